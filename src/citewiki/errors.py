@@ -1,0 +1,17 @@
+"""The base of every error that citewiki raises on purpose."""
+
+
+class CitewikiError(Exception):
+    """An operation could not run. The message names the cause and the way out; `code` is stable."""
+
+    code = "error"
+
+
+class MissingExtraError(CitewikiError):
+    code = "missing-extra"
+
+    def __init__(self, purpose: str, extra: str) -> None:
+        super().__init__(
+            f"{purpose} needs the extra '{extra}'. "
+            f'Install it from citewiki\'s folder with: pip install ".[{extra}]"'
+        )

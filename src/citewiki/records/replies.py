@@ -1,0 +1,78 @@
+"""The reply to each kind of task. The prompts in `schema/prompts/` explain the fields to the model."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from citewiki.records.sources import Mark
+from citewiki.records.tasks import Json, ReplyShape
+
+StatementKind = Literal["fact", "inference", "question", "gap", "illustration"]
+
+
+class NamedSubject(BaseModel):
+    name: str = Field(min_length=1)
+    type: str = "concept"
+    main: bool = True
+    aliases: list[str] = []
+
+
+class PickedClaim(BaseModel):
+    sentences: list[int]
+    about: list[str]
+    mark: Mark | None = None
+
+
+class ReadReply(ReplyShape):
+    """Input: {"source": {"title", …}, "sentences": [{"n", "text", "heading"?, "kind"?}]}.
+
+    `heading` is on the first sentence under each heading, and `kind` on all but a paragraph's.
+    """
+
+    divisible = "sentences"
+
+    subjects: list[NamedSubject]
+    claims: list[PickedClaim]
+
+    def flaws(self, task_input: Json) -> list[str]:
+        offered = {sentence["n"] for sentence in task_input["sentences"]}
+        return [
+            f"claims[{index}].sentences: there is no sentence {number}; "
+            f"use numbers from {min(offered)} to {max(offered)}"
+            for index, claim in enumerate(self.claims)
+            for number in claim.sentences
+            if number not in offered
+        ]
+
+    def usable(self, task_input: Json) -> bool:
+        offered = {sentence["n"] for sentence in task_input["sentences"]}
+        return not self.claims or any(offered.issuperset(claim.sentences) for claim in self.claims)
+
+
+class SameSubject(BaseModel):
+    name: str
+    subject: str
+
+
+class LinkReply(ReplyShape):
+    """Input: {"names": [{"name", "quote", "candidates": [{"subject", "quote"}]}]}."""
+
+    divisible = "names"
+
+    same: list[SameSubject] = []
+
+
+class WrittenStatement(BaseModel):
+    text: str
+    claims: list[str]
+    kind: StatementKind = "fact"
+    section: str = ""
+
+
+class WriteReply(ReplyShape):
+    """Input: {"page", "sources", "claims": [{"id", "quote", …}], "statements": [{"id", "text", …}]}."""
+
+    divisible = "claims"
+
+    statements: list[WrittenStatement]
+    drop: list[str] = []

@@ -1,0 +1,81 @@
+"""Every model step is a task: instructions, an input, and the shape of the reply."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from citewiki.records.ids import derive_id
+
+Json = dict[str, Any]
+
+
+class ReplyShape(BaseModel):
+    """The base of each task kind's reply.
+
+    A task that is too long is split by halving the list `divisible` of its input. The halves'
+    replies are merged by joining their lists, so a reply must make sense when merged in that way.
+    """
+
+    divisible: ClassVar[str]
+
+    def flaws(self, task_input: Json) -> list[str]:
+        """What the replier should mend, in a reply whose shape is right."""
+        return []
+
+    def usable(self, task_input: Json) -> bool:
+        """Whether the reply is worth keeping when its flaws stay unmended."""
+        return True
+
+
+Shape = TypeVar("Shape", bound=ReplyShape, covariant=True)
+
+
+@dataclass(frozen=True)
+class Task(Generic[Shape]):
+    kind: str
+    instructions: str
+    """The same for all tasks of a kind in one vault, so that providers can cache them."""
+    input: Json
+    shape: type[Shape]
+    saw: tuple[str, ...]
+    """The ids of all sources whose words are in the input, or shaped it."""
+
+    @cached_property
+    def id(self) -> str:
+        return derive_id(self.kind, self.instructions, self.input_text, *self.saw, length=16)
+
+    @cached_property
+    def input_text(self) -> str:
+        return json.dumps(self.input, ensure_ascii=False, separators=(",", ":"))
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cached_tokens: int = 0
+    """The part of `prompt_tokens` that the provider read from its cache."""
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            self.cached_tokens + other.cached_tokens,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """A well-formed reply, as it is stored."""
+
+    task: str
+    kind: str
+    by: str
+    saw: tuple[str, ...]
+    content: Json
+    usage: Usage = Usage()

@@ -1,0 +1,66 @@
+"""Finding a known name in a sentence.
+
+Whether a sentence mentions a name depends on those two alone. That is why filing by code comes out
+the same whichever source arrives first.
+"""
+
+from collections.abc import Container, Iterator
+from functools import lru_cache
+
+import regex
+
+from citewiki.text.names import WORD, fold
+
+LONGEST_NAME = 16
+"""Words. A longer name is never found in running text."""
+
+_EVERYDAY_ZIPF = 4.6
+_BETWEEN_WORDS = regex.compile(r"[-‐–/&:,·'’\"“”\s]{0,3}|\. ")
+
+
+def head(key: str) -> str:
+    """The first two words of a key, by which the names that a text may hold are looked up."""
+    return " ".join(key.split()[:2])
+
+
+def heads(words: list[str]) -> set[str]:
+    return {*words, *map(" ".join, zip(words, words[1:], strict=False))}
+
+
+def find_mentions(text: str, keys: Container[str], starts: Container[str]) -> Iterator[tuple[str, int, int]]:
+    """Each (key, start, end) of `keys` that the text names. `starts` holds the keys' first words."""
+    spans = list(WORD.finditer(text))
+    words = [fold(span[0]) for span in spans]
+    for first, word in enumerate(words):
+        if word not in starts:
+            continue
+        for last in range(first, min(first + LONGEST_NAME, len(words))):
+            if last > first and not _BETWEEN_WORDS.fullmatch(
+                text, spans[last - 1].end(), spans[last].start()
+            ):
+                break
+            key = " ".join(words[first : last + 1])
+            start, end = spans[first].start(), spans[last].end()
+            if key in keys and _stands_alone(text, start, end) and _is_meant(key, text, start):
+                yield key, start, end
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    """False inside an address or a compound, and for "Orbit" in "Orbit 2"."""
+    before, after = text[max(0, start - 2) : start], text[end : end + 2]
+    numbered = text[start].isupper() and regex.match(r" \d", after) and not text[end - 1].isdigit()
+    return not (numbered or regex.search(r"[/@]$|\w-$", before) or regex.match(r"[/@]\w|-\d", after))
+
+
+def _is_meant(key: str, text: str, start: int) -> bool:
+    """A name that is also an everyday word ("Go", "WHO") counts only where its capital marks it."""
+    return not is_everyday(key) or (start > 0 and text[start].isupper())
+
+
+@lru_cache(maxsize=100_000)
+def is_everyday(key: str) -> bool:
+    if " " in key:
+        return False
+    from wordfreq import zipf_frequency
+
+    return len(key) <= 2 or bool(zipf_frequency(key, "en", wordlist="small") >= _EVERYDAY_ZIPF)

@@ -1,0 +1,76 @@
+"""Name keys: two spellings are one name when their keys are equal."""
+
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+_LETTER = rf"[\w--[{UNSPACED}]]"
+
+# A word keeps inner dots and closing signs, so "pyproject.toml", "3.11", "C++" and "C#" stay whole.
+WORD = regex.compile(rf"[{UNSPACED}]|{_LETTER}+(?:[.'’]{_LETTER}+)*(?:(?:\+\+?|#)(?!\w))?", regex.VERSION1)
+
+_ARTICLES = frozenset({"the"})
+_LEGAL_FORMS = frozenset({"ag", "b.v", "corp", "gmbh", "inc", "llc", "ltd", "plc", "s.a"})
+_NOT_PLURAL = frozenset(
+    {"alias", "atlas", "bias", "canvas", "chaos", "lens", "mars", "means", "news", "series", "species"}
+    | {"pandas", "rails", "windows"}
+)
+_PLURAL_ENDINGS = (
+    ("indices", "index"),
+    ("matrices", "matrix"),
+    ("caches", "cache"),
+    ("cookies", "cookie"),
+    ("movies", "movie"),
+    ("analyses", "analysis"),
+    ("theses", "thesis"),
+    ("iases", "ias"),
+    ("statuses", "status"),
+    ("viruses", "virus"),
+    ("sses", "ss"),
+    ("ches", "ch"),
+    ("shes", "sh"),
+    ("xes", "x"),
+    ("ies", "y"),
+    ("s", ""),
+)
+
+
+def name_key(name: str) -> str:
+    """The name's folded words. Capitals, hyphens, English plurals and a legal form do not count."""
+    words = folded_words(name)
+    if len(words) > 1 and words[0] in _ARTICLES:
+        del words[0]
+    if len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        del words[-1]
+    return " ".join(words)
+
+
+def folded_words(text: str) -> list[str]:
+    return [fold(word) for word in WORD.findall(text)]
+
+
+def numbers_in(key: str) -> list[str]:
+    """Names that differ here are different things, however alike they are otherwise."""
+    return regex.findall(r"\d+|\+|#|\b[ivx]{2,4}\b", key)
+
+
+@lru_cache(maxsize=100_000)
+def fold(word: str) -> str:
+    word = unicodedata.normalize("NFKC", word).replace("’", "'").removesuffix("'s")
+    if word.isdecimal():
+        return word.lstrip("0") or "0"
+    if len(word) > 2 and word[-1] == "s" and word[:-1].isupper():
+        return word[:-1].casefold()
+    folded = word.casefold()
+    return folded if word.isupper() and len(word) <= 4 else _singular(folded)
+
+
+def _singular(word: str) -> str:
+    if not regex.fullmatch(r"(?=.*[aeiouy])[a-z]{3,}s(?<!ss|us|sis|xis|ris|ics)", word):
+        return word
+    if word in _NOT_PLURAL:
+        return word
+    plural, singular = next(pair for pair in _PLURAL_ENDINGS if word.endswith(pair[0]))
+    return word.removesuffix(plural) + singular

@@ -1,0 +1,54 @@
+"""Cleaning text, and cutting it into sentences."""
+
+import textwrap
+import unicodedata
+
+import regex
+import sentencex
+
+LONGEST_SENTENCE = 1200
+"""Characters. A longer run, such as a transcript with no punctuation, is cut at spaces."""
+
+# Controls, lone surrogates, the soft hyphen, zero-width spaces, and marks that reorder text.
+_INVISIBLE = regex.compile(
+    r"[[\p{Cc}\p{Cs}\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069]--[\t\n\r\f\v\x85]]", regex.VERSION1
+)
+_UNSPACED_END = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」』）]$")
+
+
+def visible(text: str) -> str:
+    """The text in one Unicode form, without characters that could steer a terminal or hide words."""
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", "\n".join(text.splitlines())))
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
+    """Sentences that `join_sentences` puts together again, white space aside."""
+    sentences: list[str] = []
+    pending = ""
+    for piece in sentencex.segment(language or "en", one_line(text)):
+        pending += piece
+        if pending.endswith(" ") or _UNSPACED_END.search(pending):
+            sentences += _bounded(pending.strip())
+            pending = ""
+    return (*sentences, *_bounded(pending.strip()))
+
+
+def join_sentences(sentences: tuple[str, ...] | list[str]) -> str:
+    return "".join(s if _UNSPACED_END.search(s) else s + " " for s in sentences).strip()
+
+
+def shorten(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    cut = text[: length - 1]
+    return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def _bounded(sentence: str) -> list[str]:
+    if len(sentence) <= LONGEST_SENTENCE:
+        return [sentence] if sentence else []
+    return textwrap.wrap(sentence, LONGEST_SENTENCE // 3, break_on_hyphens=False)
