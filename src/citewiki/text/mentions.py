@@ -6,6 +6,7 @@ the same whichever source arrives first.
 
 from collections.abc import Container, Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -14,7 +15,8 @@ from citewiki.text.names import WORD, fold
 LONGEST_NAME = 16
 """Words. A longer name is never found in running text."""
 
-_EVERYDAY_ZIPF = 4.6
+_EVERYDAY_ZIPF = 4.8
+_FUNCTION_WORD_ZIPF = 5.5
 _BETWEEN_WORDS = regex.compile(r"[-‐–/&:,·'’\"“”\s]{0,3}|\. ")
 
 
@@ -24,7 +26,7 @@ def head(key: str) -> str:
 
 
 def heads(words: list[str]) -> set[str]:
-    return {*words, *map(" ".join, zip(words, words[1:], strict=False))}
+    return {*words, *map(" ".join, pairwise(words))}
 
 
 def find_mentions(text: str, keys: Container[str], starts: Container[str]) -> Iterator[tuple[str, int, int]]:
@@ -54,13 +56,18 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 def _is_meant(key: str, text: str, start: int) -> bool:
     """A name that is also an everyday word ("Go", "WHO") counts only where its capital marks it."""
-    return not is_everyday(key) or (start > 0 and text[start].isupper())
+    if not is_everyday(key):
+        return True
+    return text[start].isupper() and (start > 0 or _zipf(key) < _FUNCTION_WORD_ZIPF)
+
+
+def is_everyday(key: str) -> bool:
+    return " " not in key and (len(key) <= 2 or _zipf(key) >= _EVERYDAY_ZIPF)
 
 
 @lru_cache(maxsize=100_000)
-def is_everyday(key: str) -> bool:
-    if " " in key:
-        return False
+def _zipf(word: str) -> float:
+    """How common an English word is: 3 is once in a million words, 6 once in a thousand."""
     from wordfreq import zipf_frequency
 
-    return len(key) <= 2 or bool(zipf_frequency(key, "en", wordlist="small") >= _EVERYDAY_ZIPF)
+    return float(zipf_frequency(word, "en", wordlist="small")) if word.isascii() else 0.0
