@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Voice = Literal["author", "ocr", "model"]
-BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field"]
+BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image"]
 
 CELL_SEPARATOR = " | "
 

@@ -1,0 +1,76 @@
+"""Making blocks. A block of prose is one piece of text until its document's language is known."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from citewiki.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
+from citewiki.text.sentences import LONGEST_SENTENCE, one_line, split_sentences, visible
+
+NOWHERE = Place()
+LONGEST_CODE = 1200
+"""Characters in one block of code."""
+
+_PROSE = ("paragraph", "item", "quote")
+
+
+def block(
+    kind: BlockKind,
+    text: str,
+    place: Place = NOWHERE,
+    *,
+    level: int = 0,
+    number: int = 0,
+    links: Iterable[str] = (),
+) -> Block:
+    return Block(kind, (text,), level, number, place, links=_distinct(links))
+
+
+def table(rows: Iterable[Sequence[str]], place: Place = NOWHERE, links: Iterable[str] = ()) -> Block:
+    lines = (CELL_SEPARATOR.join(cells) for row in rows if any(cells := [one_line(cell) for cell in row]))
+    return Block("table", tuple(lines), place=place, links=_distinct(links))
+
+
+def text_of(draft: Block) -> str:
+    return " ".join(draft.sentences)
+
+
+def finished(draft: Block, language: str) -> Iterator[Block]:
+    """The block cleaned and cut into sentences: none if it is empty, several if it is long code."""
+    if draft.kind == "code":
+        yield from _cut_code(draft)
+        return
+    if draft.kind == "table":
+        sentences = tuple(map(visible, draft.sentences))
+    elif draft.kind in _PROSE or len(text_of(draft)) > LONGEST_SENTENCE:
+        sentences = split_sentences(text_of(draft), language)
+        draft = draft if draft.kind in _PROSE else replace(draft, kind="paragraph", level=0)
+    else:
+        sentences = (one_line(text_of(draft)),)
+    if any(sentences):
+        yield replace(draft, sentences=sentences)
+
+
+def _cut_code(draft: Block) -> Iterator[Block]:
+    code = "\n".join(line.rstrip() for line in visible(text_of(draft)).split("\n"))
+    start, line = 0, draft.place.line
+    while start < len(code):
+        end = _end_of_piece(code, start)
+        piece = code[start:end]
+        if piece.strip():
+            yield replace(draft, sentences=(piece.strip("\n"),), place=replace(draft.place, line=line))
+        start, line = end, line and line + piece.count("\n")
+
+
+def _end_of_piece(code: str, start: int) -> int:
+    limit = start + LONGEST_CODE
+    if limit >= len(code):
+        return len(code)
+    at_blank_line = code.rfind("\n\n", start + LONGEST_CODE // 2, limit)
+    for end in (at_blank_line, code.rfind("\n", start, limit), code.rfind(" ", start, limit)):
+        if end >= 0:
+            return end + 1
+    return limit
+
+
+def _distinct(links: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(link for link in map(one_line, links) if link and link[0] != "#"))

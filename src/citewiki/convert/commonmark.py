@@ -1,0 +1,160 @@
+"""Markdown as blocks, with GitHub's and Obsidian's additions. Raw HTML stays as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+import regex
+
+from citewiki.convert.blocks import block, table
+from citewiki.convert.headers import addresses_in
+from citewiki.records.documents import Block, Place
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+_DEEPEST = 100
+_WIKILINK = regex.compile(r"!?\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\](?!\()")
+_VERBATIM = regex.compile(r"\$\$[^$]{1,2000}\$\$|\$(?=\S)[^$\n`]{1,300}(?<=\S)\$(?!\d)")
+_HIGHLIGHT = regex.compile(r"(?<![\w=])==(?=[^\s=])([^=]+)(?<=\S)==(?![\w=])")
+_CALLOUT = regex.compile(r"\[!([\w-]+)\][-+]?[ \t]*(.*)\n?")
+_ANCHOR = regex.compile(r"\s(\^[\w-]+|\{#[\w-]+\})$")
+
+
+@dataclass
+class _List:
+    next_number: int
+    ordered: bool
+    awaits_text: bool = False
+
+
+def markdown_blocks(text: str) -> Iterator[Block]:
+    lists: list[_List] = []
+    quotes, lead = 0, ""
+    tokens = iter(_parser().parse(text))
+    for token in tokens:
+        if token.level >= _DEEPEST - 1:
+            raise RecursionError
+        place = Place(line=token.map[0] + 1 if token.map else 0)
+        match token.type:
+            case "heading_open":
+                words, links = _inline(next(tokens))
+                yield block("heading", words, place, level=int(token.tag[1]), links=links)
+            case "inline":
+                words, links = _inline(token)
+                yield from _prose(block("paragraph", lead + words, place, links=links), lists, quotes)
+                lead = ""
+            case "fence" | "code_block":
+                yield block("code", token.content, Place(line=place.line + (token.type == "fence")))
+            case "table_open":
+                yield _table(tokens, place)
+            case "footnote_reference_open":
+                lead = f"[{token.meta['label']}] "
+            case "blockquote_open" | "blockquote_close":
+                quotes += token.nesting
+            case _:
+                _follow_lists(token, lists)
+
+
+def _follow_lists(token: Token, lists: list[_List]) -> None:
+    if token.type.endswith("_list_open"):
+        lists.append(_List(int(token.attrs.get("start", 1)) - 1, token.tag == "ol"))
+    elif token.type.endswith("_list_close"):
+        lists.pop()
+    elif token.type == "list_item_open":
+        lists[-1].next_number += 1
+        lists[-1].awaits_text = True
+
+
+def _prose(draft: Block, lists: list[_List], quotes: int) -> Iterator[Block]:
+    if lists and lists[-1].awaits_text:
+        lists[-1].awaits_text = False
+        yield replace(draft, kind="item", level=len(lists), number=lists[-1].next_number * lists[-1].ordered)
+    elif quotes and (callout := _CALLOUT.match(draft.sentences[0])):
+        kind, title, rest = callout[1].capitalize(), callout[2], draft.sentences[0][callout.end() :]
+        if title:
+            yield replace(draft, kind="quote", sentences=(f"{kind}: {title}",))
+        yield replace(draft, kind="quote", sentences=(rest if title else f"{kind}: {rest}",))
+    else:
+        yield replace(draft, kind="quote") if quotes else draft
+
+
+def _table(tokens: Iterator[Token], place: Place) -> Block:
+    rows: list[list[str]] = []
+    links: list[str] = []
+    while (token := next(tokens)).type != "table_close":
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "inline":
+            words, found = _inline(token)
+            rows[-1].append(words)
+            links += found
+    return table(rows, place, links)
+
+
+def _inline(token: Token) -> tuple[str, list[str]]:
+    words: list[str] = []
+    links: list[str] = []
+    for child in token.children or ():
+        match child.type:
+            case "text":
+                words.append(_HIGHLIGHT.sub(r"\1", child.content) if "==" in child.content else child.content)
+                links += addresses_in(child.content)
+            case "softbreak" | "hardbreak":
+                words.append("\n")
+            case "link_open":
+                target = str(child.attrs["href"])
+                links.append(target if "://" in target else unquote(target))
+            case "image":
+                words.append(_inline(child)[0])
+            case "footnote_ref":
+                words.append(f"[{child.meta['label']}]")
+            case "s_open" | "s_close":
+                # Without its marks, struck text would read as if it held.
+                words.append("~~")
+            case _:
+                words.append(child.content)
+                links += child.meta.get("links", ())
+    return _ANCHOR.sub("", "".join(words)), links
+
+
+def _wikilink(state: StateInline, silent: bool) -> bool:
+    found = state.src[state.pos] in "![" and _WIKILINK.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    if not silent:
+        token = state.push("wikilink", "", 0)
+        is_embed = found[0][0] == "!"
+        token.content = (not is_embed and found[2]) or found[1].strip("#").replace("#", " > ")
+        token.meta["links"] = [found[1].partition("#")[0]]
+    state.pos = found.end()
+    return True
+
+
+def _formula(state: StateInline, silent: bool) -> bool:
+    """Stars and underscores in a formula emphasise nothing."""
+    found = state.src[state.pos] == "$" and _VERBATIM.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    if not silent:
+        state.push("formula", "", 0).content = found[0]
+    state.pos = found.end()
+    return True
+
+
+@cache
+def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.footnote import footnote_plugin
+
+    parser = MarkdownIt("js-default", {"html": False, "maxNesting": _DEEPEST})
+    parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    parser.inline.ruler.before("link", "wikilink", _wikilink)
+    parser.inline.ruler.before("escape", "formula", _formula)
+    return parser

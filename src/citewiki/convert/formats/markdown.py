@@ -1,0 +1,15 @@
+"""Markdown notes, those of Obsidian and its Web Clipper among them."""
+
+from citewiki.convert.commonmark import markdown_blocks
+from citewiki.convert.compose import compose
+from citewiki.convert.files import File, Format
+from citewiki.convert.frontmatter import split_frontmatter
+from citewiki.records.documents import Document
+
+
+def read(file: File) -> list[Document]:
+    header, text = split_frontmatter(file.text)
+    return [compose(file.stem, markdown_blocks(text), header)]
+
+
+FORMAT = Format((".md", ".markdown", ".mdown", ".mdx", ".qmd", ".rmd"), read)

@@ -1,0 +1,18 @@
+"""Plain text."""
+
+from citewiki.convert.compose import compose
+from citewiki.convert.files import File, Format
+from citewiki.convert.frontmatter import split_frontmatter
+from citewiki.convert.headers import leading_header
+from citewiki.convert.prose import prose_blocks
+from citewiki.records.documents import Document
+
+
+def read(file: File) -> list[Document]:
+    properties, text = split_frontmatter(file.text)
+    lines = text.split("\n")
+    header, taken = leading_header(lines)
+    return [compose(file.stem, prose_blocks(lines[taken:], taken + 1), [*properties, *header])]
+
+
+FORMAT = Format((".txt", ".text"), read)

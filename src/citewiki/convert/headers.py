@@ -1,0 +1,91 @@
+"""Tells a document's header of "Key: value" lines from prose and from a chat."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+import regex
+
+from citewiki.convert.blocks import NOWHERE, block
+from citewiki.records.documents import Block, Place
+
+LONGEST_HEADER = 200
+"""Lines."""
+
+_KEYS = {
+    "title": "title, subject, titel, titre, título, titolo, 标题, タイトル, 件名, название",
+    "authors": "author, authors, author(s), by, creator, from, deciders, decision makers, autor, autoren, "
+    "autores, auteur, auteurs, autore, 作者, 著者, автор, авторы",
+    "date": "date, published, publication date, pubdate, created, date created, sent, datum, fecha, data, "
+    "日期, 日付, дата, updated, last updated, last modified",
+    "standing": "status, standing, statut, estado, статус",
+    "replaces": "replaces, supersedes, supercedes, obsoletes",
+    "replaced_by": "superseded by, superceded by, obsoleted by, replaced by",
+    "url": "url, source, canonical",
+    "aliases": "aliases, alias",
+    "language": "language, lang",
+}
+KEYS = {meaning: keys.split(", ") for meaning, keys in _KEYS.items()}
+"""The keys that give each piece of metadata, the most telling first."""
+
+_KNOWN = {key for keys in KEYS.values() for key in keys} | {"to", "cc", "tags", "type", "version"}
+_LINE = regex.compile(r"(\p{L}[\w()-]{0,30}(?: [\w()-]{1,20}){0,2}) ?(?::(?:\s+|$)|：)(.*)")
+_SENTENCE = regex.compile(r"(\S+ +){3}.*\p{Ll}{3}[.?!](\s|$)")
+_ADDRESS = regex.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
+
+
+class Field(NamedTuple):
+    key: str
+    value: str
+    place: Place = NOWHERE
+    links: tuple[str, ...] = ()
+    items: tuple[str, ...] = ()
+    """The value's parts, where the format keeps them apart."""
+
+    @property
+    def name(self) -> str:
+        return regex.sub(r"[-_]", " ", self.key).casefold()
+
+    def as_block(self) -> Block:
+        links = (*self.links, *addresses_in(self.value))
+        return block("field", f"{self.key}: {self.value}", self.place, links=links)
+
+
+def addresses_in(text: str) -> list[str]:
+    return _ADDRESS.findall(text) if "://" in text else []
+
+
+def read_fields(lines: Sequence[str], first_line: int = 0) -> list[Field]:
+    """A field for each line, with the indented lines that continue it. None if any line is neither."""
+    fields: list[Field] = []
+    for offset, line in enumerate(lines):
+        if fields and line[:1].isspace():
+            fields[-1] = fields[-1]._replace(value=f"{fields[-1].value} {line.strip()}".strip())
+        elif found := _LINE.fullmatch(line.strip()):
+            fields.append(Field(found[1], found[2], Place(line=first_line and first_line + offset)))
+        else:
+            return []
+    return fields
+
+
+def is_header(fields: Sequence[Field]) -> bool:
+    """Speakers take turns and have unknown names; prose that opens with "Status:" goes on as a sentence."""
+    known = [field for field in fields if field.name in _KNOWN and not _SENTENCE.match(field.value)]
+    if len(known) >= 3:
+        return True
+    if len({field.name for field in fields}) < len(fields):
+        return False
+    return bool(known) and len(known) * 3 >= len(fields) and any(field.value for field in known)
+
+
+def leading_header(lines: Sequence[str], first_line: int = 1) -> tuple[list[Field], int]:
+    """The header that these lines open with, if any, and the number of lines that it takes."""
+    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    head = list(takewhile(_may_be_field, lines[start : start + LONGEST_HEADER]))
+    fields, end = read_fields(head, first_line + start), start + len(head)
+    runs_into_prose = end < len(lines) and lines[end].strip()
+    return (fields, end) if is_header(fields) and (len(fields) > 1 or not runs_into_prose) else ([], 0)
+
+
+def _may_be_field(line: str) -> bool:
+    return bool(line.strip() and (line[0].isspace() or _LINE.fullmatch(line.strip())))

@@ -1,0 +1,163 @@
+"""All that an HTML element shows, as blocks."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+import regex
+
+from citewiki.convert.blocks import block, table, text_of
+from citewiki.records.documents import Block
+
+if TYPE_CHECKING:
+    from lxml.html import HtmlElement
+
+_UNSEEN = {
+    "head",
+    "script",
+    "style",
+    "template",
+    "svg",
+    "select",
+    "button",
+    "iframe",
+    "rp",
+    "rt",
+    "annotation",
+}
+_BLOCK_TAGS = regex.compile(
+    "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption|figure"
+    "|footer|form|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr]"
+)
+_HIDING_STYLE = regex.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_WIDEST_SPAN = 50
+
+
+def parse_html(text: str) -> HtmlElement:
+    from lxml import html
+
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    return html.document_fromstring(text.encode(errors="replace") + b"<p></p>", parser)
+
+
+def html_blocks(element: HtmlElement) -> list[Block]:
+    reader = _Reader()
+    reader.visit(element)
+    reader.end_paragraph()
+    return reader.blocks
+
+
+def is_hidden(element: HtmlElement) -> bool:
+    return (
+        element.tag in _UNSEEN
+        or element.get("hidden") in ("", "hidden")
+        or bool(_HIDING_STYLE.search(element.get("style", "")))
+    )
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.words: list[str] = []
+        self.links: list[str] = []
+        self.depth = 0
+
+    def end_paragraph(self) -> None:
+        for text in regex.split(r"\n\s*\n", "".join(self.words)):
+            if text.strip():
+                self.blocks.append(block("paragraph", text.strip(), links=self.links))
+                self.links = []
+        self.words = []
+
+    def visit(self, element: HtmlElement) -> None:
+        tag = str(element.tag)
+        if is_hidden(element):
+            return
+        if tag == "br":
+            self.words.append("\n")
+        elif _BLOCK_TAGS.fullmatch(tag):
+            self.end_paragraph()
+            self.visit_block(element, tag)
+        elif tag == "a" and (target := element.get("href", "")):
+            if not (target[0] == "#" and element.text_content().strip() in ("¶", "#", "§", "↩", "↩︎")):
+                self.links.append(target if "://" in target else unquote(target))
+                self.visit_children(element)
+        else:
+            self.visit_children(element)
+
+    def visit_children(self, element: HtmlElement) -> None:
+        self.words.append((element.text or "").replace("\n", " "))
+        for number, child in enumerate(
+            element.iterchildren("li") if element.tag == "ol" else (), _start(element)
+        ):
+            child.set("value", child.get("value", str(number)))
+        for child in element:
+            self.visit(child)
+            self.words.append((child.tail or "").replace("\n", " "))
+
+    def visit_block(self, element: HtmlElement, tag: str) -> None:
+        if tag == "pre":
+            for line_break in element.iter("br"):
+                line_break.text = "\n"
+            self.blocks.append(block("code", element.text_content()))
+        elif tag == "table" and _holds_data(element):
+            self.visit_table(element)
+        else:
+            start = len(self.blocks)
+            self.depth += tag == "li"
+            self.visit_children(element)
+            self.end_paragraph()
+            self.blocks[start:] = _in_role(element, self.blocks[start:], self.depth)
+            self.depth -= tag == "li"
+
+    def visit_table(self, element: HtmlElement) -> None:
+        for caption in element.iterchildren("caption"):
+            self.visit(caption)
+        rows: list[list[str]] = []
+        links: list[str] = []
+        hanging: dict[int, tuple[int, str]] = {}
+        for number, row in enumerate(element.iter("tr")):
+            cells: list[str] = []
+            for cell in row.iterchildren("td", "th"):
+                while hanging.get(len(cells), (0, ""))[0] > number:
+                    cells.append(hanging[len(cells)][1])
+                inner = html_blocks(cell)
+                links += [link for found in inner for link in found.links]
+                text = " ".join(map(text_of, inner))
+                hanging[len(cells)] = (number + _span(cell, "rowspan"), text)
+                cells += [text, *[""] * (_span(cell, "colspan") - 1)]
+            rows.append(cells)
+        self.blocks.append(table(rows, links=links))
+
+
+def _in_role(element: HtmlElement, inner: list[Block], depth: int) -> list[Block]:
+    tag = str(element.tag)
+    if inner and tag[0] == "h" and tag[1].isdigit():
+        links = [link for found in inner for link in found.links]
+        return [block("heading", " ".join(map(text_of, inner)), level=int(tag[1]), links=links)]
+    if tag == "li" and inner and inner[0].kind == "paragraph":
+        return [replace(inner[0], kind="item", level=depth, number=_number(element, "value", 0)), *inner[1:]]
+    if tag == "blockquote":
+        return [replace(found, kind="quote") if found.kind == "paragraph" else found for found in inner]
+    return inner
+
+
+def _holds_data(element: HtmlElement) -> bool:
+    """Other tables only lay a page out."""
+    is_layout = element.get("role") == "presentation" or element.xpath(".//table|.//h1|.//h2|.//h3|.//pre")
+    return not is_layout and bool(element.xpath("(.//tr)[2]") and element.xpath(".//tr[count(td|th) > 1]"))
+
+
+def _number(element: HtmlElement, attribute: str, default: int) -> int:
+    value = element.get(attribute, "")
+    return int(value) if value.isdecimal() and len(value) < 9 else default
+
+
+def _start(element: HtmlElement) -> int:
+    return _number(element, "start", 1)
+
+
+def _span(cell: HtmlElement, attribute: str) -> int:
+    return min(max(_number(cell, attribute, 1), 1), _WIDEST_SPAN)
