@@ -1,0 +1,79 @@
+"""pydantic-ai's client for each provider. Each SDK takes a second to load, so only the chosen one does.
+
+Every client is handed its key and address. Left alone, an SDK would look in the environment, and
+the OpenAI one, which serves Azure and Ollama too, would send them OpenAI's key.
+"""
+
+import os
+from urllib.parse import urlsplit
+
+from pydantic_ai.models import Model as Client
+
+from citewiki.models.providers import Endpoint
+
+# The OpenAI SDK refuses to work with no key at all.
+NO_KEY = "no-key"
+ANTHROPIC_REPLY_TOKENS = 16_000
+
+
+def client_for(endpoint: Endpoint) -> Client:
+    build = {
+        "anthropic": _anthropic,
+        "openai": _openai,
+        "google": _google,
+        "azure": _azure,
+        "ollama": _ollama,
+    }
+    return build[endpoint.provider](endpoint)
+
+
+def _anthropic(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    return AnthropicModel(
+        endpoint.model,
+        provider=AnthropicProvider(api_key=endpoint.key, base_url=endpoint.address.removesuffix("/v1")),
+        # A model that is newer than the library would otherwise be denied a schema.
+        profile={"supports_json_schema_output": True},
+        settings=AnthropicModelSettings(max_tokens=ANTHROPIC_REPLY_TOKENS, anthropic_cache_instructions=True),
+    )
+
+
+def _openai(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    provider = OpenAIProvider(api_key=endpoint.key or NO_KEY, base_url=endpoint.address)
+    return OpenAIChatModel(endpoint.model, provider=provider, profile={"supports_json_schema_output": True})
+
+
+def _google(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(api_key=endpoint.key, base_url=endpoint.address.removesuffix("/v1beta"))
+    return GoogleModel(endpoint.model, provider=provider, profile={"supports_json_schema_output": True})
+
+
+def _azure(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.azure import AzureProvider
+
+    address = endpoint.address
+    if not os.environ.get("OPENAI_API_VERSION"):
+        address = _with_default_path(address, "/openai/v1")
+    provider = AzureProvider(azure_endpoint=address, api_key=endpoint.key)
+    return OpenAIChatModel(endpoint.model, provider=provider, profile={"supports_json_schema_output": True})
+
+
+def _ollama(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.ollama import OllamaModel
+    from pydantic_ai.providers.ollama import OllamaProvider
+
+    address = _with_default_path(endpoint.address, "/v1")
+    return OllamaModel(endpoint.model, provider=OllamaProvider(address, endpoint.key or NO_KEY))
+
+
+def _with_default_path(address: str, path: str) -> str:
+    return address if urlsplit(address).path else address + path

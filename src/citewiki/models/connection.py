@@ -1,0 +1,91 @@
+"""One call to a provider, through pydantic-ai's direct API."""
+
+import anyio
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import AgentRunError
+from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
+from pydantic_ai.models import Model as Client
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
+
+from citewiki.models.calls import (
+    CallError,
+    Completion,
+    Correction,
+    NoReplyInTimeError,
+    PassingError,
+    TooLongError,
+)
+from citewiki.models.diagnosis import MOST_TRIES, diagnose, rejects_schemas
+from citewiki.models.providers import Endpoint
+from citewiki.models.redaction import HIDDEN, quote_safely
+from citewiki.models.shapes import reply_schema
+from citewiki.records.tasks import ReplyShape, Task, Usage
+
+# A shorter key is a local server's stand-in, such as "ollama", and may be a word of the source.
+SHORTEST_REAL_KEY = 16
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint, client: Client, timeout: float) -> None:
+        self._endpoint = endpoint
+        self._client = client
+        self._timeout = timeout
+        self._takes_schemas = bool(client.profile.get("supports_json_schema_output"))
+
+    async def ask(self, task: Task[ReplyShape], correction: Correction | None) -> Completion:
+        native = self._takes_schemas
+        try:
+            with anyio.fail_after(self._timeout):
+                response = await model_request(
+                    self._client,
+                    _messages(task, correction),
+                    model_settings={"timeout": self._timeout, "max_retries": 0},
+                    model_request_parameters=_output(task, native=native),
+                    instrument=False,
+                )
+        except TimeoutError:
+            raise NoReplyInTimeError(self._timeout) from None
+        except AgentRunError as error:
+            if not (native and rejects_schemas(error)):
+                # The cause is dropped because it may quote the key.
+                raise diagnose(error, self._endpoint, self._timeout) from None
+        else:
+            return self._completion(response)
+        self._takes_schemas = False
+        raise PassingError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
+
+    def _completion(self, response: ModelResponse) -> Completion:
+        used, key = response.usage, self._endpoint.key
+        usage = Usage(1, used.input_tokens, used.output_tokens, used.cache_read_tokens)
+        text = response.text or ""
+        if response.finish_reason == "length":
+            raise TooLongError("the reply was cut off", usage)
+        if response.finish_reason == "content_filter":
+            reason = quote_safely(str((response.provider_details or {}).get("refusal", text)), [key])
+            cause = "the model refused" + (f" ({reason})" if reason else "")
+            raise CallError(cause, "Choose another model for this source.", usage)
+        return Completion(text.replace(key, HIDDEN) if len(key) >= SHORTEST_REAL_KEY else text, usage)
+
+
+def _messages(task: Task[ReplyShape], correction: Correction | None) -> list[ModelMessage]:
+    def user(text: str) -> ModelRequest:
+        return ModelRequest([UserPromptPart(text)], instructions=task.instructions)
+
+    # Providers reject an empty turn, so after an empty reply the task is simply put again.
+    if correction is None or not correction.reply.strip():
+        return [user(task.input_text)]
+    problems = "".join(f"- {problem}\n" for problem in correction.problems)
+    return [
+        user(task.input_text),
+        ModelResponse([TextPart(correction.reply)]),
+        user(f"That reply has problems:\n{problems}Give the whole reply again, mended, as one JSON object."),
+    ]
+
+
+def _output(task: Task[ReplyShape], *, native: bool) -> ModelRequestParameters:
+    """A schema that is not native is appended to the instructions."""
+    return ModelRequestParameters(
+        output_mode="native" if native else "prompted",
+        output_object=OutputObjectDefinition(reply_schema(task), name=task.kind, strict=native),
+    )

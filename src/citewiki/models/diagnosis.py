@@ -1,0 +1,98 @@
+"""What a provider's error means for the run, and what the user can do about it."""
+
+import re
+
+from pydantic_ai import exceptions as provider
+
+from citewiki.errors import CitewikiError
+from citewiki.models.calls import (
+    CallError,
+    ModelUnavailableError,
+    NoReplyInTimeError,
+    PassingError,
+    TooLongError,
+    UnreachableError,
+)
+from citewiki.models.providers import Endpoint
+from citewiki.models.redaction import quote_safely
+
+MOST_TRIES = 6
+CONTENT_TOO_LARGE = 413
+
+# Local servers word an overflow in ways that pydantic-ai does not know.
+_OVERFLOW = re.compile(r"context[ _](size|length|window)|(prompt|input) (is )?too long", re.IGNORECASE)
+_SCHEMA = re.compile(r"response_?format|schema|output[_ ](format|config)|structured output|json mode", re.I)
+
+
+def rejects_schemas(error: provider.AgentRunError) -> bool:
+    rejected = isinstance(error, provider.ModelRequestRejectedError)
+    return rejected and not _overflows(error) and bool(_SCHEMA.search(_words(error)))
+
+
+def diagnose(error: provider.AgentRunError, endpoint: Endpoint, timeout: float) -> CitewikiError:
+    said = quote_safely(_words(error), [endpoint.key])
+    if isinstance(error, provider.ModelConnectionError) and error.phase == "connect":
+        reason = quote_safely(str(_first_cause(error)), [endpoint.key]) or said
+        remedy = "Check the network and the address (--base-url), and that the server is running."
+        cause = f"{endpoint.server} cannot be reached ({reason})"
+        return UnreachableError(ModelUnavailableError(endpoint.name, cause, remedy))
+    if isinstance(error, provider.ModelTimeoutError) and error.phase:
+        return NoReplyInTimeError(timeout)
+    return _unavailable(error, endpoint, said) or _failed_call(error, said)
+
+
+def _unavailable(error: Exception, endpoint: Endpoint, said: str) -> ModelUnavailableError | None:
+    match error:
+        case provider.ModelAuthenticationError():
+            cause = "refused the key" if endpoint.key else "wants a key"
+            remedy = f"Set {endpoint.key_variable} to a key that may use this model."
+        case provider.ModelQuotaExceededError():
+            cause = "says that the credit or quota is used up"
+            remedy = "Raise it with the provider, and run again: the replies so far are kept."
+        case provider.ModelNotFoundError():
+            cause = "has no such model or path"
+            remedy = "Check the model's name, and the address (--base-url), which often ends in /v1."
+        case provider.ModelHTTPError() if error.status_code < 400 or error.status_code == 405:
+            cause = "does not serve models at this address"
+            remedy = "Check the address (--base-url), which often ends in /v1."
+        case _:
+            return None
+    return ModelUnavailableError(endpoint.name, f"{endpoint.server} {cause} ({said})", remedy)
+
+
+def _failed_call(error: Exception, said: str) -> CallError:
+    wait = error.retry_after if isinstance(error, provider.ModelAPIError) else None
+    later = f"Run again in {wait:.0f} seconds" if wait else "Run again later"
+    match error:
+        case provider.ModelRateLimitError():
+            remedy = f"{later}, or lower --parallel."
+            return PassingError(f"the rate limit was reached ({said})", remedy, tries=MOST_TRIES, wait=wait)
+        case _ if _overflows(error):
+            return TooLongError(f"the prompt is too long for the model ({said})")
+        case provider.ContentFilterError():
+            return CallError(f"the model refused ({said})", "Choose another model for this source.")
+        case provider.ModelRequestRejectedError():
+            return CallError(f"the server rejected the request ({said})", "Try another model.")
+        case _:
+            return PassingError(f"the server failed ({said})", f"{later}.", tries=4, wait=wait)
+
+
+def _overflows(error: Exception) -> bool:
+    return isinstance(error, provider.ModelContextWindowExceededError) or (
+        isinstance(error, provider.ModelHTTPError)
+        and (error.status_code == CONTENT_TOO_LARGE or bool(_OVERFLOW.search(_words(error))))
+    )
+
+
+def _words(error: Exception) -> str:
+    if not isinstance(error, provider.ModelHTTPError):
+        return str(error)
+    body = error.body
+    for key in ("error", "message"):
+        if isinstance(body, dict):
+            body = body.get(key, body)
+    return f"HTTP {error.status_code}: {body}" if body else f"HTTP {error.status_code}"
+
+
+def _first_cause(error: BaseException) -> BaseException:
+    return _first_cause(error.__cause__) if error.__cause__ else error

@@ -1,0 +1,105 @@
+"""The providers, and where each one's key and address come from."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from citewiki.models.calls import Ask, ModelUnavailableError
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    key_variables: tuple[str, ...]
+    address_variable: str
+    default_address: str | None
+
+
+PROVIDERS = {
+    "anthropic": Provider(("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    "openai": Provider(("OPENAI_API_KEY",), "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "google": Provider(
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        "GOOGLE_GEMINI_BASE_URL",
+        "https://generativelanguage.googleapis.com",
+    ),
+    "azure": Provider(("AZURE_OPENAI_API_KEY",), "AZURE_OPENAI_ENDPOINT", None),
+    "ollama": Provider(("OLLAMA_API_KEY",), "OLLAMA_BASE_URL", "http://localhost:11434"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """One model at one address."""
+
+    provider: str
+    model: str
+    address: str = field(repr=False)
+    key: str = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def key_variable(self) -> str:
+        return " or ".join(PROVIDERS[self.provider].key_variables)
+
+    @property
+    def server(self) -> str:
+        """The address as messages show it: a password, a path or a query may be a secret."""
+        parts = urlsplit(self.address)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+class ProviderModel:
+    def __init__(self, provider: str, model: str, base_url: str | None, timeout: float) -> None:
+        self.name = f"{provider}:{model}"
+        self._provider = provider
+        self._model = model
+        self._base_url = base_url
+        self._timeout = timeout
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Ask]:
+        address = self._address()
+        endpoint = Endpoint(self._provider, self._model, address, self._key(address))
+
+        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+        from citewiki.models.clients import client_for
+        from citewiki.models.connection import Connection
+
+        async with client_for(endpoint) as client:
+            yield Connection(endpoint, client, self._timeout).ask
+
+    def _address(self) -> str:
+        provider = PROVIDERS[self._provider]
+        address = self._base_url or os.environ.get(provider.address_variable) or provider.default_address
+        if address and _is_web_address(address.strip()):
+            return address.strip().rstrip("/")
+        raise ModelUnavailableError(
+            self.name,
+            "its address is not a valid http:// or https:// URL" if address else "it has no address",
+            f"Give the server's full address with --base-url, or in {provider.address_variable}.",
+        )
+
+    def _key(self, address: str) -> str:
+        provider = PROVIDERS[self._provider]
+        variables = " or ".join(provider.key_variables)
+        key = next(filter(None, (os.environ.get(name, "").strip() for name in provider.key_variables)), "")
+        if not (key.isascii() and key.isprintable()):
+            cause = f"{variables} holds a character that no key has"
+            raise ModelUnavailableError(self.name, cause, "Copy the key again.")
+        compatible_server = self._provider == "openai" and address != provider.default_address
+        if key or compatible_server or self._provider == "ollama":
+            return key
+        raise ModelUnavailableError(self.name, "it has no key", f"Set {variables} in the environment.")
+
+
+def _is_web_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
