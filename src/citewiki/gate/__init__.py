@@ -1,0 +1,48 @@
+"""The rules that a statement must pass before it reaches a page. They know no files and no models."""
+
+from collections.abc import Callable, Sequence
+
+from citewiki.gate.rules.attribution import missing_attribution
+from citewiki.gate.rules.dates import unfounded_date
+from citewiki.gate.rules.names import unfounded_name
+from citewiki.gate.rules.negation import added_negation, dropped_negation
+from citewiki.gate.rules.numbers import swapped_number, unfounded_number
+from citewiki.gate.rules.quotations import unfounded_code, unfounded_quotation
+from citewiki.gate.trial import Trial
+from citewiki.records.replies import StatementKind
+from citewiki.records.sources import Evidence
+
+Rule = Callable[[Trial], str | None]
+Kinds = tuple[StatementKind, ...]
+
+_FACTS: Kinds = ("fact",)
+_ASSERTIONS: Kinds = ("fact", "inference")
+_NOT_MADE_UP: Kinds = ("fact", "inference", "question", "gap")
+
+RULES: tuple[tuple[Rule, Kinds], ...] = (
+    (unfounded_date, _NOT_MADE_UP),
+    (unfounded_number, _NOT_MADE_UP),
+    (swapped_number, _FACTS),
+    (unfounded_code, _NOT_MADE_UP),
+    (unfounded_quotation, _NOT_MADE_UP),
+    (unfounded_name, _NOT_MADE_UP),
+    (added_negation, _ASSERTIONS),
+    (dropped_negation, _ASSERTIONS),
+    (missing_attribution, _FACTS),
+)
+"""Each rule, in order, with the kinds of statement that are held to it."""
+
+
+def objection(
+    text: str, evidence: Sequence[Evidence], *, kind: StatementKind = "fact", known: Sequence[str] = ()
+) -> str | None:
+    """What must be mended before the statement may stand, or None. `known` names need no evidence."""
+    if not any(character.isalnum() for character in text):
+        return "the statement is empty"
+    if not any(cited.quote.text.strip() for cited in evidence):
+        return "the statement cites no evidence"
+    trial = Trial(text, evidence, kind, known)
+    if trial.is_verbatim:
+        return missing_attribution(trial) if kind == "fact" else None
+    reasons = (rule(trial) for rule, kinds in RULES if kind in kinds)
+    return next(filter(None, reasons), None)

@@ -1,0 +1,46 @@
+"""A piece of text, read once for all the rules."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from citewiki.gate.reading.dates import Date, dates_in
+from citewiki.gate.reading.language import language_of
+from citewiki.gate.reading.numbers import Number, numbers_in
+from citewiki.gate.reading.words import Word, letters, plain, words_of
+
+
+@dataclass(frozen=True)
+class Passage:
+    text: str
+    language: str
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_of(self.text, self.language)
+
+    @cached_property
+    def letters(self) -> str:
+        return letters(self.text)
+
+    @cached_property
+    def dates(self) -> list[Date]:
+        return dates_in(self.text, self.language)
+
+    @cached_property
+    def numbers(self) -> list[Number]:
+        """Of a date's numbers, the year is a year and the others are embedded."""
+        return [
+            replace(number, form="embedded")
+            if self.in_date(number.end - 1) and not (number.form == "year" and len(number.digits) == 4)
+            else number
+            for number in numbers_in(self.text, self.language)
+        ]
+
+    def in_date(self, position: int) -> bool:
+        return any(date.start <= position < date.end for date in self.dates)
+
+
+@lru_cache(maxsize=512)
+def read(text: str, language: str = "") -> Passage:
+    text = plain(text)
+    return Passage(text, language or language_of(text))

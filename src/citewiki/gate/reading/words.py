@@ -1,0 +1,70 @@
+"""A text's words, in a form under which spellings and inflections are equal."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+import regex
+import Stemmer
+
+from citewiki.gate.reading.language import zipf
+from citewiki.text.names import WORD, fold
+from citewiki.text.sentences import visible
+
+_TYPOGRAPHY = str.maketrans({"’": "'", "´": "'", "ʼ": "'", "‐": "-", "‑": "-", "−": "-", "⁄": "/"})
+_FUNCTION_WORD_ZIPF = 6.0
+_SPACED_SCRIPT = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    start: int
+    end: int
+    stem: str
+    is_content: bool
+    """False for articles, prepositions and the like."""
+
+
+def plain(text: str) -> str:
+    """The text without typographic variants, emphasis, or the spaces of tokenised text."""
+    text = regex.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", visible(text).translate(_TYPOGRAPHY))
+    text = regex.sub(r"(?<=\d)([⁰¹²³⁴-⁹]+)", r"^\1", text)
+    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("**", "")
+    text = regex.sub(r"(?<=\w) (n't|'s)\b", r"\1", " ".join(text.split()))
+    return regex.sub(r"(?<=[\p{Ll}\d])\.(?=\p{Lu}\p{Ll}* )(?<=(?:\d{4}|\p{Ll}{3})\.)", ". ", text)
+
+
+def words_of(text: str, language: str) -> list[Word]:
+    return [
+        Word(found[0], found.start(), found.end(), stem(found[0], language), _is_content(found[0], language))
+        for found in WORD.finditer(text)
+    ]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str, language: str) -> str:
+    stemmer = _stemmer(language)
+    return unaccented(stemmer.stemWord(fold(word)) if stemmer else fold(word))
+
+
+def unaccented(word: str) -> str:
+    return regex.sub(r"(?<=[\p{Latin}е])\p{Mn}+", "", unicodedata.normalize("NFD", word))
+
+
+def letters(text: str) -> str:
+    """Letters and digits alone, for finding one string in another however either is punctuated."""
+    return regex.sub(r"[\W_]+", "", unaccented(text.casefold()))
+
+
+def _is_content(word: str, language: str) -> bool:
+    return not _SPACED_SCRIPT.match(word) or zipf(word, language) < _FUNCTION_WORD_ZIPF
+
+
+@cache
+def _stemmer(language: str) -> Any:
+    try:
+        return Stemmer.Stemmer(language)
+    except KeyError:
+        return None

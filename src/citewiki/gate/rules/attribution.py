@@ -1,0 +1,81 @@
+"""What is only somebody's view, or no longer holds, may not be stated as plain fact."""
+
+import regex
+
+from citewiki.gate.reading.words import letters
+from citewiki.gate.trial import Trial
+from citewiki.records.sources import Evidence
+
+_MARKS = {"opinion": "an opinion", "prediction": "a prediction", "rejected": "a rejected idea"}
+_OUTDATED = regex.compile(r"supersed|reject|withdr|obsolet|retract|replaced|deprecated", regex.IGNORECASE)
+_ATTRIBUTING = regex.compile(
+    r"\b(?:according to|in (?:\w+'s|his|her|their|its|one) (?:view|opinion)|per|said|says?|wrote|writes|told"
+    r"|thinks?|thought|felt|feels|held|holds that|sees|saw|calls|called|finds|found|stated|states that|noted|notes"
+    r"|(?:argu|claim|propos|suggest|predict|forecast|expect|believ|consider|recommend|reject|withdr[ae]w|supersed"
+    r"|replac|report|describ|warn|defend|critici[sz]|estimat|anticipat|advocat|assert|contend|regard|prefer|doubt"
+    r"|hop|fear|dismiss|prais|favou?r|urg|advis|speculat|allegedl|retract|abandon|declin)"
+    r"(?:e|e?s|e?d|ing|n|al|als|ion|ions|y|edly)?"
+    r"|authors?|critics?|opinion|view|assistant|model|draft"
+    r"|laut|zufolge|nach (?:ansicht|meinung)|meint\w*|sagt\w*|schr(?:eibt|ieb)|hält|erwarte\w+|vorschlag|schlug"
+    r"|behaupte\w+|abgelehnt|verworfen|ersetzt|autor\w*"
+    r"|selon|d'après|estime\w*|affirm\w+|auteur\w*|rejet\w+|según|segundo|secondo|volgens|afirm\w+|prop[oõ]\w+"
+    r"|по (?:мнению|словам|прогнозу)|согласно|счита\w+|утвержда\w+|предл[ао]\w+|пиш\w+|отклон\w+|автор\w*)\b"
+    r"|认为|据|表示|称|提[出议]|预[计测]|建议|作者|否决|取代",
+    regex.IGNORECASE,
+)
+_OF_THE_PAST = regex.compile(
+    r"\b(?:was|were|had|did|didn't|used to|former(?:ly)?|previous(?:ly)?|original(?:ly)?|earlier|once|old(?:er)?"
+    r"|at the time|initially|until|no longer|früher\w*|damals|ursprünglich|war(?:en)?|wurden?|autrefois|était"
+    r"|ранее|раньше|был[аио]?)\b|曾|此前|原先"
+    r"|(?<!\b(?:is|are|be|been|being|an?|the|not|and|or|with|of) )\b\p{Ll}{2,}[^e\W]ed (?=an?|the|that|\d|only|no)",
+    regex.IGNORECASE,
+)
+
+
+def missing_attribution(trial: Trial) -> str | None:
+    doubts = [_doubt(cited) for cited in trial.evidence]
+    text = trial.statement.text
+    if (
+        not all(doubts)
+        or _ATTRIBUTING.search(text)
+        or any(_is_named(cited, trial) for cited in trial.evidence)
+    ):
+        return None
+    if _OF_THE_PAST.search(text) and any(map(_is_outdated, trial.evidence)):
+        return None
+    source = trial.evidence[0].metadata
+    name = trial.evidence[0].quote.place.speaker or source.short_title
+    when = f" ({source.date[:4]})" if source.date else ""
+    return f"this rests only on {doubts[0]}, so say whose it is, as in “According to {name}{when}, …”"
+
+
+def _doubt(cited: Evidence) -> str:
+    if cited.quote.mark in _MARKS:
+        return _MARKS[cited.quote.mark]
+    if cited.quote.voice == "model":
+        return "a model's words"
+    if _is_outdated(cited):
+        standing = cited.metadata.standing
+        return f"a source that is {standing.lower() if _OUTDATED.search(standing) else 'superseded'}"
+    return ""
+
+
+def _is_outdated(cited: Evidence) -> bool:
+    return bool(cited.replaced_by or cited.metadata.replaced_by or _OUTDATED.search(cited.metadata.standing))
+
+
+def _is_named(cited: Evidence, trial: Trial) -> bool:
+    """Whether the statement gives the source's name, its year, an author or the speaker."""
+    source, statement = cited.metadata, trial.statement
+    people = [*source.authors, cited.quote.place.speaker]
+    marks = {letters(part) for person in people for part in person.split() if len(part) > 2}
+    marks |= {source.date[:4], *(number.lstrip("0") for number in regex.findall(r"\d{2,}", source.label))}
+    said = {letters(word.text.removesuffix("'s")) for word in statement.words if not word.text.islower()}
+    titles = [letters(name) for name in (source.title, source.label, *source.aliases, *people)]
+    # A title that the quote itself holds is the statement's subject, not its source.
+    quoted = letters(cited.quote.text)
+    return not said.isdisjoint(marks - {""}) or any(
+        title in statement.letters and (title not in quoted or title == letters(source.label))
+        for title in titles
+        if title
+    )

@@ -1,0 +1,38 @@
+"""A date must be one that the evidence gives, in whatever order and language."""
+
+from citewiki.gate.reading.dates import Date, Day
+from citewiki.gate.trial import Trial
+
+
+def unfounded_date(trial: Trial) -> str | None:
+    given = [date for passage in trial.grounds for date in passage.dates]
+    for date in trial.statement.dates:
+        if not any(supports_date(other, date) for other in given) and not _is_name(date, trial):
+            offer = ", ".join(dict.fromkeys(other.text for other in given[:4]))
+            return f"the date “{date.text}” is not in the evidence" + (
+                f", which has {offer}" if given else ""
+            )
+    return None
+
+
+def supports_date(given: Date, said: Date) -> bool:
+    return any(_fits(day, claimed, said) for day in given.readings for claimed in said.readings)
+
+
+def _fits(given: Day, claimed: Day, said: Date) -> bool:
+    """A year that this date of the evidence lacks is left to the rule for numbers."""
+    if given.year and claimed.year and given.year != claimed.year:
+        return False
+    ours, theirs = (claimed.month, claimed.day), (given.month, given.day if claimed.day else 0)
+    if ours == theirs:
+        return True
+    if said.bound == "above":
+        return theirs > ours
+    return said.bound != "exactly" and theirs < ours
+
+
+def _is_name(date: Date, trial: Trial) -> bool:
+    """A month's name with no day or year may be a person's, or stand where no date was seen."""
+    return date.text.isalpha() and any(
+        word.text == date.text for passage in trial.grounds for word in passage.words
+    )
