@@ -2,23 +2,29 @@
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal
 
 import regex
 
 from citewiki.builtin import lexicon
-from citewiki.builtin.lexicon import ENGLISH, Language
+from citewiki.builtin.lexicon import BEFORE_VERBS, DETERMINERS, is_function_word, is_no_noun, zipf
 from citewiki.text.names import UNSPACED, fold
 
 Role = Literal["name", "term", "other"]
 
 _LETTERS = rf"[\w--[{UNSPACED}]]+"
-_TOKEN = regex.compile(rf"{_LETTERS}(?:[-.'’]{_LETTERS})*(?:(?:\+\+?|#)(?!\w))?|\S", regex.VERSION1)
-_ELISION = regex.compile(r"(?i)\b(l|d|qu|n|s|c|j)['’](?=\w)")
-_INSIDE_NAMES = frozenset({"of", "&", "de", "da", "del", "van", "von", "der", "bin", "al"})
-_INSIDE_TERMS = frozenset({"de", "da", "do", "di"})
-_OPENERS = frozenset(':"“„«(|—–')
+_CHINESE_BREAK = "|".join(sorted(lexicon.CHINESE_FUNCTION_WORDS, key=lambda word: (-len(word), word)))
+_TOKEN = regex.compile(
+    rf"""(?V1x) {_LETTERS} (?:[-.'’]{_LETTERS})* (?:(?:\+\+?|\#)(?!\w))? (?:(?<=s)['’](?=\ ))?
+    | (?<=《)[^《》]{{2,30}}(?=》) | {_CHINESE_BREAK} | (?:(?!{_CHINESE_BREAK})[\p{{Han}}·])+ | [\p{{Katakana}}ー・]+ | \S"""
+)
+_ELISION = regex.compile(r"(?i)\b([cdjlns]|qu)['’]")
+_IS_UNSPACED = regex.compile(rf"[{UNSPACED}]")
+_NUMBER_IN_NAME = regex.compile(r"\d{1,3}(\.\d+)*[A-Z]?")
+_INSIDE_NAMES = frozenset({"of", "&", "de", "da", "del", "van", "von", "bin", "al"})
+_INSIDE_TERMS = frozenset({"de", "di"})
+_OPENERS = frozenset(["", *':"“„«(|—–.!?'])
 _LONGEST_TERM = 3
 
 
@@ -33,20 +39,17 @@ class Phrase:
     """Nothing but an article precedes it, so the sentence is probably about it."""
 
 
-def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text)
+def tokens_of(text: str, language: str) -> list[str]:
+    """With an empty token at each end."""
+    return ["", *_TOKEN.findall(_ELISION.sub(r"\1 ", text) if language in ("fr", "it") else text), ""]
 
 
-def inner_capitals(text: str) -> Iterator[str]:
+def inner_capitals(tokens: list[str]) -> Iterator[str]:
     """Words whose capital is not owed to their place."""
-    tokens = tokens_of(text)
-    for before, token in zip(tokens, tokens[1:], strict=False):
-        if token[0].isupper() and before not in _OPENERS:
-            yield token
+    return (token for before, token in pairwise(tokens) if token[:1].isupper() and before not in _OPENERS)
 
 
-def phrases_in(text: str, language: Language, capitalised: Container[str]) -> Iterator[Phrase]:
-    tokens = tokens_of(text if language == ENGLISH else _ELISION.sub(r"\1, ", text))
+def phrases_in(tokens: list[str], language: str, capitalised: Container[str]) -> Iterator[Phrase]:
     roles = [_role(tokens, index, language, capitalised) for index in range(len(tokens))]
     _join(tokens, roles, language)
     end = 0
@@ -55,65 +58,78 @@ def phrases_in(text: str, language: Language, capitalised: Container[str]) -> It
         if role == "name":
             yield from _names(tokens, start, end)
         elif role == "term" and end - start <= _LONGEST_TERM:
-            while end > start and language == ENGLISH and not _can_end_term(tokens[end - 1]):
-                break
-            else:
-                yield _phrase(tokens, start, end, is_name=False)
+            yield from _terms(tokens, start, end, language)
 
 
-def _role(tokens: list[str], index: int, language: Language, capitalised: Container[str]) -> Role:
+def _role(tokens: list[str], index: int, language: str, capitalised: Container[str]) -> Role:
     token = tokens[index]
-    before = tokens[index - 1] if index else ":"
-    after = tokens[index + 1] if index + 1 < len(tokens) else "."
-    if not token[0].isalpha() or regex.match(rf"[{UNSPACED}]", token) or "/" in (before, after):
+    if not token[:1].isalpha():
         return "other"
-    if language.is_function_word(token) and (token.islower() or token.isupper() or before in _OPENERS):
+    before, after = tokens[index - 1], tokens[index + 1]
+    if _IS_UNSPACED.match(token):
+        return "other" if len(token) < 2 or token in lexicon.CHINESE_FUNCTION_WORDS else "term"
+    if before == "/" or after == "/" or _is_small_word(token, before, after, language):
         return "other"
     if token[0].isupper() and (before not in _OPENERS or _opens_name(token, after, language, capitalised)):
         return "name"
-    if language != ENGLISH:
-        return "term" if language.code != "de" and language.zipf(token) < 5 else "other"
+    if language != "en":
+        return "term" if language != "de" or token[0].isupper() else "other"
     word = token.lower()
-    if word in lexicon.PLAIN_MODIFIERS or lexicon.is_no_noun(word) or _acts_as_verb(word, before, after):
-        return "other"
-    return "term"
+    plain = word in lexicon.PLAIN_MODIFIERS or word.endswith(("'s", "’s", "'", "’"))
+    return "other" if plain or is_no_noun(word) or _acts_as_verb(word, before, after) else "term"
 
 
-def _opens_name(token: str, after: str, language: Language, capitalised: Container[str]) -> bool:
+def _is_small_word(token: str, before: str, after: str, language: str) -> bool:
+    """A function word, unless it has a capital inside a name, as in "Doctor Who"."""
+    inside_name = token.istitle() and before not in _OPENERS and (after.istitle() or (before.istitle() and not after.islower()))
+    return is_function_word(token, language) and not inside_name
+
+
+def _opens_name(token: str, after: str, language: str, capitalised: Container[str]) -> bool:
     """Whether the first word of a sentence would have its capital anywhere."""
-    if token in capitalised or not token[1:].islower():
+    if not token[1:].islower():
         return True
-    if language == ENGLISH and (lexicon.is_no_noun(token.lower()) or token.endswith("ing")):
-        return False
-    return after[0].isupper() or after[0].isdigit() or language.zipf(token.partition("-")[0]) < 2.5
+    if language == "en" and zipf(token) > 3 and (is_no_noun(token.lower()) or token.endswith("ing")):
+        return token in capitalised and not after[:1].isupper()
+    commonness = zipf(token.partition("-")[0], language)
+    if language == "de" and after[:1].isupper():
+        return commonness < 4.5
+    return token in capitalised or after[:1].isupper() or after[:1].isdigit() or commonness < 2
 
 
 def _acts_as_verb(word: str, before: str, after: str) -> bool:
-    if word.endswith("ing"):
-        return before.lower() not in lexicon.DETERMINERS and after in lexicon.DETERMINERS
-    if not lexicon.can_be_verb(word) or before.lower() in lexicon.DETERMINERS:
+    previous = before.lower()
+    if previous in DETERMINERS:
         return False
-    has_object = after[0].isalnum() and (after in lexicon.DETERMINERS or after not in lexicon.FUNCTION_WORDS)
-    if fold(word) != word:
-        follows_noun = before[0].isalnum() and not ENGLISH.is_function_word(before)
-        return before in lexicon.BEFORE_VERBS or (follows_noun and (has_object or not before.islower()))
-    follows_plural = fold(before) != before.lower() and before.lower() not in lexicon.FUNCTION_WORDS
-    return before.lower() in lexicon.BEFORE_VERBS or after in lexicon.DETERMINERS or follows_plural
+    if word.endswith("ing"):
+        return after in DETERMINERS or after[:1].isupper()
+    if not lexicon.can_be_verb(word):
+        return False
+    if previous in BEFORE_VERBS or after in DETERMINERS:
+        return True
+    follows_noun = before[:1].isalnum() and not is_function_word(before)
+    if fold(word) == word:
+        return follows_noun and fold(before) != previous
+    has_object = after[:1].isalnum() and not is_function_word(after)
+    return follows_noun and (has_object or not before.islower())
 
 
-def _join(tokens: list[str], roles: list[Role], language: Language) -> None:
+def _join(tokens: list[str], roles: list[Role], language: str) -> None:
     """Take in the small words of "Bank of England" and "base de données", and the 2 of "Orbit 2"."""
-    for index in range(1, len(tokens)):
-        token, before = tokens[index], roles[index - 1]
-        after = roles[index + 1] if index + 1 < len(tokens) else "other"
-        if before == "name" and not tokens[index - 1][0].isdigit():
-            initial = token == "." and len(tokens[index - 1]) == 1
-            if regex.fullmatch(r"\d{1,3}(\.\d+)*", token) or (
-                after == "name" and (token in _INSIDE_NAMES or initial)
-            ):
+    for index in range(1, len(tokens) - 1):
+        previous, token = tokens[index - 1 : index + 1]
+        before, after = roles[index - 1], roles[index + 1]
+        if before == "name" and previous[0].isalpha():
+            numbered = _NUMBER_IN_NAME.fullmatch(token) or (token.isdigit() and previous.isupper())
+            inside = token in _INSIDE_NAMES or (token == "." and len(previous) == 1)
+            if (numbered and not _is_amount(tokens, index)) or (inside and after == "name"):
                 roles[index] = "name"
-        elif before == after == "term" and token in _INSIDE_TERMS and language != ENGLISH:
+        elif before == after == "term" and token in _INSIDE_TERMS and language != "en":
             roles[index] = "term"
+
+
+def _is_amount(tokens: list[str], index: int) -> bool:
+    return bool(regex.match(r"%|,\d{3}|[mb]illion|percent", "".join(tokens[index + 1 : index + 3])))
 
 
 def _names(tokens: list[str], start: int, end: int) -> Iterator[Phrase]:
@@ -124,15 +140,20 @@ def _names(tokens: list[str], start: int, end: int) -> Iterator[Phrase]:
             start = index + 1
 
 
-def _can_end_term(token: str) -> bool:
-    word = token.lower().rpartition("-")[2]
-    return not (lexicon.is_adjective(word) or lexicon.is_no_noun(word) or word in lexicon.FUNCTION_WORDS)
+def _terms(tokens: list[str], start: int, end: int, language: str) -> Iterator[Phrase]:
+    if language == "en":
+        first, last = tokens[start], tokens[end - 1].lower().rpartition("-")[2]
+        if end - start == 2 and fold(last) in lexicon.LABELS and (zipf(first) < 1.5 or "." in first):
+            end -= 1
+        elif lexicon.is_adjective(last) or is_no_noun(last) or is_function_word(last):
+            return
+    yield _phrase(tokens, start, end, is_name=False)
 
 
 def _phrase(tokens: list[str], start: int, end: int, *, is_name: bool) -> Phrase:
-    text = regex.sub(r"['’]s$", "", " ".join(tokens[start:end]).replace(" .", "."))
-    if not is_name and text[1:].islower():
-        text = text.lower()
-    before = tokens[start - 1].lower() if start else ""
-    opens = start == 0 or (start == 1 and before.isalpha() and len(before) <= 3)
-    return Phrase(text, is_name, before, "".join(tokens[end : end + 1]), opens)
+    text = " ".join(tokens[start:end]).replace(" .", ".").removesuffix("'s").removesuffix("’s").rstrip("'’")
+    if regex.search(r"(?:^|\.)\p{Lu}\.\p{Lu}$", text) and tokens[end] == ".":
+        text += "."
+    before = tokens[start - 1].lower()
+    opens = start == 1 or (start == 2 and before in lexicon.ARTICLES)
+    return Phrase(text, is_name, before, tokens[end], opens)

@@ -6,6 +6,9 @@ import regex
 
 from citewiki.records.tasks import Json
 
+LONGEST_NOTE = 15
+"""Sentences. In a note, nothing is said often enough for counting to tell what it is about."""
+
 _BOILERPLATE_HEADING = regex.compile(
     r"""(?ix) (?:^|\ >\ ) [\d.\s]*
     (?: copyright | licen[cs]e | acknowledge?ments? | references?(?:\ and\ \w+)? | footnotes | bibliography
@@ -32,6 +35,10 @@ class Sentence:
     kind: str
     heading: str
     opens_section: bool
+
+    @property
+    def headings(self) -> list[str]:
+        return self.heading.split(" > ")
 
     @property
     def is_rejected(self) -> bool:

@@ -1,30 +1,22 @@
 """The `read` task with no language model: name a source's subjects, and pick its quotes about them."""
 
-from collections import defaultdict
-
+from citewiki.builtin.candidates import gather
+from citewiki.builtin.claims import pick_claims
 from citewiki.builtin.lexicon import language_of
 from citewiki.builtin.prose import prose_of
 from citewiki.builtin.subjects import choose_subjects
-from citewiki.records.replies import PickedClaim, ReadReply
+from citewiki.builtin.topic import take_topic
+from citewiki.records.replies import ReadReply
 from citewiki.records.tasks import Json
-from citewiki.text.mentions import find_mentions
-from citewiki.text.names import name_key
 
 
 def read(task_input: Json) -> ReadReply:
     source = task_input.get("source", {})
     prose = prose_of(task_input["sentences"])
     language = language_of(" ".join(sentence.text for sentence in prose[:60]), source.get("language", ""))
-    subjects = choose_subjects(source, prose, language)
-    names = {name_key(subject.name): subject.name for subject in subjects}
-    starts = {key.split()[0] for key in names}
-    filed: dict[str, int] = defaultdict(int)
-    claims = []
-    for sentence in prose:
-        keys = dict.fromkeys(key for key, _, _ in find_mentions(sentence.text, names, starts) if filed[key] < 4)
-        for key in keys:
-            filed[key] += 1
-        if keys:
-            mark = "rejected" if sentence.is_rejected else None
-            claims.append(PickedClaim(sentences=[sentence.number], about=[names[k] for k in keys], mark=mark))
-    return ReadReply(subjects=subjects, claims=claims)
+    found = gather(prose, language)
+    topic = take_topic(source.get("title", ""), prose, found)
+    subjects = [*filter(None, [topic]), *choose_subjects(source, prose, found, has_topic=bool(topic))]
+    claims = pick_claims(subjects, prose, source.get("focus", ""))
+    filed = {name for claim in claims for name in claim.about}
+    return ReadReply(subjects=[s.named for s in subjects if s.named.name in filed], claims=claims)

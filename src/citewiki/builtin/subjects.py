@@ -1,47 +1,63 @@
 """Choosing a source's subjects. One poor choice gathers mentions from every source, so few are made."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass, field
 
-from citewiki.builtin import lexicon
-from citewiki.builtin.lexicon import ENGLISH, Language
-from citewiki.builtin.phrases import Phrase, inner_capitals, phrases_in
-from citewiki.builtin.prose import Sentence
-from citewiki.records.replies import NamedSubject
+import regex
+
+from citewiki.builtin.candidates import Candidate, Subject
+from citewiki.builtin.lexicon import zipf
+from citewiki.builtin.prose import LONGEST_NOTE, Sentence
+from citewiki.builtin.terms import Cues, qualifies
 from citewiki.records.tasks import Json
 from citewiki.text.names import name_key
 
-MOST_SUBJECTS = 12
+_MOST_SUBJECTS = 12
+_LEAST_MAIN = 3
 
 
-@dataclass
-class Candidate:
-    key: str
-    uses: list[Phrase] = field(default_factory=list)
+def choose_subjects(
+    source: Json, prose: list[Sentence], found: dict[str, Candidate], *, has_topic: bool
+) -> list[Subject]:
+    cues = _cues(source, prose, found)
+    series = name_key(regex.sub(r"[\d\W]+$", "", source.get("label", "")))
+    siblings = regex.compile(rf"\b{regex.escape(series)}(?:\b|\d)" if series else "(?!)")
+    fit = [key for key in found if not siblings.search(key) and qualifies(key, found[key], cues[key], len(prose))]
+    chosen = sorted(fit, key=lambda key: -_score(key, found[key], cues[key]))[:_MOST_SUBJECTS]
+    main = [key for key in chosen if cues[key].in_focus]
+    if len(prose) > LONGEST_NOTE:
+        main += [key for key in chosen if cues[key].in_title or cues[key].in_heading]
+        main += chosen[:_LEAST_MAIN] if len(main) < _LEAST_MAIN else []
+    elif not has_topic:
+        main += [key for key in chosen if cues[key].in_title or cues[key].in_heading]
+        main += _leading(chosen, found, prose[0].number) if chosen else []
+    return [found[key].as_subject(main=key in main) for key in chosen]
 
 
-def choose_subjects(source: Json, prose: list[Sentence], language: Language) -> list[NamedSubject]:
-    capitalised = {word for sentence in prose for word in inner_capitals(sentence.text)}
-    found: dict[str, Candidate] = {}
-    for sentence in prose:
-        for phrase in phrases_in(sentence.text, language, capitalised):
-            key = name_key(phrase.text)
-            found.setdefault(key, Candidate(key)).uses.append(phrase)
-    short = len(prose) <= 12
-    title = name_key(source.get("title", ""))
-    scores = {}
-    for key, c in found.items():
-        words = key.split()
-        if not words or words[-1] in lexicon.VAGUE_NOUNS or key in lexicon.GENERIC or words[0] == name_key(source.get("label", "x")).split()[0]:
-            continue
-        if len(c.uses) >= (1 if short else 3) and (len(words) > 1 or ENGLISH.zipf(key) < 4 or key in title.split()):
-            scores[key] = math.log1p(len(c.uses)) * (6 - min(ENGLISH.zipf(w) for w in words) + len(words))
-    return [
-        NamedSubject(
-            name=Counter(use.text for use in found[key].uses).most_common(1)[0][0],
-            type="entity" if found[key].uses[0].is_name else "concept",
-            main=key == title or (short and found[key].uses[0].opens),
-        )
-        for key in sorted(scores, key=lambda key: -scores[key])[:MOST_SUBJECTS]
-    ]
+def _cues(source: Json, prose: list[Sentence], found: dict[str, Candidate]) -> dict[str, Cues]:
+    title, focus = _runs(source.get("title", "")), _runs(source.get("focus", ""))
+    headings = {part for sentence in prose if sentence.opens_section for part in sentence.headings}
+    whole = {name_key(regex.sub(r"^[\d.]+ ", "", heading)) for heading in headings}
+    within = {run for heading in headings for run in _runs(heading)}
+    return {key: Cues(key in title, key in focus, key in whole, key in within) for key in found}
+
+
+def _runs(text: str) -> set[str]:
+    """The key of every short run of words."""
+    words = name_key(text).split()
+    return {" ".join(words[start : start + size]) for start in range(len(words)) for size in range(1, 7)}
+
+
+def _score(key: str, candidate: Candidate, cues: Cues) -> float:
+    words = key.split()
+    rarity = 6 - min(zipf(word, candidate.language) for word in words) + (len(words) > 1) + candidate.is_name
+    hints = cues.is_heading + candidate.is_defined + len(candidate.aliases) + any(candidate.sentences.values()) / 2
+    weight = 1 + cues.in_title + 2 * cues.in_focus + 0.3 * hints + 0.1 * candidate.is_name
+    return math.log1p(len(candidate.sentences)) * min(3.5, rarity) * weight
+
+
+def _leading(keys: list[str], found: dict[str, Candidate], first: int) -> list[str]:
+    """What a note with no telling title is about: what its sentences open with, or else its first name."""
+    names = [key for key in keys if found[key].is_name]
+    leading = [key for key in keys if found[key].sentences.get(first) or found[key].is_defined]
+    leading += [key for key in names if any(found[key].sentences.values())]
+    return leading or sorted(names, key=lambda key: min(found[key].sentences))[:1]

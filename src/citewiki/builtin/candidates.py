@@ -1,0 +1,120 @@
+"""Every phrase of a source, gathered by the name that it spells."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import regex
+import Stemmer
+
+from citewiki.builtin.aliases import abbreviations
+from citewiki.builtin.lexicon import ARTICLES, GENERIC, has_plural, is_adjective, singular, zipf
+from citewiki.builtin.phrases import Phrase, inner_capitals, phrases_in, tokens_of
+from citewiki.builtin.prose import Sentence
+from citewiki.records.replies import NamedSubject
+from citewiki.text.names import name_key
+
+_PERSONAL_NAME = regex.compile(r"(\p{Lu}\p{Ll}+)(?: \p{Lu}(?:\p{Ll}+|\.))? (\p{Lu}\p{Ll}+)")
+_DEFINING_VERBS = frozenset({"is", "are", "refers", "means", "ist", "est", "é", "es", "è", "—", "是"})
+_STEMMED = frozenset({"de", "es", "fr", "it", "nl", "pt", "ru"})
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    named: NamedSubject
+    sentences: dict[int, bool]
+    is_topic: bool = False
+    """The source as a whole is about it."""
+
+
+@dataclass
+class Candidate:
+    language: str
+    uses: list[Phrase] = field(default_factory=list)
+    sentences: dict[int, bool] = field(default_factory=dict)
+    """The sentences that hold it in any spelling, and whether it opens each."""
+    aliases: list[str] = field(default_factory=list)
+
+    @cached_property
+    def telling_uses(self) -> list[Phrase]:
+        """Those whose capitals are their own, if there are any."""
+        return [use for use in self.uses if use.before] or self.uses
+
+    @cached_property
+    def is_name(self) -> bool:
+        uses = self.telling_uses
+        if self.language == "de" and " " not in uses[0].text and uses[0].text.istitle():
+            return not any(use.before in ARTICLES for use in uses) and zipf(uses[0].text) > zipf(uses[0].text, "de") - 1.5
+        return 2 * sum(use.is_name for use in uses) > len(uses)
+
+    @cached_property
+    def is_defined(self) -> bool:
+        return any(use.opens and use.after in _DEFINING_VERBS and use.before != "the" for use in self.uses)
+
+    @cached_property
+    def name(self) -> str:
+        """The most used spelling, in the singular."""
+        name = Counter(use.text for use in self.telling_uses).most_common(1)[0][0]
+        if self.language != "en":
+            return name
+        # "Falcon ships in May" may open with a name, which "Solar cells…" and "Enzymes…" do not.
+        common = not self.is_name and (" " in name or singular(name.lower()) != name.lower())
+        return singular(name[0].lower() + name[1:] if common else name)
+
+    def absorb(self, other: "Candidate") -> None:
+        self.sentences = other.sentences | self.sentences
+
+    def as_subject(self, *, main: bool, is_topic: bool = False) -> Subject:
+        kind = "entity" if self.is_name else "concept"
+        named = NamedSubject(name=self.name, type=kind, main=main, aliases=self.aliases)
+        return Subject(named, self.sentences, is_topic)
+
+
+def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
+    tokens = {sentence.number: tokens_of(sentence.text, language) for sentence in prose}
+    capitalised = {word for each in tokens.values() for word in inner_capitals(each)}
+    found: dict[str, Candidate] = defaultdict(lambda: Candidate(language))
+    for number, each in tokens.items():
+        for phrase in phrases_in(each, language, capitalised):
+            candidate = found[name_key(phrase.text)]
+            candidate.uses.append(phrase)
+            candidate.sentences.setdefault(number, phrase.opens)
+    if language in _STEMMED:
+        _join_inflections(found, language)
+    _join_surnames(found)
+    for sentence in prose:
+        for long, short in abbreviations(sentence.text, language):
+            _join_abbreviation(found, long, short)
+    return {key: candidate for key, candidate in found.items() if key and candidate.uses}
+
+
+def _join_inflections(found: dict[str, Candidate], language: str) -> None:
+    """Of forms with one stem, the shortest is most often the dictionary's."""
+    stemmer = Stemmer.Stemmer(language)
+    shortest: dict[tuple[str, ...], str] = {}
+    for key in sorted(found, key=len):
+        kept = shortest.setdefault(tuple(stemmer.stemWords(key.split())), key)
+        if kept != key and len(key) - len(kept) <= 2 * len(key.split()):
+            found[kept].absorb(found.pop(key))
+
+
+def _join_surnames(found: dict[str, Candidate]) -> None:
+    """Once "Marie Curie" is named, "Curie" means her, but in this source only: it is no alias."""
+    for candidate in list(found.values()):
+        parts = _PERSONAL_NAME.fullmatch(candidate.uses[0].text)
+        if not parts or (first := parts[1].lower()) in GENERIC or is_adjective(first) or has_plural(first):
+            continue
+        short = found.get(name_key(parts[2]))
+        if not short or not all(use.text[0].isupper() for use in short.uses):
+            continue
+        if min(short.sentences) >= min(candidate.sentences) or (len(candidate.uses) > 1 and zipf(parts[2]) < 2):
+            candidate.absorb(found.pop(name_key(parts[2])))
+
+
+def _join_abbreviation(found: dict[str, Candidate], long: str, short: str) -> None:
+    """The more used form takes the other as its alias. A second meaning of either is ignored."""
+    alias, name = sorted((short, long), key=lambda form: len(found[name_key(form)].uses))
+    kept, other = found[name_key(name)], found[name_key(alias)]
+    if kept.uses and not kept.aliases and not other.aliases:
+        kept.aliases.append(singular(alias))
+        kept.absorb(found.pop(name_key(alias)))
