@@ -1,13 +1,11 @@
-"""pydantic-ai's client for each provider. Each SDK takes a second to load, so only the chosen one does.
-
-Every client is handed its key and address. Left alone, an SDK would look in the environment, and
-the OpenAI one, which serves Azure and Ollama too, would send them OpenAI's key.
-"""
+"""pydantic-ai's client for each provider. Each SDK takes a second to load, so only the chosen one does."""
 
 import os
+from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic_ai.models import Model as Client
+from pydantic_ai.settings import ModelSettings
 
 from citewiki.models.providers import Endpoint
 
@@ -63,16 +61,34 @@ def _azure(endpoint: Endpoint) -> Client:
     address = endpoint.address
     if not os.environ.get("OPENAI_API_VERSION"):
         address = _with_default_path(address, "/openai/v1")
-    provider = AzureProvider(azure_endpoint=address, api_key=endpoint.key)
-    return OpenAIChatModel(endpoint.model, provider=provider, profile={"supports_json_schema_output": True})
+    return OpenAIChatModel(
+        endpoint.model,
+        provider=AzureProvider(azure_endpoint=address, api_key=endpoint.key),
+        profile={"supports_json_schema_output": True},
+        settings=_without_openai_account(endpoint),
+    )
 
 
 def _ollama(endpoint: Endpoint) -> Client:
     from pydantic_ai.models.ollama import OllamaModel
     from pydantic_ai.providers.ollama import OllamaProvider
 
-    address = _with_default_path(endpoint.address, "/v1")
-    return OllamaModel(endpoint.model, provider=OllamaProvider(address, endpoint.key or NO_KEY))
+    provider = OllamaProvider(_with_default_path(endpoint.address, "/v1"), endpoint.key or NO_KEY)
+    return OllamaModel(endpoint.model, provider=provider, settings=_without_openai_account(endpoint))
+
+
+def _without_openai_account(endpoint: Endpoint) -> ModelSettings:
+    """OpenAI's SDK serves Azure and Ollama too, and would send them headers that are meant for OpenAI."""
+    from openai import omit
+
+    custom = [
+        line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    ]
+    headers: dict[str, Any] = {
+        name: f"Bearer {endpoint.key or NO_KEY}" if name.lower() == "authorization" else omit
+        for name in ("OpenAI-Organization", "OpenAI-Project", *custom)
+    }
+    return ModelSettings(extra_headers=headers)
 
 
 def _with_default_path(address: str, path: str) -> str:

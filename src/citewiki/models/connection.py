@@ -2,12 +2,12 @@
 
 import anyio
 from pydantic_ai.direct import model_request
-from pydantic_ai.exceptions import AgentRunError
 from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
 from pydantic_ai.models import Model as Client
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
 
+from citewiki.errors import CitewikiError
 from citewiki.models.calls import (
     CallError,
     Completion,
@@ -24,6 +24,8 @@ from citewiki.records.tasks import ReplyShape, Task, Usage
 
 # A shorter key is a local server's stand-in, such as "ollama", and may be a word of the source.
 SHORTEST_REAL_KEY = 16
+SMALLEST_CONTEXT = 1000
+MOST_CHARACTERS_PER_TOKEN = 8
 
 
 class Connection:
@@ -46,19 +48,23 @@ class Connection:
                 )
         except TimeoutError:
             raise NoReplyInTimeError(self._timeout) from None
-        except AgentRunError as error:
-            if not (native and rejects_schemas(error)):
-                # The cause is dropped because it may quote the key.
-                raise diagnose(error, self._endpoint, self._timeout) from None
-        else:
-            return self._completion(response)
-        self._takes_schemas = False
-        raise PassingError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
+        except Exception as error:
+            # An odd response makes an SDK raise anything. The cause is dropped: it may quote the key.
+            raise self._explain(error, native=native) from None
+        return self._completion(task, response)
 
-    def _completion(self, response: ModelResponse) -> Completion:
+    def _explain(self, error: Exception, *, native: bool) -> CitewikiError:
+        if native and rejects_schemas(error):
+            self._takes_schemas = False
+            return PassingError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
+        return diagnose(error, self._endpoint, self._timeout)
+
+    def _completion(self, task: Task[ReplyShape], response: ModelResponse) -> Completion:
         used, key = response.usage, self._endpoint.key
         usage = Usage(1, used.input_tokens, used.output_tokens, used.cache_read_tokens)
         text = response.text or ""
+        if self._endpoint.provider == "ollama" and _read_in_part(task, usage.prompt_tokens):
+            raise TooLongError(f"Ollama cut the prompt to {usage.prompt_tokens} tokens", usage)
         if response.finish_reason == "length":
             raise TooLongError("the reply was cut off", usage)
         if response.finish_reason == "content_filter":
@@ -66,6 +72,13 @@ class Connection:
             cause = "the model refused" + (f" ({reason})" if reason else "")
             raise CallError(cause, "Choose another model for this source.", usage)
         return Completion(text.replace(key, HIDDEN) if len(key) >= SHORTEST_REAL_KEY else text, usage)
+
+
+def _read_in_part(task: Task[ReplyShape], tokens: int) -> bool:
+    """Ollama cuts a long prompt to its context and reports no error, only a count that is round or low."""
+    is_round = tokens % 1024 == 0 or tokens % 1000 == 0
+    characters = len(task.instructions) + len(task.input_text)
+    return tokens >= SMALLEST_CONTEXT and (is_round or characters > tokens * MOST_CHARACTERS_PER_TOKEN)
 
 
 def _messages(task: Task[ReplyShape], correction: Correction | None) -> list[ModelMessage]:

@@ -18,18 +18,22 @@ from citewiki.models.redaction import quote_safely
 
 MOST_TRIES = 6
 CONTENT_TOO_LARGE = 413
+# A redirect is never followed, since the key and the text would go with it.
+WRONG_ADDRESS = (301, 302, 303, 307, 308, 405)
 
 # Local servers word an overflow in ways that pydantic-ai does not know.
 _OVERFLOW = re.compile(r"context[ _](size|length|window)|(prompt|input) (is )?too long", re.IGNORECASE)
-_SCHEMA = re.compile(r"response_?format|schema|output[_ ](format|config)|structured output|json mode", re.I)
+_SCHEMA = re.compile(
+    r"response_?format|schema|output[_ ](format|config)|structured output|json mode", re.IGNORECASE
+)
 
 
-def rejects_schemas(error: provider.AgentRunError) -> bool:
+def rejects_schemas(error: Exception) -> bool:
     rejected = isinstance(error, provider.ModelRequestRejectedError)
     return rejected and not _overflows(error) and bool(_SCHEMA.search(_words(error)))
 
 
-def diagnose(error: provider.AgentRunError, endpoint: Endpoint, timeout: float) -> CitewikiError:
+def diagnose(error: Exception, endpoint: Endpoint, timeout: float) -> CitewikiError:
     said = quote_safely(_words(error), [endpoint.key])
     if isinstance(error, provider.ModelConnectionError) and error.phase == "connect":
         reason = quote_safely(str(_first_cause(error)), [endpoint.key]) or said
@@ -52,7 +56,7 @@ def _unavailable(error: Exception, endpoint: Endpoint, said: str) -> ModelUnavai
         case provider.ModelNotFoundError():
             cause = "has no such model or path"
             remedy = "Check the model's name, and the address (--base-url), which often ends in /v1."
-        case provider.ModelHTTPError() if error.status_code < 400 or error.status_code == 405:
+        case _ if _status(error) in WRONG_ADDRESS:
             cause = "does not serve models at this address"
             remedy = "Check the address (--base-url), which often ends in /v1."
         case _:
@@ -72,7 +76,9 @@ def _failed_call(error: Exception, said: str) -> CallError:
         case provider.ContentFilterError():
             return CallError(f"the model refused ({said})", "Choose another model for this source.")
         case provider.ModelRequestRejectedError():
-            return CallError(f"the server rejected the request ({said})", "Try another model.")
+            return CallError(
+                f"the server rejected the request ({said})", "Check the model's name, or try another."
+            )
         case _:
             return PassingError(f"the server failed ({said})", f"{later}.", tries=4, wait=wait)
 
@@ -84,14 +90,21 @@ def _overflows(error: Exception) -> bool:
     )
 
 
+def _status(error: Exception) -> object:
+    """pydantic-ai gives a redirect no status, but the SDK's own error has it."""
+    cause = error.__cause__
+    return getattr(error, "status_code", None) or getattr(cause, "status_code", getattr(cause, "code", None))
+
+
 def _words(error: Exception) -> str:
     if not isinstance(error, provider.ModelHTTPError):
-        return str(error)
+        known = isinstance(error, provider.AgentRunError)
+        return str(error) if known else f"its response cannot be read: {error}"
     body = error.body
     for key in ("error", "message"):
         if isinstance(body, dict):
             body = body.get(key, body)
-    return f"HTTP {error.status_code}: {body}" if body else f"HTTP {error.status_code}"
+    return f"HTTP {error.status_code}: {str(body).rstrip('.')}" if body else f"HTTP {error.status_code}"
 
 
 def _first_cause(error: BaseException) -> BaseException:

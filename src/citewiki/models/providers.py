@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from citewiki.models.calls import Ask, ModelUnavailableError
+from citewiki.models.redaction import quote_safely
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,13 @@ class ProviderModel:
         from citewiki.models.clients import client_for
         from citewiki.models.connection import Connection
 
-        async with client_for(endpoint) as client:
+        try:
+            client = client_for(endpoint)
+        except Exception as error:
+            cause = quote_safely(str(error), [endpoint.key, address])
+            remedy = "Check the address, and the provider's and any proxy's variables in the environment."
+            raise ModelUnavailableError(self.name, cause, remedy) from None
+        async with client:
             yield Connection(endpoint, client, self._timeout).ask
 
     def _address(self) -> str:

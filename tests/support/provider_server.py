@@ -1,0 +1,325 @@
+"""A model server on the loopback address, in the wire formats of Anthropic, Google and OpenAI.
+
+Azure and Ollama speak OpenAI's chat completions, at paths and with errors of their own.
+A test sets `server.script` to a function from a `Call` to a reply (a dict, or any text) or a `Trouble`.
+"""
+
+import json
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY_VARIABLES = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "google": "GOOGLE_API_KEY",
+    "azure": "AZURE_OPENAI_API_KEY",
+    "ollama": "OLLAMA_API_KEY",
+}
+PROMPT_TOKENS, CACHED_TOKENS, COMPLETION_TOKENS = 100, 60, 7
+
+
+@dataclass
+class Call:
+    provider: str
+    path: str
+    headers: dict
+    body: dict
+    system: str
+    turns: list[str]
+    schema: dict | None
+
+    @property
+    def input(self):
+        return json.loads(self.turns[0])
+
+    @property
+    def kind(self):
+        return "read" if "sentences" in self.input else "write" if "page" in self.input else "other"
+
+    @property
+    def key(self):
+        names = ("x-api-key", "x-goog-api-key", "api-key", "authorization")
+        return next(self.headers[name] for name in names if name in self.headers).removeprefix("Bearer ")
+
+
+class Trouble:
+    pass
+
+
+@dataclass
+class Stopped(Trouble):
+    """A reply that ends early. `why` is "length" or "refusal"."""
+
+    why: str
+    text: str = ""
+
+
+@dataclass
+class Metered(Trouble):
+    """A reply that reports this many prompt tokens."""
+
+    reply: dict
+    prompt_tokens: int
+
+
+@dataclass
+class Rejected(Trouble):
+    """An error, by its name in `error_for`."""
+
+    name: str
+    retry_after: str | None = None
+
+
+@dataclass
+class Raw(Trouble):
+    status: int
+    body: dict | str
+    headers: dict = field(default_factory=dict)
+
+
+class Silence(Trouble):
+    """No response for as long as the server runs."""
+
+
+class HangUp(Trouble):
+    """The connection is closed with no response."""
+
+
+def key_of(provider):
+    return f"sk-test-{provider}-0123456789abcdef"
+
+
+def faithful(task_input):
+    """A good reply: every sentence is a claim about the title's first word, and is said again as it is."""
+    if "sentences" in task_input:
+        sentences = task_input["sentences"]
+        subject = task_input["source"]["title"].split()[0]
+        claims = [{"sentences": [sentence["n"]], "about": [subject]} for sentence in sentences]
+        return {"subjects": [{"name": subject, "type": "concept"}], "claims": claims}
+    if "page" in task_input:
+        return {"statements": [{"text": c["quote"], "claims": [c["id"]]} for c in task_input["claims"]]}
+    if "statements" in task_input:
+        return {"verdicts": [{"id": each["id"], "supported": True} for each in task_input["statements"]]}
+    return {}
+
+
+class ProviderServer(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.script = lambda call: faithful(call.input)
+        self.calls = []
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+    def url(self, provider):
+        path = {"azure": "/azure/openai/v1", "ollama": "/ollama/v1", "openai": "/openai/v1"}
+        return f"http://127.0.0.1:{self.server_port}{path.get(provider, '/' + provider)}"
+
+    def options(self, provider, model="some-model"):
+        return "--model", f"{provider}:{model}", "--base-url", self.url(provider)
+
+    def first(self, *replies):
+        """Give these to the next calls, one each, and good replies from then on."""
+        waiting = list(replies)
+        self.script = lambda call: waiting.pop(0) if waiting else faithful(call.input)
+
+    def asked(self, kind):
+        return [call for call in self.calls if call.kind == kind]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        provider = _provider_at(self.path)
+        if provider is None:
+            return self._send(Raw(404, "404 page not found"))
+        read, write = WIRES.get(provider, WIRES["openai"])
+        call = Call(provider, self.path, headers, body, *read(body))
+        self.server.calls.append(call)
+        match reply := self.server.script(call):
+            case Silence():
+                return self.server.closing.wait()
+            case HangUp():
+                return None
+            case Rejected(name, retry_after):
+                status, error = error_for(call, name)
+                reply = Raw(status, error, {"Retry-After": retry_after} if retry_after else {})
+            case Stopped(why, text):
+                reply = Raw(200, write(text, why, PROMPT_TOKENS))
+            case Metered(content, prompt_tokens):
+                reply = Raw(200, write(json.dumps(content), "end", prompt_tokens))
+            case dict() | str():
+                text = reply if isinstance(reply, str) else json.dumps(reply)
+                reply = Raw(200, write(text, "end", PROMPT_TOKENS))
+        return self._send(reply)
+
+    def _send(self, response):
+        is_text = isinstance(response.body, str)
+        data = (response.body if is_text else json.dumps(response.body)).encode()
+        headers = {"Content-Type": "text/html" if is_text else "application/json", **response.headers}
+        with suppress(ConnectionError):
+            self.send_response(response.status)
+            for name, value in {**headers, "Content-Length": len(data)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+def _provider_at(path):
+    route = path.partition("?")[0]
+    if route == "/anthropic/v1/messages":
+        return "anthropic"
+    if route.startswith("/google/v1beta/models/") and route.endswith(":generateContent"):
+        return "google"
+    if route.startswith("/openai/deployments/") and "api-version=" in path:
+        return "azure"
+    bases = {"/openai/v1": "openai", "/azure/openai/v1": "azure", "/ollama/v1": "ollama", "/v1": "ollama"}
+    return bases.get(route.removesuffix("/chat/completions"))
+
+
+def _text(content):
+    return content if isinstance(content, str) else "".join(part["text"] for part in content)
+
+
+def _read_anthropic(body):
+    schema = body.get("output_config", {}).get("format", {}).get("schema")
+    return _text(body["system"]), [_text(turn["content"]) for turn in body["messages"]], schema
+
+
+def _write_anthropic(text, why, prompt_tokens):
+    return {
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": "some-model",
+        "content": [{"type": "text", "text": text}] if text else [],
+        "stop_reason": {"end": "end_turn", "length": "max_tokens", "refusal": "refusal"}[why],
+        "usage": {
+            "input_tokens": prompt_tokens - CACHED_TOKENS,
+            "cache_read_input_tokens": CACHED_TOKENS,
+            "output_tokens": COMPLETION_TOKENS,
+        },
+    }
+
+
+def _read_google(body):
+    schema = body["generationConfig"].get("responseJsonSchema")
+    return _text(body["systemInstruction"]["parts"]), [_text(c["parts"]) for c in body["contents"]], schema
+
+
+def _write_google(text, why, prompt_tokens):
+    candidate = {"finishReason": {"end": "STOP", "length": "MAX_TOKENS", "refusal": "SAFETY"}[why]}
+    content = {"content": {"role": "model", "parts": [{"text": text}]}} if text else {}
+    return {
+        "candidates": [candidate | content],
+        "modelVersion": "some-model",
+        "usageMetadata": {
+            "promptTokenCount": prompt_tokens,
+            "cachedContentTokenCount": CACHED_TOKENS,
+            "candidatesTokenCount": COMPLETION_TOKENS,
+        },
+    }
+
+
+def _read_chat(body):
+    system = "".join(_text(turn["content"]) for turn in body["messages"] if turn["role"] == "system")
+    turns = [_text(turn["content"]) for turn in body["messages"] if turn["role"] != "system"]
+    return system, turns, body.get("response_format", {}).get("json_schema", {}).get("schema")
+
+
+def _write_chat(text, why, prompt_tokens):
+    said = {"content": None, "refusal": text or "No."} if why == "refusal" else {"content": text}
+    finish = "length" if why == "length" else "stop"
+    return {
+        "id": "chatcmpl-1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "some-model",
+        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", **said}}],
+        "usage": {
+            "prompt_tokens": prompt_tokens,
+            "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
+            "completion_tokens": COMPLETION_TOKENS,
+            "total_tokens": prompt_tokens + COMPLETION_TOKENS,
+        },
+    }
+
+
+WIRES = {
+    "anthropic": (_read_anthropic, _write_anthropic),
+    "google": (_read_google, _write_google),
+    "openai": (_read_chat, _write_chat),
+}
+
+# By name: the status, the provider's word for the error, and its message.
+ERRORS = {
+    "anthropic": {
+        "key": (401, "authentication_error", "invalid x-api-key {key}"),
+        "model": (404, "not_found_error", "model: some-model"),
+        "quota": (400, "invalid_request_error", "Your credit balance is too low to access the API."),
+        "rate": (429, "rate_limit_error", "Too many requests."),
+        "server": (529, "overloaded_error", "Overloaded, {key}"),
+        "long": (400, "invalid_request_error", "prompt is too long: 9000 tokens > 8000 maximum"),
+        "schema": (400, "invalid_request_error", "'some-model' does not support output format."),
+    },
+    "google": {
+        "key": (400, "INVALID_ARGUMENT", "API key not valid. Please pass a valid API key. {key}"),
+        "model": (404, "NOT_FOUND", "models/some-model is not found for API version v1beta"),
+        "quota": (400, "FAILED_PRECONDITION", "Please enable billing on your project."),
+        "rate": (429, "RESOURCE_EXHAUSTED", "Resource has been exhausted."),
+        "server": (503, "UNAVAILABLE", "The model is overloaded, {key}"),
+        "long": (
+            400,
+            "INVALID_ARGUMENT",
+            "The input token count exceeds the number of tokens allowed",
+        ),
+        "schema": (400, "INVALID_ARGUMENT", "The specified schema produces too many states."),
+    },
+    "openai": {
+        "key": (401, "invalid_api_key", "Incorrect API key provided: {key}."),
+        "model": (404, "model_not_found", "The model `some-model` does not exist."),
+        "quota": (429, "insufficient_quota", "You exceeded your current quota."),
+        "rate": (429, "rate_limit_exceeded", "Rate limit reached."),
+        "server": (500, None, "The server had an error, {key}"),
+        "long": (400, "context_length_exceeded", "Your input exceeds the limit of this model."),
+        "schema": (400, None, "'response_format' of type 'json_schema' is not supported with this model."),
+    },
+    "azure": {
+        "key": (401, "401", "Access denied due to invalid subscription key {key}."),
+        "model": (404, "DeploymentNotFound", "The API deployment for this resource does not exist."),
+        "rate": (429, "429", "Requests have exceeded the token rate limit of your pricing tier."),
+    },
+    "ollama": {
+        "model": (404, None, "model 'some-model' not found"),
+        "long": (400, None, "the input length exceeds the context length"),
+    },
+}
+
+
+def error_for(call, name):
+    status, code, message = (ERRORS["openai"] | ERRORS[call.provider])[name]
+    message = message.format(key=call.key)
+    if call.provider == "anthropic":
+        return status, {"type": "error", "error": {"type": code, "message": message}}
+    if call.provider == "google":
+        reason = {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "API_KEY_INVALID"}
+        details = [reason] if name == "key" else []
+        return status, {"error": {"code": status, "status": code, "message": message, "details": details}}
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    return status, {"error": {"code": code, "type": kind, "param": None, "message": message}}
