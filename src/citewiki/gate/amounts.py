@@ -22,7 +22,8 @@ def is_same(given: Number, said: Number) -> bool:
             _in_decade(value, said.values[0]) for value in given.values if given.form in ("year", "decade")
         )
     if said.form == "year":
-        return said.values[0] in given.values
+        step = {"above": 1, "below": -1}.get(said.bound, 0) if given.form == "year" else 0
+        return said.values[0] in given.values or said.values[0] + step in given.values
     if given.form == "version" and not said.unit and given.digits.startswith(f"{said.digits}."):
         return True
     may_round = given.form in ("amount", "spelled") or bool(said.unit)
@@ -36,10 +37,8 @@ def satisfies(given: Number, said: Number) -> bool:
     """Whether `given` lies on the side of `said` that "more than" or "at most" asks for."""
     for ours, theirs in _readings(given, said):
         if ours == theirs:
-            return (
-                said.bound in ("at_least", "at_most")
-                or (given.bound != "exactly"
-                and not _opposed(given, said))
+            return said.bound in ("at_least", "at_most") or (
+                given.bound != "exactly" and not _opposed(given, said)
             )
         return (theirs > ours) == (said.bound in ("above", "at_least")) and not _opposed(given, said)
     return False

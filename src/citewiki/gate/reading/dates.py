@@ -27,6 +27,7 @@ class Date:
     readings: tuple[Day, ...]
     """03/05/2019 has two, and so has "3–5 May"."""
     bound: Bound
+    bound_start: int
 
 
 _YEAR = r"(?P<year>[12]\d{3})(?!\d|[.,]\d{3})"
@@ -47,8 +48,8 @@ def dates_in(text: str, language: str) -> list[Date]:
     for found in _pattern(language).finditer(text):
         readings = tuple(_readings(found, language))
         if readings and (found["year"] or found["day"] or found["month"] or _is_month_alone(found, language)):
-            bound, _ = bound_before_date(text, found.start())
-            dates.append(Date(found[0], found.start(), found.end(), readings, bound))
+            bound, start = bound_before_date(text, found.start())
+            dates.append(Date(found[0], found.start(), found.end(), readings, bound, start))
     return dates
 
 

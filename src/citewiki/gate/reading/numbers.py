@@ -29,6 +29,10 @@ class Number:
     unit: Unit | None = None
     bound: Bound = "exactly"
 
+    @property
+    def is_comparison(self) -> bool:
+        return self.bound not in ("exactly", "about") and self.form in ("amount", "spelled")
+
 
 _DIGITS = regex.compile(
     r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:\.\d+)*(?:,\d+(?:\.\d+)?)*|(?<![\w.)\]])\.\d+"

@@ -11,14 +11,13 @@ from citewiki.gate.reading.numbers import Number
 from citewiki.gate.reading.passage import Passage
 from citewiki.gate.trial import Trial
 
-_COMPARISONS = ("above", "below", "at_least", "at_most")
 _PLAIN_ALIGNMENT = 3
 """Words that must stand in a row around both numbers before one counts as put in the other's place."""
 
 
 def unfounded_number(trial: Trial) -> str | None:
     for said in _checked(trial):
-        if said.bound in _COMPARISONS and said.form in ("amount", "spelled"):
+        if said.is_comparison:
             meant = counterpart(said, trial.statement, trial.grounds)
             if meant and not satisfies(meant, said) and not _is_repeated(said, trial):
                 return f"“{said.text}” does not follow from the evidence, which has “{meant.text}”"
@@ -31,7 +30,7 @@ def unfounded_number(trial: Trial) -> str | None:
 
 def swapped_number(trial: Trial) -> str | None:
     for said in _checked(trial):
-        if said.bound in _COMPARISONS and said.form != "year":
+        if said.is_comparison:
             continue
         fits = [
             (given, _alignment(said, trial.statement, given, quote), quote) for given, quote in _given(trial)
@@ -62,10 +61,8 @@ def _is_idiom(number: Number, statement: Passage) -> bool:
     """ "One", "second" and "third party" seldom count anything, and Han numerals fill ordinary words."""
     if regex.match(r"\p{Han}", number.digits):
         return (
-            (not number.unit
-            and not regex.match("[个名位次种年人条项家座]", statement.text[number.end :]))
-            or (number.values[0] < 2)
-        )
+            not number.unit and not regex.match("[个名位次种年人条项家座]", statement.text[number.end :])
+        ) or (number.values[0] < 2)
     is_ordinal_two = number.values[0] == 2 and statement.language == "en" and number.digits.lower() != "two"
     is_article = number.values[0] < 2 or number.digits.lower() in ("neuf", "acht", "sept", "dos", "sei")
     follows = regex.match(r"[ -]part(y|ies)", statement.text[number.end :])

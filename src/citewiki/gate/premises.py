@@ -1,0 +1,130 @@
+"""Putting a case to an entailment model, which reads little at a time and can do no arithmetic."""
+
+from collections.abc import Iterator
+
+import regex
+
+from citewiki.gate.amounts import counterpart, is_same, satisfies
+from citewiki.gate.reading.passage import read
+from citewiki.gate.rules.dates import supports_date
+from citewiki.gate.trial import Trial
+from citewiki.records.sources import Evidence
+from citewiki.text.sentences import shorten, split_sentences
+
+_WINDOW = 1100
+"""Characters of quotes in one premise: with context and hypothesis, about what the model was trained on."""
+_CONTEXT = 240
+_SAID = (
+    r"(?:sa(?:id|ys?)|wr(?:ote|ites?)|h(?:eld|olds?)|f(?:ound|inds?)|th(?:ought|inks?)"
+    r"|(?:stat|argu|not|propos|believ|conclud|observ|requir)e[sd]?|specifie[sd]"
+    r"|(?:claim|suggest|report|warn|predict|expect|explain|recommend|maintain|contend|assert|add)(?:s|ed)?)"
+)
+_ATTRIBUTION = regex.compile(
+    rf"^(?:In \d{{4}}, )?(?:(?:According to|Under|Per|In|As of|For) (?P<who>(?:[^,(]|\([^)]*\)){{1,80}}),(?! \d)"
+    rf"|(?P<who>(?:[^,(]|\([^)]*\)|, [^,]{{1,40}},){{1,80}}?) (?:also )?{_SAID}(?: in \d{{4}})?(?: that|:)) "
+    rf"|,? according to (?P<who>[^,]{{1,80}}?)(?=\.?$)| \((?P<who>[^()]{{1,60}})\)"
+)
+_SOURCE_WORD = regex.compile(r"\b(?:authors?|source|paper|article|proposal|specification|assistant|model)\b")
+_MARKUP = regex.compile(r"(?::\w+:)?`+|\[\d+\]_?")
+
+
+def hypotheses(trial: Trial) -> list[str]:
+    """The statement's sentences, less what the rules have settled: who said it, and comparisons."""
+    sentences = split_sentences(_with_given_numbers(trial), trial.statement.language)
+    return [_readable(_ATTRIBUTION.sub(lambda found: _unless_source(found, trial), s)) for s in sentences]
+
+
+def premises(hypothesis: str, trial: Trial) -> list[str]:
+    """Readings of the evidence, the fullest first. A statement stands if it follows from any."""
+    wanted = {word.stem for word in read(hypothesis, trial.statement.language).words if word.is_content}
+    chosen = _window(wanted, trial)
+    full = " ".join(_in_context(trial.evidence[index], text) for index, text in chosen.items())
+    bare = " ".join(chosen.values())
+    return list(dict.fromkeys(map(_readable, (full, bare))))
+
+
+def _window(wanted: set[str], trial: Trial) -> dict[int, str]:
+    """For each quote, its sentences that bear on the hypothesis: all, if they fit."""
+    sentences = {
+        (index, position): sentence
+        for index, quote in enumerate(trial.quotes)
+        for position, sentence in enumerate(split_sentences(quote.text, quote.language))
+    }
+    shared = {
+        place: wanted.intersection(word.stem for word in read(sentence, trial.statement.language).words)
+        for place, sentence in sentences.items()
+    }
+    taken: list[tuple[int, int]] = []
+    covered: set[str] = set()
+    room = _WINDOW
+
+    def worth(place: tuple[int, int]) -> tuple[int, bool, int]:
+        return len(shared[place] - covered), (place[0], place[1] + 1) in taken, len(shared[place])
+
+    while shared and room > 0:
+        taken.append(best := max(shared, key=worth))
+        covered |= shared.pop(best)
+        room -= len(sentences[best]) + (_CONTEXT // 2 if sum(i == best[0] for i, _ in taken) == 1 else 0)
+    return {
+        index: " ".join(sentences[place] for place in sorted(taken) if place[0] == index)
+        for index in sorted({index for index, _ in taken})
+    }
+
+
+def _in_context(cited: Evidence, text: str) -> str:
+    source, quote = cited.metadata, cited.quote
+    year = source.date and f"({source.date[:4]})"
+    name = " ".join(filter(None, (source.short_title, year)))
+    lead = ", ".join(filter(None, (name, source.label and source.title, *quote.headings[-1:])))
+    speaker = quote.place.speaker and f"{quote.place.speaker} said:"
+    if source.label:
+        series = regex.escape(source.label.split()[0])
+        text = regex.sub(rf"\b[Tt]his (?:{series}|document|specification)\b", lambda _: source.label, text)
+    parts = (lead and shorten(lead, _CONTEXT) + ":", shorten(quote.before, _CONTEXT), speaker, text)
+    return " ".join(filter(None, parts))
+
+
+def _with_given_numbers(trial: Trial) -> str:
+    text = trial.statement.text
+    for start, end, replacement in sorted(_settled(trial), reverse=True):
+        text = text[:start] + replacement + text[end:]
+    return text
+
+
+def _settled(trial: Trial) -> Iterator[tuple[int, int, str]]:
+    """Each comparison, rounding or conversion that holds, with the evidence's own figure to put for it."""
+    statement = trial.statement
+    numbers = [number for passage in trial.grounds for number in passage.numbers]
+    for said in statement.numbers:
+        if said.form not in ("amount", "spelled"):
+            continue
+        same = [given for given in numbers if given.form != "embedded" and is_same(given, said)]
+        if said.is_comparison and not any(given.bound == said.bound for given in same):
+            meant = counterpart(said, statement, trial.grounds)
+            if meant and satisfies(meant, said):
+                yield said.start, said.end, meant.text
+        elif same and all(given.values != said.values for given in same):
+            yield said.start, said.end, same[0].text
+    dates = [date for passage in trial.grounds for date in passage.dates]
+    for date in statement.dates:
+        fitting = [given for given in dates if date.bound != "exactly" and supports_date(given, date)]
+        if fitting and all(given.readings[0].day != date.readings[0].day for given in fitting):
+            yield date.bound_start, date.end, f"on {fitting[0].text}"
+
+
+def _unless_source(found: regex.Match[str], trial: Trial) -> str:
+    """Nothing, where the words name a cited source or its year; else the words themselves."""
+    who = found["who"]
+    for cited in trial.evidence:
+        source = cited.metadata
+        surnames = [person.split()[-1] for person in source.authors if person.strip()]
+        is_aside = found[0].startswith(" (")
+        names = [source.label, source.date[:4], *surnames, "" if is_aside else source.title]
+        if any(name and name in who for name in names) or _SOURCE_WORD.search(who):
+            return ""
+    return found[0]
+
+
+def _readable(text: str) -> str:
+    text = regex.sub(r" (?=[,.;:%)](?: |$))|(?<=[($]) ", "", _MARKUP.sub("", text))
+    return " ".join((text[:1].upper() + text[1:]).split())
