@@ -6,6 +6,9 @@ import regex
 
 from citewiki.builtin.lexicon import is_function_word, zipf
 
+_COMPOUND_LENGTH = 12
+"""So long a word may give an inner letter too, as "triphosphate" does in ATP."""
+
 _SHORT = r"\p{L}[\p{L}\d]{2,9}"
 _SHORT_LAST = regex.compile(rf"""\((?:or |aka |hereinafter )?["“]?({_SHORT})["”]?\)""")
 _SHORT_FIRST = regex.compile(rf"""\b({_SHORT})["”]? \((?:the )?([\p{{L}} -]{{6,80}})\)""")
@@ -17,7 +20,7 @@ def abbreviations(text: str, language: str) -> Iterator[tuple[str, str]]:
     for match in _SHORT_LAST.finditer(text):
         if before := _WORDS_BEFORE.search(text[max(0, match.start() - 120) : match.start()]):
             words = before[1].split()
-            endings = (" ".join(words[-count:]) for count in range(1, len(words) + 1))
+            endings = (" ".join(words[-count:]) for count in range(len(words), 0, -1))
             if long := next((end for end in endings if _abbreviates(match[1], end, language)), ""):
                 yield long, match[1]
     for short, long in _SHORT_FIRST.findall(text):
@@ -28,7 +31,7 @@ def abbreviations(text: str, language: str) -> Iterator[tuple[str, str]]:
 def _abbreviates(short: str, long: str, language: str) -> bool:
     """Whether `short` is made of the beginnings of the words of `long`, of which small ones may be left out."""
     words = regex.findall(r"[\p{L}'’]+", long.lower())
-    if not 2 <= len(words) <= 8 or words[0] == "the" or short.lower() in words:
+    if not 2 <= len(words) <= 8 or is_function_word(words[0], language) or short.lower() in words:
         return False
     if short.islower() and zipf(short, language) >= 3:
         return False
@@ -36,5 +39,8 @@ def _abbreviates(short: str, long: str, language: str) -> bool:
     for index, word in enumerate(words):
         skippable = 0 < index < len(words) - 1 and is_function_word(word, language)
         sizes = range(0 if skippable else 1, len(word))
-        rests = {rest[size:] for rest in rests for size in sizes if rest.startswith(word[:size])}
+        parts = {word[:size] for size in sizes}
+        if short.isupper() and len(word) >= _COMPOUND_LENGTH:
+            parts |= {word[0] + letter for letter in word[3:]}
+        rests = {rest.removeprefix(part) for rest in rests for part in parts if rest.startswith(part)}
     return "" in rests

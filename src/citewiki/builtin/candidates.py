@@ -1,14 +1,23 @@
 """Every phrase of a source, gathered by the name that it spells."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import regex
 import Stemmer
 
 from citewiki.builtin.aliases import abbreviations
-from citewiki.builtin.lexicon import ARTICLES, GENERIC, has_plural, is_adjective, singular, zipf
+from citewiki.builtin.lexicon import (
+    ARTICLES,
+    GENERIC,
+    has_plural,
+    is_adjective,
+    is_function_word,
+    is_no_noun,
+    singular,
+    zipf,
+)
 from citewiki.builtin.phrases import Phrase, inner_capitals, phrases_in, tokens_of
 from citewiki.builtin.prose import Sentence
 from citewiki.records.replies import NamedSubject
@@ -43,9 +52,14 @@ class Candidate:
     @cached_property
     def is_name(self) -> bool:
         uses = self.telling_uses
-        if self.language == "de" and " " not in uses[0].text and uses[0].text.istitle():
-            return not any(use.before in ARTICLES for use in uses) and zipf(uses[0].text) > zipf(uses[0].text, "de") - 1.5
-        return 2 * sum(use.is_name for use in uses) > len(uses)
+        if self.language == "de" and uses[0].text.istitle():
+            # Every noun has a capital. A name is known in English too, or is short and new.
+            words = uses[0].text.split()
+            foreign = any(zipf(word) > 2.5 or (len(word) < 9 and not zipf(word, "de")) for word in words)
+            return foreign and (len(words) > 1 or not any(use.before in ARTICLES for use in uses))
+        return 3 * sum(use.is_name for use in uses) > 2 * len(uses) or any(
+            map(_keeps_small_letter, self.uses)
+        )
 
     @cached_property
     def is_defined(self) -> bool:
@@ -54,7 +68,11 @@ class Candidate:
     @cached_property
     def name(self) -> str:
         """The most used spelling, in the singular."""
-        name = Counter(use.text for use in self.telling_uses).most_common(1)[0][0]
+        uses = [use for use in self.telling_uses if self.is_name or not use.is_name] or self.telling_uses
+        spellings = Counter(use.text for use in uses)
+        name = spellings.most_common(1)[0][0]
+        if name.endswith("s") and name[:-1] in spellings:
+            return name[:-1]
         if self.language != "en":
             return name
         # "Falcon ships in May" may open with a name, which "Solar cells…" and "Enzymes…" do not.
@@ -70,6 +88,12 @@ class Candidate:
         return Subject(named, self.sentences, is_topic)
 
 
+def _keeps_small_letter(use: Phrase) -> bool:
+    """Only a name opens a sentence without a capital, as in "npm is…"."""
+    is_subject = not use.before and use.after in ("is", "was", "has", "does", "will", "can")
+    return is_subject and use.text.islower() and " " not in use.text and zipf(use.text) < 3.7
+
+
 def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
     tokens = {sentence.number: tokens_of(sentence.text, language) for sentence in prose}
     capitalised = {word for each in tokens.values() for word in inner_capitals(each)}
@@ -82,6 +106,8 @@ def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
     if language in _STEMMED:
         _join_inflections(found, language)
     _join_surnames(found)
+    if language == "en":
+        _complete_names(found)
     for sentence in prose:
         for long, short in abbreviations(sentence.text, language):
             _join_abbreviation(found, long, short)
@@ -107,8 +133,23 @@ def _join_surnames(found: dict[str, Candidate]) -> None:
         short = found.get(name_key(parts[2]))
         if not short or not all(use.text[0].isupper() for use in short.uses):
             continue
-        if min(short.sentences) >= min(candidate.sentences) or (len(candidate.uses) > 1 and zipf(parts[2]) < 2):
+        if min(short.sentences) >= min(candidate.sentences) or (
+            len(candidate.uses) > 1 and zipf(parts[2]) < 2
+        ):
             candidate.absorb(found.pop(name_key(parts[2])))
+
+
+def _complete_names(found: dict[str, Candidate]) -> None:
+    """A name that is only ever "the Krebs cycle" is no subject without its noun."""
+    for key, candidate in list(found.items()):
+        noun = candidate.uses[0].after
+        always = all(use.is_name and use.before in ARTICLES and use.after == noun for use in candidate.uses)
+        is_noun = (
+            noun.islower() and noun == singular(noun) and not (is_function_word(noun) or is_no_noun(noun))
+        )
+        if always and len(candidate.uses) > 1 and is_noun and noun not in GENERIC and not is_adjective(noun):
+            uses = [replace(use, text=f"{use.text} {noun}", after="") for use in found.pop(key).uses]
+            found[name_key(uses[0].text)] = Candidate("en", uses, candidate.sentences)
 
 
 def _join_abbreviation(found: dict[str, Candidate], long: str, short: str) -> None:

@@ -13,14 +13,18 @@ from citewiki.text.names import folded_words, name_key
 
 _CLAIMS_FOR_TOPIC, _CLAIMS_FOR_MAIN, _CLAIMS_FOR_OTHER = 30, 8, 4
 _LONGEST_CLAIM = 3
+_DEFINED, _INTRODUCED, _OPENS = 6, 4, 2
 
 _DEFINES = regex.compile(
     r"""(?x) ["”']? (?:\ ?[(（][^()]*[)）])?
     (?: \ (?:is|are|was|were)\ (?:an?|the|defined|one\ of)\b | \ (?:refers?\ to|means?|consists?\ of|stands\ for)\b
       | ,\ an?\  | :\ \w | \ [—–]\  | \ (?:ist|sind|est|sont|é|são|es|è)\ (?:ein|un|um|der|die|das|l)| 是 )"""
 )
-_INTRODUCES = regex.compile(r"""\b(?:called|known as|termed|named|defines|introduces)(?: an?| the| new)* ["“]?$""")
+_INTRODUCES = regex.compile(
+    r"""\b(?:called|known as|termed|named|defines|introduces)(?: an?| the| new)* ["“]?$"""
+)
 _LEADS_UP = regex.compile(r"""(?:\w{1,3} )?["“]?""")
+_CAPITAL_NEXT = regex.compile(r" \p{Lu}")
 _CARRIES_ON = regex.compile(r"(?:Its?|They|Their|He|His|She|Her|Er|Sie|Elle|Ele|Ela|Он[аио]?) |[它他她]")
 _EMPTY_IT = regex.compile(r"It(?:'s| is| was| \w+ be| seems)(?: \w+){1,3} (?:that|to)\b")
 _LEANS_BACK = regex.compile(r"(?:This|These|That|Those|However|But|So|Thus|Also|Instead|Otherwise|If)\b")
@@ -56,41 +60,60 @@ def _most_claims(subject: Subject, prose: list[Sentence]) -> int:
 
 def _worths(subjects: list[Subject], prose: list[Sentence], focus: str) -> dict[str, dict[int, float]]:
     """For each subject's name, the worth of each sentence that bears on it."""
-    names = {name_key(name): s.named.name for s in subjects for name in (s.named.name, *s.named.aliases)}
-    starts = {key.partition(" ")[0] for key in names}
+    mentions = _mentions(subjects, prose)
+    if len(prose) <= LONGEST_NOTE:
+        _add_implied(mentions, subjects)
     wanted = set(folded_words(focus)) - FUNCTION_WORDS
     worths: dict[str, dict[int, float]] = defaultdict(dict)
-    current: list[str] = []
-    for position, sentence in enumerate(prose):
-        found = {s.named.name: 2.0 * s.sentences[sentence.number] for s in subjects if sentence.number in s.sentences}
-        for key, start, end in find_mentions(sentence.text, names, starts):
-            found[names[key]] = max(found.get(names[key], -1), _prominence(sentence.text, start, end))
-        if len(prose) <= LONGEST_NOTE:
-            current = [s.named.name for s in subjects if s.named.main and found.get(s.named.name, 0) >= 2] or current
-            topics = [s.named.name for s in subjects if s.is_topic]
-            implied = current if _carries_on(sentence) or not found else []
-            found = dict.fromkeys(implied or (topics if not current or topics[:1] == current[:1] else []), 0.0) | found
-        worth = _clarity(sentence) + 1 / (1 + position / 10)
-        worth += 3 * bool(wanted and wanted.intersection(folded_words(sentence.text)))
-        for name, prominence in found.items():
+    for position, (sentence, named) in enumerate(zip(prose, mentions, strict=True)):
+        in_focus = bool(wanted and wanted.intersection(folded_words(sentence.text)))
+        worth = 3 * in_focus + 1 / (1 + position / 10) - _flaws(sentence)
+        for name, prominence in named.items():
             worths[name][sentence.number] = worth + prominence
     return worths
 
 
-def _prominence(text: str, start: int, end: int) -> float:
-    """A definition is best, then a sentence that opens with the name. Below zero is part of a longer name."""
-    opens = bool(_LEADS_UP.fullmatch(text, 0, start))
+def _mentions(subjects: list[Subject], prose: list[Sentence]) -> list[dict[str, int]]:
+    """For each sentence, the subjects that it names and how prominently."""
+    names = {name_key(name): s.named.name for s in subjects for name in (s.named.name, *s.named.aliases)}
+    starts = {key.partition(" ")[0] for key in names}
+    mentions = []
+    for sentence in prose:
+        number, text = sentence.number, sentence.text
+        named = {s.named.name: _OPENS * s.sentences[number] for s in subjects if number in s.sentences}
+        for key, start, end in find_mentions(text, names, starts):
+            named[names[key]] = max(named.get(names[key], -1), _prominence(text, start, end))
+        mentions.append(named)
+    return mentions
+
+
+def _add_implied(mentions: list[dict[str, int]], subjects: list[Subject]) -> None:
+    """A note's sentence is about its topic or, where it has none, about the main subject that last opened one."""
+    main = [subject.named.name for subject in subjects if subject.named.main]
+    has_topic = any(subject.is_topic for subject in subjects)
+    current = main[:1]
+    for named in mentions:
+        if not has_topic:
+            current = [name for name in main if named.get(name, 0) >= _OPENS] or current
+        for name in current:
+            named.setdefault(name, 0)
+
+
+def _prominence(text: str, start: int, end: int) -> int:
+    opens = _LEADS_UP.fullmatch(text, 0, start) and not _CAPITAL_NEXT.match(text, end)
     if opens and _DEFINES.match(text, end):
-        return 6
+        return _DEFINED
     if _INTRODUCES.search(text[max(0, start - 30) : start]):
-        return 4
-    return 2 if opens else 0
+        return _INTRODUCED
+    if opens:
+        return _OPENS
+    return -1 if _CAPITAL_NEXT.match(text, end) else 0
 
 
-def _clarity(sentence: Sentence) -> float:
-    """How well the sentence stands as a quote."""
+def _flaws(sentence: Sentence) -> int:
+    """How badly the sentence stands alone as a quote."""
     text = sentence.text
-    return -(
+    return (
         4 * (len(text) < 25 or not regex.search(r"""[.!。！]["”')\]]*$""", text))
         + 2 * (len(text) > 400 or sentence.kind == "table")
         + 2 * sentence.is_rejected
@@ -108,7 +131,12 @@ def _span(first: int, sentences: dict[int, Sentence], taken: dict[int, list[str]
     span = [first]
     for number in range(first + 1, first + _LONGEST_CLAIM):
         following = sentences.get(number)
-        if not following or number in taken or following.kind != sentences[first].kind or not _carries_on(following):
+        if (
+            not following
+            or number in taken
+            or following.kind != sentences[first].kind
+            or not _carries_on(following)
+        ):
             break
         span.append(number)
     return span

@@ -76,9 +76,10 @@ def is_no_noun(word: str) -> bool:
     )
 
 
-def has_plural(word: str) -> bool:
+def has_plural(word: str, gap: float = 1.2) -> bool:
+    """Whether the plural is at most `gap` Zipf points rarer."""
     plurals = (word + "s", word + "es", word.removesuffix("y") + "ies")
-    return max(map(zipf, plurals)) > max(1.5, zipf(word) - 1.2)
+    return max(map(zipf, plurals)) > max(1.5, zipf(word) - gap)
 
 
 @lru_cache(maxsize=50_000)
@@ -91,12 +92,22 @@ def is_adjective(word: str) -> bool:
     return (has_adverb or bool(ending and zipf(word) > 2.5)) and not has_plural(word)
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether the English word is in use without a capital. A common name has a possessive, and no plural."""
+    base = fold(word)
+    if zipf(base) < 3.3:
+        return zipf(word) > 2 and word.endswith(("ed", "ing", "able"))
+    inflects = has_plural(base, gap=1.8) or can_be_verb(base) or is_adjective(word) or is_no_noun(word)
+    lacks_possessive = zipf(word) > 4.2 and zipf(word + "'s") < zipf(word) - 2.4
+    return inflects or lacks_possessive or word.endswith("ing") or zipf(word) > 5.5
+
+
 def singular(name: str) -> str:
     """Of an English term or an abbreviation; "Rolling Stones" and "setuptools" stay as they are."""
-    last = regex.split("[ -]", name)[-1]
+    last = regex.split(r" (?!.* )|(?<=\b(?:co|non|post|pre|sub))-", name)[-1]
     if len(last) > 2 and last.endswith("s") and last[:-1].isupper():
         return name[:-1]
-    known = last.islower() and zipf(fold(last)) > max(1.0, zipf(last) - 1)
+    known = last.isalpha() and last.islower() and zipf(fold(last)) > max(1.0, zipf(last) - 1)
     return name.removesuffix(last) + fold(last) if known and last.endswith("s") else name
 
 

@@ -20,10 +20,11 @@ _TOKEN = regex.compile(
     | (?<=《)[^《》]{{2,30}}(?=》) | {_CHINESE_BREAK} | (?:(?!{_CHINESE_BREAK})[\p{{Han}}·])+ | [\p{{Katakana}}ー・]+ | \S"""
 )
 _ELISION = regex.compile(r"(?i)\b([cdjlns]|qu)['’]")
+_VERSION = regex.compile(r"v\d")
 _IS_UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _NUMBER_IN_NAME = regex.compile(r"\d{1,3}(\.\d+)*[A-Z]?")
-_INSIDE_NAMES = frozenset({"of", "&", "de", "da", "del", "van", "von", "bin", "al"})
-_INSIDE_TERMS = frozenset({"de", "di"})
+_INSIDE_NAMES = frozenset({"of", "&", "de", "da", "del", "van", "bin", "al"})
+_INSIDE_TERMS = frozenset({"de", "di", "à"})
 _OPENERS = frozenset(["", *':"“„«(|—–.!?'])
 _LONGEST_TERM = 3
 
@@ -63,7 +64,7 @@ def phrases_in(tokens: list[str], language: str, capitalised: Container[str]) ->
 
 def _role(tokens: list[str], index: int, language: str, capitalised: Container[str]) -> Role:
     token = tokens[index]
-    if not token[:1].isalpha():
+    if not token[:1].isalpha() or _VERSION.match(token):
         return "other"
     before, after = tokens[index - 1], tokens[index + 1]
     if _IS_UNSPACED.match(token):
@@ -81,7 +82,11 @@ def _role(tokens: list[str], index: int, language: str, capitalised: Container[s
 
 def _is_small_word(token: str, before: str, after: str, language: str) -> bool:
     """A function word, unless it has a capital inside a name, as in "Doctor Who"."""
-    inside_name = token.istitle() and before not in _OPENERS and (after.istitle() or (before.istitle() and not after.islower()))
+    inside_name = (
+        token.istitle()
+        and before not in _OPENERS
+        and (after.istitle() or (before.istitle() and not after.islower()))
+    )
     return is_function_word(token, language) and not inside_name
 
 
@@ -91,9 +96,10 @@ def _opens_name(token: str, after: str, language: str, capitalised: Container[st
         return True
     if language == "en" and zipf(token) > 3 and (is_no_noun(token.lower()) or token.endswith("ing")):
         return token in capitalised and not after[:1].isupper()
-    commonness = zipf(token.partition("-")[0], language)
-    if language == "de" and after[:1].isupper():
-        return commonness < 4.5
+    word = token.partition("-")[0]
+    commonness = max(zipf(form, language) for form in (word, fold(word), word.removesuffix("ing")))
+    if language != "en" and after[:1].isupper():
+        return commonness < 4.5 or zipf(word) > 3.5
     return token in capitalised or after[:1].isupper() or after[:1].isdigit() or commonness < 2
 
 
@@ -121,11 +127,27 @@ def _join(tokens: list[str], roles: list[Role], language: str) -> None:
         before, after = roles[index - 1], roles[index + 1]
         if before == "name" and previous[0].isalpha():
             numbered = _NUMBER_IN_NAME.fullmatch(token) or (token.isdigit() and previous.isupper())
-            inside = token in _INSIDE_NAMES or (token == "." and len(previous) == 1)
+            inside = (
+                token in _INSIDE_NAMES
+                or (token, language) == ("von", "en")
+                or (token == "." and len(previous) == 1)
+            )
             if (numbered and not _is_amount(tokens, index)) or (inside and after == "name"):
                 roles[index] = "name"
-        elif before == after == "term" and token in _INSIDE_TERMS and language != "en":
+        elif before == after == "term" and _links_term(*tokens[index - 1 : index + 2], language):
             roles[index] = "term"
+
+
+def _links_term(first: str, link: str, last: str, language: str) -> bool:
+    """As in "duty of care", and not in "list of names"."""
+    if language != "en":
+        return link in _INSIDE_TERMS
+    return (
+        link == "of"
+        and fold(last) == last
+        and lexicon.GENERIC.isdisjoint((fold(first), last))
+        and zipf(last) > 4
+    )
 
 
 def _is_amount(tokens: list[str], index: int) -> bool:

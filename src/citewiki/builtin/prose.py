@@ -55,5 +55,7 @@ def prose_of(sentences: list[Json]) -> list[Sentence]:
             skipped = bool(_BOILERPLATE_HEADING.search(heading))
         kind, text = sentence.get("kind", "paragraph"), sentence["text"]
         if not (skipped or kind in ("code", "field") or _BOILERPLATE_SENTENCE.search(text)):
-            prose.append(Sentence(sentence["n"], _ADDRESS.sub("…", text), kind, heading, "heading" in sentence))
+            prose.append(
+                Sentence(sentence["n"], _ADDRESS.sub("…", text), kind, heading, "heading" in sentence)
+            )
     return prose

@@ -21,7 +21,9 @@ def choose_subjects(
     cues = _cues(source, prose, found)
     series = name_key(regex.sub(r"[\d\W]+$", "", source.get("label", "")))
     siblings = regex.compile(rf"\b{regex.escape(series)}(?:\b|\d)" if series else "(?!)")
-    fit = [key for key in found if not siblings.search(key) and qualifies(key, found[key], cues[key], len(prose))]
+    fit = [
+        key for key in found if not siblings.search(key) and qualifies(key, found[key], cues[key], len(prose))
+    ]
     chosen = sorted(fit, key=lambda key: -_score(key, found[key], cues[key]))[:_MOST_SUBJECTS]
     main = [key for key in chosen if cues[key].in_focus]
     if len(prose) > LONGEST_NOTE:
@@ -50,7 +52,12 @@ def _runs(text: str) -> set[str]:
 def _score(key: str, candidate: Candidate, cues: Cues) -> float:
     words = key.split()
     rarity = 6 - min(zipf(word, candidate.language) for word in words) + (len(words) > 1) + candidate.is_name
-    hints = cues.is_heading + candidate.is_defined + len(candidate.aliases) + any(candidate.sentences.values()) / 2
+    hints = (
+        cues.is_heading
+        + candidate.is_defined
+        + len(candidate.aliases)
+        + any(candidate.sentences.values()) / 2
+    )
     weight = 1 + cues.in_title + 2 * cues.in_focus + 0.3 * hints + 0.1 * candidate.is_name
     return math.log1p(len(candidate.sentences)) * min(3.5, rarity) * weight
 

@@ -6,12 +6,16 @@ import regex
 
 from citewiki.builtin import lexicon
 from citewiki.builtin.candidates import Candidate
-from citewiki.builtin.lexicon import GENERIC, has_plural, is_adjective, is_no_noun, zipf
+from citewiki.builtin.lexicon import GENERIC, has_plural, is_adjective, is_function_word, is_no_noun, zipf
 from citewiki.builtin.prose import LONGEST_NOTE
 
+_LONGEST_ARTICLE = 50
 _PEOPLES_ENDING = regex.compile(r"\p{Ll}{2}(an|ese|ish|ic|i)$")
 _CLASSIFYING_ENDING = regex.compile(r"(al|ic|ar|ary|ory|ive)$")
-_RUSSIAN_INFLECTED = regex.compile(r"(ть|ся|сь|[еёую]т|л[ио]|[ыи][ехм]|ый|ая|ое|о[йм]|[ое]го|ми|но|[ое]в|[ая]х|[ую])$")
+_RUSSIAN_INFLECTED = regex.compile(
+    r"(ть|ся|сь|[еёую]т|л[ио]|[ыи][ехм]|ый|ая|ое|о[йм]|[ое]го|ми|но|[ое]в|[ая]х|[ую])$"
+)
+_RUSSIAN_INFLECTED_NAME = regex.compile(r"([оеы]м|ого|ии|[еыую])$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +31,12 @@ class Cues:
 def qualifies(key: str, candidate: Candidate, cues: Cues, size: int) -> bool:
     """`size` is the number of sentences in the source."""
     words = key.split()
-    if "_" in key or all(word in GENERIC or word.isdigit() or len(word) == 1 < len(words) and word.isascii() for word in words):
+    if "_" in key or all(
+        word in GENERIC or word.isdigit() or len(word) == 1 < len(words) and word.isascii() for word in words
+    ):
         return False
     if candidate.is_name:
-        plausible = " " in candidate.name or _is_name_alone(candidate, cues, size)
+        plausible = _is_name(candidate, cues, in_note=size <= LONGEST_NOTE)
     else:
         plausible = words[-1] not in lexicon.VAGUE_NOUNS and _is_noun(candidate)
     if size <= LONGEST_NOTE:
@@ -38,13 +44,13 @@ def qualifies(key: str, candidate: Candidate, cues: Cues, size: int) -> bool:
     return plausible and len(candidate.sentences) >= _sentences_needed(candidate, cues, size)
 
 
-def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> float:
+def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> int:
     """The longer the source and the commoner the word, the more uses chance alone would give it."""
     name = candidate.name.lower()
-    if cues.in_focus:
-        return 1
-    base = 1.5 + size / 100 if size < 200 else 2.5 + size / 200
     commonness = max(zipf(name, candidate.language), zipf(name + "s", candidate.language))
+    if cues.in_focus or (candidate.is_defined and size <= _LONGEST_ARTICLE and commonness < 3.7):
+        return 1
+    base = min(1.4 + size / 70, 3 + size / 200)
     if candidate.is_name or candidate.aliases:
         needed = base
     elif " " in name:
@@ -52,49 +58,67 @@ def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> float:
     else:
         needed = max(base * 1.4, min(size, 300) * 0.06 * 2 ** (commonness - 3))
     pointed_at = 1 + cues.in_title + 0.5 * candidate.is_defined + 0.25 * cues.is_heading
-    return max(2, needed / pointed_at)
+    return max(2, round(needed / pointed_at))
 
 
 def _is_term_in_note(candidate: Candidate) -> bool:
     """With nothing to count, a term shows by its place or its make: "solar cell", but not "gusty wind"."""
     *modifiers, noun = candidate.name.lower().split()
-    repeated, opens = len(candidate.sentences) > 1, any(candidate.sentences.values())
+    language, repeated = candidate.language, len(candidate.sentences) > 1
+    openers = {use.before for use in candidate.uses if use.opens} - {"the"}
+    opens = candidate.is_defined or bool(openers if language == "en" else openers - {""})
     if not modifiers:
-        commonness = zipf(noun, candidate.language)
-        return commonness < 5 if candidate.is_defined else commonness < 4.5 and (opens or repeated)
-    if repeated or opens or candidate.language != "en":
+        return zipf(noun, language) < (5 if candidate.is_defined else 4.5 if opens else 4 if repeated else 0)
+    if repeated or opens or language != "en":
         return repeated or opens
-    describing = (w for w in modifiers if is_adjective(w) or w.endswith(("ing", "y", "er")) and not has_plural(w))
-    return not noun.endswith("ing") and all(map(_CLASSIFYING_ENDING.search, describing))
-
-
-def _is_name_alone(candidate: Candidate, cues: Cues, size: int) -> bool:
-    """Whether one capitalised word is a name, and no letter in a formula, adjective or dignified noun."""
-    name = candidate.name
-    word, opens = name.lower(), any(candidate.sentences.values())
-    if len(name) == 1:
-        return cues.in_title or candidate.is_defined or (opens and size <= LONGEST_NOTE)
-    if candidate.language != "en":
-        return zipf(word, candidate.language) < 4.5 and (opens or _is_noun(candidate) or name.isascii())
-    if "-" in name and (last := name.rpartition("-")[2]).islower():
-        return not (is_no_noun(last) or is_adjective(last) or last in GENERIC)
-    if not opens and _is_people(candidate):
+    if "of" in modifiers or (candidate.uses[0].opens and candidate.uses[0].text.endswith("s")):
         return False
+    describing = [word for word in modifiers if is_adjective(word) or word.endswith(("ing", "y", "er"))]
+    return not noun.endswith("ing") and all(
+        has_plural(w) or _CLASSIFYING_ENDING.search(w) for w in describing
+    )
+
+
+def _is_name(candidate: Candidate, cues: Cues, *, in_note: bool) -> bool:
+    """Whether the capitals mark a name, and no letter in a formula, adjective or dignified noun."""
+    name, language = candidate.name, candidate.language
+    leads = candidate.is_defined or (in_note and any(use.opens and not use.before for use in candidate.uses))
+    if len(name) == 1:
+        return leads or cues.in_title
+    if language != "en":
+        inflected = language == "ru" and _RUSSIAN_INFLECTED_NAME.search(name)
+        return (leads or not inflected) and (" " in name or zipf(name, language) < 5)
+    last = name.rpartition("-")[2]
+    if (last.islower() and last != name and (is_no_noun(last) or is_adjective(last))) or _is_people(
+        candidate
+    ):
+        return False
+    if " " in name:
+        return True
     if name.isupper():
-        return len(set(name)) > 1 and (zipf(word) < 3.5 or len(name) <= 4)
-    bare = sum(use.before not in lexicon.DETERMINERS for use in candidate.uses)
-    if zipf(word) > 2 and (is_no_noun(word) or is_adjective(word) or word.endswith("ing")):
-        return candidate.is_defined or (zipf(word) < 3.5 and not lexicon.can_be_verb(word) and not word.endswith(("ing", "ble"))) or (opens and size <= LONGEST_NOTE)
-    ordinary = zipf(word) > 3.5 and (has_plural(word) or lexicon.can_be_verb(word))
-    return not ordinary or bare >= 4 or (opens and bare > 0 and size <= LONGEST_NOTE)
+        return len(set(name)) > 1 and (zipf(name) < 3.5 or len(name) <= 4)
+    if leads:
+        return not is_function_word(name)
+    word = name.lower()
+    if not lexicon.is_ordinary(word):
+        return True
+    # "Apple" and "Python" go without an article, and "the Council" does not.
+    bare = sum(use.before.isalpha() and use.before not in lexicon.DETERMINERS for use in candidate.uses)
+    return bare >= max(2 if in_note else 4, len(candidate.uses) / 3) and not (
+        is_adjective(word) or word.endswith("ing")
+    )
 
 
 def _is_people(candidate: Candidate) -> bool:
-    """As "Italian" is, and "Japan" is not."""
-    word = candidate.name.lower()
-    before_noun = all(use.after[:1].isalpha() and not lexicon.is_function_word(use.after) for use in candidate.uses)
-    looks_so = _PEOPLES_ENDING.search(word) and zipf(word.rpartition("-")[2]) > 2.5
-    return bool(looks_so) and (before_noun or has_plural(word) or word.endswith("ian"))
+    """As "Italian" and "South Korean" are, and "Japan" is not."""
+    *before, word = regex.split("[ -]", candidate.name.lower())
+    if zipf(word) < 2.5 or not all(w in GENERIC or _PEOPLES_ENDING.search(w) for w in before):
+        return False
+    describes = all(
+        use.after[:1].isalpha() and not (use.opens or is_function_word(use.after)) for use in candidate.uses
+    )
+    has_members = word.endswith("an") and zipf(word + "s") > max(2.5, zipf(word) - 1.2)
+    return has_members or (describes and bool(_PEOPLES_ENDING.search(word)))
 
 
 def _is_noun(candidate: Candidate) -> bool:

@@ -3,10 +3,11 @@
 import regex
 
 from citewiki.builtin.candidates import Candidate, Subject
-from citewiki.builtin.lexicon import GENERIC, VAGUE_NOUNS, is_function_word, zipf
+from citewiki.builtin.lexicon import GENERIC, VAGUE_NOUNS, is_function_word, singular, zipf
 from citewiki.builtin.prose import LONGEST_NOTE, Sentence
 from citewiki.records.replies import NamedSubject
-from citewiki.text.names import WORD, fold, name_key
+from citewiki.text.mentions import find_mentions
+from citewiki.text.names import UNSPACED, WORD, fold, name_key
 
 _LONGEST_TITLE = 12
 
@@ -17,15 +18,18 @@ def take_topic(title: str, prose: list[Sentence], found: dict[str, Candidate]) -
     key = name_key(name)
     if not prose or not 0 < len(key.split()) <= _LONGEST_TITLE:
         return None
-    defined = regex.match(rf"(?i)(?:an? |the )?{regex.escape(name)},? ?(?:(?:is|are|was|were) |[(（是])", prose[0].text)
+    defined = regex.match(
+        rf"(?i)(?:an? |the )?{regex.escape(name)},? ?(?:(?:is|are|was|were) |[(（是])", prose[0].text
+    )
     if not defined and all(w in GENERIC or w.isdigit() or is_function_word(w) for w in key.split()):
         return None
     aliased = {name_key(alias): other for other, each in found.items() for alias in each.aliases}
-    if candidate := found.pop(aliased.get(key, key), None):
+    candidate = found.pop(aliased.get(key, key), None)
+    if candidate and not regex.search(f"[{UNSPACED}]", name):
         topic = _as_titled(candidate, name)
-    elif defined or _is_spelled_out(name, prose) or _is_taken_as_read(name, prose, found):
-        kind = "concept" if name.split()[-1].islower() else "entity"
-        topic = Subject(NamedSubject(name=name, type=kind), {}, is_topic=True)
+    elif spelling := _spelling(name, prose, found, is_certain=bool(defined or candidate)):
+        kind = "concept" if spelling.split()[-1].islower() else "entity"
+        topic = Subject(NamedSubject(name=spelling, type=kind), {}, is_topic=True)
     else:
         return None
     if len(prose) <= LONGEST_NOTE:
@@ -39,6 +43,17 @@ def _as_titled(candidate: Candidate, title: str) -> Subject:
     if candidate.is_name and title == f"The {candidate.name}":
         topic.named.name = title
     return topic
+
+
+def _spelling(name: str, prose: list[Sentence], found: dict[str, Candidate], *, is_certain: bool) -> str:
+    """The name of a topic that no phrase spells, or nothing if the title only describes the source."""
+    key, text = name_key(name), prose[0].text
+    if is_certain or _is_spelled_out(name, prose):
+        return name
+    for _, start, end in find_mentions(text, {key}, key.split()):
+        if start <= len("The ") and key.split()[-1] not in VAGUE_NOUNS:
+            return singular(text[start].lower() + text[start + 1 : end])
+    return name if _is_taken_as_read(name, prose, found) else ""
 
 
 def _is_spelled_out(name: str, prose: list[Sentence]) -> bool:

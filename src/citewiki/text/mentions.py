@@ -10,14 +10,17 @@ from itertools import pairwise
 
 import regex
 
-from citewiki.text.names import WORD, fold
+from citewiki.text.names import WORD, fold, name_key
 
 LONGEST_NAME = 16
 """Words. A longer name is never found in running text."""
 
+_FAMILIAR_ZIPF = 4.0
 _EVERYDAY_ZIPF = 4.8
 _FUNCTION_WORD_ZIPF = 5.5
 _BETWEEN_WORDS = regex.compile(r"[-‐–/&:,·'’\"“”\s]{0,3}|\. ")
+_CAPITALISED_BEFORE = regex.compile(r"\b\p{Lu}\p{Ll}+ $")
+_CAPITALISED_AFTER = regex.compile(r" \p{Lu}\p{Ll}\w*")
 
 
 def head(key: str) -> str:
@@ -43,7 +46,7 @@ def find_mentions(text: str, keys: Container[str], starts: Container[str]) -> It
                 break
             key = " ".join(words[first : last + 1])
             start, end = spans[first].start(), spans[last].end()
-            if key in keys and _stands_alone(text, start, end) and _is_meant(key, text, start):
+            if key in keys and _stands_alone(text, start, end) and _is_meant(key, text, start, end):
                 yield key, start, end
 
 
@@ -54,8 +57,16 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
     return not (numbered or regex.search(r"[/@]$|\w-$", before) or regex.match(r"[/@]\w|-\d", after))
 
 
-def _is_meant(key: str, text: str, start: int) -> bool:
-    """A name that is also an everyday word ("Go", "WHO") counts only where its capital marks it."""
+def _is_meant(key: str, text: str, start: int, end: int) -> bool:
+    """A name that is also an everyday word ("Go", "WHO") counts only where its capital marks it.
+
+    A familiar word among other capitals is part of another name, as "York" is of "New York".
+    """
+    if " " not in key and text[start:end].istitle() and _zipf(key) >= _FAMILIAR_ZIPF:
+        before = _CAPITALISED_BEFORE.search(text[max(0, start - 30) : start])
+        after = _CAPITALISED_AFTER.match(text, end)
+        if (before and start > len(before[0])) or (after and name_key(key + after[0]) != key):
+            return False
     if not is_everyday(key):
         return True
     return text[start].isupper() and (start > 0 or _zipf(key) < _FUNCTION_WORD_ZIPF)
