@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from citewiki.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
-from citewiki.text.sentences import LONGEST_SENTENCE, one_line, split_sentences, visible
+from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
 
 NOWHERE = Place()
 LONGEST_CODE = 1200
@@ -31,7 +31,7 @@ def table(rows: Iterable[Sequence[str]], place: Place = NOWHERE, links: Iterable
 
 
 def text_of(draft: Block) -> str:
-    return " ".join(draft.sentences)
+    return draft.sentences[0] if len(draft.sentences) == 1 else join_sentences(draft.sentences)
 
 
 def finished(draft: Block, language: str) -> Iterator[Block]:

@@ -12,6 +12,8 @@ import regex
 
 from citewiki.convert.blocks import block, table
 from citewiki.convert.headers import addresses_in
+from citewiki.convert.images import image_block
+from citewiki.convert.prose import unwrapped
 from citewiki.records.documents import Block, Place
 
 if TYPE_CHECKING:
@@ -37,6 +39,7 @@ class _List:
 def markdown_blocks(text: str) -> Iterator[Block]:
     lists: list[_List] = []
     quotes, lead = 0, ""
+    lines = text.split("\n")
     tokens = iter(_parser().parse(text))
     for token in tokens:
         if token.level >= _DEEPEST - 1:
@@ -46,6 +49,8 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             case "heading_open":
                 words, links = _inline(next(tokens))
                 yield block("heading", words, place, level=int(token.tag[1]), links=links)
+            case "inline" if pictures := _pictures(token):
+                yield from (replace(picture, place=place) for picture in pictures)
             case "inline":
                 words, links = _inline(token)
                 yield from _prose(block("paragraph", lead + words, place, links=links), lists, quotes)
@@ -53,13 +58,26 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             case "fence" | "code_block":
                 yield block("code", token.content, Place(line=place.line + (token.type == "fence")))
             case "table_open":
-                yield _table(tokens, place)
+                yield _table(tokens, place, lines)
             case "footnote_reference_open":
                 lead = f"[{token.meta['label']}] "
             case "blockquote_open" | "blockquote_close":
                 quotes += token.nesting
             case _:
                 _follow_lists(token, lists)
+
+
+def _pictures(token: Token) -> list[Block]:
+    """The images of a paragraph that holds nothing else."""
+    children = token.children or []
+    if not token.content.startswith("![") or any(c.type not in ("image", "softbreak") for c in children):
+        return []
+    images = (child for child in children if child.type == "image")
+    return [image_block(_inline(image)[0], target=_target(str(image.attrs["src"]))) for image in images]
+
+
+def _target(address: str) -> str:
+    return address if "://" in address else unquote(address)
 
 
 def _follow_lists(token: Token, lists: list[_List]) -> None:
@@ -85,7 +103,7 @@ def _prose(draft: Block, lists: list[_List], quotes: int) -> Iterator[Block]:
         yield replace(draft, kind="quote") if quotes else draft
 
 
-def _table(tokens: Iterator[Token], place: Place) -> Block:
+def _table(tokens: Iterator[Token], place: Place, lines: list[str]) -> Block:
     rows: list[list[str]] = []
     links: list[str] = []
     while (token := next(tokens)).type != "table_close":
@@ -95,7 +113,14 @@ def _table(tokens: Iterator[Token], place: Place) -> Block:
             words, found = _inline(token)
             rows[-1].append(words)
             links += found
+        elif token.type == "tr_close" and len(rows) > 1:
+            rows[-1] += _surplus_cells(lines[place.line - 1 + len(rows)], len(rows[0]))
     return table(rows, place, links)
+
+
+def _surplus_cells(line: str, width: int) -> list[str]:
+    """GitHub's rules drop the cells of a row that is wider than its header."""
+    return regex.split(r"(?<!\\)\|", line.lstrip("> \t").rstrip().removeprefix("|").removesuffix("|"))[width:]
 
 
 def _inline(token: Token) -> tuple[str, list[str]]:
@@ -109,8 +134,7 @@ def _inline(token: Token) -> tuple[str, list[str]]:
             case "softbreak" | "hardbreak":
                 words.append("\n")
             case "link_open":
-                target = str(child.attrs["href"])
-                links.append(target if "://" in target else unquote(target))
+                links.append(_target(str(child.attrs["href"])))
             case "image":
                 words.append(_inline(child)[0])
             case "footnote_ref":
@@ -121,7 +145,7 @@ def _inline(token: Token) -> tuple[str, list[str]]:
             case _:
                 words.append(child.content)
                 links += child.meta.get("links", ())
-    return _ANCHOR.sub("", "".join(words)), links
+    return unwrapped(_ANCHOR.sub("", "".join(words))), links
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:

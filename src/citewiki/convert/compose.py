@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 import regex
 
@@ -10,7 +11,7 @@ from citewiki.convert.dates import AmbiguousDateError, read_date, year_of
 from citewiki.convert.headers import KEYS, Field, is_header, read_fields
 from citewiki.convert.language import guess_language
 from citewiki.convert.series import label_of, names_in
-from citewiki.records.documents import Block, Document, Metadata
+from citewiki.records.documents import Block, Document, Image, Metadata
 from citewiki.text.sentences import one_line, shorten
 
 _LONGEST_TITLE = 300
@@ -26,10 +27,11 @@ def compose(
     kind: str = "",
     part: str = "",
     warnings: Iterable[str] = (),
+    images: Iterable[Image] = (),
     **properties: str | Sequence[str] | None,
 ) -> Document:
     """The header is part of the text. `properties`, named as a header's keys, are not, and yield to it."""
-    body = [draft for draft in drafts if draft.kind == "image" or text_of(draft).strip()]
+    body = [draft for draft in drafts if text_of(draft).strip()]
     fields = [*header, *(_property(key, value) for key, value in properties.items() if value)]
     title, heading, body = _take_title(body, _value(fields, "title"))
     under_title, body = _take_header(body) if heading or not header else ([], body)
@@ -48,7 +50,9 @@ def compose(
     )
     shown = [*(field.as_block() for field in (*header, *under_title) if field.value), *body] or heading
     blocks = tuple(block for draft in shown for block in finished(draft, language))
-    return Document(_with_standing(metadata, fields, stem), blocks, part, (*warnings, *doubts))
+    notes = tuple(dict.fromkeys(map(one_line, (*warnings, *doubts))))
+    distinct_images = tuple({image.name: image for image in images}.values())
+    return Document(_with_standing(metadata, fields, stem), blocks, one_line(part), notes, distinct_images)
 
 
 def _property(key: str, value: str | Sequence[str]) -> Field:
@@ -70,7 +74,7 @@ def _items(field: Field) -> Sequence[str]:
 def _take_title(body: list[Block], stated: str) -> tuple[str, list[Block], list[Block]]:
     """The title, its heading if the text opens with it, and the rest."""
     first = next((draft for draft in body if draft.kind == "heading"), None)
-    if first is None:
+    if first is None or first.place.speaker:
         return stated, [], body
     text = one_line(text_of(first))
     if first is body[0] and stated.casefold() in ("", text.casefold()) and len(text) <= _LONGEST_TITLE:
@@ -82,7 +86,7 @@ def _take_title(body: list[Block], stated: str) -> tuple[str, list[Block], list[
 def _take_header(body: list[Block]) -> tuple[list[Field], list[Block]]:
     """The fields that open the text, as lines, as a list or as paragraphs."""
     groups: list[list[Field]] = []
-    for draft in body[:40]:
+    for draft in takewhile(lambda draft: draft.voice == "author" and not draft.place.speaker, body[:40]):
         lines = text_of(draft).split("\n") if draft.kind in ("paragraph", "item", "field", "quote") else []
         fields = read_fields(lines[:200], draft.place.line) if len(lines) <= 200 else []
         if not fields or (groups and draft.kind != "field" and len(fields[0].value) > 200):
@@ -99,7 +103,8 @@ def _take_header(body: list[Block]) -> tuple[list[Field], list[Block]]:
 def _status_section(body: list[Block]) -> list[Field]:
     """A decision record gives its standing under a heading."""
     for position, heading in enumerate(body[:4]):
-        if heading.kind == "heading" and text_of(heading).strip().casefold() == "status":
+        is_own = heading.kind == "heading" and not heading.place.speaker
+        if is_own and text_of(heading).strip().casefold() == "status":
             texts = [
                 one_line(text_of(draft)) for draft in body[position + 1 :][:1] if draft.kind != "heading"
             ]
@@ -126,7 +131,9 @@ def _language(fields: Sequence[Field], body: list[Block]) -> str:
 def _authors(fields: Sequence[Field]) -> tuple[str, ...]:
     for field in _named(fields, "authors"):
         value = regex.sub(r"<[^<>]*>|\([^()]*\)", "", field.value)
-        names = field.items or regex.split(";" if ";" in value else r",(?! ?[JS]r\b)| and | & |、", value)
+        names = field.items or regex.split(
+            ";" if ";" in value else r",(?! ?[JS]r\b)| and | & (?=\p{Lu})|、", value
+        )
         cleaned = (one_line(regex.sub(r"<[^<>]*>|\[\[|\]\]", "", name)).strip('"') for name in names)
         return tuple(dict.fromkeys(name for name in cleaned if name))
     return ()

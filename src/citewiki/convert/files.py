@@ -1,28 +1,55 @@
 """What a format is given, what it must offer, and how it refuses."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 from citewiki.errors import CitewikiError
 from citewiki.records.documents import Document
 
 LARGEST_FILE = 500 * 2**20
-"""Bytes."""
+LARGEST_UNPACKED = 1024 * 2**20
+"""Bytes, of all the archives within one file together."""
+MOST_ENTRIES = 200_000
+DEEPEST_NESTING = 5
+"""Archives and attachments within one another."""
+
+SAVE_AGAIN = "Save or download it again."
+SPLIT_IT = "Split it into smaller files."
+GIVE_PASSWORD = "Give it with --password."
 
 
 class UnreadableError(CitewikiError):
     code = "unreadable"
 
     def __init__(self, name: str, cause: str, way_out: str) -> None:
-        super().__init__(f"Cannot read {name}: {cause}. {way_out}")
+        super().__init__(name, cause, way_out)
         self.name, self.cause, self.way_out = name, cause, way_out
+
+    def __str__(self) -> str:
+        return f"Cannot read {self.name}: {self.cause}. {self.way_out}"
+
+
+class NothingToReadError(UnreadableError):
+    """A sound file of a kind that is often no source, such as settings in JSON or code without comments."""
+
+    code = "nothing-to-read"
+
+
+class PastLimitError(UnreadableError):
+    code = "past-limit"
 
 
 @dataclass(frozen=True, slots=True)
 class Options:
     password: str = field(default="", repr=False)
+    ocr_images: bool = False
+    """Also read the images inside a document that has text of its own."""
+    patience: float = 120
+    """Seconds, and as many again for each 10 MB, after which a silent converter counts as hung."""
 
 
 DEFAULT_OPTIONS = Options()
@@ -33,6 +60,12 @@ class File:
     name: str
     data: bytes
     options: Options = DEFAULT_OPTIONS
+    report_progress: Callable[[], None] = lambda: None
+    depth: int = 0
+    unpacked: list[int] = field(default_factory=list)
+    """The sizes of the archives opened so far, shared with the files inside this one."""
+    charset: str | None = None
+    """As declared by the mail that holds the file."""
 
     @property
     def stem(self) -> str:
@@ -46,10 +79,31 @@ class File:
     def text(self) -> str:
         from bs4 import UnicodeDammit
 
-        text = UnicodeDammit(self.data, user_encodings=["utf-8"]).unicode_markup or ""
+        encodings = [self.charset, "utf-8"] if self.charset else ["utf-8"]
+        decoded = UnicodeDammit(self.data, user_encodings=encodings, is_html="htm" in self.extension)
+        text = decoded.unicode_markup or ""
         if "\0" in text:
             raise self.unreadable("it holds binary data, not text", "Check that its extension is right.")
         return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def json(self) -> Any:
+        return json.loads(self.text, strict=False)
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        """The objects of a JSON file: its one object, or those in its list."""
+        values = self.json if isinstance(self.json, list) else [self.json]
+        return [value for value in values if isinstance(value, dict)]
+
+    def has_records_with(self, *keys: str) -> bool:
+        return any(all(key in record for key in keys) for record in self.records[:20])
+
+    def inner(self, name: str, data: bytes, charset: str | None = None) -> "File":
+        if self.depth >= DEEPEST_NESTING:
+            cause = f"it lies within more than {DEEPEST_NESTING} archives or attachments"
+            raise PastLimitError(name, cause, "Unpack it, and ingest what it holds.")
+        return replace(self, name=name, data=data, depth=self.depth + 1, charset=charset)
 
     def unreadable(self, cause: str, way_out: str) -> UnreadableError:
         return UnreadableError(self.name, cause, way_out)
@@ -61,3 +115,7 @@ class Format:
 
     extensions: tuple[str, ...]
     read: Callable[[File], list[Document]]
+    recognises: Callable[[File], bool] | None = None
+    """Tells this format from others with the same extension. One without it comes last."""
+    isolated: bool = False
+    """Its library could crash or hang, so it runs in a process of its own."""

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 import regex
 
 from citewiki.convert.blocks import block, table, text_of
+from citewiki.convert.images import image_block
 from citewiki.records.documents import Block
 
 if TYPE_CHECKING:
@@ -62,6 +63,7 @@ class _Reader:
         self.blocks: list[Block] = []
         self.words: list[str] = []
         self.links: list[str] = []
+        self.pictures: list[Block] = []
         self.depth = 0
 
     def end_paragraph(self) -> None:
@@ -69,7 +71,8 @@ class _Reader:
             if text.strip():
                 self.blocks.append(block("paragraph", text.strip(), links=self.links))
                 self.links = []
-        self.words = []
+        self.blocks += self.pictures
+        self.words, self.pictures = [], []
 
     def visit(self, element: HtmlElement) -> None:
         tag = str(element.tag)
@@ -77,6 +80,13 @@ class _Reader:
             return
         if tag == "br":
             self.words.append("\n")
+        elif tag == "img":
+            if alternative := element.get("alt", "").strip():
+                self.pictures.append(image_block(alternative, target=unquote(element.get("src", ""))))
+        elif tag in ("s", "del", "strike") and element.text_content().strip():
+            self.words.append("~~")
+            self.visit_children(element)
+            self.words.append("~~")
         elif _BLOCK_TAGS.fullmatch(tag):
             self.end_paragraph()
             self.visit_block(element, tag)
@@ -124,6 +134,7 @@ class _Reader:
                 while hanging.get(len(cells), (0, ""))[0] > number:
                     cells.append(hanging[len(cells)][1])
                 inner = html_blocks(cell)
+                inner = [found for found in inner if found.kind != "image"] or inner
                 links += [link for found in inner for link in found.links]
                 text = " ".join(map(text_of, inner))
                 hanging[len(cells)] = (number + _span(cell, "rowspan"), text)
@@ -135,6 +146,7 @@ class _Reader:
 def _in_role(element: HtmlElement, inner: list[Block], depth: int) -> list[Block]:
     tag = str(element.tag)
     if inner and tag[0] == "h" and tag[1].isdigit():
+        inner = [found for found in inner if found.kind != "image"] or inner
         links = [link for found in inner for link in found.links]
         return [block("heading", " ".join(map(text_of, inner)), level=int(tag[1]), links=links)]
     if tag == "li" and inner and inner[0].kind == "paragraph":

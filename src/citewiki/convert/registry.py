@@ -2,39 +2,71 @@
 
 import importlib
 import pkgutil
+from collections import defaultdict
 from functools import cache
 
 from citewiki.convert import formats
-from citewiki.convert.files import DEFAULT_OPTIONS, LARGEST_FILE, File, Format, Options, UnreadableError
+from citewiki.convert.files import (
+    LARGEST_FILE,
+    SAVE_AGAIN,
+    SPLIT_IT,
+    File,
+    Format,
+    NothingToReadError,
+    PastLimitError,
+    UnreadableError,
+)
+from citewiki.convert.images import with_images_read
 from citewiki.records.documents import Document
+from citewiki.text.sentences import one_line, shorten
+
+_SAVE_AS_KNOWN = "Save it as PDF, DOCX, HTML, Markdown, CSV or text."
 
 
 def is_known(name: str) -> bool:
     return File(name, b"").extension in _by_extension()
 
 
-def convert(name: str, data: bytes, options: Options = DEFAULT_OPTIONS) -> list[Document]:
+def formats_for(file: File) -> list[Format]:
+    """The formats that could read the file. Refuses what none needs to look at."""
+    if not is_known(file.name):
+        raise file.unreadable(f"its extension ({file.extension or 'none'}) is unknown", _SAVE_AS_KNOWN)
+    if not file.data:
+        raise file.unreadable("it is empty", SAVE_AGAIN)
+    if len(file.data) > LARGEST_FILE:
+        raise PastLimitError(file.name, f"it is larger than the limit of {LARGEST_FILE >> 20} MB", SPLIT_IT)
+    return _by_extension()[file.extension]
+
+
+def read_file(file: File) -> list[Document]:
     """The documents in a file, at least one, or an UnreadableError."""
-    file = File(name, data, options)
-    if not is_known(name):
-        raise file.unreadable("its kind of file is unknown", "Save it as PDF, DOCX, HTML, Markdown or text.")
-    if not data:
-        raise file.unreadable("it is empty", "Save or download it again.")
-    if len(data) > LARGEST_FILE:
-        raise file.unreadable(f"it is larger than {LARGEST_FILE >> 20} MB", "Split it into smaller files.")
     try:
-        documents = [found for found in _by_extension()[file.extension].read(file) if found.blocks]
+        documents = [with_images_read(file, found) for found in _format_of(file).read(file) if found.blocks]
     except UnreadableError:
         raise
+    except RecursionError as error:
+        raise PastLimitError(file.name, "its parts are nested too deeply", "Flatten it.") from error
     except Exception as error:
-        raise file.unreadable(f"it is damaged ({error})", "Save or download it again.") from error
+        detail = shorten(one_line(str(error)), 200) or type(error).__name__
+        raise file.unreadable(f"it is damaged or cut off ({detail})", SAVE_AGAIN) from error
     if not documents:
         raise file.unreadable("it holds no text", "Check that it was saved whole.")
     return documents
 
 
+def _format_of(file: File) -> Format:
+    for format in formats_for(file):
+        if format.recognises is None or format.recognises(file):
+            return format
+    raise NothingToReadError(file.name, "it is no chat export, issue list or bibliography", _SAVE_AS_KNOWN)
+
+
 @cache
-def _by_extension() -> dict[str, Format]:
+def _by_extension() -> dict[str, list[Format]]:
     modules = pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")
-    found = [importlib.import_module(module.name).FORMAT for module in modules]
-    return {extension: format for format in found for extension in format.extensions}
+    found: list[Format] = [importlib.import_module(module.name).FORMAT for module in modules]
+    by_extension = defaultdict(list)
+    for format in sorted(found, key=lambda format: format.recognises is None):
+        for extension in format.extensions:
+            by_extension[extension].append(format)
+    return dict(by_extension)

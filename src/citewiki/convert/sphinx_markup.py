@@ -45,7 +45,7 @@ def parse(text: str) -> nodes.document:
 
 @contextmanager
 def _any_markup_accepted() -> Iterator[None]:
-    """docutils looks roles and directives up through two functions, and offers no hook. Sphinx does this too."""
+    """docutils has no hook for unknown roles and directives, so its two look-ups are swapped."""
     with _LOOKUPS:
         own_role, own_directive = roles.role, directives.directive
 

@@ -1,6 +1,6 @@
 """What a converter makes of a file: plain text in reading order, and what is known about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Voice = Literal["author", "ocr", "model"]
@@ -42,7 +42,7 @@ class Block:
 
     A heading is one sentence, and so is a `field`, such as "Status: Final". A table has a sentence
     for each row, its header first, with the cells joined by CELL_SEPARATOR; its place is that of the
-    header. Only code holds line breaks.
+    header. An image's one sentence is its alternative text or its name. Only code holds line breaks.
     """
 
     kind: BlockKind
@@ -57,6 +57,21 @@ class Block:
     """The addresses, paths and note names that the block's links point at."""
     id: str = ""
     """Given at ingest, from the source and the text."""
+    rows: tuple[int, ...] = ()
+    """The sheet's row for each sentence of a table."""
+    image: str = ""
+    """The name of an image block's bytes in `Document.images`. Without one, its link says where they are."""
+
+    def place_of(self, sentence: int) -> Place:
+        """The place of the sentence at this index."""
+        return replace(self.place, row=self.rows[sentence]) if self.rows else self.place
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    name: str
+    """A hash of the bytes and an extension: safe as a file name, and the same in every source."""
+    data: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,3 +107,4 @@ class Document:
     """A stable name for this document, where one file holds several."""
     warnings: tuple[str, ...] = ()
     """What was left out or is ambiguous, and why."""
+    images: tuple[Image, ...] = ()

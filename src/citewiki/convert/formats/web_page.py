@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -10,17 +10,19 @@ from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.html_blocks import html_blocks, parse_html
+from citewiki.convert.page_properties import page_properties
 from citewiki.records.documents import Block, Document
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
 _FURNITURE = (
-    "//nav | //*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search' or @role='dialog']"
+    "//nav | //*[@role='navigation' or @role='banner' or @role='contentinfo' or @role='search']"
+    " | //*[@role='dialog']"
     " | //footer[not(ancestor::article or ancestor::blockquote or ancestor::section or ancestor::main)]"
 )
 _FURNITURE_CLASS = regex.compile(
-    r"(?i)(^|\s)((site-|main-|top-)?(nav(bar|igation|box)?|menu|footer|sidebar)|breadcrumbs?|(mw-)?editsection"
+    r"(?i)(^|\s)((site-|main-|top-)?(nav(bar|igation|box)?|menu|footer|sidebar)|breadcrumbs?|toc|contents.topic|topic.contents|contents.local|(mw-)?editsection"
     r"|(cookies?|consent)-?(banner|bar|notice|consent|popup)|cookies|advert(isement)?|share|skip-link)(\s|$)"
 )
 _SHORT_PAGE = 1500
@@ -30,13 +32,12 @@ _SHINGLE = 4
 
 def read(file: File) -> list[Document]:
     page = parse_html(file.text)
-    properties = _properties(page)
+    properties = page_properties(page)
     _drop_furniture(page)
     blocks = html_blocks(page)
     if sum(len(text_of(block)) for block in blocks) > _SHORT_PAGE and not _is_plain(page, blocks):
         blocks = _article(blocks, _extracted_text(page)) or blocks
-    title = _title(properties.pop("title"), blocks)
-    return [compose(file.stem, blocks, title=title, **properties)]
+    return [compose(file.stem, blocks, **properties)]
 
 
 def _drop_furniture(page: HtmlElement) -> None:
@@ -53,7 +54,7 @@ def _drop_furniture(page: HtmlElement) -> None:
 
 
 def _is_plain(page: HtmlElement, blocks: list[Block]) -> bool:
-    """A document written by hand or exported: its paragraphs stand in the body itself, with nothing around."""
+    """Written by hand or exported: its paragraphs stand in the body itself, with nothing around."""
     boxes = page.xpath("count(//div | //aside | //header | //main | //article | //table//table)")
     return bool(boxes == 0 and page.xpath("count(//body/p)") > len(blocks) / 10)
 
@@ -65,7 +66,7 @@ def _extracted_text(page: HtmlElement) -> str:
 
 
 def _article(blocks: list[Block], extracted: str) -> list[Block]:
-    """trafilatura says where the article is. Its own output loses lists, code and headings, so ours is used."""
+    """trafilatura says where the article is. Its own output loses structure, so our blocks are kept."""
     words = _words(extracted)
     known = set(zip(*(words[n:] for n in range(_SHINGLE)), strict=False))
     lines = {tuple(_words(line)) for line in extracted.split("\n")}
@@ -94,29 +95,4 @@ def _is_link(block: Block) -> bool:
     return block.kind in ("paragraph", "item") and len(text_of(block)) < 60 * len(block.links)
 
 
-def _title(stated: str, blocks: list[Block]) -> str:
-    """A page's <title> often adds the site's name to the article's heading."""
-    headings = (" ".join(text_of(block).split()) for block in blocks[:30] if block.kind == "heading")
-    parts = regex.split(r" [-–—|·:»]+ ", stated)
-    return next((h for h in headings if h in parts or (h in stated and len(h) > len(stated) / 2)), stated)
-
-
-def _properties(page: HtmlElement) -> dict[str, Any]:
-    from trafilatura.metadata import extract_metadata
-
-    found = extract_metadata(
-        page, extensive=False, date_config={"extensive_search": False, "original_date": True}
-    )
-    stated = page.xpath(
-        "//meta[@property='og:title' or @name='citation_title']/@content | //head/title/text()"
-    )
-    return {
-        "title": " ".join(min(stated, key=len, default="").split()),
-        "authors": found.author,
-        "date": found.date,
-        "url": found.url,
-        "language": page.get("lang"),
-    }
-
-
-FORMAT = Format((".html", ".htm", ".xhtml"), read)
+FORMAT = Format((".html", ".htm", ".xhtml"), read, isolated=True)

@@ -1,0 +1,99 @@
+"""A ZIP archive, such as an export of Notion, Confluence, ChatGPT or Claude: the documents of its files."""
+
+import posixpath
+import zlib
+from dataclasses import replace
+from zipfile import BadZipFile, ZipFile, ZipInfo
+
+import regex
+
+from citewiki.convert.archives import open_archive, read_entry
+from citewiki.convert.files import SAVE_AGAIN, File, Format, PastLimitError, UnreadableError
+from citewiki.convert.images import kept_image
+from citewiki.convert.registry import is_known, read_file
+from citewiki.records.documents import Block, Document, Image
+from citewiki.text.sentences import one_line
+
+_CLUTTER = regex.compile(r"(^|/)(\.[^./]|__MACOSX/|node_modules/)")
+_CHATS = regex.compile(r"(.*/)?conversations(-\d+)?\.json")
+_NOTION_ID = regex.compile(r" [0-9a-f]{32}(_all)?(?=\.\w+$)")
+_CONFLUENCE_ICON = regex.compile(r"(^|/)images/icons/")
+_MOST_NAMED = 20
+
+
+def read(file: File) -> list[Document]:
+    archive = open_archive(file)
+    names = [entry.filename for entry in archive.infolist() if _is_plain_file(entry)]
+    documents: list[Document] = []
+    problems: list[str] = []
+    wanted = _wanted(names)
+    for name in wanted:
+        file.report_progress()
+        try:
+            found = read_file(
+                file.inner(_NOTION_ID.sub("", posixpath.basename(name)), _bytes(file, archive, name))
+            )
+        except PastLimitError:
+            raise
+        except UnreadableError as error:
+            problems.append(one_line(f"{name} was left out: {error.cause}."))
+            continue
+        documents += [_with_images(_as_part(document, name), archive, name) for document in found]
+    documents = _without_shown_images(documents)
+    if unread := sorted(set(names) - set(wanted)):
+        more = f" and {len(unread) - _MOST_NAMED} more" if len(unread) > _MOST_NAMED else ""
+        problems.append(one_line(f"Not read: {', '.join(unread[:_MOST_NAMED])}{more}."))
+    if not documents:
+        raise file.unreadable("it holds no file that can be read", " ".join(problems) or SAVE_AGAIN)
+    return [replace(documents[0], warnings=(*documents[0].warnings, *problems)), *documents[1:]]
+
+
+def _is_plain_file(entry: ZipInfo) -> bool:
+    is_link = entry.external_attr >> 28 == 0o12
+    return not (entry.is_dir() or is_link or _CLUTTER.search(entry.filename))
+
+
+def _wanted(names: list[str]) -> list[str]:
+    """Exports say some things twice: a chat export as a web page too, a Notion table also in part."""
+    known = [name for name in sorted(set(names)) if is_known(name)]
+    if chats := [name for name in known if _CHATS.fullmatch(name)]:
+        return chats
+    partial = {name.replace("_all.csv", ".csv") for name in known if name.endswith("_all.csv")}
+    return [name for name in known if name not in partial and not _CONFLUENCE_ICON.search(name)]
+
+
+def _bytes(file: File, archive: ZipFile, name: str) -> bytes:
+    try:
+        return read_entry(archive, name)
+    except (BadZipFile, NotImplementedError, RuntimeError, EOFError, zlib.error) as error:
+        cause = "the password is wrong" if "password" in str(error) else f"it cannot be unpacked ({error})"
+        raise file.unreadable(cause, SAVE_AGAIN) from error
+
+
+def _as_part(document: Document, name: str) -> Document:
+    """A conversation keeps its name when a later export splits its files differently."""
+    path = "" if _CHATS.fullmatch(name) and document.part else one_line(name)
+    return replace(document, part="/".join(filter(None, (path, document.part))))
+
+
+def _with_images(document: Document, archive: ZipFile, name: str) -> Document:
+    images: dict[str, Image] = {image.name: image for image in document.images}
+
+    def with_bytes(block: Block) -> Block:
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), block.links[0].partition("?")[0]))
+        if target in archive.NameToInfo and (image := kept_image(read_entry(archive, target))):
+            images[image.name] = image
+            return replace(block, image=image.name)
+        return block
+
+    blocks = tuple(with_bytes(b) if b.kind == "image" and b.links else b for b in document.blocks)
+    return replace(document, blocks=blocks, images=tuple(images.values()))
+
+
+def _without_shown_images(documents: list[Document]) -> list[Document]:
+    """An image that a page shows is not also a source of its own."""
+    shown = {image.name for found in documents if found.metadata.kind != "image" for image in found.images}
+    return [d for d in documents if d.metadata.kind != "image" or d.images[0].name not in shown]
+
+
+FORMAT = Format((".zip",), read, isolated=True)
