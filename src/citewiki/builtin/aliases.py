@@ -29,7 +29,7 @@ def abbreviations(text: str, language: str) -> Iterator[tuple[str, str]]:
 
 
 def _abbreviates(short: str, long: str, language: str) -> bool:
-    """Whether `short` is made of the beginnings of the words of `long`, of which small ones may be left out."""
+    """Whether `short` is made of the beginnings of the words of `long`. Small words may be left out."""
     words = regex.findall(r"[\p{L}'’]+", long.lower())
     if not 2 <= len(words) <= 8 or is_function_word(words[0], language) or short.lower() in words:
         return False

@@ -68,7 +68,8 @@ class Candidate:
     @cached_property
     def name(self) -> str:
         """The most used spelling, in the singular."""
-        uses = [use for use in self.telling_uses if self.is_name or not use.is_name] or self.telling_uses
+        plain = [use for use in self.telling_uses if not use.is_name or "-" in use.text]
+        uses = plain if plain and not self.is_name else self.telling_uses
         spellings = Counter(use.text for use in uses)
         name = spellings.most_common(1)[0][0]
         if name.endswith("s") and name[:-1] in spellings:
@@ -131,7 +132,7 @@ def _join_surnames(found: dict[str, Candidate]) -> None:
         if not parts or (first := parts[1].lower()) in GENERIC or is_adjective(first) or has_plural(first):
             continue
         short = found.get(name_key(parts[2]))
-        if not short or not all(use.text[0].isupper() for use in short.uses):
+        if not short or short is candidate or not all(use.text[0].isupper() for use in short.uses):
             continue
         if min(short.sentences) >= min(candidate.sentences) or (
             len(candidate.uses) > 1 and zipf(parts[2]) < 2
@@ -147,7 +148,13 @@ def _complete_names(found: dict[str, Candidate]) -> None:
         is_noun = (
             noun.islower() and noun == singular(noun) and not (is_function_word(noun) or is_no_noun(noun))
         )
-        if always and len(candidate.uses) > 1 and is_noun and noun not in GENERIC and not is_adjective(noun):
+        if (
+            always
+            and len(candidate.uses) > 1
+            and is_noun
+            and noun not in GENERIC
+            and not regex.search("(ing|al|ic)$", noun)
+        ):
             uses = [replace(use, text=f"{use.text} {noun}", after="") for use in found.pop(key).uses]
             found[name_key(uses[0].text)] = Candidate("en", uses, candidate.sentences)
 

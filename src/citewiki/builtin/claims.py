@@ -17,7 +17,8 @@ _DEFINED, _INTRODUCED, _OPENS = 6, 4, 2
 
 _DEFINES = regex.compile(
     r"""(?x) ["”']? (?:\ ?[(（][^()]*[)）])?
-    (?: \ (?:is|are|was|were)\ (?:an?|the|defined|one\ of)\b | \ (?:refers?\ to|means?|consists?\ of|stands\ for)\b
+    (?: \ (?:is|are|was|were)\ (?:an?|the|defined|one\ of)\b
+      | \ (?:refers?\ to|means?|consists?\ of|stands\ for)\b
       | ,\ an?\  | :\ \w | \ [—–]\  | \ (?:ist|sind|est|sont|é|são|es|è)\ (?:ein|un|um|der|die|das|l)| 是 )"""
 )
 _INTRODUCES = regex.compile(
@@ -88,7 +89,7 @@ def _mentions(subjects: list[Subject], prose: list[Sentence]) -> list[dict[str, 
 
 
 def _add_implied(mentions: list[dict[str, int]], subjects: list[Subject]) -> None:
-    """A note's sentence is about its topic or, where it has none, about the main subject that last opened one."""
+    """A note's sentence is about its topic, or else about the main subject that last opened a sentence."""
     main = [subject.named.name for subject in subjects if subject.named.main]
     has_topic = any(subject.is_topic for subject in subjects)
     current = main[:1]

@@ -36,7 +36,7 @@ _LIKELY_LANGUAGES = {
 
 
 def language_of(text: str, stated: str) -> str:
-    """A note is too short to have had its language told, so take the one in which its words are most common."""
+    """A note is too short to have had its language told: take the one in which its words are commonest."""
     if stated:
         return stated
     words = WORD.findall(text[:2000])

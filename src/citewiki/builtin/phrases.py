@@ -17,16 +17,18 @@ _LETTERS = rf"[\w--[{UNSPACED}]]+"
 _CHINESE_BREAK = "|".join(sorted(lexicon.CHINESE_FUNCTION_WORDS, key=lambda word: (-len(word), word)))
 _TOKEN = regex.compile(
     rf"""(?V1x) {_LETTERS} (?:[-.'’]{_LETTERS})* (?:(?:\+\+?|\#)(?!\w))? (?:(?<=s)['’](?=\ ))?
-    | (?<=《)[^《》]{{2,30}}(?=》) | {_CHINESE_BREAK} | (?:(?!{_CHINESE_BREAK})[\p{{Han}}·])+ | [\p{{Katakana}}ー・]+ | \S"""
+    | (?<=《)[^《》]{{2,30}}(?=》) | {_CHINESE_BREAK} | (?:(?!{_CHINESE_BREAK})[\p{{Han}}·])+
+    | [\p{{Katakana}}ー・]+ | \S"""
 )
 _ELISION = regex.compile(r"(?i)\b([cdjlns]|qu)['’]")
 _VERSION = regex.compile(r"v\d")
 _IS_UNSPACED = regex.compile(rf"[{UNSPACED}]")
+_GAP_OR_POSSESSIVE = regex.compile(rf" (?=[.{UNSPACED}])|['’]s?$")
 _NUMBER_IN_NAME = regex.compile(r"\d{1,3}(\.\d+)*[A-Z]?")
 _INSIDE_NAMES = frozenset({"of", "&", "de", "da", "del", "van", "bin", "al"})
 _INSIDE_TERMS = frozenset({"de", "di", "à"})
 _OPENERS = frozenset(["", *':"“„«(|—–.!?'])
-_LONGEST_TERM = 3
+_LONGEST_TERM, _LONGEST_NAME = 3, 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ def phrases_in(tokens: list[str], language: str, capitalised: Container[str]) ->
     end = 0
     for role, run in groupby(roles):
         start, end = end, end + len(list(run))
-        if role == "name":
+        if role == "name" and end - start <= _LONGEST_NAME:
             yield from _names(tokens, start, end)
         elif role == "term" and end - start <= _LONGEST_TERM:
             yield from _terms(tokens, start, end, language)
@@ -82,11 +84,8 @@ def _role(tokens: list[str], index: int, language: str, capitalised: Container[s
 
 def _is_small_word(token: str, before: str, after: str, language: str) -> bool:
     """A function word, unless it has a capital inside a name, as in "Doctor Who"."""
-    inside_name = (
-        token.istitle()
-        and before not in _OPENERS
-        and (after.istitle() or (before.istitle() and not after.islower()))
-    )
+    among_capitals = after.istitle() or (before.istitle() and not after.islower())
+    inside_name = token.istitle() and before not in _OPENERS and among_capitals
     return is_function_word(token, language) and not inside_name
 
 
@@ -104,6 +103,7 @@ def _opens_name(token: str, after: str, language: str, capitalised: Container[st
 
 
 def _acts_as_verb(word: str, before: str, after: str) -> bool:
+    """Whether an English word that could be a noun is a verb here."""
     previous = before.lower()
     if previous in DETERMINERS:
         return False
@@ -127,14 +127,11 @@ def _join(tokens: list[str], roles: list[Role], language: str) -> None:
         before, after = roles[index - 1], roles[index + 1]
         if before == "name" and previous[0].isalpha():
             numbered = _NUMBER_IN_NAME.fullmatch(token) or (token.isdigit() and previous.isupper())
-            inside = (
-                token in _INSIDE_NAMES
-                or (token, language) == ("von", "en")
-                or (token == "." and len(previous) == 1)
-            )
+            is_initial = token == "." and len(previous) == 1
+            inside = is_initial or token in _INSIDE_NAMES or (token, language) == ("von", "en")
             if (numbered and not _is_amount(tokens, index)) or (inside and after == "name"):
                 roles[index] = "name"
-        elif before == after == "term" and _links_term(*tokens[index - 1 : index + 2], language):
+        elif before == after == "term" and _links_term(previous, token, tokens[index + 1], language):
             roles[index] = "term"
 
 
@@ -142,12 +139,8 @@ def _links_term(first: str, link: str, last: str, language: str) -> bool:
     """As in "duty of care", and not in "list of names"."""
     if language != "en":
         return link in _INSIDE_TERMS
-    return (
-        link == "of"
-        and fold(last) == last
-        and lexicon.GENERIC.isdisjoint((fold(first), last))
-        and zipf(last) > 4
-    )
+    is_mass_noun = fold(last) == last and zipf(last) > 4
+    return link == "of" and is_mass_noun and lexicon.GENERIC.isdisjoint((fold(first), last))
 
 
 def _is_amount(tokens: list[str], index: int) -> bool:
@@ -165,7 +158,8 @@ def _names(tokens: list[str], start: int, end: int) -> Iterator[Phrase]:
 def _terms(tokens: list[str], start: int, end: int, language: str) -> Iterator[Phrase]:
     if language == "en":
         first, last = tokens[start], tokens[end - 1].lower().rpartition("-")[2]
-        if end - start == 2 and fold(last) in lexicon.LABELS and (zipf(first) < 1.5 or "." in first):
+        is_identifier = zipf(first) < 2 or "." in first or fold(first) != first.lower()
+        if end - start == 2 and is_identifier and fold(last) in lexicon.LABELS:
             end -= 1
         elif lexicon.is_adjective(last) or is_no_noun(last) or is_function_word(last):
             return
@@ -173,8 +167,8 @@ def _terms(tokens: list[str], start: int, end: int, language: str) -> Iterator[P
 
 
 def _phrase(tokens: list[str], start: int, end: int, *, is_name: bool) -> Phrase:
-    text = " ".join(tokens[start:end]).replace(" .", ".").removesuffix("'s").removesuffix("’s").rstrip("'’")
-    if regex.search(r"(?:^|\.)\p{Lu}\.\p{Lu}$", text) and tokens[end] == ".":
+    text = _GAP_OR_POSSESSIVE.sub("", " ".join(tokens[start:end]))
+    if tokens[end] == "." and text[-2:-1] == "." and text[-1].isupper():
         text += "."
     before = tokens[start - 1].lower()
     opens = start == 1 or (start == 2 and before in lexicon.ARTICLES)

@@ -22,10 +22,12 @@ _BOILERPLATE_SENTENCE = regex.compile(
     r"(?i)^(?:©|copyright (?:©|\(c\)|\d)|(?:many )?thanks to |https?://\S+$)|all rights reserved"
 )
 _REJECTED_HEADING = regex.compile(
-    r"""(?ix) \b(?:rejected|discarded|abandoned|withdrawn)\ (?:\w+\ )?(?:idea|alternative|proposal|option|approach|design|feature|suggestion)
-    | alternatives\ considered | considered\ alternatives | (?:^|\ >\ )rejected(?:$|\ >\ ) | verworfene | rejetées"""
+    r"""(?ix) \b (?:rejected|discarded|abandoned|withdrawn) \ (?:\w+\ )?
+        (?:idea|alternative|proposal|option|approach|design|feature|suggestion)
+    | (?:^|\ >\ ) rejected (?:$|\ >\ ) | alternatives\ considered | considered\ alternatives
+    | verworfene | rejetées"""
 )
-_ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|@\w|www\.)\S*")
+_ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|@\w|www\.|[a-z]:[a-z])\S*")
 
 
 @dataclass(frozen=True, slots=True)

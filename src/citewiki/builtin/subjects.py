@@ -24,7 +24,8 @@ def choose_subjects(
     fit = [
         key for key in found if not siblings.search(key) and qualifies(key, found[key], cues[key], len(prose))
     ]
-    chosen = sorted(fit, key=lambda key: -_score(key, found[key], cues[key]))[:_MOST_SUBJECTS]
+    ranked = sorted(fit, key=lambda key: -_score(key, found[key], cues[key]))[:_MOST_SUBJECTS]
+    chosen = [key for key in ranked if not _is_shorthand(key, ranked, found)]
     main = [key for key in chosen if cues[key].in_focus]
     if len(prose) > LONGEST_NOTE:
         main += [key for key in chosen if cues[key].in_title or cues[key].in_heading]
@@ -60,6 +61,12 @@ def _score(key: str, candidate: Candidate, cues: Cues) -> float:
     )
     weight = 1 + cues.in_title + 2 * cues.in_focus + 0.3 * hints + 0.1 * candidate.is_name
     return math.log1p(len(candidate.sentences)) * min(3.5, rarity) * weight
+
+
+def _is_shorthand(key: str, others: list[str], found: dict[str, Candidate]) -> bool:
+    """As "the Council" is in a source that names the "Security Council"."""
+    could_be = found[key].is_name and (" " in key or found[key].uses[0].before == "the")
+    return could_be and any(found[o].is_name and o.endswith(f" {key}") for o in others)
 
 
 def _leading(keys: list[str], found: dict[str, Candidate], first: int) -> list[str]:

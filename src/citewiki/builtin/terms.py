@@ -10,6 +10,7 @@ from citewiki.builtin.lexicon import GENERIC, has_plural, is_adjective, is_funct
 from citewiki.builtin.prose import LONGEST_NOTE
 
 _LONGEST_ARTICLE = 50
+_NUMBERING = regex.compile(r"[\d.]+|[a-z]")
 _PEOPLES_ENDING = regex.compile(r"\p{Ll}{2}(an|ese|ish|ic|i)$")
 _CLASSIFYING_ENDING = regex.compile(r"(al|ic|ar|ary|ory|ive)$")
 _RUSSIAN_INFLECTED = regex.compile(
@@ -31,34 +32,40 @@ class Cues:
 def qualifies(key: str, candidate: Candidate, cues: Cues, size: int) -> bool:
     """`size` is the number of sentences in the source."""
     words = key.split()
-    if "_" in key or all(
-        word in GENERIC or word.isdigit() or len(word) == 1 < len(words) and word.isascii() for word in words
-    ):
+    if "_" in key or all(word in GENERIC or (_NUMBERING.fullmatch(word) and word != key) for word in words):
         return False
     if candidate.is_name:
         plausible = _is_name(candidate, cues, in_note=size <= LONGEST_NOTE)
     else:
         plausible = words[-1] not in lexicon.VAGUE_NOUNS and _is_noun(candidate)
+    if not plausible or cues.in_focus:
+        return plausible
     if size <= LONGEST_NOTE:
-        return plausible and (candidate.is_name or cues.in_focus or _is_term_in_note(candidate))
-    return plausible and len(candidate.sentences) >= _sentences_needed(candidate, cues, size)
-
-
-def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> int:
-    """The longer the source and the commoner the word, the more uses chance alone would give it."""
-    name = candidate.name.lower()
-    commonness = max(zipf(name, candidate.language), zipf(name + "s", candidate.language))
-    if cues.in_focus or (candidate.is_defined and size <= _LONGEST_ARTICLE and commonness < 3.7):
-        return 1
-    base = min(1.4 + size / 70, 3 + size / 200)
-    if candidate.is_name or candidate.aliases:
-        needed = base
-    elif " " in name:
-        needed = base * (2 if name.split()[-1] in GENERIC else 1.4)
-    else:
-        needed = max(base * 1.4, min(size, 300) * 0.06 * 2 ** (commonness - 3))
+        return candidate.is_name or _is_term_in_note(candidate)
+    if candidate.is_defined and size <= _LONGEST_ARTICLE and _commonness(candidate) < 3.7:
+        return True
     pointed_at = 1 + cues.in_title + 0.5 * candidate.is_defined + 0.25 * cues.is_heading
-    return max(2, round(needed / pointed_at))
+    return len(candidate.sentences) >= max(2, round(_sentences_needed(candidate, cues, size) / pointed_at))
+
+
+def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> float:
+    """The longer the source and the commoner the words, the more uses chance alone would give a phrase."""
+    for_name = min(1.4 + size / 70, 3 + size / 200)
+    if candidate.is_name or candidate.aliases:
+        return for_name
+    *modifiers, noun = candidate.name.lower().split()
+    if modifiers:
+        only_describes = zipf(modifiers[0]) > 4 and not has_plural(modifiers[0])
+        doubts = only_describes + (noun in GENERIC) + (not cues.in_heading)
+        return for_name * (1.2 + doubts * min(0.7, size / 150))
+    commonness = _commonness(candidate)
+    share = 0.06 * 2 ** (commonness - 3)
+    doubt = 1.5 if size > _LONGEST_ARTICLE and commonness > 3.3 and not cues.in_title else 1
+    return doubt * max(1.4 * for_name, share * min(size, 300))
+
+
+def _commonness(candidate: Candidate) -> float:
+    return max(zipf(candidate.name + ending, candidate.language) for ending in ("", "s"))
 
 
 def _is_term_in_note(candidate: Candidate) -> bool:
