@@ -1,0 +1,18 @@
+"""citewiki: a linked Markdown wiki in which every statement opens its quote."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from citewiki.errors import CitewikiError
+
+if TYPE_CHECKING:
+    from citewiki.wiki import Wiki
+
+__all__ = ["CitewikiError", "Wiki"]
+
+
+def __getattr__(name: str) -> object:
+    """The library loads on first use, so that `--help` is quick."""
+    if name in __all__:
+        return getattr(import_module("citewiki.wiki"), name)
+    raise AttributeError(f"module 'citewiki' has no attribute '{name}'")

@@ -1,13 +1,10 @@
 """The reply to each kind of task. The prompts in `schema/prompts/` explain the fields to the model."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
+from citewiki.records.pages import StatementKind as StatementKind
 from citewiki.records.sources import Mark
 from citewiki.records.tasks import Json, ReplyShape
-
-StatementKind = Literal["fact", "inference", "question", "gap", "illustration"]
 
 
 class NamedSubject(BaseModel):
@@ -76,3 +73,6 @@ class WriteReply(ReplyShape):
 
     statements: list[WrittenStatement]
     drop: list[str] = []
+
+
+SHAPES: dict[str, type[ReplyShape]] = {"read": ReadReply, "link": LinkReply, "write": WriteReply}

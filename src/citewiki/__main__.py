@@ -1,0 +1,3 @@
+from citewiki.cli import main
+
+main(prog_name="citewiki")

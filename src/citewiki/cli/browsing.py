@@ -1,0 +1,46 @@
+"""`pages`, `show` and `claims`."""
+
+from collections.abc import Iterator
+
+import click
+
+from citewiki.cli.frame import Session, command
+from citewiki.cli.style import counted, dim, plain, wrapped
+
+
+@command("pages")
+@click.option("--type", "kind", metavar="T", help="source, entity, concept…")
+def pages(session: Session, kind: str | None) -> None:
+    """List the pages."""
+    found = session.wiki.pages(kind)
+
+    def lines() -> Iterator[str]:
+        for page in found:
+            yield f"{plain(page.title)}  {dim(page.path)}"
+        yield counted(len(found), "page")
+
+    session.finish({"pages": found}, lines)
+
+
+@command("show")
+@click.argument("page")
+def show(session: Session, page: str) -> None:
+    """Print a page, named by title, alias or path."""
+    markdown = session.wiki.show(page)
+    session.finish({"markdown": markdown}, lambda: map(plain, markdown.splitlines()))
+
+
+@command("claims")
+@click.option("--page", metavar="P", help="Only those on this page.")
+@click.option("--source", metavar="S", help="Only those from this source.")
+def claims(session: Session, page: str | None, source: str | None) -> None:
+    """List the quotes that are filed under subjects."""
+    found = session.wiki.claims(page=page, source=source)
+
+    def lines() -> Iterator[str]:
+        for claim in found:
+            yield wrapped(f"“{claim.quote}”")
+            yield dim(f"  {', '.join(claim.subjects)}  {claim.location}")
+        yield counted(len(found), "claim")
+
+    session.finish({"claims": found}, lines)

@@ -1,0 +1,147 @@
+"""What all commands share: finding the vault, JSON output, errors and exit statuses."""
+
+import functools
+import io
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from citewiki.errors import CitewikiError
+
+if TYPE_CHECKING:
+    from citewiki.cli.progress import Meter
+    from citewiki.wiki import Wiki
+
+DONE, FAILED, COULD_NOT_RUN, PENDING, INTERRUPTED = 0, 1, 2, 3, 130
+_EVERYDAY = ("init", "ingest", "query", "search", "lint")
+_MODEL_OPTIONS = ("model", "base_url", "parallel", "timeout")
+
+Command = Callable[..., int | None]
+
+
+class Session:
+    """One run of one command."""
+
+    def __init__(self, vault: str, as_json: bool, choice: dict[str, Any]) -> None:
+        self.vault, self.as_json, self._choice = vault, as_json, choice
+        self._meter: Meter | None = None
+
+    @functools.cached_property
+    def wiki(self) -> "Wiki":
+        from citewiki.cli.progress import Meter
+        from citewiki.wiki import Wiki
+
+        self._meter = Meter()
+        return Wiki(self.vault, progress=self._meter.show, **self._choice)
+
+    def finish(self, result: object, lines: Callable[[], Iterable[str]]) -> None:
+        """Print the result as one JSON object, or for a person."""
+        self.end_progress()
+        if self.as_json:
+            print_json(result)
+        else:
+            for line in lines():
+                click.echo(line)
+
+    def end_progress(self) -> None:
+        if self._meter:
+            self._meter.close()
+
+
+class _Main(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*_EVERYDAY, *(name for name in sorted(self.commands) if name not in _EVERYDAY)]
+
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        as_json = "--json" in (sys.argv if args is None else args)
+        try:
+            options["standalone_mode"] = False
+            status: int | None = super().main(args, *rest, **options)
+        except click.ClickException as error:
+            if not as_json:
+                error.show()
+            status = _fail("usage", error.format_message(), as_json=True) if as_json else COULD_NOT_RUN
+        except click.Abort:
+            _fail(
+                "interrupted", "Stopped. The vault is whole, and the same command goes on from here.", as_json
+            )
+            status = INTERRUPTED
+        except CitewikiError as error:
+            status = _fail(error.code, str(error), as_json)
+        except OSError as error:
+            status = _fail(
+                "system", f"{error}. The vault is whole. Mend the cause and run this again.", as_json
+            )
+        sys.exit(status or DONE)
+
+
+@click.group(cls=_Main, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option("--vault", metavar="DIR", help="The vault. By default it is found from this folder upward.")
+@click.version_option(package_name="citewiki")
+def main(vault: str | None) -> None:
+    """Keep a linked Markdown wiki of what you read, in which every statement opens its quote."""
+
+
+def command(name: str, group: click.Group = main) -> Callable[[Command], click.Command]:
+    """A command whose function takes a Session, and returns its exit status."""
+
+    def register(function: Command) -> click.Command:
+        @functools.wraps(function)
+        def run(vault: str | None, as_json: bool, **arguments: Any) -> int | None:
+            choice = {key: arguments.pop(key) for key in _MODEL_OPTIONS if key in arguments}
+            vault = vault or click.get_current_context().find_root().params["vault"] or "."
+            session = Session(vault, as_json, choice)
+            try:
+                return function(session, **arguments)
+            finally:
+                session.end_progress()
+
+        made = group.command(name)(run)
+        click.option("--vault", metavar="DIR", help="The vault, if this folder is not in it.")(made)
+        click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(made)
+        return made
+
+    return register
+
+
+def model_options(function: Command) -> Command:
+    choices = (
+        "builtin, agent, command:PROGRAM, or anthropic:, openai:, google:, azure: or ollama: and a name."
+    )
+    for option in (
+        click.option(
+            "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For one call."
+        ),
+        click.option("--parallel", type=click.IntRange(1), metavar="N", help="Calls at a time."),
+        click.option("--base-url", metavar="URL", help="Another server that speaks the provider's format."),
+        click.option("--model", metavar="M", help=choices),
+    ):
+        function = option(function)
+    return function
+
+
+def print_json(result: object) -> None:
+    import dataclasses
+    import json
+
+    click.echo(escape_controls(json.dumps(result, default=dataclasses.asdict, ensure_ascii=False)))
+
+
+def escape_controls(text: str) -> str:
+    """Text from a file or its name must not steer the terminal. In JSON the escape means the same."""
+    import re
+
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e]", lambda c: f"\\u{ord(c[0]):04x}", text)
+
+
+def _fail(code: str, message: str, as_json: bool) -> int:
+    if as_json:
+        print_json({"error": {"code": code, "message": message}})
+    else:
+        click.echo(f"{click.style('Error:', fg='red', bold=True)} {escape_controls(message)}", err=True)
+    return COULD_NOT_RUN

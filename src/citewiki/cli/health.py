@@ -1,0 +1,80 @@
+"""`lint`, `check`, `verify` and `rebuild`."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import click
+
+from citewiki.cli.batch import batch_option, one_of, read_batch
+from citewiki.cli.frame import DONE, FAILED, Session, command, model_options, print_json
+from citewiki.cli.style import dim, page_changes, plain, some
+
+_COLOURS = {"error": "red", "warning": "yellow", "hint": "blue"}
+
+
+@command("lint")
+def lint(session: Session) -> int:
+    """Check links and structure."""
+    from citewiki.lint.run import tally
+
+    findings = session.wiki.lint()
+
+    def lines() -> Iterator[str]:
+        for own in findings:
+            severity = click.style(own.severity, fg=_COLOURS[own.severity])
+            yield f"{plain(own.path)}:{own.line}: {severity} {plain(own.message)} {dim(own.code)}"
+        yield f"{tally(findings).capitalize()}."
+
+    session.finish({"findings": findings}, lines)
+    return FAILED if any(finding.severity == "error" for finding in findings) else DONE
+
+
+@command("check")
+@click.argument("statement", required=False)
+@click.option("--evidence", metavar="TEXT", help="By default, the wiki's sources.")
+@click.option("--judge", type=click.Choice(["rules"]), help="Use the rules alone.")
+@batch_option('{"statement": …, "evidence": …}')
+@model_options
+def check(
+    session: Session, statement: str | None, evidence: str | None, judge: str | None, batch: BinaryIO | None
+) -> int:
+    """Ask the gate whether a statement is supported."""
+    statement = one_of(statement, batch, "statement")
+    rows = read_batch(batch, "statement", "evidence") if batch else []
+    cases = [(row["statement"], row.get("evidence")) for row in rows] if batch else [(statement, evidence)]
+    verdicts = session.wiki.check_all(cases, rules_only=judge == "rules")
+    if batch:
+        session.end_progress()
+        for verdict in verdicts:
+            print_json(verdict)
+        return DONE
+    (verdict,) = verdicts
+    word = (
+        click.style("Supported.", fg="green")
+        if verdict.supported
+        else click.style("Not supported.", fg="red")
+    )
+    session.finish(verdict, lambda: [f"{word} {plain(verdict.reason)}", dim(f"Judge: {verdict.judge}")])
+    return DONE if verdict.supported else FAILED
+
+
+@command("verify")
+def verify(session: Session) -> int:
+    """Check hashes, quotes, the ledger and the audit chain."""
+    result = session.wiki.verify()
+
+    def lines() -> Iterator[str]:
+        for problem in result.problems:
+            yield f"{plain(problem.path, fg='red')}: {plain(problem.message)}"
+        if result.ok:
+            yield "The originals, the quotes, the ledger and the audit chain are all intact."
+
+    session.finish(result, lines)
+    return DONE if result.ok else FAILED
+
+
+@command("rebuild")
+def rebuild(session: Session) -> None:
+    """Make the index and all pages anew from the ledger."""
+    result = session.wiki.rebuild()
+    session.finish(result, lambda: [*some("note", result.warnings), page_changes(result.pages)])

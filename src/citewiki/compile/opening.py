@@ -1,0 +1,104 @@
+"""Opening a vault to read or to write: finish an interrupted commit, and bring the index up to date."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Literal
+
+from filelock import FileLock, Timeout
+
+from citewiki import search
+from citewiki.pages.render import lay_out
+from citewiki.pages.sheet import Sheet
+from citewiki.records.pages import INDEX, PART, Page
+from citewiki.records.progress import Progress, Report, unreported
+from citewiki.schema import Schema, SchemaError, load_schema
+from citewiki.store import audit, journal, ledger
+from citewiki.store.filing import Filer
+from citewiki.store.index import Index, discard
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+from citewiki.text.wikilinks import find_links
+
+IndexCare = Literal["update", "remake", "ignore"]
+
+
+@contextmanager
+def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
+    """One unchanging view. It waits for a writer only while that writer moves its files into place."""
+    if journal.is_sealed(vault) or not _is_current(vault):
+        with locked(vault, report):
+            pass
+    with closing(Index(vault)) as index:
+        index.db.execute("BEGIN")
+        yield View(index)
+
+
+@contextmanager
+def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "update") -> Iterator[list[str]]:
+    """The one writer's turn. The list gathers warnings from finishing commits."""
+    lock = FileLock(vault.scratch / "lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        report(Progress("Waiting for another citewiki to finish"))
+        lock.acquire()
+    try:
+        vault.check_format()
+        warnings = journal.finish(vault)
+        if index == "remake" or (index == "update" and not _is_current(vault)):
+            _reindex(vault, report)
+        try:
+            yield warnings
+        finally:
+            warnings += journal.finish(vault)
+    finally:
+        lock.release()
+
+
+def lay_out_recorded(index: Index, page: Page, schema: Schema) -> Sheet:
+    """Lay a page out, and note what it read and what it links to."""
+    view = View(index)
+    sheet = lay_out(page, view, schema)
+    text = "\n".join(piece.text for part in (sheet, *sheet.parts) for piece in part.pieces)
+    targets = {link.target for link in find_links(text) if link.target.startswith("wiki/")}
+    view.read |= {f"source:{quote.source}" for quote in page.quotes}
+    index.put_render(page.id, sheet.summary, (f"{target}.md" for target in targets), view.read)
+    return sheet
+
+
+def _is_current(vault: Vault) -> bool:
+    with closing(Index(vault)) as index:
+        return index.is_at(audit.heads(vault))
+
+
+def _reindex(vault: Vault, report: Report) -> None:
+    try:
+        _load(vault, report)
+    except sqlite3.OperationalError:
+        raise
+    except sqlite3.DatabaseError:
+        discard(vault)
+        _load(vault, report)
+
+
+def _load(vault: Vault, report: Report) -> None:
+    schema = Schema()
+    with suppress(SchemaError):  # Reading a wiki does not depend on its schema. Writing reports it.
+        schema = load_schema(vault.root)
+    with closing(Index(vault)) as index:
+        index.begin_empty()
+        search.create(index)
+        filer, total = Filer(index), len(ledger.files(vault, "sources"))
+        for done, dossier in enumerate(ledger.dossiers(vault)):
+            report(Progress("Indexing the ledger", done, total))
+            filer.put(dossier, ledger.blocks(vault, dossier.source.id))
+            search.enter(index, dossier.source.id)
+        filer.finish()
+        for page in ledger.pages(vault):
+            index.put_page(page)
+        for page in ledger.pages(vault):
+            if page.type not in (PART, INDEX):
+                lay_out_recorded(index, page, schema)
+        index.stamp(audit.heads(vault))
+        index.db.commit()

@@ -1,0 +1,113 @@
+"""Rendering what a change touched, and committing it."""
+
+import sqlite3
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from citewiki import models, search
+from citewiki.compile.change import Change
+from citewiki.compile.opening import lay_out_recorded
+from citewiki.pages.render import lay_out
+from citewiki.pages.sheet import Sheet
+from citewiki.pages.text_file import render_text
+from citewiki.pages.weave import fingerprint, weave, write_page
+from citewiki.records.ids import sha256
+from citewiki.records.pages import INDEX, PART, UNLISTED, Page, Printed
+from citewiki.records.tasks import Usage
+from citewiki.store import audit, ledger, log, replies
+from citewiki.store.codec import encode_file
+from citewiki.store.vault import INDEX_PAGE
+
+
+@dataclass
+class PageChanges:
+    """Paths of pages, without the indexes and the log."""
+
+    created: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+
+
+def publish(change: Change, kind: str, title: str, log_entries: str = "") -> PageChanges:
+    """Seal the journal. Its files move into place when the change's lock is released."""
+    _stage_sources(change)
+    press = _Press(change, dated=kind != "rebuild")
+    dirty = sorted(change.dirty | change.index.dependents())
+    for done, page_id in enumerate(dirty):
+        change.desk.report("Writing pages", done, len(dirty))
+        if (page := change.view.page(page_id)) and page.type not in (PART, INDEX):
+            press.print_page(page)
+    press.print_page(change.view.page(INDEX) or Page(INDEX, INDEX, INDEX_PAGE, "Index"))
+    for page in change.dropped:
+        press.remove(page)
+    spending = _stage_replies(change)
+    if change.journal.digests or log_entries:
+        change.desk.report("Committing")
+        change.index.stamp([audit.record(change.vault, change.journal, kind, spending)])
+        change.journal.seal(f"{kind}: {title}", log_entries)
+    with suppress(sqlite3.OperationalError):  # The commit stands. An index that missed it is made anew.
+        change.index.db.commit()
+    return PageChanges(*map(sorted, (press.changes.created, press.changes.updated, press.changes.removed)))
+
+
+def _stage_sources(change: Change) -> None:
+    for source, dossier in change.dossiers.items():
+        change.journal.update(ledger.path("sources", source), encode_file(dossier))
+    for done, (source, blocks) in enumerate(change.texts.items()):
+        change.desk.report("Indexing", done, len(change.texts))
+        own = change.view.source(source)
+        change.journal.update(ledger.path("texts", source), ledger.encode_blocks(blocks))
+        change.journal.update(own.text_path, render_text(own, blocks).encode())
+        search.enter(change.index, source)
+
+
+def _stage_replies(change: Change) -> tuple[audit.Spending, ...]:
+    usage: dict[str, Usage] = defaultdict(Usage)
+    for reply_id in sorted(change.desk.used):
+        if reply := replies.stage(change.vault, change.journal, reply_id):
+            usage[reply.by] += reply.usage
+    return tuple(audit.Spending(by, own, models.price(by, own)) for by, own in usage.items() if own.calls)
+
+
+class _Press:
+    def __init__(self, change: Change, *, dated: bool) -> None:
+        self._change, self._dated = change, dated
+        self.changes = PageChanges()
+
+    def print_page(self, page: Page) -> None:
+        change = self._change
+        page = change.with_personal(page)
+        change.index.put_page(page)
+        if page.type == INDEX:
+            sheet = lay_out(page, change.view, change.schema)
+        else:
+            sheet = lay_out_recorded(change.index, page, change.schema)
+        self._print(change.absorb_parts(page, keep=frozenset(part.page.id for part in sheet.parts)), sheet)
+        for part in sheet.parts:
+            old = change.view.page(part.page.id) or part.page
+            self._print(change.with_personal(replace(old, title=part.page.title)), part)
+
+    def remove(self, page: Page) -> None:
+        self._change.journal.delete(page.path, expected=self._change.found.get(page.id))
+        self._change.journal.delete(ledger.path("pages", page.id))
+        if page.type not in UNLISTED:
+            self.changes.removed.append(page.path)
+
+    def _print(self, page: Page, sheet: Sheet) -> None:
+        change, old = self._change, page.printed
+        lines = weave(sheet, page)
+        marks = [fingerprint(line.text) for line in lines if not line.note]
+        if " ".join(marks) != old.lines:
+            earlier = " ".join(sorted(set(old.lines.split()) - set(marks)))
+            old = Printed(old.digest, " ".join(marks), earlier)
+            page = replace(page, updated=log.today() if self._dated or not page.updated else page.updated)
+        data = write_page(sheet, page, lines).encode()
+        page = replace(page, printed=replace(old, digest=sha256(data)))
+        change.index.put_page(page)
+        change.journal.update(ledger.path("pages", page.id), encode_file(page))
+        found = change.found[page.id]
+        if found != page.printed.digest:
+            change.journal.write(page.path, data, expected=found)
+            if page.type not in UNLISTED:
+                (self.changes.updated if found else self.changes.created).append(page.path)

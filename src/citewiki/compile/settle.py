@@ -1,0 +1,119 @@
+"""Giving each subject that has earned one exactly one page."""
+
+from dataclasses import replace
+from itertools import count
+
+from citewiki.compile.change import Change
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import REDIRECT, Page, Personal, Section
+from citewiki.store.view import Subject
+from citewiki.text.names import name_key
+
+
+def settle_subjects(change: Change) -> list[str]:
+    """Create, join and retire the pages of all names that the change touched. Returns those that stand."""
+    subjects, holders = _touched(change)
+    standing, taken = [], set()
+    earning = {key for subject in subjects for key in subject.keys}
+    for subject in subjects:
+        own = {holders[key].id: holders[key] for key in subject.keys if key in holders}
+        pages = [
+            page
+            for page in own.values()
+            if page.id not in taken and (page.of in subject.keys or page.of not in earning)
+        ]
+        taken |= {page.id for page in pages}
+        standing.append(_settle(change, subject, pages))
+    for page in {page.id: page for page in holders.values() if page.id not in taken}.values():
+        _retire(change, page)
+    return standing
+
+
+def _touched(change: Change) -> tuple[list[Subject], dict[str, Page]]:
+    """The subjects that earn a page, and the page that each touched key has had so far."""
+    subjects, holders, seen = [], {}, set()
+    keys = sorted(tag.removeprefix("about:") for tag in change.index.touched if tag.startswith("about:"))
+    for key in keys:
+        if key in seen:
+            continue
+        subject = change.view.subject(key)
+        if subject and subject.earns_page:
+            subjects.append(subject)
+        for own in subject.keys if subject else (key,):
+            seen.add(own)
+            if (card := change.view.card(own)) and (page := change.view.page(card.id)):
+                holders[own] = page
+                keys += page.keys
+    return subjects, holders
+
+
+def _settle(change: Change, subject: Subject, pages: list[Page]) -> str:
+    key = name_key(subject.title)
+    page, *others = sorted(pages, key=lambda page: (key not in page.keys, page.path)) or [
+        _new(change, subject)
+    ]
+    for other in others:
+        page = _merge(change, page, other)
+    anchor = page.of if page.of in subject.keys else key
+    change.put_page(
+        replace(
+            page,
+            type=subject.type,
+            title=subject.title,
+            of=anchor,
+            keys=subject.keys,
+            aliases=subject.aliases,
+        )
+    )
+    return page.id
+
+
+def _new(change: Change, subject: Subject) -> Page:
+    """A subject that was once joined to another gets its old path back."""
+    for attempt in count():
+        page_id = derive_id("subject", name_key(subject.title), str(attempt))
+        old = change.view.page(page_id)
+        if old is None:
+            break
+        if old.type == REDIRECT:
+            change.dirty.add(old.of)
+            return old
+    folder = f"wiki/{change.schema.page_type(subject.type).folder}"
+    return Page(
+        page_id, subject.type, f"{folder}/{change.free_name(subject.title, folder)}.md", subject.title
+    )
+
+
+def _merge(change: Change, page: Page, other: Page) -> Page:
+    page, other = change.with_personal(page), change.absorb_parts(other)
+    sections = {section.name: section.statements for section in page.sections}
+    for section in other.sections:
+        statements = {s.id: s for s in (*sections.get(section.name, ()), *section.statements)}
+        sections[section.name] = tuple(statements.values())
+    for redirect in change.view.pages_of(other.id, REDIRECT):
+        change.put_page(replace(redirect, of=page.id))
+    change.put_page(Page(other.id, REDIRECT, other.path, other.title, of=page.id, printed=other.printed))
+    # Only an edit of a statement still has its original on the joint page.
+    statement_ids = {statement.id for statement in other.statements}
+    notes = tuple(
+        note if statement_ids.issuperset(note.replaces) else replace(note, replaces=())
+        for note in other.personal.notes
+    )
+    return replace(
+        page,
+        sections=tuple(Section(name, statements) for name, statements in sections.items()),
+        quotes=tuple({quote.id: quote for quote in (*page.quotes, *other.quotes)}.values()),
+        offered=tuple(sorted({*page.offered, *other.offered})),
+        personal=page.personal + Personal(notes, other.personal.properties, other.personal.additions),
+    )
+
+
+def _retire(change: Change, page: Page) -> None:
+    """A page stays for as long as a person's text is in it, or in a page that leads to it."""
+    page = change.absorb_parts(page)
+    redirects = [change.with_personal(redirect) for redirect in change.view.pages_of(page.id, REDIRECT)]
+    if any(own.personal for own in (page, *redirects)):
+        change.put_page(replace(page, keys=(page.of,), aliases=()))
+    else:
+        for own in (page, *redirects):
+            change.drop_page(own)

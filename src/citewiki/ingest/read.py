@@ -1,0 +1,161 @@
+"""`read`: a source's subjects and claims. It sees that source alone, part by part."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from citewiki.compile.desk import Desk
+from citewiki.records.documents import Block
+from citewiki.records.replies import NamedSubject, PickedClaim, ReadReply
+from citewiki.records.sources import Claim, Naming, Quote, Reading, Source
+from citewiki.records.tasks import Json, Task
+from citewiki.schema import Schema
+from citewiki.schema.instructions import instructions
+from citewiki.text.names import name_key, numbers_in
+from citewiki.text.quotes import join_quotes, sentence_quotes
+from citewiki.text.sentences import one_line, shorten
+
+_MODEL_PART, _BUILTIN_PART = 16_000, 200_000
+"""Characters at most. Most parts come out at half of this."""
+_LONGEST_QUOTE = 1_200
+_LONGEST_NAME = 120
+
+
+def read_tasks(
+    desk: Desk, schema: Schema, source: Source, blocks: Sequence[Block]
+) -> list[tuple[Task[ReadReply], list[Quote]]]:
+    sentences = list(sentence_quotes(source.id, blocks))
+    sentences = [quote for quote in sentences if quote.kind != "heading"] or sentences
+    limit = _MODEL_PART if desk.has_model("read") else _BUILTIN_PART
+    prompt = instructions("read", schema.for_origins([source.origin]))
+    return [
+        (Task("read", prompt, _input(source, part), ReadReply, (source.id,)), part)
+        for part in _parts(sentences, limit)
+    ]
+
+
+def read_source(
+    desk: Desk, schema: Schema, source: Source, blocks: Sequence[Block]
+) -> tuple[Reading, list[str]]:
+    """The reading, and what was wrong in the replies and so is not in it."""
+    tasks = read_tasks(desk, schema, source, blocks)
+    answers = desk.each(desk.ask, [task for task, _ in tasks])
+    notebook, flaws = _Notebook(schema.for_origins([source.origin])), []
+    for (task, part), answer in zip(tasks, answers, strict=True):
+        flaws += [f"A claim was left out: {flaw}" for flaw in answer.content.flaws(task.input)]
+        for subject in answer.content.subjects:
+            notebook.name(subject)
+        for claim in answer.content.claims:
+            notebook.file(claim, part)
+    by = ", ".join(sorted({answer.by for answer in answers}))
+    subjects, claims = tuple(notebook.subjects.values()), tuple(notebook.claims.values())
+    return Reading(by, (source.id,), subjects, claims, tuple(answer.reply for answer in answers)), flaws
+
+
+def _parts(sentences: list[Quote], limit: int) -> Iterator[list[Quote]]:
+    """Cuts depend on the text around them, so an edit changes only its own part's task."""
+    part: list[Quote] = []
+    size, fits_whole = 0, sum(len(quote.text) for quote in sentences) <= limit
+    for quote in sentences:
+        if (
+            part
+            and not fits_whole
+            and (size + len(quote.text) > limit or _is_cut(part[-1], quote, size / limit))
+        ):
+            yield part
+            part, size = [], 0
+        part.append(quote)
+        size += len(quote.text)
+    if part:
+        yield part
+
+
+def _is_cut(last: Quote, quote: Quote, fullness: float) -> bool:
+    chance = zlib.crc32(quote.text.encode())
+    if quote.headings != last.headings:
+        return fullness > 0.6 or (fullness > 0.3 and chance % 2 == 0)
+    return fullness > 0.4 and quote.block != last.block and chance % 12 == 0
+
+
+def _input(source: Source, part: list[Quote]) -> Json:
+    about = source.metadata
+    facts = {
+        "title": about.title,
+        "label": about.label,
+        "authors": list(about.authors[:10]),
+        "date": about.date,
+        "language": about.language,
+        "focus": source.focus,
+    }
+    sentences = []
+    for number, quote in enumerate(part, 1):
+        opens = number == 1 or quote.headings != part[number - 2].headings
+        details = {
+            "heading": " > ".join(quote.headings) if opens else "",
+            "kind": "" if quote.kind == "paragraph" else quote.kind,
+            "speaker": quote.place.speaker,
+        }
+        sentences.append({"n": number, "text": quote.text} | _given(details))
+    return {"source": _given(facts), "sentences": sentences}
+
+
+def _given(values: Json) -> Json:
+    return {key: value for key, value in values.items() if value}
+
+
+class _Notebook:
+    """Gathers the replies for all parts of a source."""
+
+    def __init__(self, schema: Schema) -> None:
+        self._schema = schema
+        self.subjects: dict[str, Naming] = {}
+        self.claims: dict[str, Claim] = {}
+
+    def name(self, subject: NamedSubject) -> Naming | None:
+        name = shorten(one_line(subject.name), _LONGEST_NAME)
+        key = name_key(name)
+        if not key:
+            return None
+        old = self.subjects.get(key) or Naming(name, self._schema.subject_type(subject.type), main=False)
+        aliases = [shorten(one_line(alias), _LONGEST_NAME) for alias in subject.aliases]
+        aliases = [alias for alias in aliases if _may_be_alias(name_key(alias), key)]
+        self.subjects[key] = replace(
+            old, main=old.main or subject.main, aliases=tuple(dict.fromkeys([*old.aliases, *aliases]))
+        )
+        return self.subjects[key]
+
+    def file(self, claim: PickedClaim, part: list[Quote]) -> None:
+        if not all(1 <= number <= len(part) for number in claim.sentences):
+            return
+        named = (self.name(NamedSubject(name=name, main=False)) for name in claim.about if name)
+        about = [naming.name for naming in named if naming]
+        for run in _runs(sorted(set(claim.sentences)), part) if about else ():
+            quote = replace(join_quotes(run), mark=claim.mark)
+            old = self.claims.get(quote.id, Claim(quote, ()))
+            self.claims[quote.id] = Claim(old.quote, tuple(dict.fromkeys([*old.about, *about])))
+
+
+def _may_be_alias(alias: str, key: str) -> bool:
+    """Differently numbered things are never one subject, whatever a replier says."""
+    numbers, others = numbers_in(key), numbers_in(alias)
+    if numbers == others:
+        return alias not in ("", key)
+    return bool(alias) and not (numbers and others) and not (alias.startswith(key) or key.startswith(alias))
+
+
+def _runs(numbers: list[int], part: list[Quote]) -> Iterator[list[Quote]]:
+    """A quote is adjacent sentences of one block. A claim that is not becomes several quotes."""
+    run: list[Quote] = []
+    for index, number in enumerate(numbers):
+        quote = part[number - 1]
+        if run and (
+            number != numbers[index - 1] + 1
+            or quote.block != run[-1].block
+            or quote.kind == "table"
+            or sum(len(own.text) for own in (*run, quote)) > _LONGEST_QUOTE
+        ):
+            yield run
+            run = []
+        run.append(quote)
+    if run:
+        yield run

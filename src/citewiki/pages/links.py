@@ -1,0 +1,29 @@
+"""Writing links. Each gives its full path, so that no later file can make it ambiguous."""
+
+from citewiki.records.sources import Quote, Source
+from citewiki.text.escaping import link_label
+from citewiki.text.sentences import shorten
+
+_LONGEST_LABEL = 140
+
+
+def page_link(path: str, label: str, anchor: str = "") -> str:
+    target = path.removesuffix(".md") + (anchor and f"#{anchor}")
+    return f"[[{target}|{link_label(shorten(label, _LONGEST_LABEL))}]]"
+
+
+def source_link(source: Source, *, full: bool = False) -> str:
+    return page_link(source.page_path, full_title(source) if full else source.metadata.short_title)
+
+
+def quote_link(source: Source, quote: Quote, *, named: bool = True) -> str:
+    """A link that opens the quoted block."""
+    name = shorten(source.metadata.short_title, 60)
+    place = "" if quote.location == source.metadata.title else quote.location
+    label = ", ".join(filter(None, (name, place))) if named else place or name
+    return page_link(source.text_path, label, f"^{quote.block}")
+
+
+def full_title(source: Source) -> str:
+    label, title = source.metadata.label, source.metadata.title
+    return f"{label}: {title}" if label and label.casefold() not in title.casefold() else title

@@ -1,0 +1,140 @@
+"""A model's statements as paragraphs, lists, tables, timelines and callouts."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+
+from citewiki.pages.inline import Linker
+from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
+from citewiki.records.pages import ACROSS, FIELDS, LEAD, QUESTIONS, Section, Statement
+from citewiki.text.escaping import escape, fenced
+
+_LONGEST_PARAGRAPH = 4
+_CALLOUTS = {"inference": "tip", "illustration": "example"}
+
+
+class Prose:
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._linker = Linker(sheet)
+        self._sections = {section.name: section for section in sheet.page.sections if section.statements}
+
+    def add_opening(self) -> None:
+        """The lead, the schema's fields, the sections by topic, and Across sources."""
+        if lead := self._sections.get(LEAD):
+            self._add_statements(lead)
+            self._sheet.summary = lead.statements[0].text.replace("`", "")
+        if fields := self._sections.get(FIELDS):
+            self._list(fields.statements)
+            self._sheet.properties |= {s.group: escape_property(s.text) for s in fields.statements}
+        for name, section in self._sections.items():
+            if name not in (LEAD, FIELDS, ACROSS, QUESTIONS):
+                self._sheet.heading(f"topic:{name}", name)
+                self._add_statements(section)
+        self.add_section(ACROSS)
+
+    def add_section(self, name: str) -> None:
+        if name in self._sections and name not in self._sheet.leave_out:
+            self._sheet.heading(name)
+            self._add_statements(self._sections[name])
+
+    def _add_statements(self, section: Section) -> None:
+        """A section has one table and one timeline, each where its first statement stands."""
+        layouts: dict[str, Callable[[Sequence[Statement]], None]] = {
+            "paragraph": self._paragraphs,
+            "list": self._list,
+            "table": self._table,
+            "timeline": lambda entries: self._list(sorted(entries, key=lambda entry: entry.group)),
+            "code": self._code,
+            "callout": self._callouts,
+        }
+        forms = [_form(section, statement) for statement in section.statements]
+        order = sorted(range(len(forms)), key=lambda n: forms.index(forms[n]) if forms[n][0] == "t" else n)
+        for form, run in groupby(order, key=forms.__getitem__):
+            layouts[form]([section.statements[n] for n in run])
+
+    def _paragraphs(self, statements: Sequence[Statement]) -> None:
+        for name, group in _groups(statements).items():
+            for index, statement in enumerate(group):
+                opens = index == 0 or (not name and index % _LONGEST_PARAGRAPH == 0)
+                self._add(statement, joint=BLOCK if opens else SPACE)
+
+    def _list(self, statements: Sequence[Statement]) -> None:
+        for index, statement in enumerate(statements):
+            if index and statement.group and statement.group == statements[index - 1].group:
+                self._add(statement, joint=SPACE)
+            else:
+                label = statement.group and f"**{escape(statement.group)}**: "
+                self._add(statement, f"- {label}", LINE if index else BLOCK)
+
+    def _callouts(self, statements: Sequence[Statement]) -> None:
+        for name, group in _groups(statements).items():
+            kind = next((s.kind for s in group if s.kind in _CALLOUTS), None)
+            if kind is None:
+                self._paragraphs(group)
+                continue
+            title = self._sheet.say(kind) + (name and f": {escape(name)}")
+            for index, statement in enumerate(group):
+                if index == 0 or not name:
+                    self._sheet.add(f"callout:{statement.id}", f"> [!{_CALLOUTS[kind]}] {title}")
+                    self._add(statement, "> ", LINE, shown=kind)
+                else:
+                    self._add(statement, joint=SPACE, shown=kind)
+
+    def _table(self, cells: Sequence[Statement]) -> None:
+        columns = list(dict.fromkeys(cell.column for cell in cells))
+        self._sheet.add(f"header:{cells[0].id}", _row(["", *map(escape, columns)]))
+        self._sheet.add(f"rule:{cells[0].id}", "|" + "---|" * (len(columns) + 1), LINE)
+        for name, row in _groups(cells).items():
+            label = self._linker.markdown(name)
+            texts = [
+                " ".join(self._text(cell) for cell in row if cell.column == column) for column in columns
+            ]
+            cites = tuple(quote for cell in row for quote in cell.cites)
+            self._sheet.pieces.append(
+                Piece(tuple(cell.id for cell in row), _row([label, *texts]), LINE, cites)
+            )
+
+    def _code(self, statements: Sequence[Statement]) -> None:
+        for statement in statements:
+            self._add(statement)
+            for quote in self._sheet.page.quotes:
+                if quote.id in statement.cites and quote.kind == "code":
+                    for number, line in enumerate(fenced(quote.text).split("\n")):
+                        self._sheet.add(
+                            f"code:{statement.id}:{quote.id}:{number}", line, LINE if number else BLOCK
+                        )
+
+    def _add(self, statement: Statement, prefix: str = "", joint: str = BLOCK, shown: str = "") -> None:
+        self._sheet.add(statement.id, prefix + self._text(statement, shown), joint, statement.cites)
+
+    def _text(self, statement: Statement, shown: str = "") -> str:
+        """Anything but a fact or a question says what it is, unless its callout has `shown` that."""
+        label = (
+            "" if statement.kind in ("fact", "question", shown) else f"*{self._sheet.say(statement.kind)}:* "
+        )
+        return label + self._linker.markdown(statement.text) + "".join(f"[^{q}]" for q in statement.cites)
+
+
+def escape_property(text: str) -> str:
+    """Obsidian takes a property that holds [[…]] or […](…) for a link."""
+    return text.replace("[[", "[ [").replace("](", "] (")
+
+
+def _form(section: Section, statement: Statement) -> str:
+    if section.name == QUESTIONS:
+        return "list"
+    if statement.form == "paragraph" and (section.name == ACROSS or statement.kind == "illustration"):
+        return "callout"
+    return statement.form
+
+
+def _groups(statements: Iterable[Statement]) -> dict[str, list[Statement]]:
+    groups: dict[str, list[Statement]] = {}
+    for statement in statements:
+        groups.setdefault(statement.group, []).append(statement)
+    return groups
+
+
+def _row(cells: Iterable[str]) -> str:
+    """Text is escaped already. Here the pipes of links are."""
+    return "| " + " | ".join(cell.replace("\\|", "|").replace("|", "\\|") for cell in cells) + " |"

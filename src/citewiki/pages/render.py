@@ -1,0 +1,31 @@
+"""Which layout each type of page has."""
+
+from collections.abc import Callable
+
+from citewiki.pages.catalog import index_sheet
+from citewiki.pages.links import page_link
+from citewiki.pages.sheet import Sheet
+from citewiki.pages.source import source_sheet
+from citewiki.pages.subject import subject_sheet
+from citewiki.records.pages import INDEX, REDIRECT, SOURCE, Page
+from citewiki.schema import Schema
+from citewiki.store.view import View
+
+
+def lay_out(page: Page, view: View, schema: Schema) -> Sheet:
+    return _LAYOUTS.get(page.type, subject_sheet)(page, view, schema)
+
+
+def _redirect_sheet(page: Page, view: View, schema: Schema) -> Sheet:
+    """Keeps old links working after two subjects turn out to be one."""
+    sheet = Sheet.start(page, view, schema)
+    if target := view.page(page.of):
+        sheet.add("moved", f"{sheet.say('moved')} {page_link(target.path, target.title)}.")
+    return sheet
+
+
+_LAYOUTS: dict[str, Callable[[Page, View, Schema], Sheet]] = {
+    SOURCE: source_sheet,
+    INDEX: index_sheet,
+    REDIRECT: _redirect_sheet,
+}

@@ -1,0 +1,107 @@
+"""The page of a source."""
+
+import regex
+
+from citewiki.pages.links import page_link
+from citewiki.pages.prose import Prose, escape_property
+from citewiki.pages.quoting import add_block_quote, attributed, source_entry, standing_of
+from citewiki.pages.sheet import Entry, Piece, Sheet
+from citewiki.records.pages import QUESTIONS, Filing, Page
+from citewiki.records.sources import Quote, Source
+from citewiki.schema import Schema
+from citewiki.store.view import View
+from citewiki.text.escaping import escape
+from citewiki.text.quotes import join_quotes
+from citewiki.text.sentences import shorten
+
+_ABSTRACT = regex.compile(r"abstract|summary|overview|tl;dr|résumé|zusammenfassung|摘要", regex.IGNORECASE)
+_LONGEST_OPENING = 600
+_QUOTES_PER_SUBJECT = 2
+_MOST_AUTHORS = 20
+
+
+def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
+    source = view.source(page.of)
+    sheet = Sheet.start(page, view, schema, [source])
+    _add_facts(sheet, source)
+    if not page.statements and (opening := _opening(view.sentences(source.id))):
+        add_block_quote(sheet, opening)
+        sheet.summary = opening.text
+        sheet.add("notice", f"*{sheet.say('quotes_only')}*")
+    prose = Prose(sheet)
+    prose.add_opening()
+    prose.add_section(QUESTIONS)
+    _add_subjects(sheet, source)
+    replaced = view.predecessors(source.id)
+    for name, others in (
+        ("replaces", replaced),
+        ("refers_to", [other for other in view.points_to(source.id) if other not in replaced]),
+        ("named_by", view.pointed_from(source.id)),
+    ):
+        sheet.listing(name, [source_entry(sheet, other, name) for other in others], budget=10_000)
+    return sheet
+
+
+def _add_facts(sheet: Sheet, source: Source) -> None:
+    about = source.metadata
+    authors = [*about.authors[:_MOST_AUTHORS], *["et al."] * (len(about.authors) > _MOST_AUTHORS)]
+    sheet.properties |= {
+        "kind": escape_property(about.kind),
+        "authors": [escape_property(author) for author in authors],
+        "date": about.date,
+        "standing": escape_property(about.standing),
+        "url": escape_property(about.url),
+    }
+    facts = (
+        escape(about.label),
+        escape(", ".join(authors)),
+        escape(about.date),
+        standing_of(sheet, source),
+        page_link(source.text_path, sheet.words["full_text"]),
+        page_link(source.versions[-1].path, sheet.words["original"]),
+    )
+    sheet.add("facts", " · ".join(filter(None, facts)))
+    for name, text in (("note", source.note), ("focus", source.focus)):
+        if text:
+            sheet.add(name, f"**{sheet.say(name)}:** {escape(text)}")
+
+
+def _opening(sentences: list[Quote]) -> Quote | None:
+    """The start of the abstract, or else of the first real paragraph."""
+    prose = [quote for quote in sentences[:200] if quote.kind in ("paragraph", "item", "quote")]
+    abstract = [quote for quote in prose if quote.headings and _ABSTRACT.match(quote.headings[-1])]
+    full = [quote for quote in prose if quote.kind == "paragraph" and quote.text.endswith((".", "。"))]
+    first = next(iter(abstract or full or prose), None)
+    if first is None:
+        return None
+    run = [quote for quote in prose if quote.block == first.block]
+    while len(run) > 1 and len(join_quotes(run).text) > _LONGEST_OPENING:
+        run.pop()
+    return join_quotes(run)
+
+
+def _add_subjects(sheet: Sheet, source: Source) -> None:
+    """A subject that has a page shows its best quotes here. One that has none yet shows them all."""
+    filed: dict[str, list[Filing]] = {}
+    for filing in sheet.view.filed_from(source.id):
+        filed.setdefault(filing.key, []).append(filing)
+    entries, done, shown = [], set(), set()
+    for key, name, _ in sheet.view.named_by(source.id):
+        card = sheet.view.card(key)
+        if key not in filed or (card.id if card else key) in done:
+            continue
+        done.add(card.id if card else key)
+        title = page_link(card.path, card.title) if card else escape(shorten(name, 140))
+        quotes = [filing.quote for filing in filed[key]]
+        quotes = sorted(quotes, key=lambda quote: quote.id in shown)[:_QUOTES_PER_SUBJECT] if card else quotes
+        shown |= {quote.id for quote in quotes}
+        if card and sheet.page.statements:
+            entries.append(Entry(f"subject:{key}", title))
+            continue
+        group = Piece((f"subject:{key}",), f"### {title}")
+        entries += [Entry(f"quote:{key}:{q.id}", attributed(sheet, q, named=False), group) for q in quotes]
+    sheet.listing("subjects", sorted(entries, key=lambda entry: bool(entry.group)), budget=16_000)
+    cards = {card for key in filed if (card := sheet.view.card(key)) and card.id not in done}
+    others = sorted(cards, key=lambda card: (card.title.casefold(), card.path))
+    mentions = [Entry(f"subject:{card.id}", page_link(card.path, card.title)) for card in others]
+    sheet.listing("mentions", mentions, budget=10_000)

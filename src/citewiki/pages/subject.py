@@ -1,0 +1,86 @@
+"""The page of an entity, a concept or another subject."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from citewiki.pages.links import page_link, source_link
+from citewiki.pages.prose import Prose
+from citewiki.pages.quoting import add_block_quote, add_sources, attributed, in_brief
+from citewiki.pages.sheet import Entry, Piece, Sheet
+from citewiki.pages.weighing import best_definition, by_source, in_turns
+from citewiki.records.pages import LEAD, QUESTIONS, REDIRECT, Card, Page
+from citewiki.records.sources import Quote
+from citewiki.schema import Schema
+from citewiki.store.view import View
+
+_QUOTED_SOURCES = 12
+_QUOTES_ALONE, _QUOTES_UNDER_PROSE = 36, 8
+_MOST_RELATED = 12
+
+
+def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
+    subject = view.subject(page.of) if page.keys else None
+    main_in = subject.main_in if subject else frozenset()
+    quotes = by_source(view, view.filings(page.keys), main_in)
+    sources = [view.source(s) for s in dict.fromkeys([*quotes, *(quote.source for quote in page.quotes)])]
+    sheet = Sheet.start(page, view, schema, sources)
+    shown = list(page.quotes)
+    if quotes and not any(section.name == LEAD for section in page.sections):
+        shown.append(best_definition(quotes, page.keys, main_in))
+        add_block_quote(sheet, shown[-1])
+        sheet.summary = shown[-1].text
+    if quotes and not page.statements:
+        sheet.add("notice", f"*{sheet.say('quotes_only')}*")
+    prose = Prose(sheet)
+    prose.add_opening()
+    prose.add_section(QUESTIONS)
+    shown += _add_quotes(sheet, quotes, {quote.id for quote in shown})
+    _add_related(sheet, shown, list(quotes)[:3])
+    add_sources(sheet, sources)
+    if former := view.pages_of(page.id, REDIRECT):
+        links = " · ".join(page_link(other.path, other.title) for other in former)
+        sheet.add("former", f"*{sheet.say('former')}:* {links}")
+    return sheet
+
+
+def _add_quotes(sheet: Sheet, quotes: dict[str, list[Quote]], covered: set[str]) -> list[Quote]:
+    """The quotes that no statement covers: the best from each leading source, and a link to the rest."""
+    left = {
+        source: rest for source, own in quotes.items() if (rest := [q for q in own if q.id not in covered])
+    }
+    if not left or "quotes" in sheet.leave_out:
+        return []
+    written = bool(sheet.page.statements)
+    leading = dict(list(left.items())[:_QUOTED_SOURCES])
+    chosen = in_turns(leading)[: _QUOTES_UNDER_PROSE if written else _QUOTES_ALONE]
+    ids = {quote.id for quote in chosen}
+    everything = [quote for own in left.values() for quote in own]
+    sheet.heading("quotes", sheet.words["more_quotes" if written else "quotes"])
+    unfit = sheet.fill(_entries(sheet, (q for q in everything if q.id in ids), grouped=not written), 18_000)
+    sheet.overflow("quotes", [*unfit, *_entries(sheet, (q for q in everything if q.id not in ids))])
+    return chosen
+
+
+def _entries(sheet: Sheet, quotes: Iterable[Quote], *, grouped: bool = True) -> list[Entry]:
+    entries, headings = [], {}
+    for quote in quotes:
+        if grouped and quote.source not in headings:
+            source = sheet.view.source(quote.source)
+            heading = f"### {source_link(source, full=True)}{in_brief(sheet, source)}"
+            headings[source.id] = Piece((f"from:{source.id}",), heading)
+        text = attributed(sheet, quote, named=not grouped)
+        entries.append(Entry(f"quote:{quote.id}", text, headings.get(quote.source)))
+    return entries
+
+
+def _add_related(sheet: Sheet, shown: list[Quote], leading: list[str]) -> None:
+    """Subjects that share this page's quotes, then those that its leading sources are about."""
+    keys = sheet.view.filed_under({quote.id for quote in shown})
+    keys += [key for source in leading for key, _, main in sheet.view.named_by(source) if main]
+    cards: Counter[Card] = Counter()
+    for key, count in Counter(keys).items():
+        if (card := sheet.view.card(key)) and card.id != sheet.page.id:
+            cards[card] += count
+    nearest = sorted(cards, key=lambda card: (-cards[card], card.path))[:_MOST_RELATED]
+    entries = [Entry(f"related:{card.id}", page_link(card.path, card.title)) for card in nearest]
+    sheet.listing("related", entries, budget=4_000)

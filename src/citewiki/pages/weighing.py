@@ -1,0 +1,70 @@
+"""Which of a subject's quotes and sources matter most."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+import regex
+
+from citewiki.records.pages import Filing
+from citewiki.records.sources import Quote
+from citewiki.store.view import View
+from citewiki.text.names import folded_words
+
+_OUTDATED = regex.compile(r"supersed|reject|withdr[ae]w|obsolet|deprecat|retract|defer", regex.IGNORECASE)
+_DEFINES = regex.compile(
+    r"(?:\S+ ){0,3}?(?:(?:is|are|was|were) (?:a|an|the|one of)|refers? to|means?|describes?|is defined"
+    r"|(?:ist|sind|war) (?:ein|eine|der|die|das)|est (?:un|une|le|la)|es (?:un|una|el|la)|é (?:um|uma|o|a)"
+    r"|это|是)(?: |$)"
+)
+_LEANS_ON_CONTEXT = regex.compile(
+    r"(?:this|that|these|those|it|they|however|but|also|so|and|or|if|when|for example|note)\b", regex.I
+)
+
+
+def is_outdated(view: View, source: str) -> bool:
+    return bool(_OUTDATED.search(view.source(source).metadata.standing) or view.successors(source))
+
+
+def by_source(view: View, filings: Iterable[Filing], main_in: Collection[str]) -> dict[str, list[Quote]]:
+    """Each source's quotes, best first. The sources that are about the subject, and current, come first."""
+    quotes: dict[str, dict[str, Quote]] = defaultdict(dict)
+    weight: dict[str, float] = defaultdict(float)
+    for filing in filings:
+        source = filing.quote.source
+        if not any(filing.quote.text in other.text for other in quotes[source].values()):
+            quotes[source][filing.quote.id] = filing.quote
+            weight[source] += 0.25 if filing.mention else 1
+    for source in weight:
+        weight[source] = min(weight[source], 8) + 8 * (source in main_in)
+        weight[source] /= 2 if is_outdated(view, source) else 1
+    order = sorted(weight, key=lambda source: (-weight[source], view.source(source).origin))
+    return {source: list(quotes[source].values()) for source in order}
+
+
+def in_turns(quotes: dict[str, list[Quote]]) -> list[Quote]:
+    """Every source's best quote, then every source's second, and so on."""
+    ranked = [(rank, quote) for own in quotes.values() for rank, quote in enumerate(own)]
+    return [quote for _, quote in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def best_definition(quotes: dict[str, list[Quote]], keys: Collection[str], main_in: Collection[str]) -> Quote:
+    """The quote that best says what the subject is."""
+    scored = (
+        (_defines(quote, keys) + 2 * (source in main_in) - min(position, 8) / 4 - min(rank, 4) / 2, quote)
+        for position, (source, own) in enumerate(quotes.items())
+        for rank, quote in enumerate(own[:12])
+    )
+    return max(scored, key=lambda pair: pair[0])[1]
+
+
+def _defines(quote: Quote, keys: Collection[str]) -> float:
+    words = " ".join(folded_words(quote.text))
+    opening = regex.match(r"(?:\S+ ){0,2}?(?:\L<keys>) ", words, keys=sorted(keys))
+    definition = opening and not _LEANS_ON_CONTEXT.match(words) and _DEFINES.match(words, opening.end())
+    return (
+        4 * bool(definition)
+        + 1.5 * bool(opening)
+        - 2 * bool(_LEANS_ON_CONTEXT.match(words))
+        - 3 * (quote.kind in ("code", "table", "field") or quote.mark is not None or quote.text.endswith(":"))
+        - (len(quote.text) > 400 or len(quote.text) < 40)
+    )

@@ -1,0 +1,129 @@
+"""A page as the ledger holds it: what a model stated, and what a person wrote."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from citewiki.records.sources import Quote
+
+StatementKind = Literal["fact", "inference", "question", "gap", "illustration"]
+Form = Literal["paragraph", "list", "table", "timeline", "code"]
+
+# Page types that are citewiki's own. Any other type is a kind of subject, from the schema.
+SOURCE, QUERY, INDEX, PART, REDIRECT = "source", "query", "index", "part", "redirect"
+COMPARISON, OVERVIEW, THEME = "comparison", "overview", "theme"
+UNLISTED = (INDEX, PART, REDIRECT)
+
+# Sections with a fixed role. Any other section is named by its heading.
+LEAD, FIELDS, ACROSS, QUESTIONS = "lead", "fields", "across", "questions"
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    id: str
+    text: str
+    cites: tuple[str, ...]
+    """Ids among the page's quotes."""
+    by: str
+    saw: tuple[str, ...]
+    kind: StatementKind = "fact"
+    form: Form = "paragraph"
+    group: str = ""
+    """Statements of one group make a paragraph, an item, a table's row or a timeline's entry."""
+    column: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    name: str
+    statements: tuple[Statement, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A person's lines in a page's body. The keys name generated pieces."""
+
+    text: str
+    after: str = ""
+    section: str = ""
+    tight: bool = False
+    """No blank line stood before it."""
+    replaces: tuple[str, ...] = ()
+    cites: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Personal:
+    notes: tuple[Note, ...] = ()
+    properties: tuple[str, ...] = ()
+    """Frontmatter entries, as the person typed them."""
+    additions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Items added to generated lists, such as `tags`."""
+
+    def __bool__(self) -> bool:
+        return bool(self.notes or self.properties or self.additions)
+
+    def __add__(self, other: "Personal") -> "Personal":
+        additions = {
+            key: (*self.additions.get(key, ()), *other.additions.get(key, ()))
+            for key in sorted({*self.additions, *other.additions})
+        }
+        return Personal(self.notes + other.notes, self.properties + other.properties, additions)
+
+
+@dataclass(frozen=True, slots=True)
+class Printed:
+    """What citewiki last wrote to a page's file. Whatever else the file holds is a person's."""
+
+    digest: str = ""
+    lines: str = ""
+    """A fingerprint of each generated line."""
+    earlier: str = ""
+    """Those that the last write dropped: an editor that had the page open may put them back."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    id: str
+    type: str
+    path: str
+    title: str
+    of: str = ""
+    """What it belongs to: a subject's name key, a source's id, or a part's or redirect's page."""
+    keys: tuple[str, ...] = ()
+    """The keys of all of a subject's names."""
+    aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    updated: str = ""
+    sections: tuple[Section, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    """All that its statements and edited lines cite."""
+    offered: tuple[str, ...] = ()
+    """The claims that a model has seen for this page, whether it used them or not."""
+    personal: Personal = field(default_factory=Personal)
+    printed: Printed = Printed()
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [statement for section in self.sections for statement in section.statements]
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """What other pages know of a page."""
+
+    id: str
+    type: str
+    path: str
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
+class Filing:
+    """A quote under a subject."""
+
+    key: str
+    quote: Quote
+    rank: int
+    """Its place among this source's quotes for this name, best first."""
+    mention: bool
+    """Code filed it because it holds the name. Otherwise `read` did."""

@@ -1,0 +1,33 @@
+"""The fixed words of a page, in each language. What a language lacks comes from English."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+import langcodes
+
+HEADINGS = ("across", "disagreements", "questions", "quotes", "more_quotes", "related", "sources")
+
+
+@cache
+def words_in(language: str) -> dict[str, str]:
+    file = files(__package__) / "words" / f"{language}.toml"
+    own = tomllib.loads(file.read_text("utf-8")) if language.isalpha() and file.is_file() else {}
+    return own if language == "en" else words_in("en") | own
+
+
+def language_code(name: str) -> str | None:
+    """The code of a language that is given by its code, its English name or its own."""
+    for code, names in _names().items():
+        if name.casefold() in map(str.casefold, names):
+            return code
+    return langcodes.get(name).language if langcodes.tag_is_valid(name) else None
+
+
+def language_name(code: str) -> str:
+    return _names().get(code, [f"the language with the code '{code}'"])[0]
+
+
+@cache
+def _names() -> dict[str, list[str]]:
+    return tomllib.loads((files(__package__) / "languages.toml").read_text("utf-8"))

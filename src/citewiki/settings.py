@@ -1,0 +1,42 @@
+"""`config`: the user's settings, which exist with or without a vault."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from citewiki import builtin, models
+from citewiki.compile.desk import AGENT
+from citewiki.store import config
+from citewiki.store.vault import NoVaultError, Vault
+
+
+@dataclass(frozen=True)
+class Settings:
+    settings: dict[str, object]
+    file: str
+
+
+def read_settings(folder: str | None, key: str | None = None) -> Settings:
+    vault = _vault(folder)
+    found = {"model": builtin.NAME} | config.saved(vault)
+    if vault:
+        found["git"] = vault.settings.get("git", True)
+    if key:
+        config.check_key(key)
+    return Settings({key: found.get(key)} if key else dict(found), str(config.config_file()))
+
+
+def change_setting(folder: str | None, key: str, value: str | None) -> None:
+    """For the vault at `folder`. Outside a vault, or with no folder, for all."""
+    config.check_key(key)
+    if key.startswith("model") and value not in (None, builtin.NAME, AGENT):
+        models.open_model(str(value))
+    config.save(_vault(folder), key, value)
+
+
+def _vault(folder: str | None) -> Vault | None:
+    try:
+        return None if folder is None else Vault.find(Path(folder))
+    except NoVaultError:
+        if folder != ".":
+            raise
+        return None

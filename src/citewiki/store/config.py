@@ -1,0 +1,117 @@
+"""The user's own config. It alone may name a model, since a vault is data and may come from anyone."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from citewiki.errors import CitewikiError
+from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml, write_atomically
+
+TASK_KINDS = ("read", "link", "reconcile", "plan", "write", "check")
+_NUMBERS = ("parallel", "timeout")
+KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "git")
+
+
+class BadSettingError(CitewikiError):
+    code = "bad-setting"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Who replies to tasks, and how they are reached."""
+
+    model: str = "builtin"
+    by_kind: dict[str, str] = field(default_factory=dict)
+    base_url: str | None = None
+    """The address of `model`'s provider. No other provider's key or text goes there."""
+    parallel: int = 4
+    timeout: float = 300
+
+    def replier(self, kind: str) -> str:
+        return self.by_kind.get(kind, self.model)
+
+    def address(self, replier: str) -> str | None:
+        own = _provider(replier) == _provider(self.model) or self.model in ("builtin", "agent")
+        return self.base_url if own else None
+
+
+def config_file() -> Path:
+    return platformdirs.user_config_path("citewiki", appauthor=False) / "config.toml"
+
+
+def saved(vault: Vault | None) -> dict[str, Any]:
+    """The user's settings for all vaults, overlaid by those for this one."""
+    config: dict[str, Any] = read_toml(config_file())
+    own = config.pop("vaults", {}).get(vault.root.as_posix(), {}) if vault else {}
+    if "model" in own and _provider(own["model"]) != _provider(config.get("model", "")):
+        config.pop("base-url", None)
+    return {key: _checked(key, value) for key, value in (config | own).items() if key != "vaults"}
+
+
+def choose(
+    vault: Vault,
+    model: str | None = None,
+    base_url: str | None = None,
+    parallel: int | None = None,
+    timeout: float | None = None,
+) -> Choice:
+    """Arguments come first, then the environment, then the config. A key in the environment is no choice."""
+    config = saved(vault)
+    model = model or os.environ.get("CITEWIKI_MODEL")
+    if model and "model" in config and _provider(model) != _provider(config["model"]):
+        config.pop("base-url", None)
+    by_kind = {kind: config[key] for kind in TASK_KINDS if (key := f"model.{kind}") in config}
+    return Choice(
+        model or config.get("model", "builtin"),
+        {} if model else by_kind,
+        base_url or os.environ.get("CITEWIKI_BASE_URL") or config.get("base-url"),
+        parallel or config.get("parallel", Choice.parallel),
+        timeout or config.get("timeout", Choice.timeout),
+    )
+
+
+def save(vault: Vault | None, key: str, value: str | None) -> None:
+    """Set a key for one vault or for all, or unset it. `git` alone is the vault's own setting."""
+    import tomlkit
+
+    file = config_file()
+    if key == "git":
+        if vault is None:
+            raise BadSettingError("git is set for each vault. Run this in one, without --global.")
+        file, vault = vault.root / SETTINGS_FILE, None
+    read_toml(file)
+    document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
+    table: Any = document
+    if vault:
+        table = document.setdefault("vaults", {}).setdefault(vault.root.as_posix(), {})
+    if value is None and key in table:
+        del table[key]
+    elif value is not None:
+        table[key] = _checked(key, value)
+    write_atomically(file, tomlkit.dumps(document).encode())
+
+
+def check_key(key: str) -> None:
+    if key not in KEYS:
+        raise BadSettingError(f"There is no setting '{key}' (in {config_file()}). Use {', '.join(KEYS)}.")
+
+
+def _checked(key: str, value: object) -> object:
+    check_key(key)
+    text = str(value).strip()
+    if key in _NUMBERS:
+        if not text.isdecimal() or not int(text):
+            raise BadSettingError(f"{key} must be a whole number from 1, not '{text}'.")
+        return int(text)
+    if key == "git":
+        if text.lower() not in ("true", "false", "on", "off"):
+            raise BadSettingError(f"git must be true or false, not '{text}'.")
+        return text.lower() in ("true", "on")
+    return text
+
+
+def _provider(model: str) -> str:
+    return model.partition(":")[0]

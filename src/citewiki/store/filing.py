@@ -1,0 +1,214 @@
+"""Entering sources in the index, and filing by name.
+
+A source's sentences are searched for all known names, and older sources for the names that are new.
+Both ways use one rule, so the filing depends on the set of sources and not on their order. For that
+reason mentions are derived here, and are not stored in the ledger.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+
+from citewiki.records.documents import Block
+from citewiki.records.sources import Dossier, Join, Quote
+from citewiki.store.codec import decode, encode
+from citewiki.store.index import EACH, Index, listed
+from citewiki.text.mentions import find_mentions, head, heads
+from citewiki.text.names import folded_words, name_key
+from citewiki.text.quotes import sentence_quotes
+from citewiki.text.references import link_keys, names_a_source, source_keys
+
+MENTIONS_PER_SOURCE = 3
+_QUOTABLE = ("paragraph", "item", "quote", "table")
+_SHORTEST_MENTION = 4
+
+
+class Filer:
+    """Call `put` for each new or changed source, then `finish` once."""
+
+    def __init__(self, index: Index) -> None:
+        self._index, self._db = index, index.db
+        self._entered: list[str] = []
+        self._subjects: dict[str, bool] = {}
+        self._titles: dict[str, bool] = {}
+        """Each key that was touched, and whether it was known before."""
+
+    def put(self, dossier: Dossier, blocks: Iterable[Block]) -> None:
+        source, blocks = dossier.source, tuple(blocks)
+        self.drop(source.id)
+        self._entered.append(source.id)
+        row = (source.id, source.origin, source.versions[-1].sha256, encode(source))
+        self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?)", row)
+        for quote in sentence_quotes(source.id, blocks):
+            added = self._db.execute("INSERT INTO sentences VALUES (NULL, ?, ?)", (source.id, encode(quote)))
+            self._db.execute(
+                "INSERT INTO sentence_words (rowid, words) VALUES (?, ?)",
+                (added.lastrowid, " ".join(folded_words(quote.text))),
+            )
+        for key in source_keys(source):
+            self._note_title(key)
+            self._db.execute("INSERT INTO source_keys VALUES (?, ?, ?)", (key, source.id, head(key)))
+        self._put_pointers(dossier, blocks)
+        self._put_reading(dossier)
+        self.join(source.id, dossier.joins)
+
+    def join(self, source: str, joins: Iterable[Join]) -> None:
+        for join in joins:
+            self._join(name_key(join.name), name_key(join.subject), source)
+
+    def drop(self, source: str) -> None:
+        column = self._index.column
+        self._index.touched |= {f"source:{source}", f"filed:{source}", f"points:{source}"}
+        for key in column("SELECT key FROM namings WHERE source = ?", source):
+            self._note_subject(key)
+        for key in column("SELECT key FROM source_keys WHERE source = ?", source):
+            self._note_title(key)
+        for key in column("SELECT key FROM joins WHERE source = ?", source):
+            self._index.touched.add(f"about:{key}")
+        self._delete_filings("source = ?", source)
+        self._delete_pointers("source = ?", source)
+        numbers = column("SELECT number FROM sentences WHERE source = ?", source)
+        self._db.executemany("DELETE FROM sentence_words WHERE rowid = ?", [(n,) for n in numbers])
+        for table in ("sentences", "source_keys", "namings", "joins"):
+            self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
+        self._db.execute("DELETE FROM sources WHERE id = ?", (source,))
+
+    def finish(self) -> None:
+        for key, known in self._subjects.items():
+            if known and not self._has("namings", key):
+                self._delete_filings("key = ?", key)
+            elif not known and self._has("namings", key):
+                for source, quotes in self._older_sentences(key).items():
+                    self._file_mentions(source, quotes, {key}, ())
+        for key, known in self._titles.items():
+            if known and not self._has("source_keys", key):
+                self._delete_pointers("key = ? AND relation = 'names'", key)
+            elif not known and ":" not in key:
+                for source, quotes in self._older_sentences(key).items():
+                    self._file_mentions(source, quotes, (), {key})
+        for source in self._entered:
+            self._scan(source)
+
+    def _put_pointers(self, dossier: Dossier, blocks: Iterable[Block]) -> None:
+        source = dossier.source
+        targets = {target for block in blocks for target in block.links}
+        relations = {
+            "links": targets,
+            "replaces": source.metadata.replaces,
+            "replaced-by": source.metadata.replaced_by,
+        }
+        for relation, names in relations.items():
+            for key in {key for name in names for key in link_keys(name)}:
+                self._point(key, relation, source.id)
+
+    def _put_reading(self, dossier: Dossier) -> None:
+        source, reading = dossier.source.id, dossier.reading
+        uses: Counter[str] = Counter()
+        for claim in reading.claims:
+            for key in dict.fromkeys(map(name_key, claim.about)):
+                self._file(key, claim.quote, uses[key], mention=False)
+                uses[key] += 1
+        for subject in reading.subjects:
+            key = name_key(subject.name)
+            for name, count in ((subject.name, uses[key] + 1), *((alias, 0) for alias in subject.aliases)):
+                other = name_key(name)
+                self._note_subject(other)
+                row = (other, source, head(other), name, subject.type, subject.main, count)
+                self._db.execute("INSERT INTO namings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                self._join(key, other, source)
+
+    def _scan(self, source: str) -> None:
+        rows = self._db.execute(
+            "SELECT record, words FROM sentences JOIN sentence_words ON sentence_words.rowid = number"
+            " WHERE source = ? ORDER BY number",
+            (source,),
+        ).fetchall()
+        starts = listed({start for _, words in rows for start in heads(words.split())})
+        subjects, titles = (
+            set(self._index.column(f"SELECT DISTINCT key FROM {table} WHERE head IN {EACH}", starts))
+            for table in ("namings", "source_keys")
+        )
+        subjects -= set(self._index.column("SELECT key FROM filings WHERE source = ?", source))
+        self._file_mentions(source, [decode(Quote, record) for record, _ in rows], subjects, titles)
+
+    def _older_sentences(self, key: str) -> dict[str, list[Quote]]:
+        found: dict[str, list[Quote]] = defaultdict(list)
+        if not self._has_older_sources():
+            return found
+        entered = set(self._entered)
+        for source, record in self._db.execute(
+            "SELECT source, record FROM sentence_words JOIN sentences ON number = sentence_words.rowid"
+            " WHERE sentence_words MATCH ? ORDER BY number",
+            (f'"{key}"',),
+        ):
+            if source not in entered:
+                found[source].append(decode(Quote, record))
+        return found
+
+    def _has_older_sources(self) -> bool:
+        oldest = self._index.column("SELECT source FROM sentences ORDER BY number LIMIT 1")
+        return bool(oldest) and oldest != self._entered[:1]
+
+    def _file_mentions(
+        self, source: str, quotes: list[Quote], subjects: Collection[str], titles: Collection[str]
+    ) -> None:
+        keys = {*subjects, *titles}
+        starts = {key.split()[0] for key in keys}
+        found: dict[str, dict[str, tuple[int, Quote]]] = defaultdict(dict)
+        for quote in quotes:
+            for key, start, end in find_mentions(quote.text, keys, starts):
+                if key in titles and names_a_source(key, quote.text[start:end]):
+                    self._point(key, "names", source)
+                if key in subjects and _is_quotable(quote):
+                    found[key].setdefault(quote.id, (_remoteness(quote, start), quote))
+        for key, mentions in found.items():
+            best = sorted(mentions.values(), key=lambda mention: mention[0])[:MENTIONS_PER_SOURCE]
+            for rank, (_, quote) in enumerate(best):
+                self._file(key, quote, rank, mention=True)
+
+    def _file(self, key: str, quote: Quote, rank: int, *, mention: bool) -> None:
+        row = (key, quote.source, quote.id, rank, mention, encode(quote))
+        self._db.execute("INSERT INTO filings VALUES (?, ?, ?, ?, ?, ?)", row)
+        self._touch_filing(key, quote.source, quote.id)
+
+    def _delete_filings(self, where: str, value: str) -> None:
+        for row in self._db.execute(f"SELECT key, source, quote FROM filings WHERE {where}", (value,)):
+            self._touch_filing(*row)
+        self._db.execute(f"DELETE FROM filings WHERE {where}", (value,))
+
+    def _touch_filing(self, key: str, source: str, quote: str) -> None:
+        self._index.touched |= {f"about:{key}", f"filed:{source}", f"quote:{quote}"}
+
+    def _point(self, key: str, relation: str, source: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO pointers VALUES (?, ?, ?)", (key, relation, source))
+        self._index.touched |= {f"{relation}:{key}", f"points:{source}"}
+
+    def _delete_pointers(self, where: str, value: str) -> None:
+        for key, relation, source in self._db.execute(f"SELECT * FROM pointers WHERE {where}", (value,)):
+            self._index.touched |= {f"{relation}:{key}", f"points:{source}"}
+        self._db.execute(f"DELETE FROM pointers WHERE {where}", (value,))
+
+    def _join(self, key: str, other: str, source: str) -> None:
+        if key != other:
+            self._db.execute("INSERT INTO joins VALUES (?1, ?2, ?3), (?2, ?1, ?3)", (key, other, source))
+            self._index.touched |= {f"about:{key}", f"about:{other}"}
+
+    def _note_subject(self, key: str) -> None:
+        self._subjects.setdefault(key, self._has("namings", key))
+        self._index.touched.add(f"about:{key}")
+
+    def _note_title(self, key: str) -> None:
+        self._titles.setdefault(key, self._has("source_keys", key))
+        self._index.touched |= {f"known:{key}", f"word:{key.split()[0]}"}
+
+    def _has(self, table: str, key: str) -> bool:
+        return bool(self._index.column(f"SELECT 1 FROM {table} WHERE key = ? LIMIT 1", key))
+
+
+def _is_quotable(quote: Quote) -> bool:
+    return quote.kind in _QUOTABLE and len(folded_words(quote.text)) >= _SHORTEST_MENTION
+
+
+def _remoteness(quote: Quote, start: int) -> int:
+    """Lowest for a whole sentence of prose that opens with the name, and so is likely about it."""
+    fragment = not quote.text.rstrip(")\"'”’").endswith((".", "。", "!"))
+    return min(start // 25, 3) + 4 * fragment + 4 * ("://" in quote.text) + (len(quote.text) > 350)

@@ -1,0 +1,122 @@
+"""The index: a SQLite cache of the ledger, which every operation reads instead of the files.
+
+A writer plans in an open transaction, which readers do not see and which a missing reply rolls back.
+Each change leaves a tag in `touched`. The pages to render again are those whose last render read
+one of these tags (see `View`).
+"""
+
+import json
+import sqlite3
+import unicodedata
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import Any
+
+from citewiki.records.pages import Page
+from citewiki.store.codec import encode
+from citewiki.store.vault import Vault
+from citewiki.text.mentions import head
+
+VERSION = 1
+EACH = "(SELECT value FROM json_each(?))"
+"""SQL for a list of any length, which is passed as `listed(values)`."""
+
+
+def listed(values: Iterable[object]) -> str:
+    return json.dumps(list(values))
+
+
+def fold_path(path: str) -> str:
+    """Paths that are equal here are one file on macOS or Windows, and one link in Obsidian."""
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+class Index:
+    def __init__(self, vault: Vault) -> None:
+        self.db = sqlite3.connect(vault.scratch / "index.sqlite", timeout=60, isolation_level=None)
+        self.touched: set[str] = set()
+
+    def close(self) -> None:
+        self.db.close()
+
+    def column(self, sql: str, *arguments: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, arguments)]
+
+    def is_at(self, heads: Iterable[str]) -> bool:
+        try:
+            return self.column("SELECT value FROM stamp") == [_stamp(heads)]
+        except sqlite3.DatabaseError:
+            return False
+
+    def begin_empty(self) -> None:
+        self.db.execute("PRAGMA journal_mode = WAL")
+        self.begin()
+        virtual_first = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
+        for table in self.column(virtual_first):
+            self.db.execute(f'DROP TABLE IF EXISTS "{table}"')
+        for statement in files(__package__).joinpath("index.sql").read_text("utf-8").split(";\n"):
+            self.db.execute(statement)
+
+    def begin(self) -> None:
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        self.db.execute("PRAGMA cache_size = -64000")
+        self.db.execute("BEGIN IMMEDIATE")
+
+    def stamp(self, heads: Iterable[str]) -> None:
+        self.db.execute("DELETE FROM stamp")
+        self.db.execute("INSERT INTO stamp VALUES (?)", (_stamp(heads),))
+
+    def put_page(self, page: Page) -> None:
+        card = (page.type, page.path, page.title)
+        old = self.db.execute("SELECT type, path, title FROM pages WHERE id = ?", (page.id,)).fetchone()
+        old_keys = self.column("SELECT key FROM page_keys WHERE page = ?", page.id)
+        if old != card or set(old_keys) != set(page.keys):
+            self._touch_card(page.id, [*old_keys, *page.keys])
+            self.db.execute("DELETE FROM page_keys WHERE page = ?", (page.id,))
+            self.db.executemany(
+                "INSERT OR REPLACE INTO page_keys VALUES (?, ?, ?)",
+                [(key, page.id, head(key)) for key in page.keys],
+            )
+        self.db.execute(
+            "INSERT OR REPLACE INTO pages VALUES"
+            " (?1, ?2, ?3, ?4, ?5, ?6, (SELECT summary FROM pages WHERE id = ?1), ?7)",
+            (page.id, *card, fold_path(page.path), page.of, encode(page)),
+        )
+        self._replace("citations", "source", page.id, {quote.source for quote in page.quotes})
+
+    def drop_page(self, page: Page) -> None:
+        self._touch_card(page.id, page.keys)
+        self.db.execute("DELETE FROM pages WHERE id = ?", (page.id,))
+        for table in ("page_keys", "citations", "links", "depends"):
+            self.db.execute(f"DELETE FROM {table} WHERE page = ?", (page.id,))
+
+    def put_render(self, page: str, summary: str, links: Iterable[str], tags: Iterable[str]) -> None:
+        self.db.execute("UPDATE pages SET summary = ? WHERE id = ?", (summary, page))
+        self._replace("links", "path", page, links)
+        self._replace("depends", "tag", page, tags)
+
+    def dependents(self) -> set[str]:
+        return set(self.column(f"SELECT page FROM depends WHERE tag IN {EACH}", listed(self.touched)))
+
+    def _touch_card(self, page: str, keys: Iterable[str]) -> None:
+        self.touched.add(f"page:{page}")
+        for key in keys:
+            self.touched |= {f"card:{key}", f"word:{key.split()[0]}"}
+
+    def _replace(self, table: str, column: str, page: str, values: Iterable[str]) -> None:
+        old, new = set(self.column(f"SELECT {column} FROM {table} WHERE page = ?", page)), set(values)
+        self.db.executemany(
+            f"DELETE FROM {table} WHERE page = ? AND {column} = ?", [(page, value) for value in old - new]
+        )
+        self.db.executemany(
+            f"INSERT INTO {table} (page, {column}) VALUES (?, ?)", [(page, value) for value in new - old]
+        )
+
+
+def discard(vault: Vault) -> None:
+    for file in vault.scratch.glob("index.sqlite*"):
+        file.unlink()
+
+
+def _stamp(heads: Iterable[str]) -> str:
+    return " ".join([str(VERSION), *heads])

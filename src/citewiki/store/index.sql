@@ -1,0 +1,52 @@
+-- A cache of the ledger. Records are JSON. Raise index.VERSION with any change.
+CREATE TABLE stamp (value TEXT);
+
+CREATE TABLE sources (id TEXT PRIMARY KEY, origin TEXT, sha256 TEXT, record BLOB);
+CREATE INDEX sources_origin ON sources (origin);
+CREATE INDEX sources_sha256 ON sources (sha256);
+
+CREATE TABLE sentences (number INTEGER PRIMARY KEY, source TEXT, record BLOB);
+CREATE INDEX sentences_source ON sentences (source);
+-- The folded words of each sentence, to find where older sources hold a new name.
+CREATE VIRTUAL TABLE sentence_words USING fts5 (words, tokenize = "ascii tokenchars '._+#'''");
+
+-- The names by which a source is known, and those by which it points at others.
+CREATE TABLE source_keys (key TEXT, source TEXT, head TEXT, PRIMARY KEY (key, source)) WITHOUT ROWID;
+CREATE INDEX source_keys_source ON source_keys (source);
+CREATE INDEX source_keys_head ON source_keys (head);
+CREATE TABLE pointers (
+    key TEXT, relation TEXT, source TEXT, PRIMARY KEY (key, relation, source)
+) WITHOUT ROWID;
+CREATE INDEX pointers_source ON pointers (source);
+
+-- Subjects as each source names them. `uses` is 0 for an alias.
+CREATE TABLE namings (key TEXT, source TEXT, head TEXT, name TEXT, type TEXT, main INT, uses INT);
+CREATE INDEX namings_key ON namings (key);
+CREATE INDEX namings_source ON namings (source);
+CREATE INDEX namings_head ON namings (head, key);
+CREATE TABLE joins (key TEXT, other TEXT, source TEXT);
+CREATE INDEX joins_key ON joins (key);
+CREATE INDEX joins_source ON joins (source);
+
+CREATE TABLE filings (key TEXT, source TEXT, quote TEXT, rank INT, mention INT, record BLOB);
+CREATE INDEX filings_key ON filings (key, source);
+CREATE INDEX filings_source ON filings (source);
+CREATE INDEX filings_quote ON filings (quote);
+
+CREATE TABLE pages (
+    id TEXT PRIMARY KEY, type TEXT, path TEXT, title TEXT, folded_path TEXT, "of" TEXT, summary TEXT,
+    record BLOB
+);
+CREATE INDEX pages_path ON pages (folded_path);
+CREATE INDEX pages_of ON pages ("of");
+CREATE INDEX pages_type ON pages (type);
+CREATE TABLE page_keys (key TEXT PRIMARY KEY, page TEXT, head TEXT) WITHOUT ROWID;
+CREATE INDEX page_keys_page ON page_keys (page);
+CREATE INDEX page_keys_head ON page_keys (head);
+CREATE TABLE citations (source TEXT, page TEXT, PRIMARY KEY (source, page)) WITHOUT ROWID;
+CREATE INDEX citations_page ON citations (page);
+
+-- From the last render of each page: what it links to, and the tags of all that it read.
+CREATE TABLE links (page TEXT, path TEXT, PRIMARY KEY (page, path)) WITHOUT ROWID;
+CREATE TABLE depends (page TEXT, tag TEXT, PRIMARY KEY (page, tag)) WITHOUT ROWID;
+CREATE INDEX depends_tag ON depends (tag);

@@ -1,0 +1,76 @@
+"""Finding the page or the source that a user means."""
+
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+
+from citewiki.errors import CitewikiError
+from citewiki.records.pages import INDEX, REDIRECT, SOURCE, Page
+from citewiki.records.sources import Source
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+from citewiki.text.names import name_key
+
+
+class UnknownNameError(CitewikiError):
+    code = "not-found"
+
+    def __init__(self, kind: str, name: str, known: Iterable[str]) -> None:
+        folded = {own.casefold(): own for own in known}
+        near = [own for own in folded if name.casefold() in own][:3]
+        near += difflib.get_close_matches(name.casefold(), folded, n=3)
+        hint = ", ".join(f"'{folded[own]}'" for own in dict.fromkeys(near))
+        way_out = f"Near it: {hint}." if hint else "`citewiki pages` lists what there is."
+        super().__init__(f"There is no {kind} '{name}'. {way_out}")
+
+
+class AmbiguousNameError(CitewikiError):
+    code = "ambiguous"
+
+    def __init__(self, name: str, paths: Iterable[str]) -> None:
+        super().__init__(f"'{name}' could be any of these, so name one: {', '.join(sorted(paths))}")
+
+
+def find_page(vault: Vault, view: View, name: str) -> Page:
+    """By path, title or alias. A subject comes before a source of the same title."""
+    path = name.replace("\\", "/").removesuffix(".md") + ".md"
+    for own in (path, f"wiki/{path}", vault.origin(Path(path))):
+        if (page := view.page_at(own)) and (page.type != INDEX or own == path):
+            return (view.page(page.of) if page.type == REDIRECT else None) or page
+    if (card := view.card(name_key(name))) and (page := view.page(card.id)):
+        return page
+    pages = view.pages()
+    matches = [page for page in pages if name_key(name) in _names(page)]
+    matches = [page for page in matches if page.type != SOURCE] or matches
+    if len(matches) > 1:
+        raise AmbiguousNameError(name, (page.path for page in matches))
+    if matches:
+        return matches[0]
+    if name_key(name) == INDEX and (page := view.page(INDEX)):
+        return page
+    raise UnknownNameError("page", name, (own for page in pages for own in (page.title, *page.aliases)))
+
+
+def find_source(vault: Vault, view: View, name: str) -> Source:
+    """By id, origin or path, and else by file name, label or title."""
+    if found := view.find_source(name) or view.source_at(name) or view.source_at(vault.origin(Path(name))):
+        return found
+    sources, path = view.sources(), name.replace("\\", "/")
+    matches = [
+        source
+        for source in sources
+        if path in (source.text_path, source.page_path) or source.origin.endswith(f"/{path}")
+    ] or [
+        s
+        for s in sources
+        if name_key(name) in map(name_key, (s.slug, s.metadata.title, s.metadata.short_title))
+    ]
+    if len(matches) > 1:
+        raise AmbiguousNameError(name, (source.origin for source in matches))
+    if matches:
+        return matches[0]
+    raise UnknownNameError("source", name, (source.origin.rpartition("/")[2] for source in sources))
+
+
+def _names(page: Page) -> set[str]:
+    return set(map(name_key, (page.title, *page.aliases, Path(page.path).stem)))

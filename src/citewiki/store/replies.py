@@ -1,0 +1,42 @@
+"""Replies, kept by task and replier. One waits in `.citewiki/` until a commit takes it to the ledger."""
+
+from pathlib import Path
+
+from citewiki.records.ids import derive_id
+from citewiki.records.tasks import Reply
+from citewiki.store import ledger
+from citewiki.store.codec import encode_file, load
+from citewiki.store.journal import Journal
+from citewiki.store.vault import Vault, write_atomically
+
+
+def reply_id(task: str, replier: str) -> str:
+    return f"{task}-{derive_id(replier, length=6)}"
+
+
+def find(vault: Vault, reply: str) -> Reply | None:
+    for file in (vault.root / ledger.path("replies", reply), _waiting(vault, reply)):
+        if file.exists():
+            return load(Reply, file)
+    return None
+
+
+def keep(vault: Vault, replier: str, reply: Reply) -> None:
+    write_atomically(_waiting(vault, reply_id(reply.task, replier)), encode_file(reply))
+
+
+def stage(vault: Vault, journal: Journal, reply: str) -> Reply | None:
+    """Add a waiting reply to a commit. Returns None for one that the ledger has already."""
+    waiting = _waiting(vault, reply)
+    if not waiting.exists() or not journal.update(ledger.path("replies", reply), waiting.read_bytes()):
+        return None
+    journal.delete(waiting.relative_to(vault.root).as_posix())
+    return load(Reply, waiting)
+
+
+def waiting(vault: Vault) -> list[Reply]:
+    return [load(Reply, file) for file in (vault.scratch / "replies").glob("*.json")]
+
+
+def _waiting(vault: Vault, reply: str) -> Path:
+    return vault.scratch / "replies" / f"{reply}.json"

@@ -1,0 +1,76 @@
+"""Cutting quotes from a source's blocks. Code copies the words, so a quote cannot be invented."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from citewiki.records.documents import Block
+from citewiki.records.ids import derive_id
+from citewiki.records.sources import Quote
+from citewiki.text.sentences import join_sentences, shorten
+
+_LONGEST_CONTEXT = 400
+
+
+def identify_blocks(source: str, blocks: Iterable[Block]) -> tuple[Block, ...]:
+    """Ids come from the text, so an edit elsewhere in the source breaks no citation."""
+    repeats: Counter[tuple[str, ...]] = Counter()
+    identified = []
+    for block in blocks:
+        repeats[block.sentences] += 1
+        block_id = derive_id(source, str(repeats[block.sentences]), *block.sentences, length=8)
+        identified.append(replace(block, id=block_id))
+    return tuple(identified)
+
+
+def sentence_quotes(source: str, blocks: Iterable[Block]) -> Iterator[Quote]:
+    """Each sentence as a quote with its context, in reading order."""
+    trail: list[Block] = []
+    lead_ins: dict[int, str] = {}
+    for block in blocks:
+        if block.kind == "heading":
+            trail = [heading for heading in trail if heading.level < block.level] + [block]
+            lead_ins = {}
+        headings = tuple(heading.sentences[0] for heading in trail)
+        depth = max(block.level, 1) if block.kind == "item" else 0
+        for index, text in enumerate(block.sentences):
+            in_rows = block.kind == "table" and block.place.row
+            yield Quote(
+                derive_id(source, text),
+                source,
+                block.id,
+                text,
+                block.kind,
+                headings,
+                shorten(_before(block, index, lead_ins.get(max(depth - 1, 0), "")), _LONGEST_CONTEXT),
+                replace(block.place, row=block.place.row + index) if in_rows else block.place,
+                block.voice,
+            )
+        if block.kind in ("paragraph", "item"):
+            lead_ins[depth] = block.sentences[-1]
+
+
+def _before(block: Block, index: int, lead_in: str) -> str:
+    if index:
+        return block.sentences[0 if block.kind == "table" else index - 1]
+    return "" if block.kind == "field" else lead_in
+
+
+def join_quotes(run: Sequence[Quote]) -> Quote:
+    """Adjacent sentences of one block as one quote."""
+    text = join_sentences([quote.text for quote in run])
+    return replace(run[0], id=derive_id(run[0].source, text), text=text)
+
+
+def relocate(quote: Quote, sentences: Sequence[Quote]) -> Quote | None:
+    """The same words in another version of the source, if they still stand there."""
+    for start, first in enumerate(sentences):
+        if not quote.text.startswith(first.text):
+            continue
+        for end in range(start + 1, len(sentences) + 1):
+            found = join_quotes(sentences[start:end])
+            if sentences[end - 1].block != first.block or not quote.text.startswith(found.text):
+                break
+            if found.id == quote.id:
+                return replace(found, mark=quote.mark)
+    return None

@@ -1,0 +1,51 @@
+"""Reading the links of a Markdown page as Obsidian does."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+import regex
+
+_TOKENS = regex.compile(
+    r"""^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}) (?s:.*?) (?:^[ \t>]*(?P=fence)[`~]*[ \t\r]*$|\Z)
+      | \\.
+      | (?P<ticks>`++) (?:[^\n]|\n(?!\n))+? (?<!`)(?P=ticks)(?!`)
+      | %%(?s:.*?)%% | <!--(?s:.*?)-->
+      | \[\[ (?P<wiki>[^\[\]\n]+) \]\]
+      | \[\^ (?P<footnote>[^\[\]\s]+) \]
+      | \[[^\[\]\n]*\] \( (?:<(?P<plain>[^>\n]+)>|(?P<plain>[^()\s]+)) (?:\ "[^"\n]*")? \)
+    """,
+    regex.VERBOSE | regex.MULTILINE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+    anchor: str
+    line: int
+
+
+def find_links(markdown: str) -> Iterator[Link]:
+    """Links into the vault. Those in code, in comments and behind a backslash do not count."""
+    for token, line in _tokens(markdown):
+        if token["wiki"]:
+            address = token["wiki"].partition("|")[0].removesuffix("\\")
+        elif token["plain"] and not regex.match(r"[a-zA-Z][\w+.-]*:|//", token["plain"]):
+            address = unquote(token["plain"])
+        else:
+            continue
+        target, _, anchor = address.partition("#")
+        yield Link(target.strip(), anchor.strip(), line)
+
+
+def find_footnote_marks(markdown: str) -> Iterator[tuple[str, int]]:
+    return ((token["footnote"], line) for token, line in _tokens(markdown) if token["footnote"])
+
+
+def _tokens(markdown: str) -> Iterator[tuple[regex.Match[str], int]]:
+    line, position = 1, 0
+    for token in _TOKENS.finditer(markdown):
+        line += markdown.count("\n", position, token.start())
+        position = token.start()
+        yield token, line
