@@ -1,0 +1,41 @@
+import pytest
+
+from support.provider_server import KEY_VARIABLES, ProviderServer, key_of
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    monkeypatch.setattr("citewiki.models.answering.FIRST_PAUSE", 0.001)
+
+
+@pytest.fixture
+def server(monkeypatch, own_home):
+    """A provider's server, with a different key for each provider in the environment."""
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.delenv("OPENAI_API_VERSION", raising=False)
+    for provider, variable in KEY_VARIABLES.items():
+        monkeypatch.setenv(variable, key_of(provider))
+    with ProviderServer() as running:
+        yield running
+
+
+@pytest.fixture(params=KEY_VARIABLES)
+def provider(request):
+    return request.param
+
+
+@pytest.fixture
+def ferry(vault):
+    sentences = [
+        "Marlow runs a ferry across the sound.",
+        "Marlow carries 40 passengers on each crossing.",
+        "Marlow was refitted in 2019.",
+        "Marlow burns diesel in winter.",
+    ]
+    return vault.source("ferry.md", "# Marlow ferry notes\n\n" + "\n\n".join(sentences) + "\n")
+
+
+@pytest.fixture
+def light(vault):
+    return vault.source("light.md", "# Tern lighthouse notes\n\nTern stands on the northern reef.\n")

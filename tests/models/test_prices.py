@@ -1,0 +1,25 @@
+import pytest
+
+from citewiki.models import price
+from citewiki.records.tasks import Usage
+
+CALL = Usage(calls=1, prompt_tokens=10_000, completion_tokens=1_000)
+SONNET = "anthropic:claude-sonnet-4-5"
+
+
+@pytest.mark.parametrize("spec", [SONNET, "openai:gpt-4o", "google:gemini-2.5-flash", "azure:gpt-4o"])
+def test_a_known_model_has_a_price(spec):
+    assert 0.001 < price(spec, CALL) < 0.1
+
+
+@pytest.mark.parametrize("spec", ["openai:my-own-model", "ollama:gpt-oss", "command:gpt-4o", "builtin"])
+def test_other_models_have_none(spec):
+    assert price(spec, CALL) is None
+
+
+def test_cached_tokens_are_cheaper():
+    assert price(SONNET, CALL + Usage(cached_tokens=9_000)) < price(SONNET, CALL)
+
+
+def test_many_short_prompts_are_not_priced_as_one_long_one():
+    assert price(SONNET, sum([CALL] * 100, Usage())) == pytest.approx(100 * price(SONNET, CALL))
