@@ -1,13 +1,17 @@
 """The keyless replier. It picks and files quotes by rules, and writes no prose."""
 
+from importlib import import_module
+from importlib.util import find_spec
+
 from citewiki.records.tasks import Json, ReplyShape, Task
 
 NAME = "builtin"
 
 
 def reply(task: Task[ReplyShape]) -> Json:
-    if task.kind == "read":
-        from citewiki.builtin.read import read
-
-        return read(task.input).model_dump(mode="json", exclude_defaults=True)
-    return {"statements": []} if task.kind == "write" else {}
+    """A kind of task is answered by the function of its name in the module of its name, if there is one."""
+    module = f"{__name__}.{task.kind}"
+    if find_spec(module) is None:
+        return {name: [] for name, field in task.shape.model_fields.items() if field.is_required()}
+    content: ReplyShape = getattr(import_module(module), task.kind)(task.input)
+    return content.model_dump(mode="json", exclude_defaults=True)

@@ -12,12 +12,13 @@ from citewiki.compile.opening import IndexCare, locked
 from citewiki.pages.harvest import harvest
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Sheet
+from citewiki.records.conflicts import Conflict
 from citewiki.records.documents import Block
 from citewiki.records.ids import sha256
 from citewiki.records.pages import PART, Page
 from citewiki.records.sources import Dossier
 from citewiki.schema import load_schema
-from citewiki.store import ledger
+from citewiki.store import conflicts, ledger
 from citewiki.store.filing import Filer
 from citewiki.store.index import Index, fold_path
 from citewiki.store.journal import Journal
@@ -47,6 +48,7 @@ class Change:
         self.filer = Filer(index)
         self.dossiers: dict[str, Dossier] = {}
         self.texts: dict[str, tuple[Block, ...]] = {}
+        self.conflicts: dict[str, Conflict | None] = {}
         self.dirty: set[str] = set()
         self.dropped: list[Page] = []
         self.left_out: list[LeftOut] = []
@@ -62,6 +64,14 @@ class Change:
         self.dossiers[source], self.texts[source] = dossier, blocks
         search.drop(self.index, source)
         self.filer.put(dossier, blocks)
+
+    def put_conflict(self, conflict: Conflict) -> None:
+        self.conflicts[conflict.id] = conflict
+        conflicts.put(self.index, conflict)
+
+    def drop_conflict(self, conflict: Conflict) -> None:
+        self.conflicts[conflict.id] = None
+        conflicts.drop(self.index, conflict.id)
 
     def put_page(self, page: Page) -> None:
         self.index.put_page(page)

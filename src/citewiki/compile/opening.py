@@ -13,7 +13,7 @@ from citewiki.pages.sheet import Sheet
 from citewiki.records.pages import INDEX, PART, Page
 from citewiki.records.progress import Progress, Report, unreported
 from citewiki.schema import Schema, SchemaError, load_schema
-from citewiki.store import audit, journal, ledger
+from citewiki.store import audit, conflicts, journal, ledger
 from citewiki.store.filing import Filer
 from citewiki.store.index import Index, discard
 from citewiki.store.vault import Vault
@@ -95,6 +95,8 @@ def _load(vault: Vault, report: Report) -> None:
             filer.put(dossier, ledger.blocks(vault, dossier.source.id))
             search.enter(index, dossier.source.id)
         filer.finish()
+        for conflict in ledger.conflicts(vault):
+            conflicts.put(index, conflict)
         for page in ledger.pages(vault):
             index.put_page(page)
         for page in ledger.pages(vault):

@@ -32,6 +32,7 @@ class PageChanges:
 def publish(change: Change, kind: str, title: str, log_entries: str = "") -> PageChanges:
     """Seal the journal. Its files move into place when the change's lock is released."""
     _stage_sources(change)
+    _stage_conflicts(change)
     press = _Press(change, dated=kind != "rebuild")
     dirty = sorted(change.dirty | change.index.dependents())
     for done, page_id in enumerate(dirty):
@@ -60,6 +61,14 @@ def _stage_sources(change: Change) -> None:
         change.journal.update(ledger.path("texts", source), ledger.encode_blocks(blocks))
         change.journal.update(own.text_path, render_text(own, blocks).encode())
         search.enter(change.index, source)
+
+
+def _stage_conflicts(change: Change) -> None:
+    for conflict_id, conflict in change.conflicts.items():
+        if conflict:
+            change.journal.update(ledger.path("conflicts", conflict_id), encode_file(conflict))
+        else:
+            change.journal.delete(ledger.path("conflicts", conflict_id))
 
 
 def _stage_replies(change: Change) -> tuple[audit.Spending, ...]:

@@ -6,13 +6,21 @@ from citewiki.compile.change import Change
 from citewiki.pages.weave import unlink_citations
 from citewiki.records.pages import Page, Section
 from citewiki.records.sources import Quote
+from citewiki.store import conflicts
 from citewiki.text.quotes import relocate
 
 
 def follow_source(change: Change, source: str) -> None:
     """Move citations to where their words now stand, and drop the statements whose words are gone."""
-    pages = change.view.pages_citing(source)
-    sentences = change.view.sentences(source) if pages else []
+    pages, disputes = change.view.pages_citing(source), conflicts.of_source(change.view, source)
+    sentences = change.view.sentences(source) if pages or disputes else []
+    for conflict in disputes:
+        moved = (relocate(side, sentences) if side.source == source else side for side in conflict.sides)
+        sides = tuple(filter(None, moved))
+        if len(sides) < len(conflict.sides):
+            change.drop_conflict(conflict)
+        elif sides != conflict.sides:
+            change.put_conflict(replace(conflict, sides=sides))
     for page in pages:
         found = {quote.id: relocate(quote, sentences) for quote in page.quotes if quote.source == source}
         quotes = tuple(filter(None, (found.get(quote.id, quote) for quote in page.quotes)))

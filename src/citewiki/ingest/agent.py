@@ -16,8 +16,7 @@ from citewiki.ingest.land import land
 from citewiki.ingest.results import Ingested, SourceOutcome
 from citewiki.records.ids import derive_id
 from citewiki.records.progress import Report
-from citewiki.records.replies import SHAPES
-from citewiki.records.tasks import Json, Reply, ReplyShape, Task, Usage
+from citewiki.records.tasks import Json, Reply, ReplyShape, Task, Usage, shape_named
 from citewiki.store import replies
 from citewiki.store.codec import encode, load
 from citewiki.store.config import Choice
@@ -59,6 +58,7 @@ class _Stored:
     kind: str
     instructions: str
     input: Json
+    shape: str
     saw: tuple[str, ...]
 
 
@@ -117,7 +117,7 @@ def _advance(desk: Desk) -> Ingested | None:
         land(desk, sorted(parked.values(), key=lambda arrival: arrival.origin), result)
     except AgentNeededError as needed:
         for position, task in enumerate(needed.tasks):
-            stored = _Stored(task.kind, task.instructions, task.input, task.saw)
+            stored = _Stored(task.kind, task.instructions, task.input, task.shape.__name__, task.saw)
             write_atomically(_folder(desk.vault) / "tasks" / f"{position:06}-{task.id}.json", encode(stored))
         return None
     for file in parked:
@@ -141,7 +141,9 @@ def _task(vault: Vault, task_id: str) -> Task[ReplyShape]:
 
 def _load_task(file: Path) -> Task[ReplyShape]:
     stored = load(_Stored, file)
-    return Task(stored.kind, stored.instructions, stored.input, SHAPES[stored.kind], stored.saw)
+    return Task(
+        stored.kind, stored.instructions, stored.input, shape_named(stored.shape) or ReplyShape, stored.saw
+    )
 
 
 def _open_files(vault: Vault, task_id: str | None = None) -> list[Path]:

@@ -7,6 +7,7 @@ from citewiki.compile.change import Change, changing
 from citewiki.compile.desk import Desk, UnansweredError
 from citewiki.compile.link import link_names
 from citewiki.compile.publish import PageChanges, publish
+from citewiki.compile.reconcile import reconcile
 from citewiki.compile.retract import follow_source
 from citewiki.compile.settle import settle_subjects
 from citewiki.compile.write import write_pages
@@ -58,7 +59,9 @@ def _compile(change: Change, admitted: list[Admitted]) -> tuple[list[SourceOutco
     link_names(change, ids)
     for source in ids:
         follow_source(change, source)
-    write_pages(change, [*settle_subjects(change), *ids])
+    subjects = settle_subjects(change)
+    reconcile(change, ids)
+    write_pages(change, [*subjects, *ids])
 
     flaws = {source: own for source, (_, own) in zip(ids, readings, strict=True)}
     outcomes = [_outcome(change, own, flaws.get(own.source.id, [])) for own in admitted]

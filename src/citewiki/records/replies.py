@@ -73,6 +73,3 @@ class WriteReply(ReplyShape):
 
     statements: list[WrittenStatement]
     drop: list[str] = []
-
-
-SHAPES: dict[str, type[ReplyShape]] = {"read": ReadReply, "link": LinkReply, "write": WriteReply}

@@ -30,6 +30,11 @@ class ReplyShape(BaseModel):
         return True
 
 
+def shape_named(name: str, base: type[ReplyShape] = ReplyShape) -> type[ReplyShape] | None:
+    found = (shape if shape.__name__ == name else shape_named(name, shape) for shape in base.__subclasses__())
+    return next(filter(None, found), None)
+
+
 Shape = TypeVar("Shape", bound=ReplyShape, covariant=True)
 
 

@@ -12,12 +12,13 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
+from citewiki.records.ids import derive_id
 from citewiki.records.pages import Page
 from citewiki.store.codec import encode
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
 
-VERSION = 1
+VERSION = 2
 EACH = "(SELECT value FROM json_each(?))"
 """SQL for a list of any length, which is passed as `listed(values)`."""
 
@@ -82,12 +83,13 @@ class Index:
             " (?1, ?2, ?3, ?4, ?5, ?6, (SELECT summary FROM pages WHERE id = ?1), ?7)",
             (page.id, *card, fold_path(page.path), page.of, encode(page)),
         )
-        self._replace("citations", "source", page.id, {quote.source for quote in page.quotes})
+        self._put_citations(page.id, _citations(page))
 
     def drop_page(self, page: Page) -> None:
         self._touch_card(page.id, page.keys)
         self.db.execute("DELETE FROM pages WHERE id = ?", (page.id,))
-        for table in ("page_keys", "citations", "links", "depends"):
+        self._put_citations(page.id, {})
+        for table in ("page_keys", "links", "depends"):
             self.db.execute(f"DELETE FROM {table} WHERE page = ?", (page.id,))
 
     def put_render(self, page: str, summary: str, links: Iterable[str], tags: Iterable[str]) -> None:
@@ -97,6 +99,15 @@ class Index:
 
     def dependents(self) -> set[str]:
         return set(self.column(f"SELECT page FROM depends WHERE tag IN {EACH}", listed(self.touched)))
+
+    def _put_citations(self, page: str, new: dict[str, str]) -> None:
+        old = dict(self.db.execute("SELECT source, statements FROM citations WHERE page = ?", (page,)))
+        if old != new:
+            self.touched |= {f"cited:{source}" for source, _ in old.items() ^ new.items()}
+            self.db.execute("DELETE FROM citations WHERE page = ?", (page,))
+            self.db.executemany(
+                "INSERT INTO citations VALUES (?2, ?1, ?3)", [(page, *row) for row in new.items()]
+            )
 
     def _touch_card(self, page: str, keys: Iterable[str]) -> None:
         self.touched.add(f"page:{page}")
@@ -111,6 +122,15 @@ class Index:
         self.db.executemany(
             f"INSERT INTO {table} (page, {column}) VALUES (?, ?)", [(page, value) for value in new - old]
         )
+
+
+def _citations(page: Page) -> dict[str, str]:
+    sources = {quote.id: quote.source for quote in page.quotes}
+    citing: dict[str, list[str]] = {source: [] for source in sources.values()}
+    for statement in page.statements:
+        for quote in statement.cites:
+            citing[sources[quote]].append(statement.id)
+    return {source: derive_id(page.title, *statements) for source, statements in citing.items()}
 
 
 def discard(vault: Vault) -> None:

@@ -43,8 +43,15 @@ CREATE INDEX pages_type ON pages (type);
 CREATE TABLE page_keys (key TEXT PRIMARY KEY, page TEXT, head TEXT) WITHOUT ROWID;
 CREATE INDEX page_keys_page ON page_keys (page);
 CREATE INDEX page_keys_head ON page_keys (head);
-CREATE TABLE citations (source TEXT, page TEXT, PRIMARY KEY (source, page)) WITHOUT ROWID;
+-- `statements` is a digest of those that cite the source.
+CREATE TABLE citations (source TEXT, page TEXT, statements TEXT, PRIMARY KEY (source, page)) WITHOUT ROWID;
 CREATE INDEX citations_page ON citations (page);
+
+CREATE TABLE conflicts (id TEXT PRIMARY KEY, record BLOB);
+CREATE TABLE sides (conflict TEXT, source TEXT, block TEXT);
+CREATE INDEX sides_conflict ON sides (conflict);
+CREATE INDEX sides_source ON sides (source);
+CREATE INDEX sides_block ON sides (block);
 
 -- From the last render of each page: what it links to, and the tags of all that it read.
 CREATE TABLE links (page TEXT, path TEXT, PRIMARY KEY (page, path)) WITHOUT ROWID;

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from citewiki.records.conflicts import Conflict
 from citewiki.records.documents import Block
 from citewiki.records.pages import Page
 from citewiki.records.sources import Dossier
@@ -37,6 +38,10 @@ def dossiers(vault: Vault) -> Iterator[Dossier]:
 
 def pages(vault: Vault) -> Iterator[Page]:
     return (load(Page, file) for file in files(vault, "pages"))
+
+
+def conflicts(vault: Vault) -> Iterator[Conflict]:
+    return (load(Conflict, file) for file in files(vault, "conflicts"))
 
 
 def blocks(vault: Vault, source: str) -> tuple[Block, ...]:

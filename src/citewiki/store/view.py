@@ -184,6 +184,7 @@ class View:
         return self._pages('"of" = ? AND +type = ? ORDER BY path', owner, kind)
 
     def pages_citing(self, source: str) -> list[Page]:
+        self.read.add(f"cited:{source}")
         return self._pages("id IN (SELECT page FROM citations WHERE source = ?) ORDER BY path", source)
 
     def card(self, key: str) -> Card | None:
