@@ -21,3 +21,7 @@ class Conflict:
     """The id of the side that holds today, if one does."""
     note: str = ""
     """Why: the condition of a `qualified` claim, or a person's reason."""
+
+
+PERSON = "person"
+"""`Conflict.by` of one that was settled or dismissed. No replier changes it again."""

@@ -1,0 +1,1 @@
+"""A person's decisions. Each is kept in the ledger, and outlives later ingests."""

@@ -1,0 +1,118 @@
+"""Listing conflicts, and a person's decisions on them."""
+
+from dataclasses import dataclass, replace
+
+from citewiki.compile.change import Change, changing
+from citewiki.compile.desk import Desk
+from citewiki.compile.publish import publish
+from citewiki.errors import CitewikiError
+from citewiki.records.conflicts import PERSON, Conflict
+from citewiki.records.sources import Quote
+from citewiki.store import conflicts, log
+from citewiki.store.lookup import AmbiguousNameError, find_source
+from citewiki.store.view import View
+from citewiki.text.sentences import one_line
+
+
+class UnknownConflictError(CitewikiError):
+    code = "not-found"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is no conflict '{name}'. `citewiki conflicts` lists their ids.")
+
+
+class NotASideError(CitewikiError):
+    code = "not-a-side"
+
+    def __init__(self, origin: str, conflict: "ConflictInfo") -> None:
+        origins = ", ".join(dict.fromkeys(side.origin for side in conflict.sides))
+        super().__init__(f"{origin} has no side in conflict {conflict.id}. Keep one of these: {origins}")
+
+
+@dataclass(frozen=True)
+class SideInfo:
+    source: str
+    origin: str
+    quote: str
+    title: str
+    date: str
+    standing: str
+    location: str
+    """The block in text/ that holds the quote: `text/name.md#^id`."""
+    holds: bool
+
+
+@dataclass(frozen=True)
+class ConflictInfo:
+    id: str
+    state: str
+    """A conflict's state, or "candidate" for a group in which none was found."""
+    question: str
+    sides: list[SideInfo]
+    note: str = ""
+    by: str = ""
+
+
+def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
+    return [_info(view, conflict) for conflict in conflicts.every(view)]
+
+
+def settle(desk: Desk, conflict: str, *, keep: str | None, note: str) -> ConflictInfo:
+    """`keep` names the source that is right."""
+    with changing(desk) as change:
+        found = _find(change.view, conflict)
+        holds = _side_of(change, found, keep).id if keep else ""
+        return _decide(change, "settle", replace(found, state="settled", holds=holds), note)
+
+
+def dismiss(desk: Desk, conflict: str, *, note: str) -> ConflictInfo:
+    with changing(desk) as change:
+        found = _find(change.view, conflict)
+        return _decide(change, "dismiss", replace(found, state="dismissed", holds=""), note)
+
+
+def _find(view: View, name: str) -> Conflict:
+    """By its id, or by a start that no other id has."""
+    start = name.strip().casefold()
+    found = [own for own in conflicts.every(view) if start and own.id.startswith(start)]
+    if len(found) > 1:
+        raise AmbiguousNameError(name, (own.id for own in found))
+    if not found:
+        raise UnknownConflictError(name)
+    return found[0]
+
+
+def _side_of(change: Change, conflict: Conflict, name: str) -> Quote:
+    source = find_source(change.vault, change.view, name)
+    for side in conflict.sides:
+        if side.source == source.id:
+            return side
+    raise NotASideError(source.origin, _info(change.view, conflict))
+
+
+def _decide(change: Change, kind: str, conflict: Conflict, note: str) -> ConflictInfo:
+    conflict = replace(conflict, by=PERSON, note=one_line(note))
+    change.put_conflict(conflict)
+    info = _info(change.view, conflict)
+    details = [
+        f"Between {', '.join(dict.fromkeys(side.title for side in info.sides))}.",
+        *(f"{side.title} holds." for side in info.sides if side.holds),
+        *filter(None, [conflict.note]),
+    ]
+    publish(change, kind, conflict.question, log.entry(kind, conflict.question, details))
+    return info
+
+
+def _info(view: View, conflict: Conflict) -> ConflictInfo:
+    sides = [_side(view, side, holds=side.id == conflict.holds) for side in conflict.sides]
+    return ConflictInfo(conflict.id, conflict.state, conflict.question, sides, conflict.note, conflict.by)
+
+
+def _side(view: View, quote: Quote, *, holds: bool = False) -> SideInfo:
+    source, successors = view.source(quote.source), view.evidence(quote).replaced_by
+    about = source.metadata
+    standing = f"Superseded by {', '.join(successors)}" if successors else about.standing
+    location = f"{source.text_path}#^{quote.block}"
+    return SideInfo(
+        source.id, source.origin, quote.text, about.short_title, about.date, standing, location, holds
+    )
