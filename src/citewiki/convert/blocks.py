@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import regex
+
 from citewiki.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
 from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
 
@@ -10,6 +12,7 @@ NOWHERE = Place()
 LONGEST_CODE = 1200
 """Characters in one block of code."""
 
+_COLOUR = regex.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _PROSE = ("paragraph", "item", "quote")
 
 
@@ -22,11 +25,11 @@ def block(
     number: int = 0,
     links: Iterable[str] = (),
 ) -> Block:
-    return Block(kind, (text,), level, number, place, links=_distinct(links))
+    return Block(kind, (_uncoloured(text),), level, number, place, links=_distinct(links))
 
 
 def table(rows: Iterable[Sequence[str]], place: Place = NOWHERE, links: Iterable[str] = ()) -> Block:
-    lines = (CELL_SEPARATOR.join(cells) for row in rows if any(cells := [one_line(cell) for cell in row]))
+    lines = (CELL_SEPARATOR.join(cells) for row in rows if any(cells := [_cell(text) for text in row]))
     return Block("table", tuple(lines), place=place, links=_distinct(links))
 
 
@@ -70,6 +73,16 @@ def _end_of_piece(code: str, start: int) -> int:
         if end >= 0:
             return end + 1
     return limit
+
+
+def _cell(text: str) -> str:
+    """A bar inside a cell gets no-break spaces, which tell it from the separator."""
+    return one_line(_uncoloured(text)).replace(" |", "\u00a0|").replace("| ", "|\u00a0")
+
+
+def _uncoloured(text: str) -> str:
+    """Text pasted from a terminal."""
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
 def _distinct(links: Iterable[str]) -> tuple[str, ...]:

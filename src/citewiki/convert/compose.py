@@ -60,7 +60,9 @@ def _property(key: str, value: str | Sequence[str]) -> Field:
 
 
 def _named(fields: Sequence[Field], meaning: str) -> list[Field]:
-    return [field for key in KEYS[meaning] for field in fields if field.name == key and field.value.strip()]
+    keys = KEYS[meaning]
+    named = (field for field in fields if field.name in keys and field.value.strip())
+    return sorted(named, key=lambda field: keys.index(field.name))
 
 
 def _value(fields: Sequence[Field], meaning: str) -> str:

@@ -11,7 +11,7 @@ from citewiki.records.documents import Block, Place
 
 _LONGEST_TABLE = 50
 """Rows in one block. A citation opens a block, so a long table is cut, and repeats its header."""
-_FIGURE = regex.compile(r"[^\p{L}]*\d[^\p{L}]*")
+_FIGURE = regex.compile(r"[^\p{L}\d]*\d[^\p{L}]*")
 
 Row = tuple[int, Sequence[str]]
 

@@ -44,7 +44,7 @@ class Field(NamedTuple):
 
     @property
     def name(self) -> str:
-        return regex.sub(r"[-_]", " ", self.key).casefold()
+        return self.key.replace("-", " ").replace("_", " ").casefold()
 
     def as_block(self) -> Block:
         links = (*self.links, *addresses_in(self.value))

@@ -7,6 +7,7 @@ import regex
 from citewiki.convert.language import guess_language
 from citewiki.convert.lines import BROKEN_WORD
 
+_HYPHEN_AT_END = regex.compile(r"(?<=\w)-\n")
 _BROKEN = regex.compile(rf"{BROKEN_WORD}\s*(?<=([\w-]{{0,60}}){BROKEN_WORD}\s*)(?=(\w*)(-?))")
 
 
@@ -15,6 +16,7 @@ class Hyphens:
         self._text = document_text
 
     def mend(self, text: str) -> str:
+        text = _HYPHEN_AT_END.sub(BROKEN_WORD, text) if "-\n" in text else text
         if BROKEN_WORD not in text:
             return text
         return _BROKEN.sub(lambda found: "-" if self._belongs(found[1], found[2]) else "", text)

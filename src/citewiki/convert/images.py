@@ -51,8 +51,8 @@ def with_images_read(file: File, document: Document) -> Document:
             drafts = read_image(file, unread.pop(shown.image).data) if shown.image in unread else []
         except MissingExtraError as missing:
             return replace(document, warnings=(*warnings, f"Text in images was not read. {missing}"))
-        except OSError as error:
-            if len(document.blocks) == 1:
+        except Exception as error:
+            if document.images[0].data == file.data:
                 raise
             drafts = []
             warnings.append(f"The image '{text_of(shown)}' could not be read ({error}).")

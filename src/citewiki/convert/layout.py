@@ -94,9 +94,7 @@ def _paragraphs(lines: list[Line], leading: float) -> Iterator[_Run]:
         right = max(right, line.right)
         if position == len(lines) or _breaks(line, lines[position], right, leading):
             text = "\n".join(part.text for part in lines[start:position])
-            yield _Run(
-                lines[start], regex.sub(r"-\n(?<=\w-\n)", BROKEN_WORD, text) if "-\n" in text else text
-            )
+            yield _Run(lines[start], text)
             start, right = position, 0.0
 
 
@@ -109,10 +107,12 @@ def _breaks(last: Line, line: Line, right: float, leading: float) -> bool:
         return True
     if goes_on or last.text[-1] == BROKEN_WORD:
         return False
-    if abs(last.size - line.size) > line.size * 0.08 or last.bold != line.bold:
-        return True
     room = (max(right, line.right) - last.right) / line.size
-    if _CLOSED.search(last.text):
+    is_closed = _CLOSED.search(last.text)
+    is_full = room < 4 and len(last.text) > 60 and not is_closed
+    if abs(last.size - line.size) > line.size * (0.2 if is_full else 0.08) or last.bold != line.bold:
+        return True
+    if is_closed:
         return room > 4 or 0.7 < (line.left - last.left) / line.size < 5
     is_centred = abs(last.left + last.right - line.left - line.right) < line.size
     return room > 10 and len(last.text) < 60 and not is_centred

@@ -2,7 +2,9 @@
 
 import importlib
 import pkgutil
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 from citewiki.convert import formats
@@ -51,7 +53,15 @@ def read_file(file: File) -> list[Document]:
         raise file.unreadable(f"it is damaged or cut off ({detail})", SAVE_AGAIN) from error
     if not documents:
         raise file.unreadable("it holds no text", "Check that it was saved whole.")
-    return documents
+    return list(_named_apart(documents))
+
+
+def _named_apart(documents: list[Document]) -> Iterator[Document]:
+    seen: Counter[str] = Counter()
+    for document in documents:
+        seen[document.part] += 1
+        count = seen[document.part]
+        yield replace(document, part=f"{document.part} ({count})") if count > 1 else document
 
 
 def _format_of(file: File) -> Format:

@@ -5,16 +5,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import regex
-
 from citewiki.convert.blocks import block
 from citewiki.convert.commonmark import markdown_blocks
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.images import image_block, kept_image
 from citewiki.records.documents import Block, Document, Image, Place
-
-_COLOUR = regex.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
 def read(file: File) -> list[Document]:
@@ -56,9 +52,9 @@ def _output(output: dict[str, Any], images: list[Image]) -> Iterator[Block]:
     elif "text/markdown" in data:
         yield from markdown_blocks("".join(data["text/markdown"]))
     elif "ename" in output:
-        yield block("code", _COLOUR.sub("", f"{output['ename']}: {output.get('evalue', '')}"))
+        yield block("code", f"{output['ename']}: {output.get('evalue', '')}")
     else:
-        yield block("code", _COLOUR.sub("", "".join(output.get("text") or data.get("text/plain") or "")))
+        yield block("code", "".join(output.get("text") or data.get("text/plain") or ""))
 
 
 FORMAT = Format((".ipynb",), read)

@@ -1,9 +1,18 @@
-"""Word, OpenDocument text, RTF and EPUB, with footnotes and endnotes."""
+"""Word, OpenDocument text, RTF and EPUB, with footnotes, endnotes and comments."""
 
+import io
+from collections.abc import Iterator
+from zipfile import ZipFile
+
+from citewiki.convert.archives import entry_names, read_entry
+from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.packages import package_properties
-from citewiki.records.documents import Document
+from citewiki.records.documents import Block, Document, Place
+from citewiki.text.sentences import one_line
+
+_COMMENTS = "word/comments.xml"
 
 
 def read(file: File) -> list[Document]:
@@ -11,9 +20,23 @@ def read(file: File) -> list[Document]:
 
     properties = package_properties(file)
     office = Office(file, file.data)
-    blocks = [*office.blocks(office.document.blocks), *office.notes()]
+    blocks = [*office.blocks(office.document.blocks), *office.notes(), *_comments(file)]
     kind = "book" if file.extension == ".epub" else ""
     return [compose(file.stem, blocks, kind=kind, images=office.images, **properties)]
+
+
+def _comments(file: File) -> Iterator[Block]:
+    """anydoc leaves Word's comments out."""
+    from lxml import etree
+
+    if not file.data.startswith(b"PK") or _COMMENTS not in entry_names(file):
+        return
+    content = read_entry(ZipFile(io.BytesIO(file.data)), _COMMENTS)
+    for comment in etree.fromstring(content, etree.XMLParser(resolve_entities=False)).iter("{*}comment"):
+        author = next((value for key, value in comment.items() if key.endswith("}author")), "")
+        for paragraph in comment.iter("{*}p"):
+            text = "".join(run.text or "" for run in paragraph.iter("{*}t"))
+            yield block("quote", text, Place(file="comment", speaker=one_line(author)))
 
 
 FORMAT = Format((".docx", ".docm", ".doc", ".odt", ".rtf", ".epub"), read, isolated=True)

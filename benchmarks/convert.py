@@ -1,0 +1,191 @@
+"""Converting real files: are their phrases found, at what cost, and does the cost grow in step with length?
+
+    python benchmarks/convert.py --data FOLDER
+
+FOLDER holds `manifest.jsonl`, with `file`, `must_contain` and `must_not_contain` on each line. Times are
+CPU seconds in this process, so they leave out starting the worker process and passing documents back.
+"""
+
+import argparse
+import email
+import email.policy
+import gc
+import io
+import json
+import statistics
+import time
+import tracemalloc
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+import anydoc
+import pypdfium2
+import trafilatura
+from python_calamine import CalamineWorkbook
+
+from citewiki.convert import Options, UnreadableError, convert
+from citewiki.convert.files import File
+from citewiki.convert.ocr import require_ocr
+from citewiki.convert.registry import read_file
+from citewiki.records.documents import Document
+from citewiki.text.sentences import join_sentences
+
+PASSWORD = "openpassword"
+"""The published password of the locked sample."""
+
+
+def bare_pdf(data: bytes) -> object:
+    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(data, PASSWORD)]
+
+
+def bare_scan(data: bytes) -> object:
+    pages = pypdfium2.PdfDocument(data)
+    return [require_ocr()(page.render(2000 / max(page.get_size())).to_pil()) for page in pages]
+
+
+def bare_sheets(data: bytes) -> object:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    return [workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names]
+
+
+def bare_mail(data: bytes) -> object:
+    message = email.message_from_bytes(data, policy=email.policy.default)
+    return message.items(), [part.get_payload(decode=True) for part in message.walk()]
+
+
+BARE: dict[str, Callable[[bytes], object]] = {
+    "pdf": bare_pdf,
+    "scan": bare_scan,
+    "docx": anydoc.to_markdown_bytes,
+    "pptx": anydoc.to_markdown_bytes,
+    "epub": anydoc.to_markdown_bytes,
+    "xlsx": bare_sheets,
+    "html": trafilatura.extract,
+    "eml": bare_mail,
+}
+
+
+def flat(text: str) -> str:
+    return " ".join(text.replace("|", " ").split())
+
+
+def text_of(documents: list[Document]) -> str:
+    pieces = (join_sentences(block.sentences) for document in documents for block in document.blocks)
+    return flat(" ".join([*(document.metadata.title for document in documents), *pieces]))
+
+
+def once(work: Callable[..., object], *arguments: object) -> float:
+    gc.collect()
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    """The fastest of up to five runs."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 3:
+        times.append(once(work, *arguments))
+    return min(times)
+
+
+def here(name: str, data: bytes) -> list[Document]:
+    return read_file(File(name, data, Options(password=PASSWORD)))
+
+
+def check_phrases(folder: Path) -> dict[str, list[Path]]:
+    """Prints what is wrong, and gives the files by kind."""
+    entries = [json.loads(line) for line in (folder / "manifest.jsonl").read_text("utf-8").splitlines()]
+    kinds, right = defaultdict(list), 0
+    for entry in entries:
+        path = folder / entry["file"]
+        try:
+            documents = convert(path.name, path.read_bytes(), Options(password=PASSWORD))
+        except UnreadableError as error:
+            print(error)
+            continue
+        text = text_of(documents)
+        wrong = [f"lacks {p!r}" for p in entry["must_contain"] if flat(p) not in text]
+        wrong += [f"has {p!r}" for p in entry.get("must_not_contain", ()) if flat(p) in text]
+        right += not wrong
+        for problem in wrong:
+            print(entry["file"], problem)
+        kinds["scan" if documents[0].blocks[0].voice == "ocr" else path.suffix[1:]].append(path)
+    print(f"Files whose phrases all hold: {right} of {len(entries)}\n")
+    return kinds
+
+
+def compare_with_libraries(kinds: dict[str, list[Path]]) -> None:
+    print("| Kind | Files | Library, ms | citewiki, ms | Ratio |\n|---|---|---|---|---|")
+    rows = {}
+    for kind in filter(kinds.__contains__, BARE):
+        files = [(path.name, path.read_bytes()) for path in kinds[kind]]
+        bare = sum(seconds(BARE[kind], data) for _, data in files)
+        rows[kind] = (len(files), bare, sum(seconds(here, *file) for file in files))
+    typeset = [row for kind, row in rows.items() if kind != "scan"]
+    rows["all but scans"] = tuple(map(sum, zip(*typeset, strict=True)))
+    for kind, (count, bare, ours) in rows.items():
+        print(f"| {kind} | {count} | {bare * 1000:.1f} | {ours * 1000:.1f} | {ours / bare:.1f} |")
+
+
+def made_up(kind: str, count: int) -> bytes:
+    texts = [
+        f"Gauge {n} stands by the weir. It read {n % 97} metres in the spring flood." for n in range(count)
+    ]
+    if kind in ("pdf", "docx"):
+        return {"pdf": made_up_pdf, "docx": made_up_docx}[kind](texts)
+    shapes = {
+        "html": "<div><p>{}</p></div>",
+        "csv": "weir,{}\n",
+        "vtt": "00:01.000 --> 00:02.000\n{}\n\n",
+        "py": "# {}\nlevel = 1\n",
+        "mbox": "From a\nFrom: a@example.org\nSubject: Re: Floods\n\n{}\n\n",
+    }
+    return "".join(shapes.get(kind, "{}\n\n").format(text) for text in texts).encode()
+
+
+def made_up_pdf(texts: list[str]) -> bytes:
+    from reportlab.pdfgen.canvas import Canvas
+
+    canvas = Canvas(io.BytesIO())
+    for number, text in enumerate(texts):
+        canvas.drawString(72, 720 - number % 40 * 15, text)
+        if number % 40 == 39:
+            canvas.showPage()
+    return canvas.getpdfdata()
+
+
+def made_up_docx(texts: list[str]) -> bytes:
+    import docx
+
+    document, saved = docx.Document(), io.BytesIO()
+    for text in texts:
+        document.add_paragraph(text)
+    document.save(saved)
+    return saved.getvalue()
+
+
+def peak_memory(name: str, data: bytes) -> int:
+    tracemalloc.start()
+    here(name, data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def measure_growth() -> None:
+    print("\n| Kind | Time, 600,000 characters over 60,000 | Python's peak memory |\n|---|---|---|")
+    for kind in ("md", "txt", "rst", "html", "pdf", "docx", "csv", "vtt", "py", "mbox"):
+        short, long = ((f"gauges.{kind}", made_up(kind, count)) for count in (850, 8500))
+        # Ten short runs last as long as one long run, so the machine's noise weighs on both alike.
+        pairs = [(once(here, *long), sum(once(here, *short) for _ in range(10)) / 10) for _ in range(3)]
+        slower = statistics.median(slow / quick for slow, quick in pairs)
+        print(f"| {kind} | {slower:.1f} | {peak_memory(*long) / peak_memory(*short):.1f} |")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
+    compare_with_libraries(check_phrases(parser.parse_args().data))
+    measure_growth()
