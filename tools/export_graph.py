@@ -56,7 +56,7 @@ def traced(module):
         do_constant_folding=False,  # It would transpose the weights, which then match no range of the file.
         input_names=list(INPUTS),
         output_names=["output"],
-        dynamic_axes=dict.fromkeys(INPUTS, {0: "rows", 1: "tokens"}),
+        dynamic_axes={name: {0: "rows", 1: "tokens"} for name in INPUTS},
     )
     return onnx.load_from_string(stream.getvalue())
 

@@ -12,9 +12,9 @@ from citewiki.records.replies import StatementKind
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import shorten
 
-_LEAST_SUPPORT = 0.03
+_LEAST_SUPPORT = 0.02
 """Low, since the model is nearly sure of most falsehoods, and unsure of many good paraphrases."""
-_MOST_CONTRADICTION = 0.5
+_CONTRADICTION = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ def _stands(odds: Odds) -> bool:
 
 
 def _reason(odds: Odds, what: str) -> str:
-    if odds.contradicts >= _MOST_CONTRADICTION:
+    if odds.contradicts >= _CONTRADICTION:
         return f"the evidence contradicts {what}"
     return (
         f"the evidence does not say {what}: keep closer to the quotes, cite more, or mark it as an inference"

@@ -31,7 +31,7 @@ class Encoder:
         self.model = model
 
     def run(self, texts: Sequence[Text]) -> list["NDArray[numpy.float32]"]:
-        """The graph's output for each text or pair, in order. The caller keeps them within the model's length."""
+        """The graph's output for each text or pair, in order. Nothing is cut: the caller keeps them short."""
         if not texts:
             return []
         tokenizer, session = self._loaded
@@ -39,7 +39,7 @@ class Encoder:
 
         encodings = tokenizer.encode_batch(list(texts))
         wanted = [expected.name for expected in session.get_inputs()]
-        outputs = {}
+        outputs: dict[int, NDArray[numpy.float32]] = {}
         for batch in _batches([len(encoding.ids) for encoding in encodings]):
             rows = [encodings[index] for index in batch]
             feed = {

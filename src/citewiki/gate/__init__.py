@@ -6,8 +6,9 @@ from citewiki.gate.rules.attribution import missing_attribution
 from citewiki.gate.rules.dates import unfounded_date
 from citewiki.gate.rules.names import unfounded_name
 from citewiki.gate.rules.negation import added_negation, dropped_negation
-from citewiki.gate.rules.numbers import swapped_number, unfounded_number
+from citewiki.gate.rules.numbers import unfounded_number
 from citewiki.gate.rules.quotations import unfounded_code, unfounded_quotation
+from citewiki.gate.rules.swaps import swapped_number
 from citewiki.gate.trial import Trial
 from citewiki.records.replies import StatementKind
 from citewiki.records.sources import Evidence

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from decimal import Decimal
+from math import sqrt
 
 from citewiki.gate.reading.numbers import Number
 from citewiki.gate.reading.passage import Passage
@@ -19,7 +20,9 @@ def is_same(given: Number, said: Number) -> bool:
         )
     if said.form == "decade":
         return any(
-            _in_decade(value, said.values[0]) for value in given.values if given.form in ("year", "decade")
+            _in_decade(value, said.values[0])
+            for value in given.values
+            if given.form != "embedded" and (given.form != "amount" or said.values[0] < 100)
         )
     if said.form == "year":
         step = {"above": 1, "below": -1}.get(said.bound, 0) if given.form == "year" else 0
@@ -31,6 +34,12 @@ def is_same(given: Number, said: Number) -> bool:
         ours == theirs or (may_round and _rounds_to(theirs, ours, said.bound == "about"))
         for ours, theirs in _readings(given, said)
     )
+
+
+def is_rival(given: Number, said: Number) -> bool:
+    """Whether `given` is another number of the same sort."""
+    is_like = given.form == said.form or {given.form, said.form} == {"amount", "spelled"}
+    return is_like and not is_same(given, said)
 
 
 def satisfies(given: Number, said: Number) -> bool:
@@ -54,7 +63,7 @@ def counterpart(said: Number, statement: Passage, grounds: list[Passage]) -> Num
         distance = abs(float(((abs(ours) + 1) / (abs(theirs) + 1)).ln()))
         same_unit = (given.unit and given.unit.dimension) == (said.unit and said.unit.dimension)
         shared = sum(min(weight, around.get(stem, 0)) for stem, weight in neighbours(given, passage).items())
-        return shared + same_unit - 2 * distance**0.5
+        return shared + same_unit - 2 * sqrt(distance)
 
     candidates = [
         (given, passage)
@@ -68,11 +77,12 @@ def counterpart(said: Number, statement: Passage, grounds: list[Passage]) -> Num
 
 def neighbours(number: Number, passage: Passage) -> dict[str, float]:
     """The stems of the nearest content words. The nearer, the more weight."""
-    content = [word for word in passage.words if word.is_content and not word.text[0].isdigit()]
-    before = [word for word in content if word.end <= number.start][: -_NEIGHBOURS - 1 : -1]
-    after = [word for word in content if word.start >= number.end][:_NEIGHBOURS]
-    ranked = sorted([*enumerate(before, 1), *enumerate(after, 1)], key=lambda pair: -pair[0])
-    return {word.stem: 1 / rank for rank, word in ranked}
+    weights: dict[str, float] = {}
+    for side in (passage.words_before(number.start), passage.words_after(number.end)):
+        content = [word.stem for word in side if word.is_content and not word.text[0].isdigit()]
+        for rank, stem in enumerate(content[:_NEIGHBOURS], 1):
+            weights[stem] = max(weights.get(stem, 0), 1 / rank)
+    return weights
 
 
 def _readings(given: Number, said: Number) -> Iterator[tuple[Decimal, Decimal]]:

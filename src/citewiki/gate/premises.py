@@ -19,10 +19,17 @@ _SAID = (
     r"|(?:stat|argu|not|propos|believ|conclud|observ|requir)e[sd]?|specifie[sd]"
     r"|(?:claim|suggest|report|warn|predict|expect|explain|recommend|maintain|contend|assert|add)(?:s|ed)?)"
 )
+_WHO = r"(?P<who>(?:[^,(]|\([^)]*\)){1,80}?(?:, [^,]{1,40},)?)"
 _ATTRIBUTION = regex.compile(
-    rf"^(?:In \d{{4}}, )?(?:(?:According to|Under|Per|In|As of|For) (?P<who>(?:[^,(]|\([^)]*\)){{1,80}}),(?! \d)"
-    rf"|(?P<who>(?:[^,(]|\([^)]*\)|, [^,]{{1,40}},){{1,80}}?) (?:also )?{_SAID}(?: in \d{{4}})?(?: that|:)) "
-    rf"|,? according to (?P<who>[^,]{{1,80}}?)(?=\.?$)| \((?P<who>[^()]{{1,60}})\)"
+    "|".join(
+        (
+            r"^(?P<who>(?:\w+ )?\d{4}): ",
+            rf"^(?:According to|Under|Per|In|As of|For) {_WHO},(?! \d) (?:{_WHO} {_SAID} that )?",
+            rf"^{_WHO} (?:also )?{_SAID}(?: in \d{{4}})?(?: that|:) ",
+            r",? according to (?P<who>[^,]{1,80}?)(?=\.?$)",
+            r" \((?P<who>[^()]{1,60})\)",
+        )
+    )
 )
 _SOURCE_WORD = regex.compile(r"\b(?:authors?|source|paper|article|proposal|specification|assistant|model)\b")
 _MARKUP = regex.compile(r"(?::\w+:)?`+|\[\d+\]_?")
@@ -38,7 +45,9 @@ def premises(hypothesis: str, trial: Trial) -> list[str]:
     """Readings of the evidence, the fullest first. A statement stands if it follows from any."""
     wanted = {word.stem for word in read(hypothesis, trial.statement.language).words if word.is_content}
     chosen = _window(wanted, trial)
-    full = " ".join(_in_context(trial.evidence[index], text) for index, text in chosen.items())
+    about = (fact for index in chosen for fact in _about_source(trial.evidence[index], hypothesis))
+    quoted = (_in_context(trial.evidence[index], text) for index, text in chosen.items())
+    full = " ".join(dict.fromkeys((*about, *quoted)))
     bare = " ".join(chosen.values())
     return list(dict.fromkeys(map(_readable, (full, bare))))
 
@@ -59,10 +68,17 @@ def _window(wanted: set[str], trial: Trial) -> dict[int, str]:
     room = _WINDOW
 
     def worth(place: tuple[int, int]) -> tuple[int, bool, int]:
-        return len(shared[place] - covered), (place[0], place[1] + 1) in taken, len(shared[place])
+        follower = (place[0], place[1] + 1)
+        return len(shared[place] - covered), follower in taken[:1], len(shared[place])
 
+    is_long = sum(map(len, sentences.values())) > _WINDOW
     while shared and room > 0:
-        taken.append(best := max(shared, key=worth))
+        best = max(shared, key=worth)
+        if (
+            is_long and taken and not any(worth(best))
+        ):  # Sentences that are beside the point mislead the model.
+            break
+        taken.append(best)
         covered |= shared.pop(best)
         room -= len(sentences[best]) + (_CONTEXT // 2 if sum(i == best[0] for i, _ in taken) == 1 else 0)
     return {
@@ -94,11 +110,12 @@ def _with_given_numbers(trial: Trial) -> str:
 def _settled(trial: Trial) -> Iterator[tuple[int, int, str]]:
     """Each comparison, rounding or conversion that holds, with the evidence's own figure to put for it."""
     statement = trial.statement
-    numbers = [number for passage in trial.grounds for number in passage.numbers]
     for said in statement.numbers:
         if said.form not in ("amount", "spelled"):
             continue
-        same = [given for given in numbers if given.form != "embedded" and is_same(given, said)]
+        same = [
+            given for given, _ in trial.given_numbers if given.form != "embedded" and is_same(given, said)
+        ]
         if said.is_comparison and not any(given.bound == said.bound for given in same):
             meant = counterpart(said, statement, trial.grounds)
             if meant and satisfies(meant, said):
@@ -114,15 +131,39 @@ def _settled(trial: Trial) -> Iterator[tuple[int, int, str]]:
 
 def _unless_source(found: regex.Match[str], trial: Trial) -> str:
     """Nothing, where the words name a cited source or its year; else the words themselves."""
-    who = found["who"]
-    for cited in trial.evidence:
-        source = cited.metadata
-        surnames = [person.split()[-1] for person in source.authors if person.strip()]
-        is_aside = found[0].startswith(" (")
-        names = [source.label, source.date[:4], *surnames, "" if is_aside else source.title]
-        if any(name and name in who for name in names) or _SOURCE_WORD.search(who):
-            return ""
-    return found[0]
+    is_aside = found[0].startswith(" (")
+    names = [
+        name
+        for cited in trial.evidence
+        for name in (
+            *_surnames(cited),
+            cited.metadata.label,
+            cited.metadata.date[:4],
+            "" if is_aside else cited.metadata.title,
+        )
+        if name
+    ]
+    named = (_SOURCE_WORD.search(who) or any(name in who for name in names) for who in found.captures("who"))
+    return "" if all(named) else found[0]
+
+
+def _surnames(cited: Evidence) -> list[str]:
+    people = (*cited.metadata.authors, cited.quote.place.speaker)
+    return [person.split()[-1] for person in people if person.strip()]
+
+
+def _about_source(cited: Evidence, hypothesis: str) -> Iterator[str]:
+    """What is known of the source, as sentences, where the hypothesis speaks of it."""
+    source, name = cited.metadata, cited.metadata.short_title
+    if source.authors and any(surname in hypothesis for surname in _surnames(cited)):
+        yield f"{name} was written by {shorten(', '.join(source.authors), _CONTEXT)}."
+    if len(source.date) > 4 and any(date.readings[0].year for date in read(hypothesis, "en").dates):
+        yield f"{name} is dated {source.date}."
+    if source.standing and source.standing.casefold() in hypothesis.casefold():
+        yield f"{name} is {source.standing.lower()}."
+    if regex.search(r"replac|supersed|succe[es]|obsolet", hypothesis):
+        yield from (f"{name} replaces {older}." for older in source.replaces)
+        yield from (f"{name} was replaced by {newer}." for newer in (*cited.replaced_by, *source.replaced_by))
 
 
 def _readable(text: str) -> str:

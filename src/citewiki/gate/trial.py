@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from citewiki.gate.reading.numbers import Number
 from citewiki.gate.reading.passage import Passage, read
 from citewiki.records.replies import StatementKind
 from citewiki.records.sources import Evidence
@@ -24,7 +25,7 @@ class Trial:
         """A few words, such as a table cell, show no language: they are taken to be in the quote's."""
         statement = read(self.text)
         lower_case = [word.stem for word in statement.words if word.text.islower()]
-        if len(lower_case) < _FEW_WORDS:
+        if len(lower_case) < _FEW_WORDS and statement.language not in ("zh", "ja", "ko", "th"):
             for quote in self.quotes:
                 again = read(self.text, quote.language)
                 stems = {word.stem for word in quote.words}
@@ -48,6 +49,10 @@ class Trial:
         ]
         known = [read(name, self.statement.language) for name in self.known]
         return list(dict.fromkeys([*self.quotes, *context, *known]))
+
+    @cached_property
+    def given_numbers(self) -> list[tuple[Number, Passage]]:
+        return [(number, passage) for passage in self.grounds for number in passage.numbers]
 
     @cached_property
     def is_translated(self) -> bool:

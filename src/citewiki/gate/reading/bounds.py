@@ -8,8 +8,9 @@ Bound = Literal["exactly", "about", "above", "below", "at_least", "at_most"]
 
 _LEADING: dict[Bound, str] = {
     "at_least": r"at least|not? (?:less|fewer) than|a minimum of|>=|≥|mindestens|au moins|не менее|至少",
-    "at_most": r"at most|up to|not? more than|within|a maximum of|<=|≤|höchstens|bis zu|jusqu'à|не более|最多",
-    "above": r"(?:more|greater|higher|larger|bigger|longer|older|better)(?: \p{L}+){0,2} than|over|above|beyond"
+    "at_most": r"at most|up to|not? more than|within|a maximum of|<=|≤"
+    r"|höchstens|bis zu|jusqu'à|не более|最多",
+    "above": r"(?:more|greater|higher|larger|bigger|longer|older|better)(?: \p{L}+){0,2} than|over|above"
     r"|exceed(?:s|ed|ing)?|surpass(?:es|ed|ing)?|in excess of|upwards of|>|mehr als|über|plus de|más de"
     r"|mais de|più di|более(?: чем)?|больше|свыше|超过|多于|逾",
     "below": r"(?:less|lesser|fewer|lower|smaller|shorter|younger|worse)(?: \p{L}+){0,2} than|under|below|<"
@@ -35,7 +36,7 @@ def _either(table: dict[Bound, str]) -> str:
 
 
 _NOT_IN_A_WORD = r"(?<![\p{Latin}\p{Cyrillic}])"
-_BEFORE = regex.compile(rf"{_NOT_IN_A_WORD}(?:{_either(_LEADING)}) ?(?:an? |the )?$", regex.IGNORECASE)
+_BEFORE = regex.compile(rf"{_NOT_IN_A_WORD}(?:{_either(_LEADING)}) ?(?:an? )?$", regex.IGNORECASE)
 _BEFORE_DATE = regex.compile(
     rf"{_NOT_IN_A_WORD}(?:{_either(_LEADING_IN_TIME)}) (?:the )?(?:year )?$", regex.IGNORECASE
 )

@@ -1,6 +1,6 @@
 """Telling a sentence's language, and how common a word is in it."""
 
-from collections import Counter
+from collections import defaultdict
 from functools import cache, lru_cache
 from math import log10
 
@@ -29,7 +29,7 @@ def language_of(text: str) -> str:
     telling = [word.casefold() for word in words[:1] + [word for word in words[1:] if not word.istitle()]]
     if _is_plainly_english(telling):
         return "en"
-    scores: dict[str, float] = Counter()
+    scores: dict[str, float] = defaultdict(float)
     cyrillic = len(regex.findall(r"\p{Cyrillic}", text)) > len(regex.findall("[a-z]", text))
     scores["ru" if cyrillic else "en"] = _ENGLISH_HEAD_START
     for language, weights in _common_words().items():
@@ -53,9 +53,9 @@ def _is_plainly_english(words: list[str]) -> bool:
 def _frequencies(language: str) -> dict[str, float]:
     import wordfreq
 
-    if language not in wordfreq.available_languages("small"):
-        return {}
-    return dict(wordfreq.get_frequency_dict(language, "small"))
+    size = "large" if language == "en" else "small"  # Only English names are told by their rare forms.
+    known = language in wordfreq.available_languages(size)
+    return wordfreq.get_frequency_dict(language, size) if known else {}
 
 
 @cache

@@ -1,6 +1,8 @@
 """Which words of a sentence are names. A capital tells, except at its start and in German."""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from statistics import median
 
 import regex
 
@@ -8,29 +10,35 @@ from citewiki.gate.reading.language import zipf
 from citewiki.gate.reading.passage import Passage
 from citewiki.gate.reading.words import Word
 
-_IDENTIFIER = regex.compile(r"\p{L}.*\d.*|.*\w_.*|_.+|\w{2,}(?:\.\w+)+|\p{L}+(?:\+\+|#)")
-_OPENS = regex.compile(r"""(?:^|[.!?:;|•—–。]|(?<!\w)-|["“„«‘(\[]|(?<!\w)'|``)[\s"'“”)\]*_>]*$""")
-_COMMON_ENDING = regex.compile(
-    r".{3,}(?:tions?|sions?|ments?|ness|it(?:y|ies)|[ae]nc(?:es?|y|ies)|isms?|ships?|ings?|ed|ly|[ai]ble|ive"
-    r"|ous|ful|less|ical|ional|ware|ology|i[sz]es?|ures?|wise|ward|ories|atory)"
+_IDENTIFIER = regex.compile(r"\p{L}.*\d.*|\p{L}\w*_.*|_.+|\p{L}\w+(?:\.\w+)+|\p{L}+(?:\+\+|#)")
+_NO_NAME = regex.compile(r"i(?:'\w+)?|ok|mrs?|ms|dr|[ap]\.?m|tv|[ck]?m[23]|ph\.d|v[\d.]+", regex.IGNORECASE)
+_OPENS = regex.compile(r"""(?r)(?:^|[.!?:;|•—–。"“„«‘(\[]|(?<!\w)[-']|``)[\s"'“”)\]*_>]*""")
+_INITIAL = regex.compile(r"(?r)\b(?:\p{Lu}|Dr|Mrs?|Ms|St|Prof)\. ")
+_ENGLISH_ENDING = regex.compile(
+    r".{3,}(?:[st]ion|ment|ness|ity|ities|[ae]nc[ey]|ism|ship|ing|ed|ly|[ai]ble|ive|ous|ful|less|ical|ional"
+    r"|ware|ology|i[sz]e|ure|wise|atory)s?|.{4,}m[ae]n|(?:some|any|every|no)(?:one|body)"
 )
+_ENGLISH_PREFIX = regex.compile(r"(?:un|non|re|pre|post|sub|multi|meta|inter|over|under|auto|mis)(.{4,})")
 _GERMAN_ENDING = regex.compile(
-    r".{3,}(?:ung|heit|keit|schaft|tion|tät|nis|ismus|tum|ment|enz|anz)(?:en|se|s|e)?"
+    r".{3,}(?:ung|heit|keit|schaft|ion|tät|nis|ismus|tum|ment|[ae]nz|ik|erin)(?:e?[ns]?)"
 )
-_NEVER_NAMES = frozenset({"i", "i'm", "i've", "i'd", "i'll", "ok", "mr", "mrs", "ms", "dr", "am", "pm", "tv"})
-_EVERYDAY = 5.5
+_GERMAN_DETERMINER = regex.compile(
+    r"(?ri)\b(?:d(?:er|ie|as|e[mns])|[kms]?ein\w{0,2}|(?:ihr|dies|jed|all|viel)\w{0,2}|im|am|zu[mr]|vom|beim|\d+)"
+    r"(?: (?-i:\p{Ll})+e[mnrs]?)* "
+)
+_EVERYDAY = 5.6
 
 
 def names_in(passage: Passage) -> Iterator[Word]:
-    for word, following in zip(passage.words, [*passage.words[1:], None], strict=False):
-        if word.text.casefold() in _NEVER_NAMES or word.text[0].isdigit() or passage.in_date(word.start):
+    for word in passage.words:
+        if _NO_NAME.fullmatch(word.text) or word.text[0].isdigit() or passage.in_date(word.start):
             continue
-        if is_identifier(word.text) or _is_marked(word, following, passage):
+        if is_identifier(word.text) or _is_marked(word, passage):
             yield word
 
 
 def is_identifier(word: str) -> bool:
-    return bool(_IDENTIFIER.fullmatch(word)) and not word[0].isdigit()
+    return bool(_IDENTIFIER.fullmatch(word))
 
 
 def is_proper(word: str) -> bool:
@@ -39,81 +47,61 @@ def is_proper(word: str) -> bool:
 
 
 def opens_sentence(word: Word, passage: Passage) -> bool:
-    lead = passage.text[max(0, word.start - 8) : word.start]
-    after_initial = regex.search(r"(?:\b\p{Lu}|\bDr|\bMrs?|\bSt)\. $", lead)
-    return bool(_OPENS.search(lead if word.start <= 8 else "x" + lead)) and not after_initial
+    return bool(_OPENS.match(passage.text, 0, word.start)) and not _INITIAL.match(passage.text, 0, word.start)
 
 
-def _is_marked(word: Word, following: Word | None, passage: Passage) -> bool:
+def _is_marked(word: Word, passage: Passage) -> bool:
     text = regex.sub(r"^\p{L}{1,2}'(?=\p{L}{3})|'\p{Ll}{1,2}$", "", word.text)
-    if text == text.lower():
+    if text == text.lower() or passage.text[word.end : word.end + 2].lstrip().startswith("$"):
         return False
     if text[1:] != text[1:].lower():
         return not (text.isupper() and len(text) > 2 and zipf(text) > _EVERYDAY)  # MUST and NOT only stress.
     if passage.language == "de":
-        return _is_german_name(text.casefold())
+        return _is_german_name(text.casefold()) and not _GERMAN_DETERMINER.match(passage.text, 0, word.start)
     if not opens_sentence(word, passage):
-        return True
-    if passage.language != "en":
-        return _is_foreign_name(text.casefold(), passage.language)
-    leads_a_name = following and following.text.istitle() and following.start == word.end + 1
-    return _is_english_name(text.casefold(), bool(leads_a_name))
+        return word.is_content or len(text) == 1
+    if passage.language == "en":
+        return _is_english_name(text.casefold())
+    return zipf(text) > max(0, zipf(text, passage.language) - 1) and _is_english_name(text.casefold())
 
 
-def _is_english_name(word: str, leads_a_name: bool = False) -> bool:
-    """Ordinary words come in families (build, builds, builder); names take a possessive instead."""
+@lru_cache(maxsize=10_000)
+def _is_english_name(word: str) -> bool:
+    """Ordinary words come in families (build, builds, builder). Names take a possessive, and travel."""
     own = zipf(word)
-    if own >= _EVERYDAY or _COMMON_ENDING.fullmatch(word):
+    prefixed = _ENGLISH_PREFIX.fullmatch(word)
+    if own >= _EVERYDAY or _ENGLISH_ENDING.fullmatch(word) or (prefixed and zipf(prefixed[1]) >= 3.5):
         return False
-    if zipf(word + "'s") > zipf(word + "s") + 0.1 and zipf(word + "'s") > own - 1.75:
-        return word not in (
-            "everyone",
-            "someone",
-            "nobody",
-            "everybody",
-            "anyone",
-            "today",
-            "children",
-            "women",
-        )
-    if any(zipf(relative) > max(0, own - 1.5) for relative in _relatives(word)):
-        return False
-    return own < (4.6 if leads_a_name else 4.0) and not _is_compound(word, "en")
+    possessive = zipf(word + "'s")
+    if regex.search(r"[^su]s$", word) and own >= 2.5 and zipf(word[:-1]) < own - 1:  # Paris, but no plural
+        return _abroad(word) > -0.7
+    if possessive > max(0, own - 2.2):
+        abroad = _abroad(word)
+        plural = max(zipf(word + "s"), zipf(word + "es"), zipf(word.removesuffix("y") + "ies"))
+        if possessive > plural:
+            return own < 5.1 or abroad > -1
+        return abroad > -0.6 and possessive > own - 1.5 and plural < own - 0.4
+    return own < 2.5 and not any(zipf(relative) > max(0, own - 2) for relative in _relatives(word))
+
+
+def _abroad(word: str) -> float:
+    """How much more common the word is in other languages than in English. Near 0 for a name."""
+    return median(zipf(word, language) for language in ("de", "fr", "nl")) - zipf(word)
 
 
 def _relatives(word: str) -> Iterator[str]:
-    root = regex.sub(r"e$", "", regex.sub(r"(?<![aeiou])y$", "i", word))
-    yield from (word + "s", word + "ly", root + "es", root + "ed", root + "ing", root + "ly", word + "ally")
-    for ending, bases in (
-        ("ies", "y"),
-        ("ers", " e"),
-        ("er", " e"),
-        ("est", " e"),
-        ("es", " "),
-        ("s", " "),
-        ("al", " e"),
-    ):
-        if word.endswith(ending) and len(word) > len(ending) + 2:
-            yield from (word.removesuffix(ending) + base.strip() for base in bases)
+    root = regex.sub(r"(?<![aeiou])y$", "i", word).removesuffix("e")
+    yield from (word + "s", word + "ly", root + "es", root + "ed", root + "ing", word + "ally")
+    if inflected := regex.fullmatch(r"(.{3,}?)(?:ies|ers?|est|es|s|al)", word):
+        yield from (base for end in ("", "e", "y") if zipf(base := inflected[1] + end) >= 3)
 
 
 def _is_german_name(word: str) -> bool:
-    """A name is also found in English text, and is no ordinary word in either language."""
-    if _GERMAN_ENDING.fullmatch(word) or zipf(word, "de") >= 5.3:
+    """A name is nearly as common in English text, or is no word and no compound of either language."""
+    german = zipf(word, "de")
+    if _GERMAN_ENDING.fullmatch(word) or not _is_english_name(word):
         return False
-    if not zipf(word):
-        return False
-    return _is_english_name(word) and not any(
-        zipf(word + end, "de") > zipf(word, "de") - 1 for end in ("e", "en", "n")
-    )
-
-
-def _is_foreign_name(word: str, language: str) -> bool:
-    return zipf(word) > max(0, zipf(word, language) - 0.5) and _is_english_name(word)
-
-
-def _is_compound(word: str, language: str) -> bool:
-    prefixed = regex.fullmatch(
-        r"(?:un|non|re|pre|sub|multi|meta|inter|over|under|auto|de|mis|co)(.{4,})", word
-    )
-    return bool(prefixed and zipf(prefixed[1], language) >= 3.5)
+    if german:
+        return german - zipf(word) < 1.8
+    parts = (part for cut in range(4, min(len(word), 40) - 3) for part in (word[:cut], word[cut:]))
+    return not any(zipf(part, "de") >= 3.5 for part in parts)

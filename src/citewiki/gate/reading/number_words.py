@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 
 import regex
 from unicode_rbnf import FormatPurpose, RbnfEngine
@@ -26,9 +27,12 @@ _SCALE = regex.compile(
     + r")(?![\p{Latin}\p{Cyrillic}])",
     regex.IGNORECASE,
 )
+_LARGEST = 10**15
 _HAN_DIGITS = dict(zip("〇零一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _HAN_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _HAN_NUMBER = regex.compile(r"[〇零一二两三四五六七八九十][〇零一二两三四五六七八九十百千万亿]*")
+_GLUED = regex.compile(r"(?:fold|tausend|(?:mal|fach|jährig|tägig)(?:ig)?(?:e[mnrs]?)?|(?:кратн|летн)\w+)$")
+_ROMAN = regex.compile(r"\b(?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})\b|(?<=\p{Ll} )[VX]\b")
 _SPELLED = regex.compile(r"[\p{L}--\p{Han}]+(?:-\p{L}+)*", regex.VERSION1)
 
 IMPLIED = {
@@ -44,7 +48,7 @@ IMPLIED = {
 def scale_at(text: str, position: int) -> tuple[Decimal, int]:
     """The factor of the words such as "million" that stand at `position`, and where they end."""
     factor = Decimal(1)
-    while found := _SCALE.match(text, position):
+    while factor < _LARGEST and (found := _SCALE.match(text, position)):
         factor *= 10 ** int(str(found.lastgroup)[1:])
         position = found.end()
     return factor, position
@@ -63,13 +67,20 @@ def spelled_numbers(text: str, language: str) -> Iterator[tuple[Decimal, int, in
             yield value, word.start(), position
 
 
+def roman_numerals(text: str) -> Iterator[tuple[Decimal, int, int]]:
+    for found in _ROMAN.finditer(text):
+        digits = [{"I": 1, "V": 5, "X": 10}[letter] for letter in found[0]]
+        signed = (-digit if digit < later else digit for digit, later in pairwise([*digits, 0]))
+        yield Decimal(sum(signed)), found.start(), found.end()
+
+
 def _read_spelled(text: str, start: int, language: str) -> tuple[Decimal | None, int]:
     """Adds up parts for as long as each is of a smaller order: "two hundred and forty-one"."""
     total, room, end, position = None, Decimal("Infinity"), start, start
     while word := _SPELLED.match(text, position):
-        spelling = word[0].casefold()
+        spelling = word[0].lower()
         if spelling not in _values(language):
-            spelling = spelling.partition("-")[0]
+            spelling = _GLUED.sub("", spelling.partition("-")[0])
         factor, after = scale_at(text, word.start() + len(spelling))
         value = 1 if spelling == "a" and factor > 1 else _values(language).get(spelling)
         if value is None or value >= room:
@@ -100,7 +111,7 @@ def _values(language: str) -> dict[str, int]:
                 spellings = engine.format_number(number, purpose).text_by_ruleset.values()
             except Exception:  # The library's errors for a language with no such rule share no base.
                 continue
-            values |= {spelling.casefold(): number for spelling in spellings}
+            values |= {spelling.lower(): number for spelling in spellings}
     return values
 
 

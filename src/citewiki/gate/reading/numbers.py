@@ -9,7 +9,7 @@ import regex
 
 from citewiki.gate.reading.bounds import Bound, bound_around, bound_before_date
 from citewiki.gate.reading.language import zipf
-from citewiki.gate.reading.number_words import scale_at, spelled_numbers
+from citewiki.gate.reading.number_words import roman_numerals, scale_at, spelled_numbers
 from citewiki.gate.reading.units import Unit, unit_around
 
 Form = Literal["amount", "spelled", "year", "decade", "version", "embedded"]
@@ -43,6 +43,11 @@ _LABELLED = regex.compile(
 )
 _LETTER_SCALE = regex.compile(r"[kKMB]\b|(?<=[$€£] ?[\d.,]+) ?[mb]\b")
 _LETTER_POWERS = {"k": 3, "m": 6, "b": 9}
+_HOUR = regex.compile(
+    r"(?<!:)(?:1[3-9]|2[0-3])(?=:\d\d| ?Uhr)|\d\d?(?=(?::\d\d)? ?p\.?m\b)", regex.IGNORECASE
+)
+_SAYS_NOTHING = regex.compile(r"(?<=\d:)00|\d\d ?世纪 ?\d0|(?<=^\(?)\d[.)] ")
+"""Minutes on the hour, the century before a Chinese decade, and the number of a list item."""
 _RANGE = regex.compile(r" ?(?:[-–]|to|and|or|bis|至|到) ?[$€£]? ?\d[\d.,]*")
 _DECIMAL_POINT_LANGUAGES = frozenset({"en", "zh", "ja", "ko", "th", "he", "hi"})
 _LONGEST = 24
@@ -52,6 +57,8 @@ def numbers_in(text: str, language: str) -> list[Number]:
     numbers = [number for found in _DIGITS.finditer(text) for number in _written(found, language)]
     for value, start, end in spelled_numbers(text, language):
         numbers.append(_dressed(text, Number("", start, end, text[start:end], (value,), "spelled")))
+    for value, start, end in roman_numerals(text):
+        numbers.append(Number(text[start:end], start, end, text[start:end], (value,), "embedded"))
     return sorted(numbers, key=lambda number: number.start)
 
 
@@ -68,7 +75,7 @@ def _written(found: regex.Match[str], language: str) -> Iterator[Number]:
         yield replace(number, form="version")
     else:
         yield _classified(text, number)
-        if " " in digits:  # "in 2019 300 people" has no such trap, but "on day 5 300 people" has.
+        if " " in digits:  # "On day 5 300 people came" holds two numbers.
             for part in regex.compile(r"\d+").finditer(text, *found.span()):
                 yield Number(part[0], *part.span(), part[0], (Decimal(part[0]),), "embedded")
 
@@ -79,6 +86,12 @@ def _classified(text: str, number: Number) -> Number:
         r"'?s\b|er\b|-х|-е| ?年代", text[end : end + 4]
     ):
         return replace(number, form="decade")
+    if _SAYS_NOTHING.match(text, start):
+        return replace(number, form="embedded")
+    if _HOUR.match(text, start):
+        return replace(
+            number, values=(number.values[0], number.values[0] % 12 + 12, (number.values[0] - 1) % 12 + 1)
+        )
     amount = _dressed(text, _scaled(text, _signed(text, number)))
     if amount.unit or amount.values != number.values:
         return amount
@@ -88,7 +101,7 @@ def _classified(text: str, number: Number) -> Number:
     if len(digits) == 2 and (
         century := regex.search(r"\b([12]\d)(\d\d) ?[-–/] ?$", text[max(0, start - 8) : start])
     ):
-        year = int(century[1] + digits) + (100 if digits < century[2] else 0)
+        year = int(century[1] + digits) + (100 if digits <= century[2] else 0)
         return replace(number, values=(Decimal(year), *number.values), form="year")
     if regex.fullmatch(r"\d+\.\d+", digits) and _is_label(text, number):
         return replace(number, form="version")

@@ -1,5 +1,6 @@
 """A piece of text, read once for all the rules."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -7,6 +8,8 @@ from citewiki.gate.reading.dates import Date, dates_in
 from citewiki.gate.reading.language import language_of
 from citewiki.gate.reading.numbers import Number, numbers_in
 from citewiki.gate.reading.words import Word, letters, plain, words_of
+
+_NEAR = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,17 @@ class Passage:
         ]
 
     def in_date(self, position: int) -> bool:
-        return any(date.start <= position < date.end for date in self.dates)
+        index = bisect_right(self.dates, position, key=lambda date: date.start)
+        return index > 0 and position < self.dates[index - 1].end
+
+    def words_before(self, position: int) -> list[Word]:
+        """The nearest few, the nearest first."""
+        index = bisect_right(self.words, position, key=lambda word: word.end)
+        return self.words[max(0, index - _NEAR) : index][::-1]
+
+    def words_after(self, position: int) -> list[Word]:
+        index = bisect_left(self.words, position, key=lambda word: word.start)
+        return self.words[index : index + _NEAR]
 
 
 @lru_cache(maxsize=512)

@@ -14,7 +14,7 @@ class Unit:
     spellings: str
 
 
-_TABLE = {
+_TABLE: dict[str, dict[str, str | None]] = {
     "share": {r"%|per ?cent|pct|percentage points?|prozent|pour ?cent|por cie?nto|процент\p{L}*": "1"},
     "money": {
         r"(?:US ?)?\$|USD|(?:US[ -])?dollars?|доллар\p{L}*|美元": None,

@@ -9,27 +9,30 @@ from citewiki.records.sources import Evidence
 _MARKS = {"opinion": "an opinion", "prediction": "a prediction", "rejected": "a rejected idea"}
 _OUTDATED = regex.compile(r"supersed|reject|withdr|obsolet|retract|replaced|deprecated", regex.IGNORECASE)
 _ATTRIBUTING = regex.compile(
-    r"\b(?:according to|in (?:\w+'s|his|her|their|its|one) (?:view|opinion)|per|said|says?|wrote|writes|told"
-    r"|thinks?|thought|felt|feels|held|holds that|sees|saw|calls|called|finds|found|stated|states that|noted|notes"
-    r"|(?:argu|claim|propos|suggest|predict|forecast|expect|believ|consider|recommend|reject|withdr[ae]w|supersed"
-    r"|replac|report|describ|warn|defend|critici[sz]|estimat|anticipat|advocat|assert|contend|regard|prefer|doubt"
-    r"|hop|fear|dismiss|prais|favou?r|urg|advis|speculat|allegedl|retract|abandon|declin)"
-    r"(?:e|e?s|e?d|ing|n|al|als|ion|ions|y|edly)?"
-    r"|authors?|critics?|opinion|view|assistant|model|draft"
-    r"|laut|zufolge|nach (?:ansicht|meinung)|meint\w*|sagt\w*|schr(?:eibt|ieb)|hält|erwarte\w+|vorschlag|schlug"
-    r"|behaupte\w+|abgelehnt|verworfen|ersetzt|autor\w*"
-    r"|selon|d'après|estime\w*|affirm\w+|auteur\w*|rejet\w+|según|segundo|secondo|volgens|afirm\w+|prop[oõ]\w+"
-    r"|по (?:мнению|словам|прогнозу)|согласно|счита\w+|утвержда\w+|предл[ао]\w+|пиш\w+|отклон\w+|автор\w*)\b"
-    r"|认为|据|表示|称|提[出议]|预[计测]|建议|作者|否决|取代",
-    regex.IGNORECASE,
+    r"""\b(?:according\ to|in\ [\w']+\ (?:view|opinion)|^per|said|says?|wrote|writes|told|thinks?|thought
+        |felt|feels|held|sees|saw|calls|called|finds|found|stated|noted|(?:holds|states|notes)\ that
+        |(?:argu|claim|propos|suggest|predict|forecast|expect|believ|consider|recommend|reject|withdr[ae]w
+           |supersed|replac|report|describ|warn|defend|critici[sz]|estimat|anticipat|advocat|assert|contend
+           |regard|prefer|doubt|hop|fear|dismiss|prais|favou?r|urg|advis|speculat|alleg|retract|abandon)
+         (?:e|e?s|e?d|ing|n|als?|ions?|ations?|edly)?
+        |authors?|critics?|opinion|assistant|chatbot
+        |laut|zufolge|nach\ (?:ansicht|meinung)|(?:meint|sagt|erwarte|behaupte|autor)\w*|schr(?:eibt|ieb)
+        |hält|vorschlag|schlug|abgelehnt|verworfen|ersetzt
+        |selon|d'après|según|segundo|secondo|volgens|(?:estime|aff?irm|auteur|rejet|prop[oõ])\w*
+        |по\ (?:мнению|словам|прогнозу)|согласно|(?:счита|утвержда|предл[ао]|пиш|отклон|автор)\w*
+       )\b
+      |认为|(?<!数)据|表示|[声宣]称|提[出议]|预[计测]|建议|作者|否决|取代""",
+    regex.IGNORECASE | regex.VERBOSE,
 )
 _OF_THE_PAST = regex.compile(
-    r"\b(?:was|were|had|did|didn't|used to|former(?:ly)?|previous(?:ly)?|original(?:ly)?|earlier|once|old(?:er)?"
-    r"|at the time|initially|until|no longer|früher\w*|damals|ursprünglich|war(?:en)?|wurden?|autrefois|était"
-    r"|ранее|раньше|был[аио]?)\b|曾|此前|原先"
-    r"|(?<!\b(?:is|are|be|been|being|an?|the|not|and|or|with|of) )\b\p{Ll}{2,}[^e\W]ed (?=an?|the|that|\d|only|no)",
-    regex.IGNORECASE,
+    r"""\b(?:was|were|had|did|didn't|used\ to|(?:former|previous|original|initial)(?:ly)?|earlier|once
+        |old(?:er)?|at\ the\ time|until|no\ longer|früher\w*|damals|ursprünglich|war(?:en)?|wurden?
+        |autrefois|était|ранее|раньше|был[аио]?)\b
+      |曾|此前|原先
+      |(?<!\b(?:is|are|be|been|being|an?|the|not)\ )\b\p{L}{2,}[^e\W]ed\ (?=(?:an?|the|that|only|no)\b|\d)""",
+    regex.IGNORECASE | regex.VERBOSE,
 )
+"""Enough for an outdated source, whose standing and date the page shows with the citation."""
 
 
 def missing_attribution(trial: Trial) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
+from citewiki.gate.reading.language import zipf
 from citewiki.gate.reading.naming import is_identifier, is_proper, names_in, opens_sentence
 from citewiki.gate.reading.passage import Passage
 from citewiki.gate.reading.words import Word, letters, unaccented
@@ -34,13 +35,17 @@ _SAME_PLACE = (
 _DERIVED = regex.compile(r"(?<=\p{L}{3})(?:ians?|eans?|ans?|ese|ish|ic|ia|ium|[aeioy])$")
 _RUSSIAN_ENDING = regex.compile(r"(?<=\p{L}{3})(?:ск\p{L}{0,3}|[аеиоуыэюяйь]{1,2}(?:м|ми|х|го|му|в)?)$")
 _LONGEST_ACRONYM = 7
+_PRONOUN_ZIPF = 5.4
 
 
 def unfounded_name(trial: Trial) -> str | None:
     statement = trial.statement
-    names = [*names_in(statement), *_stand_ins(trial)]
+    stems = {word.stem for passage in trial.grounds for word in passage.words}
+    names = [word for word in (*names_in(statement), *_stand_ins(trial)) if word.stem not in stems]
     if trial.is_translated:
         names = [word for word in names if is_identifier(word.text) and word.text.isascii()]
+    if statement.language == "de":  # A name may be the first part of a compound.
+        names = [w for w in names if not any(letters(w.text) in ground.letters for ground in trial.grounds)]
     if not names:
         return None
     given = {key for passage in trial.grounds for key in _keys_in(passage)}
@@ -55,7 +60,10 @@ def unfounded_name(trial: Trial) -> str | None:
     missing = [
         word.text
         for word in names
-        if given.isdisjoint(_keys(word)) and word not in abbreviated | joined and not _is_coined(word, trial)
+        if given.isdisjoint(_keys(word))
+        and word not in abbreviated | joined
+        and not _is_coined(word, trial)
+        and not _is_given_numeral(word, trial)
     ]
     if not missing:
         return None
@@ -86,7 +94,7 @@ def _keys_in(passage: Passage) -> Iterator[str]:
             yield from _identifier_parts(word.text)
         if word.text[0].isupper():
             yield word.text[0].casefold()
-            yield from _other_names(letters(word.text))
+            yield from _other_names(word.text)
     yield from (acronym for acronym, _ in _runs(passage))
 
 
@@ -100,7 +108,7 @@ def _identifier_parts(identifier: str) -> Iterator[str]:
 
 def _other_names(name: str) -> Iterator[str]:
     for names in map(str.split, _SAME_PLACE):
-        if name in names and name != "united":
+        if {letters(name), fold(name)} & set(names) - {"united", "states", "kingdom"}:
             yield from map(fold, names)
 
 
@@ -126,15 +134,27 @@ def _as_acronym(word: Word) -> Iterator[str]:
 
 def _stand_ins(trial: Trial) -> Iterator[Word]:
     """A first word that could be ordinary is a name where it takes the place of one: "Apple bought…"."""
-    words = trial.statement.words
-    for index, word in enumerate(words[:-2]):
-        if word.text.istitle() and word.is_content and opens_sentence(word, trial.statement):
-            sequel = [following.stem for following in words[index + 1 : index + 3]]
-            for quote in trial.quotes:
-                for position, other in enumerate(quote.words):
-                    follows = [w.stem for w in quote.words[position + 1 : position + 3]] == sequel
-                    if follows and trial.statement.language == "en" and other in names_in(quote):
-                        yield word
+    statement = trial.statement
+    if statement.language != "en":
+        return
+    stems = {word.stem for word in statement.words}
+    after_names = {
+        _sequel(quote, word) for quote in trial.quotes for word in names_in(quote) if word.stem not in stems
+    }
+    for word in statement.words[:-2]:
+        could_be_name = word.text.istitle() and zipf(word.text) < _PRONOUN_ZIPF
+        if could_be_name and opens_sentence(word, statement) and _sequel(statement, word) in after_names:
+            yield word
+
+
+def _sequel(passage: Passage, word: Word) -> tuple[str, ...]:
+    return tuple(following.stem for following in passage.words_after(word.end)[:2])
+
+
+def _is_given_numeral(word: Word, trial: Trial) -> bool:
+    """As "II" is, where the evidence has "Second" or "2"."""
+    said = {number.values for number in trial.statement.numbers if number.text == word.text}
+    return any(given.values in said for passage in trial.grounds for given in passage.numbers)
 
 
 def _is_coined(word: Word, trial: Trial) -> bool:

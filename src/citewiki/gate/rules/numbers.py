@@ -1,25 +1,31 @@
-"""A number must be in the evidence, and belong to the same thing there."""
+"""A number must be in the evidence, or be a fair rounding or bound of one that is."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import groupby
 
 import regex
 
-from citewiki.gate.amounts import counterpart, is_same, neighbours, satisfies
+from citewiki.gate.amounts import counterpart, is_rival, is_same, satisfies
 from citewiki.gate.reading.number_words import IMPLIED
 from citewiki.gate.reading.numbers import Number
 from citewiki.gate.reading.passage import Passage
 from citewiki.gate.trial import Trial
 
-_PLAIN_ALIGNMENT = 3
-"""Words that must stand in a row around both numbers before one counts as put in the other's place."""
+_NO_COUNT = regex.compile(
+    r"seconds?\b|third[ -]part|(?:neuf|acht|sept|dos|sei|семью)\b|一两"
+    r"|(?<=\b(?:a|one)[ -])\w+(?:th|rd)\b(?= of|\W*$)|(?:\w+ ){0,2}\w+[ -](?:third|quarter|fifth|tenth)s\b",
+    regex.IGNORECASE,
+)
+_BETWEEN_ITEMS = regex.compile(r"(?:[,;] )?\b(?:and|or|und|oder|et|и) |[,;] |[、和]")
+_LONGEST_ITEM = 5
+_CENTURY = regex.compile(r"(?:st|nd|rd|th)?[ -]centur|\. Jahrh| ?世纪| век")
 
 
 def unfounded_number(trial: Trial) -> str | None:
-    for said in _checked(trial):
+    for said in checked_numbers(trial):
         if said.is_comparison:
             meant = counterpart(said, trial.statement, trial.grounds)
-            if meant and not satisfies(meant, said) and not _is_repeated(said, trial):
+            if meant and not satisfies(meant, said) and not _is_no_comparison(said, trial):
                 return f"“{said.text}” does not follow from the evidence, which has “{meant.text}”"
             if meant:
                 continue
@@ -28,28 +34,7 @@ def unfounded_number(trial: Trial) -> str | None:
     return None
 
 
-def swapped_number(trial: Trial) -> str | None:
-    for said in _checked(trial):
-        if said.is_comparison:
-            continue
-        fits = [
-            (given, _alignment(said, trial.statement, given, quote), quote) for given, quote in _given(trial)
-        ]
-        own = [(given, fit, quote) for given, fit, quote in fits if is_same(given, said)]
-        rivals = [(given, fit) for given, fit, _ in fits if _is_rival(given, said)]
-        if not own or not rivals:
-            continue
-        rival, fit = max(rivals, key=lambda pair: pair[1])
-        if fit >= _PLAIN_ALIGNMENT and all(
-            fit >= own_fit + _PLAIN_ALIGNMENT - 1
-            and not _shares_words(said, trial.statement, given, quote, rival)
-            for given, own_fit, quote in own
-        ):
-            return f"where the statement has “{said.text}”, the evidence has “{rival.text}”"
-    return None
-
-
-def _checked(trial: Trial) -> Iterator[Number]:
+def checked_numbers(trial: Trial) -> Iterator[Number]:
     for number in trial.statement.numbers:
         if number.form == "embedded" or (number.form == "spelled" and _is_idiom(number, trial.statement)):
             continue
@@ -58,30 +43,36 @@ def _checked(trial: Trial) -> Iterator[Number]:
 
 
 def _is_idiom(number: Number, statement: Passage) -> bool:
-    """ "One", "second" and "third party" seldom count anything, and Han numerals fill ordinary words."""
+    """Words such as "one", "second" and "third party" seldom count, and Han numerals fill ordinary words."""
+    sequel = statement.text[number.end : number.end + 12]
+    if number.values[0] < 2 or _NO_COUNT.match(statement.text, number.start):
+        return True
     if regex.match(r"\p{Han}", number.digits):
-        return (
-            not number.unit and not regex.match("[个名位次种年人条项家座]", statement.text[number.end :])
-        ) or (number.values[0] < 2)
-    is_ordinal_two = number.values[0] == 2 and statement.language == "en" and number.digits.lower() != "two"
-    is_article = number.values[0] < 2 or number.digits.lower() in ("neuf", "acht", "sept", "dos", "sei")
-    follows = regex.match(r"[ -]part(y|ies)", statement.text[number.end :])
-    return is_ordinal_two or is_article or bool(follows)
-
-
-def _given(trial: Trial) -> list[tuple[Number, Passage]]:
-    return [(number, passage) for passage in trial.grounds for number in passage.numbers]
+        return not number.unit and not regex.match("[个名位次种年人条项家座]", sequel)
+    return number.digits.istitle() and statement.language == "en" and sequel[1:2].isupper()
 
 
 def _is_given(said: Number, trial: Trial) -> bool:
-    if any(is_same(given, said) for given, _ in _given(trial)):
+    if any(is_same(given, said) for given, _ in trial.given_numbers):
         return True
     if said.form not in ("amount", "spelled"):
         return False
-    implied = (IMPLIED.get(word.text.casefold(), ()) for quote in trial.quotes for word in quote.words)
-    return any(said.values[0] in values for values in implied if said.form == "spelled" or values > (1,)) or (
-        not said.unit and said.values[0] in _counts(trial)
-    )
+    if _CENTURY.match(trial.statement.text, said.end):
+        years = (given.values[0] for given, _ in trial.given_numbers if given.form in ("year", "decade"))
+        return any(year // 100 + 1 == said.values[0] for year in years)
+    implied = {n for quote in trial.quotes for w in quote.words for n in IMPLIED.get(w.text.casefold(), ())}
+    if said.form == "spelled" and not said.unit:
+        implied.update(_counts(trial))
+    return any(said.values[0] == value for value in implied) and not _is_counted_otherwise(said, trial)
+
+
+def _is_counted_otherwise(said: Number, trial: Trial) -> bool:
+    """Whether the evidence gives a number of its own for the same things."""
+
+    def things(number: Number, passage: Passage) -> object:
+        return number.unit or [word.stem for word in passage.words_after(number.end)[:1]]
+
+    return things(said, trial.statement) in (things(*place) for place in trial.given_numbers)
 
 
 def _counts(trial: Trial) -> Iterator[int]:
@@ -89,63 +80,30 @@ def _counts(trial: Trial) -> Iterator[int]:
     yield len(trial.evidence)
     yield len({cited.quote.source for cited in trial.evidence})
     for quote in trial.quotes:
-        item = r"(?:(?!and |or )[^\s,;]+ ?){1,4}+"
-        for found in regex.finditer(
-            rf"(?:(?P<item>[,;、]) ?{item})*(?:[,;] ?)?\b(?:and|or|und|et|и) ", quote.text
-        ):
-            yield len(found.captures("item")) + 2
-        for found in regex.finditer(rf"(?:(?P<item>[,;、]) ?{item}){{2,}}", quote.text):
-            yield len(found.captures("item")) + 1
+        for sentence in regex.split(r"[.:] |。", quote.text):
+            pieces = _BETWEEN_ITEMS.split(sentence)
+            # The first and the last item run on into the sentence, so only the inner ones are short.
+            inner = [len(piece.split()) <= _LONGEST_ITEM for piece in pieces[1:-1]]
+            yield from (len(list(run)) + 2 for is_item, run in groupby(inner) if is_item)
+            yield min(2, len(pieces))
 
 
-def _is_repeated(said: Number, trial: Trial) -> bool:
-    """ "Over 3 days" is no comparison, but the evidence will then have the same words."""
-    return any(given.bound == said.bound and is_same(given, said) for given, _ in _given(trial))
+def _is_no_comparison(said: Number, trial: Trial) -> bool:
+    """As in "over three days" and "under 2019 rules", or where the evidence has the same words."""
+    is_span = said.form == "spelled" or (said.unit is not None and said.unit.dimension == "time")
+    is_preposition = is_span and said.text.lower().startswith(("over", "under", "über"))
+    return any(
+        is_same(given, said) and (given.bound == said.bound or given.form == "year" or is_preposition)
+        for given, _ in trial.given_numbers
+    )
 
 
 def _not_found(said: Number, trial: Trial) -> str:
     noun = said.form if said.form in ("year", "decade", "version") else "number"
-    alike = [given.text for given, _ in _given(trial) if _is_rival(given, said)]
+    alike = [
+        given.text
+        for given, passage in trial.given_numbers
+        if is_rival(given, said) and not (given.form == "spelled" and _is_idiom(given, passage))
+    ]
     offer = f", which has {', '.join(list(dict.fromkeys(alike))[:4])}" if alike else ""
     return f"the {noun} “{said.text}” is not in the evidence{offer}"
-
-
-def _is_rival(given: Number, said: Number) -> bool:
-    is_like = given.form == said.form or {given.form, said.form} == {"amount", "spelled"}
-    return is_like and not is_same(given, said)
-
-
-def _alignment(said: Number, statement: Passage, given: Number, quote: Passage) -> int:
-    """How many words in a row are the same to the left and to the right of both numbers."""
-    runs = [
-        [ours for ours, _ in takewhile(lambda pair: pair[0].stem == pair[1].stem, zip(*sides, strict=False))]
-        for sides in (
-            (
-                [word for word in reversed(statement.words) if word.end <= said.start],
-                [word for word in reversed(quote.words) if word.end <= given.start],
-            ),
-            (
-                [word for word in statement.words if word.start >= said.end],
-                [word for word in quote.words if word.start >= given.end],
-            ),
-        )
-    ]
-    words = [*runs[0], *runs[1]]
-    return len(words) if any(word.is_content for word in words) else 0
-
-
-def _shares_words(said: Number, statement: Passage, given: Number, quote: Passage, rival: Number) -> bool:
-    """Whether the number keeps its own nearest word, or is listed right beside its rival."""
-    ours, theirs = neighbours(said, statement), neighbours(given, quote)
-    between = quote.text[min(given.end, rival.end) : max(given.start, rival.start)]
-    is_listed = regex.fullmatch(r"[\d\s,.(]*(?:and|or|und|и)?[\d\s,]*", between) and rival in quote.numbers
-    is_placed_twice = sum(is_same(number, said) for number in statement.numbers) > 1
-    keeps = any(weight == 1 and theirs.get(stem) == 1 for stem, weight in ours.items())
-    return bool(is_listed and not is_placed_twice) or (
-        keeps and not is_placed_twice and not _is_whole(statement, quote)
-    )
-
-
-def _is_whole(statement: Passage, quote: Passage) -> bool:
-    """Whether the statement is the quote's own wording, numbers aside."""
-    return regex.sub(r"\d", "", statement.letters) in regex.sub(r"\d", "", quote.letters)

@@ -1,0 +1,122 @@
+"""What needs more than `citewiki check` can be given: a quote's context, its source, and the kinds."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citewiki.gate import objection
+from citewiki.records.documents import Metadata, Place
+from citewiki.records.sources import Evidence, Quote
+
+LIMIT = "Uploads are limited to 10 MB."
+
+
+def cite(text=LIMIT, *, standing="", replaced_by=(), **context):
+    source = Metadata("Upload policy", ("Ines Varga",), "2019-04-29", standing, label="FEP 12")
+    return Evidence(Quote("q", "s", "b", text, **context), source, replaced_by)
+
+
+@pytest.mark.parametrize(
+    ("statement", "evidence"),
+    [
+        ("FEP 12 limits uploads to 10 MB.", cite()),
+        ("Varga limited uploads to 10 MB in April 2019.", cite()),
+        ("Fernhub limits uploads to 10 MB.", cite(headings=("Fernhub", "Limits"))),
+        ("Fernhub limits uploads to 10 MB.", cite(before="Fernhub has two rules.")),
+        ("Okafor put the limit at 10 MB.", cite(place=Place(speaker="Ben Okafor"))),
+        ("Until FEP 30 the limit was 10 MB.", cite(replaced_by=("FEP 30",))),
+        (
+            "Tools must not delete user files.",
+            cite("delete user files", kind="item", before="Tools must not:"),
+        ),
+    ],
+)
+def test_context_is_evidence(statement, evidence):
+    assert objection(statement, [evidence]) is None
+    assert objection(statement, [Evidence(Quote("q", "s", "b", evidence.quote.text), Metadata(""))])
+
+
+def test_known_names_need_no_evidence():
+    assert objection("Fernhub limits uploads.", [cite()], known=["Fernhub"]) is None
+    assert "Fernhub" in objection("Fernhub limits uploads.", [cite()])
+
+
+@pytest.mark.parametrize(
+    ("kind", "statement", "stands"),
+    [
+        ("fact", "Ten uploads come to 100 MB.", False),
+        ("inference", "Ten uploads come to 100 MB.", True),
+        ("inference", 'This makes a "Small File Rule".', True),
+        ("inference", "The limit dates from 2015.", False),
+        ("inference", "The limit came from Microsoft.", False),
+        ("inference", "Uploads are not limited to 10 MB.", False),
+        ("question", "Why are uploads not limited to 10 MB everywhere?", True),
+        ("question", "Does Microsoft agree?", False),
+        ("gap", "The policy does not say whether uploads are limited to 10 MB a day.", True),
+        ("illustration", "In 2031 Alice uploads `cat.png`, of 12 MB, and is refused.", True),
+    ],
+)
+def test_each_kind_has_its_freedoms(kind, statement, stands):
+    assert (objection(statement, [cite()], kind=kind) is None) == stands
+
+
+@pytest.mark.parametrize(
+    ("evidence", "doubt"),
+    [
+        (cite(mark="opinion"), "an opinion"),
+        (cite(mark="prediction"), "a prediction"),
+        (cite(mark="rejected"), "a rejected idea"),
+        (cite(voice="model"), "a model's words"),
+        (cite(standing="Withdrawn"), "withdrawn"),
+        (cite(replaced_by=("FEP 30",)), "superseded"),
+    ],
+)
+def test_what_is_not_plain_fact_must_be_attributed(evidence, doubt):
+    assert doubt in objection(LIMIT, [evidence])
+    assert "According to FEP 12 (2019)" in objection("The limit for uploads is 10 MB.", [evidence])
+    assert objection(LIMIT, [evidence, cite()]) is None
+    for attributed in (
+        "Under FEP 12, the limit is 10 MB.",
+        "For Varga, the limit is 10 MB.",
+        "In 2019 the limit is 10 MB.",
+        "One proposal puts the limit at 10 MB.",
+    ):
+        assert objection(attributed, [evidence]) is None
+
+
+def test_the_past_tense_is_enough_for_an_outdated_source_alone():
+    assert objection("The limit was 10 MB.", [cite(standing="Superseded")]) is None
+    assert objection("The limit was 10 MB.", [cite(mark="opinion")])
+
+
+PIECES = st.sampled_from(
+    [
+        "not",
+        "1,000",
+        "3.10",
+        "May",
+        "2019",
+        "Ines",
+        "`a`",
+        '"',
+        "-",
+        "$",
+        "%",
+        "more than",
+        "五",
+        "nicht",
+        "ß",
+        "٣",
+    ]
+)
+TEXT = st.lists(PIECES | st.text(max_size=6), max_size=12).map(" ".join)
+
+
+@given(TEXT)
+def test_any_quote_supports_itself(text):
+    assert objection(f"It is {text}", [cite(f"It is {text}")]) is None
+
+
+@given(TEXT, TEXT)
+def test_any_text_gets_a_verdict(statement, quote):
+    assert objection(statement, [cite(quote)]) != ""
