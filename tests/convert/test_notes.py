@@ -189,3 +189,10 @@ def test_the_end_of_a_long_source_is_found(vault):
     filler = "The water rose a little in the night and fell again before the morning came. " * 20 + "\n\n"
     vault.add("long.txt", "".join(f"Day {n}. {filler}" for n in range(400)) + "A heron nests by the sluice.")
     assert "heron nests" in vault("search", "heron")["hits"][0]["text"]
+
+
+@pytest.mark.parametrize("sentence", ["The water rose again. ", "水門を開けた。"])
+def test_one_huge_paragraph_is_cut_between_sentences(sentence):
+    blocks = convert("a.txt", (sentence * 3000).encode())[0].blocks
+    assert len(blocks) > 1
+    assert [found for block in blocks for found in block.sentences] == [sentence.strip()] * 3000

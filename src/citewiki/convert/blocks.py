@@ -11,7 +11,9 @@ from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, 
 NOWHERE = Place()
 LONGEST_CODE = 1200
 """Characters in one block of code."""
+LONGEST_PROSE = 8000
 
+_LAST_STOPS = (regex.compile(r"(?r)\p{Ll}{4}[.!?]\s|[。！？]"), regex.compile(r"(?r)\s"))
 _COLOUR = regex.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _PROSE = ("paragraph", "item", "quote")
 
@@ -38,9 +40,12 @@ def text_of(draft: Block) -> str:
 
 
 def finished(draft: Block, language: str) -> Iterator[Block]:
-    """The block cleaned and cut into sentences: none if it is empty, several if it is long code."""
+    """The block cleaned and cut into sentences: none if it is empty, several if it is very long."""
     if draft.kind == "code":
         yield from _cut_code(draft)
+        return
+    if draft.kind != "table" and len(text_of(draft)) > LONGEST_PROSE:
+        yield from (found for piece in _cut_prose(draft) for found in finished(piece, language))
         return
     if draft.kind == "table":
         sentences = tuple(map(visible, draft.sentences))
@@ -51,6 +56,23 @@ def finished(draft: Block, language: str) -> Iterator[Block]:
         sentences = (one_line(text_of(draft)),)
     if any(sentences):
         yield replace(draft, sentences=sentences)
+
+
+def _cut_prose(draft: Block) -> Iterator[Block]:
+    """The sentence splitter slows down on a very long paragraph, and a citation would open too much."""
+    text, start = text_of(draft), 0
+    while start < len(text):
+        end = start + LONGEST_PROSE
+        if end < len(text):
+            found = (stop.search(text, end - LONGEST_PROSE // 2, end) for stop in _LAST_STOPS)
+            end = next((stop.end() for stop in found if stop), end)
+        piece = (text[start:end],)
+        yield (
+            replace(draft, sentences=piece)
+            if start == 0
+            else Block("paragraph", piece, 0, 0, draft.place, draft.voice)
+        )
+        start = end
 
 
 def _cut_code(draft: Block) -> Iterator[Block]:
