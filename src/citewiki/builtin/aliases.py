@@ -9,14 +9,14 @@ from citewiki.builtin.lexicon import is_function_word, zipf
 _COMPOUND_LENGTH = 12
 """So long a word may give an inner letter too, as "triphosphate" does in ATP."""
 
-_SHORT = r"\p{L}[\p{L}\d]{2,9}"
+_SHORT = r"\p{L}[\p{L}\d]{1,9}"
 _SHORT_LAST = regex.compile(rf"""\((?:or |aka |hereinafter )?["“]?({_SHORT})["”]?\)""")
 _SHORT_FIRST = regex.compile(rf"""\b({_SHORT})["”]? \((?:the )?([\p{{L}} -]{{6,80}})\)""")
 _WORDS_BEFORE = regex.compile(r"""(?r)\b((?:[\p{L}'’]+[ -]){1,7}[\p{L}'’]+)["”]? $""")
 
 
 def abbreviations(text: str, language: str) -> Iterator[tuple[str, str]]:
-    """Each (long form, short form). Two letters stand for too many things to join pages by."""
+    """Each (long form, short form)."""
     for match in _SHORT_LAST.finditer(text):
         if before := _WORDS_BEFORE.search(text[max(0, match.start() - 120) : match.start()]):
             words = before[1].split()

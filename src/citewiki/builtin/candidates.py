@@ -92,7 +92,7 @@ class Candidate:
 def _keeps_small_letter(use: Phrase) -> bool:
     """Only a name opens a sentence without a capital, as in "npm is…"."""
     is_subject = not use.before and use.after in ("is", "was", "has", "does", "will", "can")
-    return is_subject and use.text.islower() and " " not in use.text and zipf(use.text) < 3.7
+    return is_subject and use.text.islower() and use.text.isalnum() and zipf(use.text) < 3.7
 
 
 def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
@@ -160,9 +160,10 @@ def _complete_names(found: dict[str, Candidate]) -> None:
 
 
 def _join_abbreviation(found: dict[str, Candidate], long: str, short: str) -> None:
-    """The more used form takes the other as its alias. A second meaning of either is ignored."""
-    alias, name = sorted((short, long), key=lambda form: len(found[name_key(form)].uses))
+    """The more used form takes the other as its alias. Two letters mean too many things to be either."""
+    by_use = sorted((short, long), key=lambda form: len(found[name_key(form)].uses))
+    alias, name = by_use if len(singular(short)) > 2 else (short, long)
     kept, other = found[name_key(name)], found[name_key(alias)]
-    if kept.uses and not kept.aliases and not other.aliases:
-        kept.aliases.append(singular(alias))
+    if kept.uses and kept is not other and not kept.aliases and not other.aliases:
+        kept.aliases += [singular(alias)] if len(singular(alias)) > 2 else []
         kept.absorb(found.pop(name_key(alias)))

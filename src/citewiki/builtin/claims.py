@@ -25,7 +25,7 @@ _INTRODUCES = regex.compile(
     r"""\b(?:called|known as|termed|named|defines|introduces)(?: an?| the| new)* ["“]?$"""
 )
 _LEADS_UP = regex.compile(r"""(?:\w{1,3} )?["“]?""")
-_CAPITAL_NEXT = regex.compile(r" \p{Lu}")
+_CAPITAL_NEXT = regex.compile(r" \p{Lu}\p{Ll}")
 _CARRIES_ON = regex.compile(r"(?:Its?|They|Their|He|His|She|Her|Er|Sie|Elle|Ele|Ela|Он[аио]?) |[它他她]")
 _EMPTY_IT = regex.compile(r"It(?:'s| is| was| \w+ be| seems)(?: \w+){1,3} (?:that|to)\b")
 _LEANS_BACK = regex.compile(r"(?:This|These|That|Those|However|But|So|Thus|Also|Instead|Otherwise|If)\b")

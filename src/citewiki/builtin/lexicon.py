@@ -28,6 +28,7 @@ GENERIC = _words("broad_nouns", "vague_nouns", "labels", "plain_modifiers", "nev
 CHINESE_FUNCTION_WORDS = _words("chinese_function_words")
 _VERBS = _words("verbs")
 
+_ENGLISH_HEAD_START = 3
 _LIKELY_LANGUAGES = {
     r"\p{Latin}": ("en", "de", "fr", "es", "pt", "it"),
     r"\p{Cyrillic}": ("ru",),
@@ -41,7 +42,8 @@ def language_of(text: str, stated: str) -> str:
         return stated
     words = WORD.findall(text[:2000])
     script = max(_LIKELY_LANGUAGES, key=lambda script: len(regex.findall(script, text[:2000])))
-    return max(_LIKELY_LANGUAGES[script], key=lambda code: sum(max(5, zipf(word, code)) for word in words))
+    fit = {code: sum(max(3.5, zipf(word, code)) for word in words) for code in _LIKELY_LANGUAGES[script]}
+    return max(fit, key=lambda code: fit[code] + _ENGLISH_HEAD_START * (code == "en"))
 
 
 def zipf(word: str, language: str = "en") -> float:

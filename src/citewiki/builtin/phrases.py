@@ -97,8 +97,9 @@ def _opens_name(token: str, after: str, language: str, capitalised: Container[st
         return token in capitalised and not after[:1].isupper()
     word = token.partition("-")[0]
     commonness = max(zipf(form, language) for form in (word, fold(word), word.removesuffix("ing")))
-    if language != "en" and after[:1].isupper():
-        return commonness < 4.5 or zipf(word) > 3.5
+    if language != "en" and token not in capitalised:
+        # The short word lists of other languages lack most long words.
+        return len(word) < 10 and commonness < (max(4.5, zipf(word) + 1) if after[:1].isupper() else 2)
     return token in capitalised or after[:1].isupper() or after[:1].isdigit() or commonness < 2
 
 

@@ -75,7 +75,9 @@ def _is_term_in_note(candidate: Candidate) -> bool:
     openers = {use.before for use in candidate.uses if use.opens} - {"the"}
     opens = candidate.is_defined or bool(openers if language == "en" else openers - {""})
     if not modifiers:
-        return zipf(noun, language) < (5 if candidate.is_defined else 4.5 if opens else 4 if repeated else 0)
+        return zipf(noun, language) < (
+            4.7 if candidate.is_defined else 4.5 if opens else 4 if repeated else 0
+        )
     if repeated or opens or language != "en":
         return repeated or opens
     if "of" in modifiers or (candidate.uses[0].opens and candidate.uses[0].text.endswith("s")):
