@@ -55,12 +55,14 @@ def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> float:
         return for_name
     *modifiers, noun = candidate.name.lower().split()
     if modifiers:
-        only_describes = zipf(modifiers[0]) > 4 and not has_plural(modifiers[0])
-        doubts = only_describes + (noun in GENERIC) + (not cues.in_heading)
+        first = modifiers[0].rpartition("-")[2]
+        describes = is_adjective(first) or _CLASSIFYING_ENDING.search(first) or "-" in modifiers[0]
+        doubts = (noun in GENERIC) + (zipf(first) > 4 and not has_plural(first)) + (not cues.in_heading)
+        doubts += 2 * bool(describes and not (cues.is_heading or cues.in_title))
         return for_name * (1.2 + doubts * min(0.7, size / 150))
     commonness = _commonness(candidate)
     share = 0.06 * 2 ** (commonness - 3)
-    doubt = 1.5 if size > _LONGEST_ARTICLE and commonness > 3.3 and not cues.in_title else 1
+    doubt = 1.5 if size > _LONGEST_ARTICLE and commonness > 3 and not cues.in_title else 1
     return doubt * max(1.4 * for_name, share * min(size, 300))
 
 
@@ -110,7 +112,7 @@ def _is_name(candidate: Candidate, cues: Cues, *, in_note: bool) -> bool:
         return not is_function_word(name)
     word = name.lower()
     if not lexicon.is_ordinary(word):
-        return True
+        return in_note or not name.istitle() or any(use.before for use in candidate.uses)
     # "Apple" and "Python" go without an article, and "the Council" does not.
     bare = sum(use.before.isalpha() and use.before not in lexicon.DETERMINERS for use in candidate.uses)
     return bare >= max(2 if in_note else 4, len(candidate.uses) / 3) and not (
@@ -131,12 +133,13 @@ def _is_people(candidate: Candidate) -> bool:
 
 
 def _is_noun(candidate: Candidate) -> bool:
-    """English phrases were cut to nouns already, save for "-ing". Elsewhere an article must show it."""
+    """English phrases were cut to nouns already, save for some endings. Elsewhere an article must show it."""
     name, language = candidate.name, candidate.language
     if language in ("ru", "uk"):
         return not _RUSSIAN_INFLECTED.search(name)
     if language in ("zh", "ja"):
         return len(name) <= 8
-    if language == "de" or (language == "en" and (" " in name or not name.endswith("ing"))):
+    if language == "de" or (language == "en" and (" " in name or not name.endswith(("ing", "ble", "ic")))):
         return True
-    return candidate.is_defined or any(use.before in lexicon.ARTICLES for use in candidate.uses)
+    with_article = sum(use.before in lexicon.ARTICLES for use in candidate.uses)
+    return candidate.is_defined or with_article > (len(candidate.uses) / 3 if language == "en" else 0)
