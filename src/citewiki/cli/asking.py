@@ -52,7 +52,7 @@ def query(session: Session, question: str | None, batch: BinaryIO | None) -> Non
 
     def lines() -> Iterator[str]:
         for statement in answer.statements:
-            yield wrapped(f"“{statement.text}”")
+            yield wrapped(f"“{statement.text}”" if statement.kind == "quote" else statement.text)
             for cited in statement.citations:
                 about = ", ".join(filter(None, (cited.title, cited.date[:4], cited.standing)))
                 yield dim(f"  {about}  {cited.location}")

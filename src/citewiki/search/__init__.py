@@ -1,5 +1,22 @@
-"""Search over every sentence of every source. It is handed parsed text, and reads through a view."""
+"""Search over every sentence of every source, and over the pages' prose. It reads through a view."""
 
-from citewiki.search.keywords import Hit, create, drop, enter, search
+from citewiki.search.entries import create, drop, drop_page, enter, enter_page
+from citewiki.search.hits import Hit, ProseHit
+from citewiki.search.question import Question
+from citewiki.search.run import Found, explore, search
+from citewiki.search.scope import Scope
 
-__all__ = ["Hit", "create", "drop", "enter", "search"]
+__all__ = [
+    "Found",
+    "Hit",
+    "ProseHit",
+    "Question",
+    "Scope",
+    "create",
+    "drop",
+    "drop_page",
+    "enter",
+    "enter_page",
+    "explore",
+    "search",
+]

@@ -1,62 +1,41 @@
-"""BM25 over stemmed sentences, in SQLite's FTS5."""
+"""BM25, as a share of what the question asks for, so that scores compare across questions."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-import Stemmer
+from citewiki.search.question import Question, Word
+from citewiki.search.shelf import Passage, Shelf, any_of
 
-from citewiki.records.sources import Quote
-from citewiki.store.codec import decode
-from citewiki.store.index import Index
-from citewiki.store.view import View
-from citewiki.text.names import folded_words
-
-_STEMMER = Stemmer.Stemmer("english")
+_POSTINGS = 8_000
+"""Candidates are found by the rarest words, up to this many occurrences. All words then score them."""
+_SATURATION, _LENGTH_BIAS = 0.6, 0.5
+_TITLE_COUNT = 2
 
 
-@dataclass(frozen=True)
-class Hit:
-    quote: Quote
-    score: float
+def candidates(shelf: Shelf, question: Question, limit: int, *, one_each: bool = False) -> list[Passage]:
+    rarest = rarest_stems(question.words)
+    found = shelf.matching(any_of(rarest), limit, one_each=one_each)
+    every = {stem for word in question.words if word.passages for stem in word.stems}
+    if not found and rarest != every:
+        return shelf.matching(any_of(every), limit, one_each=one_each)
+    return found
 
 
-def create(index: Index) -> None:
-    index.db.execute(
-        "CREATE VIRTUAL TABLE search USING fts5 (words, context, tokenize = \"ascii tokenchars '._+#'''\")"
-    )
+def rarest_stems(words: Iterable[Word]) -> set[str]:
+    stems: set[str] = set()
+    spent = 0
+    for word in sorted((word for word in words if word.passages), key=lambda word: -word.weight):
+        if not stems or spent + word.passages <= _POSTINGS:
+            stems |= word.stems
+            spent += word.passages
+    return stems
 
 
-def drop(index: Index, source: str) -> None:
-    """Call this while the index still holds the source's sentences."""
-    numbers = index.column("SELECT number FROM sentences WHERE source = ?", source)
-    index.db.executemany("DELETE FROM search WHERE rowid = ?", [(number,) for number in numbers])
-
-
-def enter(index: Index, source: str) -> None:
-    about = View(index).source(source).metadata
-    for number, record in index.db.execute(
-        "SELECT number, record FROM sentences WHERE source = ?", (source,)
-    ):
-        quote = decode(Quote, record)
-        context = " ".join([about.label, about.title, *quote.headings, quote.before])
-        row = (number, " ".join(_stems(quote.text)), " ".join(_stems(context)))
-        index.db.execute("INSERT INTO search (rowid, words, context) VALUES (?, ?, ?)", row)
-
-
-def search(view: View, query: str, limit: int, *, by_source: bool = False) -> list[Hit]:
-    terms = " OR ".join(f'"{stem}"' for stem in dict.fromkeys(_stems(query)))
-    hits: dict[str, Hit] = {}
-    for source, record, score in view.index.db.execute(
-        "SELECT source, record, bm25(search, 1, 0.4) AS score FROM search"
-        " JOIN sentences ON number = search.rowid WHERE search MATCH ? ORDER BY score",
-        (terms or '""',),
-    ):
-        if len(hits) >= limit:
-            break
-        if source not in view.without:
-            quote = decode(Quote, record)
-            hits.setdefault(source if by_source else quote.id, Hit(quote, -score))
-    return list(hits.values())
-
-
-def _stems(text: str) -> list[str]:
-    return list(_STEMMER.stemWords(folded_words(text)))
+def word_scores(question: Question, passage: Passage) -> list[float]:
+    """For each word of the question. A word that occurs once, in a passage of usual length, scores its weight."""
+    stretch = 1 - _LENGTH_BIAS + _LENGTH_BIAS * passage.counts.total() / question.usual_length
+    scores = []
+    for word in question.words:
+        count = sum(passage.counts.get(stem, 0) for stem in word.stems) / stretch
+        count += _TITLE_COUNT * (not word.stems.isdisjoint(passage.context))
+        scores.append(word.weight * count * (1 + _SATURATION) / (count + _SATURATION))
+    return scores

@@ -1,0 +1,109 @@
+"""What a query asks for: its words, each weighed by its rarity in the wiki and in its language."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from math import log, log10
+
+from citewiki.search.terms import is_fragment, stem, words
+from citewiki.store.index import EACH, Index, listed
+from citewiki.text.sentences import visible
+
+_MOST_WORDS = 64
+"""Of a longer query, these weightiest words count."""
+_MOST_LANGUAGES = 3
+_FUNCTION_WORD_ZIPF, _CONTENT_WORD_ZIPF = 6.5, 4.5
+_LEAST_WEIGHT = 0.05
+_UNSEEN_PASSAGES = 100
+"""Assumed to exist beside the wiki's own, since a small wiki says little about what is rare."""
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    stems: frozenset[str]
+    """One for each language of the wiki."""
+    passages: int
+    weight: float
+    """The weights of a question's words add up to 1."""
+    is_telling: bool
+    """Not a function word."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    language: str
+    words: tuple[Word, ...]
+    passages: int
+    """How many the wiki has."""
+    usual_length: float
+
+    def share(self, terms: Collection[str]) -> float:
+        """How much of the question these terms hold, from 0 to 1."""
+        return sum(word.weight for word in self.words if not word.stems.isdisjoint(terms))
+
+    def holds(self, name: str) -> bool:
+        return set(words(name)) <= {word.text for word in self.words}
+
+    def rarity(self, passages: int) -> float:
+        return _rarity(passages, self.passages)
+
+
+def parse(index: Index, text: str) -> Question:
+    sizes = index.db.execute("SELECT * FROM search_sizes WHERE passages > 0 ORDER BY 2 DESC, 1").fetchall()
+    languages = [language for language, _, _ in sizes]
+    total, text = sum(size[1] for size in sizes), visible(text)
+    stems = {word: frozenset(stem(word, own) for own in languages) for word in words(text)}
+    language = _language_of(stems, [*languages[:_MOST_LANGUAGES], "en"])
+    counts = passages_holding(index, (term for own in stems.values() for term in own))
+    weighed = {}
+    for word, own in stems.items():
+        passages = sum(counts.get(term, 0) for term in own)
+        content = _content(word, language, is_known=bool(passages))
+        weighed[own] = (_rarity(passages, total) * content, word, passages, content > 0.5)
+    kept = set(sorted(weighed, key=lambda own: (not weighed[own][2], -weighed[own][0]))[:_MOST_WORDS])
+    mass = sum(weighed[own][0] for own in kept)
+    found = tuple(
+        Word(word, own, passages, weight / mass, is_telling)
+        for own, (weight, word, passages, is_telling) in weighed.items()
+        if own in kept
+    )
+    return Question(text, language, found, total, max(1, sum(size[2] for size in sizes) / max(total, 1)))
+
+
+def passages_holding(index: Index, terms: Iterable[str]) -> dict[str, int]:
+    return dict(
+        index.db.execute(f"SELECT term, doc FROM search_terms WHERE term IN {EACH}", (listed(terms),))
+    )
+
+
+def _rarity(passages: int, total: int) -> float:
+    return log(1 + (total + _UNSEEN_PASSAGES) / (passages + 1))
+
+
+def _content(word: str, language: str, *, is_known: bool) -> float:
+    """1 for a word that carries meaning, and nearly 0 for "what" or for characters that make no word."""
+    zipf = _zipf(word, language)
+    if is_fragment(word) and not zipf and not is_known:
+        return _LEAST_WEIGHT
+    content = (_FUNCTION_WORD_ZIPF - zipf) / (_FUNCTION_WORD_ZIPF - _CONTENT_WORD_ZIPF)
+    return min(1, max(_LEAST_WEIGHT, content))
+
+
+def _language_of(spoken: Collection[str], languages: list[str]) -> str:
+    return max(dict.fromkeys(filter(None, languages)), key=lambda own: sum(_zipf(w, own) for w in spoken))
+
+
+def _zipf(word: str, language: str) -> float:
+    """3 is once in a million words, 6 once in a thousand, and 0 unknown."""
+    frequency = 0 if word.isdecimal() else _frequencies(language).get(word)
+    return log10(frequency) + 9 if frequency else 0
+
+
+@cache
+def _frequencies(language: str) -> Mapping[str, float]:
+    import wordfreq
+
+    known = language in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(language, "small") if known else {}

@@ -1,0 +1,46 @@
+"""One search."""
+
+from dataclasses import dataclass, replace
+
+from citewiki.search.hits import Hit, ProseHit, prose_hit, sentence_hits
+from citewiki.search.question import Question, parse
+from citewiki.search.ranking import Ranking
+from citewiki.search.scope import EVERYTHING, Scope
+from citewiki.search.shelf import Shelf
+from citewiki.store.view import View
+
+
+@dataclass(frozen=True)
+class Found:
+    question: Question
+    hits: list[Hit]
+    """Best first, and possibly more than were asked for."""
+    prose: list[ProseHit]
+
+
+def search(view: View, query: str, limit: int, *, by_source: bool = False) -> list[Hit]:
+    """Sentences of sources, by keywords and links alone."""
+    return explore(view, query, limit, by_source=by_source, scope=Scope(pages=())).hits[:limit]
+
+
+def explore(
+    view: View, query: str, limit: int, *, by_source: bool = False, scope: Scope = EVERYTHING, meaning=None
+) -> Found:
+    """The matching sentences of the best `limit` passages, and the matching prose of pages."""
+    shelf, question = Shelf(view, scope), parse(view.index, query)
+    ranking = Ranking(shelf, question, meaning.closeness(shelf, question.text) if meaning else None)
+    groups: dict[object, list[Hit]] = {}
+    prose: list[ProseHit] = []
+    for ranked in ranking.best(limit, one_each=by_source):
+        group = ranked.passage.source if by_source else ranked.passage.number
+        if len(groups) >= limit:
+            break
+        if ranked.passage.page:
+            prose += filter(None, [prose_hit(ranking, ranked)])
+        elif group not in groups and (own := sentence_hits(ranking, ranked)):
+            groups[group] = own[:1] if by_source else [hit for hit in own if hit.score]
+    hits = sorted((hit for own in groups.values() for hit in own), key=lambda hit: -hit.score)
+    distinct: dict[str, Hit] = {}
+    for hit in hits:
+        distinct.setdefault(hit.quote.id, hit)
+    return Found(question, list(distinct.values()), prose)

@@ -1,0 +1,68 @@
+"""The terms under which a text is indexed: stems, and runs of characters where a script has no spaces."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+import regex
+import Stemmer
+
+_SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
+_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SYLLABIC}{_UNSPACED}]]"
+_TOKEN = regex.compile(
+    rf"(?P<syllabic>[{_SYLLABIC}]+)|(?P<unspaced>[{_UNSPACED}]+)"
+    rf"|{_LETTER}+(?:(?:[._']|(?<=\d),(?=\d{{3}})){_LETTER}+)*(?:(?:\+\+|#)(?!\w))?|\p{{So}}",
+    regex.VERSION1,
+)
+_JOINT = regex.compile(r"[_']|(?<!\d)\.|\.(?!\d)")
+_OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+")
+_CYRILLIC = regex.compile(r"\p{Cyrillic}")
+_SHORTEST_PART = 2
+
+
+def words(text: str) -> Iterator[str]:
+    """In lower case. A compound such as "pyproject.toml" comes whole and then in its parts."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    for token in _TOKEN.finditer(text):
+        if token["syllabic"]:
+            yield from token[0]
+            yield from _runs(token[0], 2)
+        elif token["unspaced"]:
+            yield from _runs(token[0], 3) or [token[0]]
+        else:
+            word = token[0].removesuffix("'s").replace(",", "")
+            yield word.replace("'", "")
+            if len(parts := _JOINT.split(word)) > 1:
+                yield from (part for part in parts if len(part) >= _SHORTEST_PART)
+
+
+def terms(text: str, language: str) -> list[str]:
+    return [stem(word, language) for word in words(text)]
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str, language: str) -> str:
+    if word.isdecimal():
+        return word.lstrip("0") or "0"
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word)))
+    return str(_stemmer("ru" if _CYRILLIC.match(word) else language).stemWord(word)) or word
+
+
+def is_fragment(word: str) -> bool:
+    """Whether this is a run of characters, which may straddle two words."""
+    token = _TOKEN.match(word)
+    return bool(token and token.lastgroup)
+
+
+def _runs(text: str, length: int) -> list[str]:
+    return [text[start : start + length] for start in range(len(text) - length + 1)]
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    try:
+        return Stemmer.Stemmer(language)
+    except KeyError:
+        return Stemmer.Stemmer("en")
