@@ -88,6 +88,36 @@ def detach_weights(graph, stored):
             tensor.name = name
 
 
+def use_integers(model):
+    """Multiply by the weights in 8 bits. onnxruntime rounds them once, as it loads the graph.
+
+    They keep to 7 bits, since sums of larger ones overflow on processors without VNNI.
+    """
+    graph, make = model.graph, onnx.helper.make_node
+    weights = {tensor.name for tensor in graph.initializer}
+    turned = {node.output[0] for node in graph.node if node.op_type == "Transpose" and node.input[0] in weights}
+    graph.initializer.append(onnx.helper.make_tensor("largest", onnx.TensorProto.FLOAT, [], [63]))
+    nodes = []
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in turned:
+            nodes.append(node)
+            continue
+        given, weight = node.input
+        size, peak, scale, scaled, whole, small = (f"{weight}:{step}" for step in range(6))
+        nodes += [
+            make("Abs", [weight], [size]),
+            make("ReduceMax", [size], [peak], axes=[0], keepdims=0),
+            make("Div", [peak, "largest"], [scale]),
+            make("Div", [weight, scale], [scaled]),
+            make("Round", [scaled], [whole]),
+            make("Cast", [whole], [small], to=onnx.TensorProto.INT8),
+            make("DynamicQuantizeMatMul", [given, small, scale], node.output, domain="com.microsoft"),
+        ]
+    graph.ClearField("node")
+    graph.node.extend(nodes)
+    model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+
+
 def shorten_names(graph):
     """The exporter names each value by its whole module path, which is most of the file."""
     kept = {"", *(value.name for value in (*graph.input, *graph.output, *graph.initializer))}
@@ -116,6 +146,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("head", choices=HEADS)
     parser.add_argument("target", type=Path)
+    parser.add_argument("--int8", action="store_true", help="Faster, and a little less exact.")
     arguments = parser.parse_args()
     folder = arguments.folder.resolve()
 
@@ -129,6 +160,11 @@ def main():
     error = largest_error(graph_bytes, folder, module)
     if error > TOLERANCE:
         raise SystemExit(f"The graph's output differs from torch's by {error}.")
+    if arguments.int8:
+        use_integers(exported)
+        shorten_names(exported.graph)
+        graph_bytes = exported.SerializeToString()
+        error = largest_error(graph_bytes, folder, module)
     arguments.target.write_bytes(graph_bytes)
     with (folder / WEIGHTS).open("rb") as file:
         checksum = hashlib.file_digest(file, "sha256").hexdigest()

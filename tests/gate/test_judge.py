@@ -1,6 +1,5 @@
 """The local judge, with the real model. The first run fetches its weights."""
 
-import json
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -25,7 +24,7 @@ def cite(text):
     [
         ("Fernhub was acquired by Nordlicht.", True),
         ("Nordlicht paid less than $40 million for Fernhub.", True),
-        ("Nordlicht opened an office in Oslo.", False),
+        ("Nordlicht is expanding its Oslo office.", False),
         ("Nordlicht was sued by Fernhub.", False),
     ],
 )
@@ -59,7 +58,7 @@ def test_it_does_not_stop(case):
     "case",
     [
         Case("FEP 12 (2019) said that uploads may be of any size.", cite("Uploads are limited to 10 MB.")),
-        Case("Nordlicht opened an office in Oslo.", cite(f"{FILLER} {SALE} {FILLER}")),
+        Case("Nordlicht is expanding its Oslo office.", cite(f"{FILLER} {SALE} {FILLER}")),
         Case("Fernhub was acquired by Nordlicht. Its founders retired to a farm.", cite(SALE)),
     ],
     ids=lambda case: case.text,
@@ -86,7 +85,7 @@ def empty_hub():
         server.shutdown()
 
 
-def test_without_weights_the_rules_go_on_and_say_so(vault, empty_hub, tmp_path):
+def test_missing_weights_are_reported_with_the_way_out(vault, empty_hub, tmp_path):
     environment = os.environ | {
         "HF_ENDPOINT": empty_hub,
         "HF_HOME": str(tmp_path / "hub"),
@@ -97,6 +96,7 @@ def test_without_weights_the_rules_go_on_and_say_so(vault, empty_hub, tmp_path):
     process = vault.spawn("check", "Fernhub was acquired.", "--evidence", SALE, "--json", env=environment)
     stdout, stderr = process.communicate()
 
-    assert process.returncode == 0
-    assert json.loads(stdout)["judge"] == "rules"
-    assert "is not available" in " ".join((stdout + stderr).split())
+    said = " ".join((stdout + stderr).split())
+    assert "is not available" in said
+    assert "put its tokenizer.json and model.safetensors into" in said
+    assert "Traceback" not in said

@@ -21,7 +21,12 @@ _BATCH_TOKENS = 512
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, _LIBRARIES))
+    """Whether the local models can be used: the extra is there, and CITEWIKI_LOCAL is not "off"."""
+    return not is_turned_off() and all(map(find_spec, _LIBRARIES))
+
+
+def is_turned_off() -> bool:
+    return os.environ.get("CITEWIKI_LOCAL", "").strip().lower() == "off"
 
 
 class Encoder:
@@ -50,6 +55,17 @@ class Encoder:
             (output,) = session.run(None, {name: numpy.array(feed[name], dtype="int64") for name in wanted})
             outputs.update(zip(batch, output, strict=True))
         return [outputs[index] for index in range(len(texts))]
+
+    def run_each(self, texts: Sequence[Text], most_tokens: int) -> Iterator["NDArray[numpy.float32]"]:
+        """The output for the start of each text. In an 8-bit graph, texts of one batch would alter each other."""
+        import numpy
+
+        for text in texts:
+            tokenizer, session = self._loaded
+            (ids,) = (encoding.ids for encoding in tokenizer.encode_batch([text]))
+            row = numpy.array([[*ids[:-1][: most_tokens - 1], ids[-1]]], dtype="int64")
+            feed = {"input_ids": row, "attention_mask": numpy.ones_like(row), "token_type_ids": row * 0}
+            yield session.run(None, feed)[0][0]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

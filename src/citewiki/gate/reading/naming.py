@@ -11,7 +11,9 @@ from citewiki.gate.reading.passage import Passage
 from citewiki.gate.reading.words import Word
 
 _IDENTIFIER = regex.compile(r"\p{L}.*\d.*|\p{L}\w*_.*|_.+|\p{L}\w+(?:\.\w+)+|\p{L}+(?:\+\+|#)")
-_NO_NAME = regex.compile(r"i(?:'\w+)?|ok|mrs?|ms|dr|[ap]\.?m|tv|[ck]?m[23]|ph\.d|v[\d.]+", regex.IGNORECASE)
+_NO_NAME = regex.compile(
+    r"i(?:'\w+)?|ok|mrs?|ms|dr|[ap]\.?m|tv|[ck]?m[23]|ph\.d|v[\d.]+|usd|eur|gbp", regex.IGNORECASE
+)
 _OPENS = regex.compile(r"""(?r)(?:^|[.!?:;|•—–。"“„«‘(\[]|(?<!\w)[-']|``)[\s"'“”)\]*_>]*""")
 _INITIAL = regex.compile(r"(?r)\b(?:\p{Lu}|Dr|Mrs?|Ms|St|Prof)\. ")
 _ENGLISH_ENDING = regex.compile(
@@ -30,7 +32,10 @@ _EVERYDAY = 5.6
 
 
 def names_in(passage: Passage) -> Iterator[Word]:
+    unit_ends = {number.end for number in passage.numbers if number.unit}
     for word in passage.words:
+        if word.end in unit_ends:
+            continue
         if _NO_NAME.fullmatch(word.text) or word.text[0].isdigit() or passage.in_date(word.start):
             continue
         if is_identifier(word.text) or _is_marked(word, passage):

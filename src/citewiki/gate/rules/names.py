@@ -11,7 +11,7 @@ from citewiki.gate.reading.words import Word, letters, unaccented
 from citewiki.gate.trial import Trial
 from citewiki.text.names import fold
 
-_SAME_PLACE = (
+_ALIKE = (
     "us usa america american united states",
     "uk britain british united kingdom",
     "england english",
@@ -31,6 +31,15 @@ _SAME_PLACE = (
     "portugal portuguese",
     "philippines filipino",
     "thailand thai",
+    *(
+        "mon monday",
+        "tue tuesday",
+        "wed wednesday",
+        "thu thursday",
+        "fri friday",
+        "sat saturday",
+        "sun sunday",
+    ),
 )
 _DERIVED = regex.compile(r"(?<=\p{L}{3})(?:ians?|eans?|ans?|ese|ish|ic|ia|ium|[aeioy])$")
 _RUSSIAN_ENDING = regex.compile(r"(?<=\p{L}{3})(?:ск\p{L}{0,3}|[аеиоуыэюяйь]{1,2}(?:м|ми|х|го|му|в)?)$")
@@ -54,7 +63,7 @@ def unfounded_name(trial: Trial) -> str | None:
     joined = {
         word
         for pair in zip(statement.words, statement.words[1:], strict=False)
-        if letters(pair[0].text + pair[1].text) in given
+        if letters(pair[0].text + pair[1].text) in given and all(word.text[-1].isalnum() for word in pair)
         for word in pair
     }
     missing = [
@@ -107,7 +116,7 @@ def _identifier_parts(identifier: str) -> Iterator[str]:
 
 
 def _other_names(name: str) -> Iterator[str]:
-    for names in map(str.split, _SAME_PLACE):
+    for names in map(str.split, _ALIKE):
         if {letters(name), fold(name)} & set(names) - {"united", "states", "kingdom"}:
             yield from map(fold, names)
 
@@ -152,9 +161,11 @@ def _sequel(passage: Passage, word: Word) -> tuple[str, ...]:
 
 
 def _is_given_numeral(word: Word, trial: Trial) -> bool:
-    """As "II" is, where the evidence has "Second" or "2"."""
-    said = {number.values for number in trial.statement.numbers if number.text == word.text}
-    return any(given.values in said for passage in trial.grounds for given in passage.numbers)
+    """As "II" is, where the evidence has "Second" or "2", and "Q3" for "third quarter"."""
+    is_quarter = regex.fullmatch("Q[1-4]", word.text) and any("quar" in q.letters for q in trial.quotes)
+    numeral = word.text[1:] if is_quarter else word.text
+    said = {number.values for number in trial.statement.numbers if number.text == numeral}
+    return any(given.values in said for given, _ in trial.given_numbers)
 
 
 def _is_coined(word: Word, trial: Trial) -> bool:

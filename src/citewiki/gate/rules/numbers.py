@@ -18,11 +18,12 @@ _NO_COUNT = regex.compile(
 )
 _BETWEEN_ITEMS = regex.compile(r"(?:[,;] )?\b(?:and|or|und|oder|et|и) |[,;] |[、和]")
 _LONGEST_ITEM = 5
+_LIMIT = regex.compile(r"\b(?:limit|maxim|minim|threshold|ceiling|cap(?:ped)?\b)", regex.IGNORECASE)
 _CENTURY = regex.compile(r"(?:st|nd|rd|th)?[ -]centur|\. Jahrh| ?世纪| век")
 
 
 def unfounded_number(trial: Trial) -> str | None:
-    for said in checked_numbers(trial):
+    for said in _checked(trial):
         if said.is_comparison:
             meant = counterpart(said, trial.statement, trial.grounds)
             if meant and not satisfies(meant, said) and not _is_no_comparison(said, trial):
@@ -34,15 +35,15 @@ def unfounded_number(trial: Trial) -> str | None:
     return None
 
 
-def checked_numbers(trial: Trial) -> Iterator[Number]:
+def _checked(trial: Trial) -> Iterator[Number]:
     for number in trial.statement.numbers:
-        if number.form == "embedded" or (number.form == "spelled" and _is_idiom(number, trial.statement)):
+        if number.form == "embedded" or (number.form == "spelled" and is_idiom(number, trial.statement)):
             continue
         if trial.kind == "fact" or number.form in ("year", "decade", "version"):
             yield number
 
 
-def _is_idiom(number: Number, statement: Passage) -> bool:
+def is_idiom(number: Number, statement: Passage) -> bool:
     """Words such as "one", "second" and "third party" seldom count, and Han numerals fill ordinary words."""
     sequel = statement.text[number.end : number.end + 12]
     if number.values[0] < 2 or _NO_COUNT.match(statement.text, number.start):
@@ -89,12 +90,13 @@ def _counts(trial: Trial) -> Iterator[int]:
 
 
 def _is_no_comparison(said: Number, trial: Trial) -> bool:
-    """As in "over three days" and "under 2019 rules", or where the evidence has the same words."""
+    """As in "over three days" and "under 2019 rules", or where the evidence sets the same limit."""
     is_span = said.form == "spelled" or (said.unit is not None and said.unit.dimension == "time")
     is_preposition = is_span and said.text.lower().startswith(("over", "under", "über"))
     return any(
-        is_same(given, said) and (given.bound == said.bound or given.form == "year" or is_preposition)
-        for given, _ in trial.given_numbers
+        is_preposition or given.bound == said.bound or given.form == "year" or _LIMIT.search(passage.text)
+        for given, passage in trial.given_numbers
+        if is_same(given, said)
     )
 
 
@@ -103,7 +105,7 @@ def _not_found(said: Number, trial: Trial) -> str:
     alike = [
         given.text
         for given, passage in trial.given_numbers
-        if is_rival(given, said) and not (given.form == "spelled" and _is_idiom(given, passage))
+        if is_rival(given, said) and not (given.form == "spelled" and is_idiom(given, passage))
     ]
     offer = f", which has {', '.join(list(dict.fromkeys(alike))[:4])}" if alike else ""
     return f"the {noun} “{said.text}” is not in the evidence{offer}"

@@ -7,7 +7,7 @@ import regex
 from citewiki.gate.amounts import is_rival, is_same, neighbours
 from citewiki.gate.reading.numbers import Number
 from citewiki.gate.reading.passage import Passage
-from citewiki.gate.rules.numbers import checked_numbers
+from citewiki.gate.rules.numbers import is_idiom
 from citewiki.gate.trial import Trial
 
 _PLAIN_ALIGNMENT = 3
@@ -17,8 +17,8 @@ _ONLY_NUMBERS = regex.compile(r"[\d\s,.(]*+(?:and|or|und|и)?[\d\s,]*")
 
 
 def swapped_number(trial: Trial) -> str | None:
-    for said in checked_numbers(trial):
-        if not said.is_comparison and (rival := _displaced(said, trial)):
+    for said in trial.statement.numbers:
+        if said.form != "embedded" and not said.is_comparison and (rival := _displaced(said, trial)):
             return f"where the statement has “{said.text}”, the evidence has “{rival.text}”"
     return None
 
@@ -30,8 +30,12 @@ def _displaced(said: Number, trial: Trial) -> Number | None:
         return _alignment(said, trial.statement, *place)
 
     own = [place for place in trial.given_numbers if is_same(place[0], said)]
+    # The rule for numbers leaves "one" and "second" alone, so they may have no place of their own.
+    is_unchecked = said.form == "spelled" and is_idiom(said, trial.statement)
+    if not own and not (is_unchecked and trial.statement.language == "en"):
+        return None
     rival = max((place for place in trial.given_numbers if is_rival(place[0], said)), key=fit, default=None)
-    if not own or not rival or fit(rival) < max(_PLAIN_ALIGNMENT, max(map(fit, own)) + _CLEAR_LEAD):
+    if not rival or fit(rival) < max(_PLAIN_ALIGNMENT, max(map(fit, own), default=0) + _CLEAR_LEAD):
         return None
     is_doubled = sum(is_same(number, said) for number in trial.statement.numbers) > len(own)
     is_reordered = any(
