@@ -17,6 +17,7 @@ def own_home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(("CITEWIKI_", "AZURE_", "GIT_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("CITEWIKI_LOCAL", "off")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -5,12 +5,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from citewiki import agent
+from citewiki.compile.budget import Budget
 from citewiki.compile.create import create
-from citewiki.compile.desk import Desk
+from citewiki.compile.desk import AGENT, Desk
 from citewiki.compile.opening import reading
+from citewiki.compile.outcome import Outcome
 from citewiki.compile.rebuild import Changed, rebuild
-from citewiki.ingest import agent
+from citewiki.curate.conflicts import ConflictInfo, dismiss, list_conflicts, settle
+from citewiki.curate.suggest import Suggestion, suggest
 from citewiki.ingest.gather import Steering
+from citewiki.ingest.rehearsal import Rehearsal
 from citewiki.ingest.results import Ingested
 from citewiki.ingest.run import ingest
 from citewiki.lint.run import lint
@@ -22,6 +27,7 @@ from citewiki.query.find import SearchHit, find
 from citewiki.query.status import Status, status
 from citewiki.records.findings import Finding
 from citewiki.records.progress import Report, unreported
+from citewiki.refresh import jobs
 from citewiki.store import config
 from citewiki.store.vault import Vault
 
@@ -64,16 +70,52 @@ class Wiki:
         model: str | None = None,
         note: str | None = None,
         focus: str | None = None,
+        dry_run: bool = False,
+        max_cost: float | None = None,
+        price: tuple[float, float] | None = None,
     ) -> Ingested:
-        """Add files and folders. With none, add what changed in `raw/`."""
-        return ingest(self._desk(model), [Path(path) for path in paths], Steering(note, focus))
+        """Add files and folders. With none, add what changed in `raw/`.
+
+        `max_cost` is in dollars. `price` gives them for a million tokens in and out, where the model's
+        list price is not known or not yours.
+        """
+        choice = config.choose(self._vault, model) if model else self._choice
+        desk = (Rehearsal if dry_run else Desk)(self._vault, choice, self._report, Budget(max_cost, price))
+        return ingest(desk, [Path(path) for path in paths], Steering(note, focus))
+
+    def refresh(self, *, max_cost: float | None = None, price: tuple[float, float] | None = None) -> Outcome:
+        """Redo what is stale, or what a change of schema or model touches."""
+        return jobs.run(self._desk(Budget(max_cost, price)), jobs.Job("refresh"))
+
+    def compare(self, one: str, other: str) -> Outcome:
+        """Keep a page that compares two subjects or sources."""
+        return jobs.run(self._desk(), jobs.Job("compare", (one, other)))
+
+    def steer(self, page: str, instruction: str, *, theme: bool = False) -> Outcome:
+        """Keep a standing instruction for a page. A name that has no page starts a theme."""
+        return jobs.run(self._desk(), jobs.Job("theme" if theme else "steer", (page, instruction)))
+
+    def suggest_schema(self) -> Suggestion:
+        return suggest(self._prompt_desk())
+
+    def conflicts(self, *, candidates: bool = False) -> list[ConflictInfo]:
+        with reading(self._vault, self._report) as view:
+            return list_conflicts(view, candidates=candidates)
+
+    def settle(self, conflict: str, *, keep: str | None = None, note: str = "") -> ConflictInfo:
+        """Decide a conflict for good. `keep` names the source that is right."""
+        return settle(self._keyless_desk(), conflict, keep=keep, note=note)
+
+    def dismiss(self, conflict: str, *, note: str = "") -> ConflictInfo:
+        """Say for good that a conflict is none."""
+        return dismiss(self._keyless_desk(), conflict, note=note)
 
     def search(self, query: str, *, limit: int = 10, by: Literal["source"] | None = None) -> list[SearchHit]:
         with reading(self._vault, self._report) as view:
             return find(view, query, limit, by_source=by == "source")
 
     def query(self, question: str) -> Answer:
-        return answer(self._desk(), question)
+        return answer(self._prompt_desk(), question)
 
     def check(self, statement: str, evidence: str | None = None, *, rules_only: bool = False) -> Verdict:
         """Put a statement through the gate, against `evidence` or else against the wiki's sources."""
@@ -82,7 +124,7 @@ class Wiki:
     def check_all(
         self, cases: Iterable[tuple[str, str | None]], *, rules_only: bool = False
     ) -> list[Verdict]:
-        return check(self._desk(), list(cases), rules_only=rules_only)
+        return check(self._prompt_desk(), list(cases), rules_only=rules_only)
 
     def pages(self, type: str | None = None) -> list[browse.PageInfo]:
         with reading(self._vault, self._report) as view:
@@ -99,9 +141,7 @@ class Wiki:
 
     def status(self) -> Status:
         with reading(self._vault, self._report) as view:
-            return status(
-                self._vault, view, self._desk().replier("write"), agent.pending_origins(self._vault)
-            )
+            return status(self._vault, view, self._desk().replier("write"), agent.pending_work(self._vault))
 
     def lint(self) -> list[Finding]:
         return lint(self._vault)
@@ -111,11 +151,15 @@ class Wiki:
 
     def rebuild(self) -> Changed:
         """Make the index and all generated files anew from the ledger, with no model."""
-        return rebuild(Desk(self._vault, config.Choice(), self._report))
+        return rebuild(self._keyless_desk())
 
     def next_task(self) -> agent.NextTask:
         """Move pending work on. It lands when no task is left."""
-        return agent.next_task(self._vault, agent.agents_choice(self._choice), self._report)
+        return agent.next_task(self._vault, self._choice, self._report)
+
+    def open_tasks(self) -> list[agent.OpenTask]:
+        """All tasks that `next_task` has made ready. They can be answered in any order."""
+        return agent.open_tasks(self._vault)
 
     def submit_task(self, task_id: str, reply: str) -> agent.Receipt:
         """Answer a task with JSON text. A refused task stays open."""
@@ -128,5 +172,13 @@ class Wiki:
     def cancel_tasks(self) -> agent.Receipt:
         return agent.cancel(self._vault)
 
-    def _desk(self, model: str | None = None) -> Desk:
-        return Desk(self._vault, config.choose(self._vault, model) if model else self._choice, self._report)
+    def _desk(self, budget: Budget | None = None) -> Desk:
+        return Desk(self._vault, self._choice, self._report, budget)
+
+    def _prompt_desk(self) -> Desk:
+        """For a command that answers at once, and so cannot wait for an agent."""
+        waits = AGENT in (self._choice.model, *self._choice.by_kind.values())
+        return self._keyless_desk() if waits else self._desk()
+
+    def _keyless_desk(self) -> Desk:
+        return Desk(self._vault, config.Choice(), self._report)

@@ -10,7 +10,7 @@ from citewiki.cli.frame import DONE, FAILED, Session, command, main
 from citewiki.cli.style import counted, next_step, plain
 
 if TYPE_CHECKING:
-    from citewiki.ingest.agent import Receipt
+    from citewiki.agent import Receipt
 
 
 @main.group("tasks")
@@ -38,6 +38,15 @@ def next_task(session: Session) -> int:
         {"task": found.task, "open": found.open} | (vars(found.landed) if found.landed else {}), lines
     )
     return exit_status(found.landed) if found.landed else DONE
+
+
+@command("list", tasks)
+def list_tasks(session: Session) -> None:
+    """Print all tasks that `next` has made ready, to answer several in one turn."""
+    found = session.wiki.open_tasks()
+    session.finish(
+        {"tasks": found}, lambda: [*(f"{own.id} {own.kind}" for own in found), counted(len(found), "task")]
+    )
 
 
 @command("submit", tasks)

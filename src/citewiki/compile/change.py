@@ -12,6 +12,7 @@ from citewiki.compile.opening import IndexCare, locked
 from citewiki.pages.harvest import harvest
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Sheet
+from citewiki.pages.weave import as_moved
 from citewiki.records.conflicts import Conflict
 from citewiki.records.documents import Block
 from citewiki.records.ids import sha256
@@ -100,7 +101,7 @@ class Change:
         page = self.with_personal(page)
         for part in map(self.with_personal, self.view.pages_of(page.id, PART)):
             if part.id not in keep:
-                page = replace(page, personal=page.personal + part.personal)
+                page = replace(page, personal=page.personal + as_moved(part.personal))
                 self.drop_page(part)
         return page
 

@@ -5,11 +5,13 @@ missing. The replies are then fetched and stored with no lock held, and planning
 one mechanism is the cache, resuming after a crash, and agent mode.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from citewiki import builtin, models
+from citewiki.compile.budget import Budget
+from citewiki.errors import CitewikiError
 from citewiki.records.progress import Progress, Report, unreported
 from citewiki.records.tasks import Json, ReplyShape, Shape, Task, Usage
 from citewiki.store import replies
@@ -27,8 +29,18 @@ class UnansweredError(Exception):
         self.tasks = list({task.id: task for task in tasks}.values())
 
 
-class AgentNeededError(UnansweredError):
-    """All that is left to ask is for the user's agent."""
+class PausedError(Exception):
+    """The tasks that are left wait for the user's agent, or would pass the cost cap."""
+
+    def __init__(self, reason: Literal["agent", "cost"], tasks: Sequence[Task[ReplyShape]]) -> None:
+        self.reason, self.tasks = reason, tasks
+
+
+class TaskFailedError(CitewikiError):
+    code = "task-failed"
+
+    def __init__(self, failure: models.Failure) -> None:
+        super().__init__(f"{failure.message} Nothing was changed, and the replies so far are kept.")
 
 
 @dataclass(frozen=True)
@@ -43,11 +55,18 @@ class Answer(Generic[Shape]):
 
 
 class Desk:
-    def __init__(self, vault: Vault, choice: Choice, report: Report = unreported) -> None:
+    def __init__(
+        self, vault: Vault, choice: Choice, report: Report = unreported, budget: Budget | None = None
+    ) -> None:
         self.vault, self.choice, self._report = vault, choice, report
-        self.usage = Usage()
+        self.usage, self.budget = Usage(), budget or Budget()
+        self.agent_usage = Usage()
+        """Of the agent's replies, as far as commits have taken them in."""
         self.used: set[str] = set()
         """The stored replies that the current plan rests on."""
+        self.notices: dict[str, str] = {}
+        """What is off in this run, and why."""
+        self.judged: dict[Hashable, str | None] = {}
         self._ruled: dict[str, Json] = {}
         specs = {choice.model, *choice.by_kind.values()} - {builtin.NAME, AGENT}
         self._models = {
@@ -62,11 +81,14 @@ class Desk:
     def has_model(self, kind: str) -> bool:
         return self.replier(kind) != builtin.NAME
 
+    def reply_id(self, task: Task[ReplyShape]) -> str:
+        return replies.reply_id(task.id, self.replier(task.kind))
+
     def report(self, stage: str, done: int = 0, total: int = 0) -> None:
         self._report(Progress(stage, done, total, self.usage))
 
     def ask(self, task: Task[Asked]) -> Answer[Asked]:
-        reply_id = replies.reply_id(task.id, self.replier(task.kind))
+        reply_id = self.reply_id(task)
         if not self.has_model(task.kind):
             if task.id not in self._ruled:
                 self._ruled[task.id] = builtin.reply(task)
@@ -89,21 +111,45 @@ class Desk:
             raise UnansweredError(missing)
         return results
 
+    def until_answered(self, plan: Callable[[], Result]) -> Result:
+        """Run `plan`, fetching what it lacks, until it lacks nothing."""
+        while True:
+            try:
+                return plan()
+            except UnansweredError as unanswered:
+                if failures := self.fetch(unanswered.tasks):
+                    raise TaskFailedError(failures[0]) from None
+
     def fetch(self, tasks: Sequence[Task[ReplyShape]]) -> list[models.Failure]:
         """Ask the models, and store each reply as it arrives."""
         if all(self.replier(task.kind) == AGENT for task in tasks):
-            raise AgentNeededError(tasks)
-        failures = []
-        for spec, model in self._models.items():
-            own = [task for task in tasks if self.choice.replier(task.kind) == spec]
-            stage = f"Asking {model.name} to {', '.join(sorted({task.kind for task in own}))}"
-            if own:
-                self.report(stage, 0, len(own))
-            for done, outcome in enumerate(models.answer_all(model, own, parallel=self.choice.parallel), 1):
-                self.usage += outcome.usage
+            raise PausedError("agent", tasks)
+        return [
+            failure
+            for spec, model in self._models.items()
+            for failure in self._fetch_from(
+                model, [own for own in tasks if self.choice.replier(own.kind) == spec]
+            )
+        ]
+
+    def _fetch_from(self, model: models.Model, tasks: Sequence[Task[ReplyShape]]) -> Iterator[models.Failure]:
+        by_id, done = {task.id: task for task in tasks}, 0
+        stage = f"{model.name}: {', '.join(sorted({task.kind for task in tasks}))}"
+        while done < len(tasks):
+            wave = self.budget.affordable(model.name, tasks[done:])
+            if not wave:
+                raise PausedError("cost", tasks[done:])
+            self.report(stage, done, len(tasks))
+            for outcome in models.answer_all(model, wave, parallel=self.choice.parallel):
                 if isinstance(outcome, models.Failure):
-                    failures.append(outcome)
+                    self.charge(model.name, outcome.task, outcome.usage)
+                    yield outcome
                 else:
+                    self.charge(model.name, by_id[outcome.task], outcome.usage)
                     replies.keep(self.vault, model.name, outcome)
-                self.report(stage, done, len(own))
-        return failures
+                done += 1
+                self.report(stage, done, len(tasks))
+
+    def charge(self, model: str, task: Task[ReplyShape], usage: Usage) -> None:
+        self.usage += usage
+        self.budget.charge(model, task, usage)

@@ -91,9 +91,7 @@ def _task(change: Change, pairs: dict[str, list[str]], names: dict[str, str]) ->
 
     def described(field: str, key: str) -> Json:
         filings: list[Filing] = sorted(change.view.filings([key]), key=lambda f: (f.mention, f.rank))
-        saw.update(
-            change.index.column("SELECT min(source) FROM namings WHERE name = ? AND key = ?", names[key], key)
-        )
+        saw.update(change.view.namers(names[key])[:1])
         saw.update(filing.quote.source for filing in filings[:1])
         return {field: names[key], "quote": shorten(filings[0].quote.text, _QUOTE_LENGTH) if filings else ""}
 

@@ -5,15 +5,17 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from citewiki import models, search
+from citewiki import search
 from citewiki.compile.change import Change
+from citewiki.compile.desk import AGENT
 from citewiki.compile.opening import lay_out_recorded
+from citewiki.pages.overview import overview_page
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Sheet
 from citewiki.pages.text_file import render_text
 from citewiki.pages.weave import fingerprint, weave, write_page
 from citewiki.records.ids import sha256
-from citewiki.records.pages import INDEX, PART, UNLISTED, Page, Printed
+from citewiki.records.pages import INDEX, OVERVIEW, PART, UNLISTED, Page, Printed
 from citewiki.records.tasks import Usage
 from citewiki.store import audit, ledger, log, replies
 from citewiki.store.codec import encode_file
@@ -29,7 +31,9 @@ class PageChanges:
     removed: list[str] = field(default_factory=list)
 
 
-def publish(change: Change, kind: str, title: str, log_entries: str = "") -> PageChanges:
+def publish(
+    change: Change, kind: str, title: str, log_entries: str = "", *, only_if_changed: bool = False
+) -> PageChanges:
     """Seal the journal. Its files move into place when the change's lock is released."""
     _stage_sources(change)
     _stage_conflicts(change)
@@ -37,13 +41,15 @@ def publish(change: Change, kind: str, title: str, log_entries: str = "") -> Pag
     dirty = sorted(change.dirty | change.index.dependents())
     for done, page_id in enumerate(dirty):
         change.desk.report("Writing pages", done, len(dirty))
-        if (page := change.view.page(page_id)) and page.type not in (PART, INDEX):
+        if (page := change.view.page(page_id)) and page.type not in (PART, OVERVIEW, INDEX):
             press.print_page(page)
+    if overview := change.view.page(OVERVIEW) or (change.dossiers and overview_page()):
+        press.print_page(overview)
     press.print_page(change.view.page(INDEX) or Page(INDEX, INDEX, INDEX_PAGE, "Index"))
     for page in change.dropped:
         press.remove(page)
     spending = _stage_replies(change)
-    if change.journal.digests or log_entries:
+    if change.journal.digests or (log_entries and not only_if_changed):
         change.desk.report("Committing")
         change.index.stamp([audit.record(change.vault, change.journal, kind, spending)])
         change.journal.seal(f"{kind}: {title}", log_entries)
@@ -76,7 +82,8 @@ def _stage_replies(change: Change) -> tuple[audit.Spending, ...]:
     for reply_id in sorted(change.desk.used):
         if reply := replies.stage(change.vault, change.journal, reply_id):
             usage[reply.by] += reply.usage
-    return tuple(audit.Spending(by, own, models.price(by, own)) for by, own in usage.items() if own.calls)
+    change.desk.agent_usage += usage.get(AGENT, Usage())
+    return tuple(audit.Spending(by, own, change.desk.budget.cost(by, own)) for by, own in usage.items())
 
 
 class _Press:
@@ -98,6 +105,7 @@ class _Press:
             self._print(change.with_personal(replace(old, title=part.page.title)), part)
 
     def remove(self, page: Page) -> None:
+        search.drop_page(self._change.index, page.id)
         self._change.journal.delete(page.path, expected=self._change.found.get(page.id))
         self._change.journal.delete(ledger.path("pages", page.id))
         if page.type not in UNLISTED:
@@ -114,6 +122,7 @@ class _Press:
         data = write_page(sheet, page, lines).encode()
         page = replace(page, printed=replace(old, digest=sha256(data)))
         change.index.put_page(page)
+        search.enter_page(change.index, page)
         change.journal.update(ledger.path("pages", page.id), encode_file(page))
         found = change.found[page.id]
         if found != page.printed.digest:

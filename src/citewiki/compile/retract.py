@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from citewiki.compile.change import Change
 from citewiki.pages.weave import unlink_citations
-from citewiki.records.pages import Page, Section
+from citewiki.records.pages import THEME, Page, Section
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
 from citewiki.text.quotes import relocate
@@ -49,10 +49,12 @@ def _resting_on(page: Page, quotes: tuple[Quote, ...]) -> Page:
     )
 
 
-def with_sections(page: Page, sections: tuple[Section, ...]) -> Page:
-    """The page with these sections, and with just the quotes that are still cited."""
-    page = replace(page, sections=tuple(section for section in sections if section.statements))
+def with_sections(page: Page, sections: tuple[Section, ...], *, keep_outline: bool = False) -> Page:
+    """The page with these sections, and with just the quotes that are still cited. A theme keeps all."""
+    page = replace(
+        page, sections=tuple(section for section in sections if section.statements or keep_outline)
+    )
     cited = {quote for statement in page.statements for quote in statement.cites}
     cited |= {quote for note in page.personal.notes for quote in note.cites}
-    quotes = {quote.id: quote for quote in page.quotes if quote.id in cited}
+    quotes = {quote.id: quote for quote in page.quotes if quote.id in cited or page.type == THEME}
     return replace(page, quotes=tuple(quotes[quote] for quote in sorted(quotes)))

@@ -46,8 +46,8 @@ def _new(change: Change, arrival: Arrival) -> Admitted:
         "",
         arrival.document.metadata,
         versions,
-        arrival.note or "",
-        arrival.focus or "",
+        note=arrival.note or "",
+        focus=arrival.focus or "",
     )
     return Admitted(arrival, source, identify_blocks(source_id, arrival.document.blocks), None, "added", True)
 

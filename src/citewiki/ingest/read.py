@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citewiki.compile.desk import Desk
+from citewiki.compile.material import given
 from citewiki.records.documents import Block
 from citewiki.records.replies import NamedSubject, PickedClaim, ReadReply
 from citewiki.records.sources import Claim, Naming, Quote, Reading, Source
@@ -49,7 +50,9 @@ def read_source(
             notebook.file(claim, part)
     by = ", ".join(sorted({answer.by for answer in answers}))
     subjects, claims = tuple(notebook.subjects.values()), tuple(notebook.claims.values())
-    return Reading(by, (source.id,), subjects, claims, tuple(answer.reply for answer in answers)), flaws
+    kinds = (answer.content.kind.casefold() for answer in answers)
+    kind = next((kind for kind in kinds if kind in notebook.schema.source_kinds), "")
+    return Reading(by, (source.id,), subjects, claims, tuple(answer.reply for answer in answers), kind), flaws
 
 
 def _parts(sentences: list[Quote], limit: int) -> Iterator[list[Quote]]:
@@ -95,19 +98,15 @@ def _input(source: Source, part: list[Quote]) -> Json:
             "kind": "" if quote.kind == "paragraph" else quote.kind,
             "speaker": quote.place.speaker,
         }
-        sentences.append({"n": number, "text": quote.text} | _given(details))
-    return {"source": _given(facts), "sentences": sentences}
-
-
-def _given(values: Json) -> Json:
-    return {key: value for key, value in values.items() if value}
+        sentences.append({"n": number, "text": quote.text} | given(details))
+    return {"source": given(facts), "sentences": sentences}
 
 
 class _Notebook:
     """Gathers the replies for all parts of a source."""
 
     def __init__(self, schema: Schema) -> None:
-        self._schema = schema
+        self.schema = schema
         self.subjects: dict[str, Naming] = {}
         self.claims: dict[str, Claim] = {}
 
@@ -116,7 +115,7 @@ class _Notebook:
         key = name_key(name)
         if not key:
             return None
-        old = self.subjects.get(key) or Naming(name, self._schema.subject_type(subject.type), main=False)
+        old = self.subjects.get(key) or Naming(name, self.schema.subject_type(subject.type), main=False)
         aliases = [shorten(one_line(alias), _LONGEST_NAME) for alias in subject.aliases]
         aliases = [alias for alias in aliases if _may_be_alias(name_key(alias), key)]
         self.subjects[key] = replace(

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from citewiki.compile.change import LeftOut
-from citewiki.compile.publish import PageChanges
-from citewiki.records.tasks import Usage
+from citewiki.compile.outcome import Outcome
 
 State = Literal["added", "updated", "unchanged", "pending", "failed"]
 
@@ -31,21 +29,11 @@ class Skipped:
 
 
 @dataclass
-class Ingested:
+class Ingested(Outcome):
     sources: list[SourceOutcome] = field(default_factory=list)
-    pages: PageChanges = field(default_factory=PageChanges)
-    usage: Usage = Usage()
-    model: str = ""
     skipped: list[Skipped] = field(default_factory=list)
-    left_out: list[LeftOut] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    dry_run: bool = False
+    """Nothing was done. `usage` and `dollars` are estimates."""
 
     def count(self, state: State) -> int:
         return sum(source.state == state for source in self.sources)
-
-    def add_pages(self, more: PageChanges) -> None:
-        created = {*self.pages.created, *more.created} - {*more.removed}
-        updated = {*self.pages.updated, *more.updated} - created - {*more.removed}
-        self.pages = PageChanges(
-            sorted(created), sorted(updated), sorted({*self.pages.removed, *more.removed})
-        )

@@ -1,13 +1,14 @@
 """`ingest`: files, folders, or what changed in `raw/`."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from citewiki.compile.desk import AgentNeededError, Desk
+from citewiki.compile.desk import Desk, PausedError
 from citewiki.compile.opening import reading
-from citewiki.ingest import agent
 from citewiki.ingest.gather import Arrival, Steering, list_files, load
-from citewiki.ingest.land import land
+from citewiki.ingest.land import land, waiting
+from citewiki.ingest.rehearsal import Rehearsal
 from citewiki.ingest.results import Ingested, Skipped, SourceOutcome
 from citewiki.schema import load_schema
 
@@ -16,20 +17,20 @@ _BATCH_SOURCES, _BATCH_BYTES, _BATCH_SENTENCES = 2_000, 150 << 20, 100_000
 
 
 def ingest(desk: Desk, paths: Sequence[Path], steering: Steering) -> Ingested:
+    """With no path: what changed in `raw/`, and what an earlier run left waiting."""
     load_schema(desk.vault.root)
-    result = Ingested(model=desk.replier("write"))
-    if not paths:
-        (desk.vault.root / "raw").mkdir(exist_ok=True)
-    for batch in _batches(desk, paths or [desk.vault.root / "raw"], steering, result):
-        try:
+    result, raw = Ingested(dry_run=isinstance(desk, Rehearsal)), desk.vault.root / "raw"
+    raw.mkdir(exist_ok=True)
+    for batch in _batches(desk, paths or [raw], steering, result):
+        with suppress(PausedError):
             land(desk, batch, result)
-        except AgentNeededError:
-            settled = {outcome.origin for outcome in result.sources}
-            result.sources += agent.park(desk, [own for own in batch if own.origin not in settled])
     if not paths:
+        seen = {outcome.origin for outcome in result.sources}
+        with suppress(PausedError):
+            land(desk, [own for own in waiting(desk.vault).all() if own.origin not in seen], result)
         result.warnings += _missing(desk)
     result.sources.sort(key=lambda outcome: outcome.origin)
-    result.usage = desk.usage
+    result.close(desk)
     return result
 
 

@@ -17,15 +17,12 @@ from citewiki.text.sentences import shorten
 _FIRST, _LAST = (OVERVIEW, THEME, "concept", "entity"), (COMPARISON, QUERY, SOURCE)
 _INDEX_BYTES, _SHELF_BYTES = 45_000, 30_000
 _LONGEST_SUMMARY = 130
-_MOST_CITED = 15
 
 Shelf = list[tuple[str, Entry]]
 
 
 def index_sheet(page: Page, view: View, schema: Schema) -> Sheet:
-    sheet = Sheet.start(page, view, schema, view.sources()[:200])
-    sheet.pieces.clear()
-    sheet.add("title", f"# {sheet.say('index')}")
+    sheet = Sheet.start(page, view, schema, view.sources(), title="index")
     sheet.add("log", page_link(LOG, sheet.words["log"]))
     shelves: dict[str, Shelf] = defaultdict(list)
     for card, summary in sorted(view.catalog(), key=lambda row: (row[0].title.casefold(), row[0].path)):
@@ -33,9 +30,6 @@ def index_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     if not shelves:
         sheet.add("empty", sheet.say("empty"))
     room = _INDEX_BYTES
-    if sum(map(len, shelves.values())) > 4 * _MOST_CITED and (busiest := view.busiest(_MOST_CITED)):
-        sheet.heading("most_cited")
-        sheet.add("busiest", " · ".join(page_link(card.path, card.title) for card in busiest))
     inline = set()
     for kind in sorted(shelves, key=lambda kind: (_size(shelves[kind]), kind)):
         if (room := room - _size(shelves[kind])) >= 0:

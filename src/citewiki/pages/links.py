@@ -1,7 +1,10 @@
 """Writing links. Each gives its full path, so that no later file can make it ambiguous."""
 
+from dataclasses import replace
+
 from citewiki.records.sources import Quote, Source
-from citewiki.text.escaping import link_label
+from citewiki.store.view import View
+from citewiki.text.escaping import escape, link_label
 from citewiki.text.sentences import shorten
 
 _LONGEST_LABEL = 140
@@ -16,10 +19,21 @@ def source_link(source: Source, *, full: bool = False) -> str:
     return page_link(source.page_path, full_title(source) if full else source.metadata.short_title)
 
 
+def member_link(view: View, member: str) -> str:
+    if member.startswith("source:"):
+        return source_link(view.source(member.removeprefix("source:")))
+    card = view.card(member)
+    return page_link(card.path, card.title) if card else escape(view.member_title(member))
+
+
 def quote_link(source: Source, quote: Quote, *, named: bool = True) -> str:
     """A link that opens the quoted block."""
     name = shorten(source.metadata.short_title, 60)
-    place = "" if quote.location == source.metadata.title else quote.location
+    # In a text file the heading says where a quote is, and a line's number would only be noise.
+    place = (
+        quote.location if quote.place.file else replace(quote, place=replace(quote.place, line=0)).location
+    )
+    place = "" if place == source.metadata.title else place
     label = ", ".join(filter(None, (name, place))) if named else place or name
     return page_link(source.text_path, label, f"^{quote.block}")
 

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from citewiki.pages.inline import Linker
+from citewiki.pages.quoting import dispute_mark
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
-from citewiki.records.pages import ACROSS, FIELDS, LEAD, QUESTIONS, Section, Statement
+from citewiki.records.pages import ACROSS, DETAILS, FIELDS, LEAD, QUESTIONS, Section, Statement
 from citewiki.text.escaping import escape, fenced
 
 _LONGEST_PARAGRAPH = 4
@@ -25,10 +26,10 @@ class Prose:
             self._sheet.summary = lead.statements[0].text.replace("`", "")
         if fields := self._sections.get(FIELDS):
             self._list(fields.statements)
-            self._sheet.properties |= {s.group: escape_property(s.text) for s in fields.statements}
+            self._sheet.properties |= {s.group: s.text for s in fields.statements}
         for name, section in self._sections.items():
             if name not in (LEAD, FIELDS, ACROSS, QUESTIONS):
-                self._sheet.heading(f"topic:{name}", name)
+                self._sheet.heading(f"topic:{name}", self._sheet.words[name] if name == DETAILS else name)
                 self._add_statements(section)
         self.add_section(ACROSS)
 
@@ -112,12 +113,13 @@ class Prose:
         label = (
             "" if statement.kind in ("fact", "question", shown) else f"*{self._sheet.say(statement.kind)}:* "
         )
-        return label + self._linker.markdown(statement.text) + "".join(f"[^{q}]" for q in statement.cites)
-
-
-def escape_property(text: str) -> str:
-    """Obsidian takes a property that holds [[…]] or […](…) for a link."""
-    return text.replace("[[", "[ [").replace("](", "] (")
+        warning = dispute_mark(self._sheet, [q for q in self._sheet.page.quotes if q.id in statement.cites])
+        return (
+            label
+            + self._linker.markdown(statement.text)
+            + "".join(f"[^{q}]" for q in statement.cites)
+            + warning
+        )
 
 
 def _form(section: Section, statement: Statement) -> str:

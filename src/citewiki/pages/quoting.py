@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from citewiki.pages.links import quote_link, source_link
 from citewiki.pages.sheet import LINE, Entry, Sheet
+from citewiki.records.pages import Filing
 from citewiki.records.sources import Quote, Source
+from citewiki.store.conflicts import overlap
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
+_OUTCOMES = ("possible", "replaced", "qualified", "source-error")
 _MOST_AUTHORS = 3
 _MOST_SUCCESSORS = 3
 _MOST_IN_FRONTMATTER = 25
@@ -21,12 +24,32 @@ def quoted(sheet: Sheet, quote: Quote) -> str:
 
 
 def attributed(sheet: Sheet, quote: Quote, *, named: bool = True) -> str:
-    return f"{quoted(sheet, quote)} — {quote_link(sheet.view.source(quote.source), quote, named=named)}"
+    link = quote_link(sheet.view.source(quote.source), quote, named=named)
+    return f"{quoted(sheet, quote)}{dispute_mark(sheet, [quote])} — {link}"
+
+
+def dispute_mark(sheet: Sheet, quotes: Sequence[Quote]) -> str:
+    """A warning for what rests on one side of a conflict, unless that side holds."""
+    for conflict in sheet.disputes:
+        sides = {side.id for side in conflict.sides if any(overlap(side, quote) for quote in quotes)}
+        if sides and conflict.holds not in sides and len(sides) < len(conflict.sides):
+            word = sheet.say(f"state_{conflict.state}" if conflict.state in _OUTCOMES else "disputed")
+            return f" *({word[:1].lower()}{word[1:]})*"
+    return ""
+
+
+def add_notice(sheet: Sheet, filings: Sequence[Filing]) -> None:
+    """Say so where no model wrote the page, or where its text is behind its claims."""
+    offered = set(sheet.page.offered)
+    if not sheet.page.statements:
+        sheet.add("notice", f"*{sheet.say('quotes_only')}*")
+    elif any(not filing.mention and filing.quote.id not in offered for filing in filings):
+        sheet.add("notice", f"*{sheet.say('stale')}*")
 
 
 def add_block_quote(sheet: Sheet, quote: Quote) -> None:
     source = sheet.view.source(quote.source)
-    sheet.add(f"quote:{quote.id}", f"> {quoted(sheet, quote)}")
+    sheet.add(f"quote:{quote.id}", f"> {quoted(sheet, quote)}{dispute_mark(sheet, [quote])}")
     sheet.add(f"credit:{quote.id}", f"> — {quote_link(source, quote)}{in_brief(sheet, source)}", LINE)
 
 

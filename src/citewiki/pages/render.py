@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from citewiki.pages.catalog import index_sheet
+from citewiki.pages.comparison import comparison_sheet
 from citewiki.pages.links import page_link
+from citewiki.pages.overview import overview_sheet
 from citewiki.pages.sheet import Sheet
 from citewiki.pages.source import source_sheet
 from citewiki.pages.subject import subject_sheet
-from citewiki.records.pages import INDEX, REDIRECT, SOURCE, Page
+from citewiki.records.pages import COMPARISON, INDEX, OVERVIEW, REDIRECT, SOURCE, Page
 from citewiki.schema import Schema
 from citewiki.store.view import View
 
@@ -26,6 +28,8 @@ def _redirect_sheet(page: Page, view: View, schema: Schema) -> Sheet:
 
 _LAYOUTS: dict[str, Callable[[Page, View, Schema], Sheet]] = {
     SOURCE: source_sheet,
+    COMPARISON: comparison_sheet,
+    OVERVIEW: overview_sheet,
     INDEX: index_sheet,
     REDIRECT: _redirect_sheet,
 }

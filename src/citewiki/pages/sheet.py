@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from citewiki.pages.links import page_link
+from citewiki.records.conflicts import Conflict
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import PART, Page
 from citewiki.records.sources import Source
@@ -48,15 +49,19 @@ class Sheet:
     parts: list["Sheet"] = field(default_factory=list)
     summary: str = ""
     leave_out: tuple[str, ...] = ()
+    disputes: list[Conflict] = field(default_factory=list)
 
     @classmethod
-    def start(cls, page: Page, view: View, schema: Schema, sources: Sequence[Source] = ()) -> "Sheet":
+    def start(
+        cls, page: Page, view: View, schema: Schema, sources: Sequence[Source] = (), title: str = ""
+    ) -> "Sheet":
+        """`title` names a fixed word that stands for the page's own title."""
         schema = schema.for_origins(source.origin for source in sources)
         language = schema.language_for(source.metadata.language for source in sources)
         sheet = cls(page, view, schema, words_in(language) | schema.headings)
-        sheet.leave_out = schema.page_type(page.type, sources[0].metadata.kind if sources else "").leave_out
+        sheet.leave_out = schema.page_type(page.type, sources[0].kind if sources else "").leave_out
         sheet.properties = {"type": page.type, "aliases": list(page.aliases), "tags": list(page.tags)}
-        sheet.add("title", f"# {escape(page.title)}")
+        sheet.add("title", f"# {sheet.say(title) if title else escape(page.title)}")
         return sheet
 
     def say(self, word: str) -> str:

@@ -2,15 +2,18 @@
 
 import regex
 
+from citewiki.pages.bearing import add_bearing
+from citewiki.pages.disagreements import note_disputes
 from citewiki.pages.links import page_link
-from citewiki.pages.prose import Prose, escape_property
-from citewiki.pages.quoting import add_block_quote, attributed, source_entry, standing_of
+from citewiki.pages.prose import Prose
+from citewiki.pages.quoting import add_block_quote, add_notice, attributed, source_entry, standing_of
 from citewiki.pages.sheet import Entry, Piece, Sheet
-from citewiki.records.pages import QUESTIONS, Filing, Page
+from citewiki.records.pages import QUESTIONS, SOURCE, Filing, Page
 from citewiki.records.sources import Quote, Source
 from citewiki.schema import Schema
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
+from citewiki.text.names import name_key
 from citewiki.text.quotes import join_quotes
 from citewiki.text.sentences import shorten
 
@@ -24,33 +27,51 @@ def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     source = view.source(page.of)
     sheet = Sheet.start(page, view, schema, [source])
     _add_facts(sheet, source)
-    if not page.statements and (opening := _opening(view.sentences(source.id))):
-        add_block_quote(sheet, opening)
-        sheet.summary = opening.text
-        sheet.add("notice", f"*{sheet.say('quotes_only')}*")
+    note_disputes(sheet, [*page.quotes, *(filing.quote for filing in view.filed_from(source.id))])
+    if not page.statements:
+        _add_excerpts(sheet, source)
     prose = Prose(sheet)
     prose.add_opening()
     prose.add_section(QUESTIONS)
     _add_subjects(sheet, source)
-    replaced = view.predecessors(source.id)
+    kin = [*view.predecessors(source.id), *view.successors(source.id)]
     for name, others in (
-        ("replaces", replaced),
-        ("refers_to", [other for other in view.points_to(source.id) if other not in replaced]),
+        ("refers_to", view.points_to(source.id)),
         ("named_by", view.pointed_from(source.id)),
     ):
-        sheet.listing(name, [source_entry(sheet, other, name) for other in others], budget=10_000)
+        sheet.listing(
+            name, [source_entry(sheet, other, name) for other in others if other not in kin], budget=8_000
+        )
+    add_bearing(sheet, source)
     return sheet
+
+
+def _add_excerpts(sheet: Sheet, source: Source) -> None:
+    """Without a model: the opening, and that of each section which the schema lists for this kind."""
+    sentences = sheet.view.sentences(source.id)
+    opening = _opening(sentences)
+    if opening is None:
+        return
+    add_block_quote(sheet, opening)
+    sheet.summary = opening.text
+    add_notice(sheet, [])
+    for name in sheet.schema.page_type(SOURCE, source.kind).sections:
+        stem = name_key(name)[:6]
+        section = [own for own in sentences if any(stem in heading.casefold() for heading in own.headings)]
+        if (excerpt := _opening(section)) and excerpt.id != opening.id:
+            sheet.heading(f"topic:{name}", name)
+            sheet.add(f"excerpt:{name}", f"> {attributed(sheet, excerpt, named=False)}")
 
 
 def _add_facts(sheet: Sheet, source: Source) -> None:
     about = source.metadata
     authors = [*about.authors[:_MOST_AUTHORS], *["et al."] * (len(about.authors) > _MOST_AUTHORS)]
     sheet.properties |= {
-        "kind": escape_property(about.kind),
-        "authors": [escape_property(author) for author in authors],
+        "kind": source.kind,
+        "authors": authors,
         "date": about.date,
-        "standing": escape_property(about.standing),
-        "url": escape_property(about.url),
+        "standing": about.standing,
+        "url": about.url,
     }
     facts = (
         escape(about.label),

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import page_link, source_link
 from citewiki.pages.prose import Prose
-from citewiki.pages.quoting import add_block_quote, add_sources, attributed, in_brief
+from citewiki.pages.quoting import add_block_quote, add_notice, add_sources, attributed, in_brief
 from citewiki.pages.sheet import Entry, Piece, Sheet
 from citewiki.pages.weighing import best_definition, by_source, in_turns
-from citewiki.records.pages import LEAD, QUESTIONS, REDIRECT, Card, Page
+from citewiki.records.pages import LEAD, QUESTIONS, REDIRECT, THEME, Card, Filing, Page
 from citewiki.records.sources import Quote
 from citewiki.schema import Schema
 from citewiki.store.view import View
@@ -21,18 +22,23 @@ _MOST_RELATED = 12
 def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     subject = view.subject(page.of) if page.keys else None
     main_in = subject.main_in if subject else frozenset()
-    quotes = by_source(view, view.filings(page.keys), main_in)
+    filings = view.filings(page.keys)
+    gathered = [Filing("", quote, 0, True) for quote in page.quotes if page.type == THEME]
+    quotes = by_source(view, filings or gathered, main_in)
     sources = [view.source(s) for s in dict.fromkeys([*quotes, *(quote.source for quote in page.quotes)])]
     sheet = Sheet.start(page, view, schema, sources)
-    shown = list(page.quotes)
-    if quotes and not any(section.name == LEAD for section in page.sections):
+    note_disputes(sheet, [*page.quotes, *(filing.quote for filing in filings)])
+    cited = {quote for statement in page.statements for quote in statement.cites}
+    shown = [quote for quote in page.quotes if quote.id in cited]
+    if filings and not any(section.name == LEAD for section in page.sections):
         shown.append(best_definition(quotes, page.keys, main_in))
         add_block_quote(sheet, shown[-1])
         sheet.summary = shown[-1].text
-    if quotes and not page.statements:
-        sheet.add("notice", f"*{sheet.say('quotes_only')}*")
+    if quotes:
+        add_notice(sheet, filings)
     prose = Prose(sheet)
     prose.add_opening()
+    add_disagreements(sheet)
     prose.add_section(QUESTIONS)
     shown += _add_quotes(sheet, quotes, {quote.id for quote in shown})
     _add_related(sheet, shown, list(quotes)[:3])
@@ -82,5 +88,9 @@ def _add_related(sheet: Sheet, shown: list[Quote], leading: list[str]) -> None:
         if (card := sheet.view.card(key)) and card.id != sheet.page.id:
             cards[card] += count
     nearest = sorted(cards, key=lambda card: (-cards[card], card.path))[:_MOST_RELATED]
-    entries = [Entry(f"related:{card.id}", page_link(card.path, card.title)) for card in nearest]
+    others = [
+        *nearest,
+        *(Card(p.id, p.type, p.path, p.title) for p in sheet.view.pages_about(sheet.page.keys)),
+    ]
+    entries = [Entry(f"related:{card.id}", page_link(card.path, card.title)) for card in others]
     sheet.listing("related", entries, budget=4_000)

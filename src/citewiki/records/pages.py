@@ -14,7 +14,7 @@ COMPARISON, OVERVIEW, THEME = "comparison", "overview", "theme"
 UNLISTED = (INDEX, PART, REDIRECT)
 
 # Sections with a fixed role. Any other section is named by its heading.
-LEAD, FIELDS, ACROSS, QUESTIONS = "lead", "fields", "across", "questions"
+LEAD, FIELDS, DETAILS, ACROSS, QUESTIONS = "lead", "fields", "details", "across", "questions"
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +96,17 @@ class Page:
     updated: str = ""
     sections: tuple[Section, ...] = ()
     quotes: tuple[Quote, ...] = ()
-    """All that its statements and edited lines cite."""
+    """All that its statements and edited lines cite, and what search has gathered for a theme."""
     offered: tuple[str, ...] = ()
     """The claims that a model has seen for this page, whether it used them or not."""
+    brief: str = ""
+    """A hash of the model, prompts and schema under which it was written."""
+    instruction: str = ""
+    """The user's standing instruction for this page."""
+    searches: tuple[str, ...] = ()
+    """What fills a theme."""
+    members: tuple[str, ...] = ()
+    """What a comparison, theme or answer is about: name keys, or `source:` and an id. They link back."""
     personal: Personal = field(default_factory=Personal)
     printed: Printed = Printed()
 

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from citewiki.records.pages import Form
 from citewiki.records.pages import StatementKind as StatementKind
 from citewiki.records.sources import Mark
 from citewiki.records.tasks import Json, ReplyShape
@@ -30,6 +31,7 @@ class ReadReply(ReplyShape):
 
     subjects: list[NamedSubject]
     claims: list[PickedClaim]
+    kind: str = ""
 
     def flaws(self, task_input: Json) -> list[str]:
         offered = {sentence["n"] for sentence in task_input["sentences"]}
@@ -59,17 +61,84 @@ class LinkReply(ReplyShape):
     same: list[SameSubject] = []
 
 
+class More(BaseModel):
+    """A task may ask once for further claims."""
+
+    search: list[str] = []
+    around: list[str] = []
+
+
+class MayAskForMore(ReplyShape):
+    more: More | None = None
+
+
+class ProposedTheme(BaseModel):
+    title: str
+    search: list[str] = []
+
+
+class PlannedSection(BaseModel):
+    heading: str
+    claims: list[str] = []
+    brief: str = ""
+    was: list[str] = []
+
+
+class Insight(BaseModel):
+    idea: str
+    claims: list[str] = []
+
+
+class PlanReply(MayAskForMore):
+    """Input: {"page", "outline", "sources", "claims": [{"id", "quote", …}]}."""
+
+    divisible = "claims"
+
+    sections: list[PlannedSection] = []
+    insights: list[Insight] = []
+    tags: list[str] = []
+    themes: list[ProposedTheme] = []
+
+
 class WrittenStatement(BaseModel):
     text: str
     claims: list[str]
     kind: StatementKind = "fact"
     section: str = ""
+    form: Form = "paragraph"
+    group: str = ""
+    column: str = ""
+    after: str = ""
 
 
-class WriteReply(ReplyShape):
+class WriteReply(MayAskForMore):
     """Input: {"page", "sources", "claims": [{"id", "quote", …}], "statements": [{"id", "text", …}]}."""
 
     divisible = "claims"
 
     statements: list[WrittenStatement]
     drop: list[str] = []
+    tags: list[str] = []
+    themes: list[ProposedTheme] = []
+
+
+class Judgement(BaseModel):
+    id: str
+    supported: bool
+    reason: str = ""
+
+
+class CheckReply(ReplyShape):
+    """Input: {"sources", "claims", "statements": [{"id", "text", "claims", "kind"?}]}."""
+
+    divisible = "statements"
+
+    verdicts: list[Judgement]
+
+    def flaws(self, task_input: Json) -> list[str]:
+        judged = {verdict.id for verdict in self.verdicts}
+        missing = (own["id"] for own in task_input["statements"] if own["id"] not in judged)
+        return [f"verdicts: there is none for the statement {statement}" for statement in missing]
+
+    def usable(self, task_input: Json) -> bool:
+        return len(self.flaws(task_input)) < len(task_input["statements"])

@@ -55,6 +55,8 @@ class Reading:
     subjects: tuple[Naming, ...] = ()
     claims: tuple[Claim, ...] = ()
     replies: tuple[str, ...] = ()
+    kind: str = ""
+    """Which of the schema's source kinds it is, where the reader could tell."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +85,7 @@ class Source:
     """The file name of its text and of its page."""
     metadata: Metadata
     versions: tuple[Version, ...]
+    kind: str = ""
     note: str = ""
     focus: str = ""
 

@@ -1,4 +1,4 @@
-"""A task's instructions: its prompt, then the parts of the schema that bear on it."""
+"""A task's instructions: its prompt, what the schema adds, and then the prompts for this part of the work."""
 
 from functools import cache
 from importlib.resources import files
@@ -7,7 +7,7 @@ from citewiki.schema.model import Schema
 from citewiki.schema.wording import language_name
 
 
-def instructions(kind: str, schema: Schema) -> str:
+def instructions(kind: str, schema: Schema, *parts: str) -> str:
     """Each kind sees only what it needs, so an edit of the schema redoes only the tasks that it touches."""
     types = "; ".join(f"{kind.name} ({kind.description.rstrip('.')})" for kind in schema.types.values())
     wishes = {
@@ -21,7 +21,8 @@ def instructions(kind: str, schema: Schema) -> str:
         "plan": {"Purpose of the wiki": schema.purpose},
         "write": {"Purpose of the wiki": schema.purpose, "Style": schema.style},
     }.get(kind, {})
-    return "\n".join([_prompt(kind), *(f"{label}: {wish}" for label, wish in wishes.items() if wish)]).strip()
+    wished = "".join(f"{label}: {wish}\n" for label, wish in wishes.items() if wish)
+    return "\n".join(filter(None, (_prompt(kind), wished, *map(_prompt, parts)))).strip()
 
 
 @cache

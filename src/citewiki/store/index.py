@@ -18,7 +18,7 @@ from citewiki.store.codec import encode
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
 
-VERSION = 2
+VERSION = 4
 EACH = "(SELECT value FROM json_each(?))"
 """SQL for a list of any length, which is passed as `listed(values)`."""
 
@@ -84,11 +84,13 @@ class Index:
             (page.id, *card, fold_path(page.path), page.of, encode(page)),
         )
         self._put_citations(page.id, _citations(page))
+        self._put_members(page.id, page.members)
 
     def drop_page(self, page: Page) -> None:
         self._touch_card(page.id, page.keys)
         self.db.execute("DELETE FROM pages WHERE id = ?", (page.id,))
         self._put_citations(page.id, {})
+        self._put_members(page.id, ())
         for table in ("page_keys", "links", "depends"):
             self.db.execute(f"DELETE FROM {table} WHERE page = ?", (page.id,))
 
@@ -99,6 +101,11 @@ class Index:
 
     def dependents(self) -> set[str]:
         return set(self.column(f"SELECT page FROM depends WHERE tag IN {EACH}", listed(self.touched)))
+
+    def _put_members(self, page: str, members: Iterable[str]) -> None:
+        old = self.column("SELECT member FROM members WHERE page = ?", page)
+        self.touched |= {f"member:{member}" for member in set(old) ^ set(members)}
+        self._replace("members", "member", page, members)
 
     def _put_citations(self, page: str, new: dict[str, str]) -> None:
         old = dict(self.db.execute("SELECT source, statements FROM citations WHERE page = ?", (page,)))

@@ -28,10 +28,16 @@ def keep(vault: Vault, replier: str, reply: Reply) -> None:
 def stage(vault: Vault, journal: Journal, reply: str) -> Reply | None:
     """Add a waiting reply to a commit. Returns None for one that the ledger has already."""
     waiting = _waiting(vault, reply)
-    if not waiting.exists() or not journal.update(ledger.path("replies", reply), waiting.read_bytes()):
+    if not waiting.exists():
         return None
     journal.delete(waiting.relative_to(vault.root).as_posix())
-    return load(Reply, waiting)
+    record = load(Reply, waiting)
+    # A task that an agent skipped cost no call, and `refresh` must be able to offer it again.
+    return (
+        record
+        if record.usage.calls and journal.update(ledger.path("replies", reply), encode_file(record))
+        else None
+    )
 
 
 def waiting(vault: Vault) -> list[Reply]:

@@ -62,6 +62,13 @@ class View:
         rows = self._rows("SELECT source, record FROM sentences WHERE source = ? ORDER BY number", source)
         return [decode(Quote, record) for _, record in rows]
 
+    def block_order(self, source: str) -> dict[str, int]:
+        rows = self.index.db.execute(
+            "SELECT json_extract(CAST(record AS TEXT), '$.block'), number FROM sentences WHERE source = ?",
+            (source,),
+        )
+        return dict(rows)
+
     def evidence(self, quote: Quote) -> Evidence:
         successors = tuple(other.metadata.short_title for other in self.successors(quote.source))
         return Evidence(quote, self.source(quote.source).metadata, successors)
@@ -186,6 +193,35 @@ class View:
     def pages_citing(self, source: str) -> list[Page]:
         self.read.add(f"cited:{source}")
         return self._pages("id IN (SELECT page FROM citations WHERE source = ?) ORDER BY path", source)
+
+    def pages_typed(self, kind: str) -> list[Page]:
+        return self._pages("type = ? ORDER BY path", kind)
+
+    def pages_about(self, members: Collection[str]) -> list[Page]:
+        """The comparisons, themes and answers that have one of these as a member."""
+        self.read |= {f"member:{member}" for member in members}
+        where = f"id IN (SELECT page FROM members WHERE member IN {EACH}) ORDER BY path"
+        pages = self._pages(where, listed(members))
+        self.read |= {f"page:{page.id}" for page in pages}
+        return pages
+
+    def member_title(self, member: str) -> str:
+        if member.startswith("source:"):
+            return self.source(member.removeprefix("source:")).metadata.short_title
+        subject = self.subject(member)
+        return subject.title if subject else member
+
+    def namers(self, name: str) -> list[str]:
+        """The sources in which `read` found this very name."""
+        rows = self._rows("SELECT source FROM namings WHERE key = ? AND name = ?", name_key(name), name)
+        return sorted(source for (source,) in rows)
+
+    def filings_of(self, member: str) -> list[Filing]:
+        """All that is filed under a subject, or that `read` filed from a source."""
+        if member.startswith("source:"):
+            return [own for own in self.filed_from(member.removeprefix("source:")) if not own.mention]
+        subject = self.subject(member)
+        return self.filings(subject.keys) if subject else []
 
     def card(self, key: str) -> Card | None:
         """The page of the subject that has this name."""

@@ -1,0 +1,60 @@
+"""What a change taught the wiki, for the terminal and the log."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from citewiki.compile.change import Change
+from citewiki.records.pages import THEME
+from citewiki.store import conflicts
+
+_STATES = {"replaced": "rule replaced", "qualified": "rule qualified", "possible": "possible disagreement"}
+
+
+@dataclass(frozen=True)
+class Learned:
+    kind: str
+    text: str
+    page: str | None
+    sources: tuple[str, ...]
+    """The ids of the sources that it rests on."""
+
+    def __str__(self) -> str:
+        return f"{self.kind.capitalize()}: {self.text}"
+
+
+def learned(change: Change) -> list[Learned]:
+    return [*_from_conflicts(change), *_from_pages(change)]
+
+
+def _from_conflicts(change: Change) -> Iterator[Learned]:
+    for conflict in filter(None, change.conflicts.values()):
+        old = conflicts.find(change.before, conflict.id)
+        if old is None or old.state != conflict.state:
+            sources = tuple(side.source for side in conflict.sides)
+            yield Learned(_STATES.get(conflict.state, "disagreement"), conflict.question, None, sources)
+
+
+def _from_pages(change: Change) -> Iterator[Learned]:
+    for page in filter(None, map(change.view.page, sorted(change.dirty))):
+        old = change.before.page(page.id)
+        before = {statement.id: statement for statement in old.statements} if old else {}
+        sources = {quote.id: quote.source for quote in page.quotes}
+        new = [statement for statement in page.statements if statement.id not in before]
+        newly_cited = tuple(sorted({sources[quote] for statement in new for quote in statement.cites}))
+        if old is None and page.type == THEME:
+            yield Learned("new theme", page.title, page.path, tuple(sorted(set(sources.values()))))
+        for statement in new:
+            if statement.kind == "inference":
+                yield Learned(
+                    "new inference", statement.text, page.path, tuple(sources[q] for q in statement.cites)
+                )
+        asked = [own for own in page.statements if own.kind == "question"]
+        for statement in before.values():
+            is_reworded = any({*own.cites} & {*statement.cites} for own in asked if own.id not in before)
+            if (
+                statement.kind == "question"
+                and new
+                and not is_reworded
+                and statement.id not in {own.id for own in asked}
+            ):
+                yield Learned("question closed", statement.text, page.path, newly_cited)

@@ -1,0 +1,33 @@
+"""The steps between reading and publishing."""
+
+from citewiki.compile.change import Change
+from citewiki.compile.link import link_names
+from citewiki.compile.reconcile import reconcile
+from citewiki.compile.retract import follow_source
+from citewiki.compile.settle import settle_subjects
+from citewiki.compile.write import write_pages
+
+
+def compile_sources(change: Change, sources: list[str]) -> None:
+    """Bring the wiki in line with sources that were just entered."""
+    report_waiting(change, write_pages(change, [*file_sources(change, sources), *sources]))
+
+
+def file_sources(change: Change, sources: list[str]) -> list[str]:
+    """All but the writing. Returns the subject pages that the sources bear on."""
+    change.desk.report("Linking")
+    change.filer.finish()
+    link_names(change, sources)
+    for source in sources:
+        follow_source(change, source)
+    subjects = settle_subjects(change)
+    reconcile(change, sources)
+    return subjects
+
+
+def report_waiting(change: Change, waiting: dict[str, int]) -> None:
+    if waiting:
+        change.warnings.append(
+            f"{sum(waiting.values())} claims on {len(waiting)} pages are past the cap for one run, and stand "
+            "there as quotes. `citewiki refresh` writes them in."
+        )

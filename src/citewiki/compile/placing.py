@@ -1,0 +1,80 @@
+"""Putting accepted statements into a page's sections."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import regex
+
+from citewiki.compile.commission import Delivery, Placed
+from citewiki.records.pages import ACROSS, DETAILS, FIELDS, LEAD, QUESTIONS, Page, Section, Statement
+from citewiki.records.tasks import Json
+from citewiki.schema.wording import words_in
+
+_ROLES = {role: role for role in (LEAD, FIELDS, DETAILS, ACROSS, QUESTIONS)} | {
+    words_in("en")[role].casefold(): role for role in (ACROSS, QUESTIONS)
+}
+_UNASKED_LEAD = 2
+_MOST_TAGS = 5
+
+
+def place(page: Page, delivery: Delivery, about: Json, droppable: Collection[str]) -> Page:
+    """Empty sections stay, so that a plan's order holds until the page is finished."""
+    sections = {section.name: list(section.statements) for section in page.sections}
+    dropped = {own for own in delivery.answer.content.drop if own in droppable}
+    dropped -= {placed.statement.id for placed in delivery.accepted}
+    present = {statement.id for statement in page.statements}
+    added: set[str] = set()
+    for placed in delivery.accepted:
+        if placed.statement.id not in present | added:
+            lead = [own for own in sections.get(LEAD, ()) if own.id not in dropped]
+            name = _section_for(placed, about, lead, sections)
+            statements = sections.setdefault(name, [])
+            statements.insert(_position(statements, placed, dropped, added), placed.statement)
+            added.add(placed.statement.id)
+    return replace(
+        page,
+        sections=tuple(
+            Section(name, tuple(s for s in own if s.id not in dropped)) for name, own in sections.items()
+        ),
+        quotes=tuple((delivery.quotes | {quote.id: quote for quote in page.quotes}).values()),
+    )
+
+
+def tagged(page: Page, proposed: Iterable[str], allowed: Collection[str]) -> Page:
+    tags = [regex.sub(r"[^\w/-]+", "-", tag.casefold()).strip("-/") for tag in proposed]
+    if allowed:
+        tags = [own for own in allowed if own.casefold() in tags]
+    tags = [tag for tag in tags if tag and not tag.isdecimal()]
+    return replace(page, tags=tuple(dict.fromkeys([*page.tags, *tags]))[:_MOST_TAGS])
+
+
+def _section_for(
+    placed: Placed, about: Json, lead: list[Statement], sections: dict[str, list[Statement]]
+) -> str:
+    statement, asked = placed.statement, _ROLES.get(placed.section.casefold(), placed.section)
+    if statement.kind == "question":
+        return QUESTIONS
+    if about.get("section"):
+        return str(about["section"])
+    if asked == FIELDS and statement.group not in about.get("fields", ()):
+        return DETAILS
+    if asked:
+        return next((name for name in sections if name.casefold() == asked.casefold()), asked)
+    if statement.kind == "inference":
+        return ACROSS
+    is_plain = statement.kind == "fact" and statement.form == "paragraph"
+    return LEAD if is_plain and len(lead) < _UNASKED_LEAD else DETAILS
+
+
+def _position(statements: list[Statement], placed: Placed, dropped: set[str], added: set[str]) -> int:
+    """Behind the one that it names, or its group, or the dropped one that it rewrites, or else last."""
+    new = placed.statement
+    named = [n for n, old in enumerate(statements) if old.id == placed.after]
+    kin = [
+        n for n, old in enumerate(statements) if new.group and (old.group, old.form) == (new.group, new.form)
+    ]
+    rewritten = [n for n, old in enumerate(statements) if old.id in dropped and {*old.cites} & {*new.cites}]
+    position = max(named or kin or rewritten, default=len(statements) - 1) + 1
+    while position < len(statements) and statements[position].id in added:
+        position += 1
+    return position

@@ -1,0 +1,76 @@
+"""Themes: subjects that no source names. A model or the user proposes one, and search fills it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from citewiki import search
+from citewiki.compile.change import Change
+from citewiki.compile.vetting import Draft, by_rules
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import THEME, Page
+from citewiki.records.replies import ProposedTheme
+from citewiki.records.sources import Quote
+from citewiki.text.names import name_key
+from citewiki.text.sentences import one_line, shorten
+
+_NEW_THEMES = 2
+_SEARCHES, _HITS, _PER_SOURCE, _MOST_QUOTES, _MOST_MEMBERS = 4, 12, 8, 40, 4
+
+
+def new_theme(change: Change, title: str, searches: Iterable[str]) -> Page:
+    title = shorten(one_line(title), 100)
+    path = f"wiki/themes/{change.free_name(title, 'wiki/themes')}.md"
+    searches = tuple(filter(None, map(one_line, searches)))[:_SEARCHES] or (title,)
+    return gathered(change, Page(derive_id(THEME, name_key(title)), THEME, path, title, searches=searches))
+
+
+def adopt_themes(change: Change, proposals: Iterable[ProposedTheme]) -> list[str]:
+    """A proposal gets a page if no page has its name, and search finds it in several sources."""
+    adopted: list[str] = []
+    for proposal in proposals:
+        key = name_key(proposal.title)
+        if (
+            not key
+            or len(adopted) == _NEW_THEMES
+            or change.view.card(key)
+            or change.view.page(derive_id(THEME, key))
+        ):
+            continue
+        page = new_theme(change, proposal.title, proposal.search)
+        is_invented = by_rules(change.view, Draft(page.title, page.quotes, "question"))
+        if len({quote.source for quote in page.quotes}) > 1 and not is_invented:
+            change.put_page(page)
+            adopted.append(page.id)
+    return adopted
+
+
+def regather_themes(change: Change) -> list[str]:
+    """Let each theme take in what search now finds for it."""
+    grown = []
+    for page in change.view.pages_typed(THEME):
+        if (now := gathered(change, page)) != page:
+            change.put_page(now)
+            grown.append(page.id)
+    return grown
+
+
+def gathered(change: Change, page: Page) -> Page:
+    """The page with the quotes that it cites, and the best that its searches find."""
+    ranked = [
+        (rank, hit.quote)
+        for words in page.searches
+        for rank, hit in enumerate(search.search(change.view, words, _HITS))
+    ]
+    found: dict[str, Quote] = {}
+    for _, quote in sorted(ranked, key=lambda pair: pair[0]):
+        from_source = sum(own.source == quote.source for own in found.values())
+        if quote.kind not in ("heading", "field") and from_source < _PER_SOURCE and len(found) < _MOST_QUOTES:
+            found[quote.id] = quote
+    cited = {quote for own in page.statements for quote in own.cites}
+    cited |= {quote for note in page.personal.notes for quote in note.cites}
+    found |= {quote.id: quote for quote in page.quotes if quote.id in cited}
+    members = Counter(change.view.filed_under(found)).most_common(_MOST_MEMBERS)
+    return replace(
+        page, quotes=tuple(found[own] for own in sorted(found)), members=tuple(key for key, _ in members)
+    )

@@ -1,0 +1,51 @@
+"""Entering an admitted source, with its page and its copy in `raw/`."""
+
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from citewiki.compile.change import Change
+from citewiki.ingest.admit import Admitted
+from citewiki.records.documents import Block
+from citewiki.records.pages import SOURCE, Page
+from citewiki.records.sources import Dossier, Reading, Source
+
+_PAPER_HEADINGS = ("abstract", "method", "result", "related work", "experiment", "conclusion", "limitation")
+
+
+def enter(change: Change, own: Admitted, reading: Reading) -> None:
+    source = own.source
+    if own.old is None:
+        is_file = not own.arrival.document.part and "://" not in source.origin
+        name = PurePosixPath(own.arrival.name).stem if is_file else source.metadata.title
+        source = replace(source, slug=change.free_name(name, "wiki/sources", "text"))
+    enter_reading(change, source, own.blocks, reading)
+
+
+def enter_reading(change: Change, source: Source, blocks: tuple[Block, ...], reading: Reading) -> None:
+    about, page = source.metadata, change.view.page(source.id)
+    named = {naming.name for naming in reading.subjects}
+    joins = tuple(join for join in change.dossier(source.id).joins if join.name in named) if page else ()
+    source = replace(source, kind=about.kind or reading.kind or _evident_kind(source, blocks))
+    change.put_source(Dossier(source, reading, joins), blocks)
+    page = page or Page(source.id, SOURCE, source.page_path, "", of=source.id)
+    change.put_page(
+        replace(page, title=about.title, aliases=tuple(filter(None, (about.label, *about.aliases))))
+    )
+
+
+def keep_original(change: Change, own: Admitted) -> None:
+    version = own.source.versions[-1]
+    is_kept = version.path in change.journal.digests or change.vault.file(version.path).exists()
+    if version.sha256 == own.arrival.sha256 and not is_kept:
+        change.journal.write(version.path, own.arrival.data, expected="")
+    if own.source.origin.startswith("raw/") and (change.vault.root / own.source.origin).is_file():
+        change.journal.originals.append(own.source.origin)
+
+
+def _evident_kind(source: Source, blocks: tuple[Block, ...]) -> str:
+    headings = " ".join(block.sentences[0].casefold() for block in blocks if block.kind == "heading")
+    if source.metadata.label and source.metadata.standing:
+        return "specification"
+    if any(block.place.speaker and block.place.time for block in blocks):
+        return "meeting"
+    return "paper" if sum(word in headings for word in _PAPER_HEADINGS) >= 3 else ""

@@ -1,0 +1,48 @@
+"""Conflicts on a page: opposing quotes with their dates and standing."""
+
+from collections.abc import Collection, Sequence
+
+from citewiki.pages.links import quote_link
+from citewiki.pages.quoting import quoted, standing_of
+from citewiki.pages.sheet import Entry, Piece, Sheet
+from citewiki.records.conflicts import Conflict
+from citewiki.records.sources import Quote
+from citewiki.store import conflicts
+from citewiki.text.escaping import escape
+
+_ORDER = ("open", "qualified", "replaced", "source-error", "settled", "possible")
+
+
+def note_disputes(sheet: Sheet, quotes: Collection[Quote]) -> None:
+    """Call this first, so that a disputed quote is marked wherever the page shows or cites it."""
+    found = [own for own in conflicts.touching(sheet.view, quotes) if own.state != "dismissed"]
+    sheet.disputes += sorted(found, key=lambda own: _ORDER.index(own.state))
+
+
+def add_disagreements(sheet: Sheet) -> None:
+    sheet.listing("disagreements", conflict_entries(sheet, sheet.disputes), budget=12_000)
+
+
+def conflict_entries(sheet: Sheet, disputes: Sequence[Conflict], key: str = "conflict") -> list[Entry]:
+    entries = []
+    for conflict in disputes:
+        verdict = f"*{sheet.say(f'state_{conflict.state}')}.*"
+        text = " ".join(filter(None, (f"**{escape(conflict.question)}**", verdict, escape(conflict.note))))
+        group = Piece((f"{key}:{conflict.id}",), text)
+        entries += [
+            Entry(f"{key}:{conflict.id}:{side.id}", _side(sheet, conflict, side), group)
+            for side in conflict.sides
+        ]
+    return entries
+
+
+def _side(sheet: Sheet, conflict: Conflict, side: Quote) -> str:
+    source = sheet.view.source(side.source)
+    holds = f"**{sheet.say('holds')}**" if side.id == conflict.holds else ""
+    facts = (
+        quote_link(source, side),
+        escape(source.metadata.date),
+        standing_of(sheet, source, linked=False),
+        holds,
+    )
+    return f"{', '.join(filter(None, facts))}: {quoted(sheet, side)}"

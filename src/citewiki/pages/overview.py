@@ -1,0 +1,51 @@
+"""`overview.md`: the state of the whole wiki on one page."""
+
+from citewiki.pages.disagreements import add_disagreements
+from citewiki.pages.links import page_link
+from citewiki.pages.prose import Prose
+from citewiki.pages.quoting import newest_first, source_entry
+from citewiki.pages.sheet import Entry, Sheet
+from citewiki.records.pages import COMPARISON, OVERVIEW, QUESTIONS, THEME, Card, Page
+from citewiki.schema import Schema
+from citewiki.store import conflicts
+from citewiki.store.vault import INDEX_PAGE
+from citewiki.store.view import View
+from citewiki.text.escaping import escape
+from citewiki.text.sentences import shorten
+
+_MAIN_SUBJECTS, _LATEST_SOURCES, _UNSETTLED = 12, 8, 5
+
+
+def overview_page() -> Page:
+    return Page(OVERVIEW, OVERVIEW, "wiki/overview.md", "Overview")
+
+
+def overview_sheet(page: Page, view: View, schema: Schema) -> Sheet:
+    sources, catalog = view.sources(), dict(view.catalog())
+    sheet = Sheet.start(page, view, schema, sources, title="type_overview")
+    years = sorted(source.metadata.date[:4] for source in sources if source.metadata.date)
+    span = "–".join(dict.fromkeys(years[:1] + years[-1:]))
+    extent = f"{sheet.say('sources')}: {len(sources)}" + (span and f" ({span})")
+    sheet.add("extent", f"{extent} · {page_link(INDEX_PAGE, sheet.words['index'])}")
+    sheet.disputes += [own for own in conflicts.every(view) if own.state == "open"][:_UNSETTLED]
+    sheet.disputes += [
+        own for own in conflicts.touching(view, page.quotes) if own.state not in ("open", "dismissed")
+    ]
+    prose = Prose(sheet)
+    prose.add_opening()
+    add_disagreements(sheet)
+    prose.add_section(QUESTIONS)
+
+    def entry(card: Card) -> Entry:
+        summary = escape(shorten(catalog.get(card, ""), 240))
+        return Entry(card.id, page_link(card.path, card.title) + (summary and f": {summary}"))
+
+    sheet.listing("main_subjects", [*map(entry, view.busiest(_MAIN_SUBJECTS))], budget=8_000)
+    for kind in (THEME, COMPARISON):
+        cards = sorted((card for card in catalog if card.type == kind), key=lambda card: card.path)
+        sheet.listing(f"type_{kind}", [*map(entry, cards)], budget=6_000)
+    latest = sorted(newest_first(sources), key=lambda source: source.versions[-1].added, reverse=True)
+    sheet.listing(
+        "latest", [source_entry(sheet, source) for source in latest[:_LATEST_SOURCES]], budget=6_000
+    )
+    return sheet

@@ -1,0 +1,1 @@
+"""Work on pages that no new source prompts: `refresh`, `compare` and `steer`."""

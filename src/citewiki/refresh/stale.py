@@ -1,0 +1,58 @@
+"""`refresh`: redo what the current model, prompts and schema would do differently, and nothing else."""
+
+from dataclasses import replace
+
+from citewiki import builtin
+from citewiki.compile.change import Change
+from citewiki.compile.orders import brief_for
+from citewiki.compile.pipeline import file_sources, report_waiting
+from citewiki.compile.retract import with_sections
+from citewiki.compile.write import write_pages
+from citewiki.ingest.enter import enter_reading
+from citewiki.ingest.read import read_source, read_tasks
+from citewiki.records.pages import QUERY, Page
+from citewiki.records.sources import Source
+from citewiki.store import ledger
+
+_ROUNDS = 4
+"""A busy page takes in a capped number of claims in each."""
+
+
+def refresh(change: Change) -> None:
+    stale = [source for source in change.view.sources() if _needs_reading(change, source)]
+    texts = {source.id: ledger.blocks(change.vault, source.id) for source in stale}
+    readings = change.desk.each(
+        lambda own: read_source(change.desk, change.schema, own, texts[own.id]), stale
+    )
+    for source, (reading, flaws) in zip(stale, readings, strict=True):
+        enter_reading(change, source, texts[source.id], reading)
+        change.warnings += flaws
+    file_sources(change, list(texts))
+
+    pages = [page for page in change.view.pages() if page.type != QUERY]
+    outdated = [change.with_personal(page) for page in pages if _is_outdated(change, page)]
+    for page in outdated:
+        change.put_page(with_sections(replace(page, offered=(), tags=(), brief=""), ()))
+    waiting = write_pages(change, (page.id for page in pages))
+    for _ in range(_ROUNDS - 1):
+        waiting = waiting and write_pages(change, waiting)
+    report_waiting(change, waiting)
+    for page in outdated:
+        if (now := change.view.page(page.id)) and not now.statements:
+            change.put_page(page)
+    change.dirty |= set(change.index.column("SELECT id FROM pages"))
+
+
+def _needs_reading(change: Change, source: Source) -> bool:
+    """`builtin` never replaces a model's reading."""
+    reading, desk = change.dossier(source.id).reading, change.desk
+    if desk.has_model("read") and builtin.NAME in reading.by.split(", "):
+        return True
+    if not desk.has_model("read") and reading.by != builtin.NAME:
+        return False
+    tasks = read_tasks(desk, change.schema, source, ledger.blocks(change.vault, source.id))
+    return reading.replies != tuple(desk.reply_id(task) for task, _ in tasks)
+
+
+def _is_outdated(change: Change, page: Page) -> bool:
+    return change.desk.has_model("write") and bool(page.offered) and page.brief != brief_for(change, page)
