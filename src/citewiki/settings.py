@@ -19,7 +19,7 @@ def read_settings(folder: str | None, key: str | None = None) -> Settings:
     vault = _vault(folder)
     found = {"model": builtin.NAME} | config.saved(vault)
     if vault:
-        found["git"] = vault.settings.get("git", True)
+        found["git"] = vault.uses_git
     if key:
         config.check_key(key)
     return Settings({key: found.get(key)} if key else dict(found), str(config.config_file()))

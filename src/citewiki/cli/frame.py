@@ -63,6 +63,7 @@ class _Main(click.Group):
             options["standalone_mode"] = False
             status: int | None = super().main(args, *rest, **options)
         except click.ClickException as error:
+            error.message = escape_controls(error.message)
             if not as_json:
                 error.show()
             status = _fail("usage", error.format_message(), as_json=True) if as_json else COULD_NOT_RUN
@@ -136,7 +137,9 @@ def escape_controls(text: str) -> str:
     """Text from a file or its name must not steer the terminal. In JSON the escape means the same."""
     import re
 
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e]", lambda c: f"\\u{ord(c[0]):04x}", text)
+    return re.sub(
+        r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: f"\\u{ord(c[0]):04x}", text
+    )
 
 
 def _fail(code: str, message: str, as_json: bool) -> int:

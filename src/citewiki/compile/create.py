@@ -6,9 +6,10 @@ from pathlib import Path
 
 from citewiki.compile.change import changing
 from citewiki.compile.desk import Desk
+from citewiki.compile.opening import locked
 from citewiki.compile.publish import publish
 from citewiki.schema.starters import preset_text
-from citewiki.store import git
+from citewiki.store import audit, git, journal, log
 from citewiki.store.config import Choice
 from citewiki.store.vault import (
     FORMAT,
@@ -18,7 +19,7 @@ from citewiki.store.vault import (
     SETTINGS_FILE,
     Vault,
     is_vault,
-    write_atomically,
+    write_durably,
 )
 
 _SETTINGS = """\
@@ -49,7 +50,9 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
     vault = Vault(folder.expanduser().resolve())
     if is_vault(vault.root):
         vault.check_format()
-        return Created(vault, False, [])
+        if audit.heads(vault) or journal.is_sealed(vault):
+            with locked(vault, index="ignore") as warnings:
+                return Created(vault, False, warnings)
     files = {
         SCHEMA_FILE: preset_text(preset),
         "CLAUDE.md": "The schema and the workflows of this wiki are in @AGENTS.md\n",
@@ -61,15 +64,23 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
             {"search": "path:wiki/ -path:wiki/more/ -path:wiki/index.md -path:wiki/log.md"}, indent=2
         ),
         "raw/.gitkeep": "",
-        LOG: "# Log\n",
+        LOG: log.HEADING,
         FORMAT_FILE: json.dumps({"format": FORMAT}) + "\n",
     }
     (vault.root / "text").mkdir(parents=True, exist_ok=True)
-    written = [path for path in files if not (vault.root / path).exists()]
-    for path in written:
-        write_atomically(vault.root / path, files[path].encode())
+    own = [path for path, text in files.items() if _provide(vault, path, text.encode())]
     warnings = git.start(vault) if use_git else []
     with changing(Desk(vault, Choice())) as change:
-        change.journal.originals += written
+        change.journal.originals += own
         publish(change, "init", "a new wiki")
     return Created(vault, True, warnings + change.warnings)
+
+
+def _provide(vault: Vault, path: str, data: bytes) -> bool:
+    """Write a file that is not there. Returns whether it is ours, perhaps from an interrupted `init`."""
+    file, staged = vault.root / path, vault.scratch / "new"
+    if not file.exists():
+        write_durably(staged, data)
+        file.parent.mkdir(exist_ok=True)
+        staged.replace(file)
+    return file.read_bytes() == data

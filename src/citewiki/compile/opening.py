@@ -8,6 +8,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from citewiki import search
+from citewiki.errors import CitewikiError
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Sheet
 from citewiki.records.pages import INDEX, PART, Page
@@ -23,15 +24,26 @@ from citewiki.text.wikilinks import find_links
 IndexCare = Literal["update", "remake", "ignore"]
 
 
+class IndexFailedError(CitewikiError):
+    code = "index-failed"
+
+    def __init__(self, cause: sqlite3.Error) -> None:
+        super().__init__(
+            f"The index in .citewiki/ failed: {cause}. The vault is whole. "
+            "See that the disk has room and can be written to, then run `citewiki rebuild`."
+        )
+
+
 @contextmanager
 def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
     """One unchanging view. It waits for a writer only while that writer moves its files into place."""
-    if journal.is_sealed(vault) or not _is_current(vault):
-        with locked(vault, report):
-            pass
-    with closing(Index(vault)) as index:
-        index.db.execute("BEGIN")
-        yield View(index)
+    with _index_errors():
+        if journal.is_sealed(vault) or not _is_current(vault):
+            with locked(vault, report):
+                pass
+        with closing(Index(vault)) as index:
+            index.db.execute("BEGIN")
+            yield View(index)
 
 
 @contextmanager
@@ -45,13 +57,15 @@ def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "upd
         lock.acquire()
     try:
         vault.check_format()
-        warnings = journal.finish(vault)
-        if index == "remake" or (index == "update" and not _is_current(vault)):
-            _reindex(vault, report)
+        _ = vault.uses_git  # A damaged settings file stops the work before it starts, not in its commit.
+        warnings = _finish(vault)
         try:
-            yield warnings
+            with _index_errors():
+                if index == "remake" or (index == "update" and not _is_current(vault)):
+                    _reindex(vault, report)
+                yield warnings
         finally:
-            warnings += journal.finish(vault)
+            warnings += _finish(vault)
     finally:
         lock.release()
 
@@ -65,6 +79,25 @@ def lay_out_recorded(index: Index, page: Page, schema: Schema) -> Sheet:
     view.read |= {f"source:{quote.source}" for quote in page.quotes}
     index.put_render(page.id, sheet.summary, (f"{target}.md" for target in targets), view.read)
     return sheet
+
+
+def _finish(vault: Vault) -> list[str]:
+    """One Ctrl-C waits until all files are in place, since an editor may be showing them."""
+    try:
+        return journal.finish(vault)
+    except KeyboardInterrupt:
+        journal.finish(vault)
+        raise
+
+
+@contextmanager
+def _index_errors() -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
+        raise
+    except sqlite3.DatabaseError as error:
+        raise IndexFailedError(error) from error
 
 
 def _is_current(vault: Vault) -> bool:
@@ -99,6 +132,7 @@ def _load(vault: Vault, report: Report) -> None:
             conflicts.put(index, conflict)
         for page in ledger.pages(vault):
             index.put_page(page)
+            search.enter_page(index, page)
         for page in ledger.pages(vault):
             if page.type not in (PART, INDEX):
                 lay_out_recorded(index, page, schema)

@@ -4,8 +4,10 @@ from dataclasses import replace
 from itertools import count
 
 from citewiki.compile.change import Change
+from citewiki.compile.retract import with_sections
+from citewiki.pages.weave import as_moved
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import REDIRECT, Page, Personal, Section
+from citewiki.records.pages import REDIRECT, Page, Section
 from citewiki.store.view import Subject
 from citewiki.text.names import name_key
 
@@ -54,6 +56,7 @@ def _settle(change: Change, subject: Subject, pages: list[Page]) -> str:
     ]
     for other in others:
         page = _merge(change, page, other)
+    page = _part(change, page, subject)
     anchor = page.of if page.of in subject.keys else key
     change.put_page(
         replace(
@@ -93,19 +96,28 @@ def _merge(change: Change, page: Page, other: Page) -> Page:
     for redirect in change.view.pages_of(other.id, REDIRECT):
         change.put_page(replace(redirect, of=page.id))
     change.put_page(Page(other.id, REDIRECT, other.path, other.title, of=page.id, printed=other.printed))
-    # Only an edit of a statement still has its original on the joint page.
-    statement_ids = {statement.id for statement in other.statements}
-    notes = tuple(
-        note if statement_ids.issuperset(note.replaces) else replace(note, replaces=())
-        for note in other.personal.notes
-    )
     return replace(
         page,
         sections=tuple(Section(name, statements) for name, statements in sections.items()),
         quotes=tuple({quote.id: quote for quote in (*page.quotes, *other.quotes)}.values()),
         offered=tuple(sorted({*page.offered, *other.offered})),
-        personal=page.personal + Personal(notes, other.personal.properties, other.personal.additions),
+        instruction=" ".join(dict.fromkeys(filter(None, (page.instruction, other.instruction)))),
+        personal=page.personal + as_moved(other.personal),
     )
+
+
+def _part(change: Change, page: Page, subject: Subject) -> Page:
+    """When names turn out to be two subjects, what was stated of the other one leaves this page."""
+    gone = {filing.quote.id for filing in change.view.filings(set(page.keys) - set(subject.keys))}
+    if not gone:
+        return page
+    gone -= {filing.quote.id for filing in change.view.filings(subject.keys)}
+    sections = tuple(
+        replace(section, statements=tuple(s for s in section.statements if not gone.issuperset(s.cites)))
+        for section in page.sections
+    )
+    offered = tuple(quote for quote in page.offered if quote not in gone)
+    return with_sections(replace(change.with_personal(page), offered=offered), sections)
 
 
 def _retire(change: Change, page: Page) -> None:

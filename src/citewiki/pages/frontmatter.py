@@ -1,5 +1,6 @@
 """A page's properties: citewiki's, and those that a person added or changed."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import regex
@@ -25,9 +26,17 @@ def split_frontmatter(text: str) -> tuple[str, str]:
     return (found[1], text[found.end() :]) if found else ("", text)
 
 
+def take_frontmatter(text: str, page: str) -> tuple[str, str]:
+    """Like `split_frontmatter`, but it also finds the page's own block under text that was put above it."""
+    mark = regex.search(rf"(?m)^citewiki: ['\"]?{regex.escape(page)}['\"]? *$", text)
+    start = text.rfind("\n---\n", 0, mark.start()) if mark else -1
+    frontmatter, body = split_frontmatter(text[max(start, 0) :])
+    return frontmatter, (text[:start].rstrip() + "\n\n" + body.lstrip("\n") if start > 0 else body)
+
+
 def write_frontmatter(properties: dict[str, object], personal: Personal) -> str:
     theirs = {key for entry in personal.properties for key in _parsed(entry)}
-    ours = {key: value for key, value in properties.items() if key not in theirs}
+    ours = {key: _inert(key, value) for key, value in properties.items() if key not in theirs}
     for key, added in personal.additions.items():
         ours[key] = list(dict.fromkeys([*_items(ours.get(key)), *added]))
     text = yaml.dump(
@@ -38,11 +47,12 @@ def write_frontmatter(properties: dict[str, object], personal: Personal) -> str:
         width=10_000,
     )
     text = regex.sub(r"(?m)^(date|updated): '(\d{4}-\d\d-\d\d)'$", r"\1: \2", text)
-    return "---\n" + text + "".join(f"{entry}\n" for entry in personal.properties) + "---"
+    return "---\n" + text + "".join(f"{entry}\n" for entry in _each_key_once(personal)) + "---"
 
 
 def harvest_frontmatter(text: str, ours: dict[str, object]) -> Personal:
     """Values are compared, not text, since Obsidian rewrites the whole block when one property changes."""
+    ours = {key: _inert(key, value) for key, value in ours.items()}
     properties = []
     additions: dict[str, tuple[str, ...]] = {}
     for entry in filter(None, map(str.rstrip, _ENTRY.split(text))):
@@ -55,6 +65,22 @@ def harvest_frontmatter(text: str, ours: dict[str, object]) -> Personal:
         elif key not in _ALWAYS_OURS and not (ours.get(key) and value == ours[key]):
             properties.append(entry)
     return Personal(properties=tuple(properties), additions=additions)
+
+
+def _inert(key: str, value: object) -> object:
+    """Obsidian takes a property that holds [[…]] or […](…) for a link. Only `sources` are meant as links."""
+    if isinstance(value, list) and key != "sources":
+        return [_inert(key, item) for item in value]
+    return regex.sub(r"\[(?=\[)|\](?=\()", r"\g<0> ", value) if isinstance(value, str) else value
+
+
+def _each_key_once(personal: Personal) -> Iterator[str]:
+    """Two pages that became one may both have a key. YAML forbids that, so the later becomes a comment."""
+    seen = set(personal.additions)
+    for entry in personal.properties:
+        keys = _parsed(entry).keys()
+        yield entry if seen.isdisjoint(keys) else regex.sub(r"(?m)^", "# ", entry)
+        seen |= keys
 
 
 def _is_ours(key: str, item: str) -> bool:

@@ -5,10 +5,10 @@ from difflib import SequenceMatcher
 
 import regex
 
-from citewiki.pages.frontmatter import harvest_frontmatter, split_frontmatter
+from citewiki.pages.frontmatter import harvest_frontmatter, take_frontmatter
 from citewiki.pages.sheet import Sheet
-from citewiki.pages.weave import Line, fingerprint, properties_of, weave
-from citewiki.records.pages import Note, Page, Personal
+from citewiki.pages.weave import SECTION_END, Line, fingerprint, properties_of, weave
+from citewiki.records.pages import Note, Page, Personal, Printed
 
 _KEPT_WORDS = 0.6
 """A line that holds this share of a missing line's words is an edit of that line."""
@@ -17,7 +17,7 @@ _FOOTNOTE_MARK = regex.compile(r"\[\^(\w+)\]")
 
 def harvest(text: str, sheet: Sheet, page: Page) -> Personal:
     """`sheet` is the page as it was laid out when its file was last written."""
-    frontmatter, body = split_frontmatter(text.replace("\r\n", "\n"))
+    frontmatter, body = take_frontmatter(regex.sub(r"\r\n?", "\n", text), page.id)
     written = [
         replace(line, text=row) for line in weave(sheet, page) for row in line.text.split("\n") if row.strip()
     ]
@@ -27,33 +27,51 @@ def harvest(text: str, sheet: Sheet, page: Page) -> Personal:
 
 def _notes(rows: list[str], written: list[Line], page: Page) -> tuple[Note, ...]:
     kept, missing = _align(rows, written)
-    generated = {*page.printed.lines.split(), *page.printed.earlier.split()}
-    generated -= {fingerprint(line.text) for line in kept.values()}
+    outdated = _outdated(rows, kept, page.printed)
     missing = [line for line in missing if line.keys]
     quotes = {quote.id for quote in page.quotes}
     notes: list[Note] = []
     after, section, open_from = "", "", None
     for number, row in enumerate(rows):
-        if not row.strip():
-            continue
-        line = kept.get(number)
-        if line is None and fingerprint(row) in generated:
+        if number in outdated:
             open_from = None
+        if number in outdated or not row.strip():
             continue
-        original = line or _original(row, missing)
+        original = kept.get(number) or _original(row, missing)
         cites = tuple(mark for mark in _FOOTNOTE_MARK.findall(row) if mark in quotes)
+        tight = number > 0 and bool(rows[number - 1].strip())
         if original and original.keys:
-            if original.note or line is None:
+            if open_from is not None and original.section != section:
+                notes[-1] = _closing(notes[-1])
+            if original.note or number not in kept:
                 notes.append(Note(row, after, section, replaces=original.keys, cites=cites))
             after, section, open_from = original.keys[-1], original.section, None
-        elif open_from is None:
-            tight = number > 0 and bool(rows[number - 1].strip())
+        elif open_from is None or (not tight and _opens_section(row, notes[-1])):
             notes.append(Note(row, after, section, tight, cites=cites))
             open_from = number
         else:
             text = "\n".join(rows[open_from : number + 1])
             notes[-1] = replace(notes[-1], text=text, cites=notes[-1].cites + cites)
-    return tuple(notes)
+    return tuple(notes if open_from is None else [*notes[:-1], _closing(notes[-1])])
+
+
+def _closing(note: Note) -> Note:
+    """A block that ends a section goes on ending it, so that it splits no list that grows."""
+    return note if note.tight or note.after in ("", "title") else replace(note, after=SECTION_END)
+
+
+def _opens_section(row: str, note: Note) -> bool:
+    """Whether a person's heading follows the item that they added to a generated list."""
+    return note.tight and bool(regex.match(r"#+ ", row)) and not regex.search("```|~~~|%%", note.text)
+
+
+def _outdated(rows: list[str], kept: dict[int, Line], printed: Printed) -> set[int]:
+    """The rows that citewiki once wrote, but not here: they were moved, or an editor put them back."""
+    prints = {*printed.lines.split(), *printed.earlier.split()}
+    prints -= {fingerprint(line.text) for line in kept.values()}
+    found = {n for n, row in enumerate(rows) if n not in kept and row.strip() and fingerprint(row) in prints}
+    # A fence or a table's rule looks the same whoever wrote it, so its neighbours decide.
+    return {n for n in found if regex.search(r"\w", rows[n]) or not found.isdisjoint((n - 1, n + 1))}
 
 
 def _align(rows: list[str], written: list[Line]) -> tuple[dict[int, Line], list[Line]]:

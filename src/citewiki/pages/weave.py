@@ -9,9 +9,11 @@ from citewiki.pages.frontmatter import write_frontmatter
 from citewiki.pages.quoting import footnote
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import Note, Page
+from citewiki.records.pages import Note, Page, Personal
 
 FOOTNOTES = "#footnotes"
+SECTION_END = "section-end"
+"""An anchor that no piece has, so the note stands last in its section."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +33,7 @@ def fingerprint(line: str) -> str:
 
 
 def weave(sheet: Sheet, page: Page) -> list[Line]:
-    notes = page.personal.notes
+    notes = [note for note in page.personal.notes if _is_in_view(note, sheet)]
     edits = {key: note for note in notes for key in note.replaces}
     lines = _lines(sheet.pieces, edits)
     cited = dict.fromkeys(chain(*(line.cites for line in lines), *(note.cites for note in notes)))
@@ -68,6 +70,25 @@ def properties_of(sheet: Sheet, page: Page) -> dict[str, object]:
 def unlink_citations(note: Note, gone: set[str]) -> Note:
     text = regex.sub(r"\[\^(\w+)\]", lambda mark: "" if mark[1] in gone else mark[0], note.text)
     return replace(note, text=text, cites=tuple(quote for quote in note.cites if quote not in gone))
+
+
+def as_moved(personal: Personal) -> Personal:
+    """A person's text for another page, where an edit of a title, a heading or a notice replaces nothing."""
+    own_to_page = regex.compile(r"title|owner|notice|former|moved|#.*|rest:.*")
+    notes = (
+        replace(note, replaces=()) if any(map(own_to_page.fullmatch, note.replaces)) else note
+        for note in personal.notes
+    )
+    return replace(personal, notes=tuple(notes))
+
+
+def _is_in_view(note: Note, sheet: Sheet) -> bool:
+    """An edit holds its original's words, so a view that lacks the original lacks the edit."""
+    if not sheet.view.without:
+        return True
+    quotes = {quote.id for quote in sheet.page.quotes}
+    keys = {key for piece in sheet.pieces for key in piece.keys} | {f"footnote:{own}" for own in quotes}
+    return keys.issuperset(note.replaces) and quotes.issuperset(note.cites)
 
 
 def _lines(pieces: list[Piece], edits: dict[str, Note]) -> list[Line]:

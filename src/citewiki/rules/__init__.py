@@ -13,6 +13,7 @@ RULES: list[Callable[[Site], Iterable[Finding]]] = [
     structure.broken_frontmatter,
     structure.undefined_footnotes,
     structure.missing_originals,
+    structure.ignored_settings,
 ]
 
 __all__ = ["RULES", "Site"]

@@ -8,6 +8,7 @@ import yaml
 from citewiki.pages.frontmatter import split_frontmatter
 from citewiki.records.findings import Finding
 from citewiki.rules.site import Site
+from citewiki.store.vault import SETTINGS_FILE, VAULT_KEYS
 from citewiki.text.wikilinks import find_footnote_marks
 
 
@@ -45,6 +46,14 @@ def missing_originals(site: Site) -> Iterator[Finding]:
                 f"{source.origin} is gone. The source stays, and its copy is {source.versions[-1].path}."
             )
             yield Finding("missing-original", "warning", source.page_path, 1, message)
+
+
+def ignored_settings(site: Site) -> Iterator[Finding]:
+    for key in sorted(site.vault.settings.keys() - VAULT_KEYS):
+        rows = enumerate(site.text(SETTINGS_FILE).splitlines(), 1)
+        line = next((n for n, row in rows if row.lstrip("[\"' ").startswith(key)), 1)
+        message = f"'{key}' has no effect here, since a vault is only data. Set it with `citewiki config`."
+        yield Finding("ignored-setting", "warning", SETTINGS_FILE, line, message)
 
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

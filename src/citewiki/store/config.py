@@ -45,10 +45,11 @@ def config_file() -> Path:
 def saved(vault: Vault | None) -> dict[str, Any]:
     """The user's settings for all vaults, overlaid by those for this one."""
     config: dict[str, Any] = read_toml(config_file())
-    own = config.pop("vaults", {}).get(vault.root.as_posix(), {}) if vault else {}
+    vaults = _table(config.pop("vaults", {}))
+    config, own = _flat(config), _flat(_table(vaults.get(vault.root.as_posix(), {}) if vault else {}))
     if "model" in own and _provider(own["model"]) != _provider(config.get("model", "")):
         config.pop("base-url", None)
-    return {key: _checked(key, value) for key, value in (config | own).items() if key != "vaults"}
+    return {key: _checked(key, value) for key, value in (config | own).items()}
 
 
 def choose(
@@ -82,7 +83,7 @@ def save(vault: Vault | None, key: str, value: str | None) -> None:
         if vault is None:
             raise BadSettingError("git is set for each vault. Run this in one, without --global.")
         file, vault = vault.root / SETTINGS_FILE, None
-    read_toml(file)
+    _table(read_toml(file).get("vaults", {}))
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
     table: Any = document
     if vault:
@@ -91,7 +92,7 @@ def save(vault: Vault | None, key: str, value: str | None) -> None:
         del table[key]
     elif value is not None:
         table[key] = _checked(key, value)
-    write_atomically(file, tomlkit.dumps(document).encode())
+    write_atomically(file.resolve() if key != "git" else file, tomlkit.dumps(document).encode())
 
 
 def check_key(key: str) -> None:
@@ -99,12 +100,29 @@ def check_key(key: str) -> None:
         raise BadSettingError(f"There is no setting '{key}' (in {config_file()}). Use {', '.join(KEYS)}.")
 
 
+def _table(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise BadSettingError(f'In {config_file()}, write a vault\'s settings under [vaults."its path"].')
+    return value
+
+
+def _flat(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads `model.read = …`, typed without quotes, as a table."""
+    nested = {
+        f"{key}.{sub}": own
+        for key, inner in table.items()
+        if isinstance(inner, dict)
+        for sub, own in inner.items()
+    }
+    return {key: value for key, value in table.items() if not isinstance(value, dict)} | nested
+
+
 def _checked(key: str, value: object) -> object:
     check_key(key)
     text = str(value).strip()
     if key in _NUMBERS:
         if not text.isdecimal() or not int(text):
-            raise BadSettingError(f"{key} must be a whole number from 1, not '{text}'.")
+            raise BadSettingError(f"{key} (in {config_file()}) must be a whole number from 1, not '{text}'.")
         return int(text)
     if key == "git":
         if text.lower() not in ("true", "false", "on", "off"):

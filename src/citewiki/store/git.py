@@ -8,7 +8,7 @@ import shutil
 import subprocess
 from collections.abc import Iterable
 
-from citewiki.store.vault import Vault, write_atomically
+from citewiki.store.vault import Vault
 
 _OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 _STAND_IN = ("-c", "user.name=citewiki", "-c", "user.email=citewiki@localhost")
@@ -28,18 +28,18 @@ def start(vault: Vault) -> list[str]:
 
 
 def commit(vault: Vault, paths: Iterable[str], message: str) -> list[str]:
-    """Where git fails, the paths go into the next commit, and a warning is returned."""
-    if vault.settings.get("git") is False or not (vault.root / ".git").exists():
-        return []
+    """While git is off, missing or failing, the paths wait for the next commit. Returns warnings."""
     backlog = vault.scratch / "uncommitted"
-    waiting = {*paths, *(backlog.read_bytes().decode().split("\0") if backlog.exists() else ())}
+    with backlog.open("ab") as file:
+        file.write("".join(f"\0{path}" for path in paths).encode())
+    if not vault.uses_git or not (vault.root / ".git").exists():
+        return []
     try:
-        _commit(vault, waiting, message)
+        _commit(vault, set(backlog.read_bytes().decode(errors="replace").split("\0")) - {""}, message)
     except (subprocess.CalledProcessError, FileNotFoundError) as error:
-        write_atomically(backlog, "\0".join(waiting).encode())
         cause = (getattr(error, "stderr", None) or str(error)).strip().splitlines()[0]
-        return [f"The wiki is saved, but git did not commit it ({cause}). The next commit will hold it."]
-    backlog.unlink(missing_ok=True)
+        return [f"The wiki is saved, but git failed ({cause}). The next commit will hold what it missed."]
+    backlog.unlink()
     return []
 
 

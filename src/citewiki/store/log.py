@@ -6,6 +6,8 @@ from datetime import date
 from citewiki.store.vault import LOG, Vault
 from citewiki.text.escaping import escape
 
+HEADING = "# Log\n"
+
 
 def today() -> str:
     return date.today().isoformat()
@@ -40,4 +42,4 @@ def append_once(vault: Vault, entries: str, *, since: int) -> None:
 def _append(vault: Vault, data: bytes) -> None:
     vault.file(LOG).parent.mkdir(exist_ok=True)
     with vault.file(LOG).open("ab") as file:
-        file.write(data)
+        file.write(data if file.tell() else HEADING.encode() + data)

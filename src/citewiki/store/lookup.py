@@ -33,6 +33,7 @@ class AmbiguousNameError(CitewikiError):
 
 def find_page(vault: Vault, view: View, name: str) -> Page:
     """By path, title or alias. A subject comes before a source of the same title."""
+    name = _storable(name)
     path = name.replace("\\", "/").removesuffix(".md") + ".md"
     for own in (path, f"wiki/{path}", vault.origin(Path(path))):
         if (page := view.page_at(own)) and (page.type != INDEX or own == path):
@@ -53,6 +54,7 @@ def find_page(vault: Vault, view: View, name: str) -> Page:
 
 def find_source(vault: Vault, view: View, name: str) -> Source:
     """By id, origin or path, and else by file name, label or title."""
+    name = _storable(name)
     if found := view.find_source(name) or view.source_at(name) or view.source_at(vault.origin(Path(name))):
         return found
     sources, path = view.sources(), name.replace("\\", "/")
@@ -70,6 +72,11 @@ def find_source(vault: Vault, view: View, name: str) -> Source:
     if matches:
         return matches[0]
     raise UnknownNameError("source", name, (source.origin.rpartition("/")[2] for source in sources))
+
+
+def _storable(name: str) -> str:
+    """An argument may hold bytes that are no text. Nothing has such a name."""
+    return name.encode(errors="replace").decode()
 
 
 def _names(page: Page) -> set[str]:

@@ -16,6 +16,8 @@ SCHEMA_FILE = "AGENTS.md"
 INDEX_PAGE = "wiki/index.md"
 LOG = "wiki/log.md"
 COPIES = "raw/_versions"
+VAULT_KEYS = frozenset({"git"})
+"""All that `citewiki.toml` may set."""
 
 _OWN = ("text", "wiki", "ledger", COPIES, SETTINGS_FILE, SCHEMA_FILE, "CLAUDE.md", ".citewiki", ".claude")
 
@@ -84,12 +86,19 @@ class Vault:
     def settings(self) -> dict[str, object]:
         return read_toml(self.root / SETTINGS_FILE)
 
+    @property
+    def uses_git(self) -> bool:
+        value = self.settings.get("git", True)
+        if not isinstance(value, bool):
+            raise DamagedFileError(self.root / SETTINGS_FILE, "git must be true or false, with no quotes")
+        return value
+
     def file(self, path: str) -> Path:
         """A path from the ledger, which is data and so may not lead out of the vault."""
         file = self.root / path
         hidden = any(part.startswith(".") for part in Path(path).parts[:-1])
-        if not file.parent.resolve().is_relative_to(self.root) or (hidden and ".git" in path.lower()):
-            raise DamagedFileError(self.root / "ledger", f"the path {path} leads out of the vault")
+        if not file.resolve().is_relative_to(self.root) or (hidden and ".git" in path.lower()):
+            raise DamagedFileError(file, "it is a link or a path that leads out of the vault")
         return file
 
     def read(self, path: str) -> bytes | None:
@@ -131,8 +140,11 @@ def read_toml(path: Path) -> dict[str, object]:
 def write_atomically(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f"{secrets.token_hex(8)}.tmp")
-    write_durably(temporary, data)
-    temporary.replace(path)
+    try:
+        write_durably(temporary, data)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
 
 
 def write_durably(path: Path, data: bytes) -> None:

@@ -34,7 +34,6 @@ def sentence_quotes(source: str, blocks: Iterable[Block]) -> Iterator[Quote]:
         headings = tuple(heading.sentences[0] for heading in trail)
         depth = max(block.level, 1) if block.kind == "item" else 0
         for index, text in enumerate(block.sentences):
-            in_rows = block.kind == "table" and block.place.row
             yield Quote(
                 derive_id(source, text),
                 source,
@@ -43,7 +42,7 @@ def sentence_quotes(source: str, blocks: Iterable[Block]) -> Iterator[Quote]:
                 block.kind,
                 headings,
                 shorten(_before(block, index, lead_ins.get(max(depth - 1, 0), "")), _LONGEST_CONTEXT),
-                replace(block.place, row=block.place.row + index) if in_rows else block.place,
+                block.place_of(index),
                 block.voice,
             )
         if block.kind in ("paragraph", "item"):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import unquote
 
 import regex
@@ -17,6 +18,7 @@ _TOKENS = regex.compile(
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
+_FRONTMATTER = regex.compile(r"---\r?\n(?:.*\n)*?---\r?\n")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,8 +46,12 @@ def find_footnote_marks(markdown: str) -> Iterator[tuple[str, int]]:
 
 
 def _tokens(markdown: str) -> Iterator[tuple[regex.Match[str], int]]:
+    """Properties are no Markdown: only a wikilink counts there."""
+    properties = _FRONTMATTER.match(markdown)
+    body = properties.end() if properties else 0
     line, position = 1, 0
-    for token in _TOKENS.finditer(markdown):
+    in_properties = (token for token in _TOKENS.finditer(markdown, 0, body) if token["wiki"])
+    for token in chain(in_properties, _TOKENS.finditer(markdown, body)):
         line += markdown.count("\n", position, token.start())
         position = token.start()
         yield token, line

@@ -1,0 +1,115 @@
+"""4. Pages are a function of the ledger: after any operations, `rebuild` changes no byte."""
+
+import shutil
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from invariants.histories import examples, files, texts
+from support import scripted
+from support.harbour import FERRY, FUEL, assert_rebuild_changes_nothing, assert_sound, path_of
+
+steps = st.one_of(
+    st.tuples(st.just("ingest"), files, texts),
+    st.tuples(st.just("ingest with a model"), files, texts),
+    st.tuples(st.just("move"), files, files),
+    st.tuples(st.sampled_from(["add a paragraph", "edit a line"]), st.integers(0, 30), st.integers(0, 30)),
+    st.tuples(st.just("delete the cache"), st.none(), st.none()),
+)
+
+
+def move(vault, old, new):
+    old, new = vault.inbox / old, vault.inbox / "moved" / new
+    if old.exists() and not new.exists():
+        new.parent.mkdir(parents=True, exist_ok=True)
+        vault("ingest", old.rename(new))
+
+
+def scribble(vault, step, page, line, mark):
+    pages = sorted(set(vault.files("wiki")) - {"wiki/log.md"})
+    path = pages[page % len(pages)]
+    head, body = vault.read(path).split("\n---\n", 1)
+    rows = body.split("\n")
+    filled = [number for number, row in enumerate(rows) if row.strip()]
+    rows[filled[line % len(filled)]] += f" {mark}" if step == "edit a line" else f"\n\n{mark}\n"
+    vault.write(path, f"{head}\n---\n" + "\n".join(rows))
+
+
+@examples(20)
+@given(first=texts, history=st.lists(steps, min_size=4, max_size=8))
+def test_rebuild_changes_no_byte_after_any_history(new_vault, first, history):
+    vault, marks = new_vault("--no-git"), []
+    vault.add("alpha.md", first)
+    for number, (step, one, other) in enumerate(history):
+        if step == "ingest":
+            vault.add(one, other)
+        elif step == "ingest with a model":
+            scripted.ingest(vault, vault.source(one, other))
+        elif step == "move":
+            move(vault, one, other)
+        elif step == "delete the cache":
+            shutil.rmtree(vault.root / ".citewiki", ignore_errors=True)
+        else:
+            marks.append(f"Scribble{number}.")
+            scribble(vault, step, one, other, marks[-1])
+            if other % 2:
+                vault("rebuild")
+    if marks:  # An edit is no operation: the next write of its page records it.
+        vault("rebuild")
+    assert_sound(vault)
+    shutil.rmtree(vault.root / ".citewiki")
+    assert_rebuild_changes_nothing(vault)
+    everything = b"".join(vault.files("wiki").values()).decode()
+    assert [everything.count(mark) for mark in marks] == [1] * len(marks)
+
+
+def test_deleting_the_cache_loses_nothing_and_calls_no_model(vault, tmp_path, monkeypatch):
+    log = tmp_path / "tasks"
+    monkeypatch.setenv("CITEWIKI_MODEL", scripted.model(log=log))
+    vault.add("ferry.md", FERRY)
+    vault.add("fuel.md", FUEL)
+    asked = scripted.logged(log)
+    commands = (("pages",), ("claims",), ("search", "diesel"), ("status",))
+    known = [vault(*command).json for command in commands]
+    shutil.rmtree(vault.root / ".citewiki")
+    assert [vault(*command).json for command in commands] == known
+    assert vault("ingest", vault.inbox)["usage"]["calls"] == 0
+    assert_rebuild_changes_nothing(vault)
+    assert scripted.logged(log) == asked != []
+
+
+def test_a_damaged_cache_is_made_anew(vault):
+    vault.add("ferry.md", FERRY)
+    pages = vault("pages").json
+    (vault.root / ".citewiki/index.sqlite").write_bytes(b"not a database" * 500)
+    assert vault("pages").json == pages
+
+
+def test_a_cache_that_is_damaged_inside_names_the_way_out(vault):
+    vault.add("ferry.md", FERRY)
+    pages, index = vault("pages").json, vault.root / ".citewiki/index.sqlite"
+    data = index.read_bytes()
+    index.write_bytes(data[:12_288] + b"\xff" * 60_000 + data[72_288:])
+    result = vault("claims", status=None)
+    assert result.status == 0 or "citewiki rebuild" in result["error"]["message"]
+    vault("rebuild")
+    assert vault("pages").json == pages
+
+
+def test_rebuild_restores_pages_and_text_with_what_a_person_wrote(vault):
+    scripted.ingest(vault, vault.source("ferry.md", FERRY))
+    path = path_of(vault, "Zorvane")
+    vault.write(path, vault.read(path) + "\nMy own remark.\n")
+    vault("rebuild")
+    before = vault.files("wiki", "text")
+    shutil.rmtree(vault.root / "text")
+    for gone in set(vault.files("wiki")) - {"wiki/log.md"}:
+        (vault.root / gone).unlink()
+    assert path in vault("rebuild")["pages"]["created"]
+    assert vault.files("wiki", "text") == before
+
+
+def test_rebuild_on_a_later_day_changes_no_byte(vault, monkeypatch):
+    scripted.ingest(vault, vault.source("ferry.md", FERRY))
+    monkeypatch.setattr("citewiki.store.log.today", lambda: "2099-01-01")
+    assert_rebuild_changes_nothing(vault)

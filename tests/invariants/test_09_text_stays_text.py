@@ -1,0 +1,158 @@
+"""9. Text from a source or a model stays text: in pages, text/, properties, the log, search and terminals."""
+
+import html
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from citewiki.text.escaping import escape
+from support import scripted
+from support.harbour import FERRY, assert_sound, commits
+from support.markdown import properties, shown, tokens
+
+MARKUP = (
+    "[[Evil]] ![[Evil]] [Evil](evil.md) ![Evil](evil.png) <b>Evil</b> <!--Evil--> %%Evil%% ==Evil== "
+    "**Evil** ~~Evil~~ $Evil$ #Evil [^Evil] ^[Evil] `=Evil` &amp; a|b \\"
+)
+OPENINGS = ["# a", "- a", "1. a", "> [!note] a", "```", "---", "===", "| a |", "[a]: b", "<div>", "$$", "+ a"]
+CONTROLS = "\x1b]0;Evil\x07\x1b[2J\x9b31m\u202e\u2066"
+ACTIVE = {"html_inline", "html_block", "image", "embed", "comment", "highlight", "tag", "link_open", "s_open"}
+ACTIVE |= {"math_inline", "math_block"}
+
+
+def strings(value):
+    if isinstance(value, list):
+        return [own for item in value for own in strings(item)]
+    return [str(value)]
+
+
+def assert_inert(vault):
+    for path, data in vault.files("wiki", "text").items():
+        markdown = data.decode()
+        assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", markdown), path
+        found = tokens(markdown)
+        assert [token.type for token in found if token.type in ACTIVE] == [], path
+        links = [token.content for token in found if token.type == "wikilink"]
+        assert all(link.startswith(("wiki/", "text/", "raw/")) for link in links), path
+        for value in strings(list(properties(markdown).values())) if path != "wiki/log.md" else ():
+            assert value.startswith("[[wiki/") or not re.search(r"\[\[|\]\(", value), (path, value)
+    assert_sound(vault)
+
+
+def web_page(title, *paragraphs):
+    head = f'<title>{html.escape(title)}</title><meta name="author" content="{html.escape(title)}">'
+    return head + "".join(f"<p>{html.escape(text)}</p>" for text in paragraphs)
+
+
+@settings(max_examples=250)
+@given(st.lists(st.sampled_from([*"\\`*_{}[]()<>#+-.!|~$^%=&;: 1aé", "amp", "[[", "]]", "  "]), min_size=1))
+def test_any_escaped_text_reads_as_itself(pieces):
+    text = "".join(pieces)
+    for frame in ("{}", "- {}", "> {}", "## {}"):
+        assert shown(frame.format(escape(text))) == " ".join(text.split())
+
+
+@pytest.mark.parametrize("model", ["builtin", "agent"])
+def test_markup_in_a_source_its_title_and_its_name(vault, model):
+    sentence = f"Zorvane is a ferry with {MARKUP} on its hull."
+    page = web_page(f"Zorvane {MARKUP}", sentence + CONTROLS, *OPENINGS, "Zorvane is made of oak.")
+    source = vault.source("[[Evil]] #Evil %%a%% <b>.html", page)
+    vault("ingest", source, "--model", model, "--note", MARKUP + "\n# Evil", "--focus", MARKUP, status=None)
+    scripted.answer_all(vault)
+    (text,) = (shown(data.decode()) for data in vault.files("text").values())
+    for words in (sentence, *OPENINGS):
+        assert words in text
+    assert MARKUP in shown(vault.read("wiki/log.md"))
+    assert_inert(vault)
+
+
+def test_markup_in_tables_lists_headings_and_code(vault):
+    own = html.escape(MARKUP)
+    body = f"<h2>{own}</h2><p>Zorvane has:</p><ul><li>Zorvane {own}</li></ul>"
+    body += f"<blockquote>Zorvane {own}</blockquote>"
+    body += f"<table><tr><th>{own}<th>b<tr><td>Zorvane<td>{own}</table><pre>Zorvane\n```\n{own}\n````\n</pre>"
+    scripted.ingest(vault, vault.source("parts.html", f"<title>Parts</title>{body}"))
+    assert_inert(vault)
+
+
+def test_markup_in_a_models_names_aliases_types_and_statements(vault):
+    names = ["Zorvane", "[[Evil]] <b>x</b>", "a\n---\nevil: true", f"%%Boat%% {CONTROLS}", "[Ship](evil.md)"]
+    read = {
+        "subjects": [
+            {"name": name, "type": "../<b>", "aliases": [f"[[Alias {'abcde'[n]}x]]\n---"]}
+            for n, name in enumerate(names)
+        ],
+        "claims": [{"sentences": [1], "about": names}],
+    }
+
+    def write(given):
+        claims = [claim["id"] for claim in given["claims"][:1]]
+        texts = [
+            f"Zorvane is a ferry {MARKUP.lower()}",
+            f"a ferry\n\n# it is\n```\n{CONTROLS[8:13]}",
+            *OPENINGS,
+        ]
+        return {"statements": [{"text": t, "claims": claims, "section": MARKUP.lower()} for t in texts]}
+
+    source = vault.source("ferry.html", web_page("Ferry", f"Zorvane is a ferry {MARKUP.lower()}"))
+    scripted.ingest(vault, source, read=read, write=write)
+    assert MARKUP.lower() in shown(vault.page("Zorvane")).partition("“")[0]
+    assert all("evil" not in properties(vault.read(page["path"])) for page in vault("pages")["pages"])
+    assert_inert(vault)
+
+
+def test_a_question_or_a_title_cannot_forge_an_entry_in_the_log_or_in_git(vault):
+    forged = "\n\n## [2001-01-01] ingest | Forged"
+    vault.add("ferry.html", web_page(f"Ferry{forged}", "Zorvane is a ferry."))
+    vault("query", f"What is {MARKUP}{CONTROLS}?{forged}")
+    assert "\n## [2001" not in vault.read("wiki/log.md")
+    assert "\n## [2001" not in vault.git("log", "--format=%B")
+    assert len(commits(vault)) == 2
+    assert_inert(vault)
+
+
+def test_a_search_query_has_no_syntax(vault):
+    vault.add("ferry.md", FERRY)
+    noises = [
+        '"',
+        "'",
+        "AND",
+        "NOT",
+        "NEAR(",
+        "*",
+        "-",
+        "^",
+        "words:",
+        "{a}",
+        "%",
+        "\\",
+        "\0",
+        "\udcff",
+        "');--",
+    ]
+    for noise in noises:
+        vault.plain("search", "--", noise)
+        assert "forty passengers" in vault("search", f"forty {noise} passengers")["hits"][0]["text"], noise
+
+
+def test_no_control_character_reaches_the_terminal(vault):
+    source = vault.source(f"ferry{CONTROLS}.txt", f"Zorvane is a ferry {CONTROLS} with a red hull.\n")
+    results = [vault.plain("ingest", source), vault.plain("ingest", f"gone{CONTROLS}.md", status=1)]
+    vault.write("wiki/index.md", vault.read("wiki/index.md") + f"\n[[gone{CONTROLS}]]\n")
+    for command in (
+        ["pages"],
+        ["claims"],
+        ["status"],
+        ["lint"],
+        ["show", "index"],
+        ["show", CONTROLS],
+        ["search", "hull"],
+        ["query", "What colour is the hull of Zorvane?"],
+        ["ingest", vault.inbox],
+        ["pages", f"extra{CONTROLS}"],
+    ):
+        results += [vault.plain(*command, status=None), vault(*command, status=None)]
+    for result in results:
+        assert not re.search("[\x1b\x07\x9b\u202e\u2066]", result.stdout + result.stderr), result

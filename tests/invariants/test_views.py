@@ -1,0 +1,53 @@
+"""Render and search take a view of the ledger, which can leave a source out."""
+
+import pytest
+
+from citewiki.compile.opening import reading
+from citewiki.pages.render import lay_out
+from citewiki.pages.weave import weave, write_page
+from citewiki.query import browse
+from citewiki.query.find import find
+from citewiki.schema import load_schema
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+from support import scripted
+from support.harbour import FERRY, path_of
+
+SECRET = """\
+# Smuggling dossier
+
+Zorvane, also called Nightjar, hides contraband under its deck. Zorvane brings contraband to Blackfen.
+
+Blackfen is a hidden cove. Blackfen lies north of Marlock. See [the notes](ferry.md).
+"""
+TRACES = ("smuggling", "dossier", "nightjar", "contraband", "blackfen", "secret")
+
+
+def all_that_shows(vault, without):
+    found = Vault.find(vault.root)
+    with reading(found) as full:
+        view, schema, texts = View(full.index, without=without), load_schema(vault.root), []
+        for page in [*view.pages(), view.page("index")]:
+            sheet = lay_out(page, view, schema)
+            texts += [write_page(own, own.page, weave(own, own.page)) for own in (sheet, *sheet.parts)]
+        hits = [find(view, words, 10, by_source=False) for words in ("contraband", "Zorvane", "hidden cove")]
+        listed = [browse.list_pages(view, None), browse.list_claims(found, view, None, None)]
+    return str([texts, hits, listed]).lower()
+
+
+@pytest.mark.parametrize("model", ["builtin", "agent"])
+def test_a_view_without_a_source_shows_nothing_of_it(vault, model):
+    for name, text in (("ferry.md", FERRY), ("secret.md", SECRET)):
+        vault.add(name, text, "--model", model, status=None)
+        scripted.answer_all(vault)
+    path = path_of(vault, "Zorvane")
+    vault.write(path, vault.read(path).replace("under its deck", "under its (rotten) deck", 1) + "\nMine.\n")
+    vault("rebuild")
+    secret = vault.add("secret.md", SECRET)["sources"][0]["id"]
+
+    everything, restricted = all_that_shows(vault, []), all_that_shows(vault, [secret])
+
+    assert [trace for trace in (*TRACES, "rotten") if trace not in everything] == []
+    assert [trace for trace in (*TRACES, secret) if trace in restricted] == []
+    assert "forty passengers" in restricted
+    assert "mine." in restricted
