@@ -17,6 +17,7 @@ from pathlib import Path
 from citewiki.store import ledger
 from citewiki.store.vault import Vault
 
+ONE_SLOW_CALL = ("--parallel", "1", "--timeout", "1800")
 NOTES = {
     "ferry.md": """# The Marlow ferry
 
@@ -44,9 +45,7 @@ def main() -> None:
         sources = options.data.resolve() if options.data else write_notes(Path(scratch, "notes"))
         address = ["--base-url", options.base_url] if options.base_url else []
         citewiki(Path(scratch), "init", str(vault))
-        result = citewiki(
-            vault, "ingest", str(sources), "--model", options.model, "--parallel", "1", *address
-        )
+        result = citewiki(vault, "ingest", str(sources), "--model", options.model, *ONE_SLOW_CALL, *address)
         report(vault, result)
 
 

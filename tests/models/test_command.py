@@ -17,7 +17,7 @@ prompt = sys.stdin.buffer.read()
 task = json.loads(prompt)
 with pathlib.Path(__file__).with_suffix(".log").open("ab") as log:
     log.write(prompt)
-good = json.dumps(faithful(task["input"]))
+good = json.dumps(faithful(task["kind"], task["input"]))
 
 def say(text):
     sys.stdout.buffer.write(text if isinstance(text, bytes) else text.encode())

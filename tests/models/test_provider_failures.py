@@ -17,13 +17,12 @@ from support.provider_server import (
     Rejected,
     Silence,
     Stopped,
-    faithful,
     key_of,
 )
 
 
 def about_ferry(trouble):
-    return lambda call: trouble if "Marlow" in call.turns[0] else faithful(call.input)
+    return lambda call: trouble if "Marlow" in call.turns[0] else call.good_reply
 
 
 def by_name(result):
@@ -184,7 +183,7 @@ def test_a_failed_task_alone_is_asked_again(vault, server, ferry, light):
 
 
 def test_a_failed_write_keeps_the_read(vault, server, ferry):
-    server.script = lambda call: Stopped("refusal") if call.kind == "write" else faithful(call.input)
+    server.script = lambda call: Stopped("refusal") if call.kind == "write" else call.good_reply
     vault("ingest", ferry, *server.options("openai"), status=1)
     server.first()
 
@@ -214,8 +213,8 @@ def test_a_task_that_does_not_fit_is_split_and_nothing_is_lost(new_vault, server
     whole("ingest", ferry, *server.options(provider))
 
     def one_at_a_time(call):
-        items = call.input.get("sentences") or call.input.get("claims", [])
-        return trouble if len(items) > 1 else faithful(call.input)
+        items = call.input.get({"read": "sentences", "write": "claims"}.get(call.kind), [])
+        return trouble if len(items) > 1 else call.good_reply
 
     server.script = one_at_a_time
     server.calls.clear()

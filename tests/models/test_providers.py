@@ -11,7 +11,6 @@ from support.provider_server import (
     KEY_VARIABLES,
     PROMPT_TOKENS,
     Rejected,
-    faithful,
     key_of,
 )
 
@@ -68,7 +67,7 @@ def test_schemas_keep_the_strict_rules(vault, server, provider, ferry):
 
 
 def test_a_server_that_takes_no_schema_gets_it_in_the_instructions(vault, server, provider, ferry):
-    server.script = lambda call: Rejected("schema") if call.schema else faithful(call.input)
+    server.script = lambda call: Rejected("schema") if call.schema else call.good_reply
 
     vault("ingest", ferry, *server.options(provider))
 
@@ -143,7 +142,7 @@ def test_calls_are_parallel_up_to_the_bound(vault, server):
         if call.kind == "read":
             three.wait()
         under_way.remove(call)
-        return faithful(call.input)
+        return call.good_reply
 
     server.script = in_threes
     for name in ("Alder", "Birch", "Cedar", "Damson", "Elm", "Fir"):

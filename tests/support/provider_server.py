@@ -10,6 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from support import scripted
+
 KEY_VARIABLES = {
     "anthropic": "ANTHROPIC_API_KEY",
     "openai": "OPENAI_API_KEY",
@@ -17,6 +19,7 @@ KEY_VARIABLES = {
     "azure": "AZURE_OPENAI_API_KEY",
     "ollama": "OLLAMA_API_KEY",
 }
+KINDS = {"read": {"subjects", "claims"}, "write": {"statements", "drop"}, "check": {"verdicts"}}
 PROMPT_TOKENS, CACHED_TOKENS, COMPLETION_TOKENS = 100, 60, 7
 
 
@@ -36,7 +39,16 @@ class Call:
 
     @property
     def kind(self):
-        return "read" if "sentences" in self.input else "write" if "page" in self.input else "other"
+        """Told from the reply's fields, since not every wire format names the schema."""
+        schema = (
+            self.schema or json.JSONDecoder().raw_decode(self.system, self.system.index('{"properties"'))[0]
+        )
+        fields = set(schema["properties"])
+        return next((kind for kind, own in KINDS.items() if fields >= own), "other")
+
+    @property
+    def good_reply(self):
+        return faithful(self.kind, self.input)
 
     @property
     def key(self):
@@ -79,10 +91,12 @@ class Raw(Trouble):
     headers: dict = field(default_factory=dict)
 
 
+@dataclass
 class Silence(Trouble):
     """No response for as long as the server runs."""
 
 
+@dataclass
 class HangUp(Trouble):
     """The connection is closed with no response."""
 
@@ -91,18 +105,14 @@ def key_of(provider):
     return f"sk-test-{provider}-0123456789abcdef"
 
 
-def faithful(task_input):
+def faithful(kind, task_input):
     """A good reply: every sentence is a claim about the title's first word, and is said again as it is."""
-    if "sentences" in task_input:
+    if kind == "read":
         sentences = task_input["sentences"]
         subject = task_input["source"]["title"].split()[0]
         claims = [{"sentences": [sentence["n"]], "about": [subject]} for sentence in sentences]
         return {"subjects": [{"name": subject, "type": "concept"}], "claims": claims}
-    if "page" in task_input:
-        return {"statements": [{"text": c["quote"], "claims": [c["id"]]} for c in task_input["claims"]]}
-    if "statements" in task_input:
-        return {"verdicts": [{"id": each["id"], "supported": True} for each in task_input["statements"]]}
-    return {}
+    return scripted.reply({"kind": kind, "input": task_input})
 
 
 class ProviderServer(ThreadingHTTPServer):
@@ -110,7 +120,7 @@ class ProviderServer(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.script = lambda call: faithful(call.input)
+        self.script = lambda call: call.good_reply
         self.calls = []
         self.closing = threading.Event()
 
@@ -133,7 +143,7 @@ class ProviderServer(ThreadingHTTPServer):
     def first(self, *replies):
         """Give these to the next calls, one each, and good replies from then on."""
         waiting = list(replies)
-        self.script = lambda call: waiting.pop(0) if waiting else faithful(call.input)
+        self.script = lambda call: waiting.pop(0) if waiting else call.good_reply
 
     def asked(self, kind):
         return [call for call in self.calls if call.kind == kind]

@@ -117,7 +117,9 @@ def _halves(task: Task[ReplyShape]) -> list[Task[ReplyShape]]:
 def _merge(first: Json, second: Json) -> Json:
     """Lists are joined, without what both halves said alike. Of other values the first stands."""
     merged = {**second, **first}
-    for key, items in first.items():
-        if isinstance(items, list):
-            merged[key] = items + [item for item in second.get(key) or () if item not in items]
+    for key, value in first.items():
+        if isinstance(value, list):
+            merged[key] = value + [item for item in second.get(key) or () if item not in value]
+        elif isinstance(value, dict):
+            merged[key] = _merge(value, second.get(key) or {})
     return merged
