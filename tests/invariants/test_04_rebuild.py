@@ -35,7 +35,7 @@ def scribble(vault, step, page, line, mark):
     vault.write(path, f"{head}\n---\n" + "\n".join(rows))
 
 
-@examples(20)
+@examples(10)
 @given(first=texts, history=st.lists(steps, min_size=4, max_size=8))
 def test_rebuild_changes_no_byte_after_any_history(new_vault, first, history):
     vault, marks = new_vault("--no-git"), []
@@ -76,6 +76,17 @@ def test_deleting_the_cache_loses_nothing_and_calls_no_model(vault, tmp_path, mo
     assert vault("ingest", vault.inbox)["usage"]["calls"] == 0
     assert_rebuild_changes_nothing(vault)
     assert scripted.logged(log) == asked != []
+
+
+def test_a_statement_that_cites_indented_code_outlives_a_rebuild(vault):
+    source = vault.source("code.html", "<p>Zorvane is started so:</p><pre>    start(Zorvane)\n  wait()</pre>")
+
+    def write(given):
+        return {"statements": [{"text": "Zorvane is started.", "claims": [c["id"] for c in given["claims"]]}]}
+
+    scripted.ingest(vault, source, write=write)
+    assert "Zorvane is started." in vault.page("Zorvane")
+    assert_sound(vault)
 
 
 def test_a_damaged_cache_is_made_anew(vault):

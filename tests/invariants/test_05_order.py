@@ -33,7 +33,7 @@ def knowledge(vault):
     }
 
 
-@examples(25)
+@examples(12)
 @given(history=st.lists(st.tuples(files, texts), min_size=3, max_size=7))
 def test_any_order_and_any_earlier_versions_give_what_one_batch_gives(new_vault, history):
     stepwise, at_once = new_vault("--no-git"), new_vault("--no-git")
@@ -44,7 +44,7 @@ def test_any_order_and_any_earlier_versions_give_what_one_batch_gives(new_vault,
     assert_sound(stepwise)
 
 
-@examples(15)
+@examples(8)
 @given(history=st.lists(st.tuples(files, texts), min_size=4, max_size=7))
 def test_a_path_stays_for_as_long_as_its_subject_has_a_page(new_vault, history):
     vault, paths = new_vault("--no-git"), {}

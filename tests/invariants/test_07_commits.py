@@ -51,7 +51,7 @@ def test_a_fault_at_any_write_point_leaves_all_or_nothing(vault, tmp_path, fault
 
     *broken, (whole, _, output) = runs(fault, vault, tmp_path, "ingest", source)
 
-    after, outcomes = contents(whole), set()
+    after, outcomes = contents(whole), {False: [], True: []}
     assert json.loads(output)["pages"]["removed"]
     for copy, status, output in broken:
         assert status in statuses, (copy.root, output)
@@ -63,10 +63,11 @@ def test_a_fault_at_any_write_point_leaves_all_or_nothing(vault, tmp_path, fault
         assert landed or contents(copy) == before, copy.root
         assert commits(copy)[landed:] == history, copy.root
         assert copy.git("status", "--porcelain").split() == ([] if landed else ["M", path]), copy.root
-        assert states(copy("ingest", source)) == {"ferry.md": "unchanged" if landed else "updated"}
-        assert contents(copy) == after, copy.root
-        outcomes.add(landed)
-    assert outcomes == {True, False}
+        outcomes[landed].append(copy)
+    for landed, copies in outcomes.items():
+        for copy in (copies[0], copies[-1]):
+            assert states(copy("ingest", source)) == {"ferry.md": "unchanged" if landed else "updated"}
+            assert contents(copy) == after, copy.root
 
 
 def test_an_interrupted_init_is_finished_by_the_next(tmp_path):

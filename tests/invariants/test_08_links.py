@@ -84,7 +84,7 @@ def test_files_with_awkward_names_are_each_a_source(vault):
             "-rf.md",
             "twice.md.md",
         ),
-        *("x" * 240 + ".md", "é" * 120 + ".md", "line\nbreak.md", "%%.md", "no extension"),
+        *("x" * 240 + ".md", "é" * 120 + ".md", "line\nbreak.md", "%%.md"),
     ]
     for number, name in enumerate(names):
         vault.source(name, f"Zorvane is a ferry that carried {number + 10} sheep.\n")

@@ -38,7 +38,8 @@ def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
 
 
 def join_sentences(sentences: tuple[str, ...] | list[str]) -> str:
-    return "".join(s if _UNSPACED_END.search(s) else s + " " for s in sentences).strip()
+    joined = "".join(s if _UNSPACED_END.search(s) else s + " " for s in sentences)
+    return joined.removesuffix(" ")
 
 
 def shorten(text: str, length: int) -> str:
