@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from citewiki.compile.change import Change, changing
 from citewiki.compile.desk import Desk
 from citewiki.compile.publish import publish
+from citewiki.compile.reconciling.groups import choose, close_pairs, most_quotes, oldest_first, outside
+from citewiki.compile.reconciling.verdicts import conflict_id
 from citewiki.errors import CitewikiError
 from citewiki.records.conflicts import PERSON, Conflict
 from citewiki.records.sources import Quote
@@ -54,7 +56,8 @@ class ConflictInfo:
 
 
 def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
-    return [_info(view, conflict) for conflict in conflicts.every(view)]
+    known = conflicts.every(view)
+    return [*(_info(view, conflict) for conflict in known), *(_undecided(view, known) if candidates else ())]
 
 
 def settle(desk: Desk, conflict: str, *, keep: str | None, note: str) -> ConflictInfo:
@@ -69,6 +72,19 @@ def dismiss(desk: Desk, conflict: str, *, note: str) -> ConflictInfo:
     with changing(desk) as change:
         found = _find(change.view, conflict)
         return _decide(change, "dismiss", replace(found, state="dismissed", holds=""), note)
+
+
+def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
+    """The other groups that one ingest of all sources would make."""
+    sources = [source.id for source in view.sources()]
+    room = max(most_quotes(view, sources), 2) - sum(len(conflict.sides) for conflict in known)
+    groups = choose(outside(close_pairs(view, sources, {}), known), room).groups
+    return [
+        ConflictInfo(
+            conflict_id(tuple(group)), "candidate", "", [_side(view, q) for q in oldest_first(view, group)]
+        )
+        for group in groups
+    ]
 
 
 def _find(view: View, name: str) -> Conflict:

@@ -1,0 +1,160 @@
+"""Measures how many real conflicts reach `reconcile`, how many `builtin` finds, and what it costs.
+
+    python benchmarks/conflicts.py --data FOLDER [--only PART]
+
+FOLDER holds conflicts/*.jsonl, hotpotqa/corpus.jsonl and peps/docs/*.rst. Every figure comes from a real
+ingest. The model is a script that files a third of the sentences and finds no conflict, so it shows
+what a model is asked, and never how well one answers. The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import json
+import random
+import sys
+import tempfile
+import time
+from pathlib import Path
+from unittest import mock
+
+from citewiki import Wiki
+from citewiki.ingest import land
+
+SETS = {"revisions": 0.5, "wikicontradict": 0.25}
+TITLES = {
+    "the same title": lambda title, side, number: title,
+    "meaningless titles": lambda title, side, number: f"Note {2 * number + (side == 'b')}",
+}
+MANYLINUX = ["pep-0513.rst", "pep-0571.rst", "pep-0599.rst", "pep-0600.rst"]
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def report(measure, value, *, least=None, most=None):
+    met = (least is None or value >= least) and (most is None or value <= most)
+    target = f"at least {least}" if least is not None else f"at most {most}" if most is not None else ""
+    print(f"{measure:<84}{value:>8.3g}  {target}{'' if met else '  MISSED'}", flush=True)
+    return met
+
+
+def write_note(folder, name, title, text):
+    folder.mkdir(exist_ok=True)
+    (folder / f"{name}.md").write_text(f"# {title}\n\n{text}\n", "utf-8")
+
+
+def write_passages(data, folder):
+    for number, passage in enumerate(rows(data / "hotpotqa/corpus.jsonl")):
+        write_note(folder, f"passage-{number}", passage["title"], passage["text"])
+
+
+def pairs_in(groups):
+    names = [{Path(side.origin).stem for side in group.sides} for group in groups]
+    return {name[2:] for own in names for name in own if name.startswith("a-") and f"b-{name[2:]}" in own}
+
+
+def alarms(data, scratch):
+    write_passages(data, scratch / "in")
+    wiki = Wiki.init(scratch / "vault", git=False)
+    wiki.ingest(scratch / "in", model="builtin")
+    yield report("Alarms on hotpotqa alone", len(wiki.conflicts()), most=5)
+
+
+def pairs(data, scratch):
+    for number, (titled, title_of) in enumerate(TITLES.items()):
+        (scratch / str(number)).mkdir()
+        yield from hidden_pairs(data, scratch / str(number), titled, title_of)
+
+
+def hidden_pairs(data, scratch, titled, title_of):
+    """One side of each pair is in the wiki, among the passages, when the other sides arrive."""
+    write_passages(data, scratch / "a")
+    cases = [(name, pair) for name in SETS for pair in rows(data / f"conflicts/{name}.jsonl")]
+    for number, (_, pair) in enumerate(cases):
+        for side in "ab":
+            write_note(scratch / side, f"{side}-{number}", title_of(pair["title"], side, number), pair[side])
+    wiki = Wiki.init(scratch / "vault", git=False)
+    for side in "ab":
+        wiki.ingest(scratch / side, model="builtin")
+    groups = wiki.conflicts(candidates=True)
+    reached, found = pairs_in(groups), pairs_in(wiki.conflicts())
+    yield report(f"With {titled}: pairs that reach reconcile", len(reached) / len(cases), least=0.95)
+    quotes = sum(len(group.sides) for group in groups)
+    yield report("  quotes for each claim", quotes / len(wiki.claims()), most=2)
+    strays = sum(not pairs_in([conflict]) for conflict in wiki.conflicts())
+    yield report("  conflicts that hold no real pair", strays)
+    for name, least in SETS.items():
+        own = {str(number) for number, case in enumerate(cases) if case[0] == name}
+        yield report(f"  {name}: reach reconcile", len(own & reached) / len(own))
+        yield report(f"  {name}: found by builtin", len(own & found) / len(own), least=least)
+
+
+def peps(data, scratch):
+    spent = []
+
+    def timed(*arguments, step=land.reconcile):
+        start = time.process_time()
+        step(*arguments)
+        spent.append(time.process_time() - start)
+
+    wiki = Wiki.init(scratch / "vault", git=False)
+    start = time.process_time()
+    with mock.patch.object(land, "reconcile", timed):
+        wiki.ingest(data / "peps/docs", model="builtin")
+    rest = time.process_time() - start - sum(spent)
+    yield report(
+        "All PEPs: CPU time of reconcile ÷ that of the rest of the ingest", sum(spent) / rest, most=0.25
+    )
+    yield report("  alarms", len(wiki.conflicts()))
+    quotes = sum(len(group.sides) for group in wiki.conflicts(candidates=True))
+    yield report("  quotes for each claim", quotes / len(wiki.claims()), most=2)
+
+
+def file_a_third(given):
+    name = given["source"]["title"]
+    claims = [{"sentences": [sentence["n"]], "about": [name]} for sentence in given["sentences"][::3]]
+    return {"subjects": [{"name": name}], "claims": claims}
+
+
+def reconcile_tasks(wiki, files):
+    """Those of one ingest, as far as `reconcile`."""
+    wiki.ingest(*files, model="agent")
+    tasks = []
+    while (task := wiki.next_task().task) and task.kind in ("read", "link", "reconcile"):
+        tasks += [task] * (task.kind == "reconcile")
+        wiki.submit_task(task.id, json.dumps(file_a_third(task.input) if task.kind == "read" else {}))
+    return tasks
+
+
+def tokens(data, scratch):
+    files = sorted((data / "peps/docs").glob("*.rst"))
+    for count in (12, 30):
+        others = random.Random(count).sample([own for own in files if own.name not in MANYLINUX], count - 4)
+        batch = others + [own for own in files if own.name in MANYLINUX]
+        tasks = reconcile_tasks(Wiki.init(scratch / str(count), git=False), batch)
+        parts = [[task.instructions, task.input, task.reply_schema] for task in tasks]
+        asked = len(json.dumps(parts, ensure_ascii=False, separators=(",", ":")))
+        given = sum(len(own.read_text("utf-8")) for own in batch)
+        yield report(
+            f"{count} PEPs: characters of reconcile's prompts ÷ those of the sources", asked / given, most=0.4
+        )
+        texts = [json.dumps(group) for task in tasks for group in task.input["groups"]]
+        met = sum("should not attempt to" in text and "should attempt to verify" in text for text in texts)
+        yield report("  groups that set 'should not verify' against 'should verify'", met, least=1)
+
+
+def main():
+    parts = {part.__name__: part for part in (pairs, alarms, peps, tokens)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    met = []
+    for name in [options.only] if options.only else parts:
+        with tempfile.TemporaryDirectory() as scratch:
+            met += parts[name](options.data.resolve(), Path(scratch))
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,150 @@
+"""The `reconcile` tasks, and the one further round in which a model gets what it asked for."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from citewiki.compile.change import Change
+from citewiki.compile.reconciling.groups import Group, count_shared, oldest_first
+from citewiki.compile.reconciling.neighbours import Neighbours
+from citewiki.records.reconciling import FoundConflict, MoreWanted, ReconcileReply
+from citewiki.records.sources import Quote
+from citewiki.records.tasks import Json, Task
+from citewiki.schema.instructions import instructions
+from citewiki.store import conflicts
+from citewiki.store.view import View
+from citewiki.text.sentences import join_sentences, shorten
+
+_TASK_LENGTH = 24_000
+_BEFORE_LENGTH, _HEADING_LENGTH = 100, 60
+_MOST_REQUESTS, _MOST_SEARCHES, _HITS, _SECTION_REACH, _SECTION_LENGTH = 3, 2, 2, 4, 900
+
+
+@dataclass
+class Hearing:
+    """A group, and what its replier made of it."""
+
+    quotes: Group
+    sections: dict[str, str] = field(default_factory=dict)
+    """The text around a quote, by the quote's id."""
+    found: list[FoundConflict] = field(default_factory=list)
+    by: str = ""
+    saw: tuple[str, ...] = ()
+
+
+def hear(change: Change, groups: list[Group]) -> list[Hearing]:
+    groups = sorted((oldest_first(change.view, group) for group in groups), key=lambda own: own[-1].source)
+    hearings = [Hearing(group) for group in groups]
+    change.desk.each(lambda bundle: _hear(change, bundle), list(_bundles(hearings)))
+    return hearings
+
+
+def quote_length(quote: Quote) -> int:
+    """Characters that the quote adds to a task."""
+    return len(json.dumps({"n": 1, "source": "s10"} | _shown(quote), ensure_ascii=False))
+
+
+def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
+    bundle: list[Hearing] = []
+    length = 0
+    for hearing in hearings:
+        if length > _TASK_LENGTH:
+            yield bundle
+            bundle, length = [], 0
+        bundle.append(hearing)
+        length += sum(map(quote_length, hearing.quotes))
+    if bundle:
+        yield bundle
+
+
+def _hear(change: Change, bundle: list[Hearing]) -> None:
+    reply = _ask(change, bundle, {})
+    wishes = {wish.group: wish for wish in reply.more if 1 <= wish.group <= len(bundle)}
+    if refused := len(wishes) - _MOST_REQUESTS if len(wishes) > _MOST_REQUESTS else 0:
+        change.warnings.append(
+            f"reconcile: the model judged {refused} of the groups without the more that it asked for."
+        )
+    granted = list(wishes.values())[:_MOST_REQUESTS]
+    for wish in granted:
+        _supply(change.view, bundle[wish.group - 1], wish)
+    if granted:
+        _ask(change, [bundle[wish.group - 1] for wish in granted], {"last": True})
+
+
+def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileReply:
+    view = change.view
+    sources = dict.fromkeys(quote.source for hearing in bundle for quote in hearing.quotes)
+    keys = {source: f"s{number}" for number, source in enumerate(sources, 1)}
+    known = [conflicts.touching(view, hearing.quotes) for hearing in bundle]
+    asked = [[own for own in near if own.state != "possible"][:1] for near in known]
+    groups = [
+        {"group": number, "quotes": _quotes(hearing, keys)} | {"asked": own.question for own in earlier}
+        for number, (hearing, earlier) in enumerate(zip(bundle, asked, strict=True), 1)
+    ]
+    given = {
+        "sources": {key: _source(view, source) for source, key in keys.items()},
+        "groups": groups,
+    } | extra
+    shaped_by = (*(own for earlier in asked for own in earlier), *bundle)
+    saw = tuple(sorted({*sources, *(source for own in shaped_by for source in own.saw)}))
+    answer = change.desk.ask(
+        Task("reconcile", instructions("reconcile", change.schema), given, ReconcileReply, saw)
+    )
+    for hearing in bundle:
+        hearing.found, hearing.by, hearing.saw = [], answer.by, saw
+    for found in answer.content.sound(given):
+        bundle[found.group - 1].found.append(found)
+    change.warnings += [f"reconcile: a finding was left out. {flaw}" for flaw in answer.content.flaws(given)]
+    return answer.content
+
+
+def _quotes(hearing: Hearing, keys: dict[str, str]) -> list[Json]:
+    return [
+        {"n": number, "source": keys[quote.source]} | _shown(quote, hearing.sections.get(quote.id, ""))
+        for number, quote in enumerate(hearing.quotes, 1)
+    ]
+
+
+def _shown(quote: Quote, section: str = "") -> Json:
+    return _present(
+        heading=shorten("".join(quote.headings[-1:]), _HEADING_LENGTH),
+        before="" if section else shorten(quote.before, _BEFORE_LENGTH),
+        text=quote.text,
+        mark=quote.mark or "",
+        speaker="a language model" if quote.voice == "model" else quote.place.speaker,
+        section=section,
+    )
+
+
+def _source(view: View, source: str) -> Json:
+    about = view.source(source).metadata
+    successors = ", ".join(other.metadata.short_title for other in view.successors(source))
+    return _present(
+        title=about.title,
+        label=about.label,
+        about=next((name for _, name, main in view.named_by(source) if main), ""),
+        date=about.date,
+        standing=f"Superseded by {successors}" if successors else about.standing,
+    )
+
+
+def _present(**fields: str) -> Json:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _supply(view: View, hearing: Hearing, wish: MoreWanted) -> None:
+    for number, quote in enumerate(hearing.quotes, 1):
+        if number in wish.around:
+            hearing.sections[quote.id] = _section(view, quote)
+    for query in wish.search[:_MOST_SEARCHES]:
+        hits = Neighbours(view, ()).search(query, _HITS + len(hearing.quotes))
+        hearing.quotes += [hit for hit in hits if not count_shared(hearing.quotes, [hit])][:_HITS]
+
+
+def _section(view: View, quote: Quote) -> str:
+    """As many sentences on both sides of the quote as fit."""
+    section = [own for own in view.sentences(quote.source) if own.headings == quote.headings]
+    at = next((index for index, own in enumerate(section) if conflicts.overlap(own, quote)), 0)
+    windows = (section[max(at - reach, 0) : at + reach + 1] for reach in range(_SECTION_REACH, 0, -1))
+    texts = [join_sentences([own.text for own in window]) for window in windows]
+    return next((text for text in texts if len(text) <= _SECTION_LENGTH), texts[-1])

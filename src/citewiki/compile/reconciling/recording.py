@@ -1,0 +1,86 @@
+"""Entering a verdict among the conflicts that stand. A person outranks a model, and a model `builtin`."""
+
+from dataclasses import replace
+
+from citewiki import builtin
+from citewiki.compile.change import Change
+from citewiki.compile.reconciling.asking import Hearing
+from citewiki.compile.reconciling.groups import count_shared, oldest_first
+from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION, conflict_id
+from citewiki.gate.reading.passage import read
+from citewiki.records.conflicts import PERSON, Conflict
+from citewiki.records.sources import Quote
+from citewiki.store import conflicts
+from citewiki.store.view import View
+from citewiki.text.names import folded_words
+
+_SAME_QUESTION = 0.6
+
+
+def withdraw_guesses(change: Change, hearing: Hearing) -> None:
+    """Drop what `builtin` held possible among quotes that a model has now judged."""
+    for old in conflicts.touching(change.view, hearing.quotes):
+        if old.by == builtin.NAME != hearing.by and count_shared(hearing.quotes, old.sides) > 1:
+            change.drop_conflict(old)
+
+
+def record(change: Change, new: Conflict) -> None:
+    for old in conflicts.touching(change.view, new.sides):
+        if _rank(old) > _rank(new):
+            new = _beyond(old, new)
+    if len({side.source for side in new.sides}) < 2:
+        return
+    for old in conflicts.touching(change.view, new.sides):
+        if _rank(old) == _rank(new) and _is_one_question(old, new):
+            change.drop_conflict(old)
+            new = _joined(change.view, old, new)
+    if conflicts.find(change.view, new.id):
+        new = replace(new, id=conflict_id(new.sides, new.question))
+    change.put_conflict(new)
+
+
+def _rank(conflict: Conflict) -> int:
+    return {builtin.NAME: 0, PERSON: 2}.get(conflict.by, 1)
+
+
+def _beyond(decided: Conflict, new: Conflict) -> Conflict:
+    """Of the sides that were decided, or that repeat those, one is enough to set against new ones."""
+    said = [folded_words(side.text) for side in decided.sides]
+    known = [s for s in new.sides if count_shared(decided.sides, [s]) or folded_words(s.text) in said]
+    if len(known) < 2:
+        return new
+    kept = next((side for side in known if side.id == decided.holds), known[0])
+    sides = tuple(side for side in new.sides if side == kept or side not in known)
+    new = replace(new, id=conflict_id(sides), sides=sides)
+    return _reopened(new) if new.holds and new.holds not in {side.id for side in sides} else new
+
+
+def _is_one_question(old: Conflict, new: Conflict) -> bool:
+    ours, theirs = ({word.stem for word in read(own.question).words if word.is_content} for own in (old, new))
+    is_alike = len(ours & theirs) >= _SAME_QUESTION * len(ours | theirs)
+    return is_alike or count_shared(old.sides, new.sides) > 1
+
+
+def _joined(view: View, old: Conflict, new: Conflict) -> Conflict:
+    """The new verdict stands where it saw every side or agrees with the old one. Otherwise it is open."""
+    unseen: list[Quote] = [side for side in old.sides if not count_shared(new.sides, [side])]
+    joined = replace(
+        new,
+        id=old.id,
+        question=new.question if old.question == NEUTRAL_QUESTION else old.question,
+        sides=tuple(oldest_first(view, [*new.sides, *unseen])),
+        saw=tuple(sorted({*old.saw, *new.saw})),
+    )
+    if not unseen:
+        return joined
+    if old.state != new.state:
+        return _reopened(joined)
+    if old.holds not in {side.id for side in unseen}:
+        return joined
+    if new.holds in {side.id for side in old.sides}:
+        return replace(joined, holds=old.holds, note=old.note)
+    return _reopened(joined)
+
+
+def _reopened(conflict: Conflict) -> Conflict:
+    return replace(conflict, state="open", holds="", note="")

@@ -1,0 +1,58 @@
+"""The reply to `reconcile`. `schema/prompts/reconcile.md` explains the fields to the model."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from citewiki.records.tasks import Json, ReplyShape
+
+
+class FoundConflict(BaseModel):
+    group: int
+    sides: list[int] = []
+    question: str = ""
+    state: Literal["open", "replaced", "qualified", "source-error", "possible"] = "open"
+    holds: int | None = None
+    grounds: str = ""
+    note: str = ""
+
+    def flaw(self, groups: dict[int, Json]) -> str | None:
+        if self.group not in groups:
+            return f"group: there is no group {self.group}"
+        sources = {quote["n"]: quote["source"] for quote in groups[self.group]["quotes"]}
+        sides = self.sides or list(sources)
+        if not sources.keys() >= set(sides):
+            return f"sides: group {self.group} has quotes 1 to {len(sources)}"
+        if len({sources[side] for side in sides}) < 2:
+            return "sides: name quotes from at least two sources"
+        if self.holds is not None and self.holds not in sides:
+            return "holds: name one of the sides, or leave it out"
+        return None
+
+
+class MoreWanted(BaseModel):
+    group: int
+    around: list[int] = []
+    search: list[str] = []
+
+
+class ReconcileReply(ReplyShape):
+    """Input: {"sources": {key: {"title", …}}, "groups": [{"group", "quotes": [{"n", "source", "text", …}]}]}."""
+
+    divisible = "groups"
+
+    conflicts: list[FoundConflict] = []
+    more: list[MoreWanted] = []
+
+    def flaws(self, task_input: Json) -> list[str]:
+        groups = _groups(task_input)
+        flaws = (conflict.flaw(groups) for conflict in self.conflicts)
+        return [f"conflicts[{index}].{flaw}" for index, flaw in enumerate(flaws) if flaw]
+
+    def sound(self, task_input: Json) -> list[FoundConflict]:
+        groups = _groups(task_input)
+        return [conflict for conflict in self.conflicts if not conflict.flaw(groups)]
+
+
+def _groups(task_input: Json) -> dict[int, Json]:
+    return {group["group"]: group for group in task_input["groups"]}

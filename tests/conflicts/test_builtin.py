@@ -1,0 +1,70 @@
+"""What `builtin` raises, and what it leaves alone."""
+
+import pytest
+
+CONFLICTS = {
+    "figure": ("Orbit weighs 120 kg at launch.", "Orbit weighs 122 kg at launch."),
+    "date": ("Orbit was launched on 3 May 2031.", "Orbit was launched on 8 May 2031."),
+    "year": ("Orbit was first built in 2029.", "Orbit was first built in 2030."),
+    "negation": ("Orbit supports solar charging.", "Orbit does not support solar charging."),
+    "opposite": ("The board accepted the Orbit design.", "The board rejected the Orbit design."),
+    "place": ("Orbit is designed and assembled in Lyon.", "Orbit is designed and assembled in Nantes."),
+    "version": ("Orbit requires Python 3.9 to run.", "Orbit requires Python 3.12 to run."),
+    "no name": ("The spring budget is 4,000 euros.", "The spring budget is 5,500 euros."),
+    "German": ("Die Orbit wiegt beim Start 120 kg.", "Die Orbit wiegt beim Start 150 kg."),
+}
+AGREEMENTS = {
+    "numbered things": ("Orbit 2 weighs 120 kg at launch.", "Orbit 3 weighs 150 kg at launch."),
+    "numbered later": ("The battery of Orbit 2 lasts 9 hours.", "The battery of Orbit 3 lasts 12 hours."),
+    "other names": ("Orbit weighs 120 kg at launch.", "Tessel weighs 150 kg at launch."),
+    "other years": ("In 2030 Orbit sold 400 units.", "In 2031 Orbit sold 900 units."),
+    "other units": ("Orbit has a range of 2 km.", "Orbit has a range of 2,000 metres."),
+    "rounding": ("Orbit has about 650,000 users.", "Orbit has 652,723 users."),
+    "a bound": ("Orbit has more than 300 users.", "Orbit has 340 users."),
+    "a fuller date": ("Orbit was launched in May 2031.", "Orbit was launched on 8 May 2031."),
+    "two denials": ("Orbit does not start in frost.", "Orbit fails to start in frost."),
+}
+SIBLINGS = [
+    ("Orbit 2", "Orbit 3", "The battery lasts {} hours under full load."),
+    (
+        "Harbour Lights (season 1)",
+        "Harbour Lights (season 2)",
+        "Harbour Lights aired {} episodes on Channel Vela.",
+    ),
+    ("Blue Tide", "Red Tide", "Vela Records sold {} copies of the album in its first week."),
+]
+
+
+def conflicts(vault, texts, titles=("Note 1", "Note 2")):
+    for name, title, text in zip("ab", titles, texts, strict=True):
+        vault.source(f"{name}.md", f"# {title}\n\n{text}\n")
+    vault("ingest", vault.inbox)
+    return vault("conflicts")["conflicts"]
+
+
+@pytest.mark.parametrize("texts", CONFLICTS.values(), ids=CONFLICTS)
+def test_a_difference_is_a_possible_conflict(vault, texts):
+    [conflict] = conflicts(vault, texts)
+    assert conflict["state"] == "possible"
+    assert tuple(side["quote"] for side in conflict["sides"]) == texts
+
+
+@pytest.mark.parametrize("texts", AGREEMENTS.values(), ids=AGREEMENTS)
+def test_compatible_quotes_raise_nothing(vault, texts):
+    assert conflicts(vault, texts) == []
+
+
+@pytest.mark.parametrize(("one", "other", "text"), SIBLINGS)
+def test_siblings_raise_nothing(vault, one, other, text):
+    assert conflicts(vault, (text.format(12), text.format(18)), (one, other)) == []
+
+
+def test_notes_with_other_titles_meet(vault):
+    assert conflicts(vault, CONFLICTS["figure"], ("Vendor brochure", "Workshop findings"))
+
+
+def test_a_third_figure_joins_the_conflict(vault):
+    [first] = conflicts(vault, CONFLICTS["figure"])
+    vault.add("c.md", "# Note 3\n\nOrbit weighs 180 kg at launch.\n")
+    [joined] = vault("conflicts")["conflicts"]
+    assert (joined["id"], len(joined["sides"])) == (first["id"], 3)
