@@ -62,7 +62,7 @@ def test_what_a_person_wrote_in_the_wiki_is_no_evidence(vault):
     path = path_of(vault, "Zorvane")
     vault.write(path, vault.read(path) + "\nZorvane is haunted by a walrus.\n")
     vault.add("fuel.md", FUEL)
-    assert not any("walrus" in hit["text"] for hit in vault("search", "haunted walrus")["hits"])
+    assert "walrus" not in str(vault("query", "What is Zorvane haunted by?")["statements"])
     assert "walrus" not in vault("claims").stdout
     tasks = scripted.ingest(vault, vault.source("more.md", "# More\n\nZorvane has a brass bell.\n"))
     assert not any("walrus" in str(task["input"].get("claims")) for task in tasks)

@@ -98,7 +98,7 @@ def test_markup_in_a_models_names_aliases_types_and_statements(vault):
 
     source = vault.source("ferry.html", web_page("Ferry", f"Zorvane is a ferry {MARKUP.lower()}"))
     scripted.ingest(vault, source, read=read, write=write)
-    assert MARKUP.lower() in shown(vault.page("Zorvane")).partition("“")[0]
+    assert escape(MARKUP.lower()) + "[^" in vault.page("Zorvane")
     assert all("evil" not in properties(vault.read(page["path"])) for page in vault("pages")["pages"])
     assert_inert(vault)
 

@@ -2,11 +2,11 @@
 
 import pytest
 
+from citewiki import search
 from citewiki.compile.opening import reading
 from citewiki.pages.render import lay_out
 from citewiki.pages.weave import weave, write_page
 from citewiki.query import browse
-from citewiki.query.find import find
 from citewiki.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -30,9 +30,9 @@ def all_that_shows(vault, without):
         for page in [*view.pages(), view.page("index")]:
             sheet = lay_out(page, view, schema)
             texts += [write_page(own, own.page, weave(own, own.page)) for own in (sheet, *sheet.parts)]
-        hits = [find(view, words, 10, by_source=False) for words in ("contraband", "Zorvane", "hidden cove")]
+        hits = [search.explore(view, words, 10) for words in ("deck", "Zorvane", "hidden cove")]
         listed = [browse.list_pages(view, None), browse.list_claims(found, view, None, None)]
-    return str([texts, hits, listed]).lower()
+    return str([texts, [(own.hits, [hit.text for hit in own.prose]) for own in hits], listed]).lower()
 
 
 @pytest.mark.parametrize("model", ["builtin", "agent"])

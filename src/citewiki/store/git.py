@@ -34,8 +34,9 @@ def commit(vault: Vault, paths: Iterable[str], message: str) -> list[str]:
         file.write("".join(f"\0{path}" for path in paths).encode())
     if not vault.uses_git or not (vault.root / ".git").exists():
         return []
+    waiting = set(backlog.read_bytes().decode(errors="replace").split("\0"))
     try:
-        _commit(vault, set(backlog.read_bytes().decode(errors="replace").split("\0")) - {""}, message)
+        _commit(vault, {path for path in waiting if not (vault.root / path).is_dir()}, message)
     except (subprocess.CalledProcessError, FileNotFoundError) as error:
         cause = (getattr(error, "stderr", None) or str(error)).strip().splitlines()[0]
         return [f"The wiki is saved, but git failed ({cause}). The next commit will hold what it missed."]
