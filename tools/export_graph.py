@@ -95,7 +95,9 @@ def use_integers(model):
     """
     graph, make = model.graph, onnx.helper.make_node
     weights = {tensor.name for tensor in graph.initializer}
-    turned = {node.output[0] for node in graph.node if node.op_type == "Transpose" and node.input[0] in weights}
+    turned = {
+        node.output[0] for node in graph.node if node.op_type == "Transpose" and node.input[0] in weights
+    }
     graph.initializer.append(onnx.helper.make_tensor("largest", onnx.TensorProto.FLOAT, [], [63]))
     nodes = []
     for node in graph.node:

@@ -1,49 +1,117 @@
-"""`query`: the quotes that answer a question."""
+"""`query`: an answer from the wiki's sources alone, or the word that they hold none."""
 
 from dataclasses import dataclass
 
-from citewiki import search
-from citewiki.compile.desk import Desk
+from citewiki import builtin
 from citewiki.compile.opening import reading
-from citewiki.query.quotes import candidates, distinct
-from citewiki.query.results import Citation, cite
-from citewiki.query.standing import asks_about_replacing, successions
-from citewiki.query.subjects import overview, sole_subject
-from citewiki.store import log
+from citewiki.pages.saved_answer import is_quote
+from citewiki.query.asking import Asking
+from citewiki.query.drafting import Draft, from_quotes
+from citewiki.query.gathering import Gathered, gather
+from citewiki.query.results import QUOTE, Answer, AnswerStatement, Disagreement, cite
+from citewiki.query.scoping import scope_for
+from citewiki.query.wording import SparingDesk, Writer
+from citewiki.records.sources import Quote
+from citewiki.search import Meaning
+from citewiki.store import conflicts
+from citewiki.store.view import View
 
-_QUOTES = 3
-_PASSAGES = 12
-_LEAST_SHARE = 0.3
+_QUOTES = {"text": 3, "table": 6, "slides": 6, "chart": 24}
+_NEAREST, _SEE_ALSO = 3, 5
+_WORTH_ASKING_SHARE, _WORTH_ASKING_MEANING = 0.15, 0.3
+"""Below both, nothing in the wiki is near, and no model is paid to say so."""
 
 
 @dataclass(frozen=True)
-class AnswerStatement:
-    kind: str
-    text: str
-    citations: list[Citation]
+class Turn:
+    """An answer, with all that saving it needs."""
+
+    asking: Asking
+    answer: Answer
+    draft: Draft
+    subjects: tuple[str, ...]
+    topic: str
+    language: str
+    replies: frozenset[str]
 
 
-@dataclass(frozen=True)
-class Answer:
-    answered: bool
-    statements: list[AnswerStatement]
-    page: str | None = None
+def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
+    with reading(desk.vault, meaning.report) as view:
+        scope = scope_for(desk.vault, view, asking.filters)
+        gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
+        if not desk.has_model("write"):
+            draft = from_quotes(view, gathered, meaning, _QUOTES[asking.format])
+        elif _is_worth_asking(gathered):
+            draft = Writer(desk, view, scope, meaning).write(asking, gathered)
+        else:
+            draft = Draft()
+        result = _shown(view, asking.question, draft, gathered)
+    result.model, result.usage = desk.replier("write"), desk.usage
+    result.warnings += [*meaning.off, *(f"{what}: {why}" for what, why in desk.notices.items())]
+    return Turn(
+        asking,
+        result,
+        draft,
+        tuple(gathered.subjects),
+        _topic(gathered),
+        gathered.found.question.language,
+        frozenset(desk.used),
+    )
 
 
-def answer(desk: Desk, question: str) -> Answer:
-    with reading(desk.vault) as view:
-        found = search.explore(view, question, _PASSAGES)
-        hits = [hit for hit in distinct(candidates(view, found), _QUOTES) if hit.share >= _LEAST_SHARE]
-        statements = [
-            AnswerStatement("fact", own.text, [cite(view, quote) for quote in own.quotes])
-            for own in (successions(view, found) if asks_about_replacing(question) else ())
-            if own.quotes
-        ]
-        subject = sole_subject(view, found.question)
-        quotes = [*(overview(view, subject, search.Scope()) if subject else ()), *(h.quote for h in hits)]
-        shown = {cited.quote for statement in statements for cited in statement.citations}
-        quotes = [quote for quote in dict.fromkeys(quotes) if quote.text not in shown]
-        statements += [AnswerStatement("quote", q.text, [cite(view, q)]) for q in quotes]
-        statements = statements[:_QUOTES]
-    log.append(desk.vault, log.entry("query", question))
-    return Answer(bool(statements), statements)
+def _topic(gathered: Gathered) -> str:
+    """What the question is about: the subjects that it names, or else its weightiest words."""
+    words = [word for word in gathered.found.question.words if word.passages]
+    weightiest = sorted(words, key=lambda word: -word.weight)[:2]
+    titles = [card.title for card in gathered.subjects.values()]
+    return " ".join(titles or (word.text for word in words if word in weightiest))
+
+
+def _is_worth_asking(gathered: Gathered) -> bool:
+    near = (hit.share >= _WORTH_ASKING_SHARE or hit.meaning >= _WORTH_ASKING_MEANING for hit in gathered.hits)
+    return bool(gathered.overview or gathered.behind_prose) or any(near)
+
+
+def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answer:
+    pages = [
+        *(own.page.path for own in gathered.found.prose),
+        *(own.path for own in gathered.subjects.values()),
+    ]
+    result = Answer(question, draft.answers, [], warnings=draft.warnings)
+    result.see_also = list(dict.fromkeys(pages))[:_SEE_ALSO]
+    if not draft.answers:
+        nearest = gathered.hits[:_NEAREST] if _is_worth_asking(gathered) else []
+        result.nearest = [cite(view, hit.quote) for hit in nearest]
+        gaps = [own.text for _, own in draft.statements if own.kind == "gap"]
+        result.missing = gaps or _missing_words(gathered)
+        return result
+    for section, own in draft.statements:
+        quotes = [draft.quotes[quote] for quote in own.cites]
+        kind, text = (QUOTE, quotes[0].text) if is_quote(own, quotes) else (own.kind, own.text)
+        cited = [cite(view, quote) for quote in quotes]
+        result.statements.append(AnswerStatement(kind, text, cited, section, own.group, own.column))
+    is_keyless = all(own.by == builtin.NAME for _, own in draft.statements)
+    result.disagreements = _disagreements(view, draft.cited[:_NEAREST] if is_keyless else draft.cited)
+    return result
+
+
+def _missing_words(gathered: Gathered) -> list[str]:
+    """Those of the question that the nearest passage lacks."""
+    held = gathered.hits[0].ranked.passage.terms if gathered.hits else frozenset()
+    question = gathered.found.question
+    return question.words_among(
+        {own for word in question.words if word.stems.isdisjoint(held) for own in word.stems}
+    )
+
+
+def _disagreements(view: View, quotes: list[Quote]) -> list[Disagreement]:
+    return [
+        Disagreement(
+            conflict.question,
+            conflict.state,
+            [cite(view, side) for side in conflict.sides],
+            next((cite(view, side) for side in conflict.sides if side.id == conflict.holds), None),
+        )
+        for conflict in conflicts.touching(view, quotes)
+        if conflict.state != "dismissed"
+    ]

@@ -1,22 +1,84 @@
 """`search`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 from citewiki import search
+from citewiki.query.edits import unrecorded_lines
 from citewiki.query.results import cite
+from citewiki.records.pages import Page
+from citewiki.search import Hit, Meaning, ProseHit, Question, Scope
+from citewiki.search.terms import terms
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
+
+_LEAST_SHARE_IN_EDIT = 0.4
 
 
 @dataclass(frozen=True)
 class SearchHit:
     source: str
     origin: str
+    """Of a statement: those of the first source that it cites. Of a note: none, and its page."""
     location: str
     text: str
     title: str
     section: str
+    kind: Literal["sentence", "statement", "note"]
+    score: float
+    why: list[str]
 
 
-def find(view: View, query: str, limit: int, *, by_source: bool) -> list[SearchHit]:
-    cited = (cite(view, hit.quote) for hit in search.search(view, query, limit, by_source=by_source))
-    return [SearchHit(c.source, c.origin, c.location, c.quote, c.title, c.section) for c in cited]
+def find(
+    vault: Vault, view: View, query: str, limit: int, scope: Scope, meaning: Meaning, *, by_source: bool
+) -> list[SearchHit]:
+    found = search.explore(view, query, limit, by_source=by_source, scope=scope, meaning=meaning)
+    hits = [_sentence(view, hit) for hit in found.hits[:limit]]
+    if not by_source:
+        hits += [_prose(view, hit) for hit in found.prose]
+        hits += _edits(vault, view, found.question, scope, weight=1 + found.has_meaning)
+    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _sentence(view: View, hit: Hit) -> SearchHit:
+    own = cite(view, hit.quote)
+    return SearchHit(
+        own.source,
+        own.origin,
+        own.location,
+        own.quote,
+        own.title,
+        own.section,
+        "sentence",
+        round(hit.score, 4),
+        [*hit.why],
+    )
+
+
+def _prose(view: View, hit: ProseHit) -> SearchHit:
+    if hit.is_note:
+        return _note(hit.page, hit.text, hit.score, [*hit.why])
+    source, page = view.source(hit.quotes[0].source), hit.page
+    return SearchHit(
+        source.id,
+        source.origin,
+        page.path,
+        hit.text,
+        page.title,
+        "",
+        "statement",
+        round(hit.score, 4),
+        [*hit.why],
+    )
+
+
+def _note(page: Page, text: str, score: float, why: list[str]) -> SearchHit:
+    return SearchHit("", page.path, page.path, text, page.title, "", "note", round(score, 4), why)
+
+
+def _edits(vault: Vault, view: View, question: Question, scope: Scope, weight: int) -> Iterator[SearchHit]:
+    for page, line in unrecorded_lines(vault, view, scope):
+        held = set(terms(line, question.language))
+        if (share := question.share(held)) >= _LEAST_SHARE_IN_EDIT:
+            yield _note(page, line, share * weight, [f"words: {', '.join(question.words_among(held))}"])

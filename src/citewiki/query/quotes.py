@@ -7,7 +7,7 @@ from citewiki.text.names import folded_words, name_key
 
 _OUTDATED = 0.75
 _CODE = 0.6
-_ALIKE = 0.7
+_ALIKE = 0.65
 
 
 def candidates(view: View, found: Found) -> list[Hit]:
@@ -16,13 +16,19 @@ def candidates(view: View, found: Found) -> list[Hit]:
     return sorted(hits, key=lambda hit: -hit.score * _worth(view, hit))
 
 
-def distinct(hits: list[Hit], limit: int) -> list[Hit]:
-    """Without those that repeat a better one from the same source."""
-    kept: list[Hit] = []
+def distinct(hits: list[Hit]) -> list[Hit]:
+    """Without those that say little more than a better one in the same passage, as in a list of variants."""
+    kept: dict[int, list[set[str]]] = {}
+    result = []
     for hit in hits:
-        if len(kept) < limit and not any(_repeats(hit, other) for other in kept):
-            kept.append(hit)
-    return kept
+        words, others = (
+            set(folded_words(hit.quote.text.replace("_", " "))),
+            kept.setdefault(hit.ranked.passage.number, []),
+        )
+        if hit.quote.kind != "item" or all(len(words & own) < _ALIKE * len(words | own) for own in others):
+            others.append(words)
+            result.append(hit)
+    return result
 
 
 def _can_answer(view: View, hit: Hit) -> bool:
@@ -37,8 +43,3 @@ def _can_answer(view: View, hit: Hit) -> bool:
 def _worth(view: View, hit: Hit) -> float:
     outdated = is_outdated(view, hit.quote.source) or hit.quote.mark == "rejected"
     return (_OUTDATED if outdated else 1) * (_CODE if hit.quote.kind == "code" else 1)
-
-
-def _repeats(hit: Hit, other: Hit) -> bool:
-    own, others = (set(folded_words(one.quote.text.replace("_", " "))) for one in (hit, other))
-    return hit.quote.source == other.quote.source and len(own & others) >= _ALIKE * len(own | others)

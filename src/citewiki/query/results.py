@@ -1,9 +1,15 @@
-"""Quotes as the public API shows them."""
+"""Quotes and answers as the public API shows them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from citewiki.records.sources import Quote
+from citewiki.records.tasks import Usage
 from citewiki.store.view import View
+
+Format = Literal["text", "table", "slides", "chart"]
+QUOTE = "quote"
+"""The kind of a statement that is a source's own words."""
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,53 @@ class Citation:
     section: str
     date: str
     standing: str
+    lead_in: str = ""
+    """A table's header, or the sentence that introduces a list."""
+
+    @property
+    def credit(self) -> str:
+        return ", ".join(filter(None, (self.title, self.date[:4], self.standing)))
+
+
+@dataclass(frozen=True)
+class AnswerStatement:
+    kind: str
+    text: str
+    citations: list[Citation]
+    section: str = ""
+    group: str = ""
+    """Its paragraph, or its row in a table."""
+    column: str = ""
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    question: str
+    state: str
+    sides: list[Citation]
+    holds: Citation | None
+
+
+@dataclass
+class Answer:
+    question: str
+    answered: bool
+    statements: list[AnswerStatement]
+    page: str | None = None
+    """Where it was saved."""
+    disagreements: list[Disagreement] = field(default_factory=list)
+    nearest: list[Citation] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    """Of a refusal: what comes closest, and what the sources lack."""
+    see_also: list[str] = field(default_factory=list)
+    """Paths of pages on the same matter, earlier answers among them."""
+    markdown: str = ""
+    """The answer in the format that was asked for."""
+    image: str | None = None
+    """A chart's SVG file."""
+    model: str = ""
+    usage: Usage = field(default_factory=Usage)
+    warnings: list[str] = field(default_factory=list)
 
 
 def cite(view: View, quote: Quote) -> Citation:
@@ -31,4 +84,7 @@ def cite(view: View, quote: Quote) -> Citation:
         quote.location,
         about.date,
         f"Superseded by {', '.join(evidence.replaced_by)}" if evidence.replaced_by else about.standing,
+        quote.before
+        if quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
+        else "",
     )

@@ -39,9 +39,8 @@ def asks_about_replacing(question: str) -> bool:
 def successions(view: View, found: Found) -> list[Succession]:
     """Of the source whose title the question names best."""
     shares = {
-        hit.quote.source: found.question.share(hit.passage.passage.title.split())
+        hit.quote.source: found.question.share(hit.ranked.passage.title.split())
         for hit in found.hits[:_LEADING_HITS]
-        if hit.passage
     }
     for source in sorted(shares, key=lambda source: -shares[source]):
         if shares[source] >= max(_LEAST_SHARE_IN_TITLE, *shares.values()):

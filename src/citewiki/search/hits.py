@@ -19,11 +19,11 @@ _LINKS = {"replaces": "replaces {}", "names": "named by another hit: {}", "share
 class Hit:
     quote: Quote
     score: float
-    why: tuple[str, ...] = ()
-    share: float = 0
+    why: tuple[str, ...]
+    share: float
     """How much of the question stands in the sentence, with half credit for its passage and headings."""
-    meaning: float = 0
-    passage: Ranked | None = None
+    meaning: float
+    ranked: Ranked
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,11 @@ class ProseHit:
 
 def sentence_hits(ranking: Ranking, ranked: Ranked) -> list[Hit]:
     """All of a passage's sentences, best first."""
-    passage, question, only = ranked.passage, ranking.question, ranking.shelf.scope.quotes
+    passage, question = ranked.passage, ranking.question
+    only = ranking.shelf.scope.claims(ranking.shelf.view, passage.source or "")
     quotes = ranking.shelf.sentences(passage)
     meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
-    around = question.share(passage.context | passage.counts.keys())
+    around = question.share(passage.terms)
     hits = []
     for quote, line, meaning in zip(quotes, passage.words.split("\n"), meanings, strict=True):
         if only is None or any(quote.text in text for text in only):
@@ -79,17 +80,16 @@ def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
         if " ".join(terms(text, passage.language)) != passage.words or not quotes.keys() >= set(cites):
             continue
         cited = tuple(quotes[quote] for quote in cites)
-        if is_note or any(scope.admits(view, quote.source) for quote in cited):
+        if (is_note and not (scope.sources or scope.since or scope.until)) or any(
+            scope.admits(view, quote.source) for quote in cited
+        ):
             why = tuple(_reasons(ranking.question, ranked, set(passage.counts), 0))
             return ProseHit(page, text, is_note, cited, ranked.score, why)
     return None
 
 
 def _reasons(question: Question, ranked: Ranked, held: set[str], meaning: float) -> Iterator[str]:
-    telling = [word for word in question.words if word.is_telling] or question.words
-    own = [word.text for word in telling if word.stems & held]
-    near = ranked.passage.context | ranked.passage.counts.keys()
-    nearby = [word.text for word in telling if word.stems & near and word.text not in own]
+    own, nearby = question.words_among(held), question.words_among(ranked.passage.terms - held)
     if own:
         yield f"words: {', '.join(own)}"
     if nearby:

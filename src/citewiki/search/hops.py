@@ -1,7 +1,8 @@
-"""Following links from the best passages, to those that hold the rest of the answer."""
+"""The links that lead from a passage to others: replacements, titles that it names, and shared subjects."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import regex
 
@@ -9,68 +10,68 @@ from citewiki.search.keywords import rarest_stems
 from citewiki.search.question import Question
 from citewiki.search.shelf import Passage, Shelf, any_of
 from citewiki.search.terms import terms
-from citewiki.text.names import folded_words, name_key
+from citewiki.search.titles import titles_in
+from citewiki.text.names import name_key
 
-_NAME = regex.compile(
-    r"\p{Lu}[\w'’.&-]*\w(?: (?:(?:of|de|the|for|von|van|del|la) ){0,2}\p{Lu}[\w'’.-]*\w| \d+\b)*"
-)
-_LONGEST_TITLE = 8
-_MOST_NAMES = 24
-_PER_NAME = 12
-_SMALL_SOURCE = 3
+_WORD = r"\p{Lu}(?:[\w-]|[.&'’](?!s\b)\w)+"
+_NAME = regex.compile(rf"{_WORD}(?: (?:(?:of|de|von|van|del|la) )?{_WORD}| \d+\b)*")
+_MOST_NAMES, _PER_NAME = 24, 10
+_LEAST_RARITY = 0.3
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
     target: Passage
-    kind: str
-    """`replaces`, `names` or `shares`."""
+    kind: Literal["replaces", "names", "shares"]
     name: str
-    strength: float
+    rarity: float = 1
     """From 0 to 1: a name that few passages hold is a strong link."""
-
-
-def titles_in(shelf: Shelf, text: str) -> dict[str, list[int]]:
-    """The passages of each source that the text names by its title, where no longer title overlaps it."""
-    words = folded_words(text)
-    spans = {
-        (start, end): " ".join(words[start:end])
-        for start in range(len(words))
-        for end in range(start + 1, min(start + _LONGEST_TITLE, len(words)) + 1)
-    }
-    known = shelf.names_among(spans.values())
-    held = [span for span, key in spans.items() if key in known]
-    whole = [(a, b) for a, b in held if not any(c <= a and b <= d and d - c > b - a for c, d in held)]
-    return {spans[span]: shelf.numbers("name", [spans[span]], 200) for span in whole}
+    fit: float = 1
+    """How well the sentence with the link matches the question, against the passage's best."""
+    is_about: bool = False
+    is_asked: bool = False
 
 
 def links_from(shelf: Shelf, question: Question, passage: Passage) -> Iterator[Link]:
     if passage.source is None:
         return
-    view = shelf.view
-    sentences = shelf.sentences(passage)
-    text = " ".join(quote.text for quote in sentences)
-    wanted = any_of(rarest_stems(question.words))
+    view, wanted = shelf.view, any_of(rarest_stems(question.words))
     for successor in view.successors(passage.source):
-        for target in shelf.within(successor.id).matching(wanted, _PER_NAME):
-            yield Link(target, "replaces", view.source(passage.source).metadata.short_title, 1)
-    written = {name_key(name): name for name in _NAME.findall(text)}
-    for key, numbers in titles_in(shelf, text).items():
-        if key != passage.name and (key in written or " " in key or not key.isascii()):
-            for target in shelf.numbered(numbers):
-                yield Link(target, "names", written.get(key, key), _strength(shelf, question, key, passage))
-    filed = {key: key for key in view.filed_under([quote.id for quote in sentences])}
-    for name in list((filed | written).values())[:_MOST_NAMES]:
-        strength = _strength(shelf, question, name, passage)
-        if strength > 0.3:
-            for target in shelf.matching(f"{_phrase(name, passage)} AND {wanted}", _PER_NAME):
-                if target.source and target.source != passage.source:
-                    yield Link(target, "shares", name, strength)
+        if shelf.scope.admits(view, successor.id):
+            title = view.source(passage.source).metadata.short_title
+            targets = shelf.within(successor.id).matching(wanted, _PER_NAME)
+            yield from (Link(target, "replaces", title) for target in targets)
+    names = _names_in(shelf, question, passage)
+    for name in sorted(names, key=lambda name: -names[name])[:_MOST_NAMES]:
+        phrase = any_of([" ".join(terms(name, passage.language))])
+        rarity = question.rarity(shelf.count(phrase)) / question.rarity(1)
+        named = shelf.named(name_key(name))
+        is_lead = rarity > _LEAST_RARITY and not question.holds(name)
+        sharing = shelf.matching(f"{phrase} AND {wanted}", _PER_NAME) if is_lead else []
+        for target in (*named, *sharing):
+            if target.source and target.source != passage.source:
+                yield Link(
+                    target,
+                    "names" if target in named else "shares",
+                    name,
+                    rarity,
+                    names[name],
+                    phrase[2:-2] in target.title + " " + " ".join(target.words.split("\n")[:2]),
+                    question.holds(name),
+                )
 
 
-def _phrase(name: str, passage: Passage) -> str:
-    return any_of([" ".join(terms(name, passage.language))])
-
-
-def _strength(shelf: Shelf, question: Question, name: str, passage: Passage) -> float:
-    return question.rarity(shelf.count(_phrase(name, passage))) / question.rarity(1)
+def _names_in(shelf: Shelf, question: Question, passage: Passage) -> dict[str, float]:
+    """The subjects that its sentences are filed under, and the titles and names in them, each with its fit."""
+    sentences = shelf.sentences(passage)
+    shares = [question.share(line.split()) for line in passage.words.split("\n")]
+    fits: dict[str, float] = {}
+    spellings: dict[str, str] = {}
+    for quote, share in zip(sentences, shares, strict=True):
+        written = [own[0] for own in _NAME.finditer(quote.text) if own.start() or " " in own[0]]
+        titles = [own for own in titles_in(shelf, quote.text).values() if " " in own or not own.islower()]
+        for name in (*written, *titles, *shelf.view.filed_under([quote.id])):
+            key = name_key(name)
+            spellings.setdefault(key, name)
+            fits[key] = max(fits.get(key, 0), share / (max(shares) or 1))
+    return {spellings[key]: fit for key, fit in fits.items() if key != passage.name}

@@ -1,6 +1,7 @@
 """BM25, as a share of what the question asks for, so that scores compare across questions."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from citewiki.search.question import Question, Word
 from citewiki.search.shelf import Passage, Shelf, any_of
@@ -39,3 +40,19 @@ def word_scores(question: Question, passage: Passage) -> list[float]:
         count += _TITLE_COUNT * (not word.stems.isdisjoint(passage.context))
         scores.append(word.weight * count * (1 + _SATURATION) / (count + _SATURATION))
     return scores
+
+
+def pair_share(question: Question, passage: Passage) -> float:
+    """How much of the question stands in the passage in its own order, two words at a time."""
+    text = f" {passage.title} \n {passage.words} ".replace("\n", " \n ")
+    return sum(
+        (first.weight + second.weight) / 2
+        for first, second in pairwise(question.words)
+        if any(f" {one} {other} " in text for one in first.stems & passage.terms for other in second.stems)
+    )
+
+
+def title_share(question: Question, passage: Passage) -> float:
+    """How much of the passage's title the question holds."""
+    title = passage.title.split()
+    return sum(any(term in word.stems for word in question.words) for term in title) / max(len(title), 1)

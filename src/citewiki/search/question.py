@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from math import log, log10
 
+import regex
+
 from citewiki.search.terms import is_fragment, stem, words
 from citewiki.store.index import EACH, Index, listed
 from citewiki.text.sentences import visible
@@ -13,7 +15,10 @@ _MOST_WORDS = 64
 """Of a longer query, these weightiest words count."""
 _MOST_LANGUAGES = 3
 _FUNCTION_WORD_ZIPF, _CONTENT_WORD_ZIPF = 6.5, 4.5
-_LEAST_WEIGHT = 0.05
+_LEAST_WEIGHT, _TELLING = 0.05, 0.4
+_CAPITALISED = 0.7
+_MARKED = regex.compile(r"(?<=[\p{Ll},] [\"“]?|\p{Ll}\w* \p{Lu}\w* )\p{Lu}\w+")
+"""A capital after the start marks a name, however common its words are."""
 _UNSEEN_PASSAGES = 100
 """Assumed to exist beside the wiki's own, since a small wiki says little about what is rare."""
 
@@ -26,8 +31,12 @@ class Word:
     passages: int
     weight: float
     """The weights of a question's words add up to 1."""
-    is_telling: bool
-    """Not a function word."""
+    content: float
+    """Near 0 for a function word, and 1 for a rare one."""
+
+    @property
+    def is_telling(self) -> bool:
+        return self.content > _TELLING
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,14 @@ class Question:
         """How much of the question these terms hold, from 0 to 1."""
         return sum(word.weight for word in self.words if not word.stems.isdisjoint(terms))
 
+    def words_among(self, terms: Collection[str]) -> list[str]:
+        """Those that carry meaning, for a person to read."""
+        telling = [word for word in self.words if word.is_telling] or self.words
+        found = [word.text for word in telling if not word.stems.isdisjoint(terms)]
+        return [
+            word for word in found if not (is_fragment(word) and any(word in own != word for own in found))
+        ]
+
     def holds(self, name: str) -> bool:
         return set(words(name)) <= {word.text for word in self.words}
 
@@ -54,19 +71,20 @@ def parse(index: Index, text: str) -> Question:
     sizes = index.db.execute("SELECT * FROM search_sizes WHERE passages > 0 ORDER BY 2 DESC, 1").fetchall()
     languages = [language for language, _, _ in sizes]
     total, text = sum(size[1] for size in sizes), visible(text)
-    stems = {word: frozenset(stem(word, own) for own in languages) for word in words(text)}
+    stems = {word: frozenset(stem(word, own) for own in languages or [""]) for word in words(text)}
     language = _language_of(stems, [*languages[:_MOST_LANGUAGES], "en"])
     counts = passages_holding(index, (term for own in stems.values() for term in own))
+    marked = set(words(" ".join(_MARKED.findall(text)))) if language != "de" else set()
     weighed = {}
     for word, own in stems.items():
         passages = sum(counts.get(term, 0) for term in own)
-        content = _content(word, language, is_known=bool(passages))
-        weighed[own] = (_rarity(passages, total) * content, word, passages, content > 0.5)
+        content = max(_content(word, language, is_known=bool(passages)), _CAPITALISED * (word in marked))
+        weighed[own] = (_rarity(passages, total) * content, word, passages, content)
     kept = set(sorted(weighed, key=lambda own: (not weighed[own][2], -weighed[own][0]))[:_MOST_WORDS])
     mass = sum(weighed[own][0] for own in kept)
     found = tuple(
-        Word(word, own, passages, weight / mass, is_telling)
-        for own, (weight, word, passages, is_telling) in weighed.items()
+        Word(word, own, passages, weight / mass, content)
+        for own, (weight, word, passages, content) in weighed.items()
         if own in kept
     )
     return Question(text, language, found, total, max(1, sum(size[2] for size in sizes) / max(total, 1)))

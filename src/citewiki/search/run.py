@@ -1,8 +1,9 @@
 """One search."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from citewiki.search.hits import Hit, ProseHit, prose_hit, sentence_hits
+from citewiki.search.meaning import Meaning
 from citewiki.search.question import Question, parse
 from citewiki.search.ranking import Ranking
 from citewiki.search.scope import EVERYTHING, Scope
@@ -16,15 +17,22 @@ class Found:
     hits: list[Hit]
     """Best first, and possibly more than were asked for."""
     prose: list[ProseHit]
+    has_meaning: bool
 
 
 def search(view: View, query: str, limit: int, *, by_source: bool = False) -> list[Hit]:
     """Sentences of sources, by keywords and links alone."""
-    return explore(view, query, limit, by_source=by_source, scope=Scope(pages=())).hits[:limit]
+    return explore(view, query, limit, by_source=by_source, scope=Scope(prose=False)).hits[:limit]
 
 
 def explore(
-    view: View, query: str, limit: int, *, by_source: bool = False, scope: Scope = EVERYTHING, meaning=None
+    view: View,
+    query: str,
+    limit: int,
+    *,
+    by_source: bool = False,
+    scope: Scope = EVERYTHING,
+    meaning: Meaning | None = None,
 ) -> Found:
     """The matching sentences of the best `limit` passages, and the matching prose of pages."""
     shelf, question = Shelf(view, scope), parse(view.index, query)
@@ -43,4 +51,4 @@ def explore(
     distinct: dict[str, Hit] = {}
     for hit in hits:
         distinct.setdefault(hit.quote.id, hit)
-    return Found(question, list(distinct.values()), prose)
+    return Found(question, list(distinct.values()), prose, ranking.closeness is not None)

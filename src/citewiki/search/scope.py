@@ -3,42 +3,70 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from citewiki.store.index import EACH, listed
+from citewiki.records.pages import SOURCE
+from citewiki.store.index import listed
 from citewiki.store.view import View
+
+_PAGE_FITS = """
+    :type IN ('', pages.type) AND (:tag = '' OR EXISTS (
+        SELECT 1 FROM json_each(CAST(pages.record AS TEXT), '$.tags') WHERE value = :tag COLLATE NOCASE
+        UNION ALL
+        SELECT 1 FROM json_each(CAST(pages.record AS TEXT), '$.personal.additions.tags')
+        WHERE ltrim(value, '#') = :tag COLLATE NOCASE))"""
+_OWN_PAGE_FITS = f"""SELECT 1 FROM pages WHERE "of" = {{0}} AND +type = '{SOURCE}' AND {_PAGE_FITS}"""
+_FILED = f"""
+    SELECT json_extract(CAST(filings.record AS TEXT), '$.text')
+    FROM filings CROSS JOIN page_keys USING (key) CROSS JOIN pages ON pages.id = page_keys.page
+    WHERE filings.source = {{0}} AND {_PAGE_FITS}"""
 
 
 @dataclass(frozen=True)
 class Scope:
-    sources: Collection[str] | None = None
+    sources: Collection[str] = ()
     """None for all."""
-    pages: Collection[str] | None = None
-    """The pages whose statements and notes count. None for all."""
-    quotes: Collection[str] | None = None
-    """The texts of the only quotes that count. None for all sentences."""
     since: str = ""
     until: str = ""
-    """A year, a month or a day. A source with no date is outside any period."""
+    type: str = ""
+    tag: str = ""
+    """Of a source's page, which admits all its sentences, or of a subject's, which admits its claims."""
+    prose: bool = True
+    """Whether the statements and notes of pages count."""
 
-    def condition(self, view: View) -> tuple[str, list[object]]:
+    @property
+    def is_narrow(self) -> bool:
+        return self != EVERYTHING
+
+    def condition(self, view: View) -> tuple[str, dict[str, object]]:
         """SQL on `passages`, and its arguments."""
-        tests = [
-            (f"+source NOT IN {EACH}", view.without and listed(view.without)),
-            (f"+source IN {EACH}", self.sources is not None and listed(self.sources)),
-            ("date != '' AND date || '~' >= ?", self.since),
-            ("date != '' AND date <= ? || '~'", self.until),
-        ]
-        of_sources = " AND ".join(["+page IS NULL", *(test for test, value in tests if value)])
-        of_pages = "+page NOT NULL" if self.pages is None else f"+page IN {EACH}"
-        arguments: list[object] = [value for _, value in tests if value]
-        arguments += [] if self.pages is None else [listed(self.pages)]
+        by_page = self.type or self.tag
+        tests = {
+            "+passages.source NOT NULL": True,
+            "+passages.source NOT IN (SELECT value FROM json_each(:without))": view.without,
+            "+passages.source IN (SELECT value FROM json_each(:sources))": self.sources,
+            "date != '' AND date || '~' >= :since": self.since,
+            "date != '' AND date <= :until || '~'": self.until,
+            f"EXISTS ({_OWN_PAGE_FITS} UNION ALL {_FILED})".format("passages.source"): by_page,
+        }
+        of_pages = f"EXISTS (SELECT 1 FROM pages WHERE id = passages.page AND {_PAGE_FITS})"
+        of_pages = (of_pages if by_page else "+passages.page NOT NULL") if self.prose else "0"
+        of_sources = " AND ".join(test for test, applies in tests.items() if applies)
+        arguments = vars(self) | {"without": listed(view.without), "sources": listed(self.sources)}
         return f"({of_sources} OR {of_pages})", arguments
 
     def admits(self, view: View, source: str) -> bool:
+        """By the source's id and date."""
         date = view.source(source).metadata.date
         in_period = not (self.since or self.until) or (
-            date and f"{date}~" >= self.since and date <= f"{self.until}~"
+            date and self.since <= f"{date}~" and date <= f"{self.until}~"
         )
-        return bool(in_period) and (self.sources is None or source in self.sources)
+        return bool(in_period) and (not self.sources or source in self.sources)
+
+    def claims(self, view: View, source: str) -> list[str] | None:
+        """The only quotes of an admitted source that count, or None where all its sentences do."""
+        db, arguments = view.index.db, vars(self) | {"source": source}
+        if not (self.type or self.tag) or db.execute(_OWN_PAGE_FITS.format(":source"), arguments).fetchone():
+            return None
+        return [text for (text,) in db.execute(_FILED.format(":source"), arguments)]
 
 
 EVERYTHING = Scope()

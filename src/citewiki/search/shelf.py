@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from citewiki.records.sources import Quote
 from citewiki.search.scope import Scope
@@ -11,8 +12,10 @@ from citewiki.store.codec import decode
 from citewiki.store.index import EACH, listed
 from citewiki.store.view import View
 
+_PER_TITLE = 30
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Passage:
     number: int
     source: str | None
@@ -35,6 +38,10 @@ class Passage:
     def context(self) -> frozenset[str]:
         return frozenset(f"{self.title} {self.headings}".split())
 
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return self.context.union(self.counts)
+
 
 class Shelf:
     def __init__(self, view: View, scope: Scope) -> None:
@@ -45,15 +52,14 @@ class Shelf:
 
     def matching(self, expression: str, limit: int, *, one_each: bool = False) -> list[Passage]:
         """The best for an FTS5 expression, or with `one_each` the best of each source."""
-        found = (
-            "SELECT number, coalesce(source, page) AS owner, digest, bm25(search, 2, 1, 1) AS score"
-            f" FROM search CROSS JOIN passages ON number = search.rowid WHERE search MATCH ? AND {self._within}"
-        )
-        best = (
-            "number, min(score) AS best FROM found GROUP BY owner" if one_each else "number, score FROM found"
-        )
-        sql = f"WITH found AS MATERIALIZED ({found}) SELECT {best} ORDER BY 2, digest LIMIT ?"
-        return self.numbered(self.view.index.column(sql, expression, *self._arguments, limit))
+        sql = f"""
+            WITH found AS MATERIALIZED (
+                SELECT number, coalesce(source, page) AS owner, digest, bm25(search, 2, 1, 1) AS score
+                FROM search CROSS JOIN passages ON number = search.rowid
+                WHERE search MATCH :expression AND {self._within})
+            SELECT number, {"min(score) FROM found GROUP BY owner" if one_each else "score FROM found"}
+            ORDER BY 2, digest LIMIT :limit"""
+        return self.numbered([row[0] for row in self._rows(sql, expression=expression, limit=limit)])
 
     def count(self, expression: str) -> int:
         """Up to a number past which a name is too common to matter."""
@@ -61,24 +67,28 @@ class Shelf:
         return int(self.view.index.column(sql, expression)[0])
 
     def within(self, source: str) -> "Shelf":
-        sources = [source] if self.scope.admits(self.view, source) else []
-        return Shelf(self.view, replace(self.scope, sources=sources, pages=()))
+        """For a source that the scope admits."""
+        return Shelf(self.view, replace(self.scope, sources=[source], prose=False))
 
     def names_among(self, keys: Iterable[str]) -> set[str]:
-        sql = (
-            "SELECT value FROM json_each(?)"
-            f" WHERE EXISTS (SELECT 1 FROM passages WHERE name = value AND {self._within})"
-        )
-        return set(self.view.index.column(sql, listed(set(keys)), *self._arguments))
+        sql = f"""
+            SELECT keys.value FROM json_each(:keys) AS keys
+            WHERE EXISTS (SELECT 1 FROM passages WHERE name = keys.value AND {self._within})"""
+        return {key for (key,) in self._rows(sql, keys=listed(set(keys)))}
 
-    def numbers(self, column: str, values: Iterable[str], limit: int) -> list[int]:
-        sql = f"SELECT number FROM passages WHERE {column} IN {EACH} AND {self._within} LIMIT ?"
-        return self.view.index.column(sql, listed(values), *self._arguments, limit)
+    def named(self, key: str) -> list[Passage]:
+        """The first passages of the sources of this name."""
+        sql = f"SELECT number FROM passages WHERE name = :key AND {self._within} LIMIT :limit"
+        return self.numbered([number for (number,) in self._rows(sql, key=key, limit=_PER_TITLE)])
 
     def digests(self) -> dict[int, str]:
         """Of every passage of a source."""
-        sql = f"SELECT number, digest FROM passages WHERE +source NOT NULL AND {self._within}"
-        return dict(self.view.index.db.execute(sql, self._arguments))
+        return dict(
+            self._rows(f"SELECT number, digest FROM passages WHERE +source NOT NULL AND {self._within}")
+        )
+
+    def _rows(self, sql: str, **arguments: object) -> list[Any]:
+        return self.view.index.db.execute(sql, self._arguments | arguments).fetchall()
 
     def numbered(self, numbers: list[int]) -> list[Passage]:
         for row in self.view.index.db.execute(

@@ -1,0 +1,75 @@
+"""Hits and answers, for a person at a terminal."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from citewiki.cli.style import dim, plain, wrapped
+
+if TYPE_CHECKING:
+    from citewiki.query.find import SearchHit
+    from citewiki.query.results import Answer, AnswerStatement, Citation
+
+
+def hit_lines(hits: list["SearchHit"]) -> Iterator[str]:
+    for hit in hits:
+        place = ", ".join(filter(None, (hit.title, hit.section, hit.kind != "sentence" and hit.kind)))
+        yield f"{plain(place, bold=True)}  {dim(hit.location)}"
+        yield _indented(hit.text, "  ")
+        yield dim(f"  {'; '.join(hit.why)}")
+    if not hits:
+        yield "Nothing matches."
+
+
+def tell_answer(answer: "Answer") -> Iterator[str]:
+    if answer.answered:
+        yield from _statements(answer.statements)
+    else:
+        yield "The sources in this wiki do not answer that."
+    if answer.missing:
+        yield wrapped(", ".join(answer.missing), "Missing: ")
+    if answer.nearest:
+        yield "\nNearest:"
+        yield from (line for cited in answer.nearest for line in _quoted(cited))
+    for own in answer.disagreements:
+        yield f"\n{click.style(f'Sources disagree ({own.state}):', fg='yellow')} {plain(own.question)}"
+        yield from (line for side in own.sides for line in _quoted(side, "holds" * (side == own.holds)))
+    if answer.see_also:
+        yield dim(f"\nSee also: {', '.join(answer.see_also)}")
+
+
+def tell_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        click.echo(f"{click.style('note', fg='yellow')} {plain(note)}", err=True)
+
+
+def _statements(statements: list["AnswerStatement"]) -> Iterator[str]:
+    """A model's words come first, with their quotes below them. A quote is its own evidence."""
+    from citewiki.query.formats import Footnotes, worded
+
+    notes, is_keyless = Footnotes(), any(own.kind == "quote" for own in statements)
+    for own in statements:
+        if own.kind == "quote":
+            yield from _quoted(own.citations[0])
+        elif is_keyless:
+            yield wrapped(own.text)
+            yield from (dim(f"  “{cited.quote}” {cited.credit}  {cited.location}") for cited in own.citations)
+        else:
+            cell = f"{own.group}, {own.column}: " if own.column else ""
+            yield wrapped(f"{cell}{worded(own)} {notes.marks(own.citations)}", rest="")
+    for number, cited in enumerate(notes.cited, 1):
+        yield "\n" * (number == 1) + _indented(f"“{cited.quote}”", f"[{number}] ")
+        yield dim(f"    {cited.credit}  {cited.location}")
+
+
+def _quoted(cited: "Citation", mark: str = "") -> Iterator[str]:
+    if cited.lead_in:
+        yield click.style(wrapped(cited.lead_in), dim=True)
+    yield plain(cited.quote) if "\n" in cited.quote else wrapped(f"“{cited.quote}”")
+    yield dim(f"  {', '.join(filter(None, (cited.credit, mark)))}  {cited.location}")
+
+
+def _indented(text: str, first: str) -> str:
+    rest = " " * len(first)
+    return first + plain(text).replace("\n", f"\n{rest}") if "\n" in text else wrapped(text, first, rest)

@@ -1,0 +1,66 @@
+"""The pages and texts of one view, as Obsidian's Markdown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from citewiki.pages.frontmatter import split_frontmatter
+from citewiki.pages.harvest import harvest
+from citewiki.pages.links import full_title
+from citewiki.pages.render import lay_out
+from citewiki.pages.sheet import Sheet
+from citewiki.pages.text_file import render_text
+from citewiki.pages.weave import weave, write_page
+from citewiki.records.ids import sha256
+from citewiki.records.pages import INDEX, REDIRECT, Page
+from citewiki.records.sources import Source
+from citewiki.schema import load_schema
+from citewiki.store import ledger
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+from citewiki.text.decoding import decode_text
+
+
+@dataclass(frozen=True)
+class Leaf:
+    path: str
+    type: str
+    title: str
+    frontmatter: str
+    body: str
+    summary: str = ""
+    updated: str = ""
+    sources: tuple[Source, ...] = ()
+    page: Page | None = None
+
+
+class Edition:
+    def __init__(self, vault: Vault, view: View) -> None:
+        self.vault, self.view, self.schema = vault, view, load_schema(vault.root)
+
+    def pages(self) -> Iterator[Leaf]:
+        """With the index, the parts of long pages, and redirects."""
+        for page in filter(
+            None, [self.view.page(INDEX), *self.view.pages(), *self.view.pages_typed(REDIRECT)]
+        ):
+            sheet = lay_out(page, self.view, self.schema)
+            yield self._leaf(sheet, page)
+            for part in sheet.parts:
+                stored = self.view.page(part.page.id) or part.page
+                yield self._leaf(part, replace(stored, title=part.page.title))
+
+    def texts(self) -> Iterator[Leaf]:
+        for source in self.view.sources():
+            frontmatter, body = split_frontmatter(render_text(source, ledger.blocks(self.vault, source.id)))
+            added = source.versions[-1].added
+            yield Leaf(source.text_path, "text", full_title(source), frontmatter, body, "", added, (source,))
+
+    def _leaf(self, sheet: Sheet, page: Page) -> Leaf:
+        """A restricted view leaves out edits that are not yet recorded, since it cannot tell what they hold."""
+        data = b"" if self.view.without else self.vault.read(page.path) or b""
+        if data.strip() and sha256(data) != page.printed.digest:
+            page = replace(page, personal=harvest(decode_text(data), sheet, page))
+        frontmatter, body = split_frontmatter(write_page(sheet, page, weave(sheet, page)))
+        sources = tuple(self.view.source(own) for own in dict.fromkeys(quote.source for quote in page.quotes))
+        return Leaf(
+            page.path, page.type, page.title, frontmatter, body, sheet.summary, page.updated, sources, page
+        )

@@ -1,0 +1,123 @@
+"""One door for all ways of asking. It keeps the local models, and what is known of them, between questions."""
+
+from citewiki import builtin
+from citewiki.compile.budget import Budget
+from citewiki.compile.desk import AGENT, PausedError
+from citewiki.compile.opening import reading
+from citewiki.compile.outcome import Outcome
+from citewiki.pages.saved_answer import is_stale
+from citewiki.query import formats, saving
+from citewiki.query.answer import Turn, answer
+from citewiki.query.asking import Asking
+from citewiki.query.chart import draw
+from citewiki.query.context import Context, context
+from citewiki.query.figures import figures_of
+from citewiki.query.find import SearchHit, find
+from citewiki.query.results import Answer
+from citewiki.query.scoping import Filters, scope_for
+from citewiki.query.wording import SparingDesk
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import QUERY, Page
+from citewiki.records.progress import Report
+from citewiki.search import Meaning
+from citewiki.store import log
+from citewiki.store.config import Choice
+from citewiki.store.vault import Vault, write_atomically
+from citewiki.text.sentences import one_line, shorten
+
+_LAYOUTS = {
+    "text": formats.as_text,
+    "table": formats.as_table,
+    "slides": formats.as_slides,
+    "chart": formats.as_table,
+}
+_LONGEST_IN_LOG = 300
+
+
+class Asker:
+    def __init__(self, vault: Vault, choice: Choice, report: Report) -> None:
+        """An agent gets the quotes, since it can word the answer itself."""
+        self._vault, self._report = vault, report
+        self._choice = Choice() if AGENT in (choice.replier("write"), choice.replier("check")) else choice
+        self.meaning = Meaning(vault, report)
+
+    def search(self, query: str, limit: int, filters: Filters, *, by_source: bool) -> list[SearchHit]:
+        with reading(self._vault, self._report) as view:
+            scope = scope_for(self._vault, view, filters)
+            return find(self._vault, view, query, limit, scope, self.meaning, by_source=by_source)
+
+    def context(self, question: str, tokens: int, filters: Filters) -> Context:
+        with reading(self._vault, self._report) as view:
+            return context(view, question, tokens, scope_for(self._vault, view, filters), self.meaning)
+
+    def query(self, asking: Asking, *, save: bool) -> Answer:
+        turn = self.take_turn(asking, logged=not save)
+        if save and turn.answer.answered:
+            self.save(turn)
+        elif save:
+            self._log(asking)
+            turn.answer.warnings.append("There is no answer, so nothing was saved.")
+        return turn.answer
+
+    def take_turn(self, asking: Asking, *, logged: bool = True) -> Turn:
+        turn = answer(self._desk(), self.meaning, asking)
+        if turn.answer.answered and asking.format == "chart":
+            self._chart(turn)
+        if turn.answer.answered:
+            turn.answer.markdown = _LAYOUTS[asking.format](turn.answer)
+        if logged:
+            self._log(asking)
+        return turn
+
+    def save(self, turn: Turn) -> None:
+        saving.save(self._desk(), turn)
+
+    def renew(self, outcome: Outcome, budget: Budget) -> Outcome:
+        """Ask the questions of stale saved answers again. `builtin` never replaces a model's answer."""
+        with reading(self._vault, self._report) as view:
+            stale = (
+                [] if outcome.pending else [page for page in view.pages_typed(QUERY) if is_stale(view, page)]
+            )
+        budget.spent = outcome.dollars
+        for page in stale:
+            desk = SparingDesk(self._vault, self._choice, self._report, budget)
+            try:
+                if desk.has_model("write") or _is_keyless(page):
+                    self._ask_again(desk, page, outcome)
+            except PausedError as pause:
+                outcome.pending = pause.reason
+            outcome.usage, outcome.dollars = outcome.usage + desk.usage, budget.spent
+        return outcome
+
+    def _ask_again(self, desk: SparingDesk, page: Page, outcome: Outcome) -> None:
+        has_table = any(statement.column for statement in page.statements)
+        turn = answer(desk, self.meaning, Asking(page.title, "table" if has_table else "text"))
+        if turn.answer.answered:
+            self.save(turn)
+            outcome.pages.updated[:] = sorted({*outcome.pages.updated, page.path})
+        else:
+            outcome.warnings.append(f"The sources no longer answer {page.path}, so it stays as it is.")
+
+    def _chart(self, turn: Turn) -> None:
+        result = turn.answer
+        if not (figures := figures_of(result, turn.language)):
+            del result.statements[3:], turn.draft.statements[3:]
+            result.warnings.append("The answer holds no two numbers of one kind, so there is no chart.")
+            return
+        kept = [n for n, own in enumerate(result.statements) if any(own is f.statement for f in figures)]
+        if result.model == builtin.NAME:
+            result.statements[:] = [result.statements[n] for n in kept]
+            turn.draft.statements[:] = [turn.draft.statements[n] for n in kept]
+        file = self._vault.scratch / "charts" / f"{derive_id(result.question)}.svg"
+        write_atomically(file, draw(result.question, figures))
+        result.image = self._vault.origin(file)
+
+    def _log(self, asking: Asking) -> None:
+        log.append(self._vault, log.entry("query", shorten(one_line(asking.title), _LONGEST_IN_LOG)))
+
+    def _desk(self) -> SparingDesk:
+        return SparingDesk(self._vault, self._choice, self._report)
+
+
+def _is_keyless(page: Page) -> bool:
+    return all(statement.by == builtin.NAME for statement in page.statements)

@@ -1,0 +1,23 @@
+"""A question, and how it was asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from citewiki.query.results import Format
+from citewiki.query.scoping import Filters
+
+
+@dataclass(frozen=True)
+class Asking:
+    question: str
+    format: Format = "text"
+    filters: Filters = field(default_factory=Filters)
+    topic: str = ""
+    """What a follow-up question leaves unsaid."""
+    earlier: Sequence[str] = ()
+    saw: frozenset[str] = frozenset()
+    """The sources behind the earlier answers."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.question} ({self.topic})" if self.topic else self.question

@@ -1,0 +1,49 @@
+"""An answer as the ledger would hold it, from quotes alone or in a model's words."""
+
+from dataclasses import dataclass, field
+
+from citewiki import builtin
+from citewiki.query.gathering import Gathered, without_repeats
+from citewiki.query.picking import pick
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import LEAD, Statement
+from citewiki.records.sources import Quote
+from citewiki.search import Meaning
+from citewiki.store.view import View
+from citewiki.text.sentences import one_line
+
+
+@dataclass
+class Draft:
+    statements: list[tuple[str, Statement]] = field(default_factory=list)
+    """Each with its section."""
+    quotes: dict[str, Quote] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def cited(self) -> list[Quote]:
+        ids = dict.fromkeys(quote for _, statement in self.statements for quote in statement.cites)
+        return [self.quotes[quote] for quote in ids]
+
+    @property
+    def answers(self) -> bool:
+        return any(statement.kind in ("fact", "inference") for _, statement in self.statements)
+
+    def add(self, text: str, quotes: tuple[Quote, ...]) -> None:
+        """A statement that code made."""
+        self.quotes |= {quote.id: quote for quote in quotes}
+        cites, saw = tuple(quote.id for quote in quotes), tuple(sorted({quote.source for quote in quotes}))
+        self.statements.append((LEAD, Statement(derive_id(text, *cites), text, cites, builtin.NAME, saw)))
+
+
+def from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) -> Draft:
+    draft = Draft()
+    for succession in gathered.successions:
+        if succession.quotes:
+            draft.add(succession.text, succession.quotes)
+    is_sure = bool(draft.statements or gathered.overview)
+    picked = pick(view, gathered, meaning, limit + len(draft.quotes), is_sure=is_sure)
+    quotes = [own for own in without_repeats([*gathered.overview, *picked]) if own.id not in draft.quotes]
+    for quote in quotes[: max(limit - len(draft.statements), 1)]:
+        draft.add(one_line(quote.text), (quote,))
+    return draft

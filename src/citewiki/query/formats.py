@@ -1,0 +1,144 @@
+"""An answer as Markdown that stands alone: running text, a table, or Marp slides."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from citewiki.query.results import QUOTE, Answer, AnswerStatement, Citation
+from citewiki.records.pages import LEAD
+from citewiki.text.escaping import escape
+from citewiki.text.sentences import shorten
+
+_LABELS = {"inference": "Inference", "gap": "Not stated", "illustration": "Made-up example"}
+_SLIDE_BYTES, _SLIDE_POINTS = 560, 4
+_SOURCE_SLIDE_BYTES, _LONGEST_ON_SLIDE = 1_500, 700
+_DECK = """\
+---
+marp: true
+paginate: true
+style: |
+  section { font-size: 27px; padding: 60px 80px; align-content: start; }
+  section.title { align-content: center; }
+  section.notes { font-size: 18px; }
+  h2 { font-size: 36px; }
+  table { font-size: 21px; }
+---
+
+<!-- _class: title -->"""
+
+
+class Footnotes:
+    """Numbers the quotes in the order in which they are first cited."""
+
+    def __init__(self) -> None:
+        self.cited: list[Citation] = []
+
+    def marks(self, citations: Iterable[Citation]) -> str:
+        citations = list(citations)
+        self.cited += [own for own in dict.fromkeys(citations) if own not in self.cited]
+        return "[" + ", ".join(str(self.cited.index(own) + 1) for own in citations) + "]"
+
+    def markdown(self, longest: int = 100_000) -> list[str]:
+        return [
+            f"{number}. {escape(f'{own.credit}: “{shorten(own.quote, longest)}” ({own.location})')}"
+            for number, own in enumerate(self.cited, 1)
+        ]
+
+
+def worded(statement: AnswerStatement) -> str:
+    """Plain text that shows what kind of statement it is."""
+    if statement.kind == QUOTE:
+        return f"“{statement.text}”"
+    label = _LABELS.get(statement.kind)
+    return f"{label}: {statement.text}" if label else statement.text
+
+
+def as_text(answer: Answer) -> str:
+    notes = Footnotes()
+    blocks = [_line(own, notes) for own in answer.statements if not own.column]
+    if cells := [own for own in answer.statements if own.column]:
+        blocks.append(_grid(cells, notes))
+    blocks += _disagreements(answer, notes)
+    return "\n\n".join([*blocks, "\n".join(notes.markdown())]) + "\n"
+
+
+def as_table(answer: Answer) -> str:
+    """A model's own table, or else a row for each statement."""
+    if any(own.column for own in answer.statements):
+        return as_text(answer)
+    notes = Footnotes()
+    rows = [
+        [
+            escape(worded(own)),
+            *(_joined(own.citations, key) for key in ("title", "date", "standing", "location")),
+        ]
+        for own in answer.statements
+    ]
+    table = _table(["Answer", "Source", "Date", "Standing", "Location"], rows)
+    return (
+        "\n\n".join(filter(None, [table, *_disagreements(answer, notes), "\n".join(notes.markdown())])) + "\n"
+    )
+
+
+def as_slides(answer: Answer) -> str:
+    notes = Footnotes()
+    slides = [f"{_DECK}\n\n# {escape(shorten(answer.question, 200))}"]
+    for heading, run in groupby(answer.statements, key=_slide_heading):
+        statements = list(run)
+        points = [f"- {_line(own, notes, _LONGEST_ON_SLIDE)}" for own in statements if not own.column]
+        bodies = list(_pages(points, _SLIDE_BYTES, _SLIDE_POINTS))
+        bodies += [_grid(cells, notes)] if (cells := [own for own in statements if own.column]) else []
+        slides += [f"## {escape(heading)}\n\n{body}" for body in bodies]
+    slides += [f"## Disagreement\n\n{block}" for block in _disagreements(answer, notes)]
+    pages = _pages(notes.markdown(_LONGEST_ON_SLIDE), _SOURCE_SLIDE_BYTES, 8)
+    slides += [f"<!-- _class: notes -->\n\n## Sources\n\n{page}" for page in pages]
+    return "\n\n---\n\n".join(slides) + "\n"
+
+
+def _slide_heading(statement: AnswerStatement) -> str:
+    if statement.kind == QUOTE:
+        return shorten(statement.citations[0].credit, 100)
+    return "In short" if statement.section.casefold() == LEAD else statement.section
+
+
+def _line(statement: AnswerStatement, notes: Footnotes, longest: int = 100_000) -> str:
+    return escape(f"{shorten(worded(statement), longest)} {notes.marks(statement.citations)}")
+
+
+def _grid(cells: Sequence[AnswerStatement], notes: Footnotes) -> str:
+    columns = list(dict.fromkeys(cell.column for cell in cells))
+
+    def text(row: str, column: str) -> str:
+        return " ".join(_line(own, notes) for own in cells if (own.group, own.column) == (row, column))
+
+    names = dict.fromkeys(cell.group for cell in cells)
+    rows = [[escape(row), *(text(row, column) for column in columns)] for row in names]
+    return _table(["", *map(escape, columns)], rows)
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _joined(citations: Iterable[Citation], key: str) -> str:
+    return escape("; ".join(dict.fromkeys(filter(None, (getattr(own, key) for own in citations)))))
+
+
+def _disagreements(answer: Answer, notes: Footnotes) -> Iterator[str]:
+    for own in answer.disagreements:
+        sides = (
+            f"{side.credit}{' (holds)' * (side == own.holds)}: “{shorten(side.quote, 300)}” {notes.marks([side])}"
+            for side in own.sides
+        )
+        heading = f"**Sources disagree ({own.state}):** {escape(own.question)}"
+        yield "\n".join([heading, "", *(f"- {escape(side)}" for side in sides)])
+
+
+def _pages(lines: list[str], room: int, most: int) -> Iterator[str]:
+    page: list[str] = []
+    for line in lines:
+        if page and (len(page) == most or len("".join([*page, line]).encode()) > room):
+            yield "\n".join(page)
+            page = []
+        page.append(line)
+    if page:
+        yield "\n".join(page)

@@ -1,0 +1,81 @@
+"""Search by meaning, with the extra `local`. Passages are embedded by the first search that needs them."""
+
+from collections.abc import Sequence
+from heapq import nlargest
+from typing import TYPE_CHECKING
+
+from citewiki import encoders
+from citewiki.encoders.embedding import embed
+from citewiki.encoders.relevance import relevance
+from citewiki.encoders.session import is_turned_off
+from citewiki.records.progress import Progress, Report, unreported
+from citewiki.search import vectors
+from citewiki.search.shelf import Passage, Shelf
+from citewiki.store.vault import Vault
+
+if TYPE_CHECKING:
+    import numpy
+    from numpy.typing import NDArray
+
+_LONGEST_QUERY = 400
+_LONGEST_CODE = 120
+"""Characters that the models see. Keywords cover the rest."""
+
+
+class Closeness:
+    """How near the passages of one shelf are to one query."""
+
+    def __init__(self, digests: dict[int, str], cosines: dict[str, "NDArray[numpy.float32]"]) -> None:
+        self._digests, self._cosines = digests, cosines
+
+    def nearest(self, limit: int) -> list[int]:
+        best = {number: max(self._cosines[digest].tolist()) for number, digest in self._digests.items()}
+        return nlargest(limit, best, key=best.__getitem__)
+
+    def of_sentences(self, passage: Passage) -> list[float]:
+        """Empty for the prose of pages, which is found by its words."""
+        return self._cosines[passage.digest].tolist() if passage.source else []
+
+
+class Meaning:
+    """The local models. Where one cannot run, search goes on without it, and `off` says why."""
+
+    def __init__(self, vault: Vault, report: Report = unreported) -> None:
+        self._vault, self.report = vault, report
+        self.off: list[str] = []
+        self._embeds = self._reranks = encoders.is_installed()
+        if not self._embeds and not is_turned_off():
+            self.off.append(
+                "Search by meaning is off, so only words and links count. "
+                'It comes with the extra: pip install ".[local]"'
+            )
+
+    def closeness(self, shelf: Shelf, query: str) -> Closeness | None:
+        if not (self._embeds and query.strip() and (digests := shelf.digests())):
+            return None
+        try:
+            (vector,) = embed([query[:_LONGEST_QUERY]])
+        except encoders.WeightsUnavailableError as error:
+            self._embeds = self._reranks = False
+            self.off.append(f"Search by meaning is off, so only words and links count. {error}")
+            return None
+        with vectors.opened(self._vault) as cache:
+            self._fill(cache, shelf, digests)
+            return Closeness(digests, dict(cache.cosines(vector)))
+
+    def relevance(self, question: str, texts: Sequence[str]) -> list[float] | None:
+        try:
+            return relevance(question[:_LONGEST_QUERY], texts) if self._reranks else None
+        except encoders.WeightsUnavailableError as error:
+            self._reranks = False
+            self.off.append(f"The model that picks the best quotes is off. {error}")
+            return None
+
+    def _fill(self, cache: vectors.Vectors, shelf: Shelf, digests: dict[int, str]) -> None:
+        known = cache.digests()
+        missing = {digest: number for number, digest in digests.items() if digest not in known}
+        for done, (digest, number) in enumerate(missing.items()):
+            self.report(Progress("Embedding new passages, once", done, len(missing)))
+            passing = Shelf(shelf.view, shelf.scope)
+            quotes = passing.sentences(*passing.numbered([number]))
+            cache.add(digest, [q.text[:_LONGEST_CODE] if q.kind == "code" else q.text for q in quotes])

@@ -1,0 +1,80 @@
+"""The sentences' vectors, in a cache of their own. It is keyed by text, so a new index reuses it."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from citewiki.encoders.embedding import DIMENSIONS, MODEL, embed
+from citewiki.store.index import EACH, Index, listed
+from citewiki.store.vault import Vault
+
+if TYPE_CHECKING:
+    import numpy
+    from numpy.typing import NDArray
+
+_SCALE = 400
+"""Stored as bytes. Hardly any component of a unit vector is beyond 127 / 400."""
+_ROWS_AT_ONCE = 1_000
+
+
+class Vectors:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def digests(self) -> set[str]:
+        return {digest for (digest,) in self._db.execute("SELECT digest FROM vectors")}
+
+    def add(self, digest: str, sentences: Sequence[str]) -> None:
+        data = (embed(sentences) * _SCALE).round().clip(-127, 127).astype("int8").tobytes()
+        self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", (digest, data))
+
+    def cosines(self, query: "NDArray[numpy.float32]") -> Iterator[tuple[str, "NDArray[numpy.float32]"]]:
+        """Each passage's digest, with the cosine of each of its sentences."""
+        import numpy
+
+        cursor = self._db.execute("SELECT digest, data FROM vectors")
+        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
+            matrix = numpy.frombuffer(b"".join(data for _, data in rows), "int8").reshape(-1, DIMENSIONS)
+            cosines, start = matrix.astype("float32") @ (query / _SCALE), 0
+            for digest, data in rows:
+                yield digest, cosines[start : (start := start + len(data) // DIMENSIONS)]
+
+
+@contextmanager
+def opened(vault: Vault) -> Iterator[Vectors]:
+    try:
+        db = _connect(vault)
+    except sqlite3.DatabaseError:
+        discard(vault)
+        db = _connect(vault)
+    with closing(db):
+        yield Vectors(db)
+
+
+def forget_vectors(vault: Vault, index: Index) -> None:
+    """Leave no trace of the passages that the index no longer holds."""
+    if any(vault.scratch.glob("vectors-*")):
+        with closing(_connect(vault)) as db:
+            kept = listed(index.column("SELECT digest FROM passages"))
+            db.execute(f"DELETE FROM vectors WHERE digest NOT IN {EACH}", (kept,))
+            db.execute("VACUUM")
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def discard(vault: Vault) -> None:
+    for file in vault.scratch.glob("vectors-*"):
+        file.unlink()
+
+
+def _connect(vault: Vault) -> sqlite3.Connection:
+    file = vault.scratch / f"vectors-{MODEL.revision[:8]}.sqlite"
+    db = sqlite3.connect(file, timeout=60, isolation_level=None)
+    try:
+        db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, data BLOB)")
+    except sqlite3.DatabaseError:
+        db.close()
+        raise
+    return db
