@@ -63,10 +63,7 @@ class _Main(click.Group):
             options["standalone_mode"] = False
             status: int | None = super().main(args, *rest, **options)
         except click.ClickException as error:
-            error.message = escape_controls(error.message)
-            if not as_json:
-                error.show()
-            status = _fail("usage", error.format_message(), as_json=True) if as_json else COULD_NOT_RUN
+            status = _fail("usage", error.format_message(), as_json=True) if as_json else _show_usage(error)
         except click.Abort:
             _fail(
                 "interrupted", "Stopped. The vault is whole, and the same command goes on from here.", as_json
@@ -140,6 +137,13 @@ def escape_controls(text: str) -> str:
     return re.sub(
         r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda c: f"\\u{ord(c[0]):04x}", text
     )
+
+
+def _show_usage(error: click.ClickException) -> int:
+    """The message repeats the arguments, which may be the names of anyone's files."""
+    error.show(text := io.StringIO())
+    click.echo(escape_controls(text.getvalue()), err=True, nl=False)
+    return COULD_NOT_RUN
 
 
 def _fail(code: str, message: str, as_json: bool) -> int:
