@@ -42,10 +42,21 @@ def qualifies(key: str, candidate: Candidate, cues: Cues, size: int) -> bool:
         return plausible
     if size <= LONGEST_NOTE:
         return candidate.is_name or _is_term_in_note(candidate)
-    if candidate.is_defined and size <= _LONGEST_ARTICLE and _commonness(candidate) < 3.7:
+    return _is_used_enough(candidate, cues, size)
+
+
+def _is_used_enough(candidate: Candidate, cues: Cues, size: int) -> bool:
+    count, is_long = len(candidate.sentences), size > _LONGEST_ARTICLE
+    is_single, commonness = " " not in candidate.name, _commonness(candidate)
+    if candidate.is_defined and not is_long and commonness < 3.7:
         return True
-    pointed_at = 1 + cues.in_title + 0.5 * candidate.is_defined + 0.25 * cues.is_heading
-    return len(candidate.sentences) >= max(2, round(_sentences_needed(candidate, cues, size) / pointed_at))
+    is_plain = not (candidate.is_name or candidate.aliases or (is_single and commonness < 2.3))
+    in_title = cues.in_title * (0.4 if is_plain and is_single and size > 2 * LONGEST_NOTE else 1)
+    pointed_at = 1 + in_title + 0.4 * candidate.is_defined + 0.25 * cues.is_heading
+    needed = _sentences_needed(candidate, cues, size) / pointed_at
+    if is_long and is_plain and in_title < 1:
+        return count >= max(5, 1.1 * needed)
+    return count >= max(2, round(needed))
 
 
 def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> float:
