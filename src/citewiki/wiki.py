@@ -14,6 +14,7 @@ from citewiki.compile.outcome import Outcome
 from citewiki.compile.rebuild import Changed, rebuild
 from citewiki.curate.conflicts import ConflictInfo, dismiss, list_conflicts, settle
 from citewiki.curate.suggest import Suggestion, suggest
+from citewiki.export import Exported, ExportFormat, export
 from citewiki.ingest.gather import Steering
 from citewiki.ingest.rehearsal import Rehearsal
 from citewiki.ingest.results import Ingested
@@ -21,9 +22,14 @@ from citewiki.ingest.run import ingest
 from citewiki.lint.run import lint
 from citewiki.lint.verify import Verified, verify
 from citewiki.query import browse
-from citewiki.query.answer import Answer, answer
-from citewiki.query.check import Verdict, check
-from citewiki.query.find import SearchHit, find
+from citewiki.query.asker import Asker
+from citewiki.query.asking import Asking
+from citewiki.query.chat import Chat
+from citewiki.query.check import Case, Verdict, check
+from citewiki.query.context import Context
+from citewiki.query.find import SearchHit
+from citewiki.query.results import Answer, Format
+from citewiki.query.scoping import Filters
 from citewiki.query.status import Status, status
 from citewiki.records.findings import Finding
 from citewiki.records.progress import Report, unreported
@@ -54,6 +60,7 @@ class Wiki:
         self._vault = Vault.find(Path(path))
         self._choice = config.choose(self._vault, model, base_url, parallel, timeout)
         self._report = progress
+        self._asker = Asker(self._vault, self._choice, progress)
 
     @classmethod
     def init(cls, path: StrPath = ".", *, preset: str = "general", git: bool = True) -> "Wiki":
@@ -73,8 +80,12 @@ class Wiki:
         dry_run: bool = False,
         max_cost: float | None = None,
         price: tuple[float, float] | None = None,
+        password: str = "",
+        read_images: bool = False,
+        again: bool = False,
+        fetch_timeout: float = 120,
     ) -> Ingested:
-        """Add files and folders. With none, add what changed in `raw/`.
+        """Add files, folders and addresses. With none, add what changed in `raw/`.
 
         `max_cost` is in dollars. `price` gives them for a million tokens in and out, where the model's
         list price is not known or not yours.
@@ -85,7 +96,9 @@ class Wiki:
 
     def refresh(self, *, max_cost: float | None = None, price: tuple[float, float] | None = None) -> Outcome:
         """Redo what is stale, or what a change of schema or model touches."""
-        return jobs.run(self._desk(Budget(max_cost, price)), jobs.Job("refresh"))
+        return self._asker.renew(
+            jobs.run(self._desk(Budget(max_cost, price)), jobs.Job("refresh")), Budget(max_cost, price)
+        )
 
     def compare(self, one: str, other: str) -> Outcome:
         """Keep a page that compares two subjects or sources."""
@@ -110,21 +123,50 @@ class Wiki:
         """Say for good that a conflict is none."""
         return dismiss(self._keyless_desk(), conflict, note=note)
 
-    def search(self, query: str, *, limit: int = 10, by: Literal["source"] | None = None) -> list[SearchHit]:
-        with reading(self._vault, self._report) as view:
-            return find(view, query, limit, by_source=by == "source")
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        by: Literal["source"] | None = None,
+        filters: Filters | None = None,
+    ) -> list[SearchHit]:
+        return self._asker.search(query, limit, filters or Filters(), by_source=by == "source")
 
-    def query(self, question: str) -> Answer:
-        return answer(self._prompt_desk(), question)
+    @property
+    def search_warnings(self) -> list[str]:
+        """Which local models are off, and why."""
+        return self._asker.meaning.off
+
+    def query(
+        self, question: str, *, save: bool = False, format: Format = "text", filters: Filters | None = None
+    ) -> Answer:
+        return self._asker.query(Asking(question, format, filters or Filters()), save=save)
+
+    def context(self, question: str, *, tokens: int = 2_000, filters: Filters | None = None) -> Context:
+        """The best cited material for another program's prompt."""
+        return self._asker.context(question, tokens, filters or Filters())
+
+    def chat(self, *, filters: Filters | None = None) -> Chat:
+        return Chat(self._asker, filters or Filters())
+
+    def export(self, format: ExportFormat, target: StrPath) -> Exported:
+        """Write the wiki for other tools, into a folder or a file."""
+        with reading(self._vault, self._report) as view:
+            return export(self._vault, view, format, Path(target), self._report)
 
     def check(self, statement: str, evidence: str | None = None, *, rules_only: bool = False) -> Verdict:
         """Put a statement through the gate, against `evidence` or else against the wiki's sources."""
         return self.check_all([(statement, evidence)], rules_only=rules_only)[0]
 
     def check_all(
-        self, cases: Iterable[tuple[str, str | None]], *, rules_only: bool = False
+        self,
+        cases: Iterable[tuple[str, str | None] | tuple[str, str | None, str]],
+        *,
+        rules_only: bool = False,
     ) -> list[Verdict]:
-        return check(self._prompt_desk(), list(cases), rules_only=rules_only)
+        """Each case is a statement, its evidence or None, and optionally the evidence's title."""
+        return check(self._prompt_desk(), [Case(*case) for case in cases], rules_only=rules_only)
 
     def pages(self, type: str | None = None) -> list[browse.PageInfo]:
         with reading(self._vault, self._report) as view:

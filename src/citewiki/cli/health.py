@@ -40,9 +40,11 @@ def check(
 ) -> int:
     """Ask the gate whether a statement is supported."""
     statement = one_of(statement, batch, "statement")
-    rows = read_batch(batch, "statement", "evidence") if batch else []
-    cases = [(row["statement"], row.get("evidence")) for row in rows] if batch else [(statement, evidence)]
-    verdicts = session.wiki.check_all(cases, rules_only=judge == "rules")
+    rows = read_batch(batch, "statement", "evidence", "title") if batch else []
+    cases = [(row["statement"], row.get("evidence"), row.get("title") or "") for row in rows]
+    verdicts = session.wiki.check_all(
+        cases if batch else [(statement, evidence, "")], rules_only=judge == "rules"
+    )
     if batch:
         session.end_progress()
         for verdict in verdicts:

@@ -8,6 +8,7 @@ from citewiki import models
 from citewiki.errors import CitewikiError
 from citewiki.records.tasks import ReplyShape, Task, Usage
 
+_IMAGE_TOKENS = 1_600
 _MARGIN = 1.5
 """Over the dearest call so far, for its length. It also pays for a second try."""
 
@@ -59,7 +60,9 @@ class Budget:
 def prompt_tokens(task: Task[ReplyShape]) -> int:
     """About four characters to a token in Latin script, and fewer in others."""
     schema = json.dumps(models.reply_schema(task), separators=(",", ":"))
-    return len(f"{task.instructions}{task.input_text}{schema}".encode()) // 4
+    return len(f"{task.instructions}{task.input_text}{schema}".encode()) // 4 + _IMAGE_TOKENS * bool(
+        task.image
+    )
 
 
 def _allowance(task: Task[ReplyShape]) -> Usage:

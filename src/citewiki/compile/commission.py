@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import TypeVar
 
 from citewiki.compile.desk import Answer, Desk
 from citewiki.compile.material import Material, fetch_more, given, in_reading_order
-from citewiki.compile.vetting import Draft, by_rules, vet
+from citewiki.compile.vetting import Draft, label_objection, vet
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import ACROSS, Section, Statement
 from citewiki.records.replies import MayAskForMore, WriteReply, WrittenStatement
@@ -116,7 +117,25 @@ class _Job:
     def draft(self, written: WrittenStatement) -> Draft:
         label = ", ".join(filter(None, (written.group, written.column))) if _is_labelled(written) else ""
         quotes = tuple(self._quotes[claim] for claim in written.claims)
-        return Draft(written.text, quotes, written.kind, label, self._commission.known, self._saw)
+        return Draft(
+            written.text,
+            quotes,
+            written.kind,
+            label,
+            self._commission.known,
+            self._saw,
+            self._is_attributed(written, quotes),
+        )
+
+    def _is_attributed(self, written: WrittenStatement, quotes: tuple[Quote, ...]) -> bool:
+        if written.form == "table":
+            return all(quote.mark is None and quote.voice != "model" for quote in quotes)
+        earlier = takewhile(lambda own: own is not written, (entry.written for entry in self.entries))
+        paragraph = " ".join(
+            own.text for own in earlier if (own.section, own.group) == (written.section, written.group)
+        )
+        sources = (self._view.source(quote.source).metadata.short_title for quote in quotes)
+        return bool(written.group) and all(name in paragraph for name in sources)
 
     def repair(self) -> None:
         """A mended statement takes the place of the rejected one that it is most like."""
@@ -182,11 +201,9 @@ class _Job:
         return next(filter(None, map(self._label_flaw, filter(None, shown))), None)
 
     def _label_flaw(self, label: str) -> str | None:
-        """A heading or a label is on the page too, so it may invent no name or number."""
         page = self._commission.page
         if label not in self._labels and label not in (*page.get("sections", ()), *page.get("fields", ())):
-            draft = Draft(label, tuple(self._quotes.values()), "question", known=self._commission.known)
-            reason = by_rules(self._view, draft) if any(map(str.isalnum, label)) else None
+            reason = label_objection(self._view, label, self._quotes.values(), self._commission.known)
             self._labels[label] = reason and f"in the label “{label}”, {reason}"
         return self._labels.get(label)
 

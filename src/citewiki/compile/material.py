@@ -10,7 +10,7 @@ from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 
 _LONGEST_NAME = 32
-_LONGEST_BEFORE = 160
+_LONGEST_BEFORE = 110
 _MOST_AUTHORS = 3
 _MORE_SEARCHES, _MORE_HITS, _MORE_SECTIONS, _MORE_SENTENCES = 3, 5, 2, 20
 
@@ -78,14 +78,13 @@ def given(values: Json) -> Json:
 def in_reading_order(view: View, quotes: Iterable[Quote]) -> list[Quote]:
     """Oldest source first, and each as it runs."""
     quotes = list({quote.id: quote for quote in quotes}.values())
-    blocks = {source: view.block_order(source) for source in {quote.source for quote in quotes}}
 
     def position(quote: Quote) -> tuple[str, str, int, bool, str]:
         source = view.source(quote.source)
         return (
             source.metadata.date,
             source.origin,
-            blocks[source.id][quote.block],
+            view.block_order(source.id).get(quote.block, 0),
             bool(quote.before),
             quote.id,
         )

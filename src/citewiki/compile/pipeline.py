@@ -1,5 +1,6 @@
 """The steps between reading and publishing."""
 
+from citewiki import search
 from citewiki.compile.change import Change
 from citewiki.compile.link import link_names
 from citewiki.compile.reconcile import reconcile
@@ -13,15 +14,18 @@ def compile_sources(change: Change, sources: list[str]) -> None:
     report_waiting(change, write_pages(change, [*file_sources(change, sources), *sources]))
 
 
-def file_sources(change: Change, sources: list[str]) -> list[str]:
+def file_sources(change: Change, sources: list[str], *, capped: bool = True) -> list[str]:
     """All but the writing. Returns the subject pages that the sources bear on."""
+    for done, source in enumerate(sources):
+        change.desk.report("Indexing", done, len(sources))
+        search.enter(change.index, source)
     change.desk.report("Linking")
     change.filer.finish()
     link_names(change, sources)
     for source in sources:
         follow_source(change, source)
     subjects = settle_subjects(change)
-    reconcile(change, sources)
+    reconcile(change, sources, capped=capped)
     return subjects
 
 

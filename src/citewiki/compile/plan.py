@@ -6,7 +6,7 @@ from citewiki.compile.change import Change
 from citewiki.compile.commission import Commission, ask_with_more
 from citewiki.compile.material import Material, given
 from citewiki.compile.orders import Order
-from citewiki.compile.vetting import Draft, by_rules
+from citewiki.compile.vetting import label_objection
 from citewiki.pages.weighing import in_turns
 from citewiki.records.pages import ACROSS, DETAILS, FIELDS, LEAD, QUESTIONS, Page, Section
 from citewiki.records.replies import PlannedSection, PlanReply
@@ -19,7 +19,7 @@ CLOSING = (LEAD, FIELDS, ACROSS, QUESTIONS)
 """The sections that are written last, from all the others."""
 _SMALL_PAGE = 48
 _OLD_SAMPLE, _SECTION_CLAIMS, _SYNTHESIS_CLAIMS = 40, 40, 48
-_QUOTE_LENGTH, _WRITTEN_CHARACTERS = 220, 5_000
+_QUOTE_LENGTH, _WRITTEN_CHARACTERS = 160, 4_000
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,8 @@ def _sections(
     sections: dict[str, PlannedSection] = {}
     for planned in reply.sections:
         name = shorten(one_line(planned.heading), 100)
-        draft = Draft(name, quotes, "question", known=(order.page.title, *order.page.aliases))
-        if name not in allowed and (name.casefold() in CLOSING or by_rules(change.view, draft)):
+        is_invented = label_objection(change.view, name, quotes, (order.page.title, *order.page.aliases))
+        if name not in allowed and (not name or name.casefold() in CLOSING or is_invented):
             name = DETAILS
         own = sections.setdefault(name, PlannedSection(heading=name, brief=planned.brief))
         own.claims += planned.claims

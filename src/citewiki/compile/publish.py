@@ -61,12 +61,10 @@ def publish(
 def _stage_sources(change: Change) -> None:
     for source, dossier in change.dossiers.items():
         change.journal.update(ledger.path("sources", source), encode_file(dossier))
-    for done, (source, blocks) in enumerate(change.texts.items()):
-        change.desk.report("Indexing", done, len(change.texts))
+    for source, blocks in change.texts.items():
         own = change.view.source(source)
         change.journal.update(ledger.path("texts", source), ledger.encode_blocks(blocks))
         change.journal.update(own.text_path, render_text(own, blocks).encode())
-        search.enter(change.index, source)
 
 
 def _stage_conflicts(change: Change) -> None:

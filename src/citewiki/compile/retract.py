@@ -17,8 +17,10 @@ def follow_source(change: Change, source: str) -> None:
     for conflict in disputes:
         moved = (relocate(side, sentences) if side.source == source else side for side in conflict.sides)
         sides = tuple(filter(None, moved))
-        if len(sides) < len(conflict.sides):
+        if len({side.source for side in sides}) < 2:
             change.drop_conflict(conflict)
+        elif conflict.holds and conflict.holds not in {side.id for side in sides}:
+            change.put_conflict(replace(conflict, sides=sides, state="open", holds="", note=""))
         elif sides != conflict.sides:
             change.put_conflict(replace(conflict, sides=sides))
     for page in pages:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from citewiki import search
 from citewiki.compile.change import Change
-from citewiki.compile.vetting import Draft, by_rules
+from citewiki.compile.vetting import label_objection
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import THEME, Page
 from citewiki.records.replies import ProposedTheme
@@ -38,7 +38,7 @@ def adopt_themes(change: Change, proposals: Iterable[ProposedTheme]) -> list[str
         ):
             continue
         page = new_theme(change, proposal.title, proposal.search)
-        is_invented = by_rules(change.view, Draft(page.title, page.quotes, "question"))
+        is_invented = label_objection(change.view, page.title, page.quotes)
         if len({quote.source for quote in page.quotes}) > 1 and not is_invented:
             change.put_page(page)
             adopted.append(page.id)

@@ -1,12 +1,14 @@
 """The gate: first the rules, then a judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 from citewiki import gate
 from citewiki.builtin.judge import Case, local_judge
 from citewiki.compile.desk import Desk
-from citewiki.compile.material import Material, given, section_around
+from citewiki.compile.material import Material, given, in_reading_order, section_around
 from citewiki.encoders import WeightsUnavailableError
 from citewiki.records.pages import StatementKind
 from citewiki.records.replies import CheckReply
@@ -15,12 +17,18 @@ from citewiki.records.tasks import Task
 from citewiki.schema import Schema
 from citewiki.schema.instructions import instructions
 from citewiki.store.view import View
+from citewiki.text.mentions import _zipf as zipf
 from citewiki.text.sentences import join_sentences, shorten
 
 RULES = "rules"
-_TASK_CHARACTERS, _TASK_STATEMENTS = 20_000, 60
+_TASK_CHARACTERS, _TASK_STATEMENTS = 30_000, 80
+_PLAIN_WORD = 3.5
+"""In a Title Case heading, a word this common is taken for no name."""
 _LONGEST_SECTION = 8_000
 _NO_JUDGE = "No judge saw these statements, only the gate's rules"
+
+# Planning starts anew after each round of replies, and meets the same statements again.
+_objection = lru_cache(maxsize=20_000)(gate.objection)
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,13 @@ class Draft:
     """A table's row and column, or a date: part of what the statement says."""
     known: tuple[str, ...] = ()
     saw: tuple[str, ...] = ()
+    is_attributed: bool = False
+    """Its paragraph has named the source already, or it is a table's cell."""
+
+    @property
+    def case(self) -> tuple[str, str, tuple[Quote, ...]]:
+        """All that a judge sees. Equal cases on several pages are judged once."""
+        return self.full_text, self.kind, self.quotes
 
     @property
     def full_text(self) -> str:
@@ -45,31 +60,52 @@ class Ruling:
 
 
 def vet(desk: Desk, view: View, drafts: Sequence[Draft], *, rules_only: bool = False) -> list[Ruling]:
-    rulings = [Ruling(by_rules(view, draft), RULES) for draft in drafts]
-    passed = [] if rules_only else [n for n, ruling in enumerate(rulings) if ruling.objection is None]
-    batches = list(_batches(passed, drafts))
-    judged = desk.each(lambda batch: _judge(desk, view, [drafts[n] for n in batch]), batches)
-    for batch, own in zip(batches, judged, strict=True):
-        for number, ruling in zip(batch, own, strict=True):
-            rulings[number] = ruling
-    return rulings
+    objections = [by_rules(view, draft) for draft in drafts]
+    passed = {
+        own.case: own for own, reason in zip(drafts, objections, strict=True) if not (reason or rules_only)
+    }
+    batches = list(_batches(view, list(passed.values())))
+    judged = desk.each(lambda batch: _judge(desk, view, batch), batches)
+    rulings = dict(zip((draft.case for draft in chain(*batches)), chain(*judged), strict=True))
+    return [
+        Ruling(reason, RULES) if reason or rules_only else rulings[draft.case]
+        for draft, reason in zip(drafts, objections, strict=True)
+    ]
 
 
 def by_rules(view: View, draft: Draft) -> str | None:
     evidence = [view.evidence(quote) for quote in draft.quotes]
-    return gate.objection(draft.text, evidence, kind=draft.kind, known=draft.known)
+    return _objection(
+        draft.text, tuple(evidence), kind=draft.kind, known=draft.known, is_attributed=draft.is_attributed
+    )
 
 
-def _batches(numbers: list[int], drafts: Sequence[Draft]) -> Iterator[list[int]]:
-    """Many pages share a task, so that its instructions are paid for less often."""
-    batch: list[int] = []
+def label_objection(
+    view: View, label: str, quotes: Iterable[Quote], known: tuple[str, ...] = ()
+) -> str | None:
+    """A heading or a label is on the page too, so it may invent no name or number."""
+    words = label.split()
+    if all(not word[0].islower() for word in words if len(word) > 3):
+        label = " ".join(word.lower() if zipf(word.lower()) > _PLAIN_WORD else word for word in words)
+    return (
+        by_rules(view, Draft(label, tuple(quotes), "question", known=known))
+        if any(map(str.isalnum, label))
+        else None
+    )
+
+
+def _batches(view: View, drafts: list[Draft]) -> Iterator[list[Draft]]:
+    """Pages share a task, in the order of their quotes, so that each quote is mostly paid for once."""
+    quotes = in_reading_order(view, (quote for draft in drafts for quote in draft.quotes))
+    position = {quote.id: number for number, quote in enumerate(quotes)}
+    batch: list[Draft] = []
     size = 0
-    for number in numbers:
+    for draft in sorted(drafts, key=lambda draft: max(position[quote.id] for quote in draft.quotes)):
         if size > _TASK_CHARACTERS or len(batch) == _TASK_STATEMENTS:
             yield batch
             batch, size = [], 0
-        batch.append(number)
-        size += len(drafts[number].text) + sum(len(quote.text) for quote in drafts[number].quotes)
+        batch.append(draft)
+        size += len(draft.text) + sum(len(quote.text) for quote in draft.quotes)
     if batch:
         yield batch
 
@@ -93,19 +129,19 @@ def _judge_locally(desk: Desk, view: View, draft: Draft) -> Ruling:
         desk.notices.setdefault(_NO_JUDGE, "choose a model, or install the extra `local`")
     if judge is None or _NO_JUDGE in desk.notices:
         return Ruling(None, RULES)
-    if draft not in desk.judged:
+    if draft.case not in desk.judged:
         desk.report("Judging", len(desk.judged))
         case = Case(draft.full_text, [view.evidence(quote) for quote in draft.quotes], draft.kind)
         try:
-            desk.judged[draft] = judge.objections([case])[0]
+            desk.judged[draft.case] = judge.objections([case])[0]
         except WeightsUnavailableError as error:
             desk.notices[_NO_JUDGE] = str(error)
             return Ruling(None, RULES)
-    return Ruling(desk.judged[draft], judge.name)
+    return Ruling(desk.judged[draft.case], judge.name)
 
 
 def _task(view: View, drafts: list[Draft]) -> Task[CheckReply]:
-    material = Material(view, (quote for draft in drafts for quote in draft.quotes))
+    material = Material(view, in_reading_order(view, (quote for draft in drafts for quote in draft.quotes)))
     statements = [
         given(
             {

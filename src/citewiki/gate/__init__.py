@@ -29,21 +29,27 @@ RULES: tuple[tuple[Rule, Kinds], ...] = (
     (unfounded_name, _NOT_MADE_UP),
     (added_negation, _ASSERTIONS),
     (dropped_negation, _ASSERTIONS),
-    (missing_attribution, _FACTS),
 )
-"""Each rule, in order, with the kinds of statement that are held to it."""
+"""Each rule, in order, with the kinds of statement that are held to it. Attribution comes last."""
 
 
 def objection(
-    text: str, evidence: Sequence[Evidence], *, kind: StatementKind = "fact", known: Sequence[str] = ()
+    text: str,
+    evidence: Sequence[Evidence],
+    *,
+    kind: StatementKind = "fact",
+    known: Sequence[str] = (),
+    is_attributed: bool = False,
 ) -> str | None:
-    """What must be mended before the statement may stand, or None. `known` names need no evidence."""
+    """What must be mended before the statement may stand, or None.
+
+    `known` names need no evidence. `is_attributed` says that its surroundings have named the source.
+    """
     if not any(character.isalnum() for character in text):
         return "the statement is empty"
     if not any(cited.quote.text.strip() for cited in evidence):
         return "the statement cites no evidence"
     trial = Trial(text, evidence, kind, known)
-    if trial.is_verbatim:
-        return missing_attribution(trial) if kind == "fact" else None
-    reasons = (rule(trial) for rule, kinds in RULES if kind in kinds)
-    return next(filter(None, reasons), None)
+    reasons = (rule(trial) for rule, kinds in RULES if kind in kinds and not trial.is_verbatim)
+    reason = next(filter(None, reasons), None)
+    return reason or (missing_attribution(trial) if kind == "fact" and not is_attributed else None)

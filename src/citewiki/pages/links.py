@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from citewiki.records.documents import Place
 from citewiki.records.sources import Quote, Source
 from citewiki.store.view import View
 from citewiki.text.escaping import escape, link_label
@@ -28,14 +29,21 @@ def member_link(view: View, member: str) -> str:
 
 def quote_link(source: Source, quote: Quote, *, named: bool = True) -> str:
     """A link that opens the quoted block."""
-    name = shorten(source.metadata.short_title, 60)
+    name = "" if quote.place.file == source.metadata.title else shorten(source.metadata.short_title, 60)
     # In a text file the heading says where a quote is, and a line's number would only be noise.
     place = (
         quote.location if quote.place.file else replace(quote, place=replace(quote.place, line=0)).location
     )
     place = "" if place == source.metadata.title else place
     label = ", ".join(filter(None, (name, place))) if named else place or name
-    return page_link(source.text_path, label, f"^{quote.block}")
+    link = page_link(source.text_path, label, f"^{quote.block}")
+    return " · ".join(filter(None, (link, original_page(source, quote.place, "PDF"))))
+
+
+def original_page(source: Source, place: Place, label: str) -> str:
+    """A link to the page of the original, if that is a PDF."""
+    path = source.versions[-1].path
+    return page_link(path, label, f"page={place.page}") if place.page and path.endswith(".pdf") else ""
 
 
 def full_title(source: Source) -> str:

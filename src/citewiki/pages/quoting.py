@@ -18,6 +18,8 @@ _MOST_IN_FRONTMATTER = 25
 
 def quoted(sheet: Sheet, quote: Quote) -> str:
     """The words, after the lead-in or header without which an item or a row means little."""
+    if quote.kind == "description":
+        return f"{escape(quote.text)} *({sheet.say('description')})*"
     leans = quote.kind == "table" or (quote.kind in ("item", "code") and quote.before.endswith(":"))
     context = f"*{escape(shorten(quote.before, 200))}* " if leans and quote.before else ""
     return f"{context}“{escape(quote.text)}”{_marks(sheet, quote)}"

@@ -6,10 +6,11 @@ from citewiki.pages.catalog import index_sheet
 from citewiki.pages.comparison import comparison_sheet
 from citewiki.pages.links import page_link
 from citewiki.pages.overview import overview_sheet
+from citewiki.pages.saved_answer import answer_sheet
 from citewiki.pages.sheet import Sheet
 from citewiki.pages.source import source_sheet
 from citewiki.pages.subject import subject_sheet
-from citewiki.records.pages import COMPARISON, INDEX, OVERVIEW, REDIRECT, SOURCE, Page
+from citewiki.records.pages import COMPARISON, INDEX, OVERVIEW, QUERY, REDIRECT, SOURCE, Page
 from citewiki.schema import Schema
 from citewiki.store.view import View
 
@@ -30,6 +31,7 @@ _LAYOUTS: dict[str, Callable[[Page, View, Schema], Sheet]] = {
     SOURCE: source_sheet,
     COMPARISON: comparison_sheet,
     OVERVIEW: overview_sheet,
+    QUERY: answer_sheet,
     INDEX: index_sheet,
     REDIRECT: _redirect_sheet,
 }

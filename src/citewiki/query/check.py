@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from citewiki import search
 from citewiki.compile.desk import Desk
@@ -14,10 +15,18 @@ from citewiki.records.sources import Quote, Source
 from citewiki.store.view import View
 from citewiki.text.names import folded_words
 
-_GIVEN = Source("given", "", "evidence", Metadata("evidence"), ())
+_GIVEN = "given:"
 _HITS, _TRIES = 8, 3
 _LEAST_OVERLAP = 0.5
 """The share of a statement's longer words that quotes from the wiki must hold to count as evidence."""
+
+
+class Case(NamedTuple):
+    statement: str
+    evidence: str | None = None
+    """None stands for the wiki's sources."""
+    title: str = ""
+    """Of the document that the evidence is from. It counts as evidence too."""
 
 
 @dataclass(frozen=True)
@@ -30,23 +39,28 @@ class Verdict:
 
 
 class _WithGiven(View):
-    """A view that also has the user's evidence as a source."""
+    """A view that also has the user's evidence as a source, whose id holds its title."""
 
     def source(self, source: str) -> Source:
-        return _GIVEN if source == _GIVEN.id else super().source(source)
+        if source.startswith(_GIVEN):
+            return Source(source, "", "", Metadata(source.removeprefix(_GIVEN)), ())
+        return super().source(source)
 
 
-def check(desk: Desk, cases: Sequence[tuple[str, str | None]], *, rules_only: bool) -> list[Verdict]:
+def check(desk: Desk, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
     with reading(desk.vault) as opened:
         view = _WithGiven(opened.index, opened.without)
-        tries = [_from_wiki(view, text) if given is None else [_given(text, given)] for text, given in cases]
+        tries = [
+            _from_wiki(view, case.statement) if case.evidence is None else [_given(case)] for case in cases
+        ]
         drafts = [draft for own in tries for draft in own]
         rulings = iter(desk.until_answered(lambda: vet(desk, view, drafts, rules_only=rules_only)))
         return [_verdict(desk, view, [(draft, next(rulings)) for draft in own]) for own in tries]
 
 
-def _given(text: str, evidence: str) -> Draft:
-    return Draft(text, (Quote(derive_id(evidence), _GIVEN.id, "", evidence),))
+def _given(case: Case) -> Draft:
+    evidence = case.evidence or ""
+    return Draft(case.statement, (Quote(derive_id(case.title, evidence), _GIVEN + case.title, "", evidence),))
 
 
 def _from_wiki(view: View, text: str) -> list[Draft]:
@@ -72,7 +86,7 @@ def _verdict(desk: Desk, view: View, tries: list[tuple[Draft, Ruling]]) -> Verdi
     if not tries:
         return Verdict(False, "no source in this wiki says anything like it", RULES)
     draft, ruling = min(tries, key=lambda own: own[1].objection is not None)
-    citations = [cite(view, quote) for quote in draft.quotes if quote.source != _GIVEN.id]
+    citations = [cite(view, quote) for quote in draft.quotes if not quote.source.startswith(_GIVEN)]
     unjudged = [f"{what}: {why}" for what, why in desk.notices.items() if ruling.judge == RULES]
     reason = ruling.objection or next(iter(unjudged), "it follows from the evidence")
     return Verdict(ruling.objection is None, reason, ruling.judge, citations)

@@ -23,6 +23,8 @@ class Quote:
     place: Place = Place()
     voice: Voice = "author"
     mark: Mark | None = None
+    image: str = ""
+    """The name of the image that it labels or describes."""
 
     @property
     def location(self) -> str:

@@ -1,7 +1,7 @@
 """Every model step is a task: instructions, an input, and the shape of the reply."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -47,6 +47,8 @@ class Task(Generic[Shape]):
     shape: type[Shape]
     saw: tuple[str, ...]
     """The ids of all sources whose words are in the input, or shaped it."""
+    image: bytes = field(default=b"", repr=False)
+    """For a model that can see. The input holds its hash."""
 
     @cached_property
     def id(self) -> str:

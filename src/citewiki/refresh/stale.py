@@ -27,7 +27,7 @@ def refresh(change: Change) -> None:
     for source, (reading, flaws) in zip(stale, readings, strict=True):
         enter_reading(change, source, texts[source.id], reading)
         change.warnings += flaws
-    file_sources(change, list(texts))
+    file_sources(change, list(texts), capped=False)
 
     pages = [page for page in change.view.pages() if page.type != QUERY]
     outdated = [change.with_personal(page) for page in pages if _is_outdated(change, page)]

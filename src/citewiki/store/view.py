@@ -37,6 +37,7 @@ class View:
         self.index = index
         self.without = frozenset(without)
         self.read: set[str] = set()
+        self._block_orders: dict[str, dict[str, int]] = {}
         self._decoded: dict[bytes, Source] = {}
 
     # Sources
@@ -63,11 +64,13 @@ class View:
         return [decode(Quote, record) for _, record in rows]
 
     def block_order(self, source: str) -> dict[str, int]:
-        rows = self.index.db.execute(
-            "SELECT json_extract(CAST(record AS TEXT), '$.block'), number FROM sentences WHERE source = ?",
-            (source,),
-        )
-        return dict(rows)
+        """Ask for this only once the source is entered: the answer is kept."""
+        if source not in self._block_orders:
+            sql = (
+                "SELECT json_extract(CAST(record AS TEXT), '$.block'), number FROM sentences WHERE source = ?"
+            )
+            self._block_orders[source] = dict(self.index.db.execute(sql, (source,)))
+        return self._block_orders[source]
 
     def evidence(self, quote: Quote) -> Evidence:
         successors = tuple(other.metadata.short_title for other in self.successors(quote.source))

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+SOURCES ?= examples/sources
+DEMO ?= demo-wiki
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+ifeq ($(SOURCES),examples/sources)
+QUESTION ?= Why did the flywheel fail?
+endif
+
+.PHONY: demo test lint
+
+# Builds a wiki with no key, and asks it a question.
+demo: .venv/base
+	$(BIN)/citewiki init "$(DEMO)"
+	$(BIN)/citewiki ingest --vault "$(DEMO)" --model builtin "$(SOURCES)" || [ $$? -eq 1 ]
+	$(BIN)/python examples/ask.py "$(DEMO)" "$(QUESTION)"
+	@echo
+	@echo "Open $(DEMO)/ in Obsidian, or read $(DEMO)/wiki/overview.md and $(DEMO)/wiki/index.md."
+
+test: .venv/dev
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/ready:
+	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'citewiki needs Python 3.11 or later. Name one: make PYTHON=python3.12')"
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	touch $@
+
+.venv/base: pyproject.toml .venv/ready
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: pyproject.toml .venv/ready
+	$(BIN)/python -m pip install --quiet --editable ".[all]" --group dev
+	touch $@ .venv/base

@@ -1,0 +1,44 @@
+"""Estimates and the cost cap, with a scripted program as the model."""
+
+from support import scripted
+from support.island import OFFER, TRIAL
+
+PRICE = ("--price", "10,10")
+
+
+def test_a_dry_run_estimates_and_neither_asks_nor_changes_anything(vault, tmp_path):
+    before, log = vault.files(), tmp_path / "tasks"
+    estimate = vault.add("trial.md", TRIAL, "--model", scripted.model(log=log), "--dry-run", *PRICE)
+    usage = estimate["usage"]
+    assert usage["calls"] >= 3
+    assert round(estimate["dollars"] * 1e5) == usage["prompt_tokens"] + usage["completion_tokens"]
+    assert vault.files() == before
+    assert scripted.logged(log) == []
+
+
+def test_the_cap_stops_before_it_is_passed_and_the_next_run_goes_on(vault, tmp_path):
+    model = ("--model", scripted.model(log=tmp_path / "tasks"), *PRICE)
+    vault.source("trial.md", TRIAL)
+    vault.source("offer.md", OFFER)
+    stopped = vault("ingest", vault.inbox, *model, "--max-cost", "0.04", status=3)
+    assert {source["state"] for source in stopped["sources"]} == {"pending"}
+    assert 0 < stopped["dollars"] <= 0.04
+    assert vault.titles() == set()
+    assert vault("status")["usage"] == stopped["usage"]
+
+    finished = vault("ingest", *model)
+    assert {source["state"] for source in finished["sources"]} == {"added"}
+    asked = [task["id"] for task in scripted.logged(tmp_path / "tasks")]
+    assert len(asked) == len(set(asked)) == vault("status")["usage"]["calls"]
+    assert vault("status")["pending"] == []
+
+
+def test_a_cap_needs_a_price(vault):
+    error = vault.add("trial.md", TRIAL, "--model", scripted.model(), "--max-cost", "1", status=2)["error"]
+    assert "--price" in error["message"]
+
+
+def test_tasks_of_a_kind_share_their_instructions_across_sources(vault):
+    tasks = scripted.ingest(vault, vault.source("trial.md", TRIAL), vault.source("offer.md", OFFER))
+    assert len({task["instructions"] for task in tasks if task["kind"] == "read"}) == 1
+    assert len({task["instructions"][:800] for task in tasks if task["kind"] == "write"}) == 1

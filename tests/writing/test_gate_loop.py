@@ -1,0 +1,115 @@
+"""Rules, a judge, one repair, and a report. The model is scripted."""
+
+import json
+
+from support import scripted
+from support.island import OFFER, TRIAL, body, claim, file_under, ingest, on_page, say
+
+TRUE = "The flywheel gives full power for 45 seconds."
+
+
+def test_inventions_stay_out_and_the_true_statements_of_the_same_reply_get_in(vault):
+    def write(given):
+        return [
+            say(given, TRUE, "45 seconds"),
+            say(given, "The flywheel gives full power for 90 seconds.", "45 seconds"),
+            say(given, "The flywheel was built by Acme Rotors.", "45 seconds"),
+            say(given, "Salt air corroded a bearing.", "salt air", section="The storm of 1987"),
+            {"text": "The flywheel is heavy.", "claims": ["nosuchclaim"]},
+            {"text": "The flywheel is round.", "claims": []},
+        ]
+
+    ingest(vault, TRIAL, write=on_page("Flywheel", write))
+    page = vault.page("Flywheel")
+    assert TRUE in page
+    assert not [
+        word
+        for word in ("90", "Acme", "1987", "heavy", "round")
+        if word in page.split("\n[^")[0].split("---")[2]
+    ]
+    assert "salt air corroded a bearing" in page
+
+
+def test_what_the_judge_rejects_is_repaired_once_in_its_place(vault):
+    def write(given):
+        if "rejected" in given:
+            (rejected,) = given["rejected"]
+            assert rejected["reason"] == "it was the air"
+            return {"statements": [say(given, "Salt air corroded a bearing.", "salt air")]}
+        wrong = "Salt water corroded a bearing."
+        return on_page("Flywheel", lambda own: [say(own, wrong, "salt air", section="Faults")])(given)
+
+    def check(given):
+        verdicts = [(own["id"], "water" not in own["text"]) for own in given["statements"]]
+        return {
+            "verdicts": [{"id": own, "supported": ok, "reason": "it was the air"} for own, ok in verdicts]
+        }
+
+    ingest(vault, TRIAL, write=write, check=check)
+    assert "## Faults\n\nSalt air corroded a bearing." in vault.page("Flywheel")
+    assert "water" not in vault.page("Flywheel")
+
+
+def test_a_failed_repair_is_reported_and_not_tried_again(vault):
+    def write(given):
+        number = 99 if "rejected" in given else 90
+        is_meant = given["page"]["title"] == "Flywheel"
+        return {
+            "statements": [say(given, f"It holds for {number} seconds.", "45 seconds")] if is_meant else []
+        }
+
+    vault("ingest", vault.source("trial.md", TRIAL), "--model", "agent", status=3)
+    repairs = 0
+    while task := (result := vault("tasks", "next"))["task"]:
+        repairs += "rejected" in task["input"]
+        reply = scripted.reply(task, read=file_under("Flywheel"), write=write)
+        vault.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(reply))
+    (left_out,) = result["left_out"]
+    assert repairs == 1
+    assert (left_out["page"], left_out["text"]) == ("wiki/concepts/Flywheel.md", "It holds for 99 seconds.")
+    assert "99" in left_out["reason"]
+
+
+def test_a_superseded_source_is_named_once_in_a_paragraph(vault):
+    def write(given):
+        return [
+            say(given, "The flywheel holds full power for 45 seconds.", "45 seconds", section="Bare"),
+            say(given, "Flywheel trial reports a corroded bearing.", "salt air", section="Named", group="a"),
+            say(given, "A spare bearing takes 47 days to arrive.", "47 days", section="Named", group="a"),
+        ]
+
+    ingest(vault, TRIAL.replace("date:", "status: Superseded\ndate:"), write=on_page("Flywheel", write))
+    assert "## Bare" not in vault.page("Flywheel")
+    assert "A spare bearing takes 47 days" in body(vault, "Flywheel")
+
+
+def test_a_writer_may_ask_once_for_more(vault):
+    ingest(vault, OFFER, read=file_under("Battery"))
+
+    def write(given):
+        if "more" not in given:
+            assert not [own for own in given["claims"] if "Spare modules" in own["quote"]]
+            return {"statements": [], "more": {"search": ["spare modules island"]}}
+        cited = [claim(given, "47 days"), claim(given, "Spare modules")]
+        statement = {"text": "Spares are now at hand.", "claims": cited, "kind": "inference"}
+        return {"statements": [statement], "more": {"search": ["again"]}}
+
+    ingest(vault, TRIAL, read=file_under("Flywheel"), write=on_page("Flywheel", write))
+    assert "Spares are now at hand." in vault.page("Flywheel")
+
+
+def test_builtin_keeps_a_models_statements_and_marks_the_page_stale(vault):
+    ingest(vault, TRIAL, write=on_page("Flywheel", lambda given: [say(given, TRUE, "45 seconds")]))
+    vault.add("note.md", "# Flywheel\n\nThe flywheel is a rotor that weighs four tonnes.\n")
+    page = vault.page("Flywheel")
+    assert TRUE in page
+    assert "Stale" in page
+    assert "weighs four tonnes" in page
+
+
+def test_check_finds_its_evidence_in_the_wiki(vault):
+    vault.add("trial.md", TRIAL)
+    verdict = vault("check", "The spare bearing arrived after 47 days.")
+    assert [own["quote"] for own in verdict["citations"]] == ["The spare bearing took 47 days to arrive."]
+    assert not vault("check", "The spare bearing arrived after 12 days.", status=1)["supported"]
+    assert not vault("check", "cats prefer warm windowsills", status=1)["supported"]

@@ -1,0 +1,130 @@
+"""Large pages, themes, comparisons, steering and the overview. The model is scripted."""
+
+from support import scripted
+from support.island import OFFER, TRIAL, body, file_under, ingest, on_page, say, titles
+
+RESERVE = file_under("Reserve")
+
+
+def report(title, matters, count=30):
+    lines = (f"{title} logs {matter} event number {n}." for matter in matters for n in range(1, count + 1))
+    return f"---\ntitle: {title}\n---\n\n" + "\n\n".join(lines)
+
+
+def plan(given):
+    new = [own for own in given["claims"] if own.get("new") or not given.get("outline")]
+    sections = [
+        {"heading": f"On {matter}", "claims": [own["id"] for own in new if matter in own["quote"]]}
+        for matter in ("wind", "load")
+    ]
+    return {"sections": sections, "tags": ["Grid Events"]}
+
+
+def sections_written(tasks):
+    return [
+        own for task in tasks if task["kind"] == "write" and (own := task["input"]["page"].get("section"))
+    ]
+
+
+def test_a_large_page_is_planned_and_only_sections_that_gain_claims_are_written_again(vault):
+    tasks = ingest(vault, report("Spring", ["wind", "load"]), read=RESERVE, plan=plan)
+    assert sections_written(tasks) == ["On wind", "On load"]
+    assert "grid-events" in vault.page("Reserve")
+
+    tasks = ingest(vault, report("Autumn", ["load"], 2), read=RESERVE, plan=plan)
+    assert sections_written(tasks) == ["On load"]
+    wind, load = body(vault, "Reserve").split("## On load")
+    assert "wind event number 30" in wind
+    assert "load event number 30" in load
+    assert "Autumn" in load
+
+
+def test_what_a_cap_leaves_is_reported_and_written_by_refresh(vault):
+    vault("ingest", vault.source("year.md", report("Year", ["wind"], 170)), "--model", "agent", status=3)
+    scripted.answer_all(vault, read=RESERVE, write={"statements": []})
+    vault("refresh", "--model", "agent", status=3)
+    (task,) = scripted.answer_all(vault, read=RESERVE, write={"statements": []})
+    assert len(task["input"]["claims"]) == 10
+    vault("refresh", "--model", "agent")
+
+
+def test_a_proposed_theme_gets_a_page_that_search_fills(vault):
+    def write(given):
+        if given["page"]["title"] == "Waiting for spare parts":
+            return {"statements": [say(given, "Spares set the pace.", "47 days", "Spare", kind="inference")]}
+        themes = [
+            {"title": "Waiting for spare parts", "search": ["spare"]},
+            {"title": "Whales", "search": ["whale"]},
+        ]
+        return {"statements": [], "themes": themes}
+
+    ingest(vault, TRIAL, OFFER, write=write)
+    assert vault.titles("theme") == {"Waiting for spare parts"}
+    assert "Spares set the pace." in vault.page("Waiting for spare parts")
+    vault.add("shed.md", "# Shed\n\nA spare rotor lies in the harbour shed.\n")
+    assert "A spare rotor" in vault.page("Waiting for spare parts")
+    assert vault("rebuild")["pages"]["updated"] == []
+
+
+def test_a_comparison_is_linked_both_ways_and_stays_current(vault):
+    ingest(vault, TRIAL, OFFER)
+    vault("compare", "flywheel", "battery", "--model", "agent", status=3)
+    scripted.answer_all(vault)
+    path = "wiki/comparisons/Flywheel vs Battery.md"
+    assert "30 minutes.[^" in vault.read(path)
+    assert path.removesuffix(".md") in vault.page("Battery")
+
+    ingest(vault, "---\ntitle: Winter\n---\n\nThe battery lost one module in January.\n")
+    assert "lost one module in January.[^" in vault.read(path)
+    assert vault("compare", "battery", "flywheel")["page"] == path
+    assert vault("compare", "battery", "Battery", status=2)["error"]["code"] == "not-comparable"
+
+
+def test_a_standing_instruction_reaches_every_later_write_of_its_page_alone(vault):
+    ingest(vault, TRIAL)
+    vault("steer", "Flywheel", "lead with the failure", "--model", "agent", status=3)
+    for tasks in (scripted.answer_all(vault), ingest(vault, OFFER)):
+        pages = [task["input"]["page"] for task in tasks if task["kind"] == "write"]
+        assert {own["title"] for own in pages if own.get("instruction") == "lead with the failure"} == {
+            "Flywheel"
+        }
+
+
+def test_steering_an_unknown_name_starts_a_theme_unless_it_looks_mistyped(vault):
+    ingest(vault, TRIAL, OFFER)
+    assert "Flywheel" in vault("steer", "Flyweel", "be brief", status=2)["error"]["message"]
+    assert vault("steer", "Spare parts", "collect what was kept")["page"] == "wiki/themes/Spare parts.md"
+    assert "47 days" in vault.page("Spare parts")
+
+
+def test_the_overview_is_written_from_the_main_pages_quotes(vault):
+    def write(given):
+        if given["page"]["title"] == "Overview":
+            return on_page("Overview", lambda own: [say(own, "This wiki covers a flywheel.", "45 seconds")])(
+                given
+            )
+        return scripted.write(given)
+
+    assert "Overview" in titles(ingest(vault, TRIAL, OFFER, write=write))
+    assert "This wiki covers a [[wiki/concepts/Flywheel|flywheel]]." in vault.read("wiki/overview.md")
+
+
+def test_link_joins_an_abbreviation_and_never_numbered_things(vault):
+    first = "---\ntitle: One\n---\n\nDemand response frees power. Orbit 2 is a meter.\n"
+    second = "---\ntitle: Two\n---\n\nDR was called nine times. Orbit 3 is a meter.\n"
+    read = file_under("Demand response", "DR", "Orbit 2", "Orbit 3")
+    same = [{"name": "DR", "subject": "Demand response"}, {"name": "Orbit 3", "subject": "Orbit 2"}]
+    ingest(vault, first, read=read)
+    ingest(vault, second, read=read, link={"same": same})
+    assert len(vault.titles("concept")) == 3
+    assert vault.page("DR") == vault.page("Demand response")
+    assert (vault.root / "wiki/concepts/Demand response.md").exists()
+
+
+def test_focus_and_note_steer_an_ingest(vault):
+    path = vault.source("trial.md", TRIAL)
+    vault("ingest", path, "--focus", "repairs", "--note", "ask about [[salt]]", "--model", "agent", status=3)
+    tasks = scripted.answer_all(vault)
+    assert tasks[0]["input"]["source"]["focus"] == "repairs"
+    assert r"ask about \[\[salt\]\]" in vault.page("wiki/sources/trial.md")
+    assert "Focus: repairs" in vault.read("wiki/log.md")

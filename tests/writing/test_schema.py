@@ -1,0 +1,122 @@
+"""The schema is the user's. The model is scripted."""
+
+import subprocess
+
+import pytest
+
+from support import scripted
+from support.island import OFFER, TRIAL, file_under, ingest, on_page, say, titles
+
+
+def edit(vault, old, new):
+    text = vault.read("AGENTS.md")
+    assert old in text
+    vault.write("AGENTS.md", text.replace(old, new, 1))
+
+
+def refresh(vault, **overrides):
+    vault("refresh", "--model", "agent", status=None)
+    return scripted.answer_all(vault, **{"read": typed} | overrides)
+
+
+def typed(given):
+    reply = file_under("Flywheel", "Battery")(given)
+    for subject in reply["subjects"]:
+        subject["type"] = "entity" if subject["name"] == "Battery" else "concept"
+    return reply
+
+
+@pytest.mark.parametrize("preset", ["research", "engineering", "team", "personal"])
+def test_each_preset_works_and_differs(new_vault, vault, preset):
+    own = new_vault("--preset", preset)
+    own.add("trial.md", TRIAL)
+    assert own("lint")["findings"] == []
+    assert own.read("AGENTS.md") != vault.read("AGENTS.md")
+
+
+def test_refresh_redoes_only_what_an_edit_touches(vault):
+    ingest(vault, TRIAL, OFFER, read=typed)
+    assert refresh(vault) == []
+
+    edit(vault, "product or tool.", "product or tool.\n\n- Fields: duration")
+    field = on_page(
+        "Battery", lambda given: [say(given, "30 minutes", "30 minutes", section="fields", group="duration")]
+    )
+    tasks = refresh(vault, write=field)
+    assert {task["kind"] for task in tasks} == {"write", "check"}
+    assert set(titles(tasks)) <= {"Battery", "Overview"}
+    assert "\nduration: 30 minutes\n" in vault.page("Battery")
+
+
+def test_a_change_of_language_does_nothing_until_refresh(vault):
+    ingest(vault, TRIAL, read=typed)
+    edit(vault, "\nauto\n", "\nDeutsch\n")
+    assert vault.add("Flywheel trial.md", TRIAL, "--model", "agent")["sources"][0]["state"] == "unchanged"
+
+    german = "Das Schwungrad hält 45 Sekunden lang die volle Leistung."
+    tasks = refresh(vault, write=on_page("Flywheel", lambda given: [say(given, german, "45 seconds")]))
+    assert {task["input"]["page"]["language"] for task in tasks if task["kind"] == "write"} == {"German"}
+    page = vault.page("Flywheel")
+    assert german in page
+    assert "## Quellen" in page
+    assert "“The flywheel holds full power for 45 seconds.”" in page
+
+
+def test_refresh_upgrades_a_wiki_begun_with_builtin_and_builtin_never_undoes_it(vault):
+    vault.add("trial.md", TRIAL)
+    assert {"read", "write"} <= {task["kind"] for task in refresh(vault)}
+    assert "45 seconds.[^" in vault.page("Flywheel")
+    before = vault.files()
+    vault("refresh")
+    assert vault.files() == before
+
+
+def test_a_type_has_its_folder_and_can_leave_sections_out(vault):
+    edit(vault, "### entity", "### machine\n\nA device.\n\n- Folder: kit\n- Leave out: quotes\n\n### entity")
+
+    def read(given):
+        return {
+            "subjects": [{"name": "Flywheel", "type": "machine"}],
+            "claims": file_under("Flywheel")(given)["claims"],
+        }
+
+    ingest(vault, TRIAL, read=read, write={"statements": []})
+    assert "From the sources" not in vault.read("wiki/kit/Flywheel.md")
+
+
+def test_a_sub_schema_applies_to_its_folder(vault):
+    (vault.root / "schemas").mkdir()
+    vault.write("schemas/grid.md", "## Applies to\n\n- grid\n\n## Purpose\n\nKeep the lights on.\n")
+    tasks = scripted.ingest(
+        vault, vault.source("grid/trial.md", TRIAL), vault.source("other/offer.md", OFFER)
+    )
+    reads = {t["input"]["source"]["title"]: t["instructions"] for t in tasks if t["kind"] == "read"}
+    assert "Keep the lights on." in reads["Flywheel trial"]
+    assert "Keep the lights on." not in reads["Battery offer"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("\nauto\n", "\nElvish runes\n", "no language"),
+        ("product or tool.", "product or tool.\n- Feilds: a", "Did you mean 'fields'"),
+        ("product or tool.", "product or tool.\n- Folder: ../out", "cannot be the folder"),
+        ("### entity", "### source", "citewiki's own"),
+    ],
+)
+def test_a_broken_schema_gets_file_line_and_cause(vault, old, new, cause):
+    edit(vault, old, new)
+    line = vault.read("AGENTS.md").split("\n").index(new.strip().split("\n")[-1]) + 1
+    message = vault.add("trial.md", TRIAL, status=2)["error"]["message"]
+    assert message.startswith(f"AGENTS.md, line {line}: ")
+    assert cause in message
+
+
+def test_a_suggestion_is_a_diff_that_applies(vault):
+    ingest(vault, TRIAL, OFFER)
+    before = vault.read("AGENTS.md")
+    diff = vault("schema", "suggest")["diff"]
+    assert vault.read("AGENTS.md") == before
+    subprocess.run(["git", "apply"], input=diff.encode(), cwd=vault.root, check=True)
+    assert "Its main subjects are Flywheel" in vault.read("AGENTS.md")
+    assert vault("schema", "suggest")["diff"] == ""
