@@ -17,7 +17,7 @@ from pathlib import Path
 from unittest import mock
 
 from citewiki import Wiki
-from citewiki.ingest import land
+from citewiki.compile import pipeline
 
 SETS = {"revisions": 0.5, "wikicontradict": 0.25}
 TITLES = {
@@ -92,14 +92,14 @@ def hidden_pairs(data, scratch, titled, title_of):
 def peps(data, scratch):
     spent = []
 
-    def timed(*arguments, step=land.reconcile):
+    def timed(*arguments, step=pipeline.reconcile, **options):
         start = time.process_time()
-        step(*arguments)
+        step(*arguments, **options)
         spent.append(time.process_time() - start)
 
     wiki = Wiki.init(scratch / "vault", git=False)
     start = time.process_time()
-    with mock.patch.object(land, "reconcile", timed):
+    with mock.patch.object(pipeline, "reconcile", timed):
         wiki.ingest(data / "peps/docs", model="builtin")
     rest = time.process_time() - start - sum(spent)
     yield report(

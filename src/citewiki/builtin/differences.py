@@ -17,11 +17,11 @@ _REACH = 2
 _ANY_MATTER = ("share", "money", "time")
 _BEFORE_NAME = ("in", "at", "by", "from", "under")
 _OPPOSITES = """
-    increase/decrease increase/reduce rise/fall rose/fell higher/lower high/low more/less more/fewer most/least
-    larger/smaller largest/smallest longer/shorter longest/shortest faster/slower older/younger oldest/youngest
-    better/worse best/worst before/after above/below first/last maximum/minimum won/lost win/lose
-    positive/negative positive/mixed negative/mixed success/failure succeeded/failed passed/failed true/false
-    accepted/rejected approved/rejected allowed/forbidden allowed/prohibited permitted/forbidden
+    increase/decrease increase/reduce rise/fall rose/fell higher/lower high/low more/less more/fewer
+    most/least larger/smaller largest/smallest longer/shorter longest/shortest faster/slower older/younger
+    oldest/youngest better/worse best/worst before/after above/below first/last maximum/minimum won/lost
+    win/lose positive/negative positive/mixed negative/mixed success/failure succeeded/failed passed/failed
+    true/false accepted/rejected approved/rejected allowed/forbidden allowed/prohibited permitted/forbidden
     required/optional mandatory/optional enabled/disabled included/excluded public/private open/closed
     always/never north/south east/west northern/southern eastern/western left/right profit/loss alive/dead
 """

@@ -13,8 +13,8 @@ from citewiki.gate.reading.words import Word
 from citewiki.records.tasks import Json
 from citewiki.text.names import folded_words, name_key, numbers_in
 
-_LEAST_OVERLAP = 0.35
-_LONG_WORDING = 6
+_LEAST_OVERLAP = 0.55
+_SHORT_WORDING, _LONG_WORDING = 3, 6
 _NO_TOPIC = regex.compile(
     r"note|notiz|memo|doc|document|file|source|text|page|untitled|draft|copy|version|v|rev|revision|final|new|old"
     r"|first|second|other|report|meeting|minute|update|article|item|entry|passage|clipping|post|mail|email|re|fwd"
@@ -22,7 +22,8 @@ _NO_TOPIC = regex.compile(
 )
 _POINTS_BACK = regex.compile(
     r"(?i)\b(?:it|its|he|his|she|her|they|their|this|these|er|sie|il|elle|он|она)\b"
-    r"|\bthe (?:album|song|single|film|movie|season|series|episode|show|game|book|novel|band|team|club|company|work)\b"
+    r"|\bthe (?:\w+ )?(?:album|song|single|film|movie|season|series|episode|show"
+    r"|game|book|novel|band|team|club|company|work)\b"
 )
 _OPENING_PHRASE = regex.compile(r"(?:In|On|At|As of|By|Since|During|According to) [^,]{1,50}, ?")
 _COPY_NUMBER = regex.compile(r"\(\d\)$")
@@ -67,9 +68,9 @@ class Said:
         for number in self.passage.numbers:
             before = self.passage.words_before(number.start)[:1]
             is_bare = not number.unit and number.bound == "exactly" and not self.passage.in_date(number.start)
-            if before and is_bare and self.passage.text[before[0].end : number.start] in (" ", "-", " #"):
-                if number.form == "version" or _takes_a_number(before[0], self.passage):
-                    labels[number] = before[0].stem
+            follows = before and self.passage.text[before[0].end : number.start] in (" ", "-", " #")
+            if follows and is_bare and (number.form == "version" or _takes_a_number(before[0], self.passage)):
+                labels[number] = before[0].stem
         return labels
 
     @cached_property
@@ -96,8 +97,7 @@ class Said:
 
 def shared_subject(one: Said, other: Said) -> str | None:
     """What both speak of: its name, "" if it has none, or None if they may speak of different things."""
-    overlap = len(one.spellings & other.spellings) / max(min(len(one.spellings), len(other.spellings)), 1)
-    if overlap < _LEAST_OVERLAP and not have_one_topic(one, other):
+    if not _look_alike(one, other) and not have_one_topic(one, other):
         return None
     if _are_siblings(one.quote.get("heading", ""), other.quote.get("heading", "")) and not _stands_alone(one):
         return None
@@ -130,6 +130,19 @@ def have_one_topic(one: Said, other: Said) -> bool:
         len(own.subject) > 1 and _stands_alone(own) and {word.stem for word in own.subject} <= rest.wording
         for own, rest in ((one, other), (other, one))
     )
+
+
+def _look_alike(one: Said, other: Said) -> bool:
+    """A quick test that spares most pairs a close reading."""
+    ours, theirs = (
+        {
+            word[:4]
+            for word in own.spellings
+            if not word[0].isdigit() and not (word.isascii() and len(word) < 4)
+        }
+        for own in (one, other)
+    )
+    return len(ours & theirs) >= _LEAST_OVERLAP * min(len(ours), len(theirs))
 
 
 def _takes_a_number(word: Word, passage: Passage) -> bool:
@@ -202,9 +215,15 @@ def _may_share_topic(one: Said, other: Said) -> bool:
     if one.quote.get("before") != other.quote.get("before") and _opens_with_pronoun(one):
         return bool(ours) and ours == theirs and not (one.topic and other.topic)
     if one.topic and other.topic:
-        if ours and theirs:
+        are_of_a_series = not set(one.topic.split()).isdisjoint(other.topic.split())
+        if (
+            ours != theirs
+            or are_of_a_series
+            or any(_POINTS_BACK.search(own.passage.text) for own in (one, other))
+        ):
             return False
-        return len(one.wording & other.wording) >= _LONG_WORDING and not _POINTS_BACK.search(one.passage.text)
+        is_definite = one.passage.words[0].stem == "the"
+        return len(one.wording & other.wording) >= (_LONG_WORDING if is_definite else _SHORT_WORDING)
     return ours == theirs or not (ours and theirs)
 
 

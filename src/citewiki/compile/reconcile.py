@@ -31,7 +31,7 @@ def reconcile(change: Change, sources: list[str], *, capped: bool = True) -> Non
             record(change, verdict(change, hearing, found))
     if chosen.left:
         change.warnings.append(
-            f"To bound the work, {chosen.left:,} of the less close pairs of quotes were not checked for conflicts."
+            f"To bound the work, {chosen.left:,} less close pairs of quotes were not checked for conflicts."
         )
 
 

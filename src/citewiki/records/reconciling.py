@@ -37,7 +37,7 @@ class MoreWanted(BaseModel):
 
 
 class ReconcileReply(ReplyShape):
-    """Input: {"sources": {key: {"title", …}}, "groups": [{"group", "quotes": [{"n", "source", "text", …}]}]}."""
+    """Input: {"sources": {key: {…}}, "groups": [{"group", "quotes": [{"n", "source", "text", …}]}]}."""
 
     divisible = "groups"
 

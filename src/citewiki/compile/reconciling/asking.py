@@ -60,9 +60,10 @@ def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
 def _hear(change: Change, bundle: list[Hearing]) -> None:
     reply = _ask(change, bundle, {})
     wishes = {wish.group: wish for wish in reply.more if 1 <= wish.group <= len(bundle)}
-    if refused := len(wishes) - _MOST_REQUESTS if len(wishes) > _MOST_REQUESTS else 0:
+    if len(wishes) > _MOST_REQUESTS:
+        refused = len(wishes) - _MOST_REQUESTS
         change.warnings.append(
-            f"reconcile: the model judged {refused} of the groups without the more that it asked for."
+            f"reconcile: {refused} of the model's requests for more text were past the limit."
         )
     granted = list(wishes.values())[:_MOST_REQUESTS]
     for wish in granted:
@@ -78,7 +79,8 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
     known = [conflicts.touching(view, hearing.quotes) for hearing in bundle]
     asked = [[own for own in near if own.state != "possible"][:1] for near in known]
     groups = [
-        {"group": number, "quotes": _quotes(hearing, keys)} | {"asked": own.question for own in earlier}
+        {"group": number, "quotes": _quotes(hearing, keys)}
+        | _present(asked="".join(own.question for own in earlier))
         for number, (hearing, earlier) in enumerate(zip(bundle, asked, strict=True), 1)
     ]
     given = {

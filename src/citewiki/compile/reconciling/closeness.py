@@ -10,6 +10,7 @@ from citewiki.gate.reading.dates import Day, dates_in
 from citewiki.gate.reading.naming import names_in
 from citewiki.gate.reading.passage import read
 from citewiki.records.sources import Quote
+from citewiki.text.names import fold
 
 WEAK, CLOSE = 0.12, 0.42
 """A close pair is always a candidate. A weak one is, if its source has little that is closer."""
@@ -23,6 +24,7 @@ _SAME_TOPIC, _SAME_SUBJECT, _OTHER_FIGURE, _DENIAL, _NEAR_DATE = 0.16, 0.14, 0.0
 _NEGATOR = regex.compile(
     r"\b(?:not?|never|cannot|nicht|nie|kein\w*|pas|jamais|não|nunca|non|niet|geen|не|нет|[不没未无]) |n't "
 )
+_CAPITALISED = regex.compile(r"\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}]+")
 _STEM_LENGTH = 6
 YEAR = regex.compile(r"(?<![\d.,])[12]\d{3}(?!\d)")
 
@@ -60,7 +62,12 @@ class Profile:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(word.text[:5].casefold() for word in names_in(read(self.quote.text, self.language)))
+        """Their first letters, which inflection leaves alone. German gives every noun a capital."""
+        if self.language == "de":
+            names = [word.text for word in names_in(read(self.quote.text, self.language))]
+        else:
+            names = [word for word in _CAPITALISED.findall(self.quote.text) if fold(word) in self.weights]
+        return frozenset(name[:5].casefold() for name in names)
 
 
 def stem(word: str) -> str:
@@ -84,7 +91,7 @@ def closeness(one: Profile, other: Profile, *, same_subject: bool) -> float:
     if not one.topic.keys().isdisjoint(other.topic):
         score += _SAME_TOPIC * _likeness(one.topic, other.topic) ** 2
     score += _SAME_SUBJECT * same_subject
-    if both_count and score >= WEAK and one.days and other.days and _has_near_date(one, other):
+    if both_count and score >= WEAK and _has_near_date(one, other):
         score += _NEAR_DATE
     if score >= _WORTH_READING:
         score += _OTHER_FIGURE * _has_other_figure(one, other)
@@ -103,12 +110,14 @@ def _has_other_figure(one: Profile, other: Profile) -> bool:
 
 def _has_near_date(one: Profile, other: Profile) -> bool:
     """Whether they share a name, and have two dates that differ in just one of day, month and year."""
+    if one.figures.isdisjoint(other.figures) or one.names.isdisjoint(other.names):
+        return False
     differences = (
         (ours.year != theirs.year) + (ours.month != theirs.month) + (ours.day != theirs.day)
         for ours in one.days - other.days
         for theirs in other.days - one.days
     )
-    return 1 in differences and bool(one.names & other.names)
+    return 1 in differences
 
 
 def _across_languages(one: Profile, other: Profile) -> float:

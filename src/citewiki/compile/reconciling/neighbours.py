@@ -104,7 +104,8 @@ class Neighbours:
     def _filed_under(self, key: str) -> list[Profile]:
         if key not in self._claims:
             rows = self._db.execute(
-                "SELECT record FROM filings WHERE key IN (SELECT ?1 UNION SELECT other FROM joins WHERE key = ?1)"
+                "SELECT record FROM filings"
+                " WHERE key IN (SELECT ?1 UNION SELECT other FROM joins WHERE key = ?1)"
                 " AND NOT mention LIMIT ?2",
                 (key, _BY_SUBJECT),
             )
