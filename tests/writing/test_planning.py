@@ -6,7 +6,7 @@ from support.island import OFFER, TRIAL, body, file_under, ingest, on_page, say,
 RESERVE = file_under("Reserve")
 
 
-def report(title, matters, count=30):
+def report(title, matters, count=35):
     lines = (f"{title} logs {matter} event number {n}." for matter in matters for n in range(1, count + 1))
     return f"---\ntitle: {title}\n---\n\n" + "\n\n".join(lines)
 
@@ -34,8 +34,8 @@ def test_a_large_page_is_planned_and_only_sections_that_gain_claims_are_written_
     tasks = ingest(vault, report("Autumn", ["load"], 2), read=RESERVE, plan=plan)
     assert sections_written(tasks) == ["On load"]
     wind, load = body(vault, "Reserve").split("## On load")
-    assert "wind event number 30" in wind
-    assert "load event number 30" in load
+    assert "wind event number 35" in wind
+    assert "load event number 35" in load
     assert "Autumn" in load
 
 

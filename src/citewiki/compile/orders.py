@@ -17,7 +17,7 @@ from citewiki.store.view import View
 
 _MOST_NEW = 160
 """Claims for one page in one run. The rest waits for `refresh`."""
-_MOST_FOR_SOURCE, _MOST_FOR_SIDE, _MOST_OLD = 24, 24, 48
+_MOST_FOR_SOURCE, _MOST_FOR_SIDE, _MOST_OLD = 24, 24, 60
 _MENTIONS, _MENTIONS_FOR_THIN_PAGE = 3, 8
 _STUB = 6
 _PROMPTS = {
@@ -35,6 +35,8 @@ class Order:
     about: Json
     """What the prompts call `page`."""
     new: list[Quote]
+    old: list[Quote]
+    """Claims that the page has seen before, the cited ones first and across sources."""
     passed_over: list[Quote]
     """Claims that the page does without. They count as offered."""
     waiting: int
@@ -59,13 +61,13 @@ class Order:
         )
 
     def whole_page(self) -> Commission:
-        quotes = [*self.new, *self.page.quotes]
+        quotes = [*self.new, *self.old]
         is_plain = not any(self.about[key] for key in ("instruction", "sections", "fields", "tags"))
         if len({quote.source for quote in quotes}) > 1 and len(quotes) > _STUB // 2:
             prompts: tuple[str, ...] = ("layout", "lead", "insight", "page")
         else:
             prompts = ("stub",) if is_plain and len(quotes) <= _STUB else ("layout", "lead", "page")
-        return self.commission(_PROMPTS.get(self.page.type, prompts), self.new, self.page.sections)
+        return self.commission(_PROMPTS.get(self.page.type, prompts), quotes, self.page.sections)
 
 
 def order_for(change: Change, page: Page, supplied: Sequence[Quote] = ()) -> Order | None:
@@ -92,8 +94,22 @@ def order_for(change: Change, page: Page, supplied: Sequence[Quote] = ()) -> Ord
     rest = new[limit:]
     saw = frozenset(view.namers(page.title)[:1]).union(*(statement.saw for statement in page.statements))
     about = _about(view, page, schema, sources)
+    seen = (
+        [filing for filing in filings if filing.quote.id in offered and not filing.mention]
+        if page.keys
+        else []
+    )
+    cited = [Filing("", quote, 0, False) for quote in page.quotes if quote.id in offered]
+    old = list({quote.id: quote for own in (cited, seen) for quote in _spread(view, own)}.values())
     return Order(
-        page, schema, about, new[:limit], [] if page.keys else rest, len(rest) if page.keys else 0, saw
+        page,
+        schema,
+        about,
+        new[:limit],
+        old if page.keys else [],
+        [] if page.keys else rest,
+        len(rest) if page.keys else 0,
+        saw,
     )
 
 

@@ -17,9 +17,10 @@ from citewiki.text.sentences import one_line, shorten
 
 CLOSING = (LEAD, FIELDS, ACROSS, QUESTIONS)
 """The sections that are written last, from all the others."""
-_SMALL_PAGE = 48
-_OLD_SAMPLE, _SECTION_CLAIMS, _SYNTHESIS_CLAIMS = 40, 40, 48
-_QUOTE_LENGTH, _WRITTEN_CHARACTERS = 160, 4_000
+_SMALL_PAGE = 64
+_OLD_SAMPLE, _SECTION_CLAIMS, _SYNTHESIS_CLAIMS = 120, 40, 80
+_QUOTE_LENGTH, _WRITTEN_CHARACTERS = 160, 6_000
+_LONGEST_QUOTE, _SYNTHESIS_SAMPLE = 450, 20
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Plan:
         by_section = {own.name: [cited[s.cites[0]] for s in own.statements] for own in topics}
         sample = [*self.order.new[:4], *in_turns(by_section)]
         quotes = list({quote.id: quote for quote in (*chosen, *sample)}.values())
-        limit = min(max(len({quote.id for quote in chosen}) + 12, _SYNTHESIS_CLAIMS // 2), _SYNTHESIS_CLAIMS)
+        limit = min(len({quote.id for quote in chosen}) + _SYNTHESIS_SAMPLE, _SYNTHESIS_CLAIMS)
         order = replace(
             self.order, page=page, saw=self.order.saw.union(*(own.saw for own in page.statements))
         )
@@ -71,14 +72,14 @@ class Plan:
 
 
 def needs_plan(order: Order) -> bool:
-    return bool(order.page.keys) and len(order.new) + len(order.page.quotes) > _SMALL_PAGE
+    return bool(order.page.keys) and len(order.new) + len(order.old) > _SMALL_PAGE
 
 
 def plan_page(change: Change, order: Order) -> Plan:
     page = order.page
-    old: dict[str, list[Quote]] = {}
-    for quote in page.quotes:
-        old.setdefault(quote.source, []).append(quote)
+    old = order.old[:_OLD_SAMPLE]
+    # A first batch is only sorted. Later, old and new claims are read against each other.
+    cut_to = _LONGEST_QUOTE if old else _QUOTE_LENGTH
 
     def make_task(material: Material) -> Task[PlanReply]:
         closing = [own.text for own in page.statements if own.kind in ("inference", "question")]
@@ -86,15 +87,19 @@ def plan_page(change: Change, order: Order) -> Plan:
         task_input = (
             {"page": given(order.about)}
             | given({"outline": outline, "inferences_and_questions": closing})
-            | material.as_input(new=(quote.id for quote in order.new) if old else (), cut_to=_QUOTE_LENGTH)
+            | material.as_input(new=(quote.id for quote in order.new) if old else (), cut_to=cut_to)
         )
         saw = tuple(sorted(material.saw | order.saw))
         return Task("plan", instructions("plan", order.schema), task_input, PlanReply, saw)
 
-    quotes = [*in_turns(old)[:_OLD_SAMPLE], *order.new]
+    quotes = [*old, *order.new]
     answer, task, material = ask_with_more(change.desk, change.view, quotes, make_task)
     sections = _sections(change, order, answer.content, material)
-    order = replace(order, page=replace(page, sections=_outlined(page, sections)), saw=frozenset(task.saw))
+    order = replace(
+        order,
+        page=replace(page, sections=_outlined(page, sections, answer.content.cut)),
+        saw=frozenset(task.saw),
+    )
     return Plan(order, answer.content, sections, material.quotes)
 
 
@@ -118,10 +123,11 @@ def _sections(
     return sections
 
 
-def _outlined(page: Page, planned: dict[str, PlannedSection]) -> tuple[Section, ...]:
+def _outlined(page: Page, planned: dict[str, PlannedSection], cut: list[str]) -> tuple[Section, ...]:
     """The page's statements under the new headings. A section that the plan forgot stays."""
     moves = {old: name for name, own in planned.items() for old in own.was if old not in (*planned, *CLOSING)}
-    names = [*planned, *(section.name for section in page.sections if section.name not in (*planned, *moves))]
+    gone = {*planned, *moves, *cut} - {*CLOSING}
+    names = [*planned, *(section.name for section in page.sections if section.name not in gone)]
     return tuple(
         Section(
             name,

@@ -17,7 +17,7 @@ from citewiki.records.tasks import Task
 from citewiki.schema import Schema
 from citewiki.schema.instructions import instructions
 from citewiki.store.view import View
-from citewiki.text.mentions import _zipf as zipf
+from citewiki.text.mentions import zipf
 from citewiki.text.sentences import join_sentences, shorten
 
 RULES = "rules"

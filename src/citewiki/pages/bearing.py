@@ -4,19 +4,19 @@ from citewiki.pages.disagreements import conflict_entries
 from citewiki.pages.links import page_link, source_link
 from citewiki.pages.quoting import source_entry
 from citewiki.pages.sheet import Entry, Sheet
-from citewiki.records.pages import SOURCE, Page, Statement
+from citewiki.records.pages import OVERVIEW, SOURCE, Page, Statement
 from citewiki.records.sources import Source
 from citewiki.store import conflicts
 from citewiki.text.escaping import escape
 
-_MOST_STATEMENTS = 6
+_MOST_STATEMENTS = 5
 
 
 def add_bearing(sheet: Sheet, source: Source) -> None:
     view = sheet.view
     findings, confirmed = [], []
     for page in view.pages_citing(source.id):
-        for statement in page.statements if page.type != SOURCE else ():
+        for statement in page.statements if page.type not in (SOURCE, OVERVIEW) else ():
             cited = {quote.source for quote in page.quotes if quote.id in statement.cites}
             others = sorted((view.source(own) for own in cited - {source.id}), key=lambda own: own.slug)
             if source.id in cited and statement.kind == "inference":
@@ -32,7 +32,7 @@ def add_bearing(sheet: Sheet, source: Source) -> None:
     raised = [own for own in disputes if own.sides[-1].source == source.id]
     replaced = [source_entry(sheet, other, "replaces") for other in view.predecessors(source.id)]
     sheet.listing("replaces", replaced, budget=6_000)
-    sheet.listing("disputes", conflict_entries(sheet, raised), budget=8_000)
+    sheet.listing("disputes", conflict_entries(sheet, raised), budget=12_000)
     later = [
         Entry(f"later:{other.id}", f"{sheet.say('replaced_by')} {source_entry(sheet, other).text}")
         for other in view.successors(source.id)

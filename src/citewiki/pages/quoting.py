@@ -10,7 +10,6 @@ from citewiki.store.conflicts import overlap
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
-_OUTCOMES = ("possible", "replaced", "qualified", "source-error")
 _MOST_AUTHORS = 3
 _MOST_SUCCESSORS = 3
 _MOST_IN_FRONTMATTER = 25
@@ -35,8 +34,9 @@ def dispute_mark(sheet: Sheet, quotes: Sequence[Quote]) -> str:
     for conflict in sheet.disputes:
         sides = {side.id for side in conflict.sides if any(overlap(side, quote) for quote in quotes)}
         if sides and conflict.holds not in sides and len(sides) < len(conflict.sides):
-            word = sheet.say(f"state_{conflict.state}" if conflict.state in _OUTCOMES else "disputed")
-            return f" *({word[:1].lower()}{word[1:]})*"
+            if conflict.state in ("replaced", "qualified"):
+                return f" *({sheet.say(f'state_{conflict.state}').lower()})*"
+            return f" *(→ {sheet.say('disagreements')})*"
     return ""
 
 

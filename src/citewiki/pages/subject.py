@@ -15,7 +15,7 @@ from citewiki.schema import Schema
 from citewiki.store.view import View
 
 _QUOTED_SOURCES = 12
-_QUOTES_ALONE, _QUOTES_UNDER_PROSE = 36, 8
+_QUOTES_ALONE, _QUOTES_UNDER_PROSE = 36, 5
 _MOST_RELATED = 12
 
 
@@ -40,7 +40,11 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     prose.add_opening()
     add_disagreements(sheet)
     prose.add_section(QUESTIONS)
-    shown += _add_quotes(sheet, quotes, {quote.id for quote in shown})
+    shown += _add_quotes(
+        sheet,
+        quotes,
+        {quote.id for quote in shown} | {side.id for own in sheet.disputes for side in own.sides},
+    )
     _add_related(sheet, shown, list(quotes)[:3])
     add_sources(sheet, sources)
     if former := view.pages_of(page.id, REDIRECT):

@@ -13,6 +13,7 @@ class NamedSubject(BaseModel):
     type: str = "concept"
     main: bool = True
     aliases: list[str] = []
+    broader: str = ""
 
 
 class PickedClaim(BaseModel):
@@ -42,6 +43,24 @@ class ReadReply(ReplyShape):
             for number in claim.sentences
             if number not in offered
         ]
+
+    def with_families(self) -> "ReadReply":
+        """With each claim also about the broader subjects of those that it is about."""
+        members = [subject for subject in self.subjects if subject.broader.strip()]
+        broader = {subject.name.casefold(): subject.broader for subject in members}
+        families = [NamedSubject(name=own.broader, type=own.type, main=own.main) for own in members]
+        claims = [
+            claim.model_copy(
+                update={
+                    "about": [
+                        *claim.about,
+                        *filter(None, (broader.get(name.casefold()) for name in claim.about)),
+                    ]
+                }
+            )
+            for claim in self.claims
+        ]
+        return self.model_copy(update={"subjects": [*self.subjects, *families], "claims": claims})
 
     def usable(self, task_input: Json) -> bool:
         offered = {sentence["n"] for sentence in task_input["sentences"]}
@@ -95,6 +114,7 @@ class PlanReply(MayAskForMore):
     divisible = "claims"
 
     sections: list[PlannedSection] = []
+    cut: list[str] = []
     insights: list[Insight] = []
     tags: list[str] = []
     themes: list[ProposedTheme] = []

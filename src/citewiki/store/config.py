@@ -10,7 +10,7 @@ import platformdirs
 from citewiki.errors import CitewikiError
 from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml, write_atomically
 
-TASK_KINDS = ("read", "link", "reconcile", "plan", "write", "check")
+TASK_KINDS = ("read", "link", "reconcile", "plan", "write", "check", "describe")
 _NUMBERS = ("parallel", "timeout")
 KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "git")
 

@@ -315,4 +315,7 @@ class View:
             for section in page.sections
         )
         quotes = tuple(quote for quote in page.quotes if quote.source not in self.without)
-        return replace(page, sections=tuple(s for s in sections if s.statements), quotes=quotes)
+        page = replace(page, sections=tuple(s for s in sections if s.statements), quotes=quotes)
+        shown, held = {statement.id for statement in page.statements}, {quote.id for quote in quotes}
+        notes = (n for n in page.personal.notes if shown.issuperset(n.replaces) and held.issuperset(n.cites))
+        return replace(page, personal=replace(page.personal, notes=tuple(notes)))

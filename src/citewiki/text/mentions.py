@@ -62,22 +62,22 @@ def _is_meant(key: str, text: str, start: int, end: int) -> bool:
 
     A familiar word among other capitals is part of another name, as "York" is of "New York".
     """
-    if " " not in key and text[start:end].istitle() and _zipf(key) >= _FAMILIAR_ZIPF:
+    if " " not in key and text[start:end].istitle() and zipf(key) >= _FAMILIAR_ZIPF:
         before = _CAPITALISED_BEFORE.search(text[max(0, start - 30) : start])
         after = _CAPITALISED_AFTER.match(text, end)
         if (before and start > len(before[0])) or (after and name_key(key + after[0]) != key):
             return False
     if not is_everyday(key):
         return True
-    return text[start].isupper() and (start > 0 or _zipf(key) < _FUNCTION_WORD_ZIPF)
+    return text[start].isupper() and (start > 0 or zipf(key) < _FUNCTION_WORD_ZIPF)
 
 
 def is_everyday(key: str) -> bool:
-    return " " not in key and (len(key) <= 2 or _zipf(key) >= _EVERYDAY_ZIPF)
+    return " " not in key and (len(key) <= 2 or zipf(key) >= _EVERYDAY_ZIPF)
 
 
 @lru_cache(maxsize=100_000)
-def _zipf(word: str) -> float:
+def zipf(word: str) -> float:
     """How common an English word is: 3 is once in a million words, 6 once in a thousand."""
     from wordfreq import zipf_frequency
 
