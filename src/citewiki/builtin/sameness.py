@@ -18,7 +18,7 @@ _SHORT_WORDING, _LONG_WORDING = 3, 6
 _NO_TOPIC = regex.compile(
     r"note|notiz|memo|doc|document|file|source|text|page|untitled|draft|copy|version|v|rev|revision|final|new|old"
     r"|first|second|other|report|meeting|minute|update|article|item|entry|passage|clipping|post|mail|email|re|fwd"
-    r"|summary|account|the|of|on|about|from|md|txt|\p{Latin}|\d+|\w*\d\w*\d\w*|(?:note|doc|file|src|\w)_?\d+"
+    r"|summary|account|the|of|on|about|from|md|txt|\p{Latin}|\d+|\w*\d[a-z]+\d\w*|(?:note|doc|file|src|\w)_?\d+"
 )
 _POINTS_BACK = regex.compile(
     r"(?i)\b(?:it|its|he|his|she|her|they|their|this|these|er|sie|il|elle|он|она)\b"
@@ -39,7 +39,7 @@ class Said:
 
     @cached_property
     def passage(self) -> Passage:
-        return read(self.quote["text"])
+        return read(self.quote["text"], self.source.get("language", ""))
 
     @cached_property
     def spellings(self) -> frozenset[str]:
@@ -142,7 +142,8 @@ def _look_alike(one: Said, other: Said) -> bool:
         }
         for own in (one, other)
     )
-    return len(ours & theirs) >= _LEAST_OVERLAP * min(len(ours), len(theirs))
+    both_count = all(any(word[0].isdigit() for word in own.spellings) for own in (one, other))
+    return len(ours & theirs) >= _LEAST_OVERLAP * (min if both_count else max)(len(ours), len(theirs))
 
 
 def _takes_a_number(word: Word, passage: Passage) -> bool:

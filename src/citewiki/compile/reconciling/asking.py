@@ -126,6 +126,7 @@ def _source(view: View, source: str) -> Json:
         label=about.label,
         about=next((name for _, name, main in view.named_by(source) if main), ""),
         date=about.date,
+        language=about.language,
         standing=f"Superseded by {successors}" if successors else about.standing,
     )
 

@@ -62,7 +62,7 @@ class Neighbours:
 
     def _closest(self, own: Profile, keys: list[str], hidden: range) -> list[Pair]:
         """The best in each of a few sources. A source that holds the very sentence agrees with it."""
-        claims = [claim for key in keys for claim in self._filed_under(key)]
+        claims = [c for key in keys for c in self._filed_under(key) if c.quote.source != own.quote.source]
         claims = [claim for claim in claims if not own.stems.keys().isdisjoint(claim.stems)]
         same_subject = {claim.quote.block for claim in claims}
         others = [*self._by_words(own.weights, hidden, _anchors(own)), *claims]
@@ -109,11 +109,12 @@ class Neighbours:
                 " AND NOT mention LIMIT ?2",
                 (key, _BY_SUBJECT),
             )
-            quotes = (decode(Quote, record) for (record,) in rows.fetchall())
+            quotes = [decode(Quote, record) for (record,) in rows.fetchall()]
+            is_shared = len({quote.source for quote in quotes}) > 1 or len(quotes) == _BY_SUBJECT
             self._claims[key] = [
                 self._profile(quote, " ".join(folded_words(quote.text)))
                 for quote in quotes
-                if quote.source not in self._view.without
+                if is_shared and quote.source not in self._view.without
             ]
         return self._claims[key]
 
