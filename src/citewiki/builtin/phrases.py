@@ -71,7 +71,8 @@ def _role(tokens: list[str], index: int, language: str, capitalised: Container[s
     before, after = tokens[index - 1], tokens[index + 1]
     if _IS_UNSPACED.match(token):
         return "other" if len(token) < 2 or token in lexicon.CHINESE_FUNCTION_WORDS else "term"
-    if before == "/" or after == "/" or _is_small_word(token, before, after, language):
+    is_extension = before == "." and token.islower()
+    if is_extension or before == "/" or after == "/" or _is_small_word(token, before, after, language):
         return "other"
     if token[0].isupper() and (before not in _OPENERS or _opens_name(token, after, language, capitalised)):
         return "name"

@@ -5,7 +5,7 @@ import math
 import regex
 
 from citewiki.builtin.candidates import Candidate, Subject
-from citewiki.builtin.lexicon import zipf
+from citewiki.builtin.lexicon import GENERIC, zipf
 from citewiki.builtin.prose import LONGEST_NOTE, Sentence
 from citewiki.builtin.terms import Cues, qualifies
 from citewiki.records.tasks import Json
@@ -24,6 +24,7 @@ def choose_subjects(
     fit = [
         key for key in found if not siblings.search(key) and qualifies(key, found[key], cues[key], len(prose))
     ]
+    fit = [key for key in fit if not _is_aspect(key, fit, found[key], cues[key])]
     ranked = sorted(fit, key=lambda key: -_score(key, found[key], cues[key]))[:_MOST_SUBJECTS]
     chosen = [key for key in ranked if not _is_shorthand(key, ranked, found)]
     main = [key for key in chosen if cues[key].in_focus]
@@ -61,6 +62,13 @@ def _score(key: str, candidate: Candidate, cues: Cues) -> float:
     )
     weight = 1 + cues.in_title + 2 * cues.in_focus + 0.3 * hints + 0.1 * candidate.is_name
     return math.log1p(len(candidate.sentences)) * min(3.5, rarity) * weight
+
+
+def _is_aspect(key: str, others: list[str], candidate: Candidate, cues: Cues) -> bool:
+    """As "enzyme activity" is in a source about enzymes that gives it no heading or definition."""
+    subject, _, noun = key.rpartition(" ")
+    is_marked = cues.in_title or cues.in_focus or cues.is_heading or candidate.is_defined or candidate.is_name
+    return noun in GENERIC and subject in others and not is_marked
 
 
 def _is_shorthand(key: str, others: list[str], found: dict[str, Candidate]) -> bool:

@@ -11,6 +11,8 @@ from citewiki.builtin.prose import LONGEST_NOTE
 
 _LONGEST_ARTICLE = 50
 _NUMBERING = regex.compile(r"[\d.]+|[a-z]")
+_QUALIFIED = regex.compile(r"(non|lower|higher) \w+ ")
+"""A "non-variant wheel" is a kind of wheel, and no topic of its own."""
 _PEOPLES_ENDING = regex.compile(r"\p{Ll}{2}(an|ese|ish|ic|i)$")
 _CLASSIFYING_ENDING = regex.compile(r"(al|ic|ar|ary|ory|ive)$")
 _RUSSIAN_INFLECTED = regex.compile(
@@ -33,6 +35,8 @@ def qualifies(key: str, candidate: Candidate, cues: Cues, size: int) -> bool:
     """`size` is the number of sentences in the source."""
     words = key.split()
     if "_" in key or all(word in GENERIC or (_NUMBERING.fullmatch(word) and word != key) for word in words):
+        return False
+    if _QUALIFIED.match(key):
         return False
     if candidate.is_name:
         plausible = _is_name(candidate, cues, in_note=size <= LONGEST_NOTE)
@@ -152,5 +156,11 @@ def _is_noun(candidate: Candidate) -> bool:
         return len(name) <= 8
     if language == "de" or (language == "en" and (" " in name or not name.endswith(("ing", "ble", "ic")))):
         return True
-    with_article = sum(use.before in lexicon.ARTICLES for use in candidate.uses)
+    # In English, "an editable install" must not make a noun of "editable".
+    alone = (
+        use
+        for use in candidate.uses
+        if language != "en" or not use.after.isalpha() or is_function_word(use.after)
+    )
+    with_article = sum(use.before in lexicon.ARTICLES for use in alone)
     return candidate.is_defined or with_article > (len(candidate.uses) / 3 if language == "en" else 0)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import TypeVar
 
+import regex
+
 from citewiki.compile.desk import Answer, Desk
 from citewiki.compile.material import Material, fetch_more, given, in_reading_order
 from citewiki.compile.vetting import Draft, label_objection, vet
@@ -21,6 +23,9 @@ from citewiki.text.names import folded_words
 from citewiki.text.sentences import one_line, shorten
 
 _LONGEST_STATEMENT, _LONGEST_LABEL = 1_500, 100
+_LEANS_BACK = regex.compile(
+    r"^(?:\w+ ){0,2}?(?:it|its|they|their|this|these|that|those|both)\b", regex.IGNORECASE
+)
 _SPARE_CLAIMS = 2
 """Shown with each rejected statement, in case it cited the wrong ones."""
 
@@ -117,6 +122,17 @@ class _Job:
     def draft(self, written: WrittenStatement) -> Draft:
         label = ", ".join(filter(None, (written.group, written.column))) if _is_labelled(written) else ""
         quotes = tuple(self._quotes[claim] for claim in written.claims)
+        earlier = takewhile(lambda own: own is not written, (entry.written for entry in self.entries))
+        paragraph = [
+            own.text for own in earlier if (own.section, own.group) == (written.section, written.group)
+        ]
+        paragraph = paragraph if written.group else paragraph[-1:]
+        sources = [self._view.source(quote.source).metadata for quote in quotes]
+        is_named = all(about.short_title in " ".join(paragraph) for about in sources)
+        # A table's labels and a source's own page say whose facts they are, but not which are opinions.
+        is_framed = written.form == "table" or "source" in self._commission.prompts
+        is_plain = all(quote.mark is None and quote.voice != "model" for quote in quotes)
+        follows = paragraph[-1] if paragraph and _LEANS_BACK.search(written.text) else ""
         return Draft(
             written.text,
             quotes,
@@ -124,18 +140,9 @@ class _Job:
             label,
             self._commission.known,
             self._saw,
-            self._is_attributed(written, quotes),
+            is_named or (is_framed and is_plain),
+            follows,
         )
-
-    def _is_attributed(self, written: WrittenStatement, quotes: tuple[Quote, ...]) -> bool:
-        if written.form == "table":
-            return all(quote.mark is None and quote.voice != "model" for quote in quotes)
-        earlier = takewhile(lambda own: own is not written, (entry.written for entry in self.entries))
-        paragraph = " ".join(
-            own.text for own in earlier if (own.section, own.group) == (written.section, written.group)
-        )
-        sources = (self._view.source(quote.source).metadata.short_title for quote in quotes)
-        return bool(written.group) and all(name in paragraph for name in sources)
 
     def repair(self) -> None:
         """A mended statement takes the place of the rejected one that it is most like."""

@@ -58,7 +58,9 @@ class Material:
 
     def _about(self, source: str) -> Json:
         about = self._view.source(source).metadata
-        successors = ", ".join(other.metadata.short_title for other in self._view.successors(source))
+        successors = ", ".join(
+            [other.metadata.short_title for other in self._view.successors(source)] or about.replaced_by
+        )
         return given(
             {
                 "title": "" if about.title == self._names[source] else about.title,

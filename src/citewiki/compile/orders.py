@@ -17,7 +17,7 @@ from citewiki.store.view import View
 
 _MOST_NEW = 160
 """Claims for one page in one run. The rest waits for `refresh`."""
-_MOST_FOR_SOURCE, _MOST_FOR_SIDE, _MOST_OLD = 24, 24, 60
+_MOST_FOR_SOURCE, _MOST_FOR_SIDE, _MOST_OLD = 32, 24, 60
 _MENTIONS, _MENTIONS_FOR_THIN_PAGE = 3, 8
 _STUB = 6
 _PROMPTS = {

@@ -41,7 +41,9 @@ class Draft:
     known: tuple[str, ...] = ()
     saw: tuple[str, ...] = ()
     is_attributed: bool = False
-    """Its paragraph has named the source already, or it is a table's cell."""
+    """Its paragraph has named the source already, or its place on the page does."""
+    follows: str = ""
+    """The sentence before it, where it opens with a word that points back."""
 
     @property
     def case(self) -> tuple[str, str, tuple[Quote, ...]]:
@@ -147,6 +149,7 @@ def _task(view: View, drafts: list[Draft]) -> Task[CheckReply]:
             {
                 "id": f"s{number}",
                 "text": draft.full_text,
+                "follows": draft.follows,
                 "claims": [quote.id for quote in draft.quotes],
                 "kind": "" if draft.kind == "fact" else draft.kind,
                 "section_text": _sections(view, draft) if draft.kind == "gap" else "",

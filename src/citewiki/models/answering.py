@@ -111,7 +111,8 @@ def _halves(task: Task[ReplyShape]) -> list[Task[ReplyShape]]:
     key = task.shape.divisible
     items = task.input[key]
     middle = len(items) // 2
-    return [replace(task, input={**task.input, key: half}) for half in (items[:middle], items[middle:])]
+    inputs = (task.shape.narrowed({**task.input, key: half}) for half in (items[:middle], items[middle:]))
+    return [replace(task, input=own) for own in inputs]
 
 
 def _merge(first: Json, second: Json) -> Json:

@@ -155,6 +155,11 @@ class CheckReply(ReplyShape):
 
     verdicts: list[Judgement]
 
+    @classmethod
+    def narrowed(cls, task_input: Json) -> Json:
+        cited = {claim for own in task_input["statements"] for claim in own.get("claims", ())}
+        return task_input | {"claims": [claim for claim in task_input["claims"] if claim["id"] in cited]}
+
     def flaws(self, task_input: Json) -> list[str]:
         judged = {verdict.id for verdict in self.verdicts}
         missing = (own["id"] for own in task_input["statements"] if own["id"] not in judged)

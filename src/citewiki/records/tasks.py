@@ -21,6 +21,11 @@ class ReplyShape(BaseModel):
 
     divisible: ClassVar[str]
 
+    @classmethod
+    def narrowed(cls, task_input: Json) -> Json:
+        """One half's input, without what only the other half needs."""
+        return task_input
+
     def flaws(self, task_input: Json) -> list[str]:
         """What the replier should mend, in a reply whose shape is right."""
         return []

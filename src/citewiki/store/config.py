@@ -26,7 +26,7 @@ class Choice:
     model: str = "builtin"
     by_kind: dict[str, str] = field(default_factory=dict)
     base_url: str | None = None
-    """The address of `model`'s provider. No other provider's key or text goes there."""
+    """The address of the first provider that is chosen. No other provider's key or text goes there."""
     parallel: int = 4
     timeout: float = 300
 
@@ -34,8 +34,9 @@ class Choice:
         return self.by_kind.get(kind, self.model)
 
     def address(self, replier: str) -> str | None:
-        own = _provider(replier) == _provider(self.model) or self.model in ("builtin", "agent")
-        return self.base_url if own else None
+        repliers = (self.model, *self.by_kind.values())
+        first = next((own for own in repliers if own not in ("builtin", "agent")), "")
+        return self.base_url if _provider(replier) == _provider(first) else None
 
 
 def config_file() -> Path:
