@@ -86,7 +86,8 @@ def hidden_pairs(data, scratch, titled, title_of):
     for name, least in SETS.items():
         own = {str(number) for number, case in enumerate(cases) if case[0] == name}
         yield report(f"  {name}: reach reconcile", len(own & reached) / len(own))
-        yield report(f"  {name}: found by builtin", len(own & found) / len(own), least=least)
+        target = least if titled == "the same title" else None  # Without one, "the film" is any film.
+        yield report(f"  {name}: found by builtin", len(own & found) / len(own), least=target)
 
 
 def peps(data, scratch):
