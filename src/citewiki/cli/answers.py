@@ -13,8 +13,11 @@ if TYPE_CHECKING:
 
 
 def hit_lines(hits: list["SearchHit"]) -> Iterator[str]:
+    from citewiki.query.results import VOICES
+
     for hit in hits:
-        place = ", ".join(filter(None, (hit.title, hit.section, hit.kind != "sentence" and hit.kind)))
+        kind = VOICES.get(hit.voice) if hit.kind == "sentence" else hit.kind
+        place = ", ".join(filter(None, (hit.title, hit.section, kind)))
         yield f"{plain(place, bold=True)}  {dim(hit.location)}"
         yield _indented(hit.text, "  ")
         yield dim(f"  {'; '.join(hit.why)}")

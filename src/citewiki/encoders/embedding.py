@@ -37,4 +37,4 @@ def embed(texts: Sequence[str]) -> "NDArray[numpy.float32]":
 
 @cache
 def _encoder() -> Encoder:
-    return Encoder(MODEL)
+    return Encoder(MODEL, side_by_side=True)

@@ -26,4 +26,4 @@ def relevance(question: str, texts: Sequence[str]) -> list[float]:
 
 @cache
 def _encoder() -> Encoder:
-    return Encoder(MODEL)
+    return Encoder(MODEL, side_by_side=True)

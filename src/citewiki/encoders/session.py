@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from importlib.resources import files
 from importlib.util import find_spec
@@ -32,8 +33,9 @@ def is_turned_off() -> bool:
 class Encoder:
     """A model that is fetched and loaded when it is first asked something."""
 
-    def __init__(self, model: HubModel) -> None:
-        self.model = model
+    def __init__(self, model: HubModel, *, side_by_side: bool = False) -> None:
+        """With `side_by_side` each text gets one core, which suits `run_each` on short texts."""
+        self.model, self._side_by_side = model, side_by_side
 
     def run(self, texts: Sequence[Text]) -> list["NDArray[numpy.float32]"]:
         """The graph's output for each text or pair, in order. Nothing is cut: the caller keeps them short."""
@@ -57,15 +59,19 @@ class Encoder:
         return [outputs[index] for index in range(len(texts))]
 
     def run_each(self, texts: Sequence[Text], most_tokens: int) -> Iterator["NDArray[numpy.float32]"]:
-        """The output for the start of each text. In an 8-bit graph, texts of one batch would alter each other."""
+        """The output for each text's start. In an 8-bit graph, texts of one batch would alter each other."""
+        if not texts:
+            return
+        tokenizer, session = self._loaded
         import numpy
 
-        for text in texts:
-            tokenizer, session = self._loaded
-            (ids,) = (encoding.ids for encoding in tokenizer.encode_batch([text]))
+        def run(ids: list[int]) -> Any:
             row = numpy.array([[*ids[:-1][: most_tokens - 1], ids[-1]]], dtype="int64")
             feed = {"input_ids": row, "attention_mask": numpy.ones_like(row), "token_type_ids": row * 0}
-            yield session.run(None, feed)[0][0]
+            return session.run(None, feed)[0][0]
+
+        with ThreadPoolExecutor(_threads() or os.cpu_count()) as pool:
+            yield from pool.map(run, [encoding.ids for encoding in tokenizer.encode_batch(list(texts))])
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
@@ -78,7 +84,7 @@ class Encoder:
 
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        options.intra_op_num_threads = _threads()
+        options.intra_op_num_threads = 1 if self._side_by_side else _threads()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
         graph = files(__package__).joinpath("graphs", self.model.graph).read_bytes()

@@ -55,7 +55,7 @@ class Edition:
             yield Leaf(source.text_path, "text", full_title(source), frontmatter, body, "", added, (source,))
 
     def _leaf(self, sheet: Sheet, page: Page) -> Leaf:
-        """A restricted view leaves out edits that are not yet recorded, since it cannot tell what they hold."""
+        """A restricted view lacks edits that are not yet recorded, since nobody knows what they hold."""
         data = b"" if self.view.without else self.vault.read(page.path) or b""
         if data.strip() and sha256(data) != page.printed.digest:
             page = replace(page, personal=harvest(decode_text(data), sheet, page))

@@ -60,7 +60,8 @@ def export(vault: Vault, view: View, form: ExportFormat, target: Path, report: R
 
 
 def _fill(folder: Path, files: Iterable[tuple[str, bytes]], report: Report) -> int:
-    earlier, written = _earlier_export(folder), set()
+    earlier = _earlier_export(folder)
+    written: set[str] = set()
     folder.mkdir(parents=True, exist_ok=True)
     try:
         for path, data in files:

@@ -17,6 +17,7 @@ from citewiki.store import conflicts
 from citewiki.store.view import View
 
 _QUOTES = {"text": 3, "table": 6, "slides": 6, "chart": 24}
+_QUOTES_IN_OVERVIEW = 5
 _NEAREST, _SEE_ALSO = 3, 5
 _WORTH_ASKING_SHARE, _WORTH_ASKING_MEANING = 0.15, 0.3
 """Below both, nothing in the wiki is near, and no model is paid to say so."""
@@ -40,7 +41,8 @@ def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
         scope = scope_for(desk.vault, view, asking.filters)
         gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
         if not desk.has_model("write"):
-            draft = from_quotes(view, gathered, meaning, _QUOTES[asking.format])
+            limit = max(_QUOTES[asking.format], _QUOTES_IN_OVERVIEW * bool(gathered.overview))
+            draft = from_quotes(view, gathered, meaning, limit)
         elif _is_worth_asking(gathered):
             draft = Writer(desk, view, scope, meaning).write(asking, gathered)
         else:
@@ -69,7 +71,7 @@ def _topic(gathered: Gathered) -> str:
 
 def _is_worth_asking(gathered: Gathered) -> bool:
     near = (hit.share >= _WORTH_ASKING_SHARE or hit.meaning >= _WORTH_ASKING_MEANING for hit in gathered.hits)
-    return bool(gathered.overview or gathered.behind_prose) or any(near)
+    return bool(gathered.particulars or gathered.overview or gathered.behind_prose) or any(near)
 
 
 def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answer:
@@ -83,7 +85,7 @@ def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answe
         nearest = gathered.hits[:_NEAREST] if _is_worth_asking(gathered) else []
         result.nearest = [cite(view, hit.quote) for hit in nearest]
         gaps = [own.text for _, own in draft.statements if own.kind == "gap"]
-        result.missing = gaps or _missing_words(gathered)
+        result.missing = gaps or _missing_words(view, gathered)
         return result
     for section, own in draft.statements:
         quotes = [draft.quotes[quote] for quote in own.cites]
@@ -95,13 +97,13 @@ def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answe
     return result
 
 
-def _missing_words(gathered: Gathered) -> list[str]:
-    """Those of the question that the nearest passage lacks."""
+def _missing_words(view: View, gathered: Gathered) -> list[str]:
+    """Those of the question that no source has, or else those that the nearest passage lacks."""
     held = gathered.hits[0].ranked.passage.terms if gathered.hits else frozenset()
     question = gathered.found.question
-    return question.words_among(
-        {own for word in question.words if word.stems.isdisjoint(held) for own in word.stems}
-    )
+    lacking = [word for word in question.words if word.is_telling and word.stems.isdisjoint(held)]
+    unknown = [] if view.without else [word for word in lacking if not word.passages]
+    return question.words_among({stem for word in unknown or lacking for stem in word.stems})
 
 
 def _disagreements(view: View, quotes: list[Quote]) -> list[Disagreement]:

@@ -1,4 +1,4 @@
-"""One door for all ways of asking. It keeps the local models, and what is known of them, between questions."""
+"""One door for all ways of asking. It remembers from one question to the next which models are off."""
 
 from citewiki import builtin
 from citewiki.compile.budget import Budget

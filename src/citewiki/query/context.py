@@ -51,7 +51,7 @@ def context(view: View, question: str, tokens: int, scope: Scope, meaning: Meani
 
 
 def _entry(number: int, quote: Quote, cited: Citation, *, is_disputed: bool) -> str:
-    marks = [quote.mark, quote.voice == "model" and "a model's words", is_disputed and "disputed"]
+    marks = [quote.mark, is_disputed and "disputed"]
     heading = next((own for own in quote.headings[-1:] if own != cited.title), "")
     about = ", ".join(own for own in (cited.credit, heading, *marks) if own)
     lead_in = cited.lead_in and f"{cited.lead_in} "

@@ -43,7 +43,11 @@ def from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) ->
             draft.add(succession.text, succession.quotes)
     is_sure = bool(draft.statements or gathered.overview)
     picked = pick(view, gathered, meaning, limit + len(draft.quotes), is_sure=is_sure)
-    quotes = [own for own in without_repeats([*gathered.overview, *picked]) if own.id not in draft.quotes]
+    quotes = [
+        own
+        for own in without_repeats(gathered.particulars or [*gathered.overview, *picked])
+        if own.id not in draft.quotes
+    ]
     for quote in quotes[: max(limit - len(draft.statements), 1)]:
         draft.add(one_line(quote.text), (quote,))
     return draft

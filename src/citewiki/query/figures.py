@@ -28,7 +28,7 @@ class Figure:
 
 
 def figures_of(answer: Answer, language: str) -> list[Figure]:
-    """Those of the measure that the question names, or else of the commonest. An inference's are not cited."""
+    """Those of the measure that the question names, or else of the commonest. Computed ones are left out."""
     stated = [own for own in answer.statements if own.kind in ("fact", QUOTE)]
     cells = [own for own in stated if own.column]
     figures = [figure for own in cells or stated for figure in _figures(own, language)]

@@ -28,6 +28,7 @@ class SearchHit:
     kind: Literal["sentence", "statement", "note"]
     score: float
     why: list[str]
+    voice: str = "author"
 
 
 def find(
@@ -53,6 +54,7 @@ def _sentence(view: View, hit: Hit) -> SearchHit:
         "sentence",
         round(hit.score, 4),
         [*hit.why],
+        own.voice,
     )
 
 

@@ -126,7 +126,8 @@ def _joined(citations: Iterable[Citation], key: str) -> str:
 def _disagreements(answer: Answer, notes: Footnotes) -> Iterator[str]:
     for own in answer.disagreements:
         sides = (
-            f"{side.credit}{' (holds)' * (side == own.holds)}: “{shorten(side.quote, 300)}” {notes.marks([side])}"
+            f"{side.credit}{' (holds)' * (side == own.holds)}: “{shorten(side.quote, 300)}” "
+            + notes.marks([side])
             for side in own.sides
         )
         heading = f"**Sources disagree ({own.state}):** {escape(own.question)}"

@@ -6,7 +6,8 @@ from itertools import zip_longest
 
 from citewiki import search
 from citewiki.pages.weighing import in_turns
-from citewiki.query.quotes import candidates, distinct
+from citewiki.query.particulars import about_a_source
+from citewiki.query.quotes import candidates
 from citewiki.query.standing import Succession, asks_about_replacing, successions
 from citewiki.query.subjects import named_subjects, overview, sole_subject
 from citewiki.records.pages import Card
@@ -25,6 +26,8 @@ class Gathered:
     found: Found
     hits: list[Hit]
     successions: list[Succession]
+    particulars: list[Quote]
+    """Of the source that the question is about."""
     overview: list[Quote]
     """From the page of a broad question's subject."""
     behind_prose: list[Quote]
@@ -39,7 +42,7 @@ class Gathered:
             by_passage.setdefault(hit.ranked.passage.digest, []).append(hit.quote)
         leading = in_turns({key: own[:_FROM_EACH_PASSAGE] for key, own in list(by_passage.items())[:6]})
         matching = [*leading, *(hit.quote for hit in self.hits)]
-        standing = [quote for own in self.successions for quote in own.quotes]
+        standing = [*self.particulars, *(quote for own in self.successions for quote in own.quotes)]
         return list(without_repeats([*standing, *_interleaved(self.overview, matching, self.behind_prose)]))
 
 
@@ -51,9 +54,10 @@ def gather(view: View, question: str, scope: Scope, meaning: Meaning, passages: 
     cited = (quote for own in found.prose if own.score >= _LEADING_PROSE * best for quote in own.quotes)
     return Gathered(
         found,
-        distinct(candidates(view, found)),
+        candidates(view, found),
         successions(view, found) if asks_about_replacing(question) else [],
-        overview(view, subject, scope) if subject else [],
+        [] if subject else about_a_source(view, found),
+        overview(view, subject, found.question, scope) if subject else [],
         [quote for quote in cited if scope.admits(view, quote.source)],
         named,
     )

@@ -1,45 +1,49 @@
-"""The few quotes that answer a question, chosen with no language model."""
+"""Which hits could answer a question, and in which order."""
 
 from citewiki.pages.weighing import is_outdated
-from citewiki.search import Found, Hit
+from citewiki.search import Found, Hit, Question
+from citewiki.search.terms import terms
 from citewiki.store.view import View
-from citewiki.text.names import folded_words, name_key
+from citewiki.text.names import folded_words
 
-_OUTDATED = 0.75
-_CODE = 0.6
+_OUTDATED, _CODE = 0.75, 0.6
 _ALIKE = 0.65
 
 
 def candidates(view: View, found: Found) -> list[Hit]:
-    """The hits that could answer, best first. What is current comes before what was replaced."""
-    hits = [hit for hit in found.hits if _can_answer(view, hit)]
-    return sorted(hits, key=lambda hit: -hit.score * _worth(view, hit))
+    """Best first."""
+    hits = [hit for hit in found.hits if _can_answer(found.question, hit)]
+    return _distinct(sorted(hits, key=lambda hit: -weight(view, hit)))
 
 
-def distinct(hits: list[Hit]) -> list[Hit]:
-    """Without those that say little more than a better one in the same passage, as in a list of variants."""
-    kept: dict[int, list[set[str]]] = {}
-    result = []
+def weight(view: View, hit: Hit) -> float:
+    """What is current comes before what was replaced. A merely shared name counts less than in search."""
+    is_replaced = is_outdated(view, hit.quote.source) or hit.quote.mark == "rejected"
+    unlinked = min(1, hit.ranked.direct / hit.ranked.score) if hit.ranked.score > 0 else 1
+    is_strong = hit.ranked.link is None or hit.ranked.link.kind in ("names", "replaces")
+    kind = _CODE if hit.quote.kind == "code" else 1
+    return (
+        hit.score * ((1 + unlinked) / 2 if is_strong else unlinked) * kind * (_OUTDATED if is_replaced else 1)
+    )
+
+
+def _can_answer(question: Question, hit: Hit) -> bool:
+    """A field that only repeats the source's name says nothing."""
+    quote, passage = hit.quote, hit.ranked.passage
+    if quote.kind == "field":
+        own = set(terms(quote.text, passage.language)) - passage.context
+        return any(word.is_telling and word.stems & own for word in question.words)
+    return not (hit.is_label or quote.text.endswith(("?", "？")))
+
+
+def _distinct(hits: list[Hit]) -> list[Hit]:
+    """Without the items of a list that are only variants of a better one."""
+    seen: dict[int, list[set[str]]] = {}
+    kept = []
     for hit in hits:
-        words, others = (
-            set(folded_words(hit.quote.text.replace("_", " "))),
-            kept.setdefault(hit.ranked.passage.number, []),
-        )
+        words = set(folded_words(hit.quote.text.replace("_", " ")))
+        others = seen.setdefault(hit.ranked.passage.number, [])
         if hit.quote.kind != "item" or all(len(words & own) < _ALIKE * len(words | own) for own in others):
             others.append(words)
-            result.append(hit)
-    return result
-
-
-def _can_answer(view: View, hit: Hit) -> bool:
-    quote = hit.quote
-    if quote.kind == "heading" or quote.text.endswith(("?", "？")):
-        return False
-    about = view.source(quote.source).metadata
-    is_name = quote.text.endswith(about.title) or name_key(quote.text) == name_key(about.label)
-    return quote.kind != "field" or not is_name
-
-
-def _worth(view: View, hit: Hit) -> float:
-    outdated = is_outdated(view, hit.quote.source) or hit.quote.mark == "rejected"
-    return (_OUTDATED if outdated else 1) * (_CODE if hit.quote.kind == "code" else 1)
+            kept.append(hit)
+    return kept

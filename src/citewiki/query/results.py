@@ -1,13 +1,15 @@
 """Quotes and answers as the public API shows them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from citewiki.records.documents import Place
 from citewiki.records.sources import Quote
 from citewiki.records.tasks import Usage
 from citewiki.store.view import View
 
 Format = Literal["text", "table", "slides", "chart"]
+VOICES = {"model": "a model's words", "ocr": "read by OCR"}
 QUOTE = "quote"
 """The kind of a statement that is a source's own words."""
 
@@ -17,7 +19,7 @@ class Citation:
     source: str
     origin: str
     location: str
-    """The block in text/ that holds the quote: `text/name.md#^id`."""
+    """The quote's block, `text/name.md#^id`, and in brackets any page, slide, row or time."""
     quote: str
     title: str
     section: str
@@ -25,10 +27,12 @@ class Citation:
     standing: str
     lead_in: str = ""
     """A table's header, or the sentence that introduces a list."""
+    voice: str = "author"
+    """Or `ocr`, or `model`."""
 
     @property
     def credit(self) -> str:
-        return ", ".join(filter(None, (self.title, self.date[:4], self.standing)))
+        return ", ".join(filter(None, (self.title, self.date[:4], self.standing, VOICES.get(self.voice))))
 
 
 @dataclass(frozen=True)
@@ -75,10 +79,11 @@ class Answer:
 def cite(view: View, quote: Quote) -> Citation:
     source, evidence = view.source(quote.source), view.evidence(quote)
     about = source.metadata
+    place = quote.place if quote.place.file else replace(quote.place, line=0)
     return Citation(
         source.id,
         source.origin,
-        f"{source.text_path}#^{quote.block}",
+        f"{source.text_path}#^{quote.block}" + (f" ({place})" if place != Place() else ""),
         quote.text,
         about.short_title,
         quote.location,
@@ -87,4 +92,5 @@ def cite(view: View, quote: Quote) -> Citation:
         quote.before
         if quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
         else "",
+        quote.voice,
     )

@@ -5,41 +5,28 @@ from collections.abc import Iterable
 import regex
 
 from citewiki.pages.weighing import best_definition, by_source, in_turns
-from citewiki.records.pages import Card
+from citewiki.records.pages import Card, Filing
 from citewiki.records.sources import Quote
 from citewiki.search import Question, Scope
+from citewiki.store.codec import decode
+from citewiki.store.index import EACH, listed
 from citewiki.store.view import Subject, View
 from citewiki.text.names import folded_words, name_key
 
 _LONGEST_QUESTION = 2_000
+_MOST_FILINGS, _MOST_KINDS = 300, 8
+_KINDS = frozenset(folded_words("kinds sorts types Arten sortes tipos виды"))
 _FILLER = 0.15
 _ASKS_FOR_DETAIL = regex.compile(
-    r"\b(?:when|where|why|how|did|wann|wo|warum|wie|quand|où|pourquoi|comment|cuándo|dónde|когда|где|почему|как)\b",
+    r"\b(?:when|where|why|how|did|wann|wo|warum|wie"
+    r"|quand|où|pourquoi|comment|cuándo|dónde|когда|где|почему|как)\b",
     regex.IGNORECASE,
 )
 _FRAMING = frozenset(
-    name_key(word)
-    for word in [
-        "about",
-        "define",
-        "definition",
-        "describe",
-        "different",
-        "exist",
-        "explain",
-        "kinds",
-        "know",
-        "me",
-        "mean",
-        "overview",
-        "sorts",
-        "summarise",
-        "summarize",
-        "tell",
-        "there",
-        "types",
-        "various",
-    ]
+    folded_words(
+        "about define definition describe different exist explain know me mean overview "
+        "summarise summarize tell there various"
+    )
 )
 
 
@@ -55,22 +42,55 @@ def named_subjects(view: View, question: Question) -> dict[str, Card]:
 
 def sole_subject(view: View, question: Question, named: Iterable[str]) -> Subject | None:
     """The subject of a broad question, which names it and asks nothing more: "What kinds of X are there?"."""
-    if _ASKS_FOR_DETAIL.search(question.text):
+    if not is_broad(question):
         return None
     content = {own for word in question.words if word.content > _FILLER for own in folded_words(word.text)}
-    return next((view.subject(key) for key in named if content - _FRAMING <= set(key.split())), None)
+    return next((view.subject(key) for key in named if content - _FRAMING - _KINDS <= set(key.split())), None)
+
+
+def is_broad(question: Question) -> bool:
+    return not _ASKS_FOR_DETAIL.search(question.text)
 
 
 def _telling(question: Question) -> set[str]:
     return {own for word in question.words if word.is_telling for own in folded_words(word.text)}
 
 
-def overview(view: View, subject: Subject, scope: Scope) -> list[Quote]:
-    """Its definition, and then each source's best quote, as on its page."""
-    if scope.type or scope.tag:
-        return []
-    filings = [own for own in view.filings(subject.keys) if scope.admits(view, own.quote.source)]
-    quotes = by_source(view, filings, subject.main_in)
+def overview(view: View, subject: Subject, question: Question, scope: Scope) -> list[Quote]:
+    """Its definition, those of its kinds if they are asked for, and then each source's best quote."""
+    quotes = {} if scope.type or scope.tag else _filed(view, subject, scope)
     if not quotes:
         return []
-    return list(dict.fromkeys([best_definition(quotes, subject.keys, subject.main_in), *in_turns(quotes)]))
+    kinds = _kinds_of(view, subject) if _KINDS.intersection(folded_words(question.text)) else []
+    definitions = [
+        best_definition(filed, own.keys, own.main_in)
+        for own in (subject, *kinds)
+        if (filed := _filed(view, own, scope))
+    ]
+    leading = [] if kinds else quotes[definitions[0].source][:2]
+    return list(dict.fromkeys([*definitions, *leading, *in_turns(quotes)]))
+
+
+def _kinds_of(view: View, subject: Subject) -> list[Subject]:
+    """The subjects whose names end in its name, as "lock file" does in "file". The best known come first."""
+    keys = view.index.column(
+        "SELECT key FROM page_keys WHERE substr(key, -length(?1)) = ?1"
+        " ORDER BY (SELECT count(*) FROM namings WHERE namings.key = page_keys.key) DESC, key LIMIT ?2",
+        f" {name_key(subject.title)}",
+        _MOST_KINDS,
+    )
+    return [kind for key in keys if view.card(key) and (kind := view.subject(key))]
+
+
+def _filed(view: View, subject: Subject, scope: Scope) -> dict[str, list[Quote]]:
+    rows = view.index.db.execute(
+        f"SELECT source, key, rank, mention, record FROM filings WHERE key IN {EACH}"
+        f" ORDER BY source NOT IN {EACH}, mention, rank, source LIMIT {_MOST_FILINGS}",
+        (listed(subject.keys), listed(subject.main_in)),
+    )
+    filings = [
+        Filing(key, decode(Quote, record), rank, bool(mention))
+        for source, key, rank, mention, record in rows.fetchall()
+        if source not in view.without and scope.admits(view, source)
+    ]
+    return by_source(view, filings, subject.main_in)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.commission import Commission, Delivery, fulfil
@@ -36,7 +37,7 @@ class _MoreWantedError(Exception):
 
 
 class SparingDesk(Desk):
-    """For one question. It leaves the second round to its caller, and skips a repair that would cost too much."""
+    """For one question. It leaves a second round to its caller, and skips a repair that costs too much."""
 
     def start(self) -> None:
         self._tokens: dict[str, int] = {}
@@ -53,10 +54,8 @@ class SparingDesk(Desk):
         may_ask = "rejected" not in task.input and "more" not in task.input["page"]
         if may_ask and reply.more and (reply.more.search or reply.more.around):
             raise _MoreWantedError(reply.more)
-        room, kept = _ANSWER_BYTES, []
-        for statement in reply.statements:
-            room -= len(statement.text.encode()) + _BYTES_AROUND_STATEMENT
-            kept += [statement] if room >= 0 or not kept else []
+        sizes = accumulate(len(own.text.encode()) + _BYTES_AROUND_STATEMENT for own in reply.statements)
+        kept = reply.statements[: max(1, sum(size <= _ANSWER_BYTES for size in sizes))]
         self.unread += len(reply.statements) - len(kept)
         return replace(answer, content=answer.content.model_copy(update={"statements": kept, "more": None}))
 

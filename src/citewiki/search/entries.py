@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from citewiki.records.documents import CELL_SEPARATOR
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Page
 from citewiki.records.sources import Quote
@@ -43,7 +44,7 @@ def enter(index: Index, source: str) -> None:
     title = " ".join([about.label, about.title, *about.aliases])
     for run in _passages([(number, decode(Quote, record)) for number, record in rows]):
         headings = [heading for heading in run[-1][1].headings if heading != about.title]
-        texts = [quote.text for _, quote in run]
+        texts = [indexed_text(quote) for _, quote in run]
         row = (source, None, run[0][0], run[-1][0], about.language, about.date, bare_name(about.short_title))
         _insert(index, row, about.language, title, " ".join(headings), texts)
 
@@ -54,28 +55,39 @@ def drop(index: Index, source: str) -> None:
 
 def enter_page(index: Index, page: Page) -> None:
     """Call this whenever a page is written."""
-    texts = prose_of(page)
-    known = index.column("SELECT digest FROM passages WHERE page = ? ORDER BY first", page.id)
-    if known == [derive_id(page.title, text, length=16) for text in texts]:
+    texts = [*(own.text for own in page.statements), *(own.text for own in page.personal.notes)]
+    known = index.db.execute("SELECT name, digest FROM passages WHERE page = ? ORDER BY first", (page.id,))
+    name = f"page:{page.title}"
+    if known.fetchall() == [(name, digest_of([text])) for text in texts]:
         return
     drop_page(index, page.id)
     source = page.quotes and View(index).find_source(page.quotes[0].source)
     language = source.metadata.language if source else ""
     for place, text in enumerate(texts):
-        _insert(index, (None, page.id, place, place, language, "", None), language, page.title, "", [text])
+        _insert(index, (None, page.id, place, place, language, "", name), language, page.title, "", [text])
 
 
 def drop_page(index: Index, page: str) -> None:
     _delete(index, "page", page)
 
 
-def prose_of(page: Page) -> list[str]:
-    return [*(statement.text for statement in page.statements), *(note.text for note in page.personal.notes)]
+def digest_of(texts: Sequence[str]) -> str:
+    return derive_id(*texts, length=16)
 
 
 def bare_name(title: str) -> str:
     """The key by which running text names a source: "Mercury" for "Mercury (planet)"."""
     return name_key(title.partition(" (")[0].partition(", ")[0].partition(": ")[0])
+
+
+def indexed_text(quote: Quote) -> str:
+    """A row is found by its table's header too."""
+    return f"{quote.before} {quote.text}" if is_row(quote) else quote.text
+
+
+def is_row(quote: Quote) -> bool:
+    """Of a table, and not its header."""
+    return quote.kind == "table" and CELL_SEPARATOR in quote.before
 
 
 def _passages(sentences: Sequence[Numbered]) -> Iterator[list[Numbered]]:
@@ -96,7 +108,7 @@ def _passages(sentences: Sequence[Numbered]) -> Iterator[list[Numbered]]:
 def _insert(
     index: Index, row: tuple[object, ...], language: str, title: str, headings: str, texts: list[str]
 ) -> None:
-    digest = derive_id(title, *texts, length=16)
+    digest = digest_of(texts)
     added = index.db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, digest))
     title, headings, *lines = (" ".join(terms(text, language)) for text in (title, headings, *texts))
     index.db.execute(
@@ -108,7 +120,8 @@ def _insert(
 
 def _delete(index: Index, owner: str, value: str) -> None:
     for number, language, words in index.db.execute(
-        f"SELECT number, language, words FROM passages JOIN search ON search.rowid = number WHERE {owner} = ?",
+        "SELECT number, language, words FROM passages CROSS JOIN search ON search.rowid = number"
+        f" WHERE {owner} = ?",
         (value,),
     ).fetchall():
         index.db.execute("DELETE FROM search WHERE rowid = ?", (number,))

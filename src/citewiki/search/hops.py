@@ -18,51 +18,43 @@ _NAME = regex.compile(rf"{_WORD}(?: (?:(?:of|de|von|van|del|la) )?{_WORD}| \d+\b
 _MOST_NAMES, _PER_NAME = 24, 10
 _LEAST_RARITY = 0.3
 
+Kind = Literal["replaces", "names", "is about", "shares"]
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
     target: Passage
-    kind: Literal["replaces", "names", "shares"]
+    kind: Kind
+    """The name is the target's title, or stands in its opening, or anywhere in it."""
     name: str
     rarity: float = 1
     """From 0 to 1: a name that few passages hold is a strong link."""
     fit: float = 1
     """How well the sentence with the link matches the question, against the passage's best."""
-    is_about: bool = False
-    is_asked: bool = False
 
 
 def links_from(shelf: Shelf, question: Question, passage: Passage) -> Iterator[Link]:
-    if passage.source is None:
-        return
-    view, wanted = shelf.view, any_of(rarest_stems(question.words))
-    for successor in view.successors(passage.source):
+    view, wanted, source = shelf.view, any_of(rarest_stems(question.words)), passage.source or ""
+    for successor in view.successors(source):
         if shelf.scope.admits(view, successor.id):
-            title = view.source(passage.source).metadata.short_title
+            title = view.source(source).metadata.short_title
             targets = shelf.within(successor.id).matching(wanted, _PER_NAME)
             yield from (Link(target, "replaces", title) for target in targets)
     names = _names_in(shelf, question, passage)
     for name in sorted(names, key=lambda name: -names[name])[:_MOST_NAMES]:
-        phrase = any_of([" ".join(terms(name, passage.language))])
-        rarity = question.rarity(shelf.count(phrase)) / question.rarity(1)
-        named = shelf.named(name_key(name))
+        phrase = " ".join(terms(name, passage.language))
+        rarity = question.rarity(shelf.count(any_of([phrase]))) / question.rarity(1)
+        named = shelf.named(name_key(name)) if name_key(name) != passage.name else []
         is_lead = rarity > _LEAST_RARITY and not question.holds(name)
-        sharing = shelf.matching(f"{phrase} AND {wanted}", _PER_NAME) if is_lead else []
-        for target in (*named, *sharing):
-            if target.source and target.source != passage.source:
-                yield Link(
-                    target,
-                    "names" if target in named else "shares",
-                    name,
-                    rarity,
-                    names[name],
-                    phrase[2:-2] in target.title + " " + " ".join(target.words.split("\n")[:2]),
-                    question.holds(name),
-                )
+        sharing = shelf.matching(f"{any_of([phrase])} AND {wanted}", _PER_NAME) if is_lead else []
+        for target in (own for own in (*named, *sharing) if own.source not in (None, source)):
+            is_about = phrase in " ".join([target.title, *target.words.split("\n")[:2]])
+            kind: Kind = "names" if target in named else "is about" if is_about else "shares"
+            yield Link(target, kind, name, rarity, names[name])
 
 
 def _names_in(shelf: Shelf, question: Question, passage: Passage) -> dict[str, float]:
-    """The subjects that its sentences are filed under, and the titles and names in them, each with its fit."""
+    """Its own title, its sentences' subjects, and the titles and names in them, each with its fit."""
     sentences = shelf.sentences(passage)
     shares = [question.share(line.split()) for line in passage.words.split("\n")]
     fits: dict[str, float] = {}
@@ -74,4 +66,5 @@ def _names_in(shelf: Shelf, question: Question, passage: Passage) -> dict[str, f
             key = name_key(name)
             spellings.setdefault(key, name)
             fits[key] = max(fits.get(key, 0), share / (max(shares) or 1))
-    return {spellings[key]: fit for key, fit in fits.items() if key != passage.name}
+    fits[passage.name] = 1
+    return {spellings.get(key, key): fit for key, fit in fits.items() if key}

@@ -32,7 +32,7 @@ def rarest_stems(words: Iterable[Word]) -> set[str]:
 
 
 def word_scores(question: Question, passage: Passage) -> list[float]:
-    """For each word of the question. A word that occurs once, in a passage of usual length, scores its weight."""
+    """For each word of the question. One that occurs once, in a usual passage, scores its weight."""
     stretch = 1 - _LENGTH_BIAS + _LENGTH_BIAS * passage.counts.total() / question.usual_length
     scores = []
     for word in question.words:

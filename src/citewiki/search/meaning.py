@@ -9,7 +9,9 @@ from citewiki.encoders.embedding import embed
 from citewiki.encoders.relevance import relevance
 from citewiki.encoders.session import is_turned_off
 from citewiki.records.progress import Progress, Report, unreported
+from citewiki.records.sources import Quote
 from citewiki.search import vectors
+from citewiki.search.entries import indexed_text
 from citewiki.search.shelf import Passage, Shelf
 from citewiki.store.vault import Vault
 
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     import numpy
     from numpy.typing import NDArray
 
+_PASSAGES_AT_ONCE = 16
 _LONGEST_QUERY = 400
 _LONGEST_CODE = 120
 """Characters that the models see. Keywords cover the rest."""
@@ -73,9 +76,15 @@ class Meaning:
 
     def _fill(self, cache: vectors.Vectors, shelf: Shelf, digests: dict[int, str]) -> None:
         known = cache.digests()
-        missing = {digest: number for number, digest in digests.items() if digest not in known}
-        for done, (digest, number) in enumerate(missing.items()):
+        missing = list({digest: number for number, digest in digests.items() if digest not in known}.values())
+        for done in range(0, len(missing), _PASSAGES_AT_ONCE):
             self.report(Progress("Embedding new passages, once", done, len(missing)))
             passing = Shelf(shelf.view, shelf.scope)
-            quotes = passing.sentences(*passing.numbered([number]))
-            cache.add(digest, [q.text[:_LONGEST_CODE] if q.kind == "code" else q.text for q in quotes])
+            passages = passing.numbered(missing[done : done + _PASSAGES_AT_ONCE])
+            cache.add(
+                {own.digest: [_embedded(quote) for quote in passing.sentences(own)] for own in passages}
+            )
+
+
+def _embedded(quote: Quote) -> str:
+    return quote.text[:_LONGEST_CODE] if quote.kind == "code" else indexed_text(quote)

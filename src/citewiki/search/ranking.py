@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from statistics import fmean
 
 from citewiki.search import hops, keywords
 from citewiki.search.hops import Link
@@ -10,28 +11,19 @@ from citewiki.search.question import Question
 from citewiki.search.shelf import Passage, Shelf
 from citewiki.search.titles import titles_in
 
-_CANDIDATES = 50
-_FOLLOWED = 4
-P = dict(
-    meaning=0.7,
-    named=0.2,
-    lower=0.3,
-    pairs=0.2,
-    title=0.05,
-    novelty=0.5,
-    again=0.3,
-    names=0.4,
-    shares=0.2,
-    replaces=0.4,
-    fit=0.4,
-    rest=1.0,
-    decay=0.7,
-    about=0.5,
-    open=0.3,
-    asked=0.5,
-    power=1.0,
-    same=0.5,
-)
+_CANDIDATES, _FOLLOWED = 50, 4
+
+# Weights beside the keyword score, which is about 1 for a passage that holds the whole question.
+_BEST_SENTENCE, _ALL_SENTENCES = 0.5, 0.2
+_PROSE = 0.6
+"""Stands for the cosine of a page's statement or note, which has no vector."""
+_IN_ORDER, _TITLE_WORDS = 0.2, 0.05
+_NAMED, _NAMED_AND_NEW, _WITHOUT_CAPITALS = 0.2, 0.3, 0.4
+_AFTER_THE_FIRST, _NEW_WORDS = 0.83, 0.9
+_LINKS = {"names": 0.72, "is about": 0.3, "shares": 0.2}
+_SUCCESSOR, _NEW_WORDS_BY_LINK, _FURTHER_LINK = 0.4, 0.4, 0.34
+_FADING, _LEAST_REACH, _LEAST_FIT = 0.7, 0.54, 0.6
+_JUST_BELOW = 0.999
 
 
 @dataclass
@@ -40,9 +32,10 @@ class Ranked:
     words: list[float]
     """Its score for each word of the question."""
     naming: float
+    """How surely the question names its source, from 0 to 1."""
     direct: float
     """Its score without regard to other passages."""
-    score: float = 0
+    score: float
     lift: float = 0
     link: Link | None = None
 
@@ -51,19 +44,29 @@ class Ranking:
     def __init__(self, shelf: Shelf, question: Question, closeness: Closeness | None) -> None:
         self.shelf, self.question, self.closeness = shelf, question, closeness
         self._titles = titles_in(shelf, question.text)
-        self._waiting: dict[int, Ranked] = {}
-        self._chosen: list[Ranked] = []
+        self._known: dict[int, Ranked] = {}
+        self._chosen: dict[int, Ranked] = {}
         self._covered = [False] * len(question.words)
 
     def best(self, limit: int, *, one_each: bool = False) -> list[Ranked]:
+        """The prose of pages keeps its direct score, and leads nowhere."""
         self._admit_candidates(limit, one_each=one_each)
-        while self._waiting and len(self._chosen) < _FOLLOWED:
-            self._choose(max(self._waiting.values(), key=self._worth))
-            self._follow(self._chosen[-1])
-        for ranked in sorted(self._waiting.values(), key=self._worth, reverse=True):
-            ranked.score = min(self._worth(ranked)[0], self._chosen[-1].score * 0.999)
-            self._chosen.append(ranked)
-        return self._chosen
+        ceiling = float("inf")
+        while len(self._chosen) < _FOLLOWED and (waiting := self._waiting()):
+            chosen = max(waiting, key=self._worth)
+            chosen.score = min(self._worth(chosen)[0], ceiling)
+            ceiling = chosen.score * _JUST_BELOW
+            self._follow(chosen)
+        if rest := {ranked.passage.number: self._worth(ranked)[0] for ranked in self._waiting()}:
+            shrink = min(1, ceiling / (max(rest.values()) or 1))
+            for number, worth in rest.items():
+                self._known[number].score = worth * shrink
+        return sorted(self._known.values(), key=lambda ranked: (-ranked.score, ranked.passage.digest))
+
+    def _waiting(self) -> list[Ranked]:
+        return [
+            own for number, own in self._known.items() if own.passage.source and number not in self._chosen
+        ]
 
     def _admit_candidates(self, limit: int, *, one_each: bool) -> None:
         shelf, count = self.shelf, max(_CANDIDATES, limit)
@@ -75,71 +78,61 @@ class Ranking:
             self._admit(shelf.numbered(self.closeness.nearest(count)))
 
     def _admit(self, passages: Iterable[Passage]) -> None:
-        for passage in passages:
-            if passage.number not in self._waiting and all(
-                own.passage is not passage for own in self._chosen
-            ):
-                words, naming = keywords.word_scores(self.question, passage), self._naming(passage)
-                direct = (
-                    sum(words)
-                    + P["pairs"] * keywords.pair_share(self.question, passage)
-                    + P["named"] * naming
-                )
-                direct += P["title"] * keywords.title_share(self.question, passage)
-                if self.closeness:
-                    direct += P["meaning"] * max(
-                        self.closeness.of_sentences(passage), default=min(sum(words), 1)
-                    )
-                self._waiting[passage.number] = Ranked(passage, words, naming, direct)
+        question = self.question
+        for passage in (passage for passage in passages if passage.number not in self._known):
+            words, naming = keywords.word_scores(question, passage), self._naming(passage)
+            direct = (
+                sum(words)
+                + _IN_ORDER * keywords.pair_share(question, passage)
+                + _TITLE_WORDS * keywords.title_share(question, passage)
+                + _NAMED * naming
+            )
+            if self.closeness:
+                cosines = self.closeness.of_sentences(passage) or [question.share(passage.counts) * _PROSE]
+                direct += max(0, _BEST_SENTENCE * max(cosines) + _ALL_SENTENCES * fmean(cosines))
+            self._known[passage.number] = Ranked(passage, words, naming, direct, direct)
 
     def _naming(self, passage: Passage) -> float:
-        """How surely the question names the passage's source, from 0 to 1."""
-        written = self._titles.get(passage.name or "")
+        written = self._titles.get(passage.name)
         if written is None:
             return 0
-        return (
-            P["lower"]
-            if written.islower() or (" " not in written and self.question.text.startswith(written))
-            else 1
-        )
+        opens_sentence = " " not in written and self.question.text.startswith(written)
+        return _WITHOUT_CAPITALS if written.islower() or opens_sentence else 1
 
     def _worth(self, ranked: Ranked) -> tuple[float, str]:
-        worth = ranked.direct
-        if self._chosen:
-            is_new_name = all(own.passage.name != ranked.passage.name for own in self._chosen[:_FOLLOWED])
-            worth += (
-                P["novelty"] * self._added_by(ranked) + P["again"] * ranked.naming * is_new_name + ranked.lift
-            )
-        return worth, ranked.passage.digest
-
-    def _added_by(self, ranked: Ranked) -> float:
-        return sum(score for score, covered in zip(ranked.words, self._covered, strict=True) if not covered)
-
-    def _choose(self, ranked: Ranked) -> None:
-        ranked.score = min([self._worth(ranked)[0], *(own.score * 0.999 for own in self._chosen[-1:])])
-        self._chosen.append(self._waiting.pop(ranked.passage.number))
-        self._covered = [was or bool(score) for was, score in zip(self._covered, ranked.words, strict=True)]
+        if not self._chosen:
+            return ranked.direct, ranked.passage.digest
+        added = sum(score for score, covered in zip(ranked.words, self._covered, strict=True) if not covered)
+        is_new = all(own.passage.name != ranked.passage.name for own in self._chosen.values())
+        worth = (
+            _AFTER_THE_FIRST * ranked.direct + _NEW_WORDS * added + _NAMED_AND_NEW * ranked.naming * is_new
+        )
+        return worth + ranked.lift, ranked.passage.digest
 
     def _follow(self, seed: Ranked) -> None:
         """Links count for more the more of the question their passage leaves open."""
-        left_open = 1 - self.question.share(seed.passage.terms)
-        reach = P["decay"] ** (len(self._chosen) - 1) * (P["open"] + left_open)
+        reach = _FADING ** len(self._chosen) * (_LEAST_REACH + 1 - self.question.share(seed.passage.terms))
+        self._chosen[seed.passage.number] = seed
+        self._covered = [was or bool(score) for was, score in zip(self._covered, seed.words, strict=True)]
         for link in hops.links_from(self.shelf, self.question, seed.passage):
             self._admit([link.target])
-            if target := self._waiting.get(link.target.number):
-                rest = sum(own for own, held in zip(target.words, seed.words, strict=True) if not held)
-                kind = (
-                    P[link.kind]
-                    * (1 + P["about"] * (link.kind == "shares" and link.is_about))
-                    * (P["asked"] if link.is_asked else 1)
-                )
+            if link.target.number not in self._chosen:
+                target = self._known[link.target.number]
                 lift = (
-                    reach
-                    * link.rarity ** P["power"]
-                    * (1 - P["fit"] + P["fit"] * link.fit)
-                    * (kind + P["rest"] * rest)
+                    self._succession(seed, target)
+                    if link.kind == "replaces"
+                    else reach * _pull(link, seed, target)
                 )
-                if link.kind == "replaces":
-                    lift = P["replaces"] * target.direct
-                if lift > target.lift:
-                    target.lift, target.link = lift, link
+                target.link = link if lift > target.lift else target.link
+                target.lift = max(lift, target.lift) + _FURTHER_LINK * min(lift, target.lift)
+
+    def _succession(self, seed: Ranked, target: Ranked) -> float:
+        """A successor gains where it speaks of the same."""
+        old, new = (self.question.share(own.passage.terms) for own in (seed, target))
+        return _SUCCESSOR * target.direct * min(1, new / (old or 1)) ** 4
+
+
+def _pull(link: Link, seed: Ranked, target: Ranked) -> float:
+    added = sum(own for own, held in zip(target.words, seed.words, strict=True) if not held)
+    fit = _LEAST_FIT + (1 - _LEAST_FIT) * link.fit
+    return link.rarity * fit * (_LINKS[link.kind] + _NEW_WORDS_BY_LINK * added)

@@ -23,7 +23,7 @@ class Passage:
     first: int
     last: int
     language: str
-    name: str | None
+    name: str
     digest: str
     title: str
     headings: str

@@ -1,8 +1,9 @@
 """The sentences' vectors, in a cache of their own. It is keyed by text, so a new index reuses it."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from citewiki.encoders.embedding import DIMENSIONS, MODEL, embed
@@ -25,9 +26,13 @@ class Vectors:
     def digests(self) -> set[str]:
         return {digest for (digest,) in self._db.execute("SELECT digest FROM vectors")}
 
-    def add(self, digest: str, sentences: Sequence[str]) -> None:
-        data = (embed(sentences) * _SCALE).round().clip(-127, 127).astype("int8").tobytes()
-        self._db.execute("INSERT OR REPLACE INTO vectors VALUES (?, ?)", (digest, data))
+    def add(self, passages: Mapping[str, Sequence[str]]) -> None:
+        """The sentences of each digest."""
+        rows = embed([sentence for sentences in passages.values() for sentence in sentences])
+        stored = (rows * _SCALE).round().clip(-127, 127).astype("int8")
+        spans = pairwise(accumulate(map(len, passages.values()), initial=0))
+        data = (stored[start:end].tobytes() for start, end in spans)
+        self._db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", zip(passages, data, strict=True))
 
     def cosines(self, query: "NDArray[numpy.float32]") -> Iterator[tuple[str, "NDArray[numpy.float32]"]]:
         """Each passage's digest, with the cosine of each of its sentences."""

@@ -1,0 +1,146 @@
+"""Recall and refusals with no language model, beside BM25 and plain embedding search.
+
+    python benchmarks/search.py --data FOLDER [--work DIR] [--every N] [--only PART ...]
+
+Each set in FOLDER has corpus.jsonl (id, title, text) and questions.jsonl (question, answers, gold). Sets
+named xquad-LANGUAGE are parallel. Vaults in --work are kept and used again. With CITEWIKI_LOCAL=off the
+figures are those of the base install.
+
+The baselines get citewiki's own terms and model: BM25 over whole passages in SQLite's FTS5, and the cosine
+of each passage's best sentence.
+"""
+
+import argparse
+import json
+import sqlite3
+import tempfile
+from pathlib import Path
+from statistics import mean
+
+from citewiki import Wiki, encoders
+from citewiki.compile.opening import reading
+from citewiki.search import Meaning, Scope
+from citewiki.search.shelf import Shelf, any_of
+from citewiki.search.terms import terms
+from citewiki.store.vault import Vault
+
+PARTS = ("hops", "languages", "across", "refusals")
+
+
+def rows(file):
+    return [json.loads(line) for line in file.read_bytes().splitlines()]
+
+
+def vault_of(corpus, root, model="builtin"):
+    """A source for each passage. Returns the wiki, and what its ingest reported."""
+    Wiki.init(root, git=False)
+    for row in corpus:
+        text = f"# {row['title']}\n\n{row['text']}\n"
+        (root / "raw" / f"{row['id']}.md").write_text(text, encoding="utf-8")
+    wiki = Wiki(root, model=model)
+    return wiki, wiki.ingest()
+
+
+def id_of(origin):
+    return Path(origin).stem
+
+
+class Baselines:
+    """Each search returns the ids of the best passages."""
+
+    def __init__(self, wiki, corpus, language):
+        self.vault, self.language = Vault(wiki.root), language
+        self.db = sqlite3.connect(":memory:")
+        self.db.execute("CREATE VIRTUAL TABLE t USING fts5 (id UNINDEXED, words, tokenize = 'ascii')")
+        for row in corpus:
+            words = " ".join(terms(f"{row['title']} {row['text']}", language))
+            self.db.execute("INSERT INTO t VALUES (?, ?)", (str(row["id"]), words))
+
+    def bm25(self, question, limit):
+        sql = "SELECT id FROM t WHERE t MATCH ? ORDER BY rank LIMIT ?"
+        return [row[0] for row in self.db.execute(sql, (any_of(set(terms(question, self.language))), limit))]
+
+    def embedding(self, question, limit):
+        with reading(self.vault) as view:
+            shelf = Shelf(view, Scope())
+            nearest = shelf.numbered(Meaning(self.vault).closeness(shelf, question).nearest(3 * limit))
+            return list(dict.fromkeys(id_of(view.source(own.source).origin) for own in nearest))[:limit]
+
+
+class Run:
+    def __init__(self, data, work, every):
+        self.data, self.work, self.every = data, work, every
+
+    def wiki(self, name, corpus):
+        root = self.work / name
+        return Wiki(root, model="builtin") if any(root.glob("text/*")) else vault_of(corpus, root)[0]
+
+    def questions(self, name):
+        """--every thins out only the large sets."""
+        return rows(self.data / name / "questions.jsonl")[:: self.every if name.startswith("xquad") else 1]
+
+    def recall(self, name, limit, asked_in=None):
+        corpus, questions = rows(self.data / name / "corpus.jsonl"), self.questions(asked_in or name)
+        wiki = self.wiki(name, corpus)
+        baselines = Baselines(wiki, corpus, name.partition("xquad-")[2] or "en")
+
+        def ours(question, limit):
+            return [id_of(hit.origin) for hit in wiki.search(question, limit=limit, by="source")]
+
+        searches = {"BM25": baselines.bm25, "embedding": baselines.embedding, "citewiki": ours}
+        figures = [
+            f"{label} {100 * mean(found_share(search(q['question'], limit), q) for q in questions):.1f}"
+            for label, search in searches.items()
+            if label != "embedding" or encoders.is_installed()
+        ]
+        title = f"{asked_in} on {name}" if asked_in else name
+        print(f"{title}, recall at {limit}, {len(questions)} questions: {', '.join(figures)}", flush=True)
+
+    def refusals(self, name):
+        """Every other passage is left out, so the wiki knows the topics of what it must refuse."""
+        corpus = rows(self.data / name / "corpus.jsonl")[::2]
+        wiki, held = self.wiki(f"{name}-half", corpus), {row["id"] for row in corpus}
+        answered, refused = [], []
+        for row in self.questions(name):
+            answer = wiki.query(row["question"])
+            quotes = " ".join(statement.text for statement in answer.statements[:3])
+            if held.issuperset(row["gold"]):
+                answered.append(any(gold in quotes for gold in row["answers"]))
+            else:
+                refused.append(not answer.answered)
+        print(
+            f"half of {name}: answer in three quotes {100 * mean(answered):.1f} of {len(answered)}, "
+            f"refused {100 * mean(refused):.1f} of {len(refused)}",
+            flush=True,
+        )
+
+
+def found_share(ids, question):
+    gold = set(map(str, question["gold"]))
+    return len(gold.intersection(ids)) / len(gold)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--work", type=Path)
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="Ask every Nth XQuAD question.")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    arguments = parser.parse_args()
+    sets = sorted(file.parent.name for file in arguments.data.glob("*/questions.jsonl"))
+    parallel = [name for name in sets if name.startswith("xquad-")]
+    with tempfile.TemporaryDirectory() as scratch:
+        run = Run(arguments.data, arguments.work or Path(scratch), arguments.every)
+        for name in sets:
+            if "hops" in arguments.only and name not in parallel:
+                run.recall(name, 5)
+            if "languages" in arguments.only and name in parallel:
+                run.recall(name, 1)
+            if "across" in arguments.only and name in parallel and name != "xquad-en":
+                run.recall(name, 5, asked_in="xquad-en")
+            if "refusals" in arguments.only and name in parallel:
+                run.refusals(name)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""Each format, read back by a parser that knows nothing of citewiki. All sources are fiction."""
+
+import json
+import re
+from urllib.parse import unquote
+
+import bibtexparser
+import pytest
+from markdown_it import MarkdownIt
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.front_matter import front_matter_plugin
+from pylatexenc.latex2text import LatexNodes2Text
+
+from support import scripted
+from support.harbour import FERRY
+from support.markdown import properties
+
+TITLE = "Costs: 50% of R&D_1 in #2"
+ODD = "Zorvane shows [[Trap]] and <b>bold</b> and [x](y.md) and a ^mark"
+PARSER = MarkdownIt("commonmark").enable("table").use(front_matter_plugin).use(footnote_plugin)
+
+
+@pytest.fixture
+def harbour(vault):
+    odd = f'---\ntitle: "{TITLE}"\nauthor: Ines Varga\ndate: 2021-06-01\n---\n{ODD}\n'
+    sources = {"ferry.md": FERRY, "odd (1).txt": ODD, "index.md": odd}
+    scripted.ingest(vault, *(vault.source(name, text) for name, text in sources.items()))
+    return vault
+
+
+def inline(file):
+    return [own for token in PARSER.parse(file.read_text("utf-8")) for own in token.children or ()]
+
+
+def assert_whole(folder, *more):
+    """Every link opens a file and its anchor, and the only HTML is anchors."""
+    anchors = 0
+    for file in [*folder.rglob("*.md"), *more]:
+        for token in inline(file):
+            if token.type == "html_inline":
+                assert re.fullmatch(r'<a id="\w+">|</a>', token.content), file
+            elif token.type in ("link_open", "image"):
+                path, _, anchor = (token.attrs.get("href") or token.attrs["src"]).partition("#")
+                target = (file.parent / unquote(path)).read_bytes()
+                assert not anchor or f'<a id="{anchor}">'.encode() in target
+                anchors += bool(anchor)
+    assert anchors
+
+
+def test_markdown_keeps_links_quotes_and_a_person_s_text(harbour, tmp_path):
+    page = "wiki/concepts/Zorvane.md"
+    (harbour.root / "raw" / "my boat.png").write_bytes(b"picture")
+    harbour.write(page, harbour.read(page) + "\nSee [[marlock]], [[Nowhere]] and ![[my boat.png]].\n")
+    harbour("export", "markdown", tmp_path / "out")
+    assert_whole(tmp_path / "out")
+    file = tmp_path / "out/concepts/Zorvane.md"
+    assert ODD in "".join(token.content for token in inline(file))
+    assert "See [marlock](Marlock.md), Nowhere and ![my boat.png](" in file.read_text("utf-8")
+    assert "[[wiki" not in file.read_text("utf-8")
+    assert "concepts/Zorvane.md" in (tmp_path / "out/README.md").read_text("utf-8")
+
+
+def test_okf_has_its_properties_indexes_and_log(harbour, tmp_path):
+    harbour("export", "okf", tmp_path / "out")
+    assert_whole(tmp_path / "out")
+    assert properties((tmp_path / "out/index.md").read_text("utf-8")) == {"okf_version": "0.2"}
+    assert re.search(r"^## \d{4}-\d\d-\d\d\n\n- ", (tmp_path / "out/log.md").read_text("utf-8"), re.M)
+    titles = set()
+    for file in (tmp_path / "out").glob("*/*.md"):
+        text = file.read_text("utf-8")
+        if file.name == "index.md":
+            assert text.startswith("# ")
+            continue
+        own = properties(text)
+        titles.add(own["title"])
+        assert own["type"]
+        assert own["generated"]["by"].startswith("citewiki/")
+        assert set(re.findall(r"^\[\^(\w+)\]:", text, re.M)) == {s["id"] for s in own.get("sources", ())}
+    assert TITLE in titles
+
+
+def test_llms_txt_maps_the_pages(harbour, tmp_path):
+    harbour("export", "llms", tmp_path / "out")
+    files = [tmp_path / "out" / name for name in ("llms.txt", "llms-full.txt")]
+    assert_whole(tmp_path / "out", *files)
+    assert re.match(r"# vault\n\n> .+\n", files[0].read_text("utf-8"))
+    assert "- [Zorvane](concepts/Zorvane.md): " in files[0].read_text("utf-8")
+    assert "Zorvane was built of oak." in files[1].read_text("utf-8")
+
+
+def test_claims_and_bibtex(harbour, tmp_path):
+    harbour("export", "claims", tmp_path / "claims.jsonl")
+    rows = map(json.loads, (tmp_path / "claims.jsonl").read_bytes().splitlines())
+    assert [row["quote"] for row in rows] == [claim["quote"] for claim in harbour("claims")["claims"]]
+    harbour.add("evil.md", "---\ntitle: 'a} @misc{x, \\input{y'\n---\nNothing else.\n")
+    harbour("export", "bibtex", tmp_path)
+    library = bibtexparser.parse_string((tmp_path / "sources.bib").read_text("utf-8"))
+    assert (len(library.entries), library.failed_blocks) == (4, [])
+    entry = library.entries_dict[next(key for key in library.entries_dict if key.startswith("index"))]
+    assert LatexNodes2Text().latex_to_text(entry["title"]) == TITLE
+    assert (entry["author"], entry["year"]) == ("Ines Varga", "2021")
+    assert "\\input" not in (tmp_path / "sources.bib").read_text("utf-8")
+
+
+def test_an_export_replaces_only_an_earlier_one(vault, tmp_path):
+    vault.add("ferry.md", FERRY)
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/README.md").write_text("Mine.")
+    for target in (tmp_path / "mine", tmp_path / "mine/README.md", "wiki/out", "raw/out", "."):
+        assert vault("export", "markdown", target, status=2)["error"]["code"] == "bad-target"
+    vault("export", "markdown", tmp_path / "out")
+    (tmp_path / "out/extra.txt").write_text("Mine.")
+    vault("export", "okf", tmp_path / "out")
+    assert not (tmp_path / "out/README.md").exists()
+    assert (tmp_path / "out/extra.txt").exists()

@@ -1,0 +1,58 @@
+"""Search and answers with the real local models. The first run fetches their weights."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from citewiki import Wiki
+
+FERRY = "# Ferry\n\nThe boat is powered by diesel. Tickets cost four euros. The crew wears blue.\n"
+BAKERY = "# 面包店\n\n这家面包店每天早上六点开门。\n"
+
+
+@pytest.fixture
+def town(vault, monkeypatch):
+    vault("ingest", vault.source("ferry.md", FERRY), vault.source("bakery.md", BAKERY))
+    monkeypatch.delenv("CITEWIKI_LOCAL")
+    return vault
+
+
+def test_other_words_and_other_languages_are_found(town):
+    cases = {
+        "What kind of fuel drives the vessel?": "The boat is powered by diesel.",
+        "Wie viel kostet eine Fahrkarte?": "Tickets cost four euros.",
+        "When does the bakery open?": "这家面包店每天早上六点开门。",
+    }
+    for question, expected in cases.items():
+        hit = town("search", question)["hits"][0]
+        assert hit["text"] == expected
+        assert any(reason.startswith("meaning") for reason in hit["why"])
+        assert town("query", question)["statements"][0]["text"] == expected
+    assert not town("query", "Who painted the ceiling of the town hall?")["answered"]
+
+
+def test_each_passage_is_embedded_once(town):
+    def embedded():
+        reports = []
+        assert Wiki(town.root, progress=reports.append).search("fuel")
+        return sum(own.total for own in reports if own.stage.startswith("Embedding"))
+
+    assert embedded() == 2
+    town("rebuild")
+    assert embedded() == 0
+    town.add("pier.md", "The pier is made of oak.")
+    assert embedded() == 1
+    (cache,) = (town.root / ".citewiki").glob("vectors-*.sqlite")
+    cache.write_bytes(b"damaged" * 1000)
+    assert embedded() == 3
+
+
+def test_without_weights_search_goes_on_and_says_what_is_off(town, tmp_path, monkeypatch):
+    shutil.copy(town.root / "AGENTS.md", tmp_path / "a file")
+    monkeypatch.setenv("CITEWIKI_MODELS", str(tmp_path / "a file"))
+    process = town.spawn("search", "diesel", stdin=subprocess.DEVNULL)
+    output, notes = process.communicate()
+    assert process.returncode == 0
+    assert "powered by diesel" in output
+    assert "Search by meaning is off" in notes
