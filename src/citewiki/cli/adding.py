@@ -17,14 +17,24 @@ _LISTED_SOURCES = 5
 
 
 @command("ingest")
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.argument("paths", metavar="[PATH or URL]...", nargs=-1)
 @click.option("--focus", metavar="TEXT", help="What to read these sources for.")
 @click.option("--note", metavar="TEXT", help="Your own note, shown on each source's page.")
+@click.option("--password", default="", envvar="CITEWIKI_PASSWORD", help="Of locked PDF and ZIP files.")
+@click.option("--read-images", is_flag=True, help="Also OCR the images inside documents.")
+@click.option("--again", is_flag=True, help="Convert unchanged files too, as after installing OCR.")
+@click.option(
+    "--fetch-timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    default=120,
+    metavar="SECONDS",
+    help="The longest that fetching one address may take (120).",
+)
 @click.option("--dry-run", is_flag=True, help="Estimate calls, tokens and money, and change nothing.")
 @outcomes.cost_options
 @model_options
 def ingest(session: Session, paths: tuple[str, ...], **options: Any) -> int:
-    """Add files or folders, or else what changed in raw/."""
+    """Add files, folders or web addresses, or else what changed in raw/."""
     result = session.wiki.ingest(*paths, **options)
     session.finish(result, lambda: report(result))
     return exit_status(result)

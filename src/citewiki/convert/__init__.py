@@ -1,9 +1,10 @@
 """One file's bytes become documents: plain text in reading order, with places and metadata."""
 
 from citewiki.convert.files import LARGEST_FILE, NothingToReadError, Options, UnreadableError
-from citewiki.convert.isolation import convert
+from citewiki.convert.images import kept_image
+from citewiki.convert.isolation import convert, read_images
 from citewiki.convert.references import Reference, read_references
-from citewiki.convert.registry import is_known
+from citewiki.convert.registry import is_code, is_known, is_picture
 
 __all__ = [
     "LARGEST_FILE",
@@ -12,6 +13,10 @@ __all__ = [
     "Reference",
     "UnreadableError",
     "convert",
+    "is_code",
     "is_known",
+    "is_picture",
+    "kept_image",
+    "read_images",
     "read_references",
 ]

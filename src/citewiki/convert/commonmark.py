@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import regex
 
@@ -23,8 +23,13 @@ if TYPE_CHECKING:
 
 _DEEPEST = 100
 _WIKILINK = regex.compile(r"!?\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\](?!\()")
+_PICTURE = regex.compile(r"(?i)\.(png|jpe?g|gif|webp|bmp|tiff?)\s*$")
 _VERBATIM = regex.compile(r"\$\$[^$]{1,2000}\$\$|\$(?=\S)[^$\n`]{1,300}(?<=\S)\$(?!\d)")
 _HIGHLIGHT = regex.compile(r"(?<![\w=])==(?=[^\s=])([^=]+)(?<=\S)==(?![\w=])")
+_FENCE_OR_COMMENT = regex.compile(
+    r"(?ms)^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^[ \t]*(?P=fence)|\Z)"
+    r"|^ {0,3}(?P<comment><!--(?:(?!-->|<!--).)*+-->)[ \t]*$"
+)
 _CALLOUT = regex.compile(r"\[!([\w-]+)\][-+]?[ \t]*(.*)\n?")
 _ANCHOR = regex.compile(r"\s(\^[\w-]+|\{#[\w-]+\})$")
 
@@ -34,6 +39,20 @@ class _List:
     next_number: int
     ordered: bool
     awaits_text: bool = False
+
+
+def without_comments(text: str) -> tuple[str, int]:
+    """The text with blank lines for each HTML comment that stands alone, and how many there were."""
+    if "<!--" not in text:
+        return text, 0
+    count = 0
+
+    def blank(found: regex.Match[str]) -> str:
+        nonlocal count
+        count += bool(found["comment"])
+        return "\n" * found[0].count("\n") if found["comment"] else found[0]
+
+    return _FENCE_OR_COMMENT.sub(blank, text), count
 
 
 def markdown_blocks(text: str) -> Iterator[Block]:
@@ -49,11 +68,12 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             case "heading_open":
                 words, links = _inline(next(tokens))
                 yield block("heading", words, place, level=int(token.tag[1]), links=links)
-            case "inline" if pictures := _pictures(token):
-                yield from (replace(picture, place=place) for picture in pictures)
+            case "inline" if _is_pictures_alone(token):
+                yield from _pictures(token, place, remote=True)
             case "inline":
                 words, links = _inline(token)
                 yield from _prose(block("paragraph", lead + words, place, links=links), lists, quotes)
+                yield from _pictures(token, place, remote=False)
                 lead = ""
             case "fence" | "code_block":
                 yield block("code", token.content, Place(line=place.line + (token.type == "fence")))
@@ -67,13 +87,19 @@ def markdown_blocks(text: str) -> Iterator[Block]:
                 _follow_lists(token, lists)
 
 
-def _pictures(token: Token) -> list[Block]:
-    """The images of a paragraph that holds nothing else."""
-    children = token.children or []
-    if not token.content.startswith("![") or any(c.type not in ("image", "softbreak") for c in children):
-        return []
-    images = (child for child in children if child.type == "image")
-    return [image_block(_inline(image)[0], target=_target(str(image.attrs["src"]))) for image in images]
+def _is_pictures_alone(token: Token) -> bool:
+    return token.content.startswith("![") and all(
+        child.type in ("image", "softbreak") or (child.type == "text" and not child.content.strip())
+        for child in token.children or ()
+    )
+
+
+def _pictures(token: Token, place: Place, *, remote: bool) -> Iterator[Block]:
+    """A remote image amid words is a badge or an emoji."""
+    for child in token.children or ():
+        if child.type == "image" and (remote or "//" not in str(child.attrs["src"])):
+            picture = image_block(_inline(child)[0], target=_target(str(child.attrs["src"])))
+            yield replace(picture, place=place)
 
 
 def _target(address: str) -> str:
@@ -152,9 +178,11 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     found = state.src[state.pos] in "![" and _WIKILINK.match(state.src, state.pos, state.posMax)
     if not found:
         return False
-    if not silent:
+    is_embed = found[0][0] == "!"
+    if not silent and is_embed and _PICTURE.search(found[1]):
+        state.push("image", "img", 0).attrs["src"] = quote(found[1].strip())
+    elif not silent:
         token = state.push("wikilink", "", 0)
-        is_embed = found[0][0] == "!"
         token.content = (not is_embed and found[2]) or found[1].strip("#").replace("#", " > ")
         token.meta["links"] = [found[1].partition("#")[0]]
     state.pos = found.end()

@@ -65,7 +65,7 @@ class File:
     unpacked: list[int] = field(default_factory=list)
     """The sizes of the archives opened so far, shared with the files inside this one."""
     charset: str | None = None
-    """As declared by the mail that holds the file."""
+    """As declared by the mail that holds the file, or the server that sent it."""
 
     @property
     def stem(self) -> str:

@@ -10,7 +10,7 @@ import regex
 
 from citewiki.convert.blocks import block, table, text_of
 from citewiki.convert.images import image_block
-from citewiki.records.documents import Block
+from citewiki.records.documents import UNNAMED_IMAGE, Block
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -34,6 +34,8 @@ _BLOCK_TAGS = regex.compile(
 )
 _HIDING_STYLE = regex.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _WIDEST_SPAN = 50
+_ICON = 48
+"""Pixels."""
 
 
 def parse_html(text: str) -> HtmlElement:
@@ -81,8 +83,7 @@ class _Reader:
         if tag == "br":
             self.words.append("\n")
         elif tag == "img":
-            if alternative := element.get("alt", "").strip():
-                self.pictures.append(image_block(alternative, target=unquote(element.get("src", ""))))
+            self.pictures += _picture(element)
         elif tag in ("s", "del", "strike") and element.text_content().strip():
             self.words.append("~~")
             self.visit_children(element)
@@ -134,7 +135,7 @@ class _Reader:
                 while hanging.get(len(cells), (0, ""))[0] > number:
                     cells.append(hanging[len(cells)][1])
                 inner = html_blocks(cell)
-                inner = [found for found in inner if found.kind != "image"] or inner
+                inner = _words_of(inner)
                 links += [link for found in inner for link in found.links]
                 text = " ".join(map(text_of, inner))
                 hanging[len(cells)] = (number + _span(cell, "rowspan"), text)
@@ -143,10 +144,17 @@ class _Reader:
         self.blocks.append(table(rows, links=links))
 
 
+def _picture(element: HtmlElement) -> list[Block]:
+    """An image with no words counts only if it is a file that was saved with the page, and no icon."""
+    alternative, source = element.get("alt", "").strip(), element.get("src", "")
+    is_saved = regex.match(r"[^/:][^:]*$", source) and _number(element, "width", _ICON + 1) > _ICON
+    return [image_block(alternative, target=unquote(source))] if alternative or is_saved else []
+
+
 def _in_role(element: HtmlElement, inner: list[Block], depth: int) -> list[Block]:
     tag = str(element.tag)
     if inner and tag[0] == "h" and tag[1].isdigit():
-        inner = [found for found in inner if found.kind != "image"] or inner
+        inner = _words_of(inner)
         links = [link for found in inner for link in found.links]
         return [block("heading", " ".join(map(text_of, inner)), level=int(tag[1]), links=links)]
     if tag == "li" and inner and inner[0].kind == "paragraph":
@@ -154,6 +162,12 @@ def _in_role(element: HtmlElement, inner: list[Block], depth: int) -> list[Block
     if tag == "blockquote":
         return [replace(found, kind="quote") if found.kind == "paragraph" else found for found in inner]
     return inner
+
+
+def _words_of(blocks: list[Block]) -> list[Block]:
+    """An image's alternative text serves where there is no other."""
+    words = [found for found in blocks if found.kind != "image"]
+    return words or [found for found in blocks if text_of(found) != UNNAMED_IMAGE]
 
 
 def _holds_data(element: HtmlElement) -> bool:

@@ -14,20 +14,34 @@ from pathlib import Path
 from typing import IO, cast
 
 from citewiki.convert.files import DEFAULT_OPTIONS, File, Options, UnreadableError
+from citewiki.convert.images import with_images_read
+from citewiki.convert.ocr import check_ocr
 from citewiki.convert.registry import formats_for, read_file
-from citewiki.records.documents import Document
+from citewiki.records.documents import Block, Document, Image
 
 _LARGEST_UNGUARDED = 256 * 1024
 """Bytes. Odd markup can slow any parser down, which matters only in a large file."""
 _WAY_OUT = "Open it in its own program and save a fresh copy."
 
 
-def convert(name: str, data: bytes, options: Options = DEFAULT_OPTIONS) -> list[Document]:
+def convert(
+    name: str, data: bytes, options: Options = DEFAULT_OPTIONS, charset: str | None = None
+) -> list[Document]:
     """The documents in a file, at least one, or an UnreadableError."""
-    file = File(name, data, options)
+    file = File(name, data, options, charset=charset)
     if any(format.isolated for format in formats_for(file)) or len(data) > _LARGEST_UNGUARDED:
         return _worker.convert(file)
     return read_file(file)
+
+
+def read_images(document: Document, options: Options) -> Document:
+    """OCR for images that joined a document after it was converted."""
+
+    def ocr(image: Image) -> list[Block]:
+        check_ocr()
+        return [block for block in convert(image.name, image.data)[0].blocks if block.voice == "ocr"]
+
+    return with_images_read(document, options, ocr)
 
 
 class _Worker:
@@ -72,7 +86,7 @@ def _start() -> subprocess.Popen[bytes]:
 def _ask(process: subprocess.Popen[bytes], file: File) -> list[Document] | UnreadableError:
     requests, replies = cast("IO[bytes]", process.stdin), cast("IO[bytes]", process.stdout)
     seconds = file.options.patience * (1 + len(file.data) / 10e6)
-    request = pickle.dumps((file.name, file.data, file.options))
+    request = pickle.dumps((file.name, file.data, file.options, file.charset))
     gave_up = threading.Event()
 
     def give_up() -> None:

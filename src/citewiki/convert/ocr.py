@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from importlib.util import find_spec
 from statistics import median
 from typing import Any
 
@@ -13,6 +14,8 @@ from citewiki.convert.layout import page_blocks
 from citewiki.convert.lines import Line, joined_fragments
 from citewiki.errors import MissingExtraError
 from citewiki.records.documents import Block
+
+_PURPOSE = "Reading a scan or an image by OCR"
 
 
 def read_image(file: File, data: bytes) -> list[Block]:
@@ -42,6 +45,11 @@ def read_picture(file: File, picture: Any, page: int) -> list[Block]:
     return [replace(block, voice="ocr") for block in page_blocks([ordered])]
 
 
+def check_ocr() -> None:
+    if not (find_spec("onnxruntime") and find_spec("rapidocr")):
+        raise MissingExtraError(_PURPOSE, "ocr")
+
+
 @cache
 def require_ocr() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -49,7 +57,7 @@ def require_ocr() -> Any:
         import onnxruntime  # noqa: F401
         from rapidocr import RapidOCR
     except ImportError as error:
-        raise MissingExtraError("Reading a scan or an image by OCR", "ocr") from error
+        raise MissingExtraError(_PURPOSE, "ocr") from error
     # The classifier that turns lines over also turns upright ones.
     return RapidOCR(params={"Global.log_level": "critical", "Global.use_cls": False})
 

@@ -5,7 +5,7 @@ import pkgutil
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from citewiki.convert import formats
 from citewiki.convert.files import (
@@ -18,8 +18,9 @@ from citewiki.convert.files import (
     PastLimitError,
     UnreadableError,
 )
+from citewiki.convert.formats import picture, source_code
 from citewiki.convert.images import with_images_read
-from citewiki.records.documents import Document
+from citewiki.records.documents import Block, Document, Image
 from citewiki.text.sentences import one_line, shorten
 
 _SAVE_AS_KNOWN = "Save it as PDF, DOCX, HTML, Markdown, CSV or text."
@@ -27,6 +28,14 @@ _SAVE_AS_KNOWN = "Save it as PDF, DOCX, HTML, Markdown, CSV or text."
 
 def is_known(name: str) -> bool:
     return File(name, b"").extension in _by_extension()
+
+
+def is_code(name: str) -> bool:
+    return source_code.FORMAT in _by_extension().get(File(name, b"").extension, ())
+
+
+def is_picture(name: str) -> bool:
+    return File(name, b"").extension in picture.FORMAT.extensions
 
 
 def formats_for(file: File) -> list[Format]:
@@ -43,7 +52,9 @@ def formats_for(file: File) -> list[Format]:
 def read_file(file: File) -> list[Document]:
     """The documents in a file, at least one, or an UnreadableError."""
     try:
-        documents = [with_images_read(file, found) for found in _format_of(file).read(file) if found.blocks]
+        documents = [found for found in _format_of(file).read(file) if found.blocks]
+        if not file.depth:
+            documents = [with_images_read(own, file.options, partial(_ocr, file)) for own in documents]
     except UnreadableError:
         raise
     except RecursionError as error:
@@ -54,6 +65,17 @@ def read_file(file: File) -> list[Document]:
     if not documents:
         raise file.unreadable("it holds no text", "Check that it was saved whole.")
     return list(_named_apart(documents))
+
+
+def _ocr(file: File, image: Image) -> list[Block]:
+    from citewiki.convert.ocr import read_image
+
+    try:
+        return read_image(file, image.data)
+    except (OSError, ValueError, SyntaxError) as error:  # Pillow's ways of refusing an image.
+        if image.data == file.data:
+            raise
+        raise file.unreadable(str(error), SAVE_AGAIN) from error
 
 
 def _named_apart(documents: list[Document]) -> Iterator[Document]:

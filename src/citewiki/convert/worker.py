@@ -26,9 +26,9 @@ def serve() -> None:
         replies.flush()
 
     while True:
-        name, data, options = waiting.get()
+        name, data, options, charset = waiting.get()
         try:
-            send(read_file(File(name, data, options, report_progress=lambda: send(None))))
+            send(read_file(File(name, data, options, report_progress=lambda: send(None), charset=charset)))
         except UnreadableError as error:
             send(error)
 

@@ -1,5 +1,6 @@
 """Which source an arrival is: a new one, a new version, a move, or nothing new."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import PurePosixPath
@@ -8,7 +9,7 @@ from citewiki.compile.change import Change
 from citewiki.ingest.gather import Arrival
 from citewiki.ingest.results import State
 from citewiki.records.documents import Block
-from citewiki.records.ids import derive_id
+from citewiki.records.ids import derive_id, sha256
 from citewiki.records.sources import Source, Version
 from citewiki.store import ledger, log
 from citewiki.store.vault import COPIES
@@ -25,72 +26,90 @@ class Admitted:
     old: Source | None
     state: State
     needs_reading: bool
+    warnings: tuple[str, ...] = ()
 
 
 def admit(change: Change, arrivals: list[Arrival]) -> list[Admitted]:
-    admitted: dict[str, Admitted] = {}
-    for arrival in arrivals:
-        old = change.view.source_at(arrival.origin) or _moved(change, arrival, admitted)
-        own = _again(change, arrival, old) if old else _new(change, arrival)
-        admitted[own.source.id] = own
-    return list(admitted.values())
+    door = _Door(change)
+    return list({own.source.id: own for own in map(door.admit, arrivals)}.values())
 
 
-def _new(change: Change, arrival: Arrival) -> Admitted:
-    ids = (derive_id("source", arrival.origin, str(attempt)) for attempt in count())
-    source_id = next(own for own in ids if change.view.find_source(own) is None)
-    versions = (_version(change, arrival),)
-    source = Source(
-        source_id,
-        arrival.origin,
-        "",
-        arrival.document.metadata,
-        versions,
-        note=arrival.note or "",
-        focus=arrival.focus or "",
-    )
-    return Admitted(arrival, source, identify_blocks(source_id, arrival.document.blocks), None, "added", True)
+def with_descriptions(blocks: Iterable[Block], descriptions: Iterable[Block]) -> Iterator[Block]:
+    """Each description follows the first showing of its image."""
+    left = {own.image: own for own in descriptions if own.kind == "description"}
+    for block in blocks:
+        yield block
+        if block.kind == "image" and block.image in left:
+            yield replace(left.pop(block.image), place=block.place)
 
 
-def _again(change: Change, arrival: Arrival, old: Source) -> Admitted:
-    blocks = ledger.blocks(change.vault, old.id)
-    source = replace(
-        old,
-        origin=arrival.origin,
-        note=old.note if arrival.note is None else arrival.note,
-        focus=old.focus if arrival.focus is None else arrival.focus,
-    )
-    reread = source.focus != old.focus
-    if arrival.sha256 != old.versions[-1].sha256:
-        document = arrival.document
-        previous, blocks = blocks, identify_blocks(old.id, document.blocks)
-        differs = (blocks, document.metadata) != (previous, old.metadata)
-        if differs or not document.part:
-            source = replace(
-                source, metadata=document.metadata, versions=(*old.versions, _version(change, arrival))
-            )
-        reread |= differs
-    return Admitted(arrival, source, blocks, old, "unchanged" if source == old else "updated", reread)
+class _Door:
+    """It looks at a file's copy and at its former selves once, however many parts the file has."""
 
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._versions: dict[tuple[str, str], Version] = {}
+        self._lost: dict[str, dict[str, list[Source]]] = {}
 
-def _moved(change: Change, arrival: Arrival, admitted: dict[str, Admitted]) -> Source | None:
-    """Equal bytes at a new path, with the old path gone."""
-    part = arrival.document.part and f"#{arrival.document.part}"
-    for source in change.view.sources_holding(arrival.sha256):
-        if (
-            source.id not in admitted
-            and source.origin.endswith(part)
-            and change.vault.has_lost(source.origin)
-        ):
-            return source
-    return None
+    def admit(self, arrival: Arrival) -> Admitted:
+        old = self._change.view.source_at(arrival.origin) or self._moved(arrival)
+        return self._again(arrival, old) if old else self._new(arrival)
 
+    def _new(self, arrival: Arrival) -> Admitted:
+        ids = (derive_id("source", arrival.origin, str(attempt)) for attempt in count())
+        source_id = next(own for own in ids if self._change.view.find_source(own) is None)
+        source = Source(
+            source_id,
+            arrival.origin,
+            "",
+            arrival.document.metadata,
+            (self._version(arrival),),
+            note=arrival.note or "",
+            focus=arrival.focus or "",
+        )
+        blocks = identify_blocks(source_id, arrival.document.blocks)
+        return Admitted(arrival, source, blocks, None, "added", True)
 
-def _version(change: Change, arrival: Arrival) -> Version:
-    """The copy's path is free, or holds these very bytes: nothing in raw/ is ever overwritten."""
-    name = PurePosixPath(arrival.name)
-    stem, suffix = file_name(name.stem), name.suffix and f".{file_name(name.suffix.lower())[:12]}"
-    file = arrival.origin.removesuffix(f"#{arrival.document.part}")
-    paths = (f"{COPIES}/{stem}-{derive_id(file, arrival.sha256, str(n), length=8)}{suffix}" for n in count())
-    path = next(path for path in paths if change.vault.read(path) in (None, arrival.data))
-    return Version(arrival.sha256, path, log.today())
+    def _again(self, arrival: Arrival, old: Source) -> Admitted:
+        blocks, document = ledger.blocks(self._change.vault, old.id), arrival.document
+        source = replace(
+            old,
+            origin=arrival.origin,
+            note=old.note if arrival.note is None else arrival.note,
+            focus=old.focus if arrival.focus is None else arrival.focus,
+        )
+        has_new_bytes, differs = arrival.sha256 != old.versions[-1].sha256, False
+        if has_new_bytes or arrival.afresh:
+            previous, blocks = blocks, identify_blocks(old.id, with_descriptions(document.blocks, blocks))
+            differs = (blocks, document.metadata) != (previous, old.metadata)
+            source = replace(source, metadata=document.metadata)
+        if has_new_bytes and (differs or not document.part):
+            source = replace(source, versions=(*old.versions, self._version(arrival)))
+        state: State = "updated" if differs or source != old else "unchanged"
+        return Admitted(arrival, source, blocks, old, state, differs or source.focus != old.focus)
+
+    def _moved(self, arrival: Arrival) -> Source | None:
+        """Equal bytes at a new path, with the old path gone."""
+        if arrival.sha256 not in self._lost:
+            self._lost[arrival.sha256] = {}
+            for source in self._change.view.sources_holding(arrival.sha256):
+                if self._change.vault.has_lost(source.origin):
+                    part = source.origin.rpartition("#")[2] if arrival.document.part else ""
+                    self._lost[arrival.sha256].setdefault(part, []).append(source)
+        candidates = self._lost[arrival.sha256].get(arrival.document.part.rpartition("#")[2])
+        return candidates.pop(0) if candidates else None
+
+    def _version(self, arrival: Arrival) -> Version:
+        """The copy's path is free, or holds these very bytes: nothing in raw/ is ever overwritten."""
+        key = (arrival.file, arrival.sha256)
+        if key not in self._versions:
+            name = PurePosixPath(arrival.name)
+            stem, suffix = file_name(name.stem), name.suffix and f".{file_name(name.suffix.lower())[:12]}"
+            paths = (f"{COPIES}/{stem}-{derive_id(*key, str(n), length=8)}{suffix}" for n in count())
+            path = next(path for path in paths if self._may_hold(path, arrival.sha256))
+            self._versions[key] = Version(arrival.sha256, path, log.today())
+        return self._versions[key]
+
+    def _may_hold(self, path: str, digest: str) -> bool:
+        data = self._change.vault.read(path)
+        return data is None or sha256(data) == digest

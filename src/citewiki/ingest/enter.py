@@ -5,6 +5,8 @@ from pathlib import PurePosixPath
 
 from citewiki.compile.change import Change
 from citewiki.ingest.admit import Admitted
+from citewiki.ingest.parking import original_bytes
+from citewiki.pages.image_files import image_path
 from citewiki.records.documents import Block
 from citewiki.records.pages import SOURCE, Page
 from citewiki.records.sources import Dossier, Reading, Source
@@ -16,7 +18,8 @@ def enter(change: Change, own: Admitted, reading: Reading) -> None:
     source = own.source
     if own.old is None:
         is_file = not own.arrival.document.part and "://" not in source.origin
-        name = PurePosixPath(own.arrival.name).stem if is_file else source.metadata.title
+        is_named_by_file = is_file and source.metadata.kind != "code"
+        name = PurePosixPath(own.arrival.name).stem if is_named_by_file else source.metadata.title
         source = replace(source, slug=change.free_name(name, "wiki/sources", "text"))
     enter_reading(change, source, own.blocks, reading)
 
@@ -35,11 +38,18 @@ def enter_reading(change: Change, source: Source, blocks: tuple[Block, ...], rea
 
 def keep_original(change: Change, own: Admitted) -> None:
     version = own.source.versions[-1]
-    is_kept = version.path in change.journal.digests or change.vault.file(version.path).exists()
-    if version.sha256 == own.arrival.sha256 and not is_kept:
-        change.journal.write(version.path, own.arrival.data, expected="")
+    if version.sha256 == own.arrival.sha256 and not _is_kept(change, version.path):
+        change.journal.write(version.path, original_bytes(change.vault, own.arrival), expected="")
+    shown = {block.image for block in own.blocks}
+    for image in own.arrival.document.images:
+        if image.name in shown and not _is_kept(change, path := image_path(own.source, image.name)):
+            change.journal.write(path, image.data, expected="")
     if own.source.origin.startswith("raw/") and (change.vault.root / own.source.origin).is_file():
         change.journal.originals.append(own.source.origin)
+
+
+def _is_kept(change: Change, path: str) -> bool:
+    return path in change.journal.digests or change.vault.file(path).exists()
 
 
 def _evident_kind(source: Source, blocks: tuple[Block, ...]) -> str:

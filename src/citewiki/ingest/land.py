@@ -6,54 +6,58 @@ from citewiki.compile.learned import Learned, learned
 from citewiki.compile.pipeline import compile_sources
 from citewiki.compile.publish import PageChanges, publish
 from citewiki.ingest.admit import Admitted, admit
+from citewiki.ingest.describe import describe
 from citewiki.ingest.enter import enter, keep_original
 from citewiki.ingest.gather import Arrival
+from citewiki.ingest.parking import park, release, waiting
 from citewiki.ingest.read import read_source
 from citewiki.ingest.results import Ingested, SourceOutcome
 from citewiki.pages.links import full_title
-from citewiki.records.ids import derive_id
 from citewiki.records.sources import Reading
 from citewiki.store import log
-from citewiki.store.pending import Tray
-from citewiki.store.vault import Vault
+
+__all__ = ["land", "waiting"]
 
 _LONGEST_LOG_LIST = 12
 
 
-def waiting(vault: Vault) -> Tray[Arrival]:
-    """Documents whose tasks wait for an agent or for money."""
-    return Tray(vault, "sources", Arrival)
-
-
 def land(desk: Desk, arrivals: list[Arrival], result: Ingested) -> None:
     """Plan until no reply is missing. A task that fails takes out the arrivals that it saw."""
-    left, tray = {arrival.origin: arrival for arrival in arrivals}, waiting(desk.vault)
+    left = {arrival.origin: arrival for arrival in arrivals}
+    refusals: dict[str, str] = {}
     try:
         while left:
-            for outcome in _attempt(desk, list(left.values()), result):
-                result.sources.append(outcome)
+            outcomes = _attempt(desk, list(left.values()), result, refusals)
+            result.sources += outcomes
+            for outcome in outcomes:
                 del left[outcome.origin]
-                if not result.dry_run:
-                    tray.remove(derive_id(outcome.origin))
+            if outcomes and not result.dry_run:
+                release(desk.vault, (outcome.origin for outcome in outcomes))
     except PausedError as pause:
         result.pending = pause.reason
+        park(desk.vault, left.values(), pause.tasks)
         for origin, arrival in left.items():
-            tray.put(derive_id(origin), arrival)
             result.sources.append(SourceOutcome(origin, "pending", title=arrival.document.metadata.title))
         raise
 
 
-def _attempt(desk: Desk, arrivals: list[Arrival], result: Ingested) -> list[SourceOutcome]:
+def _attempt(
+    desk: Desk, arrivals: list[Arrival], result: Ingested, refusals: dict[str, str]
+) -> list[SourceOutcome]:
     """The arrivals whose fate is now known: all of them, or those that failed."""
     try:
         with changing(desk) as change:
             admitted = admit(change, arrivals)
+            admitted = desk.each(lambda own: describe(change, own, refusals), admitted)
             outcomes = _compile(change, admitted)
             news = [] if result.dry_run else learned(change)
             pages = PageChanges() if result.dry_run else _publish(change, admitted, outcomes, news)
     except UnansweredError as unanswered:
         failed = {}
         for failure in desk.fetch(unanswered.tasks):
+            if failure.task.kind == "describe":
+                refusals[failure.task.id] = failure.message
+                continue
             for own in [own for own in admitted if own.source.id in failure.task.saw] or admitted:
                 error = f"{own.arrival.name}: {failure.message}"
                 failed[own.source.id] = SourceOutcome(own.source.origin, "failed", own.source.id, error=error)
@@ -118,7 +122,7 @@ def _outcome(change: Change, own: Admitted, flaws: list[str]) -> SourceOutcome:
         source.id,
         source.metadata.title,
         source.text_path,
-        warnings=(*own.arrival.document.warnings, *flaws),
+        warnings=(*own.arrival.document.warnings, *own.warnings, *flaws),
         sentences=len(sentences),
         filed=sum(any(text in quote for quote in filed.get(block, ())) for block, text in sentences),
     )

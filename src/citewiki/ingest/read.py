@@ -26,7 +26,7 @@ def read_tasks(
     desk: Desk, schema: Schema, source: Source, blocks: Sequence[Block]
 ) -> list[tuple[Task[ReadReply], list[Quote]]]:
     sentences = list(sentence_quotes(source.id, blocks))
-    sentences = [quote for quote in sentences if quote.kind != "heading"] or sentences
+    sentences = [quote for quote in sentences if quote.kind not in ("heading", "image")] or sentences
     limit = _MODEL_PART if desk.has_model("read") else _BUILTIN_PART
     prompt = instructions("read", schema.for_origins([source.origin]))
     return [
@@ -44,9 +44,10 @@ def read_source(
     notebook, flaws = _Notebook(schema.for_origins([source.origin])), []
     for (task, part), answer in zip(tasks, answers, strict=True):
         flaws += [f"A claim was left out: {flaw}" for flaw in answer.content.flaws(task.input)]
-        for subject in answer.content.subjects:
+        content = answer.content.with_families()
+        for subject in content.subjects:
             notebook.name(subject)
-        for claim in answer.content.claims:
+        for claim in content.claims:
             notebook.file(claim, part)
     by = ", ".join(sorted({answer.by for answer in answers}))
     subjects, claims = tuple(notebook.subjects.values()), tuple(notebook.claims.values())

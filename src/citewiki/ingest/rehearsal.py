@@ -28,6 +28,8 @@ class Rehearsal(Desk):
 def _stand_in(task: Task[ReplyShape]) -> Json:
     if task.kind == "read":
         return _reading(task)
+    if task.kind == "describe":
+        return {"description": "This sentence stands in for one that describes an image. " * 4}
     if task.kind == "write" and "rejected" not in task.input:
         claims = task.input["claims"]
         used = claims[: round(len(claims) * _STATEMENTS_PER_CLAIM)]

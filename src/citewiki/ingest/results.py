@@ -28,12 +28,31 @@ class Skipped:
     reason: str
 
 
+@dataclass(frozen=True)
+class Notice:
+    """A warning that belongs to no source of this ingest."""
+
+    text: str
+
+
+Report = SourceOutcome | Skipped | Notice
+
+
 @dataclass
 class Ingested(Outcome):
     sources: list[SourceOutcome] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     dry_run: bool = False
     """Nothing was done. `usage` and `dollars` are estimates."""
+
+    def take(self, report: Report) -> None:
+        match report:
+            case SourceOutcome():
+                self.sources.append(report)
+            case Skipped():
+                self.skipped.append(report)
+            case Notice(text):
+                self.warnings.append(text)
 
     def count(self, state: State) -> int:
         return sum(source.state == state for source in self.sources)

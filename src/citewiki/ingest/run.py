@@ -1,22 +1,28 @@
-"""`ingest`: files, folders, or what changed in `raw/`."""
+"""`ingest`: files, folders, addresses, or what changed in `raw/`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from os import PathLike
 
 from citewiki.compile.desk import Desk, PausedError
 from citewiki.compile.opening import reading
-from citewiki.ingest.gather import Arrival, Steering, list_files, load
+from citewiki.ingest.gather import Arrival, Steering
+from citewiki.ingest.inputs import Input
 from citewiki.ingest.land import land, waiting
+from citewiki.ingest.listing import list_inputs
+from citewiki.ingest.loading import Loader
+from citewiki.ingest.receipts import write_receipts
 from citewiki.ingest.rehearsal import Rehearsal
-from citewiki.ingest.results import Ingested, Skipped, SourceOutcome
+from citewiki.ingest.results import Ingested, Report
 from citewiki.schema import load_schema
 
 _BATCH_SOURCES, _BATCH_BYTES, _BATCH_SENTENCES = 2_000, 150 << 20, 100_000
 """A larger ingest makes several commits, which bounds its memory."""
 
+Target = str | PathLike[str]
 
-def ingest(desk: Desk, paths: Sequence[Path], steering: Steering) -> Ingested:
+
+def ingest(desk: Desk, paths: Sequence[Target], steering: Steering) -> Ingested:
     """With no path: what changed in `raw/`, and what an earlier run left waiting."""
     load_schema(desk.vault.root)
     result, raw = Ingested(dry_run=isinstance(desk, Rehearsal)), desk.vault.root / "raw"
@@ -24,6 +30,7 @@ def ingest(desk: Desk, paths: Sequence[Path], steering: Steering) -> Ingested:
     for batch in _batches(desk, paths or [raw], steering, result):
         with suppress(PausedError):
             land(desk, batch, result)
+        _remember_parts(desk, batch, result)
     if not paths:
         seen = {outcome.origin for outcome in result.sources}
         with suppress(PausedError):
@@ -35,14 +42,15 @@ def ingest(desk: Desk, paths: Sequence[Path], steering: Steering) -> Ingested:
 
 
 def _batches(
-    desk: Desk, paths: Sequence[Path], steering: Steering, result: Ingested
+    desk: Desk, targets: Sequence[Target], steering: Steering, result: Ingested
 ) -> Iterator[list[Arrival]]:
-    found = list(dict.fromkeys(list_files(desk.vault, paths)))
+    found = list_inputs(desk.vault, targets)
     done = 0
     while done < len(found):
         batch: list[Arrival] = []
         size = sentences = 0
         with reading(desk.vault) as view:
+            loader = Loader(desk.vault, view, steering)
             while (
                 done < len(found)
                 and len(batch) < _BATCH_SOURCES
@@ -50,18 +58,30 @@ def _batches(
                 and sentences < _BATCH_SENTENCES
             ):
                 desk.report("Converting", done, len(found))
-                item = found[done]
-                for loaded in load(view, desk.vault, item, steering) if isinstance(item, Path) else [item]:
-                    if isinstance(loaded, Skipped):
-                        result.skipped.append(loaded)
-                    elif isinstance(loaded, SourceOutcome):
-                        result.sources.append(loaded)
-                    else:
-                        batch.append(loaded)
-                        size += len(loaded.data)
-                        sentences += sum(len(block.sentences) for block in loaded.document.blocks)
+                arrivals = _load(loader, found[done], result)
+                batch += arrivals
+                size += sum({own.sha256: len(own.data) for own in arrivals}.values())
+                size += sum(len(image.data) for own in arrivals for image in own.document.images)
+                sentences += sum(len(block.sentences) for own in arrivals for block in own.document.blocks)
                 done += 1
         yield batch
+
+
+def _load(loader: Loader, item: Input | Report, result: Ingested) -> list[Arrival]:
+    arrivals = []
+    for loaded in loader.load(item) if isinstance(item, Input) else [item]:
+        if isinstance(loaded, Arrival):
+            arrivals.append(loaded)
+        else:
+            result.take(loaded)
+    return arrivals
+
+
+def _remember_parts(desk: Desk, batch: list[Arrival], result: Ingested) -> None:
+    if not result.dry_run and any(arrival.document.part for arrival in batch):
+        landed = {own.origin for own in result.sources if own.state not in ("failed", "pending")}
+        with reading(desk.vault) as view:
+            write_receipts(desk.vault, view, batch, landed)
 
 
 def _missing(desk: Desk) -> list[str]:

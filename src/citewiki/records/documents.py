@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 Voice = Literal["author", "ocr", "model"]
-BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image"]
+BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image", "description"]
 
 CELL_SEPARATOR = " | "
+UNNAMED_IMAGE = "Image"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,8 @@ class Block:
 
     A heading is one sentence, and so is a `field`, such as "Status: Final". A table has a sentence
     for each row, its header first, with the cells joined by CELL_SEPARATOR; its place is that of the
-    header. An image's one sentence is its alternative text or its name. Only code holds line breaks.
+    header. An image's one sentence is its alternative text or its name. A description is what a
+    model saw in the image before it, and no part of the original. Only code holds line breaks.
     """
 
     kind: BlockKind
@@ -72,6 +74,10 @@ class Image:
     name: str
     """A hash of the bytes and an extension: safe as a file name, and the same in every source."""
     data: bytes = field(repr=False)
+
+    @property
+    def extension(self) -> str:
+        return self.name.rpartition(".")[2]
 
 
 @dataclass(frozen=True, slots=True)

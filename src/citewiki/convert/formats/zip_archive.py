@@ -3,6 +3,7 @@
 import posixpath
 import zlib
 from dataclasses import replace
+from urllib.parse import quote
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import regex
@@ -40,6 +41,8 @@ def read(file: File) -> list[Document]:
             continue
         documents += [_with_images(_as_part(document, name), archive, name) for document in found]
     documents = _without_shown_images(documents)
+    titles = {document.part: document.metadata.title for document in documents}
+    documents = [_linked_by_title(document, titles) for document in documents]
     if unread := sorted(set(names) - set(wanted)):
         more = f" and {len(unread) - _MOST_NAMED} more" if len(unread) > _MOST_NAMED else ""
         problems.append(one_line(f"Not read: {', '.join(unread[:_MOST_NAMED])}{more}."))
@@ -80,7 +83,7 @@ def _with_images(document: Document, archive: ZipFile, name: str) -> Document:
     images: dict[str, Image] = {image.name: image for image in document.images}
 
     def with_bytes(block: Block) -> Block:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), block.links[0].partition("?")[0]))
+        target = _entry_at(block.links[0], name)
         if target in archive.NameToInfo and (image := kept_image(read_entry(archive, target))):
             images[image.name] = image
             return replace(block, image=image.name)
@@ -88,6 +91,24 @@ def _with_images(document: Document, archive: ZipFile, name: str) -> Document:
 
     blocks = tuple(with_bytes(b) if b.kind == "image" and b.links else b for b in document.blocks)
     return replace(document, blocks=blocks, images=tuple(images.values()))
+
+
+def _entry_at(link: str, seen_from: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(seen_from), regex.sub(r"[?#].*", "", link)))
+
+
+def _linked_by_title(document: Document, titles: dict[str, str]) -> Document:
+    """Exports name their files by ids, and a part is known to other sources only by its title."""
+
+    def linked(link: str) -> str:
+        title = titles.get(_entry_at(link, document.part))
+        return f"{quote(title.replace('/', ' '))}.md" if title else link
+
+    blocks = (
+        replace(own, links=tuple(map(linked, own.links))) if own.links and own.kind != "image" else own
+        for own in document.blocks
+    )
+    return replace(document, blocks=tuple(blocks))
 
 
 def _without_shown_images(documents: list[Document]) -> list[Document]:

@@ -1,0 +1,111 @@
+"""Fetching one address, within limits on time, size and redirects."""
+
+import ipaddress
+import mimetypes
+from dataclasses import dataclass
+from email.message import Message
+from pathlib import PurePosixPath
+
+import anyio.from_thread
+import httpx2
+
+from citewiki import convert
+from citewiki.errors import CitewikiError
+from citewiki.ingest.addresses import without_login
+
+LARGEST_DOWNLOAD = 100 << 20
+MOST_REDIRECTS = 10
+_LONGEST_SILENCE = 20
+_SAVE_IT = "Save it from a browser, and ingest the file."
+_VAGUE_TYPES = ("text/plain", "application/octet-stream", "application/zip")
+_EXTENSIONS = {
+    "application/xhtml+xml": ".html",
+    "text/markdown": ".md",
+    "application/epub+zip": ".epub",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+}
+
+
+class FetchError(CitewikiError):
+    code = "fetch-failed"
+
+    def __init__(self, address: str, cause: str, way_out: str = _SAVE_IT) -> None:
+        super().__init__(f"Cannot fetch {without_login(address)}: {cause}. {way_out}")
+
+
+@dataclass(frozen=True)
+class Fetched:
+    address: str
+    """Where the redirects ended."""
+    name: str
+    """A file name whose extension tells the format."""
+    data: bytes
+    charset: str | None
+
+
+def fetch(address: str, seconds: float) -> Fetched:
+    # A deadline for the whole exchange needs an event loop, and the caller's thread may be running one.
+    with anyio.from_thread.start_blocking_portal() as portal:
+        try:
+            return portal.call(_follow, address, seconds)
+        except (TimeoutError, httpx2.TimeoutException) as error:
+            limit = seconds if isinstance(error, TimeoutError) else _LONGEST_SILENCE
+            way_out = "Try again later, or raise --fetch-timeout." if limit == seconds else "Try again later."
+            raise FetchError(address, f"it timed out after {limit:g} seconds", way_out) from error
+        except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, OverflowError, ExceptionGroup) as error:
+            cause = str(error).rstrip(".") or type(error).__name__
+            raise FetchError(address, cause, "Check the address and the network.") from error
+
+
+def is_local(host: str) -> bool:
+    """By its spelling alone: a name is not looked up."""
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return "." not in host or host.rstrip(".").endswith(("localhost", ".local", ".internal"))
+
+
+async def _follow(address: str, seconds: float) -> Fetched:
+    with anyio.fail_after(seconds):
+        async with httpx2.AsyncClient(timeout=_LONGEST_SILENCE, headers={"User-Agent": "citewiki"}) as client:
+            request = client.build_request("GET", address)
+            starts_local = is_local(request.url.host)
+            for _ in range(MOST_REDIRECTS + 1):
+                response = await client.send(request, stream=True)
+                if response.next_request is None:
+                    return await _download(address, response)
+                await response.aclose()
+                request = response.next_request
+                if is_local(request.url.host) and not starts_local:
+                    raise FetchError(address, f"it redirects to the local address {request.url.host}")
+    raise FetchError(address, f"it redirects more than the limit of {MOST_REDIRECTS} times")
+
+
+async def _download(address: str, response: httpx2.Response) -> Fetched:
+    if not response.is_success:
+        cause = f"the server answered {response.status_code} {response.reason_phrase}".strip()
+        raise FetchError(address, cause, "Check the address." if response.status_code == 404 else _SAVE_IT)
+    too_large = FetchError(address, f"it is larger than the limit of {LARGEST_DOWNLOAD >> 20} MB")
+    if int(response.headers.get("content-length", 0)) > LARGEST_DOWNLOAD:
+        raise too_large
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        data += chunk
+        if len(data) > LARGEST_DOWNLOAD:
+            raise too_large
+    name = _file_name(response, is_pdf=data.startswith(b"%PDF-"))
+    return Fetched(without_login(str(response.url)), name, bytes(data), response.charset_encoding)
+
+
+def _file_name(response: httpx2.Response, *, is_pdf: bool) -> str:
+    headers = Message()
+    for header in ("content-type", "content-disposition"):
+        headers[header] = response.headers.get(header, "")
+    name = PurePosixPath(headers.get_filename() or response.url.path).name or response.url.host
+    kind = "application/pdf" if is_pdf else headers.get_content_type()
+    if "content-type" not in response.headers and not is_pdf and not convert.is_known(name):
+        kind = "text/html"
+    stated = _EXTENSIONS.get(kind) or mimetypes.guess_extension(kind) or ""
+    if convert.is_known(name) and (kind in _VAGUE_TYPES or not convert.is_known(f"a{stated}")):
+        return name
+    return f"{name[: -len(stated)] if stated and name.lower().endswith(stated) else name}{stated}"

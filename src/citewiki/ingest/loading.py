@@ -1,0 +1,184 @@
+"""From a file, an address or a history to converted documents. What is unchanged is not converted."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from urllib.parse import urljoin
+
+import regex
+
+from citewiki import convert
+from citewiki.errors import CitewikiError
+from citewiki.ingest.addresses import arxiv_addresses, without_login
+from citewiki.ingest.attachments import with_attachments
+from citewiki.ingest.bibliography import as_stated
+from citewiki.ingest.exclusions import SECRET, holds_private_key, readable_name
+from citewiki.ingest.gather import Arrival, Steering
+from citewiki.ingest.history import MOST_COMMITS, commit_logs
+from citewiki.ingest.inputs import Address, History, Input, LocalFile, read_bytes
+from citewiki.ingest.listing import OWN, failure
+from citewiki.ingest.receipts import known_parts, unchanged_sources
+from citewiki.ingest.results import Notice, Report, Skipped, SourceOutcome
+from citewiki.pages.image_files import image_folder
+from citewiki.records.documents import Document, Metadata
+from citewiki.records.ids import sha256
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+
+_OWN_MARK = regex.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n(?:(?!---).*\n)*?citewiki: '?\w+'?\r?\n")
+
+Loaded = Iterator[Arrival | Report]
+
+
+@dataclass(frozen=True)
+class _Original:
+    origin: str
+    name: str
+    data: bytes
+    finish: Callable[[Document], Document | None] = lambda document: document
+    """Adds what is known from around the bytes. None leaves the document out."""
+    stated: Metadata | None = None
+    charset: str | None = None
+
+
+class Loader:
+    def __init__(self, vault: Vault, view: View, steering: Steering) -> None:
+        self._vault, self._view, self._steering = vault, view, steering
+        self._options = convert.Options(steering.password, steering.read_images)
+        self._shown: set[str] = set()
+
+    def load(self, item: Input) -> Loaded:
+        match item:
+            case LocalFile():
+                return self._file(item)
+            case Address(url):
+                return self._address(url)
+            case History(repository):
+                return self._history(repository)
+
+    def _file(self, file: LocalFile) -> Loaded:
+        origin = self._vault.origin(file.path)
+        try:
+            data = read_bytes(file.path)
+            if reason := self._reason_against(file, origin, data):
+                yield Skipped(origin, reason)
+                return
+            stated = file.reference.metadata if file.reference else None
+            finish = partial(self._with_surroundings, file)
+            yield from self._convert(_Original(origin, readable_name(file.path), data, finish, stated))
+        except convert.UnreadableError as error:
+            is_skip = isinstance(error, convert.NothingToReadError) and not file.named
+            yield (
+                Skipped(origin, error.cause) if is_skip else SourceOutcome(origin, "failed", error=str(error))
+            )
+        except OSError as error:
+            yield failure(self._vault, file.path, f"{error.strerror}. Check the file and its permissions")
+
+    def _reason_against(self, file: LocalFile, origin: str, data: bytes) -> str:
+        if _OWN_MARK.match(data[:20_000]):
+            return OWN
+        if file.named or self._view.source_at(origin):
+            return "" if file.named or not holds_private_key(data) else SECRET
+        image = convert.kept_image(data)
+        if image and (image.name in self._shown or self._vault.file(image_folder(image.name)).exists()):
+            return "another source shows this image. Name it to make it a source of its own"
+        return SECRET if holds_private_key(data) else ""
+
+    def _with_surroundings(self, file: LocalFile, document: Document) -> Document | None:
+        if document.part in file.attached:
+            return None
+        if not document.part:
+            document = with_attachments(document, file, self._options)
+        if document.metadata.kind != "image":
+            self._shown.update(image.name for image in document.images)
+        if file.project or document.metadata.kind == "code":
+            return _in_file(document, file.path.relative_to(file.project or file.path.parent).as_posix())
+        return document
+
+    def _address(self, url: str) -> Loaded:
+        from citewiki.ingest.fetch import fetch
+
+        origin, seconds = without_login(url), self._steering.fetch_timeout
+        paper, about = arxiv_addresses(url) or (url, None)
+        try:
+            fetched = fetch(paper, seconds)
+            original = _Original(origin, fetched.name, fetched.data, charset=fetched.charset)
+            stated = None
+            if about and not self._unchanged(original, sha256(fetched.data)):
+                try:
+                    page = fetch(about, seconds)
+                    stated = convert.convert(page.name, page.data, charset=page.charset)[0].metadata
+                    stated = replace(stated, kind="paper", url=origin)
+                except CitewikiError as error:
+                    yield Notice(f"The title, authors and date of {origin} are the PDF's own. {error}")
+            finish = partial(_at_address, fetched.address)
+            yield from self._convert(replace(original, finish=finish, stated=stated))
+        except CitewikiError as error:
+            yield SourceOutcome(origin, "failed", error=str(error))
+
+    def _history(self, repository: Path) -> Loaded:
+        origin = self._vault.origin(repository)
+        try:
+            logs, has_more = commit_logs(repository)
+            for year, log in logs.items():
+                name = f"Commits of {repository.name}, {year}.gitlog"
+                yield from self._convert(_Original(f"{origin}#commits-{year}", name, log))
+        except convert.UnreadableError as error:
+            yield Skipped(f"{origin}/.git", error.cause)
+            return
+        if has_more:
+            yield Notice(f"Of {origin}, only the newest {MOST_COMMITS:,} commit messages were read.")
+
+    def _unchanged(self, original: _Original, digest: str) -> list[SourceOutcome]:
+        if not self._steering.spares_unchanged:
+            return []
+        sources = unchanged_sources(self._vault, self._view, original.origin, digest)
+        if original.stated and any(
+            as_stated(own.metadata, original.stated) != own.metadata for own in sources
+        ):
+            return []
+        return [
+            SourceOutcome(own.origin, "unchanged", own.id, own.metadata.title, own.text_path)
+            for own in sources
+        ]
+
+    def _convert(self, original: _Original) -> Loaded:
+        digest, steering = sha256(original.data), self._steering
+        if unchanged := self._unchanged(original, digest):
+            yield from unchanged
+            return
+        documents = convert.convert(original.name, original.data, self._options, original.charset)
+        origins = [original.origin + (own.part and f"#{own.part}") for own in documents]
+        afresh = steering.afresh or original.stated is not None
+        for origin, document in zip(origins, map(original.finish, documents), strict=True):
+            if document and original.stated:
+                document = replace(document, metadata=as_stated(document.metadata, original.stated))
+            if document:
+                note, focus = steering.note, steering.focus
+                yield Arrival(origin, original.name, original.data, digest, document, note, focus, afresh)
+        for gone in sorted(set(known_parts(self._view, original.origin)) - set(origins)):
+            yield Notice(f"{gone} is no longer in its file. The source stays until you remove it.")
+
+
+def _in_file(document: Document, path: str) -> Document:
+    """A repository's text is cited by file and line. Many of its files share a name, so code goes by path."""
+    blocks = tuple(
+        replace(own, place=replace(own.place, file=path)) if own.place.line and not own.place.file else own
+        for own in document.blocks
+    )
+    title = path if document.metadata.kind == "code" else document.metadata.title
+    return replace(document, blocks=blocks, metadata=replace(document.metadata, title=title))
+
+
+def _at_address(address: str, document: Document) -> Document:
+    def absolute(link: str) -> str:
+        try:
+            return urljoin(address, link)
+        except ValueError:
+            return link
+
+    if document.part:
+        return document
+    blocks = tuple(replace(own, links=tuple(map(absolute, own.links))) for own in document.blocks)
+    return replace(document, blocks=blocks, metadata=replace(document.metadata, url=address))

@@ -1,0 +1,47 @@
+"""Arrivals whose tasks wait for an agent or for money. A file's bytes are kept once for all its parts."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from citewiki.ingest.gather import Arrival
+from citewiki.records.ids import derive_id
+from citewiki.records.tasks import ReplyShape, Task
+from citewiki.store.pending import Tray
+from citewiki.store.vault import Vault, write_atomically
+
+PARKED_IMAGES = ".citewiki/pending/images"
+_PARKED_ORIGINALS = ".citewiki/pending/originals"
+
+
+def waiting(vault: Vault) -> Tray[Arrival]:
+    return Tray(vault, "sources", Arrival)
+
+
+def park(vault: Vault, arrivals: Iterable[Arrival], tasks: Iterable[Task[ReplyShape]]) -> None:
+    tray = waiting(vault)
+    for arrival in arrivals:
+        if arrival.data and not _original(vault, arrival).exists():
+            write_atomically(_original(vault, arrival), arrival.data)
+        tray.put(derive_id(arrival.origin), replace(arrival, data=b""))
+    for task in tasks:
+        if task.image:
+            write_atomically(vault.file(task.input["image"]), task.image)
+
+
+def release(vault: Vault, origins: Iterable[str]) -> None:
+    tray = waiting(vault)
+    for origin in origins:
+        tray.remove(derive_id(origin))
+    if not tray.names():
+        for folder in (_PARKED_ORIGINALS, PARKED_IMAGES):
+            shutil.rmtree(vault.root / folder, ignore_errors=True)
+
+
+def original_bytes(vault: Vault, arrival: Arrival) -> bytes:
+    return arrival.data or _original(vault, arrival).read_bytes()
+
+
+def _original(vault: Vault, arrival: Arrival) -> Path:
+    return vault.file(f"{_PARKED_ORIGINALS}/{arrival.sha256}")
