@@ -6,9 +6,38 @@ from typing import TYPE_CHECKING
 from citewiki.errors import CitewikiError
 
 if TYPE_CHECKING:
-    from citewiki.wiki import Wiki
+    from citewiki.wiki import (
+        Answer,
+        ClaimInfo,
+        ConflictInfo,
+        Filters,
+        Finding,
+        Ingested,
+        Outcome,
+        PageInfo,
+        SearchHit,
+        Status,
+        Verdict,
+        Verified,
+        Wiki,
+    )
 
-__all__ = ["CitewikiError", "Wiki"]
+__all__ = [
+    "Answer",
+    "CitewikiError",
+    "ClaimInfo",
+    "ConflictInfo",
+    "Filters",
+    "Finding",
+    "Ingested",
+    "Outcome",
+    "PageInfo",
+    "SearchHit",
+    "Status",
+    "Verdict",
+    "Verified",
+    "Wiki",
+]
 
 
 def __getattr__(name: str) -> object:

@@ -21,9 +21,9 @@ from citewiki.ingest.results import Ingested
 from citewiki.ingest.run import ingest
 from citewiki.lint.run import lint
 from citewiki.lint.verify import Verified, verify
-from citewiki.query import browse
 from citewiki.query.asker import Asker
 from citewiki.query.asking import Asking
+from citewiki.query.browse import ClaimInfo, PageInfo, list_claims, list_pages, show
 from citewiki.query.chat import Chat
 from citewiki.query.check import Case, Verdict, check
 from citewiki.query.context import Context
@@ -58,7 +58,8 @@ class Wiki:
         progress: Report = unreported,
     ) -> None:
         self._vault = Vault.find(Path(path))
-        self._choice = config.choose(self._vault, model, base_url, parallel, timeout)
+        self._connection = (base_url, parallel, timeout)
+        self._choice = config.choose(self._vault, model, *self._connection)
         self._report = progress
         self._asker = Asker(self._vault, self._choice, progress)
 
@@ -90,9 +91,9 @@ class Wiki:
         `max_cost` is in dollars. `price` gives them for a million tokens in and out, where the model's
         list price is not known or not yours.
         """
-        choice = config.choose(self._vault, model) if model else self._choice
+        choice = config.choose(self._vault, model, *self._connection) if model else self._choice
         desk = (Rehearsal if dry_run else Desk)(self._vault, choice, self._report, Budget(max_cost, price))
-        return ingest(desk, [Path(path) for path in paths], Steering(note, focus))
+        return ingest(desk, paths, Steering(note, focus, password, read_images, again, fetch_timeout))
 
     def refresh(self, *, max_cost: float | None = None, price: tuple[float, float] | None = None) -> Outcome:
         """Redo what is stale, or what a change of schema or model touches."""
@@ -168,18 +169,18 @@ class Wiki:
         """Each case is a statement, its evidence or None, and optionally the evidence's title."""
         return check(self._prompt_desk(), [Case(*case) for case in cases], rules_only=rules_only)
 
-    def pages(self, type: str | None = None) -> list[browse.PageInfo]:
+    def pages(self, type: str | None = None) -> list[PageInfo]:
         with reading(self._vault, self._report) as view:
-            return browse.list_pages(view, type)
+            return list_pages(view, type)
 
     def show(self, page: str) -> str:
         """The Markdown of a page, named by title, alias or path."""
         with reading(self._vault, self._report) as view:
-            return browse.show(self._vault, view, page)
+            return show(self._vault, view, page)
 
-    def claims(self, *, page: str | None = None, source: str | None = None) -> list[browse.ClaimInfo]:
+    def claims(self, *, page: str | None = None, source: str | None = None) -> list[ClaimInfo]:
         with reading(self._vault, self._report) as view:
-            return browse.list_claims(self._vault, view, page, source)
+            return list_claims(self._vault, view, page, source)
 
     def status(self) -> Status:
         with reading(self._vault, self._report) as view:

@@ -121,6 +121,29 @@ def test_link_joins_an_abbreviation_and_never_numbered_things(vault):
     assert (vault.root / "wiki/concepts/Demand response.md").exists()
 
 
+def test_link_joins_a_translation(vault):
+    ingest(vault, TRIAL)
+    russian = "---\ntitle: Заметка\n---\n\nМаховик весит четыре тонны.\n"
+
+    def link(given):
+        assert "Flywheel" in given["subjects"]
+        return {"same": [{"name": "Маховик", "subject": "Flywheel"}]}
+
+    ingest(vault, russian, read=file_under("Маховик"), link=link)
+    assert len(vault.titles("concept")) == 1
+    assert "четыре тонны" in vault.page("Flywheel")
+
+
+def test_a_family_gets_its_members_claims(vault):
+    def read(given):
+        reply = file_under("Orbit 2", "Orbit 3")(given)
+        return reply | {"subjects": [subject | {"broader": "Orbit"} for subject in reply["subjects"]]}
+
+    ingest(vault, "---\ntitle: Meters\n---\n\nOrbit 2 reads hourly. Orbit 3 reads daily.\n", read=read)
+    assert vault.titles("concept") == {"Orbit", "Orbit 2", "Orbit 3"}
+    assert len(vault("claims", "--page", "Orbit")["claims"]) == 2
+
+
 def test_focus_and_note_steer_an_ingest(vault):
     path = vault.source("trial.md", TRIAL)
     vault("ingest", path, "--focus", "repairs", "--note", "ask about [[salt]]", "--model", "agent", status=3)

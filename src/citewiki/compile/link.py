@@ -5,52 +5,56 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from citewiki.compile.change import Change
-from citewiki.records.pages import Filing
+from citewiki.compile.material import given
 from citewiki.records.replies import LinkReply
 from citewiki.records.sources import Join
 from citewiki.records.tasks import Json, Task
 from citewiki.schema.instructions import instructions
+from citewiki.store.view import View
 from citewiki.text.names import name_key, numbers_in
 from citewiki.text.sentences import shorten
 
 _CANDIDATES = 4
 _ALIKE = 0.62
 _NAMES_PER_TASK = 40
+_MAIN_SUBJECTS = 100
+"""Shown by name alone, since a translation or a synonym does not look like what it means."""
 _QUOTE_LENGTH = 140
 
 
 def link_names(change: Change, sources: list[str]) -> None:
     """Only a model joins names by likeness. With `builtin`, keys and stated aliases do it all."""
-    if not change.desk.has_model("link"):
+    if not change.desk.has_model("link") or not sources:
         return
-    names = dict(change.index.db.execute("SELECT key, min(name) FROM namings WHERE uses GROUP BY key"))
+    names = change.view.names()
     fresh: dict[str, str] = {}
     for source in sources:
         for key, _, _ in change.view.named_by(source):
             if change.before.subject(key) is None:
                 fresh.setdefault(key, source)
-    pairs = _candidates(change, list(fresh), sorted(names.keys() - fresh.keys()))
-    keys = list(pairs)
+    known = [key for key in names if key not in fresh]
+    if not known and len(set(fresh.values())) < 2:
+        return
+    near, keys = _look_alikes(change.view, list(fresh), known), list(fresh)
     groups = [keys[start : start + _NAMES_PER_TASK] for start in range(0, len(keys), _NAMES_PER_TASK)]
-    tasks = [_task(change, {key: pairs[key] for key in group}, names) for group in groups]
+    tasks = [_task(change, {key: near[key] for key in group}, names) for group in groups]
     for task, answer in zip(tasks, change.desk.each(change.desk.ask, tasks), strict=True):
         for same in answer.content.same:
-            key, other = name_key(same.name), name_key(same.subject)
-            if other in pairs.get(key, ()):
+            key, other = sorted(map(name_key, (same.name, same.subject)), key=lambda own: own not in fresh)
+            if key in fresh and other in names and key != other and numbers_in(key) == numbers_in(other):
                 _join(change, fresh[key], Join(names[key], names[other], answer.by, task.saw))
 
 
-def _candidates(change: Change, fresh: list[str], known: list[str]) -> dict[str, list[str]]:
-    """For each new name, the names before it that look alike and are not its own subject's."""
-    catalog, pairs = _Catalog(), {}
+def _look_alikes(view: View, fresh: list[str], known: list[str]) -> dict[str, list[str]]:
+    """For each new name, the names before it that look like it and are not its own subject's."""
+    catalog, near = _Catalog(), {}
     for key in known:
         catalog.add(key)
     for key in fresh:
-        subject = change.view.subject(key)
-        if near := [other for other in catalog.nearest(key) if subject and other not in subject.keys]:
-            pairs[key] = near
+        subject = view.subject(key)
+        near[key] = [other for other in catalog.nearest(key) if subject and other not in subject.keys]
         catalog.add(key)
-    return pairs
+    return near
 
 
 class _Catalog:
@@ -86,20 +90,22 @@ def _likeness(key: str, other: str) -> float:
     return max(SequenceMatcher(None, key, other).ratio(), _ALIKE * contained)
 
 
-def _task(change: Change, pairs: dict[str, list[str]], names: dict[str, str]) -> Task[LinkReply]:
-    saw: set[str] = set()
+def _task(change: Change, near: dict[str, list[str]], names: dict[str, str]) -> Task[LinkReply]:
+    view, main = change.view, [key for key in names if key not in near][:_MAIN_SUBJECTS]
+    shown = {*main, *near, *(other for others in near.values() for other in others)}
+    saw = {source for key in shown for source in view.namers(names[key])[:1]}
 
     def described(field: str, key: str) -> Json:
-        filings: list[Filing] = sorted(change.view.filings([key]), key=lambda f: (f.mention, f.rank))
-        saw.update(change.view.namers(names[key])[:1])
-        saw.update(filing.quote.source for filing in filings[:1])
-        return {field: names[key], "quote": shorten(filings[0].quote.text, _QUOTE_LENGTH) if filings else ""}
+        best = min(view.filings([key]), key=lambda filing: (filing.mention, filing.rank), default=None)
+        saw.update([best.quote.source] if best else [])
+        return given({field: names[key], "quote": best and shorten(best.quote.text, _QUOTE_LENGTH)})
 
     listed = [
-        described("name", key) | {"candidates": [described("subject", other) for other in near]}
-        for key, near in pairs.items()
+        described("name", key) | {"candidates": [described("subject", other) for other in others]}
+        for key, others in near.items()
     ]
-    return Task("link", instructions("link", change.schema), {"names": listed}, LinkReply, tuple(sorted(saw)))
+    task_input = {"subjects": [names[key] for key in main], "names": listed}
+    return Task("link", instructions("link", change.schema), task_input, LinkReply, tuple(sorted(saw)))
 
 
 def _join(change: Change, source: str, join: Join) -> None:

@@ -4,6 +4,7 @@ import regex
 
 from citewiki.pages.bearing import add_bearing
 from citewiki.pages.disagreements import note_disputes
+from citewiki.pages.images import add_images
 from citewiki.pages.links import page_link
 from citewiki.pages.prose import Prose
 from citewiki.pages.quoting import add_block_quote, add_notice, attributed, source_entry, standing_of
@@ -32,6 +33,7 @@ def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         _add_excerpts(sheet, source)
     prose = Prose(sheet)
     prose.add_opening()
+    add_images(sheet, source)
     prose.add_section(QUESTIONS)
     _add_subjects(sheet, source)
     kin = [*view.predecessors(source.id), *view.successors(source.id)]

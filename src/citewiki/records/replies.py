@@ -73,7 +73,7 @@ class SameSubject(BaseModel):
 
 
 class LinkReply(ReplyShape):
-    """Input: {"names": [{"name", "quote", "candidates": [{"subject", "quote"}]}]}."""
+    """Input: {"subjects", "names": [{"name", "quote", "candidates": [{"subject", "quote"}]}]}."""
 
     divisible = "names"
 

@@ -19,7 +19,18 @@ COPIES = "raw/_versions"
 VAULT_KEYS = frozenset({"git"})
 """All that `citewiki.toml` may set."""
 
-_OWN = ("text", "wiki", "ledger", COPIES, SETTINGS_FILE, SCHEMA_FILE, "CLAUDE.md", ".citewiki", ".claude")
+_OWN = (
+    "text",
+    "wiki",
+    "ledger",
+    COPIES,
+    SETTINGS_FILE,
+    SCHEMA_FILE,
+    "schemas",
+    "CLAUDE.md",
+    ".citewiki",
+    ".claude",
+)
 
 
 class NoVaultError(CitewikiError):

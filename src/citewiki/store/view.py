@@ -214,6 +214,11 @@ class View:
         subject = self.subject(member)
         return subject.title if subject else member
 
+    def names(self) -> dict[str, str]:
+        """A spelling for each key that `read` has named, those in most sources first."""
+        sql = f"SELECT key, min(name) FROM namings WHERE uses AND source NOT IN {EACH} GROUP BY key"
+        return dict(self.index.db.execute(f"{sql} ORDER BY count(*) DESC, key", (listed(self.without),)))
+
     def namers(self, name: str) -> list[str]:
         """The sources in which `read` found this very name."""
         rows = self._rows("SELECT source FROM namings WHERE key = ? AND name = ?", name_key(name), name)
