@@ -55,7 +55,7 @@ def finished(draft: Block, language: str) -> Iterator[Block]:
     else:
         sentences = (one_line(text_of(draft)),)
     if any(sentences):
-        yield replace(draft, sentences=sentences)
+        yield draft if sentences == draft.sentences else replace(draft, sentences=sentences)
 
 
 def _cut_prose(draft: Block) -> Iterator[Block]:
@@ -108,4 +108,6 @@ def _uncoloured(text: str) -> str:
 
 
 def _distinct(links: Iterable[str]) -> tuple[str, ...]:
+    if not links:
+        return ()
     return tuple(dict.fromkeys(link for link in map(one_line, links) if link and link[0] != "#"))

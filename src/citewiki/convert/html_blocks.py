@@ -33,6 +33,7 @@ _BLOCK_TAGS = regex.compile(
     "|footer|form|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
 _HIDING_STYLE = regex.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_BLANK_LINE = regex.compile(r"\n\s*\n")
 _WIDEST_SPAN = 50
 _ICON = 48
 """Pixels."""
@@ -69,7 +70,7 @@ class _Reader:
         self.depth = 0
 
     def end_paragraph(self) -> None:
-        for text in regex.split(r"\n\s*\n", "".join(self.words)):
+        for text in _BLANK_LINE.split("".join(self.words)):
             if text.strip():
                 self.blocks.append(block("paragraph", text.strip(), links=self.links))
                 self.links = []

@@ -31,15 +31,18 @@ _COMMON_WORDS = {
     "ru": "и в не на что с это как по для из но он был или к от",
     "uk": "і в не на що з це як та для від але він був або до є",
 }
+_COMMON = {code: frozenset(words.split()) for code, words in _COMMON_WORDS.items()}
+_WORD = regex.compile(r"\p{L}+")
+_TELLING_SCRIPT = regex.compile(r"[\p{Greek}\u0590-\u1fff\u3040-\ud7ff]")
 
 
 def guess_language(text: str) -> str:
     """An ISO 639-1 code, or "" if the text gives too little to go by."""
     sample = (text if len(text) < 4000 else text[:2000] + text[len(text) // 2 :][:2000]).lower()
-    if not sample.isascii() and (language := _by_script(sample)):
+    if not sample.isascii() and _TELLING_SCRIPT.search(sample) and (language := _by_script(sample)):
         return language
-    words = Counter(regex.findall(r"\p{L}+", sample))
-    scores = {code: sum(words[word] for word in common.split()) for code, common in _COMMON_WORDS.items()}
+    words = Counter(_WORD.findall(sample))
+    scores = {code: sum(map(words.__getitem__, words.keys() & common)) for code, common in _COMMON.items()}
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] >= max(3, words.total() / 15) else ""
 

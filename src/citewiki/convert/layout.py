@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 import regex
 
 from citewiki.convert.blocks import block, table
+from citewiki.convert.columns import aligned_rows
 from citewiki.convert.headers import addresses_in
 from citewiki.convert.hyphens import Hyphens
 from citewiki.convert.lines import BROKEN_WORD, CELL_GAP, Line, usual_size
@@ -55,7 +56,7 @@ def _runs(page: list[Line]) -> Iterator[_Run]:
             prose += _column_by_column(group, rows)
         elif has_cells and len(rows) > 1 and not any(_is_stretched(row) for row in rows[:2]):
             yield from _paragraphs(prose, leading)
-            yield _Run(group[0], "", rows)
+            yield _Run(group[0], "", aligned_rows(group))
             prose = []
         else:
             prose += group
@@ -152,6 +153,8 @@ def _continues(rest: _Run, run: _Run, is_next: bool) -> bool:
 def _is_heading(run: _Run, body_size: float) -> bool:
     stands_out = run.first.size > body_size * 1.15 or (run.first.bold and run.first.size >= body_size * 0.95)
     if not stands_out or run.first.is_aside or not 0 < len(run.text) <= _LONGEST_HEADING:
+        return False
+    if run.text[0] in "•‣◦▪●\uf0b7":
         return False
     return run.text[-1] not in ".,;。" and not run.text[0].islower() and bool(_WORD.search(run.text))
 

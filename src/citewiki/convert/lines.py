@@ -19,6 +19,9 @@ _PAGE_NUMBER = regex.compile(
 _OUTER_NUMBER = regex.compile(r"^\d{1,4}(?=\s)|(?<=\s)\d{1,4}(?=( ?(?:/|of|von) ?\d+)?$)")
 
 
+Span = tuple[float, float]
+
+
 class Line(NamedTuple):
     text: str
     page: int
@@ -30,6 +33,12 @@ class Line(NamedTuple):
     bold: bool = False
     is_aside: bool = False
     """It runs across the page's text, as a stamp does."""
+    cells: tuple[Span, ...] = ()
+    """Where each cell starts and ends, if there are several."""
+
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return self.cells or ((self.left, self.right),)
 
 
 def joined_fragments(fragments: Iterable[Line]) -> list[Line]:
@@ -44,7 +53,10 @@ def joined_fragments(fragments: Iterable[Line]) -> list[Line]:
             continue
         between = CELL_GAP if gap > size else " " if gap > size * 0.15 or piece.size == last.size else ""
         main = last if len(last.text) >= len(piece.text) else piece
-        lines[-1] = main._replace(text=last.text + between + piece.text, left=last.left, right=piece.right)
+        before, after = last.spans, piece.spans
+        seam = (before[-1], after[0]) if between == CELL_GAP else ((before[-1][0], after[0][1]),)
+        text, cells = last.text + between + piece.text, (*before[:-1], *seam, *after[1:])
+        lines[-1] = main._replace(text=text, left=last.left, right=piece.right, cells=cells)
     return lines
 
 

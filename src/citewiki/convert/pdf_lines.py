@@ -8,7 +8,7 @@ import pypdfium2
 import regex
 from pypdfium2 import raw
 
-from citewiki.convert.lines import BROKEN_WORD, CELL_GAP, Line, joined_fragments
+from citewiki.convert.lines import BROKEN_WORD, CELL_GAP, Line, Span, joined_fragments
 
 _LINE = regex.compile(rf"[^\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\s{BROKEN_WORD}])?{BROKEN_WORD}?")
 _SPACES = regex.compile(r" +")
@@ -49,10 +49,12 @@ class PageText:
         raw.FPDFText_GetCharOrigin(self._handle, middle, self._x, self._y)
         y = (self._y.value, self._width - self._x.value, -self._y.value, self._x.value)[self._main_turn]
         left, right = self._extent(first)[0], self._extent(last)[1]
+        cells: tuple[Span, ...] = ()
         if " " in text and not is_aside and self._may_have_cells(text, first, last, right - left, size):
-            text = CELL_GAP.join(self._cells(start, end, size))
+            texts, cells = zip(*self._cells(start, end, (left, right), size), strict=True)
+            text = CELL_GAP.join(texts)
         is_bold = self._is_bold(last) and self._is_bold(first) and self._is_bold(middle)
-        return Line(_plain(text), self._number, left, right, y, size, is_bold, is_aside)
+        return Line(_plain(text), self._number, left, right, y, size, is_bold, is_aside, cells)
 
     def _index(self, offset: int) -> int:
         """PDFium counts characters that its text leaves out, and UTF-16 units."""
@@ -87,13 +89,15 @@ class PageText:
             return False
         return bool(self._owner.get_rect(1)[0] - self._owner.get_rect(0)[2] > size)
 
-    def _cells(self, start: int, end: int, size: float) -> Iterator[str]:
+    def _cells(self, start: int, end: int, span: Span, size: float) -> Iterator[tuple[str, Span]]:
+        left, right = span
         for space in _SPACES.finditer(self._text, start, end):
             before, after = self._index(space.start() - 1), self._index(space.end())
-            if self._extent(after)[0] - self._extent(before)[1] > size * 0.8:
-                yield self._text[start : space.start()]
-                start = space.end()
-        yield self._text[start:end]
+            gap_start, gap_end = self._extent(before)[1], self._extent(after)[0]
+            if gap_end - gap_start > size * 0.8:
+                yield self._text[start : space.start()], (left, gap_start)
+                start, left = space.end(), gap_end
+        yield self._text[start:end], (left, right)
 
 
 def _plain(text: str) -> str:

@@ -12,7 +12,7 @@ from citewiki.ingest.inputs import LocalFile, read_bytes
 from citewiki.ingest.results import Skipped
 from citewiki.records.documents import Metadata
 from citewiki.store.vault import Vault
-from citewiki.text.names import name_key
+from citewiki.text.sentences import visible
 
 _CSL_KEY = regex.compile(rb'"(issued|DOI|container-title|family)"')
 _TELLING_TITLE = 30
@@ -100,4 +100,4 @@ def _named_after(reference: convert.Reference, by_name: dict[str, list[Path]]) -
 
 
 def _letters(name: str) -> str:
-    return regex.sub(r"[\W_]", "", name_key(name))
+    return regex.sub(r"[\W_]", "", visible(name).casefold())

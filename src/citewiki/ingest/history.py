@@ -9,16 +9,17 @@ from citewiki import convert
 
 MOST_COMMITS = 5_000
 _PATIENCE = 120
-_FORMAT = "%x00%ad%x00commit %H%nAuthor: %an%nDate:   %aI%n%n%w(0,4,4)%B"
+_FORMAT = "%x00%ad%x00commit %H%nAuthor: %an%nDate:   %aI%x00%B"
 
 
 def commit_logs(repository: Path) -> tuple[dict[str, bytes], bool]:
     """The log of each year as `git log` prints it, and whether older commits were left out."""
     fields = _commits(repository).split(b"\0")[1:]
-    commits = list(zip(fields[::2], fields[1::2], strict=False))
+    commits = list(zip(fields[::3], fields[1::3], fields[2::3], strict=False))
     years = defaultdict(list)
-    for year, text in commits[:MOST_COMMITS]:
-        years[year.decode(errors="replace")].append(text.rstrip() + b"\n\n")
+    for year, head, message in commits[:MOST_COMMITS]:
+        indented = b"".join(b"    %b\n" % line for line in message.strip().splitlines())
+        years[year.decode(errors="replace")].append(b"%b\n\n%b\n" % (head, indented))
     return {year: b"".join(texts) for year, texts in years.items()}, len(commits) > MOST_COMMITS
 
 

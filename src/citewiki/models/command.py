@@ -1,5 +1,6 @@
 """`command:`: a program of the user's gets each task on standard input, and prints the reply."""
 
+import base64
 import json
 import os
 import shlex
@@ -47,9 +48,10 @@ class CommandModel:
 
     async def _ask(self, task: Task[ReplyShape], correction: Correction | None) -> Completion:
         problems = {"problems": correction.problems} if correction else {}
-        prompt = json.dumps(describe_task(task) | problems, ensure_ascii=False, separators=(",", ":"))
+        image = {"image_base64": base64.b64encode(task.image).decode()} if task.image else {}
+        prompt = json.dumps(describe_task(task) | problems | image, ensure_ascii=False, separators=(",", ":"))
         done = await self._run(prompt + "\n")
-        usage = Usage(1, len(prompt) // CHARACTERS_PER_TOKEN)
+        usage = Usage(1, (len(prompt) - sum(map(len, image.values()))) // CHARACTERS_PER_TOKEN)
         if done.returncode:
             said = quote_safely((done.stderr or done.stdout).decode(errors="replace"), self._secrets())
             cause = f"the program exited with status {done.returncode}" + (f" ({said})" if said else "")

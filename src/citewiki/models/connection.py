@@ -2,7 +2,15 @@
 
 import anyio
 from pydantic_ai.direct import model_request
-from pydantic_ai.messages import ModelMessage, ModelRequest, ModelResponse, TextPart, UserPromptPart
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelResponse,
+    TextPart,
+    UserContent,
+    UserPromptPart,
+)
 from pydantic_ai.models import Model as Client
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
@@ -82,15 +90,18 @@ def _read_in_part(task: Task[ReplyShape], tokens: int) -> bool:
 
 
 def _messages(task: Task[ReplyShape], correction: Correction | None) -> list[ModelMessage]:
-    def user(text: str) -> ModelRequest:
-        return ModelRequest([UserPromptPart(text)], instructions=task.instructions)
+    def user(text: str, image: bytes = b"") -> ModelRequest:
+        content: str | list[UserContent] = (
+            [BinaryContent(image, media_type=task.input["media_type"]), text] if image else text
+        )
+        return ModelRequest([UserPromptPart(content)], instructions=task.instructions)
 
     # Providers reject an empty turn, so after an empty reply the task is simply put again.
     if correction is None or not correction.reply.strip():
-        return [user(task.input_text)]
+        return [user(task.input_text, task.image)]
     problems = "".join(f"- {problem}\n" for problem in correction.problems)
     return [
-        user(task.input_text),
+        user(task.input_text, task.image),
         ModelResponse([TextPart(correction.reply)]),
         user(f"That reply has problems:\n{problems}Give the whole reply again, mended, as one JSON object."),
     ]

@@ -1,10 +1,13 @@
 """A source's file in `text/`: its words, with an id on each block for citations to open."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from citewiki.pages.links import full_title, page_link, source_link
+from citewiki.pages.image_files import embed
+from citewiki.pages.links import full_title, original_page, page_link, source_link
 from citewiki.records.documents import CELL_SEPARATOR, Block
 from citewiki.records.sources import Source
+from citewiki.schema.wording import words_in
 from citewiki.text.escaping import escape, fenced
 from citewiki.text.sentences import join_sentences
 
@@ -15,13 +18,32 @@ def render_text(source: Source, blocks: Sequence[Block]) -> str:
         f"---\ntype: text\ncitewiki: {source.id}\n---\n\n# {escape(full_title(source))}",
         f"\n\n{source_link(source)} · {original}",
     ]
-    depth = 0
+    depth, shown = 0, ""
     for block in blocks:
+        mark = _mark(source, block)
+        if mark != shown:
+            chunks.append(f"\n\n*{mark}*" if mark else "\n\n---")
+            depth, shown = 0, mark
+        if block.kind == "image" and block.image:
+            chunks.append(f"\n\n{embed(source, block.image)}")
         in_list = block.kind in ("item", "field")
         joint = "\n" if in_list and depth else "\n\n"
         depth = min(max(block.level, 1), depth + 1) if in_list else 0
         chunks.append(joint + _markdown(block, depth))
     return "".join(chunks) + "\n"
+
+
+def _mark(source: Source, block: Block) -> str:
+    """Where the block stands and whose words it holds. It is shown where either changes."""
+    place = block.place
+    if not place.file:
+        place = replace(place, line=0)
+    elif place.file == source.metadata.title or source.origin.endswith(f"/{place.file}"):
+        place = replace(place, file="", line=place.line if source.metadata.kind == "code" else 0)
+    voice = "description" if block.kind == "description" else block.voice
+    words = "" if voice == "author" else words_in(source.metadata.language or "en")[voice]
+    where = original_page(source, place, str(place)) or escape(str(place))
+    return " · ".join(filter(None, (where, escape(words))))
 
 
 def _markdown(block: Block, depth: int) -> str:

@@ -44,6 +44,7 @@ def sentence_quotes(source: str, blocks: Iterable[Block]) -> Iterator[Quote]:
                 shorten(_before(block, index, lead_ins.get(max(depth - 1, 0), "")), _LONGEST_CONTEXT),
                 block.place_of(index),
                 block.voice,
+                image=block.image,
             )
         if block.kind in ("paragraph", "item"):
             lead_ins[depth] = block.sentences[-1]

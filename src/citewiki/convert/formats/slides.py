@@ -19,15 +19,17 @@ _END_SHAPE = (
     '<sp xmlns="http://schemas.openxmlformats.org/presentationml/2006/main"><txBody>'
     f'<p xmlns="http://schemas.openxmlformats.org/drawingml/2006/main"><r><t>{_END}</t></r></p></txBody></sp>'
 ).encode()
+_END_FRAME = f"<draw:frame><draw:text-box><text:p>{_END}</text:p></draw:text-box></draw:frame>".encode()
+_PAGE_END = regex.compile(rb"(?s)(<presentation:notes\b.*?)?</draw:page>")
+_NUMBER_FIELD = "<number>"
 
 
 def read(file: File) -> list[Document]:
     from citewiki.convert.office import Office
 
     properties = package_properties(file)
-    is_open_xml = file.extension in (".pptx", ".pptm", ".ppsx")
-    office = Office(file, _with_ends_marked(file.data) if is_open_xml else file.data)
-    blocks = list(office.blocks(office.document.blocks))
+    office = Office(file, _with_ends_marked(file.data) if file.data.startswith(b"PK") else file.data)
+    blocks = [own for own in office.blocks(office.document.blocks) if text_of(own) != _NUMBER_FIELD]
     blocks = list(_on_slides(blocks)) if any(text_of(block) == _END for block in blocks) else blocks
     return [compose(file.stem, blocks, kind="slides", images=office.images, **properties)]
 
@@ -40,6 +42,8 @@ def _with_ends_marked(data: bytes) -> bytes:
             content = read_entry(original, name)
             if regex.fullmatch(r"ppt/slides/[^/]+\.xml", name):
                 content = regex.sub(rb"(?=</(\w+:)?spTree>)", _END_SHAPE, content, count=1)
+            elif name == "content.xml":
+                content = _PAGE_END.sub(lambda end: _END_FRAME + end[0], content)
             copy.writestr(name, content)
     return marked.getvalue()
 

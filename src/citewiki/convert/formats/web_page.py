@@ -25,6 +25,7 @@ _FURNITURE_CLASS = regex.compile(
     r"(?i)(^|\s)((site-|main-|top-)?(nav(bar|igation|box)?|menu|footer|sidebar)|breadcrumbs?|toc|contents.topic|topic.contents|contents.local|(mw-)?editsection"
     r"|(cookies?|consent)-?(banner|bar|notice|consent|popup)|cookies|advert(isement)?|share|skip-link)(\s|$)"
 )
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+")
 _SHORT_PAGE = 1500
 """Characters. An extractor cannot tell the article of a shorter page from the rest, so all of it stays."""
 _SHINGLE = 4
@@ -83,7 +84,7 @@ def _article(blocks: list[Block], extracted: str) -> list[Block]:
 
 
 def _words(text: str) -> list[str]:
-    return regex.findall(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+", text)
+    return _WORD.findall(text)
 
 
 def _is_in(words: list[str], known: set[tuple[str, ...]], lines: set[tuple[str, ...]]) -> bool:

@@ -1,0 +1,100 @@
+import io
+import threading
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from random import Random
+
+import pytest
+from reportlab.pdfgen.canvas import Canvas
+
+
+class Site(ThreadingHTTPServer):
+    """A web server on the loopback address."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.root = f"http://127.0.0.1:{self.server_port}"
+        self.routes, self.asked, self.closing = {}, [], threading.Event()
+
+    def serve(self, path, body=b"", kind="text/html", status=200, **headers):
+        """`body` is text, bytes, or a function that yields chunks."""
+        self.routes[path] = (status, {"Content-Type": kind, **headers}, body)
+        return self.root + path
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        status, headers, body = self.server.routes.get(self.path, (404, {}, b""))
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        with suppress(ConnectionError):
+            for chunk in body() if callable(body) else [body]:
+                self.wfile.write(chunk if isinstance(chunk, bytes) else chunk.encode())
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(monkeypatch, own_home):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Site() as server:
+        monkeypatch.setenv("CITEWIKI_ARXIV_MIRROR", server.root)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.closing.set()
+        server.shutdown()
+
+
+@pytest.fixture
+def pdf():
+    """A line of text on each page."""
+
+    def make(*pages, **options):
+        canvas = Canvas(io.BytesIO(), invariant=True, **options)
+        for text in pages:
+            canvas.drawString(72, 500, text)
+            canvas.showPage()
+        return canvas.getpdfdata()
+
+    return make
+
+
+@pytest.fixture
+def photo():
+    """A PNG of noise, which differs by its seed."""
+    from PIL import Image
+
+    def make(seed=0):
+        saved = io.BytesIO()
+        Image.frombytes("RGB", (40, 40), Random(seed).randbytes(4800)).save(saved, "PNG")
+        return saved.getvalue()
+
+    return make
+
+
+@pytest.fixture
+def without_ocr(tmp_path, monkeypatch):
+    """The converting process finds no OCR package."""
+    from citewiki.convert.isolation import stop_worker
+
+    (tmp_path / "hidden").mkdir()
+    (tmp_path / "hidden" / "onnxruntime.py").write_text("raise ImportError")
+    monkeypatch.syspath_prepend(tmp_path / "hidden")
+    stop_worker()
+    yield
+    stop_worker()
+
+
+@pytest.fixture
+def conversions(monkeypatch):
+    """The names of the files that are converted."""
+    from citewiki import convert
+
+    names, real = [], convert.convert
+    monkeypatch.setattr(convert, "convert", lambda name, *rest: names.append(name) or real(name, *rest))
+    return names

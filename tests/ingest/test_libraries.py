@@ -1,0 +1,113 @@
+"""Obsidian vaults, export archives and reference libraries. All people and works here are fiction."""
+
+import io
+import json
+import zipfile
+
+import pytest
+
+ID = "0123456789abcdef" * 2
+TITLE = "Weirs of the Elbe and What They Hold Back"
+
+
+def links_of(vault, title):
+    return next(own["links"] for own in vault("pages", "--type", "source")["pages"] if own["title"] == title)
+
+
+def entry(file):
+    return f"@article{{voss26, title={{{TITLE}}}, author={{Voss, Ida}}, year=2026, file={{{file}}}}}"
+
+
+def test_an_obsidian_vault(vault, photo):
+    vault.source(".obsidian/app.json", "{}")
+    vault.source(".trash/Old.md", "A discarded thought.")
+    vault.source("Untitled.md", "")
+    vault.source("Board.canvas", "{}")
+    vault.source("assets/Pasted 1.png", photo())
+    vault.source("places/Upper weir.md", "It stands by the mill.")
+    vault.source("Monday.md", "I walked to [[Upper weir#Gates|the weir]]. ![[Pasted 1.png|300]]")
+
+    for state in ("added", "unchanged"):
+        result = vault("ingest", vault.inbox)
+        assert [(own["title"], own["state"]) for own in result["sources"]] == [
+            ("Monday", state),
+            ("Upper weir", state),
+        ]
+        assert len(result["skipped"]) == 5
+    assert "wiki/sources/Upper weir.md" in links_of(vault, "Monday")
+    (kept,) = vault.files("raw/_versions/images")
+    assert f"![[{kept}]]" in vault.read("wiki/sources/Monday.md")
+    assert not [own for own in vault("lint")["findings"] if own["severity"] == "error"]
+
+
+def test_no_image_is_taken_from_outside(vault, photo):
+    outside = vault.source("private.png", photo())
+    note = vault.source("notes/a.md", f"Look.\n\n![](../private.png)\n\n![]({outside})\n\n![[link.png]]")
+    note.with_name("link.png").symlink_to(outside)
+
+    (source,) = vault("ingest", note.parent)["sources"]
+
+    assert photo() not in vault.files("raw").values()
+    assert all(name in source["warnings"][0] for name in ("../private.png", "link.png"))
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {f"Weirs {ID}.md": f"# Weirs\n\nSee [these](Gates%20{ID}.md).", f"Gates {ID}.md": "# Gates\n\nJam."},
+        {
+            "RIVER/1.html": "<title>Weirs</title><p>See <a href='2.html#top'>these</a>.</p>",
+            "RIVER/2.html": "<title>Gates</title><p>They jam.</p>",
+        },
+    ],
+    ids=["by name and id", "by id"],
+)
+def test_an_exports_links_join_its_pages(vault, pages):
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        for name, content in pages.items():
+            archive.writestr(name, content)
+    vault.add("export.zip", saved.getvalue())
+    assert "wiki/sources/Gates.md" in links_of(vault, "Weirs")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "paper"),
+    [
+        ("a.bib", entry("Full Text:files/7/x.pdf:application/pdf"), "files/7/x.pdf"),
+        ("a.bib", entry(r"C\:\\Users\\ida\\x.pdf"), "pdfs/x.pdf"),
+        ("a.bib", entry(""), "voss26.pdf"),
+        (
+            "a.json",
+            json.dumps([{"type": "book", "title": TITLE, "author": [{"given": "Ida", "family": "Voss"}]}]),
+            f"Voss - 2026 - {TITLE[:35]}.pdf",
+        ),
+    ],
+    ids=["its path", "another machine's path", "its key", "its title"],
+)
+def test_an_entry_goes_with_its_pdf(vault, pdf, name, content, paper):
+    file = vault.source(paper, pdf("Forty weirs leak."))
+    (source,) = vault.add(name, content)["sources"]
+
+    assert (source["origin"], source["title"]) == (file.as_posix(), TITLE)
+    assert "Ida Voss" in vault.read(f"wiki/sources/{file.stem}.md")
+    assert [own["state"] for own in vault("ingest", vault.inbox)["sources"]] == ["unchanged"]
+
+
+def test_a_corrected_entry_corrects_its_pdf(vault, pdf):
+    vault.source("x.pdf", pdf("Forty weirs leak."))
+    vault.add("a.bib", entry("x.pdf"))
+    (source,) = vault.add("a.bib", entry("x.pdf").replace("Elbe", "Oder"))["sources"]
+    assert source["state"] == "updated" and "Oder" in source["title"]
+    assert len(vault.files("raw/_versions")) == 1
+
+
+def test_an_attachment_outside_is_followed_only_when_it_is_named(vault, pdf):
+    outside = vault.source("storage/x.pdf", pdf("Forty weirs leak."))
+    library = vault.source("library/a.bib", entry(f"../storage/x.pdf;{outside}"))
+
+    result = vault("ingest", library)
+    assert [own["origin"] for own in result["sources"]] == [f"{library.as_posix()}#voss26"]
+    assert [("x.pdf" in own["reason"]) for own in result["skipped"]] == [True, True]
+    found = {own["origin"]: own["title"] for own in vault("ingest", library, outside.parent)["sources"]}
+    assert found[outside.as_posix()] == TITLE
