@@ -48,6 +48,12 @@ def test_a_pdf_table_keeps_its_rows(text, pdf):
     assert "| Upper Mill | 4.5 | 1871 |\n| Lock End | 3 | 1902 |" in text("a.pdf", pdf(page))
 
 
+def test_an_empty_cell_shifts_no_other(text, pdf):
+    rows = [("Weir", "Gates", "Locks", "Built"), ("Upper", "", "2", "1871"), ("Lower", "3", "0", "")]
+    page = [(72 + 120 * c, 700 - 14 * r, cell) for r, row in enumerate(rows) for c, cell in enumerate(row)]
+    assert "| Upper |  | 2 | 1871 |\n| Lower | 3 | 0 |  |" in text("a.pdf", pdf(page))
+
+
 def test_running_heads_go_and_sentences_cross_pages(text, pdf, where):
     bodies = [
         "The spring flood of that year carried away the",

@@ -1,9 +1,13 @@
 """Images are kept, shown, and described by a model that can see."""
 
 import base64
+import io
 import json
 
 import pytest
+from PIL import Image
+from reportlab.lib.utils import ImageReader
+from reportlab.pdfgen.canvas import Canvas
 
 from support import provider_server, scripted
 
@@ -77,6 +81,20 @@ def test_many_images_are_described_a_dozen_at_a_time(vault, photo):
         tasks = scripted.ingest(vault, vault.source("note.md", note), *arguments, describe=SEEN)
         assert [task["kind"] for task in tasks].count("describe") == count
     assert "Images not described yet: 1." in vault.read("wiki/log.md")
+
+
+def test_images_within_a_file_are_kept(vault, photo):
+    canvas = Canvas(io.BytesIO())
+    canvas.drawString(72, 700, "It rained.")
+    figure = Image.open(io.BytesIO(photo())).resize((80, 80))
+    canvas.drawImage(ImageReader(figure), 72, 400)
+    vault.add("a.pdf", canvas.getpdfdata())
+    ((path, data),) = vault.files("raw/_versions/images").items()
+    assert Image.open(io.BytesIO(data)).convert("RGB").tobytes() == figure.tobytes()
+    assert f"![[{path}]]" in vault.read("wiki/sources/a.md")
+
+    vault.add("b.html", f"<p>Rain.<img src='data:image/png;base64,{base64.b64encode(photo()).decode()}'>")
+    assert photo() in vault.files("raw/_versions/images").values()
 
 
 def test_an_agent_finds_the_image_in_the_vault(vault, photo):

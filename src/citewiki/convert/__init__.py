@@ -1,7 +1,7 @@
 """One file's bytes become documents: plain text in reading order, with places and metadata."""
 
 from citewiki.convert.files import LARGEST_FILE, NothingToReadError, Options, UnreadableError
-from citewiki.convert.images import kept_image
+from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.isolation import convert, read_images
 from citewiki.convert.references import Reference, read_references
 from citewiki.convert.registry import is_code, is_known, is_picture
@@ -19,4 +19,5 @@ __all__ = [
     "kept_image",
     "read_images",
     "read_references",
+    "with_linked_images",
 ]

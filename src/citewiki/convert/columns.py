@@ -14,12 +14,12 @@ def aligned_rows(lines: Sequence[Line]) -> list[list[str]]:
         len(row) != len(line.spans) for row, line in zip(rows, lines, strict=True)
     ):
         return rows
-    columns = _covered(span for line in lines for span in line.spans)
-    if not widest <= len(columns) <= 2 * widest:
-        # A cell that spans several columns joins them, so only the full rows tell.
-        full = (line.spans for line in lines if len(line.spans) == widest)
-        columns = [(min(own)[0], max(end for _, end in own)) for own in zip(*full, strict=True)]
-    return [_placed(row, line.spans, columns) for row, line in zip(rows, lines, strict=True)]
+    spans = [span for line in lines for span in line.spans]
+    first_full = list(next(line.spans for line in lines if len(line.spans) == widest))
+    # Where no row is full, only the stretches that any row covers give each cell a column of its own.
+    layouts = ([_placed(line, columns) for line in lines] for columns in (first_full, _covered(spans)))
+    best = max(layouts, key=lambda layout: sum(map(bool, layout)))
+    return [placed or row for placed, row in zip(best, rows, strict=True)]
 
 
 def _covered(spans: Iterable[Span]) -> list[Span]:
@@ -33,14 +33,13 @@ def _covered(spans: Iterable[Span]) -> list[Span]:
     return found
 
 
-def _placed(cells: list[str], spans: Sequence[Span], columns: list[Span]) -> list[str]:
-    if len(cells) == len(columns):
-        return cells
-    places = [_nearest(span, columns) for span in spans]
+def _placed(line: Line, columns: list[Span]) -> list[str]:
+    """The row, or nothing if two of its cells would share a column."""
+    places = [_nearest(span, columns) for span in line.spans]
     if any(left >= right for left, right in pairwise(places)):
-        return cells
+        return []
     row = [""] * len(columns)
-    for place, cell in zip(places, cells, strict=True):
+    for place, cell in zip(places, line.text.split(CELL_GAP), strict=True):
         row[place] = cell
     return row
 

@@ -97,7 +97,7 @@ def _is_pictures_alone(token: Token) -> bool:
 def _pictures(token: Token, place: Place, *, remote: bool) -> Iterator[Block]:
     """A remote image amid words is a badge or an emoji."""
     for child in token.children or ():
-        if child.type == "image" and (remote or "//" not in str(child.attrs["src"])):
+        if child.type == "image" and (remote or not str(child.attrs["src"]).startswith(("http", "//"))):
             picture = image_block(_inline(child)[0], target=_target(str(child.attrs["src"])))
             yield replace(picture, place=place)
 

@@ -9,6 +9,7 @@ import regex
 from citewiki.convert.blocks import finished, text_of
 from citewiki.convert.dates import AmbiguousDateError, read_date, year_of
 from citewiki.convert.headers import KEYS, Field, is_header, read_fields
+from citewiki.convert.images import with_inline_images
 from citewiki.convert.language import guess_language
 from citewiki.convert.series import label_of, names_in
 from citewiki.records.documents import Block, Document, Image, Metadata
@@ -31,7 +32,8 @@ def compose(
     **properties: str | Sequence[str] | None,
 ) -> Document:
     """The header is part of the text. `properties`, named as a header's keys, are not, and yield to it."""
-    body = [draft for draft in drafts if text_of(draft).strip()]
+    images = list(images)
+    body = [draft for draft in with_inline_images(drafts, images) if text_of(draft).strip()]
     fields = [*header, *(_property(key, value) for key, value in properties.items() if value)]
     title, heading, body = _take_title(body, _value(fields, "title"))
     under_title, body = _take_header(body) if heading or not header else ([], body)

@@ -34,6 +34,7 @@ _BLOCK_TAGS = regex.compile(
 )
 _HIDING_STYLE = regex.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _BLANK_LINE = regex.compile(r"\n\s*\n")
+_SAVED = regex.compile(r"[^/:][^:]*$|data:.{1000}")
 _WIDEST_SPAN = 50
 _ICON = 48
 """Pixels."""
@@ -148,7 +149,7 @@ class _Reader:
 def _picture(element: HtmlElement) -> list[Block]:
     """An image with no words counts only if it is a file that was saved with the page, and no icon."""
     alternative, source = element.get("alt", "").strip(), element.get("src", "")
-    is_saved = regex.match(r"[^/:][^:]*$", source) and _number(element, "width", _ICON + 1) > _ICON
+    is_saved = _SAVED.match(source) and _number(element, "width", _ICON + 1) > _ICON
     return [image_block(alternative, target=unquote(source))] if alternative or is_saved else []
 
 

@@ -1,7 +1,9 @@
 """Images that a document carries, and the text that OCR finds in them."""
 
+import base64
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import regex
@@ -31,9 +33,35 @@ def kept_image(data: bytes) -> Image | None:
 
 
 def image_block(alternative: str, image: Image | None = None, target: str = "") -> Block:
-    links = [] if target.startswith("data:") else [target]
-    draft = block("image", shorten(alternative.strip(), 1000) or UNNAMED_IMAGE, links=links)
+    draft = block("image", shorten(alternative.strip(), 1000) or UNNAMED_IMAGE, links=[target])
     return replace(draft, image=image.name if image else "")
+
+
+def with_inline_images(drafts: Iterable[Block], images: list[Image]) -> Iterator[Block]:
+    """The bytes of an image whose address is `data:` are added to `images`."""
+    for draft in drafts:
+        if draft.kind == "image" and draft.links and draft.links[0].startswith("data:"):
+            image = None
+            with suppress(ValueError):
+                image = kept_image(base64.b64decode(draft.links[0].partition(";base64,")[2]))
+            images += [image] if image else []
+            draft = replace(draft, links=(), image=image.name if image else "")
+        yield draft
+
+
+def with_linked_images(document: Document, find: Callable[[str], Image | None]) -> Document:
+    """`find` is asked once for each path or address that the document shows an image from."""
+
+    def target(shown: Block) -> str:
+        return shown.links[0] if shown.kind == "image" and shown.links and not shown.image else ""
+
+    found = {link: find(link) for link in dict.fromkeys(map(target, document.blocks)) if link}
+    blocks = tuple(
+        replace(own, image=image.name) if (image := found.get(target(own))) else own
+        for own in document.blocks
+    )
+    images = {image.name: image for image in (*document.images, *found.values()) if image}
+    return replace(document, blocks=blocks, images=tuple(images.values()))
 
 
 def with_images_read(document: Document, options: Options, ocr: Callable[[Image], list[Block]]) -> Document:

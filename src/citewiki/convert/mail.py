@@ -67,7 +67,8 @@ class _Thread:
         text = File(self.file.name, _bytes(part), charset=None if charset == "us-ascii" else charset).text
         if part.get_content_subtype() == "html":
             return html_blocks(parse_html(text))
-        return prose_blocks(regex.sub(r"(?m)^(> ?)+$", "", text).split("\n"), headings=False)
+        text = regex.sub(r"(?m)^(> ?)+", "> ", regex.sub(r"(?m)^[> ]+$", "", text))
+        return prose_blocks(text.split("\n"), headings=False)
 
     def _without_repeats(self, blocks: list[Block], sender: str) -> Iterator[Block]:
         """A quotation is someone else's words: dropped if the thread has them already, else marked."""

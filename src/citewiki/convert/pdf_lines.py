@@ -95,8 +95,21 @@ class PageText:
             before, after = self._index(space.start() - 1), self._index(space.end())
             gap_start, gap_end = self._extent(before)[1], self._extent(after)[0]
             if gap_end - gap_start > size * 0.8:
-                yield self._text[start : space.start()], (left, gap_start)
+                yield from self._unglued(start, space.start(), (left, gap_start), size)
                 start, left = space.end(), gap_end
+        yield from self._unglued(start, end, (left, right), size)
+
+    def _unglued(self, start: int, end: int, span: Span, size: float) -> Iterator[tuple[str, Span]]:
+        """PDFium may put no space between cells of one character, which makes 30 of a 3 and a 0."""
+        left, right = span
+        for offset in range(start + 1, end) if right - left > size * (end - start) else ():
+            gap_start, gap_end = (
+                self._extent(self._index(offset - 1))[1],
+                self._extent(self._index(offset))[0],
+            )
+            if gap_end - gap_start > size * 0.8 and self._text[offset - 1 : offset + 1].isdecimal():
+                yield self._text[start:offset], (left, gap_start)
+                start, left = offset, gap_end
         yield self._text[start:end], (left, right)
 
 

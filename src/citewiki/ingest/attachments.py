@@ -7,32 +7,20 @@ import regex
 
 from citewiki import convert
 from citewiki.ingest.inputs import LocalFile, read_bytes
-from citewiki.records.documents import Block, Document, Image
+from citewiki.records.documents import Document, Image
 
 _REMOTE = regex.compile(r"(?i)//|[a-z][a-z+.-]+:")
 _MOST_NAMED = 10
 
 
 def with_attachments(document: Document, file: LocalFile, options: convert.Options) -> Document:
-    targets = {block.links[0] for block in document.blocks if _is_unkept(block)}
-    if not targets:
-        return document
-    found = {target: _image(file, target) for target in sorted(targets)}
-    blocks = tuple(
-        replace(block, image=image.name) if _is_unkept(block) and (image := found[block.links[0]]) else block
-        for block in document.blocks
+    kept = convert.with_linked_images(
+        document, lambda link: None if _REMOTE.match(link) else _image(file, link)
     )
-    images = {image.name: image for image in (*document.images, *found.values()) if image}
-    missing = [target for target, image in found.items() if not image and convert.is_picture(target)]
-    warnings = (*document.warnings, *([_not_kept(missing)] if missing else []))
-    kept = replace(document, blocks=blocks, images=tuple(images.values()), warnings=warnings)
-    return convert.read_images(kept, options) if len(images) > len(document.images) else kept
-
-
-def _is_unkept(block: Block) -> bool:
-    return (
-        block.kind == "image" and not block.image and bool(block.links) and not _REMOTE.match(block.links[0])
-    )
+    unkept = (link for own in kept.blocks if own.kind == "image" and not own.image for link in own.links)
+    if missing := sorted({link for link in unkept if convert.is_picture(link) and not _REMOTE.match(link)}):
+        kept = replace(kept, warnings=(*kept.warnings, _not_kept(missing)))
+    return convert.read_images(kept, options) if len(kept.images) > len(document.images) else kept
 
 
 def _image(file: LocalFile, target: str) -> Image | None:

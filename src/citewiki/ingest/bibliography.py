@@ -15,7 +15,7 @@ from citewiki.store.vault import Vault
 from citewiki.text.sentences import visible
 
 _CSL_KEY = regex.compile(rb'"(issued|DOI|container-title|family)"')
-_TELLING_TITLE = 30
+_TELLING_TITLE = 24
 """Characters. Zotero cuts a title short when it names a file "Author - Year - Title"."""
 _STATED = ("title", "authors", "date", "url", "kind")
 

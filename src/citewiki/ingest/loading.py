@@ -21,7 +21,7 @@ from citewiki.ingest.listing import OWN, failure
 from citewiki.ingest.receipts import known_parts, unchanged_sources
 from citewiki.ingest.results import Notice, Report, Skipped, SourceOutcome
 from citewiki.pages.image_files import image_folder
-from citewiki.records.documents import Document, Metadata
+from citewiki.records.documents import UNNAMED_IMAGE, Document, Metadata
 from citewiki.records.ids import sha256
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -155,10 +155,18 @@ class Loader:
             if document and original.stated:
                 document = replace(document, metadata=as_stated(document.metadata, original.stated))
             if document:
+                document = _without_blanks(document)
                 note, focus = steering.note, steering.focus
                 yield Arrival(origin, original.name, original.data, digest, document, note, focus, afresh)
         for gone in sorted(set(known_parts(self._view, original.origin)) - set(origins)):
             yield Notice(f"{gone} is no longer in its file. The source stays until you remove it.")
+
+
+def _without_blanks(document: Document) -> Document:
+    """An image that has neither words nor bytes shows nothing."""
+    blank = ("image", (UNNAMED_IMAGE,), "")
+    blocks = tuple(own for own in document.blocks if (own.kind, own.sentences, own.image) != blank)
+    return replace(document, blocks=blocks or document.blocks)
 
 
 def _in_file(document: Document, path: str) -> Document:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewiki.pages.image_files import embed
 from citewiki.pages.links import full_title, original_page, page_link, source_link
-from citewiki.records.documents import CELL_SEPARATOR, Block
+from citewiki.records.documents import CELL_SEPARATOR, UNNAMED_IMAGE, Block
 from citewiki.records.sources import Source
 from citewiki.schema.wording import words_in
 from citewiki.text.escaping import escape, fenced
@@ -24,26 +24,29 @@ def render_text(source: Source, blocks: Sequence[Block]) -> str:
         if mark != shown:
             chunks.append(f"\n\n*{mark}*" if mark else "\n\n---")
             depth, shown = 0, mark
-        if block.kind == "image" and block.image:
-            chunks.append(f"\n\n{embed(source, block.image)}")
         in_list = block.kind in ("item", "field")
         joint = "\n" if in_list and depth else "\n\n"
         depth = min(max(block.level, 1), depth + 1) if in_list else 0
-        chunks.append(joint + _markdown(block, depth))
+        chunks.append(joint + (_image(source, block) or _markdown(block, depth)))
     return "".join(chunks) + "\n"
 
 
 def _mark(source: Source, block: Block) -> str:
     """Where the block stands and whose words it holds. It is shown where either changes."""
-    place = block.place
-    if not place.file:
-        place = replace(place, line=0)
-    elif place.file == source.metadata.title or source.origin.endswith(f"/{place.file}"):
-        place = replace(place, file="", line=place.line if source.metadata.kind == "code" else 0)
+    place = block.place if source.metadata.kind == "code" else replace(block.place, line=0)
+    if source.origin.endswith(f"/{place.file}"):
+        place = replace(place, file="")
     voice = "description" if block.kind == "description" else block.voice
     words = "" if voice == "author" else words_in(source.metadata.language or "en")[voice]
     where = original_page(source, place, str(place)) or escape(str(place))
     return " · ".join(filter(None, (where, escape(words))))
+
+
+def _image(source: Source, block: Block) -> str:
+    if block.kind != "image" or not block.image:
+        return ""
+    label = "" if block.sentences == (UNNAMED_IMAGE,) else f"\n\n{escape(block.sentences[0])}"
+    return f"{embed(source, block.image)}{label} ^{block.id}"
 
 
 def _markdown(block: Block, depth: int) -> str:

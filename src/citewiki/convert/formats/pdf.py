@@ -20,28 +20,39 @@ from citewiki.records.documents import Block, Document
 if TYPE_CHECKING:
     from pypdfium2 import PdfDocument, PdfPage
 
+    from citewiki.convert.pdf_figures import Figures
+
 _GARBLED = regex.compile(r"[\0-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
+_IMAGE = regex.compile(rb"/Subtype\s*/Image")
+"""An image's dictionary is never compressed, so a file without these bytes need not be searched."""
 _FEWEST_LETTERS = 100
 """On a page that one picture fills. Fewer are a stamp on a scan."""
 _OCR_PIXELS = 2000
 
 
 def read(file: File) -> list[Document]:
+    from citewiki.convert.pdf_figures import MOST_FIGURES, Figures
+
+    figures = Figures()
     with _open(file) as pdf:
-        pages, heights, scans, broken = _read_pages(pdf)
+        pages, heights, scans, broken = _read_pages(pdf, figures if _IMAGE.search(file.data) else None)
         recognised, warnings = _read_scans(file, pdf, scans)
         properties = _properties(pdf)
     seen = {block.place.page for block in recognised}
     typeset = page_blocks(
         without_running_heads([[] if p and p[0].page in seen else p for p in pages], heights)
     )
-    blocks = sorted([*typeset, *recognised], key=lambda block: block.place.page)
+    blocks = sorted([*typeset, *recognised, *figures.blocks], key=lambda block: block.place.page)
     if broken:
         warnings.append(f"Blank or damaged: {_pages(broken)}.")
+    if figures.left_out:
+        warnings.append(
+            f"Images not kept, being damaged, huge or after the first {MOST_FIGURES}: {figures.left_out}."
+        )
     if not blocks and warnings:
         raise file.unreadable("no page has text that can be read", " ".join(warnings))
     properties["title"] = properties["title"] or _largest_heading(blocks)
-    return [compose(file.stem, blocks, warnings=warnings, **properties)]
+    return [compose(file.stem, blocks, warnings=warnings, images=figures.images, **properties)]
 
 
 def _open(file: File) -> PdfDocument:
@@ -59,7 +70,9 @@ def _open(file: File) -> PdfDocument:
         raise file.unreadable(cause, GIVE_PASSWORD) from error
 
 
-def _read_pages(pdf: PdfDocument) -> tuple[list[list[Line]], list[float], list[int], list[int]]:
+def _read_pages(
+    pdf: PdfDocument, figures: Figures | None
+) -> tuple[list[list[Line]], list[float], list[int], list[int]]:
     """Each page's lines and height, then the numbers of the scanned pages and of the empty ones."""
     from pypdfium2 import PdfiumError
 
@@ -79,6 +92,8 @@ def _read_pages(pdf: PdfDocument) -> tuple[list[list[Line]], list[float], list[i
             scans.append(number)
         elif not text:
             broken.append(number)
+        elif figures:
+            figures.take_from(page, number)
         pages.append([] if is_garbled else lines)
         heights.append(page.get_height() or 1)
         page.close()

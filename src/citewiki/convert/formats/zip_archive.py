@@ -10,9 +10,9 @@ import regex
 
 from citewiki.convert.archives import open_archive, read_entry
 from citewiki.convert.files import SAVE_AGAIN, File, Format, PastLimitError, UnreadableError
-from citewiki.convert.images import kept_image
+from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.registry import is_known, read_file
-from citewiki.records.documents import Block, Document, Image
+from citewiki.records.documents import Document, Image
 from citewiki.text.sentences import one_line
 
 _CLUTTER = regex.compile(r"(^|/)(\.[^./]|__MACOSX/|node_modules/)")
@@ -80,17 +80,11 @@ def _as_part(document: Document, name: str) -> Document:
 
 
 def _with_images(document: Document, archive: ZipFile, name: str) -> Document:
-    images: dict[str, Image] = {image.name: image for image in document.images}
+    def image_at(link: str) -> Image | None:
+        entry = _entry_at(link, name)
+        return kept_image(read_entry(archive, entry)) if entry in archive.NameToInfo else None
 
-    def with_bytes(block: Block) -> Block:
-        target = _entry_at(block.links[0], name)
-        if target in archive.NameToInfo and (image := kept_image(read_entry(archive, target))):
-            images[image.name] = image
-            return replace(block, image=image.name)
-        return block
-
-    blocks = tuple(with_bytes(b) if b.kind == "image" and b.links else b for b in document.blocks)
-    return replace(document, blocks=blocks, images=tuple(images.values()))
+    return with_linked_images(document, image_at)
 
 
 def _entry_at(link: str, seen_from: str) -> str:
