@@ -1,5 +1,7 @@
 """Large pages, themes, comparisons, steering and the overview. The model is scripted."""
 
+import json
+
 from support import scripted
 from support.island import OFFER, TRIAL, body, file_under, ingest, on_page, say, titles
 
@@ -41,10 +43,14 @@ def test_a_large_page_is_planned_and_only_sections_that_gain_claims_are_written_
 
 def test_what_a_cap_leaves_is_reported_and_written_by_refresh(vault):
     vault("ingest", vault.source("year.md", report("Year", ["wind"], 170)), "--model", "agent", status=3)
-    scripted.answer_all(vault, read=RESERVE, write={"statements": []})
+    while task := (landed := vault("tasks", "next"))["task"]:
+        reply = scripted.reply(task, read=RESERVE, write={"statements": []})
+        vault.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(reply))
+    assert landed["warnings"][0].startswith("10 claims")
     vault("refresh", "--model", "agent", status=3)
-    (task,) = scripted.answer_all(vault, read=RESERVE, write={"statements": []})
-    assert len(task["input"]["claims"]) == 10
+    tasks = scripted.answer_all(vault, read=RESERVE, write={"statements": []})
+    assert tasks[0]["kind"] == "plan"
+    assert sum("new" in claim for claim in tasks[0]["input"]["claims"]) == 10
     vault("refresh", "--model", "agent")
 
 

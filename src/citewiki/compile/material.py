@@ -1,6 +1,6 @@
 """Quotes as a task sees them: each with its context, and each source described once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from citewiki import search
 from citewiki.records.replies import More
@@ -9,6 +9,7 @@ from citewiki.records.tasks import Json
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 
+_MARKS = {"model": "a model's words", "code": "code"}
 _LONGEST_NAME = 32
 _LONGEST_BEFORE = 110
 _MOST_AUTHORS = 3
@@ -31,24 +32,23 @@ class Material:
             *(other.id for source in self._names for other in self._view.successors(source)),
         }
 
-    def as_input(self, *, new: Iterable[str] = (), cut_to: int = 0) -> Json:
-        """`cut_to` shortens the quotes, for a task that only sorts them."""
-        marked, claims, previous = set(new), [], ""
+    def as_input(self, *, new: Iterable[str] = (), cut_to: int = 0, alone: Container[str] = ()) -> Json:
+        """`cut_to` shortens the quotes, for a task that only sorts them. Those `alone` need no `before`."""
+        marked, claims, last_text, last_place = set(new), [], "", ""
         for quote in self.quotes.values():
-            before = "" if cut_to or previous.endswith(quote.before) else quote.before
+            place = " > ".join([self._names[quote.source], *quote.headings[-2:]])
+            needs_before = not (cut_to or quote.id in alone or last_text.endswith(quote.before))
             claim = {
                 "id": quote.id,
+                "in": "" if place == last_place else place,
+                "before": _tail(quote) if needs_before else "",
                 "quote": shorten(quote.text, cut_to) if cut_to else quote.text,
-                "in": " > ".join([self._names[quote.source], *quote.headings[-2:]]),
-                "before": _tail(before, quote),
                 "speaker": quote.place.speaker,
-                "mark": quote.mark
-                or {"model": "a model's words"}.get(quote.voice)
-                or (quote.kind == "code" and "code"),
+                "mark": quote.mark or _MARKS.get(quote.voice) or _MARKS.get(quote.kind),
                 "new": quote.id in marked,
             }
             claims.append(given(claim))
-            previous = quote.text
+            last_text, last_place = quote.text, place
         return {"sources": {name: self._about(own) for own, name in self._names.items()}, "claims": claims}
 
     def _free_name(self, source: Source) -> str:
@@ -114,8 +114,9 @@ def fetch_more(view: View, more: More, quotes: Sequence[Quote]) -> list[Quote]:
     return [quote for quote in found if quote.kind != "heading"]
 
 
-def _tail(before: str, quote: Quote) -> str:
+def _tail(quote: Quote) -> str:
     """A table's header counts whole. Of a sentence, the end is what the quote leans on."""
+    before = quote.before
     if quote.kind == "table" or len(before) <= _LONGEST_BEFORE:
         return before
     return "…" + before[-_LONGEST_BEFORE:].partition(" ")[2]

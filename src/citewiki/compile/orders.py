@@ -19,7 +19,7 @@ _MOST_NEW = 160
 """Claims for one page in one run. The rest waits for `refresh`."""
 _MOST_FOR_SOURCE, _MOST_FOR_SIDE, _MOST_OLD = 32, 24, 60
 _MENTIONS, _MENTIONS_FOR_THIN_PAGE = 3, 8
-_STUB = 6
+_STUB = 8
 _PROMPTS = {
     SOURCE: ("source",),
     COMPARISON: ("layout", "lead", "insight", "page", "comparison"),
@@ -63,10 +63,8 @@ class Order:
     def whole_page(self) -> Commission:
         quotes = [*self.new, *self.old]
         is_plain = not any(self.about[key] for key in ("instruction", "sections", "fields", "tags"))
-        if len({quote.source for quote in quotes}) > 1 and len(quotes) > _STUB // 2:
-            prompts: tuple[str, ...] = ("layout", "lead", "insight", "page")
-        else:
-            prompts = ("stub",) if is_plain and len(quotes) <= _STUB else ("layout", "lead", "page")
+        insight = ("insight",) if len({quote.source for quote in quotes}) > 1 else ()
+        prompts = ("stub",) if is_plain and len(quotes) <= _STUB else ("layout", "lead", *insight, "page")
         return self.commission(_PROMPTS.get(self.page.type, prompts), quotes, self.page.sections)
 
 

@@ -18,6 +18,7 @@ from citewiki.schema import Schema
 from citewiki.schema.instructions import instructions
 from citewiki.store.view import View
 from citewiki.text.mentions import zipf
+from citewiki.text.names import rough_stems
 from citewiki.text.sentences import join_sentences, shorten
 
 RULES = "rules"
@@ -158,8 +159,24 @@ def _task(view: View, drafts: list[Draft]) -> Task[CheckReply]:
         for number, draft in enumerate(drafts, 1)
     ]
     saw = material.saw.union(*(draft.saw for draft in drafts))
-    task_input = material.as_input() | {"statements": statements}
+    task_input = material.as_input(alone=_self_contained(drafts)) | {"statements": statements}
     return Task("check", instructions("check", Schema()), task_input, CheckReply, tuple(sorted(saw)))
+
+
+def _self_contained(drafts: list[Draft]) -> set[str]:
+    """The quotes whose preceding sentence gives none of their statements a word."""
+    leaning = set()
+    for draft in drafts:
+        unmet = rough_stems(draft.full_text).difference(*(rough_stems(quote.text) for quote in draft.quotes))
+        leaning |= {
+            quote.id
+            for quote in draft.quotes
+            if quote.kind != "paragraph" or unmet & rough_stems(quote.before)
+        }
+        # Words cannot tell what a translation or a free paraphrase leans on.
+        if len(unmet) > len(rough_stems(draft.full_text)) / 2:
+            leaning |= {quote.id for quote in draft.quotes}
+    return {quote.id for draft in drafts for quote in draft.quotes} - leaning
 
 
 def _sections(view: View, draft: Draft) -> list[str]:

@@ -51,7 +51,7 @@ class _Exchange:
         except TooLongError:
             if len(task.input.get(task.shape.divisible, ())) < 2:
                 raise
-        first, second = _halves(task)
+        first, second = (replace(task, input=half) for half in task.shape.halves(task.input))
         return _merge(await self.whole_or_halves(first), await self.whole_or_halves(second))
 
     async def _mended(self, task: Task[ReplyShape]) -> Json:
@@ -105,14 +105,6 @@ def _review(task: Task[ReplyShape], text: str) -> _Draft:
     if flaws and not reply.usable(task.input):
         return _Draft(text, flaws, None)
     return _Draft(text, flaws, reply.model_dump(mode="json", exclude_defaults=True))
-
-
-def _halves(task: Task[ReplyShape]) -> list[Task[ReplyShape]]:
-    key = task.shape.divisible
-    items = task.input[key]
-    middle = len(items) // 2
-    inputs = (task.shape.narrowed({**task.input, key: half}) for half in (items[:middle], items[middle:]))
-    return [replace(task, input=own) for own in inputs]
 
 
 def _merge(first: Json, second: Json) -> Json:

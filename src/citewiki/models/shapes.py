@@ -51,6 +51,8 @@ def _compact(schema: Json, definitions: Json) -> Json:
         match keyword:
             case "$defs" | "$ref" | "title" | "description":
                 pass
+            case "default" if not value:
+                pass
             case "properties":
                 compact[keyword] = {name: _compact(field, definitions) for name, field in value.items()}
             case "anyOf" | "oneOf" | "prefixItems":

@@ -25,7 +25,7 @@ class Prose:
             self._add_statements(lead)
             self._sheet.summary = lead.statements[0].text.replace("`", "")
         if fields := self._sections.get(FIELDS):
-            self._list(fields.statements)
+            self._list(fields.statements, is_fields=True)
             self._sheet.properties |= {s.group: s.text for s in fields.statements}
         for name, section in self._sections.items():
             if name not in (LEAD, FIELDS, ACROSS, QUESTIONS):
@@ -59,12 +59,13 @@ class Prose:
                 opens = index == 0 or (not name and index % _LONGEST_PARAGRAPH == 0)
                 self._add(statement, joint=BLOCK if opens else SPACE)
 
-    def _list(self, statements: Sequence[Statement]) -> None:
+    def _list(self, statements: Sequence[Statement], *, is_fields: bool = False) -> None:
         for index, statement in enumerate(statements):
             if index and statement.group and statement.group == statements[index - 1].group:
                 self._add(statement, joint=SPACE)
             else:
-                label = statement.group and f"**{escape(statement.group)}**: "
+                is_labelled = statement.group and (is_fields or statement.form != "paragraph")
+                label = f"**{escape(statement.group)}**: " if is_labelled else ""
                 self._add(statement, f"- {label}", LINE if index else BLOCK)
 
     def _callouts(self, statements: Sequence[Statement]) -> None:

@@ -13,7 +13,7 @@ from citewiki.records.documents import Metadata
 from citewiki.records.ids import derive_id
 from citewiki.records.sources import Quote, Source
 from citewiki.store.view import View
-from citewiki.text.names import folded_words
+from citewiki.text.names import rough_stems
 
 _GIVEN = "given:"
 _HITS, _TRIES = 8, 3
@@ -72,14 +72,11 @@ def _from_wiki(view: View, text: str) -> list[Draft]:
 
 
 def _overlap(view: View, draft: Draft) -> float:
-    def stems(text: str) -> set[str]:
-        return {word[:5] for word in folded_words(text) if len(word) > 3 or not word.isascii()}
-
     held = (
         " ".join([q.text, q.before, *q.headings, view.source(q.source).metadata.title]) for q in draft.quotes
     )
-    own = stems(draft.text)
-    return len(own & stems(" ".join(held))) / len(own) if own else float(bool(draft.quotes))
+    own = rough_stems(draft.text)
+    return len(own & rough_stems(" ".join(held))) / len(own) if own else float(bool(draft.quotes))
 
 
 def _verdict(desk: Desk, view: View, tries: list[tuple[Draft, Ruling]]) -> Verdict:

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from citewiki.records.pages import Form
 from citewiki.records.pages import StatementKind as StatementKind
 from citewiki.records.sources import Mark
-from citewiki.records.tasks import Json, ReplyShape
+from citewiki.records.tasks import Json, ReplyShape, carried_on
 
 
 class NamedSubject(BaseModel):
@@ -156,9 +156,13 @@ class CheckReply(ReplyShape):
     verdicts: list[Judgement]
 
     @classmethod
-    def narrowed(cls, task_input: Json) -> Json:
-        cited = {claim for own in task_input["statements"] for claim in own.get("claims", ())}
-        return task_input | {"claims": [claim for claim in task_input["claims"] if claim["id"] in cited]}
+    def halves(cls, task_input: Json) -> list[Json]:
+        claims, halves = carried_on(task_input["claims"]), super().halves(task_input)
+        cited = [{claim for own in half["statements"] for claim in own["claims"]} for half in halves]
+        return [
+            half | {"claims": [claim for claim in claims if claim["id"] in own]}
+            for half, own in zip(halves, cited, strict=True)
+        ]
 
     def flaws(self, task_input: Json) -> list[str]:
         judged = {verdict.id for verdict in self.verdicts}

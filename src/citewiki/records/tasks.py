@@ -22,9 +22,10 @@ class ReplyShape(BaseModel):
     divisible: ClassVar[str]
 
     @classmethod
-    def narrowed(cls, task_input: Json) -> Json:
-        """One half's input, without what only the other half needs."""
-        return task_input
+    def halves(cls, task_input: Json) -> list[Json]:
+        items = carried_on(task_input[cls.divisible])
+        middle = len(items) // 2
+        return [task_input | {cls.divisible: half} for half in (items[:middle], items[middle:])]
 
     def flaws(self, task_input: Json) -> list[str]:
         """What the replier should mend, in a reply whose shape is right."""
@@ -33,6 +34,16 @@ class ReplyShape(BaseModel):
     def usable(self, task_input: Json) -> bool:
         """Whether the reply is worth keeping when its flaws stay unmended."""
         return True
+
+
+def carried_on(items: list[Json]) -> list[Json]:
+    """A sentence's `heading` and a claim's `in` hold until the next one. This gives each item its own."""
+    place: Json = {}
+    filled = []
+    for item in items:
+        place = {key: item[key] for key in ("heading", "in") if key in item} or place
+        filled.append(item | place)
+    return filled
 
 
 def shape_named(name: str, base: type[ReplyShape] = ReplyShape) -> type[ReplyShape] | None:

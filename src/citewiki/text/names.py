@@ -58,6 +58,13 @@ def folded_words(text: str) -> list[str]:
     return [fold(word) for word in WORD.findall(text)]
 
 
+def rough_stems(text: str) -> set[str]:
+    """The start of each word that carries meaning: enough to tell whether two texts share words."""
+    return {
+        word[:5] for word in folded_words(text) if len(word) > 3 or not (word.isalpha() and word.isascii())
+    }
+
+
 def numbers_in(key: str) -> list[str]:
     """Names that differ here are different things, however alike they are otherwise."""
     return regex.findall(r"\d+|\+|#|\b[ivx]{2,4}\b", key)

@@ -62,7 +62,7 @@ def _is_one_question(old: Conflict, new: Conflict) -> bool:
 
 
 def _joined(view: View, old: Conflict, new: Conflict) -> Conflict:
-    """The new verdict stands where it saw every side or agrees with the old one. Otherwise it is open."""
+    """The new verdict stands if it saw or supersedes every side, or agrees with the old. Else it is open."""
     unseen: list[Quote] = [side for side in old.sides if not count_shared(new.sides, [side])]
     joined = replace(
         new,
@@ -71,7 +71,9 @@ def _joined(view: View, old: Conflict, new: Conflict) -> Conflict:
         sides=tuple(oldest_first(view, [*new.sides, *unseen])),
         saw=tuple(sorted({*old.saw, *new.saw})),
     )
-    if not unseen:
+    holders = (side.source for side in new.sides if side.id == new.holds)
+    superseded = {source.id for holder in holders for source in view.predecessors(holder)}
+    if all(side.source in superseded for side in unseen):
         return joined
     if old.state != new.state:
         return _reopened(joined)
