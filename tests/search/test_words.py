@@ -119,3 +119,8 @@ def test_a_changed_source_is_found_by_its_new_words_only(vault):
     vault.add("log.md", "The hull is purple.")
     assert not vault("search", "green")["hits"]
     assert files(vault("search", "purple")) == ["log.md"]
+
+
+def test_common_words_and_links_bring_in_nothing_unrelated(harbour):
+    assert not harbour("search", "the quasar")["hits"]
+    assert set(files(harbour("search", "Zorvane"))) == {"ferry.md"}

@@ -11,7 +11,7 @@ from citewiki.query.results import QUOTE, Answer, AnswerStatement
 from citewiki.records.documents import CELL_SEPARATOR
 from citewiki.search.terms import terms
 
-_CLAUSE_END = regex.compile(r"[,;:] |[，；。]| (?:and|but|while|whereas) ")
+_CLAUSE_END = regex.compile(r"[,;]? (?:and|but|while|whereas) |[,;:] |[，；。]")
 _NEXT_WORD = regex.compile(r"\s*(\p{Han}|\p{L}{3,})?")
 _MOST_BARS = 16
 
@@ -52,12 +52,22 @@ def _figures(statement: AnswerStatement, language: str) -> Iterator[Figure]:
         for column, cell in zip(header[1:], row[1:], strict=True):
             yield from _in_cell(statement, row[0], column, cell, language)
     else:
-        for clause in _CLAUSE_END.split(statement.text):
+        for clause in _clauses(statement.text):
             for number in numbers_in(clause, language):
                 counted = _NEXT_WORD.match(clause, number.end)
                 measure = _unit(number) or " ".join(terms((counted and counted[1]) or "", language))
                 if number.form == "amount" and measure:
                     yield _figure(statement, clause.rstrip("."), measure, clause, number)
+
+
+def _clauses(text: str) -> Iterator[str]:
+    """Each with the words before it that hold no digit, which often name what is counted."""
+    start = 0
+    for end in _CLAUSE_END.finditer(text):
+        if any(map(str.isdigit, text[start : end.start()])):
+            yield text[start : end.start()]
+            start = end.end()
+    yield text[start:]
 
 
 def _in_cell(statement: AnswerStatement, row: str, column: str, text: str, language: str) -> Iterator[Figure]:

@@ -7,7 +7,7 @@ from typing import Literal
 from citewiki import search
 from citewiki.query.edits import unrecorded_lines
 from citewiki.query.results import cite
-from citewiki.records.pages import Page
+from citewiki.records.pages import QUERY, Page
 from citewiki.search import Hit, Meaning, ProseHit, Question, Scope
 from citewiki.search.terms import terms
 from citewiki.store.vault import Vault
@@ -37,9 +37,18 @@ def find(
     found = search.explore(view, query, limit, by_source=by_source, scope=scope, meaning=meaning)
     hits = [_sentence(view, hit) for hit in found.hits[:limit]]
     if not by_source:
-        hits += [_prose(view, hit) for hit in found.prose]
+        hits += [_prose(view, hit) for hit in _saying_more(found.prose, hits)]
         hits += _edits(vault, view, found.question, scope, weight=1 + found.has_meaning)
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _saying_more(prose: list[ProseHit], sentences: list[SearchHit]) -> Iterator[ProseHit]:
+    """A statement that repeats a hit word for word adds nothing, unless it leads to a saved answer."""
+    said = {hit.text for hit in sentences}
+    for hit in prose:
+        if hit.text not in said or hit.is_note or hit.page.type == QUERY:
+            said.add(hit.text)
+            yield hit
 
 
 def _sentence(view: View, hit: Hit) -> SearchHit:

@@ -1,7 +1,6 @@
 """An answer as Markdown that stands alone: running text, a table, or Marp slides."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 
 from citewiki.query.results import QUOTE, Answer, AnswerStatement, Citation
 from citewiki.records.pages import LEAD
@@ -9,7 +8,8 @@ from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
 _LABELS = {"inference": "Inference", "gap": "Not stated", "illustration": "Made-up example"}
-_SLIDE_BYTES, _SLIDE_POINTS = 560, 4
+_SLIDE_BYTES, _SLIDE_POINTS = 720, 5
+_SLIDE_ROWS = 8
 _SOURCE_SLIDE_BYTES, _LONGEST_ON_SLIDE = 1_500, 700
 _DECK = """\
 ---
@@ -82,11 +82,13 @@ def as_table(answer: Answer) -> str:
 def as_slides(answer: Answer) -> str:
     notes = Footnotes()
     slides = [f"{_DECK}\n\n# {escape(shorten(answer.question, 200))}"]
-    for heading, run in groupby(answer.statements, key=_slide_heading):
-        statements = list(run)
+    for heading in dict.fromkeys(map(_slide_heading, answer.statements)):
+        statements = [own for own in answer.statements if _slide_heading(own) == heading]
         points = [f"- {_line(own, notes, _LONGEST_ON_SLIDE)}" for own in statements if not own.column]
         bodies = list(_pages(points, _SLIDE_BYTES, _SLIDE_POINTS))
-        bodies += [_grid(cells, notes)] if (cells := [own for own in statements if own.column]) else []
+        if cells := [own for own in statements if own.column]:
+            header, rule, *rows = _grid(cells, notes).split("\n")
+            bodies += [f"{header}\n{rule}\n{page}" for page in _pages(rows, _SLIDE_BYTES, _SLIDE_ROWS)]
         slides += [f"## {escape(heading)}\n\n{body}" for body in bodies]
     slides += [f"## Disagreement\n\n{block}" for block in _disagreements(answer, notes)]
     pages = _pages(notes.markdown(_LONGEST_ON_SLIDE), _SOURCE_SLIDE_BYTES, 8)

@@ -42,7 +42,7 @@ def _odds_of_answer(question: Question, hits: list[Hit], relevance: list[float] 
         match, _held_by_chain(question, hits), *(question.share(h.ranked.passage.terms) for h in hits)
     )
     if relevance:
-        return 0.5 * max(relevance) + 5.9 * around - 3.6
+        return 0.5 * max(relevance) + 5.9 * around - 3.2
     in_order = max(pair_share(question, hit.ranked.passage) for hit in hits)
     return 7.1 * match + 3.5 * around + 2 * in_order - 6
 

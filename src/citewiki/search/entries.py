@@ -115,7 +115,8 @@ def _insert(
         "INSERT INTO search (rowid, title, headings, words) VALUES (?, ?, ?, ?)",
         (added.lastrowid, title, headings, "\n".join(lines)),
     )
-    _count(index, language, 1, sum(len(line.split()) for line in lines))
+    if row[0]:
+        _count(index, language, 1, sum(len(line.split()) for line in lines))
 
 
 def _delete(index: Index, owner: str, value: str) -> None:
@@ -125,11 +126,13 @@ def _delete(index: Index, owner: str, value: str) -> None:
         (value,),
     ).fetchall():
         index.db.execute("DELETE FROM search WHERE rowid = ?", (number,))
-        _count(index, language, -1, -len(words.split()))
+        if owner == "source":
+            _count(index, language, -1, -len(words.split()))
     index.db.execute(f"DELETE FROM passages WHERE {owner} = ?", (value,))
 
 
 def _count(index: Index, language: str, passages: int, size: int) -> None:
+    """Of sources alone, since short statements would skew the usual length."""
     index.db.execute(
         "INSERT INTO search_sizes VALUES (?1, ?2, ?3)"
         " ON CONFLICT DO UPDATE SET passages = passages + ?2, terms = terms + ?3",

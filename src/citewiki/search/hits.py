@@ -7,7 +7,7 @@ from citewiki.records.pages import Note, Page, Statement
 from citewiki.records.sources import Quote
 from citewiki.search.entries import digest_of, is_row
 from citewiki.search.question import Question
-from citewiki.search.ranking import Ranked, Ranking
+from citewiki.search.ranking import LEAST_COSINE, Ranked, Ranking
 
 _NEAR_IN_MEANING = 0.45
 _LABEL = 0.6
@@ -71,6 +71,7 @@ def _sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
         if only is None or any(quote.text in text for text in only):
             held, is_label = set(line.split()), quote.kind == "heading" or quote.text in headers
             fit = question.share(held - passage.context) + question.share(held) + max(meaning, 0)
+            fit *= question.is_touched_by(held) or meaning >= LEAST_COSINE
             share = (question.share(held) + question.share(passage.terms)) / 2
             why = tuple(_reasons(question, ranked, held, meaning))
             yield Hit(quote, fit * (_LABEL if is_label else 1), why, share, meaning, ranked, is_label)
@@ -108,5 +109,3 @@ def _reasons(question: Question, ranked: Ranked, held: set[str], meaning: float)
         yield f"meaning: {meaning:.2f}"
     if ranked.link:
         yield _LINKS[ranked.link.kind].format(ranked.link.name)
-    elif not (own or nearby or meaning):
-        yield "common words only"

@@ -33,14 +33,16 @@ class Link:
     """How well the sentence with the link matches the question, against the passage's best."""
 
 
-def links_from(shelf: Shelf, question: Question, passage: Passage) -> Iterator[Link]:
+def links_from(
+    shelf: Shelf, question: Question, passage: Passage, *, only_successors: bool
+) -> Iterator[Link]:
     view, wanted, source = shelf.view, any_of(rarest_stems(question.words)), passage.source or ""
     for successor in view.successors(source):
         if shelf.scope.admits(view, successor.id):
             title = view.source(source).metadata.short_title
             targets = shelf.within(successor.id).matching(wanted, _PER_NAME)
             yield from (Link(target, "replaces", title) for target in targets)
-    names = _names_in(shelf, question, passage)
+    names = {} if only_successors else _names_in(shelf, question, passage)
     for name in sorted(names, key=lambda name: -names[name])[:_MOST_NAMES]:
         phrase = " ".join(terms(name, passage.language))
         rarity = question.rarity(shelf.count(any_of([phrase]))) / question.rarity(1)

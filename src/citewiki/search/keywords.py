@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 from citewiki.search.question import Question, Word
-from citewiki.search.shelf import Passage, Shelf, any_of
+from citewiki.search.shelf import Among, Passage, Shelf, any_of
 
 _POSTINGS = 8_000
 """Candidates are found by the rarest words, up to this many occurrences. All words then score them."""
@@ -12,12 +12,12 @@ _SATURATION, _LENGTH_BIAS = 0.6, 0.5
 _TITLE_COUNT = 2
 
 
-def candidates(shelf: Shelf, question: Question, limit: int, *, one_each: bool = False) -> list[Passage]:
+def candidates(shelf: Shelf, question: Question, limit: int, among: Among) -> list[Passage]:
     rarest = rarest_stems(question.words)
-    found = shelf.matching(any_of(rarest), limit, one_each=one_each)
+    found = shelf.matching(any_of(rarest), limit, among)
     every = {stem for word in question.words if word.passages for stem in word.stems}
-    if not found and rarest != every:
-        return shelf.matching(any_of(every), limit, one_each=one_each)
+    if not found and rarest != every and among != "prose":
+        return shelf.matching(any_of(every), limit, among)
     return found
 
 

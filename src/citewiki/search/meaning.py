@@ -1,5 +1,6 @@
 """Search by meaning, with the extra `local`. Passages are embedded by the first search that needs them."""
 
+import sqlite3
 from collections.abc import Sequence
 from heapq import nlargest
 from typing import TYPE_CHECKING
@@ -58,13 +59,17 @@ class Meaning:
             return None
         try:
             (vector,) = embed([query[:_LONGEST_QUERY]])
-        except encoders.WeightsUnavailableError as error:
+            try:
+                return self._compare(shelf, digests, vector)
+            except sqlite3.OperationalError:
+                raise
+            except sqlite3.DatabaseError:
+                vectors.discard(self._vault)
+                return self._compare(shelf, digests, vector)
+        except (encoders.WeightsUnavailableError, sqlite3.OperationalError) as error:
             self._embeds = self._reranks = False
-            self.off.append(f"Search by meaning is off, so only words and links count. {error}")
+            self.off.append(f"Search by meaning is off, so only words and links count: {error}")
             return None
-        with vectors.opened(self._vault) as cache:
-            self._fill(cache, shelf, digests)
-            return Closeness(digests, dict(cache.cosines(vector)))
 
     def relevance(self, question: str, texts: Sequence[str]) -> list[float] | None:
         try:
@@ -73,6 +78,11 @@ class Meaning:
             self._reranks = False
             self.off.append(f"The model that picks the best quotes is off. {error}")
             return None
+
+    def _compare(self, shelf: Shelf, digests: dict[int, str], vector: "NDArray[numpy.float32]") -> Closeness:
+        with vectors.opened(self._vault) as cache:
+            self._fill(cache, shelf, digests)
+            return Closeness(digests, dict(cache.cosines(vector)))
 
     def _fill(self, cache: vectors.Vectors, shelf: Shelf, digests: dict[int, str]) -> None:
         known = cache.digests()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from math import log, log10
 
 import regex
@@ -52,10 +52,17 @@ class Question:
         """How much of the question these terms hold, from 0 to 1."""
         return sum(word.weight for word in self.words if not word.stems.isdisjoint(terms))
 
+    @cached_property
+    def telling(self) -> tuple[Word, ...]:
+        """The words that carry meaning, or all where none does."""
+        return tuple(word for word in self.words if word.is_telling) or self.words
+
+    def is_touched_by(self, terms: Collection[str]) -> bool:
+        return any(not word.stems.isdisjoint(terms) for word in self.telling)
+
     def words_among(self, terms: Collection[str]) -> list[str]:
         """Those that carry meaning, for a person to read."""
-        telling = [word for word in self.words if word.is_telling] or self.words
-        found = [word.text for word in telling if not word.stems.isdisjoint(terms)]
+        found = [word.text for word in self.telling if not word.stems.isdisjoint(terms)]
         return [
             word for word in found if not (is_fragment(word) and any(word in own != word for own in found))
         ]

@@ -11,10 +11,15 @@ from citewiki.search.question import Question
 from citewiki.search.shelf import Passage, Shelf
 from citewiki.search.titles import titles_in
 
-_CANDIDATES, _FOLLOWED = 50, 4
+LEAST_COSINE = 0.3
+_CANDIDATES, _LEAST_PROSE, _FOLLOWED = 50, 5, 4
+_KEYWORDS = 2
+"""A query of so few words, once they are found, has no second step."""
 
 # Weights beside the keyword score, which is about 1 for a passage that holds the whole question.
 _BEST_SENTENCE, _ALL_SENTENCES = 0.5, 0.2
+_FOR_UNKNOWN_WORDS = 4
+"""Meaning counts for more where the wiki lacks the question's words, as it does across languages."""
 _PROSE = 0.6
 """Stands for the cosine of a page's statement or note, which has no vector."""
 _IN_ORDER, _TITLE_WORDS = 0.2, 0.05
@@ -44,6 +49,8 @@ class Ranking:
     def __init__(self, shelf: Shelf, question: Question, closeness: Closeness | None) -> None:
         self.shelf, self.question, self.closeness = shelf, question, closeness
         self._titles = titles_in(shelf, question.text)
+        unknown = sum(word.weight for word in question.words if not word.passages)
+        self._meaning = 1 + _FOR_UNKNOWN_WORDS * unknown
         self._known: dict[int, Ranked] = {}
         self._chosen: dict[int, Ranked] = {}
         self._covered = [False] * len(question.words)
@@ -69,13 +76,17 @@ class Ranking:
         ]
 
     def _admit_candidates(self, limit: int, *, one_each: bool) -> None:
-        shelf, count = self.shelf, max(_CANDIDATES, limit)
-        self._admit(keywords.candidates(shelf, self.question, count))
+        shelf, question, count = self.shelf, self.question, max(_CANDIDATES, limit)
+        found = keywords.candidates(shelf, question, count, "passages")
         if one_each:
-            self._admit(keywords.candidates(shelf, self.question, limit, one_each=True))
-        self._admit(passage for key in self._titles for passage in shelf.named(key))
-        if self.closeness:
-            self._admit(shelf.numbered(self.closeness.nearest(count)))
+            found += keywords.candidates(shelf, question, limit, "sources")
+        elif shelf.scope.prose:
+            found += keywords.candidates(shelf, question, max(_LEAST_PROSE, limit // 2), "prose")
+        found += [passage for key in self._titles for passage in shelf.named(key)]
+        self._admit(passage for passage in found if question.is_touched_by(passage.terms))
+        if closeness := self.closeness:
+            near = shelf.numbered(closeness.nearest(count))
+            self._admit(passage for passage in near if max(closeness.of_sentences(passage)) >= LEAST_COSINE)
 
     def _admit(self, passages: Iterable[Passage]) -> None:
         question = self.question
@@ -89,7 +100,9 @@ class Ranking:
             )
             if self.closeness:
                 cosines = self.closeness.of_sentences(passage) or [question.share(passage.counts) * _PROSE]
-                direct += max(0, _BEST_SENTENCE * max(cosines) + _ALL_SENTENCES * fmean(cosines))
+                direct += self._meaning * max(
+                    0, _BEST_SENTENCE * max(cosines) + _ALL_SENTENCES * fmean(cosines)
+                )
             self._known[passage.number] = Ranked(passage, words, naming, direct, direct)
 
     def _naming(self, passage: Passage) -> float:
@@ -114,7 +127,9 @@ class Ranking:
         reach = _FADING ** len(self._chosen) * (_LEAST_REACH + 1 - self.question.share(seed.passage.terms))
         self._chosen[seed.passage.number] = seed
         self._covered = [was or bool(score) for was, score in zip(self._covered, seed.words, strict=True)]
-        for link in hops.links_from(self.shelf, self.question, seed.passage):
+        telling = self.question.telling
+        is_done = len(telling) <= _KEYWORDS and all(word.stems & seed.passage.terms for word in telling)
+        for link in hops.links_from(self.shelf, self.question, seed.passage, only_successors=is_done):
             self._admit([link.target])
             if link.target.number not in self._chosen:
                 target = self._known[link.target.number]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from citewiki.records.sources import Quote
 from citewiki.search.scope import Scope
@@ -13,6 +13,8 @@ from citewiki.store.index import EACH, listed
 from citewiki.store.view import View
 
 _PER_TITLE = 30
+
+Among = Literal["passages", "sources", "prose"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +52,16 @@ class Shelf:
         self._passages: dict[int, Passage] = {}
         self._sentences: dict[int, list[Quote]] = {}
 
-    def matching(self, expression: str, limit: int, *, one_each: bool = False) -> list[Passage]:
-        """The best for an FTS5 expression, or with `one_each` the best of each source."""
+    def matching(self, expression: str, limit: int, among: Among = "passages") -> list[Passage]:
+        """The best for an FTS5 expression. Among `sources`, each gives only its best passage."""
+        owner = "IS NULL" if among == "prose" else "NOT NULL"
+        best = "min(score) FROM found GROUP BY source" if among == "sources" else "score FROM found"
         sql = f"""
             WITH found AS MATERIALIZED (
-                SELECT number, coalesce(source, page) AS owner, digest, bm25(search, 2, 1, 1) AS score
+                SELECT number, source, digest, bm25(search, 2, 1, 1) AS score
                 FROM search CROSS JOIN passages ON number = search.rowid
-                WHERE search MATCH :expression AND {self._within})
-            SELECT number, {"min(score) FROM found GROUP BY owner" if one_each else "score FROM found"}
-            ORDER BY 2, digest LIMIT :limit"""
+                WHERE search MATCH :expression AND +source {owner} AND {self._within})
+            SELECT number, {best} ORDER BY 2, digest LIMIT :limit"""
         return self.numbered([row[0] for row in self._rows(sql, expression=expression, limit=limit)])
 
     def count(self, expression: str) -> int:

@@ -48,23 +48,22 @@ class Vectors:
 
 @contextmanager
 def opened(vault: Vault) -> Iterator[Vectors]:
-    try:
-        db = _connect(vault)
-    except sqlite3.DatabaseError:
-        discard(vault)
-        db = _connect(vault)
-    with closing(db):
+    with closing(_connect(vault)) as db:
         yield Vectors(db)
 
 
 def forget_vectors(vault: Vault, index: Index) -> None:
     """Leave no trace of the passages that the index no longer holds."""
-    if any(vault.scratch.glob("vectors-*")):
+    if not any(vault.scratch.glob("vectors-*")):
+        return
+    try:
         with closing(_connect(vault)) as db:
             kept = listed(index.column("SELECT digest FROM passages"))
             db.execute(f"DELETE FROM vectors WHERE digest NOT IN {EACH}", (kept,))
             db.execute("VACUUM")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    except sqlite3.DatabaseError:
+        discard(vault)
 
 
 def discard(vault: Vault) -> None:
