@@ -12,7 +12,9 @@ import email.policy
 import gc
 import io
 import json
+import re
 import statistics
+import tempfile
 import time
 import tracemalloc
 from collections import defaultdict
@@ -24,12 +26,12 @@ import pypdfium2
 import trafilatura
 from python_calamine import CalamineWorkbook
 
-from citewiki.convert import Options, UnreadableError, convert
+from citewiki import Wiki
+from citewiki.convert import Options
 from citewiki.convert.files import File
 from citewiki.convert.ocr import require_ocr
 from citewiki.convert.registry import read_file
 from citewiki.records.documents import Document
-from citewiki.text.sentences import join_sentences
 
 PASSWORD = "openpassword"
 """The published password of the locked sample."""
@@ -70,9 +72,11 @@ def flat(text: str) -> str:
     return " ".join(text.replace("|", " ").split())
 
 
-def text_of(documents: list[Document]) -> str:
-    pieces = (join_sentences(block.sentences) for document in documents for block in document.blocks)
-    return flat(" ".join([*(document.metadata.title for document in documents), *pieces]))
+def ingested_text(wiki: Wiki, path: Path) -> str:
+    """What a reader sees in text/."""
+    sources = wiki.ingest(path, password=PASSWORD).sources
+    written = (own.error or (wiki.root / str(own.text_path)).read_text("utf-8") for own in sources)
+    return flat(re.sub(r"\\(.)", r"\1", " ".join(written)))
 
 
 def once(work: Callable[..., object], *arguments: object) -> float:
@@ -94,24 +98,19 @@ def here(name: str, data: bytes) -> list[Document]:
     return read_file(File(name, data, Options(password=PASSWORD)))
 
 
-def check_phrases(folder: Path) -> dict[str, list[Path]]:
+def check_phrases(wiki: Wiki, folder: Path) -> dict[str, list[Path]]:
     """Prints what is wrong, and gives the files by kind."""
     entries = [json.loads(line) for line in (folder / "manifest.jsonl").read_text("utf-8").splitlines()]
     kinds, right = defaultdict(list), 0
     for entry in entries:
         path = folder / entry["file"]
-        try:
-            documents = convert(path.name, path.read_bytes(), Options(password=PASSWORD))
-        except UnreadableError as error:
-            print(error)
-            continue
-        text = text_of(documents)
+        text = ingested_text(wiki, path)
         wrong = [f"lacks {p!r}" for p in entry["must_contain"] if flat(p) not in text]
         wrong += [f"has {p!r}" for p in entry.get("must_not_contain", ()) if flat(p) in text]
         right += not wrong
         for problem in wrong:
             print(entry["file"], problem)
-        kinds["scan" if documents[0].blocks[0].voice == "ocr" else path.suffix[1:]].append(path)
+        kinds["scan" if "· read by OCR" in text else path.suffix[1:]].append(path)
     print(f"Files whose phrases all hold: {right} of {len(entries)}\n")
     return kinds
 
@@ -184,8 +183,20 @@ def measure_growth() -> None:
         print(f"| {kind} | {slower:.1f} | {peak_memory(*long) / peak_memory(*short):.1f} |")
 
 
+def find_last_sentence(wiki: Wiki) -> None:
+    last = "The keeper's heron is called Quillon."
+    (wiki.root / "raw" / "long.txt").write_bytes(made_up("txt", 9000) + last.encode())
+    wiki.ingest()
+    found = any(last in hit.text for hit in wiki.search("heron Quillon"))
+    print(f"\nThe last sentence of a source of over 600,000 characters is found: {found}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    compare_with_libraries(check_phrases(parser.parse_args().data))
-    measure_growth()
+    data = parser.parse_args().data
+    with tempfile.TemporaryDirectory() as folder:
+        wiki = Wiki.init(folder, git=False)
+        compare_with_libraries(check_phrases(wiki, data))
+        measure_growth()
+        find_last_sentence(wiki)

@@ -1,4 +1,4 @@
-"""The bitmaps on a PDF's pages. A figure that is drawn with lines is no image, and only its words are read."""
+"""The bitmaps on a PDF's pages. Of a figure that is drawn with lines, only the words are read."""
 
 import struct
 import zlib

@@ -20,6 +20,7 @@ from citewiki.convert.files import (
 )
 from citewiki.convert.formats import picture, source_code
 from citewiki.convert.images import with_images_read
+from citewiki.errors import MissingExtraError
 from citewiki.records.documents import Block, Document, Image
 from citewiki.text.sentences import one_line, shorten
 
@@ -72,8 +73,8 @@ def _ocr(file: File, image: Image) -> list[Block]:
 
     try:
         return read_image(file, image.data)
-    except (OSError, ValueError, SyntaxError) as error:  # Pillow's ways of refusing an image.
-        if image.data == file.data:
+    except Exception as error:
+        if isinstance(error, MissingExtraError) or image.data == file.data:
             raise
         raise file.unreadable(str(error), SAVE_AGAIN) from error
 

@@ -16,7 +16,7 @@ from citewiki.text.names import name_key, numbers_in
 from citewiki.text.quotes import join_quotes, sentence_quotes
 from citewiki.text.sentences import one_line, shorten
 
-_MODEL_PART, _BUILTIN_PART = 16_000, 200_000
+_MODEL_PART, _BUILTIN_PART = 24_000, 200_000
 """Characters at most. Most parts come out at half of this."""
 _LONGEST_QUOTE = 1_200
 _LONGEST_NAME = 120
@@ -25,8 +25,8 @@ _LONGEST_NAME = 120
 def read_tasks(
     desk: Desk, schema: Schema, source: Source, blocks: Sequence[Block]
 ) -> list[tuple[Task[ReadReply], list[Quote]]]:
-    sentences = list(sentence_quotes(source.id, blocks))
-    sentences = [quote for quote in sentences if quote.kind not in ("heading", "image")] or sentences
+    sentences = [quote for quote in sentence_quotes(source.id, blocks) if quote.kind != "image"]
+    sentences = [quote for quote in sentences if quote.kind != "heading"] or sentences
     limit = _MODEL_PART if desk.has_model("read") else _BUILTIN_PART
     prompt = instructions("read", schema.for_origins([source.origin]))
     return [
@@ -49,7 +49,7 @@ def read_source(
             notebook.name(subject)
         for claim in content.claims:
             notebook.file(claim, part)
-    by = ", ".join(sorted({answer.by for answer in answers}))
+    by = ", ".join(sorted({answer.by for answer in answers})) or desk.replier("read")
     subjects, claims = tuple(notebook.subjects.values()), tuple(notebook.claims.values())
     kinds = (answer.content.kind.casefold() for answer in answers)
     kind = next((kind for kind in kinds if kind in notebook.schema.source_kinds), "")
