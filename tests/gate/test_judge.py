@@ -1,5 +1,6 @@
 """The local judge, with the real model. The first run fetches its weights."""
 
+import json
 import os
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -12,6 +13,11 @@ from citewiki.records.sources import Evidence, Quote
 
 SALE = "Nordlicht bought Fernhub for $37.3 million, and closed its Oslo office."
 FILLER = " ".join(f"Shelf {number} of the archive holds old letters." for number in range(300))
+
+
+@pytest.fixture(autouse=True)
+def local_models(own_home, monkeypatch):
+    monkeypatch.delenv("CITEWIKI_LOCAL")
 
 
 def cite(text):
@@ -99,4 +105,5 @@ def test_missing_weights_are_reported_with_the_way_out(vault, empty_hub, tmp_pat
     said = " ".join((stdout + stderr).split())
     assert "is not available" in said
     assert "put its tokenizer.json and model.safetensors into" in said
-    assert "Traceback" not in said
+    assert process.returncode == 0
+    assert json.loads(stdout)["judge"] == "rules"

@@ -50,6 +50,17 @@ def test_what_the_judge_rejects_is_repaired_once_in_its_place(vault):
     assert "water" not in vault.page("Flywheel")
 
 
+def test_a_repair_may_just_cite_the_claim_that_was_missing(vault):
+    text = "A bearing corroded, and its spare took 47 days."
+
+    def write(given):
+        cited = ("salt air", "47 days") if "rejected" in given else ("45 seconds",)
+        return {"statements": [say(given, text, *cited)] if given["page"]["title"] == "Flywheel" else []}
+
+    ingest(vault, TRIAL, write=write)
+    assert text in vault.page("Flywheel")
+
+
 def test_a_failed_repair_is_reported_and_not_tried_again(vault):
     def write(given):
         number = 99 if "rejected" in given else 90

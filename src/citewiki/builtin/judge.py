@@ -52,10 +52,12 @@ class Judge:
         return None
 
 
-@cache
+_the_judge = cache(Judge)
+
+
 def local_judge() -> Judge | None:
     """None without the extra `local`. The model is fetched and loaded for the first case that needs it."""
-    return Judge() if is_installed() else None
+    return _the_judge() if is_installed() else None
 
 
 def _can_judge(trial: Trial) -> bool:

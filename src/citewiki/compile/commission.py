@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import pairwise
 from typing import TypeVar
 
 import regex
@@ -122,17 +122,8 @@ class _Job:
     def draft(self, written: WrittenStatement) -> Draft:
         label = ", ".join(filter(None, (written.group, written.column))) if _is_labelled(written) else ""
         quotes = tuple(self._quotes[claim] for claim in written.claims)
-        earlier = takewhile(lambda own: own is not written, (entry.written for entry in self.entries))
-        paragraph = [
-            own.text for own in earlier if (own.section, own.group) == (written.section, written.group)
-        ]
-        paragraph = paragraph if written.group else paragraph[-1:]
-        sources = [self._view.source(quote.source).metadata for quote in quotes]
-        is_named = all(about.short_title in " ".join(paragraph) for about in sources)
-        # A table's labels and a source's own page say whose facts they are, but not which are opinions.
-        is_framed = written.form == "table" or "source" in self._commission.prompts
-        is_plain = all(quote.mark is None and quote.voice != "model" for quote in quotes)
-        follows = paragraph[-1] if paragraph and _LEANS_BACK.search(written.text) else ""
+        is_attributed = self._is_attributed(written, quotes)
+        follows = self._preceding(written) if _LEANS_BACK.search(written.text) else ""
         return Draft(
             written.text,
             quotes,
@@ -140,9 +131,28 @@ class _Job:
             label,
             self._commission.known,
             self._saw,
-            is_named or (is_framed and is_plain),
+            is_attributed,
             follows,
         )
+
+    def _paragraph(self, written: WrittenStatement) -> list[WrittenStatement]:
+        place = (written.section, written.group)
+        return [
+            entry.written for entry in self.entries if (entry.written.section, entry.written.group) == place
+        ]
+
+    def _preceding(self, written: WrittenStatement) -> str:
+        pairs = pairwise(self._paragraph(written))
+        return next((before.text for before, own in pairs if own is written), "")
+
+    def _is_attributed(self, written: WrittenStatement, quotes: tuple[Quote, ...]) -> bool:
+        """A table's labels and a source's own page say whose facts they are, but not which are opinions."""
+        is_framed = written.form == "table" or "source" in self._commission.prompts
+        if is_framed and all(quote.mark is None and quote.voice != "model" for quote in quotes):
+            return True
+        others = (own.text for own in self._paragraph(written) if own is not written)
+        around = " ".join(others) if written.group else self._preceding(written)
+        return any(self._view.source(quote.source).metadata.short_title in around for quote in quotes)
 
     def repair(self) -> None:
         """A mended statement takes the place of the rejected one that it is most like."""
@@ -150,10 +160,11 @@ class _Job:
         if not rejected or not self._quotes:
             return
         mended: dict[int, list[_Entry]] = {}
-        standing = {entry.written.text for entry in self.entries}
+        standing = {(own.written.text, *own.written.claims) for own in self.entries}
+        accepted = {own.written.text for own in self.entries if not own.objection}
         for written in self._desk.ask(self._repair_task(rejected)).content.statements:
             original = max(rejected, key=lambda entry: _likeness(entry.written, written))
-            if one_line(written.text) not in standing:
+            if (text := one_line(written.text), *written.claims) not in standing and text not in accepted:
                 kept = original.written.model_dump(exclude={"text", "claims"})
                 merged = WrittenStatement(**kept | written.model_dump(exclude_defaults=True))
                 mended.setdefault(id(original), []).append(self._entry(merged))
@@ -255,7 +266,9 @@ class _Job:
             quotes += others[:_SPARE_CLAIMS]
         page = {key: self._commission.page[key] for key in ("title", "language")}
         listed = [
-            own.written.model_dump(exclude_defaults=True) | {"reason": own.objection} for own in rejected
+            own.written.model_dump(exclude_defaults=True)
+            | given({"follows": self._preceding(own.written), "reason": own.objection})
+            for own in rejected
         ]
         material = Material(self._view, in_reading_order(self._view, quotes))
         task_input = {"page": page} | material.as_input() | {"rejected": listed}

@@ -75,7 +75,7 @@ def order_for(change: Change, page: Page, supplied: Sequence[Quote] = ()) -> Ord
     own = [filing for filing in filings if not filing.mention and filing.quote.id not in offered]
     new = _spread(view, own)
     if page.type == SOURCE:
-        limit = _MOST_FOR_SOURCE
+        new, limit = _across_sections(new), _MOST_FOR_SOURCE
     elif page.type == COMPARISON:
         sides = (_spread(view, view.filings_of(member))[:_MOST_FOR_SIDE] for member in page.members)
         chosen = [quote for side in sides for quote in side if quote.id not in offered]
@@ -137,6 +137,14 @@ def brief_for(change: Change, page: Page) -> str:
 def _spread(view: View, filings: list[Filing]) -> list[Quote]:
     """The best of each source, or of each subject in one source, before anyone's second best."""
     return in_turns(by_source(view, sorted(filings, key=lambda own: (own.mention, own.rank)), ()))
+
+
+def _across_sections(quotes: list[Quote]) -> list[Quote]:
+    """A summary must hear from every section of its source."""
+    sections: dict[str, list[Quote]] = {}
+    for quote in quotes:
+        sections.setdefault(" > ".join(quote.headings[:2]), []).append(quote)
+    return in_turns(sections)
 
 
 def _mentions(view: View, page: Page, filings: list[Filing], *, has_news: bool) -> list[Quote]:

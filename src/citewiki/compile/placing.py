@@ -31,11 +31,12 @@ def place(page: Page, delivery: Delivery, about: Json, droppable: Collection[str
             statements = sections.setdefault(name, [])
             statements.insert(_position(statements, placed, dropped, added), placed.statement)
             added.add(placed.statement.id)
+    sections = {name: [own for own in kept if own.id not in dropped] for name, kept in sections.items()}
+    if ACROSS in sections:
+        sections[ACROSS] = _regrouped(sections[ACROSS])
     return replace(
         page,
-        sections=tuple(
-            Section(name, tuple(s for s in own if s.id not in dropped)) for name, own in sections.items()
-        ),
+        sections=tuple(Section(name, tuple(own)) for name, own in sections.items()),
         quotes=tuple((delivery.quotes | {quote.id: quote for quote in page.quotes}).values()),
     )
 
@@ -64,6 +65,23 @@ def _section_for(
         return ACROSS
     is_plain = statement.kind == "fact" and statement.form == "paragraph"
     return LEAD if is_plain and len(lead) < _UNASKED_LEAD else DETAILS
+
+
+def _regrouped(statements: list[Statement]) -> list[Statement]:
+    """A premise whose finding was rewritten under another name joins the finding that cites its claims."""
+    findings = [own for own in statements if own.kind == "inference" and own.group]
+    concluded = {own.group for own in findings}
+
+    def rehomed(premise: Statement) -> Statement:
+        is_stray = (
+            premise.group
+            and premise.group not in concluded
+            and (premise.kind, premise.form) == ("fact", "paragraph")
+        )
+        homes = (own.group for own in findings if is_stray and {*own.cites} & {*premise.cites})
+        return replace(premise, group=next(homes, premise.group))
+
+    return [rehomed(own) for own in statements]
 
 
 def _position(statements: list[Statement], placed: Placed, dropped: set[str], added: set[str]) -> int:

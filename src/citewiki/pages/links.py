@@ -31,10 +31,10 @@ def quote_link(source: Source, quote: Quote, *, named: bool = True) -> str:
     """A link that opens the quoted block."""
     name = "" if quote.place.file == source.metadata.title else shorten(source.metadata.short_title, 60)
     # In a text file the heading says where a quote is, and a line's number would only be noise.
-    place = (
-        quote.location if quote.place.file else replace(quote, place=replace(quote.place, line=0)).location
-    )
-    place = "" if place == source.metadata.title else place
+    headings = tuple(heading for heading in quote.headings if heading != source.metadata.title)
+    place = replace(
+        quote, headings=headings, place=quote.place if quote.place.file else replace(quote.place, line=0)
+    ).location
     label = ", ".join(filter(None, (name, place))) if named else place or name
     link = page_link(source.text_path, label, f"^{quote.block}")
     return " · ".join(filter(None, (link, original_page(source, quote.place, "PDF"))))

@@ -61,10 +61,10 @@ class Prose:
 
     def _list(self, statements: Sequence[Statement], *, is_fields: bool = False) -> None:
         for index, statement in enumerate(statements):
-            if index and statement.group and statement.group == statements[index - 1].group:
+            is_labelled = bool(statement.group) and (is_fields or statement.form != "paragraph")
+            if index and is_labelled and statement.group == statements[index - 1].group:
                 self._add(statement, joint=SPACE)
             else:
-                is_labelled = statement.group and (is_fields or statement.form != "paragraph")
                 label = f"**{escape(statement.group)}**: " if is_labelled else ""
                 self._add(statement, f"- {label}", LINE if index else BLOCK)
 
@@ -114,7 +114,12 @@ class Prose:
         label = (
             "" if statement.kind in ("fact", "question", shown) else f"*{self._sheet.say(statement.kind)}:* "
         )
-        warning = dispute_mark(self._sheet, [q for q in self._sheet.page.quotes if q.id in statement.cites])
+        # A statement that names its source reports what was said, and needs no warning.
+        cited = (quote for quote in self._sheet.page.quotes if quote.id in statement.cites)
+        bare = [
+            q for q in cited if self._sheet.view.source(q.source).metadata.short_title not in statement.text
+        ]
+        warning = dispute_mark(self._sheet, bare) if statement.kind == "fact" else ""
         return (
             label
             + self._linker.markdown(statement.text)

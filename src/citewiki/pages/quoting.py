@@ -8,8 +8,10 @@ from citewiki.records.pages import Filing
 from citewiki.records.sources import Quote, Source
 from citewiki.store.conflicts import overlap
 from citewiki.text.escaping import escape
-from citewiki.text.sentences import shorten
+from citewiki.text.sentences import one_line, shorten
 
+_LONGEST_CODE = 240
+"""Code does not read well in one line. Its link opens all of it."""
 _MOST_AUTHORS = 3
 _MOST_SUCCESSORS = 3
 _MOST_IN_FRONTMATTER = 25
@@ -21,7 +23,8 @@ def quoted(sheet: Sheet, quote: Quote) -> str:
         return f"{escape(quote.text)} *({sheet.say('description')})*"
     leans = quote.kind == "table" or (quote.kind in ("item", "code") and quote.before.endswith(":"))
     context = f"*{escape(shorten(quote.before, 200))}* " if leans and quote.before else ""
-    return f"{context}“{escape(quote.text)}”{_marks(sheet, quote)}"
+    words = shorten(one_line(quote.text), _LONGEST_CODE) if quote.kind == "code" else quote.text
+    return f"{context}“{escape(words)}”{_marks(sheet, quote)}"
 
 
 def attributed(sheet: Sheet, quote: Quote, *, named: bool = True) -> str:

@@ -1,5 +1,7 @@
 """The page of a source."""
 
+from collections import Counter
+
 import regex
 
 from citewiki.pages.bearing import add_bearing
@@ -19,7 +21,7 @@ from citewiki.text.quotes import join_quotes
 from citewiki.text.sentences import shorten
 
 _ABSTRACT = regex.compile(r"abstract|summary|overview|tl;dr|résumé|zusammenfassung|摘要", regex.IGNORECASE)
-_LONGEST_OPENING = 600
+_LONGEST_OPENING, _LONGEST_CAPTION = 600, 100
 _QUOTES_PER_SUBJECT = 2
 _MOST_AUTHORS = 20
 
@@ -94,9 +96,14 @@ def _opening(sentences: list[Quote]) -> Quote | None:
     prose = [quote for quote in sentences[:200] if quote.kind in ("paragraph", "item", "quote")]
     abstract = [quote for quote in prose if quote.headings and _ABSTRACT.match(quote.headings[-1])]
     full = [quote for quote in prose if quote.kind == "paragraph" and quote.text.endswith((".", "。"))]
-    first = next(iter(abstract or full or prose), None)
-    if first is None:
-        return None
+    lengths = Counter[str]()
+    for quote in full:
+        lengths[quote.block] += len(quote.text)
+    real = [quote for quote in full if lengths[quote.block] >= _LONGEST_CAPTION]
+    rows = [quote for quote in sentences[:200] if quote.kind == "table" and quote.before]
+    first = next(iter(abstract or real or full or prose or rows), None)
+    if first is None or first.kind == "table":
+        return first
     run = [quote for quote in prose if quote.block == first.block]
     while len(run) > 1 and len(join_quotes(run).text) > _LONGEST_OPENING:
         run.pop()

@@ -56,7 +56,9 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
 def _add_quotes(sheet: Sheet, quotes: dict[str, list[Quote]], covered: set[str]) -> list[Quote]:
     """The quotes that no statement covers: the best from each leading source, and a link to the rest."""
     left = {
-        source: rest for source, own in quotes.items() if (rest := [q for q in own if q.id not in covered])
+        source: rest
+        for source, own in quotes.items()
+        if (rest := [q for q in own if q.id not in covered and q.kind != "field"])
     }
     if not left or "quotes" in sheet.leave_out:
         return []

@@ -30,13 +30,22 @@ def record(change: Change, new: Conflict) -> None:
             new = _beyond(old, new)
     if len({side.source for side in new.sides}) < 2:
         return
-    for old in conflicts.touching(change.view, new.sides):
+    for old in _kin(change.view, new):
         if _rank(old) == _rank(new) and _is_one_question(old, new):
             change.drop_conflict(old)
             new = _joined(change.view, old, new)
     if conflicts.find(change.view, new.id):
         new = replace(new, id=conflict_id(new.sides, new.question))
     change.put_conflict(new)
+
+
+def _kin(view: View, new: Conflict) -> list[Conflict]:
+    """The conflicts that share a side with it, or a source and a model's very question."""
+    kin = conflicts.touching(view, new.sides)
+    if new.by != builtin.NAME and new.question != NEUTRAL_QUESTION:
+        others = (own for side in new.sides for own in conflicts.of_source(view, side.source))
+        kin += [own for own in others if own.question == new.question]
+    return list({own.id: own for own in kin}.values())
 
 
 def _rank(conflict: Conflict) -> int:
