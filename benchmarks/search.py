@@ -6,19 +6,21 @@ Each set in FOLDER has corpus.jsonl (id, title, text) and questions.jsonl (quest
 named xquad-LANGUAGE are parallel. Vaults in --work are kept and used again. With CITEWIKI_LOCAL=off the
 figures are those of the base install.
 
-The baselines get citewiki's own terms and model: BM25 over whole passages in SQLite's FTS5, and the cosine
-of each passage's best sentence.
+The baselines get citewiki's own terms and model: BM25 over whole passages in SQLite's FTS5, the cosine
+of each passage with its title, and the cosine of its best sentence.
 """
 
 import argparse
 import json
 import sqlite3
 import tempfile
+from functools import cached_property
 from pathlib import Path
 from statistics import mean
 
 from citewiki import Wiki, encoders
 from citewiki.compile.opening import reading
+from citewiki.encoders.embedding import embed
 from citewiki.search import Meaning, Scope
 from citewiki.search.shelf import Shelf, any_of
 from citewiki.search.terms import terms
@@ -49,7 +51,7 @@ class Baselines:
     """Each search returns the ids of the best passages."""
 
     def __init__(self, wiki, corpus, language):
-        self.vault, self.language = Vault(wiki.root), language
+        self.vault, self.corpus, self.language = Vault(wiki.root), corpus, language
         self.db = sqlite3.connect(":memory:")
         self.db.execute("CREATE VIRTUAL TABLE t USING fts5 (id UNINDEXED, words, tokenize = 'ascii')")
         for row in corpus:
@@ -60,7 +62,15 @@ class Baselines:
         sql = "SELECT id FROM t WHERE t MATCH ? ORDER BY rank LIMIT ?"
         return [row[0] for row in self.db.execute(sql, (any_of(set(terms(question, self.language))), limit))]
 
+    @cached_property
+    def vectors(self):
+        return embed([f"{row['title']}: {row['text']}" for row in self.corpus])
+
     def embedding(self, question, limit):
+        order = (-(self.vectors @ embed([question])[0])).argsort()
+        return [str(self.corpus[place]["id"]) for place in order[:limit]]
+
+    def sentence_embedding(self, question, limit):
         with reading(self.vault) as view:
             shelf = Shelf(view, Scope())
             nearest = shelf.numbered(Meaning(self.vault).closeness(shelf, question).nearest(3 * limit))
@@ -87,11 +97,15 @@ class Run:
         def ours(question, limit):
             return [id_of(hit.origin) for hit in wiki.search(question, limit=limit, by="source")]
 
-        searches = {"BM25": baselines.bm25, "embedding": baselines.embedding, "citewiki": ours}
+        by_meaning = {"embedding": baselines.embedding, "by sentence": baselines.sentence_embedding}
+        searches = {
+            "BM25": baselines.bm25,
+            **(by_meaning if encoders.is_installed() else {}),
+            "citewiki": ours,
+        }
         figures = [
             f"{label} {100 * mean(found_share(search(q['question'], limit), q) for q in questions):.1f}"
             for label, search in searches.items()
-            if label != "embedding" or encoders.is_installed()
         ]
         title = f"{asked_in} on {name}" if asked_in else name
         print(f"{title}, recall at {limit}, {len(questions)} questions: {', '.join(figures)}", flush=True)

@@ -158,11 +158,12 @@ def test_chat_follows_the_thread_and_saves_any_answer(vault):
     add_as_quotes(vault, "ilsa.md", "Ilsa runs on battery fuel cells. Ilsa carries cars.")
     add_as_quotes(vault, "fuel.md", FUEL)
     lines = ["Where does Zorvane refuel?", "Which fuel does it run on?", "What does Ilsa carry?"]
-    lines += ["Which fuel does it run on?", "/save 2", "/save 9"]
+    lines += ["Which fuel does it run on?", "Who is its captain?", "/save 2", "/save 9"]
     done = vault.plain("chat", "--json", stdin="\n".join(lines))
     answers = done["answers"]
     assert texts(answers[1])[0] == "Zorvane runs on diesel fuel."
     assert texts(answers[3])[0] == "Ilsa runs on battery fuel cells."
+    assert not answers[4]["answered"]
     assert "diesel" in vault.read(answers[1]["page"])
     assert "There is no answer 9" in done.stderr
 

@@ -57,19 +57,21 @@ def _statements(statements: list["AnswerStatement"]) -> Iterator[str]:
             yield from _quoted(own.citations[0])
         elif is_keyless:
             yield wrapped(own.text)
-            yield from (dim(f"  “{cited.quote}” {cited.credit}  {cited.location}") for cited in own.citations)
+            yield from (
+                dim(f"  {cited.marked()} {cited.credit}  {cited.location}") for cited in own.citations
+            )
         else:
             cell = f"{own.group}, {own.column}: " if own.column else ""
             yield wrapped(f"{cell}{worded(own)} {notes.marks(own.citations)}", rest="")
     for number, cited in enumerate(notes.cited, 1):
-        yield "\n" * (number == 1) + _indented(f"“{cited.quote}”", f"[{number}] ")
+        yield "\n" * (number == 1) + _indented(cited.marked(), f"[{number}] ")
         yield dim(f"    {cited.credit}  {cited.location}")
 
 
 def _quoted(cited: "Citation", mark: str = "") -> Iterator[str]:
     if cited.lead_in:
         yield click.style(wrapped(cited.lead_in), dim=True)
-    yield plain(cited.quote) if "\n" in cited.quote else wrapped(f"“{cited.quote}”")
+    yield plain(cited.quote) if "\n" in cited.quote else wrapped(cited.marked())
     yield dim(f"  {', '.join(filter(None, (cited.credit, mark)))}  {cited.location}")
 
 

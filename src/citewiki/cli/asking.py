@@ -61,7 +61,7 @@ def search(
     filters: "Filters",
 ) -> None:
     """Find sentences in the sources and on the pages."""
-    words = one_of(words, batch, "query")
+    words = one_of(_unless_help(words), batch, "query")
     if batch:
         for row in read_batch(batch, "query"):
             print_json({"hits": session.wiki.search(row["query"], limit=limit, by=by, filters=filters)})
@@ -92,7 +92,7 @@ def query(
     filters: "Filters",
 ) -> None:
     """Answer a question from the sources, with quotes."""
-    question = one_of(question, batch, "question")
+    question = one_of(_unless_help(question), batch, "question")
     if batch and output:
         raise click.UsageError("--output takes one answer, so it does not go with --batch.")
     if batch:
@@ -119,6 +119,7 @@ def query(
 @filter_options
 def context(session: Session, question: str, tokens: int, filters: "Filters") -> None:
     """Print the best cited material, for another program's prompt."""
+    _unless_help(question)
     found = session.wiki.context(question, tokens=tokens, filters=filters)
     session.finish(found, lambda: [plain(found.text)])
     too_small = [f"No quote fits into {tokens} tokens."] if found.left_out and not found.citations else []
@@ -140,6 +141,15 @@ def chat(session: Session, filters: "Filters") -> None:
             tell_notes([str(error)])
     session.finish({"answers": talk.answers}, tuple)
     tell_notes(session.wiki.search_warnings)
+
+
+def _unless_help(text: str | None) -> str | None:
+    """-h is no option of these commands, since click would find it inside a query such as "-height"."""
+    if text == "-h":
+        running = click.get_current_context()
+        click.echo(running.get_help())
+        running.exit()
+    return text
 
 
 def _typed_lines() -> Iterator[str]:

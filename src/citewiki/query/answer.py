@@ -13,6 +13,7 @@ from citewiki.query.scoping import scope_for
 from citewiki.query.wording import SparingDesk, Writer
 from citewiki.records.sources import Quote
 from citewiki.search import Meaning
+from citewiki.search.terms import words
 from citewiki.store import conflicts
 from citewiki.store.view import View
 
@@ -42,7 +43,9 @@ def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
         gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
         if not desk.has_model("write"):
             limit = max(_QUOTES[asking.format], _QUOTES_IN_OVERVIEW * bool(gathered.overview))
-            draft = from_quotes(view, gathered, meaning, limit)
+            draft = (
+                from_quotes(view, gathered, meaning, limit) if _goes_further(asking, gathered) else Draft()
+            )
         elif _is_worth_asking(gathered):
             draft = Writer(desk, view, scope, meaning).write(asking, gathered)
         else:
@@ -61,12 +64,21 @@ def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
     )
 
 
+def _goes_further(asking: Asking, gathered: Gathered) -> bool:
+    """Hits on a follow-up question's topic alone do not answer it."""
+    topic = set(words(asking.topic))
+    own = [word for word in gathered.found.question.telling if word.text not in topic]
+    if not (topic and own) or gathered.found.has_meaning:
+        return True
+    return any(word.stems & hit.ranked.passage.terms for hit in gathered.hits[:_NEAREST] for word in own)
+
+
 def _topic(gathered: Gathered) -> str:
     """What the question is about: the subjects that it names, or else its weightiest words."""
-    words = [word for word in gathered.found.question.words if word.passages]
-    weightiest = sorted(words, key=lambda word: -word.weight)[:2]
+    known = [word for word in gathered.found.question.words if word.passages]
+    weightiest = sorted(known, key=lambda word: -word.weight)[:2]
     titles = [card.title for card in gathered.subjects.values()]
-    return " ".join(titles or (word.text for word in words if word in weightiest))
+    return " ".join(titles or (word.text for word in known if word in weightiest))
 
 
 def _is_worth_asking(gathered: Gathered) -> bool:

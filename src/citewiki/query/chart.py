@@ -25,7 +25,7 @@ def draw(title: str, figures: Sequence[Figure]) -> bytes:
     top = _write(svg, shorten(title, 200), _MARGIN, _MARGIN, full, 20, {"font-weight": "bold"})
     top = _bars(svg, figures, top + 18, notes) + 14
     for number, own in enumerate(notes.cited, 1):
-        quote = f"{own.lead_in} “{shorten(own.quote, 600)}”"
+        quote = f"{own.lead_in} {own.marked(600)}"
         note = f"[{number}] {own.credit}: {quote} ({own.location})"
         top = _write(svg, note, _MARGIN, top, full, 11, {"fill": _FAINT}) + 3
     height = round(top + _MARGIN)

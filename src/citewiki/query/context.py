@@ -55,4 +55,4 @@ def _entry(number: int, quote: Quote, cited: Citation, *, is_disputed: bool) -> 
     heading = next((own for own in quote.headings[-1:] if own != cited.title), "")
     about = ", ".join(own for own in (cited.credit, heading, *marks) if own)
     lead_in = cited.lead_in and f"{cited.lead_in} "
-    return f"[{number}] {about} ({cited.location})\n{lead_in}“{one_line(quote.text)}”\n\n"
+    return f"[{number}] {about} ({cited.location})\n{lead_in}{one_line(cited.marked())}\n\n"

@@ -37,9 +37,9 @@ class Footnotes:
         self.cited += [own for own in dict.fromkeys(citations) if own not in self.cited]
         return "[" + ", ".join(str(self.cited.index(own) + 1) for own in citations) + "]"
 
-    def markdown(self, longest: int = 100_000) -> list[str]:
+    def markdown(self, longest: int = 0) -> list[str]:
         return [
-            f"{number}. {escape(f'{own.credit}: “{shorten(own.quote, longest)}” ({own.location})')}"
+            f"{number}. {escape(f'{own.credit}: {own.marked(longest)} ({own.location})')}"
             for number, own in enumerate(self.cited, 1)
         ]
 
@@ -47,7 +47,7 @@ class Footnotes:
 def worded(statement: AnswerStatement) -> str:
     """Plain text that shows what kind of statement it is."""
     if statement.kind == QUOTE:
-        return f"“{statement.text}”"
+        return statement.citations[0].marked()
     label = _LABELS.get(statement.kind)
     return f"{label}: {statement.text}" if label else statement.text
 
@@ -128,8 +128,7 @@ def _joined(citations: Iterable[Citation], key: str) -> str:
 def _disagreements(answer: Answer, notes: Footnotes) -> Iterator[str]:
     for own in answer.disagreements:
         sides = (
-            f"{side.credit}{' (holds)' * (side == own.holds)}: “{shorten(side.quote, 300)}” "
-            + notes.marks([side])
+            f"{side.credit}{' (holds)' * (side == own.holds)}: {side.marked(300)} " + notes.marks([side])
             for side in own.sides
         )
         heading = f"**Sources disagree ({own.state}):** {escape(own.question)}"

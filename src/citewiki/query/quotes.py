@@ -33,7 +33,7 @@ def _can_answer(question: Question, hit: Hit) -> bool:
     if quote.kind == "field":
         own = set(terms(quote.text, passage.language)) - passage.context
         return any(word.is_telling and word.stems & own for word in question.words)
-    return not (hit.is_label or quote.text.endswith(("?", "？")))
+    return not (hit.is_label or quote.kind == "image" or quote.text.endswith(("?", "？")))
 
 
 def _distinct(hits: list[Hit]) -> list[Hit]:

@@ -7,9 +7,14 @@ from citewiki.records.documents import Place
 from citewiki.records.sources import Quote
 from citewiki.records.tasks import Usage
 from citewiki.store.view import View
+from citewiki.text.sentences import shorten
 
 Format = Literal["text", "table", "slides", "chart"]
-VOICES = {"model": "a model's words", "ocr": "read by OCR"}
+VOICES = {
+    "model": "a model's words",
+    "ocr": "read by OCR",
+    "description": "a model's description of an image",
+}
 QUOTE = "quote"
 """The kind of a statement that is a source's own words."""
 
@@ -28,7 +33,12 @@ class Citation:
     lead_in: str = ""
     """A table's header, or the sentence that introduces a list."""
     voice: str = "author"
-    """Or `ocr`, or `model`."""
+    """Or one of VOICES."""
+
+    def marked(self, longest: int = 0) -> str:
+        """In quotation marks, unless these are not the source's words."""
+        text = shorten(self.quote, longest) if longest else self.quote
+        return text if self.voice == "description" else f"“{text}”"
 
     @property
     def credit(self) -> str:
@@ -92,5 +102,5 @@ def cite(view: View, quote: Quote) -> Citation:
         quote.before
         if quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
         else "",
-        quote.voice,
+        "description" if quote.kind == "description" else quote.voice,
     )
