@@ -66,6 +66,8 @@ def test_a_description_is_never_a_quote(vault, photo, seeing):
     assert MARKED in vault.page("Tern Weir")
     assert not any("“A photograph" in data.decode() for data in vault.files("wiki").values())
     assert "description" in vault.read("text/flood.md")
+    answer = vault.plain("query", "Is Tern Weir in flood?").stdout
+    assert "A photograph" in answer and "“A photograph" not in answer
 
 
 def test_an_edit_of_the_note_keeps_its_descriptions(vault, photo, seeing):
