@@ -94,6 +94,32 @@ def test_a_superseded_source_is_named_once_in_a_paragraph(vault):
     assert "A spare bearing takes 47 days" in body(vault, "Flywheel")
 
 
+def test_a_statement_is_dated_when_its_source_is_superseded_later(vault):
+    ingest(vault, TRIAL, write=on_page("Flywheel", lambda given: [say(given, TRUE, "45 seconds")]))
+    vault.add(
+        "new.md", "---\ntitle: Second trial\nreplaces: Flywheel trial\n---\n\nA rotor was tested again.\n"
+    )
+    assert "— *Flywheel trial (2021, Superseded by Second trial)*" in body(vault, "Flywheel")
+
+
+def test_a_statement_goes_when_the_context_that_it_leaned_on_changes(vault):
+    text = "---\ntitle: Note\n---\n\nNordvik sold the flywheel. It cost 500 crowns.\n"
+    statement = "The flywheel that Nordvik sold cost 500 crowns."
+    ingest(vault, text, write=on_page("Flywheel", lambda given: [say(given, statement, "500 crowns")]))
+    assert statement in vault.page("Flywheel")
+    ingest(vault, text.replace("Nordvik", "Tessel"), write={"statements": []})
+    assert "Nordvik" not in vault.page("Flywheel")
+
+
+def test_an_edited_quote_keeps_a_live_link_when_its_block_changes(vault):
+    vault.add("trial.md", TRIAL)
+    path = vault("pages", "--type", "source")["pages"][0]["path"]
+    vault.write(path, vault.read(path).replace("]] (2021)", "]] (2021), checked on site"))
+    vault.add("trial.md", TRIAL.replace("47 days", "48 days"))
+    assert "checked on site" in vault.read(path)
+    assert vault("lint")["findings"] == []
+
+
 def test_a_writer_may_ask_once_for_more(vault):
     ingest(vault, OFFER, read=file_under("Battery"))
 

@@ -84,6 +84,16 @@ def test_a_type_has_its_folder_and_can_leave_sections_out(vault):
     assert "From the sources" not in vault.read("wiki/kit/Flywheel.md")
 
 
+def test_free_text_reaches_the_model_wherever_it_stands(vault):
+    vault.write(
+        "AGENTS.md", "Be brief.\n\n" + vault.read("AGENTS.md") + "Use metric.\n\n## Taste\n\nNo puns.\n"
+    )
+    for task in ingest(vault, TRIAL):
+        if task["kind"] in ("read", "write"):
+            assert "Be brief. Use metric. Taste: No puns." in task["instructions"]
+            assert "tasks submit" not in task["instructions"]
+
+
 def test_a_sub_schema_applies_to_its_folder(vault):
     (vault.root / "schemas").mkdir()
     vault.write("schemas/grid.md", "## Applies to\n\n- grid\n\n## Purpose\n\nKeep the lights on.\n")

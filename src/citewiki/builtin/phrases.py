@@ -9,6 +9,7 @@ import regex
 
 from citewiki.builtin import lexicon
 from citewiki.builtin.lexicon import BEFORE_VERBS, DETERMINERS, is_function_word, is_no_noun, zipf
+from citewiki.gate.reading.irregular import BASE_FORMS
 from citewiki.text.names import UNSPACED, fold
 
 Role = Literal["name", "term", "other"]
@@ -72,7 +73,14 @@ def _role(tokens: list[str], index: int, language: str, capitalised: Container[s
     if _IS_UNSPACED.match(token):
         return "other" if len(token) < 2 or token in lexicon.CHINESE_FUNCTION_WORDS else "term"
     is_extension = before == "." and token.islower()
-    if is_extension or before == "/" or after == "/" or _is_small_word(token, before, after, language):
+    is_unit = before[:1].isdigit() and len(token) <= 3 and not (token.isupper() or token.istitle())
+    if (
+        is_extension
+        or is_unit
+        or before == "/"
+        or after == "/"
+        or _is_small_word(token, before, after, language)
+    ):
         return "other"
     if token[0].isupper() and (before not in _OPENERS or _opens_name(token, after, language, capitalised)):
         return "name"
@@ -109,6 +117,8 @@ def _acts_as_verb(word: str, before: str, after: str) -> bool:
     previous = before.lower()
     if previous in DETERMINERS:
         return False
+    if word in BASE_FORMS and before[:1].isalpha():
+        return True
     if word.endswith("ing"):
         return after in DETERMINERS or after[:1].isupper()
     if not lexicon.can_be_verb(word):

@@ -120,7 +120,9 @@ def shared_subject(one: Said, other: Said) -> str | None:
 
 
 def have_one_topic(one: Said, other: Said) -> bool:
-    """By their titles or, where those say nothing, by a full name that one opens with and both hold."""
+    """By succession, by their titles or, where those say nothing, by a name that both hold."""
+    if _supersedes(one, other) or _supersedes(other, one):
+        return True
     if one.topic and other.topic:
         return one.topic == other.topic
     ours, theirs = (own.topic or name_key(own.source.get("about", "")) for own in (one, other))
@@ -130,6 +132,11 @@ def have_one_topic(one: Said, other: Said) -> bool:
         len(own.subject) > 1 and _stands_alone(own) and {word.stem for word in own.subject} <= rest.wording
         for own, rest in ((one, other), (other, one))
     )
+
+
+def _supersedes(one: Said, other: Said) -> bool:
+    successors = other.source.get("standing", "").partition("Superseded by ")[2]
+    return (one.source.get("label") or one.source["title"]) in successors.split(", ")
 
 
 def _look_alike(one: Said, other: Said) -> bool:

@@ -75,6 +75,11 @@ class _Main(click.Group):
             status = _fail(
                 "system", f"{error}. The vault is whole. Mend the cause and run this again.", as_json
             )
+        except Exception as error:
+            import traceback
+
+            traceback.print_exc()
+            status = _fail("internal", f"citewiki has a bug ({error!r}). The vault is whole.", as_json)
         sys.exit(status or DONE)
 
 

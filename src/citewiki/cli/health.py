@@ -56,7 +56,13 @@ def check(
         if verdict.supported
         else click.style("Not supported.", fg="red")
     )
-    session.finish(verdict, lambda: [f"{word} {plain(verdict.reason)}", dim(f"Judge: {verdict.judge}")])
+    session.finish(
+        verdict,
+        lambda: [
+            f"{word} {plain(verdict.reason[:1].upper() + verdict.reason[1:])}",
+            dim(f"Judge: {verdict.judge}"),
+        ],
+    )
     return DONE if verdict.supported else FAILED
 
 

@@ -26,13 +26,13 @@ def exit_status(outcome: "Outcome") -> int:
 
 def tell(outcome: "Outcome", summary: str, then: str) -> Iterator[str]:
     yield from some("learned", [str(item) for item in outcome.learned], "cyan")
-    yield from some("left out", [f"“{own.text}” ({own.reason})" for own in outcome.left_out])
+    yield from some("left out", [f"of {own.page}: “{own.text}” ({own.reason})" for own in outcome.left_out])
     yield from some("note", outcome.warnings)
     yield summary
     if outcome.usage.calls:
         yield plain(f"{outcome.model}: {spending(outcome)}.")
     if outcome.pending == "cost":
-        yield next_step("the cost cap stopped this run. Its replies are kept, so the same command goes on.")
+        yield next_step("run it again, with a higher --max-cost if need be. The replies so far are kept.")
     elif outcome.pending or then:
         yield next_step("citewiki tasks next" if outcome.pending else then)
 

@@ -76,6 +76,8 @@ def status(session: Session) -> None:
             )
         yield from some("pending", found.pending)
         if found.pending:
-            yield next_step("citewiki tasks next")
+            yield next_step(
+                "citewiki tasks next, for an agent. After a cost cap, run the same command again."
+            )
 
     session.finish(found, lines)

@@ -42,16 +42,20 @@ class Budget:
             self.spent = (self.spent or 0) + cost
             self._overrun = max(self._overrun, cost / (self.cost(model, _allowance(task)) or 1), 0.01)
 
+    def reserve(self, model: str, task: Task[ReplyShape]) -> float:
+        """What must be left under the cap for this call to start."""
+        cost = self.cost(model, _allowance(task))
+        if cost is None:
+            raise UnknownPriceError(model)
+        return cost * max(1, self._overrun * _MARGIN)
+
     def affordable(self, model: str, tasks: Sequence[Task[ReplyShape]]) -> Sequence[Task[ReplyShape]]:
         """The first call goes alone, since it shows what calls really cost."""
         if self.cap is None:
             return tasks
         room = self.cap - (self.spent or 0)
         for count, task in enumerate(tasks):
-            cost = self.cost(model, _allowance(task))
-            if cost is None:
-                raise UnknownPriceError(model)
-            room -= cost * max(1, self._overrun * _MARGIN)
+            room -= self.reserve(model, task)
             if room < 0 or (count and self.spent is None):
                 return tasks[:count]
         return tasks

@@ -138,6 +138,8 @@ class Desk:
         while done < len(tasks):
             wave = self.budget.affordable(model.name, tasks[done:])
             if not wave:
+                reserve = self.budget.reserve(model.name, tasks[done])
+                self.notices["The cost cap stopped this run"] = f"the next call may cost up to ${reserve:.4f}"
                 raise PausedError("cost", tasks[done:])
             self.report(stage, done, len(tasks))
             for outcome in models.answer_all(model, wave, parallel=self.choice.parallel):

@@ -23,7 +23,7 @@ class Learned:
 
 
 def learned(change: Change) -> list[Learned]:
-    return [*_from_conflicts(change), *_from_pages(change)]
+    return list({str(item): item for item in (*_from_conflicts(change), *_from_pages(change))}.values())
 
 
 def _from_conflicts(change: Change) -> Iterator[Learned]:
@@ -46,7 +46,10 @@ def _from_pages(change: Change) -> Iterator[Learned]:
         for statement in new:
             if statement.kind == "inference":
                 yield Learned(
-                    "new inference", statement.text, page.path, tuple(sources[q] for q in statement.cites)
+                    "new inference",
+                    statement.text,
+                    page.path,
+                    tuple(sorted({sources[q] for q in statement.cites})),
                 )
         asked = [own for own in page.statements if own.kind == "question"]
         for statement in before.values():

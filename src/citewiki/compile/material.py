@@ -13,7 +13,7 @@ _MARKS = {"model": "a model's words", "code": "code"}
 _LONGEST_NAME = 32
 _LONGEST_BEFORE = 110
 _MOST_AUTHORS = 3
-_MORE_SEARCHES, _MORE_HITS, _MORE_SECTIONS, _MORE_SENTENCES = 3, 5, 2, 20
+_MORE_SEARCHES, _MORE_HITS, _MORE_SECTIONS, _MORE_SENTENCES = 5, 8, 3, 20
 
 
 class Material:
@@ -32,16 +32,21 @@ class Material:
             *(other.id for source in self._names for other in self._view.successors(source)),
         }
 
-    def as_input(self, *, new: Iterable[str] = (), cut_to: int = 0, alone: Container[str] = ()) -> Json:
-        """`cut_to` shortens the quotes, for a task that only sorts them. Those `alone` need no `before`."""
+    def as_input(
+        self, *, new: Iterable[str] = (), cut_to: int = 0, alone: Container[str] | None = None
+    ) -> Json:
+        """`cut_to` shortens the quotes, for a task that only sorts them.
+
+        `before` is left out where the last claim ends with it, or else for just the quotes in `alone`.
+        """
         marked, claims, last_text, last_place = set(new), [], "", ""
         for quote in self.quotes.values():
             place = " > ".join([self._names[quote.source], *quote.headings[-2:]])
-            needs_before = not (cut_to or quote.id in alone or last_text.endswith(quote.before))
+            is_clear = last_text.endswith(quote.before) if alone is None else quote.id in alone
             claim = {
                 "id": quote.id,
                 "in": "" if place == last_place else place,
-                "before": _tail(quote) if needs_before else "",
+                "before": "" if cut_to or is_clear else _tail(quote),
                 "quote": shorten(quote.text, cut_to) if cut_to else quote.text,
                 "speaker": quote.place.speaker,
                 "mark": quote.mark or _MARKS.get(quote.voice) or _MARKS.get(quote.kind),

@@ -15,23 +15,22 @@ def compile_sources(change: Change, sources: list[str]) -> None:
 
 
 def file_sources(change: Change, sources: list[str], *, capped: bool = True) -> list[str]:
-    """All but the writing. Returns the subject pages that the sources bear on."""
+    """All but the writing. Returns the pages that the sources bear on."""
     for done, source in enumerate(sources):
         change.desk.report("Indexing", done, len(sources))
         search.enter(change.index, source)
     change.desk.report("Linking")
     change.filer.finish()
     link_names(change, sources)
-    for source in sources:
-        follow_source(change, source)
+    citing = [page for source in sources for page in follow_source(change, source)]
     subjects = settle_subjects(change)
     reconcile(change, sources, capped=capped)
-    return subjects
+    return [*subjects, *citing]
 
 
 def report_waiting(change: Change, waiting: dict[str, int]) -> None:
     if waiting:
         change.warnings.append(
-            f"{sum(waiting.values())} claims on {len(waiting)} pages are past the cap for one run, and stand "
-            "there as quotes. `citewiki refresh` writes them in."
+            f"{sum(waiting.values())} claims are past a page's cap for one run, and stand there as quotes. "
+            "`citewiki refresh` writes them in."
         )

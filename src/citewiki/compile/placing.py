@@ -19,10 +19,11 @@ _MOST_TAGS = 5
 
 def place(page: Page, delivery: Delivery, about: Json, droppable: Collection[str]) -> Page:
     """Empty sections stay, so that a plan's order holds until the page is finished."""
-    sections = {section.name: list(section.statements) for section in page.sections}
     dropped = {own for own in delivery.answer.content.drop if own in droppable}
-    dropped -= {placed.statement.id for placed in delivery.accepted}
-    present = {statement.id for statement in page.statements}
+    moved = dropped & {placed.statement.id for placed in delivery.accepted}
+    dropped -= moved
+    sections = {own.name: [s for s in own.statements if s.id not in moved] for own in page.sections}
+    present = {statement.id for statement in page.statements} - moved
     added: set[str] = set()
     for placed in delivery.accepted:
         if placed.statement.id not in present | added:

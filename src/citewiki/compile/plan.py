@@ -34,7 +34,7 @@ class Plan:
     def section_commissions(self) -> list[Commission]:
         """Only the sections that gain claims are written."""
         commissions = []
-        about: Json = {"sections": [], "fields": [], "tags": []}
+        about: Json = {"thesis": self.reply.thesis, "sections": [], "fields": [], "tags": []}
         for name, planned in self.sections.items():
             quotes = [self.quotes[claim] for claim in dict.fromkeys(planned.claims) if claim in self.quotes]
             old = [section for section in self.order.page.sections if section.name == name]
@@ -67,7 +67,14 @@ class Plan:
         closing = (section for section in page.sections if section.name in CLOSING)
         prompts = ("layout", "lead", "insight", "synthesis")
         return order.commission(
-            prompts, quotes[:limit], closing, written=_written(topics), ideas=ideas, sections=[], tags=[]
+            prompts,
+            quotes[:limit],
+            closing,
+            thesis=self.reply.thesis,
+            written=_written(topics),
+            ideas=ideas,
+            sections=[],
+            tags=[],
         )
 
 

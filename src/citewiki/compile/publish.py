@@ -9,6 +9,7 @@ from citewiki import search
 from citewiki.compile.change import Change
 from citewiki.compile.desk import AGENT
 from citewiki.compile.opening import lay_out_recorded
+from citewiki.compile.retract import without_dead_blocks
 from citewiki.pages.overview import overview_page
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Sheet
@@ -111,6 +112,7 @@ class _Press:
 
     def _print(self, page: Page, sheet: Sheet) -> None:
         change, old = self._change, page.printed
+        page = without_dead_blocks(change.view, page)
         lines = weave(sheet, page)
         marks = [fingerprint(line.text) for line in lines if not line.note]
         if " ".join(marks) != old.lines:

@@ -2,53 +2,107 @@
 
 from dataclasses import replace
 
+import regex
+
 from citewiki.compile.change import Change
 from citewiki.pages.weave import unlink_citations
+from citewiki.records.conflicts import Conflict
 from citewiki.records.pages import THEME, Page, Section
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
+from citewiki.store.view import View
+from citewiki.text.names import rough_stems
 from citewiki.text.quotes import relocate
 
+_BLOCK_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]]+)#\^(?P<block>\w+)")
 
-def follow_source(change: Change, source: str) -> None:
-    """Move citations to where their words now stand, and drop the statements whose words are gone."""
+
+def follow_source(change: Change, source: str) -> list[str]:
+    """Move citations to where their words now stand, and drop the statements that have lost their ground.
+
+    Returns the pages that changed.
+    """
     pages, disputes = change.view.pages_citing(source), conflicts.of_source(change.view, source)
     sentences = change.view.sentences(source) if pages or disputes else []
     for conflict in disputes:
         moved = (relocate(side, sentences) if side.source == source else side for side in conflict.sides)
-        sides = tuple(filter(None, moved))
-        if len({side.source for side in sides}) < 2:
-            change.drop_conflict(conflict)
-        elif conflict.holds and conflict.holds not in {side.id for side in sides}:
-            change.put_conflict(replace(conflict, sides=sides, state="open", holds="", note=""))
-        elif sides != conflict.sides:
-            change.put_conflict(replace(conflict, sides=sides))
+        _follow_conflict(change, conflict, tuple(filter(None, moved)))
+    changed = []
     for page in pages:
         found = {quote.id: relocate(quote, sentences) for quote in page.quotes if quote.source == source}
         quotes = tuple(filter(None, (found.get(quote.id, quote) for quote in page.quotes)))
-        if quotes != page.quotes:
-            change.put_page(_resting_on(change.with_personal(page), quotes))
+        unfounded = _unfounded(change, page, found)
+        if quotes != page.quotes or unfounded:
+            change.put_page(_without(change.with_personal(page), unfounded, quotes))
+            changed.append(page.id)
+    return changed
 
 
-def _resting_on(page: Page, quotes: tuple[Quote, ...]) -> Page:
+def _follow_conflict(change: Change, conflict: Conflict, sides: tuple[Quote, ...]) -> None:
+    if len({side.source for side in sides}) < 2:
+        change.drop_conflict(conflict)
+    elif conflict.holds and conflict.holds not in {side.id for side in sides}:
+        change.put_conflict(replace(conflict, sides=sides, state="open", holds="", note=""))
+    elif sides != conflict.sides:
+        change.put_conflict(replace(conflict, sides=sides))
+
+
+def _unfounded(change: Change, page: Page, found: dict[str, Quote | None]) -> set[str]:
+    """The statements whose quote is gone, or which took words from a context that has changed."""
+    lost: dict[str, set[str]] = {}
+    for old in page.quotes:
+        if (new := found.get(old.id)) and change.before.find_source(old.source):
+            lost[old.id] = _words(change.before, old) - _words(change.view, new)
+    return {
+        statement.id
+        for statement in page.statements
+        for quote in statement.cites
+        if (quote in found and found[quote] is None)
+        or lost.get(quote, set()) & rough_stems(f"{statement.group} {statement.text}")
+    }
+
+
+def _words(view: View, quote: Quote) -> set[str]:
+    about = view.source(quote.source).metadata
+    context = (
+        quote.before,
+        *quote.headings,
+        quote.place.speaker,
+        about.title,
+        about.date[:4],
+        *about.authors,
+    )
+    return rough_stems(" ".join((quote.text, *context)))
+
+
+def _without(page: Page, statements: set[str], quotes: tuple[Quote, ...]) -> Page:
+    """What a dropped statement cited is new to the page again."""
     gone = {quote.id for quote in page.quotes} - {quote.id for quote in quotes}
-    sections = (
-        Section(section.name, tuple(s for s in section.statements if gone.isdisjoint(s.cites)))
+    orphaned = {quote for own in page.statements if own.id in statements for quote in own.cites}
+    offered = tuple(quote for quote in page.offered if quote not in orphaned)
+    personal = replace(
+        page.personal, notes=tuple(unlink_citations(note, gone) for note in page.personal.notes)
+    )
+    sections = tuple(
+        Section(section.name, tuple(own for own in section.statements if own.id not in statements))
         for section in page.sections
     )
-    # What a dropped statement also cited is new to the page again.
-    orphaned = {quote for s in page.statements if gone.intersection(s.cites) for quote in s.cites}
-    return with_sections(
-        replace(
-            page,
-            quotes=quotes,
-            offered=tuple(quote for quote in page.offered if quote not in orphaned),
-            personal=replace(
-                page.personal, notes=tuple(unlink_citations(n, gone) for n in page.personal.notes)
-            ),
-        ),
-        tuple(sections),
+    return with_sections(replace(page, quotes=quotes, offered=offered, personal=personal), sections)
+
+
+def without_dead_blocks(view: View, page: Page) -> Page:
+    """An edited line outlives its quote. Its link then opens the source, and no block in it."""
+
+    def mended(link: regex.Match[str]) -> str:
+        owner = view.page_at(f"wiki/sources/{link['name']}.md")
+        is_gone = owner is not None and link["block"] not in view.block_order(owner.of)
+        return f"[[text/{link['name']}" if is_gone else link[0]
+
+    notes = (
+        replace(own, text=_BLOCK_LINK.sub(mended, own.text)) if own.replaces else own
+        for own in page.personal.notes
     )
+    return replace(page, personal=replace(page.personal, notes=tuple(notes)))
 
 
 def with_sections(page: Page, sections: tuple[Section, ...], *, keep_outline: bool = False) -> Page:

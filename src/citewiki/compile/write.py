@@ -12,7 +12,7 @@ from citewiki.compile.retract import with_sections
 from citewiki.compile.themes import adopt_themes, regather_themes
 from citewiki.pages.overview import overview_page
 from citewiki.pages.weighing import in_turns
-from citewiki.records.pages import ACROSS, COMPARISON, LEAD, OVERVIEW, THEME, Page
+from citewiki.records.pages import ACROSS, COMPARISON, LEAD, OVERVIEW, QUERY, THEME, Page
 from citewiki.records.replies import ProposedTheme
 
 _OVERVIEW_PAGES, _OVERVIEW_QUOTES = 10, 30
@@ -23,7 +23,7 @@ def write_pages(change: Change, page_ids: Iterable[str]) -> dict[str, int]:
     themes = regather_themes(change)
     if not change.desk.has_model("write"):
         return {}
-    pages = list(filter(None, map(change.view.page, dict.fromkeys(page_ids))))
+    pages = [page for page in map(change.view.page, dict.fromkeys(page_ids)) if page and page.type != QUERY]
     members = [member for page in pages for member in page.keys or [f"source:{page.of}"]]
     pages += [
         page for page in change.view.pages_about(members) if page.type == COMPARISON and page not in pages

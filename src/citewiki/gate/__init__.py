@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from citewiki.gate.rules.attribution import missing_attribution
 from citewiki.gate.rules.dates import unfounded_date
 from citewiki.gate.rules.names import unfounded_name
-from citewiki.gate.rules.negation import added_negation, dropped_negation
+from citewiki.gate.rules.negation import added_negation, dropped_negation, reworded_negation
 from citewiki.gate.rules.numbers import unfounded_number
 from citewiki.gate.rules.quotations import unfounded_code, unfounded_quotation
 from citewiki.gate.rules.swaps import swapped_number
@@ -29,6 +29,7 @@ RULES: tuple[tuple[Rule, Kinds], ...] = (
     (unfounded_name, _NOT_MADE_UP),
     (added_negation, _ASSERTIONS),
     (dropped_negation, _ASSERTIONS),
+    (reworded_negation, _FACTS),
 )
 """Each rule, in order, with the kinds of statement that are held to it. Attribution comes last."""
 

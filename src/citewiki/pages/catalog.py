@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from citewiki.pages.links import page_link
@@ -26,6 +27,7 @@ def index_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     sheet.add("log", page_link(LOG, sheet.words["log"]))
     shelves: dict[str, Shelf] = defaultdict(list)
     for card, summary in sorted(view.catalog(), key=lambda row: (row[0].title.casefold(), row[0].path)):
+        card = replace(card, title=sheet.words["type_overview"]) if card.type == OVERVIEW else card
         shelves[card.type].append((card.title.casefold(), _entry(card, summary)))
     if not shelves:
         sheet.add("empty", sheet.say("empty"))

@@ -26,9 +26,13 @@ def add_disagreements(sheet: Sheet) -> None:
 def conflict_entries(sheet: Sheet, disputes: Sequence[Conflict], key: str = "conflict") -> list[Entry]:
     entries = []
     for conflict in disputes:
-        verdict = f"*{sheet.say(f'state_{conflict.state}')}.*"
-        text = " ".join(filter(None, (f"**{escape(conflict.question)}**", verdict, escape(conflict.note))))
-        group = Piece((f"{key}:{conflict.id}",), text)
+        verdict = f"{sheet.say(f'state_{conflict.state}')}."
+        title = " ".join(filter(None, (f"**{escape(conflict.question)}**", verdict, escape(conflict.note))))
+        # Once a note says how it ended, the quotes are folded away.
+        callout = (
+            "[!warning]" if conflict.state in ("open", "possible") else "[!note]" + "-" * bool(conflict.note)
+        )
+        group = Piece((f"{key}:{conflict.id}",), f"> {callout} {title}")
         entries += [
             Entry(f"{key}:{conflict.id}:{side.id}", _side(sheet, conflict, side), group)
             for side in conflict.sides

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from citewiki.pages.inline import Linker
-from citewiki.pages.quoting import dispute_mark
+from citewiki.pages.quoting import dispute_mark, in_brief
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
+from citewiki.pages.weighing import is_outdated
 from citewiki.records.pages import ACROSS, DETAILS, FIELDS, LEAD, QUESTIONS, Section, Statement
 from citewiki.text.escaping import escape, fenced
+from citewiki.text.sentences import shorten
 
 _LONGEST_PARAGRAPH = 4
 _CALLOUTS = {"inference": "tip", "illustration": "example"}
@@ -109,6 +111,21 @@ class Prose:
     def _add(self, statement: Statement, prefix: str = "", joint: str = BLOCK, shown: str = "") -> None:
         self._sheet.add(statement.id, prefix + self._text(statement, shown), joint, statement.cites)
 
+    def _dating(self, statement: Statement) -> str:
+        """A source may be superseded after it was cited. What rests on it alone then says whose it is."""
+        sheet, page = self._sheet, self._sheet.page
+        sources = {quote.source for quote in page.quotes if quote.id in statement.cites}
+        if statement.column or page.of in sources or not all(is_outdated(sheet.view, own) for own in sources):
+            return ""
+        section = next(own.statements for own in page.sections if statement in own.statements)
+        paragraph = " ".join(
+            own.text for own in section if own is statement or (own.group and own.group == statement.group)
+        )
+        cited = [sheet.view.source(own) for own in sorted(sources)]
+        if any(own.metadata.short_title in paragraph for own in cited):
+            return ""
+        return f" — *{escape(shorten(cited[0].metadata.short_title, 60))}{in_brief(sheet, cited[0])}*"
+
     def _text(self, statement: Statement, shown: str = "") -> str:
         """Anything but a fact or a question says what it is, unless its callout has `shown` that."""
         label = (
@@ -119,7 +136,9 @@ class Prose:
         bare = [
             q for q in cited if self._sheet.view.source(q.source).metadata.short_title not in statement.text
         ]
-        warning = dispute_mark(self._sheet, bare) if statement.kind == "fact" else ""
+        warning = (
+            dispute_mark(self._sheet, bare) + self._dating(statement) if statement.kind == "fact" else ""
+        )
         return (
             label
             + self._linker.markdown(statement.text)

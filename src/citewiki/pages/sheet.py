@@ -35,7 +35,7 @@ class Entry:
     key: str
     text: str
     group: Piece | None = None
-    """A heading that stands over it and its like."""
+    """A heading that stands over it and its like, or the title of a callout that holds them."""
 
 
 @dataclass
@@ -90,7 +90,10 @@ class Sheet:
                 return entries[index:]
             if opens and entry.group:
                 self.pieces.append(entry.group)
-            self.add(entry.key, f"- {entry.text}", BLOCK if opens else LINE)
+            if entry.group and entry.group.text.startswith("> [!"):
+                self.add(entry.key, f"> - {entry.text}", LINE)
+            else:
+                self.add(entry.key, f"- {entry.text}", BLOCK if opens else LINE)
         return ()
 
     def overflow(self, name: str, entries: Sequence[Entry], title: str = "") -> None:

@@ -33,6 +33,8 @@ def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     note_disputes(sheet, [*page.quotes, *(filing.quote for filing in view.filed_from(source.id))])
     if not page.statements:
         _add_excerpts(sheet, source)
+    else:
+        add_notice(sheet, view.filed_from(source.id))
     prose = Prose(sheet)
     prose.add_opening()
     add_images(sheet, source)
@@ -124,8 +126,12 @@ def _add_subjects(sheet: Sheet, source: Source) -> None:
         title = page_link(card.path, card.title) if card else escape(shorten(name, 140))
         quotes = [filing.quote for filing in filed[key]]
         quotes = sorted(quotes, key=lambda quote: quote.id in shown)[:_QUOTES_PER_SUBJECT] if card else quotes
-        shown |= {quote.id for quote in quotes}
         if card and sheet.page.statements:
+            quotes = [
+                own.quote for own in filed[key] if not own.mention and own.quote.id not in sheet.page.offered
+            ]
+        shown |= {quote.id for quote in quotes}
+        if not quotes:
             entries.append(Entry(f"subject:{key}", title))
             continue
         group = Piece((f"subject:{key}",), f"### {title}")

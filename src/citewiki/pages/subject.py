@@ -15,7 +15,7 @@ from citewiki.schema import Schema
 from citewiki.store.view import View
 
 _QUOTED_SOURCES = 12
-_QUOTES_ALONE, _QUOTES_UNDER_PROSE = 36, 5
+_QUOTES_ALONE, _QUOTES_UNDER_PROSE = 36, 8
 _MOST_RELATED = 12
 
 
@@ -68,20 +68,26 @@ def _add_quotes(sheet: Sheet, quotes: dict[str, list[Quote]], covered: set[str])
     ids = {quote.id for quote in chosen}
     everything = [quote for own in left.values() for quote in own]
     sheet.heading("quotes", sheet.words["more_quotes" if written else "quotes"])
-    unfit = sheet.fill(_entries(sheet, (q for q in everything if q.id in ids), grouped=not written), 18_000)
+    best = [quote for quote in everything if quote.id in ids]
+    unfit = sheet.fill(_folded(sheet, best) if written else _entries(sheet, best), 18_000)
     sheet.overflow("quotes", [*unfit, *_entries(sheet, (q for q in everything if q.id not in ids))])
     return chosen
 
 
-def _entries(sheet: Sheet, quotes: Iterable[Quote], *, grouped: bool = True) -> list[Entry]:
+def _folded(sheet: Sheet, quotes: Iterable[Quote]) -> list[Entry]:
+    callout = Piece(("folded-quotes",), f"> [!quote]- {sheet.say('quotes')}")
+    return [Entry(f"quote:{quote.id}", attributed(sheet, quote), callout) for quote in quotes]
+
+
+def _entries(sheet: Sheet, quotes: Iterable[Quote]) -> list[Entry]:
     entries, headings = [], {}
     for quote in quotes:
-        if grouped and quote.source not in headings:
+        if quote.source not in headings:
             source = sheet.view.source(quote.source)
             heading = f"### {source_link(source, full=True)}{in_brief(sheet, source)}"
             headings[source.id] = Piece((f"from:{source.id}",), heading)
-        text = attributed(sheet, quote, named=not grouped)
-        entries.append(Entry(f"quote:{quote.id}", text, headings.get(quote.source)))
+        text = attributed(sheet, quote, named=False)
+        entries.append(Entry(f"quote:{quote.id}", text, headings[quote.source]))
     return entries
 
 

@@ -113,6 +113,7 @@ class PlanReply(MayAskForMore):
 
     divisible = "claims"
 
+    thesis: str = ""
     sections: list[PlannedSection] = []
     cut: list[str] = []
     insights: list[Insight] = []

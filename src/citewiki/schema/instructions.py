@@ -21,6 +21,7 @@ def instructions(kind: str, schema: Schema, *parts: str) -> str:
         "plan": {"Purpose of the wiki": schema.purpose},
         "write": {"Purpose of the wiki": schema.purpose, "Style": schema.style},
     }.get(kind, {})
+    wishes |= {"From the wiki's owner": schema.wishes} if wishes else {}
     wished = "".join(f"{label}: {wish}\n" for label, wish in wishes.items() if wish)
     return "\n".join(filter(None, (_prompt(kind), wished, *map(_prompt, parts)))).strip()
 

@@ -24,6 +24,8 @@ class Schema:
     """An ISO 639-1 code, or "" for the language of each page's sources."""
     naming: str = ""
     style: str = ""
+    wishes: str = ""
+    """Whatever else the user wrote in the file."""
     tags: tuple[str, ...] = ()
     headings: dict[str, str] = field(default_factory=dict)
     types: dict[str, PageType] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Reading `AGENTS.md` and `schemas/*.md`. Sections that citewiki does not know are the user's own."""
+"""Reading `AGENTS.md` and `schemas/*.md`. Text under any other heading goes to the model as it is."""
 
 import difflib
 from dataclasses import dataclass, field, replace
@@ -10,6 +10,7 @@ import regex
 from citewiki.errors import CitewikiError
 from citewiki.records import pages
 from citewiki.schema.model import PageType, Schema, plural
+from citewiki.schema.starters import frame_lines
 from citewiki.schema.wording import HEADINGS, language_code
 from citewiki.text.decoding import decode_text
 from citewiki.text.escaping import file_name
@@ -69,12 +70,15 @@ def load_schema(root: Path) -> Schema:
 def parse_schema(file: str, text: str, parent: Schema | None = None) -> Schema:
     """A sub-schema keeps whatever its parent says and it does not."""
     found: dict[str, Any] = {}
+    wishes = [parent.wishes] if parent else []
     for part in _outline(file, text):
         name = part.title.casefold().replace(" ", "_")
         if name in found:
             raise part.error(f"`## {part.title}` stands twice. Join the two sections.")
         if name in _READERS:
             found[name] = _READERS[name](part)
+        wishes += _free_text(part, name)
+    found["wishes"] = " ".join(filter(None, wishes))
     if types := found.pop("page_types", None):
         found["types"] = (parent.types if parent else {}) | types
     if parent and "source_kinds" in found:
@@ -84,15 +88,29 @@ def parse_schema(file: str, text: str, parent: Schema | None = None) -> Schema:
 
 def _outline(file: str, text: str) -> list[_Part]:
     text = regex.sub(r"(?sm)<!--.*?-->|^```.*?^```", lambda hidden: "\n" * hidden[0].count("\n"), text)
-    parts: list[_Part] = []
     current = _Part(file, 0, "")
+    parts = [current]
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if heading := regex.match(r"(#{2,3})\s+(.+?)[\s#:]*$", line):
             current = _Part(file, number, heading[2].strip("`*"))
-            (parts[-1].children if len(heading[1]) == 3 and parts else parts).append(current)
+            (parts[-1].children if len(heading[1]) == 3 else parts).append(current)
         elif line:
             current.lines.append((number, line))
     return parts
+
+
+def _free_text(part: _Part, name: str) -> list[str]:
+    """The user's lines that no reader takes in. Those that `init` wrote are not theirs."""
+    lines = [line for _, line in part.lines if line not in frame_lines()]
+    if name in ("purpose", "naming", "style"):
+        lines = []
+    elif name == "language":
+        lines = [line for _, line in part.lines[1:]]
+    elif name in ("headings", "tags", "applies_to"):
+        lines = [line for line in lines if not _ITEM.match(line)]
+    if name not in ("page_types", "source_kinds"):
+        lines += [line for child in part.children for line in _free_text(child, "")]
+    return [f"{part.title}:", *lines] if lines and part.title and part.title != "Workflows" else lines
 
 
 def _language(part: _Part) -> str:

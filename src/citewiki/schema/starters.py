@@ -1,5 +1,6 @@
 """The schemas that a new vault can start from."""
 
+from functools import cache
 from importlib.resources import files
 
 from citewiki.errors import CitewikiError
@@ -14,10 +15,16 @@ class UnknownPresetError(CitewikiError):
         super().__init__(f"There is no preset '{name}'. Choose among {', '.join(PRESETS)}.")
 
 
+@cache
+def frame_lines() -> frozenset[str]:
+    return frozenset(map(str.strip, _text("frame").splitlines()))
+
+
+def _text(name: str) -> str:
+    return (files(__package__) / "presets" / f"{name}.md").read_text("utf-8")
+
+
 def preset_text(name: str) -> str:
     if name not in PRESETS:
         raise UnknownPresetError(name)
-    frame, own = (
-        (files(__package__) / "presets" / f"{part}.md").read_text("utf-8") for part in ("frame", name)
-    )
-    return frame.replace("{preset}", own)
+    return _text("frame").replace("{preset}", _text(name))

@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 import langcodes
+import regex
 
 HEADINGS = ("across", "disagreements", "questions", "quotes", "more_quotes", "related", "sources")
 
@@ -17,9 +18,9 @@ def words_in(language: str) -> dict[str, str]:
 
 
 def language_code(name: str) -> str | None:
-    """The code of a language that is given by its code, its English name or its own."""
+    """The code of a language that is given by its code, or named in English or in its own words."""
     for code, names in _names().items():
-        if name.casefold() in map(str.casefold, names):
+        if any(regex.search(rf"(?i)\b{regex.escape(own)}\b", name) for own in names):
             return code
     return langcodes.get(name).language if langcodes.tag_is_valid(name) else None
 

@@ -87,8 +87,8 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
         "sources": {key: _source(view, source) for source, key in keys.items()},
         "groups": groups,
     } | extra
-    shaped_by = (*(own for earlier in asked for own in earlier), *bundle)
-    saw = tuple(sorted({*sources, *(source for own in shaped_by for source in own.saw)}))
+    shaped_by = [*(own.saw for earlier in asked for own in earlier), *(own.saw for own in bundle)]
+    saw = tuple(sorted({*sources}.union(*shaped_by)))
     answer = change.desk.ask(
         Task("reconcile", instructions("reconcile", change.schema), given, ReconcileReply, saw)
     )

@@ -97,7 +97,7 @@ def count_shared(sides: Sequence[Quote], quotes: Iterable[Quote]) -> int:
 def oldest_first(view: View, quotes: Iterable[Quote]) -> Group:
     def age(quote: Quote) -> tuple[str, str, str]:
         source = view.source(quote.source)
-        return source.metadata.date, source.origin, quote.id
+        return source.metadata.date or source.versions[0].added, source.origin, quote.id
 
     return sorted(quotes, key=age)
 

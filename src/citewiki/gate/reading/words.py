@@ -8,6 +8,7 @@ from typing import Any
 import regex
 import Stemmer
 
+from citewiki.gate.reading.irregular import BASE_FORMS
 from citewiki.gate.reading.language import zipf
 from citewiki.text.names import WORD, fold
 from citewiki.text.sentences import visible
@@ -46,7 +47,8 @@ def words_of(text: str, language: str) -> list[Word]:
 @lru_cache(maxsize=100_000)
 def stem(word: str, language: str) -> str:
     stemmer = _stemmer(language)
-    return unaccented(stemmer.stemWord(fold(word)) if stemmer else fold(word))
+    word = BASE_FORMS.get(word, fold(word)) if language == "en" else fold(word)
+    return unaccented(stemmer.stemWord(word) if stemmer else word)
 
 
 def unaccented(word: str) -> str:

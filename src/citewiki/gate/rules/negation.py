@@ -44,6 +44,20 @@ def dropped_negation(trial: Trial) -> str | None:
     return None
 
 
+def reworded_negation(trial: Trial) -> str | None:
+    """The same words in another order, as in a passive, with a negation on one side alone."""
+    quotes = _comparable(trial)
+    if len(trial.quotes) != 1 or not quotes or _follows_negative_lead(trial):
+        return None
+    ours, theirs = terms_of(trial.statement), terms_of(quotes[0])
+    words, others = ({term.stem for term in side if term.is_content} for side in (ours, theirs))
+    negated = [any(term.is_negated for term in side) for side in (ours, theirs)]
+    is_plain = not any(term.is_negative for term in (*ours, *theirs))
+    if words == others and len(words) > 1 and is_plain and negated[0] != negated[1]:
+        return "the statement negates what the evidence affirms, or affirms what it negates"
+    return None
+
+
 def _comparable(trial: Trial) -> list[Passage]:
     return [quote for quote in trial.quotes if quote.language == trial.statement.language]
 

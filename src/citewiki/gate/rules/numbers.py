@@ -58,6 +58,15 @@ def _is_given(said: Number, trial: Trial) -> bool:
         return True
     if said.form not in ("amount", "spelled"):
         return False
+    # Inflected number words ("трёх") escape the reader, so evidence with no number in it is for the judge.
+    if said.form == "spelled" and trial.is_translated and not any(quote.numbers for quote in trial.quotes):
+        return True
+    if said.form == "spelled" and any(
+        said.text.casefold() in quote.text.casefold()
+        for quote in trial.quotes
+        if quote.language != trial.statement.language
+    ):
+        return True
     if _CENTURY.match(trial.statement.text, said.end):
         years = (given.values[0] for given, _ in trial.given_numbers if given.form in ("year", "decade"))
         return any(year // 100 + 1 == said.values[0] for year in years)
