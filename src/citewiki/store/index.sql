@@ -47,6 +47,9 @@ CREATE INDEX page_keys_head ON page_keys (head);
 CREATE TABLE citations (source TEXT, page TEXT, statements TEXT, PRIMARY KEY (source, page)) WITHOUT ROWID;
 CREATE INDEX citations_page ON citations (page);
 
+CREATE TABLE members (page TEXT, member TEXT, PRIMARY KEY (page, member)) WITHOUT ROWID;
+CREATE INDEX members_member ON members (member);
+
 CREATE TABLE conflicts (id TEXT PRIMARY KEY, record BLOB);
 CREATE TABLE sides (conflict TEXT, source TEXT, block TEXT);
 CREATE INDEX sides_conflict ON sides (conflict);
