@@ -1,10 +1,12 @@
 PYTHON ?= python3
 SOURCES ?= examples/sources
-DEMO ?= demo-wiki
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
 ifeq ($(SOURCES),examples/sources)
+DEMO ?= demo-wiki
 QUESTION ?= Why did the flywheel fail?
+else
+DEMO ?= demo-wiki-own
 endif
 
 .PHONY: demo test lint
