@@ -2,63 +2,48 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING
+from typing import NoReturn
 
 import click
+from tqdm import tqdm
 
 from citewiki.cli.style import plain, tokens
 from citewiki.records.progress import Progress
 
-if TYPE_CHECKING:
-    import rich.progress
-
 _SECONDS_BETWEEN_LINES = 5
+_SECONDS_BETWEEN_DRAWS = 0.1
 
 
 class Meter:
     def __init__(self) -> None:
         self._started = self._printed = time.monotonic()
-        self._live: rich.progress.Progress | None = None
+        self._stage = ""
+        self._live: tqdm[NoReturn] | None = None
 
     def show(self, progress: Progress) -> None:
-        count = f"{progress.done:,}/{progress.total:,}" if progress.total else ""
-        spent = tokens(progress.usage) if progress.usage.calls else ""
-        if sys.stderr.isatty():
-            live = self._live = self._live or _start_live()
-            live.tasks[0].total, live.tasks[0].finished_time = progress.total or None, None
-            live.update(
-                live.task_ids[0],
-                description=plain(progress.stage),
-                completed=progress.done,
-                count=count,
-                spent=spent,
-            )
-        elif time.monotonic() - self._printed > _SECONDS_BETWEEN_LINES or progress.stage.startswith(
-            "Waiting"
-        ):
-            self._printed = time.monotonic()
-            elapsed = f"[{self._printed - self._started:.0f} s]"
-            click.echo(" ".join(filter(None, (elapsed, plain(progress.stage), count, spent))), err=True)
+        now, is_live = time.monotonic(), sys.stderr.isatty()
+        is_news = progress.stage != self._stage and (is_live or progress.stage.startswith("Waiting"))
+        if is_news or now - self._printed > (_SECONDS_BETWEEN_DRAWS if is_live else _SECONDS_BETWEEN_LINES):
+            self._printed, self._stage = now, progress.stage
+            line = _described(progress, now - self._started)
+            if is_live:
+                self._draw(line, progress)
+            else:
+                click.echo(line, err=True)
 
     def close(self) -> None:
-        if self._live:
-            self._live.stop()
+        if self._live is not None:
+            self._live.close()
         self._live = None
 
+    def _draw(self, line: str, progress: Progress) -> None:
+        if self._live is None:
+            self._live = tqdm(total=1, bar_format="{bar:12} {desc}", leave=False, dynamic_ncols=True)
+        self._live.n = progress.done / progress.total if progress.total else 0
+        self._live.set_description_str(line)
 
-def _start_live() -> "rich.progress.Progress":
-    from rich import console, progress
 
-    live = progress.Progress(
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(20),
-        progress.TextColumn("{task.fields[count]}"),
-        progress.TimeElapsedColumn(),
-        progress.TextColumn("{task.fields[spent]}"),
-        console=console.Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-    )
-    live.add_task("", total=None, count="", spent="")
-    live.start()
-    return live
+def _described(progress: Progress, seconds: float) -> str:
+    count = f"{progress.done:,}/{progress.total:,}" if progress.total else ""
+    spent = f"({tokens(progress.usage)})" if progress.usage.calls else ""
+    return " ".join(filter(None, (f"[{seconds:.0f} s]", plain(progress.stage), count, spent)))

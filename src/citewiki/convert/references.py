@@ -7,6 +7,7 @@ import regex
 
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
+from citewiki.convert.extras import require
 from citewiki.convert.files import SAVE_AGAIN, File
 from citewiki.convert.headers import Field
 from citewiki.records.documents import Document, Metadata
@@ -71,6 +72,7 @@ def _csl_name(name: dict[str, str]) -> str:
 
 
 def bibtex_references(file: File) -> list[Reference]:
+    require(file, "bibtexparser", "pylatexenc")
     import logging
 
     from bibtexparser.entrypoint import parse_string

@@ -7,6 +7,7 @@ import regex
 
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
+from citewiki.convert.extras import require
 from citewiki.convert.files import File, Format, NothingToReadError
 from citewiki.convert.prose import prose_blocks
 from citewiki.records.documents import Block, Document, Place
@@ -65,6 +66,7 @@ def read(file: File) -> list[Document]:
 
 def _comments(file: File) -> list[tuple[int, str, bool]]:
     """Each one's first line and text, and whether it is a docstring. Lines that follow one another join."""
+    require(file, "pygments")
     from pygments.lexers import get_lexer_by_name
     from pygments.token import Comment, String
 

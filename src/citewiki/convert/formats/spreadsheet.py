@@ -4,6 +4,7 @@ import datetime
 import io
 
 from citewiki.convert.compose import compose
+from citewiki.convert.extras import require
 from citewiki.convert.files import File, Format
 from citewiki.convert.grids import grid_blocks
 from citewiki.convert.packages import package_properties
@@ -12,6 +13,7 @@ from citewiki.text.sentences import one_line
 
 
 def read(file: File) -> list[Document]:
+    require(file, "python_calamine")
     from python_calamine import CalamineWorkbook
 
     properties = package_properties(file)
