@@ -42,7 +42,7 @@ def test_a_terminal_shows_progress_with_time_and_tokens_and_then_a_short_result(
         result = process.stdout.read().decode()
     os.close(screen)
     assert process.returncode == 0
-    assert b"0:00:" in shown
+    assert b" s] " in shown
     assert b"tokens" in shown
     assert len(result.splitlines()) <= 8
     assert "tokens" in result

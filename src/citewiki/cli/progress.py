@@ -1,5 +1,6 @@
 """Progress on standard error: one live line on a terminal, and an occasional line elsewhere."""
 
+import shutil
 import sys
 import time
 from typing import NoReturn
@@ -38,7 +39,10 @@ class Meter:
 
     def _draw(self, line: str, progress: Progress) -> None:
         if self._live is None:
-            self._live = tqdm(total=1, bar_format="{bar:12} {desc}", leave=False, dynamic_ncols=True)
+            columns, rows = shutil.get_terminal_size()
+            self._live = tqdm(
+                total=1, bar_format="{bar:12} {desc}", leave=False, ncols=columns - 1, nrows=rows
+            )
         self._live.n = progress.done / progress.total if progress.total else 0
         self._live.set_description_str(line)
 
