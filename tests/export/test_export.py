@@ -113,3 +113,19 @@ def test_an_export_replaces_only_an_earlier_one(vault, tmp_path):
     vault("export", "okf", tmp_path / "out")
     assert not (tmp_path / "out/README.md").exists()
     assert (tmp_path / "out/extra.txt").exists()
+    (tmp_path / "out/README.md").write_text("Mine.")
+    assert vault("export", "markdown", tmp_path / "out", status=2)["error"]["code"] == "bad-target"
+    assert (tmp_path / "out/README.md").read_text() == "Mine."
+
+
+@pytest.mark.parametrize("form", ["claims", "bibtex"])
+def test_a_file_is_replaced_only_if_an_export_wrote_it(harbour, tmp_path, form):
+    file = tmp_path / "library"
+    file.write_text("@book{mine,}")
+    assert harbour("export", form, file, status=2)["error"]["code"] == "bad-target"
+    assert file.read_text() == "@book{mine,}"
+    file.write_text("")
+    harbour("export", form, file)
+    first = file.read_bytes()
+    harbour("export", form, file)
+    assert file.read_bytes() == first != b""

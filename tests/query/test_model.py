@@ -101,3 +101,15 @@ def test_a_model_s_cells_become_a_table_and_a_chart(vault, ask):
     assert "| Zorvane | 30 metres \\[1\\] |" in answer["markdown"]
     bars = ElementTree.parse(vault.root / answer["image"]).findall("{*}rect")[1:]
     assert round(float(bars[1].get("width")) / float(bars[0].get("width")), 2) == 3
+
+
+def test_too_long_an_answer_keeps_what_cites_the_best_quotes(vault, ask):
+    lines = [
+        f"The ferry route {n} passes a buoy, waits for the tide, and then turns for home." for n in range(60)
+    ]
+    vault.add("routes.md", "\n\n".join([*lines, "The ferry route passes the lighthouse of Skarv."]))
+    write = """{"statements": [{"text": claim["quote"] + " So it is." * 9, "claims": [claim["id"]]}
+        for claim in given["claims"]]}"""
+    answer, _ = ask("Which lighthouse does a ferry route pass?", write=write)
+    assert "too long" in answer["warnings"][-1]
+    assert "Skarv" in answer["statements"][-1]["text"]

@@ -1,10 +1,12 @@
 """Answers with `builtin`. All sources are fiction."""
 
+from pathlib import Path
 from xml.etree import ElementTree
 
 from support.harbour import FERRY, FUEL, REPAIRS, add_as_quotes, path_of
 from support.markdown import shown, tokens
 
+EXAMPLES = Path(__file__).parents[2] / "examples/sources"
 OLD = """\
 ---
 title: The greenflag rule
@@ -174,3 +176,47 @@ def test_a_question_about_a_source_s_own_fields(vault):
     cases = {"Who wrote RFC 12?": "Author: Ines Varga", "What is the status of RFC 12?": "Status: Draft"}
     for question, field in cases.items():
         assert texts(vault("query", question)) == [field]
+
+
+def test_a_quote_that_answers_is_not_padded_with_weak_ones(vault):
+    vault("ingest", EXAMPLES)
+    (only,) = texts(vault("query", "Why did the flywheel fail?"))
+    assert "salt air" in only
+    assert not [text for text in texts(vault("query", "Who is Oda Brennik?")) if "fish plant" in text]
+
+
+def test_chat_asks_the_same_of_another_subject(vault):
+    add_as_quotes(vault, "ilsa.md", "Ilsa is a car ferry. Ilsa runs on battery fuel cells.")
+    add_as_quotes(vault, "fuel.md", FUEL)
+    lines = ["Which fuel does Zorvane run on?", "What about Ilsa?", "Is it a ferry?"]
+    answers = vault.plain("chat", "--json", stdin="\n".join(lines))["answers"]
+    assert [texts(own)[0] for own in answers[1:]] == [
+        "Ilsa runs on battery fuel cells.",
+        "Ilsa is a car ferry.",
+    ]
+
+
+def test_output_spares_the_vault_and_says_when_it_stays_unwritten(vault, tmp_path):
+    vault.add("fuel.md", FUEL)
+    question, before = "Which fuel does Zorvane run on?", vault.files()
+    for target in ("wiki/index.md", "raw/fuel.md"):
+        assert vault("query", question, "--output", target, status=2)["error"]["code"] == "bad-target"
+    assert vault.files() == before
+    file = tmp_path / "new/answer.md"
+    assert "Nothing was written" in vault("query", "Who is Napoleon?", "--output", file)["warnings"][-1]
+    vault("query", question, "--output", file)
+    assert "diesel" in file.read_text("utf-8")
+
+
+def test_a_tag_and_a_note_count_under_filters_before_any_commit(vault):
+    add_as_quotes(vault, "fuel.md", FUEL)
+    path = path_of(vault, "Zorvane")
+    assert not vault("search", "diesel", "--tag", "fleet")["hits"]
+    vault.write(
+        path, vault.read(path).replace("---\n", "---\ntags: [Fleet]\n", 1) + "\nA quokka is aboard.\n"
+    )
+    for _ in ("unrecorded", "recorded"):
+        assert vault("search", "diesel", "--tag", "fleet")["hits"]
+        assert vault("search", "quokka", "--tag", "fleet")["hits"][0]["kind"] == "note"
+        assert not vault("search", "quokka", "--type", "source")["hits"]
+        vault("rebuild")

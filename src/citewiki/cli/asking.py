@@ -11,7 +11,7 @@ import click
 from citewiki.cli.answers import hit_lines, tell_answer, tell_notes
 from citewiki.cli.batch import batch_option, one_of, read_batch
 from citewiki.cli.frame import Command, Session, command, model_options, print_json
-from citewiki.cli.style import dim, plain
+from citewiki.cli.style import dim, plain, tokens
 from citewiki.errors import CitewikiError
 
 if TYPE_CHECKING:
@@ -99,12 +99,13 @@ def query(
         for row in read_batch(batch, "query"):
             print_json(session.wiki.query(row["query"], save=save, format=form, filters=filters))
         return
+    if output:
+        from citewiki.export.run import guard_vault
+
+        guard_vault(session.wiki.root, output := output.expanduser().resolve())
     answer = session.wiki.query(question, save=save, format=form, filters=filters)
-    if answer.answered and output and (answer.image or form != "chart"):
-        output.write_bytes(
-            (session.wiki.root / answer.image).read_bytes() if answer.image else answer.markdown.encode()
-        )
-        answer.image = answer.image and str(output.resolve())
+    if output:
+        _write_output(session.wiki.root, answer, output, is_chart=form == "chart")
     as_markdown = answer.answered and form in ("table", "slides") and not output
     session.finish(answer, lambda: [plain(answer.markdown.rstrip())] if as_markdown else tell_answer(answer))
     if not session.as_json:
@@ -141,6 +142,15 @@ def chat(session: Session, filters: "Filters") -> None:
             tell_notes([str(error)])
     session.finish({"answers": talk.answers}, tuple)
     tell_notes(session.wiki.search_warnings)
+
+
+def _write_output(root: Path, answer: "Answer", output: Path, *, is_chart: bool) -> None:
+    if not (answer.image if is_chart else answer.answered):
+        answer.warnings.append(f"Nothing was written to {output}.")
+        return
+    output.parent.mkdir(parents=True, exist_ok=True)
+    output.write_bytes((root / answer.image).read_bytes() if answer.image else answer.markdown.encode())
+    answer.image = answer.image and str(output)
 
 
 def _unless_help(text: str | None) -> str | None:
@@ -186,8 +196,6 @@ def _take(session: Session, talk: "Chat", line: str) -> None:
 
 def _tell_outcome(session: Session, answer: "Answer") -> None:
     """On standard error, so that slides and tables can be piped."""
-    from citewiki.cli.style import tokens
-
     tell_notes(answer.warnings)
     if answer.usage.calls:
         click.echo(dim(f"{answer.model}: {tokens(answer.usage)}."), err=True)

@@ -11,6 +11,7 @@ from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
+HEADER = "% Exported by citewiki."
 # BibTeX counts braces even behind a backslash, so they are spelled out.
 _AS_TEXT = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_"}
@@ -30,6 +31,7 @@ _AS_TEXT = str.maketrans(
 
 
 def bibtex_lines(vault: Vault, view: View) -> Iterator[str]:
+    yield f"{HEADER}\n\n"
     sources = view.sources()
     uses = Counter(map(_key, sources))
     for source in sources:

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import regex
+
 from citewiki.errors import CitewikiError
-from citewiki.export.bibtex import bibtex_lines
+from citewiki.export.bibtex import HEADER, bibtex_lines
 from citewiki.export.claims import claim_lines
 from citewiki.export.edition import Edition
 from citewiki.export.llms import llms_files
 from citewiki.export.markdown import markdown_files
 from citewiki.export.okf import okf_files
 from citewiki.records.progress import Progress, Report
+from citewiki.store.index import fold_path
 from citewiki.store.vault import Vault, is_own
 from citewiki.store.view import View
 
@@ -30,13 +33,16 @@ _FILES: dict[str, tuple[str, Callable[[Vault, View], Iterable[str]]]] = {
     "claims": ("claims.jsonl", claim_lines),
     "bibtex": ("sources.bib", bibtex_lines),
 }
+_OPENS_AN_EXPORT = regex.compile(
+    rf'\s*$|{regex.escape(HEADER)}|\{{"id": "\w+", "source": "\w+", "origin"'.encode()
+)
 
 
 class BadTargetError(CitewikiError):
     code = "bad-target"
 
     def __init__(self, target: Path, cause: str) -> None:
-        super().__init__(f"Nothing was exported to {target}, because {cause}. Name another place.")
+        super().__init__(f"Nothing was written to {target}, because {cause}. Name another place.")
 
 
 @dataclass(frozen=True)
@@ -50,31 +56,38 @@ def export(vault: Vault, view: View, form: ExportFormat, target: Path, report: R
     target = target.expanduser().resolve()
     if form in _FILES and target.is_dir():
         target /= _FILES[form][0]
-    if is_own(target) or target == vault.root or target.is_relative_to(vault.root / "raw"):
-        raise BadTargetError(target, "the vault keeps its own files and its sources there")
+    guard_vault(vault.root, target)
     if form in _FILES:
+        if target.is_file() and not _OPENS_AN_EXPORT.match(target.read_bytes()):
+            raise BadTargetError(target, "it is a file that no earlier export wrote")
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes("".join(_FILES[form][1](vault, view)).encode())
         return Exported(form, str(target), 1)
     return Exported(form, str(target), _fill(target, _FOLDERS[form](Edition(vault, view)), report))
 
 
+def guard_vault(root: Path, target: Path) -> None:
+    if is_own(target) or target == root or target.is_relative_to(root / "raw"):
+        raise BadTargetError(target, "the vault keeps its own files and its sources there")
+
+
 def _fill(folder: Path, files: Iterable[tuple[str, bytes]], report: Report) -> int:
     earlier = _earlier_export(folder)
-    written: set[str] = set()
+    contents: dict[str, bytes] = {}
+    known = set(map(fold_path, earlier))
+    for path, data in files:
+        report(Progress("Exporting", len(contents)))
+        if fold_path(path) not in known and (folder / path).exists():
+            raise BadTargetError(folder, f"its {path} is not from an earlier export")
+        contents[path] = data
     folder.mkdir(parents=True, exist_ok=True)
-    try:
-        for path, data in files:
-            report(Progress("Exporting", len(written)))
-            written.add(path)
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(data)
-        for path in earlier - written:
-            (folder / path).unlink(missing_ok=True)
-        earlier.clear()
-    finally:
-        (folder / MANIFEST).write_text(json.dumps(sorted(earlier | written), indent=0), encoding="utf-8")
-    return len(written)
+    for path in earlier - contents.keys():
+        (folder / path).unlink(missing_ok=True)
+    (folder / MANIFEST).write_text(json.dumps(sorted(contents), indent=0), encoding="utf-8")
+    for path, data in contents.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(data)
+    return len(contents)
 
 
 def _earlier_export(folder: Path) -> set[str]:

@@ -1,6 +1,6 @@
 """`query`: an answer from the wiki's sources alone, or the word that they hold none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citewiki import builtin
 from citewiki.compile.opening import reading
@@ -10,9 +10,11 @@ from citewiki.query.drafting import Draft, from_quotes
 from citewiki.query.gathering import Gathered, gather
 from citewiki.query.results import QUOTE, Answer, AnswerStatement, Disagreement, cite
 from citewiki.query.scoping import scope_for
+from citewiki.query.subjects import named_subjects, sole_subject
 from citewiki.query.wording import SparingDesk, Writer
 from citewiki.records.sources import Quote
 from citewiki.search import Meaning
+from citewiki.search.question import parse
 from citewiki.search.terms import words
 from citewiki.store import conflicts
 from citewiki.store.view import View
@@ -33,6 +35,7 @@ class Turn:
     draft: Draft
     subjects: tuple[str, ...]
     topic: str
+    aspect: str
     language: str
     replies: frozenset[str]
 
@@ -40,6 +43,8 @@ class Turn:
 def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
     with reading(desk.vault, meaning.report) as view:
         scope = scope_for(desk.vault, view, asking.filters)
+        if asking.aspect and _only_names_a_subject(view, asking.question):
+            asking = replace(asking, topic=asking.aspect)
         gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
         if not desk.has_model("write"):
             limit = max(_QUOTES[asking.format], _QUOTES_IN_OVERVIEW * bool(gathered.overview))
@@ -58,7 +63,8 @@ def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
         result,
         draft,
         tuple(gathered.subjects),
-        _topic(gathered),
+        asking.topic if asking.topic and asking.topic != asking.aspect else _topic(gathered),
+        _aspect(gathered),
         gathered.found.question.language,
         frozenset(desk.used),
     )
@@ -79,6 +85,16 @@ def _topic(gathered: Gathered) -> str:
     weightiest = sorted(known, key=lambda word: -word.weight)[:2]
     titles = [card.title for card in gathered.subjects.values()]
     return " ".join(titles or (word.text for word in known if word in weightiest))
+
+
+def _aspect(gathered: Gathered) -> str:
+    named = set(words(" ".join(gathered.subjects)))
+    return " ".join(word.text for word in gathered.found.question.telling if word.text not in named)
+
+
+def _only_names_a_subject(view: View, text: str) -> bool:
+    question = parse(view.index, text)
+    return bool(sole_subject(view, question, named_subjects(view, question)))
 
 
 def _is_worth_asking(gathered: Gathered) -> bool:

@@ -32,6 +32,7 @@ _LAYOUTS = {
     "chart": formats.as_table,
 }
 _LONGEST_IN_LOG = 300
+_MOST_BARS = 16
 
 
 class Asker:
@@ -104,6 +105,9 @@ class Asker:
             del result.statements[3:], turn.draft.statements[3:]
             result.warnings.append("The answer holds no two numbers of one kind, so there is no chart.")
             return
+        if len(figures) > _MOST_BARS:
+            result.warnings.append(f"The chart shows the first {_MOST_BARS} of {len(figures)} numbers.")
+            del figures[_MOST_BARS:]
         kept = [n for n, own in enumerate(result.statements) if any(own is f.statement for f in figures)]
         if result.model == builtin.NAME:
             result.statements[:] = [result.statements[n] for n in kept]

@@ -17,6 +17,8 @@ class Asking:
     earlier: Sequence[str] = ()
     saw: frozenset[str] = frozenset()
     """The sources behind the earlier answers."""
+    aspect: str = ""
+    """What the last question asked about its subject. It is the topic of one that only names another."""
 
     @property
     def title(self) -> str:

@@ -10,8 +10,9 @@ from citewiki.query.results import Answer
 from citewiki.query.scoping import Filters
 from citewiki.text.sentences import shorten
 
+_TURNS_TO = regex.compile(r"(?:and|but|also|so|what about|how about|und|et|y|e|а|и)\b", regex.IGNORECASE)
 _LEANS_BACK = regex.compile(
-    r"^(?:and|but|also|so|what about|how about|und|et|y|e|а|и)\b|^\W*\w+\W*$"
+    rf"^{_TURNS_TO.pattern}|^\W*\w+\W*$"
     r"|\b(?:it|its|they|them|their|he|him|his|she|her|er|sie|ihre?|seine?|elle|ils|ella|он[аои]?|его|е[её]|их)\b"
     r"|\b(?:this|that|these|those|there|one|das|cela|eso|это)\W*$|[它他她]|それ",
     regex.IGNORECASE,
@@ -35,10 +36,11 @@ class Chat:
 
     def ask(self, question: str) -> Answer:
         last = self._thread[-1] if self._thread and _LEANS_BACK.search(question.strip()) else None
-        topic = (last.asking.topic or last.topic) if last else ""
+        topic = last.topic if last else ""
+        aspect = last.aspect if last and _TURNS_TO.match(question.strip()) else ""
         earlier = [_recalled(turn.answer) for turn in self._thread[-_REMEMBERED_TURNS:]]
         saw = frozenset(quote.source for turn in self._thread for quote in turn.draft.quotes.values())
-        turn = self._asker.take_turn(Asking(question, "text", self._filters, topic, earlier, saw))
+        turn = self._asker.take_turn(Asking(question, "text", self._filters, topic, earlier, saw, aspect))
         self._turns.append(turn)
         self._thread.append(turn)
         return turn.answer

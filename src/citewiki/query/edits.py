@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from citewiki.pages.frontmatter import split_frontmatter
+from citewiki.pages.frontmatter import harvest_frontmatter, split_frontmatter
 from citewiki.pages.weave import fingerprint
 from citewiki.records.ids import sha256
 from citewiki.records.pages import Page
@@ -19,26 +19,33 @@ _SAME_COMMIT_SECONDS = 0.02
 
 
 def unrecorded_lines(vault: Vault, view: View, scope: Scope) -> Iterator[tuple[Page, str]]:
-    """Not for a restricted view: until an edit is recorded, nobody knows whose words it holds."""
-    if (
-        view.without
-        or scope.is_narrow
-        or view.index.column("SELECT 1 FROM pages LIMIT 1 OFFSET ?", MOST_PAGES)
-    ):
+    for page, _, body in _edited(vault, view):
+        if scope.admits_notes(view, page.id):
+            yield from ((page, line) for line in _new_lines(page, body))
+
+
+def newly_tagged(vault: Vault, view: View, tag: str) -> Iterator[str]:
+    for page, frontmatter, _ in _edited(vault, view):
+        tags = harvest_frontmatter(frontmatter, {"tags": []}).additions.get("tags", ())
+        if tag.casefold() in (own.lstrip("#").casefold() for own in tags):
+            yield page.id
+
+
+def _edited(vault: Vault, view: View) -> Iterator[tuple[Page, str, str]]:
+    """With frontmatter and body. None in a restricted view, since nobody knows whose words an edit holds."""
+    if view.without or view.index.column("SELECT 1 FROM pages LIMIT 1 OFFSET ?", MOST_PAGES):
         return
     for page_id, path in view.index.db.execute("SELECT id, path FROM pages").fetchall():
         with suppress(OSError):
             recorded = (vault.root / ledger.path("pages", page_id)).stat().st_mtime
-            if (vault.root / path).stat().st_mtime > recorded + _SAME_COMMIT_SECONDS:
-                page = view.page(page_id)
-                yield from ((page, line) for line in _new_lines(vault, page)) if page else ()
+            is_newer = (vault.root / path).stat().st_mtime > recorded + _SAME_COMMIT_SECONDS
+            page = view.page(page_id) if is_newer else None
+            if page and sha256(data := vault.read(path) or b"") != page.printed.digest:
+                yield page, *split_frontmatter("\n".join(decode_text(data).splitlines()))
 
 
-def _new_lines(vault: Vault, page: Page) -> list[str]:
-    data = vault.read(page.path) or b""
-    if sha256(data) == page.printed.digest:
-        return []
+def _new_lines(page: Page, body: str) -> list[str]:
     known = set(page.printed.lines.split())
     noted = {line.strip() for note in page.personal.notes for line in note.text.splitlines()}
-    lines = map(str.strip, split_frontmatter("\n".join(decode_text(data).splitlines()))[1].split("\n"))
+    lines = map(str.strip, body.split("\n"))
     return [line for line in lines if line and line not in noted and fingerprint(line) not in known]

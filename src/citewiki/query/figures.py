@@ -13,7 +13,6 @@ from citewiki.search.terms import terms
 
 _CLAUSE_END = regex.compile(r"[,;]? (?:and|but|while|whereas) |[,;:] |[，；。]")
 _NEXT_WORD = regex.compile(r"\s*(\p{Han}|\p{L}{3,})?")
-_MOST_BARS = 16
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def figures_of(answer: Answer, language: str) -> list[Figure]:
     if not measures:
         return []
     best = max(measures, key=lambda own: (not asked.isdisjoint(terms(own, language)), counts[own]))
-    chosen = [figure for figure in figures if figure.measure == best][:_MOST_BARS]
+    chosen = [figure for figure in figures if figure.measure == best]
     titles = [figure.statement.citations[0].title for figure in chosen]
     if not cells and len(set(titles)) == len(titles):
         return [replace(figure, label=title) for figure, title in zip(chosen, titles, strict=True)]

@@ -1,7 +1,7 @@
 """`search`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from citewiki import search
@@ -43,12 +43,14 @@ def find(
 
 
 def _saying_more(prose: list[ProseHit], sentences: list[SearchHit]) -> Iterator[ProseHit]:
-    """A statement that repeats a hit word for word adds nothing, unless it leads to a saved answer."""
-    said = {hit.text for hit in sentences}
+    """A statement that repeats a hit word for word adds nothing, unless it leads to a saved answer.
+
+    Even then it comes after that hit.
+    """
+    said = {hit.text: hit.score for hit in reversed(sentences)}
     for hit in prose:
         if hit.text not in said or hit.is_note or hit.page.type == QUERY:
-            said.add(hit.text)
-            yield hit
+            yield replace(hit, score=min(hit.score, said.setdefault(hit.text, hit.score)))
 
 
 def _sentence(view: View, hit: Hit) -> SearchHit:

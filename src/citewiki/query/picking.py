@@ -15,6 +15,7 @@ _RELEVANCE_IN_ORDER = 0.1
 _CLOSENESS_OF_ANY_TEXT = 0.1
 _LEAST_BESIDE_BEST = 0.45
 """Of the best quote's match. A further quote below this would only pad the answer."""
+_WHOLE_QUESTION = 0.7
 
 
 def pick(view: View, gathered: Gathered, meaning: Meaning, limit: int, *, is_sure: bool) -> list[Quote]:
@@ -32,7 +33,14 @@ def pick(view: View, gathered: Gathered, meaning: Meaning, limit: int, *, is_sur
         order = sorted(range(len(leading)), key=lambda place: -worth[place])
         hits = [*(leading[place] for place in order), *hits[_READ_CLOSELY:]]
     least = _LEAST_BESIDE_BEST * _match(hits[0])
-    return [hit.quote for hit in hits if _match(hit) >= least or _is_next_hop(hit)][:limit]
+    fitting = [hit for hit in hits if _match(hit) >= least or _is_next_hop(hit)][:limit]
+    return [hit.quote for hit in fitting if not _is_eclipsed(hit, hits[0])]
+
+
+def _is_eclipsed(hit: Hit, best: Hit) -> bool:
+    """A quote that holds the question needs no weak ones from elsewhere. Its neighbours may complete it."""
+    is_elsewhere = hit.ranked.passage is not best.ranked.passage
+    return is_elsewhere and best.share >= _WHOLE_QUESTION and hit.score < _LEAST_BESIDE_BEST * best.score
 
 
 def _odds_of_answer(question: Question, hits: list[Hit], relevance: list[float] | None) -> float:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.errors import CitewikiError
+from citewiki.query.edits import newly_tagged
 from citewiki.search import Scope
 from citewiki.store.lookup import find_source
 from citewiki.store.vault import Vault
@@ -37,4 +38,6 @@ def scope_for(vault: Vault, view: View, filters: Filters) -> Scope:
         if not _DATE.fullmatch(date):
             raise BadDateError(date)
     sources = tuple(find_source(vault, view, name).id for name in filters.sources)
-    return Scope(sources, filters.since, filters.until, filters.type.lower(), filters.tag.removeprefix("#"))
+    tag = filters.tag.removeprefix("#")
+    tagged = tuple(newly_tagged(vault, view, tag)) if tag else ()
+    return Scope(sources, filters.since, filters.until, filters.type.lower(), tag, tagged)

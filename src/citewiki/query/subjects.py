@@ -18,7 +18,7 @@ _MOST_FILINGS, _MOST_KINDS = 300, 8
 _KINDS = frozenset(folded_words("kinds sorts types Arten sortes tipos виды"))
 _FILLER = 0.15
 _ASKS_FOR_DETAIL = regex.compile(
-    r"\b(?:when|where|why|how|did|wann|wo|warum|wie"
+    r"\b(?:when|where|why|how(?! about)|did|wann|wo|warum|wie"
     r"|quand|où|pourquoi|comment|cuándo|dónde|когда|где|почему|как)\b",
     regex.IGNORECASE,
 )
@@ -93,4 +93,12 @@ def _filed(view: View, subject: Subject, scope: Scope) -> dict[str, list[Quote]]
         for source, key, rank, mention, record in rows.fetchall()
         if source not in view.without and scope.admits(view, source)
     ]
-    return by_source(view, filings, subject.main_in)
+    naming = [own for own in filings if _names(view, own.quote, subject)]
+    return by_source(view, naming or filings, subject.main_in)
+
+
+def _names(view: View, quote: Quote, subject: Subject) -> bool:
+    """In its words or their context. A source's main subject is also given its other key sentences."""
+    around = [view.source(quote.source).metadata.title, *quote.headings, quote.before, quote.text]
+    text = " ".join(folded_words(" ".join(around)))
+    return any(word in text for key in subject.keys for word in key.split())

@@ -13,7 +13,7 @@ from citewiki.query.asking import Asking
 from citewiki.query.drafting import Draft
 from citewiki.query.gathering import Gathered, gather, without_repeats
 from citewiki.records.pages import LEAD
-from citewiki.records.replies import More, WriteReply
+from citewiki.records.replies import More, WriteReply, WrittenStatement
 from citewiki.records.sources import Quote
 from citewiki.records.tasks import Task
 from citewiki.schema import load_schema
@@ -39,8 +39,9 @@ class _MoreWantedError(Exception):
 class SparingDesk(Desk):
     """For one question. It leaves a second round to its caller, and skips a repair that costs too much."""
 
-    def start(self) -> None:
+    def start(self, best_first: Sequence[Quote]) -> None:
         self._tokens: dict[str, int] = {}
+        self._ranks = {quote.id: rank for rank, quote in enumerate(best_first)}
         self.unread = 0
 
     def ask(self, task: Task[Asked]) -> Answer[Asked]:
@@ -54,10 +55,17 @@ class SparingDesk(Desk):
         may_ask = "rejected" not in task.input and "more" not in task.input["page"]
         if may_ask and reply.more and (reply.more.search or reply.more.around):
             raise _MoreWantedError(reply.more)
-        sizes = accumulate(len(own.text.encode()) + _BYTES_AROUND_STATEMENT for own in reply.statements)
-        kept = reply.statements[: max(1, sum(size <= _ANSWER_BYTES for size in sizes))]
+        kept = self._worth_checking(reply.statements)
         self.unread += len(reply.statements) - len(kept)
         return replace(answer, content=answer.content.model_copy(update={"statements": kept, "more": None}))
+
+    def _worth_checking(self, statements: list[WrittenStatement]) -> list[WrittenStatement]:
+        """Of an answer that is too long: its opening, and what cites the best quotes."""
+        ranks = [min((self._ranks.get(claim, 0) for claim in own.claims), default=0) for own in statements]
+        order = sorted(range(len(statements)), key=lambda place: (place > 0, ranks[place]))
+        sizes = accumulate(len(statements[place].text.encode()) + _BYTES_AROUND_STATEMENT for place in order)
+        kept = order[: max(1, sum(size <= _ANSWER_BYTES for size in sizes))]
+        return [statements[place] for place in sorted(kept)]
 
 
 class Writer:
@@ -81,15 +89,15 @@ class Writer:
         statements = [(placed.section or LEAD, placed.statement) for placed in delivery.accepted]
         warnings = [f"Left out by the gate: “{text}” ({reason})" for text, reason in delivery.left_out]
         if self._desk.unread:
-            warnings.append(
-                f"The answer was too long, and its last {self._desk.unread} statements are left out."
-            )
+            warnings.append(f"The answer was too long, so {self._desk.unread} statements are left out.")
+        if len(one_line(asking.question)) > _LONGEST_QUESTION:
+            warnings.append(f"The model saw the first {_LONGEST_QUESTION} characters of the question.")
         return Draft(
             list({own.id: (name, own) for name, own in statements}.values()), delivery.quotes, warnings
         )
 
     def _deliver(self, first: Commission) -> Delivery:
-        self._desk.start()
+        self._desk.start(first.quotes)
         try:
             return fulfil(self._desk, self._view, [first])[0]
         except _MoreWantedError as wanted:

@@ -92,7 +92,7 @@ def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
         if digest_of([piece.text]) == passage.digest and quotes.keys() >= set(piece.cites):
             cited = tuple(quotes[quote] for quote in piece.cites)
             is_note = isinstance(piece, Note)
-            is_free = is_note and not (scope.sources or scope.since or scope.until)
+            is_free = is_note and scope.admits_notes(view, page.id)
             if is_free or any(scope.admits(view, quote.source) for quote in cited):
                 why = tuple(_reasons(ranking.question, ranked, set(passage.counts), 0))
                 return ProseHit(page, piece.text, is_note, cited, ranked.score, why)
