@@ -50,10 +50,12 @@ class Prose:
             "code": self._code,
             "callout": self._callouts,
         }
-        forms = [_form(section, statement) for statement in section.statements]
-        order = sorted(range(len(forms)), key=lambda n: forms.index(forms[n]) if forms[n][0] == "t" else n)
-        for form, run in groupby(order, key=forms.__getitem__):
-            layouts[form]([section.statements[n] for n in run])
+        # An example comes after all that it may illustrate.
+        statements = sorted(section.statements, key=lambda own: own.kind == "illustration")
+        forms = [_form(section, statement) for statement in statements]
+        places = [forms.index(form) if form in ("table", "timeline") else n for n, form in enumerate(forms)]
+        for form, run in groupby(sorted(range(len(forms)), key=places.__getitem__), key=forms.__getitem__):
+            layouts[form]([statements[n] for n in run])
 
     def _paragraphs(self, statements: Sequence[Statement]) -> None:
         for name, group in _groups(statements).items():
@@ -86,12 +88,16 @@ class Prose:
 
     def _table(self, cells: Sequence[Statement]) -> None:
         columns = list(dict.fromkeys(cell.column for cell in cells))
-        self._sheet.add(f"header:{cells[0].id}", _row(["", *map(escape, columns)]))
+        stated = {cell.column for cell in cells if cell.kind != "inference"}
+        shown = {column: "" if column in stated else "inference" for column in columns}
+        header = (escape(own) + (shown[own] and f" *({self._sheet.say(shown[own])})*") for own in columns)
+        self._sheet.add(f"header:{cells[0].id}", _row(["", *header]))
         self._sheet.add(f"rule:{cells[0].id}", "|" + "---|" * (len(columns) + 1), LINE)
         for name, row in _groups(cells).items():
             label = self._linker.markdown(name)
             texts = [
-                " ".join(self._text(cell) for cell in row if cell.column == column) for column in columns
+                " ".join(self._text(cell, shown[column]) for cell in row if cell.column == column)
+                for column in columns
             ]
             cites = tuple(quote for cell in row for quote in cell.cites)
             self._sheet.pieces.append(
@@ -127,7 +133,7 @@ class Prose:
         return f" — *{escape(shorten(cited[0].metadata.short_title, 60))}{in_brief(sheet, cited[0])}*"
 
     def _text(self, statement: Statement, shown: str = "") -> str:
-        """Anything but a fact or a question says what it is, unless its callout has `shown` that."""
+        """All but a fact or a question says what it is, unless its callout or column has `shown` that."""
         label = (
             "" if statement.kind in ("fact", "question", shown) else f"*{self._sheet.say(statement.kind)}:* "
         )
