@@ -1,15 +1,17 @@
 """Converting real files: are their phrases found, at what cost, and does the cost grow in step with length?
 
-    python benchmarks/convert.py --data FOLDER
+    python benchmarks/convert.py --data FOLDER [--scans]
 
 FOLDER holds `manifest.jsonl`, with `file`, `must_contain` and `must_not_contain` on each line. Times are
 CPU seconds in this process, so they leave out starting the worker process and passing documents back.
+
+Each baseline is the cheapest call of the same library that gives the same text as one string: no places,
+sentences, metadata or figures. OCR is slow, so it is timed only with `--scans`.
 """
 
 import argparse
 import email
 import email.policy
-import gc
 import io
 import json
 import re
@@ -19,6 +21,7 @@ import time
 import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import anydoc
@@ -53,7 +56,8 @@ def bare_sheets(data: bytes) -> object:
 
 def bare_mail(data: bytes) -> object:
     message = email.message_from_bytes(data, policy=email.policy.default)
-    return message.items(), [part.get_payload(decode=True) for part in message.walk()]
+    headers = [message[name] for name in ("From", "To", "Cc", "Date", "Subject")]
+    return headers, [part.get_content() for part in message.walk() if not part.is_multipart()]
 
 
 BARE: dict[str, Callable[[bytes], object]] = {
@@ -63,7 +67,7 @@ BARE: dict[str, Callable[[bytes], object]] = {
     "pptx": anydoc.to_markdown_bytes,
     "epub": anydoc.to_markdown_bytes,
     "xlsx": bare_sheets,
-    "html": trafilatura.extract,
+    "html": partial(trafilatura.extract, include_comments=False),
     "eml": bare_mail,
 }
 
@@ -80,18 +84,16 @@ def ingested_text(wiki: Wiki, path: Path) -> str:
 
 
 def once(work: Callable[..., object], *arguments: object) -> float:
-    gc.collect()
     start = time.process_time()
     work(*arguments)
     return time.process_time() - start
 
 
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    """The fastest of up to five runs."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 3:
-        times.append(once(work, *arguments))
-    return min(times)
+def seconds(kind: str, path: Path) -> tuple[float, float]:
+    """The library's time and ours: the fastest of five runs each, in turns, so that noise meets both."""
+    data = path.read_bytes()
+    pairs = [(once(BARE[kind], data), once(here, path.name, data)) for _ in range(5)]
+    return min(bare for bare, _ in pairs), min(ours for _, ours in pairs)
 
 
 def here(name: str, data: bytes) -> list[Document]:
@@ -119,9 +121,8 @@ def compare_with_libraries(kinds: dict[str, list[Path]]) -> None:
     print("| Kind | Files | Library, ms | citewiki, ms | Ratio |\n|---|---|---|---|---|")
     rows = {}
     for kind in filter(kinds.__contains__, BARE):
-        files = [(path.name, path.read_bytes()) for path in kinds[kind]]
-        bare = sum(seconds(BARE[kind], data) for _, data in files)
-        rows[kind] = (len(files), bare, sum(seconds(here, *file) for file in files))
+        bare, ours = zip(*(seconds(kind, path) for path in kinds[kind]), strict=True)
+        rows[kind] = (len(bare), sum(bare), sum(ours))
     typeset = [row for kind, row in rows.items() if kind != "scan"]
     rows["all but scans"] = tuple(map(sum, zip(*typeset, strict=True)))
     for kind, (count, bare, ours) in rows.items():
@@ -134,6 +135,8 @@ def made_up(kind: str, count: int) -> bytes:
     ]
     if kind in ("pdf", "docx"):
         return {"pdf": made_up_pdf, "docx": made_up_docx}[kind](texts)
+    if kind == "mbox":
+        texts = ["\n\n".join(texts[start : start + 10]) for start in range(0, count, 10)]
     shapes = {
         "html": "<div><p>{}</p></div>",
         "csv": "weir,{}\n",
@@ -177,6 +180,7 @@ def measure_growth() -> None:
     print("\n| Kind | Time, 600,000 characters over 60,000 | Python's peak memory |\n|---|---|---|")
     for kind in ("md", "txt", "rst", "html", "pdf", "docx", "csv", "vtt", "py", "mbox"):
         short, long = ((f"gauges.{kind}", made_up(kind, count)) for count in (850, 8500))
+        here(*short)
         # Ten short runs last as long as one long run, so the machine's noise weighs on both alike.
         pairs = [(once(here, *long), sum(once(here, *short) for _ in range(10)) / 10) for _ in range(3)]
         slower = statistics.median(slow / quick for slow, quick in pairs)
@@ -194,9 +198,11 @@ def find_last_sentence(wiki: Wiki) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    data = parser.parse_args().data
+    parser.add_argument("--scans", action="store_true", help="also time OCR, which takes minutes")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         wiki = Wiki.init(folder, git=False)
-        compare_with_libraries(check_phrases(wiki, data))
+        kinds = check_phrases(wiki, options.data)
+        compare_with_libraries({kind: own for kind, own in kinds.items() if options.scans or kind != "scan"})
         measure_growth()
         find_last_sentence(wiki)

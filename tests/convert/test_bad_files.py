@@ -30,7 +30,7 @@ def test_bad_files_are_named_and_the_rest_land(vault, pdf, zipped):
         "prose.eml": (b"Just words here.", "no mail headers"),
         "deep.md": (b"> " * 500 + b"Words.", "nested too deeply"),
         "deep.html": (b"<div>" * 5000 + b"Words.", "nested too deeply"),
-        "nested.zip": (nested, "more than 5 archives"),
+        "nested.zip": (nested, "in nested.zip: it lies within more than 5 archives"),
         "bomb.zip": (bytes(bomb), "unpacks to more than"),
         "bomb.xlsx": (bytes(bomb), "unpacks to more than"),
     }

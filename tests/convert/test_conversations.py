@@ -188,3 +188,13 @@ def test_a_pull_request(text, where):
     found = text("pr.json", json.dumps(request))
     assert found.index("State: Merged") < found.index("tallow") < found.index("Approved.")
     assert "2026-03-02 10:00, bo" in where("tallow")
+
+
+@pytest.mark.parametrize("name", ["a.eml", "a.mbox", "a.mhtml"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp932"])
+def test_mail_that_an_editor_saved_is_the_clean_mail(name, encoding):
+    mail = (
+        "Subject: 水門の点検について\r\nContent-Type: text/html\r\n\r\n"
+        "<p>この水門は春の洪水のあとに修理され、いまも毎朝点検されています。\r\n"
+    )
+    assert convert(name, mail.encode(encoding)) == convert(name, mail.encode())

@@ -94,6 +94,16 @@ def test_text_is_what_a_reader_sees(text, name, content, shown, gone):
             {"label": "ADR 12", "standing": "Superseded", "replaced_by": ("ADR 15",)},
         ),
         ("n.md", "# Gates\n\n## Status\n\nAccepted\n\n## Context\n\nWords.", {"standing": "Accepted"}),
+        (
+            "grid-rule-3.rst",
+            "Rule: 3\nTitle: Gates\nSuperseded-By: 7\nReplaces: rule 2\n\nWords.",
+            {"label": "Rule 3", "replaced_by": ("Rule 7",), "replaces": ("Rule 2",)},
+        ),
+        ("overrule-3.rst", "Rule: 3\nTitle: Gates\n\nWords.", {"label": ""}),
+        ("plan-version-2.txt", "Title: Gates\nVersion: 2\n\nWords.", {"label": ""}),
+        ("n.txt", unicodedata.normalize("NFD", "Título: Presas\n\nWords."), {"title": "Presas"}),
+        ("n.txt", "Плотина закрыта.", {"language": "ru"}),
+        ("n.txt", "Ворота відкриті.", {"language": "uk"}),
         ("note-3.md", "# COVID-19 and weirs\n\nWords.", {"label": ""}),
         ("n.txt", "Status: we are late because the gate jammed.\n\nWords.", {"standing": ""}),
         ("n.txt", "Ida: hello\nBo: hi\nIda: Date: soon", {"title": "n", "authors": ()}),
@@ -117,6 +127,9 @@ def test_metadata(name, content, expected):
         "14.3.2026",
         "3/14/2026",
         "14/03/2026",
+        "3/14/26",
+        "14.03.26",
+        "14-Mar-26",
         "March 14th, 2026",
         "14. März 2026",
         "2026年3月14日",
@@ -126,9 +139,10 @@ def test_dates_in_other_spellings(spelled):
     assert convert("n.md", f"---\ndate: {spelled}\n---\nWords.".encode())[0].metadata.date == "2026-03-14"
 
 
-def test_an_ambiguous_date_is_named(vault):
-    (source,) = vault.add("n.md", "---\ndate: 03/04/2026\n---\nWords.")["sources"]
-    assert "03/04/2026 is ambiguous" in source["warnings"][0]
+@pytest.mark.parametrize("spelled", ["03/04/2026", "26-03-04"])
+def test_an_ambiguous_date_is_named(vault, spelled):
+    (source,) = vault.add("n.md", f"---\ndate: {spelled}\n---\nWords.")["sources"]
+    assert f"{spelled} is ambiguous" in source["warnings"][0]
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,17 @@
 """One file's bytes become documents: plain text in reading order, with places and metadata."""
 
-from citewiki.convert.files import LARGEST_FILE, NothingToReadError, Options, UnreadableError
+from citewiki.convert.files import NothingToReadError, Options, UnreadableError, check_size
 from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.isolation import convert, read_images
 from citewiki.convert.references import Reference, read_references
 from citewiki.convert.registry import is_code, is_known, is_picture
 
 __all__ = [
-    "LARGEST_FILE",
     "NothingToReadError",
     "Options",
     "Reference",
     "UnreadableError",
+    "check_size",
     "convert",
     "is_code",
     "is_known",

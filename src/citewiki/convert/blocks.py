@@ -44,16 +44,17 @@ def finished(draft: Block, language: str) -> Iterator[Block]:
     if draft.kind == "code":
         yield from _cut_code(draft)
         return
-    if draft.kind != "table" and len(text_of(draft)) > LONGEST_PROSE:
+    text = "" if draft.kind == "table" else text_of(draft)
+    if len(text) > LONGEST_PROSE:
         yield from (found for piece in _cut_prose(draft) for found in finished(piece, language))
         return
     if draft.kind == "table":
         sentences = tuple(map(visible, draft.sentences))
-    elif draft.kind in _PROSE or len(text_of(draft)) > LONGEST_SENTENCE:
-        sentences = split_sentences(text_of(draft), language)
+    elif draft.kind in _PROSE or len(text) > LONGEST_SENTENCE:
+        sentences = split_sentences(text, language)
         draft = draft if draft.kind in _PROSE else replace(draft, kind="paragraph", level=0)
     else:
-        sentences = (one_line(text_of(draft)),)
+        sentences = (one_line(text),)
     if any(sentences):
         yield draft if sentences == draft.sentences else replace(draft, sentences=sentences)
 

@@ -7,8 +7,8 @@ from itertools import takewhile
 import regex
 
 from citewiki.convert.blocks import finished, text_of
-from citewiki.convert.dates import AmbiguousDateError, read_date, year_of
-from citewiki.convert.headers import KEYS, Field, is_header, read_fields
+from citewiki.convert.dates import AmbiguousDateError, read_date
+from citewiki.convert.headers import KEYS, LONGEST_HEADER, Field, is_header, read_fields
 from citewiki.convert.images import with_inline_images
 from citewiki.convert.language import guess_language
 from citewiki.convert.series import label_of, names_in
@@ -92,7 +92,7 @@ def _take_header(body: list[Block]) -> tuple[list[Field], list[Block]]:
     groups: list[list[Field]] = []
     for draft in takewhile(lambda draft: draft.voice == "author" and not draft.place.speaker, body[:40]):
         lines = text_of(draft).split("\n") if draft.kind in ("paragraph", "item", "field", "quote") else []
-        fields = read_fields(lines[:200], draft.place.line) if len(lines) <= 200 else []
+        fields = read_fields(lines, draft.place.line) if len(lines) <= LONGEST_HEADER else []
         if not fields or (groups and draft.kind != "field" and len(fields[0].value) > 200):
             break
         groups.append([field._replace(place=replace(draft.place, line=field.place.line)) for field in fields])
@@ -122,7 +122,7 @@ def _date(fields: Sequence[Field]) -> tuple[str, list[str]]:
             if date := read_date(field.value):
                 return date, []
         except AmbiguousDateError as doubt:
-            return year_of(field.value), [str(doubt)]
+            return doubt.year, [str(doubt)]
     return "", []
 
 

@@ -1,6 +1,7 @@
 """Dates as people spell them become YYYY, YYYY-MM or YYYY-MM-DD."""
 
 import datetime
+import time
 import unicodedata
 
 import regex
@@ -10,20 +11,24 @@ _YEAR_FIRST = regex.compile(_YEAR + r" ?[-/.年년] ?(?P<month>\d\d?)(?!\d)(?: ?
 _COMPACT = regex.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)")
 _YEAR_LAST = regex.compile(r"(?<!\d)(\d\d?)([-/.]) ?(\d\d?)\2 ?" + _YEAR)
 _MONTH_AND_YEAR = regex.compile(r"(?P<month>\d\d?)[-/.]" + _YEAR)
+_SHORT_YEAR = regex.compile(r"^(\d\d?[/.]\d\d?[/.]|\d\d?-\p{L}{3,9}-)(\d\d)(?![\d/.-])")
+_THREE_PAIRS = regex.compile(r"\d\d?-\d\d?-\d\d(?![\d-])")
 _CLOCK = regex.compile(r"\d\d?:\d\d.*?(?=" + _YEAR + "|$)")
+_YEAR_IN_DOUBT = "its year could come first or last, so it is not kept"
 
 
 class AmbiguousDateError(ValueError):
-    def __init__(self, spelled: str) -> None:
-        super().__init__(
-            f"The date {spelled} is ambiguous: day or month could come first, so only its year is kept. "
-            "Write it as YYYY-MM-DD."
-        )
+    def __init__(self, spelled: str, year: str = "") -> None:
+        doubt = "day or month could come first, so only its year is kept" if year else _YEAR_IN_DOUBT
+        super().__init__(f"The date {spelled} is ambiguous: {doubt}. Write it as YYYY-MM-DD.")
+        self.year = year
 
 
 def read_date(spelled: str) -> str:
     """The date, or "" if the text is none. Raises AmbiguousDateError for one such as 03/04/2026."""
-    spelled = unicodedata.normalize("NFKC", spelled).strip()[:80]
+    spelled = _SHORT_YEAR.sub(_with_century, unicodedata.normalize("NFKC", spelled).strip()[:80])
+    if found := _THREE_PAIRS.match(spelled):
+        raise AmbiguousDateError(found[0])
     if found := _YEAR_LAST.search(spelled):
         first, second = int(found[1]), int(found[3])
         # Only those who put the day first write dots.
@@ -31,7 +36,7 @@ def read_date(spelled: str) -> str:
             return _checked(found["year"], second, first)
         if second > 12:
             return _checked(found["year"], first, second)
-        raise AmbiguousDateError(found[0])
+        raise AmbiguousDateError(found[0], found["year"])
     if found := _YEAR_FIRST.search(spelled) or _COMPACT.match(spelled) or _MONTH_AND_YEAR.fullmatch(spelled):
         return _checked(found["year"], int(found["month"]), int(found.groupdict().get("day") or 0))
     if found := regex.search(_YEAR, spelled):
@@ -39,9 +44,8 @@ def read_date(spelled: str) -> str:
     return ""
 
 
-def year_of(spelled: str) -> str:
-    found = regex.search(_YEAR, spelled)
-    return found["year"] if found else ""
+def _with_century(found: regex.Match[str]) -> str:
+    return f"{found[1]}{time.strptime(found[2], '%y').tm_year}"
 
 
 def _checked(year: str, month: int, day: int) -> str:

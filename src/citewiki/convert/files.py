@@ -1,6 +1,7 @@
 """What a format is given, what it must offer, and how it refuses."""
 
 import json
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -41,6 +42,11 @@ class NothingToReadError(UnreadableError):
 
 class PastLimitError(UnreadableError):
     code = "past-limit"
+
+
+def check_size(name: str, size: int) -> None:
+    if size > LARGEST_FILE:
+        raise PastLimitError(name, f"it is larger than the limit of {LARGEST_FILE >> 20} MB", SPLIT_IT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +90,7 @@ class File:
         text = decoded.unicode_markup or ""
         if "\0" in text:
             raise self.unreadable("it holds binary data, not text", "Check that its extension is right.")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
 
     @cached_property
     def json(self) -> Any:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
-
-import regex
 
 from citewiki.convert.blocks import block, table, text_of
 from citewiki.convert.images import image_block
@@ -28,13 +27,13 @@ _UNSEEN = {
     "rt",
     "annotation",
 }
-_BLOCK_TAGS = regex.compile(
+_BLOCK_TAGS = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption|figure"
     "|footer|form|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
-_HIDING_STYLE = regex.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
-_BLANK_LINE = regex.compile(r"\n\s*\n")
-_SAVED = regex.compile(r"[^/:][^:]*$|data:.{1000}")
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_SAVED = re.compile(r"[^/:][^:]*$|data:.{1000}")
 _WIDEST_SPAN = 50
 _ICON = 48
 """Pixels."""
@@ -102,10 +101,9 @@ class _Reader:
 
     def visit_children(self, element: HtmlElement) -> None:
         self.words.append((element.text or "").replace("\n", " "))
-        for number, child in enumerate(
-            element.iterchildren("li") if element.tag == "ol" else (), _start(element)
-        ):
-            child.set("value", child.get("value", str(number)))
+        if element.tag == "ol":
+            for number, item in enumerate(element.iterchildren("li"), _number(element, "start", 1)):
+                item.set("value", item.get("value", str(number)))
         for child in element:
             self.visit(child)
             self.words.append((child.tail or "").replace("\n", " "))
@@ -136,8 +134,7 @@ class _Reader:
             for cell in row.iterchildren("td", "th"):
                 while hanging.get(len(cells), (0, ""))[0] > number:
                     cells.append(hanging[len(cells)][1])
-                inner = html_blocks(cell)
-                inner = _words_of(inner)
+                inner = _words_of(html_blocks(cell))
                 links += [link for found in inner for link in found.links]
                 text = " ".join(map(text_of, inner))
                 hanging[len(cells)] = (number + _span(cell, "rowspan"), text)
@@ -181,10 +178,6 @@ def _holds_data(element: HtmlElement) -> bool:
 def _number(element: HtmlElement, attribute: str, default: int) -> int:
     value = element.get(attribute, "")
     return int(value) if value.isdecimal() and len(value) < 9 else default
-
-
-def _start(element: HtmlElement) -> int:
-    return _number(element, "start", 1)
 
 
 def _span(cell: HtmlElement, attribute: str) -> int:

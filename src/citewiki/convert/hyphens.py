@@ -7,7 +7,7 @@ import regex
 from citewiki.convert.language import guess_language
 from citewiki.convert.lines import BROKEN_WORD
 
-_HYPHEN_AT_END = regex.compile(r"(?<=\w)-\n")
+_HYPHEN_AT_END = regex.compile(r"-\n(?<=\w-\n)")
 _BROKEN = regex.compile(rf"{BROKEN_WORD}\s*(?<=([\w-]{{0,60}}){BROKEN_WORD}\s*)(?=(\w*)(-?))")
 
 

@@ -33,6 +33,7 @@ _COMMON_WORDS = {
 }
 _COMMON = {code: frozenset(words.split()) for code, words in _COMMON_WORDS.items()}
 _WORD = regex.compile(r"\p{L}+")
+_CYRILLIC = regex.compile(r"\p{Cyrillic}")
 _TELLING_SCRIPT = regex.compile(r"[\p{Greek}\u0590-\u1fff\u3040-\ud7ff]")
 
 
@@ -44,7 +45,13 @@ def guess_language(text: str) -> str:
     words = Counter(_WORD.findall(sample))
     scores = {code: sum(map(words.__getitem__, words.keys() & common)) for code, common in _COMMON.items()}
     best = max(scores, key=scores.__getitem__)
-    return best if scores[best] >= max(3, words.total() / 15) else ""
+    return best if scores[best] >= max(3, words.total() / 15) else _by_cyrillic_letters(sample)
+
+
+def _by_cyrillic_letters(sample: str) -> str:
+    if sample.isascii() or len(_CYRILLIC.findall(sample)) <= sum(map(str.isalpha, sample)) / 2:
+        return ""
+    return "ru" if set(sample).isdisjoint("іїєґ") else "uk"
 
 
 def _by_script(sample: str) -> str:

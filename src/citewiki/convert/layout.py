@@ -1,5 +1,6 @@
 """Groups a page's lines into headings, paragraphs, lists and tables."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -19,7 +20,7 @@ _BULLET = regex.compile(
 )
 _CLOSED = regex.compile(r"(?r)[.!?:。！？：][\"”’)\]\d]{0,3}$")
 _FIRST_SENTENCE = regex.compile(r"(?s).*?(\p{Ll}{3}[.!?]\s+(?=\p{Lu})|。|$)")
-_DOT_LEADER = regex.compile(r"(?:\. ?){6,}")
+_DOT_LEADER = re.compile(r"\. ?(?:\. ?){5,}")
 _WORD = regex.compile(r"\p{L}{3}|\p{Han}")
 _LONGEST_HEADING = 200
 _MOST_BETWEEN = 8

@@ -1,12 +1,15 @@
 """Mail messages as a conversation, with what their attachments say."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from email import message_from_bytes, policy, utils
+from email.headerregistry import BaseHeader
 from email.message import EmailMessage, MIMEPart
+from functools import lru_cache
 from typing import cast
 
 import regex
+from bs4.dammit import EncodingDetector
 
 from citewiki.convert.blocks import text_of
 from citewiki.convert.conversations import Turn, conversation, moment
@@ -16,17 +19,33 @@ from citewiki.convert.html_blocks import html_blocks, parse_html
 from citewiki.convert.prose import prose_blocks
 from citewiki.convert.registry import read_file
 from citewiki.records.documents import Block, Document, Image, Place
+from citewiki.text.decoding import decode_text
 
 _REPLY_PREFIX = regex.compile(r"(?i)^((re|aw|sv|fwd?|wg)(\[\d+\])?: *)+")
 _OLDER_MAIL = regex.compile(r"(?i)-+ ?(original|forwarded) message ?-+|from: .*\n(sent|date): ")
+_USUAL_HEADERS = ("From", "Subject", "Date", "To", "Content-Type")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 
 
-def parse_mail(file: File, data: bytes) -> EmailMessage:
-    message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=policy.default)
-    if not any(name in message for name in ("From", "Subject", "Date", "To", "Content-Type")):
+def mail_bytes(file: File) -> bytes:
+    """Each part of a mail names its own charset, so the file is text only if an editor has marked it so."""
+    _, marked_as = EncodingDetector.strip_byte_order_mark(file.data)
+    return file.text.encode() if marked_as else file.data
+
+
+def parse_mails(file: File, mails: Iterable[bytes]) -> list[EmailMessage]:
+    # The library parses a header anew each time that it is looked at.
+    remembering = policy.default.clone(header_factory=lru_cache(64)(_header))
+    messages = [message_from_bytes(data, policy=remembering) for data in mails]
+    if not all(any(name in message for name in _USUAL_HEADERS) for message in messages):
         raise file.unreadable("it has no mail headers", SAVE_AGAIN)
-    return message
+    return messages
+
+
+def _header(name: str, written: str) -> BaseHeader:
+    """Some programs write a header in their code page. The library hands those bytes on as surrogates."""
+    text = decode_text(written.encode(errors="surrogateescape"))
+    return cast("BaseHeader", policy.default.header_factory(name, text))
 
 
 def subject_of(message: EmailMessage) -> str:
@@ -63,8 +82,7 @@ class _Thread:
         return Turn(sender, moment(sent), blocks)
 
     def _text(self, part: MIMEPart) -> list[Block]:
-        charset = part.get_content_charset()
-        text = File(self.file.name, _bytes(part), charset=None if charset == "us-ascii" else charset).text
+        text = File(self.file.name, _bytes(part), charset=part.get_content_charset()).text
         if part.get_content_subtype() == "html":
             return html_blocks(parse_html(text))
         text = regex.sub(r"(?m)^(> ?)+", "> ", regex.sub(r"(?m)^[> ]+$", "", text))
@@ -128,7 +146,7 @@ def _bytes(part: MIMEPart) -> bytes:
 def _sender(message: EmailMessage) -> str:
     # List archives write "name at host (Name)", which is no address, so the header is read as written.
     written = next((value for name, value in message.raw_items() if name.lower() == "from"), "")
-    decoded = str(policy.default.header_fetch_parse("Comments", written))
+    decoded = str(message.policy.header_fetch_parse("Comments", written))
     if named := regex.fullmatch(r"[^<(]*(?:@| at )[^<(]*\((.+)\)|\"?(.+?)\"? *<.*>", decoded.strip()):
         return named[1] or named[2]
     return utils.parseaddr(decoded)[1] or decoded

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import repeat
 
 import pypdfium2
 from pypdfium2 import raw
@@ -41,18 +42,24 @@ class Figures:
 
 
 def _pictures(page: pypdfium2.PdfPage) -> Iterator[pypdfium2.PdfImage]:
-    handle = page.raw
-    count = raw.FPDFPage_CountObjects(handle)
-    kinds = {raw.FPDFPageObj_GetType(raw.FPDFPage_GetObject(handle, index)) for index in range(count)}
-    if kinds.isdisjoint((raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM)):
-        return
-    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+    for picture in _images(page):
         left, bottom, right, top = picture.get_bounds()
         share = (right - left) * (top - bottom) / (page.get_width() * page.get_height() or 1)
         # Within a form, the bounds are in the form's own units.
         is_figure = picture.level or (max(right - left, top - bottom) >= _SMALLEST and share < _BACKDROP)
         if is_figure and min(picture.get_px_size()) >= _SMALLEST:
             yield picture
+
+
+def _images(page: pypdfium2.PdfPage) -> Iterator[pypdfium2.PdfImage]:
+    """`get_objects` wraps each of a page's thousands of objects, so it is called only for forms."""
+    handles = list(map(raw.FPDFPage_GetObject, repeat(page.raw), range(raw.FPDFPage_CountObjects(page))))
+    for handle, kind in zip(handles, map(raw.FPDFPageObj_GetType, handles), strict=True):
+        if kind == raw.FPDF_PAGEOBJ_IMAGE:
+            yield pypdfium2.PdfObject(handle, page=page, pdf=page.pdf)
+        elif kind == raw.FPDF_PAGEOBJ_FORM:
+            form = pypdfium2.PdfObject(handle, page=page, pdf=page.pdf)
+            yield from page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], form=form, level=1)
 
 
 def _extracted(picture: pypdfium2.PdfImage) -> Image | None:

@@ -2,22 +2,25 @@
 
 import ctypes
 import math
+import re
 from collections.abc import Iterator
 
 import pypdfium2
-import regex
 from pypdfium2 import raw
 
 from citewiki.convert.lines import BROKEN_WORD, CELL_GAP, Line, Span, joined_fragments
 
-_LINE = regex.compile(rf"[^\s{BROKEN_WORD}](?:[^\r\n{BROKEN_WORD}]*[^\s{BROKEN_WORD}])?{BROKEN_WORD}?")
-_SPACES = regex.compile(r" +")
-_FIGURES = regex.compile(r"\d[%)]? [-$(]?\d[\d.,%)]* [-$(]?\d")
-_BOLD = regex.compile(rb"(?i)bold|black|heavy|-medi$|cmbx|sfbx|sfsx")
+# A font without a character map gives control codes, and `re` takes four of them for spaces.
+_INK = rf"(?:[^\s{BROKEN_WORD}]|[\x1c-\x1f])"
+_LINE = re.compile(rf"{_INK}(?:[^\r\n{BROKEN_WORD}]*{_INK})?{BROKEN_WORD}?")
+_SPACES = re.compile(r" +")
+_FIGURES = re.compile(r"\d[%)]? [-$(]?\d[\d.,%)]* [-$(]?\d")
+_BOLD = re.compile(rb"(?i)bold|black|heavy|-medi$|cmbx|sfbx|sfsx")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 # TeX sets an accent as a character of its own, before the letter.
 _ACCENTS = dict(zip("¨´ˆ˜˘ˇ˚", "\u0308\u0301\u0302\u0303\u0306\u030c\u030a", strict=True))
-_ACCENTED = regex.compile(f"([{''.join(_ACCENTS)}])([aeiouAEIOUnczrsgı])(?<!\\w´s)")
+_ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([aeiouAEIOUnczrsgı])(?<!\\w´s)")
+_TYPESET = re.compile(f"[ﬀ-ﬄ{''.join(_ACCENTS)}]")
 
 
 class PageText:
@@ -42,7 +45,7 @@ class PageText:
     def _line(self, start: int, end: int) -> Line:
         text = self._text[start:end]
         first, last = self._index(start), self._index(end - 1)
-        middle = self._index(start + max(text.rfind(" ", 0, len(text) // 2 + 1) + 1, 0))
+        middle = self._index(start + text.rfind(" ", 0, len(text) // 2 + 1) + 1)
         is_aside = self._turn(middle) != self._main_turn
         size = raw.FPDFText_GetFontSize(self._handle, middle) * math.hypot(self._matrix.c, self._matrix.d)
         size = max(round(abs(size) * 2) / 2, 1)
@@ -114,7 +117,7 @@ class PageText:
 
 
 def _plain(text: str) -> str:
-    if text.isascii():
+    if not _TYPESET.search(text):
         return text
     return _ACCENTED.sub(
         lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text.translate(_LIGATURES)

@@ -15,7 +15,7 @@ _HASHES = regex.compile(r"(#{1,6}) +(?=\S)")
 _TURN = regex.compile(r"(\[?\d\d?:\d\d[^ ]* )?\p{Lu}[\w.'-]*( \p{Lu}[\w.'-]*){0,2}: ")
 _OPEN_END = regex.compile(r"[^.!?:;,。！？：；，、…\"”»]$")
 _UNSPACED = regex.compile(
-    r"(?<=[\p{Han}\p{Hiragana}\p{Katakana}，、。])\n(?=[\p{Han}\p{Hiragana}\p{Katakana}])"
+    r"\n(?<=[\p{Han}\p{Hiragana}\p{Katakana}，、。]\n)(?=[\p{Han}\p{Hiragana}\p{Katakana}])"
 )
 _WIDEST_WRAP = 130
 _LONGEST_HEADING = 80

@@ -9,14 +9,13 @@ from functools import cache, partial
 
 from citewiki.convert import formats
 from citewiki.convert.files import (
-    LARGEST_FILE,
     SAVE_AGAIN,
-    SPLIT_IT,
     File,
     Format,
     NothingToReadError,
     PastLimitError,
     UnreadableError,
+    check_size,
 )
 from citewiki.convert.formats import picture, source_code
 from citewiki.convert.images import with_images_read
@@ -45,8 +44,7 @@ def formats_for(file: File) -> list[Format]:
         raise file.unreadable(f"its extension ({file.extension or 'none'}) is unknown", _SAVE_AS_KNOWN)
     if not file.data:
         raise file.unreadable("it is empty", SAVE_AGAIN)
-    if len(file.data) > LARGEST_FILE:
-        raise PastLimitError(file.name, f"it is larger than the limit of {LARGEST_FILE >> 20} MB", SPLIT_IT)
+    check_size(file.name, len(file.data))
     return _by_extension()[file.extension]
 
 
@@ -56,6 +54,10 @@ def read_file(file: File) -> list[Document]:
         documents = [found for found in _format_of(file).read(file) if found.blocks]
         if not file.depth:
             documents = [with_images_read(own, file.options, partial(_ocr, file)) for own in documents]
+    except PastLimitError as error:
+        if file.depth or error.name == file.name:
+            raise
+        raise PastLimitError(f"{error.name} in {file.name}", error.cause, error.way_out) from error
     except UnreadableError:
         raise
     except RecursionError as error:

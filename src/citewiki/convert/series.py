@@ -22,6 +22,9 @@ _NOT_SERIES = {
     "IMG",
     "DSC",
     "FY",
+    "VERSION",
+    "REVISION",
+    "DRAFT",
 }
 _NOTHING = {"", "-", "—", "none", "n/a", "nothing", "null", "tbd"}
 
@@ -31,9 +34,9 @@ def label_of(fields: Sequence[Field], title: str, stem: str, has_standing: bool)
     for position, field in enumerate(fields):
         series = "".join(word[0] for word in field.key.split()) if " " in field.key else field.key
         if regex.fullmatch(r"\d{1,5}", field.value) and series.upper() not in _NOT_SERIES:
-            in_name = regex.match(rf"(?i){regex.escape(series)}[-_ ]?0*{int(field.value)}(?!\d)", stem)
-            if in_name or (position == 0 and regex.fullmatch("[A-Z]{2,6}", field.key)):
-                label = f"{series.upper()} {int(field.value)}"
+            in_name = rf"(?i)(?<!\p{{L}}){regex.escape(series)}[-_ ]?0*{int(field.value)}(?!\d)"
+            if regex.search(in_name, stem) or (position == 0 and regex.fullmatch("[A-Z]{2,6}", field.key)):
+                label = f"{series if series.istitle() else series.upper()} {int(field.value)}"
                 return label, label
     for name in (title, stem):
         found = _NUMBERED.match(name)
@@ -58,9 +61,9 @@ def _name(part: str, series: str) -> str:
     if part.isdecimal():
         return f"{series} {int(part)}".strip()
     found = _NUMBERED.match(part)
-    if found and (found["series"].upper() == series or (found["series"].isupper() and found[0] == part)):
-        return _label(found)
-    return part
+    if found and found["series"].upper() == series.upper():
+        return f"{series} {int(found['number'])}"
+    return _label(found) if found and found["series"].isupper() and found[0] == part else part
 
 
 def _label(found: regex.Match[str]) -> str:

@@ -12,9 +12,10 @@ from citewiki.ingest.inputs import LocalFile, read_bytes
 from citewiki.ingest.results import Skipped
 from citewiki.records.documents import Metadata
 from citewiki.store.vault import Vault
+from citewiki.text.decoding import decode_text
 from citewiki.text.sentences import visible
 
-_CSL_KEY = regex.compile(rb'"(issued|DOI|container-title|family)"')
+_CSL_KEY = regex.compile(r'"(issued|DOI|container-title|family)"')
 _TELLING_TITLE = 24
 """Characters. Zotero cuts a title short when it names a file "Author - Year - Title"."""
 _STATED = ("title", "authors", "date", "url", "kind")
@@ -62,7 +63,7 @@ def _opens_like_csl(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return bool(_CSL_KEY.search(file.read(50_000).replace(b"\0", b"")))
+        return bool(_CSL_KEY.search(decode_text(file.read(50_000))))
 
 
 def _follow(bibliography: LocalFile, target: str, named: dict[Path, LocalFile]) -> Path | None:

@@ -20,6 +20,8 @@ _SECRETS = regex.compile(
     r"(\.(?!pdf$|docx?$|epub$|pptx$|html?$|md$|rst$)\w+)?|(secrets|credentials|passwords)\.md"
 )
 _PRIVATE_KEY = regex.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\\n\"'#/*]{1,20}[\w+/]{20}")
+_OWN_PAGE = regex.compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: '?\w+'?\r?\n")
+_OWN_LOG = regex.compile(r"# Log\s+## \[\d{4}-\d\d-\d\d\] [a-z-]+ \| ")
 _TEMPORARY = regex.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__")
 _INSTALLED = regex.compile(r"node_modules|bower_components|(site|dist)-packages|.*\.min\.js")
 _VENDORED = regex.compile(r"(?i)_?vendor(ed|s)?|(third|3rd)[_-]?party|extern(al)?|deps|pods|v?env")
@@ -95,6 +97,12 @@ class Rules:
 
 def readable_name(file: Path) -> str:
     return f"{file.name}.txt" if _PLAIN_DOCUMENT.fullmatch(file.name) else file.name
+
+
+def is_copy_of_own(file: Path, data: bytes) -> bool:
+    """Whether it is a page or the log of a wiki."""
+    text = decode_text(data) if file.suffix.lower() in (".md", ".markdown", ".txt") else ""
+    return bool(_OWN_PAGE.match(text) or _OWN_LOG.match(text))
 
 
 def holds_private_key(data: bytes) -> bool:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from citewiki import convert
+from citewiki.text.decoding import decode_text
 
 MOST_COMMITS = 5_000
 _PATIENCE = 120
@@ -19,7 +20,7 @@ def commit_logs(repository: Path) -> tuple[dict[str, bytes], bool]:
     years = defaultdict(list)
     for year, head, message in commits[:MOST_COMMITS]:
         indented = b"".join(b"    %b\n" % line for line in message.strip().splitlines())
-        years[year.decode(errors="replace")].append(b"%b\n\n%b\n" % (head, indented))
+        years[decode_text(year)].append(b"%b\n\n%b\n" % (head, indented))
     return {year: b"".join(texts) for year, texts in years.items()}, len(commits) > MOST_COMMITS
 
 
@@ -45,6 +46,6 @@ def _commits(repository: Path) -> bytes:
             timeout=_PATIENCE,
         ).stdout
     except (subprocess.SubprocessError, FileNotFoundError) as error:
-        said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip().partition("\n")[0]
+        said = decode_text(getattr(error, "stderr", None) or b"").strip().partition("\n")[0]
         cause = f"git did not give its commit messages ({said or type(error).__name__})"
         raise convert.NothingToReadError(repository.name, cause, "Check that `git log` works.") from error

@@ -81,9 +81,7 @@ Input = LocalFile | Address | History
 def read_bytes(file: Path) -> bytes:
     if not file.is_file():
         raise convert.UnreadableError(file.name, "it is no regular file", "Save its content to a file.")
-    if file.stat().st_size > convert.LARGEST_FILE:
-        cause = f"it is larger than the limit of {convert.LARGEST_FILE >> 20} MB"
-        raise convert.UnreadableError(file.name, cause, "Split it into smaller files.")
+    convert.check_size(file.name, file.stat().st_size)
     if regex.search(r"\p{Cs}", str(file)):
         raise convert.UnreadableError(file.name, "its path is not valid Unicode", "Rename it.")
     return file.read_bytes()

@@ -103,7 +103,8 @@ def _publish(
     entries = []
     for (own, outcome), own_news in zip(fresh, told, strict=True):
         keep_original(change, own)
-        entries.append(_log_entry(change, own, outcome, own_news))
+        left_out = len(change.left_out) if own is fresh[-1][0] else 0
+        entries.append(_log_entry(change, own, outcome, own_news, left_out))
     title = fresh[0][0].source.metadata.title if len(fresh) == 1 else f"{len(fresh)} sources"
     return publish(change, "ingest", title, "".join(entries))
 
@@ -128,10 +129,11 @@ def _outcome(change: Change, own: Admitted, flaws: list[str]) -> SourceOutcome:
     )
 
 
-def _log_entry(change: Change, own: Admitted, outcome: SourceOutcome, news: list[str]) -> str:
+def _log_entry(change: Change, own: Admitted, outcome: SourceOutcome, news: list[str], left_out: int) -> str:
     reader = change.dossier(own.source.id).reading.by
+    sentences = f"{outcome.sentences} sentence{'s' * (outcome.sentences != 1)}"
     details = [
-        f"{outcome.state.capitalize()}. {reader} filed {outcome.filed} of {outcome.sentences} sentences.",
+        f"{outcome.state.capitalize()}. {reader} filed {outcome.filed} of {sentences}.",
         *(
             f"{name}: {text}"
             for name, text in (("Focus", own.arrival.focus), ("Note", own.arrival.note))
@@ -142,4 +144,6 @@ def _log_entry(change: Change, own: Admitted, outcome: SourceOutcome, news: list
     ]
     if len(news) > _LONGEST_LOG_LIST:
         details.append(f"And {len(news) - _LONGEST_LOG_LIST} more, on the pages.")
+    if left_out:
+        details.append(f"Statements that this ingest left out as unsupported: {left_out}.")
     return log.entry("ingest", full_title(own.source), details)

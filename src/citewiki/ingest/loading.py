@@ -6,14 +6,12 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin
 
-import regex
-
 from citewiki import convert
 from citewiki.errors import CitewikiError
 from citewiki.ingest.addresses import arxiv_addresses, without_login
 from citewiki.ingest.attachments import with_attachments
 from citewiki.ingest.bibliography import as_stated
-from citewiki.ingest.exclusions import SECRET, holds_private_key, readable_name
+from citewiki.ingest.exclusions import SECRET, holds_private_key, is_copy_of_own, readable_name
 from citewiki.ingest.gather import Arrival, Steering
 from citewiki.ingest.history import MOST_COMMITS, commit_logs
 from citewiki.ingest.inputs import Address, History, Input, LocalFile, read_bytes
@@ -25,8 +23,6 @@ from citewiki.records.documents import UNNAMED_IMAGE, Document, Metadata
 from citewiki.records.ids import sha256
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-
-_OWN_MARK = regex.compile(rb"\A(?:\xef\xbb\xbf)?---\r?\n(?:(?!---).*\n)*?citewiki: '?\w+'?\r?\n")
 
 Loaded = Iterator[Arrival | Report]
 
@@ -47,6 +43,8 @@ class Loader:
         self._vault, self._view, self._steering = vault, view, steering
         self._options = convert.Options(steering.password, steering.read_images)
         self._shown: set[str] = set()
+        self.digests: dict[str, str] = {}
+        """Of all that was read, by origin."""
 
     def load(self, item: Input) -> Loaded:
         match item:
@@ -76,7 +74,7 @@ class Loader:
             yield failure(self._vault, file.path, f"{error.strerror}. Check the file and its permissions")
 
     def _reason_against(self, file: LocalFile, origin: str, data: bytes) -> str:
-        if _OWN_MARK.match(data[:20_000]):
+        if is_copy_of_own(file.path, data):
             return OWN
         if file.named or self._view.source_at(origin):
             return "" if file.named or not holds_private_key(data) else SECRET
@@ -145,6 +143,7 @@ class Loader:
 
     def _convert(self, original: _Original) -> Loaded:
         digest, steering = sha256(original.data), self._steering
+        self.digests[original.origin] = digest
         if unchanged := self._unchanged(original, digest):
             yield from unchanged
             return

@@ -1,7 +1,7 @@
 """Arrivals whose tasks wait for an agent or for money. A file's bytes are kept once for all its parts."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -37,6 +37,19 @@ def release(vault: Vault, origins: Iterable[str]) -> None:
     if not tray.names():
         for folder in (_PARKED_ORIGINALS, PARKED_IMAGES):
             shutil.rmtree(vault.root / folder, ignore_errors=True)
+
+
+def release_outdated(vault: Vault, digests: Mapping[str, str]) -> None:
+    """`digests` are those of the files just read. What waits is outdated if its file has changed or moved."""
+    present = set(digests.values())
+
+    def is_outdated(arrival: Arrival) -> bool:
+        if arrival.file in digests:
+            return digests[arrival.file] != arrival.sha256
+        return arrival.sha256 in present and vault.has_lost(arrival.file)
+
+    if outdated := [arrival.origin for arrival in waiting(vault).all() if is_outdated(arrival)]:
+        release(vault, outdated)
 
 
 def original_bytes(vault: Vault, arrival: Arrival) -> bytes:

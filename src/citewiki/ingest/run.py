@@ -8,9 +8,10 @@ from citewiki.compile.desk import Desk, PausedError
 from citewiki.compile.opening import reading
 from citewiki.ingest.gather import Arrival, Steering
 from citewiki.ingest.inputs import Input
-from citewiki.ingest.land import land, waiting
+from citewiki.ingest.land import land
 from citewiki.ingest.listing import list_inputs
 from citewiki.ingest.loading import Loader
+from citewiki.ingest.parking import release_outdated, waiting
 from citewiki.ingest.receipts import write_receipts
 from citewiki.ingest.rehearsal import Rehearsal
 from citewiki.ingest.results import Ingested, Report
@@ -64,6 +65,8 @@ def _batches(
                 size += sum(len(image.data) for own in arrivals for image in own.document.images)
                 sentences += sum(len(block.sentences) for own in arrivals for block in own.document.blocks)
                 done += 1
+        if not result.dry_run:
+            release_outdated(desk.vault, loader.digests)
         yield batch
 
 

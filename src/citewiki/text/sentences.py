@@ -13,16 +13,18 @@ LONGEST_SENTENCE = 1200
 _INVISIBLE = regex.compile(
     r"[[\p{Cc}\p{Cs}\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069]--[\t\n\r\f\v\x85]]", regex.VERSION1
 )
-_UNSPACED_END = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」』）]$")
+_UNSPACED_END = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」』）]")
 
 
 def visible(text: str) -> str:
     """The text in one Unicode form, without characters that could steer a terminal or hide words."""
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", "\n".join(text.splitlines())))
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", "\n".join(text.splitlines()))
+    return unicodedata.normalize("NFC", text)
 
 
 def one_line(text: str) -> str:
-    return " ".join(visible(text).split())
+    return " ".join(visible(text.replace("\n", " ")).split())
 
 
 def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
@@ -31,14 +33,14 @@ def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
     pending = ""
     for piece in sentencex.segment(language or "en", one_line(text)):
         pending += piece
-        if pending.endswith(" ") or _UNSPACED_END.search(pending):
+        if pending.endswith(" ") or _UNSPACED_END.match(pending[-1:]):
             sentences += _bounded(pending.strip())
             pending = ""
     return (*sentences, *_bounded(pending.strip()))
 
 
 def join_sentences(sentences: tuple[str, ...] | list[str]) -> str:
-    joined = "".join(s if _UNSPACED_END.search(s) else s + " " for s in sentences)
+    joined = "".join(s if _UNSPACED_END.match(s[-1:]) else s + " " for s in sentences)
     return joined.removesuffix(" ")
 
 

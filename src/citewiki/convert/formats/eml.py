@@ -5,9 +5,9 @@ from citewiki.records.documents import Document
 
 
 def read(file: File) -> list[Document]:
-    from citewiki.convert.mail import parse_mail, thread_document
+    from citewiki.convert.mail import mail_bytes, parse_mails, thread_document
 
-    return [thread_document(file, [parse_mail(file, file.data)])]
+    return [thread_document(file, parse_mails(file, [mail_bytes(file)]))]
 
 
 FORMAT = Format((".eml",), read, isolated=True)

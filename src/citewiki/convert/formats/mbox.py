@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from email.message import EmailMessage
 
 # The standard library's reader needs a path, and starts a message at any line that opens with "From ".
-_SEPARATOR = regex.compile(rb"(?m)^(?:\xef\xbb\xbf)?From [^\n]*\n(?=[\w-]+:)")
+_SEPARATOR = regex.compile(rb"(?m)^From [^\n]*\n(?=[\w-]+:)")
 
 
 def read(file: File) -> list[Document]:
-    from citewiki.convert.mail import parse_mail, thread_document
+    from citewiki.convert.mail import mail_bytes, parse_mails, thread_document
 
-    pieces = (regex.sub(rb"(?m)^>(>*From )", rb"\1", piece) for piece in _SEPARATOR.split(file.data))
-    threads = _threads([parse_mail(file, piece) for piece in pieces if piece.strip()])
+    pieces = (regex.sub(rb"(?m)^>(>*From )", rb"\1", piece) for piece in _SEPARATOR.split(mail_bytes(file)))
+    threads = _threads(parse_mails(file, filter(bytes.strip, pieces)))
     return [thread_document(file, messages, part) for part, messages in threads.items()]
 
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
-
-import regex
 
 from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
@@ -22,8 +21,8 @@ if TYPE_CHECKING:
 
     from citewiki.convert.pdf_figures import Figures
 
-_GARBLED = regex.compile(r"[\0-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
-_IMAGE = regex.compile(rb"/Subtype\s*/Image")
+_GARBLED = re.compile(r"[\0-\x08\x0e-\x1f\ufffd\ue000-\uf8ff]")
+_IMAGE = re.compile(rb"/Subtype\s*/Image")
 """An image's dictionary is never compressed, so a file without these bytes need not be searched."""
 _FEWEST_LETTERS = 100
 """On a page that one picture fills. Fewer are a stamp on a scan."""

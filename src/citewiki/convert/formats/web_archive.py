@@ -11,7 +11,9 @@ from citewiki.records.documents import Document, Image
 def read(file: File) -> list[Document]:
     import email
 
-    parts = list(email.message_from_bytes(file.data).walk())
+    from citewiki.convert.mail import mail_bytes
+
+    parts = list(email.message_from_bytes(mail_bytes(file)).walk())
     saved = {unquote(str(part.get("Content-Location", ""))): part.get_payload(decode=True) for part in parts}
     for part in parts:
         page = part.get_content_type() == "text/html" and part.get_payload(decode=True)

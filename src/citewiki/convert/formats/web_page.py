@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import regex
@@ -21,11 +22,12 @@ _FURNITURE = (
     " | //*[@role='dialog']"
     " | //footer[not(ancestor::article or ancestor::blockquote or ancestor::section or ancestor::main)]"
 )
-_FURNITURE_CLASS = regex.compile(
+_FURNITURE_CLASS = re.compile(
     r"(?i)(^|\s)((site-|main-|top-)?(nav(bar|igation|box)?|menu|footer|sidebar)|breadcrumbs?|toc|contents.topic|topic.contents|contents.local|(mw-)?editsection"
     r"|(cookies?|consent)-?(banner|bar|notice|consent|popup)|cookies|advert(isement)?|share|skip-link)(\s|$)"
 )
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+")
+_ASCII_WORD = re.compile(r"\w+")
 _SHORT_PAGE = 1500
 """Characters. An extractor cannot tell the article of a shorter page from the rest, so all of it stays."""
 _SHINGLE = 4
@@ -68,9 +70,10 @@ def _extracted_text(page: HtmlElement) -> str:
 
 def _article(blocks: list[Block], extracted: str) -> list[Block]:
     """trafilatura says where the article is. Its own output loses structure, so our blocks are kept."""
-    words = _words(extracted)
+    worded = [_words(line) for line in extracted.split("\n")]
+    words = [word for line in worded for word in line]
     known = set(zip(*(words[n:] for n in range(_SHINGLE)), strict=False))
-    lines = {tuple(_words(line)) for line in extracted.split("\n")}
+    lines = set(map(tuple, worded))
     kept = [_is_in(_words(text_of(block)), known, lines) for block in blocks]
     sure = [n for n, block in enumerate(blocks) if kept[n] and len(text_of(block)) > 40]
     if not sure:
@@ -84,7 +87,7 @@ def _article(blocks: list[Block], extracted: str) -> list[Block]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text)
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
 
 
 def _is_in(words: list[str], known: set[tuple[str, ...]], lines: set[tuple[str, ...]]) -> bool:
