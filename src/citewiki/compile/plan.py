@@ -18,7 +18,7 @@ from citewiki.text.sentences import one_line, shorten
 CLOSING = (LEAD, FIELDS, ACROSS, QUESTIONS)
 """The sections that are written last, from all the others."""
 _SMALL_PAGE = 64
-_OLD_SAMPLE, _SECTION_CLAIMS, _SYNTHESIS_CLAIMS = 120, 40, 80
+_OLD_SAMPLE, _SECTION_CLAIMS, _SYNTHESIS_CLAIMS = 120, 40, 100
 _QUOTE_LENGTH, _WRITTEN_CHARACTERS = 160, 6_000
 _LONGEST_QUOTE, _SYNTHESIS_SAMPLE = 450, 20
 

@@ -13,10 +13,12 @@ from citewiki.records.pages import LEAD, QUESTIONS, REDIRECT, THEME, Card, Filin
 from citewiki.records.sources import Quote
 from citewiki.schema import Schema
 from citewiki.store.view import View
+from citewiki.text.escaping import escape
+from citewiki.text.sentences import shorten
 
 _QUOTED_SOURCES = 12
 _QUOTES_ALONE, _QUOTES_UNDER_PROSE = 36, 8
-_MOST_RELATED = 12
+_MOST_RELATED = 8
 
 
 def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
@@ -74,8 +76,9 @@ def _add_quotes(sheet: Sheet, quotes: dict[str, list[Quote]], covered: set[str])
     return chosen
 
 
-def _folded(sheet: Sheet, quotes: Iterable[Quote]) -> list[Entry]:
-    callout = Piece(("folded-quotes",), f"> [!quote]- {sheet.say('quotes')}")
+def _folded(sheet: Sheet, quotes: list[Quote]) -> list[Entry]:
+    names = dict.fromkeys(sheet.view.source(quote.source).metadata.short_title for quote in quotes)
+    callout = Piece(("folded-quotes",), f"> [!quote]- {escape(shorten(', '.join(names), 140))}")
     return [Entry(f"quote:{quote.id}", attributed(sheet, quote), callout) for quote in quotes]
 
 
