@@ -14,8 +14,8 @@ import email
 import email.policy
 import io
 import json
+import os
 import re
-import statistics
 import tempfile
 import time
 import tracemalloc
@@ -76,11 +76,13 @@ def flat(text: str) -> str:
     return " ".join(text.replace("|", " ").split())
 
 
-def ingested_text(wiki: Wiki, path: Path) -> str:
-    """What a reader sees in text/."""
-    sources = wiki.ingest(path, password=PASSWORD).sources
-    written = (own.error or (wiki.root / str(own.text_path)).read_text("utf-8") for own in sources)
-    return flat(re.sub(r"\\(.)", r"\1", " ".join(written)))
+def ingested_texts(wiki: Wiki, paths: list[Path]) -> dict[Path, str]:
+    """What a reader sees in text/, for each file."""
+    texts: dict[Path, str] = defaultdict(str)
+    for own in wiki.ingest(*paths, password=PASSWORD).sources:
+        written = own.error or (wiki.root / str(own.text_path)).read_text("utf-8")
+        texts[Path(own.origin.partition("#")[0])] += " " + flat(re.sub(r"\\(.)", r"\1", written))
+    return texts
 
 
 def once(work: Callable[..., object], *arguments: object) -> float:
@@ -104,9 +106,10 @@ def check_phrases(wiki: Wiki, folder: Path) -> dict[str, list[Path]]:
     """Prints what is wrong, and gives the files by kind."""
     entries = [json.loads(line) for line in (folder / "manifest.jsonl").read_text("utf-8").splitlines()]
     kinds, right = defaultdict(list), 0
-    for entry in entries:
-        path = folder / entry["file"]
-        text = ingested_text(wiki, path)
+    paths = [(folder / entry["file"]).resolve() for entry in entries]
+    texts = ingested_texts(wiki, paths)
+    for entry, path in zip(entries, paths, strict=True):
+        text = texts[path]
         wrong = [f"lacks {p!r}" for p in entry["must_contain"] if flat(p) not in text]
         wrong += [f"has {p!r}" for p in entry.get("must_not_contain", ()) if flat(p) in text]
         right += not wrong
@@ -182,8 +185,10 @@ def measure_growth() -> None:
         short, long = ((f"gauges.{kind}", made_up(kind, count)) for count in (850, 8500))
         here(*short)
         # Ten short runs last as long as one long run, so the machine's noise weighs on both alike.
-        pairs = [(once(here, *long), sum(once(here, *short) for _ in range(10)) / 10) for _ in range(3)]
-        slower = statistics.median(slow / quick for slow, quick in pairs)
+        pairs: list[tuple[float, float]] = []
+        while len(pairs) < 2 or sum(slow for slow, _ in pairs) < 1:
+            pairs.append((once(here, *long), sum(once(here, *short) for _ in range(10)) / 10))
+        slower = sum(slow for slow, _ in pairs) / sum(quick for _, quick in pairs)
         print(f"| {kind} | {slower:.1f} | {peak_memory(*long) / peak_memory(*short):.1f} |")
 
 
@@ -200,6 +205,8 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
     parser.add_argument("--scans", action="store_true", help="also time OCR, which takes minutes")
     options = parser.parse_args()
+    # As in the base install. With the local models, the first search embeds the whole wiki, for minutes.
+    os.environ["CITEWIKI_LOCAL"] = "off"
     with tempfile.TemporaryDirectory() as folder:
         wiki = Wiki.init(folder, git=False)
         kinds = check_phrases(wiki, options.data)
