@@ -220,3 +220,17 @@ def test_a_tag_and_a_note_count_under_filters_before_any_commit(vault):
         assert vault("search", "quokka", "--tag", "fleet")["hits"][0]["kind"] == "note"
         assert not vault("search", "quokka", "--type", "source")["hits"]
         vault("rebuild")
+
+
+def test_asking_for_what_holds_today_is_no_reason_to_refuse(vault):
+    vault("ingest", vault.source("old.md", OLD), vault.source("new.md", NEW))
+    for question in (
+        "What is the current mooring fee?",
+        "Explain the mooring fee",
+        "How much is the fee today?",
+    ):
+        assert texts(vault("query", question))[0] == "The mooring fee is 14 euros a night."
+    vault("ingest", EXAMPLES)
+    said = texts(vault("query", "Is Rule 3 still in force?"))
+    assert "replaces Rule 3" in said[0]
+    assert "Status: In force" not in said

@@ -48,7 +48,7 @@ def filter_options(function: Command) -> Command:
 
 @command("search")
 @click.argument("words", metavar="[Q]", required=False)
-@click.option("--limit", type=click.IntRange(1, 10_000), default=10, metavar="N")
+@click.option("--limit", type=click.IntRange(1, 1_000_000), default=10, metavar="N")
 @click.option("--by", type=click.Choice(["source"]), help="One hit for each source.")
 @batch_option('{"query": …}')
 @filter_options

@@ -43,6 +43,9 @@ def from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) ->
             draft.add(succession.text, succession.quotes)
     is_sure = bool(draft.statements or gathered.overview)
     picked = pick(view, gathered, meaning, limit + len(draft.quotes), is_sure=is_sure)
+    if draft.statements:
+        # The successor's "Status: In force" would read as said of the source that it replaces.
+        picked = [quote for quote in picked if quote.kind != "field"]
     quotes = [
         own
         for own in without_repeats(gathered.particulars or [*gathered.overview, *picked])

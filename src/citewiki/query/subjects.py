@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import regex
 
-from citewiki.pages.weighing import best_definition, by_source, in_turns
+from citewiki.pages.weighing import best_definition, by_source, in_turns, is_outdated
 from citewiki.records.pages import Card, Filing
 from citewiki.records.sources import Quote
 from citewiki.search import Question, Scope
+from citewiki.store import conflicts
 from citewiki.store.codec import decode
 from citewiki.store.index import EACH, listed
 from citewiki.store.view import Subject, View
@@ -63,12 +64,21 @@ def overview(view: View, subject: Subject, question: Question, scope: Scope) -> 
         return []
     kinds = _kinds_of(view, subject) if _KINDS.intersection(folded_words(question.text)) else []
     definitions = [
-        best_definition(filed, own.keys, own.main_in)
-        for own in (subject, *kinds)
-        if (filed := _filed(view, own, scope))
+        _definition(view, own, filed) for own in (subject, *kinds) if (filed := _filed(view, own, scope))
     ]
     leading = [] if kinds else quotes[definitions[0].source][:2]
     return list(dict.fromkeys([*definitions, *leading, *in_turns(quotes)]))
+
+
+def _definition(view: View, subject: Subject, filed: dict[str, list[Quote]]) -> Quote:
+    """A replaced source may still define a term, but not where another contradicts it."""
+    current = {source: quotes for source, quotes in filed.items() if not is_outdated(view, source)}
+    best = best_definition(
+        filed, subject.keys, current.keys() & subject.main_in if current else subject.main_in
+    )
+    if current and best.source not in current and conflicts.touching(view, [best]):
+        return best_definition(current, subject.keys, subject.main_in)
+    return best
 
 
 def _kinds_of(view: View, subject: Subject) -> list[Subject]:

@@ -19,6 +19,12 @@ _LEAST_WEIGHT, _TELLING = 0.05, 0.4
 _CAPITALISED = 0.7
 _MARKED = regex.compile(r"(?<=[\p{Ll},] [\"“]?|\p{Ll}\w* \p{Lu}\w* )\p{Lu}\w+")
 """A capital after the start marks a name, however common its words are."""
+_MANNER = regex.compile(
+    r"^(?:please )?(?:compare|explain|describe|summari[sz]e|tell(?= me))(?= \w)"
+    r"|\b(?:currently|nowadays|(?<=(?:the|['’]s) )(?:current|latest)(?= \w{3,})|(?:now|today)(?=\?))",
+    regex.IGNORECASE,
+)
+"""These say which answer is wanted, and the answer will not repeat them."""
 _UNSEEN_PASSAGES = 100
 """Assumed to exist beside the wiki's own, since a small wiki says little about what is rare."""
 
@@ -63,9 +69,15 @@ class Question:
     def words_among(self, terms: Collection[str]) -> list[str]:
         """Those that carry meaning, for a person to read."""
         found = [word.text for word in self.telling if not word.stems.isdisjoint(terms)]
-        return [
-            word for word in found if not (is_fragment(word) and any(word in own != word for own in found))
-        ]
+        readable: list[str] = []
+        for word in found:
+            if not is_fragment(word):
+                readable.append(word)
+            elif len(word) > 1 and readable and readable[-1].endswith(word[:-1]):
+                readable[-1] += word[-1]
+            elif not any(word in own != word for own in found):
+                readable.append(word)
+        return readable
 
     def holds(self, name: str) -> bool:
         return set(words(name)) <= {word.text for word in self.words}
@@ -82,10 +94,11 @@ def parse(index: Index, text: str) -> Question:
     language = _language_of(stems, [*languages[:_MOST_LANGUAGES], "en"])
     counts = passages_holding(index, (term for own in stems.values() for term in own))
     marked = set(words(" ".join(_MARKED.findall(text)))) if language != "de" else set()
-    weighed = {}
+    manner, weighed = set(words(" ".join(_MANNER.findall(text)))) - marked, {}
     for word, own in stems.items():
         passages = sum(counts.get(term, 0) for term in own)
         content = max(_content(word, language, is_known=bool(passages)), _CAPITALISED * (word in marked))
+        content = _LEAST_WEIGHT if word in manner else content
         weighed[own] = (_rarity(passages, total) * content, word, passages, content)
     kept = set(sorted(weighed, key=lambda own: (not weighed[own][2], -weighed[own][0]))[:_MOST_WORDS])
     mass = sum(weighed[own][0] for own in kept)
