@@ -147,8 +147,8 @@ def install_rows(environment: Path):
     times = [(seconds(program, "--help"), seconds(python, "-c", "")) for _ in range(15)]
     shown, empty = map(min, zip(*times, strict=True))
     yield Row("`--help` over an empty Python start", shown / empty, most=10)
-    files = (path for path in environment.rglob("*") if path.is_file() and not path.is_symlink())
-    yield Row("Whole environment, MB", sum(map(size, files)) / 1e6, most=350)
+    blocks = sum(path.lstat().st_blocks for path in environment.rglob("*"))
+    yield Row("Whole environment on disk, as `du -m` counts", blocks * 512 / 2**20, most=350)
 
 
 def letters(path: Path) -> str:

@@ -83,7 +83,11 @@ class Run:
 
     def wiki(self, name, corpus):
         root = self.work / name
-        return Wiki(root, model="builtin") if any(root.glob("text/*")) else vault_of(corpus, root)[0]
+        wiki = Wiki(root, model="builtin") if any(root.glob("text/*")) else vault_of(corpus, root)[0]
+        wiki.search("warm up")
+        while any("not ready" in note for note in wiki.search_warnings):
+            wiki.search("warm up")
+        return wiki
 
     def questions(self, name):
         """--every thins out only the large sets."""

@@ -3,6 +3,9 @@
     llama-server -m MODEL.gguf -t 1 -np 1 -c 4096 -n 700 --seed 1
     python benchmarks/weak_model.py --model openai:local --base-url http://127.0.0.1:8080/v1 [--data FOLDER]
 
+With a very weak model, `read` files nothing that could be written about. Then save the model with
+`citewiki config` instead, set `model.read` to builtin, and read `left_out` in the ingest's JSON.
+
 Without FOLDER it reads two short notes, which are fiction. Each accepted statement is printed with the
 quotes that it cites: whether they support it is for a reader to say, since the gate cannot judge itself.
 """

@@ -9,7 +9,8 @@ from citewiki import builtin, models
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.desk import AGENT, Desk, PausedError
 from citewiki.errors import CitewikiError
-from citewiki.ingest.land import land, waiting
+from citewiki.ingest.land import land
+from citewiki.ingest.parking import waiting
 from citewiki.ingest.results import Ingested
 from citewiki.records.progress import Report
 from citewiki.records.tasks import Json, Reply, ReplyShape, Task, Usage, shape_named

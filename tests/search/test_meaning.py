@@ -32,6 +32,18 @@ def test_other_words_and_other_languages_are_found(town):
     assert not town("query", "Who painted the ceiling of the town hall?")["answered"]
 
 
+def test_a_large_backlog_is_shared_among_searches_which_say_so(town, monkeypatch):
+    monkeypatch.setattr("citewiki.search.meaning._SENTENCES_PER_SEARCH", 1)
+    monkeypatch.setattr("citewiki.search.meaning._PASSAGES_AT_ONCE", 1)
+    wiki = Wiki(town.root)
+    assert wiki.search("diesel")[0].text == "The boat is powered by diesel."
+    assert "not ready" in wiki.search_warnings[0]
+    for _ in range(4):
+        hits = wiki.search("What kind of fuel drives the vessel?")
+    assert hits[0].text == "The boat is powered by diesel."
+    assert wiki.search_warnings == []
+
+
 def test_each_passage_is_embedded_once(town):
     def embedded():
         reports = []

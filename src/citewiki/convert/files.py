@@ -10,6 +10,7 @@ from typing import Any
 
 from citewiki.errors import CitewikiError
 from citewiki.records.documents import Document
+from citewiki.text.decoding import decode_text
 
 LARGEST_FILE = 500 * 2**20
 LARGEST_UNPACKED = 1024 * 2**20
@@ -83,11 +84,7 @@ class File:
 
     @cached_property
     def text(self) -> str:
-        from bs4 import UnicodeDammit
-
-        encodings = [self.charset, "utf-8"] if self.charset else ["utf-8"]
-        decoded = UnicodeDammit(self.data, user_encodings=encodings, is_html="htm" in self.extension)
-        text = decoded.unicode_markup or ""
+        text = decode_text(self.data, self.charset, is_html="htm" in self.extension)
         if "\0" in text:
             raise self.unreadable("it holds binary data, not text", "Check that its extension is right.")
         return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))

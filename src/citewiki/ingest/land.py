@@ -9,14 +9,12 @@ from citewiki.ingest.admit import Admitted, admit
 from citewiki.ingest.describe import describe
 from citewiki.ingest.enter import enter, keep_original
 from citewiki.ingest.gather import Arrival
-from citewiki.ingest.parking import park, release, waiting
+from citewiki.ingest.parking import park, release
 from citewiki.ingest.read import read_source
 from citewiki.ingest.results import Ingested, SourceOutcome
 from citewiki.pages.links import full_title
 from citewiki.records.sources import Reading
 from citewiki.store import log
-
-__all__ = ["land", "waiting"]
 
 _LONGEST_LOG_LIST = 12
 

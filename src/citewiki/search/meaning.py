@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _PASSAGES_AT_ONCE = 16
+_SENTENCES_PER_SEARCH = 2_500
+"""About half a minute. After a large ingest, no one search pays for all of it."""
+_PREPARING = "Search by meaning is not ready, so only words and links count. Each search prepares more of it"
 _LONGEST_QUERY = 400
 _LONGEST_CODE = 120
 """Characters that the models see. Keywords cover the rest."""
@@ -79,21 +82,31 @@ class Meaning:
             self.off.append(f"The model that picks the best quotes is off. {error}")
             return None
 
-    def _compare(self, shelf: Shelf, digests: dict[int, str], vector: "NDArray[numpy.float32]") -> Closeness:
+    def _compare(
+        self, shelf: Shelf, digests: dict[int, str], vector: "NDArray[numpy.float32]"
+    ) -> Closeness | None:
+        self.off[:] = [note for note in self.off if not note.startswith(_PREPARING)]
         with vectors.opened(self._vault) as cache:
-            self._fill(cache, shelf, digests)
+            if left := self._fill(cache, shelf, digests):
+                self.off.append(f"{_PREPARING}: {left:,} of {len(digests):,} passages are left.")
+                return None
             return Closeness(digests, dict(cache.cosines(vector)))
 
-    def _fill(self, cache: vectors.Vectors, shelf: Shelf, digests: dict[int, str]) -> None:
+    def _fill(self, cache: vectors.Vectors, shelf: Shelf, digests: dict[int, str]) -> int:
+        """Returns how many passages are left for later searches."""
+        embedded = 0
         known = cache.digests()
         missing = list({digest: number for number, digest in digests.items() if digest not in known}.values())
         for done in range(0, len(missing), _PASSAGES_AT_ONCE):
+            if embedded >= _SENTENCES_PER_SEARCH:
+                return len(missing) - done
             self.report(Progress("Embedding new passages, once", done, len(missing)))
             passing = Shelf(shelf.view, shelf.scope)
             passages = passing.numbered(missing[done : done + _PASSAGES_AT_ONCE])
-            cache.add(
-                {own.digest: [_embedded(quote) for quote in passing.sentences(own)] for own in passages}
-            )
+            texts = {own.digest: [_embedded(quote) for quote in passing.sentences(own)] for own in passages}
+            cache.add(texts)
+            embedded += sum(map(len, texts.values()))
+        return 0
 
 
 def _embedded(quote: Quote) -> str:

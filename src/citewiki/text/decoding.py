@@ -6,7 +6,9 @@ import logging
 logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, charset: str | None = None, *, is_html: bool = False) -> str:
+    """`charset` is the one that a mail or a server has declared."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
+    encodings = [charset or "utf-8", "utf-8"]
+    return UnicodeDammit(data, user_encodings=encodings, is_html=is_html).unicode_markup or ""
