@@ -120,6 +120,11 @@ def test_an_edited_quote_keeps_a_live_link_when_its_block_changes(vault):
     assert vault("lint")["findings"] == []
 
 
+def test_a_writer_sees_claims_in_reading_order(vault):
+    task = next(own for own in ingest(vault, TRIAL, read=file_under("Flywheel")) if own["kind"] == "write")
+    assert " ".join(own["quote"] for own in task["input"]["claims"]) in " ".join(TRIAL.split())
+
+
 def test_a_writer_may_ask_once_for_more(vault):
     ingest(vault, OFFER, read=file_under("Battery"))
 

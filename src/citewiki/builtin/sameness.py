@@ -121,7 +121,7 @@ def shared_subject(one: Said, other: Said) -> str | None:
 
 def have_one_topic(one: Said, other: Said) -> bool:
     """By succession, by their titles or, where those say nothing, by a name that both hold."""
-    if _supersedes(one, other) or _supersedes(other, one):
+    if (_supersedes(one, other) or _supersedes(other, one)) and _look_alike(one, other):
         return True
     if one.topic and other.topic:
         return one.topic == other.topic

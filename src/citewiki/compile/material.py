@@ -86,15 +86,9 @@ def in_reading_order(view: View, quotes: Iterable[Quote]) -> list[Quote]:
     """Oldest source first, and each as it runs."""
     quotes = list({quote.id: quote for quote in quotes}.values())
 
-    def position(quote: Quote) -> tuple[str, str, int, bool, str]:
+    def position(quote: Quote) -> tuple[str, str, int, str]:
         source = view.source(quote.source)
-        return (
-            source.metadata.date,
-            source.origin,
-            view.block_order(source.id).get(quote.block, 0),
-            bool(quote.before),
-            quote.id,
-        )
+        return source.metadata.date, source.origin, view.position(quote), quote.id
 
     return sorted(quotes, key=position)
 

@@ -95,7 +95,7 @@ def without_dead_blocks(view: View, page: Page) -> Page:
 
     def mended(link: regex.Match[str]) -> str:
         owner = view.page_at(f"wiki/sources/{link['name']}.md")
-        is_gone = owner is not None and link["block"] not in view.block_order(owner.of)
+        is_gone = owner is not None and not view.has_block(owner.of, link["block"])
         return f"[[text/{link['name']}" if is_gone else link[0]
 
     notes = (

@@ -37,7 +37,7 @@ class View:
         self.index = index
         self.without = frozenset(without)
         self.read: set[str] = set()
-        self._block_orders: dict[str, dict[str, int]] = {}
+        self._orders: dict[str, dict[tuple[str, str], int]] = {}
         self._decoded: dict[bytes, Source] = {}
 
     # Sources
@@ -63,14 +63,22 @@ class View:
         rows = self._rows("SELECT source, record FROM sentences WHERE source = ? ORDER BY number", source)
         return [decode(Quote, record) for _, record in rows]
 
-    def block_order(self, source: str) -> dict[str, int]:
-        """Ask for this only once the source is entered: the answer is kept."""
-        if source not in self._block_orders:
-            sql = (
-                "SELECT json_extract(CAST(record AS TEXT), '$.block'), number FROM sentences WHERE source = ?"
-            )
-            self._block_orders[source] = dict(self.index.db.execute(sql, (source,)))
-        return self._block_orders[source]
+    def position(self, quote: Quote) -> int:
+        """Where a quote starts in its source. A quote of several sentences is known by the one before it."""
+        order = self._order(quote.source)
+        return order.get((quote.block, quote.id), order.get((quote.block, quote.before), 0))
+
+    def has_block(self, source: str, block: str) -> bool:
+        return any(own == block for own, _ in self._order(source))
+
+    def _order(self, source: str) -> dict[tuple[str, str], int]:
+        """It is kept, so ask only once the source is entered."""
+        if source not in self._orders:
+            numbered = enumerate(self.sentences(source))
+            self._orders[source] = {
+                (own.block, mark): n for n, own in numbered for mark in (own.id, own.before)
+            }
+        return self._orders[source]
 
     def evidence(self, quote: Quote) -> Evidence:
         successors = tuple(other.metadata.short_title for other in self.successors(quote.source))
