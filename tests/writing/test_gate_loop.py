@@ -15,6 +15,7 @@ def test_inventions_stay_out_and_the_true_statements_of_the_same_reply_get_in(va
             say(given, "The flywheel gives full power for 90 seconds.", "45 seconds"),
             say(given, "The flywheel was built by Acme Rotors.", "45 seconds"),
             say(given, "Salt air corroded a bearing.", "salt air", section="The storm of 1987"),
+            say(given, "It must have had 90 bearings.", "salt air", kind="inference"),
             {"text": "The flywheel is heavy.", "claims": ["nosuchclaim"]},
             {"text": "The flywheel is round.", "claims": []},
         ]
@@ -27,7 +28,7 @@ def test_inventions_stay_out_and_the_true_statements_of_the_same_reply_get_in(va
         for word in ("90", "Acme", "1987", "heavy", "round")
         if word in page.split("\n[^")[0].split("---")[2]
     ]
-    assert "salt air corroded a bearing" in page
+    assert "## Details\n\nSalt air corroded a bearing." in page
 
 
 def test_what_the_judge_rejects_is_repaired_once_in_its_place(vault):

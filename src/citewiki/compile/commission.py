@@ -11,7 +11,7 @@ from citewiki.compile.desk import Answer, Desk
 from citewiki.compile.material import Material, fetch_more, given, in_reading_order
 from citewiki.compile.vetting import Draft, label_objection, vet
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import ACROSS, Section, Statement
+from citewiki.records.pages import ACROSS, DETAILS, Section, Statement
 from citewiki.records.replies import MayAskForMore, WriteReply, WrittenStatement
 from citewiki.records.sources import Quote
 from citewiki.records.tasks import Json, Task
@@ -107,6 +107,7 @@ class _Job:
         quotes = [*(side for conflict in self._disputes for side in conflict.sides), *commission.quotes]
         self._answer, task, material = ask_with_more(desk, view, quotes, self._task)
         self._quotes, self._saw = material.quotes, task.saw
+        self._lost_headings: dict[str, str] = {}
         self._labels: dict[str, str | None] = {}
         standing = {
             (own.text, own.group, own.column)
@@ -171,7 +172,7 @@ class _Job:
         self.entries = [own for entry in self.entries for own in mended.get(id(entry), [entry])]
 
     def deliver(self) -> Delivery:
-        delivery = Delivery(self._answer, self._quotes, self._saw)
+        delivery = Delivery(self._answer, self._quotes, self._saw, left_out=list(self._lost_headings.items()))
         for entry in self.entries:
             own = entry.written
             if entry.objection:
@@ -204,6 +205,9 @@ class _Job:
             "form": form,
         }
         written = written.model_copy(update=labels | cleaned)
+        if written.section and (reason := self._label_flaw(written.section)):
+            self._lost_headings[written.section] = reason
+            written = written.model_copy(update={"section": DETAILS})
         objection = self._flaw(written)
         return _Entry(written, objection, is_vetted=objection is not None)
 
@@ -214,7 +218,7 @@ class _Job:
             return "it cites no claim"
         if len(written.text) > _LONGEST_STATEMENT:
             return "it is far longer than one sentence"
-        shown = [written.section, written.column]
+        shown = [written.column]
         shown += [written.group] if _is_labelled(written) or written.section.casefold() == ACROSS else []
         return next(filter(None, map(self._label_flaw, filter(None, shown))), None)
 

@@ -78,9 +78,10 @@ def vet(desk: Desk, view: View, drafts: Sequence[Draft], *, rules_only: bool = F
 
 def by_rules(view: View, draft: Draft) -> str | None:
     evidence = [view.evidence(quote) for quote in draft.quotes]
-    return _objection(
-        draft.text, tuple(evidence), kind=draft.kind, known=draft.known, is_attributed=draft.is_attributed
-    )
+    # One quote gives nothing to compute from, so the word "inference" must not excuse a number.
+    is_lone = draft.kind == "inference" and len(evidence) == 1
+    kind, is_attributed = "fact" if is_lone else draft.kind, draft.is_attributed or is_lone
+    return _objection(draft.text, tuple(evidence), kind=kind, known=draft.known, is_attributed=is_attributed)
 
 
 def label_objection(
