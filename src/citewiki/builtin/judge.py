@@ -8,7 +8,7 @@ from citewiki.encoders import is_installed
 from citewiki.encoders.entailment import LANGUAGE, MODEL, Entailment, Odds
 from citewiki.gate.premises import hypotheses, premises
 from citewiki.gate.trial import Trial
-from citewiki.records.replies import StatementKind
+from citewiki.records.pages import StatementKind
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import shorten
 

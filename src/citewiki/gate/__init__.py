@@ -10,7 +10,7 @@ from citewiki.gate.rules.numbers import unfounded_number
 from citewiki.gate.rules.quotations import unfounded_code, unfounded_quotation
 from citewiki.gate.rules.swaps import swapped_number
 from citewiki.gate.trial import Trial
-from citewiki.records.replies import StatementKind
+from citewiki.records.pages import StatementKind
 from citewiki.records.sources import Evidence
 
 Rule = Callable[[Trial], str | None]

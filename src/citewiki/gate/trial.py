@@ -6,7 +6,7 @@ from functools import cached_property
 
 from citewiki.gate.reading.numbers import Number
 from citewiki.gate.reading.passage import Passage, read
-from citewiki.records.replies import StatementKind
+from citewiki.records.pages import StatementKind
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import split_sentences
 

@@ -2,8 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from citewiki.records.pages import Form
-from citewiki.records.pages import StatementKind as StatementKind
+from citewiki.records.pages import Form, StatementKind
 from citewiki.records.sources import Mark
 from citewiki.records.tasks import Json, ReplyShape, carried_on
 

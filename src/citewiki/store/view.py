@@ -15,7 +15,6 @@ from citewiki.store.codec import decode
 from citewiki.store.index import EACH, Index, fold_path, listed
 from citewiki.text.mentions import heads
 from citewiki.text.names import name_key
-from citewiki.text.references import link_keys
 
 ALL_RELATIONS = ("names", "links", "replaces", "replaced-by")
 
@@ -122,12 +121,6 @@ class View:
             folder = self.source(seen_from).origin.rpartition("/")[0]
             found = [other for other in found if self.source(other).origin.rpartition("/")[0] == folder]
         return found[0] if len(found) == 1 else None
-
-    def sources_named(self, name: str) -> list[Source]:
-        keys = listed({name_key(name), *link_keys(name)})
-        return self._each_source(
-            row[0] for row in self._rows(f"SELECT source FROM source_keys WHERE key IN {EACH}", keys)
-        )
 
     # Subjects
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from citewiki.compile.change import Change
+from citewiki.compile.material import given
 from citewiki.compile.reconciling.groups import Group, count_shared, oldest_first
 from citewiki.compile.reconciling.neighbours import Neighbours
 from citewiki.records.reconciling import FoundConflict, MoreWanted, ReconcileReply
@@ -80,23 +81,25 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
     asked = [[own for own in near if own.state != "possible"][:1] for near in known]
     groups = [
         {"group": number, "quotes": _quotes(hearing, keys)}
-        | _present(asked="".join(own.question for own in earlier))
+        | given({"asked": "".join(own.question for own in earlier)})
         for number, (hearing, earlier) in enumerate(zip(bundle, asked, strict=True), 1)
     ]
-    given = {
+    task_input = {
         "sources": {key: _source(view, source) for source, key in keys.items()},
         "groups": groups,
     } | extra
     shaped_by = [*(own.saw for earlier in asked for own in earlier), *(own.saw for own in bundle)]
     saw = tuple(sorted({*sources}.union(*shaped_by)))
     answer = change.desk.ask(
-        Task("reconcile", instructions("reconcile", change.schema), given, ReconcileReply, saw)
+        Task("reconcile", instructions("reconcile", change.schema), task_input, ReconcileReply, saw)
     )
     for hearing in bundle:
         hearing.found, hearing.by, hearing.saw = [], answer.by, saw
-    for found in answer.content.sound(given):
+    for found in answer.content.sound(task_input):
         bundle[found.group - 1].found.append(found)
-    change.warnings += [f"reconcile: a finding was left out. {flaw}" for flaw in answer.content.flaws(given)]
+    change.warnings += [
+        f"reconcile: a finding was left out. {flaw}" for flaw in answer.content.flaws(task_input)
+    ]
     return answer.content
 
 
@@ -108,31 +111,31 @@ def _quotes(hearing: Hearing, keys: dict[str, str]) -> list[Json]:
 
 
 def _shown(quote: Quote, section: str = "") -> Json:
-    return _present(
-        heading=shorten("".join(quote.headings[-1:]), _HEADING_LENGTH),
-        before="" if section else shorten(quote.before, _BEFORE_LENGTH),
-        text=quote.text,
-        mark=quote.mark or "",
-        speaker="a language model" if quote.voice == "model" else quote.place.speaker,
-        section=section,
+    return given(
+        {
+            "heading": shorten("".join(quote.headings[-1:]), _HEADING_LENGTH),
+            "before": "" if section else shorten(quote.before, _BEFORE_LENGTH),
+            "text": quote.text,
+            "mark": quote.mark or "",
+            "speaker": "a language model" if quote.voice == "model" else quote.place.speaker,
+            "section": section,
+        }
     )
 
 
 def _source(view: View, source: str) -> Json:
     about = view.source(source).metadata
     successors = ", ".join(other.metadata.short_title for other in view.successors(source))
-    return _present(
-        title=about.title,
-        label=about.label,
-        about=next((name for _, name, main in view.named_by(source) if main), ""),
-        date=about.date,
-        language=about.language,
-        standing=f"Superseded by {successors}" if successors else about.standing,
+    return given(
+        {
+            "title": about.title,
+            "label": about.label,
+            "about": next((name for _, name, main in view.named_by(source) if main), ""),
+            "date": about.date,
+            "language": about.language,
+            "standing": f"Superseded by {successors}" if successors else about.standing,
+        }
     )
-
-
-def _present(**fields: str) -> Json:
-    return {name: value for name, value in fields.items() if value}
 
 
 def _supply(view: View, hearing: Hearing, wish: MoreWanted) -> None:
