@@ -15,7 +15,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from citewiki.builtin.judge import Case, local_judge
-from citewiki.gate import objection
+from citewiki.grounding.rules import objection
 from citewiki.records.documents import Metadata
 from citewiki.records.sources import Evidence, Quote
 

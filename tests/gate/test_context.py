@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewiki.gate import objection
+from citewiki.grounding.rules import objection
 from citewiki.records.documents import Metadata, Place
 from citewiki.records.sources import Evidence, Quote
 

@@ -12,14 +12,14 @@ from citewiki.adopt.statements import Assertion
 from citewiki.builtin.differences import difference
 from citewiki.builtin.sameness import Said, shared_subject, stands_alone
 from citewiki.compile.vetting import Draft, by_rules
-from citewiki.gate.amounts import is_rival, is_same
-from citewiki.gate.reading.naming import names_in
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage, read
-from citewiki.gate.rules.dates import unfounded_date
-from citewiki.gate.rules.names import unfounded_name
-from citewiki.gate.rules.negation import added_negation, dropped_negation
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.amounts import is_rival, is_same
+from citewiki.grounding.reading.naming import names_in
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage, read
+from citewiki.grounding.rules.dates import unfounded_date
+from citewiki.grounding.rules.names import unfounded_name
+from citewiki.grounding.rules.negation import added_negation, dropped_negation
+from citewiki.grounding.rules.trial import Trial
 from citewiki.records.pages import SOURCE
 from citewiki.records.sources import Quote
 from citewiki.store.view import View

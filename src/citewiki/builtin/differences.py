@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import product, takewhile
 
 from citewiki.builtin.sameness import Said, has_own_name, have_one_topic
-from citewiki.gate.amounts import is_same, satisfies
-from citewiki.gate.reading.dates import Date, Day
-from citewiki.gate.reading.naming import names_in
-from citewiki.gate.reading.negatives import terms_of
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.reading.words import stem
+from citewiki.grounding.reading.amounts import is_same, satisfies
+from citewiki.grounding.reading.dates import Date, Day
+from citewiki.grounding.reading.naming import names_in
+from citewiki.grounding.reading.negatives import terms_of
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.reading.words import stem
 
 _ALIKE, _NEARLY_SAME = 0.6, 0.8
 _REACH = 2

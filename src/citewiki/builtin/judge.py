@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from citewiki.builtin.premises import hypotheses, premises
 from citewiki.encoders import is_installed
 from citewiki.encoders.entailment import LANGUAGE, MODEL, Entailment, Odds
-from citewiki.gate.premises import hypotheses, premises
-from citewiki.gate.trial import Trial
+from citewiki.grounding.rules.trial import Trial
 from citewiki.records.pages import StatementKind
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import shorten

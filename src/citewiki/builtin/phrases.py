@@ -9,7 +9,7 @@ import regex
 
 from citewiki.builtin import lexicon
 from citewiki.builtin.lexicon import BEFORE_VERBS, DETERMINERS, is_function_word, is_no_noun
-from citewiki.gate.reading.irregular import BASE_FORMS
+from citewiki.grounding.reading.irregular import BASE_FORMS
 from citewiki.text.frequency import zipf
 from citewiki.text.names import CLOSING_SIGN, OPENING_DOT, UNSPACED, fold
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import regex
 
-from citewiki.gate.reading.naming import names_in
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage, read
-from citewiki.gate.reading.words import Word
+from citewiki.grounding.reading.naming import names_in
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage, read
+from citewiki.grounding.reading.words import Word
 from citewiki.records.tasks import Json
 from citewiki.text.names import folded_words, name_key, numbers_in
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from citewiki import gate
 from citewiki.builtin.judge import Case, local_judge
 from citewiki.compile.desk import Desk
 from citewiki.compile.material import Material, given, in_reading_order, section_around
 from citewiki.encoders import WeightsUnavailableError
+from citewiki.grounding import rules
 from citewiki.records.pages import StatementKind
 from citewiki.records.replies import CheckReply
 from citewiki.records.sources import Quote
@@ -29,7 +29,7 @@ _LONGEST_SECTION = 8_000
 _NO_JUDGE = "No judge saw these statements, only the gate's rules"
 
 # Planning starts anew after each round of replies, and meets the same statements again.
-_objection = lru_cache(maxsize=20_000)(gate.objection)
+_objection = lru_cache(maxsize=20_000)(rules.objection)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from citewiki import search
 from citewiki.compile.desk import Desk
 from citewiki.compile.opening import reading
 from citewiki.compile.vetting import RULES, Draft, Ruling, by_rules, vet
-from citewiki.gate.reading.passage import read
+from citewiki.grounding.reading.passage import read
 from citewiki.query.results import Citation, cite
 from citewiki.records.documents import Metadata
 from citewiki.records.ids import derive_id

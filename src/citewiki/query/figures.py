@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from citewiki.gate.reading.numbers import Number, numbers_in
+from citewiki.grounding.reading.numbers import Number, numbers_in
 from citewiki.query.results import QUOTE, Answer, AnswerStatement
 from citewiki.records.documents import CELL_SEPARATOR
 from citewiki.search.terms import terms

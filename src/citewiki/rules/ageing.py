@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import regex
 
-from citewiki.gate.rules.attribution import missing_attribution
-from citewiki.gate.trial import Trial
+from citewiki.grounding.rules.attribution import missing_attribution
+from citewiki.grounding.rules.trial import Trial
 from citewiki.pages.weighing import definition_strength, is_outdated
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import LEAD, PART, SOURCE, Note, Page, Statement

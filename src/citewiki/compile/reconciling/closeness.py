@@ -6,9 +6,9 @@ from math import sqrt
 
 import regex
 
-from citewiki.gate.reading.dates import Day, dates_in
-from citewiki.gate.reading.naming import names_in
-from citewiki.gate.reading.passage import read
+from citewiki.grounding.reading.dates import Day, dates_in
+from citewiki.grounding.reading.naming import names_in
+from citewiki.grounding.reading.passage import read
 from citewiki.records.sources import Quote
 from citewiki.text.names import fold
 

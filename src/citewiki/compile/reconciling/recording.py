@@ -10,7 +10,7 @@ from citewiki.compile.reconciling.asking import Hearing
 from citewiki.compile.reconciling.groups import count_shared, oldest_first
 from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION, conflict_id, replacing_note, verdict
 from citewiki.compile.siblings import are_of_siblings
-from citewiki.gate.reading.passage import read
+from citewiki.grounding.reading.passage import read
 from citewiki.records.conflicts import PERSON, Conflict
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts

@@ -1,11 +1,12 @@
 """A replier's finding as a conflict. Code checks its words and its state."""
 
-from citewiki import builtin, gate
+from citewiki import builtin
 from citewiki.compile.change import Change, LeftOut
 from citewiki.compile.reconciling.asking import Hearing
 from citewiki.compile.reconciling.groups import oldest_first
-from citewiki.gate.reading.passage import read
-from citewiki.gate.reading.words import letters
+from citewiki.grounding import rules
+from citewiki.grounding.reading.passage import read
+from citewiki.grounding.reading.words import letters
 from citewiki.records.conflicts import Conflict, State
 from citewiki.records.ids import derive_id
 from citewiki.records.notes import is_note
@@ -76,7 +77,7 @@ def _is_stated(grounds: str, hearing: Hearing) -> bool:
 def _checked(change: Change, text: str, kind: StatementKind, sides: tuple[Quote, ...]) -> str:
     if not (text := one_line(text)):
         return ""
-    reason = gate.objection(text, [change.view.evidence(side) for side in sides], kind=kind)
+    reason = rules.objection(text, [change.view.evidence(side) for side in sides], kind=kind)
     if reason:
         change.left_out.append(LeftOut(change.view.source(sides[-1].source).page_path, text, reason))
     return "" if reason else text

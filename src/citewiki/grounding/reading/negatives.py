@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import regex
 
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.reading.words import Word
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.reading.words import Word
 
 _NEGATORS = {
     "en": r"not|no|never|cannot|neither|none|nobody|nothing|\w+n't",

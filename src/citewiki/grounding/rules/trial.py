@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from citewiki.gate.reading.dates import Date
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage, read
+from citewiki.grounding.reading.dates import Date
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage, read
 from citewiki.records.pages import StatementKind
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import split_sentences

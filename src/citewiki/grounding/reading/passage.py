@@ -4,10 +4,10 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from citewiki.gate.reading.dates import Date, dates_in
-from citewiki.gate.reading.language import language_of
-from citewiki.gate.reading.numbers import Number, numbers_in
-from citewiki.gate.reading.words import Word, letters, plain, words_of
+from citewiki.grounding.reading.dates import Date, dates_in
+from citewiki.grounding.reading.language import language_of
+from citewiki.grounding.reading.numbers import Number, numbers_in
+from citewiki.grounding.reading.words import Word, letters, plain, words_of
 
 _NEAR = 16
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import regex
 
-from citewiki.gate.amounts import counterpart, is_same, satisfies
-from citewiki.gate.reading.passage import read
-from citewiki.gate.rules.dates import supports_date
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.amounts import counterpart, is_same, satisfies
+from citewiki.grounding.reading.passage import read
+from citewiki.grounding.rules.dates import supports_date
+from citewiki.grounding.rules.trial import Trial
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import shorten, split_sentences
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from math import sqrt
 
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage
 
 _ABOUT = Decimal("0.1")
 _SILENT_ROUNDING = Decimal("0.02")

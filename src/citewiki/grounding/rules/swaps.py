@@ -4,11 +4,11 @@ from itertools import takewhile
 
 import regex
 
-from citewiki.gate.amounts import is_rival, is_same, neighbours
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.rules.numbers import is_idiom
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.amounts import is_rival, is_same, neighbours
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.rules.numbers import is_idiom
+from citewiki.grounding.rules.trial import Trial
 
 _PLAIN_ALIGNMENT = 3
 """Words that must stand in a row around both numbers before one counts as put in the other's place."""

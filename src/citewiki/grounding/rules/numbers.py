@@ -5,11 +5,11 @@ from itertools import groupby
 
 import regex
 
-from citewiki.gate.amounts import counterpart, is_rival, is_same, satisfies
-from citewiki.gate.reading.number_words import IMPLIED
-from citewiki.gate.reading.numbers import Number
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.amounts import counterpart, is_rival, is_same, satisfies
+from citewiki.grounding.reading.number_words import IMPLIED
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.rules.trial import Trial
 
 _NO_COUNT = regex.compile(
     r"seconds?\b|third[ -]part|(?:neuf|acht|sept|dos|sei|семью)\b|一两"

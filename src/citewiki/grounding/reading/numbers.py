@@ -7,9 +7,9 @@ from typing import Literal
 
 import regex
 
-from citewiki.gate.reading.bounds import Bound, bound_around, bound_before_date
-from citewiki.gate.reading.number_words import roman_numerals, scale_at, spelled_numbers
-from citewiki.gate.reading.units import Unit, unit_around
+from citewiki.grounding.reading.bounds import Bound, bound_around, bound_before_date
+from citewiki.grounding.reading.number_words import roman_numerals, scale_at, spelled_numbers
+from citewiki.grounding.reading.units import Unit, unit_around
 from citewiki.text.frequency import zipf
 
 Form = Literal["amount", "spelled", "year", "decade", "version", "embedded"]

@@ -2,8 +2,8 @@
 
 import regex
 
-from citewiki.gate.reading.words import letters
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.words import letters
+from citewiki.grounding.rules.trial import Trial
 
 _CODE = regex.compile(r"(?<!`)(`+)(?![` ])(.+?)\1(?!`)")
 _QUOTED = regex.compile(

@@ -7,9 +7,9 @@ has no negative word to spare that could do the same job ("fails to ship" for "d
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citewiki.gate.reading.negatives import Term, is_negative, terms_of
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.negatives import Term, is_negative, terms_of
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.rules.trial import Trial
 
 _REACH = 12
 _NEARBY = 2

@@ -8,7 +8,7 @@ from typing import Any
 import regex
 import Stemmer
 
-from citewiki.gate.reading.irregular import BASE_FORMS
+from citewiki.grounding.reading.irregular import BASE_FORMS
 from citewiki.text.frequency import zipf
 from citewiki.text.names import WORD, fold
 from citewiki.text.sentences import visible

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import regex
 
-from citewiki.gate.reading.naming import is_identifier, is_proper, names_in, opens_sentence
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.reading.words import Word, letters, unaccented
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.naming import is_identifier, is_proper, names_in, opens_sentence
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.reading.words import Word, letters, unaccented
+from citewiki.grounding.rules.trial import Trial
 from citewiki.text.frequency import zipf
 from citewiki.text.names import fold
 

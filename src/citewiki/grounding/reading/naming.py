@@ -6,8 +6,8 @@ from statistics import median
 
 import regex
 
-from citewiki.gate.reading.passage import Passage
-from citewiki.gate.reading.words import Word
+from citewiki.grounding.reading.passage import Passage
+from citewiki.grounding.reading.words import Word
 from citewiki.text.frequency import zipf
 
 _IDENTIFIER = regex.compile(r"\p{L}.*\d.*|\p{L}\w*_.*|_.+|\p{L}\w+(?:\.\w+)+|\p{L}+(?:\+\+|#)")

@@ -7,7 +7,7 @@ from functools import cache
 
 import regex
 
-from citewiki.gate.reading.bounds import Bound, bound_before_date
+from citewiki.grounding.reading.bounds import Bound, bound_before_date
 
 
 @dataclass(frozen=True, slots=True)

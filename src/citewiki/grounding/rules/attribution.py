@@ -2,8 +2,8 @@
 
 import regex
 
-from citewiki.gate.reading.words import letters
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.words import letters
+from citewiki.grounding.rules.trial import Trial
 from citewiki.records.decisions import LESS_TRUSTED
 from citewiki.records.sources import Evidence
 from citewiki.text.standing import says_outdated

@@ -1,7 +1,7 @@
 """A date must be one that the evidence gives, in whatever order and language."""
 
-from citewiki.gate.reading.dates import Date, Day
-from citewiki.gate.trial import Trial
+from citewiki.grounding.reading.dates import Date, Day
+from citewiki.grounding.rules.trial import Trial
 
 
 def unfounded_date(trial: Trial) -> str | None:

@@ -1,15 +1,17 @@
 """The rules that a statement must pass before it reaches a page. They know no files and no models."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from citewiki.gate.rules.attribution import missing_attribution
-from citewiki.gate.rules.dates import unfounded_date
-from citewiki.gate.rules.names import unfounded_name
-from citewiki.gate.rules.negation import added_negation, dropped_negation, reworded_negation
-from citewiki.gate.rules.numbers import unfounded_number
-from citewiki.gate.rules.quotations import unfounded_code, unfounded_quotation
-from citewiki.gate.rules.swaps import swapped_number
-from citewiki.gate.trial import Trial
+from citewiki.grounding.rules.attribution import missing_attribution
+from citewiki.grounding.rules.dates import unfounded_date
+from citewiki.grounding.rules.names import unfounded_name
+from citewiki.grounding.rules.negation import added_negation, dropped_negation, reworded_negation
+from citewiki.grounding.rules.numbers import unfounded_number
+from citewiki.grounding.rules.quotations import unfounded_code, unfounded_quotation
+from citewiki.grounding.rules.swaps import swapped_number
+from citewiki.grounding.rules.trial import Trial
 from citewiki.records.pages import StatementKind
 from citewiki.records.sources import Evidence
 
@@ -32,6 +34,33 @@ RULES: tuple[tuple[Rule, Kinds], ...] = (
     (reworded_negation, _FACTS),
 )
 """Each rule, in order, with the kinds of statement that are held to it. Attribution comes last."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A refusal is final. A doubt goes to the judge, who must clear it."""
+
+    outcome: Literal["refuse", "doubt"]
+    reason: str
+
+
+def examine(
+    text: str,
+    evidence: tuple[Evidence, ...],
+    *,
+    kind: Literal["fact", "inference", "heading"] = "fact",
+    known: tuple[str, ...] = (),
+    is_attributed: bool = False,
+) -> Finding | None:
+    """Return what the rules find wrong with a passage, or None if they find nothing."""
+    old_kind: StatementKind = "question" if kind == "heading" else kind
+    trial = Trial(text, evidence, old_kind, known)
+    if kind == "fact" and not trial.is_verbatim:
+        refusal = unfounded_date(trial) or unfounded_number(trial)
+        if refusal:
+            return Finding("refuse", refusal)
+    doubt = objection(text, evidence, kind=old_kind, known=known, is_attributed=is_attributed)
+    return Finding("doubt", doubt) if doubt else None
 
 
 def objection(

@@ -1,1 +1,0 @@
-"""One file for each thing that a statement could invent. A rule gives a reason, or None."""
