@@ -105,6 +105,16 @@ def _rival_dates(one: Passage, other: Passage) -> Iterator[tuple[Date, Date]]:
                 yield ours, theirs
 
 
+def distinct_dates(passage: Passage, other: Passage) -> set[int]:
+    """Return where the dates and years start that the other passage lacks."""
+    starts = {date.start for date in _unmatched(passage.dates, other.dates)}
+    years = {number.values[0] for number in other.numbers if number.form == "year"}
+    for number in passage.numbers:
+        if number.form == "year" and number.values[0] not in years:
+            starts.add(number.start)
+    return starts
+
+
 def _unmatched(dates: list[Date], others: list[Date]) -> list[Date]:
     days = [day for date in others for day in date.readings]
     return [date for date in dates if not any(_agree(own, day) for own in date.readings for day in days)]
@@ -121,12 +131,12 @@ def _other_figure(one: Said, other: Said) -> bool:
 
 
 def _rival_figures(one: Passage, other: Passage) -> Iterator[tuple[Number, Number]]:
-    for ours, theirs in product(_own_figures(one, other), _own_figures(other, one)):
+    for ours, theirs in product(distinct_figures(one, other), distinct_figures(other, one)):
         if _measure_alike(ours, theirs):
             yield ours, theirs
 
 
-def _own_figures(passage: Passage, other: Passage) -> list[Number]:
+def distinct_figures(passage: Passage, other: Passage) -> list[Number]:
     """Those that the other neither repeats, rounds nor allows. A footnote's mark is none."""
     return [
         number

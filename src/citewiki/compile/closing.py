@@ -10,7 +10,7 @@ from citewiki.access import Actor, require, require_group
 from citewiki.compile.audiences import audience, narrowed
 from citewiki.compile.change import Change
 from citewiki.compile.pruning import with_sections, without
-from citewiki.compile.retract import guess_again
+from citewiki.compile.reconciling.following import guess_again
 from citewiki.records.conflicts import PERSON
 from citewiki.records.decisions import Decision
 from citewiki.records.ids import derive_id

@@ -1,4 +1,7 @@
-"""`reconcile`: whether close claims conflict."""
+"""Finding conflicts: by a `reconcile` task on close quotes, or as a writer noticed them."""
+
+from collections.abc import Callable, Sequence
+from itertools import combinations
 
 from citewiki import builtin
 from citewiki.compile.audiences import Audience, audiences, narrowed
@@ -6,9 +9,13 @@ from citewiki.compile.change import Change
 from citewiki.compile.reconciling.asking import hear, quote_length
 from citewiki.compile.reconciling.groups import Chosen, choose, close_pairs, most_quotes, outside
 from citewiki.compile.reconciling.neighbours import Pair
-from citewiki.compile.reconciling.recording import record_all
-from citewiki.records.conflicts import PERSON
+from citewiki.compile.reconciling.recording import record, record_all
+from citewiki.compile.reconciling.verdicts import checked, proposed, with_context
+from citewiki.records.conflicts import PERSON, Conflict
+from citewiki.records.sources import Quote
 from citewiki.store import conflicts
+
+SeenTogether = Callable[[Quote, Quote], bool]
 
 _LEAST_QUOTES = 8
 _SHARE_OF_SOURCE = 0.28
@@ -16,44 +23,94 @@ _LEAST_FOR_SOURCE, _LEAST_FOR_BATCH = 1_200, 16_000
 """Characters of quotes that a model is shown, however short the sources are."""
 
 
-def reconcile(change: Change, sources: list[str], *, capped: bool = True) -> None:
+def _never(_one: Quote, _other: Quote) -> bool:
+    return False
+
+
+def reconcile(
+    change: Change, sources: list[str], *, capped: bool = True, seen_together: SeenTogether = _never
+) -> None:
     """Set the claims of these sources against each other and against the wiki's.
 
-    Without `capped`, a model is shown every candidate, whatever their length.
+    Without `capped`, a model is shown every candidate, whatever their length. `seen_together` says
+    whether one `write` task sees both quotes. Such a pair is the writer's to judge.
     """
     change.desk.report("Comparing")
     for audience in audiences(change):
-        if seen := [source for source in sources if source not in audience.view.without]:
-            _reconcile(narrowed(change, audience), audience, seen, capped=capped)
+        visible = [source for source in sources if source not in audience.view.without]
+        if not visible:
+            continue
+        narrow = narrowed(change, audience)
+        chosen = _candidates(narrow, audience, visible, capped=capped, seen_together=seen_together)
+        record_all(narrow, hear(narrow, chosen.groups))
+        if chosen.left:
+            change.warnings.append(
+                f"To bound the work, {chosen.left:,} less close pairs of quotes "
+                "were not checked for conflicts."
+            )
 
 
-def _reconcile(change: Change, audience: Audience, sources: list[str], *, capped: bool) -> None:
-    chosen = _candidates(change, audience, sources, capped=capped)
-    record_all(change, hear(change, chosen.groups))
-    if chosen.left:
-        change.warnings.append(
-            f"To bound the work, {chosen.left:,} less close pairs of quotes were not checked for conflicts."
-        )
+def record_noticed(
+    change: Change,
+    *,
+    question: str,
+    answers: Sequence[Sequence[Quote]],
+    holds: int | None,
+    by: str,
+    saw: tuple[str, ...],
+    grounds: str = "",
+) -> None:
+    """Record a conflict that a `write` task noticed. `change.view` is the view of the task's audience.
+
+    `holds` is the index of the answer that the writer takes to hold. It stands only if the other answers'
+    sources are outdated, or if `grounds` are words of the quotes that say what changed.
+    """
+    holder = None
+    if holds is not None and 0 <= holds < len(answers) and answers[holds]:
+        holder = answers[holds][0]
+    saw = tuple(sorted({*saw, *(quote.source for answer in answers for quote in answer)}))
+    finding = proposed(change.view, question, answers, by, saw, "replaced" if holder else "open")
+    shown = [with_context(side) for side in finding.sides]
+    finding = checked(change, finding, holder=holder, note="", grounds=grounds, shown=shown)
+    record(change, finding, revises=False)
 
 
-def _candidates(change: Change, audience: Audience, sources: list[str], *, capped: bool) -> Chosen:
+def _candidates(
+    change: Change, audience: Audience, sources: list[str], *, capped: bool, seen_together: SeenTogether
+) -> Chosen:
     view = change.view
-    known = list({own.id: own for source in sources for own in conflicts.of_source(view, source)}.values())
-    pairs = close_pairs(view, sources, {source: _kept_sentences(change, source) for source in sources})
-    pairs = outside(pairs, (own for own in known if own.by == PERSON))
-    pairs = [pair for pair in pairs if audience.is_concerned(pair.new.source, pair.other.source)]
+    known = conflicts.of_sources(view, sources)
+    close = close_pairs(view, sources, {source: _kept_sentences(change, source) for source in sources})
+    pairs = []
+    for pair in outside(close, [conflict for conflict in known if conflict.by == PERSON]):
+        if audience.is_concerned(pair.new.source, pair.other.source) and not seen_together(
+            pair.new, pair.other
+        ):
+            pairs.append(pair)
+    guessed: list[Pair] = []
+    for conflict in known:
+        if conflict.by == builtin.NAME and audience.is_concerned(*conflict.saw):
+            guessed += _unjudged_pairs(change, conflict, seen_together)
+    quotes = most_quotes(view, sources, least=_LEAST_QUOTES)
     if not change.desk.has_model("reconcile"):
-        return choose(pairs, most_quotes(view, sources, least=_LEAST_QUOTES))
-    guessed = [
-        Pair(side, own.sides[0], 1)
-        for own in known
-        if own.by == builtin.NAME and audience.is_concerned(*own.saw)
-        for side in own.sides[1:]
-    ]
-    quotes = most_quotes(view, sources, least=_LEAST_QUOTES) + 2 * len(guessed)
-    return choose(
-        [*guessed, *pairs], quotes, _allowance(change, sources) if capped else float("inf"), quote_length
-    )
+        return choose(pairs, quotes)
+    length = _allowance(change, sources) if capped else float("inf")
+    return choose([*guessed, *pairs], quotes + 2 * len(guessed), length, quote_length)
+
+
+def _unjudged_pairs(change: Change, guess: Conflict, seen_together: SeenTogether) -> list[Pair]:
+    """Return the pairs that would let a model judge a guess. One that a writer judges is dropped."""
+    first, second, *others = guess.answers
+    pairs = [Pair(quote, second.quotes[0], 1) for quote in first.quotes[1:]]
+    for answer in (second, *others):
+        pairs += [Pair(quote, first.quotes[0], 1) for quote in answer.quotes]
+    if seen_together is _never:
+        return pairs
+    for one, other in combinations(guess.answers, 2):
+        if not any(seen_together(ours, theirs) for ours in one.quotes for theirs in other.quotes):
+            return [pair for pair in pairs if not seen_together(pair.new, pair.other)]
+    change.drop_conflict(guess)
+    return []
 
 
 def _kept_sentences(change: Change, source: str) -> set[str]:

@@ -1,6 +1,6 @@
 """Listing conflicts, and a person's decisions on them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from citewiki.compile.approval.requests import command
 from citewiki.compile.change import Change, changing
@@ -10,7 +10,7 @@ from citewiki.compile.reconciling.groups import choose, close_pairs, most_quotes
 from citewiki.compile.reconciling.verdicts import conflict_id
 from citewiki.curate.deciding import by_id, users_view
 from citewiki.errors import CitewikiError
-from citewiki.records.conflicts import PERSON, Conflict
+from citewiki.records.conflicts import PERSON, Answer, Conflict, State
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts, log
 from citewiki.store.lookup import find_source
@@ -33,6 +33,14 @@ class NotASideError(CitewikiError):
         super().__init__(f"{origin} has no side in conflict {conflict.id}. Keep one of these: {origins}")
 
 
+class SeveralAnswersError(CitewikiError):
+    code = "not-a-side"
+
+    def __init__(self, origin: str, answers: list[Answer]) -> None:
+        ids = " or ".join(answer.id for answer in answers)
+        super().__init__(f"{origin} gives more than one answer. Keep one of them by its id: {ids}")
+
+
 @dataclass(frozen=True)
 class SideInfo:
     source: str
@@ -47,14 +55,24 @@ class SideInfo:
 
 
 @dataclass(frozen=True)
+class AnswerInfo:
+    id: str
+    sides: list[SideInfo]
+    """The quotes that give this answer."""
+    holds: bool
+
+
+@dataclass(frozen=True)
 class ConflictInfo:
     id: str
     state: str
     """A conflict's state, or "candidate" for a group in which none was found."""
     question: str
     sides: list[SideInfo]
+    """The quotes of all answers, oldest first."""
     note: str = ""
     by: str = ""
+    answers: list[AnswerInfo] = field(default_factory=list)
 
 
 def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
@@ -63,17 +81,17 @@ def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
 
 
 def settle(desk: Desk, conflict: str, *, keep: str | None, note: str) -> ConflictInfo:
-    """`keep` names the source that is right."""
+    """`keep` names the answer that holds: by a source that gives it, or by its id."""
     with changing(desk) as change:
         found = _find(users_view(change), conflict)
-        holds = _side_of(change, found, keep).id if keep else ""
-        return _decide(change, "settle", replace(found, state="settled", holds=holds), note)
+        holds = _answer_of(change, found, keep).id if keep else ""
+        return _decide(change, found, "settled", holds=holds, note=note)
 
 
 def dismiss(desk: Desk, conflict: str, *, note: str) -> ConflictInfo:
     with changing(desk) as change:
         found = _find(users_view(change), conflict)
-        return _decide(change, "dismiss", replace(found, state="dismissed", holds=""), note)
+        return _decide(change, found, "dismissed", holds="", note=note)
 
 
 def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
@@ -95,34 +113,52 @@ def _find(view: View, name: str) -> Conflict:
     raise UnknownConflictError(name)
 
 
-def _side_of(change: Change, conflict: Conflict, name: str) -> Quote:
+def _answer_of(change: Change, conflict: Conflict, name: str) -> Answer:
+    """Return the answer that has this id, or the one that this source gives."""
+    for answer in conflict.answers:
+        if answer.id == name:
+            return answer
     source = find_source(change.vault, users_view(change), name)
-    for side in conflict.sides:
-        if side.source == source.id:
-            return side
-    raise NotASideError(source.origin, _info(users_view(change), conflict))
-
-
-def _decide(change: Change, kind: str, conflict: Conflict, note: str) -> ConflictInfo:
-    conflict = replace(conflict, by=PERSON, note=one_line(note))
-    change.put_conflict(conflict)
-    info = _info(users_view(change), conflict)
-    details = [
-        f"Between {', '.join(dict.fromkeys(side.title for side in info.sides))}.",
-        *(f"{side.title} holds." for side in info.sides if side.holds),
-        *filter(None, [conflict.note]),
+    given = [
+        answer for answer in conflict.answers if any(quote.source == source.id for quote in answer.quotes)
     ]
-    keep = next((side.source for side in conflict.sides if side.id == conflict.holds), None)
+    if not given:
+        raise NotASideError(source.origin, _info(users_view(change), conflict))
+    if len(given) > 1:
+        raise SeveralAnswersError(source.origin, given)
+    return given[0]
+
+
+def _decide(change: Change, seen: Conflict, state: State, *, holds: str, note: str) -> ConflictInfo:
+    """`seen` is the conflict in the user's view, which may lack quotes that the record has."""
+    stored = conflicts.stored(change.index, seen.id) or seen
+    change.put_conflict(replace(stored, state=state, holds=holds, by=PERSON, note=one_line(note)))
+    conflict = replace(seen, state=state, holds=holds, by=PERSON, note=one_line(note))
+    info = _info(users_view(change), conflict)
+    details = [f"Between {', '.join(dict.fromkeys(side.title for side in info.sides))}."]
+    details += dict.fromkeys(f"{side.title} holds." for side in info.sides if side.holds)
+    if conflict.note:
+        details.append(conflict.note)
+    kind = "settle" if state == "settled" else "dismiss"
     saw = (*conflict.saw, *(side.source for side in conflict.sides))
-    words = [kind, conflict.id, keep, conflict.note]
+    words = [kind, conflict.id, holds or None, conflict.note]
     change.desk.attempt = command(change.vault, "conflict", words, conflict.question, saw)
     publish(change, kind, conflict.question, log.entry(kind, conflict.question, details))
     return info
 
 
 def _info(view: View, conflict: Conflict) -> ConflictInfo:
-    sides = [_side(view, side, holds=side.id == conflict.holds) for side in conflict.sides]
-    return ConflictInfo(conflict.id, conflict.state, conflict.question, sides, conflict.note, conflict.by)
+    answers = []
+    sides = {}
+    for answer in conflict.answers:
+        holds = answer.id == conflict.holds
+        for quote in answer.quotes:
+            sides[quote] = _side(view, quote, holds=holds)
+        answers.append(AnswerInfo(answer.id, [sides[quote] for quote in answer.quotes], holds))
+    by_age = [sides[quote] for quote in oldest_first(view, sides)]
+    return ConflictInfo(
+        conflict.id, conflict.state, conflict.question, by_age, conflict.note, conflict.by, answers
+    )
 
 
 def _side(view: View, quote: Quote, *, holds: bool = False) -> SideInfo:

@@ -7,7 +7,6 @@ from citewiki import builtin
 from citewiki.compile.change import Change
 from citewiki.compile.reconcile import reconcile
 from citewiki.curate.deciding import CannotDecideError, Step, new_decision, storable, users_view
-from citewiki.records.conflicts import PERSON, Conflict
 from citewiki.records.decisions import DISTRUST, LESS_TRUSTED, SUPERSEDE, Decision
 from citewiki.store import conflicts, decisions
 from citewiki.store.lookup import find_source
@@ -74,10 +73,8 @@ def _lift(change: Change, name: str) -> Step:
 def follow_successions(change: Change, marks: Iterable[Decision]) -> None:
     """Conflicts between a source and its successor, once the mark is made or lifted."""
     for old, new in (own.about for own in marks if own.kind == SUPERSEDE and len(own.about) == 2):
-        supersedes = new in {own.id for own in change.view.successors(old)}
-        for conflict in conflicts.of_source(change.view, old):
-            if conflict.by != PERSON and {side.source for side in conflict.sides} == {old, new}:
-                _judge_again(change, conflict, new if supersedes else "")
+        if new not in {source.id for source in change.view.successors(old)}:
+            _forget_succession(change, old, new)
         if change.view.find_source(new):
             guess_conflicts(change, [old, new])
 
@@ -88,14 +85,14 @@ def guess_conflicts(change: Change, sources: list[str]) -> None:
         reconcile(change, sources)
 
 
-def _judge_again(change: Change, conflict: Conflict, successor: str) -> None:
-    if conflict.by == builtin.NAME:
-        change.drop_conflict(conflict)
-    elif successor and conflict.state == "open":
-        holds = next(side.id for side in conflict.sides if side.source == successor)
-        change.put_conflict(replace(conflict, state="replaced", holds=holds))
-    elif not successor and conflict.state == "replaced":
-        change.put_conflict(replace(conflict, state="open", holds=""))
+def _forget_succession(change: Change, old: str, new: str) -> None:
+    """Undo what may have rested on a mark that was lifted: a guess, or a verdict that one source replaced."""
+    for conflict in conflicts.stored_of_source(change.index, old):
+        holders = {quote.source for quote in conflict.holding.quotes} if conflict.holding else set()
+        if conflict.by == builtin.NAME and {side.source for side in conflict.sides} == {old, new}:
+            change.drop_conflict(conflict)
+        elif conflict.state == "replaced" and new in holders and old not in holders:
+            change.put_conflict(replace(conflict, state="open", holds="", note=""))
 
 
 def _line_from(view: View, source: str) -> set[str]:

@@ -84,9 +84,9 @@ def _conflict(view: View, found: Standing, _page: Page, item: Item) -> Item:
     conflict = found.conflict
     assert conflict
     sources = "two passages of " * (len(item.sources) == 1) + _listed(item.sources)
-    holding = [side for side in conflict.sides if side.id == conflict.holds]
+    holding = conflict.holding.quotes if conflict.holding else ()
     verdict = f" {_listed(_named(view, [holding[0].source]))} holds." if holding else ""
-    oldest, *later = conflict.sides
+    oldest, *later = (answer.quotes[0] for answer in conflict.answers)
     return replace(
         item,
         title=conflict.question,

@@ -56,7 +56,7 @@ def _is_explained(conflict: Conflict) -> bool:
 
 def _side(sheet: Sheet, conflict: Conflict, side: Quote) -> str:
     source = sheet.view.source(side.source)
-    if side.id != conflict.holds:
+    if conflict.holding is None or side not in conflict.holding.quotes:
         fate = f"*{sheet.say(f'state_{conflict.state}')}*" * _is_explained(conflict)
     else:
         is_outdated = conflict.state != "settled" and sheet.view.successors(source.id)

@@ -141,7 +141,7 @@ def _disagreements(view: View, quotes: list[Quote]) -> list[Disagreement]:
             conflict.question,
             conflict.state,
             [cite(view, side) for side in conflict.sides],
-            next((cite(view, side) for side in conflict.sides if side.id == conflict.holds), None),
+            cite(view, conflict.holding.quotes[0]) if conflict.holding else None,
         )
         for conflict in conflicts.touching(view, quotes)
         if conflict.state != "dismissed"

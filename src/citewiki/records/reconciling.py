@@ -9,6 +9,7 @@ from citewiki.records.tasks import Json, ReplyShape
 
 class FoundConflict(BaseModel):
     group: int
+    answers: list[list[int]] = []
     sides: list[int] = []
     question: str = ""
     state: Literal["open", "replaced", "qualified", "source-error", "possible"] = "open"
@@ -20,11 +21,14 @@ class FoundConflict(BaseModel):
         if self.group not in groups:
             return f"group: there is no group {self.group}"
         sources = {quote["n"]: quote["source"] for quote in groups[self.group]["quotes"]}
-        sides = self.sides or list(sources)
+        sides = [number for answer in self.answers for number in answer] or self.sides or list(sources)
+        key = "answers" if self.answers else "sides"
         if not sources.keys() >= set(sides):
-            return f"sides: group {self.group} has quotes 1 to {len(sources)}"
+            return f"{key}: group {self.group} has quotes 1 to {len(sources)}"
         if len({sources[side] for side in sides}) < 2:
-            return "sides: name quotes from at least two sources"
+            return f"{key}: name quotes from at least two sources"
+        if self.answers and (len(self.answers) < 2 or not all(self.answers) or len(set(sides)) < len(sides)):
+            return "answers: give two or more lists of quotes, with each quote in one list only"
         if self.holds is not None and self.holds not in sides:
             return "holds: name one of the sides, or leave it out"
         return None

@@ -125,11 +125,7 @@ def _maybe_overtaken(site: Site) -> set[str]:
     filed = f"SELECT page FROM page_keys CROSS JOIN filings USING (key) WHERE page IN {EACH} AND +source IN"
     return {
         *(column(f"{filed} {EACH}", listed(site.by_id), sources) if _superseded(site) else ()),
-        *column(
-            f"SELECT page FROM citations JOIN sides USING (source) JOIN conflicts ON id = conflict"
-            f" WHERE page IN {EACH} AND json_extract(CAST(record AS TEXT), '$.holds') NOT NULL",
-            written,
-        ),
+        *column(f"SELECT page FROM citations JOIN sides USING (source) WHERE page IN {EACH}", written),
         *column(
             f"SELECT page FROM page_keys JOIN namings USING (key) WHERE page IN {EACH} AND main"
             " AND NOT EXISTS (SELECT 1 FROM citations c WHERE c.page = page_keys.page"
@@ -147,10 +143,8 @@ def _overtaken(site: Site, page: Page, cited: set[str]) -> str:
     lead = [q for q in page.quotes if q.id in cited] or [q for q in claims if q.text == quoted]
     if not (sources := {quote.source for quote in lead}):
         return ""
-    for conflict in conflicts.touching(view, lead):
-        holder = next((side for side in conflict.sides if side.id == conflict.holds), None)
-        if holder and holder.source not in sources and conflict.state != "qualified":
-            return f"The lead cites a claim that no longer holds, on “{conflict.question}”"
+    if conflict := conflicts.overruling(conflicts.touching(view, lead), lead):
+        return f"The lead cites a claim that no longer holds, on “{conflict.question}”"
     is_definition = any(definition_strength(quote.text, page.keys) for quote in lead)
     if sources <= _superseded(site) and (current := _treating(site, page, sources, is_definition)):
         return f"The lead rests on {_fate(site, sources)}. Current on this: {_titles(site, current)}."

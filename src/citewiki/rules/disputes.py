@@ -21,13 +21,16 @@ def possible_conflicts(site: Site) -> Iterator[Problem]:
 
 
 def _in_state(site: Site, state: str, verb: str) -> Iterator[Problem]:
-    sql = "SELECT id FROM conflicts WHERE json_extract(CAST(record AS TEXT), '$.state') = ?"
-    for own in filter(None, (conflicts.find(site.view, one) for one in site.view.index.column(sql, state))):
-        sources = [site.view.source(side.source) for side in own.sides]
-        keys = site.view.filed_under([side.id for side in own.sides])
+    for conflict in conflicts.every(site.view):
+        if conflict.state != state:
+            continue
+        sources = [site.view.source(side.source) for side in conflict.sides]
+        keys = site.view.filed_under([side.id for side in conflict.sides])
         shared = max(site.subjects.keys() & keys, key=lambda key: (keys.count(key), key), default=None)
         path = site.subjects[shared].path if shared else sources[-1].page_path
         titles = few(list(dict.fromkeys(source.metadata.short_title for source in sources)))
-        dismiss = command("conflicts", "dismiss", own.id)
-        advice = f"Run {command('conflicts', 'settle', own.id, '--keep', 'SOURCE')}, or {dismiss}."
-        yield Problem(path, f"{titles} {verb}: {shorten(own.question, 200)}", advice, own.id, of_page=False)
+        dismiss = command("conflicts", "dismiss", conflict.id)
+        advice = f"Run {command('conflicts', 'settle', conflict.id, '--keep', 'SOURCE')}, or {dismiss}."
+        yield Problem(
+            path, f"{titles} {verb}: {shorten(conflict.question, 200)}", advice, conflict.id, of_page=False
+        )

@@ -1,5 +1,6 @@
 """Records as JSON, in a stable order and without their default values."""
 
+import json
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
+from citewiki.store.format1 import UPGRADES
 from citewiki.store.vault import DamagedFileError
 
 Record = TypeVar("Record")
@@ -26,7 +28,15 @@ def encode_file(record: object) -> bytes:
 
 
 def decode(kind: type[Record], data: bytes) -> Record:
-    record: Record = _adapter(kind).validate_json(data)
+    """A record that was stored in format 1 is upgraded."""
+    try:
+        record: Record = _adapter(kind).validate_json(data)
+    except ValidationError as error:
+        try:
+            upgraded = UPGRADES[kind.__name__](json.loads(data))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise error from None
+        record = _adapter(kind).validate_json(json.dumps(upgraded))
     return record
 
 

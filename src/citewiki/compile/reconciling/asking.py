@@ -42,7 +42,7 @@ def hear(change: Change, groups: list[Group]) -> list[Hearing]:
 
 def quote_length(quote: Quote) -> int:
     """Characters that the quote adds to a task."""
-    return len(json.dumps({"n": 1, "source": "s10"} | _shown(quote), ensure_ascii=False))
+    return len(json.dumps({"n": 1, "source": "s10"} | describe_quote(quote), ensure_ascii=False))
 
 
 def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
@@ -85,7 +85,7 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
         for number, (hearing, earlier) in enumerate(zip(bundle, asked, strict=True), 1)
     ]
     task_input = {
-        "sources": {key: _source(view, source) for source, key in keys.items()},
+        "sources": {key: describe_source(view, source) for source, key in keys.items()},
         "groups": groups,
     } | extra
     shaped_by = [*(own.saw for earlier in asked for own in earlier), *(own.saw for own in bundle)]
@@ -105,12 +105,13 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
 
 def _quotes(hearing: Hearing, keys: dict[str, str]) -> list[Json]:
     return [
-        {"n": number, "source": keys[quote.source]} | _shown(quote, hearing.sections.get(quote.id, ""))
+        {"n": number, "source": keys[quote.source]}
+        | describe_quote(quote, hearing.sections.get(quote.id, ""))
         for number, quote in enumerate(hearing.quotes, 1)
     ]
 
 
-def _shown(quote: Quote, section: str = "") -> Json:
+def describe_quote(quote: Quote, section: str = "") -> Json:
     return given(
         {
             "heading": shorten("".join(quote.headings[-1:]), _HEADING_LENGTH),
@@ -123,7 +124,7 @@ def _shown(quote: Quote, section: str = "") -> Json:
     )
 
 
-def _source(view: View, source: str) -> Json:
+def describe_source(view: View, source: str) -> Json:
     about = view.source(source).metadata
     successors = ", ".join(other.metadata.short_title for other in view.successors(source))
     return given(

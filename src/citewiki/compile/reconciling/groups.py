@@ -95,11 +95,13 @@ def count_shared(sides: Sequence[Quote], quotes: Iterable[Quote]) -> int:
 
 
 def oldest_first(view: View, quotes: Iterable[Quote]) -> Group:
-    def age(quote: Quote) -> tuple[str, str, str]:
-        source = view.source(quote.source)
-        return source.metadata.date or source.versions[0].added, source.origin, quote.id
+    return sorted(quotes, key=lambda quote: age(view, quote))
 
-    return sorted(quotes, key=age)
+
+def age(view: View, quote: Quote) -> tuple[str, str, str]:
+    """Return a key that sorts older quotes first."""
+    source = view.source(quote.source)
+    return source.metadata.date or source.versions[0].added, source.origin, quote.id
 
 
 def _fit(group: Group, sides: tuple[Quote, Quote]) -> tuple[Group, Group]:

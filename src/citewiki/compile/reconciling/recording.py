@@ -1,4 +1,4 @@
-"""Entering a verdict among the conflicts that stand. A person outranks a model, and a model `builtin`."""
+"""Entering a finding among the known conflicts. A person outranks a model, and a model `builtin`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,114 +6,194 @@ from dataclasses import replace
 from citewiki import builtin
 from citewiki.compile.audiences import is_for_all
 from citewiki.compile.change import Change
+from citewiki.compile.reconciling.answers import in_order, match_answers, rules_see_difference, with_quotes
 from citewiki.compile.reconciling.asking import Hearing
-from citewiki.compile.reconciling.groups import count_shared, oldest_first
-from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION, conflict_id, replacing_note, verdict
+from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION, conflict_id, verdict
 from citewiki.compile.siblings import are_of_siblings
 from citewiki.grounding.reading.passage import read
-from citewiki.records.conflicts import PERSON, Conflict
-from citewiki.records.sources import Quote
+from citewiki.records.conflicts import PERSON, UNDECIDED, Answer, Conflict
 from citewiki.store import conflicts
 from citewiki.store.view import View
-from citewiki.text.names import folded_words
 
 _SAME_QUESTION = 0.6
+
+Matches = dict[str, Answer]
+"""By the id of a finding's answer, the known answer that is the same."""
 
 
 def record_all(change: Change, hearings: Sequence[Hearing]) -> None:
     for hearing in hearings:
-        _withdraw_guesses(change, hearing)
+        if hearing.by != builtin.NAME:
+            _withdraw_guesses(change, hearing)
     for hearing in hearings:
         for found in hearing.found:
-            conflict = verdict(change, hearing, found)
-            if not are_of_siblings(change.view, conflict.sides):
-                record(change, conflict)
+            record(change, verdict(change, hearing, found))
+
+
+def record(change: Change, finding: Conflict, *, revises: bool = True) -> None:
+    """Join the finding to the known conflicts on its question, and store what is new in it.
+
+    Without `revises`, a finding that brings no new answer and no verdict leaves a known verdict alone.
+    """
+    view = change.view
+    if not finding.is_disagreement or are_of_siblings(view, [answer.quotes[0] for answer in finding.answers]):
+        return
+    for old in _related(change, finding):
+        seen = conflicts.visible(view, old)
+        matches = match_answers(view, seen, finding) if seen else {}
+        if seen is None or not _is_same_question(view, seen, finding, matches):
+            continue
+        if _rank(old) > _rank(finding) or is_wider(change, old, finding.saw):
+            _join_answers(change, old, finding, matches)
+            finding = _remainder(seen, finding, matches)
+            if not finding.is_disagreement:
+                return
+        elif _rank(old) == _rank(finding):
+            change.drop_conflict(old)
+            finding = _merged(view, old, finding, matches, revises=revises)
+        elif _count(matches) > 1:
+            change.drop_conflict(old)
+    if conflicts.stored(change.index, finding.id):
+        finding = replace(finding, id=conflict_id(finding.sides, finding.question, finding.by))
+    change.put_conflict(finding)
+
+
+def is_wider(change: Change, old: Conflict, saw: tuple[str, ...]) -> bool:
+    """What saw a closed source must not change a conflict that all users see, or they would lose it."""
+    return is_for_all(change, old.saw) and not is_for_all(change, saw)
+
+
+def reopened(conflict: Conflict) -> Conflict:
+    return replace(conflict, state="open", holds="", note="")
 
 
 def _withdraw_guesses(change: Change, hearing: Hearing) -> None:
     """Drop what `builtin` held possible among quotes that a model has now judged."""
     for old in conflicts.touching(change.view, hearing.quotes):
-        is_judged = old.by == builtin.NAME != hearing.by and count_shared(hearing.quotes, old.sides) > 1
-        if is_judged and not _is_wider(change, old, hearing.saw):
+        judged = [answer for answer in old.answers if conflicts.is_given_by(answer, hearing.quotes)]
+        if old.by == builtin.NAME and len(judged) > 1 and not is_wider(change, old, hearing.saw):
             change.drop_conflict(old)
 
 
-def record(change: Change, new: Conflict) -> None:
-    for old in conflicts.touching(change.view, new.sides):
-        if _rank(old) > _rank(new) or _is_wider(change, old, new.saw):
-            new = _beyond(old, new)
-    if len({side.source for side in new.sides}) < 2:
-        return
-    for old in _kin(change.view, new):
-        if _rank(old) == _rank(new) and _is_one_question(old, new) and not _is_wider(change, old, new.saw):
-            change.drop_conflict(old)
-            new = _joined(change.view, old, new)
-    if conflicts.find(View(change.index), new.id):
-        new = replace(new, id=conflict_id(new.sides, new.question))
-    change.put_conflict(new)
-
-
-def _is_wider(change: Change, old: Conflict, saw: tuple[str, ...]) -> bool:
-    """What saw a closed source must not change a conflict that all users see, or they would lose it."""
-    return is_for_all(change, old.saw) and not is_for_all(change, saw)
-
-
-def _kin(view: View, new: Conflict) -> list[Conflict]:
-    """The conflicts that share a side with it, or a source and a model's very question."""
-    kin = conflicts.touching(view, new.sides)
-    if new.by != builtin.NAME and new.question != NEUTRAL_QUESTION:
-        others = (own for side in new.sides for own in conflicts.of_source(view, side.source))
-        kin += [own for own in others if own.question == new.question]
-    return list({own.id: own for own in kin}.values())
+def _related(change: Change, finding: Conflict) -> list[Conflict]:
+    """Return the conflicts that share a quote, or a source and a model's very question, by rank."""
+    related = {conflict.id for conflict in conflicts.touching(change.view, finding.sides)}
+    if finding.by != builtin.NAME and finding.question != NEUTRAL_QUESTION:
+        for source in {side.source for side in finding.sides}:
+            for conflict in conflicts.of_source(change.view, source):
+                if conflict.question == finding.question:
+                    related.add(conflict.id)
+    records = filter(None, (conflicts.stored(change.index, conflict) for conflict in related))
+    return sorted(records, key=lambda conflict: (-_rank(conflict), conflict.id))
 
 
 def _rank(conflict: Conflict) -> int:
     return {builtin.NAME: 0, PERSON: 2}.get(conflict.by, 1)
 
 
-def _beyond(decided: Conflict, new: Conflict) -> Conflict:
-    """Of the sides that were decided, or that repeat those, one is enough to set against new ones."""
-    said = [folded_words(side.text) for side in decided.sides]
-    known = [s for s in new.sides if count_shared(decided.sides, [s]) or folded_words(s.text) in said]
-    if len(known) < 2:
-        return new
-    kept = next((side for side in known if side.id == decided.holds), known[0])
-    sides = tuple(side for side in new.sides if side == kept or side not in known)
-    new = replace(new, id=conflict_id(sides), sides=sides)
-    return _reopened(new) if new.holds and new.holds not in {side.id for side in sides} else new
+def _count(matches: Matches) -> int:
+    return len({answer.id for answer in matches.values()})
 
 
-def _is_one_question(old: Conflict, new: Conflict) -> bool:
-    ours, theirs = ({word.stem for word in read(own.question).words if word.is_content} for own in (old, new))
-    is_alike = len(ours & theirs) >= _SAME_QUESTION * len(ours | theirs)
-    return is_alike or count_shared(old.sides, new.sides) > 1
+def _is_same_question(view: View, old: Conflict, finding: Conflict, matches: Matches) -> bool:
+    if _count(matches) > 1:
+        return True
+    if finding.by != builtin.NAME and NEUTRAL_QUESTION not in (old.question, finding.question):
+        ours, theirs = _stems(old.question), _stems(finding.question)
+        if len(ours & theirs) >= _SAME_QUESTION * len(ours | theirs):
+            return True
+    if _rank(finding) > 0 and _rank(old) > 0 and NEUTRAL_QUESTION not in (old.question, finding.question):
+        return False
+    # Rules word their questions alike, so only the quotes can tell: a third answer differs from both.
+    matched = {answer.id for answer in matches.values()}
+    known = next((answer for answer in old.answers if answer.id not in matched), None)
+    new = next((answer for answer in finding.answers if answer.id not in matches), None)
+    if not (matches and known and new):
+        return False
+    return rules_see_difference(view, known.quotes[0], new.quotes[0])
 
 
-def _joined(view: View, old: Conflict, new: Conflict) -> Conflict:
-    """The new verdict stands if it saw or supersedes every side, or agrees with the old. Else it is open."""
-    unseen: list[Quote] = [side for side in old.sides if not count_shared(new.sides, [side])]
-    joined = replace(
-        new,
-        id=old.id,
-        question=new.question if old.question == NEUTRAL_QUESTION else old.question,
-        sides=tuple(oldest_first(view, [*new.sides, *unseen])),
-        saw=tuple(sorted({*old.saw, *new.saw})),
+def _stems(question: str) -> set[str]:
+    return {word.stem for word in read(question).words if word.is_content}
+
+
+def _join_answers(change: Change, old: Conflict, finding: Conflict, matches: Matches) -> None:
+    """Add agreeing quotes to a conflict whose verdict the finding may not change."""
+    is_narrow = is_wider(change, old, finding.saw)
+    joined = old
+    for answer in finding.answers:
+        if answer.id in matches:
+            # A view hides a closed quote by itself. An open one would tell of the closed task.
+            quotes = [
+                quote for quote in answer.quotes if not (is_narrow and is_for_all(change, [quote.source]))
+            ]
+            joined = with_quotes(joined, matches[answer.id].id, quotes)
+    if joined == old:
+        return
+    if not is_narrow and old.by != PERSON and _is_revived(change.view, old, joined):
+        joined = reopened(joined)
+    change.put_conflict(joined)
+
+
+def _is_revived(view: View, old: Conflict, new: Conflict) -> bool:
+    """Return whether a source in force now gives a losing answer that only outdated sources gave."""
+    outdated = {answer.id for answer in old.losing if not conflicts.is_in_force(view, answer)}
+    return any(answer.id in outdated and conflicts.is_in_force(view, answer) for answer in new.answers)
+
+
+def _remainder(decided: Conflict, finding: Conflict, matches: Matches) -> Conflict:
+    """Return the finding's new answers, set against the answer that holds in the decided conflict."""
+    answers = [answer for answer in finding.answers if answer.id not in matches]
+    known = [answer for answer in finding.answers if answer.id in matches]
+    holds = finding.holds
+    if answers and known:
+        standing = decided.holding or matches[known[0].id]
+        quotes = list(standing.quotes)
+        for answer in known:
+            if matches[answer.id].id == standing.id:
+                quotes += [quote for quote in answer.quotes if not conflicts.is_among(quote, standing.quotes)]
+                holds = standing.id if holds == answer.id else holds
+        answers.insert(0, Answer(standing.id, tuple(quotes)))
+    rest = replace(finding, answers=tuple(answers), holds=holds)
+    saw = {*finding.saw, *(side.source for side in rest.sides)}
+    rest = replace(rest, id=conflict_id(rest.sides), saw=tuple(sorted(saw)))
+    return reopened(rest) if rest.holds and rest.holding is None else rest
+
+
+def _merged(view: View, old: Conflict, finding: Conflict, matches: Matches, *, revises: bool) -> Conflict:
+    """Return one conflict with the answers of both. It keeps the old ids."""
+    merged = old
+    added: list[Answer] = []
+    for answer in finding.answers:
+        if answer.id in matches:
+            merged = with_quotes(merged, matches[answer.id].id, answer.quotes)
+        else:
+            added.append(answer)
+    known_ids = {answer.id for answer in old.answers}
+    ids = {answer_id: answer.id for answer_id, answer in matches.items()}
+    for answer in added:
+        ids[answer.id] = conflict_id(answer.quotes, old.id) if answer.id in known_ids else answer.id
+    answers = [*merged.answers, *(Answer(ids[answer.id], answer.quotes) for answer in added)]
+    merged = replace(
+        merged,
+        question=finding.question if old.question == NEUTRAL_QUESTION else old.question,
+        answers=in_order(view, answers) if added else merged.answers,
+        saw=tuple(sorted({*old.saw, *finding.saw})),
     )
-    if new.by == builtin.NAME and "replaced" in (old.state, new.state):
-        holds = replacing_note(view, joined.sides)
-        return replace(joined, state="replaced" if holds else "possible", holds=holds)
-    holders = (side.source for side in new.sides if side.id == new.holds)
-    superseded = {source.id for holder in holders for source in view.predecessors(holder)}
-    if all(side.source in superseded for side in unseen):
-        return joined
-    if old.state != new.state:
-        return _reopened(joined)
-    if old.holds not in {side.id for side in unseen}:
-        return joined
-    if new.holds in {side.id for side in old.sides}:
-        return replace(joined, holds=old.holds, note=old.note)
-    return _reopened(joined)
+    if finding.by == builtin.NAME:
+        return replace(merged, state="possible", holds="")
 
-
-def _reopened(conflict: Conflict) -> Conflict:
-    return replace(conflict, state="open", holds="", note="")
+    with_old_verdict = reopened(merged) if _is_revived(view, old, merged) else merged
+    if not (revises or added or finding.holds or old.state in UNDECIDED):
+        return with_old_verdict
+    holds = ids.get(finding.holds, "")
+    with_new_verdict = replace(merged, state=finding.state, holds=holds, note=finding.note, by=finding.by)
+    unseen = [answer for answer in old.answers if answer.id not in ids.values()]
+    if not any(conflicts.is_in_force(view, answer) for answer in unseen):
+        return with_new_verdict
+    if old.state != finding.state:
+        return reopened(merged)
+    if old.holds not in {answer.id for answer in unseen}:
+        return with_new_verdict
+    # What the finding holds had already given way to the old verdict's answer.
+    return with_old_verdict if holds in known_ids else reopened(merged)

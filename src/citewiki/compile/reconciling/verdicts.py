@@ -1,18 +1,20 @@
-"""A replier's finding as a conflict. Code checks its words and its state."""
+"""A model's or a rule's finding as a conflict. Code checks its words and its state."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from citewiki import builtin
 from citewiki.compile.change import Change, LeftOut
+from citewiki.compile.reconciling.answers import as_answers, group_by_rules
 from citewiki.compile.reconciling.asking import Hearing
-from citewiki.compile.reconciling.groups import oldest_first
 from citewiki.grounding import rules
 from citewiki.grounding.reading.passage import read
 from citewiki.grounding.reading.words import letters
-from citewiki.records.conflicts import Conflict, State
+from citewiki.records.conflicts import UNDECIDED, Conflict, State
 from citewiki.records.ids import derive_id
-from citewiki.records.notes import is_note
-from citewiki.records.pages import StatementKind
 from citewiki.records.reconciling import FoundConflict
 from citewiki.records.sources import Quote
+from citewiki.store import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
@@ -20,64 +22,101 @@ NEUTRAL_QUESTION = "Which of these holds?"
 
 
 def verdict(change: Change, hearing: Hearing, found: FoundConflict) -> Conflict:
+    """Return the conflict that a `reconcile` reply describes."""
     numbered = dict(enumerate(hearing.quotes, 1))
-    sides = tuple(oldest_first(change.view, (numbered[n] for n in set(found.sides or numbered))))
-    conflict = conflict_id(sides)
+    if found.answers:
+        groups = [[numbered[number] for number in answer] for answer in found.answers]
+    else:
+        sides = [numbered[number] for number in sorted(set(found.sides or numbered))]
+        groups = group_by_rules(change.view, sides)
     if hearing.by == builtin.NAME:
-        saw = tuple(sorted({side.source for side in sides}))
-        holds = replacing_note(change.view, sides)
-        return Conflict(
-            conflict, "replaced" if holds else "possible", found.question, sides, hearing.by, saw, holds
-        )
-    holder = numbered.get(found.holds or 0)
-    state = _state(change.view, hearing, found, sides, holder)
-    question = _checked(change, found.question, "question", sides) or NEUTRAL_QUESTION
-    note = _checked(change, found.note, "inference", sides) if state == found.state else ""
-    holds = holder.id if holder and state not in ("open", "possible") else ""
-    return Conflict(conflict, state, question, sides, hearing.by, hearing.saw, holds, note)
+        sources = {quote.source for group in groups for quote in group}
+        return proposed(change.view, found.question, groups, hearing.by, tuple(sorted(sources)), "possible")
+    return checked(
+        change,
+        proposed(change.view, found.question, groups, hearing.by, hearing.saw, found.state),
+        holder=numbered.get(found.holds or 0),
+        note=found.note,
+        grounds=found.grounds,
+        shown=[*hearing.sections.values(), *map(with_context, hearing.quotes)],
+    )
 
 
-def conflict_id(sides: tuple[Quote, ...], *more: str) -> str:
+def proposed(
+    view: View,
+    question: str,
+    groups: Iterable[Sequence[Quote]],
+    by: str,
+    saw: tuple[str, ...],
+    state: State,
+) -> Conflict:
+    """Return a conflict with one answer for each group of quotes."""
+    conflict = Conflict("", state, question, as_answers(view, groups), by, saw)
+    return replace(conflict, id=conflict_id(conflict.sides))
+
+
+def checked(
+    change: Change, conflict: Conflict, *, holder: Quote | None, note: str, grounds: str, shown: Sequence[str]
+) -> Conflict:
+    """Return a model's conflict with only the wording and the verdict that its evidence supports."""
+    if not conflict.is_disagreement:
+        return conflict
+    for answer in conflict.answers:
+        if holder and conflicts.is_among(holder, answer.quotes):
+            conflict = replace(conflict, holds=answer.id)
+    state = _supported_state(change.view, conflict, grounds, shown)
+    return replace(
+        conflict,
+        state=state,
+        question=_supported_text(change, conflict, conflict.question, is_question=True) or NEUTRAL_QUESTION,
+        holds="" if state in UNDECIDED else conflict.holds,
+        note=_supported_text(change, conflict, note, is_question=False) if state == conflict.state else "",
+    )
+
+
+def conflict_id(sides: Iterable[Quote], *more: str) -> str:
     return derive_id(*sorted(side.id for side in sides), *more)
 
 
-def replacing_note(view: View, sides: tuple[Quote, ...]) -> str:
-    """The side that is in force, if all are notes and the others were replaced. That needs no judge."""
-    in_force = [side for side in sides if not view.successors(side.source)]
-    are_notes = all(is_note(view.source(side.source)) for side in sides)
-    return in_force[0].id if are_notes and len({side.source for side in in_force}) == 1 else ""
+def with_context(quote: Quote) -> str:
+    return f"{quote.before} {quote.text}"
 
 
-def _state(
-    view: View, hearing: Hearing, found: FoundConflict, sides: tuple[Quote, ...], holder: Quote | None
-) -> State:
-    """A date alone never makes a claim `replaced`: a source must supersede another, or say what changed."""
-    if found.state in ("open", "possible", "qualified"):
-        return found.state
-    if holder is None:
+def _supported_state(view: View, conflict: Conflict, grounds: str, shown: Sequence[str]) -> State:
+    """A date alone never makes an answer `replaced`: its sources must be outdated, or one must say so."""
+    if conflict.state in ("open", "possible", "qualified"):
+        return conflict.state
+    if conflict.holding is None:
         return "open"
-    if found.state == "replaced":
-        forerunners = {source.id for source in view.predecessors(holder.source)}
-        supersedes = any(side.source in forerunners for side in sides)
-        return "replaced" if supersedes or _is_stated(found.grounds, hearing) else "open"
-    return found.state
+    if conflict.state != "replaced" or _is_stated(grounds, shown):
+        return conflict.state
+    if any(conflicts.is_in_force(view, answer) for answer in conflict.losing):
+        return "open"
+    forerunners = set()
+    for quote in conflict.holding.quotes:
+        forerunners |= {source.id for source in view.predecessors(quote.source)}
+    supersedes = any(side.source in forerunners for side in conflict.sides)
+    return "replaced" if supersedes or conflicts.is_in_force(view, conflict.holding) else "open"
 
 
-def _is_stated(grounds: str, hearing: Hearing) -> bool:
-    """Whether the words stand in what the model was shown, and are more than a date."""
+def _is_stated(grounds: str, shown: Sequence[str]) -> bool:
+    """Return whether the words stand in what the model was shown, and are more than a date."""
     passage = read(grounds)
-    if not any(
-        word.is_content and word.text.isalpha() and not passage.in_date(word.start) for word in passage.words
-    ):
-        return False
-    shown = [*hearing.sections.values(), *(f"{quote.before} {quote.text}" for quote in hearing.quotes)]
-    return any(letters(grounds) in letters(text) for text in shown)
+    for word in passage.words:
+        if word.is_content and word.text.isalpha() and not passage.in_date(word.start):
+            return any(letters(grounds) in letters(text) for text in shown)
+    return False
 
 
-def _checked(change: Change, text: str, kind: StatementKind, sides: tuple[Quote, ...]) -> str:
-    if not (text := one_line(text)):
+def _supported_text(change: Change, conflict: Conflict, text: str, *, is_question: bool) -> str:
+    """No judge reads a question or a note, so any doubt of the rules leaves it out."""
+    text = one_line(text)
+    if not text:
         return ""
-    reason = rules.objection(text, [change.view.evidence(side) for side in sides], kind=kind)
-    if reason:
-        change.left_out.append(LeftOut(change.view.source(sides[-1].source).page_path, text, reason))
-    return "" if reason else text
+    evidence = tuple(change.view.evidence(side) for side in conflict.sides)
+    finding = rules.examine(text, evidence, kind="heading" if is_question else "inference")
+    if finding is None:
+        return text
+    page = change.view.source(conflict.sides[-1].source).page_path
+    change.left_out.append(LeftOut(page, text, finding.reason))
+    return ""

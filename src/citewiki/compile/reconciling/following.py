@@ -1,0 +1,70 @@
+"""Keeping conflicts true when a source changes or goes."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewiki import builtin
+from citewiki.compile.change import Change
+from citewiki.compile.desk import Desk
+from citewiki.compile.reconciling.asking import hear
+from citewiki.compile.reconciling.recording import record_all, reopened
+from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION
+from citewiki.records.conflicts import PERSON, Answer, Conflict
+from citewiki.records.sources import Quote
+from citewiki.store import conflicts
+from citewiki.store.config import Choice
+from citewiki.text.names import rough_stems
+from citewiki.text.quotes import relocate
+
+_MOST_GUESSED = 8
+
+
+def follow_conflicts(change: Change, source: str) -> None:
+    """Move a source's quotes to where their words now stand, and take out those that it no longer has."""
+    known = conflicts.stored_of_source(change.index, source)
+    sentences = change.view.sentences(source) if known else []
+    for conflict in known:
+        answers = []
+        for answer in conflict.answers:
+            standing = [quote for quote in answer.quotes if quote.source not in change.removed]
+            moved = [relocate(quote, sentences) if quote.source == source else quote for quote in standing]
+            if quotes := tuple(filter(None, moved)):
+                answers.append(Answer(answer.id, quotes))
+        followed = replace(conflict, answers=tuple(answers))
+        if not followed.is_disagreement:
+            change.drop_conflict(conflict)
+        elif len(followed.sides) < len(conflict.sides):
+            _reduce(change, conflict, followed)
+        elif followed != conflict:
+            change.put_conflict(followed)
+
+
+def guess_again(change: Change, sides: Sequence[Quote]) -> None:
+    """Let the rules look for conflicts among these quotes."""
+    keyless = copy.copy(change)
+    keyless.desk = Desk(change.vault, Choice())
+    # Rules compare each pair in a group, so many quotes go in small groups that share the first.
+    starts = range(1, len(sides), _MOST_GUESSED)
+    groups = [[sides[0], *sides[start : start + _MOST_GUESSED]] for start in starts]
+    record_all(change, hear(keyless, groups))
+
+
+def _reduce(change: Change, old: Conflict, new: Conflict) -> None:
+    """The words of a quote that went may be in the question or the note, and its answer may have held."""
+    if old.by == builtin.NAME:
+        change.drop_conflict(old)
+        guess_again(change, new.sides)
+        return
+    lost = _stems(old) - _stems(new)
+    if lost & rough_stems(new.question):
+        new = replace(new, question=NEUTRAL_QUESTION)
+    if new.by != PERSON and lost & rough_stems(new.note):
+        new = replace(new, note="")
+    if new.holds and new.holding is None:
+        new = reopened(new)
+    change.put_conflict(new)
+
+
+def _stems(conflict: Conflict) -> set[str]:
+    return rough_stems(" ".join(side.text for side in conflict.sides))

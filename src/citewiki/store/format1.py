@@ -1,0 +1,60 @@
+"""Upgrades for records that were stored in format 1.
+
+Each function takes the old JSON of one kind of record and returns the JSON of format 2.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from citewiki.text.names import folded_words, numbers_in
+
+Record = dict[str, Any]
+
+
+def upgrade_conflict(old: Record) -> Record:
+    """Group a flat list of sides into answers, and let `holds` name an answer instead of a side."""
+    if "answers" in old:
+        return old
+    new = dict(old)
+    sides = new.pop("sides")
+    groups = _grouped(sides, _figures)
+    if len(groups) < 2 or not all(_figures(side) for side in sides):
+        groups = _grouped(sides, _words)
+    if len(groups) < 2:
+        groups = [[side] for side in sides]
+    new["answers"] = []
+    for quotes in groups:
+        new["answers"].append({"id": quotes[0]["id"], "quotes": quotes})
+        if any(quote["id"] == old.get("holds") for quote in quotes):
+            new["holds"] = quotes[0]["id"]
+    return new
+
+
+def upgrade_reversal(old: Record) -> Record:
+    """Upgrade the records that `undo` would put back."""
+    conflicts = {}
+    for conflict_id, conflict in old.get("conflicts", {}).items():
+        conflicts[conflict_id] = conflict and upgrade_conflict(conflict)
+    return old | {"conflicts": conflicts}
+
+
+UPGRADES: dict[str, Callable[[Record], Record]] = {
+    "Conflict": upgrade_conflict,
+    "Reversal": upgrade_reversal,
+}
+"""By the name of the record's class. The codec applies one to JSON that is not valid in format 2."""
+
+
+def _grouped(sides: list[Record], key: Callable[[Record], tuple[str, ...]]) -> list[list[Record]]:
+    groups: dict[tuple[str, ...], list[Record]] = {}
+    for side in sides:
+        groups.setdefault(key(side), []).append(side)
+    return list(groups.values())
+
+
+def _words(side: Record) -> tuple[str, ...]:
+    return tuple(folded_words(side["text"]))
+
+
+def _figures(side: Record) -> tuple[str, ...]:
+    return tuple(sorted(set(numbers_in(" ".join(_words(side))))))
