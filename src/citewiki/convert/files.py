@@ -45,6 +45,19 @@ class PastLimitError(UnreadableError):
     code = "past-limit"
 
 
+class ArchiveLimitError(PastLimitError):
+    """A limit that all the files in an archive or a mail share, so that the whole of it is refused."""
+
+
+class ExpansionError(Exception):
+    """A parser's PastLimitError. The registry adds the name of the file, which a parser does not know."""
+
+    def __init__(self, cause: str, way_out: str) -> None:
+        super().__init__(cause, way_out)
+        self.cause = cause
+        self.way_out = way_out
+
+
 def check_size(name: str, size: int) -> None:
     if size > LARGEST_FILE:
         raise PastLimitError(name, f"it is larger than the limit of {LARGEST_FILE >> 20} MB", SPLIT_IT)
@@ -73,6 +86,8 @@ class File:
     """The sizes of the archives opened so far, shared with the files inside this one."""
     charset: str | None = None
     """As declared by the mail that holds the file, or the server that sent it."""
+    outer_size: int = 0
+    """The bytes of the outermost file, if this one lies within another."""
 
     @property
     def stem(self) -> str:
@@ -105,8 +120,11 @@ class File:
     def inner(self, name: str, data: bytes, charset: str | None = None) -> "File":
         if self.depth >= DEEPEST_NESTING:
             cause = f"it lies within more than {DEEPEST_NESTING} archives or attachments"
-            raise PastLimitError(name, cause, "Unpack it, and ingest what it holds.")
-        return replace(self, name=name, data=data, depth=self.depth + 1, charset=charset)
+            raise ArchiveLimitError(name, cause, "Unpack it, and ingest what it holds.")
+        outer_size = self.outer_size or len(self.data)
+        return replace(
+            self, name=name, data=data, depth=self.depth + 1, charset=charset, outer_size=outer_size
+        )
 
     def unreadable(self, cause: str, way_out: str) -> UnreadableError:
         return UnreadableError(self.name, cause, way_out)

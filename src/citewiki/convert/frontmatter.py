@@ -2,8 +2,10 @@
 
 import regex
 
+from citewiki.convert.files import ExpansionError
 from citewiki.convert.headers import Field, leading_header
 from citewiki.records.documents import Place
+from citewiki.text.nested_data import DataLimitError, load_yaml
 
 _FENCED = regex.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"([\w][\w .-]{0,40}?) ?[:=]\s*(.*)")
@@ -48,7 +50,10 @@ def _field(key: str, lines: list[str], place: Place) -> Field:
     # To YAML, "#" opens a comment, "*" repeats another value, and "[[Note]]" is a list in a list.
     literal = regex.search(r"^\[\[|^[^'\"\[\n].* #|(^|[\s\[,])[&*]\w", written) and written[:1] not in "'\"|>"
     try:
-        value = written if literal else yaml.load(f"value: {written}", yaml.BaseLoader)["value"]
+        value = written if literal else load_yaml(f"value: {written}")["value"]
+    except DataLimitError as error:
+        cause = f"its property '{key}' on line {place.line} is {error}"
+        raise ExpansionError(cause, "Simplify that property, or remove it.") from error
     except yaml.YAMLError:
         value = regex.sub(r"(?m)^\s*- ", ", ", written).strip(" \n,\"'[]")
     items = tuple(map(_flat, value)) if isinstance(value, list) else ()

@@ -13,7 +13,7 @@ from bs4.dammit import EncodingDetector
 
 from citewiki.convert.blocks import text_of
 from citewiki.convert.conversations import Turn, conversation, moment
-from citewiki.convert.files import SAVE_AGAIN, File, PastLimitError, UnreadableError
+from citewiki.convert.files import SAVE_AGAIN, ArchiveLimitError, File, UnreadableError
 from citewiki.convert.headers import Field
 from citewiki.convert.html_blocks import html_blocks, parse_html
 from citewiki.convert.prose import prose_blocks
@@ -108,7 +108,7 @@ class _Thread:
         name = name or f"attachment.{part.get_content_subtype().replace('rfc822', 'eml')}"
         try:
             documents = read_file(self.file.inner(name, _bytes(part), part.get_content_charset()))
-        except PastLimitError:
+        except ArchiveLimitError:
             raise
         except UnreadableError as error:
             self.warnings.append(f"An attachment was left out. {error}")

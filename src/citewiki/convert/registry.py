@@ -10,6 +10,9 @@ from functools import cache, partial
 from citewiki.convert import formats
 from citewiki.convert.files import (
     SAVE_AGAIN,
+    SPLIT_IT,
+    ArchiveLimitError,
+    ExpansionError,
     File,
     Format,
     NothingToReadError,
@@ -54,12 +57,16 @@ def read_file(file: File) -> list[Document]:
         documents = [found for found in _format_of(file).read(file) if found.blocks]
         if not file.depth:
             documents = [with_images_read(own, file.options, partial(_ocr, file)) for own in documents]
-    except PastLimitError as error:
+    except ArchiveLimitError as error:
         if file.depth or error.name == file.name:
             raise
-        raise PastLimitError(f"{error.name} in {file.name}", error.cause, error.way_out) from error
+        raise ArchiveLimitError(f"{error.name} in {file.name}", error.cause, error.way_out) from error
     except UnreadableError:
         raise
+    except ExpansionError as error:
+        raise PastLimitError(file.name, error.cause, error.way_out) from error
+    except MemoryError as error:
+        raise PastLimitError(file.name, "it needs more memory than there is", SPLIT_IT) from error
     except RecursionError as error:
         raise PastLimitError(file.name, "its parts are nested too deeply", "Flatten it.") from error
     except Exception as error:

@@ -10,6 +10,8 @@ from docutils import core, nodes, utils
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.statemachine import StringList
 
+from citewiki.convert.substitutions import BoundedReader
+
 _SETTINGS = {
     "_disable_config": True,
     "file_insertion_enabled": False,
@@ -39,7 +41,9 @@ _LOOKUPS = threading.Lock()
 
 def parse(text: str) -> nodes.document:
     with _any_markup_accepted():
-        document: nodes.document = core.publish_doctree(text, settings_overrides=_SETTINGS)
+        document: nodes.document = core.publish_doctree(
+            text, reader=BoundedReader(), settings_overrides=_SETTINGS
+        )
     return document
 
 

@@ -8,6 +8,7 @@ import yaml
 
 from citewiki.pages.moved_links import NO_MOVES, as_updated, however_linked
 from citewiki.records.pages import Personal
+from citewiki.text.nested_data import DataLimitError, load_yaml
 
 _BLOCK = regex.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"^(?=[^\s-])", regex.MULTILINE)
@@ -110,10 +111,10 @@ def _is_ours(key: str, item: str, folder: str) -> bool:
 
 
 def _parsed(entry: str) -> dict[str, Any]:
-    """Every scalar is read as a string. What is no YAML has no key, and is kept as it is."""
+    """Every scalar is read as a string. What cannot be read has no key, and is kept as it is."""
     try:
-        value = yaml.load(entry, Loader=yaml.BaseLoader)
-    except yaml.YAMLError:
+        value = load_yaml(entry)
+    except (yaml.YAMLError, DataLimitError):
         return {}
     return value if isinstance(value, dict) else {}
 

@@ -8,6 +8,7 @@ from citewiki.query.asker import Asker
 from citewiki.query.asking import Asking
 from citewiki.query.results import Answer
 from citewiki.query.scoping import Filters
+from citewiki.text.length import check_lengths
 from citewiki.text.sentences import shorten
 
 _TURNS_TO = regex.compile(r"(?:and|but|also|so|what about|how about|und|et|y|e|а|и)\b", regex.IGNORECASE)
@@ -35,6 +36,7 @@ class Chat:
         return [turn.answer for turn in self._turns]
 
     def ask(self, question: str) -> Answer:
+        check_lengths(question=question)
         last = self._thread[-1] if self._thread and _LEANS_BACK.search(question.strip()) else None
         topic = last.topic if last else ""
         aspect = last.aspect if last and _TURNS_TO.match(question.strip()) else ""

@@ -14,6 +14,7 @@ from citewiki.records.documents import Metadata
 from citewiki.records.ids import derive_id
 from citewiki.records.sources import Quote, Source
 from citewiki.store.view import View
+from citewiki.text.length import check_lengths
 from citewiki.text.names import rough_stems
 
 _GIVEN = "given:"
@@ -51,6 +52,8 @@ class _WithGiven(View):
 
 
 def check(desk: Desk, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
+    for case in cases:
+        check_lengths(**case._asdict())
     with reading(desk.vault) as opened:
         view = _WithGiven(opened.index, opened.without | desk.withheld("check"))
         tries = [

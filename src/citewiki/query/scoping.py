@@ -11,6 +11,7 @@ from citewiki.search import Scope
 from citewiki.store.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.length import check_lengths
 
 _DATE = regex.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 
@@ -31,6 +32,9 @@ class Filters:
     since: str = ""
     until: str = ""
     """A year, a month or a day, which is included. A source with no date is outside any period."""
+
+    def __post_init__(self) -> None:
+        check_lengths(**vars(self))
 
 
 def scope_for(vault: Vault, view: View, filters: Filters) -> Scope:

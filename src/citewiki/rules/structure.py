@@ -8,9 +8,9 @@ import yaml
 from citewiki.pages.frontmatter import split_frontmatter
 from citewiki.rules.rule import Problem, Restore, rule
 from citewiki.rules.site import Site
+from citewiki.text.nested_data import DataLimitError, load_yaml
 from citewiki.text.wikilinks import find_footnote_marks
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _RESTORE = "`citewiki lint --fix` or `citewiki rebuild` restores it."
 
 
@@ -42,7 +42,10 @@ def broken_frontmatter(site: Site) -> Iterator[Problem]:
     """A page's properties are not YAML, so Obsidian shows none of them."""
     for path, text in site.texts.items():
         try:
-            yaml.load(split_frontmatter(text)[0], Loader=_LOADER)
+            load_yaml(split_frontmatter(text)[0], fast=True)
+        except DataLimitError as error:
+            advice = "Simplify the properties. Until then, one that is past the limit is kept and not read."
+            yield Problem(path, f"Its block of properties is {error}.", advice)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 2 if error.problem_mark else 1
             advice = "Put quotes around a value that holds a colon or starts with a sign."

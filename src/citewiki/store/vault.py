@@ -2,7 +2,6 @@
 
 import json
 import os
-import tomllib
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -10,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from citewiki.access import Actor
 from citewiki.errors import CitewikiError
 from citewiki.records.layout import LAYOUT_FILE, Layout, lies_in
+from citewiki.text.nested_data import DataLimitError, load_toml
 
 FORMAT = 1
 FORMAT_FILE = "ledger/format.json"
@@ -195,8 +195,10 @@ def _load_layout(file: Path, _stamp: tuple[int, ...]) -> Layout:
 
 def read_toml(path: Path) -> dict[str, object]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return load_toml(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return {}
+    except DataLimitError as error:
+        raise DamagedFileError(path, f"it is {error}") from error
     except ValueError as error:
         raise DamagedFileError(path, error) from error

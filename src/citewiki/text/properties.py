@@ -3,6 +3,8 @@
 import regex
 import yaml
 
+from citewiki.text.nested_data import DataLimitError, load_yaml
+
 _BLOCK = regex.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"^(?P<key>\w[\w -]*?)[ \t]*:(?P<value>.*(?:\n[ \t-].*)*)", regex.MULTILINE)
 _WIKILINK = regex.compile(r"\[\[[^\[\]\n]+\]\]")
@@ -23,7 +25,7 @@ def _values(text: str) -> list[str]:
     if links := _WIKILINK.findall(text):
         return list(links)
     try:
-        value = yaml.load(f"key:{text.expandtabs(2)}", Loader=yaml.BaseLoader)["key"]
-    except (yaml.YAMLError, TypeError, KeyError):
+        value = load_yaml(f"key:{text.expandtabs(2)}")["key"]
+    except (yaml.YAMLError, DataLimitError, TypeError, KeyError):
         value = [line.strip(" \t-\"'[]") for line in text.splitlines()]
     return [own for own in (value if isinstance(value, list) else [value]) if own and isinstance(own, str)]

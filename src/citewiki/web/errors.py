@@ -20,6 +20,7 @@ _STATUSES = {
     "forbidden": 403,
     "not-found": 404,
     "overtaken": 409,
+    "too-large": 413,
     "busy": 429,
     "damaged-file": 500,
     "index-failed": 500,

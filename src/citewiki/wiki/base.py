@@ -21,18 +21,25 @@ from citewiki.store.roster import read_roster
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.team.screening import screen
+from citewiki.text.length import check_lengths
 
 StrPath = str | PathLike[str]
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 def needs(role: Role) -> Callable[[Method], Method]:
-    """The least role that may call a method. One that names none is for admins."""
+    """The least role that may call a method. One that names none is for admins.
+
+    The method's texts are held to the limit on length here, for every interface alike.
+    """
 
     def guard(method: Method) -> Method:
+        signature = inspect.signature(method)
+
         @functools.wraps(method)
         def guarded(self: "Base", *arguments: Any, **options: Any) -> Any:
             require(self._vault.actor, role, method.__name__)
+            check_lengths(**signature.bind(self, *arguments, **options).arguments)
             result = method(self, *arguments, **options)
             self._screen(result)
             return result

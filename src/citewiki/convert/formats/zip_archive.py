@@ -8,8 +8,16 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import regex
 
-from citewiki.convert.archives import open_archive, read_entry
-from citewiki.convert.files import SAVE_AGAIN, File, Format, PastLimitError, UnreadableError
+from citewiki.convert.archives import open_archive, read_entry, size_problem
+from citewiki.convert.files import (
+    SAVE_AGAIN,
+    SPLIT_IT,
+    ArchiveLimitError,
+    File,
+    Format,
+    PastLimitError,
+    UnreadableError,
+)
 from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.registry import is_known, read_file
 from citewiki.records.documents import Document, Image
@@ -23,7 +31,7 @@ _MOST_NAMED = 20
 
 
 def read(file: File) -> list[Document]:
-    archive = open_archive(file)
+    archive = open_archive(file, skips_large_entries=True)
     names = [entry.filename for entry in archive.infolist() if _is_plain_file(entry)]
     documents: list[Document] = []
     problems: list[str] = []
@@ -34,7 +42,7 @@ def read(file: File) -> list[Document]:
             found = read_file(
                 file.inner(_NOTION_ID.sub("", posixpath.basename(name)), _bytes(file, archive, name))
             )
-        except PastLimitError:
+        except ArchiveLimitError:
             raise
         except UnreadableError as error:
             problems.append(one_line(f"{name} was left out: {error.cause}."))
@@ -66,6 +74,8 @@ def _wanted(names: list[str]) -> list[str]:
 
 
 def _bytes(file: File, archive: ZipFile, name: str) -> bytes:
+    if problem := size_problem(archive.getinfo(name)):
+        raise PastLimitError(name, f"it {problem}", SPLIT_IT)
     try:
         return read_entry(archive, name)
     except (BadZipFile, NotImplementedError, RuntimeError, EOFError, zlib.error) as error:
@@ -82,7 +92,9 @@ def _as_part(document: Document, name: str) -> Document:
 def _with_images(document: Document, archive: ZipFile, name: str) -> Document:
     def image_at(link: str) -> Image | None:
         entry = _entry_at(link, name)
-        return kept_image(read_entry(archive, entry)) if entry in archive.NameToInfo else None
+        if entry not in archive.NameToInfo or size_problem(archive.getinfo(entry)):
+            return None
+        return kept_image(read_entry(archive, entry))
 
     return with_linked_images(document, image_at)
 

@@ -6,6 +6,7 @@ from fastapi import Form
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from citewiki.query.answer import Turn
+from citewiki.text.length import check_lengths
 from citewiki.web.jobs import jobs_of
 from citewiki.web.visit import Visiting, screen_router
 
@@ -20,6 +21,7 @@ def question_form(visit: Visiting, q: str = "") -> HTMLResponse:
 
 @router.post("/ask")
 def ask(visit: Visiting, question: Annotated[str, Form()]) -> RedirectResponse:
+    check_lengths(question=question)
     if not question.strip():
         return visit.go("/ask")
     return visit.go(jobs_of(visit).start(visit, question, _ANSWER, lambda wiki: wiki.ask(question)).address)
