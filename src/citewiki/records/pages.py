@@ -58,6 +58,10 @@ class Note:
     cites: tuple[str, ...] = ()
     inline: bool = False
     """It is a block id, at the end of its anchor's line."""
+    columns: tuple[str, ...] = ()
+    """In a generated table: the column of an edited cell, or all columns of a row that a person added."""
+    row: str = ""
+    """The label of an edited cell's row."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,8 +71,11 @@ class Personal:
     """Frontmatter entries, as the person typed them."""
     additions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Items added to generated lists, such as `tags`."""
+    deleted: tuple[str, ...] = ()
+    """The ids of the statements that a person deleted, and hashes of the keys of other deleted pieces."""
 
     def __bool__(self) -> bool:
+        """Whether there is any text. Deletions alone are no reason to keep a page."""
         return bool(self.notes or self.properties or self.additions)
 
     def __add__(self, other: "Personal") -> "Personal":
@@ -80,7 +87,8 @@ class Personal:
             key: (*self.additions.get(key, ()), *other.additions.get(key, ()))
             for key in sorted({*self.additions, *other.additions})
         }
-        return Personal(self.notes + notes, self.properties + other.properties, additions)
+        deleted = tuple(sorted({*self.deleted, *other.deleted}))
+        return Personal(self.notes + notes, self.properties + other.properties, additions, deleted)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +99,11 @@ class Printed:
     lines: str = ""
     """A fingerprint of each generated line."""
     earlier: str = ""
-    """Those that the last write dropped: an editor that had the page open may put them back."""
+    """Those of former lines that no revision accounts for, as in a record of format 1."""
+    revision: str = ""
+    """The id of the generated content, which the file carries as a property."""
+    fragments: str = ""
+    """A hash of each sentence, cell and property value of that revision."""
 
     def fingerprints(self) -> set[str]:
         return {*self.lines.split(), *self.earlier.split()}
