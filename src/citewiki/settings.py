@@ -5,6 +5,7 @@ from pathlib import Path
 
 from citewiki import builtin, models
 from citewiki.compile.desk import AGENT
+from citewiki.models.retirement import retirement_notices
 from citewiki.store import config
 from citewiki.store.vault import NoVaultError, Vault
 
@@ -13,6 +14,7 @@ from citewiki.store.vault import NoVaultError, Vault
 class Settings:
     settings: dict[str, object]
     file: str
+    warnings: list[str]
 
 
 def read_settings(folder: str | None, key: str | None = None) -> Settings:
@@ -22,7 +24,9 @@ def read_settings(folder: str | None, key: str | None = None) -> Settings:
         found["git"] = vault.uses_git
     if key:
         config.check_key(key)
-    return Settings({key: found.get(key)} if key else dict(found), str(config.config_file()))
+    shown: dict[str, object] = {key: found.get(key)} if key else dict(found)
+    chosen_models = [str(value) for name, value in shown.items() if name.startswith("model") and value]
+    return Settings(shown, str(config.config_file()), retirement_notices(chosen_models))
 
 
 def change_setting(folder: str | None, key: str, value: str | None) -> None:

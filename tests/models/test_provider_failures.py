@@ -12,7 +12,6 @@ import pytest
 from support.provider_server import (
     KEY_VARIABLES,
     HangUp,
-    Metered,
     Raw,
     Rejected,
     Silence,
@@ -227,7 +226,6 @@ def test_a_task_that_does_not_fit_is_split_and_nothing_is_lost(new_vault, server
 
 
 LLAMA_CPP_OVERFLOW = {"error": {"code": 400, "message": "the request exceeds the available context size"}}
-NOTHING_READ = {"subjects": [], "claims": []}
 
 
 @pytest.mark.parametrize(
@@ -235,9 +233,8 @@ NOTHING_READ = {"subjects": [], "claims": []}
     [
         ("openai", Raw(400, LLAMA_CPP_OVERFLOW)),
         ("openai", Raw(413, "<h1>Request Entity Too Large</h1>")),
-        ("ollama", Metered(NOTHING_READ, prompt_tokens=4096)),
     ],
-    ids=["llama.cpp", "a proxy's limit", "Ollama cuts the prompt in silence"],
+    ids=["llama.cpp", "a proxy's limit"],
 )
 def test_a_local_server_s_overflow_splits_the_task(vault, server, provider, ferry, trouble):
     server.first(trouble)

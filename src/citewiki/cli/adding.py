@@ -70,6 +70,7 @@ def report(result: "Ingested") -> Iterator[str]:
     yield from some("skipped", [f"{skipped.origin}: {skipped.reason}" for skipped in result.skipped])
     yield from some("note", [f"{own.title}: {warning}" for own in result.sources for warning in own.warnings])
     if result.dry_run:
+        yield from some("note", result.warnings)
         price = (
             " Its price is not known: give --price." if result.dollars is None and result.usage.calls else ""
         )

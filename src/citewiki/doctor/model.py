@@ -4,6 +4,8 @@ from citewiki import builtin, models
 from citewiki.compile.desk import AGENT
 from citewiki.compile.outbound import Outbound
 from citewiki.doctor.checks import Found
+from citewiki.errors import CitewikiError
+from citewiki.models.retirement import retirement_notice
 from citewiki.records.replies import CheckReply
 from citewiki.records.tasks import Task
 from citewiki.schema import Schema
@@ -19,6 +21,18 @@ _INPUT = {
 
 
 def replier(vault: Vault | None, choice: Choice, spec: str) -> Found:
+    """A retired model is still tried, since another server may go on serving it."""
+    try:
+        state, message = _try_model(vault, choice, spec)
+    except CitewikiError as error:
+        state, message = "problem", str(error)
+    notice = retirement_notice(spec)
+    if notice is None or notice in message:
+        return state, message
+    return "problem" if state == "problem" else "note", f"{message.rstrip('.')}. {notice}"
+
+
+def _try_model(vault: Vault | None, choice: Choice, spec: str) -> Found:
     if spec == builtin.NAME:
         return "ok", "builtin: pages quote their sources, and no text leaves the machine"
     if spec == AGENT:

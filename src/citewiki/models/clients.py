@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
 
+from citewiki.models.ollama import OllamaChatModel
 from citewiki.models.providers import Endpoint
 
 # The OpenAI SDK refuses to work with no key at all.
@@ -15,12 +16,13 @@ ANTHROPIC_REPLY_TOKENS = 16_000
 
 
 def client_for(endpoint: Endpoint) -> Client:
+    if endpoint.is_ollama:
+        return OllamaChatModel(endpoint)
     build = {
         "anthropic": _anthropic,
         "openai": _openai,
         "google": _google,
         "azure": _azure,
-        "ollama": _ollama,
     }
     return build[endpoint.provider](endpoint)
 
@@ -39,11 +41,14 @@ def _anthropic(endpoint: Endpoint) -> Client:
 
 
 def _openai(endpoint: Endpoint) -> Client:
-    from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    from citewiki.models.openai_chat import FingerprintedChatModel
+
     provider = OpenAIProvider(api_key=endpoint.key or NO_KEY, base_url=endpoint.address)
-    return OpenAIChatModel(endpoint.model, provider=provider, profile={"supports_json_schema_output": True})
+    return FingerprintedChatModel(
+        endpoint.model, provider=provider, profile={"supports_json_schema_output": True}
+    )
 
 
 def _google(endpoint: Endpoint) -> Client:
@@ -69,16 +74,8 @@ def _azure(endpoint: Endpoint) -> Client:
     )
 
 
-def _ollama(endpoint: Endpoint) -> Client:
-    from pydantic_ai.models.ollama import OllamaModel
-    from pydantic_ai.providers.ollama import OllamaProvider
-
-    provider = OllamaProvider(_with_default_path(endpoint.address, "/v1"), endpoint.key or NO_KEY)
-    return OllamaModel(endpoint.model, provider=provider, settings=_without_openai_account(endpoint))
-
-
 def _without_openai_account(endpoint: Endpoint) -> ModelSettings:
-    """OpenAI's SDK serves Azure and Ollama too, and would send them headers that are meant for OpenAI."""
+    """OpenAI's SDK serves Azure too, and would send it headers that are meant for OpenAI."""
     from openai import omit
 
     custom = [

@@ -20,6 +20,7 @@ from citewiki.models.calls import (
     CallError,
     Completion,
     Correction,
+    ModelUnavailableError,
     NoReplyInTimeError,
     PassingError,
     TooLongError,
@@ -32,8 +33,7 @@ from citewiki.records.tasks import ReplyShape, Task, Usage
 
 # A shorter key is a local server's stand-in, such as "ollama", and may be a word of the source.
 SHORTEST_REAL_KEY = 16
-SMALLEST_CONTEXT = 1000
-MOST_CHARACTERS_PER_TOKEN = 8
+OLLAMA_FINGERPRINT = "fp_ollama"
 
 
 class Connection:
@@ -56,10 +56,12 @@ class Connection:
                 )
         except TimeoutError:
             raise NoReplyInTimeError(self._timeout) from None
+        except ModelUnavailableError:
+            raise
         except Exception as error:
             # An odd response makes an SDK raise anything. The cause is dropped: it may quote the key.
             raise self._explain(error, native=native) from None
-        return self._completion(task, response)
+        return self._completion(response)
 
     def _explain(self, error: Exception, *, native: bool) -> CitewikiError:
         if native and rejects_schemas(error):
@@ -67,12 +69,17 @@ class Connection:
             return PassingError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
         return diagnose(error, self._endpoint, self._timeout)
 
-    def _completion(self, task: Task[ReplyShape], response: ModelResponse) -> Completion:
+    def _completion(self, response: ModelResponse) -> Completion:
         used, key = response.usage, self._endpoint.key
         usage = Usage(1, used.input_tokens, used.output_tokens, used.cache_read_tokens)
         text = response.text or ""
-        if self._endpoint.provider == "ollama" and _read_in_part(task, usage.prompt_tokens):
-            raise TooLongError(f"Ollama cut the prompt to {usage.prompt_tokens} tokens", usage)
+        if (response.provider_details or {}).get("system_fingerprint") == OLLAMA_FINGERPRINT:
+            raise ModelUnavailableError(
+                self._endpoint.name,
+                f"{self._endpoint.server} passes calls to Ollama's OpenAI-compatible API, "
+                "which cuts a long prompt without saying so",
+                f"Use ollama:{self._endpoint.model}, with an address that serves Ollama's own API.",
+            )
         if response.finish_reason == "length":
             raise TooLongError("the reply was cut off", usage)
         if response.finish_reason == "content_filter":
@@ -80,13 +87,6 @@ class Connection:
             cause = "the model refused" + (f" ({reason})" if reason else "")
             raise CallError(cause, "Choose another model for this source.", usage)
         return Completion(text.replace(key, HIDDEN) if len(key) >= SHORTEST_REAL_KEY else text, usage)
-
-
-def _read_in_part(task: Task[ReplyShape], tokens: int) -> bool:
-    """Ollama cuts a long prompt to its context and reports no error, only a count that is round or low."""
-    is_round = tokens % 1024 == 0 or tokens % 1000 == 0
-    characters = len(task.instructions) + len(task.input_text)
-    return tokens >= SMALLEST_CONTEXT and (is_round or characters > tokens * MOST_CHARACTERS_PER_TOKEN)
 
 
 def _messages(task: Task[ReplyShape], correction: Correction | None) -> list[ModelMessage]:

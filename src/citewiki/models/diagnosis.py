@@ -15,6 +15,7 @@ from citewiki.models.calls import (
 )
 from citewiki.models.providers import Endpoint
 from citewiki.models.redaction import quote_safely
+from citewiki.models.retirement import retirement_notice
 
 MOST_TRIES = 6
 CONTENT_TOO_LARGE = 413
@@ -55,7 +56,9 @@ def _unavailable(error: Exception, endpoint: Endpoint, said: str) -> ModelUnavai
             remedy = "Raise it with the provider, and run again: the replies so far are kept."
         case provider.ModelNotFoundError():
             cause = "has no such model or path"
-            remedy = "Check the model's name, and the address (--base-url), which often ends in /v1."
+            remedy = retirement_notice(endpoint.name) or (
+                "Check the model's name, and the address (--base-url), which often ends in /v1."
+            )
         case _ if _status(error) in WRONG_ADDRESS:
             cause = "does not serve models at this address"
             remedy = "Check the address (--base-url), which often ends in /v1."

@@ -4,10 +4,14 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from citewiki.models.calls import Ask, ModelUnavailableError
 from citewiki.models.redaction import quote_safely
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model as Client
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +42,8 @@ class Endpoint:
     model: str
     address: str = field(repr=False)
     key: str = field(repr=False)
+    is_ollama: bool = False
+    """The server is Ollama, whichever provider the user named."""
 
     @property
     def name(self) -> str:
@@ -61,6 +67,7 @@ class ProviderModel:
         self._model = model
         self._base_url = base_url
         self._timeout = timeout
+        self._is_ollama = provider == "ollama"
 
     @property
     def destination(self) -> str:
@@ -71,20 +78,23 @@ class ProviderModel:
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Ask]:
         address = self._address()
-        endpoint = Endpoint(self._provider, self._model, address, self._key(address))
-
+        key = self._key(address)
         os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
-        from citewiki.models.clients import client_for
+
         from citewiki.models.connection import Connection
 
-        try:
-            client = client_for(endpoint)
-        except Exception as error:
-            cause = quote_safely(str(error), [endpoint.key, address])
-            remedy = "Check the address, and the provider's and any proxy's variables in the environment."
-            raise ModelUnavailableError(self.name, cause, remedy) from None
+        endpoint = Endpoint(self._provider, self._model, address, key, await self._reaches_ollama(address))
+        client = open_client(endpoint)
         async with client:
             yield Connection(endpoint, client, self._timeout).ask
+
+    async def _reaches_ollama(self, address: str) -> bool:
+        from citewiki.models.ollama import is_ollama
+
+        is_compatible_server = self._provider == "openai" and address != PROVIDERS["openai"].default_address
+        if is_compatible_server and not self._is_ollama:
+            self._is_ollama = await is_ollama(address)
+        return self._is_ollama
 
     def _address(self) -> str:
         provider = PROVIDERS[self._provider]
@@ -108,6 +118,18 @@ class ProviderModel:
         if key or compatible_server or self._provider == "ollama":
             return key
         raise ModelUnavailableError(self.name, "it has no key", f"Set {variables} in the environment.")
+
+
+def open_client(endpoint: Endpoint) -> "Client":
+    os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+    from citewiki.models.clients import client_for
+
+    try:
+        return client_for(endpoint)
+    except Exception as error:
+        cause = quote_safely(str(error), [endpoint.key, endpoint.address])
+        remedy = "Check the address, and the provider's and any proxy's variables in the environment."
+        raise ModelUnavailableError(endpoint.name, cause, remedy) from None
 
 
 def _is_web_address(address: str) -> bool:
