@@ -172,6 +172,7 @@ def test_a_large_member_of_an_archive_is_not_unpacked(vault):
     struct.pack_into("<I", understated, understated.rindex(b"PK\1\2") + 24, 1_000)
     small = archive({"a.bin": 20})
     others = {
+        "prefixed.xlsx": (b"junk" + large, "limit of 500 MB"),
         "dense.zip": (archive({"big.txt": 50}), "times its packed size"),
         "many.zip": (archive({"a.txt": 20, "b.txt": 20}), "times its packed size"),
         "nested.zip": (zipped({"a.zip": small, "b.zip": small}), "times its packed size"),

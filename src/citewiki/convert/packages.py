@@ -1,6 +1,8 @@
 """The title, authors and date in an Office, OpenDocument or EPUB package: all three use Dublin Core."""
 
+from contextlib import suppress
 from typing import Any
+from zipfile import BadZipFile
 
 import regex
 
@@ -28,6 +30,9 @@ def package_properties(file: File) -> dict[str, Any]:
     if not file.data.startswith(b"PK"):
         if _LOCKED in file.data:
             raise file.unreadable("it is locked with a password", "Save a copy without the password.")
+        # ZIP readers pass over whatever stands before an archive, so its sizes are checked all the same.
+        with suppress(BadZipFile):
+            open_archive(file)
         return {}
     archive = open_archive(file)
     name = next(filter(_PROPERTIES.fullmatch, archive.namelist()), None)
