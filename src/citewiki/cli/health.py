@@ -57,6 +57,7 @@ def verify(session: Session, head: str | None, since: str | None) -> int:
     result = session.wiki.verify(head=head, since=since)
 
     def lines() -> Iterator[str]:
+        yield from some("note", result.warnings)
         for problem in result.problems:
             yield f"{plain(problem.path, fg='red')}: {plain(problem.message)}"
         if result.ok:

@@ -12,9 +12,9 @@ from citewiki.compile.teaching import teach
 from citewiki.schema.starters import preset_text
 from citewiki.schema.workflows import all_in_one
 from citewiki.schema.workflows.blocks import EMPTY_BLOCK, refreshed
-from citewiki.store import audit, git, journal, log
+from citewiki.store import audit, git, journal, line_ends, log
 from citewiki.store.config import Choice
-from citewiki.store.disk import write_durably
+from citewiki.store.disk import flush_parents, make_folder, write_durably
 from citewiki.store.vault import FORMAT, FORMAT_FILE, LOG, SCHEMA_FILE, SETTINGS_FILE, Vault, is_vault
 
 _SETTINGS = """\
@@ -22,15 +22,6 @@ _SETTINGS = """\
 
 # Make a git commit for each operation that changes the wiki.
 git = {git}
-"""
-
-_ATTRIBUTES = """\
-# Hashes and fingerprints need the same bytes on every system.
-raw/** -text
-ledger/** -text
-text/** -text
-wiki/** -text
-wiki/log.md merge=union
 """
 
 
@@ -55,7 +46,7 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
         "CLAUDE.md": "The schema and the workflows of this wiki are in @AGENTS.md\n",
         SETTINGS_FILE: _SETTINGS.format(git=str(use_git).lower()),
         ".gitignore": ".citewiki/\n.obsidian/workspace*.json\n.DS_Store\n",
-        ".gitattributes": _ATTRIBUTES,
+        line_ends.ATTRIBUTES_FILE: line_ends.ROOT_RULES,
         ".obsidian/app.json": json.dumps({"attachmentFolderPath": "raw"}, indent=2),
         ".obsidian/graph.json": json.dumps(
             {"search": "path:wiki/ -path:wiki/more/ -path:wiki/index.md -path:wiki/log.md"}, indent=2
@@ -64,8 +55,9 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
         LOG: log.HEADING,
         FORMAT_FILE: json.dumps({"format": FORMAT}) + "\n",
     }
-    (vault.root / "text").mkdir(parents=True, exist_ok=True)
+    make_folder(vault.root / "text")
     own = [path for path, text in files.items() if _provide(vault, path, text.encode())]
+    flush_parents(vault.root, files)
     warnings = git.start(vault) if use_git else []
     with changing(Desk(vault, Choice())) as change:
         change.journal.originals += own
@@ -77,7 +69,7 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
 def _upgrade(vault: Vault) -> Created:
     with locked(vault, index="ignore") as warnings:
         taught = teach(vault, staged := journal.Journal(vault))
-        if taught.paths:
+        if taught.paths or line_ends.missing_rules(vault):
             audit.record(vault, staged, "init", what="workflows refreshed")
             staged.seal("init: refresh the workflows", "")
     return Created(vault, False, taught.warnings + warnings, taught.paths)

@@ -1,9 +1,10 @@
 """Opening a vault to read or to write: finish an interrupted commit, and bring the index up to date."""
 
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import Literal
+from typing import Literal, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -16,11 +17,14 @@ from citewiki.records.progress import Progress, Report, unreported
 from citewiki.store import audit, conflicts, decisions, erasures, history, journal, ledger, pulls
 from citewiki.store.filing import Filer
 from citewiki.store.index import Index, discard
+from citewiki.store.read_only import ReadOnlyVaultError, is_read_only
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 IndexCare = Literal["update", "remake", "ignore", "mend"]
 """Only "mend" and "remake", which are for `rebuild`, open a vault that is half merged."""
+Result = TypeVar("Result")
+_POLL_SECONDS, _MOST_POLLS = 0.1, 100
 
 
 class IndexFailedError(CitewikiError):
@@ -48,6 +52,8 @@ def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
 @contextmanager
 def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "update") -> Iterator[list[str]]:
     """The one writer's turn. The list gathers warnings from finishing commits."""
+    if is_read_only(vault):
+        raise ReadOnlyVaultError(vault)
     lock = FileLock(vault.scratch / "lock")
     try:
         lock.acquire(blocking=False)
@@ -69,6 +75,42 @@ def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "upd
             warnings += _finish(vault)
     finally:
         lock.release()
+
+
+def read_undisturbed(vault: Vault, read: Callable[[], Result]) -> Result:
+    """Call a function that reads the vault's files, so that it sees them as one commit left them.
+
+    A read-only vault cannot be locked, but its owner may write to it. The function is then called again.
+    """
+    if not is_read_only(vault):
+        with locked(vault, index="ignore"):
+            return read()
+    while True:
+        _wait_for_commit(vault)
+        vault.check_format()
+        heads = audit.heads(vault)
+        try:
+            if pulls.is_half_merged(vault):
+                raise pulls.HalfMergedError
+            result = read()
+        except (CitewikiError, FileNotFoundError):
+            if _is_at_rest(vault, heads):
+                raise
+        else:
+            if _is_at_rest(vault, heads):
+                return result
+
+
+def _is_at_rest(vault: Vault, heads: tuple[str, ...]) -> bool:
+    return not journal.is_sealed(vault) and audit.heads(vault) == heads
+
+
+def _wait_for_commit(vault: Vault) -> None:
+    for _ in range(_MOST_POLLS):
+        if not journal.is_sealed(vault):
+            return
+        time.sleep(_POLL_SECONDS)
+    raise ReadOnlyVaultError(vault, "a commit in it is under way, or was interrupted and must be finished")
 
 
 def _is_interrupted(vault: Vault) -> bool:

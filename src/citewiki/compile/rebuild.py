@@ -38,6 +38,7 @@ def rebuild(desk: Desk) -> Changed:
             left = pulls.conclude(vault) if merged else []
         outcome.warnings += left
         if left or not pulls.is_half_merged(vault):
+            outcome.warnings += [f"{path}: {ledger.STRAY_MESSAGE}" for path in ledger.stray_paths(vault)]
             return Changed(outcome.pages, list(dict.fromkeys(outcome.warnings)))
 
 

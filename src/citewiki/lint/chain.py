@@ -14,7 +14,6 @@ from citewiki.store.codec import load
 from citewiki.store.vault import FORMAT, FORMAT_FILE, Vault
 
 Entries = dict[str, audit.Operation]
-_NO_RECORDS = (".gitattributes", ".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,8 @@ def chain_problems(vault: Vault, kept_head: str | None, since: str) -> Iterator[
         else:
             yield Problem(vault.origin(file), "This audit entry was changed.")
     named = {parent for entry in entries.values() for parent in entry.parents}.union(audit.heads(vault))
-    for missing in sorted(named - entries.keys()):
+    # A stored entry may name a stray file of ledger/heads/ as a parent.
+    for missing in sorted(filter(ledger.ENTRY_ID.fullmatch, named - entries.keys())):
         yield Problem(ledger.path("operations", missing), "The audit chain lacks this entry.")
     for loose in sorted(entries.keys() - named):
         yield Problem(ledger.path("operations", loose), "No later audit entry or head names this entry.")
@@ -46,7 +46,7 @@ def chain_problems(vault: Vault, kept_head: str | None, since: str) -> Iterator[
         yield Problem(audit.HEADS, "The kept head is not in the chain, so that was cut short or rewritten.")
     graph = TopologicalSorter({own: entry.parents for own, entry in entries.items()})
     entries = {own: entries[own] for own in graph.static_order() if own in entries}
-    paths = {audit.file_key(path): path for path in ledger.paths(vault) if not path.endswith(_NO_RECORDS)}
+    paths = {audit.file_key(path): path for path in ledger.paths(vault)}
     yield from _overwritten_edits(entries, paths, since)
     yield from _file_problems(vault, entries, paths)
 

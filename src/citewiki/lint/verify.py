@@ -1,10 +1,10 @@
 """`verify`: hashes, quotes, the ledger and the audit chain. It trusts no cache."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
-from citewiki.compile.opening import locked
+from citewiki.compile.opening import read_undisturbed
 from citewiki.lint.chain import Problem, chain_problems
 from citewiki.pages.image_files import image_path
 from citewiki.pages.text_file import render_text
@@ -19,27 +19,38 @@ from citewiki.text.sentences import join_sentences
 Record = TypeVar("Record")
 Texts = dict[tuple[str, str], str]
 """The words of each block, by source and block."""
+_FILE_MANAGER_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
+"""These come back by themselves and hold nobody's work, unlike a conflict copy, so they fail no check."""
 
 
 @dataclass(frozen=True)
 class Verified:
     ok: bool
     problems: list[Problem]
+    warnings: list[str] = field(default_factory=list)
+    """What is worth knowing and does no harm, such as a file manager's file in ledger/."""
 
 
 def verify(vault: Vault, head: str | None = None, since: str = "") -> Verified:
+    return read_undisturbed(vault, lambda: _verify(vault, head, since))
+
+
+def _verify(vault: Vault, head: str | None, since: str) -> Verified:
     texts: Texts = {}
-    with locked(vault, index="ignore"):
-        problems = [
-            *_each(vault, "sources", Dossier, lambda dossier: _source_problems(vault, dossier, texts)),
-            *_each(vault, "pages", Page, lambda page: _page_problems(page, texts)),
-            *chain_problems(vault, head, since),
-        ]
-        if erasures.is_unfinished(vault):
-            problems.append(
-                Problem(erasures.UNFINISHED, "An erasure is not finished, so traces may be left.")
-            )
-    return Verified(not problems, problems)
+    problems = [
+        *_each(vault, "sources", Dossier, lambda dossier: _source_problems(vault, dossier, texts)),
+        *_each(vault, "pages", Page, lambda page: _page_problems(page, texts)),
+        *chain_problems(vault, head, since),
+    ]
+    if erasures.is_unfinished(vault):
+        problems.append(Problem(erasures.UNFINISHED, "An erasure is not finished, so traces may be left."))
+    warnings = []
+    for path in ledger.stray_paths(vault):
+        if path.endswith(_FILE_MANAGER_FILES):
+            warnings.append(f"{path}: {ledger.STRAY_MESSAGE}")
+        else:
+            problems.append(Problem(path, ledger.STRAY_MESSAGE))
+    return Verified(not problems, problems, warnings)
 
 
 def _each(

@@ -19,7 +19,7 @@ from citewiki.store.codec import encode_file, load
 from citewiki.store.journal import Journal
 from citewiki.store.vault import DamagedFileError, Vault
 
-HEADS = "ledger/heads"
+HEADS = ledger.HEADS
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,8 @@ class Operation:
 
 
 def heads(vault: Vault) -> tuple[str, ...]:
-    return tuple(sorted(file.name for file in (vault.root / HEADS).glob("[a-z2-7]*")))
+    names = (file.name for file in (vault.root / HEADS).glob("*"))
+    return tuple(sorted(filter(ledger.ENTRY_ID.fullmatch, names)))
 
 
 def head(vault: Vault) -> str:

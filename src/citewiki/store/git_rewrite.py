@@ -5,6 +5,7 @@ Every commit stays, with its author, date and parents. One that nothing changes 
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Protocol
 
@@ -18,6 +19,7 @@ _SIGNED = re.compile(rb"\n(?:gpgsig|gpgsig-sha256|mergetag) .*(?:\n .*)*")
 _REMAINS = (
     *("*_HEAD", "*MSG", "AUTO_MERGE", "MERGE_RR", "BISECT_*", "rr-cache", "lost-found", "sharedindex.*"),
     *("objects/pack/*.keep", "objects/pack/multi-pack-index*", "objects/info/commit-graph*"),
+    *("objects/tmp_*", "objects/pack/tmp_*", "objects/pack/.tmp-*"),
 )
 _KEEP_NOTHING = ("gc.reflogExpire=now", "gc.reflogExpireUnreachable=now", "gc.bigPackThreshold=0")
 
@@ -172,6 +174,9 @@ def _restage(vault: Vault, entries: bytes) -> None:
 
 
 def _destroy_unreachable(vault: Vault) -> None:
+    if "gc.recentobjectshook" in git.repository_config(vault).keys:  # No option overrides this one.
+        reason = b"the vault's git config names a program in gc.recentObjectsHook, which you must unset"
+        raise subprocess.CalledProcessError(1, "git gc", b"", reason)
     for path in [path for pattern in _REMAINS for path in _folder(vault).glob(pattern)]:
         shutil.rmtree(path) if path.is_dir() else path.unlink()
     settings = (word for setting in _KEEP_NOTHING for word in ("-c", setting))

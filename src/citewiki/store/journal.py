@@ -2,6 +2,7 @@
 
 New files are staged in `.citewiki/journal/`, where a full disk does no harm. Writing the plan is the
 moment of commit: before it the next command discards the journal, and after it finishes the moves.
+The plan is deleted only when the moves are on the disk, so the same holds after a power cut.
 """
 
 import shutil
@@ -9,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citewiki.records.ids import sha256
-from citewiki.store import git, log
+from citewiki.store import git, ledger, line_ends, log
 from citewiki.store.codec import encode, load
-from citewiki.store.disk import write_atomically, write_durably
+from citewiki.store.disk import flush_folder, flush_parents, make_folder, write_atomically, write_durably
 from citewiki.store.vault import Vault
 
 
@@ -51,7 +52,9 @@ class Journal:
 
     def write(self, path: str, data: bytes, *, expected: str | None = None) -> None:
         self._vault.file(path)
-        self._folder.mkdir(exist_ok=True)
+        if path.startswith("ledger/") and path.endswith(".json") and not ledger.is_ledger_path(path):
+            raise ValueError(f"{path} would never be read, since store/ledger.py knows no such name")
+        make_folder(self._folder)
         self._staged += 1
         write_durably(self._folder / str(self._staged), data)
         self._steps[path] = _Step(path, str(self._staged), expected)
@@ -70,6 +73,7 @@ class Journal:
         self.digests[path] = ""
 
     def seal(self, message: str, log_entries: str) -> None:
+        self._add_line_end_rules()
         # Where a file system ignores case, a page's old path and its new one may be one file.
         written = {path.casefold() for path, step in self._steps.items() if step.staged}
         steps = tuple(
@@ -80,7 +84,16 @@ class Journal:
         plan = _Plan(
             message, steps, log_entries, log.size(self._vault), tuple(self.originals), tuple(self.unversioned)
         )
+        make_folder(self._folder)
+        flush_folder(self._folder)  # A staged file that is missing counts as moved, so these come first.
         write_atomically(self._folder / "plan.json", encode(plan))
+
+    def _add_line_end_rules(self) -> None:
+        files = line_ends.missing_rules(self._vault)
+        for path, data in files.items():
+            self.write(path, data)
+        if files:
+            self.originals += line_ends.converted_originals(self._vault)
 
 
 def is_sealed(vault: Vault) -> bool:
@@ -99,16 +112,18 @@ def finish(vault: Vault) -> list[str]:
             if not _take(vault, step)
         ]
         log.append_once(vault, plan.log_entries, since=plan.log_size)
+        flush_parents(vault.root, [*(step.path for step in plan.steps), vault.layout.log])
         written = (step.path for step in plan.steps if step.path not in plan.unversioned)
         warnings += git.commit(vault, [*written, *plan.originals, vault.layout.log], plan.message)
         (folder / "plan.json").unlink()
+        flush_folder(folder)
     if folder.exists():
         shutil.rmtree(folder)
     return warnings
 
 
 def _folder(vault: Vault) -> Path:
-    return vault.scratch / "journal"
+    return vault.root / ".citewiki" / "journal"
 
 
 def _take(vault: Vault, step: _Step) -> bool:

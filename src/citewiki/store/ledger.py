@@ -1,22 +1,48 @@
-"""The ledger's files: one for each source, text, page, reply and operation, in sharded folders."""
+"""The ledger's files: one for each source, text, page, reply and operation, in sharded folders.
 
+Only a file with a name that citewiki gives is a record. Any other, such as a sync tool's conflict copy,
+is a stray file: it is reported and never read.
+"""
+
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, get_args
 
 from citewiki.records.conflicts import Conflict
 from citewiki.records.decisions import Decision
 from citewiki.records.documents import Block
-from citewiki.records.pages import Page
+from citewiki.records.layout import LAYOUT_FILE
+from citewiki.records.pages import INDEX, OVERVIEW, Page
 from citewiki.records.sources import Dossier
 from citewiki.store.codec import encode, load
-from citewiki.store.vault import Vault
+from citewiki.store.vault import FORMAT_FILE, Vault
 
 Shelf = Literal[
     "sources", "texts", "pages", "replies", "operations", "conflicts", "decisions", "changes", "undo"
 ]
 Record = TypeVar("Record")
+
+HEADS = "ledger/heads"
+ENTRY_ID = re.compile("[a-z2-7]{32}")
+"""The id of an audit entry, which is also the name of a head."""
+STRAY_MESSAGE = (
+    "It is no part of the ledger, and is not read. A sync tool or a file manager may have left it. "
+    "Move it out of the vault, or delete it."
+)
+
+_SHELVES = get_args(Shelf)
+_SHORT_ID = re.compile("[a-z2-7]{10}")
+_USUAL_ID = re.compile("[a-z2-7]{10}|[a-z2-7]{16}")
+_IDS = {
+    "sources": _SHORT_ID,
+    "texts": _SHORT_ID,
+    "conflicts": _SHORT_ID,
+    "pages": re.compile(f"{_SHORT_ID.pattern}|{INDEX}|{OVERVIEW}"),
+    "replies": re.compile("[a-z2-7]{16}-[a-z2-7]{6}"),
+    "operations": ENTRY_ID,
+}
 
 
 @dataclass(frozen=True)
@@ -28,14 +54,41 @@ def path(shelf: Shelf, record_id: str) -> str:
     return f"ledger/{shelf}/{record_id[:2]}/{record_id}.json"
 
 
+def is_ledger_path(file_path: str) -> bool:
+    """Whether citewiki would give this path, from the vault's root, to a file of the ledger."""
+    match file_path.split("/"):
+        case ["ledger", "heads", name]:
+            return bool(ENTRY_ID.fullmatch(name))
+        case ["ledger", shelf, shard, name] if shelf in _SHELVES:
+            return _is_record_name(shelf, shard, name)
+    return file_path in (FORMAT_FILE, LAYOUT_FILE)
+
+
 def files(vault: Vault, shelf: Shelf) -> list[Path]:
-    return sorted((vault.root / "ledger" / shelf).glob("*/*.json"))
+    found = (vault.root / "ledger" / shelf).glob("*/*.json")
+    return sorted(file for file in found if _is_record_name(shelf, file.parent.name, file.name))
 
 
 def paths(vault: Vault) -> list[str]:
-    """Of every file in the ledger."""
+    """Of every file of the ledger, without stray files."""
+    return [file_path for file_path in _all_paths(vault) if is_ledger_path(file_path)]
+
+
+def stray_paths(vault: Vault) -> list[str]:
+    """Return the files under ledger/ that are no part of the ledger."""
+    others = (file_path for file_path in _all_paths(vault) if not is_ledger_path(file_path))
+    return [file_path for file_path in others if file_path != "ledger/.gitattributes"]
+
+
+def _all_paths(vault: Vault) -> list[str]:
     found = (file for file in (vault.root / "ledger").rglob("*") if file.is_file())
     return sorted(file.relative_to(vault.root).as_posix() for file in found)
+
+
+def _is_record_name(shelf: str, shard: str, name: str) -> bool:
+    record_id, _, extension = name.partition(".")
+    is_id = _IDS.get(shelf, _USUAL_ID).fullmatch(record_id)
+    return bool(is_id) and extension == "json" and shard == record_id[:2]
 
 
 def find(vault: Vault, shelf: Shelf, kind: type[Record], record_id: str) -> Record | None:

@@ -1,10 +1,13 @@
 """`wiki/log.md`. It is only ever appended to, so a reading command needs no lock to add its entry."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date
 
+from citewiki.store.disk import write_durably
+from citewiki.store.read_only import is_read_only
 from citewiki.store.vault import Vault
 from citewiki.text.escaping import escape
 
@@ -38,7 +41,10 @@ def muted() -> Iterator[None]:
 
 
 def append(vault: Vault, entries: str) -> None:
-    if not _muted.get():
+    """Add a reading command's entry, unless the log is read-only."""
+    file = vault.file(vault.layout.log)
+    is_writable = os.access(file, os.W_OK) if file.exists() else not is_read_only(vault)
+    if is_writable and not _muted.get():
         _append(vault, entries.encode())
 
 
@@ -55,5 +61,5 @@ def append_once(vault: Vault, entries: str, *, since: int) -> None:
 
 def _append(vault: Vault, data: bytes) -> None:
     vault.file(vault.layout.log).parent.mkdir(exist_ok=True)
-    with vault.file(vault.layout.log).open("ab") as file:
-        file.write(data if file.tell() else HEADING.encode() + data)
+    heading = b"" if size(vault) else HEADING.encode()
+    write_durably(vault.file(vault.layout.log), heading + data, append=True)

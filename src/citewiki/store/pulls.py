@@ -1,6 +1,7 @@
 """The state in which `git pull` leaves a vault, and concluding it."""
 
 import io
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -16,6 +17,13 @@ _RESUME = {
     "rebase": "git rebase --continue",
     "cherry-pick": "git cherry-pick --continue",
 }
+_PROGRAMS_IN_STATE = {
+    "rebase-merge/git-rebase-todo": rb"(?m)^\s*(x|exec)\s",
+    "rebase-merge/strategy": rb"\A(?!(ort|recursive)\s*\Z)",
+    "sequencer/todo": rb"(?m)^\s*(x|exec)\s",
+    "sequencer/opts": rb"(?i)strategy\s*=|\[\s*include",
+}
+"""The files in which a stopped rebase or pick keeps commands and merge strategies, and how to find one."""
 
 
 class HalfMergedError(CitewikiError):
@@ -106,6 +114,8 @@ def conclude(vault: Vault) -> list[str]:
             f"Your own files are in conflict: {names}. Resolve and `git add` them, then `{_RESUME[step]}`."
         ]
     try:
+        if reason := _reason_not_to_resume(vault, step):
+            return [f"The wiki is joined, but {reason}. If you trust that, run `{_RESUME[step]}` yourself."]
         git.run(vault, *git.identity(vault), *_RESUME[step].split()[1:])
     except subprocess.CalledProcessError as error:
         if not unmerged(vault):
@@ -115,6 +125,19 @@ def conclude(vault: Vault) -> list[str]:
         if not is_half_merged(vault):
             return conclude(vault)
     return []
+
+
+def _reason_not_to_resume(vault: Vault, step: str) -> str:
+    """Say how going on could run a program that the `.git` folder names, in a way that no option prevents."""
+    if step == "merge":
+        return ""
+    if git.repository_config(vault).has_includes:  # What they say can change with each commit that is picked.
+        return "the vault's git config includes other files, which may name programs"
+    for name, pattern in _PROGRAMS_IN_STATE.items():
+        file = git.repository_folder(vault) / name
+        if file.is_file() and re.search(pattern, file.read_bytes()):
+            return f"{file} names a program to run"
+    return ""
 
 
 def _of_merge(vault: Vault, ours: str, theirs: str) -> Revisions | None:

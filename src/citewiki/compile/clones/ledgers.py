@@ -52,7 +52,7 @@ def merge_ledgers(vault: Vault) -> Merged:
     _merge_log(vault, files.get(vault.layout.log))
     if len(audit.heads(vault)) > 1:
         _note_forks(vault, merged)
-        for path in (path for path in files if lies_in(path, "ledger")):
+        for path in filter(ledger.is_ledger_path, files):
             try:
                 _put(vault, path, _merge(vault, path, files, merged), merged)
             except ValueError as error:
