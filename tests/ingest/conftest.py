@@ -1,6 +1,6 @@
 import io
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from random import Random
 
@@ -11,9 +11,9 @@ from reportlab.pdfgen.canvas import Canvas
 class Site(ThreadingHTTPServer):
     """A web server on the loopback address."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.root = f"http://127.0.0.1:{self.server_port}"
+    def __init__(self, host):
+        super().__init__((host, 0), _Handler)
+        self.root = f"http://{host}:{self.server_port}"
         self.routes, self.asked, self.closing = {}, [], threading.Event()
 
     def serve(self, path, body=b"", kind="text/html", status=200, **headers):
@@ -38,16 +38,29 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def site(monkeypatch, own_home):
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with Site() as server:
-        monkeypatch.setenv("CITEWIKI_ARXIV_MIRROR", server.root)
+@contextmanager
+def running_site(host):
+    with Site(host) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.closing.set()
         server.shutdown()
+
+
+@pytest.fixture
+def site(monkeypatch, own_home):
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with running_site("127.0.0.1") as server:
+        monkeypatch.setenv("CITEWIKI_ARXIV_MIRROR", server.root)
+        yield server
+
+
+@pytest.fixture
+def second_site():
+    """A server on another loopback address."""
+    with running_site("127.0.0.2") as server:
+        yield server
 
 
 @pytest.fixture

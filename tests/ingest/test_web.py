@@ -87,11 +87,6 @@ def test_limits(vault, site, monkeypatch):
     assert not vault.files("text")
 
 
-def test_which_hosts_are_local():
-    assert all(map(fetch.is_local, ["localhost", "127.0.0.1", "10.1.2.3", "::1", "printer.local"]))
-    assert not fetch.is_local("example.org")
-
-
 @pytest.mark.parametrize(
     ("written", "paper"),
     [

@@ -1,6 +1,5 @@
 """Fetching one address, within limits on time, size and redirects."""
 
-import ipaddress
 import mimetypes
 from dataclasses import dataclass
 from email.message import Message
@@ -12,6 +11,7 @@ import httpx2
 from citewiki import convert
 from citewiki.errors import CitewikiError
 from citewiki.ingest.addresses import without_login
+from citewiki.ingest.redirects import LocalRedirectError, RedirectCheck
 from citewiki.store.roster import host_entry, read_roster
 from citewiki.store.vault import Vault
 
@@ -60,31 +60,27 @@ def fetch(address: str, seconds: float, vault: Vault) -> Fetched:
             raise FetchError(address, cause, "Check the address and the network.") from error
 
 
-def is_local(host: str) -> bool:
-    """By its spelling alone: a name is not looked up."""
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.rstrip(".").endswith(("localhost", ".local", ".internal"))
-
-
 async def _follow(address: str, seconds: float, hosts: list[str] | None) -> Fetched:
     """`hosts` are the only ones that may be contacted. The folder's owner has no such list."""
+    # Each request gets a connection of its own, so that none escapes the check.
+    limits = httpx2.Limits(max_keepalive_connections=0)
+    headers = {"User-Agent": "citewiki"}
     with anyio.fail_after(seconds):
-        async with httpx2.AsyncClient(timeout=_LONGEST_SILENCE, headers={"User-Agent": "citewiki"}) as client:
+        async with httpx2.AsyncClient(timeout=_LONGEST_SILENCE, headers=headers, limits=limits) as client:
             request = client.build_request("GET", address)
-            starts_local = is_local(request.url.host)
+            check = RedirectCheck()
             for _ in range(MOST_REDIRECTS + 1):
                 if hosts is not None and (host := host_entry(str(request.url))) not in hosts:
                     way_out = f"An admin can allow it with `citewiki hosts allow {host}`."
                     raise FetchError(address, f"it leads to {host}, which is no allowed host", way_out)
-                response = await client.send(request, stream=True)
+                try:
+                    response = await check.send(client, request)
+                except LocalRedirectError as error:
+                    raise FetchError(address, f"it redirects to the local address {error}") from error
                 if response.next_request is None:
                     return await _download(address, response)
                 await response.aclose()
                 request = response.next_request
-                if is_local(request.url.host) and not starts_local:
-                    raise FetchError(address, f"it redirects to the local address {request.url.host}")
     raise FetchError(address, f"it redirects more than the limit of {MOST_REDIRECTS} times")
 
 
