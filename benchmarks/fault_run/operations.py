@@ -148,7 +148,10 @@ class Choices:
         return "users", "add", f"user{self.dice.randrange(9999)}", "--role", "reviewer"
 
     def approve(self):
-        return "review", "approve", self.one(self.waiting), "--user", "reviewer", *self.world.model
+        """Only a diff that the reviewer was shown can land."""
+        proposal = self.one(self.waiting)
+        shown = self.vault("review", "show", proposal, "--user", "reviewer", status=None).json
+        return "review", "approve", shown.get("id", proposal), "--user", "reviewer", *self.world.model
 
     def reject(self):
         return "review", "reject", self.one(self.waiting), "It is only a draft.", "--user", "reviewer"

@@ -20,7 +20,10 @@ class Guarded(Driver):
 
     def approve(self, *options, user="rita"):
         """The oldest proposal, after a look at it."""
-        shown = self.review("show", self.waiting()[0], user=user)
+        return self.approve_shown(self.waiting()[0], *options, user=user)
+
+    def approve_shown(self, proposal, *options, user="rita"):
+        shown = self.review("show", proposal, user=user)
         return self.review("approve", shown["id"], *options, user=user)
 
     def knowledge(self):

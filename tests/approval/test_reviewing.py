@@ -75,13 +75,13 @@ def test_an_overtaken_proposal_is_planned_again_and_builds_on_nothing_unapproved
     log.unlink()
     (sale,) = guarded.add("sale.md", SALE, *model, status=3)["proposals"]
     assert "engine" not in log.read_text()
-    guarded.review("approve", refit)
+    guarded.approve_shown(refit)
 
     assert not guarded.review("show", sale)["pages"]
     assert "--model" in guarded.review("approve", sale, status=2)["error"]["message"]
     (replanned,) = guarded.review("approve", sale, *model, status=3)["proposals"]
     assert "bidder" not in guarded.page("Zorvane")
-    guarded.review("approve", replanned)
+    guarded.approve_shown(replanned)
     assert all(word in guarded.page("Zorvane") for word in ("bidder", "engine"))
 
 
@@ -93,7 +93,7 @@ def test_an_agents_overtaken_proposal_goes_back_to_the_agent(guarded):
     guarded.add("sale.md", SALE, "--model", "agent", status=3)
     answer()
     (sale,) = guarded.waiting()
-    guarded.review("approve", *guarded.add("refit.md", REFIT, status=3)["proposals"])
+    guarded.approve_shown(*guarded.add("refit.md", REFIT, status=3)["proposals"])
     assert guarded.review("approve", sale, status=3)["pending"] == "agent"
     answer()
     guarded.approve()
@@ -116,7 +116,7 @@ def test_a_reviewer_sees_only_what_is_open_to_them(guarded):
     assert (guarded.waiting("--user", "rita"), guarded.waiting("--user", "carl")) == ([shared], [])
     for words in (("show", closed), ("approve", closed), ("reject", closed, REASON)):
         assert guarded.review(*words, status=2)["error"]["code"] == "not-found"
-    guarded.review("approve", closed, user="hana")
+    guarded.approve_shown(closed, user="hana")
 
     assert "bidder" not in (shown := guarded.review("show", shared)).stdout
     assert "engine" in texts(shown)
@@ -158,6 +158,7 @@ def test_an_id_holds_on_another_day(guarded, monkeypatch):
     guarded.require('"all"')
     guarded.add("refit.md", REFIT, status=3)
     (proposal,) = guarded.waiting()
+    guarded.review("show", proposal)
     monkeypatch.setattr("citewiki.store.log.today", lambda: "2099-01-01")
     guarded.review("approve", proposal)
     assert "engine" in guarded.page("Zorvane")
@@ -166,6 +167,8 @@ def test_an_id_holds_on_another_day(guarded, monkeypatch):
 def test_two_reviewers_at_once_land_it_once(guarded):
     guarded("users", "add", "hana", "--role", "reviewer")
     (proposal,) = guarded.add("refit.md", REFIT, status=3)["proposals"]
+    for reviewer in ("rita", "hana"):
+        guarded.review("show", proposal, user=reviewer)
     runs = [guarded.spawn("review", "approve", proposal, "--user", own) for own in ("rita", "hana")]
     for run in runs:
         run.communicate()
@@ -178,6 +181,7 @@ def test_after_a_kill_it_has_landed_with_its_approval_or_still_waits(guarded, tm
     (proposal,) = guarded.add("refit.md", REFIT, status=3)["proposals"]
     words = ["kill", guarded.root, tmp_path, "review", "approve", proposal]
     guarded.git("config", "user.name", "Another owner")
+    guarded("review", "show", proposal)
     statuses = json.loads(subprocess.check_output([sys.executable, faults.__file__, *words]).splitlines()[-1])
     outcomes = set()
     for point in range(len(statuses)):
@@ -192,7 +196,7 @@ def test_approving_what_has_landed_anyway_closes_it(guarded):
     guarded.write("raw/refit.md", REFIT)
     guarded("ingest", status=3)
     guarded("users", "add", "adam", "--role", "admin")
-    guarded.review("approve", *guarded("ingest", "--user", "adam", status=3)["proposals"])
+    guarded.approve_shown(*guarded("ingest", "--user", "adam", status=3)["proposals"])
     assert not any(guarded.approve()["pages"].values())
     assert not guarded.waiting()
     assert len(guarded("audit", "--kind", "approve")["entries"]) == 2

@@ -33,7 +33,9 @@ def test_a_reviewer_rejects_and_then_approves_with_plain_forms(guarded):
     assert "It is rejected" in rita.post(f"{address}/reject", data={"reason": "Too early."}).text
     assert "Too early." in carl.get("/review?show=rejected").text
 
-    assert "It is approved" in rita.post(f"/review/{upload(carl)}/approve").text
+    approve = f"/review/{upload(carl)}/approve"
+    assert "you had not seen this diff" in rita.post(approve).text
+    assert "It is approved" in rita.post(approve).text
     assert "burns gas" in carl.get("/wiki/entities/Zorvane").text
 
 

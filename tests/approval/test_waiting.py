@@ -50,7 +50,7 @@ def test_the_other_sources_of_a_batch_go_on_and_overtake_nothing(guarded):
     }
     assert guarded("ingest", status=3)["proposals"] == held["proposals"] == guarded.waiting()
     guarded.add("kiln.md", "# Tarn Kiln\n\nTarn Kiln is an oven on the moor. Tarn Kiln fires bricks.\n")
-    guarded.review("approve", *held["proposals"])
+    guarded.approve_shown(*held["proposals"])
 
 
 @pytest.mark.parametrize(
@@ -195,7 +195,7 @@ def test_a_source_that_is_named_again_is_judged_alone(guarded):
     guarded.write("raw/refit.md", REFIT)
     guarded.write("raw/bakery.md", BAKERY)
     assert len(guarded("ingest", status=3)["proposals"]) == 1
-    guarded.review("approve", *guarded("ingest", "raw/bakery.md", status=3)["proposals"])
+    guarded.approve_shown(*guarded("ingest", "raw/bakery.md", status=3)["proposals"])
     assert [own["titles"] for own in guarded("review")["proposals"]] == [["Refit"]]
     guarded.approve()
     assert guarded("ingest")["pending"] is None

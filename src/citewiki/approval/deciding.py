@@ -1,11 +1,18 @@
-"""Showing, approving and rejecting a proposal. Each first brings it up to date, or needs no plan."""
+"""Showing, replanning, approving and rejecting a proposal."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from citewiki import builtin
 from citewiki.access import ForbiddenError, may
-from citewiki.approval.listing import ProposalDiff, ProposalInfo, Reviewer, UnknownProposalError, stored_diff
+from citewiki.approval.listing import (
+    ProposalDiff,
+    ProposalInfo,
+    Replanned,
+    Reviewer,
+    UnknownProposalError,
+    stored_diff,
+)
 from citewiki.approval.replay import replay
 from citewiki.compile.approval.holding import still_stands
 from citewiki.compile.approval.requests import Hearing
@@ -41,16 +48,19 @@ class CannotReviewError(CitewikiError):
 
 
 def show(desk: Desk, name: str) -> ProposalDiff:
-    """It calls no model."""
+    """Return the diff against the current wiki, and record that this reviewer saw it. No model is called."""
     vault, note = desk.vault, ""
+    needs_replanning = is_obsolete = False
     found = _reviewer(vault).find(name)
     if not found.rejected_by and (found.plan.heads != audit.heads(vault) or not found.plan.diff):
         try:
             result = _heard(desk, Hearing(found))
             note = "" if result.proposals else "The wiki has all of this by now. Approving only closes it."
         except NotRecalledError:
-            note = f"{_NEEDS_MODEL} Approving does that first, and applies nothing that was not shown."
+            needs_replanning = True
+            note = f"{_NEEDS_MODEL} That gives a new diff, and changes no page."
         except CitewikiError as error:
+            is_obsolete = True
             note = str(_obsolete(vault, error))
     reviewer = _reviewer(vault)
     found = reviewer.find(found.id)
@@ -58,32 +68,47 @@ def show(desk: Desk, name: str) -> ProposalDiff:
         note = "It was rejected. Its author can try again."
     elif not reviewer.sees_plan(found):
         note = "Its diff is for other reviewers."
-    return ProposalDiff(
-        **vars(reviewer.info(found)), pages=[] if note else stored_diff(vault, found), note=note
-    )
+    info = reviewer.info(found)
+    if needs_replanning or is_obsolete:
+        info = replace(info, may_approve=False)
+    pages = [] if note else stored_diff(vault, found)
+    if info.may_approve and not note and reviewer.name not in found.plan.shown_to:
+        _record_shown(vault, found.id, reviewer.name)
+    return ProposalDiff(**vars(info), pages=pages, note=note, needs_replanning=needs_replanning)
+
+
+def replan(desk: Desk, name: str) -> Replanned:
+    """Plan it against the current wiki, with a model where a reply is missing. Nothing lands."""
+    found = _waiting(_reviewer(desk.vault), name)
+    outcome = _planned(desk, Hearing(found))
+    shown = show(desk, found.id)
+    if outcome.pending == AGENT:
+        shown = replace(shown, note="It waits for an agent, which `citewiki tasks` gives the work.")
+    return Replanned(**vars(shown), outcome=outcome)
 
 
 def approve(desk: Desk, name: str) -> Outcome:
-    """It lands only if the pages that need approval get the very lines that this id stands for."""
+    """It lands only if the pages that need approval get the lines that this reviewer saw under this id."""
     reviewer = _reviewer(desk.vault)
     found = _waiting(reviewer, name)
     if reviewer.is_author(found):
         raise OwnProposalError(reviewer.name)
-    outcome = Outcome()
     if found.id != name.strip().casefold():
+        outcome = Outcome()
         outcome.hold(found.id)
         return outcome
-    result = _approved(desk, hearing := Hearing(found, desk.vault))
-    if failures := [own.error for own in result.sources if own.error]:
-        raise _obsolete(desk.vault, CannotReviewError(failures[0]))
-    if not result.pending and hearing.landing is None:
+    was_shown = reviewer.name in found.plan.shown_to
+    hearing = Hearing(found, desk.vault if was_shown else None)
+    outcome = _planned(desk, hearing)
+    if not outcome.pending and hearing.landing is None:
         _record(desk.vault, "approve", found, replace(found, items=()), ["Nothing was left to change."])
-    elif not result.pending and hearing.landing is not None:
+    elif not outcome.pending and hearing.landing is not None:
         _tidy(desk.vault)
         pages, states = hearing.landing, ("created", "updated", "removed")
-        outcome.pages = PageChanges(*([own.path for own in pages if own.state == state] for state in states))
-    shared = ("pending", "proposals", "model", "usage", "dollars", "warnings")
-    return replace(outcome, **{key: getattr(result, key) for key in shared})
+        outcome.pages = PageChanges(
+            *([page.path for page in pages if page.state == state] for state in states)
+        )
+    return outcome
 
 
 def reject(vault: Vault, name: str, reason: str) -> ProposalInfo:
@@ -116,13 +141,29 @@ def _waiting(reviewer: Reviewer, name: str) -> Proposal:
     return found
 
 
-def _approved(desk: Desk, hearing: Hearing) -> Ingested:
+def _record_shown(vault: Vault, proposal_id: str, reviewer: str) -> None:
+    with locked(vault):
+        for proposal in proposals.every(vault):
+            if proposal.id == proposal_id:
+                plan = replace(proposal.plan, shown_to=(*proposal.plan.shown_to, reviewer))
+                proposals.put(vault, replace(proposal, plan=plan))
+
+
+def _planned(desk: Desk, hearing: Hearing) -> Outcome:
+    """Only a plan from the stored replies can land. Nobody has seen what a new reply leads to."""
+    result = None
     try:
         with suppress(NotRecalledError):
-            return _heard(desk, hearing)
+            result = _heard(desk, hearing)
     except CitewikiError as error:
         raise _obsolete(desk.vault, error) from error
-    return _heard(desk, hearing, _successor(desk, hearing.proposal))
+    if result is None:
+        result = _heard(desk, Hearing(hearing.proposal), _successor(desk, hearing.proposal))
+    for source in result.sources:
+        if source.error:
+            raise _obsolete(desk.vault, CannotReviewError(source.error))
+    shared = ("pending", "proposals", "model", "usage", "dollars", "warnings")
+    return Outcome(**{key: getattr(result, key) for key in shared})
 
 
 def _heard(reviewers: Desk, hearing: Hearing, choice: Choice | None = None) -> Ingested:

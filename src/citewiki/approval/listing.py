@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from citewiki.access import may, may_see, plain_name
+from citewiki.compile.outcome import Outcome
 from citewiki.errors import CitewikiError
 from citewiki.records.proposals import Diff, PageDiff
 from citewiki.store import audit, proposals
@@ -43,6 +44,14 @@ class ProposalDiff(ProposalInfo):
     """Those that need approval come first."""
     note: str
     """Why there is no diff, if there is none."""
+    needs_replanning: bool
+    """There is no diff until a model has planned it again."""
+
+
+@dataclass(frozen=True)
+class Replanned(ProposalDiff):
+    outcome: Outcome
+    """What planning cost, and whether it waits for an agent."""
 
 
 class Reviewer:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewiki.cli.frame import ListsByDefault, Session, command, main, model_options
-from citewiki.cli.outcomes import exit_status, tell
-from citewiki.cli.style import dim, next_step, page_changes, plain, wrapped
+from citewiki.cli.frame import DONE, PENDING, ListsByDefault, Session, command, main, model_options
+from citewiki.cli.outcomes import exit_status, spending, tell
+from citewiki.cli.style import dim, next_step, page_changes, plain, some, wrapped
 from citewiki.text.counting import counted
 
 if TYPE_CHECKING:
-    from citewiki.approval.listing import ProposalInfo
+    from citewiki.approval.listing import ProposalDiff, ProposalInfo
     from citewiki.records.proposals import PageDiff
 
 _TITLES = 3
@@ -20,7 +20,7 @@ _SIGNS = {"added": ("+ ", "green"), "removed": ("- ", "red")}
 
 @main.group("review", cls=ListsByDefault)
 def review() -> None:
-    """List the changes that wait for approval, or show, approve or reject one."""
+    """List the changes that wait for approval, or show, replan, approve or reject one."""
 
 
 @command("list", review)
@@ -44,27 +44,34 @@ def list_proposals(session: Session) -> None:
 def show(session: Session, proposal: str) -> None:
     """Show what a proposal would change, with the quotes behind each statement."""
     found = session.wiki.proposal(proposal)
+    session.finish(found, lambda: _diff(found, proposal))
+
+
+@command("replan", review)
+@click.argument("proposal", metavar="ID")
+@model_options
+def replan(session: Session, proposal: str) -> int:
+    """Plan a proposal again after the wiki has moved on, and show its diff. Nothing lands."""
+    found = session.wiki.replan(proposal)
+    outcome = found.outcome
 
     def lines() -> Iterator[str]:
-        if found.id != proposal.strip().casefold():
-            yield "The wiki or the request has changed, so it was planned again and has a new id."
-        yield from _described(found)
-        for page in found.pages:
-            yield from _page(page)
-        yield from map(plain, filter(None, [found.note]))
-        if found.may_approve:
-            yield next_step(f'citewiki review approve {found.id}, or review reject {found.id} "REASON"')
+        yield from some("note", outcome.warnings)
+        if outcome.usage.calls:
+            yield plain(f"{outcome.model}: {spending(outcome)}.")
+        yield from _diff(found, proposal)
 
     session.finish(found, lines)
+    return PENDING if found.needs_replanning else DONE
 
 
 @command("approve", review)
 @click.argument("proposal", metavar="ID")
 @model_options
 def approve(session: Session, proposal: str) -> int:
-    """Let another person's proposal land, if it is still as it was shown."""
+    """Let another person's proposal land, if you were shown its diff and that still holds."""
     outcome = session.wiki.approve(proposal)
-    waits = "Nothing has landed: the wiki or the request has changed, so it is planned again."
+    waits = "Nothing has landed: you have not seen the diff that it has now."
     summary = waits if outcome.pending else f"Approved. {page_changes(outcome.pages)}"
     session.finish(outcome, lambda: tell(outcome, summary, ""))
     return exit_status(outcome)
@@ -77,6 +84,20 @@ def reject(session: Session, proposal: str, reason: str) -> None:
     """Turn a proposal down, or withdraw your own. The next attempt sees the reason."""
     rejected = session.wiki.reject(proposal, reason)
     session.finish(rejected, lambda: _described(rejected))
+
+
+def _diff(found: "ProposalDiff", asked_id: str) -> Iterator[str]:
+    if found.id != asked_id.strip().casefold():
+        yield "The wiki or the request has changed, so it was planned again and has a new id."
+    yield from _described(found)
+    for page in found.pages:
+        yield from _page(page)
+    if found.note:
+        yield plain(found.note)
+    if found.needs_replanning:
+        yield next_step(f"citewiki review replan {found.id}")
+    elif found.may_approve:
+        yield next_step(f'citewiki review approve {found.id}, or review reject {found.id} "REASON"')
 
 
 def _described(own: "ProposalInfo") -> Iterator[str]:

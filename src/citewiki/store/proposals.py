@@ -46,6 +46,8 @@ class Plan:
     """The groups and the sources that must be open to whoever sees it."""
     titles: tuple[str, ...] = ()
     """Of the pages that need approval, as those groups know them."""
+    shown_to: tuple[str, ...] = ()
+    """The reviewers who were shown its diff. Only they can approve it."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ def stage(journal: Journal, proposal: Proposal) -> None:
 def without(proposals: Iterable[Proposal], goes: Callable[[Item], bool]) -> list[Proposal]:
     """Those that lose an item, as they are then. Their plans are outdated."""
     return [
-        replace(own, items=kept, plan=replace(own.plan, heads=(), diff=""))
+        replace(own, items=kept, plan=replace(own.plan, heads=(), diff="", shown_to=()))
         for own in proposals
         if (kept := tuple(item for item in own.items if not goes(item))) != own.items
     ]

@@ -1,7 +1,7 @@
 """Changes that wait for approval."""
 
 from citewiki.approval import deciding, listing
-from citewiki.approval.listing import ProposalDiff, ProposalInfo
+from citewiki.approval.listing import ProposalDiff, ProposalInfo, Replanned
 from citewiki.compile.outcome import Outcome
 from citewiki.wiki.base import Base, needs
 
@@ -19,8 +19,16 @@ class Reviewing(Base):
         return deciding.show(self._keyless_desk(), proposal)
 
     @needs("reviewer")
+    def replan(self, proposal: str) -> Replanned:
+        """Plan it again, with the model if the wiki has moved on, and return the diff. Nothing lands."""
+        return deciding.replan(self._desk(), proposal)
+
+    @needs("reviewer")
     def approve(self, proposal: str) -> Outcome:
-        """Let another person's proposal land. If it has changed, the result is pending and has its new id."""
+        """Let another person's proposal land, once `proposal` or `replan` has given you its diff.
+
+        If you have not seen its current diff, nothing lands: the result is pending and has the id to look at.
+        """
         return deciding.approve(self._desk(), proposal)
 
     @needs("contributor")

@@ -116,9 +116,10 @@ def _propose(change: Change, kind: str, differ: Differ) -> Proposal:
     diff = proposals.keep(vault, encode(Diff(tuple(pages))))
     saw |= {*change.dossiers, *change.removed}
     titles = tuple(dict.fromkeys(own.title for own in pages if own.needs_approval))
-    plan = Plan(audit.heads(vault), diff, tuple(sorted(groups)), tuple(sorted(saw)), titles)
-    rest = proposals.without(standing, lambda own: own.key in keys)
     new_id = _id(change, differ)
+    shown_to = _still_shown_to(change, new_id, standing)
+    plan = Plan(audit.heads(vault), diff, tuple(sorted(groups)), tuple(sorted(saw)), titles, shown_to)
+    rest = proposals.without(standing, lambda own: own.key in keys)
     former = [name for own in rest if not own.items for name in (*own.former, own.id) if name != new_id]
     proposal = replace(
         proposal,
@@ -129,6 +130,15 @@ def _propose(change: Change, kind: str, differ: Differ) -> Proposal:
     )
     proposals.rewrite(vault, [proposal, *(own for own in rest if own.id != new_id)])
     return proposal
+
+
+def _still_shown_to(change: Change, proposal_id: str, standing: list[Proposal]) -> tuple[str, ...]:
+    """A reviewer's look counts only while the stored replies give the same lines."""
+    if change.desk.recalled:
+        for proposal in standing:
+            if proposal.id == proposal_id:
+                return proposal.plan.shown_to
+    return ()
 
 
 def _new(change: Change, kind: str) -> Proposal:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Body, Form, Query
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from citewiki.approval.listing import ProposalDiff, ProposalInfo
+from citewiki.approval.listing import ProposalDiff, ProposalInfo, Replanned
 from citewiki.web.visit import Visiting, api_router, screen_router
 from citewiki.wiki import Outcome
 
@@ -36,7 +36,10 @@ def queue(
 
 @router.get("/review/{proposal}")
 def diff(
-    visit: Visiting, proposal: str, skip: Skip = 0, done: Literal["proposed", "replanned"] | None = None
+    visit: Visiting,
+    proposal: str,
+    skip: Skip = 0,
+    done: Literal["proposed", "replanned", "unseen"] | None = None,
 ) -> HTMLResponse:
     found = visit.wiki.proposal(proposal)
     done = done or (None if found.id == proposal else "replanned")
@@ -45,11 +48,19 @@ def diff(
     )
 
 
+@router.post("/review/{proposal}/replan")
+def replan_form(visit: Visiting, proposal: str) -> RedirectResponse:
+    replanned = visit.wiki.replan(proposal)
+    if replanned.outcome.pending == "agent":
+        return visit.go("/review?done=agent")
+    return visit.go(f"/review/{replanned.id}?done=replanned")
+
+
 @router.post("/review/{proposal}/approve")
 def approve_form(visit: Visiting, proposal: str) -> RedirectResponse:
     outcome = visit.wiki.approve(proposal)
     if outcome.proposals:
-        return visit.go(f"/review/{outcome.proposals[0]}?done=replanned")
+        return visit.go(f"/review/{outcome.proposals[0]}?done=unseen")
     return visit.go(f"/review?done={'agent' if outcome.pending else 'approved'}")
 
 
@@ -71,9 +82,15 @@ def proposal(visit: Visiting, proposal: str) -> ProposalDiff:
     return visit.wiki.proposal(proposal)
 
 
+@api.post("/proposals/{proposal}/replan")
+def replan(visit: Visiting, proposal: str) -> Replanned:
+    """Plan a proposal again, with the model if the wiki has moved on, and get its diff. Nothing lands."""
+    return visit.wiki.replan(proposal)
+
+
 @api.post("/proposals/{proposal}/approve")
 def approve(visit: Visiting, proposal: str) -> Outcome:
-    """Let another person's proposal land. If it has changed, `proposals` has its new id."""
+    """Let another person's proposal land. If you have not seen its diff, `proposals` has the id to get."""
     return visit.wiki.approve(proposal)
 
 
