@@ -13,11 +13,14 @@ NEW = "Logins now live in Postgres, since one store is enough."
 
 def test_a_note_is_found_at_once_in_a_models_voice_and_calls_no_model(vault, tmp_path):
     vault("config", "model", scripted.model(log=tmp_path / "tasks"))
+    day_before = date.today()
     note = vault("remember", OLD, "--author", "Wren")
     hit = vault("search", "Session list")["hits"][0]
     assert (hit["source"], hit["voice"]) == (note["id"], "model")
     assert hit["text"] == "A List<Session> is kept for each user."
-    assert all(own in vault.read(note["page"]) for own in ("Wren", date.today().isoformat(), "Agent's note"))
+    page = vault.read(note["page"])
+    assert "Wren" in page and "Agent's note" in page
+    assert day_before.isoformat() in page or date.today().isoformat() in page
     assert not [title for title in vault.titles("concept", "entity") if "decided" in title]
     assert scripted.logged(tmp_path / "tasks") == []
     assert vault("remember", OLD, "--author", "Wren")["id"] == note["id"]

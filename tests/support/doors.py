@@ -99,11 +99,19 @@ def _route(client, method, path, operation, schemas):
         address = path.format(**{name: quote(value) for name, value in given["path"].items()})
         sent = {"json" if "json" in kind else "data": given["body"]} if kind else {}
         reply = client.request(method, address, params=given["query"], **sent)
+        reply = _finished(client, reply)
         return f"{reply.status_code}\n{reply.headers.get('content-disposition', '')}\n{reply.text}"
 
     fields = {name: own["schema"] for name, own in parameters.items()} | body.get("properties", {})
     required = [name for name, own in parameters.items() if own["required"]] + body.get("required", [])
     return Door(f"{method.upper()} {path}", fields, required, request)
+
+
+def _finished(client, reply):
+    """A form that starts a job leads to its progress page. Only the job's result is the same on each run."""
+    while reply.url.path.startswith("/jobs/") and "<progress " in reply.text:
+        reply = client.get(reply.url)
+    return reply
 
 
 def mcp_doors(client):

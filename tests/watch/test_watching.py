@@ -1,9 +1,8 @@
-"""The real process. The sources are fiction."""
+"""The real process, or a test clock where the time between events matters. The sources are fiction."""
 
 import json
 import os
 import signal
-import time
 from itertools import count, repeat
 from pathlib import Path
 from types import SimpleNamespace
@@ -35,6 +34,28 @@ def watching(vault):
         process.communicate()
 
 
+def drop(vault, name, text):
+    """The file appears whole, however long this process is held up."""
+    vault.source("dropped", text).replace(vault.root / "raw" / name)
+
+
+def on_a_test_clock(vault, monkeypatch, steps):
+    """Watch in this process. `steps` changes files, and yields the seconds until the next event."""
+    clock = SimpleNamespace(now=0)
+
+    def events(places):
+        yield set()
+        for seconds in steps:
+            yield set(places)
+            clock.now += seconds
+            yield set()
+
+    monkeypatch.setattr("citewiki.watch.run._events", events)
+    monkeypatch.setattr("citewiki.watch.run.time", SimpleNamespace(monotonic=lambda: clock.now))
+    batches = Wiki(vault.root).watch(vault.inbox, settle=SETTLE)
+    return [{Path(source.origin).name: source.state for source in batch.sources} for batch in batches]
+
+
 def after_batch(process):
     assert any(line.startswith("Sources:") for line in process.stderr)
 
@@ -46,52 +67,67 @@ def stop(process, how=signal.SIGTERM):
     return [{own["origin"].rpartition("/")[2]: own["state"] for own in batch["sources"]} for batch in batches]
 
 
-def test_it_catches_up_batches_and_outlives_a_bad_file(vault, watching):
+def test_it_catches_up_and_outlives_a_bad_file(vault, watching):
     for name in ("Alder", "Removed"):
         vault.write(f"raw/{name}.md", note(name))
     vault("ingest")
     vault("remove", "raw/Removed.md")
     vault.write("raw/Missed.md", note("Missed"))
     process = watching()
-    while not vault("search", "Missed")["hits"]:
-        after_batch(process)
+    after_batch(process)
 
-    for name in ("Birch.md", "Cedar.md", ".Birch.md.swp", "Cedar.md~", "~$memo.docx", "film.pdf.crdownload"):
+    for name in (".Birch.md.swp", "Cedar.md~", "~$memo.docx", "film.pdf.crdownload"):
         vault.write(f"raw/{name}", note(name[:5]))
-    vault.write("raw/bad.pdf", "This is no PDF.\0")
+    drop(vault, "bad.pdf", "This is no PDF.\0")
     after_batch(process)
-    vault.write("raw/Alder.md", note("Alder") + "It was built in 1850.\n")
+    drop(vault, "Alder.md", note("Alder") + "It was built in 1850.\n")
     after_batch(process)
 
-    assert [batch for batch in stop(process) if batch] == [
+    assert stop(process, signal.SIGINT) == [
         {"Missed.md": "added"},
-        {"Birch.md": "added", "Cedar.md": "added", "bad.pdf": "failed"},
+        {"bad.pdf": "failed"},
         {"Alder.md": "updated"},
     ]
     assert vault("verify")["ok"]
 
 
-def test_a_download_is_read_when_it_is_whole(vault, watching):
-    partial = vault.source("Elm.md.part", note("Elm"))
-    vault.source("Elm.md", "# Elm")
-    vault.source("Fir.md", note("Fir"))
-    process = watching(vault.inbox)
-    after_batch(process)
-    with vault.source("Gum.md", note("Gum")).open("a") as file:
-        for number in range(60):
-            file.write(f"Lamp {number} burns oil.\n")
-            file.flush()
-            time.sleep(SETTLE / 25)
-    partial.replace(vault.inbox / "Elm.md")
-    after_batch(process)
+def test_a_burst_of_files_is_one_batch(vault, monkeypatch):
+    def steps():
+        for name in ("Birch", "Cedar", "Dogwood"):
+            vault.source(f"{name}.md", note(name))
+            yield 0.75 * SETTLE
+        yield SETTLE
 
-    assert stop(process, signal.SIGINT) == [{"Fir.md": "added"}, {"Elm.md": "added", "Gum.md": "added"}]
-    assert "Lamp 59" in vault.read("text/Gum.md")
+    assert on_a_test_clock(vault, monkeypatch, steps()) == [
+        {"Birch.md": "added", "Cedar.md": "added", "Dogwood.md": "added"}
+    ]
+
+
+def test_a_download_is_read_when_it_is_whole(vault, monkeypatch):
+    def steps():
+        partial = vault.source("Elm.md.part", note("Elm"))
+        vault.source("Elm.md", "# Elm")
+        vault.source("Fir.md", note("Fir"))
+        yield SETTLE
+        with vault.source("Gum.md", note("Gum")).open("a") as file:
+            for number in range(8):
+                file.write(f"Lamp {number} burns oil.\n")
+                file.flush()
+                yield SETTLE / 2
+        partial.replace(vault.inbox / "Elm.md")
+        yield SETTLE
+
+    batches = on_a_test_clock(vault, monkeypatch, steps())
+    assert [batch for batch in batches if batch] == [
+        {"Fir.md": "added"},
+        {"Elm.md": "added", "Gum.md": "added"},
+    ]
+    assert "Lamp 7" in vault.read("text/Gum.md")
 
 
 def test_in_agent_mode_the_work_is_parked(vault, watching):
     process = watching("--model", "agent")
-    vault.write("raw/Hazel.md", note("Hazel"))
+    drop(vault, "Hazel.md", note("Hazel"))
     after_batch(process)
     scripted.answer_all(vault)
     assert stop(process) == [{"Hazel.md": "pending"}]
@@ -103,10 +139,10 @@ def test_the_cost_cap_holds_for_the_whole_run(vault, new_vault, watching):
     cap = 2.5 * new_vault().add("Ivy.md", note("Ivy"), *paying)["dollars"]
     process = watching(*paying, "--max-cost", cap)
     for name in ("Ivy", "Oak", "Yew", "Ash", "Bay", "Box"):
-        vault.write(f"raw/{name}.md", note(name))
+        drop(vault, f"{name}.md", note(name))
         if "pending" in next(line for line in process.stderr if line.startswith("Sources:")):
             break
-    batches = json.loads(process.communicate(timeout=60)[0])["batches"]
+    batches = json.loads(process.communicate()[0])["batches"]
     assert process.returncode == 3
     assert len(batches) > 1
     assert sum(batch["dollars"] or 0 for batch in batches) <= cap
@@ -139,8 +175,8 @@ def test_a_file_lands_though_its_event_was_lost_and_another_vanished(vault, monk
 
 def test_it_outlives_a_file_name_that_is_not_unicode(vault, watching):
     process = watching()
-    (vault.root / "raw" / os.fsdecode(b"caf\xe9.txt")).write_text(note("Odd"))
-    vault.write("raw/Birch.md", note("Birch"))
-    while not vault("search", "Birch")["hits"]:
-        after_batch(process)
+    drop(vault, os.fsdecode(b"caf\xe9.txt"), note("Odd"))
+    after_batch(process)
+    drop(vault, "Birch.md", note("Birch"))
+    after_batch(process)
     assert sorted(state for batch in stop(process) for state in batch.values()) == ["added", "failed"]

@@ -267,7 +267,9 @@ def test_a_role_is_refused_what_its_buttons_hide(team):
         f"POST /api/conflicts/{conflict}/dismiss",
     ):
         assert http_.request(*request.split(), headers=reader).status_code == 403, request
-    assert "Save" not in soup(http_.get(job, headers=reader)).main.text
+    while (shown := soup(http_.get(job, headers=reader))).progress:
+        pass
+    assert "Save" not in shown.main.text
     assert http_.get(job, headers=signed(team, "contributor")).status_code == 404
 
 
