@@ -68,6 +68,30 @@ def remove(session: Session, name: str) -> None:
     session.finish({"user": user}, lambda: [plain(f"Removed {user.name}.")])
 
 
+@command("restore", users)
+@click.argument("place", metavar="OLD_FOLDER")
+def restore(session: Session, place: str) -> None:
+    """Take over the users of a vault that was moved or copied.
+
+    Name the folder where it was, or its file of users from another machine or a backup.
+    """
+    found = session.wiki.restore_users(place)
+
+    def lines() -> Iterator[str]:
+        for user in found:
+            yield from _describe(user)
+        yield f"Restored {counted(len(found), 'user')}. Their tokens work as before."
+
+    session.finish({"users": found}, lines)
+
+
+@command("reset", users)
+def reset(session: Session) -> None:
+    """Give up missing users, and serve without sign-in on this machine."""
+    session.wiki.reset_users()
+    session.finish({"users": []}, lambda: ["The server will show all sources to anyone on this machine."])
+
+
 @command("token", users)
 @click.argument("name")
 @_expiry

@@ -21,6 +21,7 @@ _OF_VAULT = {
     "vault": in_vault.folder,
     "schema": in_vault.schema,
     "settings": in_vault.settings,
+    "users": in_vault.users,
     "history": in_vault.history,
     "index": in_vault.index,
     "disk": in_vault.disk,

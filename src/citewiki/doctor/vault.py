@@ -12,6 +12,7 @@ from citewiki.compile.outbound import Outbound
 from citewiki.doctor.checks import Found
 from citewiki.schema import load_schema
 from citewiki.store import audit, git, journal, pulls
+from citewiki.store.former_users import MissingUsersError, UserHistory
 from citewiki.store.index import Index
 from citewiki.store.privacy import read_privacy
 from citewiki.store.roster import read_roster
@@ -34,7 +35,7 @@ def schema(vault: Vault) -> Found:
 
 
 def settings(vault: Vault) -> Found:
-    privacy, users = read_privacy(vault), read_roster(vault.root).users
+    privacy = read_privacy(vault)
     commits = "on" if vault.uses_git else "off"
     if privacy.mask:
         Outbound(vault).masker.masked({"text": "Write to someone@example.org."}, {})
@@ -43,7 +44,16 @@ def settings(vault: Vault) -> Found:
             f"{SETTINGS_FILE} sets {', '.join(ignored)}, with no effect. "
             "Mend the spelling, or use `citewiki config`."
         )
-    return "ok", f"Commits {commits}, masking {'on' if privacy.mask else 'by source'}, users: {len(users)}"
+    return "ok", f"Commits {commits}, masking {'on' if privacy.mask else 'by source'}"
+
+
+def users(vault: Vault) -> Found:
+    roster = read_roster(vault.root)
+    if UserHistory(vault).are_missing(roster):
+        raise MissingUsersError(vault.root)
+    if not roster.users:
+        return "ok", "None, so the server answers this machine alone"
+    return "ok", f"{len(roster.users)}, and the server asks each for a token"
 
 
 def history(vault: Vault) -> Found:

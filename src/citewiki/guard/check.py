@@ -14,6 +14,7 @@ from citewiki.guard.attempts import Attempts
 from citewiki.guard.replies import SIGN_IN, RefusedError, onward, refusal, sign_in_page
 from citewiki.guard.sessions import Sessions
 from citewiki.records.ids import derive_id
+from citewiki.store.former_users import MissingUsersError, UserHistory
 from citewiki.store.roster import Roster, read_roster, roster_file, token_digest
 from citewiki.store.vault import Vault
 
@@ -44,7 +45,11 @@ class Guard:
 
     def __init__(self, app: ASGIApp, root: Path, address: Address) -> None:
         self._app, self._root, self._address = app, Vault.find(root).root, address
-        self._has_had_users = bool(read_roster(self._root).users)
+        self._history = UserHistory(Vault(self._root))
+        roster = read_roster(self._root)
+        if self._history.are_missing(roster):
+            raise MissingUsersError(self._root)
+        self._has_had_users = bool(roster.users)
         if not (self._has_had_users or address.is_private):
             raise NoUsersError(address)
         self._attempts = Attempts()
@@ -93,12 +98,13 @@ class Guard:
         """Once there were users, neither removing the last nor losing their file opens the server."""
         try:
             roster = read_roster(self._root)
+            if not self._has_had_users:  # A pull, or another account, may add users while it runs.
+                self._has_had_users = bool(roster.users) or self._history.are_missing(roster)
         except (CitewikiError, OSError) as error:
             name = roster_file(self._root).name
             raise RefusedError(
                 503, "damaged-file", f"The server cannot read its users from {name}."
             ) from error
-        self._has_had_users |= bool(roster.users)
         return roster
 
     def _identify(self, request: Request, roster: Roster) -> str | None:

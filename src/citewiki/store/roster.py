@@ -59,6 +59,8 @@ class Member:
 class Roster:
     users: dict[str, Member] = field(default_factory=dict)
     hosts: list[str] = field(default_factory=list)
+    reset_entries: list[str] = field(default_factory=list)
+    """The audit entries that added users whom `users reset` has given up."""
 
     def member(self, name: str) -> Member:
         if name not in self.users:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 from citewiki.compile.noting import commit_note
 from citewiki.compile.opening import locked
+from citewiki.store.former_users import RIGHTS
 from citewiki.store.journal import Journal
 from citewiki.store.roster import Roster, read_roster, write_roster
 from citewiki.store.vault import Vault
-
-KIND = "rights"
 
 
 @dataclass
@@ -27,5 +26,5 @@ def amending(vault: Vault) -> Iterator[Amendment]:
         amendment = Amendment(read_roster(vault.root))
         yield amendment
         if amendment.what:
-            commit_note(vault, Journal(vault), KIND, amendment.what)
+            commit_note(vault, Journal(vault), RIGHTS, amendment.what)
             write_roster(vault.root, amendment.roster)

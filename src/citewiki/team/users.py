@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 
 from citewiki.access import ROLES, Role, checked_name, plain_name
 from citewiki.errors import CitewikiError
+from citewiki.store.former_users import ADD
 from citewiki.store.roster import Member, Token, read_roster, token_digest
 from citewiki.store.vault import Vault
 from citewiki.team.rights import amending
@@ -52,7 +53,7 @@ def add(vault: Vault, name: str, role: Role, groups: Iterable[str], days: float 
         if name in change.roster.users:
             raise BadUserError(f"There is a user '{name}' already. Use `users change` or `users token`.")
         change.roster.users[name] = member
-        change.what = f"add {name} {_rights(member)}, with token {token.id}"
+        change.what = f"{ADD}{name} {_rights(member)}, with token {token.id}"
     return Issued(_info(name, member), secret)
 
 

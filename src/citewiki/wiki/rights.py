@@ -1,11 +1,12 @@
 """Users, their tokens, and the hosts that the server may fetch from."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from citewiki.access import Role
-from citewiki.team import hosts, users
+from citewiki.team import hosts, recovery, users
 from citewiki.team.users import Issued, UserInfo
-from citewiki.wiki.base import Base
+from citewiki.wiki.base import Base, StrPath
 
 
 class GrantingRights(Base):
@@ -26,6 +27,14 @@ class GrantingRights(Base):
 
     def remove_user(self, name: str) -> UserInfo:
         return users.remove(self._vault, name)
+
+    def restore_users(self, place: StrPath) -> list[UserInfo]:
+        """Take over the users of the folder where the vault was before, or of a file of users."""
+        return recovery.restore(self._vault, Path(place))
+
+    def reset_users(self) -> None:
+        """Give up users who are missing, so that the vault is served without sign-in on this machine."""
+        recovery.reset(self._vault)
 
     def issue_token(self, name: str, *, days: float | None = None) -> Issued:
         return users.issue(self._vault, name, days)
