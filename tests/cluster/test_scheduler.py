@@ -62,9 +62,9 @@ def test_a_models_wiki_equals_a_local_one_and_no_key_travels(new_vault, relay, s
 def test_a_killed_worker_loses_nothing(new_vault, cluster, server):
     here, there = fleet(new_vault()), fleet(new_vault())
     here("ingest", *server.options("openai"))
-    server.script = killing_one(cluster)
+    server.script, calls_before = killing_one(cluster), len(server.calls)
     result = there("ingest", *server.options("openai"), "--scheduler", cluster.address)
-    assert "A worker died during a call" in str(result["warnings"])
+    assert result["usage"]["calls"] == len(server.calls) - calls_before
     assert wiki(there) == wiki(here)
     assert there("verify")["ok"]
 
@@ -87,7 +87,8 @@ def test_the_cost_cap_holds_with_a_call_that_was_lost(vault, cluster, server):
     server.script = killing_one(cluster, lambda call: Metered(call.good_reply, 1_000_000))
     options = (*server.options("openai"), "--scheduler", cluster.address, "--price", "1,0")
     result = fleet(vault)("ingest", *options, "--max-cost", "6", status=3)
-    assert result["usage"]["calls"] + 1 == len(server.calls) <= 6
+    assert result["usage"]["calls"] == len(server.calls) <= 6
+    assert result["unpriced_calls"] == 1
     assert not vault.titles("source")
     vault("ingest", *options)
     assert len(vault.titles("source")) == len(BOATS)

@@ -52,9 +52,11 @@ class Audit:
     usage: Usage
     dollars: float | None
     warnings: list[str]
+    unpriced_calls: int = 0
 
 
 def audit(desk: Desk, *, rules_only: bool) -> Audit:
+    desk.work = "adopt"
     if not desk.vault.layout.adopted:
         raise CannotAdoptError("This wiki was not adopted. To check a statement, use `citewiki check`.")
     if desk.replier("check") == AGENT and not rules_only and waiting(desk.vault).names():
@@ -72,7 +74,9 @@ def audit(desk: Desk, *, rules_only: bool) -> Audit:
     if pending == AGENT:
         _await_agent(desk)
     judges = sorted({own.judge for own in statements} | {RULES})
-    return Audit(statements, judges, pending, desk.usage, desk.budget.spent, desk.warnings)
+    return Audit(
+        statements, judges, pending, desk.usage, desk.spent.dollars, desk.warnings, desk.spent.unpriced_calls
+    )
 
 
 def _await_agent(desk: Desk) -> None:

@@ -61,7 +61,7 @@ def _read_and_check(session: Session, survey: "Survey", rules_only: bool, cost: 
     wiki = session.wiki
     inside = [wiki.root / own for own in survey.layout.sources if (wiki.root / own).exists()]
     ingested = wiki.ingest(*(inside + survey.outside if survey.outside else ()), **cost)
-    left = cost["max_cost"] and max(cost["max_cost"] - (ingested.dollars or 0), 0)
+    left = cost["max_cost"] and max(cost["max_cost"] - ingested.cap_used, 0)
     audit = None
     if not ingested.pending:
         audit = wiki.check_adopted(rules_only=rules_only, max_cost=left, price=cost["price"])

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewiki.cli.frame import DONE, FAILED, PENDING, Session, command, model_options
-from citewiki.cli.outcomes import cost_options, tell
+from citewiki.cli.frame import DONE, FAILED, Session, command, model_options
+from citewiki.cli.outcomes import cost_options, exit_status, tell
 from citewiki.cli.style import dim, next_step, page_changes, plain
 from citewiki.text.counting import counted
 
@@ -70,12 +70,12 @@ def lint(
         yield from ["Nothing could be mended safely."] if fix and not fixed else ()
         yield from _grouped(findings, in_full=in_full or bool(only) or dismissed)
         yield from _closing(findings, dismissed=dismissed)
-        yield from tell(review, page_changes(review.pages), "") if review else ()
+        yield from tell(review, page_changes(review.pages), "", "citewiki lint --deep") if review else ()
 
     extras = ({"fixed": fixed} if fix else {}) | ({"review": review} if review else {})
     session.finish({"findings": findings, **extras}, lines)
-    if review and review.pending:
-        return PENDING
+    if review and exit_status(review):
+        return exit_status(review)
     return FAILED if not dismissed and any(own.severity == "error" for own in findings) else DONE
 
 

@@ -5,11 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewiki.cli.frame import DONE, PENDING, Command
+from citewiki.cli.frame import DONE, FAILED, PENDING, Command
 from citewiki.cli.style import next_step, plain, some, tokens
+from citewiki.text.counting import counted
 
 if TYPE_CHECKING:
     from citewiki.compile.outcome import Outcome
+    from citewiki.query.status import Status
+
+_REFRESH = "citewiki refresh writes the pages that stay stale."
 
 
 def cost_options(function: Command) -> Command:
@@ -21,12 +25,17 @@ def cost_options(function: Command) -> Command:
 
 
 def exit_status(outcome: "Outcome") -> int:
-    return PENDING if outcome.pending else DONE
+    if outcome.pending:
+        return PENDING
+    return FAILED if outcome.failed_pages else DONE
 
 
-def tell(outcome: "Outcome", summary: str, then: str) -> Iterator[str]:
+def tell(outcome: "Outcome", summary: str, then: str, retry: str = _REFRESH) -> Iterator[str]:
     yield from some("learned", [str(item) for item in outcome.learned], "cyan")
     yield from some("left out", [f"of {own.page}: “{own.text}” ({own.reason})" for own in outcome.left_out])
+    yield from some(
+        "stays stale", [f"{failed.page}: {failed.reason}" for failed in outcome.failed_pages], "red"
+    )
     yield from some("note", outcome.warnings)
     yield summary
     if outcome.usage.calls:
@@ -38,15 +47,25 @@ def tell(outcome: "Outcome", summary: str, then: str) -> Iterator[str]:
         )
     elif outcome.pending == "cost":
         yield next_step("run it again, with a higher --max-cost if need be. The replies so far are kept.")
+    elif outcome.failed_pages and not outcome.pending:
+        yield next_step(retry)
     elif outcome.pending or then:
         yield next_step(
             "citewiki tasks take, or citewiki tasks next for one task" if outcome.pending else then
         )
 
 
-def spending(outcome: "Outcome") -> str:
-    dollars = outcome.dollars
-    return tokens(outcome.usage) + ("" if dollars is None else f", ${dollars:.{2 if dollars >= 0.1 else 4}f}")
+def spending(outcome: "Outcome | Status") -> str:
+    return tokens(outcome.usage) + (
+        "" if outcome.dollars is None else f", {money(outcome.dollars, outcome.unpriced_calls)}"
+    )
+
+
+def money(dollars: float, unpriced_calls: int) -> str:
+    amount = f"${dollars:.{2 if dollars >= 0.1 else 4}f}"
+    return (
+        f"{amount} (partial: {counted(unpriced_calls, 'call')} of unknown cost)" if unpriced_calls else amount
+    )
 
 
 def _price(context: click.Context, option: click.Parameter, text: str | None) -> tuple[float, float] | None:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import click
 
 from citewiki.cli.frame import Session, command
-from citewiki.cli.style import dim, next_step, plain, some, tokens
+from citewiki.cli.outcomes import spending
+from citewiki.cli.style import dim, next_step, plain, some
 from citewiki.text.counting import counted
 
 
@@ -72,9 +73,7 @@ def status(session: Session) -> None:
         yield plain("Pages: " + (", ".join(f"{n:,} {kind}" for kind, n in found.pages.items()) or "none"))
         yield plain(f"Model: {found.model}")
         if found.usage.calls:
-            yield f"Spent: {tokens(found.usage)}" + (
-                "" if found.dollars is None else f", ${found.dollars:.2f}"
-            )
+            yield f"Spent: {spending(found)}"
         if found.proposals:
             yield f"Waiting for approval: {counted(len(found.proposals), 'proposal')}. See `citewiki review`."
         yield from some("pending", found.pending)

@@ -49,4 +49,6 @@ def _summary(batches: list["Ingested"]) -> str:
     last = {source.origin: source.state for batch in batches for source in batch.sources}
     counts = ", ".join(f"{count:,} {state}" for state, count in sorted(Counter(last.values()).items()))
     dollars = sum(batch.dollars or 0 for batch in batches)
-    return f"Stopped. Sources in this run: {counts or 'none'}." + f" Spent: ${dollars:.4f}." * bool(dollars)
+    unpriced_calls = sum(batch.unpriced_calls for batch in batches)
+    spent = f" Spent: {outcomes.money(dollars, unpriced_calls)}." if dollars else ""
+    return f"Stopped. Sources in this run: {counts or 'none'}.{spent}"

@@ -8,7 +8,7 @@ from itertools import count
 
 from citewiki import search
 from citewiki.compile.checkup import check_up
-from citewiki.compile.desk import Desk
+from citewiki.compile.desk import Desk, TaskFailedError
 from citewiki.compile.in_step import Neighbours
 from citewiki.compile.opening import IndexCare, locked
 from citewiki.pages.harvest import harvest
@@ -29,7 +29,7 @@ from citewiki.store.filing import Filer
 from citewiki.store.index import Index, fold_path
 from citewiki.store.journal import Journal
 from citewiki.store.moved_pages import find_moves, names_in
-from citewiki.store.view import View
+from citewiki.store.view import View, restricted
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
 from citewiki.text.escaping import file_name
@@ -64,6 +64,8 @@ class Change:
         self.dirty: set[str] = set()
         self.dropped: list[Page] = []
         self.left_out: list[LeftOut] = []
+        self.failed_pages: dict[str, TaskFailedError] = {}
+        """By path, the pages that stay stale because one of their tasks failed."""
         self.harvested: dict[str, Personal] = {}
         """A person's text as it was found on each page."""
         self.moves: dict[str, str] = {}
@@ -84,6 +86,11 @@ class Change:
         return any(
             self.before.source(own).versions != new.source.versions for own, new in self.dossiers.items()
         )
+
+    def note_failure(self, path: str, error: TaskFailedError) -> None:
+        """Report a page that stays stale, unless its task saw a source that is closed to the user."""
+        if restricted(self.index, self.vault.actor).without.isdisjoint(error.task.saw):
+            self.failed_pages[path] = error
 
     def dossier(self, source: str) -> Dossier:
         return self.dossiers.get(source) or self.stored(source)

@@ -5,8 +5,9 @@ missing. The replies are then fetched and stored with no lock held, and planning
 one mechanism is the cache, resuming after a crash, and agent mode.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+import math
+from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, Literal, TypeVar
@@ -14,17 +15,17 @@ from typing import Generic, Literal, TypeVar
 from citewiki import builtin, models
 from citewiki.compile.approval.requests import Attempt, Hearing
 from citewiki.compile.budget import Budget
+from citewiki.compile.meter import CostMeter
 from citewiki.compile.outbound import Outbound, is_local
 from citewiki.errors import CitewikiError
 from citewiki.records.progress import Progress, Report, unreported
 from citewiki.records.tasks import Json, ReplyShape, Shape, Task, Usage
-from citewiki.store import replies
+from citewiki.store import replies, spending
 from citewiki.store.config import TASK_KINDS, Choice
 from citewiki.store.vault import Vault
 from citewiki.workers import Crew, Job
 
 AGENT = "agent"
-_MOST_LOSSES = 3
 _BUILTIN_SECONDS_PER_CHARACTER = 3e-6
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,10 +49,14 @@ class NotRecalledError(Exception):
 
 
 class TaskFailedError(CitewikiError):
+    """A task has failed for good in this run. `reason` suits a caller that goes on without it."""
+
     code = "task-failed"
 
-    def __init__(self, failure: models.Failure) -> None:
-        super().__init__(f"{failure.message} Nothing was changed, and the replies so far are kept.")
+    def __init__(self, task: Task[ReplyShape], reason: str) -> None:
+        super().__init__(f"{reason} Nothing was changed, and the replies so far are kept.")
+        self.task = task
+        self.reason = reason
 
 
 @dataclass(frozen=True)
@@ -66,11 +71,17 @@ class Answer(Generic[Shape]):
 
 
 class Desk:
+    work = "other"
+    """The kind of operation, under which the spending lists the calls."""
+
     def __init__(
         self, vault: Vault, choice: Choice, report: Report = unreported, budget: Budget | None = None
     ) -> None:
         self.vault, self.choice, self._report = vault, choice, report
-        self.usage, self.budget = Usage(), budget or Budget()
+        self.budget = budget or Budget()
+        self.spent = spending.Total()
+        self._failures: dict[str, str] = {}
+        """By task id, why it got no reply. It is not asked again in this run."""
         self.agent_usage = Usage()
         """Of the agent's replies, as far as commits have taken them in."""
         self.used: set[str] = set()
@@ -94,6 +105,11 @@ class Desk:
             spec: models.open_model(spec, base_url=choice.address(spec), timeout=choice.timeout)
             for spec in specs
         }
+        self._backoffs = {spec: models.Backoff() for spec in specs}
+
+    @property
+    def usage(self) -> Usage:
+        return self.spent.usage
 
     @property
     def warnings(self) -> list[str]:
@@ -129,21 +145,40 @@ class Desk:
         self._report(Progress(stage, done, total, self.usage))
 
     def ask(self, task: Task[Asked]) -> Answer[Asked]:
+        """Raises `UnansweredError` until the model has been asked, and `TaskFailedError` if that failed."""
         # A reading keeps the plain task's id, or `refresh` would go back to the one that was rejected.
         reply_id, task = self.reply_id(task), self.attempt.amend(task)
         if is_withheld := not self.withheld(task.kind).isdisjoint(task.saw):
             self.notices["A source is for local models only"] = "builtin took its tasks"
         self.repliers.add(builtin.NAME if is_withheld else self.replier(task.kind))
         if is_withheld or not self.has_model(task.kind):
-            if task.id not in self._ruled:
-                job = self._ruling.pop(task.id, None)
-                self._ruled[task.id] = job.result() if job else builtin.reply(task)
-            return Answer(task.shape.model_validate(self._ruled[task.id]), builtin.NAME, reply_id)
+            return self._ask_builtin(task, reply_id)
         stored = replies.find(self.vault, self.reply_id(task))
         if stored is None:
+            if task.id in self._failures:
+                raise TaskFailedError(task, self._failures[task.id])
+            if self.recalled and replies.has_failed(self.vault, self.reply_id(task)):
+                raise TaskFailedError(task, f"A '{task.kind}' task failed when this was proposed.")
             raise UnansweredError([task])
         self.used.add(self.reply_id(task))
         return Answer(task.shape.model_validate(stored.content), stored.by, reply_id)
+
+    def ask_or_builtin(self, task: Task[Asked]) -> Answer[Asked]:
+        """For a step that many sources share and that writes no prose, whose failure must not fail them."""
+        try:
+            return self.ask(task)
+        except TaskFailedError as error:
+            # The provider's words may quote a source that is closed to this user.
+            reason = "the model did not answer it" if self.vault.actor else error.reason
+            self.notices[f"builtin's rules took a '{task.kind}' task"] = reason
+            self.repliers.add(builtin.NAME)
+            return self._ask_builtin(task, self.reply_id(task))
+
+    def _ask_builtin(self, task: Task[Asked], reply_id: str) -> Answer[Asked]:
+        if task.id not in self._ruled:
+            job = self._ruling.pop(task.id, None)
+            self._ruled[task.id] = job.result() if job else builtin.reply(task)
+        return Answer(task.shape.model_validate(self._ruled[task.id]), builtin.NAME, reply_id)
 
     def forget_rulings(self) -> None:
         """They spare work when a commit is planned again, and are dead weight after it."""
@@ -178,17 +213,33 @@ class Desk:
             raise UnansweredError(missing)
         return results
 
+    def isolating_failures(
+        self, step: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+    ) -> list[Result | TaskFailedError]:
+        """Take a step that gives a result for each item. An item whose task has failed gets the error.
+
+        Items may share tasks, as pages share a `check`. So a group with a failure is halved and taken again,
+        until the items at fault stand alone. The step must change nothing, since it is repeated.
+        """
+        try:
+            return list(step(items))
+        except TaskFailedError as error:
+            if len(items) == 1:
+                return [error]
+        middle = len(items) // 2
+        first, second = self.each(partial(self.isolating_failures, step), [items[:middle], items[middle:]])
+        return first + second
+
     def until_answered(self, plan: Callable[[], Result]) -> Result:
         """Run `plan`, fetching what it lacks, until it lacks nothing."""
         while True:
             try:
                 return plan()
             except UnansweredError as unanswered:
-                if failures := self.fetch(unanswered.tasks):
-                    raise TaskFailedError(failures[0]) from None
+                self.fetch(unanswered.tasks)
 
     def fetch(self, tasks: Sequence[Task[ReplyShape]]) -> list[models.Failure]:
-        """Ask the models, and store each reply as it arrives."""
+        """Ask the models, and store each reply as it arrives. `ask` raises for the failures from then on."""
         if self.recalled:
             raise NotRecalledError
         for kind in {task.kind for task in tasks}:
@@ -196,57 +247,65 @@ class Desk:
         tasks = [self.outbound.sendable(task) for task in tasks]
         if all(self.replier(task.kind) == AGENT for task in tasks):
             raise PausedError("agent", tasks)
-        return [
-            failure
-            for spec in self._models
-            for failure in self._fetch_from(
-                spec, [own for own in tasks if self.choice.replier(own.kind) == spec]
+        failures: list[models.Failure] = []
+        for spec in self._models:
+            failures += self._fetch_from(
+                spec, [task for task in tasks if self.choice.replier(task.kind) == spec]
             )
-        ]
+        return failures
 
-    def _fetch_from(self, spec: str, tasks: Sequence[Task[ReplyShape]]) -> Iterator[models.Failure]:
-        model, left, losses = self._models[spec].name, {task.id: task for task in tasks}, Counter[str]()
+    def _fetch_from(self, spec: str, tasks: Sequence[Task[ReplyShape]]) -> list[models.Failure]:
+        model, backoff = self._models[spec].name, self._backoffs[spec]
+        meter = CostMeter(self.budget, model, self._record_call, self.notices)
         stage = f"{model}: {', '.join(sorted({task.kind for task in tasks}))}"
-        while left:
-            wave = self._affordable(model, list(left.values()))
-            self.report(stage, len(tasks) - len(left), len(tasks))
-            for outcome in self._answers(spec, wave):
-                if isinstance(outcome, models.Lost):
-                    if failure := self._write_off(model, outcome.task, losses):
-                        del left[failure.task.id]
-                        yield failure
-                elif isinstance(outcome, models.Failure):
-                    self.charge(model, left.pop(outcome.task.id), outcome.usage)
-                    yield outcome
+        failures: list[models.Failure] = []
+        over_cap: list[Task[ReplyShape]] = []
+        done, reported = 0, ("", 0)
+
+        def report_news() -> None:
+            nonlocal reported
+            news = (f"{stage} (overloaded, waiting to retry)" if backoff.waiting else stage, done)
+            if tasks and news != reported:
+                reported = news
+                self.report(*news, len(tasks))
+
+        report_news()
+        with closing(self._answers(spec, tasks, models.Supervision(meter, backoff, report_news))) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, models.OverCap):
+                    over_cap.append(outcome.task)
+                    continue
+                if isinstance(outcome, models.Failure):
+                    failures.append(outcome)
+                    self._failures[outcome.task.id] = outcome.message
+                    replies.mark_failed(self.vault, self.reply_id(outcome.task))
                 else:
-                    self.charge(model, left.pop(outcome.task), outcome.usage)
                     replies.keep(self.vault, model, outcome)
-                self.report(stage, len(tasks) - len(left), len(tasks))
+                done += 1
+                report_news()
+        if over_cap:
+            self.notices["The cost cap stopped this run"] = (
+                f"the next call may cost up to ${meter.least_needed:.4f}"
+                if meter.least_needed < math.inf
+                else "a reply was cut off where the money ended, so the same cap will not get further"
+            )
+            raise PausedError("cost", over_cap)
+        return failures
 
-    def _affordable(self, model: str, tasks: list[Task[ReplyShape]]) -> Sequence[Task[ReplyShape]]:
-        if wave := self.budget.affordable(model, tasks):
-            return wave
-        reserve = self.budget.reserve(model, tasks[0])
-        self.notices["The cost cap stopped this run"] = f"the next call may cost up to ${reserve:.4f}"
-        raise PausedError("cost", tasks)
-
-    def _answers(self, spec: str, tasks: Sequence[Task[ReplyShape]]) -> Iterator[models.Outcome]:
+    def _answers(
+        self, spec: str, tasks: Sequence[Task[ReplyShape]], supervision: models.Supervision
+    ) -> Generator[models.Outcome, None, None]:
         """A user's program runs on their machine, and what saw a local-only source does not leave it."""
         model, choice = self._models[spec], self.choice
         if self.crew.cluster and model.destination != "command":
-            order = models.Order(spec, choice.address(spec), choice.timeout, model.destination)
+            order = models.Order(model.name, spec, choice.address(spec), choice.timeout, model.destination)
             away = [task for task in tasks if self.outbound.local_only.isdisjoint(task.saw)]
             tasks = [task for task in tasks if not self.outbound.local_only.isdisjoint(task.saw)]
-            yield from models.answer_on(self.crew.cluster, order, away, parallel=choice.parallel)
-        yield from models.answer_all(model, tasks, parallel=choice.parallel)
+            yield from models.answer_on(
+                self.crew.cluster, order, away, parallel=choice.parallel, supervision=supervision
+            )
+        yield from models.answer_all(model, tasks, parallel=choice.parallel, supervision=supervision)
 
-    def _write_off(self, model: str, task: Task[ReplyShape], losses: Counter[str]) -> models.Failure | None:
-        self.budget.write_off(model, task)
-        self.notices["A worker died during a call"] = "the provider may bill it, though no count here has it"
-        losses[task.id] += 1
-        message = f"{_MOST_LOSSES} workers died over a '{task.kind}' task. See their logs, and run again."
-        return models.Failure(task, message, Usage()) if losses[task.id] == _MOST_LOSSES else None
-
-    def charge(self, model: str, task: Task[ReplyShape], usage: Usage) -> None:
-        self.usage += usage
-        self.budget.charge(model, task, usage)
+    def _record_call(self, call: spending.Spending) -> None:
+        self.spent = self.spent.plus(call)
+        spending.keep_receipt(self.vault, replace(call, work=self.work, month=spending.this_month()))

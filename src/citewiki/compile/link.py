@@ -45,7 +45,7 @@ def _link(change: Change, sources: list[str]) -> None:
     near, keys = _look_alikes(change.view, list(fresh), known), list(fresh)
     groups = [keys[start : start + _NAMES_PER_TASK] for start in range(0, len(keys), _NAMES_PER_TASK)]
     tasks = [_task(change, {key: near[key] for key in group}, names) for group in groups]
-    for task, answer in zip(tasks, change.desk.each(change.desk.ask, tasks), strict=True):
+    for task, answer in zip(tasks, change.desk.each(change.desk.ask_or_builtin, tasks), strict=True):
         for same in answer.content.same:
             key, other = sorted(map(name_key, (same.name, same.subject)), key=lambda own: own not in fresh)
             if key in fresh and other in names and key != other and numbers_in(key) == numbers_in(other):

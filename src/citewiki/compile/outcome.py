@@ -11,6 +11,14 @@ from citewiki.records.proposals import REVIEW
 from citewiki.records.tasks import Usage
 
 
+@dataclass(frozen=True)
+class FailedPage:
+    """A page whose task failed. It stays as it was, with any new quotes, until a later run writes it."""
+
+    page: str
+    reason: str
+
+
 @dataclass
 class Outcome:
     pages: PageChanges = field(default_factory=PageChanges)
@@ -26,6 +34,11 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     proposals: list[str] = field(default_factory=list)
     """The ids of those that now wait for a reviewer."""
+    unpriced_calls: int = 0
+    """How many calls `dollars` leaves out, because their price or their tokens are not known."""
+    cap_used: float = 0
+    """The dollars counted against `max_cost`. They include the worst case of each call that got no reply."""
+    failed_pages: list[FailedPage] = field(default_factory=list)
 
     def hold(self, proposal: str) -> None:
         self.pending = self.pending or REVIEW
@@ -40,11 +53,20 @@ class Outcome:
         )
         self.learned += learned
         self.left_out += change.left_out
+        self.failed_pages += [FailedPage(path, error.reason) for path, error in change.failed_pages.items()]
         self.warnings += change.warnings
 
     def close(self, desk: Desk) -> None:
-        self.model, self.usage, self.dollars = desk.replier("write"), desk.usage, desk.budget.spent
+        self.model = desk.replier("write")
+        self.count_spending(desk)
         self.warnings += desk.warnings
+
+    def count_spending(self, desk: Desk) -> None:
+        self.usage += desk.usage
+        self.unpriced_calls += desk.spent.unpriced_calls
+        self.cap_used = desk.budget.used
+        if desk.spent.dollars is not None:
+            self.dollars = (self.dollars or 0) + desk.spent.dollars
 
 
 def commit(desk: Desk, plan: Callable[[Change], tuple[PageChanges, list[Learned]]], outcome: Outcome) -> None:

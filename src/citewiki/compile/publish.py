@@ -19,6 +19,7 @@ from citewiki.store import audit, ledger, replies, restrictions
 from citewiki.store.codec import encode_file
 from citewiki.store.erasures import ERASE
 from citewiki.store.restrictions import Restriction
+from citewiki.store.spending import Spending, stage_receipts
 
 
 def publish(
@@ -37,6 +38,7 @@ def publish(
     spending = _stage_replies(change)
     if change.journal.digests or (log_entries and not only_if_changed):
         change.desk.report("Committing")
+        spending += stage_receipts(change.vault, change.journal)
         change.index.stamp([_record(change, kind, spending, _extent(change, pages), approval)])
         for gone in change.removed.values() if kind != ERASE else ():
             held = Restriction(gone.access or None, gone.mask or None, gone.local_only or None)
@@ -56,7 +58,7 @@ def rehearse(change: Change) -> PageChanges:
 
 
 def _record(
-    change: Change, kind: str, spending: tuple[audit.Spending, ...], what: str, approval: Hearing | None
+    change: Change, kind: str, spending: tuple[Spending, ...], what: str, approval: Hearing | None
 ) -> str:
     """An approved operation stays its author's. The reviewer's entry follows in the same commit."""
     vault, journal, models = change.vault, change.journal, tuple(sorted(change.desk.repliers))
@@ -108,10 +110,14 @@ def _stage_records(change: Change, shelf: ledger.Shelf, records: Mapping[str, ob
             change.journal.delete(ledger.path(shelf, record_id))
 
 
-def _stage_replies(change: Change) -> tuple[audit.Spending, ...]:
+def _stage_replies(change: Change) -> tuple[Spending, ...]:
+    """Return the spending of the replies that have no receipts, such as an agent's."""
     usage: dict[str, Usage] = defaultdict(Usage)
     for reply_id in sorted(change.desk.used):
-        if reply := replies.stage(change.vault, change.journal, reply_id):
+        reply = replies.stage(change.vault, change.journal, reply_id)
+        if reply and reply.has_receipts:
+            change.desk.repliers.add(reply.by)
+        elif reply:
             usage[reply.by] += reply.usage
     change.desk.agent_usage += usage.get(AGENT, Usage())
-    return tuple(audit.Spending(by, own, change.desk.budget.cost(by, own)) for by, own in usage.items())
+    return tuple(Spending(by, own, change.desk.budget.cost(by, own)) for by, own in usage.items())

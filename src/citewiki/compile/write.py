@@ -8,6 +8,7 @@ from citewiki.compile.audiences import Audience, audiences
 from citewiki.compile.change import Change, LeftOut
 from citewiki.compile.commission import Commission, Delivery, fulfil
 from citewiki.compile.corrections import upheld
+from citewiki.compile.desk import TaskFailedError
 from citewiki.compile.orders import Order, brief_for, order_for
 from citewiki.compile.placing import place, tagged
 from citewiki.compile.plan import needs_plan, plan_page
@@ -57,14 +58,25 @@ class _Writer:
         return list(filter(None, map(self._order_for, pages)))
 
     def write(self, orders: Sequence[Order]) -> Sequence[Order]:
+        """Return the orders that were carried out. The page of any other stays stale."""
+        written = []
+        for order, result in zip(
+            orders, self._change.desk.isolating_failures(self._draft, orders), strict=True
+        ):
+            if isinstance(result, TaskFailedError):
+                self._change.note_failure(order.page.path, result)
+            else:
+                self._enter(order, *result)
+                written.append(order)
+        return written
+
+    def _draft(self, orders: Sequence[Order]) -> list[tuple[Commission, PlanReply, Delivery]]:
         desk = self._change.desk
         planned = desk.each(
             lambda own: plan_page(desk, own) if needs_plan(own) else (own.whole_page(), PlanReply()), orders
         )
         deliveries = fulfil(desk, self._audience.view, [commission for commission, _ in planned])
-        for order, (commission, plan), delivery in zip(orders, planned, deliveries, strict=True):
-            self._enter(order, commission, plan, delivery)
-        return orders
+        return [(*plan, delivery) for plan, delivery in zip(planned, deliveries, strict=True)]
 
     def _enter(self, order: Order, commission: Commission, plan: PlanReply, delivery: Delivery) -> None:
         change, reply = self._change, delivery.answer.content

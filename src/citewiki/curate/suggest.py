@@ -29,6 +29,7 @@ class Suggestion:
 
 
 def suggest(desk: Desk) -> Suggestion:
+    desk.work = "schema"
     schema = load_schema(desk.vault.root)
     file = desk.vault.layout.schema
     before = after = decode_text(desk.vault.read(file) or b"").replace("\r\n", "\n")

@@ -1,7 +1,13 @@
 """One tiny task for each model that the user chose. It holds no word of the vault, and is not stored."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
 from citewiki import builtin, models
+from citewiki.compile.budget import Budget
 from citewiki.compile.desk import AGENT
+from citewiki.compile.meter import CostMeter
 from citewiki.compile.outbound import Outbound
 from citewiki.doctor.checks import Found
 from citewiki.errors import CitewikiError
@@ -10,6 +16,7 @@ from citewiki.records.replies import CheckReply
 from citewiki.records.tasks import Task
 from citewiki.schema import Schema
 from citewiki.schema.instructions import instructions
+from citewiki.store import spending
 from citewiki.store.config import Choice
 from citewiki.store.vault import Vault
 
@@ -41,7 +48,9 @@ def _try_model(vault: Vault | None, choice: Choice, spec: str) -> Found:
     model = models.open_model(spec, base_url=choice.address(spec), timeout=choice.timeout)
     _require_allowed(vault, model.destination)
     task = Task("check", instructions("check", Schema()), _INPUT, CheckReply, ())
-    (outcome,) = models.answer_all(model, [task], parallel=1)
+    meter = CostMeter(Budget(), model.name, partial(_record_call, vault), {})
+    (outcome,) = models.answer_all(model, [task], parallel=1, supervision=models.Supervision(meter))
+    assert not isinstance(outcome, models.OverCap)
     if isinstance(outcome, models.Failure):
         return "problem", outcome.message
     if not any(own.supported for own in CheckReply.model_validate(outcome.content).verdicts):
@@ -51,6 +60,13 @@ def _try_model(vault: Vault | None, choice: Choice, spec: str) -> Found:
         )
     tokens = outcome.usage.prompt_tokens + outcome.usage.completion_tokens
     return "ok", f"{model.name} answered a task, for {tokens:,} tokens"
+
+
+def _record_call(vault: Vault | None, call: spending.Spending) -> None:
+    if vault:
+        # Another check reports a vault that cannot be written.
+        with suppress(OSError):
+            spending.keep_receipt(vault, replace(call, work="doctor", month=spending.this_month()))
 
 
 def _require_allowed(vault: Vault | None, destination: str) -> None:

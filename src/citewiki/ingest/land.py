@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from citewiki.access import AwaitsApprovalError
 from citewiki.compile.approval.holding import MixedSourcesError
 from citewiki.compile.change import Change, changing
-from citewiki.compile.desk import Desk, PausedError, UnansweredError
+from citewiki.compile.desk import Desk, PausedError, TaskFailedError, UnansweredError
 from citewiki.compile.learned import Learned, learned
 from citewiki.compile.pipeline import compile_sources
 from citewiki.compile.press import PageChanges
@@ -31,7 +31,8 @@ _LONGEST_LOG_LIST = 12
 
 
 def land(desk: Desk, arrivals: list[Arrival], result: Ingested) -> None:
-    """Plan until no reply is missing. A task that fails takes out the arrivals that it saw."""
+    """Plan until no reply is missing. A source that cannot be read fails, and the others go on."""
+    desk.work = "ingest"
     arrivals, queue = as_before(desk.vault, arrivals), Queue(desk)
     if not result.dry_run:
         restrict_at_once(desk, arrivals, result)
@@ -73,17 +74,26 @@ def _attempt(
         result.hold(held.proposal)
         return list(map(_held, outcomes))
     except UnansweredError as unanswered:
-        failed = {}
+        failed: dict[str, SourceOutcome] = {}
         for failure in desk.fetch(unanswered.tasks):
             if failure.task.kind == "describe":
                 refusals[failure.task.id] = failure.message
-                continue
-            for own in [own for own in admitted if own.source.id in failure.task.saw] or admitted:
-                error = f"{own.arrival.name}: {failure.message}"
-                failed[own.source.id] = SourceOutcome(own.source.origin, "failed", own.source.id, error=error)
+            elif failure.task.kind == "read":
+                failed |= _failed(admitted, failure.task.saw, failure.message)
         return list(failed.values())
+    except TaskFailedError as error:
+        return list(_failed(admitted, error.task.saw, error.reason).values())
     if not result.dry_run:
         result.add(change, pages, news)
+    return outcomes
+
+
+def _failed(admitted: list[Admitted], saw: tuple[str, ...], reason: str) -> dict[str, SourceOutcome]:
+    """By id, the sources that a failed task saw, or all if it saw none of them."""
+    outcomes = {}
+    for item in [item for item in admitted if item.source.id in saw] or admitted:
+        error = f"{item.arrival.name}: {reason}"
+        outcomes[item.source.id] = SourceOutcome(item.source.origin, "failed", item.source.id, error=error)
     return outcomes
 
 

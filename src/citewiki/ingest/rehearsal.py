@@ -6,6 +6,7 @@ from citewiki import builtin
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.desk import Answer, Asked, Desk, UnansweredError
 from citewiki.records.tasks import Json, ReplyShape, Task, Usage
+from citewiki.store.spending import Spending
 
 _SUBJECTS_PER_PART = 6
 _FILED = 3
@@ -19,9 +20,8 @@ class Rehearsal(Desk):
             return super().ask(task)
         except UnansweredError:
             reply, model = _stand_in(task), self.replier(task.kind)
-            self.charge(
-                model, task, Usage(1, prompt_tokens(task), len(json.dumps(reply, ensure_ascii=False)) // 4)
-            )
+            usage = Usage(1, prompt_tokens(task), len(json.dumps(reply, ensure_ascii=False)) // 4)
+            self.spent = self.spent.plus(Spending(model, usage, self.budget.cost(model, usage)))
             return Answer(task.shape.model_validate(reply), model, task.id)
 
 

@@ -9,6 +9,7 @@ from itertools import islice
 from citewiki import builtin
 from citewiki.compile.audiences import Audience, audiences, narrowed
 from citewiki.compile.change import Change
+from citewiki.compile.desk import TaskFailedError
 from citewiki.compile.material import given
 from citewiki.compile.reconciling.asking import hear, quote_length
 from citewiki.compile.reconciling.groups import choose, outside
@@ -121,7 +122,11 @@ def _pairs(neighbours: Neighbours, case: _Case) -> Iterator[Pair]:
 
 def _advise(change: Change, cases: list[_Case]) -> None:
     tasks = [_task(change, case) for case in cases]
-    for case, task, answer in zip(cases, tasks, change.desk.each(change.desk.ask, tasks), strict=True):
+    answers = change.desk.isolating_failures(partial(change.desk.each, change.desk.ask), tasks)
+    for case, task, answer in zip(cases, tasks, answers, strict=True):
+        if isinstance(answer, TaskFailedError):
+            change.note_failure(case.page.path, answer)
+            continue
         reply = ReviewReply(**{kind: _tidy(texts) for kind, texts in answer.content})
         about, value = (case.page.id, case.state), reply.model_dump_json(exclude_defaults=True)
         change.put_decision(

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import anyio.from_thread
 
 from citewiki.errors import CitewikiError
-from citewiki.models.answering import Failure, answer
+from citewiki.models.answering import Backoff, Outcome, answer
 from citewiki.models.calls import Model
-from citewiki.models.remote import Order, restored
-from citewiki.records.tasks import Reply, ReplyShape, Task
-from citewiki.workers import WorkerLostError
+from citewiki.models.metering import Meter, NoMeter
+from citewiki.models.remote import Order, answer_remotely
+from citewiki.records.tasks import ReplyShape, Task
 
 if TYPE_CHECKING:
     from citewiki.workers.cluster import Cluster
@@ -22,82 +22,79 @@ if TYPE_CHECKING:
 WAKE_SECONDS = 0.2
 
 
-@dataclass(frozen=True, slots=True)
-class Lost:
-    """Its worker died. The call may have been paid for."""
+@dataclass(frozen=True)
+class Supervision:
+    """What a run brings to all its calls to one model. By default nothing is counted or waited for long."""
 
-    task: Task[ReplyShape]
-
-
-Outcome = Reply | Failure | Lost
-Finished = TypeVar("Finished")
+    meter: Meter = field(default_factory=NoMeter)
+    backoff: Backoff = field(default_factory=lambda: Backoff(is_patient=False))
+    on_wake: Callable[[], None] = lambda: None
+    """Called in the caller's thread, a few times a second."""
 
 
 def answer_all(
-    model: Model, tasks: Sequence[Task[ReplyShape]], *, parallel: int
-) -> Iterator[Reply | Failure]:
-    """Yield each task's outcome as it arrives. Closing the iterator cancels the calls under way.
-
-    A task starts only once the caller has taken the outcome whose place it takes, so a caller that
-    stops, at a cost cap say, has at most `parallel - 1` tasks under way.
-    """
+    model: Model, tasks: Sequence[Task[ReplyShape]], *, parallel: int, supervision: Supervision | None = None
+) -> Iterator[Outcome]:
+    """Yield each task's outcome as it arrives. Closing the iterator cancels the calls under way."""
     if not tasks:
         return
+    run = supervision or Supervision()
     # The event loop has a thread of its own, because the caller's thread may be running one.
     with (
         anyio.from_thread.start_blocking_portal() as portal,
         portal.wrap_async_context_manager(model.connect()) as ask,
     ):
         yield from _in_turns(
-            lambda task: portal.start_task_soon(answer, ask, model.name, task),
+            lambda task: portal.start_task_soon(answer, ask, model.name, task, run.meter, run.backoff),
             tasks,
             lambda: parallel,
-            lambda _, call: call.result(),
+            run.on_wake,
         )
 
 
 def answer_on(
-    cluster: "Cluster", order: Order, tasks: Sequence[Task[ReplyShape]], *, parallel: int
+    cluster: "Cluster",
+    order: Order,
+    tasks: Sequence[Task[ReplyShape]],
+    *,
+    parallel: int,
+    supervision: Supervision,
 ) -> Iterator[Outcome]:
     """As `answer_all`, with `parallel` calls for each worker, as far as it has threads."""
-    return _in_turns(
-        lambda task: cluster.submit_once(order.call_for(task)),
-        tasks,
-        lambda: cluster.width(parallel),
-        _from_worker,
-    )
-
-
-def _from_worker(task: Task[ReplyShape], call: Future[Reply | Failure]) -> Outcome:
-    try:
-        return restored(task, call.result())
-    except WorkerLostError:
-        return Lost(task)
+    meter, backoff = supervision.meter, supervision.backoff
+    with anyio.from_thread.start_blocking_portal() as portal:
+        yield from _in_turns(
+            lambda task: portal.start_task_soon(answer_remotely, cluster, order, task, meter, backoff),
+            tasks,
+            lambda: cluster.width(parallel),
+            supervision.on_wake,
+        )
 
 
 def _in_turns(
-    start: Callable[[Task[ReplyShape]], Future[Reply | Failure]],
+    start: Callable[[Task[ReplyShape]], Future[Outcome]],
     tasks: Sequence[Task[ReplyShape]],
     width: Callable[[], int],
-    finish: Callable[[Task[ReplyShape], Future[Reply | Failure]], Finished],
-) -> Iterator[Finished]:
+    on_wake: Callable[[], None],
+) -> Iterator[Outcome]:
     waiting = iter(tasks)
-    running: dict[Future[Reply | Failure], Task[ReplyShape]] = {}
+    running: set[Future[Outcome]] = set()
     unavailable = None
     try:
         while True:
             if unavailable is None:
                 room = max(max(width(), 1) - len(running), 0)
-                running.update((start(task), task) for task in islice(waiting, room))
+                running.update(map(start, islice(waiting, room)))
             if not running:
                 break
             for call in wait(running, WAKE_SECONDS, FIRST_COMPLETED).done:
-                task = running.pop(call)
+                running.remove(call)
                 try:
-                    yield finish(task, call)
+                    yield call.result()
                 except CitewikiError as error:
                     # Calls under way are paid for, so their replies are still collected.
                     unavailable = unavailable or error
+            on_wake()
     finally:
         for call in running:
             call.cancel()

@@ -9,6 +9,16 @@ from citewiki.errors import CitewikiError
 from citewiki.records.tasks import ReplyShape, Task, Usage
 
 UNMETERED = Usage(calls=1)
+OVERLOAD_TRIES = 17
+"""Their pauses add up to about nine minutes."""
+
+
+@dataclass(frozen=True, slots=True)
+class CallUsage(Usage):
+    """The usage of a single call, with a detail that only its price depends on."""
+
+    cache_write_tokens: int = 0
+    """The part of `prompt_tokens` that the provider wrote to its cache, often at a higher price."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,18 +56,25 @@ class ModelUnavailableError(CitewikiError):
 
     code = "model-unavailable"
 
-    def __init__(self, model: str, cause: str, remedy: str) -> None:
+    def __init__(self, model: str, cause: str, remedy: str, *, was_called: bool = False) -> None:
         super().__init__(f"The model {model} cannot be used: {cause.rstrip('.')}. {remedy}")
+        self.usage = UNMETERED if was_called else Usage()
 
 
 class CallError(CitewikiError):
-    """This call failed; others may not."""
+    """This call failed; others may not.
+
+    With `may_be_billed`, the model may have done the work, and nothing says how many tokens that took.
+    """
 
     code = "model-call-failed"
 
-    def __init__(self, cause: str, remedy: str, usage: Usage = UNMETERED) -> None:
+    def __init__(
+        self, cause: str, remedy: str, usage: Usage = UNMETERED, *, may_be_billed: bool = False
+    ) -> None:
         super().__init__(f"{cause.rstrip('.')}. {remedy}")
         self.usage = usage
+        self.may_be_billed = may_be_billed
 
 
 class TooLongError(CallError):
@@ -71,16 +88,25 @@ class TooLongError(CallError):
 class PassingError(CallError):
     """The same call is worth making `tries` times in all. `wait` is the pause that the server asked for."""
 
-    def __init__(self, cause: str, remedy: str, *, tries: int, wait: float | None = None) -> None:
-        super().__init__(cause, remedy)
+    def __init__(
+        self, cause: str, remedy: str, *, tries: int, wait: float | None = None, may_be_billed: bool = False
+    ) -> None:
+        super().__init__(cause, remedy, may_be_billed=may_be_billed)
         self.tries = tries
         self.wait = wait
+
+
+class OverloadedError(PassingError):
+    """The provider is too busy, or the rate limit is reached. That can take minutes to pass."""
+
+    def __init__(self, cause: str, remedy: str, *, wait: float | None = None) -> None:
+        super().__init__(cause, remedy, tries=OVERLOAD_TRIES, wait=wait)
 
 
 class NoReplyInTimeError(PassingError):
     def __init__(self, timeout: float) -> None:
         remedy = "Raise --timeout, or lower --parallel, and run again."
-        super().__init__(f"the call timed out after {timeout:g} seconds", remedy, tries=2)
+        super().__init__(f"the call timed out after {timeout:g} seconds", remedy, tries=2, may_be_billed=True)
 
 
 class UnreachableError(PassingError):
@@ -88,4 +114,5 @@ class UnreachableError(PassingError):
 
     def __init__(self, unavailable: ModelUnavailableError) -> None:
         super().__init__("the server cannot be reached", "Run again.", tries=3)
+        self.usage = Usage()
         self.unavailable = unavailable

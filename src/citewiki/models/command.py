@@ -5,12 +5,13 @@ import json
 import os
 import shlex
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from subprocess import CompletedProcess
 
 import anyio
-from anyio.abc import ByteReceiveStream
+from anyio.abc import ByteReceiveStream, Process
 
 from citewiki.models.calls import (
     Ask,
@@ -19,11 +20,12 @@ from citewiki.models.calls import (
     Correction,
     ModelUnavailableError,
     NoReplyInTimeError,
+    TooLongError,
 )
 from citewiki.models.redaction import SHORTEST_SECRET, quote_safely
 from citewiki.models.shapes import describe_task
 from citewiki.records.ids import derive_id
-from citewiki.records.tasks import ReplyShape, Task, Usage
+from citewiki.records.tasks import Json, ReplyShape, Task, Usage
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -34,6 +36,19 @@ def split_command(line: str) -> list[str]:
     words.whitespace_split = True
     words.escape = words.commenters = ""
     return list(words)
+
+
+def estimated_prompt_tokens(task: Task[ReplyShape], correction: Correction | None) -> int:
+    """A program reports no tokens, so this is what its call counts as."""
+    return len(_as_line(_request(task, correction))) // CHARACTERS_PER_TOKEN
+
+
+def _request(task: Task[ReplyShape], correction: Correction | None) -> Json:
+    return describe_task(task) | ({"problems": correction.problems} if correction else {})
+
+
+def _as_line(request: Json) -> str:
+    return json.dumps(request, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 class CommandModel:
@@ -49,11 +64,15 @@ class CommandModel:
         return nullcontext(self._ask)
 
     async def _ask(self, task: Task[ReplyShape], correction: Correction | None) -> Completion:
-        problems = {"problems": correction.problems} if correction else {}
-        image = {"image_base64": base64.b64encode(task.image).decode()} if task.image else {}
-        prompt = json.dumps(describe_task(task) | problems | image, ensure_ascii=False, separators=(",", ":"))
-        done = await self._run(prompt + "\n")
-        usage = Usage(1, (len(prompt) - sum(map(len, image.values()))) // CHARACTERS_PER_TOKEN)
+        request, most_bytes = _request(task, correction), sys.maxsize
+        if task.image:
+            request["image_base64"] = base64.b64encode(task.image).decode()
+        if task.reply_limit:
+            request["max_tokens"], most_bytes = task.reply_limit, task.reply_limit * CHARACTERS_PER_TOKEN
+        done = await self._run(_as_line(request), most_bytes)
+        usage = Usage(1, estimated_prompt_tokens(task, correction))
+        if task.reply_limit and len(done.stdout) > most_bytes:
+            raise TooLongError("the reply was cut off", usage + Usage(completion_tokens=task.reply_limit))
         if done.returncode:
             said = quote_safely((done.stderr or done.stdout).decode(errors="replace"), self._secrets())
             cause = f"the program exited with status {done.returncode}" + (f" ({said})" if said else "")
@@ -64,13 +83,13 @@ class CommandModel:
             raise CallError("the program's output is not UTF-8", "Have it print UTF-8.", usage) from None
         return Completion(text, usage + Usage(completion_tokens=len(text) // CHARACTERS_PER_TOKEN))
 
-    async def _run(self, prompt: str) -> CompletedProcess[bytes]:
+    async def _run(self, prompt: str, most_bytes: int) -> CompletedProcess[bytes]:
         # Windows starts a program such as `llm.cmd` only by its full name.
         program = os.path.expanduser(self._program)  # noqa: PTH111 - Path would drop a leading "./"
         command = [shutil.which(program) or program, *self._arguments]
         try:
             with anyio.fail_after(self._timeout):
-                return await _communicate(command, prompt.encode())
+                return await _communicate(command, prompt.encode(), most_bytes)
         except TimeoutError:
             raise NoReplyInTimeError(self._timeout) from None
         except OSError as error:
@@ -88,13 +107,13 @@ class CommandModel:
                     yield word
 
 
-async def _communicate(command: list[str], prompt: bytes) -> CompletedProcess[bytes]:
+async def _communicate(command: list[str], prompt: bytes, most_bytes: int) -> CompletedProcess[bytes]:
     """Like `anyio.run_process`, which fails on a program that exits before it has read everything."""
     stdout, stderr = bytearray(), bytearray()
     async with await anyio.open_process(command) as process, anyio.create_task_group() as readers:
         assert process.stdin and process.stdout and process.stderr
-        readers.start_soon(_collect, process.stdout, stdout)
-        readers.start_soon(_collect, process.stderr, stderr)
+        readers.start_soon(_collect, process, process.stdout, stdout, most_bytes)
+        readers.start_soon(_collect, process, process.stderr, stderr, sys.maxsize)
         with suppress(anyio.BrokenResourceError, ConnectionError):
             await process.stdin.send(prompt)
             await process.stdin.aclose()
@@ -102,6 +121,10 @@ async def _communicate(command: list[str], prompt: bytes) -> CompletedProcess[by
     return CompletedProcess(command, status, bytes(stdout), bytes(stderr))
 
 
-async def _collect(stream: ByteReceiveStream, into: bytearray) -> None:
+async def _collect(process: Process, stream: ByteReceiveStream, into: bytearray, most_bytes: int) -> None:
+    """Stop a program that prints more than it may, as a provider stops its model."""
     async for chunk in stream:
         into += chunk
+        if len(into) > most_bytes:
+            with suppress(ProcessLookupError):
+                process.kill()

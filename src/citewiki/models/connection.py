@@ -14,10 +14,12 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import Model as Client
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.output import OutputObjectDefinition
+from pydantic_ai.settings import ModelSettings
 
 from citewiki.errors import CitewikiError
 from citewiki.models.calls import (
     CallError,
+    CallUsage,
     Completion,
     Correction,
     ModelUnavailableError,
@@ -25,11 +27,12 @@ from citewiki.models.calls import (
     PassingError,
     TooLongError,
 )
-from citewiki.models.diagnosis import MOST_TRIES, diagnose, rejects_schemas
+from citewiki.models.diagnosis import MOST_TRIES, diagnose, rejection, rejects_schemas
 from citewiki.models.providers import Endpoint
 from citewiki.models.redaction import HIDDEN, quote_safely
+from citewiki.models.reply_limit import ReplyLimit
 from citewiki.models.shapes import reply_schema
-from citewiki.records.tasks import ReplyShape, Task, Usage
+from citewiki.records.tasks import ReplyShape, Task
 
 # A shorter key is a local server's stand-in, such as "ollama", and may be a word of the source.
 SHORTEST_REAL_KEY = 16
@@ -41,16 +44,17 @@ class Connection:
         self._endpoint = endpoint
         self._client = client
         self._timeout = timeout
+        self._reply_limit = ReplyLimit(endpoint)
         self._takes_schemas = bool(client.profile.get("supports_json_schema_output"))
 
     async def ask(self, task: Task[ReplyShape], correction: Correction | None) -> Completion:
-        native = self._takes_schemas
+        native, limit = self._takes_schemas, self._reply_limit.settings(task.reply_limit)
         try:
             with anyio.fail_after(self._timeout):
                 response = await model_request(
                     self._client,
                     _messages(task, correction),
-                    model_settings={"timeout": self._timeout, "max_retries": 0},
+                    model_settings={"timeout": self._timeout, "max_retries": 0, **limit},
                     model_request_parameters=_output(task, native=native),
                     instrument=False,
                 )
@@ -60,10 +64,12 @@ class Connection:
             raise
         except Exception as error:
             # An odd response makes an SDK raise anything. The cause is dropped: it may quote the key.
-            raise self._explain(error, native=native) from None
+            raise self._explain(error, limit, native=native) from None
         return self._completion(response)
 
-    def _explain(self, error: Exception, *, native: bool) -> CitewikiError:
+    def _explain(self, error: Exception, limit: ModelSettings, *, native: bool) -> CitewikiError:
+        if self._reply_limit.give_way(limit, rejection(error)):
+            return PassingError("the server rejected the reply limit", "Run again.", tries=MOST_TRIES, wait=0)
         if native and rejects_schemas(error):
             self._takes_schemas = False
             return PassingError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
@@ -71,7 +77,9 @@ class Connection:
 
     def _completion(self, response: ModelResponse) -> Completion:
         used, key = response.usage, self._endpoint.key
-        usage = Usage(1, used.input_tokens, used.output_tokens, used.cache_read_tokens)
+        usage = CallUsage(
+            1, used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens
+        )
         text = response.text or ""
         if (response.provider_details or {}).get("system_fingerprint") == OLLAMA_FINGERPRINT:
             raise ModelUnavailableError(
@@ -79,6 +87,7 @@ class Connection:
                 f"{self._endpoint.server} passes calls to Ollama's OpenAI-compatible API, "
                 "which cuts a long prompt without saying so",
                 f"Use ollama:{self._endpoint.model}, with an address that serves Ollama's own API.",
+                was_called=True,
             )
         if response.finish_reason == "length":
             raise TooLongError("the reply was cut off", usage)

@@ -1,6 +1,7 @@
 """What a provider's error means for the run, and what the user can do about it."""
 
 import re
+from http import HTTPStatus
 
 from pydantic_ai import exceptions as provider
 
@@ -9,6 +10,7 @@ from citewiki.models.calls import (
     CallError,
     ModelUnavailableError,
     NoReplyInTimeError,
+    OverloadedError,
     PassingError,
     TooLongError,
     UnreachableError,
@@ -32,6 +34,11 @@ _SCHEMA = re.compile(
 def rejects_schemas(error: Exception) -> bool:
     rejected = isinstance(error, provider.ModelRequestRejectedError)
     return rejected and not _overflows(error) and bool(_SCHEMA.search(_words(error)))
+
+
+def rejection(error: Exception) -> str:
+    """What the server said if it rejected the request, and otherwise nothing."""
+    return _words(error).partition(": ")[2] if isinstance(error, provider.ModelRequestRejectedError) else ""
 
 
 def diagnose(error: Exception, endpoint: Endpoint, timeout: float) -> CitewikiError:
@@ -64,7 +71,9 @@ def _unavailable(error: Exception, endpoint: Endpoint, said: str) -> ModelUnavai
             remedy = "Check the address (--base-url), which often ends in /v1."
         case _:
             return None
-    return ModelUnavailableError(endpoint.name, f"{endpoint.server} {cause} ({said})", remedy)
+    return ModelUnavailableError(
+        endpoint.name, f"{endpoint.server} {cause} ({said})", remedy, was_called=True
+    )
 
 
 def _failed_call(error: Exception, said: str) -> CallError:
@@ -73,17 +82,23 @@ def _failed_call(error: Exception, said: str) -> CallError:
     match error:
         case provider.ModelRateLimitError():
             remedy = f"{later}, or lower --parallel."
-            return PassingError(f"the rate limit was reached ({said})", remedy, tries=MOST_TRIES, wait=wait)
+            return OverloadedError(f"the rate limit was reached ({said})", remedy, wait=wait)
+        case provider.ModelUnavailableError():
+            return OverloadedError(f"the server is overloaded ({said})", f"{later}.", wait=wait)
         case _ if _overflows(error):
             return TooLongError(f"the prompt is too long for the model ({said})")
         case provider.ContentFilterError():
-            return CallError(f"the model refused ({said})", "Choose another model for this source.")
+            remedy = "Choose another model for this source."
+            return CallError(f"the model refused ({said})", remedy, may_be_billed=_status(error) is None)
         case provider.ModelRequestRejectedError():
             return CallError(
                 f"the server rejected the request ({said})", "Check the model's name, or try another."
             )
         case _:
-            return PassingError(f"the server failed ({said})", f"{later}.", tries=4, wait=wait)
+            # After a dropped connection or a gateway's error, the model may well have finished.
+            may_be_billed = _status(error) != HTTPStatus.INTERNAL_SERVER_ERROR
+            cause = f"the server failed ({said})"
+            return PassingError(cause, f"{later}.", tries=4, wait=wait, may_be_billed=may_be_billed)
 
 
 def _overflows(error: Exception) -> bool:

@@ -1,5 +1,6 @@
 """What calls cost, by the price list that genai-prices ships. Nothing is fetched."""
 
+from citewiki.models.calls import CallUsage
 from citewiki.models.specs import split_spec
 from citewiki.records.tasks import Usage
 
@@ -19,6 +20,7 @@ def price(spec: str, usage: Usage) -> float | None:
     mean_call = genai_prices.Usage(
         input_tokens=round(usage.prompt_tokens / calls),
         cache_read_tokens=round(usage.cached_tokens / calls),
+        cache_write_tokens=usage.cache_write_tokens if isinstance(usage, CallUsage) else 0,
         output_tokens=round(usage.completion_tokens / calls),
     )
     try:

@@ -1,20 +1,29 @@
-"""Calls to a provider from a cluster's workers, each with the key of its own environment."""
+"""Calls to a provider from a cluster's workers, each with the key of its own environment.
+
+A worker makes single calls. Retries, splits and the cost cap stay with the process that runs the task.
+"""
 
 import asyncio
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from citewiki.mask import unmasked
-from citewiki.models.answering import Failure, answer
-from citewiki.models.calls import ModelUnavailableError
+from citewiki.models.answering import Backoff, Outcome, answer
+from citewiki.models.calls import Ask, Completion, Correction, ModelUnavailableError, PassingError
+from citewiki.models.metering import Meter
 from citewiki.models.providers import PROVIDERS
 from citewiki.models.specs import open_model, split_spec
 from citewiki.records.tasks import Reply, ReplyShape, Task
+from citewiki.workers import WorkerLostError
+
+if TYPE_CHECKING:
+    from citewiki.workers.cluster import Cluster
+
+_MOST_LOSSES = 3
 
 _connections, _connecting = AsyncExitStack(), threading.Lock()
 
@@ -23,6 +32,7 @@ _connections, _connecting = AsyncExitStack(), threading.Lock()
 class Order:
     """All that a worker is told about a model."""
 
+    name: str
     spec: str
     base_url: str | None
     timeout: float
@@ -39,39 +49,53 @@ class Order:
                 f"Leave out --base-url, and set {variable} here and on each worker.",
             )
 
-    def call_for(self, task: Task[ReplyShape]) -> Callable[[], Reply | Failure]:
-        """What the placeholders of a masked task stand for stays here."""
-        return partial(_answer, self, replace(task, original="", hidden={}))
+
+async def answer_remotely(
+    cluster: "Cluster", order: Order, task: Task[ReplyShape], meter: Meter, backoff: Backoff
+) -> Outcome:
+    """No worker learns what the placeholders of a masked task stand for, not even from a correction."""
+    masked = replace(task, original="", hidden={})
+    outcome = await answer(partial(_ask_a_worker, cluster, order), order.name, masked, meter, backoff)
+    if isinstance(outcome, Reply):
+        return replace(outcome, task=task.id, content=unmasked(outcome.content, task.hidden))
+    return replace(outcome, task=task)
 
 
-def restored(task: Task[ReplyShape], outcome: Reply | Failure) -> Reply | Failure:
-    """A worker's outcome, with the real words."""
-    if isinstance(outcome, Failure):
-        return replace(outcome, task=task)
-    return replace(outcome, task=task.id, content=unmasked(outcome.content, task.hidden))
+async def _ask_a_worker(
+    cluster: "Cluster", order: Order, task: Task[ReplyShape], correction: Correction | None
+) -> Completion:
+    try:
+        return await asyncio.wrap_future(cluster.submit_once(partial(_call, order, task, correction)))
+    except WorkerLostError:
+        remedy = "See the workers' logs, and run again."
+        raise PassingError("its worker died", remedy, tries=_MOST_LOSSES, may_be_billed=True) from None
 
 
-def _answer(order: Order, task: Task[ReplyShape]) -> Reply | Failure:
+def _call(order: Order, task: Task[ReplyShape], correction: Correction | None) -> Completion:
+    """This runs on a worker."""
+
+    async def call(ask: Ask) -> Completion:
+        return await ask(task, correction)
+
     try:
         with _connecting:
-            start = _connect(order)
-        return start(task).result()
+            ask = _connect(order)
+        return asyncio.run_coroutine_threadsafe(call(ask), _loop()).result()
     except ModelUnavailableError as error:
         error.args = (f"On a worker: {error}",)
         raise
 
 
 @cache
-def _connect(order: Order) -> Callable[[Task[ReplyShape]], Future[Reply | Failure]]:
+def _connect(order: Order) -> Ask:
     """A worker keeps its connections open for as long as it lives."""
     model = open_model(order.spec, base_url=order.base_url, timeout=order.timeout)
     if model.destination != order.destination:
         cause = f"it would be reached at {model.destination}, but was chosen at {order.destination}"
         raise ModelUnavailableError(model.name, cause, "Give the same address everywhere, or --base-url.")
-    ask = asyncio.run_coroutine_threadsafe(
+    return asyncio.run_coroutine_threadsafe(
         _connections.enter_async_context(model.connect()), _loop()
     ).result()
-    return lambda task: asyncio.run_coroutine_threadsafe(answer(ask, model.name, task), _loop())
 
 
 @cache

@@ -73,7 +73,9 @@ def _in_order(entries: dict[str, audit.Operation]) -> Iterator[tuple[str, audit.
 
 
 def _models(entry: audit.Operation) -> tuple[str, ...]:
-    return tuple(sorted({*entry.models, *(own.model for own in entry.spending)}))
+    """Spending that names its work comes from receipts, which may be those of another operation."""
+    paid = (spent.model for spent in entry.spending if not spent.work)
+    return tuple(sorted({*entry.models, *paid}))
 
 
 def _moment(entry: Entry) -> str:

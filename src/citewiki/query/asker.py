@@ -6,9 +6,9 @@ from dataclasses import replace
 from citewiki import builtin
 from citewiki.access import Actor, AwaitsApprovalError, require
 from citewiki.compile.budget import Budget
-from citewiki.compile.desk import AGENT, PausedError
+from citewiki.compile.desk import AGENT, PausedError, TaskFailedError
 from citewiki.compile.opening import reading
-from citewiki.compile.outcome import Outcome
+from citewiki.compile.outcome import FailedPage, Outcome
 from citewiki.pages.saved_answer import is_stale
 from citewiki.query import formats, saving
 from citewiki.query.answer import Turn, answer
@@ -94,7 +94,6 @@ class Asker:
             answers = view.pages_typed(QUERY) if outcome.pending in (None, REVIEW) else []
             stale = [page for page in answers if is_stale(view, page)]
             askers = [self._for_readers_of(view, page) for page in stale]
-        budget.spent = outcome.dollars
         for page, vault in zip(stale, askers, strict=True):
             desk = SparingDesk(vault, self._choice, self._report, budget)
             try:
@@ -102,7 +101,9 @@ class Asker:
                     self._ask_again(desk, page, outcome)
             except PausedError as pause:
                 outcome.pending = pause.reason
-            outcome.usage, outcome.dollars = outcome.usage + desk.usage, budget.spent
+            except TaskFailedError as error:
+                outcome.failed_pages.append(FailedPage(page.path, error.reason))
+            outcome.count_spending(desk)
         return outcome
 
     def _for_readers_of(self, view: View, page: Page) -> Vault:

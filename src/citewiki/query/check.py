@@ -52,6 +52,7 @@ class _WithGiven(View):
 
 
 def check(desk: Desk, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
+    desk.work = "check"
     for case in cases:
         check_lengths(**case._asdict())
     with reading(desk.vault) as opened:

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from citewiki import models
 from citewiki.access import may
+from citewiki.query.spending import all_spending
 from citewiki.records.tasks import Usage
-from citewiki.store import audit, replies
+from citewiki.store.spending import total
 from citewiki.store.vault import FORMAT, Vault
 from citewiki.store.view import View
 
@@ -25,14 +25,15 @@ class Status:
     proposals: list[str]
     """The ids of those that wait for a reviewer, as far as the user may see them."""
     usage: Usage
-    """Of all replies so far, whether their commit has landed or not. Only admins see it."""
+    """Of all calls so far, whatever became of their replies. Only admins see it."""
     dollars: float | None
     """None if no model that was used has a known price."""
+    unpriced_calls: int
+    """How many calls `dollars` leaves out, because their price or their tokens are not known."""
 
 
 def status(vault: Vault, view: View, model: str, pending: list[str], proposals: list[str]) -> Status:
-    spent = _spent(vault) if may(vault.actor, "admin") else []
-    prices = [spending.dollars for spending in spent if spending.dollars is not None]
+    spent = total(all_spending(vault) if may(vault.actor, "admin") else [])
     return Status(
         str(vault.root),
         FORMAT,
@@ -42,16 +43,10 @@ def status(vault: Vault, view: View, model: str, pending: list[str], proposals: 
         dict(sorted(Counter(card.type for card in view.cards()).items())),
         pending,
         proposals,
-        sum((spending.usage for spending in spent), Usage()),
-        sum(prices) if prices else None,
+        spent.usage,
+        spent.dollars,
+        spent.unpriced_calls,
     )
-
-
-def _spent(vault: Vault) -> list[audit.Spending]:
-    landed = [spending for entry in audit.operations(vault).values() for spending in entry.spending]
-    return landed + [
-        audit.Spending(r.by, r.usage, models.price(r.by, r.usage)) for r in replies.waiting(vault)
-    ]
 
 
 def _claims(view: View) -> int:

@@ -39,6 +39,8 @@ class _MoreWantedError(Exception):
 class SparingDesk(Desk):
     """For one question. It leaves a second round to its caller, and skips a repair that costs too much."""
 
+    work = "query"
+
     def start(self, best_first: Sequence[Quote]) -> None:
         self._tokens: dict[str, int] = {}
         self._ranks = {quote.id: rank for rank, quote in enumerate(best_first)}

@@ -69,6 +69,8 @@ class Task(Generic[Shape]):
     """Of a masked task, the id of the one with the real words."""
     hidden: dict[str, str] = field(default_factory=dict, repr=False)
     """What each placeholder in a masked input stands for."""
+    reply_limit: int | None = None
+    """For one call under a cost cap: the most tokens that the reply may have, thinking included."""
 
     @cached_property
     def id(self) -> str:
@@ -106,3 +108,5 @@ class Reply:
     saw: tuple[str, ...]
     content: Json
     usage: Usage = Usage()
+    has_receipts: bool = False
+    """Its calls were counted in the spending as they were made, so `usage` must not be added again."""

@@ -21,6 +21,7 @@ def correct(
     desk: Desk, name: str, instruction: str, *, dry_run: bool, approve: Callable[[Corrected], bool] | None
 ) -> Corrected:
     result = Corrected()
+    desk.work = "correct"
     desk.attempt = jobs.announced(desk.vault, jobs.Job("correct", (name, instruction), desk.vault.actor))
 
     def proposed() -> Proposal:

@@ -95,6 +95,8 @@ def carry_out(desk: Desk, job: Job, outcome: Outcome) -> None:
         change.vault = replace(change.vault, actor=job.actor)
         desk.attempt = announced(desk.vault, job)
         page = _OPERATIONS[job.kind](change, *job.arguments)
+        if page and page.path in change.failed_pages:
+            raise change.failed_pages[page.path]
         if job.kind == "preview":
             return PageChanges(), []
         outcome.page, news = page.path if page else None, learned(change)
@@ -104,6 +106,7 @@ def carry_out(desk: Desk, job: Job, outcome: Outcome) -> None:
         entry = log.entry(job.kind, title, [*instruction, *map(str, news)])
         return publish(change, job.kind, title, entry, only_if_changed=True), news
 
+    desk.work = "correct" if job.kind == "preview" else job.kind
     tray, name = waiting(desk.vault), _name(job)
     try:
         commit(desk, plan, outcome)

@@ -1,9 +1,11 @@
 """`refresh`: redo what the current model, prompts and schema would do differently, and nothing else."""
 
 from dataclasses import replace
+from functools import partial
 
 from citewiki import builtin
 from citewiki.compile.change import Change
+from citewiki.compile.desk import TaskFailedError
 from citewiki.compile.orders import brief_for
 from citewiki.compile.pipeline import file_sources, report_waiting
 from citewiki.compile.pruning import with_sections
@@ -22,8 +24,14 @@ _ROUNDS = 4
 def refresh(change: Change) -> None:
     stale = [source for source in change.view.sources() if _needs_reading(change, source)]
     texts = {source.id: ledger.blocks(change.vault, source.id) for source in stale}
-    readings = read_sources(change.desk, change.schema, [(own, texts[own.id]) for own in stale])
-    for source, (reading, flaws) in zip(stale, readings, strict=True):
+    read = partial(read_sources, change.desk, change.schema)
+    readings = change.desk.isolating_failures(read, [(source, texts[source.id]) for source in stale])
+    for source, result in zip(stale, readings, strict=True):
+        if isinstance(result, TaskFailedError):
+            change.note_failure(source.page_path, result)
+            del texts[source.id]
+            continue
+        reading, flaws = result
         enter_reading(change, source, texts[source.id], reading)
         change.warnings += flaws
     file_sources(change, list(texts), capped=False)

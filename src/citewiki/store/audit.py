@@ -13,20 +13,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from citewiki.records.ids import derive_id, sha256
-from citewiki.records.tasks import Usage
 from citewiki.store import git, ledger
 from citewiki.store.codec import encode_file, load
 from citewiki.store.journal import Journal
+from citewiki.store.spending import Spending
 from citewiki.store.vault import DamagedFileError, Vault
 
 HEADS = ledger.HEADS
-
-
-@dataclass(frozen=True)
-class Spending:
-    model: str
-    usage: Usage
-    dollars: float | None = None
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,16 @@ def find(vault: Vault, reply: str) -> Reply | None:
 
 def keep(vault: Vault, replier: str, reply: Reply) -> None:
     write_atomically(_waiting(vault, reply_id(reply.task, replier)), encode_file(reply))
+    _failure_mark(vault, reply_id(reply.task, replier)).unlink(missing_ok=True)
+
+
+def mark_failed(vault: Vault, reply: str) -> None:
+    """A proposal is replayed without a model, and must then leave out the pages that its author's run did."""
+    write_atomically(_failure_mark(vault, reply), b"")
+
+
+def has_failed(vault: Vault, reply: str) -> bool:
+    return _failure_mark(vault, reply).exists()
 
 
 def stage(vault: Vault, journal: Journal, reply: str) -> Reply | None:
@@ -49,6 +59,10 @@ def _intact(file: Path) -> Reply | None:
         if not isinstance(error.__cause__, FileNotFoundError):
             file.unlink(missing_ok=True)
         return None
+
+
+def _failure_mark(vault: Vault, reply: str) -> Path:
+    return _waiting(vault, reply).with_suffix(".failed")
 
 
 def _waiting(vault: Vault, reply: str) -> Path:

@@ -121,12 +121,10 @@ class _Watcher:
 
     def _ingest(self, files: list[LocalFile], reports: list[Report]) -> Ingested:
         desk, result = self._new_desk(), Ingested()
-        spent = desk.budget.spent or 0
         for report in reports:
             result.take(report)
         self._take_in(desk, files, result)
         result.close(desk)
-        result.dollars = result.dollars and result.dollars - spent
         result.sources = [own for own in result.sources if own.state != "unchanged"]
         return result
 

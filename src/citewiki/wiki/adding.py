@@ -59,6 +59,5 @@ class AddingSources(Base):
     @needs("reviewer")
     def refresh(self, *, max_cost: float | None = None, price: tuple[float, float] | None = None) -> Outcome:
         """Redo what is stale, or what a change of schema or model touches."""
-        return self._asker.renew(
-            jobs.run(self._desk(Budget(max_cost, price)), jobs.Job("refresh")), Budget(max_cost, price)
-        )
+        budget = Budget(max_cost, price)
+        return self._asker.renew(jobs.run(self._desk(budget), jobs.Job("refresh")), budget)

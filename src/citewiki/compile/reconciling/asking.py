@@ -90,7 +90,7 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
     } | extra
     shaped_by = [*(own.saw for earlier in asked for own in earlier), *(own.saw for own in bundle)]
     saw = tuple(sorted({*sources}.union(*shaped_by)))
-    answer = change.desk.ask(
+    answer = change.desk.ask_or_builtin(
         Task("reconcile", instructions("reconcile", change.schema), task_input, ReconcileReply, saw)
     )
     for hearing in bundle:

@@ -1,48 +1,32 @@
 """What the models' work has cost."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from fastapi.responses import HTMLResponse
 
 from citewiki.access import require
-from citewiki.records.tasks import Usage
-from citewiki.store import audit
+from citewiki.query.spending import all_spending
+from citewiki.store.spending import Spending, Total, total
 from citewiki.web.visit import Visiting, screen_router
 
 router = screen_router()
-
-
-@dataclass(frozen=True)
-class Sum:
-    usage: Usage = Usage()
-    dollars: float | None = None
-    """None where no price is known."""
-
-    def plus(self, spent: audit.Spending) -> "Sum":
-        prices = [own for own in (self.dollars, spent.dollars) if own is not None]
-        return Sum(self.usage + spent.usage, sum(prices) if prices else None)
 
 
 @router.get("/spending")
 def spending(visit: Visiting) -> HTMLResponse:
     """It tells what others did and when, closed sources included."""
     require(visit.vault.actor, "admin", "spending")
-    operations = sorted(audit.operations(visit.vault).values(), key=lambda own: own.time, reverse=True)
-    tables = {
-        "Month": _summed(operations, lambda operation, _: operation.time[:7]),
-        "Model": _summed(operations, lambda _, spent: spent.model),
-        "Work": _summed(operations, lambda operation, _: operation.kind),
-    }
-    return visit.render("spending.html", title="Spending", totals=visit.wiki.status(), tables=tables)
+    spendings = sorted(all_spending(visit.vault), key=lambda spent: spent.month, reverse=True)
+    tables = {heading: _totals_by(heading.lower(), spendings) for heading in ("Month", "Model", "Work")}
+    status = visit.wiki.status()
+    return visit.render(
+        "spending.html", title="Spending", status=status, total=total(spendings), tables=tables
+    )
 
 
-def _summed(
-    operations: Iterable[audit.Operation], key: Callable[[audit.Operation, audit.Spending], str]
-) -> dict[str, Sum]:
-    sums: dict[str, Sum] = {}
-    for operation in operations:
-        for spent in operation.spending:
-            name = key(operation, spent)
-            sums[name] = sums.get(name, Sum()).plus(spent)
-    return sums
+def _totals_by(field: str, spendings: Iterable[Spending]) -> dict[str, Total]:
+    totals: dict[str, Total] = {}
+    for spent in spendings:
+        name = getattr(spent, field)
+        totals[name] = totals.get(name, Total()).plus(spent)
+    return totals
