@@ -28,7 +28,7 @@ def learned(change: Change) -> list[Learned]:
 
 
 def _from_conflicts(change: Change) -> Iterator[Learned]:
-    for conflict in filter(None, change.conflicts.values()):
+    for conflict in filter(None, (conflicts.find(change.view, changed) for changed in change.conflicts)):
         old = conflicts.find(change.before, conflict.id)
         if old is None or old.state != conflict.state:
             sources = tuple(side.source for side in conflict.sides)

@@ -8,8 +8,10 @@ import regex
 
 from citewiki.compile.viewing import schema_or_default
 from citewiki.digest.results import Item
+from citewiki.pages.conflict_list import conflict_path
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Piece, Sheet
+from citewiki.store import conflicts
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -25,6 +27,10 @@ def located(vault: Vault, view: View, items: Iterable[Item]) -> list[Item]:
         return lay_out(page, view, schema) if page else None
 
     def link(item: Item) -> str | None:
+        if item.conflict:
+            conflict = conflicts.find(view, item.conflict)
+            is_listed = conflict and conflict.state != "dismissed"
+            return f"{conflict_path(view, item.conflict)}#^{item.conflict}" if is_listed else item.link
         has_passage = item.statements or item.quotes
         sheet = sheet_at(item.page.path) if item.page and has_passage else None
         return (sheet and _place(sheet, _test_for(item, sheet))) or item.link
@@ -35,8 +41,6 @@ def located(vault: Vault, view: View, items: Iterable[Item]) -> list[Item]:
 def _test_for(item: Item, sheet: Sheet) -> Callable[[Piece], bool]:
     if item.statements:
         return lambda piece: item.statements[0] in piece.keys
-    if item.conflict:
-        return lambda piece: any(key.endswith(f":{item.conflict}") for key in piece.keys)
     first = item.quotes[0]
     text_path, _, block = first.link.partition("#")
     cited = {own.id for own in sheet.page.quotes if (own.source, f"^{own.block}") == (first.source, block)}

@@ -1,12 +1,10 @@
 """How a source's page ends: what it adds to, confirms or disputes, and what later sources changed."""
 
-from citewiki.pages.disagreements import conflict_entries
 from citewiki.pages.links import page_link, source_link
 from citewiki.pages.quoting import source_entry
 from citewiki.pages.sheet import Entry, Sheet
 from citewiki.records.pages import OVERVIEW, SOURCE, Page, Statement
 from citewiki.records.sources import Source
-from citewiki.store import conflicts
 from citewiki.text.escaping import escape
 
 _MOST_STATEMENTS = 5
@@ -28,16 +26,12 @@ def add_bearing(sheet: Sheet, source: Source) -> None:
     sheet.listing("findings", [*findings[:_MOST_STATEMENTS], *drawn], budget=8_000)
     sheet.listing("confirms", confirmed[:_MOST_STATEMENTS], budget=6_000)
 
-    disputes = [own for own in conflicts.of_source(view, source.id) if own.state != "dismissed"]
-    raised = [own for own in disputes if own.sides[-1].source == source.id]
     replaced = [source_entry(sheet, other, "replaces") for other in view.predecessors(source.id)]
     sheet.listing("replaces", replaced, budget=6_000)
-    sheet.listing("disputes", conflict_entries(sheet, raised), budget=12_000)
     later = [
         Entry(f"later:{other.id}", f"{sheet.say('replaced_by')} {source_entry(sheet, other).text}")
         for other in view.successors(source.id)
     ]
-    later += conflict_entries(sheet, [own for own in disputes if own not in raised])
     sheet.listing("later", later, budget=8_000)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from math import inf
 from operator import itemgetter
 
+from citewiki.pages.conflict_list import add_conflict_list
 from citewiki.pages.cutting import cut
 from citewiki.pages.links import card_line, guide_words, page_link
 from citewiki.pages.sheet import Entry, Sheet
@@ -26,6 +27,7 @@ Shelf = list[tuple[str, int, int]]
 def index_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     sheet = Sheet.of_wiki(page, view, schema, "index")
     sheet.add("log", page_link(view.index.layout.log, sheet.words["log"]))
+    add_conflict_list(sheet)
     shelves = view.shelves()
     if not shelves:
         sheet.add("empty", sheet.say("empty"))

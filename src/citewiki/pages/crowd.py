@@ -5,13 +5,13 @@ from functools import partial
 from math import ceil, inf
 
 from citewiki.pages.cutting import cut
-from citewiki.pages.disagreements import conflict_entries, note_disputes
+from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import guide_words, page_link
 from citewiki.pages.quote_lists import under_sources
 from citewiki.pages.quoting import source_entry
 from citewiki.pages.sheet import Entry, Sheet
 from citewiki.pages.weighing import by_source
-from citewiki.records.pages import DISAGREEMENTS, Filing, Page
+from citewiki.records.pages import Filing, Page
 from citewiki.store import voices
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
@@ -81,4 +81,4 @@ class Crowd:
         quoted = {quote.source for quote in shown}
         part.fill([source_entry(part, part.view.source(own)) for own in sources if own not in quoted], inf)
         part.fill(under_sources(part, shown), inf)
-        part.listing(DISAGREEMENTS, conflict_entries(part, part.disputes), budget=inf)
+        add_disagreements(part)

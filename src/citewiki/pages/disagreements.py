@@ -1,70 +1,69 @@
-"""Conflicts on a page: opposing quotes with their dates and standing."""
+"""What a page shows of the conflicts that concern it: links to the list, and no losing quote."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from citewiki.pages.links import quote_link
-from citewiki.pages.quoting import quoted, standing_of
-from citewiki.pages.sheet import Entry, Piece, Sheet
-from citewiki.records.conflicts import Conflict
-from citewiki.records.pages import DISAGREEMENTS
+from citewiki.pages.conflict_list import conflict_link, list_path
+from citewiki.pages.links import page_link
+from citewiki.pages.sheet import Sheet
+from citewiki.records.conflicts import UNDECIDED
+from citewiki.records.pages import DISAGREEMENTS, SOURCE
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
-from citewiki.text.escaping import escape
 
-_BUDGET = 12_000
-_ORDER = ("open", "qualified", "replaced", "source-error", "settled", "possible")
+_MOST_LINKS = 5
 
 
 def note_disputes(sheet: Sheet, quotes: Collection[Quote]) -> None:
-    """Call this first, so that a disputed quote is marked wherever the page shows or cites it."""
-    found = [own for own in conflicts.touching(sheet.view, quotes) if own.state != "dismissed"]
-    sheet.disputes += sorted(found, key=lambda own: _ORDER.index(own.state))
+    """Note the conflicts over the quotes that the page shows or cites. Call this first."""
+    for conflict in conflicts.touching(sheet.view, quotes):
+        if conflict.state != "dismissed":
+            sheet.disputes.append(conflict)
 
 
 def add_disagreements(sheet: Sheet) -> None:
-    """Folded below what a model has written on them, if anything."""
-    is_discussed = any(f"#{DISAGREEMENTS}" in piece.keys for piece in sheet.pieces)
-    entries = conflict_entries(sheet, sheet.disputes, folded=is_discussed)
-    if is_discussed:
-        sheet.overflow(DISAGREEMENTS, sheet.fill(entries, _BUDGET))
-    else:
-        sheet.listing(DISAGREEMENTS, entries, budget=_BUDGET)
-
-
-def conflict_entries(
-    sheet: Sheet, disputes: Sequence[Conflict], key: str = "conflict", *, folded: bool = False
-) -> list[Entry]:
-    entries = []
-    for conflict in disputes:
-        verdict = "" if _is_explained(conflict) else f"{sheet.say(f'state_{conflict.state}')}."
-        title = " ".join(filter(None, (f"**{escape(conflict.question)}**", verdict, escape(conflict.note))))
-        is_open = conflict.state in ("open", "possible")
-        # Once a note says how it ended, the quotes are folded away.
-        fold = "-" * (folded or (bool(conflict.note) and not is_open))
-        group = Piece((f"{key}:{conflict.id}",), f"> [!{'warning' if is_open else 'note'}]{fold} {title}")
-        entries += [
-            Entry(f"{key}:{conflict.id}:{side.id}", _side(sheet, conflict, side), group)
-            for side in conflict.sides
-        ]
-    return entries
-
-
-def _is_explained(conflict: Conflict) -> bool:
-    """The note then stands alone, and the state goes beside the quote that it befell."""
-    return bool(conflict.note and conflict.holds) and conflict.state in ("replaced", "qualified")
-
-
-def _side(sheet: Sheet, conflict: Conflict, side: Quote) -> str:
-    source = sheet.view.source(side.source)
-    if conflict.holding is None or side not in conflict.holding.quotes:
-        fate = f"*{sheet.say(f'state_{conflict.state}')}*" * _is_explained(conflict)
-    else:
-        is_outdated = conflict.state != "settled" and sheet.view.successors(source.id)
-        fate = "" if is_outdated else f"**{sheet.say('holds')}**"
-    facts = (
-        quote_link(source, side),
-        escape(source.metadata.date),
-        standing_of(sheet, source, linked=False),
-        fate,
+    """Add one line of links to the noted conflicts. A source's page links to all that quote the source."""
+    noted = list(sheet.disputes)
+    if sheet.page.type == SOURCE:
+        noted += conflicts.of_source(sheet.view, sheet.page.of)
+    by_id = {conflict.id: conflict for conflict in noted if conflict.state != "dismissed"}
+    sheet.disputes[:] = sorted(
+        by_id.values(), key=lambda conflict: (conflict.state not in UNDECIDED, conflict.question, conflict.id)
     )
-    return f"{', '.join(filter(None, facts))}: {quoted(sheet, side)}"
+    if not by_id or DISAGREEMENTS in sheet.leave_out:
+        return
+    links = [conflict_link(sheet.view, conflict) for conflict in sheet.disputes[:_MOST_LINKS]]
+    if len(by_id) > _MOST_LINKS:
+        more = sheet.words["continued"].format(count=len(by_id) - _MOST_LINKS)
+        links.append(page_link(list_path(sheet.view), more))
+    sheet.add("conflicts", f"*{sheet.say('disagreements')}:* {' · '.join(links)}")
+
+
+def is_overruled(sheet: Sheet, quote: Quote) -> bool:
+    """Return whether the quote holds a losing answer of a noted conflict."""
+    return conflicts.overruling(sheet.disputes, [quote]) is not None
+
+
+def giving_way(sheet: Sheet, quotes: dict[str, list[Quote]]) -> dict[str, list[Quote]]:
+    """Return the quotes by source, with the quote that holds in place of each losing one."""
+    kept: dict[str, list[Quote]] = {}
+    lost = {}
+    for source, group in quotes.items():
+        for quote in group:
+            conflict = conflicts.overruling(sheet.disputes, [quote])
+            if conflict and any(quote.text in side.text for side in conflict.sides):
+                lost[conflict.id] = conflict.holding
+            else:
+                kept.setdefault(source, []).append(quote)
+    for holding in filter(None, lost.values()):
+        if not any(conflicts.is_given_by(holding, group) for group in kept.values()):
+            kept.setdefault(holding.quotes[0].source, []).append(holding.quotes[0])
+    return kept
+
+
+def fit_to_lead(sheet: Sheet, quotes: dict[str, list[Quote]]) -> dict[str, list[Quote]]:
+    """Return the quotes by source, without any that holds a losing answer."""
+    fit = {}
+    for source, group in quotes.items():
+        if standing := [quote for quote in group if not is_overruled(sheet, quote)]:
+            fit[source] = standing
+    return fit

@@ -3,10 +3,9 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
-from math import inf
 
 from citewiki.pages.cutting import cut
-from citewiki.pages.disagreements import conflict_entries, note_disputes
+from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import guide_words, page_link
 from citewiki.pages.prose import Prose
 from citewiki.pages.sheet import Entry, Sheet
@@ -95,6 +94,5 @@ def _fill(share: Page, part: Sheet) -> None:
     note_disputes(part, share.quotes)
     prose = Prose(part)
     prose.add_opening()
-    if not any(own.name == DISAGREEMENTS for own in share.sections):
-        part.listing(DISAGREEMENTS, conflict_entries(part, part.disputes), budget=inf)
+    add_disagreements(part)
     prose.add_section(QUESTIONS)

@@ -1,6 +1,6 @@
 """`overview.md`: the state of the whole wiki on one page."""
 
-from citewiki.pages.disagreements import add_disagreements
+from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import card_line, page_link
 from citewiki.pages.prose import Prose
 from citewiki.pages.quoting import source_entry
@@ -26,10 +26,8 @@ def overview_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     span = "–".join(dict.fromkeys(years[:1] + years[-1:]))
     extent = f"{sheet.say('sources')}: {dates.total()}" + (span and f" ({span})")
     sheet.add("extent", f"{extent} · {page_link(view.index.layout.index, sheet.words['index'])}")
-    sheet.disputes += [own for own in conflicts.every(view) if own.state == "open"][:_UNSETTLED]
-    sheet.disputes += [
-        own for own in conflicts.touching(view, page.quotes) if own.state not in ("open", "dismissed")
-    ]
+    sheet.disputes += conflicts.in_state(view, "open", _UNSETTLED)
+    note_disputes(sheet, page.quotes)
     prose = Prose(sheet)
     prose.add_opening()
     add_disagreements(sheet)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 from citewiki.pages.inline import Linker
-from citewiki.pages.quoting import dispute_mark, in_brief
+from citewiki.pages.quoting import in_brief
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
 from citewiki.pages.weighing import is_outdated
 from citewiki.records.pages import ACROSS, DETAILS, DISAGREEMENTS, FIELDS, LEAD, QUESTIONS, Section, Statement
@@ -159,14 +159,7 @@ class Prose:
             if statement.kind in ("fact", "question", shown, self._framed)
             else f"*{self._sheet.say(statement.kind)}:* "
         )
-        # A statement that names its source reports what was said, and needs no warning.
-        cited = (quote for quote in self._sheet.page.quotes if quote.id in statement.cites)
-        bare = [
-            q for q in cited if self._sheet.view.source(q.source).metadata.short_title not in statement.text
-        ]
-        disputed = self._sections.get(DISAGREEMENTS)
-        mark = "" if disputed and statement in disputed.statements else dispute_mark(self._sheet, bare)
-        warning = mark + self._dating(statement) if statement.kind == "fact" else ""
+        warning = self._dating(statement) if statement.kind == "fact" else ""
         return label + self._markdown(statement) + "".join(f"[^{q}]" for q in statement.cites) + warning
 
     def _markdown(self, statement: Statement) -> str:

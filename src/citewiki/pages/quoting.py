@@ -8,7 +8,6 @@ from citewiki.records.decisions import LESS_TRUSTED
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import Filing
 from citewiki.records.sources import Quote, Source
-from citewiki.store.conflicts import overlap
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line, shorten
 
@@ -31,18 +30,7 @@ def quoted(sheet: Sheet, quote: Quote) -> str:
 
 def attributed(sheet: Sheet, quote: Quote, *, named: bool = True) -> str:
     link = quote_link(sheet.view.source(quote.source), quote, named=named)
-    return f"{quoted(sheet, quote)}{dispute_mark(sheet, [quote])} — {link}"
-
-
-def dispute_mark(sheet: Sheet, quotes: Sequence[Quote]) -> str:
-    """A warning for what rests on one side of a conflict, unless that side holds."""
-    for conflict in sheet.disputes:
-        sides = {side.id for side in conflict.sides if any(overlap(side, quote) for quote in quotes)}
-        if sides and conflict.holds not in sides and len(sides) < len(conflict.sides):
-            if conflict.state in ("replaced", "qualified"):
-                return f" *({sheet.say(f'state_{conflict.state}').lower()})*"
-            return f" *(→ {sheet.say('disagreements')})*"
-    return ""
+    return f"{quoted(sheet, quote)} — {link}"
 
 
 def add_notice(sheet: Sheet, filings: Sequence[Filing]) -> None:
@@ -58,7 +46,7 @@ def add_notice(sheet: Sheet, filings: Sequence[Filing]) -> None:
 
 def add_block_quote(sheet: Sheet, quote: Quote) -> None:
     source = sheet.view.source(quote.source)
-    sheet.add(f"quote:{quote.id}", f"> {quoted(sheet, quote)}{dispute_mark(sheet, [quote])}")
+    sheet.add(f"quote:{quote.id}", f"> {quoted(sheet, quote)}")
     sheet.add(f"credit:{quote.id}", f"> — {quote_link(source, quote)}{in_brief(sheet, source)}", LINE)
 
 

@@ -8,6 +8,7 @@ from itertools import chain
 from citewiki.pages.links import page_link
 from citewiki.records.conflicts import Conflict
 from citewiki.records.ids import derive_id
+from citewiki.records.layout import Layout
 from citewiki.records.pages import PART, Page
 from citewiki.records.sources import Source
 from citewiki.schema import Schema
@@ -48,6 +49,11 @@ class Deferred:
     signature: str
     """Of all that shapes it, besides what it reads through its view."""
     lay_out: Callable[[View], "Sheet"]
+
+
+def part_path(layout: Layout, owner: str, name: str) -> str:
+    """Return where a part of the page at the path `owner` goes."""
+    return f"{layout.folder(PART)}/{layout.in_home(owner).removesuffix('.md')} ({name}).md"
 
 
 @dataclass
@@ -148,9 +154,19 @@ class Sheet:
         self.overflows.append(self._begin_part(self._part_page(name, title), self.view))
         return self.overflows[-1]
 
-    def defer(self, name: str, title: str, members: Iterable[str], fill: Callable[["Sheet"], None]) -> Page:
+    def defer(
+        self,
+        name: str,
+        title: str,
+        members: Iterable[str],
+        fill: Callable[["Sheet"], None],
+        *,
+        is_whole_title: bool = False,
+    ) -> Page:
         """A part that a commit passes over for as long as its members, and what `fill` read, stay."""
         page = self._part_page(name, title)
+        if is_whole_title:
+            page = replace(page, title=title)
 
         def lay_out(view: View) -> Sheet:
             part = replace(self._begin_part(page, view), disputes=[])
@@ -162,8 +178,8 @@ class Sheet:
         return page
 
     def _part_page(self, name: str, title: str) -> Page:
-        owner, layout = self.page, self.view.index.layout
-        path = f"{layout.folder(PART)}/{layout.in_home(owner.path).removesuffix('.md')} ({name}).md"
+        owner = self.page
+        path = part_path(self.view.index.layout, owner.path, name)
         return Page(derive_id(owner.id, name), PART, path, f"{owner.title}: {title}", of=owner.id)
 
     def _begin_part(self, page: Page, view: View) -> "Sheet":

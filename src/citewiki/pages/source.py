@@ -1,12 +1,13 @@
 """The page of a source."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import takewhile
 
 import regex
 
 from citewiki.pages.bearing import add_bearing
-from citewiki.pages.disagreements import note_disputes
+from citewiki.pages.disagreements import add_disagreements, is_overruled
 from citewiki.pages.images import add_images
 from citewiki.pages.links import page_link
 from citewiki.pages.prose import Prose
@@ -15,6 +16,7 @@ from citewiki.pages.sheet import Entry, Piece, Sheet
 from citewiki.records.pages import QUESTIONS, SOURCE, Filing, Page
 from citewiki.records.sources import Quote, Source
 from citewiki.schema import Schema
+from citewiki.store import conflicts
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
 from citewiki.text.names import name_key
@@ -23,6 +25,7 @@ from citewiki.text.sentences import shorten
 
 _ABSTRACT = regex.compile(r"abstract|summary|overview|tl;dr|résumé|zusammenfassung|摘要", regex.IGNORECASE)
 _LONGEST_OPENING, _LONGEST_CAPTION = 600, 100
+_SENTENCES_SEARCHED = 200
 _QUOTES_PER_SUBJECT = 2
 _MOST_AUTHORS = 20
 
@@ -31,13 +34,13 @@ def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     source = view.source(page.of)
     sheet = Sheet.start(page, view, schema, [source])
     _add_facts(sheet, source)
-    note_disputes(sheet, [*page.quotes, *(filing.quote for filing in view.filed_from(source.id))])
     if not page.statements:
         _add_excerpts(sheet, source)
     else:
         add_notice(sheet, view.filed_from(source.id))
     prose = Prose(sheet)
     prose.add_opening()
+    add_disagreements(sheet)
     add_images(sheet, source)
     prose.add_section(QUESTIONS)
     _add_subjects(sheet, source)
@@ -59,6 +62,12 @@ def _add_excerpts(sheet: Sheet, source: Source) -> None:
     opening = _opening(sentences)
     if opening is None:
         return
+    sheet.disputes += conflicts.of_source(sheet.view, source.id)
+    if is_overruled(sheet, opening):
+        opening = _opening(_without_overruled(sheet, sentences[:_SENTENCES_SEARCHED]))
+    if opening is None:
+        add_notice(sheet, [])
+        return
     add_block_quote(sheet, opening)
     sheet.summary = opening.text
     add_notice(sheet, [])
@@ -68,6 +77,20 @@ def _add_excerpts(sheet: Sheet, source: Source) -> None:
         if (excerpt := _opening(section)) and excerpt.id != opening.id:
             sheet.heading(f"topic:{name}", name)
             sheet.add(f"excerpt:{name}", f"> {attributed(sheet, excerpt, named=False)}")
+
+
+def _without_overruled(sheet: Sheet, sentences: list[Quote]) -> list[Quote]:
+    """A sentence after one that is left out has none before it, so no excerpt spans the gap."""
+    kept = []
+    follows_gap = False
+    for sentence in sentences:
+        is_left_out = is_overruled(sheet, sentence)
+        if not is_left_out:
+            kept.append(
+                replace(sentence, before="") if follows_gap and sentence.kind != "table" else sentence
+            )
+        follows_gap = is_left_out
+    return kept
 
 
 def _add_facts(sheet: Sheet, source: Source) -> None:
@@ -96,14 +119,16 @@ def _add_facts(sheet: Sheet, source: Source) -> None:
 
 def _opening(sentences: list[Quote]) -> Quote | None:
     """The start of the abstract, or else of the first real paragraph."""
-    prose = [quote for quote in sentences[:200] if quote.kind in ("paragraph", "item", "quote")]
+    prose = [
+        quote for quote in sentences[:_SENTENCES_SEARCHED] if quote.kind in ("paragraph", "item", "quote")
+    ]
     abstract = [quote for quote in prose if quote.headings and _ABSTRACT.match(quote.headings[-1])]
     full = [quote for quote in prose if quote.kind == "paragraph" and quote.text.endswith((".", "。"))]
     lengths = Counter[str]()
     for quote in full:
         lengths[quote.block] += len(quote.text)
     real = [quote for quote in full if lengths[quote.block] >= _LONGEST_CAPTION]
-    rows = [quote for quote in sentences[:200] if quote.kind == "table" and quote.before]
+    rows = [quote for quote in sentences[:_SENTENCES_SEARCHED] if quote.kind == "table" and quote.before]
     first = next(iter(abstract or real or full or prose or rows), None)
     if first is None or first.kind == "table":
         return first

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from citewiki.pages.crowd import Crowd
-from citewiki.pages.disagreements import add_disagreements, note_disputes
+from citewiki.pages.disagreements import add_disagreements, fit_to_lead, giving_way, note_disputes
 from citewiki.pages.links import page_link
 from citewiki.pages.long_prose import add_moved, shortened
 from citewiki.pages.prose import Prose
@@ -38,8 +38,10 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     note_disputes(sheet, [*page.quotes, *(filing.quote for filing in filings)])
     cited = {quote for statement in page.statements for quote in statement.cites}
     shown = [quote for quote in page.quotes if quote.id in cited]
-    if crowd.leading and not any(section.name == LEAD for section in page.sections):
-        shown.append(best_definition(quotes, page.keys, main_in))
+    quotes = giving_way(sheet, quotes)
+    leads = fit_to_lead(sheet, quotes)
+    if crowd.leading and leads and not any(section.name == LEAD for section in page.sections):
+        shown.append(best_definition(leads, page.keys, main_in))
         add_block_quote(sheet, shown[-1])
         sheet.summary = shown[-1].text
     if quotes:
@@ -50,7 +52,7 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     prose.add_section(QUESTIONS)
     add_moved(sheet, whole, moved)
     covered = {quote.id for quote in shown} | {quote for _, own in moved for quote in own.cites}
-    shown += _add_quotes(sheet, quotes, covered | {side.id for own in sheet.disputes for side in own.sides})
+    shown += _add_quotes(sheet, quotes, covered)
     _add_related(sheet, shown, list(quotes)[:3])
     add_sources(sheet, sources)
     crowd.add_rest(sheet)

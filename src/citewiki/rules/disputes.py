@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from citewiki.records.conflicts import State
 from citewiki.rules.rule import Problem, command, few, rule
 from citewiki.rules.site import Site
 from citewiki.store import conflicts
@@ -20,10 +21,8 @@ def possible_conflicts(site: Site) -> Iterator[Problem]:
     return _in_state(site, "possible", "may disagree")
 
 
-def _in_state(site: Site, state: str, verb: str) -> Iterator[Problem]:
-    for conflict in conflicts.every(site.view):
-        if conflict.state != state:
-            continue
+def _in_state(site: Site, state: State, verb: str) -> Iterator[Problem]:
+    for conflict in conflicts.in_state(site.view, state):
         sources = [site.view.source(side.source) for side in conflict.sides]
         keys = site.view.filed_under([side.id for side in conflict.sides])
         shared = max(site.subjects.keys() & keys, key=lambda key: (keys.count(key), key), default=None)

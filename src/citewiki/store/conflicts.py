@@ -7,29 +7,26 @@ as history where only outdated sources differ. Code that changes a conflict star
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from citewiki.records.conflicts import UNDECIDED, Answer, Conflict
+from citewiki.records.conflicts import UNDECIDED, Answer, Conflict, State
 from citewiki.records.sources import Quote
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import EACH, Index, listed
 from citewiki.store.view import View
+from citewiki.store.view.base import remembered
 from citewiki.text.standing import says_outdated
 
 _ANY_CONFLICT = "disputed:"
+_PAGE_COUNT = "conflict pages"
+_CONFLICTS_PER_PAGE = 40
 _OF_SOURCE = "id IN (SELECT conflict FROM sides WHERE source = ?)"
 
 
 def put(index: Index, conflict: Conflict) -> None:
-    old = stored(index, conflict.id)
-    _delete(index, conflict.id)
-    index.db.execute("INSERT INTO conflicts VALUES (?, ?)", (conflict.id, encode(conflict)))
-    rows = [(conflict.id, side.source, side.block) for side in conflict.sides]
-    index.db.executemany("INSERT INTO sides VALUES (?, ?, ?)", rows)
-    _touch(index, old, conflict)
+    _replace(index, conflict.id, conflict)
 
 
 def drop(index: Index, conflict: str) -> None:
-    _touch(index, stored(index, conflict), None)
-    _delete(index, conflict)
+    _replace(index, conflict, None)
 
 
 def stored(index: Index, conflict: str) -> Conflict | None:
@@ -43,12 +40,39 @@ def stored_of_source(index: Index, source: str) -> list[Conflict]:
 
 
 def find(view: View, conflict: str) -> Conflict | None:
+    view.read.add(f"quoted in:{conflict}")
     return next(iter(_select(view, "id = ?", conflict)), None)
 
 
 def every(view: View) -> list[Conflict]:
     view.read.add(_ANY_CONFLICT)
     return _select(view, "1")
+
+
+def in_state(view: View, state: State, limit: int | None = None) -> list[Conflict]:
+    """Return those that are stored in this state and still stand in it, in the order of their ids."""
+    view.read.add(_ANY_CONFLICT)
+    found = []
+    for conflict_id in view.index.column("SELECT id FROM conflicts WHERE state = ? ORDER BY id", state):
+        found += [conflict for conflict in _select(view, "id = ?", conflict_id) if conflict.state == state]
+        if len(found) == limit:
+            break
+    return found
+
+
+def listed_sizes(view: View) -> dict[str, int]:
+    """Return the number of quotes in each conflict that is not dismissed, by id."""
+    if view.without:
+        return _visible_sizes(view)
+    return dict(
+        view.index.db.execute("SELECT id, quotes FROM conflicts WHERE state != 'dismissed' ORDER BY id")
+    )
+
+
+def page_count(view: View) -> int:
+    """Return how many pages the list of conflicts takes. It doubles, so that links seldom change."""
+    view.read.add(_PAGE_COUNT)
+    return _pages_for(len(_visible_sizes(view)) if view.without else _count_listed(view.index))
 
 
 def of_source(view: View, source: str) -> list[Conflict]:
@@ -146,6 +170,7 @@ def _select(view: View, where: str, *arguments: object) -> list[Conflict]:
     found = []
     for record in _records(view.index, where, *arguments):
         if conflict := visible(view, record):
+            view.read.add(f"conflict:{conflict.id}")
             found.append(_as_of_today(view, conflict))
     return found
 
@@ -155,17 +180,60 @@ def _records(index: Index, where: str, *arguments: object) -> list[Conflict]:
     return [decode(Conflict, record) for record in records]
 
 
-def _delete(index: Index, conflict: str) -> None:
-    index.db.execute("DELETE FROM sides WHERE conflict = ?", (conflict,))
-    index.db.execute("DELETE FROM conflicts WHERE id = ?", (conflict,))
+@remembered
+def _visible_sizes(view: View) -> dict[str, int]:
+    records = (visible(view, record) for record in _records(view.index, "state != 'dismissed'"))
+    return {conflict.id: len(conflict.sides) for conflict in records if conflict}
 
 
-def _touch(index: Index, old: Conflict | None, new: Conflict | None) -> None:
-    """Leave the tags of all pages that the change may alter."""
-    sides = [*(old.sides if old else ()), *(new.sides if new else ())]
-    sources = listed({side.source for side in sides})
+def _count_listed(index: Index) -> int:
+    return int(index.column("SELECT count(*) FROM conflicts WHERE state != 'dismissed'")[0])
+
+
+def _pages_for(conflicts: int) -> int:
+    pages = 1
+    while pages * _CONFLICTS_PER_PAGE < conflicts:
+        pages *= 2
+    return pages
+
+
+def _replace(index: Index, conflict_id: str, new: Conflict | None) -> None:
+    old = stored(index, conflict_id)
+    pages = _pages_for(_count_listed(index))
+    index.db.execute("DELETE FROM sides WHERE conflict = ?", (conflict_id,))
+    index.db.execute("DELETE FROM conflicts WHERE id = ?", (conflict_id,))
+    if new:
+        row = (new.id, new.state, len(new.sides), encode(new))
+        index.db.execute("INSERT INTO conflicts VALUES (?, ?, ?, ?)", row)
+        sides = [(new.id, side.source, side.block) for side in new.sides]
+        index.db.executemany("INSERT INTO sides VALUES (?, ?, ?)", sides)
+    if pages != _pages_for(_count_listed(index)):
+        index.touched.add(_PAGE_COUNT)
+    _touch(index, conflict_id, old, new)
+
+
+def _touch(index: Index, conflict_id: str, old: Conflict | None, new: Conflict | None) -> None:
+    """Leave the tags of the pages that may change. One more quote alters no page of the other sides."""
+    index.touched |= {_ANY_CONFLICT, f"quoted in:{conflict_id}"}
+    if old and new and _has_same_verdict(View(index), old, new):
+        sides = _placed(old) ^ _placed(new)
+    else:
+        sides = _placed(old) | _placed(new)
+        index.touched.add(f"conflict:{conflict_id}")
+    for _, quote in sides:
+        index.touched |= {f"disputed:{quote.source}", f"disputed:{quote.block}"}
+    sources = listed({quote.source for _, quote in sides})
     keys = index.column(f"SELECT DISTINCT key FROM filings WHERE source IN {EACH}", sources)
-    index.touched |= {f"disputed:{side.source}" for side in sides}
-    index.touched.add(_ANY_CONFLICT)
-    index.touched |= {f"disputed:{side.block}" for side in sides}
     index.touched |= {f"disputed on:{key}" for key in keys}
+
+
+def _placed(conflict: Conflict | None) -> set[tuple[str, Quote]]:
+    answers = conflict.answers if conflict else ()
+    return {(answer.id, quote) for answer in answers for quote in answer.quotes}
+
+
+def _has_same_verdict(view: View, old: Conflict, new: Conflict) -> bool:
+    """History rests on the standing of every side, so any change to it counts as a new verdict."""
+    if (old.state, old.question, old.note, old.holding) != (new.state, new.question, new.note, new.holding):
+        return False
+    return _as_of_today(view, old).state == old.state == _as_of_today(view, new).state

@@ -103,7 +103,8 @@ CREATE INDEX citations_page ON citations (page);
 CREATE TABLE members (page TEXT, member TEXT, PRIMARY KEY (page, member)) WITHOUT ROWID;
 CREATE INDEX members_member ON members (member);
 
-CREATE TABLE conflicts (id TEXT PRIMARY KEY, record BLOB);
+CREATE TABLE conflicts (id TEXT PRIMARY KEY, state TEXT, quotes INTEGER, record BLOB);
+CREATE INDEX conflicts_state ON conflicts (state, id, quotes);
 CREATE TABLE sides (conflict TEXT, source TEXT, block TEXT);
 CREATE INDEX sides_conflict ON sides (conflict);
 CREATE INDEX sides_source ON sides (source);

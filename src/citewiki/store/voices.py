@@ -53,8 +53,7 @@ def disputed(view: View, keys: Collection[str], limit: int) -> list[str]:
     return view.index.column(
         "SELECT source FROM sides CROSS JOIN filings INDEXED BY filings_key USING (source)"
         f" CROSS JOIN conflicts ON id = conflict WHERE {_FILED} AND block = {fact('filings', 'block')}"
-        f" AND {fact('conflicts', 'state')} IS NOT 'dismissed'"
-        f" GROUP BY source ORDER BY min({fact('conflicts', 'state')} IS 'possible'), source LIMIT ?",
+        " AND state != 'dismissed' GROUP BY source ORDER BY min(state = 'possible'), source LIMIT ?",
         *_arguments(view, keys),
         limit,
     )

@@ -37,7 +37,9 @@ class Differ:
         printed = (
             PurePosixPath(own).stem for own in change.journal.digests if own.startswith("ledger/pages/")
         )
-        pages = filter(None, (change.view.page(own) or change.before.page(own) for own in printed))
+        # A decision on a conflict concerns the pages that link to it, though their files may stay the same.
+        concerned = [*printed, *(change.index.dependents() if change.conflicts else ())]
+        pages = filter(None, (change.view.page(page) or change.before.page(page) for page in concerned))
         ids = sorted({own.of if own.type == PART else own.id for own in pages} - {INDEX})
         pairs = [(change.before.page(own), change.view.page(own)) for own in ids]
         self._guarded = [pair for pair in pairs if any(map(rule.covers, pair))]
@@ -107,12 +109,27 @@ def _compared(old: Sheet | None, new: Sheet | None, needs_approval: bool) -> Pag
 def _lines(sheet: Sheet) -> Iterator[DiffLine]:
     """Any sentence of a source can be found and cited once it has landed, so its page stands for them all."""
     yield from _body(sheet)
+    if sheet.page.type != OVERVIEW:
+        yield from _conflict_lines(sheet)
     for key, value in sheet.properties.items():
         values = () if key in _IN_THE_BODY else value if isinstance(value, list) else [value]
         yield from (DiffLine("added", "Properties", f"{key}: {own}") for own in values if own)
     if sheet.page.type == SOURCE:
         sentences = sheet.view.sentences(sheet.page.of)
         yield from (DiffLine("added", sheet.words["full_text"], own.text) for own in sentences)
+
+
+def _conflict_lines(sheet: Sheet) -> Iterator[DiffLine]:
+    """A page only links to its conflicts, so a reviewer is shown what stands behind each link."""
+    section = sheet.words["disagreements"]
+    for conflict in sheet.disputes:
+        heading = (conflict.question, f"{sheet.words[f'state_{conflict.state}']}.", conflict.note)
+        yield DiffLine("added", section, " ".join(filter(None, heading)))
+        for answer in conflict.answers:
+            verdict = f", {sheet.words['holds']}" if answer.id == conflict.holds else ""
+            for quote in answer.quotes:
+                title = sheet.view.source(quote.source).metadata.short_title
+                yield DiffLine("added", section, f"{title}{verdict}: “{quote.text}”")
 
 
 def _body(sheet: Sheet) -> Iterator[DiffLine]:

@@ -32,7 +32,7 @@ _CONFLICTS: dict[State, tuple[Kind, float]] = {
 
 
 def from_conflicts(change: Change) -> Iterator[Event]:
-    for conflict in filter(None, change.conflicts.values()):
+    for conflict in filter(None, (conflicts.find(change.view, changed) for changed in change.conflicts)):
         old = conflicts.find(change.before, conflict.id)
         if old is None or old.state != conflict.state:
             kind, weight = _CONFLICTS[conflict.state]

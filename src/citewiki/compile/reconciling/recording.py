@@ -38,24 +38,35 @@ def record(change: Change, finding: Conflict, *, revises: bool = True) -> None:
     view = change.view
     if not finding.is_disagreement or are_of_siblings(view, [answer.quotes[0] for answer in finding.answers]):
         return
+    absorbed: list[Conflict] = []
     for old in _related(change, finding):
         seen = conflicts.visible(view, old)
         matches = match_answers(view, seen, finding) if seen else {}
         if seen is None or not _is_same_question(view, seen, finding, matches):
             continue
-        if _rank(old) > _rank(finding) or is_wider(change, old, finding.saw):
+        if _outranks(change, old, finding):
             _join_answers(change, old, finding, matches)
             finding = _remainder(seen, finding, matches)
             if not finding.is_disagreement:
                 return
         elif _rank(old) == _rank(finding):
-            change.drop_conflict(old)
+            absorbed.append(old)
             finding = _merged(view, old, finding, matches, revises=revises)
         elif _count(matches) > 1:
             change.drop_conflict(old)
-    if conflicts.stored(change.index, finding.id):
+    _store(change, finding, absorbed)
+
+
+def _store(change: Change, finding: Conflict, absorbed: list[Conflict]) -> None:
+    """Store a finding in place of the conflicts that were merged into it."""
+    if absorbed:
+        finding = replace(finding, id=absorbed[-1].id)
+    elif conflicts.stored(change.index, finding.id):
         finding = replace(finding, id=conflict_id(finding.sides, finding.question, finding.by))
-    change.put_conflict(finding)
+    for old in absorbed[:-1]:
+        change.drop_conflict(old)
+    if finding not in absorbed:
+        change.put_conflict(finding)
 
 
 def is_wider(change: Change, old: Conflict, saw: tuple[str, ...]) -> bool:
@@ -84,7 +95,11 @@ def _related(change: Change, finding: Conflict) -> list[Conflict]:
                 if conflict.question == finding.question:
                     related.add(conflict.id)
     records = filter(None, (conflicts.stored(change.index, conflict) for conflict in related))
-    return sorted(records, key=lambda conflict: (-_rank(conflict), conflict.id))
+    return sorted(records, key=lambda old: (not _outranks(change, old, finding), -_rank(old), old.id))
+
+
+def _outranks(change: Change, old: Conflict, finding: Conflict) -> bool:
+    return _rank(old) > _rank(finding) or is_wider(change, old, finding.saw)
 
 
 def _rank(conflict: Conflict) -> int:

@@ -204,6 +204,8 @@ class PageView(ProjectingView):
             return ""
         if lead := next((section for section in shown.sections if section.name == LEAD), None):
             return lead.statements[0].text.replace("`", "")
+        if self._reads_closed_conflict(page.partition(FURTHER)[0]):
+            return self._outline(page).summary
         stored: str = (
             self.index.column("SELECT summary FROM pages WHERE id = ?", page.partition(FURTHER)[0])[0] or ""
         )

@@ -65,12 +65,21 @@ class ProjectingView(PathView):
         if page in (INDEX, OVERVIEW):
             return True
         read = "SELECT substr(tag, 8) FROM depends WHERE page = ? AND tag > 'source:' AND tag < 'source;'"
-        if self._meets_closed(read, page):
+        if self._meets_closed(read, page) or self._reads_closed_conflict(page):
             return True
         linked = self._page_rows(f"folded_path IN {EACH}", listed(map(fold_path, self._stored_links(page))))
         if not all(map(self._is_unchanged, [*self._page_rows("id = ?", page), *linked])):
             return True
         return any(not self.without.isdisjoint(own.saw) for own in self._stored(page).statements)
+
+    def _reads_closed_conflict(self, page: str) -> bool:
+        """Return whether a conflict that this view lacks may have shaped the page's file."""
+        sql = (
+            "SELECT saw.value FROM depends CROSS JOIN conflicts ON conflicts.id = substr(tag, 10),"
+            " json_each(CAST(record AS TEXT), '$.saw') AS saw"
+            " WHERE page = ? AND tag > 'conflict:' AND tag < 'conflict;'"
+        )
+        return self._meets_closed(sql, page)
 
     @remembered
     def _is_unchanged(self, row: Row) -> bool:

@@ -19,7 +19,7 @@ class UndecidedError(CitewikiError):
     code = "usage"
 
     def __init__(self) -> None:
-        super().__init__("Nothing was settled. Go back, and choose the quote that holds or give a reason.")
+        super().__init__("Nothing was settled. Go back, and choose the answer that holds or give a reason.")
 
 
 @router.get("/disagreements")
