@@ -10,6 +10,7 @@ from citewiki.compile.reconciling.asking import hear, quote_length
 from citewiki.compile.reconciling.groups import Chosen, choose, close_pairs, most_quotes, outside
 from citewiki.compile.reconciling.neighbours import Pair
 from citewiki.compile.reconciling.recording import record, record_all
+from citewiki.compile.reconciling.series import without_series
 from citewiki.compile.reconciling.verdicts import checked, proposed, with_context
 from citewiki.records.conflicts import PERSON, Conflict
 from citewiki.records.sources import Quote
@@ -81,6 +82,8 @@ def _candidates(
     view = change.view
     known = conflicts.of_sources(view, sources)
     close = close_pairs(view, sources, {source: _kept_sentences(change, source) for source in sources})
+    has_model = change.desk.has_model("reconcile")
+    close = without_series(view, close, for_model=has_model)
     pairs = []
     for pair in outside(close, [conflict for conflict in known if conflict.by == PERSON]):
         if audience.is_concerned(pair.new.source, pair.other.source) and not seen_together(
@@ -92,7 +95,7 @@ def _candidates(
         if conflict.by == builtin.NAME and audience.is_concerned(*conflict.saw):
             guessed += _unjudged_pairs(change, conflict, seen_together)
     quotes = most_quotes(view, sources, least=_LEAST_QUOTES)
-    if not change.desk.has_model("reconcile"):
+    if not has_model:
         return choose(pairs, quotes)
     length = _allowance(change, sources) if capped else float("inf")
     return choose([*guessed, *pairs], quotes + 2 * len(guessed), length, quote_length)

@@ -13,6 +13,7 @@ from citewiki.convert.images import with_inline_images
 from citewiki.convert.language import guess_language
 from citewiki.convert.series import label_of, names_in
 from citewiki.records.documents import Block, Document, Image, Metadata
+from citewiki.text.dated_names import read_dated_name
 from citewiki.text.sentences import one_line, shorten
 
 _LONGEST_TITLE = 300
@@ -45,6 +46,8 @@ def compose(
     fields = [*header, *under_title, *fields[len(header) :], *_status_section(body)]
     title = shorten(one_line(title or _value(fields, "title") or stem), _LONGEST_TITLE)
     date, doubts = _date(fields)
+    if not date and (dated := read_dated_name(stem)):
+        date = dated.day
     language = _language(fields, body)
     metadata = Metadata(
         title,

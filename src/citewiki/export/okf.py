@@ -11,6 +11,7 @@ import yaml
 from citewiki.export.edition import Edition, Leaf
 from citewiki.export.markdown import Converted, log_text
 from citewiki.export.relinking import bullet, lines, relative
+from citewiki.pages.conflict_list import is_list_path
 from citewiki.pages.links import full_title
 from citewiki.records.pages import INDEX
 from citewiki.records.sources import Source
@@ -23,7 +24,7 @@ _LONGEST_DESCRIPTION = 200
 
 
 def okf_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
-    leaves = [leaf for leaf in (*edition.pages(), *edition.texts()) if not _is_our_index(leaf)]
+    leaves = [leaf for leaf in (*edition.pages(), *edition.texts()) if not _is_our_index(edition, leaf)]
     converted = Converted(edition, leaves, lambda path: _place(edition.vault.layout.in_home(path)))
     for leaf in converted.leaves:
         properties = yaml.safe_dump(
@@ -36,8 +37,10 @@ def okf_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
         yield "log.md", _log(log)
 
 
-def _is_our_index(leaf: Leaf) -> bool:
-    return bool(leaf.page and INDEX in (leaf.page.id, leaf.page.of) and not leaf.page.keys)
+def _is_our_index(edition: Edition, leaf: Leaf) -> bool:
+    """The bundle has indexes of its own. The list of conflicts is no mere index, so it stays."""
+    is_index = leaf.page and INDEX in (leaf.page.id, leaf.page.of) and not leaf.page.keys
+    return bool(is_index) and not is_list_path(edition.view, leaf.path)
 
 
 def _place(path: str) -> str:

@@ -27,6 +27,11 @@ def list_path(view: View, name: str = "") -> str:
     return part_path(layout, layout.index, _part_name(name))
 
 
+def is_list_path(view: View, path: str) -> bool:
+    first = list_path(view)
+    return path == first or path.startswith(f"{first.removesuffix(').md')} ")
+
+
 def conflict_path(view: View, conflict_id: str) -> str:
     """Return the path of the page that shows a conflict. Its block there has the conflict's id."""
     pages = conflicts.page_count(view)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from citewiki import builtin
 from citewiki.compile.change import Change
 from citewiki.compile.material import given
 from citewiki.compile.reconciling.groups import Group, count_shared, oldest_first
@@ -35,6 +36,8 @@ class Hearing:
 
 def hear(change: Change, groups: list[Group]) -> list[Hearing]:
     groups = sorted((oldest_first(change.view, group) for group in groups), key=lambda own: own[-1].source)
+    if change.desk.has_model("reconcile"):
+        groups = [_with_known_answers(change.view, group) for group in groups]
     hearings = [Hearing(group) for group in groups]
     change.desk.each(lambda bundle: _hear(change, bundle), list(_bundles(hearings)))
     return hearings
@@ -43,6 +46,16 @@ def hear(change: Change, groups: list[Group]) -> list[Hearing]:
 def quote_length(quote: Quote) -> int:
     """Characters that the quote adds to a task."""
     return len(json.dumps({"n": 1, "source": "s10"} | describe_quote(quote), ensure_ascii=False))
+
+
+def _with_known_answers(view: View, group: Group) -> Group:
+    """Add the answer that holds in a known conflict, so that a model can say which quotes agree with it."""
+    added = []
+    for conflict in conflicts.touching(view, group):
+        holding = conflict.holding
+        if holding and not conflicts.is_given_by(holding, [*group, *added]):
+            added.append(holding.quotes[0])
+    return oldest_first(view, [*group, *added])
 
 
 def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
@@ -78,7 +91,7 @@ def _ask(change: Change, bundle: Sequence[Hearing], extra: Json) -> ReconcileRep
     sources = dict.fromkeys(quote.source for hearing in bundle for quote in hearing.quotes)
     keys = {source: f"s{number}" for number, source in enumerate(sources, 1)}
     known = [conflicts.touching(view, hearing.quotes) for hearing in bundle]
-    asked = [[own for own in near if own.state != "possible"][:1] for near in known]
+    asked = [[conflict for conflict in near if conflict.by != builtin.NAME][:1] for near in known]
     groups = [
         {"group": number, "quotes": _quotes(hearing, keys)}
         | given({"asked": "".join(own.question for own in earlier)})

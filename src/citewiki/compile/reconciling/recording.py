@@ -8,6 +8,7 @@ from citewiki.compile.audiences import is_for_all
 from citewiki.compile.change import Change
 from citewiki.compile.reconciling.answers import in_order, match_answers, rules_see_difference, with_quotes
 from citewiki.compile.reconciling.asking import Hearing
+from citewiki.compile.reconciling.series import are_of_different_days
 from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION, conflict_id, verdict
 from citewiki.compile.siblings import are_of_siblings
 from citewiki.grounding.reading.passage import read
@@ -27,7 +28,10 @@ def record_all(change: Change, hearings: Sequence[Hearing]) -> None:
             _withdraw_guesses(change, hearing)
     for hearing in hearings:
         for found in hearing.found:
-            record(change, verdict(change, hearing, found))
+            finding = verdict(change, hearing, found)
+            is_guess = hearing.by == builtin.NAME and finding.is_disagreement
+            if not (is_guess and are_of_different_days(change.view, finding.sides[0], finding.sides[-1])):
+                record(change, finding)
 
 
 def record(change: Change, finding: Conflict, *, revises: bool = True) -> None:
