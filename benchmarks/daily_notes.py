@@ -70,9 +70,8 @@ def main() -> None:
             f"{cost.conflicts} conflicts; one more rewrites {cost.pages_rewritten} pages"
         )
     small, large = costs[0], costs[-1]
-    print(
-        f"Ratio: {large.seconds / small.seconds:.1f} times the CPU, {large.disk / small.disk:.1f} times the disk"
-    )
+    cpu, disk = large.seconds / small.seconds, large.disk / small.disk
+    print(f"{cpu:.1f} times the CPU, and {disk:.1f} times the disk")
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def tell_answer(answer: "Answer") -> Iterator[str]:
         yield from (line for cited in answer.nearest for line in quoted(cited))
     for own in answer.disagreements:
         yield f"\n{click.style(f'Sources disagree ({own.state}):', fg='yellow')} {plain(own.question)}"
-        yield from (line for side in own.sides for line in quoted(side, "holds" * (side == own.holds)))
+        yield from (line for side in own.sides for line in quoted(side, "holds" * own.is_holding(side)))
     if answer.see_also:
         yield dim(f"\nSee also: {', '.join(answer.see_also)}")
 

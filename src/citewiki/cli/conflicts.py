@@ -11,7 +11,7 @@ from citewiki.records.conflicts import State
 from citewiki.text.counting import counted
 
 if TYPE_CHECKING:
-    from citewiki.curate.conflicts import ConflictInfo
+    from citewiki.curate.conflicts import ConflictInfo, SideInfo
 
 
 @main.group("conflicts", cls=ListsByDefault)
@@ -40,8 +40,8 @@ def list_conflicts(session: Session, state: str | None, candidates: bool) -> Non
 
 @command("settle", conflicts)
 @click.argument("conflict", metavar="ID")
-@click.option("--keep", metavar="SOURCE", help="The source that is right.")
-@click.option("--note", default="", metavar="T", help="Your reason, which the pages show.")
+@click.option("--keep", metavar="SOURCE", help="A source that gives the right answer, or that answer's id.")
+@click.option("--note", default="", metavar="T", help="Your reason, which the list of conflicts shows.")
 def settle(session: Session, conflict: str, keep: str | None, note: str) -> None:
     """Decide a conflict. Later ingests leave your decision alone."""
     settled = session.wiki.settle(conflict, keep=keep, note=note)
@@ -59,9 +59,17 @@ def dismiss(session: Session, conflict: str, note: str) -> None:
 
 def _described(conflict: "ConflictInfo") -> Iterator[str]:
     yield f"{dim(conflict.id)}  {plain(conflict.state, fg='yellow')}  {plain(conflict.question, bold=True)}"
-    for side in conflict.sides:
-        yield wrapped(f"“{side.quote}”", "  ", "   ")
-        about = ", ".join(filter(None, (side.title, side.date, side.standing)))
-        yield dim(f"    {about}  {side.origin}") + plain("  holds", fg="green") * side.holds
+    for number, answer in enumerate(conflict.answers, 1):
+        yield f"  Answer {number}  {dim(answer.id)}" + plain("  holds", fg="green") * answer.holds
+        yield from _quoted(answer.sides)
+    if not conflict.answers:
+        yield from _quoted(conflict.sides)
     if conflict.note:
         yield wrapped(conflict.note, "  Note: ")
+
+
+def _quoted(sides: "list[SideInfo]") -> Iterator[str]:
+    for side in sides:
+        yield wrapped(f"“{side.quote}”", "    ", "     ")
+        about = ", ".join(filter(None, (side.title, side.date, side.standing)))
+        yield dim(f"      {about}  {side.origin}")

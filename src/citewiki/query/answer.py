@@ -142,6 +142,7 @@ def _disagreements(view: View, quotes: list[Quote]) -> list[Disagreement]:
             conflict.state,
             [cite(view, side) for side in conflict.sides],
             cite(view, conflict.holding.quotes[0]) if conflict.holding else None,
+            [[cite(view, quote) for quote in answer.quotes] for answer in conflict.answers],
         )
         for conflict in conflicts.touching(view, quotes)
         if conflict.state != "dismissed"

@@ -31,6 +31,9 @@ def context(view: View, question: str, tokens: int, scope: Scope, meaning: Meani
     passages = min(max(12, tokens // _TOKENS_PER_PASSAGE), _MOST_PASSAGES)
     quotes = gather(view, question, scope, meaning, passages).quotes
     disputes = [own for own in conflicts.touching(view, quotes) if own.state != "dismissed"]
+    contested = [
+        answer for conflict in disputes for answer in conflict.answers if answer.id != conflict.holds
+    ]
     entries: list[str] = []
     citations: list[Citation] = []
     room, offered = tokens * _BYTES_PER_TOKEN, []
@@ -40,7 +43,7 @@ def context(view: View, question: str, tokens: int, scope: Scope, meaning: Meani
     offered = list(without_repeats(offered))
     for quote in offered:
         cited = cite(view, quote)
-        is_disputed = any(conflicts.overlap(quote, side) for own in disputes for side in own.sides)
+        is_disputed = any(conflicts.is_given_by(answer, [quote]) for answer in contested)
         entry = _entry(len(entries) + 1, quote, cited, is_disputed=is_disputed)
         if len(entry.encode()) <= room:
             room -= len(entry.encode())

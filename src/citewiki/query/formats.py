@@ -128,7 +128,7 @@ def _joined(citations: Iterable[Citation], key: str) -> str:
 def _disagreements(answer: Answer, notes: Footnotes) -> Iterator[str]:
     for own in answer.disagreements:
         sides = (
-            f"{side.credit}{' (holds)' * (side == own.holds)}: {side.marked(300)} " + notes.marks([side])
+            f"{side.credit}{' (holds)' * own.is_holding(side)}: {side.marked(300)} " + notes.marks([side])
             for side in own.sides
         )
         heading = f"**Sources disagree ({own.state}):** {escape(own.question)}"

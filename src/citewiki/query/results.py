@@ -63,6 +63,13 @@ class Disagreement:
     state: str
     sides: list[Citation]
     holds: Citation | None
+    """The first quote of the answer that holds."""
+    answers: list[list[Citation]] = field(default_factory=list)
+    """The sides, with those that agree together."""
+
+    def is_holding(self, side: Citation) -> bool:
+        """Return whether this side gives the answer that holds."""
+        return any(side in answer and self.holds in answer for answer in self.answers)
 
 
 @dataclass

@@ -23,6 +23,11 @@ class Answer:
     quotes: tuple[Quote, ...]
 
 
+def answer_id(first_quote: str) -> str:
+    """Return the id of an answer that was first given by the quote with this id."""
+    return derive_id("answer", first_quote, length=8)
+
+
 @dataclass(frozen=True, slots=True)
 class Conflict:
     id: str

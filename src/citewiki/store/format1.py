@@ -6,6 +6,7 @@ Each function takes the old JSON of one kind of record and returns the JSON of f
 from collections.abc import Callable
 from typing import Any
 
+from citewiki.records.conflicts import answer_id
 from citewiki.text.names import folded_words, numbers_in
 
 Record = dict[str, Any]
@@ -24,9 +25,10 @@ def upgrade_conflict(old: Record) -> Record:
         groups = [[side] for side in sides]
     new["answers"] = []
     for quotes in groups:
-        new["answers"].append({"id": quotes[0]["id"], "quotes": quotes})
+        answer = {"id": answer_id(quotes[0]["id"]), "quotes": quotes}
+        new["answers"].append(answer)
         if any(quote["id"] == old.get("holds") for quote in quotes):
-            new["holds"] = quotes[0]["id"]
+            new["holds"] = answer["id"]
     return new
 
 

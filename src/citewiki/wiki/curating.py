@@ -18,7 +18,7 @@ class Curating(Base):
 
     @needs("reviewer")
     def settle(self, conflict: str, *, keep: str | None = None, note: str = "") -> ConflictInfo:
-        """Decide a conflict for good. `keep` names the source that is right."""
+        """Decide a conflict for good. `keep` is the right answer's id, or a source that gives it."""
         return settle(self._keyless_desk(), conflict, keep=keep, note=note)
 
     @needs("reviewer")

@@ -8,11 +8,13 @@ from citewiki.builtin.differences import difference
 from citewiki.builtin.sameness import Said
 from citewiki.compile.reconciling.asking import describe_quote, describe_source
 from citewiki.compile.reconciling.groups import age, oldest_first
-from citewiki.records.conflicts import Answer, Conflict
+from citewiki.records.conflicts import Answer, Conflict, answer_id
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
+
+_MOST_COMPARED = 6
 
 
 def as_answers(view: View, groups: Iterable[Sequence[Quote]]) -> tuple[Answer, ...]:
@@ -29,7 +31,7 @@ def as_answers(view: View, groups: Iterable[Sequence[Quote]]) -> tuple[Answer, .
     answers = []
     for quotes in filter(None, merged):
         ordered = tuple(oldest_first(view, quotes))
-        answers.append(Answer(ordered[0].id, ordered))
+        answers.append(Answer(answer_id(ordered[0].id), ordered))
     return in_order(view, answers)
 
 
@@ -72,21 +74,18 @@ def match_answers(view: View, old: Conflict, new: Conflict) -> dict[str, Answer]
     return matches
 
 
-def with_quotes(conflict: Conflict, answer_id: str, quotes: Iterable[Quote]) -> Conflict:
-    """Return the conflict with the quotes that it lacks added to one answer."""
+def with_quotes(conflict: Conflict, joined: str, quotes: Iterable[Quote]) -> Conflict:
+    """Return the conflict with the quotes that it lacks added to the answer whose id is `joined`."""
     sides = conflict.sides
     added = tuple(quote for quote in quotes if not conflicts.is_among(quote, sides))
     answers = []
     for answer in conflict.answers:
-        answers.append(Answer(answer.id, answer.quotes + added) if answer.id == answer_id else answer)
+        answers.append(Answer(answer.id, answer.quotes + added) if answer.id == joined else answer)
     return replace(conflict, answers=tuple(answers))
 
 
 def rules_see_difference(view: View, one: Quote, other: Quote) -> bool:
     return difference(_said(view, one), _said(view, other)) is not None
-
-
-_MOST_COMPARED = 6
 
 
 def _likeliest(answers: list[Answer], quote: Quote) -> list[Answer]:

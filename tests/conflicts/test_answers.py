@@ -1,0 +1,158 @@
+"""Sources that agree share an answer, a decision names an answer, and outdated sources are history."""
+
+import json
+
+import pytest
+
+from citewiki import Wiki
+from support import scripted
+
+FEW, MANY = "The Lumen ferry carries 240 passengers.", "The Lumen ferry carries 310 passengers."
+REWORDED = "The Lumen ferry carries 310 passengers on each trip."
+REWORDINGS = {
+    "figure": (FEW, MANY, REWORDED),
+    "date": (
+        "Orbit was launched on 3 May 2031.",
+        "Orbit was launched on 8 May 2031.",
+        "Orbit was finally launched on 8 May 2031.",
+    ),
+    "negation": (
+        "Orbit supports solar charging.",
+        "Orbit does not support solar charging.",
+        "Orbit still does not support solar charging.",
+    ),
+    "place": (
+        "Orbit is designed and assembled in Lyon.",
+        "Orbit is designed and assembled in Nantes.",
+        "Orbit is designed and assembled in Nantes, France.",
+    ),
+}
+
+
+def add(vault, name, text, *options, status=""):
+    header = f"---\nstatus: {status}\n---\n" if status else ""
+    vault.add(f"{name}.md", f"{header}# Note {name}\n\n{text}\n", *options)
+
+
+def only(wiki):
+    """Return the state of the one conflict, and each answer's quotes with whether it holds."""
+    [conflict] = wiki.conflicts()
+    return conflict.state, {
+        frozenset(side.quote for side in answer.sides): answer.holds for answer in conflict.answers
+    }
+
+
+def wiki_text(vault):
+    return b"\n".join(data for path, data in vault.files("wiki").items() if path != "wiki/log.md").decode()
+
+
+@pytest.mark.parametrize("keep", ["a.md", "b.md"])
+@pytest.mark.parametrize(("old", "new", "again"), REWORDINGS.values(), ids=REWORDINGS)
+def test_a_decision_survives_rewording(vault, old, new, again, keep):
+    add(vault, "a", old)
+    add(vault, "b", new)
+    wiki = Wiki(vault.root)
+    wiki.settle(wiki.conflicts()[0].id, keep=keep)
+    add(vault, "c", again)
+    assert only(wiki) == (
+        "settled",
+        {frozenset([old]): keep == "a.md", frozenset([new, again]): keep == "b.md"},
+    )
+
+
+def test_a_decision_outlives_the_source_that_it_named(vault):
+    for name, text in (("a", FEW), ("b", MANY), ("c", REWORDED)):
+        add(vault, name, text)
+    [conflict] = vault("conflicts")["conflicts"]
+    vault("conflicts", "settle", conflict["id"], "--keep", conflict["answers"][1]["id"])
+    vault("remove", "b.md")
+    assert only(Wiki(vault.root)) == ("settled", {frozenset([FEW]): False, frozenset([REWORDED]): True})
+    vault("remove", "a.md")
+    assert vault("conflicts")["conflicts"] == []
+
+
+@pytest.mark.parametrize("key", ["answers", "sides"])
+def test_a_model_does_not_set_agreeing_quotes_against_each_other(vault, key):
+    def reconcile(given):
+        found = []
+        for group in given["groups"]:
+            answers = [[q["n"] for q in group["quotes"] if figure in q["text"]] for figure in ("240", "310")]
+            if all(answers):
+                found.append(
+                    {
+                        "group": group["group"],
+                        key: answers if key == "answers" else [*answers[0], *answers[1]],
+                    }
+                )
+        return {"conflicts": found}
+
+    add(vault, "a", FEW)
+    add(vault, "b", MANY)
+    wiki = Wiki(vault.root)
+    wiki.settle(wiki.conflicts()[0].id, keep="b.md")
+    scripted.ingest(vault, vault.source("c.md", f"# Note c\n\n{REWORDED}\n"), reconcile=reconcile)
+    assert only(wiki) == ("settled", {frozenset([FEW]): False, frozenset([MANY, REWORDED]): True})
+
+
+def test_a_new_answer_is_set_against_the_one_that_holds(vault):
+    add(vault, "a", FEW)
+    add(vault, "b", MANY)
+    vault("conflicts", "settle", vault("conflicts")["conflicts"][0]["id"], "--keep", "b.md")
+    add(vault, "c", other := "The Lumen ferry carries 450 passengers.")
+    [new] = vault("conflicts", "--state", "possible")["conflicts"]
+    assert {side["quote"] for side in new["sides"]} == {MANY, other}
+
+
+def test_a_withdrawn_source_that_differs_is_history(vault):
+    add(vault, "a", FEW, status="Withdrawn")
+    add(vault, "b", MANY)
+    add(vault, "c", REWORDED)
+    assert only(Wiki(vault.root)) == (
+        "replaced",
+        {frozenset([FEW]): False, frozenset([MANY, REWORDED]): True},
+    )
+    assert "Unsettled" not in wiki_text(vault)
+    assert "Possible" not in wiki_text(vault)
+    assert not [finding for finding in vault("lint")["findings"] if "conflict" in finding["code"]]
+    add(vault, "d", "The Lumen ferry carries 240 passengers in all.")
+    assert only(Wiki(vault.root))[0] == "possible"
+
+
+def test_history_follows_a_mark(vault):
+    add(vault, "a", FEW)
+    add(vault, "b", MANY)
+    wiki = Wiki(vault.root)
+    wiki.mark("a.md", "superseded")
+    assert only(wiki) == ("replaced", {frozenset([FEW]): False, frozenset([MANY]): True})
+    assert "240" not in vault.page("Lumen")
+    wiki.mark("a.md", None)
+    assert only(wiki)[0] == "possible"
+    assert "240" in vault.page("Lumen")
+
+
+def test_a_closed_source_that_agrees_shows_only_to_its_group(vault):
+    add(vault, "a", FEW)
+    add(vault, "b", MANY)
+    vault("conflicts", "settle", vault("conflicts")["conflicts"][0]["id"], "--keep", "b.md")
+    add(vault, "c", REWORDED, "--access", "hr")
+    vault("users", "add", "rui", "--role", "reviewer")
+    outsider = Wiki(vault.root, user="rui")
+    assert only(outsider) == ("settled", {frozenset([FEW]): False, frozenset([MANY]): True})
+    assert "each trip" not in outsider.show("wiki/more/index (conflicts).md")
+    outsider.settle(outsider.conflicts()[0].id, keep="a.md")
+    assert only(Wiki(vault.root)) == ("settled", {frozenset([FEW]): True, frozenset([MANY, REWORDED]): False})
+
+
+def test_a_record_of_format_1_is_read_as_answers(vault):
+    for name, text in (("a", FEW), ("b", MANY), ("c", REWORDED)):
+        add(vault, name, text)
+    [path] = vault.files("ledger/conflicts")
+    record = json.loads(vault.read(path))
+    sides = [quote for answer in record.pop("answers") for quote in answer["quotes"]]
+    vault.write(
+        path,
+        json.dumps(record | {"sides": sides, "holds": sides[2]["id"], "state": "settled", "by": "person"}),
+    )
+    for file in (vault.root / ".citewiki").glob("index.sqlite*"):
+        file.unlink()
+    assert only(Wiki(vault.root)) == ("settled", {frozenset([FEW]): False, frozenset([MANY, REWORDED]): True})
