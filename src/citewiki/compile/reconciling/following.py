@@ -7,6 +7,7 @@ from dataclasses import replace
 from citewiki import builtin
 from citewiki.compile.change import Change
 from citewiki.compile.desk import Desk
+from citewiki.compile.reconciling.answers import rules_see_difference
 from citewiki.compile.reconciling.asking import hear
 from citewiki.compile.reconciling.recording import record_all, reopened
 from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION
@@ -14,7 +15,7 @@ from citewiki.records.conflicts import PERSON, Answer, Conflict
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
 from citewiki.store.config import Choice
-from citewiki.text.names import rough_stems
+from citewiki.text.names import folded_words, numbers_in, rough_stems
 from citewiki.text.quotes import relocate
 
 _MOST_GUESSED = 8
@@ -63,7 +64,21 @@ def _reduce(change: Change, old: Conflict, new: Conflict) -> None:
         new = replace(new, note="")
     if new.holds and new.holding is None:
         new = reopened(new)
+    if (
+        new.by != PERSON
+        and new.state == "open"
+        and len(new.answers) < len(old.answers)
+        and _may_agree(change, new)
+    ):
+        new = replace(new, state="possible", by=builtin.NAME)
     change.put_conflict(new)
+
+
+def _may_agree(change: Change, conflict: Conflict) -> bool:
+    """A model that gave only `sides` did not say which of them differ, so the rest may not."""
+    first, *others = (answer.quotes[0] for answer in conflict.answers)
+    figures = {frozenset(numbers_in(" ".join(folded_words(quote.text)))) for quote in (first, *others)}
+    return len(figures) == 1 and not any(rules_see_difference(change.view, first, other) for other in others)
 
 
 def _stems(conflict: Conflict) -> set[str]:
