@@ -1,9 +1,9 @@
-"""How many true statements the gate keeps, and how many false ones it stops.
+"""What the gate says of true and of false statements, with no language model.
 
-    python benchmarks/gate.py --data FOLDER [--rules-only] [--half first|second]
+    python benchmarks/gate.py FILE... [--local] [--sample N]
 
-FOLDER/support/ holds JSON Lines files with the keys title, statement, evidence and supported. The title is
-the source's title. Rules and thresholds were chosen on the first half, which is every other line.
+Each FILE is JSON Lines with the keys statement, evidence, title (of the evidence's source) and supported.
+A false row may say in `how` what was changed. Rows with `"how": "number"` are also counted apart.
 """
 
 import argparse
@@ -11,68 +11,90 @@ import json
 import random
 import re
 import time
-from dataclasses import replace
+from collections import Counter
 from pathlib import Path
 
-from citewiki.builtin.judge import Case, local_judge
-from citewiki.grounding.rules import objection
+from citewiki.builtin.judge import local_judge
+from citewiki.grounding.rules import examine
+from citewiki.grounding.verdict import verdict_without_judge
 from citewiki.records.documents import Metadata
 from citewiki.records.sources import Evidence, Quote
 
-HALVES = {"first": slice(0, None, 2), "second": slice(1, None, 2), "both": slice(None)}
 YEAR = re.compile(r"(?<![\d.,$])\b(?:1[6-9]|20)\d\d\b(?![.,]\d)")
+COLUMNS = {"refuse": "Refused", "doubt": "Doubted", "supported": "Supported", "refuted": "Refuted"}
+WITH_LOCAL_MODEL = "Supported, with the local model"
 
 
-def load(path, half):
-    """The true cases and the false ones."""
-    cases = {True: [], False: []}
-    for line in path.read_text(encoding="utf-8").splitlines()[HALVES[half]]:
-        row = json.loads(line)
-        evidence = Evidence(Quote("quote", "source", "block", row["evidence"]), Metadata(row["title"]))
-        cases[row["supported"]].append(Case(row["statement"], [evidence]))
-    return cases[True], cases[False]
+def load(path, sample):
+    rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+    if sample and sample < len(rows):
+        return random.Random(0).sample(rows, sample)
+    return rows
 
 
-def with_a_year_changed(cases):
-    """By up to ten years either way. "Before 1990" may stay true, and then counts against the gate."""
+def with_a_year_changed(rows):
+    """Change a year that the evidence gives by up to ten years. "Before 1990" may then stay true."""
     chance = random.Random(0)
-    for case in cases:
-        if years := list(YEAR.finditer(case.text)):
+    changed = []
+    for row in rows:
+        statement = row["statement"]
+        years = [year for year in YEAR.finditer(statement) if year[0] in f"{row['evidence']} {row['title']}"]
+        if years:
             year = chance.choice(years)
             other = int(year[0]) + chance.choice((-1, 1)) * chance.randint(1, 10)
-            yield replace(case, text=f"{case.text[: year.start()]}{other}{case.text[year.end() :]}")
+            changed.append(
+                row | {"statement": f"{statement[: year.start()]}{other}{statement[year.end() :]}"}
+            )
+    return changed
 
 
-def shares_kept(cases, judge):
-    """By the rules alone and, if there is a judge, by both."""
-    kept = [case for case in cases if objection(case.text, case.evidence) is None]
-    counts = [len(kept), *([judge.objections(kept).count(None)] if judge else [])]
-    return [count / len(cases) for count in counts]
+def groups(rows):
+    true = [row for row in rows if row["supported"]]
+    false = [row for row in rows if not row["supported"]]
+    return {
+        "True": true,
+        "False": false,
+        "False by a number": [row for row in false if row.get("how") == "number"],
+        "True, with a year changed": with_a_year_changed(true),
+        "The evidence itself": [row | {"statement": row["evidence"]} for row in true],
+    }
+
+
+def count_outcomes(rows, judge):
+    counts = Counter()
+    for row in rows:
+        evidence = (Evidence(Quote("quote", "source", "block", row["evidence"]), Metadata(row["title"])),)
+        if finding := examine(row["statement"], evidence):
+            counts[COLUMNS[finding.outcome]] += 1
+        verdict, _ = verdict_without_judge(row["statement"], evidence)
+        if verdict != "unverified":
+            counts[COLUMNS[verdict]] += 1
+        if verdict == "supported" or (
+            verdict == "unverified" and judge and judge.confirms(row["statement"], evidence)
+        ):
+            counts[WITH_LOCAL_MODEL] += 1
+    return counts
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--half", choices=HALVES, default="both")
-    parser.add_argument("--rules-only", action="store_true")
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    parser.add_argument("--local", action="store_true", help="also ask the local entailment model")
+    parser.add_argument("--sample", type=int, metavar="N", help="use at most N rows of each file")
     arguments = parser.parse_args()
-    judge = None if arguments.rules_only else local_judge()
-    if not judge and not arguments.rules_only:
-        parser.error("the judge needs the extra 'local'; install it, or pass --rules-only")
+    judge = local_judge() if arguments.local else None
+    if arguments.local and not judge:
+        parser.error("--local needs the extra 'local'")
 
-    print("| Set | Measure | Cases | Rules |" + (" Rules and judge |" if judge else ""))
-    print("|---" * (5 if judge else 4) + "|")
-    for path in sorted((arguments.data / "support").glob("*.jsonl")):
-        true, false = load(path, arguments.half)
-        for measure, cases in (
-            ("true kept", true),
-            ("false stopped", false),
-            ("one year changed, stopped", list(with_a_year_changed(true))),
-        ):
-            if cases:
-                shares = [kept if cases is true else 1 - kept for kept in shares_kept(cases, judge)]
-                figures = " | ".join(f"{share:.1%}" for share in shares)
-                print(f"| {path.stem} | {measure} | {len(cases)} | {figures} |", flush=True)
+    columns = [*COLUMNS.values(), *([WITH_LOCAL_MODEL] if judge else [])]
+    print(f"| Set | Statements | Cases | {' | '.join(columns)} |")
+    print("|---" * (3 + len(columns)) + "|")
+    for path in arguments.files:
+        for name, rows in groups(load(path, arguments.sample)).items():
+            if rows:
+                counts = count_outcomes(rows, judge)
+                shares = " | ".join(f"{counts[column] / len(rows):.1%}" for column in columns)
+                print(f"| {path.stem} | {name} | {len(rows)} | {shares} |", flush=True)
     print(f"\n{time.process_time():.0f} CPU seconds")
 
 

@@ -31,7 +31,7 @@ def test_a_note_is_found_at_once_in_a_models_voice_and_calls_no_model(vault, tmp
 def test_the_gate_makes_a_statement_say_whose_note_it_rests_on(vault):
     vault("remember", NEW, "--author", "Wren")
     assert "a model's words" in vault("check", "Logins live in Postgres.", status=1)["reason"]
-    assert vault("check", "According to Wren, logins live in Postgres.")["supported"]
+    assert vault("check", f"According to Wren, {NEW}")["supported"]
 
 
 def test_the_latest_note_comes_first_even_for_the_words_of_the_oldest(vault):

@@ -1,10 +1,11 @@
-"""What needs more than `citewiki check` can be given: a quote's context, its source, and the kinds."""
+"""What needs more than `citewiki check` can be given: a quote's context and source, and a passage's kind."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from citewiki.grounding.rules import objection
+from citewiki.grounding.rules import examine
+from citewiki.grounding.verdict import verdict_without_judge
 from citewiki.records.documents import Metadata, Place
 from citewiki.records.sources import Evidence, Quote
 
@@ -14,6 +15,11 @@ LIMIT = "Uploads are limited to 10 MB."
 def cite(text=LIMIT, *, standing="", replaced_by=(), **context):
     source = Metadata("Upload policy", ("Ines Varga",), "2019-04-29", standing, label="FEP 12")
     return Evidence(Quote("q", "s", "b", text, **context), source, replaced_by)
+
+
+def objection(text, evidence, **options):
+    finding = examine(text, tuple(evidence), **options)
+    return finding and finding.reason
 
 
 @pytest.mark.parametrize(
@@ -37,27 +43,51 @@ def test_context_is_evidence(statement, evidence):
 
 
 def test_known_names_need_no_evidence():
-    assert objection("Fernhub limits uploads.", [cite()], known=["Fernhub"]) is None
+    assert objection("Fernhub limits uploads.", [cite()], known=("Fernhub",)) is None
     assert "Fernhub" in objection("Fernhub limits uploads.", [cite()])
 
 
 @pytest.mark.parametrize(
-    ("kind", "statement", "stands"),
+    ("kind", "text", "outcome"),
     [
-        ("fact", "Ten uploads come to 100 MB.", False),
-        ("inference", "Ten uploads come to 100 MB.", True),
-        ("inference", 'This makes a "Small File Rule".', True),
-        ("inference", "The limit dates from 2015.", False),
-        ("inference", "The limit came from Microsoft.", False),
-        ("inference", "Uploads are not limited to 10 MB.", False),
-        ("question", "Why are uploads not limited to 10 MB everywhere?", True),
-        ("question", "Does Microsoft agree?", False),
-        ("gap", "The policy does not say whether uploads are limited to 10 MB a day.", True),
-        ("illustration", "In 2031 Alice uploads `cat.png`, of 12 MB, and is refused.", True),
+        ("fact", "Uploads are limited to 100 MB.", "refuse"),
+        ("fact", "Uploads were limited in June 2019.", "refuse"),
+        ("fact", "Uploads have three limits.", "doubt"),
+        ("fact", "Microsoft limits uploads.", "doubt"),
+        ("fact", "Uploads are not limited to 10 MB.", "doubt"),
+        ("fact", "Uploads are limited, so `put(25)` fails.", "doubt"),
+        ("fact", f"{LIMIT}\n\n```python\nsend_file(size=25)\n```", "doubt"),
+        ("fact", f"{LIMIT}\n\n```\nuploads <= 10 MB  # a comment of the writer's\n```", None),
+        ("fact", "Uploads — Largest File Size: 10 MB; Set By: Varga", None),
+        ("fact", "Uploads — Largest File Size: 15 MB; Set By: Varga", "refuse"),
+        ("fact", "The largest file has 12 MB.", "doubt"),
+        ("fact", "Uploads — Largest File Size: 10 MB; Set By: Okafor", "doubt"),
+        ("fact", "Step 2 — Size: 10 MB", "doubt"),
+        ("inference", "Ten uploads come to 100 MB.", None),
+        ("inference", 'This makes a "Small File Rule".', None),
+        ("inference", 'A user then gets "this file is far too large".', None),
+        ("inference", 'Varga wrote "this file is far too large".', "doubt"),
+        ("inference", "So `put('cat.png')` fails at 12 MB:\n\n```python\nput(Cat(), 2031)\n```", None),
+        ("inference", "The limit dates from 2015.", "doubt"),
+        ("inference", "The limit came from Microsoft.", "doubt"),
+        ("inference", "Uploads are not limited to 10 MB.", "doubt"),
+        ("inference", "The policy does not say whether uploads are limited to 10 MB a day.", None),
+        ("heading", "Two Practical Limits on Uploads", None),
+        ("heading", "Why are uploads not limited to 10 MB everywhere?", None),
+        ("heading", "The 25 MB limit", "doubt"),
+        ("heading", "Does Microsoft Agree?", "doubt"),
     ],
 )
-def test_each_kind_has_its_freedoms(kind, statement, stands):
-    assert (objection(statement, [cite()], kind=kind) is None) == stands
+def test_each_kind_has_its_outcomes(kind, text, outcome):
+    finding = examine(text, (cite(),), kind=kind)
+
+    assert (finding and finding.outcome) == outcome
+
+
+def test_several_doubts_are_told_at_once():
+    reason = objection('Microsoft calls `put_file` "a cheap safety net".', [cite()])
+
+    assert all(word in reason for word in ("Microsoft", "put_file", "safety net"))
 
 
 @pytest.mark.parametrize(
@@ -114,9 +144,10 @@ TEXT = st.lists(PIECES | st.text(max_size=6), max_size=12).map(" ".join)
 
 @given(TEXT)
 def test_any_quote_supports_itself(text):
-    assert objection(f"It is {text}", [cite(f"It is {text}")]) is None
+    assert verdict_without_judge(f"It is {text}", (cite(f"It is {text}"),))[0] == "supported"
 
 
 @given(TEXT, TEXT)
 def test_any_text_gets_a_verdict(statement, quote):
     assert objection(statement, [cite(quote)]) != ""
+    assert verdict_without_judge(statement, (cite(quote),))[1]

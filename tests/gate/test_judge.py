@@ -1,4 +1,4 @@
-"""The local judge, with the real model. The first run fetches its weights."""
+"""The local entailment model, with its real weights. The first run fetches them."""
 
 import json
 import os
@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from citewiki.builtin.judge import Case, local_judge
+from citewiki.builtin.judge import local_judge
 from citewiki.records.documents import Metadata
 from citewiki.records.sources import Evidence, Quote
 
@@ -21,56 +21,58 @@ def local_models(own_home, monkeypatch):
 
 
 def cite(text):
-    source = Metadata("Upload policy", ("Ines Varga",), "2019-04-29", "Superseded", label="FEP 12")
-    return [Evidence(Quote("q", "s", "b", text), source, ("FEP 30",))]
+    source = Metadata("Upload policy", ("Ines Varga",), "2019-04-29", "Final", label="FEP 12")
+    return (Evidence(Quote("q", "s", "b", text), source),)
 
 
 @pytest.mark.parametrize(
-    ("statement", "supported"),
+    ("statement", "expected"),
     [
-        ("Fernhub was acquired by Nordlicht.", True),
-        ("Nordlicht paid less than $40 million for Fernhub.", True),
-        ("Nordlicht is expanding its Oslo office.", False),
-        ("Nordlicht was sued by Fernhub.", False),
+        ("Fernhub was acquired by Nordlicht.", "supported"),
+        ("Nordlicht is expanding its Oslo office.", "unverified"),
+        ("Nordlicht was sued by Fernhub.", "unverified"),
     ],
 )
-def test_the_judge_reads_what_the_rules_cannot(vault, statement, supported):
-    assert vault("check", statement, "--evidence", SALE, "--judge", "rules")["supported"]
+def test_the_model_confirms_a_paraphrase_and_refutes_nothing(vault, statement, expected):
+    assert (
+        vault("check", statement, "--evidence", SALE, "--judge", "rules", status=1)["verdict"] == "unverified"
+    )
 
-    verdict = vault("check", statement, "--evidence", SALE, status=0 if supported else 1)
+    verdict = vault("check", statement, "--evidence", SALE, status=0 if expected == "supported" else 1)
 
-    assert verdict["supported"] == supported
-    assert local_judge().name in verdict["judge"]
+    assert verdict["verdict"] == expected
+    assert (verdict["judge"] == local_judge().name) == (expected == "supported")
 
 
 @pytest.mark.parametrize(
-    "case",
+    ("statement", "quote"),
     [
-        Case("FEP 12 (2019) said that uploads may not exceed 10 MB.", cite("Uploads are limited to 10 MB.")),
-        Case("According to Varga, uploads have a size limit.", cite("Uploads are limited to 10 MB.")),
-        Case("FEP 30 replaced FEP 12.", cite("Uploads are limited to 10 MB.")),
-        Case("Fernhub was acquired by Nordlicht.", cite(f"{FILLER} {SALE} {FILLER}")),
-        Case("Nordlicht wanted the product more than the staff.", cite(SALE), "inference"),
-        Case("What became of the staff?", cite(SALE), "question"),
-        Case("Nordlicht hat die Firma Fernhub übernommen und das Büro geschlossen.", cite(SALE)),
+        ("According to Varga, uploads have a size limit.", "Uploads are limited to 10 MB."),
+        ("Fernhub was acquired by Nordlicht.", f"{FILLER} {SALE} {FILLER}"),
     ],
-    ids=lambda case: case.text,
+    ids=["attributed", "long"],
 )
-def test_it_does_not_stop(case):
-    assert local_judge().objections([case]) == [None]
+def test_it_confirms(statement, quote):
+    assert local_judge().confirms(statement, cite(quote))
 
 
 @pytest.mark.parametrize(
-    "case",
+    ("statement", "quote"),
     [
-        Case("FEP 12 (2019) said that uploads may be of any size.", cite("Uploads are limited to 10 MB.")),
-        Case("Nordlicht is expanding its Oslo office.", cite(f"{FILLER} {SALE} {FILLER}")),
-        Case("Fernhub was acquired by Nordlicht. Its founders retired to a farm.", cite(SALE)),
+        ("FEP 12 (2019) said that uploads may be of any size.", "Uploads are limited to 10 MB."),
+        ("Fernhub was acquired by Nordlicht. Its founders retired to a farm.", SALE),
+        ("Fernhub was acquired by Nordlicht.", "Nordlicht allegedly bought Fernhub."),
+        ("Fernhub was acquired by Nordlicht.", "Nordlicht bought Fernhub. That report was false."),
+        ("The bridge is haunted.", "Locals say that the bridge is haunted."),
+        ("The ferry runs daily.", "The ferry runs daily (except in winter)."),
+        ("The keeper broke the pump.", "The inquiry looked into the story that the keeper broke the pump."),
+        ("The ferry is free.", "The ferry is free for children."),
+        ("The ferry carries 240 passengers.", "The ferry carries up to 240 passengers."),
+        ("Nordlicht hat die Firma Fernhub übernommen und das Büro geschlossen.", SALE),
     ],
-    ids=lambda case: case.text,
 )
-def test_it_stops(case):
-    assert local_judge().objections([case])[0].startswith("the evidence ")
+def test_it_does_not_confirm(statement, quote):
+    assert not local_judge().confirms(statement, cite(quote))
 
 
 class EmptyHub(BaseHTTPRequestHandler):
@@ -105,5 +107,5 @@ def test_missing_weights_are_reported_with_the_way_out(vault, empty_hub, tmp_pat
     said = " ".join((stdout + stderr).split())
     assert "is not available" in said
     assert "put its tokenizer.json and model.safetensors into" in said
-    assert process.returncode == 0
-    assert json.loads(stdout)["judge"] == "rules"
+    assert process.returncode == 1
+    assert json.loads(stdout)["verdict"] == "unverified"

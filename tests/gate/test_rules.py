@@ -6,16 +6,17 @@ from pathlib import Path
 import pytest
 
 SECTIONS = Path(__file__).with_name("cases.txt").read_text(encoding="utf-8").split("\n## ")[1:]
+NO_OBJECTION = "only a judge can tell"
 
 
 def cases(section):
-    for line in section.splitlines():
-        mark, text = line[:2], line[2:]
-        if mark == "= ":
+    for line in section.splitlines()[1:]:
+        mark, _, text = line.partition(" ")
+        if mark == "=":
             evidence = text
-        elif mark in ("+ ", "- "):
+        elif mark:
             statement, _, reason = text.partition(" => ")
-            yield {"statement": statement, "evidence": evidence}, reason
+            yield {"statement": statement, "evidence": evidence}, mark, reason
 
 
 def verdicts(vault, questions):
@@ -24,24 +25,48 @@ def verdicts(vault, questions):
     return [json.loads(line) for line in answer.stdout.splitlines()]
 
 
-@pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.partition("\n")[0])
-def test_true_statements_stand_and_false_ones_get_their_reason(vault, section):
-    questions, reasons = zip(*cases(section), strict=True)
+def marks_that_fit(result):
+    if result["verdict"] == "supported":
+        return "!+"
+    if result["verdict"] == "refuted":
+        return "-"
+    return "+~" if NO_OBJECTION in result["reason"] else "?"
 
-    wrong = [
-        (question["statement"], verdict["reason"])
-        for question, reason, verdict in zip(questions, reasons, verdicts(vault, questions), strict=True)
-        if verdict["supported"] == bool(reason) or reason not in (verdict["reason"] or "")
-    ]
+
+@pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.partition("\n")[0])
+def test_each_statement_gets_its_verdict_and_its_reason(vault, section):
+    questions, marks, reasons = zip(*cases(section), strict=True)
+
+    wrong = []
+    for question, mark, reason, result in zip(
+        questions, marks, reasons, verdicts(vault, questions), strict=True
+    ):
+        assert result["supported"] == (result["verdict"] == "supported")
+        if mark not in marks_that_fit(result) or reason not in result["reason"]:
+            wrong.append((question["statement"], result["verdict"], result["reason"]))
 
     assert wrong == []
 
 
-def test_any_other_year_is_stopped(vault):
+def test_any_other_year_is_refuted(vault):
     evidence = "The mill opened in 1994."
     years = range(1900, 2100)
     questions = [{"statement": f"In {year} the mill was opened.", "evidence": evidence} for year in years]
 
-    kept = [year for year, v in zip(years, verdicts(vault, questions), strict=True) if v["supported"]]
+    results = dict(zip(years, verdicts(vault, questions), strict=True))
 
-    assert kept == [1994]
+    assert [year for year, result in results.items() if result["verdict"] != "refuted"] == [1994]
+
+
+@pytest.mark.parametrize(
+    ("statement", "word", "status"),
+    [
+        ("The mill opened in 1994.", "Supported.", 0),
+        ("The mill opened in 1995.", "Refuted.", 1),
+        ("The mill is old.", "Unverified.", 1),
+    ],
+)
+def test_only_a_supported_statement_exits_with_0(vault, statement, word, status):
+    result = vault.plain("check", statement, "--evidence", "The mill opened on 3 May 1994.", status=status)
+
+    assert result.stdout.startswith(word)

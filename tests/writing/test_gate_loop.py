@@ -148,21 +148,3 @@ def test_builtin_keeps_a_models_statements_and_marks_the_page_stale(vault):
     assert TRUE in page
     assert "Stale" in page
     assert "weighs four tonnes" in page
-
-
-def test_check_finds_its_evidence_in_the_wiki(vault):
-    vault.add("trial.md", TRIAL)
-    verdict = vault("check", "The spare bearing arrived after 47 days.")
-    assert [own["quote"] for own in verdict["citations"]] == ["The spare bearing took 47 days to arrive."]
-    assert not vault("check", "The spare bearing arrived after 12 days.", status=1)["supported"]
-    assert not vault("check", "cats prefer warm windowsills", status=1)["supported"]
-
-
-def test_check_takes_no_quote_that_only_names_the_subject(vault):
-    vault.add("planet.md", "# Planet\n\nMercury has no moons. Mercury orbits the Sun in 88 days.\n")
-    vault.add("lakes.md", "# Lakes\n\nMercury poisons fish in Lake Torvin.\n")
-    assert "“red”" in vault("check", "Mercury is red.", status=1)["reason"]
-    vault("mark", "planet.md", "--label", "rumour")
-    verdict = vault("check", "Mercury has no moons.", status=1)
-    assert [own["quote"] for own in verdict["citations"]] == ["Mercury has no moons."]
-    assert "less trusted" in verdict["reason"]

@@ -12,7 +12,9 @@ from citewiki.builtin.judge import local_judge
 from citewiki.compile.desk import AGENT, Desk, PausedError
 from citewiki.compile.opening import reading
 from citewiki.compile.vetting import RULES, Draft, Ruling, by_rules, vet
+from citewiki.encoders import WeightsUnavailableError
 from citewiki.encoders.entailment import LANGUAGE
+from citewiki.grounding.verdict import verdict_without_judge
 from citewiki.ingest.parking import waiting
 from citewiki.query.results import Citation, cite
 from citewiki.records.tasks import Usage
@@ -108,11 +110,35 @@ def _least_cover(desk: Desk, search: Search) -> float:
 
 def _rulings(desk: Desk, view: View, drafts: list[Draft]) -> tuple[dict[Draft, Ruling], str | None]:
     """Only those that a judge made."""
+    if not desk.has_model("check"):
+        return _local_rulings(desk, view, drafts), None
     try:
         rulings = desk.until_answered(lambda: vet(desk, view, drafts))
     except PausedError as pause:
         return {}, pause.reason
     return {draft: own for draft, own in zip(drafts, rulings, strict=True) if own.judge != RULES}, None
+
+
+def _local_rulings(desk: Desk, view: View, drafts: list[Draft]) -> dict[Draft, Ruling]:
+    """What the local model cannot confirm is not supported, unless it restates its quotes."""
+    judge = local_judge()
+    rulings: dict[Draft, Ruling] = {}
+    if judge is None:
+        return rulings
+    for draft in drafts:
+        desk.report("Judging", len(rulings), len(drafts))
+        evidence = tuple(view.evidence(quote) for quote in draft.quotes)
+        verdict, reason = verdict_without_judge(draft.full_text, evidence, is_attributed=True)
+        if verdict == "supported":
+            rulings[draft] = Ruling(None, RULES)
+            continue
+        try:
+            is_confirmed = judge.confirms(draft.full_text, evidence, is_attributed=True)
+        except WeightsUnavailableError as error:
+            desk.notices["The local model was not asked"] = str(error)
+            return {}
+        rulings[draft] = Ruling(None if is_confirmed else reason, judge.name)
+    return rulings
 
 
 def _audited(

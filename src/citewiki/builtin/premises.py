@@ -1,4 +1,4 @@
-"""Putting a case to an entailment model, which reads little at a time and can do no arithmetic."""
+"""The input for the entailment model, which reads little at a time and can do no arithmetic."""
 
 from collections.abc import Iterator
 

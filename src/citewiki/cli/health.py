@@ -10,6 +10,8 @@ from citewiki.cli.batch import batch_option, one_of, read_batch
 from citewiki.cli.frame import DONE, FAILED, Session, command, model_options, print_json
 from citewiki.cli.style import dim, page_changes, plain, some
 
+_VERDICT_COLOURS = {"supported": "green", "refuted": "red", "unverified": "yellow"}
+
 
 @command("check")
 @click.argument("statement", required=False)
@@ -20,7 +22,7 @@ from citewiki.cli.style import dim, page_changes, plain, some
 def check(
     session: Session, statement: str | None, evidence: str | None, judge: str | None, batch: BinaryIO | None
 ) -> int:
-    """Ask the gate whether a statement is supported."""
+    """Ask the gate whether a statement is supported, refuted or unverified."""
     statement = one_of(statement, batch, "statement")
     rows = read_batch(batch, "statement", "evidence", "title") if batch else []
     cases = [(row["statement"], row.get("evidence"), row.get("title") or "") for row in rows]
@@ -33,11 +35,7 @@ def check(
             print_json(verdict)
         return DONE
     (verdict,) = verdicts
-    word = (
-        click.style("Supported.", fg="green")
-        if verdict.supported
-        else click.style("Not supported.", fg="red")
-    )
+    word = click.style(f"{verdict.verdict.capitalize()}.", fg=_VERDICT_COLOURS[verdict.verdict])
     session.finish(
         verdict,
         lambda: [

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from citewiki.builtin.judge import Case, local_judge
 from citewiki.compile.desk import Desk
 from citewiki.compile.material import Material, given, in_reading_order, section_around
-from citewiki.encoders import WeightsUnavailableError
 from citewiki.grounding import rules
 from citewiki.records.pages import StatementKind
 from citewiki.records.replies import CheckReply
@@ -124,24 +122,8 @@ def _judge(desk: Desk, view: View, drafts: list[Draft]) -> list[Ruling]:
             for number in range(1, len(drafts) + 1)
         )
         return [Ruling(objection, answer.by) for objection in objections]
-    return [_judge_locally(desk, view, draft) for draft in drafts]
-
-
-def _judge_locally(desk: Desk, view: View, draft: Draft) -> Ruling:
-    judge = local_judge()
-    if judge is None:
-        desk.notices.setdefault(_NO_JUDGE, "choose a model, or install the extra `local`")
-    if judge is None or _NO_JUDGE in desk.notices:
-        return Ruling(None, RULES)
-    if draft.case not in desk.judged:
-        desk.report("Judging", len(desk.judged))
-        case = Case(draft.full_text, [view.evidence(quote) for quote in draft.quotes], draft.kind)
-        try:
-            desk.judged[draft.case] = judge.objections([case])[0]
-        except WeightsUnavailableError as error:
-            desk.notices[_NO_JUDGE] = str(error)
-            return Ruling(None, RULES)
-    return Ruling(desk.judged[draft.case], judge.name)
+    desk.notices.setdefault(_NO_JUDGE, "choose a model")
+    return [Ruling(None, RULES) for _ in drafts]
 
 
 def _task(view: View, drafts: list[Draft]) -> Task[CheckReply]:

@@ -1,6 +1,6 @@
 """The tools that change nothing."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import regex
 from pydantic import Field
@@ -49,6 +49,7 @@ class Briefed(Result):
 
 
 class Checked(Result):
+    verdict: Literal["supported", "refuted", "unverified"]
     supported: bool
     reason: str
     judge: str

@@ -1,28 +1,36 @@
 """`check`: the gate, for a statement of the user's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 from citewiki import search
+from citewiki.builtin.judge import local_judge
 from citewiki.compile.desk import Desk
 from citewiki.compile.opening import reading
-from citewiki.compile.vetting import RULES, Draft, Ruling, by_rules, vet
+from citewiki.compile.vetting import RULES, Draft, Ruling, vet
+from citewiki.encoders import WeightsUnavailableError
 from citewiki.grounding.reading.passage import read
+from citewiki.grounding.rules import examine
+from citewiki.grounding.verdict import Outcome, verdict_without_judge
 from citewiki.query.results import Citation, cite
 from citewiki.records.documents import Metadata
 from citewiki.records.ids import derive_id
-from citewiki.records.sources import Quote, Source
+from citewiki.records.sources import Evidence, Quote, Source
 from citewiki.store.view import View
 from citewiki.text.length import check_lengths
 from citewiki.text.names import rough_stems
 
 _GIVEN = "given:"
-_HITS, _TRIES = 8, 3
+_HITS = 8
+_MOST_JUDGED = 3
+"""How many choices of quotes from the wiki a model reads for one statement."""
 _LEAST_OVERLAP = 0.5
 """The share of a statement's longer words that quotes from the wiki must hold to count as evidence."""
-_MOST_LACKING = 1 / 3
-"""The share of its words that they may lack where there is no judge."""
+_SAME_MATTER = 0.7
+"""The share of its words, figures aside, that a quote from the wiki must hold to refute it."""
+_NO_LOCAL_MODEL = "The local model was not asked"
+_FOLLOWS = "it follows from the evidence"
 
 
 class Case(NamedTuple):
@@ -40,6 +48,27 @@ class Verdict:
     judge: str
     citations: list[Citation] = field(default_factory=list)
     """The wiki's quotes that it was judged against, where no evidence was given."""
+    verdict: Literal["supported", "refuted", "unverified"] = "unverified"
+    """`supported` is true only for the first."""
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """A statement against one choice of quotes, with the verdict so far."""
+
+    text: str
+    evidence: tuple[Evidence, ...]
+    outcome: Outcome
+    reason: str
+    judge: str = RULES
+
+    @property
+    def quotes(self) -> tuple[Quote, ...]:
+        return tuple(cited.quote for cited in self.evidence)
+
+    @property
+    def is_given(self) -> bool:
+        return self.quotes[0].source.startswith(_GIVEN)
 
 
 class _WithGiven(View):
@@ -57,69 +86,133 @@ def check(desk: Desk, cases: Sequence[Case], *, rules_only: bool) -> list[Verdic
         check_lengths(**case._asdict())
     with reading(desk.vault) as opened:
         view = _WithGiven(opened.index, opened.without | desk.withheld("check"))
-        tries = [
-            _from_wiki(view, case.statement) if case.evidence is None else [_given(case)] for case in cases
-        ]
-        drafts = [draft for own in tries for draft in own]
-        rulings = iter(desk.until_answered(lambda: vet(desk, view, drafts, rules_only=rules_only)))
-        return [_verdict(desk, view, [(draft, next(rulings)) for draft in own]) for own in tries]
+        attempts = [_by_rules(view, case) for case in cases]
+        if not rules_only and desk.has_model("check"):
+            attempts = _by_language_model(desk, view, attempts)
+        elif not rules_only:
+            attempts = [_by_local_model(desk, for_case) for for_case in attempts]
+        return [_verdict(desk, view, for_case) for for_case in attempts]
 
 
-def _given(case: Case) -> Draft:
-    evidence = case.evidence or ""
-    return Draft(case.statement, (Quote(derive_id(case.title, evidence), _GIVEN + case.title, "", evidence),))
+def _ask_judge(desk: Desk, view: View, attempts: list[_Attempt]) -> list[Ruling]:
+    drafts = [Draft(attempt.text, attempt.quotes) for attempt in attempts]
+    return desk.until_answered(lambda: vet(desk, view, drafts))
 
 
-def _from_wiki(view: View, text: str) -> list[Draft]:
-    """The closest evidence first, since its objection is the one to tell. Then others that pass the rules."""
-    quotes = tuple(hit.quote for hit in search.search(view, text, _HITS))
-    options = [Draft(text, own) for own in (*((quote,) for quote in quotes), quotes[:2], quotes[:3])]
-    options = [draft for draft in dict.fromkeys(options) if _overlap(view, draft) >= _LEAST_OVERLAP]
-    options.sort(key=lambda draft: (len(draft.quotes), -_overlap(view, draft)))
-    passing = [draft for draft in options if by_rules(view, draft) is None][:_TRIES]
-    return list(dict.fromkeys([*options[:1], *passing]))
+def _by_rules(view: View, case: Case) -> list[_Attempt]:
+    """Return an attempt for each choice of quotes, the closest first."""
+    if case.evidence is None:
+        choices = _from_wiki(view, case.statement)
+    else:
+        quote = Quote(derive_id(case.title, case.evidence), _GIVEN + case.title, "", case.evidence)
+        choices = [(view.evidence(quote),)]
+    attempts = []
+    for evidence in choices:
+        attempt = _Attempt(case.statement, evidence, *verdict_without_judge(case.statement, evidence))
+        if attempt.outcome == "refuted" and not attempt.is_given and not _is_about_same_matter(attempt):
+            attempt = replace(attempt, outcome="unverified")
+        attempts.append(attempt)
+    return attempts
 
 
-def _held(view: View, draft: Draft) -> str:
-    held: list[str] = []
-    for quote in draft.quotes:
-        about = view.source(quote.source).metadata
-        held += (quote.text, quote.before, *quote.headings, quote.place.speaker)
-        held += (about.title, about.label, *about.authors)
-    return " ".join(held)
+def _from_wiki(view: View, text: str) -> list[tuple[Evidence, ...]]:
+    found = tuple(view.evidence(hit.quote) for hit in search.search(view, text, _HITS))
+    choices = [(cited,) for cited in found] + [found[:2], found[:3]]
+    overlaps = {choice: _overlap(text, choice) for choice in choices if choice}
+    close = [choice for choice, overlap in overlaps.items() if overlap >= _LEAST_OVERLAP]
+    return sorted(close, key=lambda choice: (len(choice), -overlaps[choice]))
 
 
-def _overlap(view: View, draft: Draft) -> float:
-    own = rough_stems(draft.text)
-    return len(own & rough_stems(_held(view, draft))) / len(own) if own else float(bool(draft.quotes))
+def _text_with_context(evidence: tuple[Evidence, ...]) -> str:
+    texts: list[str] = []
+    for cited in evidence:
+        quote, source = cited.quote, cited.metadata
+        texts += (quote.text, quote.before, *quote.headings, quote.place.speaker)
+        texts += (source.title, source.label, *source.authors)
+    return " ".join(texts)
 
 
-def _unless_beyond_rules(view: View, draft: Draft, ruling: Ruling) -> Ruling:
-    """Rules would pass any quote that names the subject, or take the event and its year from two sources."""
-    sources = {quote.source for quote in draft.quotes}
-    if ruling.objection or ruling.judge != RULES or min(sources).startswith(_GIVEN):
-        return ruling
-    if len(sources) > 1:
-        return Ruling(
-            "no one source holds all of it, and only a judge can tell if it follows from several", RULES
-        )
-    said = read(draft.text)
-    held = {word.stem for word in read(_held(view, draft), said.language).words}
-    words = [word for word in said.words if word.is_content]
-    lacking = [f"“{word.text}”" for word in words if word.stem not in held]
-    if len(lacking) > _MOST_LACKING * len(words):
-        return Ruling(
-            f"the closest quote lacks {', '.join(lacking)}, and only a judge can tell if it follows", RULES
-        )
-    return ruling
+def _overlap(text: str, evidence: tuple[Evidence, ...]) -> float:
+    stems = rough_stems(text)
+    if not stems:
+        return 1.0
+    return len(stems & rough_stems(_text_with_context(evidence))) / len(stems)
 
 
-def _verdict(desk: Desk, view: View, tries: list[tuple[Draft, Ruling]]) -> Verdict:
-    if not tries:
+def _is_about_same_matter(attempt: _Attempt) -> bool:
+    """A search also finds quotes on other things, whose figures refute nothing."""
+    if len(attempt.evidence) > 1:
+        return False
+    statement = read(attempt.text)
+    given = {word.stem for word in read(_text_with_context(attempt.evidence), statement.language).words}
+    figures = [range(figure.start, figure.end) for figure in statement.numbers if figure.form != "embedded"]
+    figures += [range(date.start, date.end) for date in statement.dates]
+    words = []
+    for word in statement.words:
+        if word.is_content and not any(word.start in figure for figure in figures):
+            words.append(word)
+    lacking = [word for word in words if word.stem not in given]
+    if any(word.text[0].isupper() for word in lacking):
+        return False
+    return len(words) - len(lacking) >= _SAME_MATTER * len(words)
+
+
+def _by_language_model(desk: Desk, view: View, attempts: list[list[_Attempt]]) -> list[list[_Attempt]]:
+    """Keep, for each statement, the attempts that the rules refuse and those that the judge has read."""
+    kept = []
+    asked = []
+    for for_case in attempts:
+        for_judge = [attempt for attempt in for_case if not _is_refused(attempt)]
+        for_judge.sort(key=lambda attempt: attempt.outcome != "supported")
+        asked += for_judge[:_MOST_JUDGED]
+        kept.append([attempt for attempt in for_case if attempt not in for_judge[_MOST_JUDGED:]])
+    rulings = dict(zip(asked, _ask_judge(desk, view, asked), strict=True))
+    return [[_as_judged(attempt, rulings.get(attempt)) for attempt in for_case] for for_case in kept]
+
+
+def _is_refused(attempt: _Attempt) -> bool:
+    finding = examine(attempt.text, attempt.evidence)
+    return finding is not None and finding.outcome == "refuse"
+
+
+def _as_judged(attempt: _Attempt, ruling: Ruling | None) -> _Attempt:
+    """Rejecting the wiki's quotes refutes nothing, since the search may have missed the right one."""
+    if ruling is None or ruling.judge == RULES:
+        return attempt
+    if ruling.objection is None:
+        return replace(attempt, outcome="supported", reason=_FOLLOWS, judge=ruling.judge)
+    is_refuted = attempt.is_given or attempt.outcome == "refuted"
+    outcome: Outcome = "refuted" if is_refuted else "unverified"
+    return replace(attempt, outcome=outcome, reason=ruling.objection, judge=ruling.judge)
+
+
+def _by_local_model(desk: Desk, attempts: list[_Attempt]) -> list[_Attempt]:
+    """The model reads one source at a time, or it would take an event from one and its year from another."""
+    judge = local_judge()
+    if judge is None or _NO_LOCAL_MODEL in desk.notices:
+        return attempts
+    if any(attempt.outcome == "supported" for attempt in attempts):
+        return attempts
+    candidates = []
+    for attempt in attempts:
+        if attempt.outcome == "unverified" and len({quote.source for quote in attempt.quotes}) == 1:
+            candidates.append(attempt)
+    try:
+        for attempt in candidates[:_MOST_JUDGED]:
+            if judge.confirms(attempt.text, attempt.evidence):
+                return [replace(attempt, outcome="supported", reason=_FOLLOWS, judge=judge.name)]
+    except WeightsUnavailableError as error:
+        desk.notices[_NO_LOCAL_MODEL] = str(error)
+    return attempts
+
+
+def _verdict(desk: Desk, view: View, attempts: list[_Attempt]) -> Verdict:
+    if not attempts:
         return Verdict(False, "no source in this wiki says anything like it", RULES)
-    rulings = [(draft, _unless_beyond_rules(view, draft, ruling)) for draft, ruling in tries]
-    draft, ruling = min(rulings, key=lambda own: own[1].objection is not None)
-    citations = [cite(view, quote) for quote in draft.quotes if not quote.source.startswith(_GIVEN)]
-    unjudged = desk.warnings if ruling.judge == RULES else []
-    reason = ruling.objection or next(iter(unjudged), "it follows from the evidence")
-    return Verdict(ruling.objection is None, reason, ruling.judge, citations)
+    order = ("supported", "refuted", "unverified")
+    best = min(attempts, key=lambda attempt: order.index(attempt.outcome))
+    citations = [] if best.is_given else [cite(view, quote) for quote in best.quotes]
+    reason = best.reason
+    if best.outcome == "unverified":
+        reason = ". ".join([reason, *desk.warnings])
+    return Verdict(best.outcome == "supported", reason, best.judge, citations, best.outcome)

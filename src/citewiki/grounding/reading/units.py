@@ -21,6 +21,14 @@ _TABLE: dict[str, dict[str, str | None]] = {
         r"€|EUR|euros?|евро|欧元": None,
         r"£|GBP|英镑": None,
     },
+    "area": {
+        r"(?:square |sq\.? ?)(?:km|kilomet(?:er|re)s?)|km2|quadratkilometern?|平方公里": "1e6",
+        r"(?:square |sq\.? ?)(?:m|met(?:er|re)s?)|(?-i:m2)|quadratmetern?|平方米": "1",
+        r"(?:square |sq\.? ?)(?:ft|feet|foot)": "0.09290304",
+        r"(?:square |sq\.? ?)(?:mi|miles?)": "2589988.11",
+        r"(?-i:ha)|hectares?|hektar|гектар\p{L}*|公顷": "1e4",
+        r"acres?|英亩": "4046.856",
+    },
     "length": {
         r"mm|millimet(?:er|re)[sn]?|мм|毫米": "0.001",
         r"cm|[cz]entimet(?:er|re)[sn]?|см|厘米": "0.01",
@@ -58,6 +66,7 @@ _TABLE: dict[str, dict[str, str | None]] = {
         r"gi?b|gigabytes?|гб": "1e9",
         r"ti?b|terabytes?|тб": "1e12",
     },
+    "energy": {r"kWh|kilowatt[ -]hours?": "1e3", r"MWh|megawatt[ -]hours?": "1e6", r"GWh": "1e9"},
     "power": {r"kW|kilowatts?": "1e3", r"MW|megawatts?": "1e6", r"GW|gigawatts?": "1e9"},
     "frequency": {r"Hz": "1", r"kHz": "1e3", r"MHz": "1e6", r"GHz": "1e9"},
     "temperature": {r"° ?C|degrees? celsius": None, r"° ?F|degrees? fahrenheit": None},

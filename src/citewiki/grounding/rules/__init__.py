@@ -1,39 +1,36 @@
-"""The rules that a statement must pass before it reaches a page. They know no files and no models."""
+"""The gate's rules. They refuse what is certainly wrong, doubt what looks wrong, and are otherwise silent."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from citewiki.grounding.rules import code, negation, numbers
 from citewiki.grounding.rules.attribution import missing_attribution
 from citewiki.grounding.rules.dates import unfounded_date
 from citewiki.grounding.rules.names import unfounded_name
-from citewiki.grounding.rules.negation import added_negation, dropped_negation, reworded_negation
-from citewiki.grounding.rules.numbers import unfounded_number
-from citewiki.grounding.rules.quotations import unfounded_code, unfounded_quotation
+from citewiki.grounding.rules.quotations import unfounded_quotation
 from citewiki.grounding.rules.swaps import swapped_number
-from citewiki.grounding.rules.trial import Trial
-from citewiki.records.pages import StatementKind
+from citewiki.grounding.rules.trial import Kind, Trial
+from citewiki.grounding.rules.units import borrowed_number, changed_unit
 from citewiki.records.sources import Evidence
 
 Rule = Callable[[Trial], str | None]
-Kinds = tuple[StatementKind, ...]
 
-_FACTS: Kinds = ("fact",)
-_ASSERTIONS: Kinds = ("fact", "inference")
-_NOT_MADE_UP: Kinds = ("fact", "inference", "question", "gap")
+_FACTS: tuple[Kind, ...] = ("fact",)
+_ASSERTIONS: tuple[Kind, ...] = ("fact", "inference")
+_ALL: tuple[Kind, ...] = ("fact", "inference", "heading")
 
-RULES: tuple[tuple[Rule, Kinds], ...] = (
-    (unfounded_date, _NOT_MADE_UP),
-    (unfounded_number, _NOT_MADE_UP),
-    (swapped_number, _FACTS),
-    (unfounded_code, _NOT_MADE_UP),
-    (unfounded_quotation, _NOT_MADE_UP),
-    (unfounded_name, _NOT_MADE_UP),
-    (added_negation, _ASSERTIONS),
-    (dropped_negation, _ASSERTIONS),
-    (reworded_negation, _FACTS),
+DOUBTS: tuple[tuple[tuple[Rule, ...], tuple[Kind, ...]], ...] = (
+    ((unfounded_date, numbers.unfounded_number), _ALL),
+    ((swapped_number, changed_unit, borrowed_number, numbers.unfounded_maths_number), _FACTS),
+    ((code.altered_code_number, code.altered_code_comparison, code.unfounded_code), ("fact", "heading")),
+    ((code.unfounded_code_block,), _FACTS),
+    ((unfounded_quotation,), _ALL),
+    ((unfounded_name,), _ALL),
+    ((negation.added_negation, negation.dropped_negation), _ASSERTIONS),
+    ((negation.reworded_negation, negation.unfounded_negation), _FACTS),
 )
-"""Each rule, in order, with the kinds of statement that are held to it. Attribution comes last."""
+"""Groups of rules, with the kinds of passage that they read. Each group raises its first doubt alone."""
 
 
 @dataclass(frozen=True)
@@ -48,38 +45,71 @@ def examine(
     text: str,
     evidence: tuple[Evidence, ...],
     *,
-    kind: Literal["fact", "inference", "heading"] = "fact",
+    kind: Kind = "fact",
     known: tuple[str, ...] = (),
     is_attributed: bool = False,
 ) -> Finding | None:
-    """Return what the rules find wrong with a passage, or None if they find nothing."""
-    old_kind: StatementKind = "question" if kind == "heading" else kind
-    trial = Trial(text, evidence, old_kind, known)
-    if kind == "fact" and not trial.is_verbatim:
-        refusal = unfounded_date(trial) or unfounded_number(trial)
-        if refusal:
-            return Finding("refuse", refusal)
-    doubt = objection(text, evidence, kind=old_kind, known=known, is_attributed=is_attributed)
-    return Finding("doubt", doubt) if doubt else None
+    """Return what the rules find wrong with a passage, or None if they find nothing.
+
+    The names in `known` need no evidence. `is_attributed` says that the text around the passage has
+    named its source. Only a fact can be refused.
+    """
+    trial = Trial(text, evidence, kind, known)
+    if kind == "fact" and (refusal := _refusal(trial)):
+        return Finding("refuse", refusal)
+    doubts = _doubts(trial)
+    if kind == "fact" and not is_attributed and (doubt := missing_attribution(trial)):
+        doubts.append(doubt)
+    return Finding("doubt", "; ".join(doubts)) if doubts else None
+
+
+def _refusal(trial: Trial) -> str | None:
+    if not any(character.isalnum() for character in trial.text):
+        return "the statement is empty"
+    if not any(cited.quote.text.strip() for cited in trial.evidence):
+        return "the statement cites no evidence"
+    if trial.is_verbatim:
+        return None
+    if reason := unfounded_date(trial):
+        return reason
+    for mismatch in numbers.mismatches(trial):
+        if mismatch.is_certain:
+            return mismatch.reason
+    return None
+
+
+def _doubts(trial: Trial) -> list[str]:
+    doubts: list[str] = []
+    if trial.is_verbatim and not trial.code_blocks:
+        return doubts
+    for rules, kinds in DOUBTS:
+        if trial.kind not in kinds:
+            continue
+        for rule in rules:
+            if doubt := rule(trial):
+                doubts.append(doubt)
+                break
+    return doubts
 
 
 def objection(
     text: str,
     evidence: Sequence[Evidence],
     *,
-    kind: StatementKind = "fact",
+    kind: str = "fact",
     known: Sequence[str] = (),
     is_attributed: bool = False,
 ) -> str | None:
-    """What must be mended before the statement may stand, or None.
-
-    `known` names need no evidence. `is_attributed` says that its surroundings have named the source.
-    """
-    if not any(character.isalnum() for character in text):
-        return "the statement is empty"
-    if not any(cited.quote.text.strip() for cited in evidence):
-        return "the statement cites no evidence"
-    trial = Trial(text, evidence, kind, known)
-    reasons = (rule(trial) for rule, kinds in RULES if kind in kinds and not trial.is_verbatim)
-    reason = next(filter(None, reasons), None)
-    return reason or (missing_attribution(trial) if kind == "fact" and not is_attributed else None)
+    """Return the reason of a refusal or a doubt, for a caller that does not tell the two apart."""
+    kinds: dict[str, Kind] = {
+        "fact": "fact",
+        "inference": "inference",
+        "question": "heading",
+        "gap": "heading",
+    }
+    if kind not in kinds:
+        return None
+    finding = examine(
+        text, tuple(evidence), kind=kinds[kind], known=tuple(known), is_attributed=is_attributed
+    )
+    return finding.reason if finding else None

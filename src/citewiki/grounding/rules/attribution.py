@@ -36,14 +36,17 @@ _OF_THE_PAST = regex.compile(
 """Enough for an outdated source, whose standing and date the page shows with the citation."""
 
 
+def is_attributed_in_words(text: str) -> bool:
+    """Whether the text has a word such as "says" or "proposed"."""
+    return bool(_ATTRIBUTING.search(text))
+
+
 def missing_attribution(trial: Trial) -> str | None:
     doubts = [_doubt(cited) for cited in trial.evidence]
     text = trial.statement.text
-    if (
-        not all(doubts)
-        or _ATTRIBUTING.search(text)
-        or any(_is_named(cited, trial) for cited in trial.evidence)
-    ):
+    if not doubts or not all(doubts):
+        return None
+    if is_attributed_in_words(text) or any(_is_named(cited, trial) for cited in trial.evidence):
         return None
     if _OF_THE_PAST.search(text) and any(map(_is_outdated, trial.evidence)):
         return None

@@ -42,14 +42,19 @@ _ALIKE = (
 _DERIVED = regex.compile(r"(?<=\p{L}{3})(?:ians?|eans?|ans?|ese|ish|ic|ia|ium|[aeioy])$")
 _RUSSIAN_ENDING = regex.compile(r"(?<=\p{L}{3})(?:ск\p{L}{0,3}|[аеиоуыэюяйь]{1,2}(?:м|ми|х|го|му|в)?)$")
 _JOINT = regex.compile(r"(?<!\d)[._]|[._](?!\d)")
+_TABLE_LABEL = regex.compile(r"^[^—:;]+(?= — [^—:;]+: )|(?<= — | — .*; )[^—:;]+(?=: )")
 _LONGEST_ACRONYM = 7
 _PRONOUN_ZIPF = 5.4
 
 
 def unfounded_name(trial: Trial) -> str | None:
     statement = trial.statement
-    stems = {word.stem for passage in trial.grounds for word in passage.words}
-    names = [word for word in (*names_in(statement), *_stand_ins(trial)) if word.stem not in stems]
+    names = []
+    for word in (*names_in(statement), *_stand_ins(trial)):
+        if word.stem in trial.given_stems or trial.is_in_formula(word.start):
+            continue
+        if not _is_title_case(word, trial):
+            names.append(word)
     if trial.is_translated:
         names = [word for word in names if is_identifier(word.text) and word.text.isascii()]
     if statement.language == "de":  # A name may be the first part of a compound.
@@ -76,7 +81,21 @@ def unfounded_name(trial: Trial) -> str | None:
     if not missing:
         return None
     listed = ", ".join(f"“{name}”" for name in dict.fromkeys(missing))
-    return f"the evidence does not name {listed}: leave it out, or cite a claim that does"
+    return f"the evidence does not name {listed}: leave it out, or cite a sentence that does"
+
+
+def _is_title_case(word: Word, trial: Trial) -> bool:
+    """Whether an ordinary word has its capital only as part of a heading, or of a table's label."""
+    if not word.text.istitle() or is_proper(word.text):
+        return False
+    text = trial.statement.text
+    if trial.kind == "heading":
+        labels = [text]
+    else:
+        labels = [
+            found[0] for found in _TABLE_LABEL.finditer(text) if found.start() <= word.start < found.end()
+        ]
+    return any(all(not part[0].islower() for part in label.split() if len(part) > 3) for label in labels)
 
 
 def _keys(word: Word) -> Iterator[str]:
@@ -151,7 +170,10 @@ def _stand_ins(trial: Trial) -> Iterator[Word]:
     }
     for word in statement.words[:-2]:
         could_be_name = word.text.istitle() and zipf(word.text) < _PRONOUN_ZIPF
-        if could_be_name and opens_sentence(word, statement) and _sequel(statement, word) in after_names:
+        if not could_be_name or not opens_sentence(word, statement):
+            continue
+        is_telling = any(following.is_content for following in statement.words_after(word.end)[:2])
+        if is_telling and _sequel(statement, word) in after_names:
             yield word
 
 

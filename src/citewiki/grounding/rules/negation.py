@@ -7,12 +7,19 @@ has no negative word to spare that could do the same job ("fails to ship" for "d
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import regex
+
 from citewiki.grounding.reading.negatives import Term, is_negative, terms_of
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.rules.trial import Trial
+from citewiki.text.frequency import zipf
 
 _REACH = 12
 _NEARBY = 2
+_EVERYDAY_ZIPF = 5.0
+_NEGATIVE_PRONOUN = regex.compile(r"(?i)(?:nothing|nobody|none)\b")
+"""What follows one of these is not the thing that is denied."""
+_REST_OF_QUESTION = regex.compile(r"(?:[^.!?。？]|\.(?=\w))*[?？]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +65,45 @@ def reworded_negation(trial: Trial) -> str | None:
     return None
 
 
+def unfounded_negation(trial: Trial) -> str | None:
+    """Doubt a denial of something that the evidence neither denies nor mentions."""
+    if trial.is_translated or _follows_negative_lead(trial):
+        return None
+    statement = trial.statement
+    terms = terms_of(statement)
+    for index, term in enumerate(terms):
+        if not term.is_negated or trial.is_in_formula(term.start) or _is_asked(term, statement):
+            continue
+        denied = [word for word in _sequel(terms, index) if word.is_content][:_NEARBY]
+        if not denied:
+            continue
+        phrase = statement.text[terms[index - 1].end if index else 0 : denied[-1].end].strip(" ,.;:`|—")
+        if not _has_negative_word(trial) or _denies_something_new(phrase, denied, trial):
+            return f"the statement says “{phrase}”, but the evidence denies no such thing"
+    return None
+
+
+def _has_negative_word(trial: Trial) -> bool:
+    return any(term.is_negated or term.is_negative for quote in trial.quotes for term in terms_of(quote))
+
+
+def _denies_something_new(phrase: str, denied: list[Term], trial: Trial) -> bool:
+    """Whether the evidence lacks the first denied word, everyday words aside, which may be a paraphrase."""
+    if _NEGATIVE_PRONOUN.match(phrase):
+        return False
+    statement = trial.statement
+    for term in denied:
+        is_everyday = zipf(statement.text[term.start : term.end], statement.language) >= _EVERYDAY_ZIPF
+        if not is_everyday:
+            return term.stem not in trial.given_stems
+    return False
+
+
+def _is_asked(term: Term, passage: Passage) -> bool:
+    """Whether the term stands in a question, which neither affirms nor denies."""
+    return bool(_REST_OF_QUESTION.match(passage.text, term.end))
+
+
 def _comparable(trial: Trial) -> list[Passage]:
     return [quote for quote in trial.quotes if quote.language == trial.statement.language]
 
@@ -76,17 +122,20 @@ def _follows_negative_lead(trial: Trial) -> bool:
     )
 
 
-def _negated_only_in(text: Passage, others: list[Passage], own_side: list[Passage]) -> Iterator[str]:
+def _negated_only_in(text: Passage, others: list[Passage], same_side: list[Passage]) -> Iterator[str]:
     terms = terms_of(text)
     for index, term in enumerate(terms):
         echoes = list(_echoes(text, index, others)) if term.is_negated else []
+        echoes = [echo for echo in echoes if not _is_asked(echo.term, echo.passage)]
+        if _is_asked(term, text):
+            continue
         longest = max((echo.length for echo in echoes), default=0)
         closest = [echo for echo in echoes if echo.length == longest]
-        if closest and not any(_agrees(echo, text, own_side) for echo in closest):
+        if closest and not any(_agrees(echo, text, same_side) for echo in closest):
             yield text.text[terms[index - 1].start if index else 0 : terms[index : index + 2][-1].end]
 
 
-def _agrees(echo: _Echo, text: Passage, own_side: list[Passage]) -> bool:
+def _agrees(echo: _Echo, text: Passage, same_side: list[Passage]) -> bool:
     """Whether the echo is negative too, or matches another place where `text`'s side affirms it."""
     spare = _negatives([t for t in terms_of(echo.passage) if t.clause == echo.term.clause])
     return (
@@ -94,7 +143,7 @@ def _agrees(echo: _Echo, text: Passage, own_side: list[Passage]) -> bool:
         or bool(spare - _negatives(terms_of(text)))
         or any(
             not again.term.is_negated and again.length >= echo.length
-            for again in _echoes(echo.passage, echo.index, own_side)
+            for again in _echoes(echo.passage, echo.index, same_side)
         )
     )
 

@@ -18,7 +18,9 @@ _ONLY_NUMBERS = regex.compile(r"[\d\s,.(]*+(?:and|or|und|и)?[\d\s,]*")
 
 def swapped_number(trial: Trial) -> str | None:
     for said in trial.statement.numbers:
-        if said.form != "embedded" and not said.is_comparison and (rival := _displaced(said, trial)):
+        if said.form == "embedded" or said.is_comparison or trial.is_in_formula(said.end - 1):
+            continue
+        if rival := _displaced(said, trial):
             return f"where the statement has “{said.text}”, the evidence has “{rival.text}”"
     return None
 
@@ -29,17 +31,17 @@ def _displaced(said: Number, trial: Trial) -> Number | None:
     def fit(place: tuple[Number, Passage]) -> int:
         return _alignment(said, trial.statement, *place)
 
-    own = [place for place in trial.given_numbers if is_same(place[0], said)]
+    places = [place for place in trial.given_numbers if is_same(place[0], said)]
     # The rule for numbers leaves "one" and "second" alone, so they may have no place of their own.
     is_unchecked = said.form == "spelled" and is_idiom(said, trial.statement)
-    if not own and not (is_unchecked and trial.statement.language == "en"):
+    if not places and not (is_unchecked and trial.statement.language == "en"):
         return None
     rival = max((place for place in trial.given_numbers if is_rival(place[0], said)), key=fit, default=None)
-    if not rival or fit(rival) < max(_PLAIN_ALIGNMENT, max(map(fit, own), default=0) + _CLEAR_LEAD):
+    if not rival or fit(rival) < max(_PLAIN_ALIGNMENT, max(map(fit, places), default=0) + _CLEAR_LEAD):
         return None
-    is_doubled = sum(is_same(number, said) for number in trial.statement.numbers) > len(own)
+    is_doubled = sum(is_same(number, said) for number in trial.statement.numbers) > len(places)
     is_reordered = any(
-        _is_listed_with(place, rival) or _keeps_its_word(said, trial.statement, *place) for place in own
+        _is_listed_with(place, rival) or _keeps_its_word(said, trial.statement, *place) for place in places
     )
     return rival[0] if is_doubled or not is_reordered else None
 

@@ -1,15 +1,18 @@
-"""A statement beside its evidence, as the rules see them."""
+"""A passage beside its evidence, read once for all the rules."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from citewiki.grounding.reading.dates import Date
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage, read
-from citewiki.records.pages import StatementKind
+from citewiki.grounding.rules.markup import Span, formula_spans, split_code_blocks, unwrap_plain_maths
 from citewiki.records.sources import Evidence
 from citewiki.text.sentences import split_sentences
+
+Kind = Literal["fact", "inference", "heading"]
 
 _FEW_WORDS = 6
 
@@ -18,38 +21,56 @@ _FEW_WORDS = 6
 class Trial:
     text: str
     evidence: Sequence[Evidence]
-    kind: StatementKind = "fact"
+    kind: Kind = "fact"
     known: Sequence[str] = ()
 
     @cached_property
+    def code_blocks(self) -> list[str]:
+        return split_code_blocks(self.text)[1]
+
+    @cached_property
     def statement(self) -> Passage:
-        """A few words, such as a table cell, show no language: they are taken to be in the quote's."""
-        statement = read(self.text)
-        lower_case = [word.stem for word in statement.words if word.text.islower()]
-        if len(lower_case) < _FEW_WORDS and statement.language not in ("zh", "ja", "ko", "th"):
-            for quote in self.quotes:
-                again = read(self.text, quote.language)
-                stems = {word.stem for word in quote.words}
-                own = [word.stem for word in again.words if word.text.islower()]
-                if own and 2 * sum(stem in stems for stem in own) > len(own):
-                    return again
+        """The passage without its code blocks.
+
+        A few words, such as a table cell, show no language, so they are taken to be in the quote's.
+        """
+        prose = unwrap_plain_maths(split_code_blocks(self.text)[0])
+        statement = read(prose)
+        lower_case = [word for word in statement.words if word.text.islower()]
+        if len(lower_case) >= _FEW_WORDS or statement.language in ("zh", "ja", "ko", "th"):
+            return statement
+        for quote in self.quotes:
+            reread = read(prose, quote.language)
+            quoted_stems = {word.stem for word in quote.words}
+            stems = [word.stem for word in reread.words if word.text.islower()]
+            if 2 * sum(stem in quoted_stems for stem in stems) > len(stems):
+                return reread
         return statement
 
     @cached_property
+    def _formulas(self) -> list[Span]:
+        return formula_spans(self.statement.text)
+
+    def is_in_formula(self, position: int) -> bool:
+        """Whether this position of the statement is in a code span or in maths."""
+        return any(position in span for span in self._formulas)
+
+    @cached_property
     def quotes(self) -> list[Passage]:
-        return [read(cited.quote.text, _language(cited)) for cited in self.evidence]
+        return [read(unwrap_plain_maths(cited.quote.text), _language(cited)) for cited in self.evidence]
 
     @cached_property
     def grounds(self) -> list[Passage]:
         """All that counts as evidence: the quotes, their context, and the names that need none."""
-        context = [
-            read(text, quote.language)
-            for cited, quote in zip(self.evidence, self.quotes, strict=True)
-            for text in _context(cited)
-            if text
-        ]
-        known = [read(name, self.statement.language) for name in self.known]
-        return list(dict.fromkeys([*self.quotes, *context, *known]))
+        grounds = list(self.quotes)
+        for cited, quote in zip(self.evidence, self.quotes, strict=True):
+            grounds += [read(text, quote.language) for text in _context(cited) if text]
+        grounds += [read(name, self.statement.language) for name in self.known]
+        return list(dict.fromkeys(grounds))
+
+    @cached_property
+    def given_stems(self) -> set[str]:
+        return {word.stem for passage in self.grounds for word in passage.words}
 
     @cached_property
     def given_numbers(self) -> list[tuple[Number, Passage]]:
@@ -82,7 +103,7 @@ def _wording(text: str) -> str:
 
 
 def _language(cited: Evidence) -> str:
-    """A source may quote other languages, so its own counts only for a quote too short to tell."""
+    """A source may quote other languages, so its language counts only for a quote too short to tell."""
     is_short = sum(word.islower() for word in cited.quote.text.split()) < _FEW_WORDS
     return cited.metadata.language if is_short and cited.quote.text.isascii() else ""
 
