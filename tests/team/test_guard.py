@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from starlette.responses import JSONResponse
@@ -134,7 +135,8 @@ def test_one_token_expires_or_is_revoked_and_another_goes_on(vault, token):
     assert statuses == [401, 401, 200]
 
 
-def test_wrong_tokens_are_limited_for_each_client(vault, token):
+def test_wrong_tokens_are_limited_for_each_client(vault, token, monkeypatch):
+    monkeypatch.setattr("citewiki.guard.attempts.time", SimpleNamespace(monotonic=lambda: 0))
     known, fresh = token("ana"), token("ben")
     client = client_of(vault)
     client.get("/", headers=bearer(known))
