@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from citewiki.access import AwaitsApprovalError
+from citewiki.cli._utf8 import restart_in_utf8_mode
 from citewiki.errors import CitewikiError
 
 if TYPE_CHECKING:
@@ -83,6 +84,8 @@ class _Main(click.Group):
                     formatter.write_dl(rows)
 
     def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> Any:
+        if args is None:
+            restart_in_utf8_mode()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -1,5 +1,6 @@
 """`audit` and `person`."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from citewiki.oversight.trail import Entry, Trail
 
 _NEWEST, _SENTENCES, _LONGEST = 40, 3, 160
-_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_BEFORE_FORMULA = re.compile(r'(?:\A|(?<=[;\t\n]))(?=[\s"]*[-=+@＝＋－＠])')
+"""A spreadsheet that splits on semicolons or tabs misses the quotes, and so starts cells inside a field."""
 
 
 @command("audit")
@@ -76,7 +78,7 @@ def _csv(entries: list["Entry"]) -> bytes:
     rows = [("time", "by", "kind", "what", "models", "id", "parents")]
     rows += [(e.time, e.by, e.kind, e.what, " ".join(e.models), e.id, " ".join(e.parents)) for e in entries]
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(
-        ["'" * cell.lstrip().startswith(_FORMULA) + escape_controls(cell) for cell in row] for row in rows
+        [_BEFORE_FORMULA.sub("'", escape_controls(cell)) for cell in row] for row in rows
     )
     return text.getvalue().encode("utf-8-sig")
 

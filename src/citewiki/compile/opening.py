@@ -15,9 +15,10 @@ from citewiki.errors import CitewikiError
 from citewiki.records.pages import INDEX, PART
 from citewiki.records.progress import Progress, Report, unreported
 from citewiki.store import audit, conflicts, decisions, erasures, history, journal, ledger, pulls
+from citewiki.store.cache_copy import copy_cache
 from citewiki.store.filing import Filer
 from citewiki.store.index import Index, discard
-from citewiki.store.read_only import ReadOnlyVaultError, is_read_only
+from citewiki.store.read_only import ReadOnlyVaultError, cache_folder, is_read_only
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -41,7 +42,9 @@ class IndexFailedError(CitewikiError):
 def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
     """One unchanging view. It waits for a writer only while that writer moves its files into place."""
     with _index_errors():
-        if _is_interrupted(vault) or not _is_current(vault) or pulls.is_half_merged(vault):
+        if is_read_only(vault):
+            read_undisturbed(vault, lambda: _update_private_index(vault, report))
+        elif _is_interrupted(vault) or not _is_current(vault) or pulls.is_half_merged(vault):
             with locked(vault, report):
                 pass
         with closing(Index(vault)) as index:
@@ -147,6 +150,17 @@ def _is_current(vault: Vault) -> bool:
         return index.is_at(audit.heads(vault))
 
 
+def _update_private_index(vault: Vault, report: Report) -> None:
+    """A read-only vault's own index is copied if it is up to date, which is far quicker than making one."""
+    if _is_current(vault):
+        return
+    with FileLock(cache_folder(vault) / "lock"):  # A server's requests come in several threads.
+        if not _is_current(vault):
+            copy_cache(vault, "index.sqlite")
+        if not _is_current(vault):
+            _reindex(vault, report)
+
+
 def _reindex(vault: Vault, report: Report) -> None:
     try:
         _load(vault, report)
@@ -158,7 +172,7 @@ def _reindex(vault: Vault, report: Report) -> None:
 
 
 def _load(vault: Vault, report: Report) -> None:
-    schema = schema_or_default(vault)
+    schema, heads = schema_or_default(vault), audit.heads(vault)
     with closing(Index(vault)) as index:
         index.begin_empty()
         search.create(index)
@@ -176,9 +190,9 @@ def _load(vault: Vault, report: Report) -> None:
             index.put_page(page)
             search.enter_page(index, page)
         # Two clones' pages may not fit together yet. `rebuild` lays them out once it has joined them.
-        for page in ledger.pages(vault) if len(audit.heads(vault)) < 2 else ():
+        for page in ledger.pages(vault) if len(heads) < 2 else ():
             if page.type not in (PART, INDEX):
                 render(index, page, schema)
         history.fill(index, vault)
-        index.stamp(audit.heads(vault))
+        index.stamp(heads)
         index.db.commit()

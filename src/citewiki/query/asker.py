@@ -28,6 +28,7 @@ from citewiki.search import Meaning
 from citewiki.store import audit, log
 from citewiki.store.config import Choice
 from citewiki.store.disk import write_atomically
+from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line, shorten
@@ -145,7 +146,7 @@ class Asker:
         chart = draw(result.question, figures)
         # Users who ask the same get different charts, and none may get or guess another's file.
         name = secrets.token_hex(16) if self._vault.actor else derive_id(result.question)
-        write_atomically(file := self._vault.scratch / "charts" / f"{name}.svg", chart)
+        write_atomically(file := cache_folder(self._vault) / "charts" / f"{name}.svg", chart)
         result.image = self._vault.origin(file)
 
     def _log(self, asking: Asking) -> None:

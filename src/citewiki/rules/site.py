@@ -1,7 +1,7 @@
 """The wiki as rules see it. A generated page that nobody has touched is hashed, and never parsed."""
 
 import json
-import os
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,6 @@ from citewiki.text.properties import Properties, split_properties
 from citewiki.text.wikilinks import Link, find_links
 
 _MOST_FILES_AT_COMMIT = 20_000
-_SAME_COMMIT_NS = 50_000_000
 _RECORD = "CAST(record AS TEXT)"
 
 
@@ -197,9 +196,7 @@ class Site:
     def _has_its_blocks(self, source: str, path: str) -> bool:
         text, record = f"{self.vault.root}/{path}", f"{self.vault.root}/{ledger.path('texts', source)}"
         try:
-            if 0 <= os.stat(record).st_mtime_ns - os.stat(text).st_mtime_ns < _SAME_COMMIT_NS:  # noqa: PTH116
-                return True
-            blocks = regex.findall(rb'"id":"(\w+)"', Path(record).read_bytes())
-            return set(regex.findall(rb"\^(\w+)", Path(text).read_bytes())).issuperset(blocks)
+            blocks = re.findall(rb'"id":"(\w+)"', Path(record).read_bytes())
+            return set(re.findall(rb"\^(\w+)", Path(text).read_bytes())).issuperset(blocks)
         except FileNotFoundError:
             return False

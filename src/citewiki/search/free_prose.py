@@ -10,6 +10,7 @@ from citewiki.search.scope import Scope
 from citewiki.search.shelf import any_of
 from citewiki.search.terms import stem, terms
 from citewiki.store.free_pages import free_stamps, page_text, read_free_page
+from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.free_prose import sentences_of
@@ -50,7 +51,7 @@ def search_free_prose(vault: Vault, view: View, question: Question, scope: Scope
     if not vault.layout.adopted or view.without or scope.sources or scope.since or scope.until:
         return []
     wanted = any_of({stem(word.text, "") for word in question.telling})
-    with closing(sqlite3.connect(vault.scratch / "free-prose.sqlite", timeout=60)) as db, db:
+    with closing(sqlite3.connect(cache_folder(vault) / "free-prose.sqlite", timeout=60)) as db, db:
         db.executescript(_TABLES)
         _catch_up(db, vault, view)
         rows = db.execute(_MATCHES, (wanted, scope.type, scope.tag.casefold())).fetchall()

@@ -7,7 +7,9 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from citewiki.encoders.embedding import DIMENSIONS, MODEL, embed
+from citewiki.store.cache_copy import copy_cache
 from citewiki.store.index import EACH, Index, listed
+from citewiki.store.read_only import cache_folder, is_read_only
 from citewiki.store.vault import Vault
 
 if TYPE_CHECKING:
@@ -70,12 +72,14 @@ def forget_vectors(vault: Vault, index: Index) -> None:
 
 
 def discard(vault: Vault) -> None:
-    for file in vault.scratch.glob("vectors-*"):
+    for file in cache_folder(vault).glob("vectors-*"):
         file.unlink()
 
 
 def _connect(vault: Vault) -> sqlite3.Connection:
-    file = vault.scratch / f"vectors-{MODEL.revision[:8]}.sqlite"
+    file = cache_folder(vault) / f"vectors-{MODEL.revision[:8]}.sqlite"
+    if is_read_only(vault) and not file.exists():
+        copy_cache(vault, file.name)
     db = sqlite3.connect(file, timeout=60, isolation_level=None)
     try:
         db.execute("PRAGMA journal_mode = WAL")

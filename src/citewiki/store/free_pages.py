@@ -13,6 +13,7 @@ import regex
 from citewiki.records.layout import Layout, lies_in
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import fold_path
+from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
@@ -91,14 +92,18 @@ def free_stamps(vault: Vault, view: View) -> dict[str, str]:
     own = set(view.index.column("SELECT folded_path FROM pages"))
     files = {path: vault.root / path for path in page_files(vault) if fold_path(path) not in own}
     statuses = {path: file.lstat() for path, file in files.items() if not file.is_symlink()}
-    return {path: f"{status.st_mtime_ns} {status.st_size}" for path, status in statuses.items()}
+    # A program can set the modification time back, but not the time of the last change of status.
+    return {
+        path: f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+        for path, status in statuses.items()
+    }
 
 
 def free_pages(vault: Vault, view: View) -> list[FreePage]:
     """Only those that changed since the last call are read."""
     if not (stamps := free_stamps(vault, view)):
         return []
-    with closing(sqlite3.connect(vault.scratch / "free-pages.sqlite", timeout=60)) as db, db:
+    with closing(sqlite3.connect(cache_folder(vault) / "free-pages.sqlite", timeout=60)) as db, db:
         db.execute("CREATE TABLE IF NOT EXISTS pages (path TEXT PRIMARY KEY, stamp TEXT, record BLOB)")
         kept = {(path, stamp): record for path, stamp, record in db.execute("SELECT * FROM pages")}
         for path, stamp in stamps.items() - kept.keys():

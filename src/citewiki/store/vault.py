@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
@@ -62,6 +63,16 @@ class DamagedFileError(CitewikiError):
         )
 
 
+class FileNameEncodingError(CitewikiError):
+    code = "file-name-encoding"
+
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path!a} needs UTF-8 file names, and this Python uses {sys.getfilesystemencoding()}. "
+            "The vault is whole. Start Python with `-X utf8`, or set PYTHONUTF8=1."
+        )
+
+
 @dataclass(frozen=True)
 class Vault:
     root: Path
@@ -91,9 +102,9 @@ class Vault:
 
     @property
     def scratch(self) -> Path:
-        """The folder that git ignores."""
+        """The folder that git ignores. A read-only vault may lack it."""
         folder = self.root / ".citewiki"
-        if not folder.is_dir():
+        if not folder.is_dir() and os.access(self.root, os.W_OK):
             folder.mkdir(exist_ok=True)
             (folder / ".gitignore").write_text("*\n", encoding="utf-8")
         return folder
@@ -123,6 +134,8 @@ class Vault:
 
     def file(self, path: str) -> Path:
         """A path from the ledger, which is data and so may not lead out of the vault."""
+        if not path.isascii() and sys.getfilesystemencoding() != "utf-8":
+            raise FileNameEncodingError(path)
         file = self.root / path
         in_git = ".git" in path.lower() and any(part.startswith(".") for part in Path(path).parts[:-1])
         is_plainly_inside = os.path.realpath(file).startswith(f"{self.root}{os.sep}")
@@ -175,7 +188,9 @@ def _layout(root: Path) -> Layout:
         status = (root / LAYOUT_FILE).stat()
     except FileNotFoundError:
         return Layout()
-    return _load_layout(root / LAYOUT_FILE, (status.st_ino, status.st_mtime_ns, status.st_size))
+    return _load_layout(
+        root / LAYOUT_FILE, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+    )
 
 
 @lru_cache(maxsize=16)
