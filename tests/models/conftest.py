@@ -20,7 +20,7 @@ def server(monkeypatch, own_home):
         yield running
 
 
-@pytest.fixture(params=[name for name in KEY_VARIABLES if name != "ollama"])
+@pytest.fixture(params=KEY_VARIABLES)
 def provider(request):
     return request.param
 

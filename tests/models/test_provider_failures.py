@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
+from itertools import product
 
 import anyio
 import pytest
@@ -154,7 +155,11 @@ LASTING_TROUBLE = {
 }
 
 
-@pytest.mark.parametrize("case", LASTING_TROUBLE)
+# Ollama's API has no way to mark a refusal.
+@pytest.mark.parametrize(
+    ("provider", "case"),
+    [pair for pair in product(KEY_VARIABLES, LASTING_TROUBLE) if pair != ("ollama", "refusal")],
+)
 def test_trouble_that_lasts_fails_its_own_source_alone(vault, server, provider, ferry, light, case):
     trouble, phrase = LASTING_TROUBLE[case]
     server.script = about_ferry(trouble)

@@ -89,7 +89,7 @@ def test_each_server_gets_its_own_key_alone(vault, server, provider, ferry, monk
     assert [name for name in KEY_VARIABLES if key_of(name) in repr(server.calls)] == [provider]
 
 
-@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("provider", ["openai", "ollama"])
 def test_a_local_server_needs_no_key(vault, server, provider, ferry, monkeypatch):
     monkeypatch.delenv(KEY_VARIABLES[provider])
 
@@ -114,6 +114,7 @@ def test_a_key_in_the_environment_is_not_a_choice(vault, server, ferry, monkeypa
         ("anthropic", {"ANTHROPIC_BASE_URL": "{root}/anthropic/v1/"}, "/anthropic/v1/messages"),
         ("openai", {"OPENAI_BASE_URL": "{root}/openai/v1/"}, "/openai/v1/chat/completions"),
         ("google", {"GOOGLE_GEMINI_BASE_URL": "{root}/google"}, "/google/v1beta/models/m:1:generateContent"),
+        ("ollama", {"OLLAMA_BASE_URL": "{root}"}, "/api/chat"),
         ("azure", {"AZURE_OPENAI_ENDPOINT": "{root}/"}, "/openai/v1/chat/completions"),
         (
             "azure",

@@ -1,6 +1,6 @@
-"""A model server on the loopback address, in the wire formats of Anthropic, Google and OpenAI.
+"""A model server on the loopback address, in the wire formats of Anthropic, Google, Ollama and OpenAI.
 
-Azure and Ollama speak OpenAI's chat completions, at paths and with errors of their own.
+Azure speaks OpenAI's chat completions, at paths and with errors of its own.
 A test sets `server.script` to a function from a `Call` to a reply (a dict, or any text) or a `Trouble`.
 """
 
@@ -199,7 +199,9 @@ def _provider_at(path):
         return "google"
     if route.startswith("/openai/deployments/") and "api-version=" in path:
         return "azure"
-    bases = {"/openai/v1": "openai", "/azure/openai/v1": "azure", "/ollama/v1": "ollama", "/v1": "ollama"}
+    if route in ("/api/chat", "/ollama/api/chat"):
+        return "ollama"
+    bases = {"/openai/v1": "openai", "/azure/openai/v1": "azure"}
     return bases.get(route.removesuffix("/chat/completions"))
 
 
@@ -271,7 +273,24 @@ def _write_chat(text, why, prompt_tokens):
     }
 
 
+def _read_ollama(body):
+    system, turns, _ = _read_chat(body)
+    return system, turns, body.get("format")
+
+
+def _write_ollama(text, why, prompt_tokens):
+    return {
+        "model": "some-model",
+        "message": {"role": "assistant", "content": text},
+        "done": True,
+        "done_reason": "length" if why == "length" else "stop",
+        "prompt_eval_count": prompt_tokens,
+        "eval_count": COMPLETION_TOKENS,
+    }
+
+
 WIRES = {
+    "ollama": (_read_ollama, _write_ollama),
     "anthropic": (_read_anthropic, _write_anthropic),
     "google": (_read_google, _write_google),
     "openai": (_read_chat, _write_chat),
@@ -317,6 +336,7 @@ ERRORS = {
     },
     "ollama": {
         "model": (404, None, "model 'some-model' not found"),
+        "quota": (402, None, "The quota is used up."),
         "long": (400, None, "the input length exceeds the context length"),
     },
 }
@@ -331,5 +351,7 @@ def error_for(call, name):
         reason = {"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "API_KEY_INVALID"}
         details = [reason] if name == "key" else []
         return status, {"error": {"code": status, "status": code, "message": message, "details": details}}
+    if call.provider == "ollama":
+        return status, {"error": message}
     kind = "server_error" if status >= 500 else "invalid_request_error"
     return status, {"error": {"code": code, "type": kind, "param": None, "message": message}}

@@ -57,6 +57,7 @@ def config(session: Session, words: tuple[str, ...], everywhere: bool, unset: bo
     def lines() -> Iterator[str]:
         for key, value in found.settings.items():
             yield plain(f"{key} = {str(value).lower() if isinstance(value, bool) else value}")
+        yield from some("note", found.warnings)
         yield dim(f"Your config is {found.file}")
 
     session.finish(found, lines)

@@ -9,6 +9,7 @@ from citewiki.ingest.permission import check_targets, checked_access
 from citewiki.ingest.rehearsal import Rehearsal
 from citewiki.ingest.results import Ingested
 from citewiki.ingest.run import ingest
+from citewiki.models.retirement import retirement_notices
 from citewiki.refresh import jobs
 from citewiki.store import config
 from citewiki.team.closing import empty_group
@@ -54,6 +55,8 @@ class AddingSources(Base):
         )
         result = ingest(desk, paths, steering, None if dry_run else scheduler)
         result.warnings += empty_group(self._vault, access)
+        if dry_run:
+            result.warnings += retirement_notices([choice.model, *choice.by_kind.values()])
         return result
 
     @needs("reviewer")
