@@ -146,3 +146,16 @@ def test_a_program_is_told_its_limit_and_stopped_at_it(vault, ferry, tmp_path):
 
     assert result["usage"]["completion_tokens"] == scripted.logged(log)[0]["max_tokens"]
     assert result["dollars"] <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("provider", "model"),
+    [("anthropic", "claude-haiku-4-5"), ("openai", "gpt-5"), ("google", "gemini-2.5-pro")],
+)
+def test_the_cap_holds_at_list_price(vault, server, billing, provider, model):
+    billing.thinking = lambda number: 8_000 if number else 0
+
+    result = vault("ingest", *notes(vault), *server.options(provider, model), "--max-cost", 0.2, status=3)
+
+    assert 0.08 < result["dollars"] <= 0.2
+    assert billing.cut_off == 0
