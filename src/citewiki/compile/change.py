@@ -28,7 +28,8 @@ from citewiki.store.codec import encode
 from citewiki.store.filing import Filer
 from citewiki.store.index import Index, fold_path
 from citewiki.store.journal import Journal
-from citewiki.store.moved_pages import find_moves, names_in
+from citewiki.store.moved_pages import find_moves, names_in, page_id
+from citewiki.store.revisions import RevisionLog
 from citewiki.store.view import View, restricted
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
@@ -54,6 +55,7 @@ class Change:
         self.schema = load_schema(self.vault.root)
         self.view, self.before = View(index), View(before)
         self.journal = Journal(self.vault)
+        self.revisions = RevisionLog(self.vault)
         self.filer = Filer(index)
         self.neighbours = Neighbours(self.vault, self.view)
         self.removed: dict[str, Source] = {}
@@ -193,7 +195,10 @@ class Change:
         if versions := self.versions.get(page.id) or self._edited(page):
             old = self.before.page(page.id) or page
             text, sheet = unite(versions, old), self.sheet_before(old)
-            page = replace(page, personal=harvest(text, sheet, old, self._moved_paths, self.vault.layout))
+            # After a rename, an editor saves the page at a path that belongs to a redirect.
+            revisions = self.revisions.of_pages(page.id, page_id(text))
+            personal = harvest(text, sheet, old, revisions, self._moved_paths, self.vault.layout)
+            page = replace(page, personal=personal)
             self.index.put_page(page)
         self.harvested[page.id] = page.personal
         return page

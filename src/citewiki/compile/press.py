@@ -1,20 +1,23 @@
 """Staging the file and the record of each page that a change touched."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 
 from citewiki import search
 from citewiki.compile.change import Change
 from citewiki.compile.pruning import without_dead_blocks
 from citewiki.compile.rendering import render
 from citewiki.pages.anchors import reanchored
+from citewiki.pages.fragments import personal_fragments, revision_id
 from citewiki.pages.moved_links import relinked
+from citewiki.pages.orphaned_edits import with_tables_of_their_own, without_former_sentences
 from citewiki.pages.overview import overview_page
 from citewiki.pages.sheet import Sheet
-from citewiki.pages.weave import citing_only, fingerprint, weave, write_page
+from citewiki.pages.weave import citing_only, fingerprint, generated_fragments, weave, write_page
 from citewiki.records.ids import sha256
 from citewiki.records.pages import INDEX, OVERVIEW, PART, UNLISTED, Page, Printed
-from citewiki.store import ledger, log
+from citewiki.records.revisions import Revision
+from citewiki.store import ledger, log, revisions
 from citewiki.store.codec import encode_file
 from citewiki.store.index import EACH, listed
 
@@ -39,6 +42,7 @@ def print_pages(change: Change, *, dated: bool) -> PageChanges:
         press.print_page(overview)
     press.print_page(change.view.page(INDEX) or Page(INDEX, INDEX, layout.index, "Index"))
     press.clear_away()
+    revisions.stage(change.journal, press.revisions)
     return PageChanges(*map(sorted, (press.changes.created, press.changes.updated, press.changes.removed)))
 
 
@@ -46,6 +50,7 @@ class _Press:
     def __init__(self, change: Change, dirty: set[str], *, dated: bool) -> None:
         self._change, self._dirty, self._dated = change, dirty, dated
         self.changes = PageChanges()
+        self.revisions: list[Revision] = []
         paths = f"SELECT id, path FROM pages WHERE id IN {EACH}", (listed(change.dirty),)
         now = dict(change.index.db.execute(*paths))
         moved = {old: now.get(own) for own, old in change.before.index.db.execute(*paths)}
@@ -91,18 +96,37 @@ class _Press:
             if old and old.type not in UNLISTED and not (old.id in change.moves and change.view.page(old.id)):
                 self.changes.removed.append(path)
 
+    def _revise(self, page: Page, sheet: Sheet, fingerprints: list[str]) -> Printed:
+        """What is generated now. Where that is a new revision, its difference from the last is recorded."""
+        old, fragments = page.printed, generated_fragments(sheet, page)
+        revision, earlier = revision_id(fragments), old.earlier
+        if not old.revision:
+            earlier = " ".join(sorted(old.fingerprints() - set(fingerprints)))
+        if revision != old.revision:
+            before = set(old.fragments.split())
+            difference = Revision(
+                page=page.id,
+                id=revision,
+                previous=old.revision,
+                added=" ".join(sorted(fragments - before)),
+                dropped=" ".join(sorted(before - fragments)),
+                personal=" ".join(sorted(personal_fragments(page.personal))),
+            )
+            self.revisions.append(difference)
+        return Printed("", " ".join(fingerprints), earlier, revision, " ".join(sorted(fragments)))
+
     def _print(self, page: Page, sheet: Sheet) -> None:
         change, old = self._change, page.printed
-        personal = reanchored(page.personal, sheet, partial(change.sheet_before, page))
+        sheet_before = cache(partial(change.sheet_before, page))
+        personal = reanchored(page.personal, sheet, sheet_before)
+        personal = with_tables_of_their_own(without_former_sentences(personal, sheet, sheet_before), sheet)
         page = without_dead_blocks(change.view, replace(page, personal=relinked(personal, self._links)))
         lines = weave(sheet, page)
-        marks = [fingerprint(line.text) for line in lines if not line.note]
-        if " ".join(marks) != old.lines:
-            earlier = " ".join(sorted(set(old.lines.split()) - set(marks)))
-            old = Printed(old.digest, " ".join(marks), earlier)
+        printed = self._revise(page, sheet, [fingerprint(line.text) for line in lines if not line.note])
+        if printed.lines != old.lines:
             page = replace(page, updated=log.today() if self._dated or not page.updated else page.updated)
-        data = write_page(sheet, page, lines).encode()
-        page = replace(page, printed=replace(old, digest=sha256(data)))
+        data = write_page(sheet, page, lines, printed.revision).encode()
+        page = replace(page, printed=replace(printed, digest=sha256(data)))
         change.index.put_page(page)
         search.enter_page(change.index, page)
         found = change.found(page.path)

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
+from citewiki.pages.deletions import summary_of
 from citewiki.pages.render import lay_out
 from citewiki.pages.sheet import Deferred, Sheet
 from citewiki.records.layout import lies_in
@@ -27,7 +28,7 @@ def render(index: Index, page: Page, schema: Schema, dirty: Container[str] = ())
     sheet = lay_out(page, view, schema)
     if page.type != INDEX:
         view.read |= {f"source:{quote.source}" for quote in page.quotes}
-        index.put_render(page.id, sheet.summary, _links([sheet, *sheet.overflows]), view.read)
+        index.put_render(page.id, summary_of(sheet), _links([sheet, *sheet.overflows]), view.read)
     index.keep_parts(page.id, (own.page.id for own in sheet.deferred))
     known = index.signatures(page.id) if sheet.deferred else {}
     stale = (own for own in sheet.deferred if own.page.id in dirty or known.get(own.page.id) != own.signature)

@@ -139,6 +139,7 @@ def _reverted(old: Page, now: Page, reversal: Reversal) -> Page:
         homes = {own.text: own for own in old.personal.notes if own.after in back}
         personal = replace(personal, notes=tuple(homes.get(own.text, own) for own in personal.notes))
     path = old.path if now.path == reversal.paths.get(old.id) else now.path
+    personal = replace(personal, deleted=now.personal.deleted)
     return _with_text(replace(old, path=path, printed=now.printed), personal)
 
 
@@ -167,6 +168,7 @@ def _less(personal: Personal, other: Personal) -> Personal:
         tuple(note for note in notes if note.text.strip()),
         _except(personal.properties, other.properties),
         {key: own for key, own in additions.items() if own},
+        personal.deleted,
     )
 
 

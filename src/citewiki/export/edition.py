@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from citewiki.pages.deletions import summary_of
 from citewiki.pages.frontmatter import split_frontmatter
 from citewiki.pages.harvest import harvest
 from citewiki.pages.links import full_title
@@ -15,6 +16,8 @@ from citewiki.records.pages import INDEX, REDIRECT, Page
 from citewiki.records.sources import Source
 from citewiki.schema import load_schema
 from citewiki.store import ledger
+from citewiki.store.moved_pages import page_id
+from citewiki.store.revisions import RevisionLog
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
@@ -36,6 +39,7 @@ class Leaf:
 class Edition:
     def __init__(self, vault: Vault, view: View) -> None:
         self.vault, self.view, self.schema = vault, view, load_schema(vault.root)
+        self._revisions = RevisionLog(vault)
 
     def pages(self) -> Iterator[Leaf]:
         """With the index, the parts of long pages, and redirects."""
@@ -58,9 +62,10 @@ class Edition:
         """A restricted view lacks edits that are not yet recorded, since nobody knows what they hold."""
         data = b"" if self.view.without else self.vault.read(page.path) or b""
         if data.strip() and sha256(data) != page.printed.digest:
-            page = replace(page, personal=harvest(decode_text(data), sheet, page))
+            text = decode_text(data)
+            revisions = self._revisions.of_pages(page.id, page_id(text))
+            page = replace(page, personal=harvest(text, sheet, page, revisions))
         frontmatter, body = split_frontmatter(write_page(sheet, page, weave(sheet, page)))
         sources = tuple(self.view.source(own) for own in dict.fromkeys(quote.source for quote in page.quotes))
-        return Leaf(
-            page.path, page.type, page.title, frontmatter, body, sheet.summary, page.updated, sources, page
-        )
+        summary = summary_of(sheet)
+        return Leaf(page.path, page.type, page.title, frontmatter, body, summary, page.updated, sources, page)

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 import regex
 
 from citewiki.pages.sheet import Sheet
-from citewiki.pages.weave import SECTION_END, Line, generated_lines, hanging
+from citewiki.pages.weave import SECTION_END, Line, generated_lines, hanging, single_lines
 from citewiki.records.pages import Note, Personal
 
 _SAME_WORDS = 0.6
@@ -20,12 +20,14 @@ def reanchored(personal: Personal, sheet: Sheet, sheet_before: Callable[[], Shee
     """A note whose anchor has gone follows its new version, or else what is left of its paragraph."""
     if not personal.notes:
         return personal
-    now = {key for piece in sheet.pieces for key in piece.keys}
+    now = {key for piece in single_lines(sheet) for key in piece.keys}
     held = {"", SECTION_END, *now, *(key for note in personal.notes for key in note.replaces)}
-    if all(note.after in held for note in personal.notes):
+    # An edited cell finds its row by the label.
+    adrift = [note for note in personal.notes if note.after not in held and not note.row]
+    if not adrift:
         return personal
     heirs = _Heirs(sheet_before(), sheet)
-    notes = (note if note.after in held else heirs.followed_by(note) for note in personal.notes)
+    notes = (heirs.followed_by(note) if note in adrift else note for note in personal.notes)
     return replace(personal, notes=tuple(notes))
 
 

@@ -1,6 +1,6 @@
 """A page's properties: citewiki's, and those that a person added or changed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import regex
@@ -12,7 +12,8 @@ from citewiki.text.nested_data import DataLimitError, load_yaml
 
 _BLOCK = regex.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"^(?=[^\s-])", regex.MULTILINE)
-_ALWAYS_OURS = ("updated", "citewiki")
+REVISION = "citewiki-revision"
+_ALWAYS_OURS = ("updated", "citewiki", REVISION)
 _LISTS = ("aliases", "tags", "sources", "authors")
 
 
@@ -34,6 +35,20 @@ def take_frontmatter(text: str, page: str) -> tuple[str, str]:
     start = text.rfind("\n---\n", 0, mark.start()) if mark else -1
     frontmatter, body = split_frontmatter(text[max(start, 0) :])
     return frontmatter, (text[:start].rstrip() + "\n\n" + body.lstrip("\n") if start > 0 else body)
+
+
+def revisions_named(frontmatter: str) -> list[str]:
+    """There is more than one after the versions of two clones were joined."""
+    return regex.findall(rf"(?m)^{REVISION}: *['\"]?(\w+)", frontmatter)
+
+
+def property_keys(entry: str) -> set[str]:
+    return set(_parsed(entry))
+
+
+def property_values(properties: Mapping[str, object]) -> dict[str, list[str]]:
+    """The value or the items of each property, as they are read back from a file."""
+    return {key: _items(_inert(key, value)) for key, value in properties.items()}
 
 
 def write_frontmatter(properties: dict[str, object], personal: Personal) -> str:
@@ -66,24 +81,35 @@ def unite_frontmatter(versions: Iterable[str]) -> str:
 
 
 def harvest_frontmatter(
-    text: str, ours: dict[str, object], moves: Mapping[str, str] = NO_MOVES, folder: str = ""
+    text: str,
+    ours: dict[str, object],
+    moves: Mapping[str, str] = NO_MOVES,
+    folder: str = "",
+    was_generated: Callable[[str, str], bool] = lambda key, value: False,
 ) -> Personal:
-    """Values are compared, not text, since Obsidian rewrites the whole block when one property changes."""
+    """Values are compared, not text, since Obsidian rewrites the whole block when one property changes.
+
+    `was_generated` tells whether the version that the person had open held a value or an item under a key.
+    """
     ours = {key: _inert(key, value) for key, value in ours.items()}
     properties = []
     additions: dict[str, tuple[str, ...]] = {}
     for entry in filter(None, map(str.rstrip, _ENTRY.split(text))):
         key, value = next(iter(_parsed(entry).items()), ("", None))
-        if key in _LISTS and key in ours and not isinstance(value, dict):
-            generated = {as_updated(item, moves) for item in _items(ours[key])}
+        former = {item for item in _items(value) if was_generated(key, item)}
+        if key in _LISTS and (key in ours or former) and not isinstance(value, dict):
+            generated = {as_updated(item, moves) for item in _items(ours.get(key))}
             added = [
                 item
                 for item in _items(value)
-                if item not in _items(ours[key])
+                if item not in former
+                and item not in _items(ours.get(key))
                 and however_linked(item, moves) not in generated
                 and not _is_ours(key, item, folder)
             ]
             additions |= {key: tuple(added)} if added else {}
+        elif former and former.issuperset(_items(value)):
+            continue
         elif key not in _ALWAYS_OURS and not (ours.get(key) and value == ours[key]):
             properties.append(entry)
     return Personal(properties=tuple(properties), additions=additions)

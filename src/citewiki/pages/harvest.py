@@ -1,51 +1,161 @@
 """Telling what a person wrote in a page from what citewiki generated there."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
 import regex
 
 from citewiki.pages.anchors import new_version
-from citewiki.pages.frontmatter import harvest_frontmatter, take_frontmatter
+from citewiki.pages.baseline import Baseline, find_baseline
+from citewiki.pages.deletions import count_missing, deletable, deletion_keys
+from citewiki.pages.fragments import digest, line_digest, mark_digest, personal_fragments
+from citewiki.pages.frontmatter import harvest_frontmatter, revisions_named, take_frontmatter
+from citewiki.pages.markup import FOOTNOTE_MARK, has_citation
 from citewiki.pages.moved_links import NO_MOVES, as_updated, however_linked
-from citewiki.pages.sheet import Sheet
+from citewiki.pages.older_copies import FormerText, with_later_text
+from citewiki.pages.sheet import Piece, Sheet
+from citewiki.pages.table_edits import take_cells
 from citewiki.pages.unpicking import unpick
-from citewiki.pages.weave import SECTION_END, SUB_ITEM, Line, fingerprint, properties_of, take_block_id, weave
+from citewiki.pages.weave import (
+    FOOTNOTES,
+    SECTION_END,
+    SUB_ITEM,
+    Line,
+    fingerprint,
+    properties_of,
+    single_lines,
+    take_block_id,
+    unlink_citations,
+    weave,
+    with_footnotes,
+)
 from citewiki.records.layout import Layout
 from citewiki.records.pages import PART, SOURCE, Note, Page, Personal
+from citewiki.records.revisions import Revision
 
 _KEPT_WORDS = 0.6
 """A line that holds this share of a missing line's words is an edit of that line."""
 _USUAL = Layout()
-_FOOTNOTE_MARK = regex.compile(r"\[\^(\w+)\]")
+_QUOTE_LINE = regex.compile(r"”.* — \[\[text/[^\]]*#\^")
 
 
 def harvest(
-    text: str, sheet: Sheet, page: Page, moves: Mapping[str, str] = NO_MOVES, layout: Layout = _USUAL
+    text: str,
+    sheet: Sheet,
+    page: Page,
+    revisions: Sequence[Revision],
+    moves: Mapping[str, str] = NO_MOVES,
+    layout: Layout = _USUAL,
 ) -> Personal:
-    """`sheet` is the page as it was laid out when its file was last written, and `moves` came since."""
+    """Read what a person wrote, changed and deleted in a saved file, whichever version they had open.
+
+    `sheet` is the page as it was laid out when its file was last written, and `moves` came since.
+    """
     frontmatter, body = take_frontmatter(regex.sub(r"\r\n?", "\n", text), page.id)
-    without_ids = Personal(tuple(note for note in page.personal.notes if not note.inline))
-    lines = weave(sheet, replace(page, personal=without_ids))
+    baseline = find_baseline(revisions_named(frontmatter), page.printed, revisions)
+    if page.type == PART:
+        page = replace(page, quotes=sheet.page.quotes, sections=sheet.page.sections)
+    notes, absent = _read_body(body.split("\n"), sheet, page, baseline, moves)
+
+    def was_generated(key: str, value: str) -> bool:
+        is_recorded = value in page.personal.additions.get(key, ())
+        return digest("property", key, value) in baseline.possible and not is_recorded
+
+    ours, folder = properties_of(sheet, page), layout.folder(SOURCE)
+    found = replace(harvest_frontmatter(frontmatter, ours, moves, folder, was_generated), notes=notes)
+    found = replace(found, deleted=_deleted(found, absent, sheet, page, baseline))
+    return with_later_text(found, page.personal, baseline) if baseline.is_older else found
+
+
+def _read_body(
+    rows: list[str], sheet: Sheet, page: Page, baseline: Baseline, moves: Mapping[str, str]
+) -> tuple[tuple[Note, ...], list[Piece]]:
+    """A person's notes, and the pieces that can be deleted and are neither in the body nor edited."""
+    pieces = single_lines(sheet)
+    # Block ids and table cells are read by themselves.
+    recorded = tuple(note for note in page.personal.notes if not (note.inline or _is_in_table(note)))
+    noted = {row.strip() for note in recorded for row in note.text.split("\n")}
+    rows, cells = take_cells(rows, pieces, page, baseline, noted)
+
+    candidates = deletable(pieces, {statement.id for statement in page.statements})
+    lacking = count_missing(candidates, [take_block_id(row)[0] for row in rows])
+    short = [piece for piece, missing in zip(candidates, lacking, strict=True) if missing != "none"]
+    still_deleted = set(page.personal.deleted) & deletion_keys(key for piece in short for key in piece.keys)
+    expected = replace(page, personal=Personal(recorded, deleted=tuple(still_deleted)))
+    notes, unplaced = _read_lines(rows, sheet, expected, baseline, moves)
+
+    edited = {key for note in (*notes, *recorded) for key in note.replaces}
+    absent = []
+    for piece, missing in zip(candidates, lacking, strict=True):
+        # Of two pieces with one text, it is the one that has left its place.
+        has_left = unplaced.intersection(piece.keys) or deletion_keys(piece.keys) & still_deleted
+        if (missing == "all" or (missing == "some" and has_left)) and edited.isdisjoint(piece.keys):
+            absent.append(piece)
+    return (*notes, *cells), absent
+
+
+def _read_lines(
+    rows: list[str], sheet: Sheet, page: Page, baseline: Baseline, moves: Mapping[str, str]
+) -> tuple[list[Note], set[str]]:
+    """Compare the rows with the page. Returns the notes, and the keys of the lines that left their place."""
+    lines = weave(sheet, page)
     written = [replace(line, text=row) for line in lines for row in line.text.split("\n") if row.strip()]
+    pieces = with_footnotes(sheet, single_lines(sheet))
+    rows = _with_generated_links(rows, written, moves)
+    # After two clones were joined, the last lines are those of both.
+    former = set(page.printed.lines.split()) if baseline.is_known else page.printed.fingerprints()
+    whole = {line.text.strip() for line in written}
+    whole.update(row.strip() for row in rows if has_citation(row) and fingerprint(row) in former)
+    rows, former_rows = FormerText(baseline, pieces).set_apart(rows, whole)
+    former.update(map(fingerprint, former_rows))
+    missing = _align([take_block_id(row)[0] for row in rows], written)[1]
+    rows, written = unpick(rows, written, set(missing), former)
+    prints = former | {fingerprint(piece.text) for piece in pieces}
+    prints |= {fingerprint(line.text) for line in written if not line.note}
+    rows, ids = _take_ids(rows, written, prints)
+    notes, missing = _notes(rows, written, page, prints, baseline)
+    return [*notes, *ids], {key for line in missing for key in line.keys}
+
+
+def _is_in_table(note: Note) -> bool:
+    return bool(note.columns or (note.replaces and note.text.startswith("|")))
+
+
+def _with_generated_links(rows: list[str], written: list[Line], moves: Mapping[str, str]) -> list[str]:
+    """Undo what Obsidian did to the links of generated lines, which is no edit."""
     generated = {as_updated(line.text, moves): line.text for line in written if not line.note}
     unchanged = {line.text for line in written}
-
-    def as_written(row: str) -> str:
+    result = []
+    for row in rows:
         bare = take_block_id(row)[0]
-        is_linked = "[[" in row and unchanged.isdisjoint((row, bare))
-        return generated.get(however_linked(bare, moves), bare) + row[len(bare) :] if is_linked else row
+        if "[[" in row and unchanged.isdisjoint((row, bare)):
+            result.append(generated.get(however_linked(bare, moves), bare) + row[len(bare) :])
+        else:
+            result.append(row)
+    return result
 
-    prints = page.printed.fingerprints()
-    rows = list(map(as_written, body.split("\n")))
-    missing = _align([take_block_id(row)[0] for row in rows], written)[1]
-    rows, written = unpick(rows, written, set(missing), prints)
-    rows, ids = _take_ids(rows, written, prints)
-    prints |= {fingerprint(line.text) for line in written if not line.note and line.text not in unchanged}
-    properties = harvest_frontmatter(frontmatter, properties_of(sheet, page), moves, layout.folder(SOURCE))
-    citing = replace(page, quotes=sheet.page.quotes) if page.type == PART else page
-    return replace(properties, notes=(*_notes(rows, written, citing, prints), *ids))
+
+def _deleted(
+    found: Personal, absent: list[Piece], sheet: Sheet, page: Page, baseline: Baseline
+) -> tuple[str, ...]:
+    """A piece is deleted if the version that the person had open held it. Putting it back takes that back."""
+    recorded = set(page.personal.deleted)
+    candidates = deletable(single_lines(sheet), {statement.id for statement in sheet.page.statements})
+    deleted = set(recorded)
+    is_emptied = absent == candidates and not found.notes and len(absent) > 1
+    for piece in () if is_emptied else absent:
+        if line_digest(piece.text) in baseline.certain:
+            deleted |= deletion_keys(piece.keys)
+    # An older copy holds a deleted piece whether or not its owner wants it. Only a copy that was put back
+    # with nothing new in it is meant to restore.
+    is_new = deleted != recorded or not personal_fragments(found) <= personal_fragments(page.personal)
+    is_restored = not is_new and bool(page.printed.digest)
+    for piece in candidates:
+        was_there = line_digest(piece.text) in baseline.possible
+        if piece not in absent and (is_restored or not was_there):
+            deleted -= deletion_keys(piece.keys)
+    return tuple(sorted(deleted))
 
 
 def _take_ids(rows: list[str], written: list[Line], prints: set[str]) -> tuple[list[str], list[Note]]:
@@ -65,20 +175,27 @@ def _take_ids(rows: list[str], written: list[Line], prints: set[str]) -> tuple[l
     return bare_rows, list(ids.values())
 
 
-def _notes(rows: list[str], written: list[Line], page: Page, prints: set[str]) -> tuple[Note, ...]:
+def _notes(
+    rows: list[str], written: list[Line], page: Page, prints: set[str], baseline: Baseline
+) -> tuple[list[Note], list[Line]]:
+    """A person's notes and edits, and the written lines that are neither in place nor edited."""
     kept, missing = _align(rows, written)
     outdated = _outdated(rows, kept, prints)
     missing = [line for line in missing if line.keys]
     quotes = {quote.id for quote in page.quotes}
+    cited = quotes.union(*(FOOTNOTE_MARK.findall(line.text) for line in written if not line.note))
+    unseen = [line for line in missing if not line.note and not _was_there(line, baseline)]
     notes: list[Note] = []
     after, section, open_from = "", "", None
     for number, row in enumerate(rows):
         if number in outdated:
             open_from = None
+            successor = new_version(row, unseen)
+            after, section = (successor.keys[-1], successor.section) if successor else (after, section)
         if number in outdated or not row.strip():
             continue
-        original = kept.get(number) or _original(row, missing)
-        cites = tuple(mark for mark in _FOOTNOTE_MARK.findall(row) if mark in quotes)
+        original = kept.get(number) or _original(row, missing, unseen)
+        cites = tuple(mark for mark in FOOTNOTE_MARK.findall(row) if mark in quotes)
         tight = number > 0 and bool(rows[number - 1].strip())
         if original and original.keys:
             if open_from is not None and original.section != section:
@@ -86,16 +203,35 @@ def _notes(rows: list[str], written: list[Line], page: Page, prints: set[str]) -
             if original.note or number not in kept:
                 notes.append(Note(row, after, section, replaces=original.keys, cites=cites))
             after, section, open_from = original.keys[-1], original.section, None
-        elif original and original.note and original.note.replaces:
-            notes.append(Note(row, after, section, replaces=original.note.replaces, cites=cites))
-            after, open_from = original.note.replaces[-1], None
+        elif edit := _outdated_edit(row, original, cited, baseline):
+            notes.append(replace(edit, after=after, section=section, cites=cites))
+            after, open_from = edit.replaces[-1], None
         elif open_from is None or (not tight and _opens_section(row, notes[-1])):
             notes.append(Note(row, after, section, tight, cites=cites))
             open_from = number
         else:
             text = "\n".join(rows[open_from : number + 1])
             notes[-1] = replace(notes[-1], text=text, cites=notes[-1].cites + cites)
-    return tuple(notes if open_from is None else [*notes[:-1], _closing(notes[-1])])
+    return (notes if open_from is None else [*notes[:-1], _closing(notes[-1])]), missing
+
+
+def _was_there(line: Line, baseline: Baseline) -> bool:
+    """Whether the version that the person had open may have held any of this line."""
+    fragments = {line_digest(piece.text) for piece in line.apart()}
+    return not (baseline.is_known and fragments.isdisjoint(baseline.possible))
+
+
+def _outdated_edit(row: str, original: Line | None, cited: set[str], baseline: Baseline) -> Note | None:
+    """The row as an edit of a sentence or a quote that has left the page, if it is one."""
+    if original:
+        keys = original.note.replaces if original.note else ()
+        return Note(row, replaces=keys) if keys else None
+    marks = FOOTNOTE_MARK.findall(row)
+    dead = [label for label in marks if label not in cited and mark_digest(label) in baseline.ever]
+    if not dead and not (baseline.is_older and _QUOTE_LINE.search(row)):
+        return None
+    keys = tuple(f"quote:{label}" for label in dead or [digest(row)])
+    return unlink_citations(Note(row, replaces=keys), set(dead))
 
 
 def _closing(note: Note) -> Note:
@@ -131,14 +267,16 @@ def _align(rows: list[str], written: list[Line]) -> tuple[dict[int, Line], list[
     return kept, [line for line in written if line not in placed and line.text.strip() not in moved]
 
 
-def _original(row: str, missing: list[Line]) -> Line | None:
-    """Take from `missing` the line that this row is an edit of."""
+def _original(row: str, missing: list[Line], unseen: list[Line]) -> Line | None:
+    """Take from `missing` the line that this row is an edit of. The person has not seen those in `unseen`."""
     words = set(regex.findall(r"\w+", row))
 
     def likeness(line: Line) -> float:
+        same_citation = set(line.cites) & set(FOOTNOTE_MARK.findall(row))
+        if (line in unseen and not same_citation) or (line.section == FOOTNOTES and not has_citation(row)):
+            return 0
         wordings = (set(regex.findall(r"\w+", own.text)) for own in (line, *line.pieces))
         kept = max(len(own & words) / max(len(own), 1) for own in wordings)
-        same_citation = set(line.cites) & set(_FOOTNOTE_MARK.findall(row))
         return kept + (_KEPT_WORDS if same_citation else 0)
 
     best = max(missing, key=likeness, default=None)

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import regex
 
+from citewiki.pages.markup import split_marker
 from citewiki.pages.sheet import SPACE
 from citewiki.pages.weave import Line, fingerprint, hanging, joined, take_block_id
 
@@ -17,23 +18,27 @@ _SENTENCE_END = regex.compile(r"[.?!:。？！](\W|\[\^[^\]]+\])*$")
 
 
 def unpick(
-    rows: list[str], written: list[Line], missing: Container[Line], prints: Container[str]
+    rows: list[str], written: list[Line], missing: Container[Line], former: Container[str]
 ) -> tuple[list[str], list[Line]]:
-    """The same texts, with each untouched sentence of an edited line in a row and a line of its own."""
+    """The same texts, with each untouched sentence of an edited line in a row and a line of its own.
+
+    `former` has the fingerprints of rows that an older version of the page held.
+    """
     known = {line.text.strip() for line in written}
     edited = [
         number
         for number, row in enumerate(rows)
-        if row.strip() not in known and fingerprint(row) not in prints and not row.startswith("|")
+        if row.strip() not in known and fingerprint(row) not in former and not row.startswith("|")
     ]
     spans: dict[int, Spans] = {}
     lines: list[Line] = []
     for line in written:
         pieces, standing = line.apart(), set[Line]()
+        marker = split_marker(line.text)[0].strip()
         if line in missing and _is_prose(line):
             for number in sorted(edited, key=lambda n: -sum(own.text in rows[n] for own in pieces)):
                 left = [own for own in pieces if own not in standing]
-                standing.update(_find(rows[number], left, spans.setdefault(number, {})))
+                standing.update(_find(rows[number], left, spans.setdefault(number, {}), marker))
         for stands, run in groupby(pieces, standing.__contains__) if standing else [(True, [line])]:
             lines += run if stands else [reduce(joined, run)]
     return [own for n, row in enumerate(rows) for own in _cut(row, spans.get(n, {}))], lines
@@ -46,13 +51,16 @@ def _is_prose(line: Line) -> bool:
     return bool(line.pieces or _RESTS_ON_A_SOURCE.search(line.text))
 
 
-def _find(row: str, pieces: list[Line], spans: Spans) -> Iterator[Line]:
-    """Add to `spans`, and yield, those that stand free of any markup or opening words of the person's."""
+def _find(row: str, pieces: list[Line], spans: Spans, marker: str) -> Iterator[Line]:
+    """Add to `spans`, and yield, those that stand free of any markup or opening words of the person's.
+
+    `marker` opens the generated line, as a bullet does. It stays when the first sentence is deleted.
+    """
     for piece in (own for own in pieces if own.text in row):
         for found in regex.finditer(rf"(?<!\S){regex.escape(piece.text)}(?:(?!\S)|(?<=\W)(?=\w))", row):
             start, end = found.span()
             before = row[:start].strip()
-            opens_with_it = not before or _SENTENCE_END.search(before)
+            opens_with_it = before in ("", marker) or _SENTENCE_END.search(before)
             if (opens_with_it or (piece.joint == SPACE and regex.search(r"\w", before))) and all(
                 end <= first or last <= start for first, last in spans.values()
             ):
@@ -67,7 +75,7 @@ def _cut(row: str, spans: Spans) -> Iterator[str]:
         return
     done, bare = 0, take_block_id(row)[0]
     for start, end in sorted(spans.values()):
-        if own := row[done:start].strip():
+        if (own := row[done:start].strip()) and (done or split_marker(row[:start])[1]):
             yield hanging(row) + own if done else row[:start].rstrip()
         done = len(row) if end == len(bare) else end
         yield row[start:done]

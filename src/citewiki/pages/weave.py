@@ -7,9 +7,12 @@ from textwrap import dedent
 
 import regex
 
-from citewiki.pages.frontmatter import write_frontmatter
+from citewiki.pages.deletions import without_deleted
+from citewiki.pages.fragments import fragments_of, revision_id
+from citewiki.pages.frontmatter import REVISION, property_values, write_frontmatter
 from citewiki.pages.quoting import footnote
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
+from citewiki.pages.tables import HEADER, find_tables, with_cells
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Note, Page, Personal
 from citewiki.records.sources import Quote
@@ -60,18 +63,51 @@ def joined(line: Line, piece: Line) -> Line:
 
 
 def generated_lines(sheet: Sheet) -> list[Line]:
-    return _lines(sheet.pieces, {}, {})
+    return _lines(single_lines(sheet), {}, {})
+
+
+def single_lines(sheet: Sheet) -> list[Piece]:
+    """The sheet's pieces. One of several lines is split, so that each line can be edited by itself."""
+    pieces = []
+    for piece in sheet.pieces:
+        if LINE not in piece.text:
+            pieces.append(piece)
+            continue
+        first, *rest = regex.split(r"(\n+)", piece.text.strip(LINE))
+        pieces.append(replace(piece, text=first))
+        for number, (joint, text) in enumerate(zip(rest[::2], rest[1::2], strict=True), 1):
+            cites = tuple(label for label in piece.cites if f"[^{label}]" in text)
+            pieces.append(Piece((f"line:{number}:{piece.keys[0]}",), text, joint, cites))
+    return pieces
+
+
+def footnotes(sheet: Sheet, cited: Iterable[str]) -> list[Piece]:
+    quotes = {quote.id: quote for quote in sheet.page.quotes}
+    labels = [label for label in dict.fromkeys(cited) if label in quotes]
+    return [Piece((f"footnote:{label}",), footnote(sheet, quotes[label]), LINE) for label in labels]
+
+
+def with_footnotes(sheet: Sheet, pieces: list[Piece]) -> list[Piece]:
+    return [*pieces, *footnotes(sheet, chain.from_iterable(piece.cites for piece in pieces))]
+
+
+def generated_fragments(sheet: Sheet, page: Page) -> frozenset[str]:
+    """The content of the page's revision. What a person adds or edits does not change it."""
+    pieces = without_deleted(single_lines(sheet), page.personal.deleted)
+    return fragments_of(with_footnotes(sheet, pieces), property_values(sheet.properties))
 
 
 def weave(sheet: Sheet, page: Page) -> list[Line]:
-    notes = [note for note in page.personal.notes if _is_in_view(note, sheet)]
+    in_view = [note for note in page.personal.notes if _is_in_view(note, sheet)]
+    notes = [note for note in in_view if not note.columns]
+    pieces = without_deleted(single_lines(sheet), page.personal.deleted)
+    pieces = with_cells(pieces, _cells_in_view([note for note in in_view if note.columns], sheet))
     edits = {key: note for note in notes for key in note.replaces}
-    lines = _lines(sheet.pieces, edits, {note.after: note for note in notes if note.tight})
-    cited = dict.fromkeys(chain(*(line.cites for line in lines), *(note.cites for note in notes)))
-    quotes = {quote.id: quote for quote in sheet.page.quotes}
-    for number, quote in enumerate(quote for quote in cited if quote in quotes):
-        key = f"footnote:{quote}"
-        text = edits[key].text if key in edits else footnote(sheet, quotes[quote])
+    lines = _lines(pieces, edits, {note.after: note for note in notes if note.tight})
+    cited = chain(*(line.cites for line in lines), *(note.cites for note in in_view))
+    for number, piece in enumerate(footnotes(sheet, cited)):
+        key = piece.keys[0]
+        text = edits[key].text if key in edits else piece.text
         lines.append(Line(text, LINE if number else BLOCK, (key,), (), FOOTNOTES, edits.get(key)))
     placed = {id(line.note) for line in lines}
     spots: dict[int, list[Line]] = {}
@@ -89,13 +125,16 @@ def weave(sheet: Sheet, page: Page) -> list[Line]:
     ]
 
 
-def write_page(sheet: Sheet, page: Page, lines: list[Line]) -> str:
+def write_page(sheet: Sheet, page: Page, lines: list[Line], revision: str = "") -> str:
+    """`revision` is the id of `generated_fragments`, for a caller that has it already."""
+    revision = revision or revision_id(generated_fragments(sheet, page))
     chunks, previous = [], None
     for line in lines:
         apart = previous is not None and previous.note and not previous.keys and previous.joint == BLOCK
         chunks.append((BLOCK if previous is None or (apart and not line.note) else line.joint) + line.text)
         previous = line
-    return write_frontmatter(properties_of(sheet, page), page.personal) + "".join(chunks) + "\n"
+    properties = properties_of(sheet, page) | {REVISION: revision}
+    return write_frontmatter(properties, page.personal) + "".join(chunks) + "\n"
 
 
 def properties_of(sheet: Sheet, page: Page) -> dict[str, object]:
@@ -128,8 +167,18 @@ def _is_in_view(note: Note, sheet: Sheet) -> bool:
     if not sheet.view.without:
         return True
     quotes = {quote.id for quote in sheet.page.quotes}
-    keys = {key for piece in sheet.pieces for key in piece.keys} | {f"footnote:{own}" for own in quotes}
+    keys = {key for piece in single_lines(sheet) for key in piece.keys}
+    keys.update(f"footnote:{quote}" for quote in quotes)
     return keys.issuperset(note.replaces) and quotes.issuperset(note.cites)
+
+
+def _cells_in_view(notes: list[Note], sheet: Sheet) -> list[Note]:
+    """A person's cell would bring back the name of a column that a restricted view lacks."""
+    if not sheet.view.without or not notes:
+        return notes
+    known = {column for table in find_tables(single_lines(sheet)) for column in table.columns}
+    known.update(note.columns[0] for note in notes if note.row == HEADER)
+    return [note for note in notes if known.issuperset(note.columns)]
 
 
 def _runs_on(note: Note | None, opening: str) -> bool:

@@ -72,7 +72,8 @@ def drop_page(index: Index, page: str) -> None:
 
 
 def prose_of(page: Page) -> list[str]:
-    return [*(own.text for own in page.statements), *(own.text for own in page.personal.notes)]
+    shown = [statement for statement in page.statements if statement.id not in page.personal.deleted]
+    return [*(statement.text for statement in shown), *(note.text for note in page.personal.notes)]
 
 
 def digest_of(texts: Sequence[str]) -> str:

@@ -20,7 +20,16 @@ from citewiki.store.codec import encode, load
 from citewiki.store.vault import FORMAT_FILE, Vault
 
 Shelf = Literal[
-    "sources", "texts", "pages", "replies", "operations", "conflicts", "decisions", "changes", "undo"
+    "sources",
+    "texts",
+    "pages",
+    "replies",
+    "operations",
+    "conflicts",
+    "decisions",
+    "changes",
+    "revisions",
+    "undo",
 ]
 Record = TypeVar("Record")
 

@@ -95,8 +95,9 @@ def _personal(base: Personal, ours: Personal, theirs: Personal) -> Personal:
         key: _items(base.additions.get(key, ()), ours.additions.get(key, ()), theirs.additions.get(key, ()))
         for key in sorted({*ours.additions, *theirs.additions})
     }
-    notes = _items(base.notes, ours.notes, theirs.notes, lambda note: note.text)
-    return Personal(notes, _items(base.properties, ours.properties, theirs.properties), additions)
+    notes = _items(base.notes, ours.notes, theirs.notes, lambda note: (note.text, note.row, note.columns))
+    properties = _items(base.properties, ours.properties, theirs.properties)
+    return Personal(notes, properties, additions, _items(base.deleted, ours.deleted, theirs.deleted))
 
 
 def _printed(ours: Printed, theirs: Printed) -> Printed:

@@ -14,7 +14,18 @@ from citewiki.pages.weave import SECTION_END, as_moved
 from citewiki.records.decisions import Decision
 from citewiki.records.ids import derive_id
 from citewiki.records.leftovers import LEFT_OVER, STALE
-from citewiki.records.pages import COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME, Page
+from citewiki.records.pages import (
+    COMPARISON,
+    INDEX,
+    OVERVIEW,
+    PART,
+    QUERY,
+    REDIRECT,
+    SOURCE,
+    THEME,
+    Note,
+    Page,
+)
 from citewiki.store import conflicts, decisions
 from citewiki.store.erasures import ERASE
 from citewiki.store.view import View
@@ -116,8 +127,15 @@ class Withdrawal:
             tags=() if was_planned_with_them else self._untold(page.tags),
             aliases=page.aliases if page.keys or page.type == SOURCE else self._untold(page.aliases),
             members=self._untold(page.members),
-            personal=replace(page.personal, notes=tuple(notes)),
+            personal=replace(page.personal, notes=tuple(map(self._without_names, notes))),
         )
+
+    def _without_names(self, note: Note) -> Note:
+        """A person's cell is placed by the generated names of its row and its columns."""
+        columns = [
+            " " * number if self._traces.are_in(name) else name for number, name in enumerate(note.columns, 1)
+        ]
+        return replace(note, row="" if self._traces.are_in(note.row) else note.row, columns=tuple(columns))
 
     def _untold(self, texts: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(own for own in texts if not self._traces.are_in(own))

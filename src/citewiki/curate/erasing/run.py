@@ -20,7 +20,7 @@ from citewiki.curate.remove import Removed, RemovedSource, tally
 from citewiki.errors import CitewikiError
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import UNLISTED
-from citewiki.store import erasures, git, log, undoing
+from citewiki.store import erasures, git, log, revisions, undoing
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
 from citewiki.store.git_objects import has_repository
@@ -152,6 +152,8 @@ def _stage(change: Change, targets: list[Target], originals: Originals, warrant:
         digests = {v.sha256 for own in target.dossiers for v in own.source.versions} & originals.digests
         change.put_decision(erasures.erasure(target.origin, set() if originals.neighbours else digests))
     undoing.forget(change.vault, change.journal)
+    standing = set(change.index.column("SELECT id FROM pages"))
+    revisions.keep_only(change.vault, change.journal, standing)
     records.strike_log(change, warrant, log.entry(ERASE, _counted(targets)))
     change.journal.write(erasures.UNFINISHED, encode(warrant))
     return files

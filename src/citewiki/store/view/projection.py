@@ -90,6 +90,7 @@ class ProjectingView(PathView):
             tuple(own for own in personal.notes if self._is_open_note(own, stored, shown, quotes)),
             tuple(filter(self._links_are_open, personal.properties)),
             {key: tuple(filter(self._links_are_open, own)) for key, own in personal.additions.items()},
+            personal.deleted,
         )
 
     def _is_open_note(self, note: Note, stored: Page, shown: Page, quotes: set[str]) -> bool:

@@ -1,0 +1,57 @@
+"""What becomes of a person's edit when the generated text that it was made in leaves the page."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from citewiki.pages.deletions import without_deleted
+from citewiki.pages.fragments import sentences_in
+from citewiki.pages.markup import split_marker, words_of
+from citewiki.pages.sheet import Sheet
+from citewiki.pages.tables import as_table, find_tables, notes_by_table
+from citewiki.pages.weave import SECTION_END, single_lines, take_block_id, with_footnotes
+from citewiki.records.pages import Note, Personal
+
+
+def without_former_sentences(personal: Personal, sheet: Sheet, sheet_before: Callable[[], Sheet]) -> Personal:
+    """The sentences that an edit left untouched leave with their passage, as all generated text does."""
+    edits = [note for note in personal.notes if note.replaces and len(sentences_in(note.text)) > 1]
+    if not edits:
+        return personal
+    present = {key for piece in with_footnotes(sheet, single_lines(sheet)) for key in piece.keys}
+    lost = {key for note in edits for key in note.replaces} - present
+    if not lost:
+        return personal
+    before = sheet_before()
+    former: set[tuple[str, ...]] = set()
+    for piece in with_footnotes(before, single_lines(before)):
+        if lost.intersection(piece.keys) and present.isdisjoint(piece.keys):
+            former.update(map(words_of, sentences_in(split_marker(piece.text)[1])))
+    notes = (_without(note, former) if note in edits else note for note in personal.notes)
+    return replace(personal, notes=tuple(note for note in notes if note.text or note.columns))
+
+
+def with_tables_of_their_own(personal: Personal, sheet: Sheet) -> Personal:
+    """A person's cells and rows stay when their table goes, in a table that holds nothing else."""
+    cells = [note for note in personal.notes if note.columns]
+    if not cells:
+        return personal
+    tables = list(find_tables(without_deleted(single_lines(sheet), personal.deleted)))
+    placed = [note for group in notes_by_table(tables, cells) for note in group]
+    unplaced = [note for note in cells if note not in placed]
+    notes = [note for note in personal.notes if note not in unplaced]
+    if any(note.text for note in unplaced):
+        cites = tuple(label for note in unplaced for label in note.cites)
+        notes.append(Note(as_table(unplaced), SECTION_END, "#", cites=cites))
+    return replace(personal, notes=tuple(notes))
+
+
+def _without(note: Note, former: set[tuple[str, ...]]) -> Note:
+    bare, block_id = take_block_id(note.text)
+    marker, text = split_marker(bare)
+    sentences = sentences_in(text)
+    kept = [sentence for sentence in sentences if words_of(sentence) not in former]
+    if len(kept) == len(sentences):
+        return note
+    text = " ".join(filter(None, (*kept, block_id)))
+    cites = tuple(label for label in note.cites if f"[^{label}]" in text)
+    return replace(note, text=text and marker + text, cites=cites)

@@ -1,0 +1,48 @@
+"""The ledger's history of generated content. Each commit adds one file, so none grows or conflicts."""
+
+from collections.abc import Container, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from citewiki.records.ids import derive_id
+from citewiki.records.revisions import Revision, Revisions
+from citewiki.store import ledger
+from citewiki.store.codec import encode, load
+from citewiki.store.journal import Journal
+from citewiki.store.vault import Vault
+
+
+class RevisionLog:
+    """It reads the files when first asked, which only happens for a page that a person has edited."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+
+    def of_pages(self, *page_ids: str) -> list[Revision]:
+        wanted = set(filter(None, page_ids))
+        found = []
+        for file, data in self._files.items():
+            if any(page_id.encode() in data for page_id in wanted):
+                found += [revision for revision in load(Revisions, file).pages if revision.page in wanted]
+        return found
+
+    @cached_property
+    def _files(self) -> dict[Path, bytes]:
+        return {file: file.read_bytes() for file in ledger.files(self._vault, "revisions")}
+
+
+def stage(journal: Journal, revisions: Iterable[Revision]) -> None:
+    record = Revisions(tuple(revisions))
+    if record.pages:
+        data = encode(record) + b"\n"
+        journal.update(ledger.path("revisions", derive_id(data.decode(), length=16)), data)
+
+
+def keep_only(vault: Vault, journal: Journal, page_ids: Container[str]) -> None:
+    """Delete the history of all other pages."""
+    for file in ledger.files(vault, "revisions"):
+        stored = load(Revisions, file).pages
+        kept = tuple(revision for revision in stored if revision.page in page_ids)
+        if kept != stored:
+            journal.delete(vault.origin(file))
+            stage(journal, kept)
