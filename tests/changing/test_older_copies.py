@@ -69,6 +69,15 @@ def test_an_older_copy_adds_only_the_line_that_was_typed(wiki):
     assert_sound(wiki.vault)
 
 
+def test_search_takes_no_outdated_line_for_a_note_before_the_next_write(wiki):
+    opened = wiki.text
+    wiki.move_on()
+    wiki.vault.write(wiki.path, f"{opened}\nThe passengers sang.\n")
+    found = wiki.vault("search", "passengers").stdout
+    assert "passengers sang" in found
+    assert "forty" not in found
+
+
 def test_a_sentence_typed_beside_an_outdated_one_does_not_keep_it(wiki):
     opened = replaced(wiki.text, SEATS, rf"\1 {MINE}")
     wiki.move_on()

@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from citewiki.pages.frontmatter import harvest_frontmatter, split_frontmatter
-from citewiki.pages.weave import fingerprint
+from citewiki.pages.harvest import harvest
+from citewiki.pages.render import lay_out
 from citewiki.records.ids import sha256
-from citewiki.records.pages import Page
+from citewiki.records.pages import PART, Page, Personal
+from citewiki.schema import load_schema
 from citewiki.search import Scope
 from citewiki.store import ledger
+from citewiki.store.moved_pages import page_id
+from citewiki.store.revisions import RevisionLog
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
@@ -18,33 +22,43 @@ MOST_PAGES = 3_000
 
 
 def unrecorded_lines(vault: Vault, view: View, scope: Scope) -> Iterator[tuple[Page, str]]:
-    for page, _, body in _edited(vault, view):
+    log = RevisionLog(vault)
+    for page, text in _edited(vault, view):
         if scope.admits_notes(view, page.id):
-            yield from ((page, line) for line in _new_lines(page, body))
+            recorded = set(_lines_of(page.personal))
+            lines = _lines_of(_harvested(vault, view, page, text, log))
+            yield from ((page, line) for line in lines if line not in recorded)
 
 
 def newly_tagged(vault: Vault, view: View, tag: str) -> Iterator[str]:
-    for page, frontmatter, _ in _edited(vault, view):
+    for page, text in _edited(vault, view):
+        frontmatter = split_frontmatter(text)[0]
         tags = harvest_frontmatter(frontmatter, {"tags": []}).additions.get("tags", ())
         if tag.casefold() in (own.lstrip("#").casefold() for own in tags):
             yield page.id
 
 
-def _edited(vault: Vault, view: View) -> Iterator[tuple[Page, str, str]]:
-    """With frontmatter and body. None in a restricted view, since nobody knows whose words an edit holds."""
+def _edited(vault: Vault, view: View) -> Iterator[tuple[Page, str]]:
+    """With their text. None in a restricted view, since nobody knows whose words an edit holds."""
     if view.without or view.index.column("SELECT 1 FROM pages LIMIT 1 OFFSET ?", MOST_PAGES):
         return
-    for page_id, path in view.index.db.execute("SELECT id, path FROM pages").fetchall():
+    for record_id, path in view.index.db.execute("SELECT id, path FROM pages").fetchall():
         with suppress(OSError):
-            recorded = (vault.root / ledger.path("pages", page_id)).stat().st_mtime_ns
+            recorded = (vault.root / ledger.path("pages", record_id)).stat().st_mtime_ns
             is_newer = (vault.root / path).stat().st_mtime_ns > recorded
-            page = view.page(page_id) if is_newer else None
+            page = view.page(record_id) if is_newer else None
             if page and sha256(data := vault.read(path) or b"") != page.printed.digest:
-                yield page, *split_frontmatter("\n".join(decode_text(data).splitlines()))
+                yield page, "\n".join(decode_text(data).splitlines())
 
 
-def _new_lines(page: Page, body: str) -> list[str]:
-    known = set(page.printed.lines.split())
-    noted = {line.strip() for note in page.personal.notes for line in note.text.splitlines()}
-    lines = map(str.strip, body.split("\n"))
-    return [line for line in lines if line and line not in noted and fingerprint(line) not in known]
+def _lines_of(personal: Personal) -> list[str]:
+    return [line.strip() for note in personal.notes for line in note.text.splitlines() if line.strip()]
+
+
+def _harvested(vault: Vault, view: View, page: Page, text: str, log: RevisionLog) -> Personal:
+    """A saved file may be an older copy, whose outdated lines are nobody's."""
+    owner = (page.type == PART and view.page(page.of)) or page
+    sheet = lay_out(owner, view, load_schema(vault.root)).of(page.id)
+    if sheet is None:
+        return page.personal
+    return harvest(text, sheet, page, log.of_pages(page.id, page_id(text)), layout=vault.layout)
