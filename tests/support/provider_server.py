@@ -19,7 +19,7 @@ KEY_VARIABLES = {
     "azure": "AZURE_OPENAI_API_KEY",
     "ollama": "OLLAMA_API_KEY",
 }
-KINDS = {"read": {"subjects", "claims"}, "write": {"statements", "drop"}, "check": {"verdicts"}}
+KINDS = {"read": {"subjects", "claims"}, "write": {"markdown"}, "check": {"unsupported"}}
 PROMPT_TOKENS, CACHED_TOKENS, COMPLETION_TOKENS = 100, 60, 7
 
 

@@ -4,7 +4,7 @@ As a program:  vault("ingest", file, "--model", scripted.model(log=path))
 As the agent:  vault("ingest", file, "--model", "agent", status=3); scripted.answer_all(vault, write=…)
 
 `read` takes each run of capitalised words for a subject, and "X, also called Y" for an alias. `write`
-states each claim in its own words, and `check` supports everything. Any other task gets `{}`.
+adds each new sentence to its page word for word, and `check` supports everything. Any other task gets `{}`.
 """
 
 import json
@@ -18,6 +18,7 @@ ALIAS = re.compile(rf"({NAME.pattern}), also called ({NAME.pattern})")
 OPENERS = re.compile(
     r"^(?:(?:The|This|That|These|Each|Every|Its|Some|All|When|Then|There|They|But|For)\b ?)+"
 )
+SENTENCE = re.compile(r"\[(\d+)\] (?:```\n((?s:.*?))\n```|(.*?)(?= \[\d+\] |$))", re.MULTILINE)
 
 
 def read(given):
@@ -38,12 +39,93 @@ def read(given):
     return {"subjects": subjects, "claims": claims}
 
 
+def sentences(given):
+    """The text of each numbered sentence that a task was shown, by its citation, such as "ferry_k3f9:2"."""
+    found = {}
+    for source in [*given["sources"], *given.get("more", {}).get("sources", [])]:
+        for number, code, text in SENTENCE.findall(source["text"]):
+            found[f"{source['key']}:{number}"] = code or text
+    return found
+
+
+def cite(given, words):
+    """The citation of the first sentence that holds these words."""
+    return next(citation for citation, text in sentences(given).items() if words in text)
+
+
+def new_citations(page):
+    for key, first, last in re.findall(r"(\w+):(\d+)(?:-(\d+))?", page.get("new", "")):
+        yield from (f"{key}:{number}" for number in range(int(first), int(last or first) + 1))
+
+
+def literal(text):
+    """Markdown that shows exactly this text, with the placeholders of masking left as they are."""
+    text = re.sub(r"[\\`*_\[\]<>|$#&!]|^[-+=~]|(?<=\d)[.)](?= )", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"\\\[([A-Z]+)\\_([A-Z]{6})\\\]", r"[\1_\2]", text)
+
+
+def page_text(given, page):
+    """The page with a passage for each of its new sentences at the end of its lead."""
+    shown, old = sentences(given), page["markdown"] or f"# {literal(page['title'])}\n"
+    lead, heading, rest = old.partition("\n## ")
+    for citation in new_citations(page):
+        if citation in shown and f"\n{literal(shown[citation])} [" not in lead + rest:
+            lead += f"\n{literal(shown[citation])} [@{citation}]\n"
+    return lead + heading + rest
+
+
 def write(given):
-    return {"statements": [{"text": claim["quote"], "claims": [claim["id"]]} for claim in given["claims"]]}
+    if "problems" in given:
+        return {"markdown": ""}
+    return {"markdown": "\n".join(page_text(given, page) for page in given["pages"])}
+
+
+def writing(pages, **others):
+    """A `write` override that gives these pages by title, and others as `write` does.
+
+    In a page's Markdown, `[@{some words}]` cites the first sentence that holds those words. A page is
+    given only to a task that offers it and shows those sentences. Further keys join the reply.
+    """
+
+    def reply(given):
+        if "problems" in given:
+            return {"markdown": ""}
+        texts = []
+        for page in given["pages"]:
+            own_text = resolved(given, pages.get(page["title"]))
+            texts.append(
+                page_text(given, page) if own_text is None else f"# {literal(page['title'])}\n\n{own_text}"
+            )
+        return {"markdown": "\n\n".join(texts)} | others
+
+    return reply
+
+
+def resolved(given, markdown):
+    """The Markdown with a citation for each `{some words}` in a mark, or None if the task lacks one."""
+
+    def mark(match):
+        return re.sub(r"\{(.*?)\}", lambda words: cite(given, words[1]), match[0])
+
+    try:
+        return markdown and re.sub(r"\[[@~]\{.*?\}\]", mark, markdown)
+    except StopIteration:
+        return None
 
 
 def check(given):
-    return {"verdicts": [{"id": statement["id"], "supported": True} for statement in given["statements"]]}
+    return {"unsupported": [], "cleared": [item["id"] for item in given["statements"] if "doubt" in item]}
+
+
+def failing(words, reason="the sentences do not say so"):
+    """A `check` override that fails each statement which holds these words, and clears the others."""
+
+    def reply(given):
+        failed = [item["id"] for item in given["statements"] if words in item["text"]]
+        cleared = [key for key in check(given)["cleared"] if key not in failed]
+        return {"unsupported": [{"id": key, "reason": reason} for key in failed], "cleared": cleared}
+
+    return reply
 
 
 def reply(task, **overrides):

@@ -11,11 +11,12 @@ from citewiki.adopt.statements import Assertion, assertions
 from citewiki.builtin.judge import local_judge
 from citewiki.compile.desk import AGENT, Desk, PausedError
 from citewiki.compile.opening import reading
-from citewiki.compile.vetting import RULES, Draft, Ruling, by_rules, vet
 from citewiki.encoders import WeightsUnavailableError
 from citewiki.encoders.entailment import LANGUAGE
 from citewiki.grounding.verdict import verdict_without_judge
 from citewiki.ingest.parking import waiting
+from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
+from citewiki.pipeline.check.task import Case
 from citewiki.query.results import Citation, cite
 from citewiki.records.tasks import Usage
 from citewiki.refresh import jobs
@@ -67,7 +68,7 @@ def audit(desk: Desk, *, rules_only: bool) -> Audit:
     with reading(desk.vault) as view:
         found = list(assertions(desk.vault, view))
         searches = [Search(view, own) for own in found]
-        drafts: list[Draft | None] = [None] * len(found) if rules_only else _drafts(desk, searches)
+        drafts: list[Case | None] = [None] * len(found) if rules_only else _drafts(desk, searches)
         rulings, pending = _rulings(desk, view, [*filter(None, drafts)])
         statements: list[Audited] = []
         for assertion, own, draft in zip(found, searches, drafts, strict=True):
@@ -89,12 +90,12 @@ def gather_verdicts(desk: Desk) -> None:
     """Pauses until the agent's replies are all stored, where `audit` finds them."""
     with reading(desk.vault) as view:
         drafts = _drafts(desk, [Search(view, own) for own in assertions(desk.vault, view)])
-        desk.until_answered(lambda: vet(desk, view, [*filter(None, drafts)]))
+        desk.until_answered(lambda: judge_cases(desk, view, [*filter(None, drafts)]))
     jobs.waiting(desk.vault).remove(jobs.ADOPTED)
 
 
-def _drafts(desk: Desk, searches: list[Search]) -> list[Draft | None]:
-    drafts: list[Draft | None] = []
+def _drafts(desk: Desk, searches: list[Search]) -> list[Case | None]:
+    drafts: list[Case | None] = []
     for own in searches:
         desk.report("Looking for evidence", len(drafts), len(searches))
         drafts.append(own.passing(_least_cover(desk, own)))
@@ -108,32 +109,36 @@ def _least_cover(desk: Desk, search: Search) -> float:
     return _COVER_FOR_LOCAL_JUDGE if local_judge() and search.language == LANGUAGE else 2
 
 
-def _rulings(desk: Desk, view: View, drafts: list[Draft]) -> tuple[dict[Draft, Ruling], str | None]:
+def _rulings(desk: Desk, view: View, drafts: list[Case]) -> tuple[dict[Case, Ruling], str | None]:
     """Only those that a judge made."""
     if not desk.has_model("check"):
         return _local_rulings(desk, view, drafts), None
     try:
-        rulings = desk.until_answered(lambda: vet(desk, view, drafts))
+        rulings = desk.until_answered(lambda: judge_cases(desk, view, drafts))
     except PausedError as pause:
         return {}, pause.reason
-    return {draft: own for draft, own in zip(drafts, rulings, strict=True) if own.judge != RULES}, None
+    return {
+        draft: own
+        for draft, own in zip(drafts, rulings, strict=True)
+        if own.judge != RULES and not own.is_skipped
+    }, None
 
 
-def _local_rulings(desk: Desk, view: View, drafts: list[Draft]) -> dict[Draft, Ruling]:
+def _local_rulings(desk: Desk, view: View, drafts: list[Case]) -> dict[Case, Ruling]:
     """What the local model cannot confirm is not supported, unless it restates its quotes."""
     judge = local_judge()
-    rulings: dict[Draft, Ruling] = {}
+    rulings: dict[Case, Ruling] = {}
     if judge is None:
         return rulings
     for draft in drafts:
         desk.report("Judging", len(rulings), len(drafts))
         evidence = tuple(view.evidence(quote) for quote in draft.quotes)
-        verdict, reason = verdict_without_judge(draft.full_text, evidence, is_attributed=True)
+        verdict, reason = verdict_without_judge(draft.text, evidence, is_attributed=True)
         if verdict == "supported":
             rulings[draft] = Ruling(None, RULES)
             continue
         try:
-            is_confirmed = judge.confirms(draft.full_text, evidence, is_attributed=True)
+            is_confirmed = judge.confirms(draft.text, evidence, is_attributed=True)
         except WeightsUnavailableError as error:
             desk.notices["The local model was not asked"] = str(error)
             return {}
@@ -142,7 +147,7 @@ def _local_rulings(desk: Desk, view: View, drafts: list[Draft]) -> dict[Draft, R
 
 
 def _audited(
-    view: View, assertion: Assertion, search: Search, draft: Draft | None, ruling: Ruling | None
+    view: View, assertion: Assertion, search: Search, draft: Case | None, ruling: Ruling | None
 ) -> Audited:
     if ruling is None:
         draft, ruling = search.passing(_COVER_FOR_RULES), Ruling(None, RULES)
@@ -167,5 +172,6 @@ def _audited(
     )
     if nearest is None:
         return Audited(*place, "no-evidence", _NO_LIKE, RULES, [])
-    reason = _ADVICE.sub("", ruling.objection or by_rules(view, nearest) or _OTHER_WORDS)
+    finding = apply_rules(view, nearest)
+    reason = _ADVICE.sub("", ruling.objection or (finding and finding.reason) or _OTHER_WORDS)
     return Audited(*place, "no-evidence", reason, ruling.judge, [cite(view, own) for own in nearest.quotes])

@@ -11,7 +11,6 @@ from citewiki.adopt.credit import credit_in
 from citewiki.adopt.statements import Assertion
 from citewiki.builtin.differences import difference
 from citewiki.builtin.sameness import Said, shared_subject, stands_alone
-from citewiki.compile.vetting import Draft, by_rules
 from citewiki.grounding.reading.amounts import is_rival, is_same
 from citewiki.grounding.reading.naming import names_in
 from citewiki.grounding.reading.numbers import Number
@@ -20,6 +19,8 @@ from citewiki.grounding.rules.dates import unfounded_date
 from citewiki.grounding.rules.names import unfounded_name
 from citewiki.grounding.rules.negation import added_negation, dropped_negation
 from citewiki.grounding.rules.trial import Trial
+from citewiki.pipeline.check.judge import apply_rules
+from citewiki.pipeline.check.task import Case
 from citewiki.records.pages import SOURCE
 from citewiki.records.sources import Quote
 from citewiki.store.view import View
@@ -43,12 +44,13 @@ class Search:
         text = _RUN_IN_HEADING.sub("", sentence.text)
         if page.type != SOURCE:
             text = _OPENING_PRONOUN.sub(lambda _: page.title, text)
-        self._draft = Draft(text, (), label=sentence.label, is_attributed=True)
+        self._draft = Case(f"{sentence.label}: {text}" if sentence.label else text, (), is_attributed=True)
+        self._text = text
         self.language = read(text).language
-        self._stems = _stems(self._draft.full_text, self.language)
+        self._stems = _stems(self._draft.text, self.language)
 
     @cached_property
-    def drafts(self) -> list[Draft]:
+    def drafts(self) -> list[Case]:
         """Single quotes, the fullest first, and then several that together hold more of its words."""
         singles = sorted(self._quotes, key=lambda quote: -self.cover((quote,)))
         sets: list[tuple[Quote, ...]] = [(quote,) for quote in singles]
@@ -66,11 +68,11 @@ class Search:
         held = set[str]().union(*(self._quotes[quote] for quote in quotes))
         return len(self._stems & held) / max(len(self._stems), 1)
 
-    def passing(self, least_cover: float) -> Draft | None:
+    def passing(self, least_cover: float) -> Case | None:
         """The first that the gate's rules let through."""
         drafts = (own for own in self.drafts if self.cover(own.quotes) >= least_cover)
         return next(
-            (own for own in drafts if not by_rules(self._view, own) and not self._is_denied(own)), None
+            (own for own in drafts if not apply_rules(self._view, own) and not self._is_denied(own)), None
         )
 
     def rival(self, *, apart_from: tuple[Quote, ...]) -> tuple[Quote, str] | None:
@@ -86,7 +88,7 @@ class Search:
         is_summary = assertion.page.type == SOURCE and assertion.sources
         scopes = [*([assertion.sources] if assertion.sources else []), *([] if is_summary else [()])]
         found = (
-            search.explore(view, self._draft.full_text, _HITS, scope=search.Scope(own, prose=False))
+            search.explore(view, self._draft.text, _HITS, scope=search.Scope(own, prose=False))
             for own in scopes
         )
         quotes = (hit.quote for own in found for hit in own.hits[:_HITS])
@@ -100,7 +102,7 @@ class Search:
         context = (before, *quote.headings, about.title, about.label)
         return set[str]().union(*(_stems(own, self.language) for own in (quote.text, *context)))
 
-    def _is_denied(self, draft: Draft) -> bool:
+    def _is_denied(self, draft: Case) -> bool:
         """The gate's rules know no opposites, and let one quote lend its figure to another."""
         return any(map(self._difference, draft.quotes))
 
@@ -109,7 +111,7 @@ class Search:
         if quote.mark in ("example", "rejected") or quote.kind == "code":
             return None
         is_cited = quote.source in self._assertion.sources
-        ours = Said({"text": self._draft.full_text}, {"title": page.title})
+        ours = Said({"text": self._draft.text}, {"title": page.title})
         if not is_cited and _may_be_of_a_sibling(ours, page.title, held):
             return None
         if self._credits_another(quote):
@@ -124,12 +126,12 @@ class Search:
         )
         if is_same_thing and (kind := difference(ours, theirs)):
             return kind
-        trial = Trial(self._draft.full_text, [self._view.evidence(quote)])
+        trial = Trial(self._draft.text, [self._view.evidence(quote)])
         return _by_gate(trial, holds_all_words=share == 1) if is_same_thing or is_cited else None
 
     def _credits_another(self, quote: Quote) -> bool:
         """Not under another of their names, and not at another time or place."""
-        ours, theirs = credit_in(self._draft.text), credit_in(quote.text)
+        ours, theirs = credit_in(self._text), credit_in(quote.text)
         if not (ours and theirs and ours.deed == theirs.deed):
             return False
         subject = self._view.subject(ours.who)
@@ -137,7 +139,7 @@ class Search:
         return (
             set(names.split()).isdisjoint(theirs.who.split())
             and _stems(ours.rest, self.language) <= self._quotes[quote]
-            and bool(unfounded_name(Trial(self._draft.text, [self._view.evidence(quote)])))
+            and bool(unfounded_name(Trial(self._text, [self._view.evidence(quote)])))
         )
 
     def _is_about_page(self, quote: Quote) -> bool:

@@ -77,7 +77,7 @@ def exchange(board: Board, replies: Replies, *, agent: str | None, size: int, fi
         if not (finish and available) or batch.refused.keys() & available:
             break
         for task_id in available:
-            reply_to(board, task_id, None)
+            reply_to(board, task_id, None, is_finishing=True)
     available.sort(key=lambda task_id: task_id not in batch.refused)
     chosen = _fitting(map(board.described, available[:_MOST_TASKS]), size)
     for task_id in available:

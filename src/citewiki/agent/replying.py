@@ -7,6 +7,7 @@ from citewiki.agent.board import Board
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.desk import AGENT
 from citewiki.mask import unmasked
+from citewiki.pipeline.check.judge import RULES
 from citewiki.records.tasks import Reply, Usage
 from citewiki.store import replies
 
@@ -17,11 +18,15 @@ class Receipt:
     problems: list[str]
 
 
-def reply_to(board: Board, task_id: str, text: str | None) -> Receipt:
-    """With no text, `builtin` replies. A refused task stays open."""
+def reply_to(board: Board, task_id: str, text: str | None, *, is_finishing: bool = False) -> Receipt:
+    """With no text, `builtin` replies. A refused task stays open.
+
+    A `check` that is skipped lets nothing through. To finish is to choose the rules as the judge.
+    """
     task = board.task(task_id)
     if text is None:
-        reply = Reply(task.id, task.kind, builtin.NAME, task.saw, unmasked(builtin.reply(task), task.hidden))
+        replier = RULES if is_finishing and task.kind == "check" else builtin.NAME
+        reply = Reply(task.id, task.kind, replier, task.saw, unmasked(builtin.reply(task), task.hidden))
     else:
         try:
             content = models.parse_reply(task, text)

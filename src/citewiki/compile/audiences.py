@@ -9,7 +9,7 @@ from citewiki.compile.change import Change
 from citewiki.store.view import View
 from citewiki.store.view.base import closed_to
 
-_KINDS = ("link", "reconcile", "plan", "write", "check")
+_KINDS = ("link", "reconcile", "write", "check")
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,10 @@ class Audience:
     def owns(self, source: str) -> bool:
         own = self.view.find_source(source)
         return own is not None and own.access == self.group
+
+    def wrote(self, saw: Iterable[str]) -> bool:
+        """Whether a record in this view is the audience's own. A group also sees what is for everyone."""
+        return self.is_concerned(*saw)
 
     def is_concerned(self, *sources: str) -> bool:
         """What rests on open sources alone is done once, for all users."""

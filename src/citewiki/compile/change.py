@@ -22,6 +22,7 @@ from citewiki.records.documents import Block
 from citewiki.records.ids import sha256
 from citewiki.records.pages import INDEX, PART, SOURCE, Page, Personal
 from citewiki.records.sources import Dossier, Source
+from citewiki.records.statements import Statement
 from citewiki.schema import load_schema
 from citewiki.store import conflicts, decisions, ledger
 from citewiki.store.codec import encode
@@ -68,6 +69,8 @@ class Change:
         self.left_out: list[LeftOut] = []
         self.failed_pages: dict[str, TaskFailedError] = {}
         """By path, the pages that stay stale because one of their tasks failed."""
+        self.dropped_passages: list[tuple[str, Statement]] = []
+        """What a writer took off a page with nothing in its place, each with the page's path."""
         self.harvested: dict[str, Personal] = {}
         """A person's text as it was found on each page."""
         self.moves: dict[str, str] = {}

@@ -9,7 +9,7 @@ from dataclasses import replace
 from citewiki.access import Actor, require, require_group
 from citewiki.compile.audiences import audience, narrowed
 from citewiki.compile.change import Change
-from citewiki.compile.pruning import with_sections, without
+from citewiki.compile.pruning import with_statements, without
 from citewiki.compile.reconciling.following import guess_again
 from citewiki.records.conflicts import PERSON
 from citewiki.records.decisions import Decision
@@ -87,6 +87,7 @@ def _withdraw(change: Change, page: Page, source: str) -> None:
     touched = [own for own in page.statements if source in own.saw]
     dropped = {own.id for own in touched if its_own.isdisjoint(own.cites)}
     unsaid = {quote for own in touched for quote in own.cites} - its_own
-    sections = without(page, dropped).sections
     offered = tuple(quote for quote in page.offered if quote not in unsaid)
-    change.put_page(with_sections(replace(page, offered=offered, tags=()), sections))
+    change.put_page(
+        with_statements(replace(page, offered=offered, tags=()), without(page, dropped).statements)
+    )

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from citewiki.compile.arranging import reinsert
 from citewiki.compile.change import Change, LeftOut
-from citewiki.compile.pruning import with_sections, without
+from citewiki.compile.pruning import with_statements, without
 from citewiki.records.corrections import Correction
-from citewiki.records.pages import Page, Section, Statement
-from citewiki.records.sources import Quote
+from citewiki.records.pages import Page
+from citewiki.records.statements import Statement
 from citewiki.store.corrections import of_page
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
@@ -28,45 +29,35 @@ def upheld(change: Change, page: Page) -> Page:
     written = page.statements
     for correction in corrections:
         page = without(page, {own.id for own in page.statements if _brings_back(own, correction)})
-        page = restored(change.view, page, correction.added, correction.quotes)
+        page = restored(change.view, page, correction.added, correction)
     change.left_out += [
         LeftOut(page.path, own.text, "a correction of the page has settled this")
         for own in written
         if own.id not in {kept.id for kept in page.statements}
     ]
-    return with_sections(page, page.sections)
+    return with_statements(page, page.statements)
 
 
-def restored(view: View, page: Page, sections: Iterable[Section], quotes: Iterable[Quote]) -> Page:
-    """With those of these statements that it lacks, as far as their quotes still stand."""
-    found = (relocate(quote, view.sentences(quote.source)) for quote in quotes)
+def restored(view: View, page: Page, statements: Iterable[Statement], correction: Correction) -> Page:
+    """With those of the correction's statements that it lacks, as far as their quotes still stand."""
+    found = (relocate(quote, view.sentences(quote.source)) for quote in correction.quotes)
     standing = {quote.id: quote for quote in found if quote}
-    present = {own.id for own in page.statements}
-    merged = {section.name: section.statements for section in page.sections}
-    for section in sections:
-        lacking = (own for own in section.statements if own.id not in present)
-        founded = tuple(own for own in lacking if standing.keys() >= set(own.cites))
-        merged[section.name] = (*merged.get(section.name, ()), *founded)
-    return replace(
-        page,
-        sections=tuple(Section(*own) for own in merged.items()),
-        quotes=(*standing.values(), *page.quotes),
-    )
-
-
-def statements_in(sections: Iterable[Section]) -> list[Statement]:
-    return [own for section in sections for own in section.statements]
+    article = list(page.statements)
+    for statement in statements:
+        if standing.keys() >= set(statement.cites) and all(item.id != statement.id for item in article):
+            before = [item for item in article if item.id == correction.follows.get(statement.id)]
+            article = reinsert(article, [*before, statement], {statement.id})
+    return replace(page, statements=tuple(article), quotes=(*standing.values(), *page.quotes))
 
 
 def _brings_back(statement: Statement, correction: Correction) -> bool:
-    added = statements_in(correction.added)
+    added = correction.added
     if statement.id in (*correction.kept, *(own.id for own in added)):
         return False
-    if set(statement.cites) <= set(correction.settled):
+    if statement.cites and set(statement.cites) <= set(correction.settled):
         return True
     to_struck, to_added = (
-        max((_likeness(statement, own) for own in others), default=0)
-        for others in (statements_in(correction.struck), added)
+        max((_likeness(statement, own) for own in others), default=0) for others in (correction.struck, added)
     )
     return to_struck >= _ALIKE and to_struck > to_added
 

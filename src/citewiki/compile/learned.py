@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewiki.compile.change import Change
-from citewiki.compile.history.prose import closed_questions
+from citewiki.compile.history.prose import closed_questions, is_finding
 from citewiki.records.pages import THEME
 from citewiki.store import conflicts
 
+DROPPED = "dropped passage"
 _STATES = {"replaced": "rule replaced", "qualified": "rule qualified", "possible": "possible disagreement"}
 
 
@@ -24,7 +25,16 @@ class Learned:
 
 
 def learned(change: Change) -> list[Learned]:
-    return list({str(item): item for item in (*_from_conflicts(change), *_from_pages(change))}.values())
+    return list(
+        {
+            str(item): item for item in (*_from_conflicts(change), *_from_pages(change), *_dropped(change))
+        }.values()
+    )
+
+
+def _dropped(change: Change) -> Iterator[Learned]:
+    for path, statement in change.dropped_passages:
+        yield Learned(DROPPED, statement.text, path, statement.saw)
 
 
 def _from_conflicts(change: Change) -> Iterator[Learned]:
@@ -45,7 +55,7 @@ def _from_pages(change: Change) -> Iterator[Learned]:
         if old is None and page.type == THEME:
             yield Learned("new theme", page.title, page.path, tuple(sorted(set(sources.values()))))
         for statement in new:
-            if statement.kind == "inference":
+            if is_finding(page, statement):
                 yield Learned(
                     "new inference",
                     statement.text,

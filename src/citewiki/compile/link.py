@@ -7,10 +7,9 @@ from heapq import nlargest
 
 from citewiki.compile.audiences import audiences, narrowed
 from citewiki.compile.change import Change
-from citewiki.compile.material import given
 from citewiki.records.replies import LinkReply
 from citewiki.records.sources import Join
-from citewiki.records.tasks import Json, Task
+from citewiki.records.tasks import Json, Task, given
 from citewiki.schema.instructions import instructions
 from citewiki.store import voices
 from citewiki.store.view import View

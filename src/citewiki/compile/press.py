@@ -77,7 +77,7 @@ class _Press:
 
     def _stored_part(self, part: Page) -> Page:
         """Statements and quotes are its owner's to keep. An edit here loses the citations that have gone."""
-        old = self._change.view.page(part.id) or replace(part, sections=(), quotes=())
+        old = self._change.view.page(part.id) or replace(part, statements=(), quotes=())
         page = self._change.with_personal(replace(old, title=part.title, path=part.path))
         return replace(page, personal=citing_only(page.personal, part.quotes))
 

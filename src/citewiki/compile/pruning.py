@@ -1,37 +1,59 @@
 """Taking statements, and the quotes that only they cited, off a page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import regex
 
+from citewiki.grounding.markdown.pronouns import antecedent
+from citewiki.pages.overruled import giving_way
 from citewiki.pages.weave import unlink_citations
-from citewiki.records.pages import SOURCE, THEME, Page, Section
+from citewiki.records.pages import SOURCE, THEME, Page
 from citewiki.records.sources import Quote
+from citewiki.records.statements import BY_PERSON, Statement
 from citewiki.store.view import View
 
 _BLOCK_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]]+)#\^(?P<block>\w+)")
 
 
 def without(page: Page, statements: Collection[str]) -> Page:
-    """Its quotes and its emptied sections stay."""
-    sections = (
-        replace(section, statements=tuple(own for own in section.statements if own.id not in statements))
-        for section in page.sections
-    )
-    return replace(page, sections=tuple(sections))
+    """Its quotes stay."""
+    return replace(page, statements=tuple(item for item in page.statements if item.id not in statements))
 
 
-def without_statements(page: Page, statements: set[str], quotes: tuple[Quote, ...]) -> Page:
-    """What a dropped statement cited is new to the page again."""
+def without_statements(
+    page: Page, statements: Collection[str], quotes: tuple[Quote, ...], *, leaves_quotes: bool = False
+) -> Page:
+    """Withdraw statements, and what refers to them. What they cited is new to the page again.
+
+    With `leaves_quotes`, those of their quotes that are among `quotes` stand in their place.
+    """
+    withdrawn = _with_dependants(page.statements, statements)
     gone = {quote.id for quote in page.quotes} - {quote.id for quote in quotes}
-    orphaned = {quote for own in page.statements if own.id in statements for quote in own.cites}
+    orphaned = {quote for item in page.statements if item.id in withdrawn for quote in item.cites}
     offered = tuple(quote for quote in page.offered if quote not in orphaned)
-    personal = replace(
-        page.personal, notes=tuple(unlink_citations(note, gone) for note in page.personal.notes)
-    )
-    sections = without(page, statements).sections
-    return with_sections(replace(page, quotes=quotes, offered=offered, personal=personal), sections)
+    notes = tuple(unlink_citations(note, gone) for note in page.personal.notes)
+    standing = {quote.id: quote for quote in quotes} if leaves_quotes else {}
+    replacements = {
+        item.id: [
+            standing[quote]
+            for quote in item.cites
+            if quote in standing and item.id not in page.personal.deleted
+        ]
+        for item in page.statements
+        if item.id in withdrawn
+    }
+    page = replace(page, quotes=quotes, offered=offered, personal=replace(page.personal, notes=notes))
+    return with_statements(page, giving_way(page.statements, replacements))
+
+
+def _with_dependants(statements: Sequence[Statement], withdrawn: Collection[str]) -> set[str]:
+    found = set(withdrawn)
+    for index, statement in enumerate(statements if withdrawn else ()):
+        referent = antecedent(statements, index)
+        if referent and referent.id in found and statement.by != BY_PERSON:
+            found.add(statement.id)
+    return found
 
 
 def without_dead_blocks(view: View, page: Page) -> Page:
@@ -51,9 +73,9 @@ def without_dead_blocks(view: View, page: Page) -> Page:
     return replace(page, personal=replace(page.personal, notes=tuple(notes)))
 
 
-def with_sections(page: Page, sections: tuple[Section, ...]) -> Page:
-    """The page with these sections, and with just the quotes that are still cited. A theme keeps all."""
-    page = replace(page, sections=tuple(section for section in sections if section.statements))
+def with_statements(page: Page, statements: Iterable[Statement]) -> Page:
+    """The page with these statements, and with just the quotes that are still cited. A theme keeps all."""
+    page = replace(page, statements=tuple(statements))
     cited = cited_quotes(page)
     quotes = {quote.id: quote for quote in page.quotes if quote.id in cited or page.type == THEME}
     return replace(page, quotes=tuple(quotes[quote] for quote in sorted(quotes)))

@@ -28,7 +28,8 @@ def follow_source(change: Change, source: str) -> list[str]:
         unfounded = _unfounded(change, page, found)
         if quotes != page.quotes or unfounded:
             marked = replace(page, brief=STALE) if page.type == QUERY and unfounded else page
-            change.put_page(without_statements(change.with_personal(marked), unfounded, quotes))
+            marked = change.with_personal(marked)
+            change.put_page(without_statements(marked, unfounded, quotes, leaves_quotes=page.type != QUERY))
             changed.append(page.id)
     return changed
 
@@ -43,8 +44,7 @@ def _unfounded(change: Change, page: Page, found: dict[str, Quote | None]) -> se
         statement.id
         for statement in page.statements
         for quote in statement.cites
-        if (quote in found and found[quote] is None)
-        or lost.get(quote, set()) & rough_stems(f"{statement.group} {statement.text}")
+        if (quote in found and found[quote] is None) or lost.get(quote, set()) & rough_stems(statement.text)
     }
 
 

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from itertools import count
 
+from citewiki.compile.arranging import united
 from citewiki.compile.change import Change
-from citewiki.compile.pruning import with_sections
+from citewiki.compile.pruning import with_statements
 from citewiki.pages.weave import as_moved
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import REDIRECT, Page, Section
+from citewiki.records.pages import REDIRECT, Page
+from citewiki.records.statements import BY_PERSON
 from citewiki.store.view import Subject
 
 
@@ -51,7 +53,7 @@ def _touched(change: Change) -> tuple[list[Subject], dict[str, Page]]:
 def _settle(change: Change, subject: Subject, pages: list[Page]) -> str:
     key = subject.key
     page, *others = sorted(pages, key=lambda page: (key not in page.keys, page.path)) or [
-        _new(change, subject)
+        new_subject_page(change, key, subject.title, subject.type)
     ]
     for other in others:
         page = join_pages(change, page, other)
@@ -70,32 +72,28 @@ def _settle(change: Change, subject: Subject, pages: list[Page]) -> str:
     return page.id
 
 
-def _new(change: Change, subject: Subject) -> Page:
+def new_subject_page(change: Change, key: str, title: str, page_type: str) -> Page:
     """A subject that was once joined to another gets its old path back."""
     for attempt in count():
-        page_id = derive_id("subject", subject.key, str(attempt))
+        page_id = derive_id("subject", key, str(attempt))
         old = change.view.page(page_id)
         if old is None:
             break
         if old.type == REDIRECT:
             change.dirty.add(old.of)
             return old
-    path = change.free_path(subject.title, subject.type, change.schema.page_type(subject.type).folder)
-    return Page(page_id, subject.type, path, subject.title)
+    path = change.free_path(title, page_type, change.schema.page_type(page_type).folder)
+    return Page(page_id, page_type, path, title)
 
 
 def join_pages(change: Change, page: Page, other: Page) -> Page:
     page, other = change.with_personal(page), change.absorb_parts(other)
-    sections = {section.name: section.statements for section in page.sections}
-    for section in other.sections:
-        statements = {s.id: s for s in (*sections.get(section.name, ()), *section.statements)}
-        sections[section.name] = tuple(statements.values())
     for redirect in change.view.pages_of(other.id, REDIRECT):
         change.put_page(replace(redirect, of=page.id))
     change.put_page(Page(other.id, REDIRECT, other.path, other.title, of=page.id, printed=other.printed))
     return replace(
         page,
-        sections=tuple(Section(name, statements) for name, statements in sections.items()),
+        statements=united(page.statements, other.statements),
         quotes=tuple({quote.id: quote for quote in (*page.quotes, *other.quotes)}.values()),
         offered=tuple(sorted({*page.offered, *other.offered})),
         instruction=" ".join(dict.fromkeys(filter(None, (page.instruction, other.instruction)))),
@@ -109,20 +107,19 @@ def _part(change: Change, page: Page, subject: Subject) -> Page:
     if not gone:
         return page
     gone -= {filing.quote.id for filing in change.view.filings(subject.keys)}
-    sections = tuple(
-        replace(section, statements=tuple(s for s in section.statements if not gone.issuperset(s.cites)))
-        for section in page.sections
-    )
+    kept = [item for item in page.statements if not (item.cites and gone.issuperset(item.cites))]
     offered = tuple(quote for quote in page.offered if quote not in gone)
-    return with_sections(replace(change.with_personal(page), offered=offered), sections)
+    return with_statements(replace(change.with_personal(page), offered=offered), kept)
 
 
 def _retire(change: Change, page: Page) -> None:
-    """A page stays for as long as a person's text is in it, or in a page that leads to it."""
+    """A page stays if a writer started it, or if a person's text is in it or in a page that leads to it."""
     page = change.absorb_parts(page)
     redirects = [change.with_personal(redirect) for redirect in change.view.pages_of(page.id, REDIRECT)]
-    if any(own.personal for own in (page, *redirects)):
-        change.put_page(replace(page, keys=(page.of,), aliases=()))
+    is_written = any(item.by == BY_PERSON or page.started_as for item in page.statements)
+    if is_written or any(own.personal for own in (page, *redirects)):
+        started_as = page.started_as or (page.title if is_written else "")
+        change.put_page(replace(page, keys=(page.of,), aliases=(), started_as=started_as))
     else:
         for own in (page, *redirects):
             change.drop_page(own)

@@ -1,4 +1,4 @@
-"""Themes: subjects that no source names. A model or the user proposes one, and search fills it."""
+"""Themes: subjects that no source names. A writer or the user starts one, and search fills it."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,15 +7,12 @@ from dataclasses import replace
 from citewiki import search
 from citewiki.compile.change import Change
 from citewiki.compile.pruning import cited_quotes
-from citewiki.compile.vetting import label_objection
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import THEME, Page
-from citewiki.records.replies import ProposedTheme
 from citewiki.records.sources import Quote
 from citewiki.text.names import name_key
 from citewiki.text.sentences import one_line, shorten
 
-_NEW_THEMES = 2
 _SEARCHES, _HITS, _PER_SOURCE, _MOST_QUOTES, _MOST_MEMBERS = 4, 12, 8, 40, 4
 
 
@@ -24,26 +21,6 @@ def new_theme(change: Change, title: str, searches: Iterable[str]) -> Page:
     path = change.free_path(title, THEME)
     searches = tuple(filter(None, map(one_line, searches)))[:_SEARCHES] or (title,)
     return gathered(change, Page(derive_id(THEME, name_key(title)), THEME, path, title, searches=searches))
-
-
-def adopt_themes(change: Change, proposals: Iterable[tuple[ProposedTheme, tuple[str, ...]]]) -> list[str]:
-    """A proposal gets a page if no page has its name, and search finds it in several sources."""
-    adopted: list[str] = []
-    for proposal, saw in proposals:
-        key = name_key(proposal.title)
-        if (
-            not key
-            or len(adopted) == _NEW_THEMES
-            or change.view.card(key)
-            or change.view.page(derive_id(THEME, key))
-        ):
-            continue
-        page = replace(new_theme(change, proposal.title, proposal.search), saw=saw)
-        is_invented = label_objection(change.view, page.title, page.quotes)
-        if len({quote.source for quote in page.quotes}) > 1 and not is_invented:
-            change.put_page(page)
-            adopted.append(page.id)
-    return adopted
 
 
 def regather_themes(change: Change) -> list[str]:

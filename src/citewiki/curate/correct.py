@@ -1,27 +1,34 @@
 """`correct`: a model changes a page as a person instructs, and the change is kept in force."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from citewiki import search
+from citewiki.compile.audiences import Audience, audience
 from citewiki.compile.change import Change, LeftOut
-from citewiki.compile.commission import Commission, fulfil
-from citewiki.compile.corrections import restored, statements_in
-from citewiki.compile.orders import Order, order_for
-from citewiki.compile.placing import place
-from citewiki.compile.pruning import with_sections, without
+from citewiki.compile.corrections import restored
+from citewiki.compile.pruning import with_statements, without
 from citewiki.curate.deciding import CannotDecideError, new_decision, seen_page, storable, whole_page
 from citewiki.errors import CitewikiError
+from citewiki.grounding.markdown.code import block_lines
+from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.write.claims import News, news_for
+from citewiki.pipeline.write.landing import revised
+from citewiki.pipeline.write.request import WriteRequest
+from citewiki.pipeline.write.updates import as_seen, new_update
+from citewiki.pipeline.write.writing import verify, write
 from citewiki.records.corrections import Correction
 from citewiki.records.decisions import CORRECT, Decision
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import REDIRECT, Page, Section, Statement
+from citewiki.records.pages import REDIRECT, Page
+from citewiki.records.sources import Quote
 from citewiki.store.codec import encode
 from citewiki.store.corrections import held_by
 from citewiki.text.names import rough_stems
 from citewiki.text.sentences import one_line, shorten
 
-_MOST_STATEMENTS, _MOST_CLAIMS, _HITS = 120, 24, 8
+_MOST_CLAIMS, _HITS = 24, 8
 _LONGEST_INSTRUCTION, _SHOWN_QUOTE = 2_000, 200
 
 
@@ -64,14 +71,7 @@ def propose(change: Change, name: str, instruction: str) -> Proposal:
         )
     if not change.desk.has_model("write"):
         raise NeedsModelError
-    order = order_for(change, replace(page, offered=()))
-    if order is None:
-        raise CannotDecideError(f"{seen.path} has no claims that a correction could rest on.")
-    commission = _commission(order, instruction)
-    (delivery,) = fulfil(change.desk, order.view, [commission])
-    change.left_out += [LeftOut(seen.path, text, reason) for text, reason in delivery.left_out]
-    new = place(page, delivery, commission.page, {own.id for own in statements_in(commission.sections)})
-    new = with_sections(new, new.sections)
+    new = _corrected(change, seen, page, instruction)
     correction = _correction(instruction, page, new)
     return Proposal(new, seen, correction, "\n".join(_diff(change, seen, correction)))
 
@@ -89,7 +89,7 @@ def correct(change: Change, name: str, instruction: str, approved: str = "") -> 
     if approved not in ("", derive_id(proposal.diff)):
         raise OvertakenError(proposal.seen)
     if proposal.diff:
-        changed = statements_in((*correction.struck, *correction.added))
+        changed = (*correction.struck, *correction.added)
         saw = {source for own in changed for source in own.saw}
         summary = f"Corrected “{proposal.seen.title}”: {correction.instruction}"
         about, value = (page.id, derive_id(proposal.diff)), encode(correction).decode()
@@ -104,32 +104,55 @@ def take_back(change: Change, decision: Decision) -> None:
     page = change.view.page(page.of) if page and page.type == REDIRECT else page
     if page:
         own = held_by(decision)
-        page = without(change.with_personal(page), {added.id for added in statements_in(own.added)})
-        page = restored(change.view, page, own.struck, own.quotes)
-        change.put_page(with_sections(page, page.sections))
+        page = without(change.with_personal(page), {added.id for added in own.added})
+        page = restored(change.view, page, own.struck, own)
+        change.put_page(with_statements(page, page.statements))
 
 
-def _commission(order: Order, instruction: str) -> Commission:
-    """Of a large page, the statements and claims that share most words with the instruction."""
-    words, page = rough_stems(instruction), order.view.page(order.page.id) or order.page
-    nearest = sorted(page.statements, key=lambda own: -len(words & rough_stems(own.text)))
-    shown = without(page, {own.id for own in nearest[_MOST_STATEMENTS:]})
-    claims = sorted(order.new, key=lambda own: -len(words & rough_stems(own.text)))[:_MOST_CLAIMS]
-    found = [hit.quote for hit in search.search(order.view, instruction, _HITS) if not hit.is_label]
-    commission = order.commission(("correct",), [*claims, *found], shown.sections, correction=instruction)
-    return replace(commission, new=frozenset())
+def _corrected(change: Change, seen: Page, page: Page, instruction: str) -> Page:
+    """The writer sees the page, and the claims and sentences that share most words with the instruction."""
+    readers = audience(change)
+    shown = as_seen(change, readers, page)
+    citations = Citations(readers.view, change.desk.outbound.masks)
+    quotes = _evidence_for(change, readers, shown, instruction) if shown else []
+    if shown is None or not quotes:
+        raise CannotDecideError(f"{seen.path} has no claims that a correction could rest on.")
+    update = new_update(change, readers, citations, shown, News(quotes), focus=instruction)
+    update.details = {name: value for name, value in update.details.items() if name != "locked"}
+    update.details["correction"] = instruction
+    update.may_shrink = True
+    revision = update.revision
+    revision.locked = frozenset(shown.personal.deleted) & revision.locked
+    result = write(change.desk, WriteRequest(citations, [update], ("correct",)))
+    if result is None:
+        return page
+    verify(change.desk, result)
+    if revision.failure:
+        raise revision.failure
+    change.left_out += [
+        LeftOut(seen.path, item.statement.text, item.problem or "") for item in revision.failed
+    ]
+    return page if revision.is_skipped else revised(readers, page, revision)
+
+
+def _evidence_for(change: Change, readers: Audience, page: Page, instruction: str) -> list[Quote]:
+    words = rough_stems(instruction)
+    claims = [*news_for(change, readers, replace(page, offered=()), catches_up=True).quotes, *page.quotes]
+    nearest = sorted(dict.fromkeys(claims), key=lambda quote: -len(words & rough_stems(quote.text)))
+    found = [hit.quote for hit in search.search(readers.view, instruction, _HITS) if not hit.is_label]
+    return [*nearest[:_MOST_CLAIMS], *found] if claims else []
 
 
 def _correction(instruction: str, old: Page, new: Page) -> Correction:
     before, after = ({own.id for own in page.statements} for page in (old, new))
-    struck, added = (
-        _sections(old, lambda own: own.id not in after),
-        _sections(new, lambda own: own.id not in before),
-    )
-    cites = {quote for own in statements_in((*struck, *added)) for quote in own.cites}
+    struck = tuple(item for item in old.statements if item.id not in after and item.kind != "quote")
+    added = tuple(item for item in new.statements if item.id not in before)
+    changed = {statement.id for statement in (*struck, *added)}
+    neighbours = (*pairwise(old.statements), *pairwise(new.statements))
+    cites = {quote for statement in (*struck, *added) for quote in statement.cites}
     quotes = {quote.id: quote for quote in (*old.quotes, *new.quotes) if quote.id in cites}
     shared = {quote for own in old.statements if own.id in after for quote in own.cites}
-    settled = {quote for own in statements_in(struck) for quote in own.cites} - shared
+    settled = {quote for own in struck for quote in own.cites} - shared
     return Correction(
         instruction,
         struck,
@@ -137,22 +160,18 @@ def _correction(instruction: str, old: Page, new: Page) -> Correction:
         tuple(quotes.values()),
         tuple(sorted(settled)),
         tuple(sorted(before & after)),
+        {statement.id: earlier.id for earlier, statement in neighbours if statement.id in changed},
     )
-
-
-def _sections(page: Page, is_wanted: Callable[[Statement], bool]) -> tuple[Section, ...]:
-    sections = (Section(own.name, tuple(filter(is_wanted, own.statements))) for own in page.sections)
-    return tuple(own for own in sections if own.statements)
 
 
 def _diff(change: Change, page: Page, correction: Correction) -> Iterator[str]:
     """By statements, and with the quotes behind each new one, since those are what a reader must judge."""
-    names = dict.fromkeys(own.name for own in (*correction.struck, *correction.added))
-    for name in names:
-        yield f"@@ {page.path}: {name}"
-        for sign, sections in (("-", correction.struck), ("+", correction.added)):
-            for statement in statements_in(own for own in sections if own.name == name):
+    for name in dict.fromkeys(statement.section for statement in (*correction.struck, *correction.added)):
+        yield f"@@ {page.path}: {name or 'lead'}"
+        for sign, statements in (("-", correction.struck), ("+", correction.added)):
+            for statement in (statement for statement in statements if statement.section == name):
                 yield f"{sign} {statement.text}"
+                yield from (f"{sign} {line}" for block in statement.code for line in block_lines(block))
                 for quote in (own for own in correction.quotes if sign == "+" and own.id in statement.cites):
                     title = change.view.source(quote.source).metadata.short_title
                     yield f"    “{shorten(one_line(quote.text), _SHOWN_QUOTE)}” ({title})"

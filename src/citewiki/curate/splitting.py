@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewiki.compile.arranging import united
 from citewiki.compile.change import Change
-from citewiki.compile.pruning import with_sections
+from citewiki.compile.pruning import with_statements
 from citewiki.curate.claims import find_claim
 from citewiki.curate.deciding import (
     CannotDecideError,
@@ -20,7 +21,8 @@ from citewiki.curate.deciding import (
 )
 from citewiki.records.decisions import ALIAS, MERGE, SENSE, SPLIT, Decision
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import Page, Section, Statement
+from citewiki.records.pages import Page
+from citewiki.records.statements import Statement
 from citewiki.store import decisions
 from citewiki.store.conflicts import overlap
 from citewiki.store.lookup import find_source
@@ -127,11 +129,8 @@ def share_out(change: Change, joint: Page, kept: Page, parted: Page) -> None:
     change.warnings += [f"This statement drew on both, and is dropped: “{text}”" for text in shown]
     unused = {quote for own in mixed for quote in own.cites}
     for page, filed in ((kept, ours), (parted, theirs - ours)):
-        is_joint = page.id == joint.id
-        sections = {own.name: () if is_joint else own.statements for own in page.sections}
-        for section in joint.sections:
-            taken = tuple(own for own in section.statements if side(own) == page.id)
-            sections[section.name] = (*sections.get(section.name, ()), *taken)
+        taken = [statement for statement in joint.statements if side(statement) == page.id]
+        statements = united(() if page.id == joint.id else page.statements, taken)
         offered = {*page.offered, *filed.intersection(joint.offered)} - unused
         shared = replace(
             page,
@@ -139,4 +138,4 @@ def share_out(change: Change, joint: Page, kept: Page, parted: Page) -> None:
             offered=tuple(sorted(offered)),
             brief=page.brief or joint.brief,
         )
-        change.put_page(with_sections(shared, tuple(Section(*own) for own in sections.items())))
+        change.put_page(with_statements(shared, statements))

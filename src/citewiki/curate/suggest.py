@@ -8,7 +8,6 @@ import regex
 
 from citewiki.compile.desk import Desk
 from citewiki.compile.opening import reading
-from citewiki.records.pages import ACROSS, DETAILS, DISAGREEMENTS, FIELDS, LEAD, QUESTIONS
 from citewiki.records.suggesting import SchemaEdit, SuggestReply
 from citewiki.records.tasks import Task
 from citewiki.schema import Schema, SchemaError, load_schema
@@ -68,11 +67,7 @@ def _task(view: View, schema: Schema, text: str) -> Task[SuggestReply]:
                 "title": page.title,
                 "type": page.type,
                 "tags": list(page.tags),
-                "headings": [
-                    own.name
-                    for own in page.sections
-                    if own.name not in (LEAD, FIELDS, ACROSS, DISAGREEMENTS, QUESTIONS, DETAILS)
-                ],
+                "headings": list(dict.fromkeys(item.section for item in page.statements if item.section)),
             }
             for page in pages[:_MOST_PAGES]
         ],

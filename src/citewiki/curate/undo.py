@@ -125,7 +125,7 @@ def _restore_pages(change: Change, reversal: Reversal) -> None:
 def _unmake(change: Change, page: Page) -> None:
     """A subject's page with a person's text keeps its name, for the next source that speaks of it."""
     if page.keys and page.personal:
-        change.put_page(_with_text(replace(page, sections=(), quotes=(), offered=()), page.personal))
+        change.put_page(_with_text(replace(page, statements=(), quotes=(), offered=()), page.personal))
     else:
         retire(change, page)
 

@@ -5,7 +5,8 @@ from functools import cache
 
 from citewiki.records.conflicts import Conflict
 from citewiki.records.events import Event
-from citewiki.records.pages import LEAD, REDIRECT, Page, Statement
+from citewiki.records.pages import REDIRECT, Page
+from citewiki.records.statements import Statement
 from citewiki.store import conflicts
 from citewiki.store.history import Dated
 from citewiki.store.index import EACH, listed
@@ -43,9 +44,7 @@ class Present:
                 is_whole = left and len(left.statements) == len(event.ids)
                 return left if is_whole or event.kind == "addition" else None
             case "page":
-                lead = [
-                    own.id for part in found.page.sections if part.name == LEAD for own in part.statements
-                ]
+                lead = [item.id for item in found.page.statements if not item.section]
                 return _with_statements(found, found.page, tuple(lead)) or found
             case "conflict":
                 return self._with_conflict(found)

@@ -8,8 +8,9 @@ from citewiki.digest.results import Excerpt, Item, PageName, SourceName
 from citewiki.digest.standing import Standing
 from citewiki.pages.links import full_title
 from citewiki.records.events import Matter
-from citewiki.records.pages import ACROSS, Page, Statement
+from citewiki.records.pages import Page
 from citewiki.records.sources import Quote
+from citewiki.records.statements import Statement
 from citewiki.store import history
 from citewiki.store.view import View
 from citewiki.text.counting import counted
@@ -50,9 +51,7 @@ def in_a_row(words: Sequence[str]) -> str:
 
 
 def _statements(_view: View, found: Standing, page: Page, item: Item) -> Item:
-    first, sources = found.statements[0], _listed(item.sources)
-    is_finding = any(own.name == ACROSS and first in own.statements for own in page.sections)
-    title = first.group if is_finding and first.group else page.title
+    title, sources = page.title, _listed(item.sources)
     match item.kind:
         case "answer":
             return replace(item, title=found.event.was, reason=f"It is no longer open, given {sources}.")
@@ -62,7 +61,7 @@ def _statements(_view: View, found: Standing, page: Page, item: Item) -> Item:
         case "connection":
             return replace(item, title=title, reason=f"An inference that joins {sources}.")
         case _:
-            noun = "open question" if all(own.kind == "question" for own in found.statements) else "statement"
+            noun = "open question" if all(own.is_question for own in found.statements) else "statement"
             return replace(item, reason=f"{counted(len(found.statements), f'new {noun}')}, from {sources}.")
 
 
@@ -137,10 +136,7 @@ def _successor(view: View, found: Standing, page: Page, item: Item) -> Item:
 
 
 def _with_passage(item: Item, statements: Sequence[Statement]) -> Item:
-    texts = (
-        f"{own.group}, {own.column}: {own.text}." if own.column else own.text.replace("`", "")
-        for own in statements
-    )
+    texts = (statement.text.replace("`", "") for statement in statements)
     return replace(item, text=" ".join(texts), statements=tuple(own.id for own in statements))
 
 

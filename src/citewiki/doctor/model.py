@@ -12,18 +12,16 @@ from citewiki.compile.outbound import Outbound
 from citewiki.doctor.checks import Found
 from citewiki.errors import CitewikiError
 from citewiki.models.retirement import retirement_notice
-from citewiki.records.replies import CheckReply
+from citewiki.pipeline.check.task import CheckReply, instructions
 from citewiki.records.tasks import Task
-from citewiki.schema import Schema
-from citewiki.schema.instructions import instructions
 from citewiki.store import spending
 from citewiki.store.config import Choice
 from citewiki.store.vault import Vault
 
 _SENTENCE = "The door is red."
 _INPUT = {
-    "claims": [{"id": "c1", "quote": _SENTENCE}],
-    "statements": [{"id": "s1", "text": _SENTENCE, "claims": ["c1"]}],
+    "sources": [{"key": "door", "title": "The door", "text": f"[1] {_SENTENCE}"}],
+    "statements": [{"id": "s1", "text": _SENTENCE, "cites": "door:1"}],
 }
 
 
@@ -47,13 +45,13 @@ def _try_model(vault: Vault | None, choice: Choice, spec: str) -> Found:
         return "ok", "agent: your coding agent replies, through `citewiki tasks`"
     model = models.open_model(spec, base_url=choice.address(spec), timeout=choice.timeout)
     _require_allowed(vault, model.destination)
-    task = Task("check", instructions("check", Schema()), _INPUT, CheckReply, ())
+    task = Task("check", instructions(), _INPUT, CheckReply, ())
     meter = CostMeter(Budget(), model.name, partial(_record_call, vault), {})
     (outcome,) = models.answer_all(model, [task], parallel=1, supervision=models.Supervision(meter))
     assert not isinstance(outcome, models.OverCap)
     if isinstance(outcome, models.Failure):
         return "problem", outcome.message
-    if not any(own.supported for own in CheckReply.model_validate(outcome.content).verdicts):
+    if CheckReply.model_validate(outcome.content).unsupported:
         return (
             "note",
             f"{model.name} answers, but rejected a statement that is its quote. Try a stronger one.",

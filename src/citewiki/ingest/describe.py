@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from citewiki.compile.change import Change
-from citewiki.compile.material import given
 from citewiki.ingest.admit import Admitted, with_descriptions
 from citewiki.ingest.parking import PARKED_IMAGES
 from citewiki.records.documents import UNNAMED_IMAGE, Block, Image
-from citewiki.records.tasks import ReplyShape, Task
+from citewiki.records.tasks import ReplyShape, Task, given
 from citewiki.schema.instructions import instructions
 from citewiki.schema.wording import language_name
 from citewiki.text.quotes import identify_blocks

@@ -7,8 +7,7 @@ from citewiki.access import AwaitsApprovalError
 from citewiki.compile.approval.holding import MixedSourcesError
 from citewiki.compile.change import Change, changing
 from citewiki.compile.desk import Desk, PausedError, TaskFailedError, UnansweredError
-from citewiki.compile.learned import Learned, learned
-from citewiki.compile.pipeline import compile_sources
+from citewiki.compile.learned import DROPPED, Learned, learned
 from citewiki.compile.press import PageChanges
 from citewiki.compile.publish import publish
 from citewiki.ingest.admit import Admitted, admit
@@ -21,6 +20,7 @@ from citewiki.ingest.proposing import Queue, announced, as_before, restrict_at_o
 from citewiki.ingest.read import read_sources
 from citewiki.ingest.results import Ingested, SourceOutcome
 from citewiki.pages.links import full_title
+from citewiki.pipeline.run import compile_sources
 from citewiki.records.pages import SOURCE
 from citewiki.records.sources import Dossier, Reading
 from citewiki.store import ledger, log
@@ -145,9 +145,9 @@ def _publish(
         return PageChanges()
     # Each piece of news is logged once, under the last source that it rests on.
     position = {own.source.id: number for number, (own, _) in enumerate(fresh)}
-    told: list[list[str]] = [[] for _ in fresh]
+    told: list[list[Learned]] = [[] for _ in fresh]
     for item in news:
-        told[max((position.get(source, -1) for source in item.sources), default=-1)].append(str(item))
+        told[max((position.get(source, -1) for source in item.sources), default=-1)].append(item)
     entries = []
     for (own, outcome), own_news in zip(fresh, told, strict=True):
         keep_original(change, own)
@@ -178,7 +178,9 @@ def _outcome(change: Change, seen: View, own: Admitted, flaws: list[str]) -> Sou
     )
 
 
-def _log_entry(change: Change, own: Admitted, outcome: SourceOutcome, news: list[str], left_out: int) -> str:
+def _log_entry(
+    change: Change, own: Admitted, outcome: SourceOutcome, news: list[Learned], left_out: int
+) -> str:
     reader = change.dossier(own.source.id).reading.by
     sentences = f"{outcome.sentences} sentence{'s' * (outcome.sentences != 1)}"
     details = [
@@ -190,10 +192,13 @@ def _log_entry(change: Change, own: Admitted, outcome: SourceOutcome, news: list
         ),
         *(edits(ledger.blocks(change.vault, own.source.id), own.blocks) if own.old else ()),
         *outcome.warnings,
-        *news[:_LONGEST_LOG_LIST],
     ]
-    if len(news) > _LONGEST_LOG_LIST:
-        details.append(f"And {len(news) - _LONGEST_LOG_LIST} more, on the pages.")
+    # A dropped passage is on no page any more, so the log names every one.
+    findings = [str(item) for item in news if item.kind != DROPPED]
+    details += findings[:_LONGEST_LOG_LIST]
+    if len(findings) > _LONGEST_LOG_LIST:
+        details.append(f"And {len(findings) - _LONGEST_LOG_LIST} more, on the pages.")
+    details += [str(item) for item in news if item.kind == DROPPED]
     if left_out:
         details.append(f"Statements that this ingest left out as unsupported: {left_out}.")
     return log.entry("ingest", full_title(own.source), details)

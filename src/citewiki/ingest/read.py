@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citewiki.compile.desk import Desk
-from citewiki.compile.material import given
 from citewiki.records.documents import Block
 from citewiki.records.replies import NamedSubject, PickedClaim, ReadReply
 from citewiki.records.sources import Claim, Naming, Quote, Reading, Source
-from citewiki.records.tasks import Json, Task
+from citewiki.records.tasks import Json, Task, given
 from citewiki.schema import Schema
 from citewiki.schema.instructions import instructions
 from citewiki.text.names import name_key, numbers_in

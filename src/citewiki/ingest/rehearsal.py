@@ -1,17 +1,23 @@
 """`ingest --dry-run`: the real pipeline with stand-in replies, which are counted and never stored."""
 
 import json
+import math
+
+import regex
 
 from citewiki import builtin
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.desk import Answer, Asked, Desk, UnansweredError
+from citewiki.grounding.markdown.marks import read_references
 from citewiki.records.tasks import Json, ReplyShape, Task, Usage
 from citewiki.store.spending import Spending
+from citewiki.text.escaping import escape
 
 _SUBJECTS_PER_PART = 6
 _FILED = 3
 """One sentence in so many, as the prompt asks."""
-_STATEMENTS_PER_CLAIM = 0.75
+_PASSAGES_PER_CLAIM, _MOST_PASSAGES = 0.75, 30
+_NUMBERED = regex.compile(r"\[([0-9]+)\] (.*?)(?= \[[0-9]+\] |$)", regex.MULTILINE)
 
 
 class Rehearsal(Desk):
@@ -30,13 +36,26 @@ def _stand_in(task: Task[ReplyShape]) -> Json:
         return _reading(task)
     if task.kind == "describe":
         return {"description": "This sentence stands in for one that describes an image. " * 4}
-    if task.kind == "write" and "rejected" not in task.input:
-        claims = task.input["claims"]
-        used = claims[: round(len(claims) * _STATEMENTS_PER_CLAIM)]
-        return {"statements": [{"text": claim["quote"], "claims": [claim["id"]]} for claim in used]}
-    if task.kind == "check":
-        return {"verdicts": [{"id": own["id"], "supported": True} for own in task.input["statements"]]}
-    return {"statements": []}
+    if task.kind == "write" and "problems" not in task.input:
+        return {"markdown": _pages(task.input)}
+    return {"unsupported": [], "cleared": [item["id"] for item in task.input.get("statements", ())]}
+
+
+def _pages(task_input: Json) -> str:
+    """Each page keeps its text, and gains a passage for most of its new sentences."""
+    sentences = {
+        (source["key"], int(number)): text
+        for source in task_input["sources"]
+        for number, text in _NUMBERED.findall(source["text"])
+    }
+    lines = []
+    for page in task_input["pages"]:
+        references = read_references(page.get("new", ""))[0]
+        lines.append(page["markdown"] or f"# {escape(page['title'])}")
+        for reference in references[: min(math.ceil(len(references) * _PASSAGES_PER_CLAIM), _MOST_PASSAGES)]:
+            text = sentences.get((reference.key, reference.first), "")
+            lines.append(f"{escape(text)} [~{reference}]")
+    return "\n\n".join(lines)
 
 
 def _reading(task: Task[ReplyShape]) -> Json:

@@ -10,7 +10,6 @@ from citewiki import builtin
 from citewiki.compile.audiences import Audience, audiences, narrowed
 from citewiki.compile.change import Change
 from citewiki.compile.desk import TaskFailedError
-from citewiki.compile.material import given
 from citewiki.compile.reconciling.asking import hear, quote_length
 from citewiki.compile.reconciling.groups import choose, outside
 from citewiki.compile.reconciling.neighbours import Neighbours, Pair
@@ -22,7 +21,7 @@ from citewiki.records.ids import derive_id
 from citewiki.records.pages import Page
 from citewiki.records.reviewing import REVIEW, ReviewReply
 from citewiki.records.sources import Quote
-from citewiki.records.tasks import Task
+from citewiki.records.tasks import Task, given
 from citewiki.schema.instructions import instructions
 from citewiki.store import conflicts, decisions, log
 from citewiki.store.view import View

@@ -90,7 +90,7 @@ def _page_problems(page: Page, texts: Texts) -> Iterator[Problem]:
     yield from _quote_problems(page.path, list(page.quotes), texts)
     held = {quote.id for quote in page.quotes}
     for statement in page.statements:
-        if not statement.cites or not held.issuperset(statement.cites):
+        if (statement.kind != "background" and not statement.cites) or not held.issuperset(statement.cites):
             yield Problem(page.path, f"A statement has no quote behind it: {statement.text}")
 
 

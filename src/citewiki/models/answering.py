@@ -91,7 +91,7 @@ class _Exchange:
             if len(task.input.get(task.shape.divisible, ())) < 2:
                 raise
         first, second = (replace(task, input=half) for half in task.shape.halves(task.input))
-        return _merge(await self.whole_or_halves(first), await self.whole_or_halves(second))
+        return task.shape.merged(await self.whole_or_halves(first), await self.whole_or_halves(second))
 
     async def _mended(self, task: Task[ReplyShape]) -> Json:
         first = _review(task, await self._call(task, None))
@@ -177,14 +177,3 @@ def _review(task: Task[ReplyShape], text: str) -> _Draft:
     if flaws and not reply.usable(task.input):
         return _Draft(text, flaws, None)
     return _Draft(text, flaws, reply.model_dump(mode="json", exclude_defaults=True))
-
-
-def _merge(first: Json, second: Json) -> Json:
-    """Lists are joined, without what both halves said alike. Of other values the first stands."""
-    merged = {**second, **first}
-    for key, value in first.items():
-        if isinstance(value, list):
-            merged[key] = value + [item for item in second.get(key) or () if item not in value]
-        elif isinstance(value, dict):
-            merged[key] = _merge(value, second.get(key) or {})
-    return merged

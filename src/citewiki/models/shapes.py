@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -70,9 +70,16 @@ def parse_reply(task: Task[Shape], text: str) -> Shape:
     found = _the_object(_THINKING.sub("", text), list(task.shape.model_fields))
     try:
         reply = task.shape.model_validate_json(found)
-        return task.shape.model_validate(unmasked(reply.model_dump(), task.hidden)) if task.hidden else reply
+        return _with_real_words(task, reply) if task.hidden else reply
     except ValidationError as error:
         raise MalformedReplyError([_problem(detail) for detail in error.errors()]) from None
+
+
+def _with_real_words(task: Task[Shape], reply: ReplyShape) -> Shape:
+    def unmask(value: Any, prepare: Callable[[str], str]) -> Any:
+        return unmasked(value, {placeholder: prepare(words) for placeholder, words in task.hidden.items()})
+
+    return task.shape.model_validate(task.shape.with_real_words(reply.model_dump(), unmask))
 
 
 def _the_object(text: str, keys: list[str]) -> str:

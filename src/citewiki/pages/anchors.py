@@ -12,7 +12,7 @@ from citewiki.records.pages import Note, Personal
 
 _SAME_WORDS = 0.6
 _TEXT_LINK = regex.compile(r"\[\[text/([^#|\]\\]+)[^\]]*\]\]")
-_CITATION = regex.compile(rf"{_TEXT_LINK.pattern}|\[\^\w+\]|\[\[[^\]|]*\|")
+_CITATION = regex.compile(rf"{_TEXT_LINK.pattern}|\[\^~?\w+\]|\[\[[^\]|]*\|")
 _WORD = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\w", regex.VERSION1)
 
 
@@ -44,12 +44,13 @@ class _Heirs:
         old = {key: own for line in self._lines for own in line for key in own.keys}
         self._gone = [own for key, own in old.items() if key not in self._now]
         self._fresh = [own for key, own in self._now.items() if key not in old]
-        self._texts = {
-            quote.id: source.slug
-            for own in (before, sheet)
-            for quote in own.page.quotes
-            if (source := own.view.find_source(quote.source))
-        }
+        self._texts: dict[str, set[str]] = {}
+        """The names of the sources behind each footnote's label."""
+        for version in (before, sheet):
+            sources = {quote.id: version.view.find_source(quote.source) for quote in version.page.quotes}
+            for label, footnote in version.footnotes.items():
+                cited = (sources.get(quote) for quote in footnote.quotes)
+                self._texts[label] = {source.slug for source in cited if source}
 
     def followed_by(self, note: Note) -> Note:
         for line in self._lines:
@@ -67,9 +68,13 @@ class _Heirs:
         neighbours = (*line[place::-1], *line[place:])
         return next((self._now[key] for own in neighbours for key in own.keys if key in self._now), None)
 
+    def _sources_of(self, line: Line) -> set[str]:
+        cited = (text for label in line.cites for text in self._texts.get(label, ()))
+        return {*cited, *_TEXT_LINK.findall(line.text)}
+
     def _may_succeed(self, note: Note, old: Line, new: Line) -> bool:
         """The two share a source, if they name any, and what hangs under the one fits under the other."""
-        one, other = ({*map(self._texts.get, own.cites), *_TEXT_LINK.findall(own.text)} for own in (old, new))
+        one, other = (self._sources_of(line) for line in (old, new))
         hangs = note.text.startswith((" ", "\t", ">")) and not (old.cites and new.cites)
         return (one == other or bool(one & other)) and (not hangs or hanging(old.text) == hanging(new.text))
 

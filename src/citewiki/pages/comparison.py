@@ -1,12 +1,12 @@
 """The page that compares two subjects or sources."""
 
+from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import member_link
-from citewiki.pages.prose import Prose
 from citewiki.pages.quoting import add_notice, add_sources, attributed
 from citewiki.pages.sheet import Entry, Piece, Sheet
 from citewiki.pages.weighing import by_source, in_turns
-from citewiki.records.pages import QUESTIONS, Page
+from citewiki.records.pages import Page
 from citewiki.schema import Schema
 from citewiki.store.view import View
 
@@ -18,7 +18,7 @@ def comparison_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     sides = {member: in_turns(by_source(view, own, ())) for member, own in filings.items()}
     shared = [quote for quote in sides[page.members[0]] if all(quote in side for side in sides.values())]
     groups = {"": shared} | {member: [q for q in side if q not in shared] for member, side in sides.items()}
-    cited = {quote.id for quote in page.quotes}
+    cited = {*(quote.id for quote in page.quotes), *(page.offered if page.statements else ())}
     most = _QUOTES_PER_SIDE // 2 if page.statements else _QUOTES_PER_SIDE
     groups = {name: [quote for quote in own if quote.id not in cited][:most] for name, own in groups.items()}
     shown = [*page.quotes, *(quote for own in groups.values() for quote in own)]
@@ -27,10 +27,9 @@ def comparison_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     note_disputes(sheet, shown)
     sheet.add("members", " · ".join(member_link(view, member) for member in page.members))
     add_notice(sheet, [filing for own in filings.values() for filing in own])
-    prose = Prose(sheet)
-    prose.add_opening()
+    add_article(sheet, page.statements)
+    describe(sheet, page.statements, ())
     add_disagreements(sheet)
-    prose.add_section(QUESTIONS)
     entries = []
     for member, quotes in groups.items():
         heading = Piece(

@@ -6,7 +6,7 @@ from citewiki.pages.conflict_list import conflict_link, list_path
 from citewiki.pages.links import page_link
 from citewiki.pages.sheet import Sheet
 from citewiki.records.conflicts import UNDECIDED
-from citewiki.records.pages import DISAGREEMENTS, SOURCE
+from citewiki.records.pages import SOURCE
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
 
@@ -29,7 +29,7 @@ def add_disagreements(sheet: Sheet) -> None:
     sheet.disputes[:] = sorted(
         by_id.values(), key=lambda conflict: (conflict.state not in UNDECIDED, conflict.question, conflict.id)
     )
-    if not by_id or DISAGREEMENTS in sheet.leave_out:
+    if not by_id or "disagreements" in sheet.leave_out:
         return
     links = [conflict_link(sheet.view, conflict) for conflict in sheet.disputes[:_MOST_LINKS]]
     if len(by_id) > _MOST_LINKS:

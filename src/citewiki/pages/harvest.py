@@ -23,12 +23,14 @@ from citewiki.pages.weave import (
     SUB_ITEM,
     Line,
     fingerprint,
+    known_footnotes,
     properties_of,
     single_lines,
     take_block_id,
     unlink_citations,
     weave,
     with_footnotes,
+    with_marks,
 )
 from citewiki.records.layout import Layout
 from citewiki.records.pages import PART, SOURCE, Note, Page, Personal
@@ -55,8 +57,10 @@ def harvest(
     frontmatter, body = take_frontmatter(regex.sub(r"\r\n?", "\n", text), page.id)
     baseline = find_baseline(revisions_named(frontmatter), page.printed, revisions)
     if page.type == PART:
-        page = replace(page, quotes=sheet.page.quotes, sections=sheet.page.sections)
+        page = replace(page, quotes=sheet.page.quotes, statements=sheet.page.statements)
     notes, absent = _read_body(body.split("\n"), sheet, page, baseline, moves)
+    known = known_footnotes(sheet, page.personal.notes)
+    notes = tuple(with_marks(note, known) for note in notes)
 
     def was_generated(key: str, value: str) -> bool:
         is_recorded = value in page.personal.additions.get(key, ())
@@ -182,8 +186,8 @@ def _notes(
     kept, missing = _align(rows, written)
     outdated = _outdated(rows, kept, prints)
     missing = [line for line in missing if line.keys]
-    quotes = {quote.id for quote in page.quotes}
-    cited = quotes.union(*(FOOTNOTE_MARK.findall(line.text) for line in written if not line.note))
+    cited = {mark.label for note in page.personal.notes for mark in note.footnotes}
+    cited.update(*(FOOTNOTE_MARK.findall(line.text) for line in written if not line.note))
     unseen = [line for line in missing if not line.note and not _was_there(line, baseline)]
     notes: list[Note] = []
     after, section, open_from = "", "", None
@@ -195,23 +199,22 @@ def _notes(
         if number in outdated or not row.strip():
             continue
         original = kept.get(number) or _original(row, missing, unseen)
-        cites = tuple(mark for mark in FOOTNOTE_MARK.findall(row) if mark in quotes)
         tight = number > 0 and bool(rows[number - 1].strip())
         if original and original.keys:
             if open_from is not None and original.section != section:
                 notes[-1] = _closing(notes[-1])
             if original.note or number not in kept:
-                notes.append(Note(row, after, section, replaces=original.keys, cites=cites))
+                notes.append(Note(row, after, section, replaces=original.keys))
             after, section, open_from = original.keys[-1], original.section, None
         elif edit := _outdated_edit(row, original, cited, baseline):
-            notes.append(replace(edit, after=after, section=section, cites=cites))
+            notes.append(replace(edit, after=after, section=section))
             after, open_from = edit.replaces[-1], None
         elif open_from is None or (not tight and _opens_section(row, notes[-1])):
-            notes.append(Note(row, after, section, tight, cites=cites))
+            notes.append(Note(row, after, section, tight))
             open_from = number
         else:
             text = "\n".join(rows[open_from : number + 1])
-            notes[-1] = replace(notes[-1], text=text, cites=notes[-1].cites + cites)
+            notes[-1] = replace(notes[-1], text=text)
     return (notes if open_from is None else [*notes[:-1], _closing(notes[-1])]), missing
 
 

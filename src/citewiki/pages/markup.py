@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-FOOTNOTE_MARK = regex.compile(r"\[\^(\w+)\]")
+FOOTNOTE_MARK = regex.compile(r"\[\^(~?\w+)\]")
 _MARKER = regex.compile(r"[> \t]*(?:(?:[-*+]|\d+[.)]) +)?")
 _FENCE = regex.compile(r"[> \t]*(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))(.*)")
 _LINK = regex.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]")

@@ -8,7 +8,14 @@ from citewiki.pages.fragments import sentences_in
 from citewiki.pages.markup import split_marker, words_of
 from citewiki.pages.sheet import Sheet
 from citewiki.pages.tables import as_table, find_tables, notes_by_table
-from citewiki.pages.weave import SECTION_END, single_lines, take_block_id, with_footnotes
+from citewiki.pages.weave import (
+    SECTION_END,
+    known_footnotes,
+    single_lines,
+    take_block_id,
+    with_footnotes,
+    with_marks,
+)
 from citewiki.records.pages import Note, Personal
 
 
@@ -40,8 +47,7 @@ def with_tables_of_their_own(personal: Personal, sheet: Sheet) -> Personal:
     unplaced = [note for note in cells if note not in placed]
     notes = [note for note in personal.notes if note not in unplaced]
     if any(note.text for note in unplaced):
-        cites = tuple(label for note in unplaced for label in note.cites)
-        notes.append(Note(as_table(unplaced), SECTION_END, "#", cites=cites))
+        notes.append(with_marks(Note(as_table(unplaced), SECTION_END, "#"), known_footnotes(sheet, unplaced)))
     return replace(personal, notes=tuple(notes))
 
 
@@ -53,5 +59,5 @@ def _without(note: Note, former: set[tuple[str, ...]]) -> Note:
     if len(kept) == len(sentences):
         return note
     text = " ".join(filter(None, (*kept, block_id)))
-    cites = tuple(label for label in note.cites if f"[^{label}]" in text)
-    return replace(note, text=text and marker + text, cites=cites)
+    marks = {mark.label: mark for mark in note.footnotes}
+    return with_marks(replace(note, text=text and marker + text), marks)

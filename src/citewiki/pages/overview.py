@@ -1,12 +1,12 @@
 """`overview.md`: the state of the whole wiki on one page."""
 
+from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import card_line, page_link
-from citewiki.pages.prose import Prose
-from citewiki.pages.quoting import source_entry
+from citewiki.pages.quoting import add_notice, source_entry
 from citewiki.pages.sheet import Entry, Sheet
 from citewiki.records.layout import Layout
-from citewiki.records.pages import COMPARISON, OVERVIEW, QUESTIONS, THEME, Page
+from citewiki.records.pages import COMPARISON, OVERVIEW, THEME, Page
 from citewiki.schema import Schema
 from citewiki.store import conflicts
 from citewiki.store.view import View
@@ -28,10 +28,11 @@ def overview_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     sheet.add("extent", f"{extent} · {page_link(view.index.layout.index, sheet.words['index'])}")
     sheet.disputes += conflicts.in_state(view, "open", _UNSETTLED)
     note_disputes(sheet, page.quotes)
-    prose = Prose(sheet)
-    prose.add_opening()
+    if page.statements:
+        add_notice(sheet, [])
+    add_article(sheet, page.statements)
+    describe(sheet, page.statements, ())
     add_disagreements(sheet)
-    prose.add_section(QUESTIONS)
 
     sheet.listing(
         "main_subjects", _entries(view, [own.id for own in view.busiest(_MAIN_SUBJECTS)]), budget=8_000

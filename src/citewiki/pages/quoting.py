@@ -1,18 +1,22 @@
 """How quotes and sources are shown, the same on every page."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import indent
 
+from citewiki.grounding.markdown.code import block_lines, code_span
 from citewiki.pages.links import quote_link, source_link
 from citewiki.pages.sheet import LINE, Entry, Sheet
 from citewiki.records.decisions import LESS_TRUSTED
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import Filing
 from citewiki.records.sources import Quote, Source
+from citewiki.records.statements import CodeBlock, Footnote
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line, shorten
 
 _LONGEST_CODE = 240
 """Code does not read well in one line. Its link opens all of it."""
+_MOST_CODE_LINES = 30
 _MOST_AUTHORS = 3
 _MOST_SUCCESSORS = 3
 _MOST_IN_FRONTMATTER = 25
@@ -24,8 +28,9 @@ def quoted(sheet: Sheet, quote: Quote) -> str:
         return f"{escape(quote.text)} *({sheet.say('description')})*"
     leans = quote.kind == "table" or (quote.kind in ("item", "code") and quote.before.endswith(":"))
     context = f"*{escape(shorten(quote.before, 200))}* " if leans and quote.before else ""
-    words = shorten(one_line(quote.text), _LONGEST_CODE) if quote.kind == "code" else quote.text
-    return f"{context}“{escape(words)}”{_marks(sheet, quote)}"
+    if quote.kind == "code":
+        return f"{context}{code_span(shorten(one_line(quote.text), _LONGEST_CODE))}{_marks(sheet, quote)}"
+    return f"{context}“{escape(quote.text)}”{_marks(sheet, quote)}"
 
 
 def attributed(sheet: Sheet, quote: Quote, *, named: bool = True) -> str:
@@ -34,14 +39,18 @@ def attributed(sheet: Sheet, quote: Quote, *, named: bool = True) -> str:
 
 
 def add_notice(sheet: Sheet, filings: Sequence[Filing]) -> None:
-    """Say so where no model wrote the page, or where its text is behind its claims."""
+    """Say so where no model wrote the page, where it is behind its claims, or where no judge read it."""
     offered = set(sheet.page.offered)
     if not sheet.page.statements:
         sheet.add("notice", f"*{sheet.say('quotes_only')}*")
     elif sheet.page.brief == STALE:
         sheet.add("notice", f"*{sheet.say('saw_removed')}*")
-    elif any(not filing.mention and filing.quote.id not in offered for filing in filings):
+    elif any(statement.kind == "quote" for statement in sheet.page.statements) or any(
+        not filing.mention and filing.quote.id not in offered for filing in filings
+    ):
         sheet.add("notice", f"*{sheet.say('stale')}*")
+    if not all(statement.is_judged for statement in sheet.page.statements):
+        sheet.add("unjudged", f"*{sheet.say('unjudged')}*")
 
 
 def add_block_quote(sheet: Sheet, quote: Quote) -> None:
@@ -50,9 +59,27 @@ def add_block_quote(sheet: Sheet, quote: Quote) -> None:
     sheet.add(f"credit:{quote.id}", f"> — {quote_link(source, quote)}{in_brief(sheet, source)}", LINE)
 
 
-def footnote(sheet: Sheet, quote: Quote) -> str:
-    source = sheet.view.source(quote.source)
-    return f"[^{quote.id}]: {quote_link(source, quote)}{in_brief(sheet, source)} {quoted(sheet, quote)}"
+def footnote(sheet: Sheet, note: Footnote, quotes: Sequence[Quote]) -> str:
+    """Each quote has a paragraph, and code keeps its lines."""
+    if note.kind == "background":
+        return f"[^{note.label}]: *{sheet.say('background')}*"
+    paragraphs = []
+    for quote in quotes:
+        source = sheet.view.source(quote.source)
+        credit = quote_link(source, quote) + in_brief(sheet, source)
+        if quote.kind == "code" and "\n" in quote.text:
+            paragraphs += [credit, "\n".join(_code_lines(quote.text))]
+        else:
+            paragraphs.append(f"{credit} {quoted(sheet, quote)}")
+    if note.kind == "inference":
+        paragraphs.insert(0, f"*{sheet.say('inferred_from')}*")
+    return f"[^{note.label}]: " + indent("\n\n".join(paragraphs), "    ").lstrip()
+
+
+def _code_lines(code: str) -> list[str]:
+    lines = code.split("\n")
+    shown = [*lines[:_MOST_CODE_LINES], "…"] if len(lines) > _MOST_CODE_LINES + 1 else lines
+    return block_lines(CodeBlock("\n".join(shown)))
 
 
 def in_brief(sheet: Sheet, source: Source) -> str:

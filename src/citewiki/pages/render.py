@@ -5,6 +5,7 @@ from collections.abc import Callable
 from citewiki.pages.catalog import index_sheet
 from citewiki.pages.comparison import comparison_sheet
 from citewiki.pages.links import page_link
+from citewiki.pages.overruled import as_it_holds
 from citewiki.pages.overview import overview_sheet
 from citewiki.pages.saved_answer import answer_sheet
 from citewiki.pages.sheet import Piece, Sheet
@@ -18,7 +19,7 @@ from citewiki.store.view import View
 
 
 def lay_out(page: Page, view: View, schema: Schema) -> Sheet:
-    sheet = _LAYOUTS.get(page.type, subject_sheet)(page, view, schema)
+    sheet = _LAYOUTS.get(page.type, subject_sheet)(as_it_holds(view, page), view, schema)
     if view.index.layout.adopted and not view.without:
         _link_counterparts(sheet)
     return sheet

@@ -1,21 +1,17 @@
 """The page of a saved answer."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
+from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import page_link
-from citewiki.pages.prose import Prose
-from citewiki.pages.quoting import add_block_quote, add_sources, attributed
+from citewiki.pages.overruled import as_it_holds
+from citewiki.pages.quoting import add_sources, attributed
 from citewiki.pages.sheet import Entry, Sheet
 from citewiki.records.leftovers import STALE
-from citewiki.records.pages import QUESTIONS, Filing, Page, Statement
+from citewiki.records.pages import Filing, Page
 from citewiki.records.sources import Quote
 from citewiki.schema import Schema
 from citewiki.store.view import View
-from citewiki.text.sentences import one_line
 
-_BY_CODE = "builtin"
 _MOST_NEWS = 6
 
 
@@ -28,7 +24,12 @@ def answer_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         sheet.add("notice", f"*{sheet.say('answer_gone')}*")
     elif news or page.brief == STALE:
         sheet.add("notice", f"*{sheet.say('answer_stale')}*")
-    _add_answer(sheet)
+    elif not all(statement.is_judged for statement in page.statements):
+        sheet.add("notice", f"*{sheet.say('unjudged')}*")
+    add_article(sheet, page.statements)
+    describe(sheet, page.statements, ())
+    if page.statements and all(statement.kind == "quote" for statement in page.statements):
+        sheet.add("keyless", f"*{sheet.say('quotes_only')}*")
     add_disagreements(sheet)
     entries = [Entry(f"quote:{quote.id}", attributed(sheet, quote)) for quote in news[:_MOST_NEWS]]
     sheet.listing("quotes", entries, budget=8_000, title=sheet.words["answer_news"])
@@ -39,12 +40,8 @@ def answer_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     return sheet
 
 
-def is_quote(statement: Statement, cited: Sequence[Quote]) -> bool:
-    return statement.by == _BY_CODE and [one_line(quote.text) for quote in cited] == [statement.text]
-
-
 def is_stale(view: View, page: Page) -> bool:
-    return page.brief == STALE or bool(arrived_since(view, page))
+    return page.brief == STALE or bool(arrived_since(view, page)) or as_it_holds(view, page) != page
 
 
 def arrived_since(view: View, page: Page) -> list[Quote]:
@@ -60,23 +57,3 @@ def subject_filings(view: View, page: Page) -> list[Filing]:
 
 def _subjects(page: Page) -> list[str]:
     return [member for member in page.members if not member.startswith("source:")]
-
-
-def _add_answer(sheet: Sheet) -> None:
-    page, quotes = sheet.page, {quote.id: quote for quote in sheet.page.quotes}
-    verbatim = [own for own in page.statements if is_quote(own, [quotes[quote] for quote in own.cites])]
-    worded = (
-        replace(s, statements=tuple(own for own in s.statements if own not in verbatim))
-        for s in page.sections
-    )
-    # Prose takes its sections from the sheet once, when it is made.
-    sheet.page = replace(page, sections=tuple(worded))
-    prose = Prose(sheet)
-    sheet.page = page
-    prose.add_opening()
-    for statement in verbatim:
-        add_block_quote(sheet, quotes[statement.cites[0]])
-    if verbatim:
-        sheet.summary = sheet.summary or verbatim[0].text
-        sheet.add("keyless", f"*{sheet.say('quotes_only')}*")
-    prose.add_section(QUESTIONS)

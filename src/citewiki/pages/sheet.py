@@ -11,6 +11,7 @@ from citewiki.records.ids import derive_id
 from citewiki.records.layout import Layout
 from citewiki.records.pages import PART, Page
 from citewiki.records.sources import Source
+from citewiki.records.statements import Footnote
 from citewiki.schema import Schema
 from citewiki.schema.wording import words_in
 from citewiki.store.view import View
@@ -69,6 +70,8 @@ class Sheet:
     summary: str = ""
     leave_out: tuple[str, ...] = ()
     disputes: list[Conflict] = field(default_factory=list)
+    footnotes: dict[str, Footnote] = field(default_factory=dict)
+    """Of its passages, by label."""
 
     @classmethod
     def start(cls, page: Page, view: View, schema: Schema, sources: Sequence[Source] = ()) -> "Sheet":

@@ -6,14 +6,14 @@ from itertools import takewhile
 
 import regex
 
-from citewiki.pages.bearing import add_bearing
+from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, is_overruled
 from citewiki.pages.images import add_images
 from citewiki.pages.links import page_link
-from citewiki.pages.prose import Prose
 from citewiki.pages.quoting import add_block_quote, add_notice, attributed, source_entry, standing_of
 from citewiki.pages.sheet import Entry, Piece, Sheet
-from citewiki.records.pages import QUESTIONS, SOURCE, Filing, Page
+from citewiki.pages.succession import add_succession
+from citewiki.records.pages import SOURCE, Filing, Page
 from citewiki.records.sources import Quote, Source
 from citewiki.schema import Schema
 from citewiki.store import conflicts
@@ -38,11 +38,10 @@ def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         _add_excerpts(sheet, source)
     else:
         add_notice(sheet, view.filed_from(source.id))
-    prose = Prose(sheet)
-    prose.add_opening()
+    add_article(sheet, page.statements)
+    describe(sheet, page.statements, sheet.schema.page_type(SOURCE, source.kind).fields)
     add_disagreements(sheet)
     add_images(sheet, source)
-    prose.add_section(QUESTIONS)
     _add_subjects(sheet, source)
     kin = [*view.predecessors(source.id), *view.successors(source.id)]
     for name, others in (
@@ -52,7 +51,10 @@ def source_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         sheet.listing(
             name, [source_entry(sheet, other, name) for other in others if other not in kin], budget=8_000
         )
-    add_bearing(sheet, source)
+    drawing_on_it = view.pages_about([f"source:{source.id}"])
+    related = [Entry(f"about:{other.id}", page_link(other.path, other.title)) for other in drawing_on_it]
+    sheet.listing("related", related, budget=8_000)
+    add_succession(sheet, source)
     return sheet
 
 

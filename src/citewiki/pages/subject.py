@@ -1,18 +1,18 @@
 """The page of an entity, a concept or another subject."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Sequence
 
+from citewiki.pages.article import add_article, describe
 from citewiki.pages.crowd import Crowd
 from citewiki.pages.disagreements import add_disagreements, fit_to_lead, giving_way, note_disputes
 from citewiki.pages.links import page_link
 from citewiki.pages.long_prose import add_moved, shortened
-from citewiki.pages.prose import Prose
 from citewiki.pages.quote_lists import folded, under_sources
 from citewiki.pages.quoting import add_block_quote, add_notice, add_sources
 from citewiki.pages.sheet import Entry, Sheet
-from citewiki.pages.weighing import best_definition, by_source, definition_strength, in_turns
-from citewiki.records.pages import LEAD, QUESTIONS, REDIRECT, THEME, Card, Filing, Page, Section
+from citewiki.pages.weighing import best_definition, by_source, in_turns
+from citewiki.records.pages import REDIRECT, THEME, Card, Filing, Page
 from citewiki.records.sources import Quote
 from citewiki.schema import Schema
 from citewiki.store import corrections
@@ -24,7 +24,7 @@ _MOST_RELATED = 8
 
 
 def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
-    whole = _defined_first(page)
+    whole = page
     page, moved = shortened(whole)
     subject = view.subject(page.of) if page.keys else None
     main_in = subject.main_in if subject else frozenset()
@@ -40,18 +40,19 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     shown = [quote for quote in page.quotes if quote.id in cited]
     quotes = giving_way(sheet, quotes)
     leads = fit_to_lead(sheet, quotes)
-    if crowd.leading and leads and not any(section.name == LEAD for section in page.sections):
+    if crowd.leading and leads and all(statement.section for statement in page.statements):
         shown.append(best_definition(leads, page.keys, main_in))
         add_block_quote(sheet, shown[-1])
         sheet.summary = shown[-1].text
-    if quotes:
+    if quotes or page.statements:
         add_notice(sheet, filings)
-    prose = Prose(sheet)
-    prose.add_opening()
+    add_article(sheet, page.statements)
+    describe(sheet, whole.statements, sheet.schema.page_type(page.type).fields)
     add_disagreements(sheet)
-    prose.add_section(QUESTIONS)
     add_moved(sheet, whole, moved)
-    covered = {quote.id for quote in shown} | {quote for _, own in moved for quote in own.cites}
+    covered = {quote.id for quote in shown} | {quote for statement in moved for quote in statement.cites}
+    if page.statements:
+        covered |= {*page.offered, *_within_cited(quotes, whole.quotes if page.type != THEME else shown)}
     shown += _add_quotes(sheet, quotes, covered)
     _add_related(sheet, shown, list(quotes)[:3])
     add_sources(sheet, sources)
@@ -62,25 +63,18 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     return sheet
 
 
-def _defined_first(page: Page) -> Page:
-    """A lead that was written from a passing mention gives way to a definition that came later."""
-    lead = next((section.statements for section in page.sections if section.name == LEAD), ())
-    if not page.keys or not lead or definition_strength(lead[0].text, page.keys):
-        return page
-    cited = (quote for quote in page.quotes if quote.id in lead[0].cites)
-    if any(definition_strength(quote.text, page.keys) for quote in cited):
-        return page
-    plain = (own for own in page.statements if (own.kind, own.form) == ("fact", "paragraph"))
-    first = next((own for own in plain if definition_strength(own.text, page.keys)), None)
-    if first is None:
-        return page
-    sections = {own.name: tuple(s for s in own.statements if s is not first) for own in page.sections}
-    sections[LEAD] = (replace(first, group=lead[0].group, heading=""), *sections[LEAD])
-    return replace(page, sections=tuple(Section(*own) for own in sections.items()))
+def _within_cited(quotes: dict[str, list[Quote]], cited: Sequence[Quote]) -> set[str]:
+    """A writer cites sentences, which need not be cut as the claims are."""
+    filed = (quote for group in quotes.values() for quote in group)
+    return {
+        quote.id
+        for quote in filed
+        if any(quote.block == other.block and quote.text in other.text for other in cited)
+    }
 
 
 def _add_quotes(sheet: Sheet, quotes: dict[str, list[Quote]], covered: set[str]) -> list[Quote]:
-    """The quotes that no statement covers: the best from each leading source, and a link to the rest."""
+    """The quotes that no writer has seen: the best from each leading source, and a link to the rest."""
     left = {
         source: rest
         for source, own in quotes.items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewiki.pages.baseline import Baseline
 from citewiki.pages.fragments import cell_digest, digest, row_fragments
-from citewiki.pages.markup import FOOTNOTE_MARK, has_citation, plain, words_of
+from citewiki.pages.markup import has_citation, plain, words_of
 from citewiki.pages.sheet import Piece
 from citewiki.pages.tables import HEADER, LABELS, Row, Table, find_tables, join_cells, notes_by_table
 from citewiki.records.pages import Note, Page
@@ -88,7 +88,7 @@ class _Comparison:
                 yield from self._changed_cells(row, original)
             elif any(row.cells.values()):
                 text = join_cells(row.cells.values())
-                yield Note(text, after, cites=self._cites(text), columns=tuple(row.cells))
+                yield Note(text, after, columns=tuple(row.cells))
 
     def _match_columns(self) -> dict[str, str]:
         """The generated name of each saved column. A person may have retitled one, or added one."""
@@ -148,8 +148,7 @@ class _Comparison:
                     keys = self._statements_in(generated, original) or original.piece.keys
                 else:
                     keys = recorded[0].replaces if recorded else (f"quote:{digest(label, column)}",)
-                cites = self._cites(text)
-                yield Note(text, keys[-1], replaces=keys, cites=cites, columns=(column,), row=label)
+                yield Note(text, keys[-1], replaces=keys, columns=(column,), row=label)
 
     def _only_names_a_place(self, label: str, column: str, text: str) -> bool:
         """Whether it is the header or the label that was put back for the sake of a person's cell."""
@@ -165,10 +164,6 @@ class _Comparison:
         words = set(words_of(cell))
         in_row = (statement for statement in self._page.statements if statement.id in row.piece.keys)
         return tuple(statement.id for statement in in_row if words.issuperset(words_of(statement.text)))
-
-    def _cites(self, text: str) -> tuple[str, ...]:
-        quotes = {quote.id for quote in self._page.quotes}
-        return tuple(label for label in FOOTNOTE_MARK.findall(text) if label in quotes)
 
 
 def _equal_cells(row: Row, other: Row) -> int:

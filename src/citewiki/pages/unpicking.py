@@ -13,7 +13,7 @@ from citewiki.pages.weave import Line, fingerprint, hanging, joined, take_block_
 Spans = dict[Line, tuple[int, int]]
 """Where in a row each of these pieces stands untouched."""
 
-_RESTS_ON_A_SOURCE = regex.compile(r"\[\^\w+\]|\[\[text/|^> “|\]\]: ")
+_RESTS_ON_A_SOURCE = regex.compile(r"\[\^~?\w+\]|\[\[text/|^> “|\]\]: ")
 _SENTENCE_END = regex.compile(r"[.?!:。？！](\W|\[\^[^\]]+\])*$")
 
 

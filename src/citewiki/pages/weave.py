@@ -1,6 +1,6 @@
 """Joining a sheet and a person's text into the lines of a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from textwrap import dedent
@@ -10,12 +10,14 @@ import regex
 from citewiki.pages.deletions import without_deleted
 from citewiki.pages.fragments import fragments_of, revision_id
 from citewiki.pages.frontmatter import REVISION, property_values, write_frontmatter
+from citewiki.pages.markup import FOOTNOTE_MARK
 from citewiki.pages.quoting import footnote
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
 from citewiki.pages.tables import HEADER, find_tables, with_cells
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Note, Page, Personal
 from citewiki.records.sources import Quote
+from citewiki.records.statements import Footnote
 
 FOOTNOTES = "#footnotes"
 SECTION_END = "section-end"
@@ -68,27 +70,45 @@ def generated_lines(sheet: Sheet) -> list[Line]:
 
 def single_lines(sheet: Sheet) -> list[Piece]:
     """The sheet's pieces. One of several lines is split, so that each line can be edited by itself."""
-    pieces = []
-    for piece in sheet.pieces:
-        if LINE not in piece.text:
-            pieces.append(piece)
-            continue
-        first, *rest = regex.split(r"(\n+)", piece.text.strip(LINE))
-        pieces.append(replace(piece, text=first))
-        for number, (joint, text) in enumerate(zip(rest[::2], rest[1::2], strict=True), 1):
-            cites = tuple(label for label in piece.cites if f"[^{label}]" in text)
-            pieces.append(Piece((f"line:{number}:{piece.keys[0]}",), text, joint, cites))
-    return pieces
+    return [line for piece in sheet.pieces for line in _split(piece)]
 
 
-def footnotes(sheet: Sheet, cited: Iterable[str]) -> list[Piece]:
+def footnotes(sheet: Sheet, labels: Iterable[str], notes: Iterable[Note] = ()) -> list[Piece]:
+    """The lines of the footnotes with these labels, which are the sheet's or those of a person's notes."""
+    known = known_footnotes(sheet, notes)
     quotes = {quote.id: quote for quote in sheet.page.quotes}
-    labels = [label for label in dict.fromkeys(cited) if label in quotes]
-    return [Piece((f"footnote:{label}",), footnote(sheet, quotes[label]), LINE) for label in labels]
+    pieces = []
+    for label in dict.fromkeys(labels):
+        if label in known and quotes.keys() >= set(known[label].quotes):
+            text = footnote(sheet, known[label], [quotes[quote] for quote in known[label].quotes])
+            pieces += _split(Piece((f"footnote:{label}",), text, LINE))
+    return pieces
 
 
 def with_footnotes(sheet: Sheet, pieces: list[Piece]) -> list[Piece]:
     return [*pieces, *footnotes(sheet, chain.from_iterable(piece.cites for piece in pieces))]
+
+
+def with_marks(note: Note, known: Mapping[str, Footnote]) -> Note:
+    """The note with the footnotes and the quotes that the marks in its text stand for."""
+    marks = tuple(known[label] for label in dict.fromkeys(FOOTNOTE_MARK.findall(note.text)) if label in known)
+    cites = tuple(dict.fromkeys(quote for mark in marks for quote in mark.quotes))
+    return replace(note, cites=cites, footnotes=marks)
+
+
+def known_footnotes(sheet: Sheet, notes: Iterable[Note]) -> dict[str, Footnote]:
+    return {mark.label: mark for note in notes for mark in note.footnotes} | sheet.footnotes
+
+
+def _split(piece: Piece) -> list[Piece]:
+    if LINE not in piece.text:
+        return [piece]
+    first, *rest = regex.split(r"(\n+)", piece.text.strip(LINE))
+    pieces = [replace(piece, text=first)]
+    for number, (joint, text) in enumerate(zip(rest[::2], rest[1::2], strict=True), 1):
+        cites = tuple(label for label in piece.cites if f"[^{label}]" in text)
+        pieces.append(Piece((f"line:{number}:{piece.keys[0]}",), text, joint, cites))
+    return pieces
 
 
 def generated_fragments(sheet: Sheet, page: Page) -> frozenset[str]:
@@ -104,11 +124,12 @@ def weave(sheet: Sheet, page: Page) -> list[Line]:
     pieces = with_cells(pieces, _cells_in_view([note for note in in_view if note.columns], sheet))
     edits = {key: note for note in notes for key in note.replaces}
     lines = _lines(pieces, edits, {note.after: note for note in notes if note.tight})
-    cited = chain(*(line.cites for line in lines), *(note.cites for note in in_view))
-    for number, piece in enumerate(footnotes(sheet, cited)):
+    cited = [label for line in lines for label in line.cites]
+    cited += [mark.label for note in in_view for mark in note.footnotes]
+    for number, piece in enumerate(footnotes(sheet, cited, in_view)):
         key = piece.keys[0]
         text = edits[key].text if key in edits else piece.text
-        lines.append(Line(text, LINE if number else BLOCK, (key,), (), FOOTNOTES, edits.get(key)))
+        lines.append(Line(text, piece.joint if number else BLOCK, (key,), (), FOOTNOTES, edits.get(key)))
     placed = {id(line.note) for line in lines}
     spots: dict[int, list[Line]] = {}
     strays: dict[str, tuple[int, bool]] = {}  # Edits that have outlived their pieces are still anchors.
@@ -142,9 +163,11 @@ def properties_of(sheet: Sheet, page: Page) -> dict[str, object]:
 
 
 def unlink_citations(note: Note, gone: set[str]) -> Note:
-    text = regex.sub(r"(?m)^\[\^(\w+)\]: ", lambda mark: "" if mark[1] in gone else mark[0], note.text)
-    text = regex.sub(r"\[\^(\w+)\]", lambda mark: "" if mark[1] in gone else mark[0], text)
-    return replace(note, text=text, cites=tuple(quote for quote in note.cites if quote not in gone))
+    """Take out the marks that have one of these labels, or that stand for one of these quotes."""
+    dead = gone | {mark.label for mark in note.footnotes if not gone.isdisjoint(mark.quotes)}
+    text = regex.sub(r"(?m)^\[\^(~?\w+)\]: ", lambda mark: "" if mark[1] in dead else mark[0], note.text)
+    text = FOOTNOTE_MARK.sub(lambda mark: "" if mark[1] in dead else mark[0], text)
+    return with_marks(replace(note, text=text), {mark.label: mark for mark in note.footnotes})
 
 
 def citing_only(personal: Personal, quotes: Iterable[Quote]) -> Personal:
@@ -168,7 +191,9 @@ def _is_in_view(note: Note, sheet: Sheet) -> bool:
         return True
     quotes = {quote.id for quote in sheet.page.quotes}
     keys = {key for piece in single_lines(sheet) for key in piece.keys}
-    keys.update(f"footnote:{quote}" for quote in quotes)
+    keys.update(
+        piece.keys[0] for piece in footnotes(sheet, [*sheet.footnotes, *quotes], sheet.page.personal.notes)
+    )
     return keys.issuperset(note.replaces) and quotes.issuperset(note.cites)
 
 
@@ -213,7 +238,8 @@ def _lines(pieces: list[Piece], edits: dict[str, Note], under: dict[str, Note]) 
         joint = LINE if line.joint == SPACE else line.joint
         if note:
             used.add(id(note))
-            lines.append(Line(note.text, joint, note.replaces, note.cites, section, note))
+            labels = tuple(mark.label for mark in note.footnotes)
+            lines.append(Line(note.text, joint, note.replaces, labels, section, note))
         else:
             lines.append(replace(line, joint=joint))
     return lines

@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 from citewiki import builtin
 from citewiki.compile.opening import reading
-from citewiki.pages.saved_answer import is_quote
 from citewiki.query.asking import Asking
 from citewiki.query.drafting import Draft, from_quotes
 from citewiki.query.gathering import Gathered, gather
-from citewiki.query.results import QUOTE, Answer, AnswerStatement, Disagreement, cite
+from citewiki.query.results import Answer, Disagreement, answer_statements, cite
 from citewiki.query.scoping import scope_for
 from citewiki.query.subjects import named_subjects, sole_subject
 from citewiki.query.wording import SparingDesk, Writer
@@ -113,15 +112,13 @@ def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answe
     if not draft.answers:
         nearest = gathered.hits[:_NEAREST] if _is_worth_asking(gathered) else []
         result.nearest = [cite(view, hit.quote) for hit in nearest]
-        gaps = [own.text for _, own in draft.statements if own.kind == "gap"]
-        result.missing = gaps or _missing_words(view, gathered)
+        result.missing = draft.missing or _missing_words(view, gathered)
         return result
-    for section, own in draft.statements:
-        quotes = [draft.quotes[quote] for quote in own.cites]
-        kind, text = (QUOTE, quotes[0].text) if is_quote(own, quotes) else (own.kind, own.text)
-        cited = [cite(view, quote) for quote in quotes]
-        result.statements.append(AnswerStatement(kind, text, cited, section, own.group, own.column))
-    is_keyless = all(own.by == builtin.NAME for _, own in draft.statements)
+    for statement in draft.statements:
+        result.statements += answer_statements(
+            view, statement, [draft.quotes[quote] for quote in statement.cites]
+        )
+    is_keyless = all(own.by == builtin.NAME for own in draft.statements)
     result.disagreements = _disagreements(view, draft.cited[:_NEAREST] if is_keyless else draft.cited)
     return result
 

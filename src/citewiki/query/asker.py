@@ -17,7 +17,7 @@ from citewiki.query.chart import draw
 from citewiki.query.context import Context, context
 from citewiki.query.figures import figures_of
 from citewiki.query.find import SearchHit, find
-from citewiki.query.results import Answer
+from citewiki.query.results import Answer, AnswerStatement
 from citewiki.query.scoping import Filters, scope_for
 from citewiki.query.wording import SparingDesk
 from citewiki.records.ids import derive_id
@@ -117,7 +117,7 @@ class Asker:
         )
 
     def _ask_again(self, desk: SparingDesk, page: Page, outcome: Outcome) -> None:
-        has_table = any(statement.column for statement in page.statements)
+        has_table = any(statement.position.form == "row" for statement in page.statements)
         asking = Asking(page.title, "table" if has_table else "text")
         desk.attempt = saving.objections(self._vault, asking)
         turn = answer(desk, self.meaning, asking)
@@ -133,16 +133,15 @@ class Asker:
     def _chart(self, turn: Turn) -> None:
         result = turn.answer
         if not (figures := figures_of(result, turn.language)):
-            del result.statements[3:], turn.draft.statements[3:]
+            _keep_only(turn, result.statements[:3])
             result.warnings.append("The answer holds no two numbers of one kind, so there is no chart.")
             return
         if len(figures) > _MOST_BARS:
             result.warnings.append(f"The chart shows the first {_MOST_BARS} of {len(figures)} numbers.")
             del figures[_MOST_BARS:]
-        kept = [n for n, own in enumerate(result.statements) if any(own is f.statement for f in figures)]
         if result.model == builtin.NAME:
-            result.statements[:] = [result.statements[n] for n in kept]
-            turn.draft.statements[:] = [turn.draft.statements[n] for n in kept]
+            charted = {figure.statement.statement for figure in figures}
+            _keep_only(turn, [statement for statement in result.statements if statement.statement in charted])
         chart = draw(result.question, figures)
         # Users who ask the same get different charts, and none may get or guess another's file.
         name = secrets.token_hex(16) if self._vault.actor else derive_id(result.question)
@@ -154,6 +153,12 @@ class Asker:
 
     def _desk(self) -> SparingDesk:
         return SparingDesk(self._vault, self._choice, self._report)
+
+
+def _keep_only(turn: Turn, statements: list[AnswerStatement]) -> None:
+    ids = {statement.statement for statement in statements}
+    turn.answer.statements[:] = statements
+    turn.draft.statements[:] = [statement for statement in turn.draft.statements if statement.id in ids]
 
 
 def _is_keyless(page: Page) -> bool:

@@ -41,7 +41,7 @@ class Chat:
         topic = last.topic if last else ""
         aspect = last.aspect if last and _TURNS_TO.match(question.strip()) else ""
         earlier = [_recalled(turn.answer) for turn in self._thread[-_REMEMBERED_TURNS:]]
-        saw = frozenset(quote.source for turn in self._thread for quote in turn.draft.quotes.values())
+        saw = frozenset(source for turn in self._thread for source in turn.draft.saw)
         turn = self._asker.take_turn(Asking(question, "text", self._filters, topic, earlier, saw, aspect))
         self._turns.append(turn)
         self._thread.append(turn)

@@ -8,11 +8,12 @@ from citewiki import search
 from citewiki.builtin.judge import local_judge
 from citewiki.compile.desk import Desk
 from citewiki.compile.opening import reading
-from citewiki.compile.vetting import RULES, Draft, Ruling, vet
 from citewiki.encoders import WeightsUnavailableError
 from citewiki.grounding.reading.passage import read
 from citewiki.grounding.rules import examine
 from citewiki.grounding.verdict import Outcome, verdict_without_judge
+from citewiki.pipeline.check import task as check_task
+from citewiki.pipeline.check.judge import RULES, Ruling, judge_cases
 from citewiki.query.results import Citation, cite
 from citewiki.records.documents import Metadata
 from citewiki.records.ids import derive_id
@@ -95,8 +96,8 @@ def check(desk: Desk, cases: Sequence[Case], *, rules_only: bool) -> list[Verdic
 
 
 def _ask_judge(desk: Desk, view: View, attempts: list[_Attempt]) -> list[Ruling]:
-    drafts = [Draft(attempt.text, attempt.quotes) for attempt in attempts]
-    return desk.until_answered(lambda: vet(desk, view, drafts))
+    cases = [check_task.Case(attempt.text, attempt.quotes) for attempt in attempts]
+    return desk.until_answered(lambda: judge_cases(desk, view, cases))
 
 
 def _by_rules(view: View, case: Case) -> list[_Attempt]:
@@ -177,7 +178,7 @@ def _is_refused(attempt: _Attempt) -> bool:
 
 def _as_judged(attempt: _Attempt, ruling: Ruling | None) -> _Attempt:
     """Rejecting the wiki's quotes refutes nothing, since the search may have missed the right one."""
-    if ruling is None or ruling.judge == RULES:
+    if ruling is None or ruling.is_skipped or ruling.judge == RULES:
         return attempt
     if ruling.objection is None:
         return replace(attempt, outcome="supported", reason=_FOLLOWS, judge=ruling.judge)

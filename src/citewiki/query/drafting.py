@@ -3,37 +3,43 @@
 from dataclasses import dataclass, field
 
 from citewiki import builtin
+from citewiki.pages.overruled import quote_statement
 from citewiki.query.gathering import Gathered, without_repeats
 from citewiki.query.picking import pick
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import LEAD, Statement
 from citewiki.records.sources import Quote
+from citewiki.records.statements import Statement
 from citewiki.search import Meaning
 from citewiki.store.view import View
-from citewiki.text.sentences import one_line
+from citewiki.text.escaping import escape
 
 
 @dataclass
 class Draft:
-    statements: list[tuple[str, Statement]] = field(default_factory=list)
-    """Each with its section."""
+    statements: list[Statement] = field(default_factory=list)
     quotes: dict[str, Quote] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    saw: frozenset[str] = frozenset()
+    """The sources that its writer saw."""
+    missing: list[str] = field(default_factory=list)
+    """What the writer found that the sources lack."""
 
     @property
     def cited(self) -> list[Quote]:
-        ids = dict.fromkeys(quote for _, statement in self.statements for quote in statement.cites)
+        ids = dict.fromkeys(quote for statement in self.statements for quote in statement.cites)
         return [self.quotes[quote] for quote in ids]
 
     @property
     def answers(self) -> bool:
-        return any(statement.kind in ("fact", "inference") for _, statement in self.statements)
+        return any(statement.cites for statement in self.statements)
 
     def add(self, text: str, quotes: tuple[Quote, ...]) -> None:
         """A statement that code made."""
         self.quotes |= {quote.id: quote for quote in quotes}
         cites, saw = tuple(quote.id for quote in quotes), tuple(sorted({quote.source for quote in quotes}))
-        self.statements.append((LEAD, Statement(derive_id(text, *cites), text, cites, builtin.NAME, saw)))
+        self.statements.append(
+            Statement(derive_id(text, *cites), text, escape(text), cites, builtin.NAME, saw)
+        )
 
 
 def from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) -> Draft:
@@ -52,5 +58,7 @@ def from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) ->
         if own.id not in draft.quotes
     ]
     for quote in quotes[: max(limit - len(draft.statements), 1)]:
-        draft.add(one_line(quote.text), (quote,))
+        draft.quotes[quote.id] = quote
+        draft.statements.append(quote_statement(quote))
+    draft.saw = frozenset(quote.source for quote in draft.quotes.values())
     return draft

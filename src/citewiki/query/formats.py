@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from citewiki.query.results import QUOTE, Answer, AnswerStatement, Citation
-from citewiki.records.pages import LEAD
+from citewiki.grounding.markdown.layout import table_line
+from citewiki.query.results import LEAD, QUOTE, Answer, AnswerStatement, Citation
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
-_LABELS = {"inference": "Inference", "gap": "Not stated", "illustration": "Made-up example"}
+_LABELS = {"inference": "Inference", "background": "Background, not from the sources"}
 _SLIDE_BYTES, _SLIDE_POINTS = 720, 5
 _SLIDE_ROWS = 8
 _SOURCE_SLIDE_BYTES, _LONGEST_ON_SLIDE = 1_500, 700
@@ -103,7 +103,12 @@ def _slide_heading(statement: AnswerStatement) -> str:
 
 
 def _line(statement: AnswerStatement, notes: Footnotes, longest: int = 100_000) -> str:
-    return escape(f"{shorten(worded(statement), longest)} {notes.marks(statement.citations)}")
+    marks = notes.marks(statement.citations) if statement.citations else ""
+    if not statement.markdown or len(statement.markdown) > longest:
+        return escape(f"{shorten(worded(statement), longest)} {marks}")
+    label = f"{_LABELS[statement.kind]}: " if statement.kind in _LABELS else ""
+    line, gap, code = statement.markdown.partition("\n\n")
+    return f"{label}{line} {escape(marks)}".rstrip() + gap + code
 
 
 def _grid(cells: Sequence[AnswerStatement], notes: Footnotes) -> str:
@@ -118,7 +123,7 @@ def _grid(cells: Sequence[AnswerStatement], notes: Footnotes) -> str:
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+    return "\n".join(map(table_line, [header, ["---"] * len(header), *rows]))
 
 
 def _joined(citations: Iterable[Citation], key: str) -> str:

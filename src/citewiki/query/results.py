@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from citewiki.grounding.markdown.code import block_lines
+from citewiki.grounding.markdown.inline import link_as_words, parse_inline, render_inline, words_of
 from citewiki.records.decisions import LESS_TRUSTED
 from citewiki.records.documents import Place
 from citewiki.records.sources import Evidence, Quote
+from citewiki.records.statements import Statement
 from citewiki.records.tasks import Usage
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
@@ -16,6 +19,8 @@ VOICES = {
     "ocr": "read by OCR",
     "description": "a model's description of an image",
 }
+LEAD = "lead"
+"""The section of a statement that stands under no heading."""
 QUOTE = "quote"
 """The kind of a statement that is a source's own words."""
 
@@ -55,6 +60,10 @@ class AnswerStatement:
     group: str = ""
     """Its paragraph, or its row in a table."""
     column: str = ""
+    markdown: str = ""
+    """The text with its code and emphasis, and any code block that it introduces."""
+    statement: str = ""
+    """The id of its passage. The cells of a row may share one."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,26 @@ class Answer:
     model: str = ""
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
+
+
+def answer_statements(view: View, statement: Statement, quotes: list[Quote]) -> list[AnswerStatement]:
+    """One for the passage, or one for each of its cells."""
+    position = statement.position
+    section = words_of(statement.section) or LEAD
+    whole = AnswerStatement(statement.kind, statement.text, [cite(view, quote) for quote in quotes], section)
+    whole = replace(whole, statement=statement.id)
+    if statement.kind == QUOTE:
+        return [replace(whole, text=quotes[0].text)]
+    cells = [render_inline(parse_inline(cell), link_as_words) for cell in statement.cells]
+    if position.form != "row":
+        code = ["\n".join(block_lines(block)) for block in statement.code]
+        return [replace(whole, group=position.block, markdown="\n\n".join([*cells, *code]))]
+    columns = [words_of(name) or str(number) for number, name in enumerate(position.header, 1)]
+    return [
+        replace(whole, text=words_of(cell), group=words_of(position.row), column=column, markdown=cell)
+        for cell, column in zip(cells, columns[position.column :], strict=False)
+        if cell
+    ]
 
 
 def cite(view: View, quote: Quote) -> Citation:

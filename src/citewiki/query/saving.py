@@ -10,7 +10,7 @@ from citewiki.compile.approval.requests import Attempt, Request, attempt
 from citewiki.compile.change import Change, changing
 from citewiki.compile.desk import Desk
 from citewiki.compile.press import PageChanges
-from citewiki.compile.pruning import with_sections
+from citewiki.compile.pruning import with_statements
 from citewiki.compile.publish import publish
 from citewiki.errors import CitewikiError
 from citewiki.pages.saved_answer import subject_filings
@@ -18,8 +18,9 @@ from citewiki.query.answer import Turn
 from citewiki.query.asking import Asking
 from citewiki.query.results import Answer
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import QUERY, Page, Section, Statement
+from citewiki.records.pages import QUERY, Page
 from citewiki.records.sources import Quote
+from citewiki.records.statements import Statement
 from citewiki.store import log
 from citewiki.store.codec import encode
 from citewiki.store.vault import Vault
@@ -61,7 +62,7 @@ def objections(vault: Vault, asking: Asking) -> Attempt:
 
 
 def _request(desk: Desk, title: str, turn: Turn) -> Request:
-    saw = {source for _, statement in turn.draft.statements for source in statement.saw}
+    saw = {source for statement in turn.draft.statements for source in statement.saw}
     kept = replace(turn, answer=Answer(turn.answer.question, True, []))
     return Request("answer", (_matter(title),), desk.vault.actor, title, partial(encode, kept), tuple(saw))
 
@@ -78,7 +79,7 @@ def groups_behind(view: View, statements: Iterable[Statement]) -> frozenset[str]
 
 def _page_for(change: Change, seen: View, title: str, turn: Turn) -> Page:
     """An answer takes the place only of one that the same users see."""
-    groups = groups_behind(seen, (statement for _, statement in turn.draft.statements))
+    groups = groups_behind(seen, turn.draft.statements)
     for number in count():
         page_id = derive_id(QUERY, _matter(title), *[str(number)] * bool(number))
         if (page := change.view.page(page_id)) is None:
@@ -90,17 +91,14 @@ def _page_for(change: Change, seen: View, title: str, turn: Turn) -> Page:
 
 def _filled(view: View, page: Page, turn: Turn) -> Page:
     quotes = [_still_standing(view, quote) for quote in turn.draft.cited]
-    sections: dict[str, list[Statement]] = {}
-    for name, statement in turn.draft.statements:
-        sections.setdefault(name, []).append(statement)
     filed = [key for quote in quotes for key in view.filed_under([quote.id]) if view.card(key)]
     subjects = list(dict.fromkeys(turn.subjects or filed))[:_MOST_SUBJECTS]
     members = (*subjects, *sorted({f"source:{quote.source}" for quote in quotes}))
     page = replace(page, quotes=(*page.quotes, *quotes), members=members, brief="")
     offered = {own.quote.id for own in subject_filings(View(view.index), page)}
-    saw = {source for _, statement in turn.draft.statements for source in statement.saw}
+    saw = {source for statement in turn.draft.statements for source in statement.saw}
     page = replace(page, offered=tuple(sorted(offered)), saw=tuple(sorted(saw)))
-    return with_sections(page, tuple(Section(name, tuple(own)) for name, own in sections.items()))
+    return with_statements(page, turn.draft.statements)
 
 
 def _still_standing(view: View, quote: Quote) -> Quote:

@@ -1,48 +1,18 @@
 """A page as the ledger holds it: what a model stated, and what a person wrote."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated
 
 from citewiki.records.footnotes import relabelling
+from citewiki.records.provenance import SharedProvenance
 from citewiki.records.sources import Quote
-
-StatementKind = Literal["fact", "inference", "question", "gap", "illustration"]
-Form = Literal["paragraph", "list", "table", "timeline", "code"]
+from citewiki.records.statements import Footnote, Statement
 
 # Page types that are citewiki's own. Any other type is a kind of subject, from the schema.
 SOURCE, QUERY, INDEX, PART, REDIRECT = "source", "query", "index", "part", "redirect"
 COMPARISON, OVERVIEW, THEME = "comparison", "overview", "theme"
 UNLISTED = (INDEX, PART, REDIRECT)
 OWN_TYPES = (SOURCE, QUERY, COMPARISON, OVERVIEW, THEME, *UNLISTED)
-
-# Sections with a fixed role. Any other section is named by its heading.
-LEAD, FIELDS, DETAILS, ACROSS, QUESTIONS = "lead", "fields", "details", "across", "questions"
-DISAGREEMENTS = "disagreements"
-
-
-@dataclass(frozen=True, slots=True)
-class Statement:
-    id: str
-    text: str
-    cites: tuple[str, ...]
-    """Ids among the page's quotes."""
-    by: str
-    saw: tuple[str, ...]
-    kind: StatementKind = "fact"
-    form: Form = "paragraph"
-    group: str = ""
-    """Statements of one group make a paragraph, an item, a table's row or a timeline's entry."""
-    column: str = ""
-    heading: str = ""
-    """A subheading in its section, such as the name of a finding."""
-    corner: str = ""
-    """What the rows of its table are."""
-
-
-@dataclass(frozen=True, slots=True)
-class Section:
-    name: str
-    statements: tuple[Statement, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +26,15 @@ class Note:
     """No blank line stood before it."""
     replaces: tuple[str, ...] = ()
     cites: tuple[str, ...] = ()
+    """The quotes behind the footnote marks in it."""
     inline: bool = False
     """It is a block id, at the end of its anchor's line."""
     columns: tuple[str, ...] = ()
     """In a generated table: the column of an edited cell, or all columns of a row that a person added."""
     row: str = ""
     """The label of an edited cell's row."""
+    footnotes: tuple[Footnote, ...] = ()
+    """What its marks stand for, since it may outlive the passages that had them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +54,7 @@ class Personal:
     def __add__(self, other: "Personal") -> "Personal":
         """Where both have a footnote of one label, the other's gets a new one."""
         ours, theirs = ("\n".join(note.text for note in own.notes) for own in (self, other))
-        relabel = relabelling(ours, theirs, {quote for note in other.notes for quote in note.cites})
+        relabel = relabelling(ours, theirs, {mark.label for note in other.notes for mark in note.footnotes})
         notes = tuple(replace(note, text=relabel(note.text)) for note in other.notes)
         additions = {
             key: (*self.additions.get(key, ()), *other.additions.get(key, ()))
@@ -111,6 +84,8 @@ class Printed:
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    __pydantic_config__ = {"extra": "forbid"}  # A record of format 1 must not read as an empty page.
+
     id: str
     type: str
     path: str
@@ -122,13 +97,14 @@ class Page:
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     updated: str = ""
-    sections: tuple[Section, ...] = ()
+    statements: Annotated[tuple[Statement, ...], SharedProvenance()] = ()
+    """The article, in reading order."""
     quotes: tuple[Quote, ...] = ()
     """All that its statements and edited lines cite, and what search has gathered for a theme."""
     offered: tuple[str, ...] = ()
-    """The claims that a model has seen for this page, whether it used them or not."""
+    """The claims and the signatures of the conflicts that a writer has seen for it, used or not."""
     brief: str = ""
-    """A hash of the model, prompts and schema under which it was written."""
+    """A hash of the model, the task's version and the schema under which it was written."""
     instruction: str = ""
     """The user's standing instruction for this page."""
     searches: tuple[str, ...] = ()
@@ -137,12 +113,10 @@ class Page:
     """What a comparison, theme or answer is about: name keys, or `source:` and an id. They link back."""
     saw: tuple[str, ...] = ()
     """Of a theme: the sources that were seen by whoever proposed its title."""
+    started_as: str = ""
+    """The title under which a writer started this subject's page. It then stays while it has statements."""
     personal: Personal = field(default_factory=Personal)
     printed: Printed = Printed()
-
-    @property
-    def statements(self) -> list[Statement]:
-        return [statement for section in self.sections for statement in section.statements]
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,9 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from citewiki.records.pages import Form, StatementKind
 from citewiki.records.sources import Mark
-from citewiki.records.tasks import Json, ReplyShape, carried_on
+from citewiki.records.tasks import Json, ReplyShape
 
 
 class NamedSubject(BaseModel):
@@ -77,99 +76,3 @@ class LinkReply(ReplyShape):
     divisible = "names"
 
     same: list[SameSubject] = []
-
-
-class More(BaseModel):
-    """A task may ask once for further claims."""
-
-    search: list[str] = []
-    around: list[str] = []
-    read: list[str] = []
-
-
-class MayAskForMore(ReplyShape):
-    more: More | None = None
-
-
-class ProposedTheme(BaseModel):
-    title: str
-    search: list[str] = []
-
-
-class PlannedSection(BaseModel):
-    heading: str
-    claims: list[str] = []
-    brief: str = ""
-
-
-class Insight(BaseModel):
-    idea: str
-    claims: list[str] = []
-
-
-class PlanReply(MayAskForMore):
-    """Input: {"page", "written", "sources", "claims": [{"id", "quote", …}]}."""
-
-    divisible = "claims"
-
-    thesis: str = ""
-    sections: list[PlannedSection] = []
-    insights: list[Insight] = []
-    tags: list[str] = []
-    themes: list[ProposedTheme] = []
-
-
-class WrittenStatement(BaseModel):
-    text: str
-    claims: list[str]
-    kind: StatementKind = "fact"
-    section: str = ""
-    heading: str = ""
-    form: Form = "paragraph"
-    group: str = ""
-    column: str = ""
-    corner: str = ""
-    after: str = ""
-
-
-class WriteReply(MayAskForMore):
-    """Input: {"page", "sources", "claims": [{"id", "quote", …}], "statements": [{"id", "text", …}]}."""
-
-    divisible = "claims"
-
-    statements: list[WrittenStatement]
-    drop: list[str] = []
-    outline: list[str] = []
-    tags: list[str] = []
-    themes: list[ProposedTheme] = []
-
-
-class Judgement(BaseModel):
-    id: str
-    supported: bool
-    reason: str = ""
-
-
-class CheckReply(ReplyShape):
-    """Input: {"sources", "claims", "statements": [{"id", "text", "claims", "kind"?}]}."""
-
-    divisible = "statements"
-
-    verdicts: list[Judgement]
-
-    @classmethod
-    def halves(cls, task_input: Json) -> list[Json]:
-        claims, halves = carried_on(task_input["claims"]), super().halves(task_input)
-        cited = [{claim for own in half["statements"] for claim in own["claims"]} for half in halves]
-        return [
-            half | {"claims": [claim for claim in claims if claim["id"] in own]}
-            for half, own in zip(halves, cited, strict=True)
-        ]
-
-    def flaws(self, task_input: Json) -> list[str]:
-        judged = {verdict.id for verdict in self.verdicts}
-        missing = (own["id"] for own in task_input["statements"] if own["id"] not in judged)
-        return [f"verdicts: there is none for the statement {statement}" for statement in missing]
-
-    def usable(self, task_input: Json) -> bool:
-        return len(self.flaws(task_input)) < len(task_input["statements"])

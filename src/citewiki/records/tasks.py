@@ -1,6 +1,7 @@
 """Every model step is a task: instructions, an input, and the shape of the reply."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
@@ -10,6 +11,8 @@ from pydantic import BaseModel
 from citewiki.records.ids import derive_id
 
 Json = dict[str, Any]
+Unmask = Callable[[Any, Callable[[str], str]], Any]
+"""Replaces the placeholders in a value. The function that it is given prepares the real words."""
 
 
 class ReplyShape(BaseModel):
@@ -27,6 +30,23 @@ class ReplyShape(BaseModel):
         middle = len(items) // 2
         return [task_input | {cls.divisible: half} for half in (items[:middle], items[middle:])]
 
+    @classmethod
+    def merged(cls, first: Json, second: Json) -> Json:
+        """Lists are joined, without what both halves said alike. Of other values the first stands."""
+        merged = {**second, **first}
+        for key, value in first.items():
+            if isinstance(value, list):
+                merged[key] = value + [item for item in second.get(key) or () if item not in value]
+            elif isinstance(value, dict):
+                merged[key] = ReplyShape.merged(value, second.get(key) or {})
+        return merged
+
+    @classmethod
+    def with_real_words(cls, reply: Json, unmask: Unmask) -> Json:
+        """The reply to a masked task, with what each placeholder stands for."""
+        restored: Json = unmask(reply, str)
+        return restored
+
     def flaws(self, task_input: Json) -> list[str]:
         """What the replier should mend, in a reply whose shape is right."""
         return []
@@ -36,12 +56,17 @@ class ReplyShape(BaseModel):
         return True
 
 
+def given(values: Json) -> Json:
+    """Without the keys that have no value, which would only cost tokens."""
+    return {key: value for key, value in values.items() if value}
+
+
 def carried_on(items: list[Json]) -> list[Json]:
-    """A sentence's `heading` and a claim's `in` hold until the next one. This gives each item its own."""
+    """A sentence's `heading` holds until the next one. This gives each item its own."""
     place: Json = {}
     filled = []
     for item in items:
-        place = {key: item[key] for key in ("heading", "in") if key in item} or place
+        place = {"heading": item["heading"]} if "heading" in item else place
         filled.append(item | place)
     return filled
 

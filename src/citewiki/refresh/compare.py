@@ -1,8 +1,8 @@
 """`compare A B`: a page that sets two subjects or sources side by side, and stays current."""
 
 from citewiki.compile.change import Change
-from citewiki.compile.write import write_pages
 from citewiki.errors import CitewikiError
+from citewiki.pipeline.write.pages import write_pages
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import COMPARISON, SOURCE, Page
 from citewiki.store.lookup import find_page

@@ -6,8 +6,8 @@ from dataclasses import replace
 from citewiki.compile.change import Change
 from citewiki.compile.closing import with_title_grounds
 from citewiki.compile.themes import new_theme
-from citewiki.compile.write import write_pages
 from citewiki.errors import CitewikiError
+from citewiki.pipeline.write.pages import write_pages
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Page
 from citewiki.store.lookup import UnknownNameError, find_page
@@ -47,7 +47,7 @@ def _instruct(change: Change, page: Page, instruction: str) -> Page:
     """All claims count as new again, and the writer sees the statements that it may keep."""
     if one_line(instruction) != page.instruction or change.view.page(page.id) is None:
         change.put_page(replace(page, instruction=one_line(instruction), offered=()))
-    write_pages(change, [page.id])
+    write_pages(change, [page.id], may_shrink=True)
     if not change.desk.has_model("write"):
         change.warnings.append("The instruction is kept. It takes effect when a model next writes the page.")
     return page

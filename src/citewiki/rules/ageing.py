@@ -11,7 +11,8 @@ from citewiki.grounding.rules.attribution import missing_attribution
 from citewiki.grounding.rules.trial import Trial
 from citewiki.pages.weighing import definition_strength, is_outdated
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import LEAD, PART, SOURCE, Note, Page, Statement
+from citewiki.records.pages import PART, SOURCE, Note, Page
+from citewiki.records.statements import Statement
 from citewiki.rules.rule import Problem, command, few, rule
 from citewiki.rules.site import Site
 from citewiki.store import conflicts, voices
@@ -23,7 +24,7 @@ from citewiki.text.standing import says_superseded
 _DATE = "json_extract(CAST(record AS TEXT), '$.metadata.date')"
 _NEWER_CLAIMS = 3
 _STATEMENT_KEY = regex.compile(r"[a-z2-7]{10}")
-_MARKUP = regex.compile(r"\[\^\w+\]:?|\[\[[^\]|]*\||\]\]|^[-> ]+")
+_MARKUP = regex.compile(r"\[\^~?\w+\]:?|\[\[[^\]|]*\||\]\]|^[-> ]+")
 _known: WeakKeyDictionary[Site, set[str]] = WeakKeyDictionary()
 
 
@@ -44,11 +45,9 @@ def _is_history(site: Site, page: Page, statement: Statement) -> bool:
     if statement.kind != "fact":
         return True
     evidence = [site.view.evidence(quote) for quote in page.quotes if quote.id in statement.cites]
-    section = next(own.statements for own in page.sections if statement in own.statements)
-    before = section[: section.index(statement)]
-    paragraph = [own for own in before if (own.heading, own.group) == (statement.heading, statement.group)]
-    said = (own.text for own in (paragraph if statement.group else paragraph[-1:]))
-    frame = (statement.heading, statement.column, statement.group, *said)
+    before = page.statements[: page.statements.index(statement)]
+    place = statement.position
+    frame = (*place.headings, *(item.text for item in before if item.position.block == place.block))
     around = " ".join((*frame, statement.text)).casefold()
     names = {own.metadata.short_title.casefold() for own in evidence}
     is_named = any(name in around for name in names if name_key(name) not in page.keys)
@@ -87,12 +86,14 @@ def outdated_edits(site: Site) -> Iterator[Problem]:
 
 def _has_lost_ground(site: Site, page: Page, note: Note) -> bool:
     """An edit that cites as much as before has only seen its statement reworded."""
-    quotes = {key.rpartition(":")[2] for key in note.replaces if key.startswith(("quote:", "footnote:"))}
+    if any(key.startswith("footnote:") for key in note.replaces) and not note.footnotes:
+        return True
+    quotes = {key.rpartition(":")[2] for key in note.replaces if key.startswith("quote:")}
     for quote in quotes - {own.id for own in page.quotes}:
         if not site.rows("SELECT 1 FROM filings WHERE quote = ? LIMIT 1", quote):
             return True
     gone = set(filter(_STATEMENT_KEY.fullmatch, note.replaces)) - {own.id for own in page.statements}
-    return len(note.cites) < len(note.replaces) and not all(map(site.view.page, gone))
+    return len(note.footnotes) < len(note.replaces) and not all(map(site.view.page, gone))
 
 
 @rule("superseded-page", "hint", in_view=True)
@@ -108,7 +109,7 @@ def superseded_pages(site: Site) -> Iterator[Problem]:
 def overtaken_leads(site: Site) -> Iterator[Problem]:
     """Newer claims have overtaken what a page opens with."""
     for page in _pages(site, _maybe_overtaken(site)):
-        cited = {q for own in page.sections if own.name == LEAD for s in own.statements for q in s.cites}
+        cited = {quote for item in page.statements if not item.section for quote in item.cites}
         is_left_to_lint = site.scope is not None and len(voices.sizes(site.view, page.keys)) > voices.BUSY
         if page.keys and not is_left_to_lint and (why := _overtaken(site, page, cited)):
             rewrite = command("correct", page.path, "Bring the lead up to date")

@@ -63,7 +63,7 @@ class Site:
         if self.view.without:
             pages = self.view.pages() if self.scope is None else map(self.view.page_at, self.scope)
             return {
-                p.path: Entry(p.id, p.type, p.path, p.title, p.of, p.tags, bool(p.sections))
+                p.path: Entry(p.id, p.type, p.path, p.title, p.of, p.tags, bool(p.statements))
                 for p in pages
                 if p
             }
@@ -71,7 +71,8 @@ class Site:
         entries = {}
         for *card, extracted in self.rows(
             'SELECT id, type, path, title, "of",'
-            f" json_extract({_RECORD}, '$.tags', '$.sections[0].name', '$.personal', '$.printed.digest')"
+            f" json_extract({_RECORD}, '$.tags', '$.statements.passages[0].id', '$.personal',"
+            " '$.printed.digest')"
             " FROM pages" + f" WHERE folded_path IN {EACH}" * len(paths),
             *paths,
         ):

@@ -1,4 +1,4 @@
-"""A task's instructions: its prompt, what the schema adds, and then the prompts for this part of the work."""
+"""A task's instructions: its prompt, and what the schema adds."""
 
 from functools import cache
 from importlib.resources import files
@@ -7,7 +7,11 @@ from citewiki.schema.model import Schema
 from citewiki.schema.wording import language_name
 
 
-def instructions(kind: str, schema: Schema, *parts: str) -> str:
+def instructions(kind: str, schema: Schema) -> str:
+    return "\n".join(filter(None, (_prompt(kind), owner_wishes(kind, schema)))).strip()
+
+
+def owner_wishes(kind: str, schema: Schema) -> str:
     """Each kind sees only what it needs, so an edit of the schema redoes only the tasks that it touches."""
     types = "; ".join(f"{kind.name} ({kind.description.rstrip('.')})" for kind in schema.types.values())
     wishes = {
@@ -18,12 +22,10 @@ def instructions(kind: str, schema: Schema, *parts: str) -> str:
             "Naming": schema.naming,
             "Language of common nouns in names": schema.language and language_name(schema.language),
         },
-        "plan": {"Purpose of the wiki": schema.purpose},
         "write": {"Purpose of the wiki": schema.purpose, "Style": schema.style},
     }.get(kind, {})
     wishes |= {"From the wiki's owner": schema.wishes} if wishes else {}
-    wished = "".join(f"{label}: {wish}\n" for label, wish in wishes.items() if wish)
-    return "\n".join(filter(None, (_prompt(kind), wished, *map(_prompt, parts)))).strip()
+    return "".join(f"{label}: {wish}\n" for label, wish in wishes.items() if wish)
 
 
 @cache

@@ -33,6 +33,8 @@ class Schema:
     style: str = ""
     wishes: str = ""
     """Whatever else the user wrote in the file."""
+    allows_background: bool = True
+    """Whether a page may define a term that no source defines."""
     tags: tuple[str, ...] = ()
     headings: dict[str, str] = field(default_factory=dict)
     types: dict[str, PageType] = field(default_factory=dict)

@@ -78,10 +78,12 @@ def parse_schema(file: str, text: str, parent: Schema | None = None) -> Schema:
         name = part.title.casefold().replace(" ", "_")
         if name in found:
             raise part.error(f"`## {part.title}` stands twice. Join the two sections.")
-        if name in _READERS:
+        if name in _READERS and (name != "background" or _is_switch(part)):
             found[name] = _READERS[name](part)
         wishes += _free_text(part, name)
     found["wishes"] = " ".join(filter(None, wishes))
+    if "background" in found:
+        found["allows_background"] = found.pop("background")
     if types := found.pop("page_types", None):
         found["types"] = (parent.types if parent else {}) | types
     if parent and "source_kinds" in found:
@@ -105,7 +107,7 @@ def _outline(file: str, text: str) -> list[_Part]:
 def _free_text(part: _Part, name: str) -> list[str]:
     """The user's lines that no reader takes in. Those that `init` wrote are not theirs."""
     lines = [line for _, line in part.lines if line not in frame_lines()]
-    if name in ("purpose", "naming", "style"):
+    if name in ("purpose", "naming", "style") or (name == "background" and _is_switch(part)):
         lines = []
     elif name == "language":
         lines = [line for _, line in part.lines[1:]]
@@ -125,6 +127,15 @@ def _language(part: _Part) -> str:
     if code is None:
         raise part.error(f"'{name}' is no language. Write `auto`, a name such as German, or a code.", number)
     return code
+
+
+def _is_switch(part: _Part) -> bool:
+    """Any other text under `## Background` is the owner's background for the model."""
+    return _switch(part) in ("allowed", "forbidden")
+
+
+def _switch(part: _Part) -> str:
+    return part.text.strip("-*`. ").casefold()
 
 
 def _headings(part: _Part) -> dict[str, str]:
@@ -212,6 +223,7 @@ _READERS: dict[str, Any] = {
     "purpose": lambda part: part.text,
     "naming": lambda part: part.text,
     "style": lambda part: part.text,
+    "background": lambda part: _switch(part) == "allowed",
     "language": _language,
     "headings": _headings,
     "tags": _tags,

@@ -11,7 +11,7 @@ from citewiki.errors import CitewikiError
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 
-TASK_KINDS = ("read", "link", "reconcile", "plan", "write", "check", "describe")
+TASK_KINDS = ("read", "link", "reconcile", "write", "check", "describe")
 _NUMBERS = ("parallel", "timeout")
 KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "git")
 

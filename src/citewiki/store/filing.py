@@ -17,7 +17,7 @@ from citewiki.store.retractions import Standing
 from citewiki.store.senses import Senses, Use
 from citewiki.text.mentions import find_mentions, head, heads
 from citewiki.text.names import folded_words, name_key, spelling_at
-from citewiki.text.quotes import sentence_quotes
+from citewiki.text.quotes import numbering_hash, sentence_quotes
 from citewiki.text.references import link_keys, names_a_source, source_keys
 
 MENTIONS_PER_SOURCE = 3
@@ -44,7 +44,9 @@ class Filer:
         row = (source.id, source.origin, source.versions[-1].sha256, source.access, encode(source))
         self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", row)
         standing = Standing(self._index, source.id, sentence_quotes(source.id, blocks))
-        for quote in standing.sentences():
+        sentences = standing.sentences()
+        self._db.execute("INSERT INTO numberings VALUES (?, ?)", (source.id, numbering_hash(sentences)))
+        for quote in sentences:
             added = self._db.execute("INSERT INTO sentences VALUES (NULL, ?, ?)", (source.id, encode(quote)))
             self._db.execute(
                 "INSERT INTO sentence_words (rowid, words) VALUES (?, ?)",
@@ -81,7 +83,7 @@ class Filer:
         self._delete_pointers("source = ?", source)
         numbers = column("SELECT number FROM sentences WHERE source = ?", source)
         self._db.executemany("DELETE FROM sentence_words WHERE rowid = ?", [(n,) for n in numbers])
-        for table in ("sentences", "source_keys", "namings", "joins"):
+        for table in ("sentences", "numberings", "source_keys", "namings", "joins"):
             self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
         self._db.execute("DELETE FROM sources WHERE id = ?", (source,))
 

@@ -88,12 +88,14 @@ class Index:
             (page.id, *card, fold_path(page.path), page.of, encode(page)),
         )
         if old != card:
+            self.touched |= {f"title:{title.casefold()}" for title in (page.title, *(old or ())[2:])}
             shelve(self.db, page.id)
         self._put_citations(page.id, _citations(page))
         self._put_members(page.id, page.members)
 
     def drop_page(self, page: Page) -> None:
         self._touch_card(page.id, page.keys)
+        self.touched.add(f"title:{page.title.casefold()}")
         self.db.execute("DELETE FROM pages WHERE id = ?", (page.id,))
         shelve(self.db, page.id)
         self._put_citations(page.id, {})

@@ -17,6 +17,10 @@ CREATE INDEX sources_guarded ON sources (id)
 CREATE INDEX sources_origin ON sources (origin);
 CREATE INDEX sources_sha256 ON sources (sha256);
 
+-- The hash that ends each source's key.
+CREATE TABLE numberings (source TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID;
+CREATE INDEX numberings_hash ON numberings (hash);
+
 CREATE TABLE sentences (number INTEGER PRIMARY KEY, source TEXT, record BLOB);
 CREATE INDEX sentences_source ON sentences (source);
 -- The folded words of each sentence, to find where older sources hold a new name.
@@ -87,6 +91,7 @@ CREATE TABLE pages (
 );
 CREATE INDEX pages_path ON pages (folded_path, path);
 CREATE INDEX pages_of ON pages ("of", type, id);
+CREATE INDEX pages_title ON pages (title COLLATE NOCASE);
 CREATE INDEX pages_type ON pages (type);
 -- See `shelves.py`.
 CREATE TABLE spines (

@@ -76,3 +76,14 @@ def relocate(quote: Quote, sentences: Sequence[Quote]) -> Quote | None:
             if found.id == quote.id:
                 return replace(found, mark=quote.mark)
     return None
+
+
+def citable(sentences: Iterable[Quote]) -> list[Quote]:
+    """The sentences that get a number: all but the headings, unless a source has nothing else."""
+    sentences = list(sentences)
+    return [sentence for sentence in sentences if sentence.kind != "heading"] or sentences
+
+
+def numbering_hash(sentences: Iterable[Quote]) -> str:
+    """Ends a source's key. It changes whenever a sentence number would mean other words."""
+    return derive_id(*(sentence.text for sentence in citable(sentences)), length=4)

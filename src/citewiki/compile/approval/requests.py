@@ -14,7 +14,7 @@ from citewiki.store import proposals
 from citewiki.store.proposals import Proposal
 from citewiki.store.vault import Vault
 
-_HEEDING = ("describe", "read", "link", "reconcile", "plan", "write")
+_HEEDING = ("describe", "read", "link", "reconcile", "write")
 """The judge is left out: a reviewer's words are no evidence."""
 
 

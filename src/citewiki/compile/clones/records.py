@@ -5,9 +5,11 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from citewiki import builtin
+from citewiki.compile.arranging import reinsert
 from citewiki.records.conflicts import PERSON, Conflict
-from citewiki.records.pages import REDIRECT, Page, Personal, Printed, Section
+from citewiki.records.pages import REDIRECT, Page, Personal, Printed
 from citewiki.records.sources import Dossier
+from citewiki.records.statements import Statement
 
 Item = TypeVar("Item")
 
@@ -24,7 +26,7 @@ def merge_pages(base: Page | None, ours: Page, theirs: Page) -> Page:
     return replace(
         Page(**values),
         updated=max(ours.updated, theirs.updated),
-        sections=_sections(base, ours, theirs),
+        statements=_statements(base, ours, theirs),
         quotes=_items((), ours.quotes, theirs.quotes, lambda quote: quote.id),
         personal=_personal(base.personal, ours.personal, theirs.personal),
         printed=_printed(ours.printed, theirs.printed),
@@ -77,17 +79,17 @@ def _items(
     return tuple(one.get(own, item) for own, item in (one | two).items() if own not in dropped)
 
 
-def _sections(base: Page, ours: Page, theirs: Page) -> tuple[Section, ...]:
+def _statements(base: Page, ours: Page, theirs: Page) -> tuple[Statement, ...]:
     """A statement that one clone moved to another section stands there, once."""
-    pages = (base, ours, theirs)
-    kept = _items(base.statements, ours.statements, theirs.statements, lambda statement: statement.id)
-    places = [
-        {own.id: section.name for section in page.sections for own in section.statements} for page in pages
-    ]
-    names = dict.fromkeys(section.name for page in pages[1:] for section in page.sections)
-    place = {own.id: _value(*(known.get(own.id) for known in places)) for own in kept}
-    sections = (Section(name, tuple(own for own in kept if place[own.id] == name)) for name in names)
-    return tuple(section for section in sections if section.statements)
+    old, our, their = ({item.id: item for item in page.statements} for page in (base, ours, theirs))
+    dropped = old.keys() - (our.keys() & their.keys())
+    moved = {
+        key
+        for key in old.keys() - dropped
+        if our[key].position.headings == old[key].position.headings != their[key].position.headings
+    }
+    kept = [statement for statement in ours.statements if statement.id not in dropped | moved]
+    return tuple(reinsert(kept, theirs.statements, (their.keys() - our.keys() - dropped) | moved))
 
 
 def _personal(base: Personal, ours: Personal, theirs: Personal) -> Personal:

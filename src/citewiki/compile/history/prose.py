@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from citewiki.compile.change import Change
 from citewiki.records.events import Event, Kind
-from citewiki.records.pages import ACROSS, COMPARISON, LEAD, SOURCE, THEME, UNLISTED, Page, Statement
+from citewiki.records.pages import COMPARISON, SOURCE, THEME, UNLISTED, Page
+from citewiki.records.statements import Statement
 from citewiki.text.names import folded_words
 
 Passage = Sequence[Statement]
@@ -20,7 +22,7 @@ def from_pages(change: Change) -> Iterator[Event]:
     for old, page in pairs:
         if page and page.type not in UNLISTED:
             gone = [own for own in old.statements if own.id not in kept] if old else []
-            fresh = [own for own in page.statements if own.id not in known]
+            fresh = [own for own in page.statements if own.id not in known and own.kind != "quote"]
             if old is None and page.type != SOURCE:
                 yield _new_page(page)
             yield from _from_statements(page, old, fresh, gone)
@@ -42,23 +44,24 @@ def _from_statements(page: Page, old: Page | None, fresh: Passage, gone: list[St
     for event in (*_answers(page, old, fresh, gone), *_conclusions(page, old, new, gone)):
         told.update(event.ids)
         yield event
-    for section in page.sections if old else ():
-        if added := [own for own in section.statements if own.id in new - told]:
-            yield _event("addition", page, added, weight=0.3 + min(len(added), 8) / 20)
+    untold = [statement for statement in fresh if statement.id not in told] if old else []
+    for _, section in groupby(untold, key=lambda statement: statement.section):
+        added = list(section)
+        yield _event("addition", page, added, weight=0.3 + min(len(added), 8) / 20)
     if gone and not fresh:
         yield _event("removal", page, gone)
 
 
 def closed_questions(fresh: Passage, gone: Passage) -> list[Statement]:
     """Those that went as new statements came, and were not put in other words."""
-    asked = {quote for own in fresh if own.kind == "question" for quote in own.cites}
-    return [own for own in gone if own.kind == "question" and fresh and asked.isdisjoint(own.cites)]
+    asked = {quote for own in fresh if own.is_question for quote in own.cites}
+    return [own for own in gone if own.is_question and fresh and asked.isdisjoint(own.cites)]
 
 
 def _answers(page: Page, old: Page | None, fresh: Passage, gone: Passage) -> Iterator[Event]:
     """Only a quote that is new to the page can have answered a question. A mere rewrite cannot."""
     held = {quote.id for quote in old.quotes} if old else set()
-    stated = [own for own in fresh if own.kind in ("fact", "inference") and not held.issuperset(own.cites)]
+    stated = [own for own in fresh if not own.is_question and not held.issuperset(own.cites)]
     for question in closed_questions(fresh, gone) if stated else ():
         answer = max(stated, key=lambda own: _likeness([own], [question]))
         yield _in_place_of(_event("answer", page, [answer], weight=0.8), [question])
@@ -71,7 +74,7 @@ def _conclusions(page: Page, old: Page | None, new: Collection[str], gone: Passa
             continue
         sources = _cited(page, passage)
         infers = any(own.kind == "inference" for own in passage)
-        weight = 0.5 + min(len(sources), 4) / 10 + 0.1 * _is_in(page, ACROSS, passage[0])
+        weight = 0.5 + min(len(sources), 4) / 10
         before = max(earlier, key=lambda own: _likeness(own, passage), default=())
         likeness = _likeness(before, passage)
         if likeness > _SAME_POINT:
@@ -83,18 +86,20 @@ def _conclusions(page: Page, old: Page | None, new: Collection[str], gone: Passa
             yield _event("connection", page, passage, weight=weight)
 
 
+def is_finding(page: Page, statement: Statement) -> bool:
+    """An inference that joins sources, as against an example or advice from one."""
+    return statement.kind == "inference" and not statement.is_question and len(_cited(page, [statement])) > 1
+
+
 def _arguments(page: Page) -> Iterator[Passage]:
-    """The passages that conclude something: the lead's facts, each finding, and each other inference."""
-    for section in page.sections:
-        groups: dict[str, list[Statement]] = {}
-        for own in section.statements:
-            if section.name == ACROSS and own.form == "paragraph":
-                groups.setdefault(own.group or own.id, []).append(own)
-            elif own.kind == "inference" and not own.column:
-                groups[own.id] = [own]
-            elif section.name == LEAD:
-                groups.setdefault(LEAD, []).append(own)
-        yield from groups.values()
+    """The passages that conclude something: the lead's facts together, and each inference outside a table."""
+    if lead := [
+        statement for statement in page.statements if not statement.section and statement.kind == "fact"
+    ]:
+        yield lead
+    for statement in page.statements:
+        if statement.kind == "inference" and not statement.is_question and statement.position.form != "row":
+            yield [statement]
 
 
 def _event(kind: Kind, page: Page, passage: Passage, weight: float = 0) -> Event:
@@ -113,10 +118,6 @@ def _saw(passage: Passage) -> set[str]:
 def _cited(page: Page, passage: Passage) -> set[str]:
     cited = _quotes(passage)
     return {quote.source for quote in page.quotes if quote.id in cited}
-
-
-def _is_in(page: Page, name: str, statement: Statement) -> bool:
-    return any(section.name == name and statement in section.statements for section in page.sections)
 
 
 def _likeness(one: Passage, other: Passage) -> float:

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from citewiki import builtin
 from citewiki.compile.change import Change
-from citewiki.compile.material import given
 from citewiki.compile.reconciling.groups import Group, count_shared, oldest_first
 from citewiki.compile.reconciling.neighbours import Neighbours
 from citewiki.records.reconciling import FoundConflict, MoreWanted, ReconcileReply
 from citewiki.records.sources import Quote
-from citewiki.records.tasks import Json, Task
+from citewiki.records.tasks import Json, Task, given
 from citewiki.schema.instructions import instructions
 from citewiki.store import conflicts
 from citewiki.store.view import View
@@ -50,7 +49,7 @@ def quote_length(quote: Quote) -> int:
 
 def _with_known_answers(view: View, group: Group) -> Group:
     """Add the answer that holds in a known conflict, so that a model can say which quotes agree with it."""
-    added = []
+    added: list[Quote] = []
     for conflict in conflicts.touching(view, group):
         holding = conflict.holding
         if holding and not conflicts.is_given_by(holding, [*group, *added]):

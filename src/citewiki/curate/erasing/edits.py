@@ -8,6 +8,7 @@ from citewiki.curate.erasing.knowledge import every_page
 from citewiki.curate.erasing.targets import Target
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Note, Page
+from citewiki.records.statements import footnote_of
 from citewiki.text.traces import RUN, Traces, words
 
 _KEPT_WORDS = 0.6
@@ -43,6 +44,7 @@ class Edits:
     def _is_theirs(self, page: Page, note: Note) -> bool:
         quotes = {own.id for own in page.quotes if own.source in self._ids}
         keys = {*quotes, *(own.id for own in page.statements if not quotes.isdisjoint(own.cites))}
+        keys |= {footnote_of(item).label for item in page.statements if item.id in keys}
         replaced = {*note.cites, *(key.rpartition(":")[2] for key in note.replaces)}
         if page.id in self._ids or replaced & keys or replaced & self._keys:
             return True

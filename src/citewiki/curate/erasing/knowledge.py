@@ -103,12 +103,7 @@ class Withdrawal:
             guess_conflicts(change, sorted(sides))
 
     def _unaware(self, page: Page) -> Page:
-        has_seen = {
-            own.id
-            for section in page.sections
-            for own in section.statements
-            if self._has_seen(own.saw, section.name, own.text, own.heading, own.group, own.column, own.corner)
-        }
+        has_seen = {item.id for item in page.statements if self._has_seen(item.saw, *item.wordings)}
         if has_seen:
             page = replace(without_statements(page, has_seen, page.quotes), brief=STALE)
         if self._traces.are_in(page.instruction):

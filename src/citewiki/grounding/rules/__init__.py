@@ -1,6 +1,6 @@
 """The gate's rules. They refuse what is certainly wrong, doubt what looks wrong, and are otherwise silent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -90,26 +90,3 @@ def _doubts(trial: Trial) -> list[str]:
                 doubts.append(doubt)
                 break
     return doubts
-
-
-def objection(
-    text: str,
-    evidence: Sequence[Evidence],
-    *,
-    kind: str = "fact",
-    known: Sequence[str] = (),
-    is_attributed: bool = False,
-) -> str | None:
-    """Return the reason of a refusal or a doubt, for a caller that does not tell the two apart."""
-    kinds: dict[str, Kind] = {
-        "fact": "fact",
-        "inference": "inference",
-        "question": "heading",
-        "gap": "heading",
-    }
-    if kind not in kinds:
-        return None
-    finding = examine(
-        text, tuple(evidence), kind=kinds[kind], known=tuple(known), is_attributed=is_attributed
-    )
-    return finding.reason if finding else None

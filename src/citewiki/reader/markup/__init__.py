@@ -11,7 +11,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from citewiki.reader.addresses import Addresses
 from citewiki.reader.markup import blocks, citations, links, voices
 from citewiki.reader.markup.setting import Setting
-from citewiki.records.pages import Statement
+from citewiki.records.statements import Statement
 
 
 @dataclass(frozen=True)

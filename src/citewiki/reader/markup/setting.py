@@ -7,7 +7,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from citewiki.reader.addresses import Addresses
-from citewiki.records.pages import Statement
+from citewiki.records.statements import Statement
 
 
 @dataclass

@@ -7,8 +7,9 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from citewiki.grounding.markdown import inline
 from citewiki.reader.markup.setting import Setting, inlines, setting_of, span, words_of
-from citewiki.records.pages import Statement
+from citewiki.records.statements import Statement, footnote_of
 
 _BREAKS = ("softbreak", "hardbreak")
 
@@ -21,7 +22,7 @@ def _voices(state: StateCore) -> None:
     setting = setting_of(state.env)
     citing: dict[tuple[str, ...], list[Statement]] = {}
     for statement in setting.statements:
-        citing.setdefault(statement.cites, []).append(statement)
+        citing.setdefault((footnote_of(statement).label,), []).append(statement)
     for holder, text in inlines(state.tokens):
         first, lines = text.map[0] if text.map else -1, list(_lines(text.children or []))
         own = [first + number in setting.own_lines for number in range(len(lines))]
@@ -54,7 +55,7 @@ def _stated(
             tuple(own.meta.get("label", "") for own in run if own.type == "footnote_ref"), []
         )
         letters = _letters(words_of(run)) if candidates else ""
-        if statement := next((own for own in candidates if _letters(own.text) in letters), None):
+        if statement := next((own for own in candidates if _opening(own) in letters), None):
             candidates.remove(statement)
             voices = [statement.kind, *["fresh"] * (statement.id in setting.fresh)]
             setting.voices.update(voices)
@@ -82,6 +83,11 @@ def _after_remarks(line: list[Token], index: int) -> int:
     if is_emphasis and words_of(remark).startswith((" (", " — ")):
         return _after_remarks(line, index + 4)
     return index
+
+
+def _opening(statement: Statement) -> str:
+    """A mark stands in the last of a passage's cells."""
+    return _letters(inline.words_of(statement.cells[-1]))
 
 
 def _letters(text: str) -> str:

@@ -5,13 +5,15 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby, islice, starmap
 from typing import Any, NamedTuple, Self
 
-from citewiki.records.pages import INDEX, LEAD, OVERVIEW, SOURCE, UNLISTED, Card, Page
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import INDEX, OVERVIEW, SOURCE, THEME, UNLISTED, Card, Page
 from citewiki.store.codec import decode
 from citewiki.store.index import EACH, Index, fold_path, listed
 from citewiki.store.shelves import spine
 from citewiki.store.view.base import remembered
 from citewiki.store.view.faces import FURTHER, Face, Row
 from citewiki.store.view.projection import ProjectingView
+from citewiki.text.names import name_key
 
 
 class Outline(NamedTuple):
@@ -74,6 +76,21 @@ class PageView(ProjectingView):
         """The page of the subject that has this name."""
         self.read.add(f"card:{key}")
         return self._open_card(key) if self.without else next(map(_card, self._holders(key)), None)
+
+    def card_titled(self, title: str) -> Card | None:
+        """The page that a writer's `[[Title]]` means. A subject comes first, and a source last."""
+        if card := self.card(self.key_of(title)):
+            return card
+        self.read.add(f"title:{title.casefold()}")
+        rows = self._page_rows(f"title = ? COLLATE NOCASE AND type NOT IN {EACH}", title, listed(UNLISTED))
+        rows += self._page_rows("id = ?", derive_id(THEME, name_key(title)))
+        cards = [_card(page) for row in rows for page in self._known_as(row) if page.title == row.title]
+        if source := self.source_known_as(name_key(title)):
+            cards += [
+                _card(page) for row in self._page_rows("id = ?", source) for page in self._known_as(row)
+            ]
+        self.read |= {f"page:{card.id}" for card in cards}
+        return min(cards, key=lambda card: (card.type == SOURCE, card.path), default=None)
 
     def title_of(self, page: str) -> str:
         """Empty for a page that the view lacks."""
@@ -202,10 +219,10 @@ class PageView(ProjectingView):
         shown = self.page(page)
         if shown is None or shown.type in (INDEX, OVERVIEW):
             return ""
-        if lead := next((section for section in shown.sections if section.name == LEAD), None):
-            return lead.statements[0].text.replace("`", "")
         if self._reads_closed_conflict(page.partition(FURTHER)[0]):
             return self._outline(page).summary
+        if shown.statements and not shown.statements[0].section:
+            return shown.statements[0].summary
         stored: str = (
             self.index.column("SELECT summary FROM pages WHERE id = ?", page.partition(FURTHER)[0])[0] or ""
         )

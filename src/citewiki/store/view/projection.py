@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from citewiki.records.pages import INDEX, OVERVIEW, PART, THEME, Note, Page, Personal, Printed, Statement
+from citewiki.records.pages import INDEX, OVERVIEW, PART, THEME, Note, Page, Personal, Printed
+from citewiki.records.statements import Statement, heading_key
 from citewiki.store.index import EACH, fold_path, listed
 from citewiki.store.view.base import remembered
 from citewiki.store.view.faces import FURTHER, Face, Row
@@ -16,12 +17,7 @@ class ProjectingView(PathView):
         quotes = {quote.id for quote in stored.quotes if quote.source not in self.without}
         shown = [own for own in stored.statements if self._is_open(own, quotes)]
         shown = self._share_of(face, row, shown)
-        ids = {statement.id for statement in shown}
-        sections = (
-            replace(section, statements=tuple(own for own in section.statements if own.id in ids))
-            for section in stored.sections
-        )
-        page = replace(stored, sections=tuple(section for section in sections if section.statements))
+        page = replace(stored, statements=tuple(shown))
         personal = Personal() if FURTHER in face.id else self._open_text(stored, page, quotes)
         cited = {quote for own in shown for quote in own.cites}
         cited |= quotes if page.type == THEME else {quote for own in personal.notes for quote in own.cites}
@@ -108,12 +104,12 @@ class ProjectingView(PathView):
             return False
         closed = {own.id for own in stored.statements} - statements
         closed |= {own.id for own in stored.quotes} - quotes
-        lost = {own.name for own in stored.sections} - {own.name for own in shown.sections}
+        lost = _heading_keys(stored) - _heading_keys(shown)
         anchor = note.after.rpartition(":")[2]
         stands_by_closed = not note.replaces and (
             anchor in closed
             or anchor in self.without
-            or note.section in {f"#topic:{name}" for name in lost}
+            or note.section in lost
             or self._meets_closed("SELECT source FROM filings WHERE quote = ?", anchor)
         )
         return quotes.issuperset(note.cites) and not stands_by_closed and self._links_are_open(note.text)
@@ -127,3 +123,8 @@ class ProjectingView(PathView):
             if path.startswith("text/") and not self.source_with_text(path):
                 return False
         return True
+
+
+def _heading_keys(page: Page) -> set[str]:
+    places = {statement.position.headings for statement in page.statements}
+    return {heading_key(headings[: depth + 1]) for headings in places for depth in range(len(headings))}

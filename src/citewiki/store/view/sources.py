@@ -33,6 +33,12 @@ class SourceView(BaseView):
     def sources_holding(self, sha256: str) -> list[Source]:
         return self._sources("sha256 = ? ORDER BY origin", sha256)
 
+    def sources_numbered(self, numbering_hash: str) -> list[Source]:
+        """Those whose key ends in this hash."""
+        return self._sources(
+            "id IN (SELECT source FROM numberings WHERE hash = ?) ORDER BY origin", numbering_hash
+        )
+
     def sources(self) -> list[Source]:
         return self._sources("1 ORDER BY origin")
 

@@ -1,0 +1,47 @@
+"""The markdown-it parser for cited Markdown. It knows no HTML, footnotes or link definitions."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import regex
+
+from citewiki.grounding.markdown.marks import MARK
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+
+_WIKILINK = regex.compile(r"!?\[\[(?P<body>[^\[\]\n]{1,400})\]\]")
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+    markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": 40})
+    markdown.enable("table").disable("reference")
+    markdown.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    markdown.inline.ruler.before("link", "mark", _mark)
+    markdown.inline.ruler.before("link", "wikilink", _wikilink)
+    return markdown
+
+
+def _mark(state: "StateInline", silent: bool) -> bool:
+    return _take(state, MARK, "mark", silent=silent)
+
+
+def _wikilink(state: "StateInline", silent: bool) -> bool:
+    return _take(state, _WIKILINK, "wikilink", silent=silent)
+
+
+def _take(state: "StateInline", pattern: regex.Pattern[str], token_type: str, *, silent: bool) -> bool:
+    if state.src[state.pos] not in "[!":
+        return False
+    match = pattern.match(state.src, state.pos, state.posMax)
+    if match is None:
+        return False
+    if not silent:
+        state.push(token_type, "", 0).content = match[0]
+    state.pos = match.end()
+    return True

@@ -1,0 +1,1 @@
+"""From entered sources to written pages. `run.py` names the steps in their order."""

@@ -1,0 +1,46 @@
+"""A page as cited Markdown, and the title under which a draft names it."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from citewiki.grounding.markdown.layout import Style, join, lay_out
+from citewiki.grounding.markdown.marks import Mark
+from citewiki.pipeline.citations import Citations
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import SOURCE, Page
+from citewiki.records.sources import Quote
+from citewiki.records.statements import Statement
+from citewiki.text.escaping import escape
+
+
+def draft_title(citations: Citations, page: Page) -> str:
+    """A source's page gives way to any other page of the same title, and is then told apart by its key."""
+    if page.type != SOURCE:
+        return page.title
+    card = citations.view.card_titled(page.title)
+    if card and card.id == page.id:
+        return page.title
+    return f"{page.title} (source {citations.numbered(page.of).key})"
+
+
+def page_version(statements: Iterable[Statement]) -> str:
+    """A hash of the passages that a draft shows."""
+    return derive_id(*(repr((item.id, item.cites, item.position.headings)) for item in statements))
+
+
+def draft_body(citations: Citations, statements: Iterable[Statement], quotes: Mapping[str, Quote]) -> str:
+    def mark_of(statement: Statement) -> Mark:
+        return citations.mark(statement.kind, (quotes[quote] for quote in statement.cites))
+
+    return marked_text(statements, mark_of)
+
+
+def marked_text(statements: Iterable[Statement], mark_of: Callable[[Statement], Mark | None]) -> str:
+    def ending(statement: Statement) -> str:
+        mark = mark_of(statement)
+        return f" {mark}" if mark else ""
+
+    return join(lay_out(statements, Style(inline=str, heading=str, mark=ending)))
+
+
+def with_title(title: str, body: str) -> str:
+    return f"# {escape(title)}\n\n{body}\n"

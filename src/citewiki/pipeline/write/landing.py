@@ -1,0 +1,106 @@
+"""Storing checked revisions in their pages."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import regex
+
+from citewiki.compile.audiences import Audience
+from citewiki.compile.change import Change, LeftOut
+from citewiki.compile.corrections import upheld
+from citewiki.compile.pruning import with_statements
+from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.write.excerpts import Excerpts
+from citewiki.pipeline.write.new_pages import start_page
+from citewiki.pipeline.write.revision import Revision
+from citewiki.pipeline.write.titles import matching_title
+from citewiki.pipeline.write.updates import PageUpdate, brief_for
+from citewiki.pipeline.write.writing import WriteResult, unreplaced
+from citewiki.records.pages import SOURCE, Page
+from citewiki.store import conflicts
+
+_MOST_TAGS = 5
+
+
+def land(change: Change, audience: Audience, result: WriteResult) -> None:
+    citations = result.request.citations
+    updates = {id(update.revision): update for update in result.request.updates}
+    for title, reason in result.refused:
+        change.left_out.append(LeftOut(result.revisions[0].page.path, title, reason))
+    for revision in result.revisions:
+        update = updates.get(id(revision))
+        if revision.failure:
+            change.note_failure(revision.page.path or revision.title, revision.failure)
+            continue
+        if revision.is_skipped:
+            change.warnings.append(
+                f"“{revision.title}” stays as it was, since no judge read its new passages."
+            )
+            continue
+        stored = stored_page(change, audience, revision)
+        change.left_out += [
+            LeftOut(stored.path, item.statement.text, item.problem or "") for item in revision.failed
+        ]
+        if revision.is_new and not revision.accepted:
+            continue
+        page = revised(audience, stored, revision)
+        seen = _seen_claims(citations, page, update, result.request.excerpts)
+        seen |= {
+            item.signature for item in conflicts.touching(audience.view, revision.page.quotes + page.quotes)
+        }
+        page = replace(
+            page,
+            offered=tuple(sorted({*page.offered, *seen})),
+            brief=(stored.statements and page.brief) or brief_for(change, page),
+        )
+        if not audience.group and page.type != SOURCE:
+            page = _tagged(page, _proposed_tags(result, revision), result.request.schema.tags)
+        change.put_page(upheld(change, page))
+        change.dropped_passages += [
+            (page.path, item.statement) for item in unreplaced(citations, revision, result.revisions)
+        ]
+
+
+def stored_page(change: Change, audience: Audience, revision: Revision) -> Page:
+    """The whole page, with what a person has written in its file. An edited line keeps its quotes."""
+    page = revision.page
+    if revision.is_new:
+        saw = tuple(sorted({source for item in revision.accepted for source in item.statement.saw}))
+        page = start_page(change, audience.view, page.title, page.type, saw)
+        return replace(change.with_personal(page), saw=saw, started_as=page.started_as)
+    return change.with_personal(change.view.page(page.id) or page)
+
+
+def revised(audience: Audience, stored: Page, revision: Revision) -> Page:
+    """The quotes that stood in for withdrawn passages go, now that a writer has seen them."""
+    stand_ins = {
+        item.id for item in revision.page.statements if item.kind == "quote" and audience.wrote(item.saw)
+    }
+    kept = tuple(item for item in stored.statements if item.id not in stand_ins or item in revision.shown)
+    statements = revision.statements_in(replace(stored, statements=kept))
+    quotes = [quote for candidate in revision.accepted for quote in candidate.quotes]
+    return with_statements(replace(stored, quotes=(*stored.quotes, *quotes)), statements)
+
+
+def _seen_claims(citations: Citations, page: Page, update: PageUpdate | None, excerpts: Excerpts) -> set[str]:
+    """The page's own news, and every quote filed under it that stood in the text which the writer saw."""
+    seen = {quote.id for quote in (*update.news.quotes, *update.news.passed_over)} if update else set()
+    filed = [filing.quote for filing in citations.view.filings_in(page.keys, excerpts)]
+    for quote in (*filed, *page.quotes):
+        shown = excerpts.get(quote.source)
+        if shown and shown.issuperset(citations.numbered(quote.source).numbers_of(quote)):
+            seen.add(quote.id)
+    return seen
+
+
+def _proposed_tags(result: WriteResult, revision: Revision) -> list[str]:
+    entries = [entry for entry in result.reply.tags if matching_title(entry.page, [revision.title])]
+    return [tag for entry in entries for tag in entry.tags]
+
+
+def _tagged(page: Page, proposed: Iterable[str], allowed: Collection[str]) -> Page:
+    tags = [regex.sub(r"[^\w/-]+", "-", tag.casefold()).strip("-/") for tag in proposed]
+    if allowed:
+        tags = [tag for tag in allowed if tag.casefold() in tags]
+    tags = [tag for tag in tags if tag and not tag.isdecimal()]
+    return replace(page, tags=tuple(dict.fromkeys([*page.tags, *tags]))[:_MOST_TAGS])

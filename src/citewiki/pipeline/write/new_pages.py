@@ -1,0 +1,37 @@
+"""Pages that a writer starts: a subject that no source has earned a page, or a theme."""
+
+from dataclasses import replace
+
+from citewiki.compile.change import Change
+from citewiki.compile.settle import new_subject_page
+from citewiki.compile.themes import new_theme
+from citewiki.records.ids import derive_id
+from citewiki.records.pages import THEME, Page
+from citewiki.store.view import View
+from citewiki.text.names import name_key
+
+LONGEST_TITLE = 100
+
+
+def title_problem(title: str) -> str | None:
+    if not name_key(title) or len(title) > LONGEST_TITLE:
+        return f"a title needs a letter or a digit, and has up to {LONGEST_TITLE} characters"
+    return None
+
+
+def start_page(change: Change, view: View, title: str, page_type: str, saw: tuple[str, ...]) -> Page:
+    """Return the page to store, which the audience's `view` lacks.
+
+    Where closed sources alone have a subject of this name, its page gets the passages, as it would
+    if an open source named the subject.
+    """
+    if page_type == THEME:
+        page = new_theme(change, title, [title])
+        while change.view.page(page.id):
+            page = replace(page, id=derive_id(page.id))
+        return replace(page, saw=saw)
+    key = view.key_of(title)
+    card = change.view.card(key)
+    stored = change.view.page(card.id) if card else None
+    page = stored or replace(new_subject_page(change, key, title, page_type), of=key, keys=(key,))
+    return replace(page, type=page.type if stored else page_type, saw=saw, started_as=title)

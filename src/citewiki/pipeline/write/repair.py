@@ -1,0 +1,127 @@
+"""The one repair that a failed passage gets: a `write` task with only the passages that failed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from citewiki.compile.desk import Desk
+from citewiki.grounding.markdown.parse import parse_draft
+from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.write.candidates import Author, Candidate, candidates_from, identity
+from citewiki.pipeline.write.drafts import marked_text, with_title
+from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts
+from citewiki.pipeline.write.revision import Revision
+from citewiki.pipeline.write.task import WriteReply, instructions
+from citewiki.pipeline.write.titles import pages_by_title
+from citewiki.records.statements import Position
+from citewiki.records.tasks import Json, Task
+from citewiki.schema import Schema
+from citewiki.store import conflicts
+from citewiki.text.names import folded_words, rough_stems
+from citewiki.text.sentences import shorten
+
+_SPARE_SENTENCES = 3
+"""Shown for each failed passage, in case it cited the wrong ones."""
+_PROBLEM_OPENING = 60
+
+
+def repair_task(
+    citations: Citations, schema: Schema, revisions: Sequence[Revision], offered: Excerpts, author: Author
+) -> Task[WriteReply]:
+    pages: list[Json] = []
+    problems: list[Json] = []
+    excerpts: Excerpts = {}
+    for revision in revisions:
+        pages.append({"title": revision.title, "markdown": _failed_passages(citations, revision)})
+        for candidate in revision.failed:
+            opening = shorten(candidate.statement.text, _PROBLEM_OPENING)
+            problems.append({"page": revision.title, "text": opening, "reason": candidate.problem})
+            for source, numbers in _sentences_for(citations, candidate, offered).items():
+                excerpts.setdefault(source, set()).update(numbers)
+    task_input = {"pages": pages, "sources": describe_excerpts(citations, excerpts), "problems": problems}
+    saw = tuple(
+        sorted(citations.provenance(excerpts).union(author.saw, *_conflicts_seen(citations, revisions)))
+    )
+    return Task("write", instructions(schema, "repair"), task_input, WriteReply, saw)
+
+
+def repair(
+    desk: Desk, citations: Citations, task: Task[WriteReply], revisions: Sequence[Revision], author: Author
+) -> None:
+    """A repaired passage takes the place of the failed one that it is most like."""
+    draft = parse_draft(desk.ask(task).content.markdown)
+    written, _ = pages_by_title(draft, [revision.title for revision in revisions])
+    for revision in revisions:
+        if page := written.get(revision.title):
+            repaired = candidates_from(citations, page.passages, replace(author, saw=task.saw))
+            _replace_failed(citations, revision, repaired)
+
+
+def _failed_passages(citations: Citations, revision: Revision) -> str:
+    marks = {
+        id(candidate.statement): citations.mark(candidate.statement.kind, candidate.quotes)
+        if candidate.is_old
+        else candidate.mark
+        for candidate in revision.failed
+    }
+    statements = [candidate.statement for candidate in revision.failed]
+    return with_title(revision.title, marked_text(statements, lambda statement: marks[id(statement)]))
+
+
+def _conflicts_seen(citations: Citations, revisions: Sequence[Revision]) -> list[tuple[str, ...]]:
+    """A problem may quote the answer that holds."""
+    quotes = [quote for revision in revisions for item in revision.failed for quote in item.quotes]
+    return [conflict.saw for conflict in conflicts.touching(citations.view, quotes)]
+
+
+def _sentences_for(citations: Citations, candidate: Candidate, offered: Mapping[str, set[int]]) -> Excerpts:
+    """What it cited with a sentence on either side, and the offered sentences that share most words."""
+    excerpts: Excerpts = {}
+    for source, numbers in citations.numbers(candidate.quotes).items():
+        nearby = {number + step for number in numbers for step in (-1, 0, 1)}
+        excerpts[source] = {number for number in nearby if number in citations.numbered(source).numbers}
+    words = rough_stems(candidate.statement.text)
+    ranked = []
+    for source, numbers in offered.items():
+        for number in numbers - excerpts.get(source, set()):
+            shared = len(words & rough_stems(citations.numbered(source).sentence(number).text))
+            ranked.append((-shared, source, number))
+    for negative_shared, source, number in sorted(ranked)[:_SPARE_SENTENCES]:
+        if negative_shared:
+            excerpts.setdefault(source, set()).add(number)
+    return excerpts
+
+
+def _replace_failed(citations: Citations, revision: Revision, repaired: list[Candidate]) -> None:
+    """A writer may send passages that have passed as well. Those stay as they are."""
+    standing = {identity(citations, candidate) for candidate in revision.accepted}
+    failed = revision.failed
+    replacements: dict[int, list[Candidate]] = {}
+    for candidate in repaired:
+        if identity(citations, candidate) in standing:
+            continue
+        original = max(
+            failed, key=lambda other: _likeness(other, candidate) - (id(other) in replacements) / 5
+        )
+        candidate.statement = replace(candidate.statement, position=_position(original, candidate))
+        replacements.setdefault(id(original), []).append(candidate)
+    revision.candidates = [
+        replacement
+        for candidate in revision.candidates
+        for replacement in replacements.get(id(candidate), [candidate])
+    ]
+
+
+def _position(original: Candidate, repaired: Candidate) -> Position:
+    old, new = original.statement.position, repaired.statement.position
+    headings = new.headings if original.has_bad_heading else old.headings
+    if "row" not in (old.form, new.form):
+        return replace(old, headings=headings)
+    is_same_row = (old.header, old.row) == (new.header, new.row)
+    return replace(new, headings=headings, block=old.block if is_same_row else new.block)
+
+
+def _likeness(first: Candidate, second: Candidate) -> float:
+    words, others = (set(folded_words(candidate.statement.text)) for candidate in (first, second))
+    shares_quotes = not set(first.statement.cites).isdisjoint(second.statement.cites)
+    same_section = first.statement.section == second.statement.section
+    return len(words & others) / max(len(words | others), 1) + (shares_quotes + same_section) / 4

@@ -1,0 +1,94 @@
+"""The `write` task: its instructions, and the shape of its reply."""
+
+from functools import cache
+from importlib.resources import files
+
+import regex
+from pydantic import BaseModel
+
+from citewiki.grounding.markdown.marks import read_references
+from citewiki.pipeline.citations import excerpt_of
+from citewiki.records.tasks import Json, ReplyShape, Unmask
+from citewiki.schema import Schema
+from citewiki.schema.instructions import owner_wishes
+from citewiki.text.escaping import escape
+
+VERSION = 2
+"""Raise it when pages that were written under the earlier prompt should be written again."""
+_VERBATIM = regex.compile(
+    r"(?ms)(^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*$.*?^[ \t]*(?P=fence)|(?P<ticks>`+)[^\n]+?(?P=ticks)"
+    r"|\[\[[^\n]*?\]\])"
+)
+"""Code and links, in which Markdown has no escapes."""
+
+
+class More(BaseModel):
+    search: list[str] = []
+    read: list[str] = []
+
+
+class NoticedConflict(BaseModel):
+    question: str
+    answers: list[str]
+    holds: int | None = None
+
+
+class PageTags(BaseModel):
+    page: str
+    tags: list[str]
+
+
+class WriteReply(ReplyShape):
+    divisible = "pages"
+    markdown: str = ""
+    conflicts: list[NoticedConflict] = []
+    tags: list[PageTags] = []
+    missing: list[str] = []
+    more: More | None = None
+
+    @property
+    def wants_more(self) -> bool:
+        return bool(self.more and (self.more.search or self.more.read))
+
+    @classmethod
+    def halves(cls, task_input: Json) -> list[Json]:
+        """Each half has half of the pages, and the text around the sentences that are new to them."""
+        pages = task_input["pages"]
+        middle = len(pages) // 2
+        return [_with_only(task_input, half) for half in (pages[:middle], pages[middle:])]
+
+    @classmethod
+    def merged(cls, first: Json, second: Json) -> Json:
+        markdown = "\n\n".join(half.get("markdown", "") for half in (first, second))
+        return super().merged(first, second) | {"markdown": markdown}
+
+    @classmethod
+    def with_real_words(cls, reply: Json, unmask: Unmask) -> Json:
+        """A placeholder stands for text, so markup in the real words must not act when they are parsed."""
+        markdown, pieces, start = reply["markdown"], [], 0
+        for verbatim in _VERBATIM.finditer(markdown):
+            pieces += [unmask(markdown[start : verbatim.start()], escape), unmask(verbatim[0], str)]
+            start = verbatim.end()
+        pieces.append(unmask(markdown[start:], escape))
+        return super().with_real_words(reply, unmask) | {"markdown": "".join(pieces)}
+
+
+def instructions(schema: Schema, *prompts: str) -> str:
+    """The parts that most tasks share come first, where a provider's cache serves them."""
+    parts = [_prompt("marks"), *map(_prompt, prompts), owner_wishes("write", schema)]
+    if not schema.allows_background:
+        parts.append("This wiki does not allow [background].")
+    return "\n".join(filter(None, parts)).strip()
+
+
+@cache
+def _prompt(name: str) -> str:
+    return (files(__package__) / "prompts" / f"{name}.md").read_text("utf-8")
+
+
+def _with_only(task_input: Json, pages: list[Json]) -> Json:
+    references = [entry for page in pages for entry in read_references(page.get("new", ""))[0]]
+    if not references:
+        return task_input | {"pages": pages}
+    sources = [excerpt_of(source, references) for source in task_input["sources"]]
+    return task_input | {"pages": pages, "sources": [source for source in sources if source["text"]]}
