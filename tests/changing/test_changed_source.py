@@ -21,7 +21,9 @@ def test_the_old_figure_is_on_no_page_and_the_log_says_what_changed(vault):
     vault.add("rival.md", SURVEY.format(90))
     saved = vault("query", QUESTION, "--save")["page"]
     assert vault("conflicts")["conflicts"]
-    assert {saved, "wiki/sources/survey.md", "wiki/sources/rival.md"} <= set(pages_holding(vault, " 120 "))
+    assert {saved, "wiki/sources/survey.md", "wiki/more/index (conflicts).md"} <= set(
+        pages_holding(vault, " 120 ")
+    )
 
     scripted.ingest(vault, vault.source("survey.md", SURVEY.format(150)))
 

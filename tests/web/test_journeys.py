@@ -145,7 +145,7 @@ def test_disagreements_stand_side_by_side_and_are_decided(tab, site):
     pier, basin = (tab.locator(".conflict", has_text=words) for words in ("150 metres", "19 berths"))
     older, newer = (side.bounding_box() for side in pier.locator(".side").all())
     assert older["y"] == newer["y"] and older["x"] < newer["x"]
-    pier.locator(".side", has_text="150 metres").get_by_role("radio").check()
+    pier.get_by_role("group").filter(has_text="150 metres").get_by_role("radio").check()
     pier.get_by_label("Your reason").fill("It was lengthened.")
     press(pier, "Settle")
     expect(tab.get_by_role("status")).to_contain_text("settled")

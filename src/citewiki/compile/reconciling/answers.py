@@ -50,7 +50,7 @@ def group_by_rules(view: View, quotes: Sequence[Quote]) -> list[list[Quote]]:
 
 
 def in_order(view: View, answers: Iterable[Answer]) -> tuple[Answer, ...]:
-    return tuple(sorted(answers, key=lambda answer: age(view, answer.quotes[0])))
+    return tuple(sorted(answers, key=lambda answer: age(_view_of(view, answer.quotes[0]), answer.quotes[0])))
 
 
 def match_answers(view: View, old: Conflict, new: Conflict) -> dict[str, Answer]:
@@ -121,4 +121,9 @@ def _agree(view: View, one: Quote, other: Quote, rival: Quote) -> bool:
 
 
 def _said(view: View, quote: Quote) -> Said:
-    return Said(describe_quote(quote), describe_source(view, quote.source))
+    return Said(describe_quote(quote), describe_source(_view_of(view, quote), quote.source))
+
+
+def _view_of(view: View, quote: Quote) -> View:
+    """A stored conflict may hold a quote that joined it for a closed group alone."""
+    return View(view.index) if quote.source in view.without else view

@@ -57,7 +57,10 @@ def record(change: Change, finding: Conflict, *, revises: bool = True) -> None:
             absorbed.append(old)
             finding = _merged(view, old, finding, matches, revises=revises)
         elif _count(matches) > 1:
+            # The guess goes, but its quotes that agree with the model's answers stay with those.
             change.drop_conflict(old)
+            for answer_id, guessed in matches.items():
+                finding = with_quotes(finding, answer_id, guessed.quotes)
     _store(change, finding, absorbed)
 
 
