@@ -77,6 +77,8 @@ class Printed:
     """The id of the generated content, which the file carries as a property."""
     fragments: str = ""
     """A hash of each sentence, cell and property value of that revision."""
+    is_format_1: bool = False
+    """Format 1 laid the file out, so only the fingerprints tell what was generated."""
 
     def fingerprints(self) -> set[str]:
         return {*self.lines.split(), *self.earlier.split()}

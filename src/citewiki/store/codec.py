@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from citewiki.store.format1 import UPGRADES
+from citewiki.store.format1 import UPGRADES, needs_upgrade
 from citewiki.store.vault import DamagedFileError
 
 Record = TypeVar("Record")
@@ -33,10 +33,15 @@ def decode(kind: type[Record], data: bytes) -> Record:
         record: Record = _adapter(kind).validate_json(data)
     except ValidationError as error:
         try:
-            upgraded = UPGRADES[kind.__name__](json.loads(data))
+            return _upgraded(kind, data)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise error from None
-        record = _adapter(kind).validate_json(json.dumps(upgraded))
+    return _upgraded(kind, data) if needs_upgrade(record) else record
+
+
+def _upgraded(kind: type[Record], data: bytes) -> Record:
+    upgraded = UPGRADES[kind.__name__](json.loads(data))
+    record: Record = _adapter(kind).validate_json(json.dumps(upgraded))
     return record
 
 

@@ -1,7 +1,4 @@
-"""Upgrades for records that were stored in format 1.
-
-Each function takes the old JSON of one kind of record and returns the JSON of format 2.
-"""
+"""A conflict of format 1, which had a flat list of sides."""
 
 from collections.abc import Callable
 from typing import Any
@@ -30,21 +27,6 @@ def upgrade_conflict(old: Record) -> Record:
         if any(quote["id"] == old.get("holds") for quote in quotes):
             new["holds"] = answer["id"]
     return new
-
-
-def upgrade_reversal(old: Record) -> Record:
-    """Upgrade the records that `undo` would put back."""
-    conflicts = {}
-    for conflict_id, conflict in old.get("conflicts", {}).items():
-        conflicts[conflict_id] = conflict and upgrade_conflict(conflict)
-    return old | {"conflicts": conflicts}
-
-
-UPGRADES: dict[str, Callable[[Record], Record]] = {
-    "Conflict": upgrade_conflict,
-    "Reversal": upgrade_reversal,
-}
-"""By the name of the record's class. The codec applies one to JSON that is not valid in format 2."""
 
 
 def _grouped(sides: list[Record], key: Callable[[Record], tuple[str, ...]]) -> list[list[Record]]:
