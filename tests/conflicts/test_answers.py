@@ -90,8 +90,19 @@ def test_a_model_does_not_set_agreeing_quotes_against_each_other(vault, key):
     add(vault, "b", MANY)
     wiki = Wiki(vault.root)
     wiki.settle(wiki.conflicts()[0].id, keep="b.md")
-    scripted.ingest(vault, vault.source("c.md", f"# Note c\n\n{REWORDED}\n"), reconcile=reconcile)
+    vault("config", "model.reconcile", "agent")
+    vault.add("c.md", f"# Note c\n\n{REWORDED}\n", status=3)
+    assert [task["kind"] for task in scripted.answer_all(vault, reconcile=reconcile)] == ["reconcile"]
     assert only(wiki) == ("settled", {frozenset([FEW]): False, frozenset([MANY, REWORDED]): True})
+
+
+def test_a_quote_joins_its_answer_though_the_writer_reports_nothing(vault):
+    add(vault, "a", FEW)
+    add(vault, "b", MANY)
+    wiki = Wiki(vault.root)
+    wiki.settle(wiki.conflicts()[0].id, keep="a.md")
+    scripted.ingest(vault, vault.source("c.md", f"# Note c\n\n{REWORDED}\n"))
+    assert only(wiki) == ("settled", {frozenset([FEW]): True, frozenset([MANY, REWORDED]): False})
 
 
 def test_a_new_answer_is_set_against_the_one_that_holds(vault):

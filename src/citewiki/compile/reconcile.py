@@ -7,6 +7,7 @@ from citewiki import builtin
 from citewiki.compile.audiences import Audience, audiences, narrowed
 from citewiki.compile.change import Change
 from citewiki.compile.reconciling.asking import hear, quote_length
+from citewiki.compile.reconciling.following import join_by_rules
 from citewiki.compile.reconciling.groups import Chosen, choose, close_pairs, most_quotes, outside
 from citewiki.compile.reconciling.neighbours import Pair
 from citewiki.compile.reconciling.recording import record, record_all
@@ -84,16 +85,19 @@ def _candidates(
     close = close_pairs(view, sources, {source: _kept_sentences(change, source) for source in sources})
     has_model = change.desk.has_model("reconcile")
     close = without_series(view, close, for_model=has_model)
-    pairs = []
+    pairs, for_writer = [], []
     for pair in outside(close, [conflict for conflict in known if conflict.by == PERSON]):
-        if audience.is_concerned(pair.new.source, pair.other.source) and not seen_together(
-            pair.new, pair.other
-        ):
+        if not audience.is_concerned(pair.new.source, pair.other.source):
+            continue
+        if seen_together(pair.new, pair.other):
+            for_writer.append(pair)
+        else:
             pairs.append(pair)
     guessed: list[Pair] = []
     for conflict in known:
         if conflict.by == builtin.NAME and audience.is_concerned(*conflict.saw):
             guessed += _unjudged_pairs(change, conflict, seen_together)
+    join_by_rules(change, for_writer)
     quotes = most_quotes(view, sources, least=_LEAST_QUOTES)
     if not has_model:
         return choose(pairs, quotes)

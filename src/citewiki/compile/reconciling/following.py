@@ -1,16 +1,17 @@
 """Keeping conflicts true when a source changes or goes."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from citewiki import builtin
 from citewiki.compile.change import Change
 from citewiki.compile.desk import Desk
 from citewiki.compile.reconciling.answers import rules_see_difference
-from citewiki.compile.reconciling.asking import hear
-from citewiki.compile.reconciling.recording import record_all, reopened
-from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION
+from citewiki.compile.reconciling.asking import Hearing, hear
+from citewiki.compile.reconciling.neighbours import Pair
+from citewiki.compile.reconciling.recording import join_known, record_all, reopened
+from citewiki.compile.reconciling.verdicts import NEUTRAL_QUESTION, verdict
 from citewiki.records.conflicts import PERSON, Answer, Conflict
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
@@ -43,12 +44,26 @@ def follow_conflicts(change: Change, source: str) -> None:
 
 def guess_again(change: Change, sides: Sequence[Quote]) -> None:
     """Let the rules look for conflicts among these quotes."""
-    keyless = copy.copy(change)
-    keyless.desk = Desk(change.vault, Choice())
     # Rules compare each pair in a group, so many quotes go in small groups that share the first.
     starts = range(1, len(sides), _MOST_GUESSED)
     groups = [[sides[0], *sides[start : start + _MOST_GUESSED]] for start in starts]
-    record_all(change, hear(keyless, groups))
+    record_all(change, _hear_by_rules(change, groups))
+
+
+def join_by_rules(change: Change, pairs: Iterable[Pair]) -> None:
+    """Let quotes that repeat an answer of a known conflict join it. A writer may not report them."""
+    groups = [[pair.other, pair.new] for pair in pairs if conflicts.touching(change.view, [pair.other])]
+    for hearing in _hear_by_rules(change, groups):
+        for found in hearing.found:
+            join_known(change, verdict(change, hearing, found))
+
+
+def _hear_by_rules(change: Change, groups: list[list[Quote]]) -> list[Hearing]:
+    if not groups:
+        return []
+    keyless = copy.copy(change)
+    keyless.desk = Desk(change.vault, Choice())
+    return hear(keyless, groups)
 
 
 def _reduce(change: Change, old: Conflict, new: Conflict) -> None:

@@ -76,6 +76,15 @@ def _store(change: Change, finding: Conflict, absorbed: list[Conflict]) -> None:
         change.put_conflict(finding)
 
 
+def join_known(change: Change, finding: Conflict) -> None:
+    """Add the finding's quotes to conflicts that already have its answers, and record nothing else."""
+    for old in _related(change, finding):
+        seen = conflicts.visible(change.view, old)
+        matches = match_answers(change.view, seen, finding) if seen else {}
+        if _count(matches) > 1:
+            _join_answers(change, old, finding, matches)
+
+
 def is_wider(change: Change, old: Conflict, saw: tuple[str, ...]) -> bool:
     """What saw a closed source must not change a conflict that all users see, or they would lose it."""
     return is_for_all(change, old.saw) and not is_for_all(change, saw)
