@@ -14,6 +14,17 @@ def note(text, date="2031-01-01"):
     return f"---\ndate: {date}\n---\n# Lumen ferry\n\n{text}\n"
 
 
+def start(vault, *paths):
+    """Ingest with a model for `reconcile` alone. A writer would get the pairs that it sees together."""
+    vault("config", "model.reconcile", "agent")
+    vault("ingest", *paths, status=3)
+
+
+def ingest(vault, *paths, **replies):
+    start(vault, *paths)
+    return scripted.answer_all(vault, **replies)
+
+
 def asked(tasks):
     return [task["input"] for task in tasks if task["kind"] == "reconcile"]
 
@@ -25,7 +36,7 @@ def together(given, *texts):
 
 def judged(vault, verdict, newer=NEW):
     files = vault.source("a.md", note(OLD)), vault.source("b.md", note(newer, "2032-01-01"))
-    scripted.ingest(vault, *files, reconcile={"conflicts": [{"group": 1, "question": QUESTION} | verdict]})
+    ingest(vault, *files, reconcile={"conflicts": [{"group": 1, "question": QUESTION} | verdict]})
     [conflict] = vault("conflicts")["conflicts"]
     return conflict
 
@@ -51,12 +62,14 @@ def test_invented_words_are_left_out(vault):
     assert (conflict["question"], conflict["note"]) == ("Which of these holds?", "")
 
 
-@pytest.mark.parametrize("verdict", [{"group": 9}, {"group": 1, "sides": [1]}, {"group": 1, "holds": 7}])
+@pytest.mark.parametrize(
+    "verdict",
+    [{"group": 9}, {"group": 1, "sides": [1]}, {"group": 1, "holds": 7}, {"group": 1, "answers": [[1, 2]]}],
+)
 def test_a_reply_must_name_what_was_offered(vault, verdict):
     vault.add("a.md", note(OLD))
-    vault.add("b.md", note(NEW), "--model", "agent", status=3)
-    while (task := vault("tasks", "next")["task"])["kind"] != "reconcile":
-        vault("tasks", "skip", task["id"])
+    start(vault, vault.source("b.md", note(NEW)))
+    task = vault("tasks", "next")["task"]
     reply = vault.source("reply.json", json.dumps({"conflicts": [verdict]}))
     assert "conflicts[0]" in vault("tasks", "submit", task["id"], reply, status=1)["problems"][0]
 
@@ -65,7 +78,7 @@ def test_a_model_may_ask_once_for_more(vault):
     vault.add("c.md", "# Harbour\n\nThe winter timetable starts in November.\n")
     vault.add("a.md", note(f"{OLD} That holds for weekdays."))
     more = {"more": [{"group": 1, "around": [1], "search": ["winter timetable"]}]}
-    first, last = asked(scripted.ingest(vault, vault.source("b.md", note(NEW)), reconcile=more))
+    first, last = asked(ingest(vault, vault.source("b.md", note(NEW)), reconcile=more))
     assert last["last"]
     assert together([last], "for weekdays", "starts in November")
     assert not together([first], "starts in November")
@@ -76,7 +89,7 @@ def test_a_models_verdict_replaces_a_guess(vault, reply, states):
     vault.add("a.md", note(OLD))
     vault.add("b.md", note(NEW))
     assert vault("conflicts", "--state", "possible")["conflicts"]
-    scripted.ingest(vault, vault.source("b.md", note(f"{NEW}\n\nTickets are free.")), reconcile=reply)
+    ingest(vault, vault.source("b.md", note(f"{NEW}\n\nTickets are free.")), reconcile=reply)
     assert [own["state"] for own in vault("conflicts")["conflicts"]] == states
 
 
@@ -84,7 +97,7 @@ def test_conflicts_on_one_question_join(vault):
     judged(vault, {})
     third = vault.source("c.md", note("The Lumen ferry leaves at 7 o'clock.", "2033-01-01"))
     reply = {"conflicts": [{"group": 1, "sides": [2, 3], "question": QUESTION}]}
-    [given] = asked(scripted.ingest(vault, third, reconcile=reply))
+    [given] = asked(ingest(vault, third, reconcile=reply))
     assert given["groups"][0]["asked"] == QUESTION
     assert [len(own["sides"]) for own in vault("conflicts")["conflicts"]] == [3]
 
@@ -94,7 +107,7 @@ def test_sources_in_two_languages_meet(vault):
     french = "C'est le 2 avril 2031 que le pont Lumen a été inauguré par Mara Okonkwo."
     vault.add("a.txt", f"The town has waited for years. {english} It is the longest in the region.")
     later = vault.source("b.txt", f"La ville attendait depuis des années. {french}")
-    assert together(asked(scripted.ingest(vault, later)), english, french)
+    assert together(asked(ingest(vault, later)), english, french)
     [group] = vault("conflicts", "--candidates")["conflicts"]
     assert (group["state"], {side["quote"] for side in group["sides"]}) == ("candidate", {english, french})
 
@@ -103,7 +116,22 @@ def test_what_the_cap_leaves_is_reported(vault):
     for name, extra in (("a.md", 1), ("b.md", 2)):
         rows = (f"Valve v{n}a of pump p{n}b opens at {1000 * extra + n} bar." for n in range(150))
         vault.source(name, "\n\n".join(rows))
-    vault("ingest", vault.inbox, "--model", "agent", status=3)
+    start(vault, vault.inbox)
     while task := (step := vault("tasks", "next"))["task"]:
         vault("tasks", "skip", task["id"])
     assert any("were not checked for conflicts" in warning for warning in step["warnings"])
+
+
+@pytest.mark.parametrize(("is_noticed", "states"), [(False, []), (True, ["open"])])
+def test_a_pair_that_a_writer_sees_is_the_writers_to_judge(vault, is_noticed, states):
+    def write(given):
+        marks = [scripted.resolved(given, f"[@{{{words}}}]") for words in ("at 9", "at 11")]
+        noticed = [{"question": QUESTION, "answers": marks, "holds": 2}] if is_noticed and all(marks) else []
+        return scripted.write(given) | {"conflicts": noticed}
+
+    vault.add("a.md", note(OLD))
+    vault.add("b.md", note(NEW))
+    assert vault("conflicts", "--state", "possible")["conflicts"]
+    tasks = scripted.ingest(vault, vault.source("b.md", note(f"{NEW}\n\nTickets are free.")), write=write)
+    assert asked(tasks) == []
+    assert [conflict["state"] for conflict in vault("conflicts")["conflicts"]] == states
