@@ -126,6 +126,28 @@ def test_an_older_copy_brings_nothing_back_after_any_operation(wiki, commands):
     assert_sound(wiki.vault)
 
 
+def test_a_copy_of_a_generated_line_leaves_with_its_original(wiki):
+    copy = re.search(r"(?m)^- “Zorvane carries.*|Zorvane carries forty passengers\.\[\^\w+\]", wiki.text)[0]
+    wiki.save(f"{wiki.text}\n{MINE}\n\n{copy}\n")
+    wiki.add("ferry.md", FERRY.replace("forty", "fifty"))
+    assert "forty" not in wiki.text
+    assert MINE in wiki.text
+    assert_sound(wiki.vault)
+
+
+def test_a_page_that_is_saved_after_its_removal_keeps_only_what_was_typed(wiki):
+    whole = wiki.text
+    wiki.vault("remove", "ferry.md", "fuel.md")
+    wiki.vault.write("wiki/My copy.md", whole)
+    page = wiki.save(f"{whole}\n{MINE}\n")
+    assert page.partition("\n---\n")[2] == f"\n# Zorvane\n\n{MINE}\n"
+    assert "sources" not in properties(page)
+    assert wiki.vault.read("wiki/My copy.md") == whole
+    wiki.vault("undo")
+    assert wiki.text.replace(f"\n{MINE}\n", "") == whole
+    assert MINE in wiki.text
+
+
 def test_a_clone_knows_an_older_copy_too(vault):
     wiki = Wiki(vault, "prose")
     opened = wiki.text

@@ -8,9 +8,13 @@ from citewiki.compile.change import Change
 from citewiki.compile.pruning import without_dead_blocks
 from citewiki.compile.rendering import render
 from citewiki.pages.anchors import reanchored
-from citewiki.pages.fragments import personal_fragments, revision_id
+from citewiki.pages.fragments import digest, personal_fragments, revision_id
 from citewiki.pages.moved_links import relinked
-from citewiki.pages.orphaned_edits import with_tables_of_their_own, without_former_sentences
+from citewiki.pages.orphaned_edits import (
+    with_tables_of_their_own,
+    without_former_copies,
+    without_former_sentences,
+)
 from citewiki.pages.overview import overview_page
 from citewiki.pages.sheet import Sheet
 from citewiki.pages.weave import citing_only, fingerprint, generated_fragments, weave, write_page
@@ -107,6 +111,7 @@ class _Press:
             difference = Revision(
                 page=page.id,
                 id=revision,
+                path=digest(page.path),
                 previous=old.revision,
                 added=" ".join(sorted(fragments - before)),
                 dropped=" ".join(sorted(before - fragments)),
@@ -119,6 +124,7 @@ class _Press:
         change, old = self._change, page.printed
         sheet_before = cache(partial(change.sheet_before, page))
         personal = reanchored(page.personal, sheet, sheet_before)
+        personal = without_former_copies(personal, change.harvested[page.id], sheet, sheet_before)
         personal = with_tables_of_their_own(without_former_sentences(personal, sheet, sheet_before), sheet)
         page = without_dead_blocks(change.view, replace(page, personal=relinked(personal, self._links)))
         lines = weave(sheet, page)

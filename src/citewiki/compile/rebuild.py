@@ -6,6 +6,7 @@ from citewiki.compile.change import Change, changing
 from citewiki.compile.clones.ledgers import Merged, merge_ledgers
 from citewiki.compile.clones.pages import join_clones, retire_strays
 from citewiki.compile.desk import Desk
+from citewiki.compile.late_saves import take_in_removed_pages
 from citewiki.compile.opening import locked
 from citewiki.compile.outcome import Outcome
 from citewiki.compile.press import PageChanges
@@ -44,6 +45,7 @@ def rebuild(desk: Desk) -> Changed:
 
 def _remake(change: Change) -> PageChanges:
     change.follow_moves()
+    take_in_removed_pages(change)
     change.warnings += [f"{path} was missing or changed, and is restored." for path in _follow_ledger(change)]
     return publish(change, "rebuild", "from the ledger")
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from citewiki.pages.deletions import without_deleted
 from citewiki.pages.fragments import sentences_in
-from citewiki.pages.markup import split_marker, words_of
-from citewiki.pages.sheet import Sheet
+from citewiki.pages.markup import has_citation, split_marker, words_of
+from citewiki.pages.sheet import LINE, Sheet
 from citewiki.pages.tables import as_table, find_tables, notes_by_table
 from citewiki.pages.weave import SECTION_END, single_lines, take_block_id, with_footnotes
 from citewiki.records.pages import Note, Personal
@@ -28,6 +28,30 @@ def without_former_sentences(personal: Personal, sheet: Sheet, sheet_before: Cal
             former.update(map(words_of, sentences_in(split_marker(piece.text)[1])))
     notes = (_without(note, former) if note in edits else note for note in personal.notes)
     return replace(personal, notes=tuple(note for note in notes if note.text or note.columns))
+
+
+def without_former_copies(
+    personal: Personal, as_found: Personal, sheet: Sheet, sheet_before: Callable[[], Sheet]
+) -> Personal:
+    """A cited line that a person copied whole into their own text leaves with its original.
+
+    `as_found` is their text before this change took any citation out of it.
+    """
+    lines = (line for note in as_found.notes if not note.replaces for line in note.text.split(LINE))
+    cited = {split_marker(line)[1] for line in lines if has_citation(line)}
+    if not cited:
+        return personal
+    present = {key for piece in single_lines(sheet) for key in piece.keys}
+    gone = (piece for piece in single_lines(sheet_before()) if present.isdisjoint(piece.keys))
+    former = {words_of(piece.text) for piece in gone if split_marker(piece.text)[1] in cited}
+    notes = []
+    for note in personal.notes:
+        kept = [line for line in note.text.split(LINE) if note.replaces or words_of(line) not in former]
+        if LINE.join(kept) == note.text:
+            notes.append(note)
+        elif text := LINE.join(kept).strip(LINE):
+            notes.append(replace(note, text=text))
+    return replace(personal, notes=tuple(notes))
 
 
 def with_tables_of_their_own(personal: Personal, sheet: Sheet) -> Personal:

@@ -13,6 +13,8 @@ class Revision:
     page: str
     id: str
     """It derives from the content, so a page that returns to a version has that version's id again."""
+    path: str = ""
+    """A hash of the path at which it was written."""
     previous: str = ""
     added: str = ""
     dropped: str = ""
