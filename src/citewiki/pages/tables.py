@@ -64,7 +64,7 @@ def find_tables(pieces: Sequence[Piece]) -> Iterator[Table]:
         header, *body = (pieces[rule - 1], *pieces[rule + 1 : end])
         grid = [split_cells(piece.text) for piece in (header, *body)]
         columns = _column_names(grid[0], max(map(len, grid)))
-        rows = []
+        rows: list[Row] = []
         for piece, cells in zip((header, *body), grid, strict=True):
             padded = cells + [""] * (len(columns) - len(cells))
             label = plain(padded[0]) if rows else HEADER
