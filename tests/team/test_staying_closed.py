@@ -10,10 +10,10 @@ PAY = "# Pay\n\nOlga Brandt earns 90000 euros. Write to Olga Brandt at olga@exam
 FLAGS = ("--access", "hr", "--mask")
 
 
-def mail(subject):
+def mail(subject, text=None):
     return (
         "From anna@example.org Mon Jan  1 00:00:00 2024\nFrom: Anna <anna@example.org>\n"
-        f"Subject: {subject}\nMessage-ID: <{subject}@example.org>\n\n{subject}: {PAY.splitlines()[-1]}\n\n"
+        f"Subject: {subject}\nMessage-ID: <{subject}@example.org>\n\n{text or PAY.splitlines()[-1]}\n\n"
     )
 
 
@@ -66,15 +66,17 @@ def test_a_removed_sources_group_needs_only_the_ledger(firm):
 def test_a_new_message_follows_its_mailbox(firm, tmp_path):
     firm.write("raw/hr.mbox", mail("Salary"))
     firm("ingest", *FLAGS)
-    firm.write("raw/hr.mbox", mail("Salary") + mail("Dismissal"))
+    firm.write(
+        "raw/hr.mbox", mail("Salary") + mail("Dismissal", "Ivo earns 90000 too; olga@example.org knows.")
+    )
     assert_stays_restricted(firm, tmp_path)
 
 
 def test_one_closed_message_does_not_close_later_ones(firm):
-    box = mail("Salary") + mail("Lunch") + mail("Parking")
+    box = mail("Salary") + mail("Lunch", "We eat at noon.") + mail("Parking", "The yard is shut.")
     firm.write("raw/all.mbox", box)
     firm("access", "close", firm("ingest")["sources"][0]["id"], "hr")
-    firm.write("raw/all.mbox", box + mail("Picnic"))
+    firm.write("raw/all.mbox", box + mail("Picnic", "The Picnic is on Friday."))
     firm("ingest")
     assert firm("search", "Picnic", "--user", "bo")["hits"]
 
@@ -88,11 +90,3 @@ def test_what_was_opened_stays_open(firm):
     firm.write("raw/pay.md", PAY.replace("90000", "91000"))
     firm("ingest")
     assert firm("search", "91000", "--user", "bo")["hits"]
-
-
-def test_an_open_copy_of_a_closed_source_is_pointed_out(firm):
-    firm.write("raw/pay.md", PAY)
-    firm("ingest", *FLAGS)
-    firm.write("raw/pay (1).md", PAY)
-    (added,) = [own for own in firm("ingest")["sources"] if own["state"] == "added"]
-    assert "a closed source has the same content" in " ".join(added["warnings"])

@@ -16,7 +16,7 @@ from citewiki.records.decisions import Decision
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import QUERY, THEME, Page
 from citewiki.records.sources import Source
-from citewiki.store import conflicts
+from citewiki.store import conflicts, fingerprints
 from citewiki.store.codec import encode
 from citewiki.store.view import View
 from citewiki.store.view.base import CLOSED
@@ -36,6 +36,7 @@ def put_rights(change: Change, source: Source) -> None:
     change.dossiers[source.id] = replace(change.dossier(source.id), source=source)
     sql = "UPDATE sources SET access = ?, record = ? WHERE id = ?"
     change.index.db.execute(sql, (source.access, encode(source), source.id))
+    fingerprints.put(change.index, source)
     change.index.touched.add(f"source:{source.id}")
     follow_access(change, source)
 

@@ -1,17 +1,25 @@
 """What a model or an agent may be sent, and in which form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from ipaddress import ip_address
+from typing import Any
 
+from citewiki.access import Actor
 from citewiki.encoders.people import People
 from citewiki.errors import CitewikiError
 from citewiki.mask import Masker, names
+from citewiki.mask.columns import Cell, cell_finder, cued_cells
+from citewiki.mask.spans import Finder, Span
+from citewiki.records.documents import Block
 from citewiki.records.sources import Source
 from citewiki.records.tasks import ReplyShape, Task
-from citewiki.store.privacy import marked_sources, masking_key, read_privacy
+from citewiki.store.index import Index
+from citewiki.store.privacy import cued_cells_of, marked_sources, masking_key, read_privacy
 from citewiki.store.vault import SETTINGS_FILE, Vault
+from citewiki.store.view.base import closed_to
 
 
 class ProviderRefusedError(CitewikiError):
@@ -27,6 +35,8 @@ class ProviderRefusedError(CitewikiError):
 class Outbound:
     def __init__(self, vault: Vault) -> None:
         self._vault, self._privacy = vault, read_privacy(vault)
+        self._new_cells: dict[str, set[Cell]] = {}
+        self._cell_finders: dict[str, Finder] = {}
 
     @cached_property
     def _marked(self) -> tuple[set[str], set[str]]:
@@ -44,11 +54,13 @@ class Outbound:
     def masker(self) -> Masker:
         return _masker(masking_key(), self._privacy.names, self._privacy.recognise_names)
 
-    def note(self, sources: Iterable[Source]) -> None:
-        """Take in the marks of sources that are not committed yet."""
-        for source in sources:
-            for marked, is_set in zip(self._marked, (source.mask, source.local_only), strict=True):
-                (marked.add if is_set else marked.discard)(source.id)
+    def note(self, source: Source, blocks: Iterable[Block]) -> None:
+        """Take in the marks and the tables of a source that is not committed yet."""
+        for marked, is_set in zip(self._marked, (source.mask, source.local_only), strict=True):
+            (marked.add if is_set else marked.discard)(source.id)
+        if self.masks([source.id]):
+            self._new_cells[source.id] = cued_cells(blocks)
+            self._cell_finders.pop(source.id, None)
 
     def masks(self, saw: Iterable[str]) -> bool:
         return self._privacy.mask or not self._marked[0].isdisjoint(saw)
@@ -61,7 +73,28 @@ class Outbound:
         if not self.masks(task.saw):
             return task
         hidden: dict[str, str] = {}
-        return replace(task, input=self.masker.masked(task.input, hidden), original=task.id, hidden=hidden)
+        masked = self.masker.masked(task.input, hidden, partial(self._find_cells, task.saw))
+        return replace(task, input=masked, original=task.id, hidden=hidden)
+
+    def masked_result(self, result: Any, hidden: dict[str, str], actor: Actor | None) -> Any:
+        """Mask a tool's result, which may quote any source that this user sees."""
+        with closing(Index(self._vault)) as index:
+            by_source = cued_cells_of(index, None if self._privacy.mask else self._marked[0])
+            closed = closed_to(index, actor)
+        cells = [cell for source in by_source.keys() - closed for cell in by_source[source]]
+        return self.masker.masked(result, hidden, cell_finder(cells))
+
+    def _find_cells(self, sources: Iterable[str], text: str) -> Iterator[Span]:
+        for source in sources:
+            if self.masks([source]):
+                yield from self._cell_finder(source)(text)
+
+    def _cell_finder(self, source: str) -> Finder:
+        if source not in self._cell_finders:
+            with closing(Index(self._vault)) as index:
+                cells = cued_cells_of(index, [source]).get(source, set())
+            self._cell_finders[source] = cell_finder(cells | self._new_cells.get(source, set()))
+        return self._cell_finders[source]
 
     def check(self, destination: str) -> None:
         """`destination` is a provider's or a scheduler's host, "command" or "agent"."""

@@ -1,13 +1,14 @@
-"""Finds paragraphs, headings and lists in text that has no markup."""
+"""Finds paragraphs, headings, lists and tables in text that has no markup."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import regex
 
-from citewiki.convert.blocks import block
+from citewiki.convert.blocks import block, table
 from citewiki.convert.headers import addresses_in
 from citewiki.records.documents import Block, Place
+from citewiki.text.tables import typed_rows
 
 ITEM = regex.compile(r"\s*(?:[-*•‣◦▪●–]|(?P<number>\d{1,3})[.)])\s+(?=\S)")
 _RULE = regex.compile(r"\s*([-=~_*#^])\1{2,}\s*")
@@ -29,7 +30,9 @@ def prose_blocks(lines: Sequence[str], first_line: int = 1, *, headings: bool = 
     pieces = [piece for run in _runs(lines, first_line) for piece in _pieces(run, is_wrapped)]
     following = [_joined(piece) for piece in pieces[1:]] + [""]
     return [
-        (headings and _heading(piece, after, is_first=piece is pieces[0])) or _paragraph(piece)
+        _table(piece)
+        or (headings and _heading(piece, after, is_first=piece is pieces[0]))
+        or _paragraph(piece)
         for piece, after in zip(pieces, following, strict=False)
     ]
 
@@ -46,6 +49,9 @@ def _runs(lines: Sequence[str], first_line: int) -> Iterator[list[Line]]:
 
 
 def _pieces(run: list[Line], is_wrapped: bool) -> Iterator[list[Line]]:
+    if _table(run):
+        yield run
+        return
     piece: list[Line] = []
     width = max(len(line) for _, line in run)
     for number, line in run:
@@ -73,6 +79,12 @@ def _starts_anew(before: str, line: str, width: int) -> bool:
 
 def _joined(piece: list[Line]) -> str:
     return unwrapped("\n".join(line.strip() for _, line in piece if not _RULE.fullmatch(line)))
+
+
+def _table(piece: list[Line]) -> Block | None:
+    lines = [line for _, line in piece]
+    rows = [] if ITEM.match(lines[0]) else typed_rows(lines)
+    return table(rows, Place(line=piece[0][0]), addresses_in("\n".join(lines))) if rows else None
 
 
 def _heading(piece: list[Line], following: str, is_first: bool) -> Block | None:

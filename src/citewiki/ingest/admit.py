@@ -19,8 +19,6 @@ from citewiki.store.view import restricted
 from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
 
-_CLOSED_TWIN = "It is open, though a closed source has the same content. See `citewiki access close`."
-
 
 @dataclass(frozen=True)
 class Admitted:
@@ -37,7 +35,8 @@ class Admitted:
 def admit(change: Change, arrivals: list[Arrival]) -> list[Admitted]:
     door = _Door(change)
     admitted = list({own.source.id: own for own in map(door.admit, arrivals)}.values())
-    change.desk.outbound.note(own.source for own in admitted)
+    for entry in admitted:
+        change.desk.outbound.note(entry.source, entry.blocks)
     return admitted
 
 
@@ -84,13 +83,7 @@ class _Door:
             local_only=bool(arrival.local_only),
         )
         blocks = identify_blocks(source_id, arrival.document.blocks)
-        return Admitted(arrival, source, blocks, None, "added", True, self._twin_warnings(arrival))
-
-    def _twin_warnings(self, arrival: Arrival) -> tuple[str, ...]:
-        if arrival.access or arrival.document.part:
-            return ()
-        twins = self._seen_by(arrival.actor).sources_holding(arrival.sha256)
-        return (_CLOSED_TWIN,) if any(own.access for own in twins) else ()
+        return Admitted(arrival, source, blocks, None, "added", True)
 
     def _again(self, arrival: Arrival, old: Source) -> Admitted:
         blocks, document = ledger.blocks(self._change.vault, old.id), arrival.document

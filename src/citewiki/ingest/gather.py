@@ -7,6 +7,7 @@ from pydantic import ConfigDict
 
 from citewiki.access import Actor
 from citewiki.records.documents import Document
+from citewiki.store.restrictions import Restriction
 from citewiki.text.sentences import one_line
 
 UPLOADED = "upload://"
@@ -76,6 +77,12 @@ class Arrival:
     local_only: bool | None = None
     is_agents: bool = False
     """It came with `--model agent`, which holds for each kind of task whatever the config says."""
+    notes: tuple[str, ...] = ()
+    """What the run tells the sender about how it was restricted."""
+
+    @property
+    def restriction(self) -> Restriction:
+        return Restriction(self.access, self.mask, self.local_only)
 
     @property
     def file(self) -> str:

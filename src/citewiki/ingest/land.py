@@ -16,9 +16,11 @@ from citewiki.ingest.describe import describe
 from citewiki.ingest.edits import edits
 from citewiki.ingest.enter import enter, keep_original
 from citewiki.ingest.gather import Arrival
+from citewiki.ingest.inheritance import with_inherited_restrictions
 from citewiki.ingest.parking import park, release
 from citewiki.ingest.proposing import Queue, announced, as_before, restrict_at_once
 from citewiki.ingest.read import read_sources
+from citewiki.ingest.restricting import forget_contents, note_contents
 from citewiki.ingest.results import Ingested, SourceOutcome
 from citewiki.pages.links import full_title
 from citewiki.records.pages import SOURCE
@@ -33,8 +35,10 @@ _LONGEST_LOG_LIST = 12
 def land(desk: Desk, arrivals: list[Arrival], result: Ingested) -> None:
     """Plan until no reply is missing. A source that cannot be read fails, and the others go on."""
     desk.work = "ingest"
-    arrivals, queue = as_before(desk.vault, arrivals), Queue(desk)
+    arrivals = with_inherited_restrictions(desk.vault, as_before(desk.vault, arrivals))
+    queue = Queue(desk)
     if not result.dry_run:
+        note_contents(desk.vault, arrivals)
         restrict_at_once(desk, arrivals, result)
     left = {arrival.origin: arrival for arrival in arrivals}
     refusals: dict[str, str] = {}
@@ -51,7 +55,8 @@ def land(desk: Desk, arrivals: list[Arrival], result: Ingested) -> None:
         parked = (replace(own, is_agents=own.is_agents or desk.choice.names_agent) for own in left.values())
         park(desk.vault, parked, pause.tasks)
         for origin, arrival in left.items():
-            result.sources.append(SourceOutcome(origin, "pending", title=arrival.document.metadata.title))
+            title = arrival.document.metadata.title
+            result.sources.append(SourceOutcome(origin, "pending", title=title, warnings=arrival.notes))
         raise
 
 
@@ -84,6 +89,7 @@ def _attempt(
     except TaskFailedError as error:
         return list(_failed(admitted, error.task.saw, error.reason).values())
     if not result.dry_run:
+        forget_contents(desk.vault, arrivals)
         result.add(change, pages, news)
     return outcomes
 
@@ -172,7 +178,7 @@ def _outcome(change: Change, seen: View, own: Admitted, flaws: list[str]) -> Sou
         source.id,
         source.metadata.title,
         source.text_path,
-        warnings=(*own.arrival.document.warnings, *own.warnings, *flaws),
+        warnings=(*own.arrival.notes, *own.arrival.document.warnings, *own.warnings, *flaws),
         sentences=len(sentences),
         filed=sum(any(text in quote for quote in filed.get(block, ())) for block, text in sentences),
     )

@@ -6,10 +6,12 @@ from dataclasses import replace
 from functools import cache, partial
 
 from citewiki.access import may_see
-from citewiki.ingest.gather import Arrival, Steering
-from citewiki.ingest.inputs import LocalFile
+from citewiki.ingest.addresses import without_login
+from citewiki.ingest.gather import Arrival, Steering, Upload
+from citewiki.ingest.inputs import Address, Input, LocalFile
 from citewiki.ingest.parking import waiting
 from citewiki.ingest.receipts import known_parts
+from citewiki.ingest.results import Report
 from citewiki.records.ids import derive_id
 from citewiki.store import decisions, restrictions
 from citewiki.store.restrictions import Restriction
@@ -18,16 +20,38 @@ from citewiki.store.view import View
 from citewiki.store.view.base import CLOSED
 
 
-def note_restrictions(vault: Vault, files: Iterable[LocalFile], steering: Steering) -> None:
+def note_restrictions(vault: Vault, inputs: Iterable[Input | Upload | Report], steering: Steering) -> None:
     """Call this before anything can fail."""
-    if asked := Restriction(steering.access, steering.mask, steering.local_only):
-        for file in files:
-            restrictions.keep(vault, vault.origin(file.path), asked)
+    asked = Restriction(steering.access, steering.mask, steering.local_only)
+    for item in inputs if asked else ():
+        match item:
+            case LocalFile():
+                restrictions.keep(vault, vault.origin(item.path), asked)
+            case Upload():
+                restrictions.keep(vault, item.origin(vault.actor), asked)
+            case Address(url):
+                restrictions.keep(vault, without_login(url), asked)
+
+
+def note_contents(vault: Vault, arrivals: Iterable[Arrival]) -> None:
+    """Keep each restriction by its file's bytes too, since a failed file may come back under another name."""
+    by_content = {_content_key(arrival): arrival.restriction for arrival in arrivals if arrival.restriction}
+    for key, restriction in by_content.items():
+        restrictions.keep(vault, key, restriction)
+
+
+def forget_contents(vault: Vault, landed: Iterable[Arrival]) -> None:
+    """From here on the sources themselves pass their restrictions to copies."""
+    restrictions.forget(vault, {_content_key(arrival) for arrival in landed if arrival.restriction})
+
+
+def _content_key(arrival: Arrival) -> str:
+    return f"sha256:{arrival.sha256}"
 
 
 def parked_restrictions(vault: Vault) -> dict[str, Restriction]:
     """By file. This loads every source that waits."""
-    return {own.file: _of(own) for own in waiting(vault).all() if _of(own)}
+    return {arrival.file: arrival.restriction for arrival in waiting(vault).all() if arrival.restriction}
 
 
 class Restrictions:
@@ -44,9 +68,14 @@ class Restrictions:
         if not self._view.source_at(own.origin):
             earlier = earlier.over(self._when_removed(own.origin))
             earlier = earlier.over(self._of_parts(own.file)) if own.document.part else earlier
+            earlier = earlier.over(self._of_content(own))
         if not may_see(own.actor, earlier.access or ""):
             earlier = replace(earlier, access=None)
-        return replace(own, **vars(_of(own).over(earlier))) if earlier else own
+        return replace(own, **vars(own.restriction.over(earlier))) if earlier else own
+
+    def _of_content(self, arrival: Arrival) -> Restriction:
+        kept = restrictions.kept(self._vault, _content_key(arrival))
+        return kept if may_see(arrival.actor, kept.access or "") else Restriction()
 
     def _of_file(self, file: str) -> Restriction:
         return restrictions.kept(self._vault, file).over(self._parked.get(file, Restriction()))
@@ -57,10 +86,6 @@ class Restrictions:
         has_moved = closed and self._view.find_source(source)
         group = closed[0].value if closed and not has_moved else None
         return restrictions.kept(self._vault, origin).over(Restriction(group))
-
-
-def _of(arrival: Arrival) -> Restriction:
-    return Restriction(arrival.access, arrival.mask, arrival.local_only)
 
 
 def _of_most_parts(view: View, file: str) -> Restriction:

@@ -55,7 +55,7 @@ def ingest(desk: Desk, paths: Sequence[Target], steering: Steering, scheduler: s
 def take_in(desk: Desk, found: Found, steering: Steering, result: Ingested, *, takes_back: bool) -> None:
     named = _named(desk, found) if takes_back else None
     if not result.dry_run:
-        note_restrictions(desk.vault, (own for own in found if isinstance(own, LocalFile)), steering)
+        note_restrictions(desk.vault, found, steering)
     for batch in _batches(desk, found, steering, result, takes_back):
         with suppress(PausedError):
             land(desk, without_rejected(desk.vault, batch, named, result), result)

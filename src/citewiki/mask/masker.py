@@ -9,11 +9,13 @@ from typing import Any
 import regex
 
 from citewiki.errors import MissingExtraError
-from citewiki.mask.spans import Finder, Span, spaced
+from citewiki.mask.spans import Finder, Span, merged, spaced
 
 _PLACEHOLDER = regex.compile(r"\[?(?P<name>(?:EMAIL|PHONE|ACCOUNT|CARD|NUMBER|SECRET|NAME)_[A-Z]{6})\]?")
 _IDS = frozenset({"id", "claims", "source", "holds"})
 _ID = regex.compile(r"[a-z2-7]+")
+_FIELD_NAME = regex.compile(r"[a-z_]+")
+_KEYED_BY_TEXT = frozenset({"sources"})
 _AS_LETTERS = str.maketrans("234567", "BDFGHK")
 """A digit in a placeholder would look like a number that a model may cite."""
 
@@ -30,13 +32,16 @@ class Masker:
         self._finders = (spaced(*credentials.FINDERS, *money.FINDERS, *contacts.FINDERS), *name_finders)
         self._spans = lru_cache(maxsize=20_000)(self._find)
 
-    def masked(self, value: Any, hidden: dict[str, str]) -> Any:
-        """Text or JSON without personal data. `hidden` gains what each placeholder stands for."""
-        return _mapped(value, lambda text: self._replaced(text, hidden))
+    def masked(self, value: Any, hidden: dict[str, str], find_known: Finder = lambda _: ()) -> Any:
+        """Return text or JSON without personal data.
 
-    def _replaced(self, text: str, hidden: dict[str, str]) -> str:
+        `hidden` gains what each placeholder stands for. `find_known` finds values that are known already.
+        """
+        return _mapped(value, lambda text: self._replaced(text, hidden, find_known))
+
+    def _replaced(self, text: str, hidden: dict[str, str], find_known: Finder) -> str:
         pieces, done = [], 0
-        for span in self._spans(text):
+        for span in merged([*self._spans(text), *find_known(text)]):
             words = text[span.start : span.end]
             name = f"{span.kind}_{self._tag(span.kind, words)}"
             hidden.setdefault(name, words)
@@ -45,14 +50,7 @@ class Masker:
         return "".join([*pieces, text[done:]])
 
     def _find(self, text: str) -> list[Span]:
-        """Spans that overlap become one, of the kind that was found first."""
-        spans: list[Span] = []
-        for span in sorted((own for find in self._finders for own in find(text)), key=lambda own: own.start):
-            if spans and span.start < spans[-1].end:
-                spans[-1] = Span(spans[-1].kind, spans[-1].start, max(span.end, spans[-1].end))
-            else:
-                spans.append(span)
-        return spans
+        return [span for find in self._finders for span in find(text)]
 
     def _tag(self, kind: str, words: str) -> str:
         value = words if kind == "SECRET" else regex.sub(r"[\s()/-]", "", words).casefold()
@@ -71,7 +69,12 @@ def _mapped(value: Any, change: Callable[[str], str], key: str = "") -> Any:
     if isinstance(value, str):
         return value if key in _IDS and _ID.fullmatch(value) else change(value)
     if isinstance(value, dict):
-        return {_mapped(name, change): _mapped(own, change, name) for name, own in value.items()}
+        fields = {}
+        for name, member in value.items():
+            # A password may be a plain word such as "text", and the field of that name must stay.
+            is_field = key not in _KEYED_BY_TEXT and _FIELD_NAME.fullmatch(name)
+            fields[name if is_field else change(name)] = _mapped(member, change, name)
+        return fields
     if isinstance(value, list | tuple):
         return [_mapped(own, change, key) for own in value]
     return value

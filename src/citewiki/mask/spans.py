@@ -44,5 +44,16 @@ def spaced(*finders: Finder) -> Finder:
     return find
 
 
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """Return the spans in order. Those that overlap become one, of the kind that starts first."""
+    result: list[Span] = []
+    for span in sorted(spans, key=lambda span: span.start):
+        if result and span.start < result[-1].end:
+            result[-1] = result[-1]._replace(end=max(span.end, result[-1].end))
+        else:
+            result.append(span)
+    return result
+
+
 def digits(text: str) -> str:
     return regex.sub(r"\D", "", text)

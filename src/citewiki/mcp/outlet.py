@@ -3,12 +3,15 @@
 from pathlib import Path
 from typing import Any
 
+from citewiki.access import Actor
 from citewiki.compile.desk import AGENT
 from citewiki.compile.outbound import Outbound
+from citewiki.errors import CitewikiError
 from citewiki.mask import unmasked
 from citewiki.mcp.paging import MOST_ITEMS
 from citewiki.mcp.toolbox import Result
 from citewiki.records.tasks import Json
+from citewiki.store.roster import read_roster
 from citewiki.store.vault import Vault
 from citewiki.text.sentences import shorten
 
@@ -20,8 +23,8 @@ _WHOLE = frozenset({"markdown", "tasks", "instructions", "reply_schemas", "catal
 class Outlet:
     """For one user, since a placeholder means something only to whoever was given it."""
 
-    def __init__(self, root: Path) -> None:
-        self._vault = Vault(root)
+    def __init__(self, root: Path, user: str | None = None) -> None:
+        self._vault, self._user = Vault(root), user
         self._hidden: dict[str, str] = {}
 
     def admitted(self, arguments: Any) -> Any:
@@ -32,9 +35,18 @@ class Outlet:
         outbound, data = Outbound(self._vault), result.model_dump(mode="json")
         outbound.check(AGENT)
         if outbound.masks_anything:
-            data = outbound.masker.masked(data, self._hidden)
+            data = outbound.masked_result(data, self._hidden, self._actor())
         cut: list[str] = []
         return dict(_bounded(data, "", cut), cut=cut)
+
+    def _actor(self) -> Actor | None:
+        """A user who has just been removed is in no group, and still gets the error that says so."""
+        if self._user is None:
+            return None
+        try:
+            return read_roster(self._vault.root).actor(self._user)
+        except CitewikiError:
+            return Actor(self._user)
 
 
 def _bounded(value: Any, place: str, cut: list[str]) -> Any:

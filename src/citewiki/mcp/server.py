@@ -150,7 +150,7 @@ class _Handlers:
         writes: bool = False,
     ) -> Json:
         user, client = self._user_of(context), _client_name(context)
-        outlet = self._outlets.setdefault(user, Outlet(self._policy.root))
+        outlet = self._outlets.setdefault(user, Outlet(self._policy.root, user))
 
         def attempt() -> Result:
             with nullcontext() if writes else log.muted():

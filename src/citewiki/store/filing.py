@@ -8,8 +8,10 @@ reason mentions are derived here, and are not stored in the ledger.
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
+from citewiki.mask.columns import cued_cells
 from citewiki.records.documents import Block
 from citewiki.records.sources import Claim, Dossier, Join, Quote
+from citewiki.store import fingerprints
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import Index
 from citewiki.store.known_names import KnownNames, Names
@@ -19,6 +21,7 @@ from citewiki.text.mentions import find_mentions, head, heads
 from citewiki.text.names import folded_words, name_key, spelling_at
 from citewiki.text.quotes import sentence_quotes
 from citewiki.text.references import link_keys, names_a_source, source_keys
+from citewiki.text.shingles import digest_of, words_of
 
 MENTIONS_PER_SOURCE = 3
 _QUOTABLE = ("paragraph", "item", "quote", "table")
@@ -45,11 +48,15 @@ class Filer:
         self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", row)
         standing = Standing(self._index, source.id, sentence_quotes(source.id, blocks))
         for quote in standing.sentences():
-            added = self._db.execute("INSERT INTO sentences VALUES (NULL, ?, ?)", (source.id, encode(quote)))
+            sentence = (source.id, encode(quote), digest_of(words_of(quote)))
+            added = self._db.execute("INSERT INTO sentences VALUES (NULL, ?, ?, ?)", sentence)
             self._db.execute(
                 "INSERT INTO sentence_words (rowid, words) VALUES (?, ?)",
                 (added.lastrowid, " ".join(folded_words(quote.text))),
             )
+        fingerprints.put(self._index, source)
+        cells = [(source.id, kind, value) for kind, value in cued_cells(blocks)]
+        self._db.executemany("INSERT INTO cued_cells VALUES (?, ?, ?)", cells)
         for key in source_keys(source):
             self._note_title(key)
             self._db.execute("INSERT INTO source_keys VALUES (?, ?, ?)", (key, source.id, head(key)))
@@ -81,7 +88,7 @@ class Filer:
         self._delete_pointers("source = ?", source)
         numbers = column("SELECT number FROM sentences WHERE source = ?", source)
         self._db.executemany("DELETE FROM sentence_words WHERE rowid = ?", [(n,) for n in numbers])
-        for table in ("sentences", "source_keys", "namings", "joins"):
+        for table in ("sentences", "source_keys", "namings", "joins", "fingerprints", "cued_cells"):
             self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
         self._db.execute("DELETE FROM sources WHERE id = ?", (source,))
 

@@ -17,8 +17,16 @@ CREATE INDEX sources_guarded ON sources (id)
 CREATE INDEX sources_origin ON sources (origin);
 CREATE INDEX sources_sha256 ON sources (sha256);
 
-CREATE TABLE sentences (number INTEGER PRIMARY KEY, source TEXT, record BLOB);
+-- See `fingerprints.py`.
+CREATE TABLE fingerprints (digest INT, source TEXT, PRIMARY KEY (digest, source)) WITHOUT ROWID;
+CREATE INDEX fingerprints_source ON fingerprints (source);
+-- Values that masking knows by their table's headings.
+CREATE TABLE cued_cells (source TEXT, kind TEXT, value TEXT, PRIMARY KEY (source, kind, value)) WITHOUT ROWID;
+
+-- `digest` is a hash of the sentence's words.
+CREATE TABLE sentences (number INTEGER PRIMARY KEY, source TEXT, record BLOB, digest INT);
 CREATE INDEX sentences_source ON sentences (source);
+CREATE INDEX sentences_digest ON sentences (digest);
 -- The folded words of each sentence, to find where older sources hold a new name.
 CREATE VIRTUAL TABLE sentence_words USING fts5 (words, tokenize = "ascii tokenchars '._+#'''");
 

@@ -2,15 +2,16 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from difflib import get_close_matches
 
 from filelock import FileLock
 
+from citewiki.mask.columns import Cell
 from citewiki.store.config import BadSettingError, config_file
-from citewiki.store.index import Index
+from citewiki.store.index import EACH, Index, listed
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError, Vault
 
 _MASK = "json_extract(CAST(record AS TEXT), '$.mask')"
@@ -72,6 +73,19 @@ def marked_in(index: Index) -> tuple[set[str], set[str]]:
     sql = f"SELECT id, {_MASK}, {_LOCAL_ONLY} FROM sources INDEXED BY sources_guarded"
     rows = index.db.execute(f"{sql} WHERE {_MASK} OR {_LOCAL_ONLY}").fetchall()
     return {row[0] for row in rows if row[1]}, {row[0] for row in rows if row[2]}
+
+
+def cued_cells_of(index: Index, sources: Collection[str] | None) -> dict[str, set[Cell]]:
+    """Return, by source, the values that their tables' headings give away. None means all sources."""
+    sql = "SELECT source, kind, value FROM cued_cells"
+    if sources is None:
+        rows = index.db.execute(sql)
+    else:
+        rows = index.db.execute(f"{sql} WHERE source IN {EACH}", (listed(sources),))
+    cells: dict[str, set[Cell]] = {}
+    for source, kind, value in rows:
+        cells.setdefault(source, set()).add((kind, value))
+    return cells
 
 
 def masking_key() -> bytes:

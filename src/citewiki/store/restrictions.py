@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citewiki.records.ids import derive_id
+from citewiki.records.sources import Source
 from citewiki.store.codec import encode, load_if_there
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import Vault
@@ -20,6 +21,18 @@ class Restriction:
     access: str | None = None
     mask: bool | None = None
     local_only: bool | None = None
+
+    @classmethod
+    def of(cls, source: Source) -> "Restriction":
+        return cls(source.access or None, source.mask or None, source.local_only or None)
+
+    def __str__(self) -> str:
+        parts = [
+            self.access and f"closed to all but {self.access}",
+            self.mask and "masked",
+            self.local_only and "for local models only",
+        ]
+        return " and ".join(part for part in parts if part)
 
     def __bool__(self) -> bool:
         return bool(self.access or self.mask or self.local_only)
