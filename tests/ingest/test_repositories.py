@@ -8,7 +8,6 @@ import pytest
 LEFT_OUT = {
     ".env": "secrets",
     "config/secrets.py": "secrets",
-    "deploy.py": "secrets",
     "vendor": "vendored",
     "node_modules": "vendored",
     "scratch": ".gitignore",
@@ -24,7 +23,7 @@ FILES = {
     "docs/.gitignore": "*.md\n!gates.md\n",
     "src/gate.py": 'import os\n\n\ndef lift():\n    """Raise the gate by one notch."""\n',
     ".gitignore": "scratch/\n[\n\\\n",
-    "deploy.py": "# -----BEGIN PRIVATE KEY-----\n# " + "NotAKey0" * 8 + "\n# hidden",
+    "deploy.py": "# -----BEGIN PRIVATE KEY-----\n# " + "NotAKey0" * 8 + "\n# Deploy at dawn.",
     "src/plain.py": "hidden = 1",
     "src/__init__.py": "",
     **dict.fromkeys([".env", "config/secrets.py", "docs/draft.md", "Makefile", "levels.csv"], "# hidden"),
@@ -50,11 +49,12 @@ def test_what_is_read_and_what_stays_out(vault, git):
     result = vault("ingest", vault.inbox)
 
     origins = {own["origin"].removeprefix(vault.inbox.as_posix()) for own in result["sources"]}
-    assert origins == {"/README", "/docs/gates.md", "/src/gate.py", "#commits-2024"}
+    assert origins == {"/README", "/docs/gates.md", "/src/gate.py", "/deploy.py", "#commits-2024"}
     reasons = {own["origin"]: own["reason"] for own in result["skipped"]}
     for name, cause in LEFT_OUT.items():
         assert cause in reasons[(vault.inbox / name).as_posix()]
     assert not any(b"hidden" in data for data in vault.files("raw", "text").values())
+    assert not any(b"NotAKey0" in data for data in vault.files("text", "wiki", "ledger").values())
     assert "src/gate.py, line 5" in vault("search", "notch")["hits"][0]["location"]
     commit = f"commit {git('rev-parse', 'HEAD')[:7]}, 2024-05-06 07:08, Ida Voss"
     assert commit in vault("search", "meadow")["hits"][0]["location"]
@@ -84,7 +84,7 @@ def test_no_command_of_the_repository_runs(vault, git, tmp_path):
         git("config", key, str(program))
     git("config", "log.showSignature", "true")
 
-    assert len(vault("ingest", vault.inbox)["sources"]) == 4
+    assert len(vault("ingest", vault.inbox)["sources"]) == 5
     assert not trace.exists()
 
 

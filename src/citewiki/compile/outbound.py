@@ -12,6 +12,8 @@ from citewiki.encoders.people import People
 from citewiki.errors import CitewikiError
 from citewiki.mask import Masker, names
 from citewiki.mask.columns import Cell, cell_finder, cued_cells
+from citewiki.mask.credential_forms import find_credentials
+from citewiki.mask.redaction import Redactor
 from citewiki.mask.spans import Finder, Span
 from citewiki.records.documents import Block
 from citewiki.records.sources import Source
@@ -70,6 +72,9 @@ class Outbound:
         return self.masks([source]) or source in self.local_only
 
     def sendable(self, task: Task[ReplyShape]) -> Task[ReplyShape]:
+        """Sources hold no credential, but a question, an instruction or a person's own page may."""
+        if find_credentials(task.input_text):
+            task = replace(task, input=Redactor().record(task.input), original=task.id)
         if not self.masks(task.saw):
             return task
         hidden: dict[str, str] = {}

@@ -9,6 +9,7 @@ import regex
 from citewiki.export.edition import Edition, Leaf
 from citewiki.export.relinking import IMAGES, Relinker
 from citewiki.records.layout import Layout
+from citewiki.store.withheld import is_withheld
 from citewiki.text.decoding import decode_text
 
 _SOURCES_PROPERTY = regex.compile(r"^sources:\n(?: +- .*\[\[.*\n)+(?! +- )", regex.MULTILINE)
@@ -30,6 +31,8 @@ class Converted:
         for path in (target, f"raw/{target}") if target.lower().endswith(IMAGES) else ():
             file = (self._vault.root / path).resolve()
             if file.is_relative_to(self._vault.root) and file.is_file():
+                if is_withheld(self._vault, self._vault.origin(file)):
+                    return None
                 place = f"images/{self._vault.origin(file).removeprefix('raw/')}"
                 self.images[place] = file.read_bytes()
                 return place

@@ -16,6 +16,7 @@ from citewiki.records.sources import Source, Version
 from citewiki.store import ledger, log
 from citewiki.store.vault import COPIES
 from citewiki.store.view import restricted
+from citewiki.store.withheld import WITHHELD_COPIES
 from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
 
@@ -123,7 +124,8 @@ class _Door:
         if key not in self._versions:
             name = PurePosixPath(arrival.name)
             stem, suffix = file_name(name.stem), name.suffix and f".{file_name(name.suffix.lower())[:12]}"
-            paths = (f"{COPIES}/{stem}-{derive_id(*key, str(n), length=8)}{suffix}" for n in count())
+            folder = WITHHELD_COPIES if arrival.withheld else COPIES
+            paths = (f"{folder}/{stem}-{derive_id(*key, str(n), length=8)}{suffix}" for n in count())
             path = next(path for path in paths if self._may_hold(path, arrival.sha256))
             self._versions[key] = Version(arrival.sha256, path, log.today())
         return self._versions[key]

@@ -7,10 +7,12 @@ from citewiki.compile.change import Change
 from citewiki.compile.material import given
 from citewiki.ingest.admit import Admitted, with_descriptions
 from citewiki.ingest.parking import PARKED_IMAGES
+from citewiki.mask.redaction import without_images_of_credentials
 from citewiki.records.documents import UNNAMED_IMAGE, Block, Image
 from citewiki.records.tasks import ReplyShape, Task
 from citewiki.schema.instructions import instructions
 from citewiki.schema.wording import language_name
+from citewiki.store.withheld import withheld_path
 from citewiki.text.quotes import identify_blocks
 from citewiki.text.sentences import split_sentences
 
@@ -54,7 +56,21 @@ def describe(change: Change, own: Admitted, refusals: Mapping[str, str]) -> Admi
     if not descriptions:
         return own
     blocks = identify_blocks(own.source.id, with_descriptions(own.blocks, descriptions))
-    return replace(own, blocks=blocks, state="updated" if own.old else "added", needs_reading=True)
+    own = replace(own, blocks=blocks, state="updated" if own.old else "added", needs_reading=True)
+    return _without_shown_credentials(own)
+
+
+def _without_shown_credentials(admitted: Admitted) -> Admitted:
+    """An image in which the model has read a credential is left out, and a new original is withheld."""
+    blocks = without_images_of_credentials(admitted.blocks)
+    if blocks == admitted.blocks:
+        return admitted
+    *older, version = admitted.source.versions
+    if not (admitted.old and version in admitted.old.versions):
+        version = replace(version, path=withheld_path(version.path))
+    source = replace(admitted.source, versions=(*older, version))
+    note = f"{admitted.arrival.name}: an image shows a credential, and is withheld. The model has seen it."
+    return replace(admitted, source=source, blocks=blocks, warnings=(*admitted.warnings, note))
 
 
 def _undescribed(own: Admitted) -> Iterator[tuple[Block, Image]]:

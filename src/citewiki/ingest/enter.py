@@ -13,6 +13,7 @@ from citewiki.pages.image_files import image_path
 from citewiki.records.documents import Block
 from citewiki.records.pages import SOURCE, Page
 from citewiki.records.sources import Dossier, Reading, Source
+from citewiki.store import withheld
 
 _PAPER_HEADINGS = ("abstract", "method", "result", "related work", "experiment", "conclusion", "limitation")
 
@@ -46,6 +47,9 @@ def enter_reading(change: Change, source: Source, blocks: tuple[Block, ...], rea
 def keep_original(change: Change, own: Admitted) -> None:
     version = own.source.versions[-1]
     if version.sha256 == own.arrival.sha256 and not _is_kept(change, version.path):
+        if withheld.is_withheld_copy(version.path):
+            withheld.prepare_folder(change.vault)
+            withheld.note_files(change.vault, {own.arrival.file: True})
         change.journal.write(version.path, original_bytes(change.vault, own.arrival), expected="")
     shown = {block.image for block in own.blocks}
     for image in own.arrival.document.images:

@@ -78,7 +78,9 @@ class Arrival:
     is_agents: bool = False
     """It came with `--model agent`, which holds for each kind of task whatever the config says."""
     notes: tuple[str, ...] = ()
-    """What the run tells the sender about how it was restricted."""
+    """What the run tells the sender about its restrictions and its credentials."""
+    withheld: bool | None = None
+    """Whether its file holds a credential, and so stays out of git. None until it has been searched."""
 
     @property
     def restriction(self) -> Restriction:

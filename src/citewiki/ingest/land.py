@@ -22,12 +22,14 @@ from citewiki.ingest.proposing import Queue, announced, as_before, restrict_at_o
 from citewiki.ingest.read import read_sources
 from citewiki.ingest.restricting import forget_contents, note_contents
 from citewiki.ingest.results import Ingested, SourceOutcome
+from citewiki.ingest.withholding import without_credentials
 from citewiki.pages.links import full_title
 from citewiki.records.pages import SOURCE
 from citewiki.records.sources import Dossier, Reading
 from citewiki.store import ledger, log
 from citewiki.store.removals import removed_from
 from citewiki.store.view import View, restricted
+from citewiki.store.withheld import note_files
 
 _LONGEST_LOG_LIST = 12
 
@@ -35,9 +37,11 @@ _LONGEST_LOG_LIST = 12
 def land(desk: Desk, arrivals: list[Arrival], result: Ingested) -> None:
     """Plan until no reply is missing. A source that cannot be read fails, and the others go on."""
     desk.work = "ingest"
+    arrivals = without_credentials(desk.vault, arrivals)
     arrivals = with_inherited_restrictions(desk.vault, as_before(desk.vault, arrivals))
     queue = Queue(desk)
     if not result.dry_run:
+        note_files(desk.vault, {arrival.file: bool(arrival.withheld) for arrival in arrivals})
         note_contents(desk.vault, arrivals)
         restrict_at_once(desk, arrivals, result)
     left = {arrival.origin: arrival for arrival in arrivals}

@@ -18,6 +18,7 @@ from citewiki.ingest.inputs import Address, History, Input, LocalFile, read_byte
 from citewiki.ingest.listing import OWN, failure
 from citewiki.ingest.receipts import known_parts, unchanged_sources
 from citewiki.ingest.results import Notice, Report, Skipped, SourceOutcome
+from citewiki.mask.redaction import WITHHELD_IN_NAME
 from citewiki.pages.image_files import image_folder
 from citewiki.records.documents import UNNAMED_IMAGE, Document, Metadata
 from citewiki.records.ids import sha256
@@ -114,11 +115,11 @@ class Loader:
         if is_copy_of_own(file.path, data):
             return OWN
         if file.named or self._view.source_at(origin):
-            return "" if file.named or not holds_private_key(data) else SECRET
+            return ""
         image = convert.kept_image(data)
         if image and (image.name in self._shown or self._vault.file(image_folder(image.name)).exists()):
             return "another source shows this image. Name it to make it a source of its own"
-        return SECRET if holds_private_key(data) else ""
+        return SECRET if holds_private_key(data) and not convert.is_known(readable_name(file.path)) else ""
 
     def _with_surroundings(self, file: LocalFile, document: Document) -> Document | None:
         if document.part in file.attached:
@@ -134,6 +135,9 @@ class Loader:
     def _address(self, url: str) -> Loaded:
         from citewiki.ingest.fetch import fetch
 
+        if WITHHELD_IN_NAME in url:
+            yield Notice(f"{url} held a credential, so it is fetched again only if you give all of it.")
+            return
         origin, seconds = without_login(url), self._steering.fetch_timeout
         paper, about = arxiv_addresses(url) or (url, None)
         try:

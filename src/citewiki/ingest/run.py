@@ -22,6 +22,7 @@ from citewiki.ingest.restricting import Restrictions, note_restrictions, parked_
 from citewiki.ingest.results import Ingested, Report
 from citewiki.schema import load_schema
 from citewiki.store.view import View
+from citewiki.store.withheld import has_withheld_original
 from citewiki.workers import open_crew, scheduler_host
 
 _BATCH_BYTES, _BATCH_SENTENCES = 150 << 20, 100_000
@@ -137,4 +138,5 @@ def _missing(desk: Desk) -> list[str]:
             f"{source.origin} is gone. The source stays, and its copy is {source.versions[-1].path}."
             for source in view.sources()
             if desk.vault.layout.is_source(source.origin) and desk.vault.has_lost(source.origin)
+            if not has_withheld_original(source)
         ]

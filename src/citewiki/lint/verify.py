@@ -14,6 +14,7 @@ from citewiki.records.sources import Dossier, Quote
 from citewiki.store import erasures, ledger
 from citewiki.store.codec import load
 from citewiki.store.vault import DamagedFileError, Vault
+from citewiki.store.withheld import is_withheld_copy
 from citewiki.text.sentences import join_sentences
 
 Record = TypeVar("Record")
@@ -37,14 +38,14 @@ def verify(vault: Vault, head: str | None = None, since: str = "") -> Verified:
 
 def _verify(vault: Vault, head: str | None, since: str) -> Verified:
     texts: Texts = {}
+    warnings: list[str] = []
     problems = [
-        *_each(vault, "sources", Dossier, lambda dossier: _source_problems(vault, dossier, texts)),
+        *_each(vault, "sources", Dossier, lambda dossier: _source_problems(vault, dossier, texts, warnings)),
         *_each(vault, "pages", Page, lambda page: _page_problems(page, texts)),
         *chain_problems(vault, head, since),
     ]
     if erasures.is_unfinished(vault):
         problems.append(Problem(erasures.UNFINISHED, "An erasure is not finished, so traces may be left."))
-    warnings = []
     for path in ledger.stray_paths(vault):
         if path.endswith(_FILE_MANAGER_FILES):
             warnings.append(f"{path}: {ledger.STRAY_MESSAGE}")
@@ -63,17 +64,24 @@ def _each(
             yield Problem(vault.origin(file), str(error))
 
 
-def _source_problems(vault: Vault, dossier: Dossier, texts: Texts) -> Iterator[Problem]:
+def _source_problems(vault: Vault, dossier: Dossier, texts: Texts, warnings: list[str]) -> Iterator[Problem]:
     source = dossier.source
     for version in source.versions:
         data = vault.read(version.path)
-        if data is None or sha256(data) != version.sha256:
+        if data is None and is_withheld_copy(version.path):
+            warnings.append(
+                f"{version.path}: This copy of {source.origin} is withheld, since it holds a credential. "
+                "It is only on the machine that ingested it."
+            )
+        elif data is None or sha256(data) != version.sha256:
             yield Problem(
                 version.path, f"This copy of {source.origin} is {'changed' if data else 'missing'}."
             )
     blocks = ledger.blocks(vault, source.id)
     for name in sorted({block.image for block in blocks if block.image}):
         data = vault.read(path := image_path(source, name))
+        if data is None and is_withheld_copy(path):
+            continue
         if data is None or not sha256(data).startswith(name.partition(".")[0]):
             yield Problem(path, f"This image of {source.origin} is {'changed' if data else 'missing'}.")
     texts |= {(source.id, block.id): join_sentences(block.sentences) for block in blocks}

@@ -77,9 +77,16 @@ def remember(desk: Desk, text: str, *, title: str, author: str, replaces: str | 
         raise AwaitsApprovalError(result.proposals[0])
     with reading(vault) as view:
         source = find_source(vault, view, origin)
-    warnings = [*arrival.document.warnings, *result.warnings]
+    warnings = [warning for outcome in result.sources for warning in outcome.warnings] + result.warnings
     return Remembered(
-        source.id, origin, title, author, date, source.page_path, old.id if old else None, warnings
+        source.id,
+        origin,
+        source.metadata.title,
+        author,
+        date,
+        source.page_path,
+        old.id if old else None,
+        warnings,
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from citewiki import convert
 from citewiki.curate.erasing.targets import files_of
 from citewiki.errors import CitewikiError
+from citewiki.mask.redaction import Redactor
 from citewiki.oversight.trail import Entry, Selection, trail
 from citewiki.records.layout import lies_in
 from citewiki.records.sources import Source
@@ -17,6 +18,7 @@ from citewiki.store.free_pages import visible_files
 from citewiki.store.removals import REMOVED, copied_from
 from citewiki.store.vault import COPIES, Vault
 from citewiki.store.view import View
+from citewiki.store.withheld import copy_files
 from citewiki.team.users import UserInfo, list_users
 from citewiki.text.spellings import Spellings
 from citewiki.text.traces import as_read, readable, strings_in, words
@@ -153,7 +155,7 @@ def _old_versions(vault: Vault, view: View, warnings: list[str]) -> Iterator[tup
     current: dict[str, list[str]] = {}
     for source in view.sources():
         current.setdefault(source.versions[-1].path, []).append(source.origin)
-    for file in sorted(file for file in (vault.root / COPIES).glob("[!.]*") if file.is_file()):
+    for file in copy_files(vault):
         origins = current.get(path := vault.origin(file), [])
         if origins and "#" not in origins[0]:
             continue
@@ -164,7 +166,7 @@ def _old_versions(vault: Vault, view: View, warnings: list[str]) -> Iterator[tup
             continue
         parts = {origin.removeprefix(file)[1:] for origin in origins for file in files_of(origin)}
         for document in (own for own in documents if own.part not in parts):
-            about, blocks = document.metadata, document.blocks
+            about, blocks = Redactor().record(document.metadata), Redactor().blocks(document.blocks)
             said = (f"{b.place.speaker}: {s}".removeprefix(": ") for b in blocks for s in b.sentences)
             copy = Copy(path, document.part)
             yield from ((copy, text) for text in dict.fromkeys((about.title, *about.authors, *said)))

@@ -4,6 +4,8 @@ from urllib.parse import quote, urlencode
 
 import regex
 
+from citewiki.store.withheld import is_withheld_copy
+
 
 class Addresses:
     """Those of the server. The static site has its own."""
@@ -19,6 +21,8 @@ class Addresses:
         return address + (fragment and f"#{quote(fragment, safe='=')}") if address or not path else ""
 
     def file(self, path: str) -> str:
+        if is_withheld_copy(path):
+            return ""
         if not is_markdown(path):
             return f"/files/{quote(path)}"
         folder = "" if path.startswith(("wiki/", "text/")) else "/pages"

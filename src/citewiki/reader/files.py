@@ -12,6 +12,7 @@ from citewiki.store.free_pages import FreeLinks, free_pages, visible_files
 from citewiki.store.index import fold_path
 from citewiki.store.vault import COPIES, DamagedFileError, Vault
 from citewiki.store.view import View
+from citewiki.store.withheld import is_withheld
 from citewiki.text.names import name_key
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".svg")
@@ -32,6 +33,8 @@ def openable(vault: Vault, view: View, path: str) -> Path | None:
     with suppress(DamagedFileError, OSError, ValueError):
         file = vault.file(path).resolve()
         real = file.relative_to(vault.root).as_posix()
+        if is_withheld(vault, real):
+            return None
         if file.is_file() and (_is_open(vault, view, real) or _is_of_a_source(view, real, file)):
             return file
     return None

@@ -10,6 +10,7 @@ from citewiki.rules.rule import Problem, Relink, Restore, rule
 from citewiki.rules.site import Site
 from citewiki.store.free_pages import FreeLinks
 from citewiki.store.index import EACH, fold_path, listed
+from citewiki.store.withheld import is_withheld_copy
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import WAYS_IN
 from citewiki.text.wikilinks import Link
@@ -20,6 +21,8 @@ def dead_links(site: Site) -> Iterator[Problem]:
     """A link or embed opens no file, heading or block."""
     meanings = Meanings(site)
     for path, link, targets in each_link(site):
+        if is_withheld_copy(link.target):
+            continue  # No clone has it.
         key = fold_path(f"{link.target}#{link.anchor}")
         if not targets and site.files.are_all_listed and not meanings.free_page(link, path):
             advice, repair = meanings.way_out(link, path)

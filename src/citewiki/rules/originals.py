@@ -6,6 +6,7 @@ from pathlib import Path
 
 from citewiki.rules.rule import Problem, command, rule
 from citewiki.rules.site import Site
+from citewiki.store.withheld import is_withheld_copy
 
 
 @rule("missing-original", "warning")
@@ -14,6 +15,8 @@ def missing_originals(site: Site) -> Iterator[Problem]:
     for source, origin in site.rows("SELECT id, origin FROM sources"):
         if site.layout.is_source(origin) and site.vault.has_lost(origin):
             copy = site.view.source(source).versions[-1].path
+            if is_withheld_copy(copy) and not site.vault.file(copy).exists():
+                continue  # A clone has neither file.
             advice = f"Put it back from {copy}, or take the source out with {command('remove', origin)}."
             yield Problem(_page(site, source), f"{origin} is gone, and the source stays.", advice)
 

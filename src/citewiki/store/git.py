@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from citewiki.store import git_config, ledger
+from citewiki.store import git_config, ledger, withheld
 from citewiki.store.disk import flush_folder, write_atomically, write_durably
 from citewiki.store.vault import COPIES, Vault
 
@@ -80,6 +80,7 @@ def commit(vault: Vault, paths: Iterable[str], message: str) -> list[str]:
     backlog = vault.scratch / "uncommitted"
     write_durably(backlog, "".join(f"\0{path}" for path in paths).encode(), append=True)
     flush_folder(backlog.parent)
+    withheld.note_files(vault, {})
     if not vault.uses_git or not (vault.root / ".git").exists():
         return []
     waiting = set(backlog.read_bytes().decode(errors="replace").split("\0"))
@@ -157,17 +158,20 @@ def _missed(vault: Vault, waiting: set[str]) -> set[str]:
 
 
 def _commit(vault: Vault, paths: set[str], message: str) -> None:
-    listing = "".join(f"{path}\0" for path in sorted(paths - _ignored(vault, paths)))
+    kept_out = withheld.withheld_files(vault)
+    listing = "".join(f"{path}\0" for path in sorted(paths - kept_out - _ignored(vault, paths)))
     stage = ("update-index", "--add", "--remove", "-z", "--stdin")
     if any(path.endswith(".gitattributes") for path in paths):
         # Git would not read a file again that has not changed, though new attributes store it differently.
         run(vault, "update-index", "--force-remove", "-z", "--stdin", feed=listing)
+    _untrack(vault, kept_out)
     if under_way(vault):  # The commit that concludes the merge will hold them.
         run(vault, *stage, feed=listing)
         return
     index = str(vault.scratch / "journal" / f"git-index-{os.getpid()}")
     head = run(vault, "rev-parse", "--quiet", "--verify", "HEAD", check=False)
     run(vault, "read-tree", head or "--empty", index=index)
+    _untrack(vault, kept_out, index)
     run(vault, *stage, feed=listing, index=index)
     # Each object is HEAD's or was just written, and looking for them all doubles this step in a large wiki.
     tree = run(vault, "write-tree", "--missing-ok", index=index)
@@ -176,6 +180,20 @@ def _commit(vault: Vault, paths: set[str], message: str) -> None:
         made = run(vault, *who, "commit-tree", "--no-gpg-sign", tree, *parents, feed=message + "\n")
         run(vault, *who, "update-ref", "-m", "citewiki", "HEAD", made, head)
     run(vault, *stage, feed=listing)
+
+
+def _untrack(vault: Vault, paths: set[str], index: str = "") -> None:
+    """Git may know a file from before it held a credential, and would then take no notice of ignoring it."""
+    if paths:
+        run(
+            vault,
+            "update-index",
+            "--force-remove",
+            "-z",
+            "--stdin",
+            feed="\0".join(paths) + "\0",
+            index=index,
+        )
 
 
 def _ignored(vault: Vault, paths: set[str]) -> set[str]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date
 
+from citewiki.mask.redaction import redacted_text
 from citewiki.store.disk import write_durably
 from citewiki.store.read_only import is_read_only
 from citewiki.store.vault import Vault
@@ -21,8 +22,8 @@ def today() -> str:
 
 def entry(kind: str, title: str, details: Iterable[str] = ()) -> str:
     """The log has no links: it outlives the pages that it speaks of."""
-    lines = "".join(f"- {escape(detail)}\n" for detail in details)
-    return f"\n## [{today()}] {kind} | {escape(title)}\n" + (lines and f"\n{lines}")
+    lines = "".join(f"- {escape(redacted_text(detail))}\n" for detail in details)
+    return f"\n## [{today()}] {kind} | {escape(redacted_text(title))}\n" + (lines and f"\n{lines}")
 
 
 def size(vault: Vault) -> int:

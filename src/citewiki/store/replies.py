@@ -1,7 +1,9 @@
 """Replies, kept by task and replier. One waits in `.citewiki/` until a commit takes it to the ledger."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from citewiki.mask.redaction import Redactor
 from citewiki.records.ids import derive_id
 from citewiki.records.tasks import Reply
 from citewiki.store import ledger
@@ -20,6 +22,8 @@ def find(vault: Vault, reply: str) -> Reply | None:
 
 
 def keep(vault: Vault, replier: str, reply: Reply) -> None:
+    """A model may have read a credential in an image."""
+    reply = replace(reply, content=Redactor().record(reply.content))
     write_atomically(_waiting(vault, reply_id(reply.task, replier)), encode_file(reply))
     _failure_mark(vault, reply_id(reply.task, replier)).unlink(missing_ok=True)
 

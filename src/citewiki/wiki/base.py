@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import fields, is_dataclass, replace
@@ -14,6 +15,8 @@ from citewiki.compile.budget import Budget
 from citewiki.compile.desk import AGENT, Desk
 from citewiki.compile.opening import reading
 from citewiki.compile.outcome import Outcome
+from citewiki.compile.stored_credentials import is_checked, withhold_stored_credentials
+from citewiki.mask.redaction import Redactor
 from citewiki.query.asker import Asker
 from citewiki.records.progress import Report, unreported
 from citewiki.store import config
@@ -22,9 +25,14 @@ from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.team.screening import screen
 from citewiki.text.length import check_lengths
+from citewiki.text.sentences import one_line
 
 StrPath = str | PathLike[str]
 Method = TypeVar("Method", bound=Callable[..., Any])
+_WITHOUT_UPGRADE = ("verify", "rebuild")
+"""These must work on a damaged vault."""
+_STORED_TEXTS = frozenset({"question", "instruction", "note", "reason"})
+"""Parameters whose text can land on a page, and so must hold no credential."""
 
 
 def needs(role: Role) -> Callable[[Method], Method]:
@@ -39,8 +47,14 @@ def needs(role: Role) -> Callable[[Method], Method]:
         @functools.wraps(method)
         def guarded(self: "Base", *arguments: Any, **options: Any) -> Any:
             require(self._vault.actor, role, method.__name__)
-            check_lengths(**signature.bind(self, *arguments, **options).arguments)
-            result = method(self, *arguments, **options)
+            call = signature.bind(self, *arguments, **options)
+            check_lengths(**call.arguments)
+            if method.__name__ != "ingest":  # It withholds credentials itself, and reports them.
+                for name in _STORED_TEXTS.intersection(call.arguments):
+                    call.arguments[name] = Redactor().record(call.arguments[name])
+            if method.__name__ not in _WITHOUT_UPGRADE:
+                self._upgrade()
+            result = method(*call.args, **call.kwargs)
             self._screen(result)
             return result
 
@@ -81,7 +95,14 @@ class Base:
         return self._vault.root
 
     def _reading(self) -> AbstractContextManager[View]:
+        self._upgrade()
         return reading(self._vault, self._report)
+
+    def _upgrade(self) -> None:
+        """Withhold stored credentials, once on each machine, before anything can show them."""
+        if not is_checked(self._vault):
+            for note in withhold_stored_credentials(self._vault):
+                logging.getLogger("citewiki").warning(one_line(note))
 
     def _screen(self, result: object) -> None:
         """No method has to remember this, whether it returns an outcome or holds one."""

@@ -3,6 +3,7 @@
 import os
 
 from citewiki.compile.rebuild import Changed, rebuild
+from citewiki.compile.stored_credentials import withhold_stored_credentials
 from citewiki.curate.remove import Removed, remove
 from citewiki.curate.undo import Undone, undo
 from citewiki.digest.times import Since, start_of
@@ -20,7 +21,9 @@ class KeepingBooks(Base):
 
     def rebuild(self) -> Changed:
         """Make the index and all generated files anew from the ledger, with no model."""
-        return rebuild(self._keyless_desk())
+        rebuilt = rebuild(self._keyless_desk())
+        rebuilt.warnings.extend(withhold_stored_credentials(self._vault))
+        return rebuilt
 
     def remove(self, *sources: StrPath, dry_run: bool = False) -> Removed:
         """Take sources out, with all that rested on them. They stay out until they are named again."""

@@ -14,6 +14,7 @@ from citewiki.records.sources import Source, Version
 from citewiki.store import ledger, log
 from citewiki.store.removals import copied_from
 from citewiki.store.vault import COPIES, is_own
+from citewiki.store.withheld import copy_files
 from citewiki.text.sentences import join_sentences
 
 
@@ -65,7 +66,7 @@ def give_own_copies(change: Change, originals: Originals) -> None:
 
 
 def _copies_of(change: Change, files: set[str]) -> Iterator[str]:
-    copies = map(change.vault.origin, filter(Path.is_file, (change.vault.root / COPIES).glob("*")))
+    copies = map(change.vault.origin, copy_files(change.vault))
     return (copy for copy in copies if copied_from(change.vault, copy, files))
 
 

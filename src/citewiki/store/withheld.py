@@ -1,0 +1,88 @@
+"""Originals that hold a credential. They stay on this machine, and out of git, exports and the reader."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from citewiki.records.sources import Source
+from citewiki.store.disk import write_atomically
+from citewiki.store.vault import COPIES, Vault
+
+WITHHELD_COPIES = f"{COPIES}/withheld"
+_OPENING, _CLOSING = "# citewiki: files that hold a credential\n", "# citewiki: end\n"
+
+
+def is_withheld_copy(path: str) -> bool:
+    return path.casefold().startswith(f"{WITHHELD_COPIES}/")
+
+
+def withheld_path(copy: str) -> str:
+    return f"{WITHHELD_COPIES}/{copy.rpartition('/')[2]}"
+
+
+def has_withheld_original(source: Source) -> bool:
+    return is_withheld_copy(source.versions[-1].path)
+
+
+def copy_files(vault: Vault) -> list[Path]:
+    """Return the copies of all versions of all sources, withheld or not, without their images."""
+    files = [*(vault.root / COPIES).glob("[!.]*"), *(vault.root / WITHHELD_COPIES).glob("[!.]*")]
+    return sorted(file for file in files if file.is_file())
+
+
+def prepare_folder(vault: Vault) -> None:
+    """Make git ignore the folder of withheld copies. Call it before one is written."""
+    write_atomically(vault.file(f"{WITHHELD_COPIES}/.gitignore"), b"*\n")
+
+
+def withheld_files(vault: Vault) -> set[str]:
+    """Return the user's own files in the vault, as in raw/, that hold a credential."""
+    paths: set[str] = set()
+    for file in _lists(vault):
+        _, listed, _ = _split(file)
+        paths.update(re.sub(r"\\(.)", r"\1", line[1:]) for line in listed.split("\n") if line)
+    return paths
+
+
+def is_withheld(vault: Vault, path: str) -> bool:
+    """Tell whether this file of the vault is a withheld copy, or the user's file that one was made of."""
+    return is_withheld_copy(path) or path.casefold() in map(str.casefold, withheld_files(vault))
+
+
+def note_files(vault: Vault, holds_credential: Mapping[str, bool]) -> None:
+    """Record which of these files hold a credential, and forget the files that are gone."""
+    if not (any(holds_credential.values()) or withheld_files(vault)):
+        return
+    with FileLock(vault.scratch / "withheld.lock"):
+        lines = []
+        for path in sorted(withheld_files(vault).union(holds_credential)):
+            is_inside = not Path(path).is_absolute() and "://" not in path and "\n" not in path
+            if holds_credential.get(path, True) and is_inside and (vault.root / path).is_file():
+                lines.append("/" + re.sub(r"([\\*?\[\] ])", r"\\\1", path) + "\n")
+        section = "".join([_OPENING, *lines, _CLOSING]) if lines else ""
+        for file in _lists(vault):
+            before, _, after = _split(file)
+            text = before + "\n" * (before[-1:] not in ("", "\n")) + section + after
+            if text != _read(file):
+                write_atomically(file, text.encode(errors="surrogateescape"))
+
+
+def _lists(vault: Vault) -> list[Path]:
+    """The list in git's folder also stops the user's `git add`. The other serves while there is no git."""
+    lists = [vault.root / ".citewiki" / "withheld"]
+    exclude = vault.root / ".git" / "info" / "exclude"
+    if (vault.root / ".git").is_dir() and exclude.resolve() == exclude:
+        lists.append(exclude)
+    return lists
+
+
+def _read(file: Path) -> str:
+    return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else ""
+
+
+def _split(file: Path) -> tuple[str, str, str]:
+    before, _, rest = _read(file).partition(_OPENING)
+    listed, _, after = rest.partition(_CLOSING)
+    return before, listed, after
