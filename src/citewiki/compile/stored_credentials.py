@@ -155,8 +155,8 @@ def _redact_other_records(change: Change, redactor: Redactor) -> None:
     for file in (*ledger.files(change.vault, "replies"), *ledger.files(change.vault, "changes")):
         record = json.loads(file.read_bytes())
         if (redacted := redactor.record(record)) != record:
-            data = json.dumps(redacted, ensure_ascii=False, indent=1) + "\n"
-            change.journal.write(change.vault.origin(file), data.encode())
+            text = json.dumps(redacted, ensure_ascii=False, indent=1) + "\n"
+            change.journal.write(change.vault.origin(file), text.encode())
     log_path = change.vault.layout.log
     if (data := change.vault.read(log_path)) is not None:
         text = redactor.text(data.decode(errors="surrogateescape"))

@@ -65,9 +65,15 @@ def _redacted(arrival: Arrival, redactor: Redactor, *, withheld: bool) -> Arriva
     document = replace(
         document, part=redactor.name(document.part), warnings=redactor.record(document.warnings)
     )
-    given = {"origin": redactor.name(arrival.origin), "name": redactor.name(arrival.name)}
-    steering = {"note": redactor.record(arrival.note), "focus": redactor.record(arrival.focus)}
-    redacted = replace(arrival, **given, **steering, document=document, withheld=withheld)
+    redacted = replace(
+        arrival,
+        origin=redactor.name(arrival.origin),
+        name=redactor.name(arrival.name),
+        note=redactor.record(arrival.note),
+        focus=redactor.record(arrival.focus),
+        document=document,
+        withheld=withheld,
+    )
     if (redacted.origin, redacted.note, redacted.focus) != (arrival.origin, arrival.note, arrival.focus):
         note = "A credential in its address, name, note or focus is withheld."
         redacted = replace(redacted, notes=(*redacted.notes, note))

@@ -29,8 +29,8 @@ class _Form:
 
 
 _BASE64 = r"[A-Za-z0-9+/=]"
-_LINE_BREAK = r"(?:\\+[nr]|//|<br\ ?/?>|[^A-Za-z0-9+/=]|\+\s){1,40}"
-"""With the marks of a comment, a quotation or a string literal around it."""
+_LINE_BREAK = r"(?>\\{1,4}[nr]|//|<br\ ?/?>|[^A-Za-z0-9+/=]|\+\s){1,40}+"
+"""With the marks of a comment, a quotation or a string literal around it. It never backtracks."""
 _AWS_KEY_ID = r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])"
 _AWS_SECRET = r"(?<![\w+/])(?=[\w+/]{0,39}[a-z])(?=[\w+/]{0,39}[A-Z])(?P<value>[A-Za-z0-9+/]{40})(?![\w+/=])"
 _ADDRESS_PASSWORD = "a password in an address"

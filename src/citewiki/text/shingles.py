@@ -60,7 +60,7 @@ class ShingledText:
 
 def _running_shingles(words: list[str], sizes: list[int]) -> list[Shingle]:
     """They run across sentences and blocks, since each format cuts those differently."""
-    shingles = []
+    shingles: list[Shingle] = []
     end = letters = 0
     for start in range(len(words)):
         while letters < _SHINGLE_LETTERS or end - start < _SHINGLE_WORDS:
