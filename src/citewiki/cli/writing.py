@@ -16,11 +16,17 @@ Price = tuple[float, float] | None
 
 
 @command("refresh")
+@click.option(
+    "--allow",
+    metavar="PLACE",
+    multiple=True,
+    help="Follow the sources that came from this file, folder or address outside the vault, from now on.",
+)
 @cost_options
 @model_options
-def refresh(session: Session, max_cost: float | None, price: Price) -> int:
+def refresh(session: Session, allow: tuple[str, ...], max_cost: float | None, price: Price) -> int:
     """Redo what is stale after a change of schema or model."""
-    return _finish(session, session.wiki.refresh(max_cost=max_cost, price=price))
+    return _finish(session, session.wiki.refresh(max_cost=max_cost, price=price, allow=allow))
 
 
 @command("compare")

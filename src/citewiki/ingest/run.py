@@ -9,6 +9,7 @@ from citewiki import encoders, search
 from citewiki.compile.desk import Desk, PausedError
 from citewiki.compile.opening import reading
 from citewiki.ingest.converting import Converter, privacy_test
+from citewiki.ingest.following import list_inboxes, record_named
 from citewiki.ingest.gather import Arrival, Steering, Upload
 from citewiki.ingest.inputs import Input, LocalFile
 from citewiki.ingest.land import land
@@ -40,7 +41,9 @@ def ingest(desk: Desk, paths: Sequence[Target], steering: Steering, scheduler: s
     if scheduler is not None:
         desk.outbound.check(scheduler_host(scheduler))
     with open_crew(scheduler) as desk.crew:
-        found = list_inputs(desk.vault, paths or desk.vault.inboxes)
+        found = list_inputs(desk.vault, paths) if paths else list_inboxes(desk.vault)
+        if not result.dry_run:
+            found += record_named(desk.vault, paths, found)
         take_in(desk, found, steering, result, takes_back=bool(paths))
         if not paths:
             seen = {outcome.origin for outcome in result.sources}

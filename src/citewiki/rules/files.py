@@ -56,6 +56,8 @@ class Files:
     def has_anchor(self, path: str, anchor: str) -> bool:
         if not anchor or not path.lower().endswith(".md") or not (self._root / path).is_file():
             return True
+        if not (self._root / path).resolve().is_relative_to(self._root):
+            return True  # A link in a page must not make lint read a file outside the vault.
         if path not in self._anchors:
             self._anchors[path] = _anchors(page_text(self._root, path))
         wanted = (own.lower() if own.startswith("^") else _plain(own) for own in anchor.split("#") if own)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from citewiki.rules.rule import Problem, command, rule
 from citewiki.rules.site import Site
+from citewiki.store.named_origins import NamedOrigins
 from citewiki.store.withheld import is_withheld_copy
 
 
@@ -24,10 +25,13 @@ def missing_originals(site: Site) -> Iterator[Problem]:
 @rule("changed-original", "warning")
 def changed_originals(site: Site) -> Iterator[Problem]:
     """A source's file has changed since it was ingested."""
+    named = NamedOrigins(site.vault)
     for source, origin, digest, copy in site.rows(
         "SELECT id, origin, sha256, json_extract(CAST(record AS TEXT), '$.versions[#-1].path') FROM sources"
         " WHERE origin NOT LIKE '%://%'"
     ):
+        if not named.allows(origin):
+            continue
         if now := _other_digest(site.vault.root / origin, site.vault.root / copy, digest):
             message = f"{origin} has changed since it was ingested."
             yield Problem(_page(site, source), message, f"Run {command('ingest', origin)}.", now)

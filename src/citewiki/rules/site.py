@@ -102,7 +102,7 @@ class Site:
             return frozenset(self.scope)
         found = frozenset(page_files(self.vault))
         outside = (path for path in self.entries.keys() - found if not self.layout.is_page(path))
-        return found.union(path for path in outside if (self.vault.root / path).is_file())
+        return found.union(path for path in outside if self.vault.file(path).is_file())
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -161,7 +161,8 @@ class Site:
 
     def line_of(self, path: str, words: str) -> int:
         """Where these words start, as far as they are found."""
-        if self.view.without or not (self.vault.root / path).is_file():
+        file = (self.vault.root / path).resolve()
+        if self.view.without or not file.is_relative_to(self.vault.root) or not file.is_file():
             return 1
         text, start = page_text(self.vault.root, path), regex.findall(r"\w+", words)[:5]
         found = regex.search(r"(?:\[\[[^\]|]*\||\W)+".join(start), text)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from citewiki.compile.desk import Desk
 from citewiki.errors import CitewikiError, MissingExtraError
+from citewiki.ingest.following import allowed_inboxes, record_named
 from citewiki.ingest.gather import Steering
 from citewiki.ingest.inputs import LocalFile
 from citewiki.ingest.listing import failure, list_inputs
@@ -36,8 +37,15 @@ def watch(
     load_schema(vault.root)
     if not folders and not vault.inboxes:
         (vault.root / "raw").mkdir()
-    places = [_checked(folder) for folder in folders] or [own.resolve() for own in vault.inboxes]
+    places = [_checked(folder) for folder in folders] or _inboxes(vault)
     return _Watcher(vault, new_desk, places, Landing(settle)).batches(_events(places))
+
+
+def _inboxes(vault: Vault) -> list[Path]:
+    inboxes, skipped = allowed_inboxes(vault)
+    if skipped:
+        raise CannotWatchError(vault.root / skipped[0].origin, skipped[0].reason)
+    return [inbox.resolve() for inbox in inboxes]
 
 
 def _checked(folder: Path) -> Path:
@@ -121,7 +129,7 @@ class _Watcher:
 
     def _ingest(self, files: list[LocalFile], reports: list[Report]) -> Ingested:
         desk, result = self._new_desk(), Ingested()
-        for report in reports:
+        for report in (*reports, *record_named(self._vault, (), files)):
             result.take(report)
         self._take_in(desk, files, result)
         result.close(desk)

@@ -1,6 +1,9 @@
 """Adding sources, and redoing what is stale."""
 
-from citewiki.access import require
+from collections.abc import Sequence
+from os import PathLike
+
+from citewiki.access import ForbiddenError, require
 from citewiki.compile.budget import Budget
 from citewiki.compile.desk import Desk
 from citewiki.compile.outcome import Outcome
@@ -11,6 +14,7 @@ from citewiki.ingest.results import Ingested
 from citewiki.ingest.run import ingest
 from citewiki.models.retirement import retirement_notices
 from citewiki.refresh import jobs
+from citewiki.refresh.origins import allow_origins
 from citewiki.store import config
 from citewiki.team.closing import empty_group
 from citewiki.wiki.base import Base, StrPath, needs
@@ -60,7 +64,21 @@ class AddingSources(Base):
         return result
 
     @needs("reviewer")
-    def refresh(self, *, max_cost: float | None = None, price: tuple[float, float] | None = None) -> Outcome:
-        """Redo what is stale, or what a change of schema or model touches."""
+    def refresh(
+        self,
+        *,
+        max_cost: float | None = None,
+        price: tuple[float, float] | None = None,
+        allow: Sequence[StrPath] = (),
+    ) -> Outcome:
+        """Take in the sources that changed, and redo what is stale.
+
+        Outside the vault it follows only what you have named on this machine. `allow` names files, folders
+        and addresses, and so allows the sources that came from there, also for later runs.
+        """
+        if allow:
+            if self._vault.actor:
+                raise ForbiddenError("Only the owner of the vault's folder allows a path or an address.")
+            allow_origins(self._vault, [allow] if isinstance(allow, str | PathLike) else allow)
         budget = Budget(max_cost, price)
         return self._asker.renew(jobs.run(self._desk(budget), jobs.Job("refresh")), budget)
