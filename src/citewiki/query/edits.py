@@ -10,7 +10,6 @@ from citewiki.records.ids import sha256
 from citewiki.records.pages import PART, Page, Personal
 from citewiki.schema import load_schema
 from citewiki.search import Scope
-from citewiki.store import ledger
 from citewiki.store.moved_pages import page_id
 from citewiki.store.revisions import RevisionLog
 from citewiki.store.vault import Vault
@@ -42,12 +41,13 @@ def _edited(vault: Vault, view: View) -> Iterator[tuple[Page, str]]:
     """With their text. None in a restricted view, since nobody knows whose words an edit holds."""
     if view.without or view.index.column("SELECT 1 FROM pages LIMIT 1 OFFSET ?", MOST_PAGES):
         return
-    for record_id, path in view.index.db.execute("SELECT id, path FROM pages").fetchall():
+    # Hashes decide, since editors and sync tools may keep a file's modification time.
+    sql = "SELECT id, path, json_extract(CAST(record AS TEXT), '$.printed.digest') FROM pages"
+    for record_id, path, digest in view.index.db.execute(sql).fetchall():
         with suppress(OSError):
-            recorded = (vault.root / ledger.path("pages", record_id)).stat().st_mtime_ns
-            is_newer = (vault.root / path).stat().st_mtime_ns > recorded
-            page = view.page(record_id) if is_newer else None
-            if page and sha256(data := vault.read(path) or b"") != page.printed.digest:
+            file = vault.root / path
+            if file.is_file() and sha256(file.read_bytes()) != digest and (page := view.page(record_id)):
+                data = vault.read(path) or b""  # This is slower, and refuses a link out of the vault.
                 yield page, "\n".join(decode_text(data).splitlines())
 
 

@@ -16,6 +16,7 @@ from typing import Any
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Page
 from citewiki.store.codec import encode
+from citewiki.store.read_only import cache_folder
 from citewiki.store.shelves import shelve
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
@@ -36,7 +37,7 @@ def fold_path(path: str) -> str:
 
 class Index:
     def __init__(self, vault: Vault) -> None:
-        self.db = sqlite3.connect(vault.scratch / "index.sqlite", timeout=60, isolation_level=None)
+        self.db = sqlite3.connect(cache_folder(vault) / "index.sqlite", timeout=60, isolation_level=None)
         self.layout = vault.layout
         self.touched: set[str] = set()
 
@@ -173,7 +174,7 @@ def _citations(page: Page) -> dict[str, str]:
 
 
 def discard(vault: Vault) -> None:
-    for file in vault.scratch.glob("index.sqlite*"):
+    for file in cache_folder(vault).glob("index.sqlite*"):
         file.unlink()
 
 

@@ -10,6 +10,7 @@ from citewiki.store import ledger
 from citewiki.store.codec import encode_file, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.journal import Journal
+from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import DamagedFileError, Vault
 
 
@@ -70,4 +71,4 @@ def _failure_mark(vault: Vault, reply: str) -> Path:
 
 
 def _waiting(vault: Vault, reply: str) -> Path:
-    return vault.scratch / "replies" / f"{reply}.json"
+    return cache_folder(vault) / "replies" / f"{reply}.json"

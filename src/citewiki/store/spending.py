@@ -14,7 +14,10 @@ from citewiki.records.tasks import Usage
 from citewiki.store.codec import encode_file, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.journal import Journal
+from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import DamagedFileError, Vault
+
+_FOLDER = "spending"
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def this_month() -> str:
 
 
 def keep_receipt(vault: Vault, spent: Spending) -> None:
-    write_atomically(_folder(vault) / f"{secrets.token_hex(16)}.json", encode_file(spent))
+    write_atomically(cache_folder(vault) / _FOLDER / f"{secrets.token_hex(16)}.json", encode_file(spent))
 
 
 def receipts(vault: Vault) -> list[Spending]:
@@ -75,14 +78,11 @@ def stage_receipts(vault: Vault, journal: Journal) -> tuple[Spending, ...]:
 
 
 def _receipts(vault: Vault) -> Iterator[tuple[Path, Spending]]:
-    for file in sorted(_folder(vault).glob("*.json")):
+    folders = {vault.scratch / _FOLDER, cache_folder(vault) / _FOLDER}  # Two, if the vault is read-only.
+    for file in sorted(file for folder in folders for file in folder.glob("*.json")):
         try:
             yield file, load(Spending, file)
         except DamagedFileError:
             # Git has no copy to restore. A damaged receipt still stands for one call.
             if file.exists():
                 yield file, Spending("unknown", Usage(calls=1), None, "unknown", this_month())
-
-
-def _folder(vault: Vault) -> Path:
-    return vault.scratch / "spending"
