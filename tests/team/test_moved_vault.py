@@ -98,7 +98,11 @@ def test_a_reset_opens_one_clone_and_only_until_users_are_added(vault, token):
 def test_removing_the_last_user_opens_nothing(vault, token):
     token("ana")
     vault("users", "remove", "ana")
-    assert_refused(vault)
+    with pytest.raises(CitewikiError, match="users reset"):
+        client_of(vault)
+    assert users_check(vault)["state"] == "note"
+    vault("users", "reset")
+    assert client_of(vault).get("/api/pages").status_code == 200
 
 
 def test_a_vault_that_never_had_users_moves_freely(vault):

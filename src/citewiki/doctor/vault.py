@@ -50,6 +50,11 @@ def settings(vault: Vault) -> Found:
 def users(vault: Vault) -> Found:
     roster = read_roster(vault.root)
     if UserHistory(vault).are_missing(roster):
+        if roster.was_emptied:
+            return (
+                "note",
+                "All were removed. To serve it, run `citewiki users add` or `citewiki users reset`.",
+            )
         raise MissingUsersError(vault.root)
     if not roster.users:
         return "ok", "None, so the server answers this machine alone"

@@ -61,6 +61,8 @@ class Roster:
     hosts: list[str] = field(default_factory=list)
     reset_entries: list[str] = field(default_factory=list)
     """The audit entries that added users whom `users reset` has given up."""
+    was_emptied: bool = False
+    """The last removal of a user left none, so that none are lost."""
 
     def member(self, name: str) -> Member:
         if name not in self.users:

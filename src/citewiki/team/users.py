@@ -75,6 +75,7 @@ def remove(vault: Vault, name: str) -> UserInfo:
     with amending(vault) as change:
         member = change.roster.member(name)
         del change.roster.users[name]
+        change.roster.was_emptied = not change.roster.users
         change.what = f"remove {name}"
     return _info(name, replace(member, tokens=()))
 
