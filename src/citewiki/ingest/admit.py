@@ -16,10 +16,9 @@ from citewiki.records.sources import Source, Version
 from citewiki.store import ledger, log
 from citewiki.store.vault import COPIES
 from citewiki.store.view import restricted
+from citewiki.store.withheld import WITHHELD_COPIES
 from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
-
-_CLOSED_TWIN = "It is open, though a closed source has the same content. See `citewiki access close`."
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ class Admitted:
 def admit(change: Change, arrivals: list[Arrival]) -> list[Admitted]:
     door = _Door(change)
     admitted = list({own.source.id: own for own in map(door.admit, arrivals)}.values())
-    change.desk.outbound.note(own.source for own in admitted)
+    for entry in admitted:
+        change.desk.outbound.note(entry.source, entry.blocks)
     return admitted
 
 
@@ -84,13 +84,7 @@ class _Door:
             local_only=bool(arrival.local_only),
         )
         blocks = identify_blocks(source_id, arrival.document.blocks)
-        return Admitted(arrival, source, blocks, None, "added", True, self._twin_warnings(arrival))
-
-    def _twin_warnings(self, arrival: Arrival) -> tuple[str, ...]:
-        if arrival.access or arrival.document.part:
-            return ()
-        twins = self._seen_by(arrival.actor).sources_holding(arrival.sha256)
-        return (_CLOSED_TWIN,) if any(own.access for own in twins) else ()
+        return Admitted(arrival, source, blocks, None, "added", True)
 
     def _again(self, arrival: Arrival, old: Source) -> Admitted:
         blocks, document = ledger.blocks(self._change.vault, old.id), arrival.document
@@ -130,7 +124,8 @@ class _Door:
         if key not in self._versions:
             name = PurePosixPath(arrival.name)
             stem, suffix = file_name(name.stem), name.suffix and f".{file_name(name.suffix.lower())[:12]}"
-            paths = (f"{COPIES}/{stem}-{derive_id(*key, str(n), length=8)}{suffix}" for n in count())
+            folder = WITHHELD_COPIES if arrival.withheld else COPIES
+            paths = (f"{folder}/{stem}-{derive_id(*key, str(n), length=8)}{suffix}" for n in count())
             path = next(path for path in paths if self._may_hold(path, arrival.sha256))
             self._versions[key] = Version(arrival.sha256, path, log.today())
         return self._versions[key]

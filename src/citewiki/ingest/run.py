@@ -9,6 +9,7 @@ from citewiki import encoders, search
 from citewiki.compile.desk import Desk, PausedError
 from citewiki.compile.opening import reading
 from citewiki.ingest.converting import Converter, privacy_test
+from citewiki.ingest.following import list_inboxes, record_named
 from citewiki.ingest.gather import Arrival, Steering, Upload
 from citewiki.ingest.inputs import Input, LocalFile
 from citewiki.ingest.land import land
@@ -22,6 +23,7 @@ from citewiki.ingest.restricting import Restrictions, note_restrictions, parked_
 from citewiki.ingest.results import Ingested, Report
 from citewiki.schema import load_schema
 from citewiki.store.view import View
+from citewiki.store.withheld import has_withheld_original
 from citewiki.workers import open_crew, scheduler_host
 
 _BATCH_BYTES, _BATCH_SENTENCES = 150 << 20, 100_000
@@ -39,7 +41,9 @@ def ingest(desk: Desk, paths: Sequence[Target], steering: Steering, scheduler: s
     if scheduler is not None:
         desk.outbound.check(scheduler_host(scheduler))
     with open_crew(scheduler) as desk.crew:
-        found = list_inputs(desk.vault, paths or desk.vault.inboxes)
+        found = list_inputs(desk.vault, paths) if paths else list_inboxes(desk.vault)
+        if not result.dry_run:
+            found += record_named(desk.vault, paths, found)
         take_in(desk, found, steering, result, takes_back=bool(paths))
         if not paths:
             seen = {outcome.origin for outcome in result.sources}
@@ -55,7 +59,7 @@ def ingest(desk: Desk, paths: Sequence[Target], steering: Steering, scheduler: s
 def take_in(desk: Desk, found: Found, steering: Steering, result: Ingested, *, takes_back: bool) -> None:
     named = _named(desk, found) if takes_back else None
     if not result.dry_run:
-        note_restrictions(desk.vault, (own for own in found if isinstance(own, LocalFile)), steering)
+        note_restrictions(desk.vault, found, steering)
     for batch in _batches(desk, found, steering, result, takes_back):
         with suppress(PausedError):
             land(desk, without_rejected(desk.vault, batch, named, result), result)
@@ -137,4 +141,5 @@ def _missing(desk: Desk) -> list[str]:
             f"{source.origin} is gone. The source stays, and its copy is {source.versions[-1].path}."
             for source in view.sources()
             if desk.vault.layout.is_source(source.origin) and desk.vault.has_lost(source.origin)
+            if not has_withheld_original(source)
         ]

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from citewiki.rules.rule import Problem, command, rule
 from citewiki.rules.site import Site
+from citewiki.store.named_origins import NamedOrigins
+from citewiki.store.withheld import is_withheld_copy
 
 
 @rule("missing-original", "warning")
@@ -14,6 +16,8 @@ def missing_originals(site: Site) -> Iterator[Problem]:
     for source, origin in site.rows("SELECT id, origin FROM sources"):
         if site.layout.is_source(origin) and site.vault.has_lost(origin):
             copy = site.view.source(source).versions[-1].path
+            if is_withheld_copy(copy) and not site.vault.file(copy).exists():
+                continue  # A clone has neither file.
             advice = f"Put it back from {copy}, or take the source out with {command('remove', origin)}."
             yield Problem(_page(site, source), f"{origin} is gone, and the source stays.", advice)
 
@@ -21,10 +25,13 @@ def missing_originals(site: Site) -> Iterator[Problem]:
 @rule("changed-original", "warning")
 def changed_originals(site: Site) -> Iterator[Problem]:
     """A source's file has changed since it was ingested."""
+    named = NamedOrigins(site.vault)
     for source, origin, digest, copy in site.rows(
         "SELECT id, origin, sha256, json_extract(CAST(record AS TEXT), '$.versions[#-1].path') FROM sources"
         " WHERE origin NOT LIKE '%://%'"
     ):
+        if not named.allows(origin):
+            continue
         if now := _other_digest(site.vault.root / origin, site.vault.root / copy, digest):
             message = f"{origin} has changed since it was ingested."
             yield Problem(_page(site, source), message, f"Run {command('ingest', origin)}.", now)

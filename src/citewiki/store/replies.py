@@ -1,13 +1,16 @@
 """Replies, kept by task and replier. One waits in `.citewiki/` until a commit takes it to the ledger."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from citewiki.mask.redaction import Redactor
 from citewiki.records.ids import derive_id
 from citewiki.records.tasks import Reply
 from citewiki.store import ledger
 from citewiki.store.codec import encode_file, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.journal import Journal
+from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import DamagedFileError, Vault
 
 
@@ -20,6 +23,8 @@ def find(vault: Vault, reply: str) -> Reply | None:
 
 
 def keep(vault: Vault, replier: str, reply: Reply) -> None:
+    """A model may have read a credential in an image."""
+    reply = replace(reply, content=Redactor().record(reply.content))
     write_atomically(_waiting(vault, reply_id(reply.task, replier)), encode_file(reply))
     _failure_mark(vault, reply_id(reply.task, replier)).unlink(missing_ok=True)
 
@@ -66,4 +71,4 @@ def _failure_mark(vault: Vault, reply: str) -> Path:
 
 
 def _waiting(vault: Vault, reply: str) -> Path:
-    return vault.scratch / "replies" / f"{reply}.json"
+    return cache_folder(vault) / "replies" / f"{reply}.json"
