@@ -38,21 +38,24 @@ def file_under(*names, **extra):
     return read
 
 
-def claim(given, words):
-    return next(own["id"] for own in given["claims"] if words in own["quote"])
-
-
-def say(given, text, *cited, **fields):
-    return {"text": text, "claims": [claim(given, words) for words in cited]} | fields
+def say(given, text, *cited, kind="fact"):
+    """A passage whose mark cites, for each of `cited`, the first sentence that holds those words."""
+    citations = ", ".join(scripted.cite(given, words) for words in cited)
+    return f"{text} [{'~' if kind == 'inference' else '@'}{citations}]"
 
 
 def on_page(title, write):
-    """A `write` for one page. Other pages, and repairs, get no statements."""
+    """A `write` for one page. Other pages, and repairs, get no text.
+
+    `write` gives what follows the page's title: Markdown, or a list of its blocks.
+    """
 
     def reply(given):
-        is_meant = given["page"]["title"] == title and "rejected" not in given
-        written = write(given) if is_meant else []
-        return written if isinstance(written, dict) else {"statements": written}
+        if "problems" in given or all(page["title"] != title for page in given["pages"]):
+            return {"markdown": ""}
+        written = write(given)
+        blocks = [written] if isinstance(written, str) else written
+        return {"markdown": "\n\n".join([f"# {title}", *blocks])}
 
     return reply
 
@@ -62,8 +65,9 @@ def ingest(vault, *texts, read=None, **overrides):
     return scripted.ingest(vault, *paths, read=read or file_under("Flywheel", "Battery"), **overrides)
 
 
-def titles(tasks, kind="write"):
-    return [task["input"]["page"]["title"] for task in tasks if task["kind"] == kind]
+def titles(tasks):
+    """The titles of the pages that the `write` tasks offered."""
+    return [page["title"] for task in tasks if task["kind"] == "write" for page in task["input"]["pages"]]
 
 
 def body(vault, page):

@@ -39,18 +39,28 @@ TOWNS = """\
 
 Tessby is a town with a lighthouse. Dunholm is a pier near Tessby. Dunholm serves Marlock.
 """
+HEADING = "## About quvoxheading"
 _WORDS = "title file author name subject alias sentence later model heading edit dispute"
 SHOWN_TO_HR = {f"quvox{word}" for word in _WORDS.split()}
 
 
 def write(given):
     """Whatever it says after seeing a closed source bears a mark, even where it cites an open one."""
-    reply = scripted.write(given)
-    if MARKER.search(str(given)):
-        for statement in reply["statements"]:
-            statement |= {"text": f"{statement['text'][:-1]}, quvoxmodel.", "section": "About quvoxheading"}
-        reply |= {"tags": ["quvoxtag"], "themes": [{"title": "Diesel quvoxtons", "search": ["diesel"]}]}
-    return reply
+    if "problems" in given or not MARKER.search(str(given)):
+        return scripted.write(given)
+    shown, texts, tags = scripted.sentences(given), [], []
+    for page in given["pages"]:
+        citations = [citation for citation in scripted.new_citations(page) if citation in shown]
+        passages = [f"{scripted.literal(shown[key][:-1])}, quvoxmodel. [@{key}]" for key in citations]
+        old = page["markdown"].partition(HEADING)[2]
+        texts += [f"# {scripted.literal(page['title'])}", f"{HEADING}{old}", *passages]
+        tags.append({"page": page["title"], "tags": ["quvoxtag"]})
+    open_sentence = next((key for key, text in shown.items() if "runs on diesel" in text), None)
+    if open_sentence:
+        texts += ["# Diesel quvoxtons", f"Zorvane runs on diesel fuel, quvoxmodel. [@{open_sentence}]"]
+    figures = [key for key, text in shown.items() if re.search(r"carries \w+ passengers", text)]
+    conflicts = [{"question": "Which quvoxdispute holds?", "answers": figures}] if len(figures) > 1 else []
+    return {"markdown": "\n\n".join(texts), "tags": tags, "conflicts": conflicts}
 
 
 def reconcile(given):
