@@ -271,11 +271,13 @@ def test_a_vault_that_holds_one_already(vault, tmp_path, monkeypatch, first_comm
     vault("ingest")
     vault.write("raw/deploy.md", f"{NOTE}\n{PRIVATE_KEY}\n")
     vault.write("raw/code.py", f'"""Lift the gate."""\nTOKEN = "{TOKEN}"\n')
+    vault.write("raw/removed.md", f"The old key was {TOKEN} until May.")
     vault.write("raw/title.md", f"# Key {TOKEN}\n\nThe Harbour Office has a safe.\n")
     with monkeypatch.context() as patch:
         patch.setattr("citewiki.mask.credential_forms._FORMS", ())
         vault("remember", f"Use {TOKEN} at the gate.")
         scripted.ingest(vault)
+        vault("remove", "raw/removed.md")
     (vault.root / ".citewiki/credentials-checked").unlink()
     page = next(path for path in vault.files("wiki") if path.endswith("Harbour Office.md"))
     assert pieces_in(vault.read(page))

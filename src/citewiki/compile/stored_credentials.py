@@ -16,14 +16,14 @@ from citewiki.mask.credential_forms import find_credentials
 from citewiki.mask.redaction import Redactor, without_images_of_credentials
 from citewiki.pages.image_files import image_path
 from citewiki.records.documents import Block
-from citewiki.records.ids import derive_id
+from citewiki.records.ids import derive_id, sha256
 from citewiki.records.sources import Dossier, Reading, Source
 from citewiki.store import ledger, log, pulls, undoing, withheld
 from citewiki.store.codec import encode
 from citewiki.store.config import Choice
 from citewiki.store.disk import write_atomically
 from citewiki.store.read_only import cache_folder
-from citewiki.store.vault import Vault
+from citewiki.store.vault import Vault, is_own
 from citewiki.text.sentences import join_sentences
 
 _CHECKED = "credentials-checked"
@@ -57,6 +57,7 @@ class _Findings:
             if found := credentials_in_file(path, file.read_bytes()):
                 self.credentials += found
                 self.copies.add(path)
+        self.credentials += credentials_in_file(vault.layout.log, vault.read(vault.layout.log) or b"")
         for dossier in ledger.dossiers(vault):
             self._search_source(vault, dossier.source)
 
@@ -81,6 +82,7 @@ def _withhold(vault: Vault) -> list[str]:
             return []
         redactor = Redactor(credential.value for credential in findings.credentials)
         moves = _move_copies(change, findings.copies)
+        _withhold_inbox_files(change, moves)
         _redact_other_records(change, redactor)
         for source in change.view.sources():
             if source.id in findings.sources or any(version.path in moves for version in source.versions):
@@ -109,6 +111,18 @@ def _move_copies(change: Change, paths: set[str]) -> dict[str, str]:
                 change.journal.write(moves[path], data)
                 change.journal.delete(path)
     return moves
+
+
+def _withhold_inbox_files(change: Change, moves: dict[str, str]) -> None:
+    """The file of a removed source is still in raw/ and in git, though no record names it."""
+    vault = change.vault
+    digests = {change.journal.digests.get(path) for path in moves.values()}
+    paths = []
+    for inbox in vault.inboxes:
+        for file in (inbox, *inbox.rglob("*")):
+            if file.is_file() and not is_own(file) and sha256(file.read_bytes()) in digests:
+                paths.append(vault.origin(file))
+    withheld.note_files(vault, dict.fromkeys(paths, True))
 
 
 def _redact_source(change: Change, dossier: Dossier, redactor: Redactor, moves: dict[str, str]) -> None:
