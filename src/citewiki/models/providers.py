@@ -71,8 +71,8 @@ class ProviderModel:
 
     @property
     def destination(self) -> str:
-        """A local Ollama passes its cloud models on."""
-        is_passed_on = self._provider == "ollama" and self._model.endswith("cloud")
+        """A local Ollama passes its cloud models on, also when it is reached as an OpenAI server."""
+        is_passed_on = self._provider in ("ollama", "openai") and self._model.endswith(("-cloud", ":cloud"))
         return "ollama.com" if is_passed_on else urlsplit(self._address()).hostname or ""
 
     @asynccontextmanager

@@ -60,14 +60,22 @@ class _Part:
 def load_schema(root: Path) -> Schema:
     layout = Layout(adopted=(root / LAYOUT_FILE).exists())
     main = root / layout.schema
-    schema = parse_schema(main.name, decode_text(main.read_bytes())) if main.exists() else _BASIC
+    schema = parse_schema(main.name, _read(root, main.name)) if main.exists() else _BASIC
     subschemas = []
     for file in sorted((root / layout.subschemas).glob("*.md")):
         name = f"{layout.subschemas}/{file.name}"
-        subschemas.append(parse_schema(name, decode_text(file.read_bytes()), schema))
+        subschemas.append(parse_schema(name, _read(root, name), schema))
         if not subschemas[-1].applies_to:
             raise SchemaError(name, 1, "a sub-schema needs `## Applies to`, with a list of folders.")
     return replace(schema, subschemas=tuple(subschemas))
+
+
+def _read(root: Path, name: str) -> str:
+    """A schema goes to the model, so a link in a received vault must not bring in a file from elsewhere."""
+    file = (root / name).resolve()
+    if not file.is_relative_to(root.resolve()):
+        raise SchemaError(name, 1, "it is a link that leads out of the vault. Put a copy of the file there.")
+    return decode_text(file.read_bytes())
 
 
 def parse_schema(file: str, text: str, parent: Schema | None = None) -> Schema:

@@ -78,10 +78,13 @@ def visible_files(root: Path, *places: str) -> Iterator[str]:
 
 
 def page_files(vault: Vault) -> list[str]:
-    """Every page on disk, whoever wrote it, without citewiki's log."""
+    """Every page on disk, whoever wrote it, without citewiki's log and links that lead out of the vault."""
     layout = vault.layout
     paths = visible_files(vault.root, *layout.pages)
-    return sorted({path for path in paths if layout.is_page(path)} - {layout.log})
+    pages = {path for path in paths if layout.is_page(path)} - {layout.log}
+    return sorted(
+        path for path in pages if os.path.realpath(vault.root / path).startswith(f"{vault.root}{os.sep}")
+    )
 
 
 def free_stamps(vault: Vault, view: View) -> dict[str, str]:
