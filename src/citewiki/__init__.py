@@ -16,11 +16,13 @@ if TYPE_CHECKING:
         Outcome,
         PageInfo,
         SearchHit,
+        SourceText,
         Status,
         Upload,
         Verdict,
         Verified,
         Wiki,
+        Written,
     )
 
 __all__ = [
@@ -34,11 +36,13 @@ __all__ = [
     "Outcome",
     "PageInfo",
     "SearchHit",
+    "SourceText",
     "Status",
     "Upload",
     "Verdict",
     "Verified",
     "Wiki",
+    "Written",
 ]
 
 

@@ -25,9 +25,13 @@ def pages(session: Session, kind: str | None) -> None:
 
 @command("show")
 @click.argument("page")
-def show(session: Session, page: str) -> None:
+@click.option("--draft", is_flag=True, help="As cited Markdown, to edit and give to `write`.")
+@click.option("--access", metavar="GROUP", help="With --draft: for this group, and not for everyone.")
+def show(session: Session, page: str, draft: bool, access: str | None) -> None:
     """Print a page, named by title, alias or path."""
-    markdown = session.wiki.show(page)
+    if access and not draft:
+        raise click.UsageError("--access needs --draft. To see a page as a user does, give --user.")
+    markdown = session.wiki.show(page, draft=draft, access=access)
     session.finish({"markdown": markdown}, lambda: map(plain, markdown.splitlines()))
 
 

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 DONE, FAILED, COULD_NOT_RUN, PENDING, INTERRUPTED = 0, 1, 2, 3, 130
 _SECTIONS = {
     "Every day": "init ingest query search lint",
-    "Read": "serve show pages claims conflicts chat check digest changes graph export",
-    "Add and write": "watch adopt compare steer refresh schema",
+    "Read": "serve show text pages claims conflicts chat check digest changes graph export",
+    "Add and write": "watch adopt write compare steer refresh schema",
     "Correct": "undo remove correct retract mark merge split rename alias decisions",
     "Agents": "connect mcp tasks context remember brief",
     "Team": "users access hosts review audit person",

@@ -10,7 +10,7 @@ from citewiki.cli.style import next_step, plain, some, tokens
 from citewiki.text.counting import counted
 
 if TYPE_CHECKING:
-    from citewiki.compile.outcome import Outcome
+    from citewiki.compile.outcome import Outcome, Problem
     from citewiki.query.status import Status
 
 _REFRESH = "citewiki refresh writes the pages that stay stale."
@@ -27,10 +27,11 @@ def cost_options(function: Command) -> Command:
 def exit_status(outcome: "Outcome") -> int:
     if outcome.pending:
         return PENDING
-    return FAILED if outcome.failed_pages else DONE
+    return FAILED if outcome.failed_pages or outcome.problems else DONE
 
 
 def tell(outcome: "Outcome", summary: str, then: str, retry: str = _REFRESH) -> Iterator[str]:
+    yield from problem_lines(outcome.problems)
     yield from some("learned", [str(item) for item in outcome.learned], "cyan")
     yield from some("left out", [f"of {own.page}: “{own.text}” ({own.reason})" for own in outcome.left_out])
     yield from some(
@@ -47,12 +48,24 @@ def tell(outcome: "Outcome", summary: str, then: str, retry: str = _REFRESH) -> 
         )
     elif outcome.pending == "cost":
         yield next_step("run it again, with a higher --max-cost if need be. The replies so far are kept.")
+    elif outcome.problems:
+        yield next_step("fix these, and give the whole draft to citewiki write again.")
     elif outcome.failed_pages and not outcome.pending:
         yield next_step(retry)
     elif outcome.pending or then:
         yield next_step(
             "citewiki tasks take, or citewiki tasks next for one task" if outcome.pending else then
         )
+
+
+def problem_lines(problems: "list[Problem]") -> Iterator[str]:
+    """The list is not cut, since a draft lands only once all are fixed."""
+    for problem in problems:
+        place = ", ".join(filter(None, (problem.page, f"line {problem.line}" if problem.line else "")))
+        yield f"{click.style('problem', fg='red')} {plain(place or 'draft')}: “{plain(problem.text)}”"
+        yield plain(f"  {problem.reason}")
+    if problems:
+        yield f"The draft has {counted(len(problems), 'problem')}, so none of it has landed."
 
 
 def spending(outcome: "Outcome | Status") -> str:

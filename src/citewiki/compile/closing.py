@@ -16,6 +16,7 @@ from citewiki.records.decisions import Decision
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import QUERY, THEME, Page
 from citewiki.records.sources import Source
+from citewiki.records.statements import BY_PERSON
 from citewiki.store import conflicts, fingerprints
 from citewiki.store.codec import encode
 from citewiki.store.view import View
@@ -83,10 +84,17 @@ def _keep_open_disputes(change: Change, source: str) -> None:
 
 
 def _withdraw(change: Change, page: Page, source: str) -> None:
-    """What cites the source stays, for its group. What only saw it goes, and its claims are new again."""
+    """What cites the source stays, for its group. What only saw it goes, and its claims are new again.
+
+    No model could write a person's passage again, so that stays for the group too.
+    """
     its_own = {quote.id for quote in page.quotes if quote.source == source}
     touched = [own for own in page.statements if source in own.saw]
-    dropped = {own.id for own in touched if its_own.isdisjoint(own.cites)}
+    dropped = {
+        statement.id
+        for statement in touched
+        if its_own.isdisjoint(statement.cites) and statement.by != BY_PERSON
+    }
     unsaid = {quote for own in touched for quote in own.cites} - its_own
     offered = tuple(quote for quote in page.offered if quote not in unsaid)
     change.put_page(

@@ -8,7 +8,7 @@ from citewiki.compile.change import Change, LeftOut
 from citewiki.compile.pruning import with_statements, without
 from citewiki.records.corrections import Correction
 from citewiki.records.pages import Page
-from citewiki.records.statements import Statement
+from citewiki.records.statements import BY_PERSON, Statement
 from citewiki.store.corrections import of_page
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
@@ -52,7 +52,7 @@ def restored(view: View, page: Page, statements: Iterable[Statement], correction
 
 def _brings_back(statement: Statement, correction: Correction) -> bool:
     added = correction.added
-    if statement.id in (*correction.kept, *(own.id for own in added)):
+    if statement.by == BY_PERSON or statement.id in (*correction.kept, *(own.id for own in added)):
         return False
     if statement.cites and set(statement.cites) <= set(correction.settled):
         return True

@@ -19,6 +19,18 @@ class FailedPage:
     reason: str
 
 
+@dataclass(frozen=True)
+class Problem:
+    """A reason for which a draft was refused."""
+
+    text: str
+    """The passage, or the page's title."""
+    reason: str
+    page: str = ""
+    line: int | None = None
+    """In the draft, counted from 1."""
+
+
 @dataclass
 class Outcome:
     pages: PageChanges = field(default_factory=PageChanges)
@@ -39,6 +51,8 @@ class Outcome:
     cap_used: float = 0
     """The dollars counted against `max_cost`. They include the worst case of each call that got no reply."""
     failed_pages: list[FailedPage] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    """Of a draft that was given to `write`. With any, none of its pages has landed."""
 
     def hold(self, proposal: str) -> None:
         self.pending = self.pending or REVIEW

@@ -8,7 +8,7 @@ from pydantic import Field
 from citewiki.mcp.toolbox import BadArgumentsError, Result
 
 MOST_ITEMS = 50
-_LONGEST_PART = 20_000
+LONGEST_PART = 20_000
 
 Item = TypeVar("Item")
 Limit = Annotated[int, Field(ge=1, le=MOST_ITEMS, description="How many at most.")]
@@ -28,8 +28,8 @@ def text_from(text: str, offset: int) -> tuple[str, int | None]:
     """A part ends with a line, where it can."""
     if offset > len(text):
         raise BadArgumentsError(f"offset: {offset} is past the end. The text has {len(text)} characters.")
-    end = offset + _LONGEST_PART
+    end = offset + LONGEST_PART
     if end >= len(text):
         return text[offset:], None
-    end = text.rfind("\n", end - _LONGEST_PART // 2, end) + 1 or end
+    end = text.rfind("\n", end - LONGEST_PART // 2, end) + 1 or end
     return text[offset:end], end

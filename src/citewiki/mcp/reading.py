@@ -6,6 +6,7 @@ import regex
 from pydantic import Field
 
 from citewiki.digest.results import Item
+from citewiki.mcp import authoring
 from citewiki.mcp.paging import Limit, Offset, Paged, items_from, text_from
 from citewiki.mcp.toolbox import BadArgumentsError, Call, Result, tool
 from citewiki.memory.briefing import Briefing
@@ -91,10 +92,13 @@ def read_page(
     call: Call,
     page: Annotated[str, _WORDS, Field(description="A title, an alias or a path.")],
     offset: Offset = 0,
+    draft: Annotated[bool, Field(description="As cited Markdown, to edit and give to `write`.")] = False,
+    access: authoring.Access = "",
 ) -> Text:
     """Read a page as Markdown. `index` lists all pages, `overview` sums the wiki up, and a path in `text/`
     gives a source in full."""
-    markdown, next_offset = text_from(call.wiki.show(_ANCHOR.sub("", page)), offset)
+    whole = call.wiki.show(_ANCHOR.sub("", page), draft=draft, access=access)
+    markdown, next_offset = text_from(whole, offset)
     return Text(markdown=markdown, next_offset=next_offset)
 
 
@@ -181,4 +185,4 @@ def lint(call: Call, limit: Limit = 30, offset: Offset = 0) -> Findings:
     return Findings(findings=shown, total=len(found), next_offset=next_offset)
 
 
-TOOLS = (search, read_page, open_quote, ask, brief, check, conflicts, changes, lint)
+TOOLS = (search, read_page, authoring.text, open_quote, ask, brief, check, conflicts, changes, lint)

@@ -15,7 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from citewiki.errors import CitewikiError
-from citewiki.mcp import reading, resources, writing
+from citewiki.mcp import authoring, reading, resources, writing
 from citewiki.mcp.outlet import Outlet
 from citewiki.mcp.policy import Policy
 from citewiki.mcp.toolbox import BadArgumentsError, Call, Result, Tool
@@ -201,7 +201,8 @@ def _described(tool: Tool, policy: Policy) -> types.Tool:
         output_schema=tool.result.model_json_schema(mode="serialization"),
         annotations=types.ToolAnnotations(
             read_only_hint=not tool.writes,
-            destructive_hint=tool is writing.ingest,  # A new version takes the old one's words off the pages.
+            # A new version takes the old one's words off the pages, and a draft replaces its pages.
+            destructive_hint=tool in (writing.ingest, authoring.write),
             open_world_hint=tool is writing.ingest and policy.may_fetch,
         ),
     )

@@ -9,6 +9,7 @@ from citewiki.agent import Batch
 from citewiki.compile.desk import AGENT
 from citewiki.errors import CitewikiError
 from citewiki.ingest.gather import Upload
+from citewiki.mcp.authoring import write
 from citewiki.mcp.reading import Answered, Question
 from citewiki.mcp.toolbox import BadArgumentsError, Call, Result, tool
 from citewiki.memory.notes import Remembered
@@ -118,4 +119,4 @@ def _file_name(name: str) -> str:
     return name if regex.search(r"\.[A-Za-z]\w*$", name) else f"{name}.md"
 
 
-TOOLS = (remember, ingest, save_answer, take_tasks, answer_tasks)
+TOOLS = (remember, ingest, write, save_answer, take_tasks, answer_tasks)

@@ -93,7 +93,9 @@ class Asker:
         """Ask the questions of stale saved answers again. `builtin` never replaces a model's answer."""
         with reading(self._vault, self._report) as view:
             answers = view.pages_typed(QUERY) if outcome.pending in (None, REVIEW) else []
-            stale = [page for page in answers if is_stale(view, page)]
+            stale = [
+                page for page in answers if is_stale(view, page) and not saving.has_persons_passage(page)
+            ]
             askers = [self._for_readers_of(view, page) for page in stale]
         for page, vault in zip(stale, askers, strict=True):
             desk = SparingDesk(vault, self._choice, self._report, budget)

@@ -20,7 +20,7 @@ from citewiki.query.results import Answer
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import QUERY, Page
 from citewiki.records.sources import Quote
-from citewiki.records.statements import Statement
+from citewiki.records.statements import BY_PERSON, Statement
 from citewiki.store import log
 from citewiki.store.codec import encode
 from citewiki.store.vault import Vault
@@ -77,14 +77,19 @@ def groups_behind(view: View, statements: Iterable[Statement]) -> frozenset[str]
     return frozenset(source.access for source in sources if source and source.access)
 
 
+def has_persons_passage(page: Page) -> bool:
+    return any(statement.by == BY_PERSON for statement in page.statements)
+
+
 def _page_for(change: Change, seen: View, title: str, turn: Turn) -> Page:
-    """An answer takes the place only of one that the same users see."""
+    """An answer takes the place only of one that the same users see, and that no person has written."""
     groups = groups_behind(seen, turn.draft.statements)
     for number in count():
         page_id = derive_id(QUERY, _matter(title), *[str(number)] * bool(number))
         if (page := change.view.page(page_id)) is None:
             break
-        if seen.page(page_id) and groups_behind(seen, page.statements) == groups:
+        is_for_same_users = seen.page(page_id) and groups_behind(seen, page.statements) == groups
+        if is_for_same_users and not has_persons_passage(page):
             return change.with_personal(page)
     return Page(page_id, QUERY, change.free_path(title, QUERY), title)
 

@@ -17,6 +17,7 @@ from citewiki.curate.correct import correct, preview
 from citewiki.curate.deciding import storable
 from citewiki.errors import CitewikiError
 from citewiki.lint.review import review
+from citewiki.pipeline.write.authoring import DraftRefusedError, Submission, write_draft
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Page
 from citewiki.refresh.compare import compare
@@ -24,12 +25,18 @@ from citewiki.refresh.origins import recheck_origins
 from citewiki.refresh.stale import refresh
 from citewiki.refresh.steer import start_theme, steer
 from citewiki.store import log
-from citewiki.store.codec import encode
+from citewiki.store.codec import decode, encode
 from citewiki.store.pending import Tray
 from citewiki.store.vault import Vault
+from citewiki.text.sentences import shorten
+
+_LONGEST_TITLE = 200
 
 ADOPTED = "check-adopted"
 """A job that commits nothing: it only waits for an agent's verdicts on an adopted wiki's pages."""
+
+WRITE = "write"
+"""Its arguments are the titles of a draft's pages, its group, and the encoded `Submission`."""
 
 _OPERATIONS: dict[str, Callable[..., Page | None]] = {
     "refresh": refresh,
@@ -52,7 +59,8 @@ class Job:
     """It came with `--model agent`, which holds for each kind of task whatever the config says."""
 
     def __str__(self) -> str:
-        return " ".join([self.kind, *self.arguments])
+        arguments = self.arguments[:2] if self.kind == WRITE else self.arguments
+        return " ".join([self.kind, *arguments]).strip()
 
 
 def waiting(vault: Vault) -> Tray[Job]:
@@ -61,6 +69,11 @@ def waiting(vault: Vault) -> Tray[Job]:
 
 def announced(vault: Vault, job: Job) -> Attempt:
     """A new instruction for a page replaces the one that waits. A correction is judged by its own diff."""
+    if job.kind == WRITE:
+        titles, group, _ = job.arguments
+        payload = partial(encode, replace(job, is_agents=False))
+        title = shorten(titles, _LONGEST_TITLE)
+        return attempt(vault, Request("job", (WRITE, titles, group), job.actor, title, payload, group=group))
     kind, arguments = "correct" if job.kind == "preview" else job.kind, job.arguments[:2]
     about = (kind, *arguments[: 1 if kind in ("steer", "theme") else 2])
     title = storable(": ".join(arguments) if kind != "compare" else " and ".join(arguments))
@@ -94,6 +107,8 @@ def carry_out(desk: Desk, job: Job, outcome: Outcome) -> None:
     def plan(change: Change) -> tuple[PageChanges, list[Learned]]:
         change.vault = replace(change.vault, actor=job.actor)
         desk.attempt = announced(desk.vault, job)
+        if job.kind == WRITE:
+            return _commit_draft(change, decode(Submission, job.arguments[2].encode()), outcome), []
         page = _OPERATIONS[job.kind](change, *job.arguments)
         if page and page.path in change.failed_pages:
             raise change.failed_pages[page.path]
@@ -117,7 +132,22 @@ def carry_out(desk: Desk, job: Job, outcome: Outcome) -> None:
     except AwaitsApprovalError as held:
         outcome.page = None
         outcome.hold(held.proposal)
+    except DraftRefusedError as refusal:
+        if desk.hearing:
+            raise
+        outcome.problems += refusal.problems
     except CitewikiError:
         tray.remove(name)
         raise
     tray.remove(name)
+
+
+def _commit_draft(change: Change, submission: Submission, outcome: Outcome) -> PageChanges:
+    pages = write_draft(change, submission)
+    if not pages:
+        return PageChanges()
+    standing = [page.path for page in pages if change.view.page(page.id)]
+    outcome.page = standing[0] if standing else None
+    title = shorten(", ".join(page.title for page in pages), _LONGEST_TITLE)
+    dropped = [f"dropped from {path}: {passage.text}" for path, passage in change.dropped_passages]
+    return publish(change, WRITE, title, log.entry(WRITE, title, dropped))

@@ -1,5 +1,6 @@
 """Replies, kept by task and replier. One waits in `.citewiki/` until a commit takes it to the ledger."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,6 +28,14 @@ def keep(vault: Vault, replier: str, reply: Reply) -> None:
     reply = replace(reply, content=Redactor().record(reply.content))
     write_atomically(_waiting(vault, reply_id(reply.task, replier)), encode_file(reply))
     _failure_mark(vault, reply_id(reply.task, replier)).unlink(missing_ok=True)
+
+
+def forget_skipped(vault: Vault, reply_ids: Iterable[str]) -> None:
+    """Drop the waiting replies that cost no call, so that their tasks can be offered again."""
+    for reply in reply_ids:
+        record = _intact(_waiting(vault, reply))
+        if record and not record.usage.calls:
+            _waiting(vault, reply).unlink(missing_ok=True)
 
 
 def mark_failed(vault: Vault, reply: str) -> None:

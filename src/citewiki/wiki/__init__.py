@@ -10,11 +10,13 @@ from citewiki.ingest.results import Ingested
 from citewiki.lint.verify import Verified
 from citewiki.query.browse import ClaimInfo, PageInfo
 from citewiki.query.check import Verdict
+from citewiki.query.drafts import SourceText
 from citewiki.query.find import SearchHit
 from citewiki.query.results import Answer
 from citewiki.query.scoping import Filters
 from citewiki.query.status import Status
 from citewiki.records.findings import Finding
+from citewiki.refresh.authoring import Written
 from citewiki.wiki.adding import AddingSources
 from citewiki.wiki.adopting import Adopting
 from citewiki.wiki.asking import AskingQuestions
@@ -42,11 +44,13 @@ __all__ = [
     "Outcome",
     "PageInfo",
     "SearchHit",
+    "SourceText",
     "Status",
     "Upload",
     "Verdict",
     "Verified",
     "Wiki",
+    "Written",
 ]
 
 

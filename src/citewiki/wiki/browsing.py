@@ -6,6 +6,7 @@ from citewiki import agent
 from citewiki.approval.listing import list_proposals
 from citewiki.export import Exported, ExportFormat, export
 from citewiki.query.browse import ClaimInfo, PageInfo, list_claims, list_pages, show
+from citewiki.query.drafts import SourceText, show_draft, source_text
 from citewiki.query.status import Status, status
 from citewiki.wiki.base import Base, StrPath, needs
 
@@ -18,10 +19,19 @@ class Browsing(Base):
             return list_pages(self._vault, view, type)
 
     @needs("reader")
-    def show(self, page: str) -> str:
-        """The Markdown of a page, named by title, alias or path."""
+    def show(self, page: str, *, draft: bool = False, access: str | None = None) -> str:
+        """The Markdown of a page, named by title, alias or path.
+
+        With `draft` it is cited Markdown for `write`: what everyone sees, or what the group `access` does.
+        """
         with self._reading() as view:
-            return show(self._vault, view, page)
+            return show_draft(self._vault, view, page, access) if draft else show(self._vault, view, page)
+
+    @needs("reader")
+    def text(self, source: str) -> SourceText:
+        """A source's key and numbered sentences, by which a draft cites it."""
+        with self._reading() as view:
+            return source_text(self._vault, view, source)
 
     @needs("reader")
     def claims(self, *, page: str | None = None, source: str | None = None) -> list[ClaimInfo]:

@@ -1,10 +1,17 @@
 """Pages that a user asks for, and the schema that shapes them."""
 
 from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Literal
 
+from citewiki.compile.desk import Desk
 from citewiki.compile.outcome import Outcome
 from citewiki.curate.suggest import Suggestion, suggest
-from citewiki.refresh import correcting, jobs
+from citewiki.pipeline.write.authoring import NoJudgeError
+from citewiki.pipeline.write.draft_files import read_draft_file
+from citewiki.refresh import authoring, correcting, jobs
+from citewiki.store import config
 from citewiki.wiki.base import Base, needs
 
 
@@ -18,6 +25,30 @@ class WritingPages(Base):
     def steer(self, page: str, instruction: str, *, theme: bool = False) -> Outcome:
         """Keep a standing instruction for a page. A name that has no page starts a theme."""
         return jobs.run(self._desk(), jobs.Job("theme" if theme else "steer", (page, instruction)))
+
+    @needs("reviewer")
+    def write(
+        self,
+        draft: str | PathLike[str],
+        *,
+        judge: Literal["rules"] | None = None,
+        type: str | None = None,
+        access: str | None = None,
+        model: str | None = None,
+    ) -> authoring.Written:
+        """Check pages of cited Markdown, each under its `# Title`, and land all or nothing.
+
+        `draft` is the Markdown itself, or the `Path` of a file. A refused one gives `problems`. `type` is
+        that of new pages, and `access` the group that the draft is for.
+        """
+        if judge not in (None, "rules"):
+            raise NoJudgeError
+        if not isinstance(draft, str):
+            with Path(draft).open("rb") as file:
+                draft = read_draft_file(file, str(draft))
+        choice = config.choose(self._vault, model, *self._connection) if model else self._choice
+        desk = Desk(self._vault, choice, self._report)
+        return authoring.write(desk, draft, rules_only=judge == "rules", page_type=type or "", access=access)
 
     @needs("reviewer")
     def correct(

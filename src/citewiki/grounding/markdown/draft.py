@@ -19,6 +19,8 @@ class Passage:
     position: Position
     mark: Mark | None = None
     code: list[CodeBlock] = field(default_factory=list)
+    line: int = field(default=0, compare=False)
+    """Where it starts in the draft, counted from 1."""
 
     @property
     def text(self) -> str:
@@ -46,6 +48,8 @@ class DraftPage:
     replaces_page: bool = False
     version: str = ""
     """The hash of the page from which this draft was printed, if it states one."""
+    line: int = 0
+    """Where its title stands in the draft."""
 
 
 @dataclass

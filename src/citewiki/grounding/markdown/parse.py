@@ -49,8 +49,11 @@ class _Reader:
         self._row: list[Token] = []
         self._last: Passage | None = None
         """The latest passage under the current heading."""
+        self._line = 0
 
     def read(self, token: "Token", previous: "Token | None") -> None:
+        if token.map:
+            self._line = token.map[0] + 1
         match token.type:
             case "inline" if previous is not None:
                 self._read_inline(token, previous)
@@ -82,6 +85,7 @@ class _Reader:
     def _start_page(self, token: "Token") -> None:
         title = one_line("".join(span.text for span in _spans(token) if span.kind != "mark"))
         self._page = DraftPage(title.removesuffix(REPLACE).strip(), replaces_page=title.endswith(REPLACE))
+        self._page.line = self._line
         self.draft.pages.append(self._page)
         self._headings = []
         self._last = None
@@ -101,8 +105,10 @@ class _Reader:
             spans[0] = replace(spans[0], text=spans[0].text[version.end() :])
         position = self._position("item" if self._opens_item else "paragraph", token.content)
         self._opens_item = False
+        lines = _passage_lines(token, self._line)
         for run, mark in _runs(spans):
             if plain_text(run):
+                self._line = next(lines, self._line)
                 self._add(Passage([run], position, mark))
             elif mark:
                 self._mark_last(mark)
@@ -134,6 +140,7 @@ class _Reader:
         return Position(headings, derive_id(content, length=6), form, tuple(self._markers))
 
     def _add(self, passage: Passage) -> None:
+        passage.line = self._line
         self._page.passages.append(passage)
         self._last = passage
 
@@ -153,6 +160,19 @@ class _Reader:
 
 def _spans(token: "Token") -> list[Span]:
     return spans_of(token.children or ())
+
+
+def _passage_lines(paragraph: "Token", line: int) -> Iterator[int]:
+    """Yield the line of the paragraph's first word, and that of the first word after each mark."""
+    awaits_word = True
+    for token in paragraph.children or ():
+        if token.type in ("softbreak", "hardbreak"):
+            line += 1
+        elif token.type == "mark":
+            awaits_word = True
+        elif awaits_word and any(map(str.isalnum, token.content)):
+            awaits_word = False
+            yield line
 
 
 def _label(token: "Token") -> str:

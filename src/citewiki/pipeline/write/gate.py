@@ -8,7 +8,7 @@ from citewiki.grounding.markdown.code import block_lines
 from citewiki.grounding.markdown.inline import words_of
 from citewiki.grounding.markdown.pronouns import antecedent
 from citewiki.pages.overruled import overruling_conflict
-from citewiki.pipeline.check.judge import RULES, Ruling, judge_cases
+from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
 from citewiki.pipeline.check.task import Case
 from citewiki.pipeline.write.candidates import Candidate
 from citewiki.pipeline.write.revision import Revision
@@ -49,6 +49,14 @@ class Gate:
             for hearing, ruling in outcome:
                 self._rulings[_key(hearing.case)] = ruling
                 _apply(hearing, ruling)
+
+    def refuse_by_rules(self, revisions: Sequence[Revision]) -> None:
+        """Note only the problems that are certain. No judge is asked, and a doubt is left for `check`."""
+        for revision in revisions:
+            for hearing in list(self._hearings(revision)):
+                finding = apply_rules(self._view, hearing.case)
+                if finding and finding.outcome == "refuse":
+                    _apply(hearing, Ruling(finding.reason, RULES))
 
     def _hear(self, revisions: Sequence[Revision]) -> list[list[tuple[_Hearing, Ruling]]]:
         hearings = [list(self._hearings(revision)) for revision in revisions]

@@ -34,7 +34,7 @@ def pages_by_title(draft: Draft, titles: Sequence[str]) -> tuple[dict[str, Draft
 
 def joined_pages(parts: Sequence[DraftPage]) -> DraftPage:
     """One page from all that a draft gives under its title."""
-    joined = DraftPage(parts[0].title)
+    joined = DraftPage(parts[0].title, line=parts[0].line)
     for part in parts:
         joined.passages += part.passages
         joined.sections += [section for section in part.sections if section not in joined.sections]

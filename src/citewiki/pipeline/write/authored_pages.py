@@ -1,0 +1,68 @@
+"""Storing a page of a draft that has passed the gate."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from citewiki.compile.audiences import Audience
+from citewiki.compile.change import Change
+from citewiki.compile.withdraw import retire
+from citewiki.pipeline.write.landing import revised, stored_page
+from citewiki.pipeline.write.revision import Revision
+from citewiki.records.leftovers import STALE
+from citewiki.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
+from citewiki.store import conflicts
+from citewiki.store.view import View
+
+
+def store_authored(
+    change: Change, audience: Audience, revision: Revision, cited_sources: Collection[str]
+) -> Page | None:
+    """Return None where the page already says what the draft does."""
+    stored = stored_page(change, audience, revision)
+    page = revised(audience, stored, revision)
+    if page.statements == stored.statements:
+        return None
+    for candidate in revision.dropped():
+        change.dropped_passages.append((page.path, candidate.statement))
+    if page.brief == STALE and not _saw_removed_source(change.view, page):
+        page = replace(page, brief="")
+    offered = {*page.offered, *_seen_by_author(audience, page, cited_sources)} if page.statements else set()
+    page = replace(page, offered=tuple(sorted(offered)))
+    change.put_page(page)
+    if not page.statements and _stands_by_its_passages(change.view, page):
+        retire(change, page)
+    return page
+
+
+def _seen_by_author(audience: Audience, page: Page, cited_sources: Collection[str]) -> set[str]:
+    """The claims of the cited sources, and the conflicts about them.
+
+    What a group's author has seen of an open source is still news to the passages that are for everyone.
+    """
+    view = audience.view
+    sources = {source for source in cited_sources if audience.is_concerned(source)}
+    if page.type == SOURCE:
+        filings = view.filed_from(page.of)
+    elif page.type in (COMPARISON, QUERY):
+        filings = [filing for member in page.members for filing in view.filings_of(member)]
+    else:
+        filings = view.filings_in(page.keys, sources)
+    quotes = [*(filing.quote for filing in filings), *page.quotes]
+    seen = {quote.id for quote in quotes if quote.source in sources}
+    for conflict in conflicts.touching(view, page.quotes):
+        if audience.is_concerned(*conflict.saw):
+            seen.add(conflict.signature)
+    return seen
+
+
+def _saw_removed_source(view: View, page: Page) -> bool:
+    seen = {source for statement in page.statements for source in statement.saw}
+    return not all(map(view.find_source, seen))
+
+
+def _stands_by_its_passages(view: View, page: Page) -> bool:
+    """Whether neither a source nor a standing instruction gives a reason to keep the page."""
+    if page.type in (THEME, QUERY):
+        return not page.instruction
+    subject = view.subject(page.of) if page.started_as else None
+    return bool(page.started_as) and not (subject and subject.earns_page)

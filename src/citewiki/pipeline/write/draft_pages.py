@@ -1,0 +1,89 @@
+"""The pages that the author of a draft sees: printing one as a draft, and finding it again by its title."""
+
+from dataclasses import dataclass
+
+import regex
+
+from citewiki.access import Actor, ForbiddenError, checked_name, may_see
+from citewiki.compile.audiences import Audience
+from citewiki.grounding.markdown.parse import version_line
+from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.write.drafts import draft_body, draft_title, page_version, with_title
+from citewiki.records.ids import derive_id
+from citewiki.records.leftovers import LEFT_OVER
+from citewiki.records.pages import Card, Page
+from citewiki.records.statements import Statement
+from citewiki.store.index import Index
+from citewiki.store.privacy import marked_in
+from citewiki.store.view import View
+from citewiki.store.view.base import closed_to
+
+_SOURCE_SUFFIX = regex.compile(r".* \(source (?P<key>[a-z0-9]+_[a-z0-9]+)\)")
+
+
+@dataclass(frozen=True)
+class ShownPage:
+    """A page as its draft shows it."""
+
+    page: Page
+    statements: tuple[Statement, ...]
+    """All that the audience sees, without those that a person has deleted."""
+
+    @classmethod
+    def of(cls, page: Page) -> "ShownPage":
+        deleted = set(page.personal.deleted)
+        return cls(page, tuple(statement for statement in page.statements if statement.id not in deleted))
+
+    @property
+    def version(self) -> str:
+        return derive_id(self.page.id, page_version(self.statements))
+
+    def markdown(self, citations: Citations) -> str:
+        quotes = {quote.id: quote for quote in self.page.quotes}
+        body = f"{version_line(self.version)}\n\n{draft_body(citations, self.statements, quotes)}"
+        return with_title(draft_title(citations, self.page), body.rstrip())
+
+
+def checked_group(actor: Actor | None, access: str | None) -> str:
+    """Return the group that a draft is for, or "" if it is for everyone."""
+    group = checked_name("group", access) if access else ""
+    if actor and not may_see(actor, group):
+        raise ForbiddenError(f"{actor.name} is not in the group '{group}', and so has no drafts for it.")
+    return group
+
+
+def draft_audience(index: Index, group: str, *, for_agent: bool) -> Audience:
+    """A draft's author sees what its readers may see, whatever the author's own rights are."""
+    hidden = set(closed_to(index, Actor("", groups=frozenset([group]))))
+    if for_agent:
+        _, local_only = marked_in(index)
+        hidden |= local_only
+    return Audience(View(index, hidden), group)
+
+
+class PageFinder:
+    def __init__(self, citations: Citations) -> None:
+        self._citations = citations
+        self._view = citations.view
+        self._cards_by_title: dict[str, list[Card]] = {}
+        for card in sorted(self._view.cards(), key=lambda card: card.path):
+            self._cards_by_title.setdefault(card.title.casefold(), []).append(card)
+
+    def find(self, title: str, version: str) -> ShownPage | None:
+        """A title means what `[[title]]` does. Where pages share a title, the version tells them apart."""
+        cards = [self._view.card_titled(title), *self._cards_by_title.get(title.casefold(), [])]
+        page_ids = [*self._source_named(title), *(card.id for card in cards if card)]
+        found = []
+        for page_id in dict.fromkeys(page_ids):
+            page = self._view.page(page_id)
+            if page and page.type != LEFT_OVER:
+                found.append(ShownPage.of(page))
+        for shown in found:
+            if shown.version == version:
+                return shown
+        return found[0] if found else None
+
+    def _source_named(self, title: str) -> list[str]:
+        """Raises `CitationError` if the title names a source by a key that does not exist."""
+        suffix = _SOURCE_SUFFIX.fullmatch(title)
+        return [self._citations.source_with(suffix["key"])] if suffix else []

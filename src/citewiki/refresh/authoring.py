@@ -1,0 +1,35 @@
+"""`write`, from a draft to its commit. It may wait for an agent's verdicts or for a reviewer."""
+
+from dataclasses import dataclass
+
+from citewiki import builtin
+from citewiki.compile.desk import Desk
+from citewiki.compile.outcome import Outcome
+from citewiki.pipeline.write.authoring import Submission
+from citewiki.pipeline.write.draft_files import parse_saved_draft
+from citewiki.pipeline.write.draft_pages import checked_group
+from citewiki.refresh import jobs
+from citewiki.store.codec import encode
+
+
+@dataclass
+class Written(Outcome):
+    accepted: bool = False
+    """The wiki says what the draft does. It is false for a draft that is refused, and for one that waits."""
+
+
+def write(desk: Desk, markdown: str, *, rules_only: bool, page_type: str, access: str | None) -> Written:
+    markdown = markdown.encode(errors="replace").decode()
+    submission = Submission(
+        markdown,
+        rules_only=rules_only or desk.choice.by_kind.get("check") == builtin.NAME,
+        page_type=page_type.encode(errors="replace").decode(),
+        group=checked_group(desk.vault.actor, access),
+        for_agent=desk.vault.for_agent,
+    )
+    draft, _ = parse_saved_draft(markdown)
+    titles = ", ".join(page.title for page in draft.pages)
+    outcome = jobs.run(desk, jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode())))
+    result = Written(**vars(outcome), accepted=not (outcome.problems or outcome.pending))
+    result.model = "rules" if submission.rules_only else desk.replier("check")
+    return result

@@ -1,0 +1,94 @@
+"""A draft has one audience."""
+
+from support import scripted
+
+SALE = "Zorvane will be sold for 900 crowns. [@secret:1]\n"
+
+
+def seen_by(vault, user, page):
+    return vault("show", page, "--user", user)["markdown"]
+
+
+def test_writing_needs_a_reviewer(team):
+    assert team.land(team.draft("Zorvane"), "--user", "carl", status=2)["error"]["code"] == "forbidden"
+    assert team.draft("Zorvane", "--user", "carl") == team.draft("Zorvane")
+
+
+def test_a_closed_source_is_refused_as_if_it_did_not_exist(team):
+    draft = team.cited(f"# Zorvane\n\n{SALE}")
+    team("text", "secret.md", "--user", "rita", status=2)
+    users = ([], ["--user", "sam"], ["--user", "rita"])
+    refusals = [team.land(draft, *user, status=1)["problems"] for user in users]
+    team("remove", "secret.md", "--yes")
+    assert refusals == [team.land(draft, status=1)["problems"]] * 3
+
+
+def test_only_a_member_writes_for_a_group(team):
+    team.land(f"# Zorvane\n\n{SALE}", "--access", "sales", "--user", "rita", status=2)
+    team("show", "Zorvane", "--draft", "--access", "sales", "--user", "rita", status=2)
+
+
+def test_each_audience_keeps_its_passages(team):
+    shared = team.draft("Zorvane")
+    team.land(team.draft("Zorvane", "--access", "sales") + f"\n## Sale\n\n{SALE}", "--access", "sales")
+    assert "900 crowns.[^" in seen_by(team, "sam", "Zorvane")
+    assert "Sale" not in seen_by(team, "rita", "Zorvane")
+    assert team.draft("Zorvane") == shared
+    before = team.files()
+    team.land(team.draft("Zorvane", "--access", "sales"), "--access", "sales", "--user", "sam")
+    assert team.files() == before
+    team.land("# Zorvane\n\nZorvane was built in 1987. [@ferry:3]\n", "--user", "rita")
+    assert "900 crowns.[^" in seen_by(team, "sam", "Zorvane")
+
+
+def test_a_group_cannot_change_or_drop_what_is_for_everyone(team):
+    draft = team.draft("Zorvane", "--access", "sales") + f"\n{SALE}"
+    (problem,) = team.land(draft.replace("a ferry.", "a car ferry."), "--access", "sales", status=1)[
+        "problems"
+    ][:1]
+    assert problem["text"] == "Zorvane is a ferry."
+    shared = team.draft("Zorvane")
+    team.land(f"# Zorvane\n\n{SALE}", "--access", "sales")
+    assert team.draft("Zorvane") == shared
+
+
+def test_a_groups_draft_cites_a_source_of_that_group(team):
+    (problem,) = team.land("# Mirlow\n\nMirlow burns oil. [@light:2]\n", "--access", "sales", status=1)[
+        "problems"
+    ]
+    assert "closed to 'sales'" in problem["reason"]
+
+
+def test_a_groups_new_page_is_unknown_to_others(team):
+    team.land(
+        f"# Selling price\n\n{SALE}\nZorvane is a ferry. [@ferry:1]\n", "--access", "sales", "--user", "sam"
+    )
+    assert "900 crowns" in seen_by(team, "sam", "Selling price")
+    for command in (["pages"], ["show", "index"], ["search", "selling price"], ["changes", "--since", "1d"]):
+        assert "Selling" not in team(*command, "--user", "rita").stdout
+
+
+def test_a_title_that_only_a_closed_source_has_is_new_to_others(team):
+    result = team.land("# Quillon\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", status=None)
+    unknown = team.land("# Pellam\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", status=None)
+    assert result.stdout.replace("Quillon", "Pellam") == unknown.stdout
+    team.submit(
+        "# Quillon\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", "--model", scripted.model()
+    )
+    assert "shipyard" not in seen_by(team, "rita", "Quillon")
+
+
+def test_closing_a_cited_source_loses_no_passage(team):
+    team.land("# Mirlow\n\nMirlow burns oil. [@light:2]\n\nZorvane is a ferry. [@ferry:1]\n")
+    team("ingest", team.inbox / "ferry.md", "--access", "sales")
+    assert "burns oil.[^" in seen_by(team, "sam", "Mirlow")
+    assert "is a ferry" not in seen_by(team, "rita", "Mirlow")
+
+
+def test_a_local_only_source_goes_to_no_other_judge(wiki, tmp_path):
+    log = tmp_path / "tasks.jsonl"
+    wiki.add("secret.md", "# Memo\n\nZorvane will be sold for 900 crowns.\n", "--local-only")
+    (problem,) = wiki.submit(f"# Zorvane\n\n{SALE}", "--model", scripted.model(log=log), status=1)["problems"]
+    assert "local" in problem["reason"]
+    assert scripted.logged(log) == []
+    wiki.land(f"# Zorvane\n\n{SALE}")
