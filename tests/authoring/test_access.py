@@ -80,7 +80,7 @@ def test_a_title_that_only_a_closed_source_has_is_new_to_others(team):
 
 def test_closing_a_cited_source_loses_no_passage(team):
     team.land("# Mirlow\n\nMirlow burns oil. [@light:2]\n\nZorvane is a ferry. [@ferry:1]\n")
-    team("ingest", team.inbox / "ferry.md", "--access", "sales")
+    team("access", "close", "ferry.md", "sales")
     assert "burns oil.[^" in seen_by(team, "sam", "Mirlow")
     assert "is a ferry" not in seen_by(team, "rita", "Mirlow")
 

@@ -46,7 +46,8 @@ def test_all_problems_come_at_once_and_nothing_lands(wiki):
     draft = (
         "Words before any title.\n\n# Mirlow\n\nMirlow burns oil. [@light:2]\n\n# Zorvane\n\n"
         "Zorvane is a ferry. [@ferry:1]\nZorvane carries 41 cars. [@ferry:2]\nIt is red.\n\n"
-        "- Zorvane is old. [@ferry:99]\n- Zorvane is slow. [@nowhere_abcd:1]\n\nA ferry is a boat. [background]\n"
+        "- Zorvane is old. [@ferry:99]\n- Zorvane is slow. [@nowhere_abcd:1]\n\n"
+        "A ferry is a boat. [background]\n"
     )
     result = wiki.land(draft, status=1)
     assert result["accepted"] is False

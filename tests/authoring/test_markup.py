@@ -120,7 +120,7 @@ def test_no_draft_can_make_a_page_act(wiki):
     @given(st.lists(hostile_block, min_size=1, max_size=8))
     def check(blocks):
         blocks = [block.replace("ferry:1", f"{key}:1") for block in blocks]
-        # A block whose own markup cuts it off from its mark is refused, so the others are tried without it.
+        # A block whose markup cuts it off from its mark is refused, and the others are tried without it.
         while blocks and (problems := library.write("# Zorvane\n\n" + "\n\n".join(blocks)).problems):
             starts = [3 + sum(block.count("\n") + 2 for block in blocks[:end]) for end in range(len(blocks))]
             del blocks[sum(start <= problems[0].line for start in starts) - 1]

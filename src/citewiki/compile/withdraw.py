@@ -53,13 +53,19 @@ def retire_groundless(change: Change) -> None:
     for page in view.pages_typed(THEME):
         if not page.quotes:
             retire(change, page)
-    for page in filter(None, map(view.page, sorted(change.dirty))):
-        subject = view.subject(page.of) if page.started_as else None
-        if page.started_as and not page.statements and not (subject and subject.earns_page):
-            retire(change, page)
+    retire_emptied(change)
     if not view.index.column("SELECT 1 FROM sources LIMIT 1") and (overview := view.page(OVERVIEW)):
         overview = change.absorb_parts(overview)
         (change.put_page if overview.personal else change.drop_page)(overview)
+
+
+def retire_emptied(change: Change) -> None:
+    """A page that a writer started goes with its last passage, unless its subject has earned a page since."""
+    for page in filter(None, map(change.view.page, sorted(change.dirty))):
+        if page.started_as and not page.statements:
+            subject = change.view.subject(page.of)
+            if not (subject and subject.earns_page):
+                retire(change, page)
 
 
 def retire(change: Change, page: Page) -> None:

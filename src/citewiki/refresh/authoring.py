@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from citewiki import builtin
 from citewiki.compile.desk import Desk
 from citewiki.compile.outcome import Outcome
+from citewiki.mask.redaction import WITHHELD, Redactor
 from citewiki.pipeline.write.authoring import Submission
 from citewiki.pipeline.write.draft_files import parse_saved_draft
 from citewiki.pipeline.write.draft_pages import checked_group
@@ -19,7 +20,8 @@ class Written(Outcome):
 
 
 def write(desk: Desk, markdown: str, *, rules_only: bool, page_type: str, access: str | None) -> Written:
-    markdown = markdown.encode(errors="replace").decode()
+    given = markdown.encode(errors="replace").decode()
+    markdown = Redactor().text(given)
     submission = Submission(
         markdown,
         rules_only=rules_only or desk.choice.by_kind.get("check") == builtin.NAME,
@@ -32,4 +34,6 @@ def write(desk: Desk, markdown: str, *, rules_only: bool, page_type: str, access
     outcome = jobs.run(desk, jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode())))
     result = Written(**vars(outcome), accepted=not (outcome.problems or outcome.pending))
     result.model = "rules" if submission.rules_only else desk.replier("check")
+    if markdown != given:
+        result.warnings.append(f"The draft holds a credential, which is replaced by “{WITHHELD}”.")
     return result

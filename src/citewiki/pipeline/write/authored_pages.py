@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewiki.compile.audiences import Audience
 from citewiki.compile.change import Change
-from citewiki.compile.withdraw import retire
+from citewiki.compile.withdraw import retire, retire_emptied
 from citewiki.pipeline.write.landing import revised, stored_page
 from citewiki.pipeline.write.revision import Revision
 from citewiki.records.leftovers import STALE
@@ -29,8 +29,9 @@ def store_authored(
     offered = {*page.offered, *_seen_by_author(audience, page, cited_sources)} if page.statements else set()
     page = replace(page, offered=tuple(sorted(offered)))
     change.put_page(page)
-    if not page.statements and _stands_by_its_passages(change.view, page):
+    if not page.statements and page.type in (THEME, QUERY) and not page.instruction:
         retire(change, page)
+    retire_emptied(change)
     return page
 
 
@@ -58,11 +59,3 @@ def _seen_by_author(audience: Audience, page: Page, cited_sources: Collection[st
 def _saw_removed_source(view: View, page: Page) -> bool:
     seen = {source for statement in page.statements for source in statement.saw}
     return not all(map(view.find_source, seen))
-
-
-def _stands_by_its_passages(view: View, page: Page) -> bool:
-    """Whether neither a source nor a standing instruction gives a reason to keep the page."""
-    if page.type in (THEME, QUERY):
-        return not page.instruction
-    subject = view.subject(page.of) if page.started_as else None
-    return bool(page.started_as) and not (subject and subject.earns_page)
