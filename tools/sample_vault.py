@@ -1,5 +1,6 @@
-"""Makes the vault of today's format that tests/release keeps for good: `python tools/sample_vault.py`.
+"""Makes a vault of today's format: `python tools/sample_vault.py [FOLDER]`.
 
+A release stores it in tests/release/vaults, where it stays for good. Until then the tests make their own.
 It has a record on every shelf. Its sources are the fictional examples, and its model is scripted.
 """
 
@@ -53,7 +54,7 @@ def _bare(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
 
 
 if __name__ == "__main__":
-    kept = ROOT / f"tests/release/vaults/format-{FORMAT}"
+    kept = Path(sys.argv[1] if sys.argv[1:] else ROOT / "tests/release/vaults") / f"format-{FORMAT}"
     kept.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"CITEWIKI_LOCAL": "off", "XDG_CONFIG_HOME": folder}

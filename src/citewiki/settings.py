@@ -31,7 +31,8 @@ def read_settings(folder: str | None, key: str | None = None) -> Settings:
 
 def change_setting(folder: str | None, key: str, value: str | None) -> None:
     """For the vault at `folder`. Outside a vault, or with no folder, for all."""
-    config.check_key(key)
+    if value is not None or key not in config.RETIRED_KEYS:
+        config.check_key(key)
     if key.startswith("model") and value not in (None, builtin.NAME, AGENT):
         models.open_model(str(value))
     config.save(_vault(folder), key, value)

@@ -1,16 +1,31 @@
 """A vault stored by any release opens, whole, in this one."""
 
 import json
+import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
 import pytest
 
+from citewiki.store.vault import FORMAT
 from support.driver import Driver
 from support.harbour import FERRY
 from support.knowledge import knowledge
 
-KEPT = sorted((Path(__file__).parent / "vaults").glob("format-*.json"))
+STORED = Path(__file__).parent / "vaults"
+TOOL = Path(__file__).parents[2] / "tools/sample_vault.py"
+
+
+@pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format-{}".format)
+def expected(request, tmp_path_factory):
+    """The file of what a vault knows, beside its archive. Only the latest format may be unreleased."""
+    name = f"format-{request.param}.json"
+    if request.param < FORMAT or (STORED / name).exists():
+        return STORED / name
+    folder = tmp_path_factory.mktemp("unreleased")
+    subprocess.run([sys.executable, TOOL, folder], check=True)
+    return folder / name
 
 
 def unpack(expected, folder):
@@ -19,11 +34,6 @@ def unpack(expected, folder):
     return Driver(folder / "vault")
 
 
-def test_each_format_has_a_vault(vault):
-    assert {own.stem for own in KEPT} == {f"format-{n + 1}" for n in range(vault("status")["format"])}
-
-
-@pytest.mark.parametrize("expected", KEPT, ids=lambda path: path.stem)
 def test_it_opens_whole_and_goes_on(expected, tmp_path):
     vault, known = unpack(expected, tmp_path), json.loads(expected.read_bytes())
     assert all(known.values())
@@ -42,7 +52,6 @@ def test_it_opens_whole_and_goes_on(expected, tmp_path):
     assert vault("verify")["ok"]
 
 
-@pytest.mark.parametrize("expected", KEPT[-1:], ids=lambda path: path.stem)
 def test_the_keys_around_records_stay(expected, tmp_path):
     """surface.txt pins the records. These keys are the command line's own."""
     vault = unpack(expected, tmp_path)

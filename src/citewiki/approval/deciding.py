@@ -52,7 +52,8 @@ def show(desk: Desk, name: str) -> ProposalDiff:
     vault, note = desk.vault, ""
     needs_replanning = is_obsolete = False
     found = _reviewer(vault).find(name)
-    if not found.rejected_by and (found.plan.heads != audit.heads(vault) or not found.plan.diff):
+    is_current = found.plan.diff and found.plan.heads == audit.heads(vault) and not vault.is_outdated
+    if not found.rejected_by and not is_current:
         try:
             result = _heard(desk, Hearing(found))
             note = "" if result.proposals else "The wiki has all of this by now. Approving only closes it."

@@ -24,7 +24,7 @@ from citewiki.records.pages import INDEX, PART, SOURCE, Page, Personal
 from citewiki.records.sources import Dossier, Source
 from citewiki.records.statements import Statement
 from citewiki.schema import load_schema
-from citewiki.store import conflicts, decisions, ledger
+from citewiki.store import conflicts, decisions, ledger, pulls
 from citewiki.store.codec import encode
 from citewiki.store.filing import Filer
 from citewiki.store.index import Index, fold_path
@@ -263,13 +263,23 @@ class Change:
 
 
 @contextmanager
-def changing(desk: Desk, *, care: IndexCare = "update") -> Iterator[Change]:
-    """Leaving this without `publish` changes nothing."""
+def changing(desk: Desk, *, care: IndexCare = "update", may_upgrade: bool = True) -> Iterator[Change]:
+    """Leaving this without `publish` changes nothing, except that an older format is upgraded first.
+
+    A dry run must not even do that. Two clones that wait to be joined are upgraded as they are joined.
+    """
+    upgrade_warnings = []
+    if may_upgrade and desk.vault.is_outdated and not pulls.is_half_merged(desk.vault):
+        from citewiki.compile.upgrade.commit import upgrade
+
+        desk.report("Upgrading the vault")
+        upgrade_warnings = upgrade(desk.vault, care)
     with (
         locked(desk.vault, lambda p: desk.report(p.stage, p.done, p.total), index=care) as warnings,
         closing(Index(desk.vault)) as index,
         closing(Index(desk.vault)) as before,
     ):
+        warnings += upgrade_warnings
         index.begin()
         desk.used.clear()
         desk.repliers.clear()

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from citewiki import search
 from citewiki.compile.rendering import render
+from citewiki.compile.upgrade.pages import PageCompleter
 from citewiki.compile.viewing import schema_or_default, view_of
 from citewiki.errors import CitewikiError
 from citewiki.records.pages import INDEX, PART
@@ -186,11 +187,12 @@ def _load(vault: Vault, report: Report) -> None:
         filer.finish()
         for conflict in ledger.conflicts(vault):
             conflicts.put(index, conflict)
-        for page in ledger.pages(vault):
+        completer = PageCompleter(vault, View(index), schema)
+        for page in map(completer.if_format_1, ledger.pages(vault)):
             index.put_page(page)
             search.enter_page(index, page)
         # Two clones' pages may not fit together yet. `rebuild` lays them out once it has joined them.
-        for page in ledger.pages(vault) if len(heads) < 2 else ():
+        for page in map(completer.if_format_1, ledger.pages(vault)) if len(heads) < 2 else ():
             if page.type not in (PART, INDEX):
                 render(index, page, schema)
         history.fill(index, vault)

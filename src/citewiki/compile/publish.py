@@ -20,6 +20,7 @@ from citewiki.store.codec import encode_file
 from citewiki.store.erasures import ERASE
 from citewiki.store.restrictions import Restriction
 from citewiki.store.spending import Spending, stage_receipts
+from citewiki.store.vault import FORMAT, FORMAT_FILE, UPGRADE, format_file
 
 
 def publish(
@@ -27,12 +28,15 @@ def publish(
 ) -> PageChanges:
     """Seal the journal. Its files move into place when the change's lock is released."""
     change.neighbours.link(change.put_decision, change.drop_decision)
-    if kind != "rebuild":
+    if change.vault.is_outdated:  # It moves first, so an older citewiki refuses even half of this commit.
+        change.journal.write(FORMAT_FILE, format_file(FORMAT))
+    is_news = kind not in ("rebuild", UPGRADE)
+    if is_news:
         stage_reversal(change, kind, title)
     _stage_sources(change)
     _stage_records(change, "conflicts", change.conflicts)
     _stage_records(change, "decisions", change.decisions)
-    pages = print_pages(change, dated=kind != "rebuild")
+    pages = print_pages(change, dated=is_news)
     approval = holding.clear(change, kind)
     stage_history(change, kind)
     spending = _stage_replies(change)

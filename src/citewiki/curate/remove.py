@@ -41,7 +41,7 @@ class Removed:
 
 
 def remove(desk: Desk, names: Sequence[str], *, dry_run: bool) -> Removed:
-    with changing(desk) as change:
+    with changing(desk, may_upgrade=not dry_run) as change:
         sources = list({own.id: own for name in names for own in sources_named(change, name)}.values())
         result = plan_removal(change, sources, dry_run=dry_run)
         if dry_run:

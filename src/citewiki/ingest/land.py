@@ -69,7 +69,7 @@ def _attempt(
 ) -> list[SourceOutcome]:
     """The arrivals whose fate is now known: all of them, or those that failed."""
     try:
-        with changing(desk) as change:
+        with changing(desk, may_upgrade=not result.dry_run) as change:
             admitted = admit(change, arrivals)
             desk.attempt = announced(desk.vault, () if result.dry_run else admitted)
             admitted = desk.each(lambda own: describe(change, own, refusals), admitted)

@@ -1,6 +1,5 @@
 """Checking the audit chain, and each file of the ledger against the entry that wrote it last."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from citewiki.errors import CitewikiError
 from citewiki.records.ids import sha256
 from citewiki.store import audit, ledger
 from citewiki.store.codec import load
-from citewiki.store.vault import FORMAT, FORMAT_FILE, Vault
+from citewiki.store.vault import FORMAT, FORMAT_FILE, Vault, format_file
 
 Entries = dict[str, audit.Operation]
 
@@ -109,5 +108,5 @@ def _vouches_for_itself(path: str, data: bytes) -> bool:
     if folder == audit.HEADS:
         return data == f"{name}\n".encode()
     if path == FORMAT_FILE:
-        return data == f"{json.dumps({'format': FORMAT})}\n".encode()
+        return data in map(format_file, range(1, FORMAT + 1))
     return path == ledger.path("operations", name.removesuffix(".json"))

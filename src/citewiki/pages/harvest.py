@@ -9,6 +9,7 @@ import regex
 from citewiki.pages.anchors import new_version
 from citewiki.pages.baseline import Baseline, find_baseline
 from citewiki.pages.deletions import count_missing, deletable, deletion_keys
+from citewiki.pages.format1.harvest import harvest_format_1, is_format_1
 from citewiki.pages.fragments import digest, line_digest, mark_digest, personal_fragments
 from citewiki.pages.frontmatter import harvest_frontmatter, revisions_named, take_frontmatter
 from citewiki.pages.markup import FOOTNOTE_MARK, has_citation
@@ -55,6 +56,8 @@ def harvest(
     `sheet` is the page as it was laid out when its file was last written, and `moves` came since.
     """
     frontmatter, body = take_frontmatter(regex.sub(r"\r\n?", "\n", text), page.id)
+    if is_format_1(frontmatter, body, page):
+        return harvest_format_1(frontmatter, body, sheet, page, moves, layout.folder(SOURCE))
     baseline = find_baseline(revisions_named(frontmatter), page.printed, revisions)
     if page.type == PART:
         page = replace(page, quotes=sheet.page.quotes, statements=sheet.page.statements)

@@ -7,7 +7,7 @@ from citewiki.access import may
 from citewiki.query.spending import all_spending
 from citewiki.records.tasks import Usage
 from citewiki.store.spending import total
-from citewiki.store.vault import FORMAT, Vault
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 
@@ -36,7 +36,7 @@ def status(vault: Vault, view: View, model: str, pending: list[str], proposals: 
     spent = total(all_spending(vault) if may(vault.actor, "admin") else [])
     return Status(
         str(vault.root),
-        FORMAT,
+        vault.format,
         model,
         len(view.sources()),
         _claims(view),

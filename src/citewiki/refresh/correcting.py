@@ -25,7 +25,7 @@ def correct(
     desk.attempt = jobs.announced(desk.vault, jobs.Job("correct", (name, instruction), desk.vault.actor))
 
     def proposed() -> Proposal:
-        with changing(desk) as change:
+        with changing(desk, may_upgrade=not dry_run) as change:
             proposal = propose(change, name, instruction)
         result.left_out = change.left_out
         return proposal

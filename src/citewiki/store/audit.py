@@ -17,7 +17,7 @@ from citewiki.store import git, ledger
 from citewiki.store.codec import encode_file, load
 from citewiki.store.journal import Journal
 from citewiki.store.spending import Spending
-from citewiki.store.vault import DamagedFileError, Vault
+from citewiki.store.vault import FORMAT_FILE, DamagedFileError, Vault
 
 HEADS = ledger.HEADS
 
@@ -80,7 +80,8 @@ def record(
     """
     salt, parents = _salt(vault), (after,) if after else heads(vault)
     staged = {} if after else journal.digests
-    paths = sorted((file_key(path), path) for path in staged if path.startswith("ledger/"))
+    records = (path for path in staged if path.startswith("ledger/") and path != FORMAT_FILE)
+    paths = sorted((file_key(path), path) for path in records)
     files = {key: salted(salt, staged[path]) for key, path in paths}
     found = {key: salted(salt, sha256(old)) for key, path in paths if (old := vault.read(path)) is not None}
     time = datetime.now().astimezone().isoformat(timespec="seconds")

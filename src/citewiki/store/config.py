@@ -14,6 +14,8 @@ from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 TASK_KINDS = ("read", "link", "reconcile", "write", "check", "describe")
 _NUMBERS = ("parallel", "timeout")
 KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "git")
+RETIRED_KEYS = ("model.plan",)
+"""An earlier citewiki had these settings. They have no effect, and can only be unset."""
 
 
 class BadSettingError(CitewikiError):
@@ -53,7 +55,7 @@ def saved(vault: Vault | None) -> dict[str, Any]:
     config, own = _flat(config), _flat(_table(vaults.get(vault.root.as_posix(), {}) if vault else {}))
     if "model" in own and _provider(own["model"]) != _provider(config.get("model", "")):
         config.pop("base-url", None)
-    return {key: _checked(key, value) for key, value in (config | own).items()}
+    return {key: _checked(key, value) for key, value in (config | own).items() if key not in RETIRED_KEYS}
 
 
 def choose(
@@ -101,6 +103,8 @@ def save(vault: Vault | None, key: str, value: str | None) -> None:
 
 
 def check_key(key: str) -> None:
+    if key in RETIRED_KEYS:
+        raise BadSettingError(f"{key} has no effect, since no task plans a page. Use model.write.")
     if key not in KEYS:
         raise BadSettingError(f"There is no setting '{key}' (in {config_file()}). Use {', '.join(KEYS)}.")
 

@@ -21,7 +21,7 @@ from citewiki.store.shelves import shelve
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
 
-VERSION = 21
+VERSION = 22
 EACH = "(SELECT value FROM json_each(?))"
 """SQL for a list of any length, which is passed as `listed(values)`."""
 

@@ -12,7 +12,9 @@ from citewiki.errors import CitewikiError
 from citewiki.records.layout import LAYOUT_FILE, Layout, lies_in
 from citewiki.text.nested_data import DataLimitError, load_toml
 
-FORMAT = 1
+FORMAT = 2
+UPGRADE = "upgrade"
+"""The kind of the operation that brings a vault of an older format up to this one."""
 FORMAT_FILE = "ledger/format.json"
 SETTINGS_FILE = "citewiki.toml"
 SCHEMA_FILE = "AGENTS.md"
@@ -93,12 +95,19 @@ class Vault:
         return vault
 
     def check_format(self) -> None:
+        if (found := self.format) > FORMAT:
+            raise NewerFormatError(self.root, found)
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.format < FORMAT
+
+    @property
+    def format(self) -> int:
         try:
-            found = int(json.loads((self.root / FORMAT_FILE).read_bytes())["format"])
+            return int(json.loads((self.root / FORMAT_FILE).read_bytes())["format"])
         except (ValueError, KeyError, TypeError) as error:
             raise DamagedFileError(self.root / FORMAT_FILE, f"it states no format ({error})") from error
-        if found > FORMAT:
-            raise NewerFormatError(self.root, found)
 
     @property
     def scratch(self) -> Path:
@@ -157,6 +166,10 @@ class Vault:
     def origin(self, file: Path) -> str:
         file = file.resolve()
         return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
+
+
+def format_file(version: int) -> bytes:
+    return f"{json.dumps({'format': version})}\n".encode()
 
 
 def is_vault(folder: Path) -> bool:

@@ -17,9 +17,9 @@ from citewiki.store.approval import read_rule
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
 from citewiki.store.proposals import Item, Plan, Proposal
-from citewiki.store.vault import Vault
+from citewiki.store.vault import UPGRADE, Vault
 
-_NEVER_WAIT = ("remove", ERASE, "access", "rebuild", "init", "adopt")
+_NEVER_WAIT = ("remove", ERASE, "access", "rebuild", "init", "adopt", UPGRADE)
 _MOST_FORMER_IDS = 20
 
 

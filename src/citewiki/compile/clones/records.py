@@ -105,4 +105,5 @@ def _personal(base: Personal, ours: Personal, theirs: Personal) -> Personal:
 def _printed(ours: Printed, theirs: Printed) -> Printed:
     """A line that either clone generated is no person's."""
     lines = sorted({*ours.lines.split(), *theirs.lines.split()})
-    return Printed("", " ".join(lines), f"{ours.earlier} {theirs.earlier}".strip())
+    earlier = f"{ours.earlier} {theirs.earlier}".strip()
+    return Printed("", " ".join(lines), earlier, is_format_1=ours.is_format_1 or theirs.is_format_1)

@@ -10,8 +10,9 @@ from citewiki.records.ids import derive_id
 from citewiki.store import history, ledger
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
+from citewiki.store.vault import UPGRADE
 
-_NO_NEWS = ("rebuild", "undo", "access", ERASE)
+_NO_NEWS = ("rebuild", "undo", "access", ERASE, UPGRADE)
 
 
 def events_of(change: Change) -> list[Event]:

@@ -56,7 +56,7 @@ class Erased(Removed):
 
 def erase(desk: Desk, names: Sequence[str], *, dry_run: bool) -> Erased:
     vault = desk.vault
-    with changing(desk) as change:
+    with changing(desk, may_upgrade=not dry_run) as change:
         _check_reach(vault)
         targets = find_targets(change, names)
         result, tells = _plan(change, targets, dry_run)

@@ -1,8 +1,8 @@
 """Upgrades for records that were stored in format 1.
 
-Each function takes the old JSON of one kind of record and returns the JSON of format 2. The codec applies them
-wherever a record is read: in the ledger, in another clone's commits, or in pending work. What a record cannot
-tell by itself, such as a page's language, is added by `compile/upgrade/`.
+Each function takes the old JSON of one kind of record and returns the JSON of format 2. The codec applies
+them wherever a record is read: in the ledger, in another clone's commits, or in pending work. What a record
+cannot tell by itself, such as a page's language, is added by `compile/upgrade/`.
 """
 
 from collections.abc import Callable

@@ -24,7 +24,7 @@ FIXED_HEADINGS = {
     "questions": "Open questions",
 }
 OPENINGS = {"gap": "Not stated", "illustration": "Made-up example"}
-"""Without these words, such a passage could be read as a fact. Both tables have the keys of `schema/words/`."""
+"""Without these words, such a passage could read as a fact. The keys are those of `schema/words/`."""
 
 _SECTION_ORDER = {"lead": 0, "fields": 1, "across": 3, "disagreements": 4, "questions": 5}
 _TOPIC_ORDER = 2

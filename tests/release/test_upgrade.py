@@ -1,0 +1,327 @@
+"""A vault of format 1 with every form of page, edits and waiting work. tools/format1_vault.py made it."""
+
+import json
+import re
+import subprocess
+
+import pytest
+
+from support import scripted
+from support.driver import Driver
+from support.harbour import records
+
+PUMP = "wiki/concepts/Pump.md"
+RECORDED = [
+    "- **Oil**: The pump needs thin oil in winter.",
+    "Ask the keeper first.",
+    "Meine Notiz.",
+    "worn rubber",
+]
+ARTICLE = """# Pump
+
+The pump lifts water from the [[wiki/concepts/Lower basin|lower basin]]. At night the pump is loud.
+
+- **maker**: Orlo Works.
+
+## Use
+
+The pump reads its limits from `limits[0]|max`.
+
+The pump is started by a script.
+
+```
+pump = Pump("north")
+pump.prime()
+
+pump.start()
+```
+
+Made-up example: A keeper drains the basin, and the pump stops.~
+
+### Care
+
+- **Oil**: The pump needs thin oil in winter.
+- The pump stops when the basin is dry.
+
+## Models
+
+| Model | Flow | Seal |
+|---|---|---|
+| Main | 40 litres a second | brass |
+| Spare | 25 litres a second | worn rubber |
+
+## History
+
+- **2019**: The pump was installed.
+- **2020**: The pump was overhauled.
+
+## Details
+
+The pump moves 40 litres a second. Not stated: The price of the pump.~
+
+## Across sources
+
+### A summer pause
+
+The spare pump is the weaker one.~
+
+## Open questions
+
+Ask the keeper first.
+
+- **Can the pump be muffled?** It is loud at night.~
+
+"""
+
+
+@pytest.fixture
+def old(stored_vault):
+    return stored_vault("format-1-unfinished")
+
+
+def unmarked(text):
+    """An inference keeps its tilde."""
+    return re.sub(r"\[\^(~?)\w+\]", r"\1", text)
+
+
+def article(vault, path=PUMP):
+    text = vault.read(path)
+    return unmarked(text[text.index("\n# ") + 1 :].partition("## Related")[0])
+
+
+def edit(vault, old_text, new_text, path=PUMP):
+    text = vault.read(path)
+    assert re.search(old_text, text)
+    vault.write(path, re.sub(old_text, new_text, text, count=1))
+
+
+def personal(vault):
+    return [page.get("personal", {}) for page in records(vault, "pages")]
+
+
+def new_notes(vault):
+    """People's text, without what the stored vault had recorded already."""
+    assert [found for found in personal(vault) if found.get("deleted") or found.get("properties")] == []
+    notes = [unmarked(note["text"]) for found in personal(vault) for note in found.get("notes", ())]
+    for text in RECORDED:
+        notes.remove(text)
+    return sorted(notes)
+
+
+def assert_sound(vault):
+    assert vault("verify")["ok"]
+    assert vault("status")["format"] == 2
+    for data in vault.files("wiki").values():
+        text = data.decode()
+        assert set(re.findall(r"\[\^(~?\w+)\]", text)) == set(re.findall(r"(?m)^\[\^(~?\w+)\]:", text))
+    files = vault.files()
+    vault("rebuild")
+    assert vault.files() == files
+
+
+def test_reading_and_dry_runs_change_nothing(old):
+    files = old.files()
+    assert old("verify")["ok"]
+    assert old("search", "brass seal")["hits"]
+    old("remove", "manual", "--dry-run")
+    old("remove", "manual", "--erase", "--dry-run")
+    old("ingest", old.source("buoy.md", "# Buoy\n\nThe buoy marks the channel.\n"), "--dry-run")
+    assert old.files() == files
+    assert [finding for finding in old("lint")["findings"] if finding["severity"] == "error"] == []
+    assert old("status")["format"] == 1
+
+
+def test_it_opens_read_only(old, tmp_path):
+    edit(old, "## History\n", "## History\n\nNot yet recorded.\n")
+    subprocess.run(["chmod", "-R", "a-w", old.root], check=True)
+    try:
+        assert old("verify")["ok"]
+        old("export", "markdown", tmp_path / "export")
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", old.root], check=True)
+    exported = next((tmp_path / "export").rglob("Pump.md")).read_text(encoding="utf-8")
+    assert exported.count("Not yet recorded.") == exported.count("The pump was installed.") == 1
+    assert old("status")["format"] == 1
+
+
+def test_the_first_change_follows_one_commit_that_upgrades(old):
+    sections = [section for page in records(old, "pages") for section in page.get("sections", ())]
+    ids = sorted(statement["id"] for section in sections for statement in section["statements"])
+    old("alias", "Pump", "Lifter")
+    assert old.git("log", "--format=%s").splitlines()[1:] == ["upgrade: format 2", "As it was stored"]
+    assert [entry["kind"] for entry in records(old, "operations")].count("upgrade") == 1
+    pages = [page["statements"] for page in records(old, "pages") if "statements" in page]
+    assert sorted(passage["id"] for page in pages for passage in page["passages"]) == ids
+    assert article(old) == ARTICLE
+    assert "\nmaker: Orlo Works\n" in old.read(PUMP)
+    assert new_notes(old) == []
+    assert_sound(old)
+
+
+def test_a_page_keeps_its_language_and_says_that_no_judge_read_it(old):
+    old("rebuild")
+    page = article(old, "wiki/concepts/Schleuse.md")
+    assert "## Einzelheiten\n\nMeine Notiz.\n\nDie Schleuse ist im Winter geschlossen. Nicht gesagt: " in page
+    assert "kein Sprachmodell geprüft" in page
+
+
+def test_a_saved_answer_keeps_its_quotes(old):
+    old("rebuild")
+    assert "> “The basin is dry in August.”" in old.page("Is the basin dry in August?")
+
+
+EDITS = {
+    "a paragraph": ("## History\n", "## History\n\nMine.\n\nAnd more.\n", ["Mine.\n\nAnd more."]),
+    "a sentence between two": (" At night", " I doubt it. At night", ["I doubt it."]),
+    "a sentence at the end": (r"(is loud\.\[\^\w+\])", r"\1 *(Very.)*", ["*(Very.)*"]),
+    "a word": ("At night the", "At dusk the", ["At dusk the pump is loud."]),
+    "emphasis": ("pump is loud", "pump is **loud**", ["At night the pump is **loud**."]),
+    "a word and its mark": (r"is loud\.\[\^\w+\]", "is so loud.", ["At night the pump is so loud."]),
+    "beside a gap": ("pump moves 40", "pump lifts 40", ["The pump lifts 40 litres a second."]),
+    "an item": ("was installed.", "was set up.", ["- **2019**: The pump was set up."]),
+    "a sub-item": (r"(was installed\.\S+)", r"\1\n  - By my uncle.", ["  - By my uncle."]),
+    "a block id": (r"(was installed\.\S+)", r"\1 ^first", ["^first"]),
+    "a heading": ("## History", "## History so far", ["## History so far"]),
+    "a cell": (r"\| brass", "| red brass", ["red brass"]),
+    "a row": (r"\n\| Spare", "\n| Hand | slow | none |\n| Spare", ["| Hand | slow | none |"]),
+    "a column's title": (r"\| Flow", "| Output", ["Output"]),
+    "a line of code": (r"pump.prime\(\)\n", "pump.prime(2)\n", ["pump.prime(2)"]),
+    "code of my own": ("## History\n", "## History\n\n```\npump.start()\n```\n", ["```\npump.start()\n```"]),
+    "a remark on a link": ("· 2022-05-01", "· 2022-05-01 is thin", ["  is thin"]),
+    "in a callout": (r"(weaker one\.\S+)", r"\1 So I thought.", ["So I thought."]),
+    "a deleted item": (r"- \*\*2020.*\n", "", []),
+    "line ends": (r"(?s).*", lambda text: text[0].replace("\n", "\r\n"), []),
+}
+
+
+@pytest.mark.parametrize("name", EDITS)
+def test_an_unrecorded_edit_is_kept_and_nothing_else_becomes_a_persons(old, name):
+    pattern, replacement, notes = EDITS[name]
+    edit(old, pattern, replacement)
+    expected = re.sub(pattern, replacement, ARTICLE, count=1) if notes else ARTICLE
+    old("rebuild")
+    assert new_notes(old) == notes
+    if expected != ARTICLE or not notes:
+        assert article(old).split() == expected.split()
+    assert [note for note in notes if note.strip() not in unmarked(old.read(PUMP))] == []
+    assert_sound(old)
+
+
+def test_properties_and_an_edited_footnote_are_kept(old):
+    edit(old, "\nsources:", "\nrating: 4\nsources:")
+    edit(old, "brass seal.”", "brass seal.” Seen it.")
+    old("rebuild")
+    assert [found["properties"] for found in personal(old) if "properties" in found] == [["rating: 4"]]
+    label = re.search(r"\| brass(\S+)", old.read(PUMP))[1]
+    assert re.search(rf"(?m)^{re.escape(label)}: .*Seen it\.$", old.read(PUMP))
+    assert_sound(old)
+
+
+def test_a_page_that_was_moved_in_obsidian_leaves_no_edits(old):
+    (old.root / "wiki/concepts/Lower basin.md").rename(old.root / "wiki/concepts/Pond.md")
+    for path, data in old.files("wiki").items():
+        old.write(path, data.decode().replace("[[wiki/concepts/Lower basin|", "[[Pond|"))
+    old("rebuild")
+    assert new_notes(old) == []
+    assert "[[wiki/concepts/Pond|lower basin]]" in old.read(PUMP)
+
+
+def test_an_editor_saves_the_old_file_after_the_upgrade(old):
+    opened = old.read(PUMP)
+    old("rebuild")
+    old.write(PUMP, opened.replace(" At night", " I doubt it. At night"))
+    old("rebuild")
+    assert new_notes(old) == ["I doubt it."]
+    assert_sound(old)
+
+
+def test_undo_and_a_correction_reach_back_past_the_upgrade(old):
+    assert old("undo")["operation"].startswith("rename")
+    assert "Basin" in old.titles()
+    correction = next(entry for entry in old("decisions")["decisions"] if entry["kind"] == "correct")
+    old("decisions", "revoke", correction["id"])
+    assert "The pump is loud at night." in article(old).partition("## Use")[0]
+    assert "At night" not in article(old)
+    assert_sound(old)
+
+
+def test_an_erasure_reaches_the_commits_of_format_1(old):
+    assert old("remove", "survey", "--erase", "--yes")["finished"]
+    assert "The spare pump moves 25" not in old.git("log", "--all", "--patch")
+    assert old("verify")["ok"]
+
+
+def test_an_agent_gets_new_tasks_and_reads_nothing_again(old):
+    tasks = scripted.answer_all(old)
+    assert "read" not in {task["kind"] for task in tasks}
+    assert "lifts boats" in old.page("Crane")
+    assert old("status")["pending"] == []
+    assert_sound(old)
+
+
+def test_a_reply_to_an_open_task_of_format_1_is_not_taken(old):
+    task = next((old.root / ".citewiki/pending/tasks").glob("*.json")).stem
+    refused = old.plain("tasks", "submit", task, "-", stdin=json.dumps({"statements": []}), status=None)
+    assert "citewiki tasks next" in refused.stderr
+
+
+def test_proposals_are_planned_again(old):
+    old("tasks", "cancel")
+    old.write("citewiki.toml", 'approval = "all"\n' + old.read("citewiki.toml"))
+
+    def proposal(kind):
+        return next(entry["id"] for entry in old("review", "list")["proposals"] if entry["kind"] == kind)
+
+    assert old("review", "show", proposal("query"))["pages"]
+    old("review", "approve", proposal("query"))
+    assert "silt" in old.page("What does the basin hold?")
+    assert old("review", "show", proposal("ingest"))["needs_replanning"]
+    old("review", "replan", proposal("ingest"), status=None)
+    while task := old("tasks", "next", status=None)["task"]:
+        assert task["kind"] != "read"
+        old.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task)))
+    old.git("config", "user.name", "A reviewer")
+    old("review", "show", proposal("ingest"))
+    old("review", "approve", proposal("ingest"))
+    assert "closes at dusk" in old.page("Valve")
+    assert old("verify")["ok"]
+
+
+def test_a_setting_for_the_plan_task_stops_nothing(old, tmp_path):
+    config = tmp_path / "config/citewiki/config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text('"model.plan" = "agent"\n', encoding="utf-8")
+    assert "model.plan" not in old("config")["settings"]
+    old("rebuild")
+    assert "model.write" in old.plain("config", "model.plan", "agent", status=None).stderr
+    old("config", "model.plan", "--unset", "--global")
+    assert "plan" not in config.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("upgraded", ["ours", "theirs", "both"])
+def test_two_clones_are_joined_whichever_has_upgraded(old, upgraded, how):
+    old.git("clone", "--quiet", ".", "../other")
+    ours = Driver(old.root.with_name("other"))
+    edit(ours, " At night", " I doubt it. At night")
+    edit(old, "## History\n", "## History\n\nTheirs.\n")
+    for name, clone in (("ours", ours), ("theirs", old)):
+        if upgraded in (name, "both"):
+            clone("rebuild")
+        else:
+            clone.git("commit", "--quiet", "--all", "--message", "An edit")
+    subprocess.run(["git", "pull", how, "--no-edit"], cwd=ours.root, capture_output=True, check=False)
+    ours("rebuild")
+    assert new_notes(ours) == ["I doubt it.", "Theirs."]
+    assert ours.git("status", "--porcelain") == ""
+    assert_sound(ours)
+
+
+def test_an_older_commit_is_format_1_again(old):
+    old("rebuild")
+    old.git("checkout", "--quiet", "-b", "before", "HEAD~1")
+    assert old("status")["format"] == 1
+    assert old("verify")["ok"]
+    old("rebuild")
+    assert article(old) == ARTICLE
+    assert_sound(old)
