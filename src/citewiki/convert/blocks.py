@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import regex
 
+from citewiki.convert.inline_code import locate_code
 from citewiki.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
 from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
 
@@ -41,12 +42,17 @@ def text_of(draft: Block) -> str:
 
 def finished(draft: Block, language: str) -> Iterator[Block]:
     """The block cleaned and cut into sentences: none if it is empty, several if it is very long."""
+    blocks = _finished(draft, language)
+    return iter(locate_code(list(blocks), draft.runs)) if draft.runs else blocks
+
+
+def _finished(draft: Block, language: str) -> Iterator[Block]:
     if draft.kind == "code":
         yield from _cut_code(draft)
         return
     text = "" if draft.kind == "table" else text_of(draft)
     if len(text) > LONGEST_PROSE:
-        yield from (found for piece in _cut_prose(draft) for found in finished(piece, language))
+        yield from (found for piece in _cut_prose(draft) for found in _finished(piece, language))
         return
     if draft.kind == "table":
         sentences = tuple(map(visible, draft.sentences))

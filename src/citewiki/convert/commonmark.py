@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -13,8 +13,9 @@ import regex
 from citewiki.convert.blocks import block, table
 from citewiki.convert.headers import addresses_in
 from citewiki.convert.images import image_block
+from citewiki.convert.inline_code import with_runs
 from citewiki.convert.prose import unwrapped
-from citewiki.records.documents import Block, Place
+from citewiki.records.documents import Block, Place, Run
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -66,13 +67,14 @@ def markdown_blocks(text: str) -> Iterator[Block]:
         place = Place(line=token.map[0] + 1 if token.map else 0)
         match token.type:
             case "heading_open":
-                words, links = _inline(next(tokens))
-                yield block("heading", words, place, level=int(token.tag[1]), links=links)
+                words, links, runs = _inline(next(tokens))
+                yield with_runs(block("heading", words, place, level=int(token.tag[1]), links=links), runs)
             case "inline" if _is_pictures_alone(token):
                 yield from _pictures(token, place, remote=True)
             case "inline":
-                words, links = _inline(token)
-                yield from _prose(block("paragraph", lead + words, place, links=links), lists, quotes)
+                words, links, runs = _inline(token)
+                paragraph = block("paragraph", lead + words, place, links=links)
+                yield from _prose(with_runs(paragraph, [Run(lead), *runs]), lists, quotes)
                 yield from _pictures(token, place, remote=False)
                 lead = ""
             case "fence" | "code_block":
@@ -122,26 +124,41 @@ def _prose(draft: Block, lists: list[_List], quotes: int) -> Iterator[Block]:
         yield replace(draft, kind="item", level=len(lists), number=lists[-1].next_number * lists[-1].ordered)
     elif quotes and (callout := _CALLOUT.match(draft.sentences[0])):
         kind, title, rest = callout[1].capitalize(), callout[2], draft.sentences[0][callout.end() :]
+        label = Run(f"{kind}:")
         if title:
-            yield replace(draft, kind="quote", sentences=(f"{kind}: {title}",))
-        yield replace(draft, kind="quote", sentences=(rest if title else f"{kind}: {rest}",))
+            title_runs = (label, *_runs_between(draft.runs, callout.start(2), callout.end(2)))
+            yield with_runs(
+                replace(draft, kind="quote", sentences=(f"{kind}: {title}",), runs=()), title_runs
+            )
+        runs = _runs_between(draft.runs, callout.end(), len(draft.sentences[0]))
+        body = replace(draft, kind="quote", sentences=(rest if title else f"{kind}: {rest}",), runs=())
+        yield with_runs(body, runs if title else (label, *runs))
     else:
         yield replace(draft, kind="quote") if quotes else draft
+
+
+def _runs_between(runs: Iterable[Run], start: int, end: int) -> Iterator[Run]:
+    offset = 0
+    for run in runs:
+        yield replace(run, text=run.text[max(start - offset, 0) : max(end - offset, 0)])
+        offset += len(run.text)
 
 
 def _table(tokens: Iterator[Token], place: Place, lines: list[str]) -> Block:
     rows: list[list[str]] = []
     links: list[str] = []
+    runs: list[Run] = []
     while (token := next(tokens)).type != "table_close":
         if token.type == "tr_open":
             rows.append([])
         elif token.type == "inline":
-            words, found = _inline(token)
+            words, found, cell_runs = _inline(token)
             rows[-1].append(words)
             links += found
+            runs += cell_runs
         elif token.type == "tr_close" and len(rows) > 1:
             rows[-1] += _surplus_cells(lines[place.line - 1 + len(rows)], len(rows[0]))
-    return table(rows, place, links)
+    return with_runs(table(rows, place, links), runs)
 
 
 def _surplus_cells(line: str, width: int) -> list[str]:
@@ -149,10 +166,13 @@ def _surplus_cells(line: str, width: int) -> list[str]:
     return regex.split(r"(?<!\\)\|", line.lstrip("> \t").rstrip().removeprefix("|").removesuffix("|"))[width:]
 
 
-def _inline(token: Token) -> tuple[str, list[str]]:
+def _inline(token: Token) -> tuple[str, list[str], list[Run]]:
+    """Return the text, the targets of its links, and its runs."""
+    runs: list[Run] = []
     words: list[str] = []
     links: list[str] = []
     for child in token.children or ():
+        known = len(words)
         match child.type:
             case "text":
                 words.append(_HIGHLIGHT.sub(r"\1", child.content) if "==" in child.content else child.content)
@@ -171,7 +191,8 @@ def _inline(token: Token) -> tuple[str, list[str]]:
             case _:
                 words.append(child.content)
                 links += child.meta.get("links", ())
-    return unwrapped(_ANCHOR.sub("", "".join(words))), links
+        runs += [Run(text, is_code=child.type == "code_inline") for text in words[known:]]
+    return unwrapped(_ANCHOR.sub("", "".join(words))), links, runs
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:

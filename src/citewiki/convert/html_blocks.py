@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from citewiki.convert.blocks import block, table, text_of
 from citewiki.convert.images import image_block
-from citewiki.records.documents import UNNAMED_IMAGE, Block
+from citewiki.convert.inline_code import runs_of, with_runs
+from citewiki.records.documents import UNNAMED_IMAGE, Block, Run
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement
@@ -32,6 +35,7 @@ _BLOCK_TAGS = re.compile(
     "address|article|aside|blockquote|body|caption|center|d[dlt]|details|div|fieldset|figcaption|figure"
     "|footer|form|h[1-6r]|header|li|main|nav|[ou]l|p|pre|section|summary|table|t[dhr]"
 )
+_CODE_TAGS = ("code", "kbd", "samp", "tt")
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _SAVED = re.compile(r"[^/:][^:]*$|data:.{1000}")
@@ -76,31 +80,37 @@ def is_hidden(element: HtmlElement) -> bool:
 class _Reader:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
-        self.words: list[str] = []
+        self.runs: list[Run] = []
         self.links: list[str] = []
         self.pictures: list[Block] = []
         self.depth = 0
+        self.code_depth = 0
+
+    def write(self, text: str) -> None:
+        self.runs.append(Run(text, is_code=self.code_depth > 0))
 
     def end_paragraph(self) -> None:
-        for text in _BLANK_LINE.split("".join(self.words)):
+        remaining = deque(run for run in self.runs if run.text.strip())
+        for text in _BLANK_LINE.split("".join(run.text for run in self.runs)):
             if text.strip():
-                self.blocks.append(block("paragraph", text.strip(), links=self.links))
+                paragraph = block("paragraph", text.strip(), links=self.links)
+                self.blocks.append(with_runs(paragraph, _take_runs(remaining, text)))
                 self.links = []
         self.blocks += self.pictures
-        self.words, self.pictures = [], []
+        self.runs, self.pictures = [], []
 
     def visit(self, element: HtmlElement) -> None:
         tag = str(element.tag)
         if is_hidden(element):
             return
         if tag == "br":
-            self.words.append("\n")
+            self.write("\n")
         elif tag == "img":
             self.pictures += _picture(element)
         elif tag in ("s", "del", "strike") and element.text_content().strip():
-            self.words.append("~~")
+            self.write("~~")
             self.visit_children(element)
-            self.words.append("~~")
+            self.write("~~")
         elif _BLOCK_TAGS.fullmatch(tag):
             self.end_paragraph()
             self.visit_block(element, tag)
@@ -109,16 +119,18 @@ class _Reader:
                 self.links.append(target if "://" in target else unquote(target))
                 self.visit_children(element)
         else:
+            self.code_depth += tag in _CODE_TAGS
             self.visit_children(element)
+            self.code_depth -= tag in _CODE_TAGS
 
     def visit_children(self, element: HtmlElement) -> None:
-        self.words.append((element.text or "").replace("\n", " "))
+        self.write((element.text or "").replace("\n", " "))
         if element.tag == "ol":
             for number, item in enumerate(element.iterchildren("li"), _number(element, "start", 1)):
                 item.set("value", item.get("value", str(number)))
         for child in element:
             self.visit(child)
-            self.words.append((child.tail or "").replace("\n", " "))
+            self.write((child.tail or "").replace("\n", " "))
 
     def visit_block(self, element: HtmlElement, tag: str) -> None:
         if tag == "pre":
@@ -140,19 +152,33 @@ class _Reader:
             self.visit(caption)
         rows: list[list[str]] = []
         links: list[str] = []
-        hanging: dict[int, tuple[int, str]] = {}
+        runs: list[Run] = []
+        hanging: dict[int, tuple[int, str, list[Run]]] = {}
         for number, row in enumerate(element.iter("tr")):
             cells: list[str] = []
             for cell in row.iterchildren("td", "th"):
                 while hanging.get(len(cells), (0, ""))[0] > number:
-                    cells.append(hanging[len(cells)][1])
+                    _, text, cell_runs = hanging[len(cells)]
+                    cells.append(text)
+                    runs += cell_runs
                 inner = _words_of(html_blocks(cell))
                 links += [link for found in inner for link in found.links]
                 text = " ".join(map(text_of, inner))
-                hanging[len(cells)] = (number + _span(cell, "rowspan"), text)
+                cell_runs = [run for found in inner for run in runs_of(found)]
+                runs += cell_runs
+                hanging[len(cells)] = (number + _span(cell, "rowspan"), text, cell_runs)
                 cells += [text, *[""] * (_span(cell, "colspan") - 1)]
             rows.append(cells)
-        self.blocks.append(table(rows, links=links))
+        self.blocks.append(with_runs(table(rows, links=links), runs))
+
+
+def _take_runs(remaining: deque[Run], text: str) -> Iterator[Run]:
+    """Take the runs that make up this text. Only a `<br>` breaks a line, so no run lies in two paragraphs."""
+    letters = len("".join(text.split()))
+    while letters > 0 and remaining:
+        run = remaining.popleft()
+        letters -= len("".join(run.text.split()))
+        yield run
 
 
 def _picture(element: HtmlElement) -> list[Block]:
@@ -167,7 +193,8 @@ def _in_role(element: HtmlElement, inner: list[Block], depth: int) -> list[Block
     if inner and tag[0] == "h" and tag[1].isdigit():
         inner = _words_of(inner)
         links = [link for found in inner for link in found.links]
-        return [block("heading", " ".join(map(text_of, inner)), level=int(tag[1]), links=links)]
+        heading = block("heading", " ".join(map(text_of, inner)), level=int(tag[1]), links=links)
+        return [with_runs(heading, [run for found in inner for run in runs_of(found)])]
     if tag == "li" and inner and inner[0].kind == "paragraph":
         return [replace(inner[0], kind="item", level=depth, number=_number(element, "value", 0)), *inner[1:]]
     if tag == "blockquote":

@@ -34,6 +34,11 @@ _CODE = regex.compile(
 )
 _NO_TEXT = regex.compile("contents|sectnum|highlight|index|(default-)?role|meta|currentmodule|tabularcolumns")
 _STYLE = regex.compile("sub(script)?|sup(erscript)?|math|code|literal|emphasis|strong|samp|kbd|file|abbr")
+_CODE_ROLE = regex.compile(
+    "code|literal|samp|kbd|file|command|envvar|option|keyword|program"
+    r"|(.+:)?(func|class|meth|mod|attr|data|const|exc|obj|type|member|macro|var|struct|enum|expr|deco)"
+)
+"""The roles that Sphinx sets as code."""
 _TITLED = regex.compile(r"(.+?)\s+<([^<>]+)>", regex.DOTALL)
 _OPTION = regex.compile(r":[\w-]+:(\s|$)")
 _LOOKUPS = threading.Lock()
@@ -65,14 +70,18 @@ def _any_markup_accepted() -> Iterator[None]:
 
 def _any_role(name: str, source: str, text: str, *_: Any) -> tuple[list[nodes.Node], list[nodes.Node]]:
     if not name or _STYLE.fullmatch(name):
-        return [nodes.Text(utils.unescape(text, restore_backslashes=name in ("math", "code")))], []
+        return [_words(name, utils.unescape(text, restore_backslashes=name in ("math", "code")))], []
     text = utils.unescape(text)
     titled = _TITLED.fullmatch(text)
     title, target = (titled[1], titled[2]) if titled else ("", text.lstrip("~!"))
     if numbered := regex.fullmatch(r"(\d{1,9})(#.*)?", target):
         target = f"{name.rpartition(':')[2].upper()} {int(numbered[1])}"
     is_link = titled or numbered or name in ("doc", "ref", "term")
-    return [nodes.reference(source, title or target, label=target if is_link else "")], []
+    return [nodes.reference(source, "", _words(name, title or target), label=target if is_link else "")], []
+
+
+def _words(role: str, text: str) -> nodes.Node:
+    return nodes.literal("", text) if _CODE_ROLE.fullmatch(role) else nodes.Text(text)
 
 
 class _AnyDirective(Directive):

@@ -65,9 +65,12 @@ class Redactor:
                 sentences.append(_replaced(sentence, inside, WITHHELD))
                 start = end + 1
             links = tuple(map(self.name, block.links))
-            redacted.append(
-                replace(block, sentences=tuple(sentences), links=links, place=self.record(block.place))
+            code = tuple(
+                inline if old == new else ()
+                for inline, old, new in zip(block.code, block.sentences, sentences, strict=False)
             )
+            place = self.record(block.place)
+            redacted.append(replace(block, sentences=tuple(sentences), links=links, place=place, code=code))
         return tuple(redacted)
 
     def _spans(self, text: str) -> list[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from citewiki.grounding.markdown.inline import link_as_words, parse_inline, render_inline
 from citewiki.grounding.markdown.layout import Style, lay_out
 from citewiki.pages.linking import Linker
-from citewiki.pages.quoting import attributed
+from citewiki.pages.quoting import add_stand_in
 from citewiki.pages.sheet import Piece, Sheet
 from citewiki.records.statements import Statement, footnote_of
 from citewiki.text.names import name_key
@@ -19,7 +19,7 @@ def add_article(sheet: Sheet, statements: Sequence[Statement]) -> None:
     style = Style(Linker(sheet, statements).markdown, _heading, lambda item: _mark(sheet, item))
     for fragment in lay_out(statements, style):
         if fragment.statements and fragment.statements[0].kind == "quote":
-            sheet.add(fragment.keys[0], f"> {attributed(sheet, quotes[fragment.statements[0].cites[0]])}")
+            add_stand_in(sheet, fragment.keys[0], quotes[fragment.statements[0].cites[0]])
             continue
         labels = tuple(footnote_of(statement).label for statement in fragment.statements)
         sheet.pieces.append(Piece(fragment.keys, fragment.text, fragment.joint, labels))

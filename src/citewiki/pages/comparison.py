@@ -3,8 +3,8 @@
 from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import member_link
-from citewiki.pages.quoting import add_notice, add_sources, attributed
-from citewiki.pages.sheet import Entry, Piece, Sheet
+from citewiki.pages.quoting import add_notice, add_sources, quote_entry
+from citewiki.pages.sheet import Piece, Sheet
 from citewiki.pages.weighing import by_source, in_turns
 from citewiki.records.pages import Page
 from citewiki.schema import Schema
@@ -35,9 +35,7 @@ def comparison_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         heading = Piece(
             (f"side:{member}",), f"### {member_link(view, member) if member else sheet.say('both')}"
         )
-        entries += [
-            Entry(f"quote:{member}:{quote.id}", attributed(sheet, quote), heading) for quote in quotes
-        ]
+        entries += [quote_entry(sheet, f"quote:{member}:{quote.id}", quote, heading) for quote in quotes]
     sheet.listing(
         "quotes", entries, budget=20_000, title=sheet.words["more_quotes" if page.statements else "quotes"]
     )

@@ -10,7 +10,7 @@ from citewiki.grounding.markdown.inline import Span, parse_inline, render_inline
 from citewiki.pages.links import page_link
 from citewiki.pages.sheet import Sheet
 from citewiki.records.statements import Statement
-from citewiki.text.escaping import link_label
+from citewiki.text.escaping import split_label
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import folded_words
 from citewiki.text.references import names_a_source
@@ -59,7 +59,7 @@ class Linker:
         mentions = find_mentions(text, keys, {key.split()[0] for key in keys})
         for key, start, end in sorted(mentions, key=lambda mention: (mention[1], -mention[2])):
             words = text[start:end]
-            if start < done or link_label(words) != words or (span.kind == "code" and words != text):
+            if start < done or split_label(words)[1] != words or (span.kind == "code" and words != text):
                 continue
             path = self._mentioned(key, words)
             if path and path not in self._linked:

@@ -6,15 +6,25 @@ from citewiki.records.documents import Place
 from citewiki.records.pages import Card
 from citewiki.records.sources import Quote, Source
 from citewiki.store.view import View
-from citewiki.text.escaping import escape, link_label
+from citewiki.text.escaping import escape, split_label
 from citewiki.text.sentences import shorten
 
 _LONGEST_LABEL, _LONGEST_GUIDE_WORDS = 140, 32
+_NO_LABEL = "↗"
+_HOLE = "\ue000"
 
 
 def page_link(path: str, label: str, anchor: str = "") -> str:
+    """A link that shows exactly this label. What a wikilink cannot hold stands beside it as text."""
     target = path.removesuffix(".md") + (anchor and f"#{anchor}")
-    return f"[[{target}|{link_label(shorten(label, _LONGEST_LABEL))}]]"
+    before, inside, after = split_label(shorten(label, _LONGEST_LABEL).replace(_HOLE, ""))
+    link = f"[[{target}|{inside or _NO_LABEL}]]"
+    if not before and not after:
+        return link
+    if before.endswith(("[", "!")):
+        # Either character would become a part of the link.
+        before += "\N{WORD JOINER}"
+    return escape(before + _HOLE + after).replace(_HOLE, link)
 
 
 def card_line(card: Card, summary: str, longest: int) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from citewiki.pages.links import source_link
-from citewiki.pages.quoting import attributed, in_brief
+from citewiki.pages.quoting import in_brief, quote_entry
 from citewiki.pages.sheet import Entry, Piece, Sheet
 from citewiki.records.sources import Quote
 from citewiki.text.escaping import escape
@@ -13,7 +13,7 @@ from citewiki.text.sentences import shorten
 def folded(sheet: Sheet, quotes: list[Quote]) -> list[Entry]:
     names = dict.fromkeys(shorten(sheet.view.source(own.source).metadata.short_title, 32) for own in quotes)
     callout = Piece(("folded-quotes",), f"> [!quote]- {escape(shorten(', '.join(names), 140))}")
-    return [Entry(f"quote:{quote.id}", attributed(sheet, quote), callout) for quote in quotes]
+    return [quote_entry(sheet, f"quote:{quote.id}", quote, callout) for quote in quotes]
 
 
 def under_sources(sheet: Sheet, quotes: Iterable[Quote]) -> list[Entry]:
@@ -23,6 +23,5 @@ def under_sources(sheet: Sheet, quotes: Iterable[Quote]) -> list[Entry]:
             source = sheet.view.source(quote.source)
             heading = f"### {source_link(source, full=True)}{in_brief(sheet, source)}"
             headings[source.id] = Piece((f"from:{source.id}",), heading)
-        text = attributed(sheet, quote, named=False)
-        entries.append(Entry(f"quote:{quote.id}", text, headings[quote.source]))
+        entries.append(quote_entry(sheet, f"quote:{quote.id}", quote, headings[quote.source], named=False))
     return entries

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from textwrap import indent
 
 from citewiki.grounding.markdown.code import block_lines, code_span
+from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.pages.links import quote_link, source_link
-from citewiki.pages.sheet import LINE, Entry, Sheet
+from citewiki.pages.sheet import LINE, Entry, Piece, Sheet
 from citewiki.records.decisions import LESS_TRUSTED
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import Filing
@@ -26,16 +27,34 @@ def quoted(sheet: Sheet, quote: Quote) -> str:
     """The words, after the lead-in or header without which an item or a row means little."""
     if quote.kind == "description":
         return f"{escape(quote.text)} *({sheet.say('description')})*"
-    leans = quote.kind == "table" or (quote.kind in ("item", "code") and quote.before.endswith(":"))
-    context = f"*{escape(shorten(quote.before, 200))}* " if leans and quote.before else ""
+    context = _context(quote)
     if quote.kind == "code":
         return f"{context}{code_span(shorten(one_line(quote.text), _LONGEST_CODE))}{_marks(sheet, quote)}"
-    return f"{context}“{escape(quote.text)}”{_marks(sheet, quote)}"
+    return f"{context}“{source_markdown(quote.text, quote.code)}”{_marks(sheet, quote)}"
 
 
 def attributed(sheet: Sheet, quote: Quote, *, named: bool = True) -> str:
     link = quote_link(sheet.view.source(quote.source), quote, named=named)
     return f"{quoted(sheet, quote)} — {link}"
+
+
+def quote_entry(
+    sheet: Sheet, key: str, quote: Quote, group: Piece | None = None, *, named: bool = True
+) -> Entry:
+    """A quote for a list. Code of several lines keeps them, below its lead-in and its link."""
+    if not _has_lines(quote):
+        return Entry(key, attributed(sheet, quote, named=named), group)
+    link = quote_link(sheet.view.source(quote.source), quote, named=named)
+    context = _context(quote)
+    text = f"{context}— {link}" if context else link
+    return Entry(key, text + _marks(sheet, quote), group, tuple(_code_lines(quote.text)))
+
+
+def add_stand_in(sheet: Sheet, key: str, quote: Quote) -> None:
+    """A quote that stands where a writer's passage would."""
+    entry = quote_entry(sheet, key, quote)
+    sheet.add(key, f"> {entry.text}")
+    sheet.add_code(key, entry.code, indent="> ")
 
 
 def add_notice(sheet: Sheet, filings: Sequence[Filing]) -> None:
@@ -67,13 +86,24 @@ def footnote(sheet: Sheet, note: Footnote, quotes: Sequence[Quote]) -> str:
     for quote in quotes:
         source = sheet.view.source(quote.source)
         credit = quote_link(source, quote) + in_brief(sheet, source)
-        if quote.kind == "code" and "\n" in quote.text:
+        if _has_lines(quote):
             paragraphs += [credit, "\n".join(_code_lines(quote.text))]
         else:
             paragraphs.append(f"{credit} {quoted(sheet, quote)}")
     if note.kind == "inference":
         paragraphs.insert(0, f"*{sheet.say('inferred_from')}*")
     return f"[^{note.label}]: " + indent("\n\n".join(paragraphs), "    ").lstrip()
+
+
+def _context(quote: Quote) -> str:
+    leans = quote.kind == "table" or (quote.kind in ("item", "code") and quote.before.endswith(":"))
+    if not leans or not quote.before:
+        return ""
+    return f"*{source_markdown(shorten(quote.before, 200), quote.code_before)}* "
+
+
+def _has_lines(quote: Quote) -> bool:
+    return quote.kind == "code" and "\n" in quote.text
 
 
 def _code_lines(code: str) -> list[str]:

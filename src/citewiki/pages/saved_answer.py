@@ -4,7 +4,7 @@ from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, note_disputes
 from citewiki.pages.links import page_link
 from citewiki.pages.overruled import as_it_holds
-from citewiki.pages.quoting import add_sources, attributed
+from citewiki.pages.quoting import add_sources, quote_entry
 from citewiki.pages.sheet import Entry, Sheet
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import Filing, Page
@@ -31,7 +31,7 @@ def answer_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     if page.statements and all(statement.kind == "quote" for statement in page.statements):
         sheet.add("keyless", f"*{sheet.say('quotes_only')}*")
     add_disagreements(sheet)
-    entries = [Entry(f"quote:{quote.id}", attributed(sheet, quote)) for quote in news[:_MOST_NEWS]]
+    entries = [quote_entry(sheet, f"quote:{quote.id}", quote) for quote in news[:_MOST_NEWS]]
     sheet.listing("quotes", entries, budget=8_000, title=sheet.words["answer_news"])
     cards = dict.fromkeys(filter(None, map(view.card, _subjects(page))))
     related = [Entry(f"related:{card.id}", page_link(card.path, card.title)) for card in cards]

@@ -40,6 +40,8 @@ class Entry:
     text: str
     group: Piece | None = None
     """A heading that stands over it and its like, or the title of a callout that holds them."""
+    code: tuple[str, ...] = ()
+    """The lines of a fenced block that follows its text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +115,11 @@ class Sheet:
     def add(self, key: str, text: str, joint: str = BLOCK, cites: Iterable[str] = ()) -> None:
         self.pieces.append(Piece((key,), text, joint, tuple(cites)))
 
+    def add_code(self, key: str, lines: Sequence[str], *, indent: str) -> None:
+        """Add the lines of a fenced block that belongs to the piece with this key."""
+        for number, line in enumerate(lines):
+            self.add(f"code:{key}:{number}", (indent + line).rstrip(), LINE)
+
     def heading(self, name: str, title: str = "") -> None:
         self.add(f"#{name}", f"## {escape(title) or self.say(name)}")
 
@@ -126,7 +133,7 @@ class Sheet:
         """Add entries until the budget is spent, and return the rest."""
         for index, entry in enumerate(entries):
             opens = index == 0 or entry.group != entries[index - 1].group
-            budget -= len(entry.text.encode()) + (
+            budget -= len("\n".join([entry.text, *entry.code]).encode()) + (
                 len(entry.group.text.encode()) if opens and entry.group else 0
             )
             if budget < 0 and index:
@@ -135,8 +142,10 @@ class Sheet:
                 self.pieces.append(entry.group)
             if entry.group and entry.group.text.startswith("> [!"):
                 self.add(entry.key, f"> - {entry.text}", LINE)
+                self.add_code(entry.key, entry.code, indent=">   ")
             else:
                 self.add(entry.key, f"- {entry.text}", BLOCK if opens else LINE)
+                self.add_code(entry.key, entry.code, indent="  ")
         return ()
 
     def overflow(self, name: str, entries: Sequence[Entry], title: str = "") -> None:

@@ -10,7 +10,14 @@ from citewiki.pages.article import add_article, describe
 from citewiki.pages.disagreements import add_disagreements, is_overruled
 from citewiki.pages.images import add_images
 from citewiki.pages.links import page_link
-from citewiki.pages.quoting import add_block_quote, add_notice, attributed, source_entry, standing_of
+from citewiki.pages.quoting import (
+    add_block_quote,
+    add_notice,
+    attributed,
+    quote_entry,
+    source_entry,
+    standing_of,
+)
 from citewiki.pages.sheet import Entry, Piece, Sheet
 from citewiki.pages.succession import add_succession
 from citewiki.records.pages import SOURCE, Filing, Page
@@ -165,7 +172,7 @@ def _add_subjects(sheet: Sheet, source: Source) -> None:
             entries.append(Entry(f"subject:{key}", title))
             continue
         group = Piece((f"subject:{key}",), f"### {title}")
-        entries += [Entry(f"quote:{key}:{q.id}", attributed(sheet, q, named=False), group) for q in quotes]
+        entries += [quote_entry(sheet, f"quote:{key}:{q.id}", q, group, named=False) for q in quotes]
     sheet.listing("subjects", sorted(entries, key=lambda entry: bool(entry.group)), budget=16_000)
     cards = {card for key in filed if (card := sheet.view.card(key)) and card.id not in done}
     others = sorted(cards, key=lambda card: (card.title.casefold(), card.path))

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from citewiki.grounding.markdown.inline import source_markdown
+from citewiki.grounding.markdown.layout import table_line
 from citewiki.pages.image_files import embed
 from citewiki.pages.links import full_title, original_page, page_link, source_link
-from citewiki.records.documents import CELL_SEPARATOR, UNNAMED_IMAGE, Block
+from citewiki.records.documents import UNNAMED_IMAGE, Block
 from citewiki.records.sources import Source
 from citewiki.schema.wording import words_in
+from citewiki.text.code_spans import join_spans, split_cells
 from citewiki.text.escaping import escape, fenced
 from citewiki.text.sentences import join_sentences
 
@@ -53,8 +56,9 @@ def _markdown(block: Block, depth: int) -> str:
     if block.kind == "code":
         return f"{fenced(block.sentences[0])}\n\n^{block.id}"
     if block.kind == "table":
-        return f"{_table(block.sentences)}\n\n^{block.id}"
-    text = escape(join_sentences(block.sentences))
+        return f"{_table(block)}\n\n^{block.id}"
+    code = join_spans(list(zip(block.sentences, block.code, strict=False)))
+    text = source_markdown(join_sentences(block.sentences), code)
     if block.kind == "heading":
         return f"{'#' * min(max(block.level, 2), 6)} {text} ^{block.id}"
     if block.kind == "quote":
@@ -63,8 +67,10 @@ def _markdown(block: Block, depth: int) -> str:
     return f"{'    ' * (depth - 1)}{marker} {text} ^{block.id}" if depth else f"{text} ^{block.id}"
 
 
-def _table(rows: Sequence[str]) -> str:
-    cells = [[escape(cell) for cell in f" {row} ".split(CELL_SEPARATOR)] for row in rows]
+def _table(block: Block) -> str:
+    cells = []
+    for number, row in enumerate(block.sentences):
+        cells.append([source_markdown(cell, code) for cell, code in split_cells(row, block.code_of(number))])
     width = max(map(len, cells))
-    lines = ["| " + " | ".join(row + [""] * (width - len(row))) + " |" for row in cells]
+    lines = [table_line(row + [""] * (width - len(row))) for row in cells]
     return "\n".join([lines[0], "|" + "---|" * width, *lines[1:]])

@@ -10,11 +10,12 @@ import regex
 
 from citewiki.pages.image_files import image_path
 from citewiki.reader.addresses import Addresses
-from citewiki.records.documents import CELL_SEPARATOR, Block, Place
+from citewiki.records.documents import Block, Place, Run
 from citewiki.records.sources import Source
 from citewiki.store import ledger
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.code_spans import split_cells, split_runs
 from citewiki.text.decoding import decode_text
 from citewiki.text.sentences import join_sentences
 
@@ -29,15 +30,21 @@ class Passage:
     image: str
 
     @property
-    def sentences(self) -> list[tuple[str, str]]:
-        """Each after what parts it from the one before."""
-        own = self.block.sentences
-        joints = (join_sentences(pair)[len(pair[0]) : -len(pair[1])] for pair in pairwise(own))
-        return list(zip(["", *joints], own, strict=True))
+    def sentences(self) -> list[tuple[str, list[Run]]]:
+        """The runs of each sentence, after what separates it from the one before."""
+        texts = self.block.sentences
+        joints = (join_sentences(pair)[len(pair[0]) : -len(pair[1])] for pair in pairwise(texts))
+        runs = (list(split_runs(text, self.block.code_of(number))) for number, text in enumerate(texts))
+        return list(zip(["", *joints], runs, strict=True))
 
     @property
-    def rows(self) -> list[tuple[str, list[str]]]:
-        return [(row, f" {row} ".split(CELL_SEPARATOR)) for row in self.block.sentences]
+    def rows(self) -> list[tuple[str, list[list[Run]]]]:
+        """The text of each row, with the runs of its cells."""
+        rows = []
+        for number, row in enumerate(self.block.sentences):
+            cells = split_cells(row, self.block.code_of(number))
+            rows.append((row, [list(split_runs(cell, code)) for cell, code in cells]))
+        return rows
 
 
 @dataclass(frozen=True)

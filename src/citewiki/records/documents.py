@@ -6,6 +6,9 @@ from typing import Literal
 Voice = Literal["author", "ocr", "model"]
 BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image", "description"]
 
+CodeSpans = tuple[tuple[int, int], ...]
+"""The start and the end of each piece of inline code in a text, in order."""
+
 CELL_SEPARATOR = " | "
 UNNAMED_IMAGE = "Image"
 
@@ -38,6 +41,14 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
+class Run:
+    """A piece of text that is all prose or all inline code."""
+
+    text: str
+    is_code: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Block:
     """Text as a reader sees it, with no markup.
 
@@ -63,6 +74,14 @@ class Block:
     """The sheet's row for each sentence of a table."""
     image: str = ""
     """The name of an image block's bytes in `Document.images`. Without one, its link says where they are."""
+    code: tuple[CodeSpans, ...] = ()
+    """The inline code of each sentence. It is empty if no sentence has any."""
+    runs: tuple[Run, ...] = ()
+    """What a converter made the text of. They become `code` when the text is cut into sentences."""
+
+    def code_of(self, sentence: int) -> CodeSpans:
+        """The inline code of the sentence at this index."""
+        return self.code[sentence] if sentence < len(self.code) else ()
 
     def place_of(self, sentence: int) -> Place:
         """The place of the sentence at this index."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from citewiki.records.documents import BlockKind, Metadata, Place, Voice
+from citewiki.records.documents import BlockKind, CodeSpans, Metadata, Place, Voice
 
 Mark = Literal["opinion", "prediction", "example", "rejected"]
 
@@ -25,6 +25,10 @@ class Quote:
     mark: Mark | None = None
     image: str = ""
     """The name of the image that it labels or describes."""
+    code: CodeSpans = ()
+    """The inline code in `text`."""
+    code_before: CodeSpans = ()
+    """The inline code in `before`."""
 
     @property
     def location(self) -> str:

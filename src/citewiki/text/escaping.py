@@ -15,8 +15,7 @@ _MARKUP = regex.compile(
     """,
     regex.VERBOSE,
 )
-_IN_LABEL = str.maketrans("[]|<>`\\*$", "()/‹›'/∗＄")
-_DOUBLED = regex.compile(r"([%=~])(?=\1)")
+_UNSAFE_IN_LABEL = regex.compile(r"[\[\]|`\\$]|<(?!\s)|([%=~])\1+")
 _UNSAFE_IN_NAME = regex.compile(r'[|^:%\[\]\\/<>"?*`$]')
 _DEVICE = regex.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", regex.IGNORECASE)
 _LONGEST_FILE_NAME = 120
@@ -27,9 +26,25 @@ def escape(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 
 
-def link_label(text: str) -> str:
-    """A wikilink's label takes no escapes, so what could end it or act inside it is replaced."""
-    return _DOUBLED.sub(r"\1 ", one_line(text).translate(_IN_LABEL))
+def split_label(text: str) -> tuple[str, str, str]:
+    """Return the text before a wikilink's label, the label, and the text after it.
+
+    A label takes no escapes, so what could end it or act inside it must stay outside the link. The label is
+    the opening if that has a word, and else the longest stretch that is safe. It may be empty.
+    """
+    text = one_line(text)
+    stretches = []
+    start = 0
+    for unsafe in _UNSAFE_IN_LABEL.finditer(text):
+        stretches.append((start, unsafe.start()))
+        start = unsafe.end()
+    stretches.append((start, len(text)))
+    start, end = stretches[0]
+    if not regex.search(r"\w", text[:end]):
+        start, end = max(stretches, key=lambda stretch: len(text[stretch[0] : stretch[1]].strip()))
+    label = text[start:end].strip()
+    start = text.index(label, start) if label else len(text)
+    return text[:start], label, text[start + len(label) :]
 
 
 def fenced(code: str) -> str:

@@ -4,12 +4,16 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from citewiki.records.documents import Block
+from citewiki.records.documents import Block, CodeSpans
 from citewiki.records.ids import derive_id
 from citewiki.records.sources import Quote
+from citewiki.text.code_spans import join_spans
 from citewiki.text.sentences import join_sentences, shorten
 
 _LONGEST_CONTEXT = 400
+
+_Sentence = tuple[str, CodeSpans]
+_NO_SENTENCE: _Sentence = ("", ())
 
 
 def identify_blocks(source: str, blocks: Iterable[Block]) -> tuple[Block, ...]:
@@ -26,16 +30,17 @@ def identify_blocks(source: str, blocks: Iterable[Block]) -> tuple[Block, ...]:
 def sentence_quotes(source: str, blocks: Iterable[Block]) -> Iterator[Quote]:
     """Each sentence as a quote with its context, in reading order."""
     trail: list[Block] = []
-    lead_ins: dict[int, str] = {}
-    latest = ""
+    lead_ins: dict[int, _Sentence] = {}
+    latest = _NO_SENTENCE
     for block in blocks:
         if block.kind == "heading":
             trail = [heading for heading in trail if heading.level < block.level] + [block]
-            lead_ins, latest = {}, ""
+            lead_ins, latest = {}, _NO_SENTENCE
         headings = tuple(heading.sentences[0] for heading in trail)
         depth = max(block.level, 1) if block.kind == "item" else 0
-        lead_in = latest if block.kind in ("code", "table") else lead_ins.get(max(depth - 1, 0), "")
+        lead_in = latest if block.kind in ("code", "table") else lead_ins.get(max(depth - 1, 0), _NO_SENTENCE)
         for index, text in enumerate(block.sentences):
+            before, code_before = _before(block, index, lead_in)
             yield Quote(
                 derive_id(source, text),
                 source,
@@ -43,25 +48,32 @@ def sentence_quotes(source: str, blocks: Iterable[Block]) -> Iterator[Quote]:
                 text,
                 block.kind,
                 headings,
-                shorten(_before(block, index, lead_in), _LONGEST_CONTEXT),
+                shorten(before, _LONGEST_CONTEXT),
                 block.place_of(index),
                 block.voice,
                 image=block.image,
+                code=block.code_of(index),
+                code_before=code_before,
             )
         if block.kind in ("paragraph", "item"):
-            lead_ins[depth] = latest = block.sentences[-1]
+            lead_ins[depth] = latest = _sentence(block, len(block.sentences) - 1)
 
 
-def _before(block: Block, index: int, lead_in: str) -> str:
+def _before(block: Block, index: int, lead_in: _Sentence) -> _Sentence:
     if index:
-        return block.sentences[0 if block.kind == "table" else index - 1]
-    return "" if block.kind == "field" else lead_in
+        return _sentence(block, 0 if block.kind == "table" else index - 1)
+    return _NO_SENTENCE if block.kind == "field" else lead_in
+
+
+def _sentence(block: Block, index: int) -> _Sentence:
+    return block.sentences[index], block.code_of(index)
 
 
 def join_quotes(run: Sequence[Quote]) -> Quote:
     """Adjacent sentences of one block as one quote."""
     text = join_sentences([quote.text for quote in run])
-    return replace(run[0], id=derive_id(run[0].source, text), text=text)
+    code = join_spans([(quote.text, quote.code) for quote in run])
+    return replace(run[0], id=derive_id(run[0].source, text), text=text, code=code)
 
 
 def relocate(quote: Quote, sentences: Sequence[Quote]) -> Quote | None:

@@ -1,10 +1,14 @@
 """reStructuredText, with Sphinx's roles and directives."""
 
+import regex
+
 from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.headers import Field, leading_header
 from citewiki.records.documents import Document
+
+_ESCAPED = regex.compile(r"\\([*_|<>\[\]])")
 
 
 def read(file: File) -> list[Document]:
@@ -23,7 +27,7 @@ def _without_markup(field: Field) -> Field:
     from citewiki.convert.sphinx_markup import parse
 
     if "`" not in field.value:
-        return field
+        return field._replace(value=_ESCAPED.sub(r"\1", field.value))
     blocks = list(blocks_of(parse(field.value)))
     links = tuple(link for block in blocks for link in block.links)
     return field._replace(value=" ".join(map(text_of, blocks)), links=links)

@@ -9,7 +9,9 @@ import regex
 
 from citewiki.grounding.markdown.code import code_span, inline_math, without_guards
 from citewiki.grounding.markdown.syntax import parser
-from citewiki.text.escaping import escape, link_label
+from citewiki.records.documents import CodeSpans
+from citewiki.text.code_spans import split_runs
+from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line
 
 if TYPE_CHECKING:
@@ -97,6 +99,15 @@ def render_inline(spans: Sequence[Span], link: Callable[[Span], str | None] = li
     return _fill(escape(skeleton), markup)
 
 
+def source_markdown(text: str, code: CodeSpans) -> str:
+    """One line of Markdown that shows a source's text, with its inline code as code."""
+    if not code:
+        return escape(text)
+    return render_inline(
+        [Span("code" if run.is_code else "text", run.text) for run in split_runs(text, code)]
+    )
+
+
 def keep_addresses(spans: Iterable[Span], is_known: Callable[[str], bool]) -> list[Span]:
     """Keep the links to known http(s) addresses. Another becomes its words, and a bare one code."""
     kept: list[Span] = []
@@ -150,7 +161,7 @@ def _markup(span: Span, link: Callable[[Span], str | None]) -> str | None:
         case "page":
             return link(span)
         case "address" if _SAFE_ADDRESS.fullmatch(span.target):
-            return f"[{link_label(span.text)}]({span.target})"
+            return f"[{escape(span.text)}]({span.target})"
         case _:
             return None
 

@@ -6,8 +6,10 @@ from functools import cached_property
 
 import regex
 
+from citewiki.grounding.markdown.code import code_span, without_guards
 from citewiki.grounding.markdown.marks import Reference
 from citewiki.records.sources import Quote
+from citewiki.text.code_spans import split_runs
 from citewiki.text.quotes import citable, join_quotes
 
 LONGEST_QUOTE = 1_200
@@ -140,5 +142,8 @@ def _opening(sentence: Quote, last_speaker: str, *, runs_on: bool) -> str:
 
 
 def _words(sentence: Quote) -> str:
-    text = shield_brackets(sentence.text)
-    return f"```\n{text}\n```" if sentence.kind == "code" else text
+    if sentence.kind == "code":
+        return f"```\n{shield_brackets(sentence.text)}\n```"
+    runs = split_runs(sentence.text, sentence.code)
+    pieces = [without_guards(code_span(run.text)) if run.is_code else run.text for run in runs]
+    return shield_brackets("".join(pieces))
