@@ -167,6 +167,7 @@ def leave_work(vault: Driver) -> None:
     settings = vault.read("citewiki.toml")
     vault.write("citewiki.toml", f'approval = "all"\n{settings}')
     vault("query", "What does the basin hold?", "--save", status=None)
+    vault("undo", status=None)
     vault("ingest", *add(vault, "valve"), "--model", "agent", status=3)
     while task := vault("tasks", "next", status=None)["task"]:
         submit(vault, task, read=file_under("Valve"))

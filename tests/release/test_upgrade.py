@@ -325,3 +325,39 @@ def test_an_older_commit_is_format_1_again(old):
     old("rebuild")
     assert article(old) == ARTICLE
     assert_sound(old)
+
+
+def test_a_proposal_to_undo_still_names_the_last_operation(old):
+    waiting = next(entry["id"] for entry in old("review", "list")["proposals"] if entry["kind"] == "undo")
+    old("review", "approve", old("review", "show", waiting)["id"])
+    assert "Basin" in old.titles()
+
+
+@pytest.mark.parametrize("name", ["format-1", "format-1-unfinished"])
+def test_a_remark_on_every_page_is_all_that_is_found(stored_vault, name):
+    vault = stored_vault(name)
+    before = [note["text"] for found in personal(vault) for note in found.get("notes", ())]
+    events = vault("changes", "--since", "2000-01-01").json
+    paths = [page["path"] for page in records(vault, "pages")]
+    for path in paths:
+        edit(vault, r"\n(# .*)\n", r"\n\1\n\nA remark.\n", path)
+    vault("rebuild")
+    texts = [note["text"] for found in personal(vault) for note in found.get("notes", ())]
+    paragraphs = "\n\n".join(texts).split("\n\n")
+    assert paragraphs.count("A remark.") == len(paths)
+    assert [text for text in paragraphs if text != "A remark." and text not in "\n".join(before)] == []
+    assert [found for found in personal(vault) if found.keys() - {"notes"}] == []
+    assert vault("changes", "--since", "2000-01-01").json == events
+    assert_sound(vault)
+
+
+def test_an_edit_of_a_closed_quote_stays_closed(stored_vault, tmp_path):
+    vault = stored_vault("format-1")
+    edit(vault, "had slept badly", "had slept very badly", "wiki/concepts/Flywheel.md")
+    vault("rebuild")
+    assert "slept very badly" in vault.page("Flywheel")
+    vault("users", "add", "ana")
+    vault("export", "markdown", tmp_path / "export", "--user", "ana")
+    exported = next((tmp_path / "export").rglob("Flywheel.md")).read_text(encoding="utf-8")
+    assert "My own remark." in exported
+    assert "slept" not in exported

@@ -56,7 +56,7 @@ def undo(desk: Desk, meant: str = "") -> Undone:
         if (reversal := undoing.last(change.vault)) is None:
             raise NothingToUndoError
         last = sha256(encode(reversal))
-        if meant not in ("", last):
+        if meant not in ("", last, reversal.former_digest):
             raise NoLongerLastError
         decided = _restore_decisions(change, reversal)
         _restore_sources(change, reversal)

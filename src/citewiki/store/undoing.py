@@ -35,6 +35,8 @@ class Reversal:
     """A person's text as the operation left it on those pages, to tell what was written since."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where it left those pages, to tell which were moved since."""
+    former_digest: str = ""
+    """Its hash before the vault was upgraded, by which a waiting proposal may name it."""
 
     def __bool__(self) -> bool:
         return bool(self.dossiers or self.conflicts or self.decisions or self.pages)

@@ -8,6 +8,7 @@ from citewiki.compile.opening import IndexCare
 from citewiki.compile.publish import publish
 from citewiki.compile.upgrade.pages import PageCompleter
 from citewiki.records.decisions import CORRECT
+from citewiki.records.ids import sha256
 from citewiki.records.pages import Page
 from citewiki.store import decisions, ledger, log
 from citewiki.store.codec import encode, load
@@ -66,5 +67,6 @@ def _rewrite_undo(change: Change, completer: PageCompleter) -> None:
             pages[page.id] = completer.page(page)
             if page.id in personal:
                 personal[page.id] = completer.personal(page, personal[page.id])
-        data = encode(replace(reversal, pages=pages, personal=personal)) + b"\n"
-        change.journal.update(change.vault.origin(file), data)
+        digest = reversal.former_digest or sha256(file.read_bytes().rstrip())
+        upgraded = replace(reversal, pages=pages, personal=personal, former_digest=digest)
+        change.journal.update(change.vault.origin(file), encode(upgraded) + b"\n")
