@@ -5,18 +5,21 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 ifeq ($(SOURCES),examples/sources)
 DEMO ?= demo-wiki
 QUESTION ?= Why did the flywheel fail?
+DRAFTS := $(addprefix examples/drafts/,subjects.md sources.md overview.md)
 else
 DEMO ?= demo-wiki-own
 endif
 
 .PHONY: demo test lint reference chromium
 
-# Builds a wiki with no key, and asks it a question.
+# Builds a wiki with no key, and asks it a question. The example sources come with drafts of their pages.
 demo: .venv/base
 	$(BIN)/citewiki init "$(DEMO)"
 	$(BIN)/citewiki ingest --vault "$(DEMO)" --model builtin "$(SOURCES)" || [ $$? -eq 1 ]
+	for draft in $(DRAFTS); do $(BIN)/citewiki write --vault "$(DEMO)" --judge rules "$$draft" || exit; done
 	$(BIN)/python examples/ask.py "$(DEMO)" "$(QUESTION)"
 	@echo
+	@$(if $(DRAFTS),echo "A language model wrote these pages beforehand: see examples/drafts/. The gate has just checked them.",:)
 	@echo "Open $(DEMO)/ in Obsidian, or read $(DEMO)/wiki/overview.md and $(DEMO)/wiki/index.md."
 
 test: .venv/dev chromium

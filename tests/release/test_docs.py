@@ -29,6 +29,7 @@ def test_no_link_is_dead():
 
 def test_the_tutorial_runs(vault):
     shutil.copytree(ROOT / "examples/sources", vault.root / "raw", dirs_exist_ok=True)
+    shutil.copytree(ROOT / "examples/drafts", vault.root.parent / "examples/drafts")
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"))
     steps = re.findall(r"(?m)^citewiki (?!init)(.*)", "".join(blocks))
     assert len(steps) > 5
