@@ -92,3 +92,22 @@ def test_a_local_only_source_goes_to_no_other_judge(wiki, tmp_path):
     assert "local" in problem["reason"]
     assert scripted.logged(log) == []
     wiki.land(f"# Zorvane\n\n{SALE}")
+
+
+def test_erasing_a_source_erases_the_drafts_that_wait(team):
+    team.write("citewiki.toml", 'approval = ["Zorvane"]\n')
+    draft = "# Zorvane\n\nZorvane gets its nightly bearings from Mirlow. [~light:3]\n"
+    team.land(draft, "--user", "sam", status=3)
+    team.submit(draft, "--model", "agent", status=3)
+    team("remove", "light.md", "--erase", "--yes")
+    files = [path for path in team.root.rglob("*") if path.is_file()]
+    assert [path for path in files if b"nightly bearings" in path.read_bytes()] == []
+
+
+def test_a_credential_in_a_draft_is_withheld(wiki):
+    token = "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
+    result = wiki.submit(
+        f"# Zorvane\n\nZorvane opens with {token}. [~ferry:1]\n", "--model", scripted.model()
+    )
+    assert "credential" in result["warnings"][0]
+    assert not any(token.encode() in data for data in wiki.files().values())

@@ -223,3 +223,9 @@ def test_python_has_the_same_three_steps(wiki):
     file = wiki.source("draft.md", f"# Zorvane\n\nZorvane carries 40 cars. [@{key}:2]\n")
     assert library.write(file, judge="rules").accepted
     assert library.show("Zorvane", draft=True).endswith(f"Zorvane carries 40 cars. [@{key}:2]\n")
+
+
+def test_a_write_shows_among_the_changes(wiki):
+    wiki.land(TIMETABLE + "\nSo the crossing is slower in fog than in calm weather. [~ferry:4-5]\n")
+    assert "Crossing" in wiki("changes", "--since", "1d").stdout
+    wiki("digest")

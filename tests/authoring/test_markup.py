@@ -98,7 +98,8 @@ def test_code_stays_code_in_prose_and_in_tables(wiki):
     )
     cell = code.replace("|", "\\|")
     wiki.land(
-        f"# Checker\n\nThe checker accepts {code}: [@code:1-2]\n\n```python\nx: list[str] = f(y)  # ok\n```\n\n"
+        f"# Checker\n\nThe checker accepts {code}: [@code:1-2]\n\n"
+        "```python\nx: list[str] = f(y)  # ok\n```\n\n"
         f"| Tool | Accepts |\n|---|---|\n| checker | {cell} [@code:1] |\n"
     )
     article = tokens(wiki.page("Checker").partition("\n[^")[0])

@@ -13,6 +13,7 @@ from citewiki.compile.history import stage_history
 from citewiki.compile.press import PageChanges, print_pages
 from citewiki.compile.reversal import stage_reversal
 from citewiki.compile.screening import changes_in_view
+from citewiki.compile.withdraw import retire_emptied
 from citewiki.pages.text_file import render_text
 from citewiki.records.tasks import Usage
 from citewiki.store import audit, ledger, replies, restrictions
@@ -27,6 +28,7 @@ def publish(
     change: Change, kind: str, title: str, log_entries: str = "", *, only_if_changed: bool = False
 ) -> PageChanges:
     """Seal the journal. Its files move into place when the change's lock is released."""
+    retire_emptied(change)
     change.neighbours.link(change.put_decision, change.drop_decision)
     if change.vault.is_outdated:  # It moves first, so an older citewiki refuses even half of this commit.
         change.journal.write(FORMAT_FILE, format_file(FORMAT))

@@ -108,7 +108,7 @@ def carry_out(desk: Desk, job: Job, outcome: Outcome) -> None:
         change.vault = replace(change.vault, actor=job.actor)
         desk.attempt = announced(desk.vault, job)
         if job.kind == WRITE:
-            return _commit_draft(change, decode(Submission, job.arguments[2].encode()), outcome), []
+            return _commit_draft(change, decode(Submission, job.arguments[2].encode()), outcome)
         page = _OPERATIONS[job.kind](change, *job.arguments)
         if page and page.path in change.failed_pages:
             raise change.failed_pages[page.path]
@@ -142,12 +142,14 @@ def carry_out(desk: Desk, job: Job, outcome: Outcome) -> None:
     tray.remove(name)
 
 
-def _commit_draft(change: Change, submission: Submission, outcome: Outcome) -> PageChanges:
+def _commit_draft(
+    change: Change, submission: Submission, outcome: Outcome
+) -> tuple[PageChanges, list[Learned]]:
     pages = write_draft(change, submission)
     if not pages:
-        return PageChanges()
+        return PageChanges(), []
     standing = [page.path for page in pages if change.view.page(page.id)]
     outcome.page = standing[0] if standing else None
     title = shorten(", ".join(page.title for page in pages), _LONGEST_TITLE)
-    dropped = [f"dropped from {path}: {passage.text}" for path, passage in change.dropped_passages]
-    return publish(change, WRITE, title, log.entry(WRITE, title, dropped))
+    news = learned(change)
+    return publish(change, WRITE, title, log.entry(WRITE, title, map(str, news))), news

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from citewiki.compile.audiences import Audience
 from citewiki.compile.change import Change
-from citewiki.compile.withdraw import retire, retire_emptied
+from citewiki.compile.withdraw import retire
+from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.landing import revised, stored_page
 from citewiki.pipeline.write.revision import Revision
+from citewiki.pipeline.write.writing import unreplaced
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
 from citewiki.store import conflicts
@@ -15,14 +17,18 @@ from citewiki.store.view import View
 
 
 def store_authored(
-    change: Change, audience: Audience, revision: Revision, cited_sources: Collection[str]
+    change: Change,
+    audience: Audience,
+    citations: Citations,
+    revision: Revision,
+    cited_sources: Collection[str],
 ) -> Page | None:
     """Return None where the page already says what the draft does."""
     stored = stored_page(change, audience, revision)
     page = revised(audience, stored, revision)
     if page.statements == stored.statements:
         return None
-    for candidate in revision.dropped():
+    for candidate in unreplaced(citations, revision, [revision]):
         change.dropped_passages.append((page.path, candidate.statement))
     if page.brief == STALE and not _saw_removed_source(change.view, page):
         page = replace(page, brief="")
@@ -31,7 +37,6 @@ def store_authored(
     change.put_page(page)
     if not page.statements and page.type in (THEME, QUERY) and not page.instruction:
         retire(change, page)
-    retire_emptied(change)
     return page
 
 

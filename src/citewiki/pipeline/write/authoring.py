@@ -109,7 +109,7 @@ def write_draft(change: Change, submission: Submission) -> list[Page]:
         change.warnings.append(f"A draft's frontmatter is not stored: {', '.join(properties)}.")
     stored = []
     for revision in revisions:
-        page = store_authored(change, checker.audience, revision, checker.cited_sources)
+        page = store_authored(change, checker.audience, checker.citations, revision, checker.cited_sources)
         if page:
             stored.append(page)
     # A proposal holds the draft, so it is restricted, and erased, with the sources that the draft cites.
@@ -125,7 +125,7 @@ class _DraftChecker:
         self._new_type = _checked_type(change.schema, submission.page_type)
         self.audience = draft_audience(change.index, submission.group, for_agent=submission.for_agent)
         self.cited_sources: tuple[str, ...] = ()
-        self._citations = Citations(self.audience.view, change.desk.outbound.masks)
+        self.citations = Citations(self.audience.view, change.desk.outbound.masks)
         self._problems: list[Problem] = []
 
     def check(self, draft: Draft) -> list[Revision]:
@@ -158,14 +158,14 @@ class _DraftChecker:
         sources = set()
         for key in keys:
             try:
-                sources.add(self._citations.source_with(key))
+                sources.add(self.citations.source_with(key))
             except CitationError:
                 continue  # Each passage that has this key reports it.
         return tuple(sorted(sources))
 
     def _match_pages(self, draft: Draft) -> list[tuple[DraftPage, ShownPage | None]]:
         """Parts that name the same page, also by different names, are joined."""
-        finder = PageFinder(self._citations)
+        finder = PageFinder(self.citations)
         parts: dict[str, list[DraftPage]] = {}
         existing: dict[str, ShownPage] = {}
         for part in draft.pages:
@@ -187,12 +187,12 @@ class _DraftChecker:
         """Return None for a page that is written back as it was printed."""
         if draft.version and (shown is None or shown.version != draft.version):
             self._refuse_page(draft, _STALE if shown else _GONE)
-        if shown and draft.passages == parse_draft(shown.markdown(self._citations)).pages[0].passages:
+        if shown and draft.passages == parse_draft(shown.markdown(self.citations)).pages[0].passages:
             return None
         revision = self._old_page(shown) if shown else self._new_page(draft)
         author = Author(BY_PERSON, self.cited_sources, self._schema_for(revision.page).allows_background)
-        written = candidates_from(self._citations, draft.passages, author)
-        recognise_old(self._citations, written, revision.old)
+        written = candidates_from(self.citations, draft.passages, author)
+        recognise_old(self.citations, written, revision.old)
         revision.candidates = list(written)
         page = _PageDraft(draft, revision, written)
         self._keep_shared(page)
@@ -238,10 +238,10 @@ class _DraftChecker:
         revision = page.revision
         missing = [candidate for candidate in revision.dropped() if candidate.statement.id in revision.shared]
         written_anew = {
-            cited_sentences(self._citations, candidate) for candidate in page.written if not candidate.is_old
+            cited_sentences(self.citations, candidate) for candidate in page.written if not candidate.is_old
         }
         for candidate in missing:
-            is_reworded = candidate.quotes and cited_sentences(self._citations, candidate) in written_anew
+            is_reworded = candidate.quotes and cited_sentences(self.citations, candidate) in written_anew
             if page.draft.version or is_reworded:
                 problem = Problem(candidate.statement.text, _SHARED, page.draft.title, page.draft.line)
                 self._problems.append(problem)
