@@ -45,7 +45,8 @@ def _test_for(item: Item, sheet: Sheet) -> Callable[[Piece], bool]:
     text_path, _, block = first.link.partition("#")
     cited = {own.id for own in sheet.page.quotes if (own.source, f"^{own.block}") == (first.source, block)}
     target = f"[[{text_path.removesuffix('.md')}#{block}|"
-    return lambda piece: target in piece.text or not cited.isdisjoint(piece.cites)
+    labels = {label for label, footnote in sheet.footnotes.items() if not cited.isdisjoint(footnote.quotes)}
+    return lambda piece: target in piece.text or not labels.isdisjoint(piece.cites)
 
 
 def _place(sheet: Sheet, holds: Callable[[Piece], bool]) -> str | None:

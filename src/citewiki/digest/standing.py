@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
+from citewiki.pages.shown_statements import as_shown
 from citewiki.records.conflicts import Conflict
 from citewiki.records.events import Event
 from citewiki.records.pages import REDIRECT, Page
@@ -53,7 +54,9 @@ class Present:
 
     def _page(self, page_id: str) -> Page | None:
         page = self.view.page(page_id)
-        return self.view.page(page.of) if page and page.type == REDIRECT else page
+        if page and page.type == REDIRECT:
+            page = self.view.page(page.of)
+        return page and as_shown(self.view, page)
 
     def _with_conflict(self, found: Standing) -> Standing | None:
         conflict_id, state = found.event.ids

@@ -136,14 +136,14 @@ def _successor(view: View, found: Standing, page: Page, item: Item) -> Item:
 
 
 def _with_passage(item: Item, statements: Sequence[Statement]) -> Item:
-    texts = (statement.text.replace("`", "") for statement in statements)
+    texts = (statement.summary for statement in statements)
     return replace(item, text=" ".join(texts), statements=tuple(own.id for own in statements))
 
 
 def _summary(view: View, page: Page) -> str:
     """The index's summary is from the full view, so it may rest on a closed source."""
     if view.without:
-        return next((own.text for own in page.statements), "")
+        return next((statement.summary for statement in page.statements), "")
     return view.index.column("SELECT summary FROM pages WHERE id = ?", page.id)[0] or ""
 
 

@@ -1,7 +1,7 @@
 """The pages and texts of one view, as Obsidian's Markdown."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from citewiki.pages.deletions import summary_of
 from citewiki.pages.frontmatter import split_frontmatter
@@ -13,7 +13,7 @@ from citewiki.pages.text_file import render_text
 from citewiki.pages.weave import weave, write_page
 from citewiki.records.ids import sha256
 from citewiki.records.pages import INDEX, REDIRECT, Page
-from citewiki.records.sources import Source
+from citewiki.records.sources import Quote, Source
 from citewiki.schema import load_schema
 from citewiki.store import ledger
 from citewiki.store.moved_pages import page_id
@@ -34,6 +34,8 @@ class Leaf:
     updated: str = ""
     sources: tuple[Source, ...] = ()
     page: Page | None = None
+    footnotes: dict[str, list[Quote]] = field(default_factory=dict)
+    """The quotes behind each footnote's label."""
 
 
 class Edition:
@@ -68,4 +70,15 @@ class Edition:
         frontmatter, body = split_frontmatter(write_page(sheet, page, weave(sheet, page)))
         sources = tuple(self.view.source(own) for own in dict.fromkeys(quote.source for quote in page.quotes))
         summary = summary_of(sheet)
-        return Leaf(page.path, page.type, page.title, frontmatter, body, summary, page.updated, sources, page)
+        leaf = Leaf(page.path, page.type, page.title, frontmatter, body, summary, page.updated, sources, page)
+        return replace(leaf, footnotes=_footnotes(sheet, page))
+
+
+def _footnotes(sheet: Sheet, page: Page) -> dict[str, list[Quote]]:
+    """Those of the passages, and those that a person's edits have kept."""
+    quotes = {quote.id: quote for quote in (*page.quotes, *sheet.page.quotes)}
+    kept = [footnote for note in page.personal.notes for footnote in note.footnotes]
+    footnotes = {}
+    for footnote in (*sheet.footnotes.values(), *kept):
+        footnotes[footnote.label] = [quotes[quote] for quote in footnote.quotes if quote in quotes]
+    return footnotes

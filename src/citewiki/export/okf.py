@@ -49,16 +49,7 @@ def _place(path: str) -> str:
 
 
 def _properties(edition: Edition, leaf: Leaf) -> dict[str, object]:
-    """A footnote's label is a quote's id, so each cited quote is an entry of `sources`."""
-    page, view = leaf.page, edition.view
-    cited = [
-        {"id": quote.id} | _resource(view.source(quote.source), leaf, f"#{quote.block}")
-        for quote in (page.quotes if page else ())
-        if f"[^{quote.id}]:" in leaf.body
-    ]
-    quoted = [
-        _resource(own, leaf) for own in leaf.sources if page and own.id not in {q.source for q in page.quotes}
-    ]
+    page = leaf.page
     generated = {"by": f"citewiki/{version('citewiki')}", "at": f"{leaf.updated[:10]}T00:00:00+00:00"}
     properties = {
         "type": leaf.type,
@@ -66,10 +57,27 @@ def _properties(edition: Edition, leaf: Leaf) -> dict[str, object]:
         "description": _description(leaf),
         "tags": page and [*page.tags, *page.personal.additions.get("tags", ())],
         "aliases": page and list(page.aliases),
-        "sources": cited + quoted,
+        "sources": page and _sources(edition, leaf),
         "generated": leaf.updated and generated,
     }
     return {key: value for key, value in properties.items() if value}
+
+
+def _sources(edition: Edition, leaf: Leaf) -> list[dict[str, str]]:
+    """An entry for each cited block. An id must be unique, so a footnote's label is that of its first."""
+    entries: dict[str, dict[str, str]] = {}
+    for label, quotes in leaf.footnotes.items():
+        if f"[^{label}]:" not in leaf.body:
+            continue
+        blocks = dict.fromkeys((quote.source, quote.block) for quote in quotes)
+        for number, (source, block) in enumerate(blocks, 1):
+            entry_id = label if number == 1 else f"{label}-{number}"
+            entries[entry_id] = {"id": entry_id} | _resource(edition.view.source(source), leaf, f"#{block}")
+    cited = {quote.source for quotes in leaf.footnotes.values() for quote in quotes}
+    return [
+        *entries.values(),
+        *(_resource(source, leaf) for source in leaf.sources if source.id not in cited),
+    ]
 
 
 def _resource(source: Source, leaf: Leaf, anchor: str = "") -> dict[str, str]:

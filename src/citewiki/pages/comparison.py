@@ -1,12 +1,13 @@
 """The page that compares two subjects or sources."""
 
 from citewiki.pages.article import add_article, describe
-from citewiki.pages.disagreements import add_disagreements, note_disputes
+from citewiki.pages.disagreements import add_disagreements, note_disputes, without_losing
 from citewiki.pages.links import member_link
 from citewiki.pages.quoting import add_notice, add_sources, quote_entry
 from citewiki.pages.sheet import Piece, Sheet
 from citewiki.pages.weighing import by_source, in_turns
 from citewiki.records.pages import Page
+from citewiki.records.sources import Quote
 from citewiki.schema import Schema
 from citewiki.store.view import View
 
@@ -15,7 +16,8 @@ _QUOTES_PER_SIDE = 8
 
 def comparison_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     filings = {member: view.filings_of(member) for member in page.members}
-    sides = {member: in_turns(by_source(view, own, ())) for member, own in filings.items()}
+    quoted = {member: in_turns(by_source(view, filed, ())) for member, filed in filings.items()}
+    sides = {member: _standing_first(view, member, quotes) for member, quotes in quoted.items()}
     shared = [quote for quote in sides[page.members[0]] if all(quote in side for side in sides.values())]
     groups = {"": shared} | {member: [q for q in side if q not in shared] for member, side in sides.items()}
     cited = {*(quote.id for quote in page.quotes), *(page.offered if page.statements else ())}
@@ -41,3 +43,12 @@ def comparison_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     )
     add_sources(sheet, sources)
     return sheet
+
+
+def _standing_first(view: View, member: str, quotes: list[Quote]) -> list[Quote]:
+    """A losing quote gives way to the one that holds. On a source's own side it only goes last."""
+    standing = without_losing(view, quotes)
+    if not member.startswith("source:"):
+        return standing
+    ids = {quote.id for quote in standing}
+    return sorted(quotes, key=lambda quote: quote.id not in ids)

@@ -1,6 +1,6 @@
 """What a page shows of the conflicts that concern it: links to the list, and no losing quote."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from citewiki.pages.conflict_list import conflict_link, list_path
 from citewiki.pages.links import page_link
@@ -9,6 +9,7 @@ from citewiki.records.conflicts import UNDECIDED
 from citewiki.records.pages import SOURCE
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts
+from citewiki.store.view import View
 
 _MOST_LINKS = 5
 
@@ -58,6 +59,21 @@ def giving_way(sheet: Sheet, quotes: dict[str, list[Quote]]) -> dict[str, list[Q
         if not any(conflicts.is_given_by(holding, group) for group in kept.values()):
             kept.setdefault(holding.quotes[0].source, []).append(holding.quotes[0])
     return kept
+
+
+def without_losing(view: View, quotes: Sequence[Quote]) -> list[Quote]:
+    """Return the quotes in their order, with the one that holds in the place of each losing one."""
+    disputes = [conflict for conflict in conflicts.touching(view, quotes) if conflict.state != "dismissed"]
+    standing: dict[str, Quote] = {}
+    for quote in quotes:
+        conflict = conflicts.overruling(disputes, [quote])
+        if conflict is None or conflict.holding is None:
+            standing.setdefault(quote.id, quote)
+            continue
+        told = (other for other in quotes if conflicts.is_given_by(conflict.holding, [other]))
+        holding = next(told, conflict.holding.quotes[0])
+        standing.setdefault(holding.id, holding)
+    return list(standing.values())
 
 
 def fit_to_lead(sheet: Sheet, quotes: dict[str, list[Quote]]) -> dict[str, list[Quote]]:

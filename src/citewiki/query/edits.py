@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from citewiki.pages.frontmatter import harvest_frontmatter, split_frontmatter
 from citewiki.pages.harvest import harvest
@@ -27,6 +28,15 @@ def unrecorded_lines(vault: Vault, view: View, scope: Scope) -> Iterator[tuple[P
             recorded = set(_lines_of(page.personal))
             lines = _lines_of(_harvested(vault, view, page, text, log))
             yield from ((page, line) for line in lines if line not in recorded)
+
+
+def with_unrecorded_edits(vault: Vault, view: View, page: Page) -> Page:
+    """Return the page with what a person has done to its file since it was last recorded."""
+    data = None if view.without else vault.read(page.path)
+    if not data or sha256(data) == page.printed.digest:
+        return page
+    text = "\n".join(decode_text(data).splitlines())
+    return replace(page, personal=_harvested(vault, view, page, text, RevisionLog(vault)))
 
 
 def newly_tagged(vault: Vault, view: View, tag: str) -> Iterator[str]:

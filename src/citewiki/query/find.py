@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from citewiki import search
-from citewiki.query.edits import unrecorded_lines
+from citewiki.query.edits import unrecorded_lines, with_unrecorded_edits
+from citewiki.query.gathering import is_on_its_page
 from citewiki.query.results import cite
 from citewiki.records.pages import QUERY, Page
 from citewiki.search import Hit, Meaning, ProseHit, Question, Scope
@@ -40,10 +41,18 @@ def find(
     found = search.explore(view, query, limit, by_source=by_source, scope=scope, meaning=meaning)
     hits = [_sentence(view, hit) for hit in found.hits[:limit]]
     if not by_source:
-        hits += [_prose(view, hit) for hit in _saying_more(found.prose, hits)]
+        hits += [_prose(view, hit) for hit in _saying_more(_still_shown(vault, view, found.prose), hits)]
         for more in (_edits, _adopted):
             hits += more(vault, view, found.question, scope, 1 + found.has_meaning)
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _still_shown(vault: Vault, view: View, prose: list[ProseHit]) -> list[ProseHit]:
+    pages = {hit.page.id: hit.page for hit in prose if not hit.is_note}
+    edited = {page.id: with_unrecorded_edits(vault, view, page) for page in pages.values()}
+    return [
+        hit for hit in prose if is_on_its_page(view, replace(hit, page=edited.get(hit.page.id, hit.page)))
+    ]
 
 
 def _saying_more(prose: list[ProseHit], sentences: list[SearchHit]) -> Iterator[ProseHit]:

@@ -1,10 +1,11 @@
 """All that the wiki has for one question, best first."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from citewiki import search
+from citewiki.pages.shown_statements import as_shown
 from citewiki.pages.weighing import in_turns
 from citewiki.query.particulars import about_a_source
 from citewiki.query.quotes import candidates
@@ -12,7 +13,7 @@ from citewiki.query.standing import Succession, asks_about_replacing, succession
 from citewiki.query.subjects import named_subjects, overview, sole_subject
 from citewiki.records.pages import Card
 from citewiki.records.sources import Quote
-from citewiki.search import Found, Hit, Meaning, Scope
+from citewiki.search import Found, Hit, Meaning, ProseHit, Scope
 from citewiki.search.notes import is_replaced_note
 from citewiki.store.view import View
 
@@ -49,6 +50,7 @@ class Gathered:
 
 def gather(view: View, question: str, scope: Scope, meaning: Meaning, passages: int = _PASSAGES) -> Gathered:
     found = search.explore(view, question, passages, scope=scope, meaning=meaning)
+    found = replace(found, prose=[hit for hit in found.prose if is_on_its_page(view, hit)])
     named = named_subjects(view, found.question)
     subject = sole_subject(view, found.question, named)
     best = max((hit.score for hit in found.hits), default=0)
@@ -68,6 +70,11 @@ def gather(view: View, question: str, scope: Scope, meaning: Meaning, passages: 
         [quote for quote in cited if scope.admits(view, quote.source)],
         named,
     )
+
+
+def is_on_its_page(view: View, hit: ProseHit) -> bool:
+    """The search index also holds the passages that a conflict has overruled, or that a person rewrote."""
+    return hit.is_note or any(hit.text == statement.text for statement in as_shown(view, hit.page).statements)
 
 
 def without_repeats(quotes: Iterable[Quote]) -> Iterator[Quote]:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
 
+from citewiki.compile.viewing import schema_or_default
 from citewiki.pages.frontmatter import split_frontmatter
+from citewiki.pages.unused_quotes import unused_quotes
 from citewiki.pages.weave import fingerprint
 from citewiki.query.shown import find_markdown
 from citewiki.reader.addresses import Addresses
@@ -29,6 +31,9 @@ class Article:
     """Whether it is a file that citewiki does not write."""
     backlinks: list[Card]
     has_more_backlinks: bool
+    unused: Typeset | None = None
+    """The quotes that its writer saw and did not use."""
+    more_unused: int = 0
 
     @property
     def is_listed(self) -> bool:
@@ -50,7 +55,9 @@ def open_article(
     title = text.title.striptags() or (page.title if page else PurePosixPath(path).stem)
     linking = list(islice(view.linking_to(page), _BACKLINKS_AT_HAND + 1)) if page else []
     shown = sorted(linking[:_BACKLINKS_AT_HAND], key=lambda card: card.title.casefold())
-    return Article(path, title, text, page, is_note, shown, len(linking) > len(shown))
+    quotes, more = unused_quotes(page, view, schema_or_default(vault)) if page else ("", 0)
+    unused = typeset(quotes, path, addresses) if quotes else None
+    return Article(path, title, text, page, is_note, shown, len(linking) > len(shown), unused, more)
 
 
 def _body(markdown: str) -> str:

@@ -7,6 +7,7 @@ from importlib.resources import files
 from urllib.parse import quote, unquote
 
 from citewiki.pages.links import full_title
+from citewiki.pages.shown_statements import as_shown
 from citewiki.query.shown import find_markdown
 from citewiki.reader.addresses import Addresses, is_markdown
 from citewiki.reader.article import open_article
@@ -100,7 +101,7 @@ class Site:
                 page.title,
                 page.type,
                 [*page.aliases],
-                [[own.id, own.text] for own in page.statements],
+                [[own.id, own.text] for own in as_shown(self.view, page).statements],
             ]
             for page in self.view.pages()
         ]

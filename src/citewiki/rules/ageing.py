@@ -9,6 +9,7 @@ import regex
 
 from citewiki.grounding.rules.attribution import missing_attribution
 from citewiki.grounding.rules.trial import Trial
+from citewiki.pages.shown_statements import as_shown
 from citewiki.pages.weighing import definition_strength, is_outdated
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import PART, SOURCE, Note, Page
@@ -210,7 +211,8 @@ def _superseded(site: Site) -> set[str]:
 def _resting_on(site: Site, sources: set[str]) -> Iterator[tuple[Page, list[Statement]]]:
     """A source's own page is meant to say what that source says."""
     citing = site.view.index.column(f"SELECT page FROM citations WHERE source IN {EACH}", listed(sources))
-    for page in _pages(site, citing):
+    for stored in _pages(site, citing):
+        page = as_shown(site.view, stored)
         origin = {quote.id: quote.source for quote in page.quotes}
         found = [s for s in page.statements if s.cites and all(origin[own] in sources for own in s.cites)]
         if found and page.type != SOURCE:

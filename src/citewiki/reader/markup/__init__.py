@@ -9,7 +9,7 @@ from markupsafe import Markup
 from mdit_py_plugins.footnote import footnote_plugin
 
 from citewiki.reader.addresses import Addresses
-from citewiki.reader.markup import blocks, citations, links, voices
+from citewiki.reader.markup import blocks, citations, formulas, links, voices
 from citewiki.reader.markup.setting import Setting
 from citewiki.records.statements import Statement
 
@@ -49,6 +49,7 @@ def typeset(
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
-    for plugin in (footnote_plugin, blocks.plugin, links.plugin, voices.plugin, citations.plugin):
-        parser.use(plugin)
+    parser.use(footnote_plugin)
+    for module in (formulas, blocks, links, voices, citations):
+        parser.use(module.plugin)
     return parser

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
+import regex
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererProtocol
 from markdown_it.rules_core import StateCore
@@ -17,6 +18,9 @@ _HTML = {
     "footnote_open": '<li id="quote-{n}">',
     "footnote_anchor": "",
 }
+_FACTS = regex.compile(r"\s*(?:\(.*\))?\s*")
+_INFERENCE_MARK = '<a class="cite inferred" href="#quote-{n}" aria-label="Inference, citation {n}">~{n}</a>'
+_BACKGROUND_MARK = '<a class="cite uncited" href="#quote-{n}">uncited</a>'
 
 
 def plugin(parser: MarkdownIt) -> None:
@@ -26,10 +30,13 @@ def plugin(parser: MarkdownIt) -> None:
 
 
 def _citations(state: StateCore) -> None:
+    notes = next((n for n, token in enumerate(state.tokens) if token.type == "footnote_block_open"), None)
+    in_notes = {id(token) for token in state.tokens[notes:]} if notes is not None else set()
     for holder, text in inlines(state.tokens):
         if [token.type for token in text.children or ()] == ["em_open", "text", "em_close"]:
             holder.attrJoin("class", "remark")
-        text.children = _byline_apart(_credit_apart(list(_marks_in_order(text.children or []))))
+        tokens = list(_marks_in_order(text.children or []))
+        text.children = _credit_apart(tokens) if id(text) in in_notes else _byline_apart(tokens)
 
 
 def _marks_in_order(tokens: list[Token]) -> Iterator[Token]:
@@ -38,18 +45,26 @@ def _marks_in_order(tokens: list[Token]) -> Iterator[Token]:
 
 
 def _credit_apart(tokens: list[Token]) -> list[Token]:
-    """A footnote or a disagreement's side is its source's link and facts, any lead-in, and the quote."""
-    if not tokens or tokens[0].attrs.get("class") != "source":
+    """A footnote's paragraph is a source's link and facts, and then any lead-in and the quote.
+
+    A quote of several lines of code follows in a block of its own.
+    """
+    link = next((n for n, token in enumerate(tokens[:2]) if token.attrs.get("class") == "source"), None)
+    if link is None:
         return tokens
-    unlinked = [n for n, token in enumerate(tokens) if n and tokens[n - 1].type != "link_open"]
-    if (opening := next((n for n in unlinked if "“" in tokens[n].content), None)) is None:
-        return tokens
-    end = next((n for n in range(opening) if tokens[n].type == "em_open"), opening)
-    facts, mark, words = tokens[end].content.partition("“")
-    credit = [*tokens[:end], Token("text", "", 0, content=facts)]
-    last = next(token for token in reversed(credit) if token.content)
-    last.content, tokens[end].content = last.content.removesuffix(": "), mark + words
-    return [*span(credit, {"class": "credit"}), *tokens[end:]]
+    for end, token in enumerate(tokens[link + 1 :], link + 1):
+        if token.type in ("em_open", "code_inline"):
+            break
+        if "“" in token.content and tokens[end - 1].type != "link_open":
+            facts, mark, words = token.content.partition("“")
+            token.content = mark + words
+            credit = [*tokens[:end], Token("text", "", 0, content=facts)]
+            return [*span(credit, {"class": "credit"}), *tokens[end:]]
+    else:
+        end = len(tokens)
+    if tokens[end - 1].type == "text" and not _FACTS.fullmatch(tokens[end - 1].content):
+        return tokens  # It is a description of an image, or a person's footnote.
+    return [*span(tokens[:end], {"class": "credit"}), *tokens[end:]]
 
 
 def _byline_apart(tokens: list[Token]) -> list[Token]:
@@ -67,4 +82,9 @@ def _render(
     _: RendererProtocol, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType
 ) -> str:
     token = tokens[index]
-    return _HTML[token.type].format(n=token.meta.get("id", 0) + 1)
+    template, label = _HTML[token.type], token.meta.get("label") or ""
+    if token.type == "footnote_ref" and label.startswith("~"):
+        template = _INFERENCE_MARK
+    elif token.type == "footnote_ref" and label == "background":
+        template = _BACKGROUND_MARK
+    return template.format(n=token.meta.get("id", 0) + 1)

@@ -27,7 +27,7 @@ def setting_of(env: EnvType) -> Setting:
 
 
 def words_of(tokens: Iterable[Token]) -> str:
-    return "".join(token.content for token in tokens if token.type in ("text", "code_inline"))
+    return "".join(token.content for token in tokens if token.type in ("text", "code_inline", "math_inline"))
 
 
 def inlines(tokens: list[Token]) -> Iterator[tuple[Token, Token]]:

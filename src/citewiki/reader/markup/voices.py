@@ -68,21 +68,10 @@ def _runs(line: list[Token]) -> Iterator[list[Token]]:
     start = 0
     for index, token in enumerate(line):
         following = [own.type for own in line[index + 1 : index + 2]]
-        is_last_mark = token.type == "footnote_ref" and following != [token.type]
-        if is_last_mark and index >= start:
-            end = _after_remarks(line, index + 1)
-            yield line[start:end]
-            start = end
+        if token.type == "footnote_ref" and following != [token.type]:
+            yield line[start : index + 1]
+            start = index + 1
     yield line[start:]
-
-
-def _after_remarks(line: list[Token], index: int) -> int:
-    """A warning in brackets, or a dating after a dash, belongs to the statement before it."""
-    remark = line[index : index + 4]
-    is_emphasis = [own.type for own in remark] == ["text", "em_open", "text", "em_close"]
-    if is_emphasis and words_of(remark).startswith((" (", " — ")):
-        return _after_remarks(line, index + 4)
-    return index
 
 
 def _opening(statement: Statement) -> str:

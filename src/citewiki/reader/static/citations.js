@@ -73,12 +73,20 @@
     hideCard();
   }
 
+  let pointer = "";
+  document.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
+
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href]");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     const holder = link.matches(".cite") ? quoteOf(link) : link.closest("li, blockquote, figure, .card");
     const source = link.matches(".cite") ? holder.querySelector("a.source") : link;
-    if (source?.hash?.startsWith("#b-") && source.pathname.includes("/text/")) {
+    // A finger cannot hover, so its tap opens the card where the pane could not show all that a note holds.
+    const needsCard = !source || (pointer === "touch" && holder?.querySelectorAll("a.source").length > 1);
+    if (link.matches(".cite") && needsCard) {
+      event.preventDefault();
+      showCard(link);
+    } else if (source?.hash?.startsWith("#b-") && source.pathname.includes("/text/")) {
       event.preventDefault();
       openPane(source, holder?.textContent ?? "", holder === card ? described : link);
     }
