@@ -32,9 +32,14 @@ def add_disagreements(sheet: Sheet) -> None:
     )
     if not by_id or "disagreements" in sheet.leave_out:
         return
-    links = [conflict_link(sheet.view, conflict) for conflict in sheet.disputes[:_MOST_LINKS]]
-    if len(by_id) > _MOST_LINKS:
-        more = sheet.words["continued"].format(count=len(by_id) - _MOST_LINKS)
+    # Prose has told what is decided, so a written page names only the questions that are still open.
+    named = [
+        conflict for conflict in sheet.disputes if conflict.state in UNDECIDED or not sheet.page.statements
+    ]
+    named = named[:_MOST_LINKS] or sheet.disputes[:1]
+    links = [conflict_link(sheet.view, conflict) for conflict in named]
+    if len(by_id) > len(named):
+        more = sheet.words["continued"].format(count=len(by_id) - len(named))
         links.append(page_link(list_path(sheet.view), more))
     sheet.add("conflicts", f"*{sheet.say('disagreements')}:* {' · '.join(links)}")
 

@@ -1,6 +1,7 @@
 """How quotes and sources are shown, the same on every page."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from textwrap import indent
 
 from citewiki.grounding.markdown.code import block_lines, code_span
@@ -84,6 +85,8 @@ def footnote(sheet: Sheet, note: Footnote, quotes: Sequence[Quote]) -> str:
         return f"[^{note.label}]: *{sheet.say('background')}*"
     paragraphs = []
     for quote in quotes:
+        if quote.before and any(other.text.endswith(quote.before) for other in quotes):
+            quote = replace(quote, before="")
         source = sheet.view.source(quote.source)
         credit = quote_link(source, quote) + in_brief(sheet, source)
         if _has_lines(quote):

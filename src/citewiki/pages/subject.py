@@ -38,8 +38,7 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     note_disputes(sheet, [*page.quotes, *(filing.quote for filing in filings)])
     cited = {quote for statement in page.statements for quote in statement.cites}
     shown = [quote for quote in page.quotes if quote.id in cited]
-    quotes = giving_way(sheet, quotes)
-    leads = fit_to_lead(sheet, quotes)
+    leads = fit_to_lead(sheet, giving_way(sheet, quotes))
     if crowd.leading and leads and all(statement.section for statement in page.statements):
         shown.append(best_definition(leads, page.keys, main_in))
         add_block_quote(sheet, shown[-1])
@@ -51,9 +50,11 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
     add_disagreements(sheet)
     add_moved(sheet, whole, moved)
     covered = {quote.id for quote in shown} | {quote for statement in moved for quote in statement.cites}
+    unseen = quotes
     if page.statements:
         covered |= {*page.offered, *_within_cited(quotes, whole.quotes if page.type != THEME else shown)}
-    shown += _add_quotes(sheet, quotes, covered)
+        unseen = {source: [quote for quote in quotes[source] if quote.id not in covered] for source in quotes}
+    shown += _add_quotes(sheet, giving_way(sheet, unseen), covered)
     _add_related(sheet, shown, list(quotes)[:3])
     add_sources(sheet, sources)
     crowd.add_rest(sheet)

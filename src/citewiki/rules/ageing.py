@@ -9,10 +9,13 @@ import regex
 
 from citewiki.grounding.rules.attribution import missing_attribution
 from citewiki.grounding.rules.trial import Trial
+from citewiki.pages.overruled import overruling_conflict
 from citewiki.pages.shown_statements import as_shown
 from citewiki.pages.weighing import definition_strength, is_outdated
+from citewiki.records.conflicts import Conflict
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import PART, SOURCE, Note, Page
+from citewiki.records.sources import Quote
 from citewiki.records.statements import Statement
 from citewiki.rules.rule import Problem, command, few, rule
 from citewiki.rules.site import Site
@@ -139,22 +142,38 @@ def _maybe_overtaken(site: Site) -> set[str]:
 
 def _overtaken(site: Site, page: Page, cited: set[str]) -> str:
     view = site.view
-    claims = [filing.quote for filing in view.filings(page.keys)]
+    filings = view.filings(page.keys)
+    claims = [filing.quote for filing in filings]
     dated = {quote.source: view.source(quote.source).metadata.date for quote in (*claims, *page.quotes)}
     quoted = "" if cited else _lead_text(site, page)
     lead = [q for q in page.quotes if q.id in cited] or [q for q in claims if q.text == quoted]
     if not (sources := {quote.source for quote in lead}):
         return ""
-    if conflict := conflicts.overruling(conflicts.touching(view, lead), lead):
+    if conflict := _overruling(site, page, lead, is_written=bool(cited)):
         return f"The lead cites a claim that no longer holds, on “{conflict.question}”"
     is_definition = any(definition_strength(quote.text, page.keys) for quote in lead)
     if sources <= _superseded(site) and (current := _treating(site, page, sources, is_definition)):
         return f"The lead rests on {_fate(site, sources)}. Current on this: {_titles(site, current)}."
     latest = max(dated[source] for source in sources)
-    newer = [q.source for q in claims if cited and q.id not in page.offered and dated[q.source] > latest > ""]
+    unseen = [
+        filing.quote for filing in filings if not filing.mention and filing.quote.id not in page.offered
+    ]
+    newer = [quote.source for quote in unseen if cited and dated[quote.source] > latest > ""]
     if len(newer) >= _NEWER_CLAIMS:
         return f"The lead was written before {len(newer)} newer claims came, from {_titles(site, newer)}."
     return ""
+
+
+def _overruling(site: Site, page: Page, lead: list[Quote], *, is_written: bool) -> Conflict | None:
+    """A passage that a judge has let stand as history is not overruled."""
+    disputes = conflicts.touching(site.view, lead)
+    if not is_written:
+        return conflicts.overruling(disputes, lead)
+    for statement in page.statements:
+        quotes = [quote for quote in lead if quote.id in statement.cites and not statement.section]
+        if conflict := overruling_conflict(site.view, page, statement, quotes, disputes):
+            return conflict
+    return None
 
 
 def _treating(site: Site, page: Page, old: set[str], is_definition: bool) -> list[str]:
