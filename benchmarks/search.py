@@ -125,7 +125,7 @@ class Run:
             if held.issuperset(row["gold"]):
                 answered.append(any(gold in quotes for gold in row["answers"]))
             else:
-                refused.append(not answer.answered)
+                refused.append(not answer.statements)
         print(
             f"half of {name}: answer in three quotes {100 * mean(answered):.1f} of {len(answered)}, "
             f"refused {100 * mean(refused):.1f} of {len(refused)}",

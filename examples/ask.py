@@ -16,8 +16,8 @@ def main(vault: str, question: str = "") -> None:
         print(f"  {statement.text}")
         for citation in statement.citations:
             print(f"    {citation.title}: {citation.location}")
-    if not answer.answered:
-        print("  The sources do not answer that.")
+    if not answer.statements:
+        print("  No passage fits that well.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """`tasks take` and `tasks answer`: many tasks a turn, and many agents."""
 
 import json
-import re
 import time
 
 import pytest
@@ -129,21 +128,6 @@ def test_no_task_that_saw_a_closed_source_reaches_an_outsider(vault):
             vault.plain("tasks", "submit", task, "-", stdin=json.dumps(reply))
     assert "forty" in "".join(seen)
     assert not [word for word in ("diesel", "fuel", "rudder", "diary") if word in "".join(seen).lower()]
-
-
-def test_a_long_input_is_printed_in_parts_that_a_shell_shows_whole(vault):
-    text = " ".join(f"Zorvane carries {number} crates." for number in range(300))
-    vault.add("long.md", text, "--model", "agent", status=3)
-    printed, parts = vault.plain("tasks", "take", "--size", 8_000).stdout, []
-    (task,) = vault("tasks", "list")["tasks"]
-    while True:
-        assert len(printed) <= 8_000
-        parts += [line for line in printed.splitlines() if "crates" in line]
-        if not (rest := re.search(r"citewiki (tasks show .*)", printed)):
-            break
-        printed = vault.plain(*rest[1].split(), "--size", 8_000).stdout
-    assert len(parts) > 1
-    assert json.loads("".join(parts)) == task["input"]
 
 
 def test_the_flag_gives_the_agent_every_kind_and_the_config_only_its_own(vault):

@@ -11,6 +11,7 @@ from mcp.shared.exceptions import MCPError
 from support import scripted
 from support.harbour import FERRY, FUEL, REPAIRS, assert_sound
 from support.mcp_clients import call, http_server, over_http, over_stdio, refusal, running
+from support.remembering import RememberingAgent
 
 pytestmark = pytest.mark.anyio
 READING = {
@@ -62,7 +63,7 @@ async def test_an_agent_is_the_model_and_then_reads_what_it_wrote(vault, transpo
     files = [str(vault.source("ferry.md", FERRY)), str(vault.source("fuel.md", FUEL))]
     async with connected(transport, vault, "--allow", vault.inbox) as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert 6 <= len(tools) <= 15
+        assert 6 <= len(tools) <= 16
         assert all(tool.description and tool.output_schema for tool in tools.values())
         assert [tools[name].input_schema["required"] for name in ("search", "read_page")] == [
             ["query"],
@@ -71,12 +72,13 @@ async def test_an_agent_is_the_model_and_then_reads_what_it_wrote(vault, transpo
         assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == {
             *READING,
             "open_quote",
+            "text",
         }
 
         batch = (await call(client, "ingest", paths=files, as_model=True))["batch"]
+        agent = RememberingAgent()
         while not batch["done"]:
-            replies = {task["id"]: scripted.reply(task) for task in batch["tasks"]}
-            batch = (await call(client, "answer_tasks", replies=replies))["batch"]
+            batch = (await call(client, "answer_tasks", replies=agent.replies(batch)))["batch"]
         assert "diesel fuel.[^" in (await call(client, "read_page", page="Zorvane"))["markdown"]
 
         for tool, arguments, cause in BAD_ARGUMENTS:
@@ -107,6 +109,39 @@ async def test_an_agent_is_the_model_and_then_reads_what_it_wrote(vault, transpo
     assert_sound(vault)
 
 
+async def test_a_large_task_comes_in_results_that_a_client_shows_whole(vault):
+    text = "\n\n".join(f"渡し船は{number}個の木箱を港から港へ運ぶ。" for number in range(900))
+    async with over_stdio(vault) as client:
+        results = [await call(client, "ingest", text=text, name="log.md", as_model=True)]
+        agent = results[0]["batch"]["agent"]
+        while (task := results[-1]["batch"]["tasks"][0])["next_offset"]:
+            arguments = {"task": task["id"], "offset": task["next_offset"], "agent": agent}
+            results.append(await call(client, "take_tasks", **arguments))
+    texts = [json.dumps(result, ensure_ascii=False, separators=(",", ":")) for result in results]
+    assert len(texts) > 1
+    assert max(len(text.encode()) for text in texts) < 40_000
+    assert "".join(texts).count("木箱") == 900
+
+
+async def test_tools_answer_at_once_where_the_agent_is_the_model_unless_it_asks_to_write(vault):
+    vault.add("ferry.md", FERRY)
+    question = "What is Zorvane built of?"
+    async with over_stdio(vault, "--model", "agent") as client:
+        found = await call(client, "ask", question=question)
+        assert (found["answered"], "oak" in json.dumps(found["statements"])) == (None, True)
+        assert (await call(client, "check", statement="Zorvane carries forty passengers."))["supported"]
+        assert vault("status")["pending"] == []
+
+        (task,) = (await call(client, "save_answer", question=question, as_model=True))["batch"]["tasks"]
+        page = f"# Answer\n\nIts hull is oak. [@{scripted.cite(task['input'], 'oak')}]\n"
+        batch = (await call(client, "answer_tasks", replies={task["id"]: page}, delegate_checks=True))[
+            "batch"
+        ]
+        check = (await call(client, "take_tasks", task=batch["delegated"][0]))["batch"]
+        batch = (await call(client, "answer_tasks", replies=RememberingAgent().replies(check)))["batch"]
+    assert "Its hull is oak." in vault.read(batch["answers"][0]["page"])
+
+
 async def test_a_read_only_server_changes_no_file_and_pages_what_is_long(vault):
     vault.add("ferry.md", FERRY)
     log = "\n\n".join(f"Crossing {n} took {n + 20} minutes in calm weather." for n in range(500))
@@ -114,7 +149,7 @@ async def test_a_read_only_server_changes_no_file_and_pages_what_is_long(vault):
     (source,) = vault.add("log.md", f"{log}\n\n```\n{code}\n```\n")["sources"]
     before = vault.files()
     async with over_stdio(vault, "--read-only") as client:
-        assert {tool.name for tool in (await client.list_tools()).tools} == {*READING, "open_quote"}
+        assert {tool.name for tool in (await client.list_tools()).tools} == {*READING, "open_quote", "text"}
         assert "no tool" in await refusal(client, "remember", text="Words.")
         for tool, arguments in READING.items():
             await call(client, tool, **arguments)

@@ -12,7 +12,7 @@ from citewiki.schema import workflows
 from support.driver import Driver
 from support.harbour import FERRY, commits
 
-NAMES = ("ingest", "query", "lint", "schema")
+NAMES = ("ingest", "write", "query", "lint", "schema")
 QUERY = ".claude/skills/query/SKILL.md"
 
 

@@ -16,7 +16,7 @@ CONTRACT = [
     (
         ["query", "How many passengers does Zorvane carry?"],
         {
-            "answered": bool,
+            "answered": bool | None,
             "statements": [{"kind": str, "text": str, "citations": [CITATION]}],
             "page": object,
         },
@@ -84,7 +84,7 @@ def test_every_command_gives_its_keys_as_one_object_and_words_without_json(fille
 def test_every_command_runs_on_an_empty_vault(vault):
     for arguments in COMMANDS:
         vault(*arguments, status=2 if arguments[0] == "show" else 0)
-    assert vault("query", "What is Zorvane?")["answered"] is False
+    assert vault("query", "What is Zorvane?")["answered"] is None
 
 
 def test_outside_a_vault_a_command_says_how_to_get_one(tmp_path):

@@ -86,3 +86,39 @@ def test_a_newer_version_wins_over_one_that_is_pending(vault, task, model):
     scripted.answer_all(vault)
     assert "fifty" in vault.page("Zorvane")
     assert "forty" not in vault.page("Zorvane")
+
+
+@pytest.fixture
+def writing(vault, task):
+    while task["kind"] != "write":
+        submit(vault, task, json.dumps(scripted.reply(task)))
+        task = vault("tasks", "next")["task"]
+    return task
+
+
+@pytest.mark.parametrize("front_matter", ["", "---\ntags:\n  - {page: Zorvane, tags: [boats]}\n---\n"])
+def test_a_markdown_file_is_a_reply_to_write(vault, writing, front_matter):
+    mark = scripted.cite(writing["input"], "forty")
+    page = f'# Zorvane\n\nIt takes forty passengers. [@{mark}]\n\n```json\n{{"markdown": "ferry"}}\n```\n'
+    file = vault.source("reply.md", (front_matter + page).replace("\n", "\r\n"))
+    assert vault("tasks", "submit", writing["id"], file)["accepted"]
+    scripted.answer_all(vault)
+    assert "It takes forty passengers.[^" in vault.page("Zorvane")
+    assert ("boats" in vault.page("Zorvane")) == bool(front_matter)
+
+
+@pytest.mark.parametrize(
+    ("front_matter", "problem"),
+    [
+        ("tags: [\n---", "cannot be read"),
+        ("tags: []", "does not end"),
+        ("conflicts: [a]\n---", "conflicts[0]"),
+    ],
+)
+def test_bad_front_matter_is_refused_with_its_cause(vault, writing, front_matter, problem):
+    assert problem in submit(vault, writing, f"---\n{front_matter}\n# Zorvane\n", status=1)["problems"][0]
+    assert vault("tasks", "next")["task"] == writing
+
+
+def test_markdown_that_names_no_task_says_how_to_name_it(vault, writing):
+    assert "--task ID" in vault.plain("tasks", "answer", "-", stdin="# Zorvane\n", status=2).stderr

@@ -29,7 +29,7 @@ def test_other_words_and_other_languages_are_found(town):
         assert hit["text"] == expected
         assert any(reason.startswith("meaning") for reason in hit["why"])
         assert town("query", question)["statements"][0]["text"] == expected
-    assert not town("query", "Who painted the ceiling of the town hall?")["answered"]
+    assert not town("query", "Who painted the ceiling of the town hall?")["statements"]
 
 
 def test_a_large_backlog_is_shared_among_searches_which_say_so(town, monkeypatch):

@@ -103,5 +103,5 @@ def test_a_reader_saves_no_answer(vault, token):
     token("ana")
     asking = ("query", "How many passengers does Zorvane carry?", "--user", "ana")
 
-    assert vault(*asking)["answered"]
+    assert vault(*asking)["statements"]
     assert vault(*asking, "--save", status=2)["error"]["code"] == "forbidden"

@@ -1,6 +1,6 @@
 """Agent mode: the user's coding agent is the model, and takes tasks one by one or in batches."""
 
-from citewiki.agent.batches import BATCH_SIZE, Batch, Replies, exchange
+from citewiki.agent.batches import BATCH_SIZE, Batch, BatchOptions, Replies, exchange, show
 from citewiki.agent.board import OpenTask
 from citewiki.agent.replying import Receipt
 from citewiki.agent.single import NextTask, cancel, next_task, open_tasks, submit
@@ -9,6 +9,7 @@ from citewiki.agent.work import pending_work
 __all__ = [
     "BATCH_SIZE",
     "Batch",
+    "BatchOptions",
     "NextTask",
     "OpenTask",
     "Receipt",
@@ -18,5 +19,6 @@ __all__ = [
     "next_task",
     "open_tasks",
     "pending_work",
+    "show",
     "submit",
 ]

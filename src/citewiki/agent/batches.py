@@ -1,45 +1,47 @@
-"""Many tasks in one turn: replies go in, and the next tasks come out with what they share said once."""
+"""Many tasks in one turn: replies go in, and the next tasks come out."""
 
 import json
 import secrets
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from itertools import groupby
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 
 import regex
 
-from citewiki.agent.board import Board, OpenTask
+from citewiki.agent.board import Board
+from citewiki.agent.history import Histories, History
+from citewiki.agent.markdown_replies import is_markdown
+from citewiki.agent.packing import BatchTask, Packed, pack_compact, pack_part, pack_whole
+from citewiki.agent.pagination import size_of
+from citewiki.agent.renumbering import SUFFIX, stored_id
 from citewiki.agent.replying import reply_to
+from citewiki.agent.single import open_task
 from citewiki.agent.work import pending_work
 from citewiki.errors import CitewikiError
 from citewiki.ingest.results import Ingested
+from citewiki.query.check import Verdict
+from citewiki.query.results import Answer
 from citewiki.records.tasks import Json
 
-BATCH_SIZE = 27_000
-"""Characters. Coding agents are shown about 30,000 of a command's output."""
-_MOST_TASKS, _TASK_FRAME = 200, 100
-_TASK_KEY = regex.compile(r'"([0-9a-z]{16})"\s*:')
+BATCH_SIZE = 29_000
+"""Bytes. Coding agents are shown 30,000 characters of a command's output."""
+_MOST_TASKS = 200
+_BATCH_FRAME = 400
+"""Bytes for the lines that open and close a batch."""
+_TASK_KEY = regex.compile(rf'"([0-9a-z]{{16}}(?:{SUFFIX})?)"\s*:')
 _NOT_OPEN = "no open task has this id. Check it, unless the task has its reply or is no longer needed"
 
 Replies = str | Mapping[str, object]
-"""By task id, or that as JSON text. For None, `builtin` replies."""
+"""By task id, or that as JSON text. For None, `builtin` replies. The reply to `write` may be Markdown."""
 
 
 class BadRepliesError(CitewikiError):
     code = "bad-replies"
 
     def __init__(self, cause: str) -> None:
-        super().__init__(f'The replies {cause}. Give one object: {{"TASK_ID": REPLY, "TASK_ID": REPLY}}.')
-
-
-@dataclass(frozen=True)
-class BatchTask:
-    id: str
-    kind: str
-    instructions: list[str]
-    """Keys of the batch's `instructions`, to be read in this order."""
-    input: Json
+        super().__init__(
+            f'The replies {cause}. Give one object: {{"TASK_ID": REPLY, "TASK_ID": REPLY}}. '
+            "For a file with one task's reply, such as Markdown, name the task with --task ID."
+        )
 
 
 @dataclass
@@ -50,54 +52,117 @@ class Batch:
     """All has landed."""
     accepted: int = 0
     refused: dict[str, list[str]] = field(default_factory=dict)
-    """What to mend, by task id."""
+    """What to fix, by task id."""
     instructions: dict[str, str] = field(default_factory=dict)
     reply_schemas: dict[str, Json] = field(default_factory=dict)
-    """By kind of task."""
+    """By kind of task. A compact batch leaves out the schemas and instructions that came before."""
     tasks: list[BatchTask] = field(default_factory=list)
     left: int = 0
     """Further tasks that are ready and that nobody holds."""
     waiting: str = ""
     """Why there is no task, though work is pending."""
     landed: Ingested | None = None
+    delegated: list[str] = field(default_factory=list)
+    """The ids of `check` tasks that the agent holds, and whose text a subagent is to fetch."""
+    answers: list[Answer] = field(default_factory=list)
+    """To the questions whose last task was answered."""
+    verdicts: list[Verdict] = field(default_factory=list)
+    """On the statements whose `check` was answered."""
+
+    def fill(self, packed: Packed) -> None:
+        self.instructions = packed.instructions
+        self.reply_schemas = packed.reply_schemas
+        self.tasks = packed.tasks
 
 
-def exchange(board: Board, replies: Replies, *, agent: str | None, size: int, finish: bool) -> Batch:
-    """An agent that gives no name is known by the tasks that it answers."""
-    texts, leases = _texts(replies), board.leases
-    holders = filter(None, map(leases.holder, texts))
-    batch = Batch(agent or next(holders, f"agent-{secrets.token_hex(3)}"))
+@dataclass(frozen=True)
+class BatchOptions:
+    agent: str | None
+    size: int
+    finish: bool
+    compact: bool
+    delegate_checks: bool
+
+
+def exchange(board: Board, replies: Replies | None, options: BatchOptions) -> Batch:
+    """An agent that gives no name is known by the tasks that it answers.
+
+    One that takes tasks without replying may be new, or have lost its context, and so is sent everything.
+    """
+    texts, leases = _texts({} if replies is None else replies), board.leases
+    holders = filter(None, (leases.holder(stored_id(task_id)) for task_id in texts))
+    batch = Batch(options.agent or next(holders, f"agent-{secrets.token_hex(3)}"))
     if board.is_outdated:
         batch.landed = board.update()
     _take_in(board, texts, batch)
+    available = _move_on(board, batch, finish=options.finish)
+    offered = available[:_MOST_TASKS]
+    if options.delegate_checks:
+        batch.delegated = [task_id for task_id in offered if board.task(task_id).kind == "check"]
+        offered = [task_id for task_id in offered if task_id not in batch.delegated]
+    room = options.size - _BATCH_FRAME - size_of(asdict(batch))
+    if options.compact:
+        batch.fill(_compact(board, batch.agent, offered, room, starts_afresh=replies is None))
+    else:
+        batch.fill(pack_whole(map(board.described, offered), room))
+
+    taken = [*(stored_id(task.id) for task in batch.tasks), *batch.delegated]
+    for task_id in available:
+        leases.release(task_id)
+    leases.grant(batch.agent, taken)
+    batch.left = len(available) - len(taken)
+    batch.done = not taken and (board.is_empty or not pending_work(board.vault))
+    batch.waiting = "" if taken or batch.done else leases.why_none_is_free(board.ids())
+    return batch
+
+
+def show(board: Board, task_id: str, *, agent: str | None, offset: int, size: int) -> Batch:
+    """Return one task, whoever holds it. With `agent`, a later part continues that agent's batch."""
+    task = open_task(board, task_id)
+    earlier = Histories(board.vault).find(agent).before(task_id) if agent and offset else None
+    if agent and offset and earlier is None:
+        offset = 0  # An offset into the shortened input means nothing in the whole one.
+    batch = Batch((agent or "") if earlier else "")
+    batch.fill(pack_part(task, offset, size - _BATCH_FRAME, earlier))
+    return batch
+
+
+def _move_on(board: Board, batch: Batch, *, finish: bool) -> list[str]:
+    """Return the tasks that this agent may take, with those of its refused replies first."""
+    refused = set(map(stored_id, batch.refused))
     while True:
-        batch.landed = board.update() or batch.landed
+        batch.landed = board.update(delivers=True) or batch.landed
         ids = board.ids()
-        available = [*leases.held_by(batch.agent, ids), *leases.free(ids)]
-        if not (finish and available) or batch.refused.keys() & available:
+        available = [*board.leases.held_by(batch.agent, ids), *board.leases.free(ids)]
+        if not (finish and available) or refused.intersection(available):
             break
         for task_id in available:
             reply_to(board, task_id, None, is_finishing=True)
-    available.sort(key=lambda task_id: task_id not in batch.refused)
-    chosen = _fitting(map(board.described, available[:_MOST_TASKS]), size)
-    for task_id in available:
-        leases.release(task_id)
-    leases.grant(batch.agent, (task.id for task in chosen))
-    _pack(chosen, batch)
-    batch.left = len(available) - len(chosen)
-    batch.done = not chosen and (board.is_empty or not pending_work(board.vault))
-    batch.waiting = "" if chosen or batch.done else leases.why_none_is_free(ids)
-    return batch
+    batch.answers, batch.verdicts = board.delivered.answers, board.delivered.verdicts
+    return sorted(available, key=lambda task_id: task_id not in refused)
+
+
+def _compact(board: Board, agent: str, task_ids: list[str], room: int, *, starts_afresh: bool) -> Packed:
+    histories = Histories(board.vault)
+    if starts_afresh:
+        histories.remove_expired()
+    history = History() if starts_afresh else histories.find(agent)
+    history.forget_oldest()
+    tasks = (board.described(task_id, with_source_numbers=True) for task_id in task_ids)
+    packed = pack_compact(tasks, room, history)
+    histories.save(agent, history)
+    return packed
 
 
 def _take_in(board: Board, texts: Mapping[str, str | None], batch: Batch) -> None:
     ids = set(board.ids())
     for task_id, text in texts.items():
-        problems = reply_to(board, task_id, text).problems if task_id in ids else [_NOT_OPEN]
+        problems = reply_to(board, task_id, text).problems if stored_id(task_id) in ids else [_NOT_OPEN]
         if problems:
             batch.refused[task_id] = problems
         else:
             batch.accepted += 1
+            ids.remove(stored_id(task_id))
 
 
 def _texts(replies: Replies) -> Mapping[str, str | None]:
@@ -107,49 +172,28 @@ def _texts(replies: Replies) -> Mapping[str, str | None]:
         return _apart(str(replies), error)
     if not isinstance(given, Mapping):
         raise BadRepliesError("are no JSON object")
-    return {
-        task: own if own is None or isinstance(own, str) else json.dumps(own, ensure_ascii=False)
-        for task, own in given.items()
-    }
+    texts = {}
+    for task_id, reply in given.items():
+        is_text = reply is None or isinstance(reply, str)
+        texts[task_id] = reply if is_text else json.dumps(reply, ensure_ascii=False)
+    return texts
 
 
 def _apart(text: str, error: Exception) -> dict[str, str | None]:
     """One slip in a long text must not cost the agent all its other replies."""
     _, *pieces = _TASK_KEY.split(text)
     if not pieces:
+        if is_markdown(text):
+            raise BadRepliesError("are Markdown that names no task")
         raise BadRepliesError(f"are not valid JSON ({error})" if text.strip() else "are empty")
     parts = zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True)
-    return {task: None if part.startswith("null") else part for task, part in parts}
+    return {task_id: _first_value(part) for task_id, part in parts}
 
 
-def _fitting(tasks: Iterable[OpenTask], size: int) -> list[OpenTask]:
-    """A task is never cut, so the first is given whatever its size."""
-    chosen: list[OpenTask] = []
-    said: set[str] = set()
-    for task in tasks:
-        shared = {*_paragraphs(task), json.dumps(task.reply_schema)} - said
-        needed = len(json.dumps([*shared, task.input], ensure_ascii=False)) + _TASK_FRAME
-        if needed <= size or not chosen:
-            chosen.append(task)
-            said |= shared
-            size -= needed
-    return chosen
-
-
-def _pack(tasks: list[OpenTask], batch: Batch) -> None:
-    """Adjacent paragraphs that the same tasks have become one text."""
-    readers: dict[str, set[str]] = defaultdict(set)
-    for task in tasks:
-        for paragraph in _paragraphs(task):
-            readers[paragraph].add(task.id)
-    keys: dict[str, str] = {}
-    for task in tasks:
-        texts = ("\n\n".join(run) for _, run in groupby(_paragraphs(task), readers.get))
-        own = [keys.setdefault(text, f"i{len(keys) + 1}") for text in texts]
-        batch.tasks.append(BatchTask(task.id, task.kind, own, task.input))
-        batch.reply_schemas[task.kind] = task.reply_schema
-    batch.instructions = {key: text for text, key in keys.items()}
-
-
-def _paragraphs(task: OpenTask) -> list[str]:
-    return task.instructions.split("\n\n")
+def _first_value(text: str) -> str | None:
+    """A reply that is a string or null is followed by the punctuation of the object around it."""
+    try:
+        value, _ = json.JSONDecoder().raw_decode(text)
+    except (ValueError, RecursionError):
+        return text
+    return value if value is None or isinstance(value, str) else text

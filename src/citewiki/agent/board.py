@@ -10,10 +10,14 @@ from citewiki import models
 from citewiki.access import may_see
 from citewiki.agent import work
 from citewiki.agent.leases import Leases
+from citewiki.agent.questions import Delivered, advance_questions
+from citewiki.agent.renumbering import renumbered
 from citewiki.compile.opening import reading
 from citewiki.ingest.results import Ingested
+from citewiki.query.waiting import user_folder, waiting_questions
 from citewiki.records.progress import Report
 from citewiki.records.tasks import Json, ReplyShape, Task, shape_named
+from citewiki.store import audit
 from citewiki.store.config import Choice
 from citewiki.store.pending import Tray
 from citewiki.store.vault import Vault
@@ -37,16 +41,31 @@ class _Stored:
     saw: tuple[str, ...]
     original: str
     hidden: dict[str, str]
+    source_numbers: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, task: Task[ReplyShape]) -> "_Stored":
-        shape = task.shape.__name__
-        return cls(task.kind, task.instructions, task.input, shape, task.saw, task.original, task.hidden)
+        return cls(
+            kind=task.kind,
+            instructions=task.instructions,
+            input=task.input,
+            shape=task.shape.__name__,
+            saw=task.saw,
+            original=task.original,
+            hidden=task.hidden,
+            source_numbers=task.source_numbers,
+        )
 
     def as_task(self) -> Task[ReplyShape]:
-        shape = shape_named(self.shape) or ReplyShape
         return Task(
-            self.kind, self.instructions, self.input, shape, self.saw, b"", self.original, self.hidden
+            kind=self.kind,
+            instructions=self.instructions,
+            input=self.input,
+            shape=shape_named(self.shape) or ReplyShape,
+            saw=self.saw,
+            original=self.original,
+            hidden=self.hidden,
+            source_numbers=self.source_numbers,
         )
 
 
@@ -64,65 +83,107 @@ class _Plan:
     tasks: tuple[_Listed, ...] = ()
 
 
+class _Queue:
+    """Open tasks, and the plan that lists them."""
+
+    def __init__(self, vault: Vault, tasks_folder: str, plan_folder: str) -> None:
+        self.tasks = Tray(vault, tasks_folder, _Stored)
+        self._plans = Tray(vault, plan_folder, _Plan)
+        self.plan = self._plans.find("plan") or _Plan()
+
+    def open(self) -> list[_Listed]:
+        """A kill may leave tasks that no plan lists, and that nobody would be offered."""
+        names = set(self.tasks.names())
+        return [task for task in self.plan.tasks if task.id in names]
+
+    def is_due(self, grounds: frozenset[str]) -> bool:
+        return grounds != self.plan.grounds or not self.open()
+
+    def replace(self, grounds: frozenset[str], step: work.Step, leases: Leases) -> None:
+        for name in set(self.tasks.names()) - {task.id for task in step.tasks}:
+            self.tasks.remove(name)
+            leases.release(name)
+        listed = []
+        for task in step.tasks:
+            self.tasks.put(task.id, _Stored.of(task))
+            groups = {step.groups[source] for source in task.saw if source in step.groups}
+            listed.append(_Listed(task.id, task.saw, tuple(sorted(groups))))
+        self.plan = _Plan(grounds, tuple(listed))
+        self._plans.put("plan", self.plan)
+
+
 class Board:
+    """The tasks of the work that all users share, and those of this user's own questions."""
+
     def __init__(self, vault: Vault, choice: Choice, report: Report) -> None:
         self.vault, self._choice, self._report = vault, choice, report
         self.leases = Leases(vault)
-        self._tasks, self._plans = Tray(vault, "tasks", _Stored), Tray(vault, "board", _Plan)
-        self._plan = self._plans.find("plan") or _Plan()
+        self.delivered = Delivered()
+        self._work = _Queue(vault, "tasks", "board")
+        self._questions = _Queue(vault, f"{user_folder(vault)}/tasks", f"{user_folder(vault)}/board")
 
     @property
     def is_empty(self) -> bool:
-        """A kill may leave tasks that no plan lists, and that nobody would be offered."""
-        return set(self._tasks.names()).isdisjoint(task.id for task in self._plan.tasks)
+        return not (self._work.open() or self._questions.open())
 
     @property
     def is_outdated(self) -> bool:
         """Work that was only added leaves the open tasks worth answering."""
-        return not self._plan.grounds <= work.grounds(self.vault)
+        return not (
+            self._work.plan.grounds <= work.grounds(self.vault)
+            and self._questions.plan.grounds <= self._question_grounds()
+        )
 
     @property
     def is_planned(self) -> bool:
-        return self._plan.grounds == work.grounds(self.vault)
+        return (
+            self._work.plan.grounds == work.grounds(self.vault)
+            and self._questions.plan.grounds == self._question_grounds()
+        )
 
-    def update(self) -> Ingested | None:
-        """Returns what has landed."""
+    def update(self, *, delivers: bool = False) -> Ingested | None:
+        """Return what has landed. With `delivers`, the results of finished questions go to `delivered`."""
+        landed = None
         grounds = work.grounds(self.vault)
-        if grounds == self._plan.grounds and not self.is_empty:
-            return None
-        step = work.advance(self.vault, self._choice, self._report)
-        for name in set(self._tasks.names()) - {task.id for task in step.tasks}:
-            self.close(name)
-        listed = []
-        for task in step.tasks:
-            self._tasks.put(task.id, _Stored.of(task))
-            groups = {step.groups[source] for source in task.saw if source in step.groups}
-            listed.append(_Listed(task.id, task.saw, tuple(sorted(groups))))
-        self._plan = _Plan(grounds, tuple(listed))
-        self._plans.put("plan", self._plan)
-        return step.landed
+        if self._work.is_due(grounds):
+            step = work.advance(self.vault, self._choice, self._report)
+            self._work.replace(grounds, step, self.leases)
+            landed = step.landed
+        grounds = self._question_grounds()
+        if (grounds or self._questions.plan.grounds) and self._questions.is_due(grounds):
+            outcome = landed or Ingested()
+            delivered = self.delivered if delivers else None
+            tasks = advance_questions(self.vault, self._choice, self._report, delivered, outcome)
+            self._questions.replace(self._question_grounds(), work.Step(tasks=tasks), self.leases)
+            landed = landed if outcome == Ingested() else outcome
+        return landed
 
     def ids(self) -> list[str]:
-        """Of the open tasks that saw no source which is closed to the user, in the order of planning."""
-        left, actor = set(self._tasks.names()), self.vault.actor
+        """Of the open tasks that saw no source which is closed to the user. A question's come first."""
+        ids = []
         with reading(self.vault, self._report) as view:
-            return [
-                task.id
-                for task in self._plan.tasks
-                if task.id in left
-                and view.without.isdisjoint(task.saw)
-                and all(may_see(actor, group) for group in task.groups)
-            ]
+            for task in [*self._questions.open(), *self._work.open()]:
+                is_member = all(may_see(self.vault.actor, group) for group in task.groups)
+                if is_member and view.without.isdisjoint(task.saw):
+                    ids.append(task.id)
+        return list(dict.fromkeys(ids))
 
     def task(self, task_id: str) -> Task[ReplyShape]:
-        return self._tasks.get(task_id).as_task()
+        stored = self._questions.tasks.find(task_id) or self._work.tasks.get(task_id)
+        return stored.as_task()
 
-    def described(self, task_id: str) -> OpenTask:
-        return OpenTask(**models.describe_task(self.task(task_id)))
+    def described(self, task_id: str, *, with_source_numbers: bool = False) -> OpenTask:
+        task = self.task(task_id)
+        return OpenTask(**models.describe_task(renumbered(task) if with_source_numbers else task))
 
     def close(self, task_id: str) -> None:
-        self._tasks.remove(task_id)
+        self._work.tasks.remove(task_id)
+        self._questions.tasks.remove(task_id)
         self.leases.release(task_id)
+
+    def _question_grounds(self) -> frozenset[str]:
+        questions = waiting_questions(self.vault).names()
+        return frozenset([*questions, *audit.heads(self.vault)] if questions else ())
 
 
 @contextmanager

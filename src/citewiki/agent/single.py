@@ -1,13 +1,16 @@
 """One task at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from citewiki.agent.board import Board, OpenTask
 from citewiki.agent.leases import UNNAMED
+from citewiki.agent.renumbering import stored_id
 from citewiki.agent.replying import Receipt, reply_to
 from citewiki.agent.work import pending_work
 from citewiki.errors import CitewikiError
 from citewiki.ingest.results import Ingested
+from citewiki.query.check import Verdict
+from citewiki.query.results import Answer
 from citewiki.store import pending
 
 
@@ -31,19 +34,24 @@ class NextTask:
     open: int = 0
     """How many tasks are ready, this one included. Their replies may lead to more."""
     landed: Ingested | None = None
+    answers: list[Answer] = field(default_factory=list)
+    """To the questions whose last task was answered."""
+    verdicts: list[Verdict] = field(default_factory=list)
+    """On the statements whose `check` was answered."""
 
 
 def next_task(board: Board, agent: str | None) -> NextTask:
     """Callers with no name cannot be told apart, so they share a task only when no other is free."""
-    landed, leases = board.update(), board.leases
+    landed, leases = board.update(delivers=True), board.leases
+    answers, verdicts = board.delivered.answers, board.delivered.verdicts
     ids = board.ids()
-    own, free = leases.held_by(agent or UNNAMED, ids), leases.free(ids)
-    if offered := ([*own, *free] if agent else [*free, *own])[:1]:
+    held, free = leases.held_by(agent or UNNAMED, ids), leases.free(ids)
+    if offered := ([*held, *free] if agent else [*free, *held])[:1]:
         leases.grant(agent or UNNAMED, offered)
-        return NextTask(board.described(offered[0]), len(ids), landed)
-    if not board.is_empty and pending_work(board.vault):
+        return NextTask(board.described(offered[0]), len(ids), landed, answers, verdicts)
+    if not (board.is_empty or answers or verdicts) and pending_work(board.vault):
         raise TasksTakenError(leases.why_none_is_free(ids))
-    return NextTask(None, 0, landed)
+    return NextTask(None, 0, landed, answers, verdicts)
 
 
 def open_tasks(board: Board) -> list[OpenTask]:
@@ -53,13 +61,21 @@ def open_tasks(board: Board) -> list[OpenTask]:
     return list(map(board.described, board.ids()))
 
 
+def open_task(board: Board, task_id: str) -> OpenTask:
+    if not board.is_planned:
+        board.update()
+    if stored_id(task_id) not in board.ids():
+        raise UnknownTaskError(task_id)
+    return board.described(stored_id(task_id), with_source_numbers=task_id != stored_id(task_id))
+
+
 def submit(board: Board, task_id: str, text: str | None) -> Receipt:
     if board.is_outdated:
         board.update()
-    if task_id not in board.ids():
+    if stored_id(task_id) not in board.ids():
         raise UnknownTaskError(task_id)
-    if board.leases.holder(task_id) == UNNAMED:
-        board.leases.release(task_id)
+    if board.leases.holder(stored_id(task_id)) == UNNAMED:
+        board.leases.release(stored_id(task_id))
     return reply_to(board, task_id, text)
 
 

@@ -7,6 +7,7 @@ from citewiki.compile.budget import Budget
 from citewiki.compile.change import changing
 from citewiki.compile.desk import AGENT, Desk, PausedError
 from citewiki.compile.opening import reading
+from citewiki.compile.outcome import Problem
 from citewiki.compile.press import PageChanges
 from citewiki.ingest.admit import admit
 from citewiki.ingest.gather import Arrival
@@ -14,7 +15,9 @@ from citewiki.ingest.land import land
 from citewiki.ingest.parking import waiting
 from citewiki.ingest.results import Ingested
 from citewiki.query.asker import Asker
+from citewiki.query.waiting import waiting_questions
 from citewiki.records.progress import Report, unreported
+from citewiki.records.proposals import REVIEW
 from citewiki.records.tasks import ReplyShape, Task
 from citewiki.refresh import jobs
 from citewiki.store import audit
@@ -37,7 +40,8 @@ def pending_work(vault: Vault) -> list[str]:
     is_admin = may(vault.actor, "admin")
     with reading(vault) as view:
         origins = sorted(own.origin for own in waiting(vault).all() if _is_open(vault, view, own))
-        return [*origins, *(str(job) if is_admin else job.kind for job in jobs.waiting(vault).all())]
+    queued = [str(job) if is_admin else job.kind for job in jobs.waiting(vault).all()]
+    return [*origins, *queued, *map(str, waiting_questions(vault).all())]
 
 
 def grounds(vault: Vault) -> frozenset[str]:
@@ -55,21 +59,25 @@ def advance(vault: Vault, choice: Choice, report: Report) -> Step:
         # All who share the work must plan the same tasks, also from what is closed to some of them.
         reaches_past_user = bool(closed or (queued and view.without))
     is_named = any(own.is_agents for own in arrivals) or any(own.is_agents for own in queued)
-    choice = _agents(choice, is_named=is_named)
+    choice = agents_choice(choice, is_named=is_named)
     desk = Desk(Vault(vault.root) if reaches_past_user else vault, choice, report)
     result, tasks = Ingested(), []
+    users_problems: list[Problem] = []
     try:
         land(desk, arrivals, result)
         for job in queued:
+            known = len(result.problems)
             _carry_out(desk, job, result)
+            if job.actor and vault.actor and job.actor.name == vault.actor.name:
+                users_problems += result.problems[known:]
     except PausedError as pause:
         tasks = list(pause.tasks)
     result.close(desk)
     result.usage += desk.agent_usage
-    has_news = not tasks or any(
-        (result.pages.created, result.pages.updated, result.count("failed"), result.proposals)
-    )
-    result = _as_seen(vault, result, closed) if reaches_past_user else result
+    has_changed = bool(result.pages.created or result.pages.updated)
+    has_news = not tasks or has_changed or any((result.count("failed"), result.proposals, result.problems))
+    if reaches_past_user:
+        result = replace(_as_seen(vault, result, closed), problems=users_problems)
     return Step(result if has_news else None, tasks, _groups(desk, arrivals))
 
 
@@ -82,13 +90,16 @@ def _carry_out(desk: Desk, job: jobs.Job, result: Ingested) -> None:
     else:
         jobs.carry_out(desk, job, result)
     if job.kind == "refresh":
-        Asker(replace(desk.vault, actor=job.actor), Choice(), unreported).renew(result, Budget())
+        asker = Asker(replace(desk.vault, actor=job.actor), desk.choice, unreported)
+        asker.renew(result, Budget())
+        if result.pending == AGENT:  # The tasks of these answers follow at once.
+            result.pending = REVIEW if result.proposals else None
 
 
-def _agents(saved: Choice, *, is_named: bool) -> Choice:
+def agents_choice(saved: Choice, *, is_named: bool) -> Choice:
     """Pending work is the agent's, except for the kinds of task that the config gives to another."""
     is_shared = AGENT in (saved.model, *saved.by_kind.values()) and not is_named
-    return saved if is_shared else Choice(AGENT)
+    return saved if is_shared else Choice(AGENT, names_agent=is_named)
 
 
 def _is_open(vault: Vault, view: View, arrival: Arrival) -> bool:

@@ -68,6 +68,6 @@ def _save(desk: SparingDesk, turn: Turn) -> None:
         saving.save(desk, turn)
     except saving.OvertakenError:
         anew = answer(desk, Meaning(desk.vault), turn.asking)
-        if not anew.answer.answered:
+        if not anew.answer.statements:
             raise
         saving.save(desk, anew)

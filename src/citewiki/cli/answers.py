@@ -5,13 +5,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from citewiki.cli.style import dim, plain, wrapped
+from citewiki.cli.style import dim, next_step, plain, wrapped
 
 if TYPE_CHECKING:
+    from citewiki.query.check import Verdict
     from citewiki.query.find import SearchHit
     from citewiki.query.results import Answer, AnswerStatement, Citation
 
 
+_TAKE_TASKS = "citewiki tasks take, or citewiki tasks next for one task"
+_VERDICT_COLOURS = {"supported": "green", "refuted": "red", "unverified": "yellow"}
 _KINDS = {"adopted": "your page, not evidence"}
 
 
@@ -29,8 +32,15 @@ def hit_lines(hits: list["SearchHit"]) -> Iterator[str]:
 
 
 def tell_answer(answer: "Answer") -> Iterator[str]:
-    if answer.answered:
+    if answer.pending:
+        yield "The question waits for you, the agent. The reply to its last task has the answer."
+        yield next_step(_TAKE_TASKS)
+    elif answer.statements:
         yield from _statements(answer.statements)
+        if answer.answered is None:
+            yield dim("\nThese are the best passages. No language model has judged whether they answer it.")
+    elif answer.answered is None:
+        yield "No passage in this wiki fits that well."
     else:
         yield "The sources in this wiki do not answer that."
     if answer.missing:
@@ -43,6 +53,18 @@ def tell_answer(answer: "Answer") -> Iterator[str]:
         yield from (line for side in own.sides for line in quoted(side, "holds" * own.is_holding(side)))
     if answer.see_also:
         yield dim(f"\nSee also: {', '.join(answer.see_also)}")
+
+
+def tell_verdict(verdict: "Verdict") -> Iterator[str]:
+    if verdict.pending:
+        yield "The statement waits for you, the agent. The reply to its task has the verdict."
+        yield next_step(_TAKE_TASKS)
+        return
+    word = click.style(f"{verdict.verdict.capitalize()}.", fg=_VERDICT_COLOURS[verdict.verdict])
+    yield f"{word} {plain(verdict.reason[:1].upper() + verdict.reason[1:])}"
+    for cited in verdict.citations:
+        yield from quoted(cited)
+    yield dim(f"Judge: {verdict.judge}")
 
 
 def tell_notes(notes: Iterable[str]) -> None:

@@ -99,7 +99,7 @@ def query(
         status = DONE
         for row in read_batch(batch, "query"):
             print_json(answer := session.wiki.query(row["query"], save=save, format=form, filters=filters))
-            status = PENDING if answer.proposal else status
+            status = PENDING if answer.proposal or answer.pending else status
         return status
     if output:
         from citewiki.export.run import guard_vault
@@ -108,11 +108,11 @@ def query(
     answer = session.wiki.query(question, save=save, format=form, filters=filters)
     if output:
         _write_output(session.wiki.root, answer, output, is_chart=form == "chart")
-    as_markdown = answer.answered and form in ("table", "slides") and not output
+    as_markdown = answer.statements and form in ("table", "slides") and not output
     session.finish(answer, lambda: [plain(answer.markdown.rstrip())] if as_markdown else tell_answer(answer))
     if not session.as_json:
         _tell_outcome(session, answer)
-    return PENDING if answer.proposal else DONE
+    return PENDING if answer.proposal or answer.pending else DONE
 
 
 @command("context")
@@ -148,7 +148,10 @@ def chat(session: Session, filters: "Filters") -> None:
 
 
 def _write_output(root: Path, answer: "Answer", output: Path, *, is_chart: bool) -> None:
-    if not (answer.image if is_chart else answer.answered):
+    if answer.pending:
+        answer.warnings.append(f"Run this command again after the last task, to write {output}.")
+        return
+    if not (answer.image if is_chart else answer.statements):
         answer.warnings.append(f"Nothing was written to {output}.")
         return
     output.parent.mkdir(parents=True, exist_ok=True)

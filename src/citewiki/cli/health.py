@@ -5,12 +5,10 @@ from typing import BinaryIO
 
 import click
 
-from citewiki.cli.answers import quoted
+from citewiki.cli.answers import tell_verdict
 from citewiki.cli.batch import batch_option, one_of, read_batch
-from citewiki.cli.frame import DONE, FAILED, Session, command, model_options, print_json
-from citewiki.cli.style import dim, page_changes, plain, some
-
-_VERDICT_COLOURS = {"supported": "green", "refuted": "red", "unverified": "yellow"}
+from citewiki.cli.frame import DONE, FAILED, PENDING, Session, command, model_options, print_json
+from citewiki.cli.style import page_changes, plain, some
 
 
 @command("check")
@@ -33,17 +31,11 @@ def check(
         session.end_progress()
         for verdict in verdicts:
             print_json(verdict)
-        return DONE
+        return PENDING if any(verdict.pending for verdict in verdicts) else DONE
     (verdict,) = verdicts
-    word = click.style(f"{verdict.verdict.capitalize()}.", fg=_VERDICT_COLOURS[verdict.verdict])
-    session.finish(
-        verdict,
-        lambda: [
-            f"{word} {plain(verdict.reason[:1].upper() + verdict.reason[1:])}",
-            *(line for cited in verdict.citations for line in quoted(cited)),
-            dim(f"Judge: {verdict.judge}"),
-        ],
-    )
+    session.finish(verdict, lambda: tell_verdict(verdict))
+    if verdict.pending:
+        return PENDING
     return DONE if verdict.supported else FAILED
 
 

@@ -8,10 +8,11 @@ import click
 from citewiki.cli.adding import exit_status, report
 from citewiki.cli.frame import DONE, FAILED, PENDING, Command, Session, command, main
 from citewiki.cli.style import next_step, plain
+from citewiki.cli.task_output import batch_lines, part_lines, result_lines
 from citewiki.text.counting import counted
 
 if TYPE_CHECKING:
-    from citewiki.agent import Batch, Receipt
+    from citewiki.agent import Receipt, Replies
 
 
 @main.group("tasks")
@@ -20,14 +21,20 @@ def tasks() -> None:
 
 
 _agent = click.option("--agent", metavar="NAME", help="Your name, where several agents share the work.")
-_size = click.option("--size", type=click.IntRange(1), metavar="CHARACTERS", help="Of what you get (27000).")
-_FRAME, _LEAST_PART = 400, 1_000
-"""Characters: for the lines around an input, and of an input that is printed in parts."""
+_size = click.option("--size", type=click.IntRange(1), metavar="BYTES", help="Of what you get (29000).")
 
 
 def _batch_options(function: Command) -> Command:
     finish = click.option("--finish", is_flag=True, help="Let builtin answer all that is left.")
-    return _agent(_size(finish(function)))
+    delegate = click.option(
+        "--delegate-checks", is_flag=True, help="Give only the id of a check task, for a fresh subagent."
+    )
+    compact = click.option(
+        "--compact/--whole",
+        default=None,
+        help="Leave out what you were sent before, or give each task in full, as --json does by default.",
+    )
+    return _agent(_size(finish(delegate(compact(function)))))
 
 
 @command("take", tasks)
@@ -39,15 +46,17 @@ def take(session: Session, **options: Any) -> int:
 
 @command("answer", tasks)
 @click.argument("file", type=click.File("rb"))
+@click.option("--task", "task_id", metavar="ID", help="FILE is this task's reply.  It may be Markdown.")
 @_batch_options
-def answer(session: Session, file: BinaryIO, **options: Any) -> int:
+def answer(session: Session, file: BinaryIO, task_id: str | None, **options: Any) -> int:
     """Answer many tasks, and take the next batch.
 
     FILE, or standard input for -, holds {"TASK_ID": REPLY, …}. For null, builtin replies.
     """
     from citewiki.text.decoding import decode_text
 
-    return _exchange(session, decode_text(file.read()), options)
+    text = decode_text(file.read())
+    return _exchange(session, {task_id: text} if task_id else text, options)
 
 
 @command("next", tasks)
@@ -59,17 +68,22 @@ def next_task(session: Session, agent: str | None) -> int:
     found = session.wiki.next_task(agent=agent)
 
     def lines() -> Iterator[str]:
+        results = list(result_lines(found.answers, found.verdicts))
+        yield from results
         if task := found.task:
             yield plain(f"Task {task.id} ({task.kind}), with {counted(found.open, 'task')} open", bold=True)
             yield plain(f"\n{task.instructions}\n\nInput: {json.dumps(task.input, ensure_ascii=False)}")
             yield plain(f"\nReply schema: {json.dumps(task.reply_schema)}")
             yield next_step(f"write the reply to a file, then citewiki tasks submit {task.id} FILE")
-        else:
-            yield from report(found.landed) if found.landed else ["No task is open."]
+        elif found.landed:
+            yield from report(found.landed)
+        elif not results:
+            yield "No task is open."
 
-    session.finish(
-        {"task": found.task, "open": found.open} | (vars(found.landed) if found.landed else {}), lines
-    )
+    result = {"task": found.task, "open": found.open, "answers": found.answers, "verdicts": found.verdicts}
+    session.finish(result | (vars(found.landed) if found.landed else {}), lines)
+    if any(answer.proposal for answer in found.answers):
+        return PENDING
     return exit_status(found.landed) if found.landed else DONE
 
 
@@ -84,24 +98,25 @@ def list_tasks(session: Session) -> None:
 
 @command("show", tasks)
 @click.argument("task_id", metavar="ID")
-@click.option("--from", "start", type=click.IntRange(0), default=0, help="The character to start at.")
+@click.option("--from", "offset", type=click.IntRange(0), default=0, help="As the last part gave it.")
+@click.option("--agent", metavar="NAME", help="With --from: go on with what this agent's batch began.")
 @_size
-def show(session: Session, task_id: str, start: int, size: int | None) -> None:
-    """Print a task's input, or the rest of one that a batch had no room for."""
+def show(session: Session, task_id: str, offset: int, agent: str | None, size: int | None) -> None:
+    """Print one task with nothing left out, or the rest of one that a batch had no room for."""
     from citewiki.agent import BATCH_SIZE
-    from citewiki.agent.single import UnknownTaskError
 
-    task = next((own for own in session.wiki.open_tasks() if own.id == task_id), None)
-    if task is None:
-        raise UnknownTaskError(task_id)
-    session.finish({"task": task}, lambda: _input_lines(task.id, task.input, start, size or BATCH_SIZE))
+    batch = session.wiki.show_task(task_id, agent=agent, offset=offset, size=size or BATCH_SIZE)
+    if session.as_json and not offset:
+        session.finish({"task": session.wiki.open_task(task_id)}, tuple)
+    else:
+        session.finish({"task": batch.tasks[0]}, lambda: part_lines(batch))
 
 
 @command("submit", tasks)
 @click.argument("task_id", metavar="ID")
 @click.argument("file", type=click.File("rb"))
 def submit(session: Session, task_id: str, file: BinaryIO) -> int:
-    """Answer a task with the JSON in FILE, or in standard input for -."""
+    """Answer a task with FILE, or standard input for -: JSON, or Markdown for write."""
     from citewiki.text.decoding import decode_text
 
     return _receipt(session, session.wiki.submit_task(task_id, decode_text(file.read())), "Accepted.")
@@ -122,7 +137,7 @@ def cancel(session: Session) -> None:
 
 def _receipt(session: Session, receipt: "Receipt", success: str) -> int:
     def lines() -> Iterator[str]:
-        yield success if receipt.accepted else "Refused. The task stays open. Mend this and submit it again:"
+        yield success if receipt.accepted else "Refused. The task stays open. Fix this and submit it again:"
         yield from (plain(f"- {problem}") for problem in receipt.problems)
         if receipt.accepted:
             yield next_step("citewiki tasks next")
@@ -131,57 +146,13 @@ def _receipt(session: Session, receipt: "Receipt", success: str) -> int:
     return DONE if receipt.accepted else FAILED
 
 
-def _exchange(session: Session, replies: str | None, options: dict[str, Any]) -> int:
-    from citewiki.agent import BATCH_SIZE
-
-    batch = session.wiki.take_tasks(replies, **{key: own for key, own in options.items() if own})
-    session.finish(batch, lambda: _batch_lines(batch, options["size"] or BATCH_SIZE))
-    if batch.refused or (batch.landed and batch.landed.count("failed")):
+def _exchange(session: Session, replies: "Replies | None", options: dict[str, Any]) -> int:
+    """A program that reads JSON may give each task to a new model, so it gets them whole unless it asks."""
+    if options["compact"] is None:
+        options["compact"] = not session.as_json
+    batch = session.wiki.take_tasks(replies, **{name: value for name, value in options.items() if value})
+    session.finish(batch, lambda: batch_lines(batch, delegates=options["delegate_checks"]))
+    if batch.refused or (batch.landed and (batch.landed.count("failed") or batch.landed.problems)):
         return FAILED
-    return PENDING if batch.waiting or (batch.landed and batch.landed.pending == "review") else DONE
-
-
-def _batch_lines(batch: "Batch", size: int) -> Iterator[str]:
-    """An agent's shell drops the middle of a long output, so an input stops where the room does."""
-    lines = list(_preamble(batch))
-    for task in batch.tasks:
-        lines.append(plain(f"\n## Task {task.id} ({task.kind}; instructions {', '.join(task.instructions)})"))
-        lines += _input_lines(task.id, task.input, 0, size - len("\n".join(lines)))
-    yield from lines
-    if batch.tasks:
-        yield next_step('pipe {"TASK_ID": REPLY, …} for these tasks into: citewiki tasks answer -')
-
-
-def _input_lines(task_id: str, task_input: object, start: int, room: int) -> Iterator[str]:
-    text, room = _compact(task_input), max(room - _FRAME, _LEAST_PART)
-    end = start + room
-    if end + _FRAME // 2 >= len(text):
-        yield plain(text[start:])
-        return
-    end = text.rfind(',{"', end - room // 4, end) + 1 or end
-    yield plain(text[start:end])
-    yield f"The input goes on. Read the rest before you answer: citewiki tasks show {task_id} --from {end}"
-
-
-def _compact(value: object) -> str:
-    import json
-
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _preamble(batch: "Batch") -> Iterator[str]:
-    if batch.accepted:
-        yield f"Accepted the replies to {counted(batch.accepted, 'task')}."
-    for task_id, problems in batch.refused.items():
-        yield plain(f"Refused the reply to {task_id}. Mend this:")
-        yield from (plain(f"- {problem}") for problem in problems)
-    if batch.landed:
-        yield from report(batch.landed)
-    if not batch.tasks:
-        yield plain(batch.waiting or "No task is left.")
-        return
-    yield plain(f"{counted(len(batch.tasks), 'task')} for {batch.agent}, and {batch.left:,} more ready.")
-    for key, text in batch.instructions.items():
-        yield plain(f"\n## Instructions {key}\n{text}")
-    for kind, schema in batch.reply_schemas.items():
-        yield plain(f"\n## Reply schema of {kind}\n{_compact(schema)}")
+    is_held = batch.landed and batch.landed.pending == "review"
+    return PENDING if batch.waiting or is_held or any(answer.proposal for answer in batch.answers) else DONE

@@ -12,7 +12,7 @@ from citewiki.records.tasks import Json, Task, given
 from citewiki.schema import Schema
 from citewiki.schema.instructions import instructions
 from citewiki.text.names import name_key, numbers_in
-from citewiki.text.quotes import join_quotes, sentence_quotes
+from citewiki.text.quotes import citable, join_quotes, sentence_quotes
 from citewiki.text.sentences import one_line, shorten
 
 _MODEL_PART, _BUILTIN_PART = 24_000, 200_000
@@ -24,14 +24,19 @@ ReadTasks = list[tuple[Task[ReadReply], list[Quote]]]
 
 
 def read_tasks(desk: Desk, schema: Schema, source: Source, blocks: Sequence[Block]) -> ReadTasks:
-    sentences = [quote for quote in sentence_quotes(source.id, blocks) if quote.kind != "image"]
+    quotes = list(sentence_quotes(source.id, blocks))
+    sentences = [quote for quote in quotes if quote.kind != "image"]
     sentences = [quote for quote in sentences if quote.kind != "heading"] or sentences
     limit = _MODEL_PART if desk.has_model("read") else _BUILTIN_PART
     prompt = instructions("read", schema.for_origins([source.origin]))
-    return [
-        (Task("read", prompt, _input(source, part), ReadReply, (source.id,)), part)
-        for part in _parts(sentences, limit)
-    ]
+    # Sentences can be equal, so each is known by its identity.
+    numbers = {id(quote): number for number, quote in enumerate(citable(quotes), 1)}
+    tasks = []
+    for part in _parts(sentences, limit):
+        in_source = tuple(numbers[id(quote)] for quote in part if id(quote) in numbers)
+        task = Task("read", prompt, _input(source, part), ReadReply, (source.id,), source_numbers=in_source)
+        tasks.append((task, part))
+    return tasks
 
 
 def read_sources(

@@ -16,7 +16,9 @@ from citewiki.store.vault import Vault
 from citewiki.text.sentences import shorten
 
 _LONGEST_TEXT = 1_500
-_WHOLE = frozenset({"markdown", "sentences", "tasks", "instructions", "reply_schemas", "catalog"})
+_WHOLE = frozenset(
+    {"markdown", "sentences", "tasks", "instructions", "reply_schemas", "delegated", "catalog"}
+)
 """Keys of what is bounded where it is made, and useless in part."""
 
 

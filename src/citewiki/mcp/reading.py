@@ -31,7 +31,7 @@ class Text(Paged):
 
 
 class Answered(Result):
-    answered: bool
+    answered: bool | None = Field(description="Null with no language model: these are the best passages.")
     statements: list[AnswerStatement]
     disagreements: list[Disagreement]
     nearest: list[Citation] = Field(description="Where there is no answer: what comes closest.")
@@ -133,7 +133,8 @@ def open_quote(
 @tool("Ask the wiki")
 def ask(call: Call, question: Question) -> Answered:
     """Answer a question from the sources, with a citation for each statement and any disagreement among
-    them. Where the server has no model, the statements are quotes, for you to word the answer from."""
+    them. Where the server has no model, `answered` is null and the statements are the best passages, for
+    you to judge and to word the answer from."""
     return Answered.of(call.wiki.query(question))
 
 

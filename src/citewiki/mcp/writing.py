@@ -15,13 +15,18 @@ from citewiki.mcp.toolbox import BadArgumentsError, Call, Result, tool
 from citewiki.memory.notes import Remembered
 from citewiki.wiki import Ingested
 
-_BATCH_SIZE = 60_000
-"""Characters. Claude Code takes up to 25,000 tokens from a tool."""
+_BATCH_SIZE = 36_000
+"""Bytes. Codex cuts a result at about 10,000 tokens, and Claude Code at about 50,000 characters."""
 
-Agent = Annotated[
-    str, Field(max_length=64, description="The `agent` of your last batch, to get its tasks again.")
+Agent = Annotated[str, Field(max_length=64, description="The `agent` of your last batch.")]
+DelegateChecks = Annotated[
+    bool, Field(description="Get only the id of a `check`, for a fresh subagent to read with `take_tasks`.")
 ]
-Finish = Annotated[bool, Field(description="Let rules answer all that is left. Those pages then only quote.")]
+Whole = Annotated[bool, Field(description="Get each task in full, for a program that remembers nothing.")]
+Finish = Annotated[
+    bool,
+    Field(description="Let rules answer all that is left. No judge reads the pages."),
+]
 
 
 class NothingAddedError(CitewikiError):
@@ -35,6 +40,10 @@ class Noted(Result):
 class Added(Result):
     ingested: Ingested
     batch: Batch | None = Field(description="Where you are the model: your first tasks, for `answer_tasks`.")
+
+
+class Saved(Answered):
+    batch: Batch | None = Field(None, description="Where you are the model: your tasks, for `answer_tasks`.")
 
 
 class Tasks(Result):
@@ -82,21 +91,45 @@ def ingest(
     ingested = call.wiki.ingest(*targets, model=AGENT if as_model else None, focus=focus or None)
     if 0 < ingested.count("failed") == len(ingested.sources):
         raise NothingAddedError(" ".join(own.error or "" for own in ingested.sources))
-    batch = call.wiki.take_tasks(size=_BATCH_SIZE) if ingested.pending == AGENT else None
+    batch = call.wiki.take_tasks(size=_BATCH_SIZE, compact=True) if ingested.pending == AGENT else None
     return Added(ingested=ingested, batch=batch)
 
 
 @tool("Save an answer", writes=True)
-def save_answer(call: Call, question: Question) -> Answered:
-    """Answer a question as `ask` does, and keep the answer as a page of the wiki."""
-    return Answered.of(call.wiki.query(question, save=True))
+def save_answer(
+    call: Call,
+    question: Question,
+    as_model: Annotated[bool, Field(description="You write the answer, by answering tasks.")] = False,
+) -> Saved:
+    """Answer a question as `ask` does, and keep the answer as a page of the wiki. With `as_model`, the
+    batch that follows your last reply has the answer."""
+    answer = call.wiki.query(question, save=True, model=AGENT if as_model else None)
+    saved = Saved.model_validate(answer, from_attributes=True)
+    if answer.pending:
+        saved.batch = call.wiki.take_tasks(size=_BATCH_SIZE, compact=True)
+    return saved
 
 
 @tool("Take tasks", writes=True)
-def take_tasks(call: Call, agent: Agent = "", finish: Finish = False) -> Tasks:
-    """Take a batch of pending tasks, which no other agent then gets. Each task names its `instructions`, and
-    its kind has a reply schema. Send the replies with `answer_tasks`."""
-    return Tasks(batch=call.wiki.take_tasks(agent=agent, size=_BATCH_SIZE, finish=finish))
+def take_tasks(
+    call: Call,
+    agent: Agent = "",
+    finish: Finish = False,
+    task: Annotated[str, Field(max_length=64, description="Read only this task, whoever holds it.")] = "",
+    offset: Annotated[int, Field(ge=0, description="That task's `next_offset`.")] = 0,
+    delegate_checks: DelegateChecks = False,
+    whole: Whole = False,
+) -> Tasks:
+    """Take a batch of pending tasks, which no other agent then gets, and reply with `answer_tasks`. Each task
+    names its `instructions`, and its kind has a reply schema. Where a task has a `next_offset`, read on with
+    `task`, `offset` and that batch's `agent`. If you are a subagent or have lost what a task points to, give
+    `task` alone to get all of it."""
+    if task:
+        return Tasks(batch=call.wiki.show_task(task, agent=agent, offset=offset, size=_BATCH_SIZE))
+    batch = call.wiki.take_tasks(
+        agent=agent, size=_BATCH_SIZE, finish=finish, compact=not whole, delegate_checks=delegate_checks
+    )
+    return Tasks(batch=batch)
 
 
 @tool("Answer tasks", writes=True)
@@ -107,10 +140,21 @@ def answer_tasks(
     ],
     agent: Agent = "",
     finish: Finish = False,
+    delegate_checks: DelegateChecks = False,
+    whole: Whole = False,
 ) -> Tasks:
-    """Submit your replies to a whole batch, and get the next one. `refused` says what to mend, and those
-    tasks come again. Go on until `done`: only then have the pages landed."""
-    return Tasks(batch=call.wiki.take_tasks(replies, agent=agent, size=_BATCH_SIZE, finish=finish))
+    """Submit your replies to a whole batch, and get the next one. The reply to `write` may be a string of
+    Markdown. Instructions, schemas and text that you were sent before do not come again. `refused` says what
+    to fix. Go on until `done`: only then have the pages landed."""
+    batch = call.wiki.take_tasks(
+        replies,
+        agent=agent,
+        size=_BATCH_SIZE,
+        finish=finish,
+        compact=not whole,
+        delegate_checks=delegate_checks,
+    )
+    return Tasks(batch=batch)
 
 
 def _file_name(name: str) -> str:

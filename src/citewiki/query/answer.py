@@ -46,17 +46,17 @@ def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
         if asking.aspect and _only_names_a_subject(view, asking.question):
             asking = replace(asking, topic=asking.aspect)
         gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
-        if not desk.has_model("write"):
-            limit = max(_QUOTES[asking.format], _QUOTES_IN_OVERVIEW * bool(gathered.overview))
-            draft = (
-                from_quotes(view, gathered, meaning, limit) if _goes_further(asking, gathered) else Draft()
-            )
-        elif _is_worth_asking(gathered):
-            draft = Writer(desk, view, scope, meaning).write(asking, gathered)
-        else:
-            draft = Draft()
+        written = None
+        if desk.has_model("write"):
+            writer = Writer(desk, view, scope, meaning)
+            written = writer.write(asking, gathered) if _is_worth_asking(gathered) else Draft()
+        draft = written or _best_passages(view, asking, gathered, meaning)
         result = _shown(view, asking.question, draft, gathered)
-    result.model, result.usage = desk.replier("write"), desk.usage
+    result.model, result.usage, result.format = desk.replier("write"), desk.usage, asking.format
+    if written is None:
+        result.answered, result.model = None, builtin.NAME
+        if desk.has_model("write"):
+            result.warnings.append("A task of this question was skipped, so no written answer is shown.")
     result.warnings += [*meaning.off, *desk.warnings]
     return Turn(
         asking,
@@ -68,6 +68,13 @@ def answer(desk: SparingDesk, meaning: Meaning, asking: Asking) -> Turn:
         gathered.found.question.language,
         frozenset(desk.used),
     )
+
+
+def _best_passages(view: View, asking: Asking, gathered: Gathered, meaning: Meaning) -> Draft:
+    if not _goes_further(asking, gathered):
+        return Draft()
+    limit = max(_QUOTES[asking.format], _QUOTES_IN_OVERVIEW * bool(gathered.overview))
+    return from_quotes(view, gathered, meaning, limit)
 
 
 def _goes_further(asking: Asking, gathered: Gathered) -> bool:

@@ -1,12 +1,13 @@
 """One door for all ways of asking. It remembers from one question to the next which models are off."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 
 from citewiki import builtin
-from citewiki.access import Actor, AwaitsApprovalError, require
+from citewiki.access import Actor, AwaitsApprovalError, may, require
 from citewiki.compile.budget import Budget
-from citewiki.compile.desk import AGENT, PausedError, TaskFailedError
+from citewiki.compile.desk import AGENT, Desk, PausedError, TaskFailedError
 from citewiki.compile.opening import reading
 from citewiki.compile.outcome import FailedPage, Outcome
 from citewiki.pages.saved_answer import is_stale
@@ -14,18 +15,20 @@ from citewiki.query import formats, saving
 from citewiki.query.answer import Turn, answer
 from citewiki.query.asking import Asking
 from citewiki.query.chart import draw
+from citewiki.query.check import Case, Verdict, check
 from citewiki.query.context import Context, context
 from citewiki.query.figures import figures_of
 from citewiki.query.find import SearchHit, find
 from citewiki.query.results import Answer, AnswerStatement
 from citewiki.query.scoping import Filters, scope_for
+from citewiki.query.waiting import WaitingQuestion, enqueue
 from citewiki.query.wording import SparingDesk
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import QUERY, Page
 from citewiki.records.progress import Report
 from citewiki.records.proposals import REVIEW
 from citewiki.search import Meaning
-from citewiki.store import audit, log
+from citewiki.store import audit, log, replies
 from citewiki.store.config import Choice
 from citewiki.store.disk import write_atomically
 from citewiki.store.read_only import cache_folder
@@ -41,13 +44,14 @@ _LAYOUTS = {
 }
 _LONGEST_IN_LOG = 300
 _MOST_BARS = 16
+_AGENT_NOT_ASKED = "An agent cannot be waited for here. `citewiki query` opens a task for it."
 
 
 class Asker:
-    def __init__(self, vault: Vault, choice: Choice, report: Report) -> None:
-        """An agent gets the quotes, since it can word the answer itself."""
-        self._vault, self._report = vault, report
-        self._choice = Choice() if AGENT in (choice.replier("write"), choice.replier("check")) else choice
+    def __init__(self, vault: Vault, choice: Choice, report: Report, *, waits_for_agent: bool = True) -> None:
+        """Where a question cannot wait for an agent, as on a server, it gets the best passages."""
+        self._vault, self._choice, self._report = vault, choice, report
+        self._waits_for_agent = waits_for_agent and (choice.names_agent or may(vault.actor, "contributor"))
         self.meaning = Meaning(vault, report)
 
     def search(self, query: str, limit: int, filters: Filters, *, by_source: bool) -> list[SearchHit]:
@@ -62,52 +66,123 @@ class Asker:
     def query(self, asking: Asking, *, save: bool) -> Answer:
         if save:
             require(self._vault.actor, "contributor", "saving an answer")
-        turn = self.take_turn(asking, logged=not save)
-        if save and turn.answer.answered:
-            self.save(turn)
-        elif save:
-            self._log(asking)
+        if not self._waits_for_agent:
+            return self._query(self._desk(), asking, save=save)
+        try:
+            return self.answer_now(asking, save=save)
+        except PausedError:
+            self._enqueue(WaitingQuestion(asking, save))
+            return Answer(asking.question, None, [], model=AGENT, format=asking.format, pending=AGENT)
+
+    def check(self, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
+        if rules_only or (self._choice.replier("check") == AGENT and not self._waits_for_agent):
+            return check(Desk(self._vault, Choice(), self._report), cases, rules_only=rules_only)
+        try:
+            return self.check_now(cases)
+        except PausedError:
+            self._enqueue(WaitingQuestion(cases=tuple(cases)))
+        waiting = Verdict(False, "its `check` task waits for the agent", AGENT, pending=AGENT)
+        return [replace(waiting, statement=case.statement) for case in cases]
+
+    def answer_now(self, asking: Asking, *, save: bool) -> Answer:
+        """Raise `PausedError` if a task waits for the agent."""
+        desk = SparingDesk(self._vault, self._choice, self._report)
+        result = self._query(desk, asking, save=save)
+        replies.forget_skipped(self._vault, desk.used)
+        return result
+
+    def check_now(self, cases: Sequence[Case]) -> list[Verdict]:
+        """Raise `PausedError` if a task waits for the agent."""
+        desk = Desk(self._vault, self._choice, self._report)
+        verdicts = check(desk, cases, rules_only=False)
+        replies.forget_skipped(self._vault, desk.used)
+        return verdicts
+
+    def renew_now(self, page_id: str, outcome: Outcome) -> None:
+        """Raise `PausedError` if a task waits for the agent."""
+        for page, desk in self._stale_answers(Budget(), only=page_id):
+            self._ask_again(desk, page, outcome)
+
+    def rehearse(self, question: WaitingQuestion) -> None:
+        """Raise `PausedError` with the tasks that the question waits for. Nothing is saved or logged."""
+        if question.asking:
+            self._answer(SparingDesk(self._vault, self._choice, self._report), question.asking)
+        elif question.cases:
+            check(Desk(self._vault, self._choice, self._report), question.cases, rules_only=False)
+        else:
+            for page, desk in self._stale_answers(Budget(), only=question.renews):
+                self._answer(desk, _asking_of(page))
+
+    def take_turn(self, asking: Asking) -> Turn:
+        """Answer at once, for a chat or the reader."""
+        turn = self._laid_out(self._desk(), asking)
+        self._log(asking)
+        return turn
+
+    def _query(self, desk: SparingDesk, asking: Asking, *, save: bool) -> Answer:
+        turn = self._laid_out(desk, asking)
+        if save and turn.answer.statements:
+            self.save(turn, desk.choice)
+            return turn.answer
+        self._log(asking)
+        if save:
             turn.answer.warnings.append("There is no answer, so nothing was saved.")
         return turn.answer
 
-    def take_turn(self, asking: Asking, *, logged: bool = True) -> Turn:
-        desk = self._desk()
+    def _answer(self, desk: SparingDesk, asking: Asking) -> Turn:
         desk.attempt = saving.objections(self._vault, asking)
-        turn = answer(desk, self.meaning, asking)
-        if turn.answer.answered and asking.format == "chart":
+        return answer(desk, self.meaning, asking)
+
+    def _laid_out(self, desk: SparingDesk, asking: Asking) -> Turn:
+        turn = self._answer(desk, asking)
+        if turn.answer.statements and asking.format == "chart":
             self._chart(turn)
-        if turn.answer.answered:
+        if turn.answer.statements:
             turn.answer.markdown = _LAYOUTS[asking.format](turn.answer)
-        if logged:
-            self._log(asking)
+        if desk.choice != self._choice:
+            turn.answer.warnings.append(_AGENT_NOT_ASKED)
         return turn
 
-    def save(self, turn: Turn) -> None:
+    def _enqueue(self, question: WaitingQuestion) -> None:
+        enqueue(self._vault, replace(question, is_agents=self._choice.names_agent))
+
+    def save(self, turn: Turn, choice: Choice | None = None) -> None:
+        """`choice` is the one that gave the answer, if it waited for the agent."""
+        desk = SparingDesk(self._vault, choice, self._report) if choice else self._desk()
         try:
-            saving.save(self._desk(), turn)
+            saving.save(desk, turn)
         except AwaitsApprovalError as held:
             turn.answer.proposal = held.proposal
             turn.answer.warnings.append(str(held))
 
     def renew(self, outcome: Outcome, budget: Budget) -> Outcome:
         """Ask the questions of stale saved answers again. `builtin` never replaces a model's answer."""
-        with reading(self._vault, self._report) as view:
-            answers = view.pages_typed(QUERY) if outcome.pending in (None, REVIEW) else []
-            stale = [
-                page for page in answers if is_stale(view, page) and not saving.has_persons_passage(page)
-            ]
-            askers = [self._for_readers_of(view, page) for page in stale]
-        for page, vault in zip(stale, askers, strict=True):
-            desk = SparingDesk(vault, self._choice, self._report, budget)
+        if outcome.pending not in (None, REVIEW):
+            return outcome
+        for page, desk in self._stale_answers(budget):
             try:
-                if desk.has_model("write") or _is_keyless(page):
-                    self._ask_again(desk, page, outcome)
+                self._ask_again(desk, page, outcome)
             except PausedError as pause:
                 outcome.pending = pause.reason
+                if pause.reason == AGENT:
+                    self._enqueue(WaitingQuestion(renews=page.id))
             except TaskFailedError as error:
                 outcome.failed_pages.append(FailedPage(page.path, error.reason))
             outcome.count_spending(desk)
         return outcome
+
+    def _stale_answers(self, budget: Budget, only: str = "") -> list[tuple[Page, SparingDesk]]:
+        """Return those that this model may write again, each with a desk that sees what its readers see."""
+        has_model = self._choice.replier("write") != builtin.NAME
+        stale = []
+        with reading(self._vault, self._report) as view:
+            for page in view.pages_typed(QUERY):
+                if only not in ("", page.id) or saving.has_persons_passage(page):
+                    continue
+                if (has_model or _is_keyless(page)) and is_stale(view, page):
+                    vault = self._for_readers_of(view, page)
+                    stale.append((page, SparingDesk(vault, self._choice, self._report, budget)))
+        return stale
 
     def _for_readers_of(self, view: View, page: Page) -> Vault:
         """An answer is renewed from the sources that its readers may see, or they would lose it."""
@@ -119,14 +194,17 @@ class Asker:
         )
 
     def _ask_again(self, desk: SparingDesk, page: Page, outcome: Outcome) -> None:
-        has_table = any(statement.position.form == "row" for statement in page.statements)
-        asking = Asking(page.title, "table" if has_table else "text")
-        desk.attempt = saving.objections(self._vault, asking)
-        turn = answer(desk, self.meaning, asking)
-        if not turn.answer.answered:
+        turn = self._answer(desk, _asking_of(page))
+        if turn.answer.answered is None and not _is_keyless(page):
+            outcome.warnings.append(f"A task of {page.path} was skipped, so it stays as it is.")
+        elif not turn.answer.statements:
             outcome.warnings.append(f"The sources no longer answer {page.path}, so it stays as it is.")
-            return
-        self.save(turn)
+        else:
+            self._save_renewed(desk, page, turn, outcome)
+        replies.forget_skipped(self._vault, desk.used)
+
+    def _save_renewed(self, desk: SparingDesk, page: Page, turn: Turn, outcome: Outcome) -> None:
+        self.save(turn, desk.choice)
         if turn.answer.proposal:
             outcome.hold(turn.answer.proposal)
         else:
@@ -154,7 +232,14 @@ class Asker:
         log.append(self._vault, log.entry("query", shorten(one_line(asking.title), _LONGEST_IN_LOG)))
 
     def _desk(self) -> SparingDesk:
-        return SparingDesk(self._vault, self._choice, self._report)
+        """Return a desk that never waits for the agent."""
+        waits = AGENT in (self._choice.replier("write"), self._choice.replier("check"))
+        return SparingDesk(self._vault, Choice() if waits else self._choice, self._report)
+
+
+def _asking_of(page: Page) -> Asking:
+    has_table = any(statement.position.form == "row" for statement in page.statements)
+    return Asking(page.title, "table" if has_table else "text")
 
 
 def _keep_only(turn: Turn, statements: list[AnswerStatement]) -> None:

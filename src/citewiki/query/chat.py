@@ -53,7 +53,7 @@ class Chat:
         if not 1 <= number <= len(self._turns):
             raise NothingToSaveError(f"There is no answer {number}: this chat has {len(self._turns)}.")
         turn = self._turns[number - 1]
-        if not turn.answer.answered:
+        if not turn.answer.statements:
             raise NothingToSaveError(
                 f"Question {number} has no answer in this wiki, so there is none to save."
             )

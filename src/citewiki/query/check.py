@@ -51,6 +51,9 @@ class Verdict:
     """The wiki's quotes that it was judged against, where no evidence was given."""
     verdict: Literal["supported", "refuted", "unverified"] = "unverified"
     """`supported` is true only for the first."""
+    statement: str = ""
+    pending: str | None = None
+    """It is "agent" while its `check` task waits. The reply to that task then has the verdict."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,8 @@ def check(desk: Desk, cases: Sequence[Case], *, rules_only: bool) -> list[Verdic
             attempts = _by_language_model(desk, view, attempts)
         elif not rules_only:
             attempts = [_by_local_model(desk, for_case) for for_case in attempts]
-        return [_verdict(desk, view, for_case) for for_case in attempts]
+        verdicts = [_verdict(desk, view, for_case) for for_case in attempts]
+    return [replace(verdict, statement=case.statement) for case, verdict in zip(cases, verdicts, strict=True)]
 
 
 def _ask_judge(desk: Desk, view: View, attempts: list[_Attempt]) -> list[Ruling]:

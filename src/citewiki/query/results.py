@@ -84,7 +84,8 @@ class Disagreement:
 @dataclass
 class Answer:
     question: str
-    answered: bool
+    answered: bool | None
+    """None where no language model has read the question. `statements` then has the best passages."""
     statements: list[AnswerStatement]
     page: str | None = None
     """Where it was saved."""
@@ -103,6 +104,9 @@ class Answer:
     model: str = ""
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
+    format: Format = "text"
+    pending: str | None = None
+    """It is "agent" while its tasks wait. The reply to the last of them then has the answer."""
 
 
 def answer_statements(view: View, statement: Statement, quotes: list[Quote]) -> list[AnswerStatement]:

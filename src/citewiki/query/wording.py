@@ -59,22 +59,25 @@ class Writer:
         self._desk, self._view, self._scope, self._meaning = desk, view, scope, meaning
         self._schema = load_schema(desk.vault.root)
 
-    def write(self, asking: Asking, gathered: Gathered) -> Draft:
+    def write(self, asking: Asking, gathered: Gathered) -> Draft | None:
+        """Return None if an agent skipped the writing or its check."""
         draft = self._desk.until_answered(lambda: self._draft(asking, gathered))
-        if len(one_line(asking.question)) > _LONGEST_QUESTION:
+        if draft and len(one_line(asking.question)) > _LONGEST_QUESTION:
             draft.warnings.append(f"The model saw the first {_LONGEST_QUESTION} characters of the question.")
         return draft
 
-    def _draft(self, asking: Asking, gathered: Gathered) -> Draft:
+    def _draft(self, asking: Asking, gathered: Gathered) -> Draft | None:
         self._desk.start()
         result = write(self._desk, self._request(asking, gathered))
         if result is None:
-            return Draft()
+            return None
         revision = result.revisions[0]
         unread = _cut_to_length(revision)
         verify(self._desk, result, may_repair=self._desk.can_afford_repair)
         if revision.failure:
             raise revision.failure
+        if revision.is_skipped:
+            return None
         give_distinct_ids(revision.accepted, ())
         draft = Draft([candidate.statement for candidate in revision.accepted])
         draft.quotes = {quote.id: quote for candidate in revision.accepted for quote in candidate.quotes}
@@ -82,6 +85,8 @@ class Writer:
         draft.warnings = [
             f"Left out by the gate: “{item.statement.text}” ({item.problem})" for item in revision.failed
         ]
+        if not all(statement.is_judged for statement in draft.statements):
+            draft.warnings.append("Only the rules have checked this answer. No judge has read it.")
         if unread:
             draft.warnings.append(f"The answer was too long, so {unread} passages are left out.")
         draft.missing = self._gaps(asking, result.reply, result.request.updates[0].news.quotes)

@@ -96,6 +96,8 @@ class Task(Generic[Shape]):
     """What each placeholder in a masked input stands for."""
     reply_limit: int | None = None
     """For one call under a cost cap: the most tokens that the reply may have, thinking included."""
+    source_numbers: tuple[int, ...] = field(default=(), repr=False)
+    """Of a `read` task: each sentence's number in the whole source. They are not part of the id."""
 
     @cached_property
     def id(self) -> str:

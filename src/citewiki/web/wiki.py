@@ -26,7 +26,7 @@ class ReaderWiki(WholeWiki):
     def __init__(self, owner: Wiki, user: str | None, progress: Report) -> None:
         super().__init__(owner.root, user=user, progress=progress)
         self._connection, self._choice = owner._connection, owner._choice
-        self._asker = Asker(self._vault, self._choice, progress)
+        self._asker = Asker(self._vault, self._choice, progress, waits_for_agent=False)
 
     @property
     def vault(self) -> Vault:
@@ -48,7 +48,7 @@ class ReaderWiki(WholeWiki):
     @needs("contributor")
     def save(self, turn: Turn) -> str:
         """Returns the path of the answer's page."""
-        if not turn.answer.answered:
+        if not turn.answer.statements:
             raise NoAnswerError
         self._asker.save(turn)
         if turn.answer.proposal:

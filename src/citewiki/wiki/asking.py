@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from citewiki.query.asker import Asker
 from citewiki.query.asking import Asking
 from citewiki.query.chat import Chat
-from citewiki.query.check import Case, Verdict, check
+from citewiki.query.check import Case, Verdict
 from citewiki.query.context import Context
 from citewiki.query.find import SearchHit
 from citewiki.query.results import Answer, Format
 from citewiki.query.scoping import Filters
+from citewiki.store import config
 from citewiki.wiki.base import Base, needs
 
 
@@ -33,10 +35,23 @@ class AskingQuestions(Base):
 
     @needs("reader")
     def query(
-        self, question: str, *, save: bool = False, format: Format = "text", filters: Filters | None = None
+        self,
+        question: str,
+        *,
+        save: bool = False,
+        format: Format = "text",
+        filters: Filters | None = None,
+        model: str | None = None,
     ) -> Answer:
-        """Answer a question from the sources, with quotes. `save` keeps the answer as a page."""
-        return self._asker.query(Asking(question, format, filters or Filters()), save=save)
+        """Answer a question from the sources, with quotes. `save` keeps the answer as a page.
+
+        With no language model it gives the best passages, and `answered` is None. With the agent as the
+        model, the answer is `pending` until its tasks have their replies.
+        """
+        asker = self._asker
+        if model:
+            asker = Asker(self._vault, config.choose(self._vault, model, *self._connection), self._report)
+        return asker.query(Asking(question, format, filters or Filters()), save=save)
 
     @needs("reader")
     def context(self, question: str, *, tokens: int = 2_000, filters: Filters | None = None) -> Context:
@@ -61,4 +76,4 @@ class AskingQuestions(Base):
         rules_only: bool = False,
     ) -> list[Verdict]:
         """Each case is a statement, its evidence or None, and optionally the evidence's title."""
-        return check(self._prompt_desk(), [Case(*case) for case in cases], rules_only=rules_only)
+        return self._asker.check([Case(*case) for case in cases], rules_only=rules_only)

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import yaml
 
-_NAMES = ("ingest", "query", "lint", "schema")
+_NAMES = ("ingest", "write", "query", "lint", "schema")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,10 @@ def workflows() -> tuple[Workflow, ...]:
 
 
 def all_in_one() -> str:
-    sections = (f"### {own.name.capitalize()}\n\n{own.description}\n\n{own.steps}" for own in workflows())
+    sections = (
+        f"### {workflow.name.capitalize()}\n\n{workflow.description}\n\n{workflow.steps}"
+        for workflow in workflows()
+    )
     return "\n\n".join([_read("rules"), *sections])
 
 

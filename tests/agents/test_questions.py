@@ -1,0 +1,155 @@
+"""`query`, `check` and the refresh of saved answers, with the agent as their model."""
+
+import json
+
+import pytest
+
+from citewiki import Wiki
+from support import scripted
+from support.harbour import FERRY, FUEL, assert_sound
+
+QUESTION = "How many passengers does Zorvane carry?"
+
+
+@pytest.fixture
+def harbour(vault):
+    vault.add("ferry.md", FERRY)
+    return vault
+
+
+def worded(given):
+    return {"markdown": f"# Answer\n\nThe ferry takes forty passengers. [@{scripted.cite(given, 'forty')}]\n"}
+
+
+def last_reply(vault, *flags, status=0, **overrides):
+    while task := (result := vault("tasks", "next", *flags, status=None))["task"]:
+        reply = scripted.reply(task, **{"write": worded} | overrides)
+        if reply is None:
+            vault("tasks", "skip", task["id"], *flags)
+        else:
+            vault.plain("tasks", "submit", task["id"], "-", *flags, stdin=json.dumps(reply))
+        vault("tasks", "list", *flags)  # Looking at the tasks must not swallow the answer.
+    assert result.status == status
+    return result
+
+
+def test_a_query_waits_for_the_agent_and_the_last_reply_has_the_saved_answer(harbour):
+    waiting = harbour("query", QUESTION, "--save", "--model", "agent", status=3)
+    assert (waiting["pending"], waiting["answered"]) == ("agent", None)
+    assert QUESTION in harbour.plain("status").stdout
+    (answer,) = last_reply(harbour)["answers"]
+    assert (answer["answered"], answer["model"]) == (True, "agent")
+    assert "The ferry takes forty passengers." in harbour.read(answer["page"])
+    assert (harbour("status")["pending"], harbour("tasks", "next")["answers"]) == ([], [])
+    assert_sound(harbour)
+
+
+def test_a_batch_prints_the_answer_and_asking_again_needs_no_task(harbour):
+    harbour("config", "model", "agent")
+    harbour("query", QUESTION, status=3)
+    for _ in ("write", "check"):
+        (task,) = harbour("tasks", "list")["tasks"]
+        reply = json.dumps({task["id"]: scripted.reply(task, write=worded)})
+        printed = harbour.plain("tasks", "answer", "-", stdin=reply).stdout
+    assert "The ferry takes forty passengers." in printed
+    assert harbour("query", QUESTION)["answered"] is True
+
+
+def test_a_waiting_query_keeps_its_format_and_filters(harbour):
+    harbour.add("fuel.md", FUEL)
+    harbour(
+        "query",
+        "What is Zorvane?",
+        "--format",
+        "slides",
+        "--source",
+        "ferry.md",
+        "--model",
+        "agent",
+        status=3,
+    )
+    task = harbour("tasks", "next")["task"]
+    assert "slides" in task["instructions"]
+    assert "diesel" not in json.dumps(task)
+    assert "marp: true" in last_reply(harbour)["answers"][0]["markdown"]
+
+
+def test_a_question_is_answered_while_an_ingest_still_waits(harbour):
+    harbour.add("fuel.md", FUEL, "--model", "agent", status=3)
+    harbour("query", QUESTION, "--model", "agent", status=3)
+    for _ in ("write", "check"):
+        task = harbour("tasks", "next")["task"]
+        harbour.plain(
+            "tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task, write=worded))
+        )
+    result = harbour("tasks", "next")
+    assert (result["answers"][0]["answered"], result["task"]["kind"]) == (True, "read")
+
+
+def test_a_question_and_its_answer_are_the_askers_alone(harbour):
+    harbour.add("fuel.md", FUEL, "--access", "crew")
+    harbour("users", "add", "bo", "--role", "contributor")
+    harbour("users", "add", "cy", "--role", "reader")
+    harbour("query", "What is Zorvane?", "--model", "agent", "--user", "bo", status=3)
+    assert (harbour("tasks", "next")["task"], harbour("status")["pending"]) == (None, [])
+    assert "diesel" not in harbour("tasks", "list", "--user", "bo").stdout
+    assert last_reply(harbour, "--user", "bo")["answers"][0]["answered"]
+    assert (
+        "contributor" in harbour.plain("query", QUESTION, "--model", "agent", "--user", "cy", status=2).stderr
+    )
+    harbour("config", "model", "agent")
+    assert harbour("query", QUESTION, "--user", "cy")["statements"]
+
+
+@pytest.mark.parametrize("skipped", ["write", "check"])
+def test_a_skipped_task_gives_the_passages_and_is_offered_again(harbour, skipped):
+    harbour("query", QUESTION, "--model", "agent", status=3)
+    (answer,) = last_reply(harbour, **{skipped: None})["answers"]
+    assert (answer["answered"], {entry["kind"] for entry in answer["statements"]}) == (None, {"quote"})
+    harbour("query", QUESTION, "--model", "agent", status=3)
+    assert harbour("tasks", "next")["task"]["kind"] == skipped
+
+
+def test_check_waits_for_the_agents_verdict(harbour):
+    statement = "The ferry Zorvane can take forty passengers aboard."
+    assert harbour("check", statement, "--model", "agent", status=3)["pending"] == "agent"
+    (verdict,) = last_reply(harbour)["verdicts"]
+    assert (verdict["statement"], verdict["verdict"], verdict["judge"]) == (statement, "supported", "agent")
+    assert harbour("check", statement, "--model", "agent")["supported"]
+
+    assert Wiki(harbour.root, model="agent").check("The hull is sound.", "The hull leaks.").pending
+    assert last_reply(harbour, check=scripted.failing("hull"))["verdicts"][0]["verdict"] == "refuted"
+
+
+@pytest.mark.parametrize("has_other_work", [False, True])
+def test_refresh_has_the_agent_write_a_stale_answer_again(harbour, has_other_work):
+    def write(given):
+        return worded(given) if given["pages"][0].get("type") == "query" else scripted.write(given)
+
+    path = harbour("query", QUESTION, "--save")["page"]
+    if has_other_work:
+        harbour.add("fuel.md", FUEL)
+    else:
+        scripted.ingest(harbour, harbour.inbox / "ferry.md", harbour.source("fuel.md", FUEL))
+        harbour("refresh", "--model", "agent", status=3)
+        harbour("tasks", "cancel")
+    harbour("refresh", "--model", "agent", status=3)
+    assert path in last_reply(harbour, write=write)["pages"]["updated"]
+    assert "The ferry takes forty passengers." in harbour.read(path)
+    assert harbour("status")["pending"] == []
+
+
+def test_without_a_language_model_a_query_gives_passages_and_no_judgement(harbour):
+    found = harbour("query", QUESTION, "--save")
+    assert found["answered"] is None
+    assert "forty" in found["statements"][0]["text"]
+    assert "forty" in harbour.read(found["page"])
+    assert "No language model" in harbour.plain("query", QUESTION).stdout
+    nothing = harbour("query", "Who painted the chapel?", "--save")
+    assert (nothing["answered"], nothing["statements"], nothing["page"]) == (None, [], None)
+
+
+def test_a_chat_answers_at_once_and_says_that_the_agent_was_not_asked(harbour):
+    result = harbour.plain("chat", "--model", "agent", stdin=f"{QUESTION}\n")
+    assert "forty" in result.stdout
+    assert "citewiki query" in result.stderr
