@@ -171,13 +171,9 @@ def test_an_agent_reads_the_sources_and_a_model_judges(folder):
 
 
 def test_an_agent_judges_in_the_same_run_of_tasks(folder):
-    def check(given):
-        ruled = ((own["id"], "operated" not in own["text"]) for own in given["statements"])
-        return {"verdicts": [{"id": own, "supported": verdict} for own, verdict in ruled]}
-
     wiki = folder(CLASSIC)
     wiki("adopt", "--model", "agent", status=3)
-    scripted.answer_all(wiki, check=check)
+    scripted.answer_all(wiki, check=scripted.failing("operated"))
     found = verdicts(wiki("adopt", "--report", "--model", "agent").json)
     assert (found[8]["judge"], found[8]["verdict"]) == ("agent", "no-evidence")
 

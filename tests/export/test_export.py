@@ -75,7 +75,8 @@ def test_okf_has_its_properties_indexes_and_log(harbour, tmp_path):
         titles.add(own["title"])
         assert own["type"]
         assert own["generated"]["by"].startswith("citewiki/")
-        assert set(re.findall(r"^\[\^(\w+)\]:", text, re.M)) == {s["id"] for s in own.get("sources", ())}
+        labels = set(re.findall(r"^\[\^(~?\w+)\]:", text, re.M))
+        assert labels == {source["id"] for source in own.get("sources", ())}
     assert TITLE in titles
 
 

@@ -14,19 +14,22 @@ AFTER, JOINED = "Parts were the weak point, and now are stocked.", "The battery 
 
 def first(given):
     return [
+        "## Across sources",
         say(given, BEFORE, "47 days", kind="inference"),
-        say(given, QUESTION, "salt air", kind="question"),
+        say(given, QUESTION, "salt air", kind="inference"),
     ]
 
 
 def second(given):
-    statements = [
-        say(given, AFTER, "47 days", "Spare", kind="inference"),
-        say(given, JOINED, "45 seconds", "30 minutes", kind="inference", group="Duration decides"),
-        say(given, "Spare modules are kept on the island.", "Spare", section="Upkeep"),
-        say(given, "The operator had little margin.", "margin", section="Use"),
+    return [
+        "## Across sources",
+        say(given, AFTER, "47 days", "Spare modules", kind="inference"),
+        say(given, JOINED, "45 seconds", "30 minutes", kind="inference"),
+        "## Upkeep",
+        say(given, "Spare modules are kept on the island.", "Spare modules"),
+        "## Use",
+        say(given, "The operator had little margin.", "margin"),
     ]
-    return {"statements": statements, "drop": [own["id"] for own in given["statements"]]}
 
 
 @pytest.fixture
@@ -44,7 +47,7 @@ def test_each_kind_of_change_has_its_passage_and_its_place(written):
     changes = written("changes", "--page", "Reserve")["changes"]
     page = "wiki/concepts/Reserve.md"
     assert {(own["kind"], own["title"], own["text"], own["was"], own["link"]) for own in changes} >= {
-        ("connection", "Duration decides", JOINED, "", f"{page}#Across sources"),
+        ("connection", "Reserve", JOINED, "", f"{page}#Across sources"),
         ("conclusion", "Reserve", AFTER, BEFORE, f"{page}#Across sources"),
         ("answer", QUESTION, "Spare modules are kept on the island.", "", f"{page}#Upkeep"),
         ("addition", "Reserve", "The operator had little margin.", "", f"{page}#Use"),

@@ -16,7 +16,7 @@ def fields(vault):
                 f"{label}{number}.md", f"# {label} {number}\n\nThe {' and the '.join(names)} met.{tide}\n"
             )
     vault.source("alone.md", "# shopping\n\nbuy some milk and some bread today.\n")
-    scripted.ingest(vault, vault.inbox, write={"statements": []})
+    scripted.ingest(vault, vault.inbox, write={"markdown": ""})
     return vault
 
 

@@ -179,9 +179,7 @@ def test_a_moved_page_is_not_missing(filled):
     ],
 )
 def test_a_statement_that_reads_as_history_is_no_fault(vault, text, is_warned):
-    def write(given):
-        return {"statements": [{"text": text, "claims": [own["id"]]} for own in given["claims"]]}
-
+    write = scripted.writing({"Zorvane": text + " [@{forty}]"})
     source = vault.source("old.md", dated("Old rules", "2001-02-03", "Zorvane carries forty passengers."))
     scripted.ingest(vault, source, write=write)
     vault("mark", "old.md", "--superseded")

@@ -17,8 +17,14 @@ import scripted
 task = json.loads(sys.stdin.buffer.read())
 with open({log!r}, "a") as log:
     print(json.dumps(task), file=log)
-def cite(given, word):
-    return [claim["id"] for claim in given["claims"] if word in claim["quote"]][:1]
+def say(given, text, *words, sign="@"):
+    shown = scripted.sentences(given)
+    cited = [key for word in words for key in shown if word in shown[key]]
+    return text + " [" + sign + ", ".join(cited) + "]" if cited else ""
+def page(given, *blocks):
+    if "problems" in given:
+        return ""
+    return "\\n\\n".join(["# " + given["pages"][0]["title"], *blocks])
 print(json.dumps(scripted.reply(task, **{{{replies}}})))
 """
 
@@ -41,10 +47,9 @@ def ask(vault, tmp_path):
 def test_sources_are_joined_and_an_invention_is_stopped(vault, ask):
     add_as_quotes(vault, "ferry.md", FERRY)
     add_as_quotes(vault, "fuel.md", FUEL)
-    write = """{"statements": [] if "rejected" in given else [
-        {"text": "Zorvane burns diesel to carry forty passengers.", "kind": "inference",
-         "claims": cite(given, "diesel") + cite(given, "forty")},
-        {"text": "Zorvane carries 400 passengers.", "claims": cite(given, "forty")}]}"""
+    write = """{"markdown": page(given,
+        say(given, "Zorvane burns diesel to carry forty passengers.", "diesel", "forty", sign="~"),
+        say(given, "Zorvane carries 400 passengers.", "forty"))}"""
     answer, tasks = ask("Which fuel carries the passengers of Zorvane?", "--save", write=write)
     (statement,) = answer["statements"]
     assert len({cited["source"] for cited in statement["citations"]}) == 2
@@ -61,7 +66,7 @@ def test_sources_are_joined_and_an_invention_is_stopped(vault, ask):
 
 def test_the_model_may_search_once_more(vault, ask):
     vault("ingest", vault.source("ferry.md", FERRY), vault.source("wood.md", "Timber rots in warm water."))
-    write = """{"statements": [{"text": "Timber rots in warm water.", "claims": cite(given, "rots")}],
+    write = """{"markdown": page(given, say(given, "Timber rots in warm water.", "rots")),
         "more": {"search": ["timber"]}}"""
     answer, tasks = ask("What was Zorvane built of?", write=write)
     assert [task["kind"] for task in tasks] == ["write", "write", "check"]
@@ -71,8 +76,7 @@ def test_the_model_may_search_once_more(vault, ask):
 def test_a_gap_is_a_refusal_and_a_far_question_costs_nothing(vault, ask):
     vault.add("ferry.md", FERRY)
     assert ask("Who painted the Sistine Chapel?")[1] == []
-    write = """{"statements": [
-        {"text": "The notes do not name a builder.", "kind": "gap", "claims": cite(given, "built")}]}"""
+    write = """{"markdown": "", "missing": ["The notes do not name a builder."]}"""
     answer, _ = ask("Who built Zorvane?", write=write)
     assert (answer["answered"], answer["missing"]) == (False, ["The notes do not name a builder."])
 
@@ -82,10 +86,10 @@ def test_the_most_wasteful_model_stays_within_the_token_limit(vault, ask):
         f"The ferry route {n} passes lighthouse {n * 7} and then waits for the tide." for n in range(400)
     )
     vault.add("routes.md", "\n\n".join(lines))
-    write = """{"statements": [{"text": claim["quote"] + extra, "claims": [claim["id"]]}
-        for extra in ("", " ", " So.") for claim in given["claims"]],
+    write = """{"markdown": page(given, *(f"{text}{extra} [@{key}]"
+        for extra in ("", " Yes.", " So.") for key, text in scripted.sentences(given).items())),
         "more": {"search": ["tide", "route 9"]}}"""
-    check = """{"verdicts": [{"id": own["id"], "supported": False} for own in given["statements"]]}"""
+    check = 'scripted.failing("")(given)'
     answer, tasks = ask("Which lighthouse does a ferry route pass?", write=write, check=check)
     prompts = ([task[key] for key in ("instructions", "input", "reply_schema")] for task in tasks)
     assert 3_000 < sum(len(json.dumps(own, separators=(",", ":"))) for own in prompts) / 4 <= 8_000
@@ -94,9 +98,9 @@ def test_the_most_wasteful_model_stays_within_the_token_limit(vault, ask):
 
 def test_a_model_s_cells_become_a_table_and_a_chart(vault, ask):
     vault.add("lengths.md", "Zorvane is 30 metres long. Ilsa is 0.09 km long.")
-    write = """{"statements": [
-        {"text": text, "group": ship, "column": "Length", "claims": cite(given, ship)}
-        for ship, text in {"Zorvane": "30 metres", "Ilsa": "0.09 km"}.items()]}"""
+    write = """{"markdown": page(given, chr(10).join(["| Ship | Length |", "|---|---|",
+        "| Zorvane | " + say(given, "30 metres", "Zorvane") + " |",
+        "| Ilsa | " + say(given, "0.09 km", "Ilsa") + " |"]))}"""
     answer, _ = ask("How long are Zorvane and Ilsa? Give each length.", "--format", "chart", write=write)
     assert "| Zorvane | 30 metres \\[1\\] |" in answer["markdown"]
     bars = ElementTree.parse(vault.root / answer["image"]).findall("{*}rect")[1:]
@@ -108,8 +112,8 @@ def test_too_long_an_answer_keeps_what_cites_the_best_quotes(vault, ask):
         f"The ferry route {n} passes a buoy, waits for the tide, and then turns for home." for n in range(60)
     ]
     vault.add("routes.md", "\n\n".join([*lines, "The ferry route passes the lighthouse of Skarv."]))
-    write = """{"statements": [{"text": claim["quote"] + " So it is." * 9, "claims": [claim["id"]]}
-        for claim in given["claims"]]}"""
+    write = """{"markdown": page(given, *(f"{text}{' So it is.' * 9} [@{key}]"
+        for key, text in scripted.sentences(given).items()))}"""
     answer, _ = ask("Which lighthouse does a ferry route pass?", write=write)
     assert "too long" in answer["warnings"][-1]
     assert "Skarv" in answer["statements"][-1]["text"]

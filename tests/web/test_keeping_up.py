@@ -51,7 +51,7 @@ def test_the_graph_leads_from_clusters_to_a_page_and_no_labels_overlap(vault, ne
     for field in ("Mmwwmm", "Widemouthed Mammoth", "Ill"):
         names = [f"{field} {word}{letter}" for word in ("Wom", "Marmot") for letter in "abcdef"]
         vault.source(f"{field}.md", f"# {'港湾の記録' * 9} {field}\n\nThe {' and the '.join(names)} met.\n")
-    scripted.ingest(vault, vault.inbox, write={"statements": []})
+    scripted.ingest(vault, vault.inbox, write={"markdown": ""})
     with serving(vault, os.environ) as server:
         tab = new_tab(base_url=server.url, viewport={"width": width, "height": 900})
         tab.goto("/graph")
