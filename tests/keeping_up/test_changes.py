@@ -34,8 +34,10 @@ def second(given):
 
 @pytest.fixture
 def written(vault):
-    ingest(vault, TRIAL, read=RESERVE, write=on_page("Reserve", first))
-    ingest(vault, OFFER, read=RESERVE, write=on_page("Reserve", second))
+    tasks = ingest(vault, TRIAL, read=RESERVE, write=on_page("Reserve", first))
+    trial = next(task["input"]["sources"] for task in tasks if task["kind"] == "write")
+    rewrite = on_page("Reserve", lambda given: second({"sources": [*given["sources"], *trial]}))
+    ingest(vault, OFFER, read=RESERVE, write=rewrite)
     return vault
 
 

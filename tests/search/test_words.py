@@ -92,7 +92,7 @@ def test_filters_by_source_and_date(harbour):
 
 def test_statements_are_found_and_filtered_by_their_page(vault):
     page = "Zorvane is a vessel for passengers. [@{forty}]"
-    write = scripted.writing({"Zorvane": page}, tags={"Zorvane": ["boats"]})
+    write = scripted.writing({"Zorvane": page}, tags=[{"page": "Zorvane", "tags": ["boats"]}])
     text = "# Notes\n\nZorvane carries forty passengers. the fare for passengers is low.\n"
     scripted.ingest(vault, vault.source("ferry.md", text), write=write)
     hit = vault("search", "vessel", "--type", "concept")["hits"][0]

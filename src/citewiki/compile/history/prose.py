@@ -6,7 +6,7 @@ from itertools import groupby
 
 from citewiki.compile.change import Change
 from citewiki.records.events import Event, Kind
-from citewiki.records.pages import COMPARISON, SOURCE, THEME, UNLISTED, Page
+from citewiki.records.pages import COMPARISON, OVERVIEW, SOURCE, THEME, UNLISTED, Page
 from citewiki.records.statements import Statement
 from citewiki.text.names import folded_words
 
@@ -23,11 +23,11 @@ def from_pages(change: Change) -> Iterator[Event]:
         if page and page.type not in UNLISTED:
             gone = [own for own in old.statements if own.id not in kept] if old else []
             fresh = [own for own in page.statements if own.id not in known and own.kind != "quote"]
-            if old is None and page.type != SOURCE:
+            if old is None and page.type not in (SOURCE, OVERVIEW):
                 yield _new_page(page)
             yield from _from_statements(page, old, fresh, gone)
     for page in change.dropped:
-        if page.type not in (*UNLISTED, SOURCE):
+        if page.type not in (*UNLISTED, SOURCE, OVERVIEW):
             quotes = [*page.quotes, *(filing.quote for filing in change.before.filings(page.keys))]
             saw = (*(quote.source for quote in quotes), *_saw(page.statements))
             yield Event("removal", "page", (page.id,), saw, was=page.title)
