@@ -107,6 +107,27 @@ def test_an_agents_work_waits_with_its_quotes_and_outlives_cancel(guarded):
     assert "burns gas" in guarded.page("Zorvane")
 
 
+def test_a_change_of_one_sign_in_a_block_of_code_waits(guarded):
+    def propose(name, code):
+        def write(given):
+            (old,) = (page["markdown"] for page in given["pages"] if page["title"] == "Zorvane")
+            first = f"# Zorvane\n\nThe load: [~{scripted.cite(given, 'Zorvane')}]\n```\nload = cars\n```"
+            return {"markdown": (old or first).replace("load = cars", code)}
+
+        guarded.add(name, f"Zorvane is named in {name}.", "--model", "agent", status=3)
+        while task := guarded("tasks", "next", status=None)["task"]:
+            reply = json.dumps(scripted.reply(task, write=write))
+            guarded.plain("tasks", "submit", task["id"], "-", stdin=reply)
+
+    guarded.require("[]")
+    propose("first.md", "load = cars")
+    guarded.require()
+    propose("second.md", "load = *cars")
+    assert "load = *cars" not in guarded.page("Zorvane")
+    lines = added(guarded.review("show", *guarded.waiting()))
+    assert "```\nload = *cars\n```" in [line["text"] for line in lines]
+
+
 def test_a_watched_folder_waits(guarded):
     guarded.write("raw/refit.md", REFIT)
     batches = Wiki(guarded.root).watch(settle=0)
@@ -165,8 +186,10 @@ def test_one_person_notices_nothing(vault):
 
 
 def test_a_correction_waits(guarded, tmp_path):
-    claim = next(own["id"] for own in guarded("claims")["claims"] if "forty" in own["quote"])
-    reply = {"write": {"statements": [{"text": "Zorvane has room for forty cars.", "claims": [claim]}]}}
+    guarded("correct", "Zorvane", "Say it has room.", "--model", "agent", status=3)
+    citation = scripted.cite(guarded("tasks", "next")["task"]["input"], "forty")
+    guarded("tasks", "cancel")
+    reply = {"write": {"markdown": f"# Zorvane\n\nZorvane has room for forty cars. [@{citation}]"}}
     (replies := tmp_path / "replies.json").write_text(json.dumps(reply))
     held = guarded(
         "correct", "Zorvane", "Say it has room.", "--model", scripted.model(replies=replies), status=3

@@ -11,6 +11,7 @@ from citewiki.pages import render
 from citewiki.pages.locked_text import locked_text
 from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
 from citewiki.records.pages import Page
+from citewiki.records.statements import footnote_of
 from citewiki.store.codec import decode
 from support import scripted
 from support.harbour import FERRY, assert_rebuild_changes_nothing, path_of
@@ -29,6 +30,9 @@ class LaidOut:
             sheet = Sheet.start(page, view, schema)
             version = re.search(r"version (\d+)", " ".join(quote.text for quote in page.quotes))
             sheet.pieces += self.layouts[int(version[1])](page.statements)
+            sheet.footnotes.update(
+                (footnote.label, footnote) for footnote in map(footnote_of, page.statements)
+            )
             return sheet
 
         monkeypatch.setattr(render, "subject_sheet", lay_out)
@@ -143,8 +147,8 @@ def test_a_deleted_row_stays_deleted_and_the_header_goes_with_the_last(page):
 def article(seats, call="board()"):
     def layout(statements):
         def passage(number, text, joint):
-            cites = statements[number].cites
-            return Piece((statements[number].id,), f"{text}[^{cites[0]}]", joint, cites)
+            label = footnote_of(statements[number]).label
+            return Piece((statements[number].id,), f"{text}[^{label}]", joint, (label,))
 
         return [
             Piece(("#use",), "## Use"),

@@ -15,8 +15,8 @@ SEATS_QUOTED = r"(?m)^- “Zorvane carries forty.*"
 
 
 def in_one_paragraph(given):
-    statements = scripted.write(given)["statements"]
-    return {"statements": [own | {"section": "lead", "group": "all"} for own in statements]}
+    markdown = scripted.write(given)["markdown"]
+    return {"markdown": re.sub(r"(?<=\d\])\n+(?=\w)", " ", markdown)}
 
 
 def ingest(vault, name, text):

@@ -1,5 +1,7 @@
 """`retract` and `mark`."""
 
+import re
+
 import pytest
 
 from support import scripted
@@ -11,6 +13,12 @@ NEWER = "Falcon weighs 150 kg.\n"
 
 def wiki_text(vault):
     return b"".join(text for path, text in vault.files("wiki").items() if path != "wiki/log.md").decode()
+
+
+def footnote_of(page, ending):
+    """The first line of the footnote of the passage that ends with these words."""
+    mark = re.search(rf"{re.escape(ending)}(\[\^\w+\])", page)[1]
+    return next(line for line in page.splitlines() if line.startswith(f"{mark}:"))
 
 
 def cited(vault, question):
@@ -85,14 +93,11 @@ def test_a_source_that_is_marked_superseded_yields_to_its_successor(vault, outli
 
 
 def test_a_models_open_conflict_follows_the_mark(vault):
-    def open_conflict(given):
-        group = given["groups"][0]
-        sides = [own["n"] for own in group["quotes"] if "weighs" in own["text"]]
-        return {"conflicts": [{"group": group["group"], "sides": sides, "question": "", "state": "open"}]}
+    def noticing(given):
+        answers = [scripted.cite(given, "120 kg"), scripted.cite(given, "150 kg")]
+        return scripted.write(given) | {"conflicts": [{"question": "", "answers": answers}]}
 
-    scripted.ingest(
-        vault, vault.source("falcon.md", FALCON), vault.source("b.md", NEWER), reconcile=open_conflict
-    )
+    scripted.ingest(vault, vault.source("falcon.md", FALCON), vault.source("b.md", NEWER), write=noticing)
     vault("mark", "falcon.md", "--superseded-by", "b.md")
     (conflict,) = vault("conflicts")["conflicts"]
     assert conflict["state"] == "replaced"
@@ -107,8 +112,11 @@ def test_a_models_open_conflict_follows_the_mark(vault):
 def test_a_mark_shows_where_the_source_is_cited_and_binds_the_gate(vault, mark, shown):
     scripted.ingest(vault, vault.source("falcon.md", FALCON))
     vault("mark", "falcon.md", *mark)
-    scripted.ingest(vault, vault.source("falcon.md", FALCON + "\nFalcon needs a pump.\n"))
-    assert any("methane.[^" in line and shown in line for line in vault.page("Falcon").splitlines())
+    clears_no_doubt = {"unsupported": []}
+    scripted.ingest(
+        vault, vault.source("falcon.md", FALCON + "\nFalcon needs a pump.\n"), check=clears_no_doubt
+    )
+    assert shown in footnote_of(vault.page("Falcon"), "methane.")
     assert "Falcon needs a pump.[^" not in vault.page("Falcon")
     assert cited(vault, "What does Falcon burn?")[0]["standing"] == shown
     assert "say whose it is" in vault("check", "Falcon burns methane.", status=1)["reason"]
@@ -120,7 +128,7 @@ def test_a_mark_shows_where_the_source_is_cited_and_binds_the_gate(vault, mark, 
 def test_a_source_that_comes_to_call_itself_replaced_is_named_where_it_is_cited(vault):
     scripted.ingest(vault, vault.source("falcon.md", FALCON))
     scripted.ingest(vault, vault.source("falcon.md", f"---\nstatus: Replaced\n---\n{FALCON}"))
-    assert any("methane.[^" in line and "Replaced" in line for line in vault.page("Falcon").splitlines())
+    assert "Replaced" in footnote_of(vault.page("Falcon"), "methane.")
 
 
 def test_retracting_names_only_the_statements_that_went(vault):

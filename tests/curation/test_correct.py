@@ -1,6 +1,7 @@
 """`correct`."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -15,19 +16,35 @@ INSTRUCTION = "It burns methane only in tests. And leave the leak out."
 
 
 def careless(given):
-    claims = given["claims"]
-    return {
-        "statements": [
-            {"text": own["quote"].replace(" in tests", ""), "claims": [own["id"]]} for own in claims
-        ]
-    }
+    return {"markdown": scripted.write(given)["markdown"].replace(" in tests", "")}
 
 
 def corrected(given):
-    claim = next(own["id"] for own in given["claims"] if "methane" in own["quote"])
-    texts = [RIGHT, "Falcon burns 900 kg of methane."]
-    drop = [own["id"] for own in given.get("statements", ()) if own["text"] in (WRONG, "Falcon leaks.")]
-    return {"statements": [{"text": text, "claims": [claim]} for text in texts], "drop": drop}
+    """It keeps the definition, drops the leak, and adds a true and a false passage."""
+    if "problems" in given:
+        return {"markdown": ""}
+    definition, methane = (scripted.cite(given, words) for words in ("rocket engine", "methane"))
+    passages = [
+        f"Falcon is a rocket engine. [@{definition}]",
+        f"{RIGHT} [@{methane}]",
+        f"Falcon burns 900 kg of methane. [@{methane}]",
+    ]
+    return {"markdown": "\n\n".join(["# Falcon", *passages])}
+
+
+def stubborn(given):
+    """It replaces the page, and brings back what was struck, in the same words and in others."""
+    if "problems" in given:
+        return {"markdown": ""}
+    (page,) = (page for page in given["pages"] if page["title"] == "Falcon")
+    key = re.search(r"\[@(\w+):", page["markdown"])[1]
+    passages = [
+        f"{WRONG} [@{key}:2]",
+        f"So {WRONG} [@{key}:1-2]",
+        f"Falcon leaks. [@{key}:3]",
+        f"Falcon flew in May. [@{scripted.cite(given, 'flew in May')}]",
+    ]
+    return {"markdown": "\n\n".join(["# Falcon [replace]", *passages])}
 
 
 @pytest.fixture
@@ -51,7 +68,8 @@ def is_corrected(vault):
 def test_a_dry_run_shows_the_diff_that_a_later_run_applies(written):
     files = written.files()
     correct(written, "--dry-run", status=3)
-    assert scripted.answer_all(written, write=corrected)[0]["input"]["page"]["correction"] == INSTRUCTION
+    (page,) = scripted.answer_all(written, write=corrected)[0]["input"]["pages"]
+    assert page["correction"] == INSTRUCTION
     shown = correct(written, "--dry-run")
     assert {f"- {WRONG}", "- Falcon leaks.", f"+ {RIGHT}"} < set(shown["diff"].splitlines())
     assert [own["text"] for own in shown["left_out"]] == ["Falcon burns 900 kg of methane."]
@@ -67,15 +85,11 @@ def test_later_writers_cannot_undo_a_correction_but_a_person_can(written, tmp_pa
     correct(written, status=3)
     scripted.answer_all(written, write=corrected)
 
-    def stubborn(given):
-        reply = careless(given)
-        reply["statements"] += [own | {"text": "So " + own["text"]} for own in reply["statements"]]
-        return reply | {"drop": [own["id"] for own in given.get("statements", ())]}
-
     tasks = scripted.ingest(written, written.source("more.md", "Falcon flew in May."), write=stubborn)
-    assert any(task["input"].get("page", {}).get("corrections") == [INSTRUCTION] for task in tasks)
+    offered = [page for task in tasks for page in task["input"].get("pages", ())]
+    assert any(page.get("corrections") == [INSTRUCTION] for page in offered)
     assert is_corrected(written)
-    assert "flew in May.[^" in written.page("Falcon")
+    assert re.search(r"flew in .*May\W+\[\^", written.page("Falcon"))
     shutil.rmtree(written.root / ".citewiki")
     written("refresh", "--model", scripted.model())
     written("rebuild")
@@ -87,16 +101,25 @@ def test_later_writers_cannot_undo_a_correction_but_a_person_can(written, tmp_pa
 
 
 def test_only_the_diff_that_was_approved_is_applied(written, tmp_path):
-    correct(written, "--dry-run", status=3)
-    reply = corrected(written("tasks", "next")["task"]["input"])
-    written("tasks", "cancel")
-    (tmp_path / "replies").write_text(json.dumps({"write": reply}))
+    def prepare_reply():
+        """A retraction numbers its source's sentences anew, so a reply fits one state of the source."""
+        correct(written, "--dry-run", status=3)
+        reply = corrected(written("tasks", "next")["task"]["input"])
+        written("tasks", "cancel")
+        (tmp_path / "replies").write_text(json.dumps({"write": reply}))
+
+    def overtake(_proposed):
+        wiki.retract("Falcon leaks")
+        prepare_reply()
+        return True
+
+    prepare_reply()
     wiki = Wiki(written.root, model=scripted.model(replies=tmp_path / "replies"))
 
     files = written.files()
     assert not wiki.correct("Falcon", INSTRUCTION, approve=lambda _: False).applied
     assert written.files() == files
     with pytest.raises(CitewikiError, match="has changed since you saw the diff"):
-        wiki.correct("Falcon", INSTRUCTION, approve=lambda _: bool(wiki.retract("Falcon leaks")))
+        wiki.correct("Falcon", INSTRUCTION, approve=overtake)
     assert wiki.correct("Falcon", INSTRUCTION, approve=lambda proposed: RIGHT in proposed.diff).applied
     assert is_corrected(written)

@@ -150,7 +150,8 @@ MENTION = "# Quillon\n\nQuillon is the reason that we were late. Quillon sent an
 @pytest.mark.parametrize("written", [False, True])
 def test_the_lead_gives_the_definition_that_came_after_a_mention(new_vault, definition, written):
     vault = new_vault("--no-git")
+    write = scripted.writing({"Quillon": f"{definition} [@{{maker of}}]"})
     for name, text in (("diary.md", MENTION), ("about.md", definition)):
-        scripted.ingest(vault, vault.source(name, text)) if written else vault.add(name, text)
+        scripted.ingest(vault, vault.source(name, text), write=write) if written else vault.add(name, text)
     assert subjects(vault)["Quillon"]["summary"] == definition
     assert "maker of tide gauges" in vault.page("Quillon").partition("# Quillon\n\n")[2].partition(".")[0]

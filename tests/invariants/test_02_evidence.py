@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, FUEL, assert_sound, path_of, records, states
+from support.harbour import FERRY, FUEL, assert_sound, path_of, records, states, stored_pages
 from support.markdown import shown
 
 KINDS_OF_TEXT = {
@@ -31,29 +31,25 @@ def test_every_quote_stands_in_its_sources_text(vault, model):
 
 
 @pytest.mark.parametrize(
-    ("false", "cites"),
+    "false",
     [
-        ("Zorvane carries ninety passengers.", None),
-        ("Zorvane carries forty passengers to Eastwick.", None),
-        ("Zorvane has carried forty passengers since 3 May 1987.", None),
-        ('Zorvane carries forty "very happy" passengers.', None),
-        ("Zorvane does not carry forty passengers.", None),
-        ("Zorvane carries some passengers.", ["no-such-claim"]),
-        ("Zorvane carries many passengers.", []),
+        "Zorvane carries ninety passengers. [@{forty}]",
+        "Zorvane carries forty passengers to Eastwick. [@{forty}]",
+        "Zorvane has carried forty passengers since 3 May 1987. [@{forty}]",
+        'Zorvane carries forty "very happy" passengers. [@{forty}]',
+        "Zorvane does not carry forty passengers. [@{forty}]",
+        "Zorvane carries some passengers. [@nosuchsource:2]",
+        "Zorvane carries many passengers.",
     ],
 )
-def test_a_false_statement_stays_out_and_the_true_one_beside_it_gets_in(vault, tmp_path, false, cites):
+def test_a_false_statement_stays_out_and_the_true_one_beside_it_gets_in(vault, false):
+    """The judge finds no fault and clears no doubt, so the rules alone stop each of these."""
     true = "Forty passengers are carried by Zorvane."
-
-    def write(given):
-        ids = [claim["id"] for claim in given["claims"] if "forty" in claim["quote"]]
-        both = [{"text": true, "claims": ids}, {"text": false, "claims": ids if cites is None else cites}]
-        return {"statements": both if ids else []}
-
-    scripted.ingest(vault, vault.source("ferry.md", FERRY), write=write)
+    write = scripted.writing({"Zorvane": f"{true} [@{{forty}}]\n\n{false}"})
+    scripted.ingest(vault, vault.source("ferry.md", FERRY), write=write, check={"unsupported": []})
     page = shown(vault.page("Zorvane"))
     assert true in page
-    assert false not in page
+    assert false.partition(" [@")[0] not in page
     assert_sound(vault)
 
 
@@ -65,7 +61,10 @@ def test_what_a_person_wrote_in_the_wiki_is_no_evidence(vault):
     assert "walrus" not in str(vault("query", "What is Zorvane haunted by?")["statements"])
     assert "walrus" not in vault("claims").stdout
     tasks = scripted.ingest(vault, vault.source("more.md", "# More\n\nZorvane has a brass bell.\n"))
-    assert not any("walrus" in str(task["input"].get("claims")) for task in tasks)
+    assert "walrus" not in str([task["input"].get("sources") for task in tasks])
+    assert "walrus" not in str(
+        [page["markdown"] for task in tasks for page in task["input"].get("pages", ())]
+    )
 
 
 @pytest.mark.parametrize("folder", [".", "..", "raw"])
@@ -96,12 +95,12 @@ def test_every_reply_and_record_lists_the_sources_that_its_task_saw(vault):
     assert {"read", "write"} <= {reply["kind"] for reply in records(vault, "replies")}
     for reply in records(vault, "replies"):
         assert set() < set(reply["saw"]) <= ids
-    written = [page for page in records(vault, "pages") if page.get("quotes")]
+    written = [page for page in stored_pages(vault) if page.statements]
     assert written
     for page in written:
-        sources = {quote["id"]: quote["source"] for quote in page["quotes"]}
-        for statement in (s for section in page["sections"] for s in section.get("statements", [])):
-            assert set() < {sources[quote] for quote in statement["cites"]} <= set(statement["saw"])
+        sources = {quote.id: quote.source for quote in page.quotes}
+        for statement in page.statements:
+            assert set() < {sources[quote] for quote in statement.cites} <= set(statement.saw)
 
 
 def test_a_tasks_record_names_every_source_whose_words_it_held(vault):

@@ -29,18 +29,21 @@ def test_adding_and_changing_other_sources_loses_no_claim(vault, model):
 
 
 def test_a_model_that_writes_nothing_loses_no_claim(vault):
+    """A quote that a writer saw and did not use leaves the page, and stays filed under it."""
     scripted.ingest(vault, vault.source("ferry.md", FERRY))
-    scripted.ingest(vault, vault.source("fuel.md", FUEL), write={"statements": []})
-    page = shown(vault.page("Zorvane"))
-    assert "carries forty passengers" in page
-    assert "runs on diesel fuel" in page
+    scripted.ingest(vault, vault.source("fuel.md", FUEL), write={"markdown": ""})
+    assert "carries forty passengers" in shown(vault.page("Zorvane"))
+    assert "runs on diesel fuel" in vault("claims", "--page", "Zorvane").stdout
+    assert "runs on diesel fuel" in vault("search", "diesel")["hits"][0]["text"]
+
+
+def test_a_page_that_no_writer_filled_shows_its_quotes(vault):
+    scripted.ingest(vault, vault.source("fuel.md", FUEL), write={"markdown": ""})
+    assert "runs on diesel fuel" in shown(vault.page("Zorvane"))
 
 
 def test_builtin_keeps_a_models_statements(vault):
-    def write(given):
-        ids = [claim["id"] for claim in given["claims"] if "oak" in claim["quote"]]
-        return {"statements": [{"text": "Oak is what Zorvane was built of.", "claims": ids}] if ids else []}
-
+    write = scripted.writing({"Zorvane": "Oak is what Zorvane was built of. [@{oak}]"})
     scripted.ingest(vault, vault.source("ferry.md", FERRY), write=write)
     vault.add("fuel.md", FUEL)
     page = shown(vault.page("Zorvane"))

@@ -80,10 +80,7 @@ def test_deleting_the_cache_loses_nothing_and_calls_no_model(vault, tmp_path, mo
 
 def test_a_statement_that_cites_indented_code_outlives_a_rebuild(vault):
     source = vault.source("code.html", "<p>Zorvane is started so:</p><pre>    start(Zorvane)\n  wait()</pre>")
-
-    def write(given):
-        return {"statements": [{"text": "Zorvane is started.", "claims": [c["id"] for c in given["claims"]]}]}
-
+    write = scripted.writing({"Zorvane": "Zorvane is started. [@{started so}, {start(Zorvane)}]"})
     scripted.ingest(vault, source, write=write)
     assert "Zorvane is started." in vault.page("Zorvane")
     assert_sound(vault)

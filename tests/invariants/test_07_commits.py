@@ -166,7 +166,7 @@ def test_ctrl_c_during_a_model_call_changes_nothing(vault, tmp_path):
 def test_a_stored_reply_is_not_asked_for_again_and_a_malformed_one_is(vault, tmp_path):
     log, replies = tmp_path / "tasks", tmp_path / "replies.json"
     model = scripted.model(log=log, replies=replies)
-    replies.write_text('{"write": {"statements": "none"}}', encoding="utf-8")
+    replies.write_text('{"write": {"markdown": ["none"]}}', encoding="utf-8")
     assert vault.add("ferry.md", FERRY, "--model", model, status=1)["failed_pages"]
     replies.write_text("{}", encoding="utf-8")
     log.unlink()

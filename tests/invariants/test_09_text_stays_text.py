@@ -88,18 +88,44 @@ def test_markup_in_a_models_names_aliases_types_and_statements(vault):
     }
 
     def write(given):
-        claims = [claim["id"] for claim in given["claims"][:1]]
-        texts = [
-            f"Zorvane is a ferry {MARKUP.lower()}",
-            f"a ferry\n\n# it is\n```\n{CONTROLS[8:13]}",
-            *OPENINGS,
-        ]
-        return {"statements": [{"text": t, "claims": claims, "section": MARKUP.lower()} for t in texts]}
+        if "problems" in given:
+            return {"markdown": ""}
+        mark = f"[@{scripted.cite(given, 'is a ferry')}]"
+        words = escape(MARKUP.lower())
+        texts = [f"Zorvane is a ferry {words}", f"a ferry {CONTROLS[8:13]}", *map(escape, OPENINGS)]
+        article = "\n\n".join([f"## {words}", *(f"{text} {mark}" for text in texts)])
+        titles = [scripted.literal(page["title"]) for page in given["pages"]]
+        return {"markdown": "\n\n".join(f"# {title}\n\n{article}" for title in titles)}
 
     source = vault.source("ferry.html", web_page("Ferry", f"Zorvane is a ferry {MARKUP.lower()}"))
     scripted.ingest(vault, source, read=read, write=write)
     assert escape(MARKUP.lower()) + "[^" in vault.page("Zorvane")
     assert all("evil" not in properties(vault.read(page["path"])) for page in vault("pages")["pages"])
+    assert_inert(vault)
+
+
+def test_a_writers_markdown_keeps_only_what_the_allow_list_has(vault):
+    """Emphasis, code and maths are the writer's to use. All else that could act is text."""
+    markup = MARKUP.replace("$Evil$ ", "").removesuffix("\\")
+    blocks = [
+        f"Zorvane is a ferry {markup} [@{{a ferry}}]",
+        f"## Use {markup}",
+        f"- Zorvane serves Marlock {markup} [@{{a ferry}}]",
+        "| Boat | <b>Evil</b> |\n|-|-|\n| ![[Evil]] | oak %%Evil%% [@{oak}] |",
+        "> [!note] Zorvane is of oak. [@{oak}]",
+        "Zorvane carries passengers: [@{forty}]\n```dataviewjs\nrun()\n```",
+        "<script>run()</script> [@{forty}]",
+        "[^Evil]: Zorvane is of oak. [@{oak}]",
+    ]
+    write = scripted.writing({"Zorvane": "\n\n".join(blocks)})
+    scripted.ingest(vault, vault.source("ferry.md", FERRY), write=write)
+    page = vault.page("Zorvane")
+    found = tokens(page)
+    assert "**Evil**" in page and "| Boat |" in page and "run()" in page
+    assert [token.info for token in found if token.type == "fence"] == [""]
+    assert not [token for token in found if token.type == "code_inline" and token.content.startswith("=")]
+    assert "Evil" not in [token.meta["label"] for token in found if token.type == "footnote_ref"]
+    assert "blockquote_open" not in [token.type for token in found]
     assert_inert(vault)
 
 

@@ -1,6 +1,7 @@
 """10. Nothing is cut or skipped silently."""
 
 import json
+import re
 
 from support import scripted
 from support.harbour import FERRY, FUEL, states
@@ -26,7 +27,7 @@ def test_every_file_of_a_folder_is_accounted_for(vault):
 
 def test_a_long_source_is_read_whole_and_an_edit_asks_only_for_its_part(vault):
     lines = [f"the tide reached mark {n} on the old stone pier before it fell back." for n in range(900)]
-    nothing = {"read": {"subjects": [], "claims": []}, "write": {"statements": []}}
+    nothing = {"read": {"subjects": [], "claims": []}, "write": {"markdown": ""}}
 
     def reads():
         tasks = scripted.ingest(
@@ -49,7 +50,7 @@ def test_a_sentence_without_end_is_kept_whole(vault):
 
 def test_every_claim_of_a_crowded_page_is_on_it_or_in_a_part_that_it_links_to(vault):
     lines = [f"Zorvane carried crate number {n} across the bay." for n in range(150)]
-    scripted.ingest(vault, vault.source("crates.md", "\n\n".join(lines)), write={"statements": []})
+    scripted.ingest(vault, vault.source("crates.md", "\n\n".join(lines)), write={"markdown": ""})
     page = vault.page("Zorvane")
     parts = [data.decode() for path, data in vault.files("wiki").items() if f"[[{path[:-3]}|" in page]
     assert [line for line in lines if not any(line in text for text in (page, *parts))] == []
@@ -61,11 +62,23 @@ def test_a_statement_or_a_claim_that_is_left_out_is_reported(vault, tmp_path):
         "subjects": [{"name": "Zorvane", "type": "concept"}],
         "claims": [{"sentences": [1], "about": ["Zorvane"]}, {"sentences": [99], "about": ["Zorvane"]}],
     }
-    write = {"statements": [{"text": "Zorvane can fly.", "claims": ["made-up"]}]}
+    write = {"markdown": "# Zorvane\n\nZorvane can fly. [@madeup:1]"}
     replies.write_text(json.dumps({"read": read, "write": write}), encoding="utf-8")
     output = vault.plain("ingest", vault.source("a.md", FERRY), "--model", scripted.model(replies=replies))
     assert "Zorvane can fly." in output.stdout
     assert "no sentence 99" in output.stdout
+
+
+def test_a_passage_that_a_writer_drops_is_reported_and_logged(vault):
+    scripted.ingest(vault, vault.source("ferry.md", FERRY))
+    old = "Zorvane was built of oak."
+
+    def forgetful(given):
+        return {"markdown": re.sub(rf"{old} \[@.*", "", scripted.write(given)["markdown"])}
+
+    scripted.ingest(vault, vault.source("fuel.md", FUEL), write=forgetful)
+    assert f"{old}[^" not in vault.page("Zorvane")
+    assert f"Dropped passage: {old}" in vault.read("wiki/log.md")
 
 
 def test_a_setting_that_a_vault_may_not_make_is_reported(vault):

@@ -86,7 +86,8 @@ def test_long_prose_goes_on_in_parts_and_a_long_backlog_waits_for_refresh(new_va
     vault = new_vault("--no-git")
     scripted.ingest(vault, vault.source("old.md", log_book(0, 230)))
     tasks = scripted.ingest(vault, vault.source("new.md", log_book(500, 502)))
-    offered = [own["quote"] for task in tasks if task["kind"] == "write" for own in task["input"]["claims"]]
+    writes = [task["input"] for task in tasks if task["kind"] == "write"]
+    offered = [sentence for given in writes for sentence in scripted.sentences(given).values()]
     assert [quote for quote in offered if "cargo500 " in quote]
     assert not [quote for quote in offered if "cargo229 " in quote]
 

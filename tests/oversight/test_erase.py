@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -65,12 +66,10 @@ def claims_but(vault, origin):
 
 def leaky_write(given):
     """What the writer says of other sources shows that it saw this one."""
-    has_seen = "qzword" in json.dumps(given)
-    said = [
-        (own["quote"].replace(".", ", says qzmodel." if has_seen else "."), own["id"])
-        for own in given["claims"]
-    ]
-    return {"statements": [{"text": text, "claims": [claim]} for text, claim in said]}
+    markdown = scripted.write(given)["markdown"]
+    if "qzword" in json.dumps(given):
+        markdown = re.sub(r"(?<!qzmodel)\. \[@", ", says qzmodel. [@", markdown)
+    return {"markdown": markdown}
 
 
 def stock(vault):

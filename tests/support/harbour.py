@@ -2,6 +2,8 @@
 
 import json
 
+from citewiki.records.pages import Page
+from citewiki.store.codec import decode
 from support import scripted
 
 FERRY = """\
@@ -33,6 +35,10 @@ def states(result):
 
 def records(vault, shelf):
     return [json.loads(data) for data in vault.files(f"ledger/{shelf}").values()]
+
+
+def stored_pages(vault):
+    return [decode(Page, data) for data in vault.files("ledger/pages").values()]
 
 
 def commits(vault):

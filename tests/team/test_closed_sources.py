@@ -1,5 +1,7 @@
 """Closing and opening sources, and what a user's own writes may do and tell."""
 
+import re
+
 import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
@@ -204,10 +206,23 @@ def test_closing_one_side_leaves_outsiders_the_others(vault, token):
 def test_no_task_sees_two_groups(vault, token):
     token("out")
     found = {"conflicts": [{"group": 1, "question": "How long is it?", "state": "open"}]}
+
+    def write(given):
+        """It notices a conflict with an old passage too, of which it sees the citation alone."""
+        markdown = scripted.write(given)["markdown"]
+        answers = sorted(set(re.findall(r"metres.*\[@(.*)\]", markdown)))
+        return {"markdown": markdown, "conflicts": [{"question": "How long is it?", "answers": answers}]}
+
     tasks = []
-    for year, metres, group in ((2020, 120, ""), (2021, 777, "hr"), (2022, 888, "law"), (2023, 150, "")):
-        add_survey(vault, year, metres, "--model", "agent", *["--access", group] * bool(group))
-        tasks += scripted.answer_all(vault, read=file_under("Outer Pier"), reconcile=found)
+    surveys = (
+        ("The Outer Pier is 120 metres long.", ""),
+        ("At the Outer Pier, 777 metres were paced out.", "hr"),
+        ("Deeds give the Outer Pier 888 metres.", "law"),
+        ("The Outer Pier measures 150 metres in length.", ""),
+    )
+    for year, (text, group) in enumerate(surveys, 2020):
+        vault.add(f"{year}.md", text, "--model", "agent", *["--access", group] * bool(group), status=None)
+        tasks += scripted.answer_all(vault, read=file_under("Outer Pier"), write=write, reconcile=found)
     vault("lint", "--deep", "--model", "agent", status=3)
     tasks += scripted.answer_all(vault, reconcile=found, review={"gaps": ["No width is given."]})
     assert not [own["kind"] for own in tasks if "777" in str(own["input"]) and "888" in str(own["input"])]

@@ -8,7 +8,7 @@ from citewiki.compile.history.prose import closed_questions, is_finding
 from citewiki.records.pages import THEME
 from citewiki.store import conflicts
 
-DROPPED = "dropped passage"
+DROPPED, NEW_THEME = "dropped passage", "new theme"
 _STATES = {"replaced": "rule replaced", "qualified": "rule qualified", "possible": "possible disagreement"}
 
 
@@ -53,7 +53,7 @@ def _from_pages(change: Change) -> Iterator[Learned]:
         new = [statement for statement in page.statements if statement.id not in before]
         newly_cited = tuple(sorted({sources[quote] for statement in new for quote in statement.cites}))
         if old is None and page.type == THEME:
-            yield Learned("new theme", page.title, page.path, tuple(sorted(set(sources.values()))))
+            yield Learned(NEW_THEME, page.title, page.path, tuple(sorted(set(sources.values()))))
         for statement in new:
             if is_finding(page, statement):
                 yield Learned(

@@ -100,12 +100,15 @@ def report_on(vault: Vault, view: View, names: Sequence[str]) -> Holdings:
     generated = {page.path for page in pages}
     lines = list(_lines(vault, person))
     notes = [Passage(page.path, note.text) for page in pages for note in page.personal.notes]
-    stated = [Passage(page.path, own.text) for page in pages for own in page.statements]
+    stated = []
+    for page in pages:
+        naming = (statement for statement in page.statements if person.is_in(*statement.wordings))
+        stated += [Passage(page.path, statement.text) for statement in naming]
     return Holdings(
         names,
         sources,
         sorted({own.place for own in lines} & generated),
-        [own for own in stated if person.is_in(own.text)],
+        stated,
         [own for own in notes if person.is_in(own.text)]
         + [own for own in lines if own.place not in generated and own.place != vault.layout.log],
         list(_conflicts(view, person)),

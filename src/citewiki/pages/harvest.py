@@ -279,7 +279,8 @@ def _original(row: str, missing: list[Line], unseen: list[Line]) -> Line | None:
 
     def likeness(line: Line) -> float:
         same_citation = set(line.cites) & set(FOOTNOTE_MARK.findall(row))
-        if (line in unseen and not same_citation) or (line.section == FOOTNOTES and not has_citation(row)):
+        fits_a_footnote = has_citation(row) or (row.startswith(" ") and not has_citation(line.text))
+        if (line in unseen and not same_citation) or (line.section == FOOTNOTES and not fits_a_footnote):
             return 0
         wordings = (set(regex.findall(r"\w+", own.text)) for own in (line, *line.pieces))
         kept = max(len(own & words) / max(len(own), 1) for own in wordings)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from citewiki.pages.deletions import deletion_keys
 from citewiki.records.pages import Page
+from citewiki.records.statements import code_keys, passage_key
 
 
 @dataclass(frozen=True)
@@ -10,7 +12,10 @@ class LockedText:
     deleted: frozenset[str]
     """The ids of the statements that a person deleted. They stay in the record, and are not shown."""
     edited: dict[str, str]
-    """A person's wording, by the id of the statement that it replaces. In a table it is that of the cells."""
+    """A person's wording, by the id of the statement that it replaces. In a table it is that of the cells.
+
+    An edit of a line of code counts for the statement that introduces it, and so does its deletion.
+    """
     added: tuple[str, ...]
     """A person's own text, with the edits whose statements have left the page."""
 
@@ -18,12 +23,28 @@ class LockedText:
 def locked_text(page: Page) -> LockedText:
     """Pass the page through `Change.with_personal` first, so that edits in its file are included."""
     statements = {statement.id for statement in page.statements}
+    deleted = set(page.personal.deleted)
     edited: dict[str, str] = {}
+    for statement in page.statements if deleted else ():
+        if not deleted.isdisjoint(deletion_keys(code_keys(statement))):
+            edited[statement.id] = ""
     added = []
     for note in page.personal.notes:
-        replaced = statements.intersection(note.replaces)
+        replaced = statements.intersection(map(passage_key, note.replaces))
+        if note.columns:
+            replaced -= _covering_several_cells(page)
         for key in sorted(replaced):
-            edited[key] = f"{edited[key]} | {note.text}" if key in edited else note.text
+            edited[key] = f"{edited[key]} | {note.text}" if edited.get(key) else note.text
         if not replaced and not note.inline and note.text:
             added.append(note.text)
-    return LockedText(frozenset(statements.intersection(page.personal.deleted)), edited, tuple(added))
+    return LockedText(frozenset(statements & deleted), edited, tuple(added))
+
+
+def _covering_several_cells(page: Page) -> set[str]:
+    """A person's cell is placed by its row and its column, so the rest of its row can go on updating."""
+    covering = set()
+    for statement in page.statements:
+        cells = statement.cells if statement.position.column else statement.cells[1:]
+        if len(cells) > 1:
+            covering.add(statement.id)
+    return covering

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewiki.pages.baseline import Baseline
 from citewiki.pages.fragments import cell_digest, digest, row_fragments
-from citewiki.pages.markup import has_citation, plain, words_of
+from citewiki.pages.markup import has_citation, plain
 from citewiki.pages.sheet import Piece
 from citewiki.pages.tables import HEADER, LABELS, Row, Table, find_tables, join_cells, notes_by_table
 from citewiki.records.pages import Note, Page
@@ -145,7 +145,7 @@ class _Comparison:
                 yield from recorded
             elif (text or was_there) and not self._only_names_a_place(label, column, text):
                 if original:
-                    keys = self._statements_in(generated, original) or original.piece.keys
+                    keys = self._statements_in(column, original) or original.piece.keys
                 else:
                     keys = recorded[0].replaces if recorded else (f"quote:{digest(label, column)}",)
                 yield Note(text, keys[-1], replaces=keys, columns=(column,), row=label)
@@ -160,10 +160,17 @@ class _Comparison:
         fragment = cell_digest(label, column, text)
         return fragment in (self._baseline.ever if has_citation(text) else self._baseline.possible)
 
-    def _statements_in(self, cell: str, row: Row) -> tuple[str, ...]:
-        words = set(words_of(cell))
-        in_row = (statement for statement in self._page.statements if statement.id in row.piece.keys)
-        return tuple(statement.id for statement in in_row if words.issuperset(words_of(statement.text)))
+    def _statements_in(self, column: str, row: Row) -> tuple[str, ...]:
+        """Each statement of a row covers the cells from its first column on."""
+        if column not in row.cells:
+            return ()
+        place = list(row.cells).index(column)
+        covering = []
+        for statement in self._page.statements:
+            first = statement.position.column
+            if statement.id in row.piece.keys and first <= place < first + len(statement.cells):
+                covering.append(statement.id)
+        return tuple(covering)
 
 
 def _equal_cells(row: Row, other: Row) -> int:

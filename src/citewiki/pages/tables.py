@@ -140,12 +140,25 @@ def _merged(table: Table, notes: Sequence[Note]) -> list[Piece]:
                 continue
             header.cells.setdefault(column, column.strip())
             # Two clones may each have edited this cell.
-            row.cells[column] = f"{row.cells[column]} {text}" if (id(row), column) in edited else text
+            if (id(row), column) in edited:
+                row.cells[column] += f" {text}"
+            else:
+                row.cells[column] = text + _marks_of_row(row, column, text)
             edited.add((id(row), column))
     is_as_wide = len(header.cells) == len(table.header.cells) and table.rule.text
     rule = table.rule if is_as_wide else replace(table.rule, text="|" + "---|" * len(header.cells))
     first, *body = (_as_piece(row, header.cells) for row in (header, *rows))
     return [replace(first, joint=BLOCK), rule, *body]
+
+
+def _marks_of_row(row: Row, column: str, text: str) -> str:
+    """The marks in a cell also cite the unmarked cell before it, so they stay when the cell is edited."""
+    columns = list(row.cells)
+    place = columns.index(column) if column in columns else 0
+    before = row.cells[columns[place - 1]] if place > 1 else ""
+    if not before or FOOTNOTE_MARK.search(before):
+        return ""
+    return "".join(mark[0] for mark in FOOTNOTE_MARK.finditer(row.cells[column]) if mark[0] not in text)
 
 
 def _row_of(note: Note, rows: list[Row]) -> Row | None:

@@ -8,7 +8,7 @@ import regex
 
 from citewiki.pages.markup import split_marker
 from citewiki.pages.sheet import SPACE
-from citewiki.pages.weave import Line, fingerprint, hanging, joined, take_block_id
+from citewiki.pages.weave import FOOTNOTES, Line, fingerprint, hanging, joined, take_block_id
 
 Spans = dict[Line, tuple[int, int]]
 """Where in a row each of these pieces stands untouched."""
@@ -46,7 +46,9 @@ def unpick(
 
 def _is_prose(line: Line) -> bool:
     """A heading, a table's row, a footnote and code cannot go on in a second line."""
-    if line.note or line.keys[0].startswith(("code:", "footnote:")) or line.text.startswith(("#", "|")):
+    if line.note or line.section == FOOTNOTES or line.keys[0].startswith("code:"):
+        return False
+    if line.text.startswith(("#", "|")):
         return False
     return bool(line.pieces or _RESTS_ON_A_SOURCE.search(line.text))
 

@@ -215,7 +215,8 @@ def _runs_on(note: Note | None, opening: str) -> bool:
 
 def _unhung(note: Note) -> str:
     """What hung under a line that has gone must not seem to hang under another."""
-    if note.tight or SUB_ITEM.match(note.text):
+    was_in_footnote = any("footnote:" in key for key in note.replaces)
+    if note.tight or was_in_footnote or SUB_ITEM.match(note.text):
         return regex.sub(r"\A(?:[ \t].*\n?)+", lambda run: dedent(run[0]), note.text)
     return note.text
 

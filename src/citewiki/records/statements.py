@@ -1,5 +1,6 @@
 """A statement: one cited passage of a page, with its place in the article and its provenance."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -97,6 +98,28 @@ class Footnote:
 def heading_key(headings: tuple[str, ...]) -> str:
     """Names a heading among the pieces of a page, where a person's text may be anchored."""
     return "#topic:" + ":".join(headings)
+
+
+def heading_keys(statements: Iterable[Statement]) -> set[str]:
+    """Return the keys of all headings above these statements."""
+    keys = set()
+    for headings in {statement.position.headings for statement in statements}:
+        keys.update(heading_key(headings[: depth + 1]) for depth in range(len(headings)))
+    return keys
+
+
+def code_keys(statement: Statement) -> list[str]:
+    """Name the lines of its code blocks among the pieces of a page, with their fences."""
+    keys = []
+    for block_number, block in enumerate(statement.code):
+        for line_number in range(block.code.count("\n") + 3):
+            keys.append(f"code:{statement.id}:{block_number}:{line_number}")
+    return keys
+
+
+def passage_key(key: str) -> str:
+    """A line of code counts as the statement that introduces it. Any other piece's key stays as it is."""
+    return key.split(":")[1] if key.startswith("code:") else key
 
 
 def footnote_of(statement: Statement) -> Footnote:

@@ -18,6 +18,8 @@ def screen(view: View, outcome: Outcome) -> None:
         outcome.learned = [own for own in learned if _is_shown(view, own)]
         outcome.warnings = [_WITHHELD] if outcome.warnings else []
         outcome.left_out = []
+        paths = ((path_in(view, failure.page), failure) for failure in outcome.failed_pages)
+        outcome.failed_pages = [replace(failure, page=path) for path, failure in paths if path]
 
 
 def path_in(view: View, stored: str | None) -> str | None:

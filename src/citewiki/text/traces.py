@@ -20,14 +20,14 @@ RUN = 6
 _SHORTEST_SENTENCE = 3
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.VERSION1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_LINK = re.compile(r"\[\[([^\[\]|#\n\\]*)[^\[\]|\n]*\|?([^\[\]\n]*)\]\]")
+_LINK = re.compile(r"\[\[(?P<target>(?P<page>[^\[\]|#\n\\]*)[^\[\]|\n]*)\|?(?P<label>[^\[\]\n]*)\]\]")
 
 
 @dataclass(frozen=True)
 class Traces:
     phrases: frozenset[Phrase] = frozenset()
     links: frozenset[str] = frozenset()
-    """Targets of wikilinks."""
+    """Targets of wikilinks: a page, or a page and one of its headings."""
 
     def __or__(self, other: "Traces") -> "Traces":
         return Traces(self.phrases | other.phrases, self.links | other.links)
@@ -36,7 +36,8 @@ class Traces:
         return any(next(self.found_in(text), None) for text in texts)
 
     def found_in(self, text: str) -> Iterator[Phrase]:
-        yield from (words(link[1]) for link in _LINK.finditer(text) if link[1] in self.links)
+        for link in _LINK.finditer(text):
+            yield from map(words, self.links.intersection(link.group("page", "target")))
         said = words(_unlinked(text))
         for length in self._lengths:
             yield from sorted(self.phrases.intersection(_runs(said, length)))
@@ -81,7 +82,7 @@ def strings_in(value: object) -> Iterator[str]:
 
 
 def _unlinked(text: str) -> str:
-    return "\n".join([_LINK.sub(r"\2", text), *(link[1] for link in _LINK.finditer(text))])
+    return "\n".join([_LINK.sub(r"\g<label>", text), *(link["page"] for link in _LINK.finditer(text))])
 
 
 def _runs(said: Phrase, length: int) -> Iterator[Phrase]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import chain
 from pathlib import PurePosixPath
 
 import regex
@@ -12,16 +11,17 @@ from citewiki.access import Actor
 from citewiki.compile.change import Change
 from citewiki.compile.viewing import view_of
 from citewiki.pages.render import lay_out
-from citewiki.pages.sheet import Piece, Sheet
+from citewiki.pages.sheet import LINE, Piece, Sheet
 from citewiki.records.pages import INDEX, OVERVIEW, PART, SOURCE, Page
 from citewiki.records.proposals import DiffLine, Grounds, PageDiff, PageState
+from citewiki.records.sources import Quote
 from citewiki.store.approval import Rule
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 ADMINS = "*"
 """No group can have this name."""
-_OPENING = regex.compile(r"(?m)^(?:> ?|- |#+ |\[![\w-]+\][+-]? ?|\| )+")
+_OPENING = regex.compile(r"(?m)^ *(?:> ?|- |\d+\. |#+ |\[![\w-]+\][+-]? ?|\| )+")
 _MARKUP = regex.compile(
     r"\\(?P<kept>.)|\[\[(?:[^\]|]*\|)?(?P<kept>[^\]]*)\]\]|\[\^[^\]]+\]|\*|(?<=\s)\^[\w-]+$| \|$"
 )
@@ -133,16 +133,39 @@ def _conflict_lines(sheet: Sheet) -> Iterator[DiffLine]:
 
 
 def _body(sheet: Sheet) -> Iterator[DiffLine]:
-    section, quotes = "Lead", {quote.id: quote for quote in sheet.page.quotes}
-    further = ([Piece(("#",), sheet.say("quotes")), *own.pieces[1:]] for own in sheet.parts)
-    for piece in chain(sheet.pieces, *further):
-        text = _plain(piece.text)
-        section = text if piece.keys[:1] and piece.keys[0].startswith("#") else section
-        if _is_content(sheet, piece) and regex.search(r"\w", text):
-            cited = (quotes[own] for own in piece.cites if own in quotes)
-            titled = ((own, sheet.view.source(own.source).metadata.short_title) for own in cited)
-            grounds = tuple(Grounds(own.source, title, own.text) for own, title in titled)
-            yield DiffLine("added", section, text, grounds)
+    section = "Lead"
+    quotes = {quote.id: quote for quote in sheet.page.quotes}
+    for part in (sheet, *sheet.parts):
+        pieces = part.pieces if part is sheet else [Piece(("#",), sheet.say("quotes")), *part.pieces[1:]]
+        for piece in _with_whole_code_blocks(pieces):
+            if piece.keys[0].startswith("code:"):
+                yield DiffLine("added", section, piece.text)
+                continue
+            text = _plain(piece.text)
+            section = text if piece.keys[0].startswith("#") else section
+            if _is_content(sheet, piece) and regex.search(r"\w", text):
+                yield DiffLine("added", section, text, _grounds(part, piece, quotes))
+
+
+def _with_whole_code_blocks(pieces: list[Piece]) -> list[Piece]:
+    """Every character of code counts, and so does the order of its lines."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        if piece.keys[0].startswith("code:") and piece.joint == LINE:
+            joined[-1] = replace(joined[-1], text=joined[-1].text + LINE + piece.text)
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _grounds(sheet: Sheet, piece: Piece, quotes: dict[str, Quote]) -> tuple[Grounds, ...]:
+    cited = (quote for label in piece.cites for quote in sheet.footnotes[label].quotes)
+    grounds = []
+    for quote in (quotes[quote_id] for quote_id in dict.fromkeys(cited)):
+        grounds.append(
+            Grounds(quote.source, sheet.view.source(quote.source).metadata.short_title, quote.text)
+        )
+    return tuple(grounds)
 
 
 def _is_content(sheet: Sheet, piece: Piece) -> bool:

@@ -8,7 +8,7 @@ from citewiki.curate.erasing.knowledge import every_page
 from citewiki.curate.erasing.targets import Target
 from citewiki.records.ids import derive_id
 from citewiki.records.pages import Note, Page
-from citewiki.records.statements import footnote_of
+from citewiki.records.statements import footnote_of, heading_keys, passage_key
 from citewiki.text.traces import RUN, Traces, words
 
 _KEPT_WORDS = 0.6
@@ -45,7 +45,10 @@ class Edits:
         quotes = {own.id for own in page.quotes if own.source in self._ids}
         keys = {*quotes, *(own.id for own in page.statements if not quotes.isdisjoint(own.cites))}
         keys |= {footnote_of(item).label for item in page.statements if item.id in keys}
-        replaced = {*note.cites, *(key.rpartition(":")[2] for key in note.replaces)}
+        others = (statement for statement in page.statements if statement.id not in keys)
+        keys |= heading_keys(page.statements) - heading_keys(others)
+        owners = (passage_key(key).rpartition(":")[2] for key in note.replaces)
+        replaced = {*note.cites, *note.replaces, *owners}
         if page.id in self._ids or replaced & keys or replaced & self._keys:
             return True
         return self._traces.are_in(note.text)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from citewiki.compile.change import Change
 from citewiki.compile.deciding import refile
+from citewiki.compile.learned import NEW_THEME, Learned
 from citewiki.compile.pruning import without_statements
 from citewiki.compile.settle import settle_subjects
 from citewiki.compile.withdraw import retire, retire_groundless, take_out
@@ -26,6 +27,7 @@ from citewiki.records.pages import (
     Note,
     Page,
 )
+from citewiki.records.statements import heading_keys
 from citewiki.store import conflicts, decisions
 from citewiki.store.erasures import ERASE
 from citewiki.store.view import View
@@ -39,6 +41,8 @@ class Withdrawal:
         self._change, self._ids, self._traces = change, ids, traces
         self.titles: set[str] = set()
         """Under which the log lists what went."""
+        self.links: set[str] = set()
+        """To the themes, answers and sections that went. Their titles may be in a writer's own words."""
         self.decisions: list[Decision] = []
         self.unsteered: list[str] = []
         """The pages that lose their standing instruction."""
@@ -48,6 +52,9 @@ class Withdrawal:
         for page in every_page(change.view):
             if page.type in (QUERY, THEME, COMPARISON) and self._rests_on_them(page):
                 self._retire(page)
+                self.links.add(page.path.removesuffix(".md"))
+                if page.type == THEME:
+                    self.titles.add(str(Learned(NEW_THEME, page.title, page.path, ())))
         take_out(change, sorted(filter(change.view.find_source, self._ids)))
         self._drop_joins()
         self._drop_decisions()
@@ -57,6 +64,7 @@ class Withdrawal:
         for page in every_page(change.view):
             if (unaware := self._unaware(page)) != page:
                 change.put_page(unaware)
+        retire_groundless(change)
         for page in every_page(change.view):
             self._unname(page)
 
@@ -111,19 +119,29 @@ class Withdrawal:
             page = replace(page, instruction="")
         old = self._change.before.page(page.id) or page
         was_planned_with_them = any(self._has_seen(own.saw) for own in old.statements)
-        notes = (
-            replace(own, after=SECTION_END, section="")
-            if self._traces.are_in(own.after, own.section)
-            else own
-            for own in page.personal.notes
-        )
+        lost_headings = heading_keys(old.statements) - heading_keys(page.statements)
+        for section in _sections(old) - _sections(page):
+            self.links.add(f"{old.path.removesuffix('.md')}#{section}")
+        notes = (self._without_anchors(note, lost_headings) for note in page.personal.notes)
         return replace(
             page,
             tags=() if was_planned_with_them else self._untold(page.tags),
             aliases=page.aliases if page.keys or page.type == SOURCE else self._untold(page.aliases),
             members=self._untold(page.members),
+            saw=tuple(source for source in page.saw if source not in self._ids),
             personal=replace(page.personal, notes=tuple(map(self._without_names, notes))),
         )
+
+    def _without_anchors(self, note: Note, lost_headings: set[str]) -> Note:
+        """The key of a heading holds its words, which a writer may have taken from the sources."""
+
+        def tells(*keys: str) -> bool:
+            return not lost_headings.isdisjoint(keys) or self._traces.are_in(*keys)
+
+        if tells(note.after, note.section):
+            note = replace(note, after=SECTION_END, section="")
+        replaces = (f"#{derive_id(key)}" if tells(key) else key for key in note.replaces)
+        return replace(note, replaces=tuple(replaces))
 
     def _without_names(self, note: Note) -> Note:
         """A person's cell is placed by the generated names of its row and its columns."""
@@ -165,6 +183,10 @@ class Withdrawal:
         )
         change.harvested[new.id] = new.personal
         change.put_page(self._unaware(new))
+
+
+def _sections(page: Page) -> set[str]:
+    return {statement.section for statement in page.statements} - {""}
 
 
 def every_page(view: View) -> Iterator[Page]:

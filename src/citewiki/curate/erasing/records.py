@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from citewiki.compile.change import Change
 from citewiki.compile.erasing.warrant import Warrant, is_generated, log_entries
+from citewiki.grounding.markdown.marks import MARK
+from citewiki.grounding.markdown.parse import parse_draft
 from citewiki.records.events import Commit
 from citewiki.records.ids import sha256
 from citewiki.records.tasks import Reply
@@ -17,16 +19,26 @@ from citewiki.text.traces import Traces, strings_in
 
 def delete_replies(change: Change, ids: set[str], traces: Traces) -> list[str]:
     """Returns what they said."""
-    said = [
-        text for own in replies.waiting(change.vault) if ids & {*own.saw} for text in strings_in(own.content)
-    ]
+    said = []
+    for reply in replies.waiting(change.vault):
+        if not ids.isdisjoint(reply.saw):
+            said += _texts_of(reply)
     for file in ledger.files(change.vault, "replies"):
         reply = load(Reply, file)
-        texts = list(strings_in(reply.content))
-        if not ids.isdisjoint(reply.saw) or traces.are_in(*texts):
+        if not ids.isdisjoint(reply.saw) or traces.are_in(*strings_in(reply.content)):
             change.journal.delete(change.vault.origin(file))
-            said += texts
+            said += _texts_of(reply)
     return said
+
+
+def _texts_of(reply: Reply) -> Iterator[str]:
+    """The log and a digest tell of a passage without its marks, and of a row with its columns' names."""
+    for text in strings_in(reply.content):
+        yield text
+        if reply.kind == "write" and MARK.search(text):
+            draft = parse_draft(text)
+            for page in (draft.untitled, *draft.pages):
+                yield from (passage.text for passage in page.passages)
 
 
 def delete_events(change: Change, ids: set[str], traces: Traces) -> None:

@@ -99,12 +99,13 @@ def _plan(change: Change, targets: list[Target], dry_run: bool) -> tuple[Erased,
     said = records.delete_replies(change, ids, tells.traces)
     records.delete_events(change, ids, tells.traces)
     exports, exported = delete_exports(change, tells.traces)
+    echoes = _echoes(change, [*said, *withdrawal.titles]) | Traces(links=frozenset(withdrawal.links))
     warrant = Warrant(
         frozenset(ids),
         frozenset(originals.digests),
         frozenset(paths | exported),
         frozenset(filter(None, map(words, tells.titles | withdrawal.titles))),
-        tells.traces | tells.cited | _echoes(change, [*said, *withdrawal.titles]),
+        tells.traces | tells.cited | echoes,
     )
     files = _stage(change, targets, originals, warrant)
     pages = [page for page in map(change.view.page, sorted(change.dirty)) if page]

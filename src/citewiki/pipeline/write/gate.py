@@ -92,6 +92,7 @@ class Gate:
     ) -> Case:
         statement = candidate.statement
         code = ["\n".join(block_lines(block)) for block in statement.code]
+        shown = [record for record in (statement, referent, conflict) if record]
         return Case(
             text="\n".join([statement.text, *code]),
             quotes=candidate.quotes,
@@ -101,7 +102,7 @@ class Gate:
             known=_known_names(revision),
             is_attributed=self._is_attributed(revision, candidate),
             doubt=_doubt(conflict) if conflict else "",
-            saw=tuple(sorted({*statement.saw, *(conflict.saw if conflict else ())})),
+            saw=tuple(sorted({source for record in shown for source in record.saw})),
         )
 
     def _is_attributed(self, revision: Revision, candidate: Candidate) -> bool:

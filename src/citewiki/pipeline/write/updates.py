@@ -117,6 +117,8 @@ def new_update(
     details |= _state(revision, written)
     saw = {*view.namers(page.title)[:1], *page.saw, *([page.of] if page.type == SOURCE else [])}
     saw.update(*(statement.saw for statement in written))
+    noted = {quote for note in page.personal.notes for quote in note.cites}
+    saw.update(quote.source for quote in page.quotes if quote.id in noted)
     details = {name: value for name, value in details.items() if value}
     return PageUpdate(revision, schema, news, details, saw=frozenset(saw))
 
@@ -204,7 +206,7 @@ def _state(revision: Revision, written: Sequence[Statement]) -> Json:
     return {
         "locked": "every passage" if locked and len(locked) == len(openings) else locked,
         "deleted": [openings[key] for key in openings if key in touched.deleted],
-        "notes": shorten("\n".join((*touched.added, *touched.edited.values())), _LONGEST_NOTES),
+        "notes": shorten("\n".join(filter(None, (*touched.added, *touched.edited.values()))), _LONGEST_NOTES),
         "not_shown": list(
             dict.fromkeys(item.section for item in written if item.section not in shown_sections)
         ),

@@ -106,15 +106,19 @@ class FaceView(SubjectView):
             if is_new and (subject := self.subject(key)) and subject.earns_page:
                 subjects.append(subject)
         if not subjects:
-            return self._started_by_a_writer(face) or self._kept_for_a_person(face, keys)
+            page = self._stored(face.id)
+            return (
+                self._started_by_a_writer(face, page)
+                if page.started_as
+                else self._kept_for_a_person(face, keys)
+            )
         subjects.sort(key=lambda subject: not _is_named_after(face.path, subject))
         first, *others = (self._of_subject(face, subject) for subject in subjects)
         return first, *(replace(own, id=f"{own.id}{FURTHER}{derive_id(own.of)}") for own in others)
 
-    def _started_by_a_writer(self, face: Face) -> tuple[Face, ...]:
+    def _started_by_a_writer(self, face: Face, page: Page) -> tuple[Face, ...]:
         """It shows under the title that its writer gave, to those who may read one of its passages."""
-        page = self._stored(face.id)
-        if not page.started_as or not any(self.without.isdisjoint(item.saw) for item in page.statements):
+        if not any(self.without.isdisjoint(statement.saw) for statement in page.statements):
             return ()
         key = name_key(page.started_as)
         subject = Subject((key,), page.started_as, face.type, (), frozenset(), earns_page=False, key=key)

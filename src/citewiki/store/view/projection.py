@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from citewiki.records.pages import INDEX, OVERVIEW, PART, THEME, Note, Page, Personal, Printed
-from citewiki.records.statements import Statement, heading_key
+from citewiki.records.statements import Statement, footnote_of, heading_keys, passage_key
 from citewiki.store.index import EACH, fold_path, listed
 from citewiki.store.view.base import remembered
 from citewiki.store.view.faces import FURTHER, Face, Row
@@ -32,6 +32,7 @@ class ProjectingView(PathView):
             of=face.of,
             members=face.members,
             quotes=tuple(quote for quote in stored.quotes if quote.id in cited),
+            saw=tuple(source for source in stored.saw if source not in self.without),
             personal=personal,
             updated="",
             printed=Printed(),
@@ -100,12 +101,13 @@ class ProjectingView(PathView):
 
     def _is_open_note(self, note: Note, stored: Page, shown: Page, quotes: set[str]) -> bool:
         statements = {own.id for own in shown.statements}
-        if not statements.issuperset(note.replaces) and self._is_mixed(stored.id):
+        if not statements.issuperset(map(passage_key, note.replaces)) and self._is_mixed(stored.id):
             return False
         closed = {own.id for own in stored.statements} - statements
         closed |= {own.id for own in stored.quotes} - quotes
-        lost = _heading_keys(stored) - _heading_keys(shown)
-        anchor = note.after.rpartition(":")[2]
+        closed |= _footnote_labels(stored) - _footnote_labels(shown)
+        lost = heading_keys(stored.statements) - heading_keys(shown.statements)
+        anchor = passage_key(note.after).rpartition(":")[2]
         stands_by_closed = not note.replaces and (
             anchor in closed
             or anchor in self.without
@@ -125,6 +127,5 @@ class ProjectingView(PathView):
         return True
 
 
-def _heading_keys(page: Page) -> set[str]:
-    places = {statement.position.headings for statement in page.statements}
-    return {heading_key(headings[: depth + 1]) for headings in places for depth in range(len(headings))}
+def _footnote_labels(page: Page) -> set[str]:
+    return {footnote_of(statement).label for statement in page.statements}
