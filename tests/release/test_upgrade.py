@@ -108,6 +108,15 @@ def new_notes(vault):
     return sorted(notes)
 
 
+def answer_tasks(vault):
+    """Return the kinds of task that were asked."""
+    kinds = set()
+    while task := vault("tasks", "next", status=None)["task"]:
+        kinds.add(task["kind"])
+        vault.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task)))
+    return kinds
+
+
 def assert_sound(vault):
     assert vault("verify")["ok"]
     assert vault("status")["format"] == 2
@@ -252,8 +261,7 @@ def test_an_erasure_reaches_the_commits_of_format_1(old):
 
 
 def test_an_agent_gets_new_tasks_and_reads_nothing_again(old):
-    tasks = scripted.answer_all(old)
-    assert "read" not in {task["kind"] for task in tasks}
+    assert answer_tasks(old) == {"write", "check"}
     assert "lifts boats" in old.page("Crane")
     assert old("status")["pending"] == []
     assert_sound(old)
@@ -277,9 +285,7 @@ def test_proposals_are_planned_again(old):
     assert "silt" in old.page("What does the basin hold?")
     assert old("review", "show", proposal("ingest"))["needs_replanning"]
     old("review", "replan", proposal("ingest"), status=None)
-    while task := old("tasks", "next", status=None)["task"]:
-        assert task["kind"] != "read"
-        old.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task)))
+    assert answer_tasks(old) == {"write", "check"}
     old.git("config", "user.name", "A reviewer")
     old("review", "show", proposal("ingest"))
     old("review", "approve", proposal("ingest"))

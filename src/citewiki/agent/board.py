@@ -20,7 +20,7 @@ from citewiki.records.tasks import Json, ReplyShape, Task, shape_named
 from citewiki.store import audit
 from citewiki.store.config import Choice
 from citewiki.store.pending import Tray
-from citewiki.store.vault import Vault
+from citewiki.store.vault import FORMAT, Vault
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class _Stored:
     original: str
     hidden: dict[str, str]
     source_numbers: tuple[int, ...] = ()
+    version: str = ""
 
     @classmethod
     def of(cls, task: Task[ReplyShape]) -> "_Stored":
@@ -54,6 +55,7 @@ class _Stored:
             original=task.original,
             hidden=task.hidden,
             source_numbers=task.source_numbers,
+            version=task.version,
         )
 
     def as_task(self) -> Task[ReplyShape]:
@@ -66,6 +68,7 @@ class _Stored:
             original=self.original,
             hidden=self.hidden,
             source_numbers=self.source_numbers,
+            version=self.version,
         )
 
 
@@ -81,6 +84,7 @@ class _Listed:
 class _Plan:
     grounds: frozenset[str] = frozenset()
     tasks: tuple[_Listed, ...] = ()
+    format: int = 1
 
 
 class _Queue:
@@ -90,6 +94,9 @@ class _Queue:
         self.tasks = Tray(vault, tasks_folder, _Stored)
         self._plans = Tray(vault, plan_folder, _Plan)
         self.plan = self._plans.find("plan") or _Plan()
+        if self.plan.format < FORMAT and self.plan.tasks:
+            # Its tasks ask for replies of other shapes. Grounds that nothing has make it outdated.
+            self.plan = _Plan(frozenset([f"format {self.plan.format}"]))
 
     def open(self) -> list[_Listed]:
         """A kill may leave tasks that no plan lists, and that nobody would be offered."""
@@ -108,7 +115,7 @@ class _Queue:
             self.tasks.put(task.id, _Stored.of(task))
             groups = {step.groups[source] for source in task.saw if source in step.groups}
             listed.append(_Listed(task.id, task.saw, tuple(sorted(groups))))
-        self.plan = _Plan(grounds, tuple(listed))
+        self.plan = _Plan(grounds, tuple(listed), FORMAT)
         self._plans.put("plan", self.plan)
 
 

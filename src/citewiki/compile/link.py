@@ -10,7 +10,7 @@ from citewiki.compile.change import Change
 from citewiki.records.replies import LinkReply
 from citewiki.records.sources import Join
 from citewiki.records.tasks import Json, Task, given
-from citewiki.schema.instructions import instructions
+from citewiki.schema.instructions import instructions, task_version
 from citewiki.store import voices
 from citewiki.store.view import View
 from citewiki.text.names import name_key, numbers_in
@@ -119,7 +119,8 @@ def _task(change: Change, near: dict[str, list[str]], names: dict[str, str]) -> 
         for key, others in near.items()
     ]
     task_input = {"subjects": [names[key] for key in main], "names": listed}
-    return Task("link", instructions("link", change.schema), task_input, LinkReply, tuple(sorted(saw)))
+    prompt, version = instructions("link", change.schema), task_version("link", change.schema)
+    return Task("link", prompt, task_input, LinkReply, tuple(sorted(saw)), version=version)
 
 
 def _join(change: Change, source: str, join: Join) -> None:

@@ -9,7 +9,7 @@ from citewiki.ingest.parking import PARKED_IMAGES
 from citewiki.mask.redaction import without_images_of_credentials
 from citewiki.records.documents import UNNAMED_IMAGE, Block, Image
 from citewiki.records.tasks import ReplyShape, Task, given
-from citewiki.schema.instructions import instructions
+from citewiki.schema.instructions import instructions, task_version
 from citewiki.schema.wording import language_name
 from citewiki.store.withheld import withheld_path
 from citewiki.text.quotes import identify_blocks
@@ -94,8 +94,10 @@ def _task(change: Change, own: Admitted, block: Block, image: Image) -> Task[Des
         "caption": "" if block.sentences[0] in (UNNAMED_IMAGE, about.title) else block.sentences[0],
         "language": language_name(schema.language_for([about.language])),
     }
-    prompt = instructions("describe", schema)
-    return Task("describe", prompt, given(facts), DescribeReply, (own.source.id,), image.data)
+    prompt, version = instructions("describe", schema), task_version("describe", schema)
+    return Task(
+        "describe", prompt, given(facts), DescribeReply, (own.source.id,), image.data, version=version
+    )
 
 
 def _warnings(failures: Iterable[str], *, unfit: int, left: int) -> Iterator[str]:

@@ -10,7 +10,7 @@ from citewiki.records.replies import NamedSubject, PickedClaim, ReadReply
 from citewiki.records.sources import Claim, Naming, Quote, Reading, Source
 from citewiki.records.tasks import Json, Task, given
 from citewiki.schema import Schema
-from citewiki.schema.instructions import instructions
+from citewiki.schema.instructions import instructions, task_version
 from citewiki.text.names import name_key, numbers_in
 from citewiki.text.quotes import citable, join_quotes, sentence_quotes
 from citewiki.text.sentences import one_line, shorten
@@ -28,13 +28,22 @@ def read_tasks(desk: Desk, schema: Schema, source: Source, blocks: Sequence[Bloc
     sentences = [quote for quote in quotes if quote.kind != "image"]
     sentences = [quote for quote in sentences if quote.kind != "heading"] or sentences
     limit = _MODEL_PART if desk.has_model("read") else _BUILTIN_PART
-    prompt = instructions("read", schema.for_origins([source.origin]))
+    schema = schema.for_origins([source.origin])
+    prompt, version = instructions("read", schema), task_version("read", schema)
     # Sentences can be equal, so each is known by its identity.
     numbers = {id(quote): number for number, quote in enumerate(citable(quotes), 1)}
     tasks = []
     for part in _parts(sentences, limit):
         in_source = tuple(numbers[id(quote)] for quote in part if id(quote) in numbers)
-        task = Task("read", prompt, _input(source, part), ReadReply, (source.id,), source_numbers=in_source)
+        task = Task(
+            "read",
+            prompt,
+            _input(source, part),
+            ReadReply,
+            (source.id,),
+            source_numbers=in_source,
+            version=version,
+        )
         tasks.append((task, part))
     return tasks
 

@@ -98,10 +98,13 @@ class Task(Generic[Shape]):
     """For one call under a cost cap: the most tokens that the reply may have, thinking included."""
     source_numbers: tuple[int, ...] = field(default=(), repr=False)
     """Of a `read` task: each sentence's number in the whole source. They are not part of the id."""
+    version: str = field(default="", repr=False)
+    """If given, the id hashes it in place of the instructions, which can then be reworded at no cost."""
 
     @cached_property
     def id(self) -> str:
-        return self.original or derive_id(self.kind, self.instructions, self.input_text, *self.saw, length=16)
+        version = self.version or self.instructions
+        return self.original or derive_id(self.kind, version, self.input_text, *self.saw, length=16)
 
     @cached_property
     def input_text(self) -> str:

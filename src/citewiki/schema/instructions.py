@@ -6,9 +6,21 @@ from importlib.resources import files
 from citewiki.schema.model import Schema
 from citewiki.schema.wording import language_name
 
+VERSIONS = {"read": 1, "describe": 1, "link": 1}
+"""Raise one when the stored replies to that kind of task should be asked for, and paid for, again."""
+
 
 def instructions(kind: str, schema: Schema) -> str:
     return "\n".join(filter(None, (_prompt(kind), owner_wishes(kind, schema)))).strip()
+
+
+def task_version(kind: str, schema: Schema) -> str:
+    """Return what stands for the instructions in a task's id: the declared version, and the owner's wishes.
+
+    Stored ids of version 1 hash its first wording, so the files in `prompts/version1/` must never change.
+    """
+    version = _prompt(f"version1/{kind}") if VERSIONS[kind] == 1 else f"version {VERSIONS[kind]}"
+    return "\n".join(filter(None, (version, owner_wishes(kind, schema)))).strip()
 
 
 def owner_wishes(kind: str, schema: Schema) -> str:

@@ -1,0 +1,50 @@
+"""A stored reading stays valid until the task's declared version or the schema's wishes change."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import citewiki
+
+
+@pytest.fixture
+def old(stored_vault):
+    vault = stored_vault("format-1-unfinished")
+    vault("tasks", "cancel")
+    return vault
+
+
+@pytest.fixture
+def package(tmp_path):
+    """A copy of citewiki, which a test changes as a later release might."""
+    skipped = shutil.ignore_patterns("*.onnx", "__pycache__")
+    return shutil.copytree(Path(citewiki.__file__).parent, tmp_path / "later/citewiki", ignore=skipped)
+
+
+def kinds_in_a_refresh(vault, package=None):
+    environment = os.environ | ({"PYTHONPATH": str(package.parent)} if package else {})
+    vault.spawn("refresh", "--model", "agent", env=environment).communicate()
+    output, _ = vault.spawn("tasks", "list", "--json", env=environment).communicate()
+    return {task["kind"] for task in json.loads(output)["tasks"]}
+
+
+def test_a_reworded_prompt_has_nothing_read_again(old, package):
+    prompt = package / "schema/prompts/read.md"
+    prompt.write_text("Take care. " + prompt.read_text(encoding="utf-8"), encoding="utf-8")
+    kinds = kinds_in_a_refresh(old, package)
+    assert kinds
+    assert "read" not in kinds
+
+
+def test_a_new_version_has_the_sources_read_again(old, package):
+    module = package / "schema/instructions.py"
+    module.write_text(module.read_text(encoding="utf-8") + '\nVERSIONS["read"] += 1\n', encoding="utf-8")
+    assert kinds_in_a_refresh(old, package) == {"read"}
+
+
+def test_a_new_purpose_has_the_sources_read_again(old):
+    old.write("AGENTS.md", old.read("AGENTS.md").replace("connects what I read", "is about waterworks"))
+    assert kinds_in_a_refresh(old) == {"read"}
