@@ -41,12 +41,9 @@ def test_the_log_counts_sentences(vault):
 
 
 def test_the_log_counts_what_was_left_out_without_saying_it(vault):
-    def write(given):
-        is_meant = given["page"]["title"] == "Flywheel"
-        return {
-            "statements": [island.say(given, "It holds for 99 seconds.", "45 seconds")] if is_meant else []
-        }
-
+    write = island.on_page(
+        "Flywheel", lambda given: island.say(given, "It holds for 99 seconds.", "45 seconds")
+    )
     island.ingest(vault, island.TRIAL, write=write)
     log = vault.read("wiki/log.md")
     assert "left out as unsupported: 1." in log and "99 seconds" not in log

@@ -217,7 +217,9 @@ def test_a_task_that_does_not_fit_is_split_and_nothing_is_lost(new_vault, server
     whole("ingest", ferry, *server.options(provider))
 
     def one_at_a_time(call):
-        items = call.input.get({"read": "sentences", "write": "claims"}.get(call.kind), [])
+        items = call.input.get(
+            {"read": "sentences", "write": "pages", "check": "statements"}.get(call.kind), []
+        )
         return trouble if len(items) > 1 else call.good_reply
 
     server.script = one_at_a_time

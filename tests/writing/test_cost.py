@@ -1,7 +1,10 @@
 """Estimates and the cost cap, with a scripted program as the model."""
 
+import json
+
 from support import scripted
 from support.island import OFFER, TRIAL
+from support.scripted_provider import source
 
 PRICE = ("--price", "10,10")
 
@@ -14,6 +17,24 @@ def test_a_dry_run_estimates_and_neither_asks_nor_changes_anything(vault, tmp_pa
     assert round(estimate["dollars"] * 1e5) == usage["prompt_tokens"] + usage["completion_tokens"]
     assert vault.files() == before
     assert scripted.logged(log) == []
+
+
+def test_a_dry_run_counts_the_tasks_that_the_real_run_asks(vault, model):
+    model.ingest(vault, TRIAL)
+    estimate = model.ingest(vault, OFFER, options=("--dry-run",))
+    assert estimate.tasks == []
+    assert estimate.result["usage"]["calls"] == len(model.ingest(vault, OFFER).tasks)
+
+
+def test_a_pages_record_grows_no_faster_than_its_sources(new_vault, model):
+    vault, sizes = new_vault("--no-git"), []
+    for number in range(1, 25):
+        model.ingest(vault, source(f"Note {number}", f"The flywheel had visitor{number} call."))
+        records = vault.files("ledger/pages").values()
+        (record,) = [data for data in records if json.loads(data)["title"] == "Flywheel"]
+        sizes.append(len(record))
+    assert vault.page("Flywheel").count(" call.[^") == 24
+    assert sizes[23] - sizes[17] < 1.05 * (sizes[7] - sizes[1])
 
 
 def test_the_cap_stops_before_it_is_passed_and_the_next_run_goes_on(vault, tmp_path):

@@ -1,150 +1,166 @@
-"""What a writer can put on a page. The model is scripted."""
+"""What a writer can put on a page, and what code adds. The model is scripted."""
 
-from support.island import OFFER, TRIAL, body, file_under, ingest, on_page, say
+import re
+
+import pytest
+
+from support import harbour
+from support.island import OFFER, TRIAL, body, file_under
+from support.scripted_provider import editing, replying, source
 
 RESERVE = file_under("Reserve")
+ARTICLE = """Reserve is *stored* **power**. [~{45 seconds}] A rotor gives it for $t = 45$ seconds. [@{45}]
+
+## How it `fails`
+
+Two things went wrong: [@{salt air}, {47 days}]
+
+1. A bearing rusted. [@{salt air}]
+   - The cause was salt. [@{salt air}]
+2. The spare was late. [@{47 days}]
+
+### In code
+
+Model it as `list[int] | None`, or call `f(**kwargs) # twice`: [~{45 seconds}]
+
+```python
+def reserve(seconds: list[int]) -> bool:
+    return seconds[0] < 45  # [@not:1] a mark
+```
+
+## Kinds
+
+| Store | Lasts | Spares |
+|---|---|---|
+| Rotor | 45 seconds [@{45 seconds}] | 47 days [@{47 days}] |
+| Cells | 30 minutes | on the island [@{30 minutes}, {island}] |
+"""
 
 
-def test_a_page_has_a_lead_topics_insight_and_questions_in_that_order(vault):
-    def write(given):
-        return [
-            say(given, "Who keeps spare bearings?", "spare bearing", kind="question"),
-            say(
-                given,
-                "Repair time decides.",
-                "47 days",
-                "Spare modules",
-                kind="inference",
-                group="Parts matter",
-            ),
-            say(given, "Salt air corroded a bearing.", "salt air", section="What goes wrong"),
-            say(given, "Reserve can come from a flywheel.", "45 seconds", section="lead"),
-        ]
+def without_marks(text):
+    return re.sub(r" ?\[(?:\^[~\w]+|[@~]\{.*?\})\]", "", text)
 
-    ingest(vault, TRIAL, OFFER, read=RESERVE, write=on_page("Reserve", write))
+
+def written(vault, model, markdown, *texts):
+    """The article of the page, without its footnote marks."""
+    write = replying(f"# Reserve\n\n{markdown}")
+    run = model.ingest(vault, *(texts or (TRIAL, OFFER)), read=RESERVE, write=write)
+    assert run.left_out == {}
+    return without_marks(body(vault, "Reserve").partition("# Reserve\n")[2]).strip()
+
+
+def test_a_page_is_the_writers_markdown_with_a_footnote_for_each_passage(vault, model):
+    assert written(vault, model, ARTICLE) == without_marks(ARTICLE).strip()
     page = vault.page("Reserve")
-    landmarks = [
-        "Reserve can come from a flywheel.[^",
-        "## What goes wrong",
-        "## Across sources",
-        "> [!tip] Inference: Parts matter\n> Repair time decides.[^",
-        "## Open questions\n\n- Who keeps spare bearings?[^",
-        "## More from the sources",
-        "## Sources",
-        "]: [[text/Flywheel trial#^",
+    assert body(vault, "Reserve").count("[^") == 10
+    assert set(re.findall(r"\[\^([~\w]+)\](?!:)", page)) == set(re.findall(r"\[\^([~\w]+)\]:", page))
+    assert "**power**.[^~" in page
+    assert "seconds.[^~" not in page
+    harbour.assert_sound(vault)
+
+
+def test_all_that_a_writer_may_use_comes_back_unchanged(vault, model):
+    written(vault, model, ARTICLE)
+    before = body(vault, "Reserve").partition("# Reserve")[2]
+    run = model.ingest(vault, source("Note", "Fog came."), read=RESERVE, write=editing("Reserve"))
+    assert run.statements == []
+    assert body(vault, "Reserve").partition("# Reserve")[2] == before
+
+
+def test_code_adds_only_frontmatter_related_pages_sources_and_footnotes(vault, model):
+    markdown = "# Flywheel\n\nIt lasts less than cells do. [~{45 seconds}, {30 minutes}]"
+    model.ingest(vault, TRIAL, OFFER, write=replying(markdown))
+    page = vault.page("Flywheel")
+    assert page.startswith("---\n")
+    assert re.findall(r"^#+ .*", page, re.MULTILINE) == ["# Flywheel", "## Related", "## Sources"]
+    assert without_marks(body(vault, "Flywheel")).endswith("# Flywheel\n\nIt lasts less than cells do.\n")
+    footnote = page[page.index("\n[^~") :]
+    assert "45 seconds" in footnote
+    assert "30 minutes" in footnote
+    assert "[[text/Flywheel trial#^" in footnote
+    assert "salt air" not in page
+
+
+@pytest.mark.parametrize(
+    ("row", "shown"),
+    [
+        ("| Rotor | `int | None` [~{45}] |", r"| Rotor | `int \| None` |"),
+        ("| Rotor | see [[Flywheel trial|the trial]] [~{45}] |", r"\|the trial]] |"),
+        ("| Rotor | brief | [~{45}] |", "| Rotor | brief |"),
+        ("| Rotor | brief | [~{45}]", "| Rotor | brief |"),
+        ("| Rotor | brief [~{45}] | and loud [~{45}] |", "and loud |"),
+    ],
+)
+def test_a_stray_pipe_in_a_row_loses_no_words(vault, model, row, shown):
+    assert shown in written(vault, model, f"| Store | Note |\n|---|---|\n{row}")
+
+
+def test_a_link_leads_to_a_page_or_to_an_address_in_the_evidence(vault, model):
+    text = source("Guide", "The manual is at https://rotors.example/manual for all.")
+    markdown = (
+        "See [[Guide|the guide]], [[Atlantis]], [the manual](https://rotors.example/manual), "
+        "[a shop](https://shop.example/) and https://other.example/x too. [~{manual}]"
+    )
+    assert written(vault, model, markdown, text) == (
+        "See [[wiki/sources/Guide|the guide]], Atlantis, [the manual](https://rotors.example/manual), "
+        "a shop and `https://other.example/x` too."
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "active"),
+    [
+        ("<b>bold</b>", r"(?<!\\)<"),
+        ("![a picture](https://pictures.example/a.png)", r"!\[|pictures"),
+        ("![[Flywheel trial]]", r"!\[\["),
+        ("a note[^1] and ^[another]", r"(?<!\\)\[|(?<!\\)\^"),
+        ("%%hidden%% ==bright== #tag key:: value", r"%%|==|(?<!\\)#|(?<!\\)::"),
+        ("`= this.file.name` and `$= dv.pages()`", r"`\$?="),
+        ("a query:\n\n```dataviewjs\ndv.pages()\n```\n\n", r"```\w"),
+    ],
+)
+def test_other_markup_is_inert(vault, model, markup, active):
+    article = written(vault, model, f"It shows {markup} [~{{45 seconds}}]")
+    assert article.startswith("It shows ")
+    assert not re.search(active, article)
+
+
+def test_a_page_is_linked_at_its_first_mention(vault, model):
+    markdown = (
+        "# Flywheel\n\nThe battery holds full power for 30 minutes. [@{30 minutes}]\n\n"
+        "A battery outlasts the flywheel. [~{30 minutes}, {45 seconds}]"
+    )
+    model.ingest(vault, TRIAL, OFFER, write=replying(markdown))
+    assert re.findall(r"\[\[.*?\]\]", body(vault, "Flywheel").partition("# Flywheel")[2]) == [
+        "[[wiki/concepts/Battery|battery]]"
     ]
-    assert sorted(landmarks, key=page.index) == landmarks
-    assert vault("lint")["findings"] == []
 
 
-def test_a_new_source_adds_a_column_extends_an_inference_and_closes_a_question(vault):
-    def first(given):
-        return [
-            say(given, "45 seconds", "45 seconds", section="Kinds", group="Duration", column="Flywheel"),
-            say(given, "Parts are the weak point.", "47 days", kind="inference"),
-            say(given, "Is anything kept on the island?", "47 days", kind="question"),
-        ]
-
-    def second(given):
-        drop = [own["id"] for own in given["statements"] if own.get("kind")]
-        statements = [
-            say(given, "30 minutes", "30 minutes", section="Kinds", group="Duration", column="Battery"),
-            say(
-                given, "Parts were the weak point, and now are stocked.", "47 days", "Spare", kind="inference"
-            ),
-        ]
-        return {"statements": statements, "drop": drop}
-
-    ingest(vault, TRIAL, read=RESERVE, write=on_page("Reserve", first))
-    ingest(vault, OFFER, read=RESERVE, write=on_page("Reserve", second))
-    page = body(vault, "Reserve")
-    assert "|  | Flywheel | Battery |" in page
-    assert "| Duration | 45 seconds[^" in page
-    assert "now are stocked" in page
-    assert "Parts are the weak point" not in page
-    assert "Open questions" not in page
-    log = vault.read("wiki/log.md")
-    assert "Question closed: Is anything kept on the island?" in log
-    assert "New inference: Parts were the weak point" in log
-
-
-def test_gaps_illustrations_and_timelines_say_what_they_are(vault):
-    def write(given):
-        return [
-            say(
-                given,
-                "The battery was offered.",
-                "30 minutes",
-                section="History",
-                form="timeline",
-                group="2022",
-            ),
-            say(
-                given,
-                "The flywheel was tried.",
-                "45 seconds",
-                section="History",
-                form="timeline",
-                group="2021",
-            ),
-            say(given, "The offer is silent on price.", "30 minutes", kind="gap", section="Limits"),
-            say(
-                given,
-                "A lull of 60 seconds outlasts it.",
-                "45 seconds",
-                kind="illustration",
-                section="Limits",
-            ),
-        ]
-
-    tasks = ingest(vault, TRIAL, OFFER, read=RESERVE, write=on_page("Reserve", write))
-    page = body(vault, "Reserve")
-    assert page.index("- **2021**: The flywheel") < page.index("- **2022**: The battery")
-    assert "*Not stated:* The offer is silent on price." in page
-    assert "> [!example] Made-up example\n> A lull of 60 seconds" in page
-    judged = [own for task in tasks if task["kind"] == "check" for own in task["input"]["statements"]]
-    (gap,) = (own for own in judged if own.get("kind") == "gap")
-    assert "Spare modules" in gap["section_text"][0]
-
-
-def test_statements_link_to_other_pages_once(vault):
-    def write(given):
-        return [
-            say(given, "The battery holds full power for 30 minutes.", "30 minutes"),
-            say(given, "A battery outlasts the flywheel.", "30 minutes", "45 seconds", kind="inference"),
-        ]
-
-    def read(given):
-        reply = file_under("Reserve", "Battery")(given)
-        for own in reply["claims"]:
-            own["about"].append("Reserve")
-        return reply
-
-    ingest(vault, TRIAL, OFFER, read=read, write=on_page("Reserve", write))
-    assert body(vault, "Reserve").count("[[wiki/concepts/Battery|battery]]") == 1
-
-
-def test_a_source_page_takes_the_shape_of_its_kind_and_ends_with_what_it_adds(vault):
-    def write(given):
-        if given["page"]["title"] == "Flywheel trial":
-            assert given["page"]["sections"] == ["Summary", "Method", "Results", "Limitations"]
-            return {
-                "statements": [
-                    say(given, "A bearing took 47 days to arrive.", "47 days", section="Limitations")
-                ]
-            }
-        finding = on_page(
-            "Reserve", lambda own: [say(own, "Parts matter.", "47 days", "Spare", kind="inference")]
-        )
-        return finding(given)
-
-    ingest(vault, TRIAL, OFFER, read=file_under("Reserve", kind="paper"), write=write)
+def test_a_source_page_takes_the_shape_of_its_kind(vault, model):
+    markdown = "# Flywheel trial\n\n## Limitations\n\nA bearing took 47 days to arrive. [@{47 days}]"
+    run = model.ingest(vault, TRIAL, read=file_under("Reserve", kind="paper"), write=replying(markdown))
+    assert run.offered("Flywheel trial")["sections"] == ["Summary", "Method", "Results", "Limitations"]
     page = vault.page("Flywheel trial")
     assert "kind: paper" in page
     assert "## Limitations\n\nA bearing took 47 days" in page
-    assert (
-        "## What it adds to this wiki\n\n- [[wiki/concepts/Reserve|Reserve]]: Parts matter. (with [[" in page
+
+
+def test_the_log_tells_of_a_new_inference_and_a_closed_question(vault, model):
+    first = (
+        "# Reserve\n\nParts are the weak point. [~{47 days}]\n\nIs anything kept on the island? [~{47 days}]"
     )
+    model.ingest(vault, TRIAL, read=RESERVE, write=replying(first))
+
+    def second(given):
+        old = re.search(r"\[~(\w+:5)\]", str(given["pages"]))[1]
+        new = f"{given['sources'][0]['key']}:4"
+        return f"# Reserve\n\nParts were the weak point, and now are stocked. [~{old}, {new}]"
+
+    model.ingest(vault, OFFER, read=RESERVE, write=replying(second))
+    assert "Parts are the weak point" not in vault.page("Reserve")
+    log = vault.read("wiki/log.md")
+    assert "Question closed: Is anything kept on the island?" in log
+    assert "New inference: Parts were the weak point" in log
 
 
 def test_headings_follow_the_language_of_the_sources(vault):
@@ -154,52 +170,3 @@ def test_headings_follow_the_language_of_the_sources(vault):
         "Das Schwungrad wurde auf der Insel nicht mehr gewartet, und es ist seit dem Winter defekt.\n",
     )
     assert "## Quellen" in vault.page("Schwungrad")
-
-
-def test_a_finding_under_its_own_heading_holds_paragraphs_and_a_table(vault):
-    def write(given):
-        finding = {"section": "across", "heading": "Spares decide"}
-        cell = finding | {"form": "table", "column": "Spare", "corner": "Device"}
-        dispute = {"section": "disagreements", "group": "Enough margin?", "column": "One side"}
-        return {
-            "statements": [
-                say(given, "It holds for 45 seconds.", "45 seconds", section="Power"),
-                say(given, "It took 47 days.", "47 days", group="Flywheel", **cell),
-                say(given, "Waiting is the risk.", "47 days", "margin", kind="inference", **finding),
-                say(given, "Little margin was left.", "margin", **dispute),
-                say(given, "Salt air corroded a bearing.", "salt", section="Failure"),
-            ],
-            "outline": ["Failure", "Power"],
-        }
-
-    ingest(vault, TRIAL, OFFER, write=on_page("Flywheel", write))
-    page = body(vault, "Flywheel")
-    assert [line for line in page.splitlines() if line.startswith("##")][:5] == [
-        "## Failure",
-        "## Power",
-        "## Across sources",
-        "### Spares decide *(Inference)*",
-        "## Disagreements",
-    ]
-    assert "| Device | Spare |" in page
-    assert "\nWaiting is the risk.[^" in page
-
-
-def test_a_rewritten_section_keeps_the_writers_order(vault):
-    def first(given):
-        return [
-            say(given, "It holds for 45 seconds.", "45 seconds", section="Use"),
-            say(given, "A bearing took 47 days.", "47 days", section="Use"),
-        ]
-
-    def second(given):
-        statements = [
-            say(given, "The spare bearing came after 47 days.", "47 days", section="Use"),
-            say(given, "Full power lasts 45 seconds.", "45 seconds", section="Use"),
-        ]
-        return {"statements": statements, "drop": [own["id"] for own in given["statements"]]}
-
-    ingest(vault, TRIAL, read=RESERVE, write=on_page("Reserve", first))
-    ingest(vault, OFFER, read=RESERVE, write=on_page("Reserve", second))
-    page = body(vault, "Reserve")
-    assert page.index("after 47 days") < page.index("lasts 45 seconds")

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+import yaml
 
 from support import scripted
 from support.island import OFFER, TRIAL, file_under, ingest, on_page, say, titles
@@ -17,6 +18,11 @@ def edit(vault, old, new):
 def refresh(vault, **overrides):
     vault("refresh", "--model", "agent", status=None)
     return scripted.answer_all(vault, **{"read": typed} | overrides)
+
+
+def offered(tasks, title):
+    pages = [page for task in tasks if task["kind"] == "write" for page in task["input"]["pages"]]
+    return next(page for page in pages if page["title"] == title)
 
 
 def typed(given):
@@ -39,13 +45,46 @@ def test_refresh_redoes_only_what_an_edit_touches(vault):
     assert refresh(vault) == []
 
     edit(vault, "product or tool.", "product or tool.\n\n- Fields: duration")
-    field = on_page(
-        "Battery", lambda given: [say(given, "30 minutes", "30 minutes", section="fields", group="duration")]
-    )
+    field = on_page("Battery", lambda given: [say(given, "- **duration:** 30 minutes", "30 minutes")])
     tasks = refresh(vault, write=field)
     assert {task["kind"] for task in tasks} == {"write", "check"}
+    assert offered(tasks, "Battery")["fields"] == ["duration"]
     assert set(titles(tasks)) <= {"Battery", "Overview"}
     assert "\nduration: 30 minutes\n" in vault.page("Battery")
+
+
+def test_a_types_sections_reach_the_writer_and_need_no_judge(vault):
+    edit(vault, "product or tool.", "product or tool.\n\n- Sections: Duty, Upkeep")
+    write = on_page("Battery", lambda given: ["## Duty", say(given, "It lasts 30 minutes.", "30 minutes")])
+    tasks = ingest(vault, OFFER, read=typed, write=write)
+    assert offered(tasks, "Battery")["sections"] == ["Duty", "Upkeep"]
+    assert [statement["text"] for statement in tasks[-1]["input"]["statements"]] == ["It lasts 30 minutes."]
+    assert "## Duty\n" in vault.page("Battery")
+    assert "Upkeep" not in vault.page("Battery")
+
+
+@pytest.mark.parametrize(
+    ("listed", "kept"), [("", ["grid-events", "rotors"]), ("\n- rotors\n- cells", ["rotors"])]
+)
+def test_a_writer_tags_a_page_from_the_schemas_list_if_there_is_one(vault, listed, kept):
+    edit(vault, "## Tags\n", f"## Tags\n{listed}\n")
+    ingest(
+        vault,
+        TRIAL,
+        write=scripted.writing({}, tags=[{"page": "Flywheel", "tags": ["Grid Events", "rotors"]}]),
+    )
+    assert yaml.safe_load(vault.page("Flywheel").split("---\n")[1])["tags"] == kept
+
+
+def test_the_schema_can_forbid_background(vault):
+    edit(vault, "## Tags\n", "## Background\n\nforbidden\n\n## Tags\n")
+    tasks = ingest(
+        vault, TRIAL, write=on_page("Flywheel", lambda _: "A bearing lets a shaft turn. [background]")
+    )
+    writing, repair = (task for task in tasks if task["kind"] == "write")
+    assert "does not allow [background]" in writing["instructions"]
+    assert "does not allow [background]" in repair["input"]["problems"][0]["reason"]
+    assert "shaft" not in vault.page("Flywheel")
 
 
 def test_a_change_of_language_does_nothing_until_refresh(vault):
@@ -55,7 +94,7 @@ def test_a_change_of_language_does_nothing_until_refresh(vault):
 
     german = "Das Schwungrad hält 45 Sekunden lang die volle Leistung."
     tasks = refresh(vault, write=on_page("Flywheel", lambda given: [say(given, german, "45 seconds")]))
-    assert {task["input"]["page"]["language"] for task in tasks if task["kind"] == "write"} == {"German"}
+    assert {offered(tasks, title)["language"] for title in titles(tasks)} == {"German"}
     page = vault.page("Flywheel")
     assert german in page
     assert "## Quellen" in page
@@ -80,7 +119,7 @@ def test_a_type_has_its_folder_and_can_leave_sections_out(vault):
             "claims": file_under("Flywheel")(given)["claims"],
         }
 
-    ingest(vault, TRIAL, read=read, write={"statements": []})
+    ingest(vault, TRIAL, read=read, write={"markdown": ""})
     assert "From the sources" not in vault.read("wiki/kit/Flywheel.md")
 
 

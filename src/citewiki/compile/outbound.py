@@ -15,6 +15,7 @@ from citewiki.mask.columns import Cell, cell_finder, cued_cells
 from citewiki.mask.credential_forms import find_credentials
 from citewiki.mask.redaction import Redactor
 from citewiki.mask.spans import Finder, Span
+from citewiki.records.citing_task import CitingTask
 from citewiki.records.documents import Block
 from citewiki.records.sources import Source
 from citewiki.records.tasks import ReplyShape, Task
@@ -73,12 +74,19 @@ class Outbound:
 
     def sendable(self, task: Task[ReplyShape]) -> Task[ReplyShape]:
         """Sources hold no credential, but a question, an instruction or a person's own page may."""
+        evidence = None
+        if isinstance(task, CitingTask):
+            evidence, task = task.evidence, replace(task, evidence=())
         if find_credentials(task.input_text):
             task = replace(task, input=Redactor().record(task.input), original=task.id)
         if not self.masks(task.saw):
             return task
         hidden: dict[str, str] = {}
-        masked = self.masker.masked(task.input, hidden, partial(self._find_cells, task.saw))
+        find_cells = partial(self._find_cells, task.saw)
+        if evidence is not None:
+            masked = self.masker.masked_citing(task.input, hidden, find_cells, evidence)
+        else:
+            masked = self.masker.masked(task.input, hidden, find_cells)
         return replace(task, input=masked, original=task.id, hidden=hidden)
 
     def masked_result(self, result: Any, hidden: dict[str, str], actor: Actor | None) -> Any:

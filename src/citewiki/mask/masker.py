@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from citewiki.errors import MissingExtraError
+from citewiki.mask.recurring import RecurringValues
 from citewiki.mask.spans import Finder, Span, merged, spaced
 
 _PLACEHOLDER = regex.compile(r"\[?(?P<name>(?:EMAIL|PHONE|ACCOUNT|CARD|NUMBER|SECRET|NAME)_[A-Z]{6})\]?")
@@ -16,6 +17,14 @@ _IDS = frozenset({"id", "claims", "source", "holds"})
 _ID = regex.compile(r"[a-z2-7]+")
 _FIELD_NAME = regex.compile(r"[a-z_]+")
 _KEYED_BY_TEXT = frozenset({"sources"})
+_REFERENCES = r"\w+:[0-9]+(?:-[0-9]+)?(?:,\ \w+:[0-9]+(?:-[0-9]+)?)*"
+_CITING = regex.compile(
+    rf"""( \s*\[[0-9]+\]\  | \n(?=\#+\ |…\n)   # a sentence's number, or the start of a heading or a gap
+         | \s*\[(?:[@~]{_REFERENCES}|background)\] | ^(?=[a-z0-9]+_[a-z2-7]{{4}}:){_REFERENCES}$ )""",
+    regex.VERBOSE,
+)
+"""What citewiki itself puts between the sentences of a source or the passages of a page."""
+_NO_VALUES = RecurringValues()
 _AS_LETTERS = str.maketrans("234567", "BDFGHK")
 """A digit in a placeholder would look like a number that a model may cite."""
 
@@ -39,10 +48,32 @@ class Masker:
         """
         return _mapped(value, lambda text: self._replaced(text, hidden, find_known))
 
-    def _replaced(self, text: str, hidden: dict[str, str], find_known: Finder) -> str:
+    def masked_citing(
+        self, value: Any, hidden: dict[str, str], find_known: Finder, evidence: Iterable[str]
+    ) -> Any:
+        """Mask numbered sources and cited Markdown, and leave their numbers and marks as they are.
+
+        Whatever is personal in a text of `evidence` is also masked wherever it recurs.
+        """
+        values = set()
+        for text in evidence:
+            for span in merged([*self._spans(text), *find_known(text)]):
+                values.add((span.kind, text[span.start : span.end]))
+        recurring = RecurringValues(values)
+
+        def replaced(text: str) -> str:
+            pieces = _CITING.split(text)
+            pieces[::2] = [self._replaced(piece, hidden, find_known, recurring) for piece in pieces[::2]]
+            return "".join(pieces)
+
+        return _mapped(value, replaced)
+
+    def _replaced(
+        self, text: str, hidden: dict[str, str], find_known: Finder, recurring: RecurringValues = _NO_VALUES
+    ) -> str:
         pieces, done = [], 0
-        for span in merged([*self._spans(text), *find_known(text)]):
-            words = text[span.start : span.end]
+        for span in merged([*recurring.find(text), *self._spans(text), *find_known(text)]):
+            words = recurring.without_escapes(text[span.start : span.end])
             name = f"{span.kind}_{self._tag(span.kind, words)}"
             hidden.setdefault(name, words)
             pieces += [text[done : span.start], f"[{name}]"]

@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import anyio
 
@@ -88,10 +89,13 @@ class _Exchange:
         try:
             return await self._mended(task)
         except TooLongError:
-            if len(task.input.get(task.shape.divisible, ())) < 2:
+            halves = task.shape.halves(task.input) if task.shape.divisible in task.input else []
+            if not halves or task.input in halves:
                 raise
-        first, second = (replace(task, input=half) for half in task.shape.halves(task.input))
-        return task.shape.merged(await self.whole_or_halves(first), await self.whole_or_halves(second))
+        replies = []
+        for half in halves:
+            replies.append(await self.whole_or_halves(replace(task, input=half)))
+        return reduce(task.shape.merged, replies)
 
     async def _mended(self, task: Task[ReplyShape]) -> Json:
         first = _review(task, await self._call(task, None))

@@ -17,7 +17,6 @@ MOST_SENTENCES = 40
 """That one passage may cite."""
 _LONGEST_STEM = 12
 _MOST_AUTHORS = 3
-_BLOCK_START = regex.compile(r"\n(?=[^\n]*\[[0-9]+\] |#+ [^\n]*\n[^\n]*\[[0-9]+\] )")
 
 
 class CitationError(Exception):
@@ -34,12 +33,18 @@ class Citations:
         self._by_key: dict[str, str] = {}
         self._marked_claims: dict[str, list[Quote]] = {}
 
+    def is_masked(self, source: str) -> bool:
+        return self._is_masked([source])
+
     def numbered(self, source: str) -> NumberedSource:
         if source not in self._numbered:
             sentences = self.view.sentences(source)
             record = self.view.source(source)
-            stem = _opaque_stem(record) if self._is_masked([source]) else _readable_stem(record)
-            key = f"{stem}_{numbering_hash(sentences)}"
+            version = numbering_hash(sentences)
+            stem = _readable_stem(record)
+            if self.is_masked(source) or len(self._sources_keyed(stem, version)) > 1:
+                stem = _opaque_stem(record)
+            key = f"{stem}_{version}"
             self._numbered[source] = NumberedSource(key, sentences)
             self._by_key.setdefault(key, source)
         return self._numbered[source]
@@ -48,9 +53,13 @@ class Citations:
         key = key.casefold()
         if key not in self._by_key:
             stem, _, version = key.rpartition("_")
-            matches = [source for source in self.view.sources_numbered(version) if stem in _stems(source)]
+            matches = self._sources_keyed(stem, version)
             if not matches:
                 raise CitationError(self._why_unknown(key))
+            if len(matches) > 1:
+                raise CitationError(
+                    f"several sources have the key '{key}': `citewiki text SOURCE` prints each one's own key"
+                )
             self._by_key[key] = matches[0].id
         return self._by_key[key]
 
@@ -103,6 +112,10 @@ class Citations:
         seen = set(sources)
         return seen | {successor.id for source in seen for successor in self.view.successors(source)}
 
+    def _sources_keyed(self, stem: str, version: str) -> list[Source]:
+        """Sources with like titles share a readable key if they have the same text, or by chance."""
+        return [source for source in self.view.sources_numbered(version) if stem in _stems(source)]
+
     def _with_mark(self, quote: Quote) -> Quote:
         """Carry over what `read` noted of these words, such as that they are a rejected idea."""
         if quote.source not in self._marked_claims:
@@ -139,23 +152,12 @@ def source_details(view: View, source: str) -> Json:
     return {"title": metadata.title} | {name: value for name, value in details.items() if value}
 
 
-def excerpt_of(described: Json, references: Iterable[Reference]) -> Json:
-    """A described source with only the lines around these sentences, for a task that was too long."""
-    wanted: set[int] = set()
-    for reference in references:
-        if reference.key == described["key"]:
-            wanted.update(range(reference.first - 1, reference.last + 1))
-    kept: list[str] = []
-    context: list[str] = []
-    for block in _BLOCK_START.split(described["text"]):
-        if not wanted.isdisjoint(map(int, regex.findall(r"\[([0-9]+)\]", block))):
-            kept += [*context, block]
-            context = []
-        elif block.startswith("#"):
-            context = [block]
-        elif " | " in block and not any(" | " in line for line in context):
-            context.append(block)
-    return described | {"text": "\n".join(kept)}
+def evidence_texts(quotes: Iterable[Quote]) -> tuple[str, ...]:
+    """The words from which a passage that cites these quotes may have taken personal data."""
+    texts: set[str] = set()
+    for quote in quotes:
+        texts.update((quote.text, quote.before, *quote.headings))
+    return tuple(sorted(texts))
 
 
 def _stems(source: Source) -> tuple[str, str]:

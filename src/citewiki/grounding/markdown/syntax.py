@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from citewiki.grounding.markdown.marks import MARK
+from citewiki.grounding.markdown.table_rows import mend_rows
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -22,6 +23,7 @@ def parser() -> "MarkdownIt":
     markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": 40})
     markdown.enable("table").disable("reference")
     markdown.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    markdown.core.ruler.before("block", "mend_rows", mend_rows)
     markdown.inline.ruler.before("link", "mark", _mark)
     markdown.inline.ruler.before("link", "wikilink", _wikilink)
     return markdown

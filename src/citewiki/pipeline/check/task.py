@@ -8,10 +8,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from citewiki.grounding.markdown.marks import format_references, read_references
+from citewiki.grounding.markdown.marks import Reference, format_references, read_references
 from citewiki.grounding.markdown.numbering import NumberedSource, shield_brackets
 from citewiki.grounding.markdown.pronouns import opens_with_pronoun
-from citewiki.pipeline.citations import Citations, excerpt_of, source_details
+from citewiki.pipeline.citations import Citations, evidence_texts, source_details
+from citewiki.pipeline.shortening import sentences_around, with_sentences
+from citewiki.records.citing_task import CitingTask
 from citewiki.records.sources import Quote
 from citewiki.records.tasks import Json, ReplyShape, Task
 from citewiki.text.names import rough_stems
@@ -52,6 +54,8 @@ class CheckReply(ReplyShape):
 
     @classmethod
     def halves(cls, task_input: Json) -> list[Json]:
+        if len(task_input["statements"]) < 2:
+            return []
         statements = []
         under: Json = {}
         for statement in task_input["statements"]:
@@ -63,9 +67,9 @@ class CheckReply(ReplyShape):
     def flaws(self, task_input: Json) -> list[str]:
         known = {statement["id"] for statement in task_input["statements"]}
         return [
-            f"unsupported: there is no statement {item.id}"
-            for item in self.unsupported
-            if item.id not in known
+            f"unsupported: there is no statement {failure.id}"
+            for failure in self.unsupported
+            if failure.id not in known
         ]
 
     def usable(self, task_input: Json) -> bool:
@@ -112,7 +116,12 @@ def check_task(citations: Citations, cases: Sequence[Case]) -> Task[CheckReply]:
     ]
     saw = citations.provenance(sources).union(*(case.saw for case in cases))
     task_input = {"sources": described, "statements": statements}
-    return Task("check", instructions(), task_input, CheckReply, tuple(sorted(saw)))
+    quotes = [quote for case in cases for quote in case.quotes]
+    # A passage may repeat personal data from a sentence that it does not cite.
+    for source in filter(citations.is_masked, sources):
+        quotes += sources[source].sentences
+    evidence = evidence_texts(quotes)
+    return CitingTask("check", instructions(), task_input, CheckReply, tuple(sorted(saw)), evidence=evidence)
 
 
 def _numbered_sources(citations: Citations, cases: Sequence[Case]) -> dict[str, NumberedSource]:
@@ -162,9 +171,8 @@ def _number_before(numbered: NumberedSource, number: int) -> list[int]:
 
 
 def _with_only(task_input: Json, statements: list[Json]) -> Json:
-    references = [entry for item in statements for entry in read_references(item.get("cites", ""))[0]]
-    sources = [excerpt_of(source, references) for source in task_input["sources"]]
-    return task_input | {
-        "sources": [source for source in sources if source["text"]],
-        "statements": statements,
-    }
+    references: list[Reference] = []
+    for statement in statements:
+        references += read_references(statement.get("cites", ""))[0]
+    sources = with_sentences(task_input["sources"], sentences_around(references))
+    return task_input | {"sources": sources, "statements": statements}

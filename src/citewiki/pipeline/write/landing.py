@@ -11,11 +11,12 @@ from citewiki.compile.corrections import upheld
 from citewiki.compile.pruning import with_statements
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.excerpts import Excerpts
+from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.new_pages import start_page
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.titles import matching_title
 from citewiki.pipeline.write.updates import PageUpdate, brief_for
-from citewiki.pipeline.write.writing import WriteResult, unreplaced
+from citewiki.pipeline.write.writing import WriteResult
 from citewiki.records.pages import SOURCE, Page
 from citewiki.store import conflicts
 
@@ -39,15 +40,14 @@ def land(change: Change, audience: Audience, result: WriteResult) -> None:
             continue
         stored = stored_page(change, audience, revision)
         change.left_out += [
-            LeftOut(stored.path, item.statement.text, item.problem or "") for item in revision.failed
+            LeftOut(stored.path, failed.statement.text, failed.problem or "") for failed in revision.failed
         ]
         if revision.is_new and not revision.accepted:
             continue
         page = revised(audience, stored, revision)
         seen = _seen_claims(citations, page, update, result.request.excerpts)
-        seen |= {
-            item.signature for item in conflicts.touching(audience.view, revision.page.quotes + page.quotes)
-        }
+        for conflict in conflicts.touching(audience.view, revision.page.quotes + page.quotes):
+            seen.add(conflict.signature)
         page = replace(
             page,
             offered=tuple(sorted({*page.offered, *seen})),
@@ -56,16 +56,15 @@ def land(change: Change, audience: Audience, result: WriteResult) -> None:
         if not audience.group and page.type != SOURCE:
             page = _tagged(page, _proposed_tags(result, revision), result.request.schema.tags)
         change.put_page(upheld(change, page))
-        change.dropped_passages += [
-            (page.path, item.statement) for item in unreplaced(citations, revision, result.revisions)
-        ]
+        for dropped in unreplaced(citations, revision, result.revisions):
+            change.dropped_passages.append((page.path, dropped.statement))
 
 
 def stored_page(change: Change, audience: Audience, revision: Revision) -> Page:
     """The whole page, with what a person has written in its file. An edited line keeps its quotes."""
     page = revision.page
     if revision.is_new:
-        saw = tuple(sorted({source for item in revision.accepted for source in item.statement.saw}))
+        saw = tuple(sorted({source for passage in revision.accepted for source in passage.statement.saw}))
         page = start_page(change, audience.view, page.title, page.type, saw)
         return replace(change.with_personal(page), saw=saw, started_as=page.started_as)
     return change.with_personal(change.view.page(page.id) or page)
@@ -73,19 +72,25 @@ def stored_page(change: Change, audience: Audience, revision: Revision) -> Page:
 
 def revised(audience: Audience, stored: Page, revision: Revision) -> Page:
     """The quotes that stood in for withdrawn passages go, now that a writer has seen them."""
-    stand_ins = {
-        item.id for item in revision.page.statements if item.kind == "quote" and audience.wrote(item.saw)
-    }
-    kept = tuple(item for item in stored.statements if item.id not in stand_ins or item in revision.shown)
+    stand_ins = set()
+    for statement in revision.page.statements:
+        if statement.kind == "quote" and audience.wrote(statement.saw) and statement not in revision.shown:
+            stand_ins.add(statement.id)
+    kept = tuple(statement for statement in stored.statements if statement.id not in stand_ins)
     statements = revision.statements_in(replace(stored, statements=kept))
     quotes = [quote for candidate in revision.accepted for quote in candidate.quotes]
     return with_statements(replace(stored, quotes=(*stored.quotes, *quotes)), statements)
 
 
 def _seen_claims(citations: Citations, page: Page, update: PageUpdate | None, excerpts: Excerpts) -> set[str]:
-    """The page's own news, and every quote filed under it that stood in the text which the writer saw."""
+    """The page's own news, and every quote filed under it that stood in the text which the writer saw.
+
+    Claims that a cap left for a later run stay unseen, since nothing pointed the writer to them.
+    """
     seen = {quote.id for quote in (*update.news.quotes, *update.news.passed_over)} if update else set()
-    filed = [filing.quote for filing in citations.view.filings_in(page.keys, excerpts)]
+    filed = []
+    if not (update and update.news.waiting):
+        filed = [filing.quote for filing in citations.view.filings_in(page.keys, excerpts)]
     for quote in (*filed, *page.quotes):
         shown = excerpts.get(quote.source)
         if shown and shown.issuperset(citations.numbered(quote.source).numbers_of(quote)):

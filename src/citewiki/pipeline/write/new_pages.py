@@ -20,12 +20,17 @@ def title_problem(title: str) -> str | None:
 
 
 def start_page(change: Change, view: View, title: str, page_type: str, saw: tuple[str, ...]) -> Page:
-    """Return the page to store, which the audience's `view` lacks.
+    """Return the page to store, which the audience's `view` lacked when it was written.
+
+    Two tasks of one operation may start the same theme, and then share it.
 
     Where closed sources alone have a subject of this name, its page gets the passages, as it would
     if an open source named the subject.
     """
     if page_type == THEME:
+        card = view.card_titled(title)
+        if card and card.type == THEME and (started := change.view.page(card.id)):
+            return started
         page = new_theme(change, title, [title])
         while change.view.page(page.id):
             page = replace(page, id=derive_id(page.id))

@@ -10,6 +10,7 @@ from citewiki.compile.reconcile import record_noticed
 from citewiki.compile.themes import regather_themes
 from citewiki.grounding.markdown.draft import DraftPage
 from citewiki.grounding.markdown.marks import read_references
+from citewiki.grounding.markdown.numbering import restore_brackets
 from citewiki.pages.overview import overview_page
 from citewiki.pages.weighing import in_turns
 from citewiki.pipeline.citations import CitationError, Citations
@@ -20,6 +21,7 @@ from citewiki.pipeline.write.landing import land
 from citewiki.pipeline.write.new_pages import title_problem
 from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
+from citewiki.pipeline.write.task import NoticedConflict
 from citewiki.pipeline.write.updates import PageUpdate, as_seen, new_update, update_for
 from citewiki.pipeline.write.writing import WriteResult, verify, write
 from citewiki.records.pages import COMPARISON, OVERVIEW, QUERY, THEME, Page
@@ -162,24 +164,29 @@ class PageWriter:
     def _record_conflicts(self, result: WriteResult) -> None:
         for conflict in result.reply.conflicts:
             try:
-                answers = [
-                    self.citations.quotes(read_references(text.strip("[]"))[0]) for text in conflict.answers
-                ]
+                answers = self._answers(conflict)
             except CitationError as error:
                 self._change.warnings.append(f"A conflict that the writer noticed was left out: {error}.")
                 continue
-            if all(answers):
-                holds = conflict.holds - 1 if conflict.holds and 0 < conflict.holds <= len(answers) else None
-                record_noticed(
-                    narrowed(self._change, self._audience),
-                    question=conflict.question,
-                    answers=answers,
-                    holds=holds,
-                    by=result.author.name,
-                    saw=tuple(
-                        sorted({*result.author.saw, *(item.source for quotes in answers for item in quotes)})
-                    ),
-                )
+            record_noticed(
+                narrowed(self._change, self._audience),
+                question=restore_brackets(conflict.question),
+                answers=answers,
+                holds=conflict.holds - 1 if conflict.holds else None,
+                by=result.author.name,
+                saw=result.author.saw,
+            )
+
+    def _answers(self, conflict: NoticedConflict) -> list[list[Quote]]:
+        answers = []
+        for text in conflict.answers:
+            references, _ = read_references(text.strip("[] "))
+            if not references:
+                raise CitationError("one of its answers is no citation")
+            answers.append(self.citations.quotes(references))
+        if len({frozenset(quotes) for quotes in answers}) < 2:
+            raise CitationError("it has fewer than two answers")
+        return answers
 
 
 def _lead_quotes(view: View) -> list[Quote]:

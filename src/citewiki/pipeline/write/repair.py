@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from citewiki.compile.desk import Desk
 from citewiki.grounding.markdown.parse import parse_draft
-from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.citations import Citations, evidence_texts
 from citewiki.pipeline.write.candidates import Author, Candidate, candidates_from, identity
 from citewiki.pipeline.write.drafts import marked_text, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import WriteReply, instructions
 from citewiki.pipeline.write.titles import pages_by_title
+from citewiki.records.citing_task import CitingTask
 from citewiki.records.statements import Position
 from citewiki.records.tasks import Json, Task
 from citewiki.schema import Schema
@@ -22,6 +23,7 @@ from citewiki.text.sentences import shorten
 _SPARE_SENTENCES = 3
 """Shown for each failed passage, in case it cited the wrong ones."""
 _PROBLEM_OPENING = 60
+_NEARLY_AS_ALIKE = 0.2
 
 
 def repair_task(
@@ -41,7 +43,11 @@ def repair_task(
     saw = tuple(
         sorted(citations.provenance(excerpts).union(author.saw, *_conflicts_seen(citations, revisions)))
     )
-    return Task("write", instructions(schema, "repair"), task_input, WriteReply, saw)
+    seen = [quote for revision in revisions for quote in revision.page.quotes]
+    for source, numbers in offered.items():
+        seen += map(citations.numbered(source).sentence, numbers)
+    prompt = instructions(schema, "repair")
+    return CitingTask("write", prompt, task_input, WriteReply, saw, evidence=evidence_texts(seen))
 
 
 def repair(
@@ -54,6 +60,7 @@ def repair(
         if page := written.get(revision.title):
             repaired = candidates_from(citations, page.passages, replace(author, saw=task.saw))
             _replace_failed(citations, revision, repaired)
+            revision.keep_locked(citations)
 
 
 def _failed_passages(citations: Citations, revision: Revision) -> str:
@@ -69,7 +76,7 @@ def _failed_passages(citations: Citations, revision: Revision) -> str:
 
 def _conflicts_seen(citations: Citations, revisions: Sequence[Revision]) -> list[tuple[str, ...]]:
     """A problem may quote the answer that holds."""
-    quotes = [quote for revision in revisions for item in revision.failed for quote in item.quotes]
+    quotes = [quote for revision in revisions for failed in revision.failed for quote in failed.quotes]
     return [conflict.saw for conflict in conflicts.touching(citations.view, quotes)]
 
 
@@ -94,21 +101,36 @@ def _sentences_for(citations: Citations, candidate: Candidate, offered: Mapping[
 def _replace_failed(citations: Citations, revision: Revision, repaired: list[Candidate]) -> None:
     """A writer may send passages that have passed as well. Those stay as they are."""
     standing = {identity(citations, candidate) for candidate in revision.accepted}
-    failed = revision.failed
+    repaired = [candidate for candidate in repaired if identity(citations, candidate) not in standing]
     replacements: dict[int, list[Candidate]] = {}
-    for candidate in repaired:
-        if identity(citations, candidate) in standing:
-            continue
-        original = max(
-            failed, key=lambda other: _likeness(other, candidate) - (id(other) in replacements) / 5
-        )
+    for candidate, original in zip(repaired, _originals(revision.failed, repaired), strict=True):
         candidate.statement = replace(candidate.statement, position=_position(original, candidate))
         replacements.setdefault(id(original), []).append(candidate)
-    revision.candidates = [
-        replacement
-        for candidate in revision.candidates
-        for replacement in replacements.get(id(candidate), [candidate])
-    ]
+    candidates = []
+    for candidate in revision.candidates:
+        candidates += replacements.get(id(candidate), [candidate])
+    revision.candidates = candidates
+
+
+def _originals(failed: list[Candidate], repaired: list[Candidate]) -> list[Candidate]:
+    """Return the failed passage that each repaired one stands for.
+
+    The most alike are paired first, one to one. A further passage is a piece of one that was split, unless
+    the writer gave as many as had failed.
+    """
+    scores = []
+    for new_index, candidate in enumerate(repaired):
+        for old_index, original in enumerate(failed):
+            scores.append((-_likeness(original, candidate), old_index, new_index))
+    is_one_to_one = len(failed) == len(repaired)
+    best: dict[int, tuple[float, int]] = {}
+    paired: dict[int, int] = {}
+    for score, old_index, new_index in sorted(scores):
+        best.setdefault(new_index, (score, old_index))
+        is_close = is_one_to_one or score - best[new_index][0] <= _NEARLY_AS_ALIKE
+        if is_close and new_index not in paired and old_index not in paired.values():
+            paired[new_index] = old_index
+    return [failed[paired.get(index, best[index][1])] for index in range(len(repaired))]
 
 
 def _position(original: Candidate, repaired: Candidate) -> Position:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from citewiki import search
 from citewiki.compile.desk import Answer, Desk
 from citewiki.grounding.markdown.marks import format_references
-from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.citations import Citations, evidence_texts
 from citewiki.pipeline.write.drafts import draft_body, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts, excerpts_around, further_excerpts
 from citewiki.pipeline.write.groups import TASK_CHARACTERS, page_characters
 from citewiki.pipeline.write.task import WriteReply, instructions
 from citewiki.pipeline.write.updates import PageUpdate
+from citewiki.records.citing_task import CitingTask
 from citewiki.records.conflicts import Conflict
 from citewiki.records.sources import Quote
 from citewiki.records.tasks import Json, Task
@@ -42,12 +43,10 @@ class WriteRequest:
     def __post_init__(self) -> None:
         claims = [quote for update in self.updates for quote in update.news.quotes]
         self.conflicts = self._conflicts(claims)
-        sides = [
-            quote
-            for item in self.conflicts
-            for answer in item.answers
-            for quote in answer.quotes[:_QUOTES_FOR_ANSWER]
-        ]
+        sides: list[Quote] = []
+        for conflict in self.conflicts:
+            for answer in conflict.answers:
+                sides += answer.quotes[:_QUOTES_FOR_ANSWER]
         room = self.room - sum(map(page_characters, self.updates))
         whole = {update.whole_source for update in self.updates}
         self.excerpts = excerpts_around(self.citations, [*claims, *sides], room, whole)
@@ -57,7 +56,10 @@ class WriteRequest:
             *self.other_pages.values(),
         )
         prompt = instructions(self.schema, *self.prompts)
-        self.task = Task("write", prompt, self._input(), WriteReply, tuple(sorted(saw)))
+        evidence = evidence_texts(quote for update in self.updates for quote in update.page.quotes)
+        self.task = CitingTask(
+            "write", prompt, self._input(), WriteReply, tuple(sorted(saw)), evidence=evidence
+        )
 
     @property
     def schema(self) -> Schema:
@@ -93,8 +95,11 @@ class WriteRequest:
         """Those that a page has not taken in come first. A guess of `builtin` is left to the writer's eye."""
         cited = [quote for update in self.updates for quote in update.page.quotes]
         near = conflicts.touching(self.citations.view, [*claims, *cited])
-        found = [*(item for update in self.updates for item in update.conflicts), *near]
-        known = {item.id: item for item in found if item.state not in ("dismissed", "possible")}
+        found = [conflict for update in self.updates for conflict in update.conflicts]
+        known = {}
+        for conflict in (*found, *near):
+            if conflict.state not in ("dismissed", "possible"):
+                known[conflict.id] = conflict
         return list(known.values())[:_MOST_CONFLICTS]
 
     def _input(self) -> Json:

@@ -6,8 +6,7 @@ from importlib.resources import files
 import regex
 from pydantic import BaseModel
 
-from citewiki.grounding.markdown.marks import read_references
-from citewiki.pipeline.citations import excerpt_of
+from citewiki.pipeline.write.halving import smaller_inputs
 from citewiki.records.tasks import Json, ReplyShape, Unmask
 from citewiki.schema import Schema
 from citewiki.schema.instructions import owner_wishes
@@ -52,10 +51,7 @@ class WriteReply(ReplyShape):
 
     @classmethod
     def halves(cls, task_input: Json) -> list[Json]:
-        """Each half has half of the pages, and the text around the sentences that are new to them."""
-        pages = task_input["pages"]
-        middle = len(pages) // 2
-        return [_with_only(task_input, half) for half in (pages[:middle], pages[middle:])]
+        return smaller_inputs(task_input)
 
     @classmethod
     def merged(cls, first: Json, second: Json) -> Json:
@@ -84,11 +80,3 @@ def instructions(schema: Schema, *prompts: str) -> str:
 @cache
 def _prompt(name: str) -> str:
     return (files(__package__) / "prompts" / f"{name}.md").read_text("utf-8")
-
-
-def _with_only(task_input: Json, pages: list[Json]) -> Json:
-    references = [entry for page in pages for entry in read_references(page.get("new", ""))[0]]
-    if not references:
-        return task_input | {"pages": pages}
-    sources = [excerpt_of(source, references) for source in task_input["sources"]]
-    return task_input | {"pages": pages, "sources": [source for source in sources if source["text"]]}
