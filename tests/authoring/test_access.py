@@ -111,3 +111,14 @@ def test_a_credential_in_a_draft_is_withheld(wiki):
     )
     assert "credential" in result["warnings"][0]
     assert not any(token.encode() in data for data in wiki.files().values())
+
+
+def test_a_page_that_a_group_started_is_written_for_everyone_once_an_open_source_names_it(team):
+    team.land(f"# Crowns\n\n{SALE}", "--access", "sales")
+    for name in ("one.md", "two.md"):
+        text = f"# Money {name}\n\nCrowns are coins of type {name}. Crowns are round. Crowns are old.\n"
+        team.add(name, text, "--model", scripted.model())
+    page = seen_by(team, "rita", "Crowns")
+    assert "Crowns are round.[^" in page
+    assert "900" not in page
+    assert "900 crowns.[^" in seen_by(team, "sam", "Crowns")

@@ -229,3 +229,23 @@ def test_a_write_shows_among_the_changes(wiki):
     wiki.land(TIMETABLE + "\nSo the crossing is slower in fog than in calm weather. [~ferry:4-5]\n")
     assert "Crossing" in wiki("changes", "--since", "1d").stdout
     wiki("digest")
+
+
+def test_an_edit_beside_a_stand_in_and_an_edited_line_keeps_both(written):
+    written.land(written.draft("Zorvane") + "\nMirlow guides Zorvane, built in 1987. [@light:3, ferry:3]\n")
+    written("remove", "light.md", "--yes")
+    path = written.path_of("Zorvane")
+    written.write(
+        path,
+        written.read(path).replace(
+            "The crossing takes 25 minutes in calm weather.[^", "Allow half an hour.[^"
+        ),
+    )
+    draft = written.draft("Zorvane")
+    assert "Zorvane was built in 1987. [@" in draft
+    written.land(draft.rstrip() + " Zorvane is slow in fog. [@ferry:5]\n")
+    page = written.page("Zorvane")
+    assert "Allow half an hour." in page
+    assert "Stale" not in page
+    assert "Zorvane was built in 1987.[^" in page
+    assert "Zorvane is slow in fog.[^" in page

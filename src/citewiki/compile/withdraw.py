@@ -10,6 +10,7 @@ from citewiki.compile.settle import settle_subjects
 from citewiki.compile.themes import regather_themes
 from citewiki.records.leftovers import LEFT_OVER, STALE
 from citewiki.records.pages import COMPARISON, OVERVIEW, REDIRECT, SOURCE, THEME, Page
+from citewiki.records.statements import BY_PERSON
 from citewiki.store import conflicts
 from citewiki.store.index import EACH, listed
 from citewiki.text.names import name_key
@@ -115,5 +116,7 @@ def _unaware(page: Page, sources: set[str], closed: set[str]) -> Page:
         page = replace(
             page, members=tuple(m for m in page.members if m.removeprefix("source:") not in sources)
         )
-    has_seen = any(sources.intersection(own.saw) for own in page.statements)
+    # No refresh writes a person's passage anew, so a page that it made stale would stay so.
+    by_models = [statement for statement in page.statements if statement.by != BY_PERSON]
+    has_seen = any(sources.intersection(statement.saw) for statement in by_models)
     return replace(page, brief=STALE) if has_seen else page

@@ -12,6 +12,7 @@ from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.writing import unreplaced
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
+from citewiki.records.statements import BY_PERSON
 from citewiki.store import conflicts
 from citewiki.store.view import View
 
@@ -62,5 +63,9 @@ def _seen_by_author(audience: Audience, page: Page, cited_sources: Collection[st
 
 
 def _saw_removed_source(view: View, page: Page) -> bool:
-    seen = {source for statement in page.statements for source in statement.saw}
+    """Whether a passage that is not a person's was written with a source that has gone."""
+    seen: set[str] = set()
+    for statement in page.statements:
+        if statement.by != BY_PERSON:
+            seen.update(statement.saw)
     return not all(map(view.find_source, seen))

@@ -13,6 +13,7 @@ from citewiki.pages.overview import overview_page
 from citewiki.pipeline.citations import CitationError, Citations
 from citewiki.pipeline.write.authored_pages import store_authored
 from citewiki.pipeline.write.candidates import (
+    LONGEST_PASSAGE,
     Author,
     Candidate,
     candidates_from,
@@ -133,7 +134,7 @@ class _DraftChecker:
         self.cited_sources = self._sources_cited_in(draft)
         if draft.untitled.passages:
             first = draft.untitled.passages[0]
-            self._problems.append(Problem(first.text, _NO_TITLE, line=first.line))
+            self._problems.append(Problem(shorten(first.text, LONGEST_PASSAGE), _NO_TITLE, line=first.line))
         elif not draft.pages:
             self._problems.append(Problem("", "the draft has no page: start one with a line `# Title`"))
         pages = []
@@ -150,7 +151,7 @@ class _DraftChecker:
         return [page.revision for page in pages]
 
     def _sources_cited_in(self, draft: Draft) -> tuple[str, ...]:
-        keys = set()
+        keys: set[str] = set()
         for page in draft.pages:
             for passage in page.passages:
                 if passage.mark:
@@ -192,7 +193,13 @@ class _DraftChecker:
         revision = self._old_page(shown) if shown else self._new_page(draft)
         author = Author(BY_PERSON, self.cited_sources, self._schema_for(revision.page).allows_background)
         written = candidates_from(self.citations, draft.passages, author)
-        recognise_old(self.citations, written, revision.old)
+        # A quote that stood in for a withdrawn passage becomes the author's passage if the draft keeps it.
+        old = [
+            candidate
+            for candidate in revision.old
+            if candidate.statement.kind != "quote" or candidate.statement.id in revision.shared
+        ]
+        recognise_old(self.citations, written, old)
         revision.candidates = list(written)
         page = _PageDraft(draft, revision, written)
         self._keep_shared(page)
@@ -292,7 +299,8 @@ class _DraftChecker:
                 continue
             if candidate.problem.startswith("its heading"):
                 reported.add(candidate.problem)
-            text = candidate.statement.text or shorten(passage.code[0].code if passage.code else "", 200)
+            code = passage.code[0].code if passage.code else ""
+            text = shorten(candidate.statement.text or code, LONGEST_PASSAGE)
             self._problems.append(Problem(text, candidate.problem, page.draft.title, passage.line))
 
     def _refuse_page(self, draft: DraftPage, reason: str) -> None:
