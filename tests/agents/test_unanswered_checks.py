@@ -1,6 +1,7 @@
 """A `check` that nobody answers lets nothing through, unless the user chose the rules as the judge."""
 
 import json
+import re
 
 import pytest
 
@@ -53,3 +54,14 @@ def test_finishing_judges_by_the_rules_and_the_page_says_so_until_a_judge_has_re
     assert PROSE in vault.page("Zorvane")
     assert "judge" not in vault.page("Zorvane")
     assert_sound(vault)
+
+
+def test_a_verdict_is_refused_until_the_judge_has_fetched_every_part(vault):
+    text = " ".join(f"Zorvane carried {number} crates." for number in range(40))
+    vault.add("log.md", text, "--model", "agent", status=3)
+    check = next_check(vault)
+    verdict = json.dumps(scripted.reply(check))
+    vault.plain("tasks", "show", check["id"], "--size", 4_000)
+    refusal = vault.plain("tasks", "submit", check["id"], "-", stdin=verdict, status=1).stdout
+    vault.plain(*re.search(r"`citewiki (tasks show .*?)`", refusal)[1].split())
+    vault.plain("tasks", "submit", check["id"], "-", stdin=verdict)

@@ -107,7 +107,7 @@ def test_a_person_s_words_are_found_at_once_and_after_a_rebuild(harbour):
     for _ in range(2):
         (hit,) = harbour("search", "muzzle")["hits"]
         assert (hit["kind"], hit["location"], hit["text"]) == ("note", path, "Ask about muzzles.")
-        assert not harbour("query", "muzzles")["answered"]
+        assert not harbour("query", "muzzles")["statements"]
         harbour("rebuild")
 
 

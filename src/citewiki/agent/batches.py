@@ -15,6 +15,7 @@ from citewiki.agent.pagination import size_of
 from citewiki.agent.renumbering import SUFFIX, stored_id
 from citewiki.agent.replying import reply_to
 from citewiki.agent.single import open_task
+from citewiki.agent.unread import UnreadChecks
 from citewiki.agent.work import pending_work
 from citewiki.errors import CitewikiError
 from citewiki.ingest.results import Ingested
@@ -106,6 +107,8 @@ def exchange(board: Board, replies: Replies | None, options: BatchOptions) -> Ba
     else:
         batch.fill(pack_whole(map(board.described, offered), room))
 
+    for task in batch.tasks:
+        UnreadChecks(board.vault).note_part(task)
     taken = [*(stored_id(task.id) for task in batch.tasks), *batch.delegated]
     for task_id in available:
         leases.release(task_id)
@@ -120,10 +123,11 @@ def show(board: Board, task_id: str, *, agent: str | None, offset: int, size: in
     """Return one task, whoever holds it. With `agent`, a later part continues that agent's batch."""
     task = open_task(board, task_id)
     earlier = Histories(board.vault).find(agent).before(task_id) if agent and offset else None
-    if agent and offset and earlier is None:
+    if agent and offset and earlier is None and task.kind != "check":
         offset = 0  # An offset into the shortened input means nothing in the whole one.
     batch = Batch((agent or "") if earlier else "")
     batch.fill(pack_part(task, offset, size - _BATCH_FRAME, earlier))
+    UnreadChecks(board.vault).note_part(batch.tasks[0])
     return batch
 
 

@@ -6,6 +6,7 @@ from citewiki import builtin, models
 from citewiki.agent import markdown_replies
 from citewiki.agent.board import Board
 from citewiki.agent.renumbering import renumbered, stored_id, with_stored_numbers
+from citewiki.agent.unread import UnreadChecks
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.desk import AGENT
 from citewiki.mask import unmasked
@@ -30,6 +31,8 @@ def reply_to(board: Board, task_id: str, text: str | None, *, is_finishing: bool
     if text is None:
         replier = RULES if is_finishing and task.kind == "check" else builtin.NAME
         reply = Reply(task.id, task.kind, replier, task.saw, unmasked(builtin.reply(task), task.hidden))
+    elif problem := UnreadChecks(board.vault).problem(task.id):
+        return Receipt(False, [problem])
     else:
         try:
             content = _parse(task, text, has_source_numbers=task_id != stored_id(task_id))

@@ -6,6 +6,7 @@ from citewiki.agent.board import Board, OpenTask
 from citewiki.agent.leases import UNNAMED
 from citewiki.agent.renumbering import stored_id
 from citewiki.agent.replying import Receipt, reply_to
+from citewiki.agent.unread import UnreadChecks
 from citewiki.agent.work import pending_work
 from citewiki.errors import CitewikiError
 from citewiki.ingest.results import Ingested
@@ -48,6 +49,7 @@ def next_task(board: Board, agent: str | None) -> NextTask:
     held, free = leases.held_by(agent or UNNAMED, ids), leases.free(ids)
     if offered := ([*held, *free] if agent else [*free, *held])[:1]:
         leases.grant(agent or UNNAMED, offered)
+        UnreadChecks(board.vault).note_whole(offered[0])
         return NextTask(board.described(offered[0]), len(ids), landed, answers, verdicts)
     if not (board.is_empty or answers or verdicts) and pending_work(board.vault):
         raise TasksTakenError(leases.why_none_is_free(ids))
@@ -58,7 +60,10 @@ def open_tasks(board: Board) -> list[OpenTask]:
     """Work whose tasks have all been answered is left for `next_task`, which tells what lands."""
     if not board.is_planned:
         board.update()
-    return list(map(board.described, board.ids()))
+    ids = board.ids()
+    for task_id in ids:
+        UnreadChecks(board.vault).note_whole(task_id)
+    return list(map(board.described, ids))
 
 
 def open_task(board: Board, task_id: str) -> OpenTask:
@@ -66,6 +71,7 @@ def open_task(board: Board, task_id: str) -> OpenTask:
         board.update()
     if stored_id(task_id) not in board.ids():
         raise UnknownTaskError(task_id)
+    UnreadChecks(board.vault).note_whole(stored_id(task_id))
     return board.described(stored_id(task_id), with_source_numbers=task_id != stored_id(task_id))
 
 

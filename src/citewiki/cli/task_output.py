@@ -33,11 +33,12 @@ def batch_lines(batch: "Batch", *, delegates: bool) -> Iterator[str]:
     yield from part_lines(batch)
     for task_id in batch.delegated:
         yield f"\n## Task {task_id} (check)"
-        yield f"Tell a fresh subagent: run `citewiki tasks show {task_id}`, and return only the JSON reply."
+        command = f"citewiki tasks show {task_id}"
+        yield f"Tell a fresh subagent: run `{command}`, read all its parts, and return only the JSON reply."
     command = "citewiki tasks answer -" + " --delegate-checks" * delegates
     yield next_step(f'pipe {{"TASK_ID": REPLY, …}} into: {command}')
     if any(task.kind == "write" for task in batch.tasks):
-        yield "With --task ID, a write task's reply may be plain Markdown, with other keys as front matter."
+        yield f"Or pipe plain Markdown, with any other keys as YAML front matter, into: {command} --task ID"
     if batch.tasks:
         yield "If you lack anything that a task refers to: citewiki tasks show ID"
 
