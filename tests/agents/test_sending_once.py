@@ -78,6 +78,16 @@ def test_a_source_of_several_parts_is_read_under_the_numbers_that_write_cites(va
     assert_sound(vault)
 
 
+@pytest.mark.parametrize("flags", [(), ("--mask",)])
+def test_inline_code_comes_once_with_its_marks_and_a_masked_source_stays_masked(vault, flags):
+    text = "# Log\n\nZorvane logs each trip with `log --all`, and mails it to desk@example.org at night.\n"
+    vault.add("log.md", text, "--model", "agent", *flags, status=3)
+    batches = work_through(vault, RememberingAgent())
+    sent = json.dumps([task for kind in ("read", "write") for task in tasks_of(batches, kind)])
+    assert sent.count("`log --all`") == 1
+    assert ("desk@" in sent) == (not flags)
+
+
 def test_a_reply_in_the_wrong_numbering_is_refused(vault):
     vault.add("log.md", LOGBOOK, "--model", "agent", status=3)
     task_id = take(vault, "--size", 200_000)["tasks"][-1]["id"]

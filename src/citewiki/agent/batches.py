@@ -121,7 +121,7 @@ def exchange(board: Board, replies: Replies | None, options: BatchOptions) -> Ba
 
 def show(board: Board, task_id: str, *, agent: str | None, offset: int, size: int) -> Batch:
     """Return one task, whoever holds it. With `agent`, a later part continues that agent's batch."""
-    task = open_task(board, task_id)
+    task = open_task(board, task_id, with_code_marks=True)
     earlier = Histories(board.vault).find(agent).before(task_id) if agent and offset else None
     if agent and offset and earlier is None and task.kind != "check":
         offset = 0  # An offset into the shortened input means nothing in the whole one.
@@ -152,7 +152,7 @@ def _compact(board: Board, agent: str, task_ids: list[str], room: int, *, starts
         histories.remove_expired()
     history = History() if starts_afresh else histories.find(agent)
     history.forget_oldest()
-    tasks = (board.described(task_id, with_source_numbers=True) for task_id in task_ids)
+    tasks = (board.described(task_id, with_source_numbers=True, with_code_marks=True) for task_id in task_ids)
     packed = pack_compact(tasks, room, history)
     histories.save(agent, history)
     return packed

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from filelock import FileLock
 
@@ -11,7 +11,7 @@ from citewiki.access import may_see
 from citewiki.agent import work
 from citewiki.agent.leases import Leases
 from citewiki.agent.questions import Delivered, advance_questions
-from citewiki.agent.renumbering import renumbered
+from citewiki.agent.renumbering import marked, renumbered
 from citewiki.compile.opening import reading
 from citewiki.ingest.results import Ingested
 from citewiki.query.waiting import user_folder, waiting_questions
@@ -42,6 +42,8 @@ class _Stored:
     original: str
     hidden: dict[str, str]
     source_numbers: tuple[int, ...] = ()
+    marked_sentences: dict[int, str] = field(default_factory=dict)
+    """A task that was masked or redacted has none, since they hold the real words."""
     version: str = ""
 
     @classmethod
@@ -55,6 +57,7 @@ class _Stored:
             original=task.original,
             hidden=task.hidden,
             source_numbers=task.source_numbers,
+            marked_sentences={} if task.original else task.marked_sentences,
             version=task.version,
         )
 
@@ -68,6 +71,7 @@ class _Stored:
             original=self.original,
             hidden=self.hidden,
             source_numbers=self.source_numbers,
+            marked_sentences=self.marked_sentences,
             version=self.version,
         )
 
@@ -179,8 +183,10 @@ class Board:
         stored = self._questions.tasks.find(task_id) or self._work.tasks.get(task_id)
         return stored.as_task()
 
-    def described(self, task_id: str, *, with_source_numbers: bool = False) -> OpenTask:
-        task = self.task(task_id)
+    def described(
+        self, task_id: str, *, with_source_numbers: bool = False, with_code_marks: bool = False
+    ) -> OpenTask:
+        task = marked(self.task(task_id)) if with_code_marks else self.task(task_id)
         return OpenTask(**models.describe_task(renumbered(task) if with_source_numbers else task))
 
     def close(self, task_id: str) -> None:

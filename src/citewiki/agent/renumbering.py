@@ -1,4 +1,4 @@
-"""A `read` task with the source's own sentence numbers, which are the ones that `write` cites.
+"""A `read` task with its sentences as `write` shows them: under the source's own numbers, with code marks.
 
 A stored `read` numbers its part from 1, so that an edit elsewhere in the source leaves it valid. The
 renumbered task has an id of its own, and so a reply's id always tells which numbers the reply uses.
@@ -24,6 +24,16 @@ def renumbered(task: Task[ReplyShape]) -> Task[ReplyShape]:
     for sentence, number in zip(task.input["sentences"], task.source_numbers, strict=True):
         sentences.append(sentence | {"n": number})
     return replace(task, input=task.input | {"sentences": sentences}, original=task.id + SUFFIX)
+
+
+def marked(task: Task[ReplyShape]) -> Task[ReplyShape]:
+    """Give inline code its marks, as a writer sees it."""
+    if not task.marked_sentences:
+        return task
+    sentences = []
+    for sentence in task.input["sentences"]:
+        sentences.append(sentence | {"text": task.marked_sentences.get(sentence["n"], sentence["text"])})
+    return replace(task, input=task.input | {"sentences": sentences}, original=task.id)
 
 
 def with_stored_numbers(task: Task[ReplyShape], reply: ReadReply) -> ReadReply:

@@ -66,13 +66,16 @@ def open_tasks(board: Board) -> list[OpenTask]:
     return list(map(board.described, ids))
 
 
-def open_task(board: Board, task_id: str) -> OpenTask:
+def open_task(board: Board, task_id: str, *, with_code_marks: bool = False) -> OpenTask:
     if not board.is_planned:
         board.update()
     if stored_id(task_id) not in board.ids():
         raise UnknownTaskError(task_id)
     UnreadChecks(board.vault).note_whole(stored_id(task_id))
-    return board.described(stored_id(task_id), with_source_numbers=task_id != stored_id(task_id))
+    has_suffix = task_id != stored_id(task_id)
+    return board.described(
+        stored_id(task_id), with_source_numbers=has_suffix, with_code_marks=with_code_marks
+    )
 
 
 def submit(board: Board, task_id: str, text: str | None) -> Receipt:

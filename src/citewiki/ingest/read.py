@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from citewiki.compile.desk import Desk
+from citewiki.grounding.markdown.numbering import sentence_words
 from citewiki.records.documents import Block
 from citewiki.records.replies import NamedSubject, PickedClaim, ReadReply
 from citewiki.records.sources import Claim, Naming, Quote, Reading, Source
@@ -42,10 +43,19 @@ def read_tasks(desk: Desk, schema: Schema, source: Source, blocks: Sequence[Bloc
             ReadReply,
             (source.id,),
             source_numbers=in_source,
+            marked_sentences=_marked_sentences(part),
             version=version,
         )
         tasks.append((task, part))
     return tasks
+
+
+def _marked_sentences(part: list[Quote]) -> dict[int, str]:
+    marked = {}
+    for number, quote in enumerate(part, 1):
+        if quote.code and quote.kind != "code":
+            marked[number] = sentence_words(quote)
+    return marked
 
 
 def read_sources(

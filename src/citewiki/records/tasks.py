@@ -98,6 +98,8 @@ class Task(Generic[Shape]):
     """For one call under a cost cap: the most tokens that the reply may have, thinking included."""
     source_numbers: tuple[int, ...] = field(default=(), repr=False)
     """Of a `read` task: each sentence's number in the whole source. They are not part of the id."""
+    marked_sentences: dict[int, str] = field(default_factory=dict, repr=False)
+    """Of a `read` task, by `n`: the sentences that have inline code, with its marks. Nothing masks them."""
     version: str = field(default="", repr=False)
     """If given, the id hashes it in place of the instructions, which can then be reworded at no cost."""
 

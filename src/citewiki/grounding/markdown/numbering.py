@@ -111,7 +111,7 @@ class NumberedSource:
             is_same_block = previous > 0 and self.sentence(previous).block == sentence.block
             runs_on = is_same_block and number == previous + 1 and sentence.kind != "table"
             yield " " if runs_on else "\n"
-            yield _opening(sentence, speaker, runs_on=runs_on) + f"[{number}] {_words(sentence)}"
+            yield _opening(sentence, speaker, runs_on=runs_on) + f"[{number}] {sentence_words(sentence)}"
             headings, previous, speaker = sentence.headings, number, sentence.place.speaker
 
     @cached_property
@@ -141,7 +141,8 @@ def _opening(sentence: Quote, last_speaker: str, *, runs_on: bool) -> str:
     return opening + ("- " if sentence.kind == "item" else "")
 
 
-def _words(sentence: Quote) -> str:
+def sentence_words(sentence: Quote) -> str:
+    """Return the sentence as a writer sees it, with the marks of its code."""
     if sentence.kind == "code":
         return f"```\n{shield_brackets(sentence.text)}\n```"
     runs = split_runs(sentence.text, sentence.code)
