@@ -175,7 +175,7 @@ def told_apart(door, values, text, shown):
     def lines(output):
         output = re.sub(f"quv[oe]x|{re.escape(text)}|{re.escape(twin)}", "", output, flags=re.IGNORECASE)
         output = re.sub(r"(?m)^\[\d+ s\] .*\n", "", output)  # Only a slow run prints its progress.
-        return set(re.sub(r"/jobs/[\w-]+", "", output).splitlines())
+        return set(re.sub(r"/jobs/[\w-]+|agent-[0-9a-f]{6}", "", output).splitlines())
 
     return {f"not as if missing: {line[:200]}" for line in lines(shown) ^ lines(door.open(asked))}
 

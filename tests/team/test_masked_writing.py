@@ -61,7 +61,9 @@ def test_a_value_that_a_writer_repeats_in_other_words_stays_masked_and_comes_bac
     assert "letterfrom" not in sent, "The key of a masked source tells nothing of its title."
     assert all(line in firm.page("Flywheel") for line in passages.splitlines())
     judged = [case["text"] for task in later for case in task["input"].get("statements", ())]
-    assert judged and not re.search(r"_[A-Z]{6}\]", str(judged)), "The old passages were recognised."
+    assert judged and not re.search("opens|the line|Password:|Type|Pay into", str(judged)), (
+        "The old passages were recognised."
+    )
 
 
 def test_masking_leaves_sentence_numbers_and_citations_whole(firm):

@@ -27,6 +27,7 @@ _CUE = rf"""(?:{_PASSWORD}|(?i:(?<![a-z])(?:passcode|pwd|pin|secret|token
     |(?<=_)(?:pass|pw)|\bpass(?==))\b|(?<=[a-z])(?:Pass|Pwd|Secret)\b
     |(?<![A-Z])(?:PASS(?:WORD)?|SECRET|TOKEN|(?<=_)KEY)(?:_[A-Z\d]+){{0,4}}(?==))"""
 _IS = r"(?:(?:\ \w+){0,4}?\ (?:is|was|to|ist|lautet|est|es|é|—):?\ |\ ?[是为は는]\ ?)"
+_END_OF_EMPHASIS = r"(?:\*{1,3}(?=\ ))?+"
 _CLAUSE = r"(?:(?![.,;](?:\s|$)|\ \|)[^\n。，；]){3,200}(?<!\s)"
 
 
@@ -58,7 +59,7 @@ FINDERS = (
     matching("SECRET", r"\b(?:Bearer|Basic)\ (?P<value>[\w.+/=~-]{12,})(?<!\.)", _is_no_word),
     matching("SECRET", rf"""{_CUE}["']?\ ?[:=：]\ ?["'`“]?(?P<value>[^\s"'`”]{{3,200}})(?<![.,;])"""),
     matching("SECRET", rf"""{_CUE}{_IS}["'`“]?(?P<value>[^\s"'`”]{{4,200}})(?<![.,;])""", _is_no_word),
-    matching("SECRET", rf"""{_PASSWORD}\ ?[:：]\ ?(?!["'`“\s])(?P<value>{_CLAUSE})"""),
+    matching("SECRET", rf"""{_PASSWORD}\ ?[:：]{_END_OF_EMPHASIS}\ ?(?!["'`“\s])(?P<value>{_CLAUSE})"""),
     matching(
         "SECRET",
         rf"""{_PASSWORD}(?:["']?\ ?[:=：]\ ?|{_IS})(?:(["'`])|“)

@@ -13,11 +13,13 @@ from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.excerpts import Excerpts
 from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.new_pages import start_page
+from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.titles import matching_title
 from citewiki.pipeline.write.updates import PageUpdate, brief_for
 from citewiki.pipeline.write.writing import WriteResult
 from citewiki.records.pages import SOURCE, Page
+from citewiki.records.sources import Quote
 from citewiki.store import conflicts
 
 _MOST_TAGS = 5
@@ -45,15 +47,15 @@ def land(change: Change, audience: Audience, result: WriteResult) -> None:
         if revision.is_new and not revision.accepted:
             continue
         page = revised(audience, stored, revision)
-        seen = _seen_claims(citations, page, update, result.request.excerpts)
-        for conflict in conflicts.touching(audience.view, revision.page.quotes + page.quotes):
-            seen.add(conflict.signature)
+        seen = _seen_ids(audience, result.request, revision, page, update)
         page = replace(
             page,
             offered=tuple(sorted({*page.offered, *seen})),
             brief=(stored.statements and page.brief) or brief_for(change, page),
         )
-        if not audience.group and page.type != SOURCE:
+        # Tags have no provenance. They go when a source that the page's passages saw is closed or erased.
+        has_new_passages = any(not candidate.is_old for candidate in revision.accepted)
+        if has_new_passages and not audience.group and page.type != SOURCE:
             page = _tagged(page, _proposed_tags(result, revision), result.request.schema.tags)
         change.put_page(upheld(change, page))
         for dropped in unreplaced(citations, revision, result.revisions):
@@ -82,19 +84,35 @@ def revised(audience: Audience, stored: Page, revision: Revision) -> Page:
     return with_statements(replace(stored, quotes=(*stored.quotes, *quotes)), statements)
 
 
-def _seen_claims(citations: Citations, page: Page, update: PageUpdate | None, excerpts: Excerpts) -> set[str]:
+def _seen_ids(
+    audience: Audience, request: WriteRequest, revision: Revision, page: Page, update: PageUpdate | None
+) -> set[str]:
+    """Open claims and conflicts that only a group's writer has seen are still new to the shared page."""
+    seen = set()
+    for quote in _seen_claims(request.citations, page, update, request.excerpts):
+        if audience.is_concerned(quote.source):
+            seen.add(quote.id)
+    for conflict in conflicts.touching(audience.view, revision.page.quotes + page.quotes):
+        if audience.is_concerned(*conflict.saw):
+            seen.add(conflict.signature)
+    return seen
+
+
+def _seen_claims(
+    citations: Citations, page: Page, update: PageUpdate | None, excerpts: Excerpts
+) -> list[Quote]:
     """The page's own news, and every quote filed under it that stood in the text which the writer saw.
 
     Claims that a cap left for a later run stay unseen, since nothing pointed the writer to them.
     """
-    seen = {quote.id for quote in (*update.news.quotes, *update.news.passed_over)} if update else set()
+    seen = [*update.news.quotes, *update.news.passed_over] if update else []
     filed = []
     if not (update and update.news.waiting):
         filed = [filing.quote for filing in citations.view.filings_in(page.keys, excerpts)]
     for quote in (*filed, *page.quotes):
         shown = excerpts.get(quote.source)
         if shown and shown.issuperset(citations.numbered(quote.source).numbers_of(quote)):
-            seen.add(quote.id)
+            seen.append(quote)
     return seen
 
 
