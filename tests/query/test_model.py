@@ -9,6 +9,7 @@ import pytest
 
 from support import scripted
 from support.harbour import FERRY, FUEL, REPAIRS, add_as_quotes
+from support.markdown import tokens
 
 PROGRAM = """\
 import json, sys
@@ -117,3 +118,16 @@ def test_too_long_an_answer_keeps_what_cites_the_best_quotes(vault, ask):
     answer, _ = ask("Which lighthouse does a ferry route pass?", write=write)
     assert "too long" in answer["warnings"][-1]
     assert "Skarv" in answer["statements"][-1]["text"]
+
+
+@pytest.mark.parametrize("form", ["text", "slides"])
+def test_an_answer_keeps_its_lists_and_code_and_only_marks_tell_an_inference(vault, ask, form):
+    vault.add("winch.md", "The winch starts with `prime()`. The winch jams in frost.")
+    write = """{"markdown": page(given, say(given, "The winch starts with `prime()`:", "prime"),
+        chr(10).join(["```python", "prime()", "```"]), "## In frost",
+        "- " + say(given, "So warm the winch first.", "frost", sign="~"))}"""
+    answer, _ = ask("How does the winch start, and when does it jam?", "--format", form, write=write)
+    parsed = tokens(answer["markdown"])
+    assert [token.content for token in parsed if token.type == "fence"] == ["prime()\n"]
+    assert [token.content for token in parsed if token.type == "code_inline"] == ["prime()"] * 2
+    assert "## In frost\n\n- So warm the winch first. \\[\\~2\\]" in answer["markdown"]

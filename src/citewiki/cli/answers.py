@@ -74,7 +74,7 @@ def tell_notes(notes: Iterable[str]) -> None:
 
 def _statements(statements: list["AnswerStatement"]) -> Iterator[str]:
     """A model's words come first, with their quotes below them. A quote is its own evidence."""
-    from citewiki.query.formats import Footnotes, worded
+    from citewiki.query.formats import INFERENCE_KEY, Footnotes, worded
 
     notes, is_keyless = Footnotes(), any(own.kind == "quote" for own in statements)
     for own in statements:
@@ -87,10 +87,14 @@ def _statements(statements: list["AnswerStatement"]) -> Iterator[str]:
             )
         else:
             cell = f"{own.group}, {own.column}: " if own.column else ""
-            yield wrapped(f"{cell}{worded(own)} {notes.marks(own.citations)}", rest="")
+            yield wrapped(f"{cell}{worded(own)} {notes.mark_of(own)}", rest="")
+            if code := own.markdown.partition("\n\n")[2]:
+                yield plain(code)
     for number, cited in enumerate(notes.cited, 1):
         yield "\n" * (number == 1) + _indented(cited.marked(), f"[{number}] ")
         yield dim(f"    {cited.credit}  {cited.location}")
+    if notes.has_inference:
+        yield dim(INFERENCE_KEY)
 
 
 def quoted(cited: "Citation", mark: str = "") -> Iterator[str]:

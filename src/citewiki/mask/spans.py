@@ -44,6 +44,20 @@ def spaced(*finders: Finder) -> Finder:
     return find
 
 
+def through_code_marks(finder: Finder) -> Finder:
+    """It also searches the text without its backticks, which may stand inside a value or after its cue."""
+
+    def find(text: str) -> Iterator[Span]:
+        yield from finder(text)
+        if "`" in text:
+            positions = [position for position, letter in enumerate(text) if letter != "`"]
+            for kind, start, end in finder(text.replace("`", "")):
+                if start < end:
+                    yield Span(kind, positions[start], positions[end - 1] + 1)
+
+    return find
+
+
 def merged(spans: Iterable[Span]) -> list[Span]:
     """Return the spans in order. Those that overlap become one, of the kind that starts first."""
     result: list[Span] = []

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from citewiki import builtin
+from citewiki.pages.disagreements import without_losing
 from citewiki.pages.overruled import quote_statement
 from citewiki.query.gathering import Gathered, without_repeats
 from citewiki.query.picking import pick
@@ -52,11 +53,10 @@ def from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) ->
     if draft.statements:
         # The successor's "Status: In force" would read as said of the source that it replaces.
         picked = [quote for quote in picked if quote.kind != "field"]
-    quotes = [
-        own
-        for own in without_repeats(gathered.particulars or [*gathered.overview, *picked])
-        if own.id not in draft.quotes
-    ]
+    best = [*gathered.overview, *picked]
+    # A question about one source is answered with what that source says. Otherwise a losing quote goes last.
+    ordered = gathered.particulars or [*without_losing(view, best), *best]
+    quotes = [quote for quote in without_repeats(ordered) if quote.id not in draft.quotes]
     for quote in quotes[: max(limit - len(draft.statements), 1)]:
         draft.quotes[quote.id] = quote
         draft.statements.append(quote_statement(quote))

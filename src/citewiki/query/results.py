@@ -4,9 +4,15 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from citewiki.grounding.markdown.code import block_lines
-from citewiki.grounding.markdown.inline import link_as_words, parse_inline, render_inline, words_of
+from citewiki.grounding.markdown.inline import (
+    link_as_words,
+    parse_inline,
+    render_inline,
+    source_markdown,
+    words_of,
+)
 from citewiki.records.decisions import LESS_TRUSTED
-from citewiki.records.documents import Place
+from citewiki.records.documents import CodeSpans, Place
 from citewiki.records.sources import Evidence, Quote
 from citewiki.records.statements import Statement
 from citewiki.records.tasks import Usage
@@ -40,10 +46,17 @@ class Citation:
     """A table's header, or the sentence that introduces a list."""
     voice: str = "author"
     """Or one of VOICES."""
+    code: CodeSpans = ()
+    """The start and the end of each piece of code in `quote`."""
 
     def marked(self, longest: int = 0) -> str:
         """In quotation marks, unless these are not the source's words."""
         text = shorten(self.quote, longest) if longest else self.quote
+        return text if self.voice == "description" else f"“{text}”"
+
+    def as_markdown(self, longest: int = 0) -> str:
+        """What `marked` gives, as one line of Markdown in which code is code."""
+        text = source_markdown(shorten(self.quote, longest) if longest else self.quote, self.code)
         return text if self.voice == "description" else f"“{text}”"
 
     @property
@@ -64,6 +77,8 @@ class AnswerStatement:
     """The text with its code and emphasis, and any code block that it introduces."""
     statement: str = ""
     """The id of its passage. The cells of a row may share one."""
+    markers: tuple[str, ...] = ()
+    """A "-" or "1." for each list around it."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +135,8 @@ def answer_statements(view: View, statement: Statement, quotes: list[Quote]) -> 
     cells = [render_inline(parse_inline(cell), link_as_words) for cell in statement.cells]
     if position.form != "row":
         code = ["\n".join(block_lines(block)) for block in statement.code]
-        return [replace(whole, group=position.block, markdown="\n\n".join([*cells, *code]))]
+        markdown = "\n\n".join([*cells, *code])
+        return [replace(whole, group=position.block, markdown=markdown, markers=position.markers)]
     columns = [words_of(name) or str(number) for number, name in enumerate(position.header, 1)]
     return [
         replace(whole, text=words_of(cell), group=words_of(position.row), column=column, markdown=cell)
@@ -146,6 +162,7 @@ def cite(view: View, quote: Quote) -> Citation:
         if quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
         else "",
         "description" if quote.kind == "description" else quote.voice,
+        ((0, len(quote.text)),) if quote.kind == "code" else quote.code,
     )
 
 

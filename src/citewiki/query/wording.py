@@ -1,7 +1,6 @@
 """An answer in a model's words: one `write` task, one more if it asks for further text, and the gate."""
 
 from collections.abc import Iterable
-from itertools import accumulate
 
 from citewiki.compile.budget import prompt_tokens
 from citewiki.compile.desk import Answer, Asked, Desk
@@ -24,6 +23,7 @@ from citewiki.records.tasks import Task, given
 from citewiki.schema import load_schema
 from citewiki.schema.wording import language_name
 from citewiki.search import Meaning, Scope
+from citewiki.store.conflicts import is_among
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line, shorten
 
@@ -72,7 +72,7 @@ class Writer:
         if result is None:
             return None
         revision = result.revisions[0]
-        unread = _cut_to_length(revision)
+        unread = _cut_to_length(revision, gathered.quotes)
         verify(self._desk, result, may_repair=self._desk.can_afford_repair)
         if revision.failure:
             raise revision.failure
@@ -124,14 +124,27 @@ class Writer:
         return [case.text for case in cases if case.text and not apply_rules(self._view, case)]
 
 
-def _cut_to_length(revision: Revision) -> int:
-    """Keep the start of an answer that is too long to check, and return how many passages are cut off."""
-    statements = [candidate.statement for candidate in revision.candidates]
-    texts = [" ".join([item.text, *(block.code for block in item.code)]) for item in statements]
-    sizes = accumulate(len(text.encode()) + _BYTES_AROUND_STATEMENT for text in texts)
-    kept = max(1, sum(size <= _ANSWER_BYTES for size in sizes))
-    del revision.candidates[kept:]
-    return max(len(texts) - kept, 0)
+def _cut_to_length(revision: Revision, best_first: list[Quote]) -> int:
+    """Shorten an answer that is too long to check, and return how many passages are left out.
+
+    Its first passage stays, and then those that cite the quotes which fit the question best.
+    """
+
+    def rank(number: int) -> int:
+        cited = revision.candidates[number].quotes
+        ranks = (place for place, quote in enumerate(best_first) if is_among(quote, cited))
+        return next(ranks, len(best_first)) if number else -1
+
+    room, kept = _ANSWER_BYTES, []
+    for number in sorted(range(len(revision.candidates)), key=rank):
+        statement = revision.candidates[number].statement
+        text = " ".join([statement.text, *(block.code for block in statement.code)])
+        room -= len(text.encode()) + _BYTES_AROUND_STATEMENT
+        if room >= 0 or not kept:
+            kept.append(number)
+    left_out = len(revision.candidates) - len(kept)
+    revision.candidates[:] = [revision.candidates[number] for number in sorted(kept)]
+    return left_out
 
 
 def _fitting(quotes: Iterable[Quote]) -> list[Quote]:

@@ -1,13 +1,15 @@
 """The templates, and what each of them can call."""
 
 from datetime import date
-from functools import cache
+from functools import cache, partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citewiki.pages.links import full_title
 from citewiki.reader.addresses import Addresses
+from citewiki.reader.answer import typeset_answer
 from citewiki.schema.wording import words_in
+from citewiki.text.code_spans import split_runs
 from citewiki.text.counting import counted
 from citewiki.text.sentences import shorten
 
@@ -18,7 +20,12 @@ POLICY = (
 
 
 def render(template: str, addresses: Addresses, **values: object) -> str:
-    return _environment().get_template(template).render(link=addresses.link, asset=addresses.asset, **values)
+    helpers = {
+        "link": addresses.link,
+        "asset": addresses.asset,
+        "typeset_answer": partial(typeset_answer, addresses=addresses),
+    }
+    return _environment().get_template(template).render(**helpers, **values)
 
 
 @cache
@@ -36,6 +43,7 @@ def _environment() -> Environment:
         "day": _day,
         "dollars": _dollars,
         "full_title": full_title,
+        "runs": split_runs,
         "shorten": shorten,
         "thousands": "{:,}".format,
         "zip": zip,
