@@ -58,6 +58,13 @@ def test_no_task_holds_personal_data_and_the_page_has_the_real_words(vault):
     assert vault("verify")["ok"]
 
 
+def test_code_marks_in_or_around_a_value_do_not_hide_it_from_masking(vault):
+    text = "The flywheel account number is `00442871` there. Ask `ines.roca`@example.org about the flywheel."
+    sent = as_agent(vault, "letter.md", text, "--mask")
+    assert "`[" in sent
+    assert [value for value in ("00442871", "ines.roca") if value in sent] == []
+
+
 def test_a_source_that_waits_keeps_its_mark_when_a_plain_ingest_goes_on(vault):
     vault.write("raw/letter.md", LETTER)
     vault("ingest", "--mask", "--model", "agent", status=3)

@@ -10,7 +10,7 @@ import regex
 
 from citewiki.errors import MissingExtraError
 from citewiki.mask.recurring import RecurringValues
-from citewiki.mask.spans import Finder, Span, merged, spaced
+from citewiki.mask.spans import Finder, Span, merged, spaced, through_code_marks
 
 _PLACEHOLDER = regex.compile(r"\[?(?P<name>(?:EMAIL|PHONE|ACCOUNT|CARD|NUMBER|SECRET|NAME)_[A-Z]{6})\]?")
 _IDS = frozenset({"id", "claims", "source", "holds"})
@@ -57,7 +57,7 @@ class Masker:
         """
         values = set()
         for text in evidence:
-            for span in merged([*self._spans(text), *find_known(text)]):
+            for span in merged([*self._spans(text), *through_code_marks(find_known)(text)]):
                 values.add((span.kind, text[span.start : span.end]))
         recurring = RecurringValues(values)
 
@@ -72,7 +72,8 @@ class Masker:
         self, text: str, hidden: dict[str, str], find_known: Finder, recurring: RecurringValues = _NO_VALUES
     ) -> str:
         pieces, done = [], 0
-        for span in merged([*recurring.find(text), *self._spans(text), *find_known(text)]):
+        known = through_code_marks(find_known)(text)
+        for span in merged([*recurring.find(text), *self._spans(text), *known]):
             words = recurring.without_escapes(text[span.start : span.end])
             name = f"{span.kind}_{self._tag(span.kind, words)}"
             hidden.setdefault(name, words)
@@ -81,7 +82,7 @@ class Masker:
         return "".join([*pieces, text[done:]])
 
     def _find(self, text: str) -> list[Span]:
-        return [span for find in self._finders for span in find(text)]
+        return [span for find in self._finders for span in through_code_marks(find)(text)]
 
     def _tag(self, kind: str, words: str) -> str:
         value = words if kind == "SECRET" else regex.sub(r"[\s()/-]", "", words).casefold()

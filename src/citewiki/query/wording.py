@@ -135,7 +135,8 @@ def _cut_to_length(revision: Revision, best_first: list[Quote]) -> int:
         ranks = (place for place, quote in enumerate(best_first) if is_among(quote, cited))
         return next(ranks, len(best_first)) if number else -1
 
-    room, kept = _ANSWER_BYTES, []
+    room = _ANSWER_BYTES
+    kept: list[int] = []
     for number in sorted(range(len(revision.candidates)), key=rank):
         statement = revision.candidates[number].statement
         text = " ".join([statement.text, *(block.code for block in statement.code)])
