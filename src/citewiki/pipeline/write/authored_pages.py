@@ -8,8 +8,8 @@ from citewiki.compile.change import Change
 from citewiki.compile.withdraw import retire
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.landing import revised, stored_page
+from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.writing import unreplaced
 from citewiki.records.leftovers import STALE
 from citewiki.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
 from citewiki.records.statements import BY_PERSON
