@@ -176,10 +176,12 @@ def _texts(replies: Replies) -> Mapping[str, str | None]:
         return _apart(str(replies), error)
     if not isinstance(given, Mapping):
         raise BadRepliesError("are no JSON object")
-    texts = {}
+    texts: dict[str, str | None] = {}
     for task_id, reply in given.items():
-        is_text = reply is None or isinstance(reply, str)
-        texts[task_id] = reply if is_text else json.dumps(reply, ensure_ascii=False)
+        if reply is None or isinstance(reply, str):
+            texts[task_id] = reply
+        else:
+            texts[task_id] = json.dumps(reply, ensure_ascii=False)
     return texts
 
 

@@ -35,7 +35,9 @@ def batch_lines(batch: "Batch", *, delegates: bool) -> Iterator[str]:
         yield f"\n## Task {task_id} (check)"
         command = f"citewiki tasks show {task_id}"
         yield f"Tell a fresh subagent: run `{command}`, read all its parts, and return only the JSON reply."
-    command = "citewiki tasks answer -" + " --delegate-checks" * delegates
+    # With its name, an agent is still known after its hold on a long task has run out.
+    command = f"citewiki tasks answer - --agent {shlex.quote(batch.agent)}" + " --delegate-checks" * delegates
+    command = plain(command)
     yield next_step(f'pipe {{"TASK_ID": REPLY, …}} into: {command}')
     if any(task.kind == "write" for task in batch.tasks):
         yield f"Or pipe plain Markdown, with any other keys as YAML front matter, into: {command} --task ID"
