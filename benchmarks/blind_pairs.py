@@ -2,8 +2,9 @@
 
     python benchmarks/blind_pairs.py OUT OURS.md THEIRS.md [OURS.md THEIRS.md ...]
 
-Give OUT/x to one fresh judge and OUT/y to another. Properties and citation marks are removed, links
-become plain text, and a folded callout shows its title alone, as in Obsidian. The key is printed.
+Give OUT/x to one fresh judge and OUT/y to another. Properties, citation marks and the closing lists
+of links are removed, links become plain text, and a folded callout shows its title alone, as in Obsidian.
+The key is printed.
 """
 
 import re
@@ -12,8 +13,8 @@ from pathlib import Path
 
 REMOVALS = (
     r"(?s)\A---\n.*?\n---\n",
-    r"(?m)^\[\^\w+\]:.*\n",
-    r"\[\^\w+\]",
+    r"(?ms)^(?:## (?:Related|Sources|Main subjects)$|\[\^~?\w+\]:).*",
+    r"\[\^~?\w+\]",
     r" ?\((?:\[\[[^\]|]+\]\][,;]? ?)+\)",
 )
 

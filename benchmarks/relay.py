@@ -29,9 +29,8 @@ def relay(folder: Path) -> None:
     kind = "repair" if "problems" in task["input"] else task["kind"]
     name = f"{kind}-{hashlib.sha256(prompt_of(task).encode()).hexdigest()[:8]}"
     readable = json.dumps(task["input"], ensure_ascii=False, indent=1)
-    text = (
-        f"{task['instructions']}\n\nReply schema: {json.dumps(task['reply_schema'])}\n\nInput:\n{readable}\n"
-    )
+    schema = json.dumps(task["reply_schema"])
+    text = f"{task['instructions']}\n\nReply schema: {schema}\n\nInput:\n{readable}\n"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / f"{name}.task.txt").write_text(text, encoding="utf-8")
     with (folder / "calls.jsonl").open("a", encoding="utf-8") as calls:
