@@ -2,7 +2,6 @@
 
 import re
 
-from citewiki.grounding.markdown.marks import format_references, read_references
 from support import scripted
 
 POINTER = re.compile(r"\[(\d+)(?:-(\d+))?: see task (\S+)\]")
@@ -39,7 +38,6 @@ class RememberingAgent:
         return earlier | given
 
     def page(self, page):
-        page = page | {"new": format_references(read_references(page.get("new", ""))[0])}
         if "markdown_in_task" not in page:
             return page
         earlier = self.inputs[page["markdown_in_task"]]["pages"]

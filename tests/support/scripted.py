@@ -54,7 +54,9 @@ def cite(given, words):
 
 
 def new_citations(page):
-    for key, first, last in re.findall(r"(\w+):(\d+)(?:-(\d+))?", page.get("new", "")):
+    key = ""
+    for named, first, last in re.findall(r"(?:(\w+):)?(\d+)(?:-(\d+))?", page.get("new", "")):
+        key = named or key
         yield from (f"{key}:{number}" for number in range(int(first), int(last or first) + 1))
 
 

@@ -93,8 +93,6 @@ class Shortener:
         return shortened
 
     def _page(self, page: Json) -> Json:
-        if "new" in page:
-            page = page | {"new": _with_each_key_once(page["new"])}
         if not page["markdown"]:
             return page
         digest = derive_id(page["markdown"])
@@ -129,14 +127,3 @@ class Shortener:
         text = opening + "".join(run.shortest() for run in runs)
         self.has_pointers |= text != source["text"]
         return source | {"text": text}
-
-
-def _with_each_key_once(references: str) -> str:
-    """In a list of citations, a bare number keeps the last key."""
-    parts = []
-    last_key = ""
-    for reference in references.split(", "):
-        key, _, numbers = reference.rpartition(":")
-        parts.append(numbers if key == last_key else reference)
-        last_key = key
-    return ", ".join(parts)

@@ -32,11 +32,11 @@ def overview_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         add_notice(sheet, [])
     add_article(sheet, page.statements)
     describe(sheet, page.statements, ())
-    add_disagreements(sheet)
 
     sheet.listing(
         "main_subjects", _entries(view, [own.id for own in view.busiest(_MAIN_SUBJECTS)]), budget=8_000
     )
+    add_disagreements(sheet)
     for kind in (THEME, COMPARISON):
         sheet.listing(
             f"type_{kind}", _entries(view, [own.id for own in view.pages_typed(kind)]), budget=6_000

@@ -47,15 +47,19 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> Sheet:
         add_notice(sheet, filings)
     add_article(sheet, page.statements)
     describe(sheet, whole.statements, sheet.schema.page_type(page.type).fields)
-    add_disagreements(sheet)
+    if not page.statements:
+        add_disagreements(sheet)
     add_moved(sheet, whole, moved)
     covered = {quote.id for quote in shown} | {quote for statement in moved for quote in statement.cites}
-    unseen = quotes
     if page.statements:
         covered |= {*page.offered, *_within_cited(quotes, whole.quotes if page.type != THEME else shown)}
         unseen = {source: [quote for quote in quotes[source] if quote.id not in covered] for source in quotes}
-    shown += _add_quotes(sheet, giving_way(sheet, unseen), covered)
-    _add_related(sheet, shown, list(quotes)[:3])
+        _add_related(sheet, shown, list(quotes)[:3])
+        add_disagreements(sheet)
+        _add_quotes(sheet, giving_way(sheet, unseen), covered)
+    else:
+        shown += _add_quotes(sheet, giving_way(sheet, quotes), covered)
+        _add_related(sheet, shown, list(quotes)[:3])
     add_sources(sheet, sources)
     crowd.add_rest(sheet)
     if former := view.pages_of(page.id, REDIRECT):

@@ -71,3 +71,13 @@ def read_references(text: str) -> tuple[tuple[Reference, ...], str]:
 
 def format_references(references: Iterable[Reference]) -> str:
     return ", ".join(map(str, references))
+
+
+def format_briefly(references: Iterable[Reference]) -> str:
+    """For a task's input: a key stands only before the first of its numbers."""
+    parts = []
+    key = ""
+    for reference in references:
+        parts.append(str(reference).removeprefix(f"{key}:"))
+        key = reference.key
+    return ", ".join(parts)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from citewiki.grounding.markdown.marks import Reference, format_references, read_references
+from citewiki.grounding.markdown.marks import Reference, format_briefly, read_references
 from citewiki.grounding.markdown.numbering import NumberedSource, shield_brackets
 from citewiki.grounding.markdown.pronouns import opens_with_pronoun
 from citewiki.pipeline.citations import Citations, evidence_texts, source_details
@@ -19,6 +19,7 @@ from citewiki.records.tasks import Json, ReplyShape, Task
 from citewiki.text.names import rough_stems
 
 _FARTHEST_LEAD_IN = 60
+_SAME_DOUBT = "as for "
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,12 @@ class CheckReply(ReplyShape):
             return []
         statements = []
         under: Json = {}
+        doubts: dict[str, Json] = {}
         for statement in task_input["statements"]:
             under = {"under": statement["under"]} if "under" in statement else under
-            statements.append(under | statement)
+            statements.append(under | statement | doubts.get(statement.get("doubt", ""), {}))
+            if "doubt" in statement:
+                doubts[_SAME_DOUBT + statement["id"]] = {"doubt": statement["doubt"]}
         middle = len(statements) // 2
         return [_with_only(task_input, half) for half in (statements[:middle], statements[middle:])]
 
@@ -92,6 +96,7 @@ def check_task(citations: Citations, cases: Sequence[Case]) -> Task[CheckReply]:
     statements = []
     texts = {case.text for case in cases}
     under = ""
+    first_with_doubt: dict[str, int] = {}
     for index, case in enumerate(cases):
         cited = _cited_numbers(sources, case)
         for source, numbers in cited.items():
@@ -103,8 +108,8 @@ def check_task(citations: Citations, cases: Sequence[Case]) -> Task[CheckReply]:
             "kind": "" if case.kind == "fact" else case.kind,
             "follows": "" if case.follows in texts else shield_brackets(case.follows),
             "text": shield_brackets(case.text),
-            "cites": format_references(references),
-            "doubt": case.doubt,
+            "cites": format_briefly(references),
+            "doubt": _doubt(case, index, first_with_doubt),
         }
         statements.append({name: value for name, value in statement.items() if value})
         under = case.under
@@ -122,6 +127,12 @@ def check_task(citations: Citations, cases: Sequence[Case]) -> Task[CheckReply]:
         quotes += sources[source].sentences
     evidence = evidence_texts(quotes)
     return CitingTask("check", instructions(), task_input, CheckReply, tuple(sorted(saw)), evidence=evidence)
+
+
+def _doubt(case: Case, index: int, first_with_doubt: dict[str, int]) -> str:
+    """One rule may doubt many passages in the same words, as those from a superseded source."""
+    first = first_with_doubt.setdefault(case.doubt, index)
+    return f"{_SAME_DOUBT}{statement_id(first)}" if case.doubt and first != index else case.doubt
 
 
 def _numbered_sources(citations: Citations, cases: Sequence[Case]) -> dict[str, NumberedSource]:

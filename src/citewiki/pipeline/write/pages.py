@@ -173,6 +173,7 @@ class PageWriter:
                 question=restore_brackets(conflict.question),
                 answers=answers,
                 holds=conflict.holds - 1 if conflict.holds else None,
+                grounds=conflict.grounds,
                 by=result.author.name,
                 saw=result.author.saw,
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from citewiki import search
 from citewiki.compile.desk import Answer, Desk
-from citewiki.grounding.markdown.marks import format_references
+from citewiki.grounding.markdown.marks import format_briefly
 from citewiki.pipeline.citations import Citations, evidence_texts
 from citewiki.pipeline.write.drafts import draft_body, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts, excerpts_around, further_excerpts
@@ -117,13 +117,13 @@ class WriteRequest:
         revision = update.revision
         body = draft_body(self.citations, revision.shown, {quote.id: quote for quote in revision.page.quotes})
         page = {"title": revision.title} | update.details
-        if new := format_references(self.citations.references(update.news.quotes)):
+        if new := format_briefly(self.citations.references(update.news.quotes)):
             page["new"] = new
         return page | {"markdown": with_title(revision.title, body) if body else ""}
 
     def _conflict(self, conflict: Conflict) -> Json:
         answers = [
-            format_references(self.citations.references(answer.quotes[:_QUOTES_FOR_ANSWER]))
+            format_briefly(self.citations.references(answer.quotes[:_QUOTES_FOR_ANSWER]))
             for answer in conflict.answers
         ]
         described: Json = {"question": conflict.question, "answers": answers}

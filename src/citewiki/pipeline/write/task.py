@@ -30,6 +30,7 @@ class NoticedConflict(BaseModel):
     question: str
     answers: list[str]
     holds: int | None = None
+    grounds: str = ""
 
 
 class PageTags(BaseModel):

@@ -16,13 +16,13 @@ from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import VERSION
 from citewiki.records.conflicts import Conflict
 from citewiki.records.ids import derive_id
-from citewiki.records.pages import COMPARISON, SOURCE, Page
+from citewiki.records.pages import COMPARISON, OVERVIEW, SOURCE, Page
 from citewiki.records.sources import Quote, Source
 from citewiki.records.statements import BY_PERSON, Statement
 from citewiki.records.tasks import Json
 from citewiki.schema import Schema
 from citewiki.schema.wording import language_name
-from citewiki.store import conflicts
+from citewiki.store import conflicts, voices
 from citewiki.store.view import View
 from citewiki.text.names import rough_stems
 from citewiki.text.sentences import shorten
@@ -32,6 +32,7 @@ _SHOWN_CHARACTERS = 16_000
 """Of one page's passages. The rest of a longer page stays as it is."""
 _SHOWN_FOR_EDITED_CLAIM = 600
 """The same for each claim of a source that was only edited, so that the cost follows the edit."""
+_WORDS_BY_CLAIMS = ((18, 800), (10, 500), (6, 200), (0, 60))
 _LOCKED_OPENING = 50
 _LONGEST_NOTES = 2_000
 
@@ -188,6 +189,7 @@ def _details(view: View, page: Page, schema: Schema, sources: list[Source]) -> J
     kind = schema.page_type(page.type, sources[0].kind if sources else "")
     return {
         "type": page.type,
+        "words": _deserved_words(view, page),
         "language": language_name(schema.language_for(source.metadata.language for source in sources)),
         "instruction": page.instruction or (page.type == SOURCE and sources[0].focus),
         "corrections": asked(view, page),
@@ -195,6 +197,17 @@ def _details(view: View, page: Page, schema: Schema, sources: list[Source]) -> J
         "fields": list(kind.fields),
         "compares": [view.member_title(member) for member in page.members] if page.type == COMPARISON else [],
     }
+
+
+def _deserved_words(view: View, page: Page) -> int:
+    """The length to aim for follows how much the sources say of the subject."""
+    if not page.keys:
+        return {SOURCE: 150, OVERVIEW: 500}.get(page.type, 700)
+    subject = view.subject(page.of)
+    claims = voices.count_unheard(view, page.keys, ())
+    if subject and subject.main_in:
+        claims *= 2
+    return next(words for least_claims, words in _WORDS_BY_CLAIMS if claims >= least_claims)
 
 
 def _state(revision: Revision, written: Sequence[Statement]) -> Json:
