@@ -1,5 +1,6 @@
 """Real clones, which pull from each other."""
 
+import copy
 import json
 import re
 import subprocess
@@ -8,8 +9,9 @@ import pytest
 
 from support import scripted
 from support.driver import Driver
-from support.harbour import FERRY, FUEL, REPAIRS, assert_sound, path_of, records
+from support.harbour import FERRY, FUEL, REPAIRS, assert_sound, path_of, records, stored_pages
 from support.markdown import properties, shown
+from support.written import READ, WrittenPage
 
 SEATS = "# Zorvane\n\nZorvane is a ferry. Zorvane carries {0} passengers on each crossing.\n"
 
@@ -67,9 +69,8 @@ def test_both_clones_work_and_both_peoples_text_are_in_one_wiki(clones, how):
     mine("rebuild")
 
     page = mine.read(path_of(mine, "Zorvane"))
-    statements = json.dumps(
-        [own.get("sections") for own in records(mine, "pages") if own["title"] == "Zorvane"]
-    )
+    (stored,) = (record for record in stored_pages(mine) if record.title == "Zorvane")
+    statements = " ".join(statement.text for statement in stored.statements)
     assert all(words in statements for words in ("diesel", "rudder", "forty"))
     assert {"mine", "theirs"} <= properties(page).keys() & set(properties(page)["tags"])
     assert "I rode it once." in shown(page)
@@ -214,3 +215,38 @@ def test_a_conflict_in_a_page_alone_keeps_both_notes(clones):
     mine("rebuild")
     assert personal_text(mine) == ["Mine.\n\nTheirs."]
     assert_joined(mine)
+
+
+def test_both_clones_rows_items_and_edits_join_in_one_written_page(new_vault, clones):
+    theirs = WrittenPage(new_vault())
+    theirs.vault.git("clone", "--quiet", ".", "../other")
+    mine = copy.copy(theirs)
+    mine.vault = Driver(theirs.vault.root.with_name("other"))
+
+    def add_boat(page, boat, fuel):
+        def write(given):
+            (markdown,) = (page["markdown"] for page in given["pages"] if page["title"] == "Zorvane")
+            mark = f"[@{scripted.cite(given, fuel)}]"
+            markdown = markdown.replace("| Tender |", f"| {boat} | | {fuel} {mark} |\n| Tender |")
+            return {
+                "markdown": markdown.replace("2. The crew", f"2. {boat} takes {fuel}. {mark}\n3. The crew")
+            }
+
+        source = page.vault.source(f"{boat}.md", f"{boat}, a boat of Zorvane, burns {fuel}.")
+        scripted.ingest(page.vault, source, read=READ, write=write)
+
+    mine.edit("choke=True)\n```\n", "choke=False)\n```\n")
+    add_boat(mine, "Tug", "coal")
+    theirs.edit("| diesel[", "| red diesel[")
+    theirs.edit(" A rudder steers a boat.[^background]", "")
+    add_boat(theirs, "Launch", "gas")
+    pull(mine.vault)
+    mine.vault("rebuild")
+
+    article = re.sub(r"\[\^~?\w+\]", "", mine.article)
+    rows = re.search(r"(?m)(^\|.*\n)+", article)[0].splitlines()[2:]
+    assert sorted(row.split()[1] for row in rows) == ["Ferry", "Launch", "Tender", "Tug"]
+    assert "| Ferry | forty | red diesel |" in rows
+    assert re.findall(r"(?m)^(\d)\. ", article) == ["1", "2", "3", "4"]
+    assert "motor.start(choke=False)\n```" in article and "steers" not in article
+    assert_joined(mine.vault)

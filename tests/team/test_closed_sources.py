@@ -59,6 +59,8 @@ def test_an_outsider_sees_the_wiki_that_the_open_sources_alone_would_make(
         vault("config", "model.read", "agent")
         vault("ingest", *arguments, status=3)
         scripted.answer_all(vault)
+    for file in files[False]:  # One that repeats a closed source has inherited its group.
+        mixed("access", "open", file)
     mixed("users", "add", "ana")
 
     assert seen_by(Wiki(mixed.root, user="ana")) == seen_by(Wiki(bare.root))
