@@ -1,10 +1,13 @@
 """What a writer may put on a page, as the static site shows it in Chromium. The server shares its markup."""
 
+import os
+
 import pytest
 from playwright.sync_api import expect
 
 from support import scripted
 from support.driver import Driver, isolate
+from support.serving import serving
 
 SOURCE = """# Pump notes
 
@@ -82,6 +85,14 @@ def test_formulas_are_drawn_and_hold_no_html(tab, written):
     odd = tab.locator("article .inference", has_text="Odd formulas")
     expect(odd.locator("mtext")).to_have_text("a<b c")
     expect(odd.locator("code")).to_have_text(r"\nosuchcommand{x}")
+
+
+def test_the_servers_screens_show_the_code_of_quotes(vault):
+    vault.add("a.md", "# Orbit\n\nOrbit weighs 120 kg with `boost` at launch.\n")
+    vault.add("b.md", "# Orbit\n\nOrbit weighs 150 kg with `boost` at launch.\n")
+    with serving(vault, os.environ) as server:
+        for address in ("/", "/disagreements"):
+            assert "150 kg with <code>boost</code> at launch." in server.http.get(address).text, address
 
 
 def test_unused_quotes_are_in_the_reader_and_in_claims_and_not_on_the_page(tab, written):

@@ -11,6 +11,7 @@ from citewiki.compile.reconciling.verdicts import conflict_id
 from citewiki.curate.deciding import by_id, users_view
 from citewiki.errors import CitewikiError
 from citewiki.records.conflicts import PERSON, Answer, Conflict, State
+from citewiki.records.documents import CodeSpans
 from citewiki.records.sources import Quote
 from citewiki.store import conflicts, log
 from citewiki.store.lookup import find_source
@@ -52,6 +53,8 @@ class SideInfo:
     location: str
     """The block in text/ that holds the quote: `text/name.md#^id`."""
     holds: bool
+    code: CodeSpans = ()
+    """The start and the end of each piece of inline code in `quote`."""
 
 
 @dataclass(frozen=True)
@@ -167,5 +170,13 @@ def _side(view: View, quote: Quote, *, holds: bool = False) -> SideInfo:
     standing = f"Superseded by {', '.join(successors)}" if successors else about.standing
     location = f"{source.text_path}#^{quote.block}"
     return SideInfo(
-        source.id, source.origin, quote.text, about.short_title, about.date, standing, location, holds
+        source.id,
+        source.origin,
+        quote.text,
+        about.short_title,
+        about.date,
+        standing,
+        location,
+        holds,
+        quote.code,
     )

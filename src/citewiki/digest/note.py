@@ -5,6 +5,7 @@ from itertools import count
 
 from citewiki.digest.results import LABELS, Digest, Item
 from citewiki.digest.times import local
+from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.pages.links import page_link
 from citewiki.store import log
 from citewiki.store.disk import write_atomically
@@ -49,7 +50,7 @@ def _item(item: Item) -> Iterator[str]:
     if item.was:
         yield f"*Before:* {escape(item.was)}"
     for own in item.quotes:
-        yield f"> “{escape(own.quote)}” — {_link(own.link, own.title)}"
+        yield f"> “{source_markdown(own.quote, own.code)}” — {_link(own.link, own.title)}"
     if item.page and item.link:
         yield "→ " + _link(item.link, " › ".join([item.page.title, *item.link.split("#")[1:]]))
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from citewiki.records.documents import CodeSpans
 from citewiki.records.events import Kind
 
 LABELS: dict[Kind, str] = {
@@ -36,6 +37,8 @@ class Excerpt:
     quote: str
     link: str
     """The quoted block in `text/`."""
+    code: CodeSpans = ()
+    """The start and the end of each piece of inline code in `quote`."""
 
 
 @dataclass(frozen=True)

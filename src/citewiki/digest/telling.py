@@ -172,6 +172,7 @@ def _excerpts(view: View, quotes: Sequence[Quote]) -> tuple[Excerpt, ...]:
             own.title,
             one_line(quote.text),
             f"{view.source(own.source).text_path}#^{quote.block}",
+            quote.code,
         )
         for own, quote in zip(_named(view, (quote.source for quote in quotes)), quotes, strict=True)
     )

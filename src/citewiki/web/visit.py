@@ -61,6 +61,7 @@ class Visit:
             "name": self.vault.root.name,
             "user": self.user,
             "may": self.may,
+            "titled": self._titled,
             "here": self.request.url.path,
             "menu": self._menu(),
             "status": status,
@@ -69,6 +70,15 @@ class Visit:
 
     def go(self, address: str) -> RedirectResponse:
         return RedirectResponse(address, 303)
+
+    def _titled(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Each path with its page's title. A file's name lacks the characters that no file system takes."""
+        titled = []
+        with self.reading() as view:
+            for path in paths:
+                page = view.page_at(path)
+                titled.append((path, page.title if page else path.rpartition("/")[2].removesuffix(".md")))
+        return titled
 
     def _menu(self) -> list[tuple[str, str]]:
         layout, link = self.vault.layout, self.addresses.link
