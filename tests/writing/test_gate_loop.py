@@ -45,7 +45,7 @@ def test_a_sentence_that_does_not_exist_is_refused(vault, model):
     "text",
     [
         DOUBTED,
-        "The flywheel holds full power for 45 metres.",
+        "The flywheel holds full power for 45 turns.",
         "The flywheel does not hold full power for 45 seconds.",
         "The flywheel holds “the whole of its power” for 45 seconds.",
         "The flywheel holds `max_power` for 45 seconds.",

@@ -14,7 +14,7 @@ from citewiki.pipeline.write.candidates import Candidate
 from citewiki.pipeline.write.revision import Revision
 from citewiki.records.conflicts import Conflict
 from citewiki.records.pages import SOURCE
-from citewiki.records.statements import Statement
+from citewiki.records.statements import Position, Statement
 from citewiki.store import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
@@ -28,6 +28,7 @@ class _Hearing:
     revision: Revision
     candidates: list[Candidate]
     conflict: Conflict | None = None
+    is_table_header: bool = False
 
 
 class Gate:
@@ -69,8 +70,14 @@ class Gate:
     def _hearings(self, revision: Revision) -> Iterator[_Hearing]:
         candidates = revision.candidates
         statements = [candidate.statement for candidate in candidates]
-        disputes = conflicts.touching(self._view, [quote for item in candidates for quote in item.quotes])
+        disputes = conflicts.touching(
+            self._view, [quote for passage in candidates for quote in passage.quotes]
+        )
         heard = _known_headings(revision, judged_only=self._judges_old)
+        heard_tables = set()
+        for statement in revision.shown:
+            if statement.is_judged or not self._judges_old:
+                heard_tables.add((statement.position.headings, statement.position.header))
         for index, candidate in enumerate(candidates):
             if candidate.problem or (candidate.is_old and candidate.statement.id in revision.locked):
                 continue
@@ -84,6 +91,10 @@ class Gate:
                 if headings not in heard:
                     heard.add(headings)
                     yield _heading_hearing(revision, headings)
+            table = (statement.position.headings, statement.position.header)
+            if statement.position.header and table not in heard_tables:
+                heard_tables.add(table)
+                yield _header_hearing(revision, statement.position)
             case = self._case(revision, candidate, antecedent(statements, index), conflict)
             yield _Hearing(case, revision, [candidate], conflict)
 
@@ -111,7 +122,7 @@ class Gate:
             return True
         position = candidate.statement.position
         paragraph = [
-            item.statement.text for item in revision.candidates if item.statement.position == position
+            other.statement.text for other in revision.candidates if other.statement.position == position
         ]
         around = " ".join([*position.headings, *paragraph]).casefold()
         titles = {self._view.source(quote.source).metadata.short_title for quote in candidate.quotes}
@@ -153,14 +164,33 @@ def _heading_hearing(revision: Revision, headings: tuple[str, ...]) -> _Hearing:
     return _Hearing(case, revision, under)
 
 
+def _header_hearing(revision: Revision, position: Position) -> _Hearing:
+    """A row's text names only the columns that it fills, so a new table's header is also read whole."""
+    rows = []
+    for candidate in revision.candidates:
+        place = candidate.statement.position
+        if (place.headings, place.header) == (position.headings, position.header):
+            rows.append(candidate)
+    case = Case(
+        text=" | ".join(map(words_of, position.header)),
+        quotes=tuple(dict.fromkeys(quote for row in rows for quote in row.quotes)),
+        kind="heading",
+        under=_place(revision, position.headings),
+        known=_known_names(revision),
+        saw=tuple(sorted({source for row in rows for source in row.statement.saw})),
+    )
+    return _Hearing(case, revision, rows, is_table_header=True)
+
+
 def _apply(hearing: _Hearing, ruling: Ruling) -> None:
     hearing.revision.is_skipped |= ruling.is_skipped
     is_heading = hearing.case.kind == "heading"
     for candidate in hearing.candidates:
         statement = candidate.statement
         if ruling.objection and is_heading:
-            candidate.problem = candidate.problem or f"its heading “{hearing.case.text}”: {ruling.objection}"
-            candidate.has_bad_heading = True
+            noun = "table's header" if hearing.is_table_header else "heading"
+            candidate.problem = candidate.problem or f"its {noun} “{hearing.case.text}”: {ruling.objection}"
+            candidate.has_bad_heading |= not hearing.is_table_header
         elif ruling.objection:
             candidate.problem = ruling.objection
         elif not is_heading:
