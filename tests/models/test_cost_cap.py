@@ -37,8 +37,8 @@ def test_a_small_cap_gets_the_work_done_in_several_runs(vault, server, billing):
     while 0 not in statuses:
         assert len(statuses) < 20
         before = billing.dollars
-        statuses.append(ingest(vault, server, 0.15, status=None).status)
-        assert before < billing.dollars <= before + 0.15
+        statuses.append(ingest(vault, server, 0.1, status=None).status)
+        assert before < billing.dollars <= before + 0.1
 
     assert set(statuses) == {0, 3}
     assert len(vault.titles("source")) == len(notes(vault))

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import harbour
+from support import harbour, scripted
 from support.island import OFFER, TRIAL, body, file_under
 from support.scripted_provider import editing, replying, source
 
@@ -153,7 +153,7 @@ def test_the_log_tells_of_a_new_inference_and_a_closed_question(vault, model):
 
     def second(given):
         old = re.search(r"\[~(\w+:5)\]", str(given["pages"]))[1]
-        new = f"{given['sources'][0]['key']}:4"
+        new = scripted.cite(given, "Spare modules")
         return f"# Reserve\n\nParts were the weak point, and now are stocked. [~{old}, {new}]"
 
     model.ingest(vault, OFFER, read=RESERVE, write=replying(second))
