@@ -90,7 +90,7 @@ def test_a_cloud_model_keeps_its_context_and_gets_the_schema_in_its_instructions
 
     (call,) = ollama.calls
     assert "num_ctx" not in call.body["options"] and call.schema is None
-    assert '"verdicts"' in call.system
+    assert '"unsupported"' in call.system
 
 
 def test_a_cloud_model_gets_no_local_only_source_as_an_openai_server(vault, ollama, timetable):

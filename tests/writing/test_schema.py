@@ -41,7 +41,13 @@ def test_each_preset_works_and_differs(new_vault, vault, preset):
 
 
 def test_refresh_redoes_only_what_an_edit_touches(vault):
-    ingest(vault, TRIAL, OFFER, read=typed)
+    ingest(
+        vault,
+        TRIAL,
+        OFFER,
+        read=typed,
+        write=scripted.writing({"Overview": "Stores differ. [~{45 seconds}]"}),
+    )
     assert refresh(vault) == []
 
     edit(vault, "product or tool.", "product or tool.\n\n- Fields: duration")

@@ -107,6 +107,7 @@ class PageWriter:
             self._record_conflicts(result)
         desk.each(lambda result: verify(desk, result), results)
         for result in results:
+            _note_leads_as_seen(result)
             land(self._change, self._audience, result)
 
     def _write(self, group: Sequence[PageUpdate]) -> list[WriteResult | None]:
@@ -188,6 +189,17 @@ class PageWriter:
         if len({frozenset(quotes) for quotes in answers}) < 2:
             raise CitationError("it has fewer than two answers")
         return answers
+
+
+def _note_leads_as_seen(result: WriteResult) -> None:
+    """The overview draws on the other pages' leads. It needs no second task for those of its own task."""
+    for update in result.request.updates:
+        if update.page.type != OVERVIEW or not update.revision.accepted:
+            continue
+        for revision in result.revisions:
+            for passage in revision.accepted:
+                if not passage.statement.section:
+                    update.news.passed_over += passage.quotes
 
 
 def _lead_quotes(view: View) -> list[Quote]:
