@@ -232,7 +232,7 @@ def test_both_clones_rows_items_and_edits_join_in_one_written_page(new_vault, cl
                 "markdown": markdown.replace("2. The crew", f"2. {boat} takes {fuel}. {mark}\n3. The crew")
             }
 
-        source = page.vault.source(f"{boat}.md", f"{boat}, a boat of Zorvane, burns {fuel}.")
+        source = page.vault.source(f"{fuel} note.md", f"{boat}, a boat of Zorvane, burns {fuel}.")
         scripted.ingest(page.vault, source, read=READ, write=write)
 
     mine.edit("choke=True)\n```\n", "choke=False)\n```\n")
