@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from citewiki import Wiki
+from citewiki.ingest.gather import Upload
 from support import scripted
 from support.harbour import assert_sound, path_of
 from support.island import file_under, on_page, say
@@ -167,3 +169,19 @@ def test_an_edit_of_open_code_shows_on_a_page_that_has_closed_passages_too(firm)
     page.edit("motor.start(choke=True)", "motor.start(choke=False)")
     add(firm, "pay.md", PAY, "--access", "hr")
     assert "motor.start(choke=False)" in seen_by(firm, "bo")
+
+
+def test_a_page_whose_task_failed_is_reported_by_its_open_name(firm, tmp_path):
+    secret = firm.source(
+        "secret.md", "Qzname, also called Zorvane, is a ferry. Qzname hides rum. Qzname is old."
+    )
+    firm("config", "model.read", "agent")
+    firm("ingest", secret, "--access", "hr", status=3)
+    scripted.answer_all(firm)
+    (tmp_path / "replies").write_text('{"write": {"markdown": ["malformed"]}}')
+    wiki = Wiki(firm.root, user="bo", model=scripted.model(replies=tmp_path / "replies"))
+
+    failed = {failure.page for failure in wiki.ingest(Upload("ferry.md", FERRY.encode())).failed_pages}
+
+    assert "wiki/concepts/Zorvane.md" in failed
+    assert "Qzname" not in str(failed)

@@ -102,7 +102,7 @@ def heading_key(headings: tuple[str, ...]) -> str:
 
 def heading_keys(statements: Iterable[Statement]) -> set[str]:
     """Return the keys of all headings above these statements."""
-    keys = set()
+    keys: set[str] = set()
     for headings in {statement.position.headings for statement in statements}:
         keys.update(heading_key(headings[: depth + 1]) for depth in range(len(headings)))
     return keys

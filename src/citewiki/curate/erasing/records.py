@@ -19,7 +19,7 @@ from citewiki.text.traces import Traces, strings_in
 
 def delete_replies(change: Change, ids: set[str], traces: Traces) -> list[str]:
     """Returns what they said."""
-    said = []
+    said: list[str] = []
     for reply in replies.waiting(change.vault):
         if not ids.isdisjoint(reply.saw):
             said += _texts_of(reply)
