@@ -1,12 +1,14 @@
 """`query`, `check` and the refresh of saved answers, with the agent as their model."""
 
 import json
+import os
 
 import pytest
 
 from citewiki import Wiki
 from support import scripted
 from support.harbour import FERRY, FUEL, assert_sound
+from support.serving import serving
 
 QUESTION = "How many passengers does Zorvane carry?"
 
@@ -153,3 +155,15 @@ def test_a_chat_answers_at_once_and_says_that_the_agent_was_not_asked(harbour):
     result = harbour.plain("chat", "--model", "agent", stdin=f"{QUESTION}\n")
     assert "forty" in result.stdout
     assert "citewiki query" in result.stderr
+
+
+def test_the_server_and_the_reader_give_the_best_passages_at_once(harbour):
+    with serving(harbour, os.environ, "--model", "agent") as server:
+        found = server.http.post("/api/query", json={"question": QUESTION}).json()
+        job = server.http.post("/ask", data={"question": QUESTION}).headers["location"]
+        while "progress" in (shown := server.http.get(job).text):
+            pass
+    assert (found["answered"], found["pending"]) == (None, None)
+    assert "forty" in found["statements"][0]["text"]
+    assert all(words in shown for words in ("Best passages", "forty passengers", "Save as a page"))
+    assert harbour("status")["pending"] == []
