@@ -17,7 +17,7 @@ from pathlib import Path
 from unittest import mock
 
 from citewiki import Wiki
-from citewiki.compile import pipeline
+from citewiki.pipeline import run as pipeline
 
 SETS = {"revisions": 0.5, "wikicontradict": 0.25}
 TITLES = {

@@ -1,21 +1,25 @@
-"""Prompt tokens for a batch of PEPs, and how close `ingest --dry-run` comes.
+"""Prompt tokens for PEPs in one batch or one at a time, and how close `ingest --dry-run` comes.
 
-    python benchmarks/cost.py --data FOLDER [--sources 12]
+    python benchmarks/cost.py --data FOLDER [--sources 12] [--one-at-a-time]
 
 The replies are scripted, so this measures the size of the tasks and says nothing of quality. The script
-files every third sentence under the terms that it holds, and writes a statement for every claim. A
-token is four characters of a task's instructions, input and reply schema.
+files every third sentence under the terms that it holds, and copies each of those to its pages as a passage.
+A token is four characters of a task's instructions, input and reply schema.
 """
 
 import argparse
 import json
 import random
 import re
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 from citewiki.wiki.doors import WholeWiki
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support import scripted
 
 TERMS = "wheel sdist PyPI pip setuptools metadata installer pyproject.toml dependency index version".split()  # noqa: SIM905
 
@@ -29,23 +33,14 @@ def read(given):
     return {"subjects": [{"name": name, "main": name == title} for name in names], "claims": claims}
 
 
-def write(given):
-    claims = [] if "rejected" in given else given["claims"]
-    return {"statements": [{"text": f"It says: {own['quote']}", "claims": [own["id"]]} for own in claims]}
-
-
-def check(given):
-    return {"verdicts": [{"id": own["id"], "supported": True} for own in given["statements"]]}
-
-
 def answer_all(wiki):
     tokens = Counter()
     while wiki.next_task().task:
         for task in wiki.open_tasks():
             data = json.dumps([task.input, task.reply_schema], ensure_ascii=False, separators=(",", ":"))
             tokens[task.kind] += (len(task.instructions) + len(data)) // 4
-            script = {"read": read, "write": write, "check": check}.get(task.kind, lambda given: {})
-            assert wiki.submit_task(task.id, json.dumps(script(task.input))).accepted
+            reply = scripted.reply({"kind": task.kind, "input": task.input}, read=read)
+            assert wiki.submit_task(task.id, json.dumps(reply)).accepted
     return tokens
 
 
@@ -53,18 +48,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--sources", type=int, default=12)
+    parser.add_argument("--one-at-a-time", action="store_true")
     options = parser.parse_args()
     files = random.Random(1).sample(sorted((options.data / "peps" / "docs").iterdir()), options.sources)
     source_tokens = sum(len(file.read_text(encoding="utf-8")) for file in files) // 4
+    batches = [[file] for file in files] if options.one_at_a_time else [files]
+    estimate, tokens = 0, Counter()
     with tempfile.TemporaryDirectory() as folder:
         wiki = WholeWiki.init(folder, git=False)
-        estimate = wiki.ingest(*files, model="agent", dry_run=True).usage.prompt_tokens
-        wiki.ingest(*files, model="agent")
-        tokens = answer_all(wiki)
+        for batch in batches:
+            estimate += wiki.ingest(*batch, model="agent", dry_run=True).usage.prompt_tokens
+            wiki.ingest(*batch, model="agent")
+            tokens += answer_all(wiki)
     print(f"{options.sources} sources, {source_tokens:,} tokens")
     for kind, count in tokens.items():
         print(f"  {kind:10} {count / source_tokens:.2f}")
-    print(f"Prompt tokens over source tokens: {tokens.total() / source_tokens:.2f} (at most 5)")
+    print(f"Prompt tokens over source tokens: {tokens.total() / source_tokens:.2f}")
     print(f"Estimate over tokens used: {estimate / tokens.total():.2f} (0.7 to 1.3)")
 
 

@@ -3,9 +3,10 @@
     python benchmarks/scale.py FOLDER [--sizes N...] [--data FOLDER] [--local] [--tokens] [--plot FILE]
 
 FOLDER keeps the vaults. Each is grown from a copy of the one before, so nothing is built twice, and its
-bulk figures are those of that growth. The sources are corpus.py's, or with --data the 3,073 passages in
-its hotpotqa/, musique/ and xquad-en/. Each other figure is the median of runs that take turns across the
-sizes. The local models are off unless --local is given, which first embeds every sentence.
+bulk figures are those of that growth. The sources are corpus.py's, or with --data about 6,400 real ones:
+the passages in its */corpus.jsonl, and the evidence in its support/ and conflicts/revisions.jsonl.
+Each other figure is the median of runs that take turns across the sizes.
+The local models are off unless --local is given, which first embeds every sentence.
 
 --tokens has cost.py's script, which says nothing of quality, write the busiest pages for one more source
 and then for the next. Those pages stay written, so it comes last and is measured once. It needs POSIX.
@@ -30,7 +31,7 @@ from citewiki.wiki.doors import WholeWiki
 
 BUSIEST = [corpus.name(rank) for rank in range(3)]
 SEARCH, QUESTION = f"{BUSIEST[0]} repaired station", f"What did {BUSIEST[0]} build for {BUSIEST[1]}?"
-REAL = ("hotpotqa", "musique", "xquad-en")
+REAL_TEXT_FIELDS = {"*/corpus.jsonl": "text", "support/*.jsonl": "evidence", "conflicts/revisions.jsonl": "b"}
 REAL_SEARCH, REAL_QUESTION = "American film director born", "Which river flows through the capital of Italy?"
 HASH_PAGES = """
 import hashlib, pathlib, sys
@@ -54,11 +55,21 @@ def citewiki(vault, *arguments):
     return spend("-m", "citewiki", "--vault", vault, *arguments)
 
 
+def real_passages(data):
+    """Each distinct text in the data sets, with its title."""
+    titles = {}
+    for pattern, field in REAL_TEXT_FIELDS.items():
+        for file in sorted(data.glob(pattern)):
+            for line in file.read_bytes().splitlines():
+                row = json.loads(line)
+                titles.setdefault(row[field], row["title"])
+    return [{"title": title, "text": text} for text, title in titles.items()]
+
+
 class Sources:
     def __init__(self, folder, data):
         self.folder = folder
-        files = [data / name / "corpus.jsonl" for name in REAL] if data else []
-        self.passages = [json.loads(line) for file in files for line in file.read_bytes().splitlines()]
+        self.passages = real_passages(data) if data else []
         random.Random(1).shuffle(self.passages)
 
     def batch(self, positions):

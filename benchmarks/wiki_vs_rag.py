@@ -18,14 +18,14 @@ from pathlib import Path
 from statistics import mean
 
 from citewiki import encoders, models
-from citewiki.records.replies import WriteReply
+from citewiki.pipeline.write.task import WriteReply
 from citewiki.records.tasks import Task
 from search import Baselines, rows, vault_of
 
 BUDGETS = (125, 250, 500, 1_000, 2_000)
 PROMPT = (
-    "Answer `question` from `claims` alone, in a sentence or two, each with the ids that it rests on. "
-    'Reply with JSON: {"statements":[{"text":"…","claims":["id"]}]}'
+    "Answer `question` from `sources` alone, in a sentence or two, with the keys that it rests on. "
+    'Reply with JSON: {"markdown":"…"}'
 )
 
 
@@ -65,11 +65,10 @@ def held_at_budgets(pieces, question):
 
 
 def ask_rag(model, question, passages):
-    claims = [{"id": str(number), "quote": text} for number, text in enumerate(passages)]
-    task = Task("write", PROMPT, {"question": question, "claims": claims}, WriteReply, ())
+    sources = [{"key": f"passage{number}", "text": text} for number, text in enumerate(passages, 1)]
+    task = Task("write", PROMPT, {"question": question, "pages": [], "sources": sources}, WriteReply, ())
     (reply,) = models.answer_all(model, [task], parallel=1)
-    statements = [] if isinstance(reply, models.Failure) else reply.content["statements"]
-    return " ".join(statement["text"] for statement in statements), reply.usage
+    return "" if isinstance(reply, models.Failure) else reply.content.get("markdown", ""), reply.usage
 
 
 def measure(arguments, root):

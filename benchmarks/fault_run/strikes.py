@@ -24,7 +24,7 @@ _TROUBLES = {
     "server error": Rejected("server"),
     "gateway's page": Raw(502, "<html>Bad gateway</html>"),
     "dropped connection": HangUp(),
-    "malformed reply": '{"statements": [{"te',
+    "malformed reply": '{"markdown": "# Zor',
     "refusal": Stopped("refusal"),
     "silence": Silence(),
 }
