@@ -10,6 +10,7 @@ from fault_run.operations import ADDRESS
 from support.harbour import assert_rebuild_changes_nothing
 
 NOTHING, PART = "changed nothing", "some of its commits landed"
+STALE = "landed, and named the pages that stay stale"
 _TIME = re.compile(rb"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+Z-]*")
 _KNOWLEDGE = [f"ledger/{shelf}" for shelf in ("sources", "texts", "pages", "conflicts", "decisions")]
 _SEVERAL_COMMITS = ("ingest_several", "ingest_edit", "refresh", "steer", "lint")
@@ -102,13 +103,28 @@ def all_or_nothing(world, operation, run, before, after):
         return "acknowledged" if is_acknowledged else "landed, with no acknowledgement"
     if found.equals(before):
         return NOTHING
+    if _names_failed_pages(run):
+        assert found.origins == after.origins, f"Half done: {found.against(after)}"
+        world.vault("verify")
+        return STALE
     assert operation.name in _SEVERAL_COMMITS, f"Half done: {found.against(after)}"
     world.vault("verify")
     return PART
 
 
+def _names_failed_pages(run):
+    """A page whose `write` or `check` task fails stays stale, and the rest of the operation lands."""
+    if run.status != 1 or not any(fault.startswith("provider") for fault in run.faults):
+        return False
+    result, _ = json.JSONDecoder().raw_decode(run.output)
+    return bool(result.get("failed_pages"))
+
+
 def can_be_finished(world, operation, outcome, after):
     """Sources that land in other batches may be worded in another way."""
+    if outcome == STALE:
+        refreshed = world.vault("refresh", *world.model, status=None)
+        assert refreshed.status in (0, 3), refreshed
     if outcome in (NOTHING, PART):
         again = _heeding(world, lambda: operation.perform(world.vault))
         assert again.status in (0, 3), again
