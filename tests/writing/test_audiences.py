@@ -3,7 +3,7 @@
 import json
 import re
 
-from support.island import OFFER, TRIAL
+from support.island import OFFER, TRIAL, file_under
 from support.scripted_provider import replying, source
 
 CLOSED = source("Board minutes", "The flywheel was sold to a broker, says zebrafish.")
@@ -55,3 +55,17 @@ def test_what_a_groups_writer_says_of_open_sources_is_closed_too(vault, model):
     assert vault.titles("theme") == {"Exits"}
     assert not re.search("too brief|Why it went|Exits", shared(vault))
     assert "Exits" not in vault("pages", "--user", "guest").stdout
+
+
+def test_pages_on_another_matter_do_not_go_with_a_source_that_only_the_overview_draws_on(vault, model):
+    model.ingest(vault, TRIAL, write=replying("# Overview\n\nA flywheel was tried. [@{45 seconds}]"))
+    ferry = source("Ferry timetable", "The ferry leaves the harbour at noon.")
+    run = model.ingest(
+        vault, ferry, read=file_under("Ferry"), write=replying("# Ferry\n\nIt sails at noon. [@{at noon}]")
+    )
+    tasks = {frozenset(page["title"] for page in given["pages"]): given for given in run.writes}
+    assert set(tasks) == {frozenset({"Ferry timetable", "Ferry"}), frozenset({"Overview"})}
+    assert "at noon" in json.dumps(tasks[frozenset({"Overview"})]["sources"])
+
+    vault("erase", "Flywheel trial", "--yes")
+    assert "It sails at noon.[^" in vault.page("Ferry")

@@ -29,6 +29,8 @@ from citewiki.records.sources import Quote
 from citewiki.store.view import View
 
 _OVERVIEW_PAGES, _OVERVIEW_QUOTES = 10, 30
+_OVERVIEW_CLAIMS = 12
+"""Of each new source, where the overview's writer does not see that source whole."""
 _MOST_OTHER_PAGES = 30
 
 
@@ -82,16 +84,30 @@ class PageWriter:
         return [update for update in found if update]
 
     def write(self, updates: Sequence[PageUpdate], *, renews_overview: bool) -> None:
-        """The overview shares the task of the other pages if they have one, and follows them otherwise."""
+        """The overview is written with the pages of one task, and after those of several."""
         groups = group_updates(self.citations, updates)
         has_subjects = any(update.page.keys for update in updates)
         is_due = not self._audience.group and (renews_overview or has_subjects)
         joins = is_due and len(groups) == 1 and any(update.whole_source for update in updates)
         if joins and (overview := self._overview(beside_sources=True)):
-            groups[0].append(overview)
+            groups = self._with_overview(groups[0], overview)
         self._write_groups(groups)
         if is_due and not joins and (overview := self._overview(beside_sources=False)):
             self._write_groups([[overview]])
+
+    def _with_overview(self, group: list[PageUpdate], overview: PageUpdate) -> list[list[PageUpdate]]:
+        """Text is hidden or erased with any source that its writer saw, and the overview draws on many.
+
+        So it gets a task of its own wherever it would show the other pages' writer a further source.
+        """
+        joined = [*group, overview]
+        if self._request(joined).task.saw == self._request(group).task.saw:
+            return [joined]
+        for update in group:
+            if update.whole_source:
+                claims = [quote for quote in update.news.quotes if quote not in overview.news.quotes]
+                overview.news.quotes += claims[:_OVERVIEW_CLAIMS]
+        return [group, [overview]]
 
     def _write_groups(self, groups: list[list[PageUpdate]]) -> None:
         """Each step is taken for all groups at once, so that their tasks run side by side."""
@@ -112,8 +128,10 @@ class PageWriter:
 
     def _write(self, group: Sequence[PageUpdate]) -> list[WriteResult | None]:
         """One task writes them all, so each page gets the same result."""
-        request = WriteRequest(self.citations, group, other_pages=self._other_pages(group))
-        return [write(self._change.desk, request, self._new_page)] * len(group)
+        return [write(self._change.desk, self._request(group), self._new_page)] * len(group)
+
+    def _request(self, group: Sequence[PageUpdate]) -> WriteRequest:
+        return WriteRequest(self.citations, group, other_pages=self._other_pages(group))
 
     def _new_page(self, draft: DraftPage, author: Author) -> Revision | str:
         view = self._audience.view
