@@ -67,5 +67,5 @@ def test_pages_on_another_matter_do_not_go_with_a_source_that_only_the_overview_
     assert set(tasks) == {frozenset({"Ferry timetable", "Ferry"}), frozenset({"Overview"})}
     assert "at noon" in json.dumps(tasks[frozenset({"Overview"})]["sources"])
 
-    vault("erase", "Flywheel trial", "--yes")
+    vault("remove", "Flywheel trial", "--erase")
     assert "It sails at noon.[^" in vault.page("Ferry")
