@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from heapq import nlargest
 
 from citewiki.compile.audiences import audiences, narrowed
@@ -38,8 +39,8 @@ def _link(change: Change, sources: list[str]) -> None:
         for key, _, _ in change.view.named_by(source):
             if change.before.subject(key) is None:
                 fresh.setdefault(key, source)
-    known = [key for key in names if key not in fresh]
-    if not known and len(set(fresh.values())) < 2:
+    known = tuple(key for key in names if key not in fresh)
+    if not fresh or (not known and len(set(fresh.values())) < 2):
         return
     near, keys = _look_alikes(change.view, list(fresh), known), list(fresh)
     groups = [keys[start : start + _NAMES_PER_TASK] for start in range(0, len(keys), _NAMES_PER_TASK)]
@@ -51,11 +52,9 @@ def _link(change: Change, sources: list[str]) -> None:
                 _join(change, fresh[key], Join(names[key], names[other], answer.by, task.saw))
 
 
-def _look_alikes(view: View, fresh: list[str], known: list[str]) -> dict[str, list[str]]:
+def _look_alikes(view: View, fresh: list[str], known: tuple[str, ...]) -> dict[str, list[str]]:
     """For each new name, the names before it that look like it and are not its own subject's."""
-    catalog, near = _Catalog(), {}
-    for key in known:
-        catalog.add(key)
+    catalog, near = _Catalog(known), {}
     for key in fresh:
         subject = view.subject(key)
         near[key] = [other for other in catalog.nearest(key) if subject and other not in subject.keys]
@@ -66,20 +65,38 @@ def _look_alikes(view: View, fresh: list[str], known: list[str]) -> dict[str, li
 class _Catalog:
     """Names by their letter triples and initials, which is how spellings and abbreviations meet."""
 
-    def __init__(self) -> None:
-        self._keys: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, known: tuple[str, ...]) -> None:
+        self._known = _by_feature(known)
+        self._added: dict[str, list[str]] = defaultdict(list)
 
     def add(self, key: str) -> None:
-        for feature in {*_triples(key), _initials(key)}:
-            self._keys[feature].append(key)
+        for feature in _features(key):
+            self._added[feature].append(key)
 
     def nearest(self, key: str) -> list[str]:
         """Only those that share most triples, or the initials, are compared letter by letter."""
-        shared = Counter(other for triple in _triples(key) for other in self._keys[triple])
+        shared = Counter(other for triple in _triples(key) for other in self._having(triple))
         most = nlargest(_COMPARED, shared, key=lambda own: (shared[own] / min(len(own), len(key)), own))
-        found = {*most, *(own for own in self._keys[_initials(key)] if _abbreviates(key, own))}
+        found = {*most, *(own for own in self._having(_initials(key)) if _abbreviates(key, own))}
         scored = [(_likeness(key, other), other) for other in found if numbers_in(other) == numbers_in(key)]
         return [other for score, other in sorted(scored, reverse=True)[:_CANDIDATES] if score >= _ALIKE]
+
+    def _having(self, feature: str) -> list[str]:
+        return self._known.get(feature, []) + self._added[feature]
+
+
+@lru_cache(maxsize=1)
+def _by_feature(keys: tuple[str, ...]) -> dict[str, list[str]]:
+    """An ingest is planned again for each round of tasks, with the same known names each time."""
+    by_feature = defaultdict(list)
+    for key in keys:
+        for feature in _features(key):
+            by_feature[feature].append(key)
+    return dict(by_feature)
+
+
+def _features(key: str) -> set[str]:
+    return {*_triples(key), _initials(key)}
 
 
 def _triples(key: str) -> set[str]:

@@ -233,7 +233,8 @@ class Filer:
 
     def _note_title(self, key: str) -> None:
         self._titles.setdefault(key, self._has("source_keys", key))
-        self._index.touched |= {f"known:{key}", f"word:{key.split()[0]}"}
+        self._index.touched.add(f"known:{key}")
+        self._index.touched_names.add(key)
 
     def _is_named(self, key: str) -> bool:
         return self._has("namings", key) or self._has("given_names", key)

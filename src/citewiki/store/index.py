@@ -40,6 +40,8 @@ class Index:
         self.db = sqlite3.connect(cache_folder(vault) / "index.sqlite", timeout=60, isolation_level=None)
         self.layout = vault.layout
         self.touched: set[str] = set()
+        self.touched_names: set[str] = set()
+        """The keys of pages and sources that have changed, to which a written page may link."""
 
     def close(self) -> None:
         self.db.close()
@@ -129,7 +131,15 @@ class Index:
     def dependents(self) -> set[str]:
         """The pages and deferred parts that read what was touched."""
         sql = f"SELECT DISTINCT page, part FROM depends WHERE tag IN {EACH}"
-        return {own for row in self.db.execute(sql, (listed(self.touched),)) for own in row if own}
+        rows = self.db.execute(sql, (listed(self.touched),)).fetchall()
+        for words in set(map(head, self.touched_names)):
+            rows += self._holding(words.split())
+        return {page_or_part for row in rows for page_or_part in row if page_or_part}
+
+    def _holding(self, words: list[str]) -> list[tuple[str, str]]:
+        """The pages and parts whose prose has all these words. A name's first word alone may be common."""
+        sql = " INTERSECT ".join(["SELECT page, part FROM depends WHERE tag = ?"] * len(words))
+        return self.db.execute(sql, [f"word:{word}" for word in words]).fetchall()
 
     def _put_reads(self, page: str, part: str, links: Iterable[str], tags: Iterable[str]) -> None:
         self._replace("links", "path", links, page=page, part=part)
@@ -152,7 +162,8 @@ class Index:
     def _touch_card(self, page: str, keys: Iterable[str]) -> None:
         self.touched.add(f"page:{page}")
         for key in keys:
-            self.touched |= {f"card:{key}", f"word:{key.split()[0]}"}
+            self.touched.add(f"card:{key}")
+            self.touched_names.add(key)
 
     def _replace(self, table: str, column: str, values: Iterable[str], **owner: str) -> None:
         where, ids = " AND ".join(f"{name} = ?" for name in owner), tuple(owner.values())

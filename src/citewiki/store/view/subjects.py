@@ -130,12 +130,9 @@ class SubjectView(SourceView):
 
     def names(self) -> dict[str, str]:
         """A spelling for each key that `read` has named, those in most sources first."""
-        names: dict[str, str] = {}
-        uses: Counter[str] = Counter()
-        for own in sorted(own for own in self._tally("1") if own.used):
-            names.setdefault(own.key, own.name)
-            uses[own.key] += own.used
-        return {key: names[key] for key, _ in uses.most_common()}
+        tally, arguments = self._tally_query("1")
+        sql = f"SELECT key, min(name) FROM ({tally}) WHERE used GROUP BY key ORDER BY sum(used) DESC, key"
+        return dict(self.index.db.execute(sql, arguments))
 
     def namers(self, name: str) -> list[str]:
         """The sources in which `read` found this very name."""
@@ -174,14 +171,18 @@ class SubjectView(SourceView):
         return tuple(sorted(keys)), decided
 
     def _namings(self, keys: Collection[str]) -> list[_Spelling]:
-        return self._tally(f"key IN {EACH}", listed(keys))
-
-    def _tally(self, where: str, *arguments: str) -> list[_Spelling]:
-        sql = f"SELECT key, name, type, used FROM spellings WHERE {where}"
-        if self.without:
-            sql = f"SELECT key, name, type, sum(uses > 0) FROM namings WHERE {where} AND source NOT IN {EACH}"
-            sql, arguments = f"{sql} GROUP BY 1, 2, 3", (*arguments, listed(self.without))
+        sql, arguments = self._tally_query(f"key IN {EACH}", listed(keys))
         return list(map(_Spelling._make, self.index.db.execute(sql, arguments)))
+
+    def _tally_query(self, where: str, *arguments: str) -> tuple[str, tuple[str, ...]]:
+        """Return the SQL and the arguments that give the spellings in this view."""
+        if not self.without:
+            return f"SELECT key, name, type, used FROM spellings WHERE {where}", arguments
+        sql = (
+            "SELECT key, name, type, sum(uses > 0) AS used FROM namings"
+            f" WHERE {where} AND source NOT IN {EACH} GROUP BY 1, 2, 3"
+        )
+        return sql, (*arguments, listed(self.without))
 
     def _filings(self, where: str, *arguments: str) -> list[Filing]:
         rows = self._rows(
