@@ -1,5 +1,6 @@
 """What people have written in pages since citewiki last recorded them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -55,10 +56,17 @@ def _edited(vault: Vault, view: View) -> Iterator[tuple[Page, str]]:
     sql = "SELECT id, path, json_extract(CAST(record AS TEXT), '$.printed.digest') FROM pages"
     for record_id, path, digest in view.index.db.execute(sql).fetchall():
         with suppress(OSError):
-            file = vault.root / path
-            if file.is_file() and sha256(file.read_bytes()) != digest and (page := view.page(record_id)):
+            if _differs(f"{vault.root}/{path}", digest) and (page := view.page(record_id)):
                 data = vault.read(path) or b""  # This is slower, and refuses a link out of the vault.
                 yield page, "\n".join(decode_text(data).splitlines())
+
+
+def _differs(file: str, digest: str) -> bool:
+    """Every search asks this of every page, so it avoids pathlib, which costs more than the hash."""
+    if not os.path.isfile(file):  # noqa: PTH113
+        return False
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+        return sha256(stream.read()) != digest
 
 
 def _lines_of(personal: Personal) -> list[str]:

@@ -3,9 +3,10 @@
 import os
 import posixpath
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 import regex
@@ -82,9 +83,17 @@ def page_files(vault: Vault) -> list[str]:
     layout = vault.layout
     paths = visible_files(vault.root, *layout.pages)
     pages = {path for path in paths if layout.is_page(path)} - {layout.log}
-    return sorted(
-        path for path in pages if os.path.realpath(vault.root / path).startswith(f"{vault.root}{os.sep}")
-    )
+    return sorted(_inside(vault.root, pages))
+
+
+def _inside(root: Path, paths: Iterable[str]) -> Iterator[str]:
+    """Those that no link leads out of the root. Resolving is slow, so it is done once for each folder."""
+    resolve = cache(os.path.realpath)
+    for path in paths:
+        file = f"{root}/{path}"
+        place = file if os.path.islink(file) else posixpath.dirname(file)  # noqa: PTH114 - far faster
+        if f"{resolve(place)}{os.sep}".startswith(f"{root}{os.sep}"):
+            yield path
 
 
 def free_stamps(vault: Vault, view: View) -> dict[str, str]:
