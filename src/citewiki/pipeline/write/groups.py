@@ -20,14 +20,10 @@ def group_updates(citations: Citations, updates: Iterable[PageUpdate]) -> list[l
     """Pages go with the source that brings them most, behind that source's own page."""
     clusters: dict[tuple[str, tuple[str, ...]], list[PageUpdate]] = {}
     for update in sorted(updates, key=_order):
-        clusters.setdefault((_main_source(update), update.schema.applies_to), []).append(update)
-
-    def age(source: str) -> tuple[str, str]:
-        record = citations.view.find_source(source)
-        return (record.metadata.date, record.origin) if record else ("", "")
+        clusters.setdefault((_main_source(citations, update), update.schema.applies_to), []).append(update)
 
     groups: list[list[PageUpdate]] = []
-    for key in sorted(clusters, key=lambda key: (key[1], age(key[0]))):
+    for key in sorted(clusters, key=lambda key: (key[1], _age(citations, key[0]))):
         cluster = clusters[key]
         if groups and _fits(citations, [*groups[-1], *cluster]):
             groups[-1] += cluster
@@ -48,11 +44,17 @@ def _order(update: PageUpdate) -> tuple[bool, int, str]:
     return update.page.type != SOURCE, -len(update.news.quotes), update.page.title
 
 
-def _main_source(update: PageUpdate) -> str:
+def _age(citations: Citations, source: str) -> tuple[str, str]:
+    record = citations.view.find_source(source)
+    return (record.metadata.date, record.origin) if record else ("", "")
+
+
+def _main_source(citations: Citations, update: PageUpdate) -> str:
+    """Of two sources that bring as much, the later one."""
     if update.page.type == SOURCE:
         return update.page.of
     counts = Counter(quote.source for quote in update.news.quotes)
-    return max(sorted(counts), key=counts.__getitem__, default="")
+    return max(counts, key=lambda source: (counts[source], _age(citations, source)), default="")
 
 
 def _fits(citations: Citations, group: list[PageUpdate]) -> bool:
