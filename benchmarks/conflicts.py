@@ -18,6 +18,7 @@ from unittest import mock
 
 from citewiki import Wiki
 from citewiki.pipeline import run as pipeline
+from citewiki.wiki.doors import WholeWiki
 
 SETS = {"revisions": 0.5, "wikicontradict": 0.25}
 TITLES = {
@@ -132,7 +133,8 @@ def tokens(data, scratch):
     for count in (12, 30):
         others = random.Random(count).sample([own for own in files if own.name not in MANYLINUX], count - 4)
         batch = others + [own for own in files if own.name in MANYLINUX]
-        tasks = reconcile_tasks(Wiki.init(scratch / str(count), git=False), batch)
+        wiki = WholeWiki.init(scratch / str(count), git=False)
+        tasks = reconcile_tasks(wiki, batch)
         parts = [[task.instructions, task.input, task.reply_schema] for task in tasks]
         asked = len(json.dumps(parts, ensure_ascii=False, separators=(",", ":")))
         given = sum(len(own.read_text("utf-8")) for own in batch)
@@ -140,8 +142,11 @@ def tokens(data, scratch):
             f"{count} PEPs: characters of reconcile's prompts ÷ those of the sources", asked / given, most=0.4
         )
         texts = [json.dumps(group) for task in tasks for group in task.input["groups"]]
+        texts += [json.dumps(task.input) for task in wiki.open_tasks() if task.kind == "write"]
         met = sum("should not attempt to" in text and "should attempt to verify" in text for text in texts)
-        yield report("  groups that set 'should not verify' against 'should verify'", met, least=1)
+        yield report(
+            "  groups or write tasks with 'should not verify' and 'should verify'", met, least=1
+        )
 
 
 def main():
