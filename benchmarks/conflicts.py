@@ -144,9 +144,7 @@ def tokens(data, scratch):
         texts = [json.dumps(group) for task in tasks for group in task.input["groups"]]
         texts += [json.dumps(task.input) for task in wiki.open_tasks() if task.kind == "write"]
         met = sum("should not attempt to" in text and "should attempt to verify" in text for text in texts)
-        yield report(
-            "  groups or write tasks with 'should not verify' and 'should verify'", met, least=1
-        )
+        yield report("  groups or write tasks with 'should not verify' and 'should verify'", met, least=1)
 
 
 def main():

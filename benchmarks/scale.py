@@ -128,12 +128,11 @@ def without_git(vault, step):
         settings.write_text(text)
 
 
-def one_round(vault, files, is_real):
+def one_round(vault, file, is_real):
     query, peak = citewiki(vault, "query", REAL_QUESTION if is_real else QUESTION)
     lint, hashing = citewiki(vault, "lint")[0], spend("-c", HASH_PAGES, vault)[0]
     return {
-        "one more source, no git": without_git(vault, partial(citewiki, vault, "ingest", files[0]))[0],
-        "one more source": citewiki(vault, "ingest", files[1])[0],
+        "one more source": citewiki(vault, "ingest", file)[0],
         "search": citewiki(vault, "search", REAL_SEARCH if is_real else SEARCH)[0],
         "query": query,
         "query, peak MB": peak,
@@ -167,9 +166,15 @@ def measure(folder, sizes, options):
     for size in sizes if options.local else ():
         embed_all(folder / f"vault-{size}")
     for _ in range(options.rounds):
-        files = sources.one_more(), sources.one_more()
+        file = sources.one_more()
         for size in sizes:
-            note(size, one_round(folder / f"vault-{size}", files, bool(options.data)))
+            note(size, one_round(folder / f"vault-{size}", file, bool(options.data)))
+    for _ in range(options.rounds):  # These come last, since the next commit holds all that git missed.
+        file = sources.one_more()
+        for size in sizes:
+            vault = folder / f"vault-{size}"
+            seconds, _ = without_git(vault, partial(citewiki, vault, "ingest", file))
+            note(size, {"one more source, no git": seconds})
     for size in sizes if options.tokens else ():
         note(size, prompt_tokens(folder, size))
     return {name: [median(by_size[size]) for size in sizes] for name, by_size in taken.items()}

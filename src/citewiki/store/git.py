@@ -134,12 +134,16 @@ def _pack(vault: Vault) -> None:
         name, _, number = line.partition(": ")
         if number.isdecimal():
             counts[name] = int(number)
-    if counts.get("count", 0) < _MOST_LOOSE_OBJECTS and counts.get("size", 0) < _MOST_LOOSE_KILOBYTES:
+    # Each commit stores the listings of its folders, so with a fixed size a large wiki would pack every time.
+    most_kilobytes = max(_MOST_LOOSE_KILOBYTES, counts.get("size-pack", 0) // 4)
+    if counts.get("count", 0) < _MOST_LOOSE_OBJECTS and counts.get("size", 0) < most_kilobytes:
         return
     # Only loose objects are packed as a rule, so that the time does not grow with the history.
     everything = ("-a", "--keep-unreachable") if counts.get("packs", 0) >= _MOST_PACKS else ()
     no_deltas_of_large_files = ("-c", "core.bigFileThreshold=16m")
-    run(vault, *no_deltas_of_large_files, "repack", "-d", "-l", "-n", "-q", *everything, check=False)
+    # Git sorts the versions of a file together, so a wider search for deltas finds next to nothing.
+    options = ("-d", "-l", "-n", "-q", "--window=2")
+    run(vault, *no_deltas_of_large_files, "repack", *options, *everything, check=False)
 
 
 def _missed(vault: Vault, waiting: set[str]) -> set[str]:
