@@ -87,5 +87,5 @@ def test_an_agents_refresh_takes_in_a_change_and_renews_saved_answers(vault):
     vault.source("mill.md", "Ostrel Mill grinds 90 tonnes. Ostrel Mill is red.")
     vault("refresh", "--model", "agent", status=3)
     scripted.answer_all(vault)
-    assert "> “Ostrel Mill grinds 90 tonnes.”" in vault.read(path)
+    assert "grinds 90 tonnes.[^" in vault.read(path)
     assert "Stale" not in vault.read(path)

@@ -14,6 +14,8 @@ from support.written import READ, WrittenPage
 
 FERRY = "# Ferry notes\n\nZorvane is a ferry. Zorvane carries forty passengers.\n"
 PAY = "# Qzpay list\n\nZorvane pays its qzcaptain well.\n"
+MARKER = "qz(?:bonus|captain|comment|mate|name|pay|raft|sic|wages)"
+"""The words that give closed text away. Their first letters alone also occur in ids."""
 
 
 @pytest.fixture
@@ -53,7 +55,7 @@ def test_a_groups_writer_changes_no_shared_passage_and_the_shared_writer_sees_no
         return {"markdown": f"# Zorvane [replace]\n\n{say(given, 'Zorvane is blue.', 'blue')}"}
 
     tasks = add(firm, "paint.md", "Zorvane is blue.", write=anew)
-    assert not re.search("qz|pays", sent_to_writers(tasks), re.IGNORECASE)
+    assert not re.search(f"{MARKER}|pays", sent_to_writers(tasks), re.IGNORECASE)
     assert "## Qzwages\n\nThe qzcaptain is paid well.[^" in seen_by(firm, "hal")
     assert "Zorvane is blue.[^" in seen_by(firm, "bo")
     assert_sound(firm)
@@ -95,7 +97,7 @@ def test_a_page_that_a_groups_writer_started_is_closed_and_an_open_source_can_st
     town = "# Town\n\nMarlock is a harbour town. Marlock has a lighthouse. Marlock is old.\n"
     add(firm, "town.md", town, read=file_under("Marlock"))
     assert "Marlock is a harbour town.[^" in seen_by(firm, "bo", "Marlock")
-    assert "qz" not in seen_by(firm, "bo", "Marlock").lower()
+    assert not re.search(MARKER, seen_by(firm, "bo", "Marlock"), re.IGNORECASE)
 
 
 def test_what_only_a_groups_writer_has_seen_is_still_new_to_the_shared_page(firm):
@@ -120,7 +122,7 @@ def test_closing_a_source_takes_the_tags_and_headings_that_were_written_with_it_
     tags = [{"page": "Zorvane", "tags": ["qzpay"]}]
     add(firm, "pay.md", PAY, write={"markdown": "", "tags": tags})
     firm("access", "close", "pay.md", "hr")
-    assert "qz" not in seen_by(firm, "bo").lower()
+    assert not re.search(MARKER, seen_by(firm, "bo"), re.IGNORECASE)
 
     firm("access", "open", "pay.md")
     moving = on_page("Zorvane", lambda given: ["## Qzcaptain", say(given, "Zorvane is blue.", "blue")])
@@ -133,7 +135,7 @@ def test_closing_a_source_takes_the_tags_and_headings_that_were_written_with_it_
     )
     assert "## Qzcaptain" in seen_by(firm, "bo")
     firm("access", "close", "pay.md", "hr")
-    assert "qz" not in seen_by(firm, "bo").lower()
+    assert not re.search(MARKER, seen_by(firm, "bo"), re.IGNORECASE)
     assert "“Zorvane is blue.”" in seen_by(firm, "bo")
 
 
@@ -147,10 +149,10 @@ def test_a_persons_text_in_a_closed_passages_code_or_footnote_is_closed(firm):
     page.edit("| Ferry |", "| Qzraft | two | none |\n| Ferry |")
     page.edit("Zorvane is a ferry on", "My own remark.\n\nZorvane is a ferry on")
     firm("access", "close", "guide.md", "hr")
-    assert len(re.findall("choke=False|qz", seen_by(firm, "hal"), re.IGNORECASE)) == 6
-    assert not re.search("choke|qz", seen_by(firm, "bo"), re.IGNORECASE)
+    assert len(re.findall(f"choke=False|{MARKER}", seen_by(firm, "hal"), re.IGNORECASE)) == 6
+    assert not re.search(f"choke|{MARKER}", seen_by(firm, "bo"), re.IGNORECASE)
     assert "My own remark." in seen_by(firm, "bo")
-    assert not re.search("choke|qz", json.dumps(page.add_source()), re.IGNORECASE)
+    assert not re.search(f"choke|{MARKER}", json.dumps(page.add_source()), re.IGNORECASE)
 
 
 def test_a_note_after_closed_code_is_closed_though_its_section_is_open(firm):
