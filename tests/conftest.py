@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 
 import pytest
@@ -30,9 +31,27 @@ def new_vault(tmp_path_factory):
     return make
 
 
+@pytest.fixture(scope="session")
+def empty_vault(tmp_path_factory):
+    home = tmp_path_factory.mktemp("empty")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        isolate(monkeypatch, home)
+        driver = Driver(home / "vault")
+        driver("init")
+    return driver.root
+
+
 @pytest.fixture
-def vault(new_vault):
-    return new_vault()
+def vault(empty_vault, tmp_path_factory):
+    """A copy is much quicker than `init`. A test of several vaults takes `new_vault`."""
+    driver = Driver(tmp_path_factory.mktemp("case") / "vault")
+    shutil.copytree(empty_vault, driver.root, dirs_exist_ok=True)
+    return driver
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, because tests wait for the disk and for servers."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_sessionfinish(session):

@@ -172,8 +172,8 @@ def test_the_rest_of_a_shortened_task_is_shortened_too(vault):
     printed = vault.plain("tasks", "take").stdout
     while "(write;" not in printed:
         replies = {task["id"]: scripted.reply(task) for task in vault("tasks", "list")["tasks"]}
-        printed = vault.plain("tasks", "answer", "-", "--size", 7_500, stdin=json.dumps(replies)).stdout
-    parts = printed_parts(vault, printed, 7_500)
+        printed = vault.plain("tasks", "answer", "-", "--size", 9_000, stdin=json.dumps(replies)).stdout
+    parts = printed_parts(vault, printed, 9_000)
     (whole,) = vault("tasks", "list")["tasks"]
     assert len(parts) > 1
     assert "forty" not in json.dumps(parts)
