@@ -70,9 +70,10 @@ class Search:
 
     def passing(self, least_cover: float) -> Case | None:
         """The first that the gate's rules let through."""
-        drafts = (own for own in self.drafts if self.cover(own.quotes) >= least_cover)
+        drafts = (draft for draft in self.drafts if self.cover(draft.quotes) >= least_cover)
         return next(
-            (own for own in drafts if not apply_rules(self._view, own) and not self._is_denied(own)), None
+            (draft for draft in drafts if not apply_rules(self._view, draft) and not self._is_denied(draft)),
+            None,
         )
 
     def rival(self, *, apart_from: tuple[Quote, ...]) -> tuple[Quote, str] | None:

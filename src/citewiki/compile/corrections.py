@@ -52,12 +52,13 @@ def restored(view: View, page: Page, statements: Iterable[Statement], correction
 
 def _brings_back(statement: Statement, correction: Correction) -> bool:
     added = correction.added
-    if statement.by == BY_PERSON or statement.id in (*correction.kept, *(own.id for own in added)):
+    if statement.by == BY_PERSON or statement.id in (*correction.kept, *(addition.id for addition in added)):
         return False
     if statement.cites and set(statement.cites) <= set(correction.settled):
         return True
     to_struck, to_added = (
-        max((_likeness(statement, own) for own in others), default=0) for others in (correction.struck, added)
+        max((_likeness(statement, other) for other in others), default=0)
+        for others in (correction.struck, added)
     )
     return to_struck >= _ALIKE and to_struck > to_added
 

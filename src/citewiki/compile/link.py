@@ -77,7 +77,7 @@ class _Catalog:
         """Only those that share most triples, or the initials, are compared letter by letter."""
         shared = Counter(other for triple in _triples(key) for other in self._having(triple))
         most = nlargest(_COMPARED, shared, key=lambda own: (shared[own] / min(len(own), len(key)), own))
-        found = {*most, *(own for own in self._having(_initials(key)) if _abbreviates(key, own))}
+        found = {*most, *(name for name in self._having(_initials(key)) if _abbreviates(key, name))}
         scored = [(_likeness(key, other), other) for other in found if numbers_in(other) == numbers_in(key)]
         return [other for score, other in sorted(scored, reverse=True)[:_CANDIDATES] if score >= _ALIKE]
 

@@ -117,7 +117,7 @@ def _retire(change: Change, page: Page) -> None:
     page = change.absorb_parts(page)
     redirects = [change.with_personal(redirect) for redirect in change.view.pages_of(page.id, REDIRECT)]
     is_written = any(item.by == BY_PERSON or page.started_as for item in page.statements)
-    if is_written or any(own.personal for own in (page, *redirects)):
+    if is_written or any(record.personal for record in (page, *redirects)):
         started_as = page.started_as or (page.title if is_written else "")
         change.put_page(replace(page, keys=(page.of,), aliases=(), started_as=started_as))
     else:

@@ -152,7 +152,7 @@ def _correction(instruction: str, old: Page, new: Page) -> Correction:
     cites = {quote for statement in (*struck, *added) for quote in statement.cites}
     quotes = {quote.id: quote for quote in (*old.quotes, *new.quotes) if quote.id in cites}
     shared = {quote for own in old.statements if own.id in after for quote in own.cites}
-    settled = {quote for own in struck for quote in own.cites} - shared
+    settled = {quote for statement in struck for quote in statement.cites} - shared
     return Correction(
         instruction,
         struck,

@@ -61,7 +61,11 @@ def _statements(_view: View, found: Standing, page: Page, item: Item) -> Item:
         case "connection":
             return replace(item, title=title, reason=f"An inference that joins {sources}.")
         case _:
-            noun = "open question" if all(own.is_question for own in found.statements) else "statement"
+            noun = (
+                "open question"
+                if all(statement.is_question for statement in found.statements)
+                else "statement"
+            )
             return replace(item, reason=f"{counted(len(found.statements), f'new {noun}')}, from {sources}.")
 
 

@@ -125,7 +125,7 @@ def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answe
         result.statements += answer_statements(
             view, statement, [draft.quotes[quote] for quote in statement.cites]
         )
-    is_keyless = all(own.by == builtin.NAME for own in draft.statements)
+    is_keyless = all(statement.by == builtin.NAME for statement in draft.statements)
     result.disagreements = _disagreements(view, draft.cited[:_NEAREST] if is_keyless else draft.cited)
     return result
 

@@ -101,7 +101,7 @@ class Site:
                 page.title,
                 page.type,
                 [*page.aliases],
-                [[own.id, own.text] for own in as_shown(self.view, page).statements],
+                [[statement.id, statement.text] for statement in as_shown(self.view, page).statements],
             ]
             for page in self.view.pages()
         ]

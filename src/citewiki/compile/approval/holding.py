@@ -119,7 +119,7 @@ def _propose(change: Change, kind: str, differ: Differ) -> Proposal:
     new_id = _id(change, differ)
     shown_to = _still_shown_to(change, new_id, standing)
     plan = Plan(audit.heads(vault), diff, tuple(sorted(groups)), tuple(sorted(saw)), titles, shown_to)
-    rest = proposals.without(standing, lambda own: own.key in keys)
+    rest = proposals.without(standing, lambda item: item.key in keys)
     former = [name for own in rest if not own.items for name in (*own.former, own.id) if name != new_id]
     proposal = replace(
         proposal,

@@ -18,11 +18,15 @@ def from_pages(change: Change) -> Iterator[Event]:
     pairs = [(change.before.page(own), change.view.page(own)) for own in sorted(change.dirty)]
     # A statement that moves to another page, as in a merge, is neither new nor gone.
     known = {own.id for old, _ in pairs if old for own in old.statements}
-    kept = {own.id for _, page in pairs if page for own in page.statements}
+    kept = {statement.id for _, page in pairs if page for statement in page.statements}
     for old, page in pairs:
         if page and page.type not in UNLISTED:
-            gone = [own for own in old.statements if own.id not in kept] if old else []
-            fresh = [own for own in page.statements if own.id not in known and own.kind != "quote"]
+            gone = [statement for statement in old.statements if statement.id not in kept] if old else []
+            fresh = [
+                statement
+                for statement in page.statements
+                if statement.id not in known and statement.kind != "quote"
+            ]
             if old is None and page.type not in (SOURCE, OVERVIEW):
                 yield _new_page(page)
             yield from _from_statements(page, old, fresh, gone)
@@ -39,7 +43,7 @@ def _new_page(page: Page) -> Event:
 
 
 def _from_statements(page: Page, old: Page | None, fresh: Passage, gone: list[Statement]) -> Iterator[Event]:
-    new = {own.id for own in fresh}
+    new = {statement.id for statement in fresh}
     told: set[str] = set()
     for event in (*_answers(page, old, fresh, gone), *_conclusions(page, old, new, gone)):
         told.update(event.ids)
@@ -54,14 +58,20 @@ def _from_statements(page: Page, old: Page | None, fresh: Passage, gone: list[St
 
 def closed_questions(fresh: Passage, gone: Passage) -> list[Statement]:
     """Those that went as new statements came, and were not put in other words."""
-    asked = {quote for own in fresh if own.is_question for quote in own.cites}
-    return [own for own in gone if own.is_question and fresh and asked.isdisjoint(own.cites)]
+    asked = {quote for statement in fresh if statement.is_question for quote in statement.cites}
+    return [
+        statement
+        for statement in gone
+        if statement.is_question and fresh and asked.isdisjoint(statement.cites)
+    ]
 
 
 def _answers(page: Page, old: Page | None, fresh: Passage, gone: Passage) -> Iterator[Event]:
     """Only a quote that is new to the page can have answered a question. A mere rewrite cannot."""
     held = {quote.id for quote in old.quotes} if old else set()
-    stated = [own for own in fresh if not own.is_question and not held.issuperset(own.cites)]
+    stated = [
+        statement for statement in fresh if not statement.is_question and not held.issuperset(statement.cites)
+    ]
     for question in closed_questions(fresh, gone) if stated else ():
         answer = max(stated, key=lambda own: _likeness([own], [question]))
         yield _in_place_of(_event("answer", page, [answer], weight=0.8), [question])

@@ -55,7 +55,7 @@ def _stated(
             tuple(own.meta.get("label", "") for own in run if own.type == "footnote_ref"), []
         )
         letters = _letters(words_of(run)) if candidates else ""
-        if statement := next((own for own in candidates if _opening(own) in letters), None):
+        if statement := next((candidate for candidate in candidates if _opening(candidate) in letters), None):
             candidates.remove(statement)
             voices = [statement.kind, *["fresh"] * (statement.id in setting.fresh)]
             setting.voices.update(voices)
