@@ -107,6 +107,11 @@ class Citations:
         numbered = self.numbered(source)
         return {"key": numbered.key, **source_details(self.view, source), "text": numbered.text(numbers)}
 
+    def age(self, source: str) -> tuple[str, str]:
+        """A sort key that puts the oldest source first, and an unknown one before all."""
+        record = self.view.find_source(source)
+        return (record.metadata.date, record.origin) if record else ("", "")
+
     def provenance(self, sources: Iterable[str]) -> set[str]:
         """The description of a source names its successors, so a task that sees it has seen them."""
         seen = set(sources)

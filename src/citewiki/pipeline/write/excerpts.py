@@ -65,14 +65,9 @@ def further_excerpts(
 
 def describe_excerpts(citations: Citations, excerpts: Excerpts) -> list[Json]:
     """The oldest source comes first."""
-
-    def age(source: str) -> tuple[str, str]:
-        record = citations.view.source(source)
-        return record.metadata.date, record.origin
-
     return [
         citations.describe(source, excerpts[source])
-        for source in sorted(excerpts, key=age)
+        for source in sorted(excerpts, key=citations.age)
         if excerpts[source]
     ]
 

@@ -23,7 +23,7 @@ def group_updates(citations: Citations, updates: Iterable[PageUpdate]) -> list[l
         clusters.setdefault((_main_source(citations, update), update.schema.applies_to), []).append(update)
 
     groups: list[list[PageUpdate]] = []
-    for key in sorted(clusters, key=lambda key: (key[1], _age(citations, key[0]))):
+    for key in sorted(clusters, key=lambda key: (key[1], citations.age(key[0]))):
         cluster = clusters[key]
         if groups and _fits(citations, [*groups[-1], *cluster]):
             groups[-1] += cluster
@@ -44,17 +44,12 @@ def _order(update: PageUpdate) -> tuple[bool, int, str]:
     return update.page.type != SOURCE, -len(update.news.quotes), update.page.title
 
 
-def _age(citations: Citations, source: str) -> tuple[str, str]:
-    record = citations.view.find_source(source)
-    return (record.metadata.date, record.origin) if record else ("", "")
-
-
 def _main_source(citations: Citations, update: PageUpdate) -> str:
     """Of two sources that bring as much, the later one."""
     if update.page.type == SOURCE:
         return update.page.of
     counts = Counter(quote.source for quote in update.news.quotes)
-    return max(counts, key=lambda source: (counts[source], _age(citations, source)), default="")
+    return max(counts, key=lambda source: (counts[source], citations.age(source)), default="")
 
 
 def _fits(citations: Citations, group: list[PageUpdate]) -> bool:
