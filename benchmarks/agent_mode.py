@@ -17,7 +17,7 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
-from citewiki.cli import main as citewiki
+from citewiki.interfaces.cli import main as citewiki
 from citewiki.wiki.doors import WholeWiki
 
 SUBJECTS = ("Archive layout", "Build step", "Installer", "Metadata", "Package index")

@@ -34,7 +34,7 @@ from citewiki.convert import Options
 from citewiki.convert.files import File
 from citewiki.convert.ocr import require_ocr
 from citewiki.convert.registry import read_file
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 PASSWORD = "openpassword"
 """The published password of the locked sample."""

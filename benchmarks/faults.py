@@ -68,7 +68,7 @@ def history(seed):
     with MonkeyPatch.context() as patch, ProviderServer() as server:
         isolate(patch, folder / "live")
         patch.setenv("no_proxy", "127.0.0.1")
-        patch.setattr("citewiki.models.answering.FIRST_PAUSE", 0.001)
+        patch.setattr("citewiki.llm.retry.FIRST_PAUSE", 0.001)
         patch.setattr("secrets.token_hex", operations.token_hex)
         world = World(folder, server, random.Random(seed))
         try:

@@ -14,11 +14,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from citewiki.builtin.judge import local_judge
+from citewiki.core.records.documents import Metadata
+from citewiki.core.records.sources import Evidence, Quote
 from citewiki.grounding.rules import examine
 from citewiki.grounding.verdict import verdict_without_judge
-from citewiki.records.documents import Metadata
-from citewiki.records.sources import Evidence, Quote
+from citewiki.llm.backends.builtin.judge import local_judge
 
 YEAR = re.compile(r"(?<![\d.,$])\b(?:1[6-9]|20)\d\d\b(?![.,]\d)")
 COLUMNS = {"refuse": "Refused", "doubt": "Doubted", "supported": "Supported", "refuted": "Refuted"}

@@ -14,8 +14,8 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from citewiki.records.events import Commit, Event
-from citewiki.records.pages import Page
+from citewiki.core.records.events import Commit, Event
+from citewiki.core.records.pages import Page
 from citewiki.store import history
 from citewiki.store.index import Index
 from citewiki.store.vault import Vault

@@ -7,8 +7,8 @@ import random
 import sys
 from pathlib import Path
 
-from citewiki.records.pages import Page
-from citewiki.records.statements import Statement
+from citewiki.core.records.pages import Page
+from citewiki.core.records.statements import Statement
 from citewiki.store.codec import decode
 
 

@@ -17,8 +17,8 @@ from pathlib import Path
 import phonenumbers
 from faker import Faker
 
-from citewiki.encoders.people import People
-from citewiki.mask import Masker, names
+from citewiki.llm.encoders.people import People
+from citewiki.llm.masking import Masker, names
 
 LOCALES = ("en_US", "en_GB", "de_DE", "fr_FR", "pt_BR", "ru_RU", "zh_CN")
 FRAMES = ("The form gave {}, as before.", "{} was written on the back.", "We noted it down ({}) in May.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import mean
 
 from citewiki import Wiki
-from citewiki.records.pages import Page
+from citewiki.core.records.pages import Page
 from citewiki.store.codec import decode
 
 

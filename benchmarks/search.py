@@ -18,11 +18,12 @@ from functools import cached_property
 from pathlib import Path
 from statistics import mean
 
-from citewiki import Wiki, encoders
-from citewiki.compile.opening import reading
-from citewiki.encoders.embedding import embed
+from citewiki import Wiki
+from citewiki.llm import encoders
+from citewiki.llm.encoders.embedding import embed
+from citewiki.pipeline.locking import reading
 from citewiki.search import Meaning, Scope
-from citewiki.search.shelf import Shelf, any_of
+from citewiki.search.passage_reader import PassageReader, any_of
 from citewiki.search.terms import terms
 from citewiki.store.vault import Vault
 
@@ -72,7 +73,7 @@ class Baselines:
 
     def sentence_embedding(self, question, limit):
         with reading(self.vault) as view:
-            shelf = Shelf(view, Scope())
+            shelf = PassageReader(view, Scope())
             nearest = shelf.numbered(Meaning(self.vault).closeness(shelf, question).nearest(3 * limit))
             return list(dict.fromkeys(id_of(view.source(own.source).origin) for own in nearest))[:limit]
 

@@ -17,9 +17,9 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
-from citewiki import encoders, models
+from citewiki.core.records.tasks import Task
+from citewiki.llm import backends, encoders
 from citewiki.pipeline.write.task import WriteReply
-from citewiki.records.tasks import Task
 from search import Baselines, rows, vault_of
 
 BUDGETS = (125, 250, 500, 1_000, 2_000)
@@ -67,8 +67,8 @@ def held_at_budgets(pieces, question):
 def ask_rag(model, question, passages):
     sources = [{"key": f"passage{number}", "text": text} for number, text in enumerate(passages, 1)]
     task = Task("write", PROMPT, {"question": question, "pages": [], "sources": sources}, WriteReply, ())
-    (reply,) = models.answer_all(model, [task], parallel=1)
-    return "" if isinstance(reply, models.Failure) else reply.content.get("markdown", ""), reply.usage
+    (reply,) = backends.answer_all(model, [task], parallel=1)
+    return "" if isinstance(reply, backends.Failure) else reply.content.get("markdown", ""), reply.usage
 
 
 def measure(arguments, root):
@@ -76,7 +76,7 @@ def measure(arguments, root):
     texts = {str(row["id"]): f"{row['title']}: {row['text']}" for row in corpus}
     wiki, ingested = vault_of(corpus, root, arguments.model)
     baselines = Baselines(wiki, corpus, arguments.set.partition("xquad-")[2] or "en")
-    model = None if arguments.model == "builtin" else models.open_model(arguments.model)
+    model = None if arguments.model == "builtin" else backends.open_model(arguments.model)
     held, answers = {"citewiki": [], "RAG": []}, {"citewiki": [], "RAG": []}
     for question in questions:
         asked = question["question"]

@@ -1,9 +1,9 @@
-"""Write the ONNX graph of a hub model, without its weights, for src/citewiki/encoders/graphs/.
+"""Write the ONNX graph of a hub model, without its weights, for src/citewiki/llm/encoders/graphs/.
 
 The graph names byte ranges of the model's own model.safetensors, so users fetch the publisher's file and
 run it with no torch. Run this in an environment of its own, with torch, transformers, onnx and onnxruntime:
 
-    python tools/export_graph.py FOLDER classifier src/citewiki/encoders/graphs/NAME.onnx
+    python tools/export_graph.py FOLDER classifier src/citewiki/llm/encoders/graphs/NAME.onnx
 
 FOLDER holds config.json and model.safetensors of the revision that citewiki pins. The script prints the
 checksum to pin with it, and fails unless the graph's output equals torch's.

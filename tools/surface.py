@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import click
 
 import citewiki
-from citewiki.adopt.audit import Audit
-from citewiki.adopt.survey import Survey
-from citewiki.cli import main
-from citewiki.mcp import reading, writing
-from citewiki.web.app import create_app
+from citewiki.interfaces.cli import main
+from citewiki.interfaces.mcp import read_tools, write_tools
+from citewiki.interfaces.web.app import create_app
+from citewiki.operations.adopt.audit import Audit
+from citewiki.operations.adopt.survey import Survey
 from citewiki.wiki.doors import WholeWiki
 
 SHARED_OPTIONS = ("--json", "--vault", "--user", "--model", "--base-url", "--parallel", "--timeout")
@@ -112,7 +112,7 @@ def _hints(owner: object) -> dict[str, Any]:
 
 
 def tools() -> Iterator[Entry]:
-    for tool in (*reading.TOOLS, *writing.TOOLS):
+    for tool in (*read_tools.TOOLS, *write_tools.TOOLS):
         given = _properties(tool.arguments.model_json_schema(), "argument")
         result = _properties(tool.result.model_json_schema(mode="serialization"), "result")
         yield Entry(tool.name, "", tool.description, [*given, *result])

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from citewiki.errors import CitewikiError
+from citewiki.core.errors import CitewikiError
 
 if TYPE_CHECKING:
     from citewiki.wiki import (

@@ -1,3 +1,3 @@
-from citewiki.cli import main
+from citewiki.interfaces.cli import main
 
 main(prog_name="citewiki")

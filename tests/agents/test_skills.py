@@ -7,8 +7,8 @@ from dataclasses import astuple
 import click
 import yaml
 
-from citewiki.cli import main
-from citewiki.schema import workflows
+from citewiki.interfaces.cli import main
+from citewiki.store.schema import workflows
 from support.driver import Driver
 from support.harbour import FERRY, commits
 
@@ -22,7 +22,7 @@ def upgrade(monkeypatch, old, new):
         workflows.Workflow(*(text.replace(old, new) for text in astuple(own)))
         for own in workflows.workflows()
     ]
-    for module in ("citewiki.schema.workflows", "citewiki.compile.teaching"):
+    for module in ("citewiki.store.schema.workflows", "citewiki.pipeline.install_workflows"):
         monkeypatch.setattr(f"{module}.workflows", lambda: later)
 
 

@@ -6,8 +6,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from citewiki import Wiki
-from citewiki.guard import Address, Guard
-from citewiki.web.app import create_app
+from citewiki.interfaces.auth import Address, AuthMiddleware
+from citewiki.interfaces.web.app import create_app
 from support import scripted
 
 REFIT = "# Refit\n\nZorvane got a new engine in the spring. Zorvane now burns gas.\n"
@@ -88,7 +88,7 @@ def test_python_replans_and_then_approves(guarded, overtaken, model):
 
 @pytest.mark.parametrize("prefix", ["/review", "/api/proposals"])
 def test_the_reader_and_the_api_offer_to_plan_again(guarded, overtaken, model, prefix):
-    app = Guard(create_app(Wiki(guarded.root, model=model)), guarded.root, Address())
+    app = AuthMiddleware(create_app(Wiki(guarded.root, model=model)), guarded.root, Address())
     rita = TestClient(
         app, "http://127.0.0.1:8000", headers={"Authorization": f"Bearer {guarded.tokens['rita']}"}
     )

@@ -7,15 +7,15 @@ import anyio
 from starlette.testclient import TestClient
 
 from citewiki import Wiki
-from citewiki.guard import Address, Guard
-from citewiki.web.app import create_app
+from citewiki.interfaces.auth import Address, AuthMiddleware
+from citewiki.interfaces.web.app import create_app
 from support.mcp_clients import call, over_stdio, refusal
 
 REFIT = "# Refit\n\nZorvane got a new \\<script>engine\\</script> in the spring. Zorvane now burns gas.\n"
 
 
 def client(vault, user):
-    app = Guard(create_app(Wiki(vault.root)), vault.root, Address())
+    app = AuthMiddleware(create_app(Wiki(vault.root)), vault.root, Address())
     return TestClient(app, "http://127.0.0.1:8000", headers={"Authorization": f"Bearer {vault.tokens[user]}"})
 
 

@@ -8,7 +8,7 @@ import sys
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewiki.builtin.read import read
+from citewiki.llm.backends.builtin.read import read
 
 BREAD = """# How I bake bread
 
@@ -88,7 +88,7 @@ def test_a_focus_brings_out_a_passing_subject():
 
 def test_the_reply_does_not_depend_on_the_hash_seed():
     task = json.dumps(as_task([{"text": text} for text in BREAD.replace("\n", " ").split(". ")]))
-    program = "import json, sys; from citewiki.builtin.read import read; print(read(json.load(sys.stdin)))"
+    program = f"import json, sys; from {read.__module__} import read; print(read(json.load(sys.stdin)))"
     replies = {
         subprocess.check_output(
             [sys.executable, "-c", program], input=task, text=True, env={**os.environ, "PYTHONHASHSEED": seed}

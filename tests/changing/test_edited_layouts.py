@@ -7,11 +7,11 @@ import re
 
 import pytest
 
-from citewiki.pages import render
-from citewiki.pages.locked_text import locked_text
-from citewiki.pages.sheet import BLOCK, LINE, SPACE, Piece, Sheet
-from citewiki.records.pages import Page
-from citewiki.records.statements import footnote_of
+from citewiki.core.records.pages import Page
+from citewiki.core.records.statements import footnote_of
+from citewiki.render.layouts import page_types
+from citewiki.render.page_layout import BLOCK, LINE, SPACE, PageLayout, Piece
+from citewiki.render.user_edits.locked_text import locked_text
 from citewiki.store.codec import decode
 from support import scripted
 from support.harbour import FERRY, assert_rebuild_changes_nothing, path_of
@@ -22,12 +22,12 @@ class LaidOut:
 
     def __init__(self, vault, monkeypatch):
         self.vault, self.layouts = vault, []
-        usual = render.subject_sheet
+        usual = page_types.subject_sheet
 
         def lay_out(page, view, schema):
             if page.title != "Zorvane" or not page.statements:
                 return usual(page, view, schema)
-            sheet = Sheet.start(page, view, schema)
+            sheet = PageLayout.start(page, view, schema)
             version = re.search(r"version (\d+)", " ".join(quote.text for quote in page.quotes))
             sheet.pieces += self.layouts[int(version[1])](page.statements)
             sheet.footnotes.update(
@@ -35,7 +35,7 @@ class LaidOut:
             )
             return sheet
 
-        monkeypatch.setattr(render, "subject_sheet", lay_out)
+        monkeypatch.setattr(page_types, "subject_sheet", lay_out)
 
     def show(self, layout):
         self.layouts.append(layout)

@@ -13,7 +13,7 @@ def started(monkeypatch):
 
     def note(self, command, **options):
         start(self, command, **options)
-        if "citewiki.workers" in str(command):
+        if "citewiki.core.workers" in str(command):
             processes.append(self)
 
     monkeypatch.setattr(subprocess.Popen, "__init__", note)
@@ -24,7 +24,7 @@ def started(monkeypatch):
 def test_cores_give_the_same_wiki_across_batches_and_start_only_for_much_work(
     new_vault, started, monkeypatch
 ):
-    monkeypatch.setattr("citewiki.ingest.run._SMALLEST_BATCH", 5)
+    monkeypatch.setattr("citewiki.operations.ingest.run._SMALLEST_BATCH", 5)
     vaults = new_vault(), new_vault()
     for vault in vaults:
         for number in range(12):
@@ -34,7 +34,7 @@ def test_cores_give_the_same_wiki_across_batches_and_start_only_for_much_work(
         vault.write("pickle.py", "raise SystemExit('a vault supplied a module')")
     alone = vaults[0]("ingest", status=1)["sources"]
     assert not started
-    monkeypatch.setattr("citewiki.workers.crew._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("citewiki.core.workers.executor._WORTH_PROCESSES", 0)
     assert vaults[1]("ingest", status=1)["sources"] == alone
     assert vaults[1].files("wiki", "text") == vaults[0].files("wiki", "text")
     assert len(started) in (1, 2)

@@ -165,7 +165,7 @@ def test_after_a_lost_scheduler_the_same_command_goes_on(vault, cluster, relay, 
 
 
 def test_a_scheduler_without_workers_is_told(vault, tmp_path, monkeypatch):
-    monkeypatch.setattr("citewiki.workers.cluster.EMPTY_SECONDS", 0.1)
+    monkeypatch.setattr("citewiki.core.workers.cluster.EMPTY_SECONDS", 0.1)
     with Cluster(tmp_path, {}) as empty:
         error = fleet(vault)("ingest", "--scheduler", empty.address, status=2)["error"]
     assert f"dask worker {empty.address}" in error["message"]

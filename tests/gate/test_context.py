@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from citewiki.core.records.documents import Metadata, Place
+from citewiki.core.records.sources import Evidence, Quote
 from citewiki.grounding.rules import examine
 from citewiki.grounding.verdict import verdict_without_judge
-from citewiki.records.documents import Metadata, Place
-from citewiki.records.sources import Evidence, Quote
 
 LIMIT = "Uploads are limited to 10 MB."
 

@@ -7,9 +7,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from citewiki.builtin.judge import local_judge
-from citewiki.records.documents import Metadata
-from citewiki.records.sources import Evidence, Quote
+from citewiki.core.records.documents import Metadata
+from citewiki.core.records.sources import Evidence, Quote
+from citewiki.llm.backends.builtin.judge import local_judge
 
 SALE = "Nordlicht bought Fernhub for $37.3 million, and closed its Oslo office."
 FILLER = " ".join(f"Shelf {number} of the archive holds old letters." for number in range(300))

@@ -274,7 +274,7 @@ def test_a_vault_that_holds_one_already(vault, tmp_path, monkeypatch, first_comm
     vault.write("raw/removed.md", f"The old key was {TOKEN} until May.")
     vault.write("raw/title.md", f"# Key {TOKEN}\n\nThe Harbour Office has a safe.\n")
     with monkeypatch.context() as patch:
-        patch.setattr("citewiki.mask.credential_forms._FORMS", ())
+        patch.setattr("citewiki.text.secrets.credential_forms._FORMS", ())
         vault("remember", f"Use {TOKEN} at the gate.")
         scripted.ingest(vault)
         vault("remove", "raw/removed.md")

@@ -13,10 +13,10 @@ import pytest
 from starlette.testclient import TestClient
 
 from citewiki import Wiki
-from citewiki.guard import Address, Guard, user_of
-from citewiki.mcp.policy import Policy
-from citewiki.mcp.server import make_server
-from citewiki.web.app import create_app
+from citewiki.interfaces.auth import Address, AuthMiddleware, user_of
+from citewiki.interfaces.mcp.policy import Policy
+from citewiki.interfaces.mcp.server import make_server
+from citewiki.interfaces.web.app import create_app
 from support import doors
 from support.driver import Driver
 from support.planted import MARKER, SHOWN_TO_HR, plant
@@ -87,7 +87,9 @@ def mcp(vault, user):
 
 def client_for(app, vault, user):
     headers = {"Authorization": f"Bearer {vault.tokens[user]}"}
-    return TestClient(Guard(app, vault.root, Address()), HOME, headers=headers, raise_server_exceptions=False)
+    return TestClient(
+        AuthMiddleware(app, vault.root, Address()), HOME, headers=headers, raise_server_exceptions=False
+    )
 
 
 def crawl(client):

@@ -3,11 +3,11 @@
 import pytest
 
 from citewiki import search
-from citewiki.compile.opening import reading
-from citewiki.pages.render import lay_out
-from citewiki.pages.weave import weave, write_page
-from citewiki.query import browse
-from citewiki.schema import load_schema
+from citewiki.operations.query import browse
+from citewiki.pipeline.locking import reading
+from citewiki.render.layouts.page_types import lay_out
+from citewiki.render.user_edits.merge import merge_user_edits, write_page
+from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from support import scripted
@@ -29,7 +29,9 @@ def all_that_shows(vault, without):
         view, schema, texts = View(full.index, without=without), load_schema(vault.root), []
         for page in [*view.pages(), view.page("index")]:
             sheet = lay_out(page, view, schema)
-            texts += [write_page(own, own.page, weave(own, own.page)) for own in (sheet, *sheet.parts)]
+            texts += [
+                write_page(own, own.page, merge_user_edits(own, own.page)) for own in (sheet, *sheet.parts)
+            ]
         hits = [search.explore(view, words, 10) for words in ("deck", "Zorvane", "hidden cove")]
         listed = [browse.list_pages(found, view, None), browse.list_claims(found, view, None, None)]
     return str([texts, [(own.hits, [hit.text for hit in own.prose]) for own in hits], listed]).lower()

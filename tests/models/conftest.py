@@ -5,7 +5,7 @@ from support.provider_server import KEY_VARIABLES, ProviderServer, key_of
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("citewiki.models.answering.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("citewiki.llm.retry.FIRST_PAUSE", 0.001)
 
 
 @pytest.fixture

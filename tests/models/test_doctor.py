@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-from citewiki.encoders.embedding import MODEL
+from citewiki.llm.encoders.embedding import MODEL
 from support.driver import Driver
 from support.provider_server import Rejected
 

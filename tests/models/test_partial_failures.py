@@ -11,7 +11,7 @@ from support.provider_server import Rejected, Stopped
 def pauses(monkeypatch):
     """The pauses that were asked for, at their real lengths. None is taken."""
     asked, sleep = [], anyio.sleep
-    monkeypatch.setattr("citewiki.models.answering.FIRST_PAUSE", 0.5)
+    monkeypatch.setattr("citewiki.llm.retry.FIRST_PAUSE", 0.5)
     monkeypatch.setattr(anyio, "sleep", lambda seconds: asked.append(seconds) or sleep(0))
     return asked
 

@@ -1,7 +1,7 @@
 import pytest
 
-from citewiki.models import price
-from citewiki.records.tasks import Usage
+from citewiki.core.records.tasks import Usage
+from citewiki.llm.prices import price
 
 CALL = Usage(calls=1, prompt_tokens=10_000, completion_tokens=1_000)
 SONNET = "anthropic:claude-sonnet-4-5"

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import click
 from fastapi.openapi.utils import get_openapi
 
-from citewiki.cli import main
+from citewiki.interfaces.cli import main
 
 TEXT = {"type": "string"}
 

@@ -50,7 +50,7 @@ class Driver:
         return self.plain(*arguments, "--json", status=status)
 
     def plain(self, *arguments, status=0, stdin=None):
-        from citewiki.cli import main
+        from citewiki.interfaces.cli import main
 
         with contextlib.chdir(self.root):
             done = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)

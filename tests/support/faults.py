@@ -18,7 +18,7 @@ import signal
 import sys
 from pathlib import Path
 
-from citewiki.cli import main
+from citewiki.interfaces.cli import main
 
 NEEDS_ROOM = ("open", "os.mkdir")
 CHANGES = ("os.mkdir", "os.rename", "os.remove", "os.rmdir", "subprocess.Popen")

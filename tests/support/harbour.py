@@ -2,7 +2,7 @@
 
 import json
 
-from citewiki.records.pages import Page
+from citewiki.core.records.pages import Page
 from citewiki.store.codec import decode
 from support import scripted
 

@@ -10,7 +10,7 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from citewiki import CitewikiError
-from citewiki.guard import Address, Guard, user_of
+from citewiki.interfaces.auth import Address, AuthMiddleware, user_of
 
 HOME = "http://127.0.0.1:8000"
 PUBLIC = "https://wiki.example.org"
@@ -21,7 +21,7 @@ async def who(scope, receive, send):
 
 
 def client_of(vault, url=HOME, **address):
-    return TestClient(Guard(who, vault.root, Address(**address)), url, follow_redirects=False)
+    return TestClient(AuthMiddleware(who, vault.root, Address(**address)), url, follow_redirects=False)
 
 
 def bearer(token):
@@ -136,7 +136,7 @@ def test_one_token_expires_or_is_revoked_and_another_goes_on(vault, token):
 
 
 def test_wrong_tokens_are_limited_for_each_client(vault, token, monkeypatch):
-    monkeypatch.setattr("citewiki.guard.attempts.time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr("citewiki.interfaces.auth.rate_limit.time", SimpleNamespace(monotonic=lambda: 0))
     known, fresh = token("ana"), token("ben")
     client = client_of(vault)
     client.get("/", headers=bearer(known))

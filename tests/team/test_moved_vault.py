@@ -8,15 +8,17 @@ import pytest
 from starlette.testclient import TestClient
 
 from citewiki import CitewikiError, Wiki
-from citewiki.guard import Address, Guard
-from citewiki.web.app import create_app
+from citewiki.interfaces.auth import Address, AuthMiddleware
+from citewiki.interfaces.web.app import create_app
 from support.driver import Driver
 
 PAY = "# Pay\n\nThe harbour master earns 4711 crowns.\n"
 
 
 def client_of(vault):
-    return TestClient(Guard(create_app(Wiki(vault.root)), vault.root, Address()), "http://127.0.0.1:8000")
+    return TestClient(
+        AuthMiddleware(create_app(Wiki(vault.root)), vault.root, Address()), "http://127.0.0.1:8000"
+    )
 
 
 def move(vault):

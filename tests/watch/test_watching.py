@@ -50,8 +50,8 @@ def on_a_test_clock(vault, monkeypatch, steps):
             clock.now += seconds
             yield set()
 
-    monkeypatch.setattr("citewiki.watch.run._events", events)
-    monkeypatch.setattr("citewiki.watch.run.time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr("citewiki.operations.watch.run._events", events)
+    monkeypatch.setattr("citewiki.operations.watch.run.time", SimpleNamespace(monotonic=lambda: clock.now))
     batches = Wiki(vault.root).watch(vault.inbox, settle=SETTLE)
     return [{Path(source.origin).name: source.state for source in batch.sources} for batch in batches]
 
@@ -165,10 +165,12 @@ def test_a_file_lands_though_its_event_was_lost_and_another_vanished(vault, monk
             file.unlink()
         return read(file)
 
-    monkeypatch.setattr("citewiki.watch.run._events", events)
+    monkeypatch.setattr("citewiki.operations.watch.run._events", events)
     monkeypatch.setattr(Path, "read_bytes", vanishing)
-    monkeypatch.setattr("citewiki.watch.run.time", SimpleNamespace(monotonic=count(0, 10_000).__next__))
-    monkeypatch.setattr("citewiki.watch.run._QUIET_SHARE", 0)
+    monkeypatch.setattr(
+        "citewiki.operations.watch.run.time", SimpleNamespace(monotonic=count(0, 10_000).__next__)
+    )
+    monkeypatch.setattr("citewiki.operations.watch.run._QUIET_SHARE", 0)
     (batch,) = Wiki(vault.root).watch()
     assert [(own.origin, own.state) for own in batch.sources] == [("raw/Larch.md", "added")]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import regex
 
 from citewiki.convert.inline_code import locate_code
-from citewiki.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
+from citewiki.core.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
 from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
 
 NOWHERE = Place()

@@ -15,7 +15,7 @@ from citewiki.convert.headers import addresses_in
 from citewiki.convert.images import image_block
 from citewiki.convert.inline_code import with_runs
 from citewiki.convert.prose import unwrapped
-from citewiki.records.documents import Block, Place, Run
+from citewiki.core.records.documents import Block, Place, Run
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

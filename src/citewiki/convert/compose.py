@@ -12,7 +12,7 @@ from citewiki.convert.headers import KEYS, LONGEST_HEADER, Field, is_header, rea
 from citewiki.convert.images import with_inline_images
 from citewiki.convert.language import guess_language
 from citewiki.convert.series import label_of, names_in
-from citewiki.records.documents import Block, Document, Image, Metadata
+from citewiki.core.records.documents import Block, Document, Image, Metadata
 from citewiki.text.dated_names import read_dated_name
 from citewiki.text.sentences import one_line, shorten
 

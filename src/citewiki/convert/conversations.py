@@ -8,7 +8,7 @@ from typing import Any
 from citewiki.convert.blocks import text_of
 from citewiki.convert.commonmark import markdown_blocks
 from citewiki.convert.compose import compose
-from citewiki.records.documents import Block, Document, Place
+from citewiki.core.records.documents import Block, Document, Place
 from citewiki.text.sentences import one_line, shorten
 
 _MOST_AUTHORS = 12

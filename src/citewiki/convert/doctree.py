@@ -7,7 +7,7 @@ from docutils import nodes
 
 from citewiki.convert.blocks import block, table, text_of
 from citewiki.convert.inline_code import runs_of, with_runs
-from citewiki.records.documents import Block, Place, Run
+from citewiki.core.records.documents import Block, Place, Run
 
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.pending, nodes.label)
 _WITHOUT_RUNS = (nodes.system_message, nodes.comment, nodes.footnote_reference, nodes.citation_reference)

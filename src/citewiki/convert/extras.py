@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 from citewiki.convert.files import File
-from citewiki.errors import MissingExtraError
+from citewiki.core.errors import MissingExtraError
 
 
 def require(file: File, *modules: str) -> None:

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from citewiki.errors import CitewikiError
-from citewiki.records.documents import Document
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.documents import Document
 from citewiki.text.decoding import decode_text
 
 LARGEST_FILE = 500 * 2**20

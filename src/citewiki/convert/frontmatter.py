@@ -4,7 +4,7 @@ import regex
 
 from citewiki.convert.files import ExpansionError
 from citewiki.convert.headers import Field, leading_header
-from citewiki.records.documents import Place
+from citewiki.core.records.documents import Place
 from citewiki.text.nested_data import DataLimitError, load_yaml
 
 _FENCED = regex.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", regex.DOTALL | regex.MULTILINE)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import regex
 
 from citewiki.convert.blocks import block, table
-from citewiki.records.documents import Block, Place
+from citewiki.core.records.documents import Block, Place
 
 _LONGEST_TABLE = 50
 """Rows in one block. A citation opens a block, so a long table is cut, and repeats its header."""

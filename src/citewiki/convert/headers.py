@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from citewiki.convert.blocks import NOWHERE, block
-from citewiki.records.documents import Block, Place
+from citewiki.core.records.documents import Block, Place
 
 LONGEST_HEADER = 200
 """Lines."""

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from citewiki.convert.blocks import block, table, text_of
 from citewiki.convert.images import image_block
 from citewiki.convert.inline_code import runs_of, with_runs
-from citewiki.records.documents import UNNAMED_IMAGE, Block, Run
+from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Run
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

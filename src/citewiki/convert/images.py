@@ -10,9 +10,9 @@ import regex
 from citewiki.convert.blocks import block, finished, text_of
 from citewiki.convert.files import Options, UnreadableError
 from citewiki.convert.language import guess_language
-from citewiki.errors import MissingExtraError
-from citewiki.records.documents import UNNAMED_IMAGE, Block, Document, Image
-from citewiki.records.ids import sha256
+from citewiki.core.errors import MissingExtraError
+from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Document, Image
+from citewiki.core.records.ids import sha256
 from citewiki.text.sentences import shorten
 
 # SVG is left out on purpose: it can hold scripts.

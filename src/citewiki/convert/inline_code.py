@@ -4,14 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from citewiki.records.documents import Block, CodeSpans, Run
+from citewiki.core.records.documents import Block, CodeSpans, Run
 from citewiki.text.sentences import visible
 
 
 def with_runs(draft: Block, runs: Iterable[Run]) -> Block:
     """Note which pieces of prose and code a draft's text was made of. Without code, nothing is noted."""
     runs = tuple(runs)
-    return replace(draft, runs=runs) if any(run.is_code for run in runs) else draft
+    return replace(draft, runs=runs) if any(run.is_code or run.is_formula for run in runs) else draft
 
 
 def runs_of(draft: Block) -> tuple[Run, ...]:

@@ -9,10 +9,10 @@ from citewiki.convert.files import DEFAULT_OPTIONS, File, Options
 from citewiki.convert.images import with_images_read
 from citewiki.convert.ocr import check_ocr
 from citewiki.convert.registry import formats_for, read_file
-from citewiki.records.documents import Block, Document, Image
-from citewiki.workers import WorkerLostError
-from citewiki.workers.child import report_progress
-from citewiki.workers.processes import Processes
+from citewiki.core.records.documents import Block, Document, Image
+from citewiki.core.workers import WorkerLostError
+from citewiki.core.workers.child import report_progress
+from citewiki.core.workers.processes import Processes
 
 _LARGEST_UNGUARDED = 256 * 1024
 """Bytes. Odd markup can slow any parser down, which matters only in a large file."""

@@ -13,7 +13,7 @@ from citewiki.convert.headers import addresses_in
 from citewiki.convert.hyphens import Hyphens
 from citewiki.convert.lines import BROKEN_WORD, CELL_GAP, Line, usual_size
 from citewiki.convert.prose import unwrapped
-from citewiki.records.documents import Block, Place
+from citewiki.core.records.documents import Block, Place
 
 _BULLET = regex.compile(
     r"[•‣◦▪●■○∙·\uf0b7\uf0a7\x7f]\s*|[-–*]\s+(?=\p{Lu})|(?P<number>[1-9]\d?)[.)]\s+(?=\p{Lu})"

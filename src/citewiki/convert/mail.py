@@ -18,7 +18,7 @@ from citewiki.convert.headers import Field
 from citewiki.convert.html_blocks import html_blocks, parse_html
 from citewiki.convert.prose import prose_blocks
 from citewiki.convert.registry import read_file
-from citewiki.records.documents import Block, Document, Image, Place
+from citewiki.core.records.documents import Block, Document, Image, Place
 from citewiki.text.decoding import decode_text
 
 _REPLY_PREFIX = regex.compile(r"(?i)^((re|aw|sv|fwd?|wg)(\[\d+\])?: *)+")

@@ -12,8 +12,8 @@ from typing import Any
 from citewiki.convert.files import File
 from citewiki.convert.layout import page_blocks
 from citewiki.convert.lines import Line, joined_fragments
-from citewiki.errors import MissingExtraError
-from citewiki.records.documents import Block
+from citewiki.core.errors import MissingExtraError
+from citewiki.core.records.documents import Block
 
 _PURPOSE = "Reading a scan or an image by OCR"
 

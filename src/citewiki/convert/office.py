@@ -9,7 +9,7 @@ import anydoc
 from citewiki.convert.blocks import block, table, text_of
 from citewiki.convert.files import SPLIT_IT, File, PastLimitError
 from citewiki.convert.images import image_block, kept_image
-from citewiki.records.documents import Block, Image
+from citewiki.core.records.documents import Block, Image
 
 
 class Office:

@@ -10,7 +10,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from citewiki.convert.images import image_block, kept_image
-from citewiki.records.documents import Block, Image, Place
+from citewiki.core.records.documents import Block, Image, Place
 
 MOST_FIGURES = 50
 _SMALLEST = 72

@@ -7,7 +7,7 @@ import regex
 
 from citewiki.convert.blocks import block, table
 from citewiki.convert.headers import addresses_in
-from citewiki.records.documents import Block, Place
+from citewiki.core.records.documents import Block, Place
 from citewiki.text.tables import typed_rows
 
 ITEM = regex.compile(r"\s*(?:[-*•‣◦▪●–]|(?P<number>\d{1,3})[.)])\s+(?=\S)")

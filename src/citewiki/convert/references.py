@@ -10,7 +10,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.extras import require
 from citewiki.convert.files import SAVE_AGAIN, File
 from citewiki.convert.headers import Field
-from citewiki.records.documents import Document, Metadata
+from citewiki.core.records.documents import Document, Metadata
 
 _KINDS = {
     "paper": "article|inproceedings|conference|article-journal|paper-conference",

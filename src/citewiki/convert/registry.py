@@ -22,8 +22,8 @@ from citewiki.convert.files import (
 )
 from citewiki.convert.formats import picture, source_code
 from citewiki.convert.images import with_images_read
-from citewiki.errors import MissingExtraError
-from citewiki.records.documents import Block, Document, Image
+from citewiki.core.errors import MissingExtraError
+from citewiki.core.records.documents import Block, Document, Image
 from citewiki.text.sentences import one_line, shorten
 
 _SAVE_AS_KNOWN = "Save it as PDF, DOCX, HTML, Markdown, CSV or text."

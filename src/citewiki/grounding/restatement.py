@@ -10,6 +10,7 @@ from itertools import pairwise, zip_longest
 
 import regex
 
+from citewiki.core.records.sources import Quote
 from citewiki.grounding.reading.amounts import is_same, satisfies
 from citewiki.grounding.reading.dates import Date
 from citewiki.grounding.reading.irregular import BASE_FORMS
@@ -18,7 +19,6 @@ from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.reading.tokens import Token, tokens_of
 from citewiki.grounding.rules.attribution import is_attributed_in_words
-from citewiki.records.sources import Quote
 from citewiki.text.sentences import split_sentences
 
 _DENIAL = regex.compile(

@@ -4,6 +4,7 @@ from typing import Literal
 
 import regex
 
+from citewiki.core.records.sources import Evidence
 from citewiki.grounding.reading.passage import read
 from citewiki.grounding.reading.words import letters
 from citewiki.grounding.restatement import is_restated
@@ -13,7 +14,6 @@ from citewiki.grounding.rules.dates import has_unused_date, unfounded_date
 from citewiki.grounding.rules.numbers import mismatches
 from citewiki.grounding.rules.swaps import swapped_number
 from citewiki.grounding.rules.trial import Trial
-from citewiki.records.sources import Evidence
 from citewiki.text.sentences import split_sentences
 
 Outcome = Literal["supported", "refuted", "unverified"]

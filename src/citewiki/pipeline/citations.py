@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import regex
 
+from citewiki.core.records.sources import Quote, Source
+from citewiki.core.records.statements import StatementKind
+from citewiki.core.records.tasks import Json
 from citewiki.grounding.markdown.marks import Mark, Reference
 from citewiki.grounding.markdown.numbering import NumberedSource
-from citewiki.records.sources import Quote, Source
-from citewiki.records.statements import StatementKind
-from citewiki.records.tasks import Json
 from citewiki.store.view import View
 from citewiki.text.quotes import numbering_hash
 

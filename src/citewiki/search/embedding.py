@@ -5,15 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from citewiki.errors import CitewikiError
-from citewiki.records.sources import Quote
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.sources import Quote
+from citewiki.core.workers import Pool
 from citewiki.search import vectors
 from citewiki.search.entries import indexed_text
+from citewiki.search.passage_reader import PassageReader
 from citewiki.search.scope import EVERYTHING
-from citewiki.search.shelf import Shelf
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.workers import Pool
 
 _PASSAGES_AT_ONCE = 16
 _LONGEST_CODE = 120
@@ -28,11 +28,11 @@ def missing(cache: vectors.Vectors, digests: dict[int, str]) -> list[int]:
 
 
 def texts(
-    shelf: Shelf, numbers: Sequence[int], is_private: Callable[[str], bool] = lambda _: False
+    shelf: PassageReader, numbers: Sequence[int], is_private: Callable[[str], bool] = lambda _: False
 ) -> Iterator[Texts]:
     """The sentences of each digest, a few passages at a time."""
     for start in range(0, len(numbers), _PASSAGES_AT_ONCE):
-        passing = Shelf(shelf.view, shelf.scope)
+        passing = PassageReader(shelf.view, shelf.scope)
         yield {
             own.digest: [_embedded(quote) for quote in passing.sentences(own)]
             for own in passing.numbered(list(numbers[start : start + _PASSAGES_AT_ONCE]))
@@ -52,7 +52,7 @@ def embed_on(
     report: Callable[[int, int], None],
 ) -> list[str]:
     """Returns warnings. What is private, or fails, is left to the searches to come."""
-    shelf, done = Shelf(view, EVERYTHING), 0
+    shelf, done = PassageReader(view, EVERYTHING), 0
     try:
         with vectors.opened(vault) as cache:
             numbers = missing(cache, shelf.digests())

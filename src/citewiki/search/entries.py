@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from citewiki.records.documents import CELL_SEPARATOR
-from citewiki.records.ids import derive_id
-from citewiki.records.pages import Page
-from citewiki.records.sources import Quote
+from citewiki.core.records.documents import CELL_SEPARATOR
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import Page
+from citewiki.core.records.sources import Quote
 from citewiki.search.terms import terms
 from citewiki.store.codec import decode
 from citewiki.store.index import Index

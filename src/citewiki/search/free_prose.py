@@ -5,9 +5,9 @@ import time
 from contextlib import closing
 from dataclasses import dataclass
 
+from citewiki.search.passage_reader import any_of
 from citewiki.search.question import Question
 from citewiki.search.scope import Scope
-from citewiki.search.shelf import any_of
 from citewiki.search.terms import stem, terms
 from citewiki.store.free_pages import free_stamps, page_text, read_free_page
 from citewiki.store.read_only import cache_folder

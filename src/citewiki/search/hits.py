@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from citewiki.records.pages import Note, Page
-from citewiki.records.sources import Quote
-from citewiki.records.statements import Statement
+from citewiki.core.records.pages import Note, Page
+from citewiki.core.records.sources import Quote
+from citewiki.core.records.statements import Statement
 from citewiki.search.entries import digest_of, is_row
 from citewiki.search.question import Question
 from citewiki.search.ranking import LEAST_COSINE, Ranked, Ranking

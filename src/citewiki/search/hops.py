@@ -7,8 +7,8 @@ from typing import Literal
 import regex
 
 from citewiki.search.keywords import rarest_stems
+from citewiki.search.passage_reader import Passage, PassageReader, any_of
 from citewiki.search.question import Question
-from citewiki.search.shelf import Passage, Shelf, any_of
 from citewiki.search.terms import terms
 from citewiki.search.titles import titles_in
 from citewiki.text.names import name_key
@@ -34,7 +34,7 @@ class Link:
 
 
 def links_from(
-    shelf: Shelf, question: Question, passage: Passage, *, only_successors: bool
+    shelf: PassageReader, question: Question, passage: Passage, *, only_successors: bool
 ) -> Iterator[Link]:
     view, wanted, source = shelf.view, any_of(rarest_stems(question.words)), passage.source or ""
     for successor in view.successors(source):
@@ -55,7 +55,7 @@ def links_from(
             yield Link(target, kind, name, rarity, names[name])
 
 
-def _names_in(shelf: Shelf, question: Question, passage: Passage) -> dict[str, float]:
+def _names_in(shelf: PassageReader, question: Question, passage: Passage) -> dict[str, float]:
     """Its own title, its sentences' subjects, and the titles and names in them, each with its fit."""
     sentences = shelf.sentences(passage)
     shares = [question.share(line.split()) for line in passage.words.split("\n")]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+from citewiki.search.passage_reader import Among, Passage, PassageReader, any_of
 from citewiki.search.question import Question, Word
-from citewiki.search.shelf import Among, Passage, Shelf, any_of
 
 _POSTINGS = 8_000
 """Candidates are found by the rarest words, up to this many occurrences. All words then score them."""
@@ -12,7 +12,7 @@ _SATURATION, _LENGTH_BIAS = 0.6, 0.5
 _TITLE_COUNT = 2
 
 
-def candidates(shelf: Shelf, question: Question, limit: int, among: Among) -> list[Passage]:
+def candidates(shelf: PassageReader, question: Question, limit: int, among: Among) -> list[Passage]:
     rarest = rarest_stems(question.words)
     found = shelf.matching(any_of(rarest), limit, among)
     every = {stem for word in question.words if word.passages for stem in word.stems}

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
-from citewiki import encoders
-from citewiki.encoders.embedding import embed
-from citewiki.encoders.relevance import relevance
-from citewiki.encoders.session import is_turned_off
-from citewiki.records.progress import Progress, Report, unreported
+from citewiki.core.records.progress import Progress, Report, unreported
+from citewiki.llm import encoders
+from citewiki.llm.encoders.embedding import embed
+from citewiki.llm.encoders.relevance import relevance
+from citewiki.llm.encoders.session import is_turned_off
 from citewiki.search import embedding, vectors
-from citewiki.search.shelf import Passage, Shelf
+from citewiki.search.passage_reader import Passage, PassageReader
 from citewiki.store.vault import Vault
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Meaning:
                 'It comes with the extra: pip install ".[local]"'
             )
 
-    def closeness(self, shelf: Shelf, query: str) -> Closeness | None:
+    def closeness(self, shelf: PassageReader, query: str) -> Closeness | None:
         if not (self._embeds and query.strip() and (digests := shelf.digests())):
             return None
         try:
@@ -79,7 +79,7 @@ class Meaning:
             return None
 
     def _compare(
-        self, shelf: Shelf, digests: dict[int, str], vector: "NDArray[numpy.float32]"
+        self, shelf: PassageReader, digests: dict[int, str], vector: "NDArray[numpy.float32]"
     ) -> Closeness | None:
         self.off[:] = [note for note in self.off if not note.startswith(_PREPARING)]
         with vectors.opened(self._vault) as cache:
@@ -88,7 +88,7 @@ class Meaning:
                 return None
             return Closeness(digests, dict(cache.cosines(vector)))
 
-    def _fill(self, cache: vectors.Vectors, shelf: Shelf, digests: dict[int, str]) -> int:
+    def _fill(self, cache: vectors.Vectors, shelf: PassageReader, digests: dict[int, str]) -> int:
         """Returns how many passages are left for later searches."""
         embedded, missing = 0, embedding.missing(cache, digests)
         left = len(missing)

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from citewiki.records.notes import is_note
-from citewiki.records.sources import Source
+from citewiki.core.records.notes import is_note
+from citewiki.core.records.sources import Source
 from citewiki.search.hits import Hit
-from citewiki.search.shelf import Shelf
+from citewiki.search.passage_reader import PassageReader
 from citewiki.store.view import View
 
 _OF_REPLACED = 0.5
@@ -16,7 +16,7 @@ def is_replaced_note(view: View, source: str) -> bool:
     return is_note(view.source(source)) and bool(view.successors(source))
 
 
-def latest_first(shelf: Shelf, hits: list[Hit]) -> list[Hit]:
+def latest_first(shelf: PassageReader, hits: list[Hit]) -> list[Hit]:
     view, ranked = shelf.view, list(hits)
     best = {hit.quote.source: hit for hit in reversed(hits)}
     for source, old in best.items():

@@ -7,7 +7,7 @@ from math import log
 
 import regex
 
-from citewiki.search.counting import passages_holding
+from citewiki.search.term_counts import passages_holding
 from citewiki.search.terms import is_fragment, stem, words
 from citewiki.store.view import View
 from citewiki.text.frequency import rough_zipf

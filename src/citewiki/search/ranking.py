@@ -7,8 +7,8 @@ from statistics import fmean
 from citewiki.search import hops, keywords
 from citewiki.search.hops import Link
 from citewiki.search.meaning import Closeness
+from citewiki.search.passage_reader import Passage, PassageReader
 from citewiki.search.question import Question
-from citewiki.search.shelf import Passage, Shelf
 from citewiki.search.titles import titles_in
 
 LEAST_COSINE = 0.3
@@ -46,7 +46,7 @@ class Ranked:
 
 
 class Ranking:
-    def __init__(self, shelf: Shelf, question: Question, closeness: Closeness | None) -> None:
+    def __init__(self, shelf: PassageReader, question: Question, closeness: Closeness | None) -> None:
         self.shelf, self.question, self.closeness = shelf, question, closeness
         self._titles = titles_in(shelf, question.text)
         unknown = sum(word.weight for word in question.words if not word.passages)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from citewiki.search.hits import Hit, ProseHit, prose_hit, sentence_hits
 from citewiki.search.meaning import Meaning
 from citewiki.search.notes import latest_first
+from citewiki.search.passage_reader import PassageReader
 from citewiki.search.question import Question, parse
 from citewiki.search.ranking import Ranking
 from citewiki.search.scope import EVERYTHING, Scope
-from citewiki.search.shelf import Shelf
 from citewiki.store.view import View
 
 
@@ -36,7 +36,7 @@ def explore(
     meaning: Meaning | None = None,
 ) -> Found:
     """The matching sentences of the best `limit` passages, and the matching prose of pages."""
-    shelf, question = Shelf(view, scope), parse(view, query)
+    shelf, question = PassageReader(view, scope), parse(view, query)
     ranking = Ranking(shelf, question, meaning.closeness(shelf, question.text) if meaning else None)
     groups: dict[object, list[Hit]] = {}
     prose: list[ProseHit] = []

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from citewiki.records.pages import SOURCE
+from citewiki.core.records.pages import SOURCE
 from citewiki.store.index import listed
 from citewiki.store.view import View
 

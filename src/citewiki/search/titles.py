@@ -1,13 +1,13 @@
 """The sources that a text names by their titles."""
 
-from citewiki.search.shelf import Shelf
+from citewiki.search.passage_reader import PassageReader
 from citewiki.text.names import WORD, fold
 
 _LONGEST_TITLE = 10
 _LONGEST_TEXT = 2_000
 
 
-def titles_in(shelf: Shelf, text: str) -> dict[str, str]:
+def titles_in(shelf: PassageReader, text: str) -> dict[str, str]:
     """Each title's key, and the words that name it. One that lies inside a longer one does not count."""
     found = list(WORD.finditer(text[:_LONGEST_TEXT]))
     words = [fold(word[0]) for word in found]

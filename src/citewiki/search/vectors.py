@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
-from citewiki.encoders.embedding import DIMENSIONS, MODEL, embed
+from citewiki.llm.encoders.embedding import DIMENSIONS, MODEL, embed
 from citewiki.store.cache_copy import copy_cache
 from citewiki.store.index import EACH, Index, listed
 from citewiki.store.read_only import cache_folder, is_read_only

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from citewiki.records.pages import Page
+from citewiki.core.records.pages import Page
 from citewiki.store.index import fold_path
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError, Vault
 from citewiki.text.names import name_key

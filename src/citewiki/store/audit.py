@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from citewiki.records.ids import derive_id, sha256
+from citewiki.core.records.ids import derive_id, sha256
 from citewiki.store import git, ledger
 from citewiki.store.codec import encode_file, load
 from citewiki.store.journal import Journal

@@ -7,7 +7,7 @@ from typing import Any
 
 import platformdirs
 
-from citewiki.errors import CitewikiError
+from citewiki.core.errors import CitewikiError
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 
@@ -23,7 +23,7 @@ class BadSettingError(CitewikiError):
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelConfig:
     """Who replies to tasks, and how they are reached."""
 
     model: str = "builtin"
@@ -64,19 +64,19 @@ def choose(
     base_url: str | None = None,
     parallel: int | None = None,
     timeout: float | None = None,
-) -> Choice:
+) -> ModelConfig:
     """Arguments come first, then the environment, then the config. A key in the environment is no choice."""
     config = saved(vault)
     model = model or os.environ.get("CITEWIKI_MODEL")
     if model and "model" in config and _provider(model) != _provider(config["model"]):
         config.pop("base-url", None)
     by_kind = {kind: config[key] for kind in TASK_KINDS if (key := f"model.{kind}") in config}
-    return Choice(
+    return ModelConfig(
         model or config.get("model", "builtin"),
         {} if model else by_kind,
         base_url or os.environ.get("CITEWIKI_BASE_URL") or config.get("base-url"),
-        parallel or config.get("parallel", Choice.parallel),
-        timeout or config.get("timeout", Choice.timeout),
+        parallel or config.get("parallel", ModelConfig.parallel),
+        timeout or config.get("timeout", ModelConfig.timeout),
         model == "agent",
     )
 

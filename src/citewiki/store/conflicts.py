@@ -7,8 +7,8 @@ as history where only outdated sources differ. Code that changes a conflict star
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from citewiki.records.conflicts import UNDECIDED, Answer, Conflict, State
-from citewiki.records.sources import Quote
+from citewiki.core.records.conflicts import UNDECIDED, Answer, Conflict, State
+from citewiki.core.records.sources import Quote
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import EACH, Index, listed
 from citewiki.store.view import View

@@ -1,8 +1,8 @@
 """A page's corrections."""
 
-from citewiki.records.corrections import Correction
-from citewiki.records.decisions import CORRECT, Decision
-from citewiki.records.pages import REDIRECT, Page
+from citewiki.core.records.corrections import Correction
+from citewiki.core.records.decisions import CORRECT, Decision
+from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.store import decisions
 from citewiki.store.codec import decode
 from citewiki.store.senses import in_order

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from citewiki.records.decisions import JOINING, NAMING, Decision
+from citewiki.core.records.decisions import JOINING, NAMING, Decision
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import EACH, Index, listed
 from citewiki.text.mentions import head

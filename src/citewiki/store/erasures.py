@@ -1,7 +1,7 @@
 """What stays of an erased source: hashes, by which it is kept out until it is named again."""
 
-from citewiki.records.decisions import Decision
-from citewiki.records.ids import derive_id
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.ids import derive_id
 from citewiki.store import decisions, log
 from citewiki.store.vault import Vault
 from citewiki.store.view import View

@@ -8,9 +8,8 @@ reason mentions are derived here, and are not stored in the ledger.
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
-from citewiki.mask.columns import cued_cells
-from citewiki.records.documents import Block
-from citewiki.records.sources import Claim, Dossier, Join, Quote
+from citewiki.core.records.documents import Block
+from citewiki.core.records.sources import Claim, Join, Quote, SourceRecord
 from citewiki.store import fingerprints
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import Index
@@ -21,6 +20,7 @@ from citewiki.text.mentions import find_mentions, head, heads
 from citewiki.text.names import folded_words, name_key, spelling_at
 from citewiki.text.quotes import numbering_hash, sentence_quotes
 from citewiki.text.references import link_keys, names_a_source, source_keys
+from citewiki.text.secrets.columns import cued_cells
 from citewiki.text.shingles import digest_of, words_of
 
 MENTIONS_PER_SOURCE = 3
@@ -49,7 +49,7 @@ class Filer:
         """Each key that was touched, and whether it was known before."""
         self._senses = Senses(index)
 
-    def put(self, dossier: Dossier, blocks: Iterable[Block]) -> None:
+    def put(self, dossier: SourceRecord, blocks: Iterable[Block]) -> None:
         source, blocks = dossier.source, tuple(blocks)
         self.drop(source.id)
         self._entered[source.id] = None
@@ -122,7 +122,7 @@ class Filer:
         for source in self._entered:
             self._scan(source, names)
 
-    def _put_pointers(self, dossier: Dossier, blocks: Iterable[Block]) -> None:
+    def _put_pointers(self, dossier: SourceRecord, blocks: Iterable[Block]) -> None:
         source = dossier.source
         targets = {target for block in blocks for target in block.links}
         relations = {
@@ -134,7 +134,7 @@ class Filer:
             for key in {key for name in names for key in link_keys(name)}:
                 self._point(key, relation, source.id)
 
-    def _put_reading(self, dossier: Dossier, claims: Iterable[Claim]) -> None:
+    def _put_reading(self, dossier: SourceRecord, claims: Iterable[Claim]) -> None:
         source = dossier.source.id
         uses: Counter[str] = Counter()
         for claim in claims:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from heapq import nsmallest
 
-from citewiki.records.sources import Quote, Source
+from citewiki.core.records.sources import Quote, Source
 from citewiki.store.codec import decode
 from citewiki.store.index import Index
 from citewiki.store.restrictions import Restriction

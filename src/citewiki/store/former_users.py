@@ -6,7 +6,7 @@ has an entry for each user who was added.
 
 from pathlib import Path
 
-from citewiki.errors import CitewikiError
+from citewiki.core.errors import CitewikiError
 from citewiki.store import audit, ledger
 from citewiki.store.codec import load
 from citewiki.store.roster import Roster, roster_file

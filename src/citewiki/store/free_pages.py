@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 
 import regex
 
-from citewiki.records.layout import Layout, lies_in
+from citewiki.core.records.layout import Layout, lies_in
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import fold_path
 from citewiki.store.read_only import cache_folder

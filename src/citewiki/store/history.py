@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from citewiki.records.events import Commit, Event, Kind
+from citewiki.core.records.events import Commit, Event, Kind
 from citewiki.store import ledger
 from citewiki.store.codec import decode, encode, load
 from citewiki.store.index import EACH, Index, listed

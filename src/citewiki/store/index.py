@@ -13,11 +13,11 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
-from citewiki.records.ids import derive_id
-from citewiki.records.pages import Page
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import Page
 from citewiki.store.codec import encode
+from citewiki.store.index_rows import shelve
 from citewiki.store.read_only import cache_folder
-from citewiki.store.shelves import shelve
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
 

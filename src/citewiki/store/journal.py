@@ -9,7 +9,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from citewiki.records.ids import sha256
+from citewiki.core.records.ids import sha256
 from citewiki.store import git, ledger, line_ends, log
 from citewiki.store.codec import encode, load
 from citewiki.store.disk import flush_folder, flush_parents, make_folder, write_atomically, write_durably

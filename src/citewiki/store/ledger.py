@@ -10,16 +10,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
 
-from citewiki.records.conflicts import Conflict
-from citewiki.records.decisions import Decision
-from citewiki.records.documents import Block
-from citewiki.records.layout import LAYOUT_FILE
-from citewiki.records.pages import INDEX, OVERVIEW, Page
-from citewiki.records.sources import Dossier
+from citewiki.core.records.conflicts import Conflict
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.documents import Block
+from citewiki.core.records.layout import LAYOUT_FILE
+from citewiki.core.records.pages import INDEX, OVERVIEW, Page
+from citewiki.core.records.sources import SourceRecord
 from citewiki.store.codec import encode, load
 from citewiki.store.vault import FORMAT_FILE, Vault
 
-Shelf = Literal[
+Collection = Literal[
     "sources",
     "texts",
     "pages",
@@ -41,7 +41,7 @@ STRAY_MESSAGE = (
     "Move it out of the vault, or delete it."
 )
 
-_SHELVES = get_args(Shelf)
+_SHELVES = get_args(Collection)
 _SHORT_ID = re.compile("[a-z2-7]{10}")
 _USUAL_ID = re.compile("[a-z2-7]{10}|[a-z2-7]{16}")
 _IDS = {
@@ -59,7 +59,7 @@ class _Text:
     blocks: tuple[Block, ...]
 
 
-def path(shelf: Shelf, record_id: str) -> str:
+def path(shelf: Collection, record_id: str) -> str:
     return f"ledger/{shelf}/{record_id[:2]}/{record_id}.json"
 
 
@@ -73,7 +73,7 @@ def is_ledger_path(file_path: str) -> bool:
     return file_path in (FORMAT_FILE, LAYOUT_FILE)
 
 
-def files(vault: Vault, shelf: Shelf) -> list[Path]:
+def files(vault: Vault, shelf: Collection) -> list[Path]:
     found = (vault.root / "ledger" / shelf).glob("*/*.json")
     return sorted(file for file in found if _is_record_name(shelf, file.parent.name, file.name))
 
@@ -100,17 +100,17 @@ def _is_record_name(shelf: str, shard: str, name: str) -> bool:
     return bool(is_id) and extension == "json" and shard == record_id[:2]
 
 
-def find(vault: Vault, shelf: Shelf, kind: type[Record], record_id: str) -> Record | None:
+def find(vault: Vault, shelf: Collection, kind: type[Record], record_id: str) -> Record | None:
     file = vault.root / path(shelf, record_id)
     return load(kind, file) if file.exists() else None
 
 
-def dossier(vault: Vault, source: str) -> Dossier:
-    return load(Dossier, vault.root / path("sources", source))
+def dossier(vault: Vault, source: str) -> SourceRecord:
+    return load(SourceRecord, vault.root / path("sources", source))
 
 
-def dossiers(vault: Vault) -> Iterator[Dossier]:
-    return (load(Dossier, file) for file in files(vault, "sources"))
+def dossiers(vault: Vault) -> Iterator[SourceRecord]:
+    return (load(SourceRecord, file) for file in files(vault, "sources"))
 
 
 def pages(vault: Vault) -> Iterator[Page]:

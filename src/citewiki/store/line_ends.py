@@ -1,6 +1,6 @@
 """Git attributes that keep line ends as they are, since hashes need the same bytes in every clone."""
 
-from citewiki.records.ids import sha256
+from citewiki.core.records.ids import sha256
 from citewiki.store import git, ledger
 from citewiki.store.vault import COPIES, Vault
 

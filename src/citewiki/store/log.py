@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import date
 
-from citewiki.mask.redaction import redacted_text
 from citewiki.store.disk import write_durably
 from citewiki.store.read_only import is_read_only
 from citewiki.store.vault import Vault
 from citewiki.text.escaping import escape
+from citewiki.text.secrets.redaction import redacted_text
 
 HEADING = "# Log\n"
 _muted = ContextVar("muted", default=False)

@@ -4,9 +4,9 @@ import difflib
 from collections.abc import Iterable
 from pathlib import Path
 
-from citewiki.errors import CitewikiError
-from citewiki.records.pages import INDEX, REDIRECT, SOURCE, Page
-from citewiki.records.sources import Source
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.pages import INDEX, REDIRECT, SOURCE, Page
+from citewiki.core.records.sources import Source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.names import name_key

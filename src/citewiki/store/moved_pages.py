@@ -6,7 +6,7 @@ from pathlib import Path
 
 import regex
 
-from citewiki.records.layout import lies_in
+from citewiki.core.records.layout import lies_in
 from citewiki.store.free_pages import visible_files
 from citewiki.store.index import Index
 from citewiki.store.vault import Vault, is_vault

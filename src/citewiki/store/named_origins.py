@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from citewiki.records.ids import derive_id, sha256
+from citewiki.core.records.ids import derive_id, sha256
 from citewiki.store.config import config_file
 from citewiki.store.vault import Vault
 from citewiki.text.escaping import file_name

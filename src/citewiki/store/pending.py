@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from citewiki.records.ids import sha256
+from citewiki.core.records.ids import sha256
 from citewiki.store.codec import encode, load, load_if_there
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import Vault
@@ -14,7 +14,7 @@ from citewiki.store.vault import Vault
 Record = TypeVar("Record")
 
 
-class Tray(Generic[Record]):
+class PendingQueue(Generic[Record]):
     """A folder of records of one kind, in the order of their names."""
 
     def __init__(self, vault: Vault, name: str, kind: type[Record]) -> None:

@@ -9,10 +9,10 @@ from difflib import get_close_matches
 
 from filelock import FileLock
 
-from citewiki.mask.columns import Cell
 from citewiki.store.config import BadSettingError, config_file
 from citewiki.store.index import EACH, Index, listed
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError, Vault
+from citewiki.text.secrets.columns import Cell
 
 _MASK = "json_extract(CAST(record AS TEXT), '$.mask')"
 _LOCAL_ONLY = "json_extract(CAST(record AS TEXT), '$.local_only')"

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from citewiki.access import Actor
-from citewiki.records.ids import sha256
-from citewiki.records.proposals import Door
+from citewiki.core.records.ids import sha256
+from citewiki.core.records.proposals import Door
+from citewiki.core.roles import Actor
 from citewiki.store.codec import encode, load_if_there
 from citewiki.store.disk import write_atomically
 from citewiki.store.journal import Journal

@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citewiki.errors import CitewikiError
-from citewiki.records.layout import lies_in
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.layout import lies_in
 from citewiki.store import audit, git
 from citewiki.store.vault import Vault
 

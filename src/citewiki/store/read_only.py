@@ -5,7 +5,7 @@ import threading
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from citewiki.errors import CitewikiError
+from citewiki.core.errors import CitewikiError
 from citewiki.store.vault import Vault
 
 _temporary_folders: dict[Path, TemporaryDirectory[str]] = {}

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from citewiki.records.decisions import Decision
-from citewiki.records.ids import derive_id, sha256
-from citewiki.records.sources import Source
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.ids import derive_id, sha256
+from citewiki.core.records.sources import Source
 from citewiki.store import decisions, log
 from citewiki.store.vault import Vault
 from citewiki.store.view import View

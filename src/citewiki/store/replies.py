@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from citewiki.mask.redaction import Redactor
-from citewiki.records.ids import derive_id
-from citewiki.records.tasks import Reply
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.tasks import Reply
 from citewiki.store import ledger
 from citewiki.store.codec import encode_file, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.journal import Journal
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import DamagedFileError, Vault
+from citewiki.text.secrets.redaction import Redactor
 
 
 def reply_id(task: str, replier: str) -> str:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from citewiki.records.ids import derive_id
-from citewiki.records.sources import Source
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.sources import Source
 from citewiki.store.codec import encode, load_if_there
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import Vault

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from citewiki.records.decisions import RETRACT
-from citewiki.records.sources import Claim, Quote
+from citewiki.core.records.decisions import RETRACT
+from citewiki.core.records.sources import Claim, Quote
 from citewiki.store.index import Index
 from citewiki.text.quotes import join_quotes
 

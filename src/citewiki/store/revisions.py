@@ -4,8 +4,8 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 from pathlib import Path
 
-from citewiki.records.ids import derive_id
-from citewiki.records.revisions import Revision, Revisions
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.revisions import Revision, Revisions
 from citewiki.store import ledger
 from citewiki.store.codec import encode, load
 from citewiki.store.journal import Journal

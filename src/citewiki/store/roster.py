@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from citewiki.access import Actor, Role
-from citewiki.errors import CitewikiError
-from citewiki.records.ids import derive_id, sha256
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.ids import derive_id, sha256
+from citewiki.core.roles import Actor, Role
 from citewiki.store.codec import encode_file, load
 from citewiki.store.config import config_file
 from citewiki.store.disk import write_atomically

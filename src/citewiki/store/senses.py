@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from citewiki.records.decisions import SENSE, Decision
-from citewiki.records.sources import Quote
+from citewiki.core.records.decisions import SENSE, Decision
+from citewiki.core.records.sources import Quote
 from citewiki.store.codec import decode
 from citewiki.store.index import Index
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
-from citewiki.records.tasks import Usage
+from citewiki.core.records.tasks import Usage
 from citewiki.store.codec import encode_file, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.journal import Journal

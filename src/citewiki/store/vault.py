@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 
-from citewiki.access import Actor
-from citewiki.errors import CitewikiError
-from citewiki.records.layout import LAYOUT_FILE, Layout, lies_in
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.layout import LAYOUT_FILE, Layout, lies_in
+from citewiki.core.roles import Actor
 from citewiki.text.nested_data import DataLimitError, load_toml
 
 FORMAT = 2

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from citewiki.records.sources import Source
+from citewiki.core.records.sources import Source
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import COPIES, Vault
 

@@ -1,1 +1,1 @@
-"""Users, their tokens, and who may see a source."""
+"""What a team adds: access control, approval, the audit trail and erasure."""

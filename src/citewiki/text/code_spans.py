@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from citewiki.records.documents import CELL_SEPARATOR, CodeSpans, Run
+from citewiki.core.records.documents import CELL_SEPARATOR, CodeSpans, Run
 from citewiki.text.sentences import join_sentences
 
 

@@ -1,6 +1,6 @@
 """The limit on a text that a caller gives, such as a question, a statement or the name of a page."""
 
-from citewiki.errors import CitewikiError
+from citewiki.core.errors import CitewikiError
 
 LONGEST_ARGUMENT = 200_000
 

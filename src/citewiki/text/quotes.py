@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from citewiki.records.documents import Block, CodeSpans
-from citewiki.records.ids import derive_id
-from citewiki.records.sources import Quote
+from citewiki.core.records.documents import Block, CodeSpans
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.sources import Quote
 from citewiki.text.code_spans import join_spans
 from citewiki.text.sentences import join_sentences, shorten
 

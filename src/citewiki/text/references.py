@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import regex
 
-from citewiki.records.sources import Source
+from citewiki.core.records.sources import Source
 from citewiki.text.mentions import is_everyday
 from citewiki.text.names import name_key
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from citewiki.records.sources import Quote
+from citewiki.core.records.sources import Quote
 
 _SYLLABIC = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"

@@ -2,26 +2,25 @@
 
 from pathlib import Path
 
-from citewiki.compile.create import create
-from citewiki.compile.outcome import Outcome
-from citewiki.curate.conflicts import ConflictInfo
-from citewiki.ingest.gather import Upload
-from citewiki.ingest.results import Ingested
-from citewiki.lint.verify import Verified
-from citewiki.query.browse import ClaimInfo, PageInfo
-from citewiki.query.check import Verdict
-from citewiki.query.drafts import SourceText
-from citewiki.query.find import SearchHit
-from citewiki.query.results import Answer
-from citewiki.query.scoping import Filters
-from citewiki.query.status import Status
-from citewiki.records.findings import Finding
-from citewiki.refresh.authoring import Written
+from citewiki.core.records.findings import Finding
+from citewiki.operations.curate.conflicts import ConflictInfo
+from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.results import Ingested
+from citewiki.operations.init import create
+from citewiki.operations.lint.verify import Verified
+from citewiki.operations.query.browse import ClaimInfo, PageInfo
+from citewiki.operations.query.check import Verdict
+from citewiki.operations.query.drafts import SourceText
+from citewiki.operations.query.filters import Filters
+from citewiki.operations.query.find import SearchHit
+from citewiki.operations.query.results import Answer
+from citewiki.operations.query.status import Status
+from citewiki.operations.refresh.write import Written
+from citewiki.pipeline.outcome import Outcome
 from citewiki.wiki.adding import AddingSources
 from citewiki.wiki.adopting import Adopting
 from citewiki.wiki.asking import AskingQuestions
 from citewiki.wiki.base import StrPath
-from citewiki.wiki.books import KeepingBooks
 from citewiki.wiki.browsing import Browsing
 from citewiki.wiki.curating import Curating
 from citewiki.wiki.keeping_up import KeepingUp
@@ -31,6 +30,7 @@ from citewiki.wiki.oversight import Overseeing
 from citewiki.wiki.reviewing import Reviewing
 from citewiki.wiki.tasks import TakingTasks
 from citewiki.wiki.team import Teamwork
+from citewiki.wiki.verifying import KeepingBooks
 from citewiki.wiki.watching import Watching
 from citewiki.wiki.writing import WritingPages
 

@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from os import PathLike
 
-from citewiki.access import ForbiddenError, require
-from citewiki.compile.budget import Budget
-from citewiki.compile.desk import Desk
-from citewiki.compile.outcome import Outcome
-from citewiki.ingest.gather import Steering, Upload
-from citewiki.ingest.permission import check_targets, checked_access
-from citewiki.ingest.rehearsal import Rehearsal
-from citewiki.ingest.results import Ingested
-from citewiki.ingest.run import ingest
-from citewiki.models.retirement import retirement_notices
-from citewiki.refresh import jobs
-from citewiki.refresh.origins import allow_origins
+from citewiki.core.roles import ForbiddenError, require
+from citewiki.llm.backends.retirement import retirement_notices
+from citewiki.llm.budget import Budget
+from citewiki.operations.ingest.dry_run import DryRunTaskRunner
+from citewiki.operations.ingest.gather import IngestOptions, Upload
+from citewiki.operations.ingest.permission import check_targets, checked_access
+from citewiki.operations.ingest.results import Ingested
+from citewiki.operations.ingest.run import ingest
+from citewiki.operations.refresh import jobs
+from citewiki.operations.refresh.origins import allow_origins
+from citewiki.pipeline.outcome import Outcome
+from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store import config
-from citewiki.team.closing import empty_group
+from citewiki.team.access.set_access import empty_group
 from citewiki.wiki.base import Base, StrPath, needs
 
 
@@ -53,11 +53,13 @@ class AddingSources(Base):
             require(self._vault.actor, "admin", "naming a scheduler")
         access = checked_access(self._vault, access)
         choice = config.choose(self._vault, model, *self._connection) if model else self._choice
-        desk = (Rehearsal if dry_run else Desk)(self._vault, choice, self._report, Budget(max_cost, price))
-        steering = Steering(
+        runner = (DryRunTaskRunner if dry_run else TaskRunner)(
+            self._vault, choice, self._report, Budget(max_cost, price)
+        )
+        steering = IngestOptions(
             note, focus, password, read_images, again, fetch_timeout, access, mask, local_only
         )
-        result = ingest(desk, paths, steering, None if dry_run else scheduler)
+        result = ingest(runner, paths, steering, None if dry_run else scheduler)
         result.warnings += empty_group(self._vault, access)
         if dry_run:
             result.warnings += retirement_notices([choice.model, *choice.by_kind.values()])
@@ -81,4 +83,4 @@ class AddingSources(Base):
                 raise ForbiddenError("Only the owner of the vault's folder allows a path or an address.")
             allow_origins(self._vault, [allow] if isinstance(allow, str | PathLike) else allow)
         budget = Budget(max_cost, price)
-        return self._asker.renew(jobs.run(self._desk(budget), jobs.Job("refresh")), budget)
+        return self._asker.renew(jobs.run(self._runner(budget), jobs.Job("refresh")), budget)

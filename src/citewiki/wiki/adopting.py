@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citewiki.compile.budget import Budget
+from citewiki.llm.budget import Budget
 from citewiki.wiki.base import Base, StrPath
 
 if TYPE_CHECKING:
-    from citewiki.adopt.audit import Audit
-    from citewiki.adopt.survey import Survey
+    from citewiki.operations.adopt.audit import Audit
+    from citewiki.operations.adopt.survey import Survey
 
 
 class Adopting(Base):
@@ -19,8 +19,8 @@ class Adopting(Base):
 
         `sources` names folders or files of sources that would not be recognised as such.
         """
-        from citewiki.adopt.settle_in import settle_in
-        from citewiki.adopt.survey import survey
+        from citewiki.operations.adopt.create_vault import settle_in
+        from citewiki.operations.adopt.survey import survey
 
         found = survey(Path(path), [Path(own) for own in sources])
         if not dry_run:
@@ -38,6 +38,6 @@ class Adopting(Base):
 
         An agent that is the judge gets tasks, and the result is `pending` until it has answered them.
         """
-        from citewiki.adopt.audit import audit
+        from citewiki.operations.adopt.audit import audit
 
-        return audit(self._desk(Budget(max_cost, price)), rules_only=rules_only)
+        return audit(self._runner(Budget(max_cost, price)), rules_only=rules_only)

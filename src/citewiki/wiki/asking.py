@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from citewiki.query.asker import Asker
-from citewiki.query.asking import Asking
-from citewiki.query.chat import Chat
-from citewiki.query.check import Case, Verdict
-from citewiki.query.context import Context
-from citewiki.query.find import SearchHit
-from citewiki.query.results import Answer, Format
-from citewiki.query.scoping import Filters
+from citewiki.operations.query.asker import Asker
+from citewiki.operations.query.chat import Chat
+from citewiki.operations.query.check import Case, Verdict
+from citewiki.operations.query.context import Context
+from citewiki.operations.query.filters import Filters
+from citewiki.operations.query.find import SearchHit
+from citewiki.operations.query.question import Asking
+from citewiki.operations.query.results import Answer, Format
 from citewiki.store import config
 from citewiki.wiki.base import Base, needs
 

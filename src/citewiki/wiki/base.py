@@ -10,21 +10,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
-from citewiki.access import Role, may, plain_name, require
-from citewiki.compile.budget import Budget
-from citewiki.compile.desk import AGENT, Desk
-from citewiki.compile.opening import reading
-from citewiki.compile.outcome import Outcome
-from citewiki.compile.stored_credentials import is_checked, withhold_stored_credentials
-from citewiki.mask.redaction import Redactor
-from citewiki.query.asker import Asker
-from citewiki.records.progress import Report, unreported
+from citewiki.core.records.progress import Report, unreported
+from citewiki.core.roles import Role, may, plain_name, require
+from citewiki.llm.budget import Budget
+from citewiki.operations.query.asker import Asker
+from citewiki.pipeline.locking import reading
+from citewiki.pipeline.outcome import Outcome
+from citewiki.pipeline.stored_credentials import is_checked, withhold_stored_credentials
+from citewiki.pipeline.task_runner import AGENT, TaskRunner
 from citewiki.store import config
 from citewiki.store.roster import read_roster
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.team.screening import screen
+from citewiki.team.access.result_filter import screen
 from citewiki.text.length import check_lengths
+from citewiki.text.secrets.redaction import Redactor
 from citewiki.text.sentences import one_line
 
 StrPath = str | PathLike[str]
@@ -112,13 +112,13 @@ class Base:
                     with self._reading() as view:
                         screen(view, outcome)
 
-    def _desk(self, budget: Budget | None = None) -> Desk:
-        return Desk(self._vault, self._choice, self._report, budget)
+    def _runner(self, budget: Budget | None = None) -> TaskRunner:
+        return TaskRunner(self._vault, self._choice, self._report, budget)
 
-    def _prompt_desk(self) -> Desk:
+    def _prompt_desk(self) -> TaskRunner:
         """For a command that answers at once, and so cannot wait for an agent."""
         waits = AGENT in (self._choice.model, *self._choice.by_kind.values())
-        return self._keyless_desk() if waits else self._desk()
+        return self._keyless_desk() if waits else self._runner()
 
-    def _keyless_desk(self) -> Desk:
-        return Desk(self._vault, config.Choice(), self._report)
+    def _keyless_desk(self) -> TaskRunner:
+        return TaskRunner(self._vault, config.ModelConfig(), self._report)

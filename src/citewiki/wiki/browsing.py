@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from citewiki import agent
-from citewiki.approval.listing import list_proposals
-from citewiki.export import Exported, ExportFormat, export
-from citewiki.query.browse import ClaimInfo, PageInfo, list_claims, list_pages, show
-from citewiki.query.drafts import SourceText, show_draft, source_text
-from citewiki.query.status import Status, status
+from citewiki.operations import agent
+from citewiki.operations.export import Exported, ExportFormat, export
+from citewiki.operations.query.browse import ClaimInfo, PageInfo, list_claims, list_pages, show
+from citewiki.operations.query.drafts import SourceText, show_draft, source_text
+from citewiki.operations.query.status import Status, status
+from citewiki.team.approval.list_proposals import list_proposals
 from citewiki.wiki.base import Base, StrPath, needs
 
 
@@ -44,7 +44,7 @@ class Browsing(Base):
         """What the vault holds, what waits, and what was spent."""
         with self._reading() as view:
             waiting = [own.id for own in list_proposals(self._vault, view) if own.state == "waiting"]
-            model = self._desk().replier("write")
+            model = self._runner().replier("write")
             return status(self._vault, view, model, agent.pending_work(self._vault), waiting)
 
     @needs("reader")

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
-from citewiki.curate import claims as claiming
-from citewiki.curate import marking, naming, revoking, splitting
-from citewiki.curate.conflicts import ConflictInfo, dismiss, list_conflicts, settle
-from citewiki.curate.deciding import Decided, DecisionInfo, decide
+from citewiki.operations.curate import claims as claiming
+from citewiki.operations.curate import mark as marking
+from citewiki.operations.curate import names
+from citewiki.operations.curate import revoke as revoking
+from citewiki.operations.curate import split as splitting
+from citewiki.operations.curate.conflicts import ConflictInfo, dismiss, list_conflicts, settle
+from citewiki.operations.curate.decisions import Decided, DecisionInfo, decide
 from citewiki.wiki.base import Base, needs
 
 
@@ -29,7 +32,7 @@ class Curating(Base):
     @needs("reviewer")
     def merge(self, page: str, into: str, *, note: str = "") -> Decided:
         """Make two subjects one. `into` keeps its title and path."""
-        return decide(self._keyless_desk(), "merge", naming.merge, page, into, note)
+        return decide(self._keyless_desk(), "merge", names.merge, page, into, note)
 
     @needs("reviewer")
     def split(
@@ -41,12 +44,12 @@ class Curating(Base):
     @needs("reviewer")
     def rename(self, page: str, title: str, *, note: str = "") -> Decided:
         """Give a page a new title and path. Its old name and links still find it."""
-        return decide(self._keyless_desk(), "rename", naming.rename, page, title, note)
+        return decide(self._keyless_desk(), "rename", names.rename, page, title, note)
 
     @needs("reviewer")
     def alias(self, page: str, name: str, *, note: str = "") -> Decided:
         """Give a page another name, and gather the mentions of that name."""
-        return decide(self._keyless_desk(), "alias", naming.alias, page, name, note)
+        return decide(self._keyless_desk(), "alias", names.alias, page, name, note)
 
     @needs("reviewer")
     def retract(self, claim: str, *, source: str | None = None, note: str = "") -> Decided:

@@ -1,7 +1,7 @@
 """The facade as the command line and the servers use it. What it adds to `Wiki` is not public in Python."""
 
-from citewiki.agent import OpenTask, open_tasks
-from citewiki.agent.single import open_task
+from citewiki.operations.agent import OpenTask, open_tasks
+from citewiki.operations.agent.single import open_task
 from citewiki.wiki import Wiki
 from citewiki.wiki.base import needs
 from citewiki.wiki.finding_ways import FindingWays

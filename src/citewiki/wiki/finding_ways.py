@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable
 
-from citewiki.digest.note import save_note
-from citewiki.digest.reader import Interest, mark_read, set_interest
-from citewiki.digest.results import Digest, PageName
-from citewiki.graph.around import neighbourhood
-from citewiki.graph.results import Graph, Neighbourhood
-from citewiki.graph.survey import Selection, survey
-from citewiki.records.pages import Card
+from citewiki.core.records.pages import Card
+from citewiki.operations.digest.note import save_note
+from citewiki.operations.digest.reader import Interest, mark_read, set_interest
+from citewiki.operations.digest.results import Digest, PageName
+from citewiki.operations.graph.neighbourhood import neighbourhood
+from citewiki.operations.graph.results import Graph, Neighbourhood
+from citewiki.operations.graph.survey import Selection, survey
 from citewiki.wiki.base import Base, needs
 
 

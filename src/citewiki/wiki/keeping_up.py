@@ -1,9 +1,9 @@
 """What changed, and what is worth reading."""
 
-from citewiki.digest.changes import list_changes
-from citewiki.digest.results import Changes, Digest
-from citewiki.digest.run import make_digest
-from citewiki.digest.times import Since
+from citewiki.operations.digest.changes import list_changes
+from citewiki.operations.digest.results import Changes, Digest
+from citewiki.operations.digest.run import make_digest
+from citewiki.operations.digest.times import Since
 from citewiki.wiki.base import Base, needs
 
 

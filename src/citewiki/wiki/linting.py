@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from citewiki.compile.budget import Budget
-from citewiki.compile.outcome import Outcome
-from citewiki.lint import dismissing, fixing
-from citewiki.lint.run import lint
-from citewiki.records.findings import Finding
-from citewiki.records.reviewing import REVIEW
-from citewiki.refresh import jobs
+from citewiki.core.records.findings import Finding
+from citewiki.core.records.review_reply import REVIEW
+from citewiki.llm.budget import Budget
+from citewiki.operations.lint import dismiss, fix
+from citewiki.operations.lint.run import lint
+from citewiki.operations.refresh import jobs
+from citewiki.pipeline.outcome import Outcome
 from citewiki.wiki.base import Base, needs
 
 
@@ -23,21 +23,21 @@ class Linting(Base):
     @needs("admin")
     def fix_findings(self, *, only: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:
         """Make the safe repairs. The advice of each finding that is returned says what was done."""
-        return fixing.fix(self._keyless_desk(), only, ignore)
+        return fix.fix(self._keyless_desk(), only, ignore)
 
     @needs("reviewer")
     def dismiss_finding(self, *ids: str, note: str = "") -> list[Finding]:
         """Hide findings of `lint` for good, by their ids."""
-        return dismissing.dismiss(self._keyless_desk(), ids, note)
+        return dismiss.dismiss(self._keyless_desk(), ids, note)
 
     @needs("reviewer")
     def restore_finding(self, *ids: str) -> list[Finding]:
         """Bring dismissed findings back, by their ids."""
-        return dismissing.restore(self._keyless_desk(), ids)
+        return dismiss.restore(self._keyless_desk(), ids)
 
     @needs("admin")
     def lint_deeply(
         self, *, max_cost: float | None = None, price: tuple[float, float] | None = None
     ) -> Outcome:
         """Have the model look for contradictions and gaps in the next few pages. `lint` then lists them."""
-        return jobs.run(self._desk(Budget(max_cost, price)), jobs.Job(REVIEW))
+        return jobs.run(self._runner(Budget(max_cost, price)), jobs.Job(REVIEW))

@@ -1,7 +1,7 @@
 """What an agent notes, and how it finds its bearings."""
 
-from citewiki.memory.briefing import Briefing, brief
-from citewiki.memory.notes import Remembered, remember
+from citewiki.operations.memory.briefing import Briefing, brief
+from citewiki.operations.memory.notes import Remembered, remember
 from citewiki.wiki.base import Base, needs
 
 

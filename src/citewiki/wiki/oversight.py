@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable
 
-from citewiki.curate.erasing.run import Erased, erase
-from citewiki.digest.times import Since
-from citewiki.oversight.person import Holdings, report_on
-from citewiki.oversight.trail import Selection, Trail, trail
+from citewiki.operations.digest.times import Since
+from citewiki.team.audit.person import Holdings, report_on
+from citewiki.team.audit.trail import Selection, Trail, trail
+from citewiki.team.erasure.run import Erased, erase
 from citewiki.wiki.base import Base, StrPath
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from citewiki.access import Role
-from citewiki.team import hosts, recovery, users
-from citewiki.team.users import Issued, UserInfo
+from citewiki.core.roles import Role
+from citewiki.team.access import hosts, recovery, users
+from citewiki.team.access.users import Issued, UserInfo
 from citewiki.wiki.base import Base, StrPath
 
 

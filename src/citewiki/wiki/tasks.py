@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from citewiki.agent import (
+from citewiki.operations.agent import (
     BATCH_SIZE,
     Batch,
     BatchOptions,
@@ -15,7 +15,7 @@ from citewiki.agent import (
     show,
     submit,
 )
-from citewiki.agent.board import Board, opened
+from citewiki.operations.agent.task_queue import TaskQueue, opened
 from citewiki.wiki.base import Base, needs
 
 
@@ -75,5 +75,5 @@ class TakingTasks(Base):
         with self._board() as board:
             return cancel(board)
 
-    def _board(self) -> AbstractContextManager[Board]:
+    def _board(self) -> AbstractContextManager[TaskQueue]:
         return opened(self._vault, self._choice, self._report)

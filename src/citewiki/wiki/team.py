@@ -1,8 +1,8 @@
 """Who may see a source."""
 
-from citewiki.access import checked_name
-from citewiki.team import closing
-from citewiki.team.closing import AccessChanged, SourceAccess
+from citewiki.core.roles import checked_name
+from citewiki.team.access import set_access as closing
+from citewiki.team.access.set_access import AccessChanged, SourceAccess
 from citewiki.wiki.base import Base, needs
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from citewiki.compile.budget import Budget
-from citewiki.ingest.results import Ingested
-from citewiki.watch.run import watch
+from citewiki.llm.budget import Budget
+from citewiki.operations.ingest.results import Ingested
+from citewiki.operations.watch.run import watch
 from citewiki.wiki.base import Base, StrPath
 
 
@@ -22,4 +22,4 @@ class Watching(Base):
         A file has landed when it is unchanged for `settle` seconds. It ends only at the cost cap.
         """
         budget = Budget(max_cost, price)
-        return watch(self._vault, lambda: self._desk(budget), [Path(own) for own in folders], settle)
+        return watch(self._vault, lambda: self._runner(budget), [Path(own) for own in folders], settle)

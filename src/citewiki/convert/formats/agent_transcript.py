@@ -7,7 +7,7 @@ import regex
 
 from citewiki.convert.conversations import Turn, conversation, left_out, markdown_turn
 from citewiki.convert.files import File, Format
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 _INSERTED = regex.compile(
     r"\s*(<(environment_context|user_instructions|system-reminder|command-\w+|local-command-\w+|ide_\w+)>"

@@ -2,7 +2,7 @@
 
 from citewiki.convert.files import File, Format
 from citewiki.convert.references import bibtex_references
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:

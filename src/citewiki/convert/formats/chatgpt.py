@@ -6,7 +6,7 @@ import regex
 
 from citewiki.convert.conversations import Turn, conversation, left_out, markdown_turn
 from citewiki.convert.files import File, Format
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 _CITATION = regex.compile(r"\ue200[^\ue201]{0,500}\ue201|【\d+(:\d+)?†[^】]{0,200}】")
 

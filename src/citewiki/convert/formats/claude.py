@@ -6,7 +6,7 @@ from typing import Any
 from citewiki.convert.commonmark import markdown_blocks
 from citewiki.convert.conversations import Turn, conversation, left_out, markdown_turn
 from citewiki.convert.files import File, Format
-from citewiki.records.documents import Document, Place
+from citewiki.core.records.documents import Document, Place
 from citewiki.text.sentences import one_line
 
 

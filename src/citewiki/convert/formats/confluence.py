@@ -5,7 +5,7 @@ import regex
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.html_blocks import html_blocks, parse_html
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:

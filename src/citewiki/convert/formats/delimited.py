@@ -9,7 +9,7 @@ import regex
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.grids import grid_blocks
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 _EXCEL_HINT = regex.compile(r'"?sep=(.)"?\n', regex.IGNORECASE)
 

@@ -1,7 +1,7 @@
 """One mail message."""
 
 from citewiki.convert.files import File, Format
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:

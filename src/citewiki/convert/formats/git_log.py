@@ -9,7 +9,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.conversations import moment
 from citewiki.convert.files import File, Format
 from citewiki.convert.prose import prose_blocks
-from citewiki.records.documents import Block, Document, Place
+from citewiki.core.records.documents import Block, Document, Place
 from citewiki.text.sentences import one_line
 
 _COMMIT = regex.compile(

@@ -5,7 +5,7 @@ from typing import Any
 from citewiki.convert.conversations import Turn, conversation, markdown_turn
 from citewiki.convert.files import File, Format
 from citewiki.convert.headers import Field
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 _VERDICTS = {"APPROVED": "Approved.", "CHANGES_REQUESTED": "Requested changes."}
 

@@ -5,7 +5,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.conversations import left_out
 from citewiki.convert.files import File, Format
 from citewiki.convert.frontmatter import split_frontmatter
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:

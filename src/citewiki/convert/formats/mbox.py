@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import regex
 
 from citewiki.convert.files import File, Format
-from citewiki.records.documents import Document
-from citewiki.records.ids import sha256
+from citewiki.core.records.documents import Document
+from citewiki.core.records.ids import sha256
 
 if TYPE_CHECKING:
     from email.message import EmailMessage

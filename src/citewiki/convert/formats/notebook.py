@@ -10,7 +10,7 @@ from citewiki.convert.commonmark import markdown_blocks
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.images import image_block, kept_image
-from citewiki.records.documents import Block, Document, Image, Place
+from citewiki.core.records.documents import Block, Document, Image, Place
 
 
 def read(file: File) -> list[Document]:

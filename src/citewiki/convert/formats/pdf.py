@@ -13,8 +13,8 @@ from citewiki.convert.layout import page_blocks
 from citewiki.convert.lines import Line, without_running_heads
 from citewiki.convert.ocr import read_picture, require_ocr
 from citewiki.convert.packages import meant
-from citewiki.errors import MissingExtraError
-from citewiki.records.documents import Block, Document
+from citewiki.core.errors import MissingExtraError
+from citewiki.core.records.documents import Block, Document
 
 if TYPE_CHECKING:
     from pypdfium2 import PdfDocument, PdfPage

@@ -3,7 +3,7 @@
 from citewiki.convert.compose import compose
 from citewiki.convert.files import SAVE_AGAIN, File, Format
 from citewiki.convert.images import image_block, kept_image
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:

@@ -5,7 +5,7 @@ from citewiki.convert.files import File, Format
 from citewiki.convert.frontmatter import split_frontmatter
 from citewiki.convert.headers import leading_header
 from citewiki.convert.prose import prose_blocks
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:

@@ -6,7 +6,7 @@ from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.headers import Field, leading_header
-from citewiki.records.documents import Document
+from citewiki.core.records.documents import Document
 
 _ESCAPED = regex.compile(r"\\([*_|<>\[\]])")
 

@@ -13,7 +13,7 @@ from citewiki.convert.blocks import block
 from citewiki.convert.conversations import Turn, conversation, moment, opening_words
 from citewiki.convert.files import File, Format
 from citewiki.convert.prose import prose_blocks
-from citewiki.records.documents import Block, Document
+from citewiki.core.records.documents import Block, Document
 
 _DAY_FILE = regex.compile(r"(?!__MACOSX).*/\d{4}-\d\d-\d\d\.json")
 _USER_FILE = regex.compile(r"(.*/)?(org_)?users\.json")

@@ -12,7 +12,7 @@ from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.packages import package_properties
-from citewiki.records.documents import Block, Document, Place
+from citewiki.core.records.documents import Block, Document, Place
 
 _END = "\ue000end of slide\ue000"
 _END_SHAPE = (

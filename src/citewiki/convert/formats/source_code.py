@@ -10,7 +10,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.extras import require
 from citewiki.convert.files import File, Format, NothingToReadError
 from citewiki.convert.prose import prose_blocks
-from citewiki.records.documents import Block, Document, Place
+from citewiki.core.records.documents import Block, Document, Place
 
 _LANGUAGES = {
     "python": ".py .pyi",

@@ -8,7 +8,7 @@ from citewiki.convert.extras import require
 from citewiki.convert.files import File, Format
 from citewiki.convert.grids import grid_blocks
 from citewiki.convert.packages import package_properties
-from citewiki.records.documents import Block, Document
+from citewiki.core.records.documents import Block, Document
 from citewiki.text.sentences import one_line
 
 

@@ -10,7 +10,7 @@ from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.prose import unwrapped
-from citewiki.records.documents import Block, Document, Place
+from citewiki.core.records.documents import Block, Document, Place
 
 _TIME = r"(?:(\d+):)?(\d\d?):(\d\d?)(?:[.,]\d+)?"
 _TIMING = rf"[ \t]*{_TIME} *--> *{_TIME}.*"

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from citewiki.convert.files import SAVE_AGAIN, File, Format
 from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.registry import read_file
-from citewiki.records.documents import Document, Image
+from citewiki.core.records.documents import Document, Image
 
 
 def read(file: File) -> list[Document]:

@@ -12,7 +12,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.html_blocks import html_blocks, parse_html
 from citewiki.convert.page_properties import page_properties
-from citewiki.records.documents import Block, Document
+from citewiki.core.records.documents import Block, Document
 
 if TYPE_CHECKING:
     from lxml.html import HtmlElement

@@ -12,7 +12,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
 from citewiki.convert.headers import is_header, read_fields
 from citewiki.convert.packages import package_properties
-from citewiki.records.documents import Block, Document, Place
+from citewiki.core.records.documents import Block, Document, Place
 from citewiki.text.sentences import one_line
 
 _COMMENTS = "word/comments.xml"

@@ -20,7 +20,7 @@ from citewiki.convert.files import (
 )
 from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.registry import is_known, read_file
-from citewiki.records.documents import Document, Image
+from citewiki.core.records.documents import Document, Image
 from citewiki.text.sentences import one_line
 
 _CLUTTER = regex.compile(r"(^|/)(\.[^./]|__MACOSX/|node_modules/)")

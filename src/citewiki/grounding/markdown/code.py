@@ -2,7 +2,7 @@
 
 import regex
 
-from citewiki.records.statements import CodeBlock
+from citewiki.core.records.statements import CodeBlock
 from citewiki.text.sentences import one_line, visible
 
 _GUARD = "\N{WORD JOINER}"

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from citewiki.core.records.statements import CodeBlock, Position
 from citewiki.grounding.markdown.inline import Span, plain_text, words_of
 from citewiki.grounding.markdown.marks import Mark
-from citewiki.records.statements import CodeBlock, Position
 
 REPLACE = "[replace]"
 """After a title in a model's reply, it says that the sections which the reply omits are deleted."""

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 import regex
 
+from citewiki.core.records.documents import CodeSpans
 from citewiki.grounding.markdown.code import code_span, inline_math, without_guards
 from citewiki.grounding.markdown.syntax import parser
-from citewiki.records.documents import CodeSpans
 from citewiki.text.code_spans import split_runs
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from citewiki.core.records.statements import Position, Statement, heading_key
 from citewiki.grounding.markdown.code import block_lines
-from citewiki.records.statements import Position, Statement, heading_key
 
 SPACE, LINE, BLOCK = " ", "\n", "\n\n"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.records.statements import StatementKind
+from citewiki.core.records.statements import StatementKind
 
 MARK = regex.compile(r"\[(?:(?P<sign>[@~])(?P<body>[^\[\]]{1,2000})|(?i:background))\]")
 _REFERENCE = regex.compile(

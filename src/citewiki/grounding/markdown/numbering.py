@@ -6,9 +6,9 @@ from functools import cached_property
 
 import regex
 
+from citewiki.core.records.sources import Quote
 from citewiki.grounding.markdown.code import code_span, without_guards
 from citewiki.grounding.markdown.marks import Reference
-from citewiki.records.sources import Quote
 from citewiki.text.code_spans import split_runs
 from citewiki.text.quotes import citable, join_quotes
 

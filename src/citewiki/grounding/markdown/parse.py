@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.statements import CodeBlock, Form, Position
 from citewiki.grounding.markdown.code import code_block
 from citewiki.grounding.markdown.draft import REPLACE, Draft, DraftPage, Passage
 from citewiki.grounding.markdown.inline import Span, keep_addresses, plain_text, render_inline, spans_of
 from citewiki.grounding.markdown.marks import Mark, read_mark
 from citewiki.grounding.markdown.numbering import restore_brackets
 from citewiki.grounding.markdown.syntax import parser
-from citewiki.records.ids import derive_id
-from citewiki.records.statements import CodeBlock, Form, Position
 from citewiki.text.sentences import one_line
 
 if TYPE_CHECKING:

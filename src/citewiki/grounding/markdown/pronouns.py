@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from citewiki.records.statements import Statement
+from citewiki.core.records.statements import Statement
 
 _OPENS_WITH_PRONOUN = regex.compile(
     r"""^\W*(?:\w+,?\ ){0,2}?

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from citewiki.core.records.sources import Evidence
 from citewiki.grounding.rules import code, negation, numbers
 from citewiki.grounding.rules.attribution import missing_attribution
 from citewiki.grounding.rules.dates import unfounded_date
@@ -12,7 +13,6 @@ from citewiki.grounding.rules.quotations import unfounded_quotation
 from citewiki.grounding.rules.swaps import swapped_number
 from citewiki.grounding.rules.trial import Kind, Trial
 from citewiki.grounding.rules.units import borrowed_number, changed_unit
-from citewiki.records.sources import Evidence
 
 Rule = Callable[[Trial], str | None]
 

@@ -2,10 +2,10 @@
 
 import regex
 
+from citewiki.core.records.decisions import LESS_TRUSTED
+from citewiki.core.records.sources import Evidence
 from citewiki.grounding.reading.words import letters
 from citewiki.grounding.rules.trial import Trial
-from citewiki.records.decisions import LESS_TRUSTED
-from citewiki.records.sources import Evidence
 from citewiki.text.standing import says_outdated
 
 _MARKS = {"opinion": "an opinion", "prediction": "a prediction", "rejected": "a rejected idea"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import regex
 
-from citewiki.grounding.reading.naming import is_identifier, is_proper, names_in, opens_sentence
+from citewiki.grounding.reading.names import is_identifier, is_proper, names_in, opens_sentence
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.reading.words import Word, letters, unaccented
 from citewiki.grounding.rules.trial import Trial

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from citewiki.core.records.sources import Evidence
 from citewiki.grounding.reading.dates import Date
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.rules.markup import Span, formula_spans, split_code_blocks, unwrap_plain_maths
-from citewiki.records.sources import Evidence
 from citewiki.text.sentences import split_sentences
 
 Kind = Literal["fact", "inference", "heading"]

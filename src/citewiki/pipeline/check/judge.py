@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from citewiki.compile.desk import Desk
 from citewiki.grounding.rules import Finding, examine
 from citewiki.pipeline.check.task import Case, check_task, statement_id
 from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
@@ -28,9 +28,11 @@ class Ruling:
     """Its `check` task was skipped, so the objection says nothing about the passage."""
 
 
-def judge_cases(desk: Desk, view: View, cases: Sequence[Case], *, rules_only: bool = False) -> list[Ruling]:
+def judge_cases(
+    runner: TaskRunner, view: View, cases: Sequence[Case], *, rules_only: bool = False
+) -> list[Ruling]:
     """Without a language model, any doubt refuses."""
-    rules_only = rules_only or not desk.has_model("check")
+    rules_only = rules_only or not runner.has_model("check")
     rulings: dict[Case, Ruling] = {}
     for_judge: dict[Case, Case] = {}
     for case in dict.fromkeys(cases):
@@ -44,8 +46,10 @@ def judge_cases(desk: Desk, view: View, cases: Sequence[Case], *, rules_only: bo
             rulings[case] = _without_judge(doubted)
         else:
             for_judge[case] = doubted
-    citations = Citations(view, desk.outbound.masks)
-    judged = desk.each(lambda batch: _ask_judge(desk, citations, batch), _batches(list(for_judge.values())))
+    citations = Citations(view, runner.outbound.masks)
+    judged = runner.each(
+        lambda batch: _ask_judge(runner, citations, batch), _batches(list(for_judge.values()))
+    )
     rulings.update(zip(for_judge, (ruling for batch in judged for ruling in batch), strict=True))
     return [rulings[case] for case in cases]
 
@@ -80,8 +84,8 @@ def _batches(cases: list[Case]) -> Iterator[list[Case]]:
         yield batch
 
 
-def _ask_judge(desk: Desk, citations: Citations, cases: list[Case]) -> list[Ruling]:
-    answer = desk.ask(check_task(citations, cases))
+def _ask_judge(runner: TaskRunner, citations: Citations, cases: list[Case]) -> list[Ruling]:
+    answer = runner.ask(check_task(citations, cases))
     if answer.by == RULES:
         return [_without_judge(case) for case in cases]
     if answer.is_builtin:

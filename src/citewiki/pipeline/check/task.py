@@ -8,14 +8,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from citewiki.core.records.citing_task import CitingTask
+from citewiki.core.records.sources import Quote
+from citewiki.core.records.tasks import Json, ResponseSchema, Task
 from citewiki.grounding.markdown.marks import Reference, format_briefly, read_references
 from citewiki.grounding.markdown.numbering import NumberedSource, shield_brackets
 from citewiki.grounding.markdown.pronouns import opens_with_pronoun
 from citewiki.pipeline.citations import Citations, evidence_texts, source_details
-from citewiki.pipeline.shortening import sentences_around, with_sentences
-from citewiki.records.citing_task import CitingTask
-from citewiki.records.sources import Quote
-from citewiki.records.tasks import Json, ReplyShape, Task
+from citewiki.pipeline.shorten_task import sentences_around, with_sentences
 from citewiki.text.names import rough_stems
 
 _FARTHEST_LEAD_IN = 60
@@ -46,7 +46,7 @@ class Unsupported(BaseModel):
     reason: str = ""
 
 
-class CheckReply(ReplyShape):
+class CheckReply(ResponseSchema):
     """`unsupported` is required, so that an empty object never reads as approval."""
 
     divisible = "statements"

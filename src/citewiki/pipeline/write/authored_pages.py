@@ -3,41 +3,41 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from citewiki.compile.audiences import Audience
-from citewiki.compile.change import Change
-from citewiki.compile.withdraw import retire
+from citewiki.core.records.leftovers import STALE
+from citewiki.core.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
+from citewiki.core.records.statements import BY_PERSON
+from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.write.landing import revised, stored_page
+from citewiki.pipeline.pages.withdraw import retire
+from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.revision import Revision
-from citewiki.records.leftovers import STALE
-from citewiki.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
-from citewiki.records.statements import BY_PERSON
+from citewiki.pipeline.write.store_pages import revised, stored_page
 from citewiki.store import conflicts
 from citewiki.store.view import View
 
 
 def store_authored(
-    change: Change,
+    transaction: Transaction,
     audience: Audience,
     citations: Citations,
     revision: Revision,
     cited_sources: Collection[str],
 ) -> Page | None:
     """Return None where the page already says what the draft does."""
-    stored = stored_page(change, audience, revision)
+    stored = stored_page(transaction, audience, revision)
     page = revised(audience, stored, revision)
     if page.statements == stored.statements:
         return None
     for candidate in unreplaced(citations, revision, [revision]):
-        change.dropped_passages.append((page.path, candidate.statement))
-    if page.brief == STALE and not _saw_removed_source(change.view, page):
+        transaction.dropped_passages.append((page.path, candidate.statement))
+    if page.brief == STALE and not _saw_removed_source(transaction.view, page):
         page = replace(page, brief="")
     offered = {*page.offered, *_seen_by_author(audience, page, cited_sources)} if page.statements else set()
     page = replace(page, offered=tuple(sorted(offered)))
-    change.put_page(page)
+    transaction.put_page(page)
     if not page.statements and page.type in (THEME, QUERY) and not page.instruction:
-        retire(change, page)
+        retire(transaction, page)
     return page
 
 

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.sources import Quote
+from citewiki.core.records.statements import Statement
 from citewiki.grounding.markdown.draft import Passage
 from citewiki.grounding.markdown.inline import Span, keep_addresses, render_inline
 from citewiki.grounding.markdown.marks import Mark
 from citewiki.grounding.markdown.pronouns import antecedent
 from citewiki.pipeline.citations import CitationError, Citations
-from citewiki.records.ids import derive_id
-from citewiki.records.sources import Quote
-from citewiki.records.statements import Statement
 
 LONGEST_PASSAGE = 3_000
 LONGEST_CODE = 6_000

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from citewiki.compile.audiences import Audience
-from citewiki.compile.change import Change
-from citewiki.pages.weighing import by_source, in_turns
-from citewiki.records.pages import COMPARISON, SOURCE, Filing, Page
-from citewiki.records.sources import Quote
-from citewiki.store import voices
+from citewiki.core.records.pages import COMPARISON, SOURCE, Filing, Page
+from citewiki.core.records.sources import Quote
+from citewiki.pipeline.audiences import Audience
+from citewiki.pipeline.transaction import Transaction
+from citewiki.render.quote_ranking import by_source, in_turns
+from citewiki.store import subject_statistics
 from citewiki.store.view import View
 
 MOST_NEW = 160
@@ -28,7 +28,7 @@ class News:
     """How many more claims are left for a later run."""
 
 
-def news_for(change: Change, audience: Audience, page: Page, *, catches_up: bool) -> News:
+def news_for(transaction: Transaction, audience: Audience, page: Page, *, catches_up: bool) -> News:
     """Unless it `catches_up`, a change leaves a long backlog alone, so that its cost stays small."""
     view, offered = audience.view, set(page.offered)
 
@@ -45,10 +45,10 @@ def news_for(change: Change, audience: Audience, page: Page, *, catches_up: bool
     if not page.keys:
         return News(unseen(page.quotes))
 
-    is_revision = change.is_revision and bool(offered)
-    filings = _subject_filings(change, view, page, catches_up=catches_up and not is_revision)
+    is_revision = transaction.is_revision and bool(offered)
+    filings = _subject_filings(transaction, view, page, catches_up=catches_up and not is_revision)
     if is_revision:
-        backlog = _backlog(change.before, page.id, {filing.quote.source for filing in filings})
+        backlog = _backlog(transaction.before, page.id, {filing.quote.source for filing in filings})
         filings = [filing for filing in filings if filing.quote.id not in backlog]
     claims = unseen(best_first(view, [filing for filing in filings if not filing.mention]))
     # A passing mention rewrites no page by itself.
@@ -56,7 +56,9 @@ def news_for(change: Change, audience: Audience, page: Page, *, catches_up: bool
     quotes = [*claims, *(mentions[:_MOST_MENTIONS] if claims or not offered else [])][:MOST_NEW]
     waiting = max(len(claims) - MOST_NEW, 0)
     if not (audience.group or is_revision):
-        waiting += voices.count_unheard(view, page.keys, offered | {filing.quote.id for filing in filings})
+        waiting += subject_statistics.count_unheard(
+            view, page.keys, offered | {filing.quote.id for filing in filings}
+        )
     return News(quotes, waiting=waiting)
 
 
@@ -66,8 +68,10 @@ def filings_for(view: View, page: Page, sources: Collection[str] = ()) -> list[F
         return view.filings_of(f"source:{page.of}")
     if page.type == COMPARISON:
         return [filing for member in page.members for filing in view.filings_of(member)]
-    if len(voices.sizes(view, page.keys)) > voices.BUSY:
-        return view.filings_in(page.keys, {*sources, *voices.leading(view, page.keys, voices.LEADING)})
+    if len(subject_statistics.sizes(view, page.keys)) > subject_statistics.BUSY:
+        return view.filings_in(
+            page.keys, {*sources, *subject_statistics.leading(view, page.keys, subject_statistics.LEADING)}
+        )
     return view.filings(page.keys)
 
 
@@ -77,14 +81,16 @@ def best_first(view: View, filings: list[Filing]) -> list[Quote]:
     return in_turns(by_source(view, ranked, ()))
 
 
-def _subject_filings(change: Change, view: View, page: Page, *, catches_up: bool) -> list[Filing]:
-    arrived = [source for source in voices.sizes(view, page.keys) if source in change.dossiers]
+def _subject_filings(transaction: Transaction, view: View, page: Page, *, catches_up: bool) -> list[Filing]:
+    arrived = [
+        source for source in subject_statistics.sizes(view, page.keys) if source in transaction.dossiers
+    ]
     fresh = {filing.quote.id for filing in view.filings_in(page.keys, arrived)}
-    backlog = voices.count_unheard(view, page.keys, [*page.offered, *fresh])
+    backlog = subject_statistics.count_unheard(view, page.keys, [*page.offered, *fresh])
     if backlog > _SHORT_BACKLOG and page.offered and not catches_up:
         filings = filings_for(view, page, arrived[:MOST_NEW])
         return [filing for filing in filings if filing.mention or filing.quote.id in fresh]
-    unheard = voices.unheard(view, page.keys, page.offered, MOST_NEW)
+    unheard = subject_statistics.unheard(view, page.keys, page.offered, MOST_NEW)
     return filings_for(view, page, [*arrived[:MOST_NEW], *unheard])
 
 

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from citewiki.errors import CitewikiError
+from citewiki.core.errors import CitewikiError
 from citewiki.grounding.markdown.draft import Draft
 from citewiki.grounding.markdown.parse import parse_draft
 from citewiki.text.decoding import decode_text

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.access import Actor, ForbiddenError, checked_name, may_see
-from citewiki.compile.audiences import Audience
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.leftovers import LEFT_OVER
+from citewiki.core.records.pages import Card, Page
+from citewiki.core.records.statements import Statement
+from citewiki.core.roles import Actor, ForbiddenError, checked_name, may_see
 from citewiki.grounding.markdown.parse import version_line
+from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.drafts import draft_body, draft_title, page_version, with_title
-from citewiki.records.ids import derive_id
-from citewiki.records.leftovers import LEFT_OVER
-from citewiki.records.pages import Card, Page
-from citewiki.records.statements import Statement
 from citewiki.store.index import Index
 from citewiki.store.privacy import marked_in
 from citewiki.store.view import View

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import SOURCE, Page
+from citewiki.core.records.sources import Quote
+from citewiki.core.records.statements import Statement
 from citewiki.grounding.markdown.layout import Style, join, lay_out
 from citewiki.grounding.markdown.marks import Mark
 from citewiki.pipeline.citations import Citations
-from citewiki.records.ids import derive_id
-from citewiki.records.pages import SOURCE, Page
-from citewiki.records.sources import Quote
-from citewiki.records.statements import Statement
 from citewiki.text.escaping import escape
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable
 
+from citewiki.core.records.sources import Quote
+from citewiki.core.records.tasks import Json
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.grounding.markdown.numbering import NumberedSource
 from citewiki.pipeline.citations import CitationError, Citations
 from citewiki.pipeline.write.task import More
-from citewiki.records.sources import Quote
-from citewiki.records.tasks import Json
 
 Excerpts = dict[str, set[int]]
 """Sentence numbers, by source."""

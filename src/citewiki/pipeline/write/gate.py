@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from citewiki.compile.desk import Desk, TaskFailedError
+from citewiki.core.records.conflicts import Conflict
+from citewiki.core.records.pages import SOURCE
+from citewiki.core.records.statements import Position, Statement
 from citewiki.grounding.markdown.code import block_lines
 from citewiki.grounding.markdown.inline import words_of
 from citewiki.grounding.markdown.pronouns import antecedent
-from citewiki.pages.overruled import overruling_conflict
 from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
 from citewiki.pipeline.check.task import Case
+from citewiki.pipeline.task_runner import TaskFailedError, TaskRunner
 from citewiki.pipeline.write.candidates import Candidate
 from citewiki.pipeline.write.revision import Revision
-from citewiki.records.conflicts import Conflict
-from citewiki.records.pages import SOURCE
-from citewiki.records.statements import Position, Statement
+from citewiki.render.overruled import overruling_conflict
 from citewiki.store import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
@@ -34,15 +34,17 @@ class _Hearing:
 class Gate:
     """It remembers its rulings, so that after a repair only what changed is judged."""
 
-    def __init__(self, desk: Desk, view: View, *, rules_only: bool = False, judges_old: bool = False) -> None:
+    def __init__(
+        self, runner: TaskRunner, view: View, *, rules_only: bool = False, judges_old: bool = False
+    ) -> None:
         """With `judges_old`, old passages that no language model has read are judged too."""
-        self._desk, self._view = desk, view
+        self._runner, self._view = runner, view
         self._rules_only, self._judges_old = rules_only, judges_old
         self._rulings: dict[tuple[object, ...], Ruling] = {}
 
     def check(self, revisions: Sequence[Revision]) -> None:
         """Note the problem of each passage that fails."""
-        outcomes = self._desk.isolating_failures(self._hear, revisions) if revisions else []
+        outcomes = self._runner.isolating_failures(self._hear, revisions) if revisions else []
         for revision, outcome in zip(revisions, outcomes, strict=True):
             if isinstance(outcome, TaskFailedError):
                 revision.failure = outcome
@@ -63,7 +65,7 @@ class Gate:
         hearings = [list(self._hearings(revision)) for revision in revisions]
         cases = {_key(hearing.case): hearing.case for page in hearings for hearing in page}
         unheard = {key: case for key, case in cases.items() if key not in self._rulings}
-        judged = judge_cases(self._desk, self._view, list(unheard.values()), rules_only=self._rules_only)
+        judged = judge_cases(self._runner, self._view, list(unheard.values()), rules_only=self._rules_only)
         rulings = self._rulings | dict(zip(unheard, judged, strict=True))
         return [[(hearing, rulings[_key(hearing.case)]) for hearing in page] for page in hearings]
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from citewiki.core.records.pages import SOURCE
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.updates import PageUpdate, word_count
-from citewiki.records.pages import SOURCE
 
 TASK_CHARACTERS = 160_000
 """Of the pages and sources in one task: about 40,000 tokens."""

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from citewiki.compile.change import Change
-from citewiki.compile.settle import new_subject_page
-from citewiki.compile.themes import new_theme
-from citewiki.records.ids import derive_id
-from citewiki.records.pages import THEME, Page
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import THEME, Page
+from citewiki.pipeline.pages.assign import new_subject_page
+from citewiki.pipeline.pages.themes import new_theme
+from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
 from citewiki.text.names import name_key
 
@@ -19,7 +19,9 @@ def title_problem(title: str) -> str | None:
     return None
 
 
-def start_page(change: Change, view: View, title: str, page_type: str, saw: tuple[str, ...]) -> Page:
+def start_page(
+    transaction: Transaction, view: View, title: str, page_type: str, saw: tuple[str, ...]
+) -> Page:
     """Return the page to store, which the audience's `view` lacked when it was written.
 
     Two tasks of one operation may start the same theme, and then share it.
@@ -29,14 +31,14 @@ def start_page(change: Change, view: View, title: str, page_type: str, saw: tupl
     """
     if page_type == THEME:
         card = view.card_titled(title)
-        if card and card.type == THEME and (started := change.view.page(card.id)):
+        if card and card.type == THEME and (started := transaction.view.page(card.id)):
             return started
-        page = new_theme(change, title, [title])
-        while change.view.page(page.id):
+        page = new_theme(transaction, title, [title])
+        while transaction.view.page(page.id):
             page = replace(page, id=derive_id(page.id))
         return replace(page, saw=saw)
     key = view.key_of(title)
-    card = change.view.card(key)
-    stored = change.view.page(card.id) if card else None
-    page = stored or replace(new_subject_page(change, key, title, page_type), of=key, keys=(key,))
+    card = transaction.view.card(key)
+    stored = transaction.view.page(card.id) if card else None
+    page = stored or replace(new_subject_page(transaction, key, title, page_type), of=key, keys=(key,))
     return replace(page, type=page.type if stored else page_type, saw=saw, started_as=title)

@@ -3,20 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from citewiki.compile.desk import Desk
+from citewiki.core.records.citing_task import CitingTask
+from citewiki.core.records.statements import Position
+from citewiki.core.records.tasks import Json, Task
 from citewiki.grounding.markdown.parse import parse_draft
 from citewiki.pipeline.citations import Citations, evidence_texts
+from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.write.candidates import Author, Candidate, candidates_from, identity
 from citewiki.pipeline.write.drafts import marked_text, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import WriteReply, instructions
 from citewiki.pipeline.write.titles import pages_by_title
-from citewiki.records.citing_task import CitingTask
-from citewiki.records.statements import Position
-from citewiki.records.tasks import Json, Task
-from citewiki.schema import Schema
 from citewiki.store import conflicts
+from citewiki.store.schema import Schema
 from citewiki.text.names import folded_words, rough_stems
 from citewiki.text.sentences import shorten
 
@@ -51,10 +51,14 @@ def repair_task(
 
 
 def repair(
-    desk: Desk, citations: Citations, task: Task[WriteReply], revisions: Sequence[Revision], author: Author
+    runner: TaskRunner,
+    citations: Citations,
+    task: Task[WriteReply],
+    revisions: Sequence[Revision],
+    author: Author,
 ) -> None:
     """A repaired passage takes the place of the failed one that it is most like."""
-    draft = parse_draft(desk.ask(task).content.markdown)
+    draft = parse_draft(runner.ask(task).content.markdown)
     written, _ = pages_by_title(draft, [revision.title for revision in revisions])
     for revision in revisions:
         if page := written.get(revision.title):

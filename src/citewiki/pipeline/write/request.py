@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from citewiki import search
-from citewiki.compile.desk import Answer, Desk
+from citewiki.core.records.citing_task import CitingTask
+from citewiki.core.records.conflicts import Conflict
+from citewiki.core.records.sources import Quote
+from citewiki.core.records.tasks import Json, Task
 from citewiki.grounding.markdown.marks import format_briefly
 from citewiki.pipeline.citations import Citations, evidence_texts
+from citewiki.pipeline.task_runner import TaskResult, TaskRunner
 from citewiki.pipeline.write.drafts import draft_body, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts, excerpts_around, further_excerpts
 from citewiki.pipeline.write.groups import TASK_CHARACTERS, page_characters
 from citewiki.pipeline.write.task import WriteReply, instructions
 from citewiki.pipeline.write.updates import PageUpdate
-from citewiki.records.citing_task import CitingTask
-from citewiki.records.conflicts import Conflict
-from citewiki.records.sources import Quote
-from citewiki.records.tasks import Json, Task
-from citewiki.schema import Schema
 from citewiki.store import conflicts
+from citewiki.store.schema import Schema
 
 _FURTHER_CHARACTERS = 60_000
 _HITS = 6
@@ -65,9 +65,9 @@ class WriteRequest:
     def schema(self) -> Schema:
         return self.updates[0].schema
 
-    def ask(self, desk: Desk) -> Answer[WriteReply]:
+    def ask(self, runner: TaskRunner) -> TaskResult[WriteReply]:
         """What a writer asks for is appended to its input, so that a cache serves the rest."""
-        answer = desk.ask(self.task)
+        answer = runner.ask(self.task)
         more = answer.content.more
         if more is None or not answer.content.wants_more or "more" in self.task.input:
             return answer
@@ -81,7 +81,7 @@ class WriteRequest:
             "note": "Write now. Do not ask again.",
         }
         self.append("more", addition, self.citations.provenance(added))
-        return desk.ask(self.task)
+        return runner.ask(self.task)
 
     def append(self, name: str, addition: object, saw: Iterable[str] = ()) -> None:
         task = self.task

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from citewiki.compile.arranging import reinsert
-from citewiki.compile.desk import TaskFailedError
+from citewiki.core.records.pages import Page
+from citewiki.core.records.statements import Statement
 from citewiki.grounding.markdown.draft import DraftPage
 from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.pages.arrange_statements import reinsert
+from citewiki.pipeline.task_runner import TaskFailedError
 from citewiki.pipeline.write.candidates import (
     Author,
     Candidate,
@@ -16,8 +18,6 @@ from citewiki.pipeline.write.candidates import (
     old_candidates,
     recognise_old,
 )
-from citewiki.records.pages import Page
-from citewiki.records.statements import Statement
 
 
 @dataclass

@@ -6,10 +6,10 @@ from importlib.resources import files
 import regex
 from pydantic import BaseModel
 
-from citewiki.pipeline.write.halving import smaller_inputs
-from citewiki.records.tasks import Json, ReplyShape, Unmask
-from citewiki.schema import Schema
-from citewiki.schema.instructions import owner_wishes
+from citewiki.core.records.tasks import Json, ResponseSchema, Unmask
+from citewiki.pipeline.write.split_task import smaller_inputs
+from citewiki.store.schema import Schema
+from citewiki.store.schema.instructions import owner_wishes
 from citewiki.text.escaping import escape
 
 VERSION = 2
@@ -38,7 +38,7 @@ class PageTags(BaseModel):
     tags: list[str]
 
 
-class WriteReply(ReplyShape):
+class WriteReply(ResponseSchema):
     divisible = "pages"
     markdown: str = ""
     conflicts: list[NoticedConflict] = []

@@ -3,26 +3,26 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from citewiki.compile.audiences import Audience
-from citewiki.compile.change import Change
-from citewiki.compile.corrections import asked
-from citewiki.compile.pruning import with_statements
-from citewiki.pages.locked_text import locked_text
-from citewiki.pages.overruled import overruling_conflict, unseen_conflicts
+from citewiki.core.records.conflicts import Conflict
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import COMPARISON, OVERVIEW, SOURCE, Page
+from citewiki.core.records.sources import Quote, Source
+from citewiki.core.records.statements import BY_PERSON, Statement
+from citewiki.core.records.tasks import Json
+from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.citations import Citations
+from citewiki.pipeline.pages.corrections import asked
+from citewiki.pipeline.pages.prune import with_statements
+from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.claims import News, filings_for, news_for
 from citewiki.pipeline.write.drafts import draft_title
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import VERSION
-from citewiki.records.conflicts import Conflict
-from citewiki.records.ids import derive_id
-from citewiki.records.pages import COMPARISON, OVERVIEW, SOURCE, Page
-from citewiki.records.sources import Quote, Source
-from citewiki.records.statements import BY_PERSON, Statement
-from citewiki.records.tasks import Json
-from citewiki.schema import Schema
-from citewiki.schema.wording import language_name
-from citewiki.store import conflicts, voices
+from citewiki.render.overruled import overruling_conflict, unseen_conflicts
+from citewiki.render.user_edits.locked_text import locked_text
+from citewiki.store import conflicts, subject_statistics
+from citewiki.store.schema import Schema
+from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View
 from citewiki.text.names import rough_stems
 from citewiki.text.sentences import shorten
@@ -60,13 +60,13 @@ class PageUpdate:
 
 
 def update_for(
-    change: Change, audience: Audience, citations: Citations, page: Page, *, catches_up: bool
+    transaction: Transaction, audience: Audience, citations: Citations, page: Page, *, catches_up: bool
 ) -> PageUpdate | None:
     """None where the page has nothing new for this audience."""
-    seen = as_seen(change, audience, page)
+    seen = as_seen(transaction, audience, page)
     if seen is None:
         return None
-    news = news_for(change, audience, seen, catches_up=catches_up)
+    news = news_for(transaction, audience, seen, catches_up=catches_up)
     stand_ins = {
         quote
         for item in seen.statements
@@ -77,21 +77,21 @@ def update_for(
     disputes = [item for item in unseen_conflicts(audience.view, seen) if audience.is_concerned(*item.saw)]
     if not (news.quotes or disputes):
         return None
-    is_edit = change.is_revision and bool(seen.offered)
+    is_edit = transaction.is_revision and bool(seen.offered)
     room = _SHOWN_FOR_EDITED_CLAIM * (len(news.quotes) + 1) if is_edit else _SHOWN_CHARACTERS
-    return replace(new_update(change, audience, citations, seen, news, room=room), conflicts=disputes)
+    return replace(new_update(transaction, audience, citations, seen, news, room=room), conflicts=disputes)
 
 
-def as_seen(change: Change, audience: Audience, page: Page) -> Page | None:
+def as_seen(transaction: Transaction, audience: Audience, page: Page) -> Page | None:
     """The page as the audience sees it, with what a person has just written in its file."""
-    if change.view.page(page.id) is None:
+    if transaction.view.page(page.id) is None:
         return page
-    change.with_personal(page)
+    transaction.with_personal(page)
     return audience.view.page(page.id)
 
 
 def new_update(
-    change: Change,
+    transaction: Transaction,
     audience: Audience,
     citations: Citations,
     page: Page,
@@ -102,7 +102,7 @@ def new_update(
 ) -> PageUpdate:
     view = audience.view
     sources = _sources_for(view, page, news.quotes)
-    schema = change.schema.for_origins(source.origin for source in sources)
+    schema = transaction.schema.for_origins(source.origin for source in sources)
     written = [statement for statement in page.statements if statement.kind != "quote"]
     shown = _most_relevant(written, " ".join([focus, *(quote.text for quote in news.quotes)]), room)
     shared = frozenset(statement.id for statement in shown if not audience.wrote(statement.saw))
@@ -124,14 +124,16 @@ def new_update(
     return PageUpdate(revision, schema, news, details, saw=frozenset(saw))
 
 
-def brief_for(change: Change, page: Page) -> str:
+def brief_for(transaction: Transaction, page: Page) -> str:
     """A hash of all that shapes a page besides its claims. `refresh` writes it again when this differs."""
-    sources = _sources_for(change.view, page, (filing.quote for filing in filings_for(change.view, page)))
-    schema = change.schema.for_origins(source.origin for source in sources)
+    sources = _sources_for(
+        transaction.view, page, (filing.quote for filing in filings_for(transaction.view, page))
+    )
+    schema = transaction.schema.for_origins(source.origin for source in sources)
     kind = schema.page_type(page.type, sources[0].kind if sources else "")
     wishes = (schema.purpose, schema.style, schema.wishes, schema.language, schema.allows_background)
     layout = (kind.sections, kind.fields, page.type != SOURCE and schema.tags)
-    return derive_id(change.desk.replier("write"), str(VERSION), repr(wishes), repr(layout))
+    return derive_id(transaction.runner.replier("write"), str(VERSION), repr(wishes), repr(layout))
 
 
 def without_models_prose(page: Page) -> Page:
@@ -204,7 +206,7 @@ def _deserved_words(view: View, page: Page) -> int:
     if not page.keys:
         return {SOURCE: 150, OVERVIEW: 500}.get(page.type, 700)
     subject = view.subject(page.of)
-    claims = voices.count_unheard(view, page.keys, ())
+    claims = subject_statistics.count_unheard(view, page.keys, ())
     if subject and subject.main_in:
         claims *= 2
     return next(words for least_claims, words in _WORDS_BY_CLAIMS if claims >= least_claims)

@@ -8,7 +8,7 @@ cannot tell by itself, such as a page's language, is added by `compile/upgrade/`
 from collections.abc import Callable
 from typing import Any
 
-from citewiki.records.pages import Page
+from citewiki.core.records.pages import Page
 from citewiki.store.format1.article import Article
 from citewiki.store.format1.conflicts import upgrade_conflict
 from citewiki.store.format1.notes import upgrade_personal

@@ -10,8 +10,8 @@ from typing import Any
 
 import regex
 
-from citewiki.records.ids import derive_id
-from citewiki.records.statements import heading_key
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.statements import heading_key
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line
 

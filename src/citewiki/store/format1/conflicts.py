@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from citewiki.records.conflicts import answer_id
+from citewiki.core.records.conflicts import answer_id
 from citewiki.text.names import folded_words, numbers_in
 
 Record = dict[str, Any]

@@ -4,7 +4,7 @@ A view can leave sources out, and with them all that cites or saw them. The file
 full view. Each method leaves tags in `read`, which name the changes that would alter its answer.
 """
 
-from citewiki.access import Actor
+from citewiki.core.roles import Actor
 from citewiki.store.index import Index
 from citewiki.store.view.base import closed_to
 from citewiki.store.view.pages import PageView

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Hashable
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
-from citewiki.access import Actor
-from citewiki.records.sources import Source
+from citewiki.core.records.sources import Source
+from citewiki.core.roles import Actor
 from citewiki.store.index import Index, listed
 
 CLOSED = "closed"

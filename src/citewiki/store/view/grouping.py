@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from citewiki.records.decisions import JOINING, SENSE, SPLIT, Decision
+from citewiki.core.records.decisions import JOINING, SENSE, SPLIT, Decision
 from citewiki.store.senses import in_order
 
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import groupby, islice, starmap
 from typing import Any, NamedTuple, Self
 
-from citewiki.records.ids import derive_id
-from citewiki.records.pages import INDEX, OVERVIEW, SOURCE, THEME, UNLISTED, Card, Page
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import INDEX, OVERVIEW, SOURCE, THEME, UNLISTED, Card, Page
 from citewiki.store.codec import decode
 from citewiki.store.index import EACH, Index, fold_path, listed
-from citewiki.store.shelves import spine
+from citewiki.store.index_rows import spine
 from citewiki.store.view.base import remembered
-from citewiki.store.view.faces import FURTHER, Face, Row
 from citewiki.store.view.projection import ProjectingView
+from citewiki.store.view.visible_identity import FURTHER, Row, VisibleIdentity
 from citewiki.text.names import name_key
 
 
@@ -168,7 +168,7 @@ class PageView(ProjectingView):
                 if own.id != page.id and (isinstance(own, Row) or self._links_openly(own, page)):
                     yield _card(own)
 
-    def _links_openly(self, face: Face, page: Page) -> bool:
+    def _links_openly(self, face: VisibleIdentity, page: Page) -> bool:
         """A stored link tells nothing closed if an open quote joins the pages. That spares a layout."""
         keys = face.subject.keys if face.subject else ()
         if face.type == SOURCE or page.type == SOURCE:
@@ -183,7 +183,7 @@ class PageView(ProjectingView):
             shared = self.index.db.execute(sql, (listed(page.keys), listed(keys)))
         return any(source not in self.without for (source,) in shared) or page.path in self.links(face.id)
 
-    def _known_as(self, row: Row) -> Sequence[Row | Face]:
+    def _known_as(self, row: Row) -> Sequence[Row | VisibleIdentity]:
         return self._placed(row) if self.without else [row]
 
     def _pages(self, where: str, *arguments: object) -> list[Page]:
@@ -241,5 +241,5 @@ class PageView(ProjectingView):
         return self._lay_out(self, shown) if shown and self._lay_out else Outline()
 
 
-def _card(page: Row | Face) -> Card:
+def _card(page: Row | VisibleIdentity) -> Card:
     return Card(page.id, page.type, page.path, page.title)

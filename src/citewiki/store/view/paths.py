@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import count
 
-from citewiki.records.layout import SCHEMA_NAMES
-from citewiki.records.pages import SOURCE
-from citewiki.records.sources import Source
+from citewiki.core.records.layout import SCHEMA_NAMES
+from citewiki.core.records.pages import SOURCE
+from citewiki.core.records.sources import Source
 from citewiki.store.index import fold_path
 from citewiki.store.view.base import remembered
-from citewiki.store.view.faces import NUMBERED, Face, FaceView, Row, stem_of, with_stem
+from citewiki.store.view.visible_identity import NUMBERED, FaceView, Row, VisibleIdentity, stem_of, with_stem
 from citewiki.text.names import name_key
 
 _SLUG = "json_extract(CAST(record AS TEXT), '$.slug')"
@@ -32,7 +32,7 @@ class PathView(FaceView):
             return source
         return replace(source, slug=stem_of(faces[0].path), page=source.page and faces[0].path)
 
-    def _faces_at(self, path: str) -> list[Face]:
+    def _faces_at(self, path: str) -> list[VisibleIdentity]:
         numbered = NUMBERED.fullmatch(stem_of(path))
         name = numbered["name"] if numbered else stem_of(path)
         rows = self._page_rows("folded_path = ?", fold_path(path))
@@ -42,10 +42,10 @@ class PathView(FaceView):
         return [face for face in faces if fold_path(face.path) == fold_path(path)]
 
     @remembered
-    def _placed(self, row: Row) -> tuple[Face, ...]:
+    def _placed(self, row: Row) -> tuple[VisibleIdentity, ...]:
         return tuple(replace(face, path=self._path(face, row)) for face in self._faces(row))
 
-    def _path(self, face: Face, row: Row) -> str:
+    def _path(self, face: VisibleIdentity, row: Row) -> str:
         if face.is_renamed:
             kept = (other for other in self._namesakes(face.path) if self._keeps_name(other))
             taken = {fold_path(self._closed_up(other)) for other in kept}

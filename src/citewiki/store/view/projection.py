@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from citewiki.records.pages import INDEX, OVERVIEW, PART, THEME, Note, Page, Personal, Printed
-from citewiki.records.statements import Statement, footnote_of, heading_keys, passage_key
+from citewiki.core.records.pages import INDEX, OVERVIEW, PART, THEME, LastRender, Note, Page, Personal
+from citewiki.core.records.statements import Statement, footnote_of, heading_keys, passage_key
 from citewiki.store.index import EACH, fold_path, listed
 from citewiki.store.view.base import remembered
-from citewiki.store.view.faces import FURTHER, Face, Row
 from citewiki.store.view.paths import PathView
+from citewiki.store.view.visible_identity import FURTHER, Row, VisibleIdentity
 from citewiki.text.wikilinks import find_links
 
 
 class ProjectingView(PathView):
-    def _projected(self, row: Row, face: Face) -> Page:
+    def _projected(self, row: Row, face: VisibleIdentity) -> Page:
         stored = self._stored(row.id)
         quotes = {quote.id for quote in stored.quotes if quote.source not in self.without}
         shown = [own for own in stored.statements if self._is_open(own, quotes)]
@@ -35,13 +35,13 @@ class ProjectingView(PathView):
             saw=tuple(source for source in stored.saw if source not in self.without),
             personal=personal,
             updated="",
-            printed=Printed(),
+            printed=LastRender(),
         )
 
     def _is_open(self, statement: Statement, quotes: set[str]) -> bool:
         return self.without.isdisjoint(statement.saw) and quotes.issuperset(statement.cites)
 
-    def _share_of(self, face: Face, row: Row, statements: list[Statement]) -> list[Statement]:
+    def _share_of(self, face: VisibleIdentity, row: Row, statements: list[Statement]) -> list[Statement]:
         """Where one page shows as several, a statement goes with the quotes that it cites."""
         faces = self._placed(row)
         if len(faces) == 1:

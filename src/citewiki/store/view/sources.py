@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Literal
 
-from citewiki.records.decisions import DISTRUST, LESS_TRUSTED, SUPERSEDE, Decision
-from citewiki.records.sources import Evidence, Quote, Source
+from citewiki.core.records.decisions import DISTRUST, LESS_TRUSTED, SUPERSEDE, Decision
+from citewiki.core.records.sources import Evidence, Quote, Source
 from citewiki.store import decisions
 from citewiki.store.codec import decode
 from citewiki.store.index import EACH, listed

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from citewiki.records.decisions import JOINING, MERGE, NAMING, RENAME, SENSE, SPLIT, Decision
-from citewiki.records.pages import Filing
-from citewiki.records.sources import Quote
+from citewiki.core.records.decisions import JOINING, MERGE, NAMING, RENAME, SENSE, SPLIT, Decision
+from citewiki.core.records.pages import Filing
+from citewiki.core.records.sources import Quote
 from citewiki.store import decisions
 from citewiki.store.codec import decode
 from citewiki.store.index import EACH, listed

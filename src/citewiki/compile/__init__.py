@@ -1,1 +1,0 @@
-"""From sources to pages: link, reconcile, plan, write, the gate, render and commit."""

@@ -1,0 +1,73 @@
+"""A conflict is a question to which sources give different answers."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.sources import Quote
+
+State = Literal["possible", "open", "replaced", "qualified", "source-error", "settled", "dismissed"]
+
+UNDECIDED: tuple[State, ...] = ("open", "possible")
+
+PERSON = "person"
+"""`Conflict.by` of one that was settled or dismissed. No model or rule changes that decision."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """Quotes that agree with each other on a conflict's question."""
+
+    id: str
+    """It stays the same when quotes join the answer or leave it."""
+    quotes: tuple[Quote, ...]
+
+
+def answer_id(first_quote: str) -> str:
+    """Return the id of an answer that was first given by the quote with this id."""
+    return derive_id("answer", first_quote, length=8)
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    id: str
+    state: State
+    question: str
+    answers: tuple[Answer, ...]
+    """In the order of their oldest quotes."""
+    by: str
+    saw: tuple[str, ...]
+    holds: str = ""
+    """The id of the answer that holds, if one does."""
+    note: str = ""
+    """The condition of a `qualified` answer, what changed, or a person's reason."""
+
+    @property
+    def sides(self) -> tuple[Quote, ...]:
+        """The quotes of all answers."""
+        return tuple(quote for answer in self.answers for quote in answer.quotes)
+
+    @property
+    def holding(self) -> Answer | None:
+        """The answer that holds, if one does."""
+        for answer in self.answers:
+            if answer.id == self.holds:
+                return answer
+        return None
+
+    @property
+    def losing(self) -> tuple[Answer, ...]:
+        """The answers that have given way. A qualified answer still holds under its condition."""
+        if self.holding is None or self.state == "qualified":
+            return ()
+        return tuple(answer for answer in self.answers if answer.id != self.holds)
+
+    @property
+    def is_disagreement(self) -> bool:
+        """Whether it has different answers from different sources."""
+        return len(self.answers) > 1 and len({quote.source for quote in self.sides}) > 1
+
+    @property
+    def signature(self) -> str:
+        """An id of what prose must say about it. It stays the same when a source joins an answer."""
+        return derive_id(self.id, str(len(self.answers)), self.state, self.holds)

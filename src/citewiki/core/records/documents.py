@@ -1,0 +1,136 @@
+"""What a converter makes of a file: plain text in reading order, and what is known about it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+Voice = Literal["author", "ocr", "model"]
+BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image", "description"]
+
+CodeSpans = tuple[tuple[int, int], ...]
+"""The start and the end of each piece of inline code in a text, in order."""
+
+CELL_SEPARATOR = " | "
+UNNAMED_IMAGE = "Image"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a block stands in the original. Numbers count from 1, and 0 is unknown."""
+
+    page: int = 0
+    slide: int = 0
+    sheet: str = ""
+    row: int = 0
+    file: str = ""
+    line: int = 0
+    time: str = ""
+    speaker: str = ""
+
+    def __str__(self) -> str:
+        parts = (
+            self.page and f"p. {self.page}",
+            self.slide and f"slide {self.slide}",
+            self.sheet,
+            self.row and f"row {self.row}",
+            self.file,
+            self.line and f"line {self.line}",
+            self.time,
+            self.speaker,
+        )
+        return ", ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """A piece of text that is all prose, all inline code, or one LaTeX formula with its dollar signs."""
+
+    text: str
+    is_code: bool = False
+    is_formula: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Text as a reader sees it, with no markup.
+
+    A heading is one sentence, and so is a `field`, such as "Status: Final". A table has a sentence
+    for each row, its header first, with the cells joined by CELL_SEPARATOR; its place is that of the
+    header. An image's one sentence is its alternative text or its name. A description is what a
+    model saw in the image before it, and no part of the original. Only code holds line breaks.
+    """
+
+    kind: BlockKind
+    sentences: tuple[str, ...]
+    level: int = 0
+    """A heading's rank or an item's depth, from 1."""
+    number: int = 0
+    """An item's number in an ordered list."""
+    place: Place = Place()
+    voice: Voice = "author"
+    links: tuple[str, ...] = ()
+    """The addresses, paths and note names that the block's links point at."""
+    id: str = ""
+    """Given at ingest, from the source and the text."""
+    rows: tuple[int, ...] = ()
+    """The sheet's row for each sentence of a table."""
+    image: str = ""
+    """The name of an image block's bytes in `Document.images`. Without one, its link says where they are."""
+    code: tuple[CodeSpans, ...] = ()
+    """The inline code of each sentence. It is empty if no sentence has any."""
+    runs: tuple[Run, ...] = ()
+    """What a converter made the text of. They become `code` when the text is cut into sentences."""
+
+    def code_of(self, sentence: int) -> CodeSpans:
+        """The inline code of the sentence at this index."""
+        return self.code[sentence] if sentence < len(self.code) else ()
+
+    def place_of(self, sentence: int) -> Place:
+        """The place of the sentence at this index."""
+        return replace(self.place, row=self.rows[sentence]) if self.rows else self.place
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    name: str
+    """A hash of the bytes and an extension: safe as a file name, and the same in every source."""
+    data: bytes = field(repr=False)
+
+    @property
+    def extension(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    title: str
+    authors: tuple[str, ...] = ()
+    date: str = ""
+    """YYYY, YYYY-MM or YYYY-MM-DD."""
+    standing: str = ""
+    """The document's own word, such as "Draft" or "Superseded"."""
+    label: str = ""
+    """Its number in a series, by which others cite it: "RFC 2616"."""
+    aliases: tuple[str, ...] = ()
+    url: str = ""
+    kind: str = ""
+    """paper, article, meeting, specification…, where the format tells."""
+    language: str = ""
+    """An ISO 639-1 code."""
+    replaces: tuple[str, ...] = ()
+    replaced_by: tuple[str, ...] = ()
+    """Names of other documents: their labels, titles or file names."""
+
+    @property
+    def short_title(self) -> str:
+        return self.label or self.title
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    metadata: Metadata
+    blocks: tuple[Block, ...]
+    part: str = ""
+    """A stable name for this document, where one file holds several."""
+    warnings: tuple[str, ...] = ()
+    """What was left out or is ambiguous, and why."""
+    images: tuple[Image, ...] = ()

@@ -1,0 +1,79 @@
+"""The tools for writing a page in cited Markdown. `read_page` prints a page's draft."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from citewiki.interfaces.mcp.pagination import LONGEST_PART, Offset, Paged
+from citewiki.interfaces.mcp.toolbox import Call, Result, tool
+from citewiki.operations.query.drafts import Sentence
+from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.outcome import Problem
+from citewiki.pipeline.task_runner import AGENT
+
+_SENTENCE_FRAME = 70
+"""The characters of JSON around a sentence."""
+
+Access = Annotated[str, Field(description="The group that a draft is for. By default it is for everyone.")]
+
+
+class Sentences(Paged):
+    key: str = Field(description="Cite sentence 12 as [@key:12].")
+    title: str
+    details: dict[str, str]
+    sentences: list[Sentence]
+    total: int
+
+
+class Verdicts(Result):
+    accepted: bool
+    problems: list[Problem]
+    pages: PageChanges
+    pending: str | None = Field(description='"agent": go on with `take_tasks`. "review": a reviewer decides.')
+    proposals: list[str]
+    warnings: list[str]
+
+
+@tool("Read a source with numbered sentences")
+def text(
+    call: Call,
+    source: Annotated[str, Field(min_length=1, max_length=2_000, description="An id, file name or title.")],
+    offset: Offset = 0,
+) -> Sentences:
+    """Read a source with the key and the sentence numbers by which a page for `write` cites it."""
+    found = call.wiki.text(source)
+    part: list[Sentence] = []
+    size = 0
+    for sentence in found.sentences[offset:]:
+        size += len(sentence.text) + sum(map(len, sentence.headings)) + _SENTENCE_FRAME
+        if part and size > LONGEST_PART:
+            break
+        part.append(sentence)
+    end = offset + len(part)
+    return Sentences(
+        key=found.key,
+        title=found.title,
+        details=found.details,
+        sentences=part,
+        total=len(found.sentences),
+        next_offset=end if end < len(found.sentences) else None,
+    )
+
+
+@tool("Write pages", writes=True)
+def write(
+    call: Call,
+    markdown: Annotated[str, Field(description="Whole pages, each under its `# Title`.")],
+    judge: Annotated[
+        Literal["rules"] | None, Field(description="Do without a language model. The page says so.")
+    ] = None,
+    type: Annotated[str, Field(description="Of the new pages: concept, entity, theme…")] = "",
+    access: Access = "",
+    as_model: Annotated[bool, Field(description="An agent judges the draft, by answering tasks.")] = False,
+) -> Verdicts:
+    """Check pages of cited Markdown, and land all or nothing. End each passage with [@key:12-14] for a fact
+    or [~key:12] for an inference, as `text` numbers the sources. A page is replaced whole, so start from
+    `read_page` with `draft`. Fix all `problems`, and send the whole draft again."""
+    model = AGENT if as_model else None
+    written = call.wiki.write(markdown, judge=judge, type=type, access=access, model=model)
+    return Verdicts.model_validate(written, from_attributes=True)

@@ -1,0 +1,68 @@
+"""What the user allowed when they started the server."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from citewiki.core.roles import ForbiddenError
+from citewiki.operations.ingest.addresses import as_address, listed_addresses
+from citewiki.operations.query.asker import Asker
+from citewiki.store.vault import Vault
+from citewiki.wiki.doors import WholeWiki
+
+_NO_FETCHING = "This server fetches no address. The user can allow that by starting it with --allow-fetch."
+
+
+class _AgentsWiki(WholeWiki):
+    """It shows no source that is for local models only."""
+
+    def __init__(self, root: Path, **options: Any) -> None:
+        super().__init__(root, **options)
+        self._vault = replace(self._vault, for_agent=True)
+        self._asker = Asker(self._vault, self._choice, self._report, waits_for_agent=False)
+
+
+@dataclass(frozen=True)
+class Policy:
+    root: Path
+    read_only: bool = False
+    folders: tuple[Path, ...] = ()
+    """Resolved. Files may be ingested from these and from the vault."""
+    may_fetch: bool = False
+    choice: dict[str, Any] = field(default_factory=dict)
+    """The model's options."""
+
+    def open(self, user: str | None) -> WholeWiki:
+        """Anew for each request, so that changed rights and settings hold at once."""
+        return _AgentsWiki(self.root, user=user, **self.choice)
+
+    def check_inboxes(self) -> None:
+        """What an ingest with no path reads may be a link too."""
+        for inbox in Vault(self.root).inboxes:
+            self.target(str(inbox), None)
+
+    def target(self, name: str, user: str | None) -> str:
+        """An address, or the real path of a file or folder. A refusal does not tell what exists."""
+        if as_address(name):
+            if not self.may_fetch:
+                raise ForbiddenError(_NO_FETCHING)
+            return name
+        if user:
+            raise ForbiddenError("A user names no path on the server. Give the content as `text`.")
+        path = self._resolved(name)
+        if path is None or not any(map(path.is_relative_to, (self.root, *self.folders))):
+            allowed = ", ".join(map(str, (self.root, *self.folders)))
+            raise ForbiddenError(
+                f"{name!r} is, or leads, outside the folders that this server may read: {allowed}. "
+                "Give its content as `text`, or ask the user to start the server with --allow FOLDER."
+            )
+        if not self.may_fetch and listed_addresses(path):
+            raise ForbiddenError(f"{name!r} lists addresses. {_NO_FETCHING}")
+        return str(path)
+
+    def _resolved(self, name: str) -> Path | None:
+        """Even to look at a network share is to contact it."""
+        if "\0" in name or name.replace("\\", "/").startswith("//"):
+            return None
+        return Path(os.path.realpath(self.root / os.path.expanduser(name)))  # noqa: PTH111 - never raises

@@ -1,0 +1,166 @@
+"""The tools that add to the wiki. None deletes a source, an original or a person's text."""
+
+from typing import Annotated, Any
+
+import regex
+from pydantic import Field
+
+from citewiki.core.errors import CitewikiError
+from citewiki.interfaces.mcp.draft_tools import write
+from citewiki.interfaces.mcp.read_tools import Answered, Question
+from citewiki.interfaces.mcp.toolbox import BadArgumentsError, Call, Result, tool
+from citewiki.operations.agent import Batch
+from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.memory.notes import Remembered
+from citewiki.pipeline.task_runner import AGENT
+from citewiki.wiki import Ingested
+
+_BATCH_SIZE = 36_000
+"""Bytes. Codex cuts a result at about 10,000 tokens, and Claude Code at about 50,000 characters."""
+
+Agent = Annotated[str, Field(max_length=64, description="The `agent` of your last batch.")]
+DelegateChecks = Annotated[
+    bool, Field(description="Get only the id of a `check`, for a fresh subagent to read with `take_tasks`.")
+]
+Whole = Annotated[bool, Field(description="Get each task in full, for a program that remembers nothing.")]
+Finish = Annotated[
+    bool,
+    Field(description="Let rules answer all that is left. No judge reads the pages."),
+]
+
+
+class NothingAddedError(CitewikiError):
+    code = "nothing-added"
+
+
+class Noted(Result):
+    note: Remembered
+
+
+class Added(Result):
+    ingested: Ingested
+    batch: Batch | None = Field(description="Where you are the model: your first tasks, for `answer_tasks`.")
+
+
+class Saved(Answered):
+    batch: Batch | None = Field(None, description="Where you are the model: your tasks, for `answer_tasks`.")
+
+
+class Tasks(Result):
+    batch: Batch
+
+
+@tool("Remember a note", writes=True)
+def remember(
+    call: Call,
+    text: Annotated[str, Field(description="One matter in full sentences, with the names and the reason.")],
+    title: Annotated[str, Field(description="By default, the first sentence.")] = "",
+    author: Annotated[str, Field(description="Your name. By default your client's, if it is known.")] = "",
+    replaces: Annotated[str, Field(description="The id of a note that no longer holds.")] = "",
+) -> Noted:
+    """File what you learned, tried or decided as a dated note under your name, marked as an agent's. It can
+    be searched at once, and costs no model call."""
+    return Noted(note=call.wiki.remember(text, title=title, author=author or call.client, replaces=replaces))
+
+
+@tool("Add sources", writes=True)
+def ingest(
+    call: Call,
+    paths: Annotated[
+        tuple[str, ...],
+        Field(
+            max_length=1_000, description="Files, folders or addresses. A relative path starts at the vault."
+        ),
+    ] = (),
+    text: Annotated[str, Field(description="A document's own text, where you have no path for it.")] = "",
+    name: Annotated[
+        str, Field(description="The file name for `text`, such as minutes.md. A used one gets a new version.")
+    ] = "",
+    focus: Annotated[str, Field(description="What to read these sources for.")] = "",
+    as_model: Annotated[bool, Field(description="You read and write, by answering tasks.")] = False,
+) -> Added:
+    """Add sources, or with none named what changed in raw/. Set `as_model` for pages in prose and for
+    disagreements that you judge yourself. Without it the server's model does the work, and where it has
+    none, pages only quote. Only folders and addresses that the user allowed are read."""
+    if bool(text) != bool(name):
+        raise BadArgumentsError("text, name: give both or neither.")
+    targets: list[str | Upload] = [call.policy.target(path, call.user) for path in paths]
+    targets += [Upload(_file_name(name), text.encode(errors="replace"))] if text else []
+    if not targets:
+        call.policy.check_inboxes()
+    ingested = call.wiki.ingest(*targets, model=AGENT if as_model else None, focus=focus or None)
+    if 0 < ingested.count("failed") == len(ingested.sources):
+        raise NothingAddedError(" ".join(own.error or "" for own in ingested.sources))
+    batch = call.wiki.take_tasks(size=_BATCH_SIZE, compact=True) if ingested.pending == AGENT else None
+    return Added(ingested=ingested, batch=batch)
+
+
+@tool("Save an answer", writes=True)
+def save_answer(
+    call: Call,
+    question: Question,
+    as_model: Annotated[bool, Field(description="You write the answer, by answering tasks.")] = False,
+) -> Saved:
+    """Answer a question as `ask` does, and keep the answer as a page of the wiki. With `as_model`, the
+    batch that follows your last reply has the answer."""
+    answer = call.wiki.query(question, save=True, model=AGENT if as_model else None)
+    saved = Saved.model_validate(answer, from_attributes=True)
+    if answer.pending:
+        saved.batch = call.wiki.take_tasks(size=_BATCH_SIZE, compact=True)
+    return saved
+
+
+@tool("Take tasks", writes=True)
+def take_tasks(
+    call: Call,
+    agent: Agent = "",
+    finish: Finish = False,
+    task: Annotated[str, Field(max_length=64, description="Read only this task, whoever holds it.")] = "",
+    offset: Annotated[int, Field(ge=0, description="That task's `next_offset`.")] = 0,
+    delegate_checks: DelegateChecks = False,
+    whole: Whole = False,
+) -> Tasks:
+    """Take a batch of pending tasks, which no other agent then gets, and reply with `answer_tasks`. Each task
+    names its `instructions`, and its kind has a reply schema. Where a task has a `next_offset`, read on with
+    `task`, `offset` and that batch's `agent`. If you are a subagent or have lost what a task points to, give
+    `task` alone to get all of it."""
+    if task:
+        return Tasks(batch=call.wiki.show_task(task, agent=agent, offset=offset, size=_BATCH_SIZE))
+    batch = call.wiki.take_tasks(
+        agent=agent, size=_BATCH_SIZE, finish=finish, compact=not whole, delegate_checks=delegate_checks
+    )
+    return Tasks(batch=batch)
+
+
+@tool("Answer tasks", writes=True)
+def answer_tasks(
+    call: Call,
+    replies: Annotated[
+        dict[str, Any] | str, Field(description="Each task's reply, by the task's id. For null, rules reply.")
+    ],
+    agent: Agent = "",
+    finish: Finish = False,
+    delegate_checks: DelegateChecks = False,
+    whole: Whole = False,
+) -> Tasks:
+    """Submit your replies to a whole batch, and get the next one. The reply to `write` may be a string of
+    Markdown. Instructions, schemas and text that you were sent before do not come again. `refused` says what
+    to fix. Go on until `done`: only then have the pages landed."""
+    batch = call.wiki.take_tasks(
+        replies,
+        agent=agent,
+        size=_BATCH_SIZE,
+        finish=finish,
+        compact=not whole,
+        delegate_checks=delegate_checks,
+    )
+    return Tasks(batch=batch)
+
+
+def _file_name(name: str) -> str:
+    """An agent may give a title, such as "Minutes 3/4" or "Release 1.2"."""
+    name = regex.sub(r"[/\\:]", "-", name.strip())
+    return name if regex.search(r"\.[A-Za-z]\w*$", name) else f"{name}.md"
+
+
+TOOLS = (remember, ingest, write, save_answer, take_tasks, answer_tasks)

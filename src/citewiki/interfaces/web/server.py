@@ -1,0 +1,18 @@
+"""`serve`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from citewiki.interfaces import auth
+from citewiki.interfaces.auth.read_log import ReadLog
+from citewiki.interfaces.web.app import create_app
+from citewiki.wiki import Wiki
+
+
+def serve(owner: Wiki, address: auth.Address, ready: Callable[[str], object], *, log_reads: bool) -> None:
+    """An index that is out of date is made first, where its progress can be seen."""
+    with owner._reading():
+        pass
+    app = create_app(owner)
+    with suppress(KeyboardInterrupt):
+        auth.serve(ReadLog(app, owner.root) if log_reads else app, owner.root, address, ready)

@@ -1,0 +1,1 @@
+"""Calling models: backends, retries, the reply cache, the budget and masking."""

@@ -1,0 +1,92 @@
+"""pydantic-ai's client for each provider. Each SDK takes a second to load, so only the chosen one does."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic_ai.models import Model as Client
+from pydantic_ai.settings import ModelSettings
+
+from citewiki.llm.backends.ollama import OllamaChatModel
+from citewiki.llm.backends.providers import Endpoint
+
+# The OpenAI SDK refuses to work with no key at all.
+NO_KEY = "no-key"
+ANTHROPIC_REPLY_TOKENS = 16_000
+
+
+def client_for(endpoint: Endpoint) -> Client:
+    if endpoint.is_ollama:
+        return OllamaChatModel(endpoint)
+    build = {
+        "anthropic": _anthropic,
+        "openai": _openai,
+        "google": _google,
+        "azure": _azure,
+    }
+    return build[endpoint.provider](endpoint)
+
+
+def _anthropic(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    return AnthropicModel(
+        endpoint.model,
+        provider=AnthropicProvider(api_key=endpoint.key, base_url=endpoint.address.removesuffix("/v1")),
+        # A model that is newer than the library would otherwise be denied a schema.
+        profile={"supports_json_schema_output": True},
+        settings=AnthropicModelSettings(max_tokens=ANTHROPIC_REPLY_TOKENS, anthropic_cache_instructions=True),
+    )
+
+
+def _openai(endpoint: Endpoint) -> Client:
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    from citewiki.llm.backends.openai_chat import FingerprintedChatModel
+
+    provider = OpenAIProvider(api_key=endpoint.key or NO_KEY, base_url=endpoint.address)
+    return FingerprintedChatModel(
+        endpoint.model, provider=provider, profile={"supports_json_schema_output": True}
+    )
+
+
+def _google(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.google import GoogleModel
+    from pydantic_ai.providers.google import GoogleProvider
+
+    provider = GoogleProvider(api_key=endpoint.key, base_url=endpoint.address.removesuffix("/v1beta"))
+    return GoogleModel(endpoint.model, provider=provider, profile={"supports_json_schema_output": True})
+
+
+def _azure(endpoint: Endpoint) -> Client:
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.azure import AzureProvider
+
+    address = endpoint.address
+    if not os.environ.get("OPENAI_API_VERSION"):
+        address = _with_default_path(address, "/openai/v1")
+    return OpenAIChatModel(
+        endpoint.model,
+        provider=AzureProvider(azure_endpoint=address, api_key=endpoint.key),
+        profile={"supports_json_schema_output": True},
+        settings=_without_openai_account(endpoint),
+    )
+
+
+def _without_openai_account(endpoint: Endpoint) -> ModelSettings:
+    """OpenAI's SDK serves Azure too, and would send it headers that are meant for OpenAI."""
+    from openai import omit
+
+    custom = [
+        line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    ]
+    headers: dict[str, Any] = {
+        name: f"Bearer {endpoint.key or NO_KEY}" if name.lower() == "authorization" else omit
+        for name in ("OpenAI-Organization", "OpenAI-Project", *custom)
+    }
+    return ModelSettings(extra_headers=headers)
+
+
+def _with_default_path(address: str, path: str) -> str:
+    return address if urlsplit(address).path else address + path

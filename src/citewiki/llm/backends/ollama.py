@@ -1,0 +1,212 @@
+"""A pydantic-ai model for Ollama's own chat API.
+
+Ollama's OpenAI-compatible API cuts a prompt that exceeds the context, and reports no error. Only its
+own API can forbid that, and pydantic-ai has no client for it.
+"""
+
+import base64
+import json
+import os
+import re
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+import httpx2
+from pydantic import BaseModel
+from pydantic_ai import exceptions
+from pydantic_ai.messages import BinaryContent, ModelMessage, ModelResponse, TextPart, UserPromptPart
+from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.settings import ModelSettings
+from pydantic_ai.usage import RequestUsage
+
+from citewiki.llm.backends.calls import ModelUnavailableError
+from citewiki.llm.backends.providers import Endpoint
+
+OLDEST_VERSION = (0, 12, 6)
+"""The first that knows `truncate` and `shift`. An older one ignores them."""
+CONTEXT_VARIABLE = "OLLAMA_CONTEXT_LENGTH"
+USUAL_CONTEXT = 16_384
+LARGE_CONTEXT = 32_768
+LONG_PROMPT_BYTES = 24_000
+"""About half of the usual context."""
+
+_GREETING = "Ollama is running"
+_PROBE_SECONDS = 10
+_ERROR_CATEGORIES: dict[int, Any] = {
+    400: exceptions.ModelRequestRejectedError,
+    401: exceptions.ModelAuthenticationError,
+    402: exceptions.ModelQuotaExceededError,
+    403: exceptions.ModelAuthenticationError,
+    404: exceptions.ModelNotFoundError,
+    413: exceptions.ModelRequestRejectedError,
+    429: exceptions.ModelRateLimitError,
+    503: exceptions.ModelOverloadedError,
+}
+
+
+class _Message(BaseModel):
+    content: str
+
+
+class _ChatResponse(BaseModel):
+    message: _Message
+    done: Literal[True]
+    done_reason: str = ""
+    prompt_eval_count: int = 0
+    eval_count: int = 0
+
+
+class OllamaChatModel(Model):
+    """It sends what citewiki's tasks hold: instructions, text, images and a response schema."""
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        host = urlsplit(endpoint.address).hostname or ""
+        self._is_cloud = endpoint.model.endswith("cloud") or f".{host}".endswith(".ollama.com")
+        # Ollama's cloud accepts a schema and does not enforce it.
+        super().__init__(profile={"supports_json_schema_output": not self._is_cloud})
+        self._endpoint = endpoint
+        self._chosen_context = _chosen_context()
+        self._context = USUAL_CONTEXT
+        self._is_version_checked = self._is_cloud
+        headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
+        self._http = httpx2.AsyncClient(headers=headers, timeout=None)
+
+    @property
+    def model_name(self) -> str:
+        return self._endpoint.model
+
+    @property
+    def system(self) -> str:
+        return "ollama"
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self._http.aclose()
+
+    async def request(
+        self,
+        messages: list[ModelMessage],
+        model_settings: ModelSettings | None,
+        model_request_parameters: ModelRequestParameters,
+    ) -> ModelResponse:
+        settings, parameters = self.prepare_request(model_settings, model_request_parameters)
+        await self._check_version()
+        response = await self._send("POST", "/api/chat", self._body(messages, settings or {}, parameters))
+        if not response.is_success:
+            raise self._http_error(response)
+        reply = _ChatResponse.model_validate_json(response.content)
+        return ModelResponse(
+            [TextPart(reply.message.content)],
+            usage=RequestUsage(input_tokens=reply.prompt_eval_count, output_tokens=reply.eval_count),
+            model_name=self.model_name,
+            provider_name=self.system,
+            finish_reason="length" if reply.done_reason == "length" else "stop",
+        )
+
+    def _body(
+        self, messages: list[ModelMessage], settings: ModelSettings, parameters: ModelRequestParameters
+    ) -> dict[str, Any]:
+        instructions = self._get_instruction_parts(messages, parameters) or []
+        turns = [{"role": "system", "content": "\n\n".join(part.content for part in instructions)}]
+        turns += [_turn(message) for message in messages]
+        options = {}
+        if not self._is_cloud:
+            options["num_ctx"] = self._context_for(turns)
+        if max_tokens := settings.get("max_tokens"):
+            options["num_predict"] = max_tokens
+        body = {
+            "model": self.model_name,
+            "messages": turns,
+            "options": options,
+            "stream": False,
+            "truncate": False,
+            # A shift would drop the start of the prompt once the reply has filled the context.
+            "shift": False,
+        }
+        if parameters.output_mode == "native" and parameters.output_object:
+            body["format"] = parameters.output_object.json_schema
+        return body
+
+    def _context_for(self, turns: list[dict[str, Any]]) -> int:
+        """The context never shrinks again, since each change makes Ollama load the model anew."""
+        if sum(len(turn["content"].encode()) for turn in turns) > LONG_PROMPT_BYTES:
+            self._context = LARGE_CONTEXT
+        return self._chosen_context or self._context
+
+    async def _check_version(self) -> None:
+        """A proxy may hide the version, and a build from source calls itself 0.0.0."""
+        if self._is_version_checked:
+            return
+        response = await self._send("GET", "/api/version")
+        found = re.search(r'"version":\s*"(\d+)\.(\d+)\.(\d+)', response.text)
+        if found and (0, 0, 0) < tuple(map(int, found.groups())) < OLDEST_VERSION:
+            raise ModelUnavailableError(
+                self._endpoint.name,
+                f"Ollama {'.'.join(found.groups())} cuts a long prompt without saying so",
+                f"Upgrade Ollama to {'.'.join(map(str, OLDEST_VERSION))} or later.",
+            )
+        self._is_version_checked = True
+
+    async def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> httpx2.Response:
+        try:
+            return await self._http.request(method, _url(self._endpoint.address, path), json=body)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+            raise exceptions.ModelConnectionError(self.model_name, str(error), phase="connect") from error
+        except httpx2.TransportError as error:
+            raise exceptions.ModelConnectionError(self.model_name, str(error), phase="read") from error
+
+    def _http_error(self, response: httpx2.Response) -> exceptions.ModelHTTPError:
+        try:
+            body = response.json()
+        except json.JSONDecodeError:
+            body = response.text
+        return exceptions.ModelHTTPError.for_category(
+            _ERROR_CATEGORIES.get(response.status_code),
+            status_code=response.status_code,
+            model_name=self.model_name,
+            body=body,
+            headers=response.headers,
+        )
+
+
+async def is_ollama(address: str) -> bool:
+    """Ask an OpenAI-compatible server whether it is Ollama. The request holds no key and no text."""
+    if not urlsplit(address).path.endswith("/v1"):
+        return False
+    try:
+        async with httpx2.AsyncClient(timeout=_PROBE_SECONDS) as http:
+            response = await http.get(_url(address, "/"))
+    except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, OSError, ValueError):
+        # The call itself reports a bad address or a bad proxy setting.
+        return False
+    return response.text == _GREETING
+
+
+def _url(address: str, path: str) -> str:
+    """An address may name the server or its OpenAI-compatible API."""
+    parts = urlsplit(address)
+    return parts._replace(path=parts.path.removesuffix("/v1") + path).geturl()
+
+
+def _chosen_context() -> int:
+    """The context that the user set, or 0."""
+    value = os.environ.get(CONTEXT_VARIABLE, "").strip() or "0"
+    if not value.isdecimal():
+        raise ValueError(f"{CONTEXT_VARIABLE} is not a whole number of tokens")
+    return int(value)
+
+
+def _turn(message: ModelMessage) -> dict[str, Any]:
+    if isinstance(message, ModelResponse):
+        return {"role": "assistant", "content": message.text or ""}
+    texts, images = [], []
+    for part in message.parts:
+        if isinstance(part, UserPromptPart):
+            for item in [part.content] if isinstance(part.content, str) else part.content:
+                if isinstance(item, BinaryContent):
+                    images.append(base64.b64encode(item.data).decode())
+                else:
+                    texts.append(str(item))
+    return {"role": "user", "content": "\n\n".join(texts), "images": images}

@@ -1,0 +1,140 @@
+"""The providers, and where each one's key and address come from."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from citewiki.llm.backends.calls import Ask, ModelUnavailableError
+from citewiki.llm.backends.redaction import quote_safely
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model as Client
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    key_variables: tuple[str, ...]
+    address_variable: str
+    default_address: str | None
+
+
+PROVIDERS = {
+    "anthropic": Provider(("ANTHROPIC_API_KEY",), "ANTHROPIC_BASE_URL", "https://api.anthropic.com"),
+    "openai": Provider(("OPENAI_API_KEY",), "OPENAI_BASE_URL", "https://api.openai.com/v1"),
+    "google": Provider(
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        "GOOGLE_GEMINI_BASE_URL",
+        "https://generativelanguage.googleapis.com",
+    ),
+    "azure": Provider(("AZURE_OPENAI_API_KEY",), "AZURE_OPENAI_ENDPOINT", None),
+    "ollama": Provider(("OLLAMA_API_KEY",), "OLLAMA_BASE_URL", "http://localhost:11434"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    """One model at one address."""
+
+    provider: str
+    model: str
+    address: str = field(repr=False)
+    key: str = field(repr=False)
+    is_ollama: bool = False
+    """The server is Ollama, whichever provider the user named."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def key_variable(self) -> str:
+        return " or ".join(PROVIDERS[self.provider].key_variables)
+
+    @property
+    def server(self) -> str:
+        """The address as messages show it: a password, a path or a query may be a secret."""
+        parts = urlsplit(self.address)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+
+
+class ProviderModel:
+    def __init__(self, provider: str, model: str, base_url: str | None, timeout: float) -> None:
+        self.name = f"{provider}:{model}"
+        self._provider = provider
+        self._model = model
+        self._base_url = base_url
+        self._timeout = timeout
+        self._is_ollama = provider == "ollama"
+
+    @property
+    def destination(self) -> str:
+        """A local Ollama passes its cloud models on, also when it is reached as an OpenAI server."""
+        is_passed_on = self._provider in ("ollama", "openai") and self._model.endswith(("-cloud", ":cloud"))
+        return "ollama.com" if is_passed_on else urlsplit(self._address()).hostname or ""
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Ask]:
+        address = self._address()
+        key = self._key(address)
+        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+
+        from citewiki.llm.backends.connection import Connection
+
+        endpoint = Endpoint(self._provider, self._model, address, key, await self._reaches_ollama(address))
+        client = open_client(endpoint)
+        async with client:
+            yield Connection(endpoint, client, self._timeout).ask
+
+    async def _reaches_ollama(self, address: str) -> bool:
+        from citewiki.llm.backends.ollama import is_ollama
+
+        is_compatible_server = self._provider == "openai" and address != PROVIDERS["openai"].default_address
+        if is_compatible_server and not self._is_ollama:
+            self._is_ollama = await is_ollama(address)
+        return self._is_ollama
+
+    def _address(self) -> str:
+        provider = PROVIDERS[self._provider]
+        address = self._base_url or os.environ.get(provider.address_variable) or provider.default_address
+        if address and _is_web_address(address.strip()):
+            return address.strip().rstrip("/")
+        raise ModelUnavailableError(
+            self.name,
+            "its address is not a valid http:// or https:// URL" if address else "it has no address",
+            f"Give the server's full address with --base-url, or in {provider.address_variable}.",
+        )
+
+    def _key(self, address: str) -> str:
+        provider = PROVIDERS[self._provider]
+        variables = " or ".join(provider.key_variables)
+        key = next(filter(None, (os.environ.get(name, "").strip() for name in provider.key_variables)), "")
+        if not (key.isascii() and key.isprintable()):
+            cause = f"{variables} holds a character that no key has"
+            raise ModelUnavailableError(self.name, cause, "Copy the key again.")
+        compatible_server = self._provider == "openai" and address != provider.default_address
+        if key or compatible_server or self._provider == "ollama":
+            return key
+        raise ModelUnavailableError(self.name, "it has no key", f"Set {variables} in the environment.")
+
+
+def open_client(endpoint: Endpoint) -> "Client":
+    os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+    from citewiki.llm.backends.clients import client_for
+
+    try:
+        return client_for(endpoint)
+    except Exception as error:
+        cause = quote_safely(str(error), [endpoint.key, endpoint.address])
+        remedy = "Check the address, and the provider's and any proxy's variables in the environment."
+        raise ModelUnavailableError(endpoint.name, cause, remedy) from None
+
+
+def _is_web_address(address: str) -> bool:
+    try:
+        parts = urlsplit(address)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

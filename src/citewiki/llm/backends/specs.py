@@ -1,0 +1,38 @@
+"""From what the user typed after `--model` to a model."""
+
+from citewiki.core.errors import CitewikiError
+from citewiki.llm.backends.calls import Model
+from citewiki.llm.backends.command import CommandModel, split_command
+from citewiki.llm.backends.providers import PROVIDERS, ProviderModel
+
+
+class BadModelError(CitewikiError):
+    code = "bad-model"
+
+    def __init__(self, cause: str) -> None:
+        forms = ", ".join(f"{provider}:MODEL" for provider in PROVIDERS)
+        super().__init__(
+            f"{cause}. A model is one of: builtin, agent, {forms}, or 'command:PROGRAM ARGS'. "
+            "For any OpenAI-compatible server, use openai:MODEL with --base-url."
+        )
+
+
+def open_model(spec: str, *, base_url: str | None = None, timeout: float = 300) -> Model:
+    """Nothing is loaded, and no key is looked for, until the model is first asked."""
+    kind, rest = split_spec(spec)
+    if kind != "command" and kind not in PROVIDERS:
+        # The rest may be a command line with a secret in it.
+        raise BadModelError(f"'{kind.partition(' ')[0]}' is no kind of model")
+    if not rest:
+        raise BadModelError(f"A name must follow '{kind}:'")
+    if kind in PROVIDERS:
+        return ProviderModel(kind, rest, base_url, timeout)
+    try:
+        return CommandModel(split_command(rest), timeout)
+    except ValueError:
+        raise BadModelError("A quotation mark in the command is not closed") from None
+
+
+def split_spec(spec: str) -> tuple[str, str]:
+    kind, _, rest = spec.partition(":")
+    return kind.strip().lower(), rest.strip()

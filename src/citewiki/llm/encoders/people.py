@@ -1,0 +1,35 @@
+"""Which words of a text are people's names. The model learned from English news."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from citewiki.llm.encoders.hub import HubModel
+from citewiki.llm.encoders.session import Encoder
+
+MODEL = HubModel(
+    repository="dslim/distilbert-NER",
+    revision="dfa2838a127384aabb82ed7719e16dab84c42a2a",
+    checksums={
+        "tokenizer.json": "cb26b43c98e8266ae3e99c2a583cf8315d73b33a17e6b20b4df7ff1f22392d34",
+        "model.safetensors": "235ecd699f650ca36513b122d11ce5a80339be1388f06c33c2278368b99914e1",
+    },
+    megabytes=261,
+    graph="people.onnx",
+)
+_PERSON = (1, 2)
+"""The labels for the first word of a name, and for a later one."""
+_MOST_TOKENS = 500
+
+
+class People:
+    def __init__(self) -> None:
+        self._encoder = Encoder(MODEL)
+
+    def are_names(self, words: Sequence[str]) -> list[bool]:
+        """A word is judged by its first token."""
+        starts = list(accumulate(self._encoder.token_counts(words), initial=1))
+        if starts[-1] > _MOST_TOKENS:
+            half = len(words) // 2
+            return self.are_names(words[:half]) + self.are_names(words[half:]) if half else [False]
+        (scores,) = self._encoder.run([" ".join(words)])
+        return [int(scores[start].argmax()) in _PERSON for start in starts[:-1]]

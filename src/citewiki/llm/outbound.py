@@ -1,0 +1,131 @@
+"""What a model or an agent may be sent, and in which form."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
+from ipaddress import ip_address
+from typing import Any
+
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.citing_task import CitingTask
+from citewiki.core.records.documents import Block
+from citewiki.core.records.sources import Source
+from citewiki.core.records.tasks import ResponseSchema, Task
+from citewiki.core.roles import Actor
+from citewiki.llm.encoders.people import People
+from citewiki.llm.masking import Masker, names
+from citewiki.store.index import Index
+from citewiki.store.privacy import cued_cells_of, marked_sources, masking_key, read_privacy
+from citewiki.store.vault import SETTINGS_FILE, Vault
+from citewiki.store.view.base import closed_to
+from citewiki.text.secrets.columns import Cell, cell_finder, cued_cells
+from citewiki.text.secrets.credential_forms import find_credentials
+from citewiki.text.secrets.redaction import Redactor
+from citewiki.text.secrets.spans import Finder, Span
+
+
+class ProviderRefusedError(CitewikiError):
+    code = "provider-not-allowed"
+
+    def __init__(self, destination: str, allowed: Iterable[str]) -> None:
+        super().__init__(
+            f"{SETTINGS_FILE} does not let this vault's text go to {destination}, and nothing was sent. "
+            f"It allows: {', '.join(['builtin', *allowed])}. Choose one of those, or ask an admin."
+        )
+
+
+class Outbound:
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._privacy = vault, read_privacy(vault)
+        self._new_cells: dict[str, set[Cell]] = {}
+        self._cell_finders: dict[str, Finder] = {}
+
+    @cached_property
+    def _marked(self) -> tuple[set[str], set[str]]:
+        return marked_sources(self._vault)
+
+    @property
+    def local_only(self) -> set[str]:
+        return self._marked[1]
+
+    @property
+    def masks_anything(self) -> bool:
+        return self._privacy.mask or bool(self._marked[0])
+
+    @property
+    def masker(self) -> Masker:
+        return _masker(masking_key(), self._privacy.names, self._privacy.recognise_names)
+
+    def note(self, source: Source, blocks: Iterable[Block]) -> None:
+        """Take in the marks and the tables of a source that is not committed yet."""
+        for marked, is_set in zip(self._marked, (source.mask, source.local_only), strict=True):
+            (marked.add if is_set else marked.discard)(source.id)
+        if self.masks([source.id]):
+            self._new_cells[source.id] = cued_cells(blocks)
+            self._cell_finders.pop(source.id, None)
+
+    def masks(self, saw: Iterable[str]) -> bool:
+        return self._privacy.mask or not self._marked[0].isdisjoint(saw)
+
+    def is_private(self, source: str) -> bool:
+        """Whether its real words stay on this machine."""
+        return self.masks([source]) or source in self.local_only
+
+    def sendable(self, task: Task[ResponseSchema]) -> Task[ResponseSchema]:
+        """Sources hold no credential, but a question, an instruction or a person's own page may."""
+        evidence = None
+        if isinstance(task, CitingTask):
+            evidence, task = task.evidence, replace(task, evidence=())
+        if find_credentials(task.input_text):
+            task = replace(task, input=Redactor().record(task.input), original=task.id)
+        if not self.masks(task.saw):
+            return task
+        hidden: dict[str, str] = {}
+        find_cells = partial(self._find_cells, task.saw)
+        if evidence is not None:
+            masked = self.masker.masked_citing(task.input, hidden, find_cells, evidence)
+        else:
+            masked = self.masker.masked(task.input, hidden, find_cells)
+        return replace(task, input=masked, original=task.id, hidden=hidden)
+
+    def masked_result(self, result: Any, hidden: dict[str, str], actor: Actor | None) -> Any:
+        """Mask a tool's result, which may quote any source that this user sees."""
+        with closing(Index(self._vault)) as index:
+            by_source = cued_cells_of(index, None if self._privacy.mask else self._marked[0])
+            closed = closed_to(index, actor)
+        cells = [cell for source in by_source.keys() - closed for cell in by_source[source]]
+        return self.masker.masked(result, hidden, cell_finder(cells))
+
+    def _find_cells(self, sources: Iterable[str], text: str) -> Iterator[Span]:
+        for source in sources:
+            if self.masks([source]):
+                yield from self._cell_finder(source)(text)
+
+    def _cell_finder(self, source: str) -> Finder:
+        if source not in self._cell_finders:
+            with closing(Index(self._vault)) as index:
+                cells = cued_cells_of(index, [source]).get(source, set())
+            self._cell_finders[source] = cell_finder(cells | self._new_cells.get(source, set()))
+        return self._cell_finders[source]
+
+    def check(self, destination: str) -> None:
+        """`destination` is a provider's or a scheduler's host, "command" or "agent"."""
+        allowed = self._privacy.providers
+        if allowed is None or destination in map(str.lower, allowed):
+            return
+        if not ("localhost" in allowed and is_local(destination)):
+            raise ProviderRefusedError(destination, allowed)
+
+
+def is_local(destination: str) -> bool:
+    """A program or an agent may send text anywhere, so only a server on this machine counts."""
+    try:
+        return ip_address(destination).is_loopback
+    except ValueError:
+        return destination == "localhost"
+
+
+@lru_cache(maxsize=2)
+def _masker(key: bytes, listed: tuple[str, ...], recognise: bool) -> Masker:
+    return Masker(key, [names.listed(listed), *([names.recognised(People().are_names)] if recognise else [])])

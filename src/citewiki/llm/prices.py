@@ -1,0 +1,29 @@
+"""What calls cost, by the price list that genai-prices ships. Nothing is fetched."""
+
+from citewiki.core.records.tasks import Usage
+from citewiki.llm.backends.calls import CallUsage
+from citewiki.llm.backends.specs import split_spec
+
+PRICED_PROVIDERS = ("anthropic", "openai", "google", "azure")
+
+
+def price(spec: str, usage: Usage) -> float | None:
+    """US dollars, or None for a model that the list does not hold."""
+    provider, model = split_spec(spec)
+    if provider not in PRICED_PROVIDERS:
+        return None
+
+    import genai_prices
+
+    # Long prompts have a dearer rate, which the sum of many short ones must not trigger.
+    calls = max(usage.calls, 1)
+    mean_call = genai_prices.Usage(
+        input_tokens=round(usage.prompt_tokens / calls),
+        cache_read_tokens=round(usage.cached_tokens / calls),
+        cache_write_tokens=usage.cache_write_tokens if isinstance(usage, CallUsage) else 0,
+        output_tokens=round(usage.completion_tokens / calls),
+    )
+    try:
+        return calls * float(genai_prices.calc_price(mean_call, model, provider_id=provider).total_price)
+    except LookupError:
+        return None

@@ -1,5 +1,0 @@
-"""Masking: personal data becomes placeholders on the way out, and the real words again on the way back."""
-
-from citewiki.mask.masker import Masker, unmasked
-
-__all__ = ["Masker", "unmasked"]

@@ -1,0 +1,58 @@
+"""Moving a user's waiting questions on, as far as the agent's replies reach."""
+
+from dataclasses import dataclass, field
+
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.progress import Report
+from citewiki.core.records.tasks import ResponseSchema, Task
+from citewiki.operations.agent.work import agents_choice
+from citewiki.operations.ingest.results import Ingested
+from citewiki.operations.query.asker import Asker
+from citewiki.operations.query.check import Verdict
+from citewiki.operations.query.pending_questions import WaitingQuestion, waiting_questions
+from citewiki.operations.query.results import Answer
+from citewiki.pipeline.task_runner import PausedError
+from citewiki.store.config import ModelConfig
+from citewiki.store.vault import Vault
+
+
+@dataclass
+class Delivered:
+    answers: list[Answer] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+
+
+def advance_questions(
+    vault: Vault, choice: ModelConfig, report: Report, delivered: Delivered | None, outcome: Ingested
+) -> list[Task[ResponseSchema]]:
+    """Return the tasks that the questions wait for.
+
+    Without `delivered`, nobody would be told an answer. A question that has all its replies then stays.
+    """
+    tray = waiting_questions(vault)
+    tasks: dict[str, Task[ResponseSchema]] = {}
+    for question in tray.all():
+        asker = Asker(vault, agents_choice(choice, is_named=question.is_agents), report)
+        try:
+            if delivered is None:
+                asker.rehearse(question)
+                continue
+            _deliver(asker, question, delivered, outcome)
+        except PausedError as pause:
+            tasks |= {task.id: task for task in pause.tasks}
+            continue
+        except CitewikiError as error:
+            if delivered is None:
+                continue
+            outcome.warnings.append(f"“{question}” was dropped. {error}")
+        tray.remove(question.name)
+    return list(tasks.values())
+
+
+def _deliver(asker: Asker, question: WaitingQuestion, delivered: Delivered, outcome: Ingested) -> None:
+    if question.asking:
+        delivered.answers.append(asker.answer_now(question.asking, save=question.save))
+    elif question.cases:
+        delivered.verdicts += asker.check_now(question.cases)
+    else:
+        asker.renew_now(question.renews, outcome)

@@ -1,0 +1,127 @@
+"""The sources and jobs that wait for an agent, and moving them on as far as the replies reach."""
+
+from dataclasses import dataclass, field, replace
+
+from citewiki.core.records.progress import Report, unreported
+from citewiki.core.records.proposals import REVIEW
+from citewiki.core.records.tasks import ResponseSchema, Task
+from citewiki.core.roles import may, may_see
+from citewiki.llm.budget import Budget
+from citewiki.operations.ingest.classify import classify
+from citewiki.operations.ingest.commit_batch import commit_batch
+from citewiki.operations.ingest.gather import IncomingDocument
+from citewiki.operations.ingest.pending_documents import waiting
+from citewiki.operations.ingest.results import Ingested
+from citewiki.operations.query.asker import Asker
+from citewiki.operations.query.pending_questions import waiting_questions
+from citewiki.operations.refresh import jobs
+from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.locking import reading
+from citewiki.pipeline.outcome import Problem
+from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
+from citewiki.pipeline.transaction import open_transaction
+from citewiki.store import audit
+from citewiki.store.config import ModelConfig
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+
+
+@dataclass(frozen=True)
+class Step:
+    landed: Ingested | None = None
+    tasks: list[Task[ResponseSchema]] = field(default_factory=list)
+    """What the rest waits for."""
+    groups: dict[str, str] = field(default_factory=dict)
+    """By source: the group to which it will be closed once it has landed."""
+
+
+def pending_work(vault: Vault) -> list[str]:
+    """A job may name any page, so only an admin is told which."""
+    is_admin = may(vault.actor, "admin")
+    with reading(vault) as view:
+        origins = sorted(own.origin for own in waiting(vault).all() if _is_open(vault, view, own))
+    queued = [str(job) if is_admin else job.kind for job in jobs.waiting(vault).all()]
+    return [*origins, *queued, *map(str, waiting_questions(vault).all())]
+
+
+def grounds(vault: Vault) -> frozenset[str]:
+    """A mark for each thing that tasks are planned from."""
+    return frozenset([*waiting(vault).digests(), *jobs.waiting(vault).digests(), *audit.heads(vault)])
+
+
+def advance(vault: Vault, choice: ModelConfig, report: Report) -> Step:
+    arrivals = sorted(waiting(vault).all(), key=lambda arrival: arrival.origin)
+    queued = jobs.waiting(vault).all()
+    if not (arrivals or queued):
+        return Step()
+    with reading(vault) as view:
+        closed = {own.origin for own in arrivals if not _is_open(vault, view, own)}
+        # All who share the work must plan the same tasks, also from what is closed to some of them.
+        reaches_past_user = bool(closed or (queued and view.without))
+    is_named = any(own.is_agents for own in arrivals) or any(own.is_agents for own in queued)
+    choice = agents_choice(choice, is_named=is_named)
+    runner = TaskRunner(Vault(vault.root) if reaches_past_user else vault, choice, report)
+    result, tasks = Ingested(), []
+    users_problems: list[Problem] = []
+    try:
+        commit_batch(runner, arrivals, result)
+        for job in queued:
+            known = len(result.problems)
+            _carry_out(runner, job, result)
+            if job.actor and vault.actor and job.actor.name == vault.actor.name:
+                users_problems += result.problems[known:]
+    except PausedError as pause:
+        tasks = list(pause.tasks)
+    result.close(runner)
+    result.usage += runner.agent_usage
+    has_changed = bool(result.pages.created or result.pages.updated)
+    has_news = not tasks or has_changed or any((result.count("failed"), result.proposals, result.problems))
+    if reaches_past_user:
+        result = replace(_as_seen(vault, result, closed), problems=users_problems)
+    return Step(result if has_news else None, tasks, _groups(runner, arrivals))
+
+
+def _carry_out(runner: TaskRunner, job: jobs.Job, result: Ingested) -> None:
+    if job.kind == jobs.ADOPTED:
+        from citewiki.operations.adopt.audit import gather_verdicts
+
+        gather_verdicts(runner)
+        result.warnings.append("Your pages are judged. `citewiki adopt --report --model agent` lists them.")
+    else:
+        jobs.carry_out(runner, job, result)
+    if job.kind == "refresh":
+        asker = Asker(replace(runner.vault, actor=job.actor), runner.choice, unreported)
+        asker.renew(result, Budget())
+        if result.pending == AGENT:  # The tasks of these answers follow at once.
+            result.pending = REVIEW if result.proposals else None
+
+
+def agents_choice(saved: ModelConfig, *, is_named: bool) -> ModelConfig:
+    """Pending work is the agent's, except for the kinds of task that the config gives to another."""
+    is_shared = AGENT in (saved.model, *saved.by_kind.values()) and not is_named
+    return saved if is_shared else ModelConfig(AGENT, names_agent=is_named)
+
+
+def _is_open(vault: Vault, view: View, arrival: IncomingDocument) -> bool:
+    known = View(view.index).source_at(arrival.origin)
+    return may_see(vault.actor, arrival.access or "") and not (known and known.id in view.without)
+
+
+def _groups(runner: TaskRunner, arrivals: list[IncomingDocument]) -> dict[str, str]:
+    if not any(arrival.access for arrival in arrivals):
+        return {}
+    with open_transaction(runner) as transaction:
+        return {
+            own.source.id: own.source.access for own in classify(transaction, arrivals) if own.source.access
+        }
+
+
+def _as_seen(vault: Vault, result: Ingested, closed: set[str]) -> Ingested:
+    """One commit holds everybody's work, and its notes may quote any source."""
+    with reading(vault) as view:
+        created, updated = (
+            [path for path in paths if (page := view.page_at(path)) and page.path == path]
+            for paths in (result.pages.created, result.pages.updated)
+        )
+    sources = [own for own in result.sources if own.origin not in closed]
+    return Ingested(PageChanges(created, updated), pending=result.pending, model=AGENT, sources=sources)

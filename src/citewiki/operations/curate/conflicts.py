@@ -1,0 +1,182 @@
+"""Listing conflicts, and a person's decisions on them."""
+
+from dataclasses import dataclass, field, replace
+
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.conflicts import PERSON, Answer, Conflict, State
+from citewiki.core.records.documents import CodeSpans
+from citewiki.core.records.sources import Quote
+from citewiki.operations.curate.decisions import by_id, users_view
+from citewiki.pipeline.approval.requests import command
+from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.reconcile.groups import choose, close_pairs, most_quotes, oldest_first, outside
+from citewiki.pipeline.reconcile.verdicts import conflict_id
+from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.store import conflicts, log
+from citewiki.store.lookup import find_source
+from citewiki.store.view import View
+from citewiki.text.sentences import one_line
+
+
+class UnknownConflictError(CitewikiError):
+    code = "not-found"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"There is no conflict '{name}'. `citewiki conflicts` lists their ids.")
+
+
+class NotASideError(CitewikiError):
+    code = "not-a-side"
+
+    def __init__(self, origin: str, conflict: "ConflictInfo") -> None:
+        origins = ", ".join(dict.fromkeys(side.origin for side in conflict.sides))
+        super().__init__(f"{origin} has no side in conflict {conflict.id}. Keep one of these: {origins}")
+
+
+class SeveralAnswersError(CitewikiError):
+    code = "not-a-side"
+
+    def __init__(self, origin: str, answers: list[Answer]) -> None:
+        ids = " or ".join(answer.id for answer in answers)
+        super().__init__(f"{origin} gives more than one answer. Keep one of them by its id: {ids}")
+
+
+@dataclass(frozen=True)
+class SideInfo:
+    source: str
+    origin: str
+    quote: str
+    title: str
+    date: str
+    standing: str
+    location: str
+    """The block in text/ that holds the quote: `text/name.md#^id`."""
+    holds: bool
+    code: CodeSpans = ()
+    """The start and the end of each piece of inline code in `quote`."""
+
+
+@dataclass(frozen=True)
+class AnswerInfo:
+    id: str
+    sides: list[SideInfo]
+    """The quotes that give this answer."""
+    holds: bool
+
+
+@dataclass(frozen=True)
+class ConflictInfo:
+    id: str
+    state: str
+    """A conflict's state, or "candidate" for a group in which none was found."""
+    question: str
+    sides: list[SideInfo]
+    """The quotes of all answers, oldest first."""
+    note: str = ""
+    by: str = ""
+    answers: list[AnswerInfo] = field(default_factory=list)
+
+
+def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
+    known = conflicts.every(view)
+    return [*(_info(view, conflict) for conflict in known), *(_undecided(view, known) if candidates else ())]
+
+
+def settle(runner: TaskRunner, conflict: str, *, keep: str | None, note: str) -> ConflictInfo:
+    """`keep` names the answer that holds: by a source that gives it, or by its id."""
+    with open_transaction(runner) as transaction:
+        found = _find(users_view(transaction), conflict)
+        holds = _answer_of(transaction, found, keep).id if keep else ""
+        return _decide(transaction, found, "settled", holds=holds, note=note)
+
+
+def dismiss(runner: TaskRunner, conflict: str, *, note: str) -> ConflictInfo:
+    with open_transaction(runner) as transaction:
+        found = _find(users_view(transaction), conflict)
+        return _decide(transaction, found, "dismissed", holds="", note=note)
+
+
+def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
+    """The other groups that one ingest of all sources would make."""
+    sources = [source.id for source in view.sources()]
+    room = max(most_quotes(view, sources), 2) - sum(len(conflict.sides) for conflict in known)
+    groups = choose(outside(close_pairs(view, sources, {}), known), room).groups
+    return [
+        ConflictInfo(
+            conflict_id(tuple(group)), "candidate", "", [_side(view, q) for q in oldest_first(view, group)]
+        )
+        for group in groups
+    ]
+
+
+def _find(view: View, name: str) -> Conflict:
+    if found := by_id(conflicts.every(view), name):
+        return found
+    raise UnknownConflictError(name)
+
+
+def _answer_of(transaction: Transaction, conflict: Conflict, name: str) -> Answer:
+    """Return the answer that has this id, or the one that this source gives."""
+    for answer in conflict.answers:
+        if answer.id == name:
+            return answer
+    source = find_source(transaction.vault, users_view(transaction), name)
+    given = [
+        answer for answer in conflict.answers if any(quote.source == source.id for quote in answer.quotes)
+    ]
+    if not given:
+        raise NotASideError(source.origin, _info(users_view(transaction), conflict))
+    if len(given) > 1:
+        raise SeveralAnswersError(source.origin, given)
+    return given[0]
+
+
+def _decide(transaction: Transaction, seen: Conflict, state: State, *, holds: str, note: str) -> ConflictInfo:
+    """`seen` is the conflict in the user's view, which may lack quotes that the record has."""
+    stored = conflicts.stored(transaction.index, seen.id) or seen
+    transaction.put_conflict(replace(stored, state=state, holds=holds, by=PERSON, note=one_line(note)))
+    conflict = replace(seen, state=state, holds=holds, by=PERSON, note=one_line(note))
+    info = _info(users_view(transaction), conflict)
+    details = [f"Between {', '.join(dict.fromkeys(side.title for side in info.sides))}."]
+    details += dict.fromkeys(f"{side.title} holds." for side in info.sides if side.holds)
+    if conflict.note:
+        details.append(conflict.note)
+    kind = "settle" if state == "settled" else "dismiss"
+    saw = (*conflict.saw, *(side.source for side in conflict.sides))
+    words = [kind, conflict.id, holds or None, conflict.note]
+    transaction.runner.attempt = command(transaction.vault, "conflict", words, conflict.question, saw)
+    commit(transaction, kind, conflict.question, log.entry(kind, conflict.question, details))
+    return info
+
+
+def _info(view: View, conflict: Conflict) -> ConflictInfo:
+    answers = []
+    sides = {}
+    for answer in conflict.answers:
+        holds = answer.id == conflict.holds
+        for quote in answer.quotes:
+            sides[quote] = _side(view, quote, holds=holds)
+        answers.append(AnswerInfo(answer.id, [sides[quote] for quote in answer.quotes], holds))
+    by_age = [sides[quote] for quote in oldest_first(view, sides)]
+    return ConflictInfo(
+        conflict.id, conflict.state, conflict.question, by_age, conflict.note, conflict.by, answers
+    )
+
+
+def _side(view: View, quote: Quote, *, holds: bool = False) -> SideInfo:
+    source, successors = view.source(quote.source), view.evidence(quote).replaced_by
+    about = source.metadata
+    standing = f"Superseded by {', '.join(successors)}" if successors else about.standing
+    location = f"{source.text_path}#^{quote.block}"
+    return SideInfo(
+        source.id,
+        source.origin,
+        quote.text,
+        about.short_title,
+        about.date,
+        standing,
+        location,
+        holds,
+        quote.code,
+    )

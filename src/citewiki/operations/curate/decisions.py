@@ -1,0 +1,173 @@
+"""What all of a person's decisions share: finding what they name, the ledger's record, and the commit."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeVar
+
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.conflicts import Conflict
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import Page
+from citewiki.pipeline.approval.requests import command
+from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.outcome import Outcome
+from citewiki.pipeline.pages.apply_decisions import refile
+from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.store import log
+from citewiki.store.index import EACH, listed
+from citewiki.store.lookup import AmbiguousNameError, find_page
+from citewiki.store.view import Subject, View, restricted
+from citewiki.text.names import name_key
+from citewiki.text.sentences import one_line
+
+_LONGEST_NAME = 200
+
+Record = TypeVar("Record", Conflict, Decision)
+
+
+class CannotDecideError(CitewikiError):
+    code = "cannot-decide"
+
+
+@dataclass(frozen=True)
+class DecisionInfo:
+    id: str
+    kind: str
+    summary: str
+    note: str
+    by: str
+    date: str
+
+    @classmethod
+    def of(cls, own: Decision) -> "DecisionInfo":
+        return cls(own.id, own.kind, own.summary, own.note, own.by, own.date[:10])
+
+
+@dataclass
+class Decided(Outcome):
+    decision: DecisionInfo | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """What an operation decided, and the id of the page to look at."""
+
+    decision: Decision
+    page: str = ""
+    title: str = ""
+    """For the log, where the decision's summary does not say what happened."""
+
+
+def decide(runner: TaskRunner, kind: str, operation: Callable[..., Step], *arguments: object) -> Decided:
+    with open_transaction(runner) as transaction:
+        step = operation(transaction, *arguments)
+        page = transaction.view.page(step.page)
+        title = step.title or step.decision.summary
+        runner.attempt = command(runner.vault, "decision", [kind, *arguments], title, step.decision.saw)
+        pages = commit(transaction, kind, title, log.entry(kind, title, filter(None, [step.decision.note])))
+    decided = Decided(page=page.path if page else None, decision=DecisionInfo.of(step.decision))
+    decided.add(transaction, pages, [])
+    return decided
+
+
+def new_decision(
+    transaction: Transaction,
+    kind: str,
+    about: Iterable[str],
+    value: str,
+    *,
+    summary: str,
+    note: str,
+    saw: Iterable[str],
+) -> Decision:
+    """The time of day is kept, since of two titles for a page the later one holds."""
+    about, actor = tuple(about), transaction.vault.actor
+    return Decision(
+        derive_id(kind, *about),
+        kind,
+        about,
+        value,
+        storable(note),
+        actor.name if actor else "",
+        datetime.now(UTC).isoformat(timespec="microseconds"),
+        tuple(sorted(set(saw))),
+        summary,
+    )
+
+
+def enact(transaction: Transaction, *made: Decision, dropping: Iterable[Decision] = ()) -> None:
+    """Enter decisions, and bring the filing and the pages in line with them."""
+    dropping = list(dropping)
+    for decision in dropping:
+        transaction.drop_decision(decision)
+    for decision in made:
+        transaction.put_decision(decision)
+    refile(transaction, [*dropping, *made])
+    settle_subjects(transaction)
+
+
+def users_view(transaction: Transaction) -> View:
+    """Names are looked up in this one, so that what is closed looks like what is missing."""
+    return restricted(transaction.index, transaction.vault.actor)
+
+
+def seen_page(transaction: Transaction, name: str) -> Page:
+    """As the user sees it. Messages speak of this one, and it is never stored."""
+    return find_page(transaction.vault, users_view(transaction), name)
+
+
+def whole_page(transaction: Transaction, seen: Page) -> Page:
+    return (page_of(transaction, seen.of) if seen.keys else transaction.view.page(seen.id)) or seen
+
+
+def subject_page(transaction: Transaction, name: str) -> tuple[Page, Subject]:
+    """Both as the user sees them."""
+    page = seen_page(transaction, name)
+    subject = users_view(transaction).subject(page.of) if page.keys else None
+    if subject is None:
+        raise CannotDecideError(
+            f"{page.path} is not the page of a subject that a source names. Name one that is."
+        )
+    return page, subject
+
+
+def page_of(transaction: Transaction, key: str) -> Page | None:
+    card = transaction.view.card(key)
+    return transaction.view.page(card.id) if card else None
+
+
+def witnesses(transaction: Transaction, *keys: str) -> list[str]:
+    """For each name a source that has it. An open one comes first, so that all users see the decision."""
+    sql = (
+        "SELECT id FROM sources WHERE id IN (SELECT source FROM namings WHERE key = ?)"
+        f" AND id NOT IN {EACH} ORDER BY access, id LIMIT 1"
+    )
+    closed = listed(users_view(transaction).without)
+    return [source for key in keys for source in transaction.index.column(sql, key, closed)]
+
+
+def by_id(records: Iterable[Record], name: str) -> Record | None:
+    """The whole id, or a start that no other id has."""
+    start = name.strip().casefold()
+    found = [own for own in records if start and own.id.startswith(start)]
+    if len(found) > 1:
+        raise AmbiguousNameError(name, (own.id for own in found))
+    return found[0] if found else None
+
+
+def storable(text: str) -> str:
+    """An argument may hold line breaks, and bytes that are no text."""
+    return one_line(text.encode(errors="replace").decode())
+
+
+def new_name(name: str) -> str:
+    name = storable(name)
+    if not name_key(name) or len(name) > _LONGEST_NAME:
+        raise CannotDecideError(
+            f"A name needs a letter or a digit, and has up to {_LONGEST_NAME} characters."
+        )
+    return name

@@ -1,0 +1,58 @@
+"""What an ingest reports."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from citewiki.pipeline.outcome import Outcome
+
+State = Literal["added", "updated", "unchanged", "pending", "failed"]
+
+
+@dataclass(frozen=True)
+class SourceOutcome:
+    origin: str
+    state: State
+    id: str | None = None
+    title: str | None = None
+    text_path: str | None = None
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+    sentences: int = 0
+    filed: int = 0
+    """How many of its sentences are quoted under a subject. All can be searched."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    origin: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning that belongs to no source of this ingest."""
+
+    text: str
+
+
+Report = SourceOutcome | Skipped | Notice
+
+
+@dataclass
+class Ingested(Outcome):
+    sources: list[SourceOutcome] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    dry_run: bool = False
+    """Nothing was done. `usage` and `dollars` are estimates."""
+
+    def take(self, report: Report) -> None:
+        match report:
+            case SourceOutcome():
+                self.sources.append(report)
+            case Skipped():
+                self.skipped.append(report)
+            case Notice(text):
+                self.warnings.append(text)
+
+    def count(self, state: State) -> int:
+        return sum(source.state == state for source in self.sources)

@@ -1,0 +1,69 @@
+"""Dismissing a finding, and bringing it back."""
+
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.findings import Finding
+from citewiki.core.records.ids import derive_id
+from citewiki.operations.lint.rules import RULES, Site
+from citewiki.operations.lint.rules.findings import DISMISSAL, find
+from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.transaction import open_transaction
+from citewiki.store import decisions, log
+from citewiki.store.view import restricted
+from citewiki.text.sentences import one_line
+
+
+class UnknownFindingError(CitewikiError):
+    code = "not-found"
+
+    def __init__(self, finding: str, lister: str) -> None:
+        super().__init__(f"'{finding}' is not among the findings that `citewiki {lister}` lists.")
+
+
+def dismiss(runner: TaskRunner, ids: tuple[str, ...], note: str) -> list[Finding]:
+    """The ledger gets the id and the rule, and none of the finding's words, which may be a source's."""
+    with open_transaction(runner) as transaction:
+        actor = transaction.vault.actor
+        known = {
+            own.id: own for own in find(Site(transaction.vault, restricted(transaction.index, actor)), RULES)
+        }
+        findings = _pick(known, ids, "lint --all")
+        for own in findings:
+            transaction.put_decision(
+                Decision(
+                    derive_id(DISMISSAL, own.id),
+                    DISMISSAL,
+                    (own.id,),
+                    own.code,
+                    one_line(note),
+                    by=actor.name if actor else "",
+                    date=log.today(),
+                    summary=f"Dismissed the {own.code} finding {own.id}",
+                )
+            )
+        title = f"dismissed {_named(findings)}"
+        commit(transaction, "lint", title, log.entry("lint", title))
+    return findings
+
+
+def restore(runner: TaskRunner, ids: tuple[str, ...]) -> list[Finding]:
+    with open_transaction(runner) as transaction:
+        site = Site(transaction.vault, restricted(transaction.index, transaction.vault.actor))
+        findings = _pick({own.id: own for own in find(site, RULES, dismissed=True)}, ids, "lint --dismissed")
+        for decision in decisions.about(transaction.view, DISMISSAL, [own.id for own in findings]):
+            transaction.drop_decision(decision)
+        title = f"brought back {_named(findings)}"
+        commit(transaction, "lint", title, log.entry("lint", title))
+    return findings
+
+
+def _pick(known: dict[str, Finding], ids: tuple[str, ...], lister: str) -> list[Finding]:
+    wanted = dict.fromkeys(own.strip().casefold() for own in ids)
+    if unknown := [own for own in wanted if own not in known] or ([] if ids else [""]):
+        raise UnknownFindingError(unknown[0], lister)
+    return [known[own] for own in wanted]
+
+
+def _named(findings: list[Finding]) -> str:
+    return ", ".join(f"{own.code} {own.id}" for own in findings)

@@ -1,0 +1,125 @@
+"""Where the wiki is thin."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import regex
+
+from citewiki.operations.lint.rules.links import Meanings, each_link
+from citewiki.operations.lint.rules.rule import Problem, command, few, rule
+from citewiki.operations.lint.rules.site import Site
+from citewiki.store.index import EACH, listed
+from citewiki.text.frequency import name_zipf
+from citewiki.text.names import name_key
+from citewiki.text.wikilinks import blank_markup
+
+_THIN_QUOTES, _THIN_WORDS = 2, 15
+_MUCH = 3
+_MANY_CLAIMS = 8
+_MOST_WANTED = 10
+_NAME = regex.compile(r"(?<=[\p{Ll},;] \**)\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*")
+_FAMILIAR_ZIPF = 4.0
+
+
+@rule("thin-page", "hint", in_view=True)
+def thin_pages(site: Site) -> Iterator[Problem]:
+    """A page has hardly anything on it."""
+    for page, quotes, _ in _sizes(site):
+        if quotes <= _THIN_QUOTES:
+            advice = "Ingest a source about it, or fold it into another page with `citewiki merge`."
+            yield Problem(site.by_id[page].path, f"It has only {quotes} quote{'s' * (quotes > 1)}.", advice)
+    for path in site.notes:
+        body = regex.sub(r"(?sm)\A---\n.*?^---$|^#[^\n]*", "", site.texts[path])
+        if len(body) < 5 * _THIN_WORDS and not site.links[path]:
+            yield Problem(path, "It has hardly any text.", "Fill it, or delete it.")
+
+
+@rule("single-source", "hint", in_view=True)
+def single_sources(site: Site) -> Iterator[Problem]:
+    """All that a page says is from one source."""
+    for page, quotes, sources in _sizes(site):
+        if sources == 1 and quotes > _THIN_QUOTES:
+            yield Problem(
+                site.by_id[page].path, "It rests on one source.", "Ingest a second source about it."
+            )
+
+
+@rule("wanted-page", "hint")
+def wanted_pages(site: Site) -> Iterator[Problem]:
+    """Several pages name something that has no page, or a source says much of it."""
+    for name, paths in _named_in_notes(site):
+        message = f"'{name}' has no page, and {len(paths)} pages name it: {few(sorted(paths))}."
+        yield Problem(min(paths), message, _start(name), name_key(name), of_page=False)
+    unpaged = "key NOT IN (SELECT key FROM page_keys)"
+    sql = f"SELECT key, name, source, uses - 1 FROM namings WHERE uses > ? AND {unpaged}"
+    for key, name, source, claims in site.rows(sql, _MANY_CLAIMS):
+        message = f"'{name}' has no page, though this source makes {claims} claims about it."
+        yield Problem(site.view.source(source).page_path, message, _start(name), key, of_page=False)
+
+
+@rule("wanted-source", "hint", in_view=True)
+def wanted_sources(site: Site) -> Iterator[Problem]:
+    """The documents that most sources refer to, and that the wiki does not have."""
+    closed = listed(site.view.without)
+    for key, source, count in site.rows(
+        "SELECT key, min(source), count(*) AS n FROM pointers"
+        f" WHERE relation = 'links' AND source NOT IN {EACH} AND (key GLOB 'url:*/*' OR key NOT GLOB '*:*')"
+        f" AND key NOT IN (SELECT key FROM source_keys WHERE source NOT IN {EACH})"
+        " GROUP BY key HAVING n >= ? ORDER BY n DESC, key LIMIT ?",
+        *(closed, closed, _MUCH, _MOST_WANTED),
+    ):
+        name = (
+            key.removeprefix("url:")
+            if ":" in key
+            else regex.sub(r"^\w{2,4}(?= \d)", lambda m: m[0].upper(), key)
+        )
+        message = f"{count} sources refer to {name}, which the wiki does not have."
+        path = site.view.source(source).page_path
+        yield Problem(path, message, "Find it, and add it with `citewiki ingest`.", key, of_page=False)
+
+
+def _sizes(site: Site) -> Iterator[tuple[str, int, int]]:
+    """The quotes and sources of each subject page that has few."""
+    quotes: Counter[str] = Counter()
+    sources: dict[str, set[str]] = defaultdict(set)
+    for key, count, first, last in site.rows(
+        f"SELECT key, count(*), min(source), max(source) FROM filings WHERE source NOT IN {EACH}"
+        " GROUP BY key",
+        listed(site.view.without),
+    ):
+        if page := site.subjects.get(key):
+            quotes[page.id] += count
+            sources[page.id] |= {first, last}
+    return ((page, count, len(sources[page])) for page, count in quotes.items())
+
+
+def _named_in_notes(site: Site) -> Iterator[tuple[str, set[str]]]:
+    """Targets of dead links, and names with capitals in mid-sentence."""
+    meanings, pages, spelled = Meanings(site), defaultdict(set), {}
+    names = [
+        (path, name)
+        for path in site.notes
+        for name in _NAME.findall(blank_markup(site.texts[path], links=True))
+    ]
+    linked = [
+        (path, link.target)
+        for path, link, targets in each_link(site)
+        if not targets and "/" not in link.target and not meanings.free_page(link, path)
+    ]
+    for path, name in sorted([*names, *linked]):
+        pages[key := name_key(name)].add(path)
+        spelled[key] = name
+    wanted = [key for key, paths in pages.items() if len(paths) >= _MUCH and key not in site.subjects]
+    if wanted:
+        known = {key for page in site.free.values() for key in page.keys}
+        known |= {name_key(path.rpartition("/")[2][:-3]) for path in site.notes}
+        known |= {word for key in known for word in key.split()}
+        meant = {name_key(name) for _, name in linked}
+        for key in wanted:
+            is_name = " " in key or name_zipf(key) < _FAMILIAR_ZIPF
+            if key in meant or (is_name and key not in known and not site.view.source_known_as(key)):
+                yield spelled[key], pages[key]
+
+
+def _start(name: str) -> str:
+    return f"Ingest a source about it, or start one with {command('steer', '--theme', name, 'INSTRUCTION')}."

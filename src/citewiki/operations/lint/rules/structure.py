@@ -1,0 +1,65 @@
+"""Files and their shape."""
+
+from collections.abc import Iterator
+
+import regex
+import yaml
+
+from citewiki.operations.lint.rules.rule import Problem, Restore, rule
+from citewiki.operations.lint.rules.site import Site
+from citewiki.render.frontmatter import split_frontmatter
+from citewiki.text.nested_data import DataLimitError, load_yaml
+from citewiki.text.wikilinks import find_footnote_marks
+
+_RESTORE = "`citewiki lint --fix` or `citewiki rebuild` restores it."
+
+
+@rule("missing-page", "error")
+def missing_pages(site: Site) -> Iterator[Problem]:
+    """The file of a generated page is gone."""
+    for path in site.entries.keys() - site.paths - site.moves.keys():
+        yield Problem(path, "The file is gone.", _RESTORE, repair=Restore(path))
+
+
+@rule("moved-page", "hint")
+def moved_pages(site: Site) -> Iterator[Problem]:
+    """A generated page was moved or renamed, and citewiki has not followed it yet."""
+    for old, new in site.moves.items():
+        yield Problem(new, f"This was {old}.", "`citewiki rebuild` or the next write follows it.")
+
+
+@rule("damaged-text", "error")
+def damaged_texts(site: Site) -> Iterator[Problem]:
+    """A source's file in text/, which citations open, is gone or has lost blocks."""
+    for path in site.damaged_texts:
+        yield Problem(
+            path, "Citations open this file, and it is gone or cut.", _RESTORE, repair=Restore(path)
+        )
+
+
+@rule("broken-frontmatter", "warning", cheap=True)
+def broken_frontmatter(site: Site) -> Iterator[Problem]:
+    """A page's properties are not YAML, so Obsidian shows none of them."""
+    for path, text in site.texts.items():
+        try:
+            load_yaml(split_frontmatter(text)[0], fast=True)
+        except DataLimitError as error:
+            advice = "Simplify the properties. Until then, one that is past the limit is kept and not read."
+            yield Problem(path, f"Its block of properties is {error}.", advice)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 2 if error.problem_mark else 1
+            advice = "Put quotes around a value that holds a colon or starts with a sign."
+            yield Problem(path, f"This is not YAML: {error.problem}.", advice, line=line)
+        except yaml.YAMLError:
+            yield Problem(path, "Its properties hold a character that YAML forbids.", "Delete the character.")
+
+
+@rule("undefined-footnote", "warning", cheap=True)
+def undefined_footnotes(site: Site) -> Iterator[Problem]:
+    """A footnote mark has no footnote."""
+    for path, text in site.texts.items():
+        defined = set(regex.findall(r"(?m)^[ >]*\[\^([^\]\s]+)\]:", text.casefold()))
+        for label, line in find_footnote_marks(text):
+            if label.casefold() not in defined:
+                advice = f"Add a line that starts with [^{label}]: or delete the mark."
+                yield Problem(path, f"[^{label}] has no footnote.", advice, label, line)

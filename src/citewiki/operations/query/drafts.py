@@ -1,0 +1,62 @@
+"""`text` and `show --draft`: what the author of a draft reads."""
+
+from dataclasses import dataclass
+
+from citewiki.core.errors import CitewikiError
+from citewiki.core.records.leftovers import LEFT_OVER
+from citewiki.core.records.pages import PART, UNLISTED
+from citewiki.llm.outbound import Outbound
+from citewiki.pipeline.citations import Citations, source_details
+from citewiki.pipeline.write.draft_pages import ShownPage, checked_group, draft_audience
+from citewiki.store.lookup import find_page, find_source
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+
+
+class NoDraftError(CitewikiError):
+    code = "no-draft"
+
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path} has no article, and so no draft. `citewiki show` prints it without --draft."
+        )
+
+
+@dataclass(frozen=True)
+class Sentence:
+    n: int
+    text: str
+    headings: list[str]
+    kind: str
+    """That of its block, such as "paragraph", "item", "table" or "code"."""
+    speaker: str
+
+
+@dataclass(frozen=True)
+class SourceText:
+    key: str
+    """It names this version of the source in a citation, as in `[@key:12]`."""
+    title: str
+    details: dict[str, str]
+    """Its label, authors, date and standing, as far as they are known."""
+    sentences: list[Sentence]
+
+
+def source_text(vault: Vault, view: View, name: str) -> SourceText:
+    source = find_source(vault, view, name)
+    numbered = Citations(view, Outbound(vault).masks).numbered(source.id)
+    sentences = []
+    for number, quote in enumerate(numbered.sentences, 1):
+        sentences.append(Sentence(number, quote.text, list(quote.headings), quote.kind, quote.place.speaker))
+    details = source_details(view, source.id)
+    return SourceText(numbered.key, details.pop("title"), details, sentences)
+
+
+def show_draft(vault: Vault, view: View, name: str, access: str | None) -> str:
+    audience = draft_audience(view.index, checked_group(vault.actor, access), for_agent=vault.for_agent)
+    page = find_page(vault, audience.view, name)
+    if page.type == PART:
+        page = audience.view.page(page.of) or page
+    if page.type in (*UNLISTED, LEFT_OVER):
+        raise NoDraftError(page.path)
+    return ShownPage.of(page).markdown(Citations(audience.view, Outbound(vault).masks))

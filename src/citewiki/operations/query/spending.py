@@ -1,0 +1,20 @@
+"""All that a vault's calls to models have cost. Every total and every table is made from this one list."""
+
+from dataclasses import replace
+
+from citewiki.llm.prices import price
+from citewiki.store import audit, replies
+from citewiki.store.spending import Spending, receipts, this_month
+from citewiki.store.vault import Vault
+
+
+def all_spending(vault: Vault) -> list[Spending]:
+    found = receipts(vault)
+    for entry in audit.operations(vault).values():
+        for spent in entry.spending:
+            found.append(replace(spent, work=spent.work or entry.kind, month=spent.month or entry.time[:7]))
+    for reply in replies.waiting(vault):
+        if reply.usage.calls and not reply.has_receipts:
+            dollars = price(reply.by, reply.usage)
+            found.append(Spending(reply.by, reply.usage, dollars, "pending", this_month()))
+    return found

@@ -1,0 +1,104 @@
+"""What follows when a source's access changes.
+
+A view already leaves out whatever saw a closed source. This keeps it closed once the source is removed,
+and lets shared prose be written again without it.
+"""
+
+from dataclasses import replace
+
+from citewiki.core.records.conflicts import PERSON
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import QUERY, THEME, Page
+from citewiki.core.records.sources import Source
+from citewiki.core.records.statements import BY_PERSON
+from citewiki.core.roles import Actor, require, require_group
+from citewiki.pipeline.audiences import audience, narrowed
+from citewiki.pipeline.pages.prune import with_statements, without
+from citewiki.pipeline.reconcile.source_changes import guess_again
+from citewiki.pipeline.transaction import Transaction
+from citewiki.store import conflicts, fingerprints
+from citewiki.store.codec import encode
+from citewiki.store.view import View
+from citewiki.store.view.base import CLOSED
+from citewiki.text.names import rough_stems
+
+
+def check_access_change(actor: Actor | None, old: str, new: str) -> None:
+    """Whoever may add a source may close one to a group of theirs. Only an admin widens or moves access."""
+    if old != new:
+        require_group(actor, new)
+        if old:
+            require(actor, "admin", "opening a closed source, or giving it to another group")
+
+
+def put_rights(transaction: Transaction, source: Source) -> None:
+    """Store a source that differs only in who may see it."""
+    transaction.dossiers[source.id] = replace(transaction.dossier(source.id), source=source)
+    sql = "UPDATE sources SET access = ?, record = ? WHERE id = ?"
+    transaction.index.db.execute(sql, (source.access, encode(source), source.id))
+    fingerprints.put(transaction.index, source)
+    transaction.index.touched.add(f"source:{source.id}")
+    follow_access(transaction, source)
+
+
+def follow_access(transaction: Transaction, source: Source) -> None:
+    """Call this for a source that is being entered."""
+    old = transaction.before.find_source(source.id)
+    if old and old.access == source.access:
+        return
+    note = Decision(derive_id(CLOSED, source.id), CLOSED, (source.id,), source.access, saw=(source.id,))
+    if source.access:
+        transaction.put_decision(note)
+    elif old:
+        transaction.drop_decision(note)
+    if old and source.access:
+        sql = "SELECT id FROM pages WHERE type != ? AND id != ? AND instr(CAST(record AS TEXT), ?)"
+        for page in map(
+            transaction.view.page, transaction.index.column(sql, QUERY, source.id, f'"{source.id}"')
+        ):
+            if page and any(source.id in own.saw for own in page.statements):
+                _withdraw(transaction, transaction.with_personal(page), source.id)
+        _keep_open_disputes(transaction, source.id)
+        for theme in transaction.view.pages_typed(THEME):
+            if (marked := with_title_grounds(transaction.view, theme)) != theme:
+                transaction.put_page(marked)
+
+
+def with_title_grounds(view: View, theme: Page) -> Page:
+    """A person may take a theme's title from a closed source. `view` is theirs, and search has filled it."""
+    quotes = [(own, source) for own in theme.quotes if (source := view.find_source(own.source))]
+    open_words = rough_stems(" ".join(quote.text for quote, source in quotes if not source.access))
+    lacking = rough_stems(theme.title) - open_words
+    grounds = {quote.source for quote, _ in quotes if lacking & rough_stems(quote.text)}
+    return replace(theme, saw=tuple(sorted(grounds.union(theme.saw)))) if grounds else theme
+
+
+def _keep_open_disputes(transaction: Transaction, source: str) -> None:
+    """Outsiders lose each conflict that saw the source, so the rules look at its open sides again."""
+    seen = [own for own in conflicts.every(transaction.view) if source in own.saw]
+    for_all = narrowed(transaction, audience(transaction))
+    for conflict in seen:
+        sides = tuple(own for own in conflict.sides if own.source not in for_all.view.without)
+        is_decided = conflict.by == PERSON and sides == conflict.sides
+        if len({own.source for own in sides}) > 1 and not is_decided:
+            guess_again(for_all, sides)
+
+
+def _withdraw(transaction: Transaction, page: Page, source: str) -> None:
+    """What cites the source stays, for its group. What only saw it goes, and its claims are new again.
+
+    No model could write a person's passage again, so that stays for the group too.
+    """
+    its_own = {quote.id for quote in page.quotes if quote.source == source}
+    touched = [own for own in page.statements if source in own.saw]
+    dropped = {
+        statement.id
+        for statement in touched
+        if its_own.isdisjoint(statement.cites) and statement.by != BY_PERSON
+    }
+    unsaid = {quote for own in touched for quote in own.cites} - its_own
+    offered = tuple(quote for quote in page.offered if quote not in unsaid)
+    transaction.put_page(
+        with_statements(replace(page, offered=offered, tags=()), without(page, dropped).statements)
+    )

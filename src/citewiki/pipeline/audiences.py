@@ -1,0 +1,57 @@
+"""Who a task's result is for. Shared prose is written from open claims, and each group's apart."""
+
+import copy
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from citewiki.core.roles import Actor
+from citewiki.pipeline.transaction import Transaction
+from citewiki.store.view import View
+from citewiki.store.view.base import closed_to
+
+_KINDS = ("link", "reconcile", "write", "check")
+
+
+@dataclass(frozen=True)
+class Audience:
+    view: View
+    group: str = ""
+    """Empty for all users."""
+
+    def owns(self, source: str) -> bool:
+        own = self.view.find_source(source)
+        return own is not None and own.access == self.group
+
+    def wrote(self, saw: Iterable[str]) -> bool:
+        """Whether a record in this view is the audience's own. A group also sees what is for everyone."""
+        return self.is_concerned(*saw)
+
+    def is_concerned(self, *sources: str) -> bool:
+        """What rests on open sources alone is done once, for all users."""
+        return not self.group or any(map(self.owns, sources))
+
+
+def audience(transaction: Transaction, group: str = "") -> Audience:
+    closed = {*closed_to(transaction.index, Actor("", groups=frozenset([group])))}
+    closed = closed.union(*map(transaction.runner.withheld, _KINDS))
+    return Audience(View(transaction.index, closed) if closed else transaction.view, group)
+
+
+def is_for_all(transaction: Transaction, saw: Iterable[str]) -> bool:
+    """Whether every user may see a record that saw these sources."""
+    return closed_to(transaction.index, Actor("")).isdisjoint(saw)
+
+
+def narrowed(transaction: Transaction, audience: Audience) -> Transaction:
+    """The same change, for a step that may read only what the audience sees."""
+    narrow = copy.copy(transaction)
+    narrow.view = audience.view
+    return narrow
+
+
+def audiences(transaction: Transaction) -> list[Audience]:
+    """All users first."""
+    groups = transaction.index.column(
+        "SELECT DISTINCT access FROM sources WHERE access != '' ORDER BY access"
+    )
+    return [audience(transaction, group) for group in ("", *groups)]

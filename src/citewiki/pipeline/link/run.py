@@ -1,0 +1,148 @@
+"""`link`: whether a new name is another name of a subject that the wiki has."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from difflib import SequenceMatcher
+from functools import lru_cache
+from heapq import nlargest
+
+from citewiki.core.records.replies import LinkReply
+from citewiki.core.records.sources import Join
+from citewiki.core.records.tasks import Json, Task, given
+from citewiki.pipeline.audiences import audiences, narrowed
+from citewiki.pipeline.transaction import Transaction
+from citewiki.store import subject_statistics
+from citewiki.store.schema.instructions import instructions, task_version
+from citewiki.store.view import View
+from citewiki.text.names import name_key, numbers_in
+from citewiki.text.sentences import shorten
+
+_CANDIDATES, _COMPARED = 4, 40
+_ALIKE = 0.62
+_NAMES_PER_TASK = 40
+_MAIN_SUBJECTS = 100
+"""Shown by name alone, since a translation or a synonym does not look like what it means."""
+_QUOTE_LENGTH = 140
+
+
+def link_names(transaction: Transaction, sources: list[str]) -> None:
+    """Only a model joins names by likeness. With `builtin`, keys and stated aliases do it all."""
+    for audience in audiences(transaction) if transaction.runner.has_model("link") else ():
+        if own := list(filter(audience.owns, sources)):
+            _link(narrowed(transaction, audience), own)
+
+
+def _link(transaction: Transaction, sources: list[str]) -> None:
+    names = transaction.view.names()
+    fresh: dict[str, str] = {}
+    for source in sources:
+        for key, _, _ in transaction.view.named_by(source):
+            if transaction.before.subject(key) is None:
+                fresh.setdefault(key, source)
+    known = tuple(key for key in names if key not in fresh)
+    if not fresh or (not known and len(set(fresh.values())) < 2):
+        return
+    near, keys = _look_alikes(transaction.view, list(fresh), known), list(fresh)
+    groups = [keys[start : start + _NAMES_PER_TASK] for start in range(0, len(keys), _NAMES_PER_TASK)]
+    tasks = [_task(transaction, {key: near[key] for key in group}, names) for group in groups]
+    for task, answer in zip(
+        tasks, transaction.runner.each(transaction.runner.ask_or_builtin, tasks), strict=True
+    ):
+        for same in answer.content.same:
+            key, other = sorted(map(name_key, (same.name, same.subject)), key=lambda own: own not in fresh)
+            if key in fresh and other in names and key != other and numbers_in(key) == numbers_in(other):
+                _join(transaction, fresh[key], Join(names[key], names[other], answer.by, task.saw))
+
+
+def _look_alikes(view: View, fresh: list[str], known: tuple[str, ...]) -> dict[str, list[str]]:
+    """For each new name, the names before it that look like it and are not its own subject's."""
+    catalog, near = _Catalog(known), {}
+    for key in fresh:
+        subject = view.subject(key)
+        near[key] = [other for other in catalog.nearest(key) if subject and other not in subject.keys]
+        catalog.add(key)
+    return near
+
+
+class _Catalog:
+    """Names by their letter triples and initials, which is how spellings and abbreviations meet."""
+
+    def __init__(self, known: tuple[str, ...]) -> None:
+        self._known = _by_feature(known)
+        self._added: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, key: str) -> None:
+        for feature in _features(key):
+            self._added[feature].append(key)
+
+    def nearest(self, key: str) -> list[str]:
+        """Only those that share most triples, or the initials, are compared letter by letter."""
+        shared = Counter(other for triple in _triples(key) for other in self._having(triple))
+        most = nlargest(_COMPARED, shared, key=lambda own: (shared[own] / min(len(own), len(key)), own))
+        found = {*most, *(name for name in self._having(_initials(key)) if _abbreviates(key, name))}
+        scored = [(_likeness(key, other), other) for other in found if numbers_in(other) == numbers_in(key)]
+        return [other for score, other in sorted(scored, reverse=True)[:_CANDIDATES] if score >= _ALIKE]
+
+    def _having(self, feature: str) -> list[str]:
+        return self._known.get(feature, []) + self._added[feature]
+
+
+@lru_cache(maxsize=1)
+def _by_feature(keys: tuple[str, ...]) -> dict[str, list[str]]:
+    """An ingest is planned again for each round of tasks, with the same known names each time."""
+    by_feature = defaultdict(list)
+    for key in keys:
+        for feature in _features(key):
+            by_feature[feature].append(key)
+    return dict(by_feature)
+
+
+def _features(key: str) -> set[str]:
+    return {*_triples(key), _initials(key)}
+
+
+def _triples(key: str) -> set[str]:
+    letters = key.replace(" ", "")
+    return {letters[start : start + 3] for start in range(max(len(letters) - 2, 1))}
+
+
+def _initials(key: str) -> str:
+    words = [word for word in key.split() if word not in ("of", "and", "for", "the")]
+    return "".join(word[0] for word in words) if len(words) > 1 else key
+
+
+def _abbreviates(key: str, other: str) -> bool:
+    return _initials(key) == other or _initials(other) == key
+
+
+def _likeness(key: str, other: str) -> float:
+    if _abbreviates(key, other):
+        return 1
+    contained = set(key.split()) < set(other.split()) or set(other.split()) < set(key.split())
+    return max(SequenceMatcher(None, key, other).ratio(), _ALIKE * contained)
+
+
+def _task(transaction: Transaction, near: dict[str, list[str]], names: dict[str, str]) -> Task[LinkReply]:
+    view, main = transaction.view, [key for key in names if key not in near][:_MAIN_SUBJECTS]
+    shown = {*main, *near, *(other for others in near.values() for other in others)}
+    saw = {source for key in shown for source in view.namers(names[key])[:1]}
+
+    def described(field: str, key: str) -> Json:
+        filings = view.filings_in([key], subject_statistics.leading(view, [key], 1))
+        best = min(filings, key=lambda filing: (filing.mention, filing.rank), default=None)
+        saw.update([best.quote.source] if best else [])
+        return given({field: names[key], "quote": best and shorten(best.quote.text, _QUOTE_LENGTH)})
+
+    listed = [
+        described("name", key) | {"candidates": [described("subject", other) for other in others]}
+        for key, others in near.items()
+    ]
+    task_input = {"subjects": [names[key] for key in main], "names": listed}
+    prompt, version = instructions("link", transaction.schema), task_version("link", transaction.schema)
+    return Task("link", prompt, task_input, LinkReply, tuple(sorted(saw)), version=version)
+
+
+def _join(transaction: Transaction, source: str, join: Join) -> None:
+    dossier = transaction.dossier(source)
+    transaction.dossiers[source] = replace(dossier, joins=(*dossier.joins, join))
+    transaction.filer.join(source, [join])

@@ -1,0 +1,1 @@
+"""Changes to page records that need no model: assigning, pruning and withdrawing."""

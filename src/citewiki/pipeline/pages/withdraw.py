@@ -1,0 +1,130 @@
+"""Taking sources out of a change, with exactly what rested on them. No model is needed."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from citewiki.core.records.leftovers import LEFT_OVER, STALE
+from citewiki.core.records.pages import COMPARISON, OVERVIEW, REDIRECT, SOURCE, THEME, Page
+from citewiki.core.records.statements import BY_PERSON
+from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.pages.prune import without_statements
+from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.pages.themes import regather_themes
+from citewiki.pipeline.transaction import Transaction
+from citewiki.store import conflicts
+from citewiki.store.index import EACH, listed
+from citewiki.text.names import name_key
+
+
+def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
+    """Returns the pages that keep statements whose writer saw one of the sources. They are marked stale."""
+    view = transaction.view
+    closed = {source for source in sources if view.source(source).access}
+    claims = {filing.quote.id for source in sources for filing in view.filed_from(source)}
+    keys = view.index.column(f"SELECT DISTINCT key FROM namings WHERE source IN {EACH}", listed(sources))
+    for source in sources:
+        transaction.drop_source(source)
+    _drop_joins(transaction, keys)
+    transaction.filer.finish()
+    for source in sources:
+        follow_source(transaction, source)
+    for conflict in conflicts.every(view) if closed else ():
+        if not closed.isdisjoint(conflict.saw):
+            transaction.drop_conflict(conflict)
+    for page in _pages_naming(transaction, sources):
+        if page.type == SOURCE and page.of in sources:
+            retire(transaction, page)
+        else:
+            transaction.put_page(_unaware(transaction.with_personal(page), set(sources), closed))
+    for page in filter(None, map(view.page, [*settle_subjects(transaction), *sorted(transaction.dirty)])):
+        if not claims.isdisjoint(page.offered):
+            transaction.put_page(
+                replace(page, offered=tuple(own for own in page.offered if own not in claims))
+            )
+    retire_groundless(transaction)
+    return [page for page in map(view.page, sorted(transaction.dirty)) if page and page.brief == STALE]
+
+
+def retire_groundless(transaction: Transaction) -> None:
+    """A comparison that lacks a side, a theme that search no longer fills, and an overview of nothing."""
+    view = transaction.view
+    for page in view.pages_typed(COMPARISON):
+        if not all(_stands(transaction, member) for member in page.members):
+            retire(transaction, page)
+    if transaction.removed:
+        regather_themes(transaction)
+    for page in view.pages_typed(THEME):
+        if not page.quotes:
+            retire(transaction, page)
+    retire_emptied(transaction)
+    if not view.index.column("SELECT 1 FROM sources LIMIT 1") and (overview := view.page(OVERVIEW)):
+        overview = transaction.absorb_parts(overview)
+        (transaction.put_page if overview.personal else transaction.drop_page)(overview)
+
+
+def retire_emptied(transaction: Transaction) -> None:
+    """A page that a writer started goes with its last passage, unless its subject has earned a page since."""
+    for page in filter(None, map(transaction.view.page, sorted(transaction.dirty))):
+        if page.started_as and not page.statements:
+            subject = transaction.view.subject(page.of)
+            if not (subject and subject.earns_page):
+                retire(transaction, page)
+
+
+def retire(transaction: Transaction, page: Page) -> None:
+    """The page goes. If a person wrote in it, it stays with their text alone."""
+    page = transaction.absorb_parts(page)
+    for redirect in map(transaction.with_personal, transaction.view.pages_of(page.id, REDIRECT)):
+        if not page.personal:
+            retire(transaction, redirect)
+    if page.personal:
+        page = without_statements(page, {own.id for own in page.statements}, ())
+        left = Page(page.id, LEFT_OVER, page.path, page.title, updated=page.updated)
+        transaction.put_page(replace(left, personal=page.personal, printed=page.printed))
+    else:
+        transaction.drop_page(page)
+
+
+def _stands(transaction: Transaction, member: str) -> bool:
+    is_source = member.startswith("source:")
+    return bool(
+        transaction.view.find_source(member.removeprefix("source:"))
+        if is_source
+        else transaction.view.subject(member)
+    )
+
+
+def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
+    """A model's finding that a name means a subject goes with the last source that named the subject."""
+    unnamed = set(keys) - set(
+        transaction.index.column(f"SELECT key FROM namings WHERE key IN {EACH}", listed(keys))
+    )
+    joiners = transaction.index.column(
+        f"SELECT DISTINCT source FROM joins WHERE key IN {EACH}", listed(unnamed)
+    )
+    for source in filter(transaction.view.find_source, joiners):
+        dossier = transaction.dossier(source)
+        joins = tuple(own for own in dossier.joins if name_key(own.subject) not in unnamed)
+        if joins != dossier.joins:
+            transaction.enter_source(replace(dossier, joins=joins))
+
+
+def _pages_naming(transaction: Transaction, sources: Collection[str]) -> list[Page]:
+    """No table lists what saw a source, so the records are searched for its id."""
+    sql = "SELECT DISTINCT pages.id FROM pages, json_each(?) WHERE instr(CAST(record AS TEXT), value)"
+    return list(
+        filter(None, map(transaction.view.page, sorted(transaction.index.column(sql, listed(sources)))))
+    )
+
+
+def _unaware(page: Page, sources: set[str], closed: set[str]) -> Page:
+    """What saw a closed source goes too, since nothing would be left to keep it closed."""
+    page = without_statements(page, {own.id for own in page.statements if closed & {*own.saw}}, page.quotes)
+    if page.type != COMPARISON:
+        page = replace(
+            page, members=tuple(m for m in page.members if m.removeprefix("source:") not in sources)
+        )
+    # No refresh writes a person's passage anew, so a page that it made stale would stay so.
+    by_models = [statement for statement in page.statements if statement.by != BY_PERSON]
+    has_seen = any(sources.intersection(statement.saw) for statement in by_models)
+    return replace(page, brief=STALE) if has_seen else page

@@ -1,0 +1,1 @@
+"""The `read` step: a model picks a source's subjects and claims."""

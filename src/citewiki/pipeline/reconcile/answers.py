@@ -1,0 +1,129 @@
+"""Sorting quotes into answers, and telling which answers of two conflicts are the same."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from citewiki.core.records.conflicts import Answer, Conflict, answer_id
+from citewiki.core.records.sources import Quote
+from citewiki.llm.backends.builtin.agreement import give_same_answer
+from citewiki.llm.backends.builtin.differences import difference
+from citewiki.llm.backends.builtin.sameness import Said
+from citewiki.pipeline.reconcile.groups import age, oldest_first
+from citewiki.pipeline.reconcile.task import describe_quote, describe_source
+from citewiki.store import conflicts
+from citewiki.store.view import View
+from citewiki.text.names import folded_words, numbers_in
+
+_MOST_COMPARED = 6
+
+
+def as_answers(view: View, groups: Iterable[Sequence[Quote]]) -> tuple[Answer, ...]:
+    """Turn groups of quotes into answers. Groups that share a quote, or its very words, are one answer."""
+    merged: list[list[Quote]] = []
+    for group in groups:
+        home = next((quotes for quotes in merged if _share_words(quotes, group)), None)
+        if home is None:
+            home = []
+            merged.append(home)
+        for quote in group:
+            if not any(conflicts.is_among(quote, quotes) for quotes in merged):
+                home.append(quote)
+    answers = []
+    for quotes in filter(None, merged):
+        ordered = tuple(oldest_first(view, quotes))
+        answers.append(Answer(answer_id(ordered[0].id), ordered))
+    return in_order(view, answers)
+
+
+def group_by_rules(view: View, quotes: Sequence[Quote]) -> list[list[Quote]]:
+    """Group the sides of a conflict whose finder did not say which of them agree."""
+    groups: list[list[Quote]] = []
+    for quote in quotes:
+        rivals = [rival for rival in quotes if rival != quote]
+        for group in groups:
+            if any(_agree(view, quote, group[0], rival) for rival in rivals if rival not in group):
+                group.append(quote)
+                break
+        else:
+            groups.append([quote])
+    return groups if len(groups) > 1 else [[quote] for quote in quotes]
+
+
+def in_order(view: View, answers: Iterable[Answer]) -> tuple[Answer, ...]:
+    return tuple(sorted(answers, key=lambda answer: age(_view_of(view, answer.quotes[0]), answer.quotes[0])))
+
+
+def match_answers(view: View, old: Conflict, new: Conflict) -> dict[str, Answer]:
+    """Return, by the id of each new answer, the old answer that is the same, where there is one."""
+    matches: dict[str, Answer] = {}
+    for answer in new.answers:
+        same = next((known for known in old.answers if _share_words(known.quotes, answer.quotes)), None)
+        if same:
+            matches[answer.id] = same
+    if not matches:
+        return matches
+    rival = next(answer.quotes[0] for answer in new.answers if answer.id in matches)
+    for answer in new.answers:
+        if answer.id not in matches:
+            taken = {known.id for known in matches.values()}
+            others = [known for known in old.answers if known.id not in taken]
+            for known in _likeliest(others, answer.quotes[0]):
+                if _agree(view, answer.quotes[0], known.quotes[0], rival):
+                    matches[answer.id] = known
+                    break
+    return matches
+
+
+def with_quotes(conflict: Conflict, joined: str, quotes: Iterable[Quote]) -> Conflict:
+    """Return the conflict with the quotes that it lacks added to the answer whose id is `joined`."""
+    sides = conflict.sides
+    added = tuple(quote for quote in quotes if not conflicts.is_among(quote, sides))
+    answers = []
+    for answer in conflict.answers:
+        answers.append(Answer(answer.id, answer.quotes + added) if answer.id == joined else answer)
+    return replace(conflict, answers=tuple(answers))
+
+
+def rules_see_difference(view: View, one: Quote, other: Quote) -> bool:
+    return difference(_said(view, one), _said(view, other)) is not None
+
+
+def _likeliest(answers: list[Answer], quote: Quote) -> list[Answer]:
+    """Of many answers, return the few that share most figures and words with the quote."""
+    if len(answers) <= _MOST_COMPARED:
+        return answers
+    words = set(folded_words(quote.text))
+    figures = set(numbers_in(" ".join(words)))
+
+    def likeness(answer: Answer) -> tuple[int, int]:
+        shared = words.intersection(folded_words(answer.quotes[0].text))
+        return len(shared & figures), len(shared)
+
+    return sorted(answers, key=likeness, reverse=True)[:_MOST_COMPARED]
+
+
+def _share_words(ours: Sequence[Quote], theirs: Sequence[Quote]) -> bool:
+    for one in ours:
+        for other in theirs:
+            if conflicts.overlap(one, other) or _wording(one) == _wording(other):
+                return True
+    return False
+
+
+def _wording(quote: Quote) -> str:
+    """Signs count, since "-5" is not "5". An item or a row means what its lead-in or header says."""
+    context = quote.before if quote.kind in ("item", "table") else ""
+    return f"{context} {quote.text}".casefold().rstrip(".")
+
+
+def _agree(view: View, one: Quote, other: Quote, rival: Quote) -> bool:
+    return give_same_answer(_said(view, one), _said(view, other), _said(view, rival))
+
+
+def _said(view: View, quote: Quote) -> Said:
+    return Said(describe_quote(quote), describe_source(_view_of(view, quote), quote.source))
+
+
+def _view_of(view: View, quote: Quote) -> View:
+    """A stored conflict may hold a quote that joined it for a closed group alone."""
+    return View(view.index) if quote.source in view.without else view

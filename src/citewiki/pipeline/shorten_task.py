@@ -1,0 +1,104 @@
+"""Taking sentences out of the numbered sources of a task that was too long for its model.
+
+This works on the task's input alone, since the worker that calls the model has no vault.
+"""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+
+import regex
+
+from citewiki.core.records.tasks import Json
+from citewiki.grounding.markdown.marks import Reference
+from citewiki.grounding.markdown.numbering import GAP
+
+SentenceId = tuple[str, int]
+"""A source's key, and a sentence's number."""
+
+_NUMBER = regex.compile(r"\[([0-9]+)\] ")
+_HEADING = regex.compile(r"(#+) ")
+
+
+@dataclass
+class _Sentence:
+    number: int
+    headings: list[str]
+    """The lines of all the headings that it stands under."""
+    starts_line: bool
+    text: str
+    """With its number, and with the bullet or the speaker before that."""
+
+    @property
+    def is_row(self) -> bool:
+        return self.starts_line and " | " in self.text
+
+
+def sentences_in(sources: Iterable[Json]) -> list[SentenceId]:
+    found = []
+    for source in sources:
+        found += [(source["key"], int(number)) for number in _NUMBER.findall(source["text"])]
+    return found
+
+
+def sentences_around(references: Iterable[Reference]) -> set[SentenceId]:
+    """The cited sentences, each run with the one before it."""
+    wanted: set[SentenceId] = set()
+    for reference in references:
+        wanted.update((reference.key, number) for number in range(reference.first - 1, reference.last + 1))
+    return wanted
+
+
+def with_sentences(sources: Iterable[Json], wanted: Container[SentenceId]) -> list[Json]:
+    """The sources with only these sentences, under their headings and the headers of their tables."""
+    shortened = []
+    for source in sources:
+        kept: dict[int, _Sentence] = {}
+        header = None
+        for sentence in _parse(source["text"]):
+            header = (header or sentence) if sentence.is_row else None
+            if (source["key"], sentence.number) in wanted:
+                kept.update({header.number: header} if header else {})
+                kept[sentence.number] = sentence
+        if kept:
+            shortened.append(source | {"text": _joined(kept.values())})
+    return shortened
+
+
+def _parse(text: str) -> list[_Sentence]:
+    """Read what `NumberedSource.text` wrote. Code ends with a fence, so none of its lines is a heading."""
+    sentences: list[_Sentence] = []
+    headings: list[str] = []
+    start = 0
+    for number in _NUMBER.finditer(text):
+        lines = text[start : number.start()].split("\n")
+        starts_line = len(lines) > 1 or not sentences
+        opening = lines.pop() if starts_line else ""
+        between: list[str] = []
+        while len(lines) > bool(sentences) and (lines[-1] == GAP or _HEADING.match(lines[-1])):
+            between.insert(0, lines.pop())
+        for line in between:
+            if heading := _HEADING.match(line):
+                headings = [*headings[: len(heading[1]) - 1], line]
+        if sentences:
+            sentences[-1].text += "\n".join(lines).rstrip()
+        sentences.append(_Sentence(int(number[1]), headings, starts_line, opening + number[0]))
+        start = number.end()
+    if sentences:
+        sentences[-1].text += text[start:]
+    return sentences
+
+
+def _joined(sentences: Iterable[_Sentence]) -> str:
+    text = ""
+    previous = 0
+    headings: list[str] = []
+    for sentence in sentences:
+        has_gap = sentence.number != previous + 1
+        if has_gap:
+            text += f"\n{GAP}"
+        for depth, heading in enumerate(sentence.headings, 1):
+            if sentence.headings[:depth] != headings[:depth]:
+                text += f"\n{heading}"
+        text += ("\n" if has_gap or sentence.starts_line else " ") + sentence.text
+        previous, headings = sentence.number, sentence.headings
+    return text.strip()

@@ -1,0 +1,141 @@
+"""Giving the merged ledger one page for each subject, one path for each page, and both people's text."""
+
+import posixpath
+from dataclasses import replace
+
+from citewiki.core.records.ids import sha256
+from citewiki.core.records.pages import PART, REDIRECT, SOURCE, Page
+from citewiki.pipeline.pages.assign import join_pages
+from citewiki.pipeline.pages.withdraw import retire, take_out
+from citewiki.pipeline.sync.ledgers import Merged
+from citewiki.pipeline.transaction import Transaction
+from citewiki.store import decisions, undo
+from citewiki.store.index import fold_path
+from citewiki.store.moved_pages import page_id
+from citewiki.store.removals import REMOVED
+from citewiki.text.conflict_markers import sides
+from citewiki.text.decoding import decode_text
+
+
+def join_clones(transaction: Transaction, merged: Merged) -> None:
+    transaction.warnings += merged.displaced
+    _vouch(transaction, merged)
+    _gather_versions(transaction, merged)
+    transaction.follow_moves()
+    for page in _all_pages(transaction):
+        transaction.with_personal(page)
+    _part_slugs(transaction, merged.removed)
+    _part_paths(transaction, merged.removed)
+    _join_twins(transaction)
+    take_out(transaction, sorted(merged.removed))
+    for removal in decisions.of_kind(transaction.view, REMOVED):
+        if transaction.view.source_at(removal.value):
+            transaction.warnings.append(
+                f"{removal.value} stays: one clone removed it, and the other ingested it anew."
+            )
+            transaction.drop_decision(removal)
+    _drop_stray_texts(transaction)
+
+
+def retire_strays(transaction: Transaction) -> None:
+    """Parts and redirects that one clone made for a page which the other dropped."""
+    for page in _all_pages(transaction):
+        if (
+            page.type in (PART, REDIRECT)
+            and not transaction.view.page(page.of)
+            and transaction.view.page(page.id)
+        ):
+            retire(transaction, page)
+
+
+def _all_pages(transaction: Transaction) -> list[Page]:
+    return list(
+        filter(None, map(transaction.view.page, transaction.index.column("SELECT id FROM pages ORDER BY 1")))
+    )
+
+
+def _vouch(transaction: Transaction, merged: Merged) -> None:
+    for path in sorted(merged.rewritten):
+        if (data := transaction.vault.read(path)) is None:
+            transaction.journal.delete(path)
+        else:
+            transaction.journal.write(path, data)
+    transaction.journal.originals += sorted(merged.unmerged)
+    if merged.rewritten or merged.arrived:
+        undo.forget(transaction.vault, transaction.journal)
+
+
+def _gather_versions(transaction: Transaction, merged: Merged) -> None:
+    """A file in conflict may hold two pages, and a page that one clone moved may be in two files."""
+    pages = {page.id: page for page in _all_pages(transaction)}
+    digests = {page.printed.digest for page in pages.values()}
+    holders = {page.path: page.id for page in pages.values()}
+    for path in sorted({*holders, *merged.former_paths}):
+        if not (data := transaction.read(path)):
+            continue
+        if sha256(data) in digests and path not in merged.set_aside:
+            texts = []
+        else:
+            texts = merged.unmixed.get(path) or sides(decode_text(data), even_in_code=path in merged.unmerged)
+        for text in filter(None, (*texts, merged.set_aside.get(path))):
+            if (owner := page_id(text) or holders.get(path)) in pages:
+                transaction.versions.setdefault(owner or "", []).append(text)
+        if path in holders or page_id(decode_text(data)) in pages:
+            transaction.vacated.add(path)
+    for page in pages.values():
+        if page.id not in transaction.versions and transaction.found(page.path):
+            transaction.harvested[page.id] = page.personal
+
+
+def _part_slugs(transaction: Transaction, removed: set[str]) -> None:
+    """A removed source has only a stand-in for a slug, which its page must not follow."""
+    taken: set[str] = set()
+    staying = (source for source in transaction.view.sources() if source.id not in removed)
+    for source in sorted(staying, key=lambda own: (own.versions[0].added, own.origin)):
+        slug, number = source.slug, 1
+        while fold_path(slug) in taken or (slug != source.slug and transaction.vault.read(f"text/{slug}.md")):
+            number += 1
+            slug = f"{source.slug} ({number})"
+        taken.add(fold_path(slug))
+        if slug != source.slug:
+            dossier = transaction.dossier(source.id)
+            transaction.enter_source(replace(dossier, source=replace(dossier.source, slug=slug)))
+        path = transaction.dossier(source.id).source.page_path if slug != source.slug else source.page_path
+        if (page := transaction.view.page(source.id)) and page.path != path:
+            transaction.move_page(page, path)
+    transaction.filer.finish()
+
+
+def _part_paths(transaction: Transaction, removed: set[str]) -> None:
+    """A part's path follows its page's."""
+    taken: set[str] = set()
+    pages = _all_pages(transaction)
+    for page in sorted(pages, key=lambda own: (own.type == REDIRECT, own.type != SOURCE, own.id in removed)):
+        if page.type != PART and fold_path(page.path) in taken:
+            folder, name = posixpath.split(page.path.removesuffix(".md"))
+            page = transaction.move_page(
+                page, posixpath.join(folder, f"{transaction.free_name(name, folder)}.md")
+            )
+        taken.add(fold_path(page.path))
+
+
+def _join_twins(transaction: Transaction) -> None:
+    """Each clone may have made a page for one name, under different titles."""
+    holders: dict[str, str] = {}
+    for own in [page.id for page in _all_pages(transaction) if page.keys]:
+        page = transaction.view.page(own)
+        for other in sorted({holders[key] for key in page.keys if key in holders}) if page else ():
+            if page and (twin := transaction.view.page(other)):
+                page = replace(
+                    join_pages(transaction, page, twin), keys=tuple(sorted({*page.keys, *twin.keys}))
+                )
+                transaction.put_page(page)
+        holders |= dict.fromkeys(page.keys if page else (), own)
+
+
+def _drop_stray_texts(transaction: Transaction) -> None:
+    """Each clone may have given one source a different name."""
+    held = {source.text_path for source in transaction.view.sources()}
+    for file in sorted((transaction.vault.root / "text").glob("*.md")):
+        if f"text/{file.name}" not in held and page_id(decode_text(file.read_bytes())):
+            transaction.journal.delete(f"text/{file.name}")

@@ -1,0 +1,74 @@
+"""The one commit that rewrites the records and pages of a format 1 vault. It can be repeated."""
+
+from dataclasses import replace
+
+from citewiki.core.records.decisions import CORRECT
+from citewiki.core.records.ids import sha256
+from citewiki.core.records.pages import Page
+from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.locking import IndexCare
+from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.pipeline.upgrade.pages import PageCompleter
+from citewiki.store import decisions, ledger, log
+from citewiki.store.codec import encode, load
+from citewiki.store.config import ModelConfig
+from citewiki.store.corrections import held_by
+from citewiki.store.undo import Reversal
+from citewiki.store.vault import FORMAT, UPGRADE, Vault
+from citewiki.text.conflict_markers import sides
+from citewiki.text.decoding import decode_text
+
+
+def upgrade(vault: Vault, care: IndexCare) -> list[str]:
+    """Return warnings. The commit has its own desk, so that it is no part of the operation that follows."""
+    with open_transaction(
+        TaskRunner(Vault(vault.root), ModelConfig()), care=care, may_upgrade=False
+    ) as transaction:
+        if not vault.is_outdated:
+            return []
+        if care != "update":
+            transaction.follow_moves()
+        completer = PageCompleter(transaction.vault, transaction.view, transaction.schema)
+        for conflict in ledger.conflicts(vault):
+            transaction.put_conflict(conflict)
+        _rewrite_corrections(transaction, completer)
+        _rewrite_undo(transaction, completer)
+        transaction.dirty.update(transaction.index.column("SELECT id FROM pages"))
+        for page in filter(None, map(transaction.view.page, sorted(transaction.dirty))):
+            _read_edits_again(transaction, page)
+        title = f"format {FORMAT}"
+        commit(transaction, UPGRADE, title, log.entry(UPGRADE, title))
+    # The warnings may name pages that are closed to a user.
+    return [] if vault.actor else transaction.warnings
+
+
+def _read_edits_again(transaction: Transaction, page: Page) -> None:
+    """Format 1 recorded an edited table row whole. Reading the file takes it apart into cells."""
+    has_edits = any(note.replaces for note in page.personal.notes)
+    if has_edits and (data := transaction.read(page.path)) and data.strip():
+        transaction.versions[page.id] = sides(decode_text(data))
+
+
+def _rewrite_corrections(transaction: Transaction, completer: PageCompleter) -> None:
+    for decision in decisions.of_kind(transaction.view, CORRECT):
+        correction = held_by(decision)
+        if page := transaction.view.page(decision.about[0]):
+            struck = completer.statements(page, correction.struck, correction.quotes)
+            added = completer.statements(page, correction.added, correction.quotes)
+            correction = replace(correction, struck=struck, added=added)
+        transaction.put_decision(replace(decision, value=encode(correction).decode()))
+
+
+def _rewrite_undo(transaction: Transaction, completer: PageCompleter) -> None:
+    """`undo` goes on reversing the last operation before the upgrade."""
+    for file in ledger.files(transaction.vault, "undo"):
+        reversal = load(Reversal, file)
+        pages, personal = dict(reversal.pages), dict(reversal.personal)
+        for page in filter(None, reversal.pages.values()):
+            pages[page.id] = completer.page(page)
+            if page.id in personal:
+                personal[page.id] = completer.personal(page, personal[page.id])
+        digest = reversal.former_digest or sha256(file.read_bytes().rstrip())
+        upgraded = replace(reversal, pages=pages, personal=personal, former_digest=digest)
+        transaction.journal.update(transaction.vault.origin(file), encode(upgraded) + b"\n")

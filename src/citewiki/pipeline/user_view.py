@@ -1,0 +1,43 @@
+"""A user's view, able to lay out what it cannot take from the index."""
+
+from pathlib import Path
+
+from citewiki.core.records.pages import Page
+from citewiki.render.layouts.page_types import lay_out
+from citewiki.store.index import Index
+from citewiki.store.privacy import marked_in
+from citewiki.store.schema import Schema, SchemaError, load_schema
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
+from citewiki.store.view.base import closed_to, remembered
+from citewiki.store.view.pages import Outline
+from citewiki.text.wikilinks import find_links
+
+
+def view_of(vault: Vault, index: Index) -> View:
+    def outline(view: View, page: Page) -> Outline:
+        sheet = lay_out(page, view, schema_of(view, vault))
+        text = "\n".join(piece.text for part in (sheet, *sheet.parts) for piece in part.pieces)
+        paths = {f"{link.target}.md" for link in find_links(text)}
+        return Outline(sheet.summary, tuple(sorted(filter(vault.layout.is_page, paths))))
+
+    withheld = marked_in(index)[1] if vault.for_agent else set()
+    return View(index, closed_to(index, vault.actor), outline).leaving_out(withheld)
+
+
+def schema_or_default(vault: Vault) -> Schema:
+    """Reading a wiki does not depend on its schema. Writing reports a damaged one."""
+    try:
+        return load_schema(vault.root)
+    except SchemaError:
+        return Schema()
+
+
+def schema_of(view: View, vault: Vault) -> Schema:
+    """Like the pages on disk, a view's pages follow a change of schema from the next commit on."""
+    return _schema_at(view, vault.root)
+
+
+@remembered
+def _schema_at(view: View, root: Path) -> Schema:
+    return load_schema(root)

@@ -1,0 +1,1 @@
+"""The layout of each type of page."""

@@ -1,0 +1,1 @@
+"""Extracting what a person wrote in a page, and merging it into the next version."""

@@ -1,6 +1,0 @@
-"""The user's schema (`AGENTS.md`), and the prompts and headings that follow from it."""
-
-from citewiki.schema.model import PageType, Schema
-from citewiki.schema.parse import SchemaError, load_schema
-
-__all__ = ["PageType", "Schema", "SchemaError", "load_schema"]

@@ -1,0 +1,6 @@
+"""The user's schema (`AGENTS.md`), and the prompts and headings that follow from it."""
+
+from citewiki.store.schema.model import PageType, Schema
+from citewiki.store.schema.parse import SchemaError, load_schema
+
+__all__ = ["PageType", "Schema", "SchemaError", "load_schema"]

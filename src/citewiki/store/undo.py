@@ -1,0 +1,56 @@
+"""What `undo` needs: the records that the last operation replaced.
+
+The ledger holds this for one operation, so it does not grow, and each operation destroys what the one
+before it left. The file's name is random, so two clones never write the same one.
+"""
+
+import secrets
+from dataclasses import dataclass, field
+
+from citewiki.core.records.conflicts import Conflict
+from citewiki.core.records.decisions import Decision
+from citewiki.core.records.documents import Block
+from citewiki.core.records.ids import derive_id
+from citewiki.core.records.pages import Page, Personal
+from citewiki.core.records.sources import SourceRecord
+from citewiki.store import ledger
+from citewiki.store.codec import encode, load
+from citewiki.store.journal import Journal
+from citewiki.store.vault import Vault
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """None stands for a record that the operation created."""
+
+    kind: str
+    title: str
+    saw: tuple[str, ...] = ()
+    dossiers: dict[str, SourceRecord | None] = field(default_factory=dict)
+    texts: dict[str, tuple[Block, ...]] = field(default_factory=dict)
+    conflicts: dict[str, Conflict | None] = field(default_factory=dict)
+    decisions: dict[str, Decision | None] = field(default_factory=dict)
+    pages: dict[str, Page | None] = field(default_factory=dict)
+    personal: dict[str, Personal] = field(default_factory=dict)
+    """A person's text as the operation left it on those pages, to tell what was written since."""
+    paths: dict[str, str] = field(default_factory=dict)
+    """Where it left those pages, to tell which were moved since."""
+    former_digest: str = ""
+    """Its hash before the vault was upgraded, by which a waiting proposal may name it."""
+
+    def __bool__(self) -> bool:
+        return bool(self.dossiers or self.conflicts or self.decisions or self.pages)
+
+
+def last(vault: Vault) -> Reversal | None:
+    return next((load(Reversal, file) for file in ledger.files(vault, "undo")), None)
+
+
+def keep(vault: Vault, journal: Journal, reversal: Reversal) -> None:
+    forget(vault, journal)
+    journal.write(ledger.path("undo", derive_id(secrets.token_hex(), length=16)), encode(reversal) + b"\n")
+
+
+def forget(vault: Vault, journal: Journal) -> None:
+    for file in ledger.files(vault, "undo"):
+        journal.delete(vault.origin(file))

@@ -1,0 +1,51 @@
+"""The ways out for a vault whose users are missing: `users restore` and `users reset`."""
+
+from pathlib import Path
+
+from citewiki.pipeline.locking import locked
+from citewiki.store.codec import load
+from citewiki.store.former_users import ADD, UserHistory
+from citewiki.store.reads import reads_file
+from citewiki.store.roster import Roster, read_roster, roster_file, write_roster
+from citewiki.store.vault import Vault, is_vault
+from citewiki.team.access.roster_changes import amending
+from citewiki.team.access.users import BadUserError, UserInfo, list_users
+
+
+def restore(vault: Vault, place: Path) -> list[UserInfo]:
+    """Take over the users, tokens and hosts of the vault's former folder, or of a file of users."""
+    place = place.expanduser().resolve()
+    file = place if place.is_file() else roster_file(place)
+    former = load(Roster, file) if file.exists() else Roster()
+    if not former.users:
+        raise BadUserError(
+            f"This account has no users for {place}. Name the folder where the vault was, "
+            f"or its file in {roster_file(vault.root).parent} or in a backup of that folder."
+        )
+    with amending(vault) as change:
+        _require_no_users(change.roster)
+        change.roster.users = former.users
+        change.roster.hosts = sorted({*change.roster.hosts, *former.hosts})
+        change.what = f"{ADD}{', '.join(sorted(former.users))} with their former rights, tokens and hosts"
+    if file != place and not is_vault(place):
+        # Left there, the file would let these tokens into the next vault at that path.
+        file.unlink()
+        if reads_file(place).exists() and not reads_file(vault.root).exists():
+            reads_file(place).rename(reads_file(vault.root))
+    return list_users(vault)
+
+
+def reset(vault: Vault) -> None:
+    """Give up the missing users. The ledger stays as it is, so that no other clone is opened by this."""
+    with locked(vault):
+        roster = read_roster(vault.root)
+        _require_no_users(roster)
+        roster.reset_entries = sorted(UserHistory(vault).additions())
+        write_roster(vault.root, roster)
+
+
+def _require_no_users(roster: Roster) -> None:
+    if roster.users:
+        raise BadUserError(
+            "This vault has users, and nothing was changed. `citewiki users remove NAME` removes one."
+        )

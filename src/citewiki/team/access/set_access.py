@@ -1,0 +1,63 @@
+"""`access`: changing who may see a source. It calls no model."""
+
+from dataclasses import dataclass, replace
+
+from citewiki.core.records.sources import Source
+from citewiki.core.roles import may
+from citewiki.pipeline.access_changes import check_access_change, put_rights
+from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.transaction import open_transaction
+from citewiki.store import log
+from citewiki.store.lookup import find_source
+from citewiki.store.roster import read_roster
+from citewiki.store.vault import Vault
+from citewiki.store.view import View, restricted
+
+
+@dataclass(frozen=True)
+class SourceAccess:
+    id: str
+    origin: str
+    title: str
+    access: str
+    """The one group that may see it. Empty for all users."""
+
+
+@dataclass(frozen=True)
+class AccessChanged:
+    source: SourceAccess
+    pages: PageChanges
+    warnings: list[str]
+
+
+def closed_sources(view: View) -> list[SourceAccess]:
+    ids = view.index.column("SELECT id FROM sources WHERE access != '' ORDER BY access, origin")
+    return [_info(source) for source in map(view.find_source, ids) if source]
+
+
+def set_access(runner: TaskRunner, name: str, group: str) -> AccessChanged:
+    vault, pages = runner.vault, PageChanges()
+    with open_transaction(runner) as transaction:
+        found = find_source(vault, restricted(transaction.index, vault.actor), name)
+        check_access_change(vault.actor, found.access, group)
+        if found.access != group:
+            source = replace(transaction.dossier(found.id).source, access=group)
+            put_rights(transaction, source)
+            detail = f"Closed to all but {group}." if group else "Opened to all users."
+            entry = log.entry("access", source.metadata.title, [detail])
+            pages = commit(transaction, "access", source.metadata.title, entry)
+    warnings = [*transaction.warnings, *empty_group(vault, group)] if may(vault.actor, "admin") else []
+    return AccessChanged(_info(replace(found, access=group)), pages, warnings)
+
+
+def empty_group(vault: Vault, group: str | None) -> list[str]:
+    """A warning for a group that may be a typing error."""
+    if not group or any(group in member.groups for member in read_roster(vault.root).users.values()):
+        return []
+    return [f"No user is in the group '{group}' yet, so only admins see what is closed to it."]
+
+
+def _info(source: Source) -> SourceAccess:
+    return SourceAccess(source.id, source.origin, source.metadata.title, source.access)

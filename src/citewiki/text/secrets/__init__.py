@@ -1,0 +1,1 @@
+"""Finding and redacting credentials in text."""
