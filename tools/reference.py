@@ -1,13 +1,12 @@
-"""Writes docs/reference/ from the code, and adds what is new to the pinned surface: `make reference`."""
+"""Writes docs/reference/ from the code: `make reference`."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import surface
-from surface import SHARED_OPTIONS, Entry, Part
+import reference_entries
+from reference_entries import SHARED_OPTIONS, Entry, Part
 
 ROOT = Path(__file__).parents[1]
-PINNED = ROOT / "tests/release/surface.txt"
 _NOTE = "<!-- Written by `make reference`. Edit the code, not this file. -->"
 
 
@@ -20,7 +19,7 @@ def pages() -> dict[Path, str]:
 
 
 def _commands() -> Iterator[str]:
-    entries = list(surface.commands())
+    entries = list(reference_entries.commands())
     yield "# Commands\n\n[Scripting](../scripting.md) has the exit statuses and the JSON. Most commands take:"
     shared = [own for entry in entries if entry.name == "query" for own in entry.parts]
     yield _options(own for own in shared if own.name in SHARED_OPTIONS)
@@ -38,10 +37,10 @@ def _options(parts: Iterable[Part]) -> str:
 
 def _python() -> Iterator[str]:
     yield "# Python\n\n[Scripting](../scripting.md) has an example, and says what is public."
-    for entry in surface.methods():
+    for entry in reference_entries.methods():
         yield from (f"## {entry.name}", f"```python\n{entry.usage}\n```", entry.about)
     yield "## Records\n\nTheir fields are also the keys that `--json` prints."
-    yield _table(("Record", "Fields"), [(own.name, _fields(own)) for own in surface.records()])
+    yield _table(("Record", "Fields"), [(own.name, _fields(own)) for own in reference_entries.records()])
 
 
 def _fields(record: Entry) -> str:
@@ -50,7 +49,7 @@ def _fields(record: Entry) -> str:
 
 def _tools() -> Iterator[str]:
     yield "# MCP tools\n\n[Coding agents](../agents.md) says how to connect."
-    for entry in surface.tools():
+    for entry in reference_entries.tools():
         yield from (f"## {entry.name}", entry.about)
         yield _table(("Key", "Is", "Holds"), [(f"`{own.name}`", *own[1:]) for own in entry.parts])
 
@@ -59,7 +58,7 @@ def _routes() -> Iterator[str]:
     yield "# HTTP routes\n\n[The reader](../reader.md) serves them. `/api/openapi.json` has their shapes."
     rows = [
         (f"`{own.name}`", ", ".join(f"`{part.name}`" for part in own.parts), own.about)
-        for own in surface.routes()
+        for own in reference_entries.routes()
     ]
     yield _table(("Route", "Takes", "Notes"), rows)
 
@@ -74,5 +73,3 @@ def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 if __name__ == "__main__":
     for file, text in pages().items():
         file.write_text(text, encoding="utf-8")
-    pinned = surface.promises().union(PINNED.read_text(encoding="utf-8").splitlines())
-    PINNED.write_text("".join(f"{line}\n" for line in sorted(pinned)), encoding="utf-8")

@@ -53,7 +53,7 @@ def test_it_opens_whole_and_goes_on(expected, tmp_path):
 
 
 def test_the_keys_around_records_stay(expected, tmp_path):
-    """surface.txt pins the records. These keys are the command line's own."""
+    """The reference lists the records. These keys are the command line's own."""
     vault = unpack(expected, tmp_path)
     cases = {
         ("init",): {"vault", "created", "warnings"},

@@ -1,4 +1,4 @@
-"""What a program can rely on, read from the code: commands, Python names, JSON keys, tools and routes."""
+"""What the reference lists, read from the code: commands, Python names, JSON keys, tools and routes."""
 
 import dataclasses
 import inspect
@@ -66,20 +66,8 @@ def _method(name: str, member: Any) -> Entry:
         return Entry(name, name, inspect.getdoc(member) or "", [])
     signature = inspect.signature(member)
     given = [own for own in signature.parameters.values() if own.name != "self"]
-    parts = [Part(own.name, f"{_passing(own, at)}{_default(own)}") for at, own in enumerate(given)]
-    return Entry(
-        name, name + _plain(signature.replace(parameters=given)), inspect.getdoc(member) or "", parts
-    )
-
-
-def _passing(parameter: inspect.Parameter, position: int) -> str:
-    return "by name" if parameter.kind is parameter.KEYWORD_ONLY else f"at {position}"
-
-
-def _default(parameter: inspect.Parameter) -> str:
-    return ", required" * (
-        parameter.default is parameter.empty and parameter.kind != parameter.VAR_POSITIONAL
-    )
+    usage = name + _plain(signature.replace(parameters=given))
+    return Entry(name, usage, inspect.getdoc(member) or "", [])
 
 
 def _plain(annotation: object) -> str:
@@ -135,16 +123,3 @@ def routes() -> Iterator[Entry]:
                 schema = described["components"]["schemas"].get(name, {})
                 parts += [Part(own, "body") for own in schema.get("properties", ())]
             yield Entry(f"{verb.upper()} {path}", "", route.get("description", ""), parts)
-
-
-def promises() -> set[str]:
-    """One line for each thing that a program may use."""
-    lines = {f"name {name}" for name in citewiki.__all__}
-    kinds = {"command": commands, "method": methods, "record": records, "tool": tools, "route": routes}
-    for kind, entries in kinds.items():
-        for entry in entries():
-            lines.add(f"{kind} {entry.name}")
-            for part in entry.parts:
-                how = f" ({part.shape})" * (kind in ("method", "tool"))
-                lines.add(f"{kind} {entry.name}: {part.name}{how}")
-    return lines
