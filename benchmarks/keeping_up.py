@@ -16,8 +16,8 @@ from pathlib import Path
 
 from citewiki.core.records.events import Commit, Event
 from citewiki.core.records.pages import Page
-from citewiki.store import history
 from citewiki.store.index import Index
+from citewiki.store.queries import change_events
 from citewiki.store.vault import Vault
 from citewiki.wiki.doors import WholeWiki
 
@@ -41,7 +41,7 @@ def planted(root: Path, size: int) -> WholeWiki:
                 page.id, "", {pool[int(chance.random() ** 2 * len(pool))].path for pool in pools}, ()
             )
             event = Event("addition", "page", (page.id,), (), weight=chance.random())
-            history.put(index, Commit(page.id, history.stamp(), (event,)))
+            change_events.put(index, Commit(page.id, change_events.stamp(), (event,)))
         index.db.commit()
     return wiki
 

@@ -159,7 +159,7 @@ def test_an_id_holds_on_another_day(guarded, monkeypatch):
     guarded.add("refit.md", REFIT, status=3)
     (proposal,) = guarded.waiting()
     guarded.review("show", proposal)
-    monkeypatch.setattr("citewiki.store.log.today", lambda: "2099-01-01")
+    monkeypatch.setattr("citewiki.store.history.log.today", lambda: "2099-01-01")
     guarded.review("approve", proposal)
     assert "engine" in guarded.page("Zorvane")
 

@@ -119,5 +119,5 @@ def test_rebuild_restores_pages_and_text_with_what_a_person_wrote(vault):
 
 def test_rebuild_on_a_later_day_changes_no_byte(vault, monkeypatch):
     scripted.ingest(vault, vault.source("ferry.md", FERRY))
-    monkeypatch.setattr("citewiki.store.log.today", lambda: "2099-01-01")
+    monkeypatch.setattr("citewiki.store.history.log.today", lambda: "2099-01-01")
     assert_rebuild_changes_nothing(vault)

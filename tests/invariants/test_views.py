@@ -26,7 +26,7 @@ TRACES = ("smuggling", "dossier", "nightjar", "contraband", "blackfen", "secret"
 def all_that_shows(vault, without):
     found = Vault.find(vault.root)
     with reading(found) as full:
-        view, schema, texts = View(full.index, without=without), load_schema(vault.root), []
+        view, schema, texts = View(full.index, hidden_sources=without), load_schema(vault.root), []
         for page in [*view.pages(), view.page("index")]:
             sheet = lay_out(page, view, schema)
             texts += [

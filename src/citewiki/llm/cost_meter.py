@@ -11,7 +11,7 @@ from citewiki.core.records.tasks import ResponseSchema, Task, Usage
 from citewiki.llm.backends.calls import CallUsage, Correction
 from citewiki.llm.budget import Budget, UnknownPriceError, prompt_tokens
 from citewiki.llm.metering import OverCapError, Reservation, most_prompt_tokens
-from citewiki.store.spending import Spending
+from citewiki.store.history.spending import Spending
 
 FULL_REPLY_TOKENS = 16_000
 _SHORTEST_USEFUL_REPLY = 1_000

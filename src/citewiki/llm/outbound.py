@@ -18,7 +18,7 @@ from citewiki.llm.masking import Masker, names
 from citewiki.store.index import Index
 from citewiki.store.privacy import cued_cells_of, marked_sources, masking_key, read_privacy
 from citewiki.store.vault import SETTINGS_FILE, Vault
-from citewiki.store.view.base import closed_to
+from citewiki.store.view.base import sources_closed_to
 from citewiki.text.secrets.columns import Cell, cell_finder, cued_cells
 from citewiki.text.secrets.credential_forms import find_credentials
 from citewiki.text.secrets.redaction import Redactor
@@ -93,7 +93,7 @@ class Outbound:
         """Mask a tool's result, which may quote any source that this user sees."""
         with closing(Index(self._vault)) as index:
             by_source = cued_cells_of(index, None if self._privacy.mask else self._marked[0])
-            closed = closed_to(index, actor)
+            closed = sources_closed_to(index, actor)
         cells = [cell for source in by_source.keys() - closed for cell in by_source[source]]
         return self.masker.masked(result, hidden, cell_finder(cells))
 

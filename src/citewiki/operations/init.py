@@ -9,12 +9,14 @@ from citewiki.pipeline.install_workflows import teach
 from citewiki.pipeline.locking import locked
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
-from citewiki.store import audit, git, journal, line_ends, log
+from citewiki.store import git, journal
 from citewiki.store.config import ModelConfig
 from citewiki.store.disk import flush_parents, make_folder, write_durably
+from citewiki.store.git import line_ends
+from citewiki.store.history import audit, log
 from citewiki.store.schema.starters import preset_text
-from citewiki.store.schema.workflows import all_in_one
-from citewiki.store.schema.workflows.blocks import EMPTY_BLOCK, refreshed
+from citewiki.store.schema.workflows import combined_text
+from citewiki.store.schema.workflows.blocks import EMPTY_BLOCK, update_block
 from citewiki.store.vault import FORMAT, FORMAT_FILE, LOG, SCHEMA_FILE, SETTINGS_FILE, Vault, is_vault
 
 _SETTINGS = """\
@@ -42,7 +44,7 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
             return _upgrade(vault)
     schema = f"{preset_text(preset)}\n## Workflows\n\n{EMPTY_BLOCK}\n"
     files = {
-        SCHEMA_FILE: refreshed(schema, all_in_one()) or schema,
+        SCHEMA_FILE: update_block(schema, combined_text()) or schema,
         "CLAUDE.md": "The schema and the workflows of this wiki are in @AGENTS.md\n",
         SETTINGS_FILE: _SETTINGS.format(git=str(use_git).lower()),
         ".gitignore": ".citewiki/\n.obsidian/workspace*.json\n.DS_Store\n",
@@ -58,7 +60,7 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
     make_folder(vault.root / "text")
     own = [path for path, text in files.items() if _provide(vault, path, text.encode())]
     flush_parents(vault.root, files)
-    warnings = git.start(vault) if use_git else []
+    warnings = git.init_repository(vault) if use_git else []
     with open_transaction(TaskRunner(vault, ModelConfig())) as transaction:
         transaction.journal.originals += own
         taught = teach(vault, transaction.journal)

@@ -17,8 +17,8 @@ from citewiki.pipeline.audiences import audience, narrowed
 from citewiki.pipeline.pages.prune import with_statements, without
 from citewiki.pipeline.reconcile.source_changes import guess_again
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts, fingerprints
 from citewiki.store.codec import encode
+from citewiki.store.queries import conflicts, fingerprints
 from citewiki.store.view import View
 from citewiki.store.view.base import CLOSED
 from citewiki.text.names import rough_stems
@@ -60,7 +60,7 @@ def follow_access(transaction: Transaction, source: Source) -> None:
             if page and any(source.id in own.saw for own in page.statements):
                 _withdraw(transaction, transaction.with_personal(page), source.id)
         _keep_open_disputes(transaction, source.id)
-        for theme in transaction.view.pages_typed(THEME):
+        for theme in transaction.view.pages_of_type(THEME):
             if (marked := with_title_grounds(transaction.view, theme)) != theme:
                 transaction.put_page(marked)
 
@@ -76,10 +76,10 @@ def with_title_grounds(view: View, theme: Page) -> Page:
 
 def _keep_open_disputes(transaction: Transaction, source: str) -> None:
     """Outsiders lose each conflict that saw the source, so the rules look at its open sides again."""
-    seen = [own for own in conflicts.every(transaction.view) if source in own.saw]
+    seen = [own for own in conflicts.find_all(transaction.view) if source in own.saw]
     for_all = narrowed(transaction, audience(transaction))
     for conflict in seen:
-        sides = tuple(own for own in conflict.sides if own.source not in for_all.view.without)
+        sides = tuple(own for own in conflict.sides if own.source not in for_all.view.hidden_sources)
         is_decided = conflict.by == PERSON and sides == conflict.sides
         if len({own.source for own in sides}) > 1 and not is_decided:
             guess_again(for_all, sides)

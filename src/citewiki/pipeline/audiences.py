@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from citewiki.core.roles import Actor
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
-from citewiki.store.view.base import closed_to
+from citewiki.store.view.base import sources_closed_to
 
 _KINDS = ("link", "reconcile", "write", "check")
 
@@ -32,14 +32,14 @@ class Audience:
 
 
 def audience(transaction: Transaction, group: str = "") -> Audience:
-    closed = {*closed_to(transaction.index, Actor("", groups=frozenset([group])))}
+    closed = {*sources_closed_to(transaction.index, Actor("", groups=frozenset([group])))}
     closed = closed.union(*map(transaction.runner.withheld, _KINDS))
     return Audience(View(transaction.index, closed) if closed else transaction.view, group)
 
 
 def is_for_all(transaction: Transaction, saw: Iterable[str]) -> bool:
     """Whether every user may see a record that saw these sources."""
-    return closed_to(transaction.index, Actor("")).isdisjoint(saw)
+    return sources_closed_to(transaction.index, Actor("")).isdisjoint(saw)
 
 
 def narrowed(transaction: Transaction, audience: Audience) -> Transaction:

@@ -119,12 +119,12 @@ class Citations:
 
     def _sources_keyed(self, stem: str, version: str) -> list[Source]:
         """Sources with like titles share a readable key if they have the same text, or by chance."""
-        return [source for source in self.view.sources_numbered(version) if stem in _stems(source)]
+        return [source for source in self.view.sources_with_numbering(version) if stem in _stems(source)]
 
     def _with_mark(self, quote: Quote) -> Quote:
         """Carry over what `read` noted of these words, such as that they are a rejected idea."""
         if quote.source not in self._marked_claims:
-            filings = self.view.filed_from(quote.source)
+            filings = self.view.filings_from(quote.source)
             self._marked_claims[quote.source] = [filing.quote for filing in filings if filing.quote.mark]
         for claim in self._marked_claims[quote.source]:
             if claim.block == quote.block and quote.text in claim.text:

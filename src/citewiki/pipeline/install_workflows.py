@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from citewiki.core.records.ids import sha256
 from citewiki.store.journal import Journal
-from citewiki.store.schema.workflows import all_in_one, workflows
-from citewiki.store.schema.workflows.blocks import EMPTY_BLOCK, refreshed
+from citewiki.store.schema.workflows import combined_text, workflows
+from citewiki.store.schema.workflows.blocks import EMPTY_BLOCK, update_block
 from citewiki.store.vault import DamagedFileError, Vault
 from citewiki.text.decoding import decode_text
 
@@ -21,7 +21,7 @@ def teach(vault: Vault, journal: Journal) -> Taught:
     taught = Taught()
     lessons = [(f".claude/skills/{own.name}/SKILL.md", own.text, own.frontmatter) for own in workflows()]
     if not vault.layout.adopted:
-        lessons.append((vault.layout.schema, all_in_one(), ""))
+        lessons.append((vault.layout.schema, combined_text(), ""))
     for path, text, frontmatter in lessons:
         try:
             data = vault.read(path)
@@ -31,7 +31,7 @@ def teach(vault: Vault, journal: Journal) -> Taught:
         if data is None and not frontmatter:
             continue
         old = f"{frontmatter}\n\n{EMPTY_BLOCK}\n" if data is None else decode_text(data).replace("\r\n", "\n")
-        new = refreshed(old, text, frontmatter)
+        new = update_block(old, text, frontmatter)
         if new is None:
             markers = " and ".join(EMPTY_BLOCK.splitlines())
             taught.warnings.append(

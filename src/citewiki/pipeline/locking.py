@@ -15,10 +15,13 @@ from citewiki.core.records.progress import Progress, Report, unreported
 from citewiki.pipeline.commit.render_page import render
 from citewiki.pipeline.upgrade.pages import PageCompleter
 from citewiki.pipeline.user_view import schema_or_default, view_of
-from citewiki.store import audit, conflicts, decisions, erasures, history, journal, ledger, pulls
+from citewiki.store import erasures, journal, ledger
 from citewiki.store.cache_copy import copy_cache
-from citewiki.store.filing import Filer
+from citewiki.store.git import pulls
+from citewiki.store.history import audit
 from citewiki.store.index import Index, discard
+from citewiki.store.index.filing import Filer
+from citewiki.store.queries import change_events, conflicts, decisions
 from citewiki.store.read_only import ReadOnlyVaultError, cache_folder, is_read_only
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -180,7 +183,7 @@ def _load(vault: Vault, report: Report) -> None:
         for decision in ledger.decisions(vault):
             decisions.put(index, decision)
         filer, total = Filer(index), len(ledger.files(vault, "sources"))
-        for done, dossier in enumerate(ledger.dossiers(vault)):
+        for done, dossier in enumerate(ledger.source_records(vault)):
             report(Progress("Indexing the ledger", done, total))
             filer.put(dossier, ledger.blocks(vault, dossier.source.id))
             search.enter(index, dossier.source.id)
@@ -195,6 +198,6 @@ def _load(vault: Vault, report: Report) -> None:
         for page in map(completer.if_format_1, ledger.pages(vault)) if len(heads) < 2 else ():
             if page.type not in (PART, INDEX):
                 render(index, page, schema)
-        history.fill(index, vault)
+        change_events.fill(index, vault)
         index.stamp(heads)
         index.db.commit()

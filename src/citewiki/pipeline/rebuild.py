@@ -16,7 +16,9 @@ from citewiki.pipeline.sync.pages import join_clones, retire_strays
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.layouts.text_file import render_text
-from citewiki.store import ledger, log, pulls
+from citewiki.store import ledger
+from citewiki.store.git import pulls
+from citewiki.store.history import log
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,14 @@ from citewiki.pipeline.pages.withdraw import retire_groundless
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.image_files import image_path
-from citewiki.store import ledger, log, pulls, undo, withheld
+from citewiki.store import ledger, withheld
 from citewiki.store.codec import encode
 from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
+from citewiki.store.git import pulls
+from citewiki.store.history import log, undo
 from citewiki.store.read_only import cache_folder
-from citewiki.store.vault import Vault, is_own
+from citewiki.store.vault import Vault, belongs_to_wiki
 from citewiki.text.secrets.credential_forms import find_credentials
 from citewiki.text.secrets.redaction import Redactor, without_images_of_credentials
 from citewiki.text.sentences import join_sentences
@@ -58,7 +60,7 @@ class _Findings:
                 self.credentials += found
                 self.copies.add(path)
         self.credentials += credentials_in_file(vault.layout.log, vault.read(vault.layout.log) or b"")
-        for dossier in ledger.dossiers(vault):
+        for dossier in ledger.source_records(vault):
             self._search_source(vault, dossier.source)
 
     def _search_source(self, vault: Vault, source: Source) -> None:
@@ -92,7 +94,7 @@ def _withhold(vault: Vault) -> list[str]:
             follow_source(transaction, source_id)
         settle_subjects(transaction)
         retire_groundless(transaction)
-        undo.forget(vault, transaction.journal)
+        undo.discard(vault, transaction.journal)
         notes = [f"{found.place}: {found.kind} is withheld." for found in findings.credentials]
         notes = [*dict.fromkeys(map(redactor.text, notes)), _ADVICE]
         commit(
@@ -123,7 +125,7 @@ def _withhold_inbox_files(transaction: Transaction, moves: dict[str, str]) -> No
     paths = []
     for inbox in vault.inboxes:
         for file in (inbox, *inbox.rglob("*")):
-            if file.is_file() and not is_own(file) and sha256(file.read_bytes()) in digests:
+            if file.is_file() and not belongs_to_wiki(file) and sha256(file.read_bytes()) in digests:
                 paths.append(vault.origin(file))
     withheld.note_files(vault, dict.fromkeys(paths, True))
 

@@ -25,8 +25,9 @@ from citewiki.llm.outbound import Outbound, is_local
 from citewiki.llm.parallel import Supervision, answer_all, answer_on
 from citewiki.llm.retry import Backoff, Failure, Outcome, OverCap
 from citewiki.pipeline.approval.requests import PendingRequest, ReviewReplay
-from citewiki.store import replies, spending
+from citewiki.store import replies
 from citewiki.store.config import TASK_KINDS, ModelConfig
+from citewiki.store.history import spending
 from citewiki.store.vault import Vault
 
 AGENT = "agent"

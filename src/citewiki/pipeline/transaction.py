@@ -23,13 +23,15 @@ from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.render.user_edits.merge import as_moved, citing_only
 from citewiki.render.user_edits.merge_clones import unite
-from citewiki.store import conflicts, decisions, ledger, pulls
+from citewiki.store import ledger
 from citewiki.store.codec import encode
-from citewiki.store.filing import Filer
+from citewiki.store.git import pulls
+from citewiki.store.history.revisions import RevisionLog
 from citewiki.store.index import Index, fold_path
+from citewiki.store.index.filing import Filer
 from citewiki.store.journal import Journal
-from citewiki.store.moved_pages import find_moves, names_in, page_id
-from citewiki.store.revisions import RevisionLog
+from citewiki.store.moved_pages import file_names_in, find_moves, page_id
+from citewiki.store.queries import conflicts, decisions
 from citewiki.store.schema import load_schema
 from citewiki.store.view import View, restricted
 from citewiki.text.conflict_markers import sides
@@ -94,14 +96,14 @@ class Transaction:
 
     def note_failure(self, path: str, error: TaskFailedError) -> None:
         """Report a page that stays stale, unless its task saw a source that is closed to the user."""
-        if restricted(self.index, self.vault.actor).without.isdisjoint(error.task.saw):
+        if restricted(self.index, self.vault.actor).hidden_sources.isdisjoint(error.task.saw):
             self.failed_pages[path] = error
 
     def dossier(self, source: str) -> SourceRecord:
         return self.dossiers.get(source) or self.stored(source)
 
     def stored(self, source: str) -> SourceRecord:
-        return ledger.dossier(self.vault, source)
+        return ledger.source_record(self.vault, source)
 
     def put_source(self, dossier: SourceRecord, blocks: tuple[Block, ...]) -> None:
         source = dossier.source.id
@@ -257,7 +259,7 @@ class Transaction:
     def _exists(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         if folder not in self._listings:
-            names = "/".join(names_in(self.vault.root / folder))
+            names = "/".join(file_names_in(self.vault.root / folder))
             self._listings[folder] = set(fold_path(names).split("/"))
         return fold_path(name) in self._listings[folder]
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from citewiki.core.records.pages import Page
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.store.index import Index
-from citewiki.store.privacy import marked_in
+from citewiki.store.privacy import marked_sources_in
 from citewiki.store.schema import Schema, SchemaError, load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.store.view.base import closed_to, remembered
+from citewiki.store.view.base import remembered, sources_closed_to
 from citewiki.store.view.pages import Outline
 from citewiki.text.wikilinks import find_links
 
@@ -21,8 +21,8 @@ def view_of(vault: Vault, index: Index) -> View:
         paths = {f"{link.target}.md" for link in find_links(text)}
         return Outline(sheet.summary, tuple(sorted(filter(vault.layout.is_page, paths))))
 
-    withheld = marked_in(index)[1] if vault.for_agent else set()
-    return View(index, closed_to(index, vault.actor), outline).leaving_out(withheld)
+    withheld = marked_sources_in(index)[1] if vault.for_agent else set()
+    return View(index, sources_closed_to(index, vault.actor), outline).leaving_out(withheld)
 
 
 def schema_or_default(vault: Vault) -> Schema:

@@ -13,7 +13,7 @@ def changes_in_view(transaction: Transaction, *stored: list[str]) -> tuple[list[
     views = [
         restricted(own, transaction.vault.actor) for own in (transaction.before.index, transaction.index)
     ]
-    if not any(view.without for view in views):
+    if not any(view.hidden_sources for view in views):
         return stored
     paths = [path for own in stored for path in own]
     old, new = ({card.path: card.id for path in paths for card in view.cards_of(path)} for view in views)

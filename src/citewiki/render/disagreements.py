@@ -8,7 +8,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.render.layouts.conflict_list import conflict_link, list_path
 from citewiki.render.links import page_link
 from citewiki.render.page_layout import PageLayout
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 
 _MOST_LINKS = 5

@@ -11,7 +11,7 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Position, Statement
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line

@@ -84,8 +84,10 @@ class PageLayout:
     @classmethod
     def of_wiki(cls, page: Page, view: View, schema: Schema, title: str) -> "PageLayout":
         """For a page on all sources. `title` names a fixed word that stands for the page's own title."""
-        schema = schema.for_origins(view.tally("origin") if schema.subschemas else ())
-        return cls._titled(page, view, schema, schema.language_for(view.tally("language").elements()), title)
+        schema = schema.for_origins(view.count_sources_by("origin") if schema.subschemas else ())
+        return cls._titled(
+            page, view, schema, schema.language_for(view.count_sources_by("language").elements()), title
+        )
 
     @classmethod
     def _titled(

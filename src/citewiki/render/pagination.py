@@ -12,7 +12,7 @@ from citewiki.render.quote_lists import under_sources
 from citewiki.render.quote_ranking import by_source
 from citewiki.render.quotes import source_entry
 from citewiki.render.stable_chunks import cut
-from citewiki.store import subject_statistics
+from citewiki.store.queries import subject_statistics
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
 
@@ -26,10 +26,10 @@ class Pagination:
 
     def __init__(self, view: View, page: Page, settled: Collection[str]) -> None:
         self._view, self._page, self._settled = view, page, settled
-        self._rest = subject_statistics.sizes(view, page.keys)
+        self._rest = subject_statistics.bytes_by_source(view, page.keys)
         is_busy = len(self._rest) > subject_statistics.BUSY
         leading = (
-            subject_statistics.leading(view, page.keys, subject_statistics.LEADING)
+            subject_statistics.leading_sources(view, page.keys, subject_statistics.LEADING)
             if is_busy
             else list(self._rest)
         )
@@ -42,8 +42,10 @@ class Pagination:
         if not self._rest:
             return []
         view, keys = self._view, self._page.keys
-        unheard = subject_statistics.unheard(view, keys, [*self._page.offered, *self._settled], 1)
-        sources = [*unheard, *subject_statistics.disputed(view, keys, _DISPUTED)]
+        unheard = subject_statistics.sources_with_unused_claims(
+            view, keys, [*self._page.offered, *self._settled], 1
+        )
+        sources = [*unheard, *subject_statistics.disputed_sources(view, keys, _DISPUTED)]
         return self._from(view, [own for own in sources if own in self._rest])
 
     def add_rest(self, sheet: PageLayout) -> None:
@@ -52,7 +54,7 @@ class Pagination:
             return
         sources = list(self._rest)
         runs = [sources[span] for span in cut(sources, self._rest.values(), _PART_SIZE)]
-        names = self._view.names_of_sources([own for run in runs for own in (run[0], run[-1])])
+        names = self._view.source_slugs([own for run in runs for own in (run[0], run[-1])])
         entries = [
             entry
             for run in runs
@@ -76,7 +78,7 @@ class Pagination:
             yield Entry(part.id, f"{page_link(part.path, guide + number)} ({len(run)})")
 
     def _fill(self, sources: Sequence[str], share: int, shares: int, part: PageLayout) -> None:
-        part.view.read |= {f"voice:{source}:{key}" for source in sources for key in self._page.keys}
+        part.view.read_tags |= {f"voice:{source}:{key}" for source in sources for key in self._page.keys}
         filings = self._from(part.view, sources)
         filings = filings[len(filings) * share // shares : len(filings) * (share + 1) // shares]
         note_disputes(part, [own.quote for own in filings])

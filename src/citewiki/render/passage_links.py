@@ -55,7 +55,7 @@ class Linker:
             yield span
             return
         text, done = span.text, 0
-        keys = self._view.keys_starting(folded_words(text))
+        keys = self._view.keys_starting_with(folded_words(text))
         mentions = find_mentions(text, keys, {key.split()[0] for key in keys})
         for key, start, end in sorted(mentions, key=lambda mention: (mention[1], -mention[2])):
             words = text[start:end]
@@ -75,7 +75,7 @@ class Linker:
             yield replace(span, text=text[done:])
 
     def _mentioned(self, key: str, words: str) -> str | None:
-        if card := self._view.card(self._view.meant_in(key, self._page.quotes)):
+        if card := self._view.card(self._view.key_meant_in(key, self._page.quotes)):
             return card.path
         source = self._view.source_known_as(key) if names_a_source(key, words) else None
         return source and self._view.source(source).page_path

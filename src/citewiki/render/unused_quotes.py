@@ -6,7 +6,7 @@ from citewiki.render.page_layout import PageLayout
 from citewiki.render.pagination import Pagination
 from citewiki.render.quote_lists import under_sources
 from citewiki.render.quote_ranking import by_source, in_turns
-from citewiki.store import conflicts, corrections
+from citewiki.store.queries import conflicts, corrections
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
@@ -38,8 +38,8 @@ def unused_quotes(page: Page, view: View, schema: Schema) -> tuple[str, int]:
 
 def _filings(page: Page, view: View) -> list[Filing]:
     if page.type == SOURCE:
-        return view.filed_from(page.of)
+        return view.filings_from(page.of)
     if page.type == COMPARISON:
-        return [filing for member in page.members for filing in view.filings_of(member)]
+        return [filing for member in page.members for filing in view.filings_of_member(member)]
     settled = {quote for correction in corrections.of_page(view, page) for quote in correction.settled}
     return Pagination(view, page, settled).leading

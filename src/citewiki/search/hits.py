@@ -87,7 +87,9 @@ def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
     quotes = {quote.id: quote for quote in page.quotes}
     shown = {statement.id for statement in page.statements}
     # An edit holds the words of what it replaces, so a view that lacks those lacks the edit.
-    notes = [note for note in page.personal.notes if not view.without or shown.issuperset(note.replaces)]
+    notes = [
+        note for note in page.personal.notes if not view.hidden_sources or shown.issuperset(note.replaces)
+    ]
     pieces: list[Statement | Note] = [*page.statements, *notes]
     for piece in pieces:
         if digest_of([piece.text]) == passage.digest and quotes.keys() >= set(piece.cites):

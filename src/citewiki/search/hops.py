@@ -64,7 +64,7 @@ def _names_in(shelf: PassageReader, question: Question, passage: Passage) -> dic
     for quote, share in zip(sentences, shares, strict=True):
         written = [own[0] for own in _NAME.finditer(quote.text) if own.start() or " " in own[0]]
         titles = [own for own in titles_in(shelf, quote.text).values() if " " in own or not own.islower()]
-        for name in (*written, *titles, *shelf.view.filed_under([quote.id])):
+        for name in (*written, *titles, *shelf.view.keys_of_quotes([quote.id])):
             key = name_key(name)
             spellings.setdefault(key, name)
             fits[key] = max(fits.get(key, 0), share / (max(shares) or 1))

@@ -10,7 +10,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.search.scope import Scope
 from citewiki.search.terms import terms
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.view import View
 
 _PER_TITLE = 30
@@ -97,7 +97,7 @@ class PassageReader:
     def numbered(self, numbers: list[int]) -> list[Passage]:
         for row in self.view.index.db.execute(
             "SELECT number, source, page, first, last, language, name, digest, title, headings, words"
-            f" FROM passages CROSS JOIN search ON search.rowid = number WHERE number IN {EACH}",
+            f" FROM passages CROSS JOIN search ON search.rowid = number WHERE number IN {JSON_LIST}",
             (listed(number for number in numbers if number not in self._passages),),
         ):
             self._passages[row[0]] = self._in_view(Passage(*row))
@@ -105,7 +105,7 @@ class PassageReader:
 
     def _in_view(self, passage: Passage) -> Passage:
         """A page's stored title may be a name that only closed sources use."""
-        if not (passage.page and self.view.without):
+        if not (passage.page and self.view.hidden_sources):
             return passage
         title = self.view.title_of(passage.page)
         return replace(passage, title=" ".join(terms(title, passage.language)), name=f"page:{title}")

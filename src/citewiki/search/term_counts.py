@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from citewiki.search.entries import digest_of, prose_of
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.view import View
 from citewiki.store.view.base import remembered
 
@@ -13,9 +13,9 @@ _COMMON = 30
 
 
 def passages_holding(view: View, terms: Iterable[str]) -> dict[str, int]:
-    sql = f"SELECT term, doc FROM search_terms WHERE term IN {EACH}"
+    sql = f"SELECT term, doc FROM search_terms WHERE term IN {JSON_LIST}"
     counts: dict[str, int] = dict(view.index.db.execute(sql, (listed(terms),)))
-    if not view.without:
+    if not view.hidden_sources:
         return counts
     in_view = {term: _open_count(view, term) for term in counts}
     return {term: count if count < _COMMON else counts[term] for term, count in in_view.items()}
@@ -33,7 +33,7 @@ def _open_passages(view: View, term: str) -> Iterator[str]:
         " WHERE search MATCH ? AND +{0} NOT NULL"
     )
     for source, digest in view.index.db.execute(sql.format("source"), (f'"{term}"',)):
-        if source not in view.without:
+        if source not in view.hidden_sources:
             yield digest
     for page, digest in view.index.db.execute(sql.format("page"), (f'words: "{term}"',)):
         if digest in _open_prose(view, page):

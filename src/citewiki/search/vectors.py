@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from citewiki.llm.encoders.embedding import DIMENSIONS, MODEL, embed
 from citewiki.store.cache_copy import copy_cache
-from citewiki.store.index import EACH, Index, listed
+from citewiki.store.index import JSON_LIST, Index, listed
 from citewiki.store.read_only import cache_folder, is_read_only
 from citewiki.store.vault import Vault
 
@@ -64,7 +64,7 @@ def forget_vectors(vault: Vault, index: Index) -> None:
     try:
         with closing(_connect(vault)) as db:
             kept = listed(index.column("SELECT digest FROM passages"))
-            db.execute(f"DELETE FROM vectors WHERE digest NOT IN {EACH}", (kept,))
+            db.execute(f"DELETE FROM vectors WHERE digest NOT IN {JSON_LIST}", (kept,))
             db.execute("VACUUM")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     except sqlite3.DatabaseError:

@@ -2,7 +2,8 @@
 
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import derive_id
-from citewiki.store import decisions, log
+from citewiki.store.history import log
+from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 

@@ -99,7 +99,7 @@ def _inside(root: Path, paths: Iterable[str]) -> Iterator[str]:
 def free_stamps(vault: Vault, view: View) -> dict[str, str]:
     """For each free page, what changes when it does. Nobody knows whose words one holds, so a
     restricted view has none."""
-    if view.without or not vault.layout.adopted:
+    if view.hidden_sources or not vault.layout.adopted:
         return {}
     own = set(view.index.column("SELECT folded_path FROM pages"))
     files = {path: vault.root / path for path in page_files(vault) if fold_path(path) not in own}

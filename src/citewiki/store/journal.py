@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citewiki.core.records.ids import sha256
-from citewiki.store import git, ledger, line_ends, log
+from citewiki.store import git, ledger
 from citewiki.store.codec import encode, load
 from citewiki.store.disk import flush_folder, flush_parents, make_folder, write_atomically, write_durably
+from citewiki.store.git import line_ends
+from citewiki.store.history import log
 from citewiki.store.vault import Vault
 
 

@@ -105,11 +105,11 @@ def find(vault: Vault, shelf: Collection, kind: type[Record], record_id: str) ->
     return load(kind, file) if file.exists() else None
 
 
-def dossier(vault: Vault, source: str) -> SourceRecord:
+def source_record(vault: Vault, source: str) -> SourceRecord:
     return load(SourceRecord, vault.root / path("sources", source))
 
 
-def dossiers(vault: Vault) -> Iterator[SourceRecord]:
+def source_records(vault: Vault) -> Iterator[SourceRecord]:
     return (load(SourceRecord, file) for file in files(vault, "sources"))
 
 

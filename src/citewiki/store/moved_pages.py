@@ -41,7 +41,7 @@ def find_moves(vault: Vault, index: Index) -> dict[str, str]:
     return moves
 
 
-def names_in(folder: Path) -> list[str]:
+def file_names_in(folder: Path) -> list[str]:
     try:
         return os.listdir(folder)  # noqa: PTH208 - far faster
     except (FileNotFoundError, NotADirectoryError):
@@ -51,7 +51,7 @@ def names_in(folder: Path) -> list[str]:
 def _listed(root: Path, folders: set[str]) -> set[str]:
     """Names as they are spelt, also where the file system ignores case."""
     prefixes = (posixpath.join(folder, "") for folder in folders)
-    return {prefix + name for prefix in prefixes for name in names_in(root / prefix)}
+    return {prefix + name for prefix in prefixes for name in file_names_in(root / prefix)}
 
 
 def _strangers(vault: Vault, known: set[str]) -> list[str]:

@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from filelock import FileLock
 
 from citewiki.store.config import BadSettingError, config_file
-from citewiki.store.index import EACH, Index, listed
+from citewiki.store.index import JSON_LIST, Index, listed
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError, Vault
 from citewiki.text.secrets.columns import Cell
 
@@ -48,7 +48,12 @@ def read_privacy(vault: Vault) -> Privacy:
         return tuple(filter(None, map(str.strip, value)))
 
     providers = words("providers") if "providers" in settings else None
-    return Privacy(vault.switch("mask"), words("mask-names"), vault.switch("recognise-names"), providers)
+    return Privacy(
+        vault.boolean_setting("mask"),
+        words("mask-names"),
+        vault.boolean_setting("recognise-names"),
+        providers,
+    )
 
 
 def near_misses(settings: dict[str, object]) -> Iterator[tuple[str, str]]:
@@ -66,10 +71,10 @@ def near_misses(settings: dict[str, object]) -> Iterator[tuple[str, str]]:
 def marked_sources(vault: Vault) -> tuple[set[str], set[str]]:
     """Those that are masked, and those for local models only, as last committed."""
     with closing(Index(vault)) as index:
-        return marked_in(index)
+        return marked_sources_in(index)
 
 
-def marked_in(index: Index) -> tuple[set[str], set[str]]:
+def marked_sources_in(index: Index) -> tuple[set[str], set[str]]:
     sql = f"SELECT id, {_MASK}, {_LOCAL_ONLY} FROM sources INDEXED BY sources_guarded"
     rows = index.db.execute(f"{sql} WHERE {_MASK} OR {_LOCAL_ONLY}").fetchall()
     return {row[0] for row in rows if row[1]}, {row[0] for row in rows if row[2]}
@@ -81,7 +86,7 @@ def cued_cells_of(index: Index, sources: Collection[str] | None) -> dict[str, se
     if sources is None:
         rows = index.db.execute(sql)
     else:
-        rows = index.db.execute(f"{sql} WHERE source IN {EACH}", (listed(sources),))
+        rows = index.db.execute(f"{sql} WHERE source IN {JSON_LIST}", (listed(sources),))
     cells: dict[str, set[Cell]] = {}
     for source, kind, value in rows:
         cells.setdefault(source, set()).add((kind, value))

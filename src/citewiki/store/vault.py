@@ -133,9 +133,9 @@ class Vault:
 
     @property
     def uses_git(self) -> bool:
-        return self.switch("git", default=True)
+        return self.boolean_setting("git", default=True)
 
-    def switch(self, key: str, *, default: bool = False) -> bool:
+    def boolean_setting(self, key: str, *, default: bool = False) -> bool:
         value = self.settings.get(key, default)
         if not isinstance(value, bool):
             raise DamagedFileError(self.root / SETTINGS_FILE, f"{key} must be true or false, with no quotes")
@@ -176,7 +176,7 @@ def is_vault(folder: Path) -> bool:
     return (folder / FORMAT_FILE).is_file()
 
 
-def is_own(path: Path) -> bool:
+def belongs_to_wiki(path: Path) -> bool:
     """Whether this path is part of a wiki, this one or any other, and so can be no source."""
     return any(_keeps(folder, path) for folder in path.parents if is_vault(folder))
 

@@ -19,7 +19,7 @@ from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.stored_credentials import is_checked, withhold_stored_credentials
 from citewiki.pipeline.task_runner import AGENT, TaskRunner
 from citewiki.store import config
-from citewiki.store.roster import read_roster
+from citewiki.store.access.roster import read_roster
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.team.access.result_filter import screen

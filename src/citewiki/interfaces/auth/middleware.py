@@ -14,8 +14,8 @@ from citewiki.interfaces.auth.address import Address
 from citewiki.interfaces.auth.rate_limit import Attempts
 from citewiki.interfaces.auth.responses import SIGN_IN, RefusedError, onward, refusal, sign_in_page
 from citewiki.interfaces.auth.sessions import Sessions
-from citewiki.store.former_users import MissingUsersError, UserHistory
-from citewiki.store.roster import Roster, read_roster, roster_file, token_digest
+from citewiki.store.access.former_users import MissingUsersError, UserHistory
+from citewiki.store.access.roster import Roster, read_roster, roster_file, token_digest
 from citewiki.store.vault import Vault
 
 _USER = "citewiki.user"

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from citewiki.interfaces.auth.middleware import user_of
-from citewiki.store import reads
+from citewiki.store.access import read_log
 from citewiki.text.sentences import one_line, shorten
 
 _LARGEST_BODY, _LONGEST_LINE = 64 << 10, 500
@@ -22,7 +22,7 @@ class ReadLog:
 
     def __init__(self, app: ASGIApp, root: Path) -> None:
         self._app, self._root = app, root
-        reads.start(root)
+        read_log.create(root)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         body = bytearray()
@@ -35,8 +35,10 @@ class ReadLog:
         async def note(message: Message) -> None:
             if message["type"] == "http.response.start":
                 time = datetime.now().astimezone().isoformat(timespec="seconds")
-                read = reads.Read(time, user_of(scope) or "", _asked(scope, bytes(body)), message["status"])
-                reads.append(self._root, read)
+                read = read_log.Read(
+                    time, user_of(scope) or "", _asked(scope, bytes(body)), message["status"]
+                )
+                read_log.append(self._root, read)
             await send(message)
 
         is_logged = scope["type"] == "http" and not scope["path"].startswith("/static/")

@@ -35,7 +35,7 @@ def add(session: Session, name: str, role: Role, groups: tuple[str, ...], days: 
 @command("list", users)
 def list_users(session: Session) -> None:
     """List the users, with the ids of their tokens."""
-    from citewiki.store.roster import roster_file
+    from citewiki.store.access.roster import roster_file
 
     found, file = session.wiki.users(), str(roster_file(session.wiki.root))
 

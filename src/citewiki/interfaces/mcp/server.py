@@ -20,7 +20,7 @@ from citewiki.interfaces.mcp import draft_tools, read_tools, resources, write_to
 from citewiki.interfaces.mcp.policy import Policy
 from citewiki.interfaces.mcp.response_filter import ResponseFilter
 from citewiki.interfaces.mcp.toolbox import BadArgumentsError, Call, Result, Tool
-from citewiki.store import log
+from citewiki.store.history import log
 from citewiki.store.schema.workflows import workflows
 
 _INSTRUCTIONS = (

@@ -12,7 +12,8 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.progress import Progress
 from citewiki.interfaces.web.request_context import RequestContext
 from citewiki.interfaces.web.wiki import ReaderWiki
-from citewiki.store import audit, erasures, ledger
+from citewiki.store import erasures, ledger
+from citewiki.store.history import audit
 from citewiki.store.vault import Vault
 
 Result = TypeVar("Result")
@@ -39,7 +40,7 @@ class Job(Generic[Result]):
     title: str
     template: str
     """It shows the result."""
-    without: frozenset[str]
+    hidden_sources: frozenset[str]
     """The sources that were closed to the user when it began. What is closed later withdraws it."""
     heads: tuple[str, ...]
     """Of the audit chain when it was last checked. Any later erasure withdraws it."""
@@ -100,7 +101,7 @@ class Jobs:
         job = self._jobs.get(job_id)
         if not job or job.user != visit.user or template not in (None, job.template):
             raise UnknownJobError
-        if job.quotes(_closed_to(visit) - job.without):
+        if job.quotes(_closed_to(visit) - job.hidden_sources):
             raise UnknownJobError
         return job
 
@@ -134,4 +135,4 @@ def _has_erased(vault: Vault, then: tuple[str, ...], now: tuple[str, ...]) -> bo
 
 def _closed_to(visit: RequestContext) -> frozenset[str]:
     with visit.reading() as view:
-        return view.without
+        return view.hidden_sources

@@ -57,7 +57,7 @@ def pages_named(view: View, query: str) -> list[Card]:
             f"SELECT key FROM {table} WHERE key >= ? AND key < ? LIMIT 30", start, start + _LAST
         )
     ]
-    known = view.keys_starting(folded_words(query))
+    known = view.keys_starting_with(folded_words(query))
     named = [key for key, _, _ in find_mentions(query, known, {key.split()[0] for key in known})]
     cards = (_card(view, key) for key in (*sorted(keys, key=len), *named))
     return list(dict.fromkeys(filter(None, cards)))[:_MOST_PAGES]
@@ -86,7 +86,7 @@ def _words_like(view: View, start: str, wildcard: str) -> list[str]:
         " WHERE sentence_words MATCH ?",
         (f'"{start}"{wildcard}',),
     )
-    in_view = (words for source, words in rows if source not in view.without)
+    in_view = (words for source, words in rows if source not in view.hidden_sources)
     return [
         word for words in islice(in_view, _WORDS_SAMPLED) for word in words.split() if word.startswith(start)
     ]

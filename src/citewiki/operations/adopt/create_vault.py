@@ -10,10 +10,10 @@ from citewiki.operations.adopt.survey import Survey
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
-from citewiki.store import audit, log
 from citewiki.store.codec import encode_file
 from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
+from citewiki.store.history import audit, log
 from citewiki.store.schema.starters import preset_text
 from citewiki.store.vault import FORMAT, FORMAT_FILE, SETTINGS_FILE, Vault
 from citewiki.text.escaping import escape

@@ -146,7 +146,7 @@ class Search:
     def _is_about_page(self, quote: Quote) -> bool:
         """Whether its source treats the page's subject, under whatever title."""
         keys = self._assertion.page.keys
-        return any(own.key in keys and not own.mention for own in self._view.filed_from(quote.source))
+        return any(own.key in keys and not own.mention for own in self._view.filings_from(quote.source))
 
 
 def _may_be_of_a_sibling(said: Said, title: str, held: set[str]) -> bool:

@@ -7,8 +7,8 @@ import regex
 
 from citewiki.core.records.layout import COUNTERPART
 from citewiki.core.records.pages import SOURCE
-from citewiki.store import decisions
 from citewiki.store.free_pages import FreeLinks, FreePage, free_pages, page_text
+from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.free_prose import Sentence, sentences_of

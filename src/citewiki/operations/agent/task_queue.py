@@ -17,8 +17,8 @@ from citewiki.operations.agent.sentence_numbers import marked, renumbered
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.pending_questions import user_folder, waiting_questions
 from citewiki.pipeline.locking import reading
-from citewiki.store import audit
 from citewiki.store.config import ModelConfig
+from citewiki.store.history import audit
 from citewiki.store.pending import PendingQueue
 from citewiki.store.vault import FORMAT, Vault
 
@@ -175,7 +175,7 @@ class TaskQueue:
         with reading(self.vault, self._report) as view:
             for task in [*self._questions.open(), *self._work.open()]:
                 is_member = all(may_see(self.vault.actor, group) for group in task.groups)
-                if is_member and view.without.isdisjoint(task.saw):
+                if is_member and view.hidden_sources.isdisjoint(task.saw):
                     ids.append(task.id)
         return list(dict.fromkeys(ids))
 

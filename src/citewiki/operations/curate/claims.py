@@ -12,8 +12,8 @@ from citewiki.core.records.sources import Quote
 from citewiki.operations.curate.decisions import Step, enact, new_decision, storable, users_view
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.codec import decode
-from citewiki.store.lookup import find_source
-from citewiki.store.retractions import sentences_of
+from citewiki.store.index.retractions import sentences_of
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.view import View
 from citewiki.text.names import folded_words
 from citewiki.text.quotes import join_quotes
@@ -87,7 +87,7 @@ def _with_id(view: View, claim: str) -> list[Quote]:
         for record in column("SELECT record FROM pages WHERE instr(record, ?)", held)
         for quote in decode(Page, record).quotes
     ]
-    return [own for own in quotes if own.id == claim and own.source not in view.without][:1]
+    return [own for own in quotes if own.id == claim and own.source not in view.hidden_sources][:1]
 
 
 def _holding(view: View, text: str) -> list[Quote]:
@@ -104,7 +104,7 @@ def _matching(view: View, words: list[str]) -> list[Quote]:
         " WHERE sentence_words MATCH ? ORDER BY source, number",
         f'"{" ".join(words)}"',
     )
-    return [own for record in records if (own := decode(Quote, record)).source not in view.without]
+    return [own for record in records if (own := decode(Quote, record)).source not in view.hidden_sources]
 
 
 def _run_on(view: View, first: Quote, words: list[str]) -> Quote | None:

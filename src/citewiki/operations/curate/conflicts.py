@@ -13,8 +13,9 @@ from citewiki.pipeline.reconcile.groups import choose, close_pairs, most_quotes,
 from citewiki.pipeline.reconcile.verdicts import conflict_id
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.store import conflicts, log
-from citewiki.store.lookup import find_source
+from citewiki.store.history import log
+from citewiki.store.queries import conflicts
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
@@ -79,7 +80,7 @@ class ConflictInfo:
 
 
 def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
-    known = conflicts.every(view)
+    known = conflicts.find_all(view)
     return [*(_info(view, conflict) for conflict in known), *(_undecided(view, known) if candidates else ())]
 
 
@@ -111,7 +112,7 @@ def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
 
 
 def _find(view: View, name: str) -> Conflict:
-    if found := by_id(conflicts.every(view), name):
+    if found := by_id(conflicts.find_all(view), name):
         return found
     raise UnknownConflictError(name)
 

@@ -30,7 +30,7 @@ from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.store_pages import revised
 from citewiki.pipeline.write.updates import as_seen, new_update
 from citewiki.store.codec import encode
-from citewiki.store.corrections import held_by
+from citewiki.store.queries.corrections import correction_of
 from citewiki.text.names import rough_stems
 from citewiki.text.sentences import one_line, shorten
 
@@ -111,7 +111,7 @@ def take_back(transaction: Transaction, decision: Decision) -> None:
     page = transaction.view.page(decision.about[0])
     page = transaction.view.page(page.of) if page and page.type == REDIRECT else page
     if page:
-        own = held_by(decision)
+        own = correction_of(decision)
         page = without(transaction.with_personal(page), {added.id for added in own.added})
         page = restored(transaction.view, page, own.struck, own)
         transaction.put_page(with_statements(page, page.statements))

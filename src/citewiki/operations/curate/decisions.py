@@ -17,9 +17,9 @@ from citewiki.pipeline.pages.apply_decisions import refile
 from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.store import log
-from citewiki.store.index import EACH, listed
-from citewiki.store.lookup import AmbiguousNameError, find_page
+from citewiki.store.history import log
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries.lookup import AmbiguousNameError, find_page
 from citewiki.store.view import Subject, View, restricted
 from citewiki.text.names import name_key
 from citewiki.text.sentences import one_line
@@ -144,9 +144,9 @@ def witnesses(transaction: Transaction, *keys: str) -> list[str]:
     """For each name a source that has it. An open one comes first, so that all users see the decision."""
     sql = (
         "SELECT id FROM sources WHERE id IN (SELECT source FROM namings WHERE key = ?)"
-        f" AND id NOT IN {EACH} ORDER BY access, id LIMIT 1"
+        f" AND id NOT IN {JSON_LIST} ORDER BY access, id LIMIT 1"
     )
-    closed = listed(users_view(transaction).without)
+    closed = listed(users_view(transaction).hidden_sources)
     return [source for key in keys for source in transaction.index.column(sql, key, closed)]
 
 

@@ -8,8 +8,8 @@ from citewiki.llm.backends import builtin
 from citewiki.operations.curate.decisions import CannotDecideError, Step, new_decision, storable, users_view
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts, decisions
-from citewiki.store.lookup import find_source
+from citewiki.store.queries import conflicts, decisions
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.view import View
 
 _LONGEST_LABEL = 30

@@ -22,8 +22,8 @@ from citewiki.operations.curate.decisions import (
 )
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import as_moved
-from citewiki.store import decisions
 from citewiki.store.index import fold_path
+from citewiki.store.queries import decisions
 from citewiki.text.escaping import file_name
 
 _FREELY_TITLED = (COMPARISON, THEME, QUERY)

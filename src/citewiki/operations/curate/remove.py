@@ -13,8 +13,9 @@ from citewiki.pipeline.pages.withdraw import take_out
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.links import full_title
-from citewiki.store import conflicts, log
-from citewiki.store.lookup import AmbiguousNameError, UnknownNameError, find_source
+from citewiki.store.history import log
+from citewiki.store.queries import conflicts
+from citewiki.store.queries.lookup import AmbiguousNameError, UnknownNameError, find_source
 from citewiki.store.removals import removal
 
 

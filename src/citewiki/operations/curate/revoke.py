@@ -23,8 +23,8 @@ from citewiki.operations.curate.split import share_out
 from citewiki.pipeline.pages.apply_decisions import refile
 from citewiki.pipeline.pages.assign import join_pages, settle_subjects
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import decisions
-from citewiki.store.senses import in_order
+from citewiki.store.index.senses import in_order
+from citewiki.store.queries import decisions
 from citewiki.store.view import View
 
 

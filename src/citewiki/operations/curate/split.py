@@ -23,10 +23,10 @@ from citewiki.operations.curate.decisions import (
 from citewiki.pipeline.pages.arrange_statements import united
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import decisions
-from citewiki.store.conflicts import overlap
-from citewiki.store.lookup import find_source
-from citewiki.store.senses import KEY, SOURCE, SPELLING, WORDS
+from citewiki.store.index.senses import KEY, SOURCE, SPELLING, WORDS
+from citewiki.store.queries import decisions
+from citewiki.store.queries.conflicts import overlap
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.view import Subject
 from citewiki.text.names import name_key
 
@@ -70,7 +70,7 @@ def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, 
             "name, and say with --source or --claim what goes to it."
         )
     about_uses = (key, _own_key(name), KEY + key, SPELLING + name)
-    summary, saw = f"Split “{name}” from “{subject.title}”", users_view(transaction).namers(name)[:1]
+    summary, saw = f"Split “{name}” from “{subject.title}”", users_view(transaction).sources_naming(name)[:1]
     return new_decision(transaction, SENSE, about_uses, name, summary=summary, note=note, saw=saw)
 
 
@@ -124,7 +124,7 @@ def share_out(transaction: Transaction, joint: Page, kept: Page, parted: Page) -
         return "" if cites & (ours - theirs) else parted.id
 
     mixed = [own for own in joint.statements if not side(own)]
-    closed = users_view(transaction).without
+    closed = users_view(transaction).hidden_sources
     shown = (own.text for own in mixed if closed.isdisjoint(own.saw))
     transaction.warnings += [f"This statement drew on both, and is dropped: “{text}”" for text in shown]
     unused = {quote for own in mixed for quote in own.cites}

@@ -61,7 +61,7 @@ def _task(view: View, schema: Schema, text: str) -> Task[SuggestReply]:
             "types_without_sections": [kind.name for kind in schema.types.values() if not kind.sections],
         },
         "languages": [code for code, _ in languages.most_common()],
-        "main_subjects": [card.title for card in view.busiest(10)],
+        "main_subjects": [card.title for card in view.busiest_subjects(10)],
         "pages": [
             {
                 "title": page.title,

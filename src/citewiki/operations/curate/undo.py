@@ -20,10 +20,12 @@ from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.page_layout import BLOCK
 from citewiki.render.user_edits.merge import as_moved, unlink_citations
-from citewiki.store import conflicts, ledger, log
-from citewiki.store import undo as undoing
+from citewiki.store import ledger
 from citewiki.store.codec import encode
-from citewiki.store.undo import Reversal
+from citewiki.store.history import log
+from citewiki.store.history import undo as undoing
+from citewiki.store.history.undo import Reversal
+from citewiki.store.queries import conflicts
 
 
 class NothingToUndoError(CitewikiError):
@@ -54,7 +56,7 @@ class Undone:
 def undo(runner: TaskRunner, meant: str = "") -> Undone:
     """`meant` is the operation that a proposal was to reverse."""
     with open_transaction(runner) as transaction:
-        if (reversal := undoing.last(transaction.vault)) is None:
+        if (reversal := undoing.find_last(transaction.vault)) is None:
             raise NothingToUndoError
         last = sha256(encode(reversal))
         if meant not in ("", last, reversal.former_digest):

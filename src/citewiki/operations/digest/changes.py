@@ -14,8 +14,8 @@ from citewiki.operations.digest.marks import Marks, MarksFailedError
 from citewiki.operations.digest.results import Changes
 from citewiki.operations.digest.standing import Present, Standing
 from citewiki.operations.digest.times import Since, start_of
-from citewiki.store import history
-from citewiki.store.lookup import find_page
+from citewiki.store.queries import change_events
+from citewiki.store.queries.lookup import find_page
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -41,7 +41,9 @@ def list_changes(vault: Vault, view: View, since: Since, page: str | None, limit
     if limit < 1:
         raise BadAmountError("The limit", limit)
     start = start_of(since)
-    dated = events_on(view, find_page(vault, view, page), start) if page else history.newest(view, start)
+    dated = (
+        events_on(view, find_page(vault, view, page), start) if page else change_events.newest(view, start)
+    )
     found = list(islice(_standing(view, dated), limit + 1))
     return Changes(located(vault, view, (tell(view, own) for own in found[:limit])), len(found) > limit)
 
@@ -51,19 +53,21 @@ def record_visit(vault: Vault, view: View, page: Page) -> SinceLastVisit:
     marks, now, last = Marks(vault), datetime.now(UTC), ""
     with suppress(MarksFailedError):  # A page can be read where nothing can be written.
         latest, _, earlier = marks.get("visit", page.id).partition(" ")
-        same_sitting = earlier and latest > history.stamp(now - _ONE_SITTING)
+        same_sitting = earlier and latest > change_events.stamp(now - _ONE_SITTING)
         has_news = latest and next(events_on(view, page, latest), None)
         last = earlier if same_sitting and not has_news else latest
-        marks.put("visit", [page.id], f"{history.stamp(now)} {last}")
+        marks.put("visit", [page.id], f"{change_events.stamp(now)} {last}")
     found = list(_standing(view, events_on(view, page, last))) if last else []
     statements = frozenset(own.id for change in found for own in change.statements)
     return SinceLastVisit(last, statements, len(found))
 
 
-def events_on(view: View, page: Page, since: str) -> Iterator[history.Dated]:
+def events_on(view: View, page: Page, since: str) -> Iterator[change_events.DatedEvent]:
     """With those of the pages that were merged into it."""
-    return history.on_pages(view, [page.id, *(own.id for own in view.pages_of(page.id, REDIRECT))], since)
+    return change_events.on_pages(
+        view, [page.id, *(own.id for own in view.pages_of(page.id, REDIRECT))], since
+    )
 
 
-def _standing(view: View, dated: Iterable[history.Dated]) -> Iterator[Standing]:
+def _standing(view: View, dated: Iterable[change_events.DatedEvent]) -> Iterator[Standing]:
     return filter(None, map(Present(view).of, dated))

@@ -11,7 +11,7 @@ from citewiki.operations.digest.quote_pairs import closest_pair
 from citewiki.operations.digest.results import Excerpt, Item, PageName, SourceName
 from citewiki.operations.digest.standing import Standing
 from citewiki.render.links import full_title
-from citewiki.store import history
+from citewiki.store.queries import change_events
 from citewiki.store.view import View
 from citewiki.text.plurals import counted
 from citewiki.text.sentences import one_line, shorten
@@ -71,7 +71,7 @@ def _statements(_view: View, found: Standing, page: Page, item: Item) -> Item:
 
 def _quotes(view: View, found: Standing, page: Page, item: Item) -> Item:
     filings = view.filings(page.keys)
-    recent = (own.event for own in history.on_pages(view, [page.id], found.time))
+    recent = (own.event for own in change_events.on_pages(view, [page.id], found.time))
     newcomers = {event.ids[0] for event in recent if event.matter == "quotes"}
     pair = closest_pair(filings, found.sources[0], newcomers)
     if pair is None:
@@ -146,7 +146,7 @@ def _with_passage(item: Item, statements: Sequence[Statement]) -> Item:
 
 def _summary(view: View, page: Page) -> str:
     """The index's summary is from the full view, so it may rest on a closed source."""
-    if view.without:
+    if view.hidden_sources:
         return next((statement.summary for statement in page.statements), "")
     return view.index.column("SELECT summary FROM pages WHERE id = ?", page.id)[0] or ""
 

@@ -11,7 +11,7 @@ from citewiki.pipeline.user_view import schema_or_default
 from citewiki.render.layouts.conflict_list import conflict_path
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import PageLayout, Piece
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 

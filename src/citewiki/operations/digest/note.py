@@ -7,8 +7,8 @@ from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.operations.digest.results import LABELS, Digest, Item
 from citewiki.operations.digest.times import local
 from citewiki.render.links import page_link
-from citewiki.store import log
 from citewiki.store.disk import write_atomically
+from citewiki.store.history import log
 from citewiki.store.vault import Vault
 from citewiki.text.escaping import escape
 from citewiki.text.plurals import counted

@@ -33,7 +33,7 @@ def best_originals(view: View, reader: Reader, found: Iterable[Standing], count:
     weight = {source: math.fsum(own.event.weight for own in events) for source, events in behind.items()}
     shortlist = sorted(weight, key=lambda source: (-weight[source], source))[:_SHORTLIST]
     current = [source for source in shortlist if not is_outdated(view, source)]
-    referrers = {source: len(view.pointed_from(source)) for source in current}
+    referrers = {source: len(view.referring_sources(source)) for source in current}
     best = sorted(current, key=lambda own: -weight[own] - math.log1p(referrers[own]))[:count]
     return [_original(view, source, behind[source], referrers[source]) for source in best]
 

@@ -10,7 +10,7 @@ from citewiki.core.records.events import Kind
 from citewiki.operations.digest.changes import events_on
 from citewiki.operations.digest.reader import Reader
 from citewiki.operations.digest.standing import Present, Standing
-from citewiki.store import history
+from citewiki.store.queries import change_events
 
 _NEWS: tuple[Kind, ...] = ("connection", "conclusion", "disagreement", "answer", "settled")
 _OFFERED: tuple[Kind, ...] = (*_NEWS, "addition")
@@ -26,7 +26,7 @@ def candidates(present: Present, reader: Reader, since: str, depth: int) -> list
     """
     view, start = present.view, since or reader.caught_up
 
-    def is_wanted(dated: history.Dated) -> bool:
+    def is_wanted(dated: change_events.DatedEvent) -> bool:
         event = dated.event
         if not event.weight or (not since and reader.has_read(dated)):
             return False
@@ -34,7 +34,9 @@ def candidates(present: Present, reader: Reader, since: str, depth: int) -> list
         about = event.pages[:2] if event.matter == "version" else event.pages
         return not reader.mutes(about) or bool(reader.follows(event.pages))
 
-    streams = [history.weightiest(view, kind, start) for kind in _OFFERED] + [history.newest(view, start)]
+    streams = [change_events.most_important(view, kind, start) for kind in _OFFERED] + [
+        change_events.newest(view, start)
+    ]
     streams += [events_on(view, page, start) for page in reader.following.values()]
     found = {
         own.event.id: own
@@ -46,7 +48,7 @@ def candidates(present: Present, reader: Reader, since: str, depth: int) -> list
 
 def in_order(found: list[Standing], reader: Reader) -> Iterator[Standing]:
     """Unread before read, followed before others, news before additions, and then weight and variety."""
-    latest = datetime.fromisoformat(max((own.time for own in found), default=history.stamp()))
+    latest = datetime.fromisoformat(max((own.time for own in found), default=change_events.stamp()))
     given: Counter[str] = Counter()
 
     def place(number: int) -> tuple[tuple[bool, ...], float, int]:
@@ -75,7 +77,7 @@ def in_order(found: list[Standing], reader: Reader) -> Iterator[Standing]:
 
 
 def _tier(found: Standing, reader: Reader) -> tuple[bool, ...]:
-    is_read = reader.has_read(history.Dated(found.time, found.event))
+    is_read = reader.has_read(change_events.DatedEvent(found.time, found.event))
     return is_read, not reader.follows(found.event.pages), found.event.kind not in _NEWS
 
 

@@ -8,8 +8,8 @@ from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.operations.digest.marks import EVERYTHING, Marks
 from citewiki.operations.digest.results import PageName
 from citewiki.operations.digest.standing import Present
-from citewiki.store import history
-from citewiki.store.lookup import find_page, find_source
+from citewiki.store.queries import change_events
+from citewiki.store.queries.lookup import find_page, find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -34,7 +34,7 @@ class Reader:
             for wanted in ("follow", "mute")
         )
 
-    def has_read(self, dated: history.Dated) -> bool:
+    def has_read(self, dated: change_events.DatedEvent) -> bool:
         return dated.time <= max(self.caught_up, self._read.get(dated.event.topic, ""))
 
     def has_read_original(self, source: str) -> bool:
@@ -66,7 +66,7 @@ def set_interest(vault: Vault, view: View, name: str, interest: Interest) -> Pag
 
 def mark_read(vault: Vault, view: View, read: Iterable[str] | None) -> None:
     def topic(name: str) -> str:
-        dated = history.find(view, name.encode(errors="replace").decode())
+        dated = change_events.find(view, name.encode(errors="replace").decode())
         return dated.event.topic if dated else find_source(vault, view, name).id
 
-    Marks(vault).put("read", [EVERYTHING] if read is None else list(map(topic, read)), history.stamp())
+    Marks(vault).put("read", [EVERYTHING] if read is None else list(map(topic, read)), change_events.stamp())

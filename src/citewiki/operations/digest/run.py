@@ -12,7 +12,7 @@ from citewiki.operations.digest.reader import Reader, names
 from citewiki.operations.digest.results import Digest, Item
 from citewiki.operations.digest.standing import Present, Standing
 from citewiki.operations.digest.times import WORDS_A_MINUTE, Since, start_of, words_in
-from citewiki.store.history import Dated
+from citewiki.store.queries.change_events import DatedEvent
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
@@ -44,7 +44,7 @@ def make_digest(vault: Vault, view: View, since: Since, minutes: int) -> Digest:
             item = _brief(item, _LONGEST_ASIDE // 2, _LONGEST_ASIDE // 4)
         items.append(item)
         words += _words(item)
-        read += [item.id] * reader.has_read(Dated(own.time, own.event))
+        read += [item.id] * reader.has_read(DatedEvent(own.time, own.event))
     return Digest(
         since=start or None,
         minutes=min(math.ceil(words / WORDS_A_MINUTE), minutes),

@@ -8,9 +8,9 @@ from citewiki.core.records.events import Event
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.core.records.statements import Statement
 from citewiki.render.shown_statements import as_shown
-from citewiki.store import conflicts
-from citewiki.store.history import Dated
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries import conflicts
+from citewiki.store.queries.change_events import DatedEvent
 from citewiki.store.view import View
 
 
@@ -32,7 +32,7 @@ class Present:
         self.page = cache(self._page)
         self._source = cache(view.find_source)
 
-    def of(self, dated: Dated) -> Standing | None:
+    def of(self, dated: DatedEvent) -> Standing | None:
         event = dated.event
         found = Standing(dated.time, event, next(filter(None, map(self.page, event.pages)), None))
         if event.kind == "removal":
@@ -78,10 +78,10 @@ class Present:
                 return True
 
     def _joins_others(self, source: str, page: Page) -> bool:
-        filed = f"SELECT source FROM filings WHERE key IN {EACH}"
+        filed = f"SELECT source FROM filings WHERE key IN {JSON_LIST}"
         keys, index = listed(page.keys), self.view.index
         others = index.db.execute(f"{filed} AND source != ?", (keys, source))
-        has_others = any(other not in self.view.without for (other,) in others)
+        has_others = any(other not in self.view.hidden_sources for (other,) in others)
         return has_others and bool(index.column(f"{filed} AND source = ? LIMIT 1", keys, source))
 
     def _is_still_gone(self, found: Standing) -> bool:

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 import regex
 
 from citewiki.core.errors import CitewikiError
-from citewiki.store.history import stamp
+from citewiki.store.queries.change_events import stamp
 
 WORDS_A_MINUTE = 200
 _DAYS_BACK = {"today": 0, "yesterday": 1}

@@ -17,8 +17,8 @@ from citewiki.llm.retry import Failure, OverCap
 from citewiki.operations.doctor.checks import Found
 from citewiki.pipeline.check.task import CheckReply, instructions
 from citewiki.pipeline.task_runner import AGENT
-from citewiki.store import spending
 from citewiki.store.config import ModelConfig
+from citewiki.store.history import spending
 from citewiki.store.vault import Vault
 
 _SENTENCE = "The door is red."

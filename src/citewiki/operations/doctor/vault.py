@@ -10,11 +10,13 @@ from filelock import FileLock, Timeout
 
 from citewiki.llm.outbound import Outbound
 from citewiki.operations.doctor.checks import Found
-from citewiki.store import audit, git, journal, pulls
-from citewiki.store.former_users import MissingUsersError, UserHistory
+from citewiki.store import git, journal
+from citewiki.store.access.former_users import MissingUsersError, UserHistory
+from citewiki.store.access.roster import read_roster
+from citewiki.store.git import pulls
+from citewiki.store.history import audit
 from citewiki.store.index import Index
 from citewiki.store.privacy import read_privacy
-from citewiki.store.roster import read_roster
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import SETTINGS_FILE, VAULT_KEYS, Vault
 
@@ -71,7 +73,7 @@ def history(vault: Vault) -> Found:
         return "problem", "git cannot open the vault's repository. `git status` there says why."
     if locks := [*repository.glob("*.lock"), *repository.glob("refs/heads/**/*.lock")]:
         return "problem", f"{locks[0]} stops commits. If no git is running, delete it."
-    if step := git.under_way(vault):
+    if step := git.stopped_command(vault):
         return "note", f"git is in a {step}, so citewiki makes no commits. Conclude or abort it."
     if (vault.scratch / "uncommitted").exists():
         return "note", "Some changes are saved but not yet in git. The next commit will hold them."

@@ -15,8 +15,8 @@ from citewiki.render.user_edits.deletions import summary_of
 from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.render.user_edits.merge import merge_user_edits, write_page
 from citewiki.store import ledger
+from citewiki.store.history.revisions import RevisionLog
 from citewiki.store.moved_pages import page_id
-from citewiki.store.revisions import RevisionLog
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -46,7 +46,7 @@ class Edition:
     def pages(self) -> Iterator[Leaf]:
         """With the index, the parts of long pages, and redirects."""
         for page in filter(
-            None, [self.view.page(INDEX), *self.view.pages(), *self.view.pages_typed(REDIRECT)]
+            None, [self.view.page(INDEX), *self.view.pages(), *self.view.pages_of_type(REDIRECT)]
         ):
             sheet = lay_out(page, self.view, self.schema)
             yield self._leaf(sheet, page)
@@ -62,7 +62,7 @@ class Edition:
 
     def _leaf(self, sheet: PageLayout, page: Page) -> Leaf:
         """A restricted view lacks edits that are not yet recorded, since nobody knows what they hold."""
-        data = b"" if self.view.without else self.vault.read(page.path) or b""
+        data = b"" if self.view.hidden_sources else self.vault.read(page.path) or b""
         if data.strip() and sha256(data) != page.printed.digest:
             text = decode_text(data)
             revisions = self._revisions.of_pages(page.id, page_id(text))

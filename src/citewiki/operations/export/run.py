@@ -16,9 +16,9 @@ from citewiki.operations.export.llms import llms_files
 from citewiki.operations.export.markdown import markdown_files
 from citewiki.operations.export.okf import okf_files
 from citewiki.operations.export.site import site_files
-from citewiki.store.exports import MANIFEST, exported_files, manifest
+from citewiki.store.export_manifest import MANIFEST, exported_files, manifest
 from citewiki.store.index import fold_path
-from citewiki.store.vault import Vault, is_own
+from citewiki.store.vault import Vault, belongs_to_wiki
 from citewiki.store.view import View
 
 ExportFormat = Literal["site", "markdown", "okf", "llms", "claims", "bibtex"]
@@ -67,7 +67,7 @@ def export(vault: Vault, view: View, form: ExportFormat, target: Path, report: R
 
 
 def guard_vault(root: Path, target: Path) -> None:
-    if is_own(target) or target == root or target.is_relative_to(root / "raw"):
+    if belongs_to_wiki(target) or target == root or target.is_relative_to(root / "raw"):
         raise BadTargetError(target, "the vault keeps its own files and its sources there")
 
 

@@ -9,7 +9,7 @@ from citewiki.operations.graph.network import Network, network_of
 from citewiki.operations.graph.results import Neighbourhood
 from citewiki.operations.graph.survey import Selection, chosen_pages
 from citewiki.store.free_pages import FreeLinks, free_pages
-from citewiki.store.lookup import find_page
+from citewiki.store.queries.lookup import find_page
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 

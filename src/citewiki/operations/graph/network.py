@@ -53,7 +53,7 @@ class Network:
 
 def network_of(vault: Vault, view: View) -> Network:
     stamp = tuple(view.index.column("SELECT value FROM stamp"))
-    key = (vault.root, stamp, view.without, frozenset(free_stamps(vault, view).items()))
+    key = (vault.root, stamp, view.hidden_sources, frozenset(free_stamps(vault, view).items()))
     with _loading:
         network = _kept[key] = _kept.pop(key) if key in _kept else _load(vault, view)
         if len(_kept) > _KEPT:
@@ -83,7 +83,7 @@ def _load(vault: Vault, view: View) -> Network:
 
 
 def _links(view: View) -> Iterator[tuple[str, str]]:
-    if view.without:
+    if view.hidden_sources:
         return ((card.path, target) for card in view.cards() for target in view.links(card.id))
     return view.index.db.execute("SELECT pages.path, links.path FROM links JOIN pages ON id = page")
 

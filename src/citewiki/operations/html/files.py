@@ -49,13 +49,13 @@ def _is_of_a_source(view: View, path: str, file: Path) -> bool:
     with file.open("rb") as data:
         digest = hashlib.file_digest(data, "sha256").hexdigest()
     holders = view.index.column("SELECT id FROM sources WHERE sha256 = ?", digest)
-    return bool(holders) and view.without.isdisjoint(holders)
+    return bool(holders) and view.hidden_sources.isdisjoint(holders)
 
 
 def _is_open(vault: Vault, view: View, path: str) -> bool:
     """Nobody knows whose words such a file holds, so a restricted view has none."""
     parts = fold_path(path).split("/")
-    if view.without or parts[0] == "ledger" or any(part.startswith(".") for part in parts):
+    if view.hidden_sources or parts[0] == "ledger" or any(part.startswith(".") for part in parts):
         return False
     folded, layout = fold_path(path), vault.layout
     is_attachment = folded.endswith(PICTURES) and not any(map(layout.bars, (path, folded)))
@@ -98,7 +98,7 @@ class Names:
     @cached_property
     def _by_file_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        paths = () if self._view.without else visible_files(self._vault.root, ".")
+        paths = () if self._view.hidden_sources else visible_files(self._vault.root, ".")
         for path in sorted(paths, key=lambda path: (path.startswith(("text/", "raw/")), path.count("/"))):
             found.setdefault(fold_path(posixpath.basename(path)), []).append(path)
         return found

@@ -14,9 +14,10 @@ from citewiki.pipeline.approval.requests import PendingRequest, Request, attempt
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
-from citewiki.store import log, proposals
+from citewiki.store import proposals
 from citewiki.store.approval import read_rule
 from citewiki.store.codec import encode, load
+from citewiki.store.history import log
 from citewiki.store.proposals import Item
 from citewiki.store.vault import Vault
 

@@ -13,7 +13,8 @@ from citewiki.operations.ingest.gather import IncomingDocument
 from citewiki.operations.ingest.results import State
 from citewiki.pipeline.access_changes import check_access_change
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import ledger, log
+from citewiki.store import ledger
+from citewiki.store.history import log
 from citewiki.store.vault import COPIES
 from citewiki.store.view import restricted
 from citewiki.store.withheld import WITHHELD_COPIES
@@ -66,7 +67,7 @@ class _Door:
         if old := found and self._transaction.view.find_source(found.id):
             check_access_change(arrival.actor, old.access, arrival.access or old.access)
             return self._again(arrival, old)
-        return self._new(arrival, view.without)
+        return self._new(arrival, view.hidden_sources)
 
     def _new(self, arrival: IncomingDocument, closed: frozenset[str]) -> ClassifiedDocument:
         ids = (derive_id("source", arrival.origin, str(attempt)) for attempt in count())
@@ -113,7 +114,7 @@ class _Door:
         """Equal bytes at a new path, with the old path gone."""
         if arrival.sha256 not in self._lost:
             self._lost[arrival.sha256] = {}
-            for source in self._transaction.view.sources_holding(arrival.sha256):
+            for source in self._transaction.view.sources_with_hash(arrival.sha256):
                 if self._transaction.vault.has_lost(source.origin):
                     part = source.origin.rpartition("#")[2] if arrival.document.part else ""
                     self._lost[arrival.sha256].setdefault(part, []).append(source)

@@ -26,7 +26,8 @@ from citewiki.pipeline.run import compile_sources
 from citewiki.pipeline.task_runner import PausedError, TaskFailedError, TaskRunner, UnansweredError
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.links import full_title
-from citewiki.store import ledger, log
+from citewiki.store import ledger
+from citewiki.store.history import log
 from citewiki.store.removals import removed_from
 from citewiki.store.view import View, restricted
 from citewiki.store.withheld import note_files
@@ -186,7 +187,7 @@ def _outcome(
     view = seen if seen.find_source(own.source.id) else transaction.view
     source = view.source(own.source.id)
     filed: dict[str, list[str]] = {}
-    for filing in view.filed_from(source.id):
+    for filing in view.filings_from(source.id):
         filed.setdefault(filing.quote.block, []).append(filing.quote.text)
     sentences = [
         (block.id, text) for block in own.blocks if block.kind != "heading" for text in block.sentences

@@ -55,7 +55,7 @@ def known_parts(view: View, file: str) -> list[str]:
     # "$" is the character after "#".
     query = "SELECT id, origin FROM sources WHERE origin > ? AND origin < ? ORDER BY origin"
     rows = view.index.db.execute(query, (f"{file}#", f"{file}$"))
-    return [origin for source, origin in rows if source not in view.without]
+    return [origin for source, origin in rows if source not in view.hidden_sources]
 
 
 def _with_version(view: View, origin: str, sha256: str) -> Source | None:

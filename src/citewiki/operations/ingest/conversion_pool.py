@@ -104,7 +104,7 @@ def privacy_test(
 
     def is_private(own: Conversion) -> bool:
         at_origin = filter(None, map(view.source_at, (own.origin, *known_parts(view, own.origin))))
-        sources = (*at_origin, *view.sources_holding(own.digest))
+        sources = (*at_origin, *view.sources_with_hash(own.digest))
         return (
             own.origin in marked
             or was_marked(own.origin)

@@ -10,7 +10,7 @@ from citewiki.grounding.markdown.marks import read_references
 from citewiki.llm.backends import builtin
 from citewiki.llm.budget import prompt_tokens
 from citewiki.pipeline.task_runner import Asked, TaskResult, TaskRunner, UnansweredError
-from citewiki.store.spending import Spending
+from citewiki.store.history.spending import Spending
 from citewiki.text.escaping import escape
 
 _SUBJECTS_PER_PART = 6

@@ -12,7 +12,7 @@ from citewiki import convert
 from citewiki.core.errors import CitewikiError
 from citewiki.operations.ingest.addresses import without_login
 from citewiki.operations.ingest.redirects import LocalRedirectError, RedirectCheck
-from citewiki.store.roster import host_entry, read_roster
+from citewiki.store.access.roster import host_entry, read_roster
 from citewiki.store.vault import Vault
 
 LARGEST_DOWNLOAD = 100 << 20

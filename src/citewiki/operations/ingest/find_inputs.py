@@ -11,7 +11,7 @@ from citewiki.operations.ingest.exclusions import Rules
 from citewiki.operations.ingest.gather import Upload
 from citewiki.operations.ingest.inputs import Address, Bounds, History, Input, LocalFile
 from citewiki.operations.ingest.results import Report, Skipped, SourceOutcome
-from citewiki.store.vault import Vault, is_own
+from citewiki.store.vault import Vault, belongs_to_wiki
 
 OWN = "it is part of a wiki, and a wiki is never its own source"
 
@@ -58,7 +58,7 @@ def _expand(vault: Vault, target: str, beside: dict[Path, Bounds]) -> Iterator[I
     if not path.exists():
         way_out = "An address must start with http:// or https://" if "://" in target else "Check the path"
         yield failure(vault, path, f"there is no such file or folder. {way_out}")
-    elif is_own(path):
+    elif belongs_to_wiki(path):
         yield failure(vault, path, f"{OWN}. Ingest the original instead")
     elif path.is_dir():
         bounds = Bounds(path, [])
@@ -81,7 +81,7 @@ def _walk(vault: Vault, folder: Path, bounds: Bounds, outer: Rules) -> Iterator[
         yield failure(vault, folder, f"{error.strerror}. Check the folder's permissions")
         return
     for entry in entries:
-        if is_own(entry) or entry.name == ".gitkeep":
+        if belongs_to_wiki(entry) or entry.name == ".gitkeep":
             continue
         try:
             reason = _reason_against(entry, bounds, rules)

@@ -7,7 +7,7 @@ from pydantic import ConfigDict
 
 from citewiki.core.records.documents import Document
 from citewiki.core.roles import Actor
-from citewiki.store.restrictions import Restriction
+from citewiki.store.access.restrictions import Restriction
 from citewiki.text.sentences import one_line
 
 UPLOADED = "upload://"

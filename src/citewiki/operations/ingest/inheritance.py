@@ -15,9 +15,9 @@ from citewiki.operations.ingest.approval_queue import proposed
 from citewiki.operations.ingest.gather import IncomingDocument
 from citewiki.operations.ingest.pending_documents import waiting
 from citewiki.pipeline.locking import reading
-from citewiki.store import fingerprints
+from citewiki.store.access.restrictions import Restriction
 from citewiki.store.index import Index
-from citewiki.store.restrictions import Restriction
+from citewiki.store.queries import fingerprints
 from citewiki.store.vault import Vault
 from citewiki.store.view import View, restricted
 from citewiki.text.quotes import sentence_quotes
@@ -109,7 +109,7 @@ class _Inheritance:
     def _candidates(self, arrival: IncomingDocument, text: ShingledText) -> list[_Original]:
         """Return the restricted texts that the sender may see, those that share most with this one first."""
         ranked: list[tuple[int, _Original]] = []
-        hidden = self._view_of(arrival.actor).without
+        hidden = self._view_of(arrival.actor).hidden_sources
         stored = fingerprints.holders(self._index, text.digests)
         visible = Counter(
             {source_id: count for source_id, count in stored.items() if source_id not in hidden}

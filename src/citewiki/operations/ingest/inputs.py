@@ -9,7 +9,7 @@ import regex
 
 from citewiki import convert
 from citewiki.core.records.documents import Document
-from citewiki.store.vault import is_own
+from citewiki.store.vault import belongs_to_wiki
 from citewiki.text.sentences import visible
 
 _DEEPEST_BESIDE = 3
@@ -30,7 +30,7 @@ class Bounds:
         if not path.is_relative_to(self.folder) or not os.path.isfile(path):  # noqa: PTH113 - never raises
             return None
         is_hidden = any(part.startswith(".") for part in path.relative_to(self.folder).parts)
-        return None if is_hidden or is_own(path) else path
+        return None if is_hidden or belongs_to_wiki(path) else path
 
     def called(self, name: str) -> list[Path]:
         """The files of this name, the least deep first."""

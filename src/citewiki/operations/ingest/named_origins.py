@@ -11,8 +11,8 @@ from citewiki.operations.ingest.find_inputs import list_inputs
 from citewiki.operations.ingest.gather import Upload
 from citewiki.operations.ingest.inputs import Address, History, Input, LocalFile
 from citewiki.operations.ingest.results import Notice, Report, Skipped
-from citewiki.store.named_origins import NamedOrigins
-from citewiki.store.roster import BadHostError, host_entry, read_roster
+from citewiki.store.access.named_origins import NamedOrigins
+from citewiki.store.access.roster import BadHostError, host_entry, read_roster
 from citewiki.store.vault import Vault
 
 Listed = Input | Upload | Report

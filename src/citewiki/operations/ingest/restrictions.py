@@ -13,8 +13,9 @@ from citewiki.operations.ingest.gather import IncomingDocument, IngestOptions, U
 from citewiki.operations.ingest.inputs import Address, Input, LocalFile
 from citewiki.operations.ingest.pending_documents import waiting
 from citewiki.operations.ingest.results import Report
-from citewiki.store import decisions, restrictions
-from citewiki.store.restrictions import Restriction
+from citewiki.store.access import restrictions
+from citewiki.store.access.restrictions import Restriction
+from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.store.view.base import CLOSED
@@ -28,23 +29,23 @@ def note_restrictions(
     for item in inputs if asked else ():
         match item:
             case LocalFile():
-                restrictions.keep(vault, vault.origin(item.path), asked)
+                restrictions.save(vault, vault.origin(item.path), asked)
             case Upload():
-                restrictions.keep(vault, item.origin(vault.actor), asked)
+                restrictions.save(vault, item.origin(vault.actor), asked)
             case Address(url):
-                restrictions.keep(vault, without_login(url), asked)
+                restrictions.save(vault, without_login(url), asked)
 
 
 def note_contents(vault: Vault, arrivals: Iterable[IncomingDocument]) -> None:
     """Keep each restriction by its file's bytes too, since a failed file may come back under another name."""
     by_content = {_content_key(arrival): arrival.restriction for arrival in arrivals if arrival.restriction}
     for key, restriction in by_content.items():
-        restrictions.keep(vault, key, restriction)
+        restrictions.save(vault, key, restriction)
 
 
 def forget_contents(vault: Vault, landed: Iterable[IncomingDocument]) -> None:
     """From here on the sources themselves pass their restrictions to copies."""
-    restrictions.forget(vault, {_content_key(arrival) for arrival in landed if arrival.restriction})
+    restrictions.discard(vault, {_content_key(arrival) for arrival in landed if arrival.restriction})
 
 
 def _content_key(arrival: IncomingDocument) -> str:
@@ -76,18 +77,18 @@ class Restrictions:
         return replace(own, **vars(own.restriction.over(earlier))) if earlier else own
 
     def _of_content(self, arrival: IncomingDocument) -> Restriction:
-        kept = restrictions.kept(self._vault, _content_key(arrival))
+        kept = restrictions.load(self._vault, _content_key(arrival))
         return kept if may_see(arrival.actor, kept.access or "") else Restriction()
 
     def _of_file(self, file: str) -> Restriction:
-        return restrictions.kept(self._vault, file).over(self._parked.get(file, Restriction()))
+        return restrictions.load(self._vault, file).over(self._parked.get(file, Restriction()))
 
     def _when_removed(self, origin: str) -> Restriction:
         """Its group is in the ledger, and so holds in every clone."""
         closed = decisions.about(self._view, CLOSED, [source := derive_id("source", origin, "0")])
         has_moved = closed and self._view.find_source(source)
         group = closed[0].value if closed and not has_moved else None
-        return restrictions.kept(self._vault, origin).over(Restriction(group))
+        return restrictions.load(self._vault, origin).over(Restriction(group))
 
 
 def _of_most_parts(view: View, file: str) -> Restriction:

@@ -112,7 +112,7 @@ def _batches(
 
 def _batch_size(view: View, left: int) -> int:
     """A batch renders most pages of a wiki's common subjects again, so it grows, and leaves no small rest."""
-    size = max(view.tally("language").total() // 4, _SMALLEST_BATCH)
+    size = max(view.count_sources_by("language").total() // 4, _SMALLEST_BATCH)
     return min(left if size < left < 1.5 * size else size, _LARGEST_BATCH)
 
 

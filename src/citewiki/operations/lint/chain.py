@@ -8,8 +8,9 @@ from graphlib import TopologicalSorter
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import sha256
-from citewiki.store import audit, ledger
+from citewiki.store import ledger
 from citewiki.store.codec import load
+from citewiki.store.history import audit
 from citewiki.store.vault import FORMAT, FORMAT_FILE, Vault, format_file
 
 Entries = dict[str, audit.Operation]
@@ -95,7 +96,7 @@ def _file_problems(vault: Vault, entries: Entries, paths: dict[str, str]) -> Ite
             yield Problem(
                 f"ledger/{key.partition('/')[0]}", f"A file that {operation} wrote here is missing."
             )
-        elif path and audit.salted(entry.salt, sha256(vault.read(path) or b"")) != entry.files[key]:
+        elif path and audit.salted_hash(entry.salt, sha256(vault.read(path) or b"")) != entry.files[key]:
             yield Problem(path, f"It is not as {operation} left it.")
     for path in paths.values():
         if not _vouches_for_itself(path, vault.read(path) or b""):

@@ -9,7 +9,8 @@ from citewiki.operations.lint.rules.findings import DISMISSAL, find
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
-from citewiki.store import decisions, log
+from citewiki.store.history import log
+from citewiki.store.queries import decisions
 from citewiki.store.view import restricted
 from citewiki.text.sentences import one_line
 

@@ -19,7 +19,8 @@ from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.store import ledger, log
+from citewiki.store import ledger
+from citewiki.store.history import log
 from citewiki.text.wikilinks import Link, find_links
 
 

@@ -22,7 +22,8 @@ from citewiki.pipeline.reconcile.task import hear, quote_length
 from citewiki.pipeline.task_runner import TaskFailedError
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
-from citewiki.store import conflicts, decisions, log
+from citewiki.store.history import log
+from citewiki.store.queries import conflicts, decisions
 from citewiki.store.schema.instructions import instructions
 from citewiki.store.view import View
 from citewiki.text.names import rough_stems
@@ -158,7 +159,7 @@ def _task(transaction: Transaction, case: _Case) -> Task[ReviewReply]:
             {"source": keys[own.source], "quote": shorten(own.text, _QUOTE_LENGTH)} for own in case.quotes
         ],
     }
-    saw = tuple(sorted({*keys, *view.namers(case.page.title)[:1]}))
+    saw = tuple(sorted({*keys, *view.sources_naming(case.page.title)[:1]}))
     return Task(REVIEW, instructions(REVIEW, transaction.schema), task_input, ReviewReply, saw)
 
 

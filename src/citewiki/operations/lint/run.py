@@ -9,7 +9,7 @@ from citewiki.core.records.findings import Finding
 from citewiki.operations.lint.rules import RULES, Site
 from citewiki.operations.lint.rules.findings import active, find
 from citewiki.pipeline.locking import reading
-from citewiki.store import log
+from citewiki.store.history import log
 from citewiki.store.vault import Vault
 from citewiki.text.plurals import counted
 

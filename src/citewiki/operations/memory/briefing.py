@@ -8,7 +8,7 @@ from citewiki.operations.query.gather import gather
 from citewiki.operations.query.results import Citation, cite
 from citewiki.search import Meaning
 from citewiki.search.scope import EVERYTHING
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import join_sentences, shorten
 

@@ -16,8 +16,8 @@ from citewiki.operations.ingest.gather import IncomingDocument
 from citewiki.operations.ingest.results import Ingested
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.store import log
-from citewiki.store.lookup import find_source
+from citewiki.store.history import log
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line, shorten, visible

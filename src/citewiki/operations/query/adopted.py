@@ -5,7 +5,7 @@ from pathlib import Path
 
 from citewiki.store.free_pages import FreeLinks, FreePage, free_pages, page_text
 from citewiki.store.index import fold_path
-from citewiki.store.lookup import AmbiguousNameError
+from citewiki.store.queries.lookup import AmbiguousNameError
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.free_prose import sentences_of

@@ -15,7 +15,7 @@ from citewiki.pipeline.locking import reading
 from citewiki.search import Meaning
 from citewiki.search.question import parse
 from citewiki.search.terms import words
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 
 _QUOTES = {"text": 3, "table": 6, "slides": 6, "chart": 24}

@@ -29,9 +29,10 @@ from citewiki.pipeline.outcome import FailedPage, Outcome
 from citewiki.pipeline.task_runner import AGENT, PausedError, TaskFailedError, TaskRunner
 from citewiki.render.layouts.saved_answer import is_stale
 from citewiki.search import Meaning
-from citewiki.store import audit, log, replies
+from citewiki.store import replies
 from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
+from citewiki.store.history import audit, log
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -179,7 +180,7 @@ class Asker:
         has_model = self._choice.replier("write") != builtin.NAME
         stale = []
         with reading(self._vault, self._report) as view:
-            for page in view.pages_typed(QUERY):
+            for page in view.pages_of_type(QUERY):
                 if only not in ("", page.id) or saving.has_persons_passage(page):
                     continue
                 if (has_model or _is_keyless(page)) and is_stale(view, page):
@@ -191,7 +192,7 @@ class Asker:
         """An answer is renewed from the sources that its readers may see, or they would lose it."""
         if not view.index.column("SELECT 1 FROM sources WHERE access != '' LIMIT 1"):
             return self._vault
-        name = audit.who(self._vault)
+        name = audit.author_name(self._vault)
         return replace(
             self._vault, actor=Actor(name, "reviewer", saving.groups_behind(view, page.statements))
         )

@@ -7,7 +7,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.operations.query.adopted import adopted_markdown, adopted_rows
 from citewiki.operations.query.results import cite
 from citewiki.operations.query.shown import find_markdown, markdown_at
-from citewiki.store.lookup import UnknownNameError, find_page, find_source
+from citewiki.store.queries.lookup import UnknownNameError, find_page, find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -73,7 +73,7 @@ def list_claims(vault: Vault, view: View, page_name: str | None, source_name: st
     claims = []
     for source in (source for source in sources if among is None or source.id in among):
         filed: dict[str, tuple[Quote, set[str]]] = {}
-        for filing in view.filed_from(source.id):
+        for filing in view.filings_from(source.id):
             if filing.key not in titles and (subject := view.subject(filing.key)):
                 titles |= dict.fromkeys(subject.keys, subject.title)
             filed.setdefault(filing.quote.id, (filing.quote, set()))[1].add(titles[filing.key])
@@ -90,7 +90,7 @@ def list_claims(vault: Vault, view: View, page_name: str | None, source_name: st
 
 
 def _quotes_of(view: View, page: Page) -> list[Quote]:
-    filings = view.filed_from(page.of) if page.type == SOURCE else view.filings(page.keys)
+    filings = view.filings_from(page.of) if page.type == SOURCE else view.filings(page.keys)
     return [*(filing.quote for filing in filings), *page.quotes]
 
 

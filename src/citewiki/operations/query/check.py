@@ -89,7 +89,7 @@ def check(runner: TaskRunner, cases: Sequence[Case], *, rules_only: bool) -> lis
     for case in cases:
         check_lengths(**case._asdict())
     with reading(runner.vault) as opened:
-        view = _WithGiven(opened.index, opened.without | runner.withheld("check"))
+        view = _WithGiven(opened.index, opened.hidden_sources | runner.withheld("check"))
         attempts = [_by_rules(view, case) for case in cases]
         if not rules_only and runner.has_model("check"):
             attempts = _by_language_model(runner, view, attempts)

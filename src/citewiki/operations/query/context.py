@@ -7,7 +7,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.operations.query.gather import gather, without_repeats
 from citewiki.operations.query.results import Citation, cite
 from citewiki.search import Meaning, Scope
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 

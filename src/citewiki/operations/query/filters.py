@@ -8,7 +8,7 @@ import regex
 from citewiki.core.errors import CitewikiError
 from citewiki.operations.query.edits import newly_tagged
 from citewiki.search import Scope
-from citewiki.store.lookup import find_source
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.length import check_lengths

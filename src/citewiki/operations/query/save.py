@@ -21,8 +21,8 @@ from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.layouts.saved_answer import subject_filings
-from citewiki.store import log
 from citewiki.store.codec import encode
+from citewiki.store.history import log
 from citewiki.store.vault import Vault
 from citewiki.store.view import View, restricted
 from citewiki.text.quotes import relocate
@@ -51,7 +51,7 @@ def save(runner: TaskRunner, turn: Turn) -> PageChanges:
         transaction.put_page(page)
         changes = commit(transaction, "query", title, log.entry("query", title, ["saved"]))
         turn.answer.page = next((card.path for card in seen.cards_of(page.path)), None)
-    turn.answer.warnings += [] if seen.without else transaction.warnings
+    turn.answer.warnings += [] if seen.hidden_sources else transaction.warnings
     return changes
 
 
@@ -96,7 +96,7 @@ def _page_for(transaction: Transaction, seen: View, title: str, turn: Turn) -> P
 
 def _filled(view: View, page: Page, turn: Turn) -> Page:
     quotes = [_still_standing(view, quote) for quote in turn.draft.cited]
-    filed = [key for quote in quotes for key in view.filed_under([quote.id]) if view.card(key)]
+    filed = [key for quote in quotes for key in view.keys_of_quotes([quote.id]) if view.card(key)]
     subjects = list(dict.fromkeys(turn.subjects or filed))[:_MOST_SUBJECTS]
     members = (*subjects, *sorted({f"source:{quote.source}" for quote in quotes}))
     page = replace(page, quotes=(*page.quotes, *quotes), members=members, brief="")

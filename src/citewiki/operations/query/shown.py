@@ -12,9 +12,10 @@ from citewiki.render.layouts.text_file import render_text
 from citewiki.render.links import full_title
 from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.merge import merge_user_edits, write_page
-from citewiki.store import audit, journal, ledger, log
+from citewiki.store import journal, ledger
+from citewiki.store.history import audit, log
 from citewiki.store.index import fold_path
-from citewiki.store.lookup import UnknownNameError
+from citewiki.store.queries.lookup import UnknownNameError
 from citewiki.store.vault import DamagedFileError, Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
@@ -38,7 +39,7 @@ def find_markdown(vault: Vault, view: View, path: str) -> str | None:
         source = view.source_with_text(path)
         return render_text(source, ledger.blocks(vault, source.id)) if source else None
     page = view.page_at(path)
-    if not view.without:
+    if not view.hidden_sources:
         text = _on_disk(vault, page) if page else None
         if may(vault.actor, "admin") or not _is_overtaken(vault, view):
             return text

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from citewiki.llm.prices import price
-from citewiki.store import audit, replies
-from citewiki.store.spending import Spending, receipts, this_month
+from citewiki.store import replies
+from citewiki.store.history import audit
+from citewiki.store.history.spending import Spending, receipts, this_month
 from citewiki.store.vault import Vault
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from citewiki.core.records.tasks import Usage
 from citewiki.core.roles import may
 from citewiki.operations.query.spending import all_spending
-from citewiki.store.spending import total
+from citewiki.store.history.spending import total
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -50,7 +50,9 @@ def status(vault: Vault, view: View, model: str, pending: list[str], proposals: 
 
 
 def _claims(view: View) -> int:
-    if not view.without:
+    if not view.hidden_sources:
         return int(view.index.column("SELECT count(DISTINCT quote) FROM filings")[0])
     rows = view.index.db.execute("SELECT source, key, quote FROM filings").fetchall()
-    return len({quote for source, key, quote in rows if source not in view.without and view.has_name(key)})
+    return len(
+        {quote for source, key, quote in rows if source not in view.hidden_sources and view.has_name(key)}
+    )

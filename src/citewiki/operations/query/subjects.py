@@ -9,9 +9,9 @@ from citewiki.core.records.pages import Card, Filing
 from citewiki.core.records.sources import Quote
 from citewiki.render.quote_ranking import best_definition, by_source, in_turns, is_outdated
 from citewiki.search import Question, Scope
-from citewiki.store import conflicts
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries import conflicts
 from citewiki.store.view import Subject, View
 from citewiki.text.names import folded_words, name_key
 
@@ -36,7 +36,7 @@ def named_subjects(view: View, question: Question) -> dict[str, Card]:
     """By key, longest name first."""
     words = folded_words(question.text[:_LONGEST_QUESTION])
     rest, found = f" {' '.join(words)} ", {}
-    for key in sorted(view.keys_starting(words), key=lambda key: (-len(key), key)):
+    for key in sorted(view.keys_starting_with(words), key=lambda key: (-len(key), key)):
         if f" {key} " in rest and _telling(question) & set(key.split()) and (card := view.card(key)):
             found[key], rest = card, rest.replace(f" {key} ", " | ")
     return found
@@ -95,11 +95,11 @@ def _kinds_of(view: View, subject: Subject) -> list[Subject]:
 
 def _filed(view: View, subject: Subject, scope: Scope) -> dict[str, list[Quote]]:
     rows = view.index.db.execute(
-        f"SELECT source, key, rank, mention, record FROM filings WHERE key IN {EACH}"
-        f" ORDER BY source NOT IN {EACH}, mention, rank, source",
+        f"SELECT source, key, rank, mention, record FROM filings WHERE key IN {JSON_LIST}"
+        f" ORDER BY source NOT IN {JSON_LIST}, mention, rank, source",
         (listed(subject.keys), listed(subject.main_in)),
     )
-    best = islice((row for row in rows if row[0] not in view.without), _MOST_FILINGS)
+    best = islice((row for row in rows if row[0] not in view.hidden_sources), _MOST_FILINGS)
     filings = [
         Filing(key, decode(Quote, record), rank, bool(mention))
         for source, key, rank, mention, record in list(best)

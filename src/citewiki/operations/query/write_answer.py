@@ -21,7 +21,7 @@ from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import WriteReply
 from citewiki.pipeline.write.updates import PageUpdate
 from citewiki.search import Meaning, Scope
-from citewiki.store.conflicts import is_among
+from citewiki.store.queries.conflicts import is_among
 from citewiki.store.schema import load_schema
 from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View

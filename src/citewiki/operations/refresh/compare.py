@@ -5,7 +5,7 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import COMPARISON, SOURCE, Page
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
-from citewiki.store.lookup import find_page
+from citewiki.store.queries.lookup import find_page
 from citewiki.store.view import restricted
 
 

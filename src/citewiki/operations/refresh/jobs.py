@@ -24,8 +24,8 @@ from citewiki.pipeline.outcome import Outcome, run_operation
 from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.check_draft import DraftRefusedError, Submission, write_draft
-from citewiki.store import log
 from citewiki.store.codec import decode, encode
+from citewiki.store.history import log
 from citewiki.store.pending import PendingQueue
 from citewiki.store.vault import Vault
 from citewiki.text.sentences import shorten

@@ -17,9 +17,9 @@ from citewiki.operations.ingest.run import take_in
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.store.access.named_origins import NamedOrigins, is_remote
 from citewiki.store.codec import decode
-from citewiki.store.named_origins import NamedOrigins, is_remote
-from citewiki.store.vault import Vault, is_own
+from citewiki.store.vault import Vault, belongs_to_wiki
 from citewiki.store.view import View
 
 
@@ -124,7 +124,7 @@ def _is_private(vault: Vault, path: Path) -> bool:
     real = path.resolve()
     below = real.relative_to(vault.root) if real.is_relative_to(vault.root) else real
     return (
-        is_own(real)
+        belongs_to_wiki(real)
         or any(part.startswith(".") for part in below.parts)
         or bool(Rules().reason_against(real))
     )

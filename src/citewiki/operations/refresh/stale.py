@@ -15,7 +15,8 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.rejudge import judge_unread
 from citewiki.pipeline.write.run import write_pages
 from citewiki.pipeline.write.updates import brief_for, without_models_prose
-from citewiki.store import conflicts, ledger
+from citewiki.store import ledger
+from citewiki.store.queries import conflicts
 
 _ROUNDS = 4
 """A busy page takes in a capped number of claims in each."""
@@ -37,7 +38,7 @@ def refresh(transaction: Transaction) -> None:
     file_sources(transaction, list(texts))
     reconcile(transaction, list(texts), capped=False)
     if transaction.runner.has_model("reconcile"):
-        guessed = (own for own in conflicts.every(transaction.view) if own.by == builtin.NAME)
+        guessed = (own for own in conflicts.find_all(transaction.view) if own.by == builtin.NAME)
         reconcile(transaction, sorted({own.sides[-1].source for own in guessed} - texts.keys()))
 
     judge_unread(transaction)

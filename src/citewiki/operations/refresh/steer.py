@@ -10,7 +10,7 @@ from citewiki.pipeline.access_changes import with_title_grounds
 from citewiki.pipeline.pages.themes import new_theme
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
-from citewiki.store.lookup import UnknownNameError, find_page
+from citewiki.store.queries.lookup import UnknownNameError, find_page
 from citewiki.store.view import restricted
 from citewiki.text.sentences import one_line
 
@@ -38,7 +38,7 @@ def start_theme(transaction: Transaction, title: str, instruction: str) -> Page:
     page = with_title_grounds(seen, new_theme(transaction, title, [title, instruction]))
     while transaction.view.page(page.id) and not seen.page(page.id):
         page = replace(page, id=derive_id(page.id))
-    if all(quote.source in seen.without for quote in page.quotes):
+    if all(quote.source in seen.hidden_sources for quote in page.quotes):
         raise NoThemeError(f"There is no page '{title}', and no source holds its words. Try other words.")
     return _instruct(transaction, transaction.view.page(page.id) or page, instruction)
 

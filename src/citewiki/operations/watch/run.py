@@ -16,7 +16,7 @@ from citewiki.operations.ingest.run import take_in
 from citewiki.operations.watch.settled_files import Landing, is_temporary
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.schema import load_schema
-from citewiki.store.vault import Vault, is_own
+from citewiki.store.vault import Vault, belongs_to_wiki
 
 _TICK_MILLISECONDS = 200
 _QUIET_SECONDS, _QUIET_SHARE = 20, 100
@@ -52,7 +52,7 @@ def _checked(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
     if not folder.is_dir():
         raise CannotWatchError(folder, "there is no such folder")
-    if is_own(folder):
+    if belongs_to_wiki(folder):
         raise CannotWatchError(folder, "it is part of a wiki")
     return folder
 
@@ -107,7 +107,7 @@ class _Watcher:
                 return
 
     def _is_news(self, path: Path) -> bool:
-        return not (self._landing.awaits(path) or self._is_temporary(path) or is_own(path))
+        return not (self._landing.awaits(path) or self._is_temporary(path) or belongs_to_wiki(path))
 
     def _is_temporary(self, path: Path) -> bool:
         return all(is_temporary(path, own) for own in self._places if path.is_relative_to(own))

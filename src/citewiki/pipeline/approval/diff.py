@@ -62,12 +62,12 @@ class Differ:
         actor = None if ADMINS in groups else _member_of(groups)
         diffs = [*self._diffs(actor, needs_approval=True), *self._diffs(actor, needs_approval=False)]
         views = self._views(actor)
-        namers = (own for page in diffs for view in views for own in view.namers(page.title)[:1])
+        namers = (own for page in diffs for view in views for own in view.sources_naming(page.title)[:1])
         cited = (quote.source for page in diffs for line in page.lines for quote in line.quotes)
         return groups, diffs, {*namers, *cited}
 
     def _is_whole(self, groups: set[str]) -> bool:
-        if not any(view.without for view in self._views(_member_of(groups))):
+        if not any(view.hidden_sources for view in self._views(_member_of(groups))):
             return True
         return _said(self.guarded) <= _said(self._diffs(_member_of(groups), needs_approval=True))
 
@@ -85,7 +85,7 @@ class Differ:
     def _sheets(self, view: View, stored: Page | None) -> dict[str, PageLayout]:
         """A restricted view may know a page as several."""
         pages = map(view.page, (card.id for card in view.cards_of(stored.path))) if stored else ()
-        shown = filter(None, pages if view.without else [stored])
+        shown = filter(None, pages if view.hidden_sources else [stored])
         return {page.id: lay_out(page, view, self._transaction.schema) for page in shown}
 
 

@@ -12,10 +12,11 @@ from citewiki.core.roles import AwaitsApprovalError, may_see
 from citewiki.pipeline.approval.diff import Differ
 from citewiki.pipeline.approval.requests import Request, ReviewReplay
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import audit, proposals
+from citewiki.store import proposals
 from citewiki.store.approval import read_rule
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
+from citewiki.store.history import audit
 from citewiki.store.proposals import Item, Plan, Proposal
 from citewiki.store.vault import UPGRADE, Vault
 
@@ -148,7 +149,8 @@ def _still_shown_to(transaction: Transaction, proposal_id: str, standing: list[P
 def _new(transaction: Transaction, kind: str) -> Proposal:
     requests, earlier = transaction.runner.attempt.requests, proposals.items(transaction.vault)
     authors = [
-        audit.who(Vault(transaction.vault.root, own)) for own in dict.fromkeys(r.actor for r in requests)
+        audit.author_name(Vault(transaction.vault.root, own))
+        for own in dict.fromkeys(r.actor for r in requests)
     ]
     authors += [transaction.runner.vault.actor.name] if transaction.runner.vault.actor else []
     waiting = (earlier[own.key][0] for own in requests if own.key in earlier)

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from citewiki.store import audit
+from citewiki.store.history import audit
 from citewiki.store.index import Index
 from citewiki.store.journal import Journal
 from citewiki.store.vault import Vault

@@ -27,9 +27,10 @@ from citewiki.render.user_edits.orphaned_edits import (
     without_former_copies,
     without_former_sentences,
 )
-from citewiki.store import ledger, log, revisions
+from citewiki.store import ledger
 from citewiki.store.codec import encode_file
-from citewiki.store.index import EACH, listed
+from citewiki.store.history import log, revisions
+from citewiki.store.index import JSON_LIST, listed
 
 
 @dataclass
@@ -61,7 +62,7 @@ class _PageFileWriter:
         self._transaction, self._dirty, self._dated = transaction, dirty, dated
         self.changes = PageChanges()
         self.revisions: list[Revision] = []
-        paths = f"SELECT id, path FROM pages WHERE id IN {EACH}", (listed(transaction.dirty),)
+        paths = f"SELECT id, path FROM pages WHERE id IN {JSON_LIST}", (listed(transaction.dirty),)
         now = dict(transaction.index.db.execute(*paths))
         moved = {old: now.get(own) for own, old in transaction.before.index.db.execute(*paths)}
         gone = [own.path for own in transaction.dropped] + [
@@ -102,7 +103,7 @@ class _PageFileWriter:
                 search.drop_page(transaction.index, page.id)
                 transaction.journal.delete(ledger.path("pages", page.id))
         held = transaction.index.column(
-            f"SELECT path FROM pages WHERE id IN {EACH}", listed(transaction.harvested)
+            f"SELECT path FROM pages WHERE id IN {JSON_LIST}", listed(transaction.harvested)
         )
         for path in sorted(transaction.vacated.difference(held)):
             if (holder := transaction.view.page_at(path)) and holder.path == path:

@@ -27,8 +27,8 @@ def render(index: Index, page: Page, schema: Schema, dirty: Container[str] = ())
     view = View(index)
     sheet = lay_out(page, view, schema)
     if page.type != INDEX:
-        view.read |= {f"source:{quote.source}" for quote in page.quotes}
-        index.put_render(page.id, summary_of(sheet), _links([sheet, *sheet.overflows]), view.read)
+        view.read_tags |= {f"source:{quote.source}" for quote in page.quotes}
+        index.put_render(page.id, summary_of(sheet), _links([sheet, *sheet.overflows]), view.read_tags)
     index.keep_parts(page.id, (own.page.id for own in sheet.deferred))
     known = index.signatures(page.id) if sheet.deferred else {}
     stale = (own for own in sheet.deferred if own.page.id in dirty or known.get(own.page.id) != own.signature)
@@ -40,7 +40,9 @@ def render(index: Index, page: Page, schema: Schema, dirty: Container[str] = ())
 def _render_part(index: Index, deferred: LazyPage) -> PageLayout:
     view = View(index)
     part = deferred.lay_out(view)
-    index.put_part(part.page, deferred.signature, () if part.page.of == INDEX else _links([part]), view.read)
+    index.put_part(
+        part.page, deferred.signature, () if part.page.of == INDEX else _links([part]), view.read_tags
+    )
     return part
 
 

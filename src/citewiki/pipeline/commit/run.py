@@ -16,11 +16,13 @@ from citewiki.pipeline.task_runner import AGENT
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.visible_changes import changes_in_view
 from citewiki.render.layouts.text_file import render_text
-from citewiki.store import audit, ledger, replies, restrictions
+from citewiki.store import ledger, replies
+from citewiki.store.access import restrictions
+from citewiki.store.access.restrictions import Restriction
 from citewiki.store.codec import encode_file
 from citewiki.store.erasures import ERASE
-from citewiki.store.restrictions import Restriction
-from citewiki.store.spending import Spending, stage_receipts
+from citewiki.store.history import audit
+from citewiki.store.history.spending import Spending, stage_receipts
 from citewiki.store.vault import FORMAT, FORMAT_FILE, UPGRADE, format_file
 
 
@@ -50,10 +52,10 @@ def commit(
         transaction.index.stamp([_record(transaction, kind, spending, _extent(transaction, pages), approval)])
         for gone in transaction.removed.values() if kind != ERASE else ():
             held = Restriction(gone.access or None, gone.mask or None, gone.local_only or None)
-            restrictions.keep(transaction.vault, gone.origin, held)
+            restrictions.save(transaction.vault, gone.origin, held)
         transaction.journal.seal(f"{kind}: {title}", log_entries)
         with suppress(OSError):
-            restrictions.forget(
+            restrictions.discard(
                 transaction.vault, (own.source.origin for own in transaction.dossiers.values())
             )
     pages = PageChanges(*changes_in_view(transaction, pages.created, pages.updated, pages.removed))
@@ -84,7 +86,7 @@ def _record(
     head = audit.record(vault, journal, kind, spending, what=what, models=models, by=author)
     if approval is None:
         return head
-    what, reviewer = approval.proposal.caption, audit.who(approval.approver or vault)
+    what, reviewer = approval.proposal.caption, audit.author_name(approval.approver or vault)
     return audit.record(vault, journal, "approve", what=what, by=reviewer, after=head)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from citewiki.core.records.pages import THEME
 from citewiki.pipeline.commit.history.prose import closed_questions, is_finding
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 
 DROPPED, NEW_THEME = "dropped passage", "new theme"
 _STATES = {"replaced": "rule replaced", "qualified": "rule qualified", "possible": "possible disagreement"}

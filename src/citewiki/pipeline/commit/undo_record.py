@@ -10,9 +10,10 @@ from citewiki.core.records.layout import COUNTERPART
 from citewiki.core.records.pages import INDEX, PART, LastRender, Page
 from citewiki.core.records.sources import SourceRecord
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import ledger, undo
+from citewiki.store import ledger
 from citewiki.store.erasures import ERASE
-from citewiki.store.undo import Reversal
+from citewiki.store.history import undo
+from citewiki.store.history.undo import Reversal
 
 Record = TypeVar("Record")
 
@@ -48,7 +49,7 @@ def stage_reversal(transaction: Transaction, kind: str, title: str) -> None:
     reversal = replace(reversal, dossiers={own: transaction.stored(own) for own in texts} | reversal.dossiers)
     if reversal:
         saw = tuple(sorted(set(_sources_behind(transaction, reversal))))
-        undo.keep(transaction.vault, transaction.journal, replace(reversal, texts=texts, saw=saw))
+        undo.stage(transaction.vault, transaction.journal, replace(reversal, texts=texts, saw=saw))
 
 
 def _replaced(
@@ -92,4 +93,6 @@ def _sources_behind(transaction: Transaction, reversal: Reversal) -> Iterator[st
     for page in filter(None, reversal.pages.values()):
         yield from (quote.source for quote in page.quotes)
         yield from (source for statement in page.statements for source in statement.saw)
-        yield from (own for name in (page.title, *page.aliases) for own in transaction.before.namers(name))
+        yield from (
+            own for name in (page.title, *page.aliases) for own in transaction.before.sources_naming(name)
+        )

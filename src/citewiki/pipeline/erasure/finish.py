@@ -10,11 +10,13 @@ from pathlib import Path
 from citewiki import search
 from citewiki.pipeline.erasure.history import HistoryCensor
 from citewiki.pipeline.erasure.warrant import STRUCK, Warrant
-from citewiki.store import git, git_rewrite, proposals, reads
+from citewiki.store import git, proposals
+from citewiki.store.access import read_log
 from citewiki.store.codec import encode, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.erasures import UNFINISHED
-from citewiki.store.git_objects import has_repository
+from citewiki.store.git import rewrite
+from citewiki.store.git.objects import has_repository
 from citewiki.store.index import Index
 from citewiki.store.proposals import Item, Proposal
 from citewiki.store.vault import Vault
@@ -41,14 +43,14 @@ def finish_erasure(vault: Vault, reindex: Callable[[], None]) -> list[str]:
     _sweep_scratch(vault, warrant)
     _sweep_backlog(vault, warrant)
     _drop_empty_folders(vault, warrant)
-    reads.reword(vault.root, lambda what: STRUCK if warrant.traces.are_in(what) else what)
+    read_log.rewrite_requests(vault.root, lambda what: STRUCK if warrant.traces.are_in(what) else what)
     reindex()
     obstacles = _compact(vault)
     try:
         if has_repository(vault):
-            git_rewrite.rewrite(vault, HistoryCensor(vault, warrant))
+            rewrite.rewrite(vault, HistoryCensor(vault, warrant))
     except (subprocess.CalledProcessError, FileNotFoundError) as error:
-        obstacles.append(f"git failed ({git.cause(error)})")
+        obstacles.append(f"git failed ({git.error_cause(error)})")
     if not obstacles:
         (vault.root / UNFINISHED).unlink()
     return [f"The erasure is not finished: {own}. The next command tries again." for own in obstacles]

@@ -11,7 +11,7 @@ from citewiki.core.records.sources import Join
 from citewiki.core.records.tasks import Json, Task, given
 from citewiki.pipeline.audiences import audiences, narrowed
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import subject_statistics
+from citewiki.store.queries import subject_statistics
 from citewiki.store.schema.instructions import instructions, task_version
 from citewiki.store.view import View
 from citewiki.text.names import name_key, numbers_in
@@ -33,10 +33,10 @@ def link_names(transaction: Transaction, sources: list[str]) -> None:
 
 
 def _link(transaction: Transaction, sources: list[str]) -> None:
-    names = transaction.view.names()
+    names = transaction.view.subject_names()
     fresh: dict[str, str] = {}
     for source in sources:
-        for key, _, _ in transaction.view.named_by(source):
+        for key, _, _ in transaction.view.subjects_named_by(source):
             if transaction.before.subject(key) is None:
                 fresh.setdefault(key, source)
     known = tuple(key for key in names if key not in fresh)
@@ -125,10 +125,10 @@ def _likeness(key: str, other: str) -> float:
 def _task(transaction: Transaction, near: dict[str, list[str]], names: dict[str, str]) -> Task[LinkReply]:
     view, main = transaction.view, [key for key in names if key not in near][:_MAIN_SUBJECTS]
     shown = {*main, *near, *(other for others in near.values() for other in others)}
-    saw = {source for key in shown for source in view.namers(names[key])[:1]}
+    saw = {source for key in shown for source in view.sources_naming(names[key])[:1]}
 
     def described(field: str, key: str) -> Json:
-        filings = view.filings_in([key], subject_statistics.leading(view, [key], 1))
+        filings = view.filings_in([key], subject_statistics.leading_sources(view, [key], 1))
         best = min(filings, key=lambda filing: (filing.mention, filing.rank), default=None)
         saw.update([best.quote.source] if best else [])
         return given({field: names[key], "quote": best and shorten(best.quote.text, _QUOTE_LENGTH)})

@@ -18,7 +18,7 @@ def are_of_siblings(view: View, sides: Sequence[Quote]) -> bool:
 
 
 def _differ_as_siblings(view: View, one: Quote, other: Quote) -> bool:
-    ours, theirs = (set(view.filed_under([own.id])) for own in (one, other))
+    ours, theirs = (set(view.keys_of_quotes([own.id])) for own in (one, other))
     first, second = (" ".join(folded_words(own.text)) for own in (one, other))
     # "Python 2 is the default" and "Python 3 is the default" differ in nothing but the names, and conflict.
     return _bare(first) == _bare(second) and any(

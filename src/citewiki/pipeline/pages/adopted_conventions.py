@@ -11,9 +11,9 @@ from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.layout import COUNTERPART, Naming, lies_in
 from citewiki.core.records.pages import SOURCE
-from citewiki.store import decisions
 from citewiki.store.free_pages import FreePage, free_pages, visible_files
 from citewiki.store.index import fold_path
+from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.escaping import file_name

@@ -6,8 +6,8 @@ from citewiki import search
 from citewiki.core.records.decisions import JOINING, NAMING, RETRACT, SENSE, SPLIT, Decision
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import ledger, senses
-from citewiki.store.index import EACH, listed
+from citewiki.store import ledger
+from citewiki.store.index import JSON_LIST, listed, senses
 
 
 def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
@@ -37,7 +37,7 @@ def _sources(transaction: Transaction, decision: Decision) -> list[str]:
     if senses.selected(decision, senses.SPELLING):
         keys = listed(decision.about[:2] + tuple(senses.selected(decision, senses.KEY)))
         sql = " UNION ".join(
-            f"SELECT source FROM {own} WHERE key IN {EACH}" for own in ("filings", "namings")
+            f"SELECT source FROM {own} WHERE key IN {JSON_LIST}" for own in ("filings", "namings")
         )
         return transaction.index.column(sql, keys, keys)
     claims = senses.selected(decision, senses.WORDS)

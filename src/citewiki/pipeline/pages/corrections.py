@@ -9,7 +9,7 @@ from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.pipeline.pages.arrange_statements import reinsert
 from citewiki.pipeline.pages.prune import with_statements, without
 from citewiki.pipeline.transaction import LeftOut, Transaction
-from citewiki.store.corrections import of_page
+from citewiki.store.queries.corrections import of_page
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
 from citewiki.text.quotes import relocate

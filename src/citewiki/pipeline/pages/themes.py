@@ -28,7 +28,7 @@ def new_theme(transaction: Transaction, title: str, searches: Iterable[str]) -> 
 def regather_themes(transaction: Transaction) -> list[str]:
     """Let each theme take in what search now finds for it."""
     grown = []
-    for page in transaction.view.pages_typed(THEME):
+    for page in transaction.view.pages_of_type(THEME):
         if (now := gathered(transaction, page)) != page:
             transaction.put_page(now)
             grown.append(page.id)
@@ -49,7 +49,7 @@ def gathered(transaction: Transaction, page: Page) -> Page:
             found[quote.id] = quote
     cited = cited_quotes(page)
     found |= {quote.id: quote for quote in page.quotes if quote.id in cited}
-    members = Counter(transaction.view.filed_under(found)).most_common(_MOST_MEMBERS)
+    members = Counter(transaction.view.keys_of_quotes(found)).most_common(_MOST_MEMBERS)
     return replace(
         page, quotes=tuple(found[own] for own in sorted(found)), members=tuple(key for key, _ in members)
     )

@@ -11,8 +11,8 @@ from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries import conflicts
 from citewiki.text.names import name_key
 
 
@@ -20,15 +20,15 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
     """Returns the pages that keep statements whose writer saw one of the sources. They are marked stale."""
     view = transaction.view
     closed = {source for source in sources if view.source(source).access}
-    claims = {filing.quote.id for source in sources for filing in view.filed_from(source)}
-    keys = view.index.column(f"SELECT DISTINCT key FROM namings WHERE source IN {EACH}", listed(sources))
+    claims = {filing.quote.id for source in sources for filing in view.filings_from(source)}
+    keys = view.index.column(f"SELECT DISTINCT key FROM namings WHERE source IN {JSON_LIST}", listed(sources))
     for source in sources:
         transaction.drop_source(source)
     _drop_joins(transaction, keys)
     transaction.filer.finish()
     for source in sources:
         follow_source(transaction, source)
-    for conflict in conflicts.every(view) if closed else ():
+    for conflict in conflicts.find_all(view) if closed else ():
         if not closed.isdisjoint(conflict.saw):
             transaction.drop_conflict(conflict)
     for page in _pages_naming(transaction, sources):
@@ -48,12 +48,12 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
 def retire_groundless(transaction: Transaction) -> None:
     """A comparison that lacks a side, a theme that search no longer fills, and an overview of nothing."""
     view = transaction.view
-    for page in view.pages_typed(COMPARISON):
+    for page in view.pages_of_type(COMPARISON):
         if not all(_stands(transaction, member) for member in page.members):
             retire(transaction, page)
     if transaction.removed:
         regather_themes(transaction)
-    for page in view.pages_typed(THEME):
+    for page in view.pages_of_type(THEME):
         if not page.quotes:
             retire(transaction, page)
     retire_emptied(transaction)
@@ -97,10 +97,10 @@ def _stands(transaction: Transaction, member: str) -> bool:
 def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
     """A model's finding that a name means a subject goes with the last source that named the subject."""
     unnamed = set(keys) - set(
-        transaction.index.column(f"SELECT key FROM namings WHERE key IN {EACH}", listed(keys))
+        transaction.index.column(f"SELECT key FROM namings WHERE key IN {JSON_LIST}", listed(keys))
     )
     joiners = transaction.index.column(
-        f"SELECT DISTINCT source FROM joins WHERE key IN {EACH}", listed(unnamed)
+        f"SELECT DISTINCT source FROM joins WHERE key IN {JSON_LIST}", listed(unnamed)
     )
     for source in filter(transaction.view.find_source, joiners):
         dossier = transaction.dossier(source)

@@ -10,7 +10,7 @@ from citewiki.llm.backends.builtin.differences import difference
 from citewiki.llm.backends.builtin.sameness import Said
 from citewiki.pipeline.reconcile.groups import age, oldest_first
 from citewiki.pipeline.reconcile.task import describe_quote, describe_source
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
 
@@ -126,4 +126,4 @@ def _said(view: View, quote: Quote) -> Said:
 
 def _view_of(view: View, quote: Quote) -> View:
     """A stored conflict may hold a quote that joined it for a closed group alone."""
-    return View(view.index) if quote.source in view.without else view
+    return View(view.index) if quote.source in view.hidden_sources else view

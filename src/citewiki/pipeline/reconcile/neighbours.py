@@ -8,7 +8,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.pipeline.reconcile.closeness import WEAK, YEAR, Profile, closeness, stem
 from citewiki.pipeline.reconcile.words import WordIndex
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.view import View
 from citewiki.text.names import folded_words
 
@@ -91,12 +91,14 @@ class Neighbours:
         self._load(rows)
         found = map(self._sentences.__getitem__, dict.fromkeys(rows))
         return [
-            own for own in found if own.quote.kind in _PROSE and own.quote.source not in self._view.without
+            own
+            for own in found
+            if own.quote.kind in _PROSE and own.quote.source not in self._view.hidden_sources
         ]
 
     def _filed(self, source: str) -> dict[str, list[tuple[str, str]]]:
         filed = defaultdict(list)
-        for filing in self._view.filed_from(source):
+        for filing in self._view.filings_from(source):
             if not filing.mention:
                 filed[filing.quote.block].append((filing.key, filing.quote.text))
         return filed
@@ -114,13 +116,13 @@ class Neighbours:
             self._claims[key] = [
                 self._profile(quote, " ".join(folded_words(quote.text)))
                 for quote in quotes
-                if is_shared and quote.source not in self._view.without
+                if is_shared and quote.source not in self._view.hidden_sources
             ]
         return self._claims[key]
 
     def _load(self, rows: Collection[int]) -> None:
         if missing := [row for row in rows if row not in self._sentences]:
-            found = self._db.execute(f"{_SENTENCES} WHERE number IN {EACH}", (listed(missing),))
+            found = self._db.execute(f"{_SENTENCES} WHERE number IN {JSON_LIST}", (listed(missing),))
             for number, record, words in found.fetchall():
                 self._sentences[number] = self._profile(decode(Quote, record), words)
 

@@ -13,7 +13,7 @@ from citewiki.pipeline.reconcile.series import are_of_different_days
 from citewiki.pipeline.reconcile.task import Hearing
 from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, conflict_id, verdict
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 
 _SAME_QUESTION = 0.6

@@ -15,7 +15,7 @@ from citewiki.pipeline.reconcile.source_changes import join_by_rules
 from citewiki.pipeline.reconcile.task import hear, quote_length
 from citewiki.pipeline.reconcile.verdicts import checked, proposed, with_context
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 
 SeenTogether = Callable[[Quote, Quote], bool]
 
@@ -39,7 +39,7 @@ def reconcile(
     """
     transaction.runner.report("Comparing")
     for audience in audiences(transaction):
-        visible = [source for source in sources if source not in audience.view.without]
+        visible = [source for source in sources if source not in audience.view.hidden_sources]
         if not visible:
             continue
         narrow = narrowed(transaction, audience)

@@ -11,7 +11,7 @@ from citewiki.llm.backends import builtin
 from citewiki.pipeline.reconcile.groups import Group, count_shared, oldest_first
 from citewiki.pipeline.reconcile.neighbours import Neighbours
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.schema.instructions import instructions
 from citewiki.store.view import View
 from citewiki.text.sentences import join_sentences, shorten
@@ -145,7 +145,7 @@ def describe_source(view: View, source: str) -> Json:
         {
             "title": about.title,
             "label": about.label,
-            "about": next((name for _, name, main in view.named_by(source) if main), ""),
+            "about": next((name for _, name, main in view.subjects_named_by(source) if main), ""),
             "date": about.date,
             "language": about.language,
             "standing": f"Superseded by {successors}" if successors else about.standing,

@@ -14,7 +14,7 @@ from citewiki.llm.backends import builtin
 from citewiki.pipeline.reconcile.answers import as_answers, group_by_rules
 from citewiki.pipeline.reconcile.task import Hearing
 from citewiki.pipeline.transaction import LeftOut, Transaction
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 

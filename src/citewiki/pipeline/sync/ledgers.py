@@ -12,11 +12,13 @@ from citewiki.core.records.layout import lies_in
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Source, SourceRecord
 from citewiki.pipeline.sync.records import merge_conflicts, merge_dossiers, merge_pages, prefers_theirs
-from citewiki.store import audit, git, ledger, pulls
+from citewiki.store import git, ledger
 from citewiki.store.codec import decode, encode_file
 from citewiki.store.disk import write_atomically
+from citewiki.store.git import pulls
+from citewiki.store.git.pulls import Versions
+from citewiki.store.history import audit
 from citewiki.store.moved_pages import page_id
-from citewiki.store.pulls import Versions
 from citewiki.store.vault import DamagedFileError, Vault
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
@@ -46,8 +48,8 @@ class Merged:
 
 
 def merge_ledgers(vault: Vault) -> Merged:
-    merged = Merged({path for path in pulls.unmerged(vault) if pulls.is_generated(vault, path)})
-    at = pulls.revisions(vault)
+    merged = Merged({path for path in pulls.unmerged_paths(vault) if pulls.is_generated(vault, path)})
+    at = pulls.find_revisions(vault)
     files = _from_git(vault, at, merged) if at else _from_markers(vault)
     _merge_log(vault, files.get(vault.layout.log))
     if len(audit.heads(vault)) > 1:
@@ -76,10 +78,10 @@ def _unmixed(text: str, own: Versions) -> list[str]:
 
 
 def _from_git(vault: Vault, at: pulls.Revisions, merged: Merged) -> dict[str, Versions]:
-    ours, theirs = (pulls.changed(vault, at.base, own) for own in (at.ours, at.theirs))
+    ours, theirs = (pulls.changed_paths(vault, at.base, own) for own in (at.ours, at.theirs))
     gone = {path for path in ours if lies_in(path, "ledger") and not vault.file(path).exists()}
     paths = (path for path in theirs | gone | merged.unmerged if "\n" not in path)
-    return pulls.versions(
+    return pulls.read_versions(
         vault, at, sorted(own for own in paths if not lies_in(own, "raw", "text", audit.HEADS))
     )
 
@@ -91,7 +93,7 @@ def _from_markers(vault: Vault) -> dict[str, Versions]:
 
 
 def _note_forks(vault: Vault, merged: Merged) -> None:
-    largest, *others = sorted(audit.forks(vault), key=len, reverse=True)
+    largest, *others = sorted(audit.files_by_branch(vault), key=len, reverse=True)
     for path in ledger.paths(vault):
         key = audit.file_key(path)
         if sum(key in written for written in (largest, *others)) > 1:
@@ -189,7 +191,13 @@ def _put(vault: Vault, path: str, data: bytes | None, merged: Merged) -> None:
 def _merge_log(vault: Vault, own: Versions | None) -> None:
     """Our entries and then theirs. Merged by lines, two entries that are alike would run together."""
     file = vault.file(vault.layout.log)
-    if git.under_way(vault) and own and own.base and own.ours and (own.theirs or b"").startswith(own.base):
+    if (
+        git.stopped_command(vault)
+        and own
+        and own.base
+        and own.ours
+        and (own.theirs or b"").startswith(own.base)
+    ):
         write_atomically(file, own.ours + (own.theirs or b"").removeprefix(own.base))
     elif file.exists() and len(texts := sides(decode_text(file.read_bytes()))) > 1:
         entries = dict.fromkeys(entry.strip() for text in texts for entry in text.split("\n## "))

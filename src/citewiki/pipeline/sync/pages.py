@@ -9,9 +9,10 @@ from citewiki.pipeline.pages.assign import join_pages
 from citewiki.pipeline.pages.withdraw import retire, take_out
 from citewiki.pipeline.sync.ledgers import Merged
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import decisions, undo
+from citewiki.store.history import undo
 from citewiki.store.index import fold_path
 from citewiki.store.moved_pages import page_id
+from citewiki.store.queries import decisions
 from citewiki.store.removals import REMOVED
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
@@ -62,7 +63,7 @@ def _vouch(transaction: Transaction, merged: Merged) -> None:
             transaction.journal.write(path, data)
     transaction.journal.originals += sorted(merged.unmerged)
     if merged.rewritten or merged.arrived:
-        undo.forget(transaction.vault, transaction.journal)
+        undo.discard(transaction.vault, transaction.journal)
 
 
 def _gather_versions(transaction: Transaction, merged: Merged) -> None:

@@ -10,11 +10,13 @@ from citewiki.pipeline.locking import IndexCare
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.pipeline.upgrade.pages import PageCompleter
-from citewiki.store import decisions, ledger, log
+from citewiki.store import ledger
 from citewiki.store.codec import encode, load
 from citewiki.store.config import ModelConfig
-from citewiki.store.corrections import held_by
-from citewiki.store.undo import Reversal
+from citewiki.store.history import log
+from citewiki.store.history.undo import Reversal
+from citewiki.store.queries import decisions
+from citewiki.store.queries.corrections import correction_of
 from citewiki.store.vault import FORMAT, UPGRADE, Vault
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
@@ -52,7 +54,7 @@ def _read_edits_again(transaction: Transaction, page: Page) -> None:
 
 def _rewrite_corrections(transaction: Transaction, completer: PageCompleter) -> None:
     for decision in decisions.of_kind(transaction.view, CORRECT):
-        correction = held_by(decision)
+        correction = correction_of(decision)
         if page := transaction.view.page(decision.about[0]):
             struck = completer.statements(page, correction.struck, correction.quotes)
             added = completer.statements(page, correction.added, correction.quotes)

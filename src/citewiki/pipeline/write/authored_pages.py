@@ -13,7 +13,7 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.store_pages import revised, stored_page
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 
 
@@ -49,9 +49,9 @@ def _seen_by_author(audience: Audience, page: Page, cited_sources: Collection[st
     view = audience.view
     sources = {source for source in cited_sources if audience.is_concerned(source)}
     if page.type == SOURCE:
-        filings = view.filed_from(page.of)
+        filings = view.filings_from(page.of)
     elif page.type in (COMPARISON, QUERY):
-        filings = [filing for member in page.members for filing in view.filings_of(member)]
+        filings = [filing for member in page.members for filing in view.filings_of_member(member)]
     else:
         filings = view.filings_in(page.keys, sources)
     quotes = [*(filing.quote for filing in filings), *page.quotes]

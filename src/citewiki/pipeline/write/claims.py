@@ -8,7 +8,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
-from citewiki.store import subject_statistics
+from citewiki.store.queries import subject_statistics
 from citewiki.store.view import View
 
 MOST_NEW = 160
@@ -39,7 +39,7 @@ def news_for(transaction: Transaction, audience: Audience, page: Page, *, catche
         claims = _across_sections(unseen(best_first(view, filings_for(view, page))))
         return News(claims[:_MOST_FOR_SOURCE], claims[_MOST_FOR_SOURCE:])
     if page.type == COMPARISON:
-        sides = [best_first(view, view.filings_of(member)) for member in page.members]
+        sides = [best_first(view, view.filings_of_member(member)) for member in page.members]
         chosen = unseen(quote for side in sides for quote in side[:_MOST_FOR_SIDE])
         return News(chosen, unseen(quote for side in sides for quote in side[_MOST_FOR_SIDE:]))
     if not page.keys:
@@ -56,7 +56,7 @@ def news_for(transaction: Transaction, audience: Audience, page: Page, *, catche
     quotes = [*claims, *(mentions[:_MOST_MENTIONS] if claims or not offered else [])][:MOST_NEW]
     waiting = max(len(claims) - MOST_NEW, 0)
     if not (audience.group or is_revision):
-        waiting += subject_statistics.count_unheard(
+        waiting += subject_statistics.count_unused_claims(
             view, page.keys, offered | {filing.quote.id for filing in filings}
         )
     return News(quotes, waiting=waiting)
@@ -65,12 +65,13 @@ def news_for(transaction: Transaction, audience: Audience, page: Page, *, catche
 def filings_for(view: View, page: Page, sources: Collection[str] = ()) -> list[Filing]:
     """Of a busy subject, only those of its leading sources and of these."""
     if page.type == SOURCE:
-        return view.filings_of(f"source:{page.of}")
+        return view.filings_of_member(f"source:{page.of}")
     if page.type == COMPARISON:
-        return [filing for member in page.members for filing in view.filings_of(member)]
-    if len(subject_statistics.sizes(view, page.keys)) > subject_statistics.BUSY:
+        return [filing for member in page.members for filing in view.filings_of_member(member)]
+    if len(subject_statistics.bytes_by_source(view, page.keys)) > subject_statistics.BUSY:
         return view.filings_in(
-            page.keys, {*sources, *subject_statistics.leading(view, page.keys, subject_statistics.LEADING)}
+            page.keys,
+            {*sources, *subject_statistics.leading_sources(view, page.keys, subject_statistics.LEADING)},
         )
     return view.filings(page.keys)
 
@@ -83,14 +84,16 @@ def best_first(view: View, filings: list[Filing]) -> list[Quote]:
 
 def _subject_filings(transaction: Transaction, view: View, page: Page, *, catches_up: bool) -> list[Filing]:
     arrived = [
-        source for source in subject_statistics.sizes(view, page.keys) if source in transaction.dossiers
+        source
+        for source in subject_statistics.bytes_by_source(view, page.keys)
+        if source in transaction.dossiers
     ]
     fresh = {filing.quote.id for filing in view.filings_in(page.keys, arrived)}
-    backlog = subject_statistics.count_unheard(view, page.keys, [*page.offered, *fresh])
+    backlog = subject_statistics.count_unused_claims(view, page.keys, [*page.offered, *fresh])
     if backlog > _SHORT_BACKLOG and page.offered and not catches_up:
         filings = filings_for(view, page, arrived[:MOST_NEW])
         return [filing for filing in filings if filing.mention or filing.quote.id in fresh]
-    unheard = subject_statistics.unheard(view, page.keys, page.offered, MOST_NEW)
+    unheard = subject_statistics.sources_with_unused_claims(view, page.keys, page.offered, MOST_NEW)
     return filings_for(view, page, [*arrived[:MOST_NEW], *unheard])
 
 

@@ -14,9 +14,9 @@ from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.drafts import draft_body, draft_title, page_version, with_title
 from citewiki.store.index import Index
-from citewiki.store.privacy import marked_in
+from citewiki.store.privacy import marked_sources_in
 from citewiki.store.view import View
-from citewiki.store.view.base import closed_to
+from citewiki.store.view.base import sources_closed_to
 
 _SOURCE_SUFFIX = regex.compile(r".* \(source (?P<key>[a-z0-9]+_[a-z0-9]+)\)")
 
@@ -54,9 +54,9 @@ def checked_group(actor: Actor | None, access: str | None) -> str:
 
 def draft_audience(index: Index, group: str, *, for_agent: bool) -> Audience:
     """A draft's author sees what its readers may see, whatever the author's own rights are."""
-    hidden = set(closed_to(index, Actor("", groups=frozenset([group]))))
+    hidden = set(sources_closed_to(index, Actor("", groups=frozenset([group]))))
     if for_agent:
-        _, local_only = marked_in(index)
+        _, local_only = marked_sources_in(index)
         hidden |= local_only
     return Audience(View(index, hidden), group)
 

@@ -15,7 +15,7 @@ from citewiki.pipeline.task_runner import TaskFailedError, TaskRunner
 from citewiki.pipeline.write.candidates import Candidate
 from citewiki.pipeline.write.revision import Revision
 from citewiki.render.overruled import overruling_conflict
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 

@@ -15,7 +15,7 @@ from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import WriteReply, instructions
 from citewiki.pipeline.write.titles import pages_by_title
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 from citewiki.text.names import folded_words, rough_stems
 from citewiki.text.sentences import shorten

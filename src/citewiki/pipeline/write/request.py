@@ -16,7 +16,7 @@ from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts, excerp
 from citewiki.pipeline.write.groups import TASK_CHARACTERS, page_characters
 from citewiki.pipeline.write.task import WriteReply, instructions
 from citewiki.pipeline.write.updates import PageUpdate
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 
 _FURTHER_CHARACTERS = 60_000

@@ -173,13 +173,14 @@ class PageWriter:
         """The pages that share quotes with these, and for the overview the main pages and the themes."""
         view = self._audience.view
         quotes = {quote.id for update in group for quote in update.news.quotes}
-        cards = [card for key in dict.fromkeys(view.filed_under(quotes)) if (card := view.card(key))]
-        titles = {card.title: frozenset(view.namers(card.title)[:1]) for card in cards}
+        cards = [card for key in dict.fromkeys(view.keys_of_quotes(quotes)) if (card := view.card(key))]
+        titles = {card.title: frozenset(view.sources_naming(card.title)[:1]) for card in cards}
         if any(update.page.type == OVERVIEW for update in group):
             main = {
-                card.title: frozenset(view.namers(card.title)[:1]) for card in view.busiest(_OVERVIEW_PAGES)
+                card.title: frozenset(view.sources_naming(card.title)[:1])
+                for card in view.busiest_subjects(_OVERVIEW_PAGES)
             }
-            titles = main | {page.title: frozenset(page.saw) for page in view.pages_typed(THEME)} | titles
+            titles = main | {page.title: frozenset(page.saw) for page in view.pages_of_type(THEME)} | titles
         offered = {update.revision.title for update in group}
         others = [title for title in titles if title not in offered][:_MOST_OTHER_PAGES]
         return {title: titles[title] for title in others}
@@ -228,7 +229,7 @@ def _note_leads_as_seen(result: WriteResult) -> None:
 
 def _lead_quotes(view: View) -> list[Quote]:
     quotes: dict[str, list[Quote]] = {}
-    for card in view.busiest(_OVERVIEW_PAGES):
+    for card in view.busiest_subjects(_OVERVIEW_PAGES):
         if page := view.page(card.id):
             cited = {quote.id: quote for quote in page.quotes}
             quotes[page.id] = [

@@ -20,7 +20,7 @@ from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.titles import matching_title
 from citewiki.pipeline.write.updates import PageUpdate, brief_for
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 
 _MOST_TAGS = 5
 

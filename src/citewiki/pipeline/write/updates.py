@@ -20,7 +20,7 @@ from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.task import VERSION
 from citewiki.render.overruled import overruling_conflict, unseen_conflicts
 from citewiki.render.user_edits.locked_text import locked_text
-from citewiki.store import conflicts, subject_statistics
+from citewiki.store.queries import conflicts, subject_statistics
 from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View
@@ -116,7 +116,7 @@ def new_update(
         expected_headings=tuple(details["sections"]),
     )
     details |= _state(revision, written)
-    saw = {*view.namers(page.title)[:1], *page.saw, *([page.of] if page.type == SOURCE else [])}
+    saw = {*view.sources_naming(page.title)[:1], *page.saw, *([page.of] if page.type == SOURCE else [])}
     saw.update(*(statement.saw for statement in written))
     noted = {quote for note in page.personal.notes for quote in note.cites}
     saw.update(quote.source for quote in page.quotes if quote.id in noted)
@@ -206,7 +206,7 @@ def _deserved_words(view: View, page: Page) -> int:
     if not page.keys:
         return {SOURCE: 150, OVERVIEW: 500}.get(page.type, 700)
     subject = view.subject(page.of)
-    claims = subject_statistics.count_unheard(view, page.keys, ())
+    claims = subject_statistics.count_unused_claims(view, page.keys, ())
     if subject and subject.main_in:
         claims *= 2
     return next(words for least_claims, words in _WORDS_BY_CLAIMS if claims >= least_claims)

@@ -15,7 +15,7 @@ _QUOTES_PER_SIDE = 8
 
 
 def comparison_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
-    filings = {member: view.filings_of(member) for member in page.members}
+    filings = {member: view.filings_of_member(member) for member in page.members}
     quoted = {member: in_turns(by_source(view, filed, ())) for member, filed in filings.items()}
     sides = {member: _standing_first(view, member, quotes) for member, quotes in quoted.items()}
     shared = [quote for quote in sides[page.members[0]] if all(quote in side for side in sides.values())]

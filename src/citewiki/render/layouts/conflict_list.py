@@ -13,7 +13,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.render.links import page_link, quote_link
 from citewiki.render.page_layout import BLOCK, LINE, Entry, PageLayout, part_path
 from citewiki.render.quotes import quoted, standing_of
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
 

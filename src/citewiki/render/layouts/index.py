@@ -11,7 +11,7 @@ from citewiki.render.layouts.conflict_list import add_conflict_list
 from citewiki.render.links import card_line, guide_words, page_link
 from citewiki.render.page_layout import Entry, PageLayout
 from citewiki.render.stable_chunks import cut
-from citewiki.store.index_rows import LONGEST_SUMMARY
+from citewiki.store.index.index_rows import LONGEST_SUMMARY
 from citewiki.store.schema import Schema
 from citewiki.store.schema.model import plural
 from citewiki.store.view import View
@@ -28,7 +28,7 @@ def index_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
     sheet = PageLayout.of_wiki(page, view, schema, "index")
     sheet.add("log", page_link(view.index.layout.log, sheet.words["log"]))
     add_conflict_list(sheet)
-    shelves = view.shelves()
+    shelves = view.index_sections()
     if not shelves:
         sheet.add("empty", sheet.say("empty"))
     room = _INDEX_BYTES

@@ -7,7 +7,7 @@ from citewiki.render.disagreements import add_disagreements, note_disputes
 from citewiki.render.links import card_line, page_link
 from citewiki.render.page_layout import Entry, PageLayout
 from citewiki.render.quotes import add_notice, source_entry
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
@@ -20,7 +20,7 @@ def overview_page(layout: Layout) -> Page:
 
 
 def overview_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
-    dates = view.tally("date")
+    dates = view.count_sources_by("date")
     sheet = PageLayout.of_wiki(page, view, schema, "type_overview")
     years = sorted({date[:4] for date in dates if date})
     span = "–".join(dict.fromkeys(years[:1] + years[-1:]))
@@ -34,12 +34,14 @@ def overview_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
     describe(sheet, page.statements, ())
 
     sheet.listing(
-        "main_subjects", _entries(view, [own.id for own in view.busiest(_MAIN_SUBJECTS)]), budget=8_000
+        "main_subjects",
+        _entries(view, [own.id for own in view.busiest_subjects(_MAIN_SUBJECTS)]),
+        budget=8_000,
     )
     add_disagreements(sheet)
     for kind in (THEME, COMPARISON):
         sheet.listing(
-            f"type_{kind}", _entries(view, [own.id for own in view.pages_typed(kind)]), budget=6_000
+            f"type_{kind}", _entries(view, [own.id for own in view.pages_of_type(kind)]), budget=6_000
         )
     latest = [source_entry(sheet, source) for source in view.latest_sources(_LATEST_SOURCES)]
     sheet.listing("latest", latest, budget=6_000)

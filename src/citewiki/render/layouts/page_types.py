@@ -13,14 +13,14 @@ from citewiki.render.layouts.subject import subject_sheet
 from citewiki.render.links import page_link
 from citewiki.render.overruled import as_it_holds
 from citewiki.render.page_layout import PageLayout, Piece
-from citewiki.store import decisions
+from citewiki.store.queries import decisions
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
 
 def lay_out(page: Page, view: View, schema: Schema) -> PageLayout:
     sheet = _LAYOUTS.get(page.type, subject_sheet)(as_it_holds(view, page), view, schema)
-    if view.index.layout.adopted and not view.without:
+    if view.index.layout.adopted and not view.hidden_sources:
         _link_counterparts(sheet)
     return sheet
 

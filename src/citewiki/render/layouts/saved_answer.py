@@ -52,7 +52,7 @@ def arrived_since(view: View, page: Page) -> list[Quote]:
 
 
 def subject_filings(view: View, page: Page) -> list[Filing]:
-    return [filing for subject in _subjects(page) for filing in view.filings_of(subject)]
+    return [filing for subject in _subjects(page) for filing in view.filings_of_member(subject)]
 
 
 def _subjects(page: Page) -> list[str]:

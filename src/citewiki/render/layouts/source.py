@@ -22,7 +22,7 @@ from citewiki.render.quotes import (
     standing_of,
 )
 from citewiki.render.succession import add_succession
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
@@ -44,7 +44,7 @@ def source_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
     if not page.statements:
         _add_excerpts(sheet, source)
     else:
-        add_notice(sheet, view.filed_from(source.id))
+        add_notice(sheet, view.filings_from(source.id))
     add_article(sheet, page.statements)
     describe(sheet, page.statements, sheet.schema.page_type(SOURCE, source.kind).fields)
     add_disagreements(sheet)
@@ -52,8 +52,8 @@ def source_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
     _add_subjects(sheet, source)
     kin = [*view.predecessors(source.id), *view.successors(source.id)]
     for name, others in (
-        ("refers_to", view.points_to(source.id)),
-        ("named_by", view.pointed_from(source.id)),
+        ("refers_to", view.referenced_sources(source.id)),
+        ("named_by", view.referring_sources(source.id)),
     ):
         sheet.listing(
             name, [source_entry(sheet, other, name) for other in others if other not in kin], budget=8_000
@@ -152,10 +152,10 @@ def _opening(sentences: list[Quote]) -> Quote | None:
 def _add_subjects(sheet: PageLayout, source: Source) -> None:
     """A subject that has a page shows its best quotes here. One that has none yet shows them all."""
     filed: dict[str, list[Filing]] = {}
-    for filing in sheet.view.filed_from(source.id):
+    for filing in sheet.view.filings_from(source.id):
         filed.setdefault(filing.key, []).append(filing)
     entries, done, shown = [], set(), set()
-    for key, name, _ in sheet.view.named_by(source.id):
+    for key, name, _ in sheet.view.subjects_named_by(source.id):
         card = sheet.view.card(key)
         if key not in filed or (card.id if card else key) in done:
             continue

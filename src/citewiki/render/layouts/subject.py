@@ -14,7 +14,7 @@ from citewiki.render.pagination import Pagination
 from citewiki.render.quote_lists import folded, under_sources
 from citewiki.render.quote_ranking import best_definition, by_source, in_turns
 from citewiki.render.quotes import add_block_quote, add_notice, add_sources
-from citewiki.store import corrections
+from citewiki.store.queries import corrections
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
@@ -101,8 +101,8 @@ def _add_quotes(sheet: PageLayout, quotes: dict[str, list[Quote]], covered: set[
 
 def _add_related(sheet: PageLayout, shown: list[Quote], leading: list[str]) -> None:
     """Subjects that share this page's quotes, then those that its leading sources are about."""
-    keys = sheet.view.filed_under({quote.id for quote in shown})
-    keys += [key for source in leading for key, _, main in sheet.view.named_by(source) if main]
+    keys = sheet.view.keys_of_quotes({quote.id for quote in shown})
+    keys += [key for source in leading for key, _, main in sheet.view.subjects_named_by(source) if main]
     cards: Counter[Card] = Counter()
     for key, count in Counter(keys).items():
         if (card := sheet.view.card(key)) and card.id != sheet.page.id:

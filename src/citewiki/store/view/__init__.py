@@ -6,7 +6,7 @@ full view. Each method leaves tags in `read`, which name the changes that would 
 
 from citewiki.core.roles import Actor
 from citewiki.store.index import Index
-from citewiki.store.view.base import closed_to
+from citewiki.store.view.base import sources_closed_to
 from citewiki.store.view.pages import PageView
 from citewiki.store.view.subjects import Subject
 
@@ -17,7 +17,7 @@ class View(PageView):
 
 def restricted(index: Index, actor: Actor | None) -> View:
     """What a user may see."""
-    return View(index, closed_to(index, actor))
+    return View(index, sources_closed_to(index, actor))
 
 
 __all__ = ["Subject", "View", "restricted"]

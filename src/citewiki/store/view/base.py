@@ -16,7 +16,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 Memory = dict[Hashable, Any]
 
 
-def closed_to(index: Index, actor: Actor | None) -> frozenset[str]:
+def sources_closed_to(index: Index, actor: Actor | None) -> frozenset[str]:
     """The sources that a user may not see, with those that were closed to them when they were removed."""
     if actor is None or actor.role == "admin":
         return frozenset()
@@ -66,15 +66,15 @@ def asked_once(function: Method) -> Method:
 
 
 class BaseView:
-    def __init__(self, index: Index, without: Collection[str] = ()) -> None:
+    def __init__(self, index: Index, hidden_sources: Collection[str] = ()) -> None:
         self.index = index
-        self.without = frozenset(without)
-        self.read: set[str] = set()
+        self.hidden_sources = frozenset(hidden_sources)
+        self.read_tags: set[str] = set()
         self.answers: tuple[int, Memory] = (-1, {})
         self._orders: dict[str, dict[tuple[str, str], int]] = {}
         self._decoded: dict[bytes, Source] = {}
         self._memory: tuple[int, Memory] = (-1, {})
-        self._audience: tuple[Hashable, ...] = (self.without,)
+        self._audience: tuple[Hashable, ...] = (self.hidden_sources,)
         """Views that are alike in this work out the same things."""
 
     @property
@@ -86,11 +86,11 @@ class BaseView:
 
     def _rows(self, sql: str, *arguments: object) -> list[tuple[Any, ...]]:
         """Rows whose first column is a source in this view."""
-        return [row for row in self.index.db.execute(sql, arguments) if row[0] not in self.without]
+        return [row for row in self.index.db.execute(sql, arguments) if row[0] not in self.hidden_sources]
 
     def _meets_closed(self, sql: str, *arguments: object) -> bool:
         """Whether the first column names a source that is left out."""
-        return any(row[0] in self.without for row in self.index.db.execute(sql, arguments))
+        return any(row[0] in self.hidden_sources for row in self.index.db.execute(sql, arguments))
 
 
 def _memory(index: Index, *audience: Hashable) -> Memory:

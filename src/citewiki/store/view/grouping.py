@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from citewiki.core.records.decisions import JOINING, SENSE, SPLIT, Decision
-from citewiki.store.senses import in_order
+from citewiki.store.index.senses import in_order
 
 
 def group_of(key: str, stated: Iterable[tuple[str, str]], decisions: Sequence[Decision]) -> set[str]:

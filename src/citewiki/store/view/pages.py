@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import INDEX, OVERVIEW, SOURCE, THEME, UNLISTED, Card, Page
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, Index, fold_path, listed
-from citewiki.store.index_rows import spine
+from citewiki.store.index import JSON_LIST, Index, fold_path, listed
+from citewiki.store.index.index_rows import spine
 from citewiki.store.view.base import remembered
 from citewiki.store.view.projection import ProjectingView
 from citewiki.store.view.visible_identity import FURTHER, Row, VisibleIdentity
@@ -27,69 +27,71 @@ class PageView(ProjectingView):
     def __init__(
         self,
         index: Index,
-        without: Collection[str] = (),
+        hidden_sources: Collection[str] = (),
         outline: Callable[[Any, Page], Outline] | None = None,
     ) -> None:
         """`outline` lays out a page whose stored summary and links may rest on a source that is left out."""
-        super().__init__(index, without)
+        super().__init__(index, hidden_sources)
         self._lay_out = outline
         self._audience += (outline is None,)
 
     def leaving_out(self, sources: Collection[str]) -> Self:
-        return type(self)(self.index, self.without.union(sources), self._lay_out) if sources else self
+        return type(self)(self.index, self.hidden_sources.union(sources), self._lay_out) if sources else self
 
     def page(self, page: str) -> Page | None:
         """The full view takes the id of any page that a restricted view shows, and gives the stored page."""
-        self.read.add(f"page:{page}")
+        self.read_tags.add(f"page:{page}")
         pages = self._pages("id = ?", page.partition(FURTHER)[0])
-        return next((own for own in pages if own.id == page or not self.without), None)
+        return next((own for own in pages if own.id == page or not self.hidden_sources), None)
 
     def page_at(self, path: str) -> Page | None:
-        if self.without:
+        if self.hidden_sources:
             return next((self.page(face.id) for face in self._faces_at(path)), None)
         return next(iter(self._pages("folded_path = ?", fold_path(path))), None)
 
     def pages(self) -> list[Page]:
-        return self._pages(f"type NOT IN {EACH} ORDER BY path", listed(UNLISTED))
+        return self._pages(f"type NOT IN {JSON_LIST} ORDER BY path", listed(UNLISTED))
 
     def pages_of(self, owner: str, kind: str) -> list[Page]:
         pages = self._pages('"of" = ? AND +type = ? ORDER BY path', owner.partition(FURTHER)[0], kind)
         return [page for page in pages if page.of == owner]
 
     def pages_citing(self, source: str) -> list[Page]:
-        self.read.add(f"cited:{source}")
+        self.read_tags.add(f"cited:{source}")
         pages = self._pages("id IN (SELECT page FROM citations WHERE source = ?) ORDER BY path", source)
         return [page for page in pages if any(quote.source == source for quote in page.quotes)]
 
-    def pages_typed(self, kind: str) -> list[Page]:
+    def pages_of_type(self, kind: str) -> list[Page]:
         return [page for page in self._pages("type = ? ORDER BY path", kind) if page.type == kind]
 
     def pages_about(self, members: Collection[str]) -> list[Page]:
         """The comparisons, themes and answers that have one of these as a member."""
-        self.read |= {f"member:{member}" for member in members}
-        where = f"id IN (SELECT page FROM members WHERE member IN {EACH}) ORDER BY path"
+        self.read_tags |= {f"member:{member}" for member in members}
+        where = f"id IN (SELECT page FROM members WHERE member IN {JSON_LIST}) ORDER BY path"
         pages = self._pages(where, listed(members))
-        self.read |= {f"page:{page.id}" for page in pages}
+        self.read_tags |= {f"page:{page.id}" for page in pages}
         return pages
 
     def card(self, key: str) -> Card | None:
         """The page of the subject that has this name."""
-        self.read.add(f"card:{key}")
-        return self._open_card(key) if self.without else next(map(_card, self._holders(key)), None)
+        self.read_tags.add(f"card:{key}")
+        return self._open_card(key) if self.hidden_sources else next(map(_card, self._holders(key)), None)
 
     def card_titled(self, title: str) -> Card | None:
         """The page that a writer's `[[Title]]` means. A subject comes first, and a source last."""
         if card := self.card(self.key_of(title)):
             return card
-        self.read.add(f"title:{title.casefold()}")
-        rows = self._page_rows(f"title = ? COLLATE NOCASE AND type NOT IN {EACH}", title, listed(UNLISTED))
+        self.read_tags.add(f"title:{title.casefold()}")
+        rows = self._page_rows(
+            f"title = ? COLLATE NOCASE AND type NOT IN {JSON_LIST}", title, listed(UNLISTED)
+        )
         rows += self._page_rows("id = ?", derive_id(THEME, name_key(title)))
         cards = [_card(page) for row in rows for page in self._known_as(row) if page.title == row.title]
         if source := self.source_known_as(name_key(title)):
             cards += [
                 _card(page) for row in self._page_rows("id = ?", source) for page in self._known_as(row)
             ]
-        self.read |= {f"page:{card.id}" for card in cards}
+        self.read_tags |= {f"page:{card.id}" for card in cards}
         return min(cards, key=lambda card: (card.type == SOURCE, card.path), default=None)
 
     def title_of(self, page: str) -> str:
@@ -98,7 +100,7 @@ class PageView(ProjectingView):
 
     def cards(self) -> list[Card]:
         """Each listed page."""
-        rows = self._page_rows(f"type NOT IN {EACH}", listed(UNLISTED))
+        rows = self._page_rows(f"type NOT IN {JSON_LIST}", listed(UNLISTED))
         return [_card(own) for row in rows for own in self._known_as(row)]
 
     def cards_of(self, path: str) -> list[Card]:
@@ -108,16 +110,17 @@ class PageView(ProjectingView):
 
     def catalog(self) -> list[tuple[Card, str]]:
         """Each listed page with its one-line summary."""
-        if self.without:
+        if self.hidden_sources:
             return [(card, self._open_summary(card.id)) for card in self.cards()]
         rows = self.index.db.execute(
-            f"SELECT id, type, path, title, summary FROM pages WHERE type NOT IN {EACH}", (listed(UNLISTED),)
+            f"SELECT id, type, path, title, summary FROM pages WHERE type NOT IN {JSON_LIST}",
+            (listed(UNLISTED),),
         )
         return [(Card(*row[:4]), row[4] or "") for row in rows]
 
-    def shelves(self) -> dict[str, list[tuple[str, int, int]]]:
+    def index_sections(self) -> dict[str, list[tuple[str, int, int]]]:
         """By type, the id, size and mark of each listed page's spine, in the order of the index."""
-        if self.without:
+        if self.hidden_sources:
             spines = groupby(sorted(starmap(spine, self.catalog())), key=lambda own: own.type)
             return {kind: [(own.page, own.size, own.mark) for own in run] for kind, run in spines}
         sql = "SELECT page, size, mark FROM spines WHERE type = ? ORDER BY title, path"
@@ -126,18 +129,18 @@ class PageView(ProjectingView):
 
     def summaries(self, pages: Collection[str]) -> dict[str, tuple[Card, str]]:
         """A few rows of the `catalog`, by id."""
-        if self.without:
-            rows = self._page_rows(f"id IN {EACH}", listed(page.partition(FURTHER)[0] for page in pages))
+        if self.hidden_sources:
+            rows = self._page_rows(f"id IN {JSON_LIST}", listed(page.partition(FURTHER)[0] for page in pages))
             cards = (_card(own) for row in rows for own in self._known_as(row))
             return {card.id: (card, self._open_summary(card.id)) for card in cards}
-        sql = f"SELECT id, type, path, title, summary FROM pages WHERE id IN {EACH}"
+        sql = f"SELECT id, type, path, title, summary FROM pages WHERE id IN {JSON_LIST}"
         return {
             row[0]: (Card(*row[:4]), row[4] or "") for row in self.index.db.execute(sql, (listed(pages),))
         }
 
-    def busiest(self, limit: int) -> list[Card]:
+    def busiest_subjects(self, limit: int) -> list[Card]:
         """The subjects that `read` named most often, and in more than one source."""
-        if self.without:
+        if self.hidden_sources:
             return self._open_busiest(limit)
         uses: dict[str, int] = dict(
             self.index.db.execute(
@@ -151,7 +154,7 @@ class PageView(ProjectingView):
         return sorted(cards, key=lambda card: (-uses[card.id], card.path))
 
     def links(self, page: str) -> list[str]:
-        if self.without and (FURTHER in page or self._is_mixed(page)):
+        if self.hidden_sources and (FURTHER in page or self._is_mixed(page)):
             return list(self._outline(page).links)
         return self._stored_links(page)
 
@@ -159,7 +162,7 @@ class PageView(ProjectingView):
         """The listed pages that link here. A restricted view may lay each out, so take only few."""
         sql = (
             'SELECT id, type, pages.path, title, "of" FROM links CROSS JOIN pages ON id = page'
-            f" WHERE links.path = (SELECT path FROM pages WHERE id = ?) AND type NOT IN {EACH}"
+            f" WHERE links.path = (SELECT path FROM pages WHERE id = ?) AND type NOT IN {JSON_LIST}"
         )
         for row in starmap(
             Row, self.index.db.execute(sql, (page.id.partition(FURTHER)[0], listed(UNLISTED)))
@@ -173,21 +176,23 @@ class PageView(ProjectingView):
         keys = face.subject.keys if face.subject else ()
         if face.type == SOURCE or page.type == SOURCE:
             source, keys = (face.of, page.keys) if face.type == SOURCE else (page.of, keys)
-            sql = f"SELECT source FROM filings WHERE key IN {EACH} AND source = ?"
+            sql = f"SELECT source FROM filings WHERE key IN {JSON_LIST} AND source = ?"
             shared = self.index.db.execute(sql, (listed(keys), source))
         else:
             sql = (
                 "SELECT own.source FROM filings AS own CROSS JOIN filings AS other ON other.quote = own.quote"
-                f" WHERE own.key IN {EACH} AND +other.key IN {EACH}"
+                f" WHERE own.key IN {JSON_LIST} AND +other.key IN {JSON_LIST}"
             )
             shared = self.index.db.execute(sql, (listed(page.keys), listed(keys)))
-        return any(source not in self.without for (source,) in shared) or page.path in self.links(face.id)
+        return any(source not in self.hidden_sources for (source,) in shared) or page.path in self.links(
+            face.id
+        )
 
     def _known_as(self, row: Row) -> Sequence[Row | VisibleIdentity]:
-        return self._placed(row) if self.without else [row]
+        return self._placed(row) if self.hidden_sources else [row]
 
     def _pages(self, where: str, *arguments: object) -> list[Page]:
-        if self.without:
+        if self.hidden_sources:
             rows = self._page_rows(where, *arguments)
             pages = (self._projected(row, face) for row in rows for face in self._placed(row))
             return sorted(pages, key=lambda page: page.path)
@@ -231,9 +236,9 @@ class PageView(ProjectingView):
 
     def _is_open_quote(self, text: str, page: Page) -> bool:
         words = "json_extract(CAST(record AS TEXT), '$.text')"
-        sql = f"SELECT source FROM filings WHERE key IN {EACH} AND {words} = ?"
+        sql = f"SELECT source FROM filings WHERE key IN {JSON_LIST} AND {words} = ?"
         sources = self.index.column(sql, listed(page.keys), text)
-        return bool(sources) and self.without.isdisjoint(sources)
+        return bool(sources) and self.hidden_sources.isdisjoint(sources)
 
     @remembered
     def _outline(self, page: str) -> Outline:

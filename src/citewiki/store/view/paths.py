@@ -18,13 +18,16 @@ class PathView(FaceView):
     def source_with_text(self, path: str) -> Source | None:
         """The source whose text is at this path."""
         name = stem_of(path)
-        name = numbered["name"] if self.without and (numbered := NUMBERED.fullmatch(name)) else name
+        name = numbered["name"] if self.hidden_sources and (numbered := NUMBERED.fullmatch(name)) else name
         sources = self._sources(f"{_SLUG} >= ? AND {_SLUG} < ?", name, f"{name} )")
         return next((own for own in sources if own.text_path == path), None)
 
     def _sources(self, where: str, *arguments: object) -> list[Source]:
         sources = super()._sources(where, *arguments)
-        return [self._renumbered(own) if self.without and own.slug.endswith(")") else own for own in sources]
+        return [
+            self._renumbered(own) if self.hidden_sources and own.slug.endswith(")") else own
+            for own in sources
+        ]
 
     def _renumbered(self, source: Source) -> Source:
         faces = [face for row in self._page_rows("id = ?", source.id) for face in self._placed(row)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from citewiki.core.records.pages import INDEX, OVERVIEW, PART, THEME, LastRender, Note, Page, Personal
 from citewiki.core.records.statements import Statement, footnote_of, heading_keys, passage_key
-from citewiki.store.index import EACH, fold_path, listed
+from citewiki.store.index import JSON_LIST, fold_path, listed
 from citewiki.store.view.base import remembered
 from citewiki.store.view.paths import PathView
 from citewiki.store.view.visible_identity import FURTHER, Row, VisibleIdentity
@@ -14,7 +14,7 @@ from citewiki.text.wikilinks import find_links
 class ProjectingView(PathView):
     def _projected(self, row: Row, face: VisibleIdentity) -> Page:
         stored = self._stored(row.id)
-        quotes = {quote.id for quote in stored.quotes if quote.source not in self.without}
+        quotes = {quote.id for quote in stored.quotes if quote.source not in self.hidden_sources}
         shown = [own for own in stored.statements if self._is_open(own, quotes)]
         shown = self._share_of(face, row, shown)
         page = replace(stored, statements=tuple(shown))
@@ -32,14 +32,14 @@ class ProjectingView(PathView):
             of=face.of,
             members=face.members,
             quotes=tuple(quote for quote in stored.quotes if quote.id in cited),
-            saw=tuple(source for source in stored.saw if source not in self.without),
+            saw=tuple(source for source in stored.saw if source not in self.hidden_sources),
             personal=personal,
             updated="",
             printed=LastRender(),
         )
 
     def _is_open(self, statement: Statement, quotes: set[str]) -> bool:
-        return self.without.isdisjoint(statement.saw) and quotes.issuperset(statement.cites)
+        return self.hidden_sources.isdisjoint(statement.saw) and quotes.issuperset(statement.cites)
 
     def _share_of(self, face: VisibleIdentity, row: Row, statements: list[Statement]) -> list[Statement]:
         """Where one page shows as several, a statement goes with the quotes that it cites."""
@@ -64,10 +64,12 @@ class ProjectingView(PathView):
         read = "SELECT substr(tag, 8) FROM depends WHERE page = ? AND tag > 'source:' AND tag < 'source;'"
         if self._meets_closed(read, page) or self._reads_closed_conflict(page):
             return True
-        linked = self._page_rows(f"folded_path IN {EACH}", listed(map(fold_path, self._stored_links(page))))
+        linked = self._page_rows(
+            f"folded_path IN {JSON_LIST}", listed(map(fold_path, self._stored_links(page)))
+        )
         if not all(map(self._is_unchanged, [*self._page_rows("id = ?", page), *linked])):
             return True
-        return any(not self.without.isdisjoint(own.saw) for own in self._stored(page).statements)
+        return any(not self.hidden_sources.isdisjoint(own.saw) for own in self._stored(page).statements)
 
     def _reads_closed_conflict(self, page: str) -> bool:
         """Return whether a conflict that this view lacks may have shaped the page's file."""
@@ -110,7 +112,7 @@ class ProjectingView(PathView):
         anchor = passage_key(note.after).rpartition(":")[2]
         stands_by_closed = not note.replaces and (
             anchor in closed
-            or anchor in self.without
+            or anchor in self.hidden_sources
             or note.section in lost
             or self._meets_closed("SELECT source FROM filings WHERE quote = ?", anchor)
         )

@@ -7,9 +7,9 @@ from typing import Literal
 
 from citewiki.core.records.decisions import DISTRUST, LESS_TRUSTED, SUPERSEDE, Decision
 from citewiki.core.records.sources import Evidence, Quote, Source
-from citewiki.store import decisions
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries import decisions
 from citewiki.store.view.base import BaseView, asked_once, remembered
 
 ALL_RELATIONS = ("names", "links", "replaces", "replaced-by")
@@ -19,7 +19,7 @@ class SourceView(BaseView):
     @asked_once
     def source(self, source: str) -> Source:
         """With a person's marks in its standing, so this is for showing and never for storing."""
-        self.read.add(f"source:{source}")
+        self.read_tags.add(f"source:{source}")
         found = self._sources("id = ?", source)[0]
         marks = self._marks(source)
         return _marked(found, marks) if marks else found
@@ -30,10 +30,10 @@ class SourceView(BaseView):
     def source_at(self, origin: str) -> Source | None:
         return next(iter(self._sources("origin = ?", origin)), None)
 
-    def sources_holding(self, sha256: str) -> list[Source]:
+    def sources_with_hash(self, sha256: str) -> list[Source]:
         return self._sources("sha256 = ? ORDER BY origin", sha256)
 
-    def sources_numbered(self, numbering_hash: str) -> list[Source]:
+    def sources_with_numbering(self, numbering_hash: str) -> list[Source]:
         """Those whose key ends in this hash."""
         return self._sources(
             "id IN (SELECT source FROM numberings WHERE hash = ?) ORDER BY origin", numbering_hash
@@ -42,22 +42,24 @@ class SourceView(BaseView):
     def sources(self) -> list[Source]:
         return self._sources("1 ORDER BY origin")
 
-    def tally(self, fact: Literal["origin", "language", "date"]) -> Counter[str]:
+    def count_sources_by(self, fact: Literal["origin", "language", "date"]) -> Counter[str]:
         """How many sources have each value. It is far quicker than `sources`."""
-        sql = f"SELECT {fact}, count(*) FROM sources WHERE id NOT IN {EACH} GROUP BY 1"
-        return Counter(dict(self.index.db.execute(sql, (listed(self.without),))))
+        sql = f"SELECT {fact}, count(*) FROM sources WHERE id NOT IN {JSON_LIST} GROUP BY 1"
+        return Counter(dict(self.index.db.execute(sql, (listed(self.hidden_sources),))))
 
-    def names_of_sources(self, sources: Collection[str]) -> dict[str, str]:
+    def source_slugs(self, sources: Collection[str]) -> dict[str, str]:
         """Their file names. It leaves no tag, since a source keeps its name for as long as its filings."""
-        return {own.id: own.slug for own in self._sources(f"id IN {EACH}", listed(sources))}
+        return {own.id: own.slug for own in self._sources(f"id IN {JSON_LIST}", listed(sources))}
 
     def latest_sources(self, limit: int) -> list[Source]:
         """Those that were added last. Of one day's, the newest."""
         order = "added DESC, date DESC, json_extract(CAST(record AS TEXT), '$.slug')"
-        return self._sources(f"id NOT IN {EACH} ORDER BY {order} LIMIT ?", listed(self.without), limit)
+        return self._sources(
+            f"id NOT IN {JSON_LIST} ORDER BY {order} LIMIT ?", listed(self.hidden_sources), limit
+        )
 
     def sentences(self, source: str) -> list[Quote]:
-        self.read.add(f"source:{source}")
+        self.read_tags.add(f"source:{source}")
         rows = self._rows("SELECT source, record FROM sentences WHERE source = ? ORDER BY number", source)
         return [decode(Quote, record) for _, record in rows]
 
@@ -73,19 +75,21 @@ class SourceView(BaseView):
         successors = tuple(other.metadata.short_title for other in self.successors(quote.source))
         return Evidence(quote, self.source(quote.source).metadata, successors)
 
-    def points_to(self, source: str, relations: Collection[str] = ALL_RELATIONS) -> list[Source]:
-        self.read.add(f"points:{source}" if "names" in relations else f"source:{source}")
+    def referenced_sources(self, source: str, relations: Collection[str] = ALL_RELATIONS) -> list[Source]:
+        self.read_tags.add(f"points:{source}" if "names" in relations else f"source:{source}")
         keys = self.index.column(
-            f"SELECT key FROM pointers WHERE source = ? AND relation IN {EACH}", source, listed(relations)
+            f"SELECT key FROM pointers WHERE source = ? AND relation IN {JSON_LIST}",
+            source,
+            listed(relations),
         )
         return self._each_source(self.source_known_as(key, seen_from=source) for key in keys)
 
-    def pointed_from(self, source: str, relations: Collection[str] = ALL_RELATIONS) -> list[Source]:
-        self.read.add(f"source:{source}")
+    def referring_sources(self, source: str, relations: Collection[str] = ALL_RELATIONS) -> list[Source]:
+        self.read_tags.add(f"source:{source}")
         keys = self.index.column("SELECT key FROM source_keys WHERE source = ?", source)
-        self.read |= {f"{relation}:{key}" for key in keys for relation in relations}
+        self.read_tags |= {f"{relation}:{key}" for key in keys for relation in relations}
         rows = self._rows(
-            f"SELECT source, key FROM pointers WHERE key IN {EACH} AND relation IN {EACH}",
+            f"SELECT source, key FROM pointers WHERE key IN {JSON_LIST} AND relation IN {JSON_LIST}",
             listed(keys),
             listed(relations),
         )
@@ -95,19 +99,23 @@ class SourceView(BaseView):
 
     @asked_once
     def successors(self, source: str) -> list[Source]:
-        return list(self._open_successors(source)) if self.without else self._successors(source)
+        return list(self._open_successors(source)) if self.hidden_sources else self._successors(source)
 
     @remembered
     def _open_successors(self, source: str) -> tuple[Source, ...]:
         return tuple(self._successors(source))
 
     def _successors(self, source: str) -> list[Source]:
-        found = self.points_to(source, ["replaced-by"]) + self.pointed_from(source, ["replaces"])
+        found = self.referenced_sources(source, ["replaced-by"]) + self.referring_sources(
+            source, ["replaces"]
+        )
         marked = [new for own in self._marks(source) if own.kind == SUPERSEDE for new in own.about[1:]]
         return self._each_source([*(other.id for other in found), *filter(self._is_there, marked)])
 
     def predecessors(self, source: str) -> list[Source]:
-        found = self.points_to(source, ["replaces"]) + self.pointed_from(source, ["replaced-by"])
+        found = self.referenced_sources(source, ["replaces"]) + self.referring_sources(
+            source, ["replaced-by"]
+        )
         marked = [
             own.about[0] for own in decisions.about(self, SUPERSEDE, [source]) if source in own.about[1:]
         ]
@@ -115,7 +123,7 @@ class SourceView(BaseView):
 
     def source_known_as(self, key: str, *, seen_from: str = "") -> str | None:
         """The one other source that has this name. Of several, the one in the same folder is meant."""
-        self.read.add(f"known:{key}")
+        self.read_tags.add(f"known:{key}")
         found = [row[0] for row in self._rows("SELECT source FROM source_keys WHERE key = ?", key)]
         if seen_from in found:
             return None
@@ -125,14 +133,14 @@ class SourceView(BaseView):
         return found[0] if len(found) == 1 else None
 
     def _marks(self, source: str) -> list[Decision]:
-        self.read.add(f"decided:{source}")
+        self.read_tags.add(f"decided:{source}")
         if not self.index.column("SELECT 1 FROM decided WHERE about = ? LIMIT 1", source):
             return []
         found = (own for kind in (SUPERSEDE, DISTRUST) for own in decisions.about(self, kind, [source]))
         return [own for own in found if own.about[0] == source]
 
     def _is_there(self, source: str) -> bool:
-        self.read.add(f"source:{source}")
+        self.read_tags.add(f"source:{source}")
         return self.find_source(source) is not None
 
     def _order(self, source: str) -> dict[tuple[str, str], int]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from citewiki.core.records.decisions import JOINING, MERGE, NAMING, RENAME, SENSE, SPLIT, Decision
 from citewiki.core.records.pages import Filing
 from citewiki.core.records.sources import Quote
-from citewiki.store import decisions
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, listed
-from citewiki.store.senses import KEY, in_order
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.index.senses import KEY, in_order
+from citewiki.store.queries import decisions
 from citewiki.store.view.grouping import group_of
 from citewiki.store.view.sources import SourceView
 from citewiki.text.mentions import heads
@@ -43,7 +43,7 @@ class _Spelling(NamedTuple):
 class SubjectView(SourceView):
     def subject(self, key: str) -> Subject | None:
         keys, decided = self._joined(key)
-        self.read |= {f"about:{key}" for key in keys}
+        self.read_tags |= {f"about:{key}" for key in keys}
         namings = self._namings(keys)
         given = [own for own in decided if own.kind in NAMING and own.about[1] in keys]
         if not namings and not given:
@@ -57,12 +57,15 @@ class SubjectView(SourceView):
         title = next(own for own in (*reversed(chosen), *spellings) if own in spellings)
         aliases = sorted(name for other, name in spellings.items() if other != title)
         filed = self.index.column(
-            f"SELECT DISTINCT source FROM filings WHERE key IN {EACH} AND source NOT IN {EACH} LIMIT 2",
+            f"SELECT DISTINCT source FROM filings WHERE key IN {JSON_LIST}"
+            f" AND source NOT IN {JSON_LIST} LIMIT 2",
             listed(keys),
-            listed(self.without),
+            listed(self.hidden_sources),
         )
-        mains = self.index.column(f"SELECT source FROM namings WHERE key IN {EACH} AND main", listed(keys))
-        main_in = frozenset(mains) - self.without
+        mains = self.index.column(
+            f"SELECT source FROM namings WHERE key IN {JSON_LIST} AND main", listed(keys)
+        )
+        main_in = frozenset(mains) - self.hidden_sources
         parted = [own for own in decided if own.kind in (SPLIT, SENSE) and {*own.about[:2]} & {*keys}]
         kin = namings or self._namings([own.about[0] for own in parted if own.kind == SENSE])
         earns_page = bool(kin) and len(filed) >= (1 if main_in or parted else 2)
@@ -81,46 +84,46 @@ class SubjectView(SourceView):
         namings = self._rows("SELECT source, uses FROM namings WHERE key = ?", key)
         return bool(namings) and all(source in sources and not uses for source, uses in namings)
 
-    def meant_in(self, key: str, quotes: Collection[Quote]) -> str:
+    def key_meant_in(self, key: str, quotes: Collection[Quote]) -> str:
         """What a name stands for among these quotes, where a person has split it."""
         if not decisions.about(self, SENSE, [KEY + key]):
             return key
         sources, cited = {quote.source for quote in quotes}, {quote.id for quote in quotes}
-        sql = f"SELECT source, quote, key FROM filings WHERE source IN {EACH} AND named = ? ORDER BY key"
+        sql = f"SELECT source, quote, key FROM filings WHERE source IN {JSON_LIST} AND named = ? ORDER BY key"
         uses = self._rows(sql, listed(sources), key)
-        self.read |= {f"filed:{source}" for source in sources}
+        self.read_tags |= {f"filed:{source}" for source in sources}
         votes = Counter([meant for _, quote, meant in uses if quote in cited] or [use[2] for use in uses])
         return next((meant for meant, _ in votes.most_common(1)), key)
 
     def filings(self, keys: Collection[str]) -> list[Filing]:
-        self.read |= {f"about:{key}" for key in keys}
-        return self._filings(f"key IN {EACH}", listed(keys))
+        self.read_tags |= {f"about:{key}" for key in keys}
+        return self._filings(f"key IN {JSON_LIST}", listed(keys))
 
     def filings_in(self, keys: Collection[str], sources: Collection[str]) -> list[Filing]:
         """The caller must notice by itself that they are filed otherwise."""
-        self.read |= {f"source:{source}" for source in sources}
-        return self._filings(f"key IN {EACH} AND source IN {EACH}", listed(keys), listed(sources))
+        self.read_tags |= {f"source:{source}" for source in sources}
+        return self._filings(f"key IN {JSON_LIST} AND source IN {JSON_LIST}", listed(keys), listed(sources))
 
-    def filed_from(self, source: str) -> list[Filing]:
-        self.read.add(f"filed:{source}")
+    def filings_from(self, source: str) -> list[Filing]:
+        self.read_tags.add(f"filed:{source}")
         return self._filings("source = ?", source)
 
-    def filed_under(self, quotes: Collection[str]) -> list[str]:
+    def keys_of_quotes(self, quotes: Collection[str]) -> list[str]:
         """A key for each filing of these quotes."""
-        self.read |= {f"quote:{quote}" for quote in quotes}
-        rows = self._rows(f"SELECT source, key FROM filings WHERE quote IN {EACH}", listed(quotes))
+        self.read_tags |= {f"quote:{quote}" for quote in quotes}
+        rows = self._rows(f"SELECT source, key FROM filings WHERE quote IN {JSON_LIST}", listed(quotes))
         return sorted(key for _, key in rows)
 
-    def filings_of(self, member: str) -> list[Filing]:
+    def filings_of_member(self, member: str) -> list[Filing]:
         """All that is filed under a subject, or that `read` filed from a source."""
         if member.startswith("source:"):
-            return [own for own in self.filed_from(member.removeprefix("source:")) if not own.mention]
+            return [own for own in self.filings_from(member.removeprefix("source:")) if not own.mention]
         subject = self.subject(member)
         return self.filings(subject.keys) if subject else []
 
-    def named_by(self, source: str) -> list[tuple[str, str, bool]]:
+    def subjects_named_by(self, source: str) -> list[tuple[str, str, bool]]:
         """The key and name of each subject that `read` found in a source, and whether it is main."""
-        self.read.add(f"source:{source}")
+        self.read_tags.add(f"source:{source}")
         rows = self._rows(
             "SELECT source, key, name, main FROM namings WHERE source = ? AND uses"
             " ORDER BY main DESC, uses DESC, key",
@@ -128,13 +131,13 @@ class SubjectView(SourceView):
         )
         return [(key, name, bool(main)) for _, key, name, main in rows]
 
-    def names(self) -> dict[str, str]:
+    def subject_names(self) -> dict[str, str]:
         """A spelling for each key that `read` has named, those in most sources first."""
         tally, arguments = self._tally_query("1")
         sql = f"SELECT key, min(name) FROM ({tally}) WHERE used GROUP BY key ORDER BY sum(used) DESC, key"
         return dict(self.index.db.execute(sql, arguments))
 
-    def namers(self, name: str) -> list[str]:
+    def sources_naming(self, name: str) -> list[str]:
         """The sources in which `read` found this very name."""
         rows = self._rows("SELECT source FROM namings WHERE key = ? AND name = ?", name_key(name), name)
         return sorted(source for (source,) in rows)
@@ -145,14 +148,14 @@ class SubjectView(SourceView):
         subject = self.subject(member)
         return subject.title if subject else member
 
-    def keys_starting(self, words: list[str]) -> set[str]:
+    def keys_starting_with(self, words: list[str]) -> set[str]:
         """The keys of pages and sources that a text of these folded words may hold."""
-        self.read |= {f"word:{word}" for word in words}
+        self.read_tags |= {f"word:{word}" for word in words}
         starts = listed(heads(words))
         return {
             key
             for table in ("page_keys", "source_keys")
-            for key in self.index.column(f"SELECT key FROM {table} WHERE head IN {EACH}", starts)
+            for key in self.index.column(f"SELECT key FROM {table} WHERE head IN {JSON_LIST}", starts)
         }
 
     def _joined(self, key: str) -> tuple[tuple[str, ...], list[Decision]]:
@@ -160,29 +163,31 @@ class SubjectView(SourceView):
         keys, frontier = {key}, {key}
         stated: list[tuple[str, str]] = []
         while frontier:
-            rows = self._rows(f"SELECT source, key, other FROM joins WHERE key IN {EACH}", listed(frontier))
+            rows = self._rows(
+                f"SELECT source, key, other FROM joins WHERE key IN {JSON_LIST}", listed(frontier)
+            )
             stated += [(one, other) for by, one, other in rows if not by.startswith(decisions.BY_PERSON)]
             frontier = {other for _, _, other in rows} - keys
             keys |= frontier
-        self.read |= {f"about:{own}" for own in keys}
+        self.read_tags |= {f"about:{own}" for own in keys}
         decided = [own for own in in_order(decisions.concerning(self, keys)) if _is_of_names(own)]
-        if decided or self.without:
+        if decided or self.hidden_sources:
             keys = group_of(key, stated, decided)
         return tuple(sorted(keys)), decided
 
     def _namings(self, keys: Collection[str]) -> list[_Spelling]:
-        sql, arguments = self._tally_query(f"key IN {EACH}", listed(keys))
+        sql, arguments = self._tally_query(f"key IN {JSON_LIST}", listed(keys))
         return list(map(_Spelling._make, self.index.db.execute(sql, arguments)))
 
     def _tally_query(self, where: str, *arguments: str) -> tuple[str, tuple[str, ...]]:
         """Return the SQL and the arguments that give the spellings in this view."""
-        if not self.without:
+        if not self.hidden_sources:
             return f"SELECT key, name, type, used FROM spellings WHERE {where}", arguments
         sql = (
             "SELECT key, name, type, sum(uses > 0) AS used FROM namings"
-            f" WHERE {where} AND source NOT IN {EACH} GROUP BY 1, 2, 3"
+            f" WHERE {where} AND source NOT IN {JSON_LIST} GROUP BY 1, 2, 3"
         )
-        return sql, (*arguments, listed(self.without))
+        return sql, (*arguments, listed(self.hidden_sources))
 
     def _filings(self, where: str, *arguments: str) -> list[Filing]:
         rows = self._rows(

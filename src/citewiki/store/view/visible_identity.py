@@ -15,7 +15,7 @@ from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import COMPARISON, PART, QUERY, REDIRECT, SOURCE, THEME, Filing, Page
 from citewiki.store.codec import decode
-from citewiki.store.index import EACH, fold_path, listed
+from citewiki.store.index import JSON_LIST, fold_path, listed
 from citewiki.store.view.base import remembered
 from citewiki.store.view.subjects import Subject, SubjectView
 from citewiki.text.escaping import file_name
@@ -49,17 +49,17 @@ class VisibleIdentity:
 
 class FaceView(SubjectView):
     def subject(self, key: str) -> Subject | None:
-        return self._open_subject(key) if self.without else super().subject(key)
+        return self._open_subject(key) if self.hidden_sources else super().subject(key)
 
-    def filed_under(self, quotes: Collection[str]) -> list[str]:
-        return [key for key in super().filed_under(quotes) if self.has_name(key)]
+    def keys_of_quotes(self, quotes: Collection[str]) -> list[str]:
+        return [key for key in super().keys_of_quotes(quotes) if self.has_name(key)]
 
     def _filings(self, where: str, *arguments: str) -> list[Filing]:
         """Code files an open sentence under any name that it holds, and that may be a closed source's."""
         return [own for own in super()._filings(where, *arguments) if self.has_name(own.key)]
 
     def has_name(self, key: str) -> bool:
-        return not self.without or self._is_open_name(key)
+        return not self.hidden_sources or self._is_open_name(key)
 
     @remembered
     def _is_open_name(self, key: str) -> bool:
@@ -68,7 +68,7 @@ class FaceView(SubjectView):
             "SELECT record FROM decisions WHERE id IN (SELECT decision FROM given_names WHERE key = ?)", key
         )
         grounds = [*([source] for source in sources), *(decode(Decision, record).saw for record in given)]
-        return not grounds or any(map(self.without.isdisjoint, grounds))
+        return not grounds or any(map(self.hidden_sources.isdisjoint, grounds))
 
     @remembered
     def _open_subject(self, key: str) -> Subject | None:
@@ -89,7 +89,7 @@ class FaceView(SubjectView):
     def _faces(self, row: Row) -> tuple[VisibleIdentity, ...]:
         face = VisibleIdentity(*row)
         if row.type == SOURCE:
-            return () if row.of in self.without else (face,)
+            return () if row.of in self.hidden_sources else (face,)
         if row.type == PART:
             return ()
         if row.type == REDIRECT:
@@ -118,7 +118,7 @@ class FaceView(SubjectView):
 
     def _started_by_a_writer(self, face: VisibleIdentity, page: Page) -> tuple[VisibleIdentity, ...]:
         """It shows under the title that its writer gave, to those who may read one of its passages."""
-        if not any(self.without.isdisjoint(statement.saw) for statement in page.statements):
+        if not any(self.hidden_sources.isdisjoint(statement.saw) for statement in page.statements):
             return ()
         key = name_key(page.started_as)
         subject = Subject((key,), page.started_as, face.type, (), frozenset(), earns_page=False, key=key)
@@ -126,7 +126,7 @@ class FaceView(SubjectView):
 
     def _kept_for_a_person(self, face: VisibleIdentity, keys: list[str]) -> tuple[VisibleIdentity, ...]:
         """With no source left to say whose word its title is, it shows only where an open one has it."""
-        is_filed = self._meets_closed(f"SELECT source FROM filings WHERE key IN {EACH}", listed(keys))
+        is_filed = self._meets_closed(f"SELECT source FROM filings WHERE key IN {JSON_LIST}", listed(keys))
         subject = None if is_filed else self.subject(face.of)
         return (self._of_subject(face, subject),) if subject else ()
 
@@ -139,7 +139,7 @@ class FaceView(SubjectView):
 
     def _is_open_choice(self, path: str, subject: Subject) -> bool:
         """Whether the file has one of the subject's open names, and no closed source could have chosen it."""
-        namers = f"SELECT source FROM namings WHERE key IN {EACH}"
+        namers = f"SELECT source FROM namings WHERE key IN {JSON_LIST}"
         return _is_named_after(path, subject) and not self._meets_closed(namers, listed(_stem_keys(path)))
 
     def _redirect(self, face: VisibleIdentity) -> tuple[VisibleIdentity, ...]:
@@ -161,10 +161,10 @@ class FaceView(SubjectView):
         if page.type == QUERY:
             saw = {*page.saw, *(source for own in page.statements for source in own.saw)}
             saw |= {own.removeprefix("source:") for own in page.members}
-            return (face,) if self.without.isdisjoint(saw) else ()
+            return (face,) if self.hidden_sources.isdisjoint(saw) else ()
         if page.type == THEME:
-            is_filled = any(quote.source not in self.without for quote in page.quotes)
-            return (face,) if is_filled and self.without.isdisjoint(page.saw) else ()
+            is_filled = any(quote.source not in self.hidden_sources for quote in page.quotes)
+            return (face,) if is_filled and self.hidden_sources.isdisjoint(page.saw) else ()
         if len(face.members) < len(members):
             return ()
         face = replace(face, title=" vs ".join(map(self.member_title, face.members)))
@@ -172,7 +172,7 @@ class FaceView(SubjectView):
 
     def _member(self, member: str) -> str | None:
         if member.startswith("source:"):
-            return None if member.removeprefix("source:") in self.without else member
+            return None if member.removeprefix("source:") in self.hidden_sources else member
         if self.subject(member):
             return member
         return next((face.of for row in self._holders(member) for face in self._faces(row)), None)

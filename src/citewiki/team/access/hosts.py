@@ -1,6 +1,6 @@
 """The hosts from which the server fetches for a user."""
 
-from citewiki.store.roster import BadHostError, host_entry, read_roster
+from citewiki.store.access.roster import BadHostError, host_entry, read_roster
 from citewiki.store.vault import Vault
 from citewiki.team.access.roster_changes import amending
 

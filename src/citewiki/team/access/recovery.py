@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from citewiki.pipeline.locking import locked
+from citewiki.store.access.former_users import ADD, UserHistory
+from citewiki.store.access.read_log import reads_file
+from citewiki.store.access.roster import Roster, read_roster, roster_file, write_roster
 from citewiki.store.codec import load
-from citewiki.store.former_users import ADD, UserHistory
-from citewiki.store.reads import reads_file
-from citewiki.store.roster import Roster, read_roster, roster_file, write_roster
 from citewiki.store.vault import Vault, is_vault
 from citewiki.team.access.roster_changes import amending
 from citewiki.team.access.users import BadUserError, UserInfo, list_users

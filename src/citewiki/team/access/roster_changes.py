@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from citewiki.pipeline.commit.audit_only import commit_note
 from citewiki.pipeline.locking import locked
-from citewiki.store.former_users import RIGHTS
+from citewiki.store.access.former_users import RIGHTS
+from citewiki.store.access.roster import Roster, read_roster, write_roster
 from citewiki.store.journal import Journal
-from citewiki.store.roster import Roster, read_roster, write_roster
 from citewiki.store.vault import Vault
 
 

@@ -9,9 +9,9 @@ from citewiki.pipeline.commit.page_writer import PageChanges
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
-from citewiki.store import log
-from citewiki.store.lookup import find_source
-from citewiki.store.roster import read_roster
+from citewiki.store.access.roster import read_roster
+from citewiki.store.history import log
+from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View, restricted
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.roles import ROLES, Role, checked_name, plain_name
-from citewiki.store.former_users import ADD
-from citewiki.store.roster import Member, Token, read_roster, token_digest
+from citewiki.store.access.former_users import ADD
+from citewiki.store.access.roster import Member, Token, read_roster, token_digest
 from citewiki.store.vault import Vault
 from citewiki.team.access.roster_changes import amending
 

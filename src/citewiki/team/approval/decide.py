@@ -16,8 +16,9 @@ from citewiki.pipeline.commit.page_writer import PageChanges
 from citewiki.pipeline.locking import locked, reading
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.task_runner import AGENT, NotRecalledError, PausedError, TaskRunner
-from citewiki.store import audit, log, proposals
+from citewiki.store import proposals
 from citewiki.store.config import ModelConfig
+from citewiki.store.history import audit, log
 from citewiki.store.journal import Journal
 from citewiki.store.proposals import Proposal
 from citewiki.store.vault import Vault

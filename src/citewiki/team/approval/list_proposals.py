@@ -7,8 +7,9 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.proposals import Diff, PageDiff
 from citewiki.core.roles import may, may_see, plain_name
 from citewiki.pipeline.outcome import Outcome
-from citewiki.store import audit, proposals
+from citewiki.store import proposals
 from citewiki.store.codec import load
+from citewiki.store.history import audit
 from citewiki.store.proposals import Proposal
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -58,8 +59,8 @@ class Reviewer:
     """A user before the proposals. An author sees their own, with its diff only if all of that is open."""
 
     def __init__(self, vault: Vault, view: View) -> None:
-        self._vault, self._closed = vault, view.without
-        self.name = audit.who(vault)
+        self._vault, self._closed = vault, view.hidden_sources
+        self.name = audit.author_name(vault)
 
     def proposals(self) -> list[Proposal]:
         return [own for own in proposals.every(self._vault) if self.sees(own)]

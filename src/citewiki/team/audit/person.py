@@ -9,9 +9,10 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.sources import Source
 from citewiki.core.records.tasks import Reply
-from citewiki.store import conflicts, decisions, ledger, replies
+from citewiki.store import ledger, replies
 from citewiki.store.codec import load
 from citewiki.store.free_pages import visible_files
+from citewiki.store.queries import conflicts, decisions
 from citewiki.store.removals import REMOVED, copied_from
 from citewiki.store.vault import COPIES, Vault
 from citewiki.store.view import View
@@ -186,7 +187,7 @@ def _lines(vault: Vault, person: Person) -> Iterator[Passage]:
 
 
 def _conflicts(view: View, person: Person) -> Iterator[Passage]:
-    for own in conflicts.every(view):
+    for own in conflicts.find_all(view):
         if person.is_in(own.question, own.note, *(f"{s.place.speaker} {s.text}" for s in own.sides)):
             yield Passage(own.id, " / ".join([own.question, *(side.text for side in own.sides)]))
 

@@ -8,9 +8,12 @@ from graphlib import TopologicalSorter
 
 from citewiki.core.roles import plain_name
 from citewiki.operations.digest.times import Since, start_of
-from citewiki.store import audit, decisions, ledger, reads
-from citewiki.store.history import stamp
-from citewiki.store.lookup import UnknownNameError, find_page, find_source
+from citewiki.store import ledger
+from citewiki.store.access import read_log
+from citewiki.store.history import audit
+from citewiki.store.queries import decisions
+from citewiki.store.queries.change_events import stamp
+from citewiki.store.queries.lookup import UnknownNameError, find_page, find_source
 from citewiki.store.removals import REMOVED
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -60,8 +63,8 @@ def trail(vault: Vault, view: View, wanted: Selection) -> Trail:
         if all(not topic.files.isdisjoint(own.files) for topic in topics)
     ]
     entries += (
-        Entry(own.time, own.by, reads.READ, f"{own.what} ({own.status})")
-        for own in reads.every(vault.root)
+        Entry(own.time, own.by, read_log.READ, f"{own.what} ({own.status})")
+        for own in read_log.entries(vault.root)
         if all(topic.names.are_in(own.what) for topic in topics)
     )
     return Trail(head, sorted(filter(is_wanted, entries), key=_moment))

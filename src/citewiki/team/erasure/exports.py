@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.exports import MANIFEST, exported_files, manifest
-from citewiki.store.vault import Vault, is_own
+from citewiki.store.export_manifest import MANIFEST, exported_files, manifest
+from citewiki.store.vault import Vault, belongs_to_wiki
 from citewiki.text.phrase_matcher import PhraseMatcher, readable
 
 
@@ -36,4 +36,8 @@ def _exports(vault: Vault) -> Iterator[tuple[str, list[str]]]:
 
 
 def _is_kept(vault: Vault, path: Path) -> bool:
-    return is_own(path) or path.is_relative_to(vault.root / "raw") or path.is_relative_to(vault.root / ".git")
+    return (
+        belongs_to_wiki(path)
+        or path.is_relative_to(vault.root / "raw")
+        or path.is_relative_to(vault.root / ".git")
+    )

@@ -28,8 +28,8 @@ from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.pages.withdraw import retire, retire_groundless, take_out
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import SECTION_END, as_moved
-from citewiki.store import conflicts, decisions
 from citewiki.store.erasures import ERASE
+from citewiki.store.queries import conflicts, decisions
 from citewiki.store.view import View
 from citewiki.text.phrase_matcher import PhraseMatcher
 
@@ -101,7 +101,7 @@ class Withdrawal:
 
     def _drop_conflicts(self) -> None:
         transaction, sides = self._transaction, set()
-        for own in conflicts.every(transaction.view):
+        for own in conflicts.find_all(transaction.view):
             if self._has_seen(own.saw, own.question):
                 transaction.drop_conflict(own)
                 sides |= {side.source for side in own.sides}

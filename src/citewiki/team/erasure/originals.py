@@ -10,9 +10,10 @@ from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.sources import Source, Version
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import ledger, log
+from citewiki.store import ledger
+from citewiki.store.history import log
 from citewiki.store.removals import copied_from
-from citewiki.store.vault import COPIES, is_own
+from citewiki.store.vault import COPIES, belongs_to_wiki
 from citewiki.store.withheld import copy_files
 from citewiki.team.erasure.targets import Target, files_of
 from citewiki.text.sentences import join_sentences
@@ -75,7 +76,7 @@ def _may_delete(transaction: Transaction, origin: str) -> bool:
     root = transaction.vault.root
     file = root / origin
     is_inside = "://" not in origin and not Path(origin).is_absolute() and file.resolve().is_relative_to(root)
-    return is_inside and not file.is_dir() and not is_own(file) and not lies_in(origin, ".git")
+    return is_inside and not file.is_dir() and not belongs_to_wiki(file) and not lies_in(origin, ".git")
 
 
 def _inbox(transaction: Transaction) -> Iterator[str]:

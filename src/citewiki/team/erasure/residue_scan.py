@@ -12,8 +12,9 @@ from citewiki.core.records.pages import Page
 from citewiki.pipeline.erasure.warrant import is_generated
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import decisions, ledger
+from citewiki.store import ledger
 from citewiki.store.free_pages import visible_files
+from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.team.erasure.identifying_terms import IdentifyingTerms
 from citewiki.team.erasure.knowledge import every_page

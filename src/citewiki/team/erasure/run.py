@@ -12,10 +12,11 @@ from citewiki.pipeline.commit.run import commit, rehearse
 from citewiki.pipeline.erasure.warrant import Warrant
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.store import erasures, git, log, revisions, undo
+from citewiki.store import erasures, git
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
-from citewiki.store.git_objects import has_repository
+from citewiki.store.git.objects import has_repository
+from citewiki.store.history import log, revisions, undo
 from citewiki.store.vault import Vault
 from citewiki.team.erasure import records
 from citewiki.team.erasure.edits import Edits
@@ -80,7 +81,7 @@ def _check_reach(vault: Vault) -> None:
         return
     if shutil.which("git") is None:
         raise CannotEraseError("git is not installed, and the history in .git needs it. Install git.")
-    if step := git.under_way(vault):
+    if step := git.stopped_command(vault):
         raise CannotEraseError(f"git is halfway through a {step}. Conclude it, or abort it.")
     if git.run(vault, "worktree", "list", "--porcelain").count("\nworktree "):
         raise CannotEraseError(
@@ -156,7 +157,7 @@ def _stage(
     for target in targets:
         digests = {v.sha256 for own in target.dossiers for v in own.source.versions} & originals.digests
         transaction.put_decision(erasures.erasure(target.origin, set() if originals.neighbours else digests))
-    undo.forget(transaction.vault, transaction.journal)
+    undo.discard(transaction.vault, transaction.journal)
     standing = set(transaction.index.column("SELECT id FROM pages"))
     revisions.keep_only(transaction.vault, transaction.journal, standing)
     records.strike_log(transaction, warrant, log.entry(ERASE, _counted(targets)))

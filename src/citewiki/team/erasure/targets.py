@@ -11,12 +11,14 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.sources import SourceRecord
 from citewiki.operations.curate.remove import sources_named
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import decisions, ledger, proposals, undo
+from citewiki.store import ledger, proposals
 from citewiki.store.codec import decode, load
 from citewiki.store.erasures import was_erased
-from citewiki.store.git_objects import past_versions
-from citewiki.store.lookup import AmbiguousNameError, UnknownNameError
+from citewiki.store.git.objects import past_versions
+from citewiki.store.history import undo
 from citewiki.store.pending import PendingQueue
+from citewiki.store.queries import decisions
+from citewiki.store.queries.lookup import AmbiguousNameError, UnknownNameError
 from citewiki.store.removals import REMOVED
 from citewiki.store.vault import Vault
 from citewiki.text.names import name_key
@@ -134,7 +136,7 @@ def _waiting_with(vault: Vault, source: str) -> Iterator[Path]:
 
 
 def _recall(transaction: Transaction, targets: dict[str, Target], parked: list[_Parked]) -> None:
-    vault, reversal = transaction.vault, undo.last(transaction.vault)
+    vault, reversal = transaction.vault, undo.find_last(transaction.vault)
     paths = {ledger.path("sources", own) for own in targets}
     for data in past_versions(vault, "ledger/sources", paths.__contains__):
         with suppress(ValueError):  # A merge may have been committed with its markers.

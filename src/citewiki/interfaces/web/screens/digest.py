@@ -12,7 +12,7 @@ from citewiki.operations.digest.reader import Interest
 from citewiki.operations.digest.results import LABELS, Changes, Digest, Item, PageName
 from citewiki.operations.digest.times import local
 from citewiki.operations.html.addresses import heading_anchor
-from citewiki.store.lookup import find_page
+from citewiki.store.queries.lookup import find_page
 
 router, api = screen_router(), api_router()
 _MINUTES = (2, 5, 10, 20)

@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse
 from citewiki.core.roles import require
 from citewiki.interfaces.web.request_context import CurrentRequest, screen_router
 from citewiki.operations.query.spending import all_spending
-from citewiki.store.spending import Spending, Total, total
+from citewiki.store.history.spending import Spending, Total, total
 
 router = screen_router()
 

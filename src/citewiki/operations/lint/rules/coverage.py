@@ -8,7 +8,7 @@ import regex
 from citewiki.operations.lint.rules.links import Meanings, each_link
 from citewiki.operations.lint.rules.rule import Problem, command, few, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
 from citewiki.text.frequency import name_zipf
 from citewiki.text.names import name_key
 from citewiki.text.wikilinks import blank_markup
@@ -60,11 +60,12 @@ def wanted_pages(site: Site) -> Iterator[Problem]:
 @rule("wanted-source", "hint", in_view=True)
 def wanted_sources(site: Site) -> Iterator[Problem]:
     """The documents that most sources refer to, and that the wiki does not have."""
-    closed = listed(site.view.without)
+    closed = listed(site.view.hidden_sources)
     for key, source, count in site.rows(
         "SELECT key, min(source), count(*) AS n FROM pointers"
-        f" WHERE relation = 'links' AND source NOT IN {EACH} AND (key GLOB 'url:*/*' OR key NOT GLOB '*:*')"
-        f" AND key NOT IN (SELECT key FROM source_keys WHERE source NOT IN {EACH})"
+        f" WHERE relation = 'links' AND source NOT IN {JSON_LIST}"
+        " AND (key GLOB 'url:*/*' OR key NOT GLOB '*:*')"
+        f" AND key NOT IN (SELECT key FROM source_keys WHERE source NOT IN {JSON_LIST})"
         " GROUP BY key HAVING n >= ? ORDER BY n DESC, key LIMIT ?",
         *(closed, closed, _MUCH, _MOST_WANTED),
     ):
@@ -83,9 +84,9 @@ def _sizes(site: Site) -> Iterator[tuple[str, int, int]]:
     quotes: Counter[str] = Counter()
     sources: dict[str, set[str]] = defaultdict(set)
     for key, count, first, last in site.rows(
-        f"SELECT key, count(*), min(source), max(source) FROM filings WHERE source NOT IN {EACH}"
+        f"SELECT key, count(*), min(source), max(source) FROM filings WHERE source NOT IN {JSON_LIST}"
         " GROUP BY key",
-        listed(site.view.without),
+        listed(site.view.hidden_sources),
     ):
         if page := site.subjects.get(key):
             quotes[page.id] += count

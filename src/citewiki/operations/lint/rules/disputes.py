@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citewiki.core.records.conflicts import State
 from citewiki.operations.lint.rules.rule import Problem, command, few, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.text.sentences import shorten
 
 
@@ -24,7 +24,7 @@ def possible_conflicts(site: Site) -> Iterator[Problem]:
 def _in_state(site: Site, state: State, verb: str) -> Iterator[Problem]:
     for conflict in conflicts.in_state(site.view, state):
         sources = [site.view.source(side.source) for side in conflict.sides]
-        keys = site.view.filed_under([side.id for side in conflict.sides])
+        keys = site.view.keys_of_quotes([side.id for side in conflict.sides])
         shared = max(site.subjects.keys() & keys, key=lambda key: (keys.count(key), key), default=None)
         path = site.subjects[shared].path if shared else sources[-1].page_path
         titles = few(list(dict.fromkeys(source.metadata.short_title for source in sources)))

@@ -10,8 +10,8 @@ from citewiki.core.records.decisions import SENSE, SPLIT
 from citewiki.operations.lint.rules.conformance import tagged
 from citewiki.operations.lint.rules.rule import Problem, command, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store import decisions
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries import decisions
 from citewiki.text.frequency import name_zipf
 from citewiki.text.mentions import is_everyday
 from citewiki.text.names import name_key, numbers_in
@@ -189,9 +189,9 @@ def _shortened(site: Site, cut: Callable[[str], str]) -> Iterator[Pair]:
     for short, keys in longer.items():
         texts = site.view.index.column(
             "SELECT json_extract(CAST(record AS TEXT), '$.text') FROM filings"
-            f" WHERE key = ? AND source NOT IN {EACH} LIMIT {_SAMPLE}",
+            f" WHERE key = ? AND source NOT IN {JSON_LIST} LIMIT {_SAMPLE}",
             short,
-            listed(site.view.without),
+            listed(site.view.hidden_sources),
         )
         said = [text.casefold().replace("-", " ") for text in texts]
         for key in keys:
@@ -211,7 +211,10 @@ def _is_fuller_name(site: Site, short: str, long: str) -> bool:
 
 
 def _sources(site: Site, key: str) -> set[str]:
-    return set(site.view.index.column("SELECT source FROM filings WHERE key = ?", key)) - site.view.without
+    return (
+        set(site.view.index.column("SELECT source FROM filings WHERE key = ?", key))
+        - site.view.hidden_sources
+    )
 
 
 def _main_in(site: Site, key: str) -> frozenset[str]:

@@ -8,7 +8,7 @@ from citewiki.core.records.findings import Finding
 from citewiki.core.records.ids import derive_id
 from citewiki.operations.lint.rules.rule import RULES, Problem, Rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store import decisions
+from citewiki.store.queries import decisions
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError
 
 DISMISSAL = "dismissed-finding"
@@ -51,7 +51,7 @@ def _codes(values: Collection[object]) -> list[str]:
 
 
 def _run(site: Site, rule: Rule) -> Iterator[tuple[Finding, Problem]]:
-    for own in rule.check(site) if rule.in_view or not site.view.without else ():
+    for own in rule.check(site) if rule.in_view or not site.view.hidden_sources else ():
         if {rule.code, "all"}.isdisjoint(silenced_on_page(site, own.path)):
             page = site.entries[own.path].id if own.path in site.entries else own.path
             mark = derive_id(own.family or rule.code, page if own.of_page else "", own.key, length=8)

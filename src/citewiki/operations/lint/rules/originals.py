@@ -6,7 +6,7 @@ from pathlib import Path
 
 from citewiki.operations.lint.rules.rule import Problem, command, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store.named_origins import NamedOrigins
+from citewiki.store.access.named_origins import NamedOrigins
 from citewiki.store.withheld import is_withheld_copy
 
 

@@ -19,8 +19,8 @@ from citewiki.operations.lint.rules.site import Site
 from citewiki.render.overruled import overruling_conflict
 from citewiki.render.quote_ranking import definition_strength, is_outdated
 from citewiki.render.shown_statements import as_shown
-from citewiki.store import conflicts, subject_statistics
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries import conflicts, subject_statistics
 from citewiki.text.names import name_key
 from citewiki.text.sentences import shorten
 from citewiki.text.standing import says_superseded
@@ -63,8 +63,8 @@ def stale_statements(site: Site) -> Iterator[Problem]:
     """Statements rest only on sources that are older than the schema allows."""
     if days := site.schema.lint.stale_after:
         limit = (date.today() - timedelta(min(days, 365_000))).isoformat()
-        dates = site.rows(f"SELECT id, {_DATE} FROM sources WHERE id IN {EACH}", listed(_sources(site)))
-        old = {source for source, day in dates if day and day < limit[: len(day)]} - site.view.without
+        dates = site.rows(f"SELECT id, {_DATE} FROM sources WHERE id IN {JSON_LIST}", listed(_sources(site)))
+        old = {source for source, day in dates if day and day < limit[: len(day)]} - site.view.hidden_sources
         advice = "Ingest a newer source on this, or dismiss this if it still holds."
         for page, statements in _resting_on(site, old):
             message = f"{_some(statements)} only on sources from before {limit}."
@@ -116,7 +116,7 @@ def overtaken_leads(site: Site) -> Iterator[Problem]:
         cited = {quote for item in page.statements if not item.section for quote in item.cites}
         is_left_to_lint = (
             site.scope is not None
-            and len(subject_statistics.sizes(site.view, page.keys)) > subject_statistics.BUSY
+            and len(subject_statistics.bytes_by_source(site.view, page.keys)) > subject_statistics.BUSY
         )
         if page.keys and not is_left_to_lint and (why := _overtaken(site, page, cited)):
             rewrite = command("correct", page.path, "Bring the lead up to date")
@@ -130,12 +130,14 @@ def _maybe_overtaken(site: Site) -> set[str]:
     """Pages that have a superseded source, a replaced claim, or a main source that nothing cites."""
     written = listed(entry.id for entry in site.entries.values() if entry.is_written)
     column, sources = site.view.index.column, listed(_superseded(site))
-    filed = f"SELECT page FROM page_keys CROSS JOIN filings USING (key) WHERE page IN {EACH} AND +source IN"
+    filed = (
+        f"SELECT page FROM page_keys CROSS JOIN filings USING (key) WHERE page IN {JSON_LIST} AND +source IN"
+    )
     return {
-        *(column(f"{filed} {EACH}", listed(site.by_id), sources) if _superseded(site) else ()),
-        *column(f"SELECT page FROM citations JOIN sides USING (source) WHERE page IN {EACH}", written),
+        *(column(f"{filed} {JSON_LIST}", listed(site.by_id), sources) if _superseded(site) else ()),
+        *column(f"SELECT page FROM citations JOIN sides USING (source) WHERE page IN {JSON_LIST}", written),
         *column(
-            f"SELECT page FROM page_keys JOIN namings USING (key) WHERE page IN {EACH} AND main"
+            f"SELECT page FROM page_keys JOIN namings USING (key) WHERE page IN {JSON_LIST} AND main"
             " AND NOT EXISTS (SELECT 1 FROM citations c WHERE c.page = page_keys.page"
             " AND c.source = namings.source)",
             written,
@@ -204,7 +206,7 @@ def _sources(site: Site) -> list[str]:
     """Those that the pages in scope read."""
     if site.scope is None:
         return site.view.index.column("SELECT id FROM sources")
-    read = f"page IN {EACH} AND part = '' AND tag GLOB 'source:*'"
+    read = f"page IN {JSON_LIST} AND part = '' AND tag GLOB 'source:*'"
     sql = f"SELECT DISTINCT substr(tag, 8) FROM depends WHERE {read}"
     return site.view.index.column(sql, listed(site.by_id))
 
@@ -217,8 +219,8 @@ def _superseded(site: Site) -> set[str]:
             " OR EXISTS (SELECT 1 FROM pointers WHERE source = id AND relation = 'replaced-by')"
             " OR EXISTS (SELECT 1 FROM source_keys CROSS JOIN pointers USING (key)"
             "  WHERE source_keys.source = id AND relation = 'replaces')"
-            f" FROM sources WHERE id IN {EACH}",
-            listed(set(_sources(site)) - site.view.without),
+            f" FROM sources WHERE id IN {JSON_LIST}",
+            listed(set(_sources(site)) - site.view.hidden_sources),
         )
         view = site.view
         _known[site] = {
@@ -232,7 +234,9 @@ def _superseded(site: Site) -> set[str]:
 
 def _resting_on(site: Site, sources: set[str]) -> Iterator[tuple[Page, list[Statement]]]:
     """A source's own page is meant to say what that source says."""
-    citing = site.view.index.column(f"SELECT page FROM citations WHERE source IN {EACH}", listed(sources))
+    citing = site.view.index.column(
+        f"SELECT page FROM citations WHERE source IN {JSON_LIST}", listed(sources)
+    )
     for stored in _pages(site, citing):
         page = as_shown(site.view, stored)
         origin = {quote.id: quote.source for quote in page.quotes}
@@ -245,10 +249,10 @@ def _quoting_only(site: Site, sources: set[str]) -> Iterator[Page]:
     """Pages without statements whose quotes are all from these sources."""
     ids = site.view.index.column(
         "SELECT page FROM page_keys JOIN filings USING (key)"
-        f" WHERE page IN (SELECT page FROM page_keys JOIN filings USING (key) WHERE source IN {EACH})"
-        f" GROUP BY page HAVING min(source IN {EACH})",
+        f" WHERE page IN (SELECT page FROM page_keys JOIN filings USING (key) WHERE source IN {JSON_LIST})"
+        f" GROUP BY page HAVING min(source IN {JSON_LIST})",
         listed(sources),
-        listed(sources | site.view.without),
+        listed(sources | site.view.hidden_sources),
     )
     return (page for page in _pages(site, ids) if not page.statements)
 

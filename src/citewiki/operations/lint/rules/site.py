@@ -16,7 +16,7 @@ from citewiki.operations.lint.rules.files import Files
 from citewiki.render.user_edits.merge import fingerprint
 from citewiki.store import ledger
 from citewiki.store.free_pages import FreePage, free_pages, page_files, page_text
-from citewiki.store.index import EACH, fold_path, listed
+from citewiki.store.index import JSON_LIST, fold_path, listed
 from citewiki.store.moved_pages import find_moves
 from citewiki.store.schema import Schema, SchemaError, load_schema
 from citewiki.store.vault import Vault
@@ -60,7 +60,7 @@ class Site:
     @cached_property
     def entries(self) -> dict[str, Entry]:
         """The generated pages, by path."""
-        if self.view.without:
+        if self.view.hidden_sources:
             pages = self.view.pages() if self.scope is None else map(self.view.page_at, self.scope)
             return {
                 p.path: Entry(p.id, p.type, p.path, p.title, p.of, p.tags, bool(p.statements))
@@ -73,7 +73,7 @@ class Site:
             'SELECT id, type, path, title, "of",'
             f" json_extract({_RECORD}, '$.tags', '$.statements.passages[0].id', '$.personal',"
             " '$.printed.digest')"
-            " FROM pages" + f" WHERE folded_path IN {EACH}" * len(paths),
+            " FROM pages" + f" WHERE folded_path IN {JSON_LIST}" * len(paths),
             *paths,
         ):
             tags, section, personal, digest = json.loads(extracted)
@@ -90,14 +90,14 @@ class Site:
     @cached_property
     def subjects(self) -> dict[str, Entry]:
         """Each name key that has a page."""
-        if self.view.without:
+        if self.view.hidden_sources:
             return {key: self.entries[page.path] for page in self.view.pages() for key in page.keys}
         return {key: self.by_id[page] for key, page in self.rows("SELECT key, page FROM page_keys")}
 
     @cached_property
     def paths(self) -> frozenset[str]:
         """The pages on disk, whoever wrote them. A generated one counts wherever a person has put it."""
-        if self.view.without:
+        if self.view.hidden_sources:
             return frozenset()
         if self.scope is not None:
             return frozenset(self.scope)
@@ -163,7 +163,7 @@ class Site:
     def line_of(self, path: str, words: str) -> int:
         """Where these words start, as far as they are found."""
         file = (self.vault.root / path).resolve()
-        if self.view.without or not file.is_relative_to(self.vault.root) or not file.is_file():
+        if self.view.hidden_sources or not file.is_relative_to(self.vault.root) or not file.is_file():
             return 1
         text, start = page_text(self.vault.root, path), regex.findall(r"\w+", words)[:5]
         found = regex.search(r"(?:\[\[[^\]|]*\||\W)+".join(start), text)
@@ -190,8 +190,8 @@ class Site:
         tags = (f"source:{source}" for source in self.damaged_texts.values())
         ids = {
             INDEX,
-            *column(f"SELECT page FROM links WHERE path IN {EACH}", listed(gone)),
-            *column(f"SELECT page FROM depends WHERE tag IN {EACH}", listed(tags)),
+            *column(f"SELECT page FROM links WHERE path IN {JSON_LIST}", listed(gone)),
+            *column(f"SELECT page FROM depends WHERE tag IN {JSON_LIST}", listed(tags)),
         }
         return {path for path, own in self.entries.items() if (own.of if own.type == PART else own.id) in ids}
 

@@ -7,9 +7,10 @@ from citewiki.core.records.ids import derive_id
 from citewiki.pipeline.commit.history.prose import from_pages
 from citewiki.pipeline.commit.history.sources import from_conflicts, from_sources
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import history, ledger
+from citewiki.store import ledger
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
+from citewiki.store.queries import change_events
 from citewiki.store.vault import UPGRADE
 
 _NO_NEWS = ("rebuild", "undo", "access", ERASE, UPGRADE)
@@ -23,7 +24,7 @@ def events_of(transaction: Transaction) -> list[Event]:
 
 def stage_history(transaction: Transaction, operation: str) -> None:
     if operation not in _NO_NEWS and (events := tuple(events_of(transaction))):
-        time = history.stamp()
+        time = change_events.stamp()
         commit = Commit(derive_id(time, *(event.id for event in events), length=16), time, events)
         transaction.journal.write(ledger.path("changes", commit.id), encode(commit) + b"\n")
-        history.put(transaction.index, commit)
+        change_events.put(transaction.index, commit)

@@ -9,7 +9,7 @@ from citewiki.core.records.notes import is_note
 from citewiki.core.records.pages import SOURCE
 from citewiki.core.records.sources import Source
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import conflicts
+from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 
@@ -74,7 +74,7 @@ def _arrival(transaction: Transaction, source: Source) -> Iterator[Event]:
 def _pages_requoted(transaction: Transaction, source: str) -> tuple[str, ...]:
     """Those on which a new version changes a claim, the most changed first."""
     before, after = (
-        {(own.key, own.quote.text) for own in view.filed_from(source)}
+        {(own.key, own.quote.text) for own in view.filings_from(source)}
         for view in (transaction.before, transaction.view)
     )
     cards = filter(None, (transaction.view.card(key) for key, _ in sorted(before ^ after)))
@@ -118,7 +118,9 @@ def _subjects_of(view: View, source: str) -> dict[str, float]:
         " WHERE source = ? GROUP BY page",
         (source,),
     ).fetchall()
-    main = {card.id for key, _, is_main in view.named_by(source) if is_main and (card := view.card(key))}
+    main = {
+        card.id for key, _, is_main in view.subjects_named_by(source) if is_main and (card := view.card(key))
+    }
     return {page: _IN_PASSING + min(claims, 6) / 10 + 0.3 * (page in main) for page, claims in rows}
 
 
@@ -130,7 +132,7 @@ def _voices_on(view: View, page: str) -> tuple[int, int]:
 
 
 def _pages_showing(view: View, conflict: Conflict) -> tuple[str, ...]:
-    keys = view.filed_under([side.id for side in conflict.sides])
+    keys = view.keys_of_quotes([side.id for side in conflict.sides])
     cards = [card for key in keys if (card := view.card(key))]
     named = [card for card in cards if card.title.casefold() in conflict.question.casefold()]
     subjects = Counter(card.id for card in (*cards, *named))

@@ -27,7 +27,7 @@ def workflows() -> tuple[Workflow, ...]:
     return tuple(map(_workflow, _NAMES))
 
 
-def all_in_one() -> str:
+def combined_text() -> str:
     sections = (
         f"### {workflow.name.capitalize()}\n\n{workflow.description}\n\n{workflow.steps}"
         for workflow in workflows()

@@ -15,7 +15,7 @@ _FRONTMATTER = regex.compile(r"---\n.*?\n---", regex.DOTALL)
 _EDITS = "The owner of this wiki wrote what follows. Where it differs from the above, it holds."
 
 
-def refreshed(file: str, text: str, frontmatter: str = "") -> str | None:
+def update_block(file: str, text: str, frontmatter: str = "") -> str | None:
     """The file with `text` in its block, and the user's paragraphs after that. None if it has no block."""
     block = _BLOCK.search(file)
     if block is None:

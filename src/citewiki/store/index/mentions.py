@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
-from citewiki.store.index import EACH, Index, listed
+from citewiki.store.index import JSON_LIST, Index, listed
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class KnownNames:
         return Names(self._subjects, self._titles, {own.split()[0] for own in heads & self._known})
 
     def _keys(self, table: str, heads: Iterable[str]) -> list[str]:
-        sql = f"SELECT DISTINCT head, key FROM {table} WHERE head IN {EACH}"
+        sql = f"SELECT DISTINCT head, key FROM {table} WHERE head IN {JSON_LIST}"
         rows = self._index.db.execute(sql, (listed(heads),)).fetchall()
         self._known.update(head for head, _ in rows)
         return [key for _, key in rows]

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from citewiki.core.records.events import Commit, Event, Kind
 from citewiki.store import ledger
 from citewiki.store.codec import decode, encode, load
-from citewiki.store.index import EACH, Index, listed
+from citewiki.store.index import JSON_LIST, Index, listed
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -22,7 +22,7 @@ _TABLES = (
 
 
 @dataclass(frozen=True, slots=True)
-class Dated:
+class DatedEvent:
     time: str
     event: Event
 
@@ -47,29 +47,29 @@ def put(index: Index, commit: Commit) -> None:
         index.db.executemany("INSERT INTO event_pages VALUES (?, ?)", [(own, number) for own in event.pages])
 
 
-def newest(view: View, since: str) -> Iterator[Dated]:
+def newest(view: View, since: str) -> Iterator[DatedEvent]:
     return _select(view, "time >= ? ORDER BY time DESC, number", since)
 
 
-def on_pages(view: View, pages: Collection[str], since: str) -> Iterator[Dated]:
+def on_pages(view: View, pages: Collection[str], since: str) -> Iterator[DatedEvent]:
     """Newest first."""
-    held = f"number IN (SELECT number FROM event_pages WHERE page IN {EACH})"
+    held = f"number IN (SELECT number FROM event_pages WHERE page IN {JSON_LIST})"
     return _select(view, f"{held} AND +time >= ? ORDER BY time DESC, number", listed(pages), since)
 
 
-def weightiest(view: View, kind: Kind, since: str) -> Iterator[Dated]:
+def most_important(view: View, kind: Kind, since: str) -> Iterator[DatedEvent]:
     return _select(view, "kind = ? AND time >= ? ORDER BY weight DESC, time DESC", kind, since)
 
 
-def find(view: View, event: str) -> Dated | None:
+def find(view: View, event: str) -> DatedEvent | None:
     return next(_select(view, "id = ?", event), None)
 
 
-def _select(view: View, where: str, *arguments: object) -> Iterator[Dated]:
+def _select(view: View, where: str, *arguments: object) -> Iterator[DatedEvent]:
     """Rows are read as they are asked for. What happened twice, as after a removal, comes once."""
     seen: set[str] = set()
     rows = view.index.db.execute(f"SELECT id, time, record FROM events WHERE {where}", arguments)
     for event_id, time, record in rows:
-        if event_id not in seen and view.without.isdisjoint((event := decode(Event, record)).saw):
+        if event_id not in seen and view.hidden_sources.isdisjoint((event := decode(Event, record)).saw):
             seen.add(event_id)
-            yield Dated(time, event)
+            yield DatedEvent(time, event)

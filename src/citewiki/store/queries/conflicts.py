@@ -10,7 +10,7 @@ from dataclasses import replace
 from citewiki.core.records.conflicts import UNDECIDED, Answer, Conflict, State
 from citewiki.core.records.sources import Quote
 from citewiki.store.codec import decode, encode
-from citewiki.store.index import EACH, Index, listed
+from citewiki.store.index import JSON_LIST, Index, listed
 from citewiki.store.view import View
 from citewiki.store.view.base import remembered
 from citewiki.text.standing import says_outdated
@@ -40,18 +40,18 @@ def stored_of_source(index: Index, source: str) -> list[Conflict]:
 
 
 def find(view: View, conflict: str) -> Conflict | None:
-    view.read.add(f"quoted in:{conflict}")
+    view.read_tags.add(f"quoted in:{conflict}")
     return next(iter(_select(view, "id = ?", conflict)), None)
 
 
-def every(view: View) -> list[Conflict]:
-    view.read.add(_ANY_CONFLICT)
+def find_all(view: View) -> list[Conflict]:
+    view.read_tags.add(_ANY_CONFLICT)
     return _select(view, "1")
 
 
 def in_state(view: View, state: State, limit: int | None = None) -> list[Conflict]:
     """Return those that are stored in this state and still stand in it, in the order of their ids."""
-    view.read.add(_ANY_CONFLICT)
+    view.read_tags.add(_ANY_CONFLICT)
     found = []
     for conflict_id in view.index.column("SELECT id FROM conflicts WHERE state = ? ORDER BY id", state):
         found += [conflict for conflict in _select(view, "id = ?", conflict_id) if conflict.state == state]
@@ -62,7 +62,7 @@ def in_state(view: View, state: State, limit: int | None = None) -> list[Conflic
 
 def listed_sizes(view: View) -> dict[str, int]:
     """Return the number of quotes in each conflict that is not dismissed, by id."""
-    if view.without:
+    if view.hidden_sources:
         return _visible_sizes(view)
     return dict(
         view.index.db.execute("SELECT id, quotes FROM conflicts WHERE state != 'dismissed' ORDER BY id")
@@ -71,18 +71,18 @@ def listed_sizes(view: View) -> dict[str, int]:
 
 def page_count(view: View) -> int:
     """Return how many pages the list of conflicts takes. It doubles, so that links seldom change."""
-    view.read.add(_PAGE_COUNT)
-    return _pages_for(len(_visible_sizes(view)) if view.without else _count_listed(view.index))
+    view.read_tags.add(_PAGE_COUNT)
+    return _pages_for(len(_visible_sizes(view)) if view.hidden_sources else _count_listed(view.index))
 
 
 def of_source(view: View, source: str) -> list[Conflict]:
-    view.read.add(f"disputed:{source}")
+    view.read_tags.add(f"disputed:{source}")
     return _select(view, _OF_SOURCE, source)
 
 
 def of_sources(view: View, sources: Collection[str]) -> list[Conflict]:
-    view.read.add(_ANY_CONFLICT)
-    return _select(view, f"id IN (SELECT conflict FROM sides WHERE source IN {EACH})", listed(sources))
+    view.read_tags.add(_ANY_CONFLICT)
+    return _select(view, f"id IN (SELECT conflict FROM sides WHERE source IN {JSON_LIST})", listed(sources))
 
 
 def touching(view: View, quotes: Collection[Quote]) -> list[Conflict]:
@@ -90,8 +90,8 @@ def touching(view: View, quotes: Collection[Quote]) -> list[Conflict]:
     by_block: dict[str, list[Quote]] = {}
     for quote in quotes:
         by_block.setdefault(quote.block, []).append(quote)
-    view.read |= {f"disputed:{block}" for block in by_block}
-    near = _select(view, f"id IN (SELECT conflict FROM sides WHERE block IN {EACH})", listed(by_block))
+    view.read_tags |= {f"disputed:{block}" for block in by_block}
+    near = _select(view, f"id IN (SELECT conflict FROM sides WHERE block IN {JSON_LIST})", listed(by_block))
     found = []
     for conflict in near:
         if any(is_among(side, by_block.get(side.block, ())) for side in conflict.sides):
@@ -138,13 +138,13 @@ def is_in_force(view: View, answer: Answer) -> bool:
 
 def visible(view: View, conflict: Conflict) -> Conflict | None:
     """Return the conflict without the quotes that the view leaves out, or None if the view lacks it."""
-    if not view.without:
+    if not view.hidden_sources:
         return conflict
-    if not view.without.isdisjoint(conflict.saw):
+    if not view.hidden_sources.isdisjoint(conflict.saw):
         return None
     answers = []
     for answer in conflict.answers:
-        quotes = tuple(quote for quote in answer.quotes if quote.source not in view.without)
+        quotes = tuple(quote for quote in answer.quotes if quote.source not in view.hidden_sources)
         if quotes:
             answers.append(Answer(answer.id, quotes))
     conflict = replace(conflict, answers=tuple(answers))
@@ -170,7 +170,7 @@ def _select(view: View, where: str, *arguments: object) -> list[Conflict]:
     found = []
     for record in _records(view.index, where, *arguments):
         if conflict := visible(view, record):
-            view.read.add(f"conflict:{conflict.id}")
+            view.read_tags.add(f"conflict:{conflict.id}")
             found.append(_as_of_today(view, conflict))
     return found
 
@@ -223,7 +223,7 @@ def _touch(index: Index, conflict_id: str, old: Conflict | None, new: Conflict |
     for _, quote in sides:
         index.touched |= {f"disputed:{quote.source}", f"disputed:{quote.block}"}
     sources = listed({quote.source for _, quote in sides})
-    keys = index.column(f"SELECT DISTINCT key FROM filings WHERE source IN {EACH}", sources)
+    keys = index.column(f"SELECT DISTINCT key FROM filings WHERE source IN {JSON_LIST}", sources)
     index.touched |= {f"disputed on:{key}" for key in keys}
 
 

@@ -7,9 +7,10 @@ has an entry for each user who was added.
 from pathlib import Path
 
 from citewiki.core.errors import CitewikiError
-from citewiki.store import audit, ledger
+from citewiki.store import ledger
+from citewiki.store.access.roster import Roster, roster_file
 from citewiki.store.codec import load
-from citewiki.store.roster import Roster, roster_file
+from citewiki.store.history import audit
 from citewiki.store.vault import Vault
 
 RIGHTS = "rights"

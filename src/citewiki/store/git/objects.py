@@ -45,7 +45,7 @@ class Objects:
 
 @contextmanager
 def objects_of(vault: Vault) -> Iterator[Objects]:
-    with git.converse(vault, "--no-replace-objects", "cat-file", "--batch") as process:
+    with git.start_process(vault, "--no-replace-objects", "cat-file", "--batch") as process:
         assert process.stdin
         assert process.stdout
         yield Objects(vault, process.stdin, process.stdout)

@@ -3,9 +3,9 @@
 from citewiki.core.records.corrections import Correction
 from citewiki.core.records.decisions import CORRECT, Decision
 from citewiki.core.records.pages import REDIRECT, Page
-from citewiki.store import decisions
 from citewiki.store.codec import decode
-from citewiki.store.senses import in_order
+from citewiki.store.index.senses import in_order
+from citewiki.store.queries import decisions
 from citewiki.store.view import View
 
 
@@ -15,8 +15,8 @@ def of_page(view: View, page: Page) -> list[Correction]:
         page.id,
         *view.index.column('SELECT id FROM pages WHERE "of" = ? AND +type = ?', page.id, REDIRECT),
     ]
-    return list(map(held_by, in_order(decisions.about(view, CORRECT, ids))))
+    return list(map(correction_of, in_order(decisions.about(view, CORRECT, ids))))
 
 
-def held_by(decision: Decision) -> Correction:
+def correction_of(decision: Decision) -> Correction:
     return decode(Correction, decision.value.encode())

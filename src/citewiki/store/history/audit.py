@@ -15,8 +15,8 @@ from datetime import datetime
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.store import git, ledger
 from citewiki.store.codec import encode_file, load
+from citewiki.store.history.spending import Spending
 from citewiki.store.journal import Journal
-from citewiki.store.spending import Spending
 from citewiki.store.vault import FORMAT_FILE, DamagedFileError, Vault
 
 HEADS = ledger.HEADS
@@ -54,7 +54,7 @@ def entry_id(data: bytes) -> str:
     return derive_id(sha256(data), length=32)
 
 
-def salted(salt: str, digest: str) -> str:
+def salted_hash(salt: str, digest: str) -> str:
     return derive_id(salt, digest, length=32) if digest else ""
 
 
@@ -82,11 +82,13 @@ def record(
     staged = {} if after else journal.digests
     records = (path for path in staged if path.startswith("ledger/") and path != FORMAT_FILE)
     paths = sorted((file_key(path), path) for path in records)
-    files = {key: salted(salt, staged[path]) for key, path in paths}
-    found = {key: salted(salt, sha256(old)) for key, path in paths if (old := vault.read(path)) is not None}
+    files = {key: salted_hash(salt, staged[path]) for key, path in paths}
+    found = {
+        key: salted_hash(salt, sha256(old)) for key, path in paths if (old := vault.read(path)) is not None
+    }
     time = datetime.now().astimezone().isoformat(timespec="seconds")
     data = encode_file(
-        Operation(kind, time, parents, salt, files, spending, by or who(vault), what, models, found)
+        Operation(kind, time, parents, salt, files, spending, by or author_name(vault), what, models, found)
     )
     head = entry_id(data)
     journal.write(ledger.path("operations", head), data)
@@ -109,7 +111,7 @@ def operations(vault: Vault) -> dict[str, Operation]:
     return {file.stem: load(Operation, file) for file in ledger.files(vault, "operations")}
 
 
-def forks(vault: Vault) -> list[set[str]]:
+def files_by_branch(vault: Vault) -> list[set[str]]:
     """For each head, the keys of the files that its clone wrote since the clones parted."""
     entries = operations(vault)
     branches = [_ancestry(entries, head) for head in heads(vault)]
@@ -126,7 +128,7 @@ def _ancestry(entries: dict[str, Operation], head: str) -> set[str]:
     return found
 
 
-def who(vault: Vault) -> str:
+def author_name(vault: Vault) -> str:
     if vault.actor:
         return vault.actor.name
     with suppress(KeyError, OSError):  # A container's user may have no name.

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from citewiki.store.access.roster import roster_file
 from citewiki.store.codec import decode, encode
 from citewiki.store.disk import write_atomically
-from citewiki.store.roster import roster_file
 
 READ = "read"
 
@@ -24,7 +24,7 @@ def reads_file(root: Path) -> Path:
     return roster_file(root).with_suffix(".reads.jsonl")
 
 
-def start(root: Path) -> None:
+def create(root: Path) -> None:
     reads_file(root).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     reads_file(root).touch(mode=0o600)
 
@@ -34,7 +34,7 @@ def append(root: Path, read: Read) -> None:
         file.write(encode(read) + b"\n")
 
 
-def every(root: Path) -> Iterator[Read]:
+def entries(root: Path) -> Iterator[Read]:
     with suppress(FileNotFoundError), reads_file(root).open("rb") as file:
         for line in file:
             try:
@@ -43,8 +43,8 @@ def every(root: Path) -> Iterator[Read]:
                 yield Read("", "", f"A damaged line: {line.decode(errors='replace').strip()}", 0)
 
 
-def reword(root: Path, worded: Callable[[str], str]) -> None:
-    old = list(every(root))
+def rewrite_requests(root: Path, worded: Callable[[str], str]) -> None:
+    old = list(entries(root))
     if (new := [replace(own, what=worded(own.what)) for own in old]) != old:
         write_atomically(reads_file(root), b"".join(encode(own) + b"\n" for own in new))
         reads_file(root).chmod(0o600)

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection
 
-from citewiki.store.index import EACH, listed
+from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.view import View
 
 BUSY, LEADING = 120, 24
 """A subject with more sources than the first is busy, and is then told by as many as the second."""
-_FILED = f"key IN {EACH} AND source NOT IN {EACH}"
-_UNHEARD = f"FROM filings WHERE {_FILED} AND NOT mention AND quote NOT IN {EACH}"
+_FILED = f"key IN {JSON_LIST} AND source NOT IN {JSON_LIST}"
+_UNHEARD = f"FROM filings WHERE {_FILED} AND NOT mention AND quote NOT IN {JSON_LIST}"
 
 
-def sizes(view: View, keys: Collection[str]) -> dict[str, int]:
+def bytes_by_source(view: View, keys: Collection[str]) -> dict[str, int]:
     """How many bytes each source has filed here, in the order of their origins."""
     sql = f"SELECT source, size FROM voices WHERE {_FILED} ORDER BY origin"
     found: dict[str, int] = {}
@@ -20,9 +20,9 @@ def sizes(view: View, keys: Collection[str]) -> dict[str, int]:
     return found
 
 
-def leading(view: View, keys: Collection[str], limit: int) -> list[str]:
+def leading_sources(view: View, keys: Collection[str], limit: int) -> list[str]:
     """Those that say most of it, weighed as in `pages.weighing.by_source` but for their standing."""
-    is_main = f"source IN (SELECT source FROM namings WHERE key IN {EACH} AND main)"
+    is_main = f"source IN (SELECT source FROM namings WHERE key IN {JSON_LIST} AND main)"
     return view.index.column(
         f"SELECT source FROM voices WHERE {_FILED} GROUP BY origin"
         f" ORDER BY min(sum(weight), 8) + 8 * ({is_main}) DESC, origin LIMIT ?",
@@ -32,7 +32,9 @@ def leading(view: View, keys: Collection[str], limit: int) -> list[str]:
     )
 
 
-def unheard(view: View, keys: Collection[str], heard: Collection[str], limit: int) -> list[str]:
+def sources_with_unused_claims(
+    view: View, keys: Collection[str], heard: Collection[str], limit: int
+) -> list[str]:
     """Some that have a claim besides the quotes with these ids."""
     sql = f"SELECT DISTINCT source {_UNHEARD}"
     return view.index.column(
@@ -40,15 +42,15 @@ def unheard(view: View, keys: Collection[str], heard: Collection[str], limit: in
     )
 
 
-def count_unheard(view: View, keys: Collection[str], heard: Collection[str]) -> int:
+def count_unused_claims(view: View, keys: Collection[str], heard: Collection[str]) -> int:
     """How many claims there are besides the quotes with these ids."""
     sql = f"SELECT count(DISTINCT quote) {_UNHEARD}"
     return int(view.index.column(sql, *_arguments(view, keys), listed(heard))[0])
 
 
-def disputed(view: View, keys: Collection[str], limit: int) -> list[str]:
+def disputed_sources(view: View, keys: Collection[str], limit: int) -> list[str]:
     """Those that are disputed on this subject. A conflict that is only possible comes last."""
-    view.read |= {f"disputed on:{key}" for key in keys}
+    view.read_tags |= {f"disputed on:{key}" for key in keys}
     fact = "json_extract({}.record || '', '$.{}')".format
     return view.index.column(
         "SELECT source FROM sides CROSS JOIN filings INDEXED BY filings_key USING (source)"
@@ -60,5 +62,5 @@ def disputed(view: View, keys: Collection[str], limit: int) -> list[str]:
 
 
 def _arguments(view: View, keys: Collection[str]) -> tuple[str, str]:
-    view.read |= {f"about:{key}" for key in keys}
-    return listed(key for key in keys if view.has_name(key)), listed(view.without)
+    view.read_tags |= {f"about:{key}" for key in keys}
+    return listed(key for key in keys if view.has_name(key)), listed(view.hidden_sources)

@@ -42,15 +42,15 @@ class Reversal:
         return bool(self.dossiers or self.conflicts or self.decisions or self.pages)
 
 
-def last(vault: Vault) -> Reversal | None:
+def find_last(vault: Vault) -> Reversal | None:
     return next((load(Reversal, file) for file in ledger.files(vault, "undo")), None)
 
 
-def keep(vault: Vault, journal: Journal, reversal: Reversal) -> None:
-    forget(vault, journal)
+def stage(vault: Vault, journal: Journal, reversal: Reversal) -> None:
+    discard(vault, journal)
     journal.write(ledger.path("undo", derive_id(secrets.token_hex(), length=16)), encode(reversal) + b"\n")
 
 
-def forget(vault: Vault, journal: Journal) -> None:
+def discard(vault: Vault, journal: Journal) -> None:
     for file in ledger.files(vault, "undo"):
         journal.delete(vault.origin(file))

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Protocol
 
 from citewiki.store import git
-from citewiki.store.git_objects import Objects, objects_of
+from citewiki.store.git.objects import Objects, objects_of
 from citewiki.store.vault import Vault
 
 _STASH = "refs/stash"

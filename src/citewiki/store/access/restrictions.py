@@ -45,16 +45,16 @@ class Restriction:
         )
 
 
-def keep(vault: Vault, origin: str, restriction: Restriction) -> None:
+def save(vault: Vault, origin: str, restriction: Restriction) -> None:
     if restriction:
-        write_atomically(_file(vault, origin), encode(restriction.over(kept(vault, origin))))
+        write_atomically(_file(vault, origin), encode(restriction.over(load(vault, origin))))
 
 
-def kept(vault: Vault, origin: str) -> Restriction:
+def load(vault: Vault, origin: str) -> Restriction:
     return load_if_there(Restriction, _file(vault, origin)) or Restriction()
 
 
-def forget(vault: Vault, origins: Iterable[str]) -> None:
+def discard(vault: Vault, origins: Iterable[str]) -> None:
     """A part stands for its file too, whose later parts follow it."""
     for origin in origins if _folder(vault).exists() else ():
         for own in {origin, origin.rpartition("#")[0] or origin}:

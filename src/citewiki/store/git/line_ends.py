@@ -56,5 +56,7 @@ def converted_originals(vault: Vault) -> list[str]:
     if not converted:
         return []
     # In a clone it may be the checkout that converted them, and then git's bytes are the right ones.
-    ingested = {version.sha256 for dossier in ledger.dossiers(vault) for version in dossier.source.versions}
+    ingested = {
+        version.sha256 for dossier in ledger.source_records(vault) for version in dossier.source.versions
+    }
     return [path for path in converted if sha256(vault.read(path) or b"") in ingested]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from citewiki.core.records.decisions import JOINING, NAMING, Decision
 from citewiki.store.codec import decode, encode
-from citewiki.store.index import EACH, Index, listed
+from citewiki.store.index import JSON_LIST, Index, listed
 from citewiki.text.mentions import head
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def drop(index: Index, decision: str) -> None:
     index.touched |= {f"decided:{own}" for own in concerned}
     index.db.execute("DELETE FROM joins WHERE source = ?", (BY_PERSON + decision,))
     index.db.execute(
-        f"DELETE FROM given_names WHERE key IN {EACH} AND decision = ?", (listed(concerned), decision)
+        f"DELETE FROM given_names WHERE key IN {JSON_LIST} AND decision = ?", (listed(concerned), decision)
     )
     index.db.execute("DELETE FROM decided WHERE decision = ?", (decision,))
     index.db.execute("DELETE FROM decisions WHERE id = ?", (decision,))
@@ -48,18 +48,20 @@ def of_kind(view: "BaseView", kind: str) -> list[Decision]:
 
 
 def about(view: "BaseView", kind: str, concerned: Collection[str]) -> list[Decision]:
-    view.read |= {f"decided:{own}" for own in concerned}
-    where = f"+kind = ? AND id IN (SELECT decision FROM decided WHERE about IN {EACH})"
+    view.read_tags |= {f"decided:{own}" for own in concerned}
+    where = f"+kind = ? AND id IN (SELECT decision FROM decided WHERE about IN {JSON_LIST})"
     return _select(view, where, kind, listed(concerned))
 
 
 def concerning(view: "BaseView", concerned: Collection[str]) -> list[Decision]:
     """Of any kind."""
-    view.read |= {f"decided:{own}" for own in concerned}
-    return _select(view, f"id IN (SELECT decision FROM decided WHERE about IN {EACH})", listed(concerned))
+    view.read_tags |= {f"decided:{own}" for own in concerned}
+    return _select(
+        view, f"id IN (SELECT decision FROM decided WHERE about IN {JSON_LIST})", listed(concerned)
+    )
 
 
 def _select(view: "BaseView", where: str, *arguments: object) -> list[Decision]:
     records = view.index.column(f"SELECT record FROM decisions WHERE {where} ORDER BY id", *arguments)
     decisions = (decode(Decision, record) for record in records)
-    return [decision for decision in decisions if view.without.isdisjoint(decision.saw)]
+    return [decision for decision in decisions if view.hidden_sources.isdisjoint(decision.saw)]

@@ -11,8 +11,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from citewiki.store import git_config, ledger, withheld
+from citewiki.store import ledger, withheld
 from citewiki.store.disk import flush_folder, write_atomically, write_durably
+from citewiki.store.git import safe_config
 from citewiki.store.vault import COPIES, Vault
 
 # By default git flushes neither new objects nor refs. A batch costs one flush for all of its objects.
@@ -28,7 +29,7 @@ _UNDER_WAY = {
 _REDIRECTIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG")
 
 
-def start(vault: Vault) -> list[str]:
+def init_repository(vault: Vault) -> list[str]:
     """Make a repository, unless the vault lies in one. Returns what the user should know."""
     if shutil.which("git") is None:
         return ["git is not installed, so the wiki keeps no history. Install it and run `git init` here."]
@@ -40,7 +41,8 @@ def start(vault: Vault) -> list[str]:
         run(vault, "init", "--quiet")
     except subprocess.CalledProcessError as error:
         return [
-            f"git failed ({cause(error)}), so the wiki keeps no history. Once git works, run `git init` here."
+            f"git failed ({error_cause(error)}), so the wiki keeps no history. "
+            "Once git works, run `git init` here."
         ]
     return []
 
@@ -55,7 +57,7 @@ def identity(vault: Vault) -> tuple[str, ...]:
     return () if known else _STAND_IN
 
 
-def under_way(vault: Vault) -> str:
+def stopped_command(vault: Vault) -> str:
     """The git command that has stopped halfway in the vault's own repository, if any."""
     folder = repository_folder(vault)
     return next((step for name, step in _UNDER_WAY.items() if (folder / name).exists()), "")
@@ -68,7 +70,7 @@ def repository_folder(vault: Vault) -> Path:
     return folder
 
 
-def cause(error: Exception) -> str:
+def error_cause(error: Exception) -> str:
     said = getattr(error, "stderr", b"").decode(errors="replace").strip()
     if not said and isinstance(error, subprocess.CalledProcessError):
         return f"exit status {error.returncode}"
@@ -86,14 +88,14 @@ def commit(vault: Vault, paths: Iterable[str], message: str) -> list[str]:
     waiting = set(backlog.read_bytes().decode(errors="replace").split("\0"))
     is_listed = vault.scratch / "committed"  # Without it, the backlog may have gone with its folder.
     try:
-        if not (is_listed.exists() or under_way(vault)):
+        if not (is_listed.exists() or stopped_command(vault)):
             waiting |= _missed(vault, waiting)
             write_atomically(backlog, "\0".join(waiting).encode())
             is_listed.touch()
         _commit(vault, {path for path in waiting if not (vault.root / path).is_dir()}, message)
     except subprocess.CalledProcessError as error:
         return [
-            f"The wiki is saved, but git failed ({cause(error)}). "
+            f"The wiki is saved, but git failed ({error_cause(error)}). "
             f"{_advice_on_filters(vault, error)}The next commit will hold what it missed."
         ]
     _flush_repository(vault, since=backlog.stat().st_mtime_ns)
@@ -169,7 +171,7 @@ def _commit(vault: Vault, paths: set[str], message: str) -> None:
         # Git would not read a file again that has not changed, though new attributes store it differently.
         run(vault, "update-index", "--force-remove", "-z", "--stdin", feed=listing)
     _untrack(vault, kept_out)
-    if under_way(vault):  # The commit that concludes the merge will hold them.
+    if stopped_command(vault):  # The commit that concludes the merge will hold them.
         run(vault, *stage, feed=listing)
         return
     index = str(vault.scratch / "journal" / f"git-index-{os.getpid()}")
@@ -231,17 +233,17 @@ def run_for_bytes(
         return output
 
 
-def converse(vault: Vault, *arguments: str) -> subprocess.Popen[bytes]:
+def start_process(vault: Vault, *arguments: str) -> subprocess.Popen[bytes]:
     """A command that answers one request after another."""
     command, environment = _safe_command(vault, arguments)
     pipe = subprocess.PIPE
     return subprocess.Popen(command, cwd=vault.root, env=environment, stdin=pipe, stdout=pipe)
 
 
-def repository_config(vault: Vault) -> git_config.RepositoryConfig:
+def repository_config(vault: Vault) -> safe_config.RepositoryConfig:
     """It is read anew for each call, since it may include other files on some branches only."""
     try:
-        return git_config.parse(_execute(vault, ["git", *git_config.LIST_COMMAND], _environment(), b""))
+        return safe_config.parse(_execute(vault, ["git", *safe_config.LIST_COMMAND], _environment(), b""))
     except subprocess.CalledProcessError as error:
         error.stdout = b""  # A part of the listing must not pass for the output of the caller's command.
         raise
@@ -250,7 +252,7 @@ def repository_config(vault: Vault) -> git_config.RepositoryConfig:
 def _safe_command(vault: Vault, arguments: Iterable[str]) -> tuple[list[str], dict[str, str]]:
     """Return the command line and the environment for one call."""
     command, environment = ["git"], _environment()
-    for key, value in (git_config.ALWAYS | _DURABILITY).items():
+    for key, value in (safe_config.ALWAYS | _DURABILITY).items():
         command += ["-c", f"{key}={value}"]
     # `-c` would cut a key at an equals sign, which the name of a filter may hold.
     for number, (key, value) in enumerate(repository_config(vault).overrides.items()):
@@ -278,4 +280,4 @@ def _execute(vault: Vault, command: list[str], environment: dict[str, str], feed
 
 def _environment() -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name not in _REDIRECTIONS}
-    return kept | git_config.ENVIRONMENT
+    return kept | safe_config.ENVIRONMENT

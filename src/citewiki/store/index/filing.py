@@ -10,12 +10,12 @@ from collections.abc import Container, Iterable
 
 from citewiki.core.records.documents import Block
 from citewiki.core.records.sources import Claim, Join, Quote, SourceRecord
-from citewiki.store import fingerprints
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import Index
-from citewiki.store.known_names import KnownNames, Names
-from citewiki.store.retractions import Standing
-from citewiki.store.senses import Senses, Use
+from citewiki.store.index.mentions import KnownNames, Names
+from citewiki.store.index.retractions import Standing
+from citewiki.store.index.senses import Senses, Use
+from citewiki.store.queries import fingerprints
 from citewiki.text.mentions import find_mentions, head, heads
 from citewiki.text.names import folded_words, name_key, spelling_at
 from citewiki.text.quotes import numbering_hash, sentence_quotes

@@ -16,13 +16,13 @@ from typing import Any
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.store.codec import encode
-from citewiki.store.index_rows import shelve
+from citewiki.store.index.index_rows import shelve
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
 
 VERSION = 22
-EACH = "(SELECT value FROM json_each(?))"
+JSON_LIST = "(SELECT value FROM json_each(?))"
 """SQL for a list of any length, which is passed as `listed(values)`."""
 
 
@@ -61,7 +61,7 @@ class Index:
         virtual_first = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
         for table in self.column(virtual_first):
             self.db.execute(f'DROP TABLE IF EXISTS "{table}"')
-        script = files(__package__).joinpath("index.sql").read_text("utf-8")
+        script = files(__package__).joinpath("tables.sql").read_text("utf-8")
         for statement in re.split(r";\n(?! |END)", script):  # `executescript` would commit.
             self.db.execute(statement)
 
@@ -130,7 +130,7 @@ class Index:
 
     def dependents(self) -> set[str]:
         """The pages and deferred parts that read what was touched."""
-        sql = f"SELECT DISTINCT page, part FROM depends WHERE tag IN {EACH}"
+        sql = f"SELECT DISTINCT page, part FROM depends WHERE tag IN {JSON_LIST}"
         rows = self.db.execute(sql, (listed(self.touched),)).fetchall()
         for words in set(map(head, self.touched_names)):
             rows += self._holding(words.split())
@@ -169,7 +169,9 @@ class Index:
         where, ids = " AND ".join(f"{name} = ?" for name in owner), tuple(owner.values())
         old, new = set(self.column(f"SELECT {column} FROM {table} WHERE {where}", *ids)), set(values)
         if gone := old - new:
-            self.db.execute(f"DELETE FROM {table} WHERE {where} AND {column} IN {EACH}", (*ids, listed(gone)))
+            self.db.execute(
+                f"DELETE FROM {table} WHERE {where} AND {column} IN {JSON_LIST}", (*ids, listed(gone))
+            )
         if added := new - old:
             rows = f"SELECT {'?, ' * len(ids)}value FROM json_each(?)"
             self.db.execute(

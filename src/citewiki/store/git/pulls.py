@@ -9,7 +9,8 @@ from dataclasses import dataclass
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.layout import lies_in
-from citewiki.store import audit, git
+from citewiki.store import git
+from citewiki.store.history import audit
 from citewiki.store.vault import Vault
 
 _RESUME = {
@@ -55,7 +56,9 @@ class Versions:
 def is_half_merged(vault: Vault) -> bool:
     if len(audit.heads(vault)) > 1:
         return True
-    return bool(git.under_way(vault)) and any(is_generated(vault, path) for path in unmerged(vault))
+    return bool(git.stopped_command(vault)) and any(
+        is_generated(vault, path) for path in unmerged_paths(vault)
+    )
 
 
 def is_generated(vault: Vault, path: str) -> bool:
@@ -67,15 +70,15 @@ def is_generated(vault: Vault, path: str) -> bool:
     )
 
 
-def unmerged(vault: Vault) -> set[str]:
+def unmerged_paths(vault: Vault) -> set[str]:
     return {row.partition("\t")[2] for row in _ask(vault, "ls-files", "--unmerged", "-z").split("\0") if row}
 
 
-def revisions(vault: Vault) -> Revisions | None:
+def find_revisions(vault: Vault) -> Revisions | None:
     """Of the merge or pick that has stopped, or of the merge commit that last changed the ledger."""
     if theirs := _commit(vault, "MERGE_HEAD"):
         return _of_merge(vault, "HEAD", theirs)
-    if (name := git.under_way(vault)) and (
+    if (name := git.stopped_command(vault)) and (
         picked := _commit(vault, f"{name.upper().replace('-', '_')}_HEAD")
     ):
         return Revisions(f"{picked}^", "HEAD", picked)
@@ -83,14 +86,14 @@ def revisions(vault: Vault) -> Revisions | None:
     return _of_merge(vault, *parents) if len(parents) == 2 else None
 
 
-def changed(vault: Vault, base: str, revision: str) -> set[str]:
+def changed_paths(vault: Vault, base: str, revision: str) -> set[str]:
     listing = _ask(
         vault, "diff-tree", "-r", "--name-only", "--no-renames", "--relative", "-z", base, revision
     )
     return set(filter(None, listing.split("\0")))
 
 
-def versions(vault: Vault, at: Revisions, paths: Sequence[str]) -> dict[str, Versions]:
+def read_versions(vault: Vault, at: Revisions, paths: Sequence[str]) -> dict[str, Versions]:
     feed = "".join(f"{own}:./{path}\n" for path in paths for own in (at.base, at.ours, at.theirs))
     stream = io.BytesIO(git.run_for_bytes(vault, "cat-file", "--batch", feed=feed))
 
@@ -103,7 +106,7 @@ def versions(vault: Vault, at: Revisions, paths: Sequence[str]) -> dict[str, Ver
 
 def conclude(vault: Vault) -> list[str]:
     """Commit the merge, or go on with the rebase, which may stop again. Returns what is left to the user."""
-    step, left = git.under_way(vault), sorted(unmerged(vault))
+    step, left = git.stopped_command(vault), sorted(unmerged_paths(vault))
     if not (step and vault.uses_git):
         return ["citewiki makes no commits here. Conclude the merge with `git add` and `git commit`."] * bool(
             left
@@ -118,9 +121,10 @@ def conclude(vault: Vault) -> list[str]:
             return [f"The wiki is joined, but {reason}. If you trust that, run `{_RESUME[step]}` yourself."]
         git.run(vault, *git.identity(vault), *_RESUME[step].split()[1:])
     except subprocess.CalledProcessError as error:
-        if not unmerged(vault):
+        if not unmerged_paths(vault):
             return [
-                f"The wiki is joined, but `{_RESUME[step]}` failed ({git.cause(error)}). Run it yourself."
+                f"The wiki is joined, but `{_RESUME[step]}` failed ({git.error_cause(error)}). "
+                "Run it yourself."
             ]
         if not is_half_merged(vault):
             return conclude(vault)

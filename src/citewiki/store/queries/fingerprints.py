@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from heapq import nsmallest
 
 from citewiki.core.records.sources import Quote, Source
+from citewiki.store.access.restrictions import Restriction
 from citewiki.store.codec import decode
 from citewiki.store.index import Index
-from citewiki.store.restrictions import Restriction
 from citewiki.text.shingles import ShingledText, digest_of, words_of
 
 HOLDERS_PER_SHINGLE = 16
