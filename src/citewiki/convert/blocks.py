@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import regex
 
 from citewiki.convert.inline_code import locate_code
+from citewiki.convert.whole_formulas import HiddenFormulas
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
 from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
+from citewiki.text.unasserted import has_unticked_box, with_strike_marks_in_each
 
 NOWHERE = Place()
 LONGEST_CODE = 1200
@@ -32,7 +35,12 @@ def block(
 
 
 def table(rows: Iterable[Sequence[str]], place: Place = NOWHERE, links: Iterable[str] = ()) -> Block:
-    lines = (CELL_SEPARATOR.join(cells) for row in rows if any(cells := [_cell(text) for text in row]))
+    """Make a table of the rows that are not empty. The first is its header."""
+    lines = []
+    for row in rows:
+        cells = [_cell(text) for text in row]
+        if any(cells):
+            lines.append(CELL_SEPARATOR.join(cells))
     return Block("table", tuple(lines), place=place, links=_distinct(links))
 
 
@@ -41,24 +49,42 @@ def text_of(draft: Block) -> str:
 
 
 def finished(draft: Block, language: str) -> Iterator[Block]:
-    """The block cleaned and cut into sentences: none if it is empty, several if it is very long."""
-    blocks = _finished(draft, language)
-    return iter(locate_code(list(blocks), draft.runs)) if draft.runs else blocks
+    """Clean a draft and cut it into sentences. An empty draft gives no block, and a very long one several."""
+    is_prose = draft.kind not in ("table", "code")
+    if is_prose and any(run.is_formula for run in draft.runs):
+        formulas = HiddenFormulas(one_line(text_of(draft)), draft.runs)
+        blocks = formulas.restore(_cut(replace(draft, sentences=(formulas.text,)), language))
+    else:
+        blocks = list(_cut(draft, language))
+    if is_prose and "~~" in text_of(draft):
+        blocks = _with_strike_marks(blocks)
+    return iter(locate_code(blocks, draft.runs) if draft.runs else blocks)
 
 
-def _finished(draft: Block, language: str) -> Iterator[Block]:
+def _with_strike_marks(blocks: Sequence[Block]) -> list[Block]:
+    marked = iter(with_strike_marks_in_each([sentence for block in blocks for sentence in block.sentences]))
+    return [replace(block, sentences=tuple(islice(marked, len(block.sentences)))) for block in blocks]
+
+
+def _cut(draft: Block, language: str) -> Iterator[Block]:
     if draft.kind == "code":
         yield from _cut_code(draft)
         return
     text = "" if draft.kind == "table" else text_of(draft)
     if len(text) > LONGEST_PROSE:
-        yield from (found for piece in _cut_prose(draft) for found in _finished(piece, language))
+        for piece in _cut_prose(draft):
+            yield from _cut(piece, language)
         return
     if draft.kind == "table":
         sentences = tuple(map(visible, draft.sentences))
-    elif draft.kind in _PROSE or len(text) > LONGEST_SENTENCE:
+    elif len(text) <= LONGEST_SENTENCE and has_unticked_box(text):
+        # A sentence that was quoted without its box would read as a fact.
+        sentences = (one_line(text),)
+    elif draft.kind in _PROSE:
         sentences = split_sentences(text, language)
-        draft = draft if draft.kind in _PROSE else replace(draft, kind="paragraph", level=0)
+    elif len(text) > LONGEST_SENTENCE:
+        sentences = split_sentences(text, language)
+        draft = replace(draft, kind="paragraph", level=0)
     else:
         sentences = (one_line(text),)
     if any(sentences):
@@ -67,33 +93,43 @@ def _finished(draft: Block, language: str) -> Iterator[Block]:
 
 def _cut_prose(draft: Block) -> Iterator[Block]:
     """The sentence splitter slows down on a very long paragraph, and a citation would open too much."""
-    text, start = text_of(draft), 0
+    text = text_of(draft)
+    start = 0
     while start < len(text):
-        end = start + LONGEST_PROSE
-        if end < len(text):
-            found = (stop.search(text, end - LONGEST_PROSE // 2, end) for stop in _LAST_STOPS)
-            end = next((stop.end() for stop in found if stop), end)
+        end = _end_of_prose(text, start)
         piece = (text[start:end],)
-        yield (
-            replace(draft, sentences=piece)
-            if start == 0
-            else Block("paragraph", piece, 0, 0, draft.place, draft.voice)
-        )
+        if start == 0:
+            yield replace(draft, sentences=piece)
+        else:
+            yield Block("paragraph", piece, place=draft.place, voice=draft.voice)
         start = end
+
+
+def _end_of_prose(text: str, start: int) -> int:
+    limit = start + LONGEST_PROSE
+    if limit >= len(text):
+        return len(text)
+    for pattern in _LAST_STOPS:
+        if stop := pattern.search(text, limit - LONGEST_PROSE // 2, limit):
+            return stop.end()
+    return limit
 
 
 def _cut_code(draft: Block) -> Iterator[Block]:
     code = "\n".join(line.rstrip() for line in visible(text_of(draft)).split("\n"))
-    start, line = 0, draft.place.line
+    line_number = draft.place.line
+    start = 0
     while start < len(code):
-        end = _end_of_piece(code, start)
+        end = _end_of_code(code, start)
         piece = code[start:end]
         if piece.strip():
-            yield replace(draft, sentences=(piece.strip("\n"),), place=replace(draft.place, line=line))
-        start, line = end, line and line + piece.count("\n")
+            yield replace(draft, sentences=(piece.strip("\n"),), place=replace(draft.place, line=line_number))
+        if line_number:
+            line_number += piece.count("\n")
+        start = end
 
 
-def _end_of_piece(code: str, start: int) -> int:
+def _end_of_code(code: str, start: int) -> int:
     limit = start + LONGEST_CODE
     if limit >= len(code):
         return len(code)
@@ -110,7 +146,7 @@ def _cell(text: str) -> str:
 
 
 def _uncoloured(text: str) -> str:
-    """Text pasted from a terminal."""
+    """Remove the colour codes of text that was pasted from a terminal."""
     return _COLOUR.sub("", text) if "\x1b" in text else text
 
 

@@ -27,7 +27,7 @@ _MOST_IN_FRONTMATTER = 25
 def quoted(sheet: PageLayout, quote: Quote) -> str:
     """The words, after the lead-in or header without which an item or a row means little."""
     if quote.kind == "description":
-        return f"{escape(quote.text)} *({sheet.say('description')})*"
+        return f"{source_markdown(quote.text, quote.code)} *({sheet.say('description')})*"
     context = _context(quote)
     if quote.kind == "code":
         return f"{context}{code_span(shorten(one_line(quote.text), _LONGEST_CODE))}{_marks(sheet, quote)}"

@@ -13,6 +13,21 @@ LONGEST_SENTENCE = 1200
 _INVISIBLE = regex.compile(
     r"[[\p{Cc}\p{Cs}\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069]--[\t\n\r\f\v\x85]]", regex.VERSION1
 )
+_LIST_LABEL = regex.compile(
+    r"""(?:\[[ x]\]\ )? [(\[]? (?:§\ ?)?
+        (?:\d{1,3}|\p{L}|[ivxlc]{2,7}|[IVXLC]{2,7}|(?P<letter>\p{L})(?P=letter))
+        (?:[.-](?:\d{1,3}|\p{L}))* [.)\]]+\ """,
+    regex.VERBOSE,
+)
+"""As in "3.1.", "(a)" and "IV.". A sentence splitter takes its full stop for the end of a sentence."""
+_AFTER_CLOSING_MARK = regex.compile(
+    r"""(?<=(?:\p{Ll}{2}|[\d%)])[.!?]["”’)]?
+            (?:\[\w{1,4}\]|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,]{0,12}|\^\([\w, -]{1,12}\)|~~){1,6})
+        \ (?=(?:~~)?\p{Lu})""",
+    regex.VERBOSE,
+)
+"""A note mark or the end of struck text hides the full stop before it from the sentence splitter."""
+_MAY_CLOSE = regex.compile(r"[]⁰¹²³⁴-⁹^~]")
 _UNSPACED_END = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」』）]")
 
 
@@ -33,10 +48,12 @@ def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
     pending = ""
     for piece in sentencex.segment(language or "en", one_line(text)):
         pending += piece
+        if not sentences and _LIST_LABEL.fullmatch(pending):
+            continue
         if pending.endswith(" ") or _UNSPACED_END.match(pending[-1:]):
-            sentences += _bounded(pending.strip())
+            sentences += _split_further(pending.strip())
             pending = ""
-    return (*sentences, *_bounded(pending.strip()))
+    return (*sentences, *_split_further(pending.strip()))
 
 
 def join_sentences(sentences: tuple[str, ...] | list[str]) -> str:
@@ -49,6 +66,13 @@ def shorten(text: str, length: int) -> str:
         return text
     cut = text[: length - 1]
     return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:") + "…"
+
+
+def _split_further(text: str) -> list[str]:
+    sentences = []
+    for sentence in _AFTER_CLOSING_MARK.split(text) if _MAY_CLOSE.search(text) else [text]:
+        sentences += _bounded(sentence)
+    return sentences
 
 
 def _bounded(sentence: str) -> list[str]:

@@ -1,13 +1,22 @@
 """What a converter makes of a file: plain text in reading order, and what is known about it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Voice = Literal["author", "ocr", "model"]
 BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image", "description"]
 
-CodeSpans = tuple[tuple[int, int], ...]
-"""The start and the end of each piece of inline code in a text, in order."""
+
+class InlineSpan(NamedTuple):
+    """Where a piece of inline code, or a formula with its dollar signs, stands in a text."""
+
+    start: int
+    end: int
+    kind: Literal["code", "formula"] = "code"
+
+
+CodeSpans = tuple[InlineSpan, ...]
+"""The inline code and the formulas of a text, in order."""
 
 CELL_SEPARATOR = " | "
 UNNAMED_IMAGE = "Image"
@@ -76,12 +85,12 @@ class Block:
     image: str = ""
     """The name of an image block's bytes in `Document.images`. Without one, its link says where they are."""
     code: tuple[CodeSpans, ...] = ()
-    """The inline code of each sentence. It is empty if no sentence has any."""
+    """The inline code and the formulas of each sentence. It is empty if no sentence has any."""
     runs: tuple[Run, ...] = ()
     """What a converter made the text of. They become `code` when the text is cut into sentences."""
 
     def code_of(self, sentence: int) -> CodeSpans:
-        """The inline code of the sentence at this index."""
+        """The inline code and the formulas of the sentence at this index."""
         return self.code[sentence] if sentence < len(self.code) else ()
 
     def place_of(self, sentence: int) -> Place:

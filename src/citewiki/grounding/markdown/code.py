@@ -5,7 +5,7 @@ import regex
 from citewiki.core.records.statements import CodeBlock
 from citewiki.text.sentences import one_line, visible
 
-_GUARD = "\N{WORD JOINER}"
+GUARD = "\N{WORD JOINER}"
 """It shows as nothing, and keeps a plug-in from finding its trigger."""
 _RUNS_AS_SPAN = regex.compile(r"^\s*(?:\$?=|dice[\w+-]*:|INPUT\[|VIEW\[|BUTTON\[|button-|run-)")
 """Dataview, Dice Roller, Meta Bind, Buttons and Execute Code take a code span that starts like this."""
@@ -13,9 +13,13 @@ _RUNS_ANYWHERE = regex.compile(r"<(?=%)")
 """Templater runs `<% … %>` wherever it stands."""
 _ACTIVE_MATH = regex.compile(
     r"\\(?:href|url|require|style|class|cssId|data|unicode|mmlToken|html\w*|includegraphics|[gex]?def|let"
-    r"|(?:re)?new(?:command|environment))\b|\[\[|\[\^|\]\(|%%|<[%!/?]|<\w[^<>]*>|[`$]|::"
+    r"|bbox|DeclareMathOperator|(?:re)?new(?:command|environment))(?![A-Za-z])"
+    r"|\[\[|\[\^|\]\(|%%|<[%!/?]|<\w[^<>]*>|[`$]|::"
 )
 """Commands that link, style or redefine, and whatever a renderer without formulas would take for markup."""
+_LOOKS_LIKE_MARKUP = regex.compile(r"(?<=\[)(?=[\[^])|(?<=\])(?=\()|(?<=<)(?=[\w/!?])|(?<=:)(?=:)")
+_COLUMNS_OR_BAR = regex.compile(r"\\begin\{array\}\{[^{}]*\}|\\.|\|")
+_BAR_COMMANDS = {"|": r"\vert ", r"\|": r"\Vert "}
 _LANGUAGES = frozenset(
     """
     asm bash bat c c# c++ clojure cmake console cpp cs csharp css csv dart diff docker dockerfile elixir
@@ -29,11 +33,11 @@ _LANGUAGES = frozenset(
 
 
 def code_span(code: str) -> str:
-    code = _RUNS_ANYWHERE.sub(f"<{_GUARD}", one_line(code))
+    code = _RUNS_ANYWHERE.sub(f"<{GUARD}", one_line(code))
     if not code:
         return ""
     if _RUNS_AS_SPAN.match(code):
-        code = _GUARD + code
+        code = GUARD + code
     ticks = "`" * (_longest_run(code) + 1)
     padding = " " if "`" in (code[0], code[-1]) else ""
     return f"{ticks}{padding}{code}{padding}{ticks}"
@@ -44,6 +48,16 @@ def inline_math(formula: str) -> str:
     if _ACTIVE_MATH.search(formula) or formula.endswith("\\"):
         return code_span(formula)
     return f"${formula}$" if formula else ""
+
+
+def spaced_apart(formula: str) -> str:
+    """Put a space into what looks like markup, as in `a<b>c` or `f[x](y)`. It changes no formula."""
+    return _LOOKS_LIKE_MARKUP.sub(" ", formula)
+
+
+def without_bars(formula: str) -> str:
+    """Write a formula's bars as commands, since a bar ends a table's cell and `\\|` is a double bar."""
+    return _COLUMNS_OR_BAR.sub(lambda match: _BAR_COMMANDS.get(match[0], match[0]), formula)
 
 
 def code_block(code: str, language: str = "", *, is_math: bool = False) -> CodeBlock:
@@ -61,11 +75,11 @@ def block_lines(block: CodeBlock) -> list[str]:
     if block.is_math:
         return [f"$${block.code}$$"]
     fence = "`" * max(3, _longest_run(block.code) + 1)
-    return [fence + block.language, *_RUNS_ANYWHERE.sub(f"<{_GUARD}", block.code).split("\n"), fence]
+    return [fence + block.language, *_RUNS_ANYWHERE.sub(f"<{GUARD}", block.code).split("\n"), fence]
 
 
 def without_guards(code: str) -> str:
-    return code.replace(_GUARD, "")
+    return code.replace(GUARD, "")
 
 
 def _longest_run(code: str) -> int:

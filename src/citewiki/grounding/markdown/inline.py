@@ -8,9 +8,16 @@ from typing import TYPE_CHECKING, Literal
 import regex
 
 from citewiki.core.records.documents import CodeSpans
-from citewiki.grounding.markdown.code import code_span, inline_math, without_guards
+from citewiki.grounding.markdown.code import (
+    GUARD,
+    code_span,
+    inline_math,
+    spaced_apart,
+    without_bars,
+    without_guards,
+)
 from citewiki.grounding.markdown.syntax import parser
-from citewiki.text.code_spans import split_runs
+from citewiki.text.code_spans import latex_of, split_runs
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line
 
@@ -99,13 +106,18 @@ def render_inline(spans: Sequence[Span], link: Callable[[Span], str | None] = li
     return _fill(escape(skeleton), markup)
 
 
-def source_markdown(text: str, code: CodeSpans) -> str:
-    """One line of Markdown that shows a source's text, with its inline code as code."""
+def source_markdown(text: str, code: CodeSpans, *, is_cell: bool = False) -> str:
+    """Return one line of Markdown that shows a source's text, with its inline code and its formulas."""
     if not code:
         return escape(text)
-    return render_inline(
-        [Span("code" if run.is_code else "text", run.text) for run in split_runs(text, code)]
-    )
+    spans = []
+    for run in split_runs(text, code):
+        if run.is_formula:
+            latex = spaced_apart(latex_of(run))
+            spans.append(Span("math", without_bars(latex) if is_cell else latex))
+        else:
+            spans.append(Span("code" if run.is_code else "text", run.text))
+    return render_inline(spans)
 
 
 def keep_addresses(spans: Iterable[Span], is_known: Callable[[str], bool]) -> list[Span]:
@@ -125,8 +137,8 @@ def _span(token: "Token") -> Span:
     match token.type:
         case "code_inline":
             return Span("code", without_guards(token.content))
-        case "math_inline":
-            return Span("math", token.content)
+        case "math_inline" | "math_inline_double":
+            return Span("math", token.content.strip())
         case "mark":
             return Span("mark", token.content)
         case "wikilink":
@@ -188,6 +200,11 @@ def _fill(escaped: str, markup: list[str]) -> str:
             line = line[:-1] + "\\!"
         if piece[0] in "`$" and line.endswith(piece[0]):
             line += " "
+        # A dollar sign that touches a digit is read as money.
+        if piece.startswith("$") and line[-1:].isdigit():
+            line += GUARD
+        if piece.endswith("$") and text[:1].isdigit():
+            text = GUARD + text
         if piece.endswith("]") and text.startswith("("):
             text = "\\" + text
         line += piece + text

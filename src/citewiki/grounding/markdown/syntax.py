@@ -22,7 +22,14 @@ def parser() -> "MarkdownIt":
 
     markdown = MarkdownIt("commonmark", {"html": False, "maxNesting": 40})
     markdown.enable("table").disable("reference")
-    markdown.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False)
+    markdown.use(
+        dollarmath_plugin,
+        allow_labels=False,
+        allow_space=False,
+        allow_digits=False,
+        allow_blank_lines=False,
+        double_inline=True,
+    )
     markdown.core.ruler.before("block", "mend_rows", mend_rows)
     markdown.inline.ruler.before("link", "mark", _mark)
     markdown.inline.ruler.before("link", "wikilink", _wikilink)

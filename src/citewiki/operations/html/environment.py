@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citewiki.operations.html.addresses import Addresses
 from citewiki.operations.html.answer import typeset_answer
+from citewiki.operations.html.markup.formulas import typeset_run
 from citewiki.render.links import full_title
 from citewiki.store.schema.wording import words_in
 from citewiki.text.code_spans import split_runs
@@ -46,6 +47,7 @@ def _environment() -> Environment:
         "runs": split_runs,
         "shorten": shorten,
         "thousands": "{:,}".format,
+        "typeset_run": typeset_run,
         "zip": zip,
     }
     return environment

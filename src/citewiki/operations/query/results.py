@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from citewiki.core.records.decisions import LESS_TRUSTED
-from citewiki.core.records.documents import CodeSpans, Place
+from citewiki.core.records.documents import CodeSpans, InlineSpan, Place
 from citewiki.core.records.sources import Evidence, Quote
 from citewiki.core.records.statements import Statement
 from citewiki.core.records.tasks import Usage
@@ -47,7 +47,7 @@ class Citation:
     voice: str = "author"
     """Or one of VOICES."""
     code: CodeSpans = ()
-    """The start and the end of each piece of code in `quote`."""
+    """The start, the end and the kind of each piece of code and each formula in `quote`."""
 
     def marked(self, longest: int = 0) -> str:
         """In quotation marks, unless these are not the source's words."""
@@ -162,7 +162,7 @@ def cite(view: View, quote: Quote) -> Citation:
         if quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
         else "",
         "description" if quote.kind == "description" else quote.voice,
-        ((0, len(quote.text)),) if quote.kind == "code" else quote.code,
+        (InlineSpan(0, len(quote.text)),) if quote.kind == "code" else quote.code,
     )
 
 

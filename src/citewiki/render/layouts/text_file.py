@@ -5,12 +5,14 @@ from dataclasses import replace
 
 from citewiki.core.records.documents import UNNAMED_IMAGE, Block
 from citewiki.core.records.sources import Source
+from citewiki.core.records.statements import CodeBlock
+from citewiki.grounding.markdown.code import block_lines, spaced_apart
 from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.grounding.markdown.layout import table_line
 from citewiki.render.image_files import embed
 from citewiki.render.links import full_title, original_page, page_link, source_link
 from citewiki.store.schema.wording import words_in
-from citewiki.text.code_spans import join_spans, split_cells
+from citewiki.text.code_spans import is_display_formula, join_spans, latex_of, split_cells, split_runs
 from citewiki.text.escaping import escape, fenced
 from citewiki.text.sentences import join_sentences
 
@@ -57,6 +59,8 @@ def _markdown(block: Block, depth: int) -> str:
         return f"{fenced(block.sentences[0])}\n\n^{block.id}"
     if block.kind == "table":
         return f"{_table(block)}\n\n^{block.id}"
+    if formula := _display_formula(block):
+        return f"{formula}\n\n^{block.id}"
     code = join_spans(list(zip(block.sentences, block.code, strict=False)))
     text = source_markdown(join_sentences(block.sentences), code)
     if block.kind == "heading":
@@ -67,10 +71,21 @@ def _markdown(block: Block, depth: int) -> str:
     return f"{'    ' * (depth - 1)}{marker} {text} ^{block.id}" if depth else f"{text} ^{block.id}"
 
 
+def _display_formula(block: Block) -> str:
+    """Return the lines of a paragraph that is one display formula. Any other formula stands in its line."""
+    if not block.code or len(block.sentences) > 1 or block.kind not in ("paragraph", "description"):
+        return ""
+    first, *others = split_runs(block.sentences[0], block.code_of(0))
+    if others or not is_display_formula(first):
+        return ""
+    return "\n".join(block_lines(CodeBlock(spaced_apart(latex_of(first)), is_math=True)))
+
+
 def _table(block: Block) -> str:
     cells = []
     for number, row in enumerate(block.sentences):
-        cells.append([source_markdown(cell, code) for cell, code in split_cells(row, block.code_of(number))])
+        row_cells = split_cells(row, block.code_of(number))
+        cells.append([source_markdown(cell, code, is_cell=True) for cell, code in row_cells])
     width = max(map(len, cells))
     lines = [table_line(row + [""] * (width - len(row))) for row in cells]
     return "\n".join([lines[0], "|" + "---|" * width, *lines[1:]])

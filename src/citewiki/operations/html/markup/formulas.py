@@ -9,7 +9,11 @@ from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererProtocol
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
+from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from citewiki.core.records.documents import Run
+from citewiki.text.code_spans import is_display_formula, latex_of
 
 _ELEMENTS = frozenset(
     """
@@ -33,14 +37,24 @@ def plugin(parser: MarkdownIt) -> None:
         parser.add_render_rule(name, _render)
 
 
+def typeset_run(run: Run, *, in_line: bool = False) -> Markup:
+    """Return a piece of a source's text as HTML. `in_line` keeps a display formula in its line."""
+    if run.is_formula:
+        display = "block" if is_display_formula(run) and not in_line else "inline"
+        return Markup(_mathml_or_code(latex_of(run), display))
+    return Markup("<code>{}</code>" if run.is_code else "{}").format(run.text)
+
+
 def _render(
     _: RendererProtocol, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType
 ) -> str:
     token = tokens[index]
-    latex = token.content.strip()
-    formula = _mathml(latex, "inline" if token.type == "math_inline" else "block")
-    formula = formula or f"<code>{html.escape(latex)}</code>"
+    formula = _mathml_or_code(token.content.strip(), "inline" if token.type == "math_inline" else "block")
     return f'<div class="formula" tabindex="0">{formula}</div>\n' if token.block else formula
+
+
+def _mathml_or_code(latex: str, display: str) -> str:
+    return _mathml(latex, display) or f"<code>{html.escape(latex)}</code>"
 
 
 def _mathml(latex: str, display: str) -> str:
