@@ -3,8 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import regex
+
+from citewiki.convert.blocks import NOWHERE, block, table
+from citewiki.convert.files import SPLIT_IT, ExpansionError
+from citewiki.core.records.documents import Block, Place
+from citewiki.text.sentences import shorten
+
 WIDEST_SPAN = 200
 """Columns. A file can claim any span, and the rows must not grow with that claim."""
+_FREE_PLACES = 200_000
+_PLACES_FOR_EACH_CELL = 50
+_LONGEST_REPEAT = 300
+"""Characters. A longer text is whole only in the row and the column where it starts."""
+_TALLEST_HEADER = 6
+_FIGURE = regex.compile(r"(?:\p{Lu}{3} |\p{Lu}{1,2}\p{Sc})?[^\p{L}\d]*+\d\P{L}*+(?:\p{L}\P{L}*+){0,3}")
+_YEAR = regex.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?\D{0,5}")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -17,69 +31,188 @@ class Cell:
 
 
 Grid = list[list[Cell]]
+EMPTY = Cell("")
+"""What stands in a place that no cell fills."""
+
+
+def is_figure(text: str) -> bool:
+    """Tell a number, an amount or a date from words. A short unit or a currency's code may go with it."""
+    return bool(_FIGURE.fullmatch(text.strip()))
 
 
 def lay_out(rows: Iterable[Iterable[Cell]]) -> Grid:
     """Place cells as HTML does: a row lists only the cells that start in it."""
     grid: Grid = []
     hanging: dict[int, tuple[Cell, int]] = {}
+    places_left = _FREE_PLACES
     for row_index, cells in enumerate(rows):
         hanging = {column: entry for column, entry in hanging.items() if entry[1] > row_index}
         placed = {column: cell for column, (cell, _end) in hanging.items()}
         column = 0
         for cell in cells:
+            places_left += _PLACES_FOR_EACH_CELL
             while column in placed:
                 column += 1
             for _ in range(min(max(cell.column_span, 1), WIDEST_SPAN)):
                 placed[column] = cell
                 hanging[column] = (cell, row_index + cell.row_span)
                 column += 1
-        grid.append([placed.get(index) or Cell("") for index in range(max(placed, default=-1) + 1)])
+        width = max(placed, default=-1) + 1
+        places_left -= width
+        if places_left < 0:
+            raise ExpansionError("its merged cells make a table far larger than the file", SPLIT_IT)
+        grid.append([placed.get(index, EMPTY) for index in range(width)])
     return grid
 
 
+def table_blocks(
+    grid: Grid, header_rows: int = 0, place: Place = NOWHERE, links: Iterable[str] = ()
+) -> list[Block]:
+    """Give each title that is merged across the table as a paragraph, and then the table."""
+    grid = _without_layout_lines(grid)
+    title_count = _count_titles(grid)
+    titles = [block("paragraph", row[0].text, place) for row in grid[:title_count]]
+    return [*titles, table(readable_rows(grid, header_rows)[title_count:], place, links)]
+
+
 def readable_rows(grid: Grid, header_rows: int = 0) -> list[list[str]]:
-    """Give the header as one row, and then the other rows, each with the merged cells that reach into it.
+    """Give any titles, the header as one row, and the other rows with the merged cells that reach into them.
 
     `header_rows` is what the file itself declares. The merged cells of the first rows can extend it.
     """
+    grid = _without_layout_lines(grid)
     if not grid:
         return []
-    header_rows = max(min(header_rows, len(grid) - 1), _merged_header_rows(grid))
-    if header_rows < 2:
-        return [_row_texts(row) for row in grid]
-    return [_joined_header(grid[:header_rows]), *(_row_texts(row) for row in grid[header_rows:])]
+    start = _count_titles(grid)
+    end = start + max(count_header_rows(grid[start:]), min(header_rows, len(grid) - 1) - start)
+    rows = [row_texts(row) for row in grid[:start]]
+    rows.append(joined_header(grid[start:end]))
+    for index in range(end, len(grid)):
+        rows.append(row_texts(grid[index], grid[index - 1]))
+    return rows
 
 
-def _merged_header_rows(grid: Grid) -> int:
-    """A heading over several columns is followed by a row that tells those columns apart."""
+def count_header_rows(grid: Grid) -> int:
+    """Count the rows from the top that make up one header. At least one row of data follows them."""
     count = 1
-    while count < len(grid) - 1 and _subdivides(grid[count - 1], grid[count]):
+    while count < min(len(grid) - 1, _TALLEST_HEADER):
+        if not _continues_header(grid[count - 1], grid[count], grid[count + 1 : count + _TALLEST_HEADER]):
+            break
         count += 1
     return count
 
 
-def _subdivides(upper: Sequence[Cell], lower: Sequence[Cell]) -> bool:
-    for column in range(1, min(len(upper), len(lower))):
-        is_shared_heading = upper[column] is upper[column - 1] and bool(upper[column].text.strip())
-        is_divided = lower[column] is not lower[column - 1] and bool(lower[column].text.strip())
-        if is_shared_heading and is_divided:
-            return True
-    return False
-
-
-def _joined_header(rows: Grid) -> list[str]:
+def joined_header(rows: Grid) -> list[str]:
+    """Give each column the headings that stand above it, from the top down."""
+    if len(rows) == 1 and _count_filled(rows[0]) == 1:
+        return row_texts(rows[0])
     headings = []
+    seen: set[Cell] = set()
     for column in range(max(len(row) for row in rows)):
         cells = dict.fromkeys(row[column] for row in rows if column < len(row))
-        headings.append(", ".join(cell.text.strip() for cell in cells if cell.text.strip()))
+        texts = [_repeated_text(cell) if cell in seen else cell.text for cell in cells]
+        headings.append(", ".join(text.strip() for text in texts if text.strip()))
+        seen.update(cells)
     return headings
 
 
-def _row_texts(row: Sequence[Cell]) -> list[str]:
-    """A value holds for each column that it spans. A label that opens the row is given once."""
+def row_texts(row: Sequence[Cell], row_above: Sequence[Cell] = ()) -> list[str]:
+    """A value holds for each column that it spans. A label that opens the row, or a note, is given once."""
     texts = []
+    is_note = _count_filled(row) == 1
     for column, cell in enumerate(row):
-        is_repeated_label = column > 0 and cell is row[0]
-        texts.append("" if is_repeated_label else cell.text)
+        if column > 0 and cell is row[column - 1]:
+            is_given_once = is_note or cell is row[0] or len(cell.text) > _LONGEST_REPEAT
+            texts.append("" if is_given_once else cell.text)
+        elif column < len(row_above) and cell is row_above[column]:
+            texts.append(_repeated_text(cell))
+        else:
+            texts.append(cell.text)
     return texts
+
+
+def _repeated_text(cell: Cell) -> str:
+    if len(cell.text) <= _LONGEST_REPEAT:
+        return cell.text
+    return shorten(cell.text[: 2 * _LONGEST_REPEAT], _LONGEST_REPEAT)
+
+
+def _is_filled(cell: Cell) -> bool:
+    return bool(cell.text) and not cell.text.isspace()
+
+
+def _count_filled(row: Sequence[Cell]) -> int:
+    return sum(map(_is_filled, set(row)))
+
+
+def _without_layout_lines(grid: Grid) -> Grid:
+    """Drop the rows and the columns that only continue merged cells, since they would repeat them."""
+    seen: set[Cell] = set()
+    opening_columns = set()
+    continuing_columns = set()
+    rows = []
+    for row in grid:
+        opens_cell = False
+        for column, cell in enumerate(row):
+            if not _is_filled(cell):
+                continue
+            if cell in seen:
+                continuing_columns.add(column)
+            else:
+                seen.add(cell)
+                opening_columns.add(column)
+                opens_cell = True
+        if opens_cell:
+            rows.append(row)
+    dropped = continuing_columns - opening_columns
+    return [[cell for column, cell in enumerate(row) if column not in dropped] for row in rows]
+
+
+def _count_titles(grid: Grid) -> int:
+    width = max((len(row) for row in grid), default=0)
+    count = 0
+    while count < len(grid) - 1 and len(grid[count]) == width > 1 and grid[count][0] is grid[count][-1]:
+        count += 1
+    return count
+
+
+def _continues_header(upper: Sequence[Cell], lower: Sequence[Cell], body: Grid) -> bool:
+    """Tell whether the lower row holds more headings. In doubt it is data, which must never be lost."""
+    columns = range(min(len(upper), len(lower)))
+    hangs_down = any(upper[column] is lower[column] and _is_filled(upper[column]) for column in columns)
+    new_columns = [column for column in columns if lower[column] is not upper[column]]
+    new_columns = [column for column in new_columns if _is_filled(lower[column])]
+    has_figures = any(is_figure(lower[column].text) for column in new_columns)
+    differs_from_body = not has_figures and any(map(is_figure, _texts_below(body, new_columns)))
+
+    group_headings = _divided_headings(upper, lower)
+    if not group_headings:
+        has_only_words = not any(is_figure(cell.text) for cell in upper)
+        return hangs_down and differs_from_body and has_only_words
+    if hangs_down:
+        return True
+    if any(_is_filled(upper[column]) and upper[column] not in group_headings for column in new_columns):
+        # A heading of one column has a cell of its own below it. That is a value, or at most a unit.
+        return differs_from_body and not upper[0].text.rstrip().endswith(":")
+    if not has_figures:
+        return True
+    figure_columns = [column for column in new_columns if is_figure(lower[column].text)]
+    has_years = all(_YEAR.fullmatch(lower[column].text.strip()) for column in figure_columns)
+    return has_years and not all(map(_YEAR.fullmatch, _texts_below(body, figure_columns)))
+
+
+def _divided_headings(upper: Sequence[Cell], lower: Sequence[Cell]) -> set[Cell]:
+    """Find the cells that span several columns, which the lower row tells apart."""
+    headings = set()
+    for column in range(1, min(len(upper), len(lower))):
+        is_shared = upper[column] is upper[column - 1] and _is_filled(upper[column])
+        if is_shared and lower[column] is not lower[column - 1] and _is_filled(lower[column]):
+            headings.add(upper[column])
+    return headings
+
+
+def _texts_below(body: Grid, columns: Sequence[int]) -> list[str]:
+    texts = []
+    for row in body:
+        texts += [row[column].text.strip() for column in columns if column < len(row)]
+    return [text for text in texts if text]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
-from fractions import Fraction
 
 from citewiki.convert.number_format_codes import LONGEST_CODE, Section, Token
 
 _EXACT = Context(prec=4 * LONGEST_CODE, rounding=ROUND_HALF_UP)
 _STORED_DIGITS = 15
 _GENERAL_DIGITS = 10
+_NEGLIGIBLE = 1e-9
 _UNUSED_PLACEHOLDER = {"0": "0", "?": " ", "#": ""}
 
 
@@ -32,6 +32,8 @@ def digits_text(magnitude: float, section: Section) -> str:
         return "".join(general if token.kind == "general" else token.text for token in section.tokens)
     tokens, power, is_grouped = _read_scaling(section.tokens)
     number = _to_decimal(magnitude).scaleb(power)
+    if "slash" in section.kinds:
+        tokens = _without_spaces_at_slash(tokens)
     kinds = [token.kind for token in tokens]
     if "exponent" in kinds:
         return _scientific_text(number, tokens, kinds.index("exponent"))
@@ -149,6 +151,30 @@ def _has_denominator(tokens: Sequence[Token], slash: int) -> bool:
     return tokens[slash].text != "/" or (slash + 1 < len(tokens) and tokens[slash + 1].kind == "digit")
 
 
+def _approximate(number: float, largest_denominator: int) -> tuple[int, int]:
+    """Give the last convergent of the continued fraction that fits, as Excel does."""
+    previous = (1, 0)
+    current = (int(number), 1)
+    while number % 1 > _NEGLIGIBLE:
+        number = 1 / (number % 1)
+        following = (int(number) * current[0] + previous[0], int(number) * current[1] + previous[1])
+        if following[1] > largest_denominator:
+            break
+        previous = current
+        current = following
+    return current
+
+
+def _without_spaces_at_slash(tokens: Sequence[Token]) -> list[Token]:
+    kept: list[Token] = []
+    for token in tokens:
+        if token.kind == "slash" and kept and kept[-1].text == " ":
+            kept.pop()
+        if token.text != " " or not kept or kept[-1].text != "/":
+            kept.append(token)
+    return kept
+
+
 def _fraction_text(number: Decimal, tokens: Sequence[Token], slash: int, is_grouped: bool) -> str:
     start = slash
     while start and tokens[start - 1].kind == "digit":
@@ -160,8 +186,7 @@ def _fraction_text(number: Decimal, tokens: Sequence[Token], slash: int, is_grou
     suffix = "".join(token.text for token in tokens[end:])
 
     if tokens[slash].text == "/":
-        nearest = Fraction(number).limit_denominator(10 ** (end - slash - 1) - 1)
-        numerator, denominator = nearest.as_integer_ratio()
+        numerator, denominator = _approximate(float(number), 10 ** (end - slash - 1) - 1)
     else:
         denominator = int(tokens[slash].text[1:])
         numerator = int(_rounded(number * denominator, 0))

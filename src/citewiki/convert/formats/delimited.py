@@ -8,7 +8,7 @@ import regex
 
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
-from citewiki.convert.grids import grid_blocks
+from citewiki.convert.grids import grid_blocks, rows_of_texts
 from citewiki.core.records.documents import Document
 
 _EXCEL_HINT = regex.compile(r'"?sep=(.)"?\n', regex.IGNORECASE)
@@ -25,7 +25,7 @@ def read(file: File) -> list[Document]:
         for cell in rows[-1][-1:]
         if cell.endswith("\n") and text.count('"') % 2
     ]
-    return [compose(file.stem, grid_blocks(rows), kind="table", warnings=warnings)]
+    return [compose(file.stem, grid_blocks(rows_of_texts(rows)), kind="table", warnings=warnings)]
 
 
 def _rows(text: str, delimiter: str) -> list[list[str]]:

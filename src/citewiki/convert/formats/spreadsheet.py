@@ -6,7 +6,7 @@ import io
 from citewiki.convert.compose import compose
 from citewiki.convert.extras import require
 from citewiki.convert.files import File, Format
-from citewiki.convert.grids import grid_blocks
+from citewiki.convert.grids import grid_blocks, rows_of_texts
 from citewiki.convert.packages import package_properties
 from citewiki.core.records.documents import Block, Document
 from citewiki.text.sentences import one_line
@@ -21,7 +21,7 @@ def read(file: File) -> list[Document]:
     blocks: list[Block] = []
     for name in workbook.sheet_names:
         rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        blocks += grid_blocks(([_shown(value) for value in row] for row in rows), one_line(name))
+        blocks += grid_blocks(rows_of_texts([_shown(value) for value in row] for row in rows), one_line(name))
     return [compose(file.stem, blocks, kind="table", **properties)]
 
 
