@@ -19,7 +19,7 @@ from statistics import mean
 
 from citewiki.core.records.tasks import Task
 from citewiki.llm import backends, encoders
-from citewiki.pipeline.write.task import WriteReply
+from citewiki.pipeline.write.reply import WriteReply
 from search import Baselines, rows, vault_of
 
 BUDGETS = (125, 250, 500, 1_000, 2_000)

@@ -8,7 +8,8 @@ import sys
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from citewiki.llm.backends.builtin.read import read
+from citewiki.llm.backends.builtin import read as builtin_reader
+from citewiki.pipeline.read.reply import ReadReply
 
 BREAD = """# How I bake bread
 
@@ -38,6 +39,10 @@ We tried adding gluten from a packet.
 
 My neighbour taught me all that I know about gluten.
 """
+
+
+def read(task_input):
+    return ReadReply.model_validate(builtin_reader.read(task_input))
 
 
 def as_task(sentences, **source):
@@ -88,7 +93,9 @@ def test_a_focus_brings_out_a_passing_subject():
 
 def test_the_reply_does_not_depend_on_the_hash_seed():
     task = json.dumps(as_task([{"text": text} for text in BREAD.replace("\n", " ").split(". ")]))
-    program = f"import json, sys; from {read.__module__} import read; print(read(json.load(sys.stdin)))"
+    program = (
+        f"import json, sys; from {builtin_reader.__name__} import read; print(read(json.load(sys.stdin)))"
+    )
     replies = {
         subprocess.check_output(
             [sys.executable, "-c", program], input=task, text=True, env={**os.environ, "PYTHONHASHSEED": seed}
@@ -137,5 +144,5 @@ texts = st.lists(st.sampled_from([*PIECES, *(f" {piece}" for piece in PIECES)]),
 def test_any_text_gives_a_sound_reply(sentences, title, language):
     task = as_task([{"text": text} for text in sentences], title=title, language=language)
     reply = read(task)
-    assert not reply.flaws(task)
+    assert not reply.validation_errors(task)
     assert {name for claim in reply.claims for name in claim.about} == {s.name for s in reply.subjects}

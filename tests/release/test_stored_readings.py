@@ -32,7 +32,7 @@ def kinds_in_a_refresh(vault, package=None):
 
 
 def test_a_reworded_prompt_has_nothing_read_again(old, package):
-    prompt = package / "store/schema/prompts/read.md"
+    prompt = package / "pipeline/read/prompt.md"
     prompt.write_text("Take care. " + prompt.read_text(encoding="utf-8"), encoding="utf-8")
     kinds = kinds_in_a_refresh(old, package)
     assert kinds
@@ -40,8 +40,9 @@ def test_a_reworded_prompt_has_nothing_read_again(old, package):
 
 
 def test_a_new_version_has_the_sources_read_again(old, package):
-    module = package / "store/schema/instructions.py"
-    module.write_text(module.read_text(encoding="utf-8") + '\nVERSIONS["read"] += 1\n', encoding="utf-8")
+    module = package / "pipeline/read/task.py"
+    code = module.read_text(encoding="utf-8")
+    module.write_text(code.replace('first_version("read")', '"version 2"'), encoding="utf-8")
     assert kinds_in_a_refresh(old, package) == {"read"}
 
 

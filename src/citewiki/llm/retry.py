@@ -177,7 +177,7 @@ def _review(task: Task[ResponseSchema], text: str) -> _Draft:
         reply = parse_reply(task, text)
     except MalformedReplyError as error:
         return _Draft(text, error.problems, None)
-    flaws = abridge(reply.flaws(task.input))
-    if flaws and not reply.usable(task.input):
+    flaws = abridge(reply.validation_errors(task.input))
+    if flaws and not reply.is_usable(task.input):
         return _Draft(text, flaws, None)
     return _Draft(text, flaws, reply.model_dump(mode="json", exclude_defaults=True))

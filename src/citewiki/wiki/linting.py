@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from citewiki.core.records.findings import Finding
-from citewiki.core.records.review_reply import REVIEW
 from citewiki.llm.budget import Budget
 from citewiki.operations.lint import dismiss, fix
+from citewiki.operations.lint.review.reply import REVIEW
 from citewiki.operations.lint.run import lint
 from citewiki.operations.refresh import jobs
 from citewiki.pipeline.outcome import Outcome

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
-from citewiki.operations.curate.suggest import Suggestion, suggest
+from citewiki.operations.curate.suggest.run import Suggestion, suggest
 from citewiki.operations.refresh import correct as correcting
 from citewiki.operations.refresh import jobs
 from citewiki.operations.refresh import write as authoring

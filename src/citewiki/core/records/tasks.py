@@ -22,7 +22,7 @@ class ResponseSchema(BaseModel):
     replies are merged by joining their lists, so a reply must make sense when merged in that way.
     """
 
-    divisible: ClassVar[str]
+    divisible: ClassVar[str] = ""
 
     @classmethod
     def halves(cls, task_input: Json) -> list[Json]:
@@ -47,12 +47,12 @@ class ResponseSchema(BaseModel):
         restored: Json = unmask(reply, str)
         return restored
 
-    def flaws(self, task_input: Json) -> list[str]:
-        """What the replier should mend, in a reply whose shape is right."""
+    def validation_errors(self, task_input: Json) -> list[str]:
+        """Return what the model should fix, in a reply that fits the schema."""
         return []
 
-    def usable(self, task_input: Json) -> bool:
-        """Whether the reply is worth keeping when its flaws stay unmended."""
+    def is_usable(self, task_input: Json) -> bool:
+        """Whether the reply is worth keeping when its validation errors are not fixed."""
         return True
 
 
@@ -102,6 +102,8 @@ class Task(Generic[Shape]):
     """Of a `read` task, by `n`: the sentences that have inline code, with its marks. Nothing masks them."""
     version: str = field(default="", repr=False)
     """If given, the id hashes it in place of the instructions, which can then be reworded at no cost."""
+    accepts_objections: bool = field(default=False, repr=False)
+    """Whether it is told why a reviewer rejected an earlier attempt."""
 
     @cached_property
     def id(self) -> str:

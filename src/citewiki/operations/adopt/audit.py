@@ -13,12 +13,12 @@ from citewiki.llm.encoders.entailment import LANGUAGE
 from citewiki.operations.adopt.evidence import Search
 from citewiki.operations.adopt.root import CannotAdoptError
 from citewiki.operations.adopt.statements import Assertion, assertions
-from citewiki.operations.ingest.pending_documents import waiting
 from citewiki.operations.query.results import Citation, cite
 from citewiki.operations.refresh import jobs
 from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
 from citewiki.pipeline.check.task import Case
 from citewiki.pipeline.locking import reading
+from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
 from citewiki.store.view import View
 
@@ -62,7 +62,7 @@ def audit(runner: TaskRunner, *, rules_only: bool) -> Audit:
     runner.work = "adopt"
     if not runner.vault.layout.adopted:
         raise CannotAdoptError("This wiki was not adopted. To check a statement, use `citewiki check`.")
-    if runner.replier("check") == AGENT and not rules_only and waiting(runner.vault).names():
+    if runner.replier("check") == AGENT and not rules_only and pending_documents(runner.vault).names():
         _await_agent(runner)
         return Audit([], [], AGENT, runner.usage, None, ["Nothing is checked until the sources have landed."])
     with reading(runner.vault) as view:

@@ -6,8 +6,8 @@ renumbered task has an id of its own, and so a reply's id always tells which num
 
 from dataclasses import replace
 
-from citewiki.core.records.replies import ReadReply
 from citewiki.core.records.tasks import ResponseSchema, Task
+from citewiki.pipeline.read.reply import ReadReply
 
 SUFFIX = "-s"
 

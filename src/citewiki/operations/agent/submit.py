@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from citewiki.core.records.replies import ReadReply
 from citewiki.core.records.tasks import Reply, ResponseSchema, Task, Usage
 from citewiki.llm.backends import builtin
 from citewiki.llm.budget import prompt_tokens
@@ -13,6 +12,7 @@ from citewiki.operations.agent.sentence_numbers import renumbered, stored_id, wi
 from citewiki.operations.agent.task_queue import TaskQueue
 from citewiki.operations.agent.unread import UnreadChecks
 from citewiki.pipeline.check.judge import RULES
+from citewiki.pipeline.read.reply import ReadReply
 from citewiki.pipeline.task_runner import AGENT
 from citewiki.store import replies
 
@@ -52,7 +52,7 @@ def _parse(task: Task[ResponseSchema], text: str, *, has_source_numbers: bool) -
         text = markdown_replies.as_json(text)
     content = parse_reply(task, text)
     shown = renumbered(task) if has_source_numbers else task
-    if flaws := content.flaws(shown.input):
+    if flaws := content.validation_errors(shown.input):
         raise MalformedReplyError(flaws)
     if shown is not task and isinstance(content, ReadReply):
         return with_stored_numbers(task, content)

@@ -9,15 +9,15 @@ from citewiki.core.roles import may, may_see
 from citewiki.llm.budget import Budget
 from citewiki.operations.ingest.classify import classify
 from citewiki.operations.ingest.commit_batch import commit_batch
-from citewiki.operations.ingest.gather import IncomingDocument
-from citewiki.operations.ingest.pending_documents import waiting
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.pending_questions import waiting_questions
 from citewiki.operations.refresh import jobs
 from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Problem
+from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.config import ModelConfig
@@ -39,18 +39,20 @@ def pending_work(vault: Vault) -> list[str]:
     """A job may name any page, so only an admin is told which."""
     is_admin = may(vault.actor, "admin")
     with reading(vault) as view:
-        origins = sorted(own.origin for own in waiting(vault).all() if _is_open(vault, view, own))
+        origins = sorted(own.origin for own in pending_documents(vault).all() if _is_open(vault, view, own))
     queued = [str(job) if is_admin else job.kind for job in jobs.waiting(vault).all()]
     return [*origins, *queued, *map(str, waiting_questions(vault).all())]
 
 
 def grounds(vault: Vault) -> frozenset[str]:
     """A mark for each thing that tasks are planned from."""
-    return frozenset([*waiting(vault).digests(), *jobs.waiting(vault).digests(), *audit.heads(vault)])
+    return frozenset(
+        [*pending_documents(vault).digests(), *jobs.waiting(vault).digests(), *audit.heads(vault)]
+    )
 
 
 def advance(vault: Vault, choice: ModelConfig, report: Report) -> Step:
-    arrivals = sorted(waiting(vault).all(), key=lambda arrival: arrival.origin)
+    arrivals = sorted(pending_documents(vault).all(), key=lambda arrival: arrival.origin)
     queued = jobs.waiting(vault).all()
     if not (arrivals or queued):
         return Step()

@@ -15,7 +15,8 @@ from citewiki.llm.outbound import Outbound
 from citewiki.llm.parallel import Supervision, answer_all
 from citewiki.llm.retry import Failure, OverCap
 from citewiki.operations.doctor.checks import Found
-from citewiki.pipeline.check.task import CheckReply, instructions
+from citewiki.pipeline.check.reply import CheckReply
+from citewiki.pipeline.check.task import instructions
 from citewiki.pipeline.task_runner import AGENT
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import spending

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache, partial
 
-from citewiki.operations.ingest.classify import ClassifiedDocument, classify
-from citewiki.operations.ingest.gather import IncomingDocument
-from citewiki.operations.ingest.pending_documents import original_bytes
+from citewiki.operations.ingest.classify import classify
 from citewiki.operations.ingest.results import Ingested, Skipped
 from citewiki.pipeline.access_changes import put_rights
 from citewiki.pipeline.approval.requests import PendingRequest, Request, attempt, request_key
 from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument
+from citewiki.pipeline.pending_documents import original_bytes
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store import proposals
@@ -114,7 +114,7 @@ def restrict_at_once(runner: TaskRunner, arrivals: list[IncomingDocument], resul
 
 
 def _request(vault: Vault, own: ClassifiedDocument) -> Request:
-    arrival, source = own.arrival, own.source
+    arrival, source = own.incoming, own.source
     return Request(
         "source",
         (arrival.origin,),

@@ -1,17 +1,14 @@
 """Which source an arrival is: a new one, a new version, a move, or nothing new."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 from pathlib import PurePosixPath
 
-from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Source, Version
-from citewiki.operations.ingest.gather import IncomingDocument
-from citewiki.operations.ingest.results import State
 from citewiki.pipeline.access_changes import check_access_change
+from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument, State, with_descriptions
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger
 from citewiki.store.history import log
@@ -22,33 +19,12 @@ from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
 
 
-@dataclass(frozen=True)
-class ClassifiedDocument:
-    arrival: IncomingDocument
-    source: Source
-    """A new one has no slug until it is entered."""
-    blocks: tuple[Block, ...]
-    old: Source | None
-    state: State
-    needs_reading: bool
-    warnings: tuple[str, ...] = ()
-
-
 def classify(transaction: Transaction, arrivals: list[IncomingDocument]) -> list[ClassifiedDocument]:
     door = _Door(transaction)
     admitted = list({own.source.id: own for own in map(door.classify, arrivals)}.values())
     for entry in admitted:
         transaction.runner.outbound.note(entry.source, entry.blocks)
     return admitted
-
-
-def with_descriptions(blocks: Iterable[Block], descriptions: Iterable[Block]) -> Iterator[Block]:
-    """Each description follows the first showing of its image."""
-    left = {own.image: own for own in descriptions if own.kind == "description"}
-    for block in blocks:
-        yield block
-        if block.kind == "image" and block.image in left:
-            yield replace(left.pop(block.image), place=block.place)
 
 
 class _Door:

@@ -6,21 +6,21 @@ from pathlib import PurePosixPath
 from citewiki.core.records.pages import SOURCE
 from citewiki.core.records.sources import Extraction, SourceRecord
 from citewiki.core.roles import AwaitsApprovalError
-from citewiki.operations.ingest.add_source import add_source, keep_original
 from citewiki.operations.ingest.approval_queue import Queue, announced, as_before, restrict_at_once
-from citewiki.operations.ingest.classify import ClassifiedDocument, classify
+from citewiki.operations.ingest.classify import classify
 from citewiki.operations.ingest.credentials import without_credentials
-from citewiki.operations.ingest.describe import describe
-from citewiki.operations.ingest.edits import edits
-from citewiki.operations.ingest.gather import IncomingDocument
 from citewiki.operations.ingest.inheritance import with_inherited_restrictions
-from citewiki.operations.ingest.pending_documents import enqueue, release
 from citewiki.operations.ingest.restrictions import forget_contents, note_contents
 from citewiki.operations.ingest.results import Ingested, SourceOutcome
 from citewiki.pipeline.approval.hook import MixedSourcesError
 from citewiki.pipeline.commit.page_writer import PageChanges
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.commit.summary import DROPPED, Learned, learned
+from citewiki.pipeline.commit.version_diff import edits
+from citewiki.pipeline.describe.run import describe
+from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument
+from citewiki.pipeline.file.add_source import add_source, keep_original
+from citewiki.pipeline.pending_documents import dequeue, enqueue
 from citewiki.pipeline.read.run import read_sources
 from citewiki.pipeline.run import compile_sources
 from citewiki.pipeline.task_runner import PausedError, TaskFailedError, TaskRunner, UnansweredError
@@ -54,7 +54,7 @@ def commit_batch(runner: TaskRunner, arrivals: list[IncomingDocument], result: I
             for outcome in outcomes:
                 del left[outcome.origin]
             if outcomes and not result.dry_run:
-                release(runner.vault, (outcome.origin for outcome in outcomes))
+                dequeue(runner.vault, (outcome.origin for outcome in outcomes))
     except PausedError as pause:
         result.pending = pause.reason
         parked = (replace(own, is_agents=own.is_agents or runner.choice.names_agent) for own in left.values())
@@ -82,7 +82,7 @@ def _attempt(
             news = [] if result.dry_run else learned(transaction)
             pages = PageChanges() if result.dry_run else _publish(transaction, admitted, outcomes, news)
     except MixedSourcesError as mixed:
-        queue.put_back(own.arrival.origin for own in admitted if own.source.id in mixed.waiting)
+        queue.put_back(own.incoming.origin for own in admitted if own.source.id in mixed.waiting)
         return []
     except AwaitsApprovalError as held:
         result.hold(held.proposal)
@@ -109,7 +109,7 @@ def _failed(
     """By id, the sources that a failed task saw, or all if it saw none of them."""
     outcomes = {}
     for item in [item for item in admitted if item.source.id in saw] or admitted:
-        error = f"{item.arrival.name}: {reason}"
+        error = f"{item.incoming.name}: {reason}"
         outcomes[item.source.id] = SourceOutcome(item.source.origin, "failed", item.source.id, error=error)
     return outcomes
 
@@ -134,7 +134,7 @@ def _compile(transaction: Transaction, admitted: list[ClassifiedDocument]) -> li
 
 def _enter(transaction: Transaction, own: ClassifiedDocument, reading: Extraction) -> None:
     """A source that was removed comes back to the page in which a person's text stayed."""
-    arrival = own.arrival
+    arrival = own.incoming
     if removal := removed_from(transaction.vault, transaction.view, arrival.file, arrival.sha256).get(
         arrival.origin
     ):
@@ -198,7 +198,7 @@ def _outcome(
         source.id,
         source.metadata.title,
         source.text_path,
-        warnings=(*own.arrival.notes, *own.arrival.document.warnings, *own.warnings, *flaws),
+        warnings=(*own.incoming.notes, *own.incoming.document.warnings, *own.warnings, *flaws),
         sentences=len(sentences),
         filed=sum(any(text in quote for quote in filed.get(block, ())) for block, text in sentences),
     )
@@ -217,7 +217,7 @@ def _log_entry(
         f"{outcome.state.capitalize()}. {reader} filed {outcome.filed} of {sentences}.",
         *(
             f"{name}: {text}"
-            for name, text in (("Focus", own.arrival.focus), ("Note", own.arrival.note))
+            for name, text in (("Focus", own.incoming.focus), ("Note", own.incoming.note))
             if text
         ),
         *(edits(ledger.blocks(transaction.vault, own.source.id), own.blocks) if own.old else ()),

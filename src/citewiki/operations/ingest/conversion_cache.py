@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.sources import Source
-from citewiki.operations.ingest.gather import IncomingDocument
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.store.codec import encode, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.vault import DamagedFileError, Vault

@@ -10,10 +10,11 @@ from citewiki.core.records.documents import Document
 from citewiki.core.workers import Job, JobExecutor
 from citewiki.operations.ingest.approval_queue import proposed
 from citewiki.operations.ingest.conversion_cache import known_parts
-from citewiki.operations.ingest.gather import IncomingDocument, IngestOptions, Upload
+from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Input, LocalFile
 from citewiki.operations.ingest.load import Conversion, Loader
 from citewiki.operations.ingest.results import Report
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.view import View
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from citewiki.core.records.documents import Document
-from citewiki.operations.ingest.gather import IncomingDocument
-from citewiki.operations.ingest.pending_documents import original_bytes
 from citewiki.pipeline.credential_scan import Credential, credentials_in_blocks, credentials_in_file
+from citewiki.pipeline.documents import IncomingDocument
+from citewiki.pipeline.pending_documents import original_bytes
 from citewiki.store.vault import Vault
 from citewiki.text.secrets.credential_forms import find_credentials
 from citewiki.text.secrets.redaction import Redactor, without_images_of_credentials

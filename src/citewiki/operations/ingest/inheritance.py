@@ -12,9 +12,9 @@ from functools import cache, partial
 from citewiki.core.records.sources import Source
 from citewiki.core.roles import may_see
 from citewiki.operations.ingest.approval_queue import proposed
-from citewiki.operations.ingest.gather import IncomingDocument
-from citewiki.operations.ingest.pending_documents import waiting
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
+from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.store.access.restrictions import Restriction
 from citewiki.store.index import Index
 from citewiki.store.queries import fingerprints
@@ -41,7 +41,9 @@ class _Original:
 def with_inherited_restrictions(vault: Vault, arrivals: list[IncomingDocument]) -> list[IncomingDocument]:
     """Return the arrivals, each with what it inherits from stored, waiting or fellow sources."""
     origins = {arrival.origin for arrival in arrivals}
-    pending = [other for other in (*waiting(vault).all(), *proposed(vault)) if other.origin not in origins]
+    pending = [
+        other for other in (*pending_documents(vault).all(), *proposed(vault)) if other.origin not in origins
+    ]
     with reading(vault) as view:
         inheritance = _Inheritance(view.index)
         arrivals = list(arrivals)

@@ -16,10 +16,11 @@ from citewiki.operations.ingest.bibliography import as_stated
 from citewiki.operations.ingest.conversion_cache import known_parts, unchanged_sources
 from citewiki.operations.ingest.exclusions import SECRET, holds_private_key, is_copy_of_own, readable_name
 from citewiki.operations.ingest.find_inputs import OWN, failure
-from citewiki.operations.ingest.gather import IncomingDocument, IngestOptions, Upload
+from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.history import MOST_COMMITS, commit_logs
 from citewiki.operations.ingest.inputs import Address, History, Input, LocalFile, read_bytes
 from citewiki.operations.ingest.results import Notice, Report, Skipped, SourceOutcome
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.render.image_files import image_folder
 from citewiki.store.erasures import was_erased
 from citewiki.store.removals import removed_from

@@ -9,10 +9,11 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.roles import may_see
 from citewiki.operations.ingest.addresses import without_login
 from citewiki.operations.ingest.conversion_cache import known_parts
-from citewiki.operations.ingest.gather import IncomingDocument, IngestOptions, Upload
+from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Address, Input, LocalFile
-from citewiki.operations.ingest.pending_documents import waiting
 from citewiki.operations.ingest.results import Report
+from citewiki.pipeline.documents import IncomingDocument
+from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.store.access import restrictions
 from citewiki.store.access.restrictions import Restriction
 from citewiki.store.queries import decisions
@@ -54,7 +55,9 @@ def _content_key(arrival: IncomingDocument) -> str:
 
 def parked_restrictions(vault: Vault) -> dict[str, Restriction]:
     """By file. This loads every source that waits."""
-    return {arrival.file: arrival.restriction for arrival in waiting(vault).all() if arrival.restriction}
+    return {
+        arrival.file: arrival.restriction for arrival in pending_documents(vault).all() if arrival.restriction
+    }
 
 
 class Restrictions:

@@ -1,11 +1,9 @@
 """What an ingest reports."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
+from citewiki.pipeline.documents import State
 from citewiki.pipeline.outcome import Outcome
-
-State = Literal["added", "updated", "unchanged", "pending", "failed"]
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,15 @@ from citewiki.operations.ingest.conversion_cache import write_receipts
 from citewiki.operations.ingest.conversion_pool import Converter, privacy_test
 from citewiki.operations.ingest.dry_run import DryRunTaskRunner
 from citewiki.operations.ingest.find_inputs import list_inputs
-from citewiki.operations.ingest.gather import IncomingDocument, IngestOptions, Upload
+from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Input, LocalFile
 from citewiki.operations.ingest.load import Loader
 from citewiki.operations.ingest.named_origins import list_inboxes, record_named
-from citewiki.operations.ingest.pending_documents import release_outdated, waiting
 from citewiki.operations.ingest.restrictions import Restrictions, note_restrictions, parked_restrictions
 from citewiki.operations.ingest.results import Ingested, Report
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
+from citewiki.pipeline.pending_documents import dequeue_outdated, pending_documents
 from citewiki.pipeline.task_runner import PausedError, TaskRunner
 from citewiki.store.schema import load_schema
 from citewiki.store.view import View
@@ -52,7 +53,9 @@ def ingest(
             seen = {outcome.origin for outcome in result.sources}
             with suppress(PausedError):
                 commit_batch(
-                    runner, [own for own in waiting(runner.vault).all() if own.origin not in seen], result
+                    runner,
+                    [own for own in pending_documents(runner.vault).all() if own.origin not in seen],
+                    result,
                 )
             result.warnings += _missing(runner)
         result.warnings += _embed(runner)
@@ -106,7 +109,7 @@ def _batches(
                 sentences += sum(len(block.sentences) for own in arrivals for block in own.document.blocks)
                 done += 1
         if not result.dry_run:
-            release_outdated(runner.vault, loader.digests)
+            dequeue_outdated(runner.vault, loader.digests)
         yield batch
 
 

@@ -12,8 +12,8 @@ from citewiki.core.records.notes import NOTE_SCHEME, is_note
 from citewiki.core.records.sources import Source
 from citewiki.core.roles import AwaitsApprovalError
 from citewiki.operations.ingest.commit_batch import commit_batch
-from citewiki.operations.ingest.gather import IncomingDocument
 from citewiki.operations.ingest.results import Ingested
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.history import log

@@ -16,9 +16,9 @@ from citewiki.pipeline.task_runner import Asked, TaskResult, TaskRunner
 from citewiki.pipeline.write.candidates import give_distinct_ids
 from citewiki.pipeline.write.claims import News
 from citewiki.pipeline.write.process_reply import verify, write
+from citewiki.pipeline.write.reply import WriteReply
 from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.task import WriteReply
 from citewiki.pipeline.write.updates import PageUpdate
 from citewiki.search import Meaning, Scope
 from citewiki.store.queries.conflicts import is_among

@@ -11,7 +11,7 @@ from citewiki.core.records.pages import Page
 from citewiki.core.roles import Actor, AwaitsApprovalError
 from citewiki.operations.curate.correct import correct, preview
 from citewiki.operations.curate.decisions import storable
-from citewiki.operations.lint.review import review
+from citewiki.operations.lint.review.run import review
 from citewiki.operations.refresh.compare import compare
 from citewiki.operations.refresh.origins import recheck_origins
 from citewiki.operations.refresh.stale import refresh

@@ -6,8 +6,9 @@ from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.records.sources import Source
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.llm.backends import builtin
-from citewiki.operations.ingest.add_source import enter_reading
-from citewiki.pipeline.read.run import read_sources, read_tasks
+from citewiki.pipeline.file.add_source import enter_reading
+from citewiki.pipeline.read.run import read_sources
+from citewiki.pipeline.read.task import read_tasks
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.run import file_sources, report_waiting
 from citewiki.pipeline.task_runner import TaskFailedError

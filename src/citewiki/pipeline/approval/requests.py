@@ -8,14 +8,10 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.proposals import Door, PageDiff
 from citewiki.core.records.tasks import Shape, Task
 from citewiki.core.roles import Actor
+from citewiki.llm.step import load_prompt
 from citewiki.store import proposals
 from citewiki.store.proposals import Proposal
-from citewiki.store.schema import Schema
-from citewiki.store.schema.instructions import instructions
 from citewiki.store.vault import Vault
-
-_HEEDING = ("describe", "read", "link", "reconcile", "write")
-"""The judge is left out: a reviewer's words are no evidence."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +51,12 @@ class PendingRequest:
     """Why reviewers rejected earlier attempts, by source. Those under "" are for every task."""
 
     def amend(self, task: Task[Shape]) -> Task[Shape]:
-        if not self.reasons or task.kind not in _HEEDING:
+        if not self.reasons or not task.accepts_objections:
             return task
         reasons = list(dict.fromkeys(own for key in ("", *task.saw) for own in self.reasons.get(key, ())))
         if not reasons:
             return task
-        told = f"{task.instructions}\n\n{instructions('objections', Schema())}"
+        told = f"{task.instructions}\n\n{load_prompt(__package__, 'objections.md').strip()}"
         return replace(task, instructions=told, input=task.input | {"objections": reasons})
 
 

@@ -2,24 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib.resources import files
 from typing import Literal
-
-from pydantic import BaseModel
 
 from citewiki.core.records.citing_task import CitingTask
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Json, ResponseSchema, Task
-from citewiki.grounding.markdown.marks import Reference, format_briefly, read_references
+from citewiki.core.records.tasks import Task
+from citewiki.grounding.markdown.marks import format_briefly
 from citewiki.grounding.markdown.numbering import NumberedSource, shield_brackets
 from citewiki.grounding.markdown.pronouns import opens_with_pronoun
+from citewiki.llm.step import load_prompt
+from citewiki.pipeline.check.reply import SAME_DOUBT, CheckReply
 from citewiki.pipeline.citations import Citations, evidence_texts, source_details
-from citewiki.pipeline.shorten_task import sentences_around, with_sentences
 from citewiki.text.names import rough_stems
 
 _FARTHEST_LEAD_IN = 60
-_SAME_DOUBT = "as for "
 
 
 @dataclass(frozen=True)
@@ -41,49 +37,9 @@ class Case:
     saw: tuple[str, ...] = ()
 
 
-class Unsupported(BaseModel):
-    id: str
-    reason: str = ""
-
-
-class CheckReply(ResponseSchema):
-    """`unsupported` is required, so that an empty object never reads as approval."""
-
-    divisible = "statements"
-    unsupported: list[Unsupported]
-    cleared: list[str] = []
-
-    @classmethod
-    def halves(cls, task_input: Json) -> list[Json]:
-        if len(task_input["statements"]) < 2:
-            return []
-        statements = []
-        under: Json = {}
-        doubts: dict[str, Json] = {}
-        for statement in task_input["statements"]:
-            under = {"under": statement["under"]} if "under" in statement else under
-            statements.append(under | statement | doubts.get(statement.get("doubt", ""), {}))
-            if "doubt" in statement:
-                doubts[_SAME_DOUBT + statement["id"]] = {"doubt": statement["doubt"]}
-        middle = len(statements) // 2
-        return [_with_only(task_input, half) for half in (statements[:middle], statements[middle:])]
-
-    def flaws(self, task_input: Json) -> list[str]:
-        known = {statement["id"] for statement in task_input["statements"]}
-        return [
-            f"unsupported: there is no statement {failure.id}"
-            for failure in self.unsupported
-            if failure.id not in known
-        ]
-
-    def usable(self, task_input: Json) -> bool:
-        """A failure under a wrong id may be that of any statement."""
-        return not self.flaws(task_input)
-
-
-@cache
 def instructions() -> str:
-    return (files(__package__) / "prompt.md").read_text("utf-8").strip()
+    """Return the judge's prompt. It is told no reviewer's objections, since those are no evidence."""
+    return load_prompt(__package__).strip()
 
 
 def statement_id(index: int) -> str:
@@ -132,7 +88,7 @@ def check_task(citations: Citations, cases: Sequence[Case]) -> Task[CheckReply]:
 def _doubt(case: Case, index: int, first_with_doubt: dict[str, int]) -> str:
     """One rule may doubt many passages in the same words, as those from a superseded source."""
     first = first_with_doubt.setdefault(case.doubt, index)
-    return f"{_SAME_DOUBT}{statement_id(first)}" if case.doubt and first != index else case.doubt
+    return f"{SAME_DOUBT}{statement_id(first)}" if case.doubt and first != index else case.doubt
 
 
 def _numbered_sources(citations: Citations, cases: Sequence[Case]) -> dict[str, NumberedSource]:
@@ -179,11 +135,3 @@ def _number_before(numbered: NumberedSource, number: int) -> list[int]:
     start = numbered.sentence(number).before.removesuffix("…")
     earlier = range(number - 1, max(number - _FARTHEST_LEAD_IN, 0), -1)
     return [other for other in earlier if numbered.sentence(other).text.startswith(start)][:1]
-
-
-def _with_only(task_input: Json, statements: list[Json]) -> Json:
-    references: list[Reference] = []
-    for statement in statements:
-        references += read_references(statement.get("cites", ""))[0]
-    sources = with_sentences(task_input["sources"], sentences_around(references))
-    return task_input | {"sources": sources, "statements": statements}

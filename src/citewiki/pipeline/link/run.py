@@ -6,23 +6,16 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from heapq import nlargest
 
-from citewiki.core.records.replies import LinkReply
 from citewiki.core.records.sources import Join
-from citewiki.core.records.tasks import Json, Task, given
 from citewiki.pipeline.audiences import audiences, narrowed
+from citewiki.pipeline.link.task import link_task
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.queries import subject_statistics
-from citewiki.store.schema.instructions import instructions, task_version
 from citewiki.store.view import View
 from citewiki.text.names import name_key, numbers_in
-from citewiki.text.sentences import shorten
 
 _CANDIDATES, _COMPARED = 4, 40
 _ALIKE = 0.62
 _NAMES_PER_TASK = 40
-_MAIN_SUBJECTS = 100
-"""Shown by name alone, since a translation or a synonym does not look like what it means."""
-_QUOTE_LENGTH = 140
 
 
 def link_names(transaction: Transaction, sources: list[str]) -> None:
@@ -44,7 +37,10 @@ def _link(transaction: Transaction, sources: list[str]) -> None:
         return
     near, keys = _look_alikes(transaction.view, list(fresh), known), list(fresh)
     groups = [keys[start : start + _NAMES_PER_TASK] for start in range(0, len(keys), _NAMES_PER_TASK)]
-    tasks = [_task(transaction, {key: near[key] for key in group}, names) for group in groups]
+    tasks = [
+        link_task(transaction.view, transaction.schema, {key: near[key] for key in group}, names)
+        for group in groups
+    ]
     for task, answer in zip(
         tasks, transaction.runner.each(transaction.runner.ask_or_builtin, tasks), strict=True
     ):
@@ -120,26 +116,6 @@ def _likeness(key: str, other: str) -> float:
         return 1
     contained = set(key.split()) < set(other.split()) or set(other.split()) < set(key.split())
     return max(SequenceMatcher(None, key, other).ratio(), _ALIKE * contained)
-
-
-def _task(transaction: Transaction, near: dict[str, list[str]], names: dict[str, str]) -> Task[LinkReply]:
-    view, main = transaction.view, [key for key in names if key not in near][:_MAIN_SUBJECTS]
-    shown = {*main, *near, *(other for others in near.values() for other in others)}
-    saw = {source for key in shown for source in view.sources_naming(names[key])[:1]}
-
-    def described(field: str, key: str) -> Json:
-        filings = view.filings_in([key], subject_statistics.leading_sources(view, [key], 1))
-        best = min(filings, key=lambda filing: (filing.mention, filing.rank), default=None)
-        saw.update([best.quote.source] if best else [])
-        return given({field: names[key], "quote": best and shorten(best.quote.text, _QUOTE_LENGTH)})
-
-    listed = [
-        described("name", key) | {"candidates": [described("subject", other) for other in others]}
-        for key, others in near.items()
-    ]
-    task_input = {"subjects": [names[key] for key in main], "names": listed}
-    prompt, version = instructions("link", transaction.schema), task_version("link", transaction.schema)
-    return Task("link", prompt, task_input, LinkReply, tuple(sorted(saw)), version=version)
 
 
 def _join(transaction: Transaction, source: str, join: Join) -> None:

@@ -4,17 +4,21 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from citewiki.core.records.reconcile_reply import FoundConflict, MoreWanted, ReconcileReply
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Json, Task, given
+from citewiki.core.records.tasks import Json, given
 from citewiki.llm.backends import builtin
+from citewiki.llm.step import ModelStep, load_prompt
 from citewiki.pipeline.reconcile.groups import Group, count_shared, oldest_first
 from citewiki.pipeline.reconcile.neighbours import Neighbours
+from citewiki.pipeline.reconcile.reply import FoundConflict, MoreWanted, ReconcileReply
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
-from citewiki.store.schema.instructions import instructions
 from citewiki.store.view import View
 from citewiki.text.sentences import join_sentences, shorten
+
+RECONCILE = ModelStep(
+    kind="reconcile", prompt=load_prompt(__package__), reply=ReconcileReply, accepts_objections=True
+)
 
 _TASK_LENGTH = 24_000
 _BEFORE_LENGTH, _HEADING_LENGTH = 100, 60
@@ -104,15 +108,13 @@ def _ask(transaction: Transaction, bundle: Sequence[Hearing], extra: Json) -> Re
     } | extra
     shaped_by = [*(own.saw for earlier in asked for own in earlier), *(own.saw for own in bundle)]
     saw = tuple(sorted({*sources}.union(*shaped_by)))
-    answer = transaction.runner.ask_or_builtin(
-        Task("reconcile", instructions("reconcile", transaction.schema), task_input, ReconcileReply, saw)
-    )
+    answer = transaction.runner.ask_or_builtin(RECONCILE.task(transaction.schema, task_input, saw))
     for hearing in bundle:
         hearing.found, hearing.by, hearing.saw = [], answer.by, saw
     for found in answer.content.sound(task_input):
         bundle[found.group - 1].found.append(found)
     transaction.warnings += [
-        f"reconcile: a finding was left out. {flaw}" for flaw in answer.content.flaws(task_input)
+        f"reconcile: a finding was left out. {flaw}" for flaw in answer.content.validation_errors(task_input)
     ]
     return answer.content
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from citewiki.core.records.conflicts import UNDECIDED, Conflict, State
 from citewiki.core.records.ids import derive_id
-from citewiki.core.records.reconcile_reply import FoundConflict
 from citewiki.core.records.sources import Quote
 from citewiki.grounding import rules
 from citewiki.grounding.reading.passage import read
 from citewiki.grounding.reading.words import letters
 from citewiki.llm.backends import builtin
 from citewiki.pipeline.reconcile.answers import as_answers, group_by_rules
+from citewiki.pipeline.reconcile.reply import FoundConflict
 from citewiki.pipeline.reconcile.task import Hearing
 from citewiki.pipeline.transaction import LeftOut, Transaction
 from citewiki.store.queries import conflicts

@@ -7,7 +7,7 @@ from citewiki.core.records.tasks import Json
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.grounding.markdown.numbering import NumberedSource
 from citewiki.pipeline.citations import CitationError, Citations
-from citewiki.pipeline.write.task import More
+from citewiki.pipeline.write.reply import More
 
 Excerpts = dict[str, set[int]]
 """Sentence numbers, by source."""

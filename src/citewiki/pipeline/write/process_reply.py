@@ -12,9 +12,9 @@ from citewiki.pipeline.write.candidates import Author
 from citewiki.pipeline.write.gate import Gate
 from citewiki.pipeline.write.losses import is_gutted, restore_with_referents, settle_failures, unreplaced
 from citewiki.pipeline.write.repair import repair, repair_task
+from citewiki.pipeline.write.reply import WriteReply
 from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.task import WriteReply
 from citewiki.pipeline.write.titles import pages_by_title
 from citewiki.text.names import name_key
 

@@ -12,8 +12,9 @@ from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.write.candidates import Author, Candidate, candidates_from, identity
 from citewiki.pipeline.write.drafts import marked_text, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts
+from citewiki.pipeline.write.reply import WriteReply
 from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.task import WriteReply, instructions
+from citewiki.pipeline.write.task import instructions
 from citewiki.pipeline.write.titles import pages_by_title
 from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
@@ -47,7 +48,9 @@ def repair_task(
     for source, numbers in offered.items():
         seen += map(citations.numbered(source).sentence, numbers)
     prompt = instructions(schema, "repair")
-    return CitingTask("write", prompt, task_input, WriteReply, saw, evidence=evidence_texts(seen))
+    return CitingTask(
+        "write", prompt, task_input, WriteReply, saw, evidence=evidence_texts(seen), accepts_objections=True
+    )
 
 
 def repair(

@@ -14,7 +14,8 @@ from citewiki.pipeline.task_runner import TaskResult, TaskRunner
 from citewiki.pipeline.write.drafts import draft_body, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts, excerpts_around, further_excerpts
 from citewiki.pipeline.write.groups import TASK_CHARACTERS, page_characters
-from citewiki.pipeline.write.task import WriteReply, instructions
+from citewiki.pipeline.write.reply import WriteReply
+from citewiki.pipeline.write.task import instructions
 from citewiki.pipeline.write.updates import PageUpdate
 from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
@@ -58,7 +59,13 @@ class WriteRequest:
         prompt = instructions(self.schema, *self.prompts)
         evidence = evidence_texts(quote for update in self.updates for quote in update.page.quotes)
         self.task = CitingTask(
-            "write", prompt, self._input(), WriteReply, tuple(sorted(saw)), evidence=evidence
+            "write",
+            prompt,
+            self._input(),
+            WriteReply,
+            tuple(sorted(saw)),
+            evidence=evidence,
+            accepts_objections=True,
         )
 
     @property

@@ -19,10 +19,10 @@ from citewiki.pipeline.write.claims import News
 from citewiki.pipeline.write.groups import group_updates
 from citewiki.pipeline.write.new_pages import title_problem
 from citewiki.pipeline.write.process_reply import WriteResult, verify, write
+from citewiki.pipeline.write.reply import NoticedConflict
 from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.store_pages import land
-from citewiki.pipeline.write.task import NoticedConflict
 from citewiki.pipeline.write.updates import PageUpdate, as_seen, new_update, update_for
 from citewiki.render.layouts.overview import overview_page
 from citewiki.render.quote_ranking import in_turns

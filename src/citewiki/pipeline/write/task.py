@@ -1,83 +1,20 @@
-"""The `write` task: its instructions, and the shape of its reply."""
+"""The `write` task: its instructions. `request.py` builds its input."""
 
-from functools import cache
-from importlib.resources import files
-
-import regex
-from pydantic import BaseModel
-
-from citewiki.core.records.tasks import Json, ResponseSchema, Unmask
-from citewiki.pipeline.write.split_task import smaller_inputs
+from citewiki.llm.step import format_wishes, load_prompt
 from citewiki.store.schema import Schema
-from citewiki.store.schema.instructions import owner_wishes
-from citewiki.text.escaping import escape
 
 VERSION = 2
 """Raise it when pages that were written under the earlier prompt should be written again."""
-_VERBATIM = regex.compile(
-    r"(?ms)(^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*$.*?^[ \t]*(?P=fence)|(?P<ticks>`+)[^\n]+?(?P=ticks)"
-    r"|\[\[[^\n]*?\]\])"
-)
-"""Code and links, in which Markdown has no escapes."""
-
-
-class More(BaseModel):
-    search: list[str] = []
-    read: list[str] = []
-
-
-class NoticedConflict(BaseModel):
-    question: str
-    answers: list[str]
-    holds: int | None = None
-    grounds: str = ""
-
-
-class PageTags(BaseModel):
-    page: str
-    tags: list[str]
-
-
-class WriteReply(ResponseSchema):
-    divisible = "pages"
-    markdown: str = ""
-    conflicts: list[NoticedConflict] = []
-    tags: list[PageTags] = []
-    missing: list[str] = []
-    more: More | None = None
-
-    @property
-    def wants_more(self) -> bool:
-        return bool(self.more and (self.more.search or self.more.read))
-
-    @classmethod
-    def halves(cls, task_input: Json) -> list[Json]:
-        return smaller_inputs(task_input)
-
-    @classmethod
-    def merged(cls, first: Json, second: Json) -> Json:
-        markdown = "\n\n".join(half.get("markdown", "") for half in (first, second))
-        return super().merged(first, second) | {"markdown": markdown}
-
-    @classmethod
-    def with_real_words(cls, reply: Json, unmask: Unmask) -> Json:
-        """A placeholder stands for text, so markup in the real words must not act when they are parsed."""
-        markdown, pieces, start = reply["markdown"], [], 0
-        for verbatim in _VERBATIM.finditer(markdown):
-            pieces += [unmask(markdown[start : verbatim.start()], escape), unmask(verbatim[0], str)]
-            start = verbatim.end()
-        pieces.append(unmask(markdown[start:], escape))
-        return super().with_real_words(reply, unmask) | {"markdown": "".join(pieces)}
 
 
 def instructions(schema: Schema, *prompts: str) -> str:
     """The parts that most tasks share come first, where a provider's cache serves them."""
-    parts = [_prompt("marks"), *map(_prompt, prompts), owner_wishes("write", schema)]
+    wishes = format_wishes(schema, {"Purpose of the wiki": schema.purpose, "Style": schema.style})
+    parts = [_prompt("marks"), *map(_prompt, prompts), wishes]
     if not schema.allows_background:
         parts.append("This wiki does not allow [background].")
     return "\n".join(filter(None, parts)).strip()
 
 
-@cache
 def _prompt(name: str) -> str:
-    return (files(__package__) / "prompts" / f"{name}.md").read_text("utf-8")
+    return load_prompt(__package__, f"prompts/{name}.md")

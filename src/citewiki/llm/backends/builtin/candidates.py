@@ -7,7 +7,6 @@ from functools import cached_property
 import regex
 import Stemmer
 
-from citewiki.core.records.replies import NamedSubject
 from citewiki.llm.backends.builtin.aliases import abbreviations
 from citewiki.llm.backends.builtin.lexicon import (
     ARTICLES,
@@ -28,9 +27,19 @@ _DEFINING_VERBS = frozenset({"is", "are", "refers", "means", "ist", "est", "é",
 _STEMMED = frozenset({"de", "es", "fr", "it", "nl", "pt", "ru"})
 
 
+@dataclass
+class SubjectName:
+    """A subject as the reply to `read` lists it."""
+
+    name: str
+    type: str
+    main: bool = True
+    aliases: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True, slots=True)
 class Subject:
-    named: NamedSubject
+    named: SubjectName
     sentences: dict[int, bool]
     is_topic: bool = False
     """The source as a whole is about it."""
@@ -85,7 +94,7 @@ class Candidate:
 
     def as_subject(self, *, main: bool, is_topic: bool = False) -> Subject:
         kind = "entity" if self.is_name else "concept"
-        named = NamedSubject(name=self.name, type=kind, main=main, aliases=self.aliases)
+        named = SubjectName(name=self.name, type=kind, main=main, aliases=self.aliases)
         return Subject(named, self.sentences, is_topic)
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import regex
 
-from citewiki.core.records.replies import PickedClaim
+from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.candidates import Subject
 from citewiki.llm.backends.builtin.lexicon import FUNCTION_WORDS
 from citewiki.llm.backends.builtin.prose import LONGEST_NOTE, Sentence
@@ -31,7 +31,7 @@ _EMPTY_IT = regex.compile(r"It(?:'s| is| was| \w+ be| seems)(?: \w+){1,3} (?:tha
 _LEANS_BACK = regex.compile(r"(?:This|These|That|Those|However|But|So|Thus|Also|Instead|Otherwise|If)\b")
 
 
-def pick_claims(subjects: list[Subject], prose: list[Sentence], focus: str) -> list[PickedClaim]:
+def pick_claims(subjects: list[Subject], prose: list[Sentence], focus: str) -> list[Json]:
     """The best come first."""
     sentences = {sentence.number: sentence for sentence in prose}
     worths = _worths(subjects, prose, focus)
@@ -44,11 +44,11 @@ def pick_claims(subjects: list[Subject], prose: list[Sentence], focus: str) -> l
     for _, number, name in sorted(picks, key=lambda pick: (-pick[0], pick[1])):
         about[number].append(name)
     return [
-        PickedClaim(
-            sentences=_span(number, sentences, taken=about),
-            about=names,
-            mark="rejected" if sentences[number].is_rejected else None,
-        )
+        {
+            "sentences": _span(number, sentences, taken=about),
+            "about": names,
+            "mark": "rejected" if sentences[number].is_rejected else None,
+        }
         for number, names in about.items()
     ]
 

@@ -1,6 +1,7 @@
 """The `read` task with no language model: name a source's subjects, and pick its quotes about them."""
 
-from citewiki.core.records.replies import ReadReply
+from dataclasses import asdict
+
 from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.candidates import gather
 from citewiki.llm.backends.builtin.claims import pick_claims
@@ -10,7 +11,7 @@ from citewiki.llm.backends.builtin.subjects import choose_subjects
 from citewiki.llm.backends.builtin.topic import take_topic
 
 
-def read(task_input: Json) -> ReadReply:
+def read(task_input: Json) -> Json:
     source = task_input.get("source", {})
     prose = prose_of(task_input["sentences"])
     language = language_of(" ".join(sentence.text for sentence in prose[:60]), source.get("language", ""))
@@ -18,5 +19,6 @@ def read(task_input: Json) -> ReadReply:
     topic = take_topic(source.get("title", ""), prose, found)
     subjects = [*filter(None, [topic]), *choose_subjects(source, prose, found, has_topic=bool(topic))]
     claims = pick_claims(subjects, prose, source.get("focus", ""))
-    filed = {name for claim in claims for name in claim.about}
-    return ReadReply(subjects=[s.named for s in subjects if s.named.name in filed], claims=claims)
+    filed = {name for claim in claims for name in claim["about"]}
+    named = [asdict(subject.named) for subject in subjects if subject.named.name in filed]
+    return {"subjects": named, "claims": claims}

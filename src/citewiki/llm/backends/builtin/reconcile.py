@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from citewiki.core.records.reconcile_reply import FoundConflict, ReconcileReply
 from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.differences import difference
 from citewiki.llm.backends.builtin.sameness import Said, shared_subject
 
 
-def reconcile(task_input: Json) -> ReconcileReply:
-    found = (_in_group(group, task_input["sources"]) for group in task_input["groups"])
-    return ReconcileReply(conflicts=[conflict for conflicts in found for conflict in conflicts])
+def reconcile(task_input: Json) -> Json:
+    conflicts: list[Json] = []
+    for group in task_input["groups"]:
+        conflicts += _in_group(group, task_input["sources"])
+    return {"conflicts": conflicts}
 
 
-def _in_group(group: Json, sources: Json) -> Iterator[FoundConflict]:
+def _in_group(group: Json, sources: Json) -> Iterator[Json]:
     quotes = filter(_asserts, group["quotes"])
     said = {quote["n"]: Said(quote, sources[quote["source"]]) for quote in quotes}
     for (first, one), (second, other) in combinations(said.items(), 2):
@@ -23,9 +24,12 @@ def _in_group(group: Json, sources: Json) -> Iterator[FoundConflict]:
         subject = shared_subject(one, other)
         if subject is not None and (kind := difference(one, other)):
             question = f"{subject}: which {kind} is right?" if subject else f"Which {kind} is right?"
-            yield FoundConflict(
-                group=group["group"], sides=[first, second], question=question, state="possible"
-            )
+            yield {
+                "group": group["group"],
+                "sides": [first, second],
+                "question": question,
+                "state": "possible",
+            }
 
 
 def _asserts(quote: Json) -> bool:

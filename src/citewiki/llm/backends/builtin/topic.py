@@ -2,8 +2,7 @@
 
 import regex
 
-from citewiki.core.records.replies import NamedSubject
-from citewiki.llm.backends.builtin.candidates import Candidate, Subject
+from citewiki.llm.backends.builtin.candidates import Candidate, Subject, SubjectName
 from citewiki.llm.backends.builtin.lexicon import GENERIC, VAGUE_NOUNS, is_function_word, singular
 from citewiki.llm.backends.builtin.prose import LONGEST_NOTE, Sentence
 from citewiki.text.frequency import zipf
@@ -30,7 +29,7 @@ def take_topic(title: str, prose: list[Sentence], found: dict[str, Candidate]) -
         topic = _as_titled(candidate, name)
     elif spelling := _spelling(name, prose, found, is_certain=bool(defined or candidate)):
         kind = "concept" if spelling.split()[-1].islower() else "entity"
-        topic = Subject(NamedSubject(name=spelling, type=kind), {}, is_topic=True)
+        topic = Subject(SubjectName(name=spelling, type=kind), {}, is_topic=True)
     else:
         return None
     if len(prose) <= LONGEST_NOTE:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from citewiki.core.records.review_reply import REVIEW, ReviewReply
+from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.operations.lint.rules.rule import Problem, rule
 from citewiki.operations.lint.rules.site import Site
 from citewiki.store.queries import decisions

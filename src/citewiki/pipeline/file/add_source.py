@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from citewiki.core.records.documents import Block
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
-from citewiki.operations.ingest.classify import ClassifiedDocument
-from citewiki.operations.ingest.gather import UPLOADED
-from citewiki.operations.ingest.pending_documents import original_bytes
 from citewiki.pipeline.access_changes import follow_access
+from citewiki.pipeline.documents import UPLOADED, ClassifiedDocument
+from citewiki.pipeline.pending_documents import original_bytes
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.image_files import image_path
 from citewiki.store import withheld
@@ -21,9 +20,9 @@ _PAPER_HEADINGS = ("abstract", "method", "result", "related work", "experiment",
 def add_source(transaction: Transaction, own: ClassifiedDocument, reading: Extraction) -> None:
     source = own.source
     if own.old is None:
-        is_file = not own.arrival.document.part and "://" not in source.origin.removeprefix(UPLOADED)
+        is_file = not own.incoming.document.part and "://" not in source.origin.removeprefix(UPLOADED)
         is_named_by_file = is_file and source.metadata.kind != "code"
-        name = PurePosixPath(own.arrival.name).stem if is_named_by_file else source.metadata.title
+        name = PurePosixPath(own.incoming.name).stem if is_named_by_file else source.metadata.title
         folder = transaction.vault.layout.folder(SOURCE)
         source = replace(source, slug=transaction.free_name(name, folder, "text"))
         if (path := posixpath.join(folder, f"{source.slug}.md")) != source.page_path:
@@ -48,13 +47,13 @@ def enter_reading(
 
 def keep_original(transaction: Transaction, own: ClassifiedDocument) -> None:
     version = own.source.versions[-1]
-    if version.sha256 == own.arrival.sha256 and not _is_kept(transaction, version.path):
+    if version.sha256 == own.incoming.sha256 and not _is_kept(transaction, version.path):
         if withheld.is_withheld_copy(version.path):
             withheld.prepare_folder(transaction.vault)
-            withheld.note_files(transaction.vault, {own.arrival.file: True})
-        transaction.journal.write(version.path, original_bytes(transaction.vault, own.arrival), expected="")
+            withheld.note_files(transaction.vault, {own.incoming.file: True})
+        transaction.journal.write(version.path, original_bytes(transaction.vault, own.incoming), expected="")
     shown = {block.image for block in own.blocks}
-    for image in own.arrival.document.images:
+    for image in own.incoming.document.images:
         if image.name in shown and not _is_kept(transaction, path := image_path(own.source, image.name)):
             transaction.journal.write(path, image.data, expected="")
     if (

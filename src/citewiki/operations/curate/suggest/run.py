@@ -1,23 +1,18 @@
 """`schema suggest`: improvements to `AGENTS.md`, as a diff. The file is the user's, and is not touched."""
 
 import difflib
-from collections import Counter
 from dataclasses import dataclass
 
 import regex
 
-from citewiki.core.records.suggest_reply import SchemaEdit, SuggestReply
-from citewiki.core.records.tasks import Task
+from citewiki.operations.curate.suggest.reply import SchemaEdit
+from citewiki.operations.curate.suggest.task import suggest_task
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.store.schema import Schema, SchemaError, load_schema
-from citewiki.store.schema.instructions import instructions
+from citewiki.store.schema import SchemaError, load_schema
 from citewiki.store.schema.parse import parse_schema
-from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
 from citewiki.text.sentences import one_line, visible
-
-_MOST_PAGES = 150
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ def suggest(runner: TaskRunner) -> Suggestion:
     file = runner.vault.layout.schema
     before = after = decode_text(runner.vault.read(file) or b"").replace("\r\n", "\n")
     with reading(runner.vault) as view:
-        task = _task(view, schema, before)
+        task = suggest_task(view, schema, before)
     reasons, warnings = [], []
     for edit in runner.until_answered(lambda: runner.ask(task)).content.edits:
         try:
@@ -46,39 +41,6 @@ def suggest(runner: TaskRunner) -> Suggestion:
     lines = difflib.unified_diff(before.splitlines(True), after.splitlines(True), f"a/{file}", f"b/{file}")
     diff = "".join(own if own.endswith("\n") else f"{own}\n\\ No newline at end of file\n" for own in lines)
     return Suggestion(diff, reasons, warnings)
-
-
-def _task(view: View, schema: Schema, text: str) -> Task[SuggestReply]:
-    sources = view.sources()
-    pages = sorted((page for page in view.pages() if page.keys), key=lambda page: -len(page.offered))
-    languages = Counter(filter(None, (source.metadata.language for source in sources)))
-    task_input = {
-        "schema": text.partition("\n## Workflows")[0],
-        "has": {
-            "purpose": schema.purpose,
-            "language": schema.language,
-            "tags": list(schema.tags),
-            "types_without_sections": [kind.name for kind in schema.types.values() if not kind.sections],
-        },
-        "languages": [code for code, _ in languages.most_common()],
-        "main_subjects": [card.title for card in view.busiest_subjects(10)],
-        "pages": [
-            {
-                "title": page.title,
-                "type": page.type,
-                "tags": list(page.tags),
-                "headings": list(dict.fromkeys(item.section for item in page.statements if item.section)),
-            }
-            for page in pages[:_MOST_PAGES]
-        ],
-    }
-    return Task(
-        "suggest",
-        instructions("suggest", schema),
-        task_input,
-        SuggestReply,
-        tuple(sorted(s.id for s in sources)),
-    )
 
 
 def _edited(text: str, edit: SchemaEdit) -> str:

@@ -1,4 +1,4 @@
-"""The reply to `reconcile`. `schema/prompts/reconcile.md` explains the fields to the model."""
+"""The reply to `reconcile`. `prompt.md` explains the fields to the model."""
 
 from typing import Literal
 
@@ -48,7 +48,7 @@ class ReconcileReply(ResponseSchema):
     conflicts: list[FoundConflict] = []
     more: list[MoreWanted] = []
 
-    def flaws(self, task_input: Json) -> list[str]:
+    def validation_errors(self, task_input: Json) -> list[str]:
         groups = _groups(task_input)
         flaws = (conflict.flaw(groups) for conflict in self.conflicts)
         return [f"conflicts[{index}].{flaw}" for index, flaw in enumerate(flaws) if flaw]

@@ -10,10 +10,10 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
-from citewiki.core.records.review_reply import REVIEW, ReviewReply
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Task, given
 from citewiki.llm.backends import builtin
+from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
+from citewiki.operations.lint.review.task import review_task
 from citewiki.pipeline.audiences import Audience, audiences, narrowed
 from citewiki.pipeline.reconcile.groups import choose, outside
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
@@ -24,12 +24,11 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.history import log
 from citewiki.store.queries import conflicts, decisions
-from citewiki.store.schema.instructions import instructions
 from citewiki.store.view import View
 from citewiki.text.names import rough_stems
 from citewiki.text.sentences import one_line, shorten, visible
 
-_PAGES, _QUOTES, _QUOTE_LENGTH = 12, 24, 400
+_PAGES, _QUOTES = 12, 24
 _HITS, _ALIKE = 4, 0.3
 _MOST_QUOTES, _MOST_LENGTH = 160, 48_000
 _ADVICE, _ADVICE_LENGTH = 2, 300
@@ -121,7 +120,7 @@ def _pairs(neighbours: Neighbours, case: _Case) -> Iterator[Pair]:
 
 
 def _advise(transaction: Transaction, cases: list[_Case]) -> None:
-    tasks = [_task(transaction, case) for case in cases]
+    tasks = [review_task(case.view, transaction.schema, case.page, case.quotes) for case in cases]
     answers = transaction.runner.isolating_failures(
         partial(transaction.runner.each, transaction.runner.ask), tasks
     )
@@ -142,25 +141,6 @@ def _advise(transaction: Transaction, cases: list[_Case]) -> None:
                 saw=task.saw,
             )
         )
-
-
-def _task(transaction: Transaction, case: _Case) -> Task[ReviewReply]:
-    view = case.view
-    keys = {source: f"s{n}" for n, source in enumerate(dict.fromkeys(own.source for own in case.quotes), 1)}
-    about = {key: view.source(source).metadata for source, key in keys.items()}
-    task_input = {
-        "purpose": transaction.schema.purpose,
-        "page": case.page.title,
-        "sources": {
-            key: given({"title": own.title, "date": own.date, "standing": own.standing})
-            for key, own in about.items()
-        },
-        "claims": [
-            {"source": keys[own.source], "quote": shorten(own.text, _QUOTE_LENGTH)} for own in case.quotes
-        ],
-    }
-    saw = tuple(sorted({*keys, *view.sources_naming(case.page.title)[:1]}))
-    return Task(REVIEW, instructions(REVIEW, transaction.schema), task_input, ReviewReply, saw)
 
 
 def _tidy(texts: list[str]) -> list[str]:

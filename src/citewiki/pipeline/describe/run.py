@@ -3,13 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Image
-from citewiki.core.records.tasks import ResponseSchema, Task, given
-from citewiki.operations.ingest.classify import ClassifiedDocument, with_descriptions
-from citewiki.operations.ingest.pending_documents import PARKED_IMAGES
+from citewiki.core.records.documents import Block, Image
+from citewiki.pipeline.describe.task import can_be_sent, image_task
+from citewiki.pipeline.documents import ClassifiedDocument, with_descriptions
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.schema.instructions import instructions, task_version
-from citewiki.store.schema.wording import language_name
 from citewiki.store.withheld import withheld_path
 from citewiki.text.quotes import identify_blocks
 from citewiki.text.secrets.redaction import without_images_of_credentials
@@ -19,24 +16,13 @@ _MOST_DESCRIBED = 12
 """Images of one source in one ingest."""
 _SMALLEST_FIGURE = 2_000
 """Bytes. In a document, a smaller image is an icon or a rule."""
-_LARGEST_SENT = 3_750_000
-"""Bytes, which make 5 MB as base64: the most that every provider takes."""
-_MEDIA_TYPES = {"png": "image/png", "jpg": "image/jpeg", "gif": "image/gif", "webp": "image/webp"}
-
-
-class DescribeReply(ResponseSchema):
-    """Input: {"image": its path in the vault, "media_type", "source", "caption", "language"}."""
-
-    divisible = ""
-
-    description: str = ""
 
 
 def describe(
     transaction: Transaction, own: ClassifiedDocument, refusals: Mapping[str, str]
 ) -> ClassifiedDocument:
     """`refusals` has the error of each task that failed. The source lands without those descriptions."""
-    if not transaction.runner.has_model("describe") or not (own.needs_reading or own.arrival.afresh):
+    if not transaction.runner.has_model("describe") or not (own.needs_reading or own.incoming.afresh):
         return own
     undescribed = list(_undescribed(own))
     if transaction.runner.outbound.masks([own.source.id]) or own.source.id in transaction.runner.withheld(
@@ -44,8 +30,11 @@ def describe(
     ):
         kept_back = "Its images are kept, but not described, since they may not be sent to this model."
         return replace(own, warnings=(kept_back,) if undescribed else ())
-    fit = [(block, image) for block, image in undescribed if _can_be_sent(image)]
-    tasks = [(block, _task(transaction, own, block, image)) for block, image in fit[:_MOST_DESCRIBED]]
+    fit = [(block, image) for block, image in undescribed if can_be_sent(image)]
+    tasks = [
+        (block, image_task(transaction.schema, own.source, block, image))
+        for block, image in fit[:_MOST_DESCRIBED]
+    ]
     asked = [(block, task) for block, task in tasks if task.id not in refusals]
     answers = transaction.runner.each(transaction.runner.ask, [task for _, task in asked])
     descriptions = [
@@ -72,38 +61,17 @@ def _without_shown_credentials(admitted: ClassifiedDocument) -> ClassifiedDocume
     if not (admitted.old and version in admitted.old.versions):
         version = replace(version, path=withheld_path(version.path))
     source = replace(admitted.source, versions=(*older, version))
-    note = f"{admitted.arrival.name}: an image shows a credential, and is withheld. The model has seen it."
+    note = f"{admitted.incoming.name}: an image shows a credential, and is withheld. The model has seen it."
     return replace(admitted, source=source, blocks=blocks, warnings=(*admitted.warnings, note))
 
 
 def _undescribed(own: ClassifiedDocument) -> Iterator[tuple[Block, Image]]:
     described = {block.image for block in own.blocks if block.kind == "description"}
     has_text = any(block.kind != "image" and block.voice == "author" for block in own.blocks)
-    images = {image.name: image for image in own.arrival.document.images if image.name not in described}
+    images = {image.name: image for image in own.incoming.document.images if image.name not in described}
     for block in own.blocks:
         if (image := images.pop(block.image, None)) and (len(image.data) >= _SMALLEST_FIGURE or not has_text):
             yield block, image
-
-
-def _can_be_sent(image: Image) -> bool:
-    return image.extension in _MEDIA_TYPES and len(image.data) <= _LARGEST_SENT
-
-
-def _task(
-    transaction: Transaction, own: ClassifiedDocument, block: Block, image: Image
-) -> Task[DescribeReply]:
-    schema, about = transaction.schema.for_origins([own.source.origin]), own.source.metadata
-    facts = {
-        "image": f"{PARKED_IMAGES}/{image.name}",
-        "media_type": _MEDIA_TYPES[image.extension],
-        "source": about.title,
-        "caption": "" if block.sentences[0] in (UNNAMED_IMAGE, about.title) else block.sentences[0],
-        "language": language_name(schema.language_for([about.language])),
-    }
-    prompt, version = instructions("describe", schema), task_version("describe", schema)
-    return Task(
-        "describe", prompt, given(facts), DescribeReply, (own.source.id,), image.data, version=version
-    )
 
 
 def _warnings(failures: Iterable[str], *, unfit: int, left: int) -> Iterator[str]:

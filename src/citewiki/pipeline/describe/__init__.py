@@ -1,0 +1,1 @@
+"""The `describe` step: a model that can see says what a source's images show."""
