@@ -2,9 +2,10 @@
 
 import datetime
 import time
-import unicodedata
 
 import regex
+
+from citewiki.text.compatibility import compatible_form
 
 _YEAR = r"(?<!\d)(?P<year>(?:1[4-9]|2[01])\d\d)(?!\d)"
 _YEAR_FIRST = regex.compile(_YEAR + r" ?[-/.年년] ?(?P<month>\d\d?)(?!\d)(?: ?[-/.月월] ?(?P<day>\d\d?))?")
@@ -26,7 +27,7 @@ class AmbiguousDateError(ValueError):
 
 def read_date(spelled: str) -> str:
     """The date, or "" if the text is none. Raises AmbiguousDateError for one such as 03/04/2026."""
-    spelled = _SHORT_YEAR.sub(_with_century, unicodedata.normalize("NFKC", spelled).strip()[:80])
+    spelled = _SHORT_YEAR.sub(_with_century, compatible_form(spelled).strip()[:80])
     if found := _THREE_PAIRS.match(spelled):
         raise AmbiguousDateError(found[0])
     if found := _YEAR_LAST.search(spelled):

@@ -19,6 +19,7 @@ from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.reading.tokens import Token, tokens_of
 from citewiki.grounding.rules.attribution import is_attributed_in_words
+from citewiki.grounding.rules.unasserted import asserted_part, has_unasserted_part
 from citewiki.text.sentences import split_sentences
 
 _DENIAL = regex.compile(
@@ -68,6 +69,8 @@ def is_restated(sentence: Passage, quote: Quote) -> bool:
 
 def is_undercut(sentence: Passage, quote: Quote) -> bool:
     """Whether the quote calls something untrue, or has the sentence's words only with a qualification."""
+    if has_unasserted_part(quote):
+        return True
     said_words = {word.text.casefold() for word in sentence.words}
     for text in (quote.text, _lead_in(quote)):
         if any(found[0].casefold() not in said_words for found in _DENIAL.finditer(text)):
@@ -103,7 +106,7 @@ def _is_cut_out_of(sentence: Passage, given: Passage) -> bool:
 
 def _sentences(quote: Quote, language: str) -> list[str]:
     sentences: list[str] = []
-    for paragraph in _NEW_LINE_OF_ITS_OWN.split(quote.text):
+    for paragraph in _NEW_LINE_OF_ITS_OWN.split(asserted_part(quote)):
         label = _LABEL.match(paragraph)
         start = label.end() if label and not _DENIAL.search(label[0]) else 0
         sentences += split_sentences(paragraph[start:], language)

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 import regex
 import Stemmer
 
+from citewiki.text.compatibility import compatible_form
+
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SYLLABIC}{_UNSPACED}]]"
@@ -18,12 +20,15 @@ _TOKEN = regex.compile(
 _JOINT = regex.compile(r"[_']|(?<!\d)\.|\.(?!\d)")
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
+_ARABIC = regex.compile(r"\p{Arabic}")
+_BEFORE_ARABIC_ARTICLE = regex.compile(r"^[وف](?=(?:[بك]?ال|لل)...)")
+"""The stemmer takes off the article, but not after "and" or "so", which are written in the same word."""
 _SHORTEST_PART = 2
 
 
 def words(text: str) -> Iterator[str]:
     """In lower case. A compound such as "pyproject.toml" comes whole and then in its parts."""
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    text = compatible_form(text).casefold().replace("’", "'").replace("\N{ARABIC TATWEEL}", "")
     for token in _TOKEN.finditer(text):
         if token["syllabic"]:
             yield from token[0]
@@ -47,7 +52,12 @@ def stem(word: str, language: str) -> str:
         return word.lstrip("0") or "0"
     if not word.isascii():
         word = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFD", word)))
-    return str(_stemmer("ru" if _CYRILLIC.match(word) else language).stemWord(word)) or word
+    if _CYRILLIC.match(word):
+        language = "ru"
+    elif _ARABIC.match(word):
+        language = "ar"
+        word = _BEFORE_ARABIC_ARTICLE.sub("", word)
+    return str(_stemmer(language).stemWord(word)) or word
 
 
 def is_fragment(word: str) -> bool:

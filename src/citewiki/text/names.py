@@ -6,6 +6,8 @@ from functools import lru_cache
 
 import regex
 
+from citewiki.text.compatibility import UNIT_POWER
+
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[\w--[{UNSPACED}]]"
 
@@ -18,9 +20,13 @@ _LETTER_SIGN = rf"{_AFTER_A_LETTER}(?:{_STAR}|(?<![AIai])--(?![\w>-]))"
 """As in "F*" and "C--". After a longer word they are a footnote and a dash. "*plan B*" is emphasis."""
 CLOSING_SIGN = rf"(?:(?:\+\+?|\#)(?!\w)|{_LETTER_SIGN})"
 
+_OFF_BASELINE = rf"(?:(?<=\p{{L}})[₀-₉]+{_LETTER}*)*(?:{UNIT_POWER})?"
+"""As in "H₂O" and "m²". Any other raised digit may be the mark of a note, and is no part of the word."""
+
 # A word keeps inner dots and closing signs, so "pyproject.toml", "3.11", "C++" and "C#" stay whole.
 WORD = regex.compile(
-    rf"[{UNSPACED}]|(?:{OPENING_DOT})?{_LETTER}+(?:[.'’]{_LETTER}+)*{CLOSING_SIGN}?", regex.VERSION1
+    rf"[{UNSPACED}]|(?:{OPENING_DOT})?{_LETTER}+{_OFF_BASELINE}(?:[.'’]{_LETTER}+)*{CLOSING_SIGN}?",
+    regex.VERSION1,
 )
 
 _ASCII_WORD = re.compile(

@@ -90,7 +90,9 @@ def _readings(given: Number, said: Number) -> Iterator[tuple[Decimal, Decimal]]:
     factor = Decimal(1)
     if given.unit and said.unit and given.unit != said.unit:
         if given.unit.dimension != said.unit.dimension:
-            if "m" not in (given.text[-1], said.text[-1]):  # "5m" is metres, minutes or millions.
+            # "5m" is metres, minutes or millions, but no area.
+            has_bare_m = "m" in (given.text[-1], said.text[-1])
+            if not has_bare_m or "area" in (given.unit.dimension, said.unit.dimension):
                 return
         elif given.unit.size and said.unit.size:
             factor = given.unit.size / said.unit.size

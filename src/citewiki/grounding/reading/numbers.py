@@ -49,12 +49,34 @@ _HOUR = regex.compile(
 _SAYS_NOTHING = regex.compile(r"(?<=\d:)00|\d\d ?世纪 ?\d0|(?<=^\(?)\d[.)] ")
 """Minutes on the hour, the century before a Chinese decade, and the number of a list item."""
 _RANGE = regex.compile(r" ?(?:[-–]|to|and|or|bis|至|到) ?[$€£]? ?\d[\d.,]*")
+_EXPONENT = r"\^(?:(?P<exponent>[-+]?\d{1,2})|[({](?P<exponent>[-+]?\d{1,2})[)}])(?![\d^]|\.\d)"
+_TIMES_POWER_OF_TEN = regex.compile(rf" ?(?:[×x*·⋅]|times|cdot) ?10{_EXPONENT}")
+_POWER = regex.compile(rf"(?<=(?<![\d.,])(?:10|[2-9])){_EXPONENT}")
+"""What is raised after a longer number is as often the mark of a note."""
+_FRACTION = r"(?P<numerator>[1-9]\d?)/(?P<denominator>[1-9]\d?)(?![\d/]|[.,]\d)"
+_MIXED_FRACTION = regex.compile(rf"(?<=(?<![\d.,/])\d{{1,3}}) {_FRACTION}")
+_BARE_FRACTION = regex.compile(rf"(?<![\w/.]){_FRACTION}")
+_AFTER_CARET = regex.compile(r"(?<=\^[({]?[-+]?)")
+_IN_BRACKETS = regex.compile(r"(?<=\([$€£]? ?)\d[\d.,' ]*[%€kKMm]?\)")
+"""Accounts write a negative amount like this."""
 _DECIMAL_POINT_LANGUAGES = frozenset({"en", "zh", "ja", "ko", "th", "he", "hi"})
 _LONGEST = 24
 
 
 def numbers_in(text: str, language: str) -> list[Number]:
-    numbers = [number for found in _DIGITS.finditer(text) for number in _written(found, language)]
+    numbers: list[Number] = []
+    read_until = 0
+    for match in _DIGITS.finditer(text):
+        if match.start() < read_until:
+            continue
+        if compound := _compound(match, language):
+            numbers.append(_dressed(text, _scaled(text, _signed(text, compound))))
+            read_until = compound.end
+        else:
+            numbers += _written(match, language)
+    for fraction in _BARE_FRACTION.finditer(text):
+        if value := _proper_fraction(fraction):
+            numbers.append(Number(fraction[0], *fraction.span(), fraction[0], (value,), "embedded"))
     for value, start, end in spelled_numbers(text, language):
         numbers.append(_dressed(text, Number("", start, end, text[start:end], (value,), "spelled")))
     for value, start, end in roman_numerals(text):
@@ -62,11 +84,35 @@ def numbers_in(text: str, language: str) -> list[Number]:
     return sorted(numbers, key=lambda number: number.start)
 
 
+def _compound(digits: regex.Match[str], language: str) -> Number | None:
+    """Return the number that starts with these digits if it is like "3 × 10^6", "2^8" or "1 1/2"."""
+    text = digits.string
+    start, end = digits.span()
+    if rest := _TIMES_POWER_OF_TEN.match(text, end):
+        values = tuple(value.scaleb(int(rest["exponent"])) for value in _values(digits[0], language))
+    elif rest := _POWER.match(text, end):
+        values = (Decimal(digits[0]) ** int(rest["exponent"]),)
+    elif (rest := _MIXED_FRACTION.match(text, end)) and (fraction := _proper_fraction(rest)):
+        values = tuple(value + fraction for value in _values(digits[0], language))
+    else:
+        return None
+    if not values or _IN_IDENTIFIER.match(text, max(0, start - 40), start):
+        return None
+    written = text[start : rest.end()]
+    return Number(written, start, rest.end(), written, values)
+
+
+def _proper_fraction(fraction: regex.Match[str]) -> Decimal | None:
+    value = Decimal(fraction["numerator"]) / Decimal(fraction["denominator"])
+    return value if value < 1 else None
+
+
 def _written(found: regex.Match[str], language: str) -> Iterator[Number]:
     text, digits = found.string, found[0]
     values = _values(digits, language)
     number = Number(digits, found.start(), found.end(), digits, values)
-    if _IN_IDENTIFIER.match(text, max(0, found.start() - 40), found.start()):
+    is_exponent = _AFTER_CARET.match(text, found.start())
+    if is_exponent or _IN_IDENTIFIER.match(text, max(0, found.start() - 40), found.start()):
         yield replace(number, form="embedded")
     elif not values and "," in digits:
         for part in regex.compile(r"[\d.]+").finditer(text, *found.span()):
@@ -93,6 +139,8 @@ def _classified(text: str, number: Number) -> Number:
             number, values=(number.values[0], number.values[0] % 12 + 12, (number.values[0] - 1) % 12 + 1)
         )
     amount = _dressed(text, _scaled(text, _signed(text, number)))
+    if (amount.unit or not digits.isdecimal() or len(digits) == 3) and _IN_BRACKETS.match(text, start):
+        return replace(amount, values=(*amount.values, -amount.values[0]))
     if amount.unit or amount.values != number.values:
         return amount
     if regex.fullmatch(r"1\d{3}|20\d\d|21[0-4]\d", digits) and amount.bound in ("exactly", "about"):
@@ -117,7 +165,8 @@ def _is_label(text: str, number: Number) -> bool:
 
 def _signed(text: str, number: Number) -> Number:
     if sign := regex.search(
-        r"(?:(?<![\w%] ?|-)-|(?<=\p{L} )-|minus )$", text[max(0, number.start - 8) : number.start]
+        r"(?:(?<![\w%] ?|-)-|(?<=\p{L} )[-–]|(?<=^|[(|=:] ?)–|minus )$",
+        text[max(0, number.start - 8) : number.start],
     ):
         return replace(number, start=number.start - len(sign[0]), values=tuple(-v for v in number.values))
     return number

@@ -9,11 +9,13 @@ import regex
 import Stemmer
 
 from citewiki.grounding.reading.irregular import BASE_FORMS
+from citewiki.grounding.reading.raised_text import with_plain_exponents
+from citewiki.text.compatibility import compatible_form
 from citewiki.text.frequency import zipf
 from citewiki.text.names import WORD, fold
 from citewiki.text.sentences import visible
 
-_TYPOGRAPHY = str.maketrans({"’": "'", "´": "'", "ʼ": "'", "‐": "-", "‑": "-", "−": "-", "⁄": "/"})
+_TYPOGRAPHY = str.maketrans({"’": "'", "´": "'", "ʼ": "'", "‐": "-", "‑": "-", "‒": "-", "−": "-", "⁄": "/"})
 _FUNCTION_WORD_ZIPF = 6.0
 _SPACED_SCRIPT = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
 
@@ -29,10 +31,9 @@ class Word:
 
 
 def plain(text: str) -> str:
-    """The text without typographic variants, emphasis, or the spaces of tokenised text."""
-    text = regex.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", visible(text).translate(_TYPOGRAPHY))
-    text = regex.sub(r"(?<=\d)([⁰¹²³⁴-⁹]+)", r"^\1", text)
-    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).replace("**", "")
+    """The text without typographic variants, note marks, emphasis, or the spaces of tokenised text."""
+    text = with_plain_exponents(visible(text).translate(_TYPOGRAPHY))
+    text = compatible_form(text).translate(_TYPOGRAPHY).replace("**", "")
     text = regex.sub(r"(?<=\w) (n't|'s)\b", r"\1", " ".join(text.split()))
     return regex.sub(r"(?<=[\p{Ll}\d])\.(?=\p{Lu}\p{Ll}* )(?<=(?:\d{4}|\p{Ll}{3})\.)", ". ", text)
 

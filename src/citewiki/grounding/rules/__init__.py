@@ -12,6 +12,7 @@ from citewiki.grounding.rules.names import unfounded_name
 from citewiki.grounding.rules.quotations import unfounded_quotation
 from citewiki.grounding.rules.swaps import swapped_number
 from citewiki.grounding.rules.trial import Kind, Trial
+from citewiki.grounding.rules.unasserted import repeats_unasserted, uses_unasserted
 from citewiki.grounding.rules.units import borrowed_number, changed_unit
 
 Rule = Callable[[Trial], str | None]
@@ -25,6 +26,7 @@ DOUBTS: tuple[tuple[tuple[Rule, ...], tuple[Kind, ...]], ...] = (
     ((swapped_number, changed_unit, borrowed_number, numbers.unfounded_maths_number), _FACTS),
     ((code.altered_code_number, code.altered_code_comparison, code.unfounded_code), ("fact", "heading")),
     ((code.unfounded_code_block,), _FACTS),
+    ((uses_unasserted,), _ASSERTIONS),
     ((unfounded_quotation,), _ALL),
     ((unfounded_name,), _ALL),
     ((negation.added_negation, negation.dropped_negation), _ASSERTIONS),
@@ -68,6 +70,8 @@ def _refusal(trial: Trial) -> str | None:
         return "the statement is empty"
     if not any(cited.quote.text.strip() for cited in trial.evidence):
         return "the statement cites no evidence"
+    if reason := repeats_unasserted(trial):
+        return reason
     if trial.is_verbatim:
         return None
     if reason := unfounded_date(trial):

@@ -11,7 +11,10 @@ _FENCE = regex.compile(
     r"^ *(?P<fence>`{3,}|~{3,})[^`\n]*\n(?P<code>.*?)(?:^ *(?P=fence)[`~]* *$|\Z)",
     regex.MULTILINE | regex.DOTALL,
 )
-_ONE_NUMBER = regex.compile(r"[`$]+[-+]?\d[\d.,]*\\?%?[`$]+")
+_ONE_NUMBER = regex.compile(
+    r"\$+[-+]?(?:[\d.,]+ ?\\(?:times|cdot) ?)?\d+\^\{?-?\d+\}?\$+"
+    r"|[`$]+[-+]?\d[\d.,]*\\?%?[`$]+"
+)
 
 
 @dataclass(frozen=True, slots=True)

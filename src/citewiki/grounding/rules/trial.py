@@ -11,6 +11,7 @@ from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.rules.markup import Span, formula_spans, split_code_blocks, unwrap_plain_maths
 from citewiki.text.sentences import split_sentences
+from citewiki.text.unasserted import struck_parts, without_struck
 
 Kind = Literal["fact", "inference", "heading"]
 
@@ -34,7 +35,7 @@ class Trial:
 
         A few words, such as a table cell, show no language, so they are taken to be in the quote's.
         """
-        prose = unwrap_plain_maths(split_code_blocks(self.text)[0])
+        prose = unwrap_plain_maths(without_struck(split_code_blocks(self.text)[0]))
         statement = read(prose)
         lower_case = [word for word in statement.words if word.text.islower()]
         if len(lower_case) >= _FEW_WORDS or statement.language in ("zh", "ja", "ko", "th"):
@@ -57,7 +58,11 @@ class Trial:
 
     @cached_property
     def quotes(self) -> list[Passage]:
-        return [read(unwrap_plain_maths(cited.quote.text), _language(cited)) for cited in self.evidence]
+        """The cited quotes, without their struck text."""
+        quotes = []
+        for cited in self.evidence:
+            quotes.append(read(unwrap_plain_maths(without_struck(cited.quote.text)), _language(cited)))
+        return quotes
 
     @cached_property
     def grounds(self) -> list[Passage]:
@@ -110,6 +115,7 @@ def _language(cited: Evidence) -> str:
 
 def _context(cited: Evidence) -> Iterator[str]:
     quote, source = cited.quote, cited.metadata
+    yield from struck_parts(quote.text)
     yield from (quote.before, *quote.headings, quote.place.speaker, quote.place.sheet, quote.place.file)
     yield from (source.title, source.label, source.date, source.standing, *source.authors, *source.aliases)
     yield from (*source.replaces, *source.replaced_by, *cited.replaced_by)

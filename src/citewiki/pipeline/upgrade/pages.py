@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
+import regex
+
 from citewiki.core.records.pages import Page, Personal
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Statement, heading_key
@@ -16,6 +18,9 @@ from citewiki.store.format1.article import FIXED_HEADINGS, OPENINGS, as_markdown
 from citewiki.store.schema import Schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.names import name_key
+
+_OFF_BASELINE_DIGIT = regex.compile("[₀-₉²³]")
 
 
 class PageCompleter:
@@ -27,6 +32,7 @@ class PageCompleter:
 
     def page(self, page: Page) -> Page:
         statements = self.statements(page, page.statements, page.quotes)
+        page = _with_current_keys(page)
         return replace(page, statements=statements, personal=self.personal(page, page.personal))
 
     def statements(
@@ -73,6 +79,15 @@ class PageCompleter:
         """For each `check` task that a language model answered, its sources. Format 1 kept no other trace."""
         replies = (load(Reply, file) for file in ledger.files(self._vault, "replies"))
         return {frozenset(reply.saw) for reply in replies if reply.kind == "check"}
+
+
+def _with_current_keys(page: Page) -> Page:
+    """The name keys of format 1 lack raised and lowered digits, so that of "CO₂" is "co"."""
+    current_keys: dict[str, str] = {}
+    for name in (page.title, *page.aliases) if page.keys else ():
+        current_keys.setdefault(name_key(_OFF_BASELINE_DIGIT.sub(" ", name)), name_key(name))
+    keys = tuple(current_keys.get(key, key) for key in page.keys)
+    return replace(page, of=current_keys.get(page.of, page.of), keys=keys)
 
 
 def _headings(words: dict[str, str]) -> dict[str, str]:

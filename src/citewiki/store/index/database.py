@@ -21,7 +21,7 @@ from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.text.mentions import head
 
-VERSION = 22
+VERSION = 23
 JSON_LIST = "(SELECT value FROM json_each(?))"
 """SQL for a list of any length, which is passed as `listed(values)`."""
 

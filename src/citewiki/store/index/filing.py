@@ -22,6 +22,7 @@ from citewiki.text.quotes import numbering_hash, sentence_quotes
 from citewiki.text.references import link_keys, names_a_source, source_keys
 from citewiki.text.secrets.columns import cued_cells
 from citewiki.text.shingles import digest_of, words_of
+from citewiki.text.unasserted import asserted_text
 
 MENTIONS_PER_SOURCE = 3
 _TABLES_BY_SOURCE = (
@@ -244,7 +245,7 @@ class Filer:
 
 
 def _is_quotable(quote: Quote) -> bool:
-    return quote.kind in _QUOTABLE and len(folded_words(quote.text)) >= _SHORTEST_MENTION
+    return quote.kind in _QUOTABLE and len(folded_words(asserted_text(quote.text))) >= _SHORTEST_MENTION
 
 
 def _remoteness(quote: Quote, start: int) -> int:

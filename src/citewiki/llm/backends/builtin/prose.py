@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.core.records.tasks import Json
+from citewiki.text.unasserted import asserted_text
 
 LONGEST_NOTE = 15
 """Sentences. In a note, nothing is said often enough for counting to tell what it is about."""
@@ -48,7 +49,7 @@ class Sentence:
 
 
 def prose_of(sentences: list[Json]) -> list[Sentence]:
-    """Addresses are blanked, since their words name nothing."""
+    """Addresses are blanked, since their words name nothing. What is struck or unticked is left out."""
     prose = []
     heading, skipped = "", False
     for sentence in sentences:
@@ -56,7 +57,8 @@ def prose_of(sentences: list[Json]) -> list[Sentence]:
             heading = sentence["heading"]
             skipped = bool(_BOILERPLATE_HEADING.search(heading))
         kind, text = sentence.get("kind", "paragraph"), sentence["text"]
-        if not (skipped or kind in ("code", "field") or _BOILERPLATE_SENTENCE.search(text)):
+        text = asserted_text(text).strip()
+        if text and not (skipped or kind in ("code", "field") or _BOILERPLATE_SENTENCE.search(text)):
             prose.append(
                 Sentence(sentence["n"], _ADDRESS.sub("…", text), kind, heading, "heading" in sentence)
             )
