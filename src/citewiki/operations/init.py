@@ -62,10 +62,10 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
     flush_parents(vault.root, files)
     warnings = git.init_repository(vault) if use_git else []
     with open_transaction(TaskRunner(vault, ModelConfig())) as transaction:
-        transaction.journal.originals += own
+        transaction.journal.originals.extend(own)
         taught = teach(vault, transaction.journal)
         commit(transaction, "init", "a new wiki")
-    return Created(vault, True, warnings + taught.warnings + transaction.warnings, taught.paths)
+    return Created(vault, True, warnings + taught.warnings + transaction.report.warnings, taught.paths)
 
 
 def _upgrade(vault: Vault) -> Created:

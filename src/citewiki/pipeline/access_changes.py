@@ -13,7 +13,7 @@ from citewiki.core.records.pages import QUERY, THEME, Page
 from citewiki.core.records.sources import Source
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.core.roles import Actor, require, require_group
-from citewiki.pipeline.audiences import audience, narrowed
+from citewiki.pipeline.audiences import audience
 from citewiki.pipeline.pages.prune import with_statements, without
 from citewiki.pipeline.reconcile.source_changes import guess_again
 from citewiki.pipeline.transaction import Transaction
@@ -34,7 +34,7 @@ def check_access_change(actor: Actor | None, old: str, new: str) -> None:
 
 def put_rights(transaction: Transaction, source: Source) -> None:
     """Store a source that differs only in who may see it."""
-    transaction.dossiers[source.id] = replace(transaction.dossier(source.id), source=source)
+    transaction.put_source_record(replace(transaction.source_record(source.id), source=source))
     sql = "UPDATE sources SET access = ?, record = ? WHERE id = ?"
     transaction.index.db.execute(sql, (source.access, encode(source), source.id))
     fingerprints.put(transaction.index, source)
@@ -58,7 +58,7 @@ def follow_access(transaction: Transaction, source: Source) -> None:
             transaction.view.page, transaction.index.column(sql, QUERY, source.id, f'"{source.id}"')
         ):
             if page and any(source.id in own.saw for own in page.statements):
-                _withdraw(transaction, transaction.with_personal(page), source.id)
+                _withdraw(transaction, transaction.files.with_user_edits(page), source.id)
         _keep_open_disputes(transaction, source.id)
         for theme in transaction.view.pages_of_type(THEME):
             if (marked := with_title_grounds(transaction.view, theme)) != theme:
@@ -77,7 +77,7 @@ def with_title_grounds(view: View, theme: Page) -> Page:
 def _keep_open_disputes(transaction: Transaction, source: str) -> None:
     """Outsiders lose each conflict that saw the source, so the rules look at its open sides again."""
     seen = [own for own in conflicts.find_all(transaction.view) if source in own.saw]
-    for_all = narrowed(transaction, audience(transaction))
+    for_all = transaction.with_view(audience(transaction).view)
     for conflict in seen:
         sides = tuple(own for own in conflict.sides if own.source not in for_all.view.hidden_sources)
         is_decided = conflict.by == PERSON and sides == conflict.sides

@@ -1,6 +1,5 @@
 """Who a task's result is for. Shared prose is written from open claims, and each group's apart."""
 
-import copy
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -40,13 +39,6 @@ def audience(transaction: Transaction, group: str = "") -> Audience:
 def is_for_all(transaction: Transaction, saw: Iterable[str]) -> bool:
     """Whether every user may see a record that saw these sources."""
     return sources_closed_to(transaction.index, Actor("")).isdisjoint(saw)
-
-
-def narrowed(transaction: Transaction, audience: Audience) -> Transaction:
-    """The same change, for a step that may read only what the audience sees."""
-    narrow = copy.copy(transaction)
-    narrow.view = audience.view
-    return narrow
 
 
 def audiences(transaction: Transaction) -> list[Audience]:

@@ -8,7 +8,8 @@ from citewiki.core.records.tasks import Usage
 from citewiki.pipeline.commit.page_writer import PageChanges
 from citewiki.pipeline.commit.summary import Learned
 from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.pipeline.transaction import LeftOut, Transaction, open_transaction
+from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.pipeline.transaction_report import LeftOut
 
 
 @dataclass(frozen=True)
@@ -66,11 +67,11 @@ class Outcome:
             sorted(created), sorted(updated), sorted({*self.pages.removed, *pages.removed})
         )
         self.learned += learned
-        self.left_out += transaction.left_out
+        self.left_out += transaction.report.left_out
         self.failed_pages += [
-            FailedPage(path, error.reason) for path, error in transaction.failed_pages.items()
+            FailedPage(path, error.reason) for path, error in transaction.report.failed_pages.items()
         ]
-        self.warnings += transaction.warnings
+        self.warnings += transaction.report.warnings
 
     def close(self, runner: TaskRunner) -> None:
         self.model = runner.replier("write")

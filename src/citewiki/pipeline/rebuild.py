@@ -48,9 +48,9 @@ def rebuild(runner: TaskRunner) -> Changed:
 def _remake(transaction: Transaction) -> PageChanges:
     transaction.follow_moves()
     take_in_removed_pages(transaction)
-    transaction.warnings += [
+    transaction.report.warnings.extend(
         f"{path} was missing or changed, and is restored." for path in _follow_ledger(transaction)
-    ]
+    )
     return commit(transaction, "rebuild", "from the ledger")
 
 
@@ -67,12 +67,12 @@ def _follow_ledger(transaction: Transaction) -> list[str]:
     """Returns the files in text/ that were not as the ledger has them."""
     restored = []
     for source in transaction.view.sources():
-        if source.id not in transaction.texts:
+        if source.id not in transaction.changes.texts:
             text = render_text(source, ledger.blocks(transaction.vault, source.id))
             restored += [source.text_path] * transaction.journal.update(source.text_path, text.encode())
         follow_source(transaction, source.id)
     keys = transaction.index.column("SELECT key FROM namings UNION SELECT key FROM page_keys")
-    transaction.index.touched |= {f"about:{key}" for key in keys}
+    transaction.index.touched.update(f"about:{key}" for key in keys)
     settle_subjects(transaction)
-    transaction.dirty |= set(transaction.index.column("SELECT id FROM pages"))
+    transaction.mark_dirty(transaction.index.column("SELECT id FROM pages"))
     return restored

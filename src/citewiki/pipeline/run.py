@@ -23,9 +23,9 @@ def compile_sources(transaction: Transaction, sources: list[str]) -> None:
 def file_sources(transaction: Transaction, sources: list[str]) -> list[str]:
     """Index the sources, link their names and settle their subjects. Return the pages that they bear on."""
     for done, source in enumerate(sources):
-        transaction.runner.report("Indexing", done, len(sources))
+        transaction.report.progress("Indexing", done, len(sources))
         search.enter(transaction.index, source)
-    transaction.runner.report("Linking")
+    transaction.report.progress("Linking")
     transaction.filer.finish()
     link_names(transaction, sources)
     citing = [page for source in sources for page in follow_source(transaction, source)]
@@ -34,7 +34,7 @@ def file_sources(transaction: Transaction, sources: list[str]) -> list[str]:
 
 def report_waiting(transaction: Transaction, waiting: dict[str, int]) -> None:
     if waiting:
-        transaction.warnings.append(
+        transaction.report.warnings.append(
             f"{sum(waiting.values())} claims are past a page's cap for one run, and stand there as quotes. "
             "`citewiki refresh` writes them in."
         )

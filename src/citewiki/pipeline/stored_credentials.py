@@ -88,9 +88,9 @@ def _withhold(vault: Vault) -> list[str]:
         _redact_other_records(transaction, redactor)
         for source in transaction.view.sources():
             if source.id in findings.sources or any(version.path in moves for version in source.versions):
-                _redact_source(transaction, transaction.dossier(source.id), redactor, moves)
+                _redact_source(transaction, transaction.source_record(source.id), redactor, moves)
         transaction.filer.finish()
-        for source_id in list(transaction.dossiers):
+        for source_id in list(transaction.changes.sources):
             follow_source(transaction, source_id)
         settle_subjects(transaction)
         retire_groundless(transaction)
@@ -143,7 +143,7 @@ def _redact_source(
     source = replace(source, versions=versions, slug=old.slug, page=old.page)
     if redactor.name(old.slug) != old.slug:  # An upload or a note is named by its title.
         folder = posixpath.dirname(old.page_path)
-        slug = transaction.free_name(redactor.name(old.slug), folder, "text")
+        slug = transaction.paths.free_name(redactor.name(old.slug), folder, "text")
         source = replace(source, slug=slug, page=old.page and posixpath.join(folder, f"{slug}.md"))
         transaction.journal.delete(old.text_path)
     if withheld.has_withheld_original(source):

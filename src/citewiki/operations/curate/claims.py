@@ -56,11 +56,13 @@ def retract(transaction: Transaction, claim: str, source: str | None, note: str)
     lost = _statements(citing) - _statements(
         filter(None, (users_view(transaction).page(own.id) for own in citing))
     )
-    transaction.warnings += [
+    transaction.report.warnings.extend(
         f"This rested on it, and has left {path}: “{text}”" for path, text in sorted(lost)
-    ]
+    )
     if twins := [own for own in _holding(view, quote.text) if own.source != quote.source]:
-        transaction.warnings.append(f"Other sources say the same, and still stand:{_listing(view, twins)}")
+        transaction.report.warnings.append(
+            f"Other sources say the same, and still stand:{_listing(view, twins)}"
+        )
     return Step(decision)
 
 

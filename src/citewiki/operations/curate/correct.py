@@ -23,7 +23,8 @@ from citewiki.pipeline.audiences import Audience, audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.corrections import restored
 from citewiki.pipeline.pages.prune import with_statements, without
-from citewiki.pipeline.transaction import LeftOut, Transaction
+from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.pipeline.write.claims import News, news_for
 from citewiki.pipeline.write.process_reply import verify, write
 from citewiki.pipeline.write.request import WriteRequest
@@ -70,7 +71,7 @@ class Proposal:
 
 def propose(transaction: Transaction, name: str, instruction: str) -> Proposal:
     seen, instruction = seen_page(transaction, name), storable(instruction)
-    page = transaction.with_personal(whole_page(transaction, seen))
+    page = transaction.files.with_user_edits(whole_page(transaction, seen))
     if not 0 < len(instruction) <= _LONGEST_INSTRUCTION:
         raise CannotDecideError(
             f"Say what is wrong with the page, in up to {_LONGEST_INSTRUCTION:,} characters."
@@ -112,7 +113,7 @@ def take_back(transaction: Transaction, decision: Decision) -> None:
     page = transaction.view.page(page.of) if page and page.type == REDIRECT else page
     if page:
         own = correction_of(decision)
-        page = without(transaction.with_personal(page), {added.id for added in own.added})
+        page = without(transaction.files.with_user_edits(page), {added.id for added in own.added})
         page = restored(transaction.view, page, own.struck, own)
         transaction.put_page(with_statements(page, page.statements))
 
@@ -137,9 +138,9 @@ def _corrected(transaction: Transaction, seen: Page, page: Page, instruction: st
     verify(transaction.runner, result)
     if revision.failure:
         raise revision.failure
-    transaction.left_out += [
+    transaction.report.left_out.extend(
         LeftOut(seen.path, item.statement.text, item.problem or "") for item in revision.failed
-    ]
+    )
     return page if revision.is_skipped else revised(readers, page, revision)
 
 

@@ -85,7 +85,7 @@ def follow_successions(transaction: Transaction, marks: Iterable[Decision]) -> N
 
 def guess_conflicts(transaction: Transaction, sources: list[str]) -> None:
     """`builtin` adds no guesses to what a model has read and judged."""
-    if all(transaction.dossier(own).reading.by == builtin.NAME for own in sources):
+    if all(transaction.source_record(own).reading.by == builtin.NAME for own in sources):
         reconcile(transaction, sources)
 
 

@@ -90,7 +90,7 @@ def rename(transaction: Transaction, name: str, title: str, note: str) -> Step:
 
 def retitle(transaction: Transaction, page: Page, title: str, aliases: tuple[str, ...]) -> None:
     aliases = tuple(own for own in dict.fromkeys(aliases) if own != title)
-    transaction.put_page(replace(transaction.with_personal(page), title=title, aliases=aliases))
+    transaction.put_page(replace(transaction.files.with_user_edits(page), title=title, aliases=aliases))
 
 
 def move_to_title(transaction: Transaction, page_id: str) -> None:
@@ -98,15 +98,19 @@ def move_to_title(transaction: Transaction, page_id: str) -> None:
     page = transaction.view.page(page_id)
     if page is None or _is_named_for(page.path, page.title):
         return
-    page, old = transaction.with_personal(page), PurePosixPath(page.path)
+    page, old = transaction.files.with_user_edits(page), PurePosixPath(page.path)
     former = (
         own for own in transaction.view.pages_of(page.id, REDIRECT) if _is_named_for(own.path, page.title)
     )
     if own := next(former, None):
-        own = transaction.with_personal(own)
+        own = transaction.files.with_user_edits(own)
         transaction.drop_page(own)
         page = replace(page, personal=page.personal + as_moved(own.personal))
-    path = own.path if own else str(old.with_name(f"{transaction.free_name(page.title, str(old.parent))}.md"))
+    path = (
+        own.path
+        if own
+        else str(old.with_name(f"{transaction.paths.free_name(page.title, str(old.parent))}.md"))
+    )
     transaction.move_page(page, path)
     title = (transaction.before.page(page.id) or page).title
     transaction.put_page(Page(derive_id(REDIRECT, page.id, str(old)), REDIRECT, str(old), title, of=page.id))

@@ -51,7 +51,7 @@ def remove(runner: TaskRunner, names: Sequence[str], *, dry_run: bool) -> Remove
             title = sources[0].metadata.title if len(sources) == 1 else f"{len(sources)} sources"
             result.pages = commit(transaction, "remove", title, _log_entries(sources, result))
             search.forget_vectors(transaction.vault, transaction.index)
-    result.warnings = [] if dry_run else transaction.warnings
+    result.warnings = [] if dry_run else transaction.report.warnings
     return result
 
 
@@ -76,17 +76,17 @@ def plan_removal(transaction: Transaction, sources: Sequence[Source], *, dry_run
         [RemovedSource(own.id, own.origin, own.metadata.title) for own in sources],
         *tally(transaction),
         sorted(page.path for page in stale),
-        sorted(_left_over(transaction, transaction.dirty)),
+        sorted(_left_over(transaction, transaction.changes.dirty_pages)),
         dry_run,
     )
 
 
 def tally(transaction: Transaction) -> tuple[int, int]:
     """How many statements and how many conflicts have gone."""
-    touched = transaction.dirty | {page.id for page in transaction.dropped}
+    touched = transaction.changes.dirty_pages | {page.id for page in transaction.changes.dropped_pages}
     pairs = [(transaction.before.page(own), transaction.view.page(own)) for own in touched]
     before, after = ({s.id for pair in pairs if (page := pair[n]) for s in page.statements} for n in (0, 1))
-    dropped = (own for own, now in transaction.conflicts.items() if now is None)
+    dropped = (own for own, now in transaction.changes.conflicts.items() if now is None)
     return len(before - after), sum(bool(conflicts.find(transaction.before, own)) for own in dropped)
 
 

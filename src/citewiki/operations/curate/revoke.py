@@ -56,7 +56,7 @@ def _drop(transaction: Transaction, decision: Decision) -> None:
 
 def _unmerge(transaction: Transaction, decision: Decision) -> None:
     joint = page_of(transaction, decision.about[0])
-    joint = joint and transaction.with_personal(joint)
+    joint = joint and transaction.files.with_user_edits(joint)
     _drop(transaction, decision)
     kept, parted = (page_of(transaction, key) for key in decision.about)
     if joint and kept and parted and kept.id != parted.id:

@@ -35,7 +35,7 @@ def split(
     transaction: Transaction, name: str, other: str, sources: Sequence[str], claims: Sequence[str], note: str
 ) -> Step:
     (page, subject), other = subject_page(transaction, name), new_name(other)
-    joint = transaction.with_personal(whole_page(transaction, page))
+    joint = transaction.files.with_user_edits(whole_page(transaction, page))
     if sources or claims:
         decision = _by_use(transaction, page, subject, other, sources, claims, note)
     else:
@@ -52,7 +52,7 @@ def split(
     if kept and parted:
         share_out(transaction, joint, kept, parted)
     elif not parted:
-        transaction.warnings.append(f"No quote is filed under '{other}', so it has no page.")
+        transaction.report.warnings.append(f"No quote is filed under '{other}', so it has no page.")
     return Step(decision, (parted or joint).id)
 
 
@@ -126,7 +126,9 @@ def share_out(transaction: Transaction, joint: Page, kept: Page, parted: Page) -
     mixed = [own for own in joint.statements if not side(own)]
     closed = users_view(transaction).hidden_sources
     shown = (own.text for own in mixed if closed.isdisjoint(own.saw))
-    transaction.warnings += [f"This statement drew on both, and is dropped: “{text}”" for text in shown]
+    transaction.report.warnings.extend(
+        f"This statement drew on both, and is dropped: “{text}”" for text in shown
+    )
     unused = {quote for own in mixed for quote in own.cites}
     for page, filed in ((kept, ours), (parted, theirs - ours)):
         taken = [statement for statement in joint.statements if side(statement) == page.id]

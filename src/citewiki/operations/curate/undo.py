@@ -71,9 +71,9 @@ def undo(runner: TaskRunner, meant: str = "") -> Undone:
         title = f"{reversal.kind}: {reversal.title}".removeprefix("undo: undo: ")
         runner.attempt = command(runner.vault, "undo", [last], title, reversal.saw)
         pages = commit(transaction, "undo", title, log.entry("undo", title))
-        if transaction.removed:
+        if transaction.changes.removed_sources:
             search.forget_vectors(transaction.vault, transaction.index)
-    return Undone(title, pages, transaction.warnings)
+    return Undone(title, pages, transaction.report.warnings)
 
 
 def _restore_sources(transaction: Transaction, reversal: Reversal) -> None:
@@ -81,7 +81,7 @@ def _restore_sources(transaction: Transaction, reversal: Reversal) -> None:
         if dossier is None:
             transaction.drop_source(source)
         else:
-            transaction.enter_source(dossier, reversal.texts.get(source))
+            transaction.put_searchable_source(dossier, reversal.texts.get(source))
 
 
 def _restore_decisions(transaction: Transaction, reversal: Reversal) -> list[Decision]:
@@ -106,7 +106,7 @@ def _restore_conflicts(transaction: Transaction, reversal: Reversal) -> None:
 def _restore_pages(transaction: Transaction, reversal: Reversal) -> None:
     """What the operation did to a person's text is reversed too. What they wrote since stays."""
     standing = {
-        page.id: transaction.with_personal(page)
+        page.id: transaction.files.with_user_edits(page)
         for page in map(transaction.view.page, reversal.pages)
         if page
     }
@@ -123,7 +123,7 @@ def _restore_pages(transaction: Transaction, reversal: Reversal) -> None:
         _unmake(transaction, replace(page, personal=personal))
     for page in restored:
         # A file that has come to the path of a page that was gone is no version of it.
-        transaction.harvested.setdefault(page.id, page.personal)
+        transaction.files.skip_file(page)
         transaction.put_page(page)
     for page in filter(None, map(transaction.view.page, reversal.pages)):
         transaction.move_page(page, _free(transaction, page))
@@ -152,11 +152,11 @@ def _reverted(old: Page, now: Page, reversal: Reversal) -> Page:
 
 def _free(transaction: Transaction, page: Page) -> str:
     is_shared = len(transaction.index.column("SELECT id FROM pages WHERE path = ?", page.path)) > 1
-    is_anothers = page.path not in transaction.vacated and transaction.vault.file(page.path).exists()
+    is_anothers = page.path not in transaction.files.vacated and transaction.vault.file(page.path).exists()
     if not (is_shared or is_anothers):
         return page.path
     folder = posixpath.dirname(page.path)
-    return posixpath.join(folder, f"{transaction.free_name(page.title, folder)}.md")
+    return posixpath.join(folder, f"{transaction.paths.free_name(page.title, folder)}.md")
 
 
 def _with_text(page: Page, personal: Personal) -> Page:

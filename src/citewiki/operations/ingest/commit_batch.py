@@ -124,7 +124,7 @@ def _compile(transaction: Transaction, admitted: list[ClassifiedDocument]) -> li
     flaws: dict[str, list[str]] = {}
     for own, (reading, own_flaws) in zip(fresh, readings, strict=True):
         flaws[own.source.id] = own_flaws
-        transaction.runner.report("Filing", len(flaws), len(fresh))
+        transaction.report.progress("Filing", len(flaws), len(fresh))
         _enter(transaction, own, reading)
     if fresh:
         compile_sources(transaction, list(flaws))
@@ -140,10 +140,10 @@ def _enter(transaction: Transaction, own: ClassifiedDocument, reading: Extractio
     ):
         transaction.drop_decision(removal)
     if own.old is None and (left := transaction.view.page(own.source.id)):
-        slug = transaction.free_name(PurePosixPath(left.path).stem, "text")
+        slug = transaction.paths.free_name(PurePosixPath(left.path).stem, "text")
         source = replace(own.source, slug=slug, page=left.path)
         transaction.put_source(SourceRecord(source, reading), own.blocks)
-        transaction.put_page(replace(transaction.with_personal(left), type=SOURCE, of=source.id))
+        transaction.put_page(replace(transaction.files.with_user_edits(left), type=SOURCE, of=source.id))
         own = replace(own, source=source, old=source)
     add_source(transaction, own, reading)
 
@@ -152,7 +152,8 @@ def _read(transaction: Transaction, fresh: list[ClassifiedDocument]) -> list[tup
     texts = [(own.source, own.blocks) for own in fresh if own.needs_reading]
     read = iter(read_sources(transaction.runner, transaction.schema, texts))
     return [
-        next(read) if own.needs_reading else (transaction.dossier(own.source.id).reading, []) for own in fresh
+        next(read) if own.needs_reading else (transaction.source_record(own.source.id).reading, [])
+        for own in fresh
     ]
 
 
@@ -175,7 +176,7 @@ def _publish(
     entries = []
     for (own, outcome), own_news in zip(fresh, told, strict=True):
         keep_original(transaction, own)
-        left_out = len(transaction.left_out) if own is fresh[-1][0] else 0
+        left_out = len(transaction.report.left_out) if own is fresh[-1][0] else 0
         entries.append(_log_entry(transaction, own, outcome, own_news, left_out))
     title = fresh[0][0].source.metadata.title if len(fresh) == 1 else f"{len(fresh)} sources"
     return commit(transaction, "ingest", title, "".join(entries))
@@ -211,7 +212,7 @@ def _log_entry(
     news: list[Learned],
     left_out: int,
 ) -> str:
-    reader = transaction.dossier(own.source.id).reading.by
+    reader = transaction.source_record(own.source.id).reading.by
     sentences = f"{outcome.sentences} sentence{'s' * (outcome.sentences != 1)}"
     details = [
         f"{outcome.state.capitalize()}. {reader} filed {outcome.filed} of {sentences}.",

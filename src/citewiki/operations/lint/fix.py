@@ -19,7 +19,6 @@ from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.store import ledger
 from citewiki.store.history import log
 from citewiki.text.wikilinks import Link, find_links
 
@@ -55,21 +54,21 @@ def _done(repair: Relink | Restore) -> str:
 
 def _restore(transaction: Transaction, site: Site, path: str) -> None:
     if source := site.damaged_texts.get(path):
-        transaction.texts[source] = ledger.blocks(transaction.vault, source)
+        transaction.rewrite_text_file(source)
     else:
         entry = site.entries[path]
-        transaction.dirty |= {entry.id, entry.of} if entry.type == PART else {entry.id}
+        transaction.mark_dirty({entry.id, entry.of} if entry.type == PART else {entry.id})
 
 
 def _relink(transaction: Transaction, path: str, targets: Mapping[str, str]) -> None:
     if page := transaction.view.page_at(path):
-        page = transaction.with_personal(page)
+        page = transaction.files.with_user_edits(page)
         notes = tuple(replace(own, text=_relinked(own.text, path, targets)) for own in page.personal.notes)
         properties = tuple(_relinked(own, path, targets) for own in page.personal.properties)
         transaction.put_page(
             replace(page, personal=replace(page.personal, notes=notes, properties=properties))
         )
-        transaction.dirty.add(page.of if page.type == PART else page.id)
+        transaction.mark_dirty([page.of if page.type == PART else page.id])
     elif data := transaction.vault.read(path):
         # Bytes that are no UTF-8 pass through as they are, and so do the line ends.
         mended = _relinked(data.decode(errors="surrogateescape"), path, targets).encode(

@@ -51,7 +51,7 @@ def save(runner: TaskRunner, turn: Turn) -> PageChanges:
         transaction.put_page(page)
         changes = commit(transaction, "query", title, log.entry("query", title, ["saved"]))
         turn.answer.page = next((card.path for card in seen.cards_of(page.path)), None)
-    turn.answer.warnings += [] if seen.hidden_sources else transaction.warnings
+    turn.answer.warnings += [] if seen.hidden_sources else transaction.report.warnings
     return changes
 
 
@@ -90,8 +90,8 @@ def _page_for(transaction: Transaction, seen: View, title: str, turn: Turn) -> P
             break
         is_for_same_users = seen.page(page_id) and groups_behind(seen, page.statements) == groups
         if is_for_same_users and not has_persons_passage(page):
-            return transaction.with_personal(page)
-    return Page(page_id, QUERY, transaction.free_path(title, QUERY), title)
+            return transaction.files.with_user_edits(page)
+    return Page(page_id, QUERY, transaction.paths.free_path(title, QUERY), title)
 
 
 def _filled(view: View, page: Page, turn: Turn) -> Page:

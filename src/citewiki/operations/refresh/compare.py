@@ -25,7 +25,7 @@ def compare(transaction: Transaction, *names: str) -> Page:
     page = transaction.view.page(page_id)
     if page is None:
         title = " vs ".join(map(transaction.view.member_title, members))
-        path = transaction.free_path(title, COMPARISON)
+        path = transaction.paths.free_path(title, COMPARISON)
         transaction.put_page(page := Page(page_id, COMPARISON, path, title, members=members))
     write_pages(transaction, [page_id])
     return page

@@ -34,7 +34,7 @@ def correct(
     def proposed() -> Proposal:
         with open_transaction(runner, may_upgrade=not dry_run) as transaction:
             proposal = propose(transaction, name, instruction)
-        result.left_out = transaction.left_out
+        result.left_out = transaction.report.left_out
         return proposal
 
     try:

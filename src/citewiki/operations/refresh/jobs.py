@@ -105,17 +105,21 @@ def _name(job: Job) -> str:
 
 def carry_out(runner: TaskRunner, job: Job, outcome: Outcome) -> None:
     def plan(transaction: Transaction) -> tuple[PageChanges, list[Learned]]:
-        transaction.vault = replace(transaction.vault, actor=job.actor)
+        transaction = transaction.on_behalf_of(job.actor)
         runner.attempt = announced(runner.vault, job)
         if job.kind == WRITE:
             return _commit_draft(transaction, decode(Submission, job.arguments[2].encode()), outcome)
         page = _OPERATIONS[job.kind](transaction, *job.arguments)
-        if page and page.path in transaction.failed_pages:
-            raise transaction.failed_pages[page.path]
+        if page and page.path in transaction.report.failed_pages:
+            raise transaction.report.failed_pages[page.path]
         if job.kind == "preview":
             return PageChanges(), []
         outcome.page, news = page.path if page else None, learned(transaction)
-        whole = "lint --deep" if job.kind == "review" else f"{len(transaction.dossiers)} sources read again"
+        whole = (
+            "lint --deep"
+            if job.kind == "review"
+            else f"{len(transaction.changes.sources)} sources read again"
+        )
         title = page.title if page else whole
         instruction = job.arguments[1:2] if job.kind == "correct" else ()
         entry = log.entry(job.kind, title, [*instruction, *map(str, news)])

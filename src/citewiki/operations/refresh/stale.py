@@ -35,7 +35,7 @@ def refresh(transaction: Transaction) -> None:
             continue
         reading, flaws = result
         enter_reading(transaction, source, texts[source.id], reading)
-        transaction.warnings += flaws
+        transaction.report.warnings.extend(flaws)
     file_sources(transaction, list(texts))
     reconcile(transaction, list(texts), capped=False)
     if transaction.runner.has_model("reconcile"):
@@ -44,7 +44,7 @@ def refresh(transaction: Transaction) -> None:
 
     judge_unread(transaction)
     pages = [page for page in transaction.view.pages() if page.type != QUERY]
-    outdated = [transaction.with_personal(page) for page in pages if _is_outdated(transaction, page)]
+    outdated = [transaction.files.with_user_edits(page) for page in pages if _is_outdated(transaction, page)]
     for page in outdated:
         transaction.put_page(without_models_prose(page))
     waiting = write_pages(transaction, (page.id for page in pages))
@@ -56,12 +56,12 @@ def refresh(transaction: Transaction) -> None:
             page
         ).statements:
             transaction.put_page(page)
-    transaction.dirty |= set(transaction.index.column("SELECT id FROM pages"))
+    transaction.mark_dirty(transaction.index.column("SELECT id FROM pages"))
 
 
 def _needs_reading(transaction: Transaction, source: Source) -> bool:
     """`builtin` never replaces a model's reading."""
-    reading, runner = transaction.dossier(source.id).reading, transaction.runner
+    reading, runner = transaction.source_record(source.id).reading, transaction.runner
     if runner.has_model("read") and builtin.NAME in reading.by.split(", "):
         return True
     if not runner.has_model("read") and reading.by != builtin.NAME:

@@ -49,7 +49,7 @@ def _instruct(transaction: Transaction, page: Page, instruction: str) -> Page:
         transaction.put_page(replace(page, instruction=one_line(instruction), offered=()))
     write_pages(transaction, [page.id], may_shrink=True)
     if not transaction.runner.has_model("write"):
-        transaction.warnings.append(
+        transaction.report.warnings.append(
             "The instruction is kept. It takes effect when a model next writes the page."
         )
     return page

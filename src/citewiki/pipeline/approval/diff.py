@@ -38,7 +38,7 @@ class Differ:
             PurePosixPath(own).stem for own in transaction.journal.digests if own.startswith("ledger/pages/")
         )
         # A decision on a conflict concerns the pages that link to it, though their files may stay the same.
-        concerned = [*printed, *(transaction.index.dependents() if transaction.conflicts else ())]
+        concerned = [*printed, *(transaction.index.dependents() if transaction.changes.conflicts else ())]
         pages = filter(
             None, (transaction.view.page(page) or transaction.before.page(page) for page in concerned)
         )

@@ -119,7 +119,7 @@ def _propose(transaction: Transaction, kind: str, differ: Differ) -> Proposal:
     keys = {own.key for own in proposal.items}
     groups, pages, saw = differ.narrowest(_groups(proposal))
     diff = proposals.keep(vault, encode(Diff(tuple(pages))))
-    saw |= {*transaction.dossiers, *transaction.removed}
+    saw |= {*transaction.changes.sources, *transaction.changes.removed_sources}
     titles = tuple(dict.fromkeys(own.title for own in pages if own.needs_approval))
     new_id = _id(transaction, differ)
     shown_to = _still_shown_to(transaction, new_id, standing)
@@ -176,8 +176,10 @@ def _stage_outdated(transaction: Transaction) -> None:
         keys = {
             own.key for own in (hearing.proposal.items if hearing else transaction.runner.attempt.requests)
         }
-        olds = filter(None, map(transaction.before.find_source, transaction.dossiers))
-        newer = {own.id for own in olds if own.versions != transaction.dossiers[own.id].source.versions}
-        gone = newer.union(transaction.removed)
+        olds = filter(None, map(transaction.before.find_source, transaction.changes.sources))
+        newer = {
+            own.id for own in olds if own.versions != transaction.changes.sources[own.id].source.versions
+        }
+        gone = newer.union(transaction.changes.removed_sources)
         for own in proposals.without(standing, lambda item: item.key in keys or item.source in gone):
             proposals.stage(transaction.journal, own)

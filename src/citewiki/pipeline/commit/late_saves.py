@@ -19,16 +19,16 @@ def take_in_removed_pages(transaction: Transaction) -> None:
     for path in sorted(visible_files(transaction.vault.root, *layout.pages)):
         if path in known or not layout.is_page(path) or (transaction.vault.root / path).is_symlink():
             continue
-        former_id = page_id(decode_text(transaction.read(path) or b""))
+        former_id = page_id(decode_text(transaction.files.read(path) or b""))
         if not former_id or transaction.view.page(former_id):
             continue
-        if all(revision.path != digest(path) for revision in transaction.revisions.of_pages(former_id)):
+        if all(revision.path != digest(path) for revision in transaction.files.revisions.of_pages(former_id)):
             continue
-        page = transaction.with_personal(Page(former_id, LEFT_OVER, path, PurePosixPath(path).stem))
+        page = transaction.files.with_user_edits(Page(former_id, LEFT_OVER, path, PurePosixPath(path).stem))
         if page.personal:
             notes = tuple(replace(note, after=note.after or "title") for note in page.personal.notes)
             transaction.put_page(replace(page, personal=replace(page.personal, notes=notes)))
         else:
             transaction.drop_page(page)
         outcome = "It keeps only your text." if page.personal else "It held no text of yours, and is deleted."
-        transaction.warnings.append(f"{path} was saved after its page had left the wiki. {outcome}")
+        transaction.report.warnings.append(f"{path} was saved after its page had left the wiki. {outcome}")

@@ -43,13 +43,13 @@ class PageChanges:
 
 
 def write_pages(transaction: Transaction, *, dated: bool) -> PageChanges:
-    dirty = transaction.dirty | transaction.index.dependents()
+    dirty = transaction.changes.dirty_pages | transaction.index.dependents()
     press, layout = _PageFileWriter(transaction, dirty, dated=dated), transaction.vault.layout
     for done, page_id in enumerate(sorted(dirty)):
-        transaction.runner.report("Writing pages", done, len(dirty))
+        transaction.report.progress("Writing pages", done, len(dirty))
         if (page := transaction.view.page(page_id)) and page.type not in (PART, OVERVIEW, INDEX):
             press.print_page(page)
-    if overview := transaction.view.page(OVERVIEW) or (transaction.dossiers and overview_page(layout)):
+    if overview := transaction.view.page(OVERVIEW) or (transaction.changes.sources and overview_page(layout)):
         press.print_page(overview)
     press.print_page(transaction.view.page(INDEX) or Page(INDEX, INDEX, layout.index, "Index"))
     press.clear_away()
@@ -62,11 +62,14 @@ class _PageFileWriter:
         self._transaction, self._dirty, self._dated = transaction, dirty, dated
         self.changes = PageChanges()
         self.revisions: list[Revision] = []
-        paths = f"SELECT id, path FROM pages WHERE id IN {JSON_LIST}", (listed(transaction.dirty),)
+        paths = (
+            f"SELECT id, path FROM pages WHERE id IN {JSON_LIST}",
+            (listed(transaction.changes.dirty_pages),),
+        )
         now = dict(transaction.index.db.execute(*paths))
         moved = {old: now.get(own) for own, old in transaction.before.index.db.execute(*paths)}
-        gone = [own.path for own in transaction.dropped] + [
-            own.text_path for own in transaction.removed.values()
+        gone = [own.path for own in transaction.changes.dropped_pages] + [
+            own.text_path for own in transaction.changes.removed_sources.values()
         ]
         self._links = {
             old: new
@@ -77,7 +80,7 @@ class _PageFileWriter:
 
     def print_page(self, page: Page) -> None:
         transaction = self._transaction
-        page = transaction.with_personal(page)
+        page = transaction.files.with_user_edits(page)
         if page.type in (INDEX, OVERVIEW):  # They may be new, and the index lists the overview.
             transaction.index.put_page(page)
         parts: dict[str, PageLayout] = {}
@@ -93,27 +96,27 @@ class _PageFileWriter:
     def _stored_part(self, part: Page) -> Page:
         """Statements and quotes are its owner's to keep. An edit here loses the citations that have gone."""
         old = self._transaction.view.page(part.id) or replace(part, statements=(), quotes=())
-        page = self._transaction.with_personal(replace(old, title=part.title, path=part.path))
+        page = self._transaction.files.with_user_edits(replace(old, title=part.title, path=part.path))
         return replace(page, personal=citing_only(page.personal, part.quotes))
 
     def clear_away(self) -> None:
         transaction = self._transaction
-        for page in transaction.dropped:
+        for page in transaction.changes.dropped_pages:
             if transaction.view.page(page.id) is None:
                 search.drop_page(transaction.index, page.id)
                 transaction.journal.delete(ledger.path("pages", page.id))
         held = transaction.index.column(
-            f"SELECT path FROM pages WHERE id IN {JSON_LIST}", listed(transaction.harvested)
+            f"SELECT path FROM pages WHERE id IN {JSON_LIST}", listed(transaction.files.user_edits)
         )
-        for path in sorted(transaction.vacated.difference(held)):
+        for path in sorted(transaction.files.vacated.difference(held)):
             if (holder := transaction.view.page_at(path)) and holder.path == path:
                 continue
-            transaction.journal.delete(path, expected=transaction.found(path))
+            transaction.journal.delete(path, expected=transaction.files.hash_when_read(path))
             old = transaction.before.page_at(path)
             if (
                 old
                 and old.type not in UNLISTED
-                and not (old.id in transaction.moves and transaction.view.page(old.id))
+                and not (old.id in transaction.files.moves and transaction.view.page(old.id))
             ):
                 self.changes.removed.append(path)
 
@@ -139,9 +142,9 @@ class _PageFileWriter:
 
     def _print(self, page: Page, sheet: PageLayout) -> None:
         transaction, old = self._transaction, page.printed
-        sheet_before = cache(partial(transaction.sheet_before, page))
+        sheet_before = cache(partial(transaction.files.layout_before, page))
         personal = reanchored(page.personal, sheet, sheet_before)
-        personal = without_former_copies(personal, transaction.harvested[page.id], sheet, sheet_before)
+        personal = without_former_copies(personal, transaction.files.user_edits[page.id], sheet, sheet_before)
         personal = with_tables_of_their_own(without_former_sentences(personal, sheet, sheet_before), sheet)
         page = without_dead_blocks(transaction.view, replace(page, personal=relinked(personal, self._links)))
         lines = merge_user_edits(sheet, page)
@@ -152,7 +155,7 @@ class _PageFileWriter:
         page = replace(page, printed=replace(printed, digest=sha256(data)))
         transaction.index.put_page(page)
         search.enter_page(transaction.index, page)
-        found = transaction.found(page.path)
+        found = transaction.files.hash_when_read(page.path)
         if found == page.printed.digest != old.digest:
             transaction.journal.originals.append(page.path)
         elif found != page.printed.digest:

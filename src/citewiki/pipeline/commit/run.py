@@ -31,7 +31,7 @@ def commit(
 ) -> PageChanges:
     """Seal the journal. Its files move into place when the change's lock is released."""
     retire_emptied(transaction)
-    transaction.neighbours.link(transaction.put_decision, transaction.drop_decision)
+    transaction.paths.adopted_pages.link(transaction.put_decision, transaction.drop_decision)
     if (
         transaction.vault.is_outdated
     ):  # It moves first, so an older citewiki refuses even half of this commit.
@@ -40,23 +40,23 @@ def commit(
     if is_news:
         stage_reversal(transaction, kind, title)
     _stage_sources(transaction)
-    _stage_records(transaction, "conflicts", transaction.conflicts)
-    _stage_records(transaction, "decisions", transaction.decisions)
+    _stage_records(transaction, "conflicts", transaction.changes.conflicts)
+    _stage_records(transaction, "decisions", transaction.changes.decisions)
     pages = write_pages(transaction, dated=is_news)
     approval = hook.clear(transaction, kind)
     stage_history(transaction, kind)
     spending = _stage_replies(transaction)
     if transaction.journal.digests or (log_entries and not only_if_changed):
-        transaction.runner.report("Committing")
+        transaction.report.progress("Committing")
         spending += stage_receipts(transaction.vault, transaction.journal)
         transaction.index.stamp([_record(transaction, kind, spending, _extent(transaction, pages), approval)])
-        for gone in transaction.removed.values() if kind != ERASE else ():
+        for gone in transaction.changes.removed_sources.values() if kind != ERASE else ():
             held = Restriction(gone.access or None, gone.mask or None, gone.local_only or None)
             restrictions.save(transaction.vault, gone.origin, held)
         transaction.journal.seal(f"{kind}: {title}", log_entries)
         with suppress(OSError):
             restrictions.discard(
-                transaction.vault, (own.source.origin for own in transaction.dossiers.values())
+                transaction.vault, (own.source.origin for own in transaction.changes.sources.values())
             )
     pages = PageChanges(*changes_in_view(transaction, pages.created, pages.updated, pages.removed))
     with suppress(sqlite3.OperationalError):  # The commit stands. An index that missed it is made anew.
@@ -93,29 +93,29 @@ def _record(
 def _extent(transaction: Transaction, pages: PageChanges) -> str:
     counts = {
         **Counter(_changes_of_access(transaction)),
-        "sources entered": len(transaction.dossiers),
-        "sources removed": len(transaction.removed),
-        "conflicts": len(transaction.conflicts),
-        "decisions": len(transaction.decisions),
+        "sources entered": len(transaction.changes.sources),
+        "sources removed": len(transaction.changes.removed_sources),
+        "conflicts": len(transaction.changes.conflicts),
+        "decisions": len(transaction.changes.decisions),
     } | {f"pages {verb}": len(paths) for verb, paths in vars(pages).items()}
     return ", ".join(f"{name}: {count}" for name, count in counts.items() if count)
 
 
 def _changes_of_access(transaction: Transaction) -> Iterator[str]:
-    for source in (own.source for own in transaction.dossiers.values()):
+    for source in (own.source for own in transaction.changes.sources.values()):
         old = transaction.before.find_source(source.id)
         if source.access != (old.access if old else ""):
             yield f"closed to {source.access}" if source.access else "opened"
 
 
 def _stage_sources(transaction: Transaction) -> None:
-    for gone in transaction.removed.values():
+    for gone in transaction.changes.removed_sources.values():
         for path in (ledger.path("sources", gone.id), ledger.path("texts", gone.id), gone.text_path):
             transaction.journal.delete(path)
-    for source, dossier in transaction.dossiers.items():
+    for source, dossier in transaction.changes.sources.items():
         transaction.journal.update(ledger.path("sources", source), encode_file(dossier))
-    for source, blocks in transaction.texts.items():
-        own = transaction.dossier(source).source
+    for source, blocks in transaction.changes.texts.items():
+        own = transaction.source_record(source).source
         transaction.journal.update(own.text_path, render_text(own, blocks).encode())
         # After the text: lint reads one that is newer than its record.
         transaction.journal.update(ledger.path("texts", source), ledger.encode_blocks(blocks))

@@ -34,13 +34,13 @@ def learned(transaction: Transaction) -> list[Learned]:
 
 
 def _dropped(transaction: Transaction) -> Iterator[Learned]:
-    for path, statement in transaction.dropped_passages:
+    for path, statement in transaction.report.dropped_passages:
         yield Learned(DROPPED, statement.text, path, statement.saw)
 
 
 def _from_conflicts(transaction: Transaction) -> Iterator[Learned]:
     for conflict in filter(
-        None, (conflicts.find(transaction.view, changed) for changed in transaction.conflicts)
+        None, (conflicts.find(transaction.view, changed) for changed in transaction.changes.conflicts)
     ):
         old = conflicts.find(transaction.before, conflict.id)
         if old is None or old.state != conflict.state:
@@ -49,7 +49,7 @@ def _from_conflicts(transaction: Transaction) -> Iterator[Learned]:
 
 
 def _from_pages(transaction: Transaction) -> Iterator[Learned]:
-    for page in filter(None, map(transaction.view.page, sorted(transaction.dirty))):
+    for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
         old = transaction.before.page(page.id)
         before = {statement.id: statement for statement in old.statements} if old else {}
         sources = {quote.id: quote.source for quote in page.quotes}

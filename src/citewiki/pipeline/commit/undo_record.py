@@ -23,30 +23,38 @@ def stage_reversal(transaction: Transaction, kind: str, title: str) -> None:
     if kind == ERASE:
         return
     dossiers = _replaced(
-        transaction, "sources", SourceRecord, transaction.dossiers | dict.fromkeys(transaction.removed)
+        transaction,
+        "sources",
+        SourceRecord,
+        transaction.changes.sources | dict.fromkeys(transaction.changes.removed_sources),
     )
     decisions = {
         own: old
-        for own, old in _replaced(transaction, "decisions", Decision, transaction.decisions).items()
-        if all(record.kind != COUNTERPART for record in (old, transaction.decisions[own]) if record)
+        for own, old in _replaced(transaction, "decisions", Decision, transaction.changes.decisions).items()
+        if all(record.kind != COUNTERPART for record in (old, transaction.changes.decisions[own]) if record)
     }
     pages = {own: (old, new) for own, old, new in _changed_pages(transaction)}
     reversal = Reversal(
         kind,
         title,
         dossiers={own: old for own, old in dossiers.items() if not _only_moved(transaction, own, old)},
-        conflicts=_replaced(transaction, "conflicts", Conflict, transaction.conflicts),
+        conflicts=_replaced(transaction, "conflicts", Conflict, transaction.changes.conflicts),
         decisions=decisions,
         pages={own: old for own, (old, _) in pages.items()},
         personal={own: new.personal for own, (_, new) in pages.items() if new and new.personal},
         paths={own: new.path for own, (_, new) in pages.items() if new},
     )
     rewritten = (
-        own for own in (*transaction.texts, *transaction.removed) if transaction.before.find_source(own)
+        own
+        for own in (*transaction.changes.texts, *transaction.changes.removed_sources)
+        if transaction.before.find_source(own)
     )
     texts = {own: ledger.blocks(transaction.vault, own) for own in rewritten}
-    texts = {own: old for own, old in texts.items() if old != transaction.texts.get(own)}
-    reversal = replace(reversal, dossiers={own: transaction.stored(own) for own in texts} | reversal.dossiers)
+    texts = {own: old for own, old in texts.items() if old != transaction.changes.texts.get(own)}
+    reversal = replace(
+        reversal,
+        dossiers={own: ledger.source_record(transaction.vault, own) for own in texts} | reversal.dossiers,
+    )
     if reversal:
         saw = tuple(sorted(set(_sources_behind(transaction, reversal))))
         undo.stage(transaction.vault, transaction.journal, replace(reversal, texts=texts, saw=saw))
@@ -64,21 +72,23 @@ def _replaced(
 
 def _only_moved(transaction: Transaction, source: str, old: SourceRecord | None) -> bool:
     """A person's move is an edit of theirs, and no part of the operation that noticed it."""
-    new = transaction.dossiers.get(source)
-    if source not in transaction.moves or old is None or new is None:
+    new = transaction.changes.sources.get(source)
+    if source not in transaction.files.moves or old is None or new is None:
         return False
     return replace(old, source=replace(old.source, page=new.source.page)) == new
 
 
 def _changed_pages(transaction: Transaction) -> Iterator[tuple[str, Page | None, Page | None]]:
-    for page in sorted(transaction.dirty | {own.id for own in transaction.dropped}):
+    for page in sorted(
+        transaction.changes.dirty_pages | {own.id for own in transaction.changes.dropped_pages}
+    ):
         old, new = transaction.before.page(page), transaction.view.page(page)
         if any(own.type in (INDEX, PART) for own in (old, new) if own):
             continue
         if old:
-            personal = transaction.harvested.get(page, old.personal)
+            personal = transaction.files.user_edits.get(page, old.personal)
             old = replace(
-                old, path=transaction.moves.get(page, old.path), personal=personal, printed=LastRender()
+                old, path=transaction.files.moves.get(page, old.path), personal=personal, printed=LastRender()
             )
         if old != (new and replace(new, printed=LastRender())):
             yield page, old, new

@@ -24,7 +24,7 @@ def add_source(transaction: Transaction, own: ClassifiedDocument, reading: Extra
         is_named_by_file = is_file and source.metadata.kind != "code"
         name = PurePosixPath(own.incoming.name).stem if is_named_by_file else source.metadata.title
         folder = transaction.vault.layout.folder(SOURCE)
-        source = replace(source, slug=transaction.free_name(name, folder, "text"))
+        source = replace(source, slug=transaction.paths.free_name(name, folder, "text"))
         if (path := posixpath.join(folder, f"{source.slug}.md")) != source.page_path:
             source = replace(source, page=path)
     enter_reading(transaction, source, own.blocks, reading)
@@ -36,7 +36,11 @@ def enter_reading(
 ) -> None:
     about, page = source.metadata, transaction.view.page(source.id)
     named = {naming.name for naming in reading.subjects}
-    joins = tuple(join for join in transaction.dossier(source.id).joins if join.name in named) if page else ()
+    joins = (
+        tuple(join for join in transaction.source_record(source.id).joins if join.name in named)
+        if page
+        else ()
+    )
     source = replace(source, kind=about.kind or reading.kind or _evident_kind(source, blocks))
     transaction.put_source(SourceRecord(source, reading, joins), blocks)
     page = page or Page(source.id, SOURCE, source.page_path, "", of=source.id)

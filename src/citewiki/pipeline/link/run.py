@@ -7,7 +7,7 @@ from functools import lru_cache
 from heapq import nlargest
 
 from citewiki.core.records.sources import Join
-from citewiki.pipeline.audiences import audiences, narrowed
+from citewiki.pipeline.audiences import audiences
 from citewiki.pipeline.link.task import link_task
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
@@ -22,7 +22,7 @@ def link_names(transaction: Transaction, sources: list[str]) -> None:
     """Only a model joins names by likeness. With `builtin`, keys and stated aliases do it all."""
     for audience in audiences(transaction) if transaction.runner.has_model("link") else ():
         if own := list(filter(audience.owns, sources)):
-            _link(narrowed(transaction, audience), own)
+            _link(transaction.with_view(audience.view), own)
 
 
 def _link(transaction: Transaction, sources: list[str]) -> None:
@@ -119,6 +119,6 @@ def _likeness(key: str, other: str) -> float:
 
 
 def _join(transaction: Transaction, source: str, join: Join) -> None:
-    dossier = transaction.dossier(source)
-    transaction.dossiers[source] = replace(dossier, joins=(*dossier.joins, join))
+    dossier = transaction.source_record(source)
+    transaction.put_source_record(replace(dossier, joins=(*dossier.joins, join)))
     transaction.filer.join(source, [join])

@@ -6,7 +6,6 @@ from citewiki import search
 from citewiki.core.records.decisions import JOINING, NAMING, RETRACT, SENSE, SPLIT, Decision
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import ledger
 from citewiki.store.index import JSON_LIST, listed, senses
 
 
@@ -17,12 +16,12 @@ def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
         {own.about[1] for own in decisions if own.kind in NAMING and own.about[1:]}
     )
     named = (key for own in decisions if own.kind in (*JOINING, SPLIT, SENSE) for key in own.about[:2])
-    transaction.index.touched |= {f"about:{key}" for key in named}
+    transaction.index.touched.update(f"about:{key}" for key in named)
     concerned = {source for own in decisions for source in _sources(transaction, own)}
     sources = sorted(filter(transaction.view.find_source, concerned))
     for source in sources:
-        blocks = transaction.texts.get(source) or ledger.blocks(transaction.vault, source)
-        transaction.put_source(transaction.dossier(source), blocks)
+        blocks = transaction.blocks(source)
+        transaction.put_source(transaction.source_record(source), blocks)
         search.enter(transaction.index, source)
     transaction.filer.finish()
     for source in sources:

@@ -80,14 +80,14 @@ def new_subject_page(transaction: Transaction, key: str, title: str, page_type: 
         if old is None:
             break
         if old.type == REDIRECT:
-            transaction.dirty.add(old.of)
+            transaction.mark_dirty([old.of])
             return old
-    path = transaction.free_path(title, page_type, transaction.schema.page_type(page_type).folder)
+    path = transaction.paths.free_path(title, page_type, transaction.schema.page_type(page_type).folder)
     return Page(page_id, page_type, path, title)
 
 
 def join_pages(transaction: Transaction, page: Page, other: Page) -> Page:
-    page, other = transaction.with_personal(page), transaction.absorb_parts(other)
+    page, other = transaction.files.with_user_edits(page), transaction.absorb_parts(other)
     for redirect in transaction.view.pages_of(other.id, REDIRECT):
         transaction.put_page(replace(redirect, of=page.id))
     transaction.put_page(Page(other.id, REDIRECT, other.path, other.title, of=page.id, printed=other.printed))
@@ -109,14 +109,15 @@ def _part(transaction: Transaction, page: Page, subject: Subject) -> Page:
     gone -= {filing.quote.id for filing in transaction.view.filings(subject.keys)}
     kept = [item for item in page.statements if not (item.cites and gone.issuperset(item.cites))]
     offered = tuple(quote for quote in page.offered if quote not in gone)
-    return with_statements(replace(transaction.with_personal(page), offered=offered), kept)
+    return with_statements(replace(transaction.files.with_user_edits(page), offered=offered), kept)
 
 
 def _retire(transaction: Transaction, page: Page) -> None:
     """A page stays if a writer started it, or if a person's text is in it or in a page that leads to it."""
     page = transaction.absorb_parts(page)
     redirects = [
-        transaction.with_personal(redirect) for redirect in transaction.view.pages_of(page.id, REDIRECT)
+        transaction.files.with_user_edits(redirect)
+        for redirect in transaction.view.pages_of(page.id, REDIRECT)
     ]
     is_written = any(item.by == BY_PERSON or page.started_as for item in page.statements)
     if is_written or any(record.personal for record in (page, *redirects)):

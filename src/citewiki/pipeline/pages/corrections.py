@@ -8,7 +8,8 @@ from citewiki.core.records.pages import Page
 from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.pipeline.pages.arrange_statements import reinsert
 from citewiki.pipeline.pages.prune import with_statements, without
-from citewiki.pipeline.transaction import LeftOut, Transaction
+from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.store.queries.corrections import of_page
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
@@ -30,11 +31,11 @@ def upheld(transaction: Transaction, page: Page) -> Page:
     for correction in corrections:
         page = without(page, {own.id for own in page.statements if _brings_back(own, correction)})
         page = restored(transaction.view, page, correction.added, correction)
-    transaction.left_out += [
+    transaction.report.left_out.extend(
         LeftOut(page.path, own.text, "a correction of the page has settled this")
         for own in written
         if own.id not in {kept.id for kept in page.statements}
-    ]
+    )
     return with_statements(page, page.statements)
 
 

@@ -28,7 +28,7 @@ def follow_source(transaction: Transaction, source: str) -> list[str]:
         unfounded = _unfounded(transaction, page, found)
         if quotes != page.quotes or unfounded:
             marked = replace(page, brief=STALE) if page.type == QUERY and unfounded else page
-            marked = transaction.with_personal(marked)
+            marked = transaction.files.with_user_edits(marked)
             transaction.put_page(
                 without_statements(marked, unfounded, quotes, leaves_quotes=page.type != QUERY)
             )

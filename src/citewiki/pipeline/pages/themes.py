@@ -18,7 +18,7 @@ _SEARCHES, _HITS, _PER_SOURCE, _MOST_QUOTES, _MOST_MEMBERS = 4, 12, 8, 40, 4
 
 def new_theme(transaction: Transaction, title: str, searches: Iterable[str]) -> Page:
     title = shorten(one_line(title), 100)
-    path = transaction.free_path(title, THEME)
+    path = transaction.paths.free_path(title, THEME)
     searches = tuple(filter(None, map(one_line, searches)))[:_SEARCHES] or (title,)
     return gathered(
         transaction, Page(derive_id(THEME, name_key(title)), THEME, path, title, searches=searches)

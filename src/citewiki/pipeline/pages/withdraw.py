@@ -35,14 +35,20 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
         if page.type == SOURCE and page.of in sources:
             retire(transaction, page)
         else:
-            transaction.put_page(_unaware(transaction.with_personal(page), set(sources), closed))
-    for page in filter(None, map(view.page, [*settle_subjects(transaction), *sorted(transaction.dirty)])):
+            transaction.put_page(_unaware(transaction.files.with_user_edits(page), set(sources), closed))
+    for page in filter(
+        None, map(view.page, [*settle_subjects(transaction), *sorted(transaction.changes.dirty_pages)])
+    ):
         if not claims.isdisjoint(page.offered):
             transaction.put_page(
                 replace(page, offered=tuple(own for own in page.offered if own not in claims))
             )
     retire_groundless(transaction)
-    return [page for page in map(view.page, sorted(transaction.dirty)) if page and page.brief == STALE]
+    return [
+        page
+        for page in map(view.page, sorted(transaction.changes.dirty_pages))
+        if page and page.brief == STALE
+    ]
 
 
 def retire_groundless(transaction: Transaction) -> None:
@@ -51,7 +57,7 @@ def retire_groundless(transaction: Transaction) -> None:
     for page in view.pages_of_type(COMPARISON):
         if not all(_stands(transaction, member) for member in page.members):
             retire(transaction, page)
-    if transaction.removed:
+    if transaction.changes.removed_sources:
         regather_themes(transaction)
     for page in view.pages_of_type(THEME):
         if not page.quotes:
@@ -64,7 +70,7 @@ def retire_groundless(transaction: Transaction) -> None:
 
 def retire_emptied(transaction: Transaction) -> None:
     """A page that a writer started goes with its last passage, unless its subject has earned a page since."""
-    for page in filter(None, map(transaction.view.page, sorted(transaction.dirty))):
+    for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
         if page.started_as and not page.statements:
             subject = transaction.view.subject(page.of)
             if not (subject and subject.earns_page):
@@ -74,7 +80,7 @@ def retire_emptied(transaction: Transaction) -> None:
 def retire(transaction: Transaction, page: Page) -> None:
     """The page goes. If a person wrote in it, it stays with their text alone."""
     page = transaction.absorb_parts(page)
-    for redirect in map(transaction.with_personal, transaction.view.pages_of(page.id, REDIRECT)):
+    for redirect in map(transaction.files.with_user_edits, transaction.view.pages_of(page.id, REDIRECT)):
         if not page.personal:
             retire(transaction, redirect)
     if page.personal:
@@ -103,10 +109,10 @@ def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
         f"SELECT DISTINCT source FROM joins WHERE key IN {JSON_LIST}", listed(unnamed)
     )
     for source in filter(transaction.view.find_source, joiners):
-        dossier = transaction.dossier(source)
+        dossier = transaction.source_record(source)
         joins = tuple(own for own in dossier.joins if name_key(own.subject) not in unnamed)
         if joins != dossier.joins:
-            transaction.enter_source(replace(dossier, joins=joins))
+            transaction.put_searchable_source(replace(dossier, joins=joins))
 
 
 def _pages_naming(transaction: Transaction, sources: Collection[str]) -> list[Page]:

@@ -6,7 +6,7 @@ from itertools import combinations
 from citewiki.core.records.conflicts import PERSON, Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
-from citewiki.pipeline.audiences import Audience, audiences, narrowed
+from citewiki.pipeline.audiences import Audience, audiences
 from citewiki.pipeline.reconcile.groups import Chosen, choose, close_pairs, most_quotes, outside
 from citewiki.pipeline.reconcile.neighbours import Pair
 from citewiki.pipeline.reconcile.record_conflicts import record, record_all
@@ -37,16 +37,16 @@ def reconcile(
     Without `capped`, a model is shown every candidate, whatever their length. `seen_together` says
     whether one `write` task sees both quotes. Such a pair is the writer's to judge.
     """
-    transaction.runner.report("Comparing")
+    transaction.report.progress("Comparing")
     for audience in audiences(transaction):
         visible = [source for source in sources if source not in audience.view.hidden_sources]
         if not visible:
             continue
-        narrow = narrowed(transaction, audience)
+        narrow = transaction.with_view(audience.view)
         chosen = _candidates(narrow, audience, visible, capped=capped, seen_together=seen_together)
         record_all(narrow, hear(narrow, chosen.groups))
         if chosen.left:
-            transaction.warnings.append(
+            transaction.report.warnings.append(
                 f"To bound the work, {chosen.left:,} less close pairs of quotes "
                 "were not checked for conflicts."
             )

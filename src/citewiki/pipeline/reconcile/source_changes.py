@@ -1,6 +1,5 @@
 """Keeping conflicts true when a source changes or goes."""
 
-import copy
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -29,7 +28,9 @@ def follow_conflicts(transaction: Transaction, source: str) -> None:
     for conflict in known:
         answers = []
         for answer in conflict.answers:
-            standing = [quote for quote in answer.quotes if quote.source not in transaction.removed]
+            standing = [
+                quote for quote in answer.quotes if quote.source not in transaction.changes.removed_sources
+            ]
             moved = [relocate(quote, sentences) if quote.source == source else quote for quote in standing]
             if quotes := tuple(filter(None, moved)):
                 answers.append(Answer(answer.id, quotes))
@@ -61,8 +62,7 @@ def join_by_rules(transaction: Transaction, pairs: Iterable[Pair]) -> None:
 def _hear_by_rules(transaction: Transaction, groups: list[list[Quote]]) -> list[Hearing]:
     if not groups:
         return []
-    keyless = copy.copy(transaction)
-    keyless.runner = TaskRunner(transaction.vault, ModelConfig())
+    keyless = replace(transaction, runner=TaskRunner(transaction.vault, ModelConfig()))
     return hear(keyless, groups)
 
 

@@ -81,7 +81,7 @@ def _hear(transaction: Transaction, bundle: list[Hearing]) -> None:
     wishes = {wish.group: wish for wish in reply.more if 1 <= wish.group <= len(bundle)}
     if len(wishes) > _MOST_REQUESTS:
         refused = len(wishes) - _MOST_REQUESTS
-        transaction.warnings.append(
+        transaction.report.warnings.append(
             f"reconcile: {refused} of the model's requests for more text were past the limit."
         )
     granted = list(wishes.values())[:_MOST_REQUESTS]
@@ -113,9 +113,9 @@ def _ask(transaction: Transaction, bundle: Sequence[Hearing], extra: Json) -> Re
         hearing.found, hearing.by, hearing.saw = [], answer.by, saw
     for found in answer.content.sound(task_input):
         bundle[found.group - 1].found.append(found)
-    transaction.warnings += [
+    transaction.report.warnings.extend(
         f"reconcile: a finding was left out. {flaw}" for flaw in answer.content.validation_errors(task_input)
-    ]
+    )
     return answer.content
 
 

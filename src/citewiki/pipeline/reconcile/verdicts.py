@@ -13,7 +13,8 @@ from citewiki.llm.backends import builtin
 from citewiki.pipeline.reconcile.answers import as_answers, group_by_rules
 from citewiki.pipeline.reconcile.reply import FoundConflict
 from citewiki.pipeline.reconcile.task import Hearing
-from citewiki.pipeline.transaction import LeftOut, Transaction
+from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
@@ -129,5 +130,5 @@ def _supported_text(transaction: Transaction, conflict: Conflict, text: str, *, 
     if finding is None:
         return text
     page = transaction.view.source(conflict.sides[-1].source).page_path
-    transaction.left_out.append(LeftOut(page, text, finding.reason))
+    transaction.report.left_out.append(LeftOut(page, text, finding.reason))
     return ""

@@ -19,19 +19,19 @@ from citewiki.text.decoding import decode_text
 
 
 def join_clones(transaction: Transaction, merged: Merged) -> None:
-    transaction.warnings += merged.displaced
+    transaction.report.warnings.extend(merged.displaced)
     _vouch(transaction, merged)
     _gather_versions(transaction, merged)
     transaction.follow_moves()
     for page in _all_pages(transaction):
-        transaction.with_personal(page)
+        transaction.files.with_user_edits(page)
     _part_slugs(transaction, merged.removed)
     _part_paths(transaction, merged.removed)
     _join_twins(transaction)
     take_out(transaction, sorted(merged.removed))
     for removal in decisions.of_kind(transaction.view, REMOVED):
         if transaction.view.source_at(removal.value):
-            transaction.warnings.append(
+            transaction.report.warnings.append(
                 f"{removal.value} stays: one clone removed it, and the other ingested it anew."
             )
             transaction.drop_decision(removal)
@@ -61,7 +61,7 @@ def _vouch(transaction: Transaction, merged: Merged) -> None:
             transaction.journal.delete(path)
         else:
             transaction.journal.write(path, data)
-    transaction.journal.originals += sorted(merged.unmerged)
+    transaction.journal.originals.extend(sorted(merged.unmerged))
     if merged.rewritten or merged.arrived:
         undo.discard(transaction.vault, transaction.journal)
 
@@ -72,7 +72,7 @@ def _gather_versions(transaction: Transaction, merged: Merged) -> None:
     digests = {page.printed.digest for page in pages.values()}
     holders = {page.path: page.id for page in pages.values()}
     for path in sorted({*holders, *merged.former_paths}):
-        if not (data := transaction.read(path)):
+        if not (data := transaction.files.read(path)):
             continue
         if sha256(data) in digests and path not in merged.set_aside:
             texts = []
@@ -80,12 +80,12 @@ def _gather_versions(transaction: Transaction, merged: Merged) -> None:
             texts = merged.unmixed.get(path) or sides(decode_text(data), even_in_code=path in merged.unmerged)
         for text in filter(None, (*texts, merged.set_aside.get(path))):
             if (owner := page_id(text) or holders.get(path)) in pages:
-                transaction.versions.setdefault(owner or "", []).append(text)
+                transaction.files.add_version(owner or "", text)
         if path in holders or page_id(decode_text(data)) in pages:
-            transaction.vacated.add(path)
+            transaction.files.vacate(path)
     for page in pages.values():
-        if page.id not in transaction.versions and transaction.found(page.path):
-            transaction.harvested[page.id] = page.personal
+        if not transaction.files.has_versions(page.id) and transaction.files.hash_when_read(page.path):
+            transaction.files.skip_file(page)
 
 
 def _part_slugs(transaction: Transaction, removed: set[str]) -> None:
@@ -99,9 +99,11 @@ def _part_slugs(transaction: Transaction, removed: set[str]) -> None:
             slug = f"{source.slug} ({number})"
         taken.add(fold_path(slug))
         if slug != source.slug:
-            dossier = transaction.dossier(source.id)
-            transaction.enter_source(replace(dossier, source=replace(dossier.source, slug=slug)))
-        path = transaction.dossier(source.id).source.page_path if slug != source.slug else source.page_path
+            dossier = transaction.source_record(source.id)
+            transaction.put_searchable_source(replace(dossier, source=replace(dossier.source, slug=slug)))
+        path = (
+            transaction.source_record(source.id).source.page_path if slug != source.slug else source.page_path
+        )
         if (page := transaction.view.page(source.id)) and page.path != path:
             transaction.move_page(page, path)
     transaction.filer.finish()
@@ -115,7 +117,7 @@ def _part_paths(transaction: Transaction, removed: set[str]) -> None:
         if page.type != PART and fold_path(page.path) in taken:
             folder, name = posixpath.split(page.path.removesuffix(".md"))
             page = transaction.move_page(
-                page, posixpath.join(folder, f"{transaction.free_name(name, folder)}.md")
+                page, posixpath.join(folder, f"{transaction.paths.free_name(name, folder)}.md")
             )
         taken.add(fold_path(page.path))
 

@@ -36,20 +36,21 @@ def upgrade(vault: Vault, care: IndexCare) -> list[str]:
             transaction.put_conflict(conflict)
         _rewrite_corrections(transaction, completer)
         _rewrite_undo(transaction, completer)
-        transaction.dirty.update(transaction.index.column("SELECT id FROM pages"))
-        for page in filter(None, map(transaction.view.page, sorted(transaction.dirty))):
+        transaction.mark_dirty(transaction.index.column("SELECT id FROM pages"))
+        for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
             _read_edits_again(transaction, page)
         title = f"format {FORMAT}"
         commit(transaction, UPGRADE, title, log.entry(UPGRADE, title))
     # The warnings may name pages that are closed to a user.
-    return [] if vault.actor else transaction.warnings
+    return [] if vault.actor else transaction.report.warnings
 
 
 def _read_edits_again(transaction: Transaction, page: Page) -> None:
     """Format 1 recorded an edited table row whole. Reading the file takes it apart into cells."""
     has_edits = any(note.replaces for note in page.personal.notes)
-    if has_edits and (data := transaction.read(page.path)) and data.strip():
-        transaction.versions[page.id] = sides(decode_text(data))
+    if has_edits and (data := transaction.files.read(page.path)) and data.strip():
+        for text in sides(decode_text(data)):
+            transaction.files.add_version(page.id, text)
 
 
 def _rewrite_corrections(transaction: Transaction, completer: PageCompleter) -> None:

@@ -30,7 +30,7 @@ def store_authored(
     if page.statements == stored.statements:
         return None
     for candidate in unreplaced(citations, revision, [revision]):
-        transaction.dropped_passages.append((page.path, candidate.statement))
+        transaction.report.dropped_passages.append((page.path, candidate.statement))
     if page.brief == STALE and not _saw_removed_source(transaction.view, page):
         page = replace(page, brief="")
     offered = {*page.offered, *_seen_by_author(audience, page, cited_sources)} if page.statements else set()

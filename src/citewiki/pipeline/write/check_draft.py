@@ -107,7 +107,7 @@ def write_draft(transaction: Transaction, submission: Submission) -> list[Page]:
     checker = _DraftChecker(transaction, submission)
     revisions = checker.check(draft)
     if properties:
-        transaction.warnings.append(f"A draft's frontmatter is not stored: {', '.join(properties)}.")
+        transaction.report.warnings.append(f"A draft's frontmatter is not stored: {', '.join(properties)}.")
     stored = []
     for revision in revisions:
         page = store_authored(
@@ -208,7 +208,7 @@ class _DraftChecker:
         filled = {candidate.statement.section for candidate in written}
         for section in draft.sections:
             if section not in filled:
-                self._transaction.warnings.append(
+                self._transaction.report.warnings.append(
                     f"“{section}” has no passage, so “{draft.title}” leaves it out."
                 )
         return page

@@ -45,7 +45,7 @@ def news_for(transaction: Transaction, audience: Audience, page: Page, *, catche
     if not page.keys:
         return News(unseen(page.quotes))
 
-    is_revision = transaction.is_revision and bool(offered)
+    is_revision = transaction.changes.is_revision and bool(offered)
     filings = _subject_filings(transaction, view, page, catches_up=catches_up and not is_revision)
     if is_revision:
         backlog = _backlog(transaction.before, page.id, {filing.quote.source for filing in filings})
@@ -86,7 +86,7 @@ def _subject_filings(transaction: Transaction, view: View, page: Page, *, catche
     arrived = [
         source
         for source in subject_statistics.bytes_by_source(view, page.keys)
-        if source in transaction.dossiers
+        if source in transaction.changes.sources
     ]
     fresh = {filing.quote.id for filing in view.filings_in(page.keys, arrived)}
     backlog = subject_statistics.count_unused_claims(view, page.keys, [*page.offered, *fresh])

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from citewiki.pipeline.audiences import Audience, audiences
 from citewiki.pipeline.pages.prune import without_statements
-from citewiki.pipeline.transaction import LeftOut, Transaction
+from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.pipeline.write.gate import Gate
 from citewiki.pipeline.write.revision import Revision
 
@@ -34,12 +35,12 @@ def _unread(audience: Audience) -> list[Revision]:
 
 
 def _record_verdicts(transaction: Transaction, revision: Revision) -> None:
-    page = transaction.with_personal(transaction.view.page(revision.page.id) or revision.page)
+    page = transaction.files.with_user_edits(transaction.view.page(revision.page.id) or revision.page)
     passed = {candidate.statement.id: candidate.statement for candidate in revision.accepted}
     failed = {item.statement.id: item for item in revision.failed if item.statement.id not in revision.locked}
-    transaction.left_out += [
+    transaction.report.left_out.extend(
         LeftOut(page.path, item.statement.text, item.problem or "") for item in failed.values()
-    ]
+    )
     page = replace(
         page, statements=tuple(passed.get(statement.id, statement) for statement in page.statements)
     )

@@ -8,7 +8,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.grounding.markdown.draft import DraftPage
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.grounding.markdown.numbering import restore_brackets
-from citewiki.pipeline.audiences import Audience, audiences, narrowed
+from citewiki.pipeline.audiences import Audience, audiences
 from citewiki.pipeline.citations import CitationError, Citations
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.reconcile.run import record_noticed
@@ -60,9 +60,17 @@ def pages_to_write(transaction: Transaction, page_ids: Iterable[str]) -> list[Pa
     members = [member for page in pages for member in page.keys or [f"source:{page.of}"]]
     pages += [page for page in view.pages_about(members) if page.type == COMPARISON]
     disputed = {
-        side.source for conflict in transaction.conflicts.values() if conflict for side in conflict.sides
+        side.source
+        for conflict in transaction.changes.conflicts.values()
+        if conflict
+        for side in conflict.sides
     }
-    sides = {side.block for conflict in transaction.conflicts.values() if conflict for side in conflict.sides}
+    sides = {
+        side.block
+        for conflict in transaction.changes.conflicts.values()
+        if conflict
+        for side in conflict.sides
+    }
     for source in sorted(disputed):
         pages += [
             page for page in view.pages_citing(source) if any(item.block in sides for item in page.quotes)
@@ -190,12 +198,12 @@ class PageWriter:
             try:
                 answers = self._answers(conflict)
             except CitationError as error:
-                self._transaction.warnings.append(
+                self._transaction.report.warnings.append(
                     f"A conflict that the writer noticed was left out: {error}."
                 )
                 continue
             record_noticed(
-                narrowed(self._transaction, self._audience),
+                self._transaction.with_view(self._audience.view),
                 question=restore_brackets(conflict.question),
                 answers=answers,
                 holds=conflict.holds - 1 if conflict.holds else None,

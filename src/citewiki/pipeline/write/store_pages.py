@@ -11,7 +11,8 @@ from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.corrections import upheld
 from citewiki.pipeline.pages.prune import with_statements
-from citewiki.pipeline.transaction import LeftOut, Transaction
+from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.pipeline.write.excerpts import Excerpts
 from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.new_pages import start_page
@@ -29,21 +30,21 @@ def land(transaction: Transaction, audience: Audience, result: WriteResult) -> N
     citations = result.request.citations
     updates = {id(update.revision): update for update in result.request.updates}
     for title, reason in result.refused:
-        transaction.left_out.append(LeftOut(result.revisions[0].page.path, title, reason))
+        transaction.report.left_out.append(LeftOut(result.revisions[0].page.path, title, reason))
     for revision in result.revisions:
         update = updates.get(id(revision))
         if revision.failure:
             transaction.note_failure(revision.page.path or revision.title, revision.failure)
             continue
         if revision.is_skipped:
-            transaction.warnings.append(
+            transaction.report.warnings.append(
                 f"“{revision.title}” stays as it was, since no judge read its new passages."
             )
             continue
         stored = stored_page(transaction, audience, revision)
-        transaction.left_out += [
+        transaction.report.left_out.extend(
             LeftOut(stored.path, failed.statement.text, failed.problem or "") for failed in revision.failed
-        ]
+        )
         if revision.is_new and not revision.accepted:
             continue
         page = revised(audience, stored, revision)
@@ -59,7 +60,7 @@ def land(transaction: Transaction, audience: Audience, result: WriteResult) -> N
             page = _tagged(page, _proposed_tags(result, revision), result.request.schema.tags)
         transaction.put_page(upheld(transaction, page))
         for dropped in unreplaced(citations, revision, result.revisions):
-            transaction.dropped_passages.append((page.path, dropped.statement))
+            transaction.report.dropped_passages.append((page.path, dropped.statement))
 
 
 def stored_page(transaction: Transaction, audience: Audience, revision: Revision) -> Page:
@@ -68,8 +69,8 @@ def stored_page(transaction: Transaction, audience: Audience, revision: Revision
     if revision.is_new:
         saw = tuple(sorted({source for passage in revision.accepted for source in passage.statement.saw}))
         page = start_page(transaction, audience.view, page.title, page.type, saw)
-        return replace(transaction.with_personal(page), saw=saw, started_as=page.started_as)
-    return transaction.with_personal(transaction.view.page(page.id) or page)
+        return replace(transaction.files.with_user_edits(page), saw=saw, started_as=page.started_as)
+    return transaction.files.with_user_edits(transaction.view.page(page.id) or page)
 
 
 def revised(audience: Audience, stored: Page, revision: Revision) -> Page:

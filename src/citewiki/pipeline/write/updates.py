@@ -77,7 +77,7 @@ def update_for(
     disputes = [item for item in unseen_conflicts(audience.view, seen) if audience.is_concerned(*item.saw)]
     if not (news.quotes or disputes):
         return None
-    is_edit = transaction.is_revision and bool(seen.offered)
+    is_edit = transaction.changes.is_revision and bool(seen.offered)
     room = _SHOWN_FOR_EDITED_CLAIM * (len(news.quotes) + 1) if is_edit else _SHOWN_CHARACTERS
     return replace(new_update(transaction, audience, citations, seen, news, room=room), conflicts=disputes)
 
@@ -86,7 +86,7 @@ def as_seen(transaction: Transaction, audience: Audience, page: Page) -> Page | 
     """The page as the audience sees it, with what a person has just written in its file."""
     if transaction.view.page(page.id) is None:
         return page
-    transaction.with_personal(page)
+    transaction.files.with_user_edits(page)
     return audience.view.page(page.id)
 
 

@@ -43,12 +43,12 @@ def set_access(runner: TaskRunner, name: str, group: str) -> AccessChanged:
         found = find_source(vault, restricted(transaction.index, vault.actor), name)
         check_access_change(vault.actor, found.access, group)
         if found.access != group:
-            source = replace(transaction.dossier(found.id).source, access=group)
+            source = replace(transaction.source_record(found.id).source, access=group)
             put_rights(transaction, source)
             detail = f"Closed to all but {group}." if group else "Opened to all users."
             entry = log.entry("access", source.metadata.title, [detail])
             pages = commit(transaction, "access", source.metadata.title, entry)
-    warnings = [*transaction.warnings, *empty_group(vault, group)] if may(vault.actor, "admin") else []
+    warnings = [*transaction.report.warnings, *empty_group(vault, group)] if may(vault.actor, "admin") else []
     return AccessChanged(_info(replace(found, access=group)), pages, warnings)
 
 

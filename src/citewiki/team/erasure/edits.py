@@ -28,7 +28,7 @@ class Edits:
         """Call this while the pages still cite the sources. Yields a page's path for each edit that goes."""
         transaction = self._transaction
         for page in every_page(transaction.view):
-            page = transaction.with_personal(page)
+            page = transaction.files.with_user_edits(page)
             notes = [self._without_edit(page, note) for note in page.personal.notes]
             yield from (page.path for old, new in zip(page.personal.notes, notes, strict=True) if old != new)
             if notes != list(page.personal.notes):

@@ -116,11 +116,11 @@ def _other_sources(transaction: Transaction, ids: set[str]) -> Iterator[tuple[st
     """The origin, the text and the names of each."""
     sources = [own for own in transaction.view.sources() if own.id not in ids]
     for done, source in enumerate(sources):
-        transaction.runner.report("Comparing with other sources", done, len(sources))
+        transaction.report.progress("Comparing with other sources", done, len(sources))
         text = "\n".join(
             own for block in ledger.blocks(transaction.vault, source.id) for own in block.sentences
         )
-        dossier = transaction.stored(source.id)
+        dossier = ledger.source_record(transaction.vault, source.id)
         other = Target(source.id, source.origin, dossiers=[dossier])
         yield source.origin, text, "\n".join([source.origin, *_titles(other), *_names(other)])
 

@@ -86,10 +86,10 @@ class Withdrawal:
         for source in filter(
             transaction.view.find_source, transaction.index.column("SELECT DISTINCT source FROM joins")
         ):
-            dossier = transaction.dossier(source)
+            dossier = transaction.source_record(source)
             joins = tuple(own for own in dossier.joins if not self._has_seen(own.saw, own.subject))
             if joins != dossier.joins:
-                transaction.enter_source(replace(dossier, joins=joins))
+                transaction.put_searchable_source(replace(dossier, joins=joins))
 
     def _drop_decisions(self) -> None:
         for own in decisions.every(self._transaction.view):
@@ -106,7 +106,9 @@ class Withdrawal:
                 transaction.drop_conflict(own)
                 sides |= {side.source for side in own.sides}
         gone = (
-            conflicts.find(transaction.before, own) for own, now in transaction.conflicts.items() if not now
+            conflicts.find(transaction.before, own)
+            for own, now in transaction.changes.conflicts.items()
+            if not now
         )
         self.titles |= {own.question for own in gone if own}
         if sides:
@@ -164,12 +166,12 @@ class Withdrawal:
             return
         if has_subject and self._traces.are_in(page.path):
             folder = transaction.schema.page_type(page.type).folder
-            transaction.move_page(page, transaction.free_path(page.title, page.type, folder))
+            transaction.move_page(page, transaction.paths.free_path(page.title, page.type, folder))
         elif not has_subject and (
             was_theirs or self._traces.are_in(page.id, page.title, page.path, *page.keys)
         ):
             if page.type == REDIRECT:
-                transaction.dirty.add(page.of)
+                transaction.mark_dirty([page.of])
             self._retire(page)
 
     def _rehouse(self, page: Page) -> None:
@@ -179,11 +181,11 @@ class Withdrawal:
             page = replace(page, personal=page.personal + as_moved(redirect.personal))
             transaction.drop_page(redirect)
         transaction.drop_page(page)
-        path = transaction.free_path(NAMELESS, LEFT_OVER, "notes")
+        path = transaction.paths.free_path(NAMELESS, LEFT_OVER, "notes")
         new = Page(
             derive_id(secrets.token_hex()), LEFT_OVER, path, NAMELESS, personal=as_moved(page.personal)
         )
-        transaction.harvested[new.id] = new.personal
+        transaction.files.skip_file(new)
         transaction.put_page(self._unaware(new))
 
 

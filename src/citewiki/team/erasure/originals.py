@@ -62,8 +62,10 @@ def give_own_copies(transaction: Transaction, originals: Originals) -> None:
             path = f"{COPIES}/{source.slug}-{derive_id(source.id, sha256(data), length=8)}.txt"
             transaction.journal.write(path, data)
             versions.append(Version(sha256(data), path, log.today()))
-        dossier = transaction.dossier(source.id)
-        transaction.enter_source(replace(dossier, source=replace(dossier.source, versions=tuple(versions))))
+        dossier = transaction.source_record(source.id)
+        transaction.put_searchable_source(
+            replace(dossier, source=replace(dossier.source, versions=tuple(versions)))
+        )
 
 
 def _copies_of(transaction: Transaction, files: set[str]) -> Iterator[str]:

@@ -68,7 +68,7 @@ def erase(runner: TaskRunner, names: Sequence[str], *, dry_run: bool) -> Erased:
             result.pages = commit(transaction, ERASE, _counted(targets))
             runner.report("Rewriting the index and the history")
     if not dry_run:
-        result.warnings = transaction.warnings
+        result.warnings = transaction.report.warnings
         result.left = find_remains(runner, tells)
         result.finished = not erasures.is_unfinished(vault)
     return result
@@ -111,7 +111,7 @@ def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tup
         tells.traces | tells.cited | echoes,
     )
     files = _stage(transaction, targets, originals, warrant)
-    pages = [page for page in map(transaction.view.page, sorted(transaction.dirty)) if page]
+    pages = [page for page in map(transaction.view.page, sorted(transaction.changes.dirty_pages)) if page]
     result = Erased(
         [RemovedSource(own.id, own.origin, own.title or own.origin) for own in targets],
         *tally(transaction),

@@ -147,7 +147,7 @@ def _recall(transaction: Transaction, targets: dict[str, Target], parked: list[_
             target.dossiers += filter(None, [reversal.dossiers.get(own)])
             target.blocks += reversal.texts.get(own, ())
         if transaction.view.find_source(own):
-            target.dossiers.append(transaction.stored(own))
+            target.dossiers.append(ledger.source_record(transaction.vault, own))
             target.blocks += ledger.blocks(vault, own)
         for arrival in (one for one in parked if one.origin == target.origin):
             blocks = arrival.document.blocks

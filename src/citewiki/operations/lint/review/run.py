@@ -14,7 +14,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
 from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.operations.lint.review.task import review_task
-from citewiki.pipeline.audiences import Audience, audiences, narrowed
+from citewiki.pipeline.audiences import Audience, audiences
 from citewiki.pipeline.reconcile.groups import choose, outside
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
 from citewiki.pipeline.reconcile.record_conflicts import record_all
@@ -57,10 +57,10 @@ def review(transaction: Transaction) -> None:
     seen = [(own, _cases(own.view, taken)) for own in audiences(transaction)]
     # A page gets its advice for the widest audience that sees it.
     cases = list({case.page.id: case for _, own in reversed(seen) for case in own}.values())
-    steps = [partial(_compare, narrowed(transaction, audience), audience, own) for audience, own in seen]
+    steps = [partial(_compare, transaction.with_view(audience.view), audience, own) for audience, own in seen]
     transaction.runner.each(lambda step: step(), [*steps, partial(_advise, transaction, cases)])
     left = len(due) - len(taken)
-    transaction.warnings.append(
+    transaction.report.warnings.append(
         f"Pages reviewed: {len(cases)}."
         + (
             f" {left:,} more wait for the next `citewiki lint --deep`."
@@ -102,7 +102,7 @@ def _compare(transaction: Transaction, audience: Audience, cases: list[_Case]) -
     chosen = choose(pairs, _MOST_QUOTES, _MOST_LENGTH, quote_length)
     record_all(transaction, hear(transaction, chosen.groups))
     if chosen.left:
-        transaction.warnings.append(
+        transaction.report.warnings.append(
             f"To bound the cost, {chosen.left:,} less close pairs of quotes were not compared."
         )
 

@@ -15,7 +15,10 @@ _SAME_POINT = 0.2
 
 
 def from_pages(transaction: Transaction) -> Iterator[Event]:
-    pairs = [(transaction.before.page(own), transaction.view.page(own)) for own in sorted(transaction.dirty)]
+    pairs = [
+        (transaction.before.page(own), transaction.view.page(own))
+        for own in sorted(transaction.changes.dirty_pages)
+    ]
     # A statement that moves to another page, as in a merge, is neither new nor gone.
     known = {own.id for old, _ in pairs if old for own in old.statements}
     kept = {statement.id for _, page in pairs if page for statement in page.statements}
@@ -30,7 +33,7 @@ def from_pages(transaction: Transaction) -> Iterator[Event]:
             if old is None and page.type not in (SOURCE, OVERVIEW):
                 yield _new_page(page)
             yield from _from_statements(page, old, fresh, gone)
-    for page in transaction.dropped:
+    for page in transaction.changes.dropped_pages:
         if page.type not in (*UNLISTED, SOURCE, OVERVIEW):
             quotes = [*page.quotes, *(filing.quote for filing in transaction.before.filings(page.keys))]
             saw = (*(quote.source for quote in quotes), *_saw(page.statements))

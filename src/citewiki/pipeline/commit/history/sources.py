@@ -33,7 +33,7 @@ _CONFLICTS: dict[State, tuple[Kind, float]] = {
 
 def from_conflicts(transaction: Transaction) -> Iterator[Event]:
     for conflict in filter(
-        None, (conflicts.find(transaction.view, changed) for changed in transaction.conflicts)
+        None, (conflicts.find(transaction.view, changed) for changed in transaction.changes.conflicts)
     ):
         old = conflicts.find(transaction.before, conflict.id)
         if old is None or old.state != conflict.state:
@@ -44,7 +44,7 @@ def from_conflicts(transaction: Transaction) -> Iterator[Event]:
 
 
 def from_sources(transaction: Transaction) -> Iterator[Event]:
-    sources = list(filter(None, map(transaction.view.find_source, sorted(transaction.dossiers))))
+    sources = list(filter(None, map(transaction.view.find_source, sorted(transaction.changes.sources))))
     for source in sources:
         yield from _arrival(transaction, source)
     yield from dict.fromkeys(event for source in sources for event in _successions(transaction, source))
