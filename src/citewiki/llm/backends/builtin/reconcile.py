@@ -6,6 +6,7 @@ from itertools import combinations
 from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.differences import difference
 from citewiki.llm.backends.builtin.sameness import Said, shared_subject
+from citewiki.text.unasserted import asserted_text
 
 
 def reconcile(task_input: Json) -> Json:
@@ -16,8 +17,10 @@ def reconcile(task_input: Json) -> Json:
 
 
 def _in_group(group: Json, sources: Json) -> Iterator[Json]:
-    quotes = filter(_asserts, group["quotes"])
-    said = {quote["n"]: Said(quote, sources[quote["source"]]) for quote in quotes}
+    said = {}
+    for quote in filter(_asserts, group["quotes"]):
+        if text := asserted_text(quote["text"]).strip():
+            said[quote["n"]] = Said({**quote, "text": text}, sources[quote["source"]])
     for (first, one), (second, other) in combinations(said.items(), 2):
         if one.quote["source"] == other.quote["source"]:
             continue
