@@ -1,6 +1,7 @@
 """Mail, transcripts and chat exports. All people here are fiction."""
 
 import json
+from dataclasses import replace
 from email.message import EmailMessage
 
 import pytest
@@ -197,4 +198,5 @@ def test_mail_that_an_editor_saved_is_the_clean_mail(name, encoding):
         "Subject: 水門の点検について\r\nContent-Type: text/html\r\n\r\n"
         "<p>この水門は春の洪水のあとに修理され、いまも毎朝点検されています。\r\n"
     )
-    assert convert(name, mail.encode(encoding)) == convert(name, mail.encode())
+    (document,) = convert(name, mail.encode(encoding))
+    assert [replace(document, warnings=())] == convert(name, mail.encode())

@@ -1,6 +1,7 @@
 """Markdown, text, reStructuredText and HTML. All people and places here are fiction."""
 
 import unicodedata
+from dataclasses import replace
 
 import pytest
 
@@ -192,7 +193,8 @@ JAPANESE = "# 水門\n\nこの水門は春の洪水のあとに修理され、�
     ids=["bom", "utf-16", "windows", "crlf", "decomposed", "upper-case", "shift-jis"],
 )
 def test_a_file_as_people_save_it_is_the_clean_file(clean, name, saved):
-    assert convert(name, saved) == convert("n.md", clean.encode())
+    (document,) = convert(name, saved)
+    assert [replace(document, warnings=())] == convert("n.md", clean.encode())
 
 
 def test_long_code_is_cut_at_line_ends():

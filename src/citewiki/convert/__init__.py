@@ -4,7 +4,7 @@ from citewiki.convert.files import NothingToReadError, Options, UnreadableError,
 from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.isolation import convert, read_images
 from citewiki.convert.references import Reference, read_references
-from citewiki.convert.registry import is_code, is_known, is_picture
+from citewiki.convert.registry import is_code, is_known, is_outdated, is_picture
 
 __all__ = [
     "NothingToReadError",
@@ -15,6 +15,7 @@ __all__ = [
     "convert",
     "is_code",
     "is_known",
+    "is_outdated",
     "is_picture",
     "kept_image",
     "read_images",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, pairwise
 
 import regex
 
@@ -17,6 +17,9 @@ from citewiki.text.dated_names import read_dated_name
 from citewiki.text.sentences import one_line, shorten
 
 _LONGEST_TITLE = 300
+_LONGEST_VALUE = 200
+_MOST_HEADER_BLOCKS = 40
+_HEADER_KINDS = ("paragraph", "item", "field", "quote")
 _REPLACED_BY = regex.compile(r"(?i)(super[sc]eded|replaced|obsoleted) by:? (.+)")
 _SURNAME_FIRST = regex.compile(r"[\w'’-]+, [\w.-]+(?: ?\p{Lu}\.)*")
 _BETWEEN_NAMES = regex.compile(
@@ -40,29 +43,36 @@ def compose(
     """The header is part of the text. `properties`, named as a header's keys, are not, and yield to it."""
     images = list(images)
     body = [draft for draft in with_inline_images(drafts, images) if text_of(draft).strip()]
-    fields = [*header, *(_property(key, value) for key, value in properties.items() if value)]
-    title, heading, body = _take_title(body, _value(fields, "title"))
-    under_title, body = _take_header(body) if heading or not header else ([], body)
-    fields = [*header, *under_title, *fields[len(header) :], *_status_section(body)]
-    title = shorten(one_line(title or _value(fields, "title") or stem), _LONGEST_TITLE)
-    date, doubts = _date(fields)
-    if not date and (dated := read_dated_name(stem)):
-        date = dated.day
-    language = _language(fields, body)
+    property_fields = [_property(key, value) for key, value in properties.items() if value]
+    title, title_heading, body = _take_title(body, _value([*header, *property_fields], "title"))
+    fields_under_title: list[Field] = []
+    if title_heading or not header:
+        fields_under_title, body = _take_header(body)
+    shown_fields = [*header, *fields_under_title]
+    fields = [*shown_fields, *property_fields, *_status_section(body)]
+
+    date, date_warnings = _date(fields, stem)
     metadata = Metadata(
-        title,
+        title=shorten(one_line(title or _value(fields, "title") or stem), _LONGEST_TITLE),
         authors=_authors(fields),
         date=date,
-        aliases=tuple(one_line(alias) for field in _named(fields, "aliases") for alias in _items(field)),
-        url=next((one_line(f.value) for f in _named(fields, "url") if regex.match("https?://", f.value)), ""),
+        aliases=_aliases(fields),
+        url=_address(fields),
         kind=kind,
-        language=language,
+        language=_language(fields, body),
     )
-    shown = [*(field.as_block() for field in (*header, *under_title) if field.value), *body] or heading
-    blocks = tuple(block for draft in shown for block in finished(draft, language))
-    notes = tuple(dict.fromkeys(map(one_line, (*warnings, *doubts))))
-    distinct_images = tuple({image.name: image for image in images}.values())
-    return Document(_with_standing(metadata, fields, stem), blocks, one_line(part), notes, distinct_images)
+
+    field_blocks = [field.as_block() for field in shown_fields if field.value]
+    blocks: list[Block] = []
+    for draft in [*field_blocks, *body] or title_heading:
+        blocks += finished(draft, metadata.language)
+    return Document(
+        metadata=_with_standing(metadata, fields, stem),
+        blocks=tuple(blocks),
+        part=one_line(part),
+        warnings=tuple(dict.fromkeys(map(one_line, (*warnings, *date_warnings)))),
+        images=tuple({image.name: image for image in images}.values()),
+    )
 
 
 def _property(key: str, value: str | Sequence[str]) -> Field:
@@ -83,55 +93,89 @@ def _items(field: Field) -> Sequence[str]:
     return field.items or [item for item in field.value.split(",") if item.strip()]
 
 
+def _aliases(fields: Sequence[Field]) -> tuple[str, ...]:
+    aliases: list[str] = []
+    for field in _named(fields, "aliases"):
+        aliases += map(one_line, _items(field))
+    return tuple(aliases)
+
+
+def _address(fields: Sequence[Field]) -> str:
+    for field in _named(fields, "url"):
+        if field.value.startswith(("http://", "https://")):
+            return one_line(field.value)
+    return ""
+
+
 def _take_title(body: list[Block], stated: str) -> tuple[str, list[Block], list[Block]]:
-    """The title, its heading if the text opens with it, and the rest."""
-    first = next((draft for draft in body if draft.kind == "heading"), None)
-    if first is None or first.place.speaker:
+    """Return the title, its heading if the text opens with that, and the rest of the text."""
+    headings = [draft for draft in body if draft.kind == "heading"]
+    if not headings or headings[0].place.speaker:
         return stated, [], body
+    first, *others = headings
     text = one_line(text_of(first))
     if first is body[0] and stated.casefold() in ("", text.casefold()) and len(text) <= _LONGEST_TITLE:
         return stated or text, [first], body[1:]
-    outranks_all = all(d is first or d.kind != "heading" or d.level > first.level for d in body)
-    return stated or (text if outranks_all and first.level == 1 else ""), [], body
+    is_only_top_heading = first.level == 1 and all(heading.level > 1 for heading in others)
+    return stated or (text if is_only_top_heading else ""), [], body
 
 
 def _take_header(body: list[Block]) -> tuple[list[Field], list[Block]]:
-    """The fields that open the text, as lines, as a list or as paragraphs."""
+    """Return the fields that open the text, as lines, as a list or as paragraphs, and the rest of it."""
     groups: list[list[Field]] = []
-    for draft in takewhile(lambda draft: draft.voice == "author" and not draft.place.speaker, body[:40]):
-        lines = text_of(draft).split("\n") if draft.kind in ("paragraph", "item", "field", "quote") else []
-        fields = read_fields(lines, draft.place.line) if len(lines) <= LONGEST_HEADER else []
-        if not fields or (groups and draft.kind != "field" and len(fields[0].value) > 200):
+    for draft in body[:_MOST_HEADER_BLOCKS]:
+        fields = _fields_in(draft)
+        if not fields or (groups and draft.kind != "field" and len(fields[0].value) > _LONGEST_VALUE):
             break
-        groups.append([field._replace(place=replace(draft.place, line=field.place.line)) for field in fields])
-        groups[-1][-1] = groups[-1][-1]._replace(links=draft.links)
+        groups.append(fields)
     for count in range(len(groups), 0, -1):
-        fields = [field for group in groups[:count] for field in group]
+        fields = list(chain.from_iterable(groups[:count]))
         if is_header(fields) and (is_header(groups[count - 1]) or body[count - 1].kind != "paragraph"):
             return fields, body[count:]
     return [], body
 
 
+def _fields_in(draft: Block) -> list[Field]:
+    """Return a block's "Key: value" lines, if it is the author's and has nothing else."""
+    if draft.voice != "author" or draft.place.speaker or draft.kind not in _HEADER_KINDS:
+        return []
+    lines = text_of(draft).split("\n")
+    if len(lines) > LONGEST_HEADER:
+        return []
+    fields = []
+    for field in read_fields(lines, draft.place.line):
+        fields.append(field._replace(place=replace(draft.place, line=field.place.line)))
+    if fields:
+        fields[-1] = fields[-1]._replace(links=draft.links)
+    return fields
+
+
 def _status_section(body: list[Block]) -> list[Field]:
     """A decision record gives its standing under a heading."""
-    for position, heading in enumerate(body[:4]):
-        is_own = heading.kind == "heading" and not heading.place.speaker
-        if is_own and text_of(heading).strip().casefold() == "status":
-            texts = [
-                one_line(text_of(draft)) for draft in body[position + 1 :][:1] if draft.kind != "heading"
-            ]
-            return [Field("status", t) for t in texts if len(t.split()) <= 4 or _REPLACED_BY.match(t)]
+    for heading, following in pairwise(body[:5]):
+        is_authors_heading = heading.kind == "heading" and not heading.place.speaker
+        if is_authors_heading and text_of(heading).strip().casefold() == "status":
+            text = one_line(text_of(following))
+            is_standing = following.kind != "heading" and (len(text.split()) <= 4 or _REPLACED_BY.match(text))
+            return [Field("status", text)] if is_standing else []
     return []
 
 
-def _date(fields: Sequence[Field]) -> tuple[str, list[str]]:
+def _date(fields: Sequence[Field], stem: str) -> tuple[str, list[str]]:
+    """Return the stated date, or else that in the file's name, and a warning if it is ambiguous."""
+    date = ""
+    warnings = []
     for field in _named(fields, "date"):
         try:
-            if date := read_date(field.value):
-                return date, []
-        except AmbiguousDateError as doubt:
-            return doubt.year, [str(doubt)]
-    return "", []
+            date = read_date(field.value)
+        except AmbiguousDateError as error:
+            date = error.year
+            warnings.append(str(error))
+        if date or warnings:
+            break
+    if not date and (dated_name := read_dated_name(stem)):
+        date = dated_name.day
+    return date, warnings
 
 
 def _language(fields: Sequence[Field], body: list[Block]) -> str:
@@ -141,21 +185,28 @@ def _language(fields: Sequence[Field], body: list[Block]) -> str:
 
 
 def _authors(fields: Sequence[Field]) -> tuple[str, ...]:
-    for field in _named(fields, "authors"):
-        value = regex.sub(r"<[^<>]*>|\([^()]*\)", "", field.value)
-        is_one = field.name in ("author", "creator") and _SURNAME_FIRST.fullmatch(value.strip())
-        names = field.items or (value.split(";") if is_one or ";" in value else _BETWEEN_NAMES.split(value))
-        cleaned = (one_line(regex.sub(r"<[^<>]*>|\[\[|\]\]", "", name)).strip('"') for name in names)
-        return tuple(dict.fromkeys(name for name in cleaned if name))
-    return ()
+    author_fields = _named(fields, "authors")
+    if not author_fields:
+        return ()
+    names = author_fields[0].items or _split_names(author_fields[0])
+    cleaned = [one_line(regex.sub(r"<[^<>]*>|\[\[|\]\]", "", name)).strip('"') for name in names]
+    return tuple(dict.fromkeys(filter(None, cleaned)))
+
+
+def _split_names(field: Field) -> list[str]:
+    value = regex.sub(r"<[^<>]*>|\([^()]*\)", "", field.value)
+    is_one_name = field.name in ("author", "creator") and _SURNAME_FIRST.fullmatch(value.strip())
+    return value.split(";") if is_one_name or ";" in value else _BETWEEN_NAMES.split(value)
 
 
 def _with_standing(metadata: Metadata, fields: Sequence[Field], stem: str) -> Metadata:
+    """Add the document's standing, its label in a series, and the documents before and after it."""
     standing = _value(fields, "standing").rstrip(".")
     older = [field.value for field in _named(fields, "replaces")] + _REPLACES.findall(standing)
     newer = [field.value for field in _named(fields, "replaced_by")]
-    if found := _REPLACED_BY.search(standing):
-        standing, newer = found[1], [*newer, found[2]]
+    if replaced_by := _REPLACED_BY.search(standing):
+        standing = replaced_by[1]
+        newer.append(replaced_by[2])
     standing = _REPLACES.split(standing)[0].strip(" ,;.(")
     label, spelled = label_of(fields, metadata.title, one_line(stem), bool(standing))
     return replace(
@@ -163,9 +214,16 @@ def _with_standing(metadata: Metadata, fields: Sequence[Field], stem: str) -> Me
         standing=shorten(standing, 60),
         label=label,
         aliases=(*metadata.aliases, spelled) if spelled != label else metadata.aliases,
-        replaces=tuple(name for value in older for name in names_in(_unlinked(value), label)),
-        replaced_by=tuple(name for value in newer for name in names_in(_unlinked(value), label)),
+        replaces=_document_names(older, label),
+        replaced_by=_document_names(newer, label),
     )
+
+
+def _document_names(values: Iterable[str], label: str) -> tuple[str, ...]:
+    names: list[str] = []
+    for value in values:
+        names += names_in(_unlinked(value), label)
+    return tuple(names)
 
 
 def _unlinked(value: str) -> str:

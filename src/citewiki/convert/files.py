@@ -10,7 +10,7 @@ from typing import Any
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.documents import Document
-from citewiki.text.decoding import decode_text
+from citewiki.text.decoding import Decoded, decode, is_plainly_unicode
 
 LARGEST_FILE = 500 * 2**20
 LARGEST_UNPACKED = 1024 * 2**20
@@ -29,7 +29,9 @@ class UnreadableError(CitewikiError):
 
     def __init__(self, name: str, cause: str, way_out: str) -> None:
         super().__init__(name, cause, way_out)
-        self.name, self.cause, self.way_out = name, cause, way_out
+        self.name = name
+        self.cause = cause
+        self.way_out = way_out
 
     def __str__(self) -> str:
         return f"Cannot read {self.name}: {self.cause}. {self.way_out}"
@@ -70,6 +72,8 @@ class Options:
     """Also read the images inside a document that has text of its own."""
     patience: float = 120
     """Seconds, and as many again for each 10 MB, after which a silent converter counts as hung."""
+    encoding: str = ""
+    """The user's choice for text that is not plainly Unicode."""
 
 
 DEFAULT_OPTIONS = Options()
@@ -88,6 +92,8 @@ class File:
     """As declared by the mail that holds the file, or the server that sent it."""
     outer_size: int = 0
     """The bytes of the outermost file, if this one lies within another."""
+    converters: list[str] = field(default_factory=list)
+    """The converters that have run so far, shared with the files inside this one."""
 
     @property
     def stem(self) -> str:
@@ -99,10 +105,26 @@ class File:
 
     @cached_property
     def text(self) -> str:
-        text = decode_text(self.data, self.charset, is_html="htm" in self.extension)
+        text = self._decoded.text
         if "\0" in text:
             raise self.unreadable("it holds binary data, not text", "Check that its extension is right.")
         return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+    @property
+    def guessed_encoding(self) -> str:
+        """The encoding that was guessed, if a format has asked for the file's text."""
+        return self._decoded.guessed_encoding if "text" in vars(self) else ""
+
+    @cached_property
+    def _decoded(self) -> Decoded:
+        encoding = self.options.encoding
+        is_declared_by_mail = self.depth > 0 and self.charset
+        if not encoding or is_declared_by_mail or is_plainly_unicode(self.data):
+            return decode(self.data, self.charset, is_html="htm" in self.extension)
+        try:
+            return Decoded(self.data.decode(encoding))
+        except UnicodeError as error:
+            raise self.unreadable(f"it is not in {encoding}", "Give another --encoding.") from error
 
     @cached_property
     def json(self) -> Any:
@@ -140,3 +162,7 @@ class Format:
     """Tells this format from others with the same extension. One without it comes last."""
     isolated: bool = False
     """Its library could crash or hang, so it runs in a process of its own."""
+    version: int = 2
+    """Raise it when the format's text changes, and `refresh` converts its sources again."""
+    name: str = ""
+    """That of its module, which the registry fills in. Sources record it with the version."""

@@ -28,7 +28,7 @@ _KEYS = {
 KEYS = {meaning: keys.split(", ") for meaning, keys in _KEYS.items()}
 """The keys that give each piece of metadata, the most telling first."""
 
-_KNOWN = {key for keys in KEYS.values() for key in keys} | {"to", "cc", "tags", "type", "version"}
+_KNOWN = {"to", "cc", "tags", "type", "version"}.union(*KEYS.values())
 _LINE = regex.compile(r"(\p{L}[\w()-]{0,30}(?: [\w()-]{1,20}){0,2}) ?(?::(?:\s+|$)|：)(.*)")
 _SENTENCE = regex.compile(r"(\S+ +){3}.*\p{Ll}{3}[.?!](\s|$)")
 _ADDRESS = regex.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
@@ -56,13 +56,14 @@ def addresses_in(text: str) -> list[str]:
 
 
 def read_fields(lines: Sequence[str], first_line: int = 0) -> list[Field]:
-    """A field for each line, with the indented lines that continue it. Empty if any line is neither."""
+    """Return a field for each line and its indented continuation, or none if any line is neither."""
     fields: list[Field] = []
     for offset, line in enumerate(lines):
         if fields and line[:1].isspace():
             fields[-1] = fields[-1]._replace(value=f"{fields[-1].value} {line.strip()}".strip())
-        elif found := _LINE.fullmatch(line.strip()):
-            fields.append(Field(found[1], found[2], Place(line=first_line and first_line + offset)))
+        elif match := _LINE.fullmatch(line.strip()):
+            place = Place(line=first_line + offset if first_line else 0)
+            fields.append(Field(key=match[1], value=match[2], place=place))
         else:
             return []
     return fields
@@ -79,12 +80,15 @@ def is_header(fields: Sequence[Field]) -> bool:
 
 
 def leading_header(lines: Sequence[str], first_line: int = 1) -> tuple[list[Field], int]:
-    """The header that these lines open with, if any, and the number of lines that it takes."""
-    start = next((n for n, line in enumerate(lines) if line.strip()), 0)
+    """Return the header that these lines open with, if any, and the number of lines that it takes."""
+    start = next((index for index, line in enumerate(lines) if line.strip()), 0)
     head = list(takewhile(_may_be_field, lines[start : start + LONGEST_HEADER]))
-    fields, end = read_fields(head, first_line + start), start + len(head)
+    fields = read_fields(head, first_line + start)
+    end = start + len(head)
     runs_into_prose = end < len(lines) and lines[end].strip()
-    return (fields, end) if is_header(fields) and (len(fields) > 1 or not runs_into_prose) else ([], 0)
+    if is_header(fields) and (len(fields) > 1 or not runs_into_prose):
+        return fields, end
+    return [], 0
 
 
 def _may_be_field(line: str) -> bool:

@@ -30,33 +30,48 @@ _SAVE_AS_KNOWN = "Save it as PDF, DOCX, HTML, Markdown, CSV or text."
 
 
 def is_known(name: str) -> bool:
-    return File(name, b"").extension in _by_extension()
+    return File(name, b"").extension in _formats_by_extension()
 
 
 def is_code(name: str) -> bool:
-    return source_code.FORMAT in _by_extension().get(File(name, b"").extension, ())
+    return File(name, b"").extension in source_code.FORMAT.extensions
 
 
 def is_picture(name: str) -> bool:
     return File(name, b"").extension in picture.FORMAT.extensions
 
 
+def is_outdated(converters: str, name: str) -> bool:
+    """Tell whether a converter that made a text of the file with this name has a newer version.
+
+    `converters` is a document's field of that name. A vault of format 1 has none, and all its converters
+    had version 1.
+    """
+    if not converters:
+        candidates = _formats_by_extension().get(File(name, b"").extension, ())
+        return any(format.version > 1 for format in candidates)
+    for converter in converters.split():
+        format_name, _, version = converter.partition("/")
+        format = _formats_by_name().get(format_name)
+        if format and version.isdecimal() and int(version) < format.version:
+            return True
+    return False
+
+
 def formats_for(file: File) -> list[Format]:
-    """The formats that could read the file. Refuses what none needs to look at."""
+    """Return the formats that could read the file. A file that none needs to look at is refused."""
     if not is_known(file.name):
         raise file.unreadable(f"its extension ({file.extension or 'none'}) is unknown", _SAVE_AS_KNOWN)
     if not file.data:
         raise file.unreadable("it is empty", SAVE_AGAIN)
     check_size(file.name, len(file.data))
-    return _by_extension()[file.extension]
+    return _formats_by_extension()[file.extension]
 
 
 def read_file(file: File) -> list[Document]:
-    """The documents in a file, at least one, or an UnreadableError."""
+    """Return the documents in a file, at least one, or raise an UnreadableError."""
     try:
-        documents = [found for found in _format_of(file).read(file) if found.blocks]
-        if not file.depth:
-            documents = [with_images_read(own, file.options, partial(_ocr, file)) for own in documents]
+        documents = _documents(file)
     except ArchiveLimitError as error:
         if file.depth or error.name == file.name:
             raise
@@ -74,7 +89,30 @@ def read_file(file: File) -> list[Document]:
         raise file.unreadable(f"it is damaged or cut off ({detail})", SAVE_AGAIN) from error
     if not documents:
         raise file.unreadable("it holds no text", "Check that it was saved whole.")
-    return list(_named_apart(documents))
+    return list(_with_distinct_parts(documents))
+
+
+def _documents(file: File) -> list[Document]:
+    format = _format_of(file)
+    converter = f"{format.name}/{format.version}"
+    first_inner = len(file.converters)
+    converted = [document for document in format.read(file) if document.blocks]
+    inner_converters = set(file.converters[first_inner:])
+    file.converters.append(converter)
+    documents = []
+    for document in converted:
+        # A part of an archive names its own converters. A mail takes those of its attachments.
+        converters = {converter, *(document.converters.split() or inner_converters)}
+        document = replace(document, converters=" ".join(sorted(converters)))
+        if not file.depth:
+            document = with_images_read(document, file.options, partial(_ocr, file))
+        documents.append(document)
+    if documents and (encoding := file.guessed_encoding):
+        warning = (
+            f"Its encoding is not stated, and was taken to be {encoding}. To set another, give --encoding."
+        )
+        documents[0] = replace(documents[0], warnings=(*documents[0].warnings, warning))
+    return documents
 
 
 def _ocr(file: File, image: Image) -> list[Block]:
@@ -88,11 +126,11 @@ def _ocr(file: File, image: Image) -> list[Block]:
         raise file.unreadable(str(error), SAVE_AGAIN) from error
 
 
-def _named_apart(documents: list[Document]) -> Iterator[Document]:
-    seen: Counter[str] = Counter()
+def _with_distinct_parts(documents: list[Document]) -> Iterator[Document]:
+    uses: Counter[str] = Counter()
     for document in documents:
-        seen[document.part] += 1
-        count = seen[document.part]
+        uses[document.part] += 1
+        count = uses[document.part]
         yield replace(document, part=f"{document.part} ({count})") if count > 1 else document
 
 
@@ -104,11 +142,18 @@ def _format_of(file: File) -> Format:
 
 
 @cache
-def _by_extension() -> dict[str, list[Format]]:
-    modules = pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")
-    found: list[Format] = [importlib.import_module(module.name).FORMAT for module in modules]
+def _formats_by_name() -> dict[str, Format]:
+    by_name = {}
+    for module in pkgutil.iter_modules(formats.__path__):
+        format = importlib.import_module(f"{formats.__name__}.{module.name}").FORMAT
+        by_name[module.name] = replace(format, name=module.name)
+    return by_name
+
+
+@cache
+def _formats_by_extension() -> dict[str, list[Format]]:
     by_extension = defaultdict(list)
-    for format in sorted(found, key=lambda format: format.recognises is None):
+    for format in sorted(_formats_by_name().values(), key=lambda format: format.recognises is None):
         for extension in format.extensions:
             by_extension[extension].append(format)
     return dict(by_extension)

@@ -15,4 +15,4 @@ def read(file: File) -> list[Document]:
     return [compose(file.stem, prose_blocks(lines[taken:], taken + 1), [*properties, *header])]
 
 
-FORMAT = Format((".txt", ".text"), read)
+FORMAT = Format((".txt", ".text"), read, version=1)

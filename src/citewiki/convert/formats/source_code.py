@@ -101,4 +101,4 @@ def _blocks(line: int, written: str, is_docstring: bool, source: list[str]) -> I
     yield from prose
 
 
-FORMAT = Format(tuple(_LEXERS), read)
+FORMAT = Format(tuple(_LEXERS), read, version=1)

@@ -103,4 +103,4 @@ def _paragraph(run: list[_Line]) -> Block:
     return block("paragraph", unwrapped("\n".join(line.text for line in run)), place)
 
 
-FORMAT = Format((".vtt", ".srt"), read)
+FORMAT = Format((".vtt", ".srt"), read, version=1)

@@ -143,3 +143,7 @@ class Document:
     warnings: tuple[str, ...] = ()
     """What was left out or is ambiguous, and why."""
     images: tuple[Image, ...] = ()
+    converters: str = ""
+    """The name and the version of each converter that made it, as in "pdf/2 zip_archive/2"."""
+    conversation_id: str = ""
+    """A hash that is the same for one conversation in every export."""
