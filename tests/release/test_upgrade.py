@@ -367,3 +367,17 @@ def test_an_edit_of_a_closed_quote_stays_closed(stored_vault, tmp_path):
     exported = next((tmp_path / "export").rglob("Flywheel.md")).read_text(encoding="utf-8")
     assert "My own remark." in exported
     assert "slept" not in exported
+
+
+def test_refresh_converts_the_sources_of_format_1_again(stored_vault):
+    vault = stored_vault("format-1")
+    outdated = vault("status")["outdated"]
+    assert "raw/flywheel-trial.md" in outdated
+    assert "raw/board-meeting.txt" not in outdated
+    (vault.root / "raw/flywheel-trial.md").unlink()
+
+    vault("refresh")
+
+    assert vault("status")["outdated"] == []
+    assert "45 seconds" in vault.page("Flywheel")
+    assert vault("verify")["ok"]

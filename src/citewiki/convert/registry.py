@@ -24,6 +24,8 @@ from citewiki.convert.formats import picture, source_code
 from citewiki.convert.images import with_images_read
 from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import Block, Document, Image
+from citewiki.core.records.notes import is_note
+from citewiki.core.records.sources import Source
 from citewiki.text.sentences import one_line, shorten
 
 _SAVE_AS_KNOWN = "Save it as PDF, DOCX, HTML, Markdown, CSV or text."
@@ -41,16 +43,14 @@ def is_picture(name: str) -> bool:
     return File(name, b"").extension in picture.FORMAT.extensions
 
 
-def is_outdated(converters: str, name: str) -> bool:
-    """Tell whether a converter that made a text of the file with this name has a newer version.
-
-    `converters` is a document's field of that name. A vault of format 1 has none, and all its converters
-    had version 1.
-    """
-    if not converters:
-        candidates = _formats_by_extension().get(File(name, b"").extension, ())
+def is_outdated(source: Source) -> bool:
+    """Tell whether a converter that made the source's text has a newer version."""
+    if is_note(source):
+        return False  # An agent's note shows no document, and its text is final.
+    if not source.converters:  # Format 1 recorded none, and all its converters had version 1.
+        candidates = _formats_by_extension().get(File(source.versions[-1].path, b"").extension, ())
         return any(format.version > 1 for format in candidates)
-    for converter in converters.split():
+    for converter in source.converters.split():
         format_name, _, version = converter.partition("/")
         format = _formats_by_name().get(format_name)
         if format and version.isdecimal() and int(version) < format.version:

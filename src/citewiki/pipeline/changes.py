@@ -29,12 +29,12 @@ class Changes:
 
     @property
     def is_revision(self) -> bool:
-        """Whether they bring a new version of a source, and no new source."""
+        """Whether they bring a new version or conversion of a source, and no new source."""
         has_new_version = False
         for source_id, record in self.sources.items():
             old = self.before.find_source(source_id)
             if old is None:
                 return False
-            if old.versions != record.source.versions:
+            if (old.versions, old.converters) != (record.source.versions, record.source.converters):
                 has_new_version = True
         return has_new_version

@@ -44,6 +44,10 @@ class IncomingDocument:
     """What the run tells the sender about its restrictions and its credentials."""
     withheld: bool | None = None
     """Whether its file holds a credential, and so stays out of git. None until it has been searched."""
+    encoding: str = ""
+    """The encoding that the user has chosen for its file, in this run or an earlier one."""
+    source_id: str = ""
+    """The source whose kept original it was converted from, if any."""
 
     @property
     def restriction(self) -> Restriction:
@@ -72,6 +76,11 @@ class ClassifiedDocument:
     @property
     def is_changed(self) -> bool:
         return self.state != "unchanged"
+
+    @property
+    def has_only_new_conversion(self) -> bool:
+        """Whether its words are the same, and only the record of how they were converted is new."""
+        return not self.is_changed and self.source != self.old
 
 
 def with_descriptions(blocks: Iterable[Block], descriptions: Iterable[Block]) -> Iterator[Block]:

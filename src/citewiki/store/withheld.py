@@ -48,7 +48,9 @@ def withheld_files(vault: Vault) -> set[str]:
 
 def is_withheld(vault: Vault, path: str) -> bool:
     """Tell whether this file of the vault is a withheld copy, or the user's file that one was made of."""
-    return is_withheld_copy(path) or path.casefold() in map(str.casefold, withheld_files(vault))
+    # An unpacked export is withheld as one folder.
+    starts = tuple(f"{withheld.casefold()}/" for withheld in withheld_files(vault))
+    return is_withheld_copy(path) or f"{path.casefold()}/".startswith(starts)
 
 
 def note_files(vault: Vault, holds_credential: Mapping[str, bool]) -> None:
@@ -59,7 +61,7 @@ def note_files(vault: Vault, holds_credential: Mapping[str, bool]) -> None:
         lines = []
         for path in sorted(withheld_files(vault).union(holds_credential)):
             is_inside = not Path(path).is_absolute() and "://" not in path and "\n" not in path
-            if holds_credential.get(path, True) and is_inside and (vault.root / path).is_file():
+            if holds_credential.get(path, True) and is_inside and (vault.root / path).exists():
                 lines.append("/" + re.sub(r"([\\*?\[\] ])", r"\\\1", path) + "\n")
         section = "".join([_OPENING, *lines, _CLOSING]) if lines else ""
         for file in _lists(vault):

@@ -39,12 +39,14 @@ class AddingSources(Base):
         mask: bool | None = None,
         local_only: bool | None = None,
         scheduler: str | None = None,
+        encoding: str | None = None,
     ) -> Ingested:
         """Add files, folders and addresses. With none, add what changed in `raw/`.
 
         `max_cost` is in dollars. `price` gives them for a million tokens in and out, where the model's
         list price is not known or not yours. `access` closes the sources to all but that group.
         `scheduler` is the address of a Dask scheduler, whose workers then convert, read and embed.
+        `encoding` is that of text files which are not Unicode. It is remembered with their sources.
         """
         check_targets(self._vault, paths)
         if False in (mask, local_only):
@@ -57,7 +59,16 @@ class AddingSources(Base):
             self._vault, choice, self._report, Budget(max_cost, price)
         )
         steering = IngestOptions(
-            note, focus, password, read_images, again, fetch_timeout, access, mask, local_only
+            note=note,
+            focus=focus,
+            password=password,
+            read_images=read_images,
+            again=again,
+            fetch_timeout=fetch_timeout,
+            access=access,
+            mask=mask,
+            local_only=local_only,
+            encoding=encoding,
         )
         result = ingest(runner, paths, steering, None if dry_run else scheduler)
         result.warnings += empty_group(self._vault, access)
@@ -72,15 +83,18 @@ class AddingSources(Base):
         max_cost: float | None = None,
         price: tuple[float, float] | None = None,
         allow: Sequence[StrPath] = (),
+        password: str = "",
     ) -> Outcome:
-        """Take in the sources that changed, and redo what is stale.
+        """Take in the sources that changed, convert outdated ones again, and redo what is stale.
 
         Outside the vault it follows only what you have named on this machine. `allow` names files, folders
-        and addresses, and so allows the sources that came from there, also for later runs.
+        and addresses, and so allows the sources that came from there, also for later runs. `password` opens
+        locked files.
         """
         if allow:
             if self._vault.actor:
                 raise ForbiddenError("Only the owner of the vault's folder allows a path or an address.")
             allow_origins(self._vault, [allow] if isinstance(allow, str | PathLike) else allow)
         budget = Budget(max_cost, price)
-        return self._asker.renew(jobs.run(self._runner(budget), jobs.Job("refresh")), budget)
+        outcome = jobs.run(self._runner(budget), jobs.Job("refresh"), password=password)
+        return self._asker.renew(outcome, budget)

@@ -102,6 +102,12 @@ class Source:
     """It goes to no model but one on this machine."""
     page: str = ""
     """Where its page is, if a person moved it or the vault's layout has another folder for it."""
+    converters: str = ""
+    """The converters that made its text, with their versions. Format 1 did not record them."""
+    encoding: str = ""
+    """What the user gave as its file's encoding."""
+    conversation_id: str = ""
+    """By this a later export of the same conversation is recognised."""
 
     @property
     def text_path(self) -> str:

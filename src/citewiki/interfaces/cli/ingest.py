@@ -33,6 +33,7 @@ _LISTED_SOURCES = 5
     help="Send these sources to no model but one on this machine.",
 )
 @click.option("--password", default="", envvar="CITEWIKI_PASSWORD", help="Of locked PDF and ZIP files.")
+@click.option("--encoding", metavar="NAME", help="Of text files that are not Unicode, such as windows-1250.")
 @click.option("--read-images", is_flag=True, help="Also OCR the images inside documents.")
 @click.option("--again", is_flag=True, help="Convert unchanged files too, as after installing OCR.")
 @click.option(

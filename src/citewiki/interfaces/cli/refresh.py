@@ -22,11 +22,16 @@ Price = tuple[float, float] | None
     multiple=True,
     help="Follow the sources that came from this file, folder or address outside the vault, from now on.",
 )
+@click.option("--password", default="", envvar="CITEWIKI_PASSWORD", help="Of locked PDF and ZIP files.")
 @cost_options
 @model_options
-def refresh(session: Session, allow: tuple[str, ...], max_cost: float | None, price: Price) -> int:
-    """Redo what is stale after a change of schema or model."""
-    return _finish(session, session.wiki.refresh(max_cost=max_cost, price=price, allow=allow))
+def refresh(
+    session: Session, allow: tuple[str, ...], password: str, max_cost: float | None, price: Price
+) -> int:
+    """Redo what is stale after a change of source, converter, schema or model."""
+    return _finish(
+        session, session.wiki.refresh(max_cost=max_cost, price=price, allow=allow, password=password)
+    )
 
 
 @command("compare")

@@ -77,6 +77,9 @@ def status(session: Session) -> None:
             yield f"Spent: {spending(found)}"
         if found.proposals:
             yield f"Waiting for approval: {counted(len(found.proposals), 'proposal')}. See `citewiki review`."
+        yield from some("outdated", found.outdated)
+        if found.outdated:
+            yield "An older converter made the text of these sources. `citewiki refresh` converts them again."
         yield from some("pending", found.pending)
         if found.pending:
             yield next_step(

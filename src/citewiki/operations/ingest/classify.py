@@ -1,14 +1,23 @@
-"""Which source an arrival is: a new one, a new version, a move, or nothing new."""
+"""Which source a document is: a new one, a new version, a new conversion, a move, or nothing new."""
 
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
 from pathlib import PurePosixPath
 
+from citewiki import convert
+from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Source, Version
+from citewiki.operations.ingest import reconversion
+from citewiki.operations.ingest.later_exports import (
+    age_of_export,
+    one_for_each_conversation,
+    sources_of_conversation,
+)
+from citewiki.operations.ingest.moved_files import MovedFiles
 from citewiki.pipeline.access_changes import check_access_change
-from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument, State, with_descriptions
+from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument, with_descriptions
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger
 from citewiki.store.history import log
@@ -19,96 +28,171 @@ from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
 
 
-def classify(transaction: Transaction, arrivals: list[IncomingDocument]) -> list[ClassifiedDocument]:
-    door = _Door(transaction)
-    admitted = list({own.source.id: own for own in map(door.classify, arrivals)}.values())
-    for entry in admitted:
-        transaction.runner.outbound.note(entry.source, entry.blocks)
-    return admitted
+def classify(transaction: Transaction, documents: list[IncomingDocument]) -> list[ClassifiedDocument]:
+    """Return at most one document for each source. The others are left for the next commit."""
+    classifier = _Classifier(transaction, documents)
+    by_source = {}
+    for incoming in one_for_each_conversation(documents):
+        classified = classifier.classify(incoming)
+        by_source[classified.source.id] = classified
+    for classified in by_source.values():
+        transaction.runner.outbound.note(classified.source, classified.blocks)
+    return list(by_source.values())
 
 
-class _Door:
-    """It looks at a file's copy and at its former selves once, however many parts the file has."""
+class _Classifier:
+    """It looks for a file's copy and for its earlier sources once, however many parts the file has."""
 
-    def __init__(self, transaction: Transaction) -> None:
+    def __init__(self, transaction: Transaction, batch: list[IncomingDocument]) -> None:
         self._transaction = transaction
         self._versions: dict[tuple[str, str], Version] = {}
-        self._lost: dict[str, dict[str, list[Source]]] = {}
-        self._seen_by = cache(partial(restricted, transaction.index))
+        self._moved_files = MovedFiles(transaction.vault, transaction.view, batch)
+        self._view_of = cache(partial(restricted, transaction.index))
 
-    def classify(self, arrival: IncomingDocument) -> ClassifiedDocument:
+    def classify(self, incoming: IncomingDocument) -> ClassifiedDocument:
         """A source that is closed to the sender is not there for them, so they add one of their own."""
-        view = self._seen_by(arrival.actor)
-        found = view.source_at(arrival.origin) or (None if arrival.actor else self._moved(arrival))
-        if old := found and self._transaction.view.find_source(found.id):
-            check_access_change(arrival.actor, old.access, arrival.access or old.access)
-            return self._again(arrival, old)
-        return self._new(arrival, view.hidden_sources)
-
-    def _new(self, arrival: IncomingDocument, closed: frozenset[str]) -> ClassifiedDocument:
-        ids = (derive_id("source", arrival.origin, str(attempt)) for attempt in count())
-        source_id = next(
-            own for own in ids if own not in closed and not self._transaction.view.find_source(own)
+        view = self._view_of(incoming.actor)
+        known = (
+            view.find_source(incoming.source_id) if incoming.source_id else view.source_at(incoming.origin)
         )
+        if known is None and incoming.actor is None:
+            known = self._moved_files.with_same_bytes(incoming)
+        if old := self._stored(known):
+            return self._known_source(incoming, old)
+        for source in sources_of_conversation(view, incoming):
+            if (old := self._stored(source)) and (classified := self._other_export(incoming, old)):
+                return classified
+        if incoming.actor is None and (old := self._moved_files.with_similar_text(incoming)):
+            classified = self._known_source(incoming, old)
+            note = f"It is taken for a new version of {old.origin}, which is gone."
+            return replace(classified, warnings=(*classified.warnings, note))
+        return self._new_source(incoming, view.hidden_sources)
+
+    def _stored(self, source: Source | None) -> Source | None:
+        return self._transaction.view.find_source(source.id) if source else None
+
+    def _blocks(self, source: Source) -> tuple[Block, ...]:
+        return ledger.blocks(self._transaction.vault, source.id)
+
+    def _new_source(self, incoming: IncomingDocument, hidden_ids: frozenset[str]) -> ClassifiedDocument:
         source = Source(
-            source_id,
-            arrival.origin,
-            "",
-            arrival.document.metadata,
-            (self._version(arrival),),
-            note=arrival.note or "",
-            focus=arrival.focus or "",
-            access=arrival.access or "",
-            mask=bool(arrival.mask),
-            local_only=bool(arrival.local_only),
+            id=self._free_id(incoming.origin, hidden_ids),
+            origin=incoming.origin,
+            slug="",
+            metadata=incoming.document.metadata,
+            versions=(self._version(incoming),),
         )
-        blocks = identify_blocks(source_id, arrival.document.blocks)
-        return ClassifiedDocument(arrival, source, blocks, None, "added", True)
+        source = _with_conversion(_with_options(source, incoming), incoming)
+        blocks = identify_blocks(source.id, incoming.document.blocks)
+        return ClassifiedDocument(incoming, source, blocks, old=None, state="added", needs_reading=True)
 
-    def _again(self, arrival: IncomingDocument, old: Source) -> ClassifiedDocument:
-        blocks, document = ledger.blocks(self._transaction.vault, old.id), arrival.document
-        source = replace(
-            old,
-            origin=arrival.origin,
-            note=old.note if arrival.note is None else arrival.note,
-            focus=old.focus if arrival.focus is None else arrival.focus,
-            access=old.access if arrival.access is None else arrival.access,
-            mask=old.mask if arrival.mask is None else arrival.mask,
-            local_only=old.local_only if arrival.local_only is None else arrival.local_only,
+    def _free_id(self, origin: str, hidden_ids: frozenset[str]) -> str:
+        attempt = 0
+        while True:
+            source_id = derive_id("source", origin, str(attempt))
+            if source_id not in hidden_ids and not self._transaction.view.find_source(source_id):
+                return source_id
+            attempt += 1
+
+    def _other_export(self, incoming: IncomingDocument, old: Source) -> ClassifiedDocument | None:
+        """The source follows the export that has its latest state. None means that this is another source."""
+        old_blocks = self._blocks(old)
+        age = age_of_export(incoming, old, old_blocks)
+        if age == "unrelated":
+            return None
+        document = incoming.document
+        is_same = document.metadata == old.metadata and reconversion.has_same_words(
+            document.blocks, old_blocks
         )
-        has_new_bytes, differs = arrival.sha256 != old.versions[-1].sha256, False
-        if has_new_bytes or arrival.afresh:
-            previous, blocks = blocks, identify_blocks(old.id, with_descriptions(document.blocks, blocks))
-            differs = (blocks, document.metadata) != (previous, old.metadata)
-            source = replace(source, metadata=document.metadata)
+        if age == "older" or (is_same and not self._transaction.vault.has_lost(old.origin)):
+            return _with_same_text(incoming, old, _with_options(old, incoming), old_blocks)
+        return self._known_source(incoming, old)
+
+    def _known_source(self, incoming: IncomingDocument, old: Source) -> ClassifiedDocument:
+        old_blocks = self._blocks(old)
+        source = replace(_with_options(old, incoming), origin=incoming.origin)
+        has_new_bytes = incoming.sha256 != old.versions[-1].sha256
+        needs_converting = convert.is_outdated(old) or incoming.encoding not in ("", old.encoding)
+        if not (has_new_bytes or incoming.afresh or needs_converting):
+            return _with_same_text(incoming, old, source, old_blocks)
+
+        document = incoming.document
+        is_reconversion = not has_new_bytes and not incoming.afresh
+        if is_reconversion:
+            document = reconversion.with_earlier_context(document, old, old_blocks)
+            if reconversion.loses_ocr_text(document.blocks, old_blocks):
+                return replace(
+                    _with_same_text(incoming, old, source, old_blocks), warnings=(reconversion.NEEDS_OCR,)
+                )
+        blocks = identify_blocks(old.id, with_descriptions(document.blocks, old_blocks))
+        if needs_converting and (not has_new_bytes or document.part):
+            differs = not reconversion.has_same_words(blocks, old_blocks)
+        else:
+            differs = blocks != old_blocks
+        needs_reading = differs or document.metadata.title != old.metadata.title
+        differs = differs or document.metadata != old.metadata
+        source = replace(source, metadata=document.metadata)
         if has_new_bytes and (differs or not document.part):
-            source = replace(source, versions=(*old.versions, self._version(arrival)))
-        state: State = "updated" if differs or source != old else "unchanged"
-        return ClassifiedDocument(arrival, source, blocks, old, state, differs or source.focus != old.focus)
+            source = replace(source, versions=(*old.versions, self._version(incoming)))
+        return ClassifiedDocument(
+            incoming,
+            _with_conversion(source, incoming),
+            blocks,
+            old,
+            state="updated" if differs or source != old else "unchanged",
+            needs_reading=(needs_reading if is_reconversion else differs) or source.focus != old.focus,
+            warnings=(reconversion.TEXT_CHANGED,) if is_reconversion and differs else (),
+        )
 
-    def _moved(self, arrival: IncomingDocument) -> Source | None:
-        """Equal bytes at a new path, with the old path gone."""
-        if arrival.sha256 not in self._lost:
-            self._lost[arrival.sha256] = {}
-            for source in self._transaction.view.sources_with_hash(arrival.sha256):
-                if self._transaction.vault.has_lost(source.origin):
-                    part = source.origin.rpartition("#")[2] if arrival.document.part else ""
-                    self._lost[arrival.sha256].setdefault(part, []).append(source)
-        candidates = self._lost[arrival.sha256].get(arrival.document.part.rpartition("#")[2])
-        return candidates.pop(0) if candidates else None
-
-    def _version(self, arrival: IncomingDocument) -> Version:
+    def _version(self, incoming: IncomingDocument) -> Version:
         """The copy's path is free, or holds these very bytes: nothing in raw/ is ever overwritten."""
-        key = (arrival.file, arrival.sha256)
+        key = (incoming.file, incoming.sha256)
         if key not in self._versions:
-            name = PurePosixPath(arrival.name)
-            stem, suffix = file_name(name.stem), name.suffix and f".{file_name(name.suffix.lower())[:12]}"
-            folder = WITHHELD_COPIES if arrival.withheld else COPIES
-            paths = (f"{folder}/{stem}-{derive_id(*key, str(n), length=8)}{suffix}" for n in count())
-            path = next(path for path in paths if self._may_hold(path, arrival.sha256))
-            self._versions[key] = Version(arrival.sha256, path, log.today())
+            name = PurePosixPath(incoming.name)
+            suffix = f".{file_name(name.suffix.lower())[:12]}" if name.suffix else ""
+            start = f"{WITHHELD_COPIES if incoming.withheld else COPIES}/{file_name(name.stem)}"
+            paths = (f"{start}-{derive_id(*key, str(attempt), length=8)}{suffix}" for attempt in count())
+            path = next(path for path in paths if self._may_hold(path, incoming.sha256))
+            self._versions[key] = Version(incoming.sha256, path, log.today())
         return self._versions[key]
 
     def _may_hold(self, path: str, digest: str) -> bool:
         data = self._transaction.vault.read(path)
         return data is None or sha256(data) == digest
+
+
+def _with_same_text(
+    incoming: IncomingDocument, old: Source, source: Source, blocks: tuple[Block, ...]
+) -> ClassifiedDocument:
+    return ClassifiedDocument(
+        incoming,
+        source,
+        blocks,
+        old,
+        state="unchanged" if source == old else "updated",
+        needs_reading=source.focus != old.focus,
+    )
+
+
+def _with_options(source: Source, incoming: IncomingDocument) -> Source:
+    """Apply what the sender has asked for. An option that was not given keeps its value."""
+    is_stored = bool(source.slug)
+    if is_stored:
+        check_access_change(incoming.actor, source.access, incoming.access or source.access)
+    return replace(
+        source,
+        note=source.note if incoming.note is None else incoming.note,
+        focus=source.focus if incoming.focus is None else incoming.focus,
+        access=source.access if incoming.access is None else incoming.access,
+        mask=source.mask if incoming.mask is None else incoming.mask,
+        local_only=source.local_only if incoming.local_only is None else incoming.local_only,
+    )
+
+
+def _with_conversion(source: Source, incoming: IncomingDocument) -> Source:
+    return replace(
+        source,
+        converters=incoming.document.converters,
+        encoding=incoming.encoding,
+        conversation_id=incoming.document.conversation_id,
+    )

@@ -10,6 +10,7 @@ from citewiki.operations.ingest.approval_queue import Queue, announced, as_befor
 from citewiki.operations.ingest.classify import classify
 from citewiki.operations.ingest.credentials import without_credentials
 from citewiki.operations.ingest.inheritance import with_inherited_restrictions
+from citewiki.operations.ingest.reconversion import record_conversions
 from citewiki.operations.ingest.restrictions import forget_contents, note_contents
 from citewiki.operations.ingest.results import Ingested, SourceOutcome
 from citewiki.pipeline.approval.hook import MixedSourcesError
@@ -31,6 +32,7 @@ from citewiki.store.history import log
 from citewiki.store.removals import removed_from
 from citewiki.store.view import View, restricted
 from citewiki.store.withheld import note_files
+from citewiki.text.plurals import counted
 
 _LONGEST_LOG_LIST = 12
 
@@ -110,7 +112,7 @@ def _failed(
     outcomes = {}
     for item in [item for item in admitted if item.source.id in saw] or admitted:
         error = f"{item.incoming.name}: {reason}"
-        outcomes[item.source.id] = SourceOutcome(item.source.origin, "failed", item.source.id, error=error)
+        outcomes[item.source.id] = SourceOutcome(item.incoming.origin, "failed", item.source.id, error=error)
     return outcomes
 
 
@@ -121,6 +123,8 @@ def _held(outcome: SourceOutcome) -> SourceOutcome:
 def _compile(transaction: Transaction, admitted: list[ClassifiedDocument]) -> list[SourceOutcome]:
     fresh = [own for own in admitted if own.state != "unchanged"]
     readings = _read(transaction, fresh)
+    if reconverted := [document for document in admitted if document.has_only_new_conversion]:
+        record_conversions(transaction, reconverted)
     flaws: dict[str, list[str]] = {}
     for own, (reading, own_flaws) in zip(fresh, readings, strict=True):
         flaws[own.source.id] = own_flaws
@@ -167,7 +171,7 @@ def _publish(
         (own, outcome) for own, outcome in zip(admitted, outcomes, strict=True) if own.state != "unchanged"
     ]
     if not fresh:
-        return PageChanges()
+        return _commit_conversions(transaction, admitted)
     # Each piece of news is logged once, under the last source that it rests on.
     position = {own.source.id: number for number, (own, _) in enumerate(fresh)}
     told: list[list[Learned]] = [[] for _ in fresh]
@@ -182,6 +186,14 @@ def _publish(
     return commit(transaction, "ingest", title, "".join(entries))
 
 
+def _commit_conversions(transaction: Transaction, documents: list[ClassifiedDocument]) -> PageChanges:
+    count = sum(document.has_only_new_conversion for document in documents)
+    if not count:
+        return PageChanges()
+    title = f"{counted(count, 'source')} converted again"
+    return commit(transaction, "ingest", title, log.entry("ingest", title, ["The words are the same."]))
+
+
 def _outcome(
     transaction: Transaction, seen: View, own: ClassifiedDocument, flaws: list[str]
 ) -> SourceOutcome:
@@ -194,7 +206,7 @@ def _outcome(
         (block.id, text) for block in own.blocks if block.kind != "heading" for text in block.sentences
     ]
     return SourceOutcome(
-        source.origin,
+        own.incoming.origin,
         own.state,
         source.id,
         source.metadata.title,

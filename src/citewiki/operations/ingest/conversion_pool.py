@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from citewiki import convert
@@ -11,7 +11,7 @@ from citewiki.core.workers import Job, JobExecutor
 from citewiki.operations.ingest.approval_queue import proposed
 from citewiki.operations.ingest.conversion_cache import known_parts
 from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.inputs import Input, LocalFile
+from citewiki.operations.ingest.inputs import Input, KeptOriginal, LocalFile
 from citewiki.operations.ingest.load import Conversion, Loader
 from citewiki.operations.ingest.results import Report
 from citewiki.pipeline.documents import IncomingDocument
@@ -82,7 +82,9 @@ class Converter:
         self._executor.start(list(jobs.values()))
 
     def _job(self, own: Conversion, *, private: bool) -> Job[list[Document]]:
-        call = partial(convert.convert, own.name, own.data, self._options, own.charset)
+        call = partial(
+            convert.convert, own.name, own.data, replace(self._options, encoding=own.encoding), own.charset
+        )
         return Job(call, _SECONDS_PER_FILE + len(own.data) * _SECONDS_PER_BYTE, private)
 
     def _finish(self, begun: _Begun) -> list[IncomingDocument | Report]:
@@ -128,6 +130,8 @@ def _size(begun: _Begun) -> int:
 def _may_follow(ahead: deque[_Begun], item: Item) -> bool:
     """An address is not fetched twice for a batch that fills. A picture waits to see who shows it."""
     if not ahead:
+        return True
+    if isinstance(item, KeptOriginal):
         return True
     if isinstance(item, LocalFile):
         return _is_picture(ahead[-1].item) or not _is_picture(item)

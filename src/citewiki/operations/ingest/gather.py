@@ -3,9 +3,17 @@
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
+from citewiki.core.errors import CitewikiError
 from citewiki.core.roles import Actor
 from citewiki.pipeline.documents import UPLOADED
 from citewiki.text.sentences import one_line
+
+
+class UnknownEncodingError(CitewikiError):
+    code = "bad-encoding"
+
+    def __init__(self, name: str) -> None:
+        super().__init__(f"{name} is no known text encoding. Give one such as windows-1252 or shift_jis.")
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,13 @@ class IngestOptions:
     access: str | None = None
     mask: bool | None = None
     local_only: bool | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            b"a".decode(self.encoding or "utf-8", "ignore")
+        except (LookupError, ValueError):
+            raise UnknownEncodingError(self.encoding or "") from None
 
     @property
     def afresh(self) -> bool:
@@ -26,7 +41,7 @@ class IngestOptions:
 
     @property
     def spares_unchanged(self) -> bool:
-        given = (self.note, self.focus, self.access, self.mask, self.local_only)
+        given = (self.note, self.focus, self.access, self.mask, self.local_only, self.encoding)
         return all(own is None for own in given) and not self.afresh
 
 

@@ -1,4 +1,4 @@
-"""The things that can be loaded: a file, an address, and a repository's history."""
+"""The things that can be loaded: a file, an address, a repository's history, and a kept original."""
 
 import os
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ import regex
 
 from citewiki import convert
 from citewiki.core.records.documents import Document
+from citewiki.core.records.sources import Source
 from citewiki.store.vault import belongs_to_wiki
 from citewiki.text.sentences import visible
 
@@ -75,7 +76,22 @@ class History:
     repository: Path
 
 
-Input = LocalFile | Address | History
+@dataclass(frozen=True)
+class SlackFolder:
+    """An unpacked export, with its lists of names and its files of messages."""
+
+    folder: Path
+    files: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class KeptOriginal:
+    """The copy in the vault of the file that these sources came from."""
+
+    sources: tuple[Source, ...]
+
+
+Input = LocalFile | Address | History | SlackFolder | KeptOriginal
 
 
 def read_bytes(file: Path) -> bytes:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import urljoin
 
 from citewiki import convert
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.documents import UNNAMED_IMAGE, Document, Metadata
 from citewiki.core.records.ids import sha256
-from citewiki.operations.ingest.addresses import arxiv_addresses, without_login
+from citewiki.core.records.sources import Source
+from citewiki.operations.ingest.addresses import arxiv_addresses, as_address, without_login
 from citewiki.operations.ingest.attachments import with_attachments
 from citewiki.operations.ingest.bibliography import as_stated
 from citewiki.operations.ingest.conversion_cache import known_parts, unchanged_sources
@@ -18,14 +19,24 @@ from citewiki.operations.ingest.exclusions import SECRET, holds_private_key, is_
 from citewiki.operations.ingest.find_inputs import OWN, failure
 from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.history import MOST_COMMITS, commit_logs
-from citewiki.operations.ingest.inputs import Address, History, Input, LocalFile, read_bytes
+from citewiki.operations.ingest.inputs import (
+    Address,
+    History,
+    Input,
+    KeptOriginal,
+    LocalFile,
+    SlackFolder,
+    read_bytes,
+)
 from citewiki.operations.ingest.results import Notice, Report, Skipped, SourceOutcome
+from citewiki.operations.ingest.slack_folders import packed_export
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.render.image_files import image_folder
 from citewiki.store.erasures import was_erased
 from citewiki.store.removals import removed_from
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.decoding import is_plainly_unicode
 from citewiki.text.secrets.redaction import WITHHELD_IN_NAME
 
 REMOVED = "it was removed. Name it to bring it back"
@@ -40,6 +51,7 @@ class Conversion:
     data: bytes
     digest: str
     charset: str | None
+    encoding: str
     documents: Callable[[], list[Document]] = list
 
 
@@ -77,6 +89,10 @@ class Loader:
                 return self._address(url)
             case History(repository):
                 return self._history(repository)
+            case SlackFolder():
+                return self._slack_folder(item)
+            case KeptOriginal(sources):
+                return self._kept_original(sources)
             case Upload():
                 return self._upload(item)
 
@@ -172,10 +188,69 @@ class Loader:
         if has_more:
             yield Notice(f"Of {origin}, only the newest {MOST_COMMITS:,} commit messages were read.")
 
+    def _slack_folder(self, export: SlackFolder) -> Loaded:
+        origin = self._vault.origin(export.folder)
+        try:
+            data = packed_export(export)
+            yield from self._convert(_Original(origin, f"{export.folder.name}.zip", data, named=False))
+        except convert.UnreadableError as error:
+            yield SourceOutcome(origin, "failed", error=str(error))
+        except OSError as error:
+            yield failure(self._vault, export.folder, f"{error.strerror}. Check its files' permissions")
+
+    def _kept_original(self, sources: tuple[Source, ...]) -> Loaded:
+        """Convert a kept original again for these sources. Its other parts are left as they are."""
+        first = sources[0]
+        version = first.versions[-1]
+        name = _original_name(first)
+        try:
+            data = self._vault.read(version.path)
+            if data is None or sha256(data) != version.sha256:
+                cause = f"its copy {version.path} is missing or changed"
+                raise convert.UnreadableError(name, cause, "Put it back, or ingest the file.")
+            conversion = Conversion(first.origin, name, data, version.sha256, None, first.encoding)
+            yield conversion
+            documents = {document.part: document for document in conversion.documents()}
+        except CitewikiError as error:
+            yield from (
+                SourceOutcome(source.origin, "failed", source.id, error=str(error)) for source in sources
+            )
+            return
+        for source in sources:
+            document = _document_of(source, documents)
+            if document is None:
+                error_text = f"The converter finds no such part in {name}. Remove the source if it is wrong."
+                yield SourceOutcome(source.origin, "failed", source.id, error=error_text)
+                continue
+            if as_address(source.origin):
+                document = _at_address(source.metadata.url or source.origin, document)
+            yield IncomingDocument(
+                source.origin,
+                name,
+                data,
+                version.sha256,
+                _without_blanks(document),
+                actor=self._vault.actor,
+                encoding=first.encoding,
+                source_id=source.id,
+            )
+
+    def _encoding(self, original: _Original, digest: str) -> str:
+        """Return the encoding that the user has chosen for this file, in this run or an earlier one."""
+        if is_plainly_unicode(original.data):
+            return ""
+        if self._steering.encoding:
+            return self._steering.encoding
+        origins = (original.origin, *known_parts(self._view, original.origin)[:1])
+        earlier = [*filter(None, map(self._view.source_at, origins)), *self._view.sources_with_hash(digest)]
+        return earlier[0].encoding if earlier else ""
+
     def _unchanged(self, original: _Original, digest: str) -> list[SourceOutcome]:
         if not self._steering.spares_unchanged:
             return []
         sources = unchanged_sources(self._vault, self._view, original.origin, digest)
+        if any(map(convert.is_outdated, sources)):
+            return []
         if original.stated and any(
             as_stated(own.metadata, original.stated) != own.metadata for own in sources
         ):
@@ -198,7 +273,10 @@ class Loader:
         if not (removed and original.named) and (unchanged := self._unchanged(original, digest)):
             yield from unchanged
             return
-        conversion = Conversion(original.origin, original.name, original.data, digest, original.charset)
+        encoding = self._encoding(original, digest)
+        conversion = Conversion(
+            original.origin, original.name, original.data, digest, original.charset, encoding
+        )
         yield conversion
         documents = conversion.documents()
         origins = [original.origin + (own.part and f"#{own.part}") for own in documents]
@@ -223,9 +301,29 @@ class Loader:
                     actor=self._vault.actor,
                     mask=steering.mask,
                     local_only=steering.local_only,
+                    encoding=encoding,
                 )
         for gone in sorted(set(known_parts(self._view, original.origin)) - set(origins)):
             yield Notice(f"{gone} is no longer in its file. The source stays until you remove it.")
+
+
+def _original_name(source: Source) -> str:
+    """Return the name under which a source's file was converted, which may give its title and its date."""
+    copy = PurePosixPath(source.versions[-1].path)
+    name = readable_name(Path(source.origin))
+    if "#" not in name and not as_address(source.origin) and name.lower().endswith(copy.suffix):
+        return name
+    return copy.stem.rpartition("-")[0] + copy.suffix
+
+
+def _document_of(source: Source, documents: dict[str, Document]) -> Document | None:
+    """Return the document whose part ends the source's origin. A path or a part may itself hold a #."""
+    ending = source.origin
+    while "#" in ending:
+        ending = ending.partition("#")[2]
+        if ending in documents:
+            return documents[ending]
+    return documents.get("")
 
 
 def _without_blanks(document: Document) -> Document:

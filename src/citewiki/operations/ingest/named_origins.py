@@ -9,8 +9,9 @@ from pathlib import Path
 from citewiki.operations.ingest.addresses import as_address, without_login
 from citewiki.operations.ingest.find_inputs import list_inputs
 from citewiki.operations.ingest.gather import Upload
-from citewiki.operations.ingest.inputs import Address, History, Input, LocalFile
+from citewiki.operations.ingest.inputs import Address, History, Input, LocalFile, SlackFolder
 from citewiki.operations.ingest.results import Notice, Report, Skipped
+from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.store.access.named_origins import NamedOrigins
 from citewiki.store.access.roster import BadHostError, host_entry, read_roster
 from citewiki.store.vault import Vault
@@ -27,8 +28,10 @@ def record_named(
     for target in targets:
         if not isinstance(target, Upload) and not as_address(os.fspath(target)):
             places.append(Path(target).expanduser().absolute())
-    for item in found:
-        if isinstance(item, LocalFile):
+    for item in with_slack_folders(list(found)):
+        if isinstance(item, SlackFolder):
+            places.append(item.folder)
+        elif isinstance(item, LocalFile):
             places.append(item.path)
             if item.project:
                 projects.add(item.project)

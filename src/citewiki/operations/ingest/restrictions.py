@@ -10,7 +10,7 @@ from citewiki.core.roles import may_see
 from citewiki.operations.ingest.addresses import without_login
 from citewiki.operations.ingest.conversion_cache import known_parts
 from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.inputs import Address, Input, LocalFile
+from citewiki.operations.ingest.inputs import Address, Input, LocalFile, SlackFolder
 from citewiki.operations.ingest.results import Report
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.pending_documents import pending_documents
@@ -31,6 +31,8 @@ def note_restrictions(
         match item:
             case LocalFile():
                 restrictions.save(vault, vault.origin(item.path), asked)
+            case SlackFolder():
+                restrictions.save(vault, vault.origin(item.folder), asked)
             case Upload():
                 restrictions.save(vault, item.origin(vault.actor), asked)
             case Address(url):

@@ -20,6 +20,7 @@ from citewiki.operations.ingest.load import Loader
 from citewiki.operations.ingest.named_origins import list_inboxes, record_named
 from citewiki.operations.ingest.restrictions import Restrictions, note_restrictions, parked_restrictions
 from citewiki.operations.ingest.results import Ingested, Report
+from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.pending_documents import dequeue_outdated, pending_documents
@@ -68,6 +69,7 @@ def take_in(
     runner: TaskRunner, found: Found, steering: IngestOptions, result: Ingested, *, takes_back: bool
 ) -> None:
     named = _named(runner, found) if takes_back else None
+    found = with_slack_folders(found)
     if not result.dry_run:
         note_restrictions(runner.vault, found, steering)
     for batch in _batches(runner, found, steering, result, takes_back):

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from citewiki import convert
 from citewiki.core.records.tasks import Usage
 from citewiki.core.roles import may
 from citewiki.operations.query.spending import all_spending
@@ -30,15 +31,18 @@ class Status:
     """None if no model that was used has a known price."""
     unpriced_calls: int
     """How many calls `dollars` leaves out, because their price or their tokens are not known."""
+    outdated: list[str]
+    """The origins of the sources that `refresh` would convert again."""
 
 
 def status(vault: Vault, view: View, model: str, pending: list[str], proposals: list[str]) -> Status:
     spent = total(all_spending(vault) if may(vault.actor, "admin") else [])
+    sources = view.sources()
     return Status(
         str(vault.root),
         vault.format,
         model,
-        len(view.sources()),
+        len(sources),
         _claims(view),
         dict(sorted(Counter(card.type for card in view.cards()).items())),
         pending,
@@ -46,6 +50,7 @@ def status(vault: Vault, view: View, model: str, pending: list[str], proposals: 
         spent.usage,
         spent.dollars,
         spent.unpriced_calls,
+        outdated=[source.origin for source in sources if convert.is_outdated(source)],
     )
 
 

@@ -81,10 +81,11 @@ def announced(vault: Vault, job: Job) -> PendingRequest:
     return attempt(vault, Request("job", about, job.actor, title or "the whole wiki", partial(encode, kept)))
 
 
-def run(runner: TaskRunner, job: Job) -> Outcome:
+def run(runner: TaskRunner, job: Job, *, password: str = "") -> Outcome:
+    """`password` opens the locked files that a refresh converts. It is never stored with the job."""
     outcome = Outcome()
     if job.kind == "refresh":
-        recheck_origins(runner, outcome)
+        recheck_origins(runner, outcome, password)
     job = replace(job, actor=runner.vault.actor)
     if outcome.pending == AGENT:  # What is stale is known only once the changed sources have landed.
         _park(runner, job)

@@ -9,11 +9,15 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.sources import Quote, Source
 from citewiki.operations.ingest.addresses import as_address
 from citewiki.operations.ingest.exclusions import Rules
+from citewiki.operations.ingest.find_inputs import list_inputs
 from citewiki.operations.ingest.gather import IngestOptions
-from citewiki.operations.ingest.inputs import Address, Bounds, History, Input, LocalFile
+from citewiki.operations.ingest.inputs import Address, Bounds, History, Input, LocalFile, SlackFolder
 from citewiki.operations.ingest.named_origins import command_line
+from citewiki.operations.ingest.reconversion import NEEDS_OCR, TEXT_CHANGED
 from citewiki.operations.ingest.results import Ingested, Notice, Report
 from citewiki.operations.ingest.run import take_in
+from citewiki.operations.ingest.slack_folders import is_slack_folder, with_slack_folders
+from citewiki.operations.refresh.outdated_conversions import kept_originals
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.task_runner import TaskRunner
@@ -27,25 +31,35 @@ class NoOriginError(CitewikiError):
     code = "not-found"
 
 
-def recheck_origins(runner: TaskRunner, outcome: Outcome) -> None:
-    """An origin that is gone or cannot be reached is reported, and its source stays."""
-    with reading(runner.vault) as view:
-        found = list(_inputs(runner.vault, view))
+def recheck_origins(runner: TaskRunner, outcome: Outcome, password: str = "") -> None:
+    """Take in the files that changed, and convert again what an older converter made.
+
+    An origin that is gone or cannot be reached is reported, and its source stays.
+    """
+    options = IngestOptions(password=password)
     result = Ingested()
-    take_in(runner, found, IngestOptions(), result, takes_back=False)
-    outcome.pages, outcome.pending = result.pages, result.pending
+    with reading(runner.vault) as view:
+        inputs = list(_inputs(runner.vault, view))
+    take_in(runner, inputs, options, result, takes_back=False)
+    with reading(runner.vault) as view:
+        originals = kept_originals(runner.vault, view)
+    take_in(runner, originals, options, result, takes_back=False)
+    outcome.pages = result.pages
+    outcome.pending = result.pending
     outcome.proposals += result.proposals
     outcome.learned += result.learned
     outcome.left_out += result.left_out
-    outcome.warnings += [
-        *(
-            f"{own.origin} has changed, and is {own.state}."
-            for own in result.sources
-            if own.state in ("added", "updated")
-        ),
-        *(f"{own.origin} stays as it was. {own.error}" for own in result.sources if own.error),
-        *result.warnings,
-    ]
+    outcome.warnings += dict.fromkeys([*_reports(result), *result.warnings])
+
+
+def _reports(result: Ingested) -> Iterator[str]:
+    for source in result.sources:
+        if source.error:
+            yield f"{source.origin} stays as it was. {source.error}"
+        elif TEXT_CHANGED in source.warnings or NEEDS_OCR in source.warnings:
+            yield from (f"{source.origin}: {warning}" for warning in source.warnings)
+        elif source.state in ("added", "updated"):
+            yield f"{source.origin} has changed, and is {source.state}."
 
 
 def allow_origins(vault: Vault, targets: Sequence[str | PathLike[str]]) -> None:
@@ -83,6 +97,11 @@ def _inputs(vault: Vault, view: View) -> Iterator[Input | Report]:
             yield Notice(f"{place} is gone. The source stays, and its copy is {source.versions[-1].path}.")
         elif _is_private(vault, path):
             yield Notice(f"{place} is hidden or may hold secrets, so it is read again only if you name it.")
+        elif is_slack_folder(path):
+            exports = with_slack_folders(list_inputs(vault, [path]))
+            yield from (
+                item for item in exports if isinstance(item, SlackFolder) and item.folder == path.resolve()
+            )
         elif path.is_dir():
             yield History(path)
         else:
@@ -96,11 +115,12 @@ def _can_be_followed(place: str) -> bool:
 
 
 def _to_allow(vault: Vault, place: str) -> str:
-    """Return the address or real path that would be read. Of a folder, only git's history is."""
+    """Return the address or real path that would be read. Of a repository, only git's history is."""
     if is_remote(place):
         return place
     path = vault.root / place
-    return Path(os.path.realpath(path / ".git" if os.path.isdir(path) else path)).as_posix()  # noqa: PTH112
+    is_repository = os.path.isdir(path) and not is_slack_folder(path)  # noqa: PTH112 - never raises
+    return Path(os.path.realpath(path / ".git" if is_repository else path)).as_posix()
 
 
 def _project(view: View, source: Source, path: Path) -> Path | None:

@@ -1,7 +1,7 @@
 """`watch`. An event only says when to look: what is ingested follows from the files, as for `ingest`."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,10 +9,11 @@ from pathlib import Path
 from citewiki.core.errors import CitewikiError, MissingExtraError
 from citewiki.operations.ingest.find_inputs import failure, list_inputs
 from citewiki.operations.ingest.gather import IngestOptions
-from citewiki.operations.ingest.inputs import LocalFile
+from citewiki.operations.ingest.inputs import LocalFile, SlackFolder
 from citewiki.operations.ingest.named_origins import allowed_inboxes, record_named
 from citewiki.operations.ingest.results import Ingested, Report, Skipped
 from citewiki.operations.ingest.run import take_in
+from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.operations.watch.settled_files import Landing, is_temporary
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.schema import load_schema
@@ -99,12 +100,20 @@ class _Watcher:
                 reports = self._look()
                 due = now + max(_QUIET_SECONDS, _QUIET_SHARE * (time.monotonic() - now))
             ready = self._landing.take(time.monotonic())
-            files = [file for path, file in self._files.items() if path in ready] if ready else []
+            files = self._to_ingest(ready) if ready else []
             result = self._ingest(files, reports) if files or reports else Ingested()
             if result.sources or result.skipped or result.warnings:
                 yield result
             if result.pending == "cost":
                 return
+
+    def _to_ingest(self, ready: Collection[Path]) -> list[LocalFile]:
+        """The files of a Slack export are read together."""
+        paths = set(ready)
+        for export in with_slack_folders(list(self._files.values())):
+            if isinstance(export, SlackFolder) and not paths.isdisjoint(export.files):
+                paths.update(export.files)
+        return [file for path, file in self._files.items() if path in paths]
 
     def _is_news(self, path: Path) -> bool:
         return not (self._landing.awaits(path) or self._is_temporary(path) or belongs_to_wiki(path))

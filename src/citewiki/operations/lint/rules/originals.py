@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from citewiki import convert
 from citewiki.operations.lint.rules.rule import Problem, command, rule
 from citewiki.operations.lint.rules.site import Site
 from citewiki.store.access.named_origins import NamedOrigins
@@ -35,6 +36,15 @@ def changed_originals(site: Site) -> Iterator[Problem]:
         if now := _other_digest(site.vault.root / origin, site.vault.root / copy, digest):
             message = f"{origin} has changed since it was ingested."
             yield Problem(_page(site, source), message, f"Run {command('ingest', origin)}.", now)
+
+
+@rule("outdated-conversion", "warning", in_view=True)
+def outdated_conversions(site: Site) -> Iterator[Problem]:
+    """An older converter made a source's text, which may differ from what the document shows."""
+    for source in site.view.sources():
+        if convert.is_outdated(source):
+            message = f"An older converter made the text of {source.origin}."
+            yield Problem(source.page_path, message, f"Run {command('refresh')}.", source.converters)
 
 
 def _other_digest(file: Path, copy: Path, digest: str) -> str:

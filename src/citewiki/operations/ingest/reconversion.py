@@ -1,0 +1,142 @@
+"""Taking in a new conversion of bytes that the wiki already has.
+
+The first ingest may have known more than the bytes tell: a bibliography's entry, the file's place in a
+repository, images beside it, and text from OCR. A new conversion keeps all that.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from citewiki import convert
+from citewiki.core.errors import MissingExtraError
+from citewiki.core.records.documents import Block, Document
+from citewiki.core.records.sources import Claim, Quote, Source
+from citewiki.operations.ingest.bibliography import as_stated
+from citewiki.pipeline.documents import ClassifiedDocument
+from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.transaction import Transaction
+from citewiki.text.quotes import relocate, sentence_quotes
+from citewiki.text.secrets.redaction import WITHHELD
+
+TEXT_CHANGED = "It was converted again, and its text has changed."
+NEEDS_OCR = (
+    'It was not converted again, since its text came from OCR. Install that with pip install ".[ocr]".'
+)
+
+
+def with_earlier_context(document: Document, source: Source, old_blocks: Sequence[Block]) -> Document:
+    """Return the new conversion with what the source's earlier one got from outside its bytes."""
+    metadata = document.metadata
+    if source.metadata.kind and source.metadata.kind != metadata.kind:
+        metadata = as_stated(metadata, source.metadata)
+    elif metadata.kind == "code" and not document.part:
+        metadata = replace(metadata, title=source.metadata.title)
+    blocks = _with_linked_images(document.blocks, old_blocks)
+    blocks = _with_text_of_images(_without_exposing_images(blocks, old_blocks), old_blocks)
+    blocks = _in_repository(blocks, source, old_blocks)
+    return replace(document, metadata=metadata, blocks=tuple(blocks))
+
+
+def loses_ocr_text(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> bool:
+    had_ocr_text = any(block.voice == "ocr" for block in old_blocks)
+    return had_ocr_text and not any(block.voice == "ocr" for block in blocks) and not _has_ocr()
+
+
+def has_same_words(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> bool:
+    """Tell whether a model would see no difference. Places, links and the spans of code may differ."""
+    return list(map(_words, blocks)) == list(map(_words, old_blocks))
+
+
+def record_conversions(transaction: Transaction, documents: Sequence[ClassifiedDocument]) -> None:
+    """Store new conversions whose words are the same as before. This asks no model."""
+    for document in documents:
+        record = transaction.source_record(document.source.id)
+        reading = replace(record.reading, claims=_relocated(record.reading.claims, document))
+        record = replace(record, source=document.source, reading=reading)
+        transaction.put_searchable_source(record, document.blocks)
+    transaction.filer.finish()
+    for document in documents:
+        follow_source(transaction, document.source.id)
+    settle_subjects(transaction)
+
+
+def _has_ocr() -> bool:
+    try:
+        convert.check_ocr()
+    except MissingExtraError:
+        return False
+    return True
+
+
+def _words(block: Block) -> tuple[object, ...]:
+    return block.kind, block.sentences, block.voice, block.place.speaker, block.image
+
+
+def _relocated(claims: Sequence[Claim], document: ClassifiedDocument) -> tuple[Claim, ...]:
+    sentences: dict[str, list[Quote]] = defaultdict(list)
+    for sentence in sentence_quotes(document.source.id, document.blocks):
+        sentences[sentence.block].append(sentence)
+    relocated = []
+    for claim in claims:
+        quote = relocate(claim.quote, sentences[claim.quote.block]) or claim.quote
+        relocated.append(replace(claim, quote=quote))
+    return tuple(relocated)
+
+
+def _with_linked_images(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> list[Block]:
+    """The vault already holds the images that a note showed from files beside it."""
+    images = {block.links: block.image for block in old_blocks if block.kind == "image" and block.links}
+    restored = []
+    for block in blocks:
+        is_missing = block.kind == "image" and not block.image
+        restored.append(replace(block, image=images.get(block.links, "")) if is_missing else block)
+    return restored
+
+
+def _without_exposing_images(blocks: list[Block], old_blocks: Sequence[Block]) -> list[Block]:
+    """If OCR or a model has read a credential in an image, only the images that were shown are safe."""
+    read_from_images = [block for block in old_blocks if block.kind == "description" or block.voice == "ocr"]
+    if not any(WITHHELD in " ".join(block.sentences) for block in read_from_images):
+        return blocks
+    shown = {block.image for block in old_blocks}
+    return [block if block.image in shown else replace(block, image="") for block in blocks]
+
+
+def _with_text_of_images(blocks: list[Block], old_blocks: Sequence[Block]) -> list[Block]:
+    """Put back the text that `--read-images` found."""
+    already_read = _text_by_image(blocks)
+    texts = _text_by_image(old_blocks)
+    restored = []
+    for block in blocks:
+        restored.append(block)
+        if block.kind == "image" and block.image not in already_read:
+            restored += texts.pop(block.image, ())
+    return restored
+
+
+def _text_by_image(blocks: Sequence[Block]) -> dict[str, list[Block]]:
+    """Return the blocks from OCR that follow each image on its page."""
+    texts: dict[str, list[Block]] = {}
+    image = None
+    for block in blocks:
+        if block.kind == "image":
+            image = block if block.image else None
+        elif image and block.voice == "ocr" and image.place.page in (0, block.place.page):
+            texts.setdefault(image.image, []).append(block)
+        elif block.kind != "description":
+            image = None
+    return texts
+
+
+def _in_repository(blocks: list[Block], source: Source, old_blocks: Sequence[Block]) -> list[Block]:
+    """A repository's text is cited by its path in the repository."""
+    path = next((block.place.file for block in old_blocks if block.place.line), "")
+    if not path or not source.origin.endswith(f"/{path}"):
+        return blocks
+    placed = []
+    for block in blocks:
+        lacks_file = block.place.line and not block.place.file
+        placed.append(replace(block, place=replace(block.place, file=path)) if lacks_file else block)
+    return placed
