@@ -70,8 +70,8 @@ print(convert("next.html", b"<p>The next file lands.")[0].blocks[0].sentences[0]
 @pytest.mark.parametrize(
     ("library", "code", "name", "patience", "expected"),
     [
-        ("anydoc", "import os; os._exit(9)", "a.rtf", 60, "a.rtf: its converter crashed"),
-        ("anydoc", "while True: pass", "a.rtf", 1, "a.rtf: its converter gave no answer"),
+        ("pypdfium2", "import os; os._exit(9)", "a.pdf", 60, "a.pdf: its converter crashed"),
+        ("pypdfium2", "while True: pass", "a.pdf", 1, "a.pdf: its converter gave no answer"),
         ("rapidocr", "raise ImportError", "scan.pdf", 60, 'pip install ".[ocr]"'),
         ("rapidocr", "raise ImportError", "sign.png", 60, 'pip install ".[ocr]"'),
     ],

@@ -110,9 +110,8 @@ def test_word(text, png):
         cell.text = words
     document.add_picture(io.BytesIO(png))
     found = text("a.docx", saved(document))
-    assert all(
-        part in found for part in ("# Weirs", "They hold water.", "| Upper | int | None |", "Not always.")
-    )
+    assert all(part in found for part in ("# Weirs", "They hold water.", "| Upper | int | None |"))
+    assert "Not always." not in found
     assert "| Weir | Type |\n" in found
     assert convert("a.docx", saved(document))[0].images[0].data == png
 

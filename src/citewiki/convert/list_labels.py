@@ -191,4 +191,6 @@ _STYLE_GROUPS: dict[str, Callable[[int], str]] = {
     "arabicAbjad": partial(_repeating, "أبجدهوزحطيكلمنسعفصقرشتثخذضظغ"),
     "thaiLetters": partial(_repeating, "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"),
 }
-_STYLES = {name: write for names, write in _STYLE_GROUPS.items() for name in names.split()}
+_STYLES: dict[str, Callable[[int], str]] = {}
+for _names, _write in _STYLE_GROUPS.items():
+    _STYLES.update(dict.fromkeys(_names.split(), _write))

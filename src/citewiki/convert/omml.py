@@ -78,6 +78,11 @@ def omml_to_latex(element: Element) -> str:
     return regex.sub(r"^(?:\\;)+|(?<!\\)(?:\\;)++$", "", latex.strip()).strip()
 
 
+def text_to_latex(text: str) -> str:
+    """Write the plain characters of a formula, so that none of them is taken as LaTeX's own syntax."""
+    return "".join(map(_math_character, text))
+
+
 def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
@@ -106,7 +111,7 @@ def _character(element: Element, name: str, default: str) -> str:
 
 def _children(element: Element) -> str:
     """Neighbouring runs of one style are written together, since Word cuts words and numbers anywhere."""
-    pieces = []
+    pieces: list[str] = []
     for style, children in groupby(element, key=_run_style):
         if style is None:
             pieces.extend(map(_convert, children))
@@ -161,7 +166,7 @@ def _styled_text(text: str, style: tuple[str, bool]) -> str:
     elif command == "mathrm" and _FUNCTIONS.fullmatch(text):
         latex = f"\\{text} "
     else:
-        latex = "".join(map(_math_character, text))
+        latex = text_to_latex(text)
         if command and any(character.isalpha() for character in text):
             latex = f"\\{command}{{{latex}}}"
     return f"\\cancel{{{latex}}}" if is_struck and latex else latex

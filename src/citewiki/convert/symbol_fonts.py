@@ -1,4 +1,4 @@
-"""Reading text that is set in a symbol font, where the letter m shows as μ and þ as a ticked box."""
+"""Reading text that is set in a symbol font, where the letter m shows as µ and þ as a ticked box."""
 
 import regex
 
@@ -14,7 +14,7 @@ _PRIVATE_USE = regex.compile(r"\p{Co}")
 
 def _glyphs(rows: dict[int, str]) -> dict[int, str]:
     """Each row gives the glyphs of the codes that follow one another from its first code."""
-    glyphs = {}
+    glyphs: dict[int, str] = {}
     for first_code, row in rows.items():
         glyphs.update(enumerate(row, first_code))
     return glyphs
@@ -29,7 +29,7 @@ def _unicode_range(first: str, last: str) -> str:
 _SYMBOL = {
     0x21: "!∀#∃%&∋()*+,−./0123456789:;<=>?",
     0x40: "≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_",
-    0x60: "‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼",
+    0x60: "‾αβχδεφγηιϕκλ\N{MICRO SIGN}νοπθρστυϖωξψζ{|}∼",
     0xA0: "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵",
     0xC0: "ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓",
     0xE0: "◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪",
@@ -38,7 +38,7 @@ _SYMBOL = {
 _WINGDINGS = {
     0x21: "✏✂✁👓🔔📖🕯☎✆✉✉📪📫📬📭📁📂📄📄🗐🗄⌛⌨🖱🖲💻🖴💾💾✇✍✍",
     0x41: "✌👌👍👎☜☞☝☟✋☺😐☹💣☠⚐⚐✈☼💧❄✝✞✝✠✡☪☯ॐ☸" + _unicode_range("♈", "♓"),
-    0x6A: "&&●○■☐☐☐☐⧫⧫◆❖◆☒⌂⌘❀✿“”",
+    0x6A: "&&●○■☐☐❑❒⧫⧫◆❖◆☒⌂⌘❀✿“”",
     0x80: "⓪①②③④⑤⑥⑦⑧⑨⑩⓿❶❷❸❹❺❻❼❽❾❿",
     0x9E: "·•▪○○○◉◎○▪☐▲✦★✶✴✹✵⌖⌖✧⌑⯑✪✰" + _unicode_range("🕐", "🕛") + "↲↳↰↱⬑⬏⬐⬎",
     0xD5: "⌫⌦⮘➢⮙⮛⮈➲⮉⮋←→↑↓↖↗↙↘←→↑↓↖↗↙↘⇦⇨⇧⇩⬄⇳⬁⬀⬃⬂▭▫✗✓☒☑",

@@ -1,0 +1,1 @@
+"""Translates RTF into the markup that `convert/word` reads. `translate.py` leads through it."""
