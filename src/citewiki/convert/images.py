@@ -55,13 +55,13 @@ def with_linked_images(document: Document, find: Callable[[str], Image | None]) 
     def target(shown: Block) -> str:
         return shown.links[0] if shown.kind == "image" and shown.links and not shown.image else ""
 
-    found = {link: find(link) for link in dict.fromkeys(map(target, document.blocks)) if link}
-    blocks = tuple(
-        replace(own, image=image.name) if (image := found.get(target(own))) else own
-        for own in document.blocks
-    )
-    images = {image.name: image for image in (*document.images, *found.values()) if image}
-    return replace(document, blocks=blocks, images=tuple(images.values()))
+    linked = {link: find(link) for link in dict.fromkeys(map(target, document.blocks)) if link}
+    blocks = []
+    for shown in document.blocks:
+        image = linked.get(target(shown))
+        blocks.append(replace(shown, image=image.name) if image else shown)
+    images = {image.name: image for image in (*document.images, *linked.values()) if image}
+    return replace(document, blocks=tuple(blocks), images=tuple(images.values()))
 
 
 def with_images_read(document: Document, options: Options, ocr: Callable[[Image], list[Block]]) -> Document:

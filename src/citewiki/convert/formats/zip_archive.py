@@ -39,15 +39,14 @@ def read(file: File) -> list[Document]:
     for name in wanted:
         file.report_progress()
         try:
-            found = read_file(
-                file.inner(_NOTION_ID.sub("", posixpath.basename(name)), _bytes(file, archive, name))
-            )
+            file_name = _NOTION_ID.sub("", posixpath.basename(name))
+            inner_documents = read_file(file.inner(file_name, _bytes(file, archive, name)))
         except ArchiveLimitError:
             raise
         except UnreadableError as error:
             problems.append(one_line(f"{name} was left out: {error.cause}."))
             continue
-        documents += [_with_images(_as_part(document, name), archive, name) for document in found]
+        documents += [_with_images(_as_part(document, name), archive, name) for document in inner_documents]
     documents = _without_shown_images(documents)
     titles = {document.part: document.metadata.title for document in documents}
     documents = [_linked_by_title(document, titles) for document in documents]
@@ -110,17 +109,24 @@ def _linked_by_title(document: Document, titles: dict[str, str]) -> Document:
         title = titles.get(_entry_at(link, document.part))
         return f"{quote(title.replace('/', ' '))}.md" if title else link
 
-    blocks = (
-        replace(own, links=tuple(map(linked, own.links))) if own.links and own.kind != "image" else own
-        for own in document.blocks
-    )
+    blocks = []
+    for block in document.blocks:
+        has_links = block.links and block.kind != "image"
+        blocks.append(replace(block, links=tuple(map(linked, block.links))) if has_links else block)
     return replace(document, blocks=tuple(blocks))
 
 
 def _without_shown_images(documents: list[Document]) -> list[Document]:
     """An image that a page shows is not also a source of its own."""
-    shown = {image.name for found in documents if found.metadata.kind != "image" for image in found.images}
-    return [d for d in documents if d.metadata.kind != "image" or d.images[0].name not in shown]
+    shown: set[str] = set()
+    for document in documents:
+        if document.metadata.kind != "image":
+            shown.update(image.name for image in document.images)
+    kept = []
+    for document in documents:
+        if document.metadata.kind != "image" or document.images[0].name not in shown:
+            kept.append(document)
+    return kept
 
 
 FORMAT = Format((".zip",), read, isolated=True)
