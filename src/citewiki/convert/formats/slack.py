@@ -51,17 +51,20 @@ def _documents(channel: str, messages: list[Message], listed_names: dict[str, st
         if message.get("user") and message.get("user_profile"):
             profile_names[message["user"]] = _name(message["user_profile"])
     names = ChainMap(listed_names, profile_names)
+    channel_id = next((key for key, name in listed_names.items() if name == channel and key[:1] in "CG"), "")
     for key, thread in _threads(messages).items():
         omissions = Omissions()
         reader = MessageReader(names, omissions)
         turns = [Turn(_sender(message, names), _time(message), reader.blocks(message)) for message in thread]
         is_day = "-" in key
         topic = key if is_day else opening_words(turns[0].blocks) or turns[0].time
+        # A day's first message leaves it for a thread when it gets a reply, so its channel is the better key.
         first = thread[0]
+        opening = f"{first['ts']} {first.get('user') or first.get('bot_id')}"
         yield conversation(
             f"#{channel}: {topic}" if channel else f"Slack: {topic}",
             turns,
-            known_as=("slack", key, first["ts"], first.get("user") or first.get("bot_id") or "app"),
+            known_as=("slack", key, channel_id if is_day and channel_id else opening),
             part=f"{channel}/{key}".lstrip("/"),
             warnings=omissions.warnings(),
         )

@@ -46,8 +46,8 @@ def age_of_export(incoming: IncomingDocument, source: Source, old_blocks: Sequen
         return "older" if _texts(blocks) < _texts(old_blocks) else "newer"
     if times > old_times or times < old_times:
         return "newer" if times > old_times else "older"
-    # Two people's mailboxes hold different parts of a thread, and neither may replace the other.
-    if source.metadata.kind == "mail":
+    # Two mailboxes, or exports of two periods, hold different parts. Neither may replace the other.
+    if source.metadata.kind == "mail" or times.isdisjoint(old_times):
         return "unrelated"
     return "newer" if max(times) > max(old_times) else "older"
 
