@@ -7,7 +7,7 @@ from citewiki.convert import UnreadableError, convert
 OPENING = (
     r"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0\fcharset0 Times;}{\f1\fcharset2 Symbol;}"
     r"{\f2\fcharset2{\*\panose 05}Wingdings;}{\f3\fcharset204 Arial;}{\f4\fcharset128 Mincho;}"
-    r"{\f5\fcharset2 Odd Signs;}}{\colortbl;\red0\green0\blue0;}"
+    r"{\f5\fcharset2 Odd Signs;}}{\colortbl;\red0\green0\blue0;\red255\green255\blue255;}"
     r"{\stylesheet{Normal;}{\s1\outlinelevel1 heading 2;}}"
 )
 
@@ -37,7 +37,9 @@ def test_characters():
         r"10\_20 mg at \_20\~\'b0C in a water\-mill\par",
         r"50 {\f1 m}g {\f1\u-3917\'b3} 2 {\f2\'fe\'a8} {\f5 A}\par",
         r"{\f3\'e2\'ee\'e4\'e0} {\f4\'90\'ec\'95\\} \u945?{\uc2\u946\'83\'c0}\u-10179?\u-8694? \{\}\par",
-        r"{\strike old} {\striked1 older} {\caps new}{\v  secret}{\deleted  gone}{\revised  added}",
+        r"{\strike old} {\striked1 older} {\caps new}{\v  secret}{\cf2  white}",
+        r"{\deleted  gone}{\revised  added}",
+        r"{\cf2\highlight1  marked}",
         r"{\*\atnid I}\chatn{\*\annotation Too dear.}{\*\unknown skipped}{\xe index}\par",
     )
     assert lines(document) == [
@@ -45,7 +47,7 @@ def test_characters():
         "10-20 mg at -20 °C in a watermill",
         "50 µg ≥ 2 ☑☐ [symbol not converted]",
         "вода 川表 αβ😊 {}",
-        "~~old~~ ~~older~~ NEW added",
+        "~~old~~ ~~older~~ NEW added marked",
     ]
     assert set(document.warnings) == {
         "Left out: comments (1).",

@@ -336,6 +336,22 @@ def test_deletions_comments_and_hidden_rows_stay_out(read):
     }
 
 
+def test_white_text_stays_out_only_where_nothing_can_lie_behind_it(read):
+    white = setting("color", "FFFFFF")
+    navy = '<w:shd w:val="clear" w:fill="000080"/>'
+    body = [
+        paragraph("seen", run(" unseen", white), run(" marked", white + navy)),
+        paragraph(run("banner", white), settings=setting("pStyle", "Banner")),
+        table(row(cell(paragraph(run("heading", white)), navy))),
+    ]
+    styles = style("Banner", paragraph_settings=navy)
+    document = read(*body, styles=styles)
+    assert lines(document) == ["seen marked", "banner", "heading"]
+    assert document.warnings == ("Left out: passages of hidden text (1).",)
+    shape = paragraph(run("<w:drawing><wp:anchor/></w:drawing>"))
+    assert lines(read(*body, shape, styles=styles))[0] == "seen unseen marked"
+
+
 def test_tables_keep_each_value_with_its_labels(read, png):
     starts = setting("vMerge", "restart")
     continues = cell("", "<w:vMerge/>")
@@ -382,7 +398,8 @@ def test_what_is_drawn_or_inserted_is_read_once_or_marked(read):
         "</c:ser></c:barChart></c:plotArea></c:chart></c:chartSpace>"
     )
     diagram = (
-        f'<dgm:dataModel {NAMESPACES}><dgm:ptLst><dgm:pt modelId="0" type="doc"/><dgm:pt modelId="1"><dgm:t><a:p>'
+        f'<dgm:dataModel {NAMESPACES}><dgm:ptLst><dgm:pt modelId="0" type="doc"/>'
+        '<dgm:pt modelId="1"><dgm:t><a:p>'
         "<a:r><a:t>dredge</a:t></a:r></a:p></dgm:t></dgm:pt></dgm:ptLst>"
         '<dgm:cxnLst><dgm:cxn srcId="0" destId="1"/></dgm:cxnLst></dgm:dataModel>'
     )

@@ -1,4 +1,4 @@
-"""Decodes RTF's text, whose code page depends on its font."""
+"""Reads the tables of fonts and colours, and decodes text, whose code page depends on its font."""
 
 import codecs
 from dataclasses import dataclass
@@ -37,6 +37,7 @@ _CODE_PAGES_BY_CHARSET = {
     255: 850,
 }
 _SYMBOL_CHARSET = 2
+_PRIMARIES = ("red", "green", "blue")
 _MAC_ENCODINGS = {
     10000: "mac_roman",
     10006: "mac_greek",
@@ -72,6 +73,10 @@ class Fonts:
         for table in root.groups("fonttbl"):
             for entry in _entries(table):
                 self._add_font(entry)
+        self._colours = _colours(root.group("colortbl"))
+
+    def colour(self, number: int) -> str:
+        return self._colours[number] if 0 <= number < len(self._colours) else "auto"
 
     def font(self, number: int | None) -> Font:
         return self._fonts.get(self._default_number if number is None else number, self._unknown_font)
@@ -119,6 +124,22 @@ def _entries(table: Group) -> list[Group]:
         if not isinstance(item, Group):
             entries[-1].items.append(item)
     return [*entries, *table.groups()]
+
+
+def _colours(table: Group) -> list[str]:
+    """Give each colour in hexadecimal. An empty entry is the automatic colour."""
+    colours = []
+    parts: dict[str, int] = {}
+    for item in table.items:
+        if isinstance(item, Control) and item.name in _PRIMARIES:
+            parts[item.name] = item.number or 0
+        elif isinstance(item, bytes):
+            for _ in range(item.count(b";")):
+                colours.append(
+                    "".join(f"{parts.get(name, 0):02X}" for name in _PRIMARIES) if parts else "auto"
+                )
+                parts = {}
+    return colours
 
 
 def _encoding(code_page: int) -> str:

@@ -13,7 +13,8 @@ _SWITCHES = {"strike": "strike", "striked": "dstrike", "v": "vanish", "caps": "c
 _ALIGNMENTS = {"super": "superscript", "sub": "subscript", "nosupersub": "baseline"}
 _SHIFTS = {"up": 1, "dn": -1}
 _DEFAULT_SHIFT = 6
-_PARAGRAPH_CONTROLS = ("s", "outlinelevel", "ls", "ilvl", "intbl", "itap", "dropcapt")
+_PARAGRAPH_CONTROLS = ("s", "outlinelevel", "ls", "ilvl", "intbl", "itap", "dropcapt", "cbpat", "shading")
+_BACKGROUNDS = ("cb", "chcbpat", "highlight")
 _SCRIPTS = ("loch", "hich", "dbch")
 FORMATTING_CONTROLS = {
     *_SWITCHES,
@@ -21,7 +22,8 @@ FORMATTING_CONTROLS = {
     *_SHIFTS,
     *_PARAGRAPH_CONTROLS,
     *_SCRIPTS,
-    *("plain", "pard", "f", "af", "cs", "deleted", "mvf"),
+    *_BACKGROUNDS,
+    *("plain", "pard", "f", "af", "cs", "cf", "chshdng", "deleted", "mvf"),
 }
 
 
@@ -76,7 +78,14 @@ class Formatting:
         properties = etree.Element("rPr")
         add_element(properties, "rFonts", ascii=fonts.font(self.font_number).name)
         for tag, setting in self.run.items():
-            add_element(properties, tag, setting)
+            if tag == "cf":
+                add_element(properties, "color", fonts.colour(int(setting)))
+            elif tag in _BACKGROUNDS:
+                add_element(properties, "shd", fill=fonts.colour(int(setting)))
+            elif tag == "chshdng":
+                add_element(properties, "shd", "clear" if setting == "0" else "solid")
+            else:
+                add_element(properties, tag, setting)
         return properties
 
     def paragraph_properties(self, fonts: Fonts) -> Element:
@@ -87,6 +96,9 @@ class Formatting:
         if "ls" in self.paragraph:
             add_element(properties, "numPr/numId", self.paragraph["ls"])
             add_element(properties, "numPr/ilvl", self.paragraph.get("ilvl", 0))
+        if self.paragraph.get("cbpat") or self.paragraph.get("shading"):
+            pattern = "solid" if self.paragraph.get("shading") else "clear"
+            add_element(properties, "shd", pattern, fill=fonts.colour(self.paragraph.get("cbpat", 0)))
         if self.paragraph.get("dropcapt"):
             add_element(properties, "framePr", dropCap="drop")
         properties.append(self.run_properties(fonts))
@@ -102,4 +114,6 @@ def _run_setting(name: str, number: int | None) -> dict[str, str]:
         return {"vertAlign": "baseline" if number == 0 else _ALIGNMENTS[name]}
     if name in _SHIFTS:
         return {"position": str(_SHIFTS[name] * (_DEFAULT_SHIFT if number is None else number))}
-    return {"rStyle": f"cs{number}"}
+    if name == "cs":
+        return {"rStyle": f"cs{number}"}
+    return {name: str(number or 0)}

@@ -68,6 +68,8 @@ class _Translator:
     def word_file(self, warnings: tuple[str, ...]) -> WordFile:
         body = etree.Element("body")
         self._read_story(self._root, body)
+        if self._root.group("background").items:
+            add_element(body, "background")
         body.append(self._sections.end_section())
         return WordFile(
             body=body,
@@ -247,7 +249,10 @@ class _Translator:
         if elements := formula_elements(group, self._fonts):
             self._add_to_run("formulas", formatting).extend(elements)
         else:
-            add_element(self._add_to_run("object", formatting), "OLEObject", ProgID="Equation")
+            embedded = self._add_to_run("object", formatting)
+            add_element(embedded, "OLEObject", ProgID="Equation")
+            for picture in group.group("shppict").groups("pict"):
+                self._drawings.add_picture(embedded, picture)
 
     def _read_picture(self, group: Group, formatting: Formatting) -> None:
         self._drawings.add_picture(self._add_to_run("pict", formatting), group)

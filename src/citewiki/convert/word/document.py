@@ -18,11 +18,12 @@ from citewiki.convert.styled_text import gap_mark
 from citewiki.convert.word.content_controls import resolve_content_controls, stored_prompts
 from citewiki.convert.word.fields import drop_unclosed_fields
 from citewiki.convert.word.inserted_text import inserted_text_blocks
-from citewiki.convert.word.margins import margin_blocks
+from citewiki.convert.word.margins import margin_blocks, shown_margins
 from citewiki.convert.word.markup import Element, WordFile
 from citewiki.convert.word.package import Package
 from citewiki.convert.word.revisions import accept_changes
 from citewiki.convert.word.stories import StoryReader
+from citewiki.convert.word.white_text import hide_white_text
 from citewiki.core.records.documents import Block, Document, Image
 
 _RTF_START = regex.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}\{\s?\\rtf")
@@ -78,6 +79,7 @@ class _Reader:
         omissions.add("comments", word_file.comment_count)
         for root in dict.fromkeys((word_file.body, word_file.footnotes, word_file.endnotes)):
             self._prepare(root)
+        hide_white_text(word_file, map(word_file.read_story, shown_margins(word_file)))
         self._stories = StoryReader(word_file, self._inserted_blocks, omissions)
 
     def main_blocks(self) -> list[Block]:

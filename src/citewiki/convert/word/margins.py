@@ -1,6 +1,6 @@
 """Reads the headers and footers that a document shows, each text once and without page numbers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import regex
@@ -22,7 +22,7 @@ _SEPARATORS = " \t\n|/-–—·•,"
 
 def margin_blocks(word_file: WordFile, read_story: Callable[[str], list[Block]]) -> list[Block]:
     blocks: dict[str, Block] = {}
-    for name, kind in dict(_shown_parts(word_file)).items():
+    for name, kind in shown_margins(word_file).items():
         for draft in read_story(name):
             draft = _without_page_numbers(replace(draft, place=Place(file=kind)))
             if draft.kind == "heading":
@@ -31,9 +31,10 @@ def margin_blocks(word_file: WordFile, read_story: Callable[[str], list[Block]])
     return sorted(blocks.values(), key=lambda draft: draft.place.file == "footer")
 
 
-def _shown_parts(word_file: WordFile) -> Iterator[tuple[str, str]]:
-    """Give each part's name and kind. Word keeps the headers of first and even pages when they are off."""
+def shown_margins(word_file: WordFile) -> dict[str, str]:
+    """Give the kind of each by its name. Those of first and even pages can be stored and switched off."""
     has_even_pages = is_on(word_file.settings, "evenAndOddHeaders")
+    kinds = {}
     inherited: dict[tuple[str, str], str] = {}
     for section in word_file.body.iter("sectPr"):
         for reference in section.iterchildren("headerReference", "footerReference"):
@@ -43,7 +44,8 @@ def _shown_parts(word_file: WordFile) -> Iterator[tuple[str, str]]:
         for pages, is_shown in shown_pages.items():
             for kind in ("header", "footer"):
                 if is_shown and (kind, pages) in inherited:
-                    yield inherited[kind, pages], kind
+                    kinds[inherited[kind, pages]] = kind
+    return kinds
 
 
 def _without_page_numbers(draft: Block) -> Block:

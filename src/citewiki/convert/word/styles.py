@@ -82,6 +82,9 @@ class Styles:
     def list_id(self, style_id: str) -> str:
         return self._style_properties(style_id).get("numId", "")
 
+    def is_shaded(self, style_id: str) -> bool:
+        return "shading" in self._style_properties(style_id)
+
     def run_format(self, settings: Element | None, paragraph_style: str, cell: CellStyle) -> RunFormat:
         direct = _run_properties(settings)
         key = (paragraph_style, cell, *direct.items())
@@ -125,12 +128,23 @@ class Styles:
         return properties
 
 
+def is_shaded(settings: Element | None) -> bool:
+    """Tell whether the settings of a run or a paragraph put a colour behind its text."""
+    for shading in () if settings is None else settings.iterfind("shd"):
+        has_pattern = shading.get("val", "clear") not in ("clear", "nil")
+        if has_pattern or shading.get("fill", "auto").lower() not in ("auto", "ffffff"):
+            return True
+    return value(settings, "highlight", "none") not in ("none", "white")
+
+
 def _declared_properties(style_id: str, style: Element | None) -> Properties:
     name = value(style, "name", style_id).lower()
     properties = {}
     if style is not None:
         properties = _run_properties(style.find("rPr")) | _paragraph_properties(style.find("pPr"))
         properties |= _region_properties(style)
+        if is_shaded(style.find("pPr")) or is_shaded(style.find("rPr")):
+            properties["shading"] = "on"
     if heading := _HEADING_NAME.fullmatch(name):
         properties["outlineLvl"] = str(int(heading[1]) - 1)
     elif name == "title":
