@@ -17,6 +17,8 @@ from pathlib import Path
 from citewiki.core.records.events import Commit, Event
 from citewiki.core.records.pages import Page
 from citewiki.store.index import Index
+from citewiki.store.index.pages import enter_page
+from citewiki.store.index.renders import record_render
 from citewiki.store.queries import change_events
 from citewiki.store.vault import Vault
 from citewiki.wiki.doors import WholeWiki
@@ -36,13 +38,13 @@ def planted(root: Path, size: int) -> WholeWiki:
             pools = chance.choices(
                 [pages[number % FIELDS :: FIELDS], pages], [SHARE_INSIDE, 1 - SHARE_INSIDE], k=LINKS_A_PAGE
             )
-            index.put_page(page)
-            index.put_render(
-                page.id, "", {pool[int(chance.random() ** 2 * len(pool))].path for pool in pools}, ()
+            enter_page(index, page)
+            record_render(
+                index, page.id, "", {pool[int(chance.random() ** 2 * len(pool))].path for pool in pools}, ()
             )
             event = Event("addition", "page", (page.id,), (), weight=chance.random())
             change_events.put(index, Commit(page.id, change_events.stamp(), (event,)))
-        index.db.commit()
+        index.commit()
     return wiki
 
 

@@ -9,7 +9,7 @@ from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.user_edits.merge import merge_user_edits, write_page
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
-from citewiki.store.view import View
+from citewiki.store.view import view_hiding
 from support import scripted
 from support.harbour import FERRY, path_of
 
@@ -26,7 +26,7 @@ TRACES = ("smuggling", "dossier", "nightjar", "contraband", "blackfen", "secret"
 def all_that_shows(vault, without):
     found = Vault.find(vault.root)
     with reading(found) as full:
-        view, schema, texts = View(full.index, hidden_sources=without), load_schema(vault.root), []
+        view, schema, texts = view_hiding(full.index, without), load_schema(vault.root), []
         for page in [*view.pages(), view.page("index")]:
             sheet = lay_out(page, view, schema)
             texts += [

@@ -16,9 +16,10 @@ from citewiki.core.roles import Actor
 from citewiki.llm.encoders.people import People
 from citewiki.llm.masking import Masker, names
 from citewiki.store.index import Index
-from citewiki.store.privacy import cued_cells_of, marked_sources, masking_key, read_privacy
+from citewiki.store.privacy import marked_sources, masking_key, read_privacy
+from citewiki.store.queries.closed_sources import MarkedSources, cued_cells_of
 from citewiki.store.vault import SETTINGS_FILE, Vault
-from citewiki.store.view.base import sources_closed_to
+from citewiki.store.view import sources_closed_to
 from citewiki.text.secrets.columns import Cell, cell_finder, cued_cells
 from citewiki.text.secrets.credential_forms import find_credentials
 from citewiki.text.secrets.redaction import Redactor
@@ -42,16 +43,16 @@ class Outbound:
         self._cell_finders: dict[str, Finder] = {}
 
     @cached_property
-    def _marked(self) -> tuple[set[str], set[str]]:
+    def _marked(self) -> MarkedSources:
         return marked_sources(self._vault)
 
     @property
     def local_only(self) -> set[str]:
-        return self._marked[1]
+        return self._marked.local_only
 
     @property
     def masks_anything(self) -> bool:
-        return self._privacy.mask or bool(self._marked[0])
+        return self._privacy.mask or bool(self._marked.masked)
 
     @property
     def masker(self) -> Masker:
@@ -66,7 +67,7 @@ class Outbound:
             self._cell_finders.pop(source.id, None)
 
     def masks(self, saw: Iterable[str]) -> bool:
-        return self._privacy.mask or not self._marked[0].isdisjoint(saw)
+        return self._privacy.mask or not self._marked.masked.isdisjoint(saw)
 
     def is_private(self, source: str) -> bool:
         """Whether its real words stay on this machine."""
@@ -92,7 +93,7 @@ class Outbound:
     def masked_result(self, result: Any, hidden: dict[str, str], actor: Actor | None) -> Any:
         """Mask a tool's result, which may quote any source that this user sees."""
         with closing(Index(self._vault)) as index:
-            by_source = cued_cells_of(index, None if self._privacy.mask else self._marked[0])
+            by_source = cued_cells_of(index, None if self._privacy.mask else self._marked.masked)
             closed = sources_closed_to(index, actor)
         cells = [cell for source in by_source.keys() - closed for cell in by_source[source]]
         return self.masker.masked(result, hidden, cell_finder(cells))

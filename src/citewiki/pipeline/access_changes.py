@@ -7,9 +7,8 @@ and lets shared prose be written again without it.
 from dataclasses import replace
 
 from citewiki.core.records.conflicts import PERSON
-from citewiki.core.records.decisions import Decision
-from citewiki.core.records.ids import derive_id
-from citewiki.core.records.pages import QUERY, THEME, Page
+from citewiki.core.records.decisions import ClosedSource
+from citewiki.core.records.pages import THEME, Page
 from citewiki.core.records.sources import Source
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.core.roles import Actor, require, require_group
@@ -17,10 +16,10 @@ from citewiki.pipeline.audiences import audience
 from citewiki.pipeline.pages.prune import with_statements, without
 from citewiki.pipeline.reconcile.source_changes import guess_again
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.codec import encode
 from citewiki.store.queries import conflicts, fingerprints
+from citewiki.store.queries.pages import shared_page_ids_naming_source
+from citewiki.store.queries.sources import update_source
 from citewiki.store.view import View
-from citewiki.store.view.base import CLOSED
 from citewiki.text.names import rough_stems
 
 
@@ -35,10 +34,8 @@ def check_access_change(actor: Actor | None, old: str, new: str) -> None:
 def put_rights(transaction: Transaction, source: Source) -> None:
     """Store a source that differs only in who may see it."""
     transaction.put_source_record(replace(transaction.source_record(source.id), source=source))
-    sql = "UPDATE sources SET access = ?, record = ? WHERE id = ?"
-    transaction.index.db.execute(sql, (source.access, encode(source), source.id))
+    update_source(transaction.index, source)
     fingerprints.put(transaction.index, source)
-    transaction.index.touched.add(f"source:{source.id}")
     follow_access(transaction, source)
 
 
@@ -47,16 +44,13 @@ def follow_access(transaction: Transaction, source: Source) -> None:
     old = transaction.before.find_source(source.id)
     if old and old.access == source.access:
         return
-    note = Decision(derive_id(CLOSED, source.id), CLOSED, (source.id,), source.access, saw=(source.id,))
+    note = ClosedSource(source=source.id, group=source.access, saw=(source.id,))
     if source.access:
         transaction.put_decision(note)
     elif old:
         transaction.drop_decision(note)
     if old and source.access:
-        sql = "SELECT id FROM pages WHERE type != ? AND id != ? AND instr(CAST(record AS TEXT), ?)"
-        for page in map(
-            transaction.view.page, transaction.index.column(sql, QUERY, source.id, f'"{source.id}"')
-        ):
+        for page in map(transaction.view.page, shared_page_ids_naming_source(transaction.index, source.id)):
             if page and any(source.id in own.saw for own in page.statements):
                 _withdraw(transaction, transaction.files.with_user_edits(page), source.id)
         _keep_open_disputes(transaction, source.id)
@@ -79,7 +73,7 @@ def _keep_open_disputes(transaction: Transaction, source: str) -> None:
     seen = [own for own in conflicts.find_all(transaction.view) if source in own.saw]
     for_all = transaction.with_view(audience(transaction).view)
     for conflict in seen:
-        sides = tuple(own for own in conflict.sides if own.source not in for_all.view.hidden_sources)
+        sides = tuple(own for own in conflict.sides if not for_all.view.hides(own.source))
         is_decided = conflict.by == PERSON and sides == conflict.sides
         if len({own.source for own in sides}) > 1 and not is_decided:
             guess_again(for_all, sides)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from citewiki.core.roles import Actor
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.view import View
-from citewiki.store.view.base import sources_closed_to
+from citewiki.store.queries.closed_sources import access_groups
+from citewiki.store.view import View, sources_closed_to, view_hiding
 
 _KINDS = ("link", "reconcile", "write", "check")
 
@@ -33,7 +33,7 @@ class Audience:
 def audience(transaction: Transaction, group: str = "") -> Audience:
     closed = {*sources_closed_to(transaction.index, Actor("", groups=frozenset([group])))}
     closed = closed.union(*map(transaction.runner.withheld, _KINDS))
-    return Audience(View(transaction.index, closed) if closed else transaction.view, group)
+    return Audience(view_hiding(transaction.index, closed) if closed else transaction.view, group)
 
 
 def is_for_all(transaction: Transaction, saw: Iterable[str]) -> bool:
@@ -43,7 +43,5 @@ def is_for_all(transaction: Transaction, saw: Iterable[str]) -> bool:
 
 def audiences(transaction: Transaction) -> list[Audience]:
     """All users first."""
-    groups = transaction.index.column(
-        "SELECT DISTINCT access FROM sources WHERE access != '' ORDER BY access"
-    )
+    groups = access_groups(transaction.index)
     return [audience(transaction, group) for group in ("", *groups)]

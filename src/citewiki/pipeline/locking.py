@@ -1,6 +1,5 @@
 """Opening a vault to read or to write: finish an interrupted commit, and bring the index up to date."""
 
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -19,12 +18,14 @@ from citewiki.store import erasures, journal, ledger
 from citewiki.store.cache_copy import copy_cache
 from citewiki.store.git import pulls
 from citewiki.store.history import audit
-from citewiki.store.index import Index, discard
+from citewiki.store.index import Index
 from citewiki.store.index.filing import Filer
+from citewiki.store.index.health import index_errors, retry_if_corrupt
+from citewiki.store.index.pages import enter_page
 from citewiki.store.queries import change_events, conflicts, decisions
 from citewiki.store.read_only import ReadOnlyVaultError, cache_folder, is_read_only
 from citewiki.store.vault import Vault
-from citewiki.store.view import View
+from citewiki.store.view import FullView, View
 
 IndexCare = Literal["update", "remake", "ignore", "mend"]
 """Only "mend" and "remake", which are for `rebuild`, open a vault that is half merged."""
@@ -32,27 +33,17 @@ Result = TypeVar("Result")
 _POLL_SECONDS, _MOST_POLLS = 0.1, 100
 
 
-class IndexFailedError(CitewikiError):
-    code = "index-failed"
-
-    def __init__(self, cause: sqlite3.Error) -> None:
-        super().__init__(
-            f"The index in .citewiki/ failed: {cause}. The vault is whole. "
-            "See that the disk has room and can be written to, then run `citewiki rebuild`."
-        )
-
-
 @contextmanager
 def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
     """One unchanging view. It waits for a writer only while that writer moves its files into place."""
-    with _index_errors():
+    with index_errors():
         if is_read_only(vault):
             read_undisturbed(vault, lambda: _update_private_index(vault, report))
         elif _is_interrupted(vault) or not _is_current(vault) or pulls.is_half_merged(vault):
             with locked(vault, report):
                 pass
         with closing(Index(vault)) as index:
-            index.db.execute("BEGIN")
+            index.begin_reading()
             yield view_of(vault, index)
 
 
@@ -74,7 +65,7 @@ def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "upd
         if index in ("update", "ignore") and pulls.is_half_merged(vault):
             raise pulls.HalfMergedError
         try:
-            with _index_errors():
+            with index_errors():
                 if index == "remake" or (index == "update" and not _is_current(vault)):
                     _reindex(vault, report)
                 yield warnings
@@ -134,19 +125,9 @@ def _finish(vault: Vault) -> list[str]:
     if erasures.is_unfinished(vault):
         from citewiki.pipeline.erasure.finish import finish_erasure
 
-        with _index_errors():
+        with index_errors():
             warnings += finish_erasure(vault, lambda: _reindex(vault, unreported))
     return warnings
-
-
-@contextmanager
-def _index_errors() -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
-        raise
-    except sqlite3.DatabaseError as error:
-        raise IndexFailedError(error) from error
 
 
 def _is_current(vault: Vault) -> bool:
@@ -166,13 +147,7 @@ def _update_private_index(vault: Vault, report: Report) -> None:
 
 
 def _reindex(vault: Vault, report: Report) -> None:
-    try:
-        _load(vault, report)
-    except sqlite3.OperationalError:
-        raise
-    except sqlite3.DatabaseError:
-        discard(vault)
-        _load(vault, report)
+    retry_if_corrupt(vault, lambda: _load(vault, report))
 
 
 def _load(vault: Vault, report: Report) -> None:
@@ -190,9 +165,9 @@ def _load(vault: Vault, report: Report) -> None:
         filer.finish()
         for conflict in ledger.conflicts(vault):
             conflicts.put(index, conflict)
-        completer = PageCompleter(vault, View(index), schema)
+        completer = PageCompleter(vault, FullView(index), schema)
         for page in map(completer.if_format_1, ledger.pages(vault)):
-            index.put_page(page)
+            enter_page(index, page)
             search.enter_page(index, page)
         # Two clones' pages may not fit together yet. `rebuild` lays them out once it has joined them.
         for page in map(completer.if_format_1, ledger.pages(vault)) if len(heads) < 2 else ():
@@ -200,4 +175,4 @@ def _load(vault: Vault, report: Report) -> None:
                 render(index, page, schema)
         change_events.fill(index, vault)
         index.stamp(heads)
-        index.db.commit()
+        index.commit()

@@ -9,7 +9,9 @@ from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.render.user_edits.merge_clones import unite
 from citewiki.store.history.revisions import RevisionLog
+from citewiki.store.index.pages import enter_page
 from citewiki.store.moved_pages import find_moves, page_id
+from citewiki.store.queries.pages import page_paths_by_id
 from citewiki.store.schema import Schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -67,7 +69,7 @@ class PageFiles:
             revisions = self.revisions.of_pages(page.id, page_id(text))
             personal = extract_user_edits(text, layout, old, revisions, self._new_paths, self._vault.layout)
             page = replace(page, personal=personal)
-            self._after.index.put_page(page)
+            enter_page(self._after.index, page)
         self.user_edits[page.id] = page.personal
         return page
 
@@ -93,7 +95,7 @@ class PageFiles:
 
     def _edited_texts(self, page: Page) -> list[str]:
         """Return the file's text if citewiki did not leave it so, or both sides of a git conflict in it."""
-        recorded = self._before.index.column("SELECT path FROM pages WHERE id = ?", page.id)
+        recorded = page_paths_by_id(self._before.index, [page.id]).values()
         path = self.moves.get(page.id) or next(iter(recorded), page.path)
         if not recorded and self._before.page_at(path):
             return []

@@ -19,6 +19,8 @@ from citewiki.render.layouts.text_file import render_text
 from citewiki.store import ledger
 from citewiki.store.git import pulls
 from citewiki.store.history import log
+from citewiki.store.queries.names import all_name_keys
+from citewiki.store.queries.pages import all_page_ids
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,8 @@ def _follow_ledger(transaction: Transaction) -> list[str]:
             text = render_text(source, ledger.blocks(transaction.vault, source.id))
             restored += [source.text_path] * transaction.journal.update(source.text_path, text.encode())
         follow_source(transaction, source.id)
-    keys = transaction.index.column("SELECT key FROM namings UNION SELECT key FROM page_keys")
+    keys = all_name_keys(transaction.index)
     transaction.index.touched.update(f"about:{key}" for key in keys)
     settle_subjects(transaction)
-    transaction.mark_dirty(transaction.index.column("SELECT id FROM pages"))
+    transaction.mark_dirty(all_page_ids(transaction.index))
     return restored

@@ -20,15 +20,17 @@ from citewiki.pipeline.task_runner import TaskFailedError, TaskRunner
 from citewiki.pipeline.transaction_report import TransactionReport
 from citewiki.render.user_edits.merge import as_moved, citing_only
 from citewiki.store import ledger
-from citewiki.store.codec import encode
 from citewiki.store.git import pulls
 from citewiki.store.index import Index
 from citewiki.store.index.filing import Filer
+from citewiki.store.index.pages import delete_page, enter_page
 from citewiki.store.journal import Journal
 from citewiki.store.queries import conflicts, decisions
+from citewiki.store.queries.pages import part_ids_of
+from citewiki.store.queries.sources import update_source
 from citewiki.store.schema import Schema, load_schema
 from citewiki.store.vault import Vault
-from citewiki.store.view import View, restricted
+from citewiki.store.view import FullView, View, view_for_user
 
 _UNLINKABLE_CHARACTERS = frozenset("#^|[]")
 
@@ -121,7 +123,7 @@ class Transaction:
         decisions.drop(self.index, decision.id)
 
     def put_page(self, page: Page) -> None:
-        self.index.put_page(page)
+        enter_page(self.index, page)
         self.changes.dirty_pages.add(page.id)
 
     def mark_dirty(self, page_ids: Iterable[str]) -> None:
@@ -130,7 +132,7 @@ class Transaction:
 
     def drop_page(self, page: Page) -> None:
         """Remove a page. The caller has seen, with `with_user_edits`, that no person's text goes with it."""
-        self.index.drop_page(page)
+        delete_page(self.index, page)
         self.files.vacate(page.path)
         self.changes.dropped_pages.append(page)
 
@@ -145,8 +147,7 @@ class Transaction:
             source = replace(record.source, page=path)
             self.put_source_record(replace(record, source=source))
             self.rewrite_text_file(source.id)
-            self.index.db.execute("UPDATE sources SET record = ? WHERE id = ?", (encode(source), source.id))
-            self.index.touched.add(f"source:{source.id}")
+            update_source(self.index, source)
         return page
 
     def follow_moves(self) -> None:
@@ -167,10 +168,7 @@ class Transaction:
     def absorb_parts(self, page: Page, keep: frozenset[str] = frozenset()) -> Page:
         """Drop a page's further parts, but for those in `keep`. A person's text in one moves to the page."""
         page = self.files.with_user_edits(page)
-        part_ids = self.index.column(
-            'SELECT id FROM pages WHERE "of" = ? AND type = ? ORDER BY path', page.id, PART
-        )
-        for part_id in part_ids:
+        for part_id in part_ids_of(self.index, page.id):
             part = None if part_id in keep else self.view.page(part_id)
             if part:
                 moved_text = as_moved(self.files.with_user_edits(part).personal)
@@ -180,7 +178,7 @@ class Transaction:
 
     def note_failure(self, path: str, error: TaskFailedError) -> None:
         """Report a page that stays stale, unless its task saw a source that is closed to the user."""
-        if restricted(self.index, self.vault.actor).hidden_sources.isdisjoint(error.task.saw):
+        if not view_for_user(self.index, self.vault.actor).hides_any(error.task.saw):
             self.report.failed_pages[path] = error
 
 
@@ -209,8 +207,8 @@ def open_transaction(
         runner.used.clear()
         runner.repliers.clear()
         schema = load_schema(vault.root)
-        view = View(index)
-        before = View(committed_index)
+        view = FullView(index)
+        before = FullView(committed_index)
         transaction = Transaction(
             runner=runner,
             vault=vault,

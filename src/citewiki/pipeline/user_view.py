@@ -1,28 +1,31 @@
 """A user's view, able to lay out what it cannot take from the index."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from citewiki.core.records.pages import Page
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.store.index import Index
-from citewiki.store.privacy import marked_sources_in
+from citewiki.store.queries.closed_sources import marked_sources_in
 from citewiki.store.schema import Schema, SchemaError, load_schema
 from citewiki.store.vault import Vault
-from citewiki.store.view import View
-from citewiki.store.view.base import remembered, sources_closed_to
-from citewiki.store.view.pages import Outline
+from citewiki.store.view import Outline, View, cached_per_commit, sources_closed_to, view_hiding
 from citewiki.text.wikilinks import find_links
 
 
-def view_of(vault: Vault, index: Index) -> View:
+def view_of(vault: Vault, index: Index, *, also_hiding: Collection[str] = ()) -> View:
+    """Return what the vault's user may see. An agent does not see the sources for local models either."""
+
     def outline(view: View, page: Page) -> Outline:
         sheet = lay_out(page, view, schema_of(view, vault))
         text = "\n".join(piece.text for part in (sheet, *sheet.parts) for piece in part.pieces)
         paths = {f"{link.target}.md" for link in find_links(text)}
         return Outline(sheet.summary, tuple(sorted(filter(vault.layout.is_page, paths))))
 
-    withheld = marked_sources_in(index)[1] if vault.for_agent else set()
-    return View(index, sources_closed_to(index, vault.actor), outline).leaving_out(withheld)
+    hidden_sources = sources_closed_to(index, vault.actor).union(also_hiding)
+    if vault.for_agent:
+        hidden_sources |= marked_sources_in(index).local_only
+    return view_hiding(index, hidden_sources, outline)
 
 
 def schema_or_default(vault: Vault) -> Schema:
@@ -38,6 +41,6 @@ def schema_of(view: View, vault: Vault) -> Schema:
     return _schema_at(view, vault.root)
 
 
-@remembered
+@cached_per_commit
 def _schema_at(view: View, root: Path) -> Schema:
     return load_schema(root)

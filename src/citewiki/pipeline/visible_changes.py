@@ -2,7 +2,7 @@
 
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.layouts.page_types import lay_out
-from citewiki.store.view import View, restricted
+from citewiki.store.view import View, view_for_user
 
 
 def changes_in_view(transaction: Transaction, *stored: list[str]) -> tuple[list[str], ...]:
@@ -11,9 +11,9 @@ def changes_in_view(transaction: Transaction, *stored: list[str]) -> tuple[list[
     A page that only closed sources had is new to them, and one may change in its closed part alone.
     """
     views = [
-        restricted(own, transaction.vault.actor) for own in (transaction.before.index, transaction.index)
+        view_for_user(own, transaction.vault.actor) for own in (transaction.before.index, transaction.index)
     ]
-    if not any(view.hidden_sources for view in views):
+    if not any(view.is_restricted for view in views):
         return stored
     paths = [path for own in stored for path in own]
     old, new = ({card.path: card.id for path in paths for card in view.cards_of(path)} for view in views)

@@ -78,7 +78,9 @@ class Pagination:
             yield Entry(part.id, f"{page_link(part.path, guide + number)} ({len(run)})")
 
     def _fill(self, sources: Sequence[str], share: int, shares: int, part: PageLayout) -> None:
-        part.view.read_tags |= {f"voice:{source}:{key}" for source in sources for key in self._page.keys}
+        part.view.read_tags |= {
+            f"filed under:{source}:{key}" for source in sources for key in self._page.keys
+        }
         filings = self._from(part.view, sources)
         filings = filings[len(filings) * share // shares : len(filings) * (share + 1) // shares]
         note_disputes(part, [own.quote for own in filings])

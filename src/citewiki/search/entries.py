@@ -10,7 +10,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.search.terms import terms
 from citewiki.store.codec import decode
 from citewiki.store.index import Index
-from citewiki.store.view import View
+from citewiki.store.view import FullView
 from citewiki.text.names import name_key
 
 _PASSAGE_BYTES = 700
@@ -39,7 +39,7 @@ def create(index: Index) -> None:
 
 
 def enter(index: Index, source: str) -> None:
-    about = View(index).source(source).metadata
+    about = FullView(index).source(source).metadata
     rows = index.db.execute("SELECT number, record FROM sentences WHERE source = ? ORDER BY 1", (source,))
     title = " ".join([about.label, about.title, *about.aliases])
     for run in _passages([(number, decode(Quote, record)) for number, record in rows]):
@@ -61,7 +61,7 @@ def enter_page(index: Index, page: Page) -> None:
     if known.fetchall() == [(name, digest_of([text])) for text in texts]:
         return
     drop_page(index, page.id)
-    source = page.quotes and View(index).find_source(page.quotes[0].source)
+    source = page.quotes and FullView(index).find_source(page.quotes[0].source)
     language = source.metadata.language if source else ""
     for place, text in enumerate(texts):
         _insert(index, (None, page.id, place, place, language, "", name), language, page.title, "", [text])

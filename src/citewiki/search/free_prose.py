@@ -48,7 +48,7 @@ class FreeHit:
 
 def search_free_prose(vault: Vault, view: View, question: Question, scope: Scope) -> list[FreeHit]:
     """Best first. These pages have no source and no date, so such a filter leaves them out."""
-    if not vault.layout.adopted or view.hidden_sources or scope.sources or scope.since or scope.until:
+    if not vault.layout.adopted or not view.can_show_files or scope.sources or scope.since or scope.until:
         return []
     wanted = any_of({stem(word.text, "") for word in question.telling})
     with closing(sqlite3.connect(cache_folder(vault) / "free-prose.sqlite", timeout=60)) as db, db:

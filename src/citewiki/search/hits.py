@@ -88,7 +88,7 @@ def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
     shown = {statement.id for statement in page.statements}
     # An edit holds the words of what it replaces, so a view that lacks those lacks the edit.
     notes = [
-        note for note in page.personal.notes if not view.hidden_sources or shown.issuperset(note.replaces)
+        note for note in page.personal.notes if not view.is_restricted or shown.issuperset(note.replaces)
     ]
     pieces: list[Statement | Note] = [*page.statements, *notes]
     for piece in pieces:

@@ -10,7 +10,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.search.scope import Scope
 from citewiki.search.terms import terms
 from citewiki.store.codec import decode
-from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.index import JSON_LIST, as_json_list
 from citewiki.store.view import View
 
 _PER_TITLE = 30
@@ -78,7 +78,7 @@ class PassageReader:
         sql = f"""
             SELECT keys.value FROM json_each(:keys) AS keys
             WHERE EXISTS (SELECT 1 FROM passages WHERE name = keys.value AND {self._within})"""
-        return {key for (key,) in self._rows(sql, keys=listed(set(keys)))}
+        return {key for (key,) in self._rows(sql, keys=as_json_list(set(keys)))}
 
     def named(self, key: str) -> list[Passage]:
         """The first passages of the sources of this name."""
@@ -98,14 +98,14 @@ class PassageReader:
         for row in self.view.index.db.execute(
             "SELECT number, source, page, first, last, language, name, digest, title, headings, words"
             f" FROM passages CROSS JOIN search ON search.rowid = number WHERE number IN {JSON_LIST}",
-            (listed(number for number in numbers if number not in self._passages),),
+            (as_json_list(number for number in numbers if number not in self._passages),),
         ):
             self._passages[row[0]] = self._in_view(Passage(*row))
         return [self._passages[number] for number in numbers]
 
     def _in_view(self, passage: Passage) -> Passage:
         """A page's stored title may be a name that only closed sources use."""
-        if not (passage.page and self.view.hidden_sources):
+        if not (passage.page and self.view.is_restricted):
             return passage
         title = self.view.title_of(passage.page)
         return replace(passage, title=" ".join(terms(title, passage.language)), name=f"page:{title}")

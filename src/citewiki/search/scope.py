@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from citewiki.core.records.pages import SOURCE
-from citewiki.store.index import listed
+from citewiki.store.index import as_json_list
 from citewiki.store.view import View
 
 _PAGE_FITS = """
@@ -40,7 +40,7 @@ class Scope:
         by_page = self.type or self.tag
         tests = {
             "+passages.source NOT NULL": True,
-            "+passages.source NOT IN (SELECT value FROM json_each(:without))": view.hidden_sources,
+            "+passages.source NOT IN (SELECT value FROM json_each(:hidden))": view.hidden_sources,
             "+passages.source IN (SELECT value FROM json_each(:sources))": self.sources,
             "date != '' AND date || '~' >= :since": self.since,
             "date != '' AND date <= :until || '~'": self.until,
@@ -49,7 +49,7 @@ class Scope:
         of_pages = f"EXISTS ({_THIS_PAGE_FITS.format('passages.page')})"
         of_pages = (of_pages if by_page else "+passages.page NOT NULL") if self.prose else "0"
         of_sources = " AND ".join(test for test, applies in tests.items() if applies)
-        return f"({of_sources} OR {of_pages})", self._arguments(without=listed(view.hidden_sources))
+        return f"({of_sources} OR {of_pages})", self._arguments(hidden=as_json_list(view.hidden_sources))
 
     def admits_notes(self, view: View, page: str) -> bool:
         """A person's own text has no source and no date."""
@@ -72,7 +72,9 @@ class Scope:
         return [text for (text,) in db.execute(_FILED.format(":source"), arguments)]
 
     def _arguments(self, **more: str) -> dict[str, object]:
-        return vars(self) | {"sources": listed(self.sources), "tagged": listed(self.tagged)} | more
+        return (
+            vars(self) | {"sources": as_json_list(self.sources), "tagged": as_json_list(self.tagged)} | more
+        )
 
 
 EVERYTHING = Scope()

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from citewiki.search.entries import digest_of, prose_of
-from citewiki.store.index import JSON_LIST, listed
-from citewiki.store.view import View
-from citewiki.store.view.base import remembered
+from citewiki.store.index import JSON_LIST, as_json_list
+from citewiki.store.view import View, cached_per_commit
 
 _COMMON = 30
 """A term that so many open passages hold is no secret, and counting on would cost more than the search."""
@@ -14,14 +13,14 @@ _COMMON = 30
 
 def passages_holding(view: View, terms: Iterable[str]) -> dict[str, int]:
     sql = f"SELECT term, doc FROM search_terms WHERE term IN {JSON_LIST}"
-    counts: dict[str, int] = dict(view.index.db.execute(sql, (listed(terms),)))
-    if not view.hidden_sources:
+    counts: dict[str, int] = dict(view.index.db.execute(sql, (as_json_list(terms),)))
+    if not view.is_restricted:
         return counts
     in_view = {term: _open_count(view, term) for term in counts}
     return {term: count if count < _COMMON else counts[term] for term, count in in_view.items()}
 
 
-@remembered
+@cached_per_commit
 def _open_count(view: View, term: str) -> int:
     return len(list(islice(_open_passages(view, term), _COMMON)))
 
@@ -33,14 +32,14 @@ def _open_passages(view: View, term: str) -> Iterator[str]:
         " WHERE search MATCH ? AND +{0} NOT NULL"
     )
     for source, digest in view.index.db.execute(sql.format("source"), (f'"{term}"',)):
-        if source not in view.hidden_sources:
+        if not view.hides(source):
             yield digest
     for page, digest in view.index.db.execute(sql.format("page"), (f'words: "{term}"',)):
         if digest in _open_prose(view, page):
             yield digest
 
 
-@remembered
+@cached_per_commit
 def _open_prose(view: View, page: str) -> frozenset[str]:
     shown = view.page(page)
     return frozenset(digest_of([text]) for text in (prose_of(shown) if shown else ()))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from citewiki.llm.encoders.embedding import DIMENSIONS, MODEL, embed
 from citewiki.store.cache_copy import copy_cache
-from citewiki.store.index import JSON_LIST, Index, listed
+from citewiki.store.index import JSON_LIST, Index, as_json_list
 from citewiki.store.read_only import cache_folder, is_read_only
 from citewiki.store.vault import Vault
 
@@ -63,7 +63,7 @@ def forget_vectors(vault: Vault, index: Index) -> None:
         return
     try:
         with closing(_connect(vault)) as db:
-            kept = listed(index.column("SELECT digest FROM passages"))
+            kept = as_json_list(index.column("SELECT digest FROM passages"))
             db.execute(f"DELETE FROM vectors WHERE digest NOT IN {JSON_LIST}", (kept,))
             db.execute("VACUUM")
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,30 +1,31 @@
 """What stays of an erased source: hashes, by which it is kept out until it is named again."""
 
-from citewiki.core.records.decisions import Decision
+from citewiki.core.records.decisions import Erasure
 from citewiki.core.records.ids import derive_id
 from citewiki.store.history import log
-from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 ERASE = "erase"
-"""The kind of the operation, and of its decisions."""
+"""The kind of the operation."""
 UNFINISHED = ".citewiki/erasing.json"
-"""It comes with the commit, and goes once the caches and git's history are clean too."""
+"""This file comes with the commit, and goes once the caches and git's history are clean too."""
 
 
-def erasure(origin: str, digests: set[str]) -> Decision:
-    """`digests` are those of its files, in case one moves."""
-    return Decision(_key(origin), ERASE, tuple(map(_key, (origin, *sorted(digests)))), date=log.today())
+def erasure(origin: str, digests: set[str]) -> Erasure:
+    """Return the decision. `digests` are the hashes of the source's files, in case one of them moves."""
+    file_keys = tuple(_lookup_key(digest) for digest in sorted(digests))
+    return Erasure(origin_key=_lookup_key(origin), file_keys=file_keys, date=log.today())
 
 
 def was_erased(view: View, origin: str, digest: str = "") -> bool:
-    return bool(decisions.about(view, ERASE, [_key(origin), _key(digest)])) and not view.source_at(origin)
+    erasures = view.decisions(Erasure, about=[_lookup_key(origin), _lookup_key(digest)])
+    return bool(erasures) and not view.source_at(origin)
 
 
 def is_unfinished(vault: Vault) -> bool:
     return (vault.root / UNFINISHED).exists()
 
 
-def _key(name: str) -> str:
-    return derive_id(ERASE, name, length=16)
+def _lookup_key(name: str) -> str:
+    return derive_id(Erasure.kind, name, length=16)

@@ -1,4 +1,4 @@
-"""The pages of an adopted wiki that its owner, or their agent, writes. citewiki only reads them."""
+"""Free pages are those of an adopted wiki that its owner or their agent writes. citewiki only reads them."""
 
 import os
 import posixpath
@@ -14,6 +14,7 @@ import regex
 from citewiki.core.records.layout import Layout, lies_in
 from citewiki.store.codec import decode, encode
 from citewiki.store.index import fold_path
+from citewiki.store.queries.pages import folded_page_paths
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -25,6 +26,7 @@ from citewiki.text.sentences import one_line
 from citewiki.text.wikilinks import find_links
 
 _TITLE = regex.compile(r"\A(?:[ \t]*\n)*#[ \t]+(.+)")
+_MARKUP_IN_TITLE = regex.compile(r"\[\[(?:[^\]|]*\|)?|\]\]|\*\*|`")
 _ORIGIN_KEYS = ("source", "sources", "source_file", "source_path", "raw", "file", "original", "origin")
 _FILE_IN_CODE = regex.compile(r"`([^`\n]*/[^`\n/]+\.\w{2,5})`")
 
@@ -36,7 +38,7 @@ class FreePage:
     type: str
     aliases: tuple[str, ...] = ()
     links: tuple[str, ...] = ()
-    """Their targets, as written."""
+    """The targets of its links, as they are written."""
     files: tuple[str, ...] = ()
     """What it names as its sources, in its properties or as a path in code."""
     is_generated: bool = False
@@ -49,45 +51,51 @@ class FreePage:
 
 
 class FreeLinks:
-    """Which of these pages a link means: by path or file name in any case, or else by title or alias."""
+    """It finds the page that a link means: by path or file name in any case, or else by title or alias."""
 
     def __init__(self, pages: Sequence[FreePage]) -> None:
-        self._by_key = {key: page for page in reversed(pages) for key in page.keys}
-        self._by_end: dict[str, FreePage] = {}
+        self._by_key: dict[str, FreePage] = {}
+        for page in pages:
+            for key in page.keys:
+                self._by_key.setdefault(key, page)
+        self._by_path_ending: dict[str, FreePage] = {}
         for page in sorted(pages, key=lambda page: page.path.count("/")):
             parts = fold_path(page.path).removesuffix(".md").split("/")
             for start in range(len(parts)):
-                self._by_end.setdefault("/".join(parts[start:]), page)
+                self._by_path_ending.setdefault("/".join(parts[start:]), page)
 
-    def open(self, target: str, seen_from: str) -> FreePage | None:
+    def open(self, target: str, linking_path: str) -> FreePage | None:
         path = fold_path(target).removesuffix(".md")
-        beside = posixpath.normpath(posixpath.join(fold_path(posixpath.dirname(seen_from)), path))
-        by_name = None if "/" in target else self._by_key.get(name_key(target))
-        return self._by_end.get(beside) or self._by_end.get(path.lstrip("/")) or by_name
+        folder = fold_path(posixpath.dirname(linking_path))
+        for candidate in (posixpath.normpath(posixpath.join(folder, path)), path.lstrip("/")):
+            if candidate in self._by_path_ending:
+                return self._by_path_ending[candidate]
+        return None if "/" in target else self._by_key.get(name_key(target))
 
 
 def visible_files(root: Path, *places: str) -> Iterator[str]:
-    """The files at or under these places, without hidden ones, links and the ledger."""
+    """Yield the files at or under these places, without hidden ones, linked folders and the ledger."""
     for place in places:
         if (root / place).is_file():
             yield place
-        for folder, folders, names in os.walk(root / place):
+        for folder, subfolders, names in os.walk(root / place):
             prefix = Path(folder).relative_to(root).as_posix().removeprefix(".")
-            barred = ("node_modules", "" if prefix else "ledger")
-            folders[:] = sorted(name for name in folders if name[0] != "." and name not in barred)
-            yield from (posixpath.join(prefix, name) for name in sorted(names) if name[0] != ".")
+            skipped = ("node_modules",) if prefix else ("node_modules", "ledger")
+            subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in skipped)
+            for name in sorted(names):
+                if name[0] != ".":
+                    yield posixpath.join(prefix, name)
 
 
 def page_files(vault: Vault) -> list[str]:
-    """Every page on disk, whoever wrote it, without citewiki's log and links that lead out of the vault."""
+    """Return every page on disk, whoever wrote it, without the log and links that lead out of the vault."""
     layout = vault.layout
-    paths = visible_files(vault.root, *layout.pages)
-    pages = {path for path in paths if layout.is_page(path)} - {layout.log}
-    return sorted(_inside(vault.root, pages))
+    paths = {path for path in visible_files(vault.root, *layout.pages) if layout.is_page(path)}
+    return sorted(_paths_inside(vault.root, paths - {layout.log}))
 
 
-def _inside(root: Path, paths: Iterable[str]) -> Iterator[str]:
-    """Those that no link leads out of the root. Resolving is slow, so it is done once for each folder."""
+def _paths_inside(root: Path, paths: Iterable[str]) -> Iterator[str]:
+    """Yield the paths that no link leads out of the root. Resolving is slow, so it is done once a folder."""
     resolve = cache(os.path.realpath)
     for path in paths:
         file = f"{root}/{path}"
@@ -97,31 +105,35 @@ def _inside(root: Path, paths: Iterable[str]) -> Iterator[str]:
 
 
 def free_stamps(vault: Vault, view: View) -> dict[str, str]:
-    """For each free page, what changes when it does. Nobody knows whose words one holds, so a
-    restricted view has none."""
-    if view.hidden_sources or not vault.layout.adopted:
+    """Return, for each free page, a value that changes when its file does. A restricted view has none."""
+    if not view.can_show_files or not vault.layout.adopted:
         return {}
-    own = set(view.index.column("SELECT folded_path FROM pages"))
-    files = {path: vault.root / path for path in page_files(vault) if fold_path(path) not in own}
-    statuses = {path: file.lstat() for path, file in files.items() if not file.is_symlink()}
-    # A program can set the modification time back, but not the time of the last change of status.
-    return {
-        path: f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
-        for path, status in statuses.items()
-    }
+    generated_paths = folded_page_paths(view.index)
+    stamps = {}
+    for path in page_files(vault):
+        file = vault.root / path
+        if fold_path(path) not in generated_paths and not file.is_symlink():
+            status = file.lstat()
+            # A program can set the modification time back, but not the time of the last change of status.
+            stamps[path] = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+    return stamps
 
 
 def free_pages(vault: Vault, view: View) -> list[FreePage]:
-    """Only those that changed since the last call are read."""
-    if not (stamps := free_stamps(vault, view)):
+    """Return the free pages. They are cached, so only the files that changed since the last call are read."""
+    stamps = free_stamps(vault, view)
+    if not stamps:
         return []
+    pages = []
     with closing(sqlite3.connect(cache_folder(vault) / "free-pages.sqlite", timeout=60)) as db, db:
         db.execute("CREATE TABLE IF NOT EXISTS pages (path TEXT PRIMARY KEY, stamp TEXT, record BLOB)")
-        kept = {(path, stamp): record for path, stamp, record in db.execute("SELECT * FROM pages")}
-        for path, stamp in stamps.items() - kept.keys():
-            kept[path, stamp] = encode(read_free_page(vault.root, path, vault.layout))
-            db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", (path, stamp, kept[path, stamp]))
-    pages = (decode(FreePage, kept[own]) for own in stamps.items())
+        cached = {(path, stamp): record for path, stamp, record in db.execute("SELECT * FROM pages")}
+        for path, stamp in stamps.items():
+            record = cached.get((path, stamp))
+            if record is None:
+                record = encode(read_free_page(vault.root, path, vault.layout))
+                db.execute("INSERT OR REPLACE INTO pages VALUES (?, ?, ?)", (path, stamp, record))
+            pages.append(decode(FreePage, record))
     return [page for page in pages if not page.is_generated]
 
 
@@ -132,32 +144,60 @@ def page_text(root: Path, path: str) -> str:
 def read_free_page(root: Path, path: str, layout: Layout) -> FreePage:
     text = page_text(root, path)
     properties, body = split_properties(text)
-    heading = _TITLE.match(body)
-    titles = (*properties.get("title", ()), *(heading.groups() if heading else ()), PurePosixPath(path).stem)
-    files = [own.strip("[]").partition("|")[0] for key in _ORIGIN_KEYS for own in properties.get(key, ())]
+    link_targets = [link.target for link in find_links(text) if link.target]
     return FreePage(
-        path,
-        one_line(regex.sub(r"\[\[(?:[^\]|]*\|)?|\]\]|\*\*|`", "", titles[0])),
-        _type(path, properties, layout),
-        _aliases(properties),
-        tuple(dict.fromkeys(link.target for link in find_links(text) if link.target)),
-        tuple(dict.fromkeys([*files, *_FILE_IN_CODE.findall(body)])),
-        "citewiki" in properties,
+        path=path,
+        title=_title(path, properties, body),
+        type=_page_type(path, properties, layout),
+        aliases=_aliases(properties),
+        links=tuple(dict.fromkeys(link_targets)),
+        files=_named_files(properties, body),
+        is_generated="citewiki" in properties,
     )
+
+
+def _title(path: str, properties: Properties, body: str) -> str:
+    heading = _TITLE.match(body)
+    if properties.get("title"):
+        title = properties["title"][0]
+    elif heading:
+        title = heading[1]
+    else:
+        title = PurePosixPath(path).stem
+    return one_line(_MARKUP_IN_TITLE.sub("", title))
+
+
+def _named_files(properties: Properties, body: str) -> tuple[str, ...]:
+    files = []
+    for key in _ORIGIN_KEYS:
+        for value in properties.get(key, ()):
+            files.append(value.strip("[]").partition("|")[0])
+    files += _FILE_IN_CODE.findall(body)
+    return tuple(dict.fromkeys(files))
 
 
 def _aliases(properties: Properties) -> tuple[str, ...]:
     values = [*properties.get("aliases", ()), *properties.get("alias", ())]
-    names = values[0].split(",") if len(values) == 1 else values
-    return tuple(filter(None, (one_line(name.strip("[]")) for name in names)))
+    if len(values) == 1:
+        values = values[0].split(",")
+    aliases = [one_line(value.strip("[]")) for value in values]
+    return tuple(filter(None, aliases))
 
 
-def _type(path: str, properties: Properties, layout: Layout) -> str:
-    file = PurePosixPath(path)
+def _page_type(path: str, properties: Properties, layout: Layout) -> str:
+    """Return the type that the file's name shows, as for an index, or else its properties or its folder."""
+    stem = PurePosixPath(path).stem
     is_at_top = posixpath.dirname(path) in ("", layout.home)
-    by_name = known_kind(file.stem) if file.stem.strip("_").isalpha() else ""
-    if by_name in WAYS_IN and (is_at_top or name_key(file.stem.strip("_")) == "index"):
-        return by_name
-    folder = "" if is_at_top else layout.in_home(path) if lies_in(path, layout.home) else path
-    named = [*properties.get("type", ()), *properties.get("kind", ()), folder.partition("/")[0]]
-    return kind_named(named[0]) or "page"
+    type_by_name = known_kind(stem) if stem.strip("_").isalpha() else ""
+    if type_by_name in WAYS_IN and (is_at_top or name_key(stem.strip("_")) == "index"):
+        return type_by_name
+
+    stated_types = [*properties.get("type", ()), *properties.get("kind", ())]
+    if stated_types:
+        type_name = stated_types[0]
+    elif is_at_top:
+        type_name = ""
+    else:
+        path_in_wiki = layout.in_home(path) if lies_in(path, layout.home) else path
+        type_name = path_in_wiki.partition("/")[0]
+    return kind_named(type_name) or "page"

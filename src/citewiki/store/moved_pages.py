@@ -9,6 +9,7 @@ import regex
 from citewiki.core.records.layout import lies_in
 from citewiki.store.free_pages import visible_files
 from citewiki.store.index import Index
+from citewiki.store.queries.pages import all_page_paths, page_paths_by_id
 from citewiki.store.vault import Vault, is_vault
 from citewiki.text.decoding import decode_text
 
@@ -16,28 +17,31 @@ _PAGE_ID = regex.compile(r"""^citewiki: ['"]?(\w+)['"]?[ \r]*$""", regex.MULTILI
 
 
 def page_id(text: str) -> str:
-    found = _PAGE_ID.search(text)
-    return found[1] if found else ""
+    """Return the id in a page's properties, or "" if it has none."""
+    match = _PAGE_ID.search(text)
+    return match[1] if match else ""
 
 
 def find_moves(vault: Vault, index: Index) -> dict[str, str]:
-    """The new path of each, by id. Unless a page's file is missing, this only lists the pages' folders."""
-    recorded = index.column("SELECT path FROM pages")
-    present = _listed(vault.root, {path.rpartition("/")[0] for path in recorded})
-    if present.issuperset(recorded):
+    """Return each moved page's new path, by id. Unless a file is missing, this only lists a few folders."""
+    recorded_paths = all_page_paths(index)
+    present_paths = _paths_in_folders(vault.root, {path.rpartition("/")[0] for path in recorded_paths})
+    if present_paths.issuperset(recorded_paths):
         return {}
-    paths: dict[str, str] = dict(index.db.execute("SELECT id, path FROM pages"))
+
+    old_paths = page_paths_by_id(index)
     moves: dict[str, str] = {}
-    candidates = _strangers(vault, set(paths.values()))
+    candidates = _unknown_notes(vault, set(old_paths.values()))
     for path in candidates:
-        page = _id_at(vault, path)
-        if page not in paths or page in moves or path == paths[page]:
+        candidate_id = _page_id_at(vault, path)
+        old_path = old_paths.get(candidate_id)
+        if old_path is None or old_path == path or candidate_id in moves:
             continue
-        if paths[page] not in present:
-            moves[page] = path
-        elif _id_at(vault, paths[page]) not in ("", page):  # Another page has taken its name.
-            moves[page] = path
-            candidates.append(paths[page])
+        if old_path not in present_paths:
+            moves[candidate_id] = path
+        elif _page_id_at(vault, old_path) not in ("", candidate_id):  # Another page has taken its name.
+            moves[candidate_id] = path
+            candidates.append(old_path)
     return moves
 
 
@@ -48,21 +52,29 @@ def file_names_in(folder: Path) -> list[str]:
         return []
 
 
-def _listed(root: Path, folders: set[str]) -> set[str]:
-    """Names as they are spelt, also where the file system ignores case."""
-    prefixes = (posixpath.join(folder, "") for folder in folders)
-    return {prefix + name for prefix in prefixes for name in file_names_in(root / prefix)}
+def _paths_in_folders(root: Path, folders: set[str]) -> set[str]:
+    """Return the paths as they are spelt on disk, also where the file system ignores case."""
+    paths: set[str] = set()
+    for folder in folders:
+        prefix = posixpath.join(folder, "")
+        paths.update(prefix + name for name in file_names_in(root / folder))
+    return paths
 
 
-def _strangers(vault: Vault, known: set[str]) -> list[str]:
-    """The notes that are no known page, those among the pages first."""
+def _unknown_notes(vault: Vault, known_paths: set[str]) -> list[str]:
+    """Return the Markdown files that are no known page. Those in the pages' folders come first."""
     layout = vault.layout
-    places = [own.name for own in vault.root.iterdir() if own.name[0] != "." and not is_vault(own)]
-    paths = visible_files(vault.root, *(own for own in places if not layout.bars(own)))
-    notes = (own for own in paths if own.endswith(".md") and own not in known and not layout.bars(own))
-    return sorted(notes, key=lambda own: (not lies_in(own, *layout.pages), own))
+    places = []
+    for entry in vault.root.iterdir():
+        if entry.name[0] != "." and not is_vault(entry) and not layout.bars(entry.name):
+            places.append(entry.name)
+    notes = []
+    for path in visible_files(vault.root, *places):
+        if path.endswith(".md") and path not in known_paths and not layout.bars(path):
+            notes.append(path)
+    return sorted(notes, key=lambda path: (not lies_in(path, *layout.pages), path))
 
 
-def _id_at(vault: Vault, path: str) -> str:
+def _page_id_at(vault: Vault, path: str) -> str:
     file = vault.root / path
     return "" if file.is_symlink() else page_id(decode_text(file.read_bytes()))

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -10,25 +10,25 @@ from difflib import get_close_matches
 from filelock import FileLock
 
 from citewiki.store.config import BadSettingError, config_file
-from citewiki.store.index import JSON_LIST, Index, listed
+from citewiki.store.index import Index
+from citewiki.store.queries.closed_sources import MarkedSources, marked_sources_in
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError, Vault
-from citewiki.text.secrets.columns import Cell
 
-_MASK = "json_extract(CAST(record AS TEXT), '$.mask')"
-_LOCAL_ONLY = "json_extract(CAST(record AS TEXT), '$.local_only')"
 _PROTECTIONS = ("approval", "mask", "mask-names", "providers", "recognise-names")
 
 
 class MistypedSettingError(BadSettingError):
-    def __init__(self, vault: Vault, key: str, meant: str) -> None:
+    def __init__(self, vault: Vault, key: str, suggestion: str) -> None:
         super().__init__(
             f"{vault.root / SETTINGS_FILE} sets '{key}', which is no setting and would protect nothing. "
-            f"Did you mean {meant}? Mend it, or delete the line."
+            f"Did you mean {suggestion}? Fix it, or delete the line."
         )
 
 
 @dataclass(frozen=True)
 class Privacy:
+    """The vault's settings on masking and on providers."""
+
     mask: bool
     names: tuple[str, ...]
     recognise_names: bool
@@ -38,63 +38,53 @@ class Privacy:
 
 def read_privacy(vault: Vault) -> Privacy:
     settings = vault.settings
-    for key, meant in near_misses(settings):
-        raise MistypedSettingError(vault, key, meant)
-
-    def words(key: str) -> tuple[str, ...]:
-        value = settings.get(key, [])
-        if not (isinstance(value, list) and all(isinstance(own, str) for own in value)):
-            raise DamagedFileError(vault.root / SETTINGS_FILE, f'{key} must be a list, as in ["one", "two"]')
-        return tuple(filter(None, map(str.strip, value)))
-
-    providers = words("providers") if "providers" in settings else None
+    for key, suggestion in near_misses(settings):
+        raise MistypedSettingError(vault, key, suggestion)
+    providers = _list_setting(vault, settings, "providers") if "providers" in settings else None
     return Privacy(
-        vault.boolean_setting("mask"),
-        words("mask-names"),
-        vault.boolean_setting("recognise-names"),
-        providers,
+        mask=vault.boolean_setting("mask"),
+        names=_list_setting(vault, settings, "mask-names"),
+        recognise_names=vault.boolean_setting("recognise-names"),
+        providers=providers,
     )
 
 
+def _list_setting(vault: Vault, settings: dict[str, object], key: str) -> tuple[str, ...]:
+    items = settings.get(key, [])
+    if not (isinstance(items, list) and all(isinstance(item, str) for item in items)):
+        raise DamagedFileError(vault.root / SETTINGS_FILE, f'{key} must be a list, as in ["one", "two"]')
+    return tuple(item.strip() for item in items if item.strip())
+
+
 def near_misses(settings: dict[str, object]) -> Iterator[tuple[str, str]]:
-    """Mistyped or misplaced protections, each with what was meant. Other keys may be a later release's."""
+    """Yield each mistyped or misplaced protection with a suggestion. Other keys may be a later release's."""
     for key, value in settings.items():
-        plain = re.sub(r"[\s_-]+", "-", key.casefold()).removesuffix("ing")
-        swapped = [own for own in _PROTECTIONS if sorted(own) == sorted(plain)]
-        close = swapped or get_close_matches(plain, _PROTECTIONS, cutoff=0.8)
-        if close and key not in _PROTECTIONS:
-            yield key, f"'{close[0]}'"
+        similar = _similar_protection(key)
+        if similar and key not in _PROTECTIONS:
+            yield key, f"'{similar}'"
         elif isinstance(value, dict):
-            yield from ((f"{key}.{own}", f"'{own}', above [{key}]") for own in _PROTECTIONS if own in value)
+            for protection in _PROTECTIONS:
+                if protection in value:
+                    yield f"{key}.{protection}", f"'{protection}', above [{key}]"
 
 
-def marked_sources(vault: Vault) -> tuple[set[str], set[str]]:
-    """Those that are masked, and those for local models only, as last committed."""
+def _similar_protection(key: str) -> str | None:
+    plain_key = re.sub(r"[\s_-]+", "-", key.casefold()).removesuffix("ing")
+    for protection in _PROTECTIONS:
+        if sorted(protection) == sorted(plain_key):  # Some letters are swapped.
+            return protection
+    matches = get_close_matches(plain_key, _PROTECTIONS, cutoff=0.8)
+    return matches[0] if matches else None
+
+
+def marked_sources(vault: Vault) -> MarkedSources:
+    """Return the sources that are masked or for local models only, as last committed."""
     with closing(Index(vault)) as index:
         return marked_sources_in(index)
 
 
-def marked_sources_in(index: Index) -> tuple[set[str], set[str]]:
-    sql = f"SELECT id, {_MASK}, {_LOCAL_ONLY} FROM sources INDEXED BY sources_guarded"
-    rows = index.db.execute(f"{sql} WHERE {_MASK} OR {_LOCAL_ONLY}").fetchall()
-    return {row[0] for row in rows if row[1]}, {row[0] for row in rows if row[2]}
-
-
-def cued_cells_of(index: Index, sources: Collection[str] | None) -> dict[str, set[Cell]]:
-    """Return, by source, the values that their tables' headings give away. None means all sources."""
-    sql = "SELECT source, kind, value FROM cued_cells"
-    if sources is None:
-        rows = index.db.execute(sql)
-    else:
-        rows = index.db.execute(f"{sql} WHERE source IN {JSON_LIST}", (listed(sources),))
-    cells: dict[str, set[Cell]] = {}
-    for source, kind, value in rows:
-        cells.setdefault(source, set()).add((kind, value))
-    return cells
-
-
 def masking_key() -> bytes:
-    """It lies beside the user's config, so that placeholders outlast `.citewiki/` and no clone has it."""
+    """Return the key for placeholders. It lies beside the user's config, so it lasts and no clone has it."""
     file = config_file().with_name("mask.key")
     file.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(file.with_suffix(".lock")):

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 LAYOUT_FILE = "ledger/layout.json"
-COUNTERPART = "counterpart"
-"""The kind of decision that links a generated page to its owner's page on the same thing."""
+
 SCHEMA_NAMES = frozenset({"agents.md", "claude.md", "gemini.md", "schema.md", "citewiki-schema.md"})
 _NO_PAGES = ("text", "ledger", "raw")
 OWN_FOLDERS = {

@@ -11,13 +11,15 @@ from citewiki.core.records.pages import Card
 from citewiki.operations.query.find import SearchHit, find
 from citewiki.search import Meaning, Scope
 from citewiki.search.passage_reader import PassageReader
+from citewiki.store.queries.names import keys_with_prefix
+from citewiki.store.queries.sentences import words_of_sentences_with
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import fold, folded_words, name_key
 
 _MOST_PAGES, _WORDS_SAMPLED = 4, 40
-_LAST = chr(0x10FFFF)
+_KEYS_SAMPLED = 30
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,7 @@ def pages_named(view: View, query: str) -> list[Card]:
     """Those with a name that starts as the query does, and then those that it names."""
     if not (start := name_key(query)):
         return []
-    keys = [
-        key
-        for table in ("page_keys", "source_keys")
-        for key in view.index.column(
-            f"SELECT key FROM {table} WHERE key >= ? AND key < ? LIMIT 30", start, start + _LAST
-        )
-    ]
+    keys = keys_with_prefix(view.index, start, _KEYS_SAMPLED)
     known = view.keys_starting_with(folded_words(query))
     named = [key for key, _, _ in find_mentions(query, known, {key.split()[0] for key in known})]
     cards = (_card(view, key) for key in (*sorted(keys, key=len), *named))
@@ -74,19 +70,14 @@ def _card(view: View, key: str) -> Card | None:
 def _finished(view: View, query: str) -> str:
     """A last word that no sentence holds becomes the commonest that starts with it."""
     typed = regex.search(r"\b\p{L}{3,}$", query)
-    if typed is None or _words_like(view, start := fold(typed[0]), ""):
+    if typed is None or _words_like(view, start := fold(typed[0]), as_prefix=False):
         return query
-    words = _words_like(view, start, "*")
+    words = _words_like(view, start, as_prefix=True)
     return query[: typed.start()] + max(words, key=words.count) if words else query
 
 
-def _words_like(view: View, start: str, wildcard: str) -> list[str]:
-    rows = view.index.db.execute(
-        "SELECT source, words FROM sentence_words JOIN sentences ON number = sentence_words.rowid"
-        " WHERE sentence_words MATCH ?",
-        (f'"{start}"{wildcard}',),
-    )
-    in_view = (words for source, words in rows if source not in view.hidden_sources)
-    return [
-        word for words in islice(in_view, _WORDS_SAMPLED) for word in words.split() if word.startswith(start)
-    ]
+def _words_like(view: View, start: str, *, as_prefix: bool) -> list[str]:
+    matches = []
+    for words in islice(words_of_sentences_with(view, start, as_prefix=as_prefix), _WORDS_SAMPLED):
+        matches += [word for word in words if word.startswith(start)]
+    return matches

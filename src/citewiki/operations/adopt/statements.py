@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.core.records.layout import COUNTERPART
+from citewiki.core.records.decisions import Counterpart
 from citewiki.core.records.pages import SOURCE
 from citewiki.store.free_pages import FreeLinks, FreePage, free_pages, page_text
-from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.free_prose import Sentence, sentences_of
@@ -42,9 +41,9 @@ def assertions(vault: Vault, view: View) -> Iterator[Assertion]:
 
 def _sources_by_page(view: View) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for decision in decisions.of_kind(view, COUNTERPART):
-        if (page := view.page(decision.about[0])) and page.type == SOURCE:
-            found.setdefault(decision.value, []).append(page.of)
+    for decision in view.decisions(Counterpart):
+        if (page := view.page(decision.page)) and page.type == SOURCE:
+            found.setdefault(decision.path, []).append(page.of)
     return found
 
 

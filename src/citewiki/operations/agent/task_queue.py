@@ -175,7 +175,7 @@ class TaskQueue:
         with reading(self.vault, self._report) as view:
             for task in [*self._questions.open(), *self._work.open()]:
                 is_member = all(may_see(self.vault.actor, group) for group in task.groups)
-                if is_member and view.hidden_sources.isdisjoint(task.saw):
+                if is_member and not view.hides_any(task.saw):
                     ids.append(task.id)
         return list(dict.fromkeys(ids))
 

@@ -23,7 +23,7 @@ from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import audit
 from citewiki.store.vault import Vault
-from citewiki.store.view import View
+from citewiki.store.view import FullView, View
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def advance(vault: Vault, choice: ModelConfig, report: Report) -> Step:
     with reading(vault) as view:
         closed = {own.origin for own in arrivals if not _is_open(vault, view, own)}
         # All who share the work must plan the same tasks, also from what is closed to some of them.
-        reaches_past_user = bool(closed or (queued and view.hidden_sources))
+        reaches_past_user = bool(closed or (queued and view.is_restricted))
     is_named = any(own.is_agents for own in arrivals) or any(own.is_agents for own in queued)
     choice = agents_choice(choice, is_named=is_named)
     runner = TaskRunner(Vault(vault.root) if reaches_past_user else vault, choice, report)
@@ -105,8 +105,8 @@ def agents_choice(saved: ModelConfig, *, is_named: bool) -> ModelConfig:
 
 
 def _is_open(vault: Vault, view: View, arrival: IncomingDocument) -> bool:
-    known = View(view.index).source_at(arrival.origin)
-    return may_see(vault.actor, arrival.access or "") and not (known and known.id in view.hidden_sources)
+    known = FullView(view.index).source_at(arrival.origin)
+    return may_see(vault.actor, arrival.access or "") and not (known and view.hides(known.id))
 
 
 def _groups(runner: TaskRunner, arrivals: list[IncomingDocument]) -> dict[str, str]:

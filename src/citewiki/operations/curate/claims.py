@@ -6,14 +6,14 @@ import regex
 
 from citewiki import search
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.decisions import RETRACT
+from citewiki.core.records.decisions import Retraction
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
 from citewiki.operations.curate.decisions import Step, enact, new_decision, storable, users_view
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.codec import decode
 from citewiki.store.index.retractions import sentences_of
 from citewiki.store.queries.lookup import find_source
+from citewiki.store.queries.sentences import find_quote, sentences_with_phrase
 from citewiki.store.view import View
 from citewiki.text.names import folded_words
 from citewiki.text.quotes import join_quotes
@@ -46,11 +46,11 @@ def retract(transaction: Transaction, claim: str, source: str | None, note: str)
     view = users_view(transaction)
     quote = find_claim(view, claim, find_source(transaction.vault, view, source).id if source else "")
     sentences = sentences_of(quote, view.sentences(quote.source))
-    about = (quote.source, *(own.id for own in sentences))
-    summary = f"Retracted “{shorten(storable(quote.text), 2 * _SHOWN)}” of {view.source(quote.source).origin}"
-    decision = new_decision(
-        transaction, RETRACT, about, quote.text, summary=summary, note=note, saw=about[:1]
+    retraction = Retraction(
+        source=quote.source, sentences=tuple(sentence.id for sentence in sentences), text=quote.text
     )
+    summary = f"Retracted “{shorten(storable(quote.text), 2 * _SHOWN)}” of {view.source(quote.source).origin}"
+    decision = new_decision(transaction, retraction, summary=summary, note=note, saw=[quote.source])
     citing = view.pages_citing(quote.source)
     enact(transaction, decision)
     lost = _statements(citing) - _statements(
@@ -80,33 +80,18 @@ def find_claim(view: View, name: str, source: str = "") -> Quote:
 
 
 def _with_id(view: View, claim: str) -> list[Quote]:
-    """Most are filed. Any other sentence has an id too, as has a passage that only a page cites."""
-    column, held = view.index.column, f'"id":"{claim}"'.encode()
-    records = column("SELECT record FROM filings WHERE quote = ? LIMIT 1", claim)
-    records = records or column("SELECT record FROM sentences WHERE instr(record, ?) LIMIT 1", held)
-    quotes = [decode(Quote, record) for record in records] or [
-        quote
-        for record in column("SELECT record FROM pages WHERE instr(record, ?)", held)
-        for quote in decode(Page, record).quotes
-    ]
-    return [own for own in quotes if own.id == claim and own.source not in view.hidden_sources][:1]
+    quote = find_quote(view, claim)
+    return [quote] if quote else []
 
 
 def _holding(view: View, text: str) -> list[Quote]:
     words = folded_words(text)
-    found = _matching(view, words) or [
-        passage for first in _matching(view, words[:_FIRST_WORDS]) if (passage := _run_on(view, first, words))
+    found = sentences_with_phrase(view, words) or [
+        passage
+        for first in sentences_with_phrase(view, words[:_FIRST_WORDS])
+        if (passage := _run_on(view, first, words))
     ]
     return list({quote.id: quote for quote in found}.values())
-
-
-def _matching(view: View, words: list[str]) -> list[Quote]:
-    records = view.index.column(
-        "SELECT record FROM sentence_words JOIN sentences ON number = sentence_words.rowid"
-        " WHERE sentence_words MATCH ? ORDER BY source, number",
-        f'"{" ".join(words)}"',
-    )
-    return [own for record in records if (own := decode(Quote, record)).source not in view.hidden_sources]
 
 
 def _run_on(view: View, first: Quote, words: list[str]) -> Quote | None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from citewiki import search
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.corrections import Correction
-from citewiki.core.records.decisions import CORRECT, Decision
+from citewiki.core.records.decisions import PageCorrection
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.core.records.sources import Quote
@@ -99,17 +99,17 @@ def correct(transaction: Transaction, name: str, instruction: str, approved: str
         changed = (*correction.struck, *correction.added)
         saw = {source for own in changed for source in own.saw}
         summary = f"Corrected “{proposal.seen.title}”: {correction.instruction}"
-        about, value = (page.id, derive_id(proposal.diff)), encode(correction).decode()
-        transaction.put_decision(
-            new_decision(transaction, CORRECT, about, value, summary=summary, note="", saw=saw)
+        decision = PageCorrection(
+            page=page.id, diff_id=derive_id(proposal.diff), correction_json=encode(correction).decode()
         )
+        transaction.put_decision(new_decision(transaction, decision, summary=summary, note="", saw=saw))
         transaction.put_page(page)
     return page
 
 
-def take_back(transaction: Transaction, decision: Decision) -> None:
+def take_back(transaction: Transaction, decision: PageCorrection) -> None:
     transaction.drop_decision(decision)
-    page = transaction.view.page(decision.about[0])
+    page = transaction.view.page(decision.page)
     page = transaction.view.page(page.of) if page and page.type == REDIRECT else page
     if page:
         own = correction_of(decision)

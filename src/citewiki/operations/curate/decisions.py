@@ -1,14 +1,13 @@
 """What all of a person's decisions share: finding what they name, the ledger's record, and the commit."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.conflicts import Conflict
-from citewiki.core.records.decisions import Decision
-from citewiki.core.records.ids import derive_id
+from citewiki.core.records.decisions import AnyDecision, Decision
 from citewiki.core.records.pages import Page
 from citewiki.pipeline.approval.requests import command
 from citewiki.pipeline.commit.run import commit
@@ -18,15 +17,15 @@ from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store.history import log
-from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.queries.lookup import AmbiguousNameError, find_page
-from citewiki.store.view import Subject, View, restricted
+from citewiki.store.queries.names import most_open_source_naming
+from citewiki.store.view import Subject, View, view_for_user
 from citewiki.text.names import name_key
 from citewiki.text.sentences import one_line
 
 _LONGEST_NAME = 200
 
-Record = TypeVar("Record", Conflict, Decision)
+Record = TypeVar("Record", bound=Conflict | Decision)
 
 
 class CannotDecideError(CitewikiError):
@@ -75,27 +74,17 @@ def decide(runner: TaskRunner, kind: str, operation: Callable[..., Step], *argum
 
 
 def new_decision(
-    transaction: Transaction,
-    kind: str,
-    about: Iterable[str],
-    value: str,
-    *,
-    summary: str,
-    note: str,
-    saw: Iterable[str],
-) -> Decision:
-    """The time of day is kept, since of two titles for a page the later one holds."""
-    about, actor = tuple(about), transaction.vault.actor
-    return Decision(
-        derive_id(kind, *about),
-        kind,
-        about,
-        value,
-        storable(note),
-        actor.name if actor else "",
-        datetime.now(UTC).isoformat(timespec="microseconds"),
-        tuple(sorted(set(saw))),
-        summary,
+    transaction: Transaction, decision: AnyDecision, *, summary: str, note: str, saw: Iterable[str]
+) -> AnyDecision:
+    """Add who decided, when and why. The time of day is kept, since of two titles the later one holds."""
+    actor = transaction.vault.actor
+    return replace(
+        decision,
+        note=storable(note),
+        by=actor.name if actor else "",
+        date=datetime.now(UTC).isoformat(timespec="microseconds"),
+        saw=tuple(sorted(set(saw))),
+        summary=summary,
     )
 
 
@@ -112,7 +101,7 @@ def enact(transaction: Transaction, *made: Decision, dropping: Iterable[Decision
 
 def users_view(transaction: Transaction) -> View:
     """Names are looked up in this one, so that what is closed looks like what is missing."""
-    return restricted(transaction.index, transaction.vault.actor)
+    return view_for_user(transaction.index, transaction.vault.actor)
 
 
 def seen_page(transaction: Transaction, name: str) -> Page:
@@ -142,12 +131,9 @@ def page_of(transaction: Transaction, key: str) -> Page | None:
 
 def witnesses(transaction: Transaction, *keys: str) -> list[str]:
     """For each name a source that has it. An open one comes first, so that all users see the decision."""
-    sql = (
-        "SELECT id FROM sources WHERE id IN (SELECT source FROM namings WHERE key = ?)"
-        f" AND id NOT IN {JSON_LIST} ORDER BY access, id LIMIT 1"
-    )
-    closed = listed(users_view(transaction).hidden_sources)
-    return [source for key in keys for source in transaction.index.column(sql, key, closed)]
+    view = users_view(transaction)
+    source_ids = [most_open_source_naming(view, key) for key in keys]
+    return [source_id for source_id in source_ids if source_id]
 
 
 def by_id(records: Iterable[Record], name: str) -> Record | None:

@@ -3,12 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from citewiki.core.records.decisions import DISTRUST, LESS_TRUSTED, SUPERSEDE, Decision
+from citewiki.core.records.decisions import (
+    Decision,
+    Distrust,
+    SourceMark,
+    Supersession,
+)
 from citewiki.llm.backends import builtin
 from citewiki.operations.curate.decisions import CannotDecideError, Step, new_decision, storable, users_view
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.queries import conflicts, decisions
+from citewiki.store.queries import conflicts
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.view import View
 
@@ -37,9 +42,10 @@ def _supersede(transaction: Transaction, name: str, by: str | None, note: str) -
         raise CannotDecideError(
             f"{new[0].origin} cannot supersede {old.origin}: it is that source, or is superseded by it."
         )
-    about = (old.id, *(own.id for own in new))
+    supersession = Supersession(source=old.id, successor=new[0].id if new else "")
+    saw = [source.id for source in (old, *new)]
     summary = f"{old.origin} is superseded" + "".join(f" by {own.origin}" for own in new)
-    decision = new_decision(transaction, SUPERSEDE, about, "", summary=summary, note=note, saw=about)
+    decision = new_decision(transaction, supersession, summary=summary, note=note, saw=saw)
     transaction.put_decision(decision)
     follow_successions(transaction, [decision])
     return Step(decision, old.id)
@@ -51,10 +57,9 @@ def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Ste
         raise CannotDecideError(
             f"A label has up to {_LONGEST_LABEL} characters. Give your reasons with --note."
         )
-    summary = f"{source.origin} is {LESS_TRUSTED}" + (label and f": {label}")
-    decision = new_decision(
-        transaction, DISTRUST, [source.id], label, summary=summary, note=note, saw=[source.id]
-    )
+    distrust = Distrust(source=source.id, label=label)
+    summary = f"{source.origin} is {distrust.standing}"
+    decision = new_decision(transaction, distrust, summary=summary, note=note, saw=[source.id])
     transaction.put_decision(decision)
     return Step(decision, source.id)
 
@@ -62,8 +67,9 @@ def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Ste
 def _lift(transaction: Transaction, name: str) -> Step:
     view = users_view(transaction)
     source = find_source(transaction.vault, view, name)
-    found = (own for kind in (SUPERSEDE, DISTRUST) for own in decisions.about(view, kind, [source.id]))
-    marks = [own for own in found if own.about[0] == source.id]
+    marks: list[SourceMark] = []
+    for kind in (Supersession, Distrust):
+        marks += [mark for mark in view.decisions(kind, about=[source.id]) if mark.source == source.id]
     if not marks:
         raise CannotDecideError(
             f"{source.origin} has no mark. What a source says of itself cannot be lifted."
@@ -76,7 +82,11 @@ def _lift(transaction: Transaction, name: str) -> Step:
 
 def follow_successions(transaction: Transaction, marks: Iterable[Decision]) -> None:
     """Conflicts between a source and its successor, once the mark is made or lifted."""
-    for old, new in (own.about for own in marks if own.kind == SUPERSEDE and len(own.about) == 2):
+    for mark in marks:
+        if not isinstance(mark, Supersession) or not mark.successor:
+            continue
+        old = mark.source
+        new = mark.successor
         if new not in {source.id for source in transaction.view.successors(old)}:
             _forget_succession(transaction, old, new)
         if transaction.view.find_source(new):

@@ -4,7 +4,15 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.decisions import ALIAS, MERGE, RENAME, SPLIT, Decision
+from citewiki.core.records.decisions import (
+    Alias,
+    Decision,
+    Merge,
+    NewName,
+    PageRename,
+    Rename,
+    Split,
+)
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import COMPARISON, QUERY, REDIRECT, THEME, Page
 from citewiki.operations.curate.decisions import (
@@ -23,7 +31,6 @@ from citewiki.operations.curate.decisions import (
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import as_moved
 from citewiki.store.index import fold_path
-from citewiki.store.queries import decisions
 from citewiki.text.escaping import file_name
 
 _FREELY_TITLED = (COMPARISON, THEME, QUERY)
@@ -46,7 +53,11 @@ def merge(transaction: Transaction, name: str, into: str, note: str) -> Step:
     summary = f"Merged “{subject.title}” into “{kept.title}”"
     saw = witnesses(transaction, kept.key, subject.key)
     decision = new_decision(
-        transaction, MERGE, (target.of, page.of), kept.key, summary=summary, note=note, saw=saw
+        transaction,
+        Merge(key=target.of, other_key=page.of, title_key=kept.key),
+        summary=summary,
+        note=note,
+        saw=saw,
     )
     enact(transaction, decision, dropping=_splits_within(transaction, {*page.keys, *target.keys}, page.keys))
     return Step(decision, (page_of(transaction, target.of) or target).id)
@@ -57,7 +68,7 @@ def alias(transaction: Transaction, name: str, other: str, note: str) -> Step:
     if users_view(transaction).key_of(other) in subject.keys:
         raise CannotDecideError(f"'{other}' is a name of {page.path} already.")
     decision = _give_name(
-        transaction, page, ALIAS, other, f"“{other}” is another name of “{subject.title}”", note
+        transaction, page, Alias, other, f"“{other}” is another name of “{subject.title}”", note
     )
     return Step(decision, whole_page(transaction, page).id)
 
@@ -67,14 +78,19 @@ def rename(transaction: Transaction, name: str, title: str, note: str) -> Step:
     summary = f"Renamed “{page.title}” to “{title}”"
     if page.title == title and _is_named_for(page.path, title):
         raise CannotDecideError(f"{page.path} has that title already.")
+    decision: Decision
     if page.keys:
-        decision = _give_name(transaction, subject_page(transaction, name)[0], RENAME, title, summary, note)
+        decision = _give_name(transaction, subject_page(transaction, name)[0], Rename, title, summary, note)
     elif page.type in _FREELY_TITLED:
         _check_free(transaction, page, title)
         page = whole_page(transaction, page)
         saw = {source for own in page.statements for source in own.saw}
         decision = new_decision(
-            transaction, RENAME, [page.id], page.title, summary=summary, note=note, saw=saw
+            transaction,
+            PageRename(page=page.id, former_title=page.title),
+            summary=summary,
+            note=note,
+            saw=saw,
         )
         transaction.put_decision(decision)
         retitle(transaction, page, title, (*page.aliases, page.title))
@@ -121,12 +137,14 @@ def _is_named_for(path: str, title: str) -> bool:
 
 
 def _give_name(
-    transaction: Transaction, page: Page, kind: str, name: str, summary: str, note: str
+    transaction: Transaction, page: Page, kind: type[NewName], name: str, summary: str, note: str
 ) -> Decision:
     _check_free(transaction, page, name)
     key = users_view(transaction).key_of(name)
     saw = witnesses(transaction, page.of)
-    decision = new_decision(transaction, kind, (page.of, key), name, summary=summary, note=note, saw=saw)
+    decision = new_decision(
+        transaction, kind(key=page.of, other_key=key, name=name), summary=summary, note=note, saw=saw
+    )
     enact(transaction, decision, dropping=_splits_within(transaction, {*page.keys, key}, page.keys))
     return decision
 
@@ -137,6 +155,6 @@ def _check_free(transaction: Transaction, page: Page, name: str) -> None:
         raise NameTakenError(name, holder.path, page)
 
 
-def _splits_within(transaction: Transaction, keys: set[str], among: tuple[str, ...]) -> list[Decision]:
+def _splits_within(transaction: Transaction, keys: set[str], among: tuple[str, ...]) -> list[Split]:
     """The earlier decisions that joining these names goes back on."""
-    return [own for own in decisions.about(transaction.view, SPLIT, among) if keys.issuperset(own.about)]
+    return [split for split in transaction.view.decisions(Split, about=among) if keys.issuperset(split.keys)]

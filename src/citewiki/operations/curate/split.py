@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from citewiki.core.records.decisions import ALIAS, MERGE, SENSE, SPLIT, Decision
+from citewiki.core.records.decisions import (
+    Alias,
+    ClaimText,
+    Merge,
+    NameDecision,
+    Sense,
+    Split,
+)
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.core.records.statements import Statement
@@ -23,8 +30,6 @@ from citewiki.operations.curate.decisions import (
 from citewiki.pipeline.pages.arrange_statements import united
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.index.senses import KEY, SOURCE, SPELLING, WORDS
-from citewiki.store.queries import decisions
 from citewiki.store.queries.conflicts import overlap
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.view import Subject
@@ -40,11 +45,14 @@ def split(
         decision = _by_use(transaction, page, subject, other, sources, claims, note)
     else:
         decision = _by_name(transaction, page, subject, name if other == subject.title else other, note)
-    stays, leaves = decision.about[:2]
-    joining = (own for kind in (MERGE, ALIAS) for own in decisions.about(transaction.view, kind, [leaves]))
-    enact(transaction, decision, dropping=[own for own in joining if {*own.about} == {stays, leaves}])
+    stays, leaves = decision.keys
+    joins = []
+    for earlier in transaction.view.decisions(NameDecision, about=[leaves]):
+        if isinstance(earlier, Merge | Alias) and set(earlier.keys) == {stays, leaves}:
+            joins.append(earlier)
+    enact(transaction, decision, dropping=joins)
     kept, parted = page_of(transaction, stays), page_of(transaction, leaves)
-    if decision.kind == SENSE and not (kept and transaction.view.filings(kept.keys)):
+    if isinstance(decision, Sense) and not (kept and transaction.view.filings(kept.keys)):
         raise CannotDecideError(
             f"That would leave no source that names '{subject.title}'. Split the other meaning off instead, "
             "or use `citewiki rename`."
@@ -56,12 +64,12 @@ def split(
     return Step(decision, (parted or joint).id)
 
 
-def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, note: str) -> Decision:
+def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, note: str) -> NameDecision:
     key, spellings = users_view(transaction).key_of(name), users_view(transaction).spellings(subject.keys)
     if key in subject.keys and key != subject.key:
-        about = (subject.key if page.of == key else page.of, key)
-        summary, saw = f"Split “{name}” from “{subject.title}”", witnesses(transaction, *about)
-        return new_decision(transaction, SPLIT, about, "", summary=summary, note=note, saw=saw)
+        decision = Split(key=subject.key if page.of == key else page.of, other_key=key)
+        summary, saw = f"Split “{name}” from “{subject.title}”", witnesses(transaction, *decision.keys)
+        return new_decision(transaction, decision, summary=summary, note=note, saw=saw)
     others = sorted({*spellings, *subject.aliases} - {subject.title})
     if name not in others:
         names = f"Its other names: {', '.join(map(repr, others))}." if others else "It has no other name."
@@ -69,9 +77,9 @@ def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, 
             f"'{name}' is no second name of {page.path}. {names} If one name means two things, give a new "
             "name, and say with --source or --claim what goes to it."
         )
-    about_uses = (key, _own_key(name), KEY + key, SPELLING + name)
+    sense = Sense(key=key, other_key=_own_key(name), name=name, from_keys=(key,), spellings=(name,))
     summary, saw = f"Split “{name}” from “{subject.title}”", users_view(transaction).sources_naming(name)[:1]
-    return new_decision(transaction, SENSE, about_uses, name, summary=summary, note=note, saw=saw)
+    return new_decision(transaction, sense, summary=summary, note=note, saw=saw)
 
 
 def _by_use(
@@ -82,7 +90,7 @@ def _by_use(
     sources: Sequence[str],
     claims: Sequence[str],
     note: str,
-) -> Decision:
+) -> NameDecision:
     if name == subject.title:
         raise CannotDecideError(f"The second meaning needs a name of its own, such as '{name} (other)'.")
     view = users_view(transaction)
@@ -100,12 +108,18 @@ def _by_use(
     ids = {own.id for own in moved}
     # An alias that only the moved sources state is their word for the other thing, and goes with them.
     keys = [own for own in subject.keys if own != key and not view.is_alias_only_in(own, ids)]
-    about = [subject.key if page.of == key else page.of, key, *(KEY + own for own in keys)]
-    about += sorted([*(SOURCE + own for own in ids), *(f"{WORDS}{own.source}:{own.text}" for own in quotes)])
+    sense = Sense(
+        key=subject.key if page.of == key else page.of,
+        other_key=key,
+        name=name,
+        from_keys=tuple(keys),
+        sources=tuple(sorted(ids)),
+        claims=tuple(sorted(ClaimText(quote.source, quote.text) for quote in quotes)),
+    )
     what = ", ".join([*(own.origin for own in moved), *(f"“{own.text}”" for own in quotes)])
     summary = f"“{subject.title}” means “{name}” in {what}"
     saw = [*ids, *(own.source for own in quotes)]
-    return new_decision(transaction, SENSE, about, name, summary=summary, note=note, saw=saw)
+    return new_decision(transaction, sense, summary=summary, note=note, saw=saw)
 
 
 def _own_key(spelling: str) -> str:
@@ -124,8 +138,8 @@ def share_out(transaction: Transaction, joint: Page, kept: Page, parted: Page) -
         return "" if cites & (ours - theirs) else parted.id
 
     mixed = [own for own in joint.statements if not side(own)]
-    closed = users_view(transaction).hidden_sources
-    shown = (own.text for own in mixed if closed.isdisjoint(own.saw))
+    view = users_view(transaction)
+    shown = (own.text for own in mixed if not view.hides_any(own.saw))
     transaction.report.warnings.extend(
         f"This statement drew on both, and is dropped: “{text}”" for text in shown
     )

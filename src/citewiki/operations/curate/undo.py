@@ -26,6 +26,7 @@ from citewiki.store.history import log
 from citewiki.store.history import undo as undoing
 from citewiki.store.history.undo import Reversal
 from citewiki.store.queries import conflicts
+from citewiki.store.queries.pages import count_pages_at
 
 
 class NothingToUndoError(CitewikiError):
@@ -151,7 +152,7 @@ def _reverted(old: Page, now: Page, reversal: Reversal) -> Page:
 
 
 def _free(transaction: Transaction, page: Page) -> str:
-    is_shared = len(transaction.index.column("SELECT id FROM pages WHERE path = ?", page.path)) > 1
+    is_shared = count_pages_at(transaction.index, page.path) > 1
     is_anothers = page.path not in transaction.files.vacated and transaction.vault.file(page.path).exists()
     if not (is_shared or is_anothers):
         return page.path

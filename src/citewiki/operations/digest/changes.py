@@ -10,12 +10,12 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.operations.digest.descriptions import tell
 from citewiki.operations.digest.locations import located
-from citewiki.operations.digest.marks import Marks, MarksFailedError
 from citewiki.operations.digest.results import Changes
 from citewiki.operations.digest.standing import Present, Standing
 from citewiki.operations.digest.times import Since, start_of
 from citewiki.store.queries import change_events
 from citewiki.store.queries.lookup import find_page
+from citewiki.store.reading_marks import Marks, MarksFailedError
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 

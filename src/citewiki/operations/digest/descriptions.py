@@ -12,6 +12,7 @@ from citewiki.operations.digest.results import Excerpt, Item, PageName, SourceNa
 from citewiki.operations.digest.standing import Standing
 from citewiki.render.links import full_title
 from citewiki.store.queries import change_events
+from citewiki.store.queries.pages import stored_summary
 from citewiki.store.view import View
 from citewiki.text.plurals import counted
 from citewiki.text.sentences import one_line, shorten
@@ -146,9 +147,9 @@ def _with_passage(item: Item, statements: Sequence[Statement]) -> Item:
 
 def _summary(view: View, page: Page) -> str:
     """The index's summary is from the full view, so it may rest on a closed source."""
-    if view.hidden_sources:
+    if view.is_restricted:
         return next((statement.summary for statement in page.statements), "")
-    return view.index.column("SELECT summary FROM pages WHERE id = ?", page.id)[0] or ""
+    return stored_summary(view.index, page.id)
 
 
 def _named(view: View, sources: Iterable[str]) -> tuple[SourceName, ...]:

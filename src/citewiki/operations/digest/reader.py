@@ -5,11 +5,11 @@ from typing import Literal, get_args
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.pages import REDIRECT, Page
-from citewiki.operations.digest.marks import EVERYTHING, Marks
 from citewiki.operations.digest.results import PageName
 from citewiki.operations.digest.standing import Present
 from citewiki.store.queries import change_events
 from citewiki.store.queries.lookup import find_page, find_source
+from citewiki.store.reading_marks import EVERYTHING, Marks
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 

@@ -8,9 +8,9 @@ from citewiki.core.records.events import Event
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.core.records.statements import Statement
 from citewiki.render.shown_statements import as_shown
-from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.change_events import DatedEvent
+from citewiki.store.queries.filings import is_other_source_filed_under, is_source_filed_under
 from citewiki.store.view import View
 
 
@@ -78,11 +78,8 @@ class Present:
                 return True
 
     def _joins_others(self, source: str, page: Page) -> bool:
-        filed = f"SELECT source FROM filings WHERE key IN {JSON_LIST}"
-        keys, index = listed(page.keys), self.view.index
-        others = index.db.execute(f"{filed} AND source != ?", (keys, source))
-        has_others = any(other not in self.view.hidden_sources for (other,) in others)
-        return has_others and bool(index.column(f"{filed} AND source = ? LIMIT 1", keys, source))
+        has_others = is_other_source_filed_under(self.view, page.keys, source)
+        return has_others and is_source_filed_under(self.view, page.keys, source)
 
     def _is_still_gone(self, found: Standing) -> bool:
         match found.event.matter:

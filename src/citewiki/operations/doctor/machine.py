@@ -4,25 +4,22 @@ import hashlib
 import platform
 import re
 import shutil
-import sqlite3
 import subprocess
-from contextlib import closing
 from importlib import metadata
 
 from citewiki.llm.encoders import HubModel, embedding, entailment, is_installed, people, relevance
 from citewiki.llm.encoders.session import is_turned_off
 from citewiki.operations.doctor.checks import Found
+from citewiki.store.index.health import SQLITE_VERSION, find_missing_sqlite_feature
 
 _MODELS = (embedding.MODEL, relevance.MODEL, entailment.MODEL, people.MODEL)
 _REQUIREMENT = re.compile(r"([\w.-]+).*extra == ['\"](?!all['\"])([\w-]+)")
 
 
 def python() -> Found:
-    found = f"Python {platform.python_version()} with SQLite {sqlite3.sqlite_version}"
-    try:
-        with closing(sqlite3.connect(":memory:")) as db:
-            db.executescript("CREATE VIRTUAL TABLE words USING fts5(text); SELECT * FROM json_each('[]')")
-    except sqlite3.OperationalError as error:
+    found = f"Python {platform.python_version()} with SQLite {SQLITE_VERSION}"
+    error = find_missing_sqlite_feature()
+    if error:
         return "problem", f"{found} cannot hold the index ({error}). Install a Python with FTS5 and JSON."
     return "ok", f"{found}, citewiki {metadata.version('citewiki')}"
 

@@ -1,7 +1,6 @@
 """The vault, looked at without waiting for a writer or bringing anything up to date."""
 
 import shutil
-import sqlite3
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +15,7 @@ from citewiki.store.access.roster import read_roster
 from citewiki.store.git import pulls
 from citewiki.store.history import audit
 from citewiki.store.index import Index
+from citewiki.store.index.health import find_index_damage
 from citewiki.store.privacy import read_privacy
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import SETTINGS_FILE, VAULT_KEYS, Vault
@@ -82,14 +82,15 @@ def history(vault: Vault) -> Found:
 
 def index(vault: Vault) -> Found:
     if (vault.scratch / "index.sqlite").exists():
-        try:
-            with closing(Index(vault)) as own:
-                if (verdict := own.column("PRAGMA quick_check(1)")[0]) != "ok":
-                    raise sqlite3.DatabaseError(verdict.splitlines()[-1])
-                if own.is_at(audit.heads(vault)):
-                    return "ok", "Up to date"
-        except sqlite3.DatabaseError as error:
-            return "problem", f"It cannot be read ({error}). `citewiki rebuild` makes it anew, with no model."
+        damage = find_index_damage(vault)
+        if damage:
+            return (
+                "problem",
+                f"It cannot be read ({damage}). `citewiki rebuild` makes it anew, with no model.",
+            )
+        with closing(Index(vault)) as database:
+            if database.is_at(audit.heads(vault)):
+                return "ok", "Up to date"
     return "note", "It is missing or out of date. The next command makes it anew, with no model."
 
 

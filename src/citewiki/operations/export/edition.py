@@ -62,7 +62,7 @@ class Edition:
 
     def _leaf(self, sheet: PageLayout, page: Page) -> Leaf:
         """A restricted view lacks edits that are not yet recorded, since nobody knows what they hold."""
-        data = b"" if self.view.hidden_sources else self.vault.read(page.path) or b""
+        data = (self.vault.read(page.path) or b"") if self.view.can_show_files else b""
         if data.strip() and sha256(data) != page.printed.digest:
             text = decode_text(data)
             revisions = self._revisions.of_pages(page.id, page_id(text))

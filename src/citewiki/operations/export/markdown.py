@@ -51,7 +51,7 @@ def markdown_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
 
 def log_text(edition: Edition) -> str:
     """The log names every source, so a restricted view has none."""
-    data = None if edition.view.hidden_sources else edition.vault.read(edition.vault.layout.log)
+    data = edition.vault.read(edition.vault.layout.log) if edition.view.can_show_files else None
     return "\n".join(decode_text(data or b"").splitlines())
 
 

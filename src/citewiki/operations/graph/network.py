@@ -52,7 +52,7 @@ class Network:
 
 
 def network_of(vault: Vault, view: View) -> Network:
-    stamp = tuple(view.index.column("SELECT value FROM stamp"))
+    stamp = view.index.read_stamp()
     key = (vault.root, stamp, view.hidden_sources, frozenset(free_stamps(vault, view).items()))
     with _loading:
         network = _kept[key] = _kept.pop(key) if key in _kept else _load(vault, view)
@@ -69,7 +69,7 @@ def _load(vault: Vault, view: View) -> Network:
     pages = [page for page in pages if page[1] not in (OVERVIEW, *NAVIGATION)]
     numbers = {path: number for number, (path, _, _) in enumerate(pages)}
     out: list[set[int]] = [set() for _ in pages]
-    for path, target in (*_links(view), *_free_links(free, generated)):
+    for path, target in (*view.all_links(), *_free_links(free, generated)):
         if path != target and path in numbers and target in numbers:
             out[numbers[path]].add(numbers[target])
     weights: Weights = {number: {} for number in range(len(pages))}
@@ -80,12 +80,6 @@ def _load(vault: Vault, view: View) -> Network:
             links_in[other] += 1
     nodes = [Node(title, kind, path, links_in[n], len(out[n])) for n, (path, kind, title) in enumerate(pages)]
     return Network(nodes, out, weights, numbers)
-
-
-def _links(view: View) -> Iterator[tuple[str, str]]:
-    if view.hidden_sources:
-        return ((card.path, target) for card in view.cards() for target in view.links(card.id))
-    return view.index.db.execute("SELECT pages.path, links.path FROM links JOIN pages ON id = page")
 
 
 def _free_links(free: list[FreePage], generated: list[FreePage]) -> Iterator[tuple[str, str]]:

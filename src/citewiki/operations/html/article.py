@@ -67,7 +67,7 @@ def _body(markdown: str) -> str:
 def _own_lines(view: View, page: Page, body: str) -> set[int]:
     """The full view is the file, with edits that are not yet recorded. Any other has only recorded ones."""
     lines = {number: line for number, line in enumerate(body.split("\n")) if line.strip()}
-    if view.hidden_sources:
+    if view.is_restricted:
         noted = {line for note in page.personal.notes for line in note.text.split("\n")}
         return {number for number, line in lines.items() if line in noted}
     generated = page.printed.fingerprints()

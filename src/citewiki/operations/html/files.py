@@ -10,6 +10,7 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.roles import may
 from citewiki.store.free_pages import FreeLinks, free_pages, visible_files
 from citewiki.store.index import fold_path
+from citewiki.store.queries.sources import source_ids_with_hash
 from citewiki.store.vault import COPIES, DamagedFileError, Vault
 from citewiki.store.view import View
 from citewiki.store.withheld import is_withheld
@@ -48,14 +49,14 @@ def _is_of_a_source(view: View, path: str, file: Path) -> bool:
         return False
     with file.open("rb") as data:
         digest = hashlib.file_digest(data, "sha256").hexdigest()
-    holders = view.index.column("SELECT id FROM sources WHERE sha256 = ?", digest)
-    return bool(holders) and view.hidden_sources.isdisjoint(holders)
+    holders = source_ids_with_hash(view.index, digest)
+    return bool(holders) and not view.hides_any(holders)
 
 
 def _is_open(vault: Vault, view: View, path: str) -> bool:
     """Nobody knows whose words such a file holds, so a restricted view has none."""
     parts = fold_path(path).split("/")
-    if view.hidden_sources or parts[0] == "ledger" or any(part.startswith(".") for part in parts):
+    if not view.can_show_files or parts[0] == "ledger" or any(part.startswith(".") for part in parts):
         return False
     folded, layout = fold_path(path), vault.layout
     is_attachment = folded.endswith(PICTURES) and not any(map(layout.bars, (path, folded)))
@@ -98,7 +99,7 @@ class Names:
     @cached_property
     def _by_file_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        paths = () if self._view.hidden_sources else visible_files(self._vault.root, ".")
+        paths = visible_files(self._vault.root, ".") if self._view.can_show_files else ()
         for path in sorted(paths, key=lambda path: (path.startswith(("text/", "raw/")), path.count("/"))):
             found.setdefault(fold_path(posixpath.basename(path)), []).append(path)
         return found

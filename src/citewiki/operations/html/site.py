@@ -39,7 +39,7 @@ class Site:
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         view, layout = self.view, self.vault.layout
-        notes = [] if view.hidden_sources else page_files(self.vault)
+        notes = page_files(self.vault) if view.can_show_files else []
         texts = [source.text_path for source in view.sources()]
         for path in (layout.index, *(card.path for card in view.cards()), *notes, *texts):
             self.place_of(path)

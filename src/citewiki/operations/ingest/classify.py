@@ -22,7 +22,7 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger
 from citewiki.store.history import log
 from citewiki.store.vault import COPIES
-from citewiki.store.view import restricted
+from citewiki.store.view import view_for_user
 from citewiki.store.withheld import WITHHELD_COPIES
 from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
@@ -47,7 +47,7 @@ class _Classifier:
         self._transaction = transaction
         self._versions: dict[tuple[str, str], Version] = {}
         self._moved_files = MovedFiles(transaction.vault, transaction.view, batch)
-        self._view_of = cache(partial(restricted, transaction.index))
+        self._view_of = cache(partial(view_for_user, transaction.index))
 
     def classify(self, incoming: IncomingDocument) -> ClassifiedDocument:
         """A source that is closed to the sender is not there for them, so they add one of their own."""

@@ -30,7 +30,7 @@ from citewiki.render.links import full_title
 from citewiki.store import ledger
 from citewiki.store.history import log
 from citewiki.store.removals import removed_from
-from citewiki.store.view import View, restricted
+from citewiki.store.view import View, view_for_user
 from citewiki.store.withheld import note_files
 from citewiki.text.plurals import counted
 
@@ -132,7 +132,7 @@ def _compile(transaction: Transaction, admitted: list[ClassifiedDocument]) -> li
         _enter(transaction, own, reading)
     if fresh:
         compile_sources(transaction, list(flaws))
-    seen = restricted(transaction.index, transaction.vault.actor)
+    seen = view_for_user(transaction.index, transaction.vault.actor)
     return [_outcome(transaction, seen, own, flaws.get(own.source.id, [])) for own in admitted]
 
 

@@ -12,6 +12,7 @@ from citewiki.core.records.sources import Source
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.store.codec import encode, load
 from citewiki.store.disk import write_atomically
+from citewiki.store.queries.sources import part_origins
 from citewiki.store.vault import DamagedFileError, Vault
 from citewiki.store.view import View
 
@@ -51,13 +52,6 @@ def write_receipts(
             write_atomically(vault.file(_path(file)), encode(_Receipt(sha256, parts)))
 
 
-def known_parts(view: View, file: str) -> list[str]:
-    # "$" is the character after "#".
-    query = "SELECT id, origin FROM sources WHERE origin > ? AND origin < ? ORDER BY origin"
-    rows = view.index.db.execute(query, (f"{file}#", f"{file}$"))
-    return [origin for source, origin in rows if source not in view.hidden_sources]
-
-
 def _with_version(view: View, origin: str, sha256: str) -> Source | None:
     source = view.source_at(origin)
     return source if source and source.versions[-1].sha256 == sha256 else None
@@ -65,3 +59,7 @@ def _with_version(view: View, origin: str, sha256: str) -> Source | None:
 
 def _path(file: str) -> str:
     return f".citewiki/receipts/{derive_id(file, length=16)}.json"
+
+
+def known_parts(view: View, file: str) -> list[str]:
+    return part_origins(view, file)

@@ -19,7 +19,7 @@ from citewiki.store.access.restrictions import Restriction
 from citewiki.store.index import Index
 from citewiki.store.queries import fingerprints
 from citewiki.store.vault import Vault
-from citewiki.store.view import View, restricted
+from citewiki.store.view import FullView, view_for_user
 from citewiki.text.quotes import sentence_quotes
 from citewiki.text.shingles import ShingledText, words_of
 
@@ -62,8 +62,8 @@ def with_inherited_restrictions(vault: Vault, arrivals: list[IncomingDocument]) 
 class _Inheritance:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._view_of = cache(partial(restricted, index))
-        self._whole_view = View(index)
+        self._view_of = cache(partial(view_for_user, index))
+        self._whole_view = FullView(index)
         self._has_stored_originals = not fingerprints.is_empty(index)
         self._stored_text = cache(partial(fingerprints.text_of, index))
         self._unstored: list[_Original] = []

@@ -14,7 +14,7 @@ from citewiki.core.records.sources import Source
 from citewiki.operations.ingest.addresses import arxiv_addresses, as_address, without_login
 from citewiki.operations.ingest.attachments import with_attachments
 from citewiki.operations.ingest.bibliography import as_stated
-from citewiki.operations.ingest.conversion_cache import known_parts, unchanged_sources
+from citewiki.operations.ingest.conversion_cache import unchanged_sources
 from citewiki.operations.ingest.exclusions import SECRET, holds_private_key, is_copy_of_own, readable_name
 from citewiki.operations.ingest.find_inputs import OWN, failure
 from citewiki.operations.ingest.gather import IngestOptions, Upload
@@ -33,6 +33,7 @@ from citewiki.operations.ingest.slack_folders import packed_export
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.render.image_files import image_folder
 from citewiki.store.erasures import was_erased
+from citewiki.store.queries.sources import part_origins
 from citewiki.store.removals import removed_from
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -241,7 +242,7 @@ class Loader:
             return ""
         if self._steering.encoding:
             return self._steering.encoding
-        origins = (original.origin, *known_parts(self._view, original.origin)[:1])
+        origins = (original.origin, *part_origins(self._view, original.origin)[:1])
         earlier = [*filter(None, map(self._view.source_at, origins)), *self._view.sources_with_hash(digest)]
         return earlier[0].encoding if earlier else ""
 
@@ -303,7 +304,7 @@ class Loader:
                     local_only=steering.local_only,
                     encoding=encoding,
                 )
-        for gone in sorted(set(known_parts(self._view, original.origin)) - set(origins)):
+        for gone in sorted(set(part_origins(self._view, original.origin)) - set(origins)):
             yield Notice(f"{gone} is no longer in its file. The source stays until you remove it.")
 
 

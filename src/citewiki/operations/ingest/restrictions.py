@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 
+from citewiki.core.records.decisions import ClosedSource
 from citewiki.core.records.ids import derive_id
 from citewiki.core.roles import may_see
 from citewiki.operations.ingest.addresses import without_login
-from citewiki.operations.ingest.conversion_cache import known_parts
 from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Address, Input, LocalFile, SlackFolder
 from citewiki.operations.ingest.results import Report
@@ -16,10 +16,9 @@ from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.store.access import restrictions
 from citewiki.store.access.restrictions import Restriction
-from citewiki.store.queries import decisions
+from citewiki.store.queries.sources import part_origins
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.store.view.base import CLOSED
 
 
 def note_restrictions(
@@ -90,15 +89,15 @@ class Restrictions:
 
     def _when_removed(self, origin: str) -> Restriction:
         """Its group is in the ledger, and so holds in every clone."""
-        closed = decisions.about(self._view, CLOSED, [source := derive_id("source", origin, "0")])
+        closed = self._view.decisions(ClosedSource, about=[source := derive_id("source", origin, "0")])
         has_moved = closed and self._view.find_source(source)
-        group = closed[0].value if closed and not has_moved else None
+        group = closed[0].group if closed and not has_moved else None
         return restrictions.load(self._vault, origin).over(Restriction(group))
 
 
 def _of_most_parts(view: View, file: str) -> Restriction:
     """One message that was closed, or opened, by hand does not decide for the rest of a mailbox."""
-    parts = list(filter(None, map(view.source_at, known_parts(view, file))))
+    parts = list(filter(None, map(view.source_at, part_origins(view, file))))
     groups = Counter(own.access for own in parts if own.access)
     return Restriction(
         groups.most_common(1)[0][0] if groups and 2 * groups.total() >= len(parts) else None,

@@ -1,17 +1,15 @@
 """Dismissing a finding, and bringing it back."""
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.decisions import Decision
+from citewiki.core.records.decisions import Dismissal
 from citewiki.core.records.findings import Finding
-from citewiki.core.records.ids import derive_id
 from citewiki.operations.lint.rules import RULES, Site
-from citewiki.operations.lint.rules.findings import DISMISSAL, find
+from citewiki.operations.lint.rules.findings import find
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.history import log
-from citewiki.store.queries import decisions
-from citewiki.store.view import restricted
+from citewiki.store.view import view_for_user
 from citewiki.text.sentences import one_line
 
 
@@ -27,17 +25,16 @@ def dismiss(runner: TaskRunner, ids: tuple[str, ...], note: str) -> list[Finding
     with open_transaction(runner) as transaction:
         actor = transaction.vault.actor
         known = {
-            own.id: own for own in find(Site(transaction.vault, restricted(transaction.index, actor)), RULES)
+            own.id: own
+            for own in find(Site(transaction.vault, view_for_user(transaction.index, actor)), RULES)
         }
         findings = _pick(known, ids, "lint --all")
         for own in findings:
             transaction.put_decision(
-                Decision(
-                    derive_id(DISMISSAL, own.id),
-                    DISMISSAL,
-                    (own.id,),
-                    own.code,
-                    one_line(note),
+                Dismissal(
+                    finding=own.id,
+                    rule_code=own.code,
+                    note=one_line(note),
                     by=actor.name if actor else "",
                     date=log.today(),
                     summary=f"Dismissed the {own.code} finding {own.id}",
@@ -50,9 +47,9 @@ def dismiss(runner: TaskRunner, ids: tuple[str, ...], note: str) -> list[Finding
 
 def restore(runner: TaskRunner, ids: tuple[str, ...]) -> list[Finding]:
     with open_transaction(runner) as transaction:
-        site = Site(transaction.vault, restricted(transaction.index, transaction.vault.actor))
+        site = Site(transaction.vault, view_for_user(transaction.index, transaction.vault.actor))
         findings = _pick({own.id: own for own in find(site, RULES, dismissed=True)}, ids, "lint --dismissed")
-        for decision in decisions.about(transaction.view, DISMISSAL, [own.id for own in findings]):
+        for decision in transaction.view.decisions(Dismissal, about=[own.id for own in findings]):
             transaction.drop_decision(decision)
         title = f"brought back {_named(findings)}"
         commit(transaction, "lint", title, log.entry("lint", title))

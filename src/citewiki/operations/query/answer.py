@@ -12,6 +12,7 @@ from citewiki.operations.query.results import Answer, Disagreement, answer_state
 from citewiki.operations.query.subjects import named_subjects, sole_subject
 from citewiki.operations.query.write_answer import SparingTaskRunner, Writer
 from citewiki.pipeline.locking import reading
+from citewiki.pipeline.user_view import view_of
 from citewiki.search import Meaning
 from citewiki.search.question import parse
 from citewiki.search.terms import words
@@ -41,7 +42,8 @@ class Turn:
 
 def answer(runner: SparingTaskRunner, meaning: Meaning, asking: Asking) -> Turn:
     with reading(runner.vault, meaning.report) as opened:
-        view = opened.leaving_out(runner.withheld("write") | runner.withheld("check"))
+        withheld = runner.withheld("write") | runner.withheld("check")
+        view = view_of(runner.vault, opened.index, also_hiding=withheld)
         scope = scope_for(runner.vault, view, asking.filters)
         if asking.aspect and _only_names_a_subject(view, asking.question):
             asking = replace(asking, topic=asking.aspect)

@@ -33,6 +33,7 @@ from citewiki.store import replies
 from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
 from citewiki.store.history import audit, log
+from citewiki.store.queries.closed_sources import has_closed_sources
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -190,7 +191,7 @@ class Asker:
 
     def _for_readers_of(self, view: View, page: Page) -> Vault:
         """An answer is renewed from the sources that its readers may see, or they would lose it."""
-        if not view.index.column("SELECT 1 FROM sources WHERE access != '' LIMIT 1"):
+        if not has_closed_sources(view.index):
             return self._vault
         name = audit.author_name(self._vault)
         return replace(

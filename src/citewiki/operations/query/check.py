@@ -18,7 +18,7 @@ from citewiki.pipeline.check import task as check_task
 from citewiki.pipeline.check.judge import RULES, Ruling, judge_cases
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.store.view import View
+from citewiki.store.view import View, view_hiding
 from citewiki.text.length import check_lengths
 from citewiki.text.names import rough_stems
 
@@ -75,21 +75,12 @@ class _Attempt:
         return self.quotes[0].source.startswith(_GIVEN)
 
 
-class _WithGiven(View):
-    """A view that also has the user's evidence as a source, whose id holds its title."""
-
-    def source(self, source: str) -> Source:
-        if source.startswith(_GIVEN):
-            return Source(source, "", "", Metadata(source.removeprefix(_GIVEN)), ())
-        return super().source(source)
-
-
 def check(runner: TaskRunner, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
     runner.work = "check"
     for case in cases:
         check_lengths(**case._asdict())
     with reading(runner.vault) as opened:
-        view = _WithGiven(opened.index, opened.hidden_sources | runner.withheld("check"))
+        view = view_hiding(opened.index, opened.hidden_sources | runner.withheld("check"))
         attempts = [_by_rules(view, case) for case in cases]
         if not rules_only and runner.has_model("check"):
             attempts = _by_language_model(runner, view, attempts)
@@ -109,7 +100,11 @@ def _by_rules(view: View, case: Case) -> list[_Attempt]:
     if case.evidence is None:
         choices = _from_wiki(view, case.statement)
     else:
-        quote = Quote(derive_id(case.title, case.evidence), _GIVEN + case.title, "", case.evidence)
+        source = Source(
+            id=_GIVEN + case.title, origin="", slug="", metadata=Metadata(case.title), versions=()
+        )
+        view.add_temporary_source(source)
+        quote = Quote(derive_id(case.title, case.evidence), source.id, "", case.evidence)
         choices = [(view.evidence(quote),)]
     attempts = []
     for evidence in choices:

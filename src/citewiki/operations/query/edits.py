@@ -13,6 +13,7 @@ from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.search import Scope
 from citewiki.store.history.revisions import RevisionLog
 from citewiki.store.moved_pages import page_id
+from citewiki.store.queries.pages import has_more_pages_than, page_files
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -33,7 +34,7 @@ def unrecorded_lines(vault: Vault, view: View, scope: Scope) -> Iterator[tuple[P
 
 def with_unrecorded_edits(vault: Vault, view: View, page: Page) -> Page:
     """Return the page with what a person has done to its file since it was last recorded."""
-    data = None if view.hidden_sources else vault.read(page.path)
+    data = vault.read(page.path) if view.can_show_files else None
     if not data or sha256(data) == page.printed.digest:
         return page
     text = "\n".join(decode_text(data).splitlines())
@@ -50,11 +51,10 @@ def newly_tagged(vault: Vault, view: View, tag: str) -> Iterator[str]:
 
 def _edited(vault: Vault, view: View) -> Iterator[tuple[Page, str]]:
     """With their text. None in a restricted view, since nobody knows whose words an edit holds."""
-    if view.hidden_sources or view.index.column("SELECT 1 FROM pages LIMIT 1 OFFSET ?", MOST_PAGES):
+    if not view.can_show_files or has_more_pages_than(view.index, MOST_PAGES):
         return
     # Hashes decide, since editors and sync tools may keep a file's modification time.
-    sql = "SELECT id, path, json_extract(CAST(record AS TEXT), '$.printed.digest') FROM pages"
-    for record_id, path, digest in view.index.db.execute(sql).fetchall():
+    for record_id, path, digest in page_files(view.index):
         with suppress(OSError):
             if _differs(f"{vault.root}/{path}", digest) and (page := view.page(record_id)):
                 data = vault.read(path) or b""  # This is slower, and refuses a link out of the vault.

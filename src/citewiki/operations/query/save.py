@@ -24,7 +24,7 @@ from citewiki.render.layouts.saved_answer import subject_filings
 from citewiki.store.codec import encode
 from citewiki.store.history import log
 from citewiki.store.vault import Vault
-from citewiki.store.view import View, restricted
+from citewiki.store.view import FullView, View, view_for_user
 from citewiki.text.quotes import relocate
 from citewiki.text.sentences import one_line, shorten
 
@@ -46,12 +46,12 @@ def save(runner: TaskRunner, turn: Turn) -> PageChanges:
     with open_transaction(runner) as transaction:
         runner.used |= turn.replies
         runner.attempt = attempt(runner.vault, _request(runner, title, turn))
-        seen = restricted(transaction.index, runner.vault.actor)
+        seen = view_for_user(transaction.index, runner.vault.actor)
         page = _filled(seen, _page_for(transaction, seen, title, turn), turn)
         transaction.put_page(page)
         changes = commit(transaction, "query", title, log.entry("query", title, ["saved"]))
         turn.answer.page = next((card.path for card in seen.cards_of(page.path)), None)
-    turn.answer.warnings += [] if seen.hidden_sources else transaction.report.warnings
+    turn.answer.warnings += [] if seen.is_restricted else transaction.report.warnings
     return changes
 
 
@@ -100,7 +100,7 @@ def _filled(view: View, page: Page, turn: Turn) -> Page:
     subjects = list(dict.fromkeys(turn.subjects or filed))[:_MOST_SUBJECTS]
     members = (*subjects, *sorted({f"source:{quote.source}" for quote in quotes}))
     page = replace(page, quotes=(*page.quotes, *quotes), members=members, brief="")
-    offered = {own.quote.id for own in subject_filings(View(view.index), page)}
+    offered = {own.quote.id for own in subject_filings(FullView(view.index), page)}
     saw = {source for statement in turn.draft.statements for source in statement.saw}
     page = replace(page, offered=tuple(sorted(offered)), saw=tuple(sorted(saw)))
     return with_statements(page, turn.draft.statements)

@@ -39,7 +39,7 @@ def find_markdown(vault: Vault, view: View, path: str) -> str | None:
         source = view.source_with_text(path)
         return render_text(source, ledger.blocks(vault, source.id)) if source else None
     page = view.page_at(path)
-    if not view.hidden_sources:
+    if view.can_show_files:
         text = _on_disk(vault, page) if page else None
         if may(vault.actor, "admin") or not _is_overtaken(vault, view):
             return text
@@ -77,7 +77,7 @@ def _owner_of_part(vault: Vault, view: View, path: str) -> Page | None:
 
 def _laid_out(vault: Vault, view: View, page: str) -> dict[str, str]:
     """A page and its parts by path. They are kept until the next commit, as the files are."""
-    kept = view.memory.setdefault(_laid_out, lru_cache(_PAGES_KEPT)(lambda page: {}))
+    kept = view.caches.shared().setdefault(_laid_out, lru_cache(_PAGES_KEPT)(lambda page: {}))
     files: dict[str, str] = kept(page)
     if not files and (shown := view.page(page)):
         sheet = lay_out(shown, view, schema_of(view, vault))

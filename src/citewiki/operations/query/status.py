@@ -43,7 +43,7 @@ def status(vault: Vault, view: View, model: str, pending: list[str], proposals: 
         vault.format,
         model,
         len(sources),
-        _claims(view),
+        view.count_claims(),
         dict(sorted(Counter(card.type for card in view.cards()).items())),
         pending,
         proposals,
@@ -51,13 +51,4 @@ def status(vault: Vault, view: View, model: str, pending: list[str], proposals: 
         spent.dollars,
         spent.unpriced_calls,
         outdated=[source.origin for source in sources if convert.is_outdated(source)],
-    )
-
-
-def _claims(view: View) -> int:
-    if not view.hidden_sources:
-        return int(view.index.column("SELECT count(DISTINCT quote) FROM filings")[0])
-    rows = view.index.db.execute("SELECT source, key, quote FROM filings").fetchall()
-    return len(
-        {quote for source, key, quote in rows if source not in view.hidden_sources and view.has_name(key)}
     )

@@ -1,17 +1,16 @@
 """What the wiki's pages have filed about the subjects that a question names."""
 
 from collections.abc import Iterable
-from itertools import islice
 
 import regex
 
-from citewiki.core.records.pages import Card, Filing
+from citewiki.core.records.pages import Card
 from citewiki.core.records.sources import Quote
 from citewiki.render.quote_ranking import best_definition, by_source, in_turns, is_outdated
 from citewiki.search import Question, Scope
-from citewiki.store.codec import decode
-from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.queries import conflicts
+from citewiki.store.queries.filings import best_filings
+from citewiki.store.queries.names import page_keys_with_suffix
 from citewiki.store.view import Subject, View
 from citewiki.text.names import folded_words, name_key
 
@@ -84,27 +83,13 @@ def _definition(view: View, subject: Subject, filed: dict[str, list[Quote]]) -> 
 
 def _kinds_of(view: View, subject: Subject) -> list[Subject]:
     """The subjects whose names end in its name, as "lock file" does in "file". The best known come first."""
-    keys = view.index.column(
-        "SELECT key FROM page_keys WHERE substr(key, -length(?1)) = ?1"
-        " ORDER BY (SELECT count(*) FROM namings WHERE namings.key = page_keys.key) DESC, key LIMIT ?2",
-        f" {name_key(subject.title)}",
-        _MOST_KINDS,
-    )
+    keys = page_keys_with_suffix(view.index, f" {name_key(subject.title)}", _MOST_KINDS)
     return [kind for key in keys if view.card(key) and (kind := view.subject(key))]
 
 
 def _filed(view: View, subject: Subject, scope: Scope) -> dict[str, list[Quote]]:
-    rows = view.index.db.execute(
-        f"SELECT source, key, rank, mention, record FROM filings WHERE key IN {JSON_LIST}"
-        f" ORDER BY source NOT IN {JSON_LIST}, mention, rank, source",
-        (listed(subject.keys), listed(subject.main_in)),
-    )
-    best = islice((row for row in rows if row[0] not in view.hidden_sources), _MOST_FILINGS)
-    filings = [
-        Filing(key, decode(Quote, record), rank, bool(mention))
-        for source, key, rank, mention, record in list(best)
-        if scope.admits(view, source)
-    ]
+    best = best_filings(view, subject.keys, subject.main_in, _MOST_FILINGS)
+    filings = [filing for filing in best if scope.admits(view, filing.quote.source)]
     naming = [own for own in filings if _names(view, own.quote, subject)]
     return by_source(view, naming or filings, subject.main_in)
 

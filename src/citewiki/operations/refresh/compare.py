@@ -6,7 +6,7 @@ from citewiki.core.records.pages import COMPARISON, SOURCE, Page
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import find_page
-from citewiki.store.view import restricted
+from citewiki.store.view import view_for_user
 
 
 class NotComparableError(CitewikiError):
@@ -14,7 +14,7 @@ class NotComparableError(CitewikiError):
 
 
 def compare(transaction: Transaction, *names: str) -> Page:
-    seen = restricted(transaction.index, transaction.vault.actor)
+    seen = view_for_user(transaction.index, transaction.vault.actor)
     sides = [find_page(transaction.vault, seen, name) for name in names]
     if len({side.id for side in sides}) < len(sides):
         raise NotComparableError(f"{' and '.join(names)} are one page. Name two different ones.")

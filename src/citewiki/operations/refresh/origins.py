@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.sources import Quote, Source
+from citewiki.core.records.sources import Source
 from citewiki.operations.ingest.addresses import as_address
 from citewiki.operations.ingest.exclusions import Rules
 from citewiki.operations.ingest.find_inputs import list_inputs
@@ -22,7 +22,7 @@ from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.access.named_origins import NamedOrigins, is_remote
-from citewiki.store.codec import decode
+from citewiki.store.queries.sentences import first_sentence
 from citewiki.store.vault import Vault, belongs_to_wiki
 from citewiki.store.view import View
 
@@ -125,8 +125,8 @@ def _to_allow(vault: Vault, place: str) -> str:
 
 def _project(view: View, source: Source, path: Path) -> Path | None:
     """A repository's text is cited by its path in the repository, which shows where that begins."""
-    first = view.index.column("SELECT record FROM sentences WHERE source = ? LIMIT 1", source.id)
-    file = decode(Quote, first[0]).place.file if first else ""
+    sentence = first_sentence(view, source.id)
+    file = sentence.place.file if sentence else ""
     return path.parents[file.count("/")] if file and path.as_posix().endswith(f"/{file}") else None
 
 

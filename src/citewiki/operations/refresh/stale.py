@@ -18,6 +18,7 @@ from citewiki.pipeline.write.run import write_pages
 from citewiki.pipeline.write.updates import brief_for, without_models_prose
 from citewiki.store import ledger
 from citewiki.store.queries import conflicts
+from citewiki.store.queries.pages import all_page_ids
 
 _ROUNDS = 4
 """A busy page takes in a capped number of claims in each."""
@@ -56,7 +57,7 @@ def refresh(transaction: Transaction) -> None:
             page
         ).statements:
             transaction.put_page(page)
-    transaction.mark_dirty(transaction.index.column("SELECT id FROM pages"))
+    transaction.mark_dirty(all_page_ids(transaction.index))
 
 
 def _needs_reading(transaction: Transaction, source: Source) -> bool:

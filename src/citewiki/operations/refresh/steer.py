@@ -11,7 +11,7 @@ from citewiki.pipeline.pages.themes import new_theme
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import UnknownNameError, find_page
-from citewiki.store.view import restricted
+from citewiki.store.view import view_for_user
 from citewiki.text.sentences import one_line
 
 _TYPING_ERROR = 0.8
@@ -22,7 +22,7 @@ class NoThemeError(CitewikiError):
 
 
 def steer(transaction: Transaction, name: str, instruction: str) -> Page:
-    seen = restricted(transaction.index, transaction.vault.actor)
+    seen = view_for_user(transaction.index, transaction.vault.actor)
     try:
         page = find_page(transaction.vault, seen, name)
     except UnknownNameError as error:
@@ -34,11 +34,11 @@ def steer(transaction: Transaction, name: str, instruction: str) -> Page:
 
 
 def start_theme(transaction: Transaction, title: str, instruction: str) -> Page:
-    seen = restricted(transaction.index, transaction.vault.actor)
+    seen = view_for_user(transaction.index, transaction.vault.actor)
     page = with_title_grounds(seen, new_theme(transaction, title, [title, instruction]))
     while transaction.view.page(page.id) and not seen.page(page.id):
         page = replace(page, id=derive_id(page.id))
-    if all(quote.source in seen.hidden_sources for quote in page.quotes):
+    if all(seen.hides(quote.source) for quote in page.quotes):
         raise NoThemeError(f"There is no page '{title}', and no source holds its words. Try other words.")
     return _instruct(transaction, transaction.view.page(page.id) or page, instruction)
 

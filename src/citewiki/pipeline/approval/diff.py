@@ -16,6 +16,8 @@ from citewiki.pipeline.user_view import view_of
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import LINE, PageLayout, Piece
 from citewiki.store.approval import Rule
+from citewiki.store.index.renders import pages_to_render
+from citewiki.store.queries.closed_sources import access_groups
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -38,7 +40,7 @@ class Differ:
             PurePosixPath(own).stem for own in transaction.journal.digests if own.startswith("ledger/pages/")
         )
         # A decision on a conflict concerns the pages that link to it, though their files may stay the same.
-        concerned = [*printed, *(transaction.index.dependents() if transaction.changes.conflicts else ())]
+        concerned = [*printed, *(pages_to_render(transaction.index) if transaction.changes.conflicts else ())]
         pages = filter(
             None, (transaction.view.page(page) or transaction.before.page(page) for page in concerned)
         )
@@ -53,9 +55,7 @@ class Differ:
         """The fewest groups that see all of `guarded`, every page as they see it, and the sources in that."""
         groups = set(needed)
         if not self._is_whole(groups):
-            groups |= set(
-                self._transaction.index.column("SELECT DISTINCT access FROM sources WHERE access != ''")
-            )
+            groups |= set(access_groups(self._transaction.index))
             for group in sorted(groups - needed):
                 groups -= {group} if self._is_whole(groups - {group}) else set()
             groups |= set() if self._is_whole(groups) else {ADMINS}
@@ -67,7 +67,7 @@ class Differ:
         return groups, diffs, {*namers, *cited}
 
     def _is_whole(self, groups: set[str]) -> bool:
-        if not any(view.hidden_sources for view in self._views(_member_of(groups))):
+        if not any(view.is_restricted for view in self._views(_member_of(groups))):
             return True
         return _said(self.guarded) <= _said(self._diffs(_member_of(groups), needs_approval=True))
 
@@ -85,7 +85,7 @@ class Differ:
     def _sheets(self, view: View, stored: Page | None) -> dict[str, PageLayout]:
         """A restricted view may know a page as several."""
         pages = map(view.page, (card.id for card in view.cards_of(stored.path))) if stored else ()
-        shown = filter(None, pages if view.hidden_sources else [stored])
+        shown = filter(None, pages if view.is_restricted else [stored])
         return {page.id: lay_out(page, view, self._transaction.schema) for page in shown}
 
 

@@ -18,6 +18,7 @@ from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
 from citewiki.store.history import audit
 from citewiki.store.proposals import Item, Plan, Proposal
+from citewiki.store.queries.filings import page_ids_quoting
 from citewiki.store.vault import UPGRADE, Vault
 
 _NEVER_WAIT = ("remove", ERASE, "access", "rebuild", "init", "adopt", UPGRADE)
@@ -59,8 +60,10 @@ def check_company(transaction: Transaction, sources: list[str]) -> None:
     is_guarded = cache(
         lambda page: rule.covers(transaction.view.page(page)) or rule.covers(transaction.before.page(page))
     )
-    sql = "SELECT DISTINCT page FROM filings JOIN page_keys USING (key) WHERE source = ?"
-    waiting = {own for own in sources if any(map(is_guarded, (own, *transaction.index.column(sql, own))))}
+    waiting = set()
+    for source_id in sources:
+        if any(map(is_guarded, [source_id, *page_ids_quoting(transaction.index, source_id)])):
+            waiting.add(source_id)
     if 0 < len(waiting) < len(sources):
         raise MixedSourcesError(waiting)
 

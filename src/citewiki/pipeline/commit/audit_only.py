@@ -14,4 +14,4 @@ def commit_note(vault: Vault, journal: Journal, kind: str, what: str, log_entry:
         index.begin()
         index.stamp([audit.record(vault, journal, kind, what=what)])
         journal.seal(f"{kind}: {what}", log_entry)
-        index.db.commit()
+        index.commit()

@@ -9,13 +9,14 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.fingerprints import digest
 from citewiki.store.free_pages import visible_files
 from citewiki.store.moved_pages import page_id
+from citewiki.store.queries.pages import all_page_paths
 from citewiki.text.decoding import decode_text
 
 
 def take_in_removed_pages(transaction: Transaction) -> None:
     """Such a page stays with the person's text alone. A copy at any other path is a note of their own."""
     layout = transaction.vault.layout
-    known = set(transaction.index.column("SELECT path FROM pages"))
+    known = set(all_page_paths(transaction.index))
     for path in sorted(visible_files(transaction.vault.root, *layout.pages)):
         if path in known or not layout.is_page(path) or (transaction.vault.root / path).is_symlink():
             continue

@@ -30,7 +30,9 @@ from citewiki.render.user_edits.orphaned_edits import (
 from citewiki.store import ledger
 from citewiki.store.codec import encode_file
 from citewiki.store.history import log, revisions
-from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.index.pages import enter_page
+from citewiki.store.index.renders import pages_to_render
+from citewiki.store.queries.pages import page_paths_by_id
 
 
 @dataclass
@@ -43,7 +45,7 @@ class PageChanges:
 
 
 def write_pages(transaction: Transaction, *, dated: bool) -> PageChanges:
-    dirty = transaction.changes.dirty_pages | transaction.index.dependents()
+    dirty = transaction.changes.dirty_pages | pages_to_render(transaction.index)
     press, layout = _PageFileWriter(transaction, dirty, dated=dated), transaction.vault.layout
     for done, page_id in enumerate(sorted(dirty)):
         transaction.report.progress("Writing pages", done, len(dirty))
@@ -62,12 +64,9 @@ class _PageFileWriter:
         self._transaction, self._dirty, self._dated = transaction, dirty, dated
         self.changes = PageChanges()
         self.revisions: list[Revision] = []
-        paths = (
-            f"SELECT id, path FROM pages WHERE id IN {JSON_LIST}",
-            (listed(transaction.changes.dirty_pages),),
-        )
-        now = dict(transaction.index.db.execute(*paths))
-        moved = {old: now.get(own) for own, old in transaction.before.index.db.execute(*paths)}
+        new_paths = page_paths_by_id(transaction.index, transaction.changes.dirty_pages)
+        old_paths = page_paths_by_id(transaction.before.index, transaction.changes.dirty_pages)
+        moved = {old_path: new_paths.get(page_id) for page_id, old_path in old_paths.items()}
         gone = [own.path for own in transaction.changes.dropped_pages] + [
             own.text_path for own in transaction.changes.removed_sources.values()
         ]
@@ -82,7 +81,7 @@ class _PageFileWriter:
         transaction = self._transaction
         page = transaction.files.with_user_edits(page)
         if page.type in (INDEX, OVERVIEW):  # They may be new, and the index lists the overview.
-            transaction.index.put_page(page)
+            enter_page(transaction.index, page)
         parts: dict[str, PageLayout] = {}
         laid_out_with = None
         while page.personal != laid_out_with:  # An edit that comes from a dropped part changes the layout.
@@ -105,9 +104,7 @@ class _PageFileWriter:
             if transaction.view.page(page.id) is None:
                 search.drop_page(transaction.index, page.id)
                 transaction.journal.delete(ledger.path("pages", page.id))
-        held = transaction.index.column(
-            f"SELECT path FROM pages WHERE id IN {JSON_LIST}", listed(transaction.files.user_edits)
-        )
+        held = page_paths_by_id(transaction.index, transaction.files.user_edits).values()
         for path in sorted(transaction.files.vacated.difference(held)):
             if (holder := transaction.view.page_at(path)) and holder.path == path:
                 continue
@@ -153,7 +150,7 @@ class _PageFileWriter:
             page = replace(page, updated=log.today() if self._dated or not page.updated else page.updated)
         data = write_page(sheet, page, lines, printed.revision).encode()
         page = replace(page, printed=replace(printed, digest=sha256(data)))
-        transaction.index.put_page(page)
+        enter_page(transaction.index, page)
         search.enter_page(transaction.index, page)
         found = transaction.files.hash_when_read(page.path)
         if found == page.printed.digest != old.digest:

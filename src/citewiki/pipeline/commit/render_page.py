@@ -9,8 +9,9 @@ from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import LazyPage, PageLayout
 from citewiki.render.user_edits.deletions import summary_of
 from citewiki.store.index import Index
+from citewiki.store.index.renders import keep_part_renders, part_signatures, record_part_render, record_render
 from citewiki.store.schema import Schema
-from citewiki.store.view import View
+from citewiki.store.view import FullView
 from citewiki.text.wikilinks import find_links
 
 
@@ -24,13 +25,13 @@ class Rendered(NamedTuple):
 
 def render(index: Index, page: Page, schema: Schema, dirty: Container[str] = ()) -> Rendered:
     """A deferred part is laid out if it is `dirty` or has a new signature."""
-    view = View(index)
+    view = FullView(index)
     sheet = lay_out(page, view, schema)
     if page.type != INDEX:
         view.read_tags |= {f"source:{quote.source}" for quote in page.quotes}
-        index.put_render(page.id, summary_of(sheet), _links([sheet, *sheet.overflows]), view.read_tags)
-    index.keep_parts(page.id, (own.page.id for own in sheet.deferred))
-    known = index.signatures(page.id) if sheet.deferred else {}
+        record_render(index, page.id, summary_of(sheet), _links([sheet, *sheet.overflows]), view.read_tags)
+    keep_part_renders(index, page.id, (own.page.id for own in sheet.deferred))
+    known = part_signatures(index, page.id) if sheet.deferred else {}
     stale = (own for own in sheet.deferred if own.page.id in dirty or known.get(own.page.id) != own.signature)
     parts = [*sheet.overflows, *(_render_part(index, own) for own in stale)]
     part_ids = frozenset(own.page.id for own in parts) | {own.page.id for own in sheet.deferred}
@@ -38,10 +39,10 @@ def render(index: Index, page: Page, schema: Schema, dirty: Container[str] = ())
 
 
 def _render_part(index: Index, deferred: LazyPage) -> PageLayout:
-    view = View(index)
+    view = FullView(index)
     part = deferred.lay_out(view)
-    index.put_part(
-        part.page, deferred.signature, () if part.page.of == INDEX else _links([part]), view.read_tags
+    record_part_render(
+        index, part.page, deferred.signature, () if part.page.of == INDEX else _links([part]), view.read_tags
     )
     return part
 

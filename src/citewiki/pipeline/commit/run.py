@@ -1,6 +1,5 @@
 """Committing a change: its records, its pages and its audit entry."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -59,8 +58,7 @@ def commit(
                 transaction.vault, (own.source.origin for own in transaction.changes.sources.values())
             )
     pages = PageChanges(*changes_in_view(transaction, pages.created, pages.updated, pages.removed))
-    with suppress(sqlite3.OperationalError):  # The commit stands. An index that missed it is made anew.
-        transaction.index.db.commit()
+    transaction.index.try_commit()
     return pages
 
 

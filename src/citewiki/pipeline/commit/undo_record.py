@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from citewiki.core.records.conflicts import Conflict
-from citewiki.core.records.decisions import Decision
-from citewiki.core.records.layout import COUNTERPART
+from citewiki.core.records.decisions import Counterpart, Decision
 from citewiki.core.records.pages import INDEX, PART, LastRender, Page
 from citewiki.core.records.sources import SourceRecord
 from citewiki.pipeline.transaction import Transaction
@@ -31,7 +30,11 @@ def stage_reversal(transaction: Transaction, kind: str, title: str) -> None:
     decisions = {
         own: old
         for own, old in _replaced(transaction, "decisions", Decision, transaction.changes.decisions).items()
-        if all(record.kind != COUNTERPART for record in (old, transaction.changes.decisions[own]) if record)
+        if all(
+            not isinstance(record, Counterpart)
+            for record in (old, transaction.changes.decisions[own])
+            if record
+        )
     }
     pages = {own: (old, new) for own, old, new in _changed_pages(transaction)}
     reversal = Reversal(

@@ -120,6 +120,5 @@ def _compact(vault: Vault) -> list[str]:
     """SQLite keeps deleted rows in free pages and in its write-ahead log."""
     with closing(Index(vault)) as index:
         search.forget_vectors(vault, index)
-        index.db.execute("VACUUM")
-        is_busy = index.column("PRAGMA wal_checkpoint(TRUNCATE)")[0]
-    return ["another citewiki is still reading the old index"] * is_busy
+        is_purged = index.purge_deleted_rows()
+    return [] if is_purged else ["another citewiki is still reading the old index"]

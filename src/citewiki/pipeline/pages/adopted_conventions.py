@@ -7,13 +7,12 @@ from pathlib import PurePosixPath
 
 import regex
 
-from citewiki.core.records.decisions import Decision
-from citewiki.core.records.ids import derive_id
-from citewiki.core.records.layout import COUNTERPART, Naming, lies_in
+from citewiki.core.records.decisions import Counterpart, Decision
+from citewiki.core.records.layout import Naming, lies_in
 from citewiki.core.records.pages import SOURCE
 from citewiki.store.free_pages import FreePage, free_pages, visible_files
 from citewiki.store.index import fold_path
-from citewiki.store.queries import decisions
+from citewiki.store.queries.pages import folded_page_paths
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.escaping import file_name
@@ -42,7 +41,7 @@ class Neighbours:
         """Record which of their pages each generated one stands beside, since pages follow the ledger."""
         if not self._layout.adopted:
             return
-        old, new = set(decisions.of_kind(self._view, COUNTERPART)), set(self._counterparts())
+        old, new = set(self._view.decisions(Counterpart)), set(self._counterparts())
         for decision in old - new:
             drop(decision)
         for decision in new - old:
@@ -62,13 +61,13 @@ class Neighbours:
         if not self._layout.adopted:
             return set()
         paths = {fold_path(path) for path in visible_files(self._vault.root, "") if not lies_in(path, "text")}
-        paths -= set(self._view.index.column("SELECT folded_path FROM pages"))
+        paths -= folded_page_paths(self._view.index)
         return {posixpath.basename(path).removesuffix(".md") for path in paths}
 
     def _is_taken(self, name: str) -> bool:
         return self.has_file(name) or name_key(name.replace("_", " ")) in self._keys
 
-    def _counterparts(self) -> Iterator[Decision]:
+    def _counterparts(self) -> Iterator[Counterpart]:
         sources = self._sources_by_name()
         for page in (page for page in self._pages if page.type not in NAVIGATION):
             own = {card.id for key in page.keys if (card := self._view.card(key))}
@@ -77,8 +76,7 @@ class Neighbours:
                 keys = [*page.keys, *map(name_key, named)]
                 own |= set(next((sources[key] for key in keys if key in sources), ()))
             for page_id in sorted(own):
-                decision = derive_id(COUNTERPART, page_id, page.path)
-                yield Decision(decision, COUNTERPART, (page_id,), page.path, page.title)
+                yield Counterpart(page=page_id, path=page.path, note=page.title)
 
     def _sources_by_name(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

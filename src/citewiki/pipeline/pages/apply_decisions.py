@@ -3,20 +3,28 @@
 from collections.abc import Iterable
 
 from citewiki import search
-from citewiki.core.records.decisions import JOINING, NAMING, RETRACT, SENSE, SPLIT, Decision
+from citewiki.core.records.decisions import (
+    Decision,
+    NameDecision,
+    NewName,
+    Retraction,
+    Sense,
+)
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.index import JSON_LIST, listed, senses
+from citewiki.store.queries.filings import sources_filed_under
+from citewiki.store.queries.names import sources_with_keys
 
 
 def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
     """Call this once they are put or dropped, and settle the subjects after it."""
     decisions = list(decisions)
     transaction.filer.follow_decisions(
-        {own.about[1] for own in decisions if own.kind in NAMING and own.about[1:]}
+        {decision.other_key for decision in decisions if isinstance(decision, NewName)}
     )
-    named = (key for own in decisions if own.kind in (*JOINING, SPLIT, SENSE) for key in own.about[:2])
-    transaction.index.touched.update(f"about:{key}" for key in named)
+    for decision in decisions:
+        if isinstance(decision, NameDecision):
+            transaction.index.touched |= {f"about:{key}" for key in decision.keys}
     concerned = {source for own in decisions for source in _sources(transaction, own)}
     sources = sorted(filter(transaction.view.find_source, concerned))
     for source in sources:
@@ -29,15 +37,11 @@ def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
 
 
 def _sources(transaction: Transaction, decision: Decision) -> list[str]:
-    if decision.kind == RETRACT:
-        return [decision.about[0]]
-    if decision.kind != SENSE:
+    if isinstance(decision, Retraction):
+        return [decision.source]
+    if not isinstance(decision, Sense):
         return []
-    if senses.selected(decision, senses.SPELLING):
-        keys = listed(decision.about[:2] + tuple(senses.selected(decision, senses.KEY)))
-        sql = " UNION ".join(
-            f"SELECT source FROM {own} WHERE key IN {JSON_LIST}" for own in ("filings", "namings")
-        )
-        return transaction.index.column(sql, keys, keys)
-    claims = senses.selected(decision, senses.WORDS)
-    return [*senses.selected(decision, senses.SOURCE), *(own.partition(":")[0] for own in claims)]
+    if decision.spellings:
+        keys = [*decision.keys, *decision.from_keys]
+        return sources_filed_under(transaction.index, keys) + sources_with_keys(transaction.index, keys)
+    return [*decision.sources, *(claim.source for claim in decision.claims)]

@@ -11,6 +11,7 @@ from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.grounding.markdown.pronouns import antecedent
 from citewiki.render.overruled import giving_way
 from citewiki.render.user_edits.merge import unlink_citations
+from citewiki.store.queries.sources import source_ids_with_slug
 from citewiki.store.view import View
 
 _BLOCK_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]]+)#\^(?P<block>\w+)")
@@ -60,9 +61,10 @@ def without_dead_blocks(view: View, page: Page) -> Page:
     """An edited line outlives its quote. Its link then opens the source, and no block in it."""
 
     def mended(link: regex.Match[str]) -> str:
-        named = "SELECT id FROM sources WHERE json_extract(CAST(record AS TEXT), '$.slug') = ?"
         usual = view.page_at(f"wiki/sources/{link['name']}.md")
-        owners = [usual.of] if usual and usual.type == SOURCE else view.index.column(named, link["name"])
+        owners = (
+            [usual.of] if usual and usual.type == SOURCE else source_ids_with_slug(view.index, link["name"])
+        )
         is_gone = any(not view.has_block(own, link["block"]) for own in owners)
         return f"[[text/{link['name']}" if is_gone else link[0]
 

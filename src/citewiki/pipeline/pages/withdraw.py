@@ -11,8 +11,10 @@ from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.queries import conflicts
+from citewiki.store.queries.names import joining_sources, keys_named_by, keys_still_named
+from citewiki.store.queries.pages import page_ids_naming_sources
+from citewiki.store.queries.sources import has_sources
 from citewiki.text.names import name_key
 
 
@@ -21,7 +23,7 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
     view = transaction.view
     closed = {source for source in sources if view.source(source).access}
     claims = {filing.quote.id for source in sources for filing in view.filings_from(source)}
-    keys = view.index.column(f"SELECT DISTINCT key FROM namings WHERE source IN {JSON_LIST}", listed(sources))
+    keys = keys_named_by(view.index, sources)
     for source in sources:
         transaction.drop_source(source)
     _drop_joins(transaction, keys)
@@ -63,7 +65,7 @@ def retire_groundless(transaction: Transaction) -> None:
         if not page.quotes:
             retire(transaction, page)
     retire_emptied(transaction)
-    if not view.index.column("SELECT 1 FROM sources LIMIT 1") and (overview := view.page(OVERVIEW)):
+    if not has_sources(view.index) and (overview := view.page(OVERVIEW)):
         overview = transaction.absorb_parts(overview)
         (transaction.put_page if overview.personal else transaction.drop_page)(overview)
 
@@ -102,12 +104,8 @@ def _stands(transaction: Transaction, member: str) -> bool:
 
 def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
     """A model's finding that a name means a subject goes with the last source that named the subject."""
-    unnamed = set(keys) - set(
-        transaction.index.column(f"SELECT key FROM namings WHERE key IN {JSON_LIST}", listed(keys))
-    )
-    joiners = transaction.index.column(
-        f"SELECT DISTINCT source FROM joins WHERE key IN {JSON_LIST}", listed(unnamed)
-    )
+    unnamed = set(keys) - keys_still_named(transaction.index, keys)
+    joiners = joining_sources(transaction.index, unnamed)
     for source in filter(transaction.view.find_source, joiners):
         dossier = transaction.source_record(source)
         joins = tuple(own for own in dossier.joins if name_key(own.subject) not in unnamed)
@@ -116,11 +114,8 @@ def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
 
 
 def _pages_naming(transaction: Transaction, sources: Collection[str]) -> list[Page]:
-    """No table lists what saw a source, so the records are searched for its id."""
-    sql = "SELECT DISTINCT pages.id FROM pages, json_each(?) WHERE instr(CAST(record AS TEXT), value)"
-    return list(
-        filter(None, map(transaction.view.page, sorted(transaction.index.column(sql, listed(sources)))))
-    )
+    page_ids = sorted(page_ids_naming_sources(transaction.index, sources))
+    return list(filter(None, map(transaction.view.page, page_ids)))
 
 
 def _unaware(page: Page, sources: set[str], closed: set[str]) -> Page:

@@ -11,7 +11,7 @@ from citewiki.llm.backends.builtin.sameness import Said
 from citewiki.pipeline.reconcile.groups import age, oldest_first
 from citewiki.pipeline.reconcile.task import describe_quote, describe_source
 from citewiki.store.queries import conflicts
-from citewiki.store.view import View
+from citewiki.store.view import FullView, View
 from citewiki.text.names import folded_words, numbers_in
 
 _MOST_COMPARED = 6
@@ -126,4 +126,4 @@ def _said(view: View, quote: Quote) -> Said:
 
 def _view_of(view: View, quote: Quote) -> View:
     """A stored conflict may hold a quote that joined it for a closed group alone."""
-    return View(view.index) if quote.source in view.hidden_sources else view
+    return FullView(view.index) if view.hides(quote.source) else view

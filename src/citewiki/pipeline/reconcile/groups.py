@@ -7,8 +7,8 @@ from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.reconcile.closeness import CLOSE
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
-from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.queries import conflicts
+from citewiki.store.queries.filings import count_filed_quotes_by_source
 from citewiki.store.view import View
 
 Group = list[Quote]
@@ -42,8 +42,7 @@ def close_pairs(view: View, sources: Sequence[str], seen: Mapping[str, set[str]]
 
 def most_quotes(view: View, sources: Sequence[str], *, least: int = 0) -> int:
     """Each source adds `least`, however little of it was filed."""
-    sql = f"SELECT source, count(DISTINCT quote) FROM filings WHERE source IN {JSON_LIST} GROUP BY source"
-    claims: dict[str, int] = dict(view.index.db.execute(sql, (listed(sources),)))
+    claims = count_filed_quotes_by_source(view.index, sources)
     return sum(max(QUOTES_PER_CLAIM * claims.get(source, 0), least) for source in sources)
 
 

@@ -7,17 +7,14 @@ from dataclasses import dataclass
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.reconcile.closeness import WEAK, YEAR, Profile, closeness, stem
 from citewiki.pipeline.reconcile.words import WordIndex
-from citewiki.store.codec import decode
-from citewiki.store.index import JSON_LIST, listed
-from citewiki.store.view import View
+from citewiki.store.queries.filings import claims_under_joined_keys
+from citewiki.store.queries.sentences import sentence_numbers_of, sentences_with_numbers
+from citewiki.store.view import FullView, View
 from citewiki.text.names import folded_words
 
 _PROSE = ("paragraph", "item", "quote", "table")
 _BY_WORDS, _BY_SUBJECT, _PER_SENTENCE = 5, 60, 3
 _ENOUGH_RARE = 3
-_SENTENCES = (
-    "SELECT number, record, words FROM sentences JOIN sentence_words ON sentence_words.rowid = number"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +28,9 @@ class Neighbours:
     """Two sources of one batch meet once, when the later one is looked up."""
 
     def __init__(self, view: View, batch: Collection[str]) -> None:
-        self._view, self._db, self._words = view, view.index.db, WordIndex(view.index)
-        self._rows = {source: rows for source in batch if (rows := self._rows_of(source))}
+        self._view = view
+        self._words = WordIndex(view.index)
+        self._rows = {source: rows for source in batch if (rows := sentence_numbers_of(view.index, source))}
         total = sum(map(len, self._rows.values()))
         self._is_last = total == self._words.end - min((r.start for r in self._rows.values()), default=0)
         self._sentences: dict[int, Profile] = {}
@@ -90,11 +88,7 @@ class Neighbours:
             rows += self._words.holding(list(anchors), hidden)
         self._load(rows)
         found = map(self._sentences.__getitem__, dict.fromkeys(rows))
-        return [
-            own
-            for own in found
-            if own.quote.kind in _PROSE and own.quote.source not in self._view.hidden_sources
-        ]
+        return [own for own in found if own.quote.kind in _PROSE and not self._view.hides(own.quote.source)]
 
     def _filed(self, source: str) -> dict[str, list[tuple[str, str]]]:
         filed = defaultdict(list)
@@ -105,30 +99,23 @@ class Neighbours:
 
     def _filed_under(self, key: str) -> list[Profile]:
         if key not in self._claims:
-            rows = self._db.execute(
-                "SELECT record FROM filings"
-                " WHERE key IN (SELECT ?1 UNION SELECT other FROM joins WHERE key = ?1)"
-                " AND NOT mention LIMIT ?2",
-                (key, _BY_SUBJECT),
-            )
-            quotes = [decode(Quote, record) for (record,) in rows.fetchall()]
+            quotes = claims_under_joined_keys(self._view.index, key, _BY_SUBJECT)
             is_shared = len({quote.source for quote in quotes}) > 1 or len(quotes) == _BY_SUBJECT
             self._claims[key] = [
                 self._profile(quote, " ".join(folded_words(quote.text)))
                 for quote in quotes
-                if is_shared and quote.source not in self._view.hidden_sources
+                if is_shared and not self._view.hides(quote.source)
             ]
         return self._claims[key]
 
     def _load(self, rows: Collection[int]) -> None:
         if missing := [row for row in rows if row not in self._sentences]:
-            found = self._db.execute(f"{_SENTENCES} WHERE number IN {JSON_LIST}", (listed(missing),))
-            for number, record, words in found.fetchall():
-                self._sentences[number] = self._profile(decode(Quote, record), words)
+            for sentence in sentences_with_numbers(self._view.index, missing):
+                self._sentences[sentence.number] = self._profile(sentence.quote, sentence.words)
 
     def _profile(self, quote: Quote, words: str) -> Profile:
         if quote.source not in self._sources:
-            about = View(self._view.index).source(quote.source).metadata
+            about = FullView(self._view.index).source(quote.source).metadata
             language = about.language or "en"
             self._sources[quote.source] = language, self._weighed(folded_words(about.title), language)[1]
         language, topic = self._sources[quote.source]
@@ -143,12 +130,6 @@ class Neighbours:
             if weight:
                 weights[word] = stems[root] = weight
         return weights, stems
-
-    def _rows_of(self, source: str) -> range:
-        """A source's sentences are entered in one run."""
-        sql = "SELECT min(number), max(number) FROM sentences WHERE source = ?"
-        first, last = self._db.execute(sql, (source,)).fetchone()
-        return range(first, last + 1) if first else range(0)
 
 
 def _repeats(other: Profile, own: Profile) -> bool:

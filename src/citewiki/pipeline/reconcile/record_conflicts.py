@@ -46,7 +46,7 @@ def record(transaction: Transaction, finding: Conflict, *, revises: bool = True)
         return
     absorbed: list[Conflict] = []
     for old in _related(transaction, finding):
-        seen = conflicts.visible(view, old)
+        seen = view.visible_conflict(old)
         matches = match_answers(view, seen, finding) if seen else {}
         if seen is None or not _is_same_question(view, seen, finding, matches):
             continue
@@ -81,7 +81,7 @@ def _store(transaction: Transaction, finding: Conflict, absorbed: list[Conflict]
 def join_known(transaction: Transaction, finding: Conflict) -> None:
     """Add the finding's quotes to conflicts that already have its answers, and record nothing else."""
     for old in _related(transaction, finding):
-        seen = conflicts.visible(transaction.view, old)
+        seen = transaction.view.visible_conflict(old)
         matches = match_answers(transaction.view, seen, finding) if seen else {}
         if _count(matches) > 1:
             _join_answers(transaction, old, finding, matches)

@@ -39,7 +39,7 @@ def reconcile(
     """
     transaction.report.progress("Comparing")
     for audience in audiences(transaction):
-        visible = [source for source in sources if source not in audience.view.hidden_sources]
+        visible = [source for source in sources if not audience.view.hides(source)]
         if not visible:
             continue
         narrow = transaction.with_view(audience.view)

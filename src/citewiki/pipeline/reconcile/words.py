@@ -6,6 +6,7 @@ from heapq import nlargest
 from math import log10
 
 from citewiki.store.index import Index
+from citewiki.store.queries.sentences import next_sentence_number, sentence_numbers_with_words
 from citewiki.text.frequency import zipf
 
 _MOST_ROWS = 64
@@ -30,7 +31,7 @@ class WordIndex:
 
     def __init__(self, index: Index) -> None:
         self._index = index
-        self.end: int = index.column("SELECT coalesce(max(number), 0) + 1 FROM sentences")[0]
+        self.end = next_sentence_number(index)
         self._entries: dict[str, _Entry] = {}
 
     def weight(self, word: str, language: str) -> int:
@@ -75,11 +76,4 @@ class WordIndex:
         return self._entries[word]
 
     def _rows(self, words: list[str], among: range, limit: int) -> list[int]:
-        return self._index.column(
-            "SELECT rowid FROM sentence_words WHERE sentence_words MATCH ? AND rowid >= ? AND rowid < ?"
-            " ORDER BY rowid DESC LIMIT ?",
-            " ".join(f'"{word}"' for word in words),
-            among.start,
-            among.stop,
-            limit,
-        )
+        return sentence_numbers_with_words(self._index, words, among, limit)

@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import replace
 
+from citewiki.core.records.decisions import Removal
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import PART, REDIRECT, SOURCE, Page
 from citewiki.pipeline.pages.assign import join_pages
@@ -12,8 +13,7 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.store.history import undo
 from citewiki.store.index import fold_path
 from citewiki.store.moved_pages import page_id
-from citewiki.store.queries import decisions
-from citewiki.store.removals import REMOVED
+from citewiki.store.queries.pages import all_page_ids
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
 
@@ -29,10 +29,10 @@ def join_clones(transaction: Transaction, merged: Merged) -> None:
     _part_paths(transaction, merged.removed)
     _join_twins(transaction)
     take_out(transaction, sorted(merged.removed))
-    for removal in decisions.of_kind(transaction.view, REMOVED):
-        if transaction.view.source_at(removal.value):
+    for removal in transaction.view.decisions(Removal):
+        if transaction.view.source_at(removal.origin):
             transaction.report.warnings.append(
-                f"{removal.value} stays: one clone removed it, and the other ingested it anew."
+                f"{removal.origin} stays: one clone removed it, and the other ingested it anew."
             )
             transaction.drop_decision(removal)
     _drop_stray_texts(transaction)
@@ -50,9 +50,7 @@ def retire_strays(transaction: Transaction) -> None:
 
 
 def _all_pages(transaction: Transaction) -> list[Page]:
-    return list(
-        filter(None, map(transaction.view.page, transaction.index.column("SELECT id FROM pages ORDER BY 1")))
-    )
+    return list(filter(None, map(transaction.view.page, sorted(all_page_ids(transaction.index)))))
 
 
 def _vouch(transaction: Transaction, merged: Merged) -> None:

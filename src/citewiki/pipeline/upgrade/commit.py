@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citewiki.core.records.decisions import CORRECT
+from citewiki.core.records.decisions import PageCorrection
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import Page
 from citewiki.pipeline.commit.run import commit
@@ -15,8 +15,8 @@ from citewiki.store.codec import encode, load
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import log
 from citewiki.store.history.undo import Reversal
-from citewiki.store.queries import decisions
 from citewiki.store.queries.corrections import correction_of
+from citewiki.store.queries.pages import all_page_ids
 from citewiki.store.vault import FORMAT, UPGRADE, Vault
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
@@ -36,7 +36,7 @@ def upgrade(vault: Vault, care: IndexCare) -> list[str]:
             transaction.put_conflict(conflict)
         _rewrite_corrections(transaction, completer)
         _rewrite_undo(transaction, completer)
-        transaction.mark_dirty(transaction.index.column("SELECT id FROM pages"))
+        transaction.mark_dirty(all_page_ids(transaction.index))
         for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
             _read_edits_again(transaction, page)
         title = f"format {FORMAT}"
@@ -54,13 +54,13 @@ def _read_edits_again(transaction: Transaction, page: Page) -> None:
 
 
 def _rewrite_corrections(transaction: Transaction, completer: PageCompleter) -> None:
-    for decision in decisions.of_kind(transaction.view, CORRECT):
+    for decision in transaction.view.decisions(PageCorrection):
         correction = correction_of(decision)
-        if page := transaction.view.page(decision.about[0]):
+        if page := transaction.view.page(decision.page):
             struck = completer.statements(page, correction.struck, correction.quotes)
             added = completer.statements(page, correction.added, correction.quotes)
             correction = replace(correction, struck=struck, added=added)
-        transaction.put_decision(replace(decision, value=encode(correction).decode()))
+        transaction.put_decision(replace(decision, correction_json=encode(correction).decode()))
 
 
 def _rewrite_undo(transaction: Transaction, completer: PageCompleter) -> None:

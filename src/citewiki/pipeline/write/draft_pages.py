@@ -14,9 +14,8 @@ from citewiki.pipeline.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.drafts import draft_body, draft_title, page_version, with_title
 from citewiki.store.index import Index
-from citewiki.store.privacy import marked_sources_in
-from citewiki.store.view import View
-from citewiki.store.view.base import sources_closed_to
+from citewiki.store.queries.closed_sources import marked_sources_in
+from citewiki.store.view import sources_closed_to, view_hiding
 
 _SOURCE_SUFFIX = regex.compile(r".* \(source (?P<key>[a-z0-9]+_[a-z0-9]+)\)")
 
@@ -56,9 +55,8 @@ def draft_audience(index: Index, group: str, *, for_agent: bool) -> Audience:
     """A draft's author sees what its readers may see, whatever the author's own rights are."""
     hidden = set(sources_closed_to(index, Actor("", groups=frozenset([group]))))
     if for_agent:
-        _, local_only = marked_sources_in(index)
-        hidden |= local_only
-    return Audience(View(index, hidden), group)
+        hidden |= marked_sources_in(index).local_only
+    return Audience(view_hiding(index, hidden), group)
 
 
 class PageFinder:

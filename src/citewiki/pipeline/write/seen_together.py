@@ -24,7 +24,7 @@ def seen_together(transaction: Transaction, pages: Sequence[Page]) -> Callable[[
         sights.append(_sentences(shown) | _sentences(citations.numbers(cited)))
 
     def are_seen_together(first: Quote, second: Quote) -> bool:
-        if not sights or not citations.view.hidden_sources.isdisjoint((first.source, second.source)):
+        if not sights or citations.view.hides_any((first.source, second.source)):
             return False
         sentences = _sentences(citations.numbers([first, second]))
         return any(sentences <= sight for sight in sights)

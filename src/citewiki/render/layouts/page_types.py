@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from citewiki.core.records.layout import COUNTERPART
+from citewiki.core.records.decisions import Counterpart
 from citewiki.core.records.pages import COMPARISON, INDEX, OVERVIEW, QUERY, REDIRECT, SOURCE, Page
 from citewiki.render.layouts.comparison import comparison_sheet
 from citewiki.render.layouts.index import index_sheet
@@ -13,22 +13,22 @@ from citewiki.render.layouts.subject import subject_sheet
 from citewiki.render.links import page_link
 from citewiki.render.overruled import as_it_holds
 from citewiki.render.page_layout import PageLayout, Piece
-from citewiki.store.queries import decisions
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
 
 def lay_out(page: Page, view: View, schema: Schema) -> PageLayout:
     sheet = _LAYOUTS.get(page.type, subject_sheet)(as_it_holds(view, page), view, schema)
-    if view.index.layout.adopted and not view.hidden_sources:
+    if view.index.layout.adopted and not view.is_restricted:
         _link_counterparts(sheet)
     return sheet
 
 
 def _link_counterparts(sheet: PageLayout) -> None:
     """Under the title: an adopted wiki's own pages on the same thing."""
-    if theirs := decisions.about(sheet.view, COUNTERPART, [sheet.page.id]):
-        links = " · ".join(page_link(own.value, own.note) for own in theirs)
+    counterparts = sheet.view.decisions(Counterpart, about=[sheet.page.id])
+    if counterparts:
+        links = " · ".join(page_link(counterpart.path, counterpart.title) for counterpart in counterparts)
         sheet.pieces.insert(1, Piece(("counterparts",), f"*{sheet.say('related')}:* {links}"))
 
 

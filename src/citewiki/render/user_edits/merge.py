@@ -187,7 +187,7 @@ def as_moved(personal: Personal) -> Personal:
 
 def _is_in_view(note: Note, sheet: PageLayout) -> bool:
     """An edit holds its original's words, so a view that lacks the original lacks the edit."""
-    if not sheet.view.hidden_sources:
+    if not sheet.view.is_restricted:
         return True
     quotes = {quote.id for quote in sheet.page.quotes}
     keys = {key for piece in single_lines(sheet) for key in piece.keys}
@@ -199,7 +199,7 @@ def _is_in_view(note: Note, sheet: PageLayout) -> bool:
 
 def _cells_in_view(notes: list[Note], sheet: PageLayout) -> list[Note]:
     """A person's cell would bring back the name of a column that a restricted view lacks."""
-    if not sheet.view.hidden_sources or not notes:
+    if not sheet.view.is_restricted or not notes:
         return notes
     known = {column for table in find_tables(single_lines(sheet)) for column in table.columns}
     known.update(note.columns[0] for note in notes if note.row == HEADER)

@@ -1,4 +1,4 @@
 """Who may use a vault and what it may reach: users and tokens, their reads, restrictions and origins.
 
-`store/view/restricted.py` hides closed sources from a user, and `core/roles.py` says what each role may do.
+`store/view/restricted_view.py` hides closed sources, and `core/roles.py` says what each role may do.
 """

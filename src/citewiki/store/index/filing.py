@@ -1,4 +1,4 @@
-"""Entering sources in the index, and filing by name.
+"""Entering sources in the index, and filing their quotes by name.
 
 A source's sentences are searched for all known names, and older sources for the names that are new.
 Both ways use one rule, so the filing depends on the set of sources and not on their order. For that
@@ -9,12 +9,19 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
 from citewiki.core.records.documents import Block
-from citewiki.core.records.sources import Claim, Join, Quote, SourceRecord
+from citewiki.core.records.sources import Claim, Join, Quote, Source, SourceRecord, SubjectMention
 from citewiki.store.codec import decode, encode
-from citewiki.store.index import Index
-from citewiki.store.index.mentions import KnownNames, Names
-from citewiki.store.index.retractions import Standing
-from citewiki.store.index.senses import Senses, Use
+from citewiki.store.index.database import Index
+from citewiki.store.index.mentions import (
+    KnownNames,
+    Mention,
+    WantedNames,
+    best_mentions,
+    is_quotable,
+    mention_penalty,
+)
+from citewiki.store.index.retractions import RetractionFilter
+from citewiki.store.index.senses import NameUse, Senses
 from citewiki.store.queries import fingerprints
 from citewiki.text.mentions import find_mentions, head, heads
 from citewiki.text.names import folded_words, name_key, spelling_at
@@ -22,9 +29,7 @@ from citewiki.text.quotes import numbering_hash, sentence_quotes
 from citewiki.text.references import link_keys, names_a_source, source_keys
 from citewiki.text.secrets.columns import cued_cells
 from citewiki.text.shingles import digest_of, words_of
-from citewiki.text.unasserted import asserted_text
 
-MENTIONS_PER_SOURCE = 3
 _TABLES_BY_SOURCE = (
     "sentences",
     "numberings",
@@ -34,221 +39,262 @@ _TABLES_BY_SOURCE = (
     "fingerprints",
     "cued_cells",
 )
-_QUOTABLE = ("paragraph", "item", "quote", "table")
-_SHORTEST_MENTION = 4
-_NAMED = "((key = ?1 AND named = key) OR (named = ?1 AND named != key))"
+_USES_NAME = "((key = ?1 AND named = key) OR (named = ?1 AND named != key))"
+"""It selects the filings for which a source used a name. Each half has an index."""
 
 
 class Filer:
-    """Call `put` for each new or changed source, then `finish` once."""
+    """Call `put` for each new or changed source, and then `finish` once."""
 
     def __init__(self, index: Index) -> None:
-        self._index, self._db = index, index.db
-        self._entered: dict[str, None] = {}
-        self._subjects: dict[str, bool] = {}
-        self._titles: dict[str, bool] = {}
-        """Each key that was touched, and whether it was known before."""
+        self._index = index
+        self._db = index.db
         self._senses = Senses(index)
+        self._entered_sources: dict[str, None] = {}
+        """The ids of the sources that were put, in their order."""
+        self._subject_was_known: dict[str, bool] = {}
+        """For each subject's key that was touched, whether the index had it before."""
+        self._title_was_known: dict[str, bool] = {}
+        """The same for the keys by which sources are known."""
 
-    def put(self, dossier: SourceRecord, blocks: Iterable[Block]) -> None:
-        source, blocks = dossier.source, tuple(blocks)
+    def put(self, record: SourceRecord, blocks: Iterable[Block]) -> None:
+        """Add or replace a source, with its sentences, names and claims."""
+        source = record.source
+        blocks = tuple(blocks)
         self.drop(source.id)
-        self._entered[source.id] = None
+        self._entered_sources[source.id] = None
         row = (source.id, source.origin, source.versions[-1].sha256, source.access, encode(source))
         self._db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?)", row)
-        standing = Standing(self._index, source.id, sentence_quotes(source.id, blocks))
-        sentences = standing.sentences()
-        self._db.execute("INSERT INTO numberings VALUES (?, ?)", (source.id, numbering_hash(sentences)))
-        for quote in sentences:
-            sentence = (source.id, encode(quote), digest_of(words_of(quote)))
-            added = self._db.execute("INSERT INTO sentences VALUES (NULL, ?, ?, ?)", sentence)
-            self._db.execute(
-                "INSERT INTO sentence_words (rowid, words) VALUES (?, ?)",
-                (added.lastrowid, " ".join(folded_words(quote.text))),
-            )
+        retractions = RetractionFilter(self._index, source.id, sentence_quotes(source.id, blocks))
+        self._put_sentences(source.id, retractions.remaining_sentences())
         fingerprints.put(self._index, source)
         cells = [(source.id, kind, value) for kind, value in cued_cells(blocks)]
         self._db.executemany("INSERT INTO cued_cells VALUES (?, ?, ?)", cells)
         for key in source_keys(source):
-            self._note_title(key)
+            self._touch_title(key)
             self._db.execute("INSERT INTO source_keys VALUES (?, ?, ?)", (key, source.id, head(key)))
-        self._put_pointers(dossier, blocks)
-        self._put_reading(dossier, standing.claims(dossier.reading.claims))
-        self.join(source.id, dossier.joins)
+        self._put_pointers(source, blocks)
+        claim_counts = self._file_claims(retractions.remaining_claims(record.reading.claims))
+        for subject in record.reading.subjects:
+            self._put_subject(source.id, subject, claim_counts[name_key(subject.name)])
+        self.join(source.id, record.joins)
 
-    def join(self, source: str, joins: Iterable[Join]) -> None:
+    def join(self, source_id: str, joins: Iterable[Join]) -> None:
+        """Enter a model's findings that names in this source mean subjects of other sources."""
         for join in joins:
-            self._join(self._meant(join.name, source).key, name_key(join.subject), source)
+            self._join_keys(self._resolve(join.name, source_id).key, name_key(join.subject), source_id)
 
     def follow_decisions(self, keys: Iterable[str]) -> None:
-        """Decisions have changed. The mentions of these names are gathered anew by `finish`."""
+        """Call this when decisions have changed. `finish` then gathers the mentions of these names anew."""
         self._senses = Senses(self._index)
         for key in keys:
             self._delete_mentions(key)
-            self._subjects[key] = False
+            self._subject_was_known[key] = False
 
-    def drop(self, source: str) -> None:
-        column = self._index.column
-        self._index.touched |= {f"source:{source}", f"filed:{source}", f"points:{source}"}
-        for key in column("SELECT key FROM namings WHERE source = ?", source):
-            self._note_subject(key)
-        for key in column("SELECT key FROM source_keys WHERE source = ?", source):
-            self._note_title(key)
-        for key in column("SELECT key FROM joins WHERE source = ?", source):
-            self._index.touched.add(f"about:{key}")
-        self._delete_filings("source = ?", source)
-        self._delete_pointers("source = ?", source)
-        numbers = column("SELECT number FROM sentences WHERE source = ?", source)
-        self._db.executemany("DELETE FROM sentence_words WHERE rowid = ?", [(n,) for n in numbers])
+    def drop(self, source_id: str) -> None:
+        index = self._index
+        index.touched |= {f"source:{source_id}", f"filed:{source_id}", f"points:{source_id}"}
+        for key in index.column("SELECT key FROM namings WHERE source = ?", source_id):
+            self._touch_subject(key)
+        for key in index.column("SELECT key FROM source_keys WHERE source = ?", source_id):
+            self._touch_title(key)
+        for key in index.column("SELECT key FROM joins WHERE source = ?", source_id):
+            index.touched.add(f"about:{key}")
+        self._delete_filings("source = ?", source_id)
+        self._delete_pointers("source = ?", source_id)
+        numbers = list(index.rows("SELECT number FROM sentences WHERE source = ?", source_id))
+        self._db.executemany("DELETE FROM sentence_words WHERE rowid = ?", numbers)
         for table in _TABLES_BY_SOURCE:
-            self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source,))
-        self._db.execute("DELETE FROM sources WHERE id = ?", (source,))
+            self._db.execute(f"DELETE FROM {table} WHERE source = ?", (source_id,))
+        self._db.execute("DELETE FROM sources WHERE id = ?", (source_id,))
 
     def finish(self) -> None:
-        for key, known in self._subjects.items():
-            if known and not self._is_named(key):
-                self._delete_mentions(key)
-            elif not known and self._is_named(key):
-                filed = set(self._index.column(f"SELECT source FROM filings WHERE {_NAMED}", key))
-                for source, quotes in self._older_sentences(key).items():
-                    subjects = () if source in filed else {key}
-                    self._file_mentions(source, quotes, Names(subjects, (), key.split()[:1]))
-        for key, known in self._titles.items():
-            if known and not self._has("source_keys", key):
-                self._delete_pointers("key = ? AND relation = 'names'", key)
-            elif not known and ":" not in key:
-                for source, quotes in self._older_sentences(key).items():
-                    self._file_mentions(source, quotes, Names((), {key}, key.split()[:1]))
-        names = KnownNames(self._index)
-        for source in self._entered:
-            self._scan(source, names)
+        """File the passing mentions: of new names in older sources, and of all names in the new sources."""
+        for key, was_known in self._subject_was_known.items():
+            self._update_subject_mentions(key, was_known=was_known)
+        for key, was_known in self._title_was_known.items():
+            self._update_title_mentions(key, was_known=was_known)
+        known_names = KnownNames(self._index)
+        for source_id in self._entered_sources:
+            self._scan_source(source_id, known_names)
 
-    def _put_pointers(self, dossier: SourceRecord, blocks: Iterable[Block]) -> None:
-        source = dossier.source
-        targets = {target for block in blocks for target in block.links}
-        relations = {
-            "links": targets,
+    # Entering one source.
+
+    def _put_sentences(self, source_id: str, sentences: list[Quote]) -> None:
+        self._db.execute("INSERT INTO numberings VALUES (?, ?)", (source_id, numbering_hash(sentences)))
+        for quote in sentences:
+            row = (source_id, encode(quote), digest_of(words_of(quote)))
+            number = self._db.execute("INSERT INTO sentences VALUES (NULL, ?, ?, ?)", row).lastrowid
+            words = " ".join(folded_words(quote.text))
+            self._db.execute("INSERT INTO sentence_words (rowid, words) VALUES (?, ?)", (number, words))
+
+    def _put_pointers(self, source: Source, blocks: Iterable[Block]) -> None:
+        link_targets: set[str] = set()
+        for block in blocks:
+            link_targets.update(block.links)
+        names_by_relation = {
+            "links": link_targets,
             "replaces": source.metadata.replaces,
             "replaced-by": source.metadata.replaced_by,
         }
-        for relation, names in relations.items():
-            for key in {key for name in names for key in link_keys(name)}:
-                self._point(key, relation, source.id)
+        for relation, names in names_by_relation.items():
+            keys: set[str] = set()
+            for name in names:
+                keys.update(link_keys(name))
+            for key in keys:
+                self._put_pointer(key, relation, source.id)
 
-    def _put_reading(self, dossier: SourceRecord, claims: Iterable[Claim]) -> None:
-        source = dossier.source.id
-        uses: Counter[str] = Counter()
+    def _file_claims(self, claims: Iterable[Claim]) -> Counter[str]:
+        """File each claim under its names, and return the number of claims for each key."""
+        counts: Counter[str] = Counter()
         for claim in claims:
-            for key, name in {name_key(name): name for name in reversed(claim.about)}.items():
-                self._file(Use(key, name), claim.quote, uses[key], mention=False)
-                uses[key] += 1
-        for subject in dossier.reading.subjects:
-            key, count = self._meant(subject.name, source).key, uses[name_key(subject.name)] + 1
-            for name, times in ((subject.name, count), *((alias, 0) for alias in subject.aliases)):
-                use = self._meant(name, source)
-                self._note_subject(use.key)
-                row = (use.key, source, head(use.key), use.name, subject.type, subject.main, times)
-                self._db.execute("INSERT INTO namings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-                self._join(key, use.key, source)
+            first_spellings = {name_key(name): name for name in reversed(claim.about)}
+            for key, name in first_spellings.items():
+                self._file(NameUse(key, name), claim.quote, rank=counts[key], is_mention=False)
+                counts[key] += 1
+        return counts
 
-    def _meant(self, name: str, source: str) -> Use:
-        return self._senses.meant(Use(name_key(name), name), source)
+    def _put_subject(self, source_id: str, subject: SubjectMention, claim_count: int) -> None:
+        """Enter a subject's name and aliases, and join them."""
+        subject_key = self._resolve(subject.name, source_id).key
+        names_with_uses = [(subject.name, claim_count + 1)]
+        names_with_uses += [(alias, 0) for alias in subject.aliases]
+        for name, uses in names_with_uses:
+            use = self._resolve(name, source_id)
+            self._touch_subject(use.key)
+            row = (use.key, source_id, head(use.key), use.name, subject.type, subject.main, uses)
+            self._db.execute("INSERT INTO namings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            self._join_keys(subject_key, use.key, source_id)
 
-    def _scan(self, source: str, known: KnownNames) -> None:
-        rows = self._db.execute(
+    def _resolve(self, name: str, source_id: str) -> NameUse:
+        return self._senses.resolve(NameUse(name_key(name), name), source_id)
+
+    # Finding mentions.
+
+    def _update_subject_mentions(self, key: str, *, was_known: bool) -> None:
+        is_known = self._is_subject_name(key)
+        if was_known and not is_known:
+            self._delete_mentions(key)
+        elif is_known and not was_known:
+            filed_sources = set(self._index.column(f"SELECT source FROM filings WHERE {_USES_NAME}", key))
+            for source_id, quotes in self._older_sentences_with(key).items():
+                subjects = () if source_id in filed_sources else {key}
+                names = WantedNames(subjects=subjects, titles=(), first_words=key.split()[:1])
+                self._file_mentions(source_id, quotes, names)
+
+    def _update_title_mentions(self, key: str, *, was_known: bool) -> None:
+        if was_known and not self._has_key("source_keys", key):
+            self._delete_pointers("key = ? AND relation = 'names'", key)
+        elif not was_known and ":" not in key:
+            names = WantedNames(subjects=(), titles={key}, first_words=key.split()[:1])
+            for source_id, quotes in self._older_sentences_with(key).items():
+                self._file_mentions(source_id, quotes, names)
+
+    def _scan_source(self, source_id: str, known_names: KnownNames) -> None:
+        sql = (
             "SELECT record, words FROM sentences JOIN sentence_words ON sentence_words.rowid = number"
-            " WHERE source = ? ORDER BY number",
-            (source,),
-        ).fetchall()
-        names = known.with_heads({start for _, words in rows for start in heads(words.split())})
-        filed = set(self._index.column("SELECT named FROM filings WHERE source = ?", source))
-        self._file_mentions(source, [decode(Quote, record) for record, _ in rows], names, filed)
+            " WHERE source = ? ORDER BY number"
+        )
+        quotes = []
+        possible_heads: set[str] = set()
+        for record, words in self._index.rows(sql, source_id):
+            quotes.append(decode(Quote, record))
+            possible_heads.update(heads(words.split()))
+        names = known_names.with_heads(possible_heads)
+        filed_keys = set(self._index.column("SELECT named FROM filings WHERE source = ?", source_id))
+        self._file_mentions(source_id, quotes, names, filed_keys)
 
-    def _older_sentences(self, key: str) -> dict[str, list[Quote]]:
-        found: dict[str, list[Quote]] = defaultdict(list)
+    def _older_sentences_with(self, key: str) -> dict[str, list[Quote]]:
+        """Return, by source, the sentences that hold the key's words, except in the new sources."""
+        sentences: dict[str, list[Quote]] = defaultdict(list)
         if not self._has_older_sources():
-            return found
-        for source, record in self._db.execute(
+            return sentences
+        sql = (
             "SELECT source, record FROM sentence_words JOIN sentences ON number = sentence_words.rowid"
-            " WHERE sentence_words MATCH ? ORDER BY number",
-            (f'"{key}"',),
-        ):
-            if source not in self._entered:
-                found[source].append(decode(Quote, record))
-        return found
+            " WHERE sentence_words MATCH ? ORDER BY number"
+        )
+        for source_id, record in self._index.rows(sql, f'"{key}"'):
+            if source_id not in self._entered_sources:
+                sentences[source_id].append(decode(Quote, record))
+        return sentences
 
     def _has_older_sources(self) -> bool:
         oldest = self._index.column("SELECT source FROM sentences ORDER BY number LIMIT 1")
-        return bool(oldest) and oldest[0] != next(iter(self._entered), None)
+        first_entered = next(iter(self._entered_sources), None)
+        return bool(oldest) and oldest[0] != first_entered
 
     def _file_mentions(
-        self, source: str, quotes: list[Quote], names: Names, filed: Container[str] = ()
+        self, source_id: str, quotes: list[Quote], names: WantedNames, filed_keys: Container[str] = ()
     ) -> None:
-        found: dict[str, dict[str, tuple[int, Quote, str]]] = defaultdict(dict)
+        """File a source's best mentions of each name, unless it has claims under that name already."""
+        mentions_by_key: dict[str, dict[str, Mention]] = defaultdict(dict)
         for quote in quotes:
-            for key, start, end in find_mentions(quote.text, names, names.starts):
+            for key, start, end in find_mentions(quote.text, names, names.first_words):
                 if key in names.titles and names_a_source(key, quote.text[start:end]):
-                    self._point(key, "names", source)
-                if key in names.subjects and key not in filed and _is_quotable(quote):
-                    spelling = spelling_at(quote.text, start, end)
-                    found[key].setdefault(quote.id, (_remoteness(quote, start), quote, spelling))
-        for key, mentions in found.items():
-            best = sorted(mentions.values(), key=lambda mention: mention[0])[:MENTIONS_PER_SOURCE]
-            for rank, (_, quote, spelling) in enumerate(best):
-                self._file(Use(key, spelling), quote, rank, mention=True)
+                    self._put_pointer(key, "names", source_id)
+                if key in names.subjects and key not in filed_keys and is_quotable(quote):
+                    mention = Mention(
+                        quote, spelling_at(quote.text, start, end), mention_penalty(quote, start)
+                    )
+                    mentions_by_key[key].setdefault(quote.id, mention)
+        for key, mentions in mentions_by_key.items():
+            for rank, mention in enumerate(best_mentions(mentions.values())):
+                self._file(NameUse(key, mention.spelling), mention.quote, rank=rank, is_mention=True)
 
-    def _file(self, use: Use, quote: Quote, rank: int, *, mention: bool) -> None:
-        key = self._senses.meant(use, quote.source, quote).key
-        row = (key, quote.source, quote.id, rank, mention, encode(quote), use.key)
+    # Writing rows, and leaving their tags.
+
+    def _file(self, use: NameUse, quote: Quote, *, rank: int, is_mention: bool) -> None:
+        key = self._senses.resolve(use, quote.source, quote).key
+        row = (key, quote.source, quote.id, rank, is_mention, encode(quote), use.key)
         self._db.execute("INSERT INTO filings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self._touch_filing(key, quote.source, quote.id)
 
     def _delete_mentions(self, key: str) -> None:
-        self._delete_filings(f"mention AND {_NAMED}", key)
+        self._delete_filings(f"mention AND {_USES_NAME}", key)
 
-    def _delete_filings(self, where: str, value: str) -> None:
-        for row in self._db.execute(f"SELECT key, source, quote FROM filings WHERE {where}", (value,)):
-            self._touch_filing(*row)
-        self._db.execute(f"DELETE FROM filings WHERE {where}", (value,))
+    def _delete_filings(self, condition: str, argument: str) -> None:
+        sql = f"SELECT key, source, quote FROM filings WHERE {condition}"
+        for key, source_id, quote_id in self._index.rows(sql, argument):
+            self._touch_filing(key, source_id, quote_id)
+        self._db.execute(f"DELETE FROM filings WHERE {condition}", (argument,))
 
-    def _touch_filing(self, key: str, source: str, quote: str) -> None:
-        self._index.touched |= {f"about:{key}", f"filed:{source}", f"quote:{quote}", f"voice:{source}:{key}"}
+    def _put_pointer(self, key: str, relation: str, source_id: str) -> None:
+        self._db.execute("INSERT OR IGNORE INTO pointers VALUES (?, ?, ?)", (key, relation, source_id))
+        self._index.touched |= {f"{relation}:{key}", f"points:{source_id}"}
 
-    def _point(self, key: str, relation: str, source: str) -> None:
-        self._db.execute("INSERT OR IGNORE INTO pointers VALUES (?, ?, ?)", (key, relation, source))
-        self._index.touched |= {f"{relation}:{key}", f"points:{source}"}
+    def _delete_pointers(self, condition: str, argument: str) -> None:
+        sql = f"SELECT key, relation, source FROM pointers WHERE {condition}"
+        for key, relation, source_id in self._index.rows(sql, argument):
+            self._index.touched |= {f"{relation}:{key}", f"points:{source_id}"}
+        self._db.execute(f"DELETE FROM pointers WHERE {condition}", (argument,))
 
-    def _delete_pointers(self, where: str, value: str) -> None:
-        for key, relation, source in self._db.execute(f"SELECT * FROM pointers WHERE {where}", (value,)):
-            self._index.touched |= {f"{relation}:{key}", f"points:{source}"}
-        self._db.execute(f"DELETE FROM pointers WHERE {where}", (value,))
+    def _join_keys(self, key: str, other_key: str, source_id: str) -> None:
+        if key != other_key:
+            sql = "INSERT INTO joins VALUES (?1, ?2, ?3), (?2, ?1, ?3)"
+            self._db.execute(sql, (key, other_key, source_id))
+            self._index.touched |= {f"about:{key}", f"about:{other_key}"}
 
-    def _join(self, key: str, other: str, source: str) -> None:
-        if key != other:
-            self._db.execute("INSERT INTO joins VALUES (?1, ?2, ?3), (?2, ?1, ?3)", (key, other, source))
-            self._index.touched |= {f"about:{key}", f"about:{other}"}
+    def _touch_filing(self, key: str, source_id: str, quote_id: str) -> None:
+        self._index.touched |= {
+            f"about:{key}",
+            f"filed:{source_id}",
+            f"quote:{quote_id}",
+            f"filed under:{source_id}:{key}",
+        }
 
-    def _note_subject(self, key: str) -> None:
-        self._subjects.setdefault(key, self._is_named(key))
+    def _touch_subject(self, key: str) -> None:
+        if key not in self._subject_was_known:
+            self._subject_was_known[key] = self._is_subject_name(key)
         self._index.touched.add(f"about:{key}")
 
-    def _note_title(self, key: str) -> None:
-        self._titles.setdefault(key, self._has("source_keys", key))
+    def _touch_title(self, key: str) -> None:
+        if key not in self._title_was_known:
+            self._title_was_known[key] = self._has_key("source_keys", key)
         self._index.touched.add(f"known:{key}")
         self._index.touched_names.add(key)
 
-    def _is_named(self, key: str) -> bool:
-        return self._has("namings", key) or self._has("given_names", key)
+    def _is_subject_name(self, key: str) -> bool:
+        return self._has_key("namings", key) or self._has_key("given_names", key)
 
-    def _has(self, table: str, key: str) -> bool:
+    def _has_key(self, table: str, key: str) -> bool:
         return bool(self._index.column(f"SELECT 1 FROM {table} WHERE key = ? LIMIT 1", key))
-
-
-def _is_quotable(quote: Quote) -> bool:
-    return quote.kind in _QUOTABLE and len(folded_words(asserted_text(quote.text))) >= _SHORTEST_MENTION
-
-
-def _remoteness(quote: Quote, start: int) -> int:
-    """Lowest for a whole sentence of prose that opens with the name, and so is likely about it."""
-    fragment = not quote.text.rstrip(")\"'”’").endswith((".", "。", "!"))
-    return min(start // 25, 3) + 4 * fragment + 4 * ("://" in quote.text) + (len(quote.text) > 350)

@@ -1,34 +1,55 @@
-"""The listed pages in the order of the index, so that a part of it can be told to be unchanged unread."""
+"""A short row for each line of `index.md`, so that an unchanged part of it needs no page to be read."""
 
-import sqlite3
 from hashlib import blake2b
 from typing import NamedTuple
 
 from citewiki.core.records.pages import UNLISTED, Card
+from citewiki.store.index.database import Index
 
 LONGEST_SUMMARY = 130
 
 
 class IndexRow(NamedTuple):
+    """Rows sort in the order of `index.md`."""
+
     type: str
-    title: str
+    folded_title: str
     path: str
     page: str
     size: int
-    """Of its line, roughly."""
-    mark: int
-    """A hash of its line."""
+    """The rough size of the line in bytes."""
+    line_hash: int
 
 
-def spine(card: Card, summary: str) -> IndexRow:
-    size = len(f"[[{card.path}{card.title}]]{summary[:LONGEST_SUMMARY]}".encode())
+def index_row(card: Card, summary: str) -> IndexRow:
+    line = f"[[{card.path}{card.title}]]{summary[:LONGEST_SUMMARY]}"
     digest = blake2b(f"{card.id}\0{card.path}\0{card.title}\0{summary}".encode(), digest_size=6).digest()
-    return IndexRow(card.type, card.title.casefold(), card.path, card.id, size, int.from_bytes(digest))
+    return IndexRow(
+        type=card.type,
+        folded_title=card.title.casefold(),
+        path=card.path,
+        page=card.id,
+        size=len(line.encode()),
+        line_hash=int.from_bytes(digest),
+    )
 
 
-def shelve(db: sqlite3.Connection, page: str) -> None:
+def update_index_row(index: Index, page_id: str) -> None:
     """Call this when a page's card or summary has changed, or the page has gone."""
-    db.execute("DELETE FROM spines WHERE page = ?", (page,))
-    row = db.execute("SELECT id, type, path, title, summary FROM pages WHERE id = ?", (page,)).fetchone()
-    if row and row[1] not in UNLISTED:
-        db.execute("INSERT INTO spines VALUES (?, ?, ?, ?, ?, ?)", spine(Card(*row[:4]), row[4] or ""))
+    index.db.execute("DELETE FROM index_rows WHERE page = ?", (page_id,))
+    row = next(index.rows("SELECT type, path, title, summary FROM pages WHERE id = ?", page_id), None)
+    if row is None:
+        return
+    page_type, path, title, summary = row
+    if page_type not in UNLISTED:
+        card = Card(page_id, page_type, path, title)
+        index.db.execute("INSERT INTO index_rows VALUES (?, ?, ?, ?, ?, ?)", index_row(card, summary or ""))
+
+
+def read_index_sections(index: Index) -> dict[str, list[tuple[str, int, int]]]:
+    """Return, by page type, the id, size and line hash of each listed page, in the order of `index.md`."""
+    sql = "SELECT page, size, line_hash FROM index_rows WHERE type = ? ORDER BY folded_title, path"
+    sections = {}
+    for page_type in index.column("SELECT DISTINCT type FROM index_rows"):
+        sections[page_type] = list(index.rows(sql, page_type))
+    return sections

@@ -1,50 +1,46 @@
-"""One name that means two things: which uses of it a person has given to another subject."""
+"""One name can mean two things. This applies the decisions that give some of its uses to another subject."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-from citewiki.core.records.decisions import SENSE, Decision
+from citewiki.core.records.decisions import Sense, oldest_first
 from citewiki.core.records.sources import Quote
-from citewiki.store.codec import decode
-from citewiki.store.index import Index
-
-KEY, SOURCE, WORDS, SPELLING = "key:", "source:", "words:", "spelling:"
-"""A decision's `about` names the keys that it takes uses from, and selects those by any of the others."""
+from citewiki.store.index.database import Index
+from citewiki.store.queries.decisions import find_decisions
 
 
 @dataclass(frozen=True, slots=True)
-class Use:
+class NameUse:
+    """A name as a source spells it, with the key under which it is filed."""
+
     key: str
     name: str
 
 
-def selected(decision: Decision, by: str) -> list[str]:
-    return [own.removeprefix(by) for own in decision.about[2:] if own.startswith(by)]
-
-
-def in_order(decisions: Iterable[Decision]) -> list[Decision]:
-    return sorted(decisions, key=lambda own: (own.date, own.id))
-
-
 class Senses:
-    def __init__(self, index: Index) -> None:
-        records = index.column("SELECT record FROM decisions WHERE kind = ?", SENSE)
-        self._decisions = in_order(decode(Decision, record) for record in records)
-        self._keys = {key for decision in self._decisions for key in selected(decision, KEY)}
+    """The `Sense` decisions, as they were when this was made."""
 
-    def meant(self, use: Use, source: str, quote: Quote | None = None) -> Use:
-        """What a name stands for in this source, or in this quote of it."""
-        if use.key not in self._keys:
+    def __init__(self, index: Index) -> None:
+        self._senses = oldest_first(find_decisions(index, Sense))
+        self._affected_keys: set[str] = set()
+        for sense in self._senses:
+            self._affected_keys.update(sense.from_keys)
+
+    def resolve(self, use: NameUse, source_id: str, quote: Quote | None = None) -> NameUse:
+        """Return what a name stands for in this source, or in this quote of it."""
+        if use.key not in self._affected_keys:
             return use
-        for decision in self._decisions:
-            if KEY + use.key in decision.about and _selects(decision, use.name, source, quote):
-                use = Use(decision.about[1], decision.value)
+        for sense in self._senses:
+            if use.key in sense.from_keys and _selects(sense, use.name, source_id, quote):
+                use = NameUse(sense.other_key, sense.name)
         return use
 
 
-def _selects(decision: Decision, spelling: str, source: str, quote: Quote | None) -> bool:
-    """A claim is known by its words, since another reading may cut it longer or shorter."""
-    if SOURCE + source in decision.about or SPELLING + spelling in decision.about:
+def _selects(sense: Sense, spelling: str, source_id: str, quote: Quote | None) -> bool:
+    if source_id in sense.sources or spelling in sense.spellings:
         return True
-    claims = selected(decision, f"{WORDS}{source}:")
-    return quote is not None and any(words in quote.text or quote.text in words for words in claims)
+    if quote is None:
+        return False
+    for claim in sense.claims:
+        if claim.source == source_id and (claim.text in quote.text or quote.text in claim.text):
+            return True
+    return False

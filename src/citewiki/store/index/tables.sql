@@ -1,4 +1,4 @@
--- A cache of the ledger. Records are JSON. Raise index.VERSION with any change.
+-- A cache of the ledger. Records are JSON. Raise VERSION in database.py with any change.
 CREATE TABLE stamp (value TEXT);
 
 CREATE TABLE sources (
@@ -21,7 +21,7 @@ CREATE INDEX sources_sha256 ON sources (sha256);
 CREATE TABLE numberings (source TEXT PRIMARY KEY, hash TEXT) WITHOUT ROWID;
 CREATE INDEX numberings_hash ON numberings (hash);
 
--- See `fingerprints.py`.
+-- See `queries/fingerprints.py`.
 CREATE TABLE fingerprints (digest INT, source TEXT, PRIMARY KEY (digest, source)) WITHOUT ROWID;
 CREATE INDEX fingerprints_source ON fingerprints (source);
 -- Values that masking knows by their table's headings.
@@ -49,7 +49,7 @@ CREATE INDEX namings_key ON namings (key, source, main);
 CREATE INDEX namings_main ON namings (key, source, main) WHERE main;
 CREATE INDEX namings_source ON namings (source);
 CREATE INDEX namings_head ON namings (head, key);
--- A tally of `namings`: how many hold a spelling, and how many of those use it.
+-- Totals of `namings`: how many hold a spelling, and how many of those use it.
 CREATE TABLE spellings (
     key TEXT, name TEXT, type TEXT, held INT, used INT, PRIMARY KEY (key, name, type)
 ) WITHOUT ROWID;
@@ -77,19 +77,19 @@ CREATE INDEX filings_named ON filings (named) WHERE named != key;
 CREATE INDEX filings_key ON filings (key, source);
 CREATE INDEX filings_source ON filings (source);
 CREATE INDEX filings_quote ON filings (quote);
--- A tally of `filings`: how much a source says under a name.
-CREATE TABLE voices (
+-- Totals of `filings`: how much a source says under a name. See `queries/subject_statistics.py`.
+CREATE TABLE subject_statistics (
     key TEXT, origin TEXT, source TEXT, weight REAL, size INT, PRIMARY KEY (key, origin, source)
 ) WITHOUT ROWID;
 CREATE TRIGGER filed AFTER INSERT ON filings BEGIN
-    INSERT INTO voices SELECT new.key, origin, id, 1 - 0.75 * new.mention, length(new.record)
+    INSERT INTO subject_statistics SELECT new.key, origin, id, 1 - 0.75 * new.mention, length(new.record)
     FROM sources WHERE id = new.source
     ON CONFLICT DO UPDATE SET weight = weight + excluded.weight, size = size + excluded.size;
 END;
 CREATE TRIGGER unfiled AFTER DELETE ON filings BEGIN
-    UPDATE voices SET weight = weight - 1 + 0.75 * old.mention, size = size - length(old.record)
+    UPDATE subject_statistics SET weight = weight - 1 + 0.75 * old.mention, size = size - length(old.record)
     WHERE (key, origin, source) = (SELECT old.key, origin, id FROM sources WHERE id = old.source);
-    DELETE FROM voices WHERE NOT size
+    DELETE FROM subject_statistics WHERE NOT size
     AND (key, origin, source) = (SELECT old.key, origin, id FROM sources WHERE id = old.source);
 END;
 
@@ -101,11 +101,12 @@ CREATE INDEX pages_path ON pages (folded_path, path);
 CREATE INDEX pages_of ON pages ("of", type, id);
 CREATE INDEX pages_title ON pages (title COLLATE NOCASE);
 CREATE INDEX pages_type ON pages (type);
--- See `shelves.py`.
-CREATE TABLE spines (
-    type TEXT, title TEXT, path TEXT, page TEXT, size INT, mark INT, PRIMARY KEY (type, title, path, page)
+-- See `index_rows.py`.
+CREATE TABLE index_rows (
+    type TEXT, folded_title TEXT, path TEXT, page TEXT, size INT, line_hash INT,
+    PRIMARY KEY (type, folded_title, path, page)
 ) WITHOUT ROWID;
-CREATE INDEX spines_page ON spines (page);
+CREATE INDEX index_rows_page ON index_rows (page);
 CREATE TABLE page_keys (key TEXT PRIMARY KEY, page TEXT, head TEXT) WITHOUT ROWID;
 CREATE INDEX page_keys_page ON page_keys (page);
 CREATE INDEX page_keys_head ON page_keys (head);
@@ -130,9 +131,16 @@ CREATE INDEX decided_decision ON decided (decision);
 CREATE INDEX decided_about ON decided (about);
 
 -- From the last render of each page: what it links to, and the tags of all that it read.
--- `part` is a deferred part of the page, or empty.
+-- `part` is a lazy part of the page, or empty.
 CREATE TABLE links (page TEXT, part TEXT, path TEXT, PRIMARY KEY (page, part, path)) WITHOUT ROWID;
 CREATE INDEX links_path ON links (path);
 CREATE TABLE depends (page TEXT, part TEXT, tag TEXT, PRIMARY KEY (page, part, tag)) WITHOUT ROWID;
 CREATE INDEX depends_tag ON depends (tag);
-CREATE TABLE deferred (page TEXT, part TEXT, signature TEXT, PRIMARY KEY (page, part)) WITHOUT ROWID;
+CREATE TABLE lazy_parts (page TEXT, part TEXT, signature TEXT, PRIMARY KEY (page, part)) WITHOUT ROWID;
+
+-- What each commit changed. See `queries/change_events.py`.
+CREATE TABLE events (number INTEGER PRIMARY KEY, id TEXT, time TEXT, kind TEXT, weight REAL, record BLOB);
+CREATE INDEX events_id ON events (id);
+CREATE INDEX events_time ON events (time);
+CREATE INDEX events_weight ON events (kind, weight, time);
+CREATE TABLE event_pages (page TEXT, number INT, PRIMARY KEY (page, number)) WITHOUT ROWID;

@@ -1,4 +1,4 @@
-"""The history of changes in the index, where it is found by page, by time and by weight."""
+"""What each commit changed, as events that are found by page, by time and by weight."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -7,18 +7,9 @@ from datetime import UTC, datetime
 from citewiki.core.records.events import Commit, Event, Kind
 from citewiki.store import ledger
 from citewiki.store.codec import decode, encode, load
-from citewiki.store.index import JSON_LIST, Index, listed
+from citewiki.store.index import JSON_LIST, Index, as_json_list
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-
-_TABLES = (
-    "CREATE TABLE events"
-    " (number INTEGER PRIMARY KEY, id TEXT, time TEXT, kind TEXT, weight REAL, record BLOB)",
-    "CREATE INDEX events_id ON events (id)",
-    "CREATE INDEX events_time ON events (time)",
-    "CREATE INDEX events_weight ON events (kind, weight, time)",
-    "CREATE TABLE event_pages (page TEXT, number INT, PRIMARY KEY (page, number)) WITHOUT ROWID",
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,14 +19,12 @@ class DatedEvent:
 
 
 def stamp(moment: datetime | None = None) -> str:
-    """A time, now by default, in the form that sorts as text."""
+    """Return a time, by default the present one, in the form that sorts as text."""
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def fill(index: Index, vault: Vault) -> None:
-    """Make the tables in an empty index, from the ledger."""
-    for statement in _TABLES:
-        index.db.execute(statement)
+    """Enter all events of the ledger in an empty index."""
     for file in ledger.files(vault, "changes"):
         put(index, load(Commit, file))
 
@@ -44,32 +33,37 @@ def put(index: Index, commit: Commit) -> None:
     for event in commit.events:
         row = (event.id, commit.time, event.kind, event.weight, encode(event))
         number = index.db.execute("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-        index.db.executemany("INSERT INTO event_pages VALUES (?, ?)", [(own, number) for own in event.pages])
+        page_rows = [(page_id, number) for page_id in event.pages]
+        index.db.executemany("INSERT INTO event_pages VALUES (?, ?)", page_rows)
 
 
 def newest(view: View, since: str) -> Iterator[DatedEvent]:
     return _select(view, "time >= ? ORDER BY time DESC, number", since)
 
 
-def on_pages(view: View, pages: Collection[str], since: str) -> Iterator[DatedEvent]:
-    """Newest first."""
-    held = f"number IN (SELECT number FROM event_pages WHERE page IN {JSON_LIST})"
-    return _select(view, f"{held} AND +time >= ? ORDER BY time DESC, number", listed(pages), since)
+def on_pages(view: View, page_ids: Collection[str], since: str) -> Iterator[DatedEvent]:
+    """Yield the events that these pages show, the newest first."""
+    is_on_page = f"number IN (SELECT number FROM event_pages WHERE page IN {JSON_LIST})"
+    condition = f"{is_on_page} AND +time >= ? ORDER BY time DESC, number"
+    return _select(view, condition, as_json_list(page_ids), since)
 
 
 def most_important(view: View, kind: Kind, since: str) -> Iterator[DatedEvent]:
     return _select(view, "kind = ? AND time >= ? ORDER BY weight DESC, time DESC", kind, since)
 
 
-def find(view: View, event: str) -> DatedEvent | None:
-    return next(_select(view, "id = ?", event), None)
+def find(view: View, event_id: str) -> DatedEvent | None:
+    return next(_select(view, "id = ?", event_id), None)
 
 
-def _select(view: View, where: str, *arguments: object) -> Iterator[DatedEvent]:
-    """Rows are read as they are asked for. What happened twice, as after a removal, comes once."""
-    seen: set[str] = set()
-    rows = view.index.db.execute(f"SELECT id, time, record FROM events WHERE {where}", arguments)
-    for event_id, time, record in rows:
-        if event_id not in seen and view.hidden_sources.isdisjoint((event := decode(Event, record)).saw):
-            seen.add(event_id)
+def _select(view: View, condition: str, *arguments: object) -> Iterator[DatedEvent]:
+    """Yield events as they are asked for. One that happened twice, as after a removal, comes once."""
+    yielded_ids: set[str] = set()
+    sql = f"SELECT id, time, record FROM events WHERE {condition}"
+    for event_id, time, record in view.index.rows(sql, *arguments):
+        if event_id in yielded_ids:
+            continue
+        event = decode(Event, record)
+        if not view.hides_any(event.saw):
+            yielded_ids.add(event_id)
             yield DatedEvent(time, event)

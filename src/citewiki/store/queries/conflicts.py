@@ -1,6 +1,6 @@
 """Conflicts in the index.
 
-Readers get a conflict as it stands today in their view: without the quotes that the view leaves out, and
+Readers get a conflict as it stands today in their view: without the quotes that the view hides, and
 as history where only outdated sources differ. Code that changes a conflict starts from `stored`.
 """
 
@@ -10,13 +10,12 @@ from dataclasses import replace
 from citewiki.core.records.conflicts import UNDECIDED, Answer, Conflict, State
 from citewiki.core.records.sources import Quote
 from citewiki.store.codec import decode, encode
-from citewiki.store.index import JSON_LIST, Index, listed
-from citewiki.store.view import View
-from citewiki.store.view.base import remembered
+from citewiki.store.index import JSON_LIST, Index, as_json_list
+from citewiki.store.view import FullView, View, cached_per_commit
 from citewiki.text.standing import says_outdated
 
-_ANY_CONFLICT = "disputed:"
-_PAGE_COUNT = "conflict pages"
+_ANY_CONFLICT_TAG = "disputed:"
+_PAGE_COUNT_TAG = "conflict pages"
 _CONFLICTS_PER_PAGE = 40
 _OF_SOURCE = "id IN (SELECT conflict FROM sides WHERE source = ?)"
 
@@ -25,64 +24,70 @@ def put(index: Index, conflict: Conflict) -> None:
     _replace(index, conflict.id, conflict)
 
 
-def drop(index: Index, conflict: str) -> None:
-    _replace(index, conflict, None)
+def drop(index: Index, conflict_id: str) -> None:
+    _replace(index, conflict_id, None)
 
 
-def stored(index: Index, conflict: str) -> Conflict | None:
+def stored(index: Index, conflict_id: str) -> Conflict | None:
     """Return the whole record, as the ledger holds it."""
-    return next(iter(_records(index, "id = ?", conflict)), None)
+    records = _records(index, "id = ?", conflict_id)
+    return records[0] if records else None
 
 
-def stored_of_source(index: Index, source: str) -> list[Conflict]:
+def stored_of_source(index: Index, source_id: str) -> list[Conflict]:
     """Return the whole record of each conflict that quotes the source."""
-    return _records(index, _OF_SOURCE, source)
+    return _records(index, _OF_SOURCE, source_id)
 
 
-def find(view: View, conflict: str) -> Conflict | None:
-    view.read_tags.add(f"quoted in:{conflict}")
-    return next(iter(_select(view, "id = ?", conflict)), None)
+def find(view: View, conflict_id: str) -> Conflict | None:
+    view.read_tags.add(f"quoted in:{conflict_id}")
+    conflicts = _select(view, "id = ?", conflict_id)
+    return conflicts[0] if conflicts else None
 
 
 def find_all(view: View) -> list[Conflict]:
-    view.read_tags.add(_ANY_CONFLICT)
+    view.read_tags.add(_ANY_CONFLICT_TAG)
     return _select(view, "1")
 
 
 def in_state(view: View, state: State, limit: int | None = None) -> list[Conflict]:
-    """Return those that are stored in this state and still stand in it, in the order of their ids."""
-    view.read_tags.add(_ANY_CONFLICT)
-    found = []
+    """Return the conflicts that are stored in this state and still stand in it, by id."""
+    view.read_tags.add(_ANY_CONFLICT_TAG)
+    conflicts = []
     for conflict_id in view.index.column("SELECT id FROM conflicts WHERE state = ? ORDER BY id", state):
-        found += [conflict for conflict in _select(view, "id = ?", conflict_id) if conflict.state == state]
-        if len(found) == limit:
+        conflicts += [
+            conflict for conflict in _select(view, "id = ?", conflict_id) if conflict.state == state
+        ]
+        if len(conflicts) == limit:
             break
-    return found
+    return conflicts
 
 
 def listed_sizes(view: View) -> dict[str, int]:
     """Return the number of quotes in each conflict that is not dismissed, by id."""
-    if view.hidden_sources:
+    if view.is_restricted:
         return _visible_sizes(view)
-    return dict(
-        view.index.db.execute("SELECT id, quotes FROM conflicts WHERE state != 'dismissed' ORDER BY id")
-    )
+    return dict(view.index.rows("SELECT id, quotes FROM conflicts WHERE state != 'dismissed' ORDER BY id"))
 
 
 def page_count(view: View) -> int:
     """Return how many pages the list of conflicts takes. It doubles, so that links seldom change."""
-    view.read_tags.add(_PAGE_COUNT)
-    return _pages_for(len(_visible_sizes(view)) if view.hidden_sources else _count_listed(view.index))
+    view.read_tags.add(_PAGE_COUNT_TAG)
+    if view.is_restricted:
+        return _pages_for(len(_visible_sizes(view)))
+    return _pages_for(_count_listed(view.index))
 
 
-def of_source(view: View, source: str) -> list[Conflict]:
-    view.read_tags.add(f"disputed:{source}")
-    return _select(view, _OF_SOURCE, source)
+def of_source(view: View, source_id: str) -> list[Conflict]:
+    view.read_tags.add(f"disputed:{source_id}")
+    return _select(view, _OF_SOURCE, source_id)
 
 
 def of_sources(view: View, sources: Collection[str]) -> list[Conflict]:
-    view.read_tags.add(_ANY_CONFLICT)
-    return _select(view, f"id IN (SELECT conflict FROM sides WHERE source IN {JSON_LIST})", listed(sources))
+    view.read_tags.add(_ANY_CONFLICT_TAG)
+    return _select(
+        view, f"id IN (SELECT conflict FROM sides WHERE source IN {JSON_LIST})", as_json_list(sources)
+    )
 
 
 def touching(view: View, quotes: Collection[Quote]) -> list[Conflict]:
@@ -91,12 +96,14 @@ def touching(view: View, quotes: Collection[Quote]) -> list[Conflict]:
     for quote in quotes:
         by_block.setdefault(quote.block, []).append(quote)
     view.read_tags |= {f"disputed:{block}" for block in by_block}
-    near = _select(view, f"id IN (SELECT conflict FROM sides WHERE block IN {JSON_LIST})", listed(by_block))
-    found = []
-    for conflict in near:
+    in_same_blocks = _select(
+        view, f"id IN (SELECT conflict FROM sides WHERE block IN {JSON_LIST})", as_json_list(by_block)
+    )
+    conflicts = []
+    for conflict in in_same_blocks:
         if any(is_among(side, by_block.get(side.block, ())) for side in conflict.sides):
-            found.append(conflict)
-    return found
+            conflicts.append(conflict)
+    return conflicts
 
 
 def overruling(conflicts: Iterable[Conflict], quotes: Collection[Quote]) -> Conflict | None:
@@ -120,6 +127,7 @@ def is_among(quote: Quote, quotes: Iterable[Quote]) -> bool:
 
 
 def overlap(one: Quote, other: Quote) -> bool:
+    """Return whether two quotes are from the same block, and one holds the other."""
     same_block = (one.source, one.block) == (other.source, other.block)
     return same_block and (one.text in other.text or other.text in one.text)
 
@@ -136,23 +144,6 @@ def is_in_force(view: View, answer: Answer) -> bool:
     return False
 
 
-def visible(view: View, conflict: Conflict) -> Conflict | None:
-    """Return the conflict without the quotes that the view leaves out, or None if the view lacks it."""
-    if not view.hidden_sources:
-        return conflict
-    if not view.hidden_sources.isdisjoint(conflict.saw):
-        return None
-    answers = []
-    for answer in conflict.answers:
-        quotes = tuple(quote for quote in answer.quotes if quote.source not in view.hidden_sources)
-        if quotes:
-            answers.append(Answer(answer.id, quotes))
-    conflict = replace(conflict, answers=tuple(answers))
-    if conflict.holds and conflict.holding is None:
-        conflict = replace(conflict, state="open", holds="", note="")
-    return conflict if conflict.is_disagreement else None
-
-
 def _as_of_today(view: View, conflict: Conflict) -> Conflict:
     """An undecided conflict is history unless sources in force give two different answers."""
     if conflict.state not in UNDECIDED:
@@ -166,40 +157,45 @@ def _as_of_today(view: View, conflict: Conflict) -> Conflict:
     return replace(conflict, state="replaced", holds=in_force[0].id if in_force else "")
 
 
-def _select(view: View, where: str, *arguments: object) -> list[Conflict]:
-    found = []
-    for record in _records(view.index, where, *arguments):
-        if conflict := visible(view, record):
+def _select(view: View, condition: str, *arguments: object) -> list[Conflict]:
+    conflicts = []
+    for record in _records(view.index, condition, *arguments):
+        conflict = view.visible_conflict(record)
+        if conflict:
             view.read_tags.add(f"conflict:{conflict.id}")
-            found.append(_as_of_today(view, conflict))
-    return found
+            conflicts.append(_as_of_today(view, conflict))
+    return conflicts
 
 
-def _records(index: Index, where: str, *arguments: object) -> list[Conflict]:
-    records = index.column(f"SELECT record FROM conflicts WHERE {where} ORDER BY id", *arguments)
+def _records(index: Index, condition: str, *arguments: object) -> list[Conflict]:
+    records = index.column(f"SELECT record FROM conflicts WHERE {condition} ORDER BY id", *arguments)
     return [decode(Conflict, record) for record in records]
 
 
-@remembered
+@cached_per_commit
 def _visible_sizes(view: View) -> dict[str, int]:
-    records = (visible(view, record) for record in _records(view.index, "state != 'dismissed'"))
-    return {conflict.id: len(conflict.sides) for conflict in records if conflict}
+    sizes = {}
+    for record in _records(view.index, "state != 'dismissed'"):
+        conflict = view.visible_conflict(record)
+        if conflict:
+            sizes[conflict.id] = len(conflict.sides)
+    return sizes
 
 
 def _count_listed(index: Index) -> int:
     return int(index.column("SELECT count(*) FROM conflicts WHERE state != 'dismissed'")[0])
 
 
-def _pages_for(conflicts: int) -> int:
+def _pages_for(conflict_count: int) -> int:
     pages = 1
-    while pages * _CONFLICTS_PER_PAGE < conflicts:
+    while pages * _CONFLICTS_PER_PAGE < conflict_count:
         pages *= 2
     return pages
 
 
 def _replace(index: Index, conflict_id: str, new: Conflict | None) -> None:
     old = stored(index, conflict_id)
-    pages = _pages_for(_count_listed(index))
+    old_page_count = _pages_for(_count_listed(index))
     index.db.execute("DELETE FROM sides WHERE conflict = ?", (conflict_id,))
     index.db.execute("DELETE FROM conflicts WHERE id = ?", (conflict_id,))
     if new:
@@ -207,29 +203,33 @@ def _replace(index: Index, conflict_id: str, new: Conflict | None) -> None:
         index.db.execute("INSERT INTO conflicts VALUES (?, ?, ?, ?)", row)
         sides = [(new.id, side.source, side.block) for side in new.sides]
         index.db.executemany("INSERT INTO sides VALUES (?, ?, ?)", sides)
-    if pages != _pages_for(_count_listed(index)):
-        index.touched.add(_PAGE_COUNT)
+    if old_page_count != _pages_for(_count_listed(index)):
+        index.touched.add(_PAGE_COUNT_TAG)
     _touch(index, conflict_id, old, new)
 
 
 def _touch(index: Index, conflict_id: str, old: Conflict | None, new: Conflict | None) -> None:
     """Leave the tags of the pages that may change. One more quote alters no page of the other sides."""
-    index.touched |= {_ANY_CONFLICT, f"quoted in:{conflict_id}"}
-    if old and new and _has_same_verdict(View(index), old, new):
-        sides = _placed(old) ^ _placed(new)
+    index.touched |= {_ANY_CONFLICT_TAG, f"quoted in:{conflict_id}"}
+    if old and new and _has_same_verdict(FullView(index), old, new):
+        sides = _quotes_by_answer(old) ^ _quotes_by_answer(new)
     else:
-        sides = _placed(old) | _placed(new)
+        sides = _quotes_by_answer(old) | _quotes_by_answer(new)
         index.touched.add(f"conflict:{conflict_id}")
     for _, quote in sides:
         index.touched |= {f"disputed:{quote.source}", f"disputed:{quote.block}"}
-    sources = listed({quote.source for _, quote in sides})
+    sources = as_json_list({quote.source for _, quote in sides})
     keys = index.column(f"SELECT DISTINCT key FROM filings WHERE source IN {JSON_LIST}", sources)
     index.touched |= {f"disputed on:{key}" for key in keys}
 
 
-def _placed(conflict: Conflict | None) -> set[tuple[str, Quote]]:
-    answers = conflict.answers if conflict else ()
-    return {(answer.id, quote) for answer in answers for quote in answer.quotes}
+def _quotes_by_answer(conflict: Conflict | None) -> set[tuple[str, Quote]]:
+    """Return each of the conflict's quotes with the id of its answer."""
+    pairs: set[tuple[str, Quote]] = set()
+    if conflict:
+        for answer in conflict.answers:
+            pairs.update((answer.id, quote) for quote in answer.quotes)
+    return pairs
 
 
 def _has_same_verdict(view: View, old: Conflict, new: Conflict) -> bool:

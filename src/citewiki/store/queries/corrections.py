@@ -1,22 +1,19 @@
-"""A page's corrections."""
+"""The corrections that people have made to a page."""
 
 from citewiki.core.records.corrections import Correction
-from citewiki.core.records.decisions import CORRECT, Decision
+from citewiki.core.records.decisions import PageCorrection, oldest_first
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.store.codec import decode
-from citewiki.store.index.senses import in_order
-from citewiki.store.queries import decisions
+from citewiki.store.queries.pages import owned_page_ids
 from citewiki.store.view import View
 
 
 def of_page(view: View, page: Page) -> list[Correction]:
-    """Oldest first, with those of the pages that were merged into it."""
-    ids = [
-        page.id,
-        *view.index.column('SELECT id FROM pages WHERE "of" = ? AND +type = ?', page.id, REDIRECT),
-    ]
-    return list(map(correction_of, in_order(decisions.about(view, CORRECT, ids))))
+    """Return the page's corrections, oldest first, with those of the pages that were merged into it."""
+    page_ids = [page.id, *owned_page_ids(view.index, page.id, REDIRECT)]
+    decisions = oldest_first(view.decisions(PageCorrection, about=page_ids))
+    return [correction_of(decision) for decision in decisions]
 
 
-def correction_of(decision: Decision) -> Correction:
-    return decode(Correction, decision.value.encode())
+def correction_of(decision: PageCorrection) -> Correction:
+    return decode(Correction, decision.correction_json.encode())

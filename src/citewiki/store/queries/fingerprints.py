@@ -1,13 +1,17 @@
-"""The index of restricted sources' shingles. Each look-up reads a bounded number of rows."""
+"""Fingerprints of restricted sources, by which a copy of one is recognised when it is ingested.
+
+A fingerprint is the hash of a shingle, which is a short run of words. Each look-up reads a bounded number
+of rows.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 from heapq import nsmallest
 
-from citewiki.core.records.sources import Quote, Source
+from citewiki.core.records.sources import Source
 from citewiki.store.access.restrictions import Restriction
-from citewiki.store.codec import decode
 from citewiki.store.index import Index
+from citewiki.store.queries.sentences import sentences_of_source
 from citewiki.text.shingles import ShingledText, digest_of, words_of
 
 HOLDERS_PER_SHINGLE = 16
@@ -17,7 +21,7 @@ _SMALLEST_SAMPLE = 64
 
 
 def put(index: Index, source: Source) -> None:
-    """Follow a source's current restrictions. Its sentences must be in the index."""
+    """Store or delete a source's fingerprints, as its restrictions require. Enter its sentences first."""
     index.db.execute("DELETE FROM fingerprints WHERE source = ?", (source.id,))
     if Restriction.of(source):
         rows = [(digest, source.id) for digest in sample(text_of(index, source.id))]
@@ -31,8 +35,7 @@ def sample(text: ShingledText) -> set[int]:
 
 
 def text_of(index: Index, source_id: str) -> ShingledText:
-    records = index.column("SELECT record FROM sentences WHERE source = ? ORDER BY number", source_id)
-    return ShingledText(words_of(decode(Quote, record)) for record in records)
+    return ShingledText(words_of(quote) for quote in sentences_of_source(index, source_id))
 
 
 def is_empty(index: Index) -> bool:

@@ -15,13 +15,10 @@ from citewiki.text.names import name_key
 class UnknownNameError(CitewikiError):
     code = "not-found"
 
-    def __init__(self, kind: str, name: str, known: Iterable[str]) -> None:
-        folded = {own.casefold(): own for own in known}
-        near = [own for own in folded if name.casefold() in own][:3]
-        near += difflib.get_close_matches(name.casefold(), folded, n=3)
-        hint = ", ".join(f"'{folded[own]}'" for own in dict.fromkeys(near))
-        way_out = f"Near it: {hint}." if hint else "`citewiki pages` lists what there is."
-        super().__init__(f"There is no {kind} '{name}'. {way_out}")
+    def __init__(self, kind: str, name: str, known_names: Iterable[str]) -> None:
+        suggestions = ", ".join(f"'{similar}'" for similar in _similar_names(name, known_names))
+        advice = f"Near it: {suggestions}." if suggestions else "`citewiki pages` lists what there is."
+        super().__init__(f"There is no {kind} '{name}'. {advice}")
 
 
 class AmbiguousNameError(CitewikiError):
@@ -32,61 +29,114 @@ class AmbiguousNameError(CitewikiError):
 
 
 def find_page(vault: Vault, view: View, name: str) -> Page:
-    """By path, title, alias or a source's origin. A subject comes before a source of the same title."""
-    name = _storable(name)
+    """Find a page by path, title, alias or a source's origin. A subject comes before a source."""
+    name = _as_valid_text(name)
     path = name.replace("\\", "/").removesuffix(".md") + ".md"
-    for own in (path, f"{vault.layout.home}/{path}", *_on_this_machine(vault, path)):
-        if (page := view.page_at(own)) and (page.type != INDEX or own == path):
-            return (view.page(page.of) if page.type == REDIRECT else None) or page
-    if (card := view.card(view.key_of(name))) and (page := view.page(card.id)):
+    page = _page_by_path(vault, view, path) or _page_of_subject(view, name)
+    if page:
         return page
+
     pages = view.pages()
-    matches = [page for page in pages if page.path == path or name_key(name) in _names(page)]
+    page = _page_by_any_name(pages, name, path) or _page_of_origin(view, name)
+    if page is None and name_key(name) == INDEX:
+        page = view.page(INDEX)
+    if page:
+        return page
+
+    known_names = []
+    for page in pages:
+        known_names += [page.title, *page.aliases]
+    raise UnknownNameError("page", name, known_names)
+
+
+def _page_by_path(vault: Vault, view: View, path: str) -> Page | None:
+    for candidate in (path, f"{vault.layout.home}/{path}", *_local_origins(vault, path)):
+        page = view.page_at(candidate)
+        # A subject may be called "index", so the index page needs its whole path here.
+        if page is None or (page.type == INDEX and candidate != path):
+            continue
+        if page.type == REDIRECT:
+            return view.page(page.of) or page
+        return page
+    return None
+
+
+def _page_of_subject(view: View, name: str) -> Page | None:
+    card = view.card(view.key_of(name))
+    return view.page(card.id) if card else None
+
+
+def _page_by_any_name(pages: list[Page], name: str, path: str) -> Page | None:
+    key = name_key(name)
+    matches = [page for page in pages if page.path == path or key in _page_keys(page)]
     matches = [page for page in matches if page.type != SOURCE] or matches
     if len(matches) > 1:
-        raise AmbiguousNameError(name, (page.path for page in matches))
-    if matches:
-        return matches[0]
-    if (source := view.source_at(name)) and (page := view.page(source.id)):
-        return page
-    if name_key(name) == INDEX and (page := view.page(INDEX)):
-        return page
-    raise UnknownNameError("page", name, (own for page in pages for own in (page.title, *page.aliases)))
+        raise AmbiguousNameError(name, [page.path for page in matches])
+    return matches[0] if matches else None
+
+
+def _page_of_origin(view: View, origin: str) -> Page | None:
+    source = view.source_at(origin)
+    return view.page(source.id) if source else None
+
+
+def _page_keys(page: Page) -> set[str]:
+    return {name_key(name) for name in (page.title, *page.aliases, Path(page.path).stem)}
 
 
 def find_source(vault: Vault, view: View, name: str) -> Source:
-    """By id, origin or path, and else by file name, label or title."""
-    name = _storable(name)
-    at_origin = map(view.source_at, (name, *_on_this_machine(vault, name)))
-    if found := view.find_source(name) or next(filter(None, at_origin), None):
-        return found
-    sources, path = view.sources(), name.replace("\\", "/")
-    matches = [
-        source
-        for source in sources
-        if path in (source.text_path, source.page_path) or source.origin.endswith(f"/{path}")
-    ] or [
-        s
-        for s in sources
-        if name_key(name) in map(name_key, (s.slug, s.metadata.title, s.metadata.short_title))
-    ]
+    """Find a source by id, origin or path, or else by file name, label or title."""
+    name = _as_valid_text(name)
+    source = view.find_source(name)
+    for origin in (name, *_local_origins(vault, name)):
+        source = source or view.source_at(origin)
+    if source:
+        return source
+
+    sources = view.sources()
+    path = name.replace("\\", "/")
+    matches = [source for source in sources if _has_path(source, path)]
+    if not matches:
+        key = name_key(name)
+        matches = [source for source in sources if key in _source_keys(source)]
     if len(matches) > 1:
-        raise AmbiguousNameError(name, (source.origin for source in matches))
+        raise AmbiguousNameError(name, [source.origin for source in matches])
     if matches:
         return matches[0]
-    names = (own for source in sources for own in (source.origin.rpartition("/")[2], source.metadata.title))
-    raise UnknownNameError("source", name, names)
+
+    known_names = []
+    for source in sources:
+        known_names += [source.origin.rpartition("/")[2], source.metadata.title]
+    raise UnknownNameError("source", name, known_names)
 
 
-def _on_this_machine(vault: Vault, path: str) -> list[str]:
-    """A user names no path on the server. On Windows, even to resolve one may contact another machine."""
-    return [] if vault.actor or "\0" in path else [vault.origin(Path(path))]
+def _has_path(source: Source, path: str) -> bool:
+    return path in (source.text_path, source.page_path) or source.origin.endswith(f"/{path}")
 
 
-def _storable(name: str) -> str:
-    """An argument may hold bytes that are no text. Nothing has such a name."""
+def _source_keys(source: Source) -> set[str]:
+    return {name_key(name) for name in (source.slug, source.metadata.title, source.metadata.short_title)}
+
+
+def _local_origins(vault: Vault, path: str) -> list[str]:
+    """Return the origin that a path on this machine has, if the caller may name such paths.
+
+    A server's user may not. On Windows, even to resolve a path may contact another machine.
+    """
+    if vault.actor or "\0" in path:
+        return []
+    return [vault.origin(Path(path))]
+
+
+def _as_valid_text(name: str) -> str:
+    """Replace the bytes in a command's argument that are no text. Nothing has such a name."""
     return name.encode(errors="replace").decode()
 
 
-def _names(page: Page) -> set[str]:
-    return set(map(name_key, (page.title, *page.aliases, Path(page.path).stem)))
+def _similar_names(name: str, known_names: Iterable[str]) -> list[str]:
+    """Return a few names that contain this one, and then a few that are spelt like it."""
+    wanted = name.casefold()
+    by_folded = {known.casefold(): known for known in known_names}
+    similar = [folded for folded in by_folded if wanted in folded][:3]
+    similar += difflib.get_close_matches(wanted, by_folded, n=3)
+    return [by_folded[folded] for folded in dict.fromkeys(similar)]

@@ -1,23 +1,25 @@
-"""A view of the ledger: all that rendering and search may read.
+"""A view of the ledger is all that rendering, search and answers may read.
 
-A view can leave sources out, and with them all that cites or saw them. The files on disk are the
-full view. Each method leaves tags in `read`, which name the changes that would alter its answer.
+`View` (interface.py) says what can be asked. `FullView` answers from the index for all sources, as the files
+on disk show them. `RestrictedView` wraps a full view, and hides closed sources with all that rests on them.
+`hidden_sources.py` works out which sources a user may not see, and opens the right view.
 """
 
-from citewiki.core.roles import Actor
-from citewiki.store.index import Index
-from citewiki.store.view.base import sources_closed_to
-from citewiki.store.view.pages import PageView
+from citewiki.store.view.caching import cached_per_commit
+from citewiki.store.view.full_view import FullView
+from citewiki.store.view.hidden_sources import sources_closed_to, view_for_user, view_hiding
+from citewiki.store.view.interface import View
+from citewiki.store.view.restricted_view import Outline, RestrictedView
 from citewiki.store.view.subjects import Subject
 
-
-class View(PageView):
-    """Sources, subjects and pages."""
-
-
-def restricted(index: Index, actor: Actor | None) -> View:
-    """What a user may see."""
-    return View(index, sources_closed_to(index, actor))
-
-
-__all__ = ["Subject", "View", "restricted"]
+__all__ = [
+    "FullView",
+    "Outline",
+    "RestrictedView",
+    "Subject",
+    "View",
+    "cached_per_commit",
+    "sources_closed_to",
+    "view_for_user",
+    "view_hiding",
+]

@@ -1,21 +1,32 @@
-"""Subjects, and what is filed under them."""
+"""Which names are one subject in a view, and what that subject is called."""
+
+from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from citewiki.core.records.decisions import JOINING, MERGE, NAMING, RENAME, SENSE, SPLIT, Decision
-from citewiki.core.records.pages import Filing
+from citewiki.core.records.decisions import (
+    JOINING,
+    SEPARATING,
+    Merge,
+    NameDecision,
+    NewName,
+    Rename,
+    Sense,
+    Split,
+    oldest_first,
+)
 from citewiki.core.records.sources import Quote
-from citewiki.store.codec import decode
-from citewiki.store.index import JSON_LIST, listed
-from citewiki.store.index.senses import KEY, in_order
-from citewiki.store.queries import decisions
-from citewiki.store.view.grouping import group_of
-from citewiki.store.view.sources import SourceView
-from citewiki.text.mentions import heads
+from citewiki.store.queries.filings import count_sources_filed_under, filing_refs_using_name
+from citewiki.store.queries.names import KeyJoin, Spelling, joins_from, sources_with_main_subject
 from citewiki.text.names import name_key
+
+if TYPE_CHECKING:
+    from citewiki.store.view.interface import View
+
+KeyPair = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -27,196 +38,144 @@ class Subject:
     type: str
     aliases: tuple[str, ...]
     main_in: frozenset[str]
+    """The sources that have it as a main subject."""
     earns_page: bool
     key: str
-    """The title's."""
+    """The key of the title."""
 
 
-class _Spelling(NamedTuple):
-    key: str
-    name: str
-    type: str
-    used: int
-    """By how many sources. Others may give it as an alias."""
+def build_subject(view: View, key: str) -> Subject | None:
+    """Work out the subject that has this name, from the sources and the decisions in the view."""
+    keys, decisions = _joined_keys(view, key)
+    spellings = view.spelling_counts(keys)
+    names_by_key = _usual_spellings(spellings)
+    for decision in decisions:
+        if isinstance(decision, NewName) and decision.other_key in keys:
+            names_by_key[decision.other_key] = decision.name
+    if not names_by_key:
+        return None
+
+    title_key = _title_key(names_by_key, decisions)
+    aliases = sorted(name for other_key, name in names_by_key.items() if other_key != title_key)
+    separations = []
+    for decision in decisions:
+        if isinstance(decision, SEPARATING) and not set(decision.keys).isdisjoint(keys):
+            separations.append(decision)
+    if not spellings:
+        # No source names a subject that a person split off claim by claim. It is of its parent's type.
+        parent_keys = [decision.key for decision in separations if isinstance(decision, Sense)]
+        spellings = view.spelling_counts(parent_keys)
+
+    main_in = sources_with_main_subject(view, keys)
+    sources_needed = 1 if main_in or separations else 2
+    has_enough_sources = count_sources_filed_under(view, keys, up_to=sources_needed) == sources_needed
+    return Subject(
+        keys=keys,
+        title=names_by_key[title_key],
+        type=_usual_type(spellings),
+        aliases=tuple(aliases),
+        main_in=main_in,
+        earns_page=bool(spellings) and has_enough_sources,
+        key=title_key,
+    )
 
 
-class SubjectView(SourceView):
-    def subject(self, key: str) -> Subject | None:
-        keys, decided = self._joined(key)
-        self.read_tags |= {f"about:{key}" for key in keys}
-        namings = self._namings(keys)
-        given = [own for own in decided if own.kind in NAMING and own.about[1] in keys]
-        if not namings and not given:
-            return None
-        spellings = _spellings(namings) | {own.about[1]: own.value for own in given}
-        chosen = [
-            own.value if own.kind == MERGE else own.about[1]
-            for own in decided
-            if own.kind in (MERGE, RENAME, SENSE)
-        ]
-        title = next(own for own in (*reversed(chosen), *spellings) if own in spellings)
-        aliases = sorted(name for other, name in spellings.items() if other != title)
-        filed = self.index.column(
-            f"SELECT DISTINCT source FROM filings WHERE key IN {JSON_LIST}"
-            f" AND source NOT IN {JSON_LIST} LIMIT 2",
-            listed(keys),
-            listed(self.hidden_sources),
-        )
-        mains = self.index.column(
-            f"SELECT source FROM namings WHERE key IN {JSON_LIST} AND main", listed(keys)
-        )
-        main_in = frozenset(mains) - self.hidden_sources
-        parted = [own for own in decided if own.kind in (SPLIT, SENSE) and {*own.about[:2]} & {*keys}]
-        kin = namings or self._namings([own.about[0] for own in parted if own.kind == SENSE])
-        earns_page = bool(kin) and len(filed) >= (1 if main_in or parted else 2)
-        return Subject(keys, spellings[title], _usual_type(kin), tuple(aliases), main_in, earns_page, title)
-
-    def key_of(self, name: str) -> str:
-        """A spelling that a person has split from its look-alikes has a key of its own."""
-        key = name_key(name)
-        senses = decisions.about(self, SENSE, [KEY + key])
-        return next((own.about[1] for own in senses if own.value == name), key)
-
-    def spellings(self, keys: Collection[str]) -> set[str]:
-        return {own.name for own in self._namings(keys)}
-
-    def is_alias_only_in(self, key: str, sources: Collection[str]) -> bool:
-        namings = self._rows("SELECT source, uses FROM namings WHERE key = ?", key)
-        return bool(namings) and all(source in sources and not uses for source, uses in namings)
-
-    def key_meant_in(self, key: str, quotes: Collection[Quote]) -> str:
-        """What a name stands for among these quotes, where a person has split it."""
-        if not decisions.about(self, SENSE, [KEY + key]):
-            return key
-        sources, cited = {quote.source for quote in quotes}, {quote.id for quote in quotes}
-        sql = f"SELECT source, quote, key FROM filings WHERE source IN {JSON_LIST} AND named = ? ORDER BY key"
-        uses = self._rows(sql, listed(sources), key)
-        self.read_tags |= {f"filed:{source}" for source in sources}
-        votes = Counter([meant for _, quote, meant in uses if quote in cited] or [use[2] for use in uses])
-        return next((meant for meant, _ in votes.most_common(1)), key)
-
-    def filings(self, keys: Collection[str]) -> list[Filing]:
-        self.read_tags |= {f"about:{key}" for key in keys}
-        return self._filings(f"key IN {JSON_LIST}", listed(keys))
-
-    def filings_in(self, keys: Collection[str], sources: Collection[str]) -> list[Filing]:
-        """The caller must notice by itself that they are filed otherwise."""
-        self.read_tags |= {f"source:{source}" for source in sources}
-        return self._filings(f"key IN {JSON_LIST} AND source IN {JSON_LIST}", listed(keys), listed(sources))
-
-    def filings_from(self, source: str) -> list[Filing]:
-        self.read_tags.add(f"filed:{source}")
-        return self._filings("source = ?", source)
-
-    def keys_of_quotes(self, quotes: Collection[str]) -> list[str]:
-        """A key for each filing of these quotes."""
-        self.read_tags |= {f"quote:{quote}" for quote in quotes}
-        rows = self._rows(f"SELECT source, key FROM filings WHERE quote IN {JSON_LIST}", listed(quotes))
-        return sorted(key for _, key in rows)
-
-    def filings_of_member(self, member: str) -> list[Filing]:
-        """All that is filed under a subject, or that `read` filed from a source."""
-        if member.startswith("source:"):
-            return [own for own in self.filings_from(member.removeprefix("source:")) if not own.mention]
-        subject = self.subject(member)
-        return self.filings(subject.keys) if subject else []
-
-    def subjects_named_by(self, source: str) -> list[tuple[str, str, bool]]:
-        """The key and name of each subject that `read` found in a source, and whether it is main."""
-        self.read_tags.add(f"source:{source}")
-        rows = self._rows(
-            "SELECT source, key, name, main FROM namings WHERE source = ? AND uses"
-            " ORDER BY main DESC, uses DESC, key",
-            source,
-        )
-        return [(key, name, bool(main)) for _, key, name, main in rows]
-
-    def subject_names(self) -> dict[str, str]:
-        """A spelling for each key that `read` has named, those in most sources first."""
-        tally, arguments = self._tally_query("1")
-        sql = f"SELECT key, min(name) FROM ({tally}) WHERE used GROUP BY key ORDER BY sum(used) DESC, key"
-        return dict(self.index.db.execute(sql, arguments))
-
-    def sources_naming(self, name: str) -> list[str]:
-        """The sources in which `read` found this very name."""
-        rows = self._rows("SELECT source FROM namings WHERE key = ? AND name = ?", name_key(name), name)
-        return sorted(source for (source,) in rows)
-
-    def member_title(self, member: str) -> str:
-        if member.startswith("source:"):
-            return self.source(member.removeprefix("source:")).metadata.short_title
-        subject = self.subject(member)
-        return subject.title if subject else member
-
-    def keys_starting_with(self, words: list[str]) -> set[str]:
-        """The keys of pages and sources that a text of these folded words may hold."""
-        self.read_tags |= {f"word:{word}" for word in words}
-        starts = listed(heads(words))
-        return {
-            key
-            for table in ("page_keys", "source_keys")
-            for key in self.index.column(f"SELECT key FROM {table} WHERE head IN {JSON_LIST}", starts)
-        }
-
-    def _joined(self, key: str) -> tuple[tuple[str, ...], list[Decision]]:
-        """The subject's keys, and the decisions on these and on those that were split from them."""
-        keys, frontier = {key}, {key}
-        stated: list[tuple[str, str]] = []
-        while frontier:
-            rows = self._rows(
-                f"SELECT source, key, other FROM joins WHERE key IN {JSON_LIST}", listed(frontier)
-            )
-            stated += [(one, other) for by, one, other in rows if not by.startswith(decisions.BY_PERSON)]
-            frontier = {other for _, _, other in rows} - keys
-            keys |= frontier
-        self.read_tags |= {f"about:{own}" for own in keys}
-        decided = [own for own in in_order(decisions.concerning(self, keys)) if _is_of_names(own)]
-        if decided or self.hidden_sources:
-            keys = group_of(key, stated, decided)
-        return tuple(sorted(keys)), decided
-
-    def _namings(self, keys: Collection[str]) -> list[_Spelling]:
-        sql, arguments = self._tally_query(f"key IN {JSON_LIST}", listed(keys))
-        return list(map(_Spelling._make, self.index.db.execute(sql, arguments)))
-
-    def _tally_query(self, where: str, *arguments: str) -> tuple[str, tuple[str, ...]]:
-        """Return the SQL and the arguments that give the spellings in this view."""
-        if not self.hidden_sources:
-            return f"SELECT key, name, type, used FROM spellings WHERE {where}", arguments
-        sql = (
-            "SELECT key, name, type, sum(uses > 0) AS used FROM namings"
-            f" WHERE {where} AND source NOT IN {JSON_LIST} GROUP BY 1, 2, 3"
-        )
-        return sql, (*arguments, listed(self.hidden_sources))
-
-    def _filings(self, where: str, *arguments: str) -> list[Filing]:
-        rows = self._rows(
-            f"SELECT source, key, rank, mention, record FROM filings WHERE {where}"
-            " ORDER BY source, mention, rank, key",
-            *arguments,
-        )
-        return [
-            Filing(key, decode(Quote, record), rank, bool(mention)) for _, key, rank, mention, record in rows
-        ]
+def key_of(view: View, name: str) -> str:
+    key = name_key(name)
+    for sense in view.decisions(Sense, about=[Sense.lookup_key(key)]):
+        if sense.name == name:
+            return sense.other_key
+    return key
 
 
-def _spellings(namings: list[_Spelling]) -> dict[str, str]:
-    """The usual spelling of each key, the most used first."""
-    uses: Counter[tuple[str, str]] = Counter()
-    for own in namings:
-        uses[own.key, own.name] += own.used
-    spellings: dict[str, str] = {}
-    for key, name in sorted(uses, key=lambda own: (-uses[own], len(own[1]), own[1])):
-        spellings.setdefault(key, name)
-    return spellings
+def key_meant_in(view: View, key: str, quotes: Collection[Quote]) -> str:
+    """Return the key under which most of these quotes, or else their sources, have the name filed."""
+    if not view.decisions(Sense, about=[Sense.lookup_key(key)]):
+        return key
+    source_ids = {quote.source for quote in quotes}
+    quote_ids = {quote.id for quote in quotes}
+    view.read_tags |= {f"filed:{source_id}" for source_id in source_ids}
+    uses = filing_refs_using_name(view, source_ids, key)
+    uses = [use for use in uses if use.quote_id in quote_ids] or uses
+    if not uses:
+        return key
+    most_common_key, _ = Counter(use.key for use in uses).most_common(1)[0]
+    return most_common_key
 
 
-def _usual_type(namings: list[_Spelling]) -> str:
-    types: Counter[str] = Counter()
-    for own in namings:
-        types[own.type] += own.used
-    return min(types, key=lambda kind: (-types[kind], kind), default="concept")
+def _joined_keys(view: View, key: str) -> tuple[tuple[str, ...], list[NameDecision]]:
+    """Return the subject's keys, and the decisions on these and on the keys that were split from them."""
+    keys = {key}
+    frontier = {key}
+    joins: list[KeyJoin] = []
+    while frontier:
+        new_joins = joins_from(view, frontier)
+        joins += new_joins
+        frontier = {join.other_key for join in new_joins} - keys
+        keys |= frontier
+    view.read_tags |= {f"about:{joined_key}" for joined_key in keys}
+
+    decisions = oldest_first(view.decisions(NameDecision, about=keys))
+    stated_joins = [(join.key, join.other_key) for join in joins if not join.is_by_decision]
+    # A join by decision counts only if the view has that decision.
+    if decisions or len(stated_joins) < len(joins):
+        keys = _group_of(key, stated_joins, decisions)
+    return tuple(sorted(keys)), decisions
 
 
-def _is_of_names(decision: Decision) -> bool:
-    return decision.kind in (*JOINING, SPLIT, SENSE) and len(decision.about) > 1
+def _group_of(key: str, stated_joins: Iterable[KeyPair], decisions: Sequence[NameDecision]) -> set[str]:
+    """Apply the joins in a fixed order, a person's first, and skip each one that would undo a split."""
+    splits = [decision.keys for decision in decisions if isinstance(decision, Split)]
+    senses = [decision.keys for decision in decisions if isinstance(decision, Sense)]
+    groups: dict[str, set[str]] = {}
+    for decision in decisions:
+        if isinstance(decision, JOINING):
+            _join_groups(groups, decision.keys, kept_apart=splits)
+    for pair in sorted(set(stated_joins)):
+        _join_groups(groups, pair, kept_apart=splits + senses)
+    return groups.get(key, {key})
+
+
+def _join_groups(groups: dict[str, set[str]], pair: KeyPair, *, kept_apart: list[KeyPair]) -> None:
+    joined: set[str] = set()
+    for key in pair:
+        joined |= groups.get(key, {key})
+    for key, other_key in kept_apart:
+        were_apart = other_key not in groups.get(key, ())
+        if were_apart and key in joined and other_key in joined:
+            return
+    for key in joined:
+        groups[key] = joined
+
+
+def _title_key(names_by_key: dict[str, str], decisions: Sequence[NameDecision]) -> str:
+    """Return the key that a person chose last, or else the most used one."""
+    for decision in reversed(decisions):
+        if isinstance(decision, Merge) and decision.title_key in names_by_key:
+            return decision.title_key
+        if isinstance(decision, Rename | Sense) and decision.other_key in names_by_key:
+            return decision.other_key
+    return next(iter(names_by_key))
+
+
+def _usual_spellings(spellings: list[Spelling]) -> dict[str, str]:
+    """Return the usual spelling of each key. The most used comes first, and of equals the shortest."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for spelling in spellings:
+        counts[spelling.key, spelling.name] += spelling.source_count
+
+    def rank(key_and_name: tuple[str, str]) -> tuple[int, int, str]:
+        _, name = key_and_name
+        return -counts[key_and_name], len(name), name
+
+    names_by_key: dict[str, str] = {}
+    for key, name in sorted(counts, key=rank):
+        names_by_key.setdefault(key, name)
+    return names_by_key
+
+
+def _usual_type(spellings: list[Spelling]) -> str:
+    counts: Counter[str] = Counter()
+    for spelling in spellings:
+        counts[spelling.type] += spelling.source_count
+    return min(counts, key=lambda subject_type: (-counts[subject_type], subject_type), default="concept")

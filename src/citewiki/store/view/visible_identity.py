@@ -1,37 +1,24 @@
-"""Whether a restricted view has a page, and under which title and path.
+"""Whether a restricted view has a stored page, and under which title.
 
-A stored page is named for all sources. A closed one may have given it its name, joined two subjects on
-it, or taken its file name first. A *face* is the page as the sources in view alone would have named it.
+A stored page is named for all sources. A hidden source may have given it its name, or joined two subjects
+on it. Its visible identity is the page as the sources in view alone would have named it. A stored page has
+none if it is hidden, and several if only hidden sources hold its subjects together.
 """
 
-import posixpath
-from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-import regex
-
-from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import derive_id
-from citewiki.core.records.pages import COMPARISON, PART, QUERY, REDIRECT, SOURCE, THEME, Filing, Page
-from citewiki.store.codec import decode
-from citewiki.store.index import JSON_LIST, fold_path, listed
-from citewiki.store.view.base import remembered
-from citewiki.store.view.subjects import Subject, SubjectView
+from citewiki.core.records.pages import COMPARISON, PART, QUERY, REDIRECT, SOURCE, THEME, Card, Page
+from citewiki.store.index import fold_path
+from citewiki.store.queries.filings import sources_filed_under
+from citewiki.store.queries.names import keys_of_page, sources_with_keys
+from citewiki.store.queries.pages import PageRow, find_row, find_subject_row, stored_page
+from citewiki.store.view.caching import cached_per_commit
+from citewiki.store.view.file_names import stem_of, with_stem, without_number
+from citewiki.store.view.interface import ID_SUFFIX_MARK, View
+from citewiki.store.view.subjects import Subject
 from citewiki.text.escaping import file_name
 from citewiki.text.names import name_key
-
-FURTHER = "~"
-"""In an id, it follows that of the stored page, where one page shows as several."""
-NUMBERED = regex.compile(r"(?P<name>.+) \((?P<number>[0-9]{1,9})\)")
-
-
-class Row(NamedTuple):
-    id: str
-    type: str
-    path: str
-    title: str
-    of: str
 
 
 @dataclass(frozen=True)
@@ -44,158 +31,181 @@ class VisibleIdentity:
     subject: Subject | None = None
     members: tuple[str, ...] = ()
     is_renamed: bool = False
-    """Its path is made from its title, and may be taken."""
+    """Its path is made from its title, and may be taken. `visible_paths.py` settles that."""
+
+    @property
+    def card(self) -> Card:
+        return Card(self.id, self.type, self.path, self.title)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.subject.keys if self.subject else ()
 
 
-class FaceView(SubjectView):
-    def subject(self, key: str) -> Subject | None:
-        return self._open_subject(key) if self.hidden_sources else super().subject(key)
-
-    def keys_of_quotes(self, quotes: Collection[str]) -> list[str]:
-        return [key for key in super().keys_of_quotes(quotes) if self.has_name(key)]
-
-    def _filings(self, where: str, *arguments: str) -> list[Filing]:
-        """Code files an open sentence under any name that it holds, and that may be a closed source's."""
-        return [own for own in super()._filings(where, *arguments) if self.has_name(own.key)]
-
-    def has_name(self, key: str) -> bool:
-        return not self.hidden_sources or self._is_open_name(key)
-
-    @remembered
-    def _is_open_name(self, key: str) -> bool:
-        sources = self.index.column("SELECT DISTINCT source FROM namings WHERE key = ?", key)
-        given = self.index.column(
-            "SELECT record FROM decisions WHERE id IN (SELECT decision FROM given_names WHERE key = ?)", key
-        )
-        grounds = [*([source] for source in sources), *(decode(Decision, record).saw for record in given)]
-        return not grounds or any(map(self.hidden_sources.isdisjoint, grounds))
-
-    @remembered
-    def _open_subject(self, key: str) -> Subject | None:
-        subject = super().subject(key) if self.has_name(key) else None
-        return subject and replace(subject, keys=tuple(filter(self.has_name, subject.keys)))
-
-    def _page_rows(self, where: str, *arguments: object) -> list[Row]:
-        sql = f'SELECT id, type, path, title, "of" FROM pages WHERE {where}'
-        return [Row(*row) for row in self.index.db.execute(sql, arguments)]
-
-    def _holders(self, key: str) -> list[Row]:
-        return self._page_rows("id = (SELECT page FROM page_keys WHERE key = ?)", key)
-
-    def _stored(self, page: str) -> Page:
-        return decode(Page, self.index.column("SELECT record FROM pages WHERE id = ?", page)[0])
-
-    @remembered
-    def _faces(self, row: Row) -> tuple[VisibleIdentity, ...]:
-        face = VisibleIdentity(*row)
-        if row.type == SOURCE:
-            return () if row.of in self.hidden_sources else (face,)
-        if row.type == PART:
-            return ()
-        if row.type == REDIRECT:
-            return self._redirect(face)
-        if row.type in (COMPARISON, QUERY, THEME):
-            return self._derived(face, self._stored(row.id))
-        keys = self.index.column("SELECT key FROM page_keys WHERE page = ? ORDER BY key", row.id)
-        return self._subjects(face, keys) if keys else (face,)
-
-    def _subjects(self, face: VisibleIdentity, keys: list[str]) -> tuple[VisibleIdentity, ...]:
-        subjects: list[Subject] = []
-        for key in sorted(keys, key=lambda key: key != face.of):
-            is_new = all(key not in own.keys for own in subjects)
-            if is_new and (subject := self.subject(key)) and subject.earns_page:
-                subjects.append(subject)
-        if not subjects:
-            page = self._stored(face.id)
-            return (
-                self._started_by_a_writer(face, page)
-                if page.started_as
-                else self._kept_for_a_person(face, keys)
-            )
-        subjects.sort(key=lambda subject: not _is_named_after(face.path, subject))
-        first, *others = (self._of_subject(face, subject) for subject in subjects)
-        return first, *(replace(own, id=f"{own.id}{FURTHER}{derive_id(own.of)}") for own in others)
-
-    def _started_by_a_writer(self, face: VisibleIdentity, page: Page) -> tuple[VisibleIdentity, ...]:
-        """It shows under the title that its writer gave, to those who may read one of its passages."""
-        if not any(self.hidden_sources.isdisjoint(statement.saw) for statement in page.statements):
-            return ()
-        key = name_key(page.started_as)
-        subject = Subject((key,), page.started_as, face.type, (), frozenset(), earns_page=False, key=key)
-        return (self._of_subject(face, subject),)
-
-    def _kept_for_a_person(self, face: VisibleIdentity, keys: list[str]) -> tuple[VisibleIdentity, ...]:
-        """With no source left to say whose word its title is, it shows only where an open one has it."""
-        is_filed = self._meets_closed(f"SELECT source FROM filings WHERE key IN {JSON_LIST}", listed(keys))
-        subject = None if is_filed else self.subject(face.of)
-        return (self._of_subject(face, subject),) if subject else ()
-
-    def _of_subject(self, face: VisibleIdentity, subject: Subject) -> VisibleIdentity:
-        anchor = face.of if face.of in subject.keys else subject.key
-        face = replace(face, type=subject.type, title=subject.title, of=anchor, subject=subject)
-        if name_key(file_name(subject.title)) in _stem_keys(face.path):
-            return face
-        return face if self._is_open_choice(face.path, subject) else _renamed(face)
-
-    def _is_open_choice(self, path: str, subject: Subject) -> bool:
-        """Whether the file has one of the subject's open names, and no closed source could have chosen it."""
-        namers = f"SELECT source FROM namings WHERE key IN {JSON_LIST}"
-        return _is_named_after(path, subject) and not self._meets_closed(namers, listed(_stem_keys(path)))
-
-    def _redirect(self, face: VisibleIdentity) -> tuple[VisibleIdentity, ...]:
-        """It shows where its old name is still an open name of its target."""
-        for row in self._page_rows("id = ? AND type != ?", face.of, REDIRECT):
-            for target in self._faces(row):
-                is_open = not target.is_renamed
-                if subject := target.subject:
-                    is_open = (
-                        self._is_open_choice(face.path, subject) and name_key(face.title) in subject.keys
-                    )
-                if is_open and fold_path(target.path) != fold_path(face.path):
-                    return (replace(face, of=target.id),)
+@cached_per_commit
+def find_identities(view: View, row: PageRow) -> tuple[VisibleIdentity, ...]:
+    """Return the identities of a stored page. Their paths are not yet numbered for the view."""
+    stored = VisibleIdentity(id=row.id, type=row.type, path=row.path, title=row.title, of=row.of)
+    if row.type == PART:  # A restricted view cuts a long page into parts of its own.
         return ()
-
-    def _derived(self, face: VisibleIdentity, page: Page) -> tuple[VisibleIdentity, ...]:
-        members = [self._member(own) for own in page.members]
-        face = replace(face, members=tuple(dict.fromkeys(filter(None, members))))
-        if page.type == QUERY:
-            saw = {*page.saw, *(source for own in page.statements for source in own.saw)}
-            saw |= {own.removeprefix("source:") for own in page.members}
-            return (face,) if self.hidden_sources.isdisjoint(saw) else ()
-        if page.type == THEME:
-            is_filled = any(quote.source not in self.hidden_sources for quote in page.quotes)
-            return (face,) if is_filled and self.hidden_sources.isdisjoint(page.saw) else ()
-        if len(face.members) < len(members):
-            return ()
-        face = replace(face, title=" vs ".join(map(self.member_title, face.members)))
-        return (face if name_key(file_name(face.title)) in _stem_keys(face.path) else _renamed(face),)
-
-    def _member(self, member: str) -> str | None:
-        if member.startswith("source:"):
-            return None if member.removeprefix("source:") in self.hidden_sources else member
-        if self.subject(member):
-            return member
-        return next((face.of for row in self._holders(member) for face in self._faces(row)), None)
+    if row.type == SOURCE:
+        identity = None if view.hides(row.of) else stored
+    elif row.type == REDIRECT:
+        identity = _redirect_identity(view, stored)
+    elif row.type in (COMPARISON, QUERY, THEME):
+        identity = _derived_page_identity(view, stored)
+    else:
+        keys = keys_of_page(view.index, row.id)
+        return _subject_identities(view, stored, keys) if keys else (stored,)
+    return (identity,) if identity else ()
 
 
-def stem_of(path: str) -> str:
-    return posixpath.basename(path).removesuffix(".md")
+# Subjects.
 
 
-def with_stem(path: str, stem: str) -> str:
-    return posixpath.join(posixpath.dirname(path), f"{stem}.md")
+def _subject_identities(view: View, stored: VisibleIdentity, keys: list[str]) -> tuple[VisibleIdentity, ...]:
+    subjects = _subjects_earning_a_page(view, sorted(keys, key=lambda key: key != stored.of))
+    if not subjects:
+        subject = _subject_kept_without_sources(view, stored, keys)
+        return (_named_for_subject(view, stored, subject),) if subject else ()
+
+    # The subject after which the file is named keeps the stored id.
+    subjects.sort(key=lambda subject: not _is_named_after(stored.path, subject))
+    identities = [_named_for_subject(view, stored, subjects[0])]
+    for subject in subjects[1:]:
+        identity = _named_for_subject(view, stored, subject)
+        identities.append(replace(identity, id=f"{stored.id}{ID_SUFFIX_MARK}{derive_id(identity.of)}"))
+    return tuple(identities)
 
 
-def _renamed(face: VisibleIdentity) -> VisibleIdentity:
-    return replace(face, path=with_stem(face.path, file_name(face.title)), is_renamed=True)
+def _subjects_earning_a_page(view: View, keys: list[str]) -> list[Subject]:
+    subjects: list[Subject] = []
+    for key in keys:
+        if any(key in subject.keys for subject in subjects):
+            continue
+        subject = view.subject(key)
+        if subject and subject.earns_page:
+            subjects.append(subject)
+    return subjects
 
 
-def _stem_keys(path: str) -> set[str]:
-    numbered = NUMBERED.fullmatch(stem_of(path))
-    return {name_key(stem_of(path)), *([name_key(numbered["name"])] if numbered else [])}
+def _subject_kept_without_sources(view: View, stored: VisibleIdentity, keys: list[str]) -> Subject | None:
+    """Return the subject of a page that the sources in view do not earn, if it shows all the same."""
+    page = stored_page(view.index, stored.id)
+    if page.started_as:
+        # A writer started it. It shows under that title, to those who may read one of its passages.
+        if all(view.hides_any(statement.saw) for statement in page.statements):
+            return None
+        key = name_key(page.started_as)
+        return Subject(
+            keys=(key,),
+            title=page.started_as,
+            type=stored.type,
+            aliases=(),
+            main_in=frozenset(),
+            earns_page=False,
+            key=key,
+        )
+    # It is kept for a person's text. Nothing tells whose word its title is, so a visible source must have it.
+    if view.hides_any(sources_filed_under(view.index, keys)):
+        return None
+    return view.subject(stored.of)
+
+
+def _named_for_subject(view: View, stored: VisibleIdentity, subject: Subject) -> VisibleIdentity:
+    owner_key = stored.of if stored.of in subject.keys else subject.key
+    identity = replace(stored, type=subject.type, title=subject.title, of=owner_key, subject=subject)
+    if _path_fits_title(identity) or _is_visible_name(view, identity.path, subject):
+        return identity
+    return _with_path_from_title(identity)
+
+
+def _is_visible_name(view: View, path: str, subject: Subject) -> bool:
+    """Return whether the file has one of the subject's names, which no hidden source could have chosen."""
+    if not _is_named_after(path, subject):
+        return False
+    return not view.hides_any(sources_with_keys(view.index, _keys_of_path(path)))
+
+
+# Other pages.
+
+
+def _redirect_identity(view: View, stored: VisibleIdentity) -> VisibleIdentity | None:
+    """A redirect shows where its old name is still a visible name of its target."""
+    target_row = find_row(view.index, stored.of)
+    if target_row is None or target_row.type == REDIRECT:
+        return None
+    for target in find_identities(view, target_row):
+        if target.subject:
+            is_shown = (
+                _is_visible_name(view, stored.path, target.subject) and name_key(stored.title) in target.keys
+            )
+        else:
+            is_shown = not target.is_renamed
+        if is_shown and fold_path(target.path) != fold_path(stored.path):
+            return replace(stored, of=target.id)
+    return None
+
+
+def _derived_page_identity(view: View, stored: VisibleIdentity) -> VisibleIdentity | None:
+    """Return the identity of a saved answer, a theme or a comparison."""
+    page = stored_page(view.index, stored.id)
+    members = []
+    for stored_member in page.members:
+        member = _visible_member(view, stored_member)
+        if member and member not in members:
+            members.append(member)
+    identity = replace(stored, members=tuple(members))
+
+    if page.type == QUERY:
+        return None if view.hides_any(_answer_provenance(page)) else identity
+    if page.type == THEME:
+        has_visible_quote = any(not view.hides(quote.source) for quote in page.quotes)
+        return identity if has_visible_quote and not view.hides_any(page.saw) else None
+    if len(members) < len(page.members):
+        return None
+    identity = replace(identity, title=" vs ".join(map(view.member_title, members)))
+    return identity if _path_fits_title(identity) else _with_path_from_title(identity)
+
+
+def _answer_provenance(page: Page) -> set[str]:
+    source_ids = set(page.saw)
+    for statement in page.statements:
+        source_ids.update(statement.saw)
+    source_ids.update(member.removeprefix("source:") for member in page.members)
+    return source_ids
+
+
+def _visible_member(view: View, member: str) -> str | None:
+    """Return the key by which the view knows a page's member, which may be another of its names."""
+    if member.startswith("source:"):
+        return None if view.hides(member.removeprefix("source:")) else member
+    if view.subject(member):
+        return member
+    row = find_subject_row(view.index, member)
+    identities = find_identities(view, row) if row else ()
+    return identities[0].of if identities else None
+
+
+# File names.
+
+
+def _with_path_from_title(identity: VisibleIdentity) -> VisibleIdentity:
+    return replace(identity, path=with_stem(identity.path, file_name(identity.title)), is_renamed=True)
+
+
+def _path_fits_title(identity: VisibleIdentity) -> bool:
+    return name_key(file_name(identity.title)) in _keys_of_path(identity.path)
 
 
 def _is_named_after(path: str, subject: Subject) -> bool:
-    keys = _stem_keys(path)
-    names = (subject.title, *subject.aliases)
-    return not keys.isdisjoint(subject.keys) or any(name_key(file_name(own)) in keys for own in names)
+    path_keys = _keys_of_path(path)
+    if not path_keys.isdisjoint(subject.keys):
+        return True
+    return any(name_key(file_name(name)) in path_keys for name in (subject.title, *subject.aliases))
+
+
+def _keys_of_path(path: str) -> set[str]:
+    """Return the name keys of a file's name, with its number and without."""
+    stem = stem_of(path)
+    return {name_key(stem), name_key(without_number(stem))}

@@ -12,7 +12,7 @@ _WITHHELD = "Some notes on this run are for admins alone, since they may name an
 
 def screen(view: View, outcome: Outcome) -> None:
     """`publish` has done the same for its page changes."""
-    if view.hidden_sources:
+    if view.is_restricted:
         outcome.page = path_in(view, outcome.page)
         learned = (replace(own, page=path_in(view, own.page)) for own in outcome.learned)
         outcome.learned = [own for own in learned if _is_shown(view, own)]
@@ -29,7 +29,7 @@ def path_in(view: View, stored: str | None) -> str | None:
 
 
 def _is_shown(view: View, news: Learned) -> bool:
-    if not view.hidden_sources.isdisjoint(news.sources):
+    if view.hides_any(news.sources):
         return False
     if page := view.page_at(news.page or ""):
         return news.text in (page.title, *(statement.text for statement in page.statements))

@@ -11,9 +11,10 @@ from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.access.roster import read_roster
 from citewiki.store.history import log
+from citewiki.store.queries.closed_sources import closed_source_ids
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
-from citewiki.store.view import View, restricted
+from citewiki.store.view import View, view_for_user
 
 
 @dataclass(frozen=True)
@@ -33,14 +34,14 @@ class AccessChanged:
 
 
 def closed_sources(view: View) -> list[SourceAccess]:
-    ids = view.index.column("SELECT id FROM sources WHERE access != '' ORDER BY access, origin")
+    ids = closed_source_ids(view.index)
     return [_info(source) for source in map(view.find_source, ids) if source]
 
 
 def set_access(runner: TaskRunner, name: str, group: str) -> AccessChanged:
     vault, pages = runner.vault, PageChanges()
     with open_transaction(runner) as transaction:
-        found = find_source(vault, restricted(transaction.index, vault.actor), name)
+        found = find_source(vault, view_for_user(transaction.index, vault.actor), name)
         check_access_change(vault.actor, found.access, group)
         if found.access != group:
             source = replace(transaction.source_record(found.id).source, access=group)

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 
 from citewiki import convert
 from citewiki.core.errors import CitewikiError
+from citewiki.core.records.decisions import Decision, Removal
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.sources import Source
 from citewiki.core.records.tasks import Reply
 from citewiki.store import ledger, replies
 from citewiki.store.codec import load
 from citewiki.store.free_pages import visible_files
-from citewiki.store.queries import conflicts, decisions
-from citewiki.store.removals import REMOVED, copied_from
+from citewiki.store.queries import conflicts
+from citewiki.store.removals import copied_from
 from citewiki.store.vault import COPIES, Vault
 from citewiki.store.view import View
 from citewiki.store.withheld import copy_files
@@ -148,10 +149,11 @@ def _involvement(vault: Vault, source: Source, person: Person, copies: set[Copy]
 
 
 def _removed(vault: Vault, view: View, person: Person, copies: set[Copy]) -> Iterator[Involvement]:
-    for own in decisions.of_kind(view, REMOVED):
-        holders = (copy.path for copy in copies if copy.may_be(own.value))
-        if person.is_in(own.value) or any(copied_from(vault, path, files_of(own.value)) for path in holders):
-            yield Involvement(own.saw[0], own.value, own.value, ["removed"], [])
+    for removal in view.decisions(Removal):
+        origin = removal.origin
+        holders = (copy.path for copy in copies if copy.may_be(origin))
+        if person.is_in(origin) or any(copied_from(vault, path, files_of(origin)) for path in holders):
+            yield Involvement(removal.source, origin, origin, ["removed"], [])
 
 
 def _old_versions(vault: Vault, view: View, warnings: list[str]) -> Iterator[tuple[Copy, str]]:
@@ -193,10 +195,11 @@ def _conflicts(view: View, person: Person) -> Iterator[Passage]:
 
 
 def _decisions(view: View, person: Person) -> Iterator[Passage]:
-    for own in decisions.every(view):
-        if person.is_in(own.by, own.value, own.note, own.summary):
-            parts = (own.kind, own.summary or own.value, own.note, own.by)
-            yield Passage(own.id, " / ".join(filter(None, parts)))
+    for decision in view.decisions(Decision):
+        stored = decision.to_stored()
+        if person.is_in(stored.by, stored.value, stored.note, stored.summary):
+            parts = (stored.kind, stored.summary or stored.value, stored.note, stored.by)
+            yield Passage(stored.id, " / ".join(filter(None, parts)))
 
 
 def _replies(vault: Vault, person: Person) -> Iterator[Passage]:

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from graphlib import TopologicalSorter
 
+from citewiki.core.records.decisions import Removal
 from citewiki.core.roles import plain_name
 from citewiki.operations.digest.times import Since, start_of
 from citewiki.store import ledger
 from citewiki.store.access import read_log
 from citewiki.store.history import audit
-from citewiki.store.queries import decisions
 from citewiki.store.queries.change_events import stamp
 from citewiki.store.queries.lookup import UnknownNameError, find_page, find_source
-from citewiki.store.removals import REMOVED
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.phrase_matcher import PhraseMatcher, name_phrases
@@ -131,9 +130,9 @@ def _source_named(vault: Vault, view: View, name: str) -> tuple[str, list[str]]:
     try:
         source = find_source(vault, view, name)
     except UnknownNameError:
-        for own in decisions.of_kind(view, REMOVED):
-            if name in (own.value, *own.saw) or own.value.endswith(f"/{name}"):
-                return own.saw[0], [own.value]
+        for removal in view.decisions(Removal):
+            if name in (removal.origin, removal.source) or removal.origin.endswith(f"/{name}"):
+                return removal.source, [removal.origin]
         raise
     paths = (source.text_path, vault.layout.in_home(source.page_path))
     return source.id, [source.origin, source.metadata.title, *(own.removesuffix(".md") for own in paths)]

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 
-from citewiki.core.records.decisions import Decision
+from citewiki.core.records.decisions import Decision, Erasure
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.leftovers import LEFT_OVER, STALE
 from citewiki.core.records.pages import (
@@ -28,8 +28,9 @@ from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.pages.withdraw import retire, retire_groundless, take_out
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import SECTION_END, as_moved
-from citewiki.store.erasures import ERASE
-from citewiki.store.queries import conflicts, decisions
+from citewiki.store.queries import conflicts
+from citewiki.store.queries.names import joining_sources
+from citewiki.store.queries.pages import page_ids_by_path
 from citewiki.store.view import View
 from citewiki.text.phrase_matcher import PhraseMatcher
 
@@ -83,20 +84,20 @@ class Withdrawal:
 
     def _drop_joins(self) -> None:
         transaction = self._transaction
-        for source in filter(
-            transaction.view.find_source, transaction.index.column("SELECT DISTINCT source FROM joins")
-        ):
+        for source in filter(transaction.view.find_source, joining_sources(transaction.index)):
             dossier = transaction.source_record(source)
             joins = tuple(own for own in dossier.joins if not self._has_seen(own.saw, own.subject))
             if joins != dossier.joins:
                 transaction.put_searchable_source(replace(dossier, joins=joins))
 
     def _drop_decisions(self) -> None:
-        for own in decisions.every(self._transaction.view):
-            if own.kind != ERASE and self._has_seen(own.saw, *own.about, own.value, own.summary):
-                self.decisions.append(own)
-                self.titles.add(own.summary)
-                self._transaction.drop_decision(own)
+        for decision in self._transaction.view.decisions(Decision):
+            stored = decision.to_stored()
+            has_seen = self._has_seen(stored.saw, *stored.about, stored.value, stored.summary)
+            if has_seen and not isinstance(decision, Erasure):
+                self.decisions.append(decision)
+                self.titles.add(decision.summary)
+                self._transaction.drop_decision(decision)
         refile(self._transaction, self.decisions)
 
     def _drop_conflicts(self) -> None:
@@ -195,4 +196,4 @@ def _sections(page: Page) -> set[str]:
 
 def every_page(view: View) -> Iterator[Page]:
     """Each as it is when its turn comes."""
-    return filter(None, map(view.page, view.index.column("SELECT id FROM pages ORDER BY path")))
+    return filter(None, map(view.page, page_ids_by_path(view.index)))

@@ -14,7 +14,6 @@ from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger
 from citewiki.store.free_pages import visible_files
-from citewiki.store.queries import decisions
 from citewiki.store.vault import Vault
 from citewiki.team.erasure.identifying_terms import IdentifyingTerms
 from citewiki.team.erasure.knowledge import every_page
@@ -48,7 +47,7 @@ def foresee_remains(transaction: Transaction, tells: IdentifyingTerms) -> list[R
             for phrase in islice((tells.traces | tells.cited).found_in(text), 1)
         ]
     written_by_people = _by_people(
-        transaction.vault, decisions.every(transaction.view), every_page(transaction.view)
+        transaction.vault, transaction.view.decisions(Decision), every_page(transaction.view)
     )
     return [*found, *_name_parts(written_by_people, tells, found)]
 
@@ -70,8 +69,8 @@ def _name_parts(lines: Iterable[_Line], tells: IdentifyingTerms, found: list[Rem
 
 def _by_people(vault: Vault, decided: Iterable[Decision], pages: Iterable[Page]) -> Iterator[_Line]:
     """Decisions, instructions, notes, the log with its questions, and people's files."""
-    for own in decided:
-        yield ledger.path("decisions", own.id), 0, f"{own.value}\n{own.note}"
+    for decision in decided:
+        yield ledger.path("decisions", decision.id), 0, f"{decision.to_stored().value}\n{decision.note}"
     for page in pages:
         yield ledger.path("pages", page.id), 0, page.instruction
         yield page.path, 0, "\n".join(note.text for note in page.personal.notes)

@@ -17,6 +17,7 @@ from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
 from citewiki.store.git.objects import has_repository
 from citewiki.store.history import log, revisions, undo
+from citewiki.store.queries.pages import all_page_ids
 from citewiki.store.vault import Vault
 from citewiki.team.erasure import records
 from citewiki.team.erasure.edits import Edits
@@ -158,7 +159,7 @@ def _stage(
         digests = {v.sha256 for own in target.dossiers for v in own.source.versions} & originals.digests
         transaction.put_decision(erasures.erasure(target.origin, set() if originals.neighbours else digests))
     undo.discard(transaction.vault, transaction.journal)
-    standing = set(transaction.index.column("SELECT id FROM pages"))
+    standing = set(all_page_ids(transaction.index))
     revisions.keep_only(transaction.vault, transaction.journal, standing)
     records.strike_log(transaction, warrant, log.entry(ERASE, _counted(targets)))
     transaction.journal.write(erasures.UNFINISHED, encode(warrant))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from citewiki.core.records.decisions import Removal
 from citewiki.core.records.documents import Block, Metadata
 from citewiki.core.records.events import Commit, Event
 from citewiki.core.records.ids import derive_id
@@ -17,9 +18,7 @@ from citewiki.store.erasures import was_erased
 from citewiki.store.git.objects import past_versions
 from citewiki.store.history import undo
 from citewiki.store.pending import PendingQueue
-from citewiki.store.queries import decisions
 from citewiki.store.queries.lookup import AmbiguousNameError, UnknownNameError
-from citewiki.store.removals import REMOVED
 from citewiki.store.vault import Vault
 from citewiki.text.names import name_key
 
@@ -69,8 +68,8 @@ def find_targets(transaction: Transaction, names: Sequence[str]) -> list[Target]
     titles = {own.ids[0]: own.was for own in events if (own.kind, own.matter) == ("removal", "source")}
     parked = [*PendingQueue(transaction.vault, "sources", _Parked).all(), *_proposed(transaction.vault)]
     absent = [
-        Target(own.saw[0], own.value, titles.get(own.saw[0], ""))
-        for own in decisions.of_kind(transaction.view, REMOVED)
+        Target(removal.source, removal.origin, titles.get(removal.source, ""))
+        for removal in transaction.view.decisions(Removal)
     ] + [Target(_first_id(own.origin), own.origin, own.document.metadata.title) for own in parked]
     absent = list({own.id: own for own in absent if not transaction.view.find_source(own.id)}.values())
     targets = {own.id: own for name in names for own in _named(transaction, name, absent, events)}

@@ -1,13 +1,12 @@
 """`lint --deep`: a model looks at a few pages, and at none twice unless its quotes have changed."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.decisions import Decision
+from citewiki.core.records.decisions import PageReview
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
@@ -23,7 +22,8 @@ from citewiki.pipeline.task_runner import TaskFailedError
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.history import log
-from citewiki.store.queries import conflicts, decisions
+from citewiki.store.queries import conflicts
+from citewiki.store.queries.filings import quote_ids_by_page
 from citewiki.store.view import View
 from citewiki.text.names import rough_stems
 from citewiki.text.sentences import one_line, shorten, visible
@@ -72,12 +72,8 @@ def review(transaction: Transaction) -> None:
 
 def _due(view: View, withheld: set[str]) -> dict[str, str]:
     """The state of each page that was not reviewed in it. New pages come first, and of those the largest."""
-    done = {own.about[0]: own.about[1] for own in decisions.of_kind(view, REVIEW)}
-    quotes = defaultdict(set)
-    sql = "SELECT page, quote, source FROM page_keys JOIN filings USING (key)"
-    for page, quote, source in view.index.db.execute(sql):
-        if source not in withheld:
-            quotes[page].add(quote)
+    done = {review.page: review.quotes_hash for review in view.decisions(PageReview)}
+    quotes = quote_ids_by_page(view.index, excluding=withheld)
     order = sorted(quotes, key=lambda page: (page in done, -len(quotes[page]), page))
     states = {page: derive_id(*sorted(quotes[page])) for page in order}
     return {page: state for page, state in states.items() if done.get(page) != state}
@@ -129,13 +125,11 @@ def _advise(transaction: Transaction, cases: list[_Case]) -> None:
             transaction.note_failure(case.page.path, answer)
             continue
         reply = ReviewReply(**{kind: _tidy(texts) for kind, texts in answer.content})
-        about, value = (case.page.id, case.state), reply.model_dump_json(exclude_defaults=True)
         transaction.put_decision(
-            Decision(
-                derive_id(REVIEW, case.page.id),
-                REVIEW,
-                about,
-                value,
+            PageReview(
+                page=case.page.id,
+                quotes_hash=case.state,
+                reply_json=reply.model_dump_json(exclude_defaults=True),
                 by=answer.by,
                 date=log.today(),
                 saw=task.saw,

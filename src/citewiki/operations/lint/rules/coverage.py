@@ -8,7 +8,7 @@ import regex
 from citewiki.operations.lint.rules.links import Meanings, each_link
 from citewiki.operations.lint.rules.rule import Problem, command, few, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store.index import JSON_LIST, listed
+from citewiki.store.queries.lint import filing_counts, names_without_page, wanted_documents
 from citewiki.text.frequency import name_zipf
 from citewiki.text.names import name_key
 from citewiki.text.wikilinks import blank_markup
@@ -50,9 +50,7 @@ def wanted_pages(site: Site) -> Iterator[Problem]:
     for name, paths in _named_in_notes(site):
         message = f"'{name}' has no page, and {len(paths)} pages name it: {few(sorted(paths))}."
         yield Problem(min(paths), message, _start(name), name_key(name), of_page=False)
-    unpaged = "key NOT IN (SELECT key FROM page_keys)"
-    sql = f"SELECT key, name, source, uses - 1 FROM namings WHERE uses > ? AND {unpaged}"
-    for key, name, source, claims in site.rows(sql, _MANY_CLAIMS):
+    for source, key, name, claims in names_without_page(site.view, fewest_claims=_MANY_CLAIMS):
         message = f"'{name}' has no page, though this source makes {claims} claims about it."
         yield Problem(site.view.source(source).page_path, message, _start(name), key, of_page=False)
 
@@ -60,15 +58,7 @@ def wanted_pages(site: Site) -> Iterator[Problem]:
 @rule("wanted-source", "hint", in_view=True)
 def wanted_sources(site: Site) -> Iterator[Problem]:
     """The documents that most sources refer to, and that the wiki does not have."""
-    closed = listed(site.view.hidden_sources)
-    for key, source, count in site.rows(
-        "SELECT key, min(source), count(*) AS n FROM pointers"
-        f" WHERE relation = 'links' AND source NOT IN {JSON_LIST}"
-        " AND (key GLOB 'url:*/*' OR key NOT GLOB '*:*')"
-        f" AND key NOT IN (SELECT key FROM source_keys WHERE source NOT IN {JSON_LIST})"
-        " GROUP BY key HAVING n >= ? ORDER BY n DESC, key LIMIT ?",
-        *(closed, closed, _MUCH, _MOST_WANTED),
-    ):
+    for key, source, count in wanted_documents(site.view, fewest_sources=_MUCH, limit=_MOST_WANTED):
         name = (
             key.removeprefix("url:")
             if ":" in key
@@ -83,11 +73,7 @@ def _sizes(site: Site) -> Iterator[tuple[str, int, int]]:
     """The quotes and sources of each subject page that has few."""
     quotes: Counter[str] = Counter()
     sources: dict[str, set[str]] = defaultdict(set)
-    for key, count, first, last in site.rows(
-        f"SELECT key, count(*), min(source), max(source) FROM filings WHERE source NOT IN {JSON_LIST}"
-        " GROUP BY key",
-        listed(site.view.hidden_sources),
-    ):
+    for key, count, first, last in filing_counts(site.view):
         if page := site.subjects.get(key):
             quotes[page.id] += count
             sources[page.id] |= {first, last}

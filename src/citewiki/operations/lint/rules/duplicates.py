@@ -6,12 +6,11 @@ from itertools import combinations
 
 import regex
 
-from citewiki.core.records.decisions import SENSE, SPLIT
+from citewiki.core.records.decisions import SEPARATING, NameDecision
 from citewiki.operations.lint.rules.conformance import tagged
 from citewiki.operations.lint.rules.rule import Problem, command, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store.index import JSON_LIST, listed
-from citewiki.store.queries import decisions
+from citewiki.store.queries.filings import sample_texts_under, visible_sources_filed_under
 from citewiki.text.frequency import name_zipf
 from citewiki.text.mentions import is_everyday
 from citewiki.text.names import name_key, numbers_in
@@ -60,7 +59,9 @@ def similar_subjects(site: Site) -> Iterator[Problem]:
 
 def _reported(site: Site, alike: dict[Pair, str]) -> Iterator[Problem]:
     apart = {
-        frozenset(own.about[:2]) for kind in (SPLIT, SENSE) for own in decisions.of_kind(site.view, kind)
+        frozenset(decision.keys)
+        for decision in site.view.decisions(NameDecision)
+        if isinstance(decision, SEPARATING)
     }
     seen = {frozenset(site.subjects[key].id for key in pair & site.subjects.keys()) for pair in apart}
     for pair, why in sorted(alike.items()):
@@ -187,12 +188,7 @@ def _shortened(site: Site, cut: Callable[[str], str]) -> Iterator[Pair]:
         if site.subjects.get(short := cut(key), page) != page and numbers_in(short) == numbers_in(key):
             longer[short].append(key)
     for short, keys in longer.items():
-        texts = site.view.index.column(
-            "SELECT json_extract(CAST(record AS TEXT), '$.text') FROM filings"
-            f" WHERE key = ? AND source NOT IN {JSON_LIST} LIMIT {_SAMPLE}",
-            short,
-            listed(site.view.hidden_sources),
-        )
+        texts = sample_texts_under(site.view, short, _SAMPLE)
         said = [text.casefold().replace("-", " ") for text in texts]
         for key in keys:
             if sum(key in text for text in said) >= max(_STANDS_FOR * len(said), 2):
@@ -211,10 +207,7 @@ def _is_fuller_name(site: Site, short: str, long: str) -> bool:
 
 
 def _sources(site: Site, key: str) -> set[str]:
-    return (
-        set(site.view.index.column("SELECT source FROM filings WHERE key = ?", key))
-        - site.view.hidden_sources
-    )
+    return visible_sources_filed_under(site.view, key)
 
 
 def _main_in(site: Site, key: str) -> frozenset[str]:

@@ -4,15 +4,13 @@ from collections.abc import Collection, Iterator
 
 import regex
 
+from citewiki.core.records.decisions import Dismissal
 from citewiki.core.records.findings import Finding
 from citewiki.core.records.ids import derive_id
 from citewiki.operations.lint.rules.rule import RULES, Problem, Rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store.queries import decisions
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError
 
-DISMISSAL = "dismissed-finding"
-"""A decision about a finding's id."""
 PROPERTY = "lint-ignore"
 _ORDER = ("error", "warning", "hint")
 
@@ -21,7 +19,7 @@ def find(site: Site, codes: Collection[str], *, dismissed: bool = False) -> dict
     """What these rules find, gravest first: either the findings that were dismissed, or the others."""
     found = dict(pair for code in codes for pair in _run(site, RULES[code]))
     ids = {finding.id for finding in found}
-    hidden = {decision.about[0] for decision in decisions.about(site.view, DISMISSAL, ids)}
+    hidden = {dismissal.finding for dismissal in site.view.decisions(Dismissal, about=ids)}
     kept = [finding for finding in found if (finding.id in hidden) == dismissed]
     kept.sort(key=lambda own: (_ORDER.index(own.severity), own.code, own.path, own.line, own.message))
     return {finding: found[finding] for finding in kept}
@@ -51,7 +49,7 @@ def _codes(values: Collection[object]) -> list[str]:
 
 
 def _run(site: Site, rule: Rule) -> Iterator[tuple[Finding, Problem]]:
-    for own in rule.check(site) if rule.in_view or not site.view.hidden_sources else ():
+    for own in rule.check(site) if rule.in_view or not site.view.is_restricted else ():
         if {rule.code, "all"}.isdisjoint(silenced_on_page(site, own.path)):
             page = site.entries[own.path].id if own.path in site.entries else own.path
             mark = derive_id(own.family or rule.code, page if own.of_page else "", own.key, length=8)

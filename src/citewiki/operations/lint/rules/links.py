@@ -9,7 +9,8 @@ from citewiki.core.records.pages import REDIRECT, UNLISTED
 from citewiki.operations.lint.rules.rule import Problem, Relink, Restore, rule
 from citewiki.operations.lint.rules.site import Site
 from citewiki.store.free_pages import FreeLinks
-from citewiki.store.index import JSON_LIST, fold_path, listed
+from citewiki.store.index import fold_path
+from citewiki.store.queries.links import links_to
 from citewiki.store.withheld import is_withheld_copy
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import WAYS_IN
@@ -77,7 +78,7 @@ def _unreached(site: Site, frontier: set[str], leads_to: dict[str, set[str]]) ->
         left -= frontier
         frontier = left & {target for path in frontier for target in leads_to.get(path, ())}
         if not frontier:
-            rows = site.rows(f"SELECT page, path FROM links WHERE path IN {JSON_LIST}", listed(left))
+            rows = links_to(site.view.index, left)
             frontier = {path for page, path in rows if site.by_id[page].path not in left}
     return left
 

@@ -8,13 +8,14 @@ from citewiki import convert
 from citewiki.operations.lint.rules.rule import Problem, command, rule
 from citewiki.operations.lint.rules.site import Site
 from citewiki.store.access.named_origins import NamedOrigins
+from citewiki.store.queries.lint import local_originals, source_origins
 from citewiki.store.withheld import is_withheld_copy
 
 
 @rule("missing-original", "warning")
 def missing_originals(site: Site) -> Iterator[Problem]:
     """A source's file in the vault is gone."""
-    for source, origin in site.rows("SELECT id, origin FROM sources"):
+    for source, origin in source_origins(site.view).items():
         if site.layout.is_source(origin) and site.vault.has_lost(origin):
             copy = site.view.source(source).versions[-1].path
             if is_withheld_copy(copy) and not site.vault.file(copy).exists():
@@ -27,10 +28,7 @@ def missing_originals(site: Site) -> Iterator[Problem]:
 def changed_originals(site: Site) -> Iterator[Problem]:
     """A source's file has changed since it was ingested."""
     named = NamedOrigins(site.vault)
-    for source, origin, digest, copy in site.rows(
-        "SELECT id, origin, sha256, json_extract(CAST(record AS TEXT), '$.versions[#-1].path') FROM sources"
-        " WHERE origin NOT LIKE '%://%'"
-    ):
+    for source, origin, digest, copy in local_originals(site.view):
         if not named.allows(origin):
             continue
         if now := _other_digest(site.vault.root / origin, site.vault.root / copy, digest):

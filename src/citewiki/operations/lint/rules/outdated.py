@@ -19,13 +19,23 @@ from citewiki.operations.lint.rules.site import Site
 from citewiki.render.overruled import overruling_conflict
 from citewiki.render.quote_ranking import definition_strength, is_outdated
 from citewiki.render.shown_statements import as_shown
-from citewiki.store.index import JSON_LIST, listed
 from citewiki.store.queries import conflicts, subject_statistics
+from citewiki.store.queries.filings import is_filed
+from citewiki.store.queries.links import sources_read_by_pages
+from citewiki.store.queries.lint import (
+    pages_citing_disputed_sources,
+    pages_filed_from,
+    pages_filed_only_from,
+    pages_with_uncited_main_source,
+    source_dates,
+    standing_hints,
+)
+from citewiki.store.queries.pages import page_ids_citing, stored_summary
+from citewiki.store.queries.sources import all_source_ids
 from citewiki.text.names import name_key
 from citewiki.text.sentences import shorten
 from citewiki.text.standing import says_superseded
 
-_DATE = "json_extract(CAST(record AS TEXT), '$.metadata.date')"
 _NEWER_CLAIMS = 3
 _STATEMENT_KEY = regex.compile(r"[a-z2-7]{10}")
 _MARKUP = regex.compile(r"\[\^~?\w+\]:?|\[\[[^\]|]*\||\]\]|^[-> ]+")
@@ -63,8 +73,8 @@ def stale_statements(site: Site) -> Iterator[Problem]:
     """Statements rest only on sources that are older than the schema allows."""
     if days := site.schema.lint.stale_after:
         limit = (date.today() - timedelta(min(days, 365_000))).isoformat()
-        dates = site.rows(f"SELECT id, {_DATE} FROM sources WHERE id IN {JSON_LIST}", listed(_sources(site)))
-        old = {source for source, day in dates if day and day < limit[: len(day)]} - site.view.hidden_sources
+        dates = source_dates(site.view, _sources(site))
+        old = {source for source, day in dates.items() if day and day < limit[: len(day)]}
         advice = "Ingest a newer source on this, or dismiss this if it still holds."
         for page, statements in _resting_on(site, old):
             message = f"{_some(statements)} only on sources from before {limit}."
@@ -94,7 +104,7 @@ def _has_lost_ground(site: Site, page: Page, note: Note) -> bool:
         return True
     quotes = {key.rpartition(":")[2] for key in note.replaces if key.startswith("quote:")}
     for quote in quotes - {own.id for own in page.quotes}:
-        if not site.rows("SELECT 1 FROM filings WHERE quote = ? LIMIT 1", quote):
+        if not is_filed(site.view.index, quote):
             return True
     gone = set(filter(_STATEMENT_KEY.fullmatch, note.replaces)) - {own.id for own in page.statements}
     return len(note.footnotes) < len(note.replaces) and not all(map(site.view.page, gone))
@@ -128,21 +138,13 @@ def overtaken_leads(site: Site) -> Iterator[Problem]:
 
 def _maybe_overtaken(site: Site) -> set[str]:
     """Pages that have a superseded source, a replaced claim, or a main source that nothing cites."""
-    written = listed(entry.id for entry in site.entries.values() if entry.is_written)
-    column, sources = site.view.index.column, listed(_superseded(site))
-    filed = (
-        f"SELECT page FROM page_keys CROSS JOIN filings USING (key) WHERE page IN {JSON_LIST} AND +source IN"
-    )
-    return {
-        *(column(f"{filed} {JSON_LIST}", listed(site.by_id), sources) if _superseded(site) else ()),
-        *column(f"SELECT page FROM citations JOIN sides USING (source) WHERE page IN {JSON_LIST}", written),
-        *column(
-            f"SELECT page FROM page_keys JOIN namings USING (key) WHERE page IN {JSON_LIST} AND main"
-            " AND NOT EXISTS (SELECT 1 FROM citations c WHERE c.page = page_keys.page"
-            " AND c.source = namings.source)",
-            written,
-        ),
-    }
+    index = site.view.index
+    written = [entry.id for entry in site.entries.values() if entry.is_written]
+    page_ids = set(pages_citing_disputed_sources(index, written))
+    page_ids.update(pages_with_uncited_main_source(index, written))
+    if _superseded(site):
+        page_ids.update(pages_filed_from(index, site.by_id, _superseded(site)))
+    return page_ids
 
 
 def _overtaken(site: Site, page: Page, cited: set[str]) -> str:
@@ -199,34 +201,23 @@ def _treating(site: Site, page: Page, old: set[str], is_definition: bool) -> lis
 
 def _lead_text(site: Site, page: Page) -> str:
     """As the full view has it. It is only ever matched, and never shown."""
-    return site.view.index.column("SELECT summary FROM pages WHERE id = ?", page.id)[0] or ""
+    return stored_summary(site.view.index, page.id)
 
 
 def _sources(site: Site) -> list[str]:
     """Those that the pages in scope read."""
     if site.scope is None:
-        return site.view.index.column("SELECT id FROM sources")
-    read = f"page IN {JSON_LIST} AND part = '' AND tag GLOB 'source:*'"
-    sql = f"SELECT DISTINCT substr(tag, 8) FROM depends WHERE {read}"
-    return site.view.index.column(sql, listed(site.by_id))
+        return all_source_ids(site.view.index)
+    return sources_read_by_pages(site.view.index, site.by_id)
 
 
 def _superseded(site: Site) -> set[str]:
     if site not in _known:
-        rows = site.rows(
-            "SELECT id, json_extract(CAST(record AS TEXT), '$.metadata.standing'),"
-            " EXISTS (SELECT 1 FROM decided WHERE about = id)"
-            " OR EXISTS (SELECT 1 FROM pointers WHERE source = id AND relation = 'replaced-by')"
-            " OR EXISTS (SELECT 1 FROM source_keys CROSS JOIN pointers USING (key)"
-            "  WHERE source_keys.source = id AND relation = 'replaces')"
-            f" FROM sources WHERE id IN {JSON_LIST}",
-            listed(set(_sources(site)) - site.view.hidden_sources),
-        )
         view = site.view
         _known[site] = {
             source
-            for source, standing, is_marked in rows
-            if (is_marked or says_superseded(standing or ""))
+            for source, standing, may_be_replaced in standing_hints(view, _sources(site))
+            if (may_be_replaced or says_superseded(standing))
             and (view.successors(source) or says_superseded(view.source(source).metadata.standing))
         }
     return _known[site]
@@ -234,9 +225,7 @@ def _superseded(site: Site) -> set[str]:
 
 def _resting_on(site: Site, sources: set[str]) -> Iterator[tuple[Page, list[Statement]]]:
     """A source's own page is meant to say what that source says."""
-    citing = site.view.index.column(
-        f"SELECT page FROM citations WHERE source IN {JSON_LIST}", listed(sources)
-    )
+    citing = page_ids_citing(site.view.index, sources)
     for stored in _pages(site, citing):
         page = as_shown(site.view, stored)
         origin = {quote.id: quote.source for quote in page.quotes}
@@ -247,13 +236,7 @@ def _resting_on(site: Site, sources: set[str]) -> Iterator[tuple[Page, list[Stat
 
 def _quoting_only(site: Site, sources: set[str]) -> Iterator[Page]:
     """Pages without statements whose quotes are all from these sources."""
-    ids = site.view.index.column(
-        "SELECT page FROM page_keys JOIN filings USING (key)"
-        f" WHERE page IN (SELECT page FROM page_keys JOIN filings USING (key) WHERE source IN {JSON_LIST})"
-        f" GROUP BY page HAVING min(source IN {JSON_LIST})",
-        listed(sources),
-        listed(sources | site.view.hidden_sources),
-    )
+    ids = pages_filed_only_from(site.view, sources)
     return (page for page in _pages(site, ids) if not page.statements)
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
+from citewiki.core.records.decisions import PageReview
+from citewiki.operations.lint.review.reply import ReviewReply
 from citewiki.operations.lint.rules.rule import Problem, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.store.queries import decisions
 
 
 @rule("gap", "hint", in_view=True)
@@ -27,8 +27,8 @@ def next_sources(site: Site) -> Iterator[Problem]:
 
 
 def _advised(site: Site, part: Callable[[ReviewReply], list[str]], advice: str) -> Iterator[Problem]:
-    for review in decisions.of_kind(site.view, REVIEW):
-        texts = part(ReviewReply.model_validate_json(review.value))
+    for review in site.view.decisions(PageReview):
+        texts = part(ReviewReply.model_validate_json(review.reply_json))
         is_founded = all(map(site.view.find_source, review.saw))
-        if texts and is_founded and (page := site.by_id.get(review.about[0])):
+        if texts and is_founded and (page := site.by_id.get(review.page)):
             yield Problem(page.path, f"{' '.join(texts)} ({review.by}, {review.date})", advice)

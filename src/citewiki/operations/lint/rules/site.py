@@ -1,12 +1,9 @@
 """The wiki as rules see it. A generated page that nobody has touched is hashed, and never parsed."""
 
-import json
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import regex
 
@@ -16,8 +13,10 @@ from citewiki.operations.lint.rules.files import Files
 from citewiki.render.user_edits.merge import fingerprint
 from citewiki.store import ledger
 from citewiki.store.free_pages import FreePage, free_pages, page_files, page_text
-from citewiki.store.index import JSON_LIST, fold_path, listed
 from citewiki.store.moved_pages import find_moves
+from citewiki.store.queries.links import all_link_targets, links_to, page_ids_reading_sources
+from citewiki.store.queries.lint import PageEntry, page_entries, source_text_paths
+from citewiki.store.queries.names import page_ids_by_key
 from citewiki.store.schema import Schema, SchemaError, load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -25,23 +24,6 @@ from citewiki.text.properties import Properties, split_properties
 from citewiki.text.wikilinks import Link, find_links
 
 _MOST_FILES_AT_COMMIT = 20_000
-_RECORD = "CAST(record AS TEXT)"
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What the index knows of a generated page."""
-
-    id: str
-    type: str
-    path: str
-    title: str
-    of: str
-    tags: Collection[str]
-    is_written: bool
-    """It holds statements, and not just quotes."""
-    digest: str = ""
-    """Of its file, if all of that is generated."""
 
 
 class Site:
@@ -54,50 +36,33 @@ class Site:
         except SchemaError as error:
             self.schema_error = error
 
-    def rows(self, sql: str, *arguments: object) -> list[tuple[Any, ...]]:
-        return self.view.index.db.execute(sql, arguments).fetchall()
-
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, PageEntry]:
         """The generated pages, by path."""
-        if self.view.hidden_sources:
+        if self.view.is_restricted:
             pages = self.view.pages() if self.scope is None else map(self.view.page_at, self.scope)
             return {
-                p.path: Entry(p.id, p.type, p.path, p.title, p.of, p.tags, bool(p.statements))
+                p.path: PageEntry(p.id, p.type, p.path, p.title, p.of, p.tags, bool(p.statements))
                 for p in pages
                 if p
             }
-        paths = [] if self.scope is None else [listed(map(fold_path, self.scope))]
-        entries = {}
-        for *card, extracted in self.rows(
-            'SELECT id, type, path, title, "of",'
-            f" json_extract({_RECORD}, '$.tags', '$.statements.passages[0].id', '$.personal',"
-            " '$.printed.digest')"
-            " FROM pages" + f" WHERE folded_path IN {JSON_LIST}" * len(paths),
-            *paths,
-        ):
-            tags, section, personal, digest = json.loads(extracted)
-            page, kind, path, title, owner = card
-            entries[path] = Entry(
-                page, kind, path, title, owner, tags or (), bool(section), "" if personal else digest
-            )
-        return entries
+        return {entry.path: entry for entry in page_entries(self.view.index, self.scope)}
 
     @cached_property
-    def by_id(self) -> dict[str, Entry]:
+    def by_id(self) -> dict[str, PageEntry]:
         return {entry.id: entry for entry in self.entries.values()}
 
     @cached_property
-    def subjects(self) -> dict[str, Entry]:
+    def subjects(self) -> dict[str, PageEntry]:
         """Each name key that has a page."""
-        if self.view.hidden_sources:
+        if self.view.is_restricted:
             return {key: self.entries[page.path] for page in self.view.pages() for key in page.keys}
-        return {key: self.by_id[page] for key, page in self.rows("SELECT key, page FROM page_keys")}
+        return {key: self.by_id[page] for key, page in page_ids_by_key(self.view.index).items()}
 
     @cached_property
     def paths(self) -> frozenset[str]:
         """The pages on disk, whoever wrote them. A generated one counts wherever a person has put it."""
-        if self.view.hidden_sources:
+        if not self.view.can_show_files:
             return frozenset()
         if self.scope is not None:
             return frozenset(self.scope)
@@ -150,9 +115,8 @@ class Site:
     @cached_property
     def damaged_texts(self) -> dict[str, str]:
         """The source of each file in text/ that is gone, or has lost a block that citations may open."""
-        sql = f"SELECT id, 'text/' || json_extract({_RECORD}, '$.slug') || '.md' FROM sources"
-        rows = self.rows(sql) if self.scope is None else ()
-        return {path: source for source, path in rows if not self._has_its_blocks(source, path)}
+        text_paths = source_text_paths(self.view.index) if self.scope is None else {}
+        return {path: source for source, path in text_paths.items() if not self._has_its_blocks(source, path)}
 
     def generated_lines(self, path: str) -> set[int]:
         page = self.view.page_at(path) if path in self.entries else None
@@ -163,7 +127,7 @@ class Site:
     def line_of(self, path: str, words: str) -> int:
         """Where these words start, as far as they are found."""
         file = (self.vault.root / path).resolve()
-        if self.view.hidden_sources or not file.is_relative_to(self.vault.root) or not file.is_file():
+        if not self.view.can_show_files or not file.is_relative_to(self.vault.root) or not file.is_file():
             return 1
         text, start = page_text(self.vault.root, path), regex.findall(r"\w+", words)[:5]
         found = regex.search(r"(?:\[\[[^\]|]*\||\W)+".join(start), text)
@@ -185,14 +149,10 @@ class Site:
         """Pages whose links the index does not hold, or that link to something broken."""
         if self.scope is not None:
             return set()
-        column = self.view.index.column
-        gone = set(column("SELECT DISTINCT path FROM links")) - self.paths - {self.layout.log}
-        tags = (f"source:{source}" for source in self.damaged_texts.values())
-        ids = {
-            INDEX,
-            *column(f"SELECT page FROM links WHERE path IN {JSON_LIST}", listed(gone)),
-            *column(f"SELECT page FROM depends WHERE tag IN {JSON_LIST}", listed(tags)),
-        }
+        index = self.view.index
+        gone = all_link_targets(index) - self.paths - {self.layout.log}
+        ids = {INDEX, *page_ids_reading_sources(index, self.damaged_texts.values())}
+        ids.update(page_id for page_id, _ in links_to(index, gone))
         return {path for path, own in self.entries.items() if (own.of if own.type == PART else own.id) in ids}
 
     def _has_its_blocks(self, source: str, path: str) -> bool:

@@ -10,6 +10,8 @@ from citewiki.core.records.pages import SOURCE
 from citewiki.core.records.sources import Source
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
+from citewiki.store.queries.filings import count_claims_by_page, count_sources_of_page
+from citewiki.store.queries.pages import owned_page_ids
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 
@@ -113,21 +115,20 @@ def _further_voices(transaction: Transaction, sources: list[Source]) -> Iterator
 
 def _subjects_of(view: View, source: str) -> dict[str, float]:
     """The pages that quote a source, and from 0 to 1 how much it says of each."""
-    rows = view.index.db.execute(
-        "SELECT page, count(*) - sum(mention) FROM filings JOIN page_keys USING (key)"
-        " WHERE source = ? GROUP BY page",
-        (source,),
-    ).fetchall()
+    claim_counts = count_claims_by_page(view.index, source)
     main = {
         card.id for key, _, is_main in view.subjects_named_by(source) if is_main and (card := view.card(key))
     }
-    return {page: _IN_PASSING + min(claims, 6) / 10 + 0.3 * (page in main) for page, claims in rows}
+    return {
+        page: _IN_PASSING + min(claims, 6) / 10 + 0.3 * (page in main)
+        for page, claims in claim_counts.items()
+    }
 
 
 def _voices_on(view: View, page: str) -> tuple[int, int]:
     """How many sources it quotes, and how many of them more than in passing, as far as that matters."""
-    sql = "SELECT DISTINCT source FROM page_keys JOIN filings USING (key) WHERE page = ? AND mention <= ?"
-    every, in_depth = (len(view.index.column(f"{sql} LIMIT ?", page, most, _COMMONPLACE)) for most in (1, 0))
+    every = count_sources_of_page(view.index, page, with_mentions=True, up_to=_COMMONPLACE)
+    in_depth = count_sources_of_page(view.index, page, with_mentions=False, up_to=_COMMONPLACE)
     return every, in_depth
 
 
@@ -141,4 +142,4 @@ def _pages_showing(view: View, conflict: Conflict) -> tuple[str, ...]:
 
 
 def _page_of(view: View, source: str) -> tuple[str, ...]:
-    return tuple(view.index.column('SELECT id FROM pages WHERE "of" = ? AND +type = ?', source, SOURCE))
+    return tuple(owned_page_ids(view.index, source, SOURCE))

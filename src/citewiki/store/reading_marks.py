@@ -6,6 +6,7 @@ It is theirs and no part of the wiki, so it is kept beside the user's config. It
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Literal
 
 from citewiki.core.errors import CitewikiError
@@ -13,19 +14,21 @@ from citewiki.core.records.ids import derive_id
 from citewiki.store.config import config_file
 from citewiki.store.vault import Vault
 
-Shelf = Literal["read", "visit", "interest"]
+MarkKind = Literal["read", "visit", "interest"]
 EVERYTHING = "*"
-"""Under `read`: the time before which all counts as read."""
+"""The `read` mark on this holds the time before which everything counts as read."""
 
+# The column `shelf` holds the kind of the mark. Users' files have it under that name.
 _TABLE = """CREATE TABLE IF NOT EXISTS marks (
     person TEXT, shelf TEXT, about TEXT, value TEXT, PRIMARY KEY (person, shelf, about)
 ) WITHOUT ROWID"""
+_SELECT = "SELECT about, value FROM marks WHERE person = ? AND shelf = ?"
 
 
 class MarksFailedError(CitewikiError):
     code = "marks-failed"
 
-    def __init__(self, file: object, cause: Exception) -> None:
+    def __init__(self, file: Path, cause: Exception) -> None:
         super().__init__(
             f"{file}, which holds what you have read, failed: {cause}. "
             "See that its folder can be written to, or delete it to start afresh."
@@ -33,26 +36,28 @@ class MarksFailedError(CitewikiError):
 
 
 class Marks:
+    """The marks of the user on whose behalf the vault is opened."""
+
     def __init__(self, vault: Vault) -> None:
         self._file = config_file().parent / "reading" / f"{derive_id(vault.root.as_posix())}.sqlite"
         self._person = vault.actor.name if vault.actor else ""
 
-    def every(self, shelf: Shelf) -> dict[str, str]:
-        return self._select("1", shelf)
+    def every(self, kind: MarkKind) -> dict[str, str]:
+        """Return the value of each mark of a kind, by what it is about."""
+        return self._select(_SELECT, kind)
 
-    def get(self, shelf: Shelf, about: str) -> str:
-        return self._select("about = ?", shelf, about).get(about, "")
+    def get(self, kind: MarkKind, about: str) -> str:
+        return self._select(f"{_SELECT} AND about = ?", kind, about).get(about, "")
 
-    def put(self, shelf: Shelf, about: Iterable[str], value: str) -> None:
+    def put(self, kind: MarkKind, about: Iterable[str], value: str) -> None:
+        rows = [(self._person, kind, marked_id, value) for marked_id in about]
         with self._connection() as db:
-            rows = [(self._person, shelf, own, value) for own in about]
             db.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", rows)
 
-    def _select(self, where: str, *arguments: str) -> dict[str, str]:
+    def _select(self, sql: str, *arguments: str) -> dict[str, str]:
         if not self._file.exists():
             return {}
         with self._connection() as db:
-            sql = f"SELECT about, value FROM marks WHERE person = ? AND shelf = ? AND {where}"
             return dict(db.execute(sql, (self._person, *arguments)))
 
     @contextmanager
