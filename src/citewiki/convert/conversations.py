@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.commonmark import markdown_blocks
 from citewiki.convert.compose import compose
+from citewiki.convert.markdown.reader import markdown_blocks
 from citewiki.core.records.documents import Block, Document, Place
 from citewiki.core.records.ids import derive_id
 from citewiki.text.sentences import one_line, shorten

@@ -1,5 +1,7 @@
 """The properties at the top of a note, also where their YAML is broken."""
 
+from dataclasses import dataclass
+
 import regex
 
 from citewiki.convert.files import ExpansionError
@@ -10,59 +12,96 @@ from citewiki.text.nested_data import DataLimitError, load_yaml
 _FENCED = regex.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"([\w][\w .-]{0,40}?) ?[:=]\s*(.*)")
 _WIKILINK = regex.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
+# To YAML, "#" opens a comment, "*" repeats another value, and "[[Note]]" is a list in a list.
+_MISREAD_BY_YAML = regex.compile(r"^\[\[|^[^'\"\[\n].* #|(^|[\s\[,])[&*]\w")
+
+
+@dataclass
+class _Entry:
+    key: str
+    lines: list[str]
+    line_number: int
 
 
 def split_frontmatter(text: str) -> tuple[list[Field], str]:
-    """The properties, and the text with their lines left blank, so that line numbers hold."""
-    if found := _FENCED.match(text):
-        fields = _entries(found[2].split("\n"), text.count("\n", 0, found.start(2)) + 1)
-        if fields is not None:
-            return fields, "\n" * found[0].count("\n") + text[found.end() :]
-    lines = text.split("\n")
-    unclosed = int(lines[0].strip() == "---")
-    fields, taken = leading_header(lines[unclosed:], 1 + unclosed)
-    if not fields or not unclosed:
+    """Give the properties, and the text with their lines left blank, so that line numbers hold.
+
+    Some tools put a block of their own above the note's, so each block at the top is read.
+    """
+    fields: list[Field] = []
+    end = 0
+    line_count = 0
+    while fenced := _FENCED.match(text, end):
+        first_line = line_count + text.count("\n", end, fenced.start(2)) + 1
+        block_fields = _read_fields(fenced[2].split("\n"), first_line)
+        # Further down, a pair of rules more often encloses a section, which has blank lines and headings.
+        is_section = end > 0 and regex.search(r"^\s*\n|\n\n\S|(^|\n)#", fenced[2])
+        if block_fields is None or is_section:
+            break
+        fields += block_fields
+        line_count += fenced[0].count("\n")
+        end = fenced.end()
+    if end:
+        return fields, "\n" * line_count + text[end:]
+    return _split_unclosed_frontmatter(text)
+
+
+def _split_unclosed_frontmatter(text: str) -> tuple[list[Field], str]:
+    opening, *lines = text.split("\n")
+    if opening.strip() != "---":
         return [], text
-    return _entries(lines[1 : taken + 1], 2) or fields, "\n" * (taken + 1) + "\n".join(lines[taken + 1 :])
+    fields, line_count = leading_header(lines, 2)
+    if not fields:
+        return [], text
+    rest = "\n" * (line_count + 1) + "\n".join(lines[line_count:])
+    return _read_fields(lines[:line_count], 2) or fields, rest
 
 
-def _entries(lines: list[str], first_line: int) -> list[Field] | None:
-    """Each entry is read alone, so that a broken one spoils no other. None if the lines are prose."""
-    entries: list[tuple[str, list[str], int]] = []
-    strays = 0
+def _read_fields(lines: list[str], first_line: int) -> list[Field] | None:
+    """Read each entry alone, so that a broken one spoils no other. Give None if the lines are prose."""
+    entries: list[_Entry] = []
+    stray_count = 0
     for number, line in enumerate(lines, first_line):
-        if found := _ENTRY.fullmatch(line.lstrip("\t")):
-            entries.append((found[1], [found[2]], number))
+        if entry := _ENTRY.fullmatch(line.lstrip("\t")):
+            entries.append(_Entry(entry[1], [entry[2]], number))
         elif entries and not line.startswith("#"):
-            entries[-1][1].append(line)
-            strays += line[:1].isalpha()
+            entries[-1].lines.append(line)
+            if line[:1].isalpha():
+                stray_count += 1
         elif line.strip() and not line.startswith("#"):
             return None
-    if strays > len(entries) or (not entries and any(lines)):
+    if stray_count > len(entries) or (not entries and any(lines)):
         return None
-    return [_field(key, value, Place(line=number)) for key, value, number in entries]
+    return [_to_field(entry) for entry in entries]
 
 
-def _field(key: str, lines: list[str], place: Place) -> Field:
+def _to_field(entry: _Entry) -> Field:
+    value = _read_value(entry)
+    items = tuple(map(_flatten, value)) if isinstance(value, list) else ()
+    text = _flatten(value)
+    links = tuple(_WIKILINK.findall(text))
+    return Field(entry.key, _WIKILINK.sub(r"\1", text), Place(line=entry.line_number), links, items)
+
+
+def _read_value(entry: _Entry) -> object:
     import yaml
 
-    written = "\n".join(lines).strip(" ")
-    # To YAML, "#" opens a comment, "*" repeats another value, and "[[Note]]" is a list in a list.
-    literal = regex.search(r"^\[\[|^[^'\"\[\n].* #|(^|[\s\[,])[&*]\w", written) and written[:1] not in "'\"|>"
+    written = "\n".join(entry.lines).strip(" ")
+    if _MISREAD_BY_YAML.search(written) and written[:1] not in "'\"|>":
+        return written
     try:
-        value = written if literal else load_yaml(f"value: {written}")["value"]
+        return load_yaml(f"value: {written}")["value"]
     except DataLimitError as error:
-        cause = f"its property '{key}' on line {place.line} is {error}"
+        cause = f"its property '{entry.key}' on line {entry.line_number} is {error}"
         raise ExpansionError(cause, "Simplify that property, or remove it.") from error
     except yaml.YAMLError:
-        value = regex.sub(r"(?m)^\s*- ", ", ", written).strip(" \n,\"'[]")
-    items = tuple(map(_flat, value)) if isinstance(value, list) else ()
-    text = _flat(value)
-    return Field(key, _WIKILINK.sub(r"\1", text), place, tuple(_WIKILINK.findall(text)), items)
+        return regex.sub(r"(?m)^\s*- ", ", ", written).strip(" \n,\"'[]")
 
 
-def _flat(value: object) -> str:
-    if isinstance(value, dict):
-        named = f"{_flat(value['name'])}" if list(value) == ["name"] else ""
-        return named or ", ".join(f"{key}: {_flat(inner)}" for key, inner in value.items())
-    return ", ".join(map(_flat, value)) if isinstance(value, list) else str(value).strip()
+def _flatten(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_flatten, value))
+    if not isinstance(value, dict):
+        return str(value).strip()
+    name = _flatten(value["name"]) if list(value) == ["name"] else ""
+    return name or ", ".join(f"{key}: {_flatten(inner)}" for key, inner in value.items())

@@ -15,7 +15,11 @@ from citewiki.convert.blocks import text_of
 from citewiki.convert.conversations import Turn, conversation, moment
 from citewiki.convert.files import SAVE_AGAIN, ArchiveLimitError, File, UnreadableError
 from citewiki.convert.headers import Field
-from citewiki.convert.html_blocks import html_blocks, parse_html
+from citewiki.convert.html.page import PageSource
+from citewiki.convert.html.paragraph import PageBlock
+from citewiki.convert.html.parsing import parse_html
+from citewiki.convert.html.reader import read_html
+from citewiki.convert.omissions import Omissions
 from citewiki.convert.prose import prose_blocks
 from citewiki.convert.registry import read_file
 from citewiki.core.records.documents import Block, Document, Image, Place
@@ -25,6 +29,10 @@ _REPLY_PREFIX = regex.compile(r"(?i)^((re|aw|sv|fwd?|wg)(\[\d+\])?: *)+")
 _OLDER_MAIL = regex.compile(r"(?i)-+ ?(original|forwarded) message ?-+|from: .*\n(sent|date): ")
 _USUAL_HEADERS = ("From", "Subject", "Date", "To", "Content-Type")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
+_WORD = regex.compile(r"\p{L}+|\d+")
+_ADDRESS = regex.compile(r"(?:://|@|cid:)\S*|\[image:[^\]\n]{0,200}\]")
+_FEW_WORDS = 3
+"""Two versions of one mail differ by a few words, where a program wrote them from one text."""
 
 
 def mail_bytes(file: File) -> bytes:
@@ -54,58 +62,117 @@ def subject_of(message: EmailMessage) -> str:
 
 def thread_document(file: File, messages: Sequence[EmailMessage], part: str = "") -> Document:
     thread = _Thread(file)
-    turns = [thread.turn(message) for message in messages]
+    turns = [thread.read_message(message) for message in messages]
     first = messages[0]
-    header = [Field("Subject", subject_of(first)), *(Field(n, str(first.get(n, ""))) for n in ("To", "Cc"))]
-    found = {"warnings": thread.warnings, "images": thread.images}
-    return conversation(subject_of(first) or file.stem, turns, header=header, kind="mail", part=part, **found)
+    header = [Field("Subject", subject_of(first))]
+    header += [Field(name, str(first.get(name, ""))) for name in ("To", "Cc")]
+    return conversation(
+        subject_of(first) or file.stem,
+        turns,
+        header=header,
+        kind="mail",
+        part=part,
+        warnings=[*thread.warnings, *thread.omissions.warnings()],
+        images=thread.images,
+    )
+
+
+@dataclass
+class _Content:
+    """The text that a mail program shows for a part, and the files that it offers beside it."""
+
+    body: list[PageBlock] = field(default_factory=list)
+    attachments: list[EmailMessage] = field(default_factory=list)
+
+    @property
+    def words(self) -> set[str]:
+        text = " ".join(text_of(page_block.block) for page_block in self.body)
+        return set(_WORD.findall(_ADDRESS.sub(" ", text).casefold()))
 
 
 @dataclass
 class _Thread:
     file: File
     warnings: list[str] = field(default_factory=list)
+    omissions: Omissions = field(default_factory=Omissions)
     images: list[Image] = field(default_factory=list)
     phrases: set[tuple[str, ...]] = field(default_factory=set)
     """All that has been said so far, in runs of words."""
 
-    def turn(self, message: EmailMessage) -> Turn:
+    def read_message(self, message: EmailMessage) -> Turn:
         sender = _sender(message)
-        body = message.get_body(("plain", "html"))
-        own = self._text(body) if body else []
-        if not own and (body := message.get_body(("html",))):
-            own = self._text(body)
-        blocks = list(self._without_repeats(own, sender))
-        for part in _other_parts(message, body):
-            blocks += self._attached(part)
+        content = self._read_part(message)
+        blocks = list(self._without_repeats(content.body, sender))
+        for attachment in content.attachments:
+            blocks += self._read_attachment(attachment)
         sent = getattr(message.get("Date"), "datetime", None)
         return Turn(sender, moment(sent), blocks)
 
-    def _text(self, part: MIMEPart) -> list[Block]:
+    def _read_part(self, part: EmailMessage) -> _Content:
+        if part.get_content_maintype() == "multipart" and part.is_multipart():
+            return self._read_multipart(part)
+        if part.get_content_type() in _SIGNATURES:
+            return _Content()
+        if part.get_content_type() in ("text/plain", "text/html") and not part.get_filename():
+            return _Content(body=self._read_text(part))
+        return _Content(attachments=[part])
+
+    def _read_multipart(self, part: EmailMessage) -> _Content:
+        contents = [self._read_part(cast("EmailMessage", inner)) for inner in part.iter_parts()]
+        is_alternative = part.get_content_subtype() == "alternative"
+        joined = _Content()
+        for content in contents:
+            joined.body += content.body
+            for attachment in content.attachments:
+                is_twin = attachment.get_content_maintype() == "text" and not attachment.get_filename()
+                if not (is_alternative and is_twin):
+                    joined.attachments.append(attachment)
+        if is_alternative:
+            joined.body = self._choose_alternative(contents)
+        return joined
+
+    def _choose_alternative(self, contents: list[_Content]) -> list[PageBlock]:
+        """A mail program shows the last alternative, the richest. One without text is passed over."""
+        with_text = []
+        for content in contents:
+            if any(page_block.block.kind != "image" for page_block in content.body):
+                with_text.append(content)
+        if not with_text:
+            return contents[-1].body if contents else []
+        shown = with_text[-1]
+        shown_words = shown.words
+        for other in with_text[:-1]:
+            if len(other.words - shown_words) > _FEW_WORDS:
+                self.omissions.add("plain-text versions that say more than the mail shows")
+        return shown.body
+
+    def _read_text(self, part: MIMEPart) -> list[PageBlock]:
         text = File(self.file.name, _bytes(part), charset=part.get_content_charset()).text
         if part.get_content_subtype() == "html":
-            return html_blocks(parse_html(text))
+            return read_html(parse_html(text), PageSource(self.omissions))
+        if str(part.get_param("delsp", "")).lower() == "yes":
+            # The sender wrapped its lines anywhere, also within a number, and marked each such place.
+            text = regex.sub(r"(?<!^--) \n(?:>+ ?)?", "", text, flags=regex.MULTILINE)
         text = regex.sub(r"(?m)^(> ?)+", "> ", regex.sub(r"(?m)^[> ]+$", "", text))
-        return prose_blocks(text.split("\n"), headings=False)
+        drafts = prose_blocks(text.split("\n"), headings=False)
+        return [PageBlock(draft, is_quoted=draft.kind == "quote") for draft in drafts]
 
-    def _without_repeats(self, blocks: list[Block], sender: str) -> Iterator[Block]:
+    def _without_repeats(self, body: list[PageBlock], sender: str) -> Iterator[Block]:
         """A quotation is someone else's words: dropped if the thread has them already, else marked."""
-        in_older_mail = False
-        for block in blocks:
-            in_older_mail = in_older_mail or bool(_OLDER_MAIL.match(text_of(block)))
-            words = text_of(block).split()
+        is_in_older_mail = False
+        for page_block in body:
+            draft = page_block.block
+            is_in_older_mail = is_in_older_mail or bool(_OLDER_MAIL.match(text_of(draft)))
+            words = text_of(draft).split()
             phrases = {tuple(words[start : start + 3]) for start in range(max(len(words) - 2, 1))}
-            if block.kind != "quote" and not in_older_mail:
-                yield block
+            if not page_block.is_quoted and not is_in_older_mail:
+                yield draft
             elif not phrases <= self.phrases:
-                yield replace(block, place=Place(speaker=f"quoted by {sender or 'the sender'}"))
+                yield replace(draft, place=Place(speaker=f"quoted by {sender or 'the sender'}"))
             self.phrases |= phrases
 
-    def _attached(self, part: EmailMessage) -> list[Block]:
-        name = part.get_filename()
-        if not name and part.get_content_type() in ("text/plain", "text/html"):
-            return self._text(part)
-        name = name or f"attachment.{part.get_content_subtype().replace('rfc822', 'eml')}"
+    def _read_attachment(self, part: EmailMessage) -> list[Block]:
+        name = part.get_filename() or f"attachment.{part.get_content_subtype().replace('rfc822', 'eml')}"
         try:
             documents = read_file(self.file.inner(name, _bytes(part), part.get_content_charset()))
         except ArchiveLimitError:
@@ -118,23 +185,9 @@ class _Thread:
             self.images += document.images
             self.warnings += [f"{name}: {warning}" for warning in document.warnings]
             heading = Block("heading", (f"Attachment: {document.metadata.title}",), level=2)
-            blocks += [
-                replace(b, place=replace(b.place, file=" ".join(name.split())))
-                for b in (heading, *document.blocks)
-            ]
+            for block in (heading, *document.blocks):
+                blocks.append(replace(block, place=replace(block.place, file=" ".join(name.split()))))
         return blocks
-
-
-def _other_parts(part: EmailMessage, body: object) -> Iterator[EmailMessage]:
-    """All but the body and its twins in other formats."""
-    if part.get_content_maintype() == "multipart" and part.is_multipart():
-        for inner in cast("Iterator[EmailMessage]", part.iter_parts()):
-            for found in _other_parts(inner, body):
-                is_twin = part.get_content_subtype() == "alternative" and not found.get_filename()
-                if not (is_twin and found.get_content_maintype() == "text"):
-                    yield found
-    elif part is not body and part.get_content_type() not in _SIGNATURES:
-        yield part
 
 
 def _bytes(part: MIMEPart) -> bytes:

@@ -33,7 +33,7 @@ _SYMBOLS = _pairs(r"""
 _ACCENTS_ABOVE = _pairs(r"""
     ^ \hat ˆ \hat ̂ \hat ~ \tilde ˜ \tilde ̃ \tilde ¯ \overline ‾ \overline ― \overline _ \overline ˉ \bar
     ̄ \bar ̅ \overline → \vec ⃗ \vec ˙ \dot ̇ \dot . \dot ¨ \ddot ̈ \ddot ˇ \check ˘ \breve ´ \acute ` \grave
-    ⏞ \overbrace
+    ⏞ \overbrace – \overline
 """)
 _ACCENTS_BELOW = _pairs(r"_ \underline ̲ \underline ¯ \underline ‾ \underline ― \underline ⏟ \underbrace")
 _FONTS = _pairs(r"""

@@ -10,6 +10,7 @@ from docutils import core, nodes, utils
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.statemachine import StringList
 
+from citewiki.convert.styled_text import struck
 from citewiki.convert.substitutions import BoundedReader
 
 _SETTINGS = {
@@ -25,15 +26,13 @@ _SETTINGS = {
     "line_length_limit": 10**9,
     "traceback": True,
 }
-_DOCUTILS_OWN = regex.compile(
+_STANDARD_DIRECTIVE = regex.compile(
     "attention|caution|danger|error|hint|important|note|tip|warning|admonition|topic|sidebar|rubric|epigraph"
     "|(list-|csv-)?table|image|figure|replace|unicode|parsed-literal"
 )
-_CODE = regex.compile(
-    "code|code-block|sourcecode|math|raw|doctest|testcode|testoutput|productionlist|graphviz"
-)
-_NO_TEXT = regex.compile("contents|sectnum|highlight|index|(default-)?role|meta|currentmodule|tabularcolumns")
-_STYLE = regex.compile("sub(script)?|sup(erscript)?|math|code|literal|emphasis|strong|samp|kbd|file|abbr")
+_CODE = regex.compile("code|code-block|sourcecode|raw|doctest|testcode|testoutput|productionlist|graphviz")
+_NO_TEXT = regex.compile("contents|sectnum|highlight|index|meta|currentmodule|tabularcolumns")
+_STYLE = regex.compile("code|literal|emphasis|strong|samp|kbd|file|abbr")
 _CODE_ROLE = regex.compile(
     "code|literal|samp|kbd|file|command|envvar|option|keyword|program"
     r"|(.+:)?(func|class|meth|mod|attr|data|const|exc|obj|type|member|macro|var|struct|enum|expr|deco)"
@@ -41,6 +40,15 @@ _CODE_ROLE = regex.compile(
 """The roles that Sphinx sets as code."""
 _TITLED = regex.compile(r"(.+?)\s+<([^<>]+)>", regex.DOTALL)
 _OPTION = regex.compile(r":[\w-]+:(\s|$)")
+_SHIFTED_ROLES = {
+    "sub": nodes.subscript,
+    "subscript": nodes.subscript,
+    "sup": nodes.superscript,
+    "superscript": nodes.superscript,
+}
+_STRUCK_ROLES = ("strike", "strikethrough", "strikeout", "del", "line-through")
+"""The language has no struck text, so authors define a role for it."""
+_ROLE_DEFINITION = regex.compile(r"([\w:+.-]+)\s*\(\s*([\w:+.-]+)\s*\)")
 _LOOKUPS = threading.Lock()
 
 
@@ -56,28 +64,54 @@ def parse(text: str) -> nodes.document:
 def _any_markup_accepted() -> Iterator[None]:
     """docutils has no hook for unknown roles and directives, so its two look-ups are swapped."""
     with _LOOKUPS:
-        own_role, own_directive = roles.role, directives.directive
+        find_role = roles.role
+        find_directive = directives.directive
 
         def directive(name: str, *context: Any) -> Any:
-            return own_directive(name, *context) if _DOCUTILS_OWN.fullmatch(name) else (_AnyDirective, [])
+            return (
+                find_directive(name, *context) if _STANDARD_DIRECTIVE.fullmatch(name) else (_AnyDirective, [])
+            )
 
-        vars(roles)["role"], vars(directives)["directive"] = (lambda *_: (_any_role, [])), directive
+        vars(roles)["role"] = lambda *_: (_any_role, [])
+        vars(directives)["directive"] = directive
         try:
             yield
         finally:
-            vars(roles)["role"], vars(directives)["directive"] = own_role, own_directive
+            vars(roles)["role"] = find_role
+            vars(directives)["directive"] = find_directive
 
 
-def _any_role(name: str, source: str, text: str, *_: Any) -> tuple[list[nodes.Node], list[nodes.Node]]:
+def _any_role(
+    name: str, source: str, text: str, _line: int, inliner: Any, *_options: Any
+) -> tuple[list[nodes.Node], list[nodes.Node]]:
+    name = _base_roles(inliner.document).get(name, name).lower()
+    text = utils.unescape(text, restore_backslashes=name in ("math", "code"))
+    if name == "math":
+        return [nodes.math(source, text)], []
+    if name in _SHIFTED_ROLES:
+        return [_SHIFTED_ROLES[name](source, text)], []
+    if name in _STRUCK_ROLES:
+        return [nodes.Text(struck(text))], []
     if not name or _STYLE.fullmatch(name):
-        return [_words(name, utils.unescape(text, restore_backslashes=name in ("math", "code")))], []
-    text = utils.unescape(text)
+        return [_words(name, text)], []
+    return [_reference(name, source, text)], []
+
+
+def _base_roles(document: nodes.document) -> dict[str, str]:
+    """Give the role that each of the document's own roles is based on. The default role has no name."""
+    base_roles: dict[str, str] = document.setdefault("base_roles", {})
+    return base_roles
+
+
+def _reference(role: str, source: str, text: str) -> nodes.reference:
     titled = _TITLED.fullmatch(text)
-    title, target = (titled[1], titled[2]) if titled else ("", text.lstrip("~!"))
-    if numbered := regex.fullmatch(r"(\d{1,9})(#.*)?", target):
-        target = f"{name.rpartition(':')[2].upper()} {int(numbered[1])}"
-    is_link = titled or numbered or name in ("doc", "ref", "term")
-    return [nodes.reference(source, "", _words(name, title or target), label=target if is_link else "")], []
+    title = titled[1] if titled else ""
+    target = titled[2] if titled else text.lstrip("~!")
+    numbered = regex.fullmatch(r"(\d{1,9})(#.*)?", target)
+    if numbered:
+        target = f"{role.rpartition(':')[2].upper()} {int(numbered[1])}"
+    is_link = titled or numbered or role in ("doc", "ref", "term")
+    return nodes.reference(source, "", _words(role, title or target), label=target if is_link else "")
 
 
 def _words(role: str, text: str) -> nodes.Node:
@@ -92,15 +126,34 @@ class _AnyDirective(Directive):
         if _NO_TEXT.fullmatch(name):
             return []
         has_argument = bool(self.block_text.partition("\n")[0].partition("::")[2].strip())
-        argument, body = (self.content[0], self.content[1:]) if has_argument else ("", self.content)
+        argument = self.content[0] if has_argument else ""
+        body = self.content[1:] if has_argument else self.content
         while body and _OPTION.match(body[0]):
             body = body[1:]
+        if name in ("role", "default-role"):
+            self._define_role(name, argument.strip())
+            return []
+        text = "\n".join(body).strip("\n")
+        if name == "math":
+            return [
+                self._at_line(nodes.math_block("", latex)) for latex in f"{argument}\n{text}".split("\n\n")
+            ]
+        if name == "raw" and argument.strip() == "html":
+            return [self._at_line(nodes.raw("", text, format="html"))]
         if _CODE.fullmatch(name):
-            lines = [argument, *body] if name == "math" else list(body)
-            code = nodes.literal_block("", "\n".join(lines).strip("\n"))
-            code.line = self.lineno
-            return [code]
+            return [self._at_line(nodes.literal_block("", text))]
         return [self._prose(f"{name.capitalize()}: {argument}" if argument else "", body)]
+
+    def _at_line(self, node: nodes.Element) -> nodes.Node:
+        node.line = self.lineno
+        return node
+
+    def _define_role(self, directive: str, argument: str) -> None:
+        base_roles = _base_roles(self.state.document)
+        if directive == "default-role":
+            base_roles[""] = base_roles.get(argument, argument)
+        elif definition := _ROLE_DEFINITION.fullmatch(argument):
+            base_roles[definition[1]] = definition[2]
 
     def _prose(self, lead: str, body: StringList) -> nodes.Node:
         container = nodes.container()

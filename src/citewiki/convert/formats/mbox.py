@@ -33,15 +33,16 @@ def _threads(messages: list[EmailMessage]) -> dict[str, list[EmailMessage]]:
     by_id: dict[str, str] = {}
     by_subject: dict[str, str] = {}
     for message in sorted(messages, key=_sent):
-        own, parents = _ids(message, "message-id"), _ids(message, "references") + _ids(message, "in-reply-to")
+        message_ids = _ids(message, "message-id")
+        parents = _ids(message, "references") + _ids(message, "in-reply-to")
         subject = " ".join(subject_of(message).casefold().split())
         is_reply = parents or subject_of(message) != str(message.get("Subject", "")).strip()
-        part = next((by_id[known] for known in (*parents, *own) if known in by_id), "")
+        part = next((by_id[key] for key in (*parents, *message_ids) if key in by_id), "")
         part = part or (by_subject.get(subject, "") if is_reply and subject else "")
-        name = next(iter(own), f"{subject}{_sent(message)}")
+        name = next(iter(message_ids), f"{subject}{_sent(message)}")
         part = part or sha256(name.encode(errors="replace"))[:12]
         threads.setdefault(part, []).append(message)
-        by_id.update(dict.fromkeys((*parents, *own), part))
+        by_id.update(dict.fromkeys((*parents, *message_ids), part))
         by_subject[subject] = part
     return threads
 

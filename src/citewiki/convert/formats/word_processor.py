@@ -1,4 +1,4 @@
-"""Binary Word files, OpenDocument text and EPUB, with footnotes and endnotes."""
+"""Binary Word files and OpenDocument text, with footnotes and endnotes."""
 
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
@@ -13,9 +13,8 @@ def read(file: File) -> list[Document]:
     properties = package_properties(file)
     office = Office(file, file.data)
     blocks = [*office.blocks(office.document.blocks), *office.notes()]
-    kind = "book" if file.extension == ".epub" else ""
     properties["title"] = properties.get("title") or opening_title(blocks)
-    return [compose(file.stem, blocks, kind=kind, images=office.images, **properties)]
+    return [compose(file.stem, blocks, images=office.images, **properties)]
 
 
-FORMAT = Format((".doc", ".odt", ".epub"), read, isolated=True)
+FORMAT = Format((".doc", ".odt"), read, isolated=True)

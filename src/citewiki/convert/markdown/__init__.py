@@ -1,0 +1,1 @@
+"""Reading Markdown as Obsidian shows it. `reader.markdown_blocks` is the way in."""
