@@ -15,7 +15,6 @@ from citewiki.pipeline.commit.render_page import render
 from citewiki.pipeline.upgrade.pages import PageCompleter
 from citewiki.pipeline.user_view import schema_or_default, view_of
 from citewiki.store import erasures, journal, ledger
-from citewiki.store.cache_copy import copy_cache
 from citewiki.store.git import pulls
 from citewiki.store.history import audit
 from citewiki.store.index import Index
@@ -23,7 +22,7 @@ from citewiki.store.index.filing import Filer
 from citewiki.store.index.health import index_errors, retry_if_corrupt
 from citewiki.store.index.pages import enter_page
 from citewiki.store.queries import change_events, conflicts, decisions
-from citewiki.store.read_only import ReadOnlyVaultError, cache_folder, is_read_only
+from citewiki.store.read_only import ReadOnlyVaultError, cache_folder, copy_cache, is_read_only
 from citewiki.store.vault import Vault
 from citewiki.store.view import FullView, View
 

@@ -7,9 +7,8 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from citewiki.llm.encoders.embedding import DIMENSIONS, MODEL, embed
-from citewiki.store.cache_copy import copy_cache
 from citewiki.store.index import JSON_LIST, Index, as_json_list
-from citewiki.store.read_only import cache_folder, is_read_only
+from citewiki.store.read_only import cache_folder, copy_cache, is_read_only
 from citewiki.store.vault import Vault
 
 if TYPE_CHECKING:

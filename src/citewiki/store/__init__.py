@@ -1,1 +1,1 @@
-"""The vault on disk: the ledger, its index, the lock, the journal and git. It knows no model."""
+"""The vault on disk: the ledger, its index and views, the journal and git. It knows no model."""

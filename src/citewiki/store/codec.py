@@ -18,45 +18,47 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def encode(record: object) -> bytes:
-    """On one line."""
+    """Encode a record on one line."""
     return _adapter(type(record)).dump_json(record, exclude_defaults=True)
 
 
 def encode_file(record: object) -> bytes:
-    """A value on each line, for diffs and merges."""
+    """Encode a record with a value on each line, for diffs and merges."""
     return _adapter(type(record)).dump_json(record, exclude_defaults=True, indent=1) + b"\n"
 
 
 def decode(kind: type[Record], data: bytes) -> Record:
-    """A record that was stored in format 1 is upgraded."""
+    """Decode a record, and upgrade it if it was stored in format 1."""
     try:
         record: Record = _adapter(kind).validate_json(data)
     except ValidationError as error:
         try:
-            return _upgraded(kind, data)
+            return _decode_format_1(kind, data)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise error from None
-    return _upgraded(kind, data) if needs_upgrade(record) else record
+    return _decode_format_1(kind, data) if needs_upgrade(record) else record
 
 
-def _upgraded(kind: type[Record], data: bytes) -> Record:
+def _decode_format_1(kind: type[Record], data: bytes) -> Record:
     upgraded = UPGRADES[kind.__name__](json.loads(data))
     record: Record = _adapter(kind).validate_json(json.dumps(upgraded))
     return record
 
 
 def load(kind: type[Record], path: Path) -> Record:
+    """Read a record from a file, or raise `DamagedFileError`."""
     try:
         return decode(kind, path.read_bytes())
     except ValidationError as error:
-        first = error.errors()[0]
-        raise DamagedFileError(path, " ".join([*map(str, first["loc"]), first["msg"]])) from error
+        first_error = error.errors()[0]
+        cause = " ".join([*map(str, first_error["loc"]), first_error["msg"]])
+        raise DamagedFileError(path, cause) from error
     except FileNotFoundError as error:
         raise DamagedFileError(path, "it is missing") from error
 
 
 def load_if_there(kind: type[Record], path: Path) -> Record | None:
-    """For a file that another process may take away at any moment."""
+    """Load a file that another process may delete at any moment."""
     try:
         return load(kind, path)
     except DamagedFileError:

@@ -11,6 +11,7 @@ _CANNOT_FLUSH = (errno.EINVAL, errno.ENOTSUP, errno.EBADF)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
+    """Replace a file, so that a reader or a crash finds either all of the old bytes or all of the new."""
     make_folder(path.parent)
     temporary = path.with_name(f"{secrets.token_hex(8)}.tmp")
     try:
@@ -22,7 +23,7 @@ def write_atomically(path: Path, data: bytes) -> None:
 
 
 def write_durably(path: Path, data: bytes, *, append: bool = False) -> None:
-    """The bytes are on the disk afterwards. A new file's name is there once its folder is flushed."""
+    """Write the bytes through to the disk. A new file's name is there once its folder is flushed."""
     with path.open("ab" if append else "wb") as file:
         file.write(data)
         file.flush()
@@ -53,6 +54,9 @@ def flush_folder(folder: Path) -> None:
 
 def flush_parents(root: Path, paths: Iterable[str]) -> None:
     """Flush each folder from the root down to these files, once however many of them it holds."""
-    for folder in sorted({parent for path in paths for parent in Path(path).parents}):
+    folders: set[Path] = set()
+    for path in paths:
+        folders.update(Path(path).parents)
+    for folder in sorted(folders):
         if (root / folder).is_dir():
             flush_folder(root / folder)

@@ -12,6 +12,6 @@ def manifest(paths: Iterable[str]) -> bytes:
 
 
 def exported_files(folder: Path) -> set[str]:
-    """Raises ValueError or TypeError if the list is damaged."""
-    listed = json.loads((folder / MANIFEST).read_bytes())
-    return {path for path in listed if (folder / path).resolve().is_relative_to(folder)}
+    """Return the listed files that lie in the folder. A damaged list raises ValueError or TypeError."""
+    paths = json.loads((folder / MANIFEST).read_bytes())
+    return {path for path in paths if (folder / path).resolve().is_relative_to(folder)}

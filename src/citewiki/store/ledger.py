@@ -41,10 +41,10 @@ STRAY_MESSAGE = (
     "Move it out of the vault, or delete it."
 )
 
-_SHELVES = get_args(Collection)
+_COLLECTIONS = get_args(Collection)
 _SHORT_ID = re.compile("[a-z2-7]{10}")
 _USUAL_ID = re.compile("[a-z2-7]{10}|[a-z2-7]{16}")
-_IDS = {
+_ID_PATTERNS = {
     "sources": _SHORT_ID,
     "texts": _SHORT_ID,
     "conflicts": _SHORT_ID,
@@ -56,30 +56,32 @@ _IDS = {
 
 @dataclass(frozen=True)
 class _Text:
+    """The stored form of a source's text."""
+
     blocks: tuple[Block, ...]
 
 
-def path(shelf: Collection, record_id: str) -> str:
-    return f"ledger/{shelf}/{record_id[:2]}/{record_id}.json"
+def path(collection: Collection, record_id: str) -> str:
+    return f"ledger/{collection}/{record_id[:2]}/{record_id}.json"
 
 
 def is_ledger_path(file_path: str) -> bool:
-    """Whether citewiki would give this path, from the vault's root, to a file of the ledger."""
+    """Return whether citewiki would give this path, from the vault's root, to a file of the ledger."""
     match file_path.split("/"):
         case ["ledger", "heads", name]:
             return bool(ENTRY_ID.fullmatch(name))
-        case ["ledger", shelf, shard, name] if shelf in _SHELVES:
-            return _is_record_name(shelf, shard, name)
+        case ["ledger", collection, shard, name] if collection in _COLLECTIONS:
+            return _is_record_name(collection, shard, name)
     return file_path in (FORMAT_FILE, LAYOUT_FILE)
 
 
-def files(vault: Vault, shelf: Collection) -> list[Path]:
-    found = (vault.root / "ledger" / shelf).glob("*/*.json")
-    return sorted(file for file in found if _is_record_name(shelf, file.parent.name, file.name))
+def files(vault: Vault, collection: Collection) -> list[Path]:
+    candidates = (vault.root / "ledger" / collection).glob("*/*.json")
+    return sorted(file for file in candidates if _is_record_name(collection, file.parent.name, file.name))
 
 
 def paths(vault: Vault) -> list[str]:
-    """Of every file of the ledger, without stray files."""
+    """Return the path of every file of the ledger, without stray files."""
     return [file_path for file_path in _all_paths(vault) if is_ledger_path(file_path)]
 
 
@@ -90,23 +92,23 @@ def stray_paths(vault: Vault) -> list[str]:
 
 
 def _all_paths(vault: Vault) -> list[str]:
-    found = (file for file in (vault.root / "ledger").rglob("*") if file.is_file())
-    return sorted(file.relative_to(vault.root).as_posix() for file in found)
+    all_files = (file for file in (vault.root / "ledger").rglob("*") if file.is_file())
+    return sorted(file.relative_to(vault.root).as_posix() for file in all_files)
 
 
-def _is_record_name(shelf: str, shard: str, name: str) -> bool:
+def _is_record_name(collection: str, shard: str, name: str) -> bool:
     record_id, _, extension = name.partition(".")
-    is_id = _IDS.get(shelf, _USUAL_ID).fullmatch(record_id)
+    is_id = _ID_PATTERNS.get(collection, _USUAL_ID).fullmatch(record_id)
     return bool(is_id) and extension == "json" and shard == record_id[:2]
 
 
-def find(vault: Vault, shelf: Collection, kind: type[Record], record_id: str) -> Record | None:
-    file = vault.root / path(shelf, record_id)
+def find(vault: Vault, collection: Collection, kind: type[Record], record_id: str) -> Record | None:
+    file = vault.root / path(collection, record_id)
     return load(kind, file) if file.exists() else None
 
 
-def source_record(vault: Vault, source: str) -> SourceRecord:
-    return load(SourceRecord, vault.root / path("sources", source))
+def source_record(vault: Vault, source_id: str) -> SourceRecord:
+    return load(SourceRecord, vault.root / path("sources", source_id))
 
 
 def source_records(vault: Vault) -> Iterator[SourceRecord]:
@@ -125,10 +127,10 @@ def decisions(vault: Vault) -> Iterator[Decision]:
     return (load(Decision, file) for file in files(vault, "decisions"))
 
 
-def blocks(vault: Vault, source: str) -> tuple[Block, ...]:
-    return load(_Text, vault.root / path("texts", source)).blocks
+def blocks(vault: Vault, source_id: str) -> tuple[Block, ...]:
+    return load(_Text, vault.root / path("texts", source_id)).blocks
 
 
 def encode_blocks(text: tuple[Block, ...]) -> bytes:
-    """A block on each line."""
+    """Encode a source's text with a block on each line, so that git's diffs are short."""
     return b'{"blocks": [\n' + b",\n".join(map(encode, text)) + b"\n]}\n"

@@ -18,7 +18,8 @@ class PendingQueue(Generic[Record]):
     """A folder of records of one kind, in the order of their names."""
 
     def __init__(self, vault: Vault, name: str, kind: type[Record]) -> None:
-        self._folder, self._kind = _root(vault) / name, kind
+        self._folder = _root(vault) / name
+        self._kind = kind
 
     def put(self, name: str, record: Record) -> None:
         write_atomically(self._folder / f"{name}.json", encode(record))
@@ -36,6 +37,7 @@ class PendingQueue(Generic[Record]):
         return [record for record in map(self.find, self.names()) if record is not None]
 
     def digests(self) -> Iterator[str]:
+        """Yield a hash of each record's file."""
         for name in self.names():
             with suppress(FileNotFoundError):
                 yield sha256((self._folder / f"{name}.json").read_bytes())

@@ -23,7 +23,7 @@ COPIES = "raw/_versions"
 VAULT_KEYS = frozenset({"approval", "git", "lint", "mask", "mask-names", "recognise-names", "providers"})
 """All that `citewiki.toml` may set."""
 
-_OWN = (
+_WIKI_FILES = (
     "text",
     "ledger",
     COPIES,
@@ -47,9 +47,9 @@ class NoVaultError(CitewikiError):
 class NewerFormatError(CitewikiError):
     code = "newer-format"
 
-    def __init__(self, root: Path, found: int) -> None:
+    def __init__(self, root: Path, vault_format: int) -> None:
         super().__init__(
-            f"{root} has format {found}, which is newer than this citewiki's format {FORMAT}. "
+            f"{root} has format {vault_format}, which is newer than this citewiki's format {FORMAT}. "
             "Nothing was changed. Upgrade citewiki to open it."
         )
 
@@ -61,7 +61,7 @@ class DamagedFileError(CitewikiError):
         cause = "it is not saved as UTF-8" if isinstance(cause, UnicodeDecodeError) else cause
         super().__init__(
             f"{path} cannot be read: {str(cause).splitlines()[0]}. "
-            "Mend it, or restore it from git or a backup."
+            "Fix it, or restore it from git or a backup."
         )
 
 
@@ -77,6 +77,8 @@ class FileNameEncodingError(CitewikiError):
 
 @dataclass(frozen=True)
 class Vault:
+    """A wiki's folder, as one user has opened it."""
+
     root: Path
     actor: Actor | None = None
     """The user on whose behalf it is opened. None is the folder's owner."""
@@ -85,9 +87,9 @@ class Vault:
 
     @classmethod
     def find(cls, start: Path) -> "Vault":
+        """Open the vault that holds this folder, or an adopted one directly below it."""
         start = start.expanduser().resolve()
-        upward = (start, *start.parents) if start.is_dir() else ()
-        folder = next(filter(is_vault, upward), None) or _adopted_below(start)
+        folder = _vault_above(start) or _adopted_vault_below(start)
         if folder is None:
             raise NoVaultError(start)
         vault = cls(folder)
@@ -95,8 +97,9 @@ class Vault:
         return vault
 
     def check_format(self) -> None:
-        if (found := self.format) > FORMAT:
-            raise NewerFormatError(self.root, found)
+        vault_format = self.format
+        if vault_format > FORMAT:
+            raise NewerFormatError(self.root, vault_format)
 
     @property
     def is_outdated(self) -> bool:
@@ -125,7 +128,8 @@ class Vault:
     @property
     def inboxes(self) -> list[Path]:
         """The folders and files that `ingest` reads when it is given no path."""
-        return [path for own in self.layout.sources if (path := self.root / own).exists()]
+        paths = [self.root / place for place in self.layout.sources]
+        return [path for path in paths if path.exists()]
 
     @property
     def settings(self) -> dict[str, object]:
@@ -142,7 +146,7 @@ class Vault:
         return value
 
     def file(self, path: str) -> Path:
-        """A path from the ledger, which is data and so may not lead out of the vault."""
+        """Return the file at a path from the ledger. That is data, and so may not lead out of the vault."""
         if not path.isascii() and sys.getfilesystemencoding() != "utf-8":
             raise FileNameEncodingError(path)
         file = self.root / path
@@ -159,13 +163,16 @@ class Vault:
             return None
 
     def has_lost(self, origin: str) -> bool:
-        """Whether the file that a source came from is gone. An address is never lost."""
+        """Return whether the file that a source came from is gone. An address is never lost."""
         files = (origin, origin.rpartition("#")[0] or origin)
         return "://" not in origin and not any((self.root / file).exists() for file in files)
 
     def origin(self, file: Path) -> str:
+        """Return the name by which the ledger knows a file. It is relative for a file in the vault."""
         file = file.resolve()
-        return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
+        if file.is_relative_to(self.root):
+            file = file.relative_to(self.root)
+        return file.as_posix()
 
 
 def format_file(version: int) -> bytes:
@@ -177,20 +184,28 @@ def is_vault(folder: Path) -> bool:
 
 
 def belongs_to_wiki(path: Path) -> bool:
-    """Whether this path is part of a wiki, this one or any other, and so can be no source."""
-    return any(_keeps(folder, path) for folder in path.parents if is_vault(folder))
+    """Return whether a path is part of a wiki, this one or any other, and so can be no source."""
+    return any(_is_wiki_file(folder, path) for folder in path.parents if is_vault(folder))
 
 
-def _keeps(root: Path, path: Path) -> bool:
+def _is_wiki_file(root: Path, path: Path) -> bool:
     layout = _layout(root)
     pages = () if layout.adopted else layout.pages
-    places = (*_OWN, *pages, layout.schema, layout.subschemas)
+    places = (*_WIKI_FILES, *pages, layout.schema, layout.subschemas)
     inside = path.relative_to(root).as_posix()
     # On macOS and Windows, the copies land in an adopted wiki's `Raw/`.
     return layout.is_page(inside) or lies_in(inside, *places) or lies_in(inside.casefold(), COPIES)
 
 
-def _adopted_below(start: Path) -> Path | None:
+def _vault_above(start: Path) -> Path | None:
+    if start.is_dir():
+        for folder in (start, *start.parents):
+            if is_vault(folder):
+                return folder
+    return None
+
+
+def _adopted_vault_below(start: Path) -> Path | None:
     below = [file.parents[1] for file in start.glob(f"*/{LAYOUT_FILE}")]
     below = [folder for folder in below if is_vault(folder) and _layout(folder).above]
     return below[0] if len(below) == 1 else None
@@ -201,13 +216,13 @@ def _layout(root: Path) -> Layout:
         status = (root / LAYOUT_FILE).stat()
     except FileNotFoundError:
         return Layout()
-    return _load_layout(
-        root / LAYOUT_FILE, (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-    )
+    file_stamp = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+    return _load_layout(root / LAYOUT_FILE, file_stamp)
 
 
 @lru_cache(maxsize=16)
-def _load_layout(file: Path, _stamp: tuple[int, ...]) -> Layout:
+def _load_layout(file: Path, file_stamp: tuple[int, ...]) -> Layout:
+    """Read the layout. `file_stamp` only serves the cache, which must miss once the file has changed."""
     from pydantic import TypeAdapter
 
     try:

@@ -11,7 +11,8 @@ from citewiki.store.disk import write_atomically
 from citewiki.store.vault import COPIES, Vault
 
 WITHHELD_COPIES = f"{COPIES}/withheld"
-_OPENING, _CLOSING = "# citewiki: files that hold a credential\n", "# citewiki: end\n"
+_SECTION_START = "# citewiki: files that hold a credential\n"
+_SECTION_END = "# citewiki: end\n"
 
 
 def is_withheld_copy(path: str) -> bool:
@@ -40,9 +41,9 @@ def prepare_folder(vault: Vault) -> None:
 def withheld_files(vault: Vault) -> set[str]:
     """Return the user's own files in the vault, as in raw/, that hold a credential."""
     paths: set[str] = set()
-    for file in _lists(vault):
-        _, listed, _ = _split(file)
-        paths.update(re.sub(r"\\(.)", r"\1", line[1:]) for line in listed.split("\n") if line)
+    for file in _list_files(vault):
+        _, patterns, _ = _split_at_section(file)
+        paths.update(re.sub(r"\\(.)", r"\1", line[1:]) for line in patterns.split("\n") if line)
     return paths
 
 
@@ -63,28 +64,31 @@ def note_files(vault: Vault, holds_credential: Mapping[str, bool]) -> None:
             is_inside = not Path(path).is_absolute() and "://" not in path and "\n" not in path
             if holds_credential.get(path, True) and is_inside and (vault.root / path).exists():
                 lines.append("/" + re.sub(r"([\\*?\[\] ])", r"\\\1", path) + "\n")
-        section = "".join([_OPENING, *lines, _CLOSING]) if lines else ""
-        for file in _lists(vault):
-            before, _, after = _split(file)
-            text = before + "\n" * (before[-1:] not in ("", "\n")) + section + after
+        section = "".join([_SECTION_START, *lines, _SECTION_END]) if lines else ""
+        for file in _list_files(vault):
+            before, _, after = _split_at_section(file)
+            if before and not before.endswith("\n"):
+                before += "\n"
+            text = before + section + after
             if text != _read(file):
                 write_atomically(file, text.encode(errors="surrogateescape"))
 
 
-def _lists(vault: Vault) -> list[Path]:
+def _list_files(vault: Vault) -> list[Path]:
     """The list in git's folder also stops the user's `git add`. The other serves while there is no git."""
-    lists = [vault.root / ".citewiki" / "withheld"]
+    files = [vault.root / ".citewiki" / "withheld"]
     exclude = vault.root / ".git" / "info" / "exclude"
     if (vault.root / ".git").is_dir() and exclude.resolve() == exclude:
-        lists.append(exclude)
-    return lists
+        files.append(exclude)
+    return files
 
 
 def _read(file: Path) -> str:
     return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else ""
 
 
-def _split(file: Path) -> tuple[str, str, str]:
-    before, _, rest = _read(file).partition(_OPENING)
-    listed, _, after = rest.partition(_CLOSING)
-    return before, listed, after
+def _split_at_section(file: Path) -> tuple[str, str, str]:
+    """Return the text before citewiki's section of an ignore file, its patterns, and the text after it."""
+    before, _, rest = _read(file).partition(_SECTION_START)
+    patterns, _, after = rest.partition(_SECTION_END)
+    return before, patterns, after

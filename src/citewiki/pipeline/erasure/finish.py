@@ -16,7 +16,7 @@ from citewiki.store.codec import encode, load
 from citewiki.store.disk import write_atomically
 from citewiki.store.erasures import UNFINISHED
 from citewiki.store.git import rewrite
-from citewiki.store.git.objects import has_repository
+from citewiki.store.git.repository import has_repository
 from citewiki.store.index import Index
 from citewiki.store.proposals import Item, Proposal
 from citewiki.store.vault import Vault

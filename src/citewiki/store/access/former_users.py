@@ -37,7 +37,7 @@ class UserHistory:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._heads: tuple[str, ...] | None = None
-        self._read: set[Path] = set()
+        self._read_files: set[Path] = set()
         self._additions: set[str] = set()
 
     def additions(self) -> set[str]:
@@ -45,14 +45,14 @@ class UserHistory:
         heads = audit.heads(self._vault)
         if heads != self._heads:
             for file in ledger.files(self._vault, "operations"):
-                if file not in self._read and _adds_users(file):
+                if file not in self._read_files and _adds_users(file):
                     self._additions.add(file.stem)
-                self._read.add(file)
+                self._read_files.add(file)
             self._heads = heads
         return self._additions
 
     def are_missing(self, roster: Roster) -> bool:
-        """Whether the roster has no users, though some were added that no reset here has given up."""
+        """Return whether the roster is empty, though users were added whom no reset has given up."""
         return not roster.users and not self.additions().issubset(roster.reset_entries)
 
 

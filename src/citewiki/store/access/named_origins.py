@@ -21,18 +21,20 @@ Kind = Literal["origin", "project"]
 
 
 class NamedOrigins:
+    """The record for one vault."""
+
     def __init__(self, vault: Vault) -> None:
         self._root = vault.root
         name = f"{file_name(vault.root.name)}-{derive_id(vault.root.as_uri())}.txt"
         self.file = config_file().parent / "origins" / name
 
     def allows(self, place: str | Path, kind: Kind = "origin") -> bool:
-        """Whether an address or path may be followed. A link counts as the place that it leads to."""
-        target = self._outside(place)
+        """Return whether an address or path may be followed. A link counts as the place it leads to."""
+        target = self._target_outside_vault(place)
         return target is None or _key(kind, target) in self._keys
 
     def add(self, places: Iterable[str | Path], kind: Kind = "origin") -> None:
-        targets = filter(None, map(self._outside, places))
+        targets = filter(None, map(self._target_outside_vault, places))
         new_keys = {_key(kind, target) for target in targets} - self._keys
         if new_keys:
             self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,7 +49,7 @@ class NamedOrigins:
             return set()
         return set(self.file.read_text(encoding="ascii", errors="replace").split())
 
-    def _outside(self, place: str | Path) -> str | None:
+    def _target_outside_vault(self, place: str | Path) -> str | None:
         """Return the address or real path, or None for a place in the vault."""
         if is_remote(place) and not Path(place).is_relative_to(self._root):
             return str(place) if "://" in str(place) else Path(place).as_posix()
@@ -56,7 +58,7 @@ class NamedOrigins:
 
 
 def is_remote(place: str | Path) -> bool:
-    """Whether it must be kept from the file system. Even to look at a network share is to contact it."""
+    """Return whether it must be kept from the file system. To look at a network share is to contact it."""
     text = str(place)
     return "://" in text or "\0" in text or text.replace("\\", "/").startswith("//")
 

@@ -1,4 +1,4 @@
-"""What the server was asked. It lies beside the roster, outside git, and takes no lock."""
+"""The log of what the server was asked. It lies beside the roster, outside git, and takes no lock."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,6 +14,8 @@ READ = "read"
 
 @dataclass(frozen=True)
 class Read:
+    """One request."""
+
     time: str
     by: str
     what: str
@@ -40,11 +42,15 @@ def entries(root: Path) -> Iterator[Read]:
             try:
                 yield decode(Read, line)
             except ValueError:
-                yield Read("", "", f"A damaged line: {line.decode(errors='replace').strip()}", 0)
+                yield Read(
+                    time="", by="", what=f"A damaged line: {line.decode(errors='replace').strip()}", status=0
+                )
 
 
-def rewrite_requests(root: Path, worded: Callable[[str], str]) -> None:
-    old = list(entries(root))
-    if (new := [replace(own, what=worded(own.what)) for own in old]) != old:
-        write_atomically(reads_file(root), b"".join(encode(own) + b"\n" for own in new))
+def rewrite_requests(root: Path, rewrite: Callable[[str], str]) -> None:
+    """Pass the text of each request through a function, as when a source is erased."""
+    old_reads = list(entries(root))
+    new_reads = [replace(read, what=rewrite(read.what)) for read in old_reads]
+    if new_reads != old_reads:
+        write_atomically(reads_file(root), b"".join(encode(read) + b"\n" for read in new_reads))
         reads_file(root).chmod(0o600)

@@ -16,7 +16,7 @@ from citewiki.store.vault import Vault
 
 @dataclass(frozen=True)
 class Restriction:
-    """None says nothing, where "" and False lift."""
+    """The limits on a source. None leaves a limit as it was, while "" and False lift it."""
 
     access: str | None = None
     mask: bool | None = None
@@ -24,24 +24,29 @@ class Restriction:
 
     @classmethod
     def of(cls, source: Source) -> "Restriction":
-        return cls(source.access or None, source.mask or None, source.local_only or None)
+        return cls(
+            access=source.access or None, mask=source.mask or None, local_only=source.local_only or None
+        )
 
     def __str__(self) -> str:
-        parts = [
-            self.access and f"closed to all but {self.access}",
-            self.mask and "masked",
-            self.local_only and "for local models only",
-        ]
-        return " and ".join(part for part in parts if part)
+        limits = []
+        if self.access:
+            limits.append(f"closed to all but {self.access}")
+        if self.mask:
+            limits.append("masked")
+        if self.local_only:
+            limits.append("for local models only")
+        return " and ".join(limits)
 
     def __bool__(self) -> bool:
         return bool(self.access or self.mask or self.local_only)
 
     def over(self, earlier: "Restriction") -> "Restriction":
+        """Return these limits, with the earlier ones wherever these say nothing."""
         return Restriction(
-            earlier.access if self.access is None else self.access,
-            earlier.mask if self.mask is None else self.mask,
-            earlier.local_only if self.local_only is None else self.local_only,
+            access=earlier.access if self.access is None else self.access,
+            mask=earlier.mask if self.mask is None else self.mask,
+            local_only=earlier.local_only if self.local_only is None else self.local_only,
         )
 
 
@@ -55,10 +60,14 @@ def load(vault: Vault, origin: str) -> Restriction:
 
 
 def discard(vault: Vault, origins: Iterable[str]) -> None:
-    """A part stands for its file too, whose later parts follow it."""
-    for origin in origins if _folder(vault).exists() else ():
-        for own in {origin, origin.rpartition("#")[0] or origin}:
-            _file(vault, own).unlink(missing_ok=True)
+    """Delete what was saved for these origins, and for the files of those that are parts of one."""
+    if not _folder(vault).exists():
+        return
+    for origin in origins:
+        _file(vault, origin).unlink(missing_ok=True)
+        whole_file = origin.rpartition("#")[0]
+        if whole_file:  # Its later parts take their restriction from this part.
+            _file(vault, whole_file).unlink(missing_ok=True)
 
 
 def _file(vault: Vault, origin: str) -> Path:

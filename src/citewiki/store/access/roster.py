@@ -1,6 +1,6 @@
 """A vault's users, their tokens, and the hosts that they may have fetched.
 
-It is kept beside the config of whoever runs the server. A vault is data and may come from anyone, and
+This roster is kept beside the config of whoever runs the server. A vault may come from anyone, and
 `.citewiki/` may be deleted at any time, so neither can say who is let in.
 """
 
@@ -23,9 +23,9 @@ class UnknownUserError(CitewikiError):
     code = "unknown-user"
 
     def __init__(self, name: str, roster: "Roster") -> None:
-        near = difflib.get_close_matches(name, roster.users, n=1)
-        way_out = f"Did you mean '{near[0]}'?" if near else "`citewiki users list` shows who there is."
-        super().__init__(f"There is no user '{name}'. {way_out}")
+        similar = difflib.get_close_matches(name, roster.users, n=1)
+        advice = f"Did you mean '{similar[0]}'?" if similar else "`citewiki users list` shows who there is."
+        super().__init__(f"There is no user '{name}'. {advice}")
 
 
 class BadHostError(CitewikiError):
@@ -74,7 +74,7 @@ class Roster:
         return Actor(name, member.role, frozenset(member.groups))
 
     def holder(self, digest: str) -> str | None:
-        """The user whose valid token has this hash."""
+        """Return the user whose valid token has this hash."""
         for name, member in self.users.items():
             if any(token.sha256 == digest and not token.has_expired for token in member.tokens):
                 return name
@@ -86,7 +86,7 @@ def token_digest(token: str) -> str:
 
 
 def host_entry(address: str) -> str:
-    """How the roster names an address's host: with the port, unless that is the scheme's usual one."""
+    """Return how the roster names an address's host: with the port, unless that is the scheme's usual one."""
     import httpx2
 
     try:

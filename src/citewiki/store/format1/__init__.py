@@ -2,7 +2,7 @@
 
 Each function takes the old JSON of one kind of record and returns the JSON of format 2. The codec applies
 them wherever a record is read: in the ledger, in another clone's commits, or in pending work. What a record
-cannot tell by itself, such as a page's language, is added by `compile/upgrade/`.
+cannot tell by itself, such as a page's language, is added by `pipeline/upgrade/`.
 """
 
 from collections.abc import Callable
@@ -44,11 +44,13 @@ def upgrade_correction(old: Record) -> Record:
 
 def upgrade_reversal(old: Record) -> Record:
     """Upgrade the records that `undo` would put back."""
-    conflicts, pages, personal = {}, {}, {}
+    conflicts = {}
     for conflict_id, conflict in old.get("conflicts", {}).items():
         conflicts[conflict_id] = conflict and upgrade_conflict(conflict)
+    pages = {}
     for page_id, page in old.get("pages", {}).items():
         pages[page_id] = page and upgrade_page(page)
+    personal = {}
     for page_id, text in old.get("personal", {}).items():
         page = old["pages"].get(page_id) or {}
         article = Article(page.get("sections", []), page.get("quotes", []))
@@ -59,13 +61,13 @@ def upgrade_reversal(old: Record) -> Record:
 def upgrade_turn(old: Record) -> Record:
     """Upgrade an answer that waits for a reviewer. It held each statement with the name of its section."""
     sections: dict[str, list[Record]] = {}
-    saw: set[str] = set()
+    provenance: set[str] = set()
     for name, statement in old["draft"]["statements"]:
         sections.setdefault(name, []).append(statement)
-        saw.update(statement["saw"])
-    listed = [{"name": name, "statements": statements} for name, statements in sections.items()]
-    article = Article(listed, list(old["draft"]["quotes"].values()))
-    return old | {"draft": old["draft"] | {"statements": article.statements, "saw": sorted(saw)}}
+        provenance.update(statement["saw"])
+    old_sections = [{"name": name, "statements": statements} for name, statements in sections.items()]
+    article = Article(old_sections, list(old["draft"]["quotes"].values()))
+    return old | {"draft": old["draft"] | {"statements": article.statements, "saw": sorted(provenance)}}
 
 
 UPGRADES: dict[str, Callable[[Record], Record]] = {
@@ -75,4 +77,4 @@ UPGRADES: dict[str, Callable[[Record], Record]] = {
     "Reversal": upgrade_reversal,
     "Turn": upgrade_turn,
 }
-"""By the name of the record's class."""
+"""The upgrade for each kind of record, by the name of its class."""

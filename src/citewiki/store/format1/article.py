@@ -31,7 +31,7 @@ _TOPIC_ORDER = 2
 _LONGEST_PARAGRAPH = 4
 _SENTENCE_ENDS = tuple(".?!。？！")
 _CODE_SPAN = regex.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
-_HOLE = "\ue000"
+_CODE_PLACEHOLDER = "\ue000"
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ Headings = tuple[str, ...]
 
 
 class Article:
+    """It converts the sections when it is made. `statements` has the result, as JSON of format 2."""
+
     def __init__(self, sections: list[Record], quotes: list[Record]) -> None:
         self.statements: list[Record] = []
         self.renamed_keys: dict[str, str] = {}
@@ -111,18 +113,21 @@ class Article:
 
     def _add_paragraphs(self, headings: Headings, statements: list[_OldStatement]) -> None:
         for name, group in _groups(statements).items():
-            block, previous_kind = "", ""
+            block = ""
+            previous_kind = ""
             for number, statement in enumerate(group):
                 leaves_opening = previous_kind in OPENINGS and statement.kind != previous_kind
                 if number == 0 or leaves_opening or (not name and number % _LONGEST_PARAGRAPH == 0):
-                    block, previous_kind = _block_of(statement), ""
+                    block = _block_of(statement)
+                    previous_kind = ""
                 text, markdown = _wording(statement, previous_kind)
                 self._add(statement, text, markdown, {"headings": headings, "block": block})
                 self.renamed_keys[f"callout:{statement.id}"] = statement.id
                 previous_kind = statement.kind
 
     def _add_list(self, headings: Headings, statements: list[_OldStatement]) -> None:
-        block, previous_label = "", ""
+        block = ""
+        previous_label = ""
         for statement in statements:
             label = "" if statement.form == "paragraph" else statement.group
             text, markdown = _wording(statement)
@@ -130,7 +135,8 @@ class Article:
                 block = _block_of(statement)
             if label and label != previous_label:
                 colon = "" if label.endswith(_SENTENCE_ENDS) else ":"
-                text, markdown = f"{label}{colon} {text}", f"**{as_markdown(label)}**{colon} {markdown}"
+                text = f"{label}{colon} {text}"
+                markdown = f"**{as_markdown(label)}**{colon} {markdown}"
             position = {"headings": headings, "block": block, "form": "item", "markers": ["-"]}
             self._add(statement, text, markdown, position)
             previous_label = label
@@ -189,10 +195,12 @@ class Article:
 
 
 def as_markdown(text: str) -> str:
-    """Plain text as inline Markdown, in which what stands between backticks is code."""
-    text = one_line(text.replace(_HOLE, ""))
-    spans = (found[0] for found in _CODE_SPAN.finditer(text))
-    return regex.sub(_HOLE, lambda _: next(spans), escape(_CODE_SPAN.sub(_HOLE, text)))
+    """Return plain text as inline Markdown, in which what stands between backticks is code."""
+    text = one_line(text.replace(_CODE_PLACEHOLDER, ""))
+    spans = (match[0] for match in _CODE_SPAN.finditer(text))
+    return regex.sub(
+        _CODE_PLACEHOLDER, lambda _: next(spans), escape(_CODE_SPAN.sub(_CODE_PLACEHOLDER, text))
+    )
 
 
 def _wording(statement: _OldStatement, previous_kind: str = "") -> tuple[str, str]:

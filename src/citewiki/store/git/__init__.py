@@ -1,29 +1,6 @@
 """The vault's git repository: one commit for each operation, merged clones, and rewritten history."""
 
-from citewiki.store.git.commands import (
-    commit,
-    error_cause,
-    identity,
-    init_repository,
-    repository_config,
-    repository_folder,
-    run,
-    run_for_bytes,
-    start_process,
-    stopped_command,
-    user_name,
-)
+from citewiki.store.git.commands import error_cause, run
+from citewiki.store.git.repository import init_repository, stopped_command
 
-__all__ = [
-    "commit",
-    "error_cause",
-    "identity",
-    "init_repository",
-    "repository_config",
-    "repository_folder",
-    "run",
-    "run_for_bytes",
-    "start_process",
-    "stopped_command",
-    "user_name",
-]
+__all__ = ["error_cause", "init_repository", "run", "stopped_command"]

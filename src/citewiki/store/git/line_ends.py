@@ -1,7 +1,9 @@
 """Git attributes that keep line ends as they are, since hashes need the same bytes in every clone."""
 
 from citewiki.core.records.ids import sha256
-from citewiki.store import git, ledger
+from citewiki.store import ledger
+from citewiki.store.git.commands import run
+from citewiki.store.git.repository import has_repository
 from citewiki.store.vault import COPIES, Vault
 
 ATTRIBUTES_FILE = ".gitattributes"
@@ -34,7 +36,8 @@ def missing_rules(vault: Vault) -> dict[str, bytes]:
     if root_file.is_file() and root_file.read_bytes().splitlines() == ROOT_RULES.encode().splitlines():
         return {}
     files = {}
-    for folder, rules in (_ADOPTED_FOLDER_RULES if vault.layout.adopted else _FOLDER_RULES).items():
+    rules_by_folder = _ADOPTED_FOLDER_RULES if vault.layout.adopted else _FOLDER_RULES
+    for folder, rules in rules_by_folder.items():
         path = f"{folder}/{ATTRIBUTES_FILE}"
         data = vault.read(path) or b""
         missing = [rule for rule in rules if rule not in data.splitlines()]
@@ -46,17 +49,17 @@ def missing_rules(vault: Vault) -> dict[str, bytes]:
 
 def converted_originals(vault: Vault) -> list[str]:
     """Return the originals whose CRLF line ends git has stored as LF, and which need another commit."""
-    if not (vault.root / ".git").exists():
+    if not has_repository(vault):
         return []
     converted = []
-    for row in git.run(vault, "ls-files", "--eol", "-z", "--", "raw", check=False).split("\0"):
+    for row in run(vault, "ls-files", "--eol", "-z", "--", "raw", check=False).split("\0"):
         line_ends, _, path = row.partition("\t")
         if line_ends.split()[:2] in (["i/lf", "w/crlf"], ["i/lf", "w/mixed"]):
             converted.append(path)
     if not converted:
         return []
     # In a clone it may be the checkout that converted them, and then git's bytes are the right ones.
-    ingested = {
-        version.sha256 for dossier in ledger.source_records(vault) for version in dossier.source.versions
-    }
+    ingested: set[str] = set()
+    for record in ledger.source_records(vault):
+        ingested.update(version.sha256 for version in record.source.versions)
     return [path for path in converted if sha256(vault.read(path) or b"") in ingested]

@@ -5,62 +5,72 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, NamedTuple
 
-from citewiki.store import git
+from citewiki.store.git.commands import run, start_process
+from citewiki.store.git.repository import has_repository
 from citewiki.store.vault import Vault
 
 
-class Objects:
-    def __init__(self, vault: Vault, questions: IO[bytes], answers: IO[bytes]) -> None:
-        self._vault, self._questions, self._answers = vault, questions, answers
-        self._algorithm = git.run(vault, "rev-parse", "--show-object-format")
+class GitObject(NamedTuple):
+    type: str
+    """It is "missing" for an object that is not there."""
+    data: bytes
+
+
+class ObjectStore:
+    """It reads through one `git cat-file` process, and gathers new objects to write them at once."""
+
+    def __init__(self, vault: Vault, requests: IO[bytes], responses: IO[bytes]) -> None:
+        self._vault = vault
+        self._requests = requests
+        self._responses = responses
+        self._hash_algorithm = run(vault, "rev-parse", "--show-object-format")
         self._folder = vault.scratch / "new-objects"
-        self._new: dict[str, set[str]] = defaultdict(set)
+        self._new_ids_by_type: dict[str, set[str]] = defaultdict(set)
 
-    def read(self, name: str) -> tuple[str, bytes]:
-        """Its type and its bytes. The type of one that is not there is "missing"."""
-        self._questions.write(f"{name}\n".encode())
-        self._questions.flush()
-        _, kind, *size = self._answers.readline().decode().split()
-        return kind, self._answers.read(int(size[0]) + 1)[:-1] if size else b""
+    def read(self, object_id: str) -> GitObject:
+        self._requests.write(f"{object_id}\n".encode())
+        self._requests.flush()
+        _, object_type, *size = self._responses.readline().decode().split()
+        if not size:
+            return GitObject(object_type, b"")
+        data_and_line_end = self._responses.read(int(size[0]) + 1)
+        return GitObject(object_type, data_and_line_end[:-1])
 
-    def add(self, kind: str, data: bytes) -> str:
-        """Returns its id. Git has it after `store`."""
-        name = hashlib.new(self._algorithm, f"{kind} {len(data)}\0".encode() + data).hexdigest()
+    def add(self, object_type: str, data: bytes) -> str:
+        """Return the id of a new object. Git has it after `write_new_objects`."""
+        header = f"{object_type} {len(data)}\0".encode()
+        object_id = hashlib.new(self._hash_algorithm, header + data).hexdigest()
         self._folder.mkdir(exist_ok=True)
-        (self._folder / name).write_bytes(data)
-        self._new[kind].add(name)
-        return name
+        (self._folder / object_id).write_bytes(data)
+        self._new_ids_by_type[object_type].add(object_id)
+        return object_id
 
-    def store(self) -> None:
-        for kind, names in self._new.items():
-            listing = "".join(f".citewiki/{self._folder.name}/{name}\n" for name in names)
-            git.run(
-                self._vault, "hash-object", "-w", "-t", kind, "--no-filters", "--stdin-paths", feed=listing
-            )
-        self._new.clear()
+    def write_new_objects(self) -> None:
+        for object_type, object_ids in self._new_ids_by_type.items():
+            listing = "".join(f".citewiki/{self._folder.name}/{object_id}\n" for object_id in object_ids)
+            options = ("-w", "-t", object_type, "--no-filters", "--stdin-paths")
+            run(self._vault, "hash-object", *options, stdin=listing)
+        self._new_ids_by_type.clear()
         shutil.rmtree(self._folder, ignore_errors=True)
 
 
 @contextmanager
-def objects_of(vault: Vault) -> Iterator[Objects]:
-    with git.start_process(vault, "--no-replace-objects", "cat-file", "--batch") as process:
+def open_object_store(vault: Vault) -> Iterator[ObjectStore]:
+    with start_process(vault, "--no-replace-objects", "cat-file", "--batch") as process:
         assert process.stdin
         assert process.stdout
-        yield Objects(vault, process.stdin, process.stdout)
+        yield ObjectStore(vault, process.stdin, process.stdout)
 
 
-def has_repository(vault: Vault) -> bool:
-    return (vault.root / ".git").exists()
-
-
-def past_versions(vault: Vault, folder: str, wanted: Callable[[str], bool]) -> Iterator[bytes]:
-    """Every version that git holds of the ledger's records in a folder, for the paths that are wanted."""
+def past_versions(vault: Vault, folder: str, is_wanted: Callable[[str], bool]) -> Iterator[bytes]:
+    """Yield every version that git holds of the ledger's records in a folder, for the wanted paths."""
     if not has_repository(vault):
         return
-    listing = git.run(vault, "rev-list", "--all", "--reflog", "--objects", "--full-history", "--", folder)
-    with objects_of(vault) as objects:
-        for name, _, path in (line.partition(" ") for line in listing.splitlines()):
-            if path.endswith(".json") and wanted(path):
-                yield objects.read(name)[1]
+    listing = run(vault, "rev-list", "--all", "--reflog", "--objects", "--full-history", "--", folder)
+    with open_object_store(vault) as objects:
+        for line in listing.splitlines():
+            object_id, _, path = line.partition(" ")
+            if path.endswith(".json") and is_wanted(path):
+                yield objects.read(object_id).data

@@ -7,181 +7,255 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from citewiki.store import git
-from citewiki.store.git.objects import Objects, objects_of
+from citewiki.store.git.commands import repository_config, run, run_for_bytes
+from citewiki.store.git.objects import ObjectStore, open_object_store
+from citewiki.store.git.repository import identity_options
 from citewiki.store.vault import Vault
 
 _STASH = "refs/stash"
-_SUBMODULE = b"160000"
-_SIGNED = re.compile(rb"\n(?:gpgsig|gpgsig-sha256|mergetag) .*(?:\n .*)*")
-_REMAINS = (
-    *("*_HEAD", "*MSG", "AUTO_MERGE", "MERGE_RR", "BISECT_*", "rr-cache", "lost-found", "sharedindex.*"),
-    *("objects/pack/*.keep", "objects/pack/multi-pack-index*", "objects/info/commit-graph*"),
-    *("objects/tmp_*", "objects/pack/tmp_*", "objects/pack/.tmp-*"),
+_SUBMODULE_MODE = b"160000"
+_SIGNATURE_HEADERS = re.compile(rb"\n(?:gpgsig|gpgsig-sha256|mergetag) .*(?:\n .*)*")
+_FILES_THAT_KEEP_HISTORY = (
+    "*_HEAD",
+    "*MSG",
+    "AUTO_MERGE",
+    "MERGE_RR",
+    "BISECT_*",
+    "rr-cache",
+    "lost-found",
+    "sharedindex.*",
+    "objects/pack/*.keep",
+    "objects/pack/multi-pack-index*",
+    "objects/info/commit-graph*",
+    "objects/tmp_*",
+    "objects/pack/tmp_*",
+    "objects/pack/.tmp-*",
 )
 _KEEP_NOTHING = ("gc.reflogExpire=now", "gc.reflogExpireUnreachable=now", "gc.bigPackThreshold=0")
 
 
 class Censor(Protocol):
     def file(self, path: str, data: bytes) -> bytes | None:
-        """What is left of one version of a file, if anything."""
+        """Return what is left of one version of a file, or None to delete it."""
 
-    def message(self, text: str) -> str: ...
+    def message(self, text: str) -> str:
+        """Return what is left of a message, or of the name of a branch or a tag."""
+
+
+class _Stash(NamedTuple):
+    commit_id: str
+    message: str
 
 
 def rewrite(vault: Vault, censor: Censor) -> None:
-    with objects_of(vault) as objects:
-        history = _History(vault, objects, censor)
-        refs, stashes = _refs(vault), _stashes(vault)
-        history.rewrite_commits([*refs.values(), *(own for own, _ in stashes)])
-        moved = {ref: history.anew(old) for ref, old in refs.items()}
-        restashed = [(history.anew(own), censor.message(message)) for own, message in stashes]
-        staged = history.staged()
-        objects.store()
-    for ref, new in moved.items():
-        _move(vault, ref, _renamed(ref, censor, new), refs[ref], new)
-    if restashed != stashes:
-        _restash(vault, list(dict(restashed).items()))
-    _restage(vault, staged)
+    with open_object_store(vault) as objects:
+        rewriter = _ObjectRewriter(vault, objects, censor)
+        old_targets = _read_refs(vault)
+        old_stashes = _read_stashes(vault)
+        rewriter.rewrite_commits([*old_targets.values(), *(stash.commit_id for stash in old_stashes)])
+        new_targets = {ref: rewriter.rewrite_target(target) for ref, target in old_targets.items()}
+        new_stashes = []
+        for stash in old_stashes:
+            new_stashes.append(
+                _Stash(rewriter.rewrite_target(stash.commit_id), censor.message(stash.message))
+            )
+        index_entries = rewriter.rewrite_index_entries()
+        objects.write_new_objects()
+    for ref, new_target in new_targets.items():
+        _update_ref(vault, censor, ref, old_target=old_targets[ref], new_target=new_target)
+    if new_stashes != old_stashes:
+        _replace_stashes(vault, new_stashes)
+    _replace_index(vault, index_entries)
     _destroy_unreachable(vault)
 
 
-class _History:
-    def __init__(self, vault: Vault, objects: Objects, censor: Censor) -> None:
-        self._vault, self._objects, self._censor = vault, objects, censor
-        self._commits: dict[str, str] = {}
-        self._entries: dict[tuple[bytes, str], str | None] = {}
+class _ObjectRewriter:
+    """It writes the censored twin of each object, and remembers the new ids."""
+
+    def __init__(self, vault: Vault, objects: ObjectStore, censor: Censor) -> None:
+        self._vault = vault
+        self._objects = objects
+        self._censor = censor
+        self._new_commit_ids: dict[str, str] = {}
+        self._new_entry_ids: dict[tuple[bytes, str], str | None] = {}
 
     def rewrite_commits(self, tips: list[str]) -> None:
         oldest_first = ("--no-replace-objects", "rev-list", "--topo-order", "--reverse", "--stdin")
-        for name in git.run(self._vault, *oldest_first, feed="".join(f"{tip}\n" for tip in tips)).split():
-            self._commits[name] = self._commit(name)
+        listing = "".join(f"{tip}\n" for tip in tips)
+        for commit_id in run(self._vault, *oldest_first, stdin=listing).split():
+            self._new_commit_ids[commit_id] = self._rewrite_commit(commit_id)
 
-    def anew(self, name: str) -> str:
-        kind, data = self._objects.read(name)
-        if kind == "tag":
-            return self._tag(name, data)
-        return self._commits.get(name) or self._entry(b"", name) or self._objects.add(kind, b"")
+    def rewrite_target(self, object_id: str) -> str:
+        """Return the new id of what a ref or a tag points at, which may be an object of any type."""
+        target = self._objects.read(object_id)
+        if target.type == "tag":
+            return self._rewrite_tag(object_id, target.data)
+        if object_id in self._new_commit_ids:
+            return self._new_commit_ids[object_id]
+        return self._rewrite_entry(b"", object_id) or self._objects.add(target.type, b"")
 
-    def staged(self) -> bytes:
-        """The index, as `update-index --index-info` reads it."""
-        rows = []
-        for row in filter(None, git.run_for_bytes(self._vault, "ls-files", "--stage", "-z").split(b"\0")):
-            about, _, path = row.partition(b"\t")
-            mode, name, stage = about.split()
-            if new := name.decode() if mode == _SUBMODULE else self._entry(path, name.decode()):
-                rows.append(b"%s %s %s\t%s\0" % (mode, new.encode(), stage, path))
-        return b"".join(rows)
+    def rewrite_index_entries(self) -> bytes:
+        """Return git's index, in the form that `update-index --index-info` reads."""
+        entries = []
+        for entry in run_for_bytes(self._vault, "ls-files", "--stage", "-z").split(b"\0"):
+            if not entry:
+                continue
+            fields, _, path = entry.partition(b"\t")
+            mode, object_id, stage = fields.split()
+            new_id = self._rewrite_child(mode, path, object_id.decode())
+            if new_id:
+                entries.append(b"%s %s %s\t%s\0" % (mode, new_id.encode(), stage, path))
+        return b"".join(entries)
 
-    def _commit(self, name: str) -> str:
-        head, _, message = self._objects.read(name)[1].partition(b"\n\n")
-        first, *rest = _SIGNED.sub(b"", head).split(b"\n")
-        tree = first.split()[1].decode()
-        parents = [line.split()[1].decode() for line in rest if line.startswith(b"parent ")]
-        new_tree, new_message = self._entry(b"", tree) or self._objects.add("tree", b""), self._said(message)
-        if (new_tree, new_message) == (tree, message) and all(self._commits.get(p, p) == p for p in parents):
-            return name
-        lines = [f"tree {new_tree}", *(f"parent {self._commits[p]}" for p in parents if p in self._commits)]
-        head = b"\n".join([*map(str.encode, lines), *rest[len(parents) :]])
-        return self._objects.add("commit", head + b"\n\n" + new_message)
+    def _rewrite_commit(self, commit_id: str) -> str:
+        header, _, message = self._objects.read(commit_id).data.partition(b"\n\n")
+        tree_line, *other_lines = _SIGNATURE_HEADERS.sub(b"", header).split(b"\n")
+        tree = _header_value(tree_line)
+        parents = [_header_value(line) for line in other_lines if line.startswith(b"parent ")]
+        new_tree = self._rewrite_entry(b"", tree) or self._objects.add("tree", b"")
+        new_message = self._censor_bytes(message)
+        has_same_parents = all(self._new_commit_ids.get(parent, parent) == parent for parent in parents)
+        if new_tree == tree and new_message == message and has_same_parents:
+            return commit_id
 
-    def _tag(self, name: str, data: bytes) -> str:
-        head, _, message = data.partition(b"\n\n")
-        first, kind, label, *rest = head.split(b"\n")
-        target = self.anew(first.split()[1].decode())
-        new_label = label if self._said(label) == label else f"tag erased-{target[:8]}".encode()
-        new_head = b"\n".join([f"object {target}".encode(), kind, new_label, *rest])
-        if (new_head, self._said(message)) == (head, message):
-            return name
-        return self._objects.add("tag", new_head + b"\n\n" + self._said(message.split(b"-----BEGIN ")[0]))
+        lines = [f"tree {new_tree}".encode()]
+        for parent in parents:
+            if parent in self._new_commit_ids:  # A shallow clone lacks some parents.
+                lines.append(f"parent {self._new_commit_ids[parent]}".encode())
+        lines += other_lines[len(parents) :]
+        return self._objects.add("commit", b"\n".join(lines) + b"\n\n" + new_message)
 
-    def _said(self, message: bytes) -> bytes:
+    def _rewrite_tag(self, tag_id: str, data: bytes) -> str:
+        header, _, message = data.partition(b"\n\n")
+        object_line, type_line, name_line, *other_lines = header.split(b"\n")
+        target = self.rewrite_target(_header_value(object_line))
+        if self._censor_bytes(name_line) != name_line:
+            name_line = f"tag erased-{target[:8]}".encode()
+        new_header = b"\n".join([f"object {target}".encode(), type_line, name_line, *other_lines])
+        if new_header == header and self._censor_bytes(message) == message:
+            return tag_id
+        unsigned_message = message.split(b"-----BEGIN ")[0]
+        return self._objects.add("tag", new_header + b"\n\n" + self._censor_bytes(unsigned_message))
+
+    def _censor_bytes(self, message: bytes) -> bytes:
         return self._censor.message(message.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
-    def _entry(self, path: bytes, name: str) -> str | None:
-        if (path, name) not in self._entries:
-            kind, old = self._objects.read(name)
-            if kind == "tree":
-                new = self._tree(path, old, len(name) // 2) or None
-            else:
-                new = self._censor.file(path.decode(errors="replace"), old)
-            kept = None if new is None else name if new == old else self._objects.add(kind, new)
-            self._entries[path, name] = kept
-        return self._entries[path, name]
+    def _rewrite_child(self, mode: bytes, path: bytes, object_id: str) -> str | None:
+        return object_id if mode == _SUBMODULE_MODE else self._rewrite_entry(path, object_id)
 
-    def _tree(self, folder: bytes, data: bytes, width: int) -> bytes:
-        rows = []
-        for mode, file, name in re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % width, data):
-            path = b"/".join(filter(None, (folder, file)))
-            if new := name.hex() if mode == _SUBMODULE else self._entry(path, name.hex()):
-                rows.append(b"%s %s\0%s" % (mode, file, bytes.fromhex(new)))
-        return b"".join(rows)
+    def _rewrite_entry(self, path: bytes, object_id: str) -> str | None:
+        """Return the new id of a file or a folder, or None if nothing is left of it."""
+        if (path, object_id) in self._new_entry_ids:
+            return self._new_entry_ids[path, object_id]
+        entry = self._objects.read(object_id)
+        if entry.type == "tree":
+            new_data = self._rewrite_tree(path, entry.data, id_bytes=len(object_id) // 2) or None
+        else:
+            new_data = self._censor.file(path.decode(errors="replace"), entry.data)
+        if new_data is None:
+            new_id = None
+        elif new_data == entry.data:
+            new_id = object_id
+        else:
+            new_id = self._objects.add(entry.type, new_data)
+        self._new_entry_ids[path, object_id] = new_id
+        return new_id
 
-
-def _refs(vault: Vault) -> dict[str, str]:
-    """All but the stash and those that only name another."""
-    listing = git.run(vault, "for-each-ref", "--format=%(refname) %(objectname) %(symref)")
-    refs = {row[0]: row[1] for line in listing.splitlines() if len(row := line.split()) == 2}
-    refs.pop(_STASH, None)
-    return refs if _branch(vault) else refs | {"HEAD": git.run(vault, "rev-parse", "HEAD")}
-
-
-def _branch(vault: Vault) -> str:
-    return git.run(vault, "symbolic-ref", "--quiet", "HEAD", check=False)
-
-
-def _renamed(ref: str, censor: Censor, target: str) -> str:
-    *kind, name = ref.split("/", 2)
-    return ref if censor.message(name) == name else "/".join([*kind, f"erased-{target[:8]}"])
+    def _rewrite_tree(self, folder: bytes, data: bytes, *, id_bytes: int) -> bytes:
+        entries = []
+        for mode, name, binary_id in re.findall(rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % id_bytes, data):
+            path = folder + b"/" + name if folder else name
+            new_id = self._rewrite_child(mode, path, binary_id.hex())
+            if new_id:
+                entries.append(b"%s %s\0%s" % (mode, name, bytes.fromhex(new_id)))
+        return b"".join(entries)
 
 
-def _move(vault: Vault, ref: str, new_ref: str, old: str, new: str) -> None:
-    update = (*git.identity(vault), "update-ref", "--no-deref")
-    if (new_ref, new) != (ref, old):
-        git.run(vault, *update, new_ref, new)
+def _header_value(line: bytes) -> str:
+    return line.split()[1].decode()
+
+
+def _read_refs(vault: Vault) -> dict[str, str]:
+    """Return the target of each ref and of a detached HEAD, without the stash and symbolic refs."""
+    targets = {}
+    for line in run(vault, "for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines():
+        ref, target, *symbolic_target = line.split()
+        if not symbolic_target and ref != _STASH:
+            targets[ref] = target
+    if not _current_branch(vault):
+        targets["HEAD"] = run(vault, "rev-parse", "HEAD")
+    return targets
+
+
+def _current_branch(vault: Vault) -> str:
+    return run(vault, "symbolic-ref", "--quiet", "HEAD", check=False)
+
+
+def _update_ref(vault: Vault, censor: Censor, ref: str, *, old_target: str, new_target: str) -> None:
+    """Point a ref at its new target, and rename it if its name must go too."""
+    *namespace, name = ref.split("/", 2)
+    new_ref = ref
+    if censor.message(name) != name:
+        new_ref = "/".join([*namespace, f"erased-{new_target[:8]}"])
+    update = (*identity_options(vault), "update-ref", "--no-deref")
+    if new_ref != ref or new_target != old_target:
+        run(vault, *update, new_ref, new_target)
     if new_ref != ref:
-        if _branch(vault) == ref:
-            git.run(vault, "symbolic-ref", "HEAD", new_ref)
-        git.run(vault, "config", "--remove-section", f"branch.{ref.split('/', 2)[2]}", check=False)
-        git.run(vault, *update, "-d", ref)
+        if _current_branch(vault) == ref:
+            run(vault, "symbolic-ref", "HEAD", new_ref)
+        run(vault, "config", "--remove-section", f"branch.{name}", check=False)
+        run(vault, *update, "-d", ref)
 
 
-def _stashes(vault: Vault) -> list[tuple[str, str]]:
-    """Oldest first, each with its message."""
-    listing = git.run(vault, "log", "--walk-reflogs", "--format=%H %gs", _STASH, "--", check=False)
-    return [line.partition(" ")[::2] for line in reversed(listing.splitlines())]
+def _read_stashes(vault: Vault) -> list[_Stash]:
+    """Return the stashes, oldest first."""
+    listing = run(vault, "log", "--walk-reflogs", "--format=%H %gs", _STASH, "--", check=False)
+    stashes = []
+    for line in reversed(listing.splitlines()):
+        commit_id, _, message = line.partition(" ")
+        stashes.append(_Stash(commit_id, message))
+    return stashes
 
 
-def _restash(vault: Vault, stashes: list[tuple[str, str]]) -> None:
-    """The new entries come before the old ones go, so a kill loses none."""
-    who = git.identity(vault)
-    for name, message in stashes:
-        git.run(vault, *who, "update-ref", "--create-reflog", "-m", message or "stash", _STASH, name)
-    for _ in _stashes(vault)[len(stashes) :]:
-        git.run(vault, "reflog", "delete", "--rewrite", f"{_STASH}@{{{len(stashes)}}}")
+def _replace_stashes(vault: Vault, stashes: list[_Stash]) -> None:
+    """The new entries come before the old ones go, so a kill loses none. A repeat may list one twice."""
+    messages = {stash.commit_id: stash.message for stash in stashes}
+    identity = identity_options(vault)
+    for commit_id, message in messages.items():
+        run(vault, *identity, "update-ref", "--create-reflog", "-m", message or "stash", _STASH, commit_id)
+    old_count = len(_read_stashes(vault)) - len(messages)
+    for _ in range(old_count):
+        run(vault, "reflog", "delete", "--rewrite", f"{_STASH}@{{{len(messages)}}}")
 
 
-def _restage(vault: Vault, entries: bytes) -> None:
-    """A new index, since the old one remembers names in its caches."""
-    index = _folder(vault) / "citewiki-index"
-    whole = ("-c", "core.splitIndex=false")
-    git.run(vault, *whole, "read-tree", "--empty", index=str(index))
-    git.run(vault, *whole, "update-index", "-z", "--index-info", feed=entries, index=str(index))
-    git.run(vault, *whole, "update-index", "-q", "--refresh", index=str(index), check=False)
-    index.replace(index.with_name("index"))
+def _replace_index(vault: Vault, entries: bytes) -> None:
+    """Write git's index from scratch, since the old one remembers names in its caches."""
+    new_index = _git_folder(vault) / "citewiki-index"
+    in_one_file = ("-c", "core.splitIndex=false")
+    run(vault, *in_one_file, "read-tree", "--empty", index=str(new_index))
+    run(vault, *in_one_file, "update-index", "-z", "--index-info", stdin=entries, index=str(new_index))
+    run(vault, *in_one_file, "update-index", "-q", "--refresh", index=str(new_index), check=False)
+    new_index.replace(new_index.with_name("index"))
 
 
 def _destroy_unreachable(vault: Vault) -> None:
-    if "gc.recentobjectshook" in git.repository_config(vault).keys:  # No option overrides this one.
+    if "gc.recentobjectshook" in repository_config(vault).keys:  # No option overrides this one.
         reason = b"the vault's git config names a program in gc.recentObjectsHook, which you must unset"
         raise subprocess.CalledProcessError(1, "git gc", b"", reason)
-    for path in [path for pattern in _REMAINS for path in _folder(vault).glob(pattern)]:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
-    settings = (word for setting in _KEEP_NOTHING for word in ("-c", setting))
-    git.run(vault, *settings, "gc", "--quiet", "--prune=now")  # Git exempts the stash's reflog from these.
+    folder = _git_folder(vault)
+    for pattern in _FILES_THAT_KEEP_HISTORY:
+        for path in list(folder.glob(pattern)):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    options = []
+    for setting in _KEEP_NOTHING:  # Git exempts the stash's reflog from these.
+        options += ["-c", setting]
+    run(vault, *options, "gc", "--quiet", "--prune=now")
 
 
-def _folder(vault: Vault) -> Path:
-    return Path(git.run(vault, "rev-parse", "--absolute-git-dir"))
+def _git_folder(vault: Vault) -> Path:
+    return Path(run(vault, "rev-parse", "--absolute-git-dir"))

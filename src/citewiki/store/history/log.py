@@ -1,4 +1,4 @@
-"""`wiki/log.md`. It is only ever appended to, so a reading command needs no lock to add its entry."""
+"""The log in `wiki/log.md`. It is only appended to, so a reading command needs no lock to add its entry."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -21,9 +21,10 @@ def today() -> str:
 
 
 def entry(kind: str, title: str, details: Iterable[str] = ()) -> str:
-    """The log has no links: it outlives the pages that it speaks of."""
+    """Return the text of an entry. It has no links, since it outlives the pages that it speaks of."""
+    heading = f"\n## [{today()}] {kind} | {escape(redacted_text(title))}\n"
     lines = "".join(f"- {escape(redacted_text(detail))}\n" for detail in details)
-    return f"\n## [{today()}] {kind} | {escape(redacted_text(title))}\n" + (lines and f"\n{lines}")
+    return f"{heading}\n{lines}" if lines else heading
 
 
 def size(vault: Vault) -> int:
@@ -33,7 +34,7 @@ def size(vault: Vault) -> int:
 
 @contextmanager
 def muted() -> Iterator[None]:
-    """For a door that promises to change no file: reading commands then leave no entry."""
+    """Keep reading commands from leaving an entry, for an interface that promises to change no file."""
     token = _muted.set(True)
     try:
         yield
@@ -51,7 +52,8 @@ def append(vault: Vault, entries: str) -> None:
 
 def append_once(vault: Vault, entries: str, *, since: int) -> None:
     """Append what an interrupted attempt has not yet written after the offset `since`."""
-    data, written = entries.encode(), b""
+    data = entries.encode()
+    written = b""
     if size(vault) > since:
         with vault.file(vault.layout.log).open("rb") as file:
             file.seek(since)

@@ -13,18 +13,19 @@ from citewiki.store.vault import Vault
 
 
 class RevisionLog:
-    """It reads the files when first asked, which only happens for a page that a person has edited."""
+    """The stored revisions. The files are read when first needed, which is only for an edited page."""
 
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
 
     def of_pages(self, *page_ids: str) -> list[Revision]:
+        """Return these pages' revisions. Only the files that hold one of the ids are parsed."""
         wanted = set(filter(None, page_ids))
-        found = []
+        revisions = []
         for file, data in self._files.items():
             if any(page_id.encode() in data for page_id in wanted):
-                found += [revision for revision in load(Revisions, file).pages if revision.page in wanted]
-        return found
+                revisions += [revision for revision in load(Revisions, file).pages if revision.page in wanted]
+        return revisions
 
     @cached_property
     def _files(self) -> dict[Path, bytes]:

@@ -22,6 +22,8 @@ _FOLDER = "spending"
 
 @dataclass(frozen=True)
 class Spending:
+    """What one call cost, or the sum of several calls to one model."""
+
     model: str
     usage: Usage
     dollars: float | None = None
@@ -29,14 +31,14 @@ class Spending:
     work: str = ""
     """The kind of operation that made the calls. In an audit entry it defaults to the entry's kind."""
     month: str = ""
-    """Such as 2031-04. In an audit entry it defaults to the entry's month."""
+    """A month such as 2031-04. In an audit entry it defaults to the entry's month."""
 
 
 @dataclass(frozen=True)
 class Total:
     usage: Usage = Usage()
     dollars: float | None = None
-    """Of the calls that have a price. None if no call has one."""
+    """The cost of the calls that have a price, or None if no call has one."""
     unpriced_calls: int = 0
 
     def plus(self, spent: Spending) -> "Total":
@@ -69,7 +71,8 @@ def stage_receipts(vault: Vault, journal: Journal) -> tuple[Spending, ...]:
     groups: dict[tuple[str, str, str, bool], list[Spending]] = {}
     for file, spent in _receipts(vault):
         journal.delete(file.relative_to(vault.root).as_posix())
-        groups.setdefault((spent.month, spent.work, spent.model, spent.dollars is None), []).append(spent)
+        group_key = (spent.month, spent.work, spent.model, spent.dollars is None)
+        groups.setdefault(group_key, []).append(spent)
     sums = []
     for _, group in sorted(groups.items()):
         summed = total(group)
@@ -79,10 +82,16 @@ def stage_receipts(vault: Vault, journal: Journal) -> tuple[Spending, ...]:
 
 def _receipts(vault: Vault) -> Iterator[tuple[Path, Spending]]:
     folders = {vault.scratch / _FOLDER, cache_folder(vault) / _FOLDER}  # Two, if the vault is read-only.
-    for file in sorted(file for folder in folders for file in folder.glob("*.json")):
+    files: list[Path] = []
+    for folder in folders:
+        files += folder.glob("*.json")
+    for file in sorted(files):
         try:
             yield file, load(Spending, file)
         except DamagedFileError:
             # Git has no copy to restore. A damaged receipt still stands for one call.
             if file.exists():
-                yield file, Spending("unknown", Usage(calls=1), None, "unknown", this_month())
+                yield (
+                    file,
+                    Spending(model="unknown", usage=Usage(calls=1), work="unknown", month=this_month()),
+                )

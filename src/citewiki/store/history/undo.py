@@ -21,12 +21,14 @@ from citewiki.store.vault import Vault
 
 @dataclass(frozen=True)
 class Reversal:
-    """None stands for a record that the operation created."""
+    """The records as they were before an operation. None stands for one that the operation created."""
 
     kind: str
     title: str
     saw: tuple[str, ...] = ()
+    """Its provenance: the sources that a user must see to undo it."""
     dossiers: dict[str, SourceRecord | None] = field(default_factory=dict)
+    """The sources' records, under the key that the ledger stores them by."""
     texts: dict[str, tuple[Block, ...]] = field(default_factory=dict)
     conflicts: dict[str, Conflict | None] = field(default_factory=dict)
     decisions: dict[str, Decision | None] = field(default_factory=dict)
@@ -43,12 +45,14 @@ class Reversal:
 
 
 def find_last(vault: Vault) -> Reversal | None:
-    return next((load(Reversal, file) for file in ledger.files(vault, "undo")), None)
+    files = ledger.files(vault, "undo")
+    return load(Reversal, files[0]) if files else None
 
 
 def stage(vault: Vault, journal: Journal, reversal: Reversal) -> None:
     discard(vault, journal)
-    journal.write(ledger.path("undo", derive_id(secrets.token_hex(), length=16)), encode(reversal) + b"\n")
+    record_id = derive_id(secrets.token_hex(), length=16)
+    journal.write(ledger.path("undo", record_id), encode(reversal) + b"\n")
 
 
 def discard(vault: Vault, journal: Journal) -> None:

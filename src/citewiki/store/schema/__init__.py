@@ -1,4 +1,4 @@
-"""The user's schema (`AGENTS.md`), and the prompts and headings that follow from it."""
+"""The user's schema (`AGENTS.md`), and the presets, fixed words and agent workflows that go with it."""
 
 from citewiki.store.schema.model import PageType, Schema
 from citewiki.store.schema.parse import SchemaError, load_schema

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 
 from citewiki.core.records.pages import SOURCE
 
+_NAMED_THINGS = ("person", "organization", "organisation", "company", "place", "product", "tool")
+
 
 @dataclass(frozen=True)
 class PageType:
+    """A kind of subject or of source, with what its pages hold."""
+
     name: str
     description: str = ""
     folder: str = ""
@@ -21,7 +25,7 @@ class PageType:
 class LintSettings:
     ignore: tuple[str, ...] = ()
     stale_after: int = 0
-    """Days, or 0 for never."""
+    """The age in days from which a source counts as stale, or 0 for never."""
 
 
 @dataclass(frozen=True)
@@ -46,50 +50,47 @@ class Schema:
     subschemas: tuple["Schema", ...] = ()
 
     def for_origins(self, origins: Iterable[str]) -> "Schema":
-        """The schema, this one or a sub-schema, that most of these sources fall under."""
-        votes = Counter(map(self._position, origins))
-        return (self, *self.subschemas)[min(votes, key=lambda n: (-votes[n], n), default=0)]
+        """Return the schema, this one or a sub-schema, that most of these sources fall under."""
+        votes = Counter(map(self._schema_number, origins))
+        winner = min(votes, key=lambda number: (-votes[number], number), default=0)
+        return (self, *self.subschemas)[winner]
 
     def language_for(self, languages: Iterable[str]) -> str:
+        """Return the schema's language, or else the commonest of these. English wins a tie."""
         votes = Counter(filter(None, languages))
         return self.language or min(votes, key=lambda code: (-votes[code], code != "en", code), default="en")
 
     def subject_type(self, name: str) -> str:
-        """The type that a model's word for one stands for."""
+        """Return the type that a model's word for one stands for."""
         name = name.strip().casefold()
         if name in self.types:
             return name
-        named_thing = name in (
-            "person",
-            "organization",
-            "organisation",
-            "company",
-            "place",
-            "product",
-            "tool",
-        )
-        return next(
-            kind for kind in ("entity" if named_thing else "concept", *self.types) if kind in self.types
-        )
+        usual_type = "entity" if name in _NAMED_THINGS else "concept"
+        return usual_type if usual_type in self.types else next(iter(self.types))
 
     def page_type(self, name: str, source_kind: str = "") -> PageType:
         if name == SOURCE:
             return self.source_kinds.get(source_kind, PageType(SOURCE))
-        known = (schema.types[name] for schema in (self, *self.subschemas) if name in schema.types)
-        return next(known, PageType(name, folder=plural(name)))
+        for schema in (self, *self.subschemas):
+            if name in schema.types:
+                return schema.types[name]
+        return PageType(name, folder=plural(name))
 
-    def _position(self, origin: str) -> int:
-        """The sub-schema with the longest folder that holds the source wins."""
-        matches = [
-            (len(folder), position)
-            for position, schema in enumerate(self.subschemas, 1)
-            for folder in schema.applies_to
-            if f"/{folder}/".casefold() in f"/{origin}".casefold()
-        ]
-        return max(matches, default=(0, 0))[1]
+    def _schema_number(self, origin: str) -> int:
+        """Return the number of the sub-schema with the longest folder that holds a source, or 0 for none."""
+        matches = []
+        for number, schema in enumerate(self.subschemas, 1):
+            for folder in schema.applies_to:
+                if f"/{folder}/".casefold() in f"/{origin}".casefold():
+                    matches.append((len(folder), number))
+        _, number = max(matches, default=(0, 0))
+        return number
 
 
 def plural(name: str) -> str:
+    """Return the English plural of a type's name, which names its folder."""
     if name.endswith("y") and not name.endswith(("ay", "ey", "oy")):
         return name[:-1] + "ies"
-    return name + ("es" if name.endswith(("s", "x", "ch", "sh")) else "s")
+    if name.endswith(("s", "x", "ch", "sh")):
+        return name + "es"
+    return name + "s"

@@ -1,9 +1,10 @@
 """Reading `AGENTS.md` and `schemas/*.md`. Text under any other heading goes to the model as it is."""
 
 import difflib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import regex
 
@@ -16,15 +17,21 @@ from citewiki.store.schema.wording import HEADINGS, language_code
 from citewiki.text.decoding import decode_text
 from citewiki.text.escaping import file_name
 
-_OWN_PROPERTIES = ("type", "title", "aliases", "tags", "sources", "updated", "citewiki")
-_OPTIONAL = ("across", "disagreements", "questions", "quotes", "related")
-_LISTS = {"fields": "fields", "sections": "sections", "leave out": "leave_out"}
+_GENERATED_PROPERTIES = ("type", "title", "aliases", "tags", "sources", "updated", "citewiki")
+_OPTIONAL_SECTIONS = ("across", "disagreements", "questions", "quotes", "related")
+_LIST_FIELDS = {"fields": "fields", "sections": "sections", "leave out": "leave_out"}
+"""For each setting of a page type that takes a list, its field in `PageType`."""
+_DAYS_PER_UNIT = {"day": 1, "week": 7, "month": 30, "year": 365}
+
+_HEADING = regex.compile(r"(?P<marks>#{2,3})\s+(?P<title>.+?)[\s#:]*$")
 _ITEM = regex.compile(r"[-*+]\s+(.*)")
-_SETTING = regex.compile(r"[-*+]\s+\**([\w ]{1,20}?)\**:\**\s*(.*)")
-_LINT_SETTING = regex.compile(r"(?i)[-*+]\s+\**(ignore|stale after)\**:\**\s*(.*)")
-_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
-_HIDDEN = regex.compile(r"(?sm)<!-- citewiki:workflows.*?<!-- /citewiki:workflows -->|<!--.*?-->|^```.*?^```")
-_BASIC = Schema(types={name: PageType(name, folder=plural(name)) for name in ("concept", "entity")})
+_SETTING = regex.compile(r"[-*+]\s+\**(?P<key>[\w ]{1,20}?)\**:\**\s*(?P<value>.*)")
+_LINT_SETTING = regex.compile(r"(?i)[-*+]\s+\**(?P<key>ignore|stale after)\**:\**\s*(?P<value>.*)")
+_AGE = regex.compile(r"(?P<count>\d{1,4}) *(?P<unit>day|week|month|year)s?")
+_IGNORED_TEXT = regex.compile(
+    r"(?sm)<!-- citewiki:workflows.*?<!-- /citewiki:workflows -->|<!--.*?-->|^```.*?^```"
+)
+_DEFAULT_SCHEMA = Schema(types={name: PageType(name, folder=plural(name)) for name in ("concept", "entity")})
 
 
 class SchemaError(CitewikiError):
@@ -32,211 +39,275 @@ class SchemaError(CitewikiError):
 
     def __init__(self, file: str, line: int, cause: str) -> None:
         super().__init__(f"{file}, line {line}: {cause}")
-        self.file, self.line, self.cause = file, line, cause
+        self.file = file
+        self.line = line
+        self.cause = cause
+
+
+class _Line(NamedTuple):
+    number: int
+    text: str
 
 
 @dataclass
-class _Part:
-    """A heading with the lines and the headings under it."""
+class _Section:
+    """A heading, with the lines and the subsections under it."""
 
     file: str
-    line: int
+    line_number: int
     title: str
-    lines: list[tuple[int, str]] = field(default_factory=list)
-    children: list["_Part"] = field(default_factory=list)
+    lines: list[_Line] = field(default_factory=list)
+    subsections: list["_Section"] = field(default_factory=list)
 
     @property
     def text(self) -> str:
-        return " ".join(line for _, line in self.lines)
+        return " ".join(line.text for line in self.lines)
 
     @property
-    def items(self) -> list[tuple[int, str]]:
-        return [(n, item[1].strip("` ")) for n, line in self.lines if (item := _ITEM.match(line))]
+    def items(self) -> list[_Line]:
+        """Its list items, without their bullets."""
+        items = []
+        for line in self.lines:
+            item = _ITEM.match(line.text)
+            if item:
+                items.append(_Line(line.number, item[1].strip("` ")))
+        return items
 
-    def error(self, cause: str, line: int = 0) -> SchemaError:
-        return SchemaError(self.file, line or self.line, cause)
+    def error(self, cause: str, line_number: int = 0) -> SchemaError:
+        return SchemaError(self.file, line_number or self.line_number, cause)
 
 
 def load_schema(root: Path) -> Schema:
     layout = Layout(adopted=(root / LAYOUT_FILE).exists())
-    main = root / layout.schema
-    schema = parse_schema(main.name, _read(root, main.name)) if main.exists() else _BASIC
+    main_file = root / layout.schema
+    schema = _DEFAULT_SCHEMA
+    if main_file.exists():
+        schema = parse_schema(main_file.name, _read_file(root, main_file.name))
     subschemas = []
     for file in sorted((root / layout.subschemas).glob("*.md")):
-        name = f"{layout.subschemas}/{file.name}"
-        subschemas.append(parse_schema(name, _read(root, name), schema))
-        if not subschemas[-1].applies_to:
-            raise SchemaError(name, 1, "a sub-schema needs `## Applies to`, with a list of folders.")
+        path = f"{layout.subschemas}/{file.name}"
+        subschema = parse_schema(path, _read_file(root, path), parent=schema)
+        if not subschema.applies_to:
+            raise SchemaError(path, 1, "a sub-schema needs `## Applies to`, with a list of folders.")
+        subschemas.append(subschema)
     return replace(schema, subschemas=tuple(subschemas))
 
 
-def _read(root: Path, name: str) -> str:
+def _read_file(root: Path, path: str) -> str:
     """A schema goes to the model, so a link in a received vault must not bring in a file from elsewhere."""
-    file = (root / name).resolve()
+    file = (root / path).resolve()
     if not file.is_relative_to(root.resolve()):
-        raise SchemaError(name, 1, "it is a link that leads out of the vault. Put a copy of the file there.")
+        raise SchemaError(path, 1, "it is a link that leads out of the vault. Put a copy of the file there.")
     return decode_text(file.read_bytes())
 
 
 def parse_schema(file: str, text: str, parent: Schema | None = None) -> Schema:
-    """A sub-schema keeps whatever its parent says and it does not."""
-    found: dict[str, Any] = {}
+    """Parse one file. A sub-schema keeps whatever its parent says and it does not."""
+    values: dict[str, Any] = {}
     wishes = [parent.wishes] if parent else []
-    for part in _outline(file, text):
-        name = part.title.casefold().replace(" ", "_")
-        if name in found:
-            raise part.error(f"`## {part.title}` stands twice. Join the two sections.")
-        if name in _READERS and (name != "background" or _is_switch(part)):
-            found[name] = _READERS[name](part)
-        wishes += _free_text(part, name)
-    found["wishes"] = " ".join(filter(None, wishes))
-    if "background" in found:
-        found["allows_background"] = found.pop("background")
-    if types := found.pop("page_types", None):
-        found["types"] = (parent.types if parent else {}) | types
-    if parent and "source_kinds" in found:
-        found["source_kinds"] = parent.source_kinds | found["source_kinds"]
-    return replace(parent or _BASIC, **found)
+    for section in _split_sections(file, text):
+        name = section.title.casefold().replace(" ", "_")
+        if name in values:
+            raise section.error(f"`## {section.title}` stands twice. Join the two sections.")
+        if name in _SECTION_READERS and (name != "background" or _is_background_setting(section)):
+            values[name] = _SECTION_READERS[name](section)
+        wishes += _free_text(section, name)
+    values["wishes"] = " ".join(filter(None, wishes))
+    if "background" in values:
+        values["allows_background"] = values.pop("background")
+    page_types = values.pop("page_types", None)
+    if page_types:
+        values["types"] = parent.types | page_types if parent else page_types
+    if parent and "source_kinds" in values:
+        values["source_kinds"] = parent.source_kinds | values["source_kinds"]
+    return replace(parent or _DEFAULT_SCHEMA, **values)
 
 
-def _outline(file: str, text: str) -> list[_Part]:
-    text = _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), text)
-    current = _Part(file, 0, "")
-    parts = [current]
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if heading := regex.match(r"(#{2,3})\s+(.+?)[\s#:]*$", line):
-            current = _Part(file, number, heading[2].strip("`*"))
-            (parts[-1].children if len(heading[1]) == 3 else parts).append(current)
+def _split_sections(file: str, text: str) -> list[_Section]:
+    """Return the sections of the second level. The first one holds what stands above any heading."""
+    # Comments and code leave their line ends, so that errors give the right line.
+    text = _IGNORED_TEXT.sub(lambda match: "\n" * match[0].count("\n"), text)
+    section = _Section(file, line_number=0, title="")
+    sections = [section]
+    for number, raw_line in enumerate(text.splitlines(), 1):
+        line = raw_line.strip()
+        heading = _HEADING.match(line)
+        if heading:
+            section = _Section(file, line_number=number, title=heading["title"].strip("`*"))
+            if heading["marks"] == "###":
+                sections[-1].subsections.append(section)
+            else:
+                sections.append(section)
         elif line:
-            current.lines.append((number, line))
-    return parts
+            section.lines.append(_Line(number, line))
+    return sections
 
 
-def _free_text(part: _Part, name: str) -> list[str]:
-    """The user's lines that no reader takes in. Those that `init` wrote are not theirs."""
-    lines = [line for _, line in part.lines if line not in frame_lines()]
-    if name in ("purpose", "naming", "style") or (name == "background" and _is_switch(part)):
+def _free_text(section: _Section, name: str) -> list[str]:
+    """Return the user's lines that no section reader takes in. Those that `init` wrote are not theirs."""
+    lines = [line.text for line in section.lines if line.text not in frame_lines()]
+    if name in ("purpose", "naming", "style") or (name == "background" and _is_background_setting(section)):
         lines = []
     elif name == "language":
-        lines = [line for _, line in part.lines[1:]]
+        lines = [line.text for line in section.lines[1:]]
     elif name in ("headings", "tags", "applies_to"):
         lines = [line for line in lines if not _ITEM.match(line)]
     elif name == "lint":
         lines = [line for line in lines if not _LINT_SETTING.match(line)]
     if name not in ("page_types", "source_kinds"):
-        lines += [line for child in part.children for line in _free_text(child, "")]
-    return [f"{part.title}:", *lines] if lines and part.title and part.title != "Workflows" else lines
+        for subsection in section.subsections:
+            lines += _free_text(subsection, "")
+    if lines and section.title not in ("", "Workflows"):
+        return [f"{section.title}:", *lines]
+    return lines
 
 
-def _language(part: _Part) -> str:
-    number, line = part.lines[0] if part.lines else (0, "auto")
-    name = line.strip("-*`. ")
+def _read_text(section: _Section) -> str:
+    return section.text
+
+
+def _read_language(section: _Section) -> str:
+    if not section.lines:
+        return ""
+    line = section.lines[0]
+    name = line.text.strip("-*`. ")
     code = "" if name.casefold() == "auto" else language_code(name)
     if code is None:
-        raise part.error(f"'{name}' is no language. Write `auto`, a name such as German, or a code.", number)
+        cause = f"'{name}' is no language. Write `auto`, a name such as German, or a code."
+        raise section.error(cause, line.number)
     return code
 
 
-def _is_switch(part: _Part) -> bool:
+def _is_background_setting(section: _Section) -> bool:
     """Any other text under `## Background` is the owner's background for the model."""
-    return _switch(part) in ("allowed", "forbidden")
+    return _single_word(section) in ("allowed", "forbidden")
 
 
-def _switch(part: _Part) -> str:
-    return part.text.strip("-*`. ").casefold()
+def _read_background(section: _Section) -> bool:
+    return _single_word(section) == "allowed"
 
 
-def _headings(part: _Part) -> dict[str, str]:
+def _single_word(section: _Section) -> str:
+    return section.text.strip("-*`. ").casefold()
+
+
+def _read_headings(section: _Section) -> dict[str, str]:
     headings = {}
-    for number, item in part.items:
-        key, _, heading = item.partition(":")
+    for item in section.items:
+        key, _, heading = item.text.partition(":")
         if key not in HEADINGS or not heading.strip():
-            raise part.error(f"write `- KEY: Heading`, with a key among {', '.join(HEADINGS)}.", number)
+            raise section.error(
+                f"write `- KEY: Heading`, with a key among {', '.join(HEADINGS)}.", item.number
+            )
         headings[key] = heading.strip()
     return headings
 
 
-def _tags(part: _Part) -> tuple[str, ...]:
+def _read_tags(section: _Section) -> tuple[str, ...]:
     tags = []
-    for number, item in part.items:
-        for tag in item.partition(":")[0].split(","):
-            tags.append(tag.strip("`# "))
-            if not regex.fullmatch(r"(?!\d+$)[\w/-]+", tags[-1]):
-                raise part.error(f"'{tags[-1]}' is no tag. Use letters, digits, - and /, no spaces.", number)
+    for item in section.items:
+        for written_tag in item.text.partition(":")[0].split(","):
+            tag = written_tag.strip("`# ")
+            if not regex.fullmatch(r"(?!\d+$)[\w/-]+", tag):
+                raise section.error(
+                    f"'{tag}' is no tag. Use letters, digits, - and /, no spaces.", item.number
+                )
+            tags.append(tag)
     return tuple(tags)
 
 
-def _lint(part: _Part) -> LintSettings:
-    found = LintSettings()
-    for number, line in part.lines:
-        if (setting := _LINT_SETTING.match(line)) and setting[1].casefold() == "ignore":
-            found = replace(found, ignore=(*found.ignore, *regex.findall(r"[\w-]+", setting[2].casefold())))
-        elif setting:
-            age = regex.fullmatch(r"(\d{1,4}) *(day|week|month|year)s?", setting[2].casefold().strip("`. "))
-            if age is None:
-                raise part.error("write a number and days, weeks, months or years: `18 months`.", number)
-            found = replace(found, stale_after=int(age[1]) * _DAYS[age[2]])
-    return found
+def _read_lint(section: _Section) -> LintSettings:
+    ignored_codes = []
+    stale_after = 0
+    for line in section.lines:
+        setting = _LINT_SETTING.match(line.text)
+        if setting is None:
+            continue
+        value = setting["value"].casefold()
+        if setting["key"].casefold() == "ignore":
+            ignored_codes += regex.findall(r"[\w-]+", value)
+            continue
+        age = _AGE.fullmatch(value.strip("`. "))
+        if age is None:
+            raise section.error("write a number and days, weeks, months or years: `18 months`.", line.number)
+        stale_after = int(age["count"]) * _DAYS_PER_UNIT[age["unit"]]
+    return LintSettings(ignore=tuple(ignored_codes), stale_after=stale_after)
 
 
-def _types(part: _Part) -> dict[str, PageType]:
-    types: dict[str, PageType] = {}
-    for child in part.children:
-        name = child.title.casefold()
-        if name in types:
-            raise child.error(f"the type '{name}' stands twice.")
+def _read_page_types(section: _Section) -> dict[str, PageType]:
+    page_types: dict[str, PageType] = {}
+    for subsection in section.subsections:
+        name = subsection.title.casefold()
+        if name in page_types:
+            raise subsection.error(f"the type '{name}' stands twice.")
         if name in OWN_TYPES:
-            raise child.error(f"'{name}' is a type of citewiki's own. Choose another name.")
-        types[name] = _type(child, name)
-    return types
+            raise subsection.error(f"'{name}' is a type of citewiki's own. Choose another name.")
+        page_types[name] = _read_page_type(subsection, name)
+    return page_types
 
 
-def _type(part: _Part, name: str) -> PageType:
-    kind, description = PageType(name, folder=file_name(plural(name))), []
-    for number, line in part.lines:
-        if setting := _SETTING.match(line):
-            kind = replace(kind, **_setting(part, number, setting[1].casefold(), setting[2].strip("`. ")))
+def _read_page_type(section: _Section, name: str) -> PageType:
+    values: dict[str, Any] = {"folder": file_name(plural(name))}
+    description = []
+    for line in section.lines:
+        setting = _SETTING.match(line.text)
+        if setting is None:
+            description.append(line.text)
+            continue
+        key = setting["key"].casefold()
+        value = setting["value"].strip("`. ")
+        if key == "folder":
+            values["folder"] = _checked_folder(section, line.number, value)
         else:
-            description.append(line)
-    return replace(kind, description=" ".join(description))
+            items = _checked_list(section, line.number, key, value)
+            values[_LIST_FIELDS[key]] = items
+    return PageType(name, description=" ".join(description), **values)
 
 
-def _setting(part: _Part, number: int, key: str, value: str) -> dict[str, Any]:
-    if key == "folder":
-        if value != file_name(value) or value.casefold() in OWN_FOLDERS.values():
-            raise part.error(f"'{value}' cannot be the folder. Give one plain name of its own.", number)
-        return {"folder": value}
-    if key not in _LISTS:
-        near = difflib.get_close_matches(key, [*_LISTS, "folder"], n=1)
-        hint = f"Did you mean '{near[0]}'?" if near else "Use Folder, Fields, Sections or Leave out."
-        raise part.error(f"a type has no setting '{key}'. {hint}", number)
-    items = tuple(filter(None, (item.strip("` ") for item in regex.split("[,;]", value))))
-    if key == "leave out" and (wrong := [item for item in items if item not in _OPTIONAL]):
-        raise part.error(f"'{wrong[0]}' cannot be left out. Choose among {', '.join(_OPTIONAL)}.", number)
-    if key == "fields" and (wrong := [item for item in items if item.casefold() in _OWN_PROPERTIES]):
-        raise part.error(f"citewiki fills '{wrong[0]}' itself. Choose another name for the field.", number)
-    return {_LISTS[key]: items}
+def _checked_folder(section: _Section, line_number: int, folder: str) -> str:
+    if folder != file_name(folder) or folder.casefold() in OWN_FOLDERS.values():
+        raise section.error(f"'{folder}' cannot be the folder. Give one plain name of its own.", line_number)
+    return folder
 
 
-def _folders(part: _Part) -> tuple[str, ...]:
+def _checked_list(section: _Section, line_number: int, key: str, value: str) -> tuple[str, ...]:
+    if key not in _LIST_FIELDS:
+        similar = difflib.get_close_matches(key, [*_LIST_FIELDS, "folder"], n=1)
+        hint = f"Did you mean '{similar[0]}'?" if similar else "Use Folder, Fields, Sections or Leave out."
+        raise section.error(f"a type has no setting '{key}'. {hint}", line_number)
+    items = tuple(filter(None, [item.strip("` ") for item in regex.split("[,;]", value)]))
+    for item in items:
+        if key == "leave out" and item not in _OPTIONAL_SECTIONS:
+            choices = ", ".join(_OPTIONAL_SECTIONS)
+            raise section.error(f"'{item}' cannot be left out. Choose among {choices}.", line_number)
+        if key == "fields" and item.casefold() in _GENERATED_PROPERTIES:
+            cause = f"citewiki fills '{item}' itself. Choose another name for the field."
+            raise section.error(cause, line_number)
+    return items
+
+
+def _read_folders(section: _Section) -> tuple[str, ...]:
     folders = []
-    for number, item in part.items:
-        folders.append(regex.sub(r"^\./|(?:/\*+)+$", "", item.replace("\\", "/")).strip("/"))
-        if "*" in folders[-1]:
-            raise part.error(f"'{item}' is a pattern. Name a folder, such as raw/papers.", number)
+    for item in section.items:
+        folder = regex.sub(r"^\./|(?:/\*+)+$", "", item.text.replace("\\", "/")).strip("/")
+        if "*" in folder:
+            raise section.error(
+                f"'{item.text}' is a pattern. Name a folder, such as raw/papers.", item.number
+            )
+        folders.append(folder)
     return tuple(folders)
 
 
-_READERS: dict[str, Any] = {
-    "purpose": lambda part: part.text,
-    "naming": lambda part: part.text,
-    "style": lambda part: part.text,
-    "background": lambda part: _switch(part) == "allowed",
-    "language": _language,
-    "headings": _headings,
-    "tags": _tags,
-    "lint": _lint,
-    "page_types": _types,
-    "source_kinds": _types,
-    "applies_to": _folders,
+_SECTION_READERS: dict[str, Callable[[_Section], object]] = {
+    "purpose": _read_text,
+    "naming": _read_text,
+    "style": _read_text,
+    "background": _read_background,
+    "language": _read_language,
+    "headings": _read_headings,
+    "tags": _read_tags,
+    "lint": _read_lint,
+    "page_types": _read_page_types,
+    "source_kinds": _read_page_types,
+    "applies_to": _read_folders,
 }

@@ -17,14 +17,15 @@ class UnknownPresetError(CitewikiError):
 
 @cache
 def frame_lines() -> frozenset[str]:
-    return frozenset(map(str.strip, _text("frame").splitlines()))
+    """Return the lines that `init` writes around every preset."""
+    return frozenset(map(str.strip, _read_preset("frame").splitlines()))
 
 
-def _text(name: str) -> str:
+def _read_preset(name: str) -> str:
     return (files(__package__) / "presets" / f"{name}.md").read_text("utf-8")
 
 
 def preset_text(name: str) -> str:
     if name not in PRESETS:
         raise UnknownPresetError(name)
-    return _text("frame").replace("{preset}", _text(name))
+    return _read_preset("frame").replace("{preset}", _read_preset(name))

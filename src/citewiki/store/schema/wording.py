@@ -13,22 +13,22 @@ HEADINGS = ("across", "disagreements", "questions", "quotes", "more_quotes", "re
 @cache
 def words_in(language: str) -> dict[str, str]:
     file = files(__package__) / "words" / f"{language}.toml"
-    own = tomllib.loads(file.read_text("utf-8")) if language.isalpha() and file.is_file() else {}
-    return own if language == "en" else words_in("en") | own
+    words = tomllib.loads(file.read_text("utf-8")) if language.isalpha() and file.is_file() else {}
+    return words if language == "en" else words_in("en") | words
 
 
 def language_code(name: str) -> str | None:
-    """The code of a language that is given by its code, or named in English or in its own words."""
-    for code, names in _names().items():
-        if any(regex.search(rf"(?i)\b{regex.escape(own)}\b", name) for own in names):
+    """Return the code of a language that is given by its code, or named in English or in its own words."""
+    for code, names in _language_names().items():
+        if any(regex.search(rf"(?i)\b{regex.escape(known)}\b", name) for known in names):
             return code
     return langcodes.get(name).language if langcodes.tag_is_valid(name) else None
 
 
 def language_name(code: str) -> str:
-    return _names().get(code, [f"the language with the code '{code}'"])[0]
+    return _language_names().get(code, [f"the language with the code '{code}'"])[0]
 
 
 @cache
-def _names() -> dict[str, list[str]]:
+def _language_names() -> dict[str, list[str]]:
     return tomllib.loads((files(__package__) / "languages.toml").read_text("utf-8"))

@@ -13,7 +13,7 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.store import git, ledger, replies
 from citewiki.store.codec import encode, load
 from citewiki.store.free_pages import visible_files
-from citewiki.store.git.objects import has_repository
+from citewiki.store.git.repository import has_repository
 from citewiki.text.phrase_matcher import PhraseMatcher, strings_in
 
 

@@ -15,7 +15,7 @@ from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store import erasures, git
 from citewiki.store.codec import encode
 from citewiki.store.erasures import ERASE
-from citewiki.store.git.objects import has_repository
+from citewiki.store.git.repository import has_repository
 from citewiki.store.history import log, revisions, undo
 from citewiki.store.queries.pages import all_page_ids
 from citewiki.store.vault import Vault

@@ -18,26 +18,31 @@ class Workflow:
 
     @property
     def text(self) -> str:
-        """To stand alone."""
+        """The steps with the general rules before them, so that they can stand alone."""
         return f"{_read('rules')}\n\n{self.steps}"
 
 
 @cache
 def workflows() -> tuple[Workflow, ...]:
-    return tuple(map(_workflow, _NAMES))
+    return tuple(map(_load_workflow, _NAMES))
 
 
 def combined_text() -> str:
-    sections = (
-        f"### {workflow.name.capitalize()}\n\n{workflow.description}\n\n{workflow.steps}"
-        for workflow in workflows()
-    )
-    return "\n\n".join([_read("rules"), *sections])
+    """Return the rules and all workflows as one text."""
+    sections = [_read("rules")]
+    for workflow in workflows():
+        sections.append(f"### {workflow.name.capitalize()}\n\n{workflow.description}\n\n{workflow.steps}")
+    return "\n\n".join(sections)
 
 
-def _workflow(name: str) -> Workflow:
+def _load_workflow(name: str) -> Workflow:
     _, properties, steps = _read(name).split("---\n", 2)
-    return Workflow(name, yaml.safe_load(properties)["description"], f"---\n{properties}---", steps.strip())
+    return Workflow(
+        name=name,
+        description=yaml.safe_load(properties)["description"],
+        frontmatter=f"---\n{properties}---",
+        steps=steps.strip(),
+    )
 
 
 def _read(name: str) -> str:

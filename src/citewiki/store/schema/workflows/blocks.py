@@ -9,33 +9,42 @@ from citewiki.core.records.ids import derive_id
 
 EMPTY_BLOCK = "<!-- citewiki:workflows -->\n<!-- /citewiki:workflows -->"
 _BLOCK = regex.compile(
-    r"<!-- citewiki:workflows(?P<marks>[ \w]*)-->(?P<text>.*?)(?=<!-- /citewiki:workflows -->)", regex.DOTALL
+    r"<!-- citewiki:workflows(?P<fingerprints>[ \w]*)-->(?P<text>.*?)(?=<!-- /citewiki:workflows -->)",
+    regex.DOTALL,
 )
 _FRONTMATTER = regex.compile(r"---\n.*?\n---", regex.DOTALL)
-_EDITS = "The owner of this wiki wrote what follows. Where it differs from the above, it holds."
+_USER_TEXT_INTRO = "The owner of this wiki wrote what follows. Where it differs from the above, it holds."
 
 
-def update_block(file: str, text: str, frontmatter: str = "") -> str | None:
-    """The file with `text` in its block, and the user's paragraphs after that. None if it has no block."""
-    block = _BLOCK.search(file)
+def update_block(file_text: str, text: str, frontmatter: str = "") -> str | None:
+    """Return the file with `text` in its block, and the user's paragraphs after it. None means no block."""
+    block = _BLOCK.search(file_text)
     if block is None:
         return None
-    old, new = block["marks"].split(), [_mark(own) for own in _paragraphs(f"{frontmatter}\n\n{text}")]
-    if old == new:
-        return file
-    known = {*old, *new, _mark(_EDITS)}
-    edits = [own for own in _paragraphs(block["text"]) if _mark(own) not in known]
-    head = file[: block.start()]
-    if (found := _FRONTMATTER.match(head)) and _mark(found[0]) in old:
-        head = frontmatter + head[found.end() :]
-    parts = [f"<!-- citewiki:workflows {' '.join(new)} -->", text, *([_EDITS, *edits] if edits else [])]
-    return head + "\n\n".join([*parts, file[block.end() :]])
+    old_fingerprints = block["fingerprints"].split()
+    new_fingerprints = [_fingerprint(paragraph) for paragraph in _paragraphs(f"{frontmatter}\n\n{text}")]
+    if old_fingerprints == new_fingerprints:
+        return file_text
+
+    before_block = file_text[: block.start()]
+    old_frontmatter = _FRONTMATTER.match(before_block)
+    if old_frontmatter and _fingerprint(old_frontmatter[0]) in old_fingerprints:
+        before_block = frontmatter + before_block[old_frontmatter.end() :]
+
+    generated = {*old_fingerprints, *new_fingerprints, _fingerprint(_USER_TEXT_INTRO)}
+    old_paragraphs = _paragraphs(block["text"])
+    user_paragraphs = [paragraph for paragraph in old_paragraphs if _fingerprint(paragraph) not in generated]
+    parts = [f"<!-- citewiki:workflows {' '.join(new_fingerprints)} -->", text]
+    if user_paragraphs:
+        parts += [_USER_TEXT_INTRO, *user_paragraphs]
+    parts.append(file_text[block.end() :])
+    return before_block + "\n\n".join(parts)
 
 
 def _paragraphs(text: str) -> list[str]:
-    return [own.strip("\n") for own in regex.split(r"\n[ \t]*\n", text) if own.strip()]
+    return [paragraph.strip("\n") for paragraph in regex.split(r"\n[ \t]*\n", text) if paragraph.strip()]
 
 
-def _mark(paragraph: str) -> str:
-    """An editor that wraps lines anew has changed nothing."""
+def _fingerprint(paragraph: str) -> str:
+    """Return a hash that stays the same when an editor wraps the lines anew."""
     return derive_id(*paragraph.split(), length=6)
