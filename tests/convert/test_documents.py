@@ -155,7 +155,7 @@ def test_slides_and_notes_are_cited_by_slide(text, where):
     slides = [deck.slides.add_slide(deck.slide_layouts[layout]) for layout in (1, 6, 1, 1)]
     slides[0].shapes.title.text = "Weirs"
     slides[2].placeholders[1].text = "Herons wait."
-    slides[2].element.set("show", "0")
+    slides[1].element.set("show", "0")
     slides[3].placeholders[1].text = "Otters swim."
     slides[3].notes_slide.notes_text_frame.text = "Mention the eels."
     text("a.pptx", saved(deck))

@@ -1,4 +1,4 @@
-"""Binary Word files and OpenDocument text, with footnotes and endnotes."""
+"""Binary Word files, with footnotes and endnotes."""
 
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
@@ -17,4 +17,4 @@ def read(file: File) -> list[Document]:
     return [compose(file.stem, blocks, images=office.images, **properties)]
 
 
-FORMAT = Format((".doc", ".odt"), read, isolated=True)
+FORMAT = Format((".doc",), read, isolated=True)

@@ -24,7 +24,7 @@ def margin_blocks(word_file: WordFile, read_story: Callable[[str], list[Block]])
     blocks: dict[str, Block] = {}
     for name, kind in shown_margins(word_file).items():
         for draft in read_story(name):
-            draft = _without_page_numbers(replace(draft, place=Place(file=kind)))
+            draft = without_page_numbers(replace(draft, place=Place(file=kind)))
             if draft.kind == "heading":
                 draft = replace(draft, kind="paragraph", level=0)
             blocks.setdefault(one_line(text_of(draft)), draft)
@@ -48,7 +48,7 @@ def shown_margins(word_file: WordFile) -> dict[str, str]:
     return kinds
 
 
-def _without_page_numbers(draft: Block) -> Block:
+def without_page_numbers(draft: Block) -> Block:
     if PAGE_NUMBER not in text_of(draft):
         return draft
     sentences = [_PAGE_NUMBERING.sub(" ", sentence) for sentence in draft.sentences]

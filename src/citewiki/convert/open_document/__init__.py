@@ -1,0 +1,1 @@
+"""Reads OpenDocument content: the text, lists, tables and drawings that texts and slides share."""

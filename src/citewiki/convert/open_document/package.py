@@ -1,0 +1,42 @@
+"""Opens an OpenDocument package, and finds the images and the objects in it."""
+
+import base64
+import posixpath
+from urllib.parse import unquote
+
+from citewiki.convert.drawing_text import Element
+from citewiki.convert.files import File
+from citewiki.convert.images import kept_image
+from citewiki.convert.open_document.names import OFFICE, XLINK
+from citewiki.convert.package_parts import PackageParts
+from citewiki.core.records.documents import Image
+
+
+class OpenDocumentPackage:
+    def __init__(self, file: File, parts: PackageParts) -> None:
+        self._parts = parts
+        manifest = parts.xml("META-INF/manifest.xml")
+        if manifest is not None and manifest.find(".//{*}encryption-data") is not None:
+            raise file.unreadable("it is locked with a password", "Save a copy without the password.")
+        content = parts.xml("content.xml")
+        if content is None:
+            raise ValueError("its content is missing")
+        self.content: Element = content
+        self.styles: Element | None = parts.xml("styles.xml")
+
+    def image(self, element: Element) -> Image | None:
+        """The picture of a `draw:image`, which is either a part of the package or written inline."""
+        if encoded := element.findtext(f"{OFFICE}binary-data"):
+            return kept_image(base64.b64decode(encoded))
+        return self._parts.image(self._target(element))
+
+    def object_content(self, element: Element) -> Element | None:
+        """The root of a `draw:object`, such as a formula or a chart."""
+        if len(inline := element.xpath("*[local-name() = 'math' or local-name() = 'document']")):
+            return inline[0]
+        name = f"{self._target(element)}/content.xml"
+        return self._parts.xml(name)
+
+    def _target(self, element: Element) -> str:
+        name = posixpath.normpath(element.get(f"{XLINK}href", "").lstrip("#"))
+        return str(name if name in self._parts else unquote(name))
