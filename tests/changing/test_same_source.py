@@ -39,6 +39,15 @@ def github(turns):
     return json.dumps([{"number": 4, "title": "Gates", "url": "https://example.org/4", "comments": comments}])
 
 
+def mailbox(*numbers):
+    mails = []
+    for number in numbers:
+        headers = f"From: Ida <ida@example.org>\nSubject: Gates\nDate: {number + 1} Mar 2026 10:00 +0000"
+        ids = f"Message-ID: <{number}@example.org>\nReferences: <0@example.org>"
+        mails.append(f"From x\n{headers}\n{ids}\n\n{SAYINGS[number]}\n\n")
+    return "".join(mails)
+
+
 def texts(vault):
     return [data.decode() for data in vault.files("text").values()]
 
@@ -59,6 +68,13 @@ def test_two_exports_in_one_ingest_give_one_source(vault):
 
     (text,) = texts(vault)
     assert "runs again" in text
+
+
+def test_a_mailbox_replaces_a_thread_only_if_no_message_is_lost(vault):
+    vault.add("first.mbox", mailbox(0))
+
+    assert vault.add("second.mbox", mailbox(0, 1))["sources"][0]["state"] == "updated"
+    assert vault.add("other.mbox", mailbox(0, 2))["sources"][0]["state"] == "added"
 
 
 @pytest.mark.parametrize("options", [(), ("--access", "board")], ids=["open", "closed"])

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from citewiki.convert import convert
 
 
@@ -114,3 +116,20 @@ def test_slack_keeps_cards_layouts_forwarded_messages_and_snippets():
         "Ida: File: note.txt",
         "note.txt: Keys are inside.",
     ]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "---------- Forwarded message ---------\nFrom: Bo Lind <bo@example.org>\nDate: 2 March 2026",
+        "Begin forwarded message:\n\n> From: Bo Lind <bo@example.org>\n> Subject: Gates",
+        "From: Bo Lind\nSent: 2 March 2026",
+    ],
+)
+def test_forwarded_mail_keeps_its_author(opening):
+    said, _ = lines(
+        "a.eml", f"From: Ida <ida@example.org>\nSubject: Fwd: Gates\n\nSee this.\n\n{opening}\n\nIt jams."
+    )
+
+    assert "Ida: See this." in said
+    assert said[-1] == "Bo Lind (forwarded): It jams."

@@ -83,7 +83,3 @@ def conversation(
 
 def opening_words(blocks: Sequence[Block]) -> str:
     return shorten(one_line(text_of(blocks[0])), _LONGEST_MADE_TITLE) if blocks else ""
-
-
-def left_out(count: int, what: str) -> list[str]:
-    return [f"Left out: {what} ({count})."] if count else []

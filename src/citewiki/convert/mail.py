@@ -26,7 +26,16 @@ from citewiki.core.records.documents import Block, Document, Image, Place
 from citewiki.text.decoding import decode_text
 
 _REPLY_PREFIX = regex.compile(r"(?i)^((re|aw|sv|fwd?|wg)(\[\d+\])?: *)+")
-_OLDER_MAIL = regex.compile(r"(?i)-+ ?(original|forwarded) message ?-+|from: .*\n(sent|date): ")
+_OLDER_MAIL = regex.compile(
+    r"(?i)-+ ?(original|forwarded) message ?-+|begin forwarded message:|from: .*\n(sent|date): "
+)
+_FORWARD_PREFIX = regex.compile(r"(?i)(fwd?|wg|tr|rv|enc|doorst):")
+_FORWARD_LINE = regex.compile(r"(?i)-+ ?forwarded message|begin forwarded message:")
+_FROM_LINE = regex.compile(
+    r"""(?im)(?:^|--\ )\*?(?:from|von|de|van)\ ?:\*?\ +"?(?P<name>[^<\[\n"]{1,80}?)"?
+        \ *(?:[<\[]|$|\ (?:sent|date|subject):)""",
+    regex.VERBOSE,
+)
 _USUAL_HEADERS = ("From", "Subject", "Date", "To", "Content-Type")
 _SIGNATURES = ("application/pgp-signature", "application/pkcs7-signature", "application/x-pkcs7-signature")
 _WORD = regex.compile(r"\p{L}+|\d+")
@@ -69,6 +78,7 @@ def thread_document(file: File, messages: Sequence[EmailMessage], part: str = ""
     return conversation(
         subject_of(first) or file.stem,
         turns,
+        known_as=("mail", part, turns[0].time or "undated", turns[0].speaker or "unsigned"),
         header=header,
         kind="mail",
         part=part,
@@ -102,7 +112,8 @@ class _Thread:
     def read_message(self, message: EmailMessage) -> Turn:
         sender = _sender(message)
         content = self._read_part(message)
-        blocks = list(self._without_repeats(content.body, sender))
+        is_forward = bool(_FORWARD_PREFIX.match(str(message.get("Subject", ""))))
+        blocks = list(self._without_repeats(content.body, sender, is_forward=is_forward))
         for attachment in content.attachments:
             blocks += self._read_attachment(attachment)
         sent = getattr(message.get("Date"), "datetime", None)
@@ -157,18 +168,26 @@ class _Thread:
         drafts = prose_blocks(text.split("\n"), headings=False)
         return [PageBlock(draft, is_quoted=draft.kind == "quote") for draft in drafts]
 
-    def _without_repeats(self, body: list[PageBlock], sender: str) -> Iterator[Block]:
+    def _without_repeats(self, body: list[PageBlock], sender: str, *, is_forward: bool) -> Iterator[Block]:
         """A quotation is someone else's words: dropped if the thread has them already, else marked."""
         is_in_older_mail = False
-        for page_block in body:
+        other_speaker = f"quoted by {sender or 'the sender'}"
+        texts = [text_of(page_block.block) for page_block in body]
+        for page_block, text, next_text in zip(body, texts, [*texts[1:], ""], strict=False):
             draft = page_block.block
-            is_in_older_mail = is_in_older_mail or bool(_OLDER_MAIL.match(text_of(draft)))
-            words = text_of(draft).split()
+            is_forward = is_forward or bool(_FORWARD_LINE.match(text))
+            # The lines of an older mail's header may be blocks of their own.
+            is_in_older_mail = is_in_older_mail or bool(_OLDER_MAIL.match(f"{text}\n{next_text}"))
+            from_line = _FROM_LINE.search(text) if is_forward else None
+            if from_line and (is_in_older_mail or from_line.start() == 0):
+                is_in_older_mail = True
+                other_speaker = f"{from_line['name']} (forwarded)"
+            words = text.split()
             phrases = {tuple(words[start : start + 3]) for start in range(max(len(words) - 2, 1))}
             if not page_block.is_quoted and not is_in_older_mail:
                 yield draft
             elif not phrases <= self.phrases:
-                yield replace(draft, place=Place(speaker=f"quoted by {sender or 'the sender'}"))
+                yield replace(draft, place=Place(speaker=other_speaker))
             self.phrases |= phrases
 
     def _read_attachment(self, part: EmailMessage) -> list[Block]:

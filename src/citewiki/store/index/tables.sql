@@ -12,6 +12,7 @@ CREATE INDEX sources_language ON sources (language, id);
 CREATE INDEX sources_added ON sources (added, date);
 CREATE INDEX sources_access ON sources (access) WHERE access != '';
 CREATE INDEX sources_slug ON sources (json_extract(CAST(record AS TEXT), '$.slug'));
+CREATE INDEX sources_conversation ON sources (json_extract(CAST(record AS TEXT), '$.conversation_id'));
 CREATE INDEX sources_guarded ON sources (id)
     WHERE json_extract(CAST(record AS TEXT), '$.mask') OR json_extract(CAST(record AS TEXT), '$.local_only');
 CREATE INDEX sources_origin ON sources (origin);
