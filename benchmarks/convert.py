@@ -32,7 +32,7 @@ from python_calamine import CalamineWorkbook
 from citewiki import Wiki
 from citewiki.convert import Options
 from citewiki.convert.files import File
-from citewiki.convert.ocr import require_ocr
+from citewiki.convert.pdf.ocr import require_ocr
 from citewiki.convert.registry import read_file
 from citewiki.core.records.documents import Document
 

@@ -3,7 +3,7 @@
 from citewiki.convert.files import NothingToReadError, Options, UnreadableError, check_size
 from citewiki.convert.images import kept_image, with_linked_images
 from citewiki.convert.isolation import convert, read_images
-from citewiki.convert.ocr import check_ocr
+from citewiki.convert.pdf.ocr import check_ocr
 from citewiki.convert.references import Reference, read_references
 from citewiki.convert.registry import is_code, is_known, is_outdated, is_picture
 

@@ -74,6 +74,8 @@ class Options:
     """Seconds, and as many again for each 10 MB, after which a silent converter counts as hung."""
     encoding: str = ""
     """The user's choice for text that is not plainly Unicode."""
+    pdf_command: tuple[str, ...] = field(default=(), repr=False)
+    """The program that turns a PDF into Markdown in citewiki's stead, and its arguments."""
 
 
 DEFAULT_OPTIONS = Options()

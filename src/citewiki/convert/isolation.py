@@ -7,7 +7,7 @@ from functools import partial
 
 from citewiki.convert.files import DEFAULT_OPTIONS, File, Options
 from citewiki.convert.images import with_images_read
-from citewiki.convert.ocr import check_ocr
+from citewiki.convert.pdf.ocr import check_ocr
 from citewiki.convert.registry import formats_for, read_file
 from citewiki.core.records.documents import Block, Document, Image
 from citewiki.core.workers import WorkerLostError

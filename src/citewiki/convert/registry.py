@@ -116,7 +116,7 @@ def _documents(file: File) -> list[Document]:
 
 
 def _ocr(file: File, image: Image) -> list[Block]:
-    from citewiki.convert.ocr import read_image
+    from citewiki.convert.pdf.ocr import read_image
 
     try:
         return read_image(file, image.data)

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from citewiki.core.records.documents import UNNAMED_IMAGE
+from citewiki.core.records.documents import UNNAMED_IMAGE, is_formula_label
 from citewiki.core.records.sources import Quote, Source
 from citewiki.render.image_files import embed
 from citewiki.render.links import page_link
@@ -20,6 +20,9 @@ def add_images(sheet: PageLayout, source: Source) -> None:
     for name, own in groupby(sentences, lambda quote: quote.image):
         if name:
             images.setdefault(name, list(own))
+    if source.metadata.kind != "image":
+        # A formula means little apart from its sentence, so it is shown only in the source's text.
+        images = {name: about for name, about in images.items() if not is_formula_label(about[0].text)}
     if not images or "images" in sheet.leave_out:
         return
     if source.metadata.kind != "image":

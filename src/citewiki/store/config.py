@@ -1,6 +1,7 @@
-"""The user's own config. It alone may name a model, since a vault is data and may come from anyone."""
+"""The user's own config. It alone may name a model or a program, since a vault may come from anyone."""
 
 import os
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 
 TASK_KINDS = ("read", "link", "reconcile", "write", "check", "describe")
 _NUMBERS = ("parallel", "timeout")
-KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "git")
+KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "pdf-command", "git")
 RETIRED_KEYS = ("model.plan",)
 """An earlier citewiki had these settings. They have no effect, and can only be unset."""
 
@@ -133,11 +134,21 @@ def _checked(key: str, value: object) -> object:
         if not text.isdecimal() or not int(text):
             raise BadSettingError(f"{key} (in {config_file()}) must be a whole number from 1, not '{text}'.")
         return int(text)
+    if key == "pdf-command":
+        _check_quotes(key, text)
     if key == "git":
         if text.lower() not in ("true", "false", "on", "off"):
             raise BadSettingError(f"git must be true or false, not '{text}'.")
         return text.lower() in ("true", "on")
     return text
+
+
+def _check_quotes(key: str, command: str) -> None:
+    try:
+        # A backslash is an ordinary character in a command, as in a Windows path.
+        shlex.split(command.replace("\\", "/"))
+    except ValueError as error:
+        raise BadSettingError(f"{key} (in {config_file()}) has an unclosed quotation mark.") from error
 
 
 def _provider(model: object) -> str:

@@ -20,6 +20,12 @@ CodeSpans = tuple[InlineSpan, ...]
 
 CELL_SEPARATOR = " | "
 UNNAMED_IMAGE = "Image"
+FORMULA_IMAGE = "Formula"
+"""The label of a display formula that is kept as an image. Its number may follow, as in "Formula (3)"."""
+
+
+def is_formula_label(label: str) -> bool:
+    return label == FORMULA_IMAGE or (label.startswith(f"{FORMULA_IMAGE} (") and label.endswith(")"))
 
 
 @dataclass(frozen=True, slots=True)

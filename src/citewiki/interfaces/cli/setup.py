@@ -42,8 +42,8 @@ def init(session: Session, folder: str | None, preset: str, git: bool) -> None:
 def config(session: Session, words: tuple[str, ...], everywhere: bool, unset: bool) -> None:
     """Show or change settings, such as the model.
 
-    The keys are model, model.KIND for one kind of task, base-url, parallel, timeout and git. They
-    are saved in your own config, outside the vault, except for git.
+    The keys are model, model.KIND for one kind of task, base-url, parallel, timeout, pdf-command and
+    git. They are saved in your own config, outside the vault, except for git.
     """
     from citewiki.operations.config import change_setting, read_settings
 

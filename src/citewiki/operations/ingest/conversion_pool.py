@@ -7,7 +7,8 @@ from functools import partial
 
 from citewiki import convert
 from citewiki.core.records.documents import Document
-from citewiki.core.workers import Job, JobExecutor
+from citewiki.core.workers import Job
+from citewiki.llm.backends.command import split_command
 from citewiki.operations.ingest.approval_queue import proposed
 from citewiki.operations.ingest.conversion_cache import known_parts
 from citewiki.operations.ingest.gather import IngestOptions, Upload
@@ -16,6 +17,7 @@ from citewiki.operations.ingest.load import Conversion, Loader
 from citewiki.operations.ingest.results import Report
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.store import config
 from citewiki.store.view import View
 
 _FILES_AHEAD, _BYTES_AHEAD, _MOST_BYTES_AHEAD = 2_000, 32 << 20, 512 << 20
@@ -45,9 +47,10 @@ class _Begun:
 class Converter:
     """It outlasts the batches. A file's job is known by its bytes, so the next batch finds it again."""
 
-    def __init__(self, executor: JobExecutor, steering: IngestOptions) -> None:
-        self._executor = executor
-        self._options = convert.Options(steering.password, steering.read_images)
+    def __init__(self, runner: TaskRunner, steering: IngestOptions) -> None:
+        self._executor = runner.executor
+        pdf_command = tuple(split_command(config.saved(runner.vault).get("pdf-command", "")))
+        self._options = convert.Options(steering.password, steering.read_images, pdf_command=pdf_command)
         self._jobs: dict[tuple[str, str], Job[list[Document]]] = {}
 
     def load(
@@ -85,7 +88,9 @@ class Converter:
         call = partial(
             convert.convert, own.name, own.data, replace(self._options, encoding=own.encoding), own.charset
         )
-        return Job(call, _SECONDS_PER_FILE + len(own.data) * _SECONDS_PER_BYTE, private)
+        # The user's own parser is a program on this machine, and any archive or mail may hold a PDF.
+        stays_here = private or bool(self._options.pdf_command)
+        return Job(call, _SECONDS_PER_FILE + len(own.data) * _SECONDS_PER_BYTE, stays_here)
 
     def _finish(self, begun: _Begun) -> list[IncomingDocument | Report]:
         own = begun.conversion

@@ -87,7 +87,9 @@ def _named(runner: TaskRunner, found: Found) -> set[str]:
 def _batches(
     runner: TaskRunner, found: Found, steering: IngestOptions, result: Ingested, takes_back: bool
 ) -> Iterator[list[IncomingDocument]]:
-    done, converter, parked = 0, Converter(runner.executor, steering), parked_restrictions(runner.vault)
+    done = 0
+    converter = Converter(runner, steering)
+    parked = parked_restrictions(runner.vault)
     while done < len(found):
         batch: list[IncomingDocument] = []
         size = sentences = 0

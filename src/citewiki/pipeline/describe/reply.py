@@ -4,6 +4,6 @@ from citewiki.core.records.tasks import ResponseSchema
 
 
 class DescribeReply(ResponseSchema):
-    """Input: {"image": its path in the vault, "media_type", "source", "caption", "language"}."""
+    """Input: {"image": its path in the vault, "media_type", "source", "caption", "language", "shows"}."""
 
     description: str = ""

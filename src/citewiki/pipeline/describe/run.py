@@ -1,55 +1,106 @@
 """`describe`: what a model that can see finds in a source's images, as blocks of their own kind."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Literal
 
-from citewiki.core.records.documents import Block, Image
+import regex
+
+from citewiki.core.records.documents import Block, Image, InlineSpan, is_formula_label
 from citewiki.pipeline.describe.task import can_be_sent, image_task
 from citewiki.pipeline.documents import ClassifiedDocument, with_descriptions
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.withheld import withheld_path
 from citewiki.text.quotes import identify_blocks
 from citewiki.text.secrets.redaction import without_images_of_credentials
-from citewiki.text.sentences import split_sentences
+from citewiki.text.sentences import one_line, split_sentences
 
-_MOST_DESCRIBED = 12
-"""Images of one source in one ingest."""
+_MOST_FIGURES = 12
+_MOST_FORMULAS = 200
+"""Of one source in one ingest. A formula's image is small, and the text has a hole without it."""
 _SMALLEST_FIGURE = 2_000
 """Bytes. In a document, a smaller image is an icon or a rule."""
+_DELIMITERS = regex.compile(r"(?s)```\w*\n(.*)```|\$\$(.*)\$\$|\$(.*)\$|\\\[(.*)\\\]|\\\((.*)\\\)")
+
+_ShownImage = tuple[Block, Image]
 
 
 def describe(
-    transaction: Transaction, own: ClassifiedDocument, refusals: Mapping[str, str]
+    transaction: Transaction, document: ClassifiedDocument, refusals: Mapping[str, str]
 ) -> ClassifiedDocument:
     """`refusals` has the error of each task that failed. The source lands without those descriptions."""
-    if not transaction.runner.has_model("describe") or not (own.needs_reading or own.incoming.afresh):
-        return own
-    undescribed = list(_undescribed(own))
-    if transaction.runner.outbound.masks([own.source.id]) or own.source.id in transaction.runner.withheld(
-        "describe"
-    ):
+    runner = transaction.runner
+    source = document.source
+    if not runner.has_model("describe") or not (document.needs_reading or document.incoming.afresh):
+        return document
+    undescribed = list(_undescribed(document))
+    if runner.outbound.masks([source.id]) or source.id in runner.withheld("describe"):
         kept_back = "Its images are kept, but not described, since they may not be sent to this model."
-        return replace(own, warnings=(kept_back,) if undescribed else ())
-    fit = [(block, image) for block, image in undescribed if can_be_sent(image)]
-    tasks = [
-        (block, image_task(transaction.schema, own.source, block, image))
-        for block, image in fit[:_MOST_DESCRIBED]
-    ]
+        return replace(document, warnings=(kept_back,) if undescribed else ())
+    sendable = [(block, image) for block, image in undescribed if can_be_sent(image)]
+    chosen, warnings = _choose_images(sendable)
+    if unsendable_count := len(undescribed) - len(sendable):
+        cause = "being BMP, TIFF or over 3.75 MB"
+        warnings.append(f"Images not described, {cause}: {unsendable_count}. Save them as smaller JPEGs.")
+
+    tasks = [(block, image_task(transaction.schema, source, block, image)) for block, image in chosen]
+    for failure in dict.fromkeys(refusals[task.id] for _, task in tasks if task.id in refusals):
+        warnings.append(f"An image is kept, but not described. {failure}")
     asked = [(block, task) for block, task in tasks if task.id not in refusals]
-    answers = transaction.runner.each(transaction.runner.ask, [task for _, task in asked])
-    descriptions = [
-        Block("description", sentences, place=block.place, voice="model", image=block.image)
-        for (block, _), answer in zip(asked, answers, strict=True)
-        if (sentences := split_sentences(answer.content.description, own.source.metadata.language))
-    ]
-    failures = (refusals[task.id] for _, task in tasks if task.id in refusals)
-    warnings = _warnings(failures, unfit=len(undescribed) - len(fit), left=len(fit) - len(tasks))
-    own = replace(own, warnings=tuple(warnings))
+    answers = runner.each(runner.ask, [task for _, task in asked])
+    descriptions = []
+    unread_count = 0
+    for (block, _), answer in zip(asked, answers, strict=True):
+        description = _as_description(block, answer.content.description, source.metadata.language)
+        if description.sentences:
+            descriptions.append(description)
+        else:
+            unread_count += _shows_formula(block)
+    if unread_count:
+        warnings.append(f"Formulas that the model could not transcribe: {unread_count}.")
+
+    document = replace(document, warnings=tuple(warnings))
     if not descriptions:
-        return own
-    blocks = identify_blocks(own.source.id, with_descriptions(own.blocks, descriptions))
-    own = replace(own, blocks=blocks, state="updated" if own.old else "added", needs_reading=True)
-    return _without_shown_credentials(own)
+        return document
+    blocks = identify_blocks(source.id, with_descriptions(document.blocks, descriptions))
+    state: Literal["updated", "added"] = "updated" if document.old else "added"
+    return _without_shown_credentials(replace(document, blocks=blocks, state=state, needs_reading=True))
+
+
+def _shows_formula(block: Block) -> bool:
+    return is_formula_label(block.sentences[0])
+
+
+def _choose_images(images: list[_ShownImage]) -> tuple[list[_ShownImage], list[str]]:
+    """Give the figures and the formulas that this ingest takes, and a warning about the rest of each."""
+    figures = [(block, image) for block, image in images if not _shows_formula(block)]
+    formulas = [(block, image) for block, image in images if _shows_formula(block)]
+    chosen = []
+    warnings = []
+    for members, limit, what in (
+        (figures, _MOST_FIGURES, "Images not described"),
+        (formulas, _MOST_FORMULAS, "Formulas not transcribed"),
+    ):
+        chosen += members[:limit]
+        if len(members) > limit:
+            warnings.append(
+                f"{what} yet: {len(members) - limit}. Each ingest with --again takes {limit} more."
+            )
+    return chosen, warnings
+
+
+def _as_description(shown: Block, reply: str, language: str) -> Block:
+    """Make the block that follows an image. It has no sentences if the model had nothing to say."""
+    description = Block("description", (), place=shown.place, voice="model", image=shown.image)
+    if not _shows_formula(shown):
+        return replace(description, sentences=split_sentences(reply, language))
+    latex = reply.strip()
+    while delimited := _DELIMITERS.fullmatch(latex):
+        latex = delimited[delimited.lastindex or 0].strip()
+    if not one_line(latex):
+        return description
+    formula = f"$${one_line(latex)}$$"
+    return replace(description, sentences=(formula,), code=((InlineSpan(0, len(formula), "formula"),),))
 
 
 def _without_shown_credentials(admitted: ClassifiedDocument) -> ClassifiedDocument:
@@ -65,19 +116,11 @@ def _without_shown_credentials(admitted: ClassifiedDocument) -> ClassifiedDocume
     return replace(admitted, source=source, blocks=blocks, warnings=(*admitted.warnings, note))
 
 
-def _undescribed(own: ClassifiedDocument) -> Iterator[tuple[Block, Image]]:
-    described = {block.image for block in own.blocks if block.kind == "description"}
-    has_text = any(block.kind != "image" and block.voice == "author" for block in own.blocks)
-    images = {image.name: image for image in own.incoming.document.images if image.name not in described}
-    for block in own.blocks:
-        if (image := images.pop(block.image, None)) and (len(image.data) >= _SMALLEST_FIGURE or not has_text):
+def _undescribed(document: ClassifiedDocument) -> Iterator[_ShownImage]:
+    described = {block.image for block in document.blocks if block.kind == "description"}
+    has_text = any(block.kind != "image" and block.voice == "author" for block in document.blocks)
+    images = {image.name: image for image in document.incoming.document.images if image.name not in described}
+    for block in document.blocks:
+        image = images.pop(block.image, None)
+        if image and (len(image.data) >= _SMALLEST_FIGURE or _shows_formula(block) or not has_text):
             yield block, image
-
-
-def _warnings(failures: Iterable[str], *, unfit: int, left: int) -> Iterator[str]:
-    for failure in dict.fromkeys(failures):
-        yield f"An image is kept, but not described. {failure}"
-    if unfit:
-        yield f"Images not described, being BMP, TIFF or over 3.75 MB: {unfit}. Save them as smaller JPEGs."
-    if left:
-        yield f"Images not described yet: {left}. Each ingest with --again takes {_MOST_DESCRIBED} more."

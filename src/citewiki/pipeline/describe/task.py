@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Image
+from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Image, is_formula_label
 from citewiki.core.records.sources import Source
 from citewiki.core.records.tasks import Task, given
 from citewiki.llm.step import ModelStep, first_version, load_prompt
@@ -40,5 +40,7 @@ def image_task(schema: Schema, source: Source, block: Block, image: Image) -> Ta
         "caption": "" if caption in (UNNAMED_IMAGE, title) else caption,
         "language": language_name(schema.language_for([source.metadata.language])),
     }
+    if is_formula_label(caption):
+        task_input["shows"] = "formula"
     task = DESCRIBE.task(schema, given(task_input), saw=(source.id,))
     return replace(task, image=image.data)
