@@ -30,7 +30,8 @@ def test_raised_lowered_and_struck_text_stays_apart():
         <div class=row><div>Soup</div><div>6</div><div>50</div></div>
         <p><span>1</span><b>2</b>5 and <span style="display: inline-block">3</span>4</p>
         <p>50 <font face=Symbol>m</font>g at <span class=fee>20</span></p></html><p>After the end</p>
-        <p>In 2019<a href="#n">4</a> it held <img src="//a.example/half.gif"> a tonne</p>"""
+        <p>In 2019<a href="#n">4</a> it held <img src="//a.example/half.gif"> a tonne</p>
+        <s><p>Free parking</p></s>"""
     assert lines_of(page) == [
         "10⁶ cells in H₂O, 10⁻³, 2^(2³)",
         "$4⁹⁹, ~~$6~~, ~~7~~8",
@@ -39,6 +40,7 @@ def test_raised_lowered_and_struck_text_stays_apart():
         "50 µg at −20",
         "After the end",
         "In 2019[4] it held [image not converted] a tonne",
+        "~~Free parking~~",
     ]
 
 
@@ -154,6 +156,20 @@ def test_a_page_loses_its_navigation_and_keeps_its_content(vault):
     assert text.index("a reader's comment") < text.index("The soup was cold.")
     assert not any(words in text for words in ("Rooms", "store a few", "Post this", "Terms", "©", "↩"))
     assert source["warnings"] == ["Left out: passages in menus, banners and footers (2)."]
+
+
+def test_labels_and_prices_outlast_a_name_that_suggests_navigation():
+    page = """<nav class=menu><p>Cod 14</p></nav><ul class="nav nav-tabs"><li><a href=#a>Winter</a></ul>
+        <div id=a hidden>Channel 16</div><footer><a href=/t>Terms</a><p>Prices exclude tax</p></footer>"""
+    assert lines_of(page) == ["Cod 14", "Winter", "Channel 16", "Prices exclude tax"]
+
+
+def test_a_title_and_a_closing_line_outside_the_main_text_stay():
+    prose = ("<p>" + "The board met in March, and went through the accounts. " * 2) * 20
+    page = f"""<div><a href=/a>Older posts</a> <a href=/b>Archive</a></div><h3><a href=/c>Minutes</a></h3>
+        <div>{prose}</div><div>Closed Mondays</div>"""
+    lines = lines_of(page)
+    assert (lines[0], len(lines), lines[-1]) == ("Minutes", 22, "Closed Mondays")
 
 
 def test_selectors_and_spans_take_linear_work():

@@ -74,7 +74,9 @@ Unseen too.
 
 <details><summary>More</summary>
 
+<aside>
 It is **deep**.
+</aside>
 
 </details>
 

@@ -54,8 +54,9 @@ def parse_mails(file: File, mails: Iterable[bytes]) -> list[EmailMessage]:
     # The library parses a header anew each time that it is looked at.
     remembering = policy.default.clone(header_factory=lru_cache(64)(_header))
     messages = [message_from_bytes(data, policy=remembering) for data in mails]
-    if not all(any(name in message for name in _USUAL_HEADERS) for message in messages):
-        raise file.unreadable("it has no mail headers", SAVE_AGAIN)
+    for message in messages:
+        if not any(name in message for name in _USUAL_HEADERS):
+            raise file.unreadable("it has no mail headers", SAVE_AGAIN)
     return messages
 
 

@@ -10,7 +10,7 @@ from citewiki.convert.styled_text import tick_box
 CONTROL_TAGS = ("input", "select", "textarea", "progress", "meter")
 
 _TICK_ROLES = {"checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"}
-_WITHOUT_VALUE = ("hidden", "submit", "reset", "button", "image", "file", "search")
+_WITHOUT_VALUE = ("hidden", "submit", "reset", "button", "image", "file")
 _PASSWORD_NAME = re.compile(r"(?i)passw|passphrase|\bpwd\b")
 _SWITCH_NAME = re.compile(r"(?i)(margin|footref|note|menu|nav|sidebar|drawer)[-_]?(toggle|trigger)")
 """Such a box only opens a side note or a menu, and states nothing."""

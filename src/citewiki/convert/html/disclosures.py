@@ -18,6 +18,9 @@ _TOGGLE_NAME = re.compile(r"\b(accordion|collapsible|toggle|question)\b")
 _PANEL_ROLES = {"tabpanel", "doc-footnote", "doc-endnote", "doc-endnotes", "footnote", "footnotes", "endnote"}
 _STREAMED_PART = re.compile(r"S:[0-9a-f]+")
 """React sends the later parts of a page hidden under such ids, and a script moves them into place."""
+_TABS = """//*[@role = 'tab' or @data-toggle = 'tab' or @data-bs-toggle = 'tab'
+    or (self::button and contains(@class, 'tab'))
+    or (self::a and parent::li and contains(concat(../../@class, ../../../@class, ../../../@id), 'tabs'))]"""
 _BOXES = ("div", "section", "dd")
 
 
@@ -87,7 +90,7 @@ def _page_holders(page: HtmlElement, sizes: dict[HtmlElement, TextSize]) -> set[
 
 def find_tab_labels(page: HtmlElement) -> dict[HtmlElement, HtmlElement]:
     """Give the tab of each panel. A panel's text often makes sense only under its label."""
-    tabs = page.xpath("//*[@role='tab' or @data-toggle='tab' or @data-bs-toggle='tab']")
+    tabs = page.xpath(_TABS)
     if not tabs:
         return {}
     elements_by_id = {element.get("id"): element for element in page.xpath("//*[@id]")}

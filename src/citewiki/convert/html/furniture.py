@@ -21,9 +21,9 @@ class Zone(IntEnum):
     MARGIN = 1
     """It loses bare links and legal notices."""
     FOOTER = 2
-    """It keeps only sentences, and lines with figures, such as opening hours."""
+    """It keeps only prose, and lines with figures, such as opening hours."""
     NAVIGATION = 3
-    """It keeps only sentences."""
+    """It keeps only prose and prices."""
     BANNER = 4
 
 
@@ -61,7 +61,9 @@ _SHORTEST_PARAGRAPH = 80
 _SHORTEST_ARTICLE = 1200
 """These four count characters."""
 _PROSE_WORDS = 12
-_REPORTED_WORDS = 4
+_UNLINKED_PROSE_WORDS = 6
+_FOOTER_WORDS = 3
+_REPORTED_WORDS = 2
 
 
 def find_zones(page: HtmlElement, sizes: dict[HtmlElement, TextSize]) -> dict[HtmlElement, Zone]:
@@ -84,6 +86,8 @@ def is_furniture(text: str, zone: Zone, link_share: float) -> bool:
         return False
     word_count = len(text.split())
     if _SENTENCE.search(text) or (word_count >= _PROSE_WORDS and link_share < _SOME_LINKS):
+        return False
+    if not link_share and word_count >= (_FOOTER_WORDS if zone == Zone.FOOTER else _UNLINKED_PROSE_WORDS):
         return False
     has_figures = link_share < _SOME_LINKS and any(character.isdigit() for character in text)
     return not (has_figures and (zone == Zone.FOOTER or _PRICE.search(text)))
@@ -171,8 +175,13 @@ class _ZoneFinder:
         length = self._sizes[element].length
         if element in self._title_holders or length == self._page_size.length:
             return False
-        if roles & _BANNER_ROLES or _BANNER_NAME.search(names):
+        if _BANNER_NAME.search(names):
             return True
+        if roles & _BANNER_ROLES:
+            # Some sites open an article in a dialog above their front page.
+            is_article = next(element.iter("article", "h1"), None) is not None
+            is_most_of_page = length > self._page_size.length / 2
+            return not (is_article or is_most_of_page) or "cookies" in element.text_content().lower()
         return length < _LONGEST_PROMPT and element in self._prompts and bool(_PROMPT_NAME.search(names))
 
     def _lists_prices(self, element: HtmlElement) -> bool:
@@ -181,7 +190,8 @@ class _ZoneFinder:
         opening = " ".join(text for text, _ in zip(texts, range(200), strict=False))
         is_menu = "menu" in names_of(element) or element.get("role") == "menu"
         may_be_dishes = is_menu or self._sizes[element].link_share < _SOME_LINKS
-        return may_be_dishes and bool(_PRICE.search(opening))
+        has_bare_prices = is_menu and not self._sizes[element].link_length and re.search(r"\d", opening)
+        return bool(has_bare_prices or (may_be_dishes and _PRICE.search(opening)))
 
 
 def _prose_core(page: HtmlElement, sizes: dict[HtmlElement, TextSize]) -> set[HtmlElement]:

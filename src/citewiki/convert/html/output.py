@@ -155,8 +155,11 @@ def without_furniture(page_blocks: list[PageBlock], omissions: Omissions) -> lis
         if draft.kind == "image":
             is_kept = page_block.zone == Zone.CONTENT
         elif draft.kind == "heading" and page_block.zone != Zone.CONTENT:
-            leads_kept_text = is_next_kept and kept[-1].zone != Zone.CONTENT
-            is_kept = (draft.level == 1 or leads_kept_text) and page_block.link_share < 1
+            # In the margin, a heading can be the article's title. In a menu, it heads only the menu.
+            may_lead_content = page_block.zone == Zone.MARGIN
+            leads_kept_text = is_next_kept and (may_lead_content or kept[-1].zone != Zone.CONTENT)
+            is_title = draft.level == 1 and page_block.link_share < 1
+            is_kept = is_title or (leads_kept_text and (may_lead_content or page_block.link_share < 1))
         if is_kept:
             kept.append(page_block)
         elif draft.kind != "image" and is_worth_reporting(text, page_block.link_share):

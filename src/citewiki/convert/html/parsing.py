@@ -12,6 +12,8 @@ WITHOUT_TEXT = frozenset({"head", "title", "script", "style", "template", "datal
 
 _IN_HEAD = {"base", "link", "meta", "noframes", "noscript", "script", "style", "template", "title", "xml"}
 _END_OF_PAGE = re.compile(r"(?i)</(body|html)\s*>")
+_STRUCK_PARAGRAPH = re.compile(r"(?i)<(s|strike)>\s*<p[\s>]")
+_STRIKE_TAG = re.compile(r"(?i)<(/?)(?:strike|s)(?=[\s>])")
 _CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)(?:\]\]>|\Z)")
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z])|_+")
 
@@ -30,6 +32,9 @@ class TextSize(NamedTuple):
 def parse_html(text: str, *, is_xhtml: bool = False) -> HtmlElement:
     # A browser reads on after the end tags of the page, and libxml2 stops there.
     text = _END_OF_PAGE.sub("", text)
+    # It also ends `<s>` at a paragraph, which would then read as if it held. It leaves `<del>` open.
+    if _STRUCK_PARAGRAPH.search(text):
+        text = _STRIKE_TAG.sub(r"<\1del", text)
     if is_xhtml:
         text = _CDATA.sub(lambda section: html.escape(section[1]), text)
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)

@@ -23,7 +23,9 @@ def write_picture(
     page: Page, output: Output, element: HtmlElement, appearance: Appearance, context: Context
 ) -> bool:
     """Read an image, a drawing or an icon, and say whether the element was one."""
-    has_text = bool(page.sizes[element].length)
+    # A dot or an emoji that the page calls an image stands for its label.
+    is_labelled_sign = context.is_in_cell and element.get("role") == "img" and element.get("aria-label")
+    has_text = bool(page.sizes[element].length) and not is_labelled_sign
     icon = read_icon(element, has_text=has_text, has_picture=appearance.has_picture)
     if icon is None or element in page.ticks:
         return False

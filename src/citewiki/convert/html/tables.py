@@ -104,7 +104,12 @@ def _is_heading(cell: HtmlElement) -> bool:
 def _holds_data(element: HtmlElement, table: Table, sizes: dict[HtmlElement, TextSize]) -> bool:
     if len(table.rows) < 2 or all(len(row.cells) < 2 for row in table.rows):
         return False
-    cells = [cell for row in table.rows for cell in row.cells]
+    cells = []
+    full_row_count = 0
+    for row in table.rows:
+        cells += row.cells
+        if sum(sizes[cell].length > 0 for cell in row.cells) > 1:
+            full_row_count += 1
     is_marked_as_layout = element.get("role") in ("presentation", "none") or "ltx_eqn" in element.get(
         "class", ""
     )
@@ -115,5 +120,4 @@ def _holds_data(element: HtmlElement, table: Table, sizes: dict[HtmlElement, Tex
         return False
     if not is_marked_as_layout:
         return longest_cell <= _LONGEST_CELL
-    full_rows = [row for row in table.rows if sum(sizes[cell].length > 0 for cell in row.cells) > 1]
-    return len(full_rows) > 1 and longest_cell <= _LONGEST_CELL_IN_LAYOUT
+    return full_row_count > 1 and longest_cell <= _LONGEST_CELL_IN_LAYOUT

@@ -33,6 +33,7 @@ _OPERATOR = regex.compile(
 _TAGS_IN_CHATS = ("sup", "sub", "del", "s", "br")
 _WHOLE_ELEMENTS = ("table", "pre", "style", "ol", "ul", "dl", "iframe")
 """These are read to their end, also across blank lines. Others can hold Markdown after a blank line."""
+_BARE_WRAPPER = regex.compile(r"</?(aside|div|details|center|section)>")
 _DISPLAY_OPENING = regex.compile(r"\$\$|\\\[|\\begin\{([a-zA-Z]+\*?)\}")
 _LONGEST_DISPLAY = 200
 """Lines."""
@@ -171,6 +172,10 @@ def _html_block(state: StateBlock, start_line: int, end_line: int, silent: bool)
     if not (start in pairs or is_alone or tag[1] or tags.hides_content(tag[0])):
         return False
     if silent:
+        return True
+    if is_alone and _BARE_WRAPPER.fullmatch(tag[0]) and not _line(state, start_line + 1).startswith("<"):
+        # Notion writes Markdown right below such a tag.
+        state.line = start_line + 1
         return True
     line = start_line
     last_line = start_line
