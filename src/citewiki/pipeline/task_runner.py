@@ -107,7 +107,8 @@ class TaskRunner:
         self._ruling: dict[str, Job[Json]] = {}
         specs = {choice.model, *choice.by_kind.values()} - {builtin.NAME, AGENT}
         self._models = {
-            spec: open_model(spec, base_url=choice.address(spec), timeout=choice.timeout) for spec in specs
+            spec: open_model(spec, base_url=choice.base_url_for(spec), timeout=choice.timeout)
+            for spec in specs
         }
         self._backoffs = {spec: Backoff() for spec in specs}
 
@@ -125,7 +126,7 @@ class TaskRunner:
     def replier(self, kind: str) -> str:
         if self.recalled:
             return self.recalled.get(kind, self.recalled[""])[0]
-        spec = self.choice.replier(kind)
+        spec = self.choice.backend_for(kind)
         return self._models[spec].name if spec in self._models else spec
 
     def has_model(self, kind: str) -> bool:
@@ -139,7 +140,7 @@ class TaskRunner:
     def _destination(self, kind: str) -> str:
         if self.recalled:
             return self.recalled.get(kind, self.recalled[""])[1]
-        spec = self.choice.replier(kind)
+        spec = self.choice.backend_for(kind)
         return self._models[spec].destination if spec in self._models else spec
 
     def reply_id(self, task: Task[ResponseSchema]) -> str:
@@ -254,7 +255,7 @@ class TaskRunner:
         failures: list[Failure] = []
         for spec in self._models:
             failures += self._fetch_from(
-                spec, [task for task in tasks if self.choice.replier(task.kind) == spec]
+                spec, [task for task in tasks if self.choice.backend_for(task.kind) == spec]
             )
         return failures
 
@@ -302,7 +303,7 @@ class TaskRunner:
         """A user's program runs on their machine, and what saw a local-only source does not leave it."""
         model, choice = self._models[spec], self.choice
         if self.executor.cluster and model.destination != "command":
-            order = Order(model.name, spec, choice.address(spec), choice.timeout, model.destination)
+            order = Order(model.name, spec, choice.base_url_for(spec), choice.timeout, model.destination)
             away = [task for task in tasks if self.outbound.local_only.isdisjoint(task.saw)]
             tasks = [task for task in tasks if not self.outbound.local_only.isdisjoint(task.saw)]
             yield from answer_on(

@@ -13,8 +13,8 @@ from citewiki.store.disk import write_atomically
 from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 
 TASK_KINDS = ("read", "link", "reconcile", "write", "check", "describe")
-_NUMBERS = ("parallel", "timeout")
-KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBERS, "pdf-command", "git")
+_NUMBER_KEYS = ("parallel", "timeout")
+KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBER_KEYS, "pdf-command", "git")
 RETIRED_KEYS = ("model.plan",)
 """An earlier citewiki had these settings. They have no effect, and can only be unset."""
 
@@ -25,7 +25,7 @@ class BadSettingError(CitewikiError):
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """Who replies to tasks, and how they are reached."""
+    """Which backend answers each kind of task, and how it is reached."""
 
     model: str = "builtin"
     by_kind: dict[str, str] = field(default_factory=dict)
@@ -36,13 +36,15 @@ class ModelConfig:
     names_agent: bool = False
     """The agent was named for this run, and not merely in the config."""
 
-    def replier(self, kind: str) -> str:
+    def backend_for(self, kind: str) -> str:
+        """Return the name of the model, or of another backend, for a kind of task."""
         return self.by_kind.get(kind, self.model)
 
-    def address(self, replier: str) -> str | None:
-        repliers = (self.model, *self.by_kind.values())
-        first = next((own for own in repliers if own not in ("builtin", "agent")), "")
-        return self.base_url if _provider(replier) == _provider(first) else None
+    def base_url_for(self, backend: str) -> str | None:
+        """Return `base_url` if the backend is of the first provider that is chosen."""
+        models = [name for name in (self.model, *self.by_kind.values()) if name not in ("builtin", "agent")]
+        first_provider = _provider(models[0]) if models else ""
+        return self.base_url if _provider(backend) == first_provider else None
 
 
 def config_file() -> Path:
@@ -50,13 +52,17 @@ def config_file() -> Path:
 
 
 def saved(vault: Vault | None) -> dict[str, Any]:
-    """The user's settings for all vaults, overlaid by those for this one."""
-    config: dict[str, Any] = read_toml(config_file())
-    vaults = _table(config.pop("vaults", {}))
-    config, own = _flat(config), _flat(_table(vaults.get(vault.root.as_posix(), {}) if vault else {}))
-    if "model" in own and _provider(own["model"]) != _provider(config.get("model", "")):
-        config.pop("base-url", None)
-    return {key: _checked(key, value) for key, value in (config | own).items() if key not in RETIRED_KEYS}
+    """Return the user's settings for all vaults, overlaid by those for this one."""
+    document = read_toml(config_file())
+    vault_tables = _checked_table(document.pop("vaults", {}))
+    settings = _flatten(document)
+    if vault:
+        vault_settings = _flatten(_checked_table(vault_tables.get(vault.root.as_posix(), {})))
+        general_provider = _provider(settings.get("model", ""))
+        if "model" in vault_settings and _provider(vault_settings["model"]) != general_provider:
+            settings.pop("base-url", None)  # That address belongs to another provider.
+        settings |= vault_settings
+    return {key: _checked_value(key, value) for key, value in settings.items() if key not in RETIRED_KEYS}
 
 
 def choose(
@@ -66,19 +72,22 @@ def choose(
     parallel: int | None = None,
     timeout: float | None = None,
 ) -> ModelConfig:
-    """Arguments come first, then the environment, then the config. A key in the environment is no choice."""
+    """Choose the models: by argument, then environment, then config. An API key alone chooses nothing."""
     config = saved(vault)
     model = model or os.environ.get("CITEWIKI_MODEL")
     if model and "model" in config and _provider(model) != _provider(config["model"]):
         config.pop("base-url", None)
-    by_kind = {kind: config[key] for kind in TASK_KINDS if (key := f"model.{kind}") in config}
+    by_kind = {}
+    for kind in TASK_KINDS:
+        if not model and f"model.{kind}" in config:
+            by_kind[kind] = config[f"model.{kind}"]
     return ModelConfig(
-        model or config.get("model", "builtin"),
-        {} if model else by_kind,
-        base_url or os.environ.get("CITEWIKI_BASE_URL") or config.get("base-url"),
-        parallel or config.get("parallel", ModelConfig.parallel),
-        timeout or config.get("timeout", ModelConfig.timeout),
-        model == "agent",
+        model=model or config.get("model", "builtin"),
+        by_kind=by_kind,
+        base_url=base_url or os.environ.get("CITEWIKI_BASE_URL") or config.get("base-url"),
+        parallel=parallel or config.get("parallel", ModelConfig.parallel),
+        timeout=timeout or config.get("timeout", ModelConfig.timeout),
+        names_agent=model == "agent",
     )
 
 
@@ -90,17 +99,19 @@ def save(vault: Vault | None, key: str, value: str | None) -> None:
     if key == "git":
         if vault is None:
             raise BadSettingError("git is set for each vault. Run this in one, without --global.")
-        file, vault = vault.root / SETTINGS_FILE, None
-    _table(read_toml(file).get("vaults", {}))
+        file = vault.root / SETTINGS_FILE
+    _checked_table(read_toml(file).get("vaults", {}))
     document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
     table: Any = document
-    if vault:
+    if vault and key != "git":
         table = document.setdefault("vaults", {}).setdefault(vault.root.as_posix(), {})
     if value is None and key in table:
         del table[key]
     elif value is not None:
-        table[key] = _checked(key, value)
-    write_atomically(file.resolve() if key != "git" else file, tomlkit.dumps(document).encode())
+        table[key] = _checked_value(key, value)
+    # The user's config may be a link, as into their dotfiles. A link in a vault is never followed.
+    target = file if key == "git" else file.resolve()
+    write_atomically(target, tomlkit.dumps(document).encode())
 
 
 def check_key(key: str) -> None:
@@ -110,27 +121,26 @@ def check_key(key: str) -> None:
         raise BadSettingError(f"There is no setting '{key}' (in {config_file()}). Use {', '.join(KEYS)}.")
 
 
-def _table(value: object) -> dict[str, Any]:
+def _checked_table(value: object) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise BadSettingError(f'In {config_file()}, write a vault\'s settings under [vaults."its path"].')
     return value
 
 
-def _flat(table: dict[str, Any]) -> dict[str, Any]:
+def _flatten(table: dict[str, Any]) -> dict[str, Any]:
     """TOML reads `model.read = …`, typed without quotes, as a table."""
-    nested = {
-        f"{key}.{sub}": own
-        for key, inner in table.items()
-        if isinstance(inner, dict)
-        for sub, own in inner.items()
-    }
-    return {key: value for key, value in table.items() if not isinstance(value, dict)} | nested
+    settings = {key: value for key, value in table.items() if not isinstance(value, dict)}
+    for key, subtable in table.items():
+        if isinstance(subtable, dict):
+            for subkey, value in subtable.items():
+                settings[f"{key}.{subkey}"] = value
+    return settings
 
 
-def _checked(key: str, value: object) -> object:
+def _checked_value(key: str, value: object) -> object:
     check_key(key)
     text = str(value).strip()
-    if key in _NUMBERS:
+    if key in _NUMBER_KEYS:
         if not text.isdecimal() or not int(text):
             raise BadSettingError(f"{key} (in {config_file()}) must be a whole number from 1, not '{text}'.")
         return int(text)
@@ -152,5 +162,5 @@ def _check_quotes(key: str, command: str) -> None:
 
 
 def _provider(model: object) -> str:
-    """Capitals do not count, as in `models.specs`."""
+    """Return the provider in a model's name. Capitals do not count, as in `llm/backends/specs.py`."""
     return str(model).partition(":")[0].strip().lower()

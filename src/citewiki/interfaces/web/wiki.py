@@ -34,7 +34,7 @@ class ReaderWiki(WholeWiki):
 
     @property
     def writer(self) -> str:
-        return self._choice.replier("write")
+        return self._choice.backend_for("write")
 
     @needs("reader")
     def reading(self) -> AbstractContextManager[View]:

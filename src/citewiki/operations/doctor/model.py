@@ -47,7 +47,7 @@ def _try_model(vault: Vault | None, choice: ModelConfig, spec: str) -> Found:
     if spec == AGENT:
         _require_allowed(vault, AGENT)
         return "ok", "agent: your coding agent replies, through `citewiki tasks`"
-    model = open_model(spec, base_url=choice.address(spec), timeout=choice.timeout)
+    model = open_model(spec, base_url=choice.base_url_for(spec), timeout=choice.timeout)
     _require_allowed(vault, model.destination)
     task = Task("check", instructions(), _INPUT, CheckReply, ())
     meter = CostMeter(Budget(), model.name, partial(_record_call, vault), {})

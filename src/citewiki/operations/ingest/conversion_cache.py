@@ -12,7 +12,6 @@ from citewiki.core.records.sources import Source
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.store.codec import encode, load
 from citewiki.store.disk import write_atomically
-from citewiki.store.queries.sources import part_origins
 from citewiki.store.vault import DamagedFileError, Vault
 from citewiki.store.view import View
 
@@ -59,7 +58,3 @@ def _with_version(view: View, origin: str, sha256: str) -> Source | None:
 
 def _path(file: str) -> str:
     return f".citewiki/receipts/{derive_id(file, length=16)}.json"
-
-
-def known_parts(view: View, file: str) -> list[str]:
-    return part_origins(view, file)

@@ -10,7 +10,6 @@ from citewiki.core.records.documents import Document
 from citewiki.core.workers import Job
 from citewiki.llm.backends.command import split_command
 from citewiki.operations.ingest.approval_queue import proposed
-from citewiki.operations.ingest.conversion_cache import known_parts
 from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Input, KeptOriginal, LocalFile
 from citewiki.operations.ingest.load import Conversion, Loader
@@ -18,6 +17,7 @@ from citewiki.operations.ingest.results import Report
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store import config
+from citewiki.store.queries.sources import part_origins
 from citewiki.store.view import View
 
 _FILES_AHEAD, _BYTES_AHEAD, _MOST_BYTES_AHEAD = 2_000, 32 << 20, 512 << 20
@@ -111,7 +111,7 @@ def privacy_test(
     marked = {own.file for own in proposed(runner.vault) if own.mask or own.local_only}
 
     def is_private(own: Conversion) -> bool:
-        at_origin = filter(None, map(view.source_at, (own.origin, *known_parts(view, own.origin))))
+        at_origin = filter(None, map(view.source_at, (own.origin, *part_origins(view, own.origin))))
         sources = (*at_origin, *view.sources_with_hash(own.digest))
         return (
             own.origin in marked

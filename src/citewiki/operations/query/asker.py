@@ -80,7 +80,7 @@ class Asker:
             return Answer(asking.question, None, [], model=AGENT, format=asking.format, pending=AGENT)
 
     def check(self, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
-        if rules_only or (self._choice.replier("check") == AGENT and not self._waits_for_agent):
+        if rules_only or (self._choice.backend_for("check") == AGENT and not self._waits_for_agent):
             return check(TaskRunner(self._vault, ModelConfig(), self._report), cases, rules_only=rules_only)
         try:
             return self.check_now(cases)
@@ -178,7 +178,7 @@ class Asker:
 
     def _stale_answers(self, budget: Budget, only: str = "") -> list[tuple[Page, SparingTaskRunner]]:
         """Return those that this model may write again, each with a desk that sees what its readers see."""
-        has_model = self._choice.replier("write") != builtin.NAME
+        has_model = self._choice.backend_for("write") != builtin.NAME
         stale = []
         with reading(self._vault, self._report) as view:
             for page in view.pages_of_type(QUERY):
@@ -238,7 +238,7 @@ class Asker:
 
     def _runner(self) -> SparingTaskRunner:
         """Return a desk that never waits for the agent."""
-        waits = AGENT in (self._choice.replier("write"), self._choice.replier("check"))
+        waits = AGENT in (self._choice.backend_for("write"), self._choice.backend_for("check"))
         return SparingTaskRunner(self._vault, ModelConfig() if waits else self._choice, self._report)
 
 
