@@ -11,9 +11,9 @@ from citewiki import search
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.pages import INDEX, PART
 from citewiki.core.records.progress import Progress, Report, unreported
+from citewiki.pipeline.access.user_view import schema_or_default, view_of
 from citewiki.pipeline.commit.render_page import render
 from citewiki.pipeline.upgrade.pages import PageCompleter
-from citewiki.pipeline.user_view import schema_or_default, view_of
 from citewiki.store import erasures, journal, ledger
 from citewiki.store.git import pulls
 from citewiki.store.history import audit

@@ -19,7 +19,7 @@ from citewiki.operations.curate.decisions import (
     storable,
     whole_page,
 )
-from citewiki.pipeline.audiences import Audience, audience
+from citewiki.pipeline.access.audiences import Audience, audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.corrections import restored
 from citewiki.pipeline.pages.prune import with_statements, without

@@ -7,7 +7,7 @@ from functools import cache
 import regex
 
 from citewiki.operations.digest.results import Item
-from citewiki.pipeline.user_view import schema_or_default
+from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.layouts.conflict_list import conflict_path
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import PageLayout, Piece

@@ -10,7 +10,7 @@ from citewiki.operations.html.addresses import Addresses
 from citewiki.operations.html.files import NotHereError, openable
 from citewiki.operations.html.markup import Typeset, typeset
 from citewiki.operations.query.shown import find_markdown
-from citewiki.pipeline.user_view import schema_or_default
+from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.frontmatter import split_frontmatter
 from citewiki.render.unused_quotes import unused_quotes
 from citewiki.render.user_edits.merge import fingerprint

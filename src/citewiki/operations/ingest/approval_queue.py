@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from citewiki.operations.ingest.classify import classify
 from citewiki.operations.ingest.results import Ingested, Skipped
-from citewiki.pipeline.access_changes import put_rights
+from citewiki.pipeline.access.access_changes import put_rights
 from citewiki.pipeline.approval.requests import PendingRequest, Request, attempt, request_key
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument

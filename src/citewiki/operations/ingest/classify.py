@@ -16,7 +16,7 @@ from citewiki.operations.ingest.later_exports import (
     sources_of_conversation,
 )
 from citewiki.operations.ingest.moved_files import MovedFiles
-from citewiki.pipeline.access_changes import check_access_change
+from citewiki.pipeline.access.access_changes import check_access_change
 from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument, with_descriptions
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger

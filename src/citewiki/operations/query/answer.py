@@ -11,8 +11,8 @@ from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer, Disagreement, answer_statements, cite
 from citewiki.operations.query.subjects import named_subjects, sole_subject
 from citewiki.operations.query.write_answer import SparingTaskRunner, Writer
+from citewiki.pipeline.access.user_view import view_of
 from citewiki.pipeline.locking import reading
-from citewiki.pipeline.user_view import view_of
 from citewiki.search import Meaning
 from citewiki.search.question import parse
 from citewiki.search.terms import words

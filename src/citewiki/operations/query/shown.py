@@ -6,7 +6,7 @@ from functools import lru_cache
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import PART, Page
 from citewiki.core.roles import may
-from citewiki.pipeline.user_view import schema_of
+from citewiki.pipeline.access.user_view import schema_of
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.layouts.text_file import render_text
 from citewiki.render.links import full_title

@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
-from citewiki.pipeline.access_changes import with_title_grounds
+from citewiki.pipeline.access.access_changes import with_title_grounds
 from citewiki.pipeline.pages.themes import new_theme
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages

@@ -11,8 +11,8 @@ from citewiki.core.records.pages import INDEX, OVERVIEW, PART, SOURCE, Page
 from citewiki.core.records.proposals import DiffLine, Grounds, PageDiff, PageState
 from citewiki.core.records.sources import Quote
 from citewiki.core.roles import Actor
+from citewiki.pipeline.access.user_view import view_of
 from citewiki.pipeline.transaction import Transaction
-from citewiki.pipeline.user_view import view_of
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import LINE, PageLayout, Piece
 from citewiki.store.approval import Rule

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from citewiki.core.records.tasks import Usage
+from citewiki.pipeline.access.visible_changes import changes_in_view
 from citewiki.pipeline.approval import hook
 from citewiki.pipeline.approval.requests import ReviewReplay
 from citewiki.pipeline.commit.history import stage_history
@@ -13,7 +14,6 @@ from citewiki.pipeline.commit.undo_record import stage_reversal
 from citewiki.pipeline.pages.withdraw import retire_emptied
 from citewiki.pipeline.task_runner import AGENT
 from citewiki.pipeline.transaction import Transaction
-from citewiki.pipeline.visible_changes import changes_in_view
 from citewiki.render.layouts.text_file import render_text
 from citewiki.store import ledger, replies
 from citewiki.store.access import restrictions

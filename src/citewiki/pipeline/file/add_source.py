@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from citewiki.core.records.documents import Block
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
-from citewiki.pipeline.access_changes import follow_access
+from citewiki.pipeline.access.access_changes import follow_access
 from citewiki.pipeline.documents import UPLOADED, ClassifiedDocument
 from citewiki.pipeline.pending_documents import original_bytes
 from citewiki.pipeline.transaction import Transaction

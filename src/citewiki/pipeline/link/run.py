@@ -7,7 +7,7 @@ from functools import lru_cache
 from heapq import nlargest
 
 from citewiki.core.records.sources import Join
-from citewiki.pipeline.audiences import audiences
+from citewiki.pipeline.access.audiences import audiences
 from citewiki.pipeline.link.task import link_task
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View

@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewiki.core.records.conflicts import PERSON, UNDECIDED, Answer, Conflict
 from citewiki.grounding.reading.passage import read
 from citewiki.llm.backends import builtin
-from citewiki.pipeline.audiences import is_for_all
+from citewiki.pipeline.access.audiences import is_for_all
 from citewiki.pipeline.link.siblings import are_of_siblings
 from citewiki.pipeline.reconcile.answers import in_order, match_answers, rules_see_difference, with_quotes
 from citewiki.pipeline.reconcile.series import are_of_different_days

@@ -6,7 +6,7 @@ from itertools import combinations
 from citewiki.core.records.conflicts import PERSON, Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
-from citewiki.pipeline.audiences import Audience, audiences
+from citewiki.pipeline.access.audiences import Audience, audiences
 from citewiki.pipeline.reconcile.groups import Chosen, choose, close_pairs, most_quotes, outside
 from citewiki.pipeline.reconcile.neighbours import Pair
 from citewiki.pipeline.reconcile.record_conflicts import record, record_all

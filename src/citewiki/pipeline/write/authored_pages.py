@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewiki.core.records.leftovers import STALE
 from citewiki.core.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
 from citewiki.core.records.statements import BY_PERSON
-from citewiki.pipeline.audiences import Audience
+from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.withdraw import retire
 from citewiki.pipeline.transaction import Transaction

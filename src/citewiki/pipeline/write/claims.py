@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from citewiki.core.records.pages import COMPARISON, SOURCE, Filing, Page
 from citewiki.core.records.sources import Quote
-from citewiki.pipeline.audiences import Audience
+from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.queries import subject_statistics

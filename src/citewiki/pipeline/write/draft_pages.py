@@ -10,7 +10,7 @@ from citewiki.core.records.pages import Card, Page
 from citewiki.core.records.statements import Statement
 from citewiki.core.roles import Actor, ForbiddenError, checked_name, may_see
 from citewiki.grounding.markdown.parse import version_line
-from citewiki.pipeline.audiences import Audience
+from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.write.drafts import draft_body, draft_title, page_version, with_title
 from citewiki.store.index import Index

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citewiki.pipeline.audiences import Audience, audiences
+from citewiki.pipeline.access.audiences import Audience, audiences
 from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.transaction_report import LeftOut

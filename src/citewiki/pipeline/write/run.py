@@ -8,7 +8,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.grounding.markdown.draft import DraftPage
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.grounding.markdown.numbering import restore_brackets
-from citewiki.pipeline.audiences import Audience, audiences
+from citewiki.pipeline.access.audiences import Audience, audiences
 from citewiki.pipeline.citations import CitationError, Citations
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.reconcile.run import record_noticed

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
-from citewiki.pipeline.audiences import audience
+from citewiki.pipeline.access.audiences import audience
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.groups import group_updates
 from citewiki.pipeline.write.request import WriteRequest

@@ -7,7 +7,7 @@ import regex
 
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Quote
-from citewiki.pipeline.audiences import Audience
+from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.corrections import upheld
 from citewiki.pipeline.pages.prune import with_statements

@@ -9,7 +9,7 @@ from citewiki.core.records.pages import COMPARISON, OVERVIEW, SOURCE, Page
 from citewiki.core.records.sources import Quote, Source
 from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.core.records.tasks import Json
-from citewiki.pipeline.audiences import Audience
+from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.corrections import asked
 from citewiki.pipeline.pages.prune import with_statements

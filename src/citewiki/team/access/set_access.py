@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from citewiki.core.records.sources import Source
 from citewiki.core.roles import may
-from citewiki.pipeline.access_changes import check_access_change, put_rights
+from citewiki.pipeline.access.access_changes import check_access_change, put_rights
 from citewiki.pipeline.commit.page_writer import PageChanges
 from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.task_runner import TaskRunner

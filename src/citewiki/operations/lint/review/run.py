@@ -13,7 +13,7 @@ from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
 from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.operations.lint.review.task import review_task
-from citewiki.pipeline.audiences import Audience, audiences
+from citewiki.pipeline.access.audiences import Audience, audiences
 from citewiki.pipeline.reconcile.groups import choose, outside
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
 from citewiki.pipeline.reconcile.record_conflicts import record_all

@@ -12,7 +12,7 @@ from citewiki.core.records.pages import THEME, Page
 from citewiki.core.records.sources import Source
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.core.roles import Actor, require, require_group
-from citewiki.pipeline.audiences import audience
+from citewiki.pipeline.access.audiences import audience
 from citewiki.pipeline.pages.prune import with_statements, without
 from citewiki.pipeline.reconcile.source_changes import guess_again
 from citewiki.pipeline.transaction import Transaction
