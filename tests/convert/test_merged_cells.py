@@ -41,6 +41,8 @@ def test_years_join_a_header_that_lacks_its_corner():
     [
         ([("Name", 1, 2), "Age"], ["Ada", "Quill", "36"], ["Bo", "Reed", "41"]),
         ([("Name", 1, 2), "Town"], ["Ada", "Quill", "Ely"], ["Bo", "Reed", "Rye"]),
+        (["Item", ("Price", 1, 2)], ["Rope", "ask", "free"], ["Chain", "30", "40"]),
+        ([("Name", 1, 2), ("Home", 1, 2)], ["Ada", "Quill", "Ely", "UK"], ["Bo", "Reed", "Rye", "UK"]),
         (["", ("Price", 1, 2)], ["Rope", "10", "20"], ["Chain", "30", "40"]),
         (["", ("Term", 1, 2)], ["Ada", "1990", "1995"], ["Bo", "1995", "2000"]),
         ([("Southquay", 2, 1), "Rope", "10"], ["Chain", "90"], ["Northgate", "Buoy", "7"]),

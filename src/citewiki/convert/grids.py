@@ -1,5 +1,6 @@
 """Finding the tables in a sheet's rows, and the titles and notes around them."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +24,7 @@ _LONGEST_TABLE = 50
 """Rows in one block. A citation opens a block, so a long table is cut, and repeats its header."""
 _HEADER_SAMPLE = 12
 """The rows that are looked at to tell a header from data."""
+_BREAK_BETWEEN_NUMBERS = re.compile(r"(?<=\d)[^\S\n]*+\n\s*+(?=\d)")
 _FREE_PLACES = 1_000_000
 _PLACES_FOR_EACH_CELL = 200
 
@@ -45,11 +47,16 @@ class Row:
         return next(iter(self.cells))
 
 
+def cell_of(text: str) -> Cell:
+    """With only a space between them, the numbers of two lines in a cell would read as one."""
+    return Cell(_BREAK_BETWEEN_NUMBERS.sub("; ", text) if "\n" in text else text)
+
+
 def rows_of_texts(lines: Iterable[Sequence[str]]) -> list[Row]:
     """Make the rows of a plain table, such as a CSV file."""
     rows: list[Row] = []
     for number, texts in enumerate(lines, 1):
-        cells = {column: Cell(text) for column, text in enumerate(texts) if text.strip()}
+        cells = {column: cell_of(text) for column, text in enumerate(texts) if text.strip()}
         if cells:
             rows.append(Row(number, cells, follows_empty_row=bool(rows) and rows[-1].number < number - 1))
     return rows
@@ -60,9 +67,19 @@ def grid_blocks(rows: Sequence[Row], sheet: str = "") -> Iterator[Block]:
         for group in _split_at_empty_columns(stacked_rows):
             header_index = _find_header(group)
             for row in group[:header_index]:
-                text = " ".join(cell.text for cell in dict.fromkeys(row.cells.values()))
-                yield block("paragraph", text, Place(sheet=sheet, row=row.number))
+                yield block("paragraph", _line_of(row), Place(sheet=sheet, row=row.number))
             yield from _table_blocks(group[header_index:], sheet)
+
+
+def _line_of(row: Row) -> str:
+    """A comma keeps the numbers of two cells from reading as one."""
+    pieces: list[str] = []
+    for cell in dict.fromkeys(row.cells.values()):
+        text = cell.text.strip()
+        if pieces:
+            pieces.append(", " if pieces[-1][-1].isdigit() and is_figure(text) else " ")
+        pieces.append(text)
+    return "".join(pieces)
 
 
 def _split_at_empty_rows(rows: Sequence[Row]) -> Iterator[list[Row]]:
@@ -113,6 +130,11 @@ def _split_at_empty_columns(rows: list[Row]) -> list[list[Row]]:
 
 def _is_spacer(left: int, right: int, right_rows: Sequence[Row]) -> bool:
     """Tell whether an empty column only spaces values from their labels, as in a balance sheet."""
+    first_row = right_rows[0]
+    has_data_at_left = is_figure(first_row.cells.get(left, EMPTY).text)
+    if has_data_at_left and not is_figure(first_row.cells[right].text):
+        # A header that starts beside the data of another table opens a table of its own.
+        return False
     labelled = 0
     for row in right_rows:
         is_labelled_figure = row.first_column <= left and is_figure(row.cells[right].text)
@@ -158,7 +180,10 @@ def _opening_columns(rows: Sequence[Row]) -> list[int]:
 
 
 def _as_grid(rows: Sequence[Row], columns: Sequence[int]) -> Grid:
-    return [[row.cells.get(column, EMPTY) for column in columns] for row in rows]
+    grid = []
+    for row in rows:
+        grid.append([row.cells.get(column, EMPTY) for column in columns])
+    return grid
 
 
 def _table_blocks(rows: Sequence[Row], sheet: str) -> Iterator[Block]:

@@ -72,10 +72,10 @@ def table_blocks(
     grid = _without_layout_lines(grid)
     title_count = _count_titles(grid)
     titles = [block("paragraph", row[0].text, place) for row in grid[:title_count]]
-    return [*titles, table(readable_rows(grid, header_rows)[title_count:], place, links)]
+    return [*titles, table(_readable_rows(grid, header_rows)[title_count:], place, links)]
 
 
-def readable_rows(grid: Grid, header_rows: int = 0) -> list[list[str]]:
+def _readable_rows(grid: Grid, header_rows: int = 0) -> list[list[str]]:
     """Give any titles, the header as one row, and the other rows with the merged cells that reach into them.
 
     `header_rows` is what the file itself declares. The merged cells of the first rows can extend it.
@@ -165,7 +165,10 @@ def _without_layout_lines(grid: Grid) -> Grid:
         if opens_cell:
             rows.append(row)
     dropped = continuing_columns - opening_columns
-    return [[cell for column, cell in enumerate(row) if column not in dropped] for row in rows]
+    kept_rows = []
+    for row in rows:
+        kept_rows.append([cell for column, cell in enumerate(row) if column not in dropped])
+    return kept_rows
 
 
 def _count_titles(grid: Grid) -> int:
@@ -191,11 +194,13 @@ def _continues_header(upper: Sequence[Cell], lower: Sequence[Cell], body: Grid) 
         return hangs_down and differs_from_body and has_only_words
     if hangs_down:
         return True
-    if any(_is_filled(upper[column]) and upper[column] not in group_headings for column in new_columns):
-        # A heading of one column has a cell of its own below it. That is a value, or at most a unit.
-        return differs_from_body and not upper[0].text.rstrip().endswith(":")
+    for column in new_columns:
+        # Below a heading of one column stands a value, unless it is a unit above figures.
+        is_single_heading = _is_filled(upper[column]) and upper[column] not in group_headings
+        if is_single_heading and (has_figures or not any(map(is_figure, _texts_below(body, [column])))):
+            return False
     if not has_figures:
-        return True
+        return differs_from_body or not _is_filled(lower[0])
     figure_columns = [column for column in new_columns if is_figure(lower[column].text)]
     has_years = all(_YEAR.fullmatch(lower[column].text.strip()) for column in figure_columns)
     return has_years and not all(map(_YEAR.fullmatch, _texts_below(body, figure_columns)))

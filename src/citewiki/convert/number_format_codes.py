@@ -60,7 +60,7 @@ class Condition:
         return bool(_COMPARISONS[self.comparison](number, self.limit))
 
     @property
-    def admits_only_negatives(self) -> bool:
+    def is_only_for_negatives(self) -> bool:
         if self.comparison == "<":
             return self.limit <= 0
         return self.comparison in ("<=", "=") and self.limit < 0

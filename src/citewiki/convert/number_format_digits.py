@@ -141,8 +141,8 @@ def _scientific_text(number: Decimal, tokens: Sequence[Token], exponent_position
         exponent = number.adjusted() // step * step if whole_places else number.adjusted() + 1
         if _rounded(number.scaleb(-exponent), _count_placeholders(decimal_tokens)) >= 10**whole_places:
             exponent += step
-    letter, sign = tokens[exponent_position].text
-    sign = "-" if exponent < 0 else sign.replace("-", "")
+    letter = tokens[exponent_position].text[0]
+    sign = "-" if exponent < 0 else tokens[exponent_position].text[1].replace("-", "")
     mantissa = _decimal_text(number.scaleb(-exponent), mantissa_tokens)
     return mantissa + letter + sign + _fill_from_right(str(abs(exponent)), tokens[exponent_position + 1 :])
 

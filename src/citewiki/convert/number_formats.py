@@ -117,6 +117,6 @@ def _choose_section(number: float, sections: Sequence[Section]) -> tuple[Section
         if condition is None:
             return section, not only_negatives_remain
         if condition.holds_for(number):
-            return section, not condition.admits_only_negatives
+            return section, not condition.is_only_for_negatives
         only_negatives_remain = len(sections) == 2 and condition in (_POSITIVE, _NOT_NEGATIVE)
     return None, True

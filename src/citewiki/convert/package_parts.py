@@ -19,8 +19,10 @@ class PackageParts:
         # The size of the package was added to the shared total when its properties were read.
         self._archive = open_archive(replace(file, unpacked=[]))
         self._report_progress = file.report_progress
-        # The names of parts are compared without regard to case.
-        self._entries = {entry.filename.casefold(): entry for entry in self._archive.infolist()}
+        # The names of parts are compared without regard to case. Some programs write them as paths on a disk.
+        self._entries = {}
+        for entry in self._archive.infolist():
+            self._entries[entry.filename.replace("\\", "/").lstrip("/").casefold()] = entry
         self._images: dict[str, Image | None] = {}
         # Many shapes can point at one large part, which would otherwise take quadratic time.
         unpacked_size = sum(entry.file_size for entry in self._entries.values())
@@ -31,7 +33,7 @@ class PackageParts:
 
     def xml(self, name: str) -> Element | None:
         """The root of the part, or None if the part is missing or empty."""
-        content = self._read(name)
+        content = self.read(name)
         if not content:
             return None
         parser = etree.XMLParser(
@@ -43,10 +45,11 @@ class PackageParts:
 
     def image(self, name: str) -> Image | None:
         if name not in self._images:
-            self._images[name] = kept_image(self._read(name))
+            self._images[name] = kept_image(self.read(name))
         return self._images[name]
 
-    def _read(self, name: str) -> bytes:
+    def read(self, name: str) -> bytes:
+        """The bytes of the part, or none if it is missing."""
         entry = self._entries.get(name.casefold())
         if entry is None:
             return b""

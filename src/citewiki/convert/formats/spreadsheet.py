@@ -1,36 +1,31 @@
-"""Excel and OpenDocument spreadsheets: the values as last calculated, sheet by sheet."""
+"""Excel and OpenDocument spreadsheets, with each cell as it is shown."""
 
-import datetime
-import io
+from dataclasses import replace
 
-from citewiki.convert.compose import compose
-from citewiki.convert.extras import require
+import regex
+
 from citewiki.convert.files import File, Format
-from citewiki.convert.grids import grid_blocks, rows_of_texts
-from citewiki.convert.packages import package_properties
-from citewiki.core.records.documents import Block, Document
-from citewiki.text.sentences import one_line
+from citewiki.core.records.documents import Document
+
+_WEB_PAGE = regex.compile(rb"(?i)<(?:html|table)[\s>]")
+_EXCEL_XML = b"urn:schemas-microsoft-com:office:spreadsheet"
+_BINARY_STARTS = (b"PK", b"\xd0\xcf\x11\xe0")
 
 
 def read(file: File) -> list[Document]:
-    require(file, "python_calamine")
-    from python_calamine import CalamineWorkbook
+    """Many programs export a web page or delimited text under the name of an xls file, and Excel opens it."""
+    from citewiki.convert.registry import read_file
+    from citewiki.convert.sheets.document import read_spreadsheet
 
-    properties = package_properties(file)
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-    blocks: list[Block] = []
-    for name in workbook.sheet_names:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        blocks += grid_blocks(rows_of_texts([_shown(value) for value in row] for row in rows), one_line(name))
-    return [compose(file.stem, blocks, kind="table", **properties)]
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, datetime.datetime):
-        return str(value).removesuffix(" 00:00:00")
-    return str(value).upper() if isinstance(value, bool) else str(value)
+    start = file.data[:4096]
+    if file.extension == ".xls" and not start.startswith(_BINARY_STARTS):
+        if _EXCEL_XML in start and b"<html" not in start:
+            raise file.unreadable("it is an XML spreadsheet from Excel 2003", "Save it as XLSX.")
+        if _WEB_PAGE.search(start):
+            return read_file(replace(file, name=f"{file.stem}.html"))
+        if b"\t" in start[1:] and b"\0\0" not in start:
+            return read_file(replace(file, name=f"{file.stem}.tsv"))
+    return [read_spreadsheet(file)]
 
 
 FORMAT = Format((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read, isolated=True)

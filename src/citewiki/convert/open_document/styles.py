@@ -98,8 +98,10 @@ class Styles:
             for attribute, value in element.items():
                 if attribute in _ATTRIBUTES:
                     properties[_ATTRIBUTES[attribute]] = value
-            if element.get(f"{STYLE}text-line-through-type") == "none":
-                properties["strike"] = "none"
+            # LibreOffice can give the type of the line alone, without its style.
+            line_type = element.get(f"{STYLE}text-line-through-type")
+            if line_type == "none" or (line_type and not element.get(f"{STYLE}text-line-through-style")):
+                properties["strike"] = line_type
         if font := self.font_of(style.iterfind(f"{STYLE}text-properties")):
             properties["font"] = font
         if name in _ROLES:
