@@ -9,6 +9,7 @@ from citewiki.convert.archives import open_archive
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import SAVE_AGAIN, File, UnreadableError
+from citewiki.convert.legacy_word.translate import translate_binary
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.opening_title import opening_title
 from citewiki.convert.packages import package_properties
@@ -27,14 +28,12 @@ from citewiki.convert.word.white_text import hide_white_text
 from citewiki.core.records.documents import Block, Document, Image
 
 _RTF_START = regex.compile(rb"(?:\xef\xbb\xbf)?\s{0,100}\{\s?\\rtf")
-_BINARY_WORD_STREAM = "WordDocument".encode("utf-16-le")
+_COMPOUND_FILE_START = b"\xd0\xcf\x11\xe0"
 _OPEN_DOCUMENT_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.text"
 
 
 def read_documents(file: File) -> list[Document]:
     """Word opens a file by its content, so people never notice that one has the wrong extension."""
-    if file.data.startswith(b"\xd0\xcf\x11\xe0") and _BINARY_WORD_STREAM in file.data:
-        return _read_as(file, ".doc")
     if _OPEN_DOCUMENT_TYPE in file.data[:100]:
         return _read_as(file, ".odt")
     word_file = _open(file)
@@ -60,6 +59,8 @@ def _open(file: File) -> WordFile:
         return translate(file.data)
     # The properties are read from a copy of the file, so that the archive counts once towards the limits.
     properties = package_properties(replace(file, unpacked=list(file.unpacked)))
+    if file.data.startswith(_COMPOUND_FILE_START):
+        return translate_binary(file)
     if file.extension == ".rtf" and not file.data.startswith(b"PK"):
         raise file.unreadable("it is no RTF file", "Check that its extension is right.")
     word_file = Package(open_archive(file)).word_file()
