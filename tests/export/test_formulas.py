@@ -29,6 +29,8 @@ def test_formulas_are_latex_for_writers_and_render_for_readers(vault, tmp_path):
     assert "passes $Q = 1.7 b h^{3/2}$ of water." in given["sources"][0]["text"]
     assert contents(vault.page("Marlock Weir"), "math_inline")[:2] == ["Q = 1.7 b h^{3/2}"] * 2
 
+    assert "Q = 1.7 b h^{3/2}" in contents(vault.read("wiki/index.md"), "math_inline")
+
     text = vault.read("text/weir.md")
     assert contents(text, "math_block") == [r"\int_0^1 f[x] (y) \, dx"]
     assert r"\left\lvert x \right\rvert < 1" in contents(text, "math_inline")

@@ -8,6 +8,7 @@ from citewiki.grounding.markdown.layout import Style, lay_out
 from citewiki.render.page_layout import PageLayout, Piece
 from citewiki.render.passage_links import Linker
 from citewiki.render.quotes import add_stand_in
+from citewiki.render.summaries import statement_summary
 from citewiki.text.names import name_key
 
 
@@ -29,7 +30,7 @@ def describe(sheet: PageLayout, statements: Sequence[Statement], fields: Sequenc
     """Take the summary from the lead, and the schema's fields from list items such as `maker: Acme`."""
     shown = [statement for statement in statements if statement.id not in sheet.page.personal.deleted]
     if shown and not shown[0].section:
-        sheet.summary = shown[0].summary
+        sheet.summary = statement_summary(shown[0])
     names = {field.casefold(): field for field in fields}
     for statement in shown:
         name, colon, value = statement.text.partition(":")

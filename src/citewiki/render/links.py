@@ -5,6 +5,7 @@ from dataclasses import replace
 from citewiki.core.records.documents import Place
 from citewiki.core.records.pages import Card
 from citewiki.core.records.sources import Quote, Source
+from citewiki.render.summaries import summary_markdown
 from citewiki.store.view import View
 from citewiki.text.escaping import escape, split_label
 from citewiki.text.sentences import shorten
@@ -28,7 +29,7 @@ def page_link(path: str, label: str, anchor: str = "") -> str:
 
 
 def card_line(card: Card, summary: str, longest: int) -> str:
-    return page_link(card.path, card.title) + (summary and f": {escape(shorten(summary, longest))}")
+    return page_link(card.path, card.title) + (summary and f": {summary_markdown(summary, longest)}")
 
 
 def guide_words(first: str, last: str) -> str:

@@ -7,6 +7,10 @@ import regex
 CODE_SPAN = regex.compile(r"(?<!`)(`+)(?![` ])(.+?)\1(?!`)")
 # As in Pandoc, no space stands inside the dollars and no digit follows them, so "$5 or $6" is money.
 _MATHS = regex.compile(r"\$\$.+?\$\$|(?<![\w$\\])\$(?![\s$])[^$]*[^\s$\\]\$(?![\d$])")
+_BARE_INDEX = regex.compile(r"\$(?:\{\})?(?P<operator>[_^])\{?(?P<digits>-?\d+)\}?\$")
+"""A formula that only raises or lowers digits, as in `10$^6$` and `CO$_2$`."""
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LOWERED = str.maketrans("-0123456789", "₋₀₁₂₃₄₅₆₇₈₉")
 _FENCE = regex.compile(
     r"^ *(?P<fence>`{3,}|~{3,})[^`\n]*\n(?P<code>.*?)(?:^ *(?P=fence)[`~]* *$|\Z)",
     regex.MULTILINE | regex.DOTALL,
@@ -49,4 +53,8 @@ def unwrap_plain_maths(text: str) -> str:
             return found[0].strip("$").replace("\\", "")
         return found[0]
 
-    return _MATHS.sub(unwrap, text)
+    return _MATHS.sub(unwrap, _BARE_INDEX.sub(_in_unicode, text))
+
+
+def _in_unicode(index: regex.Match[str]) -> str:
+    return index["digits"].translate(_RAISED if index["operator"] == "^" else _LOWERED)

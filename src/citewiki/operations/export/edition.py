@@ -11,6 +11,7 @@ from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.layouts.text_file import render_text
 from citewiki.render.links import full_title
 from citewiki.render.page_layout import PageLayout
+from citewiki.render.summaries import plain_summary
 from citewiki.render.user_edits.deletions import summary_of
 from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.render.user_edits.merge import merge_user_edits, write_page
@@ -69,7 +70,7 @@ class Edition:
             page = replace(page, personal=extract_user_edits(text, sheet, page, revisions))
         frontmatter, body = split_frontmatter(write_page(sheet, page, merge_user_edits(sheet, page)))
         sources = tuple(self.view.source(own) for own in dict.fromkeys(quote.source for quote in page.quotes))
-        summary = summary_of(sheet)
+        summary = plain_summary(summary_of(sheet))
         leaf = Leaf(page.path, page.type, page.title, frontmatter, body, summary, page.updated, sources, page)
         return replace(leaf, footnotes=_footnotes(sheet, page))
 

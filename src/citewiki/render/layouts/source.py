@@ -22,6 +22,7 @@ from citewiki.render.quotes import (
     standing_of,
 )
 from citewiki.render.succession import add_succession
+from citewiki.render.summaries import quote_summary
 from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
@@ -78,7 +79,7 @@ def _add_excerpts(sheet: PageLayout, source: Source) -> None:
         add_notice(sheet, [])
         return
     add_block_quote(sheet, opening)
-    sheet.summary = opening.text
+    sheet.summary = quote_summary(opening)
     add_notice(sheet, [])
     for name in sheet.schema.page_type(SOURCE, source.kind).sections:
         stem = name_key(name)[:6]

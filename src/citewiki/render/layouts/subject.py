@@ -14,6 +14,7 @@ from citewiki.render.pagination import Pagination
 from citewiki.render.quote_lists import folded, under_sources
 from citewiki.render.quote_ranking import best_definition, by_source, in_turns
 from citewiki.render.quotes import add_block_quote, add_notice, add_sources
+from citewiki.render.summaries import quote_summary
 from citewiki.store.queries import corrections
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
@@ -42,7 +43,7 @@ def subject_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
     if crowd.leading and leads and all(statement.section for statement in page.statements):
         shown.append(best_definition(leads, page.keys, main_in))
         add_block_quote(sheet, shown[-1])
-        sheet.summary = shown[-1].text
+        sheet.summary = quote_summary(shown[-1])
     if quotes or page.statements:
         add_notice(sheet, filings)
     add_article(sheet, page.statements)
