@@ -244,6 +244,18 @@ def test_a_presentation_with_a_chart(read):
     assert document.warnings == ("Left out: hidden slides (1).", "Left out: hidden shapes (1).")
 
 
+def test_a_list_on_a_slide_goes_on_across_its_pieces(read):
+    styles = ""
+    pieces = ""
+    for name, number_format in (("Moor", "1"), ("Unload", "1"), ("Sail", "A")):
+        level = f'<text:list-level-style-number style:num-format="{number_format}" style:num-suffix=")"/>'
+        styles += f'<text:list-style style:name="{name}">{level}</text:list-style>'
+        item = f"<text:list-item>{paragraph(name)}</text:list-item>"
+        pieces += f'<text:list text:style-name="{name}">{item}</text:list>'
+    body = f"<draw:page><draw:rect>{pieces}</draw:rect></draw:page>"
+    assert lines(read(body, styles, extension="odp")) == ["1) Moor", "2) Unload", "A) Sail"]
+
+
 def test_locked_and_expanding_files_are_refused(read):
     manifest = {"META-INF/manifest.xml": "<manifest><file-entry><encryption-data/></file-entry></manifest>"}
     with pytest.raises(UnreadableError, match="locked with a password"):

@@ -157,7 +157,7 @@ def test_a_slide_is_read_from_its_title_and_by_columns(deck, slide):
 
 def test_a_slide_inherits_from_its_layout_without_the_prompts(deck):
     layout = deck.slide_layouts[1]
-    add_xml(layout, text_shape(run("Draft figures")))
+    add_xml(layout, text_shape(run("Draft figures | ") + '<a:fld type="slidenum"><a:t>#</a:t></a:fld>'))
     body_style = layout.placeholders[1].element.find("{*}txBody/{*}lstStyle")
     numbering = f'<a:lvl1pPr {NAMESPACES}><a:buAutoNum type="romanUcPeriod"/></a:lvl1pPr>'
     body_style.append(etree.fromstring(numbering))
@@ -176,13 +176,14 @@ def test_a_table_keeps_merged_cells_and_icons(deck, slide, png):
         table.cell(*first).merge(table.cell(*last))
     icon = slide.shapes.add_picture(io.BytesIO(png), *inches(5.7, 4.2, 0.5, 0.5))
     icon.element.find("*/{*}cNvPr").set("descr", "Tick")
+    slide.shapes.add_picture(io.BytesIO(png + b"beside the slide"), *inches(12, 1, 1, 1))
     document = read(deck)
     assert document.blocks[0].sentences == (
         "Quay | Lifts, Load | Lifts, Tested",
         "South | 90 | ",
         "South | 75 | [image: Tick]",
     )
-    assert document.images[0].data == png
+    assert [image.data for image in document.images] == [png]
 
 
 def test_charts_keep_their_gaps_and_formats(deck, slide):

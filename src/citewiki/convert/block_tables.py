@@ -32,7 +32,7 @@ class TableBuilder:
     def count_repeats(self, cell: BlockCell, repeats: int) -> None:
         """Call this before a cell is repeated."""
         if repeats > 0:
-            length = sum(len(sentence) + _CELL_COST for draft in cell.blocks for sentence in draft.sentences)
+            length = sum(len(text_of(draft)) + _CELL_COST for draft in cell.blocks)
             self._characters_left -= repeats * (length + _CELL_COST)
         if self._characters_left < 0:
             cause = f"its tables repeat more than the limit of {_MOST_REPEATED:,} characters"
@@ -67,8 +67,11 @@ class TableBuilder:
         if all(len(set(text_row)) <= 1 for text_row in grid):
             # A table of one column only draws a box around ordinary text.
             return inner_blocks
-        links = [link for draft in inner_blocks if draft.kind != "image" for link in draft.links]
-        formulas = [run for draft in inner_blocks for run in draft.runs if run.is_formula]
+        links: list[str] = []
+        formulas = []
+        for draft in inner_blocks:
+            links += draft.links
+            formulas += [run for run in draft.runs if run.is_formula]
         images = [draft for draft in inner_blocks if draft.image]
         drafts = table_blocks(grid, header_rows, links=links)
         return [*drafts[:-1], with_runs(drafts[-1], formulas), *images]

@@ -51,7 +51,7 @@ def _table(group: Sequence[Series]) -> Block:
     for position, series in enumerate(group, 1):
         # The axis often names the unit, which must travel with each value.
         names = dict.fromkeys(name for name in (series.value_title, series.name) if name)
-        header.append(", ".join(names) or f"Series {position}")
+        header.append(", ".join(names) or (f"Series {position}" if len(group) > 1 else "Value"))
     rows = [header]
     for index in sorted(indexes):
         category = categories.get(index, "") if categories else str(index + 1)

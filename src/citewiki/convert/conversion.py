@@ -15,14 +15,14 @@ class Conversion:
     """The images and the omissions of one file."""
 
     def __init__(self) -> None:
-        self.images: list[Image] = []
+        self._images: dict[str, Image] = {}
         self.omissions = Omissions()
         self.tables = TableBuilder()
 
     def picture(self, image: Image | None, alternative: str) -> Block:
         """`image` is None for a picture that is only linked, or of a kind that cannot be shown."""
         if image:
-            self.images.append(image)
+            self._images[image.name] = image
             return image_block(alternative, image)
         self.omissions.add("linked or vector images")
         return image_block(alternative.strip() or gap_mark("image"))
@@ -31,6 +31,10 @@ class Conversion:
         """Mark and report something that cannot be read. `what` is a noun whose plural ends in s."""
         self.omissions.add(f"{what}s")
         return block("paragraph", gap_mark(what))
+
+    def images(self, blocks: Iterable[Block]) -> list[Image]:
+        """The images that the blocks show. Those of hidden shapes are not kept."""
+        return [self._images[draft.image] for draft in blocks if draft.image in self._images]
 
     def warnings(self, blocks: Iterable[Block]) -> list[str]:
         unknown_symbols = Omissions()

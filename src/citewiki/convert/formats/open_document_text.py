@@ -20,7 +20,11 @@ def read(file: File) -> list[Document]:
     properties["title"] = properties.get("title") or opening_title(blocks)
     return [
         compose(
-            file.stem, blocks, images=conversion.images, warnings=conversion.warnings(blocks), **properties
+            file.stem,
+            blocks,
+            images=conversion.images(blocks),
+            warnings=conversion.warnings(blocks),
+            **properties,
         )
     ]
 

@@ -16,7 +16,14 @@ def read(file: File) -> list[Document]:
     blocks = with_tabbed_numbers_apart(_read_blocks(file, conversion))
     warnings = conversion.warnings(blocks)
     return [
-        compose(file.stem, blocks, kind="slides", images=conversion.images, warnings=warnings, **properties)
+        compose(
+            file.stem,
+            blocks,
+            kind="slides",
+            images=conversion.images(blocks),
+            warnings=warnings,
+            **properties,
+        )
     ]
 
 

@@ -36,7 +36,7 @@ class BodyReader:
         self.tables = TableReader(self._cell_blocks, context.conversion)
         self._context = context
         self._omissions = context.conversion.omissions
-        self._numbering = Numbering(context.styles)
+        self._numbering = Numbering(context.styles, is_slide=is_slide)
         self._is_slide = is_slide
 
     def blocks(self, parent: Element, inherited: Properties) -> list[Block]:
@@ -136,12 +136,8 @@ class BodyReader:
         style_name = element.get(f"{TEXT}style-name") or (outer.style_name if outer else "")
         style_name = style_name or self._list_style_name(element, inherited)
         level = outer.level + 1 if outer else 1
-        previous = element.getprevious()
-        follows_list = previous is not None and previous.tag == f"{TEXT}list"
         if outer is None:
-            counters = self._numbering.counters_of_list(
-                element, style_name, continues=self._is_slide and follows_list
-            )
+            counters = self._numbering.counters_of_list(element, style_name)
         else:
             counters = outer.counters
             is_second_list = next(element.itersiblings(f"{TEXT}list", preceding=True), None) is not None

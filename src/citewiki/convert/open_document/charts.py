@@ -224,12 +224,12 @@ def _number(cell: Element) -> float | None:
 
 
 def _cell_text(cell: Element | None, number_format: str) -> str:
-    """A gap is stored as the number NaN. A category of several levels is stored as a list."""
+    """A gap is stored as the number NaN. A category of several levels can be stored as a list."""
     if cell is None:
         return ""
     if cell.get(f"{OFFICE}value") is not None:
         number = _number(cell)
         return "" if number is None else format_value(number, number_format or "General")
-    levels = cell.findall(f"{TEXT}list//{TEXT}p") or cell.findall(f"{TEXT}p")
+    levels = cell.findall(f"{TEXT}p") or cell.findall(f"{TEXT}list//{TEXT}p")
     texts = ["".join(paragraph.itertext()).strip() for paragraph in levels]
     return ", ".join(text for text in texts if text)

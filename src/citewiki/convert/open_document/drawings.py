@@ -36,7 +36,10 @@ class DrawingReader:
             self._conversion.omissions.add("hidden shapes")
             return []
         if shape.tag in GROUP_TAGS:
-            return [draft for member in shape.iterchildren(f"{DRAW}*") for draft in self.blocks(member)]
+            blocks = []
+            for member in shape.iterchildren(f"{DRAW}*"):
+                blocks += self.blocks(member)
+            return blocks
         if shape.tag == f"{DRAW}control":
             text = self._context.controls.text(shape.get(f"{DRAW}control"))
             return [block("paragraph", text)] if text.strip() else []

@@ -48,13 +48,17 @@ class Counters:
     """The current number of each level of one list, and of the lists that continue it."""
 
     numbers: dict[int, int] = field(default_factory=dict)
+    looks: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    """How each level was last labelled. On a slide, another kind of label starts the count again."""
 
     def restart(self, level: int) -> None:
         self.numbers = {depth: number for depth, number in self.numbers.items() if depth < level}
 
 
 class Numbering:
-    def __init__(self, styles: Styles) -> None:
+    def __init__(self, styles: Styles, *, is_slide: bool) -> None:
+        self._is_slide = is_slide
+        self._latest_counters = Counters()
         self._styles = styles
         self._levels: dict[Element, dict[int, Element]] = {}
         self._by_id: dict[str, Counters] = {}
@@ -62,14 +66,19 @@ class Numbering:
         self._outline_counters = Counters()
         self._outline_name = None if styles.outline is None else styles.outline.get(f"{STYLE}name", "Outline")
 
-    def counters_of_list(self, element: Element, style_name: str, *, continues: bool = False) -> Counters:
+    def counters_of_list(self, element: Element, style_name: str) -> Counters:
         """The counters of an outermost list: new ones, or those of the list that it continues."""
         counters = self._by_id.get(element.get(f"{TEXT}continue-list"))
         if counters is None and style_name == self._outline_name:
             counters = self._outline_counters
-        if counters is None and (continues or element.get(f"{TEXT}continue-numbering") == "true"):
+        if counters is None and element.get(f"{TEXT}continue-numbering") == "true":
             counters = self._last_by_style.get(style_name)
+        previous = element.getprevious()
+        if self._is_slide and previous is not None and previous.tag == f"{TEXT}list":
+            # A slide's list is saved in pieces, one for each change of its style.
+            counters = self._latest_counters
         counters = counters or Counters()
+        self._latest_counters = counters
         self._last_by_style[style_name] = counters
         if list_id := element.get(f"{XML}id"):
             self._by_id[list_id] = counters
@@ -98,6 +107,10 @@ class Numbering:
             counters.numbers.setdefault(depth, _start(levels.get(depth)))
         counters.restart(level + 1)
         level_style = levels.get(level)
+        look = _look(level_style)
+        if self._is_slide and counters.looks.get(level) != look:
+            counters.looks[level] = look
+            counters.restart(level)
         if level_style is None or level_style.tag == f"{TEXT}list-level-style-image":
             return ""
         if level_style.tag == f"{TEXT}list-level-style-bullet":
@@ -122,6 +135,13 @@ class Numbering:
 
 def _start(level_style: Element | None) -> int:
     return 1 if level_style is None else whole_number(level_style, f"{TEXT}start-value")
+
+
+def _look(level_style: Element | None) -> tuple[str, ...]:
+    if level_style is None:
+        return ()
+    parts = [level_style.get(f"{STYLE}num-{name}", "") for name in ("prefix", "format", "suffix")]
+    return (*parts, str(_start(level_style)))
 
 
 def _label(levels: dict[int, Element], level: int, numbers: dict[int, int]) -> str:

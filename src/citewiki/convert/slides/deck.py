@@ -12,6 +12,7 @@ from citewiki.convert.conversion import Conversion
 from citewiki.convert.inline_code import runs_of, with_runs
 from citewiki.convert.slides.reading_order import in_reading_order
 from citewiki.convert.slides.shapes import Box, Shape, Slide, SlideTable, group_of
+from citewiki.convert.word.margins import without_page_numbers
 from citewiki.core.records.documents import Block, Place, Run
 
 _TITLE_LEVEL = 2
@@ -65,20 +66,19 @@ class Deck:
     def _blocks_in_order(self, shapes: Sequence[Shape], is_right_to_left: bool) -> Iterator[Block]:
         for shape in in_reading_order(shapes, is_right_to_left=is_right_to_left):
             yield from self._blocks_in_order(shape.children, is_right_to_left)
-            if shape.table:
-                yield from self._conversion.tables.blocks(
-                    shape.table.rows, header_rows=shape.table.header_rows
-                )
+            blocks = shape.blocks
+            if table := shape.table:
+                blocks = self._conversion.tables.blocks(table.rows, header_rows=table.header_rows)
             if shape.role == "title":
-                yield from _as_title(shape.blocks)
+                yield from _as_title(blocks)
             elif shape.role == "footer":
-                yield from self._new_footers(shape.blocks)
+                yield from self._new_footers(blocks)
             else:
-                yield from shape.blocks
+                yield from blocks
 
     def _new_footers(self, blocks: Iterable[Block]) -> Iterator[Block]:
-        """Text that runs through the whole deck is given on the first slide that shows it."""
-        for draft in blocks:
+        """Text that runs through the deck is given where it first shows, without the slide's number."""
+        for draft in map(without_page_numbers, blocks):
             if draft.sentences not in self._footers_given:
                 self._footers_given.add(draft.sentences)
                 yield draft

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, product
 
 import regex
 
@@ -28,10 +28,12 @@ from citewiki.convert.open_document.styles import Properties
 from citewiki.convert.open_document.tables import lines_of
 from citewiki.convert.slides.deck import Deck
 from citewiki.convert.slides.shapes import Box, Role, Shape, Slide, SlideTable, as_template_text, group_of
+from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 _RUNNING_TEXTS = ("header", "footer", "date-time")
 _LONGEST_RUNNING_TEXT = 1000
+_PAGE_FIELDS = {f"{TEXT}page-number": PAGE_NUMBER, f"{TEXT}page-count": PAGE_NUMBER}
 _ROLES: dict[str, Role] = {
     "title": "title",
     "page-number": "footer",
@@ -72,6 +74,7 @@ class _SlideReader:
         styles_root = package.content if package.styles is None else package.styles
         # The pictures of masters are neither kept nor reported.
         self._master_context = Context(package, styles_root, Conversion())
+        self._master_context.field_values = _PAGE_FIELDS
         for master in styles_root.iterfind(f"{OFFICE}master-styles/{STYLE}master-page"):
             name = master.get(f"{STYLE}name")
             self._masters[name] = master
@@ -108,7 +111,6 @@ class _SlideReader:
             if kind != "header" and properties.get(f"shows_{kind}") != "false" and text.strip():
                 running_texts.append(Shape(None, [block("paragraph", text)], role="footer"))
         self._context.field_values = field_values
-        self._master_context.field_values = field_values
 
         shapes = self._shapes.shapes(page) + running_texts
         if properties.get("shows_master") != "false" and master_name in self._masters:
@@ -135,10 +137,14 @@ class _ShapeReader:
             return Shape(None)
         shape = Shape(_box(element), role=_ROLES.get(element.get(f"{PRESENTATION}class"), "body"))
         table = element.find(f"{TABLE}table")
+        field_values = self._context.field_values
+        if shape.role == "footer":
+            self._context.field_values = {**field_values, **_PAGE_FIELDS}
         if table is None or self._context.is_hidden_shape(element):
             shape.blocks = self._body.drawings.blocks(element)
         else:
             shape.table = self._table(table, shape.box)
+        self._context.field_values = field_values
         return shape
 
     def _table(self, element: Element, box: Box | None) -> SlideTable:
@@ -178,7 +184,7 @@ def _box(shape: Element) -> Box | None:
         origin = complex(_points(shape.get(f"{SVG}x")), _points(shape.get(f"{SVG}y")))
         width = _points(shape.get(f"{SVG}width"))
         height = _points(shape.get(f"{SVG}height"))
-        corners = [origin + complex(x, y) for x in (0, width) for y in (0, height)]
+        corners = [origin + complex(x, y) for x, y in product((0, width), (0, height))]
     else:
         return None
     for move, arguments in _MOVE.findall(shape.get(f"{DRAW}transform", "")):

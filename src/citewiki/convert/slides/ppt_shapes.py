@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from citewiki.convert.block_tables import BlockCell
 from citewiki.convert.blocks import block
@@ -10,6 +11,7 @@ from citewiki.convert.slides.ppt_file import PptFile, Sheet
 from citewiki.convert.slides.ppt_records import TAG_DATA, Kind, Record, utf16_text
 from citewiki.convert.slides.ppt_text import TITLE_TYPES, StoredText, TextReader
 from citewiki.convert.slides.shapes import Box, Shape, SlideTable, Transform, group_of
+from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 MASTER_UNITS_TO_POINTS = Transform(1 / 8, 1 / 8)
@@ -64,6 +66,8 @@ class ShapeReader:
         self._ppt = ppt
         self._sheet = sheet
         self._text_reader = text_reader
+        footer_fields = {**text_reader.field_values, Kind.SLIDE_NUMBER_FIELD: PAGE_NUMBER}
+        self._footer_reader = replace(text_reader, field_values=footer_fields)
         self._conversion = conversion
         self._is_master = is_master
         self._unused_outline = dict(enumerate(sheet.outline))
@@ -112,7 +116,8 @@ class ShapeReader:
             shape.role = "footer"
         elif stored.text_type in TITLE_TYPES:
             shape.role = "title"
-        shape.blocks = self._text_reader.blocks(stored) + self._other_content(record, properties)
+        text_reader = self._footer_reader if self._is_master or shape.role == "footer" else self._text_reader
+        shape.blocks = text_reader.blocks(stored) + self._other_content(record, properties)
         return shape
 
     def _stored_text(self, shape: Record) -> StoredText:

@@ -124,9 +124,6 @@ def _paragraph_properties(reader: FieldReader) -> Properties:
 def _character_properties(reader: FieldReader) -> Properties:
     mask = reader.number(4)
     properties = reader.fields(mask, _CHARACTER_FIELDS)
-    if mask & 0x100:
-        # The specification leaves this bit unused, and LibreOffice keeps struck text in it.
-        properties["is_struck"] = properties["flags"] & 0x100
     if mask & 0x3C00:
         properties["numbering"] = properties["flags"] >> 10 & 0xF
     return properties

@@ -9,7 +9,7 @@ from citewiki.convert.labelled_blocks import bullet_label
 from citewiki.convert.slides.auto_numbers import AutoNumber, ListCounter, Marker
 from citewiki.convert.slides.ppt_records import Kind, Record
 from citewiki.convert.slides.ppt_styles import Properties, StyleRun, auto_numbers, style_runs
-from citewiki.convert.styled_text import ParagraphBuilder, TextStyle
+from citewiki.convert.styled_text import PLAIN, ParagraphBuilder, TextStyle
 from citewiki.convert.symbol_fonts import decode_symbols, is_symbol_font
 from citewiki.core.records.documents import Block
 
@@ -111,9 +111,9 @@ class TextReader:
         for character in text.replace("\v", "\n"):
             is_symbol = "\uf000" <= character <= "\uf0ff" and is_symbol_font(symbol_font)
             characters.append(decode_symbols(character, symbol_font if is_symbol else font))
-        style = TextStyle(is_struck=bool(properties.get("is_struck")))
+        style = PLAIN
         if offset := properties.get("position"):
-            style = replace(style, position="lowered" if offset & 0x8000 else "raised")
+            style = TextStyle("lowered" if offset & 0x8000 else "raised")
         builder.add_text("".join(characters), style)
 
     def _marker(self, properties: Properties, numbering: AutoNumber | None) -> Marker:

@@ -9,6 +9,7 @@ from citewiki.convert.slides.pptx_shapes import EMU_TO_POINTS, ShapeReader
 from citewiki.convert.slides.pptx_templates import Template, placeholder_type
 from citewiki.convert.slides.pptx_text import chosen_children
 from citewiki.convert.slides.shapes import Box, Shape, Slide, as_template_text
+from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 
@@ -40,14 +41,14 @@ class _SlideReader:
         self._templates_given: set[Template] = set()
 
     def slide(self, part: Part, number: int) -> Slide:
-        shown_number = self._first_number + number - 1
+        shown_number = str(self._first_number + number - 1)
         layout = self._layout(part.target_of_kind("slideLayout"))
         reader = ShapeReader(self._package, part, self._conversion, slide_number=shown_number, layout=layout)
         shapes = reader.shapes(_shape_elements(part))
         if _shows_template(part):
-            shapes += self._template_text(layout, shown_number)
+            shapes += self._template_text(layout)
             if layout.master and _shows_template(layout.part):
-                shapes += self._template_text(layout.master, shown_number)
+                shapes += self._template_text(layout.master)
         comments = self._package.xml(part.target_of_kind("comments"))
         if comments is not None:
             self._conversion.omissions.add("comments", len(list(comments.iter("{*}cm", "{*}reply"))))
@@ -62,17 +63,17 @@ class _SlideReader:
             self._layouts[name] = Template(part, self._masters[master_name])
         return self._layouts[name]
 
-    def _template_text(self, template: Template, shown_number: int) -> list[Shape]:
+    def _template_text(self, template: Template) -> list[Shape]:
         """A template's placeholders hold prompts, which no slide shows."""
         if template in self._templates_given:
             return []
         self._templates_given.add(template)
         # The template's pictures are neither kept nor reported.
-        reader = ShapeReader(self._package, template.part, Conversion(), slide_number=shown_number)
+        reader = ShapeReader(self._package, template.part, Conversion(), slide_number=PAGE_NUMBER)
         elements = [element for element in _shape_elements(template.part) if not placeholder_type(element)]
         return as_template_text(reader.shapes(elements))
 
-    def _notes(self, slide: Part, shown_number: int) -> list[Shape]:
+    def _notes(self, slide: Part, shown_number: str) -> list[Shape]:
         name = slide.target_of_kind("notesSlide")
         if not name:
             return []

@@ -15,6 +15,7 @@ from citewiki.convert.slides.pptx_text import TextReader, chosen_children
 from citewiki.convert.slides.shapes import Box, Role, Shape, SlideTable, Transform, group_of
 from citewiki.convert.smart_art import smart_art_blocks
 from citewiki.convert.styled_text import gap_mark
+from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 EMU_TO_POINTS = Transform(1 / 12700, 1 / 12700)
@@ -37,7 +38,7 @@ class ShapeReader:
         part: Part,
         conversion: Conversion,
         *,
-        slide_number: int,
+        slide_number: str,
         layout: Template | None = None,
     ) -> None:
         self._package = package
@@ -45,6 +46,7 @@ class ShapeReader:
         self._conversion = conversion
         self._layout = layout
         self._text = TextReader(part, slide_number, conversion.omissions)
+        self._footer_text = TextReader(part, PAGE_NUMBER, conversion.omissions)
 
     def shapes(self, elements: Iterable[Element], transform: Transform = EMU_TO_POINTS) -> list[Shape]:
         return [
@@ -70,7 +72,8 @@ class ShapeReader:
         elif name == "contentPart":
             shape.blocks = [self._conversion.gap("ink drawing")]
         else:
-            shape.blocks = self._text.blocks(element.find("{*}txBody"), inheritance.list_styles)
+            text_reader = self._footer_text if shape.role == "footer" else self._text
+            shape.blocks = text_reader.blocks(element.find("{*}txBody"), inheritance.list_styles)
             shape.blocks += self._pictures(element)
         return shape
 

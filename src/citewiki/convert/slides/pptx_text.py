@@ -39,7 +39,7 @@ def chosen_children(parent: Element) -> Iterator[Element]:
 @dataclass(frozen=True, slots=True)
 class TextReader:
     part: Part
-    slide_number: int
+    slide_number: str
     """What a slide number field shows."""
     omissions: Omissions
 
@@ -62,7 +62,9 @@ class TextReader:
         return blocks
 
     def _paragraph(self, paragraph: Element, properties: Sequence[Element]) -> ParagraphBuilder:
-        defaults = [default for element in properties for default in element.iterfind("{*}defRPr")]
+        defaults = []
+        for element in properties:
+            defaults += element.findall("{*}defRPr")
         builder = ParagraphBuilder()
         for child in chosen_children(paragraph):
             name = local_name(child)
@@ -77,7 +79,7 @@ class TextReader:
         return builder
 
     def _add_run(self, builder: ParagraphBuilder, run: Element, defaults: Sequence[Element]) -> None:
-        text = str(self.slide_number) if run.get("type") == "slidenum" else run.findtext("{*}t", "")
+        text = self.slide_number if run.get("type") == "slidenum" else run.findtext("{*}t", "")
         properties = run.findall("{*}rPr")
         if properties and _is_transparent(properties[0]):
             self.omissions.add("passages of hidden text", bool(text.strip()))

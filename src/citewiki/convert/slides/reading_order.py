@@ -5,7 +5,7 @@ The slide is cut along the gaps between its shapes: into bands from top to botto
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from citewiki.convert.blocks import text_of
 from citewiki.convert.slides.shapes import Box, Shape
@@ -113,7 +113,7 @@ def _join_bands(bands: list[list[_Placed]]) -> list[list[_Placed]]:
         if len(run) > 2 and all(_is_label_and_value(band) for band in run):
             parts += run
         else:
-            parts.append([member for band in run for member in band])
+            parts.append(list(chain.from_iterable(run)))
     return parts
 
 
