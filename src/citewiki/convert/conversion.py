@@ -15,14 +15,14 @@ class Conversion:
     """The images and the omissions of one file."""
 
     def __init__(self) -> None:
-        self._images: dict[str, Image] = {}
+        self.images: list[Image] = []
         self.omissions = Omissions()
         self.tables = TableBuilder()
 
     def picture(self, image: Image | None, alternative: str) -> Block:
         """`image` is None for a picture that is only linked, or of a kind that cannot be shown."""
         if image:
-            self._images[image.name] = image
+            self.images.append(image)
             return image_block(alternative, image)
         self.omissions.add("linked or vector images")
         return image_block(alternative.strip() or gap_mark("image"))
@@ -32,9 +32,10 @@ class Conversion:
         self.omissions.add(f"{what}s")
         return block("paragraph", gap_mark(what))
 
-    def images(self, blocks: Iterable[Block]) -> list[Image]:
+    def shown_images(self, blocks: Iterable[Block]) -> list[Image]:
         """The images that the blocks show. Those of hidden shapes are not kept."""
-        return [self._images[draft.image] for draft in blocks if draft.image in self._images]
+        names = {draft.image for draft in blocks}
+        return [image for image in self.images if image.name in names]
 
     def warnings(self, blocks: Iterable[Block]) -> list[str]:
         unknown_symbols = Omissions()

@@ -22,7 +22,7 @@ def read(file: File) -> list[Document]:
         compose(
             file.stem,
             blocks,
-            images=conversion.images(blocks),
+            images=conversion.shown_images(blocks),
             warnings=conversion.warnings(blocks),
             **properties,
         )

@@ -20,7 +20,7 @@ def read(file: File) -> list[Document]:
             file.stem,
             blocks,
             kind="slides",
-            images=conversion.images(blocks),
+            images=conversion.shown_images(blocks),
             warnings=warnings,
             **properties,
         )
