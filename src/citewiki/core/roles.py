@@ -84,3 +84,11 @@ def checked_name(kind: str, name: str) -> str:
     if not (is_word and name[:1].isalnum() and len(name) <= _LONGEST_NAME):
         raise BadNameError(kind, name)
     return name
+
+
+def check_access_change(actor: Actor | None, old: str, new: str) -> None:
+    """Whoever may add a source may close one to a group of theirs. Only an admin widens or moves access."""
+    if old != new:
+        require_group(actor, new)
+        if old:
+            require(actor, "admin", "opening a closed source, or giving it to another group")

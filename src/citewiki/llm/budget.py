@@ -1,13 +1,14 @@
-"""The cost cap, the prices, and how much of the cap is used. `meter.py` keeps each call under it."""
+"""The cost cap, the prices, and how much of the cap is used. `cost_meter.py` keeps each call under it."""
 
 import json
 import math
 from dataclasses import dataclass, field
+from functools import cache
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.tasks import ResponseSchema, Task, Usage
 from citewiki.llm.prices import price
-from citewiki.llm.response_schema import reply_schema
+from citewiki.llm.response_schema import compact_schema
 
 _IMAGE_TOKENS = 1_600
 
@@ -53,6 +54,10 @@ class Budget:
 
 def prompt_tokens(task: Task[ResponseSchema]) -> int:
     """About four characters to a token in Latin script, and fewer in others."""
-    schema = json.dumps(reply_schema(task), separators=(",", ":"))
-    text = f"{task.instructions}{task.input_text}{schema}"
+    text = f"{task.instructions}{task.input_text}{_schema_text(task.shape)}"
     return len(text.encode()) // 4 + _IMAGE_TOKENS * bool(task.image)
+
+
+@cache
+def _schema_text(shape: type[ResponseSchema]) -> str:
+    return json.dumps(compact_schema(shape), separators=(",", ":"))

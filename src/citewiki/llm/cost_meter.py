@@ -22,12 +22,16 @@ class CostMeter:
     """All its calls run in one event loop at a time, so it needs no lock."""
 
     def __init__(
-        self, budget: Budget, model: str, count: Callable[[Spending], None], notices: dict[str, str]
+        self,
+        budget: Budget,
+        model: str,
+        count: Callable[[Spending], None],
+        add_notice: Callable[[str, str], None],
     ) -> None:
         self._budget = budget
         self._model = model
         self._count = count
-        self._notices = notices
+        self._add_notice = add_notice
         self._reserved: list[float] = []
         self._call_ended: anyio.Event | None = None
         self.least_needed = math.inf
@@ -71,8 +75,9 @@ class CostMeter:
             budget.longest_reply[model] = max(budget.longest_reply.get(model, 0), usage.completion_tokens)
         if dollars > reservation.dollars and not math.isclose(dollars, reservation.dollars):
             budget.surcharge[model] = budget.surcharge.get(model, 0) + dollars - reservation.dollars
-            self._notices[f"{model} billed more tokens than a call was sent and allowed"] = (
-                "later calls reserve as much, but no cap is certain with this server"
+            self._add_notice(
+                f"{model} billed more tokens than a call was sent and allowed",
+                "later calls reserve as much, but no cap is certain with this server",
             )
 
     def _must_wait(self, prompt: int) -> bool:

@@ -40,8 +40,12 @@ def describe_task(task: Task[ResponseSchema]) -> Json:
 
 
 def reply_schema(task: Task[ResponseSchema]) -> Json:
+    return compact_schema(task.shape)
+
+
+def compact_schema(shape: type[ResponseSchema]) -> Json:
     """JSON Schema with no references, titles or docstrings: the instructions explain the fields."""
-    schema = task.shape.model_json_schema()
+    schema = shape.model_json_schema()
     return _compact(schema, schema.get("$defs", {}))
 
 

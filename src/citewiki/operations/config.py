@@ -6,7 +6,7 @@ from pathlib import Path
 from citewiki.llm.backends import builtin
 from citewiki.llm.backends.retirement import retirement_notices
 from citewiki.llm.backends.specs import open_model
-from citewiki.pipeline.task_runner import AGENT
+from citewiki.llm.routing import AGENT
 from citewiki.store import config
 from citewiki.store.vault import NoVaultError, Vault
 

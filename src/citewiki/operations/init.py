@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.commit.git_commit import write_files_and_commit_to_git
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.hooks import Hooks
 from citewiki.pipeline.install_workflows import teach
 from citewiki.pipeline.locking import locked
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store import git, journal
-from citewiki.store.config import ModelConfig
 from citewiki.store.disk import flush_parents, make_folder, write_durably
 from citewiki.store.git import line_ends
 from citewiki.store.history import audit, log
@@ -36,7 +37,7 @@ class Created:
     """The files whose workflows were written or refreshed."""
 
 
-def create(folder: Path, *, preset: str, use_git: bool) -> Created:
+def create(folder: Path, *, preset: str, use_git: bool, hooks: Hooks) -> Created:
     vault = Vault(folder.expanduser().resolve())
     if is_vault(vault.root):
         vault.check_format()
@@ -61,10 +62,10 @@ def create(folder: Path, *, preset: str, use_git: bool) -> Created:
     own = [path for path, text in files.items() if _provide(vault, path, text.encode())]
     flush_parents(vault.root, files)
     warnings = git.init_repository(vault) if use_git else []
-    with open_transaction(TaskRunner(vault, ModelConfig())) as transaction:
+    with open_transaction(RunContext(vault, hooks)) as transaction:
         transaction.journal.originals.extend(own)
         taught = teach(vault, transaction.journal)
-        commit(transaction, "init", "a new wiki")
+        render_and_commit(transaction, "init", "a new wiki")
     return Created(vault, True, warnings + taught.warnings + transaction.report.warnings, taught.paths)
 
 
@@ -74,6 +75,7 @@ def _upgrade(vault: Vault) -> Created:
         if taught.paths or line_ends.missing_rules(vault):
             audit.record(vault, staged, "init", what="workflows refreshed")
             staged.seal("init: refresh the workflows", "")
+            warnings += write_files_and_commit_to_git(vault)
     return Created(vault, False, taught.warnings + warnings, taught.paths)
 
 

@@ -10,6 +10,21 @@ from citewiki.core.records.sources import Source, SourceRecord
 from citewiki.store.view import View
 
 
+@dataclass
+class PageChanges:
+    """The paths of changed pages, without the indexes and the log."""
+
+    created: list[str] = field(default_factory=list)
+    updated: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+
+    def followed_by(self, later: "PageChanges") -> "PageChanges":
+        """Return what these changes and those of a later commit come to together."""
+        created = {*self.created, *later.created}.difference(later.removed)
+        updated = {*self.updated, *later.updated}.difference(created, later.removed)
+        return PageChanges(sorted(created), sorted(updated), sorted({*self.removed, *later.removed}))
+
+
 @dataclass(frozen=True)
 class Changes:
     """The wiki before and after, and the staged records by id. Only its `Transaction` adds to it."""

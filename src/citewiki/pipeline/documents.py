@@ -83,6 +83,22 @@ class ClassifiedDocument:
         return not self.is_changed and self.source != self.old
 
 
+@dataclass(frozen=True)
+class SourceOutcome:
+    """What has become of a document."""
+
+    origin: str
+    state: State
+    id: str | None = None
+    title: str | None = None
+    text_path: str | None = None
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+    sentences: int = 0
+    filed: int = 0
+    """How many of its sentences are quoted under a subject. All can be searched."""
+
+
 def with_descriptions(blocks: Iterable[Block], descriptions: Iterable[Block]) -> Iterator[Block]:
     """Yield the blocks, with each description after the first showing of its image."""
     unplaced = {block.image: block for block in descriptions if block.kind == "description"}

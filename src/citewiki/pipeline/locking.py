@@ -1,44 +1,62 @@
-"""Opening a vault to read or to write: finish an interrupted commit, and bring the index up to date."""
+"""Opening a vault to read or to write: recover from an interruption, and bring the index up to date."""
 
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from typing import Literal, TypeVar
 
 from filelock import FileLock, Timeout
 
-from citewiki import search
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.pages import INDEX, PART
 from citewiki.core.records.progress import Progress, Report, unreported
-from citewiki.pipeline.access.user_view import schema_or_default, view_of
-from citewiki.pipeline.commit.render_page import render
-from citewiki.pipeline.upgrade.pages import PageCompleter
-from citewiki.store import erasures, journal, ledger
+from citewiki.pipeline.access.user_view import view_of
+from citewiki.pipeline.commit.git_commit import write_files_and_commit_to_git
+from citewiki.pipeline.reindex import is_index_current, rebuild_index
+from citewiki.store import journal
 from citewiki.store.git import pulls
 from citewiki.store.history import audit
 from citewiki.store.index import Index
-from citewiki.store.index.filing import Filer
-from citewiki.store.index.health import index_errors, retry_if_corrupt
-from citewiki.store.index.pages import enter_page
-from citewiki.store.queries import change_events, conflicts, decisions
+from citewiki.store.index.health import index_errors
 from citewiki.store.read_only import ReadOnlyVaultError, cache_folder, copy_cache, is_read_only
 from citewiki.store.vault import Vault
-from citewiki.store.view import FullView, View
+from citewiki.store.view import View
 
-IndexCare = Literal["update", "remake", "ignore", "mend"]
-"""Only "mend" and "remake", which are for `rebuild`, open a vault that is half merged."""
+IndexMode = Literal["update", "rebuild", "ignore", "repair"]
+"""Whether the index is made anew if it is outdated, in any case, or not at all, as with the last two.
+
+Only "rebuild" and "repair", which are for the command `rebuild`, open a vault that is half merged.
+"""
 Result = TypeVar("Result")
-_POLL_SECONDS, _MOST_POLLS = 0.1, 100
+
+_POLL_SECONDS = 0.1
+_MOST_POLLS = 100
+
+
+@dataclass(frozen=True)
+class RecoveryHook:
+    """Work that follows a commit, and that any command must finish if it was interrupted."""
+
+    is_unfinished: Callable[[Vault], bool]
+    finish: Callable[[Vault], list[str]]
+    """It is called under the lock, and gives warnings."""
+
+
+_recovery_hooks: list[RecoveryHook] = []
+
+
+def register_recovery_hook(hook: RecoveryHook) -> None:
+    """These hooks are not among a run's `Hooks`, since a mere reader of the vault must recover it too."""
+    _recovery_hooks.append(hook)
 
 
 @contextmanager
 def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
-    """One unchanging view. It waits for a writer only while that writer moves its files into place."""
+    """Give one unchanging view. It waits for a writer only while that writer moves its files into place."""
     with index_errors():
         if is_read_only(vault):
             read_undisturbed(vault, lambda: _update_private_index(vault, report))
-        elif _is_interrupted(vault) or not _is_current(vault) or pulls.is_half_merged(vault):
+        elif _needs_recovery(vault) or not is_index_current(vault) or pulls.is_half_merged(vault):
             with locked(vault, report):
                 pass
         with closing(Index(vault)) as index:
@@ -47,8 +65,8 @@ def reading(vault: Vault, report: Report = unreported) -> Iterator[View]:
 
 
 @contextmanager
-def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "update") -> Iterator[list[str]]:
-    """The one writer's turn. The list gathers warnings from finishing commits."""
+def locked(vault: Vault, report: Report = unreported, *, index: IndexMode = "update") -> Iterator[list[str]]:
+    """Take the writers' lock, and give the warnings of any recovery. Releasing it commits nothing."""
     if is_read_only(vault):
         raise ReadOnlyVaultError(vault)
     lock = FileLock(vault.scratch / "lock")
@@ -60,16 +78,16 @@ def locked(vault: Vault, report: Report = unreported, *, index: IndexCare = "upd
     try:
         vault.check_format()
         _ = vault.uses_git  # A damaged settings file stops the work before it starts, not in its commit.
-        warnings = _finish(vault)
-        if index in ("update", "ignore") and pulls.is_half_merged(vault):
-            raise pulls.HalfMergedError
-        try:
-            with index_errors():
-                if index == "remake" or (index == "update" and not _is_current(vault)):
-                    _reindex(vault, report)
+        with index_errors():
+            warnings = _recover(vault)
+            if index in ("update", "ignore") and pulls.is_half_merged(vault):
+                raise pulls.HalfMergedError
+            if index == "rebuild" or (index == "update" and not is_index_current(vault)):
+                rebuild_index(vault, report)
+            try:
                 yield warnings
-        finally:
-            warnings += _finish(vault)
+            finally:
+                journal.discard_unsealed(vault)
     finally:
         lock.release()
 
@@ -91,14 +109,14 @@ def read_undisturbed(vault: Vault, read: Callable[[], Result]) -> Result:
                 raise pulls.HalfMergedError
             result = read()
         except (CitewikiError, FileNotFoundError):
-            if _is_at_rest(vault, heads):
+            if _is_unchanged(vault, heads):
                 raise
         else:
-            if _is_at_rest(vault, heads):
+            if _is_unchanged(vault, heads):
                 return result
 
 
-def _is_at_rest(vault: Vault, heads: tuple[str, ...]) -> bool:
+def _is_unchanged(vault: Vault, heads: tuple[str, ...]) -> bool:
     return not journal.is_sealed(vault) and audit.heads(vault) == heads
 
 
@@ -110,68 +128,25 @@ def _wait_for_commit(vault: Vault) -> None:
     raise ReadOnlyVaultError(vault, "a commit in it is under way, or was interrupted and must be finished")
 
 
-def _is_interrupted(vault: Vault) -> bool:
-    return journal.is_sealed(vault) or erasures.is_unfinished(vault)
+def _needs_recovery(vault: Vault) -> bool:
+    return journal.is_sealed(vault) or any(hook.is_unfinished(vault) for hook in _recovery_hooks)
 
 
-def _finish(vault: Vault) -> list[str]:
-    """One Ctrl-C waits until all files are in place, since an editor may be showing them."""
-    try:
-        warnings = journal.finish(vault)
-    except KeyboardInterrupt:
-        journal.finish(vault)
-        raise
-    if erasures.is_unfinished(vault):
-        from citewiki.pipeline.erasure.finish import finish_erasure
-
-        with index_errors():
-            warnings += finish_erasure(vault, lambda: _reindex(vault, unreported))
+def _recover(vault: Vault) -> list[str]:
+    """Finish what a killed process has left, and return warnings."""
+    warnings = write_files_and_commit_to_git(vault)
+    for hook in _recovery_hooks:
+        if hook.is_unfinished(vault):
+            warnings += hook.finish(vault)
     return warnings
-
-
-def _is_current(vault: Vault) -> bool:
-    with closing(Index(vault)) as index:
-        return index.is_at(audit.heads(vault))
 
 
 def _update_private_index(vault: Vault, report: Report) -> None:
     """A read-only vault's own index is copied if it is up to date, which is far quicker than making one."""
-    if _is_current(vault):
+    if is_index_current(vault):
         return
     with FileLock(cache_folder(vault) / "lock"):  # A server's requests come in several threads.
-        if not _is_current(vault):
+        if not is_index_current(vault):
             copy_cache(vault, "index.sqlite")
-        if not _is_current(vault):
-            _reindex(vault, report)
-
-
-def _reindex(vault: Vault, report: Report) -> None:
-    retry_if_corrupt(vault, lambda: _load(vault, report))
-
-
-def _load(vault: Vault, report: Report) -> None:
-    schema, heads = schema_or_default(vault), audit.heads(vault)
-    with closing(Index(vault)) as index:
-        index.begin_empty()
-        search.create(index)
-        for decision in ledger.decisions(vault):
-            decisions.put(index, decision)
-        filer, total = Filer(index), len(ledger.files(vault, "sources"))
-        for done, dossier in enumerate(ledger.source_records(vault)):
-            report(Progress("Indexing the ledger", done, total))
-            filer.put(dossier, ledger.blocks(vault, dossier.source.id))
-            search.enter(index, dossier.source.id)
-        filer.finish()
-        for conflict in ledger.conflicts(vault):
-            conflicts.put(index, conflict)
-        completer = PageCompleter(vault, FullView(index), schema)
-        for page in map(completer.if_format_1, ledger.pages(vault)):
-            enter_page(index, page)
-            search.enter_page(index, page)
-        # Two clones' pages may not fit together yet. `rebuild` lays them out once it has joined them.
-        for page in map(completer.if_format_1, ledger.pages(vault)) if len(heads) < 2 else ():
-            if page.type not in (PART, INDEX):
-                render(index, page, schema)
-        change_events.fill(index, vault)
-        index.stamp(heads)
-        index.commit()
+        if not is_index_current(vault):
+            rebuild_index(vault, report)

@@ -1,15 +1,13 @@
-"""What an operation that may call a model reports, and the loop that every such operation runs."""
+"""What an operation that may call a model reports."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from citewiki.core.records.proposals import REVIEW
 from citewiki.core.records.tasks import Usage
-from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.summary import Learned
-from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.pipeline.transaction_report import LeftOut
+from citewiki.pipeline.transaction_report import LeftOut, TransactionReport
 
 
 @dataclass(frozen=True)
@@ -59,41 +57,24 @@ class Outcome:
         self.pending = self.pending or REVIEW
         self.proposals.append(proposal)
 
-    def add(self, transaction: Transaction, pages: PageChanges, learned: list[Learned]) -> None:
-        """Call this once the change's lock is released, when its warnings are complete."""
-        created = {*self.pages.created, *pages.created} - {*pages.removed}
-        updated = {*self.pages.updated, *pages.updated} - created - {*pages.removed}
-        self.pages = PageChanges(
-            sorted(created), sorted(updated), sorted({*self.pages.removed, *pages.removed})
-        )
+    def add(self, report: TransactionReport, pages: PageChanges, learned: list[Learned]) -> None:
+        """Add one commit. Call this once its transaction is closed, when its warnings are complete."""
+        self.pages = self.pages.followed_by(pages)
         self.learned += learned
-        self.left_out += transaction.report.left_out
-        self.failed_pages += [
-            FailedPage(path, error.reason) for path, error in transaction.report.failed_pages.items()
-        ]
-        self.warnings += transaction.report.warnings
+        self.left_out += report.left_out
+        self.failed_pages += [FailedPage(path, error.reason) for path, error in report.failed_pages.items()]
+        self.warnings += report.warnings
 
     def close(self, runner: TaskRunner) -> None:
-        self.model = runner.replier("write")
+        """Add what the run as a whole has to report."""
+        self.model = runner.routing.model_name("write")
         self.count_spending(runner)
-        self.warnings += runner.warnings
+        self.warnings += runner.report.warnings
 
     def count_spending(self, runner: TaskRunner) -> None:
-        self.usage += runner.usage
-        self.unpriced_calls += runner.spent.unpriced_calls
+        spent = runner.report.spent
+        self.usage += spent.usage
+        self.unpriced_calls += spent.unpriced_calls
         self.cap_used = runner.budget.used
-        if runner.spent.dollars is not None:
-            self.dollars = (self.dollars or 0) + runner.spent.dollars
-
-
-def run_operation(
-    runner: TaskRunner, plan: Callable[[Transaction], tuple[PageChanges, list[Learned]]], outcome: Outcome
-) -> None:
-    """Plan under the lock, again and again, until no reply is missing."""
-
-    def attempt() -> None:
-        with open_transaction(runner) as transaction:
-            result = plan(transaction)
-        outcome.add(transaction, *result)
-
-    runner.until_answered(attempt)
+        if spent.dollars is not None:
+            self.dollars = (self.dollars or 0) + spent.dollars

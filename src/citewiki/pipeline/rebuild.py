@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 
-from citewiki.pipeline.commit.late_saves import take_in_removed_pages
-from citewiki.pipeline.commit.page_writer import PageChanges
-from citewiki.pipeline.commit.run import commit
+from citewiki.llm.runner import keyless_runner
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import locked
-from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.pages.late_saves import take_in_removed_pages
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.pages.withdraw import retire_groundless
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.sync.ledgers import Merged, merge_ledgers
 from citewiki.pipeline.sync.pages import join_clones, retire_strays
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.layouts.text_file import render_text
 from citewiki.store import ledger
@@ -29,49 +29,53 @@ class Changed:
     warnings: list[str]
 
 
-def rebuild(runner: TaskRunner) -> Changed:
+def rebuild(context: RunContext) -> Changed:
     """After a pull it joins the clones. A rebase may stop at each commit, and so takes several rounds."""
-    outcome, vault = Outcome(), runner.vault
+    vault = context.vault
+    pages = PageChanges()
+    warnings = []
     while True:
-        with locked(vault, index="mend") as warnings:
+        with locked(vault, index="repair") as recovery_warnings:
             merged = merge_ledgers(vault) if pulls.is_half_merged(vault) else None
-        with open_transaction(runner, care="remake") as transaction:
-            pages = _join(transaction, merged) if merged else _remake(transaction)
-        outcome.add(transaction, pages, [])
-        outcome.warnings += warnings
-        with locked(vault, index="mend"):
-            left = pulls.conclude(vault) if merged else []
-        outcome.warnings += left
-        if left or not pulls.is_half_merged(vault):
-            outcome.warnings += [f"{path}: {ledger.STRAY_MESSAGE}" for path in ledger.stray_paths(vault)]
-            return Changed(outcome.pages, list(dict.fromkeys(outcome.warnings)))
+        with open_transaction(context, index_mode="rebuild") as transaction:
+            round_pages = _join_clones(transaction, merged) if merged else _render_all(transaction)
+        with locked(vault, index="repair"):
+            obstacles = pulls.conclude(vault) if merged else []
+        pages = pages.followed_by(round_pages)
+        warnings += [*transaction.report.warnings, *recovery_warnings, *obstacles]
+        if obstacles or not pulls.is_half_merged(vault):
+            break
+    warnings += [f"{path}: {ledger.STRAY_MESSAGE}" for path in ledger.stray_paths(vault)]
+    return Changed(pages, list(dict.fromkeys(warnings)))
 
 
-def _remake(transaction: Transaction) -> PageChanges:
+def _render_all(transaction: Transaction) -> PageChanges:
     transaction.follow_moves()
     take_in_removed_pages(transaction)
-    transaction.report.warnings.extend(
-        f"{path} was missing or changed, and is restored." for path in _follow_ledger(transaction)
-    )
-    return commit(transaction, "rebuild", "from the ledger")
+    for path in _follow_ledger(transaction):
+        transaction.report.warnings.append(f"{path} was missing or changed, and is restored.")
+    return render_and_commit(transaction, "rebuild", "from the ledger")
 
 
-def _join(transaction: Transaction, merged: Merged) -> PageChanges:
+def _join_clones(transaction: Transaction, merged: Merged) -> PageChanges:
     join_clones(transaction, merged)
     _follow_ledger(transaction)
     retire_groundless(transaction)
     retire_strays(transaction)
-    reconcile(transaction, sorted(filter(transaction.view.find_source, merged.arrived)))
-    return commit(transaction, "rebuild", "two clones joined", log.entry("rebuild", "Two clones joined"))
+    runner = keyless_runner(transaction.vault)
+    reconcile(transaction, runner, sorted(filter(transaction.view.find_source, merged.arrived)))
+    entry = log.entry("rebuild", "Two clones joined")
+    return render_and_commit(transaction, "rebuild", "two clones joined", entry, runner=runner)
 
 
 def _follow_ledger(transaction: Transaction) -> list[str]:
-    """Returns the files in text/ that were not as the ledger has them."""
+    """Bring all pages in line with the ledger. Return the files in text/ that had to be restored."""
     restored = []
     for source in transaction.view.sources():
         if source.id not in transaction.changes.texts:
             text = render_text(source, ledger.blocks(transaction.vault, source.id))
-            restored += [source.text_path] * transaction.journal.update(source.text_path, text.encode())
+            if transaction.journal.update(source.text_path, text.encode()):
+                restored.append(source.text_path)
         follow_source(transaction, source.id)
     keys = all_name_keys(transaction.index)
     transaction.index.touched.update(f"about:{key}" for key in keys)

@@ -1,40 +1,54 @@
-"""The steps between reading and publishing."""
+"""The pipeline: all that happens to a batch of converted documents, up to its git commit."""
 
-from citewiki import search
-from citewiki.pipeline.approval.hook import check_company
+from collections.abc import Sequence
+
+from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.check.run import check_drafts
+from citewiki.pipeline.commit.ingest_summary import BatchResult, summarize_batch
+from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.describe.run import describe_images
+from citewiki.pipeline.documents import ClassifiedDocument
+from citewiki.pipeline.file.run import assign_pages, file_documents, keep_originals
 from citewiki.pipeline.link.run import link_names
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.read.run import read_documents
 from citewiki.pipeline.reconcile.run import reconcile
+from citewiki.pipeline.render.run import render
+from citewiki.pipeline.request import Request
 from citewiki.pipeline.transaction import Transaction
-from citewiki.pipeline.write.run import pages_to_write, write_pages
+from citewiki.pipeline.write.run import pages_to_write, write_drafts
 from citewiki.pipeline.write.seen_together import seen_together
+from citewiki.pipeline.write.store_pages import store_drafts
 
 
-def compile_sources(transaction: Transaction, sources: list[str]) -> None:
-    """Bring the wiki in line with sources that were just entered."""
-    page_ids = [*file_sources(transaction, sources), *sources]
-    pages = pages_to_write(transaction, page_ids)
-    reconcile(transaction, sources, seen_together=seen_together(transaction, pages))
-    check_company(transaction, sources)
-    report_waiting(transaction, write_pages(transaction, [page.id for page in pages], catches_up=False))
+def run_pipeline(
+    transaction: Transaction,
+    runner: TaskRunner,
+    documents: list[ClassifiedDocument],
+    requests: Sequence[Request],
+    *,
+    dry_run: bool = False,
+) -> BatchResult:
+    """Take the documents through every step, in one transaction.
 
+    A step that takes the runner asks a model. If a reply is not cached, the step raises, the transaction
+    rolls back, and `TaskRunner.until_answered` fetches the reply and calls this function again.
+    """
+    documents = describe_images(runner, transaction.schema, documents)
+    readings = read_documents(runner, transaction.vault, transaction.schema, documents)
+    sources = file_documents(transaction, documents, readings)
+    if sources:
+        link_names(transaction, runner, sources)
+        pages = pages_to_write(transaction, runner, [*assign_pages(transaction, sources), *sources])
+        reconcile(transaction, runner, sources, seen_together=seen_together(transaction, runner, pages))
+        transaction.context.hooks.batches.before_write(transaction, requests)
+        for drafts in write_drafts(transaction, runner, pages):
+            check_drafts(runner, drafts)
+            store_drafts(transaction, drafts)
 
-def file_sources(transaction: Transaction, sources: list[str]) -> list[str]:
-    """Index the sources, link their names and settle their subjects. Return the pages that they bear on."""
-    for done, source in enumerate(sources):
-        transaction.report.progress("Indexing", done, len(sources))
-        search.enter(transaction.index, source)
-    transaction.report.progress("Linking")
-    transaction.filer.finish()
-    link_names(transaction, sources)
-    citing = [page for source in sources for page in follow_source(transaction, source)]
-    return [*settle_subjects(transaction), *citing]
-
-
-def report_waiting(transaction: Transaction, waiting: dict[str, int]) -> None:
-    if waiting:
-        transaction.report.warnings.append(
-            f"{sum(waiting.values())} claims are past a page's cap for one run, and stand there as quotes. "
-            "`citewiki refresh` writes them in."
-        )
+    summary = summarize_batch(transaction, documents, readings)
+    if dry_run or not summary.has_changes:
+        return summary
+    keep_originals(transaction, documents)
+    rendered = render(transaction, "ingest", summary.title)
+    committed = commit(transaction, rendered, summary.log_entries, requests=requests, runner=runner)
+    return summary.with_commit(committed)

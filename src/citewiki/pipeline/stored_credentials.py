@@ -8,17 +8,16 @@ from citewiki import search
 from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
-from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.credential_scan import Credential, credentials_in_blocks, credentials_in_file
 from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.pages.withdraw import retire_groundless
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.image_files import image_path
 from citewiki.store import ledger, withheld
 from citewiki.store.codec import encode
-from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
 from citewiki.store.git import pulls
 from citewiki.store.history import log, undo
@@ -36,12 +35,12 @@ def is_checked(vault: Vault) -> bool:
     return (vault.root / ".citewiki" / _CHECKED).exists() or (cache_folder(vault) / _CHECKED).exists()
 
 
-def withhold_stored_credentials(vault: Vault) -> list[str]:
+def withhold_stored_credentials(context: RunContext) -> list[str]:
     """Search all sources and copies, and commit them without what is found. Return notes for the owner."""
-    vault = Vault(vault.root)
+    vault = Vault(context.vault.root)
     if pulls.is_half_merged(vault):  # Nothing reads such a vault until `rebuild` has joined the clones.
         return []
-    notes = _withhold(vault) if _Findings(vault).credentials else []
+    notes = _withhold(RunContext(vault, context.hooks)) if _Findings(vault).credentials else []
     write_atomically(cache_folder(vault) / _CHECKED, b"")
     return notes
 
@@ -77,8 +76,9 @@ class _Findings:
             self.sources.add(source.id)
 
 
-def _withhold(vault: Vault) -> list[str]:
-    with open_transaction(TaskRunner(vault, ModelConfig())) as transaction:
+def _withhold(context: RunContext) -> list[str]:
+    vault = context.vault
+    with open_transaction(context) as transaction:
         findings = _Findings(vault)  # Another process may have done this work meanwhile.
         if not findings.credentials:
             return []
@@ -97,7 +97,7 @@ def _withhold(vault: Vault) -> list[str]:
         undo.discard(vault, transaction.journal)
         notes = [f"{found.place}: {found.kind} is withheld." for found in findings.credentials]
         notes = [*dict.fromkeys(map(redactor.text, notes)), _ADVICE]
-        commit(
+        render_and_commit(
             transaction,
             "rebuild",
             "credentials withheld",

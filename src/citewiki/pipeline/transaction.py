@@ -11,12 +11,13 @@ from citewiki.core.records.documents import Block
 from citewiki.core.records.pages import INDEX, PART, SOURCE, Page
 from citewiki.core.records.sources import SourceRecord
 from citewiki.core.roles import Actor
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.run_report import RunReport
 from citewiki.pipeline.changes import Changes
-from citewiki.pipeline.commit.lint_pages import check_up
-from citewiki.pipeline.locking import IndexCare, locked
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.locking import IndexMode, locked
 from citewiki.pipeline.page_files import PageFiles
 from citewiki.pipeline.page_paths import PagePaths
-from citewiki.pipeline.task_runner import TaskFailedError, TaskRunner
 from citewiki.pipeline.transaction_report import TransactionReport
 from citewiki.render.user_edits.merge import as_moved, citing_only
 from citewiki.store import ledger
@@ -39,8 +40,9 @@ _UNLINKABLE_CHARACTERS = frozenset("#^|[]")
 class Transaction:
     """Each `put_` and `drop_` method stages a record and updates the index. Only a commit makes that last."""
 
-    runner: TaskRunner
+    context: RunContext
     vault: Vault
+    """It is opened as the author of the change."""
     schema: Schema
     view: View
     """The wiki with the changes so far."""
@@ -67,6 +69,11 @@ class Transaction:
     def on_behalf_of(self, actor: Actor | None) -> "Transaction":
         """Return the same transaction, for work that this user asked for and another one finishes."""
         return replace(self, vault=replace(self.vault, actor=actor))
+
+    def close(self) -> None:
+        """Close the connections to the index. What is not committed is rolled back."""
+        self.index.close()
+        self.before.index.close()
 
     def source_record(self, source_id: str) -> SourceRecord:
         return self.changes.sources.get(source_id) or ledger.source_record(self.vault, source_id)
@@ -184,44 +191,51 @@ class Transaction:
 
 @contextmanager
 def open_transaction(
-    runner: TaskRunner, *, care: IndexCare = "update", may_upgrade: bool = True
+    context: RunContext,
+    run_report: RunReport | None = None,
+    *,
+    index_mode: IndexMode = "update",
+    may_upgrade: bool = True,
 ) -> Iterator[Transaction]:
     """Lock the vault. Leaving without a commit changes nothing, but an older format is upgraded first.
 
     A dry run must not even do that. Two clones that wait to be joined are upgraded as they are joined.
+    With the `run_report` of a runner, progress is reported with the tokens that were used so far.
     """
-    vault = runner.vault
+    vault = context.vault
+    progress = (run_report or RunReport(context.progress)).progress
     upgrade_warnings = []
     if may_upgrade and vault.is_outdated and not pulls.is_half_merged(vault):
-        from citewiki.pipeline.upgrade.commit import upgrade
+        from citewiki.pipeline.upgrade.commit import upgrade  # It opens a transaction itself.
 
-        runner.report("Upgrading the vault")
-        upgrade_warnings = upgrade(vault, care)
+        progress("Upgrading the vault")
+        upgrade_warnings = upgrade(context, index_mode)
     with (
-        locked(vault, lambda p: runner.report(p.stage, p.done, p.total), index=care) as warnings,
+        locked(vault, lambda step: progress(step.stage, step.done, step.total), index=index_mode) as warnings,
         closing(Index(vault)) as index,
         closing(Index(vault)) as committed_index,
     ):
-        warnings += upgrade_warnings
         index.begin()
-        runner.used.clear()
-        runner.repliers.clear()
-        schema = load_schema(vault.root)
-        view = FullView(index)
-        before = FullView(committed_index)
-        transaction = Transaction(
-            runner=runner,
-            vault=vault,
-            schema=schema,
-            view=view,
-            changes=Changes(before=before, after=view),
-            filer=Filer(index),
-            journal=Journal(vault),
-            files=PageFiles(vault, schema, before=before, after=view),
-            paths=PagePaths(vault, view),
-            report=TransactionReport(runner.report, warnings),
-        )
-        if care == "update":
+        report = TransactionReport(progress, warnings=[*warnings, *upgrade_warnings])
+        transaction = _new_transaction(context, FullView(committed_index), FullView(index), report)
+        if index_mode == "update":
             transaction.follow_moves()
         yield transaction
-    warnings += check_up(vault, transaction.journal.digests)
+    report.warnings.extend(context.hooks.after_commit(vault, report.written_paths))
+
+
+def _new_transaction(context: RunContext, before: View, view: View, report: TransactionReport) -> Transaction:
+    vault = context.vault
+    schema = load_schema(vault.root)
+    return Transaction(
+        context=context,
+        vault=vault,
+        schema=schema,
+        view=view,
+        changes=Changes(before=before, after=view),
+        filer=Filer(view.index),
+        journal=Journal(vault),
+        files=PageFiles(vault, schema, before=before, after=view),
+        paths=PagePaths(vault, view),
+        report=report,
+    )

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from citewiki.core.records.statements import Statement
-from citewiki.pipeline.task_runner import TaskFailedError
+from citewiki.llm.errors import TaskFailedError
 
 
 @dataclass(frozen=True)
@@ -31,3 +31,5 @@ class TransactionReport:
     """By path, the pages that stay stale because one of their tasks failed."""
     dropped_passages: list[tuple[str, Statement]] = field(default_factory=list)
     """What a writer took off a page with nothing in its place, each with the page's path."""
+    written_paths: list[str] = field(default_factory=list)
+    """The files that its commit wrote or deleted."""

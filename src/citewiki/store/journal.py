@@ -144,6 +144,12 @@ def finish(vault: Vault) -> list[str]:
     return warnings
 
 
+def discard_unsealed(vault: Vault) -> None:
+    """Delete the staged files of a transaction that ended without a commit."""
+    if _folder(vault).exists() and not is_sealed(vault):
+        shutil.rmtree(_folder(vault))
+
+
 def _folder(vault: Vault) -> Path:
     return vault.root / ".citewiki" / "journal"
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from citewiki.core.records.ids import sha256
-from citewiki.core.records.proposals import Door
 from citewiki.core.roles import Actor
 from citewiki.store.codec import encode, load_if_there
 from citewiki.store.disk import write_atomically
@@ -21,7 +20,8 @@ class Item:
 
     key: str
     """The same for each attempt of one author at one thing."""
-    door: Door
+    door: str
+    """The `stored_as` of the operation that can run it again."""
     actor: Actor | None
     title: str
     payload: str

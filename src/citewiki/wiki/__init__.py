@@ -23,6 +23,7 @@ from citewiki.wiki.asking import AskingQuestions
 from citewiki.wiki.base import StrPath
 from citewiki.wiki.browsing import Browsing
 from citewiki.wiki.curating import Curating
+from citewiki.wiki.hooks import HOOKS
 from citewiki.wiki.keeping_up import KeepingUp
 from citewiki.wiki.linting import Linting
 from citewiki.wiki.memory import Remembering
@@ -80,4 +81,4 @@ class Wiki(
     @classmethod
     def init(cls, path: StrPath = ".", *, preset: str = "general", git: bool = True) -> "Wiki":
         """Make a vault, or open the one that is there."""
-        return cls(create(Path(path), preset=preset, use_git=git).vault.root)
+        return cls(create(Path(path), preset=preset, use_git=git, hooks=HOOKS).vault.root)

@@ -6,7 +6,6 @@ from os import PathLike
 from citewiki.core.roles import ForbiddenError, require
 from citewiki.llm.backends.retirement import retirement_notices
 from citewiki.llm.budget import Budget
-from citewiki.operations.ingest.dry_run import DryRunTaskRunner
 from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.permission import check_targets, checked_access
 from citewiki.operations.ingest.results import Ingested
@@ -14,8 +13,6 @@ from citewiki.operations.ingest.run import ingest
 from citewiki.operations.refresh import jobs
 from citewiki.operations.refresh.origins import allow_origins
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.store import config
 from citewiki.team.access.set_access import empty_group
 from citewiki.wiki.base import Base, StrPath, needs
 
@@ -54,10 +51,8 @@ class AddingSources(Base):
         if scheduler is not None:
             require(self._vault.actor, "admin", "naming a scheduler")
         access = checked_access(self._vault, access)
-        choice = config.choose(self._vault, model, *self._connection) if model else self._choice
-        runner = (DryRunTaskRunner if dry_run else TaskRunner)(
-            self._vault, choice, self._report, Budget(max_cost, price)
-        )
+        context = self._context(model)
+        budget = Budget(max_cost, price)
         steering = IngestOptions(
             note=note,
             focus=focus,
@@ -70,10 +65,10 @@ class AddingSources(Base):
             local_only=local_only,
             encoding=encoding,
         )
-        result = ingest(runner, paths, steering, None if dry_run else scheduler)
+        result = ingest(context, paths, steering, budget, scheduler=scheduler, dry_run=dry_run)
         result.warnings += empty_group(self._vault, access)
         if dry_run:
-            result.warnings += retirement_notices([choice.model, *choice.by_kind.values()])
+            result.warnings += retirement_notices([context.models.model, *context.models.by_kind.values()])
         return result
 
     @needs("reviewer")
@@ -96,5 +91,6 @@ class AddingSources(Base):
                 raise ForbiddenError("Only the owner of the vault's folder allows a path or an address.")
             allow_origins(self._vault, [allow] if isinstance(allow, str | PathLike) else allow)
         budget = Budget(max_cost, price)
-        outcome = jobs.run(self._runner(budget), jobs.Job("refresh"), password=password)
+        context = self._context()
+        outcome = jobs.run(context, context.new_runner(budget), jobs.Job("refresh"), password=password)
         return self._asker.renew(outcome, budget)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from citewiki.llm.budget import Budget
 from citewiki.wiki.base import Base, StrPath
+from citewiki.wiki.hooks import HOOKS
 
 if TYPE_CHECKING:
     from citewiki.operations.adopt.audit import Audit
@@ -24,7 +25,7 @@ class Adopting(Base):
 
         found = survey(Path(path), [Path(own) for own in sources])
         if not dry_run:
-            settle_in(found)
+            settle_in(found, HOOKS)
         return found
 
     def check_adopted(
@@ -40,4 +41,5 @@ class Adopting(Base):
         """
         from citewiki.operations.adopt.audit import audit
 
-        return audit(self._runner(Budget(max_cost, price)), rules_only=rules_only)
+        context = self._context()
+        return audit(context, context.new_runner(Budget(max_cost, price)), rules_only=rules_only)

@@ -11,7 +11,6 @@ from citewiki.operations.query.filters import Filters
 from citewiki.operations.query.find import SearchHit
 from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer, Format
-from citewiki.store import config
 from citewiki.wiki.base import Base, needs
 
 
@@ -50,7 +49,7 @@ class AskingQuestions(Base):
         """
         asker = self._asker
         if model:
-            asker = Asker(self._vault, config.choose(self._vault, model, *self._connection), self._report)
+            asker = Asker(self._context(model))
         return asker.query(Asking(question, format, filters or Filters()), save=save)
 
     @needs("reader")

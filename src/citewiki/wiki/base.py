@@ -14,10 +14,11 @@ from citewiki.core.records.progress import Report, unreported
 from citewiki.core.roles import Role, may, plain_name, require
 from citewiki.llm.budget import Budget
 from citewiki.operations.query.asker import Asker
+from citewiki.operations.refresh import jobs
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.stored_credentials import is_checked, withhold_stored_credentials
-from citewiki.pipeline.task_runner import AGENT, TaskRunner
 from citewiki.store import config
 from citewiki.store.access.roster import read_roster
 from citewiki.store.vault import Vault
@@ -26,6 +27,7 @@ from citewiki.team.access.result_filter import screen
 from citewiki.text.length import check_lengths
 from citewiki.text.secrets.redaction import Redactor
 from citewiki.text.sentences import one_line
+from citewiki.wiki.hooks import HOOKS
 
 StrPath = str | PathLike[str]
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -87,7 +89,7 @@ class Base:
         self._connection = (base_url, parallel, timeout)
         self._choice = config.choose(self._vault, model, *self._connection)
         self._report = progress
-        self._asker = Asker(self._vault, self._choice, progress)
+        self._asker = Asker(self._context())
 
     @property
     def root(self) -> Path:
@@ -101,7 +103,7 @@ class Base:
     def _upgrade(self) -> None:
         """Withhold stored credentials, once on each machine, before anything can show them."""
         if not is_checked(self._vault):
-            for note in withhold_stored_credentials(self._vault):
+            for note in withhold_stored_credentials(self._context()):
                 logging.getLogger("citewiki").warning(one_line(note))
 
     def _screen(self, result: object) -> None:
@@ -112,13 +114,11 @@ class Base:
                     with self._reading() as view:
                         screen(view, outcome)
 
-    def _runner(self, budget: Budget | None = None) -> TaskRunner:
-        return TaskRunner(self._vault, self._choice, self._report, budget)
+    def _context(self, model: str | None = None) -> RunContext:
+        """Return what an operation is given. `model` takes the place of the chosen one for this call."""
+        models = config.choose(self._vault, model, *self._connection) if model else self._choice
+        return RunContext(self._vault, HOOKS, models, self._report)
 
-    def _prompt_desk(self) -> TaskRunner:
-        """For a command that answers at once, and so cannot wait for an agent."""
-        waits = AGENT in (self._choice.model, *self._choice.by_kind.values())
-        return self._keyless_desk() if waits else self._runner()
-
-    def _keyless_desk(self) -> TaskRunner:
-        return TaskRunner(self._vault, config.ModelConfig(), self._report)
+    def _run_job(self, job: jobs.Job, budget: Budget | None = None) -> Outcome:
+        context = self._context()
+        return jobs.run(context, context.new_runner(budget), job)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from citewiki.llm.routing import ModelRouting
 from citewiki.operations import agent
 from citewiki.operations.export import Exported, ExportFormat, export
 from citewiki.operations.query.browse import ClaimInfo, PageInfo, list_claims, list_pages, show
@@ -44,7 +45,7 @@ class Browsing(Base):
         """What the vault holds, what waits, and what was spent."""
         with self._reading() as view:
             waiting = [own.id for own in list_proposals(self._vault, view) if own.state == "waiting"]
-            model = self._runner().replier("write")
+            model = ModelRouting.from_config(self._choice).model_name("write")
             return status(self._vault, view, model, agent.pending_work(self._vault), waiting)
 
     @needs("reader")

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from citewiki.operations.curate import claims as claiming
-from citewiki.operations.curate import mark as marking
-from citewiki.operations.curate import names
 from citewiki.operations.curate import revoke as revoking
-from citewiki.operations.curate import split as splitting
-from citewiki.operations.curate.conflicts import ConflictInfo, dismiss, list_conflicts, settle
-from citewiki.operations.curate.decisions import Decided, DecisionInfo, decide
+from citewiki.operations.curate.conflicts import ConflictInfo, DecideConflict, list_conflicts
+from citewiki.operations.curate.decide import Decide
+from citewiki.operations.curate.decisions import Decided, DecisionInfo
 from citewiki.wiki.base import Base, needs
 
 
@@ -22,46 +19,46 @@ class Curating(Base):
     @needs("reviewer")
     def settle(self, conflict: str, *, keep: str | None = None, note: str = "") -> ConflictInfo:
         """Decide a conflict for good. `keep` is the right answer's id, or a source that gives it."""
-        return settle(self._keyless_desk(), conflict, keep=keep, note=note)
+        return DecideConflict("settle", conflict, keep, note).run(self._context())
 
     @needs("reviewer")
     def dismiss(self, conflict: str, *, note: str = "") -> ConflictInfo:
         """Say for good that a conflict is none."""
-        return dismiss(self._keyless_desk(), conflict, note=note)
+        return DecideConflict("dismiss", conflict, note=note).run(self._context())
 
     @needs("reviewer")
     def merge(self, page: str, into: str, *, note: str = "") -> Decided:
         """Make two subjects one. `into` keeps its title and path."""
-        return decide(self._keyless_desk(), "merge", names.merge, page, into, note)
+        return Decide("merge", (page, into, note)).run(self._context())
 
     @needs("reviewer")
     def split(
         self, page: str, name: str, *, sources: Sequence[str] = (), claims: Sequence[str] = (), note: str = ""
     ) -> Decided:
         """Give one of a page's names its own page, or give these sources and claims to a new name."""
-        return decide(self._keyless_desk(), "split", splitting.split, page, name, sources, claims, note)
+        return Decide("split", (page, name, sources, claims, note)).run(self._context())
 
     @needs("reviewer")
     def rename(self, page: str, title: str, *, note: str = "") -> Decided:
         """Give a page a new title and path. Its old name and links still find it."""
-        return decide(self._keyless_desk(), "rename", names.rename, page, title, note)
+        return Decide("rename", (page, title, note)).run(self._context())
 
     @needs("reviewer")
     def alias(self, page: str, name: str, *, note: str = "") -> Decided:
         """Give a page another name, and gather the mentions of that name."""
-        return decide(self._keyless_desk(), "alias", names.alias, page, name, note)
+        return Decide("alias", (page, name, note)).run(self._context())
 
     @needs("reviewer")
     def retract(self, claim: str, *, source: str | None = None, note: str = "") -> Decided:
         """Take a claim out, with all that rests on it. `claim` is its id or its words."""
-        return decide(self._keyless_desk(), "retract", claiming.retract, claim, source, note)
+        return Decide("retract", (claim, source, note)).run(self._context())
 
     @needs("reviewer")
     def mark(
         self, source: str, standing: str | None, *, by: str | None = None, label: str = "", note: str = ""
     ) -> Decided:
         """`standing` is "superseded", perhaps `by` another source, or "less-trusted". None lifts both."""
-        return decide(self._keyless_desk(), "mark", marking.mark, source, standing, by, label, note)
+        return Decide("mark", (source, standing, by, label, note)).run(self._context())
 
     @needs("reader")
     def decisions(self) -> list[DecisionInfo]:
@@ -72,4 +69,4 @@ class Curating(Base):
     @needs("reviewer")
     def revoke(self, decision: str) -> Decided:
         """Take a decision back, by its id."""
-        return decide(self._keyless_desk(), "revoke", revoking.revoke, decision)
+        return Decide("revoke", (decision,)).run(self._context())

@@ -23,21 +23,21 @@ class Linting(Base):
     @needs("admin")
     def fix_findings(self, *, only: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:
         """Make the safe repairs. The advice of each finding that is returned says what was done."""
-        return fix.fix(self._keyless_desk(), only, ignore)
+        return fix.fix(self._context(), only, ignore)
 
     @needs("reviewer")
     def dismiss_finding(self, *ids: str, note: str = "") -> list[Finding]:
         """Hide findings of `lint` for good, by their ids."""
-        return dismiss.dismiss(self._keyless_desk(), ids, note)
+        return dismiss.dismiss(self._context(), ids, note)
 
     @needs("reviewer")
     def restore_finding(self, *ids: str) -> list[Finding]:
         """Bring dismissed findings back, by their ids."""
-        return dismiss.restore(self._keyless_desk(), ids)
+        return dismiss.restore(self._context(), ids)
 
     @needs("admin")
     def lint_deeply(
         self, *, max_cost: float | None = None, price: tuple[float, float] | None = None
     ) -> Outcome:
         """Have the model look for contradictions and gaps in the next few pages. `lint` then lists them."""
-        return jobs.run(self._runner(Budget(max_cost, price)), jobs.Job(REVIEW))
+        return self._run_job(jobs.Job(REVIEW), Budget(max_cost, price))

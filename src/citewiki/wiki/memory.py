@@ -11,7 +11,7 @@ class Remembering(Base):
         self, text: str, *, title: str = "", author: str = "", replaces: str | None = None
     ) -> Remembered:
         """File a note of what was learned, tried or decided. It calls no model, whichever is chosen."""
-        return remember(self._keyless_desk(), text, title=title, author=author, replaces=replaces)
+        return remember(self._context(), text, title=title, author=author, replaces=replaces)
 
     @needs("reader")
     def brief(self, topic: str) -> Briefing:

@@ -32,4 +32,4 @@ class Overseeing(Base):
 
     def erase(self, *sources: StrPath, dry_run: bool = False) -> Erased:
         """Remove sources and destroy every trace, in git's history too. This cannot be undone."""
-        return erase(self._keyless_desk(), [os.fspath(own) for own in sources], dry_run=dry_run)
+        return erase(self._context(), [os.fspath(own) for own in sources], dry_run=dry_run)

@@ -16,12 +16,12 @@ class Reviewing(Base):
     @needs("contributor")
     def proposal(self, proposal: str) -> ProposalDiff:
         """What it would do to the wiki as it is now. Its id changes if that has."""
-        return decide.show(self._keyless_desk(), proposal)
+        return decide.show(self._context(), proposal)
 
     @needs("reviewer")
     def replan(self, proposal: str) -> Replanned:
         """Plan it again, with the model if the wiki has moved on, and return the diff. Nothing lands."""
-        return decide.replan(self._runner(), proposal)
+        return decide.replan(self._context(), proposal)
 
     @needs("reviewer")
     def approve(self, proposal: str) -> Outcome:
@@ -29,7 +29,7 @@ class Reviewing(Base):
 
         If you have not seen its current diff, nothing lands: the result is pending and has the id to look at.
         """
-        return decide.approve(self._runner(), proposal)
+        return decide.approve(self._context(), proposal)
 
     @needs("contributor")
     def reject(self, proposal: str, reason: str) -> ProposalInfo:

@@ -76,4 +76,4 @@ class TakingTasks(Base):
             return cancel(board)
 
     def _board(self) -> AbstractContextManager[TaskQueue]:
-        return opened(self._vault, self._choice, self._report)
+        return opened(self._context())

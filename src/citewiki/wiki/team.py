@@ -17,4 +17,4 @@ class Teamwork(Base):
     def set_access(self, source: str, group: str | None) -> AccessChanged:
         """Close a source to all but one group. None opens it to all users."""
         group = "" if group is None else checked_name("group", group)
-        return closing.set_access(self._keyless_desk(), source, group)
+        return closing.set_access(self._context(), source, group)

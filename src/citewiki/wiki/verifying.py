@@ -3,7 +3,7 @@
 import os
 
 from citewiki.operations.curate.remove import Removed, remove
-from citewiki.operations.curate.undo import Undone, undo
+from citewiki.operations.curate.undo import Undo, Undone
 from citewiki.operations.digest.times import Since, start_of
 from citewiki.operations.lint.verify import Verified, verify
 from citewiki.pipeline.rebuild import Changed, rebuild
@@ -21,14 +21,14 @@ class KeepingBooks(Base):
 
     def rebuild(self) -> Changed:
         """Make the index and all generated files anew from the ledger, with no model."""
-        rebuilt = rebuild(self._keyless_desk())
-        rebuilt.warnings.extend(withhold_stored_credentials(self._vault))
+        rebuilt = rebuild(self._context())
+        rebuilt.warnings.extend(withhold_stored_credentials(self._context()))
         return rebuilt
 
     def remove(self, *sources: StrPath, dry_run: bool = False) -> Removed:
         """Take sources out, with all that rested on them. They stay out until they are named again."""
-        return remove(self._keyless_desk(), [os.fspath(own) for own in sources], dry_run=dry_run)
+        return remove(self._context(), [os.fspath(own) for own in sources], dry_run=dry_run)
 
     def undo(self) -> Undone:
         """Reverse the last operation that changed what the wiki knows, which may be an `undo`."""
-        return undo(self._keyless_desk())
+        return Undo().run(self._context())

@@ -22,4 +22,4 @@ class Watching(Base):
         A file has landed when it is unchanged for `settle` seconds. It ends only at the cost cap.
         """
         budget = Budget(max_cost, price)
-        return watch(self._vault, lambda: self._runner(budget), [Path(own) for own in folders], settle)
+        return watch(self._context(), budget, [Path(own) for own in folders], settle)

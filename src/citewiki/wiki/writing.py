@@ -5,15 +5,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from citewiki.llm.routing import AGENT
 from citewiki.operations.curate.suggest.run import Suggestion, suggest
 from citewiki.operations.refresh import correct as correcting
 from citewiki.operations.refresh import jobs
 from citewiki.operations.refresh import write as authoring
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.write.check_draft import NoJudgeError
 from citewiki.pipeline.write.draft_files import read_draft_file
-from citewiki.store import config
 from citewiki.wiki.base import Base, needs
 
 
@@ -21,12 +20,12 @@ class WritingPages(Base):
     @needs("contributor")
     def compare(self, one: str, other: str) -> Outcome:
         """Keep a page that compares two subjects or sources."""
-        return jobs.run(self._runner(), jobs.Job("compare", (one, other)))
+        return self._run_job(jobs.Job("compare", (one, other)))
 
     @needs("contributor")
     def steer(self, page: str, instruction: str, *, theme: bool = False) -> Outcome:
         """Keep a standing instruction for a page. A name that has no page starts a theme."""
-        return jobs.run(self._runner(), jobs.Job("theme" if theme else "steer", (page, instruction)))
+        return self._run_job(jobs.Job("theme" if theme else "steer", (page, instruction)))
 
     @needs("reviewer")
     def write(
@@ -48,10 +47,8 @@ class WritingPages(Base):
         if not isinstance(draft, str):
             with Path(draft).open("rb") as file:
                 draft = read_draft_file(file, str(draft))
-        choice = config.choose(self._vault, model, *self._connection) if model else self._choice
-        runner = TaskRunner(self._vault, choice, self._report)
         return authoring.write(
-            runner, draft, rules_only=judge == "rules", page_type=type or "", access=access
+            self._context(model), draft, rules_only=judge == "rules", page_type=type or "", access=access
         )
 
     @needs("reviewer")
@@ -64,9 +61,12 @@ class WritingPages(Base):
         approve: Callable[[correcting.Corrected], bool] | None = None,
     ) -> correcting.Corrected:
         """Have a model correct a page. `approve` sees the diff first, and says whether to apply it."""
-        return correcting.correct(self._runner(), page, instruction, dry_run=dry_run, approve=approve)
+        return correcting.correct(self._context(), page, instruction, dry_run=dry_run, approve=approve)
 
     @needs("reviewer")
     def suggest_schema(self) -> Suggestion:
         """Propose edits to `AGENTS.md`, as a diff. The file is not changed."""
-        return suggest(self._prompt_desk())
+        context = self._context()
+        # The command answers at once, and so cannot wait for an agent.
+        has_agent = AGENT in (context.models.model, *context.models.by_kind.values())
+        return suggest(context.without_models() if has_agent else context)

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Door = Literal["source", "job", "decision", "conflict", "answer", "undo"]
-"""Which operation can take a request up again."""
 PageState = Literal["created", "updated", "removed"]
 REVIEW = "review"
 """What work is pending on."""

@@ -19,8 +19,9 @@ def init(session: Session, folder: str | None, preset: str, git: bool) -> None:
     from pathlib import Path
 
     from citewiki.operations.init import create
+    from citewiki.wiki.hooks import HOOKS
 
-    made = create(Path(folder or session.vault), preset=preset, use_git=git)
+    made = create(Path(folder or session.vault), preset=preset, use_git=git, hooks=HOOKS)
     root = made.vault.root
 
     def lines() -> Iterator[str]:

@@ -10,7 +10,7 @@ from citewiki.text.plurals import counted
 
 if TYPE_CHECKING:
     from citewiki.core.records.tasks import Usage
-    from citewiki.pipeline.commit.page_writer import PageChanges
+    from citewiki.pipeline.changes import PageChanges
 
 _LONGEST_LIST = 8
 

@@ -6,10 +6,10 @@ from pydantic import Field
 
 from citewiki.interfaces.mcp.pagination import LONGEST_PART, Offset, Paged
 from citewiki.interfaces.mcp.toolbox import Call, Result, tool
+from citewiki.llm.routing import AGENT
 from citewiki.operations.query.drafts import Sentence
-from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.outcome import Problem
-from citewiki.pipeline.task_runner import AGENT
 
 _SENTENCE_FRAME = 70
 """The characters of JSON around a sentence."""

@@ -20,7 +20,7 @@ class _AgentsWiki(WholeWiki):
     def __init__(self, root: Path, **options: Any) -> None:
         super().__init__(root, **options)
         self._vault = replace(self._vault, for_agent=True)
-        self._asker = Asker(self._vault, self._choice, self._report, waits_for_agent=False)
+        self._asker = Asker(self._context(), waits_for_agent=False)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from citewiki.interfaces.mcp.pagination import MOST_ITEMS
 from citewiki.interfaces.mcp.toolbox import Result
 from citewiki.llm.masking import unmasked
 from citewiki.llm.outbound import Outbound
-from citewiki.pipeline.task_runner import AGENT
+from citewiki.llm.routing import AGENT
 from citewiki.store.access.roster import read_roster
 from citewiki.store.vault import Vault
 from citewiki.text.sentences import shorten

@@ -9,10 +9,10 @@ from citewiki.core.errors import CitewikiError
 from citewiki.interfaces.mcp.draft_tools import write
 from citewiki.interfaces.mcp.read_tools import Answered, Question
 from citewiki.interfaces.mcp.toolbox import BadArgumentsError, Call, Result, tool
+from citewiki.llm.routing import AGENT
 from citewiki.operations.agent import Batch
 from citewiki.operations.ingest.gather import Upload
 from citewiki.operations.memory.notes import Remembered
-from citewiki.pipeline.task_runner import AGENT
 from citewiki.wiki import Ingested
 
 _BATCH_SIZE = 36_000

@@ -26,7 +26,7 @@ class ReaderWiki(WholeWiki):
     def __init__(self, owner: Wiki, user: str | None, progress: Report) -> None:
         super().__init__(owner.root, user=user, progress=progress)
         self._connection, self._choice = owner._connection, owner._choice
-        self._asker = Asker(self._vault, self._choice, progress, waits_for_agent=False)
+        self._asker = Asker(self._context(), waits_for_agent=False)
 
     @property
     def vault(self) -> Vault:

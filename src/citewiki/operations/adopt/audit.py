@@ -10,6 +10,9 @@ from citewiki.grounding.verdict import verdict_without_judge
 from citewiki.llm.backends.builtin.judge import local_judge
 from citewiki.llm.encoders import WeightsUnavailableError
 from citewiki.llm.encoders.entailment import LANGUAGE
+from citewiki.llm.errors import PausedError
+from citewiki.llm.routing import AGENT
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.adopt.evidence import Search
 from citewiki.operations.adopt.root import CannotAdoptError
 from citewiki.operations.adopt.statements import Assertion, assertions
@@ -17,9 +20,9 @@ from citewiki.operations.query.results import Citation, cite
 from citewiki.operations.refresh import jobs
 from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
 from citewiki.pipeline.check.task import Case
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.pending_documents import pending_documents
-from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
 from citewiki.store.view import View
 
 Verdict = Literal["supported", "contradicted", "no-evidence"]
@@ -58,52 +61,59 @@ class Audit:
     unpriced_calls: int = 0
 
 
-def audit(runner: TaskRunner, *, rules_only: bool) -> Audit:
-    runner.work = "adopt"
-    if not runner.vault.layout.adopted:
+def audit(context: RunContext, runner: TaskRunner, *, rules_only: bool) -> Audit:
+    if not context.vault.layout.adopted:
         raise CannotAdoptError("This wiki was not adopted. To check a statement, use `citewiki check`.")
-    if runner.replier("check") == AGENT and not rules_only and pending_documents(runner.vault).names():
-        _await_agent(runner)
-        return Audit([], [], AGENT, runner.usage, None, ["Nothing is checked until the sources have landed."])
-    with reading(runner.vault) as view:
-        found = list(assertions(runner.vault, view))
+    if (
+        runner.routing.model_name("check") == AGENT
+        and not rules_only
+        and pending_documents(context.vault).names()
+    ):
+        _await_agent(context)
+        return Audit(
+            [], [], AGENT, runner.report.usage, None, ["Nothing is checked until the sources have landed."]
+        )
+    with reading(context.vault) as view:
+        found = list(assertions(context.vault, view))
         searches = [Search(view, own) for own in found]
         drafts: list[Case | None] = [None] * len(found) if rules_only else _drafts(runner, searches)
         rulings, pending = _rulings(runner, view, [*filter(None, drafts)])
         statements: list[Audited] = []
         for assertion, own, draft in zip(found, searches, drafts, strict=True):
-            runner.report("Checking statements", len(statements), len(found))
+            runner.report.progress("Checking statements", len(statements), len(found))
             statements.append(_audited(view, assertion, own, draft, rulings.get(draft) if draft else None))
     if pending == AGENT:
-        _await_agent(runner)
+        _await_agent(context)
     judges = sorted({own.judge for own in statements} | {RULES})
     return Audit(
         statements,
         judges,
         pending,
-        runner.usage,
-        runner.spent.dollars,
-        runner.warnings,
-        runner.spent.unpriced_calls,
+        runner.report.usage,
+        runner.report.spent.dollars,
+        runner.report.warnings,
+        runner.report.spent.unpriced_calls,
     )
 
 
-def _await_agent(runner: TaskRunner) -> None:
-    jobs.waiting(runner.vault).put(jobs.ADOPTED, jobs.Job(jobs.ADOPTED, is_agents=runner.choice.names_agent))
+def _await_agent(context: RunContext) -> None:
+    jobs.waiting(context.vault).put(
+        jobs.ADOPTED, jobs.Job(jobs.ADOPTED, is_agents=context.models.names_agent)
+    )
 
 
-def gather_verdicts(runner: TaskRunner) -> None:
+def gather_verdicts(context: RunContext, runner: TaskRunner) -> None:
     """Pauses until the agent's replies are all stored, where `audit` finds them."""
-    with reading(runner.vault) as view:
-        drafts = _drafts(runner, [Search(view, own) for own in assertions(runner.vault, view)])
-        runner.until_answered(lambda: judge_cases(runner, view, [*filter(None, drafts)]))
-    jobs.waiting(runner.vault).remove(jobs.ADOPTED)
+    with reading(context.vault) as view:
+        drafts = _drafts(runner, [Search(view, own) for own in assertions(context.vault, view)])
+        runner.until_answered(lambda: judge_cases(runner, view, [*filter(None, drafts)]), work="adopt")
+    jobs.waiting(context.vault).remove(jobs.ADOPTED)
 
 
 def _drafts(runner: TaskRunner, searches: list[Search]) -> list[Case | None]:
     drafts: list[Case | None] = []
     for own in searches:
-        runner.report("Looking for evidence", len(drafts), len(searches))
+        runner.report.progress("Looking for evidence", len(drafts), len(searches))
         drafts.append(own.passing(_least_cover(runner, own)))
     return drafts
 
@@ -120,7 +130,7 @@ def _rulings(runner: TaskRunner, view: View, drafts: list[Case]) -> tuple[dict[C
     if not runner.has_model("check"):
         return _local_rulings(runner, view, drafts), None
     try:
-        rulings = runner.until_answered(lambda: judge_cases(runner, view, drafts))
+        rulings = runner.until_answered(lambda: judge_cases(runner, view, drafts), work="adopt")
     except PausedError as pause:
         return {}, pause.reason
     return {
@@ -137,7 +147,7 @@ def _local_rulings(runner: TaskRunner, view: View, drafts: list[Case]) -> dict[C
     if judge is None:
         return rulings
     for draft in drafts:
-        runner.report("Judging", len(rulings), len(drafts))
+        runner.report.progress("Judging", len(rulings), len(drafts))
         evidence = tuple(view.evidence(quote) for quote in draft.quotes)
         verdict, reason = verdict_without_judge(draft.text, evidence, is_attributed=True)
         if verdict == "supported":
@@ -146,7 +156,7 @@ def _local_rulings(runner: TaskRunner, view: View, drafts: list[Case]) -> dict[C
         try:
             is_confirmed = judge.confirms(draft.text, evidence, is_attributed=True)
         except WeightsUnavailableError as error:
-            runner.notices["The local model was not asked"] = str(error)
+            runner.report.add_notice("The local model was not asked", str(error))
             return {}
         rulings[draft] = Ruling(None if is_confirmed else reason, judge.name)
     return rulings

@@ -7,11 +7,11 @@ from citewiki.core.records.layout import LAYOUT_FILE, Layout
 from citewiki.core.records.pages import COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME
 from citewiki.operations.adopt.conventions import conventions
 from citewiki.operations.adopt.survey import Survey
-from citewiki.pipeline.commit.run import commit
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.hooks import Hooks
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.codec import encode_file
-from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
 from citewiki.store.history import audit, log
 from citewiki.store.schema.starters import preset_text
@@ -26,7 +26,7 @@ _SAME_BYTES = "# Hashes need the same bytes on every system.\n* -text\n"
 _GIVEN_TYPES = {"concept", "entity", COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME}
 
 
-def settle_in(survey: Survey) -> None:
+def settle_in(survey: Survey, hooks: Hooks) -> None:
     """The format file comes last, since it makes the folder a vault."""
     vault, layout = Vault(Path(survey.vault)), survey.layout
     data = encode_file(layout)
@@ -44,10 +44,10 @@ def settle_in(survey: Survey) -> None:
     for path, text in files.items():
         if survey.is_new and not vault.file(path).exists():
             write_atomically(vault.file(path), text.encode())
-    with open_transaction(TaskRunner(vault, ModelConfig())) as transaction:
+    with open_transaction(RunContext(vault, hooks)) as transaction:
         if is_laid_out_anew or survey.is_new:
             transaction.journal.write(LAYOUT_FILE, data)  # So that the audit chain holds its hash.
-        commit(transaction, "adopt" if audit.heads(vault) else "init", "an adopted wiki")
+        render_and_commit(transaction, "adopt" if audit.heads(vault) else "init", "an adopted wiki")
 
 
 def _owners_words(survey: Survey) -> str:

@@ -3,17 +3,15 @@
 from dataclasses import dataclass, field
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.progress import Report
 from citewiki.core.records.tasks import ResponseSchema, Task
+from citewiki.llm.errors import PausedError
 from citewiki.operations.agent.work import agents_choice
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.check import Verdict
 from citewiki.operations.query.pending_questions import WaitingQuestion, waiting_questions
 from citewiki.operations.query.results import Answer
-from citewiki.pipeline.task_runner import PausedError
-from citewiki.store.config import ModelConfig
-from citewiki.store.vault import Vault
+from citewiki.pipeline.context import RunContext
 
 
 @dataclass
@@ -23,16 +21,16 @@ class Delivered:
 
 
 def advance_questions(
-    vault: Vault, choice: ModelConfig, report: Report, delivered: Delivered | None, outcome: Ingested
+    context: RunContext, delivered: Delivered | None, outcome: Ingested
 ) -> list[Task[ResponseSchema]]:
     """Return the tasks that the questions wait for.
 
     Without `delivered`, nobody would be told an answer. A question that has all its replies then stays.
     """
-    tray = waiting_questions(vault)
+    tray = waiting_questions(context.vault)
     tasks: dict[str, Task[ResponseSchema]] = {}
     for question in tray.all():
-        asker = Asker(vault, agents_choice(choice, is_named=question.is_agents), report)
+        asker = Asker(context.with_models(agents_choice(context.models, is_named=question.is_agents)))
         try:
             if delivered is None:
                 asker.rehearse(question)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from citewiki.core.records.tasks import Reply, ResponseSchema, Task, Usage
 from citewiki.llm.backends import builtin
 from citewiki.llm.budget import prompt_tokens
+from citewiki.llm.cache import ReplyCache
 from citewiki.llm.masking import unmasked
 from citewiki.llm.response_schema import MalformedReplyError, parse_reply
+from citewiki.llm.routing import AGENT
 from citewiki.operations.agent import markdown_replies
 from citewiki.operations.agent.sentence_numbers import renumbered, stored_id, with_stored_numbers
 from citewiki.operations.agent.task_queue import TaskQueue
 from citewiki.operations.agent.unread import UnreadChecks
 from citewiki.pipeline.check.judge import RULES
 from citewiki.pipeline.read.reply import ReadReply
-from citewiki.pipeline.task_runner import AGENT
-from citewiki.store import replies
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def reply_to(board: TaskQueue, task_id: str, text: str | None, *, is_finishing: 
         fields = content.model_dump(mode="json", exclude_defaults=True)
         usage = Usage(1, prompt_tokens(task), len(text) // 4)
         reply = Reply(task.id, task.kind, AGENT, task.saw, fields, usage)
-    replies.keep(board.vault, AGENT, reply)
+    ReplyCache(board.vault).put(AGENT, reply)
     board.close(task.id)
     return Receipt(True, [])
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock
 
-from citewiki.core.records.progress import Report
 from citewiki.core.records.tasks import Json, ResponseSchema, Task, shape_named
 from citewiki.core.roles import may_see
 from citewiki.llm.response_schema import describe_task
@@ -16,8 +15,8 @@ from citewiki.operations.agent.questions import Delivered, advance_questions
 from citewiki.operations.agent.sentence_numbers import marked, renumbered
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.pending_questions import user_folder, waiting_questions
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
-from citewiki.store.config import ModelConfig
 from citewiki.store.history import audit
 from citewiki.store.pending import PendingQueue
 from citewiki.store.vault import FORMAT, Vault
@@ -126,8 +125,10 @@ class _Queue:
 class TaskQueue:
     """The tasks of the work that all users share, and those of this user's own questions."""
 
-    def __init__(self, vault: Vault, choice: ModelConfig, report: Report) -> None:
-        self.vault, self._choice, self._report = vault, choice, report
+    def __init__(self, context: RunContext) -> None:
+        vault = context.vault
+        self.vault = vault
+        self._context = context
         self.leases = Leases(vault)
         self.delivered = Delivered()
         self._work = _Queue(vault, "tasks", "board")
@@ -157,14 +158,14 @@ class TaskQueue:
         landed = None
         grounds = work.grounds(self.vault)
         if self._work.is_due(grounds):
-            step = work.advance(self.vault, self._choice, self._report)
+            step = work.advance(self._context)
             self._work.replace(grounds, step, self.leases)
             landed = step.landed
         grounds = self._question_grounds()
         if (grounds or self._questions.plan.grounds) and self._questions.is_due(grounds):
             outcome = landed or Ingested()
             delivered = self.delivered if delivers else None
-            tasks = advance_questions(self.vault, self._choice, self._report, delivered, outcome)
+            tasks = advance_questions(self._context, delivered, outcome)
             self._questions.replace(self._question_grounds(), work.Step(tasks=tasks), self.leases)
             landed = landed if outcome == Ingested() else outcome
         return landed
@@ -172,7 +173,7 @@ class TaskQueue:
     def ids(self) -> list[str]:
         """Of the open tasks that saw no source which is closed to the user. A question's come first."""
         ids = []
-        with reading(self.vault, self._report) as view:
+        with reading(self.vault, self._context.progress) as view:
             for task in [*self._questions.open(), *self._work.open()]:
                 is_member = all(may_see(self.vault.actor, group) for group in task.groups)
                 if is_member and not view.hides_any(task.saw):
@@ -200,9 +201,9 @@ class TaskQueue:
 
 
 @contextmanager
-def opened(vault: Vault, choice: ModelConfig, report: Report) -> Iterator[TaskQueue]:
+def opened(context: RunContext) -> Iterator[TaskQueue]:
     """One agent at a time. This is not the writers' lock, and nobody holds it while an agent thinks."""
-    with FileLock(vault.scratch / "tasks.lock"):
-        board = TaskQueue(vault, choice, report)
+    with FileLock(context.vault.scratch / "tasks.lock"):
+        board = TaskQueue(context)
         yield board
         board.leases.save()

@@ -2,23 +2,26 @@
 
 from dataclasses import dataclass, field, replace
 
-from citewiki.core.records.progress import Report, unreported
+from citewiki.core.records.progress import unreported
 from citewiki.core.records.proposals import REVIEW
 from citewiki.core.records.tasks import ResponseSchema, Task
 from citewiki.core.roles import may, may_see
 from citewiki.llm.budget import Budget
+from citewiki.llm.errors import PausedError
+from citewiki.llm.routing import AGENT
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.ingest.classify import classify
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.pending_questions import waiting_questions
 from citewiki.operations.refresh import jobs
-from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Problem
 from citewiki.pipeline.pending_documents import pending_documents
-from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import audit
@@ -51,7 +54,8 @@ def grounds(vault: Vault) -> frozenset[str]:
     )
 
 
-def advance(vault: Vault, choice: ModelConfig, report: Report) -> Step:
+def advance(context: RunContext) -> Step:
+    vault = context.vault
     arrivals = sorted(pending_documents(vault).all(), key=lambda arrival: arrival.origin)
     queued = jobs.waiting(vault).all()
     if not (arrivals or queued):
@@ -61,38 +65,40 @@ def advance(vault: Vault, choice: ModelConfig, report: Report) -> Step:
         # All who share the work must plan the same tasks, also from what is closed to some of them.
         reaches_past_user = bool(closed or (queued and view.is_restricted))
     is_named = any(own.is_agents for own in arrivals) or any(own.is_agents for own in queued)
-    choice = agents_choice(choice, is_named=is_named)
-    runner = TaskRunner(Vault(vault.root) if reaches_past_user else vault, choice, report)
+    context = context.with_models(agents_choice(context.models, is_named=is_named))
+    if reaches_past_user:
+        context = context.with_vault(Vault(vault.root))
+    runner = context.new_runner()
     result, tasks = Ingested(), []
     users_problems: list[Problem] = []
     try:
-        commit_batch(runner, arrivals, result)
+        commit_batch(context, runner, arrivals, result)
         for job in queued:
             known = len(result.problems)
-            _carry_out(runner, job, result)
+            _carry_out(context, runner, job, result)
             if job.actor and vault.actor and job.actor.name == vault.actor.name:
                 users_problems += result.problems[known:]
     except PausedError as pause:
         tasks = list(pause.tasks)
     result.close(runner)
-    result.usage += runner.agent_usage
+    result.usage += runner.report.agent_usage
     has_changed = bool(result.pages.created or result.pages.updated)
     has_news = not tasks or has_changed or any((result.count("failed"), result.proposals, result.problems))
     if reaches_past_user:
         result = replace(_as_seen(vault, result, closed), problems=users_problems)
-    return Step(result if has_news else None, tasks, _groups(runner, arrivals))
+    return Step(result if has_news else None, tasks, _groups(context, arrivals))
 
 
-def _carry_out(runner: TaskRunner, job: jobs.Job, result: Ingested) -> None:
+def _carry_out(context: RunContext, runner: TaskRunner, job: jobs.Job, result: Ingested) -> None:
     if job.kind == jobs.ADOPTED:
         from citewiki.operations.adopt.audit import gather_verdicts
 
-        gather_verdicts(runner)
+        gather_verdicts(context, runner)
         result.warnings.append("Your pages are judged. `citewiki adopt --report --model agent` lists them.")
     else:
-        jobs.carry_out(runner, job, result)
+        jobs.carry_out(context, runner, job, result)
     if job.kind == "refresh":
-        asker = Asker(replace(runner.vault, actor=job.actor), runner.choice, unreported)
+        asker = Asker(replace(context, vault=replace(context.vault, actor=job.actor), progress=unreported))
         asker.renew(result, Budget())
         if result.pending == AGENT:  # The tasks of these answers follow at once.
             result.pending = REVIEW if result.proposals else None
@@ -109,12 +115,14 @@ def _is_open(vault: Vault, view: View, arrival: IncomingDocument) -> bool:
     return may_see(vault.actor, arrival.access or "") and not (known and view.hides(known.id))
 
 
-def _groups(runner: TaskRunner, arrivals: list[IncomingDocument]) -> dict[str, str]:
+def _groups(context: RunContext, arrivals: list[IncomingDocument]) -> dict[str, str]:
     if not any(arrival.access for arrival in arrivals):
         return {}
-    with open_transaction(runner) as transaction:
+    with open_transaction(context) as transaction:
         return {
-            own.source.id: own.source.access for own in classify(transaction, arrivals) if own.source.access
+            own.source.id: own.source.access
+            for own in classify(context.vault, transaction.view, arrivals)
+            if own.source.access
         }
 
 

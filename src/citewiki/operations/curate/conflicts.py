@@ -1,17 +1,21 @@
 """Listing conflicts, and a person's decisions on them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.conflicts import PERSON, Answer, Conflict, State
 from citewiki.core.records.documents import CodeSpans
 from citewiki.core.records.sources import Quote
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.curate.decisions import by_id, users_view
-from citewiki.pipeline.approval.requests import command
-from citewiki.pipeline.commit.run import commit
+from citewiki.operations.operation import Operation, StoredRequest
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.reconcile.groups import choose, close_pairs, most_quotes, oldest_first, outside
 from citewiki.pipeline.reconcile.verdicts import conflict_id
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store.history import log
 from citewiki.store.queries import conflicts
@@ -84,18 +88,51 @@ def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
     return [*(_info(view, conflict) for conflict in known), *(_undecided(view, known) if candidates else ())]
 
 
-def settle(runner: TaskRunner, conflict: str, *, keep: str | None, note: str) -> ConflictInfo:
-    """`keep` names the answer that holds: by a source that gives it, or by its id."""
-    with open_transaction(runner) as transaction:
-        found = _find(users_view(transaction), conflict)
-        holds = _answer_of(transaction, found, keep).id if keep else ""
-        return _decide(transaction, found, "settled", holds=holds, note=note)
+@dataclass(frozen=True)
+class DecideConflict(Operation):
+    stored_as = "conflict"
+
+    kind: Literal["settle", "dismiss"]
+    conflict: str
+    keep: str | None = None
+    """It names the answer that holds: by a source that gives it, or by its id."""
+    note: str = ""
+
+    @classmethod
+    def from_stored(cls, requests: Sequence[StoredRequest]) -> Self:
+        return cls(*requests[0].arguments())
+
+    def run_again(self, context: RunContext, runner: TaskRunner) -> Outcome:
+        self.run(context)
+        return Outcome()
+
+    def run(self, context: RunContext) -> ConflictInfo:
+        state: State = "settled" if self.kind == "settle" else "dismissed"
+        note = one_line(self.note)
+        with open_transaction(context) as transaction:
+            # The conflict in the user's view may lack quotes that the record has.
+            seen = _find(users_view(transaction), self.conflict)
+            holds = _answer_of(transaction, seen, self.keep).id if self.keep else ""
+            stored = conflicts.stored(transaction.index, seen.id) or seen
+            transaction.put_conflict(replace(stored, state=state, holds=holds, by=PERSON, note=note))
+            info = _info(
+                users_view(transaction), replace(seen, state=state, holds=holds, by=PERSON, note=note)
+            )
+            saw = (*seen.saw, *(side.source for side in seen.sides))
+            arguments = [self.kind, seen.id, holds or None, note]
+            request = self.command_request(context.vault.actor, arguments, title=seen.question, saw=saw)
+            entry = log.entry(self.kind, seen.question, _log_details(info))
+            render_and_commit(transaction, self.kind, seen.question, entry, requests=[request])
+        return info
 
 
-def dismiss(runner: TaskRunner, conflict: str, *, note: str) -> ConflictInfo:
-    with open_transaction(runner) as transaction:
-        found = _find(users_view(transaction), conflict)
-        return _decide(transaction, found, "dismissed", holds="", note=note)
+def _log_details(conflict: ConflictInfo) -> list[str]:
+    titles = dict.fromkeys(side.title for side in conflict.sides)
+    details = [f"Between {', '.join(titles)}."]
+    details += dict.fromkeys(f"{side.title} holds." for side in conflict.sides if side.holds)
+    if conflict.note:
+        details.append(conflict.note)
+    return details
 
 
 def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
@@ -131,24 +168,6 @@ def _answer_of(transaction: Transaction, conflict: Conflict, name: str) -> Answe
     if len(given) > 1:
         raise SeveralAnswersError(source.origin, given)
     return given[0]
-
-
-def _decide(transaction: Transaction, seen: Conflict, state: State, *, holds: str, note: str) -> ConflictInfo:
-    """`seen` is the conflict in the user's view, which may lack quotes that the record has."""
-    stored = conflicts.stored(transaction.index, seen.id) or seen
-    transaction.put_conflict(replace(stored, state=state, holds=holds, by=PERSON, note=one_line(note)))
-    conflict = replace(seen, state=state, holds=holds, by=PERSON, note=one_line(note))
-    info = _info(users_view(transaction), conflict)
-    details = [f"Between {', '.join(dict.fromkeys(side.title for side in info.sides))}."]
-    details += dict.fromkeys(f"{side.title} holds." for side in info.sides if side.holds)
-    if conflict.note:
-        details.append(conflict.note)
-    kind = "settle" if state == "settled" else "dismiss"
-    saw = (*conflict.saw, *(side.source for side in conflict.sides))
-    words = [kind, conflict.id, holds or None, conflict.note]
-    transaction.runner.attempt = command(transaction.vault, "conflict", words, conflict.question, saw)
-    commit(transaction, kind, conflict.question, log.entry(kind, conflict.question, details))
-    return info
 
 
 def _info(view: View, conflict: Conflict) -> ConflictInfo:

@@ -12,6 +12,7 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.core.records.sources import Quote
 from citewiki.grounding.markdown.code import block_lines
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.curate.decisions import (
     CannotDecideError,
     new_decision,
@@ -69,29 +70,30 @@ class Proposal:
     diff: str
 
 
-def propose(transaction: Transaction, name: str, instruction: str) -> Proposal:
+def propose(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> Proposal:
     seen, instruction = seen_page(transaction, name), storable(instruction)
     page = transaction.files.with_user_edits(whole_page(transaction, seen))
     if not 0 < len(instruction) <= _LONGEST_INSTRUCTION:
         raise CannotDecideError(
             f"Say what is wrong with the page, in up to {_LONGEST_INSTRUCTION:,} characters."
         )
-    if not transaction.runner.has_model("write"):
+    if not runner.has_model("write"):
         raise NeedsModelError
-    new = _corrected(transaction, seen, page, instruction)
+    new = _corrected(transaction, runner, seen, page, instruction)
     correction = _correction(instruction, page, new)
     return Proposal(new, seen, correction, "\n".join(_diff(transaction, seen, correction)))
 
 
-def preview(transaction: Transaction, name: str, instruction: str) -> None:
+def preview(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> None:
     """Has the tasks answered, and changes nothing. Their replies wait for the run that applies them."""
-    propose(transaction, name, instruction)
-    transaction.runner.used.clear()
+    propose(transaction, runner, name, instruction)
 
 
-def correct(transaction: Transaction, name: str, instruction: str, approved: str = "") -> Page:
+def correct(
+    transaction: Transaction, runner: TaskRunner, name: str, instruction: str, approved: str = ""
+) -> Page:
     """`approved` is the id of the diff that the person saw."""
-    proposal = propose(transaction, name, instruction)
+    proposal = propose(transaction, runner, name, instruction)
     page, correction = proposal.page, proposal.correction
     if approved not in ("", derive_id(proposal.diff)):
         raise OvertakenError(proposal.seen)
@@ -118,11 +120,13 @@ def take_back(transaction: Transaction, decision: PageCorrection) -> None:
         transaction.put_page(with_statements(page, page.statements))
 
 
-def _corrected(transaction: Transaction, seen: Page, page: Page, instruction: str) -> Page:
+def _corrected(
+    transaction: Transaction, runner: TaskRunner, seen: Page, page: Page, instruction: str
+) -> Page:
     """The writer sees the page, and the claims and sentences that share most words with the instruction."""
-    readers = audience(transaction)
+    readers = audience(transaction.view, runner)
     shown = as_seen(transaction, readers, page)
-    citations = Citations(readers.view, transaction.runner.outbound.masks)
+    citations = Citations(readers.view, runner.outbound.masks)
     quotes = _evidence_for(transaction, readers, shown, instruction) if shown else []
     if shown is None or not quotes:
         raise CannotDecideError(f"{seen.path} has no claims that a correction could rest on.")
@@ -132,10 +136,10 @@ def _corrected(transaction: Transaction, seen: Page, page: Page, instruction: st
     update.may_shrink = True
     revision = update.revision
     revision.locked = frozenset(shown.personal.deleted) & revision.locked
-    result = write(transaction.runner, WriteRequest(citations, [update], ("correct",)))
+    result = write(runner, WriteRequest(citations, [update], ("correct",)))
     if result is None:
         return page
-    verify(transaction.runner, result)
+    verify(runner, result)
     if revision.failure:
         raise revision.failure
     transaction.report.left_out.extend(

@@ -1,6 +1,6 @@
-"""What all of a person's decisions share: finding what they name, the ledger's record, and the commit."""
+"""What all of a person's decisions share: finding what they name, and the ledger's record."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -9,14 +9,10 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.decisions import AnyDecision, Decision
 from citewiki.core.records.pages import Page
-from citewiki.pipeline.approval.requests import command
-from citewiki.pipeline.commit.run import commit
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.pages.apply_decisions import refile
 from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.store.history import log
+from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.lookup import AmbiguousNameError, find_page
 from citewiki.store.queries.names import most_open_source_naming
 from citewiki.store.view import Subject, View, view_for_user
@@ -59,18 +55,6 @@ class Step:
     page: str = ""
     title: str = ""
     """For the log, where the decision's summary does not say what happened."""
-
-
-def decide(runner: TaskRunner, kind: str, operation: Callable[..., Step], *arguments: object) -> Decided:
-    with open_transaction(runner) as transaction:
-        step = operation(transaction, *arguments)
-        page = transaction.view.page(step.page)
-        title = step.title or step.decision.summary
-        runner.attempt = command(runner.vault, "decision", [kind, *arguments], title, step.decision.saw)
-        pages = commit(transaction, kind, title, log.entry(kind, title, filter(None, [step.decision.note])))
-    decided = Decided(page=page.path if page else None, decision=DecisionInfo.of(step.decision))
-    decided.add(transaction, pages, [])
-    return decided
 
 
 def new_decision(

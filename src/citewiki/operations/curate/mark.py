@@ -10,6 +10,7 @@ from citewiki.core.records.decisions import (
     Supersession,
 )
 from citewiki.llm.backends import builtin
+from citewiki.llm.runner import keyless_runner
 from citewiki.operations.curate.decisions import CannotDecideError, Step, new_decision, storable, users_view
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
@@ -96,7 +97,7 @@ def follow_successions(transaction: Transaction, marks: Iterable[Decision]) -> N
 def guess_conflicts(transaction: Transaction, sources: list[str]) -> None:
     """`builtin` adds no guesses to what a model has read and judged."""
     if all(transaction.source_record(own).reading.by == builtin.NAME for own in sources):
-        reconcile(transaction, sources)
+        reconcile(transaction, keyless_runner(transaction.vault), sources)
 
 
 def _forget_succession(transaction: Transaction, old: str, new: str) -> None:

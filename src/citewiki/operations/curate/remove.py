@@ -7,10 +7,11 @@ from pathlib import Path
 from citewiki import search
 from citewiki.core.records.leftovers import LEFT_OVER
 from citewiki.core.records.sources import Source
-from citewiki.pipeline.commit.page_writer import PageChanges
-from citewiki.pipeline.commit.run import commit, rehearse
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.pages.withdraw import take_out
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.render.run import preview_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.links import full_title
 from citewiki.store.history import log
@@ -41,15 +42,15 @@ class Removed:
     warnings: list[str] = field(default_factory=list)
 
 
-def remove(runner: TaskRunner, names: Sequence[str], *, dry_run: bool) -> Removed:
-    with open_transaction(runner, may_upgrade=not dry_run) as transaction:
+def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Removed:
+    with open_transaction(context, may_upgrade=not dry_run) as transaction:
         sources = list({own.id: own for name in names for own in sources_named(transaction, name)}.values())
         result = plan_removal(transaction, sources, dry_run=dry_run)
         if dry_run:
-            result.pages = rehearse(transaction)
+            result.pages = preview_pages(transaction)
         elif sources:
             title = sources[0].metadata.title if len(sources) == 1 else f"{len(sources)} sources"
-            result.pages = commit(transaction, "remove", title, _log_entries(sources, result))
+            result.pages = render_and_commit(transaction, "remove", title, _log_entries(sources, result))
             search.forget_vectors(transaction.vault, transaction.index)
     result.warnings = [] if dry_run else transaction.report.warnings
     return result

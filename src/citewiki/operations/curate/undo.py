@@ -1,22 +1,25 @@
 """`undo`: putting back the records that the last operation replaced, as a new operation."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Self
 
 from citewiki import search
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import REDIRECT, Page, Personal
-from citewiki.pipeline.approval.requests import command
-from citewiki.pipeline.commit.page_writer import PageChanges
-from citewiki.pipeline.commit.run import commit
+from citewiki.llm.runner import TaskRunner
+from citewiki.operations.operation import Operation, StoredRequest
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.pages.apply_decisions import refile
 from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.pages.withdraw import retire, retire_groundless
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.page_layout import BLOCK
 from citewiki.render.user_edits.merge import as_moved, unlink_citations
@@ -54,27 +57,42 @@ class Undone:
     warnings: list[str]
 
 
-def undo(runner: TaskRunner, meant: str = "") -> Undone:
-    """`meant` is the operation that a proposal was to reverse."""
-    with open_transaction(runner) as transaction:
-        if (reversal := undoing.find_last(transaction.vault)) is None:
-            raise NothingToUndoError
-        last = sha256(encode(reversal))
-        if meant not in ("", last, reversal.former_digest):
-            raise NoLongerLastError
-        decided = _restore_decisions(transaction, reversal)
-        _restore_sources(transaction, reversal)
-        _restore_conflicts(transaction, reversal)
-        _restore_pages(transaction, reversal)
-        refile(transaction, decided)
-        settle_subjects(transaction)
-        retire_groundless(transaction)
-        title = f"{reversal.kind}: {reversal.title}".removeprefix("undo: undo: ")
-        runner.attempt = command(runner.vault, "undo", [last], title, reversal.saw)
-        pages = commit(transaction, "undo", title, log.entry("undo", title))
-        if transaction.changes.removed_sources:
-            search.forget_vectors(transaction.vault, transaction.index)
-    return Undone(title, pages, transaction.report.warnings)
+@dataclass(frozen=True)
+class Undo(Operation):
+    stored_as = "undo"
+
+    meant: str = ""
+    """The hash of the operation that a stored request was to reverse."""
+
+    @classmethod
+    def from_stored(cls, requests: Sequence[StoredRequest]) -> Self:
+        return cls(*requests[0].arguments())
+
+    def run_again(self, context: RunContext, runner: TaskRunner) -> Outcome:
+        return Outcome(warnings=self.run(context).warnings)
+
+    def run(self, context: RunContext) -> Undone:
+        with open_transaction(context) as transaction:
+            if (reversal := undoing.find_last(transaction.vault)) is None:
+                raise NothingToUndoError
+            last = sha256(encode(reversal))
+            if self.meant not in ("", last, reversal.former_digest):
+                raise NoLongerLastError
+            decided = _restore_decisions(transaction, reversal)
+            _restore_sources(transaction, reversal)
+            _restore_conflicts(transaction, reversal)
+            _restore_pages(transaction, reversal)
+            refile(transaction, decided)
+            settle_subjects(transaction)
+            retire_groundless(transaction)
+            title = f"{reversal.kind}: {reversal.title}".removeprefix("undo: undo: ")
+            request = self.command_request(context.vault.actor, [last], title=title, saw=reversal.saw)
+            pages = render_and_commit(
+                transaction, "undo", title, log.entry("undo", title), requests=[request]
+            )
+            if transaction.changes.removed_sources:
+                search.forget_vectors(transaction.vault, transaction.index)
+        return Undone(title, pages, transaction.report.warnings)
 
 
 def _restore_sources(transaction: Transaction, reversal: Reversal) -> None:

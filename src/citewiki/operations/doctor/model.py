@@ -14,10 +14,11 @@ from citewiki.llm.cost_meter import CostMeter
 from citewiki.llm.outbound import Outbound
 from citewiki.llm.parallel import Supervision, answer_all
 from citewiki.llm.retry import Failure, OverCap
+from citewiki.llm.routing import AGENT
+from citewiki.llm.run_report import RunReport
 from citewiki.operations.doctor.checks import Found
 from citewiki.pipeline.check.reply import CheckReply
 from citewiki.pipeline.check.task import instructions
-from citewiki.pipeline.task_runner import AGENT
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import spending
 from citewiki.store.vault import Vault
@@ -50,7 +51,7 @@ def _try_model(vault: Vault | None, choice: ModelConfig, spec: str) -> Found:
     model = open_model(spec, base_url=choice.base_url_for(spec), timeout=choice.timeout)
     _require_allowed(vault, model.destination)
     task = Task("check", instructions(), _INPUT, CheckReply, ())
-    meter = CostMeter(Budget(), model.name, partial(_record_call, vault), {})
+    meter = CostMeter(Budget(), model.name, partial(_record_call, vault), RunReport().add_notice)
     (outcome,) = answer_all(model, [task], parallel=1, supervision=Supervision(meter))
     assert not isinstance(outcome, OverCap)
     if isinstance(outcome, Failure):

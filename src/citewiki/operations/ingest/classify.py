@@ -9,6 +9,7 @@ from citewiki import convert
 from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Source, Version
+from citewiki.core.roles import check_access_change
 from citewiki.operations.ingest import reconversion
 from citewiki.operations.ingest.later_exports import (
     age_of_export,
@@ -16,38 +17,35 @@ from citewiki.operations.ingest.later_exports import (
     sources_of_conversation,
 )
 from citewiki.operations.ingest.moved_files import MovedFiles
-from citewiki.pipeline.access.access_changes import check_access_change
 from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument, with_descriptions
-from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger
 from citewiki.store.history import log
-from citewiki.store.vault import COPIES
-from citewiki.store.view import view_for_user
+from citewiki.store.vault import COPIES, Vault
+from citewiki.store.view import View, view_for_user
 from citewiki.store.withheld import WITHHELD_COPIES
 from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
 
 
-def classify(transaction: Transaction, documents: list[IncomingDocument]) -> list[ClassifiedDocument]:
+def classify(vault: Vault, view: View, documents: list[IncomingDocument]) -> list[ClassifiedDocument]:
     """Return at most one document for each source. The others are left for the next commit."""
-    classifier = _Classifier(transaction, documents)
+    classifier = _Classifier(vault, view, documents)
     by_source = {}
     for incoming in one_for_each_conversation(documents):
         classified = classifier.classify(incoming)
         by_source[classified.source.id] = classified
-    for classified in by_source.values():
-        transaction.runner.outbound.note(classified.source, classified.blocks)
     return list(by_source.values())
 
 
 class _Classifier:
     """It looks for a file's copy and for its earlier sources once, however many parts the file has."""
 
-    def __init__(self, transaction: Transaction, batch: list[IncomingDocument]) -> None:
-        self._transaction = transaction
+    def __init__(self, vault: Vault, view: View, batch: list[IncomingDocument]) -> None:
+        self._vault = vault
+        self._view = view
         self._versions: dict[tuple[str, str], Version] = {}
-        self._moved_files = MovedFiles(transaction.vault, transaction.view, batch)
-        self._view_of = cache(partial(view_for_user, transaction.index))
+        self._moved_files = MovedFiles(vault, view, batch)
+        self._view_of = cache(partial(view_for_user, view.index))
 
     def classify(self, incoming: IncomingDocument) -> ClassifiedDocument:
         """A source that is closed to the sender is not there for them, so they add one of their own."""
@@ -69,10 +67,10 @@ class _Classifier:
         return self._new_source(incoming, view.hidden_sources)
 
     def _stored(self, source: Source | None) -> Source | None:
-        return self._transaction.view.find_source(source.id) if source else None
+        return self._view.find_source(source.id) if source else None
 
     def _blocks(self, source: Source) -> tuple[Block, ...]:
-        return ledger.blocks(self._transaction.vault, source.id)
+        return ledger.blocks(self._vault, source.id)
 
     def _new_source(self, incoming: IncomingDocument, hidden_ids: frozenset[str]) -> ClassifiedDocument:
         source = Source(
@@ -90,7 +88,7 @@ class _Classifier:
         attempt = 0
         while True:
             source_id = derive_id("source", origin, str(attempt))
-            if source_id not in hidden_ids and not self._transaction.view.find_source(source_id):
+            if source_id not in hidden_ids and not self._view.find_source(source_id):
                 return source_id
             attempt += 1
 
@@ -104,7 +102,7 @@ class _Classifier:
         is_same = document.metadata == old.metadata and reconversion.has_same_words(
             document.blocks, old_blocks
         )
-        if age == "older" or (is_same and not self._transaction.vault.has_lost(old.origin)):
+        if age == "older" or (is_same and not self._vault.has_lost(old.origin)):
             return _with_same_text(incoming, old, _with_options(old, incoming), old_blocks)
         return self._known_source(incoming, old)
 
@@ -157,7 +155,7 @@ class _Classifier:
         return self._versions[key]
 
     def _may_hold(self, path: str, digest: str) -> bool:
-        data = self._transaction.vault.read(path)
+        data = self._vault.read(path)
         return data is None or sha256(data) == digest
 
 

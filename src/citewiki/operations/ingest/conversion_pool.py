@@ -8,16 +8,18 @@ from functools import partial
 from citewiki import convert
 from citewiki.core.records.documents import Document
 from citewiki.core.workers import Job
+from citewiki.core.workers.executor import JobExecutor
 from citewiki.llm.backends.command import split_command
-from citewiki.operations.ingest.approval_queue import proposed
+from citewiki.llm.outbound import Outbound
 from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Input, KeptOriginal, LocalFile
 from citewiki.operations.ingest.load import Conversion, Loader
 from citewiki.operations.ingest.results import Report
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store import config
 from citewiki.store.queries.sources import part_origins
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 _FILES_AHEAD, _BYTES_AHEAD, _MOST_BYTES_AHEAD = 2_000, 32 << 20, 512 << 20
@@ -47,9 +49,9 @@ class _Begun:
 class Converter:
     """It outlasts the batches. A file's job is known by its bytes, so the next batch finds it again."""
 
-    def __init__(self, runner: TaskRunner, steering: IngestOptions) -> None:
-        self._executor = runner.executor
-        pdf_command = tuple(split_command(config.saved(runner.vault).get("pdf-command", "")))
+    def __init__(self, vault: Vault, executor: JobExecutor, steering: IngestOptions) -> None:
+        self._executor = executor
+        pdf_command = tuple(split_command(config.saved(vault).get("pdf-command", "")))
         self._options = convert.Options(steering.password, steering.read_images, pdf_command=pdf_command)
         self._jobs: dict[tuple[str, str], Job[list[Document]]] = {}
 
@@ -69,6 +71,10 @@ class Converter:
             begun = ahead.popleft()
             size -= _size(begun)
             yield self._finish(begun)
+
+    @property
+    def uses_cluster(self) -> bool:
+        return self._executor.cluster is not None
 
     def _has_room(self, files: int, size: int) -> bool:
         if size >= _BYTES_AHEAD:
@@ -102,13 +108,18 @@ class Converter:
 
 
 def privacy_test(
-    runner: TaskRunner, view: View, steering: IngestOptions, was_marked: Callable[[str], bool]
+    context: RunContext,
+    outbound: Outbound,
+    converter: Converter,
+    view: View,
+    steering: IngestOptions,
+    was_marked: Callable[[str], bool],
 ) -> Callable[[Conversion], bool]:
     """Which files no cluster gets. Bytes cannot be masked, and a password would have to go with them."""
-    is_marked = steering.mask or steering.local_only or runner.outbound.masks(())
-    if is_marked or steering.password or not runner.executor.cluster:
+    is_marked = steering.mask or steering.local_only or outbound.masks(())
+    if is_marked or steering.password or not converter.uses_cluster:
         return lambda _: True
-    marked = {own.file for own in proposed(runner.vault) if own.mask or own.local_only}
+    marked = {own.file for own in context.hooks.held_documents(context.vault) if own.mask or own.local_only}
 
     def is_private(own: Conversion) -> bool:
         at_origin = filter(None, map(view.source_at, (own.origin, *part_origins(view, own.origin))))

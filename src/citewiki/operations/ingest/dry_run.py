@@ -8,8 +8,10 @@ import regex
 from citewiki.core.records.tasks import Json, ResponseSchema, Task, Usage
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.llm.backends import builtin
-from citewiki.llm.budget import prompt_tokens
-from citewiki.pipeline.task_runner import Asked, TaskResult, TaskRunner, UnansweredError
+from citewiki.llm.backends.base import Backend
+from citewiki.llm.budget import Budget, prompt_tokens
+from citewiki.llm.routing import ModelRouting
+from citewiki.llm.run_report import RunReport
 from citewiki.store.history.spending import Spending
 from citewiki.text.escaping import escape
 
@@ -20,15 +22,20 @@ _PASSAGES_PER_CLAIM, _MOST_PASSAGES = 0.75, 30
 _NUMBERED = regex.compile(r"\[([0-9]+)\] (.*?)(?= \[[0-9]+\] |$)", regex.MULTILINE)
 
 
-class DryRunTaskRunner(TaskRunner):
-    def ask(self, task: Task[Asked]) -> TaskResult[Asked]:
-        try:
-            return super().ask(task)
-        except UnansweredError:
-            reply, model = _stand_in(task), self.replier(task.kind)
-            usage = Usage(1, prompt_tokens(task), len(json.dumps(reply, ensure_ascii=False)) // 4)
-            self.spent = self.spent.plus(Spending(model, usage, self.budget.cost(model, usage)))
-            return TaskResult(task.shape.model_validate(reply), model, task.id)
+class DryRunBackend(Backend):
+    """It makes up each reply that the cache lacks, and counts what the call would have cost."""
+
+    def __init__(self, routing: ModelRouting, budget: Budget, report: RunReport) -> None:
+        self._routing = routing
+        self._budget = budget
+        self._report = report
+
+    def on_cache_miss(self, task: Task[ResponseSchema], reply_id: str) -> Json:
+        reply = _stand_in(task)
+        model = self._routing.model_name(task.kind)
+        usage = Usage(1, prompt_tokens(task), len(json.dumps(reply, ensure_ascii=False)) // 4)
+        self._report.add_spending(Spending(model, usage, self._budget.cost(model, usage)))
+        return reply
 
 
 def _stand_in(task: Task[ResponseSchema]) -> Json:
@@ -38,7 +45,9 @@ def _stand_in(task: Task[ResponseSchema]) -> Json:
         return {"description": "This sentence stands in for one that describes an image. " * 4}
     if task.kind == "write" and "problems" not in task.input:
         return {"markdown": _pages(task.input)}
-    return {"unsupported": [], "cleared": [item["id"] for item in task.input.get("statements", ())]}
+    if task.kind == "check":
+        return {"unsupported": [], "cleared": [statement["id"] for statement in task.input["statements"]]}
+    return builtin.empty_reply(task)
 
 
 def _pages(task_input: Json) -> str:

@@ -10,7 +10,8 @@ from citewiki.operations.ingest.bibliography import with_references
 from citewiki.operations.ingest.exclusions import Rules
 from citewiki.operations.ingest.gather import Upload
 from citewiki.operations.ingest.inputs import Address, Bounds, History, Input, LocalFile
-from citewiki.operations.ingest.results import Report, Skipped, SourceOutcome
+from citewiki.operations.ingest.results import Report, Skipped
+from citewiki.pipeline.documents import SourceOutcome
 from citewiki.store.vault import Vault, belongs_to_wiki
 
 OWN = "it is part of a wiki, and a wiki is never its own source"

@@ -11,7 +11,6 @@ from functools import cache, partial
 
 from citewiki.core.records.sources import Source
 from citewiki.core.roles import may_see
-from citewiki.operations.ingest.approval_queue import proposed
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.pending_documents import pending_documents
@@ -38,12 +37,12 @@ class _Original:
     text: ShingledText
 
 
-def with_inherited_restrictions(vault: Vault, arrivals: list[IncomingDocument]) -> list[IncomingDocument]:
+def with_inherited_restrictions(
+    vault: Vault, arrivals: list[IncomingDocument], held: list[IncomingDocument]
+) -> list[IncomingDocument]:
     """Return the arrivals, each with what it inherits from stored, waiting or fellow sources."""
     origins = {arrival.origin for arrival in arrivals}
-    pending = [
-        other for other in (*pending_documents(vault).all(), *proposed(vault)) if other.origin not in origins
-    ]
+    pending = [other for other in (*pending_documents(vault).all(), *held) if other.origin not in origins]
     with reading(vault) as view:
         inheritance = _Inheritance(view.index)
         arrivals = list(arrivals)

@@ -28,9 +28,9 @@ from citewiki.operations.ingest.inputs import (
     SlackFolder,
     read_bytes,
 )
-from citewiki.operations.ingest.results import Notice, Report, Skipped, SourceOutcome
+from citewiki.operations.ingest.results import Notice, Report, Skipped
 from citewiki.operations.ingest.slack_folders import packed_export
-from citewiki.pipeline.documents import IncomingDocument
+from citewiki.pipeline.documents import IncomingDocument, SourceOutcome
 from citewiki.render.image_files import image_folder
 from citewiki.store.erasures import was_erased
 from citewiki.store.queries.sources import part_origins

@@ -4,20 +4,14 @@ The first ingest may have known more than the bytes tell: a bibliography's entry
 repository, images beside it, and text from OCR. A new conversion keeps all that.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from citewiki import convert
 from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import Block, Document
-from citewiki.core.records.sources import Claim, Quote, Source
+from citewiki.core.records.sources import Source
 from citewiki.operations.ingest.bibliography import as_stated
-from citewiki.pipeline.documents import ClassifiedDocument
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.retract import follow_source
-from citewiki.pipeline.transaction import Transaction
-from citewiki.text.quotes import relocate, sentence_quotes
 from citewiki.text.secrets.redaction import WITHHELD
 
 TEXT_CHANGED = "It was converted again, and its text has changed."
@@ -49,19 +43,6 @@ def has_same_words(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> bool
     return list(map(_words, blocks)) == list(map(_words, old_blocks))
 
 
-def record_conversions(transaction: Transaction, documents: Sequence[ClassifiedDocument]) -> None:
-    """Store new conversions whose words are the same as before. This asks no model."""
-    for document in documents:
-        record = transaction.source_record(document.source.id)
-        reading = replace(record.reading, claims=_relocated(record.reading.claims, document))
-        record = replace(record, source=document.source, reading=reading)
-        transaction.put_searchable_source(record, document.blocks)
-    transaction.filer.finish()
-    for document in documents:
-        follow_source(transaction, document.source.id)
-    settle_subjects(transaction)
-
-
 def _has_ocr() -> bool:
     try:
         convert.check_ocr()
@@ -72,17 +53,6 @@ def _has_ocr() -> bool:
 
 def _words(block: Block) -> tuple[object, ...]:
     return block.kind, block.sentences, block.voice, block.place.speaker, block.image
-
-
-def _relocated(claims: Sequence[Claim], document: ClassifiedDocument) -> tuple[Claim, ...]:
-    sentences: dict[str, list[Quote]] = defaultdict(list)
-    for sentence in sentence_quotes(document.source.id, document.blocks):
-        sentences[sentence.block].append(sentence)
-    relocated = []
-    for claim in claims:
-        quote = relocate(claim.quote, sentences[claim.quote.block]) or claim.quote
-        relocated.append(replace(claim, quote=quote))
-    return tuple(relocated)
 
 
 def _with_linked_images(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> list[Block]:

@@ -2,22 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from citewiki.pipeline.documents import State
+from citewiki.pipeline.documents import SourceOutcome, State
 from citewiki.pipeline.outcome import Outcome
-
-
-@dataclass(frozen=True)
-class SourceOutcome:
-    origin: str
-    state: State
-    id: str | None = None
-    title: str | None = None
-    text_path: str | None = None
-    error: str | None = None
-    warnings: tuple[str, ...] = ()
-    sentences: int = 0
-    filed: int = 0
-    """How many of its sentences are quoted under a subject. All can be searched."""
 
 
 @dataclass(frozen=True)

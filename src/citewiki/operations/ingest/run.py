@@ -7,25 +7,30 @@ from os import PathLike
 
 from citewiki import search
 from citewiki.core.workers import open_crew, scheduler_host
+from citewiki.core.workers.executor import JobExecutor
 from citewiki.llm import encoders
-from citewiki.operations.ingest.approval_queue import without_rejected
+from citewiki.llm.budget import Budget
+from citewiki.llm.errors import PausedError
+from citewiki.llm.outbound import Outbound
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.conversion_cache import write_receipts
 from citewiki.operations.ingest.conversion_pool import Converter, privacy_test
-from citewiki.operations.ingest.dry_run import DryRunTaskRunner
+from citewiki.operations.ingest.dry_run import DryRunBackend
 from citewiki.operations.ingest.find_inputs import list_inputs
 from citewiki.operations.ingest.gather import IngestOptions, Upload
 from citewiki.operations.ingest.inputs import Input, LocalFile
 from citewiki.operations.ingest.load import Loader
 from citewiki.operations.ingest.named_origins import list_inboxes, record_named
 from citewiki.operations.ingest.restrictions import Restrictions, note_restrictions, parked_restrictions
-from citewiki.operations.ingest.results import Ingested, Report
+from citewiki.operations.ingest.results import Ingested, Report, Skipped
 from citewiki.operations.ingest.slack_folders import with_slack_folders
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.pending_documents import dequeue_outdated, pending_documents
-from citewiki.pipeline.task_runner import PausedError, TaskRunner
 from citewiki.store.schema import load_schema
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.store.withheld import has_withheld_original
 
@@ -38,65 +43,130 @@ Found = Sequence[Input | Upload | Report]
 
 
 def ingest(
-    runner: TaskRunner, paths: Sequence[Target], steering: IngestOptions, scheduler: str | None = None
+    context: RunContext,
+    paths: Sequence[Target],
+    steering: IngestOptions,
+    budget: Budget,
+    *,
+    scheduler: str | None = None,
+    dry_run: bool = False,
 ) -> Ingested:
     """With no path: what changed in `raw/`, and what an earlier run left waiting."""
-    load_schema(runner.vault.root)
-    result = Ingested(dry_run=isinstance(runner, DryRunTaskRunner))
+    vault = context.vault
+    load_schema(vault.root)
+    result = Ingested(dry_run=dry_run)
+    if dry_run:
+        scheduler = None
     if scheduler is not None:
-        runner.outbound.check(scheduler_host(scheduler))
-    with open_crew(scheduler) as runner.executor:
-        found = list_inputs(runner.vault, paths) if paths else list_inboxes(runner.vault)
-        if not result.dry_run:
-            found += record_named(runner.vault, paths, found)
-        take_in(runner, found, steering, result, takes_back=bool(paths))
+        Outbound(vault).check(scheduler_host(scheduler))
+    with open_crew(scheduler) as executor:
+        runner = context.new_runner(budget, executor)
+        if dry_run:
+            runner = runner.with_backend(DryRunBackend(runner.routing, budget, runner.report))
+        found = list_inputs(vault, paths) if paths else list_inboxes(vault)
+        if not dry_run:
+            found += record_named(vault, paths, found)
+        take_in(context, runner, found, steering, result, takes_back=bool(paths), executor=executor)
         if not paths:
             seen = {outcome.origin for outcome in result.sources}
+            pending = [document for document in pending_documents(vault).all() if document.origin not in seen]
             with suppress(PausedError):
-                commit_batch(
-                    runner,
-                    [own for own in pending_documents(runner.vault).all() if own.origin not in seen],
-                    result,
-                )
-            result.warnings += _missing(runner)
-        result.warnings += _embed(runner)
+                commit_batch(context, runner, pending, result)
+            result.warnings += _missing(vault)
+        result.warnings += _embed(vault, runner, executor)
     result.sources.sort(key=lambda outcome: outcome.origin)
     result.close(runner)
     return result
 
 
 def take_in(
-    runner: TaskRunner, found: Found, steering: IngestOptions, result: Ingested, *, takes_back: bool
+    context: RunContext,
+    runner: TaskRunner,
+    found: Found,
+    steering: IngestOptions,
+    result: Ingested,
+    *,
+    takes_back: bool,
+    executor: JobExecutor | None = None,
 ) -> None:
-    named = _named(runner, found) if takes_back else None
+    """Convert what was found, and run the pipeline on it in batches."""
+    vault = context.vault
+    named = _named(vault, found) if takes_back else None
     found = with_slack_folders(found)
     if not result.dry_run:
-        note_restrictions(runner.vault, found, steering)
-    for batch in _batches(runner, found, steering, result, takes_back):
+        note_restrictions(vault, found, steering)
+    converter = Converter(vault, executor or JobExecutor(), steering)
+    for batch in _batches(context, runner, converter, found, steering, result, takes_back):
         with suppress(PausedError):
-            commit_batch(runner, without_rejected(runner.vault, batch, named, result), result)
-        _remember_parts(runner, batch, result)
-        runner.forget_rulings()
+            commit_batch(context, runner, _without_skipped(context, batch, named, result), result)
+        _remember_parts(vault, batch, result)
+        runner.builtin_replies.clear()
 
 
-def _named(runner: TaskRunner, found: Found) -> set[str]:
+def _named(vault: Vault, found: Found) -> set[str]:
     """The files that the user named one by one."""
-    return {runner.vault.origin(own.path) for own in found if isinstance(own, LocalFile) and own.named}
+    return {vault.origin(item.path) for item in found if isinstance(item, LocalFile) and item.named}
+
+
+def _without_skipped(
+    context: RunContext, batch: list[IncomingDocument], named: set[str] | None, result: Ingested
+) -> list[IncomingDocument]:
+    """`named` are the files that were named, as all addresses and uploads are. With None, nothing was."""
+    unnamed = batch
+    if named is not None:
+        unnamed = [
+            document for document in batch if document.file not in named and "://" not in document.file
+        ]
+    reasons = context.hooks.batches.reasons_to_skip(context.vault, unnamed)
+    for origin, reason in reasons.items():
+        result.take(Skipped(origin, reason))
+    return [document for document in batch if document.origin not in reasons]
+
+
+def _remember_parts(vault: Vault, batch: list[IncomingDocument], result: Ingested) -> None:
+    if not result.dry_run and any(arrival.document.part for arrival in batch):
+        landed = {own.origin for own in result.sources if own.state not in ("failed", "pending")}
+        with reading(vault) as view:
+            write_receipts(vault, view, batch, landed)
+
+
+def _embed(vault: Vault, runner: TaskRunner, executor: JobExecutor) -> list[str]:
+    """On one machine this would take many times as long as the ingest, so it is left to searches."""
+    if not (executor.cluster and encoders.is_installed()):
+        return []
+    with reading(vault) as view:
+        report = partial(runner.report.progress, "Embedding")
+        return search.embed_on(executor.cluster, vault, view, runner.outbound.is_private, report)
+
+
+def _missing(vault: Vault) -> list[str]:
+    with reading(vault) as view:
+        return [
+            f"{source.origin} is gone. The source stays, and its copy is {source.versions[-1].path}."
+            for source in view.sources()
+            if vault.layout.is_source(source.origin) and vault.has_lost(source.origin)
+            if not has_withheld_original(source)
+        ]
 
 
 def _batches(
-    runner: TaskRunner, found: Found, steering: IngestOptions, result: Ingested, takes_back: bool
+    context: RunContext,
+    runner: TaskRunner,
+    converter: Converter,
+    found: Found,
+    steering: IngestOptions,
+    result: Ingested,
+    takes_back: bool,
 ) -> Iterator[list[IncomingDocument]]:
     done = 0
-    converter = Converter(runner, steering)
-    parked = parked_restrictions(runner.vault)
+    parked = parked_restrictions(context.vault)
     while done < len(found):
         batch: list[IncomingDocument] = []
         size = sentences = 0
-        with reading(runner.vault) as view:
-            loader = Loader(runner.vault, view, steering, takes_back=takes_back)
-            earlier = Restrictions(runner.vault, view, parked)
-            is_private = privacy_test(runner, view, steering, earlier.is_marked)
+        with reading(context.vault) as view:
+            loader = Loader(context.vault, view, steering, takes_back=takes_back)
+            earlier = Restrictions(context.vault, view, parked)
+            is_private = privacy_test(context, runner.outbound, converter, view, steering, earlier.is_marked)
             loaded = converter.load(loader, found[done:], is_private)
             most = _batch_size(view, len(found) - done)
             while (
@@ -105,7 +175,7 @@ def _batches(
                 and size < _BATCH_BYTES
                 and sentences < _BATCH_SENTENCES
             ):
-                runner.report("Converting", done, len(found))
+                runner.report.progress("Converting", done, len(found))
                 arrivals = _arrivals(next(loaded), result)
                 batch += map(earlier.apply, arrivals)
                 size += sum({own.sha256: len(own.data) for own in arrivals}.values())
@@ -113,7 +183,7 @@ def _batches(
                 sentences += sum(len(block.sentences) for own in arrivals for block in own.document.blocks)
                 done += 1
         if not result.dry_run:
-            dequeue_outdated(runner.vault, loader.digests)
+            dequeue_outdated(context.vault, loader.digests)
         yield batch
 
 
@@ -131,31 +201,3 @@ def _arrivals(of_item: list[IncomingDocument | Report], result: Ingested) -> lis
         else:
             result.take(loaded)
     return arrivals
-
-
-def _remember_parts(runner: TaskRunner, batch: list[IncomingDocument], result: Ingested) -> None:
-    if not result.dry_run and any(arrival.document.part for arrival in batch):
-        landed = {own.origin for own in result.sources if own.state not in ("failed", "pending")}
-        with reading(runner.vault) as view:
-            write_receipts(runner.vault, view, batch, landed)
-
-
-def _embed(runner: TaskRunner) -> list[str]:
-    """On one machine this would take many times as long as the ingest, so it is left to searches."""
-    if not (runner.executor.cluster and encoders.is_installed()):
-        return []
-    with reading(runner.vault) as view:
-        report = partial(runner.report, "Embedding")
-        return search.embed_on(
-            runner.executor.cluster, runner.vault, view, runner.outbound.is_private, report
-        )
-
-
-def _missing(runner: TaskRunner) -> list[str]:
-    with reading(runner.vault) as view:
-        return [
-            f"{source.origin} is gone. The source stays, and its copy is {source.versions[-1].path}."
-            for source in view.sources()
-            if runner.vault.layout.is_source(source.origin) and runner.vault.has_lost(source.origin)
-            if not has_withheld_original(source)
-        ]

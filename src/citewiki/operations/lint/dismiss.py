@@ -5,8 +5,8 @@ from citewiki.core.records.decisions import Dismissal
 from citewiki.core.records.findings import Finding
 from citewiki.operations.lint.rules import RULES, Site
 from citewiki.operations.lint.rules.findings import find
-from citewiki.pipeline.commit.run import commit
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.history import log
 from citewiki.store.view import view_for_user
@@ -20,9 +20,9 @@ class UnknownFindingError(CitewikiError):
         super().__init__(f"'{finding}' is not among the findings that `citewiki {lister}` lists.")
 
 
-def dismiss(runner: TaskRunner, ids: tuple[str, ...], note: str) -> list[Finding]:
+def dismiss(context: RunContext, ids: tuple[str, ...], note: str) -> list[Finding]:
     """The ledger gets the id and the rule, and none of the finding's words, which may be a source's."""
-    with open_transaction(runner) as transaction:
+    with open_transaction(context) as transaction:
         actor = transaction.vault.actor
         known = {
             own.id: own
@@ -41,18 +41,18 @@ def dismiss(runner: TaskRunner, ids: tuple[str, ...], note: str) -> list[Finding
                 )
             )
         title = f"dismissed {_named(findings)}"
-        commit(transaction, "lint", title, log.entry("lint", title))
+        render_and_commit(transaction, "lint", title, log.entry("lint", title))
     return findings
 
 
-def restore(runner: TaskRunner, ids: tuple[str, ...]) -> list[Finding]:
-    with open_transaction(runner) as transaction:
+def restore(context: RunContext, ids: tuple[str, ...]) -> list[Finding]:
+    with open_transaction(context) as transaction:
         site = Site(transaction.vault, view_for_user(transaction.index, transaction.vault.actor))
         findings = _pick({own.id: own for own in find(site, RULES, dismissed=True)}, ids, "lint --dismissed")
         for decision in transaction.view.decisions(Dismissal, about=[own.id for own in findings]):
             transaction.drop_decision(decision)
         title = f"brought back {_named(findings)}"
-        commit(transaction, "lint", title, log.entry("lint", title))
+        render_and_commit(transaction, "lint", title, log.entry("lint", title))
     return findings
 
 

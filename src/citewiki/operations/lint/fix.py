@@ -15,17 +15,17 @@ from citewiki.operations.lint.rules import Site
 from citewiki.operations.lint.rules.findings import find
 from citewiki.operations.lint.rules.rule import Relink, Restore
 from citewiki.operations.lint.run import chosen
-from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store.history import log
 from citewiki.text.wikilinks import Link, find_links
 
 
-def fix(runner: TaskRunner, only: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:
+def fix(context: RunContext, only: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:
     """The findings that are gone afterwards. Their advice says what was done."""
-    with open_transaction(runner) as transaction:
+    with open_transaction(context) as transaction:
         site = Site(transaction.vault, transaction.view)
         found = {own: problem.repair for own, problem in find(site, chosen(site, only, ignore)).items()}
         repairs = {own: repair for own, repair in found.items() if repair}
@@ -40,9 +40,9 @@ def fix(runner: TaskRunner, only: Collection[str] = (), ignore: Collection[str] 
         for path, targets in relinks.items():
             _relink(transaction, path, targets)
         title = f"safe repairs: {len(set(repairs.values()))}"
-        commit(transaction, "lint", title, log.entry("lint", title), only_if_changed=True)
-    with reading(runner.vault) as view:
-        left = {own.id for own in find(Site(runner.vault, view), {own.code for own in repairs})}
+        render_and_commit(transaction, "lint", title, log.entry("lint", title), only_if_changed=True)
+    with reading(context.vault) as view:
+        left = {own.id for own in find(Site(context.vault, view), {own.code for own in repairs})}
     return [replace(own, advice=_done(repair)) for own, repair in repairs.items() if own.id not in left]
 
 

@@ -13,9 +13,9 @@ from citewiki.core.records.sources import Source
 from citewiki.core.roles import AwaitsApprovalError
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.results import Ingested
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.history import log
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
@@ -56,9 +56,9 @@ class Remembered:
     warnings: list[str]
 
 
-def remember(runner: TaskRunner, text: str, *, title: str, author: str, replaces: str | None) -> Remembered:
+def remember(context: RunContext, text: str, *, title: str, author: str, replaces: str | None) -> Remembered:
     """The same note, given twice on one day, is filed once, unless it was replaced in between."""
-    vault, date = runner.vault, log.today()
+    vault, date = context.vault, log.today()
     text, author = _checked(text), _author(vault, author)
     old = _older_note(vault, replaces) if replaces else None
     # The bare first sentence would be taken for the name of a subject.
@@ -72,7 +72,7 @@ def remember(runner: TaskRunner, text: str, *, title: str, author: str, replaces
         origin, _FILE, data, sha256(data), _document(data, about), access=access, actor=vault.actor
     )
     result = Ingested()
-    commit_batch(runner, [arrival], result)
+    commit_batch(context, context.without_models().new_runner(), [arrival], result)
     if result.proposals:
         raise AwaitsApprovalError(result.proposals[0])
     with reading(vault) as view:

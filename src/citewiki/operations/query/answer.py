@@ -4,19 +4,22 @@ from dataclasses import dataclass, replace
 
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.answer_draft import Draft, from_quotes
 from citewiki.operations.query.filters import scope_for
 from citewiki.operations.query.gather import Gathered, gather
 from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer, Disagreement, answer_statements, cite
 from citewiki.operations.query.subjects import named_subjects, sole_subject
-from citewiki.operations.query.write_answer import SparingTaskRunner, Writer
+from citewiki.operations.query.write_answer import Writer
 from citewiki.pipeline.access.user_view import view_of
 from citewiki.pipeline.locking import reading
 from citewiki.search import Meaning
 from citewiki.search.question import parse
 from citewiki.search.terms import words
 from citewiki.store.queries import conflicts
+from citewiki.store.schema import load_schema
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 _QUOTES = {"text": 3, "table": 6, "slides": 6, "chart": 24}
@@ -40,26 +43,30 @@ class Turn:
     replies: frozenset[str]
 
 
-def answer(runner: SparingTaskRunner, meaning: Meaning, asking: Asking) -> Turn:
-    with reading(runner.vault, meaning.report) as opened:
+def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: Asking) -> Turn:
+    with reading(vault, meaning.report) as opened:
         withheld = runner.withheld("write") | runner.withheld("check")
-        view = view_of(runner.vault, opened.index, also_hiding=withheld)
-        scope = scope_for(runner.vault, view, asking.filters)
+        view = view_of(vault, opened.index, also_hiding=withheld)
+        scope = scope_for(vault, view, asking.filters)
         if asking.aspect and _only_names_a_subject(view, asking.question):
             asking = replace(asking, topic=asking.aspect)
         gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
         written = None
         if runner.has_model("write"):
-            writer = Writer(runner, view, scope, meaning)
+            writer = Writer(runner, load_schema(vault.root), view, scope, meaning)
             written = writer.write(asking, gathered) if _is_worth_asking(gathered) else Draft()
         draft = written or _best_passages(view, asking, gathered, meaning)
         result = _shown(view, asking.question, draft, gathered)
-    result.model, result.usage, result.format = runner.replier("write"), runner.usage, asking.format
+    result.model, result.usage, result.format = (
+        runner.routing.model_name("write"),
+        runner.report.usage,
+        asking.format,
+    )
     if written is None:
         result.answered, result.model = None, builtin.NAME
         if runner.has_model("write"):
             result.warnings.append("A task of this question was skipped, so no written answer is shown.")
-    result.warnings += [*meaning.off, *runner.warnings]
+    result.warnings += [*meaning.off, *runner.report.warnings]
     return Turn(
         asking,
         result,
@@ -68,7 +75,7 @@ def answer(runner: SparingTaskRunner, meaning: Meaning, asking: Asking) -> Turn:
         asking.topic if asking.topic and asking.topic != asking.aspect else _topic(gathered),
         _aspect(gathered),
         gathered.found.question.language,
-        frozenset(runner.used),
+        frozenset(runner.used.ids),
     )
 
 

@@ -6,30 +6,31 @@ from dataclasses import replace
 
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import QUERY, Page
-from citewiki.core.records.progress import Report
 from citewiki.core.records.proposals import REVIEW
 from citewiki.core.roles import Actor, AwaitsApprovalError, may, require
 from citewiki.llm.backends import builtin
 from citewiki.llm.budget import Budget
+from citewiki.llm.errors import PausedError, TaskFailedError
+from citewiki.llm.routing import AGENT
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query import formats
 from citewiki.operations.query import save as saving
 from citewiki.operations.query.answer import Turn, answer
 from citewiki.operations.query.chart import draw
 from citewiki.operations.query.check import Case, Verdict, check
-from citewiki.operations.query.context import Context, context
+from citewiki.operations.query.context import Context
+from citewiki.operations.query.context import context as gather_context
 from citewiki.operations.query.figures import figures_of
 from citewiki.operations.query.filters import Filters, scope_for
 from citewiki.operations.query.find import SearchHit, find
 from citewiki.operations.query.pending_questions import WaitingQuestion, enqueue
 from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer, AnswerStatement
-from citewiki.operations.query.write_answer import SparingTaskRunner
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import FailedPage, Outcome
-from citewiki.pipeline.task_runner import AGENT, PausedError, TaskFailedError, TaskRunner
 from citewiki.render.layouts.saved_answer import is_stale
 from citewiki.search import Meaning
-from citewiki.store import replies
 from citewiki.store.config import ModelConfig
 from citewiki.store.disk import write_atomically
 from citewiki.store.history import audit, log
@@ -51,13 +52,15 @@ _AGENT_NOT_ASKED = "An agent cannot be waited for here. `citewiki query` opens a
 
 
 class Asker:
-    def __init__(
-        self, vault: Vault, choice: ModelConfig, report: Report, *, waits_for_agent: bool = True
-    ) -> None:
+    def __init__(self, context: RunContext, *, waits_for_agent: bool = True) -> None:
         """Where a question cannot wait for an agent, as on a server, it gets the best passages."""
-        self._vault, self._choice, self._report = vault, choice, report
-        self._waits_for_agent = waits_for_agent and (choice.names_agent or may(vault.actor, "contributor"))
-        self.meaning = Meaning(vault, report)
+        self._context = context
+        self._vault = context.vault
+        self._choice = context.models
+        self._report = context.progress
+        may_be_model = context.models.names_agent or may(context.vault.actor, "contributor")
+        self._waits_for_agent = waits_for_agent and may_be_model
+        self.meaning = Meaning(context.vault, context.progress)
 
     def search(self, query: str, limit: int, filters: Filters, *, by_source: bool) -> list[SearchHit]:
         with reading(self._vault, self._report) as view:
@@ -66,13 +69,14 @@ class Asker:
 
     def context(self, question: str, tokens: int, filters: Filters) -> Context:
         with reading(self._vault, self._report) as view:
-            return context(view, question, tokens, scope_for(self._vault, view, filters), self.meaning)
+            return gather_context(view, question, tokens, scope_for(self._vault, view, filters), self.meaning)
 
     def query(self, asking: Asking, *, save: bool) -> Answer:
         if save:
             require(self._vault.actor, "contributor", "saving an answer")
         if not self._waits_for_agent:
-            return self._query(self._runner(), asking, save=save)
+            context = self._without_agent()
+            return self._query(context, context.new_runner(), asking, save=save)
         try:
             return self.answer_now(asking, save=save)
         except PausedError:
@@ -81,7 +85,9 @@ class Asker:
 
     def check(self, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
         if rules_only or (self._choice.backend_for("check") == AGENT and not self._waits_for_agent):
-            return check(TaskRunner(self._vault, ModelConfig(), self._report), cases, rules_only=rules_only)
+            return check(
+                self._vault, self._context.without_models().new_runner(), cases, rules_only=rules_only
+            )
         try:
             return self.check_now(cases)
         except PausedError:
@@ -91,60 +97,61 @@ class Asker:
 
     def answer_now(self, asking: Asking, *, save: bool) -> Answer:
         """Raise `PausedError` if a task waits for the agent."""
-        runner = SparingTaskRunner(self._vault, self._choice, self._report)
-        result = self._query(runner, asking, save=save)
-        replies.forget_skipped(self._vault, runner.used)
+        runner = self._context.new_runner()
+        result = self._query(self._context, runner, asking, save=save)
+        runner.forget_skipped()
         return result
 
     def check_now(self, cases: Sequence[Case]) -> list[Verdict]:
         """Raise `PausedError` if a task waits for the agent."""
-        runner = TaskRunner(self._vault, self._choice, self._report)
-        verdicts = check(runner, cases, rules_only=False)
-        replies.forget_skipped(self._vault, runner.used)
+        runner = self._context.new_runner()
+        verdicts = check(self._vault, runner, cases, rules_only=False)
+        runner.forget_skipped()
         return verdicts
 
     def renew_now(self, page_id: str, outcome: Outcome) -> None:
         """Raise `PausedError` if a task waits for the agent."""
-        for page, runner in self._stale_answers(Budget(), only=page_id):
-            self._ask_again(runner, page, outcome)
+        for page, readers in self._stale_answers(only=page_id):
+            self._ask_again(readers, readers.new_runner(), page, outcome)
 
     def rehearse(self, question: WaitingQuestion) -> None:
         """Raise `PausedError` with the tasks that the question waits for. Nothing is saved or logged."""
         if question.asking:
-            self._answer(SparingTaskRunner(self._vault, self._choice, self._report), question.asking)
+            self._answer(self._context, self._context.new_runner(), question.asking)
         elif question.cases:
-            check(TaskRunner(self._vault, self._choice, self._report), question.cases, rules_only=False)
+            check(self._vault, self._context.new_runner(), question.cases, rules_only=False)
         else:
-            for page, runner in self._stale_answers(Budget(), only=question.renews):
-                self._answer(runner, _asking_of(page))
+            for page, readers in self._stale_answers(only=question.renews):
+                self._answer(readers, readers.new_runner(), _asking_of(page))
 
     def take_turn(self, asking: Asking) -> Turn:
         """Answer at once, for a chat or the reader."""
-        turn = self._laid_out(self._runner(), asking)
+        context = self._without_agent()
+        turn = self._laid_out(context, context.new_runner(), asking)
         self._log(asking)
         return turn
 
-    def _query(self, runner: SparingTaskRunner, asking: Asking, *, save: bool) -> Answer:
-        turn = self._laid_out(runner, asking)
+    def _query(self, context: RunContext, runner: TaskRunner, asking: Asking, *, save: bool) -> Answer:
+        turn = self._laid_out(context, runner, asking)
         if save and turn.answer.statements:
-            self.save(turn, runner.choice)
+            self.save(turn, context.models)
             return turn.answer
         self._log(asking)
         if save:
             turn.answer.warnings.append("There is no answer, so nothing was saved.")
         return turn.answer
 
-    def _answer(self, runner: SparingTaskRunner, asking: Asking) -> Turn:
-        runner.attempt = saving.objections(self._vault, asking)
-        return answer(runner, self.meaning, asking)
+    def _answer(self, context: RunContext, runner: TaskRunner, asking: Asking) -> Turn:
+        runner = self._context.runner_for(runner, [saving.question_request(self._vault, asking)])
+        return answer(context.vault, runner, self.meaning, asking)
 
-    def _laid_out(self, runner: SparingTaskRunner, asking: Asking) -> Turn:
-        turn = self._answer(runner, asking)
+    def _laid_out(self, context: RunContext, runner: TaskRunner, asking: Asking) -> Turn:
+        turn = self._answer(context, runner, asking)
         if turn.answer.statements and asking.format == "chart":
             self._chart(turn)
         if turn.answer.statements:
             turn.answer.markdown = _LAYOUTS[asking.format](turn.answer)
-        if runner.choice != self._choice:
+        if context.models != self._choice:
             turn.answer.warnings.append(_AGENT_NOT_ASKED)
         return turn
 
@@ -153,9 +160,9 @@ class Asker:
 
     def save(self, turn: Turn, choice: ModelConfig | None = None) -> None:
         """`choice` is the one that gave the answer, if it waited for the agent."""
-        runner = SparingTaskRunner(self._vault, choice, self._report) if choice else self._runner()
+        context = self._context.with_models(choice) if choice else self._without_agent()
         try:
-            saving.save(runner, turn)
+            saving.SaveAnswer(turn).run(context, context.new_runner())
         except AwaitsApprovalError as held:
             turn.answer.proposal = held.proposal
             turn.answer.warnings.append(str(held))
@@ -164,9 +171,10 @@ class Asker:
         """Ask the questions of stale saved answers again. `builtin` never replaces a model's answer."""
         if outcome.pending not in (None, REVIEW):
             return outcome
-        for page, runner in self._stale_answers(budget):
+        for page, readers in self._stale_answers():
+            runner = readers.new_runner(budget)
             try:
-                self._ask_again(runner, page, outcome)
+                self._ask_again(readers, runner, page, outcome)
             except PausedError as pause:
                 outcome.pending = pause.reason
                 if pause.reason == AGENT:
@@ -176,8 +184,8 @@ class Asker:
             outcome.count_spending(runner)
         return outcome
 
-    def _stale_answers(self, budget: Budget, only: str = "") -> list[tuple[Page, SparingTaskRunner]]:
-        """Return those that this model may write again, each with a desk that sees what its readers see."""
+    def _stale_answers(self, only: str = "") -> list[tuple[Page, RunContext]]:
+        """Return those that this model may write again, each with the context of its readers."""
         has_model = self._choice.backend_for("write") != builtin.NAME
         stale = []
         with reading(self._vault, self._report) as view:
@@ -186,7 +194,7 @@ class Asker:
                     continue
                 if (has_model or _is_keyless(page)) and is_stale(view, page):
                     vault = self._for_readers_of(view, page)
-                    stale.append((page, SparingTaskRunner(vault, self._choice, self._report, budget)))
+                    stale.append((page, self._context.with_vault(vault)))
         return stale
 
     def _for_readers_of(self, view: View, page: Page) -> Vault:
@@ -198,18 +206,18 @@ class Asker:
             self._vault, actor=Actor(name, "reviewer", saving.groups_behind(view, page.statements))
         )
 
-    def _ask_again(self, runner: SparingTaskRunner, page: Page, outcome: Outcome) -> None:
-        turn = self._answer(runner, _asking_of(page))
+    def _ask_again(self, readers: RunContext, runner: TaskRunner, page: Page, outcome: Outcome) -> None:
+        turn = self._answer(readers, runner, _asking_of(page))
         if turn.answer.answered is None and not _is_keyless(page):
             outcome.warnings.append(f"A task of {page.path} was skipped, so it stays as it is.")
         elif not turn.answer.statements:
             outcome.warnings.append(f"The sources no longer answer {page.path}, so it stays as it is.")
         else:
-            self._save_renewed(runner, page, turn, outcome)
-        replies.forget_skipped(self._vault, runner.used)
+            self._save_renewed(page, turn, outcome)
+        runner.forget_skipped()
 
-    def _save_renewed(self, runner: SparingTaskRunner, page: Page, turn: Turn, outcome: Outcome) -> None:
-        self.save(turn, runner.choice)
+    def _save_renewed(self, page: Page, turn: Turn, outcome: Outcome) -> None:
+        self.save(turn, self._choice)
         if turn.answer.proposal:
             outcome.hold(turn.answer.proposal)
         else:
@@ -236,10 +244,10 @@ class Asker:
     def _log(self, asking: Asking) -> None:
         log.append(self._vault, log.entry("query", shorten(one_line(asking.title), _LONGEST_IN_LOG)))
 
-    def _runner(self) -> SparingTaskRunner:
-        """Return a desk that never waits for the agent."""
+    def _without_agent(self) -> RunContext:
+        """Return a context whose tasks never wait for the agent."""
         waits = AGENT in (self._choice.backend_for("write"), self._choice.backend_for("check"))
-        return SparingTaskRunner(self._vault, ModelConfig() if waits else self._choice, self._report)
+        return self._context.without_models() if waits else self._context
 
 
 def _asking_of(page: Page) -> Asking:

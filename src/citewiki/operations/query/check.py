@@ -13,11 +13,12 @@ from citewiki.grounding.rules import examine
 from citewiki.grounding.verdict import Outcome, verdict_without_judge
 from citewiki.llm.backends.builtin.judge import local_judge
 from citewiki.llm.encoders import WeightsUnavailableError
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.results import Citation, cite
 from citewiki.pipeline.check import task as check_task
 from citewiki.pipeline.check.judge import RULES, Ruling, judge_cases
 from citewiki.pipeline.locking import reading
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.store.vault import Vault
 from citewiki.store.view import View, view_hiding
 from citewiki.text.length import check_lengths
 from citewiki.text.names import rough_stems
@@ -75,11 +76,10 @@ class _Attempt:
         return self.quotes[0].source.startswith(_GIVEN)
 
 
-def check(runner: TaskRunner, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
-    runner.work = "check"
+def check(vault: Vault, runner: TaskRunner, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
     for case in cases:
         check_lengths(**case._asdict())
-    with reading(runner.vault) as opened:
+    with reading(vault) as opened:
         view = view_hiding(opened.index, opened.hidden_sources | runner.withheld("check"))
         attempts = [_by_rules(view, case) for case in cases]
         if not rules_only and runner.has_model("check"):
@@ -92,7 +92,7 @@ def check(runner: TaskRunner, cases: Sequence[Case], *, rules_only: bool) -> lis
 
 def _ask_judge(runner: TaskRunner, view: View, attempts: list[_Attempt]) -> list[Ruling]:
     cases = [check_task.Case(attempt.text, attempt.quotes) for attempt in attempts]
-    return runner.until_answered(lambda: judge_cases(runner, view, cases))
+    return runner.until_answered(lambda: judge_cases(runner, view, cases), work="check")
 
 
 def _by_rules(view: View, case: Case) -> list[_Attempt]:
@@ -191,7 +191,7 @@ def _as_judged(attempt: _Attempt, ruling: Ruling | None) -> _Attempt:
 def _by_local_model(runner: TaskRunner, attempts: list[_Attempt]) -> list[_Attempt]:
     """The model reads one source at a time, or it would take an event from one and its year from another."""
     judge = local_judge()
-    if judge is None or _NO_LOCAL_MODEL in runner.notices:
+    if judge is None or runner.report.has_notice(_NO_LOCAL_MODEL):
         return attempts
     if any(attempt.outcome == "supported" for attempt in attempts):
         return attempts
@@ -204,7 +204,7 @@ def _by_local_model(runner: TaskRunner, attempts: list[_Attempt]) -> list[_Attem
             if judge.confirms(attempt.text, attempt.evidence):
                 return [replace(attempt, outcome="supported", reason=_FOLLOWS, judge=judge.name)]
     except WeightsUnavailableError as error:
-        runner.notices[_NO_LOCAL_MODEL] = str(error)
+        runner.report.add_notice(_NO_LOCAL_MODEL, str(error))
     return attempts
 
 
@@ -216,5 +216,5 @@ def _verdict(runner: TaskRunner, view: View, attempts: list[_Attempt]) -> Verdic
     citations = [] if best.is_given else [cite(view, quote) for quote in best.quotes]
     reason = best.reason
     if best.outcome == "unverified":
-        reason = ". ".join([reason, *runner.warnings])
+        reason = ". ".join([reason, *runner.report.warnings])
     return Verdict(best.outcome == "supported", reason, best.judge, citations, best.outcome)

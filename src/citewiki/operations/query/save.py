@@ -1,9 +1,10 @@
 """`--save`: an answer becomes a page under `queries/`."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
+from typing import Self
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import derive_id
@@ -11,17 +12,20 @@ from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.core.roles import require
-from citewiki.operations.query.answer import Turn
+from citewiki.llm.runner import TaskRunner
+from citewiki.operations.operation import Operation, StoredRequest
+from citewiki.operations.query.answer import Turn, answer
 from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer
-from citewiki.pipeline.approval.requests import PendingRequest, Request, attempt
-from citewiki.pipeline.commit.page_writer import PageChanges
-from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.pages.prune import with_statements
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.request import Request
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.layouts.saved_answer import subject_filings
-from citewiki.store.codec import encode
+from citewiki.search import Meaning
+from citewiki.store.codec import encode, load
 from citewiki.store.history import log
 from citewiki.store.vault import Vault
 from citewiki.store.view import FullView, View, view_for_user
@@ -39,32 +43,62 @@ class OvertakenError(CitewikiError):
         super().__init__("A source that this answer cites has changed since, so it was not saved. Ask again.")
 
 
-def save(runner: TaskRunner, turn: Turn) -> PageChanges:
+@dataclass(frozen=True)
+class SaveAnswer(Operation):
     """The same question, saved again, takes the place of its earlier answer. A person's text stays."""
-    require(runner.vault.actor, "contributor", "saving an answer")
-    title = shorten(one_line(turn.asking.title), _LONGEST_TITLE)
-    with open_transaction(runner) as transaction:
-        runner.used |= turn.replies
-        runner.attempt = attempt(runner.vault, _request(runner, title, turn))
-        seen = view_for_user(transaction.index, runner.vault.actor)
-        page = _filled(seen, _page_for(transaction, seen, title, turn), turn)
-        transaction.put_page(page)
-        changes = commit(transaction, "query", title, log.entry("query", title, ["saved"]))
-        turn.answer.page = next((card.path for card in seen.cards_of(page.path)), None)
-    turn.answer.warnings += [] if seen.is_restricted else transaction.report.warnings
-    return changes
+
+    stored_as = "answer"
+    can_wait_for_agent = False
+
+    turn: Turn
+
+    @classmethod
+    def from_stored(cls, requests: Sequence[StoredRequest]) -> Self:
+        return cls(load(Turn, requests[0].payload))
+
+    def run(self, context: RunContext, runner: TaskRunner) -> None:
+        """Commit the page, and name it in the turn's answer. The runner has the models that gave it."""
+        turn = self.turn
+        require(context.vault.actor, "contributor", "saving an answer")
+        request = self._request(context.vault)
+        title = request.title
+        runner.used.reset(turn.replies)
+        with open_transaction(context) as transaction:
+            seen = view_for_user(transaction.index, context.vault.actor)
+            page = _filled(seen, _page_for(transaction, seen, title, turn), turn)
+            transaction.put_page(page)
+            entry = log.entry("query", title, ["saved"])
+            render_and_commit(transaction, "query", title, entry, requests=[request], runner=runner)
+            turn.answer.page = next((card.path for card in seen.cards_of(page.path)), None)
+        if not seen.is_restricted:
+            turn.answer.warnings.extend(transaction.report.warnings)
+
+    def run_again(self, context: RunContext, runner: TaskRunner) -> Outcome:
+        """An answer whose quotes no longer stand is asked for again."""
+        try:
+            self.run(context, runner)
+        except OvertakenError:
+            runner = context.runner_for(runner, [self._request(context.vault)])
+            turn = answer(context.vault, runner, Meaning(context.vault), self.turn.asking)
+            if not turn.answer.statements:
+                raise
+            SaveAnswer(turn).run(context, runner)
+        return Outcome()
+
+    def _request(self, vault: Vault) -> Request:
+        saw: set[str] = set()
+        for statement in self.turn.draft.statements:
+            saw.update(statement.saw)
+        stored = replace(self.turn, answer=Answer(self.turn.answer.question, True, []))
+        return replace(
+            question_request(vault, self.turn.asking), payload=partial(encode, stored), saw=tuple(saw)
+        )
 
 
-def objections(vault: Vault, asking: Asking) -> PendingRequest:
-    """What reviewers had against this user's earlier answers to the question."""
+def question_request(vault: Vault, asking: Asking) -> Request:
+    """Return the request to save this user's answer to a question, as far as it is known beforehand."""
     title = shorten(one_line(asking.title), _LONGEST_TITLE)
-    return attempt(vault, Request("answer", (_matter(title),), vault.actor, title, bytes))
-
-
-def _request(runner: TaskRunner, title: str, turn: Turn) -> Request:
-    saw = {source for statement in turn.draft.statements for source in statement.saw}
-    kept = replace(turn, answer=Answer(turn.answer.question, True, []))
-    return Request("answer", (_matter(title),), runner.vault.actor, title, partial(encode, kept), tuple(saw))
+    return Request(SaveAnswer.stored_as, (_matter(title),), vault.actor, title, payload=bytes)
 
 
 def _matter(title: str) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from citewiki.llm.cache import ReplyCache
 from citewiki.llm.prices import price
-from citewiki.store import replies
 from citewiki.store.history import audit
 from citewiki.store.history.spending import Spending, receipts, this_month
 from citewiki.store.vault import Vault
@@ -14,7 +14,7 @@ def all_spending(vault: Vault) -> list[Spending]:
     for entry in audit.operations(vault).values():
         for spent in entry.spending:
             found.append(replace(spent, work=spent.work or entry.kind, month=spent.month or entry.time[:7]))
-    for reply in replies.waiting(vault):
+    for reply in ReplyCache(vault).uncommitted():
         if reply.usage.calls and not reply.has_receipts:
             dollars = price(reply.by, reply.usage)
             found.append(Spending(reply.by, reply.usage, dollars, "pending", this_month()))

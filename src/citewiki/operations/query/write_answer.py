@@ -6,13 +6,13 @@ from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.tasks import Task, given
 from citewiki.llm.budget import prompt_tokens
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.answer_draft import Draft
 from citewiki.operations.query.gather import Gathered, gather
 from citewiki.operations.query.question import Asking
 from citewiki.pipeline.check.judge import apply_rules
 from citewiki.pipeline.check.task import Case
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.task_runner import Asked, TaskResult, TaskRunner
 from citewiki.pipeline.write.candidates import give_distinct_ids
 from citewiki.pipeline.write.claims import News
 from citewiki.pipeline.write.process_reply import verify, write
@@ -22,7 +22,7 @@ from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.updates import PageUpdate
 from citewiki.search import Meaning, Scope
 from citewiki.store.queries.conflicts import is_among
-from citewiki.store.schema import load_schema
+from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line, shorten
@@ -36,44 +36,27 @@ _LONGEST_QUESTION, _LONGEST_GAP = 600, 200
 _QUOTES_FOR_SEARCH = 3
 
 
-class SparingTaskRunner(TaskRunner):
-    """For one question. It counts the prompts, so that a repair can be skipped where it costs too much."""
-
-    work = "query"
-
-    def start(self) -> None:
-        self._tokens: dict[str, int] = {}
-
-    def ask(self, task: Task[Asked]) -> TaskResult[Asked]:
-        answer = super().ask(task)
-        self._tokens[task.id] = prompt_tokens(task)
-        return answer
-
-    def can_afford_repair(self, task: Task[WriteReply]) -> bool:
-        """The repaired passages are checked again, which costs about as much."""
-        return sum(self._tokens.values()) + 2.2 * prompt_tokens(task) <= MOST_TOKENS
-
-
 class Writer:
-    def __init__(self, runner: SparingTaskRunner, view: View, scope: Scope, meaning: Meaning) -> None:
+    def __init__(
+        self, runner: TaskRunner, schema: Schema, view: View, scope: Scope, meaning: Meaning
+    ) -> None:
         self._runner, self._view, self._scope, self._meaning = runner, view, scope, meaning
-        self._schema = load_schema(runner.vault.root)
+        self._schema = schema
 
     def write(self, asking: Asking, gathered: Gathered) -> Draft | None:
         """Return None if an agent skipped the writing or its check."""
-        draft = self._runner.until_answered(lambda: self._draft(asking, gathered))
+        draft = self._runner.until_answered(lambda: self._draft(asking, gathered), work="query")
         if draft and len(one_line(asking.question)) > _LONGEST_QUESTION:
             draft.warnings.append(f"The model saw the first {_LONGEST_QUESTION} characters of the question.")
         return draft
 
     def _draft(self, asking: Asking, gathered: Gathered) -> Draft | None:
-        self._runner.start()
         result = write(self._runner, self._request(asking, gathered))
         if result is None:
             return None
         revision = result.revisions[0]
         unread = _cut_to_length(revision, gathered.quotes)
-        verify(self._runner, result, may_repair=self._runner.can_afford_repair)
+        verify(self._runner, result, may_repair=self._can_afford_repair)
         if revision.failure:
             raise revision.failure
         if revision.is_skipped:
@@ -91,6 +74,11 @@ class Writer:
             draft.warnings.append(f"The answer was too long, so {unread} passages are left out.")
         draft.missing = self._gaps(asking, result.reply, result.request.updates[0].news.quotes)
         return draft
+
+    def _can_afford_repair(self, task: Task[WriteReply]) -> bool:
+        """The repaired passages are checked again, which costs about as much."""
+        used_tokens = sum(self._runner.used.prompt_tokens.values())
+        return used_tokens + 2.2 * prompt_tokens(task) <= MOST_TOKENS
 
     def _request(self, asking: Asking, gathered: Gathered) -> WriteRequest:
         title = shorten(one_line(asking.question), _LONGEST_QUESTION)

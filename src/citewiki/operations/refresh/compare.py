@@ -3,6 +3,7 @@
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import COMPARISON, SOURCE, Page
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import find_page
@@ -13,7 +14,7 @@ class NotComparableError(CitewikiError):
     code = "not-comparable"
 
 
-def compare(transaction: Transaction, *names: str) -> Page:
+def compare(transaction: Transaction, runner: TaskRunner, *names: str) -> Page:
     seen = view_for_user(transaction.index, transaction.vault.actor)
     sides = [find_page(transaction.vault, seen, name) for name in names]
     if len({side.id for side in sides}) < len(sides):
@@ -27,5 +28,5 @@ def compare(transaction: Transaction, *names: str) -> Page:
         title = " vs ".join(map(transaction.view.member_title, members))
         path = transaction.paths.free_path(title, COMPARISON)
         transaction.put_page(page := Page(page_id, COMPARISON, path, title, members=members))
-    write_pages(transaction, [page_id])
+    write_pages(transaction, runner, [page_id])
     return page

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from citewiki.core.records.ids import derive_id
+from citewiki.llm.errors import PausedError
 from citewiki.operations.curate.correct import Proposal, propose
 from citewiki.operations.refresh import jobs
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.task_runner import PausedError, TaskRunner
 from citewiki.pipeline.transaction import open_transaction
 
 
@@ -18,7 +19,7 @@ class Corrected(Outcome):
 
 
 def correct(
-    runner: TaskRunner,
+    context: RunContext,
     name: str,
     instruction: str,
     *,
@@ -26,25 +27,23 @@ def correct(
     approve: Callable[[Corrected], bool] | None,
 ) -> Corrected:
     result = Corrected()
-    runner.work = "correct"
-    runner.attempt = jobs.announced(
-        runner.vault, jobs.Job("correct", (name, instruction), runner.vault.actor)
-    )
+    request = jobs.Job("correct", (name, instruction), context.vault.actor).request()
+    runner = context.runner_for(context.new_runner(), [request])
 
     def proposed() -> Proposal:
-        with open_transaction(runner, may_upgrade=not dry_run) as transaction:
-            proposal = propose(transaction, name, instruction)
+        with open_transaction(context, runner.report, may_upgrade=not dry_run) as transaction:
+            proposal = propose(transaction, runner, name, instruction)
         result.left_out = transaction.report.left_out
         return proposal
 
     try:
-        proposal = runner.until_answered(proposed)
+        proposal = runner.until_answered(proposed, work="correct")
     except PausedError:
         kind = "preview" if dry_run or approve else "correct"
-        return Corrected(**vars(jobs.run(runner, jobs.Job(kind, (name, instruction)))))
+        return Corrected(**vars(jobs.run(context, runner, jobs.Job(kind, (name, instruction)))))
     result.page, result.diff = proposal.seen.path, proposal.diff
     result.close(runner)
     if dry_run or not result.diff or (approve and not approve(result)):
         return result
-    outcome = jobs.run(runner, jobs.Job("correct", (name, instruction, derive_id(result.diff))))
+    outcome = jobs.run(context, runner, jobs.Job("correct", (name, instruction, derive_id(result.diff))))
     return Corrected(**vars(outcome), diff=result.diff, applied=not outcome.pending)

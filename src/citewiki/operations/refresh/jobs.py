@@ -1,30 +1,35 @@
 """Running one of these operations, or leaving it to wait for an agent or for money."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Self
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.core.roles import Actor, AwaitsApprovalError
+from citewiki.llm.errors import PausedError
+from citewiki.llm.routing import AGENT
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.curate.correct import correct, preview
 from citewiki.operations.curate.decisions import storable
 from citewiki.operations.lint.review.run import review
+from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.operations.refresh.compare import compare
 from citewiki.operations.refresh.origins import recheck_origins
 from citewiki.operations.refresh.stale import refresh
 from citewiki.operations.refresh.steer import start_theme, steer
-from citewiki.pipeline.approval.requests import PendingRequest, Request, attempt
-from citewiki.pipeline.commit.page_writer import PageChanges
-from citewiki.pipeline.commit.run import commit
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.commit.summary import Learned, learned
-from citewiki.pipeline.outcome import Outcome, run_operation
-from citewiki.pipeline.task_runner import AGENT, PausedError, TaskRunner
-from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.outcome import Outcome
+from citewiki.pipeline.request import Request
+from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.pipeline.write.check_draft import DraftRefusedError, Submission, write_draft
-from citewiki.store.codec import decode, encode
+from citewiki.store.codec import decode, encode, load
 from citewiki.store.history import log
 from citewiki.store.pending import PendingQueue
 from citewiki.store.vault import Vault
@@ -50,7 +55,9 @@ _OPERATIONS: dict[str, Callable[..., Page | None]] = {
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Operation):
+    stored_as = "job"
+
     kind: str
     arguments: tuple[str, ...] = ()
     actor: Actor | None = None
@@ -62,99 +69,129 @@ class Job:
         arguments = self.arguments[:2] if self.kind == WRITE else self.arguments
         return " ".join([self.kind, *arguments]).strip()
 
+    @classmethod
+    def from_stored(cls, requests: Sequence[StoredRequest]) -> Self:
+        return load(cls, requests[0].payload)
+
+    def run_again(self, context: RunContext, runner: TaskRunner) -> Outcome:
+        outcome = Outcome()
+        carry_out(context, runner, self, outcome)
+        if outcome.problems:
+            raise DraftRefusedError(outcome.problems)
+        return outcome
+
+    def request(self) -> Request:
+        """A page's new instruction replaces the one that waits. A correction is judged by its own diff."""
+        if self.kind == WRITE:
+            titles, group, _ = self.arguments
+            title = shorten(titles, _LONGEST_TITLE)
+            payload = partial(encode, replace(self, is_agents=False))
+            return Request(self.stored_as, (WRITE, titles, group), self.actor, title, payload, group=group)
+        kind = "correct" if self.kind == "preview" else self.kind
+        arguments = self.arguments[:2]
+        about = arguments[:1] if kind in ("steer", "theme") else arguments
+        separator = " and " if kind == "compare" else ": "
+        title = storable(separator.join(arguments)) or "the whole wiki"
+        stored = Job(kind, tuple(map(storable, arguments)), self.actor)
+        return Request(self.stored_as, (kind, *about), self.actor, title, partial(encode, stored))
+
 
 def waiting(vault: Vault) -> PendingQueue[Job]:
     return PendingQueue(vault, "jobs", Job)
 
 
-def announced(vault: Vault, job: Job) -> PendingRequest:
-    """A new instruction for a page replaces the one that waits. A correction is judged by its own diff."""
-    if job.kind == WRITE:
-        titles, group, _ = job.arguments
-        payload = partial(encode, replace(job, is_agents=False))
-        title = shorten(titles, _LONGEST_TITLE)
-        return attempt(vault, Request("job", (WRITE, titles, group), job.actor, title, payload, group=group))
-    kind, arguments = "correct" if job.kind == "preview" else job.kind, job.arguments[:2]
-    about = (kind, *arguments[: 1 if kind in ("steer", "theme") else 2])
-    title = storable(": ".join(arguments) if kind != "compare" else " and ".join(arguments))
-    kept = Job(kind, tuple(map(storable, arguments)), job.actor)
-    return attempt(vault, Request("job", about, job.actor, title or "the whole wiki", partial(encode, kept)))
-
-
-def run(runner: TaskRunner, job: Job, *, password: str = "") -> Outcome:
+def run(context: RunContext, runner: TaskRunner, job: Job, *, password: str = "") -> Outcome:
     """`password` opens the locked files that a refresh converts. It is never stored with the job."""
     outcome = Outcome()
     if job.kind == "refresh":
-        recheck_origins(runner, outcome, password)
-    job = replace(job, actor=runner.vault.actor)
+        recheck_origins(context, runner, outcome, password)
+    job = replace(job, actor=context.vault.actor)
     if outcome.pending == AGENT:  # What is stale is known only once the changed sources have landed.
-        _park(runner, job)
+        _park(context, job)
     else:
         with suppress(PausedError):
-            carry_out(runner, job, outcome)
+            carry_out(context, runner, job, outcome)
     outcome.close(runner)
     return outcome
 
 
-def _park(runner: TaskRunner, job: Job) -> None:
-    waiting(runner.vault).put(_name(job), replace(job, is_agents=job.is_agents or runner.choice.names_agent))
+def _park(context: RunContext, job: Job) -> None:
+    waiting(context.vault).put(
+        _name(job), replace(job, is_agents=job.is_agents or context.models.names_agent)
+    )
 
 
 def _name(job: Job) -> str:
     return derive_id(str(job), job.actor.name if job.actor else "")
 
 
-def carry_out(runner: TaskRunner, job: Job, outcome: Outcome) -> None:
-    def plan(transaction: Transaction) -> tuple[PageChanges, list[Learned]]:
-        transaction = transaction.on_behalf_of(job.actor)
-        runner.attempt = announced(runner.vault, job)
-        if job.kind == WRITE:
-            return _commit_draft(transaction, decode(Submission, job.arguments[2].encode()), outcome)
-        page = _OPERATIONS[job.kind](transaction, *job.arguments)
-        if page and page.path in transaction.report.failed_pages:
-            raise transaction.report.failed_pages[page.path]
-        if job.kind == "preview":
-            return PageChanges(), []
-        outcome.page, news = page.path if page else None, learned(transaction)
-        whole = (
-            "lint --deep"
-            if job.kind == "review"
-            else f"{len(transaction.changes.sources)} sources read again"
-        )
-        title = page.title if page else whole
-        instruction = job.arguments[1:2] if job.kind == "correct" else ()
-        entry = log.entry(job.kind, title, [*instruction, *map(str, news)])
-        return commit(transaction, job.kind, title, entry, only_if_changed=True), news
-
-    runner.work = "correct" if job.kind == "preview" else job.kind
-    tray, name = waiting(runner.vault), _name(job)
+def carry_out(context: RunContext, runner: TaskRunner, job: Job, outcome: Outcome) -> None:
+    """Add what becomes of the job to `outcome`. If its tasks wait, queue it and raise `PausedError`."""
+    queue = waiting(context.vault)
+    work = "correct" if job.kind == "preview" else job.kind
     try:
-        run_operation(runner, plan, outcome)
+        runner.until_answered(partial(_plan, context, runner, job, outcome), work=work)
     except PausedError as pause:
         outcome.pending = pause.reason
-        _park(runner, job)
+        _park(context, job)
         raise
     except AwaitsApprovalError as held:
-        outcome.page = None
         outcome.hold(held.proposal)
     except DraftRefusedError as refusal:
-        if runner.hearing:
-            raise
         outcome.problems += refusal.problems
     except CitewikiError:
-        tray.remove(name)
+        queue.remove(_name(job))
         raise
-    tray.remove(name)
+    queue.remove(_name(job))
 
 
-def _commit_draft(
-    transaction: Transaction, submission: Submission, outcome: Outcome
-) -> tuple[PageChanges, list[Learned]]:
-    pages = write_draft(transaction, submission)
-    if not pages:
-        return PageChanges(), []
-    standing = [page.path for page in pages if transaction.view.page(page.id)]
-    outcome.page = standing[0] if standing else None
-    title = shorten(", ".join(page.title for page in pages), _LONGEST_TITLE)
-    news = learned(transaction)
-    return commit(transaction, WRITE, title, log.entry(WRITE, title, map(str, news))), news
+@dataclass(frozen=True)
+class _Committed:
+    pages: PageChanges = field(default_factory=PageChanges)
+    news: list[Learned] = field(default_factory=list)
+    main_page: str | None = None
+
+
+def _plan(context: RunContext, runner: TaskRunner, job: Job, outcome: Outcome) -> None:
+    """Make one attempt at the job. It adds to `outcome` only once no reply is missing."""
+    with open_transaction(context, runner.report) as transaction:
+        runner = context.runner_for(runner, [job.request()])
+        commit_job = _commit_draft if job.kind == WRITE else _commit_operation
+        committed = commit_job(transaction.on_behalf_of(job.actor), runner, job)
+    outcome.page = committed.main_page
+    outcome.add(transaction.report, committed.pages, committed.news)
+
+
+def _commit_operation(transaction: Transaction, runner: TaskRunner, job: Job) -> _Committed:
+    page = _OPERATIONS[job.kind](transaction, runner, *job.arguments)
+    if page and page.path in transaction.report.failed_pages:
+        raise transaction.report.failed_pages[page.path]
+    if job.kind == "preview":
+        return _Committed()
+    if page:
+        title = page.title
+    elif job.kind == "review":
+        title = "lint --deep"
+    else:
+        title = f"{len(transaction.changes.sources)} sources read again"
+    news = learned(transaction.changes, transaction.report)
+    instruction = job.arguments[1:2] if job.kind == "correct" else ()
+    entry = log.entry(job.kind, title, [*instruction, *map(str, news)])
+    pages = render_and_commit(
+        transaction, job.kind, title, entry, requests=[job.request()], runner=runner, only_if_changed=True
+    )
+    return _Committed(pages, news, page.path if page else None)
+
+
+def _commit_draft(transaction: Transaction, runner: TaskRunner, job: Job) -> _Committed:
+    draft = write_draft(transaction, runner, decode(Submission, job.arguments[2].encode()))
+    if not draft.pages:
+        return _Committed()
+    kept_paths = [page.path for page in draft.pages if transaction.view.page(page.id)]
+    title = shorten(", ".join(page.title for page in draft.pages), _LONGEST_TITLE)
+    news = learned(transaction.changes, transaction.report)
+    entry = log.entry(WRITE, title, map(str, news))
+    # A stored request holds the draft, so it is restricted and erased with the sources that it cites.
+    request = replace(job.request(), saw=draft.cited_sources)
+    pages = render_and_commit(transaction, WRITE, title, entry, requests=[request], runner=runner)
+    return _Committed(pages, news, kept_paths[0] if kept_paths else None)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.sources import Source
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.ingest.addresses import as_address
 from citewiki.operations.ingest.exclusions import Rules
 from citewiki.operations.ingest.find_inputs import list_inputs
@@ -18,9 +19,9 @@ from citewiki.operations.ingest.results import Ingested, Notice, Report
 from citewiki.operations.ingest.run import take_in
 from citewiki.operations.ingest.slack_folders import is_slack_folder, with_slack_folders
 from citewiki.operations.refresh.outdated_conversions import kept_originals
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.access.named_origins import NamedOrigins, is_remote
 from citewiki.store.queries.sentences import first_sentence
 from citewiki.store.vault import Vault, belongs_to_wiki
@@ -31,19 +32,19 @@ class NoOriginError(CitewikiError):
     code = "not-found"
 
 
-def recheck_origins(runner: TaskRunner, outcome: Outcome, password: str = "") -> None:
+def recheck_origins(context: RunContext, runner: TaskRunner, outcome: Outcome, password: str = "") -> None:
     """Take in the files that changed, and convert again what an older converter made.
 
     An origin that is gone or cannot be reached is reported, and its source stays.
     """
     options = IngestOptions(password=password)
     result = Ingested()
-    with reading(runner.vault) as view:
-        inputs = list(_inputs(runner.vault, view))
-    take_in(runner, inputs, options, result, takes_back=False)
-    with reading(runner.vault) as view:
-        originals = kept_originals(runner.vault, view)
-    take_in(runner, originals, options, result, takes_back=False)
+    with reading(context.vault) as view:
+        inputs = list(_inputs(context.vault, view))
+    take_in(context, runner, inputs, options, result, takes_back=False)
+    with reading(context.vault) as view:
+        originals = kept_originals(context.vault, view, context.hooks.held_documents(context.vault))
+    take_in(context, runner, originals, options, result, takes_back=False)
     outcome.pages = result.pages
     outcome.pending = result.pending
     outcome.proposals += result.proposals

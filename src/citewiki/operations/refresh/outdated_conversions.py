@@ -4,16 +4,16 @@ from collections import defaultdict
 
 from citewiki import convert
 from citewiki.core.records.sources import Source
-from citewiki.operations.ingest.approval_queue import proposed
 from citewiki.operations.ingest.inputs import KeptOriginal
+from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
 
-def kept_originals(vault: Vault, view: View) -> list[KeptOriginal]:
+def kept_originals(vault: Vault, view: View, held: list[IncomingDocument]) -> list[KeptOriginal]:
     """A source whose next version waits for an agent or a reviewer is left to that version."""
-    waiting = {document.origin for document in (*pending_documents(vault).all(), *proposed(vault))}
+    waiting = {document.origin for document in (*pending_documents(vault).all(), *held)}
     sources_by_copy: dict[str, list[Source]] = defaultdict(list)
     for source in view.sources():
         if convert.is_outdated(source) and source.origin not in waiting:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from citewiki.llm.backends import builtin
 from citewiki.operations.refresh import jobs
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.write.check_draft import Submission
 from citewiki.pipeline.write.draft_files import parse_saved_draft
 from citewiki.pipeline.write.draft_pages import checked_group
@@ -20,22 +20,25 @@ class Written(Outcome):
 
 
 def write(
-    runner: TaskRunner, markdown: str, *, rules_only: bool, page_type: str, access: str | None
+    context: RunContext, markdown: str, *, rules_only: bool, page_type: str, access: str | None
 ) -> Written:
     given = markdown.encode(errors="replace").decode()
     markdown = Redactor().text(given)
     submission = Submission(
         markdown,
-        rules_only=rules_only or runner.choice.by_kind.get("check") == builtin.NAME,
+        rules_only=rules_only or context.models.by_kind.get("check") == builtin.NAME,
         page_type=page_type.encode(errors="replace").decode(),
-        group=checked_group(runner.vault.actor, access),
-        for_agent=runner.vault.for_agent,
+        group=checked_group(context.vault.actor, access),
+        for_agent=context.vault.for_agent,
     )
     draft, _ = parse_saved_draft(markdown)
     titles = ", ".join(page.title for page in draft.pages)
-    outcome = jobs.run(runner, jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode())))
+    runner = context.new_runner()
+    outcome = jobs.run(
+        context, runner, jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode()))
+    )
     result = Written(**vars(outcome), accepted=not (outcome.problems or outcome.pending))
-    result.model = "rules" if submission.rules_only else runner.replier("check")
+    result.model = "rules" if submission.rules_only else runner.routing.model_name("check")
     if markdown != given:
         result.warnings.append(f"The draft holds a credential, which is replaced by “{WITHHELD}”.")
     return result

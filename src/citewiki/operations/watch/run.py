@@ -1,12 +1,14 @@
 """`watch`. An event only says when to look: what is ingested follows from the files, as for `ingest`."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from citewiki.core.errors import CitewikiError, MissingExtraError
+from citewiki.llm.budget import Budget
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.ingest.find_inputs import failure, list_inputs
 from citewiki.operations.ingest.gather import IngestOptions
 from citewiki.operations.ingest.inputs import LocalFile, SlackFolder
@@ -15,7 +17,7 @@ from citewiki.operations.ingest.results import Ingested, Report, Skipped
 from citewiki.operations.ingest.run import take_in
 from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.operations.watch.settled_files import Landing, is_temporary
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.context import RunContext
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault, belongs_to_wiki
 
@@ -31,15 +33,14 @@ class CannotWatchError(CitewikiError):
         super().__init__(f"{folder} cannot be watched: {cause}. Name a folder that sources land in.")
 
 
-def watch(
-    vault: Vault, new_desk: Callable[[], TaskRunner], folders: Sequence[Path], settle: float
-) -> Iterator[Ingested]:
-    """The desks share one budget."""
+def watch(context: RunContext, budget: Budget, folders: Sequence[Path], settle: float) -> Iterator[Ingested]:
+    """All batches share the budget."""
+    vault = context.vault
     load_schema(vault.root)
     if not folders and not vault.inboxes:
         (vault.root / "raw").mkdir()
     places = [_checked(folder) for folder in folders] or _inboxes(vault)
-    return _Watcher(vault, new_desk, places, Landing(settle)).batches(_events(places))
+    return _Watcher(context, budget, places, Landing(settle)).batches(_events(places))
 
 
 def _inboxes(vault: Vault) -> list[Path]:
@@ -84,10 +85,12 @@ def _events(places: list[Path]) -> Iterator[set[Path]]:
 
 
 class _Watcher:
-    def __init__(
-        self, vault: Vault, new_desk: Callable[[], TaskRunner], places: list[Path], landing: Landing
-    ) -> None:
-        self._vault, self._new_desk, self._places, self._landing = vault, new_desk, places, landing
+    def __init__(self, context: RunContext, budget: Budget, places: list[Path], landing: Landing) -> None:
+        self._context = context
+        self._vault = context.vault
+        self._budget = budget
+        self._places = places
+        self._landing = landing
         self._files: dict[Path, LocalFile] = {}
         self._told: set[Report] = set()
 
@@ -137,7 +140,7 @@ class _Watcher:
         ]
 
     def _ingest(self, files: list[LocalFile], reports: list[Report]) -> Ingested:
-        runner, result = self._new_desk(), Ingested()
+        runner, result = self._context.new_runner(self._budget), Ingested()
         for report in (*reports, *record_named(self._vault, (), files)):
             result.take(report)
         self._take_in(runner, files, result)
@@ -148,7 +151,7 @@ class _Watcher:
     def _take_in(self, runner: TaskRunner, files: list[LocalFile], result: Ingested) -> None:
         """An error that is raised on purpose concerns the vault or the model. Any other may be one file's."""
         try:
-            take_in(runner, files, IngestOptions(), result, takes_back=False)
+            take_in(self._context, runner, files, IngestOptions(), result, takes_back=False)
         except (CitewikiError, OSError):
             raise
         except Exception as error:

@@ -4,44 +4,48 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from citewiki.core.roles import Actor
-from citewiki.pipeline.transaction import Transaction
+from citewiki.llm.runner import TaskRunner
 from citewiki.store.queries.closed_sources import access_groups
 from citewiki.store.view import View, sources_closed_to, view_hiding
 
-_KINDS = ("link", "reconcile", "write", "check")
+_SHARED_KINDS = ("link", "reconcile", "write", "check")
+"""The tasks that see several sources. A source that one of their models may not see is left out for all."""
 
 
 @dataclass(frozen=True)
 class Audience:
     view: View
     group: str = ""
-    """Empty for all users."""
+    """It is empty for all users."""
 
-    def owns(self, source: str) -> bool:
-        own = self.view.find_source(source)
-        return own is not None and own.access == self.group
+    def owns(self, source_id: str) -> bool:
+        source = self.view.find_source(source_id)
+        return source is not None and source.access == self.group
 
     def wrote(self, saw: Iterable[str]) -> bool:
         """Whether a record in this view is the audience's own. A group also sees what is for everyone."""
         return self.is_concerned(*saw)
 
-    def is_concerned(self, *sources: str) -> bool:
-        """What rests on open sources alone is done once, for all users."""
-        return not self.group or any(map(self.owns, sources))
+    def is_concerned(self, *source_ids: str) -> bool:
+        """Whether work on these sources is this audience's. What is open is done once, for all users."""
+        return not self.group or any(map(self.owns, source_ids))
 
 
-def audience(transaction: Transaction, group: str = "") -> Audience:
-    closed = {*sources_closed_to(transaction.index, Actor("", groups=frozenset([group])))}
-    closed = closed.union(*map(transaction.runner.withheld, _KINDS))
-    return Audience(view_hiding(transaction.index, closed) if closed else transaction.view, group)
+def audience(view: View, runner: TaskRunner | None = None, group: str = "") -> Audience:
+    """Return what the full `view` shows to a group, or to all users, and to the runner's models."""
+    hidden = set(sources_closed_to(view.index, Actor("", groups=frozenset([group]))))
+    if runner:
+        for kind in _SHARED_KINDS:
+            hidden |= runner.withheld(kind)
+    return Audience(view_hiding(view.index, hidden) if hidden else view, group)
 
 
-def is_for_all(transaction: Transaction, saw: Iterable[str]) -> bool:
+def audiences(view: View, runner: TaskRunner) -> list[Audience]:
+    """Return all users, and then each group that has a source."""
+    groups = access_groups(view.index)
+    return [audience(view, runner, group) for group in ("", *groups)]
+
+
+def is_for_all(view: View, saw: Iterable[str]) -> bool:
     """Whether every user may see a record that saw these sources."""
-    return sources_closed_to(transaction.index, Actor("")).isdisjoint(saw)
-
-
-def audiences(transaction: Transaction) -> list[Audience]:
-    """All users first."""
-    groups = access_groups(transaction.index)
-    return [audience(transaction, group) for group in ("", *groups)]
+    return sources_closed_to(view.index, Actor("")).isdisjoint(saw)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from citewiki.grounding.rules import Finding, examine
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.check.task import Case, check_task, statement_id
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 

@@ -1,1 +1,1 @@
-"""The `commit` step: render the touched pages, write all files through the journal, and commit to git."""
+"""The `commit` step: the audit entry and the history are added, and all files go into the vault and git."""

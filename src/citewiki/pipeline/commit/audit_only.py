@@ -8,8 +8,11 @@ from citewiki.store.journal import Journal
 from citewiki.store.vault import Vault
 
 
-def commit_note(vault: Vault, journal: Journal, kind: str, what: str, log_entry: str = "") -> None:
-    """The caller holds the lock. The index is stamped with the new head, or it would be made anew."""
+def seal_audit_entry(vault: Vault, journal: Journal, kind: str, what: str, log_entry: str = "") -> None:
+    """The caller holds the lock, and goes on with `write_files_and_commit_to_git`.
+
+    The index is stamped with the new head, or it would be rebuilt.
+    """
     with closing(Index(vault)) as index:
         index.begin()
         index.stamp([audit.record(vault, journal, kind, what=what)])

@@ -1,141 +1,152 @@
-"""Committing a change: its records, its pages and its audit entry."""
+"""Committing a rendered transaction, whole or not at all."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from citewiki.core.records.tasks import Usage
-from citewiki.pipeline.access.visible_changes import changes_in_view
-from citewiki.pipeline.approval import hook
-from citewiki.pipeline.approval.requests import ReviewReplay
+from citewiki.core.roles import AwaitsApprovalError
+from citewiki.llm.routing import AGENT, ModelRouting
+from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.changes import Changes, PageChanges
+from citewiki.pipeline.commit.git_commit import write_files_and_commit_to_git
 from citewiki.pipeline.commit.history import stage_history
-from citewiki.pipeline.commit.page_writer import PageChanges, write_pages
-from citewiki.pipeline.commit.undo_record import stage_reversal
-from citewiki.pipeline.pages.withdraw import retire_emptied
-from citewiki.pipeline.task_runner import AGENT
+from citewiki.pipeline.hooks import Hold, PlannedCommit, Proceed
+from citewiki.pipeline.render.run import RenderedChange, render
+from citewiki.pipeline.request import Request
 from citewiki.pipeline.transaction import Transaction
-from citewiki.render.layouts.text_file import render_text
-from citewiki.store import ledger, replies
 from citewiki.store.access import restrictions
 from citewiki.store.access.restrictions import Restriction
-from citewiki.store.codec import encode_file
+from citewiki.store.config import ModelConfig
 from citewiki.store.erasures import ERASE
 from citewiki.store.history import audit
 from citewiki.store.history.spending import Spending, stage_receipts
-from citewiki.store.vault import FORMAT, FORMAT_FILE, UPGRADE, format_file
+from citewiki.store.journal import Journal
+from citewiki.store.vault import Vault
+
+
+@dataclass(frozen=True)
+class _StagedReplies:
+    models: tuple[str, ...] = ()
+    spending: tuple[Spending, ...] = ()
+    """That of the replies which have no receipts, such as an agent's."""
 
 
 def commit(
-    transaction: Transaction, kind: str, title: str, log_entries: str = "", *, only_if_changed: bool = False
-) -> PageChanges:
-    """Seal the journal. Its files move into place when the change's lock is released."""
-    retire_emptied(transaction)
-    transaction.paths.adopted_pages.link(transaction.put_decision, transaction.drop_decision)
-    if (
-        transaction.vault.is_outdated
-    ):  # It moves first, so an older citewiki refuses even half of this commit.
-        transaction.journal.write(FORMAT_FILE, format_file(FORMAT))
-    is_news = kind not in ("rebuild", UPGRADE)
-    if is_news:
-        stage_reversal(transaction, kind, title)
-    _stage_sources(transaction)
-    _stage_records(transaction, "conflicts", transaction.changes.conflicts)
-    _stage_records(transaction, "decisions", transaction.changes.decisions)
-    pages = write_pages(transaction, dated=is_news)
-    approval = hook.clear(transaction, kind)
-    stage_history(transaction, kind)
-    spending = _stage_replies(transaction)
-    if transaction.journal.digests or (log_entries and not only_if_changed):
-        transaction.report.progress("Committing")
-        spending += stage_receipts(transaction.vault, transaction.journal)
-        transaction.index.stamp([_record(transaction, kind, spending, _extent(transaction, pages), approval)])
-        for gone in transaction.changes.removed_sources.values() if kind != ERASE else ():
-            held = Restriction(gone.access or None, gone.mask or None, gone.local_only or None)
-            restrictions.save(transaction.vault, gone.origin, held)
-        transaction.journal.seal(f"{kind}: {title}", log_entries)
-        with suppress(OSError):
-            restrictions.discard(
-                transaction.vault, (own.source.origin for own in transaction.changes.sources.values())
-            )
-    pages = PageChanges(*changes_in_view(transaction, pages.created, pages.updated, pages.removed))
-    transaction.index.try_commit()
+    transaction: Transaction,
+    rendered: RenderedChange,
+    log_entries: str = "",
+    *,
+    requests: Sequence[Request] = (),
+    runner: TaskRunner | None = None,
+    only_if_changed: bool = False,
+) -> PageChanges | Hold:
+    """Make the transaction last, unless the hook holds it. The replies that `runner` used go with it."""
+    vault = transaction.vault
+    journal = transaction.journal
+    hooks = transaction.context.hooks
+    routing = runner.routing if runner else ModelRouting.from_config(ModelConfig())
+    verdict = hooks.before_commit(transaction, PlannedCommit(rendered.kind, requests, routing))
+    if isinstance(verdict, Hold):
+        return verdict
+
+    stage_history(transaction.changes, journal, rendered.kind)
+    replies = _stage_replies(runner, journal) if runner else _StagedReplies()
+    has_content = journal.digests or (log_entries and not only_if_changed)
+    try:
+        if has_content:
+            transaction.report.progress("Committing")
+            transaction.index.stamp([_stage_audit_entries(transaction, rendered, replies, verdict)])
+            if rendered.kind != ERASE:
+                _remember_restrictions(vault, transaction.changes)
+            journal.seal(f"{rendered.kind}: {rendered.title}", log_entries)
+            _forget_restrictions(vault, transaction.changes)
+        pages = hooks.visible_changes(transaction, rendered.pages)
+        transaction.index.try_commit()
+    finally:
+        # A sealed journal is the point of no return, so it is carried out whatever has happened since.
+        transaction.report.warnings.extend(write_files_and_commit_to_git(vault))
+    transaction.report.written_paths.extend(journal.digests)
     return pages
 
 
-def rehearse(transaction: Transaction) -> PageChanges:
-    """The pages that publishing would change. The journal is not sealed, so none does."""
-    return write_pages(transaction, dated=True)
-
-
-def _record(
+def render_and_commit(
     transaction: Transaction,
     kind: str,
-    spending: tuple[Spending, ...],
-    what: str,
-    approval: ReviewReplay | None,
-) -> str:
-    """An approved operation stays its author's. The reviewer's entry follows in the same commit."""
-    vault, journal, models = (
-        transaction.vault,
-        transaction.journal,
-        tuple(sorted(transaction.runner.repliers)),
+    title: str,
+    log_entries: str = "",
+    *,
+    requests: Sequence[Request] = (),
+    runner: TaskRunner | None = None,
+    only_if_changed: bool = False,
+) -> PageChanges:
+    """Take the pipeline's last two steps, for any other operation. Raise if the commit is held."""
+    rendered = render(transaction, kind, title)
+    result = commit(
+        transaction, rendered, log_entries, requests=requests, runner=runner, only_if_changed=only_if_changed
     )
-    author = approval.proposal.authors[0] if approval else ""
-    head = audit.record(vault, journal, kind, spending, what=what, models=models, by=author)
-    if approval is None:
-        return head
-    what, reviewer = approval.proposal.caption, audit.author_name(approval.approver or vault)
-    return audit.record(vault, journal, "approve", what=what, by=reviewer, after=head)
+    if isinstance(result, Hold):
+        raise AwaitsApprovalError(result.proposal)
+    return result
 
 
-def _extent(transaction: Transaction, pages: PageChanges) -> str:
-    counts = {
-        **Counter(_changes_of_access(transaction)),
-        "sources entered": len(transaction.changes.sources),
-        "sources removed": len(transaction.changes.removed_sources),
-        "conflicts": len(transaction.changes.conflicts),
-        "decisions": len(transaction.changes.decisions),
-    } | {f"pages {verb}": len(paths) for verb, paths in vars(pages).items()}
+def _stage_replies(runner: TaskRunner, journal: Journal) -> _StagedReplies:
+    models = set(runner.used.models)
+    usages: dict[str, Usage] = defaultdict(Usage)
+    for reply_id in sorted(runner.used.ids):
+        reply = runner.cache.stage(journal, reply_id)
+        if reply and reply.has_receipts:
+            models.add(reply.by)
+        elif reply:
+            usages[reply.by] += reply.usage
+    runner.report.add_agent_usage(usages.get(AGENT, Usage()))
+    spending = [Spending(model, usage, runner.budget.cost(model, usage)) for model, usage in usages.items()]
+    return _StagedReplies(tuple(sorted(models)), tuple(spending))
+
+
+def _stage_audit_entries(
+    transaction: Transaction, rendered: RenderedChange, replies: _StagedReplies, verdict: Proceed
+) -> str:
+    """Return the new head of the audit chain. An approved operation stays its author's."""
+    vault = transaction.vault
+    journal = transaction.journal
+    spending = replies.spending + stage_receipts(vault, journal)
+    what = _describe_extent(transaction.changes, rendered.pages)
+    head = audit.record(
+        vault, journal, rendered.kind, spending, what=what, models=replies.models, by=verdict.author
+    )
+    if verdict.approved:
+        head = audit.record(vault, journal, "approve", what=verdict.approved, by=verdict.approver, after=head)
+    return head
+
+
+def _describe_extent(changes: Changes, pages: PageChanges) -> str:
+    """The audit chain holds no word of a source, so it gets counts alone."""
+    counts: Counter[str] = Counter()
+    for record in changes.sources.values():
+        access = record.source.access
+        old = changes.before.find_source(record.source.id)
+        if access != (old.access if old else ""):
+            counts[f"closed to {access}" if access else "opened"] += 1
+    counts["sources entered"] = len(changes.sources)
+    counts["sources removed"] = len(changes.removed_sources)
+    counts["conflicts"] = len(changes.conflicts)
+    counts["decisions"] = len(changes.decisions)
+    counts["pages created"] = len(pages.created)
+    counts["pages updated"] = len(pages.updated)
+    counts["pages removed"] = len(pages.removed)
     return ", ".join(f"{name}: {count}" for name, count in counts.items() if count)
 
 
-def _changes_of_access(transaction: Transaction) -> Iterator[str]:
-    for source in (own.source for own in transaction.changes.sources.values()):
-        old = transaction.before.find_source(source.id)
-        if source.access != (old.access if old else ""):
-            yield f"closed to {source.access}" if source.access else "opened"
+def _remember_restrictions(vault: Vault, changes: Changes) -> None:
+    """A removed source that comes back is as closed or masked as it was."""
+    for source in changes.removed_sources.values():
+        restriction = Restriction(source.access or None, source.mask or None, source.local_only or None)
+        restrictions.save(vault, source.origin, restriction)
 
 
-def _stage_sources(transaction: Transaction) -> None:
-    for gone in transaction.changes.removed_sources.values():
-        for path in (ledger.path("sources", gone.id), ledger.path("texts", gone.id), gone.text_path):
-            transaction.journal.delete(path)
-    for source, dossier in transaction.changes.sources.items():
-        transaction.journal.update(ledger.path("sources", source), encode_file(dossier))
-    for source, blocks in transaction.changes.texts.items():
-        own = transaction.source_record(source).source
-        transaction.journal.update(own.text_path, render_text(own, blocks).encode())
-        # After the text: lint reads one that is newer than its record.
-        transaction.journal.update(ledger.path("texts", source), ledger.encode_blocks(blocks))
-        transaction.journal.originals.append(own.text_path)  # Obsidian may have updated its link already.
-
-
-def _stage_records(transaction: Transaction, shelf: ledger.Collection, records: Mapping[str, object]) -> None:
-    for record_id, record in records.items():
-        if record:
-            transaction.journal.update(ledger.path(shelf, record_id), encode_file(record))
-        else:
-            transaction.journal.delete(ledger.path(shelf, record_id))
-
-
-def _stage_replies(transaction: Transaction) -> tuple[Spending, ...]:
-    """Return the spending of the replies that have no receipts, such as an agent's."""
-    usage: dict[str, Usage] = defaultdict(Usage)
-    for reply_id in sorted(transaction.runner.used):
-        reply = replies.stage(transaction.vault, transaction.journal, reply_id)
-        if reply and reply.has_receipts:
-            transaction.runner.repliers.add(reply.by)
-        elif reply:
-            usage[reply.by] += reply.usage
-    transaction.runner.agent_usage += usage.get(AGENT, Usage())
-    return tuple(Spending(by, own, transaction.runner.budget.cost(by, own)) for by, own in usage.items())
+def _forget_restrictions(vault: Vault, changes: Changes) -> None:
+    """The committed sources hold their restrictions themselves."""
+    with suppress(OSError):
+        restrictions.discard(vault, [record.source.origin for record in changes.sources.values()])

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from citewiki.core.records.pages import THEME
+from citewiki.pipeline.changes import Changes
 from citewiki.pipeline.commit.history.prose import closed_questions, is_finding
-from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import TransactionReport
 from citewiki.store.queries import conflicts
 
 DROPPED, NEW_THEME = "dropped passage", "new theme"
@@ -24,33 +25,30 @@ class Learned:
         return f"{self.kind.capitalize()}: {self.text}"
 
 
-def learned(transaction: Transaction) -> list[Learned]:
+def learned(changes: Changes, report: TransactionReport) -> list[Learned]:
     return list(
         {
-            str(item): item
-            for item in (*_from_conflicts(transaction), *_from_pages(transaction), *_dropped(transaction))
+            str(item): item for item in (*_from_conflicts(changes), *_from_pages(changes), *_dropped(report))
         }.values()
     )
 
 
-def _dropped(transaction: Transaction) -> Iterator[Learned]:
-    for path, statement in transaction.report.dropped_passages:
+def _dropped(report: TransactionReport) -> Iterator[Learned]:
+    for path, statement in report.dropped_passages:
         yield Learned(DROPPED, statement.text, path, statement.saw)
 
 
-def _from_conflicts(transaction: Transaction) -> Iterator[Learned]:
-    for conflict in filter(
-        None, (conflicts.find(transaction.view, changed) for changed in transaction.changes.conflicts)
-    ):
-        old = conflicts.find(transaction.before, conflict.id)
+def _from_conflicts(changes: Changes) -> Iterator[Learned]:
+    for conflict in filter(None, (conflicts.find(changes.after, changed) for changed in changes.conflicts)):
+        old = conflicts.find(changes.before, conflict.id)
         if old is None or old.state != conflict.state:
             sources = tuple(side.source for side in conflict.sides)
             yield Learned(_STATES.get(conflict.state, "disagreement"), conflict.question, None, sources)
 
 
-def _from_pages(transaction: Transaction) -> Iterator[Learned]:
-    for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
-        old = transaction.before.page(page.id)
+def _from_pages(changes: Changes) -> Iterator[Learned]:
+    for page in filter(None, map(changes.after.page, sorted(changes.dirty_pages))):
+        old = changes.before.page(page.id)
         before = {statement.id: statement for statement in old.statements} if old else {}
         sources = {quote.id: quote.source for quote in page.quotes}
         new = [statement for statement in page.statements if statement.id not in before]

@@ -6,35 +6,57 @@ from difflib import SequenceMatcher
 from citewiki.core.records.documents import Block
 from citewiki.text.sentences import one_line, shorten
 
-_MOST_EDITS, _LONGEST_SENTENCE = 10, 200
+_MOST_EDITS = 10
+_LONGEST_SENTENCE = 200
 _REWORDED = 0.5
+"""A new sentence that is this like a removed one counts as its rewording."""
+_WORDS_BEFORE_CHANGE = 8
 
 
-def edits(old: Sequence[Block], new: Sequence[Block]) -> list[str]:
-    before, after = ([one_line(text) for block in own for text in block.sentences] for own in (old, new))
-    kept = set(before) & set(after)
-    gone, come = ([text for text in dict.fromkeys(own) if text not in kept] for own in (before, after))
-    lines = list(_told(gone[:_MOST_EDITS], come[:_MOST_EDITS]))
-    if len(gone) > _MOST_EDITS or len(come) > _MOST_EDITS:
-        lines.append(f"In all, {len(gone)} sentences went and {len(come)} came.")
+def describe_edits(old: Sequence[Block], new: Sequence[Block]) -> list[str]:
+    before = _distinct_sentences(old)
+    after = _distinct_sentences(new)
+    removed = [sentence for sentence in before if sentence not in after]
+    added = [sentence for sentence in after if sentence not in before]
+    lines = list(_describe_sentences(removed[:_MOST_EDITS], added[:_MOST_EDITS]))
+    if len(removed) > _MOST_EDITS or len(added) > _MOST_EDITS:
+        lines.append(f"In all, {len(removed)} sentences went and {len(added)} came.")
     return lines
 
 
-def _told(gone: list[str], come: list[str]) -> Iterator[str]:
-    for old in gone:
-        matchers = (SequenceMatcher(None, old.split(), new.split()) for new in come)
-        likeness, new = max(zip((own.ratio() for own in matchers), come, strict=True), default=(0, ""))
+def _distinct_sentences(blocks: Sequence[Block]) -> dict[str, None]:
+    sentences: dict[str, None] = {}
+    for block in blocks:
+        sentences.update(dict.fromkeys(map(one_line, block.sentences)))
+    return sentences
+
+
+def _describe_sentences(removed: list[str], added: list[str]) -> Iterator[str]:
+    unmatched = list(added)
+    for old in removed:
+        scored = [(SequenceMatcher(None, old.split(), new.split()).ratio(), new) for new in unmatched]
+        likeness, closest = max(scored, default=(0, ""))
         if likeness >= _REWORDED:
-            come.remove(new)
-            yield f"Changed: {_around_the_change(old, new)} is now {_around_the_change(new, old)}"
+            unmatched.remove(closest)
+            yield f"Changed: {_around_the_change(old, closest)} is now {_around_the_change(closest, old)}"
         else:
             yield f"No longer says: “{shorten(old, _LONGEST_SENTENCE)}”"
-    yield from (f"Now says: “{shorten(new, _LONGEST_SENTENCE)}”" for new in come)
+    for new in unmatched:
+        yield f"Now says: “{shorten(new, _LONGEST_SENTENCE)}”"
 
 
 def _around_the_change(text: str, other: str) -> str:
     """A long sentence is shown from shortly before its first word that differs."""
     words = text.split()
-    same = next((n for n, (a, b) in enumerate(zip(words, other.split(), strict=False)) if a != b), len(words))
-    start = max(same - 8, 0) if len(text) > _LONGEST_SENTENCE else 0
-    return f"“{'… ' * bool(start)}{shorten(' '.join(words[start:]), _LONGEST_SENTENCE)}”"
+    start = 0
+    if len(text) > _LONGEST_SENTENCE:
+        start = max(_first_difference(words, other.split()) - _WORDS_BEFORE_CHANGE, 0)
+    shown = shorten(" ".join(words[start:]), _LONGEST_SENTENCE)
+    return f"“… {shown}”" if start else f"“{shown}”"
+
+
+def _first_difference(words: list[str], other_words: list[str]) -> int:
+    for position, (word, other_word) in enumerate(zip(words, other_words, strict=False)):
+        if word != other_word:
+            return position
+    return len(words)

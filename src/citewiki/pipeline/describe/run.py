@@ -1,15 +1,18 @@
 """`describe`: what a model that can see finds in a source's images, as blocks of their own kind."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import regex
 
 from citewiki.core.records.documents import Block, Image, InlineSpan, is_formula_label
-from citewiki.pipeline.describe.task import can_be_sent, image_task
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.describe.task import DESCRIBE, can_be_sent, image_task
 from citewiki.pipeline.documents import ClassifiedDocument, with_descriptions
-from citewiki.pipeline.transaction import Transaction
+from citewiki.store.schema import Schema
 from citewiki.store.withheld import withheld_path
 from citewiki.text.quotes import identify_blocks
 from citewiki.text.secrets.redaction import without_images_of_credentials
@@ -25,16 +28,21 @@ _DELIMITERS = regex.compile(r"(?s)```\w*\n(.*)```|\$\$(.*)\$\$|\$(.*)\$|\\\[(.*)
 _ShownImage = tuple[Block, Image]
 
 
-def describe(
-    transaction: Transaction, document: ClassifiedDocument, refusals: Mapping[str, str]
-) -> ClassifiedDocument:
-    """`refusals` has the error of each task that failed. The source lands without those descriptions."""
-    runner = transaction.runner
+def describe_images(
+    runner: TaskRunner, schema: Schema, documents: list[ClassifiedDocument]
+) -> list[ClassifiedDocument]:
+    """Return the documents with their images described. An image whose task fails stays without."""
+    if not runner.has_model(DESCRIBE.kind):
+        return documents
+    return runner.each(partial(_describe, runner, schema), documents)
+
+
+def _describe(runner: TaskRunner, schema: Schema, document: ClassifiedDocument) -> ClassifiedDocument:
     source = document.source
-    if not runner.has_model("describe") or not (document.needs_reading or document.incoming.afresh):
+    if not (document.needs_reading or document.incoming.afresh):
         return document
     undescribed = list(_undescribed(document))
-    if runner.outbound.masks([source.id]) or source.id in runner.withheld("describe"):
+    if runner.outbound.masks([source.id]) or source.id in runner.withheld(DESCRIBE.kind):
         kept_back = "Its images are kept, but not described, since they may not be sent to this model."
         return replace(document, warnings=(kept_back,) if undescribed else ())
     sendable = [(block, image) for block, image in undescribed if can_be_sent(image)]
@@ -43,14 +51,13 @@ def describe(
         cause = "being BMP, TIFF or over 3.75 MB"
         warnings.append(f"Images not described, {cause}: {unsendable_count}. Save them as smaller JPEGs.")
 
-    tasks = [(block, image_task(transaction.schema, source, block, image)) for block, image in chosen]
-    for failure in dict.fromkeys(refusals[task.id] for _, task in tasks if task.id in refusals):
-        warnings.append(f"An image is kept, but not described. {failure}")
-    asked = [(block, task) for block, task in tasks if task.id not in refusals]
-    answers = runner.each(runner.ask, [task for _, task in asked])
+    tasks = [image_task(schema, source, block, image) for block, image in chosen]
     descriptions = []
     unread_count = 0
-    for (block, _), answer in zip(asked, answers, strict=True):
+    for (block, _), answer in zip(chosen, runner.each(runner.ask_or_error, tasks), strict=True):
+        if isinstance(answer, TaskFailedError):
+            warnings.append(f"An image is kept, but not described. {answer.reason}")
+            continue
         description = _as_description(block, answer.content.description, source.metadata.language)
         if description.sentences:
             descriptions.append(description)
@@ -59,7 +66,7 @@ def describe(
     if unread_count:
         warnings.append(f"Formulas that the model could not transcribe: {unread_count}.")
 
-    document = replace(document, warnings=tuple(warnings))
+    document = replace(document, warnings=tuple(dict.fromkeys(warnings)))
     if not descriptions:
         return document
     blocks = identify_blocks(source.id, with_descriptions(document.blocks, descriptions))
@@ -103,17 +110,17 @@ def _as_description(shown: Block, reply: str, language: str) -> Block:
     return replace(description, sentences=(formula,), code=((InlineSpan(0, len(formula), "formula"),),))
 
 
-def _without_shown_credentials(admitted: ClassifiedDocument) -> ClassifiedDocument:
+def _without_shown_credentials(document: ClassifiedDocument) -> ClassifiedDocument:
     """An image in which the model has read a credential is left out, and a new original is withheld."""
-    blocks = without_images_of_credentials(admitted.blocks)
-    if blocks == admitted.blocks:
-        return admitted
-    *older, version = admitted.source.versions
-    if not (admitted.old and version in admitted.old.versions):
+    blocks = without_images_of_credentials(document.blocks)
+    if blocks == document.blocks:
+        return document
+    *older, version = document.source.versions
+    if not (document.old and version in document.old.versions):
         version = replace(version, path=withheld_path(version.path))
-    source = replace(admitted.source, versions=(*older, version))
-    note = f"{admitted.incoming.name}: an image shows a credential, and is withheld. The model has seen it."
-    return replace(admitted, source=source, blocks=blocks, warnings=(*admitted.warnings, note))
+    source = replace(document.source, versions=(*older, version))
+    note = f"{document.incoming.name}: an image shows a credential, and is withheld. The model has seen it."
+    return replace(document, source=source, blocks=blocks, warnings=(*document.warnings, note))
 
 
 def _undescribed(document: ClassifiedDocument) -> Iterator[_ShownImage]:

@@ -1,4 +1,4 @@
-"""Entering an admitted source, with its page and its copy in `raw/`."""
+"""Adding one source, with its page and its copy in `raw/`."""
 
 import posixpath
 from dataclasses import replace
@@ -7,74 +7,99 @@ from pathlib import PurePosixPath
 from citewiki.core.records.documents import Block
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
-from citewiki.pipeline.access.access_changes import follow_access
 from citewiki.pipeline.documents import UPLOADED, ClassifiedDocument
 from citewiki.pipeline.pending_documents import original_bytes
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.image_files import image_path
 from citewiki.store import withheld
+from citewiki.store.journal import Journal
+from citewiki.store.removals import removed_from
+from citewiki.store.vault import Vault
 
 _PAPER_HEADINGS = ("abstract", "method", "result", "related work", "experiment", "conclusion", "limitation")
 
 
-def add_source(transaction: Transaction, own: ClassifiedDocument, reading: Extraction) -> None:
-    source = own.source
-    if own.old is None:
-        is_file = not own.incoming.document.part and "://" not in source.origin.removeprefix(UPLOADED)
-        is_named_by_file = is_file and source.metadata.kind != "code"
-        name = PurePosixPath(own.incoming.name).stem if is_named_by_file else source.metadata.title
-        folder = transaction.vault.layout.folder(SOURCE)
-        source = replace(source, slug=transaction.paths.free_name(name, folder, "text"))
-        if (path := posixpath.join(folder, f"{source.slug}.md")) != source.page_path:
-            source = replace(source, page=path)
-    enter_reading(transaction, source, own.blocks, reading)
-    follow_access(transaction, source)
+def add_source(transaction: Transaction, document: ClassifiedDocument, extraction: Extraction) -> None:
+    incoming = document.incoming
+    removals = removed_from(transaction.vault, transaction.view, incoming.file, incoming.sha256)
+    if incoming.origin in removals:
+        transaction.drop_decision(removals[incoming.origin])
+    if document.old:
+        source = document.source
+    elif page := transaction.view.page(document.source.id):
+        source = _return_to_page(transaction, document, extraction, page)
+    else:
+        source = _with_free_name(transaction, document)
+    put_extraction(transaction, source, document.blocks, extraction)
+    transaction.context.hooks.source_added(transaction, source)
 
 
-def enter_reading(
-    transaction: Transaction, source: Source, blocks: tuple[Block, ...], reading: Extraction
+def put_extraction(
+    transaction: Transaction, source: Source, blocks: tuple[Block, ...], extraction: Extraction
 ) -> None:
-    about, page = source.metadata, transaction.view.page(source.id)
-    named = {naming.name for naming in reading.subjects}
-    joins = (
-        tuple(join for join in transaction.source_record(source.id).joins if join.name in named)
-        if page
-        else ()
-    )
-    source = replace(source, kind=about.kind or reading.kind or _evident_kind(source, blocks))
-    transaction.put_source(SourceRecord(source, reading, joins), blocks)
+    """Stage a source with what `read` found in it, and with its own page."""
+    metadata = source.metadata
+    page = transaction.view.page(source.id)
+    names = {subject.name for subject in extraction.subjects}
+    old_joins = transaction.source_record(source.id).joins if page else ()
+    joins = tuple(join for join in old_joins if join.name in names)
+    source = replace(source, kind=metadata.kind or extraction.kind or _evident_kind(source, blocks))
+    transaction.put_source(SourceRecord(source, extraction, joins), blocks)
     page = page or Page(source.id, SOURCE, source.page_path, "", of=source.id)
-    transaction.put_page(
-        replace(page, title=about.title, aliases=tuple(filter(None, (about.label, *about.aliases))))
-    )
+    aliases = tuple(filter(None, (metadata.label, *metadata.aliases)))
+    transaction.put_page(replace(page, title=metadata.title, aliases=aliases))
 
 
-def keep_original(transaction: Transaction, own: ClassifiedDocument) -> None:
-    version = own.source.versions[-1]
-    if version.sha256 == own.incoming.sha256 and not _is_kept(transaction, version.path):
+def keep_original(vault: Vault, journal: Journal, document: ClassifiedDocument) -> None:
+    """Stage the copy of a document's file and its images. A file that is there is never written over."""
+
+    def is_kept(path: str) -> bool:
+        return path in journal.digests or vault.file(path).exists()
+
+    source = document.source
+    incoming = document.incoming
+    version = source.versions[-1]
+    if version.sha256 == incoming.sha256 and not is_kept(version.path):
         if withheld.is_withheld_copy(version.path):
-            withheld.prepare_folder(transaction.vault)
-            withheld.note_files(transaction.vault, {own.incoming.file: True})
-        transaction.journal.write(version.path, original_bytes(transaction.vault, own.incoming), expected="")
-    shown = {block.image for block in own.blocks}
-    for image in own.incoming.document.images:
-        if image.name in shown and not _is_kept(transaction, path := image_path(own.source, image.name)):
-            transaction.journal.write(path, image.data, expected="")
-    if (
-        transaction.vault.layout.is_source(own.source.origin)
-        and (transaction.vault.root / own.source.origin).is_file()
-    ):
-        transaction.journal.originals.append(own.source.origin)
+            withheld.prepare_folder(vault)
+            withheld.note_files(vault, {incoming.file: True})
+        journal.write(version.path, original_bytes(vault, incoming), expected="")
+    shown_images = {block.image for block in document.blocks}
+    for image in incoming.document.images:
+        path = image_path(source, image.name)
+        if image.name in shown_images and not is_kept(path):
+            journal.write(path, image.data, expected="")
+    if vault.layout.is_source(source.origin) and (vault.root / source.origin).is_file():
+        journal.originals.append(source.origin)
 
 
-def _is_kept(transaction: Transaction, path: str) -> bool:
-    return path in transaction.journal.digests or transaction.vault.file(path).exists()
+def _return_to_page(
+    transaction: Transaction, document: ClassifiedDocument, extraction: Extraction, page: Page
+) -> Source:
+    """A source that was removed comes back to the page in which a person's text stayed."""
+    slug = transaction.paths.free_name(PurePosixPath(page.path).stem, "text")
+    source = replace(document.source, slug=slug, page=page.path)
+    transaction.put_source(SourceRecord(source, extraction), document.blocks)
+    transaction.put_page(replace(transaction.files.with_user_edits(page), type=SOURCE, of=source.id))
+    return source
+
+
+def _with_free_name(transaction: Transaction, document: ClassifiedDocument) -> Source:
+    """A new source is named after its file, or else after its title."""
+    source = document.source
+    is_file = not document.incoming.document.part and "://" not in source.origin.removeprefix(UPLOADED)
+    is_named_by_file = is_file and source.metadata.kind != "code"
+    name = PurePosixPath(document.incoming.name).stem if is_named_by_file else source.metadata.title
+    folder = transaction.vault.layout.folder(SOURCE)
+    source = replace(source, slug=transaction.paths.free_name(name, folder, "text"))
+    path = posixpath.join(folder, f"{source.slug}.md")
+    return source if path == source.page_path else replace(source, page=path)
 
 
 def _evident_kind(source: Source, blocks: tuple[Block, ...]) -> str:
-    headings = " ".join(block.sentences[0].casefold() for block in blocks if block.kind == "heading")
     if source.metadata.label and source.metadata.standing:
         return "specification"
     if any(block.place.speaker and block.place.time for block in blocks):
         return "meeting"
+    headings = " ".join(block.sentences[0].casefold() for block in blocks if block.kind == "heading")
     return "paper" if sum(word in headings for word in _PAPER_HEADINGS) >= 3 else ""

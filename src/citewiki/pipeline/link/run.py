@@ -7,6 +7,7 @@ from functools import lru_cache
 from heapq import nlargest
 
 from citewiki.core.records.sources import Join
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.access.audiences import audiences
 from citewiki.pipeline.link.task import link_task
 from citewiki.pipeline.transaction import Transaction
@@ -18,14 +19,14 @@ _ALIKE = 0.62
 _NAMES_PER_TASK = 40
 
 
-def link_names(transaction: Transaction, sources: list[str]) -> None:
+def link_names(transaction: Transaction, runner: TaskRunner, sources: list[str]) -> None:
     """Only a model joins names by likeness. With `builtin`, keys and stated aliases do it all."""
-    for audience in audiences(transaction) if transaction.runner.has_model("link") else ():
+    for audience in audiences(transaction.view, runner) if runner.has_model("link") else ():
         if own := list(filter(audience.owns, sources)):
-            _link(transaction.with_view(audience.view), own)
+            _link(transaction.with_view(audience.view), runner, own)
 
 
-def _link(transaction: Transaction, sources: list[str]) -> None:
+def _link(transaction: Transaction, runner: TaskRunner, sources: list[str]) -> None:
     names = transaction.view.subject_names()
     fresh: dict[str, str] = {}
     for source in sources:
@@ -41,9 +42,7 @@ def _link(transaction: Transaction, sources: list[str]) -> None:
         link_task(transaction.view, transaction.schema, {key: near[key] for key in group}, names)
         for group in groups
     ]
-    for task, answer in zip(
-        tasks, transaction.runner.each(transaction.runner.ask_or_builtin, tasks), strict=True
-    ):
+    for task, answer in zip(tasks, runner.each(runner.ask_or_builtin, tasks), strict=True):
         for same in answer.content.same:
             key, other = sorted(map(name_key, (same.name, same.subject)), key=lambda own: own not in fresh)
             if key in fresh and other in names and key != other and numbers_in(key) == numbers_in(other):

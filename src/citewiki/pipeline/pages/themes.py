@@ -10,7 +10,8 @@ from citewiki.core.records.pages import THEME, Page
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.pages.prune import cited_quotes
 from citewiki.pipeline.transaction import Transaction
-from citewiki.text.names import name_key
+from citewiki.store.view import View
+from citewiki.text.names import name_key, rough_stems
 from citewiki.text.sentences import one_line, shorten
 
 _SEARCHES, _HITS, _PER_SOURCE, _MOST_QUOTES, _MOST_MEMBERS = 4, 12, 8, 40, 4
@@ -53,3 +54,12 @@ def gathered(transaction: Transaction, page: Page) -> Page:
     return replace(
         page, quotes=tuple(found[own] for own in sorted(found)), members=tuple(key for key, _ in members)
     )
+
+
+def with_title_grounds(view: View, theme: Page) -> Page:
+    """A person may take a theme's title from a closed source. `view` is theirs, and search has filled it."""
+    quotes = [(own, source) for own in theme.quotes if (source := view.find_source(own.source))]
+    open_words = rough_stems(" ".join(quote.text for quote, source in quotes if not source.access))
+    lacking = rough_stems(theme.title) - open_words
+    grounds = {quote.source for quote, _ in quotes if lacking & rough_stems(quote.text)}
+    return replace(theme, saw=tuple(sorted(grounds.union(theme.saw)))) if grounds else theme

@@ -1,14 +1,19 @@
 """`read`: a source's subjects and claims. It sees that source alone, part by part."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 
 from citewiki.core.records.documents import Block
 from citewiki.core.records.sources import Claim, Extraction, Quote, Source, SubjectMention
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.documents import ClassifiedDocument, SourceOutcome
 from citewiki.pipeline.read.reply import NamedSubject, PickedClaim
 from citewiki.pipeline.read.task import ReadTasks, read_tasks
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.store import ledger
 from citewiki.store.schema import Schema
+from citewiki.store.vault import Vault
 from citewiki.text.names import name_key, numbers_in
 from citewiki.text.quotes import join_quotes
 from citewiki.text.sentences import one_line, shorten
@@ -17,23 +22,64 @@ _LONGEST_QUOTE = 1_200
 _LONGEST_NAME = 120
 
 
+@dataclass(frozen=True)
+class ReadResult:
+    extraction: Extraction
+    warnings: tuple[str, ...] = ()
+    """What was wrong in the replies, and so is not in the extraction."""
+
+
+class UnreadSourcesError(Exception):
+    """These documents' tasks have failed. The rest of their batch can be planned again without them."""
+
+    def __init__(self, outcomes: list[SourceOutcome]) -> None:
+        self.outcomes = outcomes
+
+
+def read_documents(
+    runner: TaskRunner, vault: Vault, schema: Schema, documents: Sequence[ClassifiedDocument]
+) -> dict[str, ReadResult]:
+    """Return by source the reading of each new or changed document. An unchanged text keeps its own."""
+    readings = {}
+    unread = []
+    for document in documents:
+        if document.is_changed and document.needs_reading:
+            unread.append(document)
+        elif document.is_changed:
+            readings[document.source.id] = ReadResult(ledger.source_record(vault, document.source.id).reading)
+    failures = []
+    results = read_sources(runner, schema, [(document.source, document.blocks) for document in unread])
+    for document, result in zip(unread, results, strict=True):
+        source = document.source
+        if isinstance(result, TaskFailedError):
+            error = f"{document.incoming.name}: {result.reason}"
+            failures.append(SourceOutcome(document.incoming.origin, "failed", source.id, error=error))
+        else:
+            readings[source.id] = result
+    if failures:
+        raise UnreadSourcesError(failures)
+    return readings
+
+
 def read_sources(
     runner: TaskRunner, schema: Schema, texts: Sequence[tuple[Source, Sequence[Block]]]
-) -> list[tuple[Extraction, list[str]]]:
-    """Each one's reading, and what was wrong in the replies and so is not in it."""
-    tasks = [read_tasks(runner, schema, source, blocks) for source, blocks in texts]
-    runner.ask_ahead(task for own in tasks for task, _ in own)
+) -> list[ReadResult | TaskFailedError]:
+    """Return each source's reading, or the error of its task that failed."""
+    tasks_by_source = [read_tasks(runner, schema, source, blocks) for source, blocks in texts]
+    runner.prefetch(task for task, _ in chain.from_iterable(tasks_by_source))
 
-    def read(done: int) -> tuple[Extraction, list[str]]:
-        runner.report("Extraction", done, len(texts))
-        return _reading(runner, schema, texts[done][0], tasks[done])
+    def read(position: int) -> ReadResult | TaskFailedError:
+        runner.report.progress("Reading", position, len(texts))
+        source, _ = texts[position]
+        try:
+            return _reading(runner, schema, source, tasks_by_source[position])
+        except TaskFailedError as error:
+            return error
 
     return runner.each(read, range(len(texts)))
 
 
-def _reading(
-    runner: TaskRunner, schema: Schema, source: Source, tasks: ReadTasks
-) -> tuple[Extraction, list[str]]:
+def _reading(runner: TaskRunner, schema: Schema, source: Source, tasks: ReadTasks) -> ReadResult:
     answers = runner.each(runner.ask, [task for task, _ in tasks])
     notebook, flaws = _Notebook(schema.for_origins([source.origin])), []
     for (task, part), answer in zip(tasks, answers, strict=True):
@@ -43,13 +89,12 @@ def _reading(
             notebook.name(subject)
         for claim in content.claims:
             notebook.file(claim, part)
-    by = ", ".join(sorted({answer.by for answer in answers})) or runner.replier("read")
+    by = ", ".join(sorted({answer.by for answer in answers})) or runner.routing.model_name("read")
     subjects, claims = tuple(notebook.subjects.values()), tuple(notebook.claims.values())
     kinds = (answer.content.kind.casefold() for answer in answers)
     kind = next((kind for kind in kinds if kind in notebook.schema.source_kinds), "")
-    return Extraction(
-        by, (source.id,), subjects, claims, tuple(answer.reply for answer in answers), kind
-    ), flaws
+    reply_ids = tuple(answer.reply_id for answer in answers)
+    return ReadResult(Extraction(by, (source.id,), subjects, claims, reply_ids, kind), tuple(flaws))
 
 
 class _Notebook:

@@ -8,9 +8,9 @@ from citewiki.core.records.documents import Block
 from citewiki.core.records.sources import Quote, Source
 from citewiki.core.records.tasks import Json, Task, given
 from citewiki.grounding.markdown.numbering import sentence_words
+from citewiki.llm.runner import TaskRunner
 from citewiki.llm.step import ModelStep, first_version, format_wishes, load_prompt
 from citewiki.pipeline.read.reply import ReadReply
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.text.quotes import citable, sentence_quotes

@@ -89,7 +89,7 @@ def join_known(transaction: Transaction, finding: Conflict) -> None:
 
 def is_wider(transaction: Transaction, old: Conflict, saw: tuple[str, ...]) -> bool:
     """What saw a closed source must not change a conflict that all users see, or they would lose it."""
-    return is_for_all(transaction, old.saw) and not is_for_all(transaction, saw)
+    return is_for_all(transaction.view, old.saw) and not is_for_all(transaction.view, saw)
 
 
 def reopened(conflict: Conflict) -> Conflict:
@@ -160,7 +160,7 @@ def _join_answers(transaction: Transaction, old: Conflict, finding: Conflict, ma
             quotes = [
                 quote
                 for quote in answer.quotes
-                if not (is_narrow and is_for_all(transaction, [quote.source]))
+                if not (is_narrow and is_for_all(transaction.view, [quote.source]))
             ]
             joined = with_quotes(joined, matches[answer.id].id, quotes)
     if joined == old:

@@ -6,6 +6,7 @@ from itertools import combinations
 from citewiki.core.records.conflicts import PERSON, Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.access.audiences import Audience, audiences
 from citewiki.pipeline.reconcile.groups import Chosen, choose, close_pairs, most_quotes, outside
 from citewiki.pipeline.reconcile.neighbours import Pair
@@ -30,7 +31,12 @@ def _never(_one: Quote, _other: Quote) -> bool:
 
 
 def reconcile(
-    transaction: Transaction, sources: list[str], *, capped: bool = True, seen_together: SeenTogether = _never
+    transaction: Transaction,
+    runner: TaskRunner,
+    sources: list[str],
+    *,
+    capped: bool = True,
+    seen_together: SeenTogether = _never,
 ) -> None:
     """Set the claims of these sources against each other and against the wiki's.
 
@@ -38,13 +44,13 @@ def reconcile(
     whether one `write` task sees both quotes. Such a pair is the writer's to judge.
     """
     transaction.report.progress("Comparing")
-    for audience in audiences(transaction):
+    for audience in audiences(transaction.view, runner):
         visible = [source for source in sources if not audience.view.hides(source)]
         if not visible:
             continue
         narrow = transaction.with_view(audience.view)
-        chosen = _candidates(narrow, audience, visible, capped=capped, seen_together=seen_together)
-        record_all(narrow, hear(narrow, chosen.groups))
+        chosen = _candidates(narrow, runner, audience, visible, capped=capped, seen_together=seen_together)
+        record_all(narrow, hear(narrow, runner, chosen.groups))
         if chosen.left:
             transaction.report.warnings.append(
                 f"To bound the work, {chosen.left:,} less close pairs of quotes "
@@ -79,6 +85,7 @@ def record_noticed(
 
 def _candidates(
     transaction: Transaction,
+    runner: TaskRunner,
     audience: Audience,
     sources: list[str],
     *,
@@ -88,7 +95,7 @@ def _candidates(
     view = transaction.view
     known = conflicts.of_sources(view, sources)
     close = close_pairs(view, sources, {source: _kept_sentences(transaction, source) for source in sources})
-    has_model = transaction.runner.has_model("reconcile")
+    has_model = runner.has_model("reconcile")
     close = without_series(view, close, for_model=has_model)
     pairs, for_writer = [], []
     for pair in outside(close, [conflict for conflict in known if conflict.by == PERSON]):

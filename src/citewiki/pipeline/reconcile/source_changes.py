@@ -6,14 +6,13 @@ from dataclasses import replace
 from citewiki.core.records.conflicts import PERSON, Answer, Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
+from citewiki.llm.runner import keyless_runner
 from citewiki.pipeline.reconcile.answers import rules_see_difference
 from citewiki.pipeline.reconcile.neighbours import Pair
 from citewiki.pipeline.reconcile.record_conflicts import join_known, record_all, reopened
 from citewiki.pipeline.reconcile.task import Hearing, hear
 from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, verdict
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store.config import ModelConfig
 from citewiki.store.queries import conflicts
 from citewiki.text.names import folded_words, numbers_in, rough_stems
 from citewiki.text.quotes import relocate
@@ -62,8 +61,7 @@ def join_by_rules(transaction: Transaction, pairs: Iterable[Pair]) -> None:
 def _hear_by_rules(transaction: Transaction, groups: list[list[Quote]]) -> list[Hearing]:
     if not groups:
         return []
-    keyless = replace(transaction, runner=TaskRunner(transaction.vault, ModelConfig()))
-    return hear(keyless, groups)
+    return hear(transaction, keyless_runner(transaction.vault), groups)
 
 
 def _reduce(transaction: Transaction, old: Conflict, new: Conflict) -> None:

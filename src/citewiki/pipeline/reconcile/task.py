@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.tasks import Json, given
 from citewiki.llm.backends import builtin
+from citewiki.llm.runner import TaskRunner
 from citewiki.llm.step import ModelStep, load_prompt
 from citewiki.pipeline.reconcile.groups import Group, count_shared, oldest_first
 from citewiki.pipeline.reconcile.neighbours import Neighbours
@@ -37,14 +38,14 @@ class Hearing:
     saw: tuple[str, ...] = ()
 
 
-def hear(transaction: Transaction, groups: list[Group]) -> list[Hearing]:
+def hear(transaction: Transaction, runner: TaskRunner, groups: list[Group]) -> list[Hearing]:
     groups = sorted(
         (oldest_first(transaction.view, group) for group in groups), key=lambda own: own[-1].source
     )
-    if transaction.runner.has_model("reconcile"):
+    if runner.has_model("reconcile"):
         groups = [_with_known_answers(transaction.view, group) for group in groups]
     hearings = [Hearing(group) for group in groups]
-    transaction.runner.each(lambda bundle: _hear(transaction, bundle), list(_bundles(hearings)))
+    runner.each(lambda bundle: _hear(transaction, runner, bundle), list(_bundles(hearings)))
     return hearings
 
 
@@ -76,8 +77,8 @@ def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
         yield bundle
 
 
-def _hear(transaction: Transaction, bundle: list[Hearing]) -> None:
-    reply = _ask(transaction, bundle, {})
+def _hear(transaction: Transaction, runner: TaskRunner, bundle: list[Hearing]) -> None:
+    reply = _ask(transaction, runner, bundle, {})
     wishes = {wish.group: wish for wish in reply.more if 1 <= wish.group <= len(bundle)}
     if len(wishes) > _MOST_REQUESTS:
         refused = len(wishes) - _MOST_REQUESTS
@@ -88,10 +89,12 @@ def _hear(transaction: Transaction, bundle: list[Hearing]) -> None:
     for wish in granted:
         _supply(transaction.view, bundle[wish.group - 1], wish)
     if granted:
-        _ask(transaction, [bundle[wish.group - 1] for wish in granted], {"last": True})
+        _ask(transaction, runner, [bundle[wish.group - 1] for wish in granted], {"last": True})
 
 
-def _ask(transaction: Transaction, bundle: Sequence[Hearing], extra: Json) -> ReconcileReply:
+def _ask(
+    transaction: Transaction, runner: TaskRunner, bundle: Sequence[Hearing], extra: Json
+) -> ReconcileReply:
     view = transaction.view
     sources = dict.fromkeys(quote.source for hearing in bundle for quote in hearing.quotes)
     keys = {source: f"s{number}" for number, source in enumerate(sources, 1)}
@@ -108,7 +111,7 @@ def _ask(transaction: Transaction, bundle: Sequence[Hearing], extra: Json) -> Re
     } | extra
     shaped_by = [*(own.saw for earlier in asked for own in earlier), *(own.saw for own in bundle)]
     saw = tuple(sorted({*sources}.union(*shaped_by)))
-    answer = transaction.runner.ask_or_builtin(RECONCILE.task(transaction.schema, task_input, saw))
+    answer = runner.ask_or_builtin(RECONCILE.task(transaction.schema, task_input, saw))
     for hearing in bundle:
         hearing.found, hearing.by, hearing.saw = [], answer.by, saw
     for found in answer.content.sound(task_input):

@@ -5,14 +5,14 @@ from dataclasses import replace
 from citewiki.core.records.decisions import PageCorrection
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import Page
-from citewiki.pipeline.commit.run import commit
-from citewiki.pipeline.locking import IndexCare
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.hooks import Hooks
+from citewiki.pipeline.locking import IndexMode
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.pipeline.upgrade.pages import PageCompleter
 from citewiki.store import ledger
 from citewiki.store.codec import encode, load
-from citewiki.store.config import ModelConfig
 from citewiki.store.history import log
 from citewiki.store.history.undo import Reversal
 from citewiki.store.queries.corrections import correction_of
@@ -22,14 +22,14 @@ from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
 
 
-def upgrade(vault: Vault, care: IndexCare) -> list[str]:
-    """Return warnings. The commit has its own desk, so that it is no part of the operation that follows."""
-    with open_transaction(
-        TaskRunner(Vault(vault.root), ModelConfig()), care=care, may_upgrade=False
-    ) as transaction:
+def upgrade(context: RunContext, index_mode: IndexMode) -> list[str]:
+    """Return warnings. The commit is the owner's, and is no part of the operation that follows."""
+    vault = context.vault
+    owners_context = RunContext(Vault(vault.root), Hooks(after_commit=context.hooks.after_commit))
+    with open_transaction(owners_context, index_mode=index_mode, may_upgrade=False) as transaction:
         if not vault.is_outdated:
             return []
-        if care != "update":
+        if index_mode != "update":
             transaction.follow_moves()
         completer = PageCompleter(transaction.vault, transaction.view, transaction.schema)
         for conflict in ledger.conflicts(vault):
@@ -40,7 +40,7 @@ def upgrade(vault: Vault, care: IndexCare) -> list[str]:
         for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
             _read_edits_again(transaction, page)
         title = f"format {FORMAT}"
-        commit(transaction, UPGRADE, title, log.entry(UPGRADE, title))
+        render_and_commit(transaction, UPGRADE, title, log.entry(UPGRADE, title))
     # The warnings may name pages that are closed to a user.
     return [] if vault.actor else transaction.report.warnings
 

@@ -1,16 +1,17 @@
 """`write`: checking a draft as a compiler would. All problems are reported, and all or nothing lands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.pages import OVERVIEW, QUERY, SOURCE, THEME, Page
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.grounding.markdown.draft import Draft, DraftPage
 from citewiki.grounding.markdown.parse import parse_draft
+from citewiki.llm.routing import AGENT
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.citations import CitationError, Citations
 from citewiki.pipeline.outcome import Problem
-from citewiki.pipeline.task_runner import AGENT
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.authored_pages import store_authored
 from citewiki.pipeline.write.candidates import (
@@ -28,7 +29,6 @@ from citewiki.pipeline.write.new_pages import title_problem
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.titles import joined_pages
 from citewiki.render.layouts.overview import overview_page
-from citewiki.store import replies
 from citewiki.store.schema import Schema
 from citewiki.text.plurals import counted
 from citewiki.text.sentences import shorten
@@ -99,12 +99,19 @@ class _PageDraft:
     """One for each of the draft's passages."""
 
 
-def write_draft(transaction: Transaction, submission: Submission) -> list[Page]:
-    """Return the pages that change, or raise `DraftRefusedError`."""
-    if not (submission.rules_only or transaction.runner.has_model("check")):
+@dataclass(frozen=True)
+class StoredDraft:
+    pages: list[Page]
+    """Those that change."""
+    cited_sources: tuple[str, ...]
+
+
+def write_draft(transaction: Transaction, runner: TaskRunner, submission: Submission) -> StoredDraft:
+    """Check and store a draft, or raise `DraftRefusedError`."""
+    if not (submission.rules_only or runner.has_model("check")):
         raise NoJudgeError
     draft, properties = parse_saved_draft(submission.markdown)
-    checker = _DraftChecker(transaction, submission)
+    checker = _DraftChecker(transaction, runner, submission)
     revisions = checker.check(draft)
     if properties:
         transaction.report.warnings.append(f"A draft's frontmatter is not stored: {', '.join(properties)}.")
@@ -115,20 +122,18 @@ def write_draft(transaction: Transaction, submission: Submission) -> list[Page]:
         )
         if page:
             stored.append(page)
-    # A proposal holds the draft, so it is restricted, and erased, with the sources that the draft cites.
-    attempt = transaction.runner.attempt
-    attempt.requests = [replace(request, saw=checker.cited_sources) for request in attempt.requests]
-    return stored
+    return StoredDraft(stored, checker.cited_sources)
 
 
 class _DraftChecker:
-    def __init__(self, transaction: Transaction, submission: Submission) -> None:
+    def __init__(self, transaction: Transaction, runner: TaskRunner, submission: Submission) -> None:
         self._transaction = transaction
+        self._runner = runner
         self._submission = submission
         self._new_type = _checked_type(transaction.schema, submission.page_type)
         self.audience = draft_audience(transaction.index, submission.group, for_agent=submission.for_agent)
         self.cited_sources: tuple[str, ...] = ()
-        self.citations = Citations(self.audience.view, transaction.runner.outbound.masks)
+        self.citations = Citations(self.audience.view, runner.outbound.masks)
         self._problems: list[Problem] = []
 
     def check(self, draft: Draft) -> list[Revision]:
@@ -148,7 +153,7 @@ class _DraftChecker:
         for page in pages:
             self._report_passages(page)
         if self._problems:
-            replies.forget_skipped(self._transaction.vault, self._transaction.runner.used)
+            self._runner.forget_skipped()
             raise DraftRefusedError(sorted(self._problems, key=lambda problem: problem.line or 0))
         return [page.revision for page in pages]
 
@@ -277,11 +282,11 @@ class _DraftChecker:
                 self._refuse_page(page.draft, reason)
 
     def _judge(self, revisions: list[Revision]) -> None:
-        runner = self._transaction.runner
+        runner = self._runner
         rules_only = self._submission.rules_only
         gate = Gate(runner, self.audience.view, rules_only=rules_only)
         is_withheld = not rules_only and not runner.withheld("check").isdisjoint(self.cited_sources)
-        if is_withheld or (not rules_only and runner.replier("check") == AGENT):
+        if is_withheld or (not rules_only and runner.routing.model_name("check") == AGENT):
             # An agent's verdict takes a round of its own, which a draft that must fail is not worth.
             gate.refuse_by_rules(revisions)
             for revision in revisions if is_withheld else ():

@@ -9,9 +9,10 @@ from citewiki.core.records.statements import Position, Statement
 from citewiki.grounding.markdown.code import block_lines
 from citewiki.grounding.markdown.inline import words_of
 from citewiki.grounding.markdown.pronouns import antecedent
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
 from citewiki.pipeline.check.task import Case
-from citewiki.pipeline.task_runner import TaskFailedError, TaskRunner
 from citewiki.pipeline.write.candidates import Candidate
 from citewiki.pipeline.write.revision import Revision
 from citewiki.render.overruled import overruling_conflict

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 from citewiki.core.records.tasks import Task
 from citewiki.grounding.markdown.draft import DraftPage, Passage
 from citewiki.grounding.markdown.parse import parse_draft
-from citewiki.pipeline.task_runner import TaskFailedError, TaskRunner
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.write.candidates import Author
 from citewiki.pipeline.write.gate import Gate
 from citewiki.pipeline.write.losses import is_gutted, restore_with_referents, settle_failures, unreplaced
@@ -59,6 +61,15 @@ class WriteResult:
 
 NewPage = Callable[[DraftPage, Author], Revision | str]
 """Starts a page that was not offered, or says why it cannot be."""
+
+
+@dataclass(frozen=True)
+class Drafts:
+    """What one round of `write` tasks has given for one audience."""
+
+    audience: Audience
+    model: str
+    results: list[WriteResult]
 
 
 def write(runner: TaskRunner, request: WriteRequest, new_page: NewPage | None = None) -> WriteResult | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.access.audiences import Audience, audiences
 from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.transaction import Transaction
@@ -10,11 +11,11 @@ from citewiki.pipeline.write.gate import Gate
 from citewiki.pipeline.write.revision import Revision
 
 
-def judge_unread(transaction: Transaction) -> None:
+def judge_unread(transaction: Transaction, runner: TaskRunner) -> None:
     """A passage that fails is withdrawn, and its quotes stand in its place."""
-    for audience in audiences(transaction) if transaction.runner.has_model("check") else ():
+    for audience in audiences(transaction.view, runner) if runner.has_model("check") else ():
         revisions = _unread(audience)
-        Gate(transaction.runner, audience.view, judges_old=True).check(revisions)
+        Gate(runner, audience.view, judges_old=True).check(revisions)
         for revision in revisions:
             if revision.failure:
                 transaction.note_failure(revision.page.path, revision.failure)

@@ -7,8 +7,8 @@ from citewiki.core.records.citing_task import CitingTask
 from citewiki.core.records.statements import Position
 from citewiki.core.records.tasks import Json, Task
 from citewiki.grounding.markdown.parse import parse_draft
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.citations import Citations, evidence_texts
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.write.candidates import Author, Candidate, candidates_from, identity
 from citewiki.pipeline.write.drafts import marked_text, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts

@@ -9,8 +9,8 @@ from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.tasks import Json, Task
 from citewiki.grounding.markdown.marks import format_briefly
+from citewiki.llm.runner import TaskResult, TaskRunner
 from citewiki.pipeline.citations import Citations, evidence_texts
-from citewiki.pipeline.task_runner import TaskResult, TaskRunner
 from citewiki.pipeline.write.drafts import draft_body, with_title
 from citewiki.pipeline.write.excerpts import Excerpts, describe_excerpts, excerpts_around, further_excerpts
 from citewiki.pipeline.write.groups import TASK_CHARACTERS, page_characters

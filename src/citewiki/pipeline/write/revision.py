@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from citewiki.core.records.pages import Page
 from citewiki.core.records.statements import Statement
 from citewiki.grounding.markdown.draft import DraftPage
+from citewiki.llm.errors import TaskFailedError
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.arrange_statements import reinsert
-from citewiki.pipeline.task_runner import TaskFailedError
 from citewiki.pipeline.write.candidates import (
     Author,
     Candidate,

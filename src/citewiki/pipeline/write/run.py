@@ -1,6 +1,7 @@
 """Bringing pages up to date, for all users first and then for each group."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from citewiki.core.records.pages import COMPARISON, OVERVIEW, QUERY, THEME, Page
@@ -8,21 +9,23 @@ from citewiki.core.records.sources import Quote
 from citewiki.grounding.markdown.draft import DraftPage
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.grounding.markdown.numbering import restore_brackets
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.access.audiences import Audience, audiences
+from citewiki.pipeline.check.run import check_drafts
 from citewiki.pipeline.citations import CitationError, Citations
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.reconcile.run import record_noticed
-from citewiki.pipeline.task_runner import TaskFailedError
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.candidates import Author
 from citewiki.pipeline.write.claims import News
 from citewiki.pipeline.write.groups import group_updates
 from citewiki.pipeline.write.new_pages import title_problem
-from citewiki.pipeline.write.process_reply import WriteResult, verify, write
+from citewiki.pipeline.write.process_reply import Drafts, WriteResult, write
 from citewiki.pipeline.write.reply import NoticedConflict
 from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.store_pages import land
+from citewiki.pipeline.write.store_pages import store_drafts
 from citewiki.pipeline.write.updates import PageUpdate, as_seen, new_update, update_for
 from citewiki.render.layouts.overview import overview_page
 from citewiki.render.quote_ranking import in_turns
@@ -35,25 +38,64 @@ _MOST_OTHER_PAGES = 30
 
 
 def write_pages(
-    transaction: Transaction, page_ids: Iterable[str], *, catches_up: bool = True, may_shrink: bool = False
+    transaction: Transaction, runner: TaskRunner, page_ids: Iterable[str], *, may_shrink: bool = False
 ) -> dict[str, int]:
-    """Write these pages and those that draw on them. Return how many claims a cap left, by page."""
-    pages = pages_to_write(transaction, page_ids)
-    waiting: dict[str, int] = {}
-    for audience in audiences(transaction) if pages else ():
-        writer = PageWriter(transaction, audience)
+    """Write, check and store these pages, outside an ingest. Return how many claims a cap left, by page."""
+    waiting: Counter[str] = Counter()
+    for drafts in _write(transaction, runner, page_ids, waiting, catches_up=True, may_shrink=may_shrink):
+        check_drafts(runner, drafts)
+        store_drafts(transaction, drafts)
+    return +waiting
+
+
+def write_drafts(transaction: Transaction, runner: TaskRunner, pages: Iterable[Page]) -> Iterator[Drafts]:
+    """Yield the writer's drafts of an ingest's pages, round by round.
+
+    The caller checks and stores each round before it takes the next, since the overview and a group's
+    prose are written from the pages as they stand by then.
+    """
+    waiting: Counter[str] = Counter()
+    page_ids = [page.id for page in pages]
+    yield from _write(transaction, runner, page_ids, waiting, catches_up=False, may_shrink=False)
+    transaction.report.warnings.extend(waiting_warnings(waiting))
+
+
+def waiting_warnings(waiting: Mapping[str, int]) -> list[str]:
+    claims = sum(waiting.values())
+    if not claims:
+        return []
+    return [
+        f"{claims} claims are past a page's cap for one run, and stand there as quotes. "
+        "`citewiki refresh` writes them in."
+    ]
+
+
+def _write(
+    transaction: Transaction,
+    runner: TaskRunner,
+    page_ids: Iterable[str],
+    waiting: Counter[str],
+    *,
+    catches_up: bool,
+    may_shrink: bool,
+) -> Iterator[Drafts]:
+    """Draft these pages and those that draw on them. `waiting` gets the claims that a cap left, by page."""
+    pages = pages_to_write(transaction, runner, page_ids)
+    if not pages:
+        return
+    for audience in audiences(transaction.view, runner):
+        writer = PageWriter(transaction, runner, audience)
         updates = writer.updates(pages, catches_up=catches_up)
         for update in updates:
             update.may_shrink = may_shrink
-            waiting[update.page.id] = waiting.get(update.page.id, 0) + update.news.waiting
-        writer.write(updates, renews_overview=any(page.type == OVERVIEW for page in pages))
-    return {page: claims for page, claims in waiting.items() if claims}
+            waiting[update.page.id] += update.news.waiting
+        yield from writer.write(updates, renews_overview=any(page.type == OVERVIEW for page in pages))
 
 
-def pages_to_write(transaction: Transaction, page_ids: Iterable[str]) -> list[Page]:
+def pages_to_write(transaction: Transaction, runner: TaskRunner, page_ids: Iterable[str]) -> list[Page]:
     """With the comparisons and themes that draw on them, and the pages that a changed conflict bears on."""
     ids = [*page_ids, *regather_themes(transaction)]
-    if not transaction.runner.has_model("write"):
+    if not runner.has_model("write"):
         return []
     view = transaction.view
     pages = [page for page in map(view.page, dict.fromkeys(ids)) if page]
@@ -81,9 +123,11 @@ def pages_to_write(transaction: Transaction, page_ids: Iterable[str]) -> list[Pa
 class PageWriter:
     """Writes for one audience."""
 
-    def __init__(self, transaction: Transaction, audience: Audience) -> None:
-        self._transaction, self._audience = transaction, audience
-        self.citations = Citations(audience.view, transaction.runner.outbound.masks)
+    def __init__(self, transaction: Transaction, runner: TaskRunner, audience: Audience) -> None:
+        self._transaction = transaction
+        self._runner = runner
+        self._audience = audience
+        self.citations = Citations(audience.view, runner.outbound.masks)
 
     def updates(self, pages: Iterable[Page], *, catches_up: bool) -> list[PageUpdate]:
         found = (
@@ -93,7 +137,7 @@ class PageWriter:
         )
         return [update for update in found if update]
 
-    def write(self, updates: Sequence[PageUpdate], *, renews_overview: bool) -> None:
+    def write(self, updates: Sequence[PageUpdate], *, renews_overview: bool) -> Iterator[Drafts]:
         """The overview is written with the pages of one task, and after those of several."""
         groups = group_updates(self.citations, updates)
         has_subjects = any(update.page.keys for update in updates)
@@ -101,9 +145,9 @@ class PageWriter:
         joins = is_due and len(groups) == 1 and any(update.whole_source for update in updates)
         if joins and (overview := self._overview(beside_sources=True)):
             groups = self._with_overview(groups[0], overview)
-        self._write_groups(groups)
+        yield self._write_groups(groups)
         if is_due and not joins and (overview := self._overview(beside_sources=False)):
-            self._write_groups([[overview]])
+            yield self._write_groups([[overview]])
 
     def _with_overview(self, group: list[PageUpdate], overview: PageUpdate) -> list[list[PageUpdate]]:
         """Text is hidden or erased with any source that its writer saw, and the overview draws on many.
@@ -119,9 +163,9 @@ class PageWriter:
                 overview.news.quotes += claims[:_OVERVIEW_CLAIMS]
         return [group, [overview]]
 
-    def _write_groups(self, groups: list[list[PageUpdate]]) -> None:
+    def _write_groups(self, groups: list[list[PageUpdate]]) -> Drafts:
         """Each step is taken for all groups at once, so that their tasks run side by side."""
-        runner = self._transaction.runner
+        runner = self._runner
         outcomes = runner.each(lambda group: runner.isolating_failures(self._write, group), groups)
         results: list[WriteResult] = []
         for update, outcome in zip(chain(*groups), chain(*outcomes), strict=True):
@@ -131,14 +175,11 @@ class PageWriter:
                 results.append(outcome)
         for result in results:
             self._record_conflicts(result)
-        runner.each(lambda result: verify(runner, result), results)
-        for result in results:
-            _note_leads_as_seen(result)
-            land(self._transaction, self._audience, result)
+        return Drafts(self._audience, runner.routing.model_name("write"), results)
 
     def _write(self, group: Sequence[PageUpdate]) -> list[WriteResult | None]:
         """One task writes them all, so each page gets the same result."""
-        return [write(self._transaction.runner, self._request(group), self._new_page)] * len(group)
+        return [write(self._runner, self._request(group), self._new_page)] * len(group)
 
     def _request(self, group: Sequence[PageUpdate]) -> WriteRequest:
         return WriteRequest(self.citations, group, other_pages=self._other_pages(group))
@@ -222,17 +263,6 @@ class PageWriter:
         if len({frozenset(quotes) for quotes in answers}) < 2:
             raise CitationError("it has fewer than two answers")
         return answers
-
-
-def _note_leads_as_seen(result: WriteResult) -> None:
-    """The overview draws on the other pages' leads. It needs no second task for those of its own task."""
-    for update in result.request.updates:
-        if update.page.type != OVERVIEW or not update.revision.accepted:
-            continue
-        for revision in result.revisions:
-            for passage in revision.accepted:
-                if not passage.statement.section:
-                    update.news.passed_over += passage.quotes
 
 
 def _lead_quotes(view: View) -> list[Quote]:

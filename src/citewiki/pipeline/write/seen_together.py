@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
+from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.access.audiences import audience
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.groups import group_updates
@@ -13,9 +14,11 @@ from citewiki.pipeline.write.run import PageWriter
 _Sentence = tuple[str, int]
 
 
-def seen_together(transaction: Transaction, pages: Sequence[Page]) -> Callable[[Quote, Quote], bool]:
+def seen_together(
+    transaction: Transaction, runner: TaskRunner, pages: Sequence[Page]
+) -> Callable[[Quote, Quote], bool]:
     """A task sees the sentences of its sources, and what its pages' passages say of those that they cite."""
-    writer = PageWriter(transaction, audience(transaction))
+    writer = PageWriter(transaction, runner, audience(transaction.view, runner))
     citations = writer.citations
     sights: list[set[_Sentence]] = []
     for group in group_updates(citations, writer.updates(pages, catches_up=False)):

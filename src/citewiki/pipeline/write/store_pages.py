@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from citewiki.core.records.pages import SOURCE, Page
+from citewiki.core.records.pages import OVERVIEW, SOURCE, Page
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
@@ -16,7 +16,7 @@ from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.pipeline.write.excerpts import Excerpts
 from citewiki.pipeline.write.losses import unreplaced
 from citewiki.pipeline.write.new_pages import start_page
-from citewiki.pipeline.write.process_reply import WriteResult
+from citewiki.pipeline.write.process_reply import Drafts, WriteResult
 from citewiki.pipeline.write.request import WriteRequest
 from citewiki.pipeline.write.revision import Revision
 from citewiki.pipeline.write.titles import matching_title
@@ -26,7 +26,25 @@ from citewiki.store.queries import conflicts
 _MOST_TAGS = 5
 
 
-def land(transaction: Transaction, audience: Audience, result: WriteResult) -> None:
+def store_drafts(transaction: Transaction, drafts: Drafts) -> None:
+    """Put the passages that have passed `check` on their pages, and report the others."""
+    for result in drafts.results:
+        _note_leads_as_seen(result)
+        _store_result(transaction, drafts.audience, drafts.model, result)
+
+
+def _note_leads_as_seen(result: WriteResult) -> None:
+    """The overview draws on the other pages' leads. It needs no second task for those of its own task."""
+    for update in result.request.updates:
+        if update.page.type != OVERVIEW or not update.revision.accepted:
+            continue
+        for revision in result.revisions:
+            for passage in revision.accepted:
+                if not passage.statement.section:
+                    update.news.passed_over += passage.quotes
+
+
+def _store_result(transaction: Transaction, audience: Audience, model: str, result: WriteResult) -> None:
     citations = result.request.citations
     updates = {id(update.revision): update for update in result.request.updates}
     for title, reason in result.refused:
@@ -52,7 +70,8 @@ def land(transaction: Transaction, audience: Audience, result: WriteResult) -> N
         page = replace(
             page,
             offered=tuple(sorted({*page.offered, *seen})),
-            brief=(stored.statements and page.brief) or brief_for(transaction, page),
+            brief=(stored.statements and page.brief)
+            or brief_for(transaction.view, transaction.schema, page, model),
         )
         # Tags have no provenance. They go when a source that the page's passages saw is closed or erased.
         has_new_passages = any(not candidate.is_old for candidate in revision.accepted)

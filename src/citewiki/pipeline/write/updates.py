@@ -124,16 +124,14 @@ def new_update(
     return PageUpdate(revision, schema, news, details, saw=frozenset(saw))
 
 
-def brief_for(transaction: Transaction, page: Page) -> str:
+def brief_for(view: View, schema: Schema, page: Page, model: str) -> str:
     """A hash of all that shapes a page besides its claims. `refresh` writes it again when this differs."""
-    sources = _sources_for(
-        transaction.view, page, (filing.quote for filing in filings_for(transaction.view, page))
-    )
-    schema = transaction.schema.for_origins(source.origin for source in sources)
+    sources = _sources_for(view, page, (filing.quote for filing in filings_for(view, page)))
+    schema = schema.for_origins(source.origin for source in sources)
     kind = schema.page_type(page.type, sources[0].kind if sources else "")
     wishes = (schema.purpose, schema.style, schema.wishes, schema.language, schema.allows_background)
     layout = (kind.sections, kind.fields, page.type != SOURCE and schema.tags)
-    return derive_id(transaction.runner.replier("write"), str(VERSION), repr(wishes), repr(layout))
+    return derive_id(model, str(VERSION), repr(wishes), repr(layout))
 
 
 def without_models_prose(page: Page) -> Page:

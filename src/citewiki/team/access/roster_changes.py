@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from citewiki.pipeline.commit.audit_only import commit_note
+from citewiki.pipeline.commit.audit_only import seal_audit_entry
+from citewiki.pipeline.commit.git_commit import write_files_and_commit_to_git
 from citewiki.pipeline.locking import locked
 from citewiki.store.access.former_users import RIGHTS
 from citewiki.store.access.roster import Roster, read_roster, write_roster
@@ -26,5 +27,6 @@ def amending(vault: Vault) -> Iterator[Amendment]:
         amendment = Amendment(read_roster(vault.root))
         yield amendment
         if amendment.what:
-            commit_note(vault, Journal(vault), RIGHTS, amendment.what)
+            seal_audit_entry(vault, Journal(vault), RIGHTS, amendment.what)
             write_roster(vault.root, amendment.roster)
+            write_files_and_commit_to_git(vault)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 
 from citewiki.core.records.sources import Source
-from citewiki.core.roles import may
-from citewiki.pipeline.access.access_changes import check_access_change, put_rights
-from citewiki.pipeline.commit.page_writer import PageChanges
-from citewiki.pipeline.commit.run import commit
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.core.roles import check_access_change, may
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.access.roster import read_roster
 from citewiki.store.history import log
@@ -15,6 +14,7 @@ from citewiki.store.queries.closed_sources import closed_source_ids
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View, view_for_user
+from citewiki.team.access.source_access import put_rights
 
 
 @dataclass(frozen=True)
@@ -38,9 +38,9 @@ def closed_sources(view: View) -> list[SourceAccess]:
     return [_info(source) for source in map(view.find_source, ids) if source]
 
 
-def set_access(runner: TaskRunner, name: str, group: str) -> AccessChanged:
-    vault, pages = runner.vault, PageChanges()
-    with open_transaction(runner) as transaction:
+def set_access(context: RunContext, name: str, group: str) -> AccessChanged:
+    vault, pages = context.vault, PageChanges()
+    with open_transaction(context) as transaction:
         found = find_source(vault, view_for_user(transaction.index, vault.actor), name)
         check_access_change(vault.actor, found.access, group)
         if found.access != group:
@@ -48,7 +48,7 @@ def set_access(runner: TaskRunner, name: str, group: str) -> AccessChanged:
             put_rights(transaction, source)
             detail = f"Closed to all but {group}." if group else "Opened to all users."
             entry = log.entry("access", source.metadata.title, [detail])
-            pages = commit(transaction, "access", source.metadata.title, entry)
+            pages = render_and_commit(transaction, "access", source.metadata.title, entry)
     warnings = [*transaction.report.warnings, *empty_group(vault, group)] if may(vault.actor, "admin") else []
     return AccessChanged(_info(replace(found, access=group)), pages, warnings)
 

@@ -1,27 +1,28 @@
-"""Showing, replanning, approving and rejecting a proposal."""
+"""A reviewer's commands: showing, replanning, approving and rejecting a proposal."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from citewiki.core.errors import CitewikiError
+from citewiki.core.records.proposals import PageDiff
 from citewiki.core.roles import ForbiddenError, may
 from citewiki.llm.backends import builtin
+from citewiki.llm.backends.cache_only import NotCachedError
+from citewiki.llm.routing import AGENT, ModelRouting
 from citewiki.operations.curate.decisions import storable
 from citewiki.operations.ingest.results import Ingested
-from citewiki.operations.query.write_answer import SparingTaskRunner
-from citewiki.pipeline.approval.hook import still_stands
-from citewiki.pipeline.approval.requests import ReviewReplay
-from citewiki.pipeline.commit.audit_only import commit_note
-from citewiki.pipeline.commit.page_writer import PageChanges
+from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.commit.audit_only import seal_audit_entry
+from citewiki.pipeline.commit.git_commit import write_files_and_commit_to_git
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import locked, reading
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.task_runner import AGENT, NotRecalledError, PausedError, TaskRunner
 from citewiki.store import proposals
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import audit, log
 from citewiki.store.journal import Journal
 from citewiki.store.proposals import Proposal
 from citewiki.store.vault import Vault
+from citewiki.team.approval.hook import check_undecided
 from citewiki.team.approval.list_proposals import (
     ProposalDiff,
     ProposalInfo,
@@ -30,7 +31,7 @@ from citewiki.team.approval.list_proposals import (
     UnknownProposalError,
     stored_diff,
 )
-from citewiki.team.approval.replay import replay
+from citewiki.team.approval.replay import Replay, operation_type, replay_from_cache, replay_with_models
 
 _LONGEST_REASON = 2_000
 _NEEDS_MODEL = "The wiki has changed since, and planning this again needs a model."
@@ -48,84 +49,90 @@ class CannotReviewError(CitewikiError):
     code = "cannot-review"
 
 
-def show(runner: TaskRunner, name: str) -> ProposalDiff:
+def show(context: RunContext, name: str) -> ProposalDiff:
     """Return the diff against the current wiki, and record that this reviewer saw it. No model is called."""
-    vault, note = runner.vault, ""
-    needs_replanning = is_obsolete = False
-    found = _reviewer(vault).find(name)
-    is_current = found.plan.diff and found.plan.heads == audit.heads(vault) and not vault.is_outdated
-    if not found.rejected_by and not is_current:
+    vault = context.vault
+    proposal = _reviewer(vault).find(name)
+    note = ""
+    needs_replanning = False
+    is_obsolete = False
+    if not proposal.rejected_by and not _has_current_diff(vault, proposal):
         try:
-            result = _heard(runner, ReviewReplay(found))
-            note = "" if result.proposals else "The wiki has all of this by now. Approving only closes it."
-        except NotRecalledError:
+            if not replay_from_cache(context, proposal).outcome.proposals:
+                note = "The wiki has all of this by now. Approving only closes it."
+        except NotCachedError:
             needs_replanning = True
             note = f"{_NEEDS_MODEL} That gives a new diff, and changes no page."
         except CitewikiError as error:
             is_obsolete = True
-            note = str(_obsolete(vault, error))
+            note = str(_obsolete_error(vault, error))
+
+    # The replay may have given the proposal a new id and a new diff.
     reviewer = _reviewer(vault)
-    found = reviewer.find(found.id)
-    if found.rejected_by:
+    proposal = reviewer.find(proposal.id)
+    if proposal.rejected_by:
         note = "It was rejected. Its author can try again."
-    elif not reviewer.sees_plan(found):
+    elif not reviewer.sees_plan(proposal):
         note = "Its diff is for other reviewers."
-    info = reviewer.info(found)
+    info = reviewer.info(proposal)
     if needs_replanning or is_obsolete:
         info = replace(info, may_approve=False)
-    pages = [] if note else stored_diff(vault, found)
-    if info.may_approve and not note and reviewer.name not in found.plan.shown_to:
-        _record_shown(vault, found.id, reviewer.name)
+    pages = [] if note else stored_diff(vault, proposal)
+    if info.may_approve and not note and reviewer.name not in proposal.plan.shown_to:
+        _record_shown(vault, proposal.id, reviewer.name)
     return ProposalDiff(**vars(info), pages=pages, note=note, needs_replanning=needs_replanning)
 
 
-def replan(runner: TaskRunner, name: str) -> Replanned:
-    """Plan it against the current wiki, with a model where a reply is missing. Nothing lands."""
-    found = _waiting(_reviewer(runner.vault), name)
-    outcome = _planned(runner, ReviewReplay(found))
-    shown = show(runner, found.id)
+def replan(context: RunContext, name: str) -> Replanned:
+    """Plan it against the current wiki, with a model where a reply is missing. Nothing is committed."""
+    proposal = _find_waiting(_reviewer(context.vault), name)
+    outcome = _plan_again(context, proposal, approves=False).outcome
+    shown = show(context, proposal.id)
     if outcome.pending == AGENT:
         shown = replace(shown, note="It waits for an agent, which `citewiki tasks` gives the work.")
     return Replanned(**vars(shown), outcome=outcome)
 
 
-def approve(runner: TaskRunner, name: str) -> Outcome:
-    """It lands only if the pages that need approval get the lines that this reviewer saw under this id."""
-    reviewer = _reviewer(runner.vault)
-    found = _waiting(reviewer, name)
-    if reviewer.is_author(found):
+def approve(context: RunContext, name: str) -> Outcome:
+    """Commit it, but only if the guarded pages get the lines that this reviewer saw under this id."""
+    vault = context.vault
+    reviewer = _reviewer(vault)
+    proposal = _find_waiting(reviewer, name)
+    if reviewer.is_author(proposal):
         raise OwnProposalError(reviewer.name)
-    if found.id != name.strip().casefold():
+    if proposal.id != name.strip().casefold():  # It was named by a former id, and so by another diff.
         outcome = Outcome()
-        outcome.hold(found.id)
+        outcome.hold(proposal.id)
         return outcome
-    was_shown = reviewer.name in found.plan.shown_to
-    hearing = ReviewReplay(found, runner.vault if was_shown else None)
-    outcome = _planned(runner, hearing)
-    if not outcome.pending and hearing.landing is None:
-        _record(runner.vault, "approve", found, replace(found, items=()), ["Nothing was left to change."])
-    elif not outcome.pending and hearing.landing is not None:
-        _tidy(runner.vault)
-        pages, states = hearing.landing, ("created", "updated", "removed")
-        outcome.pages = PageChanges(
-            *([page.path for page in pages if page.state == state] for state in states)
+
+    replay = _plan_again(context, proposal, approves=reviewer.name in proposal.plan.shown_to)
+    if replay.outcome.pending:
+        return replay.outcome
+    if replay.approved_pages is None:
+        _commit_verdict(
+            vault, "approve", proposal, replace(proposal, items=()), "Nothing was left to change."
         )
-    return outcome
+        return replay.outcome
+    _delete_unused_files(vault)
+    return replace(replay.outcome, pages=_page_changes(replay.approved_pages))
 
 
 def reject(vault: Vault, name: str, reason: str) -> ProposalInfo:
-    """An author may withdraw their own in this way."""
-    reviewer, reason = _reviewer(vault), storable(reason)
-    found = _waiting(reviewer, name)
+    """Turn a proposal down. An author may withdraw their own in this way."""
+    reviewer = _reviewer(vault)
+    proposal = _find_waiting(reviewer, name)
+    reason = storable(reason)
     if not 0 < len(reason) <= _LONGEST_REASON:
         raise CannotReviewError(
             f"Say why, in up to {_LONGEST_REASON:,} characters. The next attempt sees it."
         )
-    items = tuple(replace(own, reasons=(*own.reasons, reason)) for own in found.items)
     rejected = replace(
-        found, items=items, plan=replace(found.plan, diff=""), rejected_by=reviewer.name or "?"
+        proposal,
+        items=tuple(replace(item, reasons=(*item.reasons, reason)) for item in proposal.items),
+        plan=replace(proposal.plan, diff=""),
+        rejected_by=reviewer.name or "?",
     )
-    _record(vault, "reject", found, rejected, [reason])
+    _commit_verdict(vault, "reject", proposal, rejected, reason)
     return reviewer.info(rejected)
 
 
@@ -134,13 +141,19 @@ def _reviewer(vault: Vault) -> Reviewer:
         return Reviewer(vault, view)
 
 
-def _waiting(reviewer: Reviewer, name: str) -> Proposal:
-    found = reviewer.find(name)
-    if not (reviewer.is_author(found) or reviewer.sees_plan(found)):
+def _find_waiting(reviewer: Reviewer, name: str) -> Proposal:
+    proposal = reviewer.find(name)
+    if not (reviewer.is_author(proposal) or reviewer.sees_plan(proposal)):
         raise UnknownProposalError(name)
-    if found.rejected_by:
-        raise CannotReviewError(f"{found.rejected_by} has rejected {found.id}. Its author can try again.")
-    return found
+    if proposal.rejected_by:
+        raise CannotReviewError(
+            f"{proposal.rejected_by} has rejected {proposal.id}. Its author can try again."
+        )
+    return proposal
+
+
+def _has_current_diff(vault: Vault, proposal: Proposal) -> bool:
+    return bool(proposal.plan.diff) and proposal.plan.heads == audit.heads(vault) and not vault.is_outdated
 
 
 def _record_shown(vault: Vault, proposal_id: str, reviewer: str) -> None:
@@ -151,67 +164,70 @@ def _record_shown(vault: Vault, proposal_id: str, reviewer: str) -> None:
                 proposals.put(vault, replace(proposal, plan=plan))
 
 
-def _planned(runner: TaskRunner, hearing: ReviewReplay) -> Outcome:
-    """Only a plan from the stored replies can land. Nobody has seen what a new reply leads to."""
-    result = None
+def _plan_again(context: RunContext, proposal: Proposal, *, approves: bool) -> Replay:
+    """Replay from the cache, or else with a model. The outcome keeps only what a reviewer may be told."""
     try:
-        with suppress(NotRecalledError):
-            result = _heard(runner, hearing)
+        replay = replay_from_cache(context, proposal, approves=approves)
+    except NotCachedError:
+        replay = replay_with_models(context, proposal, _models_for_replanning(context.models, proposal))
     except CitewikiError as error:
-        raise _obsolete(runner.vault, error) from error
-    if result is None:
-        result = _heard(runner, ReviewReplay(hearing.proposal), _successor(runner, hearing.proposal))
-    for source in result.sources:
-        if source.error:
-            raise _obsolete(runner.vault, CannotReviewError(source.error))
-    shared = ("pending", "proposals", "model", "usage", "dollars", "warnings")
-    return Outcome(**{key: getattr(result, key) for key in shared})
-
-
-def _heard(reviewers: TaskRunner, hearing: ReviewReplay, choice: ModelConfig | None = None) -> Ingested:
-    """With no choice of model, the replies that its author got are all there is."""
-    proposal, result = hearing.proposal, Ingested()
-    vault = Vault(reviewers.vault.root, proposal.items[0].actor)
-    runner = (SparingTaskRunner if proposal.items[0].door == "answer" else TaskRunner)(
-        vault, choice or ModelConfig()
+        raise _obsolete_error(context.vault, error) from error
+    authors_outcome = replay.outcome
+    if isinstance(authors_outcome, Ingested):
+        for source in authors_outcome.sources:
+            if source.error:
+                raise _obsolete_error(context.vault, CannotReviewError(source.error))
+    outcome = Outcome(
+        pending=authors_outcome.pending,
+        proposals=authors_outcome.proposals,
+        model=authors_outcome.model,
+        usage=authors_outcome.usage,
+        dollars=authors_outcome.dollars,
+        warnings=authors_outcome.warnings,
     )
-    runner.hearing, runner.recalled = hearing, {} if choice else proposal.repliers
-    with suppress(PausedError):
-        replay(runner, proposal, result)
-    result.close(runner)
-    return result
+    return replace(replay, outcome=outcome)
 
 
-def _successor(runner: TaskRunner, proposal: Proposal) -> ModelConfig:
+def _models_for_replanning(reviewers_models: ModelConfig, proposal: Proposal) -> ModelConfig:
     """A vault is data and chooses no model. Nor does `builtin` take the place of one unasked."""
-    names = {name for name, _ in proposal.repliers.values()} - {builtin.NAME}
-    is_answer = proposal.items[0].door == "answer"
-    if names == {AGENT} and not runner.has_model("write"):
-        return ModelConfig(AGENT)
-    if runner.has_model("write") and not (is_answer and runner.replier("write") == AGENT):
-        return runner.choice
+    authors_models = {name for name, _ in proposal.repliers.values()} - {builtin.NAME}
+    writer = ModelRouting.from_config(reviewers_models).model_name("write")
+    if writer == builtin.NAME:
+        if authors_models == {AGENT}:
+            return ModelConfig(AGENT)
+    elif writer != AGENT or operation_type(proposal).can_wait_for_agent:
+        return reviewers_models
     raise CannotReviewError(
-        f"{_NEEDS_MODEL} It was made with {', '.join(sorted(names))}. Choose one with --model, or have "
-        f"{proposal.authors[0]} send it again."
+        f"{_NEEDS_MODEL} It was made with {', '.join(sorted(authors_models))}. Choose one with --model, "
+        f"or have {proposal.authors[0]} send it again."
     )
 
 
-def _obsolete(vault: Vault, cause: CitewikiError) -> CitewikiError:
+def _obsolete_error(vault: Vault, cause: CitewikiError) -> CitewikiError:
     """The cause is told in the author's view, which may be wider than the reviewer's."""
     why = str(cause) if may(vault.actor, "admin") else "An admin is told why."
     return CannotReviewError(f"This proposal could not be planned again. {why} Try again, or reject it.")
 
 
-def _record(vault: Vault, kind: str, old: Proposal, new: Proposal, details: list[str]) -> None:
-    """A verdict that changes no page."""
+def _page_changes(pages: list[PageDiff]) -> PageChanges:
+    return PageChanges(
+        created=[page.path for page in pages if page.state == "created"],
+        updated=[page.path for page in pages if page.state == "updated"],
+        removed=[page.path for page in pages if page.state == "removed"],
+    )
+
+
+def _commit_verdict(vault: Vault, kind: str, old: Proposal, new: Proposal, detail: str) -> None:
+    """Commit a verdict that changes no page."""
     with locked(vault):
-        still_stands(vault, old)
+        check_undecided(vault, old)
         journal = Journal(vault)
         proposals.stage(journal, new)
-        commit_note(vault, journal, kind, old.caption, log.entry(kind, old.caption, details))
-    _tidy(vault)
+        seal_audit_entry(vault, journal, kind, old.caption, log.entry(kind, old.caption, [detail]))
+        write_files_and_commit_to_git(vault)
+    _delete_unused_files(vault)
 
 
-def _tidy(vault: Vault) -> None:
+def _delete_unused_files(vault: Vault) -> None:
     with locked(vault):
         proposals.tidy(vault)

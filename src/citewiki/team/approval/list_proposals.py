@@ -1,11 +1,14 @@
 """The proposals that a user may see."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.proposals import Diff, PageDiff
-from citewiki.core.roles import may, may_see, plain_name
+from citewiki.core.roles import Actor, may, may_see, plain_name
+from citewiki.llm.routing import ModelRouting
+from citewiki.operations.ingest.commit_batch import AddDocuments
 from citewiki.pipeline.outcome import Outcome
 from citewiki.store import proposals
 from citewiki.store.codec import load
@@ -56,28 +59,33 @@ class Replanned(ProposalDiff):
 
 
 class Reviewer:
-    """A user before the proposals. An author sees their own, with its diff only if all of that is open."""
+    """A user who looks at proposals. An author sees their own, with its diff only if all of that is open."""
 
     def __init__(self, vault: Vault, view: View) -> None:
-        self._vault, self._closed = vault, view.hidden_sources
+        self._vault = vault
+        self._hidden_sources = view.hidden_sources
         self.name = audit.author_name(vault)
 
     def proposals(self) -> list[Proposal]:
-        return [own for own in proposals.every(self._vault) if self.sees(own)]
+        return [proposal for proposal in proposals.every(self._vault) if self.sees(proposal)]
 
     def find(self, name: str) -> Proposal:
-        """Also by an id that it had before it was planned again."""
-        wanted, seen = name.strip().casefold(), self.proposals()
-        found = [own for own in seen if own.id == wanted] or [own for own in seen if wanted in own.former]
-        if not found:
-            raise UnknownProposalError(name)
-        return found[0]
+        """Find a proposal by its id, or by one that it had before it was planned again."""
+        wanted_id = name.strip().casefold()
+        visible = self.proposals()
+        for proposal in visible:
+            if proposal.id == wanted_id:
+                return proposal
+        for proposal in visible:
+            if wanted_id in proposal.former:
+                return proposal
+        raise UnknownProposalError(name)
 
     def sees(self, proposal: Proposal) -> bool:
-        may_look = self.is_author(proposal) or (
-            may(self._vault.actor, "reviewer") and self.sees_plan(proposal)
-        )
-        return may_look and all(self._is_open([own.group], own.saw) for own in proposal.items)
+        may_review = may(self._vault.actor, "reviewer") and self.sees_plan(proposal)
+        if not (may_review or self.is_author(proposal)):
+            return False
+        return all(self._is_open([item.group], item.saw) for item in proposal.items)
 
     def sees_plan(self, proposal: Proposal) -> bool:
         return self._is_open(proposal.plan.groups, proposal.plan.saw)
@@ -85,39 +93,49 @@ class Reviewer:
     def is_author(self, proposal: Proposal) -> bool:
         return plain_name(self.name) in map(plain_name, proposal.authors)
 
-    def info(self, own: Proposal) -> ProposalInfo:
-        may_approve = may(self._vault.actor, "reviewer") and not (own.rejected_by or self.is_author(own))
+    def info(self, proposal: Proposal) -> ProposalInfo:
+        reasons: list[str] = []
+        for item in proposal.items:
+            reasons += item.reasons
+        is_reviewer = may(self._vault.actor, "reviewer")
         return ProposalInfo(
-            own.id,
-            "rejected" if own.rejected_by else "waiting",
-            own.kind,
-            self._titles(own),
-            list(own.authors),
-            own.time,
-            own.repliers["write"][0],
-            list(dict.fromkeys(reason for item in own.items for reason in item.reasons)),
-            own.rejected_by or None,
-            may_approve,
+            id=proposal.id,
+            state="rejected" if proposal.rejected_by else "waiting",
+            kind=proposal.kind,
+            titles=self._titles(proposal),
+            authors=list(proposal.authors),
+            time=proposal.time,
+            model=ModelRouting(proposal.repliers).model_name("write"),
+            reasons=list(dict.fromkeys(reasons)),
+            rejected_by=proposal.rejected_by or None,
+            may_approve=is_reviewer and not proposal.rejected_by and not self.is_author(proposal),
         )
 
     def _titles(self, proposal: Proposal) -> list[str]:
         """A command is named in its author's view, which may have a closed source's word for an open page."""
-        first, own = proposal.items[0], self._vault.actor
-        theirs = first.actor
-        sees_as_much = own and theirs and theirs.role != "admin" and theirs.groups <= own.groups
-        if first.door == "source" or not self._closed or sees_as_much:
+        first = proposal.items[0]
+        if first.door == AddDocuments.stored_as or self._sees_as_much_as(first.actor):
             return [item.title for item in proposal.items]
         return [", ".join(proposal.plan.titles) or proposal.kind]
 
-    def _is_open(self, groups: tuple[str, ...] | list[str], saw: tuple[str, ...]) -> bool:
-        return all(may_see(self._vault.actor, own) for own in groups) and self._closed.isdisjoint(saw)
+    def _sees_as_much_as(self, author: Actor | None) -> bool:
+        if not self._hidden_sources:
+            return True
+        user = self._vault.actor
+        if user is None or author is None or author.role == "admin":
+            return False
+        return author.groups <= user.groups
+
+    def _is_open(self, groups: Iterable[str], saw: tuple[str, ...]) -> bool:
+        is_member = all(may_see(self._vault.actor, group) for group in groups)
+        return is_member and self._hidden_sources.isdisjoint(saw)
 
 
 def list_proposals(vault: Vault, view: View) -> list[ProposalInfo]:
     if not (vault.root / proposals.FOLDER).exists():
         return []
     reviewer = Reviewer(vault, view)
-    return list(map(reviewer.info, reviewer.proposals()))
+    return [reviewer.info(proposal) for proposal in reviewer.proposals()]
 
 
 def stored_diff(vault: Vault, proposal: Proposal) -> list[PageDiff]:

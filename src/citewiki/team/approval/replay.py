@@ -1,73 +1,72 @@
-"""Running a proposal's operation again, as its author, against the ledger as it is now."""
+"""Running a proposal's operation again, as its author, against the ledger as it is by now."""
 
-import json
-from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, replace
 
+from citewiki.core.records.proposals import PageDiff
 from citewiki.core.roles import AwaitsApprovalError
-from citewiki.operations.curate import claims, conflicts, mark, names, revoke, split
-from citewiki.operations.curate.decisions import Step, decide
-from citewiki.operations.curate.undo import undo
-from citewiki.operations.ingest.approval_queue import recalled
-from citewiki.operations.ingest.commit_batch import commit_batch
-from citewiki.operations.ingest.results import Ingested
-from citewiki.operations.query import save
-from citewiki.operations.query.answer import Turn, answer
-from citewiki.operations.query.write_answer import SparingTaskRunner
-from citewiki.operations.refresh import jobs
-from citewiki.pipeline.task_runner import TaskRunner
-from citewiki.search import Meaning
+from citewiki.llm.backends.cache_only import CacheOnlyBackend
+from citewiki.llm.errors import PausedError
+from citewiki.llm.routing import ModelRouting
+from citewiki.llm.runner import TaskRunner
+from citewiki.operations.operation import Operation, StoredRequest, find_operation
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.hooks import BatchPolicy
+from citewiki.pipeline.outcome import Outcome
 from citewiki.store import proposals
-from citewiki.store.codec import decode
+from citewiki.store.config import ModelConfig
 from citewiki.store.proposals import Proposal
-
-_DECISIONS: dict[str, Callable[..., Step]] = {
-    "merge": names.merge,
-    "split": split.split,
-    "rename": names.rename,
-    "alias": names.alias,
-    "retract": claims.retract,
-    "mark": mark.mark,
-    "revoke": revoke.revoke,
-}
+from citewiki.store.vault import Vault
+from citewiki.team.approval.hook import ReviewHook
 
 
-def replay(runner: TaskRunner, proposal: Proposal, result: Ingested) -> None:
-    """The desk's hearing says whether it may land. If it does not, `result` names the proposal."""
-    first = proposal.items[0]
-    if first.door == "source":
-        commit_batch(runner, recalled(runner.vault, proposal.items), result)
-        return
-    payload = proposals.kept(runner.vault, first.payload).read_bytes()
+@dataclass(frozen=True)
+class Replay:
+    outcome: Outcome
+    approved_pages: list[PageDiff] | None
+    """What the commit did, if one was made."""
+
+
+def replay_from_cache(context: RunContext, proposal: Proposal, *, approves: bool = False) -> Replay:
+    """Use only the replies that the author got, and raise `NotCachedError` if they are not enough.
+
+    With `approves`, the commit is made in the name of the context's user, unless its diff has changed.
+    """
+    hook = ReviewHook(proposal, approver=context.vault if approves else None, is_from_cache=True)
+    authors_context = _as_author(context, proposal, hook, ModelConfig())
+    runner = authors_context.new_runner()
+    runner = runner.with_backend(CacheOnlyBackend(runner.cache), ModelRouting(proposal.repliers))
+    return Replay(_run(authors_context, runner, proposal), hook.approved_pages)
+
+
+def replay_with_models(context: RunContext, proposal: Proposal, models: ModelConfig) -> Replay:
+    """Ask these models for what is missing. Nothing is committed, since nobody has seen where that leads."""
+    hook = ReviewHook(proposal, approver=None, is_from_cache=False)
+    authors_context = _as_author(context, proposal, hook, models)
+    return Replay(_run(authors_context, authors_context.new_runner(), proposal), None)
+
+
+def operation_type(proposal: Proposal) -> type[Operation]:
+    return find_operation(proposal.items[0].door)
+
+
+def _as_author(context: RunContext, proposal: Proposal, hook: ReviewHook, models: ModelConfig) -> RunContext:
+    """A proposal is one commit, so its documents are not cut into batches again."""
+    hooks = replace(context.hooks, before_commit=hook, batches=BatchPolicy())
+    return RunContext(Vault(context.vault.root, proposal.items[0].actor), hooks, models)
+
+
+def _run(context: RunContext, runner: TaskRunner, proposal: Proposal) -> Outcome:
+    requests = []
+    for item in proposal.items:
+        original = proposals.kept(context.vault, item.original) if item.original else None
+        requests.append(StoredRequest(proposals.kept(context.vault, item.payload), original))
+    operation = operation_type(proposal).from_stored(requests)
     try:
-        if first.door == "job":
-            jobs.carry_out(runner, decode(jobs.Job, payload), result)
-        elif isinstance(runner, SparingTaskRunner):
-            _save(runner, decode(Turn, payload))
-        else:
-            _command(runner, first.door, json.loads(payload), result)
+        outcome = operation.run_again(context, runner)
     except AwaitsApprovalError as held:
-        result.hold(held.proposal)
-
-
-def _command(runner: TaskRunner, door: str, words: list[Any], result: Ingested) -> None:
-    match door, words:
-        case "decision", [kind, *arguments]:
-            result.warnings += decide(runner, kind, _DECISIONS[kind], *arguments).warnings
-        case "conflict", ["settle", conflict, keep, note]:
-            conflicts.settle(runner, conflict, keep=keep, note=note)
-        case "conflict", [_, conflict, _, note]:
-            conflicts.dismiss(runner, conflict, note=note)
-        case _:
-            result.warnings += undo(runner, words[0]).warnings
-
-
-def _save(runner: SparingTaskRunner, turn: Turn) -> None:
-    """An answer whose quotes no longer stand is asked for again."""
-    try:
-        save.save(runner, turn)
-    except save.OvertakenError:
-        anew = answer(runner, Meaning(runner.vault), turn.asking)
-        if not anew.answer.statements:
-            raise
-        save.save(runner, anew)
+        outcome = Outcome()
+        outcome.hold(held.proposal)
+    except PausedError as pause:
+        outcome = Outcome(pending=pause.reason)
+    outcome.close(runner)
+    return outcome

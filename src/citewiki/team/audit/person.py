@@ -10,7 +10,8 @@ from citewiki.core.records.decisions import Decision, Removal
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.sources import Source
 from citewiki.core.records.tasks import Reply
-from citewiki.store import ledger, replies
+from citewiki.llm.cache import ReplyCache
+from citewiki.store import ledger
 from citewiki.store.codec import load
 from citewiki.store.free_pages import visible_files
 from citewiki.store.queries import conflicts
@@ -203,7 +204,10 @@ def _decisions(view: View, person: Person) -> Iterator[Passage]:
 
 
 def _replies(vault: Vault, person: Person) -> Iterator[Passage]:
-    for reply in (*(load(Reply, file) for file in ledger.files(vault, "replies")), *replies.waiting(vault)):
+    for reply in (
+        *(load(Reply, file) for file in ledger.files(vault, "replies")),
+        *ReplyCache(vault).uncommitted(),
+    ):
         for text in dict.fromkeys(filter(person.is_in, strings_in(reply.content))):
             yield Passage(f"{reply.kind} {reply.task}", text)
 

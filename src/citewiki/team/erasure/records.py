@@ -8,19 +8,20 @@ from citewiki.core.records.ids import sha256
 from citewiki.core.records.tasks import Reply
 from citewiki.grounding.markdown.marks import MARK
 from citewiki.grounding.markdown.parse import parse_draft
-from citewiki.pipeline.erasure.warrant import Warrant, is_generated, log_entries
+from citewiki.llm.cache import ReplyCache
 from citewiki.pipeline.transaction import Transaction
-from citewiki.store import git, ledger, replies
+from citewiki.store import git, ledger
 from citewiki.store.codec import encode, load
 from citewiki.store.free_pages import visible_files
 from citewiki.store.git.repository import has_repository
+from citewiki.team.erasure.warrant import Warrant, is_generated, log_entries
 from citewiki.text.phrase_matcher import PhraseMatcher, strings_in
 
 
 def delete_replies(transaction: Transaction, ids: set[str], traces: PhraseMatcher) -> list[str]:
     """Returns what they said."""
     said: list[str] = []
-    for reply in replies.waiting(transaction.vault):
+    for reply in ReplyCache(transaction.vault).uncommitted():
         if not ids.isdisjoint(reply.saw):
             said += _texts_of(reply)
     for file in ledger.files(transaction.vault, "replies"):

@@ -9,14 +9,14 @@ from pathlib import Path
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.pages import Page
-from citewiki.pipeline.erasure.warrant import is_generated
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.transaction_report import ProgressCallback
 from citewiki.store import ledger
 from citewiki.store.free_pages import visible_files
 from citewiki.store.vault import Vault
 from citewiki.team.erasure.identifying_terms import IdentifyingTerms
 from citewiki.team.erasure.knowledge import every_page
+from citewiki.team.erasure.warrant import is_generated
 from citewiki.text.phrase_matcher import PhraseMatcher, readable
 
 _MACHINERY = (".git/objects/", ".git/hooks/", ".git/index", ".citewiki/index.sqlite", ".citewiki/vectors-")
@@ -39,7 +39,12 @@ class Remnant:
 def foresee_remains(transaction: Transaction, tells: IdentifyingTerms) -> list[Remnant]:
     """For a dry run: what a person would have to delete first, for it to leave git's history too."""
     written = transaction.journal.digests
-    found = _search(transaction.runner, tells, lambda path: path in written or lies_in(path, *_REWRITTEN))
+    found = _search(
+        transaction.vault,
+        transaction.report.progress,
+        tells,
+        lambda path: path in written or lies_in(path, *_REWRITTEN),
+    )
     for page in (page for page in every_page(transaction.view) if page.path in written):
         text = "\n".join([*page.personal.properties, *(note.text for note in page.personal.notes)])
         found += [
@@ -52,8 +57,8 @@ def foresee_remains(transaction: Transaction, tells: IdentifyingTerms) -> list[R
     return [*found, *_name_parts(written_by_people, tells, found)]
 
 
-def find_remains(runner: TaskRunner, tells: IdentifyingTerms) -> list[Remnant]:
-    vault, found = runner.vault, _search(runner, tells, lambda path: False)
+def find_remains(vault: Vault, progress: ProgressCallback, tells: IdentifyingTerms) -> list[Remnant]:
+    found = _search(vault, progress, tells, lambda path: False)
     written_by_people = _by_people(vault, ledger.decisions(vault), ledger.pages(vault))
     return [*found, *_name_parts(written_by_people, tells, found)]
 
@@ -81,13 +86,15 @@ def _by_people(vault: Vault, decided: Iterable[Decision], pages: Iterable[Page])
             yield from ((path, number, row) for number, row in enumerate(rows, 1))
 
 
-def _search(runner: TaskRunner, tells: IdentifyingTerms, skip: Callable[[str], bool]) -> list[Remnant]:
-    vault, with_titles = runner.vault, tells.traces | tells.cited
+def _search(
+    vault: Vault, progress: ProgressCallback, tells: IdentifyingTerms, skip: Callable[[str], bool]
+) -> list[Remnant]:
+    with_titles = tells.traces | tells.cited
     sourced = (*_REWRITTEN, "raw", *vault.layout.sources)
     files = sorted(vault.root.rglob("*"))
     found: list[Remnant] = []
     for done, file in enumerate(files):
-        runner.report("Looking for what is left", done, len(files))
+        progress("Looking for what is left", done, len(files))
         path = file.relative_to(vault.root).as_posix()
         if not (path.startswith(_MACHINERY) or skip(path) or (file.is_dir() and any(file.iterdir()))):
             text = _text_of(file, path)

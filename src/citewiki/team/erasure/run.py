@@ -8,9 +8,9 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.leftovers import STALE
 from citewiki.core.records.pages import UNLISTED
 from citewiki.operations.curate.remove import Removed, RemovedSource, tally
-from citewiki.pipeline.commit.run import commit, rehearse
-from citewiki.pipeline.erasure.warrant import Warrant
-from citewiki.pipeline.task_runner import TaskRunner
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.render.run import preview_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store import erasures, git
 from citewiki.store.codec import encode
@@ -22,11 +22,13 @@ from citewiki.store.vault import Vault
 from citewiki.team.erasure import records
 from citewiki.team.erasure.edits import Edits
 from citewiki.team.erasure.exports import delete_exports
+from citewiki.team.erasure.finish import finish_erasure
 from citewiki.team.erasure.identifying_terms import IdentifyingTerms, find_tells
 from citewiki.team.erasure.knowledge import Withdrawal
 from citewiki.team.erasure.originals import Originals, find_originals, give_own_copies
 from citewiki.team.erasure.residue_scan import Remnant, find_remains, foresee_remains
 from citewiki.team.erasure.targets import Target, find_targets
+from citewiki.team.erasure.warrant import Warrant
 from citewiki.text.phrase_matcher import PhraseMatcher, sentence_phrases, words
 
 
@@ -56,21 +58,23 @@ class Erased(Removed):
     finished: bool = False
 
 
-def erase(runner: TaskRunner, names: Sequence[str], *, dry_run: bool) -> Erased:
-    vault = runner.vault
-    with open_transaction(runner, may_upgrade=not dry_run) as transaction:
+def erase(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Erased:
+    vault = context.vault
+    with open_transaction(context, may_upgrade=not dry_run) as transaction:
         _check_reach(vault)
         targets = find_targets(transaction, names)
         result, tells = _plan(transaction, targets, dry_run)
         if dry_run:
-            result.pages = rehearse(transaction)
+            result.pages = preview_pages(transaction)
             result.left = foresee_remains(transaction, tells)
         elif targets:
-            result.pages = commit(transaction, ERASE, _counted(targets))
-            runner.report("Rewriting the index and the history")
+            result.pages = render_and_commit(transaction, ERASE, _counted(targets))
+            transaction.report.progress("Rewriting the index and the history")
+            transaction.close()
+            transaction.report.warnings.extend(finish_erasure(vault))
     if not dry_run:
         result.warnings = transaction.report.warnings
-        result.left = find_remains(runner, tells)
+        result.left = find_remains(vault, transaction.report.progress, tells)
         result.finished = not erasures.is_unfinished(vault)
     return result
 

@@ -7,8 +7,8 @@ import regex
 
 from citewiki.operations.curate.suggest.reply import SchemaEdit
 from citewiki.operations.curate.suggest.task import suggest_task
+from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
-from citewiki.pipeline.task_runner import TaskRunner
 from citewiki.store.schema import SchemaError, load_schema
 from citewiki.store.schema.parse import parse_schema
 from citewiki.text.decoding import decode_text
@@ -22,15 +22,15 @@ class Suggestion:
     warnings: list[str]
 
 
-def suggest(runner: TaskRunner) -> Suggestion:
-    runner.work = "schema"
-    schema = load_schema(runner.vault.root)
-    file = runner.vault.layout.schema
-    before = after = decode_text(runner.vault.read(file) or b"").replace("\r\n", "\n")
-    with reading(runner.vault) as view:
+def suggest(context: RunContext) -> Suggestion:
+    runner = context.new_runner()
+    schema = load_schema(context.vault.root)
+    file = context.vault.layout.schema
+    before = after = decode_text(context.vault.read(file) or b"").replace("\r\n", "\n")
+    with reading(context.vault) as view:
         task = suggest_task(view, schema, before)
     reasons, warnings = [], []
-    for edit in runner.until_answered(lambda: runner.ask(task)).content.edits:
+    for edit in runner.until_answered(lambda: runner.ask(task), work="schema").content.edits:
         try:
             parse_schema(file, edited := _edited(after, edit))
         except SchemaError as error:

@@ -11,6 +11,8 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
+from citewiki.llm.errors import TaskFailedError
+from citewiki.llm.runner import TaskRunner
 from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.operations.lint.review.task import review_task
 from citewiki.pipeline.access.audiences import Audience, audiences
@@ -18,7 +20,6 @@ from citewiki.pipeline.reconcile.groups import choose, outside
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
 from citewiki.pipeline.reconcile.record_conflicts import record_all
 from citewiki.pipeline.reconcile.task import hear, quote_length
-from citewiki.pipeline.task_runner import TaskFailedError
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.history import log
@@ -49,16 +50,19 @@ class _Case:
     view: View
 
 
-def review(transaction: Transaction) -> None:
-    if not transaction.runner.has_model(REVIEW):
+def review(transaction: Transaction, runner: TaskRunner) -> None:
+    if not runner.has_model(REVIEW):
         raise NoModelError
-    due = _due(transaction.view, transaction.runner.withheld(REVIEW))
+    due = _due(transaction.view, runner.withheld(REVIEW))
     taken = dict(islice(due.items(), _PAGES))
-    seen = [(own, _cases(own.view, taken)) for own in audiences(transaction)]
+    seen = [(own, _cases(own.view, taken)) for own in audiences(transaction.view, runner)]
     # A page gets its advice for the widest audience that sees it.
     cases = list({case.page.id: case for _, own in reversed(seen) for case in own}.values())
-    steps = [partial(_compare, transaction.with_view(audience.view), audience, own) for audience, own in seen]
-    transaction.runner.each(lambda step: step(), [*steps, partial(_advise, transaction, cases)])
+    steps = [
+        partial(_compare, transaction.with_view(audience.view), runner, audience, own)
+        for audience, own in seen
+    ]
+    runner.each(lambda step: step(), [*steps, partial(_advise, transaction, runner, cases)])
     left = len(due) - len(taken)
     transaction.report.warnings.append(
         f"Pages reviewed: {len(cases)}."
@@ -89,14 +93,14 @@ def _main_quotes(view: View, page: Page) -> list[Quote]:
     return in_turns(by_source(view, view.filings(page.keys), subject.main_in if subject else ()))[:_QUOTES]
 
 
-def _compare(transaction: Transaction, audience: Audience, cases: list[_Case]) -> None:
+def _compare(transaction: Transaction, runner: TaskRunner, audience: Audience, cases: list[_Case]) -> None:
     view, neighbours = transaction.view, Neighbours(transaction.view, ())
     pairs = sorted((pair for case in cases for pair in _pairs(neighbours, case)), key=lambda own: -own.score)
     pairs = [pair for pair in pairs if audience.is_concerned(pair.new.source, pair.other.source)]
     known = conflicts.touching(view, [quote for case in cases for quote in case.quotes])
     pairs = outside(pairs, (own for own in known if own.by != builtin.NAME))
     chosen = choose(pairs, _MOST_QUOTES, _MOST_LENGTH, quote_length)
-    record_all(transaction, hear(transaction, chosen.groups))
+    record_all(transaction, hear(transaction, runner, chosen.groups))
     if chosen.left:
         transaction.report.warnings.append(
             f"To bound the cost, {chosen.left:,} less close pairs of quotes were not compared."
@@ -115,11 +119,9 @@ def _pairs(neighbours: Neighbours, case: _Case) -> Iterator[Pair]:
                 yield Pair(quote, other, likeness + (other.block not in blocks) / 4)
 
 
-def _advise(transaction: Transaction, cases: list[_Case]) -> None:
+def _advise(transaction: Transaction, runner: TaskRunner, cases: list[_Case]) -> None:
     tasks = [review_task(case.view, transaction.schema, case.page, case.quotes) for case in cases]
-    answers = transaction.runner.isolating_failures(
-        partial(transaction.runner.each, transaction.runner.ask), tasks
-    )
+    answers = runner.each(runner.ask_or_error, tasks)
     for case, task, answer in zip(cases, tasks, answers, strict=True):
         if isinstance(answer, TaskFailedError):
             transaction.note_failure(case.page.path, answer)

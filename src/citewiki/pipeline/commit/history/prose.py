@@ -7,18 +7,15 @@ from itertools import groupby
 from citewiki.core.records.events import Event, Kind
 from citewiki.core.records.pages import COMPARISON, OVERVIEW, SOURCE, THEME, UNLISTED, Page
 from citewiki.core.records.statements import Statement
-from citewiki.pipeline.transaction import Transaction
+from citewiki.pipeline.changes import Changes
 from citewiki.text.names import folded_words
 
 Passage = Sequence[Statement]
 _SAME_POINT = 0.2
 
 
-def from_pages(transaction: Transaction) -> Iterator[Event]:
-    pairs = [
-        (transaction.before.page(own), transaction.view.page(own))
-        for own in sorted(transaction.changes.dirty_pages)
-    ]
+def from_pages(changes: Changes) -> Iterator[Event]:
+    pairs = [(changes.before.page(own), changes.after.page(own)) for own in sorted(changes.dirty_pages)]
     # A statement that moves to another page, as in a merge, is neither new nor gone.
     known = {own.id for old, _ in pairs if old for own in old.statements}
     kept = {statement.id for _, page in pairs if page for statement in page.statements}
@@ -33,9 +30,9 @@ def from_pages(transaction: Transaction) -> Iterator[Event]:
             if old is None and page.type not in (SOURCE, OVERVIEW):
                 yield _new_page(page)
             yield from _from_statements(page, old, fresh, gone)
-    for page in transaction.changes.dropped_pages:
+    for page in changes.dropped_pages:
         if page.type not in (*UNLISTED, SOURCE, OVERVIEW):
-            quotes = [*page.quotes, *(filing.quote for filing in transaction.before.filings(page.keys))]
+            quotes = [*page.quotes, *(filing.quote for filing in changes.before.filings(page.keys))]
             saw = (*(quote.source for quote in quotes), *_saw(page.statements))
             yield Event("removal", "page", (page.id,), saw, was=page.title)
 

@@ -4,10 +4,10 @@ from functools import cache
 
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.layout import lies_in
-from citewiki.pipeline.erasure.warrant import Warrant, is_generated, log_entries
 from citewiki.store.erasures import UNFINISHED
 from citewiki.store.git.objects import past_versions
 from citewiki.store.vault import Vault
+from citewiki.team.erasure.warrant import Warrant, is_generated, log_entries
 from citewiki.text.phrase_matcher import readable, words
 
 

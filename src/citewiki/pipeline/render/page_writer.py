@@ -1,14 +1,15 @@
 """Staging the file and the record of each page that a change touched."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache, partial
 
 from citewiki import search
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import INDEX, OVERVIEW, PART, UNLISTED, LastRender, Page
 from citewiki.core.records.revisions import Revision
-from citewiki.pipeline.commit.render_page import render
+from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.pages.prune import without_dead_blocks
+from citewiki.pipeline.render.render_page import render_page
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.layouts.overview import overview_page
 from citewiki.render.moved_links import relinked
@@ -35,18 +36,9 @@ from citewiki.store.index.renders import pages_to_render
 from citewiki.store.queries.pages import page_paths_by_id
 
 
-@dataclass
-class PageChanges:
-    """Paths of pages, without the indexes and the log."""
-
-    created: list[str] = field(default_factory=list)
-    updated: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-
-
-def write_pages(transaction: Transaction, *, dated: bool) -> PageChanges:
+def stage_pages(transaction: Transaction, *, updates_dates: bool) -> PageChanges:
     dirty = transaction.changes.dirty_pages | pages_to_render(transaction.index)
-    press, layout = _PageFileWriter(transaction, dirty, dated=dated), transaction.vault.layout
+    press, layout = _PageFileWriter(transaction, dirty, dated=updates_dates), transaction.vault.layout
     for done, page_id in enumerate(sorted(dirty)):
         transaction.report.progress("Writing pages", done, len(dirty))
         if (page := transaction.view.page(page_id)) and page.type not in (PART, OVERVIEW, INDEX):
@@ -85,7 +77,7 @@ class _PageFileWriter:
         parts: dict[str, PageLayout] = {}
         laid_out_with = None
         while page.personal != laid_out_with:  # An edit that comes from a dropped part changes the layout.
-            sheet, changed, part_ids = render(transaction.index, page, transaction.schema, self._dirty)
+            sheet, changed, part_ids = render_page(transaction.index, page, transaction.schema, self._dirty)
             parts |= {part.page.id: part for part in changed}
             laid_out_with, page = page.personal, transaction.absorb_parts(page, keep=part_ids)
         self._print(page, sheet)

@@ -11,24 +11,14 @@ from citewiki.core.records.decisions import ClosedSource
 from citewiki.core.records.pages import THEME, Page
 from citewiki.core.records.sources import Source
 from citewiki.core.records.statements import BY_PERSON
-from citewiki.core.roles import Actor, require, require_group
 from citewiki.pipeline.access.audiences import audience
 from citewiki.pipeline.pages.prune import with_statements, without
+from citewiki.pipeline.pages.themes import with_title_grounds
 from citewiki.pipeline.reconcile.source_changes import guess_again
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts, fingerprints
 from citewiki.store.queries.pages import shared_page_ids_naming_source
 from citewiki.store.queries.sources import update_source
-from citewiki.store.view import View
-from citewiki.text.names import rough_stems
-
-
-def check_access_change(actor: Actor | None, old: str, new: str) -> None:
-    """Whoever may add a source may close one to a group of theirs. Only an admin widens or moves access."""
-    if old != new:
-        require_group(actor, new)
-        if old:
-            require(actor, "admin", "opening a closed source, or giving it to another group")
 
 
 def put_rights(transaction: Transaction, source: Source) -> None:
@@ -40,7 +30,7 @@ def put_rights(transaction: Transaction, source: Source) -> None:
 
 
 def follow_access(transaction: Transaction, source: Source) -> None:
-    """Call this for a source that is being entered."""
+    """The pipeline calls this hook for each source that it adds."""
     old = transaction.before.find_source(source.id)
     if old and old.access == source.access:
         return
@@ -59,19 +49,10 @@ def follow_access(transaction: Transaction, source: Source) -> None:
                 transaction.put_page(marked)
 
 
-def with_title_grounds(view: View, theme: Page) -> Page:
-    """A person may take a theme's title from a closed source. `view` is theirs, and search has filled it."""
-    quotes = [(own, source) for own in theme.quotes if (source := view.find_source(own.source))]
-    open_words = rough_stems(" ".join(quote.text for quote, source in quotes if not source.access))
-    lacking = rough_stems(theme.title) - open_words
-    grounds = {quote.source for quote, _ in quotes if lacking & rough_stems(quote.text)}
-    return replace(theme, saw=tuple(sorted(grounds.union(theme.saw)))) if grounds else theme
-
-
 def _keep_open_disputes(transaction: Transaction, source: str) -> None:
     """Outsiders lose each conflict that saw the source, so the rules look at its open sides again."""
     seen = [own for own in conflicts.find_all(transaction.view) if source in own.saw]
-    for_all = transaction.with_view(audience(transaction).view)
+    for_all = transaction.with_view(audience(transaction.view).view)
     for conflict in seen:
         sides = tuple(own for own in conflict.sides if not for_all.view.hides(own.source))
         is_decided = conflict.by == PERSON and sides == conflict.sides

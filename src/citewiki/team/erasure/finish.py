@@ -2,14 +2,12 @@
 
 import shutil
 import subprocess
-from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from citewiki import search
-from citewiki.pipeline.erasure.history import HistoryCensor
-from citewiki.pipeline.erasure.warrant import STRUCK, Warrant
+from citewiki.pipeline.reindex import rebuild_index
 from citewiki.store import git, proposals
 from citewiki.store.access import read_log
 from citewiki.store.codec import encode, load
@@ -20,6 +18,8 @@ from citewiki.store.git.repository import has_repository
 from citewiki.store.index import Index
 from citewiki.store.proposals import Item, Proposal
 from citewiki.store.vault import Vault
+from citewiki.team.erasure.git_history import HistoryCensor
+from citewiki.team.erasure.warrant import STRUCK, Warrant
 from citewiki.text.phrase_matcher import readable
 
 _KEPT = (
@@ -36,7 +36,7 @@ _CACHES = ("charts", "receipts", "new", "new-objects", "*.tmp", "*.sqlite*")
 _OTHER_SOURCES = ("pending/sources/*", "pending/originals/*", "pending/images/*")
 
 
-def finish_erasure(vault: Vault, reindex: Callable[[], None]) -> list[str]:
+def finish_erasure(vault: Vault) -> list[str]:
     """Returns what kept it from finishing."""
     warrant = load(Warrant, vault.root / UNFINISHED)
     _sweep_proposals(vault, warrant)
@@ -44,7 +44,7 @@ def finish_erasure(vault: Vault, reindex: Callable[[], None]) -> list[str]:
     _sweep_backlog(vault, warrant)
     _drop_empty_folders(vault, warrant)
     read_log.rewrite_requests(vault.root, lambda what: STRUCK if warrant.traces.are_in(what) else what)
-    reindex()
+    rebuild_index(vault)
     obstacles = _compact(vault)
     try:
         if has_repository(vault):

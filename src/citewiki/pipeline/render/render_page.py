@@ -23,7 +23,7 @@ class Rendered(NamedTuple):
     """Of all its parts."""
 
 
-def render(index: Index, page: Page, schema: Schema, dirty: Container[str] = ()) -> Rendered:
+def render_page(index: Index, page: Page, schema: Schema, dirty: Container[str] = ()) -> Rendered:
     """A deferred part is laid out if it is `dirty` or has a new signature."""
     view = FullView(index)
     sheet = lay_out(page, view, schema)

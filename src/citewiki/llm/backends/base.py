@@ -1,0 +1,16 @@
+"""A backend decides what happens to a task whose reply is not in the cache."""
+
+from collections.abc import Sequence
+
+from citewiki.core.records.tasks import Json, ResponseSchema, Task
+from citewiki.llm.errors import UnansweredError
+
+
+class Backend:
+    def on_cache_miss(self, task: Task[ResponseSchema], reply_id: str) -> Json:
+        """Return a reply at once, or raise. This is called under the vault's lock, and must not wait."""
+        raise UnansweredError([task])
+
+    def fetch(self, tasks: Sequence[Task[ResponseSchema]], work: str) -> None:
+        """Get the replies into the cache, with no lock held. `work` names the operation in the spending."""
+        raise NotImplementedError

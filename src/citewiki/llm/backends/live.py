@@ -1,0 +1,148 @@
+"""The backend that calls the user's models, or pauses for their agent."""
+
+import math
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from citewiki.core.records.tasks import Json, ResponseSchema, Task
+from citewiki.llm.backends.base import Backend
+from citewiki.llm.backends.remote import Order
+from citewiki.llm.budget import Budget
+from citewiki.llm.cache import ReplyCache, cache_key
+from citewiki.llm.cost_meter import CostMeter
+from citewiki.llm.errors import PausedError, TaskFailedError
+from citewiki.llm.outbound import Outbound
+from citewiki.llm.parallel import Supervision, answer_all, answer_on
+from citewiki.llm.retry import Backoff, Failure, Outcome, OverCap
+from citewiki.llm.routing import AGENT, ModelRouting, open_models
+from citewiki.llm.run_report import RunReport
+from citewiki.store.config import ModelConfig
+from citewiki.store.history import spending
+from citewiki.store.vault import Vault
+
+if TYPE_CHECKING:
+    from citewiki.core.workers.cluster import Cluster
+
+
+class LiveBackend(Backend):
+    def __init__(
+        self,
+        vault: Vault,
+        config: ModelConfig,
+        *,
+        outbound: Outbound,
+        budget: Budget,
+        report: RunReport,
+        cluster: "Cluster | None",
+    ) -> None:
+        self._vault = vault
+        self._config = config
+        self._outbound = outbound
+        self._budget = budget
+        self._report = report
+        self._cluster = cluster
+        self._cache = ReplyCache(vault)
+        self._routing = ModelRouting.from_config(config)
+        self._models = open_models(config)
+        self._backoffs = {spec: Backoff() for spec in self._models}
+        self._failures: dict[str, str] = {}
+        """By task id, why it got no reply. It is not asked again in this run."""
+
+    def on_cache_miss(self, task: Task[ResponseSchema], reply_id: str) -> Json:
+        if task.id in self._failures:
+            raise TaskFailedError(task, self._failures[task.id])
+        return super().on_cache_miss(task, reply_id)
+
+    def fetch(self, tasks: Sequence[Task[ResponseSchema]], work: str) -> None:
+        """Ask the models, and cache each reply as it arrives. The agent's tasks wait until they are last."""
+        for kind in {task.kind for task in tasks}:
+            self._outbound.check(self._routing.destination(kind))
+        tasks = [self._outbound.sendable(task) for task in tasks]
+        if all(self._routing.model_name(task.kind) == AGENT for task in tasks):
+            raise PausedError("agent", tasks)
+        for spec in self._models:
+            model_tasks = [task for task in tasks if self._config.backend_for(task.kind) == spec]
+            if model_tasks:
+                self._fetch_from(spec, model_tasks, work)
+
+    def _fetch_from(self, spec: str, tasks: Sequence[Task[ResponseSchema]], work: str) -> None:
+        model = self._models[spec].name
+        backoff = self._backoffs[spec]
+        meter = CostMeter(self._budget, model, partial(self._record_call, work), self._report.add_notice)
+        progress = _CallProgress(self._report, model, tasks, backoff)
+        progress.update()
+        over_cap = []
+        with closing(self._call(spec, tasks, Supervision(meter, backoff, progress.update))) as outcomes:
+            for outcome in outcomes:
+                if isinstance(outcome, OverCap):
+                    over_cap.append(outcome.task)
+                    continue
+                if isinstance(outcome, Failure):
+                    self._failures[outcome.task.id] = outcome.message
+                    self._cache.mark_failed(cache_key(outcome.task.id, model))
+                else:
+                    self._cache.put(model, outcome)
+                progress.advance()
+        if over_cap:
+            self._report.add_notice("The cost cap stopped this run", _why_over_cap(meter))
+            raise PausedError("cost", over_cap)
+
+    def _call(
+        self, spec: str, tasks: Sequence[Task[ResponseSchema]], supervision: Supervision
+    ) -> Generator[Outcome, None, None]:
+        """A user's program runs on their machine, and what saw a local-only source does not leave it."""
+        model = self._models[spec]
+        parallel = self._config.parallel
+        if self._cluster and model.destination != "command":
+            order = Order(
+                name=model.name,
+                spec=spec,
+                base_url=self._config.base_url_for(spec),
+                timeout=self._config.timeout,
+                destination=model.destination,
+            )
+            local_only = self._outbound.local_only
+            remote_tasks = [task for task in tasks if local_only.isdisjoint(task.saw)]
+            tasks = [task for task in tasks if not local_only.isdisjoint(task.saw)]
+            yield from answer_on(
+                self._cluster, order, remote_tasks, parallel=parallel, supervision=supervision
+            )
+        yield from answer_all(model, tasks, parallel=parallel, supervision=supervision)
+
+    def _record_call(self, work: str, call: spending.Spending) -> None:
+        self._report.add_spending(call)
+        spending.keep_receipt(self._vault, replace(call, work=work, month=spending.this_month()))
+
+
+class _CallProgress:
+    """It reports the calls to one model, but only when there is something new to say."""
+
+    def __init__(
+        self, report: RunReport, model: str, tasks: Sequence[Task[ResponseSchema]], backoff: Backoff
+    ) -> None:
+        kinds = sorted({task.kind for task in tasks})
+        self._stage = f"{model}: {', '.join(kinds)}"
+        self._report = report
+        self._backoff = backoff
+        self._total = len(tasks)
+        self._done = 0
+        self._last_reported = ("", 0)
+
+    def advance(self) -> None:
+        self._done += 1
+        self.update()
+
+    def update(self) -> None:
+        stage = f"{self._stage} (overloaded, waiting to retry)" if self._backoff.waiting else self._stage
+        if (stage, self._done) != self._last_reported:
+            self._last_reported = (stage, self._done)
+            self._report.progress(stage, self._done, self._total)
+
+
+def _why_over_cap(meter: CostMeter) -> str:
+    if meter.least_needed < math.inf:
+        return f"the next call may cost up to ${meter.least_needed:.4f}"
+    return "a reply was cut off where the money ended, so the same cap will not get further"

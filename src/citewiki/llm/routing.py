@@ -1,0 +1,57 @@
+"""Which model answers which kind of task."""
+
+from collections.abc import Mapping
+
+from citewiki.llm.backends import builtin
+from citewiki.llm.backends.calls import Model
+from citewiki.llm.backends.specs import open_model
+from citewiki.store.config import ModelConfig
+
+AGENT = "agent"
+"""Stands for the user's coding agent where a model is named."""
+
+Route = tuple[str, str]
+"""A model's name, and where its text goes: a host, "command", "agent" or "builtin"."""
+
+_DEFAULT = ""
+
+
+class ModelRouting:
+    """It holds names alone, so it can be stored, and can find cached replies where no model is at hand."""
+
+    def __init__(self, routes: Mapping[str, Route]) -> None:
+        self.routes = dict(routes)
+        """By kind of task. The one under "" is for every other kind."""
+
+    @classmethod
+    def from_config(cls, config: ModelConfig) -> "ModelRouting":
+        models = open_models(config)
+        routes = {}
+        for kind in (_DEFAULT, *config.by_kind):
+            spec = config.backend_for(kind)
+            routes[kind] = (models[spec].name, models[spec].destination) if spec in models else (spec, spec)
+        return cls(routes)
+
+    def model_name(self, kind: str) -> str:
+        name, _ = self._route(kind)
+        return name
+
+    def destination(self, kind: str) -> str:
+        _, destination = self._route(kind)
+        return destination
+
+    def has_model(self, kind: str) -> bool:
+        """Return whether a language model or an agent answers this kind of task, and not `builtin`."""
+        return self.model_name(kind) != builtin.NAME
+
+    def _route(self, kind: str) -> Route:
+        return self.routes.get(kind, self.routes[_DEFAULT])
+
+
+def open_models(config: ModelConfig) -> dict[str, Model]:
+    """Return the providers' models and the programs that the config names, by how it names them."""
+    models = {}
+    for spec in (config.model, *config.by_kind.values()):
+        if spec not in (builtin.NAME, AGENT):
+            models[spec] = open_model(spec, base_url=config.base_url_for(spec), timeout=config.timeout)
+    return models

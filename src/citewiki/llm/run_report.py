@@ -1,0 +1,38 @@
+"""What a run has to tell the user about its models: how far it is, what it has spent, and what is off."""
+
+from citewiki.core.records.progress import Progress, Report, unreported
+from citewiki.core.records.tasks import Usage
+from citewiki.store.history.spending import Spending, Total
+
+
+class RunReport:
+    def __init__(self, on_progress: Report = unreported) -> None:
+        self._on_progress = on_progress
+        self._notices: dict[str, str] = {}
+        self.spent = Total()
+        self.agent_usage = Usage()
+        """The usage of the agent's replies, as far as commits have taken them in."""
+
+    @property
+    def usage(self) -> Usage:
+        return self.spent.usage
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{what}: {why}" for what, why in self._notices.items()]
+
+    def progress(self, stage: str, done: int = 0, total: int = 0) -> None:
+        self._on_progress(Progress(stage, done, total, self.usage))
+
+    def add_notice(self, what: str, why: str) -> None:
+        """Say what is off in this run. Each `what` is reported once, with its last reason."""
+        self._notices[what] = why
+
+    def has_notice(self, what: str) -> bool:
+        return what in self._notices
+
+    def add_spending(self, spending: Spending) -> None:
+        self.spent = self.spent.plus(spending)
+
+    def add_agent_usage(self, usage: Usage) -> None:
+        self.agent_usage += usage

@@ -1,0 +1,54 @@
+"""A person's decision about a subject, a claim or a source, from its arguments to its commit."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from citewiki.llm.runner import TaskRunner
+from citewiki.operations.curate import claims, mark, names, revoke, split
+from citewiki.operations.curate.decisions import Decided, DecisionInfo, Step
+from citewiki.operations.operation import Operation, StoredRequest
+from citewiki.pipeline.commit.run import render_and_commit
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.transaction import open_transaction
+from citewiki.store.history import log
+
+_DECISIONS: dict[str, Callable[..., Step]] = {
+    "merge": names.merge,
+    "split": split.split,
+    "rename": names.rename,
+    "alias": names.alias,
+    "retract": claims.retract,
+    "mark": mark.mark,
+    "revoke": revoke.revoke,
+}
+
+
+@dataclass(frozen=True)
+class Decide(Operation):
+    stored_as = "decision"
+
+    kind: str
+    arguments: tuple[object, ...]
+    """Those of the kind's function, after the transaction."""
+
+    @classmethod
+    def from_stored(cls, requests: Sequence[StoredRequest]) -> Self:
+        kind, *arguments = requests[0].arguments()
+        return cls(kind, tuple(arguments))
+
+    def run(self, context: RunContext) -> Decided:
+        with open_transaction(context) as transaction:
+            step = _DECISIONS[self.kind](transaction, *self.arguments)
+            page = transaction.view.page(step.page)
+            title = step.title or step.decision.summary
+            entry = log.entry(self.kind, title, filter(None, [step.decision.note]))
+            arguments = [self.kind, *self.arguments]
+            request = self.command_request(context.vault.actor, arguments, title=title, saw=step.decision.saw)
+            pages = render_and_commit(transaction, self.kind, title, entry, requests=[request])
+        decided = Decided(page=page.path if page else None, decision=DecisionInfo.of(step.decision))
+        decided.add(transaction.report, pages, [])
+        return decided
+
+    def run_again(self, context: RunContext, runner: TaskRunner) -> Decided:
+        return self.run(context)

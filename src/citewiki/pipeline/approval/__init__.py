@@ -1,1 +1,0 @@
-"""Holding back a commit that changes a page which needs approval."""
