@@ -189,6 +189,15 @@ def test_form_controls_and_vast_ranges(zipped):
     assert read("a.xlsx", zipped(parts))[1] == ["Check", "Lights | [x] On board", "Flares | [ ] On board"]
 
 
+def test_a_tick_that_is_stored_only_in_the_part_of_its_control(zipped):
+    with zipfile.ZipFile(io.BytesIO(xlsx(lambda *_: None))) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    parts["xl/worksheets/_rels/sheet1.xml.rels"] = relationships(vmlDrawing="../a.vml", ctrlProp="../b.xml")
+    parts["xl/a.vml"] = '<shape><textbox><div>Paid</div></textbox><ClientData ObjectType="Checkbox"/></shape>'
+    parts["xl/b.xml"] = '<formControlPr objectType="CheckBox" checked="Checked"/>'
+    assert read("a.xlsx", zipped(parts))[1] == ["[x] Paid"]
+
+
 def test_values_beyond_a_spacer_column_keep_their_labels():
     content = b'Accounts\nItem,,2030,2031\nRent,,10,="007"\nFuel,,30,40\n'
     assert read("a.csv", content)[1][1:] == ["Item | 2030 | 2031", "Rent | 10 | 007", "Fuel | 30 | 40"]
@@ -344,6 +353,20 @@ def test_ods(ods):
         "values that their format hides (1)",
         "hidden sheets (1)",
     }
+
+
+def test_a_check_box_on_the_page_is_read_in_the_row_that_it_lies_on(ods):
+    prefix = "urn:oasis:names:tc:opendocument:xmlns"
+    table = f"""<table:table xmlns:form="{prefix}:form:1.0" xmlns:draw="{prefix}:drawing:1.0"
+        xmlns:svg="{prefix}:svg-compatible:1.0">
+      <office:forms><form:checkbox form:id="box" form:current-state="checked"/></office:forms>
+      <table:shapes>
+        <draw:control draw:control="box" svg:x="70pt" svg:y="11pt" svg:height="13pt"/>
+      </table:shapes>
+      <table:table-column table:number-columns-repeated="9"/>
+      {ods_row(ods_cell("Item"), ods_cell("Done"))}{ods_row(ods_cell("Lights"))}{ods_row(ods_cell("Flares"))}
+    </table:table>"""
+    assert read("a.ods", ods(table))[1] == ["Item | Done", "Lights | [x]", "Flares | "]
 
 
 def test_a_value_that_is_repeated_without_end_is_refused(ods):

@@ -1,10 +1,9 @@
 """Excel and OpenDocument spreadsheets, with each cell as it is shown."""
 
-from dataclasses import replace
-
 import regex
 
 from citewiki.convert.files import File, Format
+from citewiki.convert.misnamed_files import read_as
 from citewiki.core.records.documents import Document
 
 _WEB_PAGE = regex.compile(rb"(?i)<(?:html|table)[\s>]")
@@ -14,7 +13,6 @@ _BINARY_STARTS = (b"PK", b"\xd0\xcf\x11\xe0")
 
 def read(file: File) -> list[Document]:
     """Many programs export a web page or delimited text under the name of an xls file, and Excel opens it."""
-    from citewiki.convert.registry import read_file
     from citewiki.convert.sheets.document import read_spreadsheet
 
     start = file.data[:4096]
@@ -22,9 +20,9 @@ def read(file: File) -> list[Document]:
         if _EXCEL_XML in start and b"<html" not in start:
             raise file.unreadable("it is an XML spreadsheet from Excel 2003", "Save it as XLSX.")
         if _WEB_PAGE.search(start):
-            return read_file(replace(file, name=f"{file.stem}.html"))
+            return read_as(file, ".html")
         if b"\t" in start[1:] and b"\0\0" not in start:
-            return read_file(replace(file, name=f"{file.stem}.tsv"))
+            return read_as(file, ".tsv")
     return [read_spreadsheet(file)]
 
 

@@ -9,25 +9,25 @@ from citewiki.convert.drawing_text import Element
 from citewiki.convert.number_formats import format_value
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
+from citewiki.convert.open_document.lengths import to_points
 from citewiki.convert.open_document.names import DRAW, NUMBER, OFFICE, STYLE, TABLE, TEXT, whole_number
 from citewiki.convert.open_document.package import OpenDocumentPackage
 from citewiki.convert.open_document.paragraphs import Paragraph
 from citewiki.convert.open_document.styles import text_style
 from citewiki.convert.sheets.model import (
-    LAST_INDEX,
     UNCALCULATED,
     Area,
-    Control,
-    Drawing,
     Sheet,
     ShownText,
     Workbook,
 )
 from citewiki.convert.sheets.ods_conditions import apply_conditional_formats
+from citewiki.convert.sheets.ods_drawings import SheetShapes
 from citewiki.convert.sheets.page_headers import PAGE_NUMBER, typed_texts
 
 _MOST_COLUMNS = 16384
-_NO_SIZE = re.compile(r"0*(?:\.0*)?[a-z]*")
+_USUAL_SIZES = {"table-row": 12.8, "table-column": 64}
+_SMALLEST_VISIBLE_SIZE = 1
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
 _STORED_VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 _HEADER_FIELDS = {
@@ -49,6 +49,7 @@ class OdsReader:
         self._body = BodyReader(self._context)
         self._column_styles: list[str | None] = []
         self._is_protected = False
+        self._shapes = SheetShapes(self._body.drawings, self._conversion)
         self._style_elements: dict[str, Element] = {}
         self._master_pages: dict[str, Element] = {}
         for root in (package.styles, package.content):
@@ -77,32 +78,37 @@ class OdsReader:
         sheet = Sheet(table.get(f"{TABLE}name", ""))
         self._is_protected = table.get(f"{TABLE}protected") == "true"
         self._column_styles = []
+        self._shapes = SheetShapes(self._body.drawings, self._conversion)
         for element in _lines(table, "column"):
             start = len(self._column_styles)
             count = min(whole_number(element, f"{TABLE}number-columns-repeated"), _MOST_COLUMNS - start)
             self._column_styles += [element.get(f"{TABLE}default-cell-style-name")] * count
-            if self._is_hidden(element, "table-column"):
+            width = self._size_of(element, "table-column")
+            self._shapes.columns.extend(count, width)
+            if not width:
                 sheet.hidden_columns.append(range(start, start + count))
         row = 0
         for element in _lines(table, "row"):
             rows = range(row, row + max(whole_number(element, f"{TABLE}number-rows-repeated"), 1))
-            if self._is_hidden(element, "table-row"):
+            height = self._size_of(element, "table-row")
+            self._shapes.rows.extend(len(rows), height)
+            if not height:
                 sheet.hidden_rows.append(rows)
             self._read_row(element, rows, sheet)
             row = rows.stop
-        # A shape that is anchored to the page has no row, and is read after the cells.
-        below_cells = Area(max(sheet.rows, default=0), 0, LAST_INDEX, LAST_INDEX)
         for shape in table.iterfind(f"{TABLE}shapes/{DRAW}*"):
-            self._add_drawing(shape, below_cells, sheet)
+            self._shapes.add(shape)
+        self._shapes.place_on(sheet)
         apply_conditional_formats(table, self._struck_styles, sheet, self._workbook)
         self._read_page_headers(master_page, sheet)
         return sheet
 
-    def _is_hidden(self, line: Element, family: str) -> bool:
+    def _size_of(self, line: Element, family: str) -> float:
+        """Give the height of a row or the width of a column in points. That of a hidden one is 0."""
         size = self._styles.properties(family, line.get(f"{TABLE}style-name")).get("size")
-        return line.get(f"{TABLE}visibility", "visible") != "visible" or bool(
-            size and _NO_SIZE.fullmatch(size)
-        )
+        points = to_points(size) if size else _USUAL_SIZES[family]
+        is_visible = line.get(f"{TABLE}visibility", "visible") == "visible"
+        return points if is_visible and points >= _SMALLEST_VISIBLE_SIZE else 0
 
     def _read_row(self, element: Element, rows: range, sheet: Sheet) -> None:
         column = 0
@@ -114,7 +120,7 @@ class OdsReader:
             )
             style_name = cell.get(f"{TABLE}style-name") or element.get(f"{TABLE}default-cell-style-name")
             value = self._read_value(cell, style_name or column_style)
-            self._read_attachments(cell, rows.start, columns.start, sheet)
+            self._read_attachments(cell, rows.start, columns.start)
             if value is None:
                 continue
             self._workbook.spend(len(rows) * len(columns))
@@ -158,23 +164,12 @@ class OdsReader:
         has_day = data_style.find(f"{NUMBER}day") is not None
         return has_day and month is not None and month.get(f"{NUMBER}textual") != "true"
 
-    def _read_attachments(self, cell: Element, row: int, column: int, sheet: Sheet) -> None:
+    def _read_attachments(self, cell: Element, row: int, column: int) -> None:
         for child in cell:
             if child.tag == f"{OFFICE}annotation":
                 self._workbook.omissions.add("comments")
-            elif child.tag == f"{DRAW}control":
-                texts = map(text_of, self._body.drawings.blocks(child))
-                sheet.controls += [Control(row, column, text) for text in texts]
             elif child.tag.startswith(DRAW):
-                end = re.search(r"(\d{1,8})$", child.get(f"{TABLE}end-cell-address", "")[-9:])
-                bottom = max(row, int(end[1]) - 1) if end else row
-                self._add_drawing(child, Area(row, column, bottom, LAST_INDEX), sheet)
-
-    def _add_drawing(self, shape: Element, area: Area, sheet: Sheet) -> None:
-        blocks = [block for block in self._body.drawings.blocks(shape) if text_of(block).strip()]
-        if blocks:
-            sheet.drawings.append(Drawing(area, blocks, self._conversion.images))
-        self._conversion.images = []
+                self._shapes.add(child, row, column)
 
     def _read_page_headers(self, master_page: str, sheet: Sheet) -> None:
         """A master page is read once, for the first sheet that uses it."""

@@ -84,6 +84,8 @@ class XlsReader:
     def _read_sheet(self, source: xlrd.sheet.Sheet) -> Sheet:
         sheet = Sheet(source.name, shows_zeros=bool(source.show_zero_values))
         for row in range(source.nrows):
+            # Many sheets can point at the same records.
+            self._workbook.spend(source.row_len(row) // 16)
             for column, kind in enumerate(source.row_types(row)):
                 if kind != xlrd.XL_CELL_EMPTY:
                     style = self._styles.get(source.cell_xf_index(row, column), DEFAULT_STYLE)

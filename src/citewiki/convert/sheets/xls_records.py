@@ -50,7 +50,8 @@ class _ObjectKind(IntEnum):
 _KINDS = frozenset(_Kind)
 _CHART_SHEET = 2
 _PICTURE_SOURCE = 0x09
-_CHECK_BOX_STATE = 0x12
+_CHECK_BOX_STATES = (0x0A, 0x12)
+"""Excel writes both parts, of which the later one counts. LibreOffice writes only the first."""
 _DATA_BAR = 4
 _ICON_SET = 6
 _THRESHOLD_KINDS = {1: "num", 2: "min", 3: "max", 4: "percent", 5: "percentile"}
@@ -217,7 +218,7 @@ def _read_object(data: bytes) -> _Object:
     offset = 0
     while offset + 6 <= len(data):
         part_kind, size, first_value = struct.unpack_from("<HHH", data, offset)
-        if part_kind == _CHECK_BOX_STATE:
+        if part_kind in _CHECK_BOX_STATES:
             state = first_value
         elif part_kind == _PICTURE_SOURCE and kind == _ObjectKind.PICTURE:
             kind = _ObjectKind.EMBEDDED

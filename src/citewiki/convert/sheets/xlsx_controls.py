@@ -12,19 +12,37 @@ _ROW_PIXELS = 20
 """The usual height of a row. It tells in which row the middle of a control lies."""
 _CHECKED = 1
 _MIXED = 2
+_STATES = {"Checked": _CHECKED, "Mixed": _MIXED}
+_BOX_KINDS = ("Checkbox", "Radio")
 
 
 def read_controls(parts: Parts, sheet_part: str, sheet: Sheet, workbook: Workbook) -> None:
+    all_settings: list[Element] = []
     for name in parts.related(sheet_part, "vmlDrawing"):
-        for settings in _parse_vml(parts.read(name)).iter("{*}ClientData"):
-            if settings.get("ObjectType") == "Note":
-                continue
-            if "visibility:hidden" in settings.getparent().get("style", "").replace(" ", ""):
-                workbook.omissions.add("hidden shapes")
-                continue
-            text = _control_text(settings, sheet, workbook)
-            if text:
-                sheet.controls.append(_placed_control(settings.findtext("{*}Anchor", ""), text))
+        all_settings += _parse_vml(parts.read(name)).iter("{*}ClientData")
+    boxes = [settings for settings in all_settings if settings.get("ObjectType") in _BOX_KINDS]
+    _complete_states(boxes, [parts.parse(name) for name in parts.related(sheet_part, "ctrlProp")], workbook)
+    for settings in all_settings:
+        if settings.get("ObjectType") == "Note":
+            continue
+        if "visibility:hidden" in settings.getparent().get("style", "").replace(" ", ""):
+            workbook.omissions.add("hidden shapes")
+            continue
+        text = _control_text(settings, sheet, workbook)
+        if text:
+            sheet.controls.append(_placed_control(settings.findtext("{*}Anchor", ""), text))
+
+
+def _complete_states(boxes: list[Element], property_parts: list[Element], workbook: Workbook) -> None:
+    """Each box also has a part of its own. LibreOffice stores the states there alone, in their order."""
+    states = []
+    for root in property_parts:
+        if root.get("objectType") in ("CheckBox", "Radio"):
+            states.append(_STATES.get(root.get("checked"), 0))
+    workbook.omissions.add("check boxes that could not be read", max(len(states) - len(boxes), 0))
+    if len(states) == len(boxes) and all(box.find("{*}Checked") is None for box in boxes):
+        for box, state in zip(boxes, states, strict=True):
+            etree.SubElement(box, "Checked").text = str(state)
 
 
 def _parse_vml(content: bytes) -> Element:
@@ -43,7 +61,7 @@ def _control_text(settings: Element, sheet: Sheet, workbook: Workbook) -> str:
     lines = settings.getparent().iterfind("{*}textbox/*")
     label = " ".join("".join(line.itertext()) for line in lines).strip()
     kind = settings.get("ObjectType")
-    if kind in ("Checkbox", "Radio"):
+    if kind in _BOX_KINDS:
         return check_box_text(int(settings.findtext("{*}Checked", "0").strip() or _CHECKED), label)
     if kind in ("Drop", "List") and settings.find("{*}UIObj") is None:
         return _chosen_entry(settings, sheet, workbook)

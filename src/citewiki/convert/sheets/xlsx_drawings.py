@@ -28,6 +28,8 @@ class DrawingReader:
         for name in self._parts.related(sheet_part, "drawing"):
             self._relationships = self._parts.relationships(name)
             for anchor in _anchors(self._parts.parse(name)):
+                if _has_no_size(anchor):
+                    continue
                 drawing = Drawing(_area_of(anchor), [])
                 self._read_shapes(anchor, drawing)
                 if drawing.blocks:
@@ -91,6 +93,12 @@ def _anchors(root: Element) -> list[Element]:
         elif len(child):
             anchors.extend(child[0])
     return anchors
+
+
+def _has_no_size(anchor: Element) -> bool:
+    """LibreOffice writes the twin of a form control so, and Excel a shape whose rows were deleted."""
+    start = [child.text for child in anchor.iterfind("{*}from/*")]
+    return bool(start) and start == [child.text for child in anchor.iterfind("{*}to/*")]
 
 
 def _area_of(anchor: Element) -> Area:

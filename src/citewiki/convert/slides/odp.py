@@ -12,6 +12,7 @@ from citewiki.convert.drawing_text import Element
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.drawings import GROUP_TAGS
+from citewiki.convert.open_document.lengths import to_points
 from citewiki.convert.open_document.names import (
     DRAW,
     FO,
@@ -39,9 +40,6 @@ _ROLES: dict[str, Role] = {
     "page-number": "footer",
     **dict.fromkeys(_RUNNING_TEXTS, "footer"),
 }
-_POINTS_PER_UNIT = {"cm": 72 / 2.54, "mm": 72 / 25.4, "in": 72, "inch": 72, "pt": 1, "pc": 12, "px": 0.75}
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"
-_LENGTH = regex.compile(rf"({_NUMBER})([a-z]*)")
 _MOVE = regex.compile(r"(rotate|translate)\s*\(([^()]*)\)")
 
 
@@ -94,7 +92,9 @@ class _SlideReader:
         for layout in master.getroottree().iter(f"{STYLE}page-layout"):
             size = layout.find(f"{STYLE}page-layout-properties")
             if layout.get(f"{STYLE}name") == master.get(f"{STYLE}page-layout-name") and size is not None:
-                box = Box(0, 0, _points(size.get(f"{FO}page-width")), _points(size.get(f"{FO}page-height")))
+                box = Box(
+                    0, 0, to_points(size.get(f"{FO}page-width")), to_points(size.get(f"{FO}page-height"))
+                )
                 return box if box.width and box.height else None
         return None
 
@@ -163,7 +163,7 @@ class _ShapeReader:
         for element, _ in lines_of(table, line):
             properties = self._context.styles.properties(f"table-{line}", element.get(f"{TABLE}style-name"))
             repeats = min(whole_number(element, f"{TABLE}number-{line}s-repeated"), 100)
-            sizes += [_points(properties.get("size"))] * repeats
+            sizes += [to_points(properties.get("size"))] * repeats
         if length - sum(sizes) > length / (2 * len(sizes) + 2):
             return []
         return list(accumulate(sizes, initial=start))
@@ -178,28 +178,23 @@ def _box(shape: Element) -> Box | None:
     """The box around a shape. A turned shape has its position in its transformation."""
     if shape.get(f"{SVG}x1") is not None:
         corners = [
-            complex(_points(shape.get(f"{SVG}x{end}")), _points(shape.get(f"{SVG}y{end}"))) for end in "12"
+            complex(to_points(shape.get(f"{SVG}x{end}")), to_points(shape.get(f"{SVG}y{end}")))
+            for end in "12"
         ]
     elif shape.get(f"{SVG}width") is not None:
-        origin = complex(_points(shape.get(f"{SVG}x")), _points(shape.get(f"{SVG}y")))
-        width = _points(shape.get(f"{SVG}width"))
-        height = _points(shape.get(f"{SVG}height"))
+        origin = complex(to_points(shape.get(f"{SVG}x")), to_points(shape.get(f"{SVG}y")))
+        width = to_points(shape.get(f"{SVG}width"))
+        height = to_points(shape.get(f"{SVG}height"))
         corners = [origin + complex(x, y) for x, y in product((0, width), (0, height))]
     else:
         return None
     for move, arguments in _MOVE.findall(shape.get(f"{DRAW}transform", "")):
         first, second = [*arguments.replace(",", " ").split(), "0", "0"][:2]
         if move == "translate":
-            corners = [corner + complex(_points(first), _points(second)) for corner in corners]
+            corners = [corner + complex(to_points(first), to_points(second)) for corner in corners]
         else:
-            angle = _points(first)
+            angle = to_points(first)
             corners = [corner * complex(math.cos(angle), -math.sin(angle)) for corner in corners]
     across = [corner.real for corner in corners]
     down = [corner.imag for corner in corners]
     return Box(min(across), min(down), max(across), max(down))
-
-
-def _points(length: str | None) -> float:
-    """A number without a unit, such as an angle, stays as it is."""
-    match = _LENGTH.fullmatch((length or "").strip()[:40])
-    return float(match[1]) * _POINTS_PER_UNIT.get(match[2], 1) if match else 0

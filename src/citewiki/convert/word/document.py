@@ -8,12 +8,12 @@ import regex
 from citewiki.convert.archives import open_archive
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
-from citewiki.convert.files import SAVE_AGAIN, File, UnreadableError
+from citewiki.convert.files import SAVE_AGAIN, File
 from citewiki.convert.legacy_word.translate import translate_binary
+from citewiki.convert.misnamed_files import read_as
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.opening_title import opening_title
 from citewiki.convert.packages import package_properties
-from citewiki.convert.registry import read_file
 from citewiki.convert.rtf.translate import translate
 from citewiki.convert.styled_text import gap_mark
 from citewiki.convert.word.content_controls import resolve_content_controls, stored_prompts
@@ -35,7 +35,7 @@ _OPEN_DOCUMENT_TYPE = b"mimetypeapplication/vnd.oasis.opendocument.text"
 def read_documents(file: File) -> list[Document]:
     """Word opens a file by its content, so people never notice that one has the wrong extension."""
     if _OPEN_DOCUMENT_TYPE in file.data[:100]:
-        return _read_as(file, ".odt")
+        return read_as(file, ".odt")
     word_file = _open(file)
     omissions = Omissions()
     reader = _Reader(file, word_file, omissions)
@@ -45,13 +45,6 @@ def read_documents(file: File) -> list[Document]:
     blocks += reader.margin_blocks()
     warnings = [*word_file.warnings, *omissions.warnings()]
     return [compose(file.stem, blocks, warnings=warnings, images=reader.images(), **properties)]
-
-
-def _read_as(file: File, extension: str) -> list[Document]:
-    try:
-        return read_file(replace(file, name=f"{file.stem}{extension}"))
-    except UnreadableError as error:
-        raise type(error)(file.name, error.cause, error.way_out) from error
 
 
 def _open(file: File) -> WordFile:
