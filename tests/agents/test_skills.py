@@ -22,7 +22,7 @@ def upgrade(monkeypatch, old, new):
         workflows.Workflow(*(text.replace(old, new) for text in astuple(own)))
         for own in workflows.workflows()
     ]
-    for module in ("citewiki.store.schema.workflows", "citewiki.pipeline.install_workflows"):
+    for module in ("citewiki.store.schema.workflows", "citewiki.operations.install_workflows"):
         monkeypatch.setattr(f"{module}.workflows", lambda: later)
 
 

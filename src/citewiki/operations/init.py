@@ -4,11 +4,11 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from citewiki.operations.install_workflows import install_workflows
 from citewiki.pipeline.commit.git_commit import write_files_and_commit_to_git
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.hooks import Hooks
-from citewiki.pipeline.install_workflows import teach
 from citewiki.pipeline.locking import locked
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store import git, journal
@@ -64,19 +64,19 @@ def create(folder: Path, *, preset: str, use_git: bool, hooks: Hooks) -> Created
     warnings = git.init_repository(vault) if use_git else []
     with open_transaction(RunContext(vault, hooks)) as transaction:
         transaction.journal.originals.extend(own)
-        taught = teach(vault, transaction.journal)
+        installed = install_workflows(vault, transaction.journal)
         render_and_commit(transaction, "init", "a new wiki")
-    return Created(vault, True, warnings + taught.warnings + transaction.report.warnings, taught.paths)
+    return Created(vault, True, warnings + installed.warnings + transaction.report.warnings, installed.paths)
 
 
 def _upgrade(vault: Vault) -> Created:
     with locked(vault, index="ignore") as warnings:
-        taught = teach(vault, staged := journal.Journal(vault))
-        if taught.paths or line_ends.missing_rules(vault):
+        installed = install_workflows(vault, staged := journal.Journal(vault))
+        if installed.paths or line_ends.missing_rules(vault):
             audit.record(vault, staged, "init", what="workflows refreshed")
             staged.seal("init: refresh the workflows", "")
             warnings += write_files_and_commit_to_git(vault)
-    return Created(vault, False, taught.warnings + warnings, taught.paths)
+    return Created(vault, False, installed.warnings + warnings, installed.paths)
 
 
 def _provide(vault: Vault, path: str, data: bytes) -> bool:

@@ -14,7 +14,7 @@ from citewiki.store.view import View
 from citewiki.text.quotes import numbering_hash
 
 MOST_SENTENCES = 40
-"""That one passage may cite."""
+"""One passage may cite this many sentences."""
 _LONGEST_STEM = 12
 _MOST_AUTHORS = 3
 
@@ -64,7 +64,7 @@ class Citations:
         return self._by_key[key]
 
     def sentences(self, references: Iterable[Reference]) -> dict[str, set[int]]:
-        """The cited numbers, by source."""
+        """Return the numbers of the cited sentences, by source."""
         cited: dict[str, set[int]] = {}
         for reference in references:
             source = self.source_with(reference.key)
@@ -87,7 +87,7 @@ class Citations:
         return list(quotes.values())
 
     def numbers(self, quotes: Iterable[Quote]) -> dict[str, set[int]]:
-        """The sentences of these quotes, by source."""
+        """Return the numbers of these quotes' sentences, by source."""
         numbers: dict[str, set[int]] = {}
         for quote in quotes:
             numbers.setdefault(quote.source, set()).update(self.numbered(quote.source).numbers_of(quote))
@@ -103,19 +103,21 @@ class Citations:
         return Mark("fact" if kind == "quote" else kind, self.references(quotes))
 
     def describe(self, source: str, numbers: Collection[int]) -> Json:
-        """A source as a task sees it."""
+        """Return these sentences of a source, as a task sees them."""
         numbered = self.numbered(source)
         return {"key": numbered.key, **source_details(self.view, source), "text": numbered.text(numbers)}
 
     def age(self, source: str) -> tuple[str, str]:
-        """A sort key that puts the oldest source first, and an unknown one before all."""
+        """Return a sort key that puts the oldest source first, and an unknown one before all."""
         record = self.view.find_source(source)
         return (record.metadata.date, record.origin) if record else ("", "")
 
     def provenance(self, sources: Iterable[str]) -> set[str]:
         """The description of a source names its successors, so a task that sees it has seen them."""
         seen = set(sources)
-        return seen | {successor.id for source in seen for successor in self.view.successors(source)}
+        for source in list(seen):
+            seen.update(successor.id for successor in self.view.successors(source))
+        return seen
 
     def _sources_keyed(self, stem: str, version: str) -> list[Source]:
         """Sources with like titles share a readable key if they have the same text, or by chance."""
@@ -158,7 +160,7 @@ def source_details(view: View, source: str) -> Json:
 
 
 def evidence_texts(quotes: Iterable[Quote]) -> tuple[str, ...]:
-    """The words from which a passage that cites these quotes may have taken personal data."""
+    """Return the words from which a passage that cites these quotes may have taken personal data."""
     texts: set[str] = set()
     for quote in quotes:
         texts.update((quote.text, quote.before, *quote.headings))

@@ -34,14 +34,14 @@ class _Sentence:
 
 
 def sentences_in(sources: Iterable[Json]) -> list[SentenceId]:
-    found = []
+    sentence_ids = []
     for source in sources:
-        found += [(source["key"], int(number)) for number in _NUMBER.findall(source["text"])]
-    return found
+        sentence_ids += [(source["key"], int(number)) for number in _NUMBER.findall(source["text"])]
+    return sentence_ids
 
 
 def sentences_around(references: Iterable[Reference]) -> set[SentenceId]:
-    """The cited sentences, each run with the one before it."""
+    """Return the cited sentences, and the sentence before each run of them."""
     wanted: set[SentenceId] = set()
     for reference in references:
         wanted.update((reference.key, number) for number in range(reference.first - 1, reference.last + 1))
@@ -49,15 +49,19 @@ def sentences_around(references: Iterable[Reference]) -> set[SentenceId]:
 
 
 def with_sentences(sources: Iterable[Json], wanted: Container[SentenceId]) -> list[Json]:
-    """The sources with only these sentences, under their headings and the headers of their tables."""
+    """Return the sources with only these sentences, under their headings and the headers of their tables."""
     shortened = []
     for source in sources:
         kept: dict[int, _Sentence] = {}
         header = None
         for sentence in _parse(source["text"]):
-            header = (header or sentence) if sentence.is_row else None
+            if not sentence.is_row:
+                header = None
+            elif header is None:
+                header = sentence
             if (source["key"], sentence.number) in wanted:
-                kept.update({header.number: header} if header else {})
+                if header:
+                    kept[header.number] = header
                 kept[sentence.number] = sentence
         if kept:
             shortened.append(source | {"text": _joined(kept.values())})
@@ -73,8 +77,10 @@ def _parse(text: str) -> list[_Sentence]:
         lines = text[start : number.start()].split("\n")
         starts_line = len(lines) > 1 or not sentences
         opening = lines.pop() if starts_line else ""
+        # The first line ends the sentence before, if there is one. Headings and gaps follow that sentence.
+        lines_to_keep = 1 if sentences else 0
         between: list[str] = []
-        while len(lines) > bool(sentences) and (lines[-1] == GAP or _HEADING.match(lines[-1])):
+        while len(lines) > lines_to_keep and (lines[-1] == GAP or _HEADING.match(lines[-1])):
             between.insert(0, lines.pop())
         for line in between:
             if heading := _HEADING.match(line):
@@ -99,6 +105,8 @@ def _joined(sentences: Iterable[_Sentence]) -> str:
         for depth, heading in enumerate(sentence.headings, 1):
             if sentence.headings[:depth] != headings[:depth]:
                 text += f"\n{heading}"
-        text += ("\n" if has_gap or sentence.starts_line else " ") + sentence.text
-        previous, headings = sentence.number, sentence.headings
+        separator = "\n" if has_gap or sentence.starts_line else " "
+        text += separator + sentence.text
+        previous = sentence.number
+        headings = sentence.headings
     return text.strip()

@@ -18,7 +18,7 @@ from citewiki.operations.refresh import jobs
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.stored_credentials import is_checked, withhold_stored_credentials
+from citewiki.pipeline.upgrade.stored_credentials import is_checked, withhold_stored_credentials
 from citewiki.store import config
 from citewiki.store.access.roster import read_roster
 from citewiki.store.vault import Vault

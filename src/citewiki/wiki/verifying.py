@@ -7,7 +7,7 @@ from citewiki.operations.curate.undo import Undo, Undone
 from citewiki.operations.digest.times import Since, start_of
 from citewiki.operations.lint.verify import Verified, verify
 from citewiki.pipeline.rebuild import Changed, rebuild
-from citewiki.pipeline.stored_credentials import withhold_stored_credentials
+from citewiki.pipeline.upgrade.stored_credentials import withhold_stored_credentials
 from citewiki.wiki.base import Base, StrPath
 
 

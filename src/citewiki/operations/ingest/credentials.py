@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import replace
 
 from citewiki.core.records.documents import Document
-from citewiki.pipeline.credential_scan import Credential, credentials_in_blocks, credentials_in_file
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.pending_documents import original_bytes
 from citewiki.store.vault import Vault
 from citewiki.text.secrets.credential_forms import find_credentials
+from citewiki.text.secrets.file_scan import Credential, credentials_in_blocks, credentials_in_file
 from citewiki.text.secrets.redaction import Redactor, without_images_of_credentials
 
 _MOST_NAMED = 20

@@ -1,4 +1,4 @@
-"""How the pipeline respects closed sources: whom it writes for, and what it shows the user who runs it.
+"""How the pipeline respects closed sources: whom it writes for, and what a user's view shows.
 
-The hiding itself is done by `store/view/restricted_view.py`.
+The hiding itself is done by `store/view/restricted_view.py`. Changes of access are in `team/access/`.
 """

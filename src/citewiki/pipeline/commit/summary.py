@@ -1,16 +1,21 @@
-"""What a change taught the wiki, for the terminal and the log."""
+"""What a commit teaches the wiki, for the terminal and the log."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from citewiki.core.records.pages import THEME
+from citewiki.core.records.pages import THEME, Page
 from citewiki.pipeline.changes import Changes
 from citewiki.pipeline.commit.history.prose import closed_questions, is_finding
+from citewiki.pipeline.commit.history.sources import conflicts_in_new_state
 from citewiki.pipeline.transaction_report import TransactionReport
-from citewiki.store.queries import conflicts
 
-DROPPED, NEW_THEME = "dropped passage", "new theme"
-_STATES = {"replaced": "rule replaced", "qualified": "rule qualified", "possible": "possible disagreement"}
+DROPPED = "dropped passage"
+NEW_THEME = "new theme"
+_KINDS_BY_STATE = {
+    "replaced": "rule replaced",
+    "qualified": "rule qualified",
+    "possible": "possible disagreement",
+}
 
 
 @dataclass(frozen=True)
@@ -26,43 +31,34 @@ class Learned:
 
 
 def learned(changes: Changes, report: TransactionReport) -> list[Learned]:
-    return list(
-        {
-            str(item): item for item in (*_from_conflicts(changes), *_from_pages(changes), *_dropped(report))
-        }.values()
-    )
-
-
-def _dropped(report: TransactionReport) -> Iterator[Learned]:
+    """Return the news in these changes. What reads the same is listed once."""
+    news = []
+    for conflict in conflicts_in_new_state(changes):
+        kind = _KINDS_BY_STATE.get(conflict.state, "disagreement")
+        news.append(Learned(kind, conflict.question, None, tuple(side.source for side in conflict.sides)))
+    for page_id in sorted(changes.dirty_pages):
+        if page := changes.after.page(page_id):
+            news += _from_page(changes.before.page(page_id), page)
     for path, statement in report.dropped_passages:
-        yield Learned(DROPPED, statement.text, path, statement.saw)
+        news.append(Learned(DROPPED, statement.text, path, statement.saw))
+    by_text = {str(item): item for item in news}
+    return list(by_text.values())
 
 
-def _from_conflicts(changes: Changes) -> Iterator[Learned]:
-    for conflict in filter(None, (conflicts.find(changes.after, changed) for changed in changes.conflicts)):
-        old = conflicts.find(changes.before, conflict.id)
-        if old is None or old.state != conflict.state:
-            sources = tuple(side.source for side in conflict.sides)
-            yield Learned(_STATES.get(conflict.state, "disagreement"), conflict.question, None, sources)
-
-
-def _from_pages(changes: Changes) -> Iterator[Learned]:
-    for page in filter(None, map(changes.after.page, sorted(changes.dirty_pages))):
-        old = changes.before.page(page.id)
-        before = {statement.id: statement for statement in old.statements} if old else {}
-        sources = {quote.id: quote.source for quote in page.quotes}
-        new = [statement for statement in page.statements if statement.id not in before]
-        newly_cited = tuple(sorted({sources[quote] for statement in new for quote in statement.cites}))
-        if old is None and page.type == THEME:
-            yield Learned(NEW_THEME, page.title, page.path, tuple(sorted(set(sources.values()))))
-        for statement in new:
-            if is_finding(page, statement):
-                yield Learned(
-                    "new inference",
-                    statement.text,
-                    page.path,
-                    tuple(sorted({sources[q] for q in statement.cites})),
-                )
-        kept = {statement.id for statement in page.statements}
-        for question in closed_questions(new, [own for own in before.values() if own.id not in kept]):
-            yield Learned("question closed", question.text, page.path, newly_cited)
+def _from_page(old: Page | None, page: Page) -> Iterator[Learned]:
+    old_statements = old.statements if old else ()
+    old_ids = {statement.id for statement in old_statements}
+    new_ids = {statement.id for statement in page.statements}
+    added = [statement for statement in page.statements if statement.id not in old_ids]
+    removed = [statement for statement in old_statements if statement.id not in new_ids]
+    sources_by_quote = {quote.id: quote.source for quote in page.quotes}
+    if old is None and page.type == THEME:
+        yield Learned(NEW_THEME, page.title, page.path, tuple(sorted(set(sources_by_quote.values()))))
+    newly_cited: set[str] = set()
+    for statement in added:
+        sources = {sources_by_quote[quote_id] for quote_id in statement.cites}
+        newly_cited |= sources
+        if is_finding(page, statement):
+            yield Learned("new inference", statement.text, page.path, tuple(sorted(sources)))
+    for question in closed_questions(added, removed):
+        yield Learned("question closed", question.text, page.path, tuple(sorted(newly_cited)))

@@ -1,111 +1,141 @@
-"""Noting what a change replaces, for `undo`."""
+"""Keeping the records that a commit replaces, for `undo`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar
 
 from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.decisions import Counterpart, Decision
-from citewiki.core.records.pages import INDEX, PART, LastRender, Page
+from citewiki.core.records.documents import Block
+from citewiki.core.records.pages import INDEX, PART, LastRender, Page, Personal
 from citewiki.core.records.sources import SourceRecord
+from citewiki.pipeline.changes import Changes
+from citewiki.pipeline.page_files import PageFiles
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger
 from citewiki.store.erasures import ERASE
 from citewiki.store.history import undo
 from citewiki.store.history.undo import Reversal
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
 
 Record = TypeVar("Record")
 
 
 def stage_reversal(transaction: Transaction, kind: str, title: str) -> None:
-    """Call this before any page is printed. A change of no knowledge leaves the last one to be undone."""
+    """Call this before any page is rendered. A commit of no new knowledge leaves the last to be undone."""
     if kind == ERASE:
         return
-    dossiers = _replaced(
-        transaction,
-        "sources",
-        SourceRecord,
-        transaction.changes.sources | dict.fromkeys(transaction.changes.removed_sources),
-    )
-    decisions = {
-        own: old
-        for own, old in _replaced(transaction, "decisions", Decision, transaction.changes.decisions).items()
-        if all(
-            not isinstance(record, Counterpart)
-            for record in (old, transaction.changes.decisions[own])
-            if record
-        )
+    vault = transaction.vault
+    changes = transaction.changes
+    old_pages = _replaced_pages(changes, transaction.files)
+    new_personal: dict[str, Personal] = {}
+    new_paths: dict[str, str] = {}
+    for page in filter(None, map(changes.after.page, old_pages)):
+        new_paths[page.id] = page.path
+        if page.personal:
+            new_personal[page.id] = page.personal
+    old_texts = _replaced_texts(vault, changes)
+    old_sources: dict[str, SourceRecord | None] = {
+        source_id: ledger.source_record(vault, source_id) for source_id in old_texts
     }
-    pages = {own: (old, new) for own, old, new in _changed_pages(transaction)}
     reversal = Reversal(
         kind,
         title,
-        dossiers={own: old for own, old in dossiers.items() if not _only_moved(transaction, own, old)},
-        conflicts=_replaced(transaction, "conflicts", Conflict, transaction.changes.conflicts),
-        decisions=decisions,
-        pages={own: old for own, (old, _) in pages.items()},
-        personal={own: new.personal for own, (_, new) in pages.items() if new and new.personal},
-        paths={own: new.path for own, (_, new) in pages.items() if new},
-    )
-    rewritten = (
-        own
-        for own in (*transaction.changes.texts, *transaction.changes.removed_sources)
-        if transaction.before.find_source(own)
-    )
-    texts = {own: ledger.blocks(transaction.vault, own) for own in rewritten}
-    texts = {own: old for own, old in texts.items() if old != transaction.changes.texts.get(own)}
-    reversal = replace(
-        reversal,
-        dossiers={own: ledger.source_record(transaction.vault, own) for own in texts} | reversal.dossiers,
+        dossiers=old_sources | _replaced_sources(vault, changes, transaction.files),
+        conflicts=_replaced_records(vault, "conflicts", Conflict, changes.conflicts),
+        decisions=_replaced_decisions(vault, changes),
+        pages=old_pages,
+        personal=new_personal,
+        paths=new_paths,
     )
     if reversal:
-        saw = tuple(sorted(set(_sources_behind(transaction, reversal))))
-        undo.stage(transaction.vault, transaction.journal, replace(reversal, texts=texts, saw=saw))
+        saw = tuple(sorted(_sources_behind(changes.before, reversal)))
+        undo.stage(vault, transaction.journal, replace(reversal, texts=old_texts, saw=saw))
 
 
-def _replaced(
-    transaction: Transaction,
-    shelf: ledger.Collection,
-    kind: type[Record],
-    records: Mapping[str, Record | None],
+def _replaced_records(
+    vault: Vault,
+    collection: ledger.Collection,
+    record_type: type[Record],
+    staged: Mapping[str, Record | None],
 ) -> dict[str, Record | None]:
-    stored = {own: ledger.find(transaction.vault, shelf, kind, own) for own in sorted(records)}
-    return {own: old for own, old in stored.items() if old != records[own]}
+    """Return by id what the ledger has in place of each staged record that differs."""
+    replaced = {}
+    for record_id in sorted(staged):
+        old = ledger.find(vault, collection, record_type, record_id)
+        if old != staged[record_id]:
+            replaced[record_id] = old
+    return replaced
 
 
-def _only_moved(transaction: Transaction, source: str, old: SourceRecord | None) -> bool:
-    """A person's move is an edit of theirs, and no part of the operation that noticed it."""
-    new = transaction.changes.sources.get(source)
-    if source not in transaction.files.moves or old is None or new is None:
+def _replaced_sources(vault: Vault, changes: Changes, files: PageFiles) -> dict[str, SourceRecord | None]:
+    """A person's move of a page is an edit of theirs, and no part of the operation that noticed it."""
+    staged = changes.sources | dict.fromkeys(changes.removed_sources)
+    replaced = {}
+    for source_id, old in _replaced_records(vault, "sources", SourceRecord, staged).items():
+        if not (source_id in files.moves and _differ_only_in_page(old, staged[source_id])):
+            replaced[source_id] = old
+    return replaced
+
+
+def _differ_only_in_page(old: SourceRecord | None, new: SourceRecord | None) -> bool:
+    if old is None or new is None:
         return False
     return replace(old, source=replace(old.source, page=new.source.page)) == new
 
 
-def _changed_pages(transaction: Transaction) -> Iterator[tuple[str, Page | None, Page | None]]:
-    for page in sorted(
-        transaction.changes.dirty_pages | {own.id for own in transaction.changes.dropped_pages}
-    ):
-        old, new = transaction.before.page(page), transaction.view.page(page)
-        if any(own.type in (INDEX, PART) for own in (old, new) if own):
+def _replaced_decisions(vault: Vault, changes: Changes) -> dict[str, Decision | None]:
+    """Counterparts are left out, since each commit works them out again."""
+    replaced = {}
+    for decision_id, old in _replaced_records(vault, "decisions", Decision, changes.decisions).items():
+        if not isinstance(old, Counterpart) and not isinstance(changes.decisions[decision_id], Counterpart):
+            replaced[decision_id] = old
+    return replaced
+
+
+def _replaced_texts(vault: Vault, changes: Changes) -> dict[str, tuple[Block, ...]]:
+    replaced = {}
+    for source_id in (*changes.texts, *changes.removed_sources):
+        if changes.before.find_source(source_id):
+            old = ledger.blocks(vault, source_id)
+            if old != changes.texts.get(source_id):
+                replaced[source_id] = old
+    return replaced
+
+
+def _replaced_pages(changes: Changes, files: PageFiles) -> dict[str, Page | None]:
+    """Return each changed page as it was, with the edits and the move that a person had made since."""
+    replaced = {}
+    for page_id in sorted(changes.dirty_pages | {page.id for page in changes.dropped_pages}):
+        old = changes.before.page(page_id)
+        new = changes.after.page(page_id)
+        if any(page.type in (INDEX, PART) for page in (old, new) if page):
             continue
         if old:
-            personal = transaction.files.user_edits.get(page, old.personal)
-            old = replace(
-                old, path=transaction.files.moves.get(page, old.path), personal=personal, printed=LastRender()
-            )
-        if old != (new and replace(new, printed=LastRender())):
-            yield page, old, new
+            path = files.moves.get(page_id, old.path)
+            personal = files.user_edits.get(page_id, old.personal)
+            old = replace(old, path=path, personal=personal, printed=LastRender())
+        if new:
+            new = replace(new, printed=LastRender())
+        if old != new:
+            replaced[page_id] = old
+    return replaced
 
 
-def _sources_behind(transaction: Transaction, reversal: Reversal) -> Iterator[str]:
-    yield from reversal.dossiers
-    for dossier in filter(None, reversal.dossiers.values()):
-        yield from (source for join in dossier.joins for source in join.saw)
+def _sources_behind(before: View, reversal: Reversal) -> set[str]:
+    """Return every source that the kept records rest on, so that they are restricted and erased with it."""
+    sources = set(reversal.dossiers)
+    for source_record in filter(None, reversal.dossiers.values()):
+        for join in source_record.joins:
+            sources.update(join.saw)
     for record in (*reversal.conflicts.values(), *reversal.decisions.values()):
-        yield from record.saw if record else ()
+        if record:
+            sources.update(record.saw)
     for page in filter(None, reversal.pages.values()):
-        yield from (quote.source for quote in page.quotes)
-        yield from (source for statement in page.statements for source in statement.saw)
-        yield from (
-            own for name in (page.title, *page.aliases) for own in transaction.before.sources_naming(name)
-        )
+        sources.update(quote.source for quote in page.quotes)
+        for statement in page.statements:
+            sources.update(statement.saw)
+        for name in (page.title, *page.aliases):
+            sources.update(before.sources_naming(name))
+    return sources

@@ -15,7 +15,8 @@ from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.text.quotes import citable, sentence_quotes
 
-_MODEL_PART, _BUILTIN_PART = 24_000, 200_000
+_MODEL_PART = 24_000
+_BUILTIN_PART = 200_000
 """Characters at most. Most parts come out at half of this."""
 
 ReadTasks = list[tuple[Task[ReadReply], list[Quote]]]
@@ -71,7 +72,8 @@ def _marked_sentences(part: list[Quote]) -> dict[int, str]:
 def _parts(sentences: list[Quote], limit: int) -> Iterator[list[Quote]]:
     """Cuts depend on the text around them, so an edit changes only its own part's task."""
     part: list[Quote] = []
-    size, fits_whole = 0, sum(len(quote.text) for quote in sentences) <= limit
+    size = 0
+    fits_whole = sum(len(quote.text) for quote in sentences) <= limit
     for quote in sentences:
         if (
             part
@@ -79,7 +81,8 @@ def _parts(sentences: list[Quote], limit: int) -> Iterator[list[Quote]]:
             and (size + len(quote.text) > limit or _is_cut(part[-1], quote, size / limit))
         ):
             yield part
-            part, size = [], 0
+            part = []
+            size = 0
         part.append(quote)
         size += len(quote.text)
     if part:

@@ -10,7 +10,6 @@ from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
-from citewiki.pipeline.credential_scan import Credential, credentials_in_blocks, credentials_in_file
 from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.pages.withdraw import retire_groundless
@@ -24,6 +23,7 @@ from citewiki.store.history import log, undo
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault, belongs_to_wiki
 from citewiki.text.secrets.credential_forms import find_credentials
+from citewiki.text.secrets.file_scan import Credential, credentials_in_blocks, credentials_in_file
 from citewiki.text.secrets.redaction import Redactor, without_images_of_credentials
 from citewiki.text.sentences import join_sentences
 
@@ -55,24 +55,24 @@ class _Findings:
             path = file.relative_to(vault.root).as_posix()
             if withheld.is_withheld_copy(path) or file.is_symlink():
                 continue
-            if found := credentials_in_file(path, file.read_bytes()):
-                self.credentials += found
+            if credentials := credentials_in_file(path, file.read_bytes()):
+                self.credentials += credentials
                 self.copies.add(path)
         self.credentials += credentials_in_file(vault.layout.log, vault.read(vault.layout.log) or b"")
-        for dossier in ledger.source_records(vault):
-            self._search_source(vault, dossier.source)
+        for source_record in ledger.source_records(vault):
+            self._search_source(vault, source_record.source)
 
     def _search_source(self, vault: Vault, source: Source) -> None:
         # Nearly all sources are clean, and their files are searched far sooner than they are decoded.
-        found = credentials_in_file(source.origin, vault.read(ledger.path("texts", source.id)) or b"")
-        if found:
-            found = credentials_in_blocks(source.origin, ledger.blocks(vault, source.id)) or found
+        credentials = credentials_in_file(source.origin, vault.read(ledger.path("texts", source.id)) or b"")
+        if credentials:
+            credentials = credentials_in_blocks(source.origin, ledger.blocks(vault, source.id)) or credentials
             self.copies.add(source.versions[-1].path)
         record = encode(source).decode()
         for span in find_credentials(record):
-            found.append(Credential(span.kind, record[span.start : span.end], source.origin))
-        self.credentials += found
-        if found or any(version.path in self.copies for version in source.versions):
+            credentials.append(Credential(span.kind, record[span.start : span.end], source.origin))
+        self.credentials += credentials
+        if credentials or any(version.path in self.copies for version in source.versions):
             self.sources.add(source.id)
 
 
@@ -95,7 +95,7 @@ def _withhold(context: RunContext) -> list[str]:
         settle_subjects(transaction)
         retire_groundless(transaction)
         undo.discard(vault, transaction.journal)
-        notes = [f"{found.place}: {found.kind} is withheld." for found in findings.credentials]
+        notes = [f"{credential.place}: {credential.kind} is withheld." for credential in findings.credentials]
         notes = [*dict.fromkeys(map(redactor.text, notes)), _ADVICE]
         render_and_commit(
             transaction,
@@ -131,9 +131,9 @@ def _withhold_inbox_files(transaction: Transaction, moves: dict[str, str]) -> No
 
 
 def _redact_source(
-    transaction: Transaction, dossier: SourceRecord, redactor: Redactor, moves: dict[str, str]
+    transaction: Transaction, source_record: SourceRecord, redactor: Redactor, moves: dict[str, str]
 ) -> None:
-    old = dossier.source
+    old = source_record.source
     old_blocks = ledger.blocks(transaction.vault, old.id)
     blocks = without_images_of_credentials(redactor.blocks(old_blocks))
     for image in {block.image for block in old_blocks} - {"", *(block.image for block in blocks)}:
@@ -150,9 +150,9 @@ def _redact_source(
         withheld.note_files(
             transaction.vault, dict.fromkeys((old.origin, old.origin.rpartition("#")[0]), True)
         )
-    joins = tuple(join for join in dossier.joins if redactor.record(join) == join)
+    joins = tuple(join for join in source_record.joins if redactor.record(join) == join)
     transaction.put_source(
-        SourceRecord(source, _redacted_reading(dossier.reading, blocks, redactor), joins), blocks
+        SourceRecord(source, _redacted_extraction(source_record.reading, blocks, redactor), joins), blocks
     )
     search.enter(transaction.index, source.id)
     if page := transaction.view.page(source.id):
@@ -162,19 +162,19 @@ def _redact_source(
         )
 
 
-def _redacted_reading(reading: Extraction, blocks: tuple[Block, ...], redactor: Redactor) -> Extraction:
+def _redacted_extraction(extraction: Extraction, blocks: tuple[Block, ...], redactor: Redactor) -> Extraction:
     """A claim stays if its redacted quote stands in the redacted text. No credential names a subject."""
     texts = {block.id: join_sentences(block.sentences) for block in blocks}
     claims = []
-    for claim in reading.claims:
+    for claim in extraction.claims:
         quote = redactor.record(claim.quote)
         about = tuple(name for name in claim.about if redactor.text(name) == name)
         if about and quote.text in texts.get(quote.block, ""):
             claims.append(
                 replace(claim, quote=replace(quote, id=derive_id(quote.source, quote.text)), about=about)
             )
-    subjects = tuple(subject for subject in reading.subjects if redactor.record(subject) == subject)
-    return replace(reading, subjects=subjects, claims=tuple(claims))
+    subjects = tuple(subject for subject in extraction.subjects if redactor.record(subject) == subject)
+    return replace(extraction, subjects=subjects, claims=tuple(claims))
 
 
 def _redact_other_records(transaction: Transaction, redactor: Redactor) -> None:

@@ -16,7 +16,8 @@ from citewiki.text.secrets.redaction import joined_text
 
 _DEEPEST_NESTING = 5
 _MOST_UNPACKED = 1 << 30
-_CHUNK, _CHUNK_OVERLAP = 32 << 20, 16 << 10
+_CHUNK = 32 << 20
+_CHUNK_OVERLAP = 16 << 10
 _MAIL = (".eml", ".mbox", ".mht", ".mhtml")
 _UNREADABLE_MEMBER = (BadZipFile, RuntimeError, EOFError, OSError, ValueError, zlib.error, lzma.LZMAError)
 _LONG_WORD = 200
@@ -38,7 +39,7 @@ def credentials_in_file(name: str, data: bytes) -> list[Credential]:
 def credentials_in_blocks(name: str, blocks: Sequence[Block]) -> list[Credential]:
     text = joined_text(blocks)
     spans = find_credentials(text)
-    found = []
+    credentials = []
     end = 0
     for block in blocks:
         for number, sentence in enumerate(block.sentences):
@@ -46,11 +47,11 @@ def credentials_in_blocks(name: str, blocks: Sequence[Block]) -> list[Credential
             while spans and spans[0].start < end:
                 span = spans.pop(0)
                 place = ", ".join(filter(None, (name, str(block.place_of(number)))))
-                found.append(Credential(span.kind, text[span.start : span.end], place))
+                credentials.append(Credential(span.kind, text[span.start : span.end], place))
         # A very long token is cut into several sentences.
         if len(block.sentences) > 1 and any(len(word) > _LONG_WORD for word in joined_text([block]).split()):
-            found += _in_text(name, "".join(block.sentences), has_lines=False)
-    return found
+            credentials += _in_text(name, "".join(block.sentences), has_lines=False)
+    return credentials
 
 
 class _FileScan:
@@ -63,7 +64,9 @@ class _FileScan:
         else:
             members = _mail_parts(data) if name.lower().endswith(_MAIL) else iter(())
             yield from _in_bytes(name, data)
-        for member, content in members if depth < _DEEPEST_NESTING else ():
+        if depth >= _DEEPEST_NESTING:
+            return
+        for member, content in members:
             yield from self.scan(f"{member} in {name}", content, depth + 1)
 
     def _archive_members(self, data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -77,7 +80,7 @@ class _FileScan:
                         self._unpacked += len(content)
                         yield entry.filename, content
                         more = member.read(_CHUNK)
-                        content = more and content[-_CHUNK_OVERLAP:] + more
+                        content = content[-_CHUNK_OVERLAP:] + more if more else b""
 
 
 def _mail_parts(data: bytes) -> Iterator[tuple[str, bytes]]:
@@ -85,9 +88,8 @@ def _mail_parts(data: bytes) -> Iterator[tuple[str, bytes]]:
     for message in data.replace(b"\nFrom ", b"\n\0From ").split(b"\0"):
         with suppress(RecursionError):
             for part in email.message_from_bytes(message).walk():
-                if part["Content-Transfer-Encoding"] and isinstance(
-                    body := part.get_payload(decode=True), bytes
-                ):
+                body = part.get_payload(decode=True) if part["Content-Transfer-Encoding"] else None
+                if isinstance(body, bytes):
                     yield part.get_filename() or "a message", body
 
 
@@ -99,7 +101,8 @@ def _in_bytes(name: str, data: bytes) -> Iterator[Credential]:
 
 
 def _in_text(name: str, text: str, *, has_lines: bool) -> Iterator[Credential]:
-    line, counted_to = 1, 0
+    line = 1
+    counted_to = 0
     for span in find_credentials(text):
         line += text.count("\n", counted_to, span.start)
         counted_to = span.start
