@@ -18,6 +18,7 @@ PACKAGE = Path(citewiki.__file__).parent
 SQL = re.compile(
     r"\bSELECT\b.*\bFROM\b|\b(INSERT|REPLACE) INTO\b|\bDELETE FROM\b|\bUPDATE \w+ SET\b|\bPRAGMA \w"
     r"|\bCREATE (VIRTUAL )?TABLE\b|\bindex\.(db|rows|column|replace_values)\b|\.visible_rows\b"
+    r"|\bimport sqlite3\b|\bfrom sqlite3\b"
 )
 
 
