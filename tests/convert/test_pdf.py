@@ -307,7 +307,7 @@ def test_drawn_boxes_and_values_that_are_printed_later():
         "[ ] Sails",
         "[x] Oars",
         "[x] Engine",
-        "Radio",
+        "[x] Radio",
         "The fee is 250 euros a year.",
         "Owner: Ida Marsh",
     ]
@@ -315,6 +315,33 @@ def test_drawn_boxes_and_values_that_are_printed_later():
         "[ ] Sails [x] Oars",
         "[ ] Yes [x] No",
     ]
+
+
+def test_round_buttons_and_drawn_bullets():
+    canvas = new_canvas()
+    for x, answer in ((77, "Yes"), (137, "No")):
+        canvas.circle(x, 703, 5)
+        write(canvas, x + 10, 700, answer)
+    canvas.circle(137, 703, 3, stroke=False, fill=True)
+    for y, item in ((660, "ropes"), (648, "chains")):
+        canvas.circle(78, y + 3, 1.8, stroke=False, fill=True)
+        write(canvas, 86, y, item)
+    document = read(canvas)
+    assert texts_of(document) == ["[ ] Yes [x] No", "ropes", "chains"]
+    assert {block.kind for block in document.blocks} == {"item"}
+
+
+def test_a_bitmap_font_that_names_only_its_letters():
+    names = "".join(f"/{chr(code)} " if chr(code).isalpha() else f"/G{code}x " for code in range(33, 123))
+    font = (
+        "<< /Subtype /Type3 /FontBBox [0 0 50 70] /FontMatrix [1 0 0 1 0 0] /FirstChar 33 /LastChar 122"
+        f" /Widths [{'50 ' * 90}] /Encoding << /Differences [33 {names}] >>"
+        f" /CharProcs << {names.replace(' ', ' 6 0 R ')} >> >>"
+    )
+    words = " -40000 ".join(f"({word})" for word in ["In", "1998,", "the", "weir", "was", "raised."])
+    glyph = stream("50 0 0 0 50 70 d1 5 0 40 70 re f")
+    data = handmade(f"BT /G 0.1 Tf 72 700 Td [{words}] TJ ET", objects=[font, glyph])
+    assert texts_of(read(data)) == ["In 1998, the weir was raised."]
 
 
 def test_list_labels_are_kept_as_shown():

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from typing import Literal
 
 from pypdfium2 import PdfPage
 
@@ -9,10 +10,12 @@ from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyphs import Glyph, stand_in_glyph
 from citewiki.convert.pdf.objects import PageObjects, Shape
 from citewiki.convert.pdf.rendering import Rendering
+from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER
 from citewiki.convert.styled_text import tick_box
 
 TICKED = tick_box(True).strip()
 UNTICKED = tick_box(False).strip()
+BULLET = "•"
 
 _BOX_CHARACTERS = {"☐": UNTICKED, **dict.fromkeys("☑☒⌧⊠🗹🗷🗵✅", TICKED)}
 _HOLLOW_SIGNS = frozenset("○◯❍□◻❏❐❑❒")
@@ -58,7 +61,7 @@ def _strike(rule: Box, nearby: list[Glyph]) -> None:
     height = rule.centre[1]
     crossed = []
     for glyph in nearby:
-        is_through = 0.15 < (height - glyph.baseline) / glyph.size < 0.48 and rule.height < 0.35 * glyph.size
+        is_through = 0.15 < (height - glyph.baseline) / glyph.size < 0.48 and rule.height < 0.5 * glyph.size
         if is_through and glyph.source and rule.left <= (glyph.left + glyph.right) / 2 <= rule.right:
             crossed.append(glyph)
     if not any(glyph.text.isalnum() for glyph in crossed):
@@ -116,18 +119,60 @@ def with_drawn_boxes(
         return glyphs
     index = GlyphIndex(glyphs)
     candidates = [shape for shape in outlines if _has_label(shape.box, index)]
-    picture = Rendering(page, objects.box, scale=3, with_annotations=True) if candidates else None
-    states = {}
-    for shape in candidates:
-        assert picture
-        if state := _state_of(shape, picture):
-            states[shape] = state
-    if sum(shape.kind == "round" for shape in states) == 1 and UNTICKED in states.values():
-        # One circle alone offers no choice.
-        states = {shape: state for shape, state in states.items() if shape.kind != "round"}
+    if not candidates:
+        return glyphs
+    states = _states_of(candidates, Rendering(page, objects.box, scale=3, with_annotations=True))
     ticks = {glyph for shape in states for glyph in index.centred_in(shape.box)}
     boxes = [stand_in_glyph(state, shape.box, shape.box.height) for shape, state in states.items()]
     return [glyph for glyph in glyphs if glyph not in ticks] + boxes
+
+
+def _states_of(shapes: list[Shape], picture: Rendering) -> dict[Shape, str]:
+    """Give the state of each shape that is a tick box."""
+    looks = {shape: _look_of(shape, picture) for shape in shapes}
+    empty_shapes = [shape for shape, look in looks.items() if look == "empty"]
+    circle_count = sum(shape.kind == "round" for shape in shapes)
+    # Circles offer a choice only if there are several, and not all are marked. Others belong to a chart.
+    has_choice = circle_count > 1 and any(shape.kind == "round" for shape in empty_shapes)
+    states = {}
+    for shape, look in looks.items():
+        if look == "other" or (shape.kind == "round" and not has_choice):
+            continue
+        if look != "black" or any(_are_siblings(shape.box, empty.box) for empty in empty_shapes):
+            states[shape] = UNTICKED if look == "empty" else TICKED
+    return states
+
+
+def _are_siblings(box: Box, other: Box) -> bool:
+    is_in_line = abs(box.left - other.left) < 2 or abs(box.bottom - other.bottom) < 2
+    return is_in_line and abs(box.width - other.width) < 2
+
+
+def with_drawn_bullets(objects: PageObjects, glyphs: list[Glyph]) -> list[Glyph]:
+    """Add a bullet for each dot or tiny square that opens a line, as browsers draw them."""
+    dots = []
+    for shape in objects.shapes:
+        box = shape.box
+        if (
+            shape.kind in ("round", "rectangle")
+            and box.width < _SMALLEST_BOX
+            and abs(box.width - box.height) < 1
+        ):
+            dots.append(box)
+    if not dots or len(dots) > _MOST_BOXES:
+        return glyphs
+    index = GlyphIndex(glyphs)
+    bullets = []
+    for box in dots:
+        nearby = index.between(box.bottom - 1.2 * box.height, box.bottom)
+        nearby = [glyph for glyph in nearby if glyph.box.shared_width(box) > -4 * glyph.size]
+        is_on_one_side = len({glyph.left > box.left for glyph in nearby}) == 1
+        first = max(nearby, key=lambda glyph: glyph.box.shared_width(box), default=None)
+        if first and is_on_one_side and -1.2 * first.size < first.box.shared_width(box) < 0:
+            is_right_to_left = bool(RIGHT_TO_LEFT_LETTER.search(first.text))
+            if (first.left < box.left) == is_right_to_left:
+                bullets.append(stand_in_glyph(BULLET, box, first.size))
+    return glyphs + bullets
 
 
 def _small_outlines(objects: PageObjects, field_boxes: list[Box]) -> list[Shape]:
@@ -158,25 +203,28 @@ def _has_label(box: Box, index: GlyphIndex) -> bool:
     inside = index.centred_in(box)
     if len(inside) > 1 or any(glyph.text not in _TICKS for glyph in inside):
         return False
+    letter_count = 0
     for glyph in index.between(box.bottom - 0.3 * box.height, box.centre[1]):
         fits = 0.62 * glyph.size <= box.height <= 2.2 * glyph.size
-        is_near = glyph.left - box.right < 3 * glyph.size
-        if fits and is_near and glyph.text.isalnum() and glyph not in inside:
-            return True
-    return False
+        is_near = glyph.left - box.right < 4 * glyph.size
+        letter_count += fits and is_near and glyph.text.isalpha() and glyph not in inside
+    return letter_count > 1
 
 
-def _state_of(shape: Shape, picture: Rendering) -> str:
-    """Give the state of a box, or nothing for a patch of one colour, such as a bullet or a legend's key."""
+def _look_of(shape: Shape, picture: Rendering) -> Literal["empty", "marked", "black", "other"]:
+    """A patch of one colour, such as the key of a legend, is no box."""
     inset = shape.box.width * (0.26 if shape.kind == "round" else 0.22)
     darkest, lightest = picture.lightness_range(shape.box.grown(-inset))
     if lightest - darkest > 60:
-        return TICKED
+        return "marked"
     if darkest > 215:
         outline_darkest = picture.lightness_range(shape.box)[0]
-        return UNTICKED if darkest - outline_darkest > 40 else ""
+        return "empty" if darkest - outline_darkest > 40 else "other"
+    if shape.fill and shape.fill.lightness <= 215:
+        return "black" if shape.fill.lightness < 50 else "other"
     # The dot of a radio button, or the square in a box, has a light ring around it.
     x, y = shape.box.centre
     ring_lightest = picture.lightness_range(Box(shape.box.left + inset / 2, y - 0.5, x, y + 0.5))[1]
-    has_outline = shape.fill is None or shape.fill.lightness > 215
-    return TICKED if has_outline and ring_lightest - darkest > 100 else ""
+    if ring_lightest - darkest > 100:
+        return "marked"
+    return "black" if darkest < 50 else "other"

@@ -20,6 +20,8 @@ _TEX_MATH_ITALIC = regex.compile(r"(?i)^cmmi|mathitalic")
 _UNREADABLE = regex.compile(r"[\p{Cc}\p{Cs}\ufffd-\uffff]")
 _BULLET_CODES = ("\x7f", "\uf0b7", "\uf0a7")
 """The bullet of the Windows encoding, and those of Word's lists, whatever their font is called."""
+_BRACKET_PIECES = dict(zip(map(chr, range(0xF8EB, 0xF8FF)), "⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪⎮⎞⎟⎠⎤⎥⎦⎫⎬⎭", strict=True))
+"""Adobe's codes for the pieces of tall brackets."""
 _ADOBE_VARIANT = regex.compile(r"[\uf721-\uf7ff]")
 """Adobe's codes for small capitals and old-style digits, which lie 0xF700 above the plain characters."""
 
@@ -68,6 +70,8 @@ class Font:
 
     def decode(self, text: str) -> str:
         """Correct the text that the file gives for a glyph."""
+        if text in _BRACKET_PIECES:
+            return _BRACKET_PIECES[text]
         if self.is_symbolic:
             # PDFium has decoded the Symbol font already, unless the file maps its glyphs to Latin letters.
             is_decoded = self.is_math and not regex.search(r"[A-Za-z\p{Co}]", text)
@@ -120,14 +124,13 @@ def read_font(handle: Any) -> Font:
     )
 
 
-def spells_text(codes: list[int]) -> bool:
+def spells_text(text: str) -> bool:
     """Tell whether the codes of a font without a character map are ASCII, as those of old bitmap fonts are.
 
     The codes of other fonts count their glyphs in some order, and read as nonsense.
     """
-    text = "".join(map(chr, codes))
     letters = regex.findall(r"[A-Za-z]", text)
     vowel_count = len(regex.findall(r"(?i)[aeiouy]", text))
-    usual_count = len(regex.findall(r"[A-Za-z0-9 .,:;()\-]", text))
+    usual_count = len(regex.findall(r"[A-Za-z0-9 .,:;()\[\]/\-]", text))
     has_vowels = len(letters) < 20 or 0.27 < vowel_count / len(letters) < 0.6
     return has_vowels and usual_count >= 0.85 * len(text)

@@ -9,6 +9,7 @@ import regex
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.glyph_rows import GlyphRow
 from citewiki.convert.pdf.glyphs import Glyph
+from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _RELATION = regex.compile(r"[=<>≤≥≈≠≡≅≃∼∝→←⇒⇔↦⟶⟹∈∉⊂⊆⊃⊇≪≫≺≻⩽⩾≔⊢⊨∑∏∫∮⋃⋂]")
 _MATH_SIGN = regex.compile(r"[[\p{Sm}\p{Greek}\U0001d400-\U0001d7ff]--[=<>+|~±×]]", regex.VERSION1)
@@ -20,7 +21,7 @@ _WORD = regex.compile(
 _OPERATOR_NAME = regex.compile(
     r"(?i)(?:arc)?(?:sin|cos|tan|cot)h?|log|ln|exp|lim|(?:arg)?(?:max|min)|arg|sup|inf|det|dim|mod|var|cov|d."
 )
-_LIST_LABEL = regex.compile(r"[•‣◦▪●■–]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})\) |\d{1,2}[.:] ")
+_LIST_LABEL = regex.compile(r"[•‣◦▪●■–]|\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})\) |\d{1,2}[.:] ")
 _RESULTS = regex.compile(r"(?:\p{L}\w? ?[=<>≤≥] ?[-−]?\d[\d.]*%?[,;]? ?)+")
 """A line such as "n = 40, p < 0.05" loses nothing as text."""
 _NUMBER = regex.compile(r"[-−+(]?[\d.,]+[%)*]*(?: ?± ?[\d.]+)?")
@@ -66,7 +67,7 @@ class _RowFacts:
 
     def _is_text(self, glyph: Glyph, *, is_italic: bool) -> bool:
         if not glyph.text.isalpha():
-            return True
+            return glyph.text != SYMBOL_GAP
         is_index = glyph.size < 0.85 * self.row.size
         if not glyph.source or glyph.source.font.is_math or is_index:
             return False
@@ -103,15 +104,14 @@ class _RowFacts:
             bars = list(self._bars.overlapping(self.row.box.grown(0.45 * self.row.size)))
             beside = [glyph for glyph in self.glyphs if all(bar.shared_width(glyph.box) < 0 for bar in bars)]
             return len(self._words_in(beside)) > 3
-        if _LIST_LABEL.match(self.text) and not self.has_relation:
+        if _LIST_LABEL.match(self.text) and (self.words or not self.has_relation):
             return True
         if not self.words:
             return False
         word_share = sum(map(len, self.words)) / len(self.glyphs)
-        opens_sentence = self.text.startswith(f"{self.words[0]} ") and not regex.match(
-            r"\w+ \p{Sm}", self.text
-        )
-        return len(self.words) > 4 or word_share > 0.5 or (opens_sentence and self.words[0].istitle())
+        opens_with_word = bool(regex.match(rf"{self.words[0]}:? \P{{Sm}}", self.text))
+        is_sentence = opens_with_word and (self.words[0].istitle() or len(self.words) > 1)
+        return len(self.words) > 4 or word_share > 0.5 or (is_sentence and not self.is_tall)
 
     @cached_property
     def number_cell_count(self) -> int:
@@ -174,8 +174,12 @@ def _groups_without_prose(facts: list[_RowFacts], prose: BoxIndex[_RowFacts]) ->
     box = Box(0, 0, 0, 0)
     for fact in facts:
         row = fact.row
-        if fact.is_prose or _belongs_to_prose(fact, prose):
+        if fact.is_prose:
             groups.append([])
+        elif _belongs_to_prose(fact, prose):
+            groups.append([])
+            if len(fact.glyphs) > 10:
+                prose.add(row.box, fact)
         elif groups[-1] and box.shared_height(row.box) > -max(row.size, groups[-1][0].row.size):
             groups[-1].append(fact)
             box = enclosing_box([box, row.box])
@@ -193,6 +197,10 @@ def _belongs_to_prose(fact: _RowFacts, prose: BoxIndex[_RowFacts]) -> bool:
     for other in prose.overlapping(row.box.grown(0.6 * row.size)):
         is_level = abs(other.row.baseline - row.baseline) < 0.6 * other.row.size
         is_aligned = -2 * row.size < row.left - other.row.left < 0.3 * row.size
+        # A display has some room above it, or else stands well in from the margin.
+        is_next_line = 0 < other.row.baseline - row.baseline < 1.3 * row.size and not fact.is_tall
+        if is_next_line and len(fact.glyphs) > 5 and abs(row.left - other.row.left) < 3.5 * row.size:
+            return True
         if is_level or (is_aligned and len(other.words) > 2 and not fact.is_in_fraction):
             return True
     return False

@@ -1,7 +1,7 @@
 """Gathering glyphs into rows: those that were set one after another on one baseline."""
 
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import regex
 
@@ -12,6 +12,8 @@ from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER
 
 _BULLETS = frozenset(["•", "‣", "◦", "▪", "●", "■", "○", "∙", "·", TICKED, UNTICKED])
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60]")
+_ACCENTS = frozenset("ˆ˜¯ˉ˙¨´˘ˇ˚\u20d7")
+_LONGEST_INDEX = 12
 _LONGEST_LABEL = 60
 """Glyphs, in the label of a form's field and in its value."""
 
@@ -81,7 +83,10 @@ def _extend(row: GlyphRow, glyph: Glyph) -> bool:
         row.size = 0
     elif abs(shift) > 0.3 * smaller:
         is_adjacent = -4 * larger < gap < 0.8 * larger and (larger > 1.05 * smaller or gap > -larger)
-        if not is_adjacent or abs(shift) > 0.65 * min(larger, 2 * smaller):
+        widest_shift = (
+            1.3 * larger if glyph.text in _ACCENTS and shift > 0 else 0.65 * min(larger, 2 * smaller)
+        )
+        if not is_adjacent or abs(shift) > widest_shift:
             return False
     row.glyphs.append(glyph)
     if glyph.size > 0.95 * row.size and glyph.text.isalnum():
@@ -144,34 +149,48 @@ def _without_filled_blanks(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _from_left_to_right(glyphs: list[Glyph], text: str) -> list[Glyph]:
-    """Sort whole strings, so that two of them that are printed over each other do not mix their letters."""
+    """Where glyphs overlap, sort whole strings, so that their letters do not mix."""
     if not text.isascii() and RIGHT_TO_LEFT_LETTER.search(text):
         return sorted(glyphs, key=lambda glyph: glyph.left)
     strings: list[list[Glyph]] = []
     last = None
     for glyph in glyphs:
-        if (
-            last is None
-            or glyph.left < last.left - 0.6 * last.size
-            or glyph.left > last.right + 0.8 * last.size
-        ):
+        if last is None or not _follows(last, glyph):
             strings.append([])
         strings[-1].append(glyph)
         last = glyph
     if len(strings) == 1:
         return glyphs
+    by_place = sorted(glyphs, key=lambda glyph: glyph.left)
+    if all(right.left > left.right - 0.15 * left.size for left, right in pairwise(by_place)):
+        return by_place
     ordered: list[Glyph] = []
     for string in sorted(strings, key=lambda string: string[0].left):
-        # A short string, such as an index, may have been set later into a gap within another.
-        position = len(ordered)
-        while (
-            len(string) <= 12
-            and position
-            and ordered[position - 1].left > string[-1].right - string[0].size / 4
-        ):
-            position -= 1
+        position = _place_for(string, ordered) if len(string) <= _LONGEST_INDEX else len(ordered)
         ordered[position:position] = string
     return ordered
+
+
+def _follows(last: Glyph, glyph: Glyph) -> bool:
+    """An accent, or the vowel sign of an Indic script, may stand a little before the last glyph."""
+    step_back = 0.2 if glyph.text.isascii() and last.text.isascii() else 0.6
+    return last.left - step_back * last.size <= glyph.left <= last.right + 0.8 * last.size
+
+
+def _place_for(string: list[Glyph], ordered: list[Glyph]) -> int:
+    """A short string, such as an index, may have been set later into a gap within another."""
+    end = string[-1].right - string[0].size / 4
+    position = len(ordered)
+    while position and ordered[position - 1].left > end:
+        position -= 1
+    # An index may stand under a longer exponent, which must stay whole.
+    while 0 < position < len(ordered) and _are_one_string(ordered[position - 1], ordered[position]):
+        position += 1
+    return position
+
+
+def _are_one_string(last: Glyph, glyph: Glyph) -> bool:
+    return last.baseline == glyph.baseline and glyph.left - last.right < 0.1 * glyph.size
 
 
 def _attach_strays(rows: list[GlyphRow]) -> list[GlyphRow]:
@@ -250,8 +269,8 @@ def _with_stand_ins(rows: list[GlyphRow], stand_ins: list[Glyph]) -> list[GlyphR
 
 
 def _distance(glyph: Glyph, row: GlyphRow) -> float:
-    """A value's label is mostly on its left, and that of a tick box on its right."""
+    """A value's label is mostly on its left, and the text of a tick box or a bullet on its right."""
     gap = max(-row.box.shared_width(glyph.box), 0)
-    if row.left > glyph.left and glyph.text not in (TICKED, UNTICKED):
+    if row.left > glyph.left and glyph.text not in _BULLETS:
         gap *= 4
     return gap + 4 * abs(row.baseline - glyph.baseline)

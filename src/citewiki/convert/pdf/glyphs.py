@@ -10,7 +10,7 @@ from pypdfium2 import PdfMatrix, PdfPage, PdfTextPage, raw
 from citewiki.convert.pdf.fonts import Font, spells_text
 from citewiki.convert.pdf.geometry import Box
 from citewiki.convert.pdf.objects import PageObjects, TextObject
-from citewiki.convert.pdf.right_to_left import ligature_text
+from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER, ligature_text
 from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _HYPHEN_AT_LINE_END = 2
@@ -61,6 +61,7 @@ def read_glyphs(page: PdfPage, objects: PageObjects) -> list[Glyph]:
     text_page.close()
     glyphs = reader.glyphs
     _decode(glyphs, reader.unmapped)
+    _widen_replacements(glyphs, objects)
     _correct_sizes(glyphs)
     return _without_spaces(glyphs)
 
@@ -95,6 +96,7 @@ class _GlyphReader:
         self._rectangle = raw.FS_RECTF()
         self._last_origin = (0.0, 0.0)
         self._follows_space = False
+        self._replaced: set[TextObject] = set()
 
     def read_character(self, index: int) -> None:
         handle = self._handle
@@ -106,6 +108,12 @@ class _GlyphReader:
             return
         is_hyphen = code == _HYPHEN_AT_LINE_END and raw.FPDFText_IsHyphen(handle, index)
         text = "-" if is_hyphen else chr(min(code, 0x10FFFF))
+        if source.actual_text and RIGHT_TO_LEFT_LETTER.search(source.actual_text):
+            # PDFium reorders and parts the characters of such a text, so it is taken whole, once.
+            if source in self._replaced:
+                return
+            self._replaced.add(source)
+            text = source.actual_text
         glyph = self._place(index, text, source)
         origin = (self._x.value, self._y.value)
         last = self.glyphs[-1] if self.glyphs else None
@@ -146,6 +154,9 @@ def _decode(glyphs: list[Glyph], unmapped: set[Glyph]) -> None:
         text = glyph.text
         if glyph in unmapped:
             glyph.text = font.decode_code(ord(text[0]), is_ascii=font in ascii_fonts)
+        elif text == "\r" and not font.name:
+            # dvips names its glyphs by their codes in base 36, and so calls the letter c "CR".
+            glyph.text = "c"
         elif text == _SOFT_HYPHEN:
             # Some fonts map their ordinary hyphen to the soft one. What takes up room is seen.
             glyph.text = "-" if glyph.right - glyph.left > 0.15 * glyph.size else ""
@@ -157,16 +168,39 @@ def _decode(glyphs: list[Glyph], unmapped: set[Glyph]) -> None:
 
 
 def _fonts_with_ascii_codes(glyphs: list[Glyph], unmapped: set[Glyph]) -> set[Font]:
-    """A font that maps most of its glyphs has left out only those for which it knows no character."""
-    codes: dict[Font, list[int]] = defaultdict(list)
-    mapped_counts: dict[Font, int] = defaultdict(int)
+    """A font that maps most of its glyphs has left out only those for which it knows no character.
+
+    The exception is TeX's bitmap fonts, which have no names, and name only their letters.
+    """
+    codes: dict[Font, str] = defaultdict(str)
+    mapped_texts: dict[Font, str] = defaultdict(str)
     for glyph in glyphs:
         assert glyph.source
-        if glyph in unmapped:
-            codes[glyph.source.font].append(ord(glyph.text[0]))
-        else:
-            mapped_counts[glyph.source.font] += 1
-    return {font for font in codes if len(codes[font]) > mapped_counts[font] and spells_text(codes[font])}
+        texts = codes if glyph in unmapped else mapped_texts
+        texts[glyph.source.font] += glyph.text
+    fonts = set()
+    for font, text in codes.items():
+        mapped_text = mapped_texts[font]
+        is_bitmap_font = not font.name and not any(sign in mapped_text for sign in ".,0123456789")
+        if (is_bitmap_font or len(text) > len(mapped_text)) and spells_text(text + mapped_text):
+            fonts.add(font)
+    return fonts
+
+
+def _widen_replacements(glyphs: list[Glyph], objects: PageObjects) -> None:
+    """A replacement text may stand for several objects, such as a letter and its vowel. PDFium places one."""
+    replaced = {text.order: text for text in objects.texts.values() if text.actual_text}
+    sources = {glyph.source for glyph in glyphs} if replaced else set()
+    for glyph in glyphs if replaced else ():
+        source = glyph.source
+        if not source or not source.actual_text or source.turn:
+            continue
+        glyph.right = max(glyph.right, source.box.right)
+        for order in range(source.order - 2, source.order + 3):
+            other = replaced.get(order)
+            if other and other not in sources and other.actual_text == source.actual_text:
+                glyph.left = min(glyph.left, other.box.left)
+                glyph.right = max(glyph.right, other.box.right)
 
 
 def _correct_sizes(glyphs: list[Glyph]) -> None:
@@ -177,7 +211,9 @@ def _correct_sizes(glyphs: list[Glyph]) -> None:
             groups[glyph.source.font, glyph.size].append(glyph)
     for (_font, size), group in groups.items():
         singles = [glyph for glyph in group[:500] if len(glyph.text) == 1 or glyph.text == SYMBOL_GAP]
-        widths = [glyph.right - glyph.left for glyph in singles]
+        # These signs are half an em wide in most fonts.
+        samples = [glyph for glyph in singles if glyph.text in "abdeghnopqu0123456789"] or singles
+        widths = [glyph.right - glyph.left for glyph in samples]
         width = median(widths) if widths else size
         if width > 3 * size or (0 < width < size / 15 and group[0].text.isalnum()) or not size:
             for glyph in group:

@@ -8,14 +8,15 @@ from citewiki.convert.pdf.lines import Line
 from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _BULLET = regex.compile(r"[•‣◦▪▫●■○∙·◆❖➢➤►▶⧫⬩]\s*(?=\S)")
-_DASH = regex.compile(r"[-–—*o] (?=\p{L})")
-_NUMBER = regex.compile(r"([1-9]\d{0,2})[.)] (?=\S)")
+_DASH = regex.compile(r"[-–—o] (?=\p{L})")
+_NUMBER = regex.compile(r"([1-9]\d{0,2})[.)](?: (?=\S)|(?=[\p{Arabic}\p{Hebrew}\p{Han}])(?!\d))")
 _OTHER_LABEL = regex.compile(
     r"(?:\((?:\d{1,3}|\p{L}|[ivxlc]{2,6}|[IVXLC]{2,6}|([a-z])\1)\)|(?:\p{L}|[ivxlc]{2,6}|[IVXLC]{2,6})[.)]"
     r"|\d{1,3}(?:\.\d{1,3})+\.?|\[\d{1,3}\]) (?=\P{N})"
 )
 _NOTE_LABEL = regex.compile(r"[a-n†‡§]|\*\*+|[⁰¹²³⁴-⁹]+|\^\(\w+\)")
-_TICK_BOX = regex.compile(r"(?:\[[ x]\]|[□◻❏❐❑❒✓✔✗✘]) ")
+_MEANINGFUL_SIGN = regex.compile(r"(?:\[[ x]\]|[□◻❏❐❑❒✓✔✗✘]) |\* (?=\p{Lu})")
+"""Signs that say something, and so stay in the text. A star may be the mark of a note."""
 
 
 class ListLabel(NamedTuple):
@@ -30,7 +31,7 @@ def find_label(line: Line) -> ListLabel | None:
     text = line.text
     if bullet := _BULLET.match(text):
         return ListLabel(bullet.end())
-    if _TICK_BOX.match(text):
+    if _MEANINGFUL_SIGN.match(text):
         return ListLabel(0)
     if text.startswith(f"{SYMBOL_GAP} "):
         return ListLabel(0, is_certain=line.texts[0] == SYMBOL_GAP)
@@ -48,7 +49,7 @@ def find_label(line: Line) -> ListLabel | None:
         is_certain = is_set_off or (opens_sentence and len(match[1]) < 3)
         return ListLabel(match.end(), int(match[1]), is_certain)
     # "A. Smith" starts with an initial, and "3.5 million" with a number.
-    if not is_set_off and (regex.match(r"\p{L}\. ", text) or (text[0].isdigit() and not opens_sentence)):
+    if not is_set_off and (regex.match(r"\p{Lu}\. ", text) or (text[0].isdigit() and not opens_sentence)):
         return None
     return ListLabel(0, is_certain=is_set_off)
 

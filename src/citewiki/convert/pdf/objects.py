@@ -14,12 +14,18 @@ from citewiki.convert.pdf.fonts import Font, read_font
 from citewiki.convert.pdf.geometry import Box, BoxIndex
 
 _THICKEST_RULE = 3
+_LARGEST_MARK = 24
+"""Points, of a tick box or a bullet."""
 _MOST_SEGMENTS = 2000
 """A path with more segments is a drawing, and not the grid of a table."""
 _WATERMARK = " watermark"
 """Ends the name of a layer that the file marks as one."""
 _LARGEST_SKEW = 5
 """Degrees. The text layer of a scan is a little askew."""
+
+
+ShapeKind = Literal["rectangle", "round", "image", "other"]
+_Outline = list[tuple[float, float]]
 
 
 class Colour(NamedTuple):
@@ -62,7 +68,7 @@ class TextObject:
 class Shape:
     order: int
     box: Box
-    kind: Literal["rectangle", "round", "image", "other"]
+    kind: ShapeKind
     fill: Colour | None
 
 
@@ -133,7 +139,7 @@ class PageObjects:
         elif page_object.kind == raw.FPDF_PAGEOBJ_PATH:
             self._add_path(handle, order, box, matrix)
         else:
-            kind: Any = "image" if page_object.kind == raw.FPDF_PAGEOBJ_IMAGE else "other"
+            kind: ShapeKind = "image" if page_object.kind == raw.FPDF_PAGEOBJ_IMAGE else "other"
             self.shapes.append(Shape(order, box, kind, fill=Colour()))
 
     def _read_text(self, page_object: _Placed, order: int, box: Box, matrix: PdfMatrix) -> TextObject:
@@ -170,21 +176,27 @@ class PageObjects:
             if max(box.width, box.height) > _THICKEST_RULE:
                 self._painted_rules.append((box, order))
             return
-        outlines, curve_count = self._outlines(handle, self._matrix_of(handle).multiply(matrix))
+        is_small_square = box.width < _LARGEST_MARK and abs(box.width - box.height) < box.width / 8
+        path_matrix = self._matrix_of(handle).multiply(matrix)
+        # Browsers draw one small circle with dozens of curves.
+        outlines, has_curves = self._outlines(handle, path_matrix, most_curves=200 if is_small_square else 16)
         rules, is_boxy = _straight_lines(outlines, is_stroked=bool(is_stroked.value))
+        if rules and len(outlines) == 1 and len(outlines[0]) == 2:
+            # A thick line keeps its thickness, since it may be the background of a caption.
+            rules = [box]
         self._painted_rules += [(rule, order) for rule in rules]
-        kind: Any = "other"
-        if curve_count >= 4 and len(outlines) <= 2 and curve_count <= 8 * len(outlines):
-            kind = "round"
-        elif is_boxy and not curve_count and len(outlines) == 1 and len(outlines[0]) <= 6:
+        kind: ShapeKind = "other"
+        if has_curves and is_small_square and outlines:
+            kind = _kind_of_rounded(outlines)
+        elif is_boxy and not has_curves and len(outlines) == 1 and len(outlines[0]) <= 6:
             kind = "rectangle"
         fill = self._colour_of(handle, is_stroke=False) if fill_mode.value else None
         self.shapes.append(Shape(order, box, kind, fill))
 
-    def _outlines(self, handle: Any, matrix: PdfMatrix) -> tuple[list[list[tuple[float, float]]], int]:
-        """Give the points of each part of a path, and the number of its curves."""
+    def _outlines(self, handle: Any, matrix: PdfMatrix, most_curves: int) -> tuple[list[_Outline], bool]:
+        """Give the points of each part of a path, or none for a drawing, and whether the path has curves."""
         count = raw.FPDFPath_CountSegments(handle)
-        outlines: list[list[tuple[float, float]]] = []
+        outlines: list[_Outline] = []
         curve_points = 0
         x, y = self._numbers[:2]
         for index in range(count if count <= _MOST_SEGMENTS else 0):
@@ -195,9 +207,9 @@ class PageObjects:
                 outlines.append([])
             outlines[-1].append(matrix.on_point(x.value, y.value))
             curve_points += kind == raw.FPDF_SEGMENT_BEZIERTO
-            if curve_points > 50:
-                return [], curve_points // 3
-        return outlines, curve_points // 3
+            if curve_points > 3 * most_curves:
+                return [], True
+        return outlines, curve_points > 0
 
     def _is_clipped(self, handle: Any, box: Box, matrix: PdfMatrix) -> bool:
         clip = raw.FPDFPageObj_GetClipPath(handle)
@@ -207,7 +219,9 @@ class PageObjects:
             for index in range(min(raw.FPDFClipPath_CountPathSegments(clip, path), 5)):
                 raw.FPDFPathSegment_GetPoint(raw.FPDFClipPath_GetPathSegment(clip, path, index), x, y)
                 points.append(matrix.on_point(x.value, y.value))
-            if points and not _box_around(points).grown(2).encloses(box):
+            # Programs that print in bands repeat a line in each band that it reaches, so its top may be cut.
+            area = _box_around(points).grown(2) if points else box
+            if area.shared_width(box) < box.width or area.shared_height(box) < 0:
                 return True
         return False
 
@@ -240,12 +254,22 @@ class PageObjects:
         return Colour(*(channel.value for channel in self._channels))
 
 
-def _box_around(points: list[tuple[float, float]]) -> Box:
+def _box_around(points: _Outline) -> Box:
     xs, ys = zip(*points, strict=True)
     return Box(min(xs), min(ys), max(xs), max(ys))
 
 
-def _straight_lines(outlines: list[list[tuple[float, float]]], *, is_stroked: bool) -> tuple[list[Box], bool]:
+def _kind_of_rounded(outlines: list[_Outline]) -> ShapeKind:
+    """Tell a circle and a square with round corners from other shapes, by how far out their points lie."""
+    points = [point for outline in outlines for point in outline]
+    box = _box_around(points)
+    distances = [math.dist(point, box.centre) / (box.width or 1) for point in points]
+    if min(distances) < 0.35:
+        return "other"
+    return "round" if max(distances) < 0.59 else "rectangle"
+
+
+def _straight_lines(outlines: list[_Outline], *, is_stroked: bool) -> tuple[list[Box], bool]:
     """Give the horizontal and vertical lines that a path shows, and whether it has no other edges."""
     rules = []
     is_boxy = bool(outlines)

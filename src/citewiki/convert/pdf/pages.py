@@ -10,7 +10,14 @@ from pypdfium2 import PdfPage
 
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.pdf.annotations import Annotations
-from citewiki.convert.pdf.drawn_marks import mark_struck_glyphs, with_drawn_boxes, with_typed_boxes
+from citewiki.convert.pdf.drawn_marks import (
+    TICKED,
+    UNTICKED,
+    mark_struck_glyphs,
+    with_drawn_boxes,
+    with_drawn_bullets,
+    with_typed_boxes,
+)
 from citewiki.convert.pdf.figures import Figures
 from citewiki.convert.pdf.formulas import find_formulas
 from citewiki.convert.pdf.geometry import Box, BoxIndex
@@ -59,8 +66,8 @@ class PageReader:
         is_garbled = sum(glyph.text == SYMBOL_GAP for glyph in glyphs) > max(len(glyphs) / 3, 10)
         if is_garbled:
             return PageResult(page, needs_ocr=True)
-        horizontals, verticals = join_rules(objects.rules)
-        glyphs = self._with_marks(pdf_page, objects, annotations, glyphs, horizontals)
+        glyphs = self._with_marks(pdf_page, objects, annotations, glyphs)
+        horizontals, verticals = join_rules(_without_tick_boxes(objects.rules, glyphs))
         is_right_to_left = is_mostly_right_to_left("".join(glyph.text for glyph in glyphs))
         writer = RowWriter(
             horizontals + verticals, is_right_to_left=is_right_to_left, is_scan=visibility.is_scan
@@ -98,19 +105,25 @@ class PageReader:
 
     @staticmethod
     def _with_marks(
-        pdf_page: PdfPage,
-        objects: PageObjects,
-        annotations: Annotations,
-        glyphs: list[Glyph],
-        rules: list[Box],
+        pdf_page: PdfPage, objects: PageObjects, annotations: Annotations, glyphs: list[Glyph]
     ) -> list[Glyph]:
         """Add what lines, shapes and annotations say: struck text, tick boxes and form values."""
         upright = [glyph for glyph in glyphs if _is_upright(glyph)]
         others = [glyph for glyph in glyphs if not _is_upright(glyph)]
-        mark_struck_glyphs(upright, rules, annotations.strike_outs)
+        mark_struck_glyphs(upright, join_rules(objects.rules)[0], annotations.strike_outs)
         upright = with_typed_boxes(upright, annotations.field_boxes)
         upright = with_drawn_boxes(pdf_page, objects, upright, annotations.field_boxes)
+        upright = with_drawn_bullets(objects, upright)
         return [*upright, *annotations.values, *others]
+
+
+def _without_tick_boxes(rules: list[Box], glyphs: list[Glyph]) -> list[Box]:
+    """The edges of a box within a table's cell are no part of the grid."""
+    boxes = [glyph.box.grown(2) for glyph in glyphs if not glyph.source and glyph.text in (TICKED, UNTICKED)]
+    if not boxes:
+        return rules
+    index = BoxIndex((box, box) for box in boxes)
+    return [rule for rule in rules if not any(box.encloses(rule) for box in index.overlapping(rule))]
 
 
 def _is_upright(glyph: Glyph) -> bool:
@@ -151,7 +164,7 @@ def _take_ruled_tables(
         inside.sort(key=lambda glyph: glyph.index)
         if table := inside and read_ruled_table(grid, inside, icons, writer):
             tables.append(table)
-            taken.update(inside)
+            taken.update(glyph for glyph in inside if glyph.page_box.centre[1] <= table.box.top)
     return tables, [glyph for glyph in glyphs if glyph not in taken]
 
 
@@ -160,8 +173,11 @@ def _insert_table(items: list[PageItem], table: Table) -> None:
     in_column = [item for item in items if item.box.shared_width(table.box) > 0]
     above = [item for item in in_column if item.box.centre[1] > table.box.top]
     if above:
-        nearest = min(reversed(above), key=lambda item: item.box.bottom)
-        items.insert(items.index(nearest) + 1, table)
+        position = items.index(min(reversed(above), key=lambda item: item.box.bottom)) + 1
+        # Short lines above the table may stand to one side of it.
+        while position < len(items) and table.box.top < items[position].box.top < items[position - 1].box.top:
+            position += 1
+        items.insert(position, table)
     elif in_column:
         items.insert(items.index(max(in_column, key=lambda item: item.box.top)), table)
     else:

@@ -13,6 +13,7 @@ from citewiki.convert.pdf.text_tables import find_tables
 
 CLOSED = regex.compile(r"(?r)[.!?:。！？：؟][\"”’)\]\d~⁰¹²³⁴-⁹]{0,3}(?:\^\([^()]{1,20}\))?$")
 """The end of a sentence, with any quotation marks and notes' marks after it."""
+_END_OF_ITEM = regex.compile(r"(?r)(?:[.:;!?]|[;,] \p{Ll}{2,3})$")
 _NOTE_MARK = regex.compile(r"[⁰¹²³⁴-⁹*†‡]|\^\(")
 _TYPED_RULE = regex.compile(r"[-=_][-=_ ]{9,}")
 _MOST_REORDERED = 400
@@ -87,29 +88,37 @@ def _starts_paragraph(line: Line, members: list[Line], box: Box, leading: float)
     step = (last.baseline - line.baseline) / line.size
     label = find_label(line)
     is_hyphenated = bool(regex.search(r"(?r)\w[-‐–]$", last.text))
-    goes_on = is_hyphenated or (line.text[0].islower() and not label)
-    widest_step = max(1.6 * leading, 2.5) if goes_on else 1.25 * leading
-    if step < 0 or step > widest_step or ". . . ." in last.text or "......" in last.text:
-        return True
     if line.is_right_to_left:
         room = (last.left - min(box.left, line.left)) / line.size
     else:
         room = (max(box.right, line.right) - last.right) / line.size
-    if label and not is_hyphenated:
-        follows_item = regex.search(r"(?r)(?:[.:;!?]|[;,] \p{Ll}{2,3})$", last.text) or room > 8
-        if (
-            label.is_certain
-            or follows_item
-            or (find_label(members[0]) and abs(line.left - members[0].left) < 2)
-        ):
-            return True
+    # Scripts without capitals show only by a full line that their sentence goes on.
+    is_cut = last.is_right_to_left and room < 4 and len(last.text) > 40 and not CLOSED.search(last.text)
+    goes_on = is_hyphenated or (not label and (line.text[0].islower() or (is_cut and line.size == last.size)))
+    widest_step = max(1.6 * leading, 2.5) if goes_on else 1.25 * leading
+    if step < 0 or step > widest_step or ". . . ." in last.text or "......" in last.text:
+        return True
+    if label and not is_hyphenated and (label.is_certain or room > 8 or _follows_item(line, members)):
+        return True
     if goes_on:
         return False
     return _is_form_line(line) or _is_form_line(last) or _looks_like_new_paragraph(line, last, room)
 
 
+def _follows_item(line: Line, members: list[Line]) -> bool:
+    """Tell whether what looks like a label follows a lead-in or an item, and is not within a sentence."""
+    if _END_OF_ITEM.search(members[-1].text):
+        return True
+    first = members[0]
+    indent = first.right - line.right if line.is_right_to_left else line.left - first.left
+    return bool(find_label(first)) and (indent < 2 or len(members[-1].text) < 30)
+
+
 def _is_form_line(line: Line) -> bool:
-    return line.has_field or (len(line.segments) > 1 and line.texts[0].endswith((":", "：")))
+    if line.has_field:
+        return True
+    has_value = len(line.segments) > 1 and line.segments[1].left - line.segments[0].right > 1.2 * line.size
+    return has_value and line.texts[0].endswith((":", "："))
 
 
 def _looks_like_new_paragraph(line: Line, last: Line, room: float) -> bool:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import regex
 
-from citewiki.convert.pdf.drawn_marks import TICKED, UNTICKED
+from citewiki.convert.pdf.drawn_marks import BULLET, TICKED, UNTICKED
 from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyph_rows import GlyphRow
 from citewiki.convert.pdf.glyphs import Glyph
@@ -34,6 +34,8 @@ _ANY_ACCENT = regex.compile(rf"[\p{{Mn}}{''.join(_ACCENTS)}]")
 _PLACED_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u06ed\u20d0-\u20ff]+(?<=^\p{Mn}+)")
 """The marks of other scripts, such as Devanagari and Thai, already follow their letters."""
 _REPEATED_GAP = regex.compile(r"(\[[\w -]+ not converted\])(?: ?\1)+")
+_MINUS_AT_THE_RIGHT = regex.compile(r"^(\d[\d.,]*)([-−])$")
+"""A negative number that stands alone in right-to-left text is shown so."""
 _TICK_BOXES = (TICKED, UNTICKED)
 _CELL_GAP = 0.8
 """In sizes of the type, as are the other gaps and shifts here."""
@@ -80,8 +82,7 @@ class RowWriter:
             size=max(round(2 * _main_size(glyphs, row)) / 2, 1),
             is_bold=all(glyph.source and glyph.source.font.is_bold for glyph in samples),
             is_right_to_left=is_right_to_left,
-            has_field=row.is_filled_in
-            or any(not glyph.source or glyph.text in _TICK_BOXES for glyph in glyphs),
+            has_field=row.is_filled_in or any(map(_is_field, glyphs)),
         )
 
     def _reads_from_the_right(self, text: str) -> bool:
@@ -127,6 +128,8 @@ class RowWriter:
                     gaps.append((glyph.left - spaces[glyph], glyph.left))
                 pieces.append((glyph.text, style))
         text = _styled_text(pieces, is_right_to_left=is_right_to_left)
+        if is_right_to_left or self._is_right_to_left:
+            text = _MINUS_AT_THE_RIGHT.sub(r"\2\1", text)
         return Segment(text, glyphs[0].left, max(glyph.right for glyph in glyphs), tuple(gaps))
 
     def _with_fractions(self, runs: list[_Run]) -> list[_Run]:
@@ -148,6 +151,10 @@ class RowWriter:
     def _has_bar(self, upper: _Run, lower: _Run) -> bool:
         between = Box(lower.first.left, lower.first.baseline, upper.right, upper.first.baseline)
         return between.width > 0 and any(self._horizontal_rules.overlapping(between))
+
+
+def _is_field(glyph: Glyph) -> bool:
+    return glyph.text in _TICK_BOXES or (not glyph.source and glyph.text != BULLET)
 
 
 def _operand(run: _Run) -> str:

@@ -7,7 +7,7 @@ from citewiki.convert.merged_cells import EMPTY, Cell, Grid
 from citewiki.convert.pdf.glyph_rows import gather_rows
 from citewiki.convert.pdf.glyphs import Glyph, stand_in_glyph
 from citewiki.convert.pdf.grids import Region, RuledGrid
-from citewiki.convert.pdf.lines import Line, Table
+from citewiki.convert.pdf.lines import Line, Table, usual_size
 from citewiki.convert.pdf.list_items import is_labelled_text
 from citewiki.convert.pdf.objects import Shape
 from citewiki.convert.pdf.right_to_left import is_mostly_right_to_left
@@ -32,10 +32,18 @@ def read_ruled_table(
     if not _looks_like_table(grid, contents) or _has_unruled_columns(contents):
         return None
     _add_icons(grid, contents, icons, writer)
+    box = grid.box
+    first_region, first_lines = next(iter(contents.items()))
+    size = usual_size(line for lines in contents.values() for line in lines)
+    is_title = len(first_region.columns) == grid.column_count and bool(first_lines)
+    if is_title and all(line.size > 1.3 * size and box.encloses(line.box) for line in first_lines):
+        # A large title within the frame is a heading of the page.
+        box = box._replace(top=min(line.baseline for line in first_lines))
+        contents[first_region] = []
     rows = _as_grid(grid, contents)
     if is_mostly_right_to_left("".join(glyph.text for glyph in glyphs)):
         rows = [row[::-1] for row in rows]
-    return Table(rows, grid.box)
+    return Table(rows, box)
 
 
 def _place_glyphs(grid: RuledGrid, glyphs: list[Glyph]) -> dict[_Place, list[Glyph]]:
@@ -111,14 +119,19 @@ def _looks_like_table(grid: RuledGrid, contents: _Contents) -> bool:
     filled = [region for region, lines in contents.items() if lines]
     cells_in_row: dict[int, int] = defaultdict(int)
     for region in filled:
-        for row in region.rows:
-            cells_in_row[row] += 1
+        cells_in_row[region.rows[0]] += 1
     has_rows = sum(count > 1 for count in cells_in_row.values()) > 1
     # A frame around the columns of a page has a few cells with very much text.
     is_frame = len(filled) < 12 and any(
         sum(len(line.text) for line in lines) > 1500 for lines in contents.values()
     )
-    return has_rows and not is_frame and len(filled) >= 0.2 * len(contents) and grid.box.width > 40
+    # The boxes of a diagram, unlike those of a form, leave most of their grid empty.
+    least_share = 0.2 if _is_regular(grid, contents) else 0.5
+    return has_rows and not is_frame and len(filled) >= least_share * len(contents) and grid.box.width > 40
+
+
+def _is_regular(grid: RuledGrid, contents: _Contents) -> bool:
+    return len(contents) >= 0.4 * grid.row_count * grid.column_count
 
 
 def _has_unruled_columns(contents: _Contents) -> bool:
@@ -144,7 +157,7 @@ def _as_grid(grid: RuledGrid, contents: _Contents) -> Grid:
     rows: Grid = [[EMPTY] * grid.column_count for _ in range(grid.row_count)]
     regions_by_row: dict[int, _Contents] = defaultdict(dict)
     # The boxes of a form are cut by each other's edges. Repeating each across those would make nonsense.
-    is_regular = len(contents) >= 0.4 * grid.row_count * grid.column_count
+    is_regular = _is_regular(grid, contents)
     for region, lines in contents.items():
         cell = Cell("\n".join(line.text for line in lines)) if lines else EMPTY
         for row in region.rows if is_regular else region.rows[:1]:

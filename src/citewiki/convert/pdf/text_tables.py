@@ -163,6 +163,11 @@ def _is_table(group: list[Line]) -> bool:
     # The names and addresses of authors also stand side by side, in one or two rows.
     if len(rows) < 2 or (len(rows) == 2 and all(line.parts for line in rows)):
         return False
+    # The labels of a chart or a diagram are scattered, and few of them start at its left edge.
+    columns = find_columns(group, [])
+    is_sparse = sum(len(line.segments) for line in group) < 0.35 * len(group) * len(columns)
+    if is_sparse and sum(line.left < columns[0].right for line in group) < 0.6 * len(group):
+        return False
     return len(rows) > 2 or len(rows) >= len(group) / 2
 
 
