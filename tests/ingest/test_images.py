@@ -118,6 +118,20 @@ def test_a_provider_gets_the_image(vault, photo, server, provider):
     assert MARKED in vault.read("wiki/sources/flood.md")
 
 
+def test_a_proposal_whose_image_was_not_described_can_be_approved(vault, photo, server):
+    vault("users", "add", "rita", "--role", "reviewer")
+    vault.write("citewiki.toml", 'approval = "all"\n')
+    server.first(provider_server.Raw(400, {"error": {"message": "This model takes no images."}}))
+    vault.source("a.png", photo())
+    note = vault.source("note.md", "It rained.\n\n![](a.png)")
+    (proposal,) = vault("ingest", note, *server.options("openai"), status=3)["proposals"]
+
+    shown = vault("review", "show", proposal, "--user", "rita")
+    vault("review", "approve", shown["id"], "--user", "rita")
+
+    assert "It rained." in vault.read("text/note.md")
+
+
 def test_a_model_that_cannot_see_does_not_fail_the_source(vault, photo, server):
     server.first(provider_server.Raw(400, {"error": {"message": "This model takes no images."}}))
     vault.source("a.png", photo())

@@ -62,6 +62,10 @@ class Transaction:
         """The wiki as the last commit left it."""
         return self.changes.before
 
+    def users_view(self) -> View:
+        """Return what the author may see. Names are looked up in it, so what is closed seems missing."""
+        return view_for_user(self.index, self.vault.actor)
+
     def with_view(self, view: View) -> "Transaction":
         """Return the same transaction, for a step that may read only what this view shows."""
         return replace(self, view=view)
@@ -185,7 +189,7 @@ class Transaction:
 
     def note_failure(self, path: str, error: TaskFailedError) -> None:
         """Report a page that stays stale, unless its task saw a source that is closed to the user."""
-        if not view_for_user(self.index, self.vault.actor).hides_any(error.task.saw):
+        if not self.users_view().hides_any(error.task.saw):
             self.report.failed_pages[path] = error
 
 

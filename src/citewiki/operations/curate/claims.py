@@ -9,7 +9,7 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.decisions import Retraction
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
-from citewiki.operations.curate.decisions import Step, enact, new_decision, storable, users_view
+from citewiki.operations.curate.decisions import Step, enact, new_decision, storable
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.index.retractions import sentences_of
 from citewiki.store.queries.lookup import find_source
@@ -43,7 +43,7 @@ class AmbiguousClaimError(CitewikiError):
 
 
 def retract(transaction: Transaction, claim: str, source: str | None, note: str) -> Step:
-    view = users_view(transaction)
+    view = transaction.users_view()
     quote = find_claim(view, claim, find_source(transaction.vault, view, source).id if source else "")
     sentences = sentences_of(quote, view.sentences(quote.source))
     retraction = Retraction(
@@ -54,7 +54,7 @@ def retract(transaction: Transaction, claim: str, source: str | None, note: str)
     citing = view.pages_citing(quote.source)
     enact(transaction, decision)
     lost = _statements(citing) - _statements(
-        filter(None, (users_view(transaction).page(own.id) for own in citing))
+        filter(None, (transaction.users_view().page(own.id) for own in citing))
     )
     transaction.report.warnings.extend(
         f"This rested on it, and has left {path}: “{text}”" for path, text in sorted(lost)

@@ -9,17 +9,18 @@ from citewiki.core.records.conflicts import PERSON, Answer, Conflict, State
 from citewiki.core.records.documents import CodeSpans
 from citewiki.core.records.sources import Quote
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.curate.decisions import by_id, users_view
+from citewiki.operations.curate.decisions import by_id
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.reconcile.groups import choose, close_pairs, most_quotes, oldest_first, outside
 from citewiki.pipeline.reconcile.verdicts import conflict_id
-from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.history import log
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.lookup import find_source
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
@@ -111,12 +112,17 @@ class DecideConflict(Operation):
         note = one_line(self.note)
         with open_transaction(context) as transaction:
             # The conflict in the user's view may lack quotes that the record has.
-            seen = _find(users_view(transaction), self.conflict)
-            holds = _answer_of(transaction, seen, self.keep).id if self.keep else ""
+            seen = _find(transaction.users_view(), self.conflict)
+            holds = (
+                _answer_of(transaction.vault, transaction.users_view(), seen, self.keep).id
+                if self.keep
+                else ""
+            )
             stored = conflicts.stored(transaction.index, seen.id) or seen
             transaction.put_conflict(replace(stored, state=state, holds=holds, by=PERSON, note=note))
             info = _info(
-                users_view(transaction), replace(seen, state=state, holds=holds, by=PERSON, note=note)
+                transaction.users_view(),
+                replace(seen, state=state, holds=holds, by=PERSON, note=note),
             )
             saw = (*seen.saw, *(side.source for side in seen.sides))
             arguments = [self.kind, seen.id, holds or None, note]
@@ -154,17 +160,17 @@ def _find(view: View, name: str) -> Conflict:
     raise UnknownConflictError(name)
 
 
-def _answer_of(transaction: Transaction, conflict: Conflict, name: str) -> Answer:
+def _answer_of(vault: Vault, view: View, conflict: Conflict, name: str) -> Answer:
     """Return the answer that has this id, or the one that this source gives."""
     for answer in conflict.answers:
         if answer.id == name:
             return answer
-    source = find_source(transaction.vault, users_view(transaction), name)
+    source = find_source(vault, view, name)
     given = [
         answer for answer in conflict.answers if any(quote.source == source.id for quote in answer.quotes)
     ]
     if not given:
-        raise NotASideError(source.origin, _info(users_view(transaction), conflict))
+        raise NotASideError(source.origin, _info(view, conflict))
     if len(given) > 1:
         raise SeveralAnswersError(source.origin, given)
     return given[0]

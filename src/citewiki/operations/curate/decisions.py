@@ -15,7 +15,7 @@ from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.lookup import AmbiguousNameError, find_page
 from citewiki.store.queries.names import most_open_source_naming
-from citewiki.store.view import Subject, View, view_for_user
+from citewiki.store.view import Subject, View
 from citewiki.text.names import name_key
 from citewiki.text.sentences import one_line
 
@@ -83,24 +83,19 @@ def enact(transaction: Transaction, *made: Decision, dropping: Iterable[Decision
     settle_subjects(transaction)
 
 
-def users_view(transaction: Transaction) -> View:
-    """Names are looked up in this one, so that what is closed looks like what is missing."""
-    return view_for_user(transaction.index, transaction.vault.actor)
-
-
 def seen_page(transaction: Transaction, name: str) -> Page:
     """As the user sees it. Messages speak of this one, and it is never stored."""
-    return find_page(transaction.vault, users_view(transaction), name)
+    return find_page(transaction.vault, transaction.users_view(), name)
 
 
 def whole_page(transaction: Transaction, seen: Page) -> Page:
-    return (page_of(transaction, seen.of) if seen.keys else transaction.view.page(seen.id)) or seen
+    return (page_of(transaction.view, seen.of) if seen.keys else transaction.view.page(seen.id)) or seen
 
 
 def subject_page(transaction: Transaction, name: str) -> tuple[Page, Subject]:
     """Both as the user sees them."""
     page = seen_page(transaction, name)
-    subject = users_view(transaction).subject(page.of) if page.keys else None
+    subject = transaction.users_view().subject(page.of) if page.keys else None
     if subject is None:
         raise CannotDecideError(
             f"{page.path} is not the page of a subject that a source names. Name one that is."
@@ -108,14 +103,14 @@ def subject_page(transaction: Transaction, name: str) -> tuple[Page, Subject]:
     return page, subject
 
 
-def page_of(transaction: Transaction, key: str) -> Page | None:
-    card = transaction.view.card(key)
-    return transaction.view.page(card.id) if card else None
+def page_of(view: View, key: str) -> Page | None:
+    card = view.card(key)
+    return view.page(card.id) if card else None
 
 
 def witnesses(transaction: Transaction, *keys: str) -> list[str]:
     """For each name a source that has it. An open one comes first, so that all users see the decision."""
-    view = users_view(transaction)
+    view = transaction.users_view()
     source_ids = [most_open_source_naming(view, key) for key in keys]
     return [source_id for source_id in source_ids if source_id]
 

@@ -11,7 +11,7 @@ from citewiki.core.records.decisions import (
 )
 from citewiki.llm.backends import builtin
 from citewiki.llm.runner import keyless_runner
-from citewiki.operations.curate.decisions import CannotDecideError, Step, new_decision, storable, users_view
+from citewiki.operations.curate.decisions import CannotDecideError, Step, new_decision, storable
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
@@ -36,7 +36,7 @@ def mark(
 
 
 def _supersede(transaction: Transaction, name: str, by: str | None, note: str) -> Step:
-    view = users_view(transaction)
+    view = transaction.users_view()
     old = find_source(transaction.vault, view, name)
     new = [find_source(transaction.vault, view, by)] if by else []
     if new and old.id in _line_from(view, new[0].id):
@@ -53,7 +53,10 @@ def _supersede(transaction: Transaction, name: str, by: str | None, note: str) -
 
 
 def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Step:
-    source, label = find_source(transaction.vault, users_view(transaction), name), storable(label)
+    source, label = (
+        find_source(transaction.vault, transaction.users_view(), name),
+        storable(label),
+    )
     if len(label) > _LONGEST_LABEL:
         raise CannotDecideError(
             f"A label has up to {_LONGEST_LABEL} characters. Give your reasons with --note."
@@ -66,7 +69,7 @@ def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Ste
 
 
 def _lift(transaction: Transaction, name: str) -> Step:
-    view = users_view(transaction)
+    view = transaction.users_view()
     source = find_source(transaction.vault, view, name)
     marks: list[SourceMark] = []
     for kind in (Supersession, Distrust):

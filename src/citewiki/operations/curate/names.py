@@ -24,13 +24,13 @@ from citewiki.operations.curate.decisions import (
     page_of,
     seen_page,
     subject_page,
-    users_view,
     whole_page,
     witnesses,
 )
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import as_moved
 from citewiki.store.index import fold_path
+from citewiki.store.view import View
 from citewiki.text.escaping import file_name
 
 _FREELY_TITLED = (COMPARISON, THEME, QUERY)
@@ -59,13 +59,17 @@ def merge(transaction: Transaction, name: str, into: str, note: str) -> Step:
         note=note,
         saw=saw,
     )
-    enact(transaction, decision, dropping=_splits_within(transaction, {*page.keys, *target.keys}, page.keys))
-    return Step(decision, (page_of(transaction, target.of) or target).id)
+    enact(
+        transaction,
+        decision,
+        dropping=_splits_within(transaction.view, {*page.keys, *target.keys}, page.keys),
+    )
+    return Step(decision, (page_of(transaction.view, target.of) or target).id)
 
 
 def alias(transaction: Transaction, name: str, other: str, note: str) -> Step:
     (page, subject), other = subject_page(transaction, name), new_name(other)
-    if users_view(transaction).key_of(other) in subject.keys:
+    if transaction.users_view().key_of(other) in subject.keys:
         raise CannotDecideError(f"'{other}' is a name of {page.path} already.")
     decision = _give_name(
         transaction, page, Alias, other, f"“{other}” is another name of “{subject.title}”", note
@@ -140,21 +144,21 @@ def _give_name(
     transaction: Transaction, page: Page, kind: type[NewName], name: str, summary: str, note: str
 ) -> Decision:
     _check_free(transaction, page, name)
-    key = users_view(transaction).key_of(name)
+    key = transaction.users_view().key_of(name)
     saw = witnesses(transaction, page.of)
     decision = new_decision(
         transaction, kind(key=page.of, other_key=key, name=name), summary=summary, note=note, saw=saw
     )
-    enact(transaction, decision, dropping=_splits_within(transaction, {*page.keys, key}, page.keys))
+    enact(transaction, decision, dropping=_splits_within(transaction.view, {*page.keys, key}, page.keys))
     return decision
 
 
 def _check_free(transaction: Transaction, page: Page, name: str) -> None:
-    view = users_view(transaction)
+    view = transaction.users_view()
     if (holder := view.card(view.key_of(name))) and holder.id != page.id:
         raise NameTakenError(name, holder.path, page)
 
 
-def _splits_within(transaction: Transaction, keys: set[str], among: tuple[str, ...]) -> list[Split]:
+def _splits_within(view: View, keys: set[str], among: tuple[str, ...]) -> list[Split]:
     """The earlier decisions that joining these names goes back on."""
-    return [split for split in transaction.view.decisions(Split, about=among) if keys.issuperset(split.keys)]
+    return [split for split in view.decisions(Split, about=among) if keys.issuperset(split.keys)]

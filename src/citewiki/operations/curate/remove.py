@@ -7,7 +7,7 @@ from pathlib import Path
 from citewiki import search
 from citewiki.core.records.leftovers import LEFT_OVER
 from citewiki.core.records.sources import Source
-from citewiki.pipeline.changes import PageChanges
+from citewiki.pipeline.changes import Changes, PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.pages.withdraw import take_out
@@ -18,6 +18,8 @@ from citewiki.store.history import log
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.lookup import AmbiguousNameError, UnknownNameError, find_source
 from citewiki.store.removals import removal
+from citewiki.store.vault import Vault
+from citewiki.store.view import View
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,13 @@ class Removed:
 
 def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Removed:
     with open_transaction(context, may_upgrade=not dry_run) as transaction:
-        sources = list({own.id: own for name in names for own in sources_named(transaction, name)}.values())
+        sources = list(
+            {
+                own.id: own
+                for name in names
+                for own in sources_named(transaction.vault, transaction.view, name)
+            }.values()
+        )
         result = plan_removal(transaction, sources, dry_run=dry_run)
         if dry_run:
             result.pages = preview_pages(transaction)
@@ -56,14 +64,14 @@ def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Remov
     return result
 
 
-def sources_named(transaction: Transaction, name: str) -> list[Source]:
+def sources_named(vault: Vault, view: View, name: str) -> list[Source]:
     """One source, or all that a file with several parts or a folder gave."""
-    places = (name, transaction.vault.origin(Path(name.encode(errors="replace").decode()).expanduser()))
+    places = (name, vault.origin(Path(name.encode(errors="replace").decode()).expanduser()))
     try:
-        return [find_source(transaction.vault, transaction.view, name)]
+        return [find_source(vault, view, name)]
     except (UnknownNameError, AmbiguousNameError):
         starts = tuple(f"{place.rstrip('/')}{mark}" for place in places for mark in "#/")
-        within = [own for own in transaction.view.sources() if name.strip() and own.origin.startswith(starts)]
+        within = [own for own in view.sources() if name.strip() and own.origin.startswith(starts)]
         if not within:
             raise
         return within
@@ -75,25 +83,25 @@ def plan_removal(transaction: Transaction, sources: Sequence[Source], *, dry_run
         transaction.put_decision(removal(transaction.vault, source))
     return Removed(
         [RemovedSource(own.id, own.origin, own.metadata.title) for own in sources],
-        *tally(transaction),
+        *tally(transaction.changes),
         sorted(page.path for page in stale),
-        sorted(_left_over(transaction, transaction.changes.dirty_pages)),
+        sorted(_left_over(transaction.view, transaction.changes.dirty_pages)),
         dry_run,
     )
 
 
-def tally(transaction: Transaction) -> tuple[int, int]:
+def tally(changes: Changes) -> tuple[int, int]:
     """How many statements and how many conflicts have gone."""
-    touched = transaction.changes.dirty_pages | {page.id for page in transaction.changes.dropped_pages}
-    pairs = [(transaction.before.page(own), transaction.view.page(own)) for own in touched]
+    touched = changes.dirty_pages | {page.id for page in changes.dropped_pages}
+    pairs = [(changes.before.page(own), changes.after.page(own)) for own in touched]
     before, after = ({s.id for pair in pairs if (page := pair[n]) for s in page.statements} for n in (0, 1))
-    dropped = (own for own, now in transaction.changes.conflicts.items() if now is None)
-    return len(before - after), sum(bool(conflicts.find(transaction.before, own)) for own in dropped)
+    dropped = (own for own, now in changes.conflicts.items() if now is None)
+    return len(before - after), sum(bool(conflicts.find(changes.before, own)) for own in dropped)
 
 
-def _left_over(transaction: Transaction, touched: Iterable[str]) -> Iterable[str]:
-    for page in filter(None, map(transaction.view.page, touched)):
-        subject = transaction.view.subject(page.of) if page.keys else None
+def _left_over(view: View, touched: Iterable[str]) -> Iterable[str]:
+    for page in filter(None, map(view.page, touched)):
+        subject = view.subject(page.of) if page.keys else None
         is_groundless = not (subject and subject.earns_page) if page.keys else page.type == LEFT_OVER
         if page.personal and is_groundless:
             yield page.path

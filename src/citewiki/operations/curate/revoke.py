@@ -13,7 +13,7 @@ from citewiki.core.records.decisions import (
     oldest_first,
 )
 from citewiki.operations.curate.correct import take_back
-from citewiki.operations.curate.decisions import DecisionInfo, Step, by_id, enact, page_of, users_view
+from citewiki.operations.curate.decisions import DecisionInfo, Step, by_id, enact, page_of
 from citewiki.operations.curate.mark import follow_successions, guess_conflicts
 from citewiki.operations.curate.names import move_to_title, retitle
 from citewiki.operations.curate.split import share_out
@@ -35,7 +35,7 @@ def list_decisions(view: View) -> list[DecisionInfo]:
 
 
 def revoke(transaction: Transaction, name: str) -> Step:
-    if (found := by_id(_curated(users_view(transaction)), name)) is None:
+    if (found := by_id(_curated(transaction.users_view()), name)) is None:
         raise UnknownDecisionError(name)
     _take_back(transaction, found)
     return Step(found, title=f"Taken back: {found.summary}")
@@ -65,19 +65,19 @@ def _take_back(transaction: Transaction, decision: Curation) -> None:
 
 
 def _unmerge(transaction: Transaction, merge: Merge) -> None:
-    joint = page_of(transaction, merge.key)
+    joint = page_of(transaction.view, merge.key)
     joint = joint and transaction.files.with_user_edits(joint)
     enact(transaction, dropping=[merge])
-    kept = page_of(transaction, merge.key)
-    parted = page_of(transaction, merge.other_key)
+    kept = page_of(transaction.view, merge.key)
+    parted = page_of(transaction.view, merge.other_key)
     if joint and kept and parted and kept.id != parted.id:
         share_out(transaction, joint, kept, parted)
 
 
 def _rejoin(transaction: Transaction, sense: Sense) -> None:
     """Where the second meaning's name goes with the decision, its page leads to the first's."""
-    kept = page_of(transaction, sense.key)
-    parted = page_of(transaction, sense.other_key)
+    kept = page_of(transaction.view, sense.key)
+    parted = page_of(transaction.view, sense.other_key)
     transaction.drop_decision(sense)
     refile(transaction, [sense])
     second_subject = transaction.view.subject(sense.other_key)
@@ -89,7 +89,7 @@ def _rejoin(transaction: Transaction, sense: Sense) -> None:
 def _restore_title(transaction: Transaction, rename: Rename | PageRename) -> None:
     """A subject's title follows from its decisions. Any other page is given its former title."""
     if isinstance(rename, Rename):
-        page = page_of(transaction, rename.key)
+        page = page_of(transaction.view, rename.key)
     else:
         page = transaction.view.page(rename.page)
     enact(transaction, dropping=[rename])

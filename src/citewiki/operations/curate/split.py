@@ -23,7 +23,6 @@ from citewiki.operations.curate.decisions import (
     new_name,
     page_of,
     subject_page,
-    users_view,
     whole_page,
     witnesses,
 )
@@ -51,7 +50,7 @@ def split(
         if isinstance(earlier, Merge | Alias) and set(earlier.keys) == {stays, leaves}:
             joins.append(earlier)
     enact(transaction, decision, dropping=joins)
-    kept, parted = page_of(transaction, stays), page_of(transaction, leaves)
+    kept, parted = page_of(transaction.view, stays), page_of(transaction.view, leaves)
     if isinstance(decision, Sense) and not (kept and transaction.view.filings(kept.keys)):
         raise CannotDecideError(
             f"That would leave no source that names '{subject.title}'. Split the other meaning off instead, "
@@ -65,7 +64,10 @@ def split(
 
 
 def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, note: str) -> NameDecision:
-    key, spellings = users_view(transaction).key_of(name), users_view(transaction).spellings(subject.keys)
+    key, spellings = (
+        transaction.users_view().key_of(name),
+        transaction.users_view().spellings(subject.keys),
+    )
     if key in subject.keys and key != subject.key:
         decision = Split(key=subject.key if page.of == key else page.of, other_key=key)
         summary, saw = f"Split “{name}” from “{subject.title}”", witnesses(transaction, *decision.keys)
@@ -78,7 +80,10 @@ def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, 
             "name, and say with --source or --claim what goes to it."
         )
     sense = Sense(key=key, other_key=_own_key(name), name=name, from_keys=(key,), spellings=(name,))
-    summary, saw = f"Split “{name}” from “{subject.title}”", users_view(transaction).sources_naming(name)[:1]
+    summary, saw = (
+        f"Split “{name}” from “{subject.title}”",
+        transaction.users_view().sources_naming(name)[:1],
+    )
     return new_decision(transaction, sense, summary=summary, note=note, saw=saw)
 
 
@@ -93,7 +98,7 @@ def _by_use(
 ) -> NameDecision:
     if name == subject.title:
         raise CannotDecideError(f"The second meaning needs a name of its own, such as '{name} (other)'.")
-    view = users_view(transaction)
+    view = transaction.users_view()
     filed = [own.quote for own in view.filings(subject.keys)]
     moved = [find_source(transaction.vault, view, own) for own in sources]
     quotes = [find_claim(view, own) for own in claims]
@@ -138,7 +143,7 @@ def share_out(transaction: Transaction, joint: Page, kept: Page, parted: Page) -
         return "" if cites & (ours - theirs) else parted.id
 
     mixed = [own for own in joint.statements if not side(own)]
-    view = users_view(transaction)
+    view = transaction.users_view()
     shown = (own.text for own in mixed if not view.hides_any(own.saw))
     transaction.report.warnings.extend(
         f"This statement drew on both, and is dropped: “{text}”" for text in shown

@@ -9,7 +9,6 @@ from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.history import log
-from citewiki.store.view import view_for_user
 from citewiki.text.sentences import one_line
 
 
@@ -24,10 +23,7 @@ def dismiss(context: RunContext, ids: tuple[str, ...], note: str) -> list[Findin
     """The ledger gets the id and the rule, and none of the finding's words, which may be a source's."""
     with open_transaction(context) as transaction:
         actor = transaction.vault.actor
-        known = {
-            own.id: own
-            for own in find(Site(transaction.vault, view_for_user(transaction.index, actor)), RULES)
-        }
+        known = {own.id: own for own in find(Site(transaction.vault, transaction.users_view()), RULES)}
         findings = _pick(known, ids, "lint --all")
         for own in findings:
             transaction.put_decision(
@@ -47,7 +43,7 @@ def dismiss(context: RunContext, ids: tuple[str, ...], note: str) -> list[Findin
 
 def restore(context: RunContext, ids: tuple[str, ...]) -> list[Finding]:
     with open_transaction(context) as transaction:
-        site = Site(transaction.vault, view_for_user(transaction.index, transaction.vault.actor))
+        site = Site(transaction.vault, transaction.users_view())
         findings = _pick({own.id: own for own in find(site, RULES, dismissed=True)}, ids, "lint --dismissed")
         for decision in transaction.view.decisions(Dismissal, about=[own.id for own in findings]):
             transaction.drop_decision(decision)

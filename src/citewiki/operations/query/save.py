@@ -28,7 +28,7 @@ from citewiki.search import Meaning
 from citewiki.store.codec import encode, load
 from citewiki.store.history import log
 from citewiki.store.vault import Vault
-from citewiki.store.view import FullView, View, view_for_user
+from citewiki.store.view import FullView, View
 from citewiki.text.quotes import relocate
 from citewiki.text.sentences import one_line, shorten
 
@@ -64,7 +64,7 @@ class SaveAnswer(Operation):
         title = request.title
         runner.used.reset(turn.replies)
         with open_transaction(context) as transaction:
-            seen = view_for_user(transaction.index, context.vault.actor)
+            seen = transaction.users_view()
             page = _filled(seen, _page_for(transaction, seen, title, turn), turn)
             transaction.put_page(page)
             entry = log.entry("query", title, ["saved"])

@@ -7,7 +7,6 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import find_page
-from citewiki.store.view import view_for_user
 
 
 class NotComparableError(CitewikiError):
@@ -15,7 +14,7 @@ class NotComparableError(CitewikiError):
 
 
 def compare(transaction: Transaction, runner: TaskRunner, *names: str) -> Page:
-    seen = view_for_user(transaction.index, transaction.vault.actor)
+    seen = transaction.users_view()
     sides = [find_page(transaction.vault, seen, name) for name in names]
     if len({side.id for side in sides}) < len(sides):
         raise NotComparableError(f"{' and '.join(names)} are one page. Name two different ones.")

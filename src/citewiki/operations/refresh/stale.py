@@ -19,6 +19,8 @@ from citewiki.pipeline.write.updates import brief_for, without_models_prose
 from citewiki.store import ledger
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.pages import all_page_ids
+from citewiki.store.schema import Schema
+from citewiki.store.view import View
 
 _ROUNDS = 4
 """A busy page takes in a capped number of claims in each."""
@@ -46,7 +48,9 @@ def refresh(transaction: Transaction, runner: TaskRunner) -> None:
     judge_unread(transaction, runner)
     pages = [page for page in transaction.view.pages() if page.type != QUERY]
     outdated = [
-        transaction.files.with_user_edits(page) for page in pages if _is_outdated(transaction, runner, page)
+        transaction.files.with_user_edits(page)
+        for page in pages
+        if _is_outdated(transaction.schema, transaction.view, runner, page)
     ]
     for page in outdated:
         transaction.put_page(without_models_prose(page))
@@ -73,13 +77,12 @@ def _needs_reading(transaction: Transaction, runner: TaskRunner, source: Source)
     return reading.replies != tuple(runner.reply_id(task) for task, _ in tasks)
 
 
-def _is_outdated(transaction: Transaction, runner: TaskRunner, page: Page) -> bool:
+def _is_outdated(schema: Schema, view: View, runner: TaskRunner, page: Page) -> bool:
     has_prose = any(statement.by != BY_PERSON for statement in page.statements)
     is_theirs = bool(page.statements) and not has_prose
     return (
         runner.has_model("write")
         and bool(page.offered)
         and not is_theirs
-        and page.brief
-        != brief_for(transaction.view, transaction.schema, page, runner.routing.model_name("write"))
+        and page.brief != brief_for(view, schema, page, runner.routing.model_name("write"))
     )

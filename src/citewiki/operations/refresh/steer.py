@@ -11,7 +11,6 @@ from citewiki.pipeline.pages.themes import new_theme, with_title_grounds
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import UnknownNameError, find_page
-from citewiki.store.view import view_for_user
 from citewiki.text.sentences import one_line
 
 _TYPING_ERROR = 0.8
@@ -22,7 +21,7 @@ class NoThemeError(CitewikiError):
 
 
 def steer(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> Page:
-    seen = view_for_user(transaction.index, transaction.vault.actor)
+    seen = transaction.users_view()
     try:
         page = find_page(transaction.vault, seen, name)
     except UnknownNameError as error:
@@ -34,7 +33,7 @@ def steer(transaction: Transaction, runner: TaskRunner, name: str, instruction: 
 
 
 def start_theme(transaction: Transaction, runner: TaskRunner, title: str, instruction: str) -> Page:
-    seen = view_for_user(transaction.index, transaction.vault.actor)
+    seen = transaction.users_view()
     page = with_title_grounds(seen, new_theme(transaction, title, [title, instruction]))
     while transaction.view.page(page.id) and not seen.page(page.id):
         page = replace(page, id=derive_id(page.id))

@@ -14,7 +14,7 @@ from citewiki.render.links import full_title
 from citewiki.store import ledger
 from citewiki.store.history import log
 from citewiki.store.vault import Vault
-from citewiki.store.view import View, view_for_user
+from citewiki.store.view import View
 from citewiki.text.plurals import counted
 
 _LONGEST_LOG_LIST = 12
@@ -48,7 +48,7 @@ def summarize_batch(
     transaction: Transaction, documents: Sequence[ClassifiedDocument], readings: Mapping[str, ReadResult]
 ) -> BatchResult:
     """`readings` has an entry for each document that is new or changed."""
-    users_view = view_for_user(transaction.index, transaction.vault.actor)
+    users_view = transaction.users_view()
     outcomes = {}
     for document in documents:
         source_id = document.source.id

@@ -14,6 +14,7 @@ from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.filings import sources_filed_under
 from citewiki.store.queries.names import sources_with_keys
+from citewiki.store.view import View
 
 
 def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
@@ -25,7 +26,7 @@ def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
     for decision in decisions:
         if isinstance(decision, NameDecision):
             transaction.index.touched |= {f"about:{key}" for key in decision.keys}
-    concerned = {source for own in decisions for source in _sources(transaction, own)}
+    concerned = {source for own in decisions for source in _sources(transaction.view, own)}
     sources = sorted(filter(transaction.view.find_source, concerned))
     for source in sources:
         blocks = transaction.blocks(source)
@@ -36,12 +37,12 @@ def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
         follow_source(transaction, source)
 
 
-def _sources(transaction: Transaction, decision: Decision) -> list[str]:
+def _sources(view: View, decision: Decision) -> list[str]:
     if isinstance(decision, Retraction):
         return [decision.source]
     if not isinstance(decision, Sense):
         return []
     if decision.spellings:
         keys = [*decision.keys, *decision.from_keys]
-        return sources_filed_under(transaction.index, keys) + sources_with_keys(transaction.index, keys)
+        return sources_filed_under(view.index, keys) + sources_with_keys(view.index, keys)
     return [*decision.sources, *(claim.source for claim in decision.claims)]

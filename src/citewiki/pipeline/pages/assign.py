@@ -10,12 +10,12 @@ from citewiki.pipeline.pages.arrange_statements import united
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import as_moved
-from citewiki.store.view import Subject
+from citewiki.store.view import Subject, View
 
 
 def settle_subjects(transaction: Transaction) -> list[str]:
     """Create, join and retire the pages of all names that the change touched. Returns those that stand."""
-    subjects, holders = _touched(transaction)
+    subjects, holders = _touched(transaction.view)
     standing, taken = [], set()
     earning = {key for subject in subjects for key in subject.keys}
     for subject in subjects:
@@ -32,19 +32,19 @@ def settle_subjects(transaction: Transaction) -> list[str]:
     return standing
 
 
-def _touched(transaction: Transaction) -> tuple[list[Subject], dict[str, Page]]:
+def _touched(view: View) -> tuple[list[Subject], dict[str, Page]]:
     """The subjects that earn a page, and the page that each touched key has had so far."""
     subjects, holders, seen = [], {}, set()
-    keys = sorted(tag.removeprefix("about:") for tag in transaction.index.touched if tag.startswith("about:"))
+    keys = sorted(tag.removeprefix("about:") for tag in view.index.touched if tag.startswith("about:"))
     for key in keys:
         if key in seen:
             continue
-        subject = transaction.view.subject(key)
+        subject = view.subject(key)
         if subject and subject.earns_page:
             subjects.append(subject)
         for own in subject.keys if subject else (key,):
             seen.add(own)
-            if (card := transaction.view.card(own)) and (page := transaction.view.page(card.id)):
+            if (card := view.card(own)) and (page := view.page(card.id)):
                 holders[own] = page
                 keys += page.keys
     return subjects, holders

@@ -15,6 +15,7 @@ from citewiki.store.queries import conflicts
 from citewiki.store.queries.names import joining_sources, keys_named_by, keys_still_named
 from citewiki.store.queries.pages import page_ids_naming_sources
 from citewiki.store.queries.sources import has_sources
+from citewiki.store.view import View
 from citewiki.text.names import name_key
 
 
@@ -33,7 +34,7 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
     for conflict in conflicts.find_all(view) if closed else ():
         if not closed.isdisjoint(conflict.saw):
             transaction.drop_conflict(conflict)
-    for page in _pages_naming(transaction, sources):
+    for page in _pages_naming(transaction.view, sources):
         if page.type == SOURCE and page.of in sources:
             retire(transaction, page)
         else:
@@ -57,7 +58,7 @@ def retire_groundless(transaction: Transaction) -> None:
     """A comparison that lacks a side, a theme that search no longer fills, and an overview of nothing."""
     view = transaction.view
     for page in view.pages_of_type(COMPARISON):
-        if not all(_stands(transaction, member) for member in page.members):
+        if not all(_stands(transaction.view, member) for member in page.members):
             retire(transaction, page)
     if transaction.changes.removed_sources:
         regather_themes(transaction)
@@ -93,13 +94,9 @@ def retire(transaction: Transaction, page: Page) -> None:
         transaction.drop_page(page)
 
 
-def _stands(transaction: Transaction, member: str) -> bool:
+def _stands(view: View, member: str) -> bool:
     is_source = member.startswith("source:")
-    return bool(
-        transaction.view.find_source(member.removeprefix("source:"))
-        if is_source
-        else transaction.view.subject(member)
-    )
+    return bool(view.find_source(member.removeprefix("source:")) if is_source else view.subject(member))
 
 
 def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
@@ -113,9 +110,9 @@ def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
             transaction.put_searchable_source(replace(dossier, joins=joins))
 
 
-def _pages_naming(transaction: Transaction, sources: Collection[str]) -> list[Page]:
-    page_ids = sorted(page_ids_naming_sources(transaction.index, sources))
-    return list(filter(None, map(transaction.view.page, page_ids)))
+def _pages_naming(view: View, sources: Collection[str]) -> list[Page]:
+    page_ids = sorted(page_ids_naming_sources(view.index, sources))
+    return list(filter(None, map(view.page, page_ids)))
 
 
 def _unaware(page: Page, sources: set[str], closed: set[str]) -> Page:

@@ -45,12 +45,12 @@ def record(transaction: Transaction, finding: Conflict, *, revises: bool = True)
     if not finding.is_disagreement or are_of_siblings(view, [answer.quotes[0] for answer in finding.answers]):
         return
     absorbed: list[Conflict] = []
-    for old in _related(transaction, finding):
+    for old in _related(transaction.view, finding):
         seen = view.visible_conflict(old)
         matches = match_answers(view, seen, finding) if seen else {}
         if seen is None or not _is_same_question(view, seen, finding, matches):
             continue
-        if _outranks(transaction, old, finding):
+        if _outranks(transaction.view, old, finding):
             _join_answers(transaction, old, finding, matches)
             finding = _remainder(seen, finding, matches)
             if not finding.is_disagreement:
@@ -80,16 +80,16 @@ def _store(transaction: Transaction, finding: Conflict, absorbed: list[Conflict]
 
 def join_known(transaction: Transaction, finding: Conflict) -> None:
     """Add the finding's quotes to conflicts that already have its answers, and record nothing else."""
-    for old in _related(transaction, finding):
+    for old in _related(transaction.view, finding):
         seen = transaction.view.visible_conflict(old)
         matches = match_answers(transaction.view, seen, finding) if seen else {}
         if _count(matches) > 1:
             _join_answers(transaction, old, finding, matches)
 
 
-def is_wider(transaction: Transaction, old: Conflict, saw: tuple[str, ...]) -> bool:
+def is_wider(view: View, old: Conflict, saw: tuple[str, ...]) -> bool:
     """What saw a closed source must not change a conflict that all users see, or they would lose it."""
-    return is_for_all(transaction.view, old.saw) and not is_for_all(transaction.view, saw)
+    return is_for_all(view, old.saw) and not is_for_all(view, saw)
 
 
 def reopened(conflict: Conflict) -> Conflict:
@@ -100,24 +100,24 @@ def _withdraw_guesses(transaction: Transaction, hearing: Hearing) -> None:
     """Drop what `builtin` held possible among quotes that a model has now judged."""
     for old in conflicts.touching(transaction.view, hearing.quotes):
         judged = [answer for answer in old.answers if conflicts.is_given_by(answer, hearing.quotes)]
-        if old.by == builtin.NAME and len(judged) > 1 and not is_wider(transaction, old, hearing.saw):
+        if old.by == builtin.NAME and len(judged) > 1 and not is_wider(transaction.view, old, hearing.saw):
             transaction.drop_conflict(old)
 
 
-def _related(transaction: Transaction, finding: Conflict) -> list[Conflict]:
+def _related(view: View, finding: Conflict) -> list[Conflict]:
     """Return the conflicts that share a quote, or a source and a model's very question, by rank."""
-    related = {conflict.id for conflict in conflicts.touching(transaction.view, finding.sides)}
+    related = {conflict.id for conflict in conflicts.touching(view, finding.sides)}
     if finding.by != builtin.NAME and finding.question != NEUTRAL_QUESTION:
         for source in {side.source for side in finding.sides}:
-            for conflict in conflicts.of_source(transaction.view, source):
+            for conflict in conflicts.of_source(view, source):
                 if conflict.question == finding.question:
                     related.add(conflict.id)
-    records = filter(None, (conflicts.stored(transaction.index, conflict) for conflict in related))
-    return sorted(records, key=lambda old: (not _outranks(transaction, old, finding), -_rank(old), old.id))
+    records = filter(None, (conflicts.stored(view.index, conflict) for conflict in related))
+    return sorted(records, key=lambda old: (not _outranks(view, old, finding), -_rank(old), old.id))
 
 
-def _outranks(transaction: Transaction, old: Conflict, finding: Conflict) -> bool:
-    return _rank(old) > _rank(finding) or is_wider(transaction, old, finding.saw)
+def _outranks(view: View, old: Conflict, finding: Conflict) -> bool:
+    return _rank(old) > _rank(finding) or is_wider(view, old, finding.saw)
 
 
 def _rank(conflict: Conflict) -> int:
@@ -152,7 +152,7 @@ def _stems(question: str) -> set[str]:
 
 def _join_answers(transaction: Transaction, old: Conflict, finding: Conflict, matches: Matches) -> None:
     """Add agreeing quotes to a conflict whose verdict the finding may not change."""
-    is_narrow = is_wider(transaction, old, finding.saw)
+    is_narrow = is_wider(transaction.view, old, finding.saw)
     joined = old
     for answer in finding.answers:
         if answer.id in matches:

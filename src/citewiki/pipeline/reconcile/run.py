@@ -17,6 +17,7 @@ from citewiki.pipeline.reconcile.task import hear, quote_length
 from citewiki.pipeline.reconcile.verdicts import checked, proposed, with_context
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
+from citewiki.store.view import View
 
 SeenTogether = Callable[[Quote, Quote], bool]
 
@@ -68,7 +69,7 @@ def record_noticed(
     saw: tuple[str, ...],
     grounds: str = "",
 ) -> None:
-    """Record a conflict that a `write` task noticed. `change.view` is the view of the task's audience.
+    """Record a conflict that a `write` task noticed. The transaction has the task's audience's view.
 
     `holds` is the index of the answer that the writer takes to hold. It stands only if the other answers'
     sources are outdated, or if `grounds` are words of the quotes that say what changed.
@@ -94,7 +95,11 @@ def _candidates(
 ) -> Chosen:
     view = transaction.view
     known = conflicts.of_sources(view, sources)
-    close = close_pairs(view, sources, {source: _kept_sentences(transaction, source) for source in sources})
+    close = close_pairs(
+        view,
+        sources,
+        {source: _kept_sentences(transaction.before, transaction.view, source) for source in sources},
+    )
     has_model = runner.has_model("reconcile")
     close = without_series(view, close, for_model=has_model)
     pairs, for_writer = [], []
@@ -113,7 +118,7 @@ def _candidates(
     quotes = most_quotes(view, sources, least=_LEAST_QUOTES)
     if not has_model:
         return choose(pairs, quotes)
-    length = _allowance(transaction, sources) if capped else float("inf")
+    length = _allowance(transaction.view, sources) if capped else float("inf")
     return choose([*guessed, *pairs], quotes + 2 * len(guessed), length, quote_length)
 
 
@@ -132,14 +137,14 @@ def _unjudged_pairs(transaction: Transaction, guess: Conflict, seen_together: Se
     return []
 
 
-def _kept_sentences(transaction: Transaction, source: str) -> set[str]:
+def _kept_sentences(before: View, view: View, source: str) -> set[str]:
     """Those that a new version shares with the last one. They were compared then."""
-    old = transaction.before.find_source(source)
-    if old is None or old.versions[-1].sha256 == transaction.view.source(source).versions[-1].sha256:
+    old = before.find_source(source)
+    if old is None or old.versions[-1].sha256 == view.source(source).versions[-1].sha256:
         return set()
-    return {quote.id for quote in transaction.before.sentences(source)}
+    return {quote.id for quote in before.sentences(source)}
 
 
-def _allowance(transaction: Transaction, sources: list[str]) -> float:
-    lengths = (sum(len(quote.text) for quote in transaction.view.sentences(source)) for source in sources)
+def _allowance(view: View, sources: list[str]) -> float:
+    lengths = (sum(len(quote.text) for quote in view.sentences(source)) for source in sources)
     return max(sum(max(_SHARE_OF_SOURCE * length, _LEAST_FOR_SOURCE) for length in lengths), _LEAST_FOR_BATCH)

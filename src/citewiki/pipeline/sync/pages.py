@@ -14,6 +14,7 @@ from citewiki.store.history import undo
 from citewiki.store.index import fold_path
 from citewiki.store.moved_pages import page_id
 from citewiki.store.queries.pages import all_page_ids
+from citewiki.store.view import View
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
 
@@ -23,7 +24,7 @@ def join_clones(transaction: Transaction, merged: Merged) -> None:
     _vouch(transaction, merged)
     _gather_versions(transaction, merged)
     transaction.follow_moves()
-    for page in _all_pages(transaction):
+    for page in _all_pages(transaction.view):
         transaction.files.with_user_edits(page)
     _part_slugs(transaction, merged.removed)
     _part_paths(transaction, merged.removed)
@@ -40,7 +41,7 @@ def join_clones(transaction: Transaction, merged: Merged) -> None:
 
 def retire_strays(transaction: Transaction) -> None:
     """Parts and redirects that one clone made for a page which the other dropped."""
-    for page in _all_pages(transaction):
+    for page in _all_pages(transaction.view):
         if (
             page.type in (PART, REDIRECT)
             and not transaction.view.page(page.of)
@@ -49,8 +50,8 @@ def retire_strays(transaction: Transaction) -> None:
             retire(transaction, page)
 
 
-def _all_pages(transaction: Transaction) -> list[Page]:
-    return list(filter(None, map(transaction.view.page, sorted(all_page_ids(transaction.index)))))
+def _all_pages(view: View) -> list[Page]:
+    return list(filter(None, map(view.page, sorted(all_page_ids(view.index)))))
 
 
 def _vouch(transaction: Transaction, merged: Merged) -> None:
@@ -66,7 +67,7 @@ def _vouch(transaction: Transaction, merged: Merged) -> None:
 
 def _gather_versions(transaction: Transaction, merged: Merged) -> None:
     """A file in conflict may hold two pages, and a page that one clone moved may be in two files."""
-    pages = {page.id: page for page in _all_pages(transaction)}
+    pages = {page.id: page for page in _all_pages(transaction.view)}
     digests = {page.printed.digest for page in pages.values()}
     holders = {page.path: page.id for page in pages.values()}
     for path in sorted({*holders, *merged.former_paths}):
@@ -110,7 +111,7 @@ def _part_slugs(transaction: Transaction, removed: set[str]) -> None:
 def _part_paths(transaction: Transaction, removed: set[str]) -> None:
     """A part's path follows its page's."""
     taken: set[str] = set()
-    pages = _all_pages(transaction)
+    pages = _all_pages(transaction.view)
     for page in sorted(pages, key=lambda own: (own.type == REDIRECT, own.type != SOURCE, own.id in removed)):
         if page.type != PART and fold_path(page.path) in taken:
             folder, name = posixpath.split(page.path.removesuffix(".md"))
@@ -123,7 +124,7 @@ def _part_paths(transaction: Transaction, removed: set[str]) -> None:
 def _join_twins(transaction: Transaction) -> None:
     """Each clone may have made a page for one name, under different titles."""
     holders: dict[str, str] = {}
-    for own in [page.id for page in _all_pages(transaction) if page.keys]:
+    for own in [page.id for page in _all_pages(transaction.view) if page.keys]:
         page = transaction.view.page(own)
         for other in sorted({holders[key] for key in page.keys if key in holders}) if page else ():
             if page and (twin := transaction.view.page(other)):

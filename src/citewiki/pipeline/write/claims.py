@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from citewiki.core.records.pages import COMPARISON, SOURCE, Filing, Page
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.access.audiences import Audience
+from citewiki.pipeline.changes import Changes
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.queries import subject_statistics
@@ -46,7 +47,7 @@ def news_for(transaction: Transaction, audience: Audience, page: Page, *, catche
         return News(unseen(page.quotes))
 
     is_revision = transaction.changes.is_revision and bool(offered)
-    filings = _subject_filings(transaction, view, page, catches_up=catches_up and not is_revision)
+    filings = _subject_filings(transaction.changes, view, page, catches_up=catches_up and not is_revision)
     if is_revision:
         backlog = _backlog(transaction.before, page.id, {filing.quote.source for filing in filings})
         filings = [filing for filing in filings if filing.quote.id not in backlog]
@@ -82,11 +83,9 @@ def best_first(view: View, filings: list[Filing]) -> list[Quote]:
     return in_turns(by_source(view, ranked, ()))
 
 
-def _subject_filings(transaction: Transaction, view: View, page: Page, *, catches_up: bool) -> list[Filing]:
+def _subject_filings(changes: Changes, view: View, page: Page, *, catches_up: bool) -> list[Filing]:
     arrived = [
-        source
-        for source in subject_statistics.bytes_by_source(view, page.keys)
-        if source in transaction.changes.sources
+        source for source in subject_statistics.bytes_by_source(view, page.keys) if source in changes.sources
     ]
     fresh = {filing.quote.id for filing in view.filings_in(page.keys, arrived)}
     backlog = subject_statistics.count_unused_claims(view, page.keys, [*page.offered, *fresh])

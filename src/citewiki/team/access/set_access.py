@@ -13,7 +13,7 @@ from citewiki.store.history import log
 from citewiki.store.queries.closed_sources import closed_source_ids
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
-from citewiki.store.view import View, view_for_user
+from citewiki.store.view import View
 from citewiki.team.access.source_access import put_rights
 
 
@@ -41,7 +41,7 @@ def closed_sources(view: View) -> list[SourceAccess]:
 def set_access(context: RunContext, name: str, group: str) -> AccessChanged:
     vault, pages = context.vault, PageChanges()
     with open_transaction(context) as transaction:
-        found = find_source(vault, view_for_user(transaction.index, vault.actor), name)
+        found = find_source(vault, transaction.users_view(), name)
         check_access_change(vault.actor, found.access, group)
         if found.access != group:
             source = replace(transaction.source_record(found.id).source, access=group)

@@ -15,7 +15,7 @@ def visible_changes(transaction: Transaction, pages: PageChanges) -> PageChanges
     A page that only closed sources had is new to them, and one may change in its closed part alone.
     """
     before = view_for_user(transaction.before.index, transaction.vault.actor)
-    after = view_for_user(transaction.index, transaction.vault.actor)
+    after = transaction.users_view()
     if not before.is_restricted and not after.is_restricted:
         return pages
     paths = [*pages.created, *pages.updated, *pages.removed]

@@ -19,6 +19,7 @@ from citewiki.store.git.repository import has_repository
 from citewiki.store.history import log, revisions, undo
 from citewiki.store.queries.pages import all_page_ids
 from citewiki.store.vault import Vault
+from citewiki.store.view import View
 from citewiki.team.erasure import records
 from citewiki.team.erasure.edits import Edits
 from citewiki.team.erasure.exports import delete_exports
@@ -62,7 +63,7 @@ def erase(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Erased
     vault = context.vault
     with open_transaction(context, may_upgrade=not dry_run) as transaction:
         _check_reach(vault)
-        targets = find_targets(transaction, names)
+        targets = find_targets(transaction.vault, transaction.view, names)
         result, tells = _plan(transaction, targets, dry_run)
         if dry_run:
             result.pages = preview_pages(transaction)
@@ -96,8 +97,8 @@ def _check_reach(vault: Vault) -> None:
 
 def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tuple[Erased, IdentifyingTerms]:
     vault, ids = transaction.vault, {own.id for own in targets}
-    originals = find_originals(transaction, targets)
-    paths = originals.paths | _generated_paths(transaction, targets)
+    originals = find_originals(transaction.vault, transaction.view, targets)
+    paths = originals.paths | _generated_paths(transaction.view, targets)
     tells = find_tells(transaction, targets, paths)
     edits = list(Edits(transaction, targets, tells.traces).delete())
     (withdrawal := Withdrawal(transaction, ids, tells.traces)).run()
@@ -105,7 +106,7 @@ def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tup
     said = records.delete_replies(transaction, ids, tells.traces)
     records.delete_events(transaction, ids, tells.traces)
     exports, exported = delete_exports(transaction, tells.traces)
-    echoes = _echoes(transaction, [*said, *withdrawal.titles]) | PhraseMatcher(
+    echoes = _echoes(transaction.view, [*said, *withdrawal.titles]) | PhraseMatcher(
         links=frozenset(withdrawal.links)
     )
     warrant = Warrant(
@@ -119,7 +120,7 @@ def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tup
     pages = [page for page in map(transaction.view.page, sorted(transaction.changes.dirty_pages)) if page]
     result = Erased(
         [RemovedSource(own.id, own.origin, own.title or own.origin) for own in targets],
-        *tally(transaction),
+        *tally(transaction.changes),
         stale=sorted(own.path for own in pages if own.brief == STALE),
         kept=sorted(own.path for own in pages if own.personal and not transaction.before.page(own.id)),
         dry_run=dry_run,
@@ -135,20 +136,20 @@ def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tup
     return result, tells
 
 
-def _generated_paths(transaction: Transaction, targets: list[Target]) -> set[str]:
+def _generated_paths(view: View, targets: list[Target]) -> set[str]:
     """Those of their pages and texts, but for a path that has gone to another since a removal."""
     ids, sources = {own.id for own in targets}, [d.source for own in targets for d in own.dossiers]
     paths = {path for own in sources for path in (own.text_path, own.page_path)}
-    taken = {own.text_path for own in transaction.view.sources() if own.id not in ids}
-    return {own for own in paths - taken if not (page := transaction.view.page_at(own)) or page.id in ids}
+    taken = {own.text_path for own in view.sources() if own.id not in ids}
+    return {own for own in paths - taken if not (page := view.page_at(own)) or page.id in ids}
 
 
-def _echoes(transaction: Transaction, said: list[str]) -> PhraseMatcher:
+def _echoes(view: View, said: list[str]) -> PhraseMatcher:
     """What a model wrote with the sources in sight, in words that no source which stays has."""
     echoes = PhraseMatcher(frozenset(sentence_phrases(said)))
-    sources = transaction.view.sources() if said else ()
-    texts = ("\n".join(own.text for own in transaction.view.sentences(source.id)) for source in sources)
-    titles = "\n".join(own.title for own in transaction.view.cards() if own.type not in UNLISTED)
+    sources = view.sources() if said else ()
+    texts = ("\n".join(own.text for own in view.sentences(source.id)) for source in sources)
+    titles = "\n".join(own.title for own in view.cards() if own.type not in UNLISTED)
     shared = {phrase for text in (titles, *texts) for phrase in echoes.found_in(text)}
     return replace(echoes, phrases=echoes.phrases - shared)
 

@@ -11,7 +11,6 @@ from citewiki.core.records.events import Commit, Event
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.sources import SourceRecord
 from citewiki.operations.curate.remove import sources_named
-from citewiki.pipeline.transaction import Transaction
 from citewiki.store import ledger, proposals
 from citewiki.store.codec import decode, load
 from citewiki.store.erasures import was_erased
@@ -20,6 +19,7 @@ from citewiki.store.history import undo
 from citewiki.store.pending import PendingQueue
 from citewiki.store.queries.lookup import AmbiguousNameError, UnknownNameError
 from citewiki.store.vault import Vault
+from citewiki.store.view import View
 from citewiki.text.names import name_key
 
 
@@ -63,17 +63,17 @@ def files_of(origin: str) -> list[str]:
     return ["#".join(pieces[:end]) for end in range(len(pieces), 0, -1)]
 
 
-def find_targets(transaction: Transaction, names: Sequence[str]) -> list[Target]:
-    events = [own for file in ledger.files(transaction.vault, "changes") for own in load(Commit, file).events]
+def find_targets(vault: Vault, view: View, names: Sequence[str]) -> list[Target]:
+    events = [own for file in ledger.files(vault, "changes") for own in load(Commit, file).events]
     titles = {own.ids[0]: own.was for own in events if (own.kind, own.matter) == ("removal", "source")}
-    parked = [*PendingQueue(transaction.vault, "sources", _Parked).all(), *_proposed(transaction.vault)]
+    parked = [*PendingQueue(vault, "sources", _Parked).all(), *_proposed(vault)]
     absent = [
         Target(removal.source, removal.origin, titles.get(removal.source, ""))
-        for removal in transaction.view.decisions(Removal)
+        for removal in view.decisions(Removal)
     ] + [Target(_first_id(own.origin), own.origin, own.document.metadata.title) for own in parked]
-    absent = list({own.id: own for own in absent if not transaction.view.find_source(own.id)}.values())
-    targets = {own.id: own for name in names for own in _named(transaction, name, absent, events)}
-    _recall(transaction, targets, parked)
+    absent = list({own.id: own for own in absent if not view.find_source(own.id)}.values())
+    targets = {own.id: own for name in names for own in _named(vault, view, name, absent, events)}
+    _recall(vault, view, targets, parked)
     for event in events:
         if event.matter == "page" and event.was and len(set(event.saw)) == 1 and event.saw[0] in targets:
             targets[event.saw[0]].titles.add(event.was)
@@ -85,10 +85,10 @@ def _proposed(vault: Vault) -> Iterator[_Parked]:
     return (load(_Parked, proposals.kept(vault, own.payload)) for own in items)
 
 
-def _named(transaction: Transaction, name: str, absent: list[Target], events: list[Event]) -> list[Target]:
+def _named(vault: Vault, view: View, name: str, absent: list[Target], events: list[Event]) -> list[Target]:
     """A path comes before a likeness, so a removed source is never taken for its namesake in the wiki."""
     name = name.encode(errors="replace").decode()
-    places = (name, transaction.vault.origin(Path(name).expanduser())) if name.strip() else ()
+    places = (name, vault.origin(Path(name).expanduser())) if name.strip() else ()
     starts = tuple(f"{place.rstrip('/')}{mark}" for place in places for mark in "#/")
 
     def at_place(targets: list[Target]) -> list[Target]:
@@ -96,12 +96,12 @@ def _named(transaction: Transaction, name: str, absent: list[Target], events: li
 
     alike = [own for own in absent if _is_called(own, name)]
     try:
-        present = [Target(own.id, own.origin, own.metadata.title) for own in sources_named(transaction, name)]
+        present = [Target(own.id, own.origin, own.metadata.title) for own in sources_named(vault, view, name)]
     except UnknownNameError:
         present = []
-        if not (at_place(absent) or alike or _unlisted(transaction, places, events)):
+        if not (at_place(absent) or alike or _unlisted(vault, view, places, events)):
             raise
-    if exact := at_place([*absent, *present]) or _unlisted(transaction, places, events):
+    if exact := at_place([*absent, *present]) or _unlisted(vault, view, places, events):
         return exact
     if len(found := [*present, *alike]) > 1:
         raise AmbiguousNameError(name, (own.origin for own in found))
@@ -113,15 +113,13 @@ def _is_called(target: Target, name: str) -> bool:
     return target.origin.endswith(f"/{name}") or name_key(name) in map(name_key, names)
 
 
-def _unlisted(transaction: Transaction, places: Sequence[str], events: list[Event]) -> list[Target]:
+def _unlisted(vault: Vault, view: View, places: Sequence[str], events: list[Event]) -> list[Target]:
     """A source whose ingest was undone or cancelled, or that was erased before, is known by its path."""
     seen = {source for own in events for source in own.saw}
     for origin in places:
         own = _first_id(origin)
-        is_known = (
-            own in seen or was_erased(transaction.view, origin) or any(_waiting_with(transaction.vault, own))
-        )
-        if is_known and not transaction.view.find_source(own):
+        is_known = own in seen or was_erased(view, origin) or any(_waiting_with(vault, own))
+        if is_known and not view.find_source(own):
             return [Target(own, origin)]
     return []
 
@@ -134,8 +132,8 @@ def _waiting_with(vault: Vault, source: str) -> Iterator[Path]:
     return (file for file in vault.scratch.rglob("*.json") if source.encode() in file.read_bytes())
 
 
-def _recall(transaction: Transaction, targets: dict[str, Target], parked: list[_Parked]) -> None:
-    vault, reversal = transaction.vault, undo.find_last(transaction.vault)
+def _recall(vault: Vault, view: View, targets: dict[str, Target], parked: list[_Parked]) -> None:
+    reversal = undo.find_last(vault)
     paths = {ledger.path("sources", own) for own in targets}
     for data in past_versions(vault, "ledger/sources", paths.__contains__):
         with suppress(ValueError):  # A merge may have been committed with its markers.
@@ -145,8 +143,8 @@ def _recall(transaction: Transaction, targets: dict[str, Target], parked: list[_
         if reversal:
             target.dossiers += filter(None, [reversal.dossiers.get(own)])
             target.blocks += reversal.texts.get(own, ())
-        if transaction.view.find_source(own):
-            target.dossiers.append(ledger.source_record(transaction.vault, own))
+        if view.find_source(own):
+            target.dossiers.append(ledger.source_record(vault, own))
             target.blocks += ledger.blocks(vault, own)
         for arrival in (one for one in parked if one.origin == target.origin):
             blocks = arrival.document.blocks
