@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import regex
-from renderers import EXTENSIONS, render_all
+from renderers import EXTENSIONS, SPREADSHEETS, Rendering, render_all
 
 from citewiki import CitewikiError
 from citewiki.convert import convert
@@ -20,6 +20,8 @@ from citewiki.convert import convert
 NUMBER = regex.compile(r"(?:(?<![^\s(])-)?\d+(?:[.,]\d+)*%?")
 WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[^\W\d_\p{Han}\p{Hiragana}\p{Katakana}]{2,}")
 OFF_BASELINE = regex.compile(r"[⁰¹²³⁴-⁹⁺⁻]+|[₀-₉₊₋]+|[¼-¾⅐-⅞]")
+GAP_MARK = regex.compile(r"\[[^\[\]]* not converted\]")
+LONG_DECIMAL = regex.compile(r"(?<![\d.,])\d+\.\d{3,}")
 MEASURES = ("Numbers seen, in the text", "Numbers in the text, seen", "Words seen", "Words in the text")
 
 
@@ -30,13 +32,22 @@ def converted_text(file: Path) -> str:
         pieces.append(document.metadata.title if document.metadata.title != file.stem else "")
         for block in document.blocks:
             if block.kind != "image" and block.voice == "author" and block.place.file != "notes":
-                pieces += [block.place.sheet, str(block.number or ""), *block.sentences]
-    return "\n".join(pieces)
+                pieces += [str(block.number or ""), *block.sentences]
+    return GAP_MARK.sub(" ", "\n".join(pieces))
 
 
 def normalized(text: str) -> str:
     text = unicodedata.normalize("NFKC", OFF_BASELINE.sub(r" \g<0> ", text))
     return regex.sub("[−‐‑]", "-", text).replace("\u00ad", "").casefold()
+
+
+def rounded(text: str) -> str:
+    """LibreOffice exports a cell with no format in 15 digits, of which Excel shows 10 at most."""
+
+    def round_number(match: regex.Match[str]) -> str:
+        return f"{float(match[0]):.8g}" if len(match[0]) > 9 else match[0]
+
+    return LONG_DECIMAL.sub(round_number, text)
 
 
 def compare(pattern: regex.Pattern[str], text: str, other_text: str) -> tuple[int, list[str]]:
@@ -51,18 +62,21 @@ def compare(pattern: regex.Pattern[str], text: str, other_text: str) -> tuple[in
     return len(matches), missing
 
 
-def measure(file: Path, seen_text: str, examples: int) -> Counter[str]:
+def measure(file: Path, rendering: Rendering, examples: int) -> Counter[str]:
     try:
         our_text = normalized(converted_text(file))
     except CitewikiError as error:
         print(error)
         our_text = ""
-    seen_text = normalized(seen_text)
+    content = normalized(rendering.content)
+    everything = normalized(rendering.everything)
+    if file.suffix in SPREADSHEETS:
+        our_text, content, everything = map(rounded, (our_text, content, everything))
     comparisons = (
-        compare(NUMBER, seen_text, our_text),
-        compare(NUMBER, our_text, seen_text),
-        compare(WORD, seen_text, our_text),
-        compare(WORD, our_text, seen_text),
+        compare(NUMBER, content, our_text),
+        compare(NUMBER, our_text, everything),
+        compare(WORD, content, our_text),
+        compare(WORD, our_text, everything),
     )
     counts = Counter(files=1)
     for name, (total, missing) in zip(MEASURES, comparisons, strict=True):
@@ -95,11 +109,11 @@ def main() -> None:
     files = []
     for folder in options.folders:
         files += [file for file in sorted(folder.rglob("*")) if file.suffix in EXTENSIONS]
-    seen_texts = render_all(files, options.cache)
+    renderings = render_all(files, options.cache)
     totals: dict[str, Counter[str]] = defaultdict(Counter)
     for file in files:
-        if file in seen_texts:
-            totals[file.suffix[1:]].update(measure(file, seen_texts[file], options.show))
+        if file in renderings:
+            totals[file.suffix[1:]].update(measure(file, renderings[file], options.show))
         else:
             print(f"{file.name}: the renderer shows no text")
     print_table(totals)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -30,12 +32,7 @@ LIBREOFFICE_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/regis
 </oor:items>"""
 
 # innerText would fuse raised digits with their neighbours, and it leaves out the numbers of lists.
-VISIBLE_TEXT = """() => {
-  const siteFurniture = 'nav, [role=navigation], [role=banner], [role=contentinfo], [role=search]';
-  for (const element of document.querySelectorAll(siteFurniture)) element.remove();
-  for (const footer of document.querySelectorAll('footer')) {
-    if (!footer.closest('article, section, main, blockquote')) footer.remove();
-  }
+VISIBLE_TEXT = """(selector) => {
   for (const details of document.querySelectorAll('details')) details.open = true;
   for (const element of document.querySelectorAll('sup, sub')) {
     element.before(' ');
@@ -45,8 +42,22 @@ VISIBLE_TEXT = """() => {
     if (getComputedStyle(list).listStyleType !== 'decimal') continue;
     [...list.children].forEach((item, index) => item.prepend(`${item.value || list.start + index} `));
   }
-  return document.body ? document.body.innerText : '';
+  const everything = document.body?.innerText ?? '';
+  for (const element of document.querySelectorAll(selector)) element.remove();
+  return [document.body?.innerText ?? '', everything];
 }"""
+SITE_NAVIGATION = (
+    "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search],"
+    " footer:not(article *, section *, main *, blockquote *)"
+)
+SHEET_NAMES = "h1, center"
+"""LibreOffice's export adds a heading for each sheet, and a list of them."""
+
+
+class Rendering(NamedTuple):
+    content: str
+    """The text without page numbers, running heads, and what a site marks as its navigation."""
+    everything: str
 
 
 @dataclass
@@ -56,32 +67,36 @@ class Line:
     is_in_margin: bool
 
 
-def render_all(files: list[Path], cache: Path) -> dict[Path, str]:
+def render_all(files: list[Path], cache: Path) -> dict[Path, Rendering]:
     """Give the text that is seen in each file. A file that its renderer cannot open is missing."""
     _run_libreoffice([file for file in files if file.suffix in PAGED], "pdf", cache)
     _run_libreoffice([file for file in files if file.suffix in SPREADSHEETS], "html", cache)
-    texts = {}
+    renderings = {}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(java_script_enabled=False)
         page.route("**/*", _allow_only_files)
         for file in files:
-            saved = cache / f"{file.name}.txt"
+            saved = cache / f"{file.name}.json"
             if not saved.exists():
-                saved.write_text(_render(file, cache, page), "utf-8", errors="replace")
-            if text := saved.read_text("utf-8").strip():
-                texts[file] = text
-    return texts
+                saved.write_text(json.dumps(_render(file, cache, page)))
+            rendering = Rendering(*json.loads(saved.read_text()))
+            if rendering.everything.strip():
+                renderings[file] = rendering
+    return renderings
 
 
-def _render(file: Path, cache: Path, page: Page) -> str:
+def _render(file: Path, cache: Path, page: Page) -> Rendering:
     if file.suffix in PAGED:
-        return _pdf_text(_exported(file, "pdf", cache))
+        return _render_pdf(_exported(file, "pdf", cache))
     if file.suffix in SPREADSHEETS:
-        return _page_text(page, _exported(file, "html", cache))
+        return _render_page(page, _exported(file, "html", cache), SHEET_NAMES)
     if file.suffix == ".epub":
-        return "\n".join(_page_text(page, chapter) for chapter in _chapters(file, cache))
-    return _pdf_text(file) if file.suffix == ".pdf" else _page_text(page, file)
+        chapters = [_render_page(page, chapter, SITE_NAVIGATION) for chapter in _chapters(file, cache)]
+        return Rendering(*("\n".join(texts) for texts in zip(*chapters, strict=True)))
+    if file.suffix == ".pdf":
+        return _render_pdf(file)
+    return _render_page(page, file, SITE_NAVIGATION)
 
 
 def _exported(file: Path, extension: str, cache: Path) -> Path:
@@ -94,11 +109,11 @@ def _run_libreoffice(files: list[Path], extension: str, cache: Path) -> None:
     (profile / "user/registrymodifications.xcu").write_text(LIBREOFFICE_SETTINGS)
     for suffix in sorted({file.suffix for file in files}):
         waiting = [file for file in files if file.suffix == suffix]
-        waiting = [file for file in waiting if not (cache / f"{file.name}.txt").exists()]
+        waiting = [file for file in waiting if not _exported(file, extension, cache).exists()]
         if waiting:
             command = ["soffice", "--headless", f"-env:UserInstallation={profile.resolve().as_uri()}"]
             command += ["--convert-to", extension, "--outdir", str(cache / suffix[1:]), *map(str, waiting)]
-            subprocess.run(command, capture_output=True, check=True)
+            subprocess.run(command, capture_output=True, check=True, timeout=30 * len(waiting))
 
 
 def _allow_only_files(route: Route) -> None:
@@ -108,11 +123,11 @@ def _allow_only_files(route: Route) -> None:
         route.abort()
 
 
-def _page_text(page: Page, file: Path) -> str:
+def _render_page(page: Page, file: Path, not_content: str) -> Rendering:
     if not file.exists():
-        return ""
+        return Rendering("", "")
     page.goto(file.resolve().as_uri(), wait_until="domcontentloaded", timeout=120_000)
-    return str(page.evaluate(VISIBLE_TEXT))
+    return Rendering(*page.evaluate(VISIBLE_TEXT, not_content))
 
 
 def _chapters(book: Path, cache: Path) -> list[Path]:
@@ -125,19 +140,25 @@ def _chapters(book: Path, cache: Path) -> list[Path]:
     return [package_file.parent / unquote(paths[reference.get("idref")]) for reference in references]
 
 
-def _pdf_text(file: Path) -> str:
-    """The text without page numbers and running heads, which are no part of the content."""
+def _render_pdf(file: Path) -> Rendering:
     pages = _pdf_lines(file)
     margin_shapes: Counter[str] = Counter()
     for lines in pages:
         margin_shapes.update({_shape(line) for line in lines if line.is_in_margin})
-    kept = []
+    content = []
+    everything = []
     for lines in pages:
         for line in lines:
+            everything.append(line.text)
             repeats = margin_shapes[_shape(line)] >= min(3, max(len(pages), 2))
             if not (line.is_in_margin and (repeats or line.text.isdecimal())):
-                kept.append(line.text)
-    return re.sub(r"(?<=[^\W\d])-\n(?=[^\W\d])", "", "\n".join(kept))
+                content.append(line.text)
+    return Rendering(_join_lines(content), _join_lines(everything))
+
+
+def _join_lines(lines: list[str]) -> str:
+    """Join the words that were hyphenated at the end of a line."""
+    return re.sub(r"(?<=[^\W\d])-\n(?=[^\W\d])", "", "\n".join(lines))
 
 
 def _shape(line: Line) -> str:
