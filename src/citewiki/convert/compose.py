@@ -7,13 +7,12 @@ from itertools import chain, pairwise
 import regex
 
 from citewiki.convert.blocks import finished, text_of
-from citewiki.convert.dates import AmbiguousDateError, read_date
 from citewiki.convert.headers import KEYS, LONGEST_HEADER, Field, is_header, read_fields
 from citewiki.convert.images import with_inline_images
-from citewiki.convert.language import guess_language
 from citewiki.convert.series import label_of, names_in
 from citewiki.core.records.documents import Block, Document, Image, Metadata
-from citewiki.text.dated_names import read_dated_name
+from citewiki.text.dates import AmbiguousDateError, read_date, read_dated_name
+from citewiki.text.language import detect_language
 from citewiki.text.sentences import one_line, shorten
 
 _LONGEST_TITLE = 300
@@ -181,7 +180,7 @@ def _date(fields: Sequence[Field], stem: str) -> tuple[str, list[str]]:
 def _language(fields: Sequence[Field], body: list[Block]) -> str:
     stated = regex.fullmatch(r"([a-z]{2})([-_]\w+)*", _value(fields, "language").lower())
     prose = " ".join(text_of(draft) for draft in body if draft.kind != "code")
-    return guess_language(prose) or (stated[1] if stated else "")
+    return detect_language(prose) or (stated[1] if stated else "")
 
 
 def _authors(fields: Sequence[Field]) -> tuple[str, ...]:

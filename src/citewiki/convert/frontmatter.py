@@ -7,11 +7,11 @@ import regex
 from citewiki.convert.files import ExpansionError
 from citewiki.convert.headers import Field, leading_header
 from citewiki.core.records.documents import Place
+from citewiki.text.frontmatter import find_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
+from citewiki.text.wikilinks import WIKILINK
 
-_FENCED = regex.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?)^(?:\1|\.\.\.)[ \t]*$", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"([\w][\w .-]{0,40}?) ?[:=]\s*(.*)")
-_WIKILINK = regex.compile(r"\[\[([^\[\]|#]+)[^\[\]]*\]\]")
 # To YAML, "#" opens a comment, "*" repeats another value, and "[[Note]]" is a list in a list.
 _MISREAD_BY_YAML = regex.compile(r"^\[\[|^[^'\"\[\n].* #|(^|[\s\[,])[&*]\w")
 
@@ -31,16 +31,16 @@ def split_frontmatter(text: str) -> tuple[list[Field], str]:
     fields: list[Field] = []
     end = 0
     line_count = 0
-    while fenced := _FENCED.match(text, end):
-        first_line = line_count + text.count("\n", end, fenced.start(2)) + 1
-        block_fields = _read_fields(fenced[2].split("\n"), first_line)
+    while fenced := find_frontmatter(text, end, allow_toml=True):
+        first_line = line_count + text.count("\n", end, fenced.content_start) + 1
+        block_fields = _read_fields(fenced.content.split("\n"), first_line)
         # Further down, a pair of rules more often encloses a section, which has blank lines and headings.
-        is_section = end > 0 and regex.search(r"^\s*\n|\n\n\S|(^|\n)#", fenced[2])
+        is_section = end > 0 and regex.search(r"^\s*\n|\n\n\S|(^|\n)#", fenced.content)
         if block_fields is None or is_section:
             break
         fields += block_fields
-        line_count += fenced[0].count("\n")
-        end = fenced.end()
+        line_count += text.count("\n", end, fenced.end)
+        end = fenced.end
     if end:
         return fields, "\n" * line_count + text[end:]
     return _split_unclosed_frontmatter(text)
@@ -79,8 +79,9 @@ def _to_field(entry: _Entry) -> Field:
     value = _read_value(entry)
     items = tuple(map(_flatten, value)) if isinstance(value, list) else ()
     text = _flatten(value)
-    links = tuple(_WIKILINK.findall(text))
-    return Field(entry.key, _WIKILINK.sub(r"\1", text), Place(line=entry.line_number), links, items)
+    links = tuple(link["target"] for link in WIKILINK.finditer(text) if link["target"])
+    text = WIKILINK.sub(lambda link: link["target"] or link[0], text)
+    return Field(entry.key, text, Place(line=entry.line_number), links, items)
 
 
 def _read_value(entry: _Entry) -> object:

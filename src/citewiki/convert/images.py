@@ -9,10 +9,10 @@ import regex
 
 from citewiki.convert.blocks import block, finished, text_of
 from citewiki.convert.files import Options, UnreadableError
-from citewiki.convert.language import guess_language
 from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Document, Image
 from citewiki.core.records.ids import sha256
+from citewiki.text.language import detect_language
 from citewiki.text.sentences import shorten
 
 # SVG is left out on purpose: it can hold scripts.
@@ -81,7 +81,7 @@ def with_images_read(document: Document, options: Options, ocr: Callable[[Image]
         except UnreadableError as error:
             drafts = []
             warnings.append(f"The image '{text_of(shown)}' could not be read ({error.cause}).")
-        language = guess_language(" ".join(map(text_of, drafts)))
+        language = detect_language(" ".join(map(text_of, drafts)))
         for draft in drafts:
             place = replace(shown.place, page=draft.place.page or shown.place.page)
             blocks += finished(replace(draft, place=place), language)

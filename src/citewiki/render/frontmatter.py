@@ -8,9 +8,9 @@ import yaml
 
 from citewiki.core.records.pages import Personal
 from citewiki.render.moved_links import NO_MOVES, as_updated, however_linked
+from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
 
-_BLOCK = regex.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", regex.DOTALL | regex.MULTILINE)
 _ENTRY = regex.compile(r"^(?=[^\s-])", regex.MULTILINE)
 REVISION = "citewiki-revision"
 _ALWAYS_OURS = ("updated", "citewiki", REVISION)
@@ -22,11 +22,6 @@ class _Dumper(yaml.SafeDumper):
 
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
-
-
-def split_frontmatter(text: str) -> tuple[str, str]:
-    found = _BLOCK.match(text)
-    return (found[1], text[found.end() :]) if found else ("", text)
 
 
 def take_frontmatter(text: str, page: str) -> tuple[str, str]:

@@ -8,17 +8,15 @@ import regex
 
 from citewiki.core.records.pages import Personal
 from citewiki.store.index import fold_path
+from citewiki.text.wikilinks import WIKILINK
 
 NO_MOVES: Mapping[str, str] = {}
-_LINK = regex.compile(
-    r"\[\[(?P<target>[^\[\]|#\n]*?)(?P<anchor>#[^\[\]|\n]*?)?(?:(?P<pipe>\\?\|)(?P<label>[^\[\]\n]*))?\]\]"
-)
 
 
 def as_updated(text: str, moves: Mapping[str, str]) -> str:
     """What `however_linked` gives for a generated line once Obsidian has updated its links."""
     renamed = {_name(old): _name(new) for old, new in moves.items()}
-    return _LINK.sub(lambda link: _plain(link, renamed.get(_name(link["target"])), renamed), text.strip())
+    return WIKILINK.sub(lambda link: _plain(link, renamed.get(_name(link["target"])), renamed), text.strip())
 
 
 def however_linked(text: str, moves: Mapping[str, str]) -> str:
@@ -28,7 +26,7 @@ def however_linked(text: str, moves: Mapping[str, str]) -> str:
     the file's name.
     """
     renamed = {_name(old): _name(new) for old, new in moves.items()}
-    return _LINK.sub(lambda link: _plain(link, None, renamed), text.strip())
+    return WIKILINK.sub(lambda link: _plain(link, None, renamed), text.strip())
 
 
 def relinked(personal: Personal, paths: Mapping[str, str | None]) -> Personal:
@@ -42,7 +40,7 @@ def relinked(personal: Personal, paths: Mapping[str, str | None]) -> Personal:
         return link["label"] or posixpath.basename(link["target"])
 
     notes = (
-        replace(own, text=_LINK.sub(mended, own.text)) if own.replaces else own for own in personal.notes
+        replace(own, text=WIKILINK.sub(mended, own.text)) if own.replaces else own for own in personal.notes
     )
     return replace(personal, notes=tuple(notes))
 

@@ -14,7 +14,7 @@ from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.free_prose import sentences_of
-from citewiki.text.properties import split_properties
+from citewiki.text.frontmatter import split_properties
 
 _CANDIDATES = 200
 _LEAST_SHARE, _TITLE_SHARE = 0.3, 0.5

@@ -10,7 +10,7 @@ import regex
 from citewiki.search.term_counts import passages_holding
 from citewiki.search.terms import is_fragment, stem, words
 from citewiki.store.view import View
-from citewiki.text.frequency import rough_zipf
+from citewiki.text.frequency import zipf
 from citewiki.text.sentences import visible
 
 _MOST_WORDS = 64
@@ -118,10 +118,10 @@ def _rarity(passages: int, total: int) -> float:
 
 def _content(word: str, language: str, *, is_known: bool) -> float:
     """1 for a word that carries meaning, and nearly 0 for "what" or for characters that make no word."""
-    zipf = _zipf(word, language)
-    if is_fragment(word) and not zipf and not is_known:
+    frequency = _zipf(word, language)
+    if is_fragment(word) and not frequency and not is_known:
         return _LEAST_WEIGHT
-    content = (_FUNCTION_WORD_ZIPF - zipf) / (_FUNCTION_WORD_ZIPF - _CONTENT_WORD_ZIPF)
+    content = (_FUNCTION_WORD_ZIPF - frequency) / (_FUNCTION_WORD_ZIPF - _CONTENT_WORD_ZIPF)
     return min(1, max(_LEAST_WEIGHT, content))
 
 
@@ -130,4 +130,4 @@ def _language_of(spoken: Collection[str], languages: list[str]) -> str:
 
 
 def _zipf(word: str, language: str) -> float:
-    return 0 if word.isdecimal() else rough_zipf(word, language)
+    return 0 if word.isdecimal() else zipf(word, language, rare=False)

@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import regex
-import Stemmer
 
 from citewiki.text.compatibility import compatible_form
+from citewiki.text.stems import has_stemmer, snowball_stem
 
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -57,7 +57,7 @@ def stem(word: str, language: str) -> str:
     elif _ARABIC.match(word):
         language = "ar"
         word = _BEFORE_ARABIC_ARTICLE.sub("", word)
-    return str(_stemmer(language).stemWord(word)) or word
+    return snowball_stem(word, language if has_stemmer(language) else "en") or word
 
 
 def is_fragment(word: str) -> bool:
@@ -68,11 +68,3 @@ def is_fragment(word: str) -> bool:
 
 def _runs(text: str, length: int) -> list[str]:
     return [text[start : start + length] for start in range(len(text) - length + 1)]
-
-
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    try:
-        return Stemmer.Stemmer(language)
-    except KeyError:
-        return Stemmer.Stemmer("en")

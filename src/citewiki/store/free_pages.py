@@ -19,14 +19,15 @@ from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
+from citewiki.text.frontmatter import Properties, split_properties
+from citewiki.text.markdown_links import find_links
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import WAYS_IN, kind_named, known_kind
-from citewiki.text.properties import Properties, split_properties
 from citewiki.text.sentences import one_line
-from citewiki.text.wikilinks import find_links
+from citewiki.text.wikilinks import without_wikilinks
 
 _TITLE = regex.compile(r"\A(?:[ \t]*\n)*#[ \t]+(.+)")
-_MARKUP_IN_TITLE = regex.compile(r"\[\[(?:[^\]|]*\|)?|\]\]|\*\*|`")
+_MARKUP_IN_TITLE = regex.compile(r"\*\*|`")
 _ORIGIN_KEYS = ("source", "sources", "source_file", "source_path", "raw", "file", "original", "origin")
 _FILE_IN_CODE = regex.compile(r"`([^`\n]*/[^`\n/]+\.\w{2,5})`")
 
@@ -164,7 +165,7 @@ def _title(path: str, properties: Properties, body: str) -> str:
         title = heading[1]
     else:
         title = PurePosixPath(path).stem
-    return one_line(_MARKUP_IN_TITLE.sub("", title))
+    return one_line(_MARKUP_IN_TITLE.sub("", without_wikilinks(title)))
 
 
 def _named_files(properties: Properties, body: str) -> tuple[str, ...]:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from citewiki.text.properties import split_properties
+from citewiki.text.frontmatter import split_properties
+from citewiki.text.markdown_links import find_links
 from citewiki.text.sentences import one_line, split_sentences
-from citewiki.text.wikilinks import find_links
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import regex
 
-from citewiki.text.frequency import name_zipf
+from citewiki.text.frequency import zipf
 from citewiki.text.names import fold, name_key, word_spans
 
 LONGEST_NAME = 16
@@ -63,15 +63,15 @@ def _is_meant(key: str, text: str, start: int, end: int) -> bool:
 
     A familiar word among other capitals is part of another name, as "York" is of "New York".
     """
-    if " " not in key and text[start:end].istitle() and name_zipf(key) >= _FAMILIAR_ZIPF:
+    if " " not in key and text[start:end].istitle() and zipf(key, rare=False) >= _FAMILIAR_ZIPF:
         before = _CAPITALISED_BEFORE.search(text[max(0, start - 30) : start])
         after = _CAPITALISED_AFTER.match(text, end)
         if (before and start > len(before[0])) or (after and name_key(key + after[0]) != key):
             return False
     if not is_everyday(key):
         return True
-    return text[start].isupper() and (start > 0 or name_zipf(key) < _FUNCTION_WORD_ZIPF)
+    return text[start].isupper() and (start > 0 or zipf(key, rare=False) < _FUNCTION_WORD_ZIPF)
 
 
 def is_everyday(key: str) -> bool:
-    return " " not in key and (len(key) <= 2 or name_zipf(key) >= _EVERYDAY_ZIPF)
+    return " " not in key and (len(key) <= 2 or zipf(key, rare=False) >= _EVERYDAY_ZIPF)

@@ -108,13 +108,6 @@ def _word_in(text: str) -> re.Pattern[str] | regex.Pattern[str]:
     return _ASCII_WORD if text.isascii() and "*" not in text and "--" not in text else WORD
 
 
-def rough_stems(text: str) -> set[str]:
-    """The start of each word that carries meaning: enough to tell whether two texts share words."""
-    return {
-        word[:5] for word in folded_words(text) if len(word) > 3 or not (word.isalpha() and word.isascii())
-    }
-
-
 def numbers_in(key: str) -> list[str]:
     """Names that differ here are different things, however alike they are otherwise."""
     return regex.findall(rf"\d+|\+|#|{_LETTER_SIGN}|(?<!\S)\.|\b[ivx]{{2,4}}\b", key)

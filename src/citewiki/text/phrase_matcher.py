@@ -13,6 +13,7 @@ from urllib.parse import unquote
 import regex
 
 from citewiki.text.names import UNSPACED
+from citewiki.text.wikilinks import WIKILINK
 
 Phrase = tuple[str, ...]
 RUN = 6
@@ -20,7 +21,6 @@ RUN = 6
 _SHORTEST_SENTENCE = 3
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.VERSION1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_LINK = re.compile(r"\[\[(?P<target>(?P<page>[^\[\]|#\n\\]*)[^\[\]|\n]*)\|?(?P<label>[^\[\]\n]*)\]\]")
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class PhraseMatcher:
         return any(next(self.found_in(text), None) for text in texts)
 
     def found_in(self, text: str) -> Iterator[Phrase]:
-        for link in _LINK.finditer(text):
-            yield from map(words, self.links.intersection(link.group("page", "target")))
+        for link in WIKILINK.finditer(text):
+            yield from map(words, self.links.intersection(link.group("target", "address")))
         said = words(_unlinked(text))
         for length in self._lengths:
             yield from sorted(self.phrases.intersection(_runs(said, length)))
@@ -82,7 +82,12 @@ def strings_in(value: object) -> Iterator[str]:
 
 
 def _unlinked(text: str) -> str:
-    return "\n".join([_LINK.sub(r"\g<label>", text), *(link["page"] for link in _LINK.finditer(text))])
+    return "\n".join(
+        [
+            WIKILINK.sub(lambda link: link["label"] or "", text),
+            *(link["target"] for link in WIKILINK.finditer(text)),
+        ]
+    )
 
 
 def _runs(said: Phrase, length: int) -> Iterator[Phrase]:

@@ -1,74 +1,27 @@
-"""Reading the links of a Markdown page as Obsidian does."""
-
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain
-from urllib.parse import unquote
+"""The syntax of a wikilink, such as `[[Page#Heading|label]]`. `markdown_links.py` finds a page's links."""
 
 import regex
 
-_TOKENS = regex.compile(
-    r"""^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}) (?s:.*?) (?:^[ \t>]*(?P=fence)[`~]*[ \t\r]*$|\Z)
-      | (?<=^[^\s>*+\d\[-].*\n(?:[ \t\r]*\n)+) (?:(?:\ {4}|\t).*(?:\n(?:[ \t\r]*\n)*|\Z))+
-      | \\.
-      | (?P<ticks>`++) (?:[^\n]|\n(?!\n))+? (?<!`)(?P=ticks)(?!`)
-      | %%(?s:.*?)%% | <!--(?s:.*?)--> | \$\$ (?:[^\n$]|\n(?!\r?\n))+ \$\$
-      | \$ (?![\s$]) [^\n$]+ (?<![\s\\]) \$ (?!\d)
-      | <(?P<tag>code|pre)\b[^>]*> (?s:.*?) </(?P=tag)>
-      | \[\[ (?P<wiki>[^\[\]\n]+) \]\]
-      | \[\^ (?P<footnote>[^\[\]\s]+) \]
-      | \[[^\[\]\n]*\] \( (?:<(?P<plain>[^>\n]+)>|(?P<plain>[^()\s]+)) (?:\ "[^"\n]*")? \)
-    """,
-    regex.VERBOSE | regex.MULTILINE,
+WIKILINK_PATTERN = r"\[\[[^\[\]\n]+\]\]"
+"""A whole link with no groups, for use inside other patterns."""
+
+WIKILINK = regex.compile(
+    rf"""(?={WIKILINK_PATTERN}) \[\[
+         (?P<address> (?P<target>[^\[\]|\#\n]*?) (?P<anchor>\#[^\[\]|\n]*?)? )
+         (?: (?P<pipe>\\?\|) (?P<label>[^\[\]\n]*) )?
+         \]\]""",
+    regex.VERBOSE,
 )
-_FRONTMATTER = regex.compile(r"---\r?\n(?:.*\n)*?---\r?\n")
+"""A link in its parts. The anchor includes its `#`. In a table, the pipe has a backslash before it."""
+
+WIKILINK_OR_EMBED = regex.compile(rf"(?P<embed>!)?{WIKILINK.pattern}", regex.VERBOSE)
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
-    target: str
-    anchor: str
-    line: int
-    span: tuple[int, int] = field(default=(0, 0), compare=False)
-    """Where the whole link stands in the text."""
+def label_of(link: regex.Match[str]) -> str:
+    """Return the words that a link shows: its label, or else its address."""
+    return link["label"] if link["pipe"] else link["address"]
 
 
-def find_links(markdown: str) -> Iterator[Link]:
-    """Links into the vault. Those in code, in comments and behind a backslash do not count."""
-    for token, line in _tokens(markdown):
-        if token["wiki"]:
-            address = token["wiki"].partition("|")[0].removesuffix("\\")
-        elif token["plain"] and not regex.match(r"[a-zA-Z][\w+.-]*:|//", token["plain"]):
-            address = unquote(token["plain"])
-        else:
-            continue
-        target, _, anchor = address.partition("#")
-        yield Link(target.strip(), anchor.strip(), line, token.span())
-
-
-def find_footnote_marks(markdown: str) -> Iterator[tuple[str, int]]:
-    return ((token["footnote"], line) for token, line in _tokens(markdown) if token["footnote"])
-
-
-def blank_markup(markdown: str, *, links: bool) -> str:
-    """The text with spaces for its properties, code and comments, and if asked for its links."""
-
-    def blank(token: regex.Match[str]) -> str:
-        is_kept = not links and (token["wiki"] or token["plain"])
-        return token[0] if is_kept else regex.sub(r"[^\n]", " ", token[0])
-
-    properties = _FRONTMATTER.match(markdown)
-    body = properties.end() if properties else 0
-    return "\n" * markdown.count("\n", 0, body) + _TOKENS.sub(blank, markdown[body:])
-
-
-def _tokens(markdown: str) -> Iterator[tuple[regex.Match[str], int]]:
-    """Properties are no Markdown: only a wikilink counts there."""
-    properties = _FRONTMATTER.match(markdown)
-    body = properties.end() if properties else 0
-    line, position = 1, 0
-    in_properties = (token for token in _TOKENS.finditer(markdown, 0, body) if token["wiki"])
-    for token in chain(in_properties, _TOKENS.finditer(markdown, body)):
-        line += markdown.count("\n", position, token.start())
-        position = token.start()
-        yield token, line
+def without_wikilinks(markdown: str) -> str:
+    """Return the text with each link replaced by the words that it shows."""
+    return WIKILINK.sub(label_of, markdown)

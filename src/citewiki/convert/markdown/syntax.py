@@ -15,6 +15,7 @@ import regex
 from citewiki.convert.markdown import tags
 from citewiki.convert.styled_text import tick_box
 from citewiki.convert.tex_delimiters import formula_at, has_tex_markup
+from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 DEEPEST_NESTING = 100
 IS_DOCUMENT = "is_document"
 
-_WIKILINK = regex.compile(r"!?\[\[([^\[\]|\n]+?)(?:\\?\|([^\[\]\n]*))?\]\](?!\()")
 _PICTURE = regex.compile(r"(?i)\.(png|jpe?g|gif|webp|bmp|tiff?)\s*$")
 _TASK_BOX = regex.compile(r"\[([ xX])\]\s")
 _OPERATOR = regex.compile(
@@ -77,10 +77,11 @@ def _task_box(state: StateInline, silent: bool) -> bool:
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
-    link = state.src[state.pos] in "![" and _WIKILINK.match(state.src, state.pos, state.posMax)
-    if not link:
+    link = state.src[state.pos] in "![" and WIKILINK_OR_EMBED.match(state.src, state.pos, state.posMax)
+    # With an address after it, this is a Markdown link whose text is in brackets.
+    if not link or not link["address"] or state.src.startswith("(", link.end(), state.posMax):
         return False
-    target, label = link.groups()
+    target, label = link.group("address", "label")
     is_embed = link[0].startswith("!")
     if not silent and is_embed and _PICTURE.search(target):
         state.push("image", "img", 0).attrs["src"] = quote(target.strip())

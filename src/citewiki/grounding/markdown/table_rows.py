@@ -10,9 +10,9 @@ import regex
 if TYPE_CHECKING:
     from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
+from citewiki.text.wikilinks import WIKILINK
 
 _PIPE = regex.compile(r"(?<!\\)\|")
-_LINK = regex.compile(r"\[\[[^\[\]]*\]\]")
 _CODE = regex.compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)")
 _FORMULA = regex.compile(r"(?<!\\)\$(?=\S)[^$]*(?<=\S)\$(?!\d)")
 
@@ -38,7 +38,7 @@ def mend_rows(state: "StateCore") -> None:
 def _mended(line: str, columns: int) -> str:
     row = line.lstrip(" \t>")
     indent = line[: len(line) - len(row)]
-    row = _LINK.sub(_with_escaped_pipes, row)
+    row = WIKILINK.sub(_with_escaped_pipes, row)
     for verbatim in (_CODE, _FORMULA):
         if len(_cells(row)) > columns:
             row = verbatim.sub(_with_escaped_pipes, row)

@@ -1,6 +1,5 @@
 """Finding dates that name a month, in any order of day, month and year."""
 
-import importlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -8,6 +7,7 @@ from functools import cache
 import regex
 
 from citewiki.grounding.reading.bounds import Bound, bound_before_date
+from citewiki.text.dates import month_numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +59,7 @@ def _readings(found: regex.Match[str], language: str) -> Iterator[Day]:
         first, second = map(int, found.captures("either"))
         yield from (Day(year, m, d) for m, d in ((first, second), (second, first)) if 1 <= m <= 12)
     elif not (found["name"] == "may" or (found["name"] == "march" and not year)):
-        month = int(found["month"] or _months(language).get(found["name"].casefold(), 0))
+        month = int(found["month"] or month_numbers(language).get(found["name"].casefold(), 0))
         yield from (Day(year, month, int(day)) for day in found.captures("day") or ["0"])
 
 
@@ -73,7 +73,7 @@ def _is_month_alone(found: regex.Match[str], language: str) -> bool:
 
 @cache
 def _pattern(language: str) -> regex.Pattern[str]:
-    names = "|".join(map(regex.escape, sorted(_months(language), key=len, reverse=True)))
+    names = "|".join(map(regex.escape, sorted(month_numbers(language), key=len, reverse=True)))
     name = rf"(?P<name>{names})(?!\p{{L}})"
     then_year = rf"(?:\.?(?: ?, ?| de | of |[ -]){_YEAR})?"
     worded = (
@@ -83,20 +83,3 @@ def _pattern(language: str) -> regex.Pattern[str]:
     )
     forms = "|".join((*_NUMERIC, *worded))
     return regex.compile(rf"(?<![\d\p{{Latin}}\p{{Cyrillic}}]|\d[.,])(?:{forms})", regex.IGNORECASE)
-
-
-@cache
-def _months(language: str) -> dict[str, int]:
-    """The English names, and the language's own, from the CLDR data that dateparser ships."""
-    months = {} if language == "en" else dict(_months("en"))
-    try:
-        locale = importlib.import_module(f"dateparser.data.date_translation_data.{language}").info
-    except ModuleNotFoundError:
-        return months
-    keys = "january february march april may june july august september october november december"
-    for number, key in enumerate(keys.split(), 1):
-        names = [name.casefold() for name in locale[key] if name.isalpha() and len(name) > 2]
-        if language == "ru":  # The data lacks the case that follows "в".
-            names += [name[:-1] + "е" for name in names if name[-1] in "ая"]
-        months |= dict.fromkeys(names, number)
-    return months

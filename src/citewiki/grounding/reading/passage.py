@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from citewiki.grounding.reading.dates import Date, dates_in
-from citewiki.grounding.reading.language import language_of
 from citewiki.grounding.reading.numbers import Number, numbers_in
 from citewiki.grounding.reading.words import Word, letters, plain, words_of
+from citewiki.text.language import guess_language
 
 _NEAR = 16
 
@@ -56,4 +56,4 @@ class Passage:
 @lru_cache(maxsize=512)
 def read(text: str, language: str = "") -> Passage:
     text = plain(text)
-    return Passage(text, language or language_of(text))
+    return Passage(text, language or guess_language(text))

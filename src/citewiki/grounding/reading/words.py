@@ -2,11 +2,9 @@
 
 import unicodedata
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import regex
-import Stemmer
 
 from citewiki.grounding.reading.irregular import BASE_FORMS
 from citewiki.grounding.reading.raised_text import with_plain_exponents
@@ -14,6 +12,7 @@ from citewiki.text.compatibility import compatible_form
 from citewiki.text.frequency import zipf
 from citewiki.text.names import WORD, fold
 from citewiki.text.sentences import visible
+from citewiki.text.stems import snowball_stem
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "´": "'", "ʼ": "'", "‐": "-", "‑": "-", "‒": "-", "−": "-", "⁄": "/"})
 _FUNCTION_WORD_ZIPF = 6.0
@@ -47,9 +46,8 @@ def words_of(text: str, language: str) -> list[Word]:
 
 @lru_cache(maxsize=100_000)
 def stem(word: str, language: str) -> str:
-    stemmer = _stemmer(language)
     word = BASE_FORMS.get(word, fold(word)) if language == "en" else fold(word)
-    return unaccented(stemmer.stemWord(word) if stemmer else word)
+    return unaccented(snowball_stem(word, language))
 
 
 def unaccented(word: str) -> str:
@@ -63,11 +61,3 @@ def letters(text: str) -> str:
 
 def _is_content(word: str, language: str) -> bool:
     return not _SPACED_SCRIPT.match(word) or zipf(word, language) < _FUNCTION_WORD_ZIPF
-
-
-@cache
-def _stemmer(language: str) -> Any:
-    try:
-        return Stemmer.Stemmer(language)
-    except KeyError:
-        return None

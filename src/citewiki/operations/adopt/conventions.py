@@ -6,10 +6,11 @@ from pathlib import Path
 import regex
 
 from citewiki.text.decoding import decode_text
+from citewiki.text.frontmatter import split_frontmatter
 
 _MOST_CHARACTERS = 2_000
 """They are paid for with every task that reads, plans or writes."""
-_UNSEEN = regex.compile(r"(?sm)\A---\n.*?\n---\n|<!--.*?(?:-->|\Z)|^ *(```|~~~).*?(?:^ *\1|\Z)")
+_UNSEEN = regex.compile(r"(?sm)<!--.*?(?:-->|\Z)|^ *(```|~~~).*?(?:^ *\1|\Z)")
 _HEADING = regex.compile(r"(#{1,6})\s+(.*)")
 _CHORES = regex.compile(
     r"(?i)\b(?:workflow|operation|ingest\w*|quer\w+|lint\w*|command|tool|script|director(?:y|ie)|folder"
@@ -34,7 +35,8 @@ def conventions(schemas: Iterable[Path]) -> tuple[list[str], int]:
 def _wishes(text: str) -> Iterator[str]:
     """Each paragraph or item, after the heading that it stands under."""
     headings: dict[int, str] = {}
-    text = _UNSEEN.sub("", "\n".join([*text.splitlines(), ""]))
+    _, body = split_frontmatter("\n".join([*text.splitlines(), ""]))
+    text = _UNSEEN.sub("", body)
     for block in regex.split(r"(?m)\n\s*\n|\n(?=\s*(?:[-*+#|]|\d+\.))|(?<=^#.*)\n", text):
         line = regex.sub(r"^(?:[-*+>]|\d+\.)\s+", "", " ".join(block.split()))
         if heading := _HEADING.fullmatch(line):

@@ -11,8 +11,9 @@ from citewiki.store.free_pages import FreeLinks, FreePage, free_pages, page_text
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.free_prose import Sentence, sentences_of
-from citewiki.text.names import folded_words, rough_stems
+from citewiki.text.names import folded_words
 from citewiki.text.page_kinds import NAVIGATION
+from citewiki.text.stems import rough_stems
 
 _FEWEST_WORDS = 3
 _SIGNPOST = regex.compile(

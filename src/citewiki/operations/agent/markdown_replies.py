@@ -6,9 +6,9 @@ import regex
 import yaml
 
 from citewiki.llm.response_schema import MalformedReplyError
+from citewiki.text.frontmatter import find_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
 
-_FRONT_MATTER = regex.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", regex.DOTALL | regex.MULTILINE)
 _TITLE = regex.compile(r"^#{1,6} ", regex.MULTILINE)
 _HINT = "write it as YAML keys such as `conflicts`, `tags` and `more`, between two lines of ---"
 
@@ -21,17 +21,17 @@ def is_markdown(text: str) -> bool:
 
 def as_json(text: str) -> str:
     text = text.replace("\r\n", "\n")
-    front_matter = _FRONT_MATTER.match(text)
+    front_matter = find_frontmatter(text)
     if front_matter is None:
         if text.lstrip().startswith("---"):
             raise MalformedReplyError([f"the front matter does not end; {_HINT}"])
         return json.dumps({"markdown": text})
     try:
-        keys = load_yaml(front_matter[1]) or {}
+        keys = load_yaml(front_matter.content) or {}
     except (yaml.YAMLError, DataLimitError) as error:
         cause = " ".join(str(error).split())
         raise MalformedReplyError([f"the front matter cannot be read ({cause}); {_HINT}"]) from None
     if not isinstance(keys, dict):
         raise MalformedReplyError([f"the front matter has no keys; {_HINT}"])
     given = {key: value for key, value in keys.items() if value}
-    return json.dumps(given | {"markdown": text[front_matter.end() :]})
+    return json.dumps(given | {"markdown": text[front_matter.end :]})

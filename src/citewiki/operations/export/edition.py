@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import INDEX, REDIRECT, Page
 from citewiki.core.records.sources import Quote, Source
-from citewiki.render.frontmatter import split_frontmatter
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.layouts.text_file import render_text
 from citewiki.render.links import full_title
@@ -22,6 +21,7 @@ from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
+from citewiki.text.frontmatter import split_frontmatter
 
 
 @dataclass(frozen=True)

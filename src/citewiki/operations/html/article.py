@@ -11,12 +11,12 @@ from citewiki.operations.html.files import NotHereError, openable
 from citewiki.operations.html.markup import Typeset, typeset
 from citewiki.operations.query.shown import find_markdown
 from citewiki.pipeline.access.user_view import schema_or_default
-from citewiki.render.frontmatter import split_frontmatter
 from citewiki.render.unused_quotes import unused_quotes
 from citewiki.render.user_edits.merge import fingerprint
 from citewiki.store.free_pages import page_text
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.frontmatter import split_frontmatter
 
 _BACKLINKS_AT_HAND = 8
 

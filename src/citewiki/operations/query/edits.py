@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import PART, Page, Personal
-from citewiki.render.frontmatter import harvest_frontmatter, split_frontmatter
+from citewiki.render.frontmatter import harvest_frontmatter
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.search import Scope
@@ -18,6 +18,7 @@ from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.decoding import decode_text
+from citewiki.text.frontmatter import split_frontmatter
 
 MOST_PAGES = 3_000
 """A larger wiki is not looked through. Its edits are found once a commit or `rebuild` has recorded them."""

@@ -10,7 +10,7 @@ from citewiki.store.queries.closed_sources import marked_sources_in
 from citewiki.store.schema import Schema, SchemaError, load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import Outline, View, cached_per_commit, sources_closed_to, view_hiding
-from citewiki.text.wikilinks import find_links
+from citewiki.text.markdown_links import find_links
 
 
 def view_of(vault: Vault, index: Index, *, also_hiding: Collection[str] = ()) -> View:

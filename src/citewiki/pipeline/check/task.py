@@ -13,7 +13,7 @@ from citewiki.grounding.markdown.pronouns import opens_with_pronoun
 from citewiki.llm.step import load_prompt
 from citewiki.pipeline.check.reply import SAME_DOUBT, CheckReply
 from citewiki.pipeline.citations import Citations, evidence_texts, source_details
-from citewiki.text.names import rough_stems
+from citewiki.text.stems import rough_stems
 
 _FARTHEST_LEAD_IN = 60
 

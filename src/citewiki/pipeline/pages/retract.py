@@ -9,8 +9,8 @@ from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.reconcile.source_changes import follow_conflicts
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
-from citewiki.text.names import rough_stems
 from citewiki.text.quotes import relocate
+from citewiki.text.stems import rough_stems
 
 
 def follow_source(transaction: Transaction, source: str) -> list[str]:

@@ -8,7 +8,7 @@ import regex
 from citewiki.core.records.sources import Quote, Source
 from citewiki.pipeline.reconcile.neighbours import Pair
 from citewiki.store.view import View
-from citewiki.text.dated_names import DatedName, read_dated_name
+from citewiki.text.dates import DatedName, read_dated_name
 
 _SPEAKS_OF_ITS_DAY = regex.compile(r"(?i)\b(?:today|yesterday|tonight|this (?:morning|afternoon|evening))\b")
 _FIGURE = regex.compile(r"[-+−]?\d(?:[\d.,:]*\d)?")

@@ -6,8 +6,8 @@ from citewiki.core.errors import CitewikiError
 from citewiki.grounding.markdown.draft import Draft
 from citewiki.grounding.markdown.parse import parse_draft
 from citewiki.text.decoding import decode_text
+from citewiki.text.frontmatter import split_properties
 from citewiki.text.length import LONGEST_ARGUMENT
-from citewiki.text.properties import split_properties
 from citewiki.text.sentences import one_line
 
 MOST_PAGES = 100

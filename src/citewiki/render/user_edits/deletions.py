@@ -11,9 +11,9 @@ from citewiki.core.records.ids import derive_id
 from citewiki.render.page_layout import BLOCK, SPACE, PageLayout, Piece
 from citewiki.render.user_edits.markup import fenced_blocks, has_citation, split_marker, words_of
 from citewiki.render.user_edits.merge_tables import find_tables
+from citewiki.text.wikilinks import WIKILINK
 
 Missing = Literal["all", "some", "none"]
-_LINK = regex.compile(r"\[\[[^\]]*\]\]")
 _HEADING = regex.compile(r"(##+) ")
 
 
@@ -79,7 +79,7 @@ def count_missing(pieces: Sequence[Piece], rows: Sequence[str]) -> list[Missing]
 
 def _comparable(line: str) -> str:
     """Obsidian rewrites the target and the label of a link when a page moves, so neither counts."""
-    return " ".join(_LINK.sub("[[]]", split_marker(line)[1]).split())
+    return " ".join(WIKILINK.sub("[[]]", split_marker(line)[1]).split())
 
 
 def summary_of(sheet: PageLayout) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from citewiki.text.wikilinks import without_wikilinks
+
 FOOTNOTE_MARK = regex.compile(r"\[\^(~?\w+)\]")
 _MARKER = regex.compile(r"[> \t]*(?:(?:[-*+]|\d+[.)]) +)?")
 _FENCE = regex.compile(r"[> \t]*(`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))(.*)")
-_LINK = regex.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]")
 
 
 def split_marker(line: str) -> tuple[str, str]:
@@ -23,7 +24,7 @@ def has_citation(text: str) -> bool:
 
 def plain(text: str) -> str:
     """The text without footnote marks and asterisks, and with the label of each link in its place."""
-    return " ".join(_LINK.sub(r"\1", FOOTNOTE_MARK.sub("", text)).replace("*", "").split())
+    return " ".join(without_wikilinks(FOOTNOTE_MARK.sub("", text)).replace("*", "").split())
 
 
 def words_of(text: str) -> tuple[str, ...]:

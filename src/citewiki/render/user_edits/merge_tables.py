@@ -9,13 +9,14 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Note
 from citewiki.render.page_layout import BLOCK, LINE, Piece
 from citewiki.render.user_edits.markup import FOOTNOTE_MARK, fenced_blocks, plain
+from citewiki.text.wikilinks import WIKILINK_PATTERN
 
 HEADER = "|"
 """Stands for the header in `Note.row`. No label can be a bare pipe."""
 LABELS = ""
 """The name of the first column, whatever its header says."""
 _RULE = regex.compile(r"\|(?: *:?-+:? *\|)+ *")
-_CELL = regex.compile(r"((?:\\.|\[\[[^\]]*\]\]|[^|])*)\|")
+_CELL = regex.compile(rf"((?:\\.|{WIKILINK_PATTERN}|[^|])*)\|")
 
 
 @dataclass

@@ -12,7 +12,7 @@ from citewiki.store.view.caching import cached_per_commit
 from citewiki.store.view.interface import View
 from citewiki.store.view.visible_identity import VisibleIdentity
 from citewiki.store.view.visible_paths import identities_with_paths
-from citewiki.text.wikilinks import find_links
+from citewiki.text.markdown_links import find_links
 
 
 def project_page(view: View, stored: Page) -> list[Page]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import regex
-import Stemmer
 
 from citewiki.llm.backends.builtin.aliases import abbreviations
 from citewiki.llm.backends.builtin.lexicon import (
@@ -21,6 +20,7 @@ from citewiki.llm.backends.builtin.phrases import Phrase, inner_capitals, phrase
 from citewiki.llm.backends.builtin.prose import Sentence
 from citewiki.text.frequency import zipf
 from citewiki.text.names import name_key
+from citewiki.text.stems import snowball_stem
 
 _PERSONAL_NAME = regex.compile(r"(\p{Lu}\p{Ll}+)(?: \p{Lu}(?:\p{Ll}+|\.))? (\p{Lu}\p{Ll}+)")
 _DEFINING_VERBS = frozenset({"is", "are", "refers", "means", "ist", "est", "é", "es", "è", "—", "是"})
@@ -126,10 +126,10 @@ def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
 
 def _join_inflections(found: dict[str, Candidate], language: str) -> None:
     """Of forms with one stem, the shortest is most often the dictionary's."""
-    stemmer = Stemmer.Stemmer(language)
     shortest: dict[tuple[str, ...], str] = {}
     for key in sorted(found, key=len):
-        kept = shortest.setdefault(tuple(stemmer.stemWords(key.split())), key)
+        stems = tuple(snowball_stem(word, language) for word in key.split())
+        kept = shortest.setdefault(stems, key)
         if kept != key and len(key) - len(kept) <= 2 * len(key.split()):
             found[kept].absorb(found.pop(key))
 

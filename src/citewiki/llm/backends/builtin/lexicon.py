@@ -7,7 +7,7 @@ from importlib.resources import files
 import regex
 
 from citewiki.text.frequency import zipf
-from citewiki.text.names import WORD, fold
+from citewiki.text.names import fold
 
 _LISTS = tomllib.loads(
     files("citewiki.llm.backends.builtin").joinpath("words.toml").read_text(encoding="utf-8")
@@ -28,23 +28,6 @@ LABELS = _words("labels")
 GENERIC = _words("broad_nouns", "vague_nouns", "labels", "plain_modifiers", "never_names", "verbs")
 CHINESE_FUNCTION_WORDS = _words("chinese_function_words")
 _VERBS = _words("verbs")
-
-_ENGLISH_HEAD_START = 3
-_LIKELY_LANGUAGES = {
-    r"\p{Latin}": ("en", "de", "fr", "es", "pt", "it"),
-    r"\p{Cyrillic}": ("ru",),
-    r"\p{Han}": ("zh",),
-}
-
-
-def language_of(text: str, stated: str) -> str:
-    """A note is too short to have had its language told: take the one in which its words are commonest."""
-    if stated:
-        return stated
-    words = WORD.findall(text[:2000])
-    script = max(_LIKELY_LANGUAGES, key=lambda script: len(regex.findall(script, text[:2000])))
-    fit = {code: sum(max(3.5, zipf(word, code)) for word in words) for code in _LIKELY_LANGUAGES[script]}
-    return max(fit, key=lambda code: fit[code] + _ENGLISH_HEAD_START * (code == "en"))
 
 
 @lru_cache(maxsize=50_000)

@@ -13,8 +13,8 @@ from citewiki.operations.html.addresses import heading_anchor
 from citewiki.operations.html.files import PICTURES
 from citewiki.operations.html.markup.context import Setting, inlines, setting_of
 from citewiki.store.vault import COPIES
+from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
-_WIKILINK = regex.compile(r"(?P<embed>!?)\[\[(?P<target>[^\[\]|\n]+?)(?:\\?\|(?P<label>[^\[\]\n]*))?\]\]")
 _COMMENT = regex.compile(r"%%.*?%%|<!--.*?-->", regex.DOTALL)
 _COPY = regex.compile(rf"{COPIES}/.*\.\w+")
 """With its extension. A link to a Markdown file has none."""
@@ -34,11 +34,11 @@ def _comment(state: StateInline, silent: bool) -> bool:
 
 
 def _wikilink(state: StateInline, silent: bool) -> bool:
-    found = _WIKILINK.match(state.src, state.pos, state.posMax)
+    found = WIKILINK_OR_EMBED.match(state.src, state.pos, state.posMax)
     if found and not silent:
         token = state.push("wikilink", "", 0)
-        token.meta = {"target": found["target"].strip(), "embed": bool(found["embed"])}
-        token.content = found["label"] or found["target"].strip("#").replace("#", " › ")
+        token.meta = {"target": found["address"].strip(), "embed": bool(found["embed"])}
+        token.content = found["label"] or found["address"].strip("#").replace("#", " › ")
     if found:
         state.pos = found.end()
     return bool(found)

@@ -9,9 +9,10 @@ from citewiki.operations.lint.rules.links import Meanings, each_link
 from citewiki.operations.lint.rules.rule import Problem, command, few, rule
 from citewiki.operations.lint.rules.site import Site
 from citewiki.store.queries.lint import filing_counts, names_without_page, wanted_documents
-from citewiki.text.frequency import name_zipf
+from citewiki.text.frequency import zipf
+from citewiki.text.frontmatter import split_frontmatter
+from citewiki.text.markdown_links import blank_markup
 from citewiki.text.names import name_key
-from citewiki.text.wikilinks import blank_markup
 
 _THIN_QUOTES, _THIN_WORDS = 2, 15
 _MUCH = 3
@@ -29,7 +30,8 @@ def thin_pages(site: Site) -> Iterator[Problem]:
             advice = "Ingest a source about it, or fold it into another page with `citewiki merge`."
             yield Problem(site.by_id[page].path, f"It has only {quotes} quote{'s' * (quotes > 1)}.", advice)
     for path in site.notes:
-        body = regex.sub(r"(?sm)\A---\n.*?^---$|^#[^\n]*", "", site.texts[path])
+        _, body = split_frontmatter(site.texts[path])
+        body = regex.sub(r"(?m)^#.*", "", body)
         if len(body) < 5 * _THIN_WORDS and not site.links[path]:
             yield Problem(path, "It has hardly any text.", "Fill it, or delete it.")
 
@@ -103,7 +105,7 @@ def _named_in_notes(site: Site) -> Iterator[tuple[str, set[str]]]:
         known |= {word for key in known for word in key.split()}
         meant = {name_key(name) for _, name in linked}
         for key in wanted:
-            is_name = " " in key or name_zipf(key) < _FAMILIAR_ZIPF
+            is_name = " " in key or zipf(key, rare=False) < _FAMILIAR_ZIPF
             if key in meant or (is_name and key not in known and not site.view.source_known_as(key)):
                 yield spelled[key], pages[key]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from citewiki.operations.lint.rules.links import Meanings
 from citewiki.operations.lint.rules.rule import Problem, rule
 from citewiki.operations.lint.rules.site import Site
+from citewiki.text.markdown_links import blank_markup
 from citewiki.text.mentions import find_mentions, is_everyday
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import NAVIGATION, WAYS_IN
-from citewiki.text.wikilinks import blank_markup
 
 _PER_PAGE = 5
 

@@ -11,7 +11,7 @@ from citewiki.operations.lint.rules.conformance import tagged
 from citewiki.operations.lint.rules.rule import Problem, command, rule
 from citewiki.operations.lint.rules.site import Site
 from citewiki.store.queries.filings import sample_texts_under, visible_sources_filed_under
-from citewiki.text.frequency import name_zipf
+from citewiki.text.frequency import zipf
 from citewiki.text.mentions import is_everyday
 from citewiki.text.names import name_key, numbers_in
 from citewiki.text.page_kinds import WAYS_IN
@@ -203,7 +203,7 @@ def _is_fuller_name(site: Site, short: str, long: str) -> bool:
         return False
     if _main_in(site, short) - _sources(site, long):
         return False
-    return not (titles[0].islower() and name_zipf(short.split()[-1]) >= _COMMON_ZIPF)
+    return not (titles[0].islower() and zipf(short.split()[-1], rare=False) >= _COMMON_ZIPF)
 
 
 def _sources(site: Site, key: str) -> set[str]:

@@ -10,7 +10,7 @@ import regex
 
 from citewiki.store.free_pages import page_text, visible_files
 from citewiki.store.index import fold_path
-from citewiki.text.wikilinks import blank_markup
+from citewiki.text.markdown_links import blank_markup
 
 _BLOCK_ID = regex.compile(r"(?:^|\s)(\^[A-Za-z0-9-]+)[ \t]*$", regex.MULTILINE)
 _HEADING = regex.compile(r"^[ \t>]*#{1,6}[ \t]|^.*\S.*\n(?:=+|-+)[ \t]*$", regex.MULTILINE)

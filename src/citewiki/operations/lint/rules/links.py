@@ -12,9 +12,9 @@ from citewiki.store.free_pages import FreeLinks
 from citewiki.store.index import fold_path
 from citewiki.store.queries.links import links_to
 from citewiki.store.withheld import is_withheld_copy
+from citewiki.text.markdown_links import Link
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import WAYS_IN
-from citewiki.text.wikilinks import Link
 
 
 @rule("dead-link", "error", cheap=True)

@@ -20,8 +20,8 @@ from citewiki.store.queries.names import page_ids_by_key
 from citewiki.store.schema import Schema, SchemaError, load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.text.properties import Properties, split_properties
-from citewiki.text.wikilinks import Link, find_links
+from citewiki.text.frontmatter import Properties, split_properties
+from citewiki.text.markdown_links import Link, find_links
 
 _MOST_FILES_AT_COMMIT = 20_000
 

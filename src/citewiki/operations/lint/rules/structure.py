@@ -7,9 +7,9 @@ import yaml
 
 from citewiki.operations.lint.rules.rule import Problem, Restore, rule
 from citewiki.operations.lint.rules.site import Site
-from citewiki.render.frontmatter import split_frontmatter
+from citewiki.text.frontmatter import split_frontmatter
+from citewiki.text.markdown_links import find_footnote_marks
 from citewiki.text.nested_data import DataLimitError, load_yaml
-from citewiki.text.wikilinks import find_footnote_marks
 
 _RESTORE = "`citewiki lint --fix` or `citewiki rebuild` restores it."
 

@@ -6,6 +6,8 @@ from importlib.resources import files
 
 import yaml
 
+from citewiki.text.frontmatter import split_frontmatter
+
 _NAMES = ("ingest", "write", "query", "lint", "schema")
 
 
@@ -36,7 +38,7 @@ def combined_text() -> str:
 
 
 def _load_workflow(name: str) -> Workflow:
-    _, properties, steps = _read(name).split("---\n", 2)
+    properties, steps = split_frontmatter(_read(name))
     return Workflow(
         name=name,
         description=yaml.safe_load(properties)["description"],

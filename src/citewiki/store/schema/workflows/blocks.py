@@ -6,13 +6,13 @@ Its marker has a fingerprint of each paragraph that citewiki wrote, so any other
 import regex
 
 from citewiki.core.records.ids import derive_id
+from citewiki.text.frontmatter import find_frontmatter
 
 EMPTY_BLOCK = "<!-- citewiki:workflows -->\n<!-- /citewiki:workflows -->"
 _BLOCK = regex.compile(
     r"<!-- citewiki:workflows(?P<fingerprints>[ \w]*)-->(?P<text>.*?)(?=<!-- /citewiki:workflows -->)",
     regex.DOTALL,
 )
-_FRONTMATTER = regex.compile(r"---\n.*?\n---", regex.DOTALL)
 _USER_TEXT_INTRO = "The owner of this wiki wrote what follows. Where it differs from the above, it holds."
 
 
@@ -27,9 +27,9 @@ def update_block(file_text: str, text: str, frontmatter: str = "") -> str | None
         return file_text
 
     before_block = file_text[: block.start()]
-    old_frontmatter = _FRONTMATTER.match(before_block)
-    if old_frontmatter and _fingerprint(old_frontmatter[0]) in old_fingerprints:
-        before_block = frontmatter + before_block[old_frontmatter.end() :]
+    old_frontmatter = find_frontmatter(before_block)
+    if old_frontmatter and _fingerprint(before_block[: old_frontmatter.end]) in old_fingerprints:
+        before_block = f"{frontmatter}\n{before_block[old_frontmatter.end :]}"
 
     generated = {*old_fingerprints, *new_fingerprints, _fingerprint(_USER_TEXT_INTRO)}
     old_paragraphs = _paragraphs(block["text"])
