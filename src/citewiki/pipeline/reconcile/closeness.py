@@ -6,6 +6,7 @@ from math import sqrt
 
 import regex
 
+from citewiki.text.stems import rough_stem
 from citewiki.core.records.sources import Quote
 from citewiki.grounding.reading.dates import Day, dates_in
 from citewiki.grounding.reading.names import names_in
@@ -25,7 +26,6 @@ _NEGATOR = regex.compile(
     r"\b(?:not?|never|cannot|nicht|nie|kein\w*|pas|jamais|não|nunca|non|niet|geen|не|нет|[不没未无]) |n't "
 )
 _CAPITALISED = regex.compile(r"\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}]+")
-_STEM_LENGTH = 6
 YEAR = regex.compile(r"(?<![\d.,])[12]\d{3}(?!\d)")
 
 
@@ -53,7 +53,7 @@ class Profile:
     def denied(self) -> frozenset[str]:
         """The stem that follows each negator."""
         rests = (rest.split() for rest in _NEGATOR.split(self.words)[1:])
-        return frozenset(next((stem(word) for word in rest if word in self.weights), "") for rest in rests)
+        return frozenset(next((rough_stem(word) for word in rest if word in self.weights), "") for rest in rests)
 
     @cached_property
     def days(self) -> frozenset[Day]:
@@ -70,13 +70,6 @@ class Profile:
         return frozenset(name[:5].casefold() for name in names)
 
 
-def stem(word: str) -> str:
-    """Crude, but quick, and the same in every language."""
-    return (
-        word.removesuffix("ing").removesuffix("ed").removesuffix("e")[:_STEM_LENGTH]
-        if word.isalpha() and len(word) > 4
-        else word
-    )
 
 
 def closeness(one: Profile, other: Profile, *, same_subject: bool) -> float:

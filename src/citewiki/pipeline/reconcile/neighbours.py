@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from citewiki.text.stems import rough_stem
 from citewiki.core.records.sources import Quote
-from citewiki.pipeline.reconcile.closeness import WEAK, YEAR, Profile, closeness, stem
+from citewiki.pipeline.reconcile.closeness import WEAK, YEAR, Profile, closeness
 from citewiki.pipeline.reconcile.words import WordIndex
 from citewiki.store.queries.filings import claims_under_joined_keys
 from citewiki.store.queries.sentences import sentence_numbers_of, sentences_with_numbers
@@ -125,7 +126,7 @@ class Neighbours:
         terms, weights, stems = self._terms[language], {}, {}
         for word in words:
             if word not in terms:
-                terms[word] = stem(word), self._words.weight(word, language)
+                terms[word] = rough_stem(word), self._words.weight(word, language)
             root, weight = terms[word]
             if weight:
                 weights[word] = stems[root] = weight
