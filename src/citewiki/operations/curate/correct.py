@@ -33,7 +33,7 @@ from citewiki.pipeline.write.store_pages import revised
 from citewiki.pipeline.write.updates import as_seen, new_update
 from citewiki.store.codec import encode
 from citewiki.store.queries.corrections import correction_of
-from citewiki.text.names import rough_stems
+from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import one_line, shorten
 
 _MOST_CLAIMS, _HITS = 24, 8

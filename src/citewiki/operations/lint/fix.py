@@ -20,7 +20,7 @@ from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store.history import log
-from citewiki.text.wikilinks import Link, find_links
+from citewiki.text.markdown_links import Link, find_links
 
 
 def fix(context: RunContext, only: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:

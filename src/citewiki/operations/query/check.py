@@ -21,7 +21,7 @@ from citewiki.pipeline.locking import reading
 from citewiki.store.vault import Vault
 from citewiki.store.view import View, view_hiding
 from citewiki.text.length import check_lengths
-from citewiki.text.names import rough_stems
+from citewiki.text.stems import rough_stems
 
 _GIVEN = "given:"
 _HITS = 8

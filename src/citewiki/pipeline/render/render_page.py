@@ -12,7 +12,7 @@ from citewiki.store.index import Index
 from citewiki.store.index.renders import keep_part_renders, part_signatures, record_part_render, record_render
 from citewiki.store.schema import Schema
 from citewiki.store.view import FullView
-from citewiki.text.wikilinks import find_links
+from citewiki.text.markdown_links import find_links
 
 
 class Rendered(NamedTuple):

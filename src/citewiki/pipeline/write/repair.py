@@ -18,7 +18,8 @@ from citewiki.pipeline.write.task import instructions
 from citewiki.pipeline.write.titles import pages_by_title
 from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
-from citewiki.text.names import folded_words, rough_stems
+from citewiki.text.names import folded_words
+from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import shorten
 
 _SPARE_SENTENCES = 3

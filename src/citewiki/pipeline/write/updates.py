@@ -24,7 +24,7 @@ from citewiki.store.queries import conflicts, subject_statistics
 from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View
-from citewiki.text.names import rough_stems
+from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import shorten
 
 LONG_PAGE_WORDS = 1_500

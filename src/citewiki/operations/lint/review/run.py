@@ -26,7 +26,7 @@ from citewiki.store.history import log
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.filings import quote_ids_by_page
 from citewiki.store.view import View
-from citewiki.text.names import rough_stems
+from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import one_line, shorten, visible
 
 _PAGES, _QUOTES = 12, 24
