@@ -59,7 +59,6 @@ _CHARACTERS_PER_LATIN_WORD = (
 )
 """A sentence is in one of these languages if it has more of its characters than this for each Latin word."""
 _COMMON_WORD_ZIPF = 4.0
-_HEAD_START = 1.0
 
 
 def detect_language(text: str) -> str:
@@ -73,10 +72,11 @@ def detect_language(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def guess_language(text: str, among: tuple[str, ...] = ()) -> str:
+def guess_language(text: str, *, among: tuple[str, ...] = (), head_start: float = 1.0) -> str:
     """Return the likeliest language. Latin text that gives no sign of another counts as English.
 
-    `among` limits the languages whose word frequencies are consulted for a short text.
+    `among` limits the languages whose word frequencies are consulted for a short text. `head_start` is how
+    much evidence, in Zipf points, another language needs to overtake English.
     """
     if len(text) >= _SHORTEST_PARAGRAPH:
         language = detect_language(text)
@@ -86,7 +86,7 @@ def guess_language(text: str, among: tuple[str, ...] = ()) -> str:
     for language, script, share in _CHARACTERS_PER_LATIN_WORD:
         if len(script.findall(text)) > latin_words * share:
             return language
-    return _by_word_frequencies(text, among)
+    return _by_word_frequencies(text, among, head_start)
 
 
 def _sample(text: str) -> str:
@@ -123,7 +123,7 @@ def _by_cyrillic_letters(sample: str) -> str:
     return "ru" if set(sample).isdisjoint("іїєґ") else "uk"
 
 
-def _by_word_frequencies(text: str, among: tuple[str, ...]) -> str:
+def _by_word_frequencies(text: str, among: tuple[str, ...], head_start: float) -> str:
     words = []
     for position, word in enumerate(_PROSE_WORD.findall(text)):
         # A capital marks a name, which belongs to no language.
@@ -132,7 +132,7 @@ def _by_word_frequencies(text: str, among: tuple[str, ...]) -> str:
     if _is_plainly_english(words):
         return "en"
     is_cyrillic = len(_CYRILLIC.findall(text)) > len(regex.findall("[a-z]", text))
-    scores = {"ru" if is_cyrillic else "en": _HEAD_START}
+    scores = {"ru" if is_cyrillic else "en": head_start}
     for language in among or _word_list_files():
         weights = _common_word_weights(language)
         scores[language] = scores.get(language, 0.0) + sum(weights.get(word, 0.0) for word in words)

@@ -33,8 +33,8 @@ from citewiki.pipeline.write.store_pages import revised
 from citewiki.pipeline.write.updates import as_seen, new_update
 from citewiki.store.codec import encode
 from citewiki.store.queries.corrections import correction_of
-from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import one_line, shorten
+from citewiki.text.stems import rough_stems
 
 _MOST_CLAIMS, _HITS = 24, 8
 _LONGEST_INSTRUCTION, _SHOWN_QUOTE = 2_000, 200

@@ -21,6 +21,7 @@ from citewiki.pipeline.locking import reading
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store.history import log
 from citewiki.text.markdown_links import Link, find_links
+from citewiki.text.wikilinks import WIKILINK
 
 
 def fix(context: RunContext, only: Collection[str] = (), ignore: Collection[str] = ()) -> list[Finding]:
@@ -96,5 +97,5 @@ def _written(old: str, link: Link, path: str, seen_from: str, before: str) -> st
     new = old.replace(link.target, path.removesuffix(".md"), 1)
     if "|" in old or before.endswith("!"):
         return new
-    pipe = "\\|" if "|" in regex.sub(r"\[\[.*?\]\]", "", before) else "|"
+    pipe = "\\|" if "|" in WIKILINK.sub("", before) else "|"
     return f"{new[:-2]}{pipe}{posixpath.basename(link.target)}]]"

@@ -12,8 +12,8 @@ from citewiki.pipeline.pages.prune import cited_quotes
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
 from citewiki.text.names import name_key
-from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import one_line, shorten
+from citewiki.text.stems import rough_stems
 
 _SEARCHES, _HITS, _PER_SOURCE, _MOST_QUOTES, _MOST_MEMBERS = 4, 12, 8, 40, 4
 

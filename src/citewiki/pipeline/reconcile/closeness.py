@@ -6,12 +6,12 @@ from math import sqrt
 
 import regex
 
-from citewiki.text.stems import rough_stem
 from citewiki.core.records.sources import Quote
 from citewiki.grounding.reading.dates import Day, dates_in
 from citewiki.grounding.reading.names import names_in
 from citewiki.grounding.reading.passage import read
 from citewiki.text.names import fold
+from citewiki.text.stems import rough_stem
 
 WEAK, CLOSE = 0.12, 0.42
 """A close pair is always a candidate. A weak one is, if its source has little that is closer."""
@@ -53,7 +53,9 @@ class Profile:
     def denied(self) -> frozenset[str]:
         """The stem that follows each negator."""
         rests = (rest.split() for rest in _NEGATOR.split(self.words)[1:])
-        return frozenset(next((rough_stem(word) for word in rest if word in self.weights), "") for rest in rests)
+        return frozenset(
+            next((rough_stem(word) for word in rest if word in self.weights), "") for rest in rests
+        )
 
     @cached_property
     def days(self) -> frozenset[Day]:
@@ -68,8 +70,6 @@ class Profile:
         else:
             names = [word for word in _CAPITALISED.findall(self.quote.text) if fold(word) in self.weights]
         return frozenset(name[:5].casefold() for name in names)
-
-
 
 
 def closeness(one: Profile, other: Profile, *, same_subject: bool) -> float:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from citewiki.text.stems import rough_stem
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.reconcile.closeness import WEAK, YEAR, Profile, closeness
 from citewiki.pipeline.reconcile.words import WordIndex
@@ -12,6 +11,7 @@ from citewiki.store.queries.filings import claims_under_joined_keys
 from citewiki.store.queries.sentences import sentence_numbers_of, sentences_with_numbers
 from citewiki.store.view import FullView, View
 from citewiki.text.names import folded_words
+from citewiki.text.stems import rough_stem
 
 _PROSE = ("paragraph", "item", "quote", "table")
 _BY_WORDS, _BY_SUBJECT, _PER_SENTENCE = 5, 60, 3

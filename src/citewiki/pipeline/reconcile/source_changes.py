@@ -15,8 +15,8 @@ from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, verdict
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
 from citewiki.text.names import folded_words, numbers_in
-from citewiki.text.stems import rough_stems
 from citewiki.text.quotes import relocate
+from citewiki.text.stems import rough_stems
 
 _MOST_GUESSED = 8
 

@@ -19,8 +19,8 @@ from citewiki.pipeline.write.titles import pages_by_title
 from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 from citewiki.text.names import folded_words
-from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import shorten
+from citewiki.text.stems import rough_stems
 
 _SPARE_SENTENCES = 3
 """Shown for each failed passage, in case it cited the wrong ones."""

@@ -24,8 +24,8 @@ from citewiki.store.queries import conflicts, subject_statistics
 from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View
-from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import shorten
+from citewiki.text.stems import rough_stems
 
 LONG_PAGE_WORDS = 1_500
 _SHOWN_CHARACTERS = 16_000

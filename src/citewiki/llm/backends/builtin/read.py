@@ -18,7 +18,7 @@ def read(task_input: Json) -> Json:
     prose = prose_of(task_input["sentences"])
     # A short note has no stated language.
     opening = " ".join(sentence.text for sentence in prose[:60])[:2000]
-    language = source.get("language") or guess_language(opening, among=_LIKELY_LANGUAGES)
+    language = source.get("language") or guess_language(opening, among=_LIKELY_LANGUAGES, head_start=3)
     found = gather(prose, language)
     topic = take_topic(source.get("title", ""), prose, found)
     subjects = [*filter(None, [topic]), *choose_subjects(source, prose, found, has_topic=bool(topic))]

@@ -26,8 +26,8 @@ from citewiki.store.history import log
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.filings import quote_ids_by_page
 from citewiki.store.view import View
-from citewiki.text.stems import rough_stems
 from citewiki.text.sentences import one_line, shorten, visible
+from citewiki.text.stems import rough_stems
 
 _PAGES, _QUOTES = 12, 24
 _HITS, _ALIKE = 4, 0.3
