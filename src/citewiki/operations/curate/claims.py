@@ -50,7 +50,7 @@ def retract(transaction: Transaction, claim: str, source: str | None, note: str)
         source=quote.source, sentences=tuple(sentence.id for sentence in sentences), text=quote.text
     )
     summary = f"Retracted “{shorten(storable(quote.text), 2 * _SHOWN)}” of {view.source(quote.source).origin}"
-    decision = new_decision(transaction, retraction, summary=summary, note=note, saw=[quote.source])
+    decision = new_decision(transaction.vault, retraction, summary=summary, note=note, saw=[quote.source])
     citing = view.pages_citing(quote.source)
     enact(transaction, decision)
     lost = _statements(citing) - _statements(

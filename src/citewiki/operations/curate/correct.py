@@ -21,6 +21,7 @@ from citewiki.operations.curate.decisions import (
     whole_page,
 )
 from citewiki.pipeline.access.audiences import Audience, audience
+from citewiki.pipeline.changes import Changes
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.corrections import restored
 from citewiki.pipeline.pages.prune import with_statements, without
@@ -33,6 +34,7 @@ from citewiki.pipeline.write.store_pages import revised
 from citewiki.pipeline.write.updates import as_seen, new_update
 from citewiki.store.codec import encode
 from citewiki.store.queries.corrections import correction_of
+from citewiki.store.view import View
 from citewiki.text.sentences import one_line, shorten
 from citewiki.text.stems import rough_stems
 
@@ -72,7 +74,7 @@ class Proposal:
 
 def propose(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> Proposal:
     seen, instruction = seen_page(transaction, name), storable(instruction)
-    page = transaction.files.with_user_edits(whole_page(transaction, seen))
+    page = transaction.files.with_user_edits(whole_page(transaction.view, seen))
     if not 0 < len(instruction) <= _LONGEST_INSTRUCTION:
         raise CannotDecideError(
             f"Say what is wrong with the page, in up to {_LONGEST_INSTRUCTION:,} characters."
@@ -81,7 +83,7 @@ def propose(transaction: Transaction, runner: TaskRunner, name: str, instruction
         raise NeedsModelError
     new = _corrected(transaction, runner, seen, page, instruction)
     correction = _correction(instruction, page, new)
-    return Proposal(new, seen, correction, "\n".join(_diff(transaction, seen, correction)))
+    return Proposal(new, seen, correction, "\n".join(_diff(transaction.view, seen, correction)))
 
 
 def preview(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> None:
@@ -104,7 +106,7 @@ def correct(
         decision = PageCorrection(
             page=page.id, diff_id=derive_id(proposal.diff), correction_json=encode(correction).decode()
         )
-        transaction.put_decision(new_decision(transaction, decision, summary=summary, note="", saw=saw))
+        transaction.put_decision(new_decision(transaction.vault, decision, summary=summary, note="", saw=saw))
         transaction.put_page(page)
     return page
 
@@ -127,7 +129,7 @@ def _corrected(
     readers = audience(transaction.view, runner)
     shown = as_seen(transaction, readers, page)
     citations = Citations(readers.view, runner.outbound.masks)
-    quotes = _evidence_for(transaction, readers, shown, instruction) if shown else []
+    quotes = _evidence_for(transaction.changes, readers, shown, instruction) if shown else []
     if shown is None or not quotes:
         raise CannotDecideError(f"{seen.path} has no claims that a correction could rest on.")
     update = new_update(transaction, readers, citations, shown, News(quotes), focus=instruction)
@@ -148,10 +150,10 @@ def _corrected(
     return page if revision.is_skipped else revised(readers, page, revision)
 
 
-def _evidence_for(transaction: Transaction, readers: Audience, page: Page, instruction: str) -> list[Quote]:
+def _evidence_for(changes: Changes, readers: Audience, page: Page, instruction: str) -> list[Quote]:
     words = rough_stems(instruction)
     claims = [
-        *news_for(transaction, readers, replace(page, offered=()), catches_up=True).quotes,
+        *news_for(changes, readers, replace(page, offered=()), catches_up=True).quotes,
         *page.quotes,
     ]
     nearest = sorted(dict.fromkeys(claims), key=lambda quote: -len(words & rough_stems(quote.text)))
@@ -180,7 +182,7 @@ def _correction(instruction: str, old: Page, new: Page) -> Correction:
     )
 
 
-def _diff(transaction: Transaction, page: Page, correction: Correction) -> Iterator[str]:
+def _diff(view: View, page: Page, correction: Correction) -> Iterator[str]:
     """By statements, and with the quotes behind each new one, since those are what a reader must judge."""
     for name in dict.fromkeys(statement.section for statement in (*correction.struck, *correction.added)):
         yield f"@@ {page.path}: {name or 'lead'}"
@@ -189,5 +191,5 @@ def _diff(transaction: Transaction, page: Page, correction: Correction) -> Itera
                 yield f"{sign} {statement.text}"
                 yield from (f"{sign} {line}" for block in statement.code for line in block_lines(block))
                 for quote in (own for own in correction.quotes if sign == "+" and own.id in statement.cites):
-                    title = transaction.view.source(quote.source).metadata.short_title
+                    title = view.source(quote.source).metadata.short_title
                     yield f"    “{shorten(one_line(quote.text), _SHOWN_QUOTE)}” ({title})"

@@ -15,6 +15,7 @@ from citewiki.pipeline.pages.assign import settle_subjects
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.lookup import AmbiguousNameError, find_page
 from citewiki.store.queries.names import most_open_source_naming
+from citewiki.store.vault import Vault
 from citewiki.store.view import Subject, View
 from citewiki.text.names import name_key
 from citewiki.text.sentences import one_line
@@ -58,10 +59,10 @@ class Step:
 
 
 def new_decision(
-    transaction: Transaction, decision: AnyDecision, *, summary: str, note: str, saw: Iterable[str]
+    vault: Vault, decision: AnyDecision, *, summary: str, note: str, saw: Iterable[str]
 ) -> AnyDecision:
     """Add who decided, when and why. The time of day is kept, since of two titles the later one holds."""
-    actor = transaction.vault.actor
+    actor = vault.actor
     return replace(
         decision,
         note=storable(note),
@@ -88,8 +89,8 @@ def seen_page(transaction: Transaction, name: str) -> Page:
     return find_page(transaction.vault, transaction.users_view(), name)
 
 
-def whole_page(transaction: Transaction, seen: Page) -> Page:
-    return (page_of(transaction.view, seen.of) if seen.keys else transaction.view.page(seen.id)) or seen
+def whole_page(view: View, seen: Page) -> Page:
+    return (page_of(view, seen.of) if seen.keys else view.page(seen.id)) or seen
 
 
 def subject_page(transaction: Transaction, name: str) -> tuple[Page, Subject]:

@@ -46,7 +46,7 @@ def _supersede(transaction: Transaction, name: str, by: str | None, note: str) -
     supersession = Supersession(source=old.id, successor=new[0].id if new else "")
     saw = [source.id for source in (old, *new)]
     summary = f"{old.origin} is superseded" + "".join(f" by {own.origin}" for own in new)
-    decision = new_decision(transaction, supersession, summary=summary, note=note, saw=saw)
+    decision = new_decision(transaction.vault, supersession, summary=summary, note=note, saw=saw)
     transaction.put_decision(decision)
     follow_successions(transaction, [decision])
     return Step(decision, old.id)
@@ -63,7 +63,7 @@ def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Ste
         )
     distrust = Distrust(source=source.id, label=label)
     summary = f"{source.origin} is {distrust.standing}"
-    decision = new_decision(transaction, distrust, summary=summary, note=note, saw=[source.id])
+    decision = new_decision(transaction.vault, distrust, summary=summary, note=note, saw=[source.id])
     transaction.put_decision(decision)
     return Step(decision, source.id)
 

@@ -53,7 +53,7 @@ def merge(transaction: Transaction, name: str, into: str, note: str) -> Step:
     summary = f"Merged “{subject.title}” into “{kept.title}”"
     saw = witnesses(transaction, kept.key, subject.key)
     decision = new_decision(
-        transaction,
+        transaction.vault,
         Merge(key=target.of, other_key=page.of, title_key=kept.key),
         summary=summary,
         note=note,
@@ -74,7 +74,7 @@ def alias(transaction: Transaction, name: str, other: str, note: str) -> Step:
     decision = _give_name(
         transaction, page, Alias, other, f"“{other}” is another name of “{subject.title}”", note
     )
-    return Step(decision, whole_page(transaction, page).id)
+    return Step(decision, whole_page(transaction.view, page).id)
 
 
 def rename(transaction: Transaction, name: str, title: str, note: str) -> Step:
@@ -87,10 +87,10 @@ def rename(transaction: Transaction, name: str, title: str, note: str) -> Step:
         decision = _give_name(transaction, subject_page(transaction, name)[0], Rename, title, summary, note)
     elif page.type in _FREELY_TITLED:
         _check_free(transaction, page, title)
-        page = whole_page(transaction, page)
+        page = whole_page(transaction.view, page)
         saw = {source for own in page.statements for source in own.saw}
         decision = new_decision(
-            transaction,
+            transaction.vault,
             PageRename(page=page.id, former_title=page.title),
             summary=summary,
             note=note,
@@ -103,7 +103,7 @@ def rename(transaction: Transaction, name: str, title: str, note: str) -> Step:
             f"The title of {page.path} is not yours to set: a source's page has its document's title. "
             "You can rename the file in Obsidian, and it goes on updating."
         )
-    page = whole_page(transaction, page)
+    page = whole_page(transaction.view, page)
     move_to_title(transaction, page.id)
     return Step(decision, page.id)
 
@@ -147,7 +147,7 @@ def _give_name(
     key = transaction.users_view().key_of(name)
     saw = witnesses(transaction, page.of)
     decision = new_decision(
-        transaction, kind(key=page.of, other_key=key, name=name), summary=summary, note=note, saw=saw
+        transaction.vault, kind(key=page.of, other_key=key, name=name), summary=summary, note=note, saw=saw
     )
     enact(transaction, decision, dropping=_splits_within(transaction.view, {*page.keys, key}, page.keys))
     return decision

@@ -39,7 +39,7 @@ def split(
     transaction: Transaction, name: str, other: str, sources: Sequence[str], claims: Sequence[str], note: str
 ) -> Step:
     (page, subject), other = subject_page(transaction, name), new_name(other)
-    joint = transaction.files.with_user_edits(whole_page(transaction, page))
+    joint = transaction.files.with_user_edits(whole_page(transaction.view, page))
     if sources or claims:
         decision = _by_use(transaction, page, subject, other, sources, claims, note)
     else:
@@ -71,7 +71,7 @@ def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, 
     if key in subject.keys and key != subject.key:
         decision = Split(key=subject.key if page.of == key else page.of, other_key=key)
         summary, saw = f"Split “{name}” from “{subject.title}”", witnesses(transaction, *decision.keys)
-        return new_decision(transaction, decision, summary=summary, note=note, saw=saw)
+        return new_decision(transaction.vault, decision, summary=summary, note=note, saw=saw)
     others = sorted({*spellings, *subject.aliases} - {subject.title})
     if name not in others:
         names = f"Its other names: {', '.join(map(repr, others))}." if others else "It has no other name."
@@ -84,7 +84,7 @@ def _by_name(transaction: Transaction, page: Page, subject: Subject, name: str, 
         f"Split “{name}” from “{subject.title}”",
         transaction.users_view().sources_naming(name)[:1],
     )
-    return new_decision(transaction, sense, summary=summary, note=note, saw=saw)
+    return new_decision(transaction.vault, sense, summary=summary, note=note, saw=saw)
 
 
 def _by_use(
@@ -124,7 +124,7 @@ def _by_use(
     what = ", ".join([*(own.origin for own in moved), *(f"“{own.text}”" for own in quotes)])
     summary = f"“{subject.title}” means “{name}” in {what}"
     saw = [*ids, *(own.source for own in quotes)]
-    return new_decision(transaction, sense, summary=summary, note=note, saw=saw)
+    return new_decision(transaction.vault, sense, summary=summary, note=note, saw=saw)
 
 
 def _own_key(spelling: str) -> str:

@@ -17,10 +17,12 @@ def view_of(vault: Vault, index: Index, *, also_hiding: Collection[str] = ()) ->
     """Return what the vault's user may see. An agent does not see the sources for local models either."""
 
     def outline(view: View, page: Page) -> Outline:
-        sheet = lay_out(page, view, schema_of(view, vault))
-        text = "\n".join(piece.text for part in (sheet, *sheet.parts) for piece in part.pieces)
-        paths = {f"{link.target}.md" for link in find_links(text)}
-        return Outline(sheet.summary, tuple(sorted(filter(vault.layout.is_page, paths))))
+        layout = lay_out(page, view, schema_of(view, vault))
+        texts: list[str] = []
+        for part in (layout, *layout.parts):
+            texts += [piece.text for piece in part.pieces]
+        paths = {f"{link.target}.md" for link in find_links("\n".join(texts))}
+        return Outline(layout.summary, tuple(sorted(filter(vault.layout.is_page, paths))))
 
     hidden_sources = sources_closed_to(index, vault.actor).union(also_hiding)
     if vault.for_agent:

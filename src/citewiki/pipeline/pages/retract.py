@@ -25,7 +25,7 @@ def follow_source(transaction: Transaction, source: str) -> list[str]:
     for page in pages:
         found = {quote.id: relocate(quote, sentences) for quote in page.quotes if quote.source == source}
         quotes = tuple(filter(None, (found.get(quote.id, quote) for quote in page.quotes)))
-        unfounded = _unfounded(transaction, page, found)
+        unfounded = _unfounded(transaction.before, transaction.view, page, found)
         if quotes != page.quotes or unfounded:
             marked = replace(page, brief=STALE) if page.type == QUERY and unfounded else page
             marked = transaction.files.with_user_edits(marked)
@@ -36,12 +36,12 @@ def follow_source(transaction: Transaction, source: str) -> list[str]:
     return changed
 
 
-def _unfounded(transaction: Transaction, page: Page, found: dict[str, Quote | None]) -> set[str]:
+def _unfounded(before: View, view: View, page: Page, found: dict[str, Quote | None]) -> set[str]:
     """The statements whose quote is gone, or which took words from a context that has changed."""
     lost: dict[str, set[str]] = {}
     for old in page.quotes:
-        if (new := found.get(old.id)) and transaction.before.find_source(old.source):
-            lost[old.id] = _words(transaction.before, old) - _words(transaction.view, new)
+        if (new := found.get(old.id)) and before.find_source(old.source):
+            lost[old.id] = _words(before, old) - _words(view, new)
     return {
         statement.id
         for statement in page.statements

@@ -23,7 +23,7 @@ def new_theme(transaction: Transaction, title: str, searches: Iterable[str]) -> 
     path = transaction.paths.free_path(title, THEME)
     searches = tuple(filter(None, map(one_line, searches)))[:_SEARCHES] or (title,)
     return gathered(
-        transaction, Page(derive_id(THEME, name_key(title)), THEME, path, title, searches=searches)
+        transaction.view, Page(derive_id(THEME, name_key(title)), THEME, path, title, searches=searches)
     )
 
 
@@ -31,18 +31,18 @@ def regather_themes(transaction: Transaction) -> list[str]:
     """Let each theme take in what search now finds for it."""
     grown = []
     for page in transaction.view.pages_of_type(THEME):
-        if (now := gathered(transaction, page)) != page:
+        if (now := gathered(transaction.view, page)) != page:
             transaction.put_page(now)
             grown.append(page.id)
     return grown
 
 
-def gathered(transaction: Transaction, page: Page) -> Page:
+def gathered(view: View, page: Page) -> Page:
     """The page with the quotes that it cites, and the best that its searches find."""
     ranked = [
         (rank, hit.quote)
         for words in page.searches
-        for rank, hit in enumerate(search.search(transaction.view, words, _HITS))
+        for rank, hit in enumerate(search.search(view, words, _HITS))
     ]
     found: dict[str, Quote] = {}
     for _, quote in sorted(ranked, key=lambda pair: pair[0]):
@@ -51,7 +51,7 @@ def gathered(transaction: Transaction, page: Page) -> Page:
             found[quote.id] = quote
     cited = cited_quotes(page)
     found |= {quote.id: quote for quote in page.quotes if quote.id in cited}
-    members = Counter(transaction.view.keys_of_quotes(found)).most_common(_MOST_MEMBERS)
+    members = Counter(view.keys_of_quotes(found)).most_common(_MOST_MEMBERS)
     return replace(
         page, quotes=tuple(found[own] for own in sorted(found)), members=tuple(key for key, _ in members)
     )

@@ -14,6 +14,7 @@ from citewiki.pipeline.reconcile.task import Hearing, hear
 from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, verdict
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
+from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
 from citewiki.text.quotes import relocate
 from citewiki.text.stems import rough_stems
@@ -82,19 +83,17 @@ def _reduce(transaction: Transaction, old: Conflict, new: Conflict) -> None:
         new.by != PERSON
         and new.state == "open"
         and len(new.answers) < len(old.answers)
-        and _may_agree(transaction, new)
+        and _may_agree(transaction.view, new)
     ):
         new = replace(new, state="possible", by=builtin.NAME)
     transaction.put_conflict(new)
 
 
-def _may_agree(transaction: Transaction, conflict: Conflict) -> bool:
+def _may_agree(view: View, conflict: Conflict) -> bool:
     """A model that gave only `sides` did not say which of them differ, so the rest may not."""
     first, *others = (answer.quotes[0] for answer in conflict.answers)
     figures = {frozenset(numbers_in(" ".join(folded_words(quote.text)))) for quote in (first, *others)}
-    return len(figures) == 1 and not any(
-        rules_see_difference(transaction.view, first, other) for other in others
-    )
+    return len(figures) == 1 and not any(rules_see_difference(view, first, other) for other in others)
 
 
 def _stems(conflict: Conflict) -> set[str]:

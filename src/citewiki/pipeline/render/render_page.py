@@ -1,7 +1,7 @@
-"""Laying a page out for its file, and noting what it read and what it links to."""
+"""Laying a page out for its file, and noting in the index what it read and what it links to."""
 
 from collections.abc import Container, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.pages import INDEX, Page
@@ -15,39 +15,44 @@ from citewiki.store.view import FullView
 from citewiki.text.markdown_links import find_links
 
 
-class Rendered(NamedTuple):
-    sheet: PageLayout
-    parts: list[PageLayout]
-    """Those that may have changed."""
+@dataclass(frozen=True)
+class RenderedPage:
+    layout: PageLayout
+    changed_parts: list[PageLayout]
+    """The parts that may have changed."""
     part_ids: frozenset[str]
-    """Of all its parts."""
+    """The ids of all its parts."""
 
 
-def render_page(index: Index, page: Page, schema: Schema, dirty: Container[str] = ()) -> Rendered:
-    """A deferred part is laid out if it is `dirty` or has a new signature."""
+def render_page(index: Index, page: Page, schema: Schema, dirty: Container[str] = ()) -> RenderedPage:
+    """A lazy part is laid out only if it is `dirty` or has a new signature."""
     view = FullView(index)
-    sheet = lay_out(page, view, schema)
+    layout = lay_out(page, view, schema)
     if page.type != INDEX:
-        view.read_tags |= {f"source:{quote.source}" for quote in page.quotes}
-        record_render(index, page.id, summary_of(sheet), _links([sheet, *sheet.overflows]), view.read_tags)
-    keep_part_renders(index, page.id, (own.page.id for own in sheet.deferred))
-    known = part_signatures(index, page.id) if sheet.deferred else {}
-    stale = (own for own in sheet.deferred if own.page.id in dirty or known.get(own.page.id) != own.signature)
-    parts = [*sheet.overflows, *(_render_part(index, own) for own in stale)]
-    part_ids = frozenset(own.page.id for own in parts) | {own.page.id for own in sheet.deferred}
-    return Rendered(sheet, parts, part_ids)
+        tags = view.read_tags | {f"source:{quote.source}" for quote in page.quotes}
+        record_render(index, page.id, summary_of(layout), _linked_pages([layout, *layout.overflows]), tags)
+    lazy_ids = [part.page.id for part in layout.deferred]
+    keep_part_renders(index, page.id, lazy_ids)
+    signatures = part_signatures(index, page.id) if lazy_ids else {}
+    changed_parts = list(layout.overflows)
+    for part in layout.deferred:
+        if part.page.id in dirty or signatures.get(part.page.id) != part.signature:
+            changed_parts.append(_render_part(index, part))
+    part_ids = frozenset(part.page.id for part in changed_parts).union(lazy_ids)
+    return RenderedPage(layout, changed_parts, part_ids)
 
 
-def _render_part(index: Index, deferred: LazyPage) -> PageLayout:
+def _render_part(index: Index, lazy_part: LazyPage) -> PageLayout:
     view = FullView(index)
-    part = deferred.lay_out(view)
-    record_part_render(
-        index, part.page, deferred.signature, () if part.page.of == INDEX else _links([part]), view.read_tags
-    )
+    part = lazy_part.lay_out(view)
+    links = () if part.page.of == INDEX else _linked_pages([part])
+    record_part_render(index, part.page, lazy_part.signature, links, view.read_tags)
     return part
 
 
-def _links(sheets: Iterable[PageLayout]) -> set[str]:
-    text = "\n".join(piece.text for sheet in sheets for piece in sheet.pieces)
-    targets = {link.target for link in find_links(text)}
+def _linked_pages(layouts: Iterable[PageLayout]) -> set[str]:
+    texts: list[str] = []
+    for layout in layouts:
+        texts += [piece.text for piece in layout.pieces]
+    targets = {link.target for link in find_links("\n".join(texts))}
     return {f"{target}.md" for target in targets if not lies_in(target, "text", "raw")}

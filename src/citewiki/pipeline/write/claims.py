@@ -7,7 +7,6 @@ from citewiki.core.records.pages import COMPARISON, SOURCE, Filing, Page
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.changes import Changes
-from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.queries import subject_statistics
 from citewiki.store.view import View
@@ -29,7 +28,7 @@ class News:
     """How many more claims are left for a later run."""
 
 
-def news_for(transaction: Transaction, audience: Audience, page: Page, *, catches_up: bool) -> News:
+def news_for(changes: Changes, audience: Audience, page: Page, *, catches_up: bool) -> News:
     """Unless it `catches_up`, a change leaves a long backlog alone, so that its cost stays small."""
     view, offered = audience.view, set(page.offered)
 
@@ -46,10 +45,10 @@ def news_for(transaction: Transaction, audience: Audience, page: Page, *, catche
     if not page.keys:
         return News(unseen(page.quotes))
 
-    is_revision = transaction.changes.is_revision and bool(offered)
-    filings = _subject_filings(transaction.changes, view, page, catches_up=catches_up and not is_revision)
+    is_revision = changes.is_revision and bool(offered)
+    filings = _subject_filings(changes, view, page, catches_up=catches_up and not is_revision)
     if is_revision:
-        backlog = _backlog(transaction.before, page.id, {filing.quote.source for filing in filings})
+        backlog = _backlog(changes.before, page.id, {filing.quote.source for filing in filings})
         filings = [filing for filing in filings if filing.quote.id not in backlog]
     claims = unseen(best_first(view, [filing for filing in filings if not filing.mention]))
     # A passing mention rewrites no page by itself.

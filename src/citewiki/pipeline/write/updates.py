@@ -66,7 +66,7 @@ def update_for(
     seen = as_seen(transaction, audience, page)
     if seen is None:
         return None
-    news = news_for(transaction, audience, seen, catches_up=catches_up)
+    news = news_for(transaction.changes, audience, seen, catches_up=catches_up)
     stand_ins = {
         quote
         for item in seen.statements
