@@ -25,7 +25,7 @@ def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
     )
     for decision in decisions:
         if isinstance(decision, NameDecision):
-            transaction.index.touched |= {f"about:{key}" for key in decision.keys}
+            transaction.index.touched.update(f"about:{key}" for key in decision.keys)
     concerned = {source for own in decisions for source in _sources(transaction.view, own)}
     sources = sorted(filter(transaction.view.find_source, concerned))
     for source in sources:
