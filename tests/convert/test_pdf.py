@@ -11,7 +11,7 @@ from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Paragraph, SimpleDocTemplate, Table
+from reportlab.platypus import ListFlowable, Paragraph, SimpleDocTemplate, Table
 
 from citewiki.convert import Options, UnreadableError, convert
 from support import scripted
@@ -208,6 +208,16 @@ def test_line_numbers_and_watermarks_go(x, is_apart):
     assert set(document.warnings) == {"Left out: watermarks (1).", "Left out: line numbers (4)."}
 
 
+@pytest.mark.parametrize(("every", "size"), [(1, 7), (5, 10)])
+def test_line_numbers_beside_whole_sentences_go(every, size):
+    canvas = new_canvas()
+    sentences = [f"Station {name} was sampled in the spring." for name in "ABCDEFGHJK"]
+    write_lines(canvas, sentences)
+    for number in range(every, 11, every):
+        write(canvas, 40, 712 - 12 * number, (str(number), "Helvetica", size, 0))
+    assert " ".join(texts_of(read(canvas))) == " ".join(sentences)
+
+
 def test_numbers_that_count_rows_stay():
     canvas = new_canvas()
     for number, event in enumerate(
@@ -392,6 +402,20 @@ def test_a_merged_label_reaches_each_row_and_close_numbers_stay_apart():
     style = [("GRID", (0, 0), (-1, -1), 0.3, colors.black), ("SPAN", (0, 1), (0, 2))]
     style += [("LEFTPADDING", (0, 0), (-1, -1), 0.3), ("RIGHTPADDING", (0, 0), (-1, -1), 0.3)]
     assert rows_of(flowed(Table(cells, style=style)))[1:] == [["South", "11", "22"], ["South", "33", "44"]]
+
+
+def test_a_row_that_starts_and_ends_with_empty_cells_is_kept():
+    cells = [["", "Depth", ""], ["", "4.5", ""], ["Lock", "3", "dry"], ["Mill", "2", "wet"]]
+    assert rows_of(flowed(Table(cells, style=[("GRID", (0, 0), (-1, -1), 0.5, colors.black)]))) == cells
+
+
+def test_a_range_that_wraps_in_a_cell_and_a_larger_label():
+    cells = [["Drug", "Dose", "Note"], ["Alpha", "10-\n20 mg", "Take with\nfood"], ["Beta", "5 mg", "None"]]
+    table = Table(cells, style=[("GRID", (0, 0), (-1, -1), 0.5, colors.black)])
+    items = ListFlowable([Paragraph("Keep it cool.", STYLE)], bulletType="a", bulletFormat="(%s)")
+    table, item = read(flowed(table, items)).blocks
+    assert table.sentences[1] == "Alpha | 10-20 mg | Take with food"
+    assert (item.kind, item.sentences) == ("item", ("(a) Keep it cool.",))
 
 
 def test_a_table_that_is_written_column_by_column_and_goes_on_overleaf():

@@ -174,9 +174,14 @@ def _without_layout_lines(grid: Grid) -> Grid:
 def _count_titles(grid: Grid) -> int:
     width = max((len(row) for row in grid), default=0)
     count = 0
-    while count < len(grid) - 1 and len(grid[count]) == width > 1 and grid[count][0] is grid[count][-1]:
+    while count < len(grid) - 1 and len(grid[count]) == width > 1 and _is_one_cell(grid[count]):
         count += 1
     return count
+
+
+def _is_one_cell(row: Sequence[Cell]) -> bool:
+    """EMPTY may stand at both ends of a row, with other cells between."""
+    return row[0] is row[-1] and row[0] is not EMPTY
 
 
 def _continues_header(upper: Sequence[Cell], lower: Sequence[Cell], body: Grid) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from citewiki.convert.pdf.lines import Line, Segment, join_segments
 from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER
@@ -27,15 +27,15 @@ def cells_of(line: Line) -> list[Segment]:
     """Give the line's segments. A currency or percent sign that stands apart goes with its number."""
     cells: list[Segment] = []
     for segment in line.segments:
-        if (
-            cells
-            and (cells[-1].text in _CURRENCIES or segment.text in ("%", ")"))
-            and (is_number(segment.text) or is_number(cells[-1].text))
-        ):
+        if cells and _are_one_amount(cells[-1].text, segment.text):
             cells[-1] = join_segments([cells[-1], segment])
         else:
             cells.append(segment)
     return cells
+
+
+def _are_one_amount(left: str, right: str) -> bool:
+    return (left in _CURRENCIES and is_number(right)) or (right in ("%", ")") and is_number(left))
 
 
 def find_columns(body: Sequence[Line], header: Sequence[Line]) -> list[Column]:
@@ -90,13 +90,20 @@ def touched_columns(cell: Segment, columns: list[Column]) -> list[int]:
     return touched or [max(range(len(columns)), key=lambda index: columns[index].overlap(cell))]
 
 
-def split_crowded_cell(cell: Segment, columns: list[Column]) -> list[Segment]:
+def separate_cells(line: Line, columns: list[Column]) -> list[Segment]:
+    cells = []
+    for segment in cells_of(line):
+        cells += _split_at_columns(segment, columns)
+    return cells
+
+
+def _split_at_columns(cell: Segment, columns: list[Column]) -> list[Segment]:
     """Split a segment at the spaces between columns, if numbers there stand as close as words do."""
     touched = touched_columns(cell, columns)
     words = cell.text.split(" ")
     if len(touched) < 2 or len(words) != len(cell.spaces) + 1 or RIGHT_TO_LEFT_LETTER.search(cell.text):
         return [cell]
-    edges = [cell.left, *(edge for space in cell.spaces for edge in space), cell.right]
+    edges = [cell.left, *chain.from_iterable(cell.spaces), cell.right]
     groups: dict[int, list[Segment]] = {}
     for word, left, right in zip(words, edges[0::2], edges[1::2], strict=True):
         segment = Segment(word, left, right)
@@ -106,10 +113,8 @@ def split_crowded_cell(cell: Segment, columns: list[Column]) -> list[Segment]:
         groups.setdefault(word_columns[0], []).append(segment)
     pieces = [join_segments(group) for group in groups.values()]
     has_numbers = all(is_number(left.text) or is_number(right.text) for left, right in pairwise(pieces))
-    is_wide = all(
-        right.left - left.right > 1.3 * min(end - start for start, end in cell.spaces)
-        for left, right in pairwise(pieces)
-    )
+    narrowest_space = min((end - start for start, end in cell.spaces), default=0)
+    is_wide = all(right.left - left.right > 1.3 * narrowest_space for left, right in pairwise(pieces))
     is_one_word_each = len(pieces) == len(words) == len(touched) > 2
     return pieces if has_numbers or is_wide or is_one_word_each else [cell]
 
@@ -117,10 +122,9 @@ def split_crowded_cell(cell: Segment, columns: list[Column]) -> list[Segment]:
 def place_cells(line: Line, columns: list[Column]) -> list[str]:
     """Give one text for each column. A cell that spans several columns stands in the first of them."""
     texts = [""] * len(columns)
-    for segment in cells_of(line):
-        for cell in split_crowded_cell(segment, columns):
-            touched = touched_columns(cell, columns)
-            index = next((index for index in touched if not texts[index]), touched[-1])
-            separator = " | " if texts[index][-1:].isdigit() and cell.text[0].isdigit() else " "
-            texts[index] = f"{texts[index]}{separator}{cell.text}".strip()
+    for cell in separate_cells(line, columns):
+        touched = touched_columns(cell, columns)
+        index = next((index for index in touched if not texts[index]), touched[-1])
+        separator = " | " if texts[index][-1:].isdigit() and cell.text[0].isdigit() else " "
+        texts[index] = f"{texts[index]}{separator}{cell.text}".strip()
     return texts

@@ -78,7 +78,7 @@ def _read_content(file: File, pdf: PdfDocument) -> tuple[list[Block], list[Image
 
     if result.blanks:
         warnings.append(f"Blank or damaged: {_name_pages(result.blanks)}.")
-    text = "".join(sentence for block in blocks for sentence in block.sentences)
+    text = "".join(map(text_of, blocks))
     reader.omissions.add("line numbers", reader.line_numbers.count)
     reader.omissions.add("symbols with no known character", text.count(SYMBOL_GAP))
     reader.omissions.add("icons in tables", text.count(ICON_GAP))

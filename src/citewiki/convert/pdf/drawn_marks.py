@@ -122,7 +122,9 @@ def with_drawn_boxes(
     if not candidates:
         return glyphs
     states = _states_of(candidates, Rendering(page, objects.box, scale=3, with_annotations=True))
-    ticks = {glyph for shape in states for glyph in index.centred_in(shape.box)}
+    ticks = set()
+    for shape in states:
+        ticks.update(index.centred_in(shape.box))
     boxes = [stand_in_glyph(state, shape.box, shape.box.height) for shape, state in states.items()]
     return [glyph for glyph in glyphs if glyph not in ticks] + boxes
 
@@ -153,11 +155,8 @@ def with_drawn_bullets(objects: PageObjects, glyphs: list[Glyph]) -> list[Glyph]
     dots = []
     for shape in objects.shapes:
         box = shape.box
-        if (
-            shape.kind in ("round", "rectangle")
-            and box.width < _SMALLEST_BOX
-            and abs(box.width - box.height) < 1
-        ):
+        is_dot = box.width < _SMALLEST_BOX and abs(box.width - box.height) < 1
+        if is_dot and shape.kind in ("round", "rectangle"):
             dots.append(box)
     if not dots or len(dots) > _MOST_BOXES:
         return glyphs

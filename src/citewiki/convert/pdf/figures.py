@@ -98,6 +98,8 @@ def _extract(picture: PdfImage) -> Image | None:
 def _as_png(bitmap: PdfBitmap) -> bytes:
     """A rendered bitmap is BGRA."""
     pixels = bytearray(bitmap.buffer)
-    pixels[0::4], pixels[2::4] = pixels[2::4], pixels[0::4]
+    blues = pixels[0::4]
+    pixels[0::4] = pixels[2::4]
+    pixels[2::4] = blues
     rows = [bytes(pixels[start : start + 4 * bitmap.width]) for start in range(0, len(pixels), bitmap.stride)]
     return encode_png(rows, bitmap.width, is_grey=False)

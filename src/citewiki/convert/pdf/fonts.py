@@ -39,7 +39,7 @@ _EXTENSION_CODES = _codes(
     {
         0: "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\()[]⌊⌋⌈⌉{}⟨⟩/\\/\\",
         48: "⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪⏐⎝⎠⎜⎟⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂",
-        80: "∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√√",
+        80: "∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√√⏐√‖↑↓⏟⏟⏟⏟⇑⇓",
     }
 )
 _SYMBOL_CODES = _codes(
@@ -52,6 +52,7 @@ _SYMBOL_CODES = _codes(
 _MATH_ITALIC_CODES = _codes(
     {0: "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ", 58: ".,</>⋆∂", 96: "ℓ", 123: "ıȷ℘\u20d7"}
 )
+_AMS_CODES = {3: "□", 4: "■", 38: "≳", 44: "≜", 46: "≲", 54: "⩽", 62: "⩾", 88: "✓"}
 _TEXT_CODES = {11: "ff", 12: "fi", 13: "fl", 14: "ffi", 15: "ffl", 16: "“", 17: "”", 18: "`", 19: "´"}
 _TEXT_CODES |= {21: "–", 22: "—", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 127: "¨"}
 
@@ -87,6 +88,8 @@ class Font:
             return _EXTENSION_CODES.get(code, SYMBOL_GAP)
         if _TEX_SYMBOLS.search(self.name):
             return _SYMBOL_CODES.get(code, SYMBOL_GAP)
+        if self.name.upper().startswith("MSAM"):
+            return _AMS_CODES.get(code, SYMBOL_GAP)
         if _TEX_MATH_ITALIC.search(self.name) and code in _MATH_ITALIC_CODES:
             return _MATH_ITALIC_CODES[code]
         if self.is_symbolic and 0x20 <= code <= 0xFF:

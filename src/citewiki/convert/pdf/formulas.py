@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
@@ -49,7 +49,7 @@ class _RowFacts:
         for end in (-1, 0):
             if not self.number and _EQUATION_NUMBER.fullmatch(_spaced_text(self.segments[end])):
                 self.number = _spaced_text(self.segments.pop(end))
-        self.glyphs = [glyph for segment in self.segments for glyph in segment]
+        self.glyphs = list(chain.from_iterable(self.segments))
         self.text = _spaced_text(self.glyphs)
         self._bars = bars
 
@@ -92,7 +92,13 @@ class _RowFacts:
     @cached_property
     def is_tall(self) -> bool:
         is_hanging = any(glyph.source and glyph.source.font.has_hanging_glyphs for glyph in self.glyphs)
-        return is_hanging or self.is_in_fraction or bool(_TALL_SIGN.search(self.text))
+        smallest_size = min(
+            (glyph.size for glyph in self.glyphs if glyph.text.isalnum()), default=self.row.size
+        )
+        has_large_bracket = any(
+            glyph.text in "()[]{}|" and glyph.size > 2.1 * smallest_size for glyph in self.glyphs
+        )
+        return is_hanging or has_large_bracket or self.is_in_fraction or bool(_TALL_SIGN.search(self.text))
 
     @cached_property
     def is_prose(self) -> bool:
@@ -101,8 +107,9 @@ class _RowFacts:
         if self.number and self.has_relation:
             return len(self.words) > 7
         if self.is_in_fraction:
-            bars = list(self._bars.overlapping(self.row.box.grown(0.45 * self.row.size)))
-            beside = [glyph for glyph in self.glyphs if all(bar.shared_width(glyph.box) < 0 for bar in bars)]
+            beside = self.glyphs
+            for bar in self._bars.overlapping(self.row.box.grown(0.45 * self.row.size)):
+                beside = [glyph for glyph in beside if bar.shared_width(glyph.box) < 0]
             return len(self._words_in(beside)) > 3
         if _LIST_LABEL.match(self.text) and (self.words or not self.has_relation):
             return True
@@ -163,7 +170,7 @@ def _find_fraction_bars(rows: list[GlyphRow], rules: list[Box]) -> BoxIndex[Box]
 
 def _spans_bar(above: list[Glyph], below: list[Glyph], rule: Box) -> bool:
     size = above[0].size
-    boxes = [enclosing_box(glyph.box for glyph in part) for part in (above, below)]
+    boxes = [enclosing_box(glyph.box for glyph in above), enclosing_box(glyph.box for glyph in below)]
     is_centred = all(abs(box.centre[0] - rule.centre[0]) < 0.7 * size for box in boxes)
     return is_centred and rule.width - max(box.width for box in boxes) < 1.5 * size
 
@@ -219,12 +226,8 @@ def _is_formula(group: list[_RowFacts], prose: BoxIndex[_RowFacts]) -> bool:
         is_at_right = any(fact.number and fact.row.text.endswith(fact.number) for fact in group)
         return (has_relation and is_at_right) or (has_math_type and (has_relation or is_at_right))
     text = " ".join(fact.text for fact in group)
-    if (
-        not has_relation
-        or _LIST_LABEL.match(text)
-        or not any(map(str.isalpha, text))
-        or _RESULTS.fullmatch(text)
-    ):
+    is_plain = _LIST_LABEL.match(text) or _RESULTS.fullmatch(text) or not any(map(str.isalpha, text))
+    if is_plain or not has_relation:
         return False
     return is_tall or (has_math_type and _is_set_off(group, prose))
 

@@ -5,12 +5,11 @@ from itertools import groupby, pairwise
 
 import regex
 
-from citewiki.convert.pdf.drawn_marks import TICKED, UNTICKED
+from citewiki.convert.pdf.drawn_marks import BULLET, TICKED, UNTICKED
 from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyphs import Glyph
 from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER
 
-_BULLETS = frozenset(["•", "‣", "◦", "▪", "●", "■", "○", "∙", "·", TICKED, UNTICKED])
 _UNSPACED_SCRIPT = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3001-\u303f\u30fc\uff01-\uff60]")
 _ACCENTS = frozenset("ˆ˜¯ˉ˙¨´˘ˇ˚\u20d7")
 _LONGEST_INDEX = 12
@@ -227,7 +226,8 @@ def _belongs_in(row: GlyphRow, host: GlyphRow, *, is_in_column: bool) -> bool:
     gap = -host.box.shared_width(row.box)
     if shift > 0.6 * host.size or host.size > 2.5 * row.size:
         return False
-    if row.text in _BULLETS and row.left < host.left:
+    is_sign = len(row.glyphs) == 1 and not row.text.isalnum()
+    if is_sign and row.left < host.left and shift < 0.3 * host.size:
         return gap < 3 * host.size
     if gap < 0.3 * host.size:
         is_level = shift < 0.45 * host.size or row.size < 0.9 * host.size
@@ -271,6 +271,6 @@ def _with_stand_ins(rows: list[GlyphRow], stand_ins: list[Glyph]) -> list[GlyphR
 def _distance(glyph: Glyph, row: GlyphRow) -> float:
     """A value's label is mostly on its left, and the text of a tick box or a bullet on its right."""
     gap = max(-row.box.shared_width(glyph.box), 0)
-    if row.left > glyph.left and glyph.text not in _BULLETS:
+    if row.left > glyph.left and glyph.text not in (BULLET, TICKED, UNTICKED):
         gap *= 4
     return gap + 4 * abs(row.baseline - glyph.baseline)

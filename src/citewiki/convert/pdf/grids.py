@@ -3,6 +3,7 @@
 from bisect import bisect, bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from citewiki.convert.pdf.geometry import Box, enclosing_box
@@ -87,7 +88,7 @@ class RuledGrid:
             for column in range(self.column_count):
                 if (row, column) not in taken:
                     region = self._grow_region(row, column, ruled_above, ruled_left, taken)
-                    taken.update((inner, other) for inner in region.rows for other in region.columns)
+                    taken.update(product(region.rows, region.columns))
                     regions.append(region)
         return regions
 

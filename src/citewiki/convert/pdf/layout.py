@@ -9,7 +9,7 @@ from citewiki.convert.blocks import block
 from citewiki.convert.headers import addresses_in
 from citewiki.convert.merged_cells import Cell, is_figure, table_blocks
 from citewiki.convert.pdf.hyphens import Hyphens
-from citewiki.convert.pdf.lines import Page, Picture, Table, usual_size
+from citewiki.convert.pdf.lines import Page, Picture, Table, body_size_of
 from citewiki.convert.pdf.paragraphs import CLOSED, Element, Paragraph, page_elements
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, Place
 
@@ -22,8 +22,10 @@ _MOST_BETWEEN = 8
 
 
 def page_blocks(pages: Sequence[Page]) -> list[Block]:
-    body_size = usual_size(line for page in pages for line in page.lines)
-    placed = [(page.number, element) for page in pages for element in page_elements(page)]
+    body_size = body_size_of(pages)
+    placed = []
+    for page in pages:
+        placed += [(page.number, element) for element in page_elements(page)]
     elements = [element for _number, element in placed]
     _rejoin_sentences(elements, body_size)
     writer = _BlockWriter([element for element in elements if isinstance(element, Paragraph)], body_size)
@@ -111,9 +113,9 @@ def _continues_table(table: Block, earlier: Block) -> bool:
     """Tell whether a table goes on from the page before without its header, so that it starts with data."""
     if table.place.page != earlier.place.page + 1 or not table.sentences or len(earlier.sentences) < 2:
         return False
-    rows = (table.sentences[0], earlier.sentences[0], earlier.sentences[-1])
-    first_row, header, last_row = ([is_figure(cell) for cell in row.split(CELL_SEPARATOR)] for row in rows)
-    return len(first_row) == len(last_row) and sum(first_row) > sum(header)
+    first_row = table.sentences[0].split(CELL_SEPARATOR)
+    header = earlier.sentences[0].split(CELL_SEPARATOR)
+    return len(first_row) == len(header) and sum(map(is_figure, first_row)) > sum(map(is_figure, header))
 
 
 class _BlockWriter:
@@ -129,11 +131,12 @@ class _BlockWriter:
 
     def write_table(self, table: Table, place: Place) -> list[Block]:
         cells: dict[Cell, Cell] = {}
+        grid = []
         for row in table.grid:
             for cell in row:
                 if cell not in cells:
                     cells[cell] = replace(cell, text=self._join_lines(cell.text)) if cell.text else cell
-        grid = [[cells[cell] for cell in row] for row in table.grid]
+            grid.append([cells[cell] for cell in row])
         *titles, written = table_blocks(grid, place=place)
         if not titles and self._open_table and _continues_table(written, self._open_table):
             written = replace(written, sentences=(self._open_table.sentences[0], *written.sentences))

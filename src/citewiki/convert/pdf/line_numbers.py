@@ -9,6 +9,7 @@ import regex
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.glyph_rows import GlyphRow
 from citewiki.convert.pdf.glyphs import Glyph
+from citewiki.convert.pdf.lines import near_heights
 
 _LONGEST_NUMBER = 5
 _CLOSED = regex.compile(r"[.!?:;。！？][\"”’)\]]*$")
@@ -31,13 +32,15 @@ class LineNumbers:
         """Where earlier pages had them. A title page or a list of references gives no proof of its own."""
 
     def remove_from(self, rows: list[GlyphRow]) -> list[GlyphRow]:
-        numbers = [number for row in rows for number in _outer_numbers(row)]
         dropped: set[Glyph] = set()
-        for column in _columns_of(numbers):
+        for column in _columns_of(rows):
             if self._are_line_numbers(column, rows):
                 self.count += len(column)
-                self._known_margins = [*self._known_margins[-3:], enclosing_box(n.box for n in column)]
-                dropped.update(glyph for number in column for glyph in number.glyphs)
+                self._known_margins = [
+                    *self._known_margins[-3:],
+                    enclosing_box(number.box for number in column),
+                ]
+                dropped |= _digits_of(column)
         if not dropped:
             return rows
         for row in rows:
@@ -62,7 +65,18 @@ class LineNumbers:
             row.box.shared_width(margin) < 0 or row in lines for row in rows if _is_long(row)
         ):
             return True
-        return _is_ruler(column, lines) or _do_sentences_run_on(column, lines)
+        return (
+            _is_ruler(column, lines)
+            or _count_plain_lines(column, lines)
+            or _do_sentences_run_on(column, lines)
+        )
+
+
+def _digits_of(column: list[_Number]) -> set[Glyph]:
+    digits = set()
+    for number in column:
+        digits.update(number.glyphs)
+    return digits
 
 
 def _is_long(row: GlyphRow) -> bool:
@@ -87,8 +101,11 @@ def _outer_numbers(row: GlyphRow) -> list[_Number]:
     return numbers
 
 
-def _columns_of(numbers: list[_Number]) -> list[list[_Number]]:
+def _columns_of(rows: list[GlyphRow]) -> list[list[_Number]]:
     """Group the numbers that stand under each other, from the top down."""
+    numbers = []
+    for row in rows:
+        numbers += _outer_numbers(row)
     columns: list[list[_Number]] = []
     for number in sorted(numbers, key=lambda number: number.box.left):
         if columns and number.box.left < columns[-1][0].box.right + 1:
@@ -102,7 +119,7 @@ def _lines_beside(
     column: list[_Number], margin: Box, rows: list[GlyphRow]
 ) -> dict[GlyphRow, list[Glyph]] | None:
     """Give the rows next to the numbers with their other glyphs, or None if text enters the margin."""
-    digits = {glyph for number in column for glyph in number.glyphs}
+    digits = _digits_of(column)
     lines = {}
     for row in sorted(rows, key=lambda row: -row.baseline):
         if row.box.shared_height(margin) <= 0 or row.box.shared_width(margin) < -12 * row.size:
@@ -131,19 +148,41 @@ def _is_ruler(column: list[_Number], lines: dict[GlyphRow, list[Glyph]]) -> bool
     return alone_count >= 0.15 * len(column)
 
 
+def _count_plain_lines(column: list[_Number], lines: dict[GlyphRow, list[Glyph]]) -> bool:
+    """Tell whether the numbers count lines of text, and are smaller than it or mark only every few."""
+    long_lines = [glyphs for glyphs in lines.values() if len(glyphs) >= 20 and not _has_cells(glyphs)]
+    if len(long_lines) < max(0.7 * len(lines), 3) or len(lines) != column[-1].value - column[0].value + 1:
+        return False
+    digit = column[0].glyphs[0]
+    first_letter = long_lines[0][0]
+    is_set_apart = (
+        digit.size < 0.9 * first_letter.size and column[0].box.shared_width(first_letter.box) < -digit.size
+    )
+    return is_set_apart or len(column) < len(lines) / 2
+
+
+def _has_cells(glyphs: list[Glyph]) -> bool:
+    """A wide gap after the first few glyphs may only follow a label."""
+    return any(right.left - left.right > 1.5 * right.size for left, right in pairwise(glyphs[3:]))
+
+
 def _do_sentences_run_on(column: list[_Number], lines: dict[GlyphRow, list[Glyph]]) -> bool:
     """In a list or a table, each number starts something new."""
     if not lines:
         return False
     widest = max(glyphs[-1].right - glyphs[0].left for glyphs in lines.values())
-    baselines = {round(number.glyphs[0].baseline) + offset for number in column for offset in (-1, 0, 1)}
+    baselines = near_heights(number.glyphs[0].baseline for number in column)
     run_on_count = 0
     for (_upper_row, upper), (row, lower) in pairwise(lines.items()):
         is_full = len(upper) >= 20 and upper[-1].right - upper[0].left > 0.7 * widest
-        has_cells = any(right.left - left.right > 1.5 * right.size for left, right in pairwise(upper[3:]))
         is_open = not _CLOSED.search("".join(glyph.text for glyph in upper[-4:]))
         starts_anew = lower[0].text.isupper() or not lower[0].text.isalpha()
-        if round(row.baseline) in baselines and is_full and is_open and not (has_cells or starts_anew):
+        if (
+            round(row.baseline) in baselines
+            and is_full
+            and is_open
+            and not (starts_anew or _has_cells(upper))
+        ):
             run_on_count += 1
     needed_share = 0.1 if len(column) >= 15 else 0.25
     return run_on_count >= max(needed_share * (len(column) - 1), 1)

@@ -117,6 +117,29 @@ def usual_size(lines: Iterable[Line]) -> float:
     return max(sizes, key=sizes.__getitem__, default=1)
 
 
+def body_size_of(pages: Iterable[Page]) -> float:
+    lines = []
+    for page in pages:
+        lines += page.lines
+    return usual_size(lines)
+
+
+def written_lines(lines: Iterable[Line]) -> list[Line]:
+    """Give the lines as the page has them, by undoing the joining of cells."""
+    written: list[Line] = []
+    for line in lines:
+        written += line.parts or [line]
+    return written
+
+
+def near_heights(baselines: Iterable[float]) -> set[int]:
+    """Give the rounded heights that count as being on one of these baselines."""
+    heights: set[int] = set()
+    for baseline in baselines:
+        heights.update(range(round(baseline) - 1, round(baseline) + 2))
+    return heights
+
+
 def join_segments(segments: Sequence[Segment], separator: str = " ") -> Segment:
     text = separator.join(segment.text for segment in segments)
     return Segment(

@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Literal, NamedTuple
 
 from pypdfium2 import PdfMatrix, PdfPage, raw
@@ -183,7 +183,9 @@ class PageObjects:
         rules, is_boxy = _straight_lines(outlines, is_stroked=bool(is_stroked.value))
         if rules and len(outlines) == 1 and len(outlines[0]) == 2:
             # A thick line keeps its thickness, since it may be the background of a caption.
-            rules = [box]
+            edge = rules[0]
+            is_horizontal = edge.width > edge.height
+            rules = [box._replace(left=edge.left, right=edge.right) if is_horizontal else edge]
         self._painted_rules += [(rule, order) for rule in rules]
         kind: ShapeKind = "other"
         if has_curves and is_small_square and outlines:
@@ -261,7 +263,7 @@ def _box_around(points: _Outline) -> Box:
 
 def _kind_of_rounded(outlines: list[_Outline]) -> ShapeKind:
     """Tell a circle and a square with round corners from other shapes, by how far out their points lie."""
-    points = [point for outline in outlines for point in outline]
+    points = list(chain.from_iterable(outlines))
     box = _box_around(points)
     distances = [math.dist(point, box.centre) / (box.width or 1) for point in points]
     if min(distances) < 0.35:

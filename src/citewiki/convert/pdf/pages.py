@@ -123,7 +123,11 @@ def _without_tick_boxes(rules: list[Box], glyphs: list[Glyph]) -> list[Box]:
     if not boxes:
         return rules
     index = BoxIndex((box, box) for box in boxes)
-    return [rule for rule in rules if not any(box.encloses(rule) for box in index.overlapping(rule))]
+    kept = []
+    for rule in rules:
+        if not any(box.encloses(rule) for box in index.overlapping(rule)):
+            kept.append(rule)
+    return kept
 
 
 def _is_upright(glyph: Glyph) -> bool:
@@ -146,11 +150,8 @@ def _take_ruled_tables(
         return [], glyphs
     icons = []
     for shape in objects.shapes:
-        if (
-            shape.kind != "rectangle"
-            and shape.box.height > 4
-            and max(shape.box.width, shape.box.height) < _LARGEST_ICON
-        ):
+        is_small = shape.box.height > 4 and max(shape.box.width, shape.box.height) < _LARGEST_ICON
+        if is_small and shape.kind != "rectangle":
             icons.append(shape)
     index: BoxIndex[Glyph] = BoxIndex()
     for glyph in glyphs:
@@ -178,10 +179,13 @@ def _insert_table(items: list[PageItem], table: Table) -> None:
         while position < len(items) and table.box.top < items[position].box.top < items[position - 1].box.top:
             position += 1
         items.insert(position, table)
-    elif in_column:
-        items.insert(items.index(max(in_column, key=lambda item: item.box.top)), table)
-    else:
-        items.append(table)
+        return
+    below = in_column or [item for item in items if item.box.top < table.box.bottom + 2]
+    position = items.index(max(below, key=lambda item: item.box.top)) if below else len(items)
+    # Short lines just under the table may stand to one side of it too.
+    while below and position and table.box.bottom + 2 > items[position - 1].box.top > below[0].box.top:
+        position -= 1
+    items.insert(position, table)
 
 
 def _read_turned_text(glyphs: list[Glyph], rules: list[Box], *, is_right_to_left: bool) -> list[PageItem]:

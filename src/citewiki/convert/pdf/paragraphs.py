@@ -37,7 +37,9 @@ Element = Paragraph | Table | Picture
 def page_elements(page: Page) -> list[Element]:
     leading = _usual_leading([line for line in page.lines if not line.is_aside])
     typed_rules = {line for line in page.lines if _TYPED_RULE.fullmatch(line.text)}
-    rules = BoxIndex((rule, rule) for rule in [*page.rules, *(line.box for line in typed_rules)])
+    rules = BoxIndex((rule, rule) for rule in page.rules)
+    for line in typed_rules:
+        rules.add(line.box, line.box)
     items: list[Line | Table | Picture] = []
     for _kind, group in groupby(page.items, type):
         members = [item for item in group if not item.is_aside and item not in typed_rules]

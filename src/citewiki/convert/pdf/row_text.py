@@ -163,8 +163,8 @@ def _operand(run: _Run) -> str:
 
 
 def _main_size(glyphs: list[Glyph], row: GlyphRow) -> float:
-    sizes = [glyph.size for glyph in glyphs if abs(glyph.baseline - row.baseline) < 0.1 * row.size]
-    return median(sizes) if sizes else row.size
+    """Give the size of most of the row. In a short one, the exponents may be most of it."""
+    return median(glyph.size for glyph in glyphs) if len(glyphs) > 10 else row.size
 
 
 def _with_accents_joined(glyphs: list[Glyph]) -> list[Glyph]:
@@ -284,7 +284,9 @@ def _position_of(run: _Run, base: Glyph, gap: float) -> Position:
     if len(run.glyphs) > _LONGEST_SCRIPT or not glyph.source or not 0.35 < scale < 1.05:
         return "baseline"
     if scale < 0.93:
-        if shift > 0.15:
+        # After a space, only a short mark is raised. Longer text may just follow a larger label.
+        is_mark = (shift > 0.25 or scale < 0.78) and len(run.glyphs) <= 7
+        if shift > 0.15 and (gap < 0.2 * base.size or is_mark):
             return "raised"
         return "lowered" if shift < -0.07 and gap < 0.3 * base.size else "baseline"
     # Type of the full size is raised or lowered only if it is short, clearly shifted and touches its base.

@@ -1,7 +1,9 @@
 """Reading a table whose cells are enclosed by ruling lines."""
 
 from collections import defaultdict
-from itertools import pairwise
+from itertools import chain, pairwise, product
+
+import regex
 
 from citewiki.convert.merged_cells import EMPTY, Cell, Grid
 from citewiki.convert.pdf.glyph_rows import gather_rows
@@ -34,13 +36,13 @@ def read_ruled_table(
     _add_icons(grid, contents, icons, writer)
     box = grid.box
     first_region, first_lines = next(iter(contents.items()))
-    size = usual_size(line for lines in contents.values() for line in lines)
+    size = usual_size(chain.from_iterable(contents.values()))
     is_title = len(first_region.columns) == grid.column_count and bool(first_lines)
     if is_title and all(line.size > 1.3 * size and box.encloses(line.box) for line in first_lines):
         # A large title within the frame is a heading of the page.
         box = box._replace(top=min(line.baseline for line in first_lines))
         contents[first_region] = []
-    rows = _as_grid(grid, contents)
+    rows = _without_empty_columns(_as_grid(grid, contents))
     if is_mostly_right_to_left("".join(glyph.text for glyph in glyphs)):
         rows = [row[::-1] for row in rows]
     return Table(rows, box)
@@ -52,13 +54,8 @@ def _place_glyphs(grid: RuledGrid, glyphs: list[Glyph]) -> dict[_Place, list[Gly
     place = (0, 0)
     last = None
     for glyph in glyphs:
-        is_attached = (
-            last
-            and glyph.source
-            and last.source is glyph.source
-            and abs(glyph.left - last.right) < 0.1 * glyph.size
-        )
-        if not is_attached:
+        is_same_string = last and glyph.source and last.source is glyph.source
+        if not (last and is_same_string and abs(glyph.left - last.right) < 0.1 * glyph.size):
             place = grid.place_of(*glyph.page_box.centre)
         placed[place].append(glyph)
         last = glyph
@@ -67,8 +64,8 @@ def _place_glyphs(grid: RuledGrid, glyphs: list[Glyph]) -> dict[_Place, list[Gly
 
 def _read_region(region: Region, placed: dict[_Place, list[Glyph]], writer: RowWriter) -> _Contents:
     """Lines may be missing between cells that are not merged. Then each has text of its own, well apart."""
-    filled = [(row, column) for row in region.rows for column in region.columns if (row, column) in placed]
-    lines = _read_lines([glyph for place in filled for glyph in placed[place]], writer)
+    filled = [place for place in product(region.rows, region.columns) if place in placed]
+    lines = _read_lines(_glyphs_in(region, placed), writer)
     parts = []
     if len({column for _row, column in filled}) > 1 and any(map(_has_cells, lines)):
         parts = [Region(region.rows, range(column, column + 1)) for column in region.columns]
@@ -82,13 +79,20 @@ def _read_region(region: Region, placed: dict[_Place, list[Glyph]], writer: RowW
     return contents or {region: lines}
 
 
+def _glyphs_in(region: Region, placed: dict[_Place, list[Glyph]]) -> list[Glyph]:
+    glyphs = []
+    for place in product(region.rows, region.columns):
+        glyphs += placed.get(place, [])
+    return glyphs
+
+
 def _cuts_text(parts: list[Region], placed: dict[_Place, list[Glyph]], lines: list[Line]) -> bool:
-    starts = []
+    segments = list(chain.from_iterable(line.segments for line in lines))
     for part in parts[1:]:
-        lefts = [glyph.left for row in part.rows for glyph in placed.get((row, part.columns[0]), ())]
-        starts += [min(lefts)] if lefts else []
-    segments = [segment for line in lines for segment in line.segments]
-    return any(segment.left + 1 < start < segment.right for start in starts for segment in segments)
+        start = min((glyph.left for glyph in _glyphs_in(part, placed)), default=float("inf"))
+        if any(segment.left + 1 < start < segment.right for segment in segments):
+            return True
+    return False
 
 
 def _are_lines_apart(lines: list[Line]) -> bool:
@@ -110,6 +114,10 @@ def _read_lines(glyphs: list[Glyph], writer: RowWriter) -> list[Line]:
     return lines
 
 
+def _text_of(lines: list[Line]) -> str:
+    return "\n".join(line.text for line in lines)
+
+
 def _has_cells(line: Line) -> bool:
     texts = [text for text in line.texts if text not in "$€£¥%"]
     return len(texts) > 1 and not is_labelled_text(line) and not line.has_field
@@ -122,9 +130,7 @@ def _looks_like_table(grid: RuledGrid, contents: _Contents) -> bool:
         cells_in_row[region.rows[0]] += 1
     has_rows = sum(count > 1 for count in cells_in_row.values()) > 1
     # A frame around the columns of a page has a few cells with very much text.
-    is_frame = len(filled) < 12 and any(
-        sum(len(line.text) for line in lines) > 1500 for lines in contents.values()
-    )
+    is_frame = len(filled) < 12 and any(len(_text_of(lines)) > 1500 for lines in contents.values())
     # The boxes of a diagram, unlike those of a form, leave most of their grid empty.
     least_share = 0.2 if _is_regular(grid, contents) else 0.5
     return has_rows and not is_frame and len(filled) >= least_share * len(contents) and grid.box.width > 40
@@ -159,7 +165,7 @@ def _as_grid(grid: RuledGrid, contents: _Contents) -> Grid:
     # The boxes of a form are cut by each other's edges. Repeating each across those would make nonsense.
     is_regular = _is_regular(grid, contents)
     for region, lines in contents.items():
-        cell = Cell("\n".join(line.text for line in lines)) if lines else EMPTY
+        cell = Cell(_text_of(lines)) if lines else EMPTY
         for row in region.rows if is_regular else region.rows[:1]:
             for column in region.columns if is_regular else region.columns[:1]:
                 rows[row][column] = cell
@@ -175,21 +181,34 @@ def _as_grid(grid: RuledGrid, contents: _Contents) -> Grid:
     return split_rows
 
 
+def _without_empty_columns(rows: Grid) -> Grid:
+    """A double border, or a gap between the cells, makes a column that holds nothing."""
+    columns = [column for column in zip(*rows, strict=True) if set(column) != {EMPTY}]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
 def _holds_several_rows(contents: _Contents, *, is_whole_body: bool) -> bool:
     """Some tables have a rule only after every few rows, or only under the header."""
     line_counts = sorted(map(len, contents.values()), reverse=True)
     if len(line_counts) < 2 or line_counts[1] < 2:
         return False
-    for lines in contents.values():
-        numbers = [line for line in lines if is_number(line.text) and line.text[0] != "("]
-        if len(numbers) > 1 and len(numbers) >= 0.7 * len(lines):
-            return True
     first_lines = next(iter(contents.values()))
+    list_count = sum(map(_lists_numbers, contents.values()))
+    if list_count > 1 or (list_count and len(first_lines) > 1):
+        return True
     return is_whole_body and len(first_lines) > 2 and not any(line.text[0].islower() for line in first_lines)
 
 
+def _lists_numbers(lines: list[Line]) -> bool:
+    """A number in brackets belongs to the one above it, and one that ends in a dash to the one below."""
+    numbers = [line for line in lines if is_number(line.text) and not regex.search(r"^\(|\d[-–]$", line.text)]
+    return len(numbers) > 1 and len(numbers) >= 0.7 * len(lines)
+
+
 def _split_row(row_cells: list[Cell], contents: _Contents) -> Grid:
-    placed = [(line, column) for column, lines in enumerate(contents.values()) for line in lines]
+    placed = []
+    for column, lines in enumerate(contents.values()):
+        placed += [(line, column) for line in lines]
     table_lines: list[TableLine] = []
     for line, column in sorted(placed, key=lambda entry: -entry[0].baseline):
         if not table_lines or table_lines[-1].baseline - line.baseline > 0.4 * line.size:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
-from citewiki.convert.pdf.lines import Line, Page, usual_size
+from citewiki.convert.pdf.lines import Line, Page, body_size_of
 
 _MARGIN = 0.12
 """The share of the page's height, at its top and at its bottom."""
@@ -21,13 +21,13 @@ _Trait = tuple[int, str | int]
 
 def remove_running_heads(pages: Sequence[Page]) -> None:
     """A head stays where it first appears, since it may be the only place that says those words."""
-    largest_size = 1.15 * usual_size(line for page in pages for line in page.lines)
+    largest_size = 1.15 * body_size_of(pages)
     traits: dict[Line, set[_Trait]] = {}
     for page in pages:
         for line in _lines_in_margins(page):
             if line.size <= largest_size:
                 traits[line] = _traits_of(line, page.number)
-    counts = Counter(trait for line_traits in traits.values() for trait in line_traits)
+    counts = Counter(chain.from_iterable(traits.values()))
     enough = min(max(len(pages), 2), 3)
 
     dropped: set[Line] = set()

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median
 
 from citewiki.convert.pdf.geometry import enclosing_box
-from citewiki.convert.pdf.lines import Line, Segment, join_segments
+from citewiki.convert.pdf.lines import Line, Segment, join_segments, near_heights, written_lines
 from citewiki.convert.pdf.table_rows import is_number
 
 _TALLEST_CELL = 10
@@ -61,7 +61,7 @@ def _stack_at(lines: list[Line], position: int, earlier: list[Line]) -> list[Lin
 
 def _as_rows(earlier: list[Line], stack: list[Line]) -> tuple[list[Line], int]:
     """Give the joined lines, and how many lines of the stack they hold."""
-    parts = [part for line in earlier for part in line.parts or [line]]
+    parts = written_lines(earlier)
     lowest = min(part.baseline for part in parts)
     column = [line for line in stack if line.baseline > lowest - line.size]
     if _is_table_column(parts, column):
@@ -74,15 +74,23 @@ def _as_rows(earlier: list[Line], stack: list[Line]) -> tuple[list[Line], int]:
     is_tight = all(
         upper.lowest_baseline - lower.baseline < 1.5 * lower.size for upper, lower in pairwise(earlier)
     )
-    holds_table = any(sum(len(line.segments) > 1 for line in side) > 1 for side in (earlier, cell))
+    holds_table = _is_table(earlier) or _is_table(cell)
     if not is_tight or holds_table or max(len(earlier), len(cell)) > _TALLEST_CELL:
         return [], 0
     return [_join_cells([*parts, *cell])], len(cell)
 
 
+def _is_table(lines: list[Line]) -> bool:
+    return sum(len(line.segments) > 1 for line in lines) > 1
+
+
+def _usual_length(lines: list[Line]) -> float:
+    return median(len(line.segments[-1].text) for line in lines)
+
+
 def _is_table_column(earlier: list[Line], column: list[Line]) -> bool:
     """Columns of prose also have lines on the same baselines, but theirs are long and close together."""
-    baselines = {round(line.baseline) + offset for line in earlier for offset in (-1, 0, 1)}
+    baselines = near_heights(line.baseline for line in earlier)
     level_count = sum(round(line.baseline) in baselines for line in column)
     if len(column) < 2 or level_count < 0.8 * len(column):
         return False
@@ -91,8 +99,8 @@ def _is_table_column(earlier: list[Line], column: list[Line]) -> bool:
     if sum(line.text.endswith(":") for line in earlier) >= 0.8 * len(earlier):
         return True
     step = median(upper.baseline - lower.baseline for upper, lower in pairwise(column))
-    lengths = [median(len(line.segments[-1].text) for line in side) for side in (earlier, column)]
-    return len(column) > 2 and step > 1.38 * column[0].size and max(lengths) < 25
+    are_short = max(_usual_length(earlier), _usual_length(column)) < 25
+    return len(column) > 2 and step > 1.38 * column[0].size and are_short
 
 
 def join_by_baseline(lines: list[Line]) -> list[Line]:
@@ -109,7 +117,9 @@ def join_by_baseline(lines: list[Line]) -> list[Line]:
 
 def _join_cells(parts: list[Line]) -> Line:
     """Make one line, in which the segments that stand under each other are one."""
-    placed = [(segment, line.baseline) for line in parts for segment in line.segments]
+    placed = []
+    for line in parts:
+        placed += [(segment, line.baseline) for segment in line.segments]
     cells: list[list[tuple[Segment, float]]] = []
     reach = float("-inf")
     for segment, baseline in sorted(placed, key=lambda entry: entry[0].left):

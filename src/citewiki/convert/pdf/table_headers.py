@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from citewiki.convert.pdf.columns import Column, cells_of, split_crowded_cell, touched_columns
+from citewiki.convert.pdf.columns import Column, separate_cells, touched_columns
 from citewiki.convert.pdf.geometry import Box
 from citewiki.convert.pdf.lines import Line, Segment
 from citewiki.convert.pdf.table_rows import is_number
@@ -69,7 +69,7 @@ def join_headings(
     """Give each column's headings from the top down. A comma follows one that several columns share."""
     headings = [""] * len(columns)
     for line, next_line in reversed(list(zip(header, [*header[1:], below], strict=True))):
-        cells = [cell for segment in cells_of(line) for cell in split_crowded_cell(segment, columns)]
+        cells = separate_cells(line, columns)
         if any(headings):
             underlines = rules_between(line, next_line, rules)
             spans = _spans_of_groups(cells, columns, headings, underlines)
@@ -97,7 +97,7 @@ def _spans_of_groups(
     spans = [touched_columns(cell, columns) for cell in cells]
     repeats = _repeated_groups(headings)
     for position, cell in enumerate(cells):
-        taken = {index for other in spans if other is not spans[position] for index in other}
+        taken = set[int]().union(*spans[:position], *spans[position + 1 :])
         # The same word above each group is a part of one column's heading.
         is_unique = sum(other.text == cell.text for other in cells) == 1
         candidates = [

@@ -73,7 +73,8 @@ def _continues(row: list[str], texts: list[str], *, is_close: bool) -> bool:
         if is_number(lower) and is_number(upper.rpartition("\n")[2]) and not upper.endswith(("-", "–")):
             return False
     has_values = any(map(is_number, texts[1:]))
-    if has_values and any(map(is_number, row[1:])) and texts[0]:
+    is_complete = any(is_number(text) and not text.endswith(("-", "–")) for text in row[1:])
+    if has_values and is_complete and texts[0]:
         return False
     reads_on = bool(shared) and all(_reads_on(upper, lower) for upper, lower in shared)
     is_sparse = not all(row) or not all(texts)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
 from citewiki.convert.merged_cells import Cell
 from citewiki.convert.pdf.columns import find_columns, place_cells, touched_columns
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
-from citewiki.convert.pdf.lines import Line, Table
+from citewiki.convert.pdf.lines import Line, Table, written_lines
 from citewiki.convert.pdf.list_items import is_labelled_text
 from citewiki.convert.pdf.right_to_left import is_mostly_right_to_left
 from citewiki.convert.pdf.side_by_side import join_by_baseline, join_side_by_side
@@ -42,7 +42,7 @@ def find_tables(lines: list[Line], rules: BoxIndex[Box]) -> list[Line | Table]:
             header = _take_header(items, group, rules)
             items.append(_as_table(header, group, rules))
         else:
-            items += [part for line in group for part in line.parts or [line]]
+            items += written_lines(group)
     return items
 
 
@@ -54,7 +54,7 @@ def _with_tables_in_order(lines: list[Line]) -> list[Line]:
         is_descending = all(upper.lowest_baseline > lower.baseline for upper, lower in pairwise(members))
         if not members or (is_descending and positions[-1] - positions[0] < len(positions)):
             continue
-        rows = join_by_baseline([part for line in members for part in line.parts or [line]])
+        rows = join_by_baseline(written_lines(members))
         later = [line for line in lines[positions[0] :] if not _lies_in(line, area)]
         lines = [*lines[: positions[0]], *rows, *later]
     return lines
@@ -148,12 +148,12 @@ def _fits_in_cell(line: Line, fullest: Line) -> bool:
     if len(touched) <= 1:
         return True
     words = line.text.split()
-    is_crowded_row = sum(map(is_number, words)) >= max(len(touched) - 1, len(words) / 2)
-    return is_crowded_row or (line.left > fullest.segments[0].right and len(words) < 8)
+    is_row_of_numbers = sum(map(is_number, words)) >= max(len(touched) - 1, len(words) / 2)
+    return is_row_of_numbers or (line.left > fullest.segments[0].right and len(words) < 8)
 
 
 def _may_end_table(line: Line, fullest: Line) -> bool:
-    """After the last full row, only the rest of a cell or a row of crowded numbers belongs to the table."""
+    """After the last full row, the table goes on only with the rest of a cell, or closely set numbers."""
     is_in_later_column = line.left > fullest.segments[0].right and not line.is_right_to_left
     return is_in_later_column or line.text[0].islower() or is_number(line.text.rpartition(" ")[2])
 
@@ -231,7 +231,7 @@ def _as_columns_of_prose(group: list[Line]) -> list[Line]:
             return []
     if group[0].is_right_to_left:
         stacks.reverse()
-    return [line for stack in stacks for line in stack]
+    return list(chain.from_iterable(stacks))
 
 
 def _as_table(headings: list[Line], group: list[Line], all_rules: BoxIndex[Box]) -> Table:
@@ -262,4 +262,4 @@ def _as_table(headings: list[Line], group: list[Line], all_rules: BoxIndex[Box])
             )
         )
     rows = [join_headings(header, columns, rules, body[0])[::direction], *join_wrapped_lines(table_lines)]
-    return Table([[Cell(text) for text in row] for row in rows], box)
+    return Table([list(map(Cell, row)) for row in rows], box)

@@ -6,6 +6,7 @@ rendered with that text and without it, and the pictures decide.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from pypdfium2 import PdfPage
@@ -116,7 +117,7 @@ def _compare_pictures(
     # PDFium gives no glyphs for an object that repeats another, but that one may be the one that is seen.
     sources = {glyph.source for glyph in glyphs if glyph.source}
     repeats = [text for text in objects.texts.values() if text not in sources]
-    doubtful_sources = {glyph.source for group in groups.values() for glyph in group if glyph.source}
+    doubtful_sources = {glyph.source for glyph in chain.from_iterable(groups.values()) if glyph.source}
     area = enclosing_box(source.box for source in doubtful_sources).grown(30)
     area = Box(max(area.left, 0), max(area.bottom, 0), *map(min, area[2:], objects.box[2:]))
 
@@ -132,15 +133,16 @@ def _compare_pictures(
         set_shown(texts, is_shown=False)
         for word in _words(group):
             unseen.update(_unseen_glyphs(word, picture, background, may_be_cut=doubt.is_covered))
+    images = BoxIndex((shape.box, shape) for shape in objects.shapes if shape.kind == "image")
     for glyph in unseen:
-        if _lies_under_bar(glyph, background):
+        if not any(images.overlapping(glyph.page_box)) and _lies_under_bar(glyph, background):
             blacked_out.add(glyph)
     set_shown(objects.texts.values(), is_shown=True)
     return unseen, blacked_out
 
 
 def _lies_under_bar(glyph: Glyph, background: Rendering) -> bool:
-    """A reader sees that a black bar hides something, but not that a dark picture does."""
+    """A reader sees that a black bar hides something, but not that a dark background does."""
     box = glyph.page_box
     if background.lightness_range(box.grown(-0.2 * glyph.size))[1] >= 60:
         return False

@@ -26,7 +26,7 @@ def find_watermarks(glyphs: list[Glyph]) -> set[TextObject]:
     body = [text for text in texts if text not in candidate_set]
     if not candidates or not body:
         return set()
-    body_size = median(glyph.size for text in body for glyph in texts[text])
+    body_size = median(glyph.size for glyph in glyphs if glyph.source not in candidate_set)
     body_index = BoxIndex((text.box, text) for text in body)
     letter_counts: Counter[_Style] = Counter()
     for text in candidates:
