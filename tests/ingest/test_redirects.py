@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from citewiki.operations.ingest import redirects
+from citewiki.operations.ingest.fetch import redirects
 
 PUBLIC, LOCAL = "127.0.0.2", "127.0.0.1"
 PAGE = "<title>Weirs</title><p>The Elbe has forty weirs.</p>"

@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from citewiki.operations.ingest import fetch
-from citewiki.operations.ingest.addresses import arxiv_addresses, as_address
+from citewiki.operations.ingest.fetch import download
+from citewiki.operations.ingest.find.addresses import arxiv_addresses, as_address
 
 PAGE = "<title>Weirs</title><nav>Home</nav><p>The Elbe has forty weirs.</p><img alt='A weir' src='/a.png'>"
 

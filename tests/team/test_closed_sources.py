@@ -7,7 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from citewiki import CitewikiError, Wiki
-from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.arguments import Upload
 from support import scripted
 from support.harbour import FERRY, FUEL, REPAIRS, assert_sound, path_of
 from support.island import file_under

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from citewiki import Wiki
-from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.arguments import Upload
 from support import scripted
 from support.harbour import assert_sound, path_of
 from support.island import file_under, on_page, say

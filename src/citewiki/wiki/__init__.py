@@ -4,7 +4,7 @@ from pathlib import Path
 
 from citewiki.core.records.findings import Finding
 from citewiki.operations.curate.conflicts import ConflictInfo
-from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.arguments import Upload
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.init import create
 from citewiki.operations.lint.verify import Verified

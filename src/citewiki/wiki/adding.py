@@ -6,8 +6,8 @@ from os import PathLike
 from citewiki.core.roles import ForbiddenError, require
 from citewiki.llm.backends.retirement import retirement_notices
 from citewiki.llm.budget import Budget
-from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.permission import check_targets, checked_access
+from citewiki.operations.ingest.arguments import IngestOptions, Upload
+from citewiki.operations.ingest.permissions import check_targets, checked_access
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.ingest.run import ingest
 from citewiki.operations.refresh import jobs

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from citewiki.core.roles import ForbiddenError
-from citewiki.operations.ingest.addresses import as_address, listed_addresses
+from citewiki.operations.ingest.find.addresses import as_address, listed_addresses
 from citewiki.operations.query.asker import Asker
 from citewiki.store.vault import Vault
 from citewiki.wiki.doors import WholeWiki

@@ -11,7 +11,7 @@ from citewiki.interfaces.mcp.read_tools import Answered, Question
 from citewiki.interfaces.mcp.toolbox import BadArgumentsError, Call, Result, tool
 from citewiki.llm.routing import AGENT
 from citewiki.operations.agent import Batch
-from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.arguments import Upload
 from citewiki.operations.memory.notes import Remembered
 from citewiki.wiki import Ingested
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fastapi import UploadFile
 
 from citewiki.core.errors import CitewikiError
-from citewiki.operations.ingest.addresses import as_address
-from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.arguments import Upload
+from citewiki.operations.ingest.find.addresses import as_address
 from citewiki.wiki import Ingested, Wiki
 
 

@@ -10,7 +10,7 @@ from citewiki.llm.budget import Budget
 from citewiki.llm.errors import PausedError
 from citewiki.llm.routing import AGENT
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.ingest.classify import classify
+from citewiki.operations.ingest.classify.run import classify
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.asker import Asker

@@ -9,10 +9,10 @@ from typing import Self
 
 from citewiki.llm.errors import PausedError
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.ingest.classify import classify
-from citewiki.operations.ingest.credentials import without_credentials
-from citewiki.operations.ingest.inheritance import with_inherited_restrictions
-from citewiki.operations.ingest.restrictions import forget_contents, note_contents
+from citewiki.operations.ingest.classify.run import classify
+from citewiki.operations.ingest.protect.credentials import without_credentials
+from citewiki.operations.ingest.protect.earlier_restrictions import forget_contents, note_contents
+from citewiki.operations.ingest.protect.inherited_restrictions import with_inherited_restrictions
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.pipeline.context import RunContext

@@ -13,18 +13,22 @@ from citewiki.llm.budget import Budget
 from citewiki.llm.errors import PausedError
 from citewiki.llm.outbound import Outbound
 from citewiki.llm.runner import TaskRunner
+from citewiki.operations.ingest.arguments import IngestOptions, Upload
 from citewiki.operations.ingest.commit_batch import commit_batch
-from citewiki.operations.ingest.conversion_cache import write_receipts
-from citewiki.operations.ingest.conversion_pool import Converter, privacy_test
+from citewiki.operations.ingest.convert.cache import write_receipts
+from citewiki.operations.ingest.convert.loader import Loader
+from citewiki.operations.ingest.convert.pool import Converter, privacy_test
 from citewiki.operations.ingest.dry_run import DryRunBackend
-from citewiki.operations.ingest.find_inputs import list_inputs
-from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.inputs import Input, LocalFile
-from citewiki.operations.ingest.load import Loader
-from citewiki.operations.ingest.named_origins import list_inboxes, record_named
-from citewiki.operations.ingest.restrictions import Restrictions, note_restrictions, parked_restrictions
+from citewiki.operations.ingest.find.inputs import Input, LocalFile
+from citewiki.operations.ingest.find.named_origins import list_inboxes, record_named
+from citewiki.operations.ingest.find.run import list_inputs
+from citewiki.operations.ingest.find.slack_folders import with_slack_folders
+from citewiki.operations.ingest.protect.earlier_restrictions import (
+    Restrictions,
+    note_restrictions,
+    parked_restrictions,
+)
 from citewiki.operations.ingest.results import Ingested, Report, Skipped
-from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.locking import reading

@@ -8,16 +8,16 @@ from pathlib import Path
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.sources import Source
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.ingest.addresses import as_address
-from citewiki.operations.ingest.exclusions import Rules
-from citewiki.operations.ingest.find_inputs import list_inputs
-from citewiki.operations.ingest.gather import IngestOptions
-from citewiki.operations.ingest.inputs import Address, Bounds, History, Input, LocalFile, SlackFolder
-from citewiki.operations.ingest.named_origins import command_line
-from citewiki.operations.ingest.reconversion import NEEDS_OCR, TEXT_CHANGED
+from citewiki.operations.ingest.arguments import IngestOptions
+from citewiki.operations.ingest.classify.reconversion import NEEDS_OCR, TEXT_CHANGED
+from citewiki.operations.ingest.find.addresses import as_address
+from citewiki.operations.ingest.find.exclusions import Rules
+from citewiki.operations.ingest.find.inputs import Address, Bounds, History, Input, LocalFile, SlackFolder
+from citewiki.operations.ingest.find.named_origins import command_line
+from citewiki.operations.ingest.find.run import list_inputs
+from citewiki.operations.ingest.find.slack_folders import is_slack_folder, with_slack_folders
 from citewiki.operations.ingest.results import Ingested, Notice, Report
 from citewiki.operations.ingest.run import take_in
-from citewiki.operations.ingest.slack_folders import is_slack_folder, with_slack_folders
 from citewiki.operations.refresh.outdated_conversions import kept_originals
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading

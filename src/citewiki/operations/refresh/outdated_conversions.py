@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from citewiki import convert
 from citewiki.core.records.sources import Source
-from citewiki.operations.ingest.inputs import KeptOriginal
+from citewiki.operations.ingest.find.inputs import KeptOriginal
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.pending_documents import pending_documents
 from citewiki.store.vault import Vault

@@ -9,13 +9,13 @@ from pathlib import Path
 from citewiki.core.errors import CitewikiError, MissingExtraError
 from citewiki.llm.budget import Budget
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.ingest.find_inputs import failure, list_inputs
-from citewiki.operations.ingest.gather import IngestOptions
-from citewiki.operations.ingest.inputs import LocalFile, SlackFolder
-from citewiki.operations.ingest.named_origins import allowed_inboxes, record_named
+from citewiki.operations.ingest.arguments import IngestOptions
+from citewiki.operations.ingest.find.inputs import LocalFile, SlackFolder
+from citewiki.operations.ingest.find.named_origins import allowed_inboxes, record_named
+from citewiki.operations.ingest.find.run import failure, list_inputs
+from citewiki.operations.ingest.find.slack_folders import with_slack_folders
 from citewiki.operations.ingest.results import Ingested, Report, Skipped
 from citewiki.operations.ingest.run import take_in
-from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.operations.watch.settled_files import Landing, is_temporary
 from citewiki.pipeline.context import RunContext
 from citewiki.store.schema import load_schema

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from citewiki.operations.ingest.classify import classify
+from citewiki.operations.ingest.classify.run import classify
 from citewiki.operations.ingest.commit_batch import AddDocuments
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext

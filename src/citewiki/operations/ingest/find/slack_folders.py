@@ -11,7 +11,7 @@ from zipfile import ZipFile, ZipInfo
 import regex
 
 from citewiki import convert
-from citewiki.operations.ingest.inputs import LocalFile, SlackFolder, read_bytes
+from citewiki.operations.ingest.find.inputs import LocalFile, SlackFolder, read_bytes
 
 _NAME_LISTS = ("users.json", "org_users.json", "channels.json", "groups.json")
 _DAY_FILE = regex.compile(r"\d{4}-\d\d-\d\d\.json")

@@ -9,7 +9,7 @@ import regex
 
 from citewiki import convert
 from citewiki.core.records.documents import Metadata
-from citewiki.operations.ingest.inputs import LocalFile, read_bytes
+from citewiki.operations.ingest.find.inputs import LocalFile, read_bytes
 from citewiki.operations.ingest.results import Skipped
 from citewiki.store.vault import Vault
 from citewiki.text.decoding import decode_text

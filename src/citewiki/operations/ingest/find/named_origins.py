@@ -6,12 +6,12 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from citewiki.operations.ingest.addresses import as_address, without_login
-from citewiki.operations.ingest.find_inputs import list_inputs
-from citewiki.operations.ingest.gather import Upload
-from citewiki.operations.ingest.inputs import Address, History, Input, LocalFile, SlackFolder
+from citewiki.operations.ingest.arguments import Upload
+from citewiki.operations.ingest.find.addresses import as_address, without_login
+from citewiki.operations.ingest.find.inputs import Address, History, Input, LocalFile, SlackFolder
+from citewiki.operations.ingest.find.run import list_inputs
+from citewiki.operations.ingest.find.slack_folders import with_slack_folders
 from citewiki.operations.ingest.results import Notice, Report, Skipped
-from citewiki.operations.ingest.slack_folders import with_slack_folders
 from citewiki.store.access.named_origins import NamedOrigins
 from citewiki.store.access.roster import BadHostError, host_entry, read_roster
 from citewiki.store.vault import Vault

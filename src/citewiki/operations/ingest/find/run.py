@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from citewiki import convert
-from citewiki.operations.ingest.addresses import as_address, listed_addresses
-from citewiki.operations.ingest.bibliography import with_references
-from citewiki.operations.ingest.exclusions import Rules
-from citewiki.operations.ingest.gather import Upload
-from citewiki.operations.ingest.inputs import Address, Bounds, History, Input, LocalFile
+from citewiki.operations.ingest.arguments import Upload
+from citewiki.operations.ingest.find.addresses import as_address, listed_addresses
+from citewiki.operations.ingest.find.bibliography import with_references
+from citewiki.operations.ingest.find.exclusions import Rules
+from citewiki.operations.ingest.find.inputs import Address, Bounds, History, Input, LocalFile
 from citewiki.operations.ingest.results import Report, Skipped
 from citewiki.pipeline.documents import SourceOutcome
 from citewiki.store.vault import Vault, belongs_to_wiki

@@ -11,15 +11,19 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.documents import UNNAMED_IMAGE, Document, Metadata
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.sources import Source
-from citewiki.operations.ingest.addresses import arxiv_addresses, as_address, without_login
-from citewiki.operations.ingest.attachments import with_attachments
-from citewiki.operations.ingest.bibliography import as_stated
-from citewiki.operations.ingest.conversion_cache import unchanged_sources
-from citewiki.operations.ingest.exclusions import SECRET, holds_private_key, is_copy_of_own, readable_name
-from citewiki.operations.ingest.find_inputs import OWN, failure
-from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.history import MOST_COMMITS, commit_logs
-from citewiki.operations.ingest.inputs import (
+from citewiki.operations.ingest.arguments import IngestOptions, Upload
+from citewiki.operations.ingest.convert.cache import unchanged_sources
+from citewiki.operations.ingest.convert.surroundings import with_attachments
+from citewiki.operations.ingest.fetch.git_log import MOST_COMMITS, commit_logs
+from citewiki.operations.ingest.find.addresses import arxiv_addresses, as_address, without_login
+from citewiki.operations.ingest.find.bibliography import as_stated
+from citewiki.operations.ingest.find.exclusions import (
+    SECRET,
+    holds_private_key,
+    is_copy_of_own,
+    readable_name,
+)
+from citewiki.operations.ingest.find.inputs import (
     Address,
     History,
     Input,
@@ -28,8 +32,9 @@ from citewiki.operations.ingest.inputs import (
     SlackFolder,
     read_bytes,
 )
+from citewiki.operations.ingest.find.run import OWN, failure
+from citewiki.operations.ingest.find.slack_folders import packed_export
 from citewiki.operations.ingest.results import Notice, Report, Skipped
-from citewiki.operations.ingest.slack_folders import packed_export
 from citewiki.pipeline.documents import IncomingDocument, SourceOutcome
 from citewiki.render.image_files import image_folder
 from citewiki.store.erasures import was_erased
@@ -151,7 +156,7 @@ class Loader:
         return document
 
     def _address(self, url: str) -> Loaded:
-        from citewiki.operations.ingest.fetch import fetch
+        from citewiki.operations.ingest.fetch.download import fetch
 
         if WITHHELD_IN_NAME in url:
             yield Notice(f"{url} held a credential, so it is fetched again only if you give all of it.")

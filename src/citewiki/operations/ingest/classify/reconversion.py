@@ -11,7 +11,7 @@ from citewiki import convert
 from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import Block, Document
 from citewiki.core.records.sources import Source
-from citewiki.operations.ingest.bibliography import as_stated
+from citewiki.operations.ingest.find.bibliography import as_stated
 from citewiki.text.secrets.redaction import WITHHELD
 
 TEXT_CHANGED = "It was converted again, and its text has changed."

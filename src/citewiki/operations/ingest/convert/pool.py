@@ -11,9 +11,9 @@ from citewiki.core.workers import Job
 from citewiki.core.workers.executor import JobExecutor
 from citewiki.llm.backends.command import split_command
 from citewiki.llm.outbound import Outbound
-from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.inputs import Input, KeptOriginal, LocalFile
-from citewiki.operations.ingest.load import Conversion, Loader
+from citewiki.operations.ingest.arguments import IngestOptions, Upload
+from citewiki.operations.ingest.convert.loader import Conversion, Loader
+from citewiki.operations.ingest.find.inputs import Input, KeptOriginal, LocalFile
 from citewiki.operations.ingest.results import Report
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument

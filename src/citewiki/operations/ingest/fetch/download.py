@@ -10,8 +10,8 @@ import httpx2
 
 from citewiki import convert
 from citewiki.core.errors import CitewikiError
-from citewiki.operations.ingest.addresses import without_login
-from citewiki.operations.ingest.redirects import LocalRedirectError, RedirectCheck
+from citewiki.operations.ingest.fetch.redirects import LocalRedirectError, RedirectCheck
+from citewiki.operations.ingest.find.addresses import without_login
 from citewiki.store.access.roster import host_entry, read_roster
 from citewiki.store.vault import Vault
 

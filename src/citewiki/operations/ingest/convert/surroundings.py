@@ -7,7 +7,7 @@ import regex
 
 from citewiki import convert
 from citewiki.core.records.documents import Document, Image
-from citewiki.operations.ingest.inputs import LocalFile, read_bytes
+from citewiki.operations.ingest.find.inputs import LocalFile, read_bytes
 
 _REMOTE = regex.compile(r"(?i)//|[a-z][a-z+.-]+:")
 _MOST_NAMED = 10

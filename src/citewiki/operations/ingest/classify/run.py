@@ -10,13 +10,13 @@ from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Source, Version
 from citewiki.core.roles import check_access_change
-from citewiki.operations.ingest import reconversion
-from citewiki.operations.ingest.later_exports import (
+from citewiki.operations.ingest.classify import reconversion
+from citewiki.operations.ingest.classify.later_exports import (
     age_of_export,
     one_for_each_conversation,
     sources_of_conversation,
 )
-from citewiki.operations.ingest.moved_files import MovedFiles
+from citewiki.operations.ingest.classify.moved_files import MovedFiles
 from citewiki.pipeline.documents import ClassifiedDocument, IncomingDocument, with_descriptions
 from citewiki.store import ledger
 from citewiki.store.history import log

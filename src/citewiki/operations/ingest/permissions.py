@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 
 from citewiki.core.roles import ForbiddenError, checked_name, require, require_group
-from citewiki.operations.ingest.addresses import as_address
-from citewiki.operations.ingest.gather import Upload
+from citewiki.operations.ingest.arguments import Upload
+from citewiki.operations.ingest.find.addresses import as_address
 from citewiki.store.vault import Vault
 
 

@@ -8,9 +8,9 @@ from functools import cache, partial
 from citewiki.core.records.decisions import ClosedSource
 from citewiki.core.records.ids import derive_id
 from citewiki.core.roles import may_see
-from citewiki.operations.ingest.addresses import without_login
-from citewiki.operations.ingest.gather import IngestOptions, Upload
-from citewiki.operations.ingest.inputs import Address, Input, LocalFile, SlackFolder
+from citewiki.operations.ingest.arguments import IngestOptions, Upload
+from citewiki.operations.ingest.find.addresses import without_login
+from citewiki.operations.ingest.find.inputs import Address, Input, LocalFile, SlackFolder
 from citewiki.operations.ingest.results import Report
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.pipeline.pending_documents import pending_documents

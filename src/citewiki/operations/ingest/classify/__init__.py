@@ -1,0 +1,1 @@
+"""Classifying documents: whether each is a new source, a new version of one, or nothing new."""

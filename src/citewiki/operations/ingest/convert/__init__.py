@@ -1,0 +1,1 @@
+"""Converting inputs into documents. The file formats themselves are in `citewiki.convert`."""

@@ -1,0 +1,1 @@
+"""Protecting documents before they are stored or sent: their credentials and their restrictions."""
