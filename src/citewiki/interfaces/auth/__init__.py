@@ -1,4 +1,4 @@
-"""The one check before the reader, the API and MCP over HTTP. It denies by default."""
+"""This package authenticates each HTTP request to the web reader, the API and MCP. It denies by default."""
 
 from citewiki.interfaces.auth.address import Address
 from citewiki.interfaces.auth.middleware import AuthMiddleware, user_of

@@ -1,4 +1,4 @@
-"""Where a server is reached, and so which requests are meant for it."""
+"""Describes where a server can be reached, and checks a request's Host and Origin headers against that."""
 
 import ipaddress
 import socket
@@ -14,18 +14,31 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class BadAddressError(CitewikiError):
+    """The server cannot use the host, the port or the public URL that it was given."""
+
     code = "bad-address"
 
 
 @dataclass(frozen=True)
+class _Origin:
+    """The parts of a URL that browsers compare to tell one site from another."""
+
+    scheme: str
+    host: str
+    port: int
+
+
+@dataclass(frozen=True)
 class Address:
+    """The host and port that a server listens on."""
+
     host: str = "127.0.0.1"
     port: int = 8000
     public_url: str | None = None
-    """What users type, where a proxy or a name stands before the server."""
+    """The URL that users type, if they reach the server through a proxy or by another name."""
 
     def __post_init__(self) -> None:
-        if self.public_url is not None and _origin(self.public_url) is None:
+        if self.public_url is not None and _parse_origin(self.public_url) is None:
             raise BadAddressError(
                 f"'{self.public_url}' cannot be the public address. "
                 "Give a scheme and a host with no path, such as https://wiki.example.org."
@@ -33,52 +46,66 @@ class Address:
 
     @property
     def is_private(self) -> bool:
-        """Whether only this machine is meant to reach it."""
+        """Whether only this machine is meant to reach the server."""
         return _is_loopback(self.host) and self.public_url is None
 
     @property
     def uses_tls(self) -> bool:
-        return self._public is not None and self._public[0] == "https"
+        return self._public_origin is not None and self._public_origin.scheme == "https"
 
-    def answers_to(self, host_header: str) -> bool:
-        """A stranger's page can point its own name at this server. It cannot do so with a number."""
-        if (origin := _origin(f"http://{host_header}")) is None:
+    def accepts_host(self, host_header: str) -> bool:
+        """Return whether a request with this Host header is meant for this server.
+
+        This prevents DNS rebinding. Another site can point its own name at the server, but not an IP address.
+        """
+        origin = _parse_origin(f"http://{host_header}")
+        if origin is None:
             return False
-        name = origin[1]
-        if _is_loopback(name) or (self._public and name == self._public[1]):
+        if _is_loopback(origin.host):
             return True
-        own_names = (self.host.lower(), socket.gethostname().lower())
-        return not _is_loopback(self.host) and (_number(name) is not None or name in own_names)
+        if self._public_origin and origin.host == self._public_origin.host:
+            return True
+        if _is_loopback(self.host):
+            return False
+        server_names = (self.host.lower(), socket.gethostname().lower())
+        return _parse_ip_address(origin.host) is not None or origin.host in server_names
 
     def is_cross_site(self, headers: Headers, *, writes: bool) -> bool:
-        """Browsers say where a request comes from, and other clients cannot be sent by a stranger's page."""
-        site = headers.get("sec-fetch-site")
-        if site in ("same-origin", "none"):
+        """Return whether another site's page sent a request.
+
+        Browsers say where a request comes from. Other clients do not, but no web page can control them.
+        """
+        fetch_site = headers.get("sec-fetch-site")
+        if fetch_site in ("same-origin", "none"):
             return False
         if "origin" not in headers:
-            return writes and site is not None
-        origin = _origin(headers["origin"])
-        return origin is None or origin not in (self._public, _origin(f"http://{headers['host']}"))
+            return writes and fetch_site is not None
+        origin = _parse_origin(headers["origin"])
+        if origin is None:
+            return True
+        return origin not in (self._public_origin, _parse_origin(f"http://{headers['host']}"))
 
     @cached_property
-    def _public(self) -> tuple[str, str, int] | None:
-        return _origin(self.public_url or "")
+    def _public_origin(self) -> _Origin | None:
+        return _parse_origin(self.public_url or "")
 
 
-def _origin(url: str) -> tuple[str, str, int] | None:
+def _parse_origin(url: str) -> _Origin | None:
+    """Parse an HTTP or HTTPS URL that has only a scheme, a host and a port. Return None for any other."""
     try:
         parts = urlsplit(url)
-        name = (parts.hostname or "").encode("idna").decode().removesuffix(".")
-        port = parts.port or _DEFAULT_PORTS.get(parts.scheme)
+        host = (parts.hostname or "").encode("idna").decode().removesuffix(".")
+        port = parts.port
     except ValueError:
         return None
-    is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc)
-    return (
-        (parts.scheme, name, port) if is_bare and name and port and parts.scheme in _DEFAULT_PORTS else None
-    )
+    if parts.scheme not in _DEFAULT_PORTS or not host:
+        return None
+    if parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc:
+        return None
+    return _Origin(scheme=parts.scheme, host=host, port=port or _DEFAULT_PORTS[parts.scheme])
 
 
-def _number(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+def _parse_ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     try:
         return ipaddress.ip_address(host)
     except ValueError:
@@ -86,5 +113,7 @@ def _number(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def _is_loopback(host: str) -> bool:
-    number = _number(host)
-    return number.is_loopback if number else host.lower() == "localhost"
+    ip_address = _parse_ip_address(host)
+    if ip_address is None:
+        return host.lower() == "localhost"
+    return ip_address.is_loopback

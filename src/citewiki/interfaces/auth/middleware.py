@@ -1,4 +1,4 @@
-"""Who sends a request, and whether it gets through."""
+"""Finds out who sends each request, and refuses the request if that is no known user."""
 
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -11,20 +11,28 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import derive_id
 from citewiki.interfaces.auth.address import Address
-from citewiki.interfaces.auth.rate_limit import Attempts
-from citewiki.interfaces.auth.responses import SIGN_IN, RefusedError, onward, refusal, sign_in_page
+from citewiki.interfaces.auth.rate_limit import RateLimiter
+from citewiki.interfaces.auth.responses import (
+    SIGN_IN_PATH,
+    RefusedError,
+    local_redirect,
+    refusal_response,
+    sign_in_page,
+)
 from citewiki.interfaces.auth.sessions import Sessions
 from citewiki.store.access.former_users import MissingUsersError, UserHistory
 from citewiki.store.access.roster import Roster, read_roster, roster_file, token_digest
 from citewiki.store.vault import Vault
 
-_USER = "citewiki.user"
-_READING = ("GET", "HEAD")
+_USER_KEY = "citewiki.user"
+_READ_METHODS = ("GET", "HEAD")
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
-_LARGEST_FORM = 16 << 10
+_MAX_FORM_KILOBYTES = 16
 
 
 class NoUsersError(CitewikiError):
+    """A wiki without users would be open to everyone who can reach this address."""
+
     code = "no-users"
 
     def __init__(self, address: Address) -> None:
@@ -35,129 +43,149 @@ class NoUsersError(CitewikiError):
 
 
 def user_of(scope: Scope) -> str | None:
-    """Who sent a request that the guard let through. None is the owner of a wiki with no users."""
-    user: str | None = scope[_USER]
+    """Return the user who sent an authenticated request. None is the owner of a wiki with no users."""
+    user: str | None = scope[_USER_KEY]
     return user
 
 
 class AuthMiddleware:
-    """It reads the roster for each request, so a change of rights holds from the next one on."""
+    """Wraps an ASGI app, and passes only authenticated requests on to it.
+
+    It reads the list of users for each request, so a change of rights takes effect at once.
+    """
 
     def __init__(self, app: ASGIApp, root: Path, address: Address) -> None:
-        self._app, self._root, self._address = app, Vault.find(root).root, address
-        self._history = UserHistory(Vault(self._root))
+        self._app = app
+        self._root = Vault.find(root).root
+        self._address = address
+        self._user_history = UserHistory(Vault(self._root))
         roster = read_roster(self._root)
-        if self._history.are_missing(roster):
+        if self._user_history.are_missing(roster):
             raise MissingUsersError(self._root)
         self._has_had_users = bool(roster.users)
-        if not (self._has_had_users or address.is_private):
+        if not self._has_had_users and not address.is_private:
             raise NoUsersError(address)
-        self._attempts = Attempts()
-        self._accepted: set[str] = set()
+        self._rate_limiter = RateLimiter()
+        self._accepted_digests: set[str] = set()
         self._sessions = Sessions(f"citewiki-{derive_id(self._root.as_uri())}", secure=address.uses_tls)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._app(scope, receive, send)
-        elif scope["type"] == "http":
-            request = Request(scope, receive)
-            try:
-                answer = await self._route(request)
-            except RefusedError as error:
-                answer = refusal(request, error)
-            await answer(scope, receive, _uncached(send) if self._has_had_users else send)
-        else:
+            return
+        if scope["type"] != "http":
             await send({"type": "websocket.close"})
+            return
+        request = Request(scope, receive)
+        try:
+            handler = await self._choose_handler(request)
+        except RefusedError as error:
+            handler = refusal_response(request, error)
+        if self._has_had_users:
+            send = _forbid_caching(send)
+        await handler(scope, receive, send)
 
-    async def _route(self, request: Request) -> ASGIApp:
-        path, reads = request.scope["path"], request.method in _READING
-        if path == "/health" and reads:
+    async def _choose_handler(self, request: Request) -> ASGIApp:
+        """Return the response to a health check, a sign-in or a sign-out, and else the wrapped app."""
+        path = request.scope["path"]
+        is_read = request.method in _READ_METHODS
+        if path == "/health" and is_read:
             return JSONResponse({"ok": True})
-        self._check_origin(request, writes=not reads)
-        roster = self._roster()
-        if path == SIGN_IN and not self._has_had_users:
-            return onward("/")
-        if path == SIGN_IN and reads:
-            return sign_in_page(request.query_params.get("next", ""))
-        if path == SIGN_IN and request.method == "POST":
-            return await self._sign_in(request, roster)
+        self._check_origin(request, writes=not is_read)
+        roster = self._load_roster()
+        if path == SIGN_IN_PATH:
+            if not self._has_had_users:
+                return local_redirect("/")
+            if is_read:
+                return sign_in_page(request.query_params.get("next", ""))
+            if request.method == "POST":
+                return await self._sign_in(request, roster)
         if path == "/sign-out" and request.method == "POST":
-            self._sessions.end(request, response := onward(SIGN_IN))
+            response = local_redirect(SIGN_IN_PATH)
+            self._sessions.end(request, response)
             return response
-        request.scope[_USER] = self._identify(request, roster)
+        request.scope[_USER_KEY] = self._authenticate(request, roster)
         return self._app
 
     def _check_origin(self, request: Request, *, writes: bool) -> None:
-        if not self._address.answers_to(request.headers.get("host", "")):
-            way_out = "If it should, start it with --public-url."
-            raise RefusedError(403, "foreign-host", f"This server does not answer to that name. {way_out}")
+        if not self._address.accepts_host(request.headers.get("host", "")):
+            message = "This server does not answer to that name. If it should, start it with --public-url."
+            raise RefusedError(403, "foreign-host", message)
         if self._address.is_cross_site(request.headers, writes=writes):
             raise RefusedError(403, "cross-site", "This request comes from another site's page.")
 
-    def _roster(self) -> Roster:
-        """Once there were users, neither removing the last nor losing their file opens the server."""
+    def _load_roster(self) -> Roster:
+        """Read the users. Once there were any, the server stays closed if they or their file are lost."""
         try:
             roster = read_roster(self._root)
-            if not self._has_had_users:  # A pull, or another account, may add users while it runs.
-                self._has_had_users = bool(roster.users) or self._history.are_missing(roster)
+            # A git pull, or another account on this machine, may add users while the server runs.
+            if not self._has_had_users:
+                self._has_had_users = bool(roster.users) or self._user_history.are_missing(roster)
         except (CitewikiError, OSError) as error:
-            name = roster_file(self._root).name
-            raise RefusedError(
-                503, "damaged-file", f"The server cannot read its users from {name}."
-            ) from error
+            message = f"The server cannot read its users from {roster_file(self._root).name}."
+            raise RefusedError(503, "damaged-file", message) from error
         return roster
 
-    def _identify(self, request: Request, roster: Roster) -> str | None:
+    def _authenticate(self, request: Request, roster: Roster) -> str | None:
+        """Return the user of the request's bearer token or session cookie, or refuse the request."""
         if not self._has_had_users:
             if any(header in request.headers for header in _PROXY_HEADERS):
                 raise RefusedError(403, "no-users", "A wiki with no users is not served through a proxy.")
             return None
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return self._try(token_digest(token), request, roster)
-        if (digest := self._sessions.token_of(request)) and (user := roster.holder(digest)):
-            return user
-        raise RefusedError(401, "unauthorized", "Sign in, or send the header `Authorization: Bearer TOKEN`.")
+            return self._verify_token(token_digest(token), request, roster)
+        digest = self._sessions.find_token_digest(request)
+        user = roster.holder(digest) if digest else None
+        if not user:
+            message = "Sign in, or send the header `Authorization: Bearer TOKEN`."
+            raise RefusedError(401, "unauthorized", message)
+        return user
 
-    def _try(self, digest: str, request: Request, roster: Roster) -> str:
-        """A token that has worked is no guess, so a neighbour's wrong ones do not lock its holder out."""
+    def _verify_token(self, digest: str, request: Request, roster: Roster) -> str:
+        """Return the user who holds a token, and count a wrong token against the client's rate limit."""
         client = request.client.host if request.client else ""
-        if (wait := self._attempts.wait(client)) and digest not in self._accepted:
-            message = f"Too many wrong tokens. Try again in {wait} seconds."
-            raise RefusedError(429, "too-many-attempts", message, {"Retry-After": str(wait)})
-        if (user := roster.holder(digest)) is None:
-            self._attempts.fail(client)
+        seconds = self._rate_limiter.seconds_to_wait(client)
+        # A token that has worked before is no guess, so others at the same address cannot lock its user out.
+        if seconds and digest not in self._accepted_digests:
+            message = f"Too many wrong tokens. Try again in {seconds} seconds."
+            raise RefusedError(429, "too-many-attempts", message, headers={"Retry-After": str(seconds)})
+        user = roster.holder(digest)
+        if user is None:
+            self._rate_limiter.record_failure(client)
             raise RefusedError(401, "unauthorized", "This token is wrong, expired or revoked.")
-        self._accepted.add(digest)
+        self._accepted_digests.add(digest)
         return user
 
     async def _sign_in(self, request: Request, roster: Roster) -> Response:
-        form = await _form(request)
-        digest, wanted = token_digest(form.get("token", "")), form.get("next", "")
+        form = await _read_form(request)
+        digest = token_digest(form.get("token", ""))
+        next_path = form.get("next", "")
         try:
-            self._try(digest, request, roster)
+            self._verify_token(digest, request, roster)
         except RefusedError as error:
-            return sign_in_page(wanted, error)
-        self._sessions.begin(digest, response := onward(wanted))
+            return sign_in_page(next_path, error)
+        response = local_redirect(next_path)
+        self._sessions.begin(digest, response)
         return response
 
 
-async def _form(request: Request) -> dict[str, str]:
+async def _read_form(request: Request) -> dict[str, str]:
     body = b""
     async for chunk in request.stream():
         body += chunk
-        if len(body) > _LARGEST_FORM:
-            raise RefusedError(413, "too-large", f"This form is larger than {_LARGEST_FORM >> 10} KB.")
+        if len(body) > _MAX_FORM_KILOBYTES * 1024:
+            raise RefusedError(413, "too-large", f"This form is larger than {_MAX_FORM_KILOBYTES} KB.")
     return dict(parse_qsl(body.decode(errors="replace")))
 
 
-def _uncached(send: Send) -> Send:
-    """What one user may see must not be kept for the next, by a proxy or a shared browser."""
+def _forbid_caching(send: Send) -> Send:
+    """Wrap `send`, so that no proxy or shared browser keeps one user's response for the next user."""
 
-    async def marked(message: Message) -> None:
+    async def send_with_no_store(message: Message) -> None:
         if message["type"] == "http.response.start":
             message.setdefault("headers", [])
             MutableHeaders(scope=message)["Cache-Control"] = "no-store"
         await send(message)
 
-    return marked
+    return send_with_no_store

@@ -1,27 +1,45 @@
-"""The limit on wrong tokens from one client."""
+"""Limits how many wrong tokens one client may send."""
 
 import math
 import time
 from collections import OrderedDict
+from dataclasses import dataclass
 
-MOST_FAILURES, WINDOW_SECONDS = 10, 60
+MAX_FAILURES = 10
+WINDOW_SECONDS = 60
 
 
-class Attempts:
+@dataclass
+class _Window:
+    """The period that starts with a client's first wrong token."""
+
+    ends_at: float
+    failures: int = 0
+
+
+class RateLimiter:
+    """Counts the failures of each client in a fixed window of time."""
+
     def __init__(self) -> None:
-        self._failures: OrderedDict[str, tuple[float, int]] = OrderedDict()
-        """When each client's window ends, soonest first, and its failures in it."""
+        # The windows are in the order in which they end.
+        self._windows: OrderedDict[str, _Window] = OrderedDict()
 
-    def wait(self, client: str) -> int:
-        """The seconds until this client may try again."""
-        self._forget_old()
-        end, failures = self._failures.get(client, (0, 0))
-        return math.ceil(end - time.monotonic()) if failures >= MOST_FAILURES else 0
+    def seconds_to_wait(self, client: str) -> int:
+        """Return the seconds until this client may try again, or 0 if it may try at once."""
+        self._drop_expired_windows()
+        window = self._windows.get(client)
+        if window is None or window.failures < MAX_FAILURES:
+            return 0
+        return math.ceil(window.ends_at - time.monotonic())
 
-    def fail(self, client: str) -> None:
-        end, failures = self._failures.get(client, (time.monotonic() + WINDOW_SECONDS, 0))
-        self._failures[client] = (end, failures + 1)
+    def record_failure(self, client: str) -> None:
+        if client not in self._windows:
+            self._windows[client] = _Window(ends_at=time.monotonic() + WINDOW_SECONDS)
+        self._windows[client].failures += 1
 
-    def _forget_old(self) -> None:
-        while self._failures and next(iter(self._failures.values()))[0] <= time.monotonic():
-            self._failures.popitem(last=False)
+    def _drop_expired_windows(self) -> None:
+        while self._windows:
+            oldest_window = next(iter(self._windows.values()))
+            if oldest_window.ends_at > time.monotonic():
+                break
+            self._windows.popitem(last=False)

@@ -1,4 +1,4 @@
-"""Running an app behind the guard."""
+"""Runs an ASGI app behind the authentication middleware."""
 
 import os
 import socket
@@ -12,8 +12,8 @@ from citewiki.interfaces.auth.address import Address, BadAddressError
 from citewiki.interfaces.auth.middleware import AuthMiddleware
 
 
-def serve(app: ASGIApp, root: Path, address: Address, ready: Callable[[str], object]) -> None:
-    """`ready` gets the server's address once it takes connections."""
+def serve(app: ASGIApp, root: Path, address: Address, on_ready: Callable[[str], object]) -> None:
+    """Serve until interrupted. `on_ready` is called with the server's URL once it accepts connections."""
     config = uvicorn.Config(
         AuthMiddleware(app, root, address),
         log_level="warning",
@@ -22,21 +22,33 @@ def serve(app: ASGIApp, root: Path, address: Address, ready: Callable[[str], obj
         ws="none",
         timeout_graceful_shutdown=5,
     )
-    with _bind(address) as listener:
-        host = f"[{address.host}]" if ":" in address.host else address.host
-        ready((address.public_url or f"http://{host}:{listener.getsockname()[1]}").rstrip("/"))
+    with _listen(address) as listener:
+        on_ready(_server_url(address, port=listener.getsockname()[1]))
         uvicorn.Server(config).run([listener])
 
 
-def _bind(address: Address) -> socket.socket:
-    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+def _server_url(address: Address, *, port: int) -> str:
+    if address.public_url:
+        return address.public_url.rstrip("/")
+    host = f"[{address.host}]" if _is_ipv6(address.host) else address.host
+    return f"http://{host}:{port}"
+
+
+def _listen(address: Address) -> socket.socket:
+    family = socket.AF_INET6 if _is_ipv6(address.host) else socket.AF_INET
     try:
         listener = socket.create_server((address.host, address.port), family=family)
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        cause = str(error)
+        if isinstance(error, OSError) and error.errno:
+            cause = os.strerror(error.errno)
         raise BadAddressError(
             f"Cannot listen on {address.host}, port {address.port}: {cause}. Choose another --host or --port."
         ) from error
-    # Without this a reply's body waits for the client to acknowledge its headers.
+    # Without this option, a response's body waits until the client has acknowledged its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+def _is_ipv6(host: str) -> bool:
+    return ":" in host

@@ -7,7 +7,7 @@ from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
 
 from citewiki.interfaces import auth
-from citewiki.interfaces.auth.read_log import ReadLog
+from citewiki.interfaces.auth.read_log import ReadLogMiddleware
 from citewiki.interfaces.mcp.policy import Policy
 from citewiki.interfaces.mcp.server import Context, make_server
 
@@ -36,7 +36,7 @@ def serve_http(
         # The guard checks the Host and the Origin, also behind a proxy.
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
-    served = ReadLog(app, policy.root) if log_reads else app
+    served = ReadLogMiddleware(app, policy.root) if log_reads else app
     auth.serve(served, policy.root, address, lambda url: ready(url + _PATH))
 
 

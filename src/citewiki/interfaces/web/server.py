@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from citewiki.interfaces import auth
-from citewiki.interfaces.auth.read_log import ReadLog
+from citewiki.interfaces.auth.read_log import ReadLogMiddleware
 from citewiki.interfaces.web.app import create_app
 from citewiki.wiki import Wiki
 
@@ -15,4 +15,4 @@ def serve(owner: Wiki, address: auth.Address, ready: Callable[[str], object], *,
         pass
     app = create_app(owner)
     with suppress(KeyboardInterrupt):
-        auth.serve(ReadLog(app, owner.root) if log_reads else app, owner.root, address, ready)
+        auth.serve(ReadLogMiddleware(app, owner.root) if log_reads else app, owner.root, address, ready)

@@ -1,1 +1,1 @@
-"""What changed, and what of it is most worth a person's time. It calls no model."""
+"""This package lists what changed in the wiki, and picks what is most worth reading. It calls no model."""

@@ -1,4 +1,4 @@
-"""Putting an event into words: its title, its reason, and the passage."""
+"""Turns an event into an item that a person can read, with a title, a reason and the changed passage."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -6,10 +6,9 @@ from dataclasses import replace
 from citewiki.core.records.events import Matter
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.statements import Statement
-from citewiki.operations.digest.quote_pairs import closest_pair
+from citewiki.operations.digest.live_events import LiveEvent
+from citewiki.operations.digest.quote_pairs import find_closest_pair
 from citewiki.operations.digest.results import Excerpt, Item, PageName, SourceName
-from citewiki.operations.digest.standing import Standing
 from citewiki.render.links import full_title
 from citewiki.store.queries import change_events
 from citewiki.store.queries.pages import stored_summary
@@ -17,7 +16,8 @@ from citewiki.store.view import View
 from citewiki.text.plurals import counted
 from citewiki.text.sentences import one_line, shorten
 
-_LONGEST_NAME, _LONGEST_LABEL = 60, 20
+_MAX_NAME_LENGTH = 60
+_MAX_UNQUOTED_TITLE_LENGTH = 20
 _CONFLICT_REASONS = {
     "open": "There are different answers in {sources}, and nothing settles it.",
     "possible": "There may be different answers in {sources}. No one has judged it yet.",
@@ -29,166 +29,196 @@ _CONFLICT_REASONS = {
 }
 
 
-def tell(view: View, found: Standing) -> Item:
-    event, page = found.event, found.page
+def describe_event(view: View, live_event: LiveEvent) -> Item:
+    """Return the item that stands for an event in the digest and in the history."""
+    event = live_event.event
+    page = live_event.page
     item = Item(
-        event.id,
-        event.kind,
-        found.time,
-        title=page.title if page else event.was,
+        id=event.id,
+        kind=event.kind,
+        time=live_event.time,
+        title=event.was,
         reason="",
-        page=PageName(page.title, page.path) if page else None,
-        link=page.path if page else None,
-        sources=_named(view, found.sources),
+        text=" ".join(statement.summary for statement in live_event.statements),
+        statements=tuple(statement.id for statement in live_event.statements),
+        sources=_source_names(view, live_event.sources),
     )
-    if event.kind == "removal" or page is None:
-        gone = f"The {event.matter} was removed."
-        return replace(item, reason=f"{counted(len(event.ids), 'statement')} went." if page else gone)
-    return _TELLERS[event.matter](view, found, page, _with_passage(item, found.statements))
+    if page is None:
+        return replace(item, reason=f"The {event.matter} was removed.")
+    item = replace(item, title=page.title, page=PageName(page.title, page.path), link=page.path)
+    if event.kind == "removal":
+        return replace(item, reason=f"The page lost {counted(len(event.ids), 'statement')}.")
+    return _DESCRIBERS[event.matter](view, live_event, page, item)
 
 
-def in_a_row(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+def join_with_and(phrases: Sequence[str]) -> str:
+    """Join phrases as in "a, b and c"."""
+    if len(phrases) < 2:
+        return "".join(phrases)
+    return f"{', '.join(phrases[:-1])} and {phrases[-1]}"
 
 
-def _statements(_view: View, found: Standing, page: Page, item: Item) -> Item:
-    title, sources = page.title, _listed(item.sources)
+def _describe_statements(_view: View, live_event: LiveEvent, _page: Page, item: Item) -> Item:
+    sources = _list_sources(item.sources)
+    earlier_text = live_event.event.was
     match item.kind:
         case "answer":
-            return replace(item, title=found.event.was, reason=f"It is no longer open, given {sources}.")
+            return replace(item, title=earlier_text, reason=f"It is no longer open, given {sources}.")
         case "conclusion":
-            reason = f"The wiki now concludes this from {sources}."
-            return replace(item, title=title, reason=reason, was=found.event.was)
+            return replace(item, reason=f"The wiki now concludes this from {sources}.", was=earlier_text)
         case "connection":
-            return replace(item, title=title, reason=f"An inference that joins {sources}.")
+            return replace(item, reason=f"An inference that joins {sources}.")
         case _:
-            noun = (
-                "open question"
-                if all(statement.is_question for statement in found.statements)
-                else "statement"
-            )
-            return replace(item, reason=f"{counted(len(found.statements), f'new {noun}')}, from {sources}.")
+            statements = live_event.statements
+            are_questions = all(statement.is_question for statement in statements)
+            noun = "new open question" if are_questions else "new statement"
+            return replace(item, reason=f"{counted(len(statements), noun)}, from {sources}.")
 
 
-def _quotes(view: View, found: Standing, page: Page, item: Item) -> Item:
+def _describe_quotes(view: View, live_event: LiveEvent, page: Page, item: Item) -> Item:
+    """Describe that another source has come to speak of a page's subject."""
+    recent_source_ids = set()
+    for dated_event in change_events.on_pages(view, [page.id], live_event.time):
+        if dated_event.event.matter == "quotes":
+            recent_source_ids.add(dated_event.event.ids[0])
     filings = view.filings(page.keys)
-    recent = (own.event for own in change_events.on_pages(view, [page.id], found.time))
-    newcomers = {event.ids[0] for event in recent if event.matter == "quotes"}
-    pair = closest_pair(filings, found.sources[0], newcomers)
-    if pair is None:
-        return replace(item, reason=f"{_listed(item.sources)} now speaks of it.")
-    new, other = _named(view, (quote.source for quote in pair))
-    total = len({filing.quote.source for filing in filings})
-    others = f", and {counted(total - 2, 'more source')}" * (total > 2)
-    reason = f"{_listed([new])} now speaks of it, as does {_listed([other])}{others}."
-    return replace(item, reason=reason, quotes=_excerpts(view, pair), sources=(new, other))
+    quotes = find_closest_pair(filings, source_id=live_event.sources[0], recent_source_ids=recent_source_ids)
+    if quotes is None:
+        return replace(item, reason=f"{_list_sources(item.sources)} now speaks of it.")
+
+    new_source, other_source = _source_names(view, [quote.source for quote in quotes])
+    reason = f"{_list_sources([new_source])} now speaks of it, as does {_list_sources([other_source])}"
+    source_count = len({filing.quote.source for filing in filings})
+    if source_count > 2:
+        reason += f", and {counted(source_count - 2, 'more source')}"
+    return replace(
+        item, reason=f"{reason}.", quotes=_excerpts(view, quotes), sources=(new_source, other_source)
+    )
 
 
-def _conflict(view: View, found: Standing, _page: Page, item: Item) -> Item:
-    conflict = found.conflict
+def _describe_conflict(view: View, live_event: LiveEvent, _page: Page, item: Item) -> Item:
+    """Describe a conflict by its oldest answer, and by the later answer that holds or else the newest."""
+    conflict = live_event.conflict
     assert conflict
-    sources = "two passages of " * (len(item.sources) == 1) + _listed(item.sources)
-    holding = conflict.holding.quotes if conflict.holding else ()
-    verdict = f" {_listed(_named(view, [holding[0].source]))} holds." if holding else ""
-    oldest, *later = (answer.quotes[0] for answer in conflict.answers)
+    sources = _list_sources(item.sources)
+    if len(item.sources) == 1:
+        sources = f"two passages of {sources}"
+    reason = _CONFLICT_REASONS[conflict.state].format(sources=sources)
+    holding_quotes = conflict.holding.quotes if conflict.holding else ()
+    if holding_quotes:
+        holding_source = _source_name(view, holding_quotes[0].source)
+        reason += f" {_list_sources([holding_source])} holds."
+
+    oldest_quote, *later_quotes = [answer.quotes[0] for answer in conflict.answers]
+    opposing_quotes = [quote for quote in later_quotes if quote in holding_quotes] or later_quotes[-1:]
     return replace(
         item,
         title=conflict.question,
-        reason=_CONFLICT_REASONS[conflict.state].format(sources=sources) + verdict,
+        reason=reason,
         text=conflict.note,
         conflict=conflict.id,
-        quotes=_excerpts(view, [oldest, *([side for side in later if side in holding] or later[-1:])]),
+        quotes=_excerpts(view, [oldest_quote, *opposing_quotes]),
     )
 
 
-def _page(view: View, _found: Standing, page: Page, item: Item) -> Item:
-    text = item.text or _summary(view, page)
-    if item.kind == "connection":
-        joined = f", which draws on {_listed(item.sources)}" * bool(item.sources)
-        return replace(item, text=text, reason=f"A new {page.type}{joined}.")
-    return replace(item, text=text, reason="A new page.")
+def _describe_page(view: View, _live_event: LiveEvent, page: Page, item: Item) -> Item:
+    if item.kind != "connection":
+        reason = "A new page."
+    elif item.sources:
+        reason = f"A new {page.type}, which draws on {_list_sources(item.sources)}."
+    else:
+        reason = f"A new {page.type}."
+    return replace(item, text=item.text or _page_summary(view, page), reason=reason)
 
 
-def _source(view: View, _found: Standing, page: Page, item: Item) -> Item:
-    return replace(
-        item, title=full_title(view.source(page.of)), text=_summary(view, page), reason="A new source."
-    )
+def _describe_source(view: View, _live_event: LiveEvent, page: Page, item: Item) -> Item:
+    title = full_title(view.source(page.of))
+    return replace(item, title=title, text=_page_summary(view, page), reason="A new source.")
 
 
-def _version(view: View, found: Standing, page: Page, item: Item) -> Item:
-    new = {own.id: own for own in view.sentences(page.of) if own.id in found.event.ids[2:]}
+def _describe_version(view: View, live_event: LiveEvent, page: Page, item: Item) -> Item:
+    new_quote_ids = live_event.event.ids[2:]
+    # A sentence that occurs twice has one id, and is shown once.
+    new_quotes = {quote.id: quote for quote in view.sentences(page.of) if quote.id in new_quote_ids}
     return replace(
         item,
         title=full_title(view.source(page.of)),
         reason="The source has a new version.",
-        quotes=_excerpts(view, list(new.values())),
-        was=found.event.was,
+        quotes=_excerpts(view, new_quotes.values()),
+        was=live_event.event.was,
     )
 
 
-def _successor(view: View, found: Standing, page: Page, item: Item) -> Item:
-    [new] = _named(view, found.event.ids[1:])
-    old = _named(view, (own.id for own in view.predecessors(new.source)))
-    citing = {own.id for source in old for own in view.pages_citing(source.source)}
-    cited = f" That bears on statements on {counted(len(citing), 'page')}." * bool(citing)
+def _describe_successor(view: View, live_event: LiveEvent, page: Page, item: Item) -> Item:
+    successor = _source_name(view, live_event.event.ids[1])
+    predecessors = _source_names(view, [source.id for source in view.predecessors(successor.source)])
+    citing_page_ids: set[str] = set()
+    for predecessor in predecessors:
+        citing_page_ids.update(citing_page.id for citing_page in view.pages_citing(predecessor.source))
+
+    reason = f"What the wiki has from {_list_sources(predecessors)} may no longer hold."
+    if citing_page_ids:
+        reason += f" That bears on statements on {counted(len(citing_page_ids), 'page')}."
     return replace(
         item,
-        title=f"{_listed([new])} supersedes {_listed(old)}",
-        text=_summary(view, page),
-        reason=f"What the wiki has from {_listed(old)} may no longer hold.{cited}",
-        sources=(new, *old),
+        title=f"{_list_sources([successor])} supersedes {_list_sources(predecessors)}",
+        text=_page_summary(view, page),
+        reason=reason,
+        sources=(successor, *predecessors),
     )
 
 
-def _with_passage(item: Item, statements: Sequence[Statement]) -> Item:
-    texts = (statement.summary for statement in statements)
-    return replace(item, text=" ".join(texts), statements=tuple(own.id for own in statements))
-
-
-def _summary(view: View, page: Page) -> str:
-    """The index's summary is from the full view, so it may rest on a closed source."""
-    if view.is_restricted:
-        return next((statement.summary for statement in page.statements), "")
-    return stored_summary(view.index, page.id)
-
-
-def _named(view: View, sources: Iterable[str]) -> tuple[SourceName, ...]:
-    return tuple(
-        SourceName(own.id, own.origin, shorten(own.metadata.short_title, _LONGEST_NAME))
-        for own in map(view.source, sources)
-    )
-
-
-def _listed(sources: Sequence[SourceName]) -> str:
-    """Their names, or their number where the names would bury the sentence."""
-    names = in_a_row([_in_prose(own.title) for own in sources])
-    return counted(len(sources), "source") if len(names) > _LONGEST_NAME and len(sources) > 1 else names
-
-
-def _in_prose(title: str) -> str:
-    return f"“{title}”" if len(title) > _LONGEST_LABEL else title
-
-
-def _excerpts(view: View, quotes: Sequence[Quote]) -> tuple[Excerpt, ...]:
-    return tuple(
-        Excerpt(
-            own.source,
-            own.origin,
-            own.title,
-            one_line(quote.text),
-            f"{view.source(own.source).text_path}#^{quote.block}",
-            quote.code,
-        )
-        for own, quote in zip(_named(view, (quote.source for quote in quotes)), quotes, strict=True)
-    )
-
-
-_TELLERS: dict[Matter, Callable[[View, Standing, Page, Item], Item]] = {
-    "statements": _statements,
-    "quotes": _quotes,
-    "conflict": _conflict,
-    "page": _page,
-    "source": _source,
-    "version": _version,
-    "successor": _successor,
+_DESCRIBERS: dict[Matter, Callable[[View, LiveEvent, Page, Item], Item]] = {
+    "statements": _describe_statements,
+    "quotes": _describe_quotes,
+    "conflict": _describe_conflict,
+    "page": _describe_page,
+    "source": _describe_source,
+    "version": _describe_version,
+    "successor": _describe_successor,
 }
+
+
+def _page_summary(view: View, page: Page) -> str:
+    """Return a page's summary. The stored one comes from the full view, so it may rest on a closed source."""
+    if not view.is_restricted:
+        return stored_summary(view.index, page.id)
+    return page.statements[0].summary if page.statements else ""
+
+
+def _source_name(view: View, source_id: str) -> SourceName:
+    source = view.source(source_id)
+    title = shorten(source.metadata.short_title, _MAX_NAME_LENGTH)
+    return SourceName(source=source.id, origin=source.origin, title=title)
+
+
+def _source_names(view: View, source_ids: Iterable[str]) -> tuple[SourceName, ...]:
+    return tuple(_source_name(view, source_id) for source_id in source_ids)
+
+
+def _list_sources(sources: Sequence[SourceName]) -> str:
+    """Return the titles of sources for use in a sentence, or their number if the titles are too long."""
+    titles = join_with_and([_quote_if_long(source.title) for source in sources])
+    if len(sources) > 1 and len(titles) > _MAX_NAME_LENGTH:
+        return counted(len(sources), "source")
+    return titles
+
+
+def _quote_if_long(title: str) -> str:
+    return f"“{title}”" if len(title) > _MAX_UNQUOTED_TITLE_LENGTH else title
+
+
+def _excerpts(view: View, quotes: Iterable[Quote]) -> tuple[Excerpt, ...]:
+    excerpts = []
+    for quote in quotes:
+        name = _source_name(view, quote.source)
+        excerpt = Excerpt(
+            source=name.source,
+            origin=name.origin,
+            title=name.title,
+            quote=one_line(quote.text),
+            link=f"{view.source(name.source).text_path}#^{quote.block}",
+            code=quote.code,
+        )
+        excerpts.append(excerpt)
+    return tuple(excerpts)

@@ -1,10 +1,9 @@
-"""A digest as a note for Obsidian."""
+"""Saves a digest in the vault, as a note that Obsidian can show."""
 
 from collections.abc import Iterator
-from itertools import count
 
 from citewiki.grounding.markdown.inline import source_markdown
-from citewiki.operations.digest.results import LABELS, Digest, Item
+from citewiki.operations.digest.results import LABELS, Digest, Item, Original
 from citewiki.operations.digest.times import local
 from citewiki.render.links import page_link
 from citewiki.store.disk import write_atomically
@@ -17,44 +16,62 @@ FOLDER = "digests"
 
 
 def save_note(vault: Vault, digest: Digest) -> str:
-    """No note is written over, since a person may have written in it."""
-    data = ("\n\n".join(_blocks(digest)) + "\n").encode()
-    names = (log.today() + f" ({number})" * (number > 1) for number in count(1))
-    path = next(own for name in names if vault.read(own := f"{FOLDER}/{name}.md") in (None, data))
-    write_atomically(vault.file(path), data)
+    """Write a digest as a note, and return its path.
+
+    A different note of the same day is never overwritten, because a person may have written in it.
+    """
+    today = log.today()
+    content = ("\n\n".join(_note_blocks(digest, today)) + "\n").encode()
+    path = f"{FOLDER}/{today}.md"
+    number = 1
+    while vault.read(path) not in (None, content):
+        number += 1
+        path = f"{FOLDER}/{today} ({number}).md"
+    write_atomically(vault.file(path), content)
     return path
 
 
-def _blocks(digest: Digest) -> Iterator[str]:
-    # The `citewiki` property keeps it from being taken for a source, wherever it is copied.
-    yield f"---\ntype: digest\ndate: {log.today()}\ncitewiki: digest\n---"
-    yield f"# Digest of {log.today()}"
-    period = f" since {local(digest.since)}" if digest.since else ""
-    summary = f"{counted(len(digest.items), 'change')}{period}, in about {counted(digest.minutes, 'minute')}."
-    yield summary + " There is more than fits that time." * digest.more if digest.items else "Nothing is new."
+def _note_blocks(digest: Digest, today: str) -> Iterator[str]:
+    # The `citewiki` property keeps the note from being ingested as a source, wherever it is copied.
+    yield f"---\ntype: digest\ndate: {today}\ncitewiki: digest\n---"
+    yield f"# Digest of {today}"
+    yield _summary(digest)
     for item in digest.items:
-        yield from _item(item)
+        yield from _item_blocks(item)
     if digest.originals:
         yield "## Worth reading in full"
-        yield "\n".join(
-            f"- {_link(own.link, own.title)} ({own.minutes} min). {escape(own.reason)}"
-            for own in digest.originals
-        )
+        yield "\n".join(_original_line(original) for original in digest.originals)
 
 
-def _item(item: Item) -> Iterator[str]:
+def _summary(digest: Digest) -> str:
+    if not digest.items:
+        return "Nothing is new."
+    period = f" since {local(digest.since)}" if digest.since else ""
+    summary = f"{counted(len(digest.items), 'change')}{period}, in about {counted(digest.minutes, 'minute')}."
+    if digest.more:
+        summary += " There is more than fits that time."
+    return summary
+
+
+def _item_blocks(item: Item) -> Iterator[str]:
     yield f"## {escape(item.title)}"
     yield f"**{LABELS[item.kind]}.** {escape(item.reason)}"
     if item.text:
         yield escape(item.text)
     if item.was:
         yield f"*Before:* {escape(item.was)}"
-    for own in item.quotes:
-        yield f"> “{source_markdown(own.quote, own.code)}” — {_link(own.link, own.title)}"
+    for excerpt in item.quotes:
+        yield f"> “{source_markdown(excerpt.quote, excerpt.code)}” — {_wikilink(excerpt.link, excerpt.title)}"
     if item.page and item.link:
-        yield "→ " + _link(item.link, " › ".join([item.page.title, *item.link.split("#")[1:]]))
+        _, *anchors = item.link.split("#")
+        label = " › ".join([item.page.title, *anchors])
+        yield f"→ {_wikilink(item.link, label)}"
 
 
-def _link(target: str, label: str) -> str:
+def _original_line(original: Original) -> str:
+    return f"- {_wikilink(original.link, original.title)} ({original.minutes} min). {escape(original.reason)}"
+
+
+def _wikilink(target: str, label: str) -> str:
     path, _, anchor = target.partition("#")
     return page_link(path, label, anchor)

@@ -1,22 +1,22 @@
-"""The sources most worth reading in full: the current ones on which most of the news rests."""
+"""Picks the sources most worth reading in full, which are the current ones behind most of the news."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from citewiki.core.records.events import Kind
-from citewiki.operations.digest.descriptions import in_a_row
-from citewiki.operations.digest.reader import Reader
+from citewiki.operations.digest.descriptions import join_with_and
+from citewiki.operations.digest.live_events import LiveEvent
+from citewiki.operations.digest.reader import ReadingState
 from citewiki.operations.digest.results import Original
-from citewiki.operations.digest.standing import Standing
-from citewiki.operations.digest.times import WORDS_A_MINUTE, words_in
+from citewiki.operations.digest.times import WORDS_PER_MINUTE, count_words
 from citewiki.render.links import full_title
 from citewiki.render.quote_ranking import is_outdated
 from citewiki.store.view import View
 from citewiki.text.plurals import counted
 
-_SHORTLIST = 20
-_NOUNS: dict[Kind, str] = {
+_SHORTLIST_SIZE = 20
+_NOUNS_BY_KIND: dict[Kind, str] = {
     "connection": "new connection",
     "conclusion": "changed conclusion",
     "disagreement": "disagreement",
@@ -24,29 +24,48 @@ _NOUNS: dict[Kind, str] = {
 }
 
 
-def best_originals(view: View, reader: Reader, found: Iterable[Standing], count: int) -> list[Original]:
-    behind: dict[str, list[Standing]] = defaultdict(list)
-    for own in found:
-        for source in own.sources:
-            if not reader.has_read_original(source):
-                behind[source].append(own)
-    weight = {source: math.fsum(own.event.weight for own in events) for source, events in behind.items()}
-    shortlist = sorted(weight, key=lambda source: (-weight[source], source))[:_SHORTLIST]
-    current = [source for source in shortlist if not is_outdated(view, source)]
-    referrers = {source: len(view.referring_sources(source)) for source in current}
-    best = sorted(current, key=lambda own: -weight[own] - math.log1p(referrers[own]))[:count]
-    return [_original(view, source, behind[source], referrers[source]) for source in best]
+def recommend_originals(
+    view: View, state: ReadingState, live_events: Iterable[LiveEvent], *, count: int
+) -> list[Original]:
+    """Rank the unread sources by the weight of their events, and by how many sources refer to them."""
+    events_by_source: dict[str, list[LiveEvent]] = defaultdict(list)
+    for live_event in live_events:
+        for source_id in live_event.sources:
+            if not state.has_read_original(source_id):
+                events_by_source[source_id].append(live_event)
+
+    weights = {}
+    for source_id, source_events in events_by_source.items():
+        weights[source_id] = math.fsum(live_event.event.weight for live_event in source_events)
+    shortlist = sorted(weights, key=lambda source_id: (-weights[source_id], source_id))[:_SHORTLIST_SIZE]
+    current_ids = [source_id for source_id in shortlist if not is_outdated(view, source_id)]
+    referrer_counts = {source_id: len(view.referring_sources(source_id)) for source_id in current_ids}
+    current_ids.sort(key=lambda source_id: -weights[source_id] - math.log1p(referrer_counts[source_id]))
+
+    originals = []
+    for source_id in current_ids[:count]:
+        reason = _reason_to_read(events_by_source[source_id], referrer_counts[source_id])
+        originals.append(_describe_original(view, source_id, reason))
+    return originals
 
 
-def _original(view: View, source_id: str, events: list[Standing], referrers: int) -> Original:
+def _reason_to_read(live_events: list[LiveEvent], referrer_count: int) -> str:
+    kind_counts = Counter(live_event.event.kind for live_event in live_events)
+    news = [counted(kind_counts[kind], noun) for kind, noun in _NOUNS_BY_KIND.items() if kind_counts[kind]]
+    reason = f"It is behind {join_with_and(news)}." if news else "Recent additions come from it."
+    if referrer_count:
+        reason += f" It is referred to by {counted(referrer_count, 'other source')}."
+    return reason
+
+
+def _describe_original(view: View, source_id: str, reason: str) -> Original:
     source = view.source(source_id)
-    kinds = Counter(own.event.kind for own in events)
-    news = [counted(kinds[kind], noun) for kind, noun in _NOUNS.items() if kinds[kind]]
-    reasons = (
-        f"It is behind {in_a_row(news)}." if news else "Recent additions come from it.",
-        f"It is referred to by {counted(referrers, 'other source')}." * bool(referrers),
+    word_count = sum(count_words(sentence.text) for sentence in view.sentences(source_id))
+    return Original(
+        source=source.id,
+        origin=source.origin,
+        title=full_title(source),
+        link=source.text_path,
+        minutes=math.ceil(word_count / WORDS_PER_MINUTE),
+        reason=reason,
     )
-    words = words_in(*(quote.text for quote in view.sentences(source_id)))
-    minutes = math.ceil(words / WORDS_A_MINUTE)
-    reason = " ".join(filter(None, reasons))
-    return Original(source.id, source.origin, full_title(source), source.text_path, minutes, reason)

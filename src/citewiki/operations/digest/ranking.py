@@ -1,93 +1,130 @@
-"""Which changes come first."""
+"""Collects the changes that may go into a digest, and puts the most important first."""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
+from typing import NamedTuple
 
-from citewiki.core.records.events import Kind
-from citewiki.operations.digest.changes import events_on
-from citewiki.operations.digest.reader import Reader
-from citewiki.operations.digest.standing import Present, Standing
+from citewiki.core.records.events import Event, Kind
+from citewiki.operations.digest.changes import events_on_page
+from citewiki.operations.digest.live_events import EventResolver, LiveEvent
+from citewiki.operations.digest.reader import ReadingState
 from citewiki.store.queries import change_events
 
-_NEWS: tuple[Kind, ...] = ("connection", "conclusion", "disagreement", "answer", "settled")
-_OFFERED: tuple[Kind, ...] = (*_NEWS, "addition")
+_NEWS_KINDS: tuple[Kind, ...] = ("connection", "conclusion", "disagreement", "answer", "settled")
+_DIGEST_KINDS: tuple[Kind, ...] = (*_NEWS_KINDS, "addition")
 _HALF_LIFE_DAYS = 60
-# How much of its weight an item keeps for each one before it that is like it.
-_SAME_PAGE, _SAME_SOURCE, _SAME_MATTER = 0.75, 0.85, 0.9
+
+# An item's weight is multiplied by these factors once for each earlier item that is like it.
+_SAME_PAGE_FACTOR = 0.75
+_SAME_SOURCE_FACTOR = 0.85
+_SAME_MATTER_FACTOR = 0.9
 
 
-def candidates(present: Present, reader: Reader, since: str, depth: int) -> list[Standing]:
-    """The weightiest of each kind, the newest, and those on followed pages.
+class _Priority(NamedTuple):
+    """The sort key of a candidate. The smallest key comes first."""
 
-    Only `since` brings back what was read.
+    is_read: bool
+    is_unfollowed: bool
+    is_addition: bool
+    negated_weight: float
+    position: int
+    """The candidate's position in the list of candidates."""
+
+
+def collect_candidates(
+    resolver: EventResolver, state: ReadingState, *, since: str, depth: int
+) -> list[LiveEvent]:
+    """Return the most important events of each kind, the newest events, and those on followed pages.
+
+    Each of these lists gives up to `depth` events. Events that were read are included only with `since`.
     """
-    view, start = present.view, since or reader.caught_up
+    view = resolver.view
+    start = since or state.caught_up_at
 
-    def is_wanted(dated: change_events.DatedEvent) -> bool:
-        event = dated.event
-        if not event.weight or (not since and reader.has_read(dated)):
+    def is_wanted(dated_event: change_events.DatedEvent) -> bool:
+        event = dated_event.event
+        if not event.weight:
             return False
-        # A new version may touch many subjects. Only the one that it changes most can mute it.
-        about = event.pages[:2] if event.matter == "version" else event.pages
-        return not reader.mutes(about) or bool(reader.follows(event.pages))
+        if not since and state.has_read(event, dated_event.time):
+            return False
+        return not _is_muted(event, state)
 
-    streams = [change_events.most_important(view, kind, start) for kind in _OFFERED] + [
-        change_events.newest(view, start)
-    ]
-    streams += [events_on(view, page, start) for page in reader.following.values()]
-    found = {
-        own.event.id: own
-        for stream in streams
-        for own in islice(filter(None, map(present.of, filter(is_wanted, stream))), depth)
-    }
-    return list(found.values())
+    streams = [change_events.most_important(view, kind, start) for kind in _DIGEST_KINDS]
+    streams.append(change_events.newest(view, start))
+    for page in state.followed_pages.values():
+        streams.append(events_on_page(view, page, start))
+
+    candidates = {}
+    for stream in streams:
+        for live_event in islice(resolver.resolve_all(filter(is_wanted, stream)), depth):
+            candidates[live_event.event.id] = live_event
+    return list(candidates.values())
 
 
-def in_order(found: list[Standing], reader: Reader) -> Iterator[Standing]:
-    """Unread before read, followed before others, news before additions, and then weight and variety."""
-    latest = datetime.fromisoformat(max((own.time for own in found), default=change_events.stamp()))
-    given: Counter[str] = Counter()
+def rank_events(candidates: list[LiveEvent], state: ReadingState) -> Iterator[LiveEvent]:
+    """Yield the candidates in the order of the digest, and skip those that repeat an earlier one.
 
-    def place(number: int) -> tuple[tuple[bool, ...], float, int]:
-        own = found[number]
-        sources = min((given[source] for source in own.sources), default=0)
-        variety = _SAME_PAGE ** given[own.event.pages[0]] * _SAME_SOURCE**sources
-        return (
-            _tier(own, reader),
-            -_weight(own, latest) * variety * _SAME_MATTER ** given[own.event.matter],
-            number,
+    Unread events come before read ones, followed pages before others, and news before additions. Within
+    those groups, weight and variety decide.
+    """
+    if not candidates:
+        return
+    newest_time = datetime.fromisoformat(max(candidate.time for candidate in candidates))
+    # This counts how many of the yielded events had each page, matter and source.
+    shown_counts: Counter[str] = Counter()
+
+    def priority_at(position: int) -> _Priority:
+        candidate = candidates[position]
+        event = candidate.event
+        source_count = min((shown_counts[source_id] for source_id in candidate.sources), default=0)
+        variety = _SAME_PAGE_FACTOR ** shown_counts[event.pages[0]] * _SAME_SOURCE_FACTOR**source_count
+        weight = _aged_weight(candidate, newest_time) * variety
+        weight *= _SAME_MATTER_FACTOR ** shown_counts[event.matter]
+        return _Priority(
+            is_read=state.has_read(event, candidate.time),
+            is_unfollowed=state.find_followed_page(event.pages) is None,
+            is_addition=event.kind not in _NEWS_KINDS,
+            negated_weight=-weight,
+            position=position,
         )
 
-    told: set[str] = set()
-    waiting = sorted(map(place, range(len(found))))
-    while waiting:
-        first = heapq.heappop(waiting)
-        own = found[first[-1]]
-        if not told.isdisjoint(_content(own)):
+    shown_topics: set[str] = set()
+    heap = sorted(priority_at(position) for position in range(len(candidates)))
+    while heap:
+        priority = heapq.heappop(heap)
+        candidate = candidates[priority.position]
+        topics = _topics_of(candidate.event)
+        if not shown_topics.isdisjoint(topics):
             continue
-        if (now := place(first[-1])) != first:  # Items only fall back, so the others need no new look.
-            heapq.heappush(waiting, now)
+        # A priority can only get worse, so only the first candidate needs to be weighed again.
+        current_priority = priority_at(priority.position)
+        if current_priority != priority:
+            heapq.heappush(heap, current_priority)
             continue
-        yield own
-        told |= _content(own)
-        given.update([own.event.pages[0], own.event.matter, *own.sources])
+        yield candidate
+        shown_topics.update(topics)
+        shown_counts.update([candidate.event.pages[0], candidate.event.matter, *candidate.sources])
 
 
-def _tier(found: Standing, reader: Reader) -> tuple[bool, ...]:
-    is_read = reader.has_read(change_events.DatedEvent(found.time, found.event))
-    return is_read, not reader.follows(found.event.pages), found.event.kind not in _NEWS
+def _is_muted(event: Event, state: ReadingState) -> bool:
+    """An event is muted if one of its pages is muted, and none of them is followed."""
+    # A new version may touch many subjects. Only the one that it changes most can mute it.
+    page_ids = event.pages[:2] if event.matter == "version" else event.pages
+    return state.mutes_any(page_ids) and state.find_followed_page(event.pages) is None
 
 
-def _weight(found: Standing, latest: datetime) -> float:
-    """Age counts from the newest change and not from now, so that the order does not drift."""
-    days = (latest - datetime.fromisoformat(found.time)).days
-    return float(found.event.weight * 0.5 ** (days / _HALF_LIFE_DAYS))
+def _aged_weight(live_event: LiveEvent, newest_time: datetime) -> float:
+    """Reduce a weight by its age. Age counts from the newest change, so the order does not drift in time."""
+    days = (newest_time - datetime.fromisoformat(live_event.time)).days
+    return float(live_event.event.weight * 0.5 ** (days / _HALF_LIFE_DAYS))
 
 
-def _content(found: Standing) -> set[str]:
-    """Items that share any of this would tell the same twice. One statement may answer two questions."""
-    is_argument = found.event.matter == "statements" and found.event.kind != "answer"
-    return {found.event.topic, *(found.event.ids if is_argument else ())}
+def _topics_of(event: Event) -> set[str]:
+    """Return keys for what an event says. Two events that share a key would say the same thing twice."""
+    # The statements of an answer are left out, because one statement may answer two questions.
+    if event.matter == "statements" and event.kind != "answer":
+        return {event.topic, *event.ids}
+    return {event.topic}

@@ -1,12 +1,13 @@
-"""One person's place in the wiki: what they have read, and the subjects that they follow or mute."""
+"""Tracks what one person has read, and which pages they follow or mute."""
 
 from collections.abc import Iterable
 from typing import Literal, get_args
 
 from citewiki.core.errors import CitewikiError
+from citewiki.core.records.events import Event
 from citewiki.core.records.pages import REDIRECT, Page
+from citewiki.operations.digest.live_events import EventResolver
 from citewiki.operations.digest.results import PageName
-from citewiki.operations.digest.standing import Present
 from citewiki.store.queries import change_events
 from citewiki.store.queries.lookup import find_page, find_source
 from citewiki.store.reading_marks import EVERYTHING, Marks
@@ -17,56 +18,82 @@ Interest = Literal["follow", "mute", "normal"]
 
 
 class BadInterestError(CitewikiError):
+    """The interest in a page is not one of the known values."""
+
     code = "bad-interest"
 
     def __init__(self, interest: str) -> None:
         super().__init__(f"'{interest}' is none of {', '.join(get_args(Interest))}.")
 
 
-class Reader:
-    def __init__(self, vault: Vault, present: Present) -> None:
+class ReadingState:
+    """The reading marks of the current user, loaded once for a digest."""
+
+    def __init__(self, vault: Vault, resolver: EventResolver) -> None:
         marks = Marks(vault)
-        self._read, self._present = marks.every("read"), present
-        self.caught_up = self._read.get(EVERYTHING, "")
+        self._resolver = resolver
+        self._read_times = marks.every("read")
+        self.caught_up_at = self._read_times.get(EVERYTHING, "")
         interests = marks.every("interest")
-        self.following, self.muted = (
-            {page.id: page for own in interests if interests[own] == wanted and (page := present.page(own))}
-            for wanted in ("follow", "mute")
-        )
+        self.followed_pages = self._pages_with_interest(interests, "follow")
+        self.muted_pages = self._pages_with_interest(interests, "mute")
 
-    def has_read(self, dated: change_events.DatedEvent) -> bool:
-        return dated.time <= max(self.caught_up, self._read.get(dated.event.topic, ""))
+    def has_read(self, event: Event, time: str) -> bool:
+        """Return whether the user marked the event's topic, or everything, as read after `time`."""
+        return time <= max(self.caught_up_at, self._read_times.get(event.topic, ""))
 
-    def has_read_original(self, source: str) -> bool:
-        return source in self._read
+    def has_read_original(self, source_id: str) -> bool:
+        return source_id in self._read_times
 
-    def follows(self, pages: Iterable[str]) -> Page | None:
-        return self._among(pages, self.following)
+    def find_followed_page(self, page_ids: Iterable[str]) -> Page | None:
+        """Return the first of these pages that the user follows."""
+        return self._find_among(page_ids, self.followed_pages)
 
-    def mutes(self, pages: Iterable[str]) -> bool:
-        return bool(self._among(pages, self.muted))
+    def mutes_any(self, page_ids: Iterable[str]) -> bool:
+        return self._find_among(page_ids, self.muted_pages) is not None
 
-    def _among(self, pages: Iterable[str], chosen: dict[str, Page]) -> Page | None:
-        present = filter(None, map(self._present.page, pages if chosen else ()))
-        return next((page for page in present if page.id in chosen), None)
+    def _pages_with_interest(self, interests: dict[str, str], wanted: Interest) -> dict[str, Page]:
+        pages = {}
+        for page_id, interest in interests.items():
+            if interest != wanted:
+                continue
+            page = self._resolver.find_page(page_id)
+            if page:
+                pages[page.id] = page
+        return pages
 
-
-def names(pages: dict[str, Page]) -> list[PageName]:
-    return sorted((PageName(own.title, own.path) for own in pages.values()), key=lambda own: own.path)
+    def _find_among(self, page_ids: Iterable[str], marked_pages: dict[str, Page]) -> Page | None:
+        """Return the first page that is marked. A merged page counts as the page that it went into."""
+        if not marked_pages:
+            return None
+        for page_id in page_ids:
+            page = self._resolver.find_page(page_id)
+            if page and page.id in marked_pages:
+                return page
+        return None
 
 
 def set_interest(vault: Vault, view: View, name: str, interest: Interest) -> PageName:
+    """Follow or mute a page, or do neither. This also covers the pages that were merged into it."""
     if interest not in get_args(Interest):
         raise BadInterestError(interest)
     page = find_page(vault, view, name)
-    merged = [own.id for own in view.pages_of(page.id, REDIRECT)]
-    Marks(vault).put("interest", [page.id, *merged], interest)
+    merged_ids = [redirect.id for redirect in view.pages_of(page.id, REDIRECT)]
+    Marks(vault).put("interest", [page.id, *merged_ids], interest)
     return PageName(page.title, page.path)
 
 
-def mark_read(vault: Vault, view: View, read: Iterable[str] | None) -> None:
-    def topic(name: str) -> str:
-        dated = change_events.find(view, name.encode(errors="replace").decode())
-        return dated.event.topic if dated else find_source(vault, view, name).id
+def mark_read(vault: Vault, view: View, names: Iterable[str] | None) -> None:
+    """Mark items and sources as read. With None, mark everything up to the present as read."""
+    topics = [EVERYTHING] if names is None else [_find_topic(vault, view, name) for name in names]
+    Marks(vault).put("read", topics, change_events.stamp())
 
-    Marks(vault).put("read", [EVERYTHING] if read is None else list(map(topic, read)), change_events.stamp())
+
+def _find_topic(vault: Vault, view: View, name: str) -> str:
+    """Return the key of the read mark for an item's id or a source's name."""
+    # SQLite refuses the lone surrogates that an undecodable command line produces.
+    event_id = name.encode(errors="replace").decode()
+    dated_event = change_events.find(view, event_id)
+    if dated_event:
+        return dated_event.event.topic
+    return find_source(vault, view, name).id

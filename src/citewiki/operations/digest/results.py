@@ -1,4 +1,4 @@
-"""What `changes` and `digest` give."""
+"""The records that the `changes` and `digest` commands return."""
 
 from dataclasses import dataclass
 
@@ -18,12 +18,16 @@ LABELS: dict[Kind, str] = {
 
 @dataclass(frozen=True)
 class PageName:
+    """The title and the path of a page."""
+
     title: str
     path: str
 
 
 @dataclass(frozen=True)
 class SourceName:
+    """The id, the origin and the short title of a source."""
+
     source: str
     origin: str
     title: str
@@ -31,18 +35,22 @@ class SourceName:
 
 @dataclass(frozen=True)
 class Excerpt:
+    """A quote, with the name of its source."""
+
     source: str
     origin: str
     title: str
     quote: str
     link: str
-    """The quoted block in `text/`."""
+    """The location of the quoted block in `text/`."""
     code: CodeSpans = ()
     """The start and the end of each piece of inline code in `quote`."""
 
 
 @dataclass(frozen=True)
 class Item:
+    """One change, described for a person."""
+
     id: str
     kind: Kind
     time: str
@@ -52,9 +60,9 @@ class Item:
     link: str | None = None
     """The path of the file that holds the passage, and `#` with the heading above it if it has one."""
     text: str = ""
-    """The passage as it stands now."""
+    """The current text of the passage."""
     was: str = ""
-    """The words that it replaces."""
+    """The text that the passage replaces."""
     statements: tuple[str, ...] = ()
     conflict: str | None = None
     quotes: tuple[Excerpt, ...] = ()
@@ -63,14 +71,18 @@ class Item:
 
 @dataclass(frozen=True)
 class Changes:
+    """The history of the wiki or of one page."""
+
     changes: list[Item]
-    """Newest first."""
+    """The changes, the newest first."""
     more: bool
-    """Whether the limit left any out."""
+    """Whether the limit left any changes out."""
 
 
 @dataclass(frozen=True)
 class Original:
+    """A source that is worth reading in full."""
+
     source: str
     origin: str
     title: str
@@ -81,6 +93,8 @@ class Original:
 
 @dataclass(frozen=True)
 class Digest:
+    """The most important changes that can be read in a given time."""
+
     since: str | None
     minutes: int
     """How long the items take to read, which is at most the time that was given."""
@@ -89,6 +103,6 @@ class Digest:
     more: bool
     """Whether there is more than fits the time."""
     read: list[str]
-    """The ids of the items that this person has read. Only `since` brings those back."""
+    """The ids of the items that the user has read. Such items are listed only with `since`."""
     following: list[PageName]
     muted: list[PageName]

@@ -1,74 +1,97 @@
-"""The digest: as much of what matters most as fits the time."""
+"""Makes the digest, which holds as many of the most important changes as can be read in a given time."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
+from citewiki.core.records.pages import Page
 from citewiki.operations.digest.changes import BadAmountError
-from citewiki.operations.digest.descriptions import tell
-from citewiki.operations.digest.locations import located
-from citewiki.operations.digest.originals import best_originals
-from citewiki.operations.digest.ranking import candidates, in_order
-from citewiki.operations.digest.reader import Reader, names
-from citewiki.operations.digest.results import Digest, Item
-from citewiki.operations.digest.standing import Present, Standing
-from citewiki.operations.digest.times import WORDS_A_MINUTE, Since, start_of, words_in
-from citewiki.store.queries.change_events import DatedEvent
+from citewiki.operations.digest.descriptions import describe_event
+from citewiki.operations.digest.live_events import EventResolver, LiveEvent
+from citewiki.operations.digest.originals import recommend_originals
+from citewiki.operations.digest.passage_links import link_to_passages
+from citewiki.operations.digest.ranking import collect_candidates, rank_events
+from citewiki.operations.digest.reader import ReadingState
+from citewiki.operations.digest.results import Digest, Item, PageName
+from citewiki.operations.digest.times import WORDS_PER_MINUTE, Since, count_words, start_of
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 
-_LONGEST_TEXT, _LONGEST_ASIDE = 900, 320
-_LEAST_DEPTH, _DEPTH_A_MINUTE = 60, 12
-"""How many changes of each kind are weighed: several times what could be read."""
-_GLANCE = 10
-"""The time that it takes to turn to an item, in words."""
+_MAX_TEXT_LENGTH = 900
+_MAX_QUOTE_LENGTH = 320
+
+# These set how many changes of each kind are ranked, which is several times what could be read.
+_MIN_DEPTH = 60
+_DEPTH_PER_MINUTE = 12
+
+_OVERHEAD_WORDS = 10
+"""Turning to the next item takes about as long as reading this many words."""
 
 
 def make_digest(vault: Vault, view: View, since: Since, minutes: int) -> Digest:
+    """Return the changes that are most worth the current user's time. Nothing is marked as read."""
     if minutes < 1:
         raise BadAmountError("The minutes", minutes)
-    start, present = start_of(since), Present(view)
-    reader = Reader(vault, present)
-    found = candidates(present, reader, start, max(_LEAST_DEPTH, _DEPTH_A_MINUTE * minutes))
-    originals = best_originals(view, reader, found, 1 if minutes < 3 else 3)
-    words = sum(words_in(own.title, own.reason) for own in originals)
+    start = start_of(since)
+    resolver = EventResolver(view)
+    state = ReadingState(vault, resolver)
+    depth = max(_MIN_DEPTH, _DEPTH_PER_MINUTE * minutes)
+    candidates = collect_candidates(resolver, state, since=start, depth=depth)
+    originals = recommend_originals(view, state, candidates, count=1 if minutes < 3 else 3)
+
+    word_count = sum(count_words(original.title, original.reason) for original in originals)
     items: list[Item] = []
-    read, more = [], False
-    for own in in_order(found, reader):
-        item = _item(view, reader, own)
-        if item.kind == "connection" and item.quotes and any(item.quotes == told.quotes for told in items):
+    read_ids = []
+    has_more = False
+    for live_event in rank_events(candidates, state):
+        item = _make_item(view, state, live_event)
+        if item.kind == "connection" and any(item.quotes == earlier.quotes for earlier in items):
             item = replace(item, quotes=())
-        if words + _words(item) > minutes * WORDS_A_MINUTE:
-            if more := bool(items):
+        if word_count + _words_in_item(item) > minutes * WORDS_PER_MINUTE:
+            if items:
+                has_more = True
                 break
-            item = _brief(item, _LONGEST_ASIDE // 2, _LONGEST_ASIDE // 4)
+            # The first item is always shown, so it is shortened further.
+            item = _shorten_item(item, max_text=_MAX_QUOTE_LENGTH // 2, max_quote=_MAX_QUOTE_LENGTH // 4)
         items.append(item)
-        words += _words(item)
-        read += [item.id] * reader.has_read(DatedEvent(own.time, own.event))
+        word_count += _words_in_item(item)
+        if state.has_read(live_event.event, live_event.time):
+            read_ids.append(item.id)
+
     return Digest(
         since=start or None,
-        minutes=min(math.ceil(words / WORDS_A_MINUTE), minutes),
-        items=located(vault, view, items),
+        minutes=min(math.ceil(word_count / WORDS_PER_MINUTE), minutes),
+        items=link_to_passages(vault, view, items),
         originals=originals,
-        more=more,
-        read=read,
-        following=names(reader.following),
-        muted=names(reader.muted),
+        more=has_more,
+        read=read_ids,
+        following=_page_names(state.followed_pages.values()),
+        muted=_page_names(state.muted_pages.values()),
     )
 
 
-def _item(view: View, reader: Reader, found: Standing) -> Item:
-    item = tell(view, found)
-    if followed := reader.follows(found.event.pages):
-        item = replace(item, reason=f"{item.reason} You follow {followed.title}.")
-    return _brief(item, _LONGEST_ASIDE if item.kind == "addition" else _LONGEST_TEXT, _LONGEST_ASIDE)
+def _make_item(view: View, state: ReadingState, live_event: LiveEvent) -> Item:
+    item = describe_event(view, live_event)
+    followed_page = state.find_followed_page(live_event.event.pages)
+    if followed_page:
+        item = replace(item, reason=f"{item.reason} You follow {followed_page.title}.")
+    max_text = _MAX_QUOTE_LENGTH if item.kind == "addition" else _MAX_TEXT_LENGTH
+    return _shorten_item(item, max_text=max_text, max_quote=_MAX_QUOTE_LENGTH)
 
 
-def _brief(item: Item, text: int, aside: int) -> Item:
-    quotes = tuple(replace(own, quote=shorten(own.quote, aside)) for own in item.quotes)
-    return replace(item, text=shorten(item.text, text), was=shorten(item.was, aside), quotes=quotes)
+def _shorten_item(item: Item, *, max_text: int, max_quote: int) -> Item:
+    """Cut an item's passage to `max_text` characters, and its quotes and earlier wording to `max_quote`."""
+    excerpts = tuple(replace(excerpt, quote=shorten(excerpt.quote, max_quote)) for excerpt in item.quotes)
+    return replace(item, text=shorten(item.text, max_text), was=shorten(item.was, max_quote), quotes=excerpts)
 
 
-def _words(item: Item) -> int:
-    quotes = (text for own in item.quotes for text in (own.quote, own.title))
-    return _GLANCE + words_in(item.title, item.reason, item.text, item.was, *quotes)
+def _words_in_item(item: Item) -> int:
+    word_count = _OVERHEAD_WORDS + count_words(item.title, item.reason, item.text, item.was)
+    for excerpt in item.quotes:
+        word_count += count_words(excerpt.quote, excerpt.title)
+    return word_count
+
+
+def _page_names(pages: Iterable[Page]) -> list[PageName]:
+    return [PageName(page.title, page.path) for page in sorted(pages, key=lambda page: page.path)]

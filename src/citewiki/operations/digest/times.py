@@ -1,6 +1,5 @@
-"""The times that people type, and how long reading takes."""
+"""Parses the start times that people type, and counts words to estimate reading time."""
 
-from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 import regex
@@ -8,49 +7,57 @@ import regex
 from citewiki.core.errors import CitewikiError
 from citewiki.store.queries.change_events import stamp
 
-WORDS_A_MINUTE = 200
-_DAYS_BACK = {"today": 0, "yesterday": 1}
-_SPAN = regex.compile(r"([0-9]{1,4}) ?(h|hours?|d|days?|w|weeks?)(?: ago)?")
-_UNITS = {"h": "hours", "d": "days", "w": "weeks"}
-_YEAR_OR_MONTH = regex.compile(r"([0-9]{4})(?:-([0-9]{2}))?")
-# Where no spaces are written, two characters take about as long as a word.
+WORDS_PER_MINUTE = 200
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_DURATION = regex.compile(r"(?P<amount>[0-9]{1,4}) ?(?P<unit>h|hours?|d|days?|w|weeks?)(?: ago)?")
+_UNITS_BY_INITIAL = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
+_YEAR_OR_MONTH = regex.compile(r"(?P<year>[0-9]{4})(?:-(?P<month>[0-9]{2}))?")
+# In scripts that are written without spaces, two characters take about as long to read as a word.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[^\s\p{Han}\p{Hiragana}\p{Katakana}]+")
 
 Since = str | date | None
 
 
 class BadTimeError(CitewikiError):
+    """A start time is in none of the accepted forms."""
+
     code = "bad-date"
 
     def __init__(self, text: object) -> None:
         super().__init__(
-            f"'{text}' is no date. Write the year first, as in 2024-03-31, 2024-03 or 2024-03-31T14:00, "
+            f"'{text}' is not a date. Write the year first, as in 2024-03-31, 2024-03 or 2024-03-31T14:00, "
             "or write today, yesterday, 12h, 7d or 2w."
         )
 
 
 def start_of(since: Since) -> str:
-    """A stamp, or "" for all time. A time with no offset is local."""
+    """Return the timestamp at which a period starts, or "" for all time. A time with no offset is local."""
     if not since:
         return ""
-    with suppress(ValueError, OverflowError, OSError):
-        return stamp(_moment(str(since).strip().lower()))
-    raise BadTimeError(since)
+    try:
+        return stamp(_parse_time(str(since).strip().lower()))
+    except (ValueError, OverflowError, OSError):
+        raise BadTimeError(since) from None
 
 
-def local(moment: str, form: str = "%Y-%m-%d") -> str:
-    return datetime.fromisoformat(moment).astimezone().strftime(form)
+def local(timestamp: str, pattern: str = "%Y-%m-%d") -> str:
+    """Format a timestamp in the local time zone."""
+    return datetime.fromisoformat(timestamp).astimezone().strftime(pattern)
 
 
-def words_in(*texts: str) -> int:
+def count_words(*texts: str) -> int:
     return sum(len(_WORD.findall(text)) for text in texts)
 
 
-def _moment(text: str) -> datetime:
-    if text in _DAYS_BACK:
-        return datetime.combine(date.today() - timedelta(_DAYS_BACK[text]), time())
-    if span := _SPAN.fullmatch(text):
-        return datetime.now().astimezone() - timedelta(**{_UNITS[span[2][0]]: int(span[1])})
-    if period := _YEAR_OR_MONTH.fullmatch(text):
-        return datetime(int(period[1]), int(period[2] or 1), 1)
+def _parse_time(text: str) -> datetime:
+    if text in _DAYS_AGO:
+        day = date.today() - timedelta(days=_DAYS_AGO[text])
+        return datetime.combine(day, time())
+    duration = _DURATION.fullmatch(text)
+    if duration:
+        unit = _UNITS_BY_INITIAL[duration["unit"][0]]
+        return datetime.now().astimezone() - int(duration["amount"]) * unit
+    period = _YEAR_OR_MONTH.fullmatch(text)
+    if period:
+        return datetime(year=int(period["year"]), month=int(period["month"] or 1), day=1)
     return datetime.fromisoformat(text.upper())

@@ -1,1 +1,1 @@
-"""How pages link to each other: hubs, clusters, bridges, orphans and neighbourhoods."""
+"""This package analyses how pages link to each other: hubs, clusters, bridges, orphans and neighbours."""

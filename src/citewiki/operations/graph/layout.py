@@ -1,174 +1,266 @@
-"""Placing dots for a picture. Each gets a cell of a staggered grid, so no two labels can overlap."""
+"""Lays out a picture of a graph. Each dot gets a cell of a staggered grid, so labels never overlap."""
 
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 from citewiki.operations.graph.results import Tie
 
-Point = tuple[float, float]
 Strengths = dict[tuple[str, str], float]
+"""The strength of each tie, by the keys of its two dots."""
 
 _CELL_WIDTH = 164
-_LINE_HEIGHT, _LABEL_ROWS = 16, 3
-_LABEL_EMS = 11.2
-"""At the style sheet's 13 pixels this leaves a margin inside the cell."""
+_MAX_CELL_STRETCH = 1.7
+_LINE_HEIGHT = 16
+_MAX_LABEL_ROWS = 3
+_MAX_ROW_CHARACTERS = 40
+_MAX_ROW_EMS = 11.2
+"""At the style sheet's font size of 13 pixels, this width leaves a margin inside the cell."""
 _SWEEPS = 5
-_LINES_A_DOT = 2
+_LINES_PER_DOT = 2
+_HIDDEN_TIE_PULL = 0.3
+"""A tie that is not drawn pulls its dots together with this share of its strength."""
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
 
 
 @dataclass(frozen=True)
 class Dot:
+    """A page or a cluster that is to be drawn."""
+
     key: str
     label: str
     radius: float
-    kind: str
+    css_class: str
     address: str
     note: str = ""
 
 
 @dataclass(frozen=True)
 class Line:
+    """A tie as an SVG path."""
+
     path: str
     width: float
 
 
 @dataclass(frozen=True)
-class Spot:
+class LabelRow:
+    """One row of the text under a dot."""
+
+    y: float
+    text: str
+
+
+@dataclass(frozen=True)
+class PlacedDot:
+    """A dot with its position in the picture."""
+
     dot: Dot
     x: float
     y: float
-    rows: list[tuple[float, str]]
-    """Each row of the label, with its height in the picture."""
+    rows: list[LabelRow]
     lines: list[Line]
-    """All of its ties."""
+    """All ties of the dot, which appear when a person points at it."""
 
 
 @dataclass(frozen=True)
 class Picture:
+    """Everything that a template needs to draw the graph as SVG."""
+
     width: int
     height: int
-    spots: list[Spot]
+    placed_dots: list[PlacedDot]
     lines: list[Line]
-    """Each dot's strongest ties. All of them at once would be a tangle."""
+    """The strongest ties of each dot. All ties at once would be unreadable."""
 
 
-def draw(dots: Sequence[Dot], ties: Sequence[Tie], columns: int, centre: str = "") -> Picture:
+def draw(dots: Sequence[Dot], ties: Sequence[Tie], *, max_columns: int, centre: str = "") -> Picture:
+    """Place the dots so that tied ones are close. The dot with the key `centre` stays in the middle."""
     keys = [dot.key for dot in dots]
-    strengths = _strengths([tie for tie in ties if set(keys).issuperset(tie.ends)])
-    shown = {ends: own for ends, own in strengths.items() if centre in ends} or _strongest(strengths)
-    pulls = {ends: own * (1 if ends in shown else 0.3) for ends, own in strengths.items()}
-    places = _arranged(keys, _cells(dots, columns), pulls, centre)
-    most = max(strengths.values(), default=1)
-    lines = {
-        (one, other): Line(_arc(places[one], places[other]), round(1 + 2 * own / most, 1))
-        for (one, other), own in strengths.items()
-    }
-    spots = [
-        Spot(
-            dot,
-            *places[dot.key],
-            _rows(dot, places[dot.key][1]),
-            [lines[own] for own in lines if dot.key in own],
-        )
-        for dot in dots
-    ]
-    width = max(spot.x for spot in spots) + _CELL_WIDTH / 2
-    height = max(spot.rows[-1][0] for spot in spots) + 2 * _LINE_HEIGHT
-    return Picture(round(width), round(height), spots, [lines[ends] for ends in shown])
+    known_keys = set(keys)
+    strengths = _tie_strengths([tie for tie in ties if known_keys.issuperset(tie.ends)])
+    drawn_ties = [ends for ends in strengths if centre in ends] or _strongest_ties(strengths)
+
+    pulls: Strengths = {}
+    for ends, strength in strengths.items():
+        pulls[ends] = strength if ends in drawn_ties else strength * _HIDDEN_TIE_PULL
+    positions = _assign_cells(keys, cells=_grid_cells(dots, max_columns), pulls=pulls, centre=centre)
+
+    max_strength = max(strengths.values(), default=1)
+    lines = {}
+    for (start, end), strength in strengths.items():
+        path = _arc_path(positions[start], positions[end])
+        lines[start, end] = Line(path, width=round(1 + 2 * strength / max_strength, 1))
+
+    placed_dots = []
+    for dot in dots:
+        x, y = positions[dot.key]
+        dot_lines = [line for ends, line in lines.items() if dot.key in ends]
+        placed_dots.append(PlacedDot(dot, x=x, y=y, rows=_label_rows(dot, y), lines=dot_lines))
+
+    return Picture(
+        width=round(max(placed.x for placed in placed_dots) + _CELL_WIDTH / 2),
+        height=round(max(placed.rows[-1].y for placed in placed_dots) + 2 * _LINE_HEIGHT),
+        placed_dots=placed_dots,
+        lines=[lines[ends] for ends in drawn_ties],
+    )
 
 
-def _strengths(ties: Sequence[Tie]) -> Strengths:
-    """A tie counts for more between dots that have few others."""
-    total: dict[str, int] = {}
+def _tie_strengths(ties: Sequence[Tie]) -> Strengths:
+    """Weigh the ties. A tie is stronger between dots that have few other links."""
+    link_counts: Counter[str] = Counter()
     for tie in ties:
-        total |= {end: total.get(end, 0) + tie.links for end in tie.ends}
-    return {tie.ends: tie.links / math.sqrt(total[tie.ends[0]] * total[tie.ends[1]]) for tie in ties}
+        for key in tie.ends:
+            link_counts[key] += tie.links
+    strengths = {}
+    for tie in ties:
+        start, end = tie.ends
+        strengths[tie.ends] = tie.links / math.sqrt(link_counts[start] * link_counts[end])
+    return strengths
 
 
-def _strongest(strengths: Strengths) -> Strengths:
-    ranked = sorted(strengths, key=strengths.__getitem__, reverse=True)
-    keys = {key for ends in ranked for key in ends}
-    best = {ends for key in keys for ends in [own for own in ranked if key in own][:_LINES_A_DOT]}
-    return {ends: strengths[ends] for ends in ranked if ends in best}
+def _strongest_ties(strengths: Strengths) -> list[tuple[str, str]]:
+    """Return the ties that are among the strongest of either of their dots, the strongest first."""
+    strongest = []
+    ties_seen: Counter[str] = Counter()
+    for ends in sorted(strengths, key=strengths.__getitem__, reverse=True):
+        if any(ties_seen[key] < _LINES_PER_DOT for key in ends):
+            strongest.append(ends)
+        ties_seen.update(ends)
+    return strongest
 
 
-def _cells(dots: Sequence[Dot], most_columns: int) -> list[Point]:
-    """Nearest to the middle first. Few dots get more room."""
+def _grid_cells(dots: Sequence[Dot], max_columns: int) -> list[Point]:
+    """Return a position in pixels for each dot, starting from the middle. Few dots get wider cells."""
     radius = max(dot.radius for dot in dots)
-    height = 2 * radius + _LINE_HEIGHT * (_LABEL_ROWS + 1) + 8
-    columns = min(most_columns, math.ceil(math.sqrt(len(dots)) + 0.3))
-    width = _CELL_WIDTH * min((most_columns - 1) / (columns - 1), 1.7)
-    combs = (_honeycomb(len(dots), columns, first_row) for first_row in (0, 1))
-    cells = min(combs, key=lambda comb: sum(math.hypot(*cell) for cell in comb))
-    left, top = map(min, zip(*cells, strict=True))
-    return [
-        (round((x - left) * width + _CELL_WIDTH / 2), round((y - top) * height + radius + 12))
-        for x, y in cells
-    ]
+    columns = min(max_columns, math.ceil(math.sqrt(len(dots)) + 0.3))
+    cell_width = _CELL_WIDTH * min((max_columns - 1) / (columns - 1), _MAX_CELL_STRETCH)
+    cell_height = 2 * radius + _LINE_HEIGHT * (_MAX_LABEL_ROWS + 1) + 8
+
+    long_row_first = _staggered_grid(len(dots), columns, starts_short=False)
+    short_row_first = _staggered_grid(len(dots), columns, starts_short=True)
+    cells = min(long_row_first, short_row_first, key=_spread)
+    left = min(cell.x for cell in cells)
+    top = min(cell.y for cell in cells)
+
+    positions = []
+    for cell in cells:
+        x = round((cell.x - left) * cell_width + _CELL_WIDTH / 2)
+        y = round((cell.y - top) * cell_height + radius + 12)
+        positions.append(Point(x, y))
+    return positions
 
 
-def _honeycomb(count: int, columns: int, first_row: int) -> list[Point]:
-    """Around the origin. Every other row is one shorter."""
-    lengths: list[int] = []
-    while sum(lengths) < count:
-        lengths.append(columns - (first_row + len(lengths)) % 2)
-    cells = [
-        (column - (length - 1) / 2, row - (len(lengths) - 1) / 2)
-        for row, length in enumerate(lengths)
-        for column in range(length)
-    ]
-    return sorted(cells, key=lambda cell: math.hypot(*cell))[:count]
+def _staggered_grid(count: int, columns: int, *, starts_short: bool) -> list[Point]:
+    """Return the `count` cells nearest to the origin, in a grid whose every other row is one cell shorter."""
+    row_lengths: list[int] = []
+    is_short = starts_short
+    while sum(row_lengths) < count:
+        row_lengths.append(columns - 1 if is_short else columns)
+        is_short = not is_short
+    cells = []
+    for row, length in enumerate(row_lengths):
+        for column in range(length):
+            cells.append(Point(x=column - (length - 1) / 2, y=row - (len(row_lengths) - 1) / 2))
+    return sorted(cells, key=_distance_from_origin)[:count]
 
 
-def _arranged(keys: list[str], cells: list[Point], pulls: Strengths, centre: str) -> dict[str, Point]:
-    """Two dots change places whenever that shortens their ties."""
-    places = dict(zip(sorted(keys, key=lambda key: key != centre), cells, strict=True))
-    tied: dict[str, list[tuple[str, float]]] = {key: [] for key in keys}
-    for (one, other), pull in pulls.items():
-        tied[one].append((other, pull))
-        tied[other].append((one, pull))
+def _spread(cells: list[Point]) -> float:
+    return sum(_distance_from_origin(cell) for cell in cells)
 
-    def tension(*moved: str) -> float:
-        return sum(pull * math.dist(places[key], places[other]) for key in moved for other, pull in tied[key])
 
+def _distance_from_origin(point: Point) -> float:
+    return math.hypot(point.x, point.y)
+
+
+def _assign_cells(keys: list[str], *, cells: list[Point], pulls: Strengths, centre: str) -> dict[str, Point]:
+    """Give each dot a cell, and swap two dots whenever that shortens their ties."""
+    centre_first = sorted(keys, key=lambda key: key != centre)
+    positions = dict(zip(centre_first, cells, strict=True))
+    pulls_by_key: dict[str, list[tuple[str, float]]] = {key: [] for key in keys}
+    for (start, end), pull in pulls.items():
+        pulls_by_key[start].append((end, pull))
+        pulls_by_key[end].append((start, pull))
+
+    def tension(first: str, second: str) -> float:
+        lengths = []
+        for key in (first, second):
+            for neighbour, pull in pulls_by_key[key]:
+                lengths.append(pull * math.dist(positions[key], positions[neighbour]))
+        return sum(lengths)
+
+    def swap(first: str, second: str) -> None:
+        first_position = positions[first]
+        positions[first] = positions[second]
+        positions[second] = first_position
+
+    movable_keys = [key for key in keys if key != centre]
     for _ in range(_SWEEPS):
-        for one, other in combinations([key for key in keys if key != centre], 2):
-            before = tension(one, other)
-            places[one], places[other] = places[other], places[one]
-            if tension(one, other) >= before:
-                places[one], places[other] = places[other], places[one]
-    return places
+        for first, second in combinations(movable_keys, 2):
+            tension_before = tension(first, second)
+            swap(first, second)
+            if tension(first, second) >= tension_before:
+                swap(first, second)
+    return positions
 
 
-def _arc(start: Point, end: Point) -> str:
-    """It is bent, so that it misses the dots that stand in line between its ends."""
-    (x1, y1), (x2, y2) = start, end
-    bend = f"{(x1 + x2) / 2 + (y2 - y1) / 8:.0f} {(y1 + y2) / 2 - (x2 - x1) / 8:.0f}"
-    return f"M{x1:.0f} {y1:.0f}Q{bend} {x2:.0f} {y2:.0f}"
+def _arc_path(start: Point, end: Point) -> str:
+    """Return an SVG path that is curved, so that it misses the dots that lie between its ends."""
+    control_x = (start.x + end.x) / 2 + (end.y - start.y) / 8
+    control_y = (start.y + end.y) / 2 - (end.x - start.x) / 8
+    return f"M{start.x:.0f} {start.y:.0f}Q{control_x:.0f} {control_y:.0f} {end.x:.0f} {end.y:.0f}"
 
 
-def _rows(dot: Dot, y: float) -> list[tuple[float, str]]:
+def _label_rows(dot: Dot, dot_y: float) -> list[LabelRow]:
+    """Return the rows of a dot's label and note. There is always at least one row."""
+    texts = _wrap(dot.label)
+    if dot.note or not texts:
+        texts.append(dot.note)
+    rows = []
+    for number, text in enumerate(texts, 1):
+        rows.append(LabelRow(y=round(dot_y + dot.radius + _LINE_HEIGHT * number), text=text))
+    return rows
+
+
+def _wrap(label: str) -> list[str]:
+    """Break a label into rows, at a space or a hyphen where possible, and cut it after the last row."""
     rows: list[str] = []
-    rest = dot.label
-    while rest and len(rows) < _LABEL_ROWS:
-        fits = max(end for end in range(1, min(len(rest), 40) + 1) if _ems(rest[:end]) <= _LABEL_EMS)
-        if fits < len(rest) and len(rows) == _LABEL_ROWS - 1:
-            rows.append(rest[: fits - 1].rstrip(" ,") + "…")
-            break
-        pause = max(rest.rfind(" ", 0, fits + 1), rest.rfind("-", 0, fits)) + 1
-        end = pause if fits < len(rest) and pause > 1 else fits
+    rest = label
+    while rest:
+        end = _fitting_length(rest)
+        if end < len(rest):
+            if len(rows) == _MAX_LABEL_ROWS - 1:
+                rows.append(rest[: end - 1].rstrip(" ,") + "…")
+                break
+            word_end = max(rest.rfind(" ", 0, end + 1), rest.rfind("-", 0, end)) + 1
+            if word_end > 1:
+                end = word_end
         rows.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()
-    texts = [*rows, dot.note] if dot.note else rows or [""]
-    return [(round(y + dot.radius + _LINE_HEIGHT * number), text) for number, text in enumerate(texts, 1)]
+    return rows
 
 
-def _ems(text: str) -> float:
-    """A generous guess, since the font is the browser's."""
-    return sum(
-        1 if unicodedata.east_asian_width(own) in "WF" or own in "mwMW@" else 0.74 if own.isupper() else 0.58
-        for own in text
-    )
+def _fitting_length(text: str) -> int:
+    """Return how many characters from the start of a text fit in one row."""
+    length = min(len(text), _MAX_ROW_CHARACTERS)
+    widths = [_width_in_ems(character) for character in text[:length]]
+    while sum(widths[:length]) > _MAX_ROW_EMS:
+        length -= 1
+    return length
+
+
+def _width_in_ems(character: str) -> float:
+    """Estimate a character's width. The estimate is generous, because the browser chooses the font."""
+    if unicodedata.east_asian_width(character) in ("W", "F") or character in "mwMW@":
+        return 1
+    if character.isupper():
+        return 0.74
+    return 0.58

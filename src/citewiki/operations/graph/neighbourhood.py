@@ -1,23 +1,25 @@
-"""One page's neighbourhood."""
+"""Finds the pages around one page: those that it links with, and those that share its neighbours."""
 
 import math
 from collections import defaultdict
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.pages import SOURCE
-from citewiki.operations.graph.network import Network, network_of
+from citewiki.operations.graph.network import BOTH_WAYS, Network, get_network
 from citewiki.operations.graph.results import Neighbourhood
-from citewiki.operations.graph.survey import Selection, chosen_pages
+from citewiki.operations.graph.survey import Selection, select_pages
 from citewiki.store.free_pages import FreeLinks, free_pages
 from citewiki.store.queries.lookup import find_page
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
-_CLOSEST = 22
-_NEARBY = 6
+_MAX_DRAWN_NEIGHBOURS = 22
+_MAX_NEARBY = 6
 
 
 class NotInGraphError(CitewikiError):
+    """The page is an index or an overview, which the graph leaves out."""
+
     code = "not-found"
 
     def __init__(self, name: str) -> None:
@@ -27,35 +29,50 @@ class NotInGraphError(CitewikiError):
 
 
 def neighbourhood(vault: Vault, view: View, name: str, selection: Selection) -> Neighbourhood:
-    """Each list has the closest pages first."""
-    network = network_of(vault, view)
-    free = FreeLinks(free_pages(vault, view)).open(name, "")
-    path = name if name in network.numbers else (free or find_page(vault, view, name)).path
-    if (page := network.numbers.get(path)) is None:
-        raise NotInGraphError(name)
-    chosen, own = set(chosen_pages(network, view, selection)), network.weights[page]
-    likeness = _likeness(network, page)
+    """Return the neighbourhood of the page with this name. Each list has the closest pages first."""
+    network = get_network(vault, view)
+    page = _find_page_number(vault, view, network, name)
+    selected = set(select_pages(network, view, selection))
+    link_counts = network.weights[page]
+    similarities = _similarities_to(network, page)
 
-    def distance(other: int) -> tuple[float, int]:
-        """Sources link to much, and would crowd out the subjects."""
-        return -likeness[other] * own.get(other, 1) / (2 if network.nodes[other].type == SOURCE else 1), other
+    def closest_first(other: int) -> tuple[float, int]:
+        closeness = similarities[other] * link_counts.get(other, 1)
+        if network.nodes[other].type == SOURCE:
+            # Sources link to many pages, and would otherwise displace the subjects.
+            closeness /= 2
+        return -closeness, other
 
-    neighbours = sorted(chosen.intersection(own), key=distance)
-    strangers = sorted(chosen.intersection(likeness) - {page, *own}, key=distance)
+    neighbours = sorted(selected.intersection(link_counts), key=closest_first)
+    unlinked = sorted(selected.intersection(similarities) - {page, *link_counts}, key=closest_first)
     return Neighbourhood(
         page=network.nodes[page],
-        both_ways=network.named(other for other in neighbours if own[other] == 2),
-        links_to=network.named(other for other in neighbours if page not in network.out[other]),
-        linked_from=network.named(other for other in neighbours if other not in network.out[page]),
-        nearby=network.named(strangers[:_NEARBY]),
-        ties=network.ties([page, *neighbours[:_CLOSEST]]),
+        both_ways=network.nodes_of(other for other in neighbours if link_counts[other] == BOTH_WAYS),
+        links_to=network.nodes_of(other for other in neighbours if page not in network.targets[other]),
+        linked_from=network.nodes_of(other for other in neighbours if other not in network.targets[page]),
+        nearby=network.nodes_of(unlinked[:_MAX_NEARBY]),
+        ties=network.ties_among([page, *neighbours[:_MAX_DRAWN_NEIGHBOURS]]),
     )
 
 
-def _likeness(network: Network, page: int) -> dict[int, float]:
-    """By shared neighbours. One that links to everything counts for little, and so does being one."""
-    likeness: dict[int, float] = defaultdict(float)
-    for shared in network.weights[page]:
-        for other in network.weights[shared]:
-            likeness[other] += 1 / math.sqrt(len(network.weights[shared]) * len(network.weights[other]))
-    return likeness
+def _find_page_number(vault: Vault, view: View, network: Network, name: str) -> int:
+    """Look a name up as a path, then as a freely written page, and then as a generated page."""
+    if name in network.numbers:
+        return network.numbers[name]
+    page = FreeLinks(free_pages(vault, view)).open(name, "") or find_page(vault, view, name)
+    if page.path not in network.numbers:
+        raise NotInGraphError(name)
+    return network.numbers[page.path]
+
+
+def _similarities_to(network: Network, page: int) -> dict[int, float]:
+    """Score other pages by the neighbours that they share with a page.
+
+    A page that links to everything counts for little, both as a shared neighbour and as a result.
+    """
+    weights = network.weights
+    similarities: dict[int, float] = defaultdict(float)
+    for neighbour in weights[page]:
+        for other in weights[neighbour]:
+            similarities[other] += 1 / math.sqrt(len(weights[neighbour]) * len(weights[other]))
+    return similarities

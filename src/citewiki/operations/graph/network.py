@@ -1,4 +1,4 @@
-"""The pages and links of a view. The last few are kept, since the same one is asked for many times."""
+"""Loads the pages and links of a view as a network, and caches the networks that were used last."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,77 +12,113 @@ from citewiki.store.view import View
 from citewiki.text.page_kinds import NAVIGATION
 
 Weights = dict[int, dict[int, int]]
-"""For each node, how many links it has with each other node, either way."""
+"""For each node, the number of links that it has with each of its neighbours, in either direction."""
 
-_KEPT = 6
-_kept: dict[object, "Network"] = {}
-_loading = Lock()
+ONE_WAY = 1
+BOTH_WAYS = 2
+
+_NAVIGATION_TYPES = (OVERVIEW, *NAVIGATION)
+"""An index or an overview links to everything, so it says nothing about how pages are connected."""
+
+_CACHE_SIZE = 6
+_cache: dict[object, "Network"] = {}
+"""The networks that were used last, the least recently used first."""
+_cache_lock = Lock()
 
 
 @dataclass
 class Network:
-    """Pages are numbered in the order of their paths."""
+    """The pages of a view and their links. A page's number is its position in the order of the paths."""
 
     nodes: list[Node]
-    out: list[set[int]]
+    targets: list[set[int]]
+    """For each page, the pages that it links to."""
     weights: Weights
     numbers: dict[str, int]
-    groups: dict[frozenset[int], list[list[int]]] = field(default_factory=dict)
+    """The number of each page, by its path."""
+    cluster_cache: dict[frozenset[int], list[list[int]]] = field(default_factory=dict)
     """The clusters that were found in a set of pages."""
 
-    def among(self, pages: Collection[int]) -> Weights:
+    def weights_among(self, pages: Collection[int]) -> Weights:
+        """Return the part of the network that consists of these pages."""
         if len(pages) == len(self.nodes):
             return self.weights
-        inside = set(pages)
-        return {
-            page: {other: links for other, links in self.weights[page].items() if other in inside}
-            for page in sorted(inside)
-        }
+        included = set(pages)
+        weights = {}
+        for page in sorted(included):
+            weights[page] = {other: links for other, links in self.weights[page].items() if other in included}
+        return weights
 
-    def ties(self, pages: Collection[int]) -> list[Tie]:
-        return [
-            Tie((self.nodes[page].path, self.nodes[other].path), links)
-            for page, own in self.among(pages).items()
-            for other, links in own.items()
-            if page < other
-        ]
+    def ties_among(self, pages: Collection[int]) -> list[Tie]:
+        """Return one tie for each linked pair of these pages."""
+        ties = []
+        for page, neighbours in self.weights_among(pages).items():
+            for neighbour, links in neighbours.items():
+                if page < neighbour:
+                    ties.append(Tie(ends=(self.nodes[page].path, self.nodes[neighbour].path), links=links))
+        return ties
 
-    def named(self, pages: Iterable[int]) -> list[Node]:
+    def nodes_of(self, pages: Iterable[int]) -> list[Node]:
         return [self.nodes[page] for page in pages]
 
 
-def network_of(vault: Vault, view: View) -> Network:
-    stamp = view.index.read_stamp()
-    key = (vault.root, stamp, view.hidden_sources, frozenset(free_stamps(vault, view).items()))
-    with _loading:
-        network = _kept[key] = _kept.pop(key) if key in _kept else _load(vault, view)
-        if len(_kept) > _KEPT:
-            del _kept[next(iter(_kept))]
+def get_network(vault: Vault, view: View) -> Network:
+    """Return the network of a view. It is cached, because one person asks for it many times in a row."""
+    index_stamp = view.index.read_stamp()
+    free_page_stamps = frozenset(free_stamps(vault, view).items())
+    key = (vault.root, index_stamp, view.hidden_sources, free_page_stamps)
+    with _cache_lock:
+        network = _cache.pop(key, None) or _load_network(vault, view)
+        _cache[key] = network
+        if len(_cache) > _CACHE_SIZE:
+            oldest_key = next(iter(_cache))
+            del _cache[oldest_key]
     return network
 
 
-def _load(vault: Vault, view: View) -> Network:
-    """An index or an overview links to everything, and so says nothing of how pages connect."""
-    free = free_pages(vault, view)
-    generated = [FreePage(card.path, card.title, card.type) for card in view.cards()]
-    pages = sorted((own.path, own.type, own.title) for own in (*generated, *free))
-    pages = [page for page in pages if page[1] not in (OVERVIEW, *NAVIGATION)]
-    numbers = {path: number for number, (path, _, _) in enumerate(pages)}
-    out: list[set[int]] = [set() for _ in pages]
-    for path, target in (*view.all_links(), *_free_links(free, generated)):
-        if path != target and path in numbers and target in numbers:
-            out[numbers[path]].add(numbers[target])
+def _load_network(vault: Vault, view: View) -> Network:
+    written_pages = free_pages(vault, view)
+    generated_pages = [FreePage(card.path, card.title, card.type) for card in view.cards()]
+    pages = [page for page in (*generated_pages, *written_pages) if page.type not in _NAVIGATION_TYPES]
+    pages.sort(key=lambda page: (page.path, page.type, page.title))
+    numbers = {page.path: number for number, page in enumerate(pages)}
+
+    targets: list[set[int]] = [set() for _ in pages]
+    for path, target_path in (*view.all_links(), *_links_from_free_pages(written_pages, generated_pages)):
+        if path != target_path and path in numbers and target_path in numbers:
+            targets[numbers[path]].add(numbers[target_path])
+
     weights: Weights = {number: {} for number in range(len(pages))}
     links_in = [0] * len(pages)
-    for page, targets in enumerate(out):
-        for other in sorted(targets):
-            weights[page][other] = weights[other][page] = 1 + (page in out[other])
-            links_in[other] += 1
-    nodes = [Node(title, kind, path, links_in[n], len(out[n])) for n, (path, kind, title) in enumerate(pages)]
-    return Network(nodes, out, weights, numbers)
+    for number, page_targets in enumerate(targets):
+        for target in sorted(page_targets):
+            weight = BOTH_WAYS if number in targets[target] else ONE_WAY
+            weights[number][target] = weight
+            weights[target][number] = weight
+            links_in[target] += 1
+
+    nodes = []
+    for number, page in enumerate(pages):
+        node = Node(
+            title=page.title,
+            type=page.type,
+            path=page.path,
+            links_in=links_in[number],
+            links_out=len(targets[number]),
+        )
+        nodes.append(node)
+    return Network(nodes=nodes, targets=targets, weights=weights, numbers=numbers)
 
 
-def _free_links(free: list[FreePage], generated: list[FreePage]) -> Iterator[tuple[str, str]]:
-    links = FreeLinks([*free, *generated] if free else [])
-    for page in free:
-        yield from ((page.path, own.path) for link in page.links if (own := links.open(link, page.path)))
+def _links_from_free_pages(
+    written_pages: list[FreePage], generated_pages: list[FreePage]
+) -> Iterator[tuple[str, str]]:
+    """Yield the paths at both ends of each link on a freely written page."""
+    if not written_pages:
+        return
+    resolver = FreeLinks([*written_pages, *generated_pages])
+    for page in written_pages:
+        for link in page.links:
+            target = resolver.open(link, page.path)
+            if target:
+                yield page.path, target.path

@@ -1,10 +1,12 @@
-"""What `graph` gives."""
+"""The records that the `graph` command returns."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Node:
+    """A page, with the number of pages that link to it and that it links to."""
+
     title: str
     type: str
     path: str
@@ -14,55 +16,66 @@ class Node:
 
 @dataclass(frozen=True)
 class Cluster:
+    """A group of pages that link mostly to each other."""
+
     id: str
-    """Its place by size, after those of the clusters around it: "2.1". It may change as the wiki does."""
+    """Its rank by size, after the id of the cluster that contains it: "2.1". It may change with the wiki."""
     name: str
     size: int
     pages: list[Node]
-    """The most central."""
+    """The most central of its pages."""
 
 
 @dataclass(frozen=True)
 class Bridge:
+    """A page that connects two clusters."""
+
     page: Node
     between: tuple[str, str]
-    """The names of two clusters."""
+    """The names of the two clusters."""
 
 
 @dataclass(frozen=True)
 class Tie:
+    """The links between two pages or two clusters, in either direction."""
+
     ends: tuple[str, str]
-    """Two clusters' ids, or two pages' paths."""
+    """The ids of the two clusters, or the paths of the two pages."""
     links: int
 
 
 @dataclass(frozen=True)
 class Graph:
+    """The structure of the wiki's links, or of the links in one cluster."""
+
     pages: int
     links: int
     types: list[str]
-    """All that a filter can choose from."""
+    """All page types that a filter can choose from."""
     within: list[Cluster]
-    """The cluster that was asked for, after those around it."""
+    """The cluster that was asked for, preceded by the clusters that contain it."""
     clusters: list[Cluster]
     hubs: list[Node]
     bridges: list[Bridge]
     orphans: list[Node]
     orphan_count: int
     members: list[Node]
-    """The best linked pages, where they are few or form no clusters."""
+    """The best linked pages, if the pages are few or form no clusters."""
     ties: list[Tie]
-    """Among the members, or else among the clusters."""
+    """The ties among the members or, if there are none, among the clusters."""
 
 
 @dataclass(frozen=True)
 class Neighbourhood:
+    """The pages around one page."""
+
     page: Node
     both_ways: list[Node]
     links_to: list[Node]
+    """The pages that it links to, and that do not link back."""
     linked_from: list[Node]
-    """These two have the pages with a link one way only."""
+    """The pages that link to it, and that it does not link back to."""
     nearby: list[Node]
-    """Pages that share most of its neighbours, and have no link with it."""
+    """The pages that share most of its neighbours, and have no link with it."""
     ties: list[Tie]
-    """Among the page and its closest neighbours."""
+    """The ties among the page and its closest neighbours."""

@@ -1,161 +1,234 @@
-"""The findings about a wiki's graph, or about one cluster in it."""
+"""Finds the clusters, hubs, bridges and orphans of a wiki's graph, or of one cluster in it."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.pages import SOURCE
-from citewiki.operations.graph.clustering import between_groups, communities
-from citewiki.operations.graph.network import Network, Weights, network_of
-from citewiki.operations.graph.results import Bridge, Cluster, Graph, Tie
+from citewiki.operations.graph.clustering import find_communities, weights_between_groups
+from citewiki.operations.graph.network import Network, Weights, get_network
+from citewiki.operations.graph.results import Bridge, Cluster, Graph, Node, Tie
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import shorten
 
-FEW_PAGES = 30
-"""So many are shown one by one. More are shown as clusters first."""
-_MOST_CLUSTERS, _MOST_PARTITIONS_KEPT = 12, 200
-_CENTRAL_PAGES = 6
-_LONGEST_NAME = 44
+MAX_DRAWN_PAGES = 30
+"""Up to this many pages are shown one by one. More are first shown as clusters."""
+_MAX_CLUSTERS = 12
+_MAX_CACHED_PARTITIONS = 200
+_CENTRAL_PAGE_COUNT = 6
+_MAX_NAME_LENGTH = 44
+_MAX_TITLES_IN_NAME = 3
 
 
 class BadFilterError(CitewikiError):
+    """A filter names a page type or a cluster that does not exist."""
+
     code = "not-found"
 
-    def __init__(self, what: str, name: str, known: Sequence[str]) -> None:
-        choices = f"There are: {', '.join(known)}." if known else "There is none here."
-        super().__init__(f"There is no {what} '{name}'. {choices}")
+    def __init__(self, filter_name: str, value: str, known_values: Sequence[str]) -> None:
+        choices = f"There are: {', '.join(known_values)}." if known_values else "There is none here."
+        super().__init__(f"There is no {filter_name} '{value}'. {choices}")
 
 
 @dataclass(frozen=True)
 class Selection:
+    """The filters that limit the graph to some of its pages."""
+
     types: Collection[str] = ()
     tag: str = ""
     cluster: str = ""
 
 
+class _Crossing(NamedTuple):
+    """A page with links into another group. The order of the fields sorts the best bridges first."""
+
+    negated_score: float
+    page: int
+    group: int
+    other_group: int
+
+
 def survey(vault: Vault, view: View, selection: Selection, limit: int) -> Graph:
-    network = network_of(vault, view)
-    pages, within = _descend(network, chosen_pages(network, view, selection), selection.cluster)
-    weights = network.among(pages)
-    groups = _groups(network, pages) if len(pages) > FEW_PAGES or not within else []
-    prefix = f"{within[-1].id}." if within else ""
-    clusters = [_cluster(network, f"{prefix}{n}", own, n) for n, own in enumerate(groups, 1)]
-    ranked = sorted(pages, key=lambda page: (-len(weights[page]), page))
-    members = ranked[: max(limit, FEW_PAGES)] if len(pages) <= FEW_PAGES or not clusters else []
+    """Describe the graph of the selected pages. `limit` bounds the length of each list of pages."""
+    network = get_network(vault, view)
+    pages, within = _open_cluster(network, select_pages(network, view, selection), selection.cluster)
+    weights = network.weights_among(pages)
+    has_many_pages = len(pages) > MAX_DRAWN_PAGES
+
+    groups = _partition(network, pages) if has_many_pages or not within else []
+    clusters = []
+    group_of = {}
+    for index, group in enumerate(groups):
+        clusters.append(_describe_cluster(network, group, number=index + 1, within=within))
+        for page in group:
+            group_of[page] = index
+    group_weights = weights_between_groups(weights, group_of)
+
+    if has_many_pages and clusters:
+        members = []
+        ties = _ties_between_clusters(clusters, group_weights)
+    else:
+        best_linked = sorted(pages, key=lambda page: (-len(weights[page]), page))
+        members = best_linked[: max(limit, MAX_DRAWN_PAGES)]
+        ties = network.ties_among(members[:MAX_DRAWN_PAGES])
+
+    bridges = []
+    for crossing in _find_bridges(weights, group_of, group_weights)[:limit]:
+        names = (clusters[crossing.group].name, clusters[crossing.other_group].name)
+        bridges.append(Bridge(page=network.nodes[crossing.page], between=names))
+
     hubs = sorted(pages, key=lambda page: (-network.nodes[page].links_in, -len(weights[page]), page))
     orphans = [page for page in pages if not network.nodes[page].links_in]
-    group_of = {page: number for number, group in enumerate(groups) for page in group}
-    traffic = between_groups(weights, group_of)
+    # Each link is counted at both of its ends.
+    link_ends = sum(sum(neighbours.values()) for neighbours in weights.values())
     return Graph(
         pages=len(pages),
-        links=sum(sum(own.values()) for own in weights.values()) // 2,
-        types=_types(network),
+        links=link_ends // 2,
+        types=_page_types(network),
         within=within,
         clusters=clusters,
-        hubs=[node for node in network.named(hubs[:limit]) if node.links_in > 1],
-        bridges=[
-            Bridge(network.nodes[page], (clusters[home].name, clusters[other].name))
-            for page, home, other in _bridges(weights, group_of, traffic)[:limit]
-        ],
-        orphans=network.named(orphans[:limit]),
+        hubs=[node for node in network.nodes_of(hubs[:limit]) if node.links_in > 1],
+        bridges=bridges,
+        orphans=network.nodes_of(orphans[:limit]),
         orphan_count=len(orphans),
-        members=network.named(members),
-        ties=network.ties(members[:FEW_PAGES]) if members else _ties(clusters, traffic),
+        members=network.nodes_of(members),
+        ties=ties,
     )
 
 
-def chosen_pages(network: Network, view: View, selection: Selection) -> list[int]:
-    types = {kind.lower() for kind in selection.types}
-    for unknown in sorted(types - set(_types(network))):
-        raise BadFilterError("type of page", unknown, _types(network))
+def select_pages(network: Network, view: View, selection: Selection) -> list[int]:
+    """Return the numbers of the pages that pass the filters on type and tag."""
+    types = {page_type.lower() for page_type in selection.types}
+    known_types = _page_types(network)
+    unknown_types = types.difference(known_types)
+    if unknown_types:
+        raise BadFilterError("type of page", min(unknown_types), known_types)
     pages = [number for number, node in enumerate(network.nodes) if not types or node.type in types]
-    if tag := selection.tag.removeprefix("#").casefold():
-        tagged = {
-            page.path
-            for page in view.pages()
-            if tag in map(str.casefold, (*page.tags, *page.personal.additions.get("tags", ())))
-        }
-        return [page for page in pages if network.nodes[page].path in tagged]
-    return pages
+
+    tag = selection.tag.removeprefix("#").casefold()
+    if not tag:
+        return pages
+    tagged_paths = _paths_with_tag(view, tag)
+    return [page for page in pages if network.nodes[page].path in tagged_paths]
 
 
-def _types(network: Network) -> list[str]:
+def _paths_with_tag(view: View, folded_tag: str) -> set[str]:
+    paths = set()
+    for page in view.pages():
+        tags = (*page.tags, *page.personal.additions.get("tags", ()))
+        if any(tag.casefold() == folded_tag for tag in tags):
+            paths.add(page.path)
+    return paths
+
+
+def _page_types(network: Network) -> list[str]:
     return sorted({node.type for node in network.nodes})
 
 
-def _descend(network: Network, pages: list[int], cluster: str) -> tuple[list[int], list[Cluster]]:
+def _open_cluster(network: Network, pages: list[int], cluster_id: str) -> tuple[list[int], list[Cluster]]:
+    """Follow an id such as "2.1". Return that cluster's pages, and each cluster on the way to it."""
     within: list[Cluster] = []
-    for step in cluster.split(".") if cluster else ():
-        prefix = f"{within[-1].id}." if within else ""
-        groups = {str(number): own for number, own in enumerate(_groups(network, pages), 1)}
+    if not cluster_id:
+        return pages, within
+    for step in cluster_id.split("."):
+        groups = {str(number): group for number, group in enumerate(_partition(network, pages), 1)}
         if step not in groups:
-            raise BadFilterError("cluster", cluster, [prefix + own for own in groups])
+            known_ids = [_cluster_id(int(number), within) for number in groups]
+            raise BadFilterError("cluster", cluster_id, known_ids)
         pages = groups[step]
-        within.append(_cluster(network, prefix + step, pages, int(step)))
+        within.append(_describe_cluster(network, pages, number=int(step), within=within))
     return pages, within
 
 
-def _groups(network: Network, pages: list[int]) -> list[list[int]]:
-    """The largest communities, and then all smaller ones as one. A page with no link here is in none."""
+def _partition(network: Network, pages: list[int]) -> list[list[int]]:
+    """Split pages into the largest communities, and one last group that holds all smaller communities.
+
+    A page that has no link with the others is in no group. A single group is no split, so none is returned.
+    """
     key = frozenset(pages)
-    if (groups := network.groups.get(key)) is None:
-        found = [group for group in communities(network.among(pages)) if len(group) > 1]
-        last = _MOST_CLUSTERS - 1
-        rest = sorted(page for group in found[last:] for page in group)
-        groups = [*found[:last], rest] if rest else found
-        groups = groups if len(groups) > 1 else []
-        if len(network.groups) < _MOST_PARTITIONS_KEPT:
-            network.groups[key] = groups
+    if key in network.cluster_cache:
+        return network.cluster_cache[key]
+
+    communities = [group for group in find_communities(network.weights_among(pages)) if len(group) > 1]
+    groups = communities[: _MAX_CLUSTERS - 1]
+    remaining_pages = []
+    for community in communities[_MAX_CLUSTERS - 1 :]:
+        remaining_pages += community
+    if remaining_pages:
+        groups.append(sorted(remaining_pages))
+    if len(groups) == 1:
+        groups = []
+
+    if len(network.cluster_cache) < _MAX_CACHED_PARTITIONS:
+        network.cluster_cache[key] = groups
     return groups
 
 
-def _cluster(network: Network, cluster: str, pages: list[int], number: int) -> Cluster:
-    """It is named for the subjects that have many links inside it, and few outside."""
-    inside = set(pages)
+def _cluster_id(number: int, within: list[Cluster]) -> str:
+    return f"{within[-1].id}.{number}" if within else str(number)
+
+
+def _describe_cluster(network: Network, pages: list[int], *, number: int, within: list[Cluster]) -> Cluster:
+    """Name a cluster after the subjects that have many links inside it, and few outside."""
+    included = set(pages)
 
     def centrality(page: int) -> float:
-        own = network.weights[page]
-        return (
-            len(inside.intersection(own)) ** 2 / len(own) / (4 if network.nodes[page].type == SOURCE else 1)
-        )
+        neighbours = network.weights[page]
+        score = len(included.intersection(neighbours)) ** 2 / len(neighbours)
+        return score / 4 if network.nodes[page].type == SOURCE else score
 
-    central = network.named(sorted(pages, key=centrality, reverse=True)[:_CENTRAL_PAGES])
-    names = [shorten(central[0].title, _LONGEST_NAME)]
-    for title in (node.title for node in central[1:]):
-        is_new = not any(
-            title.casefold() in own or own in title.casefold() for own in map(str.casefold, names)
-        )
-        if is_new and len(names) < 3 and len(", ".join([*names, title])) <= _LONGEST_NAME:
-            names.append(title)
-    return Cluster(
-        cluster, ", ".join(names) + " and others" * (number == _MOST_CLUSTERS), len(pages), central
-    )
+    central_pages = network.nodes_of(sorted(pages, key=centrality, reverse=True)[:_CENTRAL_PAGE_COUNT])
+    name = _join_titles(central_pages)
+    if number == _MAX_CLUSTERS:
+        name += " and others"
+    return Cluster(id=_cluster_id(number, within), name=name, size=len(pages), pages=central_pages)
 
 
-def _bridges(weights: Weights, group_of: dict[int, int], traffic: Weights) -> list[tuple[int, int, int]]:
-    """For each two clusters, the page that carries the greatest share of the links between them."""
-    found = []
-    for page, home in group_of.items():
-        reach = Counter(group_of[other] for other in weights[page] if other in group_of)
-        for other, links in reach.items():
-            if other != home:
-                balance = min(links, reach[home]) / reach.total()
-                found.append((-balance * links / traffic[home][other], page, home, other))
-    pairs: dict[frozenset[int], tuple[int, int, int]] = {}
-    taken = set()
-    for _, page, home, other in sorted(found):
-        if page not in taken and (pair := frozenset((home, other))) not in pairs:
-            pairs[pair] = (page, home, other)
-            taken.add(page)
-    return list(pairs.values())
+def _join_titles(nodes: list[Node]) -> str:
+    """Join the first titles that fit in a name, and skip those that repeat an earlier one."""
+    titles = [shorten(nodes[0].title, _MAX_NAME_LENGTH)]
+    for node in nodes[1:]:
+        is_repeated = any(_one_contains_other(node.title, title) for title in titles)
+        fits = len(titles) < _MAX_TITLES_IN_NAME and len(", ".join([*titles, node.title])) <= _MAX_NAME_LENGTH
+        if fits and not is_repeated:
+            titles.append(node.title)
+    return ", ".join(titles)
 
 
-def _ties(clusters: list[Cluster], traffic: Weights) -> list[Tie]:
-    return [
-        Tie((clusters[one].id, clusters[other].id), links)
-        for one, own in traffic.items()
-        for other, links in sorted(own.items())
-        if one < other
-    ]
+def _one_contains_other(first: str, second: str) -> bool:
+    return first.casefold() in second.casefold() or second.casefold() in first.casefold()
+
+
+def _find_bridges(weights: Weights, group_of: dict[int, int], group_weights: Weights) -> list[_Crossing]:
+    """For each pair of groups, find the page that carries the greatest share of the links between them."""
+    crossings = []
+    for page, group in group_of.items():
+        links_by_group = Counter(group_of[other] for other in weights[page] if other in group_of)
+        for other_group, links in links_by_group.items():
+            if other_group != group:
+                balance = min(links, links_by_group[group]) / links_by_group.total()
+                score = balance * links / group_weights[group][other_group]
+                crossings.append(_Crossing(-score, page=page, group=group, other_group=other_group))
+
+    bridges = []
+    used_pages = set()
+    bridged_pairs = set()
+    for crossing in sorted(crossings):
+        pair = frozenset((crossing.group, crossing.other_group))
+        if crossing.page not in used_pages and pair not in bridged_pairs:
+            bridges.append(crossing)
+            used_pages.add(crossing.page)
+            bridged_pairs.add(pair)
+    return bridges
+
+
+def _ties_between_clusters(clusters: list[Cluster], group_weights: Weights) -> list[Tie]:
+    ties = []
+    for group, neighbours in group_weights.items():
+        for other_group, links in sorted(neighbours.items()):
+            if group < other_group:
+                ties.append(Tie(ends=(clusters[group].id, clusters[other_group].id), links=links))
+    return ties

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse
 from citewiki.interfaces.web.request_context import CurrentRequest, RequestContext, api_router, screen_router
 from citewiki.operations.graph.layout import Dot, Picture, draw
 from citewiki.operations.graph.results import Graph, Neighbourhood, Node, Tie
-from citewiki.operations.graph.survey import FEW_PAGES
+from citewiki.operations.graph.survey import MAX_DRAWN_PAGES
 from citewiki.text.plurals import counted
 
 router, api = screen_router(), api_router()
@@ -43,7 +43,7 @@ def graph_screen(
         title = f"Around {around.page.title}"
         return visit.render("neighbourhood.html", title=title, around=around, pictures=pictures, **shared)
     found = visit.wiki.graph(cluster=cluster, types=types, tag=tag, limit=limit)
-    dots = _page_dots(found.members[:FEW_PAGES], address) or _cluster_dots(found, address)
+    dots = _page_dots(found.members[:MAX_DRAWN_PAGES], address) or _cluster_dots(found, address)
     return visit.render(
         "graph.html",
         title=found.within[-1].name if found.within else "Graph",
@@ -80,7 +80,7 @@ def _around(visit: RequestContext, around: Neighbourhood, address: Address) -> d
 def _pictures(dots: Sequence[Dot], ties: Sequence[Tie], centre: str = "") -> dict[str, Picture]:
     """Around a centre, a narrow picture has fewer dots, so that the centre stays in sight."""
     return {
-        width: draw(dots[: 4 * columns] if centre else dots, ties, columns, centre)
+        width: draw(dots[: 4 * columns] if centre else dots, ties, max_columns=columns, centre=centre)
         for width, columns in _COLUMNS.items()
         if dots
     }

@@ -38,7 +38,7 @@ def page(visit: CurrentRequest, path: str, skip: Annotated[int, Query(ge=0)] = 0
         if found is None and path in (layout.index, layout.overview):
             return visit.render("empty.html", title="Nothing is here yet")
         since = record_visit(visit.vault, view, found) if found else SinceLastVisit()
-        article = open_article(visit.vault, view, path, visit.addresses, since.statements)
+        article = open_article(visit.vault, view, path, visit.addresses, since.statement_ids)
     return visit.render("page.html", title=article.title, article=article, since=since)
 
 
