@@ -12,6 +12,7 @@ from citewiki.search.question import Question
 from citewiki.search.terms import terms
 from citewiki.search.titles import titles_in
 from citewiki.text.names import name_key
+from citewiki.text.subject_keys import unmarked
 
 _WORD = r"\p{Lu}(?:[\w-]|[.&'’](?!s\b)\w)+"
 _NAME = regex.compile(rf"{_WORD}(?: (?:(?:of|de|von|van|del|la) )?{_WORD}| \d+\b)*")
@@ -64,7 +65,7 @@ def _names_in(shelf: PassageReader, question: Question, passage: Passage) -> dic
     for quote, share in zip(sentences, shares, strict=True):
         written = [own[0] for own in _NAME.finditer(quote.text) if own.start() or " " in own[0]]
         titles = [own for own in titles_in(shelf, quote.text).values() if " " in own or not own.islower()]
-        for name in (*written, *titles, *shelf.view.keys_of_quotes([quote.id])):
+        for name in (*written, *titles, *map(unmarked, shelf.view.keys_of_quotes([quote.id]))):
             key = name_key(name)
             spellings.setdefault(key, name)
             fits[key] = max(fits.get(key, 0), share / (max(shares) or 1))

@@ -7,6 +7,7 @@ from functools import lru_cache
 import regex
 
 from citewiki.text.compatibility import compatible_form
+from citewiki.text.names import fold_case
 from citewiki.text.stems import has_stemmer, snowball_stem
 
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
@@ -28,7 +29,7 @@ _SHORTEST_PART = 2
 
 def words(text: str) -> Iterator[str]:
     """In lower case. A compound such as "pyproject.toml" comes whole and then in its parts."""
-    text = compatible_form(text).casefold().replace("’", "'").replace("\N{ARABIC TATWEEL}", "")
+    text = fold_case(compatible_form(text)).replace("’", "'").replace("\N{ARABIC TATWEEL}", "")
     for token in _TOKEN.finditer(text):
         if token["syllabic"]:
             yield from token[0]
@@ -57,7 +58,15 @@ def stem(word: str, language: str) -> str:
     elif _ARABIC.match(word):
         language = "ar"
         word = _BEFORE_ARABIC_ARTICLE.sub("", word)
+    elif language == "tr":
+        return fold_case(snowball_stem(_with_vowel_harmony(word), language)) or word
     return snowball_stem(word, language if has_stemmer(language) else "en") or word
+
+
+def _with_vowel_harmony(word: str) -> str:
+    """Put back the dotless "ı" after a back vowel, without which the Turkish stemmer sees no ending."""
+    other_vowels = regex.findall("[aeou]", word)
+    return word.replace("i", "ı") if other_vowels and other_vowels[-1] != "e" else word
 
 
 def is_fragment(word: str) -> bool:

@@ -8,6 +8,7 @@ from citewiki.core.records.pages import Page
 from citewiki.store.index import fold_path
 from citewiki.store.vault import SETTINGS_FILE, DamagedFileError, Vault
 from citewiki.text.names import name_key
+from citewiki.text.subject_keys import unmarked
 
 ALL, _TYPE = "all", "type:"
 
@@ -29,7 +30,9 @@ class Rule:
         if name.casefold().startswith(_TYPE):
             return name[len(_TYPE) :].strip().casefold() == page.type.casefold()
         titles = (page.title, *page.aliases, PurePosixPath(page.path).stem)
-        return name_key(name) in {*page.keys, *map(name_key, titles)} or self._holds(name, page.path)
+        return name_key(name) in {*map(unmarked, page.keys), *map(name_key, titles)} or self._holds(
+            name, page.path
+        )
 
     def _holds(self, place: str, path: str) -> bool:
         place = fold_path(place.replace("\\", "/").strip("/").removesuffix(".md"))

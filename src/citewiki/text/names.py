@@ -1,4 +1,7 @@
-"""Name keys: two spellings are one name when their keys are equal."""
+"""Words and name keys: the form of a name in which capitals, hyphens and English plurals do not count.
+
+A subject's key is its name key, except that a proper name keeps its final "s". See `subject_keys.py`.
+"""
 
 import re
 import unicodedata
@@ -6,9 +9,11 @@ from functools import lru_cache
 
 import regex
 
-from citewiki.text.compatibility import UNIT_POWER
+from citewiki.text.compatibility import RAISED, UNIT_POWER
+from citewiki.text.singulars import singular_of
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+"""The scripts that have no spaces between words. This goes between the brackets of a character class."""
 _LETTER = rf"[\w--[{UNSPACED}]]"
 
 OPENING_DOT = r"""(?<![^\s(\[/"“'‘`])\.(?=\p{L}{2,}(?![-\w]))"""
@@ -18,23 +23,35 @@ _AFTER_A_LETTER = r"(?=\*|--)(?<=(?<![\w.'’*-])[A-Za-z])"
 _STAR = r"(?<!(?<![\w*])\*+\w[^*]{0,200})\*(?![\w*(]|\.\w)"
 _LETTER_SIGN = rf"{_AFTER_A_LETTER}(?:{_STAR}|(?<![AIai])--(?![\w>-]))"
 """As in "F*" and "C--". After a longer word they are a footnote and a dash. "*plan B*" is emphasis."""
-CLOSING_SIGN = rf"(?:(?:\+\+?|\#)(?!\w)|{_LETTER_SIGN})"
+_SUSPENDED = r",?\ (?:[\w]+-,?\ )*(?:and|or|to|und|oder|bis)\ \w+-\w"
+"""What follows the first hyphen in "A- and B-list", which is no minus sign."""
+_MINUS = (
+    r"(?=[-−–])(?:(?<=\b(?:\p{Lu}[\p{Lu}\d]{0,4}|\p{Lu}\p{Ll}))|(?<=\b\p{Ll}{1,2})(?=.$))"
+    rf"[-−–](?![\w>−–-]|{_SUSPENDED})"
+)
+"""As in "A-", "AB-", "Rh-" and "HER2-". Typed in lower case, it counts at the end of the text."""
+_CHARGE = rf"(?<=\p{{L}})[²³]?[⁺⁻](?![{RAISED}])"
+CLOSING_SIGN = rf"(?:(?:\+\+?|\#)(?!\w)|[♭♯♮]|{_LETTER_SIGN}|{_MINUS}|{_CHARGE})"
+"""A sign that belongs to the name before it."""
 
 _OFF_BASELINE = rf"(?:(?<=\p{{L}})[₀-₉]+{_LETTER}*)*(?:{UNIT_POWER})?"
 """As in "H₂O" and "m²". Any other raised digit may be the mark of a note, and is no part of the word."""
 
-# A word keeps inner dots and closing signs, so "pyproject.toml", "3.11", "C++" and "C#" stay whole.
 WORD = regex.compile(
     rf"[{UNSPACED}]|(?:{OPENING_DOT})?{_LETTER}+{_OFF_BASELINE}(?:[.'’]{_LETTER}+)*{CLOSING_SIGN}?",
     regex.VERSION1,
 )
+"""A word keeps inner dots and closing signs, so "pyproject.toml", "3.11", "C++" and "C#" stay whole."""
 
 _ASCII_WORD = re.compile(
     r"""(?:(?<![^\s(\[/"'`])\.(?=[A-Za-z]{2,}(?![-\w])))?\w+(?:[.']\w+)*(?:(?:\+\+?|#)(?!\w))?""", re.ASCII
 )
-"""What `WORD` comes to in ASCII with no star or dash, where it is several times quicker."""
+"""What `WORD` comes to in ASCII with no star or closing dash, where it is several times quicker."""
+_CLOSING_DASH = re.compile(r"-(?<=\w-)(?!\w)")
+_SIGN_VARIANTS = str.maketrans({"’": "'", "−": "-", "–": "-", "♯": "#"})
+_DISTINGUISHING = regex.compile(rf"\d+|[+#♭♮]|{_LETTER_SIGN}|(?<=\w)-(?!\S)|(?<!\S)\.|\b[ivx]{{2,4}}\b")
+_LONGEST_ACRONYM = 4
 
-_ARTICLES = frozenset({"the"})
 _LEGAL_FORMS = frozenset(
     {"ag", "b.v", "bv", "co", "corp", "gmbh", "inc", "kgaa", "llc", "llp", "ltd", "n.v", "oy", "oyj", "plc"}
     | {"pty", "pvt", "s.a", "s.p.a", "s.r.l", "sarl", "srl"}
@@ -45,89 +62,74 @@ _CASED_LEGAL_FORM = regex.compile(
     r",? (?:AB|AS|A/S|ASA|ApS|KG|KK|NV|SA|SAS|SpA|UG)\b"
 )
 """These are other words too, so they count only in this spelling and after a name."""
-_NOT_PLURAL = frozenset(
-    {"alias", "atlas", "bias", "canvas", "chaos", "lens", "mars", "means", "news", "series", "species"}
-    | {"pandas", "rails", "windows"}
-)
-_PLURAL_ENDINGS = (
-    ("indices", "index"),
-    ("matrices", "matrix"),
-    ("caches", "cache"),
-    ("cookies", "cookie"),
-    ("movies", "movie"),
-    ("analyses", "analysis"),
-    ("theses", "thesis"),
-    ("iases", "ias"),
-    ("statuses", "status"),
-    ("viruses", "virus"),
-    ("atoes", "ato"),
-    ("adoes", "ado"),
-    ("volcanoes", "volcano"),
-    ("heroes", "hero"),
-    ("loaves", "loaf"),
-    ("knives", "knife"),
-    ("shelves", "shelf"),
-    ("sses", "ss"),
-    ("ches", "ch"),
-    ("shes", "sh"),
-    ("xes", "x"),
-    ("ies", "y"),
-    ("s", ""),
-)
 
 
 @lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
-    """The name's folded words. Capitals, hyphens, English plurals and a legal form do not count."""
-    form = _CASED_LEGAL_FORM.search(name) if " " in name and not name.islower() else None
-    words = folded_words(name[: form.start()] if form and form.end() == len(name) else name)
-    if len(words) > 1 and words[0] in _ARTICLES:
+    """Return the name's folded words, without a leading "the" or a legal form."""
+    return " ".join(map(fold, name_words(name)))
+
+
+def name_words(name: str) -> list[str]:
+    """Return the words that make up a name's key, as they are written."""
+    legal_form = _CASED_LEGAL_FORM.search(name) if " " in name and not name.islower() else None
+    if legal_form and legal_form.end() == len(name):
+        words = _words_of(name[: legal_form.start()])
+    else:
+        words = _words_of(name)
+    if len(words) > 1 and fold(words[0]) == "the":
         del words[0]
-    while len(words) > 1 and words[-1] in _LEGAL_FORMS and not name.endswith(" CO"):
+    while len(words) > 1 and fold(words[-1]) in _LEGAL_FORMS and not name.endswith(" CO"):
         del words[-1]
-    return " ".join(words)
+    return words
 
 
 def spelling_at(text: str, start: int, end: int) -> str:
-    """The name that stands there, with the legal form that follows it."""
-    if form := _CASED_LEGAL_FORM.match(text, end):
-        return text[start : form.end()]
-    following = WORD.match(text, end + 1) if text[end : end + 1] == " " else None
-    return text[start : following.end() if following and fold(following[0]) in _LEGAL_FORMS else end]
+    """Return the name that stands there, with the legal form that follows it."""
+    legal_form = _CASED_LEGAL_FORM.match(text, end)
+    if legal_form:
+        return text[start : legal_form.end()]
+    next_word = WORD.match(text, end + 1) if text.startswith(" ", end) else None
+    if next_word and fold(next_word[0]) in _LEGAL_FORMS:
+        return text[start : next_word.end()]
+    return text[start:end]
 
 
 def folded_words(text: str) -> list[str]:
-    return list(map(fold, _word_in(text).findall(text)))
+    return list(map(fold, _words_of(text)))
 
 
 def word_spans(text: str) -> list[tuple[int, int]]:
-    return [word.span() for word in _word_in(text).finditer(text)]
-
-
-def _word_in(text: str) -> re.Pattern[str] | regex.Pattern[str]:
-    return _ASCII_WORD if text.isascii() and "*" not in text and "--" not in text else WORD
+    return [word.span() for word in _word_pattern(text).finditer(text)]
 
 
 def numbers_in(key: str) -> list[str]:
-    """Names that differ here are different things, however alike they are otherwise."""
-    return regex.findall(rf"\d+|\+|#|{_LETTER_SIGN}|(?<!\S)\.|\b[ivx]{{2,4}}\b", key)
+    """Return a key's numbers and signs. Names that differ here are different, however alike otherwise."""
+    return _DISTINGUISHING.findall(key)
 
 
 @lru_cache(maxsize=100_000)
 def fold(word: str) -> str:
-    word = unicodedata.normalize("NFKC", word).replace("’", "'").removesuffix("'s")
+    """Return the word in lower case and in the singular, without a possessive or leading zeros."""
+    word = unicodedata.normalize("NFKC", word).translate(_SIGN_VARIANTS).removesuffix("'s")
     if word.isdecimal():
         return word.lstrip("0") or "0"
-    if len(word) > 2 and word[-1] == "s" and word[:-1].isupper():
-        return word[:-1].casefold()
-    folded = word.casefold()
-    return folded if word.isupper() and len(word) <= 4 else _singular(folded)
+    if len(word) > 2 and word.endswith("s") and word[:-1].isupper():
+        return fold_case(word[:-1])
+    if word.isupper() and len(word) <= _LONGEST_ACRONYM:
+        return fold_case(word)
+    return singular_of(fold_case(word))
 
 
-def _singular(word: str) -> str:
-    if not regex.fullmatch(r"(?=.*[aeiouy])[a-z]{3,}s(?<!ss|us|sis|xis|ris|ics)", word):
-        return word
-    if word in _NOT_PLURAL:
-        return word
-    plural, singular = next(pair for pair in _PLURAL_ENDINGS if word.endswith(pair[0]))
-    return word.removesuffix(plural) + singular
+def fold_case(text: str) -> str:
+    """Return the text in lower case, with one "i" for all four of Turkish: "I" may stand for "i" or "ı"."""
+    return text.casefold().replace("i\N{COMBINING DOT ABOVE}", "i").replace("ı", "i")
+
+
+def _words_of(text: str) -> list[str]:
+    return _word_pattern(text).findall(text)
+
+
+def _word_pattern(text: str) -> re.Pattern[str] | regex.Pattern[str]:
+    is_plain = text.isascii() and "*" not in text and not _CLOSING_DASH.search(text)
+    return _ASCII_WORD if is_plain else WORD

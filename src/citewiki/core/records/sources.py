@@ -73,6 +73,8 @@ class Join:
     subject: str
     by: str
     saw: tuple[str, ...]
+    keys: tuple[str, ...] = ()
+    """The keys of the two names, if one is not its name key: a proper name keeps its final "s"."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,7 +69,7 @@ def merge(transaction: Transaction, name: str, into: str, note: str) -> Step:
 
 def alias(transaction: Transaction, name: str, other: str, note: str) -> Step:
     (page, subject), other = subject_page(transaction, name), new_name(other)
-    if transaction.users_view().key_of(other) in subject.keys:
+    if transaction.users_view().key_of(other, page.type) in subject.keys:
         raise CannotDecideError(f"'{other}' is a name of {page.path} already.")
     decision = _give_name(
         transaction, page, Alias, other, f"“{other}” is another name of “{subject.title}”", note
@@ -144,7 +144,7 @@ def _give_name(
     transaction: Transaction, page: Page, kind: type[NewName], name: str, summary: str, note: str
 ) -> Decision:
     _check_free(transaction, page, name)
-    key = transaction.users_view().key_of(name)
+    key = transaction.users_view().key_of(name, page.type)
     saw = witnesses(transaction, page.of)
     decision = new_decision(
         transaction.vault, kind(key=page.of, other_key=key, name=name), summary=summary, note=note, saw=saw
@@ -155,7 +155,7 @@ def _give_name(
 
 def _check_free(transaction: Transaction, page: Page, name: str) -> None:
     view = transaction.users_view()
-    if (holder := view.card(view.key_of(name))) and holder.id != page.id:
+    if (holder := view.card(view.key_of(name, page.type))) and holder.id != page.id:
         raise NameTakenError(name, holder.path, page)
 
 

@@ -88,7 +88,7 @@ class Names:
             for path in self._by_file_name.get(posixpath.basename(end), ()):
                 if f"/{fold_path(path)}".endswith(f"/{end}") and openable(self._vault, self._view, path):
                     return path
-        named = self._free_links.open(name, seen_from) or self._view.card(name_key(name))
+        named = self._free_links.open(name, seen_from) or self._view.card(self._view.key_of(name))
         source = None if named else self._view.source_known_as(name_key(name))
         return named.path if named else source and self._view.source(source).page_path
 

@@ -12,7 +12,9 @@ from citewiki.store.queries import conflicts
 from citewiki.store.queries.filings import best_filings
 from citewiki.store.queries.names import page_keys_with_suffix
 from citewiki.store.view import Subject, View
+from citewiki.text.mentions import words_as_names
 from citewiki.text.names import folded_words, name_key
+from citewiki.text.subject_keys import unmarked
 
 _LONGEST_QUESTION = 2_000
 _MOST_FILINGS, _MOST_KINDS = 300, 8
@@ -34,11 +36,20 @@ _FRAMING = frozenset(
 def named_subjects(view: View, question: Question) -> dict[str, Card]:
     """By key, longest name first."""
     words = folded_words(question.text[:_LONGEST_QUESTION])
-    rest, found = f" {' '.join(words)} ", {}
-    for key in sorted(view.keys_starting_with(words), key=lambda key: (-len(key), key)):
-        if f" {key} " in rest and _telling(question) & set(key.split()) and (card := view.card(key)):
-            found[key], rest = card, rest.replace(f" {key} ", " | ")
-    return found
+    rest = f" {' '.join(words)} "
+    as_names = f" {' '.join(words_as_names(question.text[:_LONGEST_QUESTION]))} "
+
+    def rank(key: str) -> tuple[int, bool, str]:
+        """Of a proper name and a plural, the one that is written as in the question comes first."""
+        return -len(unmarked(key)), f" {key} " not in as_names, key
+
+    cards = {}
+    for key in sorted(view.keys_starting_with(words), key=rank):
+        name = unmarked(key)
+        if f" {name} " in rest and _telling(question) & set(name.split()) and (card := view.card(key)):
+            cards[key] = card
+            rest = rest.replace(f" {name} ", " | ")
+    return cards
 
 
 def sole_subject(view: View, question: Question, named: Iterable[str]) -> Subject | None:
@@ -46,7 +57,10 @@ def sole_subject(view: View, question: Question, named: Iterable[str]) -> Subjec
     if not is_broad(question):
         return None
     content = {own for word in question.words if word.content > _FILLER for own in folded_words(word.text)}
-    return next((view.subject(key) for key in named if content - _FRAMING - _KINDS <= set(key.split())), None)
+    return next(
+        (view.subject(key) for key in named if content - _FRAMING - _KINDS <= set(unmarked(key).split())),
+        None,
+    )
 
 
 def is_broad(question: Question) -> bool:
@@ -98,4 +112,4 @@ def _names(view: View, quote: Quote, subject: Subject) -> bool:
     """In its words or their context. A source's main subject is also given its other key sentences."""
     around = [view.source(quote.source).metadata.title, *quote.headings, quote.before, quote.text]
     text = " ".join(folded_words(" ".join(around)))
-    return any(word in text for key in subject.keys for word in key.split())
+    return any(word in text for key in subject.keys for word in unmarked(key).split())

@@ -13,6 +13,7 @@ from citewiki.pipeline.link.task import link_task
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
 from citewiki.text.names import name_key, numbers_in
+from citewiki.text.subject_keys import possible_keys, unmarked
 
 _CANDIDATES, _COMPARED = 4, 40
 _ALIKE = 0.62
@@ -44,9 +45,20 @@ def _link(transaction: Transaction, runner: TaskRunner, sources: list[str]) -> N
     ]
     for task, answer in zip(tasks, runner.each(runner.ask_or_builtin, tasks), strict=True):
         for same in answer.content.same:
-            key, other = sorted(map(name_key, (same.name, same.subject)), key=lambda own: own not in fresh)
+            pair = [_key_among(names, name) for name in (same.name, same.subject)]
+            key, other = sorted(pair, key=lambda key: key not in fresh)
             if key in fresh and other in names and key != other and numbers_in(key) == numbers_in(other):
-                _join(transaction, fresh[key], Join(names[key], names[other], answer.by, task.saw))
+                join = Join(names[key], names[other], answer.by, task.saw)
+                if (key, other) != (unmarked(key), unmarked(other)):
+                    join = replace(join, keys=(key, other))
+                _join(transaction, fresh[key], join)
+
+
+def _key_among(names: dict[str, str], name: str) -> str:
+    """Return the key of the name that a reply repeats. `names` has the spelling of each key."""
+    keys = [key for key in possible_keys(name) if key in names]
+    spelled_alike = [key for key in keys if names[key] == name]
+    return (spelled_alike or keys or [name_key(name)])[-1]
 
 
 def _look_alikes(view: View, fresh: list[str], known: tuple[str, ...]) -> dict[str, list[str]]:

@@ -18,6 +18,7 @@ from citewiki.store.view import View
 from citewiki.text.escaping import file_name
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import NAVIGATION
+from citewiki.text.subject_keys import unmarked
 
 _BESIDE = "evidence"
 
@@ -70,7 +71,9 @@ class Neighbours:
     def _counterparts(self) -> Iterator[Counterpart]:
         sources = self._sources_by_name()
         for page in (page for page in self._pages if page.type not in NAVIGATION):
-            own = {card.id for key in page.keys if (card := self._view.card(key))}
+            subject_keys = [self._view.key_of(name) for name in (page.title, *page.aliases)]
+            subject_keys += set(page.keys).difference(map(unmarked, subject_keys))
+            own = {card.id for key in subject_keys if (card := self._view.card(key))}
             if page.type == SOURCE:
                 named = (PurePosixPath(file).stem for file in (*page.files, *page.links) if _is_file(file))
                 keys = [*page.keys, *map(name_key, named)]

@@ -11,12 +11,12 @@ from citewiki.pipeline.pages.prune import without_statements
 from citewiki.pipeline.pages.retract import follow_source
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.transaction import Transaction
+from citewiki.store.index.source_names import join_keys
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.names import joining_sources, keys_named_by, keys_still_named
 from citewiki.store.queries.pages import page_ids_naming_sources
 from citewiki.store.queries.sources import has_sources
 from citewiki.store.view import View
-from citewiki.text.names import name_key
 
 
 def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
@@ -105,7 +105,7 @@ def _drop_joins(transaction: Transaction, keys: list[str]) -> None:
     joiners = joining_sources(transaction.index, unnamed)
     for source in filter(transaction.view.find_source, joiners):
         dossier = transaction.source_record(source)
-        joins = tuple(own for own in dossier.joins if name_key(own.subject) not in unnamed)
+        joins = tuple(join for join in dossier.joins if join_keys(join)[1] not in unnamed)
         if joins != dossier.joins:
             transaction.put_searchable_source(replace(dossier, joins=joins))
 

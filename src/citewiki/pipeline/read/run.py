@@ -17,6 +17,7 @@ from citewiki.store.vault import Vault
 from citewiki.text.names import name_key, numbers_in
 from citewiki.text.quotes import join_quotes
 from citewiki.text.sentences import one_line, shorten
+from citewiki.text.subject_keys import NameUsage, possible_keys
 
 _LONGEST_QUOTE = 1_200
 _LONGEST_NAME = 120
@@ -81,7 +82,9 @@ def read_sources(
 
 def _reading(runner: TaskRunner, schema: Schema, source: Source, tasks: ReadTasks) -> ReadResult:
     answers = runner.each(runner.ask, [task for task, _ in tasks])
-    notebook, flaws = _Notebook(schema.for_origins([source.origin])), []
+    usage = NameUsage.of_quotes(chain.from_iterable(part for _, part in tasks))
+    notebook = _Notebook(schema.for_origins([source.origin]), usage)
+    flaws = []
     for (task, part), answer in zip(tasks, answers, strict=True):
         flaws += [f"A claim was left out: {flaw}" for flaw in answer.content.validation_errors(task.input)]
         content = answer.content.with_broader_subjects()
@@ -100,30 +103,40 @@ def _reading(runner: TaskRunner, schema: Schema, source: Source, tasks: ReadTask
 class _Notebook:
     """Gathers the replies for all parts of a source."""
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, usage: NameUsage) -> None:
         self.schema = schema
+        self._usage = usage
         self.subjects: dict[str, SubjectMention] = {}
         self.claims: dict[str, Claim] = {}
 
     def name(self, subject: NamedSubject) -> SubjectMention | None:
         name = shorten(one_line(subject.name), _LONGEST_NAME)
-        key = name_key(name)
+        subject_type = self.schema.subject_type(subject.type)
+        key = self._usage.subject_key(name, subject_type)
         if not key:
             return None
-        old = self.subjects.get(key) or SubjectMention(
-            name, self.schema.subject_type(subject.type), main=False
-        )
+        for known_key in possible_keys(name):
+            if known_key in self.subjects and self.subjects[known_key].name == name:
+                key = known_key
+        old = self.subjects.get(key) or SubjectMention(name, subject_type, main=False)
         aliases = [shorten(one_line(alias), _LONGEST_NAME) for alias in subject.aliases]
-        aliases = [alias for alias in aliases if _may_be_alias(name_key(alias), key)]
+        aliases = [alias for alias in aliases if _may_be_alias(name_key(alias), name_key(name))]
         self.subjects[key] = replace(
             old, main=old.main or subject.main, aliases=tuple(dict.fromkeys([*old.aliases, *aliases]))
         )
         return self.subjects[key]
 
+    def _subject_called(self, name: str) -> SubjectMention | None:
+        """Return the listed subject that a claim names, perhaps in another form, or else add one."""
+        listed = [self.subjects[key] for key in possible_keys(name) if key in self.subjects]
+        if len(listed) == 1:
+            return listed[0]
+        return self.name(NamedSubject(name=name, main=False))
+
     def file(self, claim: PickedClaim, part: list[Quote]) -> None:
         if not all(1 <= number <= len(part) for number in claim.sentences):
             return
-        named = (self.name(NamedSubject(name=name, main=False)) for name in claim.about if name)
+        named = (self._subject_called(name) for name in claim.about if name)
         about = [naming.name for naming in named if naming]
         for run in _runs(sorted(set(claim.sentences)), part) if about else ():
             quote = replace(join_quotes(run), mark=claim.mark)

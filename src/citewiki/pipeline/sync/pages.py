@@ -28,7 +28,7 @@ def join_clones(transaction: Transaction, merged: Merged) -> None:
         transaction.files.with_user_edits(page)
     _part_slugs(transaction, merged.removed)
     _part_paths(transaction, merged.removed)
-    _join_twins(transaction)
+    join_twins(transaction)
     take_out(transaction, sorted(merged.removed))
     for removal in transaction.view.decisions(Removal):
         if transaction.view.source_at(removal.origin):
@@ -121,8 +121,8 @@ def _part_paths(transaction: Transaction, removed: set[str]) -> None:
         taken.add(fold_path(page.path))
 
 
-def _join_twins(transaction: Transaction) -> None:
-    """Each clone may have made a page for one name, under different titles."""
+def join_twins(transaction: Transaction) -> None:
+    """Join the pages that share a key. Each of two clones may have made a page for one name."""
     holders: dict[str, str] = {}
     for own in [page.id for page in _all_pages(transaction.view) if page.keys]:
         page = transaction.view.page(own)

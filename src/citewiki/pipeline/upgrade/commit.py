@@ -10,7 +10,9 @@ from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.hooks import Hooks
 from citewiki.pipeline.locking import IndexMode
 from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.pipeline.upgrade.keys import KeyUpgrade
 from citewiki.pipeline.upgrade.pages import PageCompleter
+from citewiki.pipeline.upgrade.subjects import regroup_subjects
 from citewiki.store import ledger
 from citewiki.store.codec import encode, load
 from citewiki.store.history import log
@@ -31,14 +33,17 @@ def upgrade(context: RunContext, index_mode: IndexMode) -> list[str]:
             return []
         if index_mode != "update":
             transaction.follow_moves()
-        completer = PageCompleter(transaction.vault, transaction.view, transaction.schema)
+        keys = KeyUpgrade(transaction.vault)
+        completer = PageCompleter(transaction.vault, transaction.view, transaction.schema, keys)
+        _rewrite_keys(transaction, keys)
         for conflict in ledger.conflicts(vault):
             transaction.put_conflict(conflict)
         _rewrite_corrections(transaction, completer)
-        _rewrite_undo(transaction, completer)
+        _rewrite_undo(transaction, completer, keys)
         transaction.mark_dirty(all_page_ids(transaction.index))
         for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
             _read_edits_again(transaction, page)
+        regroup_subjects(transaction)
         title = f"format {FORMAT}"
         render_and_commit(transaction, UPGRADE, title, log.entry(UPGRADE, title))
     # The warnings may name pages that are closed to a user.
@@ -63,7 +68,18 @@ def _rewrite_corrections(transaction: Transaction, completer: PageCompleter) -> 
         transaction.put_decision(replace(decision, correction_json=encode(correction).decode()))
 
 
-def _rewrite_undo(transaction: Transaction, completer: PageCompleter) -> None:
+def _rewrite_keys(transaction: Transaction, keys: KeyUpgrade) -> None:
+    """Stage the decisions and the joins with the keys that the index has for them already."""
+    for decision in ledger.decisions(transaction.vault):
+        upgraded = keys.decision(decision)
+        if upgraded != decision:
+            transaction.put_decision(upgraded)
+    for record in ledger.source_records(transaction.vault):
+        if keys.source_record(record) != record:
+            transaction.put_source_record(keys.source_record(transaction.source_record(record.source.id)))
+
+
+def _rewrite_undo(transaction: Transaction, completer: PageCompleter, keys: KeyUpgrade) -> None:
     """`undo` goes on reversing the last operation before the upgrade."""
     for file in ledger.files(transaction.vault, "undo"):
         reversal = load(Reversal, file)
@@ -73,5 +89,14 @@ def _rewrite_undo(transaction: Transaction, completer: PageCompleter) -> None:
             if page.id in personal:
                 personal[page.id] = completer.personal(page, personal[page.id])
         digest = reversal.former_digest or sha256(file.read_bytes().rstrip())
-        upgraded = replace(reversal, pages=pages, personal=personal, former_digest=digest)
+        decisions = {name: old and keys.decision(old) for name, old in reversal.decisions.items()}
+        records = {name: old and keys.source_record(old) for name, old in reversal.dossiers.items()}
+        upgraded = replace(
+            reversal,
+            pages=pages,
+            personal=personal,
+            decisions=decisions,
+            dossiers=records,
+            former_digest=digest,
+        )
         transaction.journal.update(transaction.vault.origin(file), encode(upgraded) + b"\n")

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-import regex
-
 from citewiki.core.records.pages import Page, Personal
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Statement, heading_key
 from citewiki.core.records.tasks import Reply
 from citewiki.llm.backends import builtin
+from citewiki.pipeline.upgrade.keys import KeyUpgrade
 from citewiki.render.page_layout import PageLayout
 from citewiki.store import ledger
 from citewiki.store.codec import load
@@ -18,21 +17,21 @@ from citewiki.store.format1.article import FIXED_HEADINGS, OPENINGS, as_markdown
 from citewiki.store.schema import Schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.text.names import name_key
-
-_OFF_BASELINE_DIGIT = regex.compile("[₀-₉²³]")
 
 
 class PageCompleter:
-    def __init__(self, vault: Vault, view: View, schema: Schema) -> None:
-        self._vault, self._view, self._schema = vault, view, schema
+    def __init__(self, vault: Vault, view: View, schema: Schema, keys: KeyUpgrade) -> None:
+        self._vault = vault
+        self._view = view
+        self._schema = schema
+        self._keys = keys
 
     def if_format_1(self, page: Page) -> Page:
         return self.page(page) if page.printed.is_format_1 else page
 
     def page(self, page: Page) -> Page:
         statements = self.statements(page, page.statements, page.quotes)
-        page = _with_current_keys(page)
+        page = self._keys.page(page)
         return replace(page, statements=statements, personal=self.personal(page, page.personal))
 
     def statements(
@@ -79,15 +78,6 @@ class PageCompleter:
         """For each `check` task that a language model answered, its sources. Format 1 kept no other trace."""
         replies = (load(Reply, file) for file in ledger.files(self._vault, "replies"))
         return {frozenset(reply.saw) for reply in replies if reply.kind == "check"}
-
-
-def _with_current_keys(page: Page) -> Page:
-    """The name keys of format 1 lack raised and lowered digits, so that of "CO₂" is "co"."""
-    current_keys: dict[str, str] = {}
-    for name in (page.title, *page.aliases) if page.keys else ():
-        current_keys.setdefault(name_key(_OFF_BASELINE_DIGIT.sub(" ", name)), name_key(name))
-    keys = tuple(current_keys.get(key, key) for key in page.keys)
-    return replace(page, of=current_keys.get(page.of, page.of), keys=keys)
 
 
 def _headings(words: dict[str, str]) -> dict[str, str]:

@@ -37,7 +37,7 @@ def start_page(
         while transaction.view.page(page.id):
             page = replace(page, id=derive_id(page.id))
         return replace(page, saw=saw)
-    key = view.key_of(title)
+    key = view.key_of(title, page_type)
     card = transaction.view.card(key)
     stored = transaction.view.page(card.id) if card else None
     page = stored or replace(new_subject_page(transaction, key, title, page_type), of=key, keys=(key,))

@@ -22,13 +22,15 @@ from citewiki.store.index.mentions import (
 )
 from citewiki.store.index.retractions import RetractionFilter
 from citewiki.store.index.senses import NameUse, Senses
+from citewiki.store.index.source_names import join_keys, keys_by_name
 from citewiki.store.queries import fingerprints
 from citewiki.text.mentions import find_mentions, head, heads
-from citewiki.text.names import folded_words, name_key, spelling_at
+from citewiki.text.names import folded_words, spelling_at
 from citewiki.text.quotes import numbering_hash, sentence_quotes
 from citewiki.text.references import link_keys, names_a_source, source_keys
 from citewiki.text.secrets.columns import cued_cells
 from citewiki.text.shingles import digest_of, words_of
+from citewiki.text.subject_keys import names_a_subject, unmarked
 
 _TABLES_BY_SOURCE = (
     "sentences",
@@ -74,15 +76,18 @@ class Filer:
             self._touch_title(key)
             self._db.execute("INSERT INTO source_keys VALUES (?, ?, ?)", (key, source.id, head(key)))
         self._put_pointers(source, blocks)
-        claim_counts = self._file_claims(retractions.remaining_claims(record.reading.claims))
+        keys = keys_by_name(record, blocks)
+        claim_counts = self._file_claims(retractions.remaining_claims(record.reading.claims), keys)
         for subject in record.reading.subjects:
-            self._put_subject(source.id, subject, claim_counts[name_key(subject.name)])
+            self._put_subject(source.id, subject, claim_counts[keys[subject.name]], keys)
         self.join(source.id, record.joins)
 
     def join(self, source_id: str, joins: Iterable[Join]) -> None:
         """Enter a model's findings that names in this source mean subjects of other sources."""
         for join in joins:
-            self._join_keys(self._resolve(join.name, source_id).key, name_key(join.subject), source_id)
+            key, subject_key = join_keys(join)
+            use = self._senses.resolve(NameUse(key, join.name), source_id)
+            self._join_keys(use.key, subject_key, source_id)
 
     def follow_decisions(self, keys: Iterable[str]) -> None:
         """Call this when decisions have changed. `finish` then gathers the mentions of these names anew."""
@@ -144,30 +149,29 @@ class Filer:
             for key in keys:
                 self._put_pointer(key, relation, source.id)
 
-    def _file_claims(self, claims: Iterable[Claim]) -> Counter[str]:
+    def _file_claims(self, claims: Iterable[Claim], keys: dict[str, str]) -> Counter[str]:
         """File each claim under its names, and return the number of claims for each key."""
         counts: Counter[str] = Counter()
         for claim in claims:
-            first_spellings = {name_key(name): name for name in reversed(claim.about)}
+            first_spellings = {keys[name]: name for name in reversed(claim.about)}
             for key, name in first_spellings.items():
                 self._file(NameUse(key, name), claim.quote, rank=counts[key], is_mention=False)
                 counts[key] += 1
         return counts
 
-    def _put_subject(self, source_id: str, subject: SubjectMention, claim_count: int) -> None:
+    def _put_subject(
+        self, source_id: str, subject: SubjectMention, claim_count: int, keys: dict[str, str]
+    ) -> None:
         """Enter a subject's name and aliases, and join them."""
-        subject_key = self._resolve(subject.name, source_id).key
+        subject_key = self._senses.resolve(NameUse(keys[subject.name], subject.name), source_id).key
         names_with_uses = [(subject.name, claim_count + 1)]
         names_with_uses += [(alias, 0) for alias in subject.aliases]
         for name, uses in names_with_uses:
-            use = self._resolve(name, source_id)
+            use = self._senses.resolve(NameUse(keys[name], name), source_id)
             self._touch_subject(use.key)
             row = (use.key, source_id, head(use.key), use.name, subject.type, subject.main, uses)
             self._db.execute("INSERT INTO namings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             self._join_keys(subject_key, use.key, source_id)
-
-    def _resolve(self, name: str, source_id: str) -> NameUse:
-        return self._senses.resolve(NameUse(name_key(name), name), source_id)
 
     # Finding mentions.
 
@@ -213,7 +217,7 @@ class Filer:
             "SELECT source, record FROM sentence_words JOIN sentences ON number = sentence_words.rowid"
             " WHERE sentence_words MATCH ? ORDER BY number"
         )
-        for source_id, record in self._index.rows(sql, f'"{key}"'):
+        for source_id, record in self._index.rows(sql, f'"{unmarked(key)}"'):
             if source_id not in self._entered_sources:
                 sentences[source_id].append(decode(Quote, record))
         return sentences
@@ -232,7 +236,8 @@ class Filer:
             for key, start, end in find_mentions(quote.text, names, names.first_words):
                 if key in names.titles and names_a_source(key, quote.text[start:end]):
                     self._put_pointer(key, "names", source_id)
-                if key in names.subjects and key not in filed_keys and is_quotable(quote):
+                is_wanted = key in names.subjects and key not in filed_keys
+                if is_wanted and is_quotable(quote) and names_a_subject(key, quote.text, start, end):
                     mention = Mention(
                         quote, spelling_at(quote.text, start, end), mention_penalty(quote, start)
                     )

@@ -25,6 +25,7 @@ from citewiki.store.view.caching import ViewCaches, cached_per_view
 from citewiki.store.view.source_relations import ALL_RELATIONS
 from citewiki.store.view.subjects import Subject
 from citewiki.text.names import name_key
+from citewiki.text.subject_keys import possible_keys
 
 ID_SUFFIX_MARK = "~"
 """A restricted view may show one stored page as several. Their ids are the stored id, this and a hash."""
@@ -202,9 +203,12 @@ class View(ABC):
         They are only candidates. Look each one up with `card` or `source_known_as`, and show none.
         """
 
-    def key_of(self, name: str) -> str:
-        """Return a name's key. A spelling that a person has split from its look-alikes has its own."""
-        return subjects.key_of(self, name)
+    def key_of(self, name: str, subject_type: str = "concept") -> str:
+        """Return a name's key. A spelling that a person has split from its look-alikes has its own.
+
+        The type matters for a new name that ends in "s", which an entity's name keeps.
+        """
+        return subjects.key_of(self, name, subject_type)
 
     def key_meant_in(self, key: str, quotes: Collection[Quote]) -> str:
         """Return what a name stands for among these quotes, where a person has split it."""
@@ -225,7 +229,10 @@ class View(ABC):
 
     def sources_naming(self, name: str) -> list[str]:
         """Return the sources in which `read` found this very spelling."""
-        return name_queries.sources_with_spelling(self, name_key(name), name)
+        source_ids: set[str] = set()
+        for key in possible_keys(name):
+            source_ids.update(name_queries.sources_with_spelling(self, key, name))
+        return sorted(source_ids)
 
     def member_title(self, member: str) -> str:
         """Return the title of a page's member, which is a name key, or `source:` and an id."""

@@ -21,7 +21,7 @@ from citewiki.core.records.decisions import (
 from citewiki.core.records.sources import Quote
 from citewiki.store.queries.filings import count_sources_filed_under, filing_refs_using_name
 from citewiki.store.queries.names import KeyJoin, Spelling, joins_from, sources_with_main_subject
-from citewiki.text.names import name_key
+from citewiki.text.subject_keys import NameUsage, possible_keys
 
 if TYPE_CHECKING:
     from citewiki.store.view.interface import View
@@ -80,12 +80,29 @@ def build_subject(view: View, key: str) -> Subject | None:
     )
 
 
-def key_of(view: View, name: str) -> str:
-    key = name_key(name)
+def key_of(view: View, name: str, subject_type: str) -> str:
+    key = _key_of_spelling(view, name, subject_type)
     for sense in view.decisions(Sense, about=[Sense.lookup_key(key)]):
         if sense.name == name:
             return sense.other_key
     return key
+
+
+def _key_of_spelling(view: View, name: str, subject_type: str) -> str:
+    """Choose between a proper name and a plural, by the subjects that the view has."""
+    keys = possible_keys(name)
+    plain_key = keys[-1]
+    if len(keys) == 1:
+        return plain_key
+    known_keys = [key for key in keys if view.subject(key) or view.card(key)]
+    for spelling in sorted(view.spelling_counts(known_keys)):
+        if spelling.name == name:
+            return spelling.key
+    if name.islower() and plain_key in known_keys:
+        return plain_key
+    if known_keys and known_keys[0] != plain_key:
+        return known_keys[0]
+    return NameUsage().subject_key(name, subject_type)
 
 
 def key_meant_in(view: View, key: str, quotes: Collection[Quote]) -> str:

@@ -19,6 +19,7 @@ from citewiki.store.view.interface import ID_SUFFIX_MARK, View
 from citewiki.store.view.subjects import Subject
 from citewiki.text.escaping import file_name
 from citewiki.text.names import name_key
+from citewiki.text.subject_keys import possible_keys
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ def _subject_kept_without_sources(view: View, stored: VisibleIdentity, keys: lis
         # A writer started it. It shows under that title, to those who may read one of its passages.
         if all(view.hides_any(statement.saw) for statement in page.statements):
             return None
-        key = name_key(page.started_as)
+        key = page.of if page.of in possible_keys(page.started_as) else name_key(page.started_as)
         return Subject(
             keys=(key,),
             title=page.started_as,
@@ -137,9 +138,9 @@ def _redirect_identity(view: View, stored: VisibleIdentity) -> VisibleIdentity |
         return None
     for target in find_identities(view, target_row):
         if target.subject:
-            is_shown = (
-                _is_visible_name(view, stored.path, target.subject) and name_key(stored.title) in target.keys
-            )
+            is_shown = _is_visible_name(view, stored.path, target.subject) and not set(
+                target.keys
+            ).isdisjoint(possible_keys(stored.title))
         else:
             is_shown = not target.is_renamed
         if is_shown and fold_path(target.path) != fold_path(stored.path):
@@ -206,6 +207,6 @@ def _is_named_after(path: str, subject: Subject) -> bool:
 
 
 def _keys_of_path(path: str) -> set[str]:
-    """Return the name keys of a file's name, with its number and without."""
+    """Return the possible keys of a file's name, with its number and without."""
     stem = stem_of(path)
-    return {name_key(stem), name_key(without_number(stem))}
+    return {*possible_keys(stem), *possible_keys(without_number(stem))}

@@ -12,7 +12,7 @@ from citewiki.store.view.caching import cached_per_commit
 from citewiki.store.view.file_names import split_number, stem_of, with_number, with_stem, without_number
 from citewiki.store.view.interface import View
 from citewiki.store.view.visible_identity import VisibleIdentity, find_identities
-from citewiki.text.names import name_key
+from citewiki.text.subject_keys import possible_keys
 
 
 @cached_per_commit
@@ -29,9 +29,10 @@ def find_identity_at(view: View, path: str) -> VisibleIdentity | None:
     """Find the page that the view shows at a path. It may be stored at another."""
     name = without_number(stem_of(path))
     rows = rows_at(view.index, path) + _namesakes(view, with_stem(path, name))
-    subject_row = find_subject_row(view.index, name_key(name))
-    if subject_row:
-        rows.append(subject_row)
+    for key in possible_keys(name):
+        subject_row = find_subject_row(view.index, key)
+        if subject_row:
+            rows.append(subject_row)
     for row in rows:
         for identity in identities_with_paths(view, row):
             if fold_path(identity.path) == fold_path(path):

@@ -21,6 +21,7 @@ from citewiki.llm.backends.builtin.prose import Sentence
 from citewiki.text.frequency import zipf
 from citewiki.text.names import name_key
 from citewiki.text.stems import snowball_stem
+from citewiki.text.subject_keys import NameUsage, unmarked
 
 _PERSONAL_NAME = regex.compile(r"(\p{Lu}\p{Ll}+)(?: \p{Lu}(?:\p{Ll}+|\.))? (\p{Lu}\p{Ll}+)")
 _DEFINING_VERBS = frozenset({"is", "are", "refers", "means", "ist", "est", "é", "es", "è", "—", "是"})
@@ -52,6 +53,8 @@ class Candidate:
     sentences: dict[int, bool] = field(default_factory=dict)
     """The sentences that hold it in any spelling, and whether it opens each."""
     aliases: list[str] = field(default_factory=list)
+    keeps_ending: bool = False
+    """It looks like a plural, but the source writes it as a proper name."""
 
     @cached_property
     def telling_uses(self) -> list[Phrase]:
@@ -60,6 +63,8 @@ class Candidate:
 
     @cached_property
     def is_name(self) -> bool:
+        if self.keeps_ending:
+            return True
         uses = self.telling_uses
         if self.language == "de" and uses[0].text.istitle():
             # Every noun has a capital. A name is known in English too, or is short and new.
@@ -81,6 +86,8 @@ class Candidate:
         uses = plain if plain and not self.is_name else self.telling_uses
         spellings = Counter(use.text for use in uses)
         name = spellings.most_common(1)[0][0]
+        if self.keeps_ending:
+            return name
         if name.endswith("s") and name[:-1] in spellings:
             return name[:-1]
         if self.language != "en":
@@ -107,12 +114,19 @@ def _keeps_small_letter(use: Phrase) -> bool:
 def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
     tokens = {sentence.number: tokens_of(sentence.text, language) for sentence in prose}
     capitalised = {word for each in tokens.values() for word in inner_capitals(each)}
+    usage = NameUsage(sentence.text for sentence in prose)
     found: dict[str, Candidate] = defaultdict(lambda: Candidate(language))
     for number, each in tokens.items():
         for phrase in phrases_in(each, language, capitalised):
-            candidate = found[name_key(phrase.text)]
+            key = _key_of_phrase(phrase, usage, language)
+            candidate = found[key]
+            candidate.keeps_ending = key != unmarked(key)
             candidate.uses.append(phrase)
             candidate.sentences.setdefault(number, phrase.opens)
+    # A proper name needs its own key only where the source also has the common noun.
+    for key in list(found):
+        if unmarked(key) not in found:
+            found[unmarked(key)] = found.pop(key)
     if language in _STEMMED:
         _join_inflections(found, language)
     _join_surnames(found)
@@ -122,6 +136,14 @@ def gather(prose: list[Sentence], language: str) -> dict[str, Candidate]:
         for long, short in abbreviations(sentence.text, language):
             _join_abbreviation(found, long, short)
     return {key: candidate for key, candidate in found.items() if key and candidate.uses}
+
+
+def _key_of_phrase(phrase: Phrase, usage: NameUsage, language: str) -> str:
+    """A phrase in lower case is a term, unless it is the subject of its sentence, as in "pandas is"."""
+    is_term = phrase.text.islower() and not _keeps_small_letter(phrase)
+    if is_term or (language != "en" and not phrase.is_name):
+        return name_key(phrase.text)
+    return usage.subject_key(phrase.text)
 
 
 def _join_inflections(found: dict[str, Candidate], language: str) -> None:

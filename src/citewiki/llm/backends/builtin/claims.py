@@ -9,7 +9,8 @@ from citewiki.llm.backends.builtin.candidates import Subject
 from citewiki.llm.backends.builtin.lexicon import FUNCTION_WORDS
 from citewiki.llm.backends.builtin.prose import LONGEST_NOTE, Sentence
 from citewiki.text.mentions import find_mentions
-from citewiki.text.names import folded_words, name_key
+from citewiki.text.names import folded_words
+from citewiki.text.subject_keys import NameUsage, names_a_subject
 
 _CLAIMS_FOR_TOPIC, _CLAIMS_FOR_MAIN, _CLAIMS_FOR_OTHER = 30, 8, 4
 _LONGEST_CLAIM = 3
@@ -76,14 +77,19 @@ def _worths(subjects: list[Subject], prose: list[Sentence], focus: str) -> dict[
 
 def _mentions(subjects: list[Subject], prose: list[Sentence]) -> list[dict[str, int]]:
     """For each sentence, the subjects that it names and how prominently."""
-    names = {name_key(name): s.named.name for s in subjects for name in (s.named.name, *s.named.aliases)}
+    usage = NameUsage(sentence.text for sentence in prose)
+    names = {}
+    for subject in subjects:
+        for name in (subject.named.name, *subject.named.aliases):
+            names[usage.subject_key(name, subject.named.type)] = subject.named.name
     starts = {key.partition(" ")[0] for key in names}
     mentions = []
     for sentence in prose:
         number, text = sentence.number, sentence.text
         named = {s.named.name: _OPENS * s.sentences[number] for s in subjects if number in s.sentences}
         for key, start, end in find_mentions(text, names, starts):
-            named[names[key]] = max(named.get(names[key], -1), _prominence(text, start, end))
+            if names_a_subject(key, text, start, end):
+                named[names[key]] = max(named.get(names[key], -1), _prominence(text, start, end))
         mentions.append(named)
     return mentions
 

@@ -8,6 +8,7 @@ from citewiki.llm.backends.builtin.prose import LONGEST_NOTE, Sentence
 from citewiki.text.frequency import zipf
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import UNSPACED, WORD, fold, name_key
+from citewiki.text.subject_keys import possible_keys
 
 _LONGEST_TITLE = 12
 
@@ -24,7 +25,9 @@ def take_topic(title: str, prose: list[Sentence], found: dict[str, Candidate]) -
     if not defined and all(w in GENERIC or w.isdigit() or is_function_word(w) for w in key.split()):
         return None
     aliased = {name_key(alias): other for other, each in found.items() for alias in each.aliases}
-    candidate = found.pop(aliased.get(key, key), None)
+    # A title has no verb, so the source's phrases tell whether it is a proper name or a plural.
+    spelled_keys = [candidate_key for candidate_key in possible_keys(name) if candidate_key in found]
+    candidate = found.pop(aliased.get(key, spelled_keys[0] if spelled_keys else key), None)
     if candidate and not regex.search(f"[{UNSPACED}]", name):
         topic = _as_titled(candidate, name)
     elif spelling := _spelling(name, prose, found, is_certain=bool(defined or candidate)):
