@@ -1,20 +1,21 @@
-"""The command line. It translates arguments, results and errors, and no more.
+"""The command line. It only translates arguments, results and errors.
 
-Each module here registers its commands as it is imported. One whose name starts with `_` is slow to
-load, and is imported when it is needed.
+`commands/` has one module for each command, and `reports/` has the output that several commands share.
+Every command module is imported at start-up, so each imports the library inside its functions, which
+keeps `--help` quick.
 """
 
 import gc
 import pkgutil
 from importlib import import_module
 
-from citewiki.interfaces.cli.frame import main
-
-# Records hold no cycles, and looking for some at the usual rate takes a tenth of a command's time.
-gc.set_threshold(50_000)
-
-for _module in pkgutil.iter_modules(__path__):
-    if not _module.name.startswith("_"):
-        import_module(f"{__name__}.{_module.name}")
+from citewiki.interfaces.cli import commands
+from citewiki.interfaces.cli.app import main
 
 __all__ = ["main"]
+
+# Records hold no cycles, and collecting garbage at the usual rate takes a tenth of a command's time.
+gc.set_threshold(50_000)
+
+for _module in pkgutil.iter_modules(commands.__path__):
+    import_module(f"{commands.__name__}.{_module.name}")

@@ -1,0 +1,50 @@
+"""`citewiki ingest`: add sources to the wiki."""
+
+from typing import Any
+
+import click
+
+from citewiki.interfaces.cli.exit_status import ingest_status
+from citewiki.interfaces.cli.options import POSITIVE_SECONDS, cost_options, model_options, password_option
+from citewiki.interfaces.cli.reports.ingest import ingest_lines
+from citewiki.interfaces.cli.session import Session, command
+
+
+@command("ingest")
+@click.argument("paths", metavar="[PATH or URL]...", nargs=-1)
+@click.option("--focus", metavar="TEXT", help="Tell the model what to look for in these sources.")
+@click.option("--note", metavar="TEXT", help="Show this note of yours on each source's page.")
+@click.option(
+    "--access", metavar="GROUP", help="Close these sources to all but this group. This is experimental."
+)
+@click.option(
+    "--mask/--no-mask", default=None, help="Replace personal data before any text goes to a model or agent."
+)
+@click.option(
+    "--local-only/--no-local-only", default=None, help="Send these sources only to models on this machine."
+)
+@password_option
+@click.option(
+    "--encoding", metavar="NAME", help="Read text that is not Unicode in this encoding, such as windows-1250."
+)
+@click.option("--read-images", is_flag=True, help="Also run OCR on the images inside documents.")
+@click.option("--again", is_flag=True, help="Convert unchanged files too, for example after installing OCR.")
+@click.option(
+    "--fetch-timeout",
+    type=POSITIVE_SECONDS,
+    default=120,
+    show_default=True,
+    metavar="SECONDS",
+    help="Limit the time for fetching one address.",
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Convert, read and embed on the workers of this Dask scheduler."
+)
+@click.option("--dry-run", is_flag=True, help="Estimate the calls, tokens and cost, and change nothing.")
+@cost_options
+@model_options
+def ingest(session: Session, paths: tuple[str, ...], **options: Any) -> int:
+    """Add files, folders or web addresses, or else what changed in raw/."""
+    result = session.wiki.ingest(*paths, **options)
+    session.print_result(result, ingest_lines(result))
+    return ingest_status(result)

@@ -1,0 +1,74 @@
+"""`citewiki search`: find sentences."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, BinaryIO, Literal
+
+import click
+
+from citewiki.interfaces.cli.batch import batch_option, read_batch, require_text_or_batch
+from citewiki.interfaces.cli.options import filter_options
+from citewiki.interfaces.cli.reports.answers import indent_quote
+from citewiki.interfaces.cli.session import Session, command, show_help_if_asked
+from citewiki.interfaces.cli.terminal import bold, dim, print_json, print_notes
+
+if TYPE_CHECKING:
+    from citewiki.operations.query.filters import Filters
+    from citewiki.operations.query.find import SearchHit
+
+
+@command("search", takes_free_text=True)
+@click.argument("words", metavar="[Q]", required=False)
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 1_000_000),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Show at most N hits.",
+)
+@click.option("--by", type=click.Choice(["source"]), help="Show one hit for each source.")
+@batch_option('{"query": …}')
+@filter_options
+def search(
+    session: Session,
+    words: str | None,
+    limit: int,
+    by: Literal["source"] | None,
+    batch: BinaryIO | None,
+    filters: "Filters",
+) -> None:
+    """Find sentences in the sources and on the pages."""
+    show_help_if_asked(words)
+    words = require_text_or_batch(words, batch, name="query")
+    if batch:
+        for row in read_batch(batch, required="query"):
+            print_json({"hits": session.wiki.search(row["query"], limit=limit, by=by, filters=filters)})
+        print_notes(session.wiki.search_warnings)
+        return
+    hits = session.wiki.search(words, limit=limit, by=by, filters=filters)
+    session.print_result({"hits": hits, "warnings": session.wiki.search_warnings}, _hit_lines(hits))
+    if not session.as_json:
+        print_notes(session.wiki.search_warnings)
+
+
+def _hit_lines(hits: list["SearchHit"]) -> Iterator[str]:
+    for hit in hits:
+        # A section often has the title's words, which are then shown once.
+        parts = dict.fromkeys([hit.title, hit.standing, hit.section, _describe_kind(hit)])
+        heading = ", ".join(part for part in parts if part)
+        yield f"{bold(heading)}  {dim(hit.location)}"
+        yield indent_quote(hit.text, prefix="  ")
+        yield dim(f"  {'; '.join(hit.why)}")
+    if not hits:
+        yield "Nothing matches."
+
+
+def _describe_kind(hit: "SearchHit") -> str:
+    """Say what kind of text the hit is, unless it is a source's own sentence."""
+    from citewiki.operations.query.results import VOICES
+
+    if hit.kind == "sentence":
+        return VOICES.get(hit.voice, "")
+    if hit.kind == "adopted":
+        return "your page, not evidence"
+    return hit.kind
