@@ -13,6 +13,7 @@ import argparse
 import hashlib
 import io
 import json
+from dataclasses import dataclass
 from pathlib import Path
 
 import onnx
@@ -31,8 +32,17 @@ INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 TOLERANCE = 1e-3
 
 
-class Positional(torch.nn.Module):
-    """The exporter passes inputs by position, and wants one tensor back."""
+@dataclass(frozen=True)
+class StoredTensor:
+    """The type of a tensor, and its range of bytes in the file of weights."""
+
+    data_type: int
+    offset: int
+    length: int
+
+
+class PositionalModel(torch.nn.Module):
+    """Wraps a model for the exporter, which passes inputs by position and expects one tensor back."""
 
     def __init__(self, inner):
         super().__init__()
@@ -42,18 +52,19 @@ class Positional(torch.nn.Module):
         return self.inner(input_ids, attention_mask=attention_mask, token_type_ids=token_type_ids)[0]
 
 
-def sample(rows, tokens):
-    """A batch with padding: without any, tracing would leave the mask out."""
+def sample_batch(*, rows, tokens):
+    """Return random inputs with padding. Without padding, tracing would leave the mask out of the graph."""
     ids = torch.randint(10, 1000, (rows, tokens), generator=torch.Generator().manual_seed(0))
-    mask = (torch.arange(tokens) < torch.arange(tokens, tokens - rows, -1)[:, None]).long()
+    row_lengths = torch.arange(tokens, tokens - rows, -1)
+    mask = (torch.arange(tokens) < row_lengths[:, None]).long()
     return ids, mask, torch.zeros_like(ids)
 
 
-def traced(module):
+def trace_to_onnx(module):
     stream = io.BytesIO()
     torch.onnx.export(
         module,
-        sample(2, 12),
+        sample_batch(rows=2, tokens=12),
         stream,
         dynamo=False,
         opset_version=17,
@@ -65,26 +76,36 @@ def traced(module):
     return onnx.load_from_string(stream.getvalue())
 
 
-def stored_tensors(path):
-    """Each tensor's (type, offset, length). The file starts with the length of its JSON table."""
+def read_stored_tensors(path):
+    """Return the floating-point tensors of a safetensors file, by name.
+
+    The file starts with the length of a JSON table, which is followed by the table and then the data.
+    """
     with path.open("rb") as file:
-        table = json.loads(file.read(int.from_bytes(file.read(8), "little")))
+        table_length = int.from_bytes(file.read(8), "little")
+        table = json.loads(file.read(table_length))
         data_start = file.tell()
-    return {
-        name: (STORED_TYPES[entry["dtype"]], data_start + span[0], span[1] - span[0])
-        for name, entry in table.items()
-        if entry.get("dtype") in STORED_TYPES and (span := entry["data_offsets"])
-    }
+    tensors = {}
+    for name, entry in table.items():
+        if entry.get("dtype") in STORED_TYPES:
+            start, end = entry["data_offsets"]
+            data_type = STORED_TYPES[entry["dtype"]]
+            tensors[name] = StoredTensor(data_type, offset=data_start + start, length=end - start)
+    return tensors
 
 
-def detach_weights(graph, stored):
-    """Half-precision weights get a cast, which onnxruntime carries out once, as it loads the graph."""
+def detach_weights(graph, stored_tensors):
+    """Replace the weights in the graph by references to the file of weights.
+
+    Half-precision weights get a cast, which onnxruntime carries out once, as it loads the graph.
+    """
     for tensor in graph.initializer:
         name = tensor.name.removeprefix("inner.")
-        if name not in stored:
+        if name not in stored_tensors:
             continue
-        tensor.data_type, offset, length = stored[name]
-        onnx.external_data_helper.set_external_data(tensor, WEIGHTS, offset, length)
+        stored = stored_tensors[name]
+        tensor.data_type = stored.data_type
+        onnx.external_data_helper.set_external_data(tensor, WEIGHTS, stored.offset, stored.length)
         tensor.ClearField("raw_data")
         if tensor.data_type != onnx.TensorProto.FLOAT:
             cast = onnx.helper.make_node("Cast", [name], [tensor.name], to=onnx.TensorProto.FLOAT)
@@ -92,57 +113,69 @@ def detach_weights(graph, stored):
             tensor.name = name
 
 
-def use_integers(model):
-    """Multiply by the weights in 8 bits. onnxruntime rounds them once, as it loads the graph.
+def quantize_weights(model):
+    """Make the graph multiply by 8-bit weights. onnxruntime rounds them once, as it loads the graph.
 
-    They keep to 7 bits, since sums of larger ones overflow on processors without VNNI.
+    The values keep to 7 bits, since sums of larger ones overflow on processors without VNNI.
     """
-    graph, make = model.graph, onnx.helper.make_node
+    graph = model.graph
     weights = {tensor.name for tensor in graph.initializer}
-    turned = {
+    transposed_weights = {
         node.output[0] for node in graph.node if node.op_type == "Transpose" and node.input[0] in weights
     }
     graph.initializer.append(onnx.helper.make_tensor("largest", onnx.TensorProto.FLOAT, [], [63]))
     nodes = []
     for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in turned:
+        if node.op_type == "MatMul" and node.input[1] in transposed_weights:
+            nodes += quantized_matmul_nodes(node)
+        else:
             nodes.append(node)
-            continue
-        given, weight = node.input
-        size, peak, scale, scaled, whole, small = (f"{weight}:{step}" for step in range(6))
-        nodes += [
-            make("Abs", [weight], [size]),
-            make("ReduceMax", [size], [peak], axes=[0], keepdims=0),
-            make("Div", [peak, "largest"], [scale]),
-            make("Div", [weight, scale], [scaled]),
-            make("Round", [scaled], [whole]),
-            make("Cast", [whole], [small], to=onnx.TensorProto.INT8),
-            make("DynamicQuantizeMatMul", [given, small, scale], node.output, domain="com.microsoft"),
-        ]
     graph.ClearField("node")
     graph.node.extend(nodes)
     model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
 
 
+def quantized_matmul_nodes(matmul):
+    """Return the nodes that replace a MatMul. They scale each column of its weight to the integer range."""
+    make_node = onnx.helper.make_node
+    operand, weight = matmul.input
+    magnitude, peak, scale, scaled, rounded, quantized = (f"{weight}:{step}" for step in range(6))
+    return [
+        make_node("Abs", [weight], [magnitude]),
+        make_node("ReduceMax", [magnitude], [peak], axes=[0], keepdims=0),
+        make_node("Div", [peak, "largest"], [scale]),
+        make_node("Div", [weight, scale], [scaled]),
+        make_node("Round", [scaled], [rounded]),
+        make_node("Cast", [rounded], [quantized], to=onnx.TensorProto.INT8),
+        make_node(
+            "DynamicQuantizeMatMul", [operand, quantized, scale], matmul.output, domain="com.microsoft"
+        ),
+    ]
+
+
 def shorten_names(graph):
-    """The exporter names each value by its whole module path, which is most of the file."""
-    kept = {"", *(value.name for value in (*graph.input, *graph.output, *graph.initializer))}
-    short = {}
+    """Number the inner values. The exporter names each by its module path, which is most of the file."""
+    kept_names = {value.name for value in (*graph.input, *graph.output, *graph.initializer)}
+    kept_names.add("")  # An empty name stands for an optional input that is left out.
+    short_names = {}
     for node in graph.node:
-        node.name = node.doc_string = ""
+        node.name = ""
+        node.doc_string = ""
         for names in (node.input, node.output):
-            names[:] = [name if name in kept else short.setdefault(name, f"v{len(short)}") for name in names]
+            for position, name in enumerate(names):
+                if name not in kept_names:
+                    names[position] = short_names.setdefault(name, f"v{len(short_names)}")
 
 
 def largest_error(graph_bytes, folder, module):
+    """Return the largest difference between the outputs of the graph and of torch, on a sample."""
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(folder))
     session = onnxruntime.InferenceSession(graph_bytes, options)
-    batch = sample(3, 300)
-    named = dict(zip(INPUTS, batch, strict=True))
-    (output,) = session.run(
-        None, {wanted.name: named[wanted.name].numpy() for wanted in session.get_inputs()}
-    )
+    batch = sample_batch(rows=3, tokens=300)
+    tensors = dict(zip(INPUTS, batch, strict=True))
+    inputs = {graph_input.name: tensors[graph_input.name].numpy() for graph_input in session.get_inputs()}
+    (output,) = session.run(None, inputs)
     with torch.no_grad():
         return abs(output - module(*batch).numpy()).max()
 
@@ -152,14 +185,14 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("head", choices=HEADS)
     parser.add_argument("target", type=Path)
-    parser.add_argument("--int8", action="store_true", help="Faster, and a little less exact.")
+    parser.add_argument("--int8", action="store_true", help="Use 8-bit weights: faster, but less exact.")
     arguments = parser.parse_args()
     folder = arguments.folder.resolve()
 
     model = HEADS[arguments.head].from_pretrained(folder, attn_implementation="eager", dtype=torch.float32)
-    module = Positional(model).eval()
-    exported = traced(module)
-    detach_weights(exported.graph, stored_tensors(folder / WEIGHTS))
+    module = PositionalModel(model).eval()
+    exported = trace_to_onnx(module)
+    detach_weights(exported.graph, read_stored_tensors(folder / WEIGHTS))
     shorten_names(exported.graph)
     graph_bytes = exported.SerializeToString()
 
@@ -167,7 +200,7 @@ def main():
     if error > TOLERANCE:
         raise SystemExit(f"The graph's output differs from torch's by {error}.")
     if arguments.int8:
-        use_integers(exported)
+        quantize_weights(exported)
         shorten_names(exported.graph)
         graph_bytes = exported.SerializeToString()
         error = largest_error(graph_bytes, folder, module)

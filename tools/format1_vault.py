@@ -1,4 +1,4 @@
-"""Makes tests/release/vaults/format-1-unfinished.tar.gz, which has every form of page and waiting work.
+"""Make tests/release/vaults/format-1-unfinished.tar.gz, which has every form of page and waiting work.
 
 It needs the release of format 1, with that release's test support:
 
@@ -63,7 +63,9 @@ Die Schleuse ist im Winter geschlossen, weil das Eis die Tore beschädigt.
 }
 
 
-def pump(given):
+def pump_statements(given):
+    """Return a page with every form of statement: fields, code, lists, a table, a timeline and more."""
+
     def cell(text, words, row, column):
         return say(given, text, words, section="Models", group=row, column=column, corner="Model")
 
@@ -102,7 +104,8 @@ def pump(given):
     ]
 
 
-def lock(given):
+def lock_statements(given):
+    """Return a page in German, so that its headings are translated."""
     return [
         say(given, "Die Schleuse verbindet den Hafen mit dem Kanal.", "verbindet", section="lead"),
         say(given, "Die Schleuse ist im Winter geschlossen.", "Winter", section="details"),
@@ -110,28 +113,32 @@ def lock(given):
     ]
 
 
-def write(given):
-    writer = {"Pump": pump, "Schleuse": lock}.get(given["page"]["title"])
+def reply_to_write(given):
+    """Write each of the two pages once, and leave every other page empty."""
     if "rejected" in given:
         raise ValueError(given["rejected"])
-    return {"statements": writer(given)} if writer and "statements" not in given else {"statements": []}
+    writers = {"Pump": pump_statements, "Schleuse": lock_statements}
+    writer = writers.get(given["page"]["title"])
+    if writer is None or "statements" in given:
+        return {"statements": []}
+    return {"statements": writer(given)}
 
 
-def correct(given):
-    wrong = next(
-        statement["id"] for statement in given["statements"] if "loud at night." in statement["text"]
-    )
-    return {"statements": [say(given, "At night the pump is loud.", "loud", section="lead")], "drop": [wrong]}
+def reply_to_correct(given):
+    """Replace the statement about the noise by a reworded one."""
+    old = next(statement for statement in given["statements"] if "loud at night." in statement["text"])
+    new = say(given, "At night the pump is loud.", "loud", section="lead")
+    return {"statements": [new], "drop": [old["id"]]}
 
 
-def edit(vault: Driver, path: str, old: str, new: str) -> None:
+def edit_file(vault: Driver, path: str, old: str, new: str) -> None:
     text = vault.read(path)
     if old not in text:
         raise ValueError(f"{old} is not in:\n{text}")
     vault.write(path, text.replace(old, new, 1))
 
 
-def add(vault: Driver, *names: str) -> list[str]:
+def add_sources(vault: Driver, *names: str) -> list[str]:
     for name in names:
         vault.write(f"raw/{name}.md", SOURCES[name])
     return [f"raw/{name}.md" for name in names]
@@ -142,51 +149,60 @@ def submit(vault: Driver, task: dict, **overrides) -> None:
 
 
 def write_pages(vault: Driver) -> None:
-    edit(vault, "AGENTS.md", "kind of thing.\n", "kind of thing.\n\n- Fields: maker\n")
-    scripted.ingest(vault, *add(vault, "manual", "survey"), read=file_under("Pump", "Basin"), write=write)
+    """Write pages with a judge and without one, correct one, and save an answer."""
+    edit_file(vault, "AGENTS.md", "kind of thing.\n", "kind of thing.\n\n- Fields: maker\n")
+    scripted.ingest(
+        vault, *add_sources(vault, "manual", "survey"), read=file_under("Pump", "Basin"), write=reply_to_write
+    )
     vault("correct", "Pump", "Put the time first.", "--model", "agent", "--yes", status=None)
-    scripted.answer_all(vault, write=correct)
+    scripted.answer_all(vault, write=reply_to_correct)
     vault("query", "Is the basin dry in August?", "--save")
     vault("config", "model", "agent")
     vault("config", "model.check", "builtin")
-    vault("ingest", *add(vault, "bericht"), status=None)
-    scripted.answer_all(vault, read=file_under("Schleuse"), write=write)
+    vault("ingest", *add_sources(vault, "bericht"), status=None)
+    scripted.answer_all(vault, read=file_under("Schleuse"), write=reply_to_write)
     vault("config", "model", "builtin")
 
 
 def record_edits(vault: Driver) -> None:
-    edit(vault, PUMP, "needs oil in winter.", "needs thin oil in winter.")
-    edit(vault, PUMP, "| rubber", "| worn rubber")
-    edit(vault, PUMP, "## Open questions\n", "## Open questions\n\nAsk the keeper first.\n")
-    edit(vault, "wiki/concepts/Schleuse.md", "## Einzelheiten\n", "## Einzelheiten\n\nMeine Notiz.\n")
+    """Edit pages by hand, as a person does, and have the edits recorded."""
+    edit_file(vault, PUMP, "needs oil in winter.", "needs thin oil in winter.")
+    edit_file(vault, PUMP, "| rubber", "| worn rubber")
+    edit_file(vault, PUMP, "## Open questions\n", "## Open questions\n\nAsk the keeper first.\n")
+    edit_file(vault, "wiki/concepts/Schleuse.md", "## Einzelheiten\n", "## Einzelheiten\n\nMeine Notiz.\n")
     vault("rebuild")
     vault("rename", "Basin", "Lower basin")
 
 
-def leave_work(vault: Driver) -> None:
+def leave_pending_work(vault: Driver) -> None:
+    """Leave proposals that wait for a reviewer, and tasks that wait for an agent."""
     settings = vault.read("citewiki.toml")
     vault.write("citewiki.toml", f'approval = "all"\n{settings}')
     vault("query", "What does the basin hold?", "--save", status=None)
     vault("undo", status=None)
-    vault("ingest", *add(vault, "valve"), "--model", "agent", status=3)
+    vault("ingest", *add_sources(vault, "valve"), "--model", "agent", status=3)
     while task := vault("tasks", "next", status=None)["task"]:
         submit(vault, task, read=file_under("Valve"))
     vault.write("citewiki.toml", settings)
-    vault("ingest", *add(vault, "crane"), "--model", "agent", status=3)
-    while (task := vault("tasks", "next")["task"])["kind"] != "write":
+    vault("ingest", *add_sources(vault, "crane"), "--model", "agent", status=3)
+    while True:
+        task = vault("tasks", "next")["task"]
+        if task["kind"] == "write":
+            break
         submit(vault, task, read=file_under("Crane"))
     vault("steer", "Pump", "Keep it short.", "--model", "agent", status=3)
     vault("tasks", "list")
 
 
-def _bare(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+def clean_member(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Leave git, skills, locks and the index out of the archive. Clear the owner and time of the rest."""
     name = Path(member.name).name
     if name in (".git", ".claude", ".agents", "lock", "tasks.lock") or name.startswith("index.sqlite"):
         return None
     return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
-if __name__ == "__main__":
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"CITEWIKI_LOCAL": "off", "XDG_CONFIG_HOME": folder}
         vault = Driver(Path(folder) / "vault")
@@ -194,6 +210,10 @@ if __name__ == "__main__":
         vault.git("config", "user.name", "citewiki")
         write_pages(vault)
         record_edits(vault)
-        leave_work(vault)
+        leave_pending_work(vault)
         with tarfile.open(ARCHIVE, "x:gz") as archive:
-            archive.add(vault.root, "vault", filter=_bare)
+            archive.add(vault.root, "vault", filter=clean_member)
+
+
+if __name__ == "__main__":
+    main()

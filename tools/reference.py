@@ -1,73 +1,99 @@
-"""Writes docs/reference/ from the code: `make reference`."""
+"""Write docs/reference/ from the code. `make reference` runs this."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import reference_entries
-from reference_entries import SHARED_OPTIONS, Entry, Part
+from reference_entries import Entry, Field
 
-ROOT = Path(__file__).parents[1]
-_NOTE = "<!-- Written by `make reference`. Edit the code, not this file. -->"
+REFERENCE_FOLDER = Path(__file__).parents[1] / "docs/reference"
+_GENERATED_NOTICE = "<!-- Written by `make reference`. Edit the code, not this file. -->"
+_SHARED_OPTIONS = ("--json", "--vault", "--user", "--model", "--base-url", "--parallel", "--timeout")
+"""These are described once, at the top of the page of commands."""
 
 
 def pages() -> dict[Path, str]:
-    written = {"commands": _commands(), "python": _python(), "mcp": _tools(), "http": _routes()}
-    return {
-        ROOT / f"docs/reference/{name}.md": "\n\n".join(filter(None, [_NOTE, *blocks])) + "\n"
-        for name, blocks in written.items()
+    """Return the text of each page of the reference, by its path."""
+    blocks_by_name = {
+        "commands": _command_blocks(),
+        "python": _python_blocks(),
+        "mcp": _tool_blocks(),
+        "http": _route_blocks(),
     }
+    texts = {}
+    for name, blocks in blocks_by_name.items():
+        body = "\n\n".join(block for block in blocks if block)
+        texts[REFERENCE_FOLDER / f"{name}.md"] = f"{_GENERATED_NOTICE}\n\n{body}\n"
+    return texts
 
 
-def _commands() -> Iterator[str]:
-    entries = list(reference_entries.commands())
+def _command_blocks() -> Iterator[str]:
+    commands = {command.name: command for command in reference_entries.commands()}
     yield "# Commands\n\n[Scripting](../scripting.md) has the exit statuses and the JSON. Most commands take:"
-    shared = [own for entry in entries if entry.name == "query" for own in entry.parts]
-    yield _options(own for own in shared if own.name in SHARED_OPTIONS)
-    for entry in entries:
-        yield from (f"## {entry.name}", f"```\n{entry.usage}\n```", entry.about)
-        yield _options(own for own in entry.parts if own.name not in SHARED_OPTIONS)
-        yield "It takes `--model` and its options." * any(own.name == "--base-url" for own in entry.parts)
+    # `query` takes all the shared options.
+    yield _option_table(option for option in commands["query"].fields if option.name in _SHARED_OPTIONS)
+    for command in commands.values():
+        yield f"## {command.name}"
+        yield f"```\n{command.usage}\n```"
+        yield command.description
+        yield _option_table(option for option in command.fields if option.name not in _SHARED_OPTIONS)
+        if any(option.name == "--base-url" for option in command.fields):
+            yield "It takes `--model` and its options."
 
 
-def _options(parts: Iterable[Part]) -> str:
-    return _table(
-        ("Option", "Effect"), [(f"`{own.name} {own.shape}".strip() + "`", own.about) for own in parts]
-    )
+def _option_table(options: Iterable[Field]) -> str:
+    rows = []
+    for option in options:
+        usage = f"{option.name} {option.type}".strip()
+        rows.append((f"`{usage}`", option.description))
+    return _table(("Option", "Effect"), rows)
 
 
-def _python() -> Iterator[str]:
+def _python_blocks() -> Iterator[str]:
     yield "# Python\n\n[Scripting](../scripting.md) has an example, and says what is public."
-    for entry in reference_entries.methods():
-        yield from (f"## {entry.name}", f"```python\n{entry.usage}\n```", entry.about)
+    for method in reference_entries.methods():
+        yield f"## {method.name}"
+        yield f"```python\n{method.usage}\n```"
+        yield method.description
     yield "## Records\n\nTheir fields are also the keys that `--json` prints."
-    yield _table(("Record", "Fields"), [(own.name, _fields(own)) for own in reference_entries.records()])
+    rows = [(record.name, _list_typed_fields(record)) for record in reference_entries.records()]
+    yield _table(("Record", "Fields"), rows)
 
 
-def _fields(record: Entry) -> str:
-    return ", ".join(f"`{own.name}: {own.shape}`" for own in record.parts)
+def _list_typed_fields(record: Entry) -> str:
+    return ", ".join(f"`{field.name}: {field.type}`" for field in record.fields)
 
 
-def _tools() -> Iterator[str]:
+def _tool_blocks() -> Iterator[str]:
     yield "# MCP tools\n\n[Coding agents](../agents.md) says how to connect."
-    for entry in reference_entries.tools():
-        yield from (f"## {entry.name}", entry.about)
-        yield _table(("Key", "Is", "Holds"), [(f"`{own.name}`", *own[1:]) for own in entry.parts])
+    for tool in reference_entries.tools():
+        yield f"## {tool.name}"
+        yield tool.description
+        rows = [(f"`{field.name}`", field.type, field.description) for field in tool.fields]
+        yield _table(("Key", "Is", "Holds"), rows)
 
 
-def _routes() -> Iterator[str]:
+def _route_blocks() -> Iterator[str]:
     yield "# HTTP routes\n\n[The reader](../reader.md) serves them. `/api/openapi.json` has their shapes."
-    rows = [
-        (f"`{own.name}`", ", ".join(f"`{part.name}`" for part in own.parts), own.about)
-        for own in reference_entries.routes()
-    ]
+    rows = []
+    for route in reference_entries.routes():
+        parameters = ", ".join(f"`{field.name}`" for field in route.fields)
+        rows.append((f"`{route.name}`", parameters, route.description))
     yield _table(("Route", "Takes", "Notes"), rows)
 
 
-def _table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return "| " + " | ".join(" ".join(own.split()).replace("|", "\\|") for own in cells) + " |"
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Return a Markdown table, or nothing if there are no rows."""
+    if not rows:
+        return ""
+    lines = [_table_row(header), "|---" * len(header) + "|"]
+    lines += [_table_row(row) for row in rows]
+    return "\n".join(lines)
 
-    return "\n".join([line(header), "|---" * len(header) + "|", *map(line, rows)]) if rows else ""
+
+def _table_row(cells: Iterable[str]) -> str:
+    escaped_cells = [" ".join(cell.split()).replace("|", "\\|") for cell in cells]
+    return f"| {' | '.join(escaped_cells)} |"
 
 
 if __name__ == "__main__":

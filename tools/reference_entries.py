@@ -1,12 +1,13 @@
-"""What the reference lists, read from the code: commands, Python names, JSON keys, tools and routes."""
+"""What the reference lists, read from the code: commands, methods, records, MCP tools and routes."""
 
 import dataclasses
 import inspect
 import re
 import tempfile
 import typing
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import click
 
@@ -18,108 +19,147 @@ from citewiki.operations.adopt.audit import Audit
 from citewiki.operations.adopt.survey import Survey
 from citewiki.wiki.doors import WholeWiki
 
-SHARED_OPTIONS = ("--json", "--vault", "--user", "--model", "--base-url", "--parallel", "--timeout")
+_LATE_IMPORTS = {"Audit": Audit, "Survey": Survey}
+"""The facade names these types in its annotations, but imports them only when they are used."""
+_MODULE_PREFIX = re.compile(r"\b(?:citewiki|collections|typing|pathlib|os|datetime)\.(?:\w+\.)*")
+_FUNCTION_REPR = re.compile(r"<function (\w+) at \w+>")
 
 
-class Part(NamedTuple):
+@dataclass(frozen=True)
+class Field:
+    """An option of a command, a field of a record, or a key of a tool or a route."""
+
     name: str
-    shape: str = ""
-    about: str = ""
+    type: str = ""
+    description: str = ""
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True)
+class Entry:
+    """A command, a method, a record, a tool or a route."""
+
     name: str
-    usage: str
-    about: str
-    parts: list[Part]
+    usage: str = ""
+    description: str = ""
+    fields: Sequence[Field] = ()
 
 
-def commands(group: click.Group = main, words: str = "") -> Iterator[Entry]:
+def commands(group: click.Group = main, prefix: str = "") -> Iterator[Entry]:
     for name, command in sorted(group.commands.items()):
-        context = click.Context(command)
-        if not isinstance(command, click.Group) or command.invoke_without_command:
-            usage = " ".join(["citewiki", words + name, *command.collect_usage_pieces(context)[1:]])
-            options = [part for own in command.params for part in _options(own, context)]
-            yield Entry(
-                words + name, usage, inspect.cleandoc(command.help or "").replace("\b\n", ""), options
-            )
         if isinstance(command, click.Group):
-            yield from commands(command, f"{words}{name} ")
+            yield from commands(command, f"{prefix}{name} ")
+        else:
+            yield _command_entry(prefix + name, command)
 
 
-def _options(option: click.Parameter, context: click.Context) -> Iterator[Part]:
-    if isinstance(option, click.Option):
-        value = "" if option.is_flag else option.make_metavar(context)
-        _, about = option.get_help_record(context) or ("", "")
-        yield from (Part(name, value, about) for name in (*option.opts, *option.secondary_opts))
+def _command_entry(name: str, command: click.Command) -> Entry:
+    context = click.Context(command)
+    _, *arguments = command.collect_usage_pieces(context)  # The first piece is "[OPTIONS]".
+    fields = []
+    for parameter in command.params:
+        if isinstance(parameter, click.Option):
+            fields += _option_fields(parameter, context)
+    return Entry(
+        name,
+        usage=" ".join(["citewiki", name, *arguments]),
+        description=inspect.cleandoc(command.help or "").replace("\b\n", ""),
+        fields=fields,
+    )
+
+
+def _option_fields(option: click.Option, context: click.Context) -> list[Field]:
+    """Return a field for each spelling of the option, such as --git and --no-git."""
+    metavar = "" if option.is_flag else option.make_metavar(context)
+    _, description = option.get_help_record(context) or ("", "")
+    return [Field(flag, metavar, description) for flag in (*option.opts, *option.secondary_opts)]
 
 
 def methods() -> Iterator[Entry]:
-    yield _method("Wiki", citewiki.Wiki.__init__)._replace(about=inspect.getdoc(citewiki.Wiki) or "")
-    for name, member in inspect.getmembers(citewiki.Wiki):
-        if not name.startswith("_"):
-            yield _method(f"Wiki.{name}", member)
+    wiki_class = citewiki.Wiki
+    constructor = "Wiki" + _signature_text(wiki_class.__init__)
+    yield Entry("Wiki", usage=constructor, description=inspect.getdoc(wiki_class) or "")
+    for member_name, member in inspect.getmembers(wiki_class):
+        if member_name.startswith("_"):
+            continue
+        name = f"Wiki.{member_name}"
+        usage = name if isinstance(member, property) else name + _signature_text(member)
+        yield Entry(name, usage=usage, description=inspect.getdoc(member) or "")
 
 
-def _method(name: str, member: Any) -> Entry:
-    if isinstance(member, property):
-        return Entry(name, name, inspect.getdoc(member) or "", [])
-    signature = inspect.signature(member)
-    given = [own for own in signature.parameters.values() if own.name != "self"]
-    usage = name + _plain(signature.replace(parameters=given))
-    return Entry(name, usage, inspect.getdoc(member) or "", [])
+def _signature_text(function: Any) -> str:
+    signature = inspect.signature(function)
+    parameters = [parameter for parameter in signature.parameters.values() if parameter.name != "self"]
+    return _without_module_names(signature.replace(parameters=parameters))
 
 
-def _plain(annotation: object) -> str:
+def _without_module_names(annotation: object) -> str:
     text = annotation.__name__ if type(annotation) is type else str(annotation)
-    text = re.sub(r"<function (\w+) at \w+>", r"\1", text)
-    return re.sub(r"\b(?:citewiki|collections|typing|pathlib|os|datetime)\.(?:\w+\.)*", "", text)
+    text = _FUNCTION_REPR.sub(r"\1", text)
+    return _MODULE_PREFIX.sub("", text)
 
 
 def records() -> Iterator[Entry]:
-    """All that a method takes or returns. Their fields are the keys of `--json`."""
-    found: list[type] = []
-    exported = [getattr(citewiki, name) for name in citewiki.__all__]
-    functions = [own for name, own in inspect.getmembers(WholeWiki, callable) if name[0] != "_"]
-    frontier = [*exported, *(hint for own in functions for hint in _hints(own).values())]
-    for hint in frontier:
-        for argument in typing.get_args(hint):
-            frontier += argument if isinstance(argument, list) else [argument]
-        if isinstance(hint, type) and dataclasses.is_dataclass(hint) and hint not in found:
-            found.append(hint)
-            frontier += _hints(hint).values()
-    for record in sorted(found, key=lambda own: (own.__name__, own.__module__)):
-        hints = _hints(record)
-        fields = [Part(own.name, _plain(hints[own.name])) for own in dataclasses.fields(record)]
-        yield Entry(record.__name__, "", "", [own for own in fields if not own.name.startswith("_")])
+    """Yield each dataclass that a method takes or returns. Their fields are the keys of `--json`."""
+    for record in sorted(_find_records(), key=lambda record: (record.__name__, record.__module__)):
+        hints = _type_hints(record)
+        fields = []
+        for field in dataclasses.fields(record):
+            if not field.name.startswith("_"):
+                fields.append(Field(field.name, _without_module_names(hints[field.name])))
+        yield Entry(record.__name__, fields=fields)
 
 
-def _hints(owner: object) -> dict[str, Any]:
-    """The facade imports some results late."""
-    return typing.get_type_hints(owner, localns={"Audit": Audit, "Survey": Survey})
+def _find_records() -> set[type]:
+    """Follow the annotations from the exported names and the public methods to every dataclass."""
+    unvisited = [getattr(citewiki, name) for name in citewiki.__all__]
+    for name, method in inspect.getmembers(WholeWiki, callable):
+        if not name.startswith("_"):
+            unvisited += _type_hints(method).values()
+
+    record_classes = set()
+    while unvisited:
+        hint = unvisited.pop()
+        if isinstance(hint, list):  # These are the parameters of a Callable.
+            unvisited += hint
+            continue
+        unvisited += typing.get_args(hint)
+        if isinstance(hint, type) and dataclasses.is_dataclass(hint) and hint not in record_classes:
+            record_classes.add(hint)
+            unvisited += _type_hints(hint).values()
+    return record_classes
+
+
+def _type_hints(annotated: object) -> dict[str, Any]:
+    return typing.get_type_hints(annotated, localns=_LATE_IMPORTS)
 
 
 def tools() -> Iterator[Entry]:
     for tool in (*read_tools.TOOLS, *write_tools.TOOLS):
-        given = _properties(tool.arguments.model_json_schema(), "argument")
-        result = _properties(tool.result.model_json_schema(mode="serialization"), "result")
-        yield Entry(tool.name, "", tool.description, [*given, *result])
-
-
-def _properties(schema: dict[str, Any], role: str) -> Iterator[Part]:
-    for name, own in schema.get("properties", {}).items():
-        is_required = role == "argument" and name in schema.get("required", ())
-        yield Part(name, role + ", required" * is_required, own.get("description", ""))
+        fields = []
+        arguments = tool.arguments.model_json_schema()
+        for name, schema in arguments.get("properties", {}).items():
+            kind = "argument, required" if name in arguments.get("required", ()) else "argument"
+            fields.append(Field(name, kind, schema.get("description", "")))
+        result = tool.result.model_json_schema(mode="serialization")
+        for name, schema in result.get("properties", {}).items():
+            fields.append(Field(name, "result", schema.get("description", "")))
+        yield Entry(tool.name, description=tool.description, fields=fields)
 
 
 def routes() -> Iterator[Entry]:
     with tempfile.TemporaryDirectory() as folder:
-        described = create_app(citewiki.Wiki.init(folder, git=False)).openapi()
-    for path, verbs in sorted(described["paths"].items()):
-        for verb, route in verbs.items():
-            parts = [Part(own["name"], own["in"]) for own in route.get("parameters", ())]
-            for body in route.get("requestBody", {}).get("content", {}).values():
-                name = body["schema"].get("$ref", "").rpartition("/")[2]
-                schema = described["components"]["schemas"].get(name, {})
-                parts += [Part(own, "body") for own in schema.get("properties", ())]
-            yield Entry(f"{verb.upper()} {path}", "", route.get("description", ""), parts)
+        openapi = create_app(citewiki.Wiki.init(folder, git=False)).openapi()
+    for path, routes_by_verb in sorted(openapi["paths"].items()):
+        for verb, route in routes_by_verb.items():
+            fields = _route_fields(route, openapi["components"]["schemas"])
+            yield Entry(f"{verb.upper()} {path}", description=route.get("description", ""), fields=fields)
+
+
+def _route_fields(route: dict[str, Any], schemas: dict[str, Any]) -> list[Field]:
+    """Return the parameters of a route, and then the keys of its request body."""
+    fields = [Field(parameter["name"], parameter["in"]) for parameter in route.get("parameters", ())]
+    for body in route.get("requestBody", {}).get("content", {}).values():
+        _, _, schema_name = body["schema"].get("$ref", "").rpartition("/")
+        keys = schemas.get(schema_name, {}).get("properties", ())
+        fields += [Field(key, "body") for key in keys]
+    return fields

@@ -1,7 +1,7 @@
-"""Makes a vault of today's format: `python tools/sample_vault.py [FOLDER]`.
+"""Make a sample vault in the current format: `python tools/sample_vault.py [FOLDER]`.
 
-A release stores it in tests/release/vaults, where it stays for good. Until then the tests make their own.
-It has a record on every shelf. Its sources are the fictional examples, and its model is scripted.
+A release stores it in tests/release/vaults, where it never changes. Until then the tests make their own.
+It has a record of every kind. Its sources are the fictional examples, and its model is scripted.
 """
 
 import json
@@ -23,7 +23,8 @@ from support.island import file_under  # noqa: E402
 from support.knowledge import knowledge  # noqa: E402
 
 
-def fill(vault: Driver) -> None:
+def fill_vault(vault: Driver) -> None:
+    """Run enough different commands that every collection of the ledger gets a record."""
     vault("init")
     vault.git("config", "user.name", "citewiki")
     for source in sorted((ROOT / "examples/sources").iterdir()):
@@ -35,7 +36,8 @@ def fill(vault: Driver) -> None:
     vault("ingest")
     vault("query", "Why did the flywheel fail?", "--save")
     vault("compare", "grid-rule-3", "grid-rule-7")
-    vault("conflicts", "settle", vault("conflicts")["conflicts"][0]["id"], "--keep", "grid-rule-7")
+    conflict = vault("conflicts")["conflicts"][0]
+    vault("conflicts", "settle", conflict["id"], "--keep", "grid-rule-7")
     vault("remember", "The spare bearing is kept in the harbour shed.", "--author", "An agent")
     vault("rename", "Varnholm", "Varnholm island")
     vault("access", "close", "board-meeting", "board")
@@ -47,19 +49,27 @@ def fill(vault: Driver) -> None:
     vault("mark", "flywheel-trial", "--less-trusted")
 
 
-def _bare(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
-    if {".git", ".citewiki"} & {*Path(member.name).parts}:
+def clean_member(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Leave git's files and the caches out of the archive, and clear the owner and time of the rest."""
+    folders = Path(member.name).parts
+    if ".git" in folders or ".citewiki" in folders:
         return None
     return member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False)
 
 
-if __name__ == "__main__":
-    kept = Path(sys.argv[1] if sys.argv[1:] else ROOT / "tests/release/vaults") / f"format-{FORMAT}"
-    kept.parent.mkdir(exist_ok=True)
+def main() -> None:
+    """Write the vault as an archive, and beside it what the vault knows as JSON."""
+    output_folder = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "tests/release/vaults"
+    output_folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"CITEWIKI_LOCAL": "off", "XDG_CONFIG_HOME": folder}
-        fill(vault := Driver(Path(folder) / "vault"))
-        with tarfile.open(kept.with_suffix(".tar.gz"), "x:gz") as archive:
-            archive.add(vault.root, "vault", filter=_bare)
+        vault = Driver(Path(folder) / "vault")
+        fill_vault(vault)
+        with tarfile.open(output_folder / f"format-{FORMAT}.tar.gz", "x:gz") as archive:
+            archive.add(vault.root, "vault", filter=clean_member)
         text = json.dumps(knowledge(vault), ensure_ascii=False, indent=1)
-        kept.with_suffix(".json").write_text(text + "\n", encoding="utf-8")
+        (output_folder / f"format-{FORMAT}.json").write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,4 +1,4 @@
-"""`config`: the user's settings, which exist with or without a vault."""
+"""`config`: read and change the user's settings, which exist with or without a vault."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,34 +15,44 @@ from citewiki.store.vault import NoVaultError, Vault
 class Settings:
     settings: dict[str, object]
     file: str
+    """The path of the user's config."""
     warnings: list[str]
 
 
 def read_settings(folder: str | None, key: str | None = None) -> Settings:
-    vault = _vault(folder)
-    found = {"model": builtin.NAME} | config.saved(vault)
+    """Return the settings that apply to the vault at `folder`, or only the one that `key` names."""
+    vault = _find_vault(folder)
+    settings: dict[str, object] = {"model": builtin.NAME, **config.saved(vault)}
     if vault:
-        found["git"] = vault.uses_git
+        settings["git"] = vault.uses_git
     if key:
         config.check_key(key)
-    shown: dict[str, object] = {key: found.get(key)} if key else dict(found)
-    chosen_models = [str(value) for name, value in shown.items() if name.startswith("model") and value]
-    return Settings(shown, str(config.config_file()), retirement_notices(chosen_models))
+        settings = {key: settings.get(key)}
+    models = [str(value) for name, value in settings.items() if name.startswith("model") and value]
+    return Settings(settings, file=str(config.config_file()), warnings=retirement_notices(models))
 
 
 def change_setting(folder: str | None, key: str, value: str | None) -> None:
-    """For the vault at `folder`. Outside a vault, or with no folder, for all."""
-    if value is not None or key not in config.RETIRED_KEYS:
+    """Set a key, or remove it if `value` is None.
+
+    The change applies to the vault at `folder`. Outside a vault, or with no folder, it applies to all.
+    """
+    removes_retired_key = value is None and key in config.RETIRED_KEYS
+    if not removes_retired_key:
         config.check_key(key)
-    if key.startswith("model") and value not in (None, builtin.NAME, AGENT):
-        open_model(str(value))
-    config.save(_vault(folder), key, value)
+    if key.startswith("model") and value is not None and value not in (builtin.NAME, AGENT):
+        # This makes no call. It raises an error for a model that could not be used.
+        open_model(value)
+    config.save(_find_vault(folder), key, value)
 
 
-def _vault(folder: str | None) -> Vault | None:
-    try:
-        return None if folder is None else Vault.find(Path(folder))
-    except NoVaultError:
-        if folder != ".":
-            raise
+def _find_vault(folder: str | None) -> Vault | None:
+    """A folder that the user named must be in a vault. The current folder need not be."""
+    if folder is None:
         return None
+    try:
+        return Vault.find(Path(folder))
+    except NoVaultError:
+        if folder == ".":
+            return None
+        raise

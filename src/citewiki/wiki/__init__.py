@@ -6,7 +6,7 @@ from citewiki.core.records.findings import Finding
 from citewiki.operations.curate.conflicts import ConflictInfo
 from citewiki.operations.ingest.arguments import Upload
 from citewiki.operations.ingest.results import Ingested
-from citewiki.operations.init import create
+from citewiki.operations.init import init_vault
 from citewiki.operations.lint.verify import Verified
 from citewiki.operations.query.browse import ClaimInfo, PageInfo
 from citewiki.operations.query.check import Verdict
@@ -81,4 +81,4 @@ class Wiki(
     @classmethod
     def init(cls, path: StrPath = ".", *, preset: str = "general", git: bool = True) -> "Wiki":
         """Make a vault, or open the one that is there."""
-        return cls(create(Path(path), preset=preset, use_git=git, hooks=HOOKS).vault.root)
+        return cls(init_vault(Path(path), preset=preset, use_git=git, hooks=HOOKS).vault.root)

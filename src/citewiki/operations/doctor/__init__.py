@@ -1,5 +1,1 @@
-"""`doctor`: whether the machine, the vault and the chosen model are fit for work. It mends nothing."""
-
-from citewiki.operations.doctor.run import examine
-
-__all__ = ["examine"]
+"""`doctor` checks whether the machine, the vault and the chosen model are ready. It repairs nothing."""

@@ -1,4 +1,4 @@
-"""One tiny task for each model that the user chose. It holds no word of the vault, and is not stored."""
+"""The check of a model: one tiny task, which holds no text from the vault and is not cached."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +16,7 @@ from citewiki.llm.parallel import Supervision, answer_all
 from citewiki.llm.retry import Failure, OverCap
 from citewiki.llm.routing import AGENT
 from citewiki.llm.run_report import RunReport
-from citewiki.operations.doctor.checks import Found
+from citewiki.operations.doctor.results import Diagnosis, note, ok, problem
 from citewiki.pipeline.check.reply import CheckReply
 from citewiki.pipeline.check.task import instructions
 from citewiki.store.config import ModelConfig
@@ -24,48 +24,48 @@ from citewiki.store.history import spending
 from citewiki.store.vault import Vault
 
 _SENTENCE = "The door is red."
-_INPUT = {
+_TASK_INPUT = {
     "sources": [{"key": "door", "title": "The door", "text": f"[1] {_SENTENCE}"}],
     "statements": [{"id": "s1", "text": _SENTENCE, "cites": "door:1"}],
 }
 
 
-def replier(vault: Vault | None, choice: ModelConfig, spec: str) -> Found:
-    """A retired model is still tried, since another server may go on serving it."""
+def check_model(vault: Vault | None, models: ModelConfig, spec: str) -> Diagnosis:
+    """Try the model that `spec` names. A retired model is tried too, since another server may offer it."""
     try:
-        state, message = _try_model(vault, choice, spec)
+        diagnosis = _try_model(vault, models, spec)
     except CitewikiError as error:
-        state, message = "problem", str(error)
+        diagnosis = problem(str(error))
     notice = retirement_notice(spec)
-    if notice is None or notice in message:
-        return state, message
-    return "problem" if state == "problem" else "note", f"{message.rstrip('.')}. {notice}"
+    if notice is None or notice in diagnosis.message:
+        return diagnosis
+    message = f"{diagnosis.message.rstrip('.')}. {notice}"
+    return problem(message) if diagnosis.state == "problem" else note(message)
 
 
-def _try_model(vault: Vault | None, choice: ModelConfig, spec: str) -> Found:
+def _try_model(vault: Vault | None, models: ModelConfig, spec: str) -> Diagnosis:
     if spec == builtin.NAME:
-        return "ok", "builtin: pages quote their sources, and no text leaves the machine"
+        return ok("builtin: pages quote their sources, and no text leaves the machine")
     if spec == AGENT:
         _require_allowed(vault, AGENT)
-        return "ok", "agent: your coding agent replies, through `citewiki tasks`"
-    model = open_model(spec, base_url=choice.base_url_for(spec), timeout=choice.timeout)
+        return ok("agent: your coding agent replies, through `citewiki tasks`")
+
+    model = open_model(spec, base_url=models.base_url_for(spec), timeout=models.timeout)
     _require_allowed(vault, model.destination)
-    task = Task("check", instructions(), _INPUT, CheckReply, ())
+    task = Task("check", instructions(), _TASK_INPUT, CheckReply, ())
     meter = CostMeter(Budget(), model.name, partial(_record_call, vault), RunReport().add_notice)
-    (outcome,) = answer_all(model, [task], parallel=1, supervision=Supervision(meter))
-    assert not isinstance(outcome, OverCap)
-    if isinstance(outcome, Failure):
-        return "problem", outcome.message
-    if CheckReply.model_validate(outcome.content).unsupported:
-        return (
-            "note",
-            f"{model.name} answers, but rejected a statement that is its quote. Try a stronger one.",
-        )
-    tokens = outcome.usage.prompt_tokens + outcome.usage.completion_tokens
-    return "ok", f"{model.name} answered a task, for {tokens:,} tokens"
+    (result,) = answer_all(model, [task], parallel=1, supervision=Supervision(meter))
+    assert not isinstance(result, OverCap)  # The budget has no cap.
+    if isinstance(result, Failure):
+        return problem(result.message)
+    if CheckReply.model_validate(result.content).unsupported:
+        return note(f"{model.name} answers, but rejected a statement that is its quote. Try a stronger one.")
+    tokens = result.usage.prompt_tokens + result.usage.completion_tokens
+    return ok(f"{model.name} answered a task, for {tokens:,} tokens")
 
 
 def _record_call(vault: Vault | None, call: spending.Spending) -> None:
+    """Add the call to the vault's spending."""
     if vault:
         # Another check reports a vault that cannot be written.
         with suppress(OSError):
@@ -73,5 +73,6 @@ def _record_call(vault: Vault | None, call: spending.Spending) -> None:
 
 
 def _require_allowed(vault: Vault | None, destination: str) -> None:
+    """Raise an error if the vault's settings forbid sending text to this destination."""
     if vault:
         Outbound(vault).check(destination)

@@ -66,7 +66,9 @@ def _list_lines(conflicts: list["ConflictInfo"], noun: str) -> Iterator[str]:
         yield ""
     yield counted(len(conflicts), noun)
     if any(conflict.state in _UNDECIDED_STATES for conflict in conflicts):
-        yield next_step("run `citewiki conflicts settle ID --keep SOURCE` or `citewiki conflicts dismiss ID`.")
+        yield next_step(
+            "run `citewiki conflicts settle ID --keep SOURCE` or `citewiki conflicts dismiss ID`."
+        )
 
 
 def _conflict_lines(conflict: "ConflictInfo") -> Iterator[str]:

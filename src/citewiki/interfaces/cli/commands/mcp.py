@@ -44,10 +44,16 @@ def mcp(
     from citewiki.interfaces.mcp.transports import serve_http, serve_stdio
 
     def announce(url: str) -> None:
-        session.print_result({"url": url}, [escape_controls(f"Serving MCP at {url}"), dim("Ctrl-C stops it.")])
+        session.print_result(
+            {"url": url}, [escape_controls(f"Serving MCP at {url}"), dim("Ctrl-C stops it.")]
+        )
 
     policy = Policy(
-        session.wiki.root, read_only=read_only, folders=allow, may_fetch=allow_fetch, choice=session.model_flags
+        session.wiki.root,
+        read_only=read_only,
+        folders=allow,
+        may_fetch=allow_fetch,
+        choice=session.model_flags,
     )
     if http:
         serve_http(policy, Address(host, port, public_url), announce, log_reads=log_reads)

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 @command("remember")
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--title", default="", metavar="TEXT", help="Set the title. By default it is the first sentence.")
+@click.option(
+    "--title", default="", metavar="TEXT", help="Set the title. By default it is the first sentence."
+)
 @click.option(
     "--author",
     default="",

@@ -41,7 +41,9 @@ def remove(session: Session, sources: tuple[str, ...], erase: bool, dry_run: boo
     return _remove_sources(session, sources, dry_run=dry_run, is_interactive=is_interactive)
 
 
-def _remove_sources(session: Session, sources: tuple[str, ...], *, dry_run: bool, is_interactive: bool) -> int:
+def _remove_sources(
+    session: Session, sources: tuple[str, ...], *, dry_run: bool, is_interactive: bool
+) -> int:
     if is_interactive:
         plan = session.wiki.remove(*sources, dry_run=True)
         if not _confirm_plan(session, _removal_plan_lines(plan), "Go ahead?"):

@@ -114,7 +114,9 @@ def _diff_lines(diff: "ProposalDiff", *, requested_id: str) -> Iterator[str]:
     if diff.needs_replanning:
         yield next_step(f"plan it again with: citewiki review replan {diff.id}")
     elif diff.may_approve:
-        yield next_step(f'run `citewiki review approve {diff.id}` or `citewiki review reject {diff.id} "WHY"`.')
+        yield next_step(
+            f'run `citewiki review approve {diff.id}` or `citewiki review reject {diff.id} "WHY"`.'
+        )
 
 
 def _page_diff_lines(page: "PageDiff") -> Iterator[str]:

@@ -10,7 +10,12 @@ from citewiki.interfaces.cli.terminal import dim, escape_controls
 
 @command("serve", takes_user=False)
 @click.option(
-    "--port", type=PORT, default=8000, show_default=True, metavar="N", help="Use this port. 0 picks a free one."
+    "--port",
+    type=PORT,
+    default=8000,
+    show_default=True,
+    metavar="N",
+    help="Use this port. 0 picks a free one.",
 )
 @click.option(
     "--host",
@@ -31,6 +36,8 @@ def serve(session: Session, port: int, host: str, public_url: str | None, log_re
         raise MissingExtraError("The reader", "web") from error
 
     def announce(url: str) -> None:
-        session.print_result({"url": url}, [escape_controls(f"The wiki is at {url}"), dim("Ctrl-C stops it.")])
+        session.print_result(
+            {"url": url}, [escape_controls(f"The wiki is at {url}"), dim("Ctrl-C stops it.")]
+        )
 
     server.serve(session.wiki, Address(host, port, public_url), announce, log_reads=log_reads)

@@ -10,7 +10,9 @@ from citewiki.interfaces.cli.session import Session, command
 @command("split")
 @click.argument("page")
 @click.argument("name")
-@click.option("--source", "sources", multiple=True, metavar="S", help="This source is about NAME. Repeatable.")
+@click.option(
+    "--source", "sources", multiple=True, metavar="S", help="This source is about NAME. Repeatable."
+)
 @click.option(
     "--claim",
     "claims",

@@ -69,7 +69,12 @@ def answer(session: Session, file: BinaryIO, task_id: str | None, **options: Any
 def next_task(session: Session, agent: str | None) -> int:
     """Print the next task. When none is left, the work is committed."""
     result = session.wiki.next_task(agent=agent)
-    fields = {"task": result.task, "open": result.open, "answers": result.answers, "verdicts": result.verdicts}
+    fields = {
+        "task": result.task,
+        "open": result.open,
+        "answers": result.answers,
+        "verdicts": result.verdicts,
+    }
     if result.landed:
         fields |= vars(result.landed)
     session.print_result(fields, next_task_lines(result))
@@ -89,7 +94,11 @@ def list_tasks(session: Session) -> None:
 @command("show", tasks_group)
 @click.argument("task_id", metavar="ID")
 @click.option(
-    "--from", "offset", type=click.IntRange(0), default=0, help="Continue at the offset that the last part gave."
+    "--from",
+    "offset",
+    type=click.IntRange(0),
+    default=0,
+    help="Continue at the offset that the last part gave.",
 )
 @click.option("--agent", metavar="NAME", help="With --from, continue what this agent's batch began.")
 @_size_option
