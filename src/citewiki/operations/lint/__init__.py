@@ -1,1 +1,5 @@
-"""The wiki's health (`lint`) and the vault's integrity (`verify`). Both look at every file."""
+"""`lint` checks the wiki's health, and `verify` checks the vault's integrity.
+
+The lint rules are in `rules/`. Each one reads a `Site` and yields `Problem`s, which `findings.py` turns into
+the findings that a user sees.
+"""

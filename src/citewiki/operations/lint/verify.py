@@ -1,13 +1,13 @@
-"""`verify`: hashes, quotes, the ledger and the audit chain. It trusts no cache."""
+"""`verify` checks hashes, quotes, the ledger and the audit chain. It trusts no cache."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
 
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import Page
-from citewiki.core.records.sources import Quote, SourceRecord
-from citewiki.operations.lint.chain import Problem, chain_problems
+from citewiki.core.records.sources import Quote, Source, SourceRecord
+from citewiki.operations.lint.audit_chain import Problem, chain_problems
 from citewiki.pipeline.locking import read_undisturbed
 from citewiki.render.image_files import image_path
 from citewiki.render.layouts.text_file import render_text
@@ -18,14 +18,15 @@ from citewiki.store.withheld import is_withheld_copy
 from citewiki.text.sentences import join_sentences
 
 Record = TypeVar("Record")
-Texts = dict[tuple[str, str], str]
-"""The words of each block, by source and block."""
+
 _FILE_MANAGER_FILES = (".DS_Store", "Thumbs.db", "desktop.ini")
 """These come back by themselves and hold nobody's work, unlike a conflict copy, so they fail no check."""
 
 
 @dataclass(frozen=True)
 class Verified:
+    """The result of `verify`."""
+
     ok: bool
     problems: list[Problem]
     warnings: list[str] = field(default_factory=list)
@@ -33,80 +34,91 @@ class Verified:
 
 
 def verify(vault: Vault, head: str | None = None, since: str = "") -> Verified:
-    return read_undisturbed(vault, lambda: _verify(vault, head, since))
+    return read_undisturbed(vault, lambda: _Verifier(vault).run(head, since))
 
 
-def _verify(vault: Vault, head: str | None, since: str) -> Verified:
-    texts: Texts = {}
-    warnings: list[str] = []
-    problems = [
-        *_each(
-            vault, "sources", SourceRecord, lambda dossier: _source_problems(vault, dossier, texts, warnings)
-        ),
-        *_each(vault, "pages", Page, lambda page: _page_problems(page, texts)),
-        *chain_problems(vault, head, since),
-    ]
-    if erasures.is_unfinished(vault):
-        problems.append(Problem(erasures.UNFINISHED, "An erasure is not finished, so traces may be left."))
-    for path in ledger.stray_paths(vault):
-        if path.endswith(_FILE_MANAGER_FILES):
-            warnings.append(f"{path}: {ledger.STRAY_MESSAGE}")
-        else:
-            problems.append(Problem(path, ledger.STRAY_MESSAGE))
-    return Verified(not problems, problems, warnings)
+class _Verifier:
+    """One pass over the vault. It reads the sources first, and checks the pages' quotes against them."""
 
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._warnings: list[str] = []
+        self._block_texts: dict[tuple[str, str], str] = {}
+        """The text of each block, by the ids of its source and itself."""
 
-def _each(
-    vault: Vault, shelf: ledger.Collection, kind: type[Record], examine: Callable[[Record], Iterator[Problem]]
-) -> Iterator[Problem]:
-    for file in ledger.files(vault, shelf):
-        try:
-            yield from examine(load(kind, file))
-        except DamagedFileError as error:
-            yield Problem(vault.origin(file), str(error))
+    def run(self, head: str | None, since: str) -> Verified:
+        problems: list[Problem] = []
+        problems += self._check_records("sources", SourceRecord, self._check_source)
+        problems += self._check_records("pages", Page, self._check_page)
+        problems += chain_problems(self._vault, head, since)
+        if erasures.is_unfinished(self._vault):
+            message = "An erasure is not finished, so traces may be left."
+            problems.append(Problem(erasures.UNFINISHED, message))
+        for path in ledger.stray_paths(self._vault):
+            if path.endswith(_FILE_MANAGER_FILES):
+                self._warnings.append(f"{path}: {ledger.STRAY_MESSAGE}")
+            else:
+                problems.append(Problem(path, ledger.STRAY_MESSAGE))
+        return Verified(ok=not problems, problems=problems, warnings=self._warnings)
 
+    def _check_records(
+        self,
+        collection: ledger.Collection,
+        record_type: type[Record],
+        check: Callable[[Record], Iterator[Problem]],
+    ) -> Iterator[Problem]:
+        for file in ledger.files(self._vault, collection):
+            try:
+                yield from check(load(record_type, file))
+            except DamagedFileError as error:
+                yield Problem(self._vault.origin(file), str(error))
 
-def _source_problems(
-    vault: Vault, dossier: SourceRecord, texts: Texts, warnings: list[str]
-) -> Iterator[Problem]:
-    source = dossier.source
-    for version in source.versions:
-        data = vault.read(version.path)
-        if data is None and is_withheld_copy(version.path):
-            warnings.append(
-                f"{version.path}: This copy of {source.origin} is withheld, since it holds a credential. "
-                "It is only on the machine that ingested it."
-            )
-        elif data is None or sha256(data) != version.sha256:
-            yield Problem(
-                version.path, f"This copy of {source.origin} is {'changed' if data else 'missing'}."
-            )
-    blocks = ledger.blocks(vault, source.id)
-    for name in sorted({block.image for block in blocks if block.image}):
-        data = vault.read(path := image_path(source, name))
-        if data is None and is_withheld_copy(path):
-            continue
-        if data is None or not sha256(data).startswith(name.partition(".")[0]):
-            yield Problem(path, f"This image of {source.origin} is {'changed' if data else 'missing'}.")
-    texts |= {(source.id, block.id): join_sentences(block.sentences) for block in blocks}
-    if vault.read(source.text_path) != render_text(source, blocks).encode():
-        yield Problem(
-            source.text_path, "It is not the text that was ingested. `citewiki rebuild` restores it."
-        )
-    yield from _quote_problems(
-        ledger.path("sources", source.id), [c.quote for c in dossier.reading.claims], texts
-    )
+    def _check_source(self, record: SourceRecord) -> Iterator[Problem]:
+        source = record.source
+        yield from self._check_copies(source)
+        blocks = ledger.blocks(self._vault, source.id)
+        yield from self._check_images(source, {block.image for block in blocks if block.image})
+        for block in blocks:
+            self._block_texts[source.id, block.id] = join_sentences(block.sentences)
+        if self._vault.read(source.text_path) != render_text(source, blocks).encode():
+            message = "It is not the text that was ingested. `citewiki rebuild` restores it."
+            yield Problem(source.text_path, message)
+        quotes = [claim.quote for claim in record.reading.claims]
+        yield from self._check_quotes(ledger.path("sources", source.id), quotes)
 
+    def _check_copies(self, source: Source) -> Iterator[Problem]:
+        for version in source.versions:
+            data = self._vault.read(version.path)
+            if data is None and is_withheld_copy(version.path):
+                self._warnings.append(
+                    f"{version.path}: This copy of {source.origin} is withheld, since it holds a credential. "
+                    "It is only on the machine that ingested it."
+                )
+            elif data is None or sha256(data) != version.sha256:
+                state = "changed" if data else "missing"
+                yield Problem(version.path, f"This copy of {source.origin} is {state}.")
 
-def _page_problems(page: Page, texts: Texts) -> Iterator[Problem]:
-    yield from _quote_problems(page.path, list(page.quotes), texts)
-    held = {quote.id for quote in page.quotes}
-    for statement in page.statements:
-        if (statement.kind != "background" and not statement.cites) or not held.issuperset(statement.cites):
-            yield Problem(page.path, f"A statement has no quote behind it: {statement.text}")
+    def _check_images(self, source: Source, file_names: set[str]) -> Iterator[Problem]:
+        """An image's file is named after the start of its hash."""
+        for file_name in sorted(file_names):
+            path = image_path(source, file_name)
+            data = self._vault.read(path)
+            if data is None and is_withheld_copy(path):
+                continue
+            hash_start = file_name.partition(".")[0]
+            if data is None or not sha256(data).startswith(hash_start):
+                state = "changed" if data else "missing"
+                yield Problem(path, f"This image of {source.origin} is {state}.")
 
+    def _check_page(self, page: Page) -> Iterator[Problem]:
+        yield from self._check_quotes(page.path, page.quotes)
+        quote_ids = {quote.id for quote in page.quotes}
+        for statement in page.statements:
+            lacks_citation = statement.kind != "background" and not statement.cites
+            if lacks_citation or not quote_ids.issuperset(statement.cites):
+                yield Problem(page.path, f"A statement has no quote behind it: {statement.text}")
 
-def _quote_problems(path: str, quotes: list[Quote], texts: Texts) -> Iterator[Problem]:
-    for quote in quotes:
-        if quote.text not in texts.get((quote.source, quote.block), ""):
-            yield Problem(path, f"A quote is not in its source: {quote.text}")
+    def _check_quotes(self, path: str, quotes: Iterable[Quote]) -> Iterator[Problem]:
+        for quote in quotes:
+            if quote.text not in self._block_texts.get((quote.source, quote.block), ""):
+                yield Problem(path, f"A quote is not in its source: {quote.text}")

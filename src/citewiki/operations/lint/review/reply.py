@@ -1,9 +1,9 @@
-"""The reply to `review`."""
+"""The schema of the reply to a `review` task."""
 
 from citewiki.core.records.tasks import ResponseSchema
 
 REVIEW = "review"
-"""The task, and the decision that remembers it: about a page's id and its quotes' hash, with the reply."""
+"""The kind of the task. A `PageReview` decision stores its reply, with a hash of the page's quotes."""
 
 
 class ReviewReply(ResponseSchema):

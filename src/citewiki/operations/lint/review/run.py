@@ -1,6 +1,9 @@
-"""`lint --deep`: a model looks at a few pages, and at none twice unless its quotes have changed."""
+"""`lint --deep` has a model look for contradictions and gaps in a few pages.
 
-from collections.abc import Iterator
+A page is reviewed again only after its quotes have changed.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -29,10 +32,16 @@ from citewiki.store.view import View
 from citewiki.text.sentences import one_line, shorten, visible
 from citewiki.text.stems import rough_stems
 
-_PAGES, _QUOTES = 12, 24
-_HITS, _ALIKE = 4, 0.3
-_MOST_QUOTES, _MOST_LENGTH = 160, 48_000
-_ADVICE, _ADVICE_LENGTH = 2, 300
+_PAGES_PER_RUN = 12
+_QUOTES_PER_PAGE = 24
+_NEIGHBOURS_PER_QUOTE = 4
+_MIN_SIMILARITY = 0.3
+_OFF_PAGE_BONUS = 0.25
+"""A sentence that the page does not hold is compared first, because no writer has seen both."""
+_MAX_COMPARED_QUOTES = 160
+_MAX_COMPARED_LENGTH = 48_000
+_MAX_ADVICE_PER_KIND = 2
+_MAX_ADVICE_LENGTH = 300
 
 
 class NoModelError(CitewikiError):
@@ -43,63 +52,95 @@ class NoModelError(CitewikiError):
 
 
 @dataclass(frozen=True)
-class _Case:
+class _PageToReview:
+    """A page with its main quotes, as one audience sees them."""
+
     page: Page
-    state: str
+    quotes_hash: str
     quotes: list[Quote]
     view: View
 
 
 def review(transaction: Transaction, runner: TaskRunner) -> None:
+    """Record conflicts and advice for the next pages that are due."""
     if not runner.has_model(REVIEW):
         raise NoModelError
-    due = _due(transaction.view, runner.withheld(REVIEW))
-    taken = dict(islice(due.items(), _PAGES))
-    seen = [(own, _cases(own.view, taken)) for own in audiences(transaction.view, runner)]
-    # A page gets its advice for the widest audience that sees it.
-    cases = list({case.page.id: case for _, own in reversed(seen) for case in own}.values())
-    steps = [
-        partial(_compare, transaction.with_view(audience.view), runner, audience, own)
-        for audience, own in seen
-    ]
-    runner.each(lambda step: step(), [*steps, partial(_advise, transaction, runner, cases)])
-    left = len(due) - len(taken)
-    transaction.report.warnings.append(
-        f"Pages reviewed: {len(cases)}."
-        + (
-            f" {left:,} more wait for the next `citewiki lint --deep`."
-            if left
-            else " No other has new quotes."
-        )
-    )
+    due = _pages_due(transaction.view, runner.withheld(REVIEW))
+    batch = dict(islice(due.items(), _PAGES_PER_RUN))
+
+    steps: list[Callable[[], None]] = []
+    pages_per_audience = []
+    for audience in audiences(transaction.view, runner):
+        pages = _load_pages(audience.view, batch)
+        pages_per_audience.append(pages)
+        steps.append(partial(_find_conflicts, transaction.with_view(audience.view), runner, audience, pages))
+    # A page gets its advice for the widest audience that sees it, and that audience comes first.
+    advised: dict[str, _PageToReview] = {}
+    for pages in reversed(pages_per_audience):
+        for reviewed in pages:
+            advised[reviewed.page.id] = reviewed
+    steps.append(partial(_record_advice, transaction, runner, list(advised.values())))
+    runner.each(lambda step: step(), steps)
+
+    remaining = len(due) - len(batch)
+    if remaining:
+        outlook = f"{remaining:,} more wait for the next `citewiki lint --deep`."
+    else:
+        outlook = "No other has new quotes."
+    transaction.report.warnings.append(f"Pages reviewed: {len(advised)}. {outlook}")
 
 
-def _due(view: View, withheld: set[str]) -> dict[str, str]:
-    """The state of each page that was not reviewed in it. New pages come first, and of those the largest."""
-    done = {review.page: review.quotes_hash for review in view.decisions(PageReview)}
-    quotes = quote_ids_by_page(view.index, excluding=withheld)
-    order = sorted(quotes, key=lambda page: (page in done, -len(quotes[page]), page))
-    states = {page: derive_id(*sorted(quotes[page])) for page in order}
-    return {page: state for page, state in states.items() if done.get(page) != state}
+def _pages_due(view: View, withheld_sources: set[str]) -> dict[str, str]:
+    """Return the hash of the quotes, by page id, of each page that was not reviewed with those quotes.
+
+    Pages that were never reviewed come first, and larger pages before smaller ones.
+    """
+    reviewed_hashes = {decision.page: decision.quotes_hash for decision in view.decisions(PageReview)}
+    quote_ids = quote_ids_by_page(view.index, excluding=withheld_sources)
+
+    def priority(page_id: str) -> tuple[bool, int, str]:
+        return page_id in reviewed_hashes, -len(quote_ids[page_id]), page_id
+
+    due = {}
+    for page_id in sorted(quote_ids, key=priority):
+        quotes_hash = derive_id(*sorted(quote_ids[page_id]))
+        if reviewed_hashes.get(page_id) != quotes_hash:
+            due[page_id] = quotes_hash
+    return due
 
 
-def _cases(view: View, states: dict[str, str]) -> list[_Case]:
-    pages = filter(None, map(view.page, states))
-    return [_Case(page, states[page.id], _main_quotes(view, page), view) for page in pages]
+def _load_pages(view: View, hashes_by_page: dict[str, str]) -> list[_PageToReview]:
+    pages = []
+    for page_id, quotes_hash in hashes_by_page.items():
+        if page := view.page(page_id):
+            quotes = _main_quotes(view, page)
+            pages.append(_PageToReview(page=page, quotes_hash=quotes_hash, quotes=quotes, view=view))
+    return pages
 
 
 def _main_quotes(view: View, page: Page) -> list[Quote]:
     subject = view.subject(page.of)
-    return in_turns(by_source(view, view.filings(page.keys), subject.main_in if subject else ()))[:_QUOTES]
+    main_sources = subject.main_in if subject else ()
+    quotes_by_source = by_source(view, view.filings(page.keys), main_sources)
+    return in_turns(quotes_by_source)[:_QUOTES_PER_PAGE]
 
 
-def _compare(transaction: Transaction, runner: TaskRunner, audience: Audience, cases: list[_Case]) -> None:
-    view, neighbours = transaction.view, Neighbours(transaction.view, ())
-    pairs = sorted((pair for case in cases for pair in _pairs(neighbours, case)), key=lambda own: -own.score)
+def _find_conflicts(
+    transaction: Transaction, runner: TaskRunner, audience: Audience, pages: list[_PageToReview]
+) -> None:
+    """Have the model compare the pages' quotes with similar sentences, and record the conflicts."""
+    view = transaction.view
+    neighbours = Neighbours(view, ())
+    pairs: list[Pair] = []
+    quotes: list[Quote] = []
+    for reviewed in pages:
+        pairs += _similar_pairs(neighbours, reviewed.quotes)
+        quotes += reviewed.quotes
+    pairs.sort(key=lambda pair: -pair.score)
     pairs = [pair for pair in pairs if audience.is_concerned(pair.new.source, pair.other.source)]
-    known = conflicts.touching(view, [quote for case in cases for quote in case.quotes])
-    pairs = outside(pairs, (own for own in known if own.by != builtin.NAME))
-    chosen = choose(pairs, _MOST_QUOTES, _MOST_LENGTH, quote_length)
+    confirmed = [conflict for conflict in conflicts.touching(view, quotes) if conflict.by != builtin.NAME]
+    pairs = outside(pairs, confirmed)
+    chosen = choose(pairs, _MAX_COMPARED_QUOTES, _MAX_COMPARED_LENGTH, quote_length)
     record_all(transaction, hear(transaction, runner, chosen.groups))
     if chosen.left:
         transaction.report.warnings.append(
@@ -107,38 +148,50 @@ def _compare(transaction: Transaction, runner: TaskRunner, audience: Audience, c
         )
 
 
-def _pairs(neighbours: Neighbours, case: _Case) -> Iterator[Pair]:
-    """Like sentences of other sources. Those that this page does not hold come first: no writer saw both."""
-    blocks = {quote.block for quote in case.quotes}
-    for quote in case.quotes:
-        ours = rough_stems(quote.text)
-        for other in neighbours.search(quote.text, _HITS + 1):
-            theirs = rough_stems(other.text)
-            likeness = 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
-            if other.source != quote.source and likeness >= _ALIKE and other.text not in quote.text:
-                yield Pair(quote, other, likeness + (other.block not in blocks) / 4)
+def _similar_pairs(neighbours: Neighbours, quotes: list[Quote]) -> Iterator[Pair]:
+    """Pair each of a page's quotes with the similar sentences of other sources."""
+    blocks_on_page = {quote.block for quote in quotes}
+    for quote in quotes:
+        stems = rough_stems(quote.text)
+        # The search also finds the quote itself.
+        for other in neighbours.search(quote.text, _NEIGHBOURS_PER_QUOTE + 1):
+            if other.source == quote.source or other.text in quote.text:
+                continue
+            other_stems = rough_stems(other.text)
+            similarity = 2 * len(stems & other_stems) / max(len(stems) + len(other_stems), 1)
+            if similarity >= _MIN_SIMILARITY:
+                bonus = 0 if other.block in blocks_on_page else _OFF_PAGE_BONUS
+                yield Pair(quote, other, similarity + bonus)
 
 
-def _advise(transaction: Transaction, runner: TaskRunner, cases: list[_Case]) -> None:
-    tasks = [review_task(case.view, transaction.schema, case.page, case.quotes) for case in cases]
+def _record_advice(transaction: Transaction, runner: TaskRunner, pages: list[_PageToReview]) -> None:
+    """Ask for each page's gaps, next questions and next sources, and store them as a decision."""
+    schema = transaction.schema
+    tasks = [review_task(reviewed.view, schema, reviewed.page, reviewed.quotes) for reviewed in pages]
     answers = runner.each(runner.ask_or_error, tasks)
-    for case, task, answer in zip(cases, tasks, answers, strict=True):
+    for reviewed, task, answer in zip(pages, tasks, answers, strict=True):
         if isinstance(answer, TaskFailedError):
-            transaction.note_failure(case.page.path, answer)
+            transaction.note_failure(reviewed.page.path, answer)
             continue
-        reply = ReviewReply(**{kind: _tidy(texts) for kind, texts in answer.content})
-        transaction.put_decision(
-            PageReview(
-                page=case.page.id,
-                quotes_hash=case.state,
-                reply_json=reply.model_dump_json(exclude_defaults=True),
-                by=answer.by,
-                date=log.today(),
-                saw=task.saw,
-            )
+        reply = ReviewReply(
+            gaps=_clean_advice(answer.content.gaps),
+            questions=_clean_advice(answer.content.questions),
+            sources=_clean_advice(answer.content.sources),
         )
+        decision = PageReview(
+            page=reviewed.page.id,
+            quotes_hash=reviewed.quotes_hash,
+            reply_json=reply.model_dump_json(exclude_defaults=True),
+            by=answer.by,
+            date=log.today(),
+            saw=task.saw,
+        )
+        transaction.put_decision(decision)
 
 
-def _tidy(texts: list[str]) -> list[str]:
-    lines = filter(None, (one_line(visible(text)) for text in texts))
-    return [shorten(line, _ADVICE_LENGTH) for line in lines][:_ADVICE]
+def _clean_advice(texts: list[str]) -> list[str]:
+    lines = []
+    for text in texts:
+        if line := one_line(visible(text)):
+            lines.append(shorten(line, _MAX_ADVICE_LENGTH))
+    return lines[:_MAX_ADVICE_PER_KIND]

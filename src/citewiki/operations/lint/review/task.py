@@ -1,4 +1,4 @@
-"""The `review` task: a page's main quotes, with their sources."""
+"""Builds the `review` task from a page's main quotes and their sources."""
 
 from collections.abc import Sequence
 
@@ -13,17 +13,20 @@ from citewiki.text.sentences import shorten
 
 REVIEW_STEP = ModelStep(kind=REVIEW, prompt=load_prompt(__package__), reply=ReviewReply)
 
-_QUOTE_LENGTH = 400
+_MAX_QUOTE_LENGTH = 400
 
 
 def review_task(view: View, schema: Schema, page: Page, quotes: Sequence[Quote]) -> Task[ReviewReply]:
     source_ids = dict.fromkeys(quote.source for quote in quotes)
-    keys = {source_id: f"s{number}" for number, source_id in enumerate(source_ids, 1)}
+    source_keys = {source_id: f"s{number}" for number, source_id in enumerate(source_ids, 1)}
     sources = {}
-    for source_id, key in keys.items():
+    for source_id, key in source_keys.items():
         metadata = view.source(source_id).metadata
         sources[key] = given({"title": metadata.title, "date": metadata.date, "standing": metadata.standing})
-    claims = [{"source": keys[quote.source], "quote": shorten(quote.text, _QUOTE_LENGTH)} for quote in quotes]
+    claims = []
+    for quote in quotes:
+        claims.append({"source": source_keys[quote.source], "quote": shorten(quote.text, _MAX_QUOTE_LENGTH)})
     task_input = {"purpose": schema.purpose, "page": page.title, "sources": sources, "claims": claims}
-    saw = {*source_ids, *view.sources_naming(page.title)[:1]}
-    return REVIEW_STEP.task(schema, task_input, saw=tuple(sorted(saw)))
+    # The page's title comes from a source too, which may be none of those that are quoted.
+    seen_sources = {*source_ids, *view.sources_naming(page.title)[:1]}
+    return REVIEW_STEP.task(schema, task_input, saw=tuple(sorted(seen_sources)))

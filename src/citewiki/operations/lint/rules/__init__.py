@@ -1,15 +1,20 @@
-"""Lint rules. Each is a small function from the wiki to its problems, with a stable code.
+"""The lint rules.
 
-Every module here is imported, so a new rule is one function under `@rule`, in any of them or a new one.
+To add a rule, write one function under `@rule` in any module here, or in a new one. Every module in this
+folder is imported, and `lint --rules` and the reference take their text from the function's docstring.
 """
 
 import pkgutil
 from importlib import import_module
 
-from citewiki.operations.lint.rules.rule import RULES
-from citewiki.operations.lint.rules.site import Site
+from citewiki.operations.lint.rule import REGISTRY, Rule
 
-for _module in pkgutil.iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
 
-__all__ = ["RULES", "Site"]
+def _load_rules() -> dict[str, Rule]:
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return REGISTRY
+
+
+RULES = _load_rules()
+"""All rules, by code."""

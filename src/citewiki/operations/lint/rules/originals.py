@@ -1,12 +1,12 @@
-"""The files that sources came from."""
+"""Rules about the files that sources came from."""
 
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from citewiki import convert
-from citewiki.operations.lint.rules.rule import Problem, command, rule
-from citewiki.operations.lint.rules.site import Site
+from citewiki.operations.lint.rule import Problem, format_command, rule
+from citewiki.operations.lint.site import Site
 from citewiki.store.access.named_origins import NamedOrigins
 from citewiki.store.queries.lint import local_originals, source_origins
 from citewiki.store.withheld import is_withheld_copy
@@ -15,25 +15,34 @@ from citewiki.store.withheld import is_withheld_copy
 @rule("missing-original", "warning")
 def missing_originals(site: Site) -> Iterator[Problem]:
     """A source's file in the vault is gone."""
-    for source, origin in source_origins(site.view).items():
-        if site.layout.is_source(origin) and site.vault.has_lost(origin):
-            copy = site.view.source(source).versions[-1].path
-            if is_withheld_copy(copy) and not site.vault.file(copy).exists():
-                continue  # A clone has neither file.
-            advice = f"Put it back from {copy}, or take the source out with {command('remove', origin)}."
-            yield Problem(_page(site, source), f"{origin} is gone, and the source stays.", advice)
+    for source_id, origin in source_origins(site.view).items():
+        if not site.layout.is_source(origin) or not site.vault.has_lost(origin):
+            continue
+        source = site.view.source(source_id)
+        copy_path = source.versions[-1].path
+        if is_withheld_copy(copy_path) and not site.vault.file(copy_path).exists():
+            continue  # A clone has neither file.
+        remove_command = format_command("remove", origin)
+        advice = f"Put it back from {copy_path}, or take the source out with {remove_command}."
+        yield Problem(source.page_path, f"{origin} is gone, and the source stays.", advice)
 
 
 @rule("changed-original", "warning")
 def changed_originals(site: Site) -> Iterator[Problem]:
-    """A source's file has changed since it was ingested."""
-    named = NamedOrigins(site.vault)
-    for source, origin, digest, copy in local_originals(site.view):
-        if not named.allows(origin):
+    """A source's file has changed since it was ingested.
+
+    Web addresses are not fetched.
+    """
+    named_origins = NamedOrigins(site.vault)
+    for source_id, origin, ingested_hash, copy_path in local_originals(site.view):
+        if not named_origins.allows(origin):
             continue
-        if now := _other_digest(site.vault.root / origin, site.vault.root / copy, digest):
+        current_hash = _hash_if_touched(site.vault.root / origin, site.vault.root / copy_path)
+        if current_hash and current_hash != ingested_hash:
+            path = site.view.source(source_id).page_path
             message = f"{origin} has changed since it was ingested."
-            yield Problem(_page(site, source), message, f"Run {command('ingest', origin)}.", now)
+            # With the hash as its key, a dismissed finding comes back when the file changes again.
+            yield Problem(path, message, f"Run {format_command('ingest', origin)}.", key=current_hash)
 
 
 @rule("outdated-conversion", "warning", in_view=True)
@@ -42,22 +51,22 @@ def outdated_conversions(site: Site) -> Iterator[Problem]:
     for source in site.view.sources():
         if convert.is_outdated(source):
             message = f"An older converter made the text of {source.origin}."
-            yield Problem(source.page_path, message, f"Run {command('refresh')}.", source.converters)
+            yield Problem(source.page_path, message, "Run `citewiki refresh`.", key=source.converters)
 
 
-def _other_digest(file: Path, copy: Path, digest: str) -> str:
-    """A file that has its copy's size, and has not been touched since that was made, is not read."""
+def _hash_if_touched(file: Path, copy: Path) -> str | None:
+    """Return the file's hash, or None if it cannot be read or need not be.
+
+    A file need not be read if it has its copy's size, and has not been touched since the copy was made.
+    """
     try:
-        status, kept = file.stat(), copy.stat()
-        touched = max(status.st_mtime_ns, status.st_ctime_ns)
-        if (status.st_size == kept.st_size and touched < kept.st_mtime_ns) or not file.is_file():
-            return ""
+        file_status = file.stat()
+        copy_status = copy.stat()
+        touched_at = max(file_status.st_mtime_ns, file_status.st_ctime_ns)
+        is_untouched = file_status.st_size == copy_status.st_size and touched_at < copy_status.st_mtime_ns
+        if is_untouched or not file.is_file():
+            return None
         with file.open("rb") as stream:
-            now = hashlib.file_digest(stream, "sha256").hexdigest()
+            return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError:
-        return ""
-    return "" if now == digest else now
-
-
-def _page(site: Site, source: str) -> str:
-    return site.view.source(source).page_path
+        return None

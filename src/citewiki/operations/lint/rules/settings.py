@@ -1,10 +1,10 @@
-"""The schema and the vault's settings themselves."""
+"""Rules about the schema and the vault's settings."""
 
 from collections.abc import Iterator
 
-from citewiki.operations.lint.rules.findings import silenced_in_settings, silenced_on_page
-from citewiki.operations.lint.rules.rule import RULES, Problem, rule
-from citewiki.operations.lint.rules.site import Site
+from citewiki.operations.lint.rule import REGISTRY, Problem, rule
+from citewiki.operations.lint.silencing import ALL_RULES, silenced_in_settings, silenced_on_page
+from citewiki.operations.lint.site import Site
 from citewiki.store.approval import read_rule
 from citewiki.store.privacy import near_misses
 from citewiki.store.vault import SETTINGS_FILE, VAULT_KEYS
@@ -14,41 +14,51 @@ from citewiki.store.vault import SETTINGS_FILE, VAULT_KEYS
 def bad_schema(site: Site) -> Iterator[Problem]:
     """The schema cannot be read."""
     if error := site.schema_error:
-        yield Problem(error.file, error.cause, "Mend it: nothing can be written until then.", line=error.line)
+        yield Problem(error.file, error.cause, "Fix it: nothing can be written until then.", line=error.line)
 
 
 @rule("ignored-setting", "warning")
 def ignored_settings(site: Site) -> Iterator[Problem]:
     """citewiki.toml sets what a vault may not, or names a rule or a page that does not exist."""
+    yield from _unknown_keys(site)
+    yield from _unmatched_approval_names(site)
+    yield from _unknown_silenced_rules(site)
+
+
+def _unknown_keys(site: Site) -> Iterator[Problem]:
     mistyped = dict(near_misses(site.vault.settings))
-    for key, meant in mistyped.items():
-        message = f"'{key}' is no setting, and stops every change and model call until it is mended."
+    for key, intended_key in mistyped.items():
+        message = f"'{key}' is not a setting, and stops every change and model call until it is fixed."
         line = site.line_of(SETTINGS_FILE, key.rpartition(".")[2])
-        yield Problem(SETTINGS_FILE, message, f"Did you mean {meant}?", key, line)
-    for key in site.vault.settings.keys() - VAULT_KEYS - {own.partition(".")[0] for own in mistyped}:
+        yield Problem(SETTINGS_FILE, message, f"Did you mean {intended_key}?", key=key, line=line)
+    reported_keys = {key.partition(".")[0] for key in mistyped}
+    for key in site.vault.settings.keys() - VAULT_KEYS - reported_keys:
         message = f"'{key}' has no effect here, since a vault is only data."
         line = site.line_of(SETTINGS_FILE, key)
-        yield Problem(SETTINGS_FILE, message, "Set it with `citewiki config`.", key, line)
-    yield from _unguarded(site)
-    silenced = {path: set(silenced_on_page(site, path)) - {"all"} for path in site.texts}
-    silenced[SETTINGS_FILE] = set(silenced_in_settings(site))
-    silenced[site.layout.schema] = set(site.schema.lint.ignore)
-    for path, codes in silenced.items():
-        for code in codes - RULES.keys():
-            advice = "`citewiki lint --rules` lists them."
-            yield Problem(
-                path, f"There is no rule '{code}' to silence.", advice, code, site.line_of(path, code)
-            )
+        yield Problem(SETTINGS_FILE, message, "Set it with `citewiki config`.", key=key, line=line)
 
 
-def _unguarded(site: Site) -> Iterator[Problem]:
-    """A typing error would leave a page without approval, and nobody would be told."""
-    wanted = read_rule(site.vault)
-    pages = site.view.pages() if wanted else []
-    for name in wanted.names if pages else ():
-        if not any(wanted.names_page(name, page) for page in pages):
+def _unmatched_approval_names(site: Site) -> Iterator[Problem]:
+    """Report names under `approval` that match no page. A typo there would silently turn approval off."""
+    approval = read_rule(site.vault)
+    if not approval:
+        return
+    pages = site.view.pages()
+    if not pages:
+        return
+    for name in approval.names:
+        if not any(approval.names_page(name, page) for page in pages):
+            message = f"approval names '{name}', which matches no page."
             advice = "Check its spelling, unless the page is still to come."
-            line = site.line_of(SETTINGS_FILE, name)
-            yield Problem(
-                SETTINGS_FILE, f"approval names '{name}', which matches no page.", advice, name, line
-            )
+            yield Problem(SETTINGS_FILE, message, advice, key=name, line=site.line_of(SETTINGS_FILE, name))
+
+
+def _unknown_silenced_rules(site: Site) -> Iterator[Problem]:
+    codes_by_path = {path: set(silenced_on_page(site, path)) - {ALL_RULES} for path in site.texts}
+    codes_by_path[SETTINGS_FILE] = set(silenced_in_settings(site))
+    codes_by_path[site.layout.schema] = set(site.schema.lint.ignore)
+    for path, codes in codes_by_path.items():
+        for code in codes - REGISTRY.keys():
+            message = f"There is no rule '{code}' to silence."
+            advice = "`citewiki lint --rules` lists them."
+            yield Problem(path, message, advice, key=code, line=site.line_of(path, code))
