@@ -82,6 +82,15 @@ def _route_blocks() -> Iterator[str]:
     yield _table(("Route", "Takes", "Notes"), rows)
 
 
+def _lint_rules() -> Iterator[str]:
+    yield "# Lint rules"
+    yield "[Lint](../lint.md) says how to run and silence them. Those marked ✓ also run after every commit."
+    rows = []
+    for rule in sorted(RULES.values(), key=lambda rule: (SEVERITY_ORDER.index(rule.severity), rule.code)):
+        rows.append((f"`{rule.code}`", rule.severity, "✓" if rule.cheap else "", rule.description))
+    yield _table(("Code", "Severity", "✓", "Finds"), rows)
+
+
 def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Return a Markdown table, or nothing if there are no rows."""
     if not rows:
