@@ -75,7 +75,7 @@ def test_limits(vault, site, monkeypatch):
     def error(address, *options):
         return vault("ingest", address, *options, status=1)["sources"][0]["error"]
 
-    monkeypatch.setattr(fetch, "LARGEST_DOWNLOAD", 1 << 20)
+    monkeypatch.setattr(download, "LARGEST_DOWNLOAD", 1 << 20)
     assert "timed out" in error(site.serve("/drip", drip), "--fetch-timeout", 0.3)
     assert "redirects more" in error(site.serve("/loop", status=302, Location="/loop"))
     assert "limit of 1 MB" in error(site.serve("/said", Content_Length=2 << 20))
