@@ -1,4 +1,4 @@
-"""Where work that needs no vault is done: in this process, on this machine's cores, or on a cluster."""
+"""Runs work that needs no vault: in this process, on this machine's cores, or on a cluster."""
 
 from citewiki.core.workers.address import scheduler_host
 from citewiki.core.workers.executor import Job, JobExecutor, open_crew

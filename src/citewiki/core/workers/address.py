@@ -1,4 +1,4 @@
-"""A scheduler's address. Only the user gives one, never a vault."""
+"""Validates the address of a Dask scheduler. The address comes from the user, never from a vault."""
 
 from urllib.parse import urlsplit
 
@@ -6,6 +6,8 @@ from citewiki.core.errors import CitewikiError
 
 
 class BadSchedulerError(CitewikiError):
+    """The scheduler's address is malformed."""
+
     code = "bad-scheduler"
 
     def __init__(self) -> None:
@@ -16,11 +18,12 @@ class BadSchedulerError(CitewikiError):
 
 
 def scheduler_host(address: str) -> str:
+    """Return the host name in a scheduler's address, or raise `BadSchedulerError`."""
     try:
-        parts = urlsplit(address if "://" in address else f"tcp://{address}")
-        has_more = parts.path or parts.query or parts.fragment or "@" in parts.netloc
-        if parts.scheme in ("tcp", "tls") and parts.hostname and parts.port and not has_more:
-            return parts.hostname
+        url = urlsplit(address if "://" in address else f"tcp://{address}")
+        has_extra_parts = url.path or url.query or url.fragment or "@" in url.netloc
+        if url.scheme in ("tcp", "tls") and url.hostname and url.port and not has_extra_parts:
+            return url.hostname
     except ValueError:
         pass
     raise BadSchedulerError

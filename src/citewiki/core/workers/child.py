@@ -1,4 +1,8 @@
-"""The other end of a `Process`. It answers each call with a value or an error; None is a sign of life."""
+"""The main loop of a worker process that `processes.py` starts.
+
+The worker reads pickled calls from its parent, and answers each with a pickled `Outcome`.
+While a call runs, it may send None as a heartbeat.
+"""
 
 import os
 import pickle
@@ -6,25 +10,29 @@ import queue
 import threading
 from typing import IO, Any
 
-from citewiki.core.workers.pool import outcome_of
+from citewiki.core.workers.pool import capture_outcome
 
 _replies: IO[bytes]
 
 
 def serve() -> None:
+    """Answer the parent's calls until the parent closes the pipe."""
     global _replies
-    # Libraries print and read. The pipes move aside, so that neither touches them.
-    requests, _replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nothing = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nothing, 0)
-    os.dup2(nothing, 1)
-    waiting: queue.Queue[Any] = queue.Queue()
-    threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+    # Libraries may use stdin and stdout, so the pipes move to descriptors that they do not touch.
+    requests = os.fdopen(os.dup(0), "rb")
+    _replies = os.fdopen(os.dup(1), "wb")
+    null_device = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null_device, 0)
+    os.dup2(null_device, 1)
+
+    calls: queue.Queue[Any] = queue.Queue()
+    threading.Thread(target=_read_calls, args=(requests, calls), daemon=True).start()
     while True:
-        _send(outcome_of(waiting.get()))
+        _send(capture_outcome(calls.get()))
 
 
 def report_progress() -> None:
+    """Send a heartbeat, which restarts the parent's timeout for the current call."""
     _send(None)
 
 
@@ -33,10 +41,10 @@ def _send(reply: object) -> None:
     _replies.flush()
 
 
-def _listen(requests: IO[bytes], waiting: queue.Queue[Any]) -> None:
-    """Ends the process when its parent is gone, even in the middle of a call."""
+def _read_calls(requests: IO[bytes], calls: queue.Queue[Any]) -> None:
+    """Queue the parent's calls. End the process when the parent is gone, even in the middle of a call."""
     try:
         while True:
-            waiting.put(pickle.load(requests))
+            calls.put(pickle.load(requests))
     finally:
         os._exit(0)

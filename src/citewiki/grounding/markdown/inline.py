@@ -1,4 +1,4 @@
-"""Inline Markdown as a flat list of spans, and that list as safe Markdown or as plain text."""
+"""Parses inline Markdown into a flat list of spans, and renders spans as safe Markdown or plain text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -25,85 +25,121 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 SpanKind = Literal["text", "code", "math", "page", "address", "mark"]
-_EMPHASIS = {"em": "*", "strong": "**"}
-_HOLE = "\ue000"
-_ADDRESS = regex.compile(r"\b[a-z][a-z0-9+.-]{1,20}://[^\s<>\"`]*[^\s<>\"`.,;:!?)\]]|\bwww\.[\w.-]*\w")
+
+_EMPHASIS_DELIMITERS = {"em": "*", "strong": "**"}
+_VERBATIM_DELIMITERS = {"code": "`", "math": "$"}
+_PLACEHOLDER = "\ue000"
+"""A private-use character that stands for a piece of markup while the text around it is escaped."""
+_BARE_ADDRESS = regex.compile(
+    r"""
+      \b [a-z][a-z0-9+.-]{1,20} :// [^\s<>"`]* [^\s<>"`.,;:!?)\]]  # without the punctuation after it
+    | \b www\. [\w.-]* \w
+    """,
+    regex.VERBOSE,
+)
 _SAFE_ADDRESS = regex.compile(r"https?://[\w.~:/?#@!&+,;=%-]+")
 
 
 @dataclass(frozen=True, slots=True)
 class Span:
+    """A piece of a line that has one kind and one emphasis."""
+
     kind: SpanKind
     text: str
     target: str = ""
-    """The title of a page, or an address."""
+    """For a link, the title of the page or the address."""
     emphasis: tuple[str, ...] = ()
-    """The delimiters that are open around it, outermost first."""
+    """The emphasis delimiters that are open around it, outermost first."""
 
 
 def spans_of(tokens: Iterable["Token"]) -> list[Span]:
-    """Keep the nodes of the allow-list. An image becomes its words, and a line break a space."""
+    """Convert inline tokens to spans. An image becomes its words, and a line break becomes a space."""
     spans: list[Span] = []
     emphasis: tuple[str, ...] = ()
     link_start = 0
     address = ""
     for token in tokens:
-        if token.tag in _EMPHASIS:
-            emphasis = (*emphasis, _EMPHASIS[token.tag]) if token.nesting > 0 else emphasis[:-1]
+        if token.type in ("em_open", "strong_open"):
+            emphasis = (*emphasis, _EMPHASIS_DELIMITERS[token.tag])
+        elif token.type in ("em_close", "strong_close"):
+            emphasis = emphasis[:-1]
         elif token.type == "link_open":
-            link_start, address = len(spans), str(token.attrs.get("href", ""))
+            link_start = len(spans)
+            address = str(token.attrs.get("href", ""))
         elif token.type == "link_close":
             label = "".join(span.text for span in spans[link_start:])
-            spans[link_start:] = [Span("address", label, address, emphasis)]
+            spans[link_start:] = [Span("address", label, target=address, emphasis=emphasis)]
         else:
-            spans.append(replace(_span(token), emphasis=tuple(dict.fromkeys(emphasis))))
-    return _joined(spans)
+            distinct_emphasis = tuple(dict.fromkeys(emphasis))
+            spans.append(replace(_token_to_span(token), emphasis=distinct_emphasis))
+    return _merge_adjacent(spans)
 
 
 @lru_cache(maxsize=8192)
 def parse_inline(markdown: str) -> tuple[Span, ...]:
+    """Parse one line of Markdown."""
     (paragraph,) = parser().parseInline(markdown)
     return tuple(spans_of(paragraph.children or ()))
 
 
 def plain_text(spans: Iterable[Span]) -> str:
-    """The words, with code in backticks and formulas between dollar signs."""
-    fences = {"code": "`", "math": "$"}
-    words = [fences.get(span.kind, "") + span.text + fences.get(span.kind, "") for span in spans]
-    return one_line("".join(words))
+    """Return the words, with code in backticks and formulas between dollar signs."""
+    pieces = []
+    for span in spans:
+        delimiter = _VERBATIM_DELIMITERS.get(span.kind, "")
+        pieces.append(delimiter + span.text + delimiter)
+    return one_line("".join(pieces))
 
 
 def words_of(markdown: str) -> str:
+    """Return the plain text of one line of Markdown."""
     return plain_text(parse_inline(markdown))
 
 
 def link_by_title(span: Span) -> str | None:
-    """A link as a draft and the ledger hold it."""
-    return f"[[{span.target}]]" if span.text == span.target else f"[[{span.target}|{span.text}]]"
+    """Render a link to a page by the page's title, as drafts and the ledger hold it."""
+    if span.text == span.target:
+        return f"[[{span.target}]]"
+    return f"[[{span.target}|{span.text}]]"
 
 
 def link_as_words(_span: Span) -> str | None:
+    """Render no link, so that only the link's words remain."""
     return None
 
 
 def render_inline(spans: Sequence[Span], link: Callable[[Span], str | None] = link_by_title) -> str:
-    """Write one line of Markdown. Where `link` gives no link for a page, its words stand as text.
+    """Return one line of Markdown. Where `link` returns None for a page, its words stand as text.
 
-    An escape depends on its neighbours, so the text is escaped whole, with a hole for each piece of markup.
+    An escape depends on its neighbours, so the text is escaped as a whole, with a placeholder for each
+    piece of markup.
     """
-    skeleton = ""
+    template = ""
     markup: list[str] = []
     open_emphasis: tuple[str, ...] = ()
+    # The empty span at the end closes any emphasis that is still open.
     for span in (*spans, Span("text", "")):
-        rendered = _markup(span, link)
-        text = _HOLE if rendered else span.text.replace(_HOLE, "")
-        if span.emphasis != open_emphasis and (text.strip() or not text):
-            skeleton, text = _change_emphasis(skeleton, text, open_emphasis, span.emphasis, markup)
+        rendered = _render_markup(span, link)
+        text = _PLACEHOLDER if rendered else span.text.replace(_PLACEHOLDER, "")
+        if span.emphasis != open_emphasis and not text.isspace():
+            closing, opening = _emphasis_delimiters(open_emphasis, span.emphasis)
+            # A delimiter must touch its words, so white space moves outside the emphasis.
+            has_space = template[-1:].isspace() or text[:1].isspace()
+            template = template.rstrip()
+            text = text.lstrip()
+            if closing:
+                template += _PLACEHOLDER
+                markup.append(closing)
+            if has_space:
+                template += " "
+            if opening:
+                template += _PLACEHOLDER
+                markup.append(opening)
             open_emphasis = span.emphasis
-        skeleton += text
+        template += text
         if rendered:
             markup.append(rendered)
-    return _fill(escape(skeleton), markup)
+    return _fill_placeholders(escape(template), markup)
 
 
 def source_markdown(text: str, code: CodeSpans, *, is_cell: bool = False) -> str:
@@ -121,19 +157,22 @@ def source_markdown(text: str, code: CodeSpans, *, is_cell: bool = False) -> str
 
 
 def keep_addresses(spans: Iterable[Span], is_known: Callable[[str], bool]) -> list[Span]:
-    """Keep the links to known http(s) addresses. Another becomes its words, and a bare one code."""
+    """Keep only the links to known http(s) addresses.
+
+    Any other link becomes its words, and any other bare address becomes code.
+    """
     kept: list[Span] = []
     for span in spans:
         if span.kind == "address" and is_known(span.target) and _SAFE_ADDRESS.fullmatch(span.target):
             kept.append(span)
         elif span.kind in ("text", "address"):
-            kept += _with_inert_addresses(replace(span, kind="text", target=""), is_known)
+            kept += _disable_bare_addresses(replace(span, kind="text", target=""), is_known)
         else:
             kept.append(span)
-    return _joined(kept)
+    return _merge_adjacent(kept)
 
 
-def _span(token: "Token") -> Span:
+def _token_to_span(token: "Token") -> Span:
     match token.type:
         case "code_inline":
             return Span("code", without_guards(token.content))
@@ -142,29 +181,40 @@ def _span(token: "Token") -> Span:
         case "mark":
             return Span("mark", token.content)
         case "wikilink":
-            target, _, label = token.content.removeprefix("!")[2:-2].partition("|")
-            title = one_line(target.removesuffix("\\"))
-            return Span("page", one_line(label).strip("`") or title.strip("`"), title.strip("`"))
+            return _wikilink_to_span(token.content)
         case "softbreak" | "hardbreak":
             return Span("text", " ")
         case _:
             return Span("text", token.content)
 
 
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
+def _wikilink_to_span(wikilink: str) -> Span:
+    """An embed becomes an ordinary link. In a table, the pipe before the label has a backslash."""
+    body = wikilink.removeprefix("!").removeprefix("[[").removesuffix("]]")
+    target, _, label = body.partition("|")
+    title = one_line(target.removesuffix("\\")).strip("`")
+    return Span("page", one_line(label).strip("`") or title, target=title)
+
+
+def _merge_adjacent(spans: Iterable[Span]) -> list[Span]:
+    """Drop empty spans, and join neighbouring spans of text or of code that have the same emphasis."""
+    merged: list[Span] = []
     for span in spans:
         if not span.text:
             continue
-        last = joined[-1] if joined else None
-        if last and span.kind == last.kind in ("text", "code") and span.emphasis == last.emphasis:
-            joined[-1] = replace(last, text=last.text + span.text)
+        if merged and _can_merge(merged[-1], span):
+            merged[-1] = replace(merged[-1], text=merged[-1].text + span.text)
         else:
-            joined.append(span)
-    return joined
+            merged.append(span)
+    return merged
 
 
-def _markup(span: Span, link: Callable[[Span], str | None]) -> str | None:
+def _can_merge(first: Span, second: Span) -> bool:
+    return first.kind in ("text", "code") and first.kind == second.kind and first.emphasis == second.emphasis
+
+
+def _render_markup(span: Span, link: Callable[[Span], str | None]) -> str | None:
+    """Return the span as Markdown that needs no further escaping, or None if it is shown as text."""
     match span.kind:
         case "code":
             return code_span(span.text)
@@ -178,45 +228,47 @@ def _markup(span: Span, link: Callable[[Span], str | None]) -> str | None:
             return None
 
 
-def _change_emphasis(
-    skeleton: str, text: str, old: tuple[str, ...], new: tuple[str, ...], markup: list[str]
-) -> tuple[str, str]:
-    """A delimiter must touch its words, so white space moves outside."""
+def _emphasis_delimiters(old: tuple[str, ...], new: tuple[str, ...]) -> tuple[str, str]:
+    """Return the closing and the opening delimiters that lead from the old emphasis to the new."""
     shared = 0
     while shared < min(len(old), len(new)) and old[shared] == new[shared]:
         shared += 1
-    gap = " " if skeleton[-1:].isspace() or text[:1].isspace() else ""
-    closing, opening = "".join(reversed(old[shared:])), "".join(new[shared:])
-    markup += filter(None, (closing, opening))
-    return skeleton.rstrip() + _HOLE * bool(closing) + gap + _HOLE * bool(opening), text.lstrip()
+    closing = "".join(reversed(old[shared:]))
+    opening = "".join(new[shared:])
+    return closing, opening
 
 
-def _fill(escaped: str, markup: list[str]) -> str:
-    """Text beside a link must not make an embed or another link of it, and code must not touch code."""
-    first, *texts = escaped.split(_HOLE)
-    line = first
-    for piece, text in zip(markup, texts, strict=True):
+def _fill_placeholders(template: str, markup: list[str]) -> str:
+    """Put the pieces of markup into the escaped text, so that neither changes the meaning of the other."""
+    line, *texts = template.split(_PLACEHOLDER)
+    for piece, following_text in zip(markup, texts, strict=True):
+        # An exclamation mark would turn a link into an embed.
         if piece.startswith("[") and line.endswith("!"):
             line = line[:-1] + "\\!"
+        # Code must not touch code, nor a formula another formula.
         if piece[0] in "`$" and line.endswith(piece[0]):
             line += " "
         # A dollar sign that touches a digit is read as money.
         if piece.startswith("$") and line[-1:].isdigit():
             line += GUARD
-        if piece.endswith("$") and text[:1].isdigit():
-            text = GUARD + text
-        if piece.endswith("]") and text.startswith("("):
-            text = "\\" + text
-        line += piece + text
+        line += piece
+        if piece.endswith("$") and following_text[:1].isdigit():
+            line += GUARD
+        # A bracket would turn a wikilink into a link to an address.
+        if piece.endswith("]") and following_text.startswith("("):
+            line += "\\"
+        line += following_text
     return line
 
 
-def _with_inert_addresses(span: Span, is_known: Callable[[str], bool]) -> Iterator[Span]:
-    """Obsidian makes a link of any bare address."""
+def _disable_bare_addresses(span: Span, is_known: Callable[[str], bool]) -> Iterator[Span]:
+    """Turn the unknown addresses in a text into code, since Obsidian makes a link of any bare address."""
     start = 0
-    for address in _ADDRESS.finditer(span.text):
-        if not (address[0].startswith(("http://", "https://", "www.")) and is_known(address[0])):
-            yield replace(span, text=span.text[start : address.start()])
-            yield replace(span, kind="code", text=address[0])
-            start = address.end()
+    for address in _BARE_ADDRESS.finditer(span.text):
+        is_web_address = address[0].startswith(("http://", "https://", "www."))
+        if is_web_address and is_known(address[0]):
+            continue
+        yield replace(span, text=span.text[start : address.start()])
+        yield replace(span, kind="code", text=address[0])
+        start = address.end()
     yield replace(span, text=span.text[start:])

@@ -1,4 +1,4 @@
-"""Laying statements out as headings, paragraphs, lists and tables, for a draft or for a page."""
+"""Lays statements out as headings, paragraphs, lists and tables, for a draft or for a page."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ from itertools import groupby
 from citewiki.core.records.statements import Position, Statement, heading_key
 from citewiki.grounding.markdown.code import block_lines
 
-SPACE, LINE, BLOCK = " ", "\n", "\n\n"
+SPACE = " "
+LINE = "\n"
+BLOCK = "\n\n"
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,125 +19,160 @@ class Fragment:
     keys: tuple[str, ...]
     text: str
     joint: str
-    """What stands between it and the fragment before."""
+    """The separator between it and the fragment before: `SPACE`, `LINE` or `BLOCK`."""
     statements: tuple[Statement, ...] = ()
 
 
 @dataclass(frozen=True)
 class Style:
-    """What differs between a draft and a page."""
+    """The parts of the layout that differ between a draft and a page."""
 
     inline: Callable[[str], str]
     """Renders stored inline Markdown."""
     heading: Callable[[str], str]
+    """Renders a heading, or a cell of a table's header."""
     mark: Callable[[Statement], str]
-    """The text that ends a passage."""
+    """Renders the citation that ends a passage."""
 
 
 def lay_out(statements: Iterable[Statement], style: Style) -> Iterator[Fragment]:
-    writer = _Writer(style)
-    for _, block in groupby(statements, key=_block_of):
-        yield from writer.block(list(block))
+    """Yield the fragments that show these statements in their order."""
+    writer = _BlockWriter(style)
+    for _, block in groupby(statements, key=_block_key):
+        yield from writer.write_block(list(block))
 
 
 def join(fragments: Iterable[Fragment]) -> str:
+    """Return the Markdown that the fragments make together."""
     return "".join(fragment.joint + fragment.text for fragment in fragments).strip()
 
 
-def _block_of(statement: Statement) -> tuple[object, ...]:
+def table_line(cells: Iterable[str]) -> str:
+    """Return a table's row. The pipes in text are escaped already, and this escapes those in markup."""
+    escaped_cells = [cell.replace("\\|", "|").replace("|", "\\|") for cell in cells]
+    return "| " + " | ".join(escaped_cells) + " |"
+
+
+def _block_key(statement: Statement) -> tuple[object, ...]:
+    """Return a key that the statements of one paragraph, list item or row share."""
     position = statement.position
     return position.headings, position.block or statement.id, position.form
 
 
-class _Writer:
+@dataclass(frozen=True, slots=True)
+class _OpenList:
+    """A list that may get further items, with the number of its latest item."""
+
+    marker: str
+    item_number: int
+
+    @property
+    def item_prefix(self) -> str:
+        return "- " if self.marker == "-" else f"{self.item_number}. "
+
+
+class _BlockWriter:
+    """Writes one block after another, and remembers which headings, lists and table are open."""
+
     def __init__(self, style: Style) -> None:
         self._style = style
         self._headings: tuple[str, ...] = ()
-        self._header: tuple[str, ...] = ()
-        self._lists: list[tuple[str, int]] = []
-        """The marker of each open list, and the number of its latest item."""
+        self._table_header: tuple[str, ...] = ()
+        self._open_lists: list[_OpenList] = []
         self._is_tight = False
-        """Whether a list item may follow on the next line."""
+        """Whether a list item may follow without a blank line."""
 
-    def block(self, statements: list[Statement]) -> Iterator[Fragment]:
+    def write_block(self, statements: list[Statement]) -> Iterator[Fragment]:
         position = statements[0].position
-        yield from self._open_headings(position.headings)
+        yield from self._write_headings(position.headings)
         if position.form == "row":
-            yield from self._row(statements)
+            yield from self._write_row(statements)
         else:
-            self._header = ()
-            yield from self._paragraph(statements)
+            self._table_header = ()
+            yield from self._write_paragraph(statements)
 
-    def _open_headings(self, headings: tuple[str, ...]) -> Iterator[Fragment]:
+    def _write_headings(self, headings: tuple[str, ...]) -> Iterator[Fragment]:
+        """Yield those of the headings that are not open yet."""
         for depth, heading in enumerate(headings, 1):
             if headings[:depth] != self._headings[:depth]:
                 text = f"{'#' * (depth + 1)} {self._style.heading(heading)}"
-                yield Fragment((heading_key(headings[:depth]),), text, BLOCK)
+                yield Fragment(keys=(heading_key(headings[:depth]),), text=text, joint=BLOCK)
         if headings != self._headings:
-            self._header, self._lists, self._is_tight = (), [], False
+            self._table_header = ()
+            self._close_lists()
         self._headings = headings
 
-    def _paragraph(self, statements: list[Statement]) -> Iterator[Fragment]:
+    def _write_paragraph(self, statements: list[Statement]) -> Iterator[Fragment]:
         prefix, joint = self._open_paragraph(statements[0].position)
-        indent = self._indent(len(self._lists))
+        indent = self._indent(len(self._open_lists))
         for statement in statements:
-            text = self._style.inline(statement.markdown) + self._style.mark(statement)
-            yield Fragment((statement.id,), prefix + text, joint, (statement,))
-            prefix, joint = "", SPACE
+            text = prefix + self._style.inline(statement.markdown) + self._style.mark(statement)
+            yield Fragment(keys=(statement.id,), text=text, joint=joint, statements=(statement,))
             if statement.code:
-                yield from _code(statement, indent)
-                prefix, joint = indent, BLOCK
+                yield from _code_fragments(statement, indent)
+                prefix = indent
+                joint = BLOCK
                 self._is_tight = False
+            else:
+                prefix = ""
+                joint = SPACE
 
     def _open_paragraph(self, position: Position) -> tuple[str, str]:
-        """An item whose parent has gone moves up, or it would be read as code."""
+        """Update the open lists for a paragraph or an item. Return its line's prefix, and its joint."""
         if position.form != "item" or not position.markers:
-            del self._lists[len(position.markers) :]
+            del self._open_lists[len(position.markers) :]
             self._is_tight = False
-            return self._indent(len(self._lists)), BLOCK
-        depth = min(len(position.markers) - 1, len(self._lists))
+            return self._indent(len(self._open_lists)), BLOCK
+
+        # An item whose parent is gone moves up, or its indentation would make it a code block.
+        depth = min(len(position.markers) - 1, len(self._open_lists))
         marker = position.markers[-1]
-        previous_marker, number = self._lists[depth] if depth < len(self._lists) else ("", 0)
-        number = number + 1 if previous_marker == marker else 1
-        self._lists[depth:] = [(marker, number)]
-        joint = LINE if self._is_tight and (depth or previous_marker == marker) else BLOCK
+        continues_list = depth < len(self._open_lists) and self._open_lists[depth].marker == marker
+        item_number = self._open_lists[depth].item_number + 1 if continues_list else 1
+        current_list = _OpenList(marker, item_number)
+        self._open_lists[depth:] = [current_list]
+        joint = LINE if self._is_tight and (depth > 0 or continues_list) else BLOCK
         self._is_tight = True
-        return f"{self._indent(depth)}{_bullet(marker, number)} ", joint
+        return self._indent(depth) + current_list.item_prefix, joint
 
     def _indent(self, depth: int) -> str:
-        return " " * sum(len(_bullet(*entry)) + 1 for entry in self._lists[:depth])
+        return " " * sum(len(open_list.item_prefix) for open_list in self._open_lists[:depth])
 
-    def _row(self, statements: list[Statement]) -> Iterator[Fragment]:
+    def _close_lists(self) -> None:
+        self._open_lists = []
+        self._is_tight = False
+
+    def _write_row(self, statements: list[Statement]) -> Iterator[Fragment]:
         first = statements[0]
         header = first.position.header
-        self._lists, self._is_tight = [], False
-        if header != self._header:
-            yield Fragment((f"header:{first.id}",), table_line(map(self._style.heading, header)), BLOCK)
-            yield Fragment((f"rule:{first.id}",), "|" + "---|" * len(header), LINE)
-            self._header = header
+        self._close_lists()
+        if header != self._table_header:
+            header_line = table_line(self._style.heading(cell) for cell in header)
+            yield Fragment(keys=(f"header:{first.id}",), text=header_line, joint=BLOCK)
+            yield Fragment(keys=(f"rule:{first.id}",), text="|" + "---|" * len(header), joint=LINE)
+            self._table_header = header
+
         cells: list[list[str]] = [[] for _ in header]
-        if all(statement.position.column for statement in statements):
+        if all(statement.position.column > 0 for statement in statements):
             cells[0].append(self._style.inline(first.position.row))
         for statement in statements:
             texts = [self._style.inline(cell) for cell in statement.cells]
             texts[-1] += self._style.mark(statement)
             for cell, text in zip(cells[statement.position.column :], texts, strict=False):
                 cell.append(text)
-        line = table_line(" ".join(cell) for cell in cells)
-        yield Fragment(tuple(statement.id for statement in statements), line, LINE, tuple(statements))
+        yield Fragment(
+            keys=tuple(statement.id for statement in statements),
+            text=table_line(" ".join(cell) for cell in cells),
+            joint=LINE,
+            statements=tuple(statements),
+        )
 
 
-def _code(statement: Statement, indent: str) -> Iterator[Fragment]:
+def _code_fragments(statement: Statement, indent: str) -> Iterator[Fragment]:
     for block_number, block in enumerate(statement.code):
         for line_number, line in enumerate(block_lines(block)):
-            key = f"code:{statement.id}:{block_number}:{line_number}"
-            yield Fragment((key,), indent + line if line else "", LINE if line_number else BLOCK)
-
-
-def _bullet(marker: str, number: int) -> str:
-    return "-" if marker == "-" else f"{number}."
-
-
-def table_line(cells: Iterable[str]) -> str:
-    """The pipes of text are escaped already. Here those of links and code are."""
-    return "| " + " | ".join(cell.replace("\\|", "|").replace("|", "\\|") for cell in cells) + " |"
+            yield Fragment(
+                keys=(f"code:{statement.id}:{block_number}:{line_number}",),
+                text=indent + line if line else "",
+                joint=BLOCK if line_number == 0 else LINE,
+            )

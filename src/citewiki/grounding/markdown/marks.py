@@ -1,4 +1,4 @@
-"""The citation marks: `[@key:12-14, key:30]`, `[~key:12]` and `[background]`."""
+"""Parses and formats the citation marks `[@key:12-14, key:30]`, `[~key:12]` and `[background]`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,13 +9,20 @@ from citewiki.core.records.statements import StatementKind
 
 MARK = regex.compile(r"\[(?:(?P<sign>[@~])(?P<body>[^\[\]]{1,2000})|(?i:background))\]")
 _REFERENCE = regex.compile(
-    r"(?P<sign>[@~])?\s*(?:(?P<key>[^\s:]+)\s*:\s*)?(?P<first>[0-9]{1,7})(?:\s*[-–—]\s*(?P<last>[0-9]{1,7}))?"
+    r"""
+    (?P<sign>[@~])? \s*
+    (?: (?P<key>[^\s:]+) \s* : \s* )?
+    (?P<first>[0-9]{1,7})
+    (?: \s* [-–—] \s* (?P<last>[0-9]{1,7}) )?
+    """,
+    regex.VERBOSE,
 )
+_REFERENCE_SEPARATOR = regex.compile(r"[,;，；]")
 
 
 @dataclass(frozen=True, slots=True)
 class Reference:
-    """A run of sentences in one version of a source."""
+    """A range of sentences in one version of a source."""
 
     key: str
     first: int
@@ -28,15 +35,20 @@ class Reference:
 
 @dataclass(frozen=True, slots=True)
 class Mark:
+    """The citation that ends a passage. It gives the kind of the statement and its evidence."""
+
     kind: StatementKind
     references: tuple[Reference, ...] = ()
     unreadable: str = ""
-    """The part of the mark that is no reference."""
+    """The part of the mark that could not be parsed as a reference."""
 
     def __add__(self, other: "Mark") -> "Mark":
-        """Two marks in a row are one. It is a fact only if both are."""
-        kind = self.kind if self.kind == other.kind else "inference"
-        return Mark(kind, self.references + other.references, self.unreadable or other.unreadable)
+        """Combine two marks that stand in a row. If their kinds differ, the result is an inference."""
+        return Mark(
+            kind=self.kind if self.kind == other.kind else "inference",
+            references=self.references + other.references,
+            unreadable=self.unreadable or other.unreadable,
+        )
 
     def __str__(self) -> str:
         if self.kind == "background":
@@ -46,7 +58,7 @@ class Mark:
 
 
 def read_mark(text: str) -> Mark:
-    """Read a text that `MARK` matches."""
+    """Parse a text that `MARK` matches."""
     match = MARK.fullmatch(text)
     if match is None or match["sign"] is None:
         return Mark("background")
@@ -56,28 +68,33 @@ def read_mark(text: str) -> Mark:
 
 
 def read_references(text: str) -> tuple[tuple[Reference, ...], str]:
-    """Return the references in a list, and the first part that is none. A bare number keeps the last key."""
+    """Parse a list of references, in which a number without a key has the key before it.
+
+    Return the references and an empty string, or no references and the first part that cannot be parsed.
+    """
     references = []
     key = ""
-    for part in regex.split(r"[,;，；]", text):
+    for part in _REFERENCE_SEPARATOR.split(text):
         match = _REFERENCE.fullmatch(part.strip())
-        key = (match and match["key"]) or key
+        if match and match["key"]:
+            key = match["key"]
         if match is None or not key:
             return (), part.strip() or text
         first = int(match["first"])
-        references.append(Reference(key, first, int(match["last"] or first)))
+        last = int(match["last"] or first)
+        references.append(Reference(key, first, last))
     return tuple(references), ""
 
 
 def format_references(references: Iterable[Reference]) -> str:
-    return ", ".join(map(str, references))
+    return ", ".join(str(reference) for reference in references)
 
 
 def format_briefly(references: Iterable[Reference]) -> str:
-    """For a task's input: a key stands only before the first of its numbers."""
+    """Format references for a task's input, where a key stands only before the first of its numbers."""
     parts = []
-    key = ""
+    previous_key = ""
     for reference in references:
-        parts.append(str(reference).removeprefix(f"{key}:"))
-        key = reference.key
+        parts.append(str(reference).removeprefix(f"{previous_key}:"))
+        previous_key = reference.key
     return ", ".join(parts)

@@ -1,4 +1,4 @@
-"""The markdown-it parser for cited Markdown. It knows no HTML, footnotes or link definitions."""
+"""Configures markdown-it for cited Markdown, which has no HTML, footnotes or link definitions."""
 
 from functools import cache
 from typing import TYPE_CHECKING
@@ -17,6 +17,7 @@ _WIKILINK = regex.compile(r"!?\[\[(?P<body>[^\[\]\n]{1,400})\]\]")
 
 @cache
 def parser() -> "MarkdownIt":
+    """Return the shared parser. It knows tables, formulas, citation marks and wikilinks."""
     from markdown_it import MarkdownIt
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -31,26 +32,30 @@ def parser() -> "MarkdownIt":
         double_inline=True,
     )
     markdown.core.ruler.before("block", "mend_rows", mend_rows)
-    markdown.inline.ruler.before("link", "mark", _mark)
-    markdown.inline.ruler.before("link", "wikilink", _wikilink)
+    markdown.inline.ruler.before("link", "mark", _mark_rule)
+    markdown.inline.ruler.before("link", "wikilink", _wikilink_rule)
     return markdown
 
 
-def _mark(state: "StateInline", silent: bool) -> bool:
-    return _take(state, MARK, "mark", silent=silent)
+def _mark_rule(state: "StateInline", silent: bool) -> bool:
+    return _consume_token(state, MARK, "mark", silent=silent)
 
 
-def _wikilink(state: "StateInline", silent: bool) -> bool:
-    return _take(state, _WIKILINK, "wikilink", silent=silent)
+def _wikilink_rule(state: "StateInline", silent: bool) -> bool:
+    return _consume_token(state, _WIKILINK, "wikilink", silent=silent)
 
 
-def _take(state: "StateInline", pattern: regex.Pattern[str], token_type: str, *, silent: bool) -> bool:
+def _consume_token(
+    state: "StateInline", pattern: regex.Pattern[str], token_type: str, *, silent: bool
+) -> bool:
+    """If the pattern matches at the parser's position, add a token for the match and move past it."""
     if state.src[state.pos] not in "[!":
         return False
     match = pattern.match(state.src, state.pos, state.posMax)
     if match is None:
         return False
     if not silent:
-        state.push(token_type, "", 0).content = match[0]
+        token = state.push(token_type, "", 0)
+        token.content = match[0]
     state.pos = match.end()
     return True

@@ -1,4 +1,4 @@
-"""Sentences as vectors that lie close when they mean the same, in any of 50 languages."""
+"""Turns sentences into vectors that lie close when they mean the same, in any of 50 languages."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -22,19 +22,21 @@ MODEL = HubModel(
     graph="embedding.onnx",
 )
 DIMENSIONS = 384
-_TRAINED_TOKENS = 128
+_MAX_TOKENS = 128
+"""The length of the texts that the model was trained on."""
 
 
 def embed(texts: Sequence[str]) -> "NDArray[numpy.float32]":
-    """A row of length 1 for each text."""
+    """Return a matrix with one unit vector for each text."""
     import numpy
 
-    means = [tokens.mean(axis=0) for tokens in _encoder().run_each(texts, _TRAINED_TOKENS)]
-    rows = numpy.array(means, dtype=numpy.float32).reshape(-1, DIMENSIONS)
-    rows /= numpy.linalg.norm(rows, axis=1, keepdims=True)
-    return rows
+    outputs = _shared_encoder().run_each(texts, _MAX_TOKENS)
+    means = [token_vectors.mean(axis=0) for token_vectors in outputs]
+    vectors = numpy.array(means, dtype=numpy.float32).reshape(-1, DIMENSIONS)
+    vectors /= numpy.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors
 
 
 @cache
-def _encoder() -> Encoder:
-    return Encoder(MODEL, side_by_side=True)
+def _shared_encoder() -> Encoder:
+    return Encoder(MODEL, one_core_per_text=True)

@@ -1,4 +1,4 @@
-"""Whether one English text follows from another."""
+"""Estimates whether one English text follows from another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ LANGUAGE = "en"
 
 @dataclass(frozen=True, slots=True)
 class Odds:
-    """Probabilities, in the order of the model's labels."""
+    """The probability of each of the model's labels, in the model's order."""
 
     follows: float
     unrelated: float
@@ -30,10 +30,16 @@ class Odds:
 
 
 class Entailment:
+    """A natural language inference model."""
+
     def __init__(self) -> None:
         self._encoder = Encoder(MODEL)
 
     def odds(self, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
-        """For each (premise, hypothesis)."""
-        weights = ([exp(logit) for logit in logits] for logits in self._encoder.run(pairs))
-        return [Odds(*(weight / sum(row) for weight in row)) for row in weights]
+        """Return the probabilities for each pair of a premise and a hypothesis."""
+        results = []
+        for logits in self._encoder.run(pairs):
+            weights = [exp(logit) for logit in logits]
+            probabilities = [weight / sum(weights) for weight in weights]
+            results.append(Odds(*probabilities))
+        return results

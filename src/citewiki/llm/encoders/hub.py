@@ -1,4 +1,4 @@
-"""Fetching a model's files from the Hugging Face hub, once for each user."""
+"""Downloads a model's files from the Hugging Face hub, once for each user."""
 
 import hashlib
 import os
@@ -12,16 +12,21 @@ from platformdirs import user_cache_path
 
 from citewiki.core.errors import CitewikiError
 
+_VERIFIED_MARKER = "checked"
+"""An empty file in a model's folder, which says that the checksums have been verified."""
+
 
 @dataclass(frozen=True)
 class HubModel:
+    """A model on the hub, pinned to one revision."""
+
     repository: str
     revision: str
     checksums: Mapping[str, str]
     """The SHA-256 of each file. A graph holds byte offsets, so no other copy of the weights will do."""
     megabytes: int
     graph: str
-    """A file in `graphs/`, written by tools/export_graph.py."""
+    """The name of its ONNX graph in `graphs/`, which tools/export_graph.py writes."""
 
     @property
     def name(self) -> str:
@@ -29,12 +34,14 @@ class HubModel:
 
     @property
     def folder(self) -> Path:
-        """A plain folder, since onnxruntime refuses the links of the hub's own cache."""
+        """The folder for its files. It is outside the hub's own cache, whose links onnxruntime refuses."""
         models = os.environ.get("CITEWIKI_MODELS") or user_cache_path("citewiki", appauthor=False) / "models"
         return Path(models).expanduser() / f"{self.name}-{self.revision[:8]}"
 
 
 class WeightsUnavailableError(CitewikiError):
+    """A local model's files could not be downloaded or loaded."""
+
     code = "weights-unavailable"
 
     def __init__(self, model: HubModel, cause: str) -> None:
@@ -46,27 +53,32 @@ class WeightsUnavailableError(CitewikiError):
 
 
 def fetch(model: HubModel) -> Path:
-    """The folder that holds the model's checked files. Once they are there, the network is not used."""
-    checked = model.folder / "checked"
-    if checked.exists() and all((model.folder / name).exists() for name in model.checksums):
+    """Return the folder with the model's verified files. Once they are there, the network is not used."""
+    marker = model.folder / _VERIFIED_MARKER
+    if marker.exists() and not _missing_files(model):
         return model.folder
     try:
         model.folder.mkdir(parents=True, exist_ok=True)
         with FileLock(model.folder / "lock"):
-            _download(model, [name for name in model.checksums if not (model.folder / name).exists()])
-            _check(model)
-            checked.touch()
+            _download_missing_files(model)
+            _verify_checksums(model)
+            marker.touch()
     except OSError as error:
         raise WeightsUnavailableError(model, str(error)) from error
     return model.folder
 
 
-def discard(model: HubModel) -> None:
-    """Have the next `fetch` check the files again, and replace those that are damaged."""
-    (model.folder / "checked").unlink(missing_ok=True)
+def mark_unverified(model: HubModel) -> None:
+    """Make the next `fetch` verify the files again, and replace those that are damaged."""
+    (model.folder / _VERIFIED_MARKER).unlink(missing_ok=True)
 
 
-def _download(model: HubModel, names: list[str]) -> None:
+def _missing_files(model: HubModel) -> list[str]:
+    return [name for name in model.checksums if not (model.folder / name).exists()]
+
+
+def _download_missing_files(model: HubModel) -> None:
+    names = _missing_files(model)
     if not names:
         return
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
@@ -77,13 +89,15 @@ def _download(model: HubModel, names: list[str]) -> None:
         try:
             hf_hub_download(model.repository, name, revision=model.revision, local_dir=model.folder)
         except Exception as error:  # The errors of the hub's client and of its transports share no base.
-            raise WeightsUnavailableError(model, str(error).partition("\n")[0] or repr(error)) from error
+            first_line = str(error).partition("\n")[0]
+            raise WeightsUnavailableError(model, first_line or repr(error)) from error
 
 
-def _check(model: HubModel) -> None:
+def _verify_checksums(model: HubModel) -> None:
     for name, expected in model.checksums.items():
-        with (model.folder / name).open("rb") as file:
+        path = model.folder / name
+        with path.open("rb") as file:
             actual = hashlib.file_digest(file, "sha256").hexdigest()
         if actual != expected:
-            (model.folder / name).unlink()
+            path.unlink()
             raise WeightsUnavailableError(model, f"{name} had the wrong checksum, and was removed")

@@ -1,4 +1,4 @@
-"""Which words of a text are people's names. The model learned from English news."""
+"""Recognises people's names in a text. The model was trained on English news."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -16,20 +16,25 @@ MODEL = HubModel(
     megabytes=261,
     graph="people.onnx",
 )
-_PERSON = (1, 2)
+_PERSON_LABELS = (1, 2)
 """The labels for the first word of a name, and for a later one."""
-_MOST_TOKENS = 500
+_MAX_TOKENS = 500
 
 
 class People:
+    """A named entity recogniser, of which only the labels for people are used."""
+
     def __init__(self) -> None:
         self._encoder = Encoder(MODEL)
 
     def are_names(self, words: Sequence[str]) -> list[bool]:
-        """A word is judged by its first token."""
-        starts = list(accumulate(self._encoder.token_counts(words), initial=1))
-        if starts[-1] > _MOST_TOKENS:
-            half = len(words) // 2
-            return self.are_names(words[:half]) + self.are_names(words[half:]) if half else [False]
+        """Return for each word whether it is part of a person's name. Its first token decides."""
+        # Token 0 marks the start of the text.
+        *first_tokens, token_count = accumulate(self._encoder.token_counts(words), initial=1)
+        if token_count > _MAX_TOKENS:
+            if len(words) == 1:
+                return [False]
+            middle = len(words) // 2
+            return self.are_names(words[:middle]) + self.are_names(words[middle:])
         (scores,) = self._encoder.run([" ".join(words)])
-        return [int(scores[start].argmax()) in _PERSON for start in starts[:-1]]
+        return [int(scores[token].argmax()) in _PERSON_LABELS for token in first_tokens]

@@ -1,4 +1,4 @@
-"""How well a text answers a question, by a model that reads the two together."""
+"""Scores how well a text answers a question, with a cross-encoder that reads the two together."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -16,14 +16,15 @@ MODEL = HubModel(
     megabytes=488,
     graph="relevance.onnx",
 )
-_MOST_TOKENS = 256
+_MAX_TOKENS = 256
 
 
 def relevance(question: str, texts: Sequence[str]) -> list[float]:
-    """Log odds, mostly between -10 and 10."""
-    return [float(row[0]) for row in _encoder().run_each([(question, text) for text in texts], _MOST_TOKENS)]
+    """Return for each text the log odds that it answers the question. Most are between -10 and 10."""
+    pairs = [(question, text) for text in texts]
+    return [float(logits[0]) for logits in _shared_encoder().run_each(pairs, _MAX_TOKENS)]
 
 
 @cache
-def _encoder() -> Encoder:
-    return Encoder(MODEL, side_by_side=True)
+def _shared_encoder() -> Encoder:
+    return Encoder(MODEL, one_core_per_text=True)

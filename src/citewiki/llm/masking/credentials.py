@@ -1,5 +1,6 @@
-"""Keys, tokens and passwords."""
+"""Finds keys, tokens and passwords. The patterns that `matching` gets are verbose."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,61 +10,108 @@ from detect_secrets.plugins.base import RegexBasedDetector
 
 from citewiki.text.secrets.spans import Span, matching
 
-_NOT_SECRET = ("Public IP (ipv4)", "Basic Auth Credentials", "Private Key")
-_PLUGINS: dict[str, type[Any]] = get_mapping_from_secret_type_to_class()
-_ISSUERS = [
-    pattern
-    for name, plugin in _PLUGINS.items()
-    if issubclass(plugin, RegexBasedDetector) and name not in _NOT_SECRET
-    for pattern in plugin().denylist
-]
-"""The library's patterns alone: its own checks would call the issuers."""
-_REST = regex.compile(r"[\w.+/=-]*(?<!\.)|")
-_PASSWORD = r"""(?i:(?:pass(?:word|wd|phrase|wort)|kennwort|mot\ de\ passe|contraseña|\bsenha|пароль)\b
-    |密码|密碼|パスワード|비밀번호|รหัสผ่าน)"""
-"""What follows one of these may have several words."""
-_CUE = rf"""(?:{_PASSWORD}|(?i:(?<![a-z])(?:passcode|pwd|pin|secret|token
-    |(?:api|access|private|secret)[\ _-]?key)
-    |(?<=_)(?:pass|pw)|\bpass(?==))\b|(?<=[a-z])(?:Pass|Pwd|Secret)\b
-    |(?<![A-Z])(?:PASS(?:WORD)?|SECRET|TOKEN|(?<=_)KEY)(?:_[A-Z\d]+){{0,4}}(?==))"""
-_IS = r"(?:(?:\ \w+){0,4}?\ (?:is|was|to|ist|lautet|est|es|é|—):?\ |\ ?[是为は는]\ ?)"
+_UNUSED_DETECTORS = ("Public IP (ipv4)", "Basic Auth Credentials", "Private Key")
+"""An IP address is no secret, and the other two have their own patterns below."""
+_REST_OF_TOKEN = regex.compile(r"[\w.+/=-]*(?<!\.)|")
+_NOT_PART_OF_A_WORD = regex.compile(r"[\d!#$%&*@^_+]|\p{Ll}\p{Lu}")
+_RUN_OF_ONE_CHARACTER_CLASS = regex.compile(r"[A-Z]+|[a-z]+|\d+")
+_MAX_MEAN_RUN_LENGTH = 2.4
+
+_PASSWORD_KEYWORD = r"""(?i:
+    (?: pass(?:word|wd|phrase|wort) | kennwort | mot\ de\ passe | contraseña | \bsenha | пароль ) \b
+    | 密码 | 密碼 | パスワード | 비밀번호 | รหัสผ่าน
+)"""
+"""The value after one of these keywords may have several words."""
+_SECRET_KEYWORD = rf"""(?:
+      {_PASSWORD_KEYWORD}
+    | (?i: (?<![a-z]) (?: passcode | pwd | pin | secret | token | (?:api|access|private|secret) [\ _-]? key )
+         | (?<=_) (?:pass|pw)
+         | \b pass (?==)
+      ) \b
+    | (?<=[a-z]) (?:Pass|Pwd|Secret) \b  # the end of a name in camel case
+    | (?<![A-Z]) (?: PASS(?:WORD)? | SECRET | TOKEN | (?<=_)KEY ) (?:_[A-Z\d]+){{0,4}} (?==)  # a variable
+)"""
+_LINKING_VERB = r"""(?:  # as in "the password for the router is"
+      (?:\ \w+){0,4}? \ (?:is|was|to|ist|lautet|est|es|é|—) :? [ ]
+    | \ ? [是为は는] \ ?
+)"""
 _END_OF_EMPHASIS = r"(?:\*{1,3}(?=\ ))?+"
-_CLAUSE = r"(?:(?![.,;](?:\s|$)|\ \|)[^\n。，；]){3,200}(?<!\s)"
+_REST_OF_CLAUSE = r"(?: (?! [.,;](?:\s|$) | \ \| ) [^\n。，；] ){3,200} (?<!\s)"
+
+_PRIVATE_KEY_BLOCK = r"""(?s)
+    -----BEGIN\ [A-Z\ ]* PRIVATE\ KEY [A-Z\ ]* -----
+    .*?
+    (?: -----END [A-Z\ ]* ----- | \Z )
+"""
+_KEY_WITH_KNOWN_PREFIX = r"""
+    \b (?: sk-[\w-]{16,} | AIza[\w-]{30,} | (?: hf | github_pat | [sr]k_(?:live|test) ) _\w{16,} )
+"""
+_PASSWORD_IN_URL = r":// [^\s/:@]{0,64} : (?P<value>[^\s/]{1,200}) @"
+_AUTHORIZATION_HEADER = r"\b (?:Bearer|Basic) \ (?P<value>[\w.+/=~-]{12,}) (?<!\.)"
+_ASSIGNED_SECRET = rf"""
+    {_SECRET_KEYWORD} ["']? \ ? [:=：] \ ?
+    ["'`“]? (?P<value>[^\s"'`”]{{3,200}}) (?<![.,;])
+"""
+_SECRET_IN_A_SENTENCE = rf"""
+    {_SECRET_KEYWORD} {_LINKING_VERB}
+    ["'`“]? (?P<value>[^\s"'`”]{{4,200}}) (?<![.,;])
+"""
+_UNQUOTED_PASSPHRASE = rf"""
+    {_PASSWORD_KEYWORD} \ ? [:：] {_END_OF_EMPHASIS} \ ?
+    (?!["'`“\s]) (?P<value>{_REST_OF_CLAUSE})
+"""
+_QUOTED_PASSPHRASE = rf"""
+    {_PASSWORD_KEYWORD} (?: ["']? \ ? [:=：] \ ? | {_LINKING_VERB} )
+    (?: (?P<quote>["'`]) | “ )
+    (?P<value> (?: (?!(?P=quote)) [^\n”] ){{3,200}} )
+    (?: (?P=quote) | ” )
+"""
+_LONG_TOKEN = r"(?<![\w/+-]) [\w+/-]{24,} ={0,2}"
 
 
-def _issued(text: str) -> Iterator[Span]:
-    for match in (own for pattern in _ISSUERS for own in pattern.finditer(text)):
-        rest = _REST.match(text, match.end())
-        yield Span(
-            "SECRET",
-            match.start() + len(match[0]) - len(match[0].lstrip()),
-            rest.end() if rest else match.end(),
-        )
+def _load_vendor_patterns() -> list[re.Pattern[str]]:
+    """Return the patterns of detect-secrets. Its detectors are not run, since they would call the vendors."""
+    detectors: dict[str, type[Any]] = get_mapping_from_secret_type_to_class()
+    patterns: list[re.Pattern[str]] = []
+    for name, detector in detectors.items():
+        if issubclass(detector, RegexBasedDetector) and name not in _UNUSED_DETECTORS:
+            patterns += detector().denylist
+    return patterns
 
 
-def _is_no_word(value: str) -> bool:
-    return bool(regex.search(r"[\d!#$%&*@^_+]|\p{Ll}\p{Lu}", value))
+_VENDOR_PATTERNS = _load_vendor_patterns()
+
+
+def _find_vendor_keys(text: str) -> Iterator[Span]:
+    """Yield the keys in the formats of known vendors. A pattern may match only the start of a key."""
+    for pattern in _VENDOR_PATTERNS:
+        for match in pattern.finditer(text):
+            leading_spaces = len(match[0]) - len(match[0].lstrip())
+            rest = _REST_OF_TOKEN.match(text, match.end())
+            end = rest.end() if rest else match.end()
+            yield Span("SECRET", match.start() + leading_spaces, end)
+
+
+def _is_unlike_a_word(value: str) -> bool:
+    return bool(_NOT_PART_OF_A_WORD.search(value))
 
 
 def _looks_random(token: str) -> bool:
-    """It changes between capitals, small letters and digits more often than any name does."""
-    runs = regex.findall(r"[A-Z]+|[a-z]+|\d+", token)
-    return all(regex.search(own, token) for own in ("[A-Z]", "[a-z]")) and len(runs) > len(token) / 2.4
+    """Return whether the token changes between capitals, small letters and digits more than names do."""
+    if not regex.search("[A-Z]", token) or not regex.search("[a-z]", token):
+        return False
+    return len(_RUN_OF_ONE_CHARACTER_CLASS.findall(token)) > len(token) / _MAX_MEAN_RUN_LENGTH
 
 
 FINDERS = (
-    _issued,
-    matching("SECRET", r"(?s)-----BEGIN\ [A-Z\ ]*PRIVATE\ KEY[A-Z\ ]*-----.*?(?:-----END[A-Z\ ]*-----|\Z)"),
-    matching("SECRET", r"\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|(?:hf|github_pat|[sr]k_(?:live|test))_\w{16,})"),
-    matching("SECRET", r"://[^\s/:@]{0,64}:(?P<value>[^\s/]{1,200})@"),
-    matching("SECRET", r"\b(?:Bearer|Basic)\ (?P<value>[\w.+/=~-]{12,})(?<!\.)", _is_no_word),
-    matching("SECRET", rf"""{_CUE}["']?\ ?[:=：]\ ?["'`“]?(?P<value>[^\s"'`”]{{3,200}})(?<![.,;])"""),
-    matching("SECRET", rf"""{_CUE}{_IS}["'`“]?(?P<value>[^\s"'`”]{{4,200}})(?<![.,;])""", _is_no_word),
-    matching("SECRET", rf"""{_PASSWORD}\ ?[:：]{_END_OF_EMPHASIS}\ ?(?!["'`“\s])(?P<value>{_CLAUSE})"""),
-    matching(
-        "SECRET",
-        rf"""{_PASSWORD}(?:["']?\ ?[:=：]\ ?|{_IS})(?:(["'`])|“)
-        (?P<value>(?:(?!\1)[^\n”]){{3,200}})(?:\1|”)""",
-    ),
-    matching("SECRET", r"(?<![\w/+-])[\w+/-]{24,}={0,2}", _looks_random),
+    _find_vendor_keys,
+    matching("SECRET", _PRIVATE_KEY_BLOCK),
+    matching("SECRET", _KEY_WITH_KNOWN_PREFIX),
+    matching("SECRET", _PASSWORD_IN_URL),
+    matching("SECRET", _AUTHORIZATION_HEADER, _is_unlike_a_word),
+    matching("SECRET", _ASSIGNED_SECRET),
+    matching("SECRET", _SECRET_IN_A_SENTENCE, _is_unlike_a_word),
+    matching("SECRET", _UNQUOTED_PASSPHRASE),
+    matching("SECRET", _QUOTED_PASSPHRASE),
+    matching("SECRET", _LONG_TOKEN, _looks_random),
 )

@@ -1,4 +1,4 @@
-"""Replacing what the finders find, in text and in JSON."""
+"""Replaces personal data in text and JSON with placeholders, and puts it back."""
 
 import hmac
 from base64 import b32encode
@@ -9,28 +9,40 @@ from typing import Any
 import regex
 
 from citewiki.core.errors import MissingExtraError
-from citewiki.llm.masking.recurring import RecurringValues
+from citewiki.llm.masking.recurring import PersonalValue, RecurringValues
 from citewiki.text.secrets.spans import Finder, Span, merged, spaced, through_code_marks
 
 _PLACEHOLDER = regex.compile(r"\[?(?P<name>(?:EMAIL|PHONE|ACCOUNT|CARD|NUMBER|SECRET|NAME)_[A-Z]{6})\]?")
-_IDS = frozenset({"id", "claims", "source", "holds"})
+"""The brackets are optional, because a model may leave them out."""
+_DIGITS_TO_LETTERS = str.maketrans("234567", "BDFGHK")
+"""A digit in a placeholder would look like a number that a model may cite."""
+_SEPARATOR_IN_VALUE = regex.compile(r"[\s()/-]")
+
+_FIELDS_WITH_IDS = frozenset({"id", "claims", "source", "holds"})
+_FIELDS_KEYED_BY_TEXT = frozenset({"sources"})
 _ID = regex.compile(r"[a-z2-7]+")
 _FIELD_NAME = regex.compile(r"[a-z_]+")
-_KEYED_BY_TEXT = frozenset({"sources"})
-_REFERENCES = r"\w+:[0-9]+(?:-[0-9]+)?(?:,\ \w+:[0-9]+(?:-[0-9]+)?)*"
-_CITING = regex.compile(
-    rf"""( \s*\[[0-9]+\]\  | \n(?=\#+\ |…\n)   # a sentence's number, or the start of a heading or a gap
-         | \s*\[(?:[@~]{_REFERENCES}|background)\] | ^(?=[a-z0-9]+_[a-z2-7]{{4}}:){_REFERENCES}$ )""",
+
+_REFERENCE = r"\w+:[0-9]+(?:-[0-9]+)?"
+_REFERENCE_LIST = rf"{_REFERENCE}(?:,\ {_REFERENCE})*"
+_CITATION_SYNTAX = regex.compile(
+    rf"""(
+          \s* \[ [0-9]+ \] [ ]                                # a sentence's number
+        | \n (?= \#+ [ ] | …\n )                              # the line break before a heading or a gap
+        | \s* \[ (?: [@~]{_REFERENCE_LIST} | background ) \]  # a citation mark
+        | ^ (?= [a-z0-9]+_[a-z2-7]{{4}}: ) {_REFERENCE_LIST} $  # a text that holds only references
+    )""",
     regex.VERBOSE,
 )
 """What citewiki itself puts between the sentences of a source or the passages of a page."""
-_NO_VALUES = RecurringValues()
-_AS_LETTERS = str.maketrans("234567", "BDFGHK")
-"""A digit in a placeholder would look like a number that a model may cite."""
+_NO_RECURRING_VALUES = RecurringValues()
 
 
 class Masker:
-    """The same value gets the same placeholder under one `key`. Without the key, no guess can be tested."""
+    """Replaces personal data with placeholders such as `[EMAIL_KQZHTA]`.
+
+    Under one `key`, a value always gets the same placeholder. Without the key, no guess can be tested.
+    """
 
     def __init__(self, key: bytes, name_finders: Iterable[Finder] = ()) -> None:
         try:
@@ -39,14 +51,14 @@ class Masker:
             raise MissingExtraError("Masking", "mask") from error
         self._key = key
         self._finders = (spaced(*credentials.FINDERS, *money.FINDERS, *contacts.FINDERS), *name_finders)
-        self._spans = lru_cache(maxsize=20_000)(self._find)
+        self._find_spans = lru_cache(maxsize=20_000)(self._run_finders)
 
     def masked(self, value: Any, hidden: dict[str, str], find_known: Finder = lambda _: ()) -> Any:
         """Return text or JSON without personal data.
 
         `hidden` gains what each placeholder stands for. `find_known` finds values that are known already.
         """
-        return _mapped(value, lambda text: self._replaced(text, hidden, find_known))
+        return _map_strings(value, lambda text: self._mask_text(text, hidden, find_known))
 
     def masked_citing(
         self, value: Any, hidden: dict[str, str], find_known: Finder, evidence: Iterable[str]
@@ -55,58 +67,81 @@ class Masker:
 
         Whatever is personal in a text of `evidence` is also masked wherever it recurs.
         """
-        values = set()
+        personal_values = set()
         for text in evidence:
-            for span in merged([*self._spans(text), *through_code_marks(find_known)(text)]):
-                values.add((span.kind, text[span.start : span.end]))
-        recurring = RecurringValues(values)
+            for span in merged([*self._find_spans(text), *through_code_marks(find_known)(text)]):
+                personal_values.add(PersonalValue(kind=span.kind, text=text[span.start : span.end]))
+        recurring = RecurringValues(personal_values)
 
-        def replaced(text: str) -> str:
-            pieces = _CITING.split(text)
-            pieces[::2] = [self._replaced(piece, hidden, find_known, recurring) for piece in pieces[::2]]
+        def mask_between_citations(text: str) -> str:
+            # The pattern has one group, so every second piece is citation syntax.
+            pieces = _CITATION_SYNTAX.split(text)
+            for index in range(0, len(pieces), 2):
+                pieces[index] = self._mask_text(pieces[index], hidden, find_known, recurring)
             return "".join(pieces)
 
-        return _mapped(value, replaced)
+        return _map_strings(value, mask_between_citations)
 
-    def _replaced(
-        self, text: str, hidden: dict[str, str], find_known: Finder, recurring: RecurringValues = _NO_VALUES
+    def _mask_text(
+        self,
+        text: str,
+        hidden: dict[str, str],
+        find_known: Finder,
+        recurring: RecurringValues = _NO_RECURRING_VALUES,
     ) -> str:
-        pieces, done = [], 0
-        known = through_code_marks(find_known)(text)
-        for span in merged([*recurring.find(text), *self._spans(text), *known]):
-            words = recurring.without_escapes(text[span.start : span.end])
-            name = f"{span.kind}_{self._tag(span.kind, words)}"
-            hidden.setdefault(name, words)
-            pieces += [text[done : span.start], f"[{name}]"]
-            done = span.end
-        return "".join([*pieces, text[done:]])
+        pieces = []
+        position = 0
+        known_spans = through_code_marks(find_known)(text)
+        for span in merged([*recurring.find(text), *self._find_spans(text), *known_spans]):
+            original = recurring.without_escapes(text[span.start : span.end])
+            placeholder = self._placeholder_for(span.kind, original)
+            hidden.setdefault(placeholder, original)
+            pieces.append(text[position : span.start])
+            pieces.append(f"[{placeholder}]")
+            position = span.end
+        pieces.append(text[position:])
+        return "".join(pieces)
 
-    def _find(self, text: str) -> list[Span]:
-        return [span for find in self._finders for span in through_code_marks(find)(text)]
+    def _run_finders(self, text: str) -> list[Span]:
+        spans: list[Span] = []
+        for finder in self._finders:
+            spans += through_code_marks(finder)(text)
+        return spans
 
-    def _tag(self, kind: str, words: str) -> str:
-        value = words if kind == "SECRET" else regex.sub(r"[\s()/-]", "", words).casefold()
+    def _placeholder_for(self, kind: str, value: str) -> str:
+        """Return the placeholder without its brackets. Case and separators matter only in a secret."""
+        if kind != "SECRET":
+            value = _SEPARATOR_IN_VALUE.sub("", value).casefold()
         digest = hmac.digest(self._key, value.encode(errors="replace"), "sha256")
-        return b32encode(digest).decode()[:6].translate(_AS_LETTERS)
+        tag = b32encode(digest).decode()[:6].translate(_DIGITS_TO_LETTERS)
+        return f"{kind}_{tag}"
 
 
 def unmasked(value: Any, hidden: Mapping[str, str]) -> Any:
-    """A model may leave a placeholder's brackets out."""
+    """Return text or JSON in which each placeholder of `hidden` is replaced by what it stands for."""
     if not hidden:
         return value
-    return _mapped(value, lambda text: _PLACEHOLDER.sub(lambda own: hidden.get(own["name"], own[0]), text))
+
+    def restore(placeholder: regex.Match[str]) -> str:
+        return hidden.get(placeholder["name"], placeholder[0])
+
+    return _map_strings(value, lambda text: _PLACEHOLDER.sub(restore, text))
 
 
-def _mapped(value: Any, change: Callable[[str], str], key: str = "") -> Any:
+def _map_strings(value: Any, transform: Callable[[str], str], parent_key: str = "") -> Any:
+    """Apply `transform` to every string in a JSON value, except for ids and the names of fields."""
     if isinstance(value, str):
-        return value if key in _IDS and _ID.fullmatch(value) else change(value)
+        is_id = parent_key in _FIELDS_WITH_IDS and _ID.fullmatch(value)
+        return value if is_id else transform(value)
     if isinstance(value, dict):
-        fields = {}
-        for name, member in value.items():
+        members = {}
+        for key, member in value.items():
+            new_member = _map_strings(member, transform, key)
             # A password may be a plain word such as "text", and the field of that name must stay.
-            is_field = key not in _KEYED_BY_TEXT and _FIELD_NAME.fullmatch(name)
-            fields[name if is_field else change(name)] = _mapped(member, change, name)
-        return fields
+            is_field_name = parent_key not in _FIELDS_KEYED_BY_TEXT and _FIELD_NAME.fullmatch(key)
+            new_key = key if is_field_name else transform(key)
+            members[new_key] = new_member
+        return members
     if isinstance(value, list | tuple):
-        return [_mapped(own, change, key) for own in value]
+        return [_map_strings(item, transform, parent_key) for item in value]
     return value

@@ -1,32 +1,49 @@
-"""People's names, from a list or from a recogniser."""
+"""Finds people's names, from a list or with a recogniser."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 
 import regex
 
 from citewiki.text.secrets.spans import Finder, Span
 from citewiki.text.spellings import Spellings, parts_of
 
-_WORD = regex.compile(r"\w+|[^\w\s]")
-_WINDOW = 120
-"""Words that the recogniser sees at once."""
+_WORD_OR_SIGN = regex.compile(r"\w+|[^\w\s]")
+_WINDOW_WORDS = 120
+"""The number of words that the recogniser sees at once."""
 
 
 def listed(names: Sequence[str]) -> Finder:
-    """Each whole name, as a file's name would hold it too, and each of its words alone."""
-    whole, parts = Spellings(names), Spellings(part for name in names for part in parts_of(name))
-    return lambda text: (Span("NAME", *own) for own in (*whole.spans(text), *parts.capitalised(text)))
+    """Return a finder for each whole name, also as a file's name spells it, and for each of its words."""
+    parts: list[str] = []
+    for name in names:
+        parts += parts_of(name)
+    whole_spellings = Spellings(names)
+    part_spellings = Spellings(parts)
+
+    def find(text: str) -> Iterator[Span]:
+        for start, end in (*whole_spellings.spans(text), *part_spellings.capitalised(text)):
+            yield Span("NAME", start, end)
+
+    return find
 
 
 def recognised(are_names: Callable[[Sequence[str]], list[bool]]) -> Finder:
+    """Return a finder for each run of words that `are_names` takes for a name."""
+
     def find(text: str) -> Iterator[Span]:
-        words = list(_WORD.finditer(text)) if text != text.lower() else []
-        marks = [
-            mark
-            for start in range(0, len(words), _WINDOW)
-            for mark in are_names([word[0] for word in words[start : start + _WINDOW]])
-        ]
-        for run in regex.finditer("n+", "".join("n" if mark else " " for mark in marks)):
-            yield Span("NAME", words[run.start()].start(), words[run.end() - 1].end())
+        if text == text.lower():
+            return
+        words = list(_WORD_OR_SIGN.finditer(text))
+        labels: list[bool] = []
+        for start in range(0, len(words), _WINDOW_WORDS):
+            labels += are_names([word[0] for word in words[start : start + _WINDOW_WORDS]])
+
+        first = 0
+        for is_name, run in groupby(labels):
+            last = first + len(list(run)) - 1
+            if is_name:
+                yield Span("NAME", words[first].start(), words[last].end())
+            first = last + 1
 
     return find
