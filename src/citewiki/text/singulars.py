@@ -24,10 +24,11 @@ def singular_of(word: str) -> str:
         return word if word.capitalize() in _dictionary() else _regular_singular(word)
     if lemma.lower() == word:
         return word
-    # The dictionary takes "loaves" and "shelves" for verbs.
-    noun = word.removesuffix("ves") + "f"
-    if word.endswith("ves") and zipf(noun, rare=False) > zipf(lemma, rare=False):
-        return noun
+    # Of two words with one plural the dictionary may have the rarer, as "loave" for "loaves".
+    if word.endswith("ves") and zipf(f"{word[:-3]}f", rare=False) > zipf(lemma, rare=False):
+        return f"{word[:-3]}f"
+    if word.endswith("ses") and not zipf(lemma, rare=False) and _dictionary().get(word[:-2]) == word[:-2]:
+        return word[:-2]
     is_irregular = word.endswith("es") and word.startswith(lemma[:-2]) and len(word) - len(lemma) <= 2
     return lemma if is_irregular or word == f"{lemma}s" else _regular_singular(word)
 

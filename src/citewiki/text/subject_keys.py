@@ -27,7 +27,9 @@ _NAMED_KINDS = ("entity", "person")
 _SENTENCE_START = regex.compile(r"""(?r)(?:^|[.!?:|•—–"“„«‘(\[])[\s"'“”*_]*""")
 _ASIDE = r"(?: \([^()]{0,80}\))?"
 _SINGULAR_VERB = regex.compile(rf"{_ASIDE}(?: (?:is|was|has|does)(?:n['’]t)?\b|, an? )")
-_PLURAL_VERB = regex.compile(rf" \(\p{{Lu}}{{2,}}s\)|{_ASIDE} (?:are|were|have|do)(?:n['’]t)?\b")
+_PLURAL_ACRONYM = regex.compile(r" \(\p{Lu}{2,}s\)")
+_PLURAL_DETERMINER = regex.compile(r"(?ri)\b(?:many|most|several|few|both|these|those|two|three) ")
+_PLURAL_VERB = regex.compile(rf"{_ASIDE} (?:are|were|have|do)(?:n['’]t)?\b")
 _NEXT_WORD = regex.compile(rf"{_ASIDE} (?P<word>\p{{Ll}}+)")
 
 Agreement = Literal["singular", "plural", "unknown"]
@@ -40,7 +42,9 @@ class _Use:
     is_capitalised: bool
     opens_sentence: bool
     agreement: Agreement
-    """The number of the verb that follows it."""
+    """The number that the words around it show."""
+    has_plural_acronym: bool
+    """One follows it, as in "Large Language Models (LLMs)"."""
     previous_word: str = ""
     next_word: str = ""
     """The two neighbours are folded."""
@@ -81,9 +85,11 @@ class NameUsage:
         if singular_count and singular_count >= plural_count:
             return True
         if _has_other_capitals(words, position):
-            if kind != "concept" or not is_common_word(plural):
+            if not is_common_word(plural):
                 return True
-            return bool(inner_capitals) and not (lower_case_count or plural_count)
+            if lower_case_count or any(use.has_plural_acronym for use in uses):
+                return False
+            return kind != "concept" or (inner_capitals > 0 and not plural_count)
         if inner_capitals and (kind in _NAMED_KINDS or inner_capitals > lower_case_count):
             return not (plural_count and is_common_word(plural))
         if lower_case_count or plural_count:
@@ -210,14 +216,17 @@ def _use_at(text: str, start: int, end: int, previous_word: str = "", next_word:
     return _Use(
         is_capitalised=not text[start:end].islower(),
         opens_sentence=opens_sentence,
-        agreement=_agreement(text, end, opens_sentence=opens_sentence),
+        agreement=_agreement(text, start, end, opens_sentence=opens_sentence),
+        has_plural_acronym=bool(_PLURAL_ACRONYM.match(text, end)),
         previous_word=previous_word,
         next_word=next_word,
     )
 
 
-def _agreement(text: str, end: int, *, opens_sentence: bool) -> Agreement:
-    if _PLURAL_VERB.match(text, end):
+def _agreement(text: str, start: int, end: int, *, opens_sentence: bool) -> Agreement:
+    if _PLURAL_VERB.match(text, end) or _PLURAL_ACRONYM.match(text, end):
+        return "plural"
+    if text[start].islower() and _PLURAL_DETERMINER.match(text, 0, start):
         return "plural"
     if text.endswith(("'s", "’s"), 0, end) or _SINGULAR_VERB.match(text, end):
         return "singular"
