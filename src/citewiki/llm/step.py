@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Generic
+from typing import Any, Generic
 
+from citewiki.core.records.citing_task import CitingTask
 from citewiki.core.records.tasks import Json, Shape, Task
 from citewiki.store.schema import Schema
 
@@ -36,16 +37,23 @@ class ModelStep(Generic[Shape]):
 
     def task(self, schema: Schema, task_input: Json, saw: tuple[str, ...]) -> Task[Shape]:
         """Return a task of this step. `saw` lists every source whose words are in the input, or shaped it."""
+        return Task(input=task_input, saw=saw, **self._task_fields(schema))
+
+    def citing_task(
+        self, schema: Schema, task_input: Json, saw: tuple[str, ...], evidence: tuple[str, ...]
+    ) -> CitingTask[Shape]:
+        """Return a task whose input has cited Markdown, which may repeat the words in `evidence`."""
+        return CitingTask(input=task_input, saw=saw, evidence=evidence, **self._task_fields(schema))
+
+    def _task_fields(self, schema: Schema) -> dict[str, Any]:
         wishes = self.wishes(schema)
-        return Task(
-            kind=self.kind,
-            instructions=f"{self.prompt}\n{wishes}".strip(),
-            input=task_input,
-            shape=self.reply,
-            saw=saw,
-            version=f"{self.version}\n{wishes}".strip() if self.version else "",
-            accepts_objections=self.accepts_objections,
-        )
+        return {
+            "kind": self.kind,
+            "instructions": f"{self.prompt}\n{wishes}".strip(),
+            "shape": self.reply,
+            "version": f"{self.version}\n{wishes}".strip() if self.version else "",
+            "accepts_objections": self.accepts_objections,
+        }
 
 
 @cache

@@ -3,7 +3,7 @@
 import posixpath
 from itertools import count
 
-from citewiki.pipeline.pages.adopted_conventions import Neighbours
+from citewiki.pipeline.pages.adopted_conventions import AdoptedPages
 from citewiki.store.index import fold_path
 from citewiki.store.moved_pages import file_names_in
 from citewiki.store.vault import Vault
@@ -21,7 +21,7 @@ class PagePaths:
         self._vault = vault
         self._view = view
         self._listings: dict[str, set[str]] = {}
-        self.adopted_pages = Neighbours(vault, view)
+        self.adopted_pages = AdoptedPages(vault, view)
         """The owner's pages in an adopted wiki. New names follow their style."""
 
     def free_name(self, title: str, *folders: str) -> str:

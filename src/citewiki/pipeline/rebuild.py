@@ -7,13 +7,13 @@ from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import locked
-from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.pages.assign import update_subject_pages
 from citewiki.pipeline.pages.late_saves import take_in_removed_pages
-from citewiki.pipeline.pages.retract import follow_source
-from citewiki.pipeline.pages.withdraw import retire_groundless
+from citewiki.pipeline.pages.retract import update_citations
+from citewiki.pipeline.pages.withdraw import retire_unfounded_pages
 from citewiki.pipeline.reconcile.run import reconcile
-from citewiki.pipeline.sync.ledgers import Merged, merge_ledgers
-from citewiki.pipeline.sync.pages import join_clones, retire_strays
+from citewiki.pipeline.sync.ledgers import LedgerMerge, merge_ledgers
+from citewiki.pipeline.sync.pages import join_clones, retire_orphaned_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.layouts.text_file import render_text
 from citewiki.store import ledger
@@ -57,11 +57,11 @@ def _render_all(transaction: Transaction) -> PageChanges:
     return render_and_commit(transaction, "rebuild", "from the ledger")
 
 
-def _join_clones(transaction: Transaction, merged: Merged) -> PageChanges:
+def _join_clones(transaction: Transaction, merged: LedgerMerge) -> PageChanges:
     join_clones(transaction, merged)
     _follow_ledger(transaction)
-    retire_groundless(transaction)
-    retire_strays(transaction)
+    retire_unfounded_pages(transaction)
+    retire_orphaned_pages(transaction)
     runner = keyless_runner(transaction.vault)
     reconcile(transaction, runner, sorted(filter(transaction.view.find_source, merged.arrived)))
     entry = log.entry("rebuild", "Two clones joined")
@@ -76,9 +76,9 @@ def _follow_ledger(transaction: Transaction) -> list[str]:
             text = render_text(source, ledger.blocks(transaction.vault, source.id))
             if transaction.journal.update(source.text_path, text.encode()):
                 restored.append(source.text_path)
-        follow_source(transaction, source.id)
+        update_citations(transaction, source.id)
     keys = all_name_keys(transaction.index)
     transaction.index.touched.update(f"about:{key}" for key in keys)
-    settle_subjects(transaction)
+    update_subject_pages(transaction)
     transaction.mark_dirty(all_page_ids(transaction.index))
     return restored

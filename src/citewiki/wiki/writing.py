@@ -11,8 +11,8 @@ from citewiki.operations.refresh import correct as correcting
 from citewiki.operations.refresh import jobs
 from citewiki.operations.refresh import write as authoring
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.write.check_draft import NoJudgeError
-from citewiki.pipeline.write.draft_files import read_draft_file
+from citewiki.pipeline.write.authored.files import read_draft_file
+from citewiki.pipeline.write.authored.run import NoJudgeError
 from citewiki.wiki.base import Base, needs
 
 

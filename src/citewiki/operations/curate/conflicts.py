@@ -14,7 +14,13 @@ from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.reconcile.groups import choose, close_pairs, most_quotes, oldest_first, outside
+from citewiki.pipeline.reconcile.groups import (
+    choose_groups,
+    close_pairs,
+    oldest_first,
+    quote_allowance,
+    without_known_pairs,
+)
 from citewiki.pipeline.reconcile.verdicts import conflict_id
 from citewiki.pipeline.transaction import open_transaction
 from citewiki.store.history import log
@@ -144,8 +150,8 @@ def _log_details(conflict: ConflictInfo) -> list[str]:
 def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
     """The other groups that one ingest of all sources would make."""
     sources = [source.id for source in view.sources()]
-    room = max(most_quotes(view, sources), 2) - sum(len(conflict.sides) for conflict in known)
-    groups = choose(outside(close_pairs(view, sources, {}), known), room).groups
+    room = max(quote_allowance(view, sources), 2) - sum(len(conflict.sides) for conflict in known)
+    groups = choose_groups(without_known_pairs(close_pairs(view, sources, {}), known), room).groups
     return [
         ConflictInfo(
             conflict_id(tuple(group)), "candidate", "", [_side(view, q) for q in oldest_first(view, group)]

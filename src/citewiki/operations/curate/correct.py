@@ -22,16 +22,17 @@ from citewiki.operations.curate.decisions import (
 )
 from citewiki.pipeline.access.audiences import Audience, audience
 from citewiki.pipeline.changes import Changes
+from citewiki.pipeline.check.run import check_and_repair
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.pages.corrections import restored
-from citewiki.pipeline.pages.prune import with_statements, without
+from citewiki.pipeline.pages.corrections import restore_statements
+from citewiki.pipeline.pages.prune import omit_statements, with_statements
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.transaction_report import LeftOut
-from citewiki.pipeline.write.claims import News, news_for
-from citewiki.pipeline.write.process_reply import verify, write
-from citewiki.pipeline.write.request import WriteRequest
-from citewiki.pipeline.write.store_pages import revised
-from citewiki.pipeline.write.updates import as_seen, new_update
+from citewiki.pipeline.write.input.new_claims import NewClaims, find_new_claims
+from citewiki.pipeline.write.input.request import WriteRequest
+from citewiki.pipeline.write.input.updates import new_update, page_for_audience
+from citewiki.pipeline.write.process_reply import ask_writer
+from citewiki.pipeline.write.store_pages import revised_page
 from citewiki.store.codec import encode
 from citewiki.store.queries.corrections import correction_of
 from citewiki.store.view import View
@@ -117,8 +118,8 @@ def take_back(transaction: Transaction, decision: PageCorrection) -> None:
     page = transaction.view.page(page.of) if page and page.type == REDIRECT else page
     if page:
         own = correction_of(decision)
-        page = without(transaction.files.with_user_edits(page), {added.id for added in own.added})
-        page = restored(transaction.view, page, own.struck, own)
+        page = omit_statements(transaction.files.with_user_edits(page), {added.id for added in own.added})
+        page = restore_statements(transaction.view, page, own.struck, own)
         transaction.put_page(with_statements(page, page.statements))
 
 
@@ -127,33 +128,33 @@ def _corrected(
 ) -> Page:
     """The writer sees the page, and the claims and sentences that share most words with the instruction."""
     readers = audience(transaction.view, runner)
-    shown = as_seen(transaction, readers, page)
+    shown = page_for_audience(transaction, readers, page)
     citations = Citations(readers.view, runner.outbound.masks)
     quotes = _evidence_for(transaction.changes, readers, shown, instruction) if shown else []
     if shown is None or not quotes:
         raise CannotDecideError(f"{seen.path} has no claims that a correction could rest on.")
-    update = new_update(transaction, readers, citations, shown, News(quotes), focus=instruction)
+    update = new_update(transaction.schema, readers, citations, shown, NewClaims(quotes), focus=instruction)
     update.details = {name: value for name, value in update.details.items() if name != "locked"}
     update.details["correction"] = instruction
     update.may_shrink = True
     revision = update.revision
     revision.locked = frozenset(shown.personal.deleted) & revision.locked
-    result = write(runner, WriteRequest(citations, [update], ("correct",)))
+    result = ask_writer(runner, WriteRequest(citations, [update], ("correct",)))
     if result is None:
         return page
-    verify(runner, result)
+    check_and_repair(runner, result)
     if revision.failure:
         raise revision.failure
     transaction.report.left_out.extend(
         LeftOut(seen.path, item.statement.text, item.problem or "") for item in revision.failed
     )
-    return page if revision.is_skipped else revised(readers, page, revision)
+    return page if revision.is_skipped else revised_page(readers, page, revision)
 
 
 def _evidence_for(changes: Changes, readers: Audience, page: Page, instruction: str) -> list[Quote]:
     words = rough_stems(instruction)
     claims = [
-        *news_for(changes, readers, replace(page, offered=()), catches_up=True).quotes,
+        *find_new_claims(changes, readers, replace(page, offered=()), catches_up=True).quotes,
         *page.quotes,
     ]
     nearest = sorted(dict.fromkeys(claims), key=lambda quote: -len(words & rough_stems(quote.text)))

@@ -11,7 +11,7 @@ from citewiki.core.records.decisions import AnyDecision, Decision
 from citewiki.core.records.pages import Page
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.pages.apply_decisions import refile
-from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.pages.assign import update_subject_pages
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.lookup import AmbiguousNameError, find_page
 from citewiki.store.queries.names import most_open_source_naming
@@ -81,7 +81,7 @@ def enact(transaction: Transaction, *made: Decision, dropping: Iterable[Decision
     for decision in made:
         transaction.put_decision(decision)
     refile(transaction, [*dropping, *made])
-    settle_subjects(transaction)
+    update_subject_pages(transaction)
 
 
 def seen_page(transaction: Transaction, name: str) -> Page:

@@ -10,7 +10,7 @@ from citewiki.core.records.sources import Source
 from citewiki.pipeline.changes import Changes, PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
-from citewiki.pipeline.pages.withdraw import take_out
+from citewiki.pipeline.pages.withdraw import withdraw_sources
 from citewiki.pipeline.render.run import preview_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.links import full_title
@@ -78,7 +78,7 @@ def sources_named(vault: Vault, view: View, name: str) -> list[Source]:
 
 
 def plan_removal(transaction: Transaction, sources: Sequence[Source], *, dry_run: bool) -> Removed:
-    stale = take_out(transaction, [source.id for source in sources])
+    stale = withdraw_sources(transaction, [source.id for source in sources])
     for source in sources:
         transaction.put_decision(removal(transaction.vault, source))
     return Removed(

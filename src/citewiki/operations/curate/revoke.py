@@ -18,7 +18,7 @@ from citewiki.operations.curate.mark import follow_successions, guess_conflicts
 from citewiki.operations.curate.names import move_to_title, retitle
 from citewiki.operations.curate.split import share_out
 from citewiki.pipeline.pages.apply_decisions import refile
-from citewiki.pipeline.pages.assign import join_pages, settle_subjects
+from citewiki.pipeline.pages.assign import join_pages, update_subject_pages
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
 
@@ -83,7 +83,7 @@ def _rejoin(transaction: Transaction, sense: Sense) -> None:
     second_subject = transaction.view.subject(sense.other_key)
     if kept and parted and kept.id != parted.id and not (second_subject and second_subject.earns_page):
         transaction.put_page(join_pages(transaction, kept, parted))
-    settle_subjects(transaction)
+    update_subject_pages(transaction)
 
 
 def _restore_title(transaction: Transaction, rename: Rename | PageRename) -> None:

@@ -26,7 +26,7 @@ from citewiki.operations.curate.decisions import (
     whole_page,
     witnesses,
 )
-from citewiki.pipeline.pages.arrange_statements import united
+from citewiki.pipeline.pages.arrange_statements import join_articles
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.conflicts import overlap
@@ -151,7 +151,7 @@ def share_out(transaction: Transaction, joint: Page, kept: Page, parted: Page) -
     unused = {quote for own in mixed for quote in own.cites}
     for page, filed in ((kept, ours), (parted, theirs - ours)):
         taken = [statement for statement in joint.statements if side(statement) == page.id]
-        statements = united(() if page.id == joint.id else page.statements, taken)
+        statements = join_articles(() if page.id == joint.id else page.statements, taken)
         offered = {*page.offered, *filed.intersection(joint.offered)} - unused
         shared = replace(
             page,

@@ -18,8 +18,8 @@ from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.pages.apply_decisions import refile
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.withdraw import retire, retire_groundless
+from citewiki.pipeline.pages.assign import update_subject_pages
+from citewiki.pipeline.pages.withdraw import retire_page, retire_unfounded_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.page_layout import BLOCK
 from citewiki.render.user_edits.merge import as_moved, unlink_citations
@@ -83,8 +83,8 @@ class Undo(Operation):
             _restore_conflicts(transaction, reversal)
             _restore_pages(transaction, reversal)
             refile(transaction, decided)
-            settle_subjects(transaction)
-            retire_groundless(transaction)
+            update_subject_pages(transaction)
+            retire_unfounded_pages(transaction)
             title = f"{reversal.kind}: {reversal.title}".removeprefix("undo: undo: ")
             request = self.command_request(context.vault.actor, [last], title=title, saw=reversal.saw)
             pages = render_and_commit(
@@ -153,7 +153,7 @@ def _unmake(transaction: Transaction, page: Page) -> None:
     if page.keys and page.personal:
         transaction.put_page(_with_text(replace(page, statements=(), quotes=(), offered=()), page.personal))
     else:
-        retire(transaction, page)
+        retire_page(transaction, page)
 
 
 def _reverted(old: Page, now: Page, reversal: Reversal) -> Page:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.tasks import Task
 from citewiki.llm.backends import builtin
 from citewiki.llm.backends.retirement import retirement_notice
 from citewiki.llm.backends.specs import open_model
@@ -18,9 +17,10 @@ from citewiki.llm.routing import AGENT
 from citewiki.llm.run_report import RunReport
 from citewiki.operations.doctor.results import Diagnosis, note, ok, problem
 from citewiki.pipeline.check.reply import CheckReply
-from citewiki.pipeline.check.task import instructions
+from citewiki.pipeline.check.task import CHECK
 from citewiki.store.config import ModelConfig
 from citewiki.store.history import spending
+from citewiki.store.schema import Schema
 from citewiki.store.vault import Vault
 
 _SENTENCE = "The door is red."
@@ -52,7 +52,7 @@ def _try_model(vault: Vault | None, models: ModelConfig, spec: str) -> Diagnosis
 
     model = open_model(spec, base_url=models.base_url_for(spec), timeout=models.timeout)
     _require_allowed(vault, model.destination)
-    task = Task("check", instructions(), _TASK_INPUT, CheckReply, ())
+    task = CHECK.task(Schema(), _TASK_INPUT, saw=())
     meter = CostMeter(Budget(), model.name, partial(_record_call, vault), RunReport().add_notice)
     (result,) = answer_all(model, [task], parallel=1, supervision=Supervision(meter))
     assert not isinstance(result, OverCap)  # The budget has no cap.

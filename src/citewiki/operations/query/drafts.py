@@ -7,7 +7,7 @@ from citewiki.core.records.leftovers import LEFT_OVER
 from citewiki.core.records.pages import PART, UNLISTED
 from citewiki.llm.outbound import Outbound
 from citewiki.pipeline.citations import Citations, source_details
-from citewiki.pipeline.write.draft_pages import ShownPage, checked_group, draft_audience
+from citewiki.pipeline.write.authored.shown_pages import ShownPage, checked_group, draft_audience
 from citewiki.store.queries.lookup import find_page, find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View

@@ -11,15 +11,16 @@ from citewiki.operations.query.answer_draft import Draft
 from citewiki.operations.query.gather import Gathered, gather
 from citewiki.operations.query.question import Asking
 from citewiki.pipeline.check.judge import apply_rules
+from citewiki.pipeline.check.run import check_and_repair
 from citewiki.pipeline.check.task import Case
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.write.candidates import give_distinct_ids
-from citewiki.pipeline.write.claims import News
-from citewiki.pipeline.write.process_reply import verify, write
+from citewiki.pipeline.write.input.new_claims import NewClaims
+from citewiki.pipeline.write.input.request import WriteRequest
+from citewiki.pipeline.write.input.updates import PageUpdate
+from citewiki.pipeline.write.process_reply import ask_writer
 from citewiki.pipeline.write.reply import WriteReply
-from citewiki.pipeline.write.request import WriteRequest
-from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.updates import PageUpdate
+from citewiki.pipeline.write.revisions.candidates import give_distinct_ids
+from citewiki.pipeline.write.revisions.revision import Revision
 from citewiki.search import Meaning, Scope
 from citewiki.store.queries.conflicts import is_among
 from citewiki.store.schema import Schema
@@ -51,12 +52,12 @@ class Writer:
         return draft
 
     def _draft(self, asking: Asking, gathered: Gathered) -> Draft | None:
-        result = write(self._runner, self._request(asking, gathered))
+        result = ask_writer(self._runner, self._request(asking, gathered))
         if result is None:
             return None
         revision = result.revisions[0]
         unread = _cut_to_length(revision, gathered.quotes)
-        verify(self._runner, result, may_repair=self._can_afford_repair)
+        check_and_repair(self._runner, result, may_repair=self._can_afford_repair)
         if revision.failure:
             raise revision.failure
         if revision.is_skipped:
@@ -72,7 +73,7 @@ class Writer:
             draft.warnings.append("Only the rules have checked this answer. No judge has read it.")
         if unread:
             draft.warnings.append(f"The answer was too long, so {unread} passages are left out.")
-        draft.missing = self._gaps(asking, result.reply, result.request.updates[0].news.quotes)
+        draft.missing = self._gaps(asking, result.reply, result.request.updates[0].new_claims.quotes)
         return draft
 
     def _can_afford_repair(self, task: Task[WriteReply]) -> bool:
@@ -87,7 +88,7 @@ class Writer:
         update = PageUpdate(
             Revision(page, title),
             self._schema,
-            News(_fitting(gathered.quotes)),
+            NewClaims(_fitting(gathered.quotes)),
             given({"type": QUERY, "language": language, "earlier": list(asking.earlier)}),
             saw=asking.saw,
         )

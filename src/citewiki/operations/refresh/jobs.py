@@ -28,7 +28,7 @@ from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.request import Request
 from citewiki.pipeline.transaction import Transaction, open_transaction
-from citewiki.pipeline.write.check_draft import DraftRefusedError, Submission, write_draft
+from citewiki.pipeline.write.authored.run import DraftRefusedError, Submission, write_draft
 from citewiki.store.codec import decode, encode, load
 from citewiki.store.history import log
 from citewiki.store.pending import PendingQueue

@@ -6,6 +6,7 @@ from citewiki.core.records.statements import BY_PERSON
 from citewiki.llm.backends import builtin
 from citewiki.llm.errors import TaskFailedError
 from citewiki.llm.runner import TaskRunner
+from citewiki.pipeline.check.rejudge import judge_unread
 from citewiki.pipeline.file.add_source import put_extraction
 from citewiki.pipeline.file.run import assign_pages, index_sources
 from citewiki.pipeline.link.run import link_names
@@ -13,9 +14,8 @@ from citewiki.pipeline.read.run import read_sources
 from citewiki.pipeline.read.task import read_tasks
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
-from citewiki.pipeline.write.rejudge import judge_unread
+from citewiki.pipeline.write.input.updates import brief_for, without_models_prose
 from citewiki.pipeline.write.run import waiting_warnings, write_pages
-from citewiki.pipeline.write.updates import brief_for, without_models_prose
 from citewiki.store import ledger
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.pages import all_page_ids

@@ -7,7 +7,7 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.llm.runner import TaskRunner
-from citewiki.pipeline.pages.themes import new_theme, with_title_grounds
+from citewiki.pipeline.pages.themes import new_theme, with_title_provenance
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import UnknownNameError, find_page
@@ -34,7 +34,7 @@ def steer(transaction: Transaction, runner: TaskRunner, name: str, instruction: 
 
 def start_theme(transaction: Transaction, runner: TaskRunner, title: str, instruction: str) -> Page:
     seen = transaction.users_view()
-    page = with_title_grounds(seen, new_theme(transaction, title, [title, instruction]))
+    page = with_title_provenance(seen, new_theme(transaction, title, [title, instruction]))
     while transaction.view.page(page.id) and not seen.page(page.id):
         page = replace(page, id=derive_id(page.id))
     if all(seen.hides(quote.source) for quote in page.quotes):

@@ -6,9 +6,9 @@ from citewiki.llm.backends import builtin
 from citewiki.operations.refresh import jobs
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.write.check_draft import Submission
-from citewiki.pipeline.write.draft_files import parse_saved_draft
-from citewiki.pipeline.write.draft_pages import checked_group
+from citewiki.pipeline.write.authored.files import parse_saved_draft
+from citewiki.pipeline.write.authored.run import Submission
+from citewiki.pipeline.write.authored.shown_pages import checked_group
 from citewiki.store.codec import encode
 from citewiki.text.secrets.redaction import WITHHELD, Redactor
 

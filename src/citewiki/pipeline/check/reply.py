@@ -26,14 +26,7 @@ class CheckReply(ResponseSchema):
     def halves(cls, task_input: Json) -> list[Json]:
         if len(task_input["statements"]) < 2:
             return []
-        statements = []
-        under: Json = {}
-        doubts: dict[str, Json] = {}
-        for statement in task_input["statements"]:
-            under = {"under": statement["under"]} if "under" in statement else under
-            statements.append(under | statement | doubts.get(statement.get("doubt", ""), {}))
-            if "doubt" in statement:
-                doubts[SAME_DOUBT + statement["id"]] = {"doubt": statement["doubt"]}
+        statements = _self_contained(task_input["statements"])
         middle = len(statements) // 2
         return [_with_only(task_input, half) for half in (statements[:middle], statements[middle:])]
 
@@ -50,7 +43,24 @@ class CheckReply(ResponseSchema):
         return not self.validation_errors(task_input)
 
 
+def _self_contained(statements: list[Json]) -> list[Json]:
+    """Give each statement the place and the doubt that it shares with an earlier one."""
+    completed = []
+    place: Json = {}
+    doubts_by_reference: dict[str, str] = {}
+    for statement in statements:
+        if "under" in statement:
+            place = {"under": statement["under"]}
+        complete = place | statement
+        if "doubt" in statement:
+            complete["doubt"] = doubts_by_reference.get(statement["doubt"], statement["doubt"])
+            doubts_by_reference[SAME_DOUBT + statement["id"]] = statement["doubt"]
+        completed.append(complete)
+    return completed
+
+
 def _with_only(task_input: Json, statements: list[Json]) -> Json:
+    """Return the input with these statements, and only the sentences around what they cite."""
     references: list[Reference] = []
     for statement in statements:
         references += read_references(statement.get("cites", ""))[0]

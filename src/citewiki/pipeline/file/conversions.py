@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from citewiki.core.records.sources import Claim, Quote
 from citewiki.pipeline.documents import ClassifiedDocument
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.pages.assign import update_subject_pages
+from citewiki.pipeline.pages.retract import update_citations
 from citewiki.pipeline.transaction import Transaction
 from citewiki.text.quotes import relocate, sentence_quotes
 
@@ -21,8 +21,8 @@ def record_conversions(transaction: Transaction, documents: Sequence[ClassifiedD
         transaction.put_searchable_source(record, document.blocks)
     transaction.filer.finish()
     for document in documents:
-        follow_source(transaction, document.source.id)
-    settle_subjects(transaction)
+        update_citations(transaction, document.source.id)
+    update_subject_pages(transaction)
 
 
 def _relocated(claims: Sequence[Claim], document: ClassifiedDocument) -> tuple[Claim, ...]:

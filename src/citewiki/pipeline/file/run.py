@@ -6,8 +6,8 @@ from citewiki import search
 from citewiki.pipeline.documents import ClassifiedDocument
 from citewiki.pipeline.file.add_source import add_source, keep_original
 from citewiki.pipeline.file.conversions import record_conversions
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.pages.assign import update_subject_pages
+from citewiki.pipeline.pages.retract import update_citations
 from citewiki.pipeline.read.run import ReadResult
 from citewiki.pipeline.transaction import Transaction
 
@@ -42,8 +42,8 @@ def assign_pages(transaction: Transaction, source_ids: Sequence[str]) -> list[st
     """Give each subject its page, once names are linked. Return the pages that the sources bear on."""
     citing_pages: list[str] = []
     for source_id in source_ids:
-        citing_pages += follow_source(transaction, source_id)
-    return [*settle_subjects(transaction), *citing_pages]
+        citing_pages += update_citations(transaction, source_id)
+    return [*update_subject_pages(transaction), *citing_pages]
 
 
 def keep_originals(transaction: Transaction, documents: Sequence[ClassifiedDocument]) -> None:

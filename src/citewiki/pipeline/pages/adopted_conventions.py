@@ -23,7 +23,7 @@ from citewiki.text.subject_keys import unmarked
 _BESIDE = "evidence"
 
 
-class Neighbours:
+class AdoptedPages:
     """The owner's pages, as one change sees them. A vault that was not adopted has none."""
 
     def __init__(self, vault: Vault, view: View) -> None:

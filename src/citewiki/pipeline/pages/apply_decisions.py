@@ -10,7 +10,7 @@ from citewiki.core.records.decisions import (
     Retraction,
     Sense,
 )
-from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.pages.retract import update_citations
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries.filings import sources_filed_under
 from citewiki.store.queries.names import sources_with_keys
@@ -34,7 +34,7 @@ def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
         search.enter(transaction.index, source)
     transaction.filer.finish()
     for source in sources:
-        follow_source(transaction, source)
+        update_citations(transaction, source)
 
 
 def _sources(view: View, decision: Decision) -> list[str]:

@@ -18,7 +18,7 @@ def reinsert(
     return arranged
 
 
-def united(first: Sequence[Statement], second: Sequence[Statement]) -> tuple[Statement, ...]:
+def join_articles(first: Sequence[Statement], second: Sequence[Statement]) -> tuple[Statement, ...]:
     """One article from two. Each statement of the second stands at the end of its section."""
     arranged = list(first)
     present = {statement.id for statement in first}

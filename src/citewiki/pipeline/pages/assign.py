@@ -6,14 +6,14 @@ from itertools import count
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.core.records.statements import BY_PERSON
-from citewiki.pipeline.pages.arrange_statements import united
+from citewiki.pipeline.pages.arrange_statements import join_articles
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import as_moved
 from citewiki.store.view import Subject, View
 
 
-def settle_subjects(transaction: Transaction) -> list[str]:
+def update_subject_pages(transaction: Transaction) -> list[str]:
     """Create, join and retire the pages of all names that the change touched. Returns those that stand."""
     subjects, holders = _touched(transaction.view)
     standing, taken = [], set()
@@ -93,7 +93,7 @@ def join_pages(transaction: Transaction, page: Page, other: Page) -> Page:
     transaction.put_page(Page(other.id, REDIRECT, other.path, other.title, of=page.id, printed=other.printed))
     return replace(
         page,
-        statements=united(page.statements, other.statements),
+        statements=join_articles(page.statements, other.statements),
         quotes=tuple({quote.id: quote for quote in (*page.quotes, *other.quotes)}.values()),
         offered=tuple(sorted({*page.offered, *other.offered})),
         instruction=" ".join(dict.fromkeys(filter(None, (page.instruction, other.instruction)))),

@@ -7,7 +7,7 @@ from citewiki.core.records.corrections import Correction
 from citewiki.core.records.pages import Page
 from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.pipeline.pages.arrange_statements import reinsert
-from citewiki.pipeline.pages.prune import with_statements, without
+from citewiki.pipeline.pages.prune import omit_statements, with_statements
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.store.queries.corrections import of_page
@@ -18,19 +18,19 @@ from citewiki.text.quotes import relocate
 _ALIKE = 0.6
 
 
-def asked(view: View, page: Page) -> list[str]:
+def correction_instructions(view: View, page: Page) -> list[str]:
     return [own.instruction for own in of_page(view, page)]
 
 
-def upheld(transaction: Transaction, page: Page) -> Page:
+def apply_corrections(transaction: Transaction, page: Page) -> Page:
     """Without what a correction struck, in the same words or in others, and with all that one added."""
     corrections = of_page(transaction.view, page)
     if not corrections:
         return page
     written = page.statements
     for correction in corrections:
-        page = without(page, {own.id for own in page.statements if _brings_back(own, correction)})
-        page = restored(transaction.view, page, correction.added, correction)
+        page = omit_statements(page, {own.id for own in page.statements if _brings_back(own, correction)})
+        page = restore_statements(transaction.view, page, correction.added, correction)
     transaction.report.left_out.extend(
         LeftOut(page.path, own.text, "a correction of the page has settled this")
         for own in written
@@ -39,7 +39,9 @@ def upheld(transaction: Transaction, page: Page) -> Page:
     return with_statements(page, page.statements)
 
 
-def restored(view: View, page: Page, statements: Iterable[Statement], correction: Correction) -> Page:
+def restore_statements(
+    view: View, page: Page, statements: Iterable[Statement], correction: Correction
+) -> Page:
     """With those of the correction's statements that it lacks, as far as their quotes still stand."""
     found = (relocate(quote, view.sentences(quote.source)) for quote in correction.quotes)
     standing = {quote.id: quote for quote in found if quote}

@@ -17,12 +17,12 @@ from citewiki.store.view import View
 _BLOCK_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]]+)#\^(?P<block>\w+)")
 
 
-def without(page: Page, statements: Collection[str]) -> Page:
+def omit_statements(page: Page, statements: Collection[str]) -> Page:
     """Its quotes stay."""
     return replace(page, statements=tuple(item for item in page.statements if item.id not in statements))
 
 
-def without_statements(
+def withdraw_statements(
     page: Page, statements: Collection[str], quotes: tuple[Quote, ...], *, leaves_quotes: bool = False
 ) -> Page:
     """Withdraw statements, and what refers to them. What they cited is new to the page again.

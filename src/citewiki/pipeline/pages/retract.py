@@ -5,7 +5,7 @@ from dataclasses import replace
 from citewiki.core.records.leftovers import STALE
 from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.records.sources import Quote
-from citewiki.pipeline.pages.prune import without_statements
+from citewiki.pipeline.pages.prune import withdraw_statements
 from citewiki.pipeline.reconcile.source_changes import follow_conflicts
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
@@ -13,7 +13,7 @@ from citewiki.text.quotes import relocate
 from citewiki.text.stems import rough_stems
 
 
-def follow_source(transaction: Transaction, source: str) -> list[str]:
+def update_citations(transaction: Transaction, source: str) -> list[str]:
     """Move citations to where their words now stand, and drop the statements that have lost their ground.
 
     Returns the pages that changed.
@@ -30,7 +30,7 @@ def follow_source(transaction: Transaction, source: str) -> list[str]:
             marked = replace(page, brief=STALE) if page.type == QUERY and unfounded else page
             marked = transaction.files.with_user_edits(marked)
             transaction.put_page(
-                without_statements(marked, unfounded, quotes, leaves_quotes=page.type != QUERY)
+                withdraw_statements(marked, unfounded, quotes, leaves_quotes=page.type != QUERY)
             )
             changed.append(page.id)
     return changed

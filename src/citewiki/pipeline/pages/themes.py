@@ -57,7 +57,7 @@ def gathered(view: View, page: Page) -> Page:
     )
 
 
-def with_title_grounds(view: View, theme: Page) -> Page:
+def with_title_provenance(view: View, theme: Page) -> Page:
     """A person may take a theme's title from a closed source. `view` is theirs, and search has filled it."""
     quotes = [(own, source) for own in theme.quotes if (source := view.find_source(own.source))]
     open_words = rough_stems(" ".join(quote.text for quote, source in quotes if not source.access))

@@ -6,9 +6,9 @@ from dataclasses import replace
 from citewiki.core.records.leftovers import LEFT_OVER, STALE
 from citewiki.core.records.pages import COMPARISON, OVERVIEW, REDIRECT, SOURCE, THEME, Page
 from citewiki.core.records.statements import BY_PERSON
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.prune import without_statements
-from citewiki.pipeline.pages.retract import follow_source
+from citewiki.pipeline.pages.assign import update_subject_pages
+from citewiki.pipeline.pages.prune import withdraw_statements
+from citewiki.pipeline.pages.retract import update_citations
 from citewiki.pipeline.pages.themes import regather_themes
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.index.source_names import join_keys
@@ -19,7 +19,7 @@ from citewiki.store.queries.sources import has_sources
 from citewiki.store.view import View
 
 
-def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
+def withdraw_sources(transaction: Transaction, sources: Collection[str]) -> list[Page]:
     """Returns the pages that keep statements whose writer saw one of the sources. They are marked stale."""
     view = transaction.view
     closed = {source for source in sources if view.source(source).access}
@@ -30,23 +30,23 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
     _drop_joins(transaction, keys)
     transaction.filer.finish()
     for source in sources:
-        follow_source(transaction, source)
+        update_citations(transaction, source)
     for conflict in conflicts.find_all(view) if closed else ():
         if not closed.isdisjoint(conflict.saw):
             transaction.drop_conflict(conflict)
     for page in _pages_naming(transaction.view, sources):
         if page.type == SOURCE and page.of in sources:
-            retire(transaction, page)
+            retire_page(transaction, page)
         else:
             transaction.put_page(_unaware(transaction.files.with_user_edits(page), set(sources), closed))
     for page in filter(
-        None, map(view.page, [*settle_subjects(transaction), *sorted(transaction.changes.dirty_pages)])
+        None, map(view.page, [*update_subject_pages(transaction), *sorted(transaction.changes.dirty_pages)])
     ):
         if not claims.isdisjoint(page.offered):
             transaction.put_page(
                 replace(page, offered=tuple(own for own in page.offered if own not in claims))
             )
-    retire_groundless(transaction)
+    retire_unfounded_pages(transaction)
     return [
         page
         for page in map(view.page, sorted(transaction.changes.dirty_pages))
@@ -54,40 +54,40 @@ def take_out(transaction: Transaction, sources: Collection[str]) -> list[Page]:
     ]
 
 
-def retire_groundless(transaction: Transaction) -> None:
+def retire_unfounded_pages(transaction: Transaction) -> None:
     """A comparison that lacks a side, a theme that search no longer fills, and an overview of nothing."""
     view = transaction.view
     for page in view.pages_of_type(COMPARISON):
         if not all(_stands(transaction.view, member) for member in page.members):
-            retire(transaction, page)
+            retire_page(transaction, page)
     if transaction.changes.removed_sources:
         regather_themes(transaction)
     for page in view.pages_of_type(THEME):
         if not page.quotes:
-            retire(transaction, page)
-    retire_emptied(transaction)
+            retire_page(transaction, page)
+    retire_emptied_pages(transaction)
     if not has_sources(view.index) and (overview := view.page(OVERVIEW)):
         overview = transaction.absorb_parts(overview)
         (transaction.put_page if overview.personal else transaction.drop_page)(overview)
 
 
-def retire_emptied(transaction: Transaction) -> None:
+def retire_emptied_pages(transaction: Transaction) -> None:
     """A page that a writer started goes with its last passage, unless its subject has earned a page since."""
     for page in filter(None, map(transaction.view.page, sorted(transaction.changes.dirty_pages))):
         if page.started_as and not page.statements:
             subject = transaction.view.subject(page.of)
             if not (subject and subject.earns_page):
-                retire(transaction, page)
+                retire_page(transaction, page)
 
 
-def retire(transaction: Transaction, page: Page) -> None:
+def retire_page(transaction: Transaction, page: Page) -> None:
     """The page goes. If a person wrote in it, it stays with their text alone."""
     page = transaction.absorb_parts(page)
     for redirect in map(transaction.files.with_user_edits, transaction.view.pages_of(page.id, REDIRECT)):
         if not page.personal:
-            retire(transaction, redirect)
+            retire_page(transaction, redirect)
     if page.personal:
-        page = without_statements(page, {own.id for own in page.statements}, ())
+        page = withdraw_statements(page, {own.id for own in page.statements}, ())
         left = Page(page.id, LEFT_OVER, page.path, page.title, updated=page.updated)
         transaction.put_page(replace(left, personal=page.personal, printed=page.printed))
     else:
@@ -117,7 +117,7 @@ def _pages_naming(view: View, sources: Collection[str]) -> list[Page]:
 
 def _unaware(page: Page, sources: set[str], closed: set[str]) -> Page:
     """What saw a closed source goes too, since nothing would be left to keep it closed."""
-    page = without_statements(page, {own.id for own in page.statements if closed & {*own.saw}}, page.quotes)
+    page = withdraw_statements(page, {own.id for own in page.statements if closed & {*own.saw}}, page.quotes)
     if page.type != COMPARISON:
         page = replace(
             page, members=tuple(m for m in page.members if m.removeprefix("source:") not in sources)

@@ -40,13 +40,13 @@ def close_pairs(view: View, sources: Sequence[str], seen: Mapping[str, set[str]]
     return [pair for *_, pair in sorted(ranked, key=lambda item: item[:2])]
 
 
-def most_quotes(view: View, sources: Sequence[str], *, least: int = 0) -> int:
+def quote_allowance(view: View, sources: Sequence[str], *, least: int = 0) -> int:
     """Each source adds `least`, however little of it was filed."""
     claims = count_filed_quotes_by_source(view.index, sources)
     return sum(max(QUOTES_PER_CLAIM * claims.get(source, 0), least) for source in sources)
 
 
-def choose(
+def choose_groups(
     pairs: Iterable[Pair],
     quotes: int,
     length: float = float("inf"),
@@ -73,7 +73,7 @@ def choose(
     return Chosen(groups, left)
 
 
-def outside(pairs: Iterable[Pair], known: Iterable[Conflict]) -> list[Pair]:
+def without_known_pairs(pairs: Iterable[Pair], known: Iterable[Conflict]) -> list[Pair]:
     """The pairs that none of these conflicts holds."""
     by_block: dict[str, list[Conflict]] = {}
     for conflict in known:

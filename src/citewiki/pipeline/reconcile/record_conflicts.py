@@ -10,7 +10,7 @@ from citewiki.pipeline.access.audiences import is_for_all
 from citewiki.pipeline.link.siblings import are_of_siblings
 from citewiki.pipeline.reconcile.answers import in_order, match_answers, rules_see_difference, with_quotes
 from citewiki.pipeline.reconcile.series import are_of_different_days
-from citewiki.pipeline.reconcile.task import Hearing
+from citewiki.pipeline.reconcile.task import GroupResult
 from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, conflict_id, verdict
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
@@ -22,7 +22,7 @@ Matches = dict[str, Answer]
 """By the id of a finding's answer, the known answer that is the same."""
 
 
-def record_all(transaction: Transaction, hearings: Sequence[Hearing]) -> None:
+def record_results(transaction: Transaction, hearings: Sequence[GroupResult]) -> None:
     for hearing in hearings:
         if hearing.by != builtin.NAME:
             _withdraw_guesses(transaction, hearing)
@@ -96,7 +96,7 @@ def reopened(conflict: Conflict) -> Conflict:
     return replace(conflict, state="open", holds="", note="")
 
 
-def _withdraw_guesses(transaction: Transaction, hearing: Hearing) -> None:
+def _withdraw_guesses(transaction: Transaction, hearing: GroupResult) -> None:
     """Drop what `builtin` held possible among quotes that a model has now judged."""
     for old in conflicts.touching(transaction.view, hearing.quotes):
         judged = [answer for answer in old.answers if conflicts.is_given_by(answer, hearing.quotes)]

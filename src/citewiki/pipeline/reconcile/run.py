@@ -8,12 +8,18 @@ from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
 from citewiki.llm.runner import TaskRunner
 from citewiki.pipeline.access.audiences import Audience, audiences
-from citewiki.pipeline.reconcile.groups import Chosen, choose, close_pairs, most_quotes, outside
+from citewiki.pipeline.reconcile.groups import (
+    Chosen,
+    choose_groups,
+    close_pairs,
+    quote_allowance,
+    without_known_pairs,
+)
 from citewiki.pipeline.reconcile.neighbours import Pair
-from citewiki.pipeline.reconcile.record_conflicts import record, record_all
+from citewiki.pipeline.reconcile.record_conflicts import record, record_results
 from citewiki.pipeline.reconcile.series import without_series
 from citewiki.pipeline.reconcile.source_changes import join_by_rules
-from citewiki.pipeline.reconcile.task import hear, quote_length
+from citewiki.pipeline.reconcile.task import compare_groups, quote_length
 from citewiki.pipeline.reconcile.verdicts import checked, proposed, with_context
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
@@ -51,7 +57,7 @@ def reconcile(
             continue
         narrow = transaction.with_view(audience.view)
         chosen = _candidates(narrow, runner, audience, visible, capped=capped, seen_together=seen_together)
-        record_all(narrow, hear(narrow, runner, chosen.groups))
+        record_results(narrow, compare_groups(narrow, runner, chosen.groups))
         if chosen.left:
             transaction.report.warnings.append(
                 f"To bound the work, {chosen.left:,} less close pairs of quotes "
@@ -103,7 +109,7 @@ def _candidates(
     has_model = runner.has_model("reconcile")
     close = without_series(view, close, for_model=has_model)
     pairs, for_writer = [], []
-    for pair in outside(close, [conflict for conflict in known if conflict.by == PERSON]):
+    for pair in without_known_pairs(close, [conflict for conflict in known if conflict.by == PERSON]):
         if not audience.is_concerned(pair.new.source, pair.other.source):
             continue
         if seen_together(pair.new, pair.other):
@@ -115,11 +121,11 @@ def _candidates(
         if conflict.by == builtin.NAME and audience.is_concerned(*conflict.saw):
             guessed += _unjudged_pairs(transaction, conflict, seen_together)
     join_by_rules(transaction, for_writer)
-    quotes = most_quotes(view, sources, least=_LEAST_QUOTES)
+    quotes = quote_allowance(view, sources, least=_LEAST_QUOTES)
     if not has_model:
-        return choose(pairs, quotes)
+        return choose_groups(pairs, quotes)
     length = _allowance(transaction.view, sources) if capped else float("inf")
-    return choose([*guessed, *pairs], quotes + 2 * len(guessed), length, quote_length)
+    return choose_groups([*guessed, *pairs], quotes + 2 * len(guessed), length, quote_length)
 
 
 def _unjudged_pairs(transaction: Transaction, guess: Conflict, seen_together: SeenTogether) -> list[Pair]:

@@ -9,8 +9,8 @@ from citewiki.llm.backends import builtin
 from citewiki.llm.runner import keyless_runner
 from citewiki.pipeline.reconcile.answers import rules_see_difference
 from citewiki.pipeline.reconcile.neighbours import Pair
-from citewiki.pipeline.reconcile.record_conflicts import join_known, record_all, reopened
-from citewiki.pipeline.reconcile.task import Hearing, hear
+from citewiki.pipeline.reconcile.record_conflicts import join_known, record_results, reopened
+from citewiki.pipeline.reconcile.task import GroupResult, compare_groups
 from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, verdict
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
@@ -44,12 +44,12 @@ def follow_conflicts(transaction: Transaction, source: str) -> None:
             transaction.put_conflict(followed)
 
 
-def guess_again(transaction: Transaction, sides: Sequence[Quote]) -> None:
+def find_conflicts_by_rules(transaction: Transaction, sides: Sequence[Quote]) -> None:
     """Let the rules look for conflicts among these quotes."""
     # Rules compare each pair in a group, so many quotes go in small groups that share the first.
     starts = range(1, len(sides), _MOST_GUESSED)
     groups = [[sides[0], *sides[start : start + _MOST_GUESSED]] for start in starts]
-    record_all(transaction, _hear_by_rules(transaction, groups))
+    record_results(transaction, _hear_by_rules(transaction, groups))
 
 
 def join_by_rules(transaction: Transaction, pairs: Iterable[Pair]) -> None:
@@ -60,17 +60,17 @@ def join_by_rules(transaction: Transaction, pairs: Iterable[Pair]) -> None:
             join_known(transaction, verdict(transaction, hearing, found))
 
 
-def _hear_by_rules(transaction: Transaction, groups: list[list[Quote]]) -> list[Hearing]:
+def _hear_by_rules(transaction: Transaction, groups: list[list[Quote]]) -> list[GroupResult]:
     if not groups:
         return []
-    return hear(transaction, keyless_runner(transaction.vault), groups)
+    return compare_groups(transaction, keyless_runner(transaction.vault), groups)
 
 
 def _reduce(transaction: Transaction, old: Conflict, new: Conflict) -> None:
     """The words of a quote that went may be in the question or the note, and its answer may have held."""
     if old.by == builtin.NAME:
         transaction.drop_conflict(old)
-        guess_again(transaction, new.sides)
+        find_conflicts_by_rules(transaction, new.sides)
         return
     lost = _stems(old) - _stems(new)
     if lost & rough_stems(new.question):

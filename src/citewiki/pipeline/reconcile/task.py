@@ -27,7 +27,7 @@ _MOST_REQUESTS, _MOST_SEARCHES, _HITS, _SECTION_REACH, _SECTION_LENGTH = 3, 2, 2
 
 
 @dataclass
-class Hearing:
+class GroupResult:
     """A group, and what its replier made of it."""
 
     quotes: Group
@@ -38,13 +38,13 @@ class Hearing:
     saw: tuple[str, ...] = ()
 
 
-def hear(transaction: Transaction, runner: TaskRunner, groups: list[Group]) -> list[Hearing]:
+def compare_groups(transaction: Transaction, runner: TaskRunner, groups: list[Group]) -> list[GroupResult]:
     groups = sorted(
         (oldest_first(transaction.view, group) for group in groups), key=lambda own: own[-1].source
     )
     if runner.has_model("reconcile"):
         groups = [_with_known_answers(transaction.view, group) for group in groups]
-    hearings = [Hearing(group) for group in groups]
+    hearings = [GroupResult(group) for group in groups]
     runner.each(lambda bundle: _hear(transaction, runner, bundle), list(_bundles(hearings)))
     return hearings
 
@@ -64,8 +64,8 @@ def _with_known_answers(view: View, group: Group) -> Group:
     return oldest_first(view, [*group, *added])
 
 
-def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
-    bundle: list[Hearing] = []
+def _bundles(hearings: list[GroupResult]) -> Iterator[list[GroupResult]]:
+    bundle: list[GroupResult] = []
     length = 0
     for hearing in hearings:
         if length > _TASK_LENGTH:
@@ -77,7 +77,7 @@ def _bundles(hearings: list[Hearing]) -> Iterator[list[Hearing]]:
         yield bundle
 
 
-def _hear(transaction: Transaction, runner: TaskRunner, bundle: list[Hearing]) -> None:
+def _hear(transaction: Transaction, runner: TaskRunner, bundle: list[GroupResult]) -> None:
     reply = _ask(transaction, runner, bundle, {})
     wishes = {wish.group: wish for wish in reply.more if 1 <= wish.group <= len(bundle)}
     if len(wishes) > _MOST_REQUESTS:
@@ -93,7 +93,7 @@ def _hear(transaction: Transaction, runner: TaskRunner, bundle: list[Hearing]) -
 
 
 def _ask(
-    transaction: Transaction, runner: TaskRunner, bundle: Sequence[Hearing], extra: Json
+    transaction: Transaction, runner: TaskRunner, bundle: Sequence[GroupResult], extra: Json
 ) -> ReconcileReply:
     view = transaction.view
     sources = dict.fromkeys(quote.source for hearing in bundle for quote in hearing.quotes)
@@ -122,7 +122,7 @@ def _ask(
     return answer.content
 
 
-def _quotes(hearing: Hearing, keys: dict[str, str]) -> list[Json]:
+def _quotes(hearing: GroupResult, keys: dict[str, str]) -> list[Json]:
     return [
         {"n": number, "source": keys[quote.source]}
         | describe_quote(quote, hearing.sections.get(quote.id, ""))
@@ -158,7 +158,7 @@ def describe_source(view: View, source: str) -> Json:
     )
 
 
-def _supply(view: View, hearing: Hearing, wish: MoreWanted) -> None:
+def _supply(view: View, hearing: GroupResult, wish: MoreWanted) -> None:
     for number, quote in enumerate(hearing.quotes, 1):
         if number in wish.around:
             hearing.sections[quote.id] = _section(view, quote)

@@ -12,7 +12,7 @@ from citewiki.grounding.reading.words import letters
 from citewiki.llm.backends import builtin
 from citewiki.pipeline.reconcile.answers import as_answers, group_by_rules
 from citewiki.pipeline.reconcile.reply import FoundConflict
-from citewiki.pipeline.reconcile.task import Hearing
+from citewiki.pipeline.reconcile.task import GroupResult
 from citewiki.pipeline.transaction import Transaction
 from citewiki.pipeline.transaction_report import LeftOut
 from citewiki.store.queries import conflicts
@@ -22,7 +22,7 @@ from citewiki.text.sentences import one_line
 NEUTRAL_QUESTION = "Which of these holds?"
 
 
-def verdict(transaction: Transaction, hearing: Hearing, found: FoundConflict) -> Conflict:
+def verdict(transaction: Transaction, hearing: GroupResult, found: FoundConflict) -> Conflict:
     """Return the conflict that a `reconcile` reply describes."""
     numbered = dict(enumerate(hearing.quotes, 1))
     if found.answers:

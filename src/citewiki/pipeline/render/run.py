@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.undo_record import stage_reversal
-from citewiki.pipeline.pages.withdraw import retire_emptied
+from citewiki.pipeline.pages.withdraw import retire_emptied_pages
 from citewiki.pipeline.render.page_writer import stage_pages
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.layouts.text_file import render_text
@@ -26,7 +26,7 @@ class RenderedChange:
 def render(transaction: Transaction, kind: str, title: str) -> RenderedChange:
     """Stage the files. They stay in the journal, and only `commit` moves them into the vault."""
     journal = transaction.journal
-    retire_emptied(transaction)
+    retire_emptied_pages(transaction)
     transaction.paths.adopted_pages.link(transaction.put_decision, transaction.drop_decision)
     if transaction.vault.is_outdated:
         # This file moves first, so that an older citewiki refuses even half of this commit.

@@ -27,7 +27,7 @@ Record = TypeVar("Record")
 
 
 @dataclass
-class Merged:
+class LedgerMerge:
     """What the pages still need."""
 
     unmerged: set[str]
@@ -47,8 +47,8 @@ class Merged:
     """By path, the two different pages whose lines git has merged into one file."""
 
 
-def merge_ledgers(vault: Vault) -> Merged:
-    merged = Merged({path for path in pulls.unmerged_paths(vault) if pulls.is_generated(vault, path)})
+def merge_ledgers(vault: Vault) -> LedgerMerge:
+    merged = LedgerMerge({path for path in pulls.unmerged_paths(vault) if pulls.is_generated(vault, path)})
     at = pulls.find_revisions(vault)
     files = _from_git(vault, at, merged) if at else _from_markers(vault)
     _merge_log(vault, files.get(vault.layout.log))
@@ -77,7 +77,7 @@ def _unmixed(text: str, own: Versions) -> list[str]:
     return pages if is_untouched and len({*map(page_id, pages)} - {""}) == 2 else []
 
 
-def _from_git(vault: Vault, at: pulls.Revisions, merged: Merged) -> dict[str, Versions]:
+def _from_git(vault: Vault, at: pulls.Revisions, merged: LedgerMerge) -> dict[str, Versions]:
     ours, theirs = (pulls.changed_paths(vault, at.base, own) for own in (at.ours, at.theirs))
     gone = {path for path in ours if lies_in(path, "ledger") and not vault.file(path).exists()}
     paths = (path for path in theirs | gone | merged.unmerged if "\n" not in path)
@@ -92,7 +92,7 @@ def _from_markers(vault: Vault) -> dict[str, Versions]:
     return {path: Versions(None, own[0].encode(), own[1].encode()) for path, own in found.items() if own[1:]}
 
 
-def _note_forks(vault: Vault, merged: Merged) -> None:
+def _note_forks(vault: Vault, merged: LedgerMerge) -> None:
     largest, *others = sorted(audit.files_by_branch(vault), key=len, reverse=True)
     for path in ledger.paths(vault):
         key = audit.file_key(path)
@@ -102,7 +102,7 @@ def _note_forks(vault: Vault, merged: Merged) -> None:
             merged.arrived.add(PurePosixPath(path).stem)
 
 
-def _merge(vault: Vault, path: str, files: dict[str, Versions], merged: Merged) -> bytes | None:
+def _merge(vault: Vault, path: str, files: dict[str, Versions], merged: LedgerMerge) -> bytes | None:
     own, record = files[path], PurePosixPath(path).stem
     shelf = path.split("/")[1]
     if shelf == "pages":
@@ -134,7 +134,7 @@ def _both(kind: type[Record], own: Versions) -> tuple[Record, Record] | None:
     return None
 
 
-def _page(vault: Vault, own: Versions, merged: Merged) -> bytes | None:
+def _page(vault: Vault, own: Versions, merged: LedgerMerge) -> bytes | None:
     """A page that one clone dropped comes back if its file stands, since the other wrote in it."""
     paths = {decode(Page, data).path for data in (own.ours, own.theirs) if data}
     merged.former_paths |= paths
@@ -146,7 +146,7 @@ def _page(vault: Vault, own: Versions, merged: Merged) -> bytes | None:
     return _plainly(own) or (data if stands else None)
 
 
-def _dossier(own: Versions, merged: Merged) -> bytes | None:
+def _dossier(own: Versions, merged: LedgerMerge) -> bytes | None:
     if not (both := _both(SourceRecord, own)):
         return _plainly(own)
     standing, other = reversed(both) if prefers_theirs(*both) else both
@@ -178,7 +178,7 @@ def _apart(data: bytes) -> bytes:
     return encode_file(replace(dossier, source=replace(dossier.source, slug=dossier.source.id)))
 
 
-def _put(vault: Vault, path: str, data: bytes | None, merged: Merged) -> None:
+def _put(vault: Vault, path: str, data: bytes | None, merged: LedgerMerge) -> None:
     if vault.read(path) == data:
         return
     merged.rewritten.add(path)

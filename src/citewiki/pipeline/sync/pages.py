@@ -7,8 +7,8 @@ from citewiki.core.records.decisions import Removal
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import PART, REDIRECT, SOURCE, Page
 from citewiki.pipeline.pages.assign import join_pages
-from citewiki.pipeline.pages.withdraw import retire, take_out
-from citewiki.pipeline.sync.ledgers import Merged
+from citewiki.pipeline.pages.withdraw import retire_page, withdraw_sources
+from citewiki.pipeline.sync.ledgers import LedgerMerge
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.history import undo
 from citewiki.store.index import fold_path
@@ -19,7 +19,7 @@ from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
 
 
-def join_clones(transaction: Transaction, merged: Merged) -> None:
+def join_clones(transaction: Transaction, merged: LedgerMerge) -> None:
     transaction.report.warnings.extend(merged.displaced)
     _vouch(transaction, merged)
     _gather_versions(transaction, merged)
@@ -29,7 +29,7 @@ def join_clones(transaction: Transaction, merged: Merged) -> None:
     _part_slugs(transaction, merged.removed)
     _part_paths(transaction, merged.removed)
     join_twins(transaction)
-    take_out(transaction, sorted(merged.removed))
+    withdraw_sources(transaction, sorted(merged.removed))
     for removal in transaction.view.decisions(Removal):
         if transaction.view.source_at(removal.origin):
             transaction.report.warnings.append(
@@ -39,7 +39,7 @@ def join_clones(transaction: Transaction, merged: Merged) -> None:
     _drop_stray_texts(transaction)
 
 
-def retire_strays(transaction: Transaction) -> None:
+def retire_orphaned_pages(transaction: Transaction) -> None:
     """Parts and redirects that one clone made for a page which the other dropped."""
     for page in _all_pages(transaction.view):
         if (
@@ -47,14 +47,14 @@ def retire_strays(transaction: Transaction) -> None:
             and not transaction.view.page(page.of)
             and transaction.view.page(page.id)
         ):
-            retire(transaction, page)
+            retire_page(transaction, page)
 
 
 def _all_pages(view: View) -> list[Page]:
     return list(filter(None, map(view.page, sorted(all_page_ids(view.index)))))
 
 
-def _vouch(transaction: Transaction, merged: Merged) -> None:
+def _vouch(transaction: Transaction, merged: LedgerMerge) -> None:
     for path in sorted(merged.rewritten):
         if (data := transaction.vault.read(path)) is None:
             transaction.journal.delete(path)
@@ -65,7 +65,7 @@ def _vouch(transaction: Transaction, merged: Merged) -> None:
         undo.discard(transaction.vault, transaction.journal)
 
 
-def _gather_versions(transaction: Transaction, merged: Merged) -> None:
+def _gather_versions(transaction: Transaction, merged: LedgerMerge) -> None:
     """A file in conflict may hold two pages, and a page that one clone moved may be in two files."""
     pages = {page.id: page for page in _all_pages(transaction.view)}
     digests = {page.printed.digest for page in pages.values()}

@@ -10,9 +10,9 @@ from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.retract import follow_source
-from citewiki.pipeline.pages.withdraw import retire_groundless
+from citewiki.pipeline.pages.assign import update_subject_pages
+from citewiki.pipeline.pages.retract import update_citations
+from citewiki.pipeline.pages.withdraw import retire_unfounded_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.image_files import image_path
 from citewiki.store import ledger, withheld
@@ -91,9 +91,9 @@ def _withhold(context: RunContext) -> list[str]:
                 _redact_source(transaction, transaction.source_record(source.id), redactor, moves)
         transaction.filer.finish()
         for source_id in list(transaction.changes.sources):
-            follow_source(transaction, source_id)
-        settle_subjects(transaction)
-        retire_groundless(transaction)
+            update_citations(transaction, source_id)
+        update_subject_pages(transaction)
+        retire_unfounded_pages(transaction)
         undo.discard(vault, transaction.journal)
         notes = [f"{credential.place}: {credential.kind} is withheld." for credential in findings.credentials]
         notes = [*dict.fromkeys(map(redactor.text, notes)), _ADVICE]

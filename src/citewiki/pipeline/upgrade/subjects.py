@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from citewiki.core.records.pages import Page
-from citewiki.pipeline.pages.arrange_statements import united
-from citewiki.pipeline.pages.assign import settle_subjects
+from citewiki.pipeline.pages.arrange_statements import join_articles
+from citewiki.pipeline.pages.assign import update_subject_pages
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.sync.pages import join_twins
 from citewiki.pipeline.transaction import Transaction
@@ -26,7 +26,7 @@ def regroup_subjects(transaction: Transaction) -> None:
             transaction.index.touched.update(f"about:{key}" for key in page.keys)
     if not changed_pages:
         return
-    settle_subjects(transaction)
+    update_subject_pages(transaction)
     for page in changed_pages:
         _hand_over_statements(transaction, page)
 
@@ -54,4 +54,4 @@ def _hand_over_statements(transaction: Transaction, former: Page) -> None:
             brief=page.brief or former.brief,
             personal=replace(page.personal, deleted=(*page.personal.deleted, *former.personal.deleted)),
         )
-        transaction.put_page(with_statements(page, united(page.statements, moved)))
+        transaction.put_page(with_statements(page, join_articles(page.statements, moved)))

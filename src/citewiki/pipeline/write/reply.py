@@ -4,7 +4,7 @@ import regex
 from pydantic import BaseModel
 
 from citewiki.core.records.tasks import Json, ResponseSchema, Unmask
-from citewiki.pipeline.write.split_task import smaller_inputs
+from citewiki.pipeline.write.input.split_task import smaller_inputs
 from citewiki.text.escaping import escape
 
 _VERBATIM = regex.compile(
@@ -55,9 +55,12 @@ class WriteReply(ResponseSchema):
     @classmethod
     def with_real_words(cls, reply: Json, unmask: Unmask) -> Json:
         """A placeholder stands for text, so markup in the real words must not act when they are parsed."""
-        markdown, pieces, start = reply["markdown"], [], 0
+        markdown = reply["markdown"]
+        pieces = []
+        start = 0
         for verbatim in _VERBATIM.finditer(markdown):
-            pieces += [unmask(markdown[start : verbatim.start()], escape), unmask(verbatim[0], str)]
+            pieces.append(unmask(markdown[start : verbatim.start()], escape))
+            pieces.append(unmask(verbatim[0], str))
             start = verbatim.end()
         pieces.append(unmask(markdown[start:], escape))
         return super().with_real_words(reply, unmask) | {"markdown": "".join(pieces)}

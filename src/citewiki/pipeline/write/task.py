@@ -1,20 +1,29 @@
-"""The `write` task: its instructions. `request.py` builds its input."""
+"""The `write` task, which has a prompt for each use. `input/request.py` builds its input."""
 
-from citewiki.llm.step import format_wishes, load_prompt
+from functools import cache
+
+from citewiki.llm.step import ModelStep, format_wishes, load_prompt
+from citewiki.pipeline.write.reply import WriteReply
 from citewiki.store.schema import Schema
 
 VERSION = 2
 """Raise it when pages that were written under the earlier prompt should be written again."""
 
 
-def instructions(schema: Schema, *prompts: str) -> str:
-    """The parts that most tasks share come first, where a provider's cache serves them."""
-    wishes = format_wishes(schema, {"Purpose of the wiki": schema.purpose, "Style": schema.style})
-    parts = [_prompt("marks"), *map(_prompt, prompts), wishes]
+@cache
+def write_step(*prompt_names: str) -> ModelStep[WriteReply]:
+    """Return the step with these files of `prompts/`, such as "pages", "answer" or "repair".
+
+    The part that all tasks share comes first, where a provider's cache serves it.
+    """
+    prompts = [load_prompt(__package__, f"prompts/{name}.md") for name in ("marks", *prompt_names)]
+    return ModelStep(
+        kind="write", prompt="\n".join(prompts), reply=WriteReply, wishes=_wishes, accepts_objections=True
+    )
+
+
+def _wishes(schema: Schema) -> str:
+    parts = [format_wishes(schema, {"Purpose of the wiki": schema.purpose, "Style": schema.style})]
     if not schema.allows_background:
         parts.append("This wiki does not allow [background].")
-    return "\n".join(filter(None, parts)).strip()
-
-
-def _prompt(name: str) -> str:
-    return load_prompt(__package__, f"prompts/{name}.md")
+    return "\n".join(filter(None, parts))

@@ -12,9 +12,9 @@ from citewiki.core.records.pages import THEME, Page
 from citewiki.core.records.sources import Source
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.pipeline.access.audiences import audience
-from citewiki.pipeline.pages.prune import with_statements, without
-from citewiki.pipeline.pages.themes import with_title_grounds
-from citewiki.pipeline.reconcile.source_changes import guess_again
+from citewiki.pipeline.pages.prune import omit_statements, with_statements
+from citewiki.pipeline.pages.themes import with_title_provenance
+from citewiki.pipeline.reconcile.source_changes import find_conflicts_by_rules
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts, fingerprints
 from citewiki.store.queries.pages import shared_page_ids_naming_source
@@ -45,7 +45,7 @@ def follow_access(transaction: Transaction, source: Source) -> None:
                 _withdraw(transaction, transaction.files.with_user_edits(page), source.id)
         _keep_open_disputes(transaction, source.id)
         for theme in transaction.view.pages_of_type(THEME):
-            if (marked := with_title_grounds(transaction.view, theme)) != theme:
+            if (marked := with_title_provenance(transaction.view, theme)) != theme:
                 transaction.put_page(marked)
 
 
@@ -57,7 +57,7 @@ def _keep_open_disputes(transaction: Transaction, source: str) -> None:
         sides = tuple(own for own in conflict.sides if not for_all.view.hides(own.source))
         is_decided = conflict.by == PERSON and sides == conflict.sides
         if len({own.source for own in sides}) > 1 and not is_decided:
-            guess_again(for_all, sides)
+            find_conflicts_by_rules(for_all, sides)
 
 
 def _withdraw(transaction: Transaction, page: Page, source: str) -> None:
@@ -75,5 +75,5 @@ def _withdraw(transaction: Transaction, page: Page, source: str) -> None:
     unsaid = {quote for own in touched for quote in own.cites} - its_own
     offered = tuple(quote for quote in page.offered if quote not in unsaid)
     transaction.put_page(
-        with_statements(replace(page, offered=offered, tags=()), without(page, dropped).statements)
+        with_statements(replace(page, offered=offered, tags=()), omit_statements(page, dropped).statements)
     )

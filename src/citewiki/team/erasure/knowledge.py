@@ -23,9 +23,9 @@ from citewiki.core.records.statements import heading_keys
 from citewiki.operations.curate.mark import guess_conflicts
 from citewiki.pipeline.commit.summary import NEW_THEME, Learned
 from citewiki.pipeline.pages.apply_decisions import refile
-from citewiki.pipeline.pages.assign import settle_subjects
-from citewiki.pipeline.pages.prune import without_statements
-from citewiki.pipeline.pages.withdraw import retire, retire_groundless, take_out
+from citewiki.pipeline.pages.assign import update_subject_pages
+from citewiki.pipeline.pages.prune import withdraw_statements
+from citewiki.pipeline.pages.withdraw import retire_page, retire_unfounded_pages, withdraw_sources
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import SECTION_END, as_moved
 from citewiki.store.queries import conflicts
@@ -56,16 +56,16 @@ class Withdrawal:
                 self.links.add(page.path.removesuffix(".md"))
                 if page.type == THEME:
                     self.titles.add(str(Learned(NEW_THEME, page.title, page.path, ())))
-        take_out(transaction, sorted(filter(transaction.view.find_source, self._ids)))
+        withdraw_sources(transaction, sorted(filter(transaction.view.find_source, self._ids)))
         self._drop_joins()
         self._drop_decisions()
-        settle_subjects(transaction)
+        update_subject_pages(transaction)
         self._drop_conflicts()
-        retire_groundless(transaction)
+        retire_unfounded_pages(transaction)
         for page in every_page(transaction.view):
             if (unaware := self._unaware(page)) != page:
                 transaction.put_page(unaware)
-        retire_groundless(transaction)
+        retire_unfounded_pages(transaction)
         for page in every_page(transaction.view):
             self._unname(page)
 
@@ -78,7 +78,7 @@ class Withdrawal:
 
     def _retire(self, page: Page) -> None:
         self.titles.add(page.title)
-        retire(self._transaction, page)
+        retire_page(self._transaction, page)
         if left := self._transaction.view.page(page.id):
             self._rehouse(left)
 
@@ -118,7 +118,7 @@ class Withdrawal:
     def _unaware(self, page: Page) -> Page:
         has_seen = {item.id for item in page.statements if self._has_seen(item.saw, *item.wordings)}
         if has_seen:
-            page = replace(without_statements(page, has_seen, page.quotes), brief=STALE)
+            page = replace(withdraw_statements(page, has_seen, page.quotes), brief=STALE)
         if self._traces.are_in(page.instruction):
             self.unsteered.append(page.title)
             page = replace(page, instruction="")

@@ -29,7 +29,7 @@ def write(
     FILE, or - for standard input, holds each page under its `# Title`. Each passage ends in [@key:12] for
     a fact, or in [~key:12] for an inference. `citewiki text` prints a source's key and sentence numbers.
     """
-    from citewiki.pipeline.write.draft_files import read_draft_file
+    from citewiki.pipeline.write.authored.files import read_draft_file
 
     markdown = read_draft_file(file, str(getattr(file, "name", "The input")))
     result = session.wiki.write(markdown, judge=judge, type=page_type, access=access)

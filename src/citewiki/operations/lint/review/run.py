@@ -19,10 +19,10 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.operations.lint.review.task import review_task
 from citewiki.pipeline.access.audiences import Audience, audiences
-from citewiki.pipeline.reconcile.groups import choose, outside
+from citewiki.pipeline.reconcile.groups import choose_groups, without_known_pairs
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
-from citewiki.pipeline.reconcile.record_conflicts import record_all
-from citewiki.pipeline.reconcile.task import hear, quote_length
+from citewiki.pipeline.reconcile.record_conflicts import record_results
+from citewiki.pipeline.reconcile.task import compare_groups, quote_length
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import by_source, in_turns
 from citewiki.store.history import log
@@ -139,9 +139,9 @@ def _find_conflicts(
     pairs.sort(key=lambda pair: -pair.score)
     pairs = [pair for pair in pairs if audience.is_concerned(pair.new.source, pair.other.source)]
     confirmed = [conflict for conflict in conflicts.touching(view, quotes) if conflict.by != builtin.NAME]
-    pairs = outside(pairs, confirmed)
-    chosen = choose(pairs, _MAX_COMPARED_QUOTES, _MAX_COMPARED_LENGTH, quote_length)
-    record_all(transaction, hear(transaction, runner, chosen.groups))
+    pairs = without_known_pairs(pairs, confirmed)
+    chosen = choose_groups(pairs, _MAX_COMPARED_QUOTES, _MAX_COMPARED_LENGTH, quote_length)
+    record_results(transaction, compare_groups(transaction, runner, chosen.groups))
     if chosen.left:
         transaction.report.warnings.append(
             f"To bound the cost, {chosen.left:,} less close pairs of quotes were not compared."

@@ -8,11 +8,11 @@ from citewiki.core.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.pages.withdraw import retire
+from citewiki.pipeline.pages.withdraw import retire_page
 from citewiki.pipeline.transaction import Transaction
-from citewiki.pipeline.write.losses import unreplaced
-from citewiki.pipeline.write.revision import Revision
-from citewiki.pipeline.write.store_pages import revised, stored_page
+from citewiki.pipeline.write.revisions.losses import lost_passages
+from citewiki.pipeline.write.revisions.revision import Revision
+from citewiki.pipeline.write.store_pages import revised_page, stored_page
 from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 
@@ -24,34 +24,38 @@ def store_authored(
     revision: Revision,
     cited_sources: Collection[str],
 ) -> Page | None:
-    """Return None where the page already says what the draft does."""
+    """Store the page and return it, or return None if it already says what the draft does."""
     stored = stored_page(transaction, audience, revision)
-    page = revised(audience, stored, revision)
+    page = revised_page(audience, stored, revision)
     if page.statements == stored.statements:
         return None
-    for candidate in unreplaced(citations, revision, [revision]):
+    for candidate in lost_passages(citations, revision, [revision]):
         transaction.report.dropped_passages.append((page.path, candidate.statement))
     if page.brief == STALE and not _saw_removed_source(transaction.view, page):
         page = replace(page, brief="")
-    offered = {*page.offered, *_seen_by_author(audience, page, cited_sources)} if page.statements else set()
+    offered: set[str] = set()
+    if page.statements:
+        offered = _seen_by_author(audience, page, cited_sources).union(page.offered)
     page = replace(page, offered=tuple(sorted(offered)))
     transaction.put_page(page)
     if not page.statements and page.type in (THEME, QUERY) and not page.instruction:
-        retire(transaction, page)
+        retire_page(transaction, page)
     return page
 
 
 def _seen_by_author(audience: Audience, page: Page, cited_sources: Collection[str]) -> set[str]:
-    """The claims of the cited sources, and the conflicts about them.
+    """Return the ids of the cited sources' claims, and the signatures of the conflicts about them.
 
-    What a group's author has seen of an open source is still news to the passages that are for everyone.
+    What a group's author has seen of an open source is still new to the passages that are for everyone.
     """
     view = audience.view
     sources = {source for source in cited_sources if audience.is_concerned(source)}
     if page.type == SOURCE:
         filings = view.filings_from(page.of)
     elif page.type in (COMPARISON, QUERY):
-        filings = [filing for member in page.members for filing in view.filings_of_member(member)]
+        filings = []
+        for member in page.members:
+            filings += view.filings_of_member(member)
     else:
         filings = view.filings_in(page.keys, sources)
     quotes = [*(filing.quote for filing in filings), *page.quotes]
@@ -63,7 +67,7 @@ def _seen_by_author(audience: Audience, page: Page, cited_sources: Collection[st
 
 
 def _saw_removed_source(view: View, page: Page) -> bool:
-    """Whether a passage that is not a person's was written with a source that has gone."""
+    """Return whether a passage that is not a person's was written with a source that has gone."""
     seen: set[str] = set()
     for statement in page.statements:
         if statement.by != BY_PERSON:

@@ -6,12 +6,12 @@ from citewiki.core.records.tasks import Json
 from citewiki.grounding.markdown.marks import MARK, Reference, format_references, read_mark, read_references
 from citewiki.pipeline.shorten_task import SentenceId, sentences_around, sentences_in, with_sentences
 
-_WORTH_TRYING = 0.7
-"""An input with no more than this share of the sentences is tried before a page's news is halved."""
+_LARGEST_SHORTENED_SHARE = 0.7
+"""An input with no more than this share of the sentences is tried before a page's claims are halved."""
 
 
 def smaller_inputs(task_input: Json) -> list[Json]:
-    """Halve the pages. For one page, keep only the text around its news, and after that halve the news.
+    """Halve the pages. For one page, keep only the text around its new claims, and then halve those.
 
     Return no input where nothing is left to take away.
     """
@@ -20,15 +20,17 @@ def smaller_inputs(task_input: Json) -> list[Json]:
         middle = len(pages) // 2
         return [_for_pages(task_input, pages[:middle]), _for_pages(task_input, pages[middle:])]
     shortened = _for_pages(task_input, pages)
-    if len(_shown(shortened)) < _WORTH_TRYING * len(_shown(task_input)):
+    old_size = len(_shown_sentences(task_input))
+    new_size = len(_shown_sentences(shortened))
+    if new_size < _LARGEST_SHORTENED_SHARE * old_size:
         return [shortened]
-    news = []
+    new_sentences = []
     for reference in read_references(pages[0].get("new", ""))[0]:
-        news += [(reference.key, number) for number in range(reference.first, reference.last + 1)]
-    if len(news) < 2:
-        return [shortened] if len(_shown(shortened)) < len(_shown(task_input)) else []
-    middle = len(news) // 2
-    halves = (news[:middle], news[middle:])
+        new_sentences += [(reference.key, number) for number in range(reference.first, reference.last + 1)]
+    if len(new_sentences) < 2:
+        return [shortened] if new_size < old_size else []
+    middle = len(new_sentences) // 2
+    halves = (new_sentences[:middle], new_sentences[middle:])
     return [_for_pages(task_input, [pages[0] | {"new": _as_references(half)}]) for half in halves]
 
 
@@ -37,8 +39,9 @@ def _for_pages(task_input: Json, pages: list[Json]) -> Json:
     references: list[Reference] = []
     for page in pages:
         references += read_references(page.get("new", ""))[0]
-        for mark in MARK.finditer(page["markdown"]) if "problems" in task_input else ():
-            references += read_mark(mark[0]).references
+        if "problems" in task_input:
+            for mark in MARK.finditer(page["markdown"]):
+                references += read_mark(mark[0]).references
     for conflict in task_input.get("conflicts", ()):
         references += read_references(", ".join(conflict["answers"]))[0]
     smaller = _with_sentences(task_input, sentences_around(references)) | {"pages": pages}
@@ -58,7 +61,7 @@ def _with_sentences(task_input: Json, wanted: Container[SentenceId]) -> Json:
     return smaller
 
 
-def _shown(task_input: Json) -> list[SentenceId]:
+def _shown_sentences(task_input: Json) -> list[SentenceId]:
     return sentences_in([*task_input["sources"], *task_input.get("more", {}).get("sources", ())])
 
 

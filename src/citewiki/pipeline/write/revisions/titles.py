@@ -7,13 +7,14 @@ import regex
 from citewiki.grounding.markdown.draft import Draft, DraftPage
 from citewiki.text.names import name_key
 
-_SPELLINGS: tuple[Callable[[str], str], ...] = (
-    str,
-    str.casefold,
-    name_key,
-    lambda title: regex.sub(r"[*_`\\\s]", "", title.casefold()),
-)
-"""From strict to loose. The last one is for a title that a writer did not escape, such as __init__."""
+
+def _without_markup(title: str) -> str:
+    """A writer may fail to escape a title such as __init__, which then loses its underscores."""
+    return regex.sub(r"[*_`\\\s]", "", title.casefold())
+
+
+_NORMALISERS: tuple[Callable[[str], str], ...] = (str, str.casefold, name_key, _without_markup)
+"""Titles are compared in each of these forms, from the strictest to the loosest."""
 
 
 def pages_by_title(draft: Draft, titles: Sequence[str]) -> tuple[dict[str, DraftPage], list[DraftPage]]:
@@ -33,7 +34,7 @@ def pages_by_title(draft: Draft, titles: Sequence[str]) -> tuple[dict[str, Draft
 
 
 def joined_pages(parts: Sequence[DraftPage]) -> DraftPage:
-    """One page from all that a draft gives under its title."""
+    """Return one page from all that a draft gives under its title."""
     joined = DraftPage(parts[0].title, line=parts[0].line)
     for part in parts:
         joined.passages += part.passages
@@ -44,8 +45,9 @@ def joined_pages(parts: Sequence[DraftPage]) -> DraftPage:
 
 
 def matching_title(written: str, titles: Sequence[str]) -> str | None:
-    for spell in _SPELLINGS:
-        matches = [title for title in titles if spell(title) == spell(written)]
+    """Return the one title that a writer meant, or None if there is none or there are several."""
+    for normalise in _NORMALISERS:
+        matches = [title for title in titles if normalise(title) == normalise(written)]
         if len(matches) == 1:
             return matches[0]
     return None

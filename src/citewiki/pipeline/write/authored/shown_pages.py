@@ -12,7 +12,7 @@ from citewiki.core.roles import Actor, ForbiddenError, checked_name, may_see
 from citewiki.grounding.markdown.parse import version_line
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
-from citewiki.pipeline.write.drafts import draft_body, draft_title, page_version, with_title
+from citewiki.pipeline.write.revisions.cited_markdown import draft_body, draft_title, with_title
 from citewiki.store.index import Index
 from citewiki.store.queries.closed_sources import marked_sources_in
 from citewiki.store.view import sources_closed_to, view_hiding
@@ -35,11 +35,15 @@ class ShownPage:
 
     @property
     def version(self) -> str:
-        return derive_id(self.page.id, page_version(self.statements))
+        """A hash of the passages that the draft shows, which tells whether the page has changed since."""
+        passages = []
+        for statement in self.statements:
+            passages.append(repr((statement.id, statement.cites, statement.position.headings)))
+        return derive_id(self.page.id, derive_id(*passages))
 
     def markdown(self, citations: Citations) -> str:
-        quotes = {quote.id: quote for quote in self.page.quotes}
-        body = f"{version_line(self.version)}\n\n{draft_body(citations, self.statements, quotes)}"
+        passages = draft_body(citations, self.statements, self.page.quotes)
+        body = f"{version_line(self.version)}\n\n{passages}"
         return with_title(draft_title(citations, self.page), body.rstrip())
 
 
@@ -60,6 +64,8 @@ def draft_audience(index: Index, group: str, *, for_agent: bool) -> Audience:
 
 
 class PageFinder:
+    """It finds the page that a title in a draft means."""
+
     def __init__(self, citations: Citations) -> None:
         self._citations = citations
         self._view = citations.view
@@ -71,17 +77,17 @@ class PageFinder:
         """A title means what `[[title]]` does. Where pages share a title, the version tells them apart."""
         cards = [self._view.card_titled(title), *self._cards_by_title.get(title.casefold(), [])]
         page_ids = [*self._source_named(title), *(card.id for card in cards if card)]
-        found = []
+        matches = []
         for page_id in dict.fromkeys(page_ids):
             page = self._view.page(page_id)
             if page and page.type != LEFT_OVER:
-                found.append(ShownPage.of(page))
-        for shown in found:
+                matches.append(ShownPage.of(page))
+        for shown in matches:
             if shown.version == version:
                 return shown
-        return found[0] if found else None
+        return matches[0] if matches else None
 
     def _source_named(self, title: str) -> list[str]:
-        """Raises `CitationError` if the title names a source by a key that does not exist."""
+        """Return the source whose key the title ends in, if any. An unknown key raises `CitationError`."""
         suffix = _SOURCE_SUFFIX.fullmatch(title)
         return [self._citations.source_with(suffix["key"])] if suffix else []

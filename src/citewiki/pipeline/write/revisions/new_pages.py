@@ -10,12 +10,13 @@ from citewiki.pipeline.transaction import Transaction
 from citewiki.store.view import View
 from citewiki.text.names import name_key
 
-LONGEST_TITLE = 100
+_LONGEST_TITLE = 100
 
 
 def title_problem(title: str) -> str | None:
-    if not name_key(title) or len(title) > LONGEST_TITLE:
-        return f"a title needs a letter or a digit, and has up to {LONGEST_TITLE} characters"
+    """Return why a new page may not have this title, or None if it may."""
+    if not name_key(title) or len(title) > _LONGEST_TITLE:
+        return f"a title needs a letter or a digit, and has up to {_LONGEST_TITLE} characters"
     return None
 
 
@@ -40,5 +41,7 @@ def start_page(
     key = view.key_of(title, page_type)
     card = transaction.view.card(key)
     stored = transaction.view.page(card.id) if card else None
-    page = stored or replace(new_subject_page(transaction, key, title, page_type), of=key, keys=(key,))
-    return replace(page, type=page.type if stored else page_type, saw=saw, started_as=title)
+    if stored:
+        return replace(stored, saw=saw, started_as=title)
+    page = new_subject_page(transaction, key, title, page_type)
+    return replace(page, type=page_type, of=key, keys=(key,), saw=saw, started_as=title)

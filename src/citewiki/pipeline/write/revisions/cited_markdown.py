@@ -1,8 +1,7 @@
-"""A page as cited Markdown, and the title under which a draft names it."""
+"""Printing a page as cited Markdown, and the title under which a draft names it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 
-from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Statement
@@ -22,14 +21,12 @@ def draft_title(citations: Citations, page: Page) -> str:
     return f"{page.title} (source {citations.numbered(page.of).key})"
 
 
-def page_version(statements: Iterable[Statement]) -> str:
-    """A hash of the passages that a draft shows."""
-    return derive_id(*(repr((item.id, item.cites, item.position.headings)) for item in statements))
+def draft_body(citations: Citations, statements: Iterable[Statement], quotes: Iterable[Quote]) -> str:
+    """Return a page's statements with their citation marks. `quotes` are that page's."""
+    quotes_by_id = {quote.id: quote for quote in quotes}
 
-
-def draft_body(citations: Citations, statements: Iterable[Statement], quotes: Mapping[str, Quote]) -> str:
     def mark_of(statement: Statement) -> Mark:
-        return citations.mark(statement.kind, (quotes[quote] for quote in statement.cites))
+        return citations.mark(statement.kind, [quotes_by_id[quote_id] for quote_id in statement.cites])
 
     return marked_text(statements, mark_of)
 

@@ -1,0 +1,1 @@
+"""`citewiki write`: a draft that a person or a coding agent hands in, with no `write` task behind it."""
