@@ -17,31 +17,33 @@ from citewiki.store.view import View
 
 _PASSAGES_AT_ONCE = 16
 _LONGEST_CODE = 120
-"""Characters that the models see. Keywords cover the rest."""
+"""The models see this many characters. Keywords cover the rest."""
+
+_BATCHES_PER_WORKER = 8
 
 Texts = dict[str, list[str]]
+"""The sentences of some passages, by digest."""
 
 
-def missing(cache: vectors.Vectors, digests: dict[int, str]) -> list[int]:
-    known = cache.digests()
-    return list({digest: number for number, digest in digests.items() if digest not in known}.values())
+def missing_passages(cache: vectors.Vectors, digests: dict[int, str]) -> list[int]:
+    """Return the number of one passage for each digest that has no vectors."""
+    cached = cache.digests()
+    numbers_by_digest = {digest: number for number, digest in digests.items() if digest not in cached}
+    return list(numbers_by_digest.values())
 
 
-def texts(
-    shelf: PassageReader, numbers: Sequence[int], is_private: Callable[[str], bool] = lambda _: False
+def batches_of_texts(
+    reader: PassageReader, numbers: Sequence[int], is_private: Callable[[str], bool] = lambda _: False
 ) -> Iterator[Texts]:
-    """The sentences of each digest, a few passages at a time."""
+    """Yield the texts to embed, a few passages at a time."""
     for start in range(0, len(numbers), _PASSAGES_AT_ONCE):
-        passing = PassageReader(shelf.view, shelf.scope)
-        yield {
-            own.digest: [_embedded(quote) for quote in passing.sentences(own)]
-            for own in passing.numbered(list(numbers[start : start + _PASSAGES_AT_ONCE]))
-            if not is_private(own.source or "")
-        }
-
-
-def _embedded(quote: Quote) -> str:
-    return quote.text[:_LONGEST_CODE] if quote.kind == "code" else indexed_text(quote)
+        # A reader caches what it reads, so a new one keeps the memory small.
+        batch_reader = PassageReader(reader.view, reader.scope)
+        texts = {}
+        for passage in batch_reader.numbered(list(numbers[start : start + _PASSAGES_AT_ONCE])):
+            if not is_private(passage.source or ""):
+                texts[passage.digest] = [_text_to_embed(quote) for quote in batch_reader.sentences(passage)]
+        yield texts
 
 
 def embed_on(
@@ -51,17 +53,24 @@ def embed_on(
     is_private: Callable[[str], bool],
     report: Callable[[int, int], None],
 ) -> list[str]:
-    """Returns warnings. What is private, or fails, is left to the searches to come."""
-    shelf, done = PassageReader(view, EVERYTHING), 0
+    """Embed on the workers, and return warnings. What is private, or fails, is left to later searches."""
+    reader = PassageReader(view, EVERYTHING)
+    done = 0
     try:
-        with vectors.opened(vault) as cache:
-            numbers = missing(cache, shelf.digests())
-            parcels = filter(None, texts(shelf, numbers, is_private))
-            while turn := list(islice(parcels, 8 * pool.width())):
-                for call in [pool.submit(partial(vectors.of_passages, own)) for own in turn]:
+        with vectors.open_cache(vault) as cache:
+            numbers = missing_passages(cache, reader.digests())
+            batches = filter(None, batches_of_texts(reader, numbers, is_private))
+            while next_batches := list(islice(batches, _BATCHES_PER_WORKER * pool.width())):
+                calls = [pool.submit(partial(vectors.embed_passages, batch)) for batch in next_batches]
+                for call in calls:
                     report(done, len(numbers))
-                    cache.add(call.result())
-                    done += len(call.result())
+                    embedded = call.result()
+                    cache.add(embedded)
+                    done += len(embedded)
     except (CitewikiError, sqlite3.DatabaseError) as error:
         return [f"Not all passages were embedded on the workers, so searches will do the rest: {error}"]
     return []
+
+
+def _text_to_embed(quote: Quote) -> str:
+    return quote.text[:_LONGEST_CODE] if quote.kind == "code" else indexed_text(quote)

@@ -1,7 +1,7 @@
 """What the index holds: passages of sources, and the statements and people's text of pages."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from typing import NamedTuple
 
 from citewiki.core.records.documents import CELL_SEPARATOR
 from citewiki.core.records.ids import derive_id
@@ -30,23 +30,49 @@ _TABLES = (
     "CREATE TABLE search_sizes (language TEXT PRIMARY KEY, passages INT, terms INT)",
 )
 
-Numbered = tuple[int, Quote]
+
+class _Sentence(NamedTuple):
+    number: int
+    quote: Quote
+
+
+class _PassageRow(NamedTuple):
+    """The columns of `passages` between its number and its digest."""
+
+    source: str | None
+    page: str | None
+    first: int
+    last: int
+    language: str
+    date: str
+    name: str
 
 
 def create(index: Index) -> None:
+    """Create the tables of search in an empty index."""
     for statement in _TABLES:
         index.db.execute(statement)
 
 
 def enter(index: Index, source: str) -> None:
-    about = FullView(index).source(source).metadata
-    rows = index.db.execute("SELECT number, record FROM sentences WHERE source = ? ORDER BY 1", (source,))
-    title = " ".join([about.label, about.title, *about.aliases])
-    for run in _passages([(number, decode(Quote, record)) for number, record in rows]):
-        headings = [heading for heading in run[-1][1].headings if heading != about.title]
-        texts = [indexed_text(quote) for _, quote in run]
-        row = (source, None, run[0][0], run[-1][0], about.language, about.date, bare_name(about.short_title))
-        _insert(index, row, about.language, title, " ".join(headings), texts)
+    """Index the passages of a source whose sentences the index has."""
+    metadata = FullView(index).source(source).metadata
+    rows = index.rows("SELECT number, record FROM sentences WHERE source = ? ORDER BY 1", source)
+    sentences = [_Sentence(number, decode(Quote, record)) for number, record in rows]
+    title = " ".join([metadata.label, metadata.title, *metadata.aliases])
+    for passage in _cut_into_passages(sentences):
+        row = _PassageRow(
+            source=source,
+            page=None,
+            first=passage[0].number,
+            last=passage[-1].number,
+            language=metadata.language,
+            date=metadata.date,
+            name=bare_name(metadata.short_title),
+        )
+        headings = [heading for heading in passage[-1].quote.headings if heading != metadata.title]
+        texts = [indexed_text(sentence.quote) for sentence in passage]
+        _insert(index, row, title=title, headings=" ".join(headings), texts=texts)
 
 
 def drop(index: Index, source: str) -> None:
@@ -54,17 +80,20 @@ def drop(index: Index, source: str) -> None:
 
 
 def enter_page(index: Index, page: Page) -> None:
-    """Call this whenever a page is written."""
+    """Index a page's statements and notes. Call this whenever a page is written."""
     texts = prose_of(page)
-    known = index.db.execute("SELECT name, digest FROM passages WHERE page = ? ORDER BY first", (page.id,))
     name = f"page:{page.title}"
-    if known.fetchall() == [(name, digest_of([text])) for text in texts]:
+    indexed = list(index.rows("SELECT name, digest FROM passages WHERE page = ? ORDER BY first", page.id))
+    if indexed == [(name, digest_of([text])) for text in texts]:
         return
     drop_page(index, page.id)
-    source = page.quotes and FullView(index).find_source(page.quotes[0].source)
+    source = FullView(index).find_source(page.quotes[0].source) if page.quotes else None
     language = source.metadata.language if source else ""
-    for place, text in enumerate(texts):
-        _insert(index, (None, page.id, place, place, language, "", name), language, page.title, "", [text])
+    for position, text in enumerate(texts):
+        row = _PassageRow(
+            source=None, page=page.id, first=position, last=position, language=language, date="", name=name
+        )
+        _insert(index, row, title=page.title, headings="", texts=[text])
 
 
 def drop_page(index: Index, page: str) -> None:
@@ -72,74 +101,81 @@ def drop_page(index: Index, page: str) -> None:
 
 
 def prose_of(page: Page) -> list[str]:
-    shown = [statement for statement in page.statements if statement.id not in page.personal.deleted]
-    return [*(statement.text for statement in shown), *(note.text for note in page.personal.notes)]
+    """Return the text of each statement that the page shows, and of each note of a person."""
+    texts = [statement.text for statement in page.statements if statement.id not in page.personal.deleted]
+    return texts + [note.text for note in page.personal.notes]
 
 
 def digest_of(texts: Sequence[str]) -> str:
+    """Return the hash by which a passage is known across indexes."""
     return derive_id(*texts, length=16)
 
 
 def bare_name(title: str) -> str:
-    """The key by which running text names a source: "Mercury" for "Mercury (planet)"."""
+    """Return the key by which running text names a source: "Mercury" for "Mercury (planet)"."""
     return name_key(title.partition(" (")[0].partition(", ")[0].partition(": ")[0])
 
 
 def indexed_text(quote: Quote) -> str:
-    """A row is found by its table's header too."""
+    """Return the text by which a sentence is found. A row is found by its table's header too."""
     return f"{quote.before} {quote.text}" if is_row(quote) else quote.text
 
 
 def is_row(quote: Quote) -> bool:
-    """Of a table, and not its header."""
+    """Tell whether the quote is a row of a table, and not its header."""
     return quote.kind == "table" and CELL_SEPARATOR in quote.before
 
 
-def _passages(sentences: Sequence[Numbered]) -> Iterator[list[Numbered]]:
-    run: list[Numbered] = []
+def _cut_into_passages(sentences: Sequence[_Sentence]) -> Iterator[list[_Sentence]]:
+    """A passage ends before a heading or with a block. Only a very long block is cut inside."""
+    passage: list[_Sentence] = []
     size = 0
-    for _, block in groupby(sentences, key=lambda sentence: sentence[1].block):
-        for place, (number, quote) in enumerate(block):
-            opens = place == 0 and (quote.kind == "heading" or size > _PASSAGE_BYTES)
-            if run and ((opens and run[-1][1].kind != "heading") or size > _LONGEST_PASSAGE_BYTES):
-                yield run
-                run, size = [], 0
-            run.append((number, quote))
-            size += len(quote.text.encode())
-    if run:
-        yield run
+    for sentence in sentences:
+        if passage:
+            previous = passage[-1].quote
+            may_cut = sentence.quote.block != previous.block and previous.kind != "heading"
+            should_cut = sentence.quote.kind == "heading" or size > _PASSAGE_BYTES
+            if (may_cut and should_cut) or size > _LONGEST_PASSAGE_BYTES:
+                yield passage
+                passage = []
+                size = 0
+        passage.append(sentence)
+        size += len(sentence.quote.text.encode())
+    if passage:
+        yield passage
 
 
-def _insert(
-    index: Index, row: tuple[object, ...], language: str, title: str, headings: str, texts: list[str]
-) -> None:
-    digest = digest_of(texts)
-    added = index.db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", (*row, digest))
-    title, headings, *lines = (" ".join(terms(text, language)) for text in (title, headings, *texts))
+def _insert(index: Index, row: _PassageRow, *, title: str, headings: str, texts: list[str]) -> None:
+    def as_terms(text: str) -> str:
+        return " ".join(terms(text, row.language))
+
+    sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+    number = index.db.execute(sql, (*row, digest_of(texts))).lastrowid
+    lines = "\n".join(map(as_terms, texts))
     index.db.execute(
         "INSERT INTO search (rowid, title, headings, words) VALUES (?, ?, ?, ?)",
-        (added.lastrowid, title, headings, "\n".join(lines)),
+        (number, as_terms(title), as_terms(headings), lines),
     )
-    if row[0]:
-        _count(index, language, 1, sum(len(line.split()) for line in lines))
+    if row.source:
+        _add_to_sizes(index, row.language, passage_count=1, term_count=len(lines.split()))
 
 
-def _delete(index: Index, owner: str, value: str) -> None:
-    for number, language, words in index.db.execute(
+def _delete(index: Index, owner_column: str, owner_id: str) -> None:
+    sql = (
         "SELECT number, language, words FROM passages CROSS JOIN search ON search.rowid = number"
-        f" WHERE {owner} = ?",
-        (value,),
-    ).fetchall():
+        f" WHERE {owner_column} = ?"
+    )
+    for number, language, words in list(index.rows(sql, owner_id)):
         index.db.execute("DELETE FROM search WHERE rowid = ?", (number,))
-        if owner == "source":
-            _count(index, language, -1, -len(words.split()))
-    index.db.execute(f"DELETE FROM passages WHERE {owner} = ?", (value,))
+        if owner_column == "source":
+            _add_to_sizes(index, language, passage_count=-1, term_count=-len(words.split()))
+    index.db.execute(f"DELETE FROM passages WHERE {owner_column} = ?", (owner_id,))
 
 
-def _count(index: Index, language: str, passages: int, size: int) -> None:
-    """Of sources alone, since short statements would skew the usual length."""
+def _add_to_sizes(index: Index, language: str, *, passage_count: int, term_count: int) -> None:
+    """Only sources are counted, since short statements would skew the usual length."""
     index.db.execute(
         "INSERT INTO search_sizes VALUES (?1, ?2, ?3)"
         " ON CONFLICT DO UPDATE SET passages = passages + ?2, terms = terms + ?3",
-        (language, passages, size),
+        (language, passage_count, term_count),
     )

@@ -9,11 +9,12 @@ from citewiki.core.records.statements import Statement
 from citewiki.search.entries import digest_of, is_row
 from citewiki.search.question import Question
 from citewiki.search.ranking import LEAST_COSINE, Ranked, Ranking
+from citewiki.store.view import View
 
 _NEAR_IN_MEANING = 0.45
-_LABEL = 0.6
-_FURTHER_SENTENCE = 0.85
-_LINKS = {
+_LABEL_WEIGHT = 0.6
+_FURTHER_SENTENCE_WEIGHT = 0.85
+_REASONS_FOR_LINKS = {
     "replaces": "replaces {}",
     "names": "named by another hit: {}",
     "is about": "linked by: {}",
@@ -23,15 +24,18 @@ _LINKS = {
 
 @dataclass(frozen=True)
 class Hit:
+    """A sentence of a source that matches a question."""
+
     quote: Quote
     score: float
     why: tuple[str, ...]
     share: float
     """How much of the question stands in the sentence, with half credit for its passage and headings."""
     meaning: float
+    """Its cosine with the question, or 0 without search by meaning."""
     ranked: Ranked
     is_label: bool
-    """A heading, or a table's header."""
+    """Whether it is a heading or a table's header."""
     is_best_in_passage: bool = False
 
 
@@ -48,67 +52,91 @@ class ProseHit:
 
 
 def sentence_hits(ranking: Ranking, ranked: Ranked) -> list[Hit]:
-    """A passage's sentences, best first. The best has the passage's score."""
-    hits = sorted(_sentences(ranking, ranked), key=lambda hit: (-hit.score, hit.is_label))
+    """Return a passage's sentences, the best first. The best has the passage's score."""
+    hits = sorted(_score_sentences(ranking, ranked), key=lambda hit: (-hit.score, hit.is_label))
     if not hits:
         return []
-    best = next((hit for hit in hits if not hit.is_label), hits[0])
-    scale = ranked.score * _FURTHER_SENTENCE / (hits[0].score or 1)
-    return [
-        replace(hit, score=ranked.score, is_best_in_passage=True)
-        if hit is best or hit is hits[0]
-        else replace(hit, score=hit.score * scale)
-        for hit in hits
-    ]
-
-
-def _sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
-    """Each is scored by its own fit. Words that the title or a heading has too tell less."""
-    shelf, passage, question = ranking.shelf, ranked.passage, ranking.question
-    only, quotes = shelf.scope.claims(shelf.view, passage.source or ""), shelf.sentences(passage)
-    meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
-    headers = {quote.before for quote in quotes if is_row(quote)}
-    for quote, line, meaning in zip(quotes, passage.words.split("\n"), meanings, strict=True):
-        if only is None or any(quote.text in text for text in only):
-            held, is_label = set(line.split()), quote.kind == "heading" or quote.text in headers
-            fit = question.share(held - passage.context) + question.share(held) + max(meaning, 0)
-            fit *= question.is_touched_by(held) or meaning >= LEAST_COSINE
-            share = (question.share(held) + question.share(passage.terms)) / 2
-            why = tuple(_reasons(question, ranked, held, meaning))
-            yield Hit(quote, fit * (_LABEL if is_label else 1), why, share, meaning, ranked, is_label)
+    best_prose = next((hit for hit in hits if not hit.is_label), hits[0])
+    scale = ranked.score * _FURTHER_SENTENCE_WEIGHT / (hits[0].score or 1)
+    scaled_hits = []
+    for hit in hits:
+        if hit is best_prose or hit is hits[0]:
+            scaled_hits.append(replace(hit, score=ranked.score, is_best_in_passage=True))
+        else:
+            scaled_hits.append(replace(hit, score=hit.score * scale))
+    return scaled_hits
 
 
 def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
-    """None where the view or the scope leaves the statement or the note out."""
-    view, scope, passage = ranking.shelf.view, ranking.shelf.scope, ranked.passage
+    """Return the hit for a passage of a page, or None if the view or the scope leaves it out."""
+    view = ranking.reader.view
+    scope = ranking.reader.scope
+    passage = ranked.passage
     page = view.page(passage.page or "")
     if page is None:
         return None
     quotes = {quote.id: quote for quote in page.quotes}
-    shown = {statement.id for statement in page.statements}
-    # An edit holds the words of what it replaces, so a view that lacks those lacks the edit.
-    notes = [
-        note for note in page.personal.notes if not view.is_restricted or shown.issuperset(note.replaces)
-    ]
-    pieces: list[Statement | Note] = [*page.statements, *notes]
-    for piece in pieces:
-        if digest_of([piece.text]) == passage.digest and quotes.keys() >= set(piece.cites):
-            cited = tuple(quotes[quote] for quote in piece.cites)
-            is_note = isinstance(piece, Note)
-            is_free = is_note and scope.admits_notes(view, page.id)
-            if is_free or any(scope.admits(view, quote.source) for quote in cited):
-                why = tuple(_reasons(ranking.question, ranked, set(passage.counts), 0))
-                return ProseHit(page, piece.text, is_note, cited, ranked.score, why)
+    for prose in _visible_prose(view, page):
+        if digest_of([prose.text]) != passage.digest or not quotes.keys() >= set(prose.cites):
+            continue
+        cited = tuple(quotes[quote_id] for quote_id in prose.cites)
+        is_note = isinstance(prose, Note)
+        is_admitted_note = is_note and scope.admits_notes(view, page.id)
+        if is_admitted_note or any(scope.admits(view, quote.source) for quote in cited):
+            why = _reasons(ranking.question, ranked, set(passage.counts), meaning=0)
+            return ProseHit(page, prose.text, is_note=is_note, quotes=cited, score=ranked.score, why=why)
     return None
 
 
-def _reasons(question: Question, ranked: Ranked, held: set[str], meaning: float) -> Iterator[str]:
-    own, nearby = question.words_among(held), question.words_among(ranked.passage.terms - held)
-    if own:
-        yield f"words: {', '.join(own)}"
-    if nearby:
-        yield f"nearby: {', '.join(nearby)}"
-    if meaning >= _NEAR_IN_MEANING or (meaning and not own):
-        yield f"meaning: {meaning:.2f}"
+def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
+    """Score each sentence by itself. Words that the title or a heading has too count for less."""
+    reader = ranking.reader
+    question = ranking.question
+    passage = ranked.passage
+    admitted_claims = reader.scope.claims(reader.view, passage.source or "")
+    quotes = reader.sentences(passage)
+    meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
+    table_headers = {quote.before for quote in quotes if is_row(quote)}
+    for quote, line, meaning in zip(quotes, passage.words.split("\n"), meanings, strict=True):
+        if admitted_claims is not None and not any(quote.text in claim for claim in admitted_claims):
+            continue
+        terms = set(line.split())
+        is_label = quote.kind == "heading" or quote.text in table_headers
+        score = 0.0
+        if question.is_touched_by(terms) or meaning >= LEAST_COSINE:
+            score = question.share(terms - passage.context) + question.share(terms) + max(meaning, 0)
+        yield Hit(
+            quote=quote,
+            score=score * _LABEL_WEIGHT if is_label else score,
+            why=_reasons(question, ranked, terms, meaning),
+            share=(question.share(terms) + question.share(passage.terms)) / 2,
+            meaning=meaning,
+            ranked=ranked,
+            is_label=is_label,
+        )
+
+
+def _visible_prose(view: View, page: Page) -> list[Statement | Note]:
+    """An edit holds the words of what it replaces, so a view that lacks those lacks the edit."""
+    statement_ids = {statement.id for statement in page.statements}
+    prose: list[Statement | Note] = list(page.statements)
+    for note in page.personal.notes:
+        if not view.is_restricted or statement_ids.issuperset(note.replaces):
+            prose.append(note)
+    return prose
+
+
+def _reasons(question: Question, ranked: Ranked, terms: set[str], meaning: float) -> tuple[str, ...]:
+    """Say why a sentence with these terms is a hit."""
+    matched_words = question.words_among(terms)
+    nearby_words = question.words_among(ranked.passage.terms - terms)
+    reasons = []
+    if matched_words:
+        reasons.append(f"words: {', '.join(matched_words)}")
+    if nearby_words:
+        reasons.append(f"nearby: {', '.join(nearby_words)}")
+    if meaning >= _NEAR_IN_MEANING or (meaning and not matched_words):
+        reasons.append(f"meaning: {meaning:.2f}")
     if ranked.link:
-        yield _LINKS[ranked.link.kind].format(ranked.link.name)
+        reasons.append(_REASONS_FOR_LINKS[ranked.link.kind].format(ranked.link.name))
+    return tuple(reasons)

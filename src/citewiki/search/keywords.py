@@ -1,58 +1,73 @@
 """BM25, as a share of what the question asks for, so that scores compare across questions."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, product
 
 from citewiki.search.passage_reader import Among, Passage, PassageReader, any_of
 from citewiki.search.question import Question, Word
 
 _POSTINGS = 8_000
 """Candidates are found by the rarest words, up to this many occurrences. All words then score them."""
-_SATURATION, _LENGTH_BIAS = 0.6, 0.5
+_SATURATION = 0.6
+_LENGTH_BIAS = 0.5
+"""These two are BM25's k1 and b."""
 _TITLE_COUNT = 2
+"""A word in a passage's title or headings counts as this many occurrences."""
 
 
-def candidates(shelf: PassageReader, question: Question, limit: int, among: Among) -> list[Passage]:
+def candidates(reader: PassageReader, question: Question, limit: int, among: Among) -> list[Passage]:
+    """Return the best passages for the question's rarest words, or else for all its words."""
     rarest = rarest_stems(question.words)
-    found = shelf.matching(any_of(rarest), limit, among)
-    every = {stem for word in question.words if word.passages for stem in word.stems}
-    if not found and rarest != every and among != "prose":
-        return shelf.matching(any_of(every), limit, among)
-    return found
+    passages = reader.matching(any_of(rarest), limit, among)
+    if passages or among == "prose":
+        return passages
+    all_stems: set[str] = set()
+    for word in question.words:
+        if word.passages:
+            all_stems |= word.stems
+    return reader.matching(any_of(all_stems), limit, among) if all_stems != rarest else []
 
 
 def rarest_stems(words: Iterable[Word]) -> set[str]:
+    """Return the stems of the weightiest words, as many as the limit on occurrences allows."""
+    known_words = [word for word in words if word.passages]
     stems: set[str] = set()
-    spent = 0
-    for word in sorted((word for word in words if word.passages), key=lambda word: -word.weight):
-        if not stems or spent + word.passages <= _POSTINGS:
+    postings = 0
+    for word in sorted(known_words, key=lambda word: -word.weight):
+        if not stems or postings + word.passages <= _POSTINGS:
             stems |= word.stems
-            spent += word.passages
+            postings += word.passages
     return stems
 
 
 def word_scores(question: Question, passage: Passage) -> list[float]:
-    """For each word of the question. One that occurs once, in a usual passage, scores its weight."""
-    stretch = 1 - _LENGTH_BIAS + _LENGTH_BIAS * passage.counts.total() / question.usual_length
+    """Score each word of the question. One that occurs once, in a usual passage, scores its weight."""
+    relative_length = 1 - _LENGTH_BIAS + _LENGTH_BIAS * passage.counts.total() / question.usual_length
     scores = []
     for word in question.words:
-        count = sum(passage.counts.get(stem, 0) for stem in word.stems) / stretch
-        count += _TITLE_COUNT * (not word.stems.isdisjoint(passage.context))
+        count = sum(passage.counts.get(stem, 0) for stem in word.stems) / relative_length
+        if not word.stems.isdisjoint(passage.context):
+            count += _TITLE_COUNT
         scores.append(word.weight * count * (1 + _SATURATION) / (count + _SATURATION))
     return scores
 
 
 def pair_share(question: Question, passage: Passage) -> float:
-    """How much of the question stands in the passage in its own order, two words at a time."""
+    """Return how much of the question stands in the passage in its own order, two words at a time."""
     text = f" {passage.title} \n {passage.words} ".replace("\n", " \n ")
-    return sum(
-        (first.weight + second.weight) / 2
-        for first, second in pairwise(question.words)
-        if any(f" {one} {other} " in text for one in first.stems & passage.terms for other in second.stems)
-    )
+    share = 0.0
+    for first, second in pairwise(question.words):
+        stem_pairs = product(first.stems & passage.terms, second.stems)
+        if any(f" {first_stem} {second_stem} " in text for first_stem, second_stem in stem_pairs):
+            share += (first.weight + second.weight) / 2
+    return share
 
 
 def title_share(question: Question, passage: Passage) -> float:
-    """How much of the passage's title the question holds."""
-    title = passage.title.split()
-    return sum(any(term in word.stems for word in question.words) for term in title) / max(len(title), 1)
+    """Return how much of the passage's title the question holds."""
+    title_terms = passage.title.split()
+    matched_count = 0
+    for term in title_terms:
+        if any(term in word.stems for word in question.words):
+            matched_count += 1
+    return matched_count / max(len(title_terms), 1)

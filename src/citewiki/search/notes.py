@@ -9,35 +9,42 @@ from citewiki.search.hits import Hit
 from citewiki.search.passage_reader import PassageReader
 from citewiki.store.view import View
 
-_OF_REPLACED = 0.5
+_REPLACED_WEIGHT = 0.5
 
 
 def is_replaced_note(view: View, source: str) -> bool:
     return is_note(view.source(source)) and bool(view.successors(source))
 
 
-def latest_first(shelf: PassageReader, hits: list[Hit]) -> list[Hit]:
-    view, ranked = shelf.view, list(hits)
-    best = {hit.quote.source: hit for hit in reversed(hits)}
-    for source, old in best.items():
-        if is_replaced_note(view, source):
-            note = view.source(source)
-            ranked = [_demoted(hit) if hit.quote.source == source else hit for hit in ranked]
-            for latest in (own for own in _latest(view, note) if shelf.scope.admits(view, own.id)):
-                quote = best[latest.id].quote if latest.id in best else view.sentences(latest.id)[0]
-                ranked.append(replace(old, quote=quote, why=(f"replaces {note.metadata.title}",)))
-    return sorted(ranked, key=lambda hit: -hit.score)
+def latest_first(reader: PassageReader, hits: list[Hit]) -> list[Hit]:
+    """Demote the hits of each replaced note, and give its place to the latest notes that replace it."""
+    view = reader.view
+    reordered = list(hits)
+    best_hits = {hit.quote.source: hit for hit in reversed(hits)}
+    for source_id, best_hit in best_hits.items():
+        if not is_replaced_note(view, source_id):
+            continue
+        note = view.source(source_id)
+        reordered = [_demoted(hit) if hit.quote.source == source_id else hit for hit in reordered]
+        for latest in _latest_successors(view, note):
+            if reader.scope.admits(view, latest.id):
+                quote = best_hits[latest.id].quote if latest.id in best_hits else view.sentences(latest.id)[0]
+                reordered.append(replace(best_hit, quote=quote, why=(f"replaces {note.metadata.title}",)))
+    return sorted(reordered, key=lambda hit: -hit.score)
 
 
 def _demoted(hit: Hit) -> Hit:
-    return replace(hit, score=hit.score * _OF_REPLACED, why=(*hit.why, "superseded by a later note"))
+    return replace(hit, score=hit.score * _REPLACED_WEIGHT, why=(*hit.why, "superseded by a later note"))
 
 
-def _latest(view: View, note: Source) -> Iterator[Source]:
-    seen, waiting = {note.id}, [note]
-    while waiting:
-        later = view.successors((own := waiting.pop()).id)
-        waiting += [other for other in later if other.id not in seen]
-        seen |= {other.id for other in later}
-        if not later:
-            yield own
+def _latest_successors(view: View, note: Source) -> Iterator[Source]:
+    """Yield the end of each chain of replacements that starts at the note."""
+    seen_ids = {note.id}
+    unvisited = [note]
+    while unvisited:
+        source = unvisited.pop()
+        successors = view.successors(source.id)
+        unvisited += [successor for successor in successors if successor.id not in seen_ids]
+        seen_ids.update(successor.id for successor in successors)
+        if not successors:
+            yield source

@@ -13,13 +13,15 @@ from citewiki.store.codec import decode
 from citewiki.store.index import JSON_LIST, as_json_list
 from citewiki.store.view import View
 
-_PER_TITLE = 30
+_PASSAGES_PER_TITLE = 30
 
 Among = Literal["passages", "sources", "prose"]
 
 
 @dataclass(frozen=True, eq=False)
 class Passage:
+    """A run of a source's sentences, or one statement or note of a page."""
+
     number: int
     source: str | None
     page: str | None
@@ -27,6 +29,7 @@ class Passage:
     last: int
     language: str
     name: str
+    """The key of its source's title, or `page:` and its page's title."""
     digest: str
     title: str
     headings: str
@@ -39,6 +42,7 @@ class Passage:
 
     @cached_property
     def context(self) -> frozenset[str]:
+        """The terms of its title and headings."""
         return frozenset(f"{self.title} {self.headings}".split())
 
     @cached_property
@@ -47,63 +51,70 @@ class Passage:
 
 
 class PassageReader:
+    """Finds passages for one search, and caches those that it has read."""
+
     def __init__(self, view: View, scope: Scope) -> None:
-        self.view, self.scope = view, scope
-        self._within, self._arguments = scope.condition(view)
+        self.view = view
+        self.scope = scope
+        self._condition, self._arguments = scope.condition(view)
         self._passages: dict[int, Passage] = {}
         self._sentences: dict[int, list[Quote]] = {}
 
     def matching(self, expression: str, limit: int, among: Among = "passages") -> list[Passage]:
-        """The best for an FTS5 expression. Among `sources`, each gives only its best passage."""
-        owner = "IS NULL" if among == "prose" else "NOT NULL"
-        best = "min(score) FROM found GROUP BY source" if among == "sources" else "score FROM found"
+        """Return the best passages for an FTS5 expression. Among `sources`, each gives only its best."""
+        source_test = "IS NULL" if among == "prose" else "NOT NULL"
+        scores = "min(score) FROM scored GROUP BY source" if among == "sources" else "score FROM scored"
         sql = f"""
-            WITH found AS MATERIALIZED (
+            WITH scored AS MATERIALIZED (
                 SELECT number, source, digest, bm25(search, 2, 1, 1) AS score
                 FROM search CROSS JOIN passages ON number = search.rowid
-                WHERE search MATCH :expression AND +source {owner} AND {self._within})
-            SELECT number, {best} ORDER BY 2, digest LIMIT :limit"""
+                WHERE search MATCH :expression AND +source {source_test} AND {self._condition})
+            SELECT number, {scores} ORDER BY 2, digest LIMIT :limit"""
         return self.numbered([row[0] for row in self._rows(sql, expression=expression, limit=limit)])
 
     def count(self, expression: str) -> int:
-        """Up to a number past which a name is too common to matter."""
+        """Count the matches, up to a number past which a name is too common to matter."""
         sql = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT 1000)"
         return int(self.view.index.column(sql, expression)[0])
 
     def within(self, source: str) -> "PassageReader":
-        """For a source that the scope admits."""
+        """Return a reader for one source, which the scope must admit."""
         return PassageReader(self.view, replace(self.scope, sources=[source], prose=False))
 
     def names_among(self, keys: Iterable[str]) -> set[str]:
+        """Return those of the keys that are the name of a source."""
         sql = f"""
             SELECT keys.value FROM json_each(:keys) AS keys
-            WHERE EXISTS (SELECT 1 FROM passages WHERE name = keys.value AND {self._within})"""
+            WHERE EXISTS (SELECT 1 FROM passages WHERE name = keys.value AND {self._condition})"""
         return {key for (key,) in self._rows(sql, keys=as_json_list(set(keys)))}
 
     def named(self, key: str) -> list[Passage]:
-        """The first passages of the sources of this name."""
-        sql = f"SELECT number FROM passages WHERE name = :key AND {self._within} LIMIT :limit"
-        return self.numbered([number for (number,) in self._rows(sql, key=key, limit=_PER_TITLE)])
+        """Return the first passages of the sources of this name."""
+        sql = f"SELECT number FROM passages WHERE name = :key AND {self._condition} LIMIT :limit"
+        return self.numbered([number for (number,) in self._rows(sql, key=key, limit=_PASSAGES_PER_TITLE)])
 
     def digests(self) -> dict[int, str]:
-        """Of every passage of a source."""
+        """Return the digest of each source passage, by its number."""
         return dict(
-            self._rows(f"SELECT number, digest FROM passages WHERE +source NOT NULL AND {self._within}")
+            self._rows(f"SELECT number, digest FROM passages WHERE +source NOT NULL AND {self._condition}")
         )
 
     def _rows(self, sql: str, **arguments: object) -> list[Any]:
         return self.view.index.db.execute(sql, self._arguments | arguments).fetchall()
 
     def numbered(self, numbers: list[int]) -> list[Passage]:
-        for row in self.view.index.db.execute(
+        """Return the passages with these numbers, in this order."""
+        sql = (
             "SELECT number, source, page, first, last, language, name, digest, title, headings, words"
-            f" FROM passages CROSS JOIN search ON search.rowid = number WHERE number IN {JSON_LIST}",
-            (as_json_list(number for number in numbers if number not in self._passages),),
-        ):
-            self._passages[row[0]] = self._in_view(Passage(*row))
+            f" FROM passages CROSS JOIN search ON search.rowid = number WHERE number IN {JSON_LIST}"
+        )
+        unread = [number for number in numbers if number not in self._passages]
+        for row in self.view.index.rows(sql, as_json_list(unread)):
+            passage = self._with_visible_title(Passage(*row))
+            self._passages[passage.number] = passage
         return [self._passages[number] for number in numbers]
 
-    def _in_view(self, passage: Passage) -> Passage:
+    def _with_visible_title(self, passage: Passage) -> Passage:
         """A page's stored title may be a name that only closed sources use."""
         if not (passage.page and self.view.is_restricted):
             return passage
@@ -111,7 +122,7 @@ class PassageReader:
         return replace(passage, title=" ".join(terms(title, passage.language)), name=f"page:{title}")
 
     def sentences(self, passage: Passage) -> list[Quote]:
-        """Of a source's passage."""
+        """Return the sentences of a source's passage."""
         if passage.number not in self._sentences:
             records = self.view.index.column(
                 "SELECT record FROM sentences WHERE number BETWEEN ? AND ?", passage.first, passage.last
@@ -121,5 +132,5 @@ class PassageReader:
 
 
 def any_of(terms: Iterable[str]) -> str:
-    """An FTS5 expression. Terms hold no quotation marks, so nothing in a query can act as syntax."""
+    """Return an FTS5 expression. Terms hold no quotation marks, so nothing in a query can act as syntax."""
     return "(" + (" OR ".join(f'"{term}"' for term in sorted(terms)) or '""') + ")"

@@ -1,6 +1,6 @@
 """Passages in order. The first is the best match; each next one is what adds most to those before it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -12,27 +12,45 @@ from citewiki.search.question import Question
 from citewiki.search.titles import titles_in
 
 LEAST_COSINE = 0.3
-_CANDIDATES, _LEAST_PROSE, _FOLLOWED = 50, 5, 4
-_KEYWORDS = 2
+_FEWEST_CANDIDATES = 50
+_FEWEST_PROSE_CANDIDATES = 5
+_FOLLOWED_PASSAGES = 4
+_SHORT_QUERY_WORDS = 2
 """A query of so few words, once they are found, has no second step."""
 
 # Weights beside the keyword score, which is about 1 for a passage that holds the whole question.
-_BEST_SENTENCE, _ALL_SENTENCES = 0.5, 0.2
-_FOR_UNKNOWN_WORDS = 4
+_BEST_COSINE_WEIGHT = 0.5
+_MEAN_COSINE_WEIGHT = 0.2
+_UNKNOWN_WORDS_WEIGHT = 4
 """Meaning counts for more where the wiki lacks the question's words, as it does across languages."""
-_PROSE = 0.6
-"""Stands for the cosine of a page's statement or note, which has no vector."""
-_IN_ORDER, _TITLE_WORDS = 0.2, 0.05
-_NAMED, _NAMED_AND_NEW, _WITHOUT_CAPITALS = 0.2, 0.3, 0.4
-_AFTER_THE_FIRST, _NEW_WORDS = 0.83, 0.9
-_LINKS = {"names": 0.72, "is about": 0.3, "shares": 0.2}
-_SUCCESSOR, _NEW_WORDS_BY_LINK, _FURTHER_LINK = 0.4, 0.4, 0.34
-_FADING, _LEAST_REACH, _LEAST_FIT = 0.7, 0.54, 0.6
+_COSINE_OF_PROSE = 0.6
+"""This stands for the cosine of a page's statement or note, which has no vector."""
+_WORD_ORDER_WEIGHT = 0.2
+_TITLE_WORDS_WEIGHT = 0.05
+_NAMED_SOURCE_WEIGHT = 0.2
+_NAMING_WITHOUT_CAPITALS = 0.4
+
+# Weights for the passages after the first.
+_DIRECT_SCORE_WEIGHT = 0.83
+_NEW_WORDS_WEIGHT = 0.9
+_NEWLY_NAMED_SOURCE_WEIGHT = 0.3
+
+# Weights for links.
+_LINK_WEIGHTS = {"names": 0.72, "is about": 0.3, "shares": 0.2}
+_SUCCESSOR_WEIGHT = 0.4
+_LINKED_NEW_WORDS_WEIGHT = 0.4
+_FURTHER_LINK_WEIGHT = 0.34
+_DECAY_PER_PASSAGE = 0.7
+_LEAST_LINK_FACTOR = 0.54
+_LEAST_FIT = 0.6
+
 _JUST_BELOW = 0.999
 
 
 @dataclass
 class Ranked:
+    """A passage with its scores."""
+
     passage: Passage
     words: list[float]
     """Its score for each word of the question."""
@@ -41,113 +59,148 @@ class Ranked:
     direct: float
     """Its score without regard to other passages."""
     score: float
-    lift: float = 0
+    link_bonus: float = 0
     link: Link | None = None
+    """The strongest link to it from a better passage."""
 
 
 class Ranking:
-    def __init__(self, shelf: PassageReader, question: Question, closeness: Closeness | None) -> None:
-        self.shelf, self.question, self.closeness = shelf, question, closeness
-        self._titles = titles_in(shelf, question.text)
-        unknown = sum(word.weight for word in question.words if not word.passages)
-        self._meaning = 1 + _FOR_UNKNOWN_WORDS * unknown
-        self._known: dict[int, Ranked] = {}
+    """The state of one search: the candidates so far, and the best few whose links have been followed."""
+
+    def __init__(self, reader: PassageReader, question: Question, closeness: Closeness | None) -> None:
+        self.reader = reader
+        self.question = question
+        self.closeness = closeness
+        self._titles = titles_in(reader, question.text)
+        unknown_share = sum(word.weight for word in question.words if not word.passages)
+        self._meaning_weight = 1 + _UNKNOWN_WORDS_WEIGHT * unknown_share
+        self._candidates: dict[int, Ranked] = {}
         self._chosen: dict[int, Ranked] = {}
-        self._covered = [False] * len(question.words)
+        self._is_covered = [False] * len(question.words)
+        """For each word of the question, whether a chosen passage has it."""
 
-    def best(self, limit: int, *, one_each: bool = False) -> list[Ranked]:
-        """The prose of pages keeps its direct score, and leads nowhere."""
-        self._admit_candidates(limit, one_each=one_each)
+    def best(self, limit: int, *, one_per_source: bool = False) -> list[Ranked]:
+        """Return all candidates, the best first. The prose of pages keeps its direct score."""
+        self._find_candidates(limit, one_per_source=one_per_source)
         ceiling = float("inf")
-        while len(self._chosen) < _FOLLOWED and (waiting := self._waiting()):
-            chosen = max(waiting, key=self._worth)
-            chosen.score = min(self._worth(chosen)[0], ceiling)
+        while len(self._chosen) < _FOLLOWED_PASSAGES and self._unchosen():
+            chosen = max(self._unchosen(), key=lambda ranked: (self._gain(ranked), ranked.passage.digest))
+            chosen.score = min(self._gain(chosen), ceiling)
             ceiling = chosen.score * _JUST_BELOW
-            self._follow(chosen)
-        if rest := {ranked.passage.number: self._worth(ranked)[0] for ranked in self._waiting()}:
-            shrink = min(1, ceiling / (max(rest.values()) or 1))
-            for number, worth in rest.items():
-                self._known[number].score = worth * shrink
-        return sorted(self._known.values(), key=lambda ranked: (-ranked.score, ranked.passage.digest))
+            self._choose(chosen)
 
-    def _waiting(self) -> list[Ranked]:
-        return [
-            own for number, own in self._known.items() if own.passage.source and number not in self._chosen
-        ]
+        # The others are scaled to stay below the chosen ones.
+        gains = {ranked.passage.number: self._gain(ranked) for ranked in self._unchosen()}
+        if gains:
+            scale = min(1, ceiling / (max(gains.values()) or 1))
+            for number, gain in gains.items():
+                self._candidates[number].score = gain * scale
+        return sorted(self._candidates.values(), key=lambda ranked: (-ranked.score, ranked.passage.digest))
 
-    def _admit_candidates(self, limit: int, *, one_each: bool) -> None:
-        shelf, question, count = self.shelf, self.question, max(_CANDIDATES, limit)
-        found = keywords.candidates(shelf, question, count, "passages")
-        if one_each:
-            found += keywords.candidates(shelf, question, limit, "sources")
-        elif shelf.scope.prose:
-            found += keywords.candidates(shelf, question, max(_LEAST_PROSE, limit // 2), "prose")
-        found += [passage for key in self._titles for passage in shelf.named(key)]
-        self._admit(passage for passage in found if question.is_touched_by(passage.terms))
-        if closeness := self.closeness:
-            near = shelf.numbered(closeness.nearest(count))
-            self._admit(passage for passage in near if max(closeness.of_sentences(passage)) >= LEAST_COSINE)
+    def _unchosen(self) -> list[Ranked]:
+        """Return the candidates that can still be chosen. The prose of pages leads nowhere, so it cannot."""
+        unchosen = []
+        for number, ranked in self._candidates.items():
+            if ranked.passage.source and number not in self._chosen:
+                unchosen.append(ranked)
+        return unchosen
 
-    def _admit(self, passages: Iterable[Passage]) -> None:
+    def _find_candidates(self, limit: int, *, one_per_source: bool) -> None:
+        reader = self.reader
         question = self.question
-        for passage in (passage for passage in passages if passage.number not in self._known):
-            words, naming = keywords.word_scores(question, passage), self._naming(passage)
-            direct = (
-                sum(words)
-                + _IN_ORDER * keywords.pair_share(question, passage)
-                + _TITLE_WORDS * keywords.title_share(question, passage)
-                + _NAMED * naming
-            )
-            if self.closeness:
-                cosines = self.closeness.of_sentences(passage) or [question.share(passage.counts) * _PROSE]
-                direct += self._meaning * max(
-                    0, _BEST_SENTENCE * max(cosines) + _ALL_SENTENCES * fmean(cosines)
-                )
-            self._known[passage.number] = Ranked(passage, words, naming, direct, direct)
+        count = max(_FEWEST_CANDIDATES, limit)
+        passages = keywords.candidates(reader, question, count, "passages")
+        if one_per_source:
+            passages += keywords.candidates(reader, question, limit, "sources")
+        elif reader.scope.prose:
+            prose_count = max(_FEWEST_PROSE_CANDIDATES, limit // 2)
+            passages += keywords.candidates(reader, question, prose_count, "prose")
+        for title_key in self._titles:
+            passages += reader.named(title_key)
+        for passage in passages:
+            if question.is_touched_by(passage.terms):
+                self._add_candidate(passage)
+        if self.closeness:
+            for passage in reader.numbered(self.closeness.nearest(count)):
+                if max(self.closeness.of_sentences(passage)) >= LEAST_COSINE:
+                    self._add_candidate(passage)
+
+    def _add_candidate(self, passage: Passage) -> None:
+        if passage.number in self._candidates:
+            return
+        question = self.question
+        word_scores = keywords.word_scores(question, passage)
+        naming = self._naming(passage)
+        score = (
+            sum(word_scores)
+            + _WORD_ORDER_WEIGHT * keywords.pair_share(question, passage)
+            + _TITLE_WORDS_WEIGHT * keywords.title_share(question, passage)
+            + _NAMED_SOURCE_WEIGHT * naming
+        )
+        if self.closeness:
+            cosines = self.closeness.of_sentences(passage)
+            cosines = cosines or [question.share(passage.counts) * _COSINE_OF_PROSE]
+            similarity = _BEST_COSINE_WEIGHT * max(cosines) + _MEAN_COSINE_WEIGHT * fmean(cosines)
+            score += self._meaning_weight * max(0, similarity)
+        ranked = Ranked(passage, words=word_scores, naming=naming, direct=score, score=score)
+        self._candidates[passage.number] = ranked
 
     def _naming(self, passage: Passage) -> float:
         written = self._titles.get(passage.name)
         if written is None:
             return 0
         opens_sentence = " " not in written and self.question.text.startswith(written)
-        return _WITHOUT_CAPITALS if written.islower() or opens_sentence else 1
+        return _NAMING_WITHOUT_CAPITALS if written.islower() or opens_sentence else 1
 
-    def _worth(self, ranked: Ranked) -> tuple[float, str]:
+    def _gain(self, ranked: Ranked) -> float:
+        """Return what a passage adds to those that are chosen."""
         if not self._chosen:
-            return ranked.direct, ranked.passage.digest
-        added = sum(score for score, covered in zip(ranked.words, self._covered, strict=True) if not covered)
-        is_new = all(own.passage.name != ranked.passage.name for own in self._chosen.values())
-        worth = (
-            _AFTER_THE_FIRST * ranked.direct + _NEW_WORDS * added + _NAMED_AND_NEW * ranked.naming * is_new
-        )
-        return worth + ranked.lift, ranked.passage.digest
+            return ranked.direct
+        new_words_score = _score_of_new_words(ranked, self._is_covered)
+        gain = _DIRECT_SCORE_WEIGHT * ranked.direct + _NEW_WORDS_WEIGHT * new_words_score
+        if all(chosen.passage.name != ranked.passage.name for chosen in self._chosen.values()):
+            gain += _NEWLY_NAMED_SOURCE_WEIGHT * ranked.naming
+        return gain + ranked.link_bonus
 
-    def _follow(self, seed: Ranked) -> None:
-        """Links count for more the more of the question their passage leaves open."""
-        reach = _FADING ** len(self._chosen) * (_LEAST_REACH + 1 - self.question.share(seed.passage.terms))
-        self._chosen[seed.passage.number] = seed
-        self._covered = [was or bool(score) for was, score in zip(self._covered, seed.words, strict=True)]
-        telling = self.question.telling
-        is_done = len(telling) <= _KEYWORDS and all(word.stems & seed.passage.terms for word in telling)
-        for link in hops.links_from(self.shelf, self.question, seed.passage, only_successors=is_done):
-            self._admit([link.target])
-            if link.target.number not in self._chosen:
-                target = self._known[link.target.number]
-                lift = (
-                    self._succession(seed, target)
-                    if link.kind == "replaces"
-                    else reach * _pull(link, seed, target)
-                )
-                target.link = link if lift > target.lift else target.link
-                target.lift = max(lift, target.lift) + _FURTHER_LINK * min(lift, target.lift)
+    def _choose(self, origin: Ranked) -> None:
+        """Choose a passage and follow its links, which count for more the more it leaves unanswered."""
+        terms = origin.passage.terms
+        decay = _DECAY_PER_PASSAGE ** len(self._chosen)
+        link_factor = decay * (_LEAST_LINK_FACTOR + 1 - self.question.share(terms))
+        self._chosen[origin.passage.number] = origin
+        for position, score in enumerate(origin.words):
+            if score:
+                self._is_covered[position] = True
+        content_words = self.question.telling
+        is_short = len(content_words) <= _SHORT_QUERY_WORDS
+        is_answered = is_short and all(word.stems & terms for word in content_words)
+        for link in hops.links_from(self.reader, self.question, origin.passage, only_successors=is_answered):
+            self._add_candidate(link.target)
+            if link.target.number in self._chosen:
+                continue
+            target = self._candidates[link.target.number]
+            if link.kind == "replaces":
+                bonus = self._successor_bonus(origin, target)
+            else:
+                bonus = link_factor * _link_strength(link, origin, target)
+            if bonus > target.link_bonus:
+                target.link = link
+            weaker, stronger = sorted((bonus, target.link_bonus))
+            target.link_bonus = stronger + _FURTHER_LINK_WEIGHT * weaker
 
-    def _succession(self, seed: Ranked, target: Ranked) -> float:
+    def _successor_bonus(self, origin: Ranked, successor: Ranked) -> float:
         """A successor gains where it speaks of the same."""
-        old, new = (self.question.share(own.passage.terms) for own in (seed, target))
-        return _SUCCESSOR * target.direct * min(1, new / (old or 1)) ** 4
+        old_share = self.question.share(origin.passage.terms)
+        new_share = self.question.share(successor.passage.terms)
+        return _SUCCESSOR_WEIGHT * successor.direct * min(1, new_share / (old_share or 1)) ** 4
 
 
-def _pull(link: Link, seed: Ranked, target: Ranked) -> float:
-    added = sum(own for own, held in zip(target.words, seed.words, strict=True) if not held)
+def _link_strength(link: Link, origin: Ranked, target: Ranked) -> float:
+    new_words_score = _score_of_new_words(target, origin.words)
     fit = _LEAST_FIT + (1 - _LEAST_FIT) * link.fit
-    return link.rarity * fit * (_LINKS[link.kind] + _NEW_WORDS_BY_LINK * added)
+    return link.rarity * fit * (_LINK_WEIGHTS[link.kind] + _LINKED_NEW_WORDS_WEIGHT * new_words_score)
+
+
+def _score_of_new_words(ranked: Ranked, covered: Sequence[float]) -> float:
+    """Add up a passage's scores for the words of the question that are not covered."""
+    return sum(score for score, is_covered in zip(ranked.words, covered, strict=True) if not is_covered)

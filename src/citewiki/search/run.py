@@ -1,6 +1,7 @@
-"""One search."""
+"""Running a search: parse the query, rank the passages, and pick their sentences."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from citewiki.search.hits import Hit, ProseHit, prose_hit, sentence_hits
 from citewiki.search.meaning import Meaning
@@ -14,15 +15,18 @@ from citewiki.store.view import View
 
 @dataclass(frozen=True)
 class Found:
+    """The result of a search."""
+
     question: Question
     hits: list[Hit]
-    """Best first, and possibly more than were asked for."""
+    """The best comes first. There may be more than were asked for."""
     prose: list[ProseHit]
     has_meaning: bool
+    """Whether search by meaning took part."""
 
 
 def search(view: View, query: str, limit: int, *, by_source: bool = False) -> list[Hit]:
-    """Sentences of sources, by keywords and links alone."""
+    """Find sentences of sources, by keywords and links alone."""
     return explore(view, query, limit, by_source=by_source, scope=Scope(prose=False)).hits[:limit]
 
 
@@ -35,21 +39,36 @@ def explore(
     scope: Scope = EVERYTHING,
     meaning: Meaning | None = None,
 ) -> Found:
-    """The matching sentences of the best `limit` passages, and the matching prose of pages."""
-    shelf, question = PassageReader(view, scope), parse(view, query)
-    ranking = Ranking(shelf, question, meaning.closeness(shelf, question.text) if meaning else None)
-    groups: dict[object, list[Hit]] = {}
-    prose: list[ProseHit] = []
-    for ranked in ranking.best(limit, one_each=by_source):
-        group = ranked.passage.source if by_source else ranked.passage.number
-        if len(groups) >= limit:
+    """Find the matching sentences of the best `limit` passages, and the matching prose of pages.
+
+    With `by_source`, each of the best `limit` sources gives one sentence.
+    """
+    reader = PassageReader(view, scope)
+    question = parse(view, query)
+    closeness = meaning.closeness(reader, question.text) if meaning else None
+    ranking = Ranking(reader, question, closeness)
+    hits_by_group: dict[str | int | None, list[Hit]] = {}
+    prose_hits = []
+    for ranked in ranking.best(limit, one_per_source=by_source):
+        if len(hits_by_group) >= limit:
             break
+        group = ranked.passage.source if by_source else ranked.passage.number
         if ranked.passage.page:
-            prose += filter(None, [prose_hit(ranking, ranked)])
-        elif group not in groups and (own := sentence_hits(ranking, ranked)):
-            groups[group] = own[:1] if by_source else [hit for hit in own if hit.score]
-    hits = sorted((hit for own in groups.values() for hit in own), key=lambda hit: -hit.score)
-    distinct: dict[str, Hit] = {}
-    for hit in latest_first(shelf, hits):
-        distinct.setdefault(hit.quote.id, hit)
-    return Found(question, list(distinct.values()), prose, ranking.closeness is not None)
+            page_hit = prose_hit(ranking, ranked)
+            if page_hit:
+                prose_hits.append(page_hit)
+        elif group not in hits_by_group:
+            hits = sentence_hits(ranking, ranked)
+            if hits:
+                hits_by_group[group] = hits[:1] if by_source else [hit for hit in hits if hit.score]
+
+    best_first = sorted(chain.from_iterable(hits_by_group.values()), key=lambda hit: -hit.score)
+    hits_by_quote: dict[str, Hit] = {}
+    for hit in latest_first(reader, best_first):
+        hits_by_quote.setdefault(hit.quote.id, hit)
+    return Found(
+        question=question,
+        hits=list(hits_by_quote.values()),
+        prose=prose_hits,
+        has_meaning=closeness is not None,
+    )

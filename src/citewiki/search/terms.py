@@ -28,27 +28,30 @@ _SHORTEST_PART = 2
 
 
 def words(text: str) -> Iterator[str]:
-    """In lower case. A compound such as "pyproject.toml" comes whole and then in its parts."""
+    """Yield the words in lower case. A compound such as "pyproject.toml" comes whole, then in parts."""
     text = fold_case(compatible_form(text)).replace("’", "'").replace("\N{ARABIC TATWEEL}", "")
     for token in _TOKEN.finditer(text):
         if token["syllabic"]:
             yield from token[0]
-            yield from _runs(token[0], 2)
+            yield from _ngrams(token[0], 2)
         elif token["unspaced"]:
-            yield from _runs(token[0], 3) or [token[0]]
+            yield from _ngrams(token[0], 3) or [token[0]]
         else:
             word = token[0].removesuffix("'s").replace(",", "")
             yield word.replace("'", "")
-            if len(parts := _JOINT.split(word)) > 1:
+            parts = _JOINT.split(word)
+            if len(parts) > 1:
                 yield from (part for part in parts if len(part) >= _SHORTEST_PART)
 
 
 def terms(text: str, language: str) -> list[str]:
+    """Return the stem of each word."""
     return [stem(word, language) for word in words(text)]
 
 
 @lru_cache(maxsize=200_000)
 def stem(word: str, language: str) -> str:
+    """Return a word's term. A Cyrillic or Arabic word is stemmed as such in a text of any language."""
     if word.isdecimal():
         return word.lstrip("0") or "0"
     if not word.isascii():
@@ -70,10 +73,10 @@ def _with_vowel_harmony(word: str) -> str:
 
 
 def is_fragment(word: str) -> bool:
-    """Whether this is a run of characters, which may straddle two words."""
+    """Tell whether this is a run of characters, which may straddle two words."""
     token = _TOKEN.match(word)
     return bool(token and token.lastgroup)
 
 
-def _runs(text: str, length: int) -> list[str]:
+def _ngrams(text: str, length: int) -> list[str]:
     return [text[start : start + length] for start in range(len(text) - length + 1)]

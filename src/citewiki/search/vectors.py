@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import accumulate, pairwise
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from citewiki.llm.encoders.embedding import DIMENSIONS, MODEL, embed
@@ -16,11 +16,13 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _SCALE = 400
-"""Stored as bytes. Hardly any component of a unit vector is beyond 127 / 400."""
+"""Components are stored as bytes. Hardly any component of a unit vector is beyond 127 / 400."""
 _ROWS_AT_ONCE = 1_000
 
 
 class Vectors:
+    """The cache, which has a row for each passage's digest."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -31,27 +33,35 @@ class Vectors:
         self._db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", vectors.items())
 
     def cosines(self, query: "NDArray[numpy.float32]") -> Iterator[tuple[str, "NDArray[numpy.float32]"]]:
-        """Each passage's digest, with the cosine of each of its sentences."""
+        """Yield each passage's digest, with the cosine of each of its sentences."""
         import numpy
 
         cursor = self._db.execute("SELECT digest, data FROM vectors")
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
             matrix = numpy.frombuffer(b"".join(data for _, data in rows), "int8").reshape(-1, DIMENSIONS)
-            cosines, start = matrix.astype("float32") @ (query / _SCALE), 0
+            cosines = matrix.astype("float32") @ (query / _SCALE)
+            start = 0
             for digest, data in rows:
-                yield digest, cosines[start : (start := start + len(data) // DIMENSIONS)]
+                end = start + len(data) // DIMENSIONS
+                yield digest, cosines[start:end]
+                start = end
 
 
-def of_passages(passages: Mapping[str, Sequence[str]]) -> dict[str, bytes]:
-    """From the sentences of each digest to their vectors, as they are stored."""
-    rows = embed([sentence for sentences in passages.values() for sentence in sentences])
-    stored = (rows * _SCALE).round().clip(-127, 127).astype("int8")
-    spans = pairwise(accumulate(map(len, passages.values()), initial=0))
-    return dict(zip(passages, (stored[start:end].tobytes() for start, end in spans), strict=True))
+def embed_passages(passages: Mapping[str, Sequence[str]]) -> dict[str, bytes]:
+    """Embed the sentences of each digest, and return their vectors as they are stored."""
+    matrix = embed(list(chain.from_iterable(passages.values())))
+    quantised = (matrix * _SCALE).round().clip(-127, 127).astype("int8")
+    vectors = {}
+    start = 0
+    for digest, sentences in passages.items():
+        end = start + len(sentences)
+        vectors[digest] = quantised[start:end].tobytes()
+        start = end
+    return vectors
 
 
 @contextmanager
-def opened(vault: Vault) -> Iterator[Vectors]:
+def open_cache(vault: Vault) -> Iterator[Vectors]:
     with closing(_connect(vault)) as db:
         yield Vectors(db)
 
@@ -71,6 +81,7 @@ def forget_vectors(vault: Vault, index: Index) -> None:
 
 
 def discard(vault: Vault) -> None:
+    """Delete the cache's files."""
     for file in cache_folder(vault).glob("vectors-*"):
         file.unlink()
 

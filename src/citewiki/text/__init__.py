@@ -1,1 +1,1 @@
-"""Pure functions over text: sentences, name keys, escaping."""
+"""The text toolkit: sentences, languages, stems, names, dates, frontmatter and links. It holds no state."""

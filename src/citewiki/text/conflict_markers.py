@@ -13,15 +13,18 @@ _FENCE = regex.compile(r"^ {0,3}(?:```|~~~)", regex.MULTILINE)
 
 
 def sides(text: str, *, even_in_code: bool = False) -> list[str]:
-    """Our version and theirs, or just the text. A block of code may show markers and have no conflict."""
-    versions = [_side(text, side, even_in_code) for side in ("ours", "theirs")]
+    """Return our version and theirs, or just the text. A code block may show markers and have no conflict."""
+    versions = [_resolve(text, side, even_in_code=even_in_code) for side in ("ours", "theirs")]
     return list(dict.fromkeys(versions))
 
 
-def _side(text: str, side: str, even_in_code: bool) -> str:
-    result, position = "", 0
+def _resolve(text: str, side: str, *, even_in_code: bool) -> str:
+    """Replace each conflict by one of its sides."""
+    resolved = ""
+    position = 0
     for conflict in _CONFLICT.finditer(text):
-        result += text[position : conflict.start()]
-        is_shown = not even_in_code and len(_FENCE.findall(result)) % 2
-        result, position = result + conflict[0 if is_shown else side], conflict.end()
-    return result + text[position:]
+        resolved += text[position : conflict.start()]
+        is_example = not even_in_code and len(_FENCE.findall(resolved)) % 2 == 1
+        resolved += conflict[0] if is_example else conflict[side]
+        position = conflict.end()
+    return resolved + text[position:]

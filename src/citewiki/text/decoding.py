@@ -13,22 +13,25 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, 
 _WESTERN = "windows-1252"
 _SIGN = rb"[\x80\xa2-\xa5\xa7\xb0-\xb3\xb5\xbc-\xbe\xd7]"
 _WESTERN_SIGN = re.compile(rb"(?<=\d)%b|(?<=\d )%b|%b(?= ?\d)|(?<=\s)%b(?=\s)" % ((_SIGN,) * 4))
-"""Such as £, ° and ½ by a number. Other code pages have letters there, which do not stand like this."""
+"""This finds £, ° or ½ by a number. Other code pages have letters there, which do not stand like this."""
 
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
+    """A text, and whether its encoding was a guess."""
+
     text: str
     guessed_encoding: str = ""
     """The encoding that was taken, if neither the bytes nor a declaration settled it."""
 
 
 def decode_text(data: bytes, charset: str | None = None, *, is_html: bool = False) -> str:
-    """`charset` is the one that a mail or a server has declared."""
+    """Return the text. `charset` is the one that a mail or a server has declared."""
     return decode(data, charset, is_html=is_html).text
 
 
 def decode(data: bytes, charset: str | None = None, *, is_html: bool = False) -> Decoded:
+    """Decode as UTF-8 or as declared, and else guess the encoding."""
     if charset is None:  # Every command reads the schema, and bs4 is a tenth of all its imports.
         with suppress(UnicodeDecodeError):
             return Decoded(data.decode("utf-8-sig"))

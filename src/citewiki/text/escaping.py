@@ -22,7 +22,7 @@ _LONGEST_FILE_NAME = 120
 
 
 def escape(text: str) -> str:
-    """One line of Markdown that shows exactly this text."""
+    """Return one line of Markdown that shows exactly this text."""
     return _MARKUP.sub(r"\\\g<0>", one_line(text))
 
 
@@ -48,15 +48,17 @@ def split_label(text: str) -> tuple[str, str, str]:
 
 
 def fenced(code: str) -> str:
-    """A code block that the code cannot close. It names no language, since plugins run some."""
-    fence = "`" * max([3, *(len(run) + 1 for run in regex.findall("`+", code))])
+    """Return a code block that the code cannot close. It names no language, since plugins run some."""
+    longest_run = max(map(len, regex.findall("`+", code)), default=0)
+    fence = "`" * max(3, longest_run + 1)
     return f"{fence}\n{code}\n{fence}"
 
 
 def file_name(title: str) -> str:
-    """A name, without extension, that Obsidian, Windows, macOS and Linux all accept."""
+    """Return a name, without extension, that Obsidian, Windows, macOS and Linux all accept."""
     name = regex.sub(r"(?<=\w)#", " sharp", one_line(title)).replace("#", " ")
-    name = WORD.sub(lambda word: word[0].replace("*", " star"), name) if "*" in name else name
+    if "*" in name:
+        name = WORD.sub(lambda word: word[0].replace("*", " star"), name)
     name = " ".join(_UNSAFE_IN_NAME.sub(" ", name).split())
     name = name.encode()[:_LONGEST_FILE_NAME].decode(errors="ignore").strip(". ") or "untitled"
     return _DEVICE.sub(r"\1_", name, count=1) if _DEVICE.match(name) else name

@@ -8,23 +8,26 @@ from typing import TYPE_CHECKING
 
 import regex
 
-from citewiki.text.frontmatter import split_properties
+from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.markdown_links import find_links
 from citewiki.text.sentences import one_line, split_sentences
+from citewiki.text.wikilinks import WIKILINK, WIKILINK_PATTERN
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_LINK = r"(?:\[\[[^\[\]\n]+\]\]|\[[^\[\]\n]*\]\([^()\s]+\))"
+_LINK = rf"(?:{WIKILINK_PATTERN}|\[[^\[\]\n]*\]\([^()\s]+\))"
 _CITATION = regex.compile(rf" ?[(（](?:[^\W\d]+[:.]? )?{_LINK}(?:[,;] ?{_LINK})*[)）]|\[\^[^\]\s]+\]:?")
-_UNSEEN = regex.compile(r"!\[\[[^\]\n]+\]\]|\[![\w-]+\][+-]?.*| \^[\w-]+$|^\[[ x]\] ", regex.MULTILINE)
+_NOT_PROSE = regex.compile(rf"!{WIKILINK_PATTERN}|\[![\w-]+\][+-]?.*| \^[\w-]+$|^\[[ x]\] ", regex.MULTILINE)
+"""This finds an embed, the title of a callout, a block's id and a task's box."""
 _COMMENT = regex.compile(r"%%.*?%%|<!--.*?-->", regex.DOTALL)
-_WIKILINK = regex.compile(r"\[\[(?:[^\[\]\n|]*\||[^\[\]\n|#]*/)?([^\[\]\n#]+)(?:#[^\[\]\n]*)?\]\]")
 
 
 @dataclass(frozen=True)
 class Sentence:
+    """A sentence, a heading or a table cell of a page."""
+
     line: int
     text: str
     section: str = ""
@@ -40,57 +43,80 @@ class Sentence:
 
 
 def sentences_of(markdown: str) -> Iterator[Sentence]:
-    """Without properties, comments, blocks of code and citations in brackets."""
-    body = split_properties(markdown)[1]
-    above = "\n" * (markdown.count("\n") - body.count("\n"))
-    tokens = _parser().parse(above + _COMMENT.sub(lambda own: "\n" * own[0].count("\n"), body))
-    section, header, row = "", list[str](), list[str]()
+    """Yield the sentences, without frontmatter, comments, blocks of code and citations in brackets."""
+    tokens = _parser().parse(_blank_hidden_text(markdown))
+    section = ""
+    header: list[str] = []
+    row: list[str] = []
     for opening, token in pairwise(tokens):
         line = token.map[0] + 1 if token.map else 0
         if token.type == "tr_open":
-            header, row = [] if opening.type == "thead_open" else header, []
+            row = []
+            if opening.type == "thead_open":
+                header = []
         elif opening.type == "heading_open":
-            section = one_line(_plain(token.content))
+            section = one_line(_plain_text(token.content))
             yield Sentence(line, section, is_heading=True)
         elif opening.type == "th_open":
             header.append(token.content)
         elif opening.type == "td_open":
             row.append(token.content)
-            yield from _cell(header, row, line, section)
+            yield from _last_cell(header, row, line, section)
         elif token.type == "inline":
-            yield from _paragraph(token.content, line, section)
+            yield from _paragraph_sentences(token.content, line, section)
 
 
-def _paragraph(markdown: str, line: int, section: str) -> Iterator[Sentence]:
-    lines = [one_line(own) for own in _plain(markdown).split("\n")]
-    text, start = "\n".join(lines), 0
+def _blank_hidden_text(markdown: str) -> str:
+    """Leave only the line ends of the frontmatter and the comments, so that line numbers hold."""
+    _, body = split_frontmatter(markdown)
+    blank_lines = "\n" * (markdown.count("\n") - body.count("\n"))
+    return blank_lines + _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
+
+
+def _paragraph_sentences(markdown: str, first_line: int, section: str) -> Iterator[Sentence]:
+    text = "\n".join(one_line(line) for line in _plain_text(markdown).split("\n"))
+    unwrapped = text.replace("\n", " ")
+    links = _link_targets(markdown)
+    start = 0
     for sentence in split_sentences(text):
-        start = max(start, text.replace("\n", " ").find(sentence[:20], start))
-        yield Sentence(line + text.count("\n", 0, start), sentence, section, links=_targets(markdown))
+        start = max(start, unwrapped.find(sentence[:20], start))
+        yield Sentence(first_line + text.count("\n", 0, start), sentence, section, links=links)
         start += len(sentence)
 
 
-def _cell(header: list[str], row: list[str], line: int, section: str) -> Iterator[Sentence]:
-    """The last cell of the row so far. The first only names its row."""
-    if len(row) > 1 or len(header) == 1:
-        names = [row[0], header[len(row) - 1]] if len(row) > 1 else header
-        label = ", ".join(filter(None, (one_line(_plain(name)) for name in names)))
-        if text := one_line(_plain(row[-1])):
-            yield Sentence(line, text, section, label, _targets(" ".join([*names, row[-1]])))
+def _last_cell(header: list[str], row: list[str], line: int, section: str) -> Iterator[Sentence]:
+    """Yield the last cell of the row so far. The first of several cells only names its row."""
+    if len(row) == 1 and len(header) != 1:
+        return
+    text = one_line(_plain_text(row[-1]))
+    if not text:
+        return
+    names = [row[0], header[len(row) - 1]] if len(row) > 1 else header
+    plain_names = [one_line(_plain_text(name)) for name in names]
+    links = _link_targets(" ".join([*names, row[-1]]))
+    yield Sentence(line, text, section, label=", ".join(filter(None, plain_names)), links=links)
 
 
-def _targets(markdown: str) -> tuple[str, ...]:
+def _link_targets(markdown: str) -> tuple[str, ...]:
     return tuple(link.target for link in find_links(markdown))
 
 
-def _plain(markdown: str) -> str:
-    shown = _WIKILINK.sub(r"\1", _UNSEEN.sub("", _CITATION.sub("", markdown)))
-    return "".join(map(_shown, _parser().parseInline(shown)[0].children or ()))
+def _plain_text(markdown: str) -> str:
+    prose = WIKILINK.sub(_words_of_link, _NOT_PROSE.sub("", _CITATION.sub("", markdown)))
+    return "".join(map(_text_of_token, _parser().parseInline(prose)[0].children or ()))
 
 
-def _shown(token: "Token") -> str:
-    marks = {"text": token.content, "code_inline": f"`{token.content}`", "softbreak": "\n", "hardbreak": "\n"}
-    return marks.get(token.type, "")
+def _words_of_link(link: regex.Match[str]) -> str:
+    """Return the label, or else the name of the page without its folder."""
+    return link["label"] or link["target"].rpartition("/")[2] or link[0]
+
+
+def _text_of_token(token: "Token") -> str:
+    if token.type == "text":
+        return token.content
+    if token.type == "code_inline":
+        return f"`{token.content}`"
+    return "\n" if token.type in ("softbreak", "hardbreak") else ""
 
 
 @cache

@@ -6,6 +6,8 @@ LONGEST_ARGUMENT = 200_000
 
 
 class TextTooLongError(CitewikiError):
+    """A caller gave a text that is over the limit."""
+
     code = "too-large"
 
     def __init__(self, name: str, length: int) -> None:

@@ -1,5 +1,7 @@
 """What a wiki's owner means by the name of a folder, or by a page's `type`."""
 
+from functools import cache
+
 from citewiki.text.names import name_key
 
 _WORDS = {
@@ -16,7 +18,6 @@ _WORDS = {
     "log": "log changelog",
     "overview": "overview übersicht обзор",
 }
-_KINDS = {name_key(word): kind for kind, words in _WORDS.items() for word in words.split()}
 NAVIGATION = ("index", "log")
 """Pages of these kinds speak of the wiki, and not of its subjects."""
 WAYS_IN = (*NAVIGATION, "overview")
@@ -24,12 +25,28 @@ WAYS_IN = (*NAVIGATION, "overview")
 
 
 def known_kind(name: str) -> str:
-    """citewiki's type for a name such as "02_Concepts" or "source-summary", or ""."""
-    words = name_key(name.replace("_", " ")).split()
-    return next((_KINDS[word] for word in words if word in _KINDS), "")
+    """Return citewiki's type for a name such as "02_Concepts" or "source-summary", or ""."""
+    kinds = _kinds_by_word()
+    for word in _words_of(name):
+        if word in kinds:
+            return kinds[word]
+    return ""
 
 
 def kind_named(name: str) -> str:
-    """Any other name is a type of its own, in the singular."""
-    words = [word for word in name_key(name.replace("_", " ")).split() if not word.isdecimal()]
-    return known_kind(name) or " ".join(words)
+    """Return the type that a name means. An unknown name is a type of its own, in the singular."""
+    return known_kind(name) or " ".join(word for word in _words_of(name) if not word.isdecimal())
+
+
+def _words_of(name: str) -> list[str]:
+    return name_key(name.replace("_", " ")).split()
+
+
+@cache
+def _kinds_by_word() -> dict[str, str]:
+    """This is not made on import, since folding a plural loads the dictionary."""
+    kinds = {}
+    for kind, words in _WORDS.items():
+        for word in words.split():
+            kinds[name_key(word)] = kind
+    return kinds

@@ -25,6 +25,8 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 @dataclass(frozen=True)
 class PhraseMatcher:
+    """Phrases and link targets to look for."""
+
     phrases: frozenset[Phrase] = frozenset()
     links: frozenset[str] = frozenset()
     """Targets of wikilinks: a page, or a page and one of its headings."""
@@ -36,11 +38,12 @@ class PhraseMatcher:
         return any(next(self.found_in(text), None) for text in texts)
 
     def found_in(self, text: str) -> Iterator[Phrase]:
+        """Yield the link targets that the text holds, and then its phrases, the longest first."""
         for link in WIKILINK.finditer(text):
             yield from map(words, self.links.intersection(link.group("target", "address")))
-        said = words(_unlinked(text))
+        text_words = words(_with_targets_at_end(text))
         for length in self._lengths:
-            yield from sorted(self.phrases.intersection(_runs(said, length)))
+            yield from sorted(self.phrases.intersection(_ngrams(text_words, length)))
 
     @cached_property
     def _lengths(self) -> list[int]:
@@ -48,25 +51,32 @@ class PhraseMatcher:
 
 
 def words(text: str) -> Phrase:
+    """Return the text's words in lower case, without escapes or punctuation."""
     text = unicodedata.normalize("NFKC", html.unescape(unquote(text))).casefold()
     return tuple((_ASCII_WORD if text.isascii() else _WORD).findall(text))
 
 
 def as_read(text: str) -> str:
-    """Without the escapes of HTML and of addresses, and with the targets of its links at the end."""
-    return html.unescape(unquote(_unlinked(text)))
+    """Undo the escapes of HTML and of addresses, and put the targets of links at the end."""
+    return html.unescape(unquote(_with_targets_at_end(text)))
 
 
 def name_phrases(names: Iterable[str]) -> set[Phrase]:
-    return {run for said in map(words, names) if said for run in _runs(said, min(len(said), RUN))}
+    """Return the phrases that give these names away: a short name whole, and each run of a long one."""
+    phrases: set[Phrase] = set()
+    for name in names:
+        name_words = words(name)
+        phrases.update(_ngrams(name_words, min(len(name_words), RUN)))
+    return phrases
 
 
 def sentence_phrases(sentences: Iterable[str]) -> set[Phrase]:
+    """Return the phrases that give these sentences away. A very short sentence could stand anywhere."""
     return {phrase for phrase in name_phrases(sentences) if len(phrase) >= _SHORTEST_SENTENCE}
 
 
 def readable(path: str, data: bytes) -> str:
-    """A file's words. Of JSON, those are its values. Without NULs, Latin letters in UTF-16 show too."""
+    """Return a file's text. Of JSON, that is its values. Without NULs, Latin letters in UTF-16 show too."""
     if path.endswith(".json"):
         with suppress(ValueError):
             return "\n".join(strings_in(json.loads(data)))
@@ -74,6 +84,7 @@ def readable(path: str, data: bytes) -> str:
 
 
 def strings_in(value: object) -> Iterator[str]:
+    """Yield every string among the values of some JSON."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, dict | list):
@@ -81,14 +92,13 @@ def strings_in(value: object) -> Iterator[str]:
             yield from strings_in(item)
 
 
-def _unlinked(text: str) -> str:
-    return "\n".join(
-        [
-            WIKILINK.sub(lambda link: link["label"] or "", text),
-            *(link["target"] for link in WIKILINK.finditer(text)),
-        ]
-    )
+def _with_targets_at_end(text: str) -> str:
+    """Leave each link's label in its sentence, so that a phrase can run through it."""
+    labelled_text = WIKILINK.sub(lambda link: link["label"] or "", text)
+    targets = [link["target"] for link in WIKILINK.finditer(text)]
+    return "\n".join([labelled_text, *targets])
 
 
-def _runs(said: Phrase, length: int) -> Iterator[Phrase]:
-    return zip(*(said[start:] for start in range(length)), strict=False)
+def _ngrams(text_words: Phrase, length: int) -> Iterator[Phrase]:
+    shifted = [text_words[start:] for start in range(length)]
+    return zip(*shifted, strict=False)

@@ -2,4 +2,6 @@
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Write "1 page" or "2,000 pages"."""
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"

@@ -14,19 +14,26 @@ _EXTENSION = regex.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
 
 def source_keys(source: Source) -> set[str]:
-    """Keys that hold a colon are for links alone. The others are also looked for in running text."""
-    about = source.metadata
-    titles = {name_key(title) for title in (about.title, *about.aliases)}
-    keys = {name_key(about.label), *(key for key in titles if not is_everyday(key))}
-    keys |= {f"file:{key}" for key in titles}
+    """Return the keys by which a source is known.
+
+    Keys that hold a colon are for links alone. The others are also looked for in running text.
+    """
+    metadata = source.metadata
+    keys = {name_key(metadata.label)}
+    for title in (metadata.title, *metadata.aliases):
+        title_key = name_key(title)
+        keys.add(f"file:{title_key}")
+        if not is_everyday(title_key):
+            keys.add(title_key)
     if "#" not in source.origin:
         keys |= link_keys(source.origin)
-    if about.url:
-        keys |= link_keys(about.url)
+    if metadata.url:
+        keys |= link_keys(metadata.url)
     return keys - {"", "file:"}
 
 
 def link_keys(target: str) -> set[str]:
+    """Return the keys of the sources that a link to this address or path may mean."""
     address = _ADDRESS.match(target)
     path = address[1].rstrip("/") if address else target.partition("#")[0]
     name = PurePosixPath(unquote(path).replace("\\", "/")).name
@@ -40,9 +47,10 @@ def link_keys(target: str) -> set[str]:
 
 
 def names_a_source(key: str, words: str) -> bool:
-    """A short title in lower case is ordinary prose: "lock files" does not name "Lock Files"."""
+    """Tell whether the words name a source. "lock files" is ordinary prose, and not "Lock Files"."""
     return not words[0].islower() or key.count(" ") >= 3 or "." in key or _is_designation(key)
 
 
 def _is_designation(key: str) -> bool:
+    """Tell whether the key is a word with a number, such as "rfc 793"."""
     return bool(regex.fullmatch(r"\p{L}+ ?\d+", key))

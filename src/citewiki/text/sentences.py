@@ -7,7 +7,7 @@ import regex
 import sentencex
 
 LONGEST_SENTENCE = 1200
-"""Characters. A longer run, such as a transcript with no punctuation, is cut at spaces."""
+"""A run of more characters, such as a transcript with no punctuation, is cut at spaces."""
 
 # Controls, lone surrogates, the soft hyphen, zero-width spaces, and marks that reorder text.
 _INVISIBLE = regex.compile(
@@ -32,18 +32,19 @@ _UNSPACED_END = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」�
 
 
 def visible(text: str) -> str:
-    """The text in one Unicode form, without characters that could steer a terminal or hide words."""
+    """Return the text in one Unicode form, without characters that could steer a terminal or hide words."""
     if not text.isprintable():
         text = _INVISIBLE.sub("", "\n".join(text.splitlines()))
     return unicodedata.normalize("NFC", text)
 
 
 def one_line(text: str) -> str:
+    """Return the visible text, with one space wherever it has white space."""
     return " ".join(visible(text.replace("\n", " ")).split())
 
 
 def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
-    """Sentences that `join_sentences` puts together again, white space aside."""
+    """Cut the text into sentences, which `join_sentences` puts together again, white space aside."""
     sentences: list[str] = []
     pending = ""
     for piece in sentencex.segment(language or "en", one_line(text)):
@@ -57,25 +58,32 @@ def split_sentences(text: str, language: str = "") -> tuple[str, ...]:
 
 
 def join_sentences(sentences: tuple[str, ...] | list[str]) -> str:
-    joined = "".join(s if _UNSPACED_END.match(s[-1:]) else s + " " for s in sentences)
-    return joined.removesuffix(" ")
+    """Join sentences with a space, except in the scripts that have none."""
+    pieces = []
+    for sentence in sentences:
+        pieces.append(sentence if _UNSPACED_END.match(sentence[-1:]) else f"{sentence} ")
+    return "".join(pieces).removesuffix(" ")
 
 
 def shorten(text: str, length: int) -> str:
+    """Cut the text to this length, at a space if one is near, and end it with an ellipsis."""
     if len(text) <= length:
         return text
     cut = text[: length - 1]
-    return (cut.rpartition(" ")[0] if " " in cut[length // 2 :] else cut).rstrip(" ,;:") + "…"
+    if " " in cut[length // 2 :]:
+        cut = cut.rpartition(" ")[0]
+    return cut.rstrip(" ,;:") + "…"
 
 
 def _split_further(text: str) -> list[str]:
     sentences = []
-    for sentence in _AFTER_CLOSING_MARK.split(text) if _MAY_CLOSE.search(text) else [text]:
-        sentences += _bounded(sentence)
+    pieces = _AFTER_CLOSING_MARK.split(text) if _MAY_CLOSE.search(text) else [text]
+    for piece in pieces:
+        sentences += _cut_if_too_long(piece)
     return sentences
 
 
-def _bounded(sentence: str) -> list[str]:
+def _cut_if_too_long(sentence: str) -> list[str]:
     if len(sentence) <= LONGEST_SENTENCE:
         return [sentence] if sentence else []
     return textwrap.wrap(sentence, LONGEST_SENTENCE // 3, break_on_hyphens=False)

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Container, Iterable
 from hashlib import blake2b
+from itertools import chain
 from typing import NamedTuple
 
 import regex
@@ -14,11 +15,14 @@ _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD = regex.compile(rf"(?V1){_SYLLABIC}|{_UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{_SYLLABIC}--{_UNSPACED}]+")
 _SYLLABLE = regex.compile(_SYLLABIC)
 _LETTERS_PER_SYLLABLE = 3
-_SHINGLE_LETTERS, _SHINGLE_WORDS = 18, 3
+_SHINGLE_LETTERS = 18
+_SHINGLE_WORDS = 3
 """A shingle has at least this many of both, so that unrelated texts share few."""
 
 
 class Shingle(NamedTuple):
+    """A run of words, by its hash."""
+
     digest: int
     start: int
     end: int
@@ -40,9 +44,11 @@ def digest_of(words: Iterable[str]) -> int:
 
 
 class ShingledText:
+    """A text's shingles, from the words of each of its sentences."""
+
     def __init__(self, sentences: Iterable[list[str]]) -> None:
         self.sentences = [sentence for sentence in sentences if sentence]
-        words = [word for sentence in self.sentences for word in sentence]
+        words = list(chain.from_iterable(self.sentences))
         self._sizes = [_LETTERS_PER_SYLLABLE if _SYLLABLE.match(word) else len(word) for word in words]
         self.size = sum(self._sizes)
         """Its length in letters."""
@@ -61,7 +67,8 @@ class ShingledText:
 def _running_shingles(words: list[str], sizes: list[int]) -> list[Shingle]:
     """They run across sentences and blocks, since each format cuts those differently."""
     shingles: list[Shingle] = []
-    end = letters = 0
+    end = 0
+    letters = 0
     for start in range(len(words)):
         while letters < _SHINGLE_LETTERS or end - start < _SHINGLE_WORDS:
             if end == len(words):

@@ -18,7 +18,9 @@ _EDGE = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)\d|[\p{{M}}\p{{Hangul_Syllable_Type
 _GAP = r"[\W_]{0,8}(?:\p{Ll}[.\s]{1,2}|\w{2,12}(?:вич|вн)\w{0,2}\s){0,3}"
 """Middle initials or a patronymic may stand between two words of a name."""
 _MIDDLE_INITIALS = regex.compile(r"(?<=\w\w\s)(?:[\p{Lu}\p{Ll}](?:\.\s?|\s))+(?=\w\w)")
-_SHORTEST_PART, _SHORTEST_GLUED_PART = 3, 2
+_SHORTEST_PART = 3
+_SHORTEST_GLUED_PART = 2
+_NO_MATCH = "(?!)"
 _BASE_LETTER = regex.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)(?: WITH .*)?")
 _SILENT = regex.compile(r"[\p{Block=CombiningDiacriticalMarks}\p{Cf}]")
 _WITHOUT_BASE = str.maketrans({"ð": "d", "þ": "th", "ʼ": "'", "ʻ": "'"})
@@ -34,56 +36,76 @@ _DECLENSIONS = (
 
 
 class Spellings:
-    """Capitals, accents, punctuation and case endings do not count, and the last name may come first."""
+    """Finds names in a text. Capitals, accents, punctuation and case endings do not count.
+
+    The last name may come first.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
-        written = {form for own in names for form in (own, _composed(own).translate(_WRITTEN_OUT))}
-        forms = sorted({form for own in written for form in _patterns(own)}, key=lambda own: (-len(own), own))
-        choice = "|".join(forms) or "(?!)"
+        patterns: set[str] = set()
+        for name in names:
+            patterns.update(_name_patterns(name))
+            patterns.update(_name_patterns(_composed(name).translate(_WRITTEN_OUT)))
+        longest_first = sorted(patterns, key=lambda pattern: (-len(pattern), pattern))
+        choice = "|".join(longest_first) or _NO_MATCH
         self._pattern = regex.compile(rf"(?V1)(?=\w){_EDGE}(?:{choice}){_EDGE}")
 
     def are_in(self, text: str) -> bool:
         return bool(self._pattern.search(_bare(text)))
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        found = [own.span() for own in self._pattern.finditer(_bare(text))]
-        ends = list(accumulate(map(len, map(_bare_letter, text)))) if found else []
-        for start, end in found:
-            yield bisect_right(ends, start), max(bisect_left(ends, end) + 1, bisect_right(ends, end))
+        """Yield the start and the end of each name in the text."""
+        bare_spans = [match.span() for match in self._pattern.finditer(_bare(text))]
+        if not bare_spans:
+            return
+        # A letter may become several bare ones, or none, so positions are mapped back.
+        letter_ends = list(accumulate(len(_bare_letter(letter)) for letter in text))
+        for bare_start, bare_end in bare_spans:
+            start = bisect_right(letter_ends, bare_start)
+            end = max(bisect_left(letter_ends, bare_end) + 1, bisect_right(letter_ends, bare_end))
+            yield start, end
 
     def capitalised(self, text: str) -> Iterator[tuple[int, int]]:
-        """For the parts of a name, since "Rose" is one and "rose" is not."""
+        """Yield the spans that have a capital. As a part of a name, "Rose" counts and "rose" does not."""
         return ((start, end) for start, end in self.spans(text) if not text[start:end].islower())
 
 
 def parts_of(name: str) -> list[str]:
-    """The words that name someone alone, so neither initials nor "van"."""
-    return [
-        own
-        for own in regex.findall(r"\w+(?:['’]\w{2,})*", name)
-        if len(own) >= (_SHORTEST_GLUED_PART if regex.match(GLUED, own) else _SHORTEST_PART)
-        and not (own.islower() or own.isdecimal())
-    ]
+    """Return the words that name someone alone, so neither initials nor "van"."""
+    parts = []
+    for word in regex.findall(r"\w+(?:['’]\w{2,})*", name):
+        shortest = _SHORTEST_GLUED_PART if regex.match(GLUED, word) else _SHORTEST_PART
+        if len(word) >= shortest and not (word.islower() or word.isdecimal()):
+            parts.append(word)
+    return parts
 
 
-def _patterns(name: str) -> Iterator[str]:
+def _name_patterns(name: str) -> list[str]:
+    """Return a pattern for each order in which the name's words may stand."""
     if "@" in name:
-        yield r"[\W_]+".join(_WORD.findall(_bare(name))) or "(?!)"
-        return
-    if said := [own for own in map(_word_pattern, _MIDDLE_INITIALS.sub("", name).split()) if own]:
-        yield from map(_GAP.join, (said, said[-1:] + said[:-1], said[1:] + said[:1]))
+        return [r"[\W_]+".join(_WORD.findall(_bare(name))) or _NO_MATCH]
+    word_patterns = [_word_pattern(word) for word in _MIDDLE_INITIALS.sub("", name).split()]
+    in_order = [pattern for pattern in word_patterns if pattern]
+    if not in_order:
+        return []
+    last_name_first = in_order[-1:] + in_order[:-1]
+    first_name_last = in_order[1:] + in_order[:1]
+    return [_GAP.join(patterns) for patterns in (in_order, last_name_first, first_name_last)]
 
 
 def _word_pattern(word: str) -> str:
     """The pieces of "O'Brien" and of "山田太郎" may stand apart or together."""
     gap = r"[\s・·_-]?" if regex.fullmatch(f"{GLUED}+", word) else r"[\W_]{0,3}"
-    return gap.join(_declined(_bare(own)) for own in _WORD.findall(_composed(word)))
+    return gap.join(_declension_pattern(_bare(piece)) for piece in _WORD.findall(_composed(word)))
 
 
-def _declined(word: str) -> str:
-    stems = ((regex.fullmatch(stem, word), endings) for stem, endings in _DECLENSIONS)
-    forms = ["".join(stem.groups()) + endings for stem, endings in stems if stem]
-    return f"(?:{'|'.join([regex.escape(word), *forms])})"
+def _declension_pattern(word: str) -> str:
+    forms = [regex.escape(word)]
+    for stem_pattern, endings in _DECLENSIONS:
+        stem = regex.fullmatch(stem_pattern, word)
+        if stem:
+            forms.append("".join(stem.groups()) + endings)
+    return f"(?:{'|'.join(forms)})"
 
 
 def _composed(text: str) -> str:
@@ -91,12 +113,15 @@ def _composed(text: str) -> str:
 
 
 def _bare(text: str) -> str:
+    """Return the text in lower case and without accents."""
     return text.lower() if text.isascii() else "".join(map(_bare_letter, text))
 
 
 @cache
 def _bare_letter(letter: str) -> str:
     """Unicode does not take "ł", "ø" or "ı" apart, but its names for them tell the letter beneath."""
-    pieces = _SILENT.sub("", unicodedata.normalize("NFKD", letter).casefold()).translate(_WITHOUT_BASE)
-    bases = ((own, _BASE_LETTER.fullmatch(unicodedata.name(own, ""))) for own in pieces)
-    return "".join(base[1].lower() if base else own for own, base in bases)
+    bare = ""
+    for piece in _SILENT.sub("", unicodedata.normalize("NFKD", letter).casefold()).translate(_WITHOUT_BASE):
+        base = _BASE_LETTER.fullmatch(unicodedata.name(piece, ""))
+        bare += base[1].lower() if base else piece
+    return bare

@@ -16,11 +16,18 @@ def typed_rows(lines: Sequence[str], separators: str = "|\t") -> list[list[str]]
     if len(lines) < 2:
         return []
     for separator in separators:
-        rows = [line.strip().strip("|").split(separator) for line in lines]
+        rows = [_split_cells(line, separator) for line in lines]
         if len(rows[0]) > 1 and all(len(row) == len(rows[0]) for row in rows):
-            return [[cell.strip() for cell in row] for row in rows]
-    aligned = [list(_ALIGNED_CELL.finditer(line)) for line in lines]
-    starts = {tuple(cell.start() for cell in row) for row in aligned}
-    if len(starts) == 1 and len(aligned[0]) >= _FEWEST_ALIGNED_COLUMNS:
-        return [[cell[0] for cell in row] for row in aligned]
+            return rows
+    layouts = {_cell_starts(line) for line in lines}
+    if len(layouts) == 1 and len(layouts.pop()) >= _FEWEST_ALIGNED_COLUMNS:
+        return [_ALIGNED_CELL.findall(line) for line in lines]
     return []
+
+
+def _split_cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in line.strip().strip("|").split(separator)]
+
+
+def _cell_starts(line: str) -> tuple[int, ...]:
+    return tuple(cell.start() for cell in _ALIGNED_CELL.finditer(line))

@@ -31,29 +31,30 @@ _LEADING_IN_TIME: dict[Bound, str] = {
 }
 
 
-def _either(table: dict[Bound, str]) -> str:
+def _named_groups(table: dict[Bound, str]) -> str:
     return "|".join(f"(?P<{bound}>{words})" for bound, words in table.items())
 
 
 _NOT_IN_A_WORD = r"(?<![\p{Latin}\p{Cyrillic}])"
-_BEFORE = regex.compile(rf"{_NOT_IN_A_WORD}(?:{_either(_LEADING)}) ?(?:an? )?$", regex.IGNORECASE)
+_BEFORE = regex.compile(rf"{_NOT_IN_A_WORD}(?:{_named_groups(_LEADING)}) ?(?:an? )?$", regex.IGNORECASE)
 _BEFORE_DATE = regex.compile(
-    rf"{_NOT_IN_A_WORD}(?:{_either(_LEADING_IN_TIME)}) (?:the )?(?:year )?$", regex.IGNORECASE
+    rf"{_NOT_IN_A_WORD}(?:{_named_groups(_LEADING_IN_TIME)}) (?:the )?(?:year )?$", regex.IGNORECASE
 )
-_AFTER = regex.compile(rf" ?(?:{_either(_TRAILING)})", regex.IGNORECASE)
+_AFTER = regex.compile(rf" ?(?:{_named_groups(_TRAILING)})", regex.IGNORECASE)
 _BOUNDS: dict[str | None, Bound] = {bound: bound for bound in _LEADING}
-_REACH = 40
+_LONGEST_BOUND = 40
 
 
 def bound_around(text: str, start: int, end: int) -> tuple[Bound, int, int]:
-    """How the number at text[start:end] is meant, and its span with the words that say so."""
-    if found := _BEFORE.search(text, max(0, start - _REACH), start):
-        return _BOUNDS[found.lastgroup], found.start(), end
-    if found := _AFTER.match(text, end):
-        return _BOUNDS[found.lastgroup], start, found.end()
+    """Return how the number at text[start:end] is meant, and its span with the words that say so."""
+    if match := _BEFORE.search(text, max(0, start - _LONGEST_BOUND), start):
+        return _BOUNDS[match.lastgroup], match.start(), end
+    if match := _AFTER.match(text, end):
+        return _BOUNDS[match.lastgroup], start, match.end()
     return "exactly", start, end
 
 
 def bound_before_date(text: str, start: int) -> tuple[Bound, int]:
-    found = _BEFORE_DATE.search(text, max(0, start - _REACH), start)
-    return (_BOUNDS[found.lastgroup], found.start()) if found else ("exactly", start)
+    """Return how the date at `start` is meant, and where the words that say so begin."""
+    match = _BEFORE_DATE.search(text, max(0, start - _LONGEST_BOUND), start)
+    return (_BOUNDS[match.lastgroup], match.start()) if match else ("exactly", start)

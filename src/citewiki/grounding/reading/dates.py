@@ -12,7 +12,7 @@ from citewiki.text.dates import month_numbers
 
 @dataclass(frozen=True, slots=True)
 class Day:
-    """A part that the text does not give is 0."""
+    """A day of the calendar. A part that the text does not give is 0."""
 
     year: int
     month: int
@@ -21,6 +21,8 @@ class Day:
 
 @dataclass(frozen=True, slots=True)
 class Date:
+    """A date as a text writes it, with the days that it may mean."""
+
     text: str
     start: int
     end: int
@@ -41,38 +43,47 @@ _NUMERIC = (
     rf"{_NUMBER}\. ?{_MONTH}\. ?{_YEAR}",
     rf"(?P<either>[0-3]?\d)[/-](?P<either>[0-3]?\d)[/-]{_YEAR}",
 )
+_BEFORE_A_MONTH = regex.compile(r"(?i)\b(in|of|since|until|by|from|to|and|early|late|mid|last|next)[ -]$")
 
 
 def dates_in(text: str, language: str) -> list[Date]:
+    """Find the dates in a text. Months may have their English names or those of the language."""
     dates = []
-    for found in _pattern(language).finditer(text):
-        readings = tuple(_readings(found, language))
-        if readings and (found["year"] or found["day"] or found["month"] or _is_month_alone(found, language)):
-            bound, start = bound_before_date(text, found.start())
-            dates.append(Date(found[0], found.start(), found.end(), readings, bound, start))
+    for match in _date_pattern(language).finditer(text):
+        readings = tuple(_readings(match, language))
+        has_figures = match["year"] or match["day"] or match["month"]
+        if readings and (has_figures or _is_month_alone(match, language)):
+            bound, bound_start = bound_before_date(text, match.start())
+            dates.append(
+                Date(match[0], *match.span(), readings=readings, bound=bound, bound_start=bound_start)
+            )
     return dates
 
 
-def _readings(found: regex.Match[str], language: str) -> Iterator[Day]:
-    year = int(found["year"] or 0)
-    if found["either"]:
-        first, second = map(int, found.captures("either"))
-        yield from (Day(year, m, d) for m, d in ((first, second), (second, first)) if 1 <= m <= 12)
-    elif not (found["name"] == "may" or (found["name"] == "march" and not year)):
-        month = int(found["month"] or month_numbers(language).get(found["name"].casefold(), 0))
-        yield from (Day(year, month, int(day)) for day in found.captures("day") or ["0"])
+def _readings(match: regex.Match[str], language: str) -> Iterator[Day]:
+    year = int(match["year"] or 0)
+    if match["either"]:
+        first, second = map(int, match.captures("either"))
+        for month, day in ((first, second), (second, first)):
+            if 1 <= month <= 12:
+                yield Day(year, month, day)
+        return
+    is_verb = match["name"] == "may" or (match["name"] == "march" and not year)
+    if not is_verb:
+        month = int(match["month"] or month_numbers(language).get(match["name"].casefold(), 0))
+        for written_day in match.captures("day") or ["0"]:
+            yield Day(year, month, int(written_day))
 
 
-def _is_month_alone(found: regex.Match[str], language: str) -> bool:
-    """ "In May" is a month; "May I", "Theresa May" and "Jan" are not."""
+def _is_month_alone(match: regex.Match[str], language: str) -> bool:
+    """Tell whether a name with no figures is a month: "in May" is, but not "May I" or "Theresa May"."""
     if language != "en":
-        return len(found["name"]) > 3
-    lead = found.string[max(0, found.start() - 12) : found.start()]
-    return bool(regex.search(r"(?i)\b(in|of|since|until|by|from|to|and|early|late|mid|last|next)[ -]$", lead))
+        return len(match["name"]) > 3
+    return bool(_BEFORE_A_MONTH.search(match.string[max(0, match.start() - 12) : match.start()]))
 
 
 @cache
-def _pattern(language: str) -> regex.Pattern[str]:
+def _date_pattern(language: str) -> regex.Pattern[str]:
     names = "|".join(map(regex.escape, sorted(month_numbers(language), key=len, reverse=True)))
     name = rf"(?P<name>{names})(?!\p{{L}})"
     then_year = rf"(?:\.?(?: ?, ?| de | of |[ -]){_YEAR})?"

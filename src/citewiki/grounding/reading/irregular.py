@@ -14,4 +14,14 @@ take took taken, teach taught, tell told, think thought, throw threw thrown, und
 wear wore worn, win won, withdraw withdrew withdrawn, write wrote written
 """
 
-BASE_FORMS = {form: forms[0] for forms in map(str.split, _VERBS.split(",")) for form in forms[1:]}
+
+def _read_base_forms() -> dict[str, str]:
+    base_forms = {}
+    for entry in _VERBS.split(","):
+        verb, *past_forms = entry.split()
+        for past_form in past_forms:
+            base_forms[past_form] = verb
+    return base_forms
+
+
+BASE_FORMS = _read_base_forms()

@@ -1,4 +1,4 @@
-"""Which words of a sentence are names. A capital tells, except at its start and in German."""
+"""Which words of a sentence are names. A capital shows one, except at its start and in German."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -28,26 +28,28 @@ _GERMAN_DETERMINER = regex.compile(
     r"(?ri)\b(?:d(?:er|ie|as|e[mns])|[kms]?ein\w{0,2}|(?:ihr|dies|jed|all|viel)\w{0,2}|im|am|zu[mr]|vom|beim|\d+)"
     r"(?: (?-i:\p{Ll})+e[mnrs]?)* "
 )
-_EVERYDAY = 5.6
+_EVERYDAY_ZIPF = 5.6
 
 
 def names_in(passage: Passage) -> Iterator[Word]:
+    """Yield the words that are names or identifiers, or parts of names."""
     unit_ends = {number.end for number in passage.numbers if number.unit}
     for word in passage.words:
         if word.end in unit_ends:
             continue
         if _NO_NAME.fullmatch(word.text) or word.text[0].isdigit() or passage.in_date(word.start):
             continue
-        if is_identifier(word.text) or _is_marked(word, passage):
+        if is_identifier(word.text) or _is_written_as_name(word, passage):
             yield word
 
 
 def is_identifier(word: str) -> bool:
+    """Tell whether the word is like "x86", "snake_case", "fern.toml" or "C++"."""
     return bool(_IDENTIFIER.fullmatch(word))
 
 
 def is_proper(word: str) -> bool:
-    """Whether the word would be a name even at the start of an English sentence."""
+    """Tell whether the word would be a name even at the start of an English sentence."""
     return is_identifier(word) or word[1:] != word[1:].lower() or _is_english_name(word.casefold())
 
 
@@ -55,12 +57,13 @@ def opens_sentence(word: Word, passage: Passage) -> bool:
     return bool(_OPENS.match(passage.text, 0, word.start)) and not _INITIAL.match(passage.text, 0, word.start)
 
 
-def _is_marked(word: Word, passage: Passage) -> bool:
+def _is_written_as_name(word: Word, passage: Passage) -> bool:
     text = regex.sub(r"^\p{L}{1,2}'(?=\p{L}{3})|'\p{Ll}{1,2}$", "", word.text)
     if text == text.lower() or passage.text[word.end : word.end + 2].lstrip().startswith("$"):
         return False
     if text[1:] != text[1:].lower():
-        return not (text.isupper() and len(text) > 2 and zipf(text) > _EVERYDAY)  # MUST and NOT only stress.
+        # The capitals of MUST and NOT only stress.
+        return not (text.isupper() and len(text) > 2 and zipf(text) > _EVERYDAY_ZIPF)
     if passage.language == "de":
         return _is_german_name(text.casefold()) and not _GERMAN_DETERMINER.match(passage.text, 0, word.start)
     if not opens_sentence(word, passage):
@@ -73,32 +76,44 @@ def _is_marked(word: Word, passage: Passage) -> bool:
 @lru_cache(maxsize=10_000)
 def _is_english_name(word: str) -> bool:
     """Ordinary words come in families (build, builds, builder). Names take a possessive, and travel."""
-    own = zipf(word)
+    frequency = zipf(word)
     prefixed = _ENGLISH_PREFIX.fullmatch(word)
-    if own >= _EVERYDAY or _ENGLISH_ENDING.fullmatch(word) or (prefixed and zipf(prefixed[1]) >= 3.5):
+    if (
+        frequency >= _EVERYDAY_ZIPF
+        or _ENGLISH_ENDING.fullmatch(word)
+        or (prefixed and zipf(prefixed[1]) >= 3.5)
+    ):
         return False
     possessive = zipf(word + "'s")
-    if regex.search(r"[^su]s$", word) and own >= 2.5 and zipf(word[:-1]) < own - 1:  # Paris, but no plural
-        return _abroad(word) > -0.7
-    if possessive > max(0, own - 2.2):
-        abroad = _abroad(word)
+    # A word like "Paris" ends in "s", but is no plural.
+    if regex.search(r"[^su]s$", word) and frequency >= 2.5 and zipf(word[:-1]) < frequency - 1:
+        return _frequency_abroad(word) > -0.7
+    if possessive > max(0, frequency - 2.2):
+        abroad = _frequency_abroad(word)
         plural = max(zipf(word + "s"), zipf(word + "es"), zipf(word.removesuffix("y") + "ies"))
         if possessive > plural:
-            return own < 5.1 or abroad > -1
-        return abroad > -0.6 and possessive > own - 1.5 and plural < own - 0.4
-    return own < 2.5 and not any(zipf(relative) > max(0, own - 2) for relative in _relatives(word))
+            return frequency < 5.1 or abroad > -1
+        return abroad > -0.6 and possessive > frequency - 1.5 and plural < frequency - 0.4
+    return frequency < 2.5 and not any(
+        zipf(relative) > max(0, frequency - 2) for relative in _relatives(word)
+    )
 
 
-def _abroad(word: str) -> float:
-    """How much more common the word is in other languages than in English. Near 0 for a name."""
+def _frequency_abroad(word: str) -> float:
+    """Return how much more common the word is in other languages than in English. For a name it is near 0."""
     return median(zipf(word, language) for language in ("de", "fr", "nl")) - zipf(word)
 
 
 def _relatives(word: str) -> Iterator[str]:
+    """Yield the forms that an ordinary word would have beside this one."""
     root = regex.sub(r"(?<![aeiou])y$", "i", word).removesuffix("e")
     yield from (word + "s", word + "ly", root + "es", root + "ed", root + "ing", word + "ally")
-    if inflected := regex.fullmatch(r"(.{3,}?)(?:ies|ers?|est|es|s|al)", word):
-        yield from (base for end in ("", "e", "y") if zipf(base := inflected[1] + end) >= 3)
+    inflected = regex.fullmatch(r"(.{3,}?)(?:ies|ers?|est|es|s|al)", word)
+    if inflected:
+        for ending in ("", "e", "y"):
+            base = inflected[1] + ending
+            if zipf(base) >= 3:
+                yield base
 
 
 def _is_german_name(word: str) -> bool:
@@ -108,5 +123,7 @@ def _is_german_name(word: str) -> bool:
         return False
     if german:
         return german - zipf(word) < 1.8
-    parts = (part for cut in range(4, min(len(word), 40) - 3) for part in (word[:cut], word[cut:]))
-    return not any(zipf(part, "de") >= 3.5 for part in parts)
+    for cut in range(4, min(len(word), 40) - 3):
+        if max(zipf(word[:cut], "de"), zipf(word[cut:], "de")) >= 3.5:
+            return False
+    return True

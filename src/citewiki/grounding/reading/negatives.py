@@ -6,7 +6,6 @@ from functools import lru_cache
 import regex
 
 from citewiki.grounding.reading.passage import Passage
-from citewiki.grounding.reading.words import Word
 
 _NEGATORS = {
     "en": r"not|no|never|cannot|neither|none|nobody|nothing|\w+n't",
@@ -35,7 +34,7 @@ _IDIOM = regex.compile(
     r"|不[仅但过同少断久]|无论|未来|(?<=\w )(?-i:\p{Lu}[\p{Ll}']+ \p{Lu})",
     regex.IGNORECASE,
 )
-_HELPERS = regex.compile(
+_AUXILIARIES = regex.compile(
     r"do|does|did|an?|the|any|longer|ever|also|be|been|is|are|was|were|has|have|had|can|will"
     r"|ne|ein(?:e[mnrs]?)?|[了有]"
 )
@@ -46,46 +45,73 @@ _PHRASE_END = regex.compile(r"[,:()、]")
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """A word, with the numbers of the clause and the phrase in which it stands."""
+
     stem: str
     start: int
     end: int
     is_content: bool
     is_negated: bool
     is_negative: bool
-    """In its own sense, as "fails" is."""
+    """Whether it is negative in its own sense, as "fails" is."""
     clause: int
     phrase: int
 
 
 @lru_cache(maxsize=64)
 def terms_of(passage: Passage) -> tuple[Term, ...]:
-    """The words, less negators and the helper words that come and go with them ("does not run", "runs")."""
+    """Return the words without negators and the auxiliaries that come with them ("does not run", "runs")."""
     terms = []
-    clause = phrase = end = 0
-    negator: Word | None = None
+    clause = 0
+    phrase = 0
+    previous_end = 0
+    is_negated = False
     for word in passage.words:
-        gap, end, spelling = passage.text[end : word.start], word.end, word.text.casefold()
+        gap = passage.text[previous_end : word.start]
+        spelling = word.text.casefold()
         ends_clause = spelling in _CONTRASTS or bool(_CLAUSE_END.search(gap))
         if ends_clause or _PHRASE_END.search(gap):
-            terms.append(_closing(word.start - len(gap), negator, clause, phrase))
-            clause, phrase, negator = clause + ends_clause, phrase + 1, None
+            terms.append(_phrase_end(previous_end, is_negated=is_negated, clause=clause, phrase=phrase))
+            if ends_clause:
+                clause += 1
+            phrase += 1
+            is_negated = False
         if _is_negator(spelling, passage.language):
-            negator = None if _IDIOM.match(passage.text, word.start) else word
-        elif not _HELPERS.fullmatch(spelling):
-            negative = bool(_NEGATIVE_SENSE.fullmatch(spelling))
-            terms.append(
-                Term(word.stem, word.start, end, word.is_content, bool(negator), negative, clause, phrase)
+            is_negated = not _IDIOM.match(passage.text, word.start)
+        elif not _AUXILIARIES.fullmatch(spelling):
+            term = Term(
+                stem=word.stem,
+                start=word.start,
+                end=word.end,
+                is_content=word.is_content,
+                is_negated=is_negated,
+                is_negative=bool(_NEGATIVE_SENSE.fullmatch(spelling)),
+                clause=clause,
+                phrase=phrase,
             )
-            negator = None
-    return (*terms, _closing(end, negator, clause, phrase))
+            terms.append(term)
+            is_negated = False
+        previous_end = word.end
+    terms.append(_phrase_end(previous_end, is_negated=is_negated, clause=clause, phrase=phrase))
+    return tuple(terms)
 
 
-def _closing(position: int, negator: Word | None, clause: int, phrase: int) -> Term:
+def _phrase_end(position: int, *, is_negated: bool, clause: int, phrase: int) -> Term:
     """The end of a phrase is a term too, for a negator that stands last: "Es funktioniert nicht"."""
-    return Term(".", position, position, False, bool(negator), False, clause, phrase)
+    return Term(
+        stem=".",
+        start=position,
+        end=position,
+        is_content=False,
+        is_negated=is_negated,
+        is_negative=False,
+        clause=clause,
+        phrase=phrase,
+    )
 
 
 def is_negative(word: str, language: str) -> bool:
+    """Tell whether the word is a negator, or is negative in its own sense."""
     word = word.casefold().strip(":,.")
     return _is_negator(word, language) or bool(_NEGATIVE_SENSE.fullmatch(word))
 

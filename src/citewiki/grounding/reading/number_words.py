@@ -48,18 +48,21 @@ IMPLIED = {
 
 
 def scale_at(text: str, position: int) -> tuple[Decimal, int]:
-    """The factor of the words such as "million" that stand at `position`, and where they end."""
+    """Return the factor of the words such as "million" that stand at `position`, and where they end."""
     factor = Decimal(1)
-    while factor < _LARGEST and (found := _SCALE.match(text, position)):
-        factor *= 10 ** int(str(found.lastgroup)[1:])
-        position = found.end()
+    while factor < _LARGEST:
+        match = _SCALE.match(text, position)
+        if match is None:
+            break
+        factor *= 10 ** int(str(match.lastgroup)[1:])
+        position = match.end()
     return factor, position
 
 
 def spelled_numbers(text: str, language: str) -> Iterator[tuple[Decimal, int, int]]:
-    """Each (value, start, end)."""
-    for found in _HAN_NUMBER.finditer(text):
-        yield Decimal(_han_value(found[0])), found.start(), found.end()
+    """Yield the value, the start and the end of each number that is spelled out."""
+    for match in _HAN_NUMBER.finditer(text):
+        yield Decimal(_han_value(match[0])), match.start(), match.end()
     position = 0
     while word := _SPELLED.search(text, position):
         value, position = _read_spelled(text, word.start(), language)
@@ -70,32 +73,50 @@ def spelled_numbers(text: str, language: str) -> Iterator[tuple[Decimal, int, in
 
 
 def roman_numerals(text: str) -> Iterator[tuple[Decimal, int, int]]:
-    for found in _ROMAN.finditer(text):
-        digits = [{"I": 1, "V": 5, "X": 10}[letter] for letter in found[0]]
-        signed = (-digit if digit < later else digit for digit, later in pairwise([*digits, 0]))
-        yield Decimal(sum(signed)), found.start(), found.end()
+    """Yield the value, the start and the end of each Roman numeral below forty."""
+    for match in _ROMAN.finditer(text):
+        digits = [{"I": 1, "V": 5, "X": 10}[letter] for letter in match[0]]
+        value = 0
+        for digit, next_digit in pairwise([*digits, 0]):
+            value += -digit if digit < next_digit else digit
+        yield Decimal(value), match.start(), match.end()
 
 
 def _read_spelled(text: str, start: int, language: str) -> tuple[Decimal | None, int]:
-    """Adds up parts for as long as each is of a smaller order: "two hundred and forty-one"."""
-    total, room, end, position = None, Decimal("Infinity"), start, start
+    """Return the number that is spelled out at `start`, if one is, and its end.
+
+    Parts add up for as long as each is of a smaller order: "two hundred and forty-one".
+    """
+    total = None
+    limit = Decimal("Infinity")  # The next part must be smaller.
+    end = start
+    position = start
     while word := _SPELLED.match(text, position):
         spelling = _folded(word[0])
         if spelling not in _values(language):
             spelling = _GLUED.sub("", spelling.partition("-")[0])
-        factor, after = scale_at(text, word.start() + len(spelling))
+        factor, part_end = scale_at(text, word.start() + len(spelling))
         value = 1 if spelling == "a" and factor > 1 else _values(language).get(spelling)
-        if value is None or value >= room:
+        if value is None or value >= limit:
             break
-        total = (total or 0) * factor + value * factor if factor > room else (total or 0) + value * factor
-        room = (
-            factor if factor > 1 else Decimal(0 if value % 10 or value < 20 else 10 if value < 100 else 100)
-        )
-        end = after
-        position = after + (5 if factor > 1 and text.startswith(" and ", after) else 1)
-        if not text.startswith(" ", after):
+        so_far = total or Decimal(0)
+        if factor > limit:  # In "two hundred five thousand", the scale applies to all before it.
+            so_far *= factor
+        total = so_far + value * factor
+        limit = factor if factor > 1 else _limit_after(value)
+        end = part_end
+        if not text.startswith(" ", end):
             break
+        gap = " and " if factor > 1 and text.startswith(" and ", end) else " "
+        position = end + len(gap)
     return total, end
+
+
+def _limit_after(value: int) -> Decimal:
+    """Units may follow "forty", and tens a word for hundreds. Nothing follows "five" or "twelve"."""
+    if value % 10 or value < 20:
+        return Decimal(0)
+    return Decimal(10 if value < 100 else 100)
 
 
 def _folded(word: str) -> str:
@@ -105,6 +126,7 @@ def _folded(word: str) -> str:
 
 @cache
 def _values(language: str) -> dict[str, int]:
+    """Return the value of each word for a number in the language."""
     if language not in RbnfEngine.get_supported_languages() or language in ("zh", "ja", "ko", "th"):
         return {}
     engine = RbnfEngine.for_language(language)
@@ -125,13 +147,18 @@ def _values(language: str) -> dict[str, int]:
 def _han_value(numeral: str) -> int:
     if not _HAN_POWERS.keys() & set(numeral):
         return int("".join(str(_HAN_DIGITS[digit]) for digit in numeral[:18]))
-    total = group = digit = 0
+    total = 0
+    group = 0  # The part below ten thousand.
+    digit = 0
     for character in numeral:
         power = _HAN_POWERS.get(character)
         if power is None:
             digit = _HAN_DIGITS[character]
         elif power < 10**4:
-            group, digit = group + (digit or 1) * power, 0
+            group += (digit or 1) * power
+            digit = 0
         else:
-            total, group, digit = total + (group + digit) * power, 0, 0
+            total += (group + digit) * power
+            group = 0
+            digit = 0
     return total + group + digit

@@ -18,13 +18,15 @@ Form = Literal["amount", "spelled", "year", "decade", "version", "embedded"]
 
 @dataclass(frozen=True, slots=True)
 class Number:
+    """A number as a text writes it, with the values that it may have."""
+
     text: str
-    """With its unit and bound: "more than 5 km"."""
+    """The number with its unit and bound: "more than 5 km"."""
     start: int
     end: int
     digits: str
     values: tuple[Decimal, ...]
-    """The likeliest reading first: 1.000 is one, or a thousand. The exponent keeps the precision."""
+    """The likeliest reading comes first: 1.000 is one, or a thousand. The exponent keeps the precision."""
     form: Form = "amount"
     unit: Unit | None = None
     bound: Bound = "exactly"
@@ -59,32 +61,45 @@ _BARE_FRACTION = regex.compile(rf"(?<![\w/.]){_FRACTION}")
 _AFTER_CARET = regex.compile(r"(?<=\^[({]?[-+]?)")
 _IN_BRACKETS = regex.compile(r"(?<=\([$€£]? ?)\d[\d.,' ]*[%€kKMm]?\)")
 """Accounts write a negative amount like this."""
+_MINUS_SIGN = regex.compile(r"(?:(?<![\w%] ?|-)-|(?<=\p{L} )[-–]|(?<=^|[(|=:] ?)–|minus )$")
+_DECADE = regex.compile(r"(?:[12]\d)?\d0")
+_DECADE_ENDING = regex.compile(r"'?s\b|er\b|-х|-е| ?年代")
+_YEAR = regex.compile(r"1\d{3}|20\d\d|21[0-4]\d")
+_FIRST_YEAR_OF_RANGE = regex.compile(r"\b(?P<century>[12]\d)(?P<year>\d\d) ?[-–/] ?$")
 _DECIMAL_POINT_LANGUAGES = frozenset({"en", "zh", "ja", "ko", "th", "he", "hi"})
-_LONGEST = 24
+_MOST_DIGITS = 24
 
 
 def numbers_in(text: str, language: str) -> list[Number]:
+    """Find the numbers in figures, in words and in Roman numerals, in their order."""
     numbers: list[Number] = []
     read_until = 0
     for match in _DIGITS.finditer(text):
         if match.start() < read_until:
             continue
-        if compound := _compound(match, language):
-            numbers.append(_dressed(text, _scaled(text, _signed(text, compound))))
+        compound = _read_compound(match, language)
+        if compound:
+            numbers.append(_with_unit_and_bound(text, _with_scale(text, _with_sign(text, compound))))
             read_until = compound.end
         else:
-            numbers += _written(match, language)
+            numbers += _numbers_of_digits(match, language)
     for fraction in _BARE_FRACTION.finditer(text):
-        if value := _proper_fraction(fraction):
-            numbers.append(Number(fraction[0], *fraction.span(), fraction[0], (value,), "embedded"))
+        value = _proper_fraction(fraction)
+        if value:
+            numbers.append(_number_at(text, *fraction.span(), value, "embedded"))
     for value, start, end in spelled_numbers(text, language):
-        numbers.append(_dressed(text, Number("", start, end, text[start:end], (value,), "spelled")))
+        numbers.append(_with_unit_and_bound(text, _number_at(text, start, end, value, "spelled")))
     for value, start, end in roman_numerals(text):
-        numbers.append(Number(text[start:end], start, end, text[start:end], (value,), "embedded"))
+        numbers.append(_number_at(text, start, end, value, "embedded"))
     return sorted(numbers, key=lambda number: number.start)
 
 
-def _compound(digits: regex.Match[str], language: str) -> Number | None:
+def _number_at(text: str, start: int, end: int, value: Decimal, form: Form) -> Number:
+    written = text[start:end]
+    return Number(text=written, start=start, end=end, digits=written, values=(value,), form=form)
+
+
+def _read_compound(digits: regex.Match[str], language: str) -> Number | None:
     """Return the number that starts with these digits if it is like "3 × 10^6", "2^8" or "1 1/2"."""
     text = digits.string
     start, end = digits.span()
@@ -99,7 +114,7 @@ def _compound(digits: regex.Match[str], language: str) -> Number | None:
     if not values or _IN_IDENTIFIER.match(text, max(0, start - 40), start):
         return None
     written = text[start : rest.end()]
-    return Number(written, start, rest.end(), written, values)
+    return Number(text=written, start=start, end=rest.end(), digits=written, values=values)
 
 
 def _proper_fraction(fraction: regex.Match[str]) -> Decimal | None:
@@ -107,49 +122,56 @@ def _proper_fraction(fraction: regex.Match[str]) -> Decimal | None:
     return value if value < 1 else None
 
 
-def _written(found: regex.Match[str], language: str) -> Iterator[Number]:
-    text, digits = found.string, found[0]
+def _numbers_of_digits(match: regex.Match[str], language: str) -> Iterator[Number]:
+    """Yield what a run of digits means. That may be several numbers, as in "3,4,5"."""
+    text = match.string
+    digits = match[0]
     values = _values(digits, language)
-    number = Number(digits, found.start(), found.end(), digits, values)
-    is_exponent = _AFTER_CARET.match(text, found.start())
-    if is_exponent or _IN_IDENTIFIER.match(text, max(0, found.start() - 40), found.start()):
+    number = Number(text=digits, start=match.start(), end=match.end(), digits=digits, values=values)
+    is_exponent = _AFTER_CARET.match(text, match.start())
+    if is_exponent or _IN_IDENTIFIER.match(text, max(0, match.start() - 40), match.start()):
         yield replace(number, form="embedded")
     elif not values and "," in digits:
-        for part in regex.compile(r"[\d.]+").finditer(text, *found.span()):
-            yield from _written(part, language)
+        for part in regex.compile(r"[\d.]+").finditer(text, *match.span()):
+            yield from _numbers_of_digits(part, language)
     elif not values:
         yield replace(number, form="version")
     else:
         yield _classified(text, number)
         if " " in digits:  # "On day 5 300 people came" holds two numbers.
-            for part in regex.compile(r"\d+").finditer(text, *found.span()):
-                yield Number(part[0], *part.span(), part[0], (Decimal(part[0]),), "embedded")
+            for part in regex.compile(r"\d+").finditer(text, *match.span()):
+                yield _number_at(text, *part.span(), Decimal(part[0]), "embedded")
 
 
 def _classified(text: str, number: Number) -> Number:
-    start, end, digits = number.start, number.end, number.digits
-    if regex.fullmatch(r"(?:[12]\d)?\d0", digits) and regex.match(
-        r"'?s\b|er\b|-х|-е| ?年代", text[end : end + 4]
-    ):
+    """Decide from the words around a number whether it is an amount, a time or a version."""
+    start = number.start
+    digits = number.digits
+    if _DECADE.fullmatch(digits) and _DECADE_ENDING.match(text[number.end : number.end + 4]):
         return replace(number, form="decade")
     if _SAYS_NOTHING.match(text, start):
         return replace(number, form="embedded")
     if _HOUR.match(text, start):
-        return replace(
-            number, values=(number.values[0], number.values[0] % 12 + 12, (number.values[0] - 1) % 12 + 1)
-        )
-    amount = _dressed(text, _scaled(text, _signed(text, number)))
-    if (amount.unit or not digits.isdecimal() or len(digits) == 3) and _IN_BRACKETS.match(text, start):
+        hour = number.values[0]
+        return replace(number, values=(hour, hour % 12 + 12, (hour - 1) % 12 + 1))
+
+    amount = _with_unit_and_bound(text, _with_scale(text, _with_sign(text, number)))
+    may_be_money = amount.unit or not digits.isdecimal() or len(digits) == 3
+    if may_be_money and _IN_BRACKETS.match(text, start):
         return replace(amount, values=(*amount.values, -amount.values[0]))
     if amount.unit or amount.values != number.values:
         return amount
-    if regex.fullmatch(r"1\d{3}|20\d\d|21[0-4]\d", digits) and amount.bound in ("exactly", "about"):
-        bound, start = bound_before_date(text, start)
-        return replace(number, text=text[start:end], start=start, form="year", bound=bound)
-    if len(digits) == 2 and (
-        century := regex.search(r"\b([12]\d)(\d\d) ?[-–/] ?$", text[max(0, start - 8) : start])
-    ):
-        year = int(century[1] + digits) + (100 if digits <= century[2] else 0)
+
+    if _YEAR.fullmatch(digits) and amount.bound in ("exactly", "about"):
+        bound, bound_start = bound_before_date(text, start)
+        return replace(
+            number, text=text[bound_start : number.end], start=bound_start, form="year", bound=bound
+        )
+    first_year = _FIRST_YEAR_OF_RANGE.search(text[max(0, start - 8) : start]) if len(digits) == 2 else None
+    if first_year:
+        year = int(first_year["century"] + digits)
+        if digits <= first_year["year"]:  # As in "1999–01".
+            year += 100
         return replace(number, values=(Decimal(year), *number.values), form="year")
     if regex.fullmatch(r"\d+\.\d+", digits) and _is_label(text, number):
         return replace(number, form="version")
@@ -157,43 +179,50 @@ def _classified(text: str, number: Number) -> Number:
 
 
 def _is_label(text: str, number: Number) -> bool:
-    lead = text[max(0, number.start - 40) : number.start]
-    word = regex.search(r"(\p{Latin}+)`* $", lead)
-    named = word and (zipf(word[1]) < 3 or (word[1].istitle() and zipf(word[1]) < 5))
-    return bool(named or _LABELLED.match(lead))
+    """Tell whether the number follows a name, or a word such as "version"."""
+    before = text[max(0, number.start - 40) : number.start]
+    last_word = regex.search(r"(\p{Latin}+)`* $", before)
+    if last_word:
+        frequency = zipf(last_word[1])
+        if frequency < 3 or (last_word[1].istitle() and frequency < 5):
+            return True
+    return bool(_LABELLED.match(before))
 
 
-def _signed(text: str, number: Number) -> Number:
-    if sign := regex.search(
-        r"(?:(?<![\w%] ?|-)-|(?<=\p{L} )[-–]|(?<=^|[(|=:] ?)–|minus )$",
-        text[max(0, number.start - 8) : number.start],
-    ):
-        return replace(number, start=number.start - len(sign[0]), values=tuple(-v for v in number.values))
-    return number
+def _with_sign(text: str, number: Number) -> Number:
+    sign = _MINUS_SIGN.search(text[max(0, number.start - 8) : number.start])
+    if sign is None:
+        return number
+    return replace(number, start=number.start - len(sign[0]), values=tuple(-value for value in number.values))
 
 
-def _scaled(text: str, number: Number) -> Number:
+def _with_scale(text: str, number: Number) -> Number:
+    """Apply a word such as "million" or a letter such as "k" that follows the number."""
     factor, end = scale_at(text, number.end)
-    if factor == 1 and (letter := _LETTER_SCALE.match(text, end)):
-        factor, end = Decimal(10) ** _LETTER_POWERS[letter[0].strip().lower()], letter.end()
+    letter = _LETTER_SCALE.match(text, end) if factor == 1 else None
+    if letter:
+        factor = Decimal(10) ** _LETTER_POWERS[letter[0].strip().lower()]
+        end = letter.end()
     if factor > 1:
-        return replace(number, end=end, values=tuple(v.scaleb(factor.adjusted()) for v in number.values))
-    if (rest := _RANGE.match(text, end)) and (
-        factor := scale_at(text, rest.end())[0]
-    ) > 1:  # "3 to 5 million"
-        return replace(number, values=(*number.values, number.values[0].scaleb(factor.adjusted())))
+        values = tuple(value.scaleb(factor.adjusted()) for value in number.values)
+        return replace(number, end=end, values=values)
+    rest_of_range = _RANGE.match(text, end)
+    if rest_of_range:
+        factor, _ = scale_at(text, rest_of_range.end())
+        if factor > 1:  # In "3 to 5 million", the 3 may be millions too.
+            return replace(number, values=(*number.values, number.values[0].scaleb(factor.adjusted())))
     return number
 
 
-def _dressed(text: str, number: Number) -> Number:
+def _with_unit_and_bound(text: str, number: Number) -> Number:
     unit, start, end = unit_around(text, number.start, number.end)
     bound, start, end = bound_around(text, start, end)
     return replace(number, text=text[start:end], start=start, end=end, unit=unit, bound=bound)
 
 
 def _values(digits: str, language: str) -> tuple[Decimal, ...]:
-    """Nothing for what is no quantity, such as 3.4.8."""
-    if len(digits) > _LONGEST:
+    """Return the value under each decimal mark, the language's own first. 3.4.8 has none."""
+    if len(digits) > _MOST_DIGITS:
         return ()
     conventions = [(",", "."), (".", ",")]
     if language not in _DECIMAL_POINT_LANGUAGES:

@@ -9,11 +9,13 @@ from citewiki.grounding.reading.numbers import Number, numbers_in
 from citewiki.grounding.reading.words import Word, letters, plain, words_of
 from citewiki.text.language import guess_language
 
-_NEAR = 16
+_NEARBY_WORDS = 16
 
 
 @dataclass(frozen=True)
 class Passage:
+    """A text in its plain form. Its words, dates and numbers are found when they are first asked for."""
+
     text: str
     language: str
 
@@ -32,28 +34,32 @@ class Passage:
     @cached_property
     def numbers(self) -> list[Number]:
         """Of a date's numbers, the year is a year and the others are embedded."""
-        return [
-            replace(number, form="embedded")
-            if self.in_date(number.end - 1) and not (number.form == "year" and len(number.digits) == 4)
-            else number
-            for number in numbers_in(self.text, self.language)
-        ]
+        numbers = []
+        for number in numbers_in(self.text, self.language):
+            is_full_year = number.form == "year" and len(number.digits) == 4
+            if self.in_date(number.end - 1) and not is_full_year:
+                numbers.append(replace(number, form="embedded"))
+            else:
+                numbers.append(number)
+        return numbers
 
     def in_date(self, position: int) -> bool:
         index = bisect_right(self.dates, position, key=lambda date: date.start)
         return index > 0 and position < self.dates[index - 1].end
 
     def words_before(self, position: int) -> list[Word]:
-        """The nearest few, the nearest first."""
+        """Return the nearest few words before the position, the nearest first."""
         index = bisect_right(self.words, position, key=lambda word: word.end)
-        return self.words[max(0, index - _NEAR) : index][::-1]
+        return self.words[max(0, index - _NEARBY_WORDS) : index][::-1]
 
     def words_after(self, position: int) -> list[Word]:
+        """Return the nearest few words from the position on."""
         index = bisect_left(self.words, position, key=lambda word: word.start)
-        return self.words[index : index + _NEAR]
+        return self.words[index : index + _NEARBY_WORDS]
 
 
 @lru_cache(maxsize=512)
 def read(text: str, language: str = "") -> Passage:
+    """Return the text as a passage. Its language is guessed unless it is given."""
     text = plain(text)
     return Passage(text, language or guess_language(text))

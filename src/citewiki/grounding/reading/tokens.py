@@ -15,16 +15,18 @@ _BEFORE_A_TIME = frozenset({"in", "on"})
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """A word, a sign, or a whole number or date."""
+
     text: str
-    """In lower case."""
+    """The text in lower case."""
     start: int
     value: Number | Date | None = None
 
     @property
     def is_time(self) -> bool:
-        return isinstance(self.value, Date) or (
-            self.value is not None and self.value.form in ("year", "decade")
-        )
+        if isinstance(self.value, Number):
+            return self.value.form in ("year", "decade")
+        return isinstance(self.value, Date)
 
 
 def tokens_of(sentence: Passage) -> list[Token]:

@@ -8,9 +8,11 @@ import regex
 
 @dataclass(frozen=True, slots=True)
 class Unit:
+    """A unit, with the pattern of its spellings."""
+
     dimension: str
     size: Decimal | None
-    """In the dimension's base unit. Currencies have no fixed size."""
+    """Its size in the dimension's base unit. Currencies have no fixed size."""
     spellings: str
 
 
@@ -71,11 +73,17 @@ _TABLE: dict[str, dict[str, str | None]] = {
     "frequency": {r"Hz": "1", r"kHz": "1e3", r"MHz": "1e6", r"GHz": "1e9"},
     "temperature": {r"° ?C|degrees? celsius": None, r"° ?F|degrees? fahrenheit": None},
 }
-_UNITS = [
-    Unit(dimension, Decimal(size) if size else None, spellings)
-    for dimension, units in _TABLE.items()
-    for spellings, size in units.items()
-]
+
+
+def _read_units() -> list[Unit]:
+    units = []
+    for dimension, sizes in _TABLE.items():
+        for spellings, size in sizes.items():
+            units.append(Unit(dimension, Decimal(size) if size else None, spellings))
+    return units
+
+
+_UNITS = _read_units()
 _AFTER = regex.compile(
     "[ -]?(?:"
     + "|".join(f"(?P<u{index}>{unit.spellings})" for index, unit in enumerate(_UNITS))
@@ -86,9 +94,10 @@ _BEFORE = regex.compile(r"(?r)(?:US ?)?([$€£]|USD|EUR|GBP|百分之) ?")
 
 
 def unit_around(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:
-    """The unit of the number at text[start:end], and the span of both together."""
+    """Return the unit of the number at text[start:end], and the span of both together."""
     if sign := _BEFORE.match(text, 0, start):
-        return unit_around(sign[1].replace("百分之", "%"), 0, 0)[0], sign.start(), end
-    if found := _AFTER.match(text, end):
-        return _UNITS[int(str(found.lastgroup)[1:])], start, found.end()
+        unit, _, _ = unit_around(sign[1].replace("百分之", "%"), 0, 0)
+        return unit, sign.start(), end
+    if match := _AFTER.match(text, end):
+        return _UNITS[int(str(match.lastgroup)[1:])], start, match.end()
     return None, start, end

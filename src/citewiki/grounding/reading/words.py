@@ -21,16 +21,18 @@ _SPACED_SCRIPT = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
 
 @dataclass(frozen=True, slots=True)
 class Word:
+    """A word, and where it stands in its text."""
+
     text: str
     start: int
     end: int
     stem: str
     is_content: bool
-    """False for articles, prepositions and the like."""
+    """This is False for articles, prepositions and the like."""
 
 
 def plain(text: str) -> str:
-    """The text without typographic variants, note marks, emphasis, or the spaces of tokenised text."""
+    """Return the text without typographic variants, note marks, emphasis, or a tokeniser's spaces."""
     text = with_plain_exponents(visible(text).translate(_TYPOGRAPHY))
     text = compatible_form(text).translate(_TYPOGRAPHY).replace("**", "")
     text = regex.sub(r"(?<=\w) (n't|'s)\b", r"\1", " ".join(text.split()))
@@ -38,14 +40,17 @@ def plain(text: str) -> str:
 
 
 def words_of(text: str, language: str) -> list[Word]:
-    return [
-        Word(found[0], found.start(), found.end(), stem(found[0], language), _is_content(found[0], language))
-        for found in WORD.finditer(text)
-    ]
+    words = []
+    for match in WORD.finditer(text):
+        written = match[0]
+        is_content = _is_content(written, language)
+        words.append(Word(written, *match.span(), stem=stem(written, language), is_content=is_content))
+    return words
 
 
 @lru_cache(maxsize=100_000)
 def stem(word: str, language: str) -> str:
+    """Return the form under which a word's spellings and inflections are equal."""
     word = BASE_FORMS.get(word, fold(word)) if language == "en" else fold(word)
     return unaccented(snowball_stem(word, language))
 
@@ -55,7 +60,7 @@ def unaccented(word: str) -> str:
 
 
 def letters(text: str) -> str:
-    """Letters and digits alone, for finding one string in another however either is punctuated."""
+    """Return letters and digits alone, for finding one string in another however either is punctuated."""
     return regex.sub(r"[\W_]+", "", unaccented(text.casefold()))
 
 

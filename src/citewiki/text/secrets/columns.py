@@ -41,11 +41,11 @@ _WORD = regex.compile(r"[A-Za-z0-9]+|\S")
 
 
 def cued_cells(blocks: Iterable[Block]) -> set[Cell]:
-    """Return the values that stand below a telling heading, or beside one in the first column."""
+    """Return the values that stand below a heading such as "Password", or beside one in the first column."""
     cells: set[Cell] = set()
     for block in blocks:
         if block.kind == "table":
-            rows = [[cell.strip() for cell in f" {row} ".split(CELL_SEPARATOR)] for row in block.sentences]
+            rows = [_split_row(row) for row in block.sentences]
         elif block.kind == "code":
             rows = typed_rows(block.sentences[0].split("\n"), separators="|\t,;")
         else:
@@ -54,20 +54,28 @@ def cued_cells(blocks: Iterable[Block]) -> set[Cell]:
     return cells
 
 
+def _split_row(row: str) -> list[str]:
+    return [cell.strip() for cell in f" {row} ".split(CELL_SEPARATOR)]
+
+
 def _cells_of_table(rows: Sequence[list[str]]) -> Iterator[Cell]:
-    kinds: dict[int, str] = {}
+    kinds_by_column: dict[int, str] = {}
     for number, row in enumerate(rows):
         for column, text in enumerate(row):
-            if column in kinds:
-                yield kinds[column], text
-            elif (number == 0 or (number < _HEADER_ROWS and column)) and (kind := _kind_of(text)):
-                kinds[column] = kind
-        if (number or len(row) == 2) and (kind := _kind_of(row[0])):
-            yield from ((kind, text) for text in row[1:])
+            may_be_heading = number == 0 or (number < _HEADER_ROWS and column > 0)
+            if column in kinds_by_column:
+                yield kinds_by_column[column], text
+            elif may_be_heading and _kind_of(text):
+                kinds_by_column[column] = _kind_of(text)
+        may_have_row_heading = number > 0 or len(row) == 2
+        if may_have_row_heading and _kind_of(row[0]):
+            for text in row[1:]:
+                yield _kind_of(row[0]), text
 
 
 @lru_cache(maxsize=1024)
 def _kind_of(heading: str) -> str:
+    """Return the kind of value that a heading announces, or ""."""
     if len(heading) > _LONGEST_HEADING:
         return ""
     words = regex.sub(r"(?<=\p{Ll})(?=\p{Lu})|[^\p{L}\p{M}]+", " ", heading).strip().lower()
@@ -88,15 +96,19 @@ def cell_finder(cells: Iterable[Cell]) -> Finder:
             by_first_word[_WORD.findall(spelling)[0]].append((kind, spelling))
 
     def find(text: str) -> Iterator[Span]:
-        for word in _WORD.finditer(text) if by_first_word else ():
+        if not by_first_word:
+            return
+        for word in _WORD.finditer(text):
             for kind, value in by_first_word.get(word[0], ()):
-                if end := _end_of(value, text, word.start()):
+                end = _end_of(value, text, word.start())
+                if end:
                     yield Span(kind, word.start(), end)
 
     return find
 
 
 def _end_of(value: str, text: str, start: int) -> int:
+    """Return where the value ends if the text has it at `start`, whole or shortened. Else return 0."""
     end = start + len(value)
     if not text.startswith(value, start):
         cut = text.find("…", start, end)

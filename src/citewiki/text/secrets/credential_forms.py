@@ -17,6 +17,8 @@ from citewiki.text.secrets.spans import Span, merged
 
 @dataclass(frozen=True)
 class _Form:
+    """The form of one issuer's credentials."""
+
     name: str
     keywords: str
     """One of these must be in the text. Looking for them is far quicker than the pattern."""
@@ -30,7 +32,7 @@ class _Form:
 
 _BASE64 = r"[A-Za-z0-9+/=]"
 _LINE_BREAK = r"(?>\\{1,4}[nr]|//|<br\ ?/?>|[^A-Za-z0-9+/=]|\+\s){1,40}+"
-"""With the marks of a comment, a quotation or a string literal around it. It never backtracks."""
+"""A line break may have the marks of a comment, a quotation or a string around it. This never backtracks."""
 _AWS_KEY_ID = r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])"
 _AWS_SECRET = r"(?<![\w+/])(?=[\w+/]{0,39}[a-z])(?=[\w+/]{0,39}[A-Z])(?P<value>[A-Za-z0-9+/]{40})(?![\w+/=])"
 _ADDRESS_PASSWORD = "a password in an address"
@@ -130,7 +132,10 @@ _LARGEST_SHARE_OF_ONE_CHARACTER = 0.6
 
 def find_credentials(text: str) -> list[Span]:
     """Return the credentials in order. A span's kind names its form, as in "a GitHub token"."""
-    return merged(span for form in _FORMS for span in _find(form, text))
+    spans: list[Span] = []
+    for form in _FORMS:
+        spans += _find(form, text)
+    return merged(spans)
 
 
 def _find(form: _Form, text: str) -> Iterator[Span]:

@@ -25,6 +25,8 @@ _LONG_WORD = 200
 
 @dataclass(frozen=True)
 class Credential:
+    """A credential that a file holds."""
+
     kind: str
     value: str
     place: str
@@ -37,6 +39,7 @@ def credentials_in_file(name: str, data: bytes) -> list[Credential]:
 
 
 def credentials_in_blocks(name: str, blocks: Sequence[Block]) -> list[Credential]:
+    """Search the text that a converter made of a file."""
     text = joined_text(blocks)
     spans = find_credentials(text)
     credentials = []
@@ -55,6 +58,8 @@ def credentials_in_blocks(name: str, blocks: Sequence[Block]) -> list[Credential
 
 
 class _FileScan:
+    """A search through one file and what is packed in it, up to a limit on the unpacked size."""
+
     def __init__(self) -> None:
         self._unpacked = 0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
+from itertools import chain
 from typing import Any, TypeVar
 
 import regex
@@ -14,7 +15,8 @@ WITHHELD = "(credential withheld)"
 WITHHELD_IN_NAME = "credential-withheld"
 """For paths and addresses."""
 
-_FRAGMENT, _SHORTEST = 16, 6
+_FRAGMENT = 16
+_SHORTEST = 6
 _LONG_WORD = regex.compile(rf"\S{{{_FRAGMENT},}}")
 Record = TypeVar("Record")
 
@@ -51,13 +53,15 @@ class Redactor:
         """Blocks are searched as one text, since a private key may run through several."""
         spans = self._spans(joined_text(blocks))
         redacted = []
-        start = next_span = 0
+        start = 0
+        next_span = 0
         for block in blocks:
             sentences = []
             for sentence in block.sentences:
                 end = start + len(sentence)
                 inside = []
-                while next_span < len(spans) and (span := spans[next_span]).start < end:
+                while next_span < len(spans) and spans[next_span].start < end:
+                    span = spans[next_span]
                     inside.append(Span("", max(span.start - start, 0), min(span.end, end) - start))
                     if span.end > end + 1:
                         break
@@ -65,19 +69,21 @@ class Redactor:
                 sentences.append(_replaced(sentence, inside, WITHHELD))
                 start = end + 1
             links = tuple(map(self.name, block.links))
-            code = tuple(
-                inline if old == new else ()
-                for inline, old, new in zip(block.code, block.sentences, sentences, strict=False)
-            )
+            code = []
+            for code_spans, original, changed in zip(block.code, block.sentences, sentences, strict=False):
+                code.append(code_spans if original == changed else ())
             place = self.record(block.place)
-            redacted.append(replace(block, sentences=tuple(sentences), links=links, place=place, code=code))
+            redacted.append(
+                replace(block, sentences=tuple(sentences), links=links, place=place, code=tuple(code))
+            )
         return tuple(redacted)
 
     def _spans(self, text: str) -> list[Span]:
         return merged([*find_credentials(text), *self._pieces(text)])
 
     def _pieces(self, text: str) -> Iterator[Span]:
-        for word in _LONG_WORD.finditer(text) if self._fragments else ():
+        long_words = _LONG_WORD.finditer(text) if self._fragments else ()
+        for word in long_words:
             for start in range(word.start(), word.end() - _FRAGMENT + 1):
                 if text[start : start + _FRAGMENT] in self._fragments:
                     yield Span("", start, start + _FRAGMENT)
@@ -99,7 +105,8 @@ def without_images_of_credentials(blocks: Sequence[Block]) -> tuple[Block, ...]:
 
 
 def joined_text(blocks: Iterable[Block]) -> str:
-    return "\n".join(sentence for block in blocks for sentence in block.sentences)
+    """Return all sentences, one to a line."""
+    return "\n".join(chain.from_iterable(block.sentences for block in blocks))
 
 
 def redacted_text(text: str) -> str:
@@ -107,7 +114,8 @@ def redacted_text(text: str) -> str:
 
 
 def _replaced(text: str, spans: Iterable[Span], marker: str) -> str:
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for span in spans:
         pieces += [text[done : span.start], marker]
         done = span.end

@@ -1,4 +1,4 @@
-"""What a finder gives."""
+"""Spans of text that hold a secret, and the parts from which their finders are built."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
@@ -13,6 +13,8 @@ _SEAM = regex.compile(rf"(?V1)(?<={GLUED})(?={_SPACED})|(?<={_SPACED})(?={GLUED}
 
 
 class Span(NamedTuple):
+    """Where a secret of some kind stands in a text."""
+
     kind: str
     start: int
     end: int
@@ -22,30 +24,35 @@ Finder = Callable[[str], Iterable[Span]]
 
 
 def matching(kind: str, pattern: str, is_valid: Callable[[str], object] = bool) -> Finder:
-    """Finds each valid match, or just its group `value` where it has one."""
+    """Return a finder of each valid match, or just its group `value` where it has one."""
     compiled = regex.compile(pattern, regex.VERBOSE)
     group = "value" if "value" in compiled.groupindex else 0
 
     def find(text: str) -> Iterator[Span]:
-        return (Span(kind, *own.span(group)) for own in compiled.finditer(text) if is_valid(own[group]))
+        for match in compiled.finditer(text):
+            if is_valid(match[group]):
+                yield Span(kind, *match.span(group))
 
     return find
 
 
 def spaced(*finders: Finder) -> Finder:
-    """They see a space wherever Chinese or a script like it touches a number or a Latin word."""
+    """Let finders see a space wherever Chinese or a script like it touches a number or a Latin word."""
 
     def find(text: str) -> Iterator[Span]:
-        seams = [] if text.isascii() else [own.start() + n for n, own in enumerate(_SEAM.finditer(text))]
-        apart = _SEAM.sub(" ", text) if seams else text
-        for kind, start, end in (span for finder in finders for span in finder(apart)):
-            yield Span(kind, start - bisect_left(seams, start), end - bisect_left(seams, end))
+        spaces = []  # The position of each inserted space in the spaced text.
+        if not text.isascii():
+            spaces = [seam.start() + number for number, seam in enumerate(_SEAM.finditer(text))]
+        spaced_text = _SEAM.sub(" ", text) if spaces else text
+        for finder in finders:
+            for kind, start, end in finder(spaced_text):
+                yield Span(kind, start - bisect_left(spaces, start), end - bisect_left(spaces, end))
 
     return find
 
 
 def through_code_marks(finder: Finder) -> Finder:
-    """It also searches the text without its backticks, which may stand inside a value or after its cue."""
+    """Let a finder also search the text without its backticks, which may stand in or before a value."""
 
     def find(text: str) -> Iterator[Span]:
         yield from finder(text)
