@@ -6,6 +6,9 @@ from pathlib import Path
 import reference_entries
 from reference_entries import Entry, Field
 
+from citewiki.operations.lint.findings import SEVERITY_ORDER
+from citewiki.operations.lint.rules import RULES
+
 REFERENCE_FOLDER = Path(__file__).parents[1] / "docs/reference"
 _GENERATED_NOTICE = "<!-- Written by `make reference`. Edit the code, not this file. -->"
 _SHARED_OPTIONS = ("--json", "--vault", "--user", "--model", "--base-url", "--parallel", "--timeout")
@@ -19,6 +22,7 @@ def pages() -> dict[Path, str]:
         "python": _python_blocks(),
         "mcp": _tool_blocks(),
         "http": _route_blocks(),
+        "lint-rules": _lint_rule_blocks(),
     }
     texts = {}
     for name, blocks in blocks_by_name.items():
@@ -82,7 +86,7 @@ def _route_blocks() -> Iterator[str]:
     yield _table(("Route", "Takes", "Notes"), rows)
 
 
-def _lint_rules() -> Iterator[str]:
+def _lint_rule_blocks() -> Iterator[str]:
     yield "# Lint rules"
     yield "[Lint](../lint.md) says how to run and silence them. Those marked ✓ also run after every commit."
     rows = []
