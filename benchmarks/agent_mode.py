@@ -17,8 +17,8 @@ from pathlib import Path
 
 from click.testing import CliRunner
 
+from citewiki import Wiki
 from citewiki.interfaces.cli import main as citewiki
-from citewiki.wiki.doors import WholeWiki
 
 SUBJECTS = ("Archive layout", "Build step", "Installer", "Metadata", "Package index")
 OLD_WORDS = {"subject": 900, "source": 150, "overview": 400}
@@ -96,7 +96,7 @@ def with_further_parts(vault, reader, kinds, printed):
 
 def ingest(vault, sources, agent, flags=()):
     """Return the outputs, each with its reader and the kinds of task in it, and the number of rounds."""
-    wiki = WholeWiki(vault)
+    wiki = Wiki(vault)
     outputs = []
     rounds = 0
     printed = run(vault, "ingest", *sources, "--model", "agent") + run(vault, "tasks", "take", *flags)
@@ -112,7 +112,7 @@ def ingest(vault, sources, agent, flags=()):
 
 
 def page_words(vault):
-    wiki = WholeWiki(vault)
+    wiki = Wiki(vault)
     counts = []
     for subject in SUBJECTS:
         passages = PASSAGE.findall(wiki.show(subject, draft=True))
@@ -129,7 +129,7 @@ def main():
     parser.add_argument("--no-subagent", action="store_true", help="The agent answers `check` itself.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as vault:
-        WholeWiki.init(vault, git=False)
+        Wiki.init(vault, git=False)
         ingest(vault, options.old, ScriptedAgent(OLD_WORDS, 0))
         print(f"Words on the five pages before: {page_words(vault)}")
         agent = ScriptedAgent(ADDED_WORDS, options.rewritten)

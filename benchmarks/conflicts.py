@@ -18,7 +18,6 @@ from unittest import mock
 
 from citewiki import Wiki
 from citewiki.pipeline import run as pipeline
-from citewiki.wiki.doors import WholeWiki
 
 SETS = {"revisions": 0.5, "wikicontradict": 0.25}
 TITLES = {
@@ -133,7 +132,7 @@ def tokens(data, scratch):
     for count in (12, 30):
         others = random.Random(count).sample([own for own in files if own.name not in MANYLINUX], count - 4)
         batch = others + [own for own in files if own.name in MANYLINUX]
-        wiki = WholeWiki.init(scratch / str(count), git=False)
+        wiki = Wiki.init(scratch / str(count), git=False)
         tasks = reconcile_tasks(wiki, batch)
         parts = [[task.instructions, task.input, task.reply_schema] for task in tasks]
         asked = len(json.dumps(parts, ensure_ascii=False, separators=(",", ":")))

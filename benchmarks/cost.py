@@ -16,7 +16,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from citewiki.wiki.doors import WholeWiki
+from citewiki import Wiki
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import scripted
@@ -55,7 +55,7 @@ def main():
     batches = [[file] for file in files] if options.one_at_a_time else [files]
     estimate, tokens = 0, Counter()
     with tempfile.TemporaryDirectory() as folder:
-        wiki = WholeWiki.init(folder, git=False)
+        wiki = Wiki.init(folder, git=False)
         for batch in batches:
             estimate += wiki.ingest(*batch, model="agent", dry_run=True).usage.prompt_tokens
             wiki.ingest(*batch, model="agent")

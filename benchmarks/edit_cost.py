@@ -14,13 +14,13 @@ from statistics import mean
 
 from cost import answer_all
 
-from citewiki.wiki.doors import WholeWiki
+from citewiki import Wiki
 
 
 def shares(original, edits):
     text = original.read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        wiki, file = WholeWiki.init(Path(folder) / "vault", git=False), Path(folder) / original.name
+        wiki, file = Wiki.init(Path(folder) / "vault", git=False), Path(folder) / original.name
 
         def ingest():
             file.write_text(text, encoding="utf-8")

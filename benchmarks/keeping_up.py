@@ -14,6 +14,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from citewiki import Wiki
 from citewiki.core.records.events import Commit, Event
 from citewiki.core.records.pages import Page
 from citewiki.store.index import Index
@@ -21,13 +22,12 @@ from citewiki.store.index.pages import enter_page
 from citewiki.store.index.renders import record_render
 from citewiki.store.queries import change_events
 from citewiki.store.vault import Vault
-from citewiki.wiki.doors import WholeWiki
 
 FIELDS, LINKS_A_PAGE, SHARE_INSIDE = 10, 15, 0.7
 
 
-def planted(root: Path, size: int) -> WholeWiki:
-    wiki, chance = WholeWiki.init(root, git=False), random.Random(0)
+def planted(root: Path, size: int) -> Wiki:
+    wiki, chance = Wiki.init(root, git=False), random.Random(0)
     wiki.pages()
     pages = [
         Page(f"p{n}", "concept", f"wiki/concepts/{n}.md", f"Field {n % FIELDS} page {n}") for n in range(size)
@@ -54,7 +54,7 @@ def seconds(work: Callable[[], object]) -> str:
     return f"{time.process_time() - start:.3f}"
 
 
-def report(size: int, wiki: WholeWiki) -> None:
+def report(size: int, wiki: Wiki) -> None:
     times = {
         "graph": seconds(wiki.graph),
         "graph again": seconds(wiki.graph),

@@ -19,13 +19,13 @@ from statistics import median
 import anyio
 from mcp import Client, StdioServerParameters
 
-from citewiki.wiki.doors import WholeWiki
+from citewiki import Wiki
 
 ROUNDS, WARM_UP = 300, 30
 
 
 def make_vault(folder, data, count):
-    wiki = WholeWiki.init(folder, git=False)
+    wiki = Wiki.init(folder, git=False)
     wiki.ingest(*sorted(path for path in data.iterdir() if path.is_file())[:count], model="builtin")
     return wiki
 

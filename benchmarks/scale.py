@@ -27,7 +27,7 @@ from statistics import median
 import corpus
 import cost
 
-from citewiki.wiki.doors import WholeWiki
+from citewiki import Wiki
 
 BUSIEST = [corpus.name(rank) for rank in range(3)]
 SEARCH, QUESTION = f"{BUSIEST[0]} repaired station", f"What did {BUSIEST[0]} build for {BUSIEST[1]}?"
@@ -103,7 +103,7 @@ def grow(folder, sources, smaller, size):
         if smaller:
             shutil.copytree(folder / f"vault-{smaller}", vault)
         else:
-            WholeWiki.init(vault)
+            Wiki.init(vault)
         seconds, peak = citewiki(vault, "ingest", sources.batch(range(smaller, size)))
         note.write_text(json.dumps({"bulk, each source": seconds / (size - smaller), "bulk, peak MB": peak}))
     return json.loads(note.read_text())
@@ -142,7 +142,7 @@ def one_round(vault, file, is_real):
 
 
 def prompt_tokens(folder, size):
-    note, wiki = folder / f"tokens-{size}.json", WholeWiki(folder / f"vault-{size}")
+    note, wiki = folder / f"tokens-{size}.json", Wiki(folder / f"vault-{size}")
     if not note.exists():
         cost.TERMS[:], figures = BUSIEST, {}
         files = corpus.write(folder / "written", range(2), seed=3, about=BUSIEST)

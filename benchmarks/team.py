@@ -25,7 +25,7 @@ from urllib.parse import quote
 
 import httpx2
 
-from citewiki.wiki.doors import WholeWiki
+from citewiki import Wiki
 
 USERS, WRITERS, SAMPLE = 20, 4, 40
 
@@ -61,7 +61,7 @@ def compare(label, admin, outsider, addresses):
 def measure_filtering(wiki, url):
     admin, outsider = (client(url, wiki.add_user(role, role=role).token) for role in ("admin", "reader"))
     stored = {page.path for page in wiki.pages()}
-    pages = [page for page in WholeWiki(wiki.root, user="reader").pages() if page.path in stored]
+    pages = [page for page in Wiki(wiki.root, user="reader").pages() if page.path in stored]
     warming, *pages = random.Random(1).sample(pages, min(2 * SAMPLE + 1, len(pages)))
     for own in (admin, outsider):
         own.get(f"/{quote(warming.path[:-3])}")
@@ -128,7 +128,7 @@ def main():
     files = random.Random(1).sample(sorted((options.data / "peps" / "docs").iterdir()), options.sources)
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(XDG_CONFIG_HOME=f"{folder}/config", CITEWIKI_LOCAL="off", CITEWIKI_MODEL="builtin")
-        wiki = WholeWiki.init(f"{folder}/vault")
+        wiki = Wiki.init(f"{folder}/vault")
         wiki.ingest(*files[::5], access="hr")
         wiki.ingest(*(file for file in files if file not in files[::5]))
         print(f"{len(files)} sources, {len(files[::5])} of them closed, {len(wiki.pages())} pages")

@@ -17,7 +17,6 @@ from citewiki.interfaces.mcp import read_tools, write_tools
 from citewiki.interfaces.web.app import create_app
 from citewiki.operations.adopt.audit import Audit
 from citewiki.operations.adopt.survey import Survey
-from citewiki.wiki.doors import WholeWiki
 
 _LATE_IMPORTS = {"Audit": Audit, "Survey": Survey}
 """The facade names these types in its annotations, but imports them only when they are used."""
@@ -83,7 +82,10 @@ def methods() -> Iterator[Entry]:
             continue
         name = f"Wiki.{member_name}"
         usage = name if isinstance(member, property) else name + _signature_text(member)
-        yield Entry(name, usage=usage, description=inspect.getdoc(member) or "")
+        description = inspect.getdoc(member) or ""
+        if hasattr(member, "role"):
+            description += f"\n\nA `user` needs the role `{member.role}`."
+        yield Entry(name, usage=usage, description=description)
 
 
 def _signature_text(function: Any) -> str:
@@ -112,7 +114,7 @@ def records() -> Iterator[Entry]:
 def _find_records() -> set[type]:
     """Follow the annotations from the exported names and the public methods to every dataclass."""
     unvisited = [getattr(citewiki, name) for name in citewiki.__all__]
-    for name, method in inspect.getmembers(WholeWiki, callable):
+    for name, method in inspect.getmembers(citewiki.Wiki, callable):
         if not name.startswith("_"):
             unvisited += _type_hints(method).values()
 

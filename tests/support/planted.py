@@ -3,7 +3,7 @@
 import json
 import re
 
-from citewiki.wiki.doors import WholeWiki
+from citewiki import Wiki
 from support import scripted
 from support.harbour import FERRY, FUEL
 
@@ -70,7 +70,7 @@ def reconcile(given):
 
 
 def plant(vault):
-    wiki = WholeWiki(vault.root)
+    wiki = Wiki(vault.root)
 
     def land(*arguments):
         vault(*arguments, "--model", "agent", status=None)

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from citewiki import CitewikiError
-from citewiki.wiki.doors import WholeWiki
+from citewiki import CitewikiError, Wiki
 from support.harbour import FERRY, records
 
 
@@ -88,13 +87,13 @@ def test_every_method_refuses_the_roles_below_its_own(vault, token):
     roles = ["reader", "contributor", "reviewer", "admin"]
     for role in roles:
         token(role, role)
-    methods = [own for own in inspect.getmembers(WholeWiki, inspect.isfunction) if not own[0].startswith("_")]
+    methods = [own for own in inspect.getmembers(Wiki, inspect.isfunction) if not own[0].startswith("_")]
     methods = [own for own in methods if "self" in inspect.signature(own[1]).parameters]
 
     for name, method in methods:
         for role in roles[: roles.index(method.role)]:
             with pytest.raises(CitewikiError, match=f"needs {method.role}"):
-                getattr(WholeWiki(vault.root, user=role), name)()
+                getattr(Wiki(vault.root, user=role), name)()
     assert {method.role for _, method in methods} == set(roles)
 
 

@@ -1,4 +1,4 @@
-"""The places where the layers above attach to the pipeline. `wiki/hooks.py` says what is attached."""
+"""The places where the layers above attach to the pipeline. `team/hooks.py` says what is attached."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -15,6 +15,7 @@ from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.sync.ledgers import LedgerMerge, merge_ledgers
 from citewiki.pipeline.sync.pages import join_clones, retire_orphaned_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
+from citewiki.pipeline.upgrade.stored_credentials import withhold_stored_credentials
 from citewiki.render.layouts.text_file import render_text
 from citewiki.store import ledger
 from citewiki.store.git import pulls
@@ -46,7 +47,7 @@ def rebuild(context: RunContext) -> Changed:
         if obstacles or not pulls.is_half_merged(vault):
             break
     warnings += [f"{path}: {ledger.STRAY_MESSAGE}" for path in ledger.stray_paths(vault)]
-    return Changed(pages, list(dict.fromkeys(warnings)))
+    return Changed(pages, [*dict.fromkeys(warnings), *withhold_stored_credentials(context)])
 
 
 def _render_all(transaction: Transaction) -> PageChanges:

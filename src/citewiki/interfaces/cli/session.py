@@ -11,7 +11,7 @@ from citewiki.interfaces.cli.terminal import print_json
 
 if TYPE_CHECKING:
     from citewiki.interfaces.cli.progress import ProgressDisplay
-    from citewiki.wiki.doors import WholeWiki
+    from citewiki.wiki import Wiki
 
 CommandFunction = Callable[..., int | None]
 """It takes a `Session` and the command's arguments. It returns the exit status, or None for success."""
@@ -31,13 +31,13 @@ class Session:
         self._progress: ProgressDisplay | None = None
 
     @functools.cached_property
-    def wiki(self) -> "WholeWiki":
+    def wiki(self) -> "Wiki":
         """The wiki, which is opened on first use."""
         from citewiki.interfaces.cli.progress import ProgressDisplay
-        from citewiki.wiki.doors import WholeWiki
+        from citewiki.wiki import Wiki
 
         self._progress = ProgressDisplay()
-        return WholeWiki(self.vault, user=self.user, progress=self._progress.show, **self.model_flags)
+        return Wiki(self.vault, user=self.user, progress=self._progress.show, **self.model_flags)
 
     def print_result(self, result: object, lines: Iterable[str] = ()) -> None:
         """Print `result` as one JSON object under `--json`, and otherwise print `lines`."""

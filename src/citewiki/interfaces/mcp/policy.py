@@ -1,26 +1,16 @@
 """What the user allowed when they started the server."""
 
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from citewiki.core.roles import ForbiddenError
 from citewiki.operations.ingest.find.addresses import as_address, listed_addresses
-from citewiki.operations.query.asker import Asker
 from citewiki.store.vault import Vault
-from citewiki.wiki.doors import WholeWiki
+from citewiki.wiki import ServerWiki, Wiki
 
 _NO_FETCHING = "This server fetches no address. The user can allow that by starting it with --allow-fetch."
-
-
-class _AgentsWiki(WholeWiki):
-    """It shows no source that is for local models only."""
-
-    def __init__(self, root: Path, **options: Any) -> None:
-        super().__init__(root, **options)
-        self._vault = replace(self._vault, for_agent=True)
-        self._asker = Asker(self._context(), waits_for_agent=False)
 
 
 @dataclass(frozen=True)
@@ -33,9 +23,10 @@ class Policy:
     choice: dict[str, Any] = field(default_factory=dict)
     """The model's options."""
 
-    def open(self, user: str | None) -> WholeWiki:
-        """Anew for each request, so that changed rights and settings hold at once."""
-        return _AgentsWiki(self.root, user=user, **self.choice)
+    def open(self, user: str | None) -> Wiki:
+        """Open the wiki for one request, so that changed rights and settings apply at once."""
+        session = Wiki(self.root, user=user, **self.choice).session
+        return ServerWiki(session.for_mcp_client())
 
     def check_inboxes(self) -> None:
         """What an ingest with no path reads may be a link too."""

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from citewiki.core.errors import CitewikiError
 from citewiki.interfaces.mcp.policy import Policy
-from citewiki.wiki.doors import WholeWiki
+from citewiki.wiki import Wiki
 
 
 class BadArgumentsError(CitewikiError):
@@ -19,7 +19,7 @@ class BadArgumentsError(CitewikiError):
 
 @dataclass(frozen=True)
 class Call:
-    wiki: WholeWiki
+    wiki: Wiki
     """Opened for the user who calls."""
     policy: Policy
     user: str | None

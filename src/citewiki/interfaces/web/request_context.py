@@ -17,6 +17,7 @@ from citewiki.operations.html.environment import render
 from citewiki.store.proposals import is_in_use
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.wiki import Wiki
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class RequestContext:
         self.user = user_of(request.scope)
 
     def open(self, report: Report = unreported) -> ReaderWiki:
-        return ReaderWiki(self.request.app.state.owner, self.user, report)
+        owner: Wiki = self.request.app.state.owner
+        return ReaderWiki(owner.session.for_web_request(self.user, report))
 
     @cached_property
     def wiki(self) -> ReaderWiki:

@@ -11,7 +11,7 @@ from citewiki.wiki import Wiki
 
 def serve(owner: Wiki, address: auth.Address, ready: Callable[[str], object], *, log_reads: bool) -> None:
     """An index that is out of date is made first, where its progress can be seen."""
-    with owner._reading():
+    with owner.session.reading():
         pass
     app = create_app(owner)
     with suppress(KeyboardInterrupt):

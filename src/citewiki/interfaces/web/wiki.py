@@ -1,18 +1,15 @@
-"""What the reader needs of a wiki beyond the public facade."""
+"""What the web reader needs of a wiki beyond the public facade."""
 
 from contextlib import AbstractContextManager
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.progress import Report
 from citewiki.core.roles import AwaitsApprovalError
 from citewiki.operations.query.answer import Turn
-from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.question import Asking
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.wiki import Wiki
-from citewiki.wiki.base import needs
-from citewiki.wiki.doors import WholeWiki
+from citewiki.team.access.role_check import requires
+from citewiki.wiki import ServerWiki
 
 
 class NoAnswerError(CitewikiError):
@@ -22,35 +19,33 @@ class NoAnswerError(CitewikiError):
         super().__init__("There is no answer, so nothing was saved.")
 
 
-class ReaderWiki(WholeWiki):
-    def __init__(self, owner: Wiki, user: str | None, progress: Report) -> None:
-        super().__init__(owner.root, user=user, progress=progress)
-        self._connection, self._choice = owner._connection, owner._choice
-        self._asker = Asker(self._context(), waits_for_agent=False)
+class ReaderWiki(ServerWiki):
+    """The wiki as the user of one web request sees it."""
 
     @property
     def vault(self) -> Vault:
-        return self._vault
+        return self.session.vault
 
     @property
     def writer(self) -> str:
-        return self._choice.backend_for("write")
+        """The name of the model that writes answers."""
+        return self.session.context.models.backend_for("write")
 
-    @needs("reader")
+    @requires("reader")
     def reading(self) -> AbstractContextManager[View]:
-        return self._reading()
+        return self.session.reading()
 
-    @needs("reader")
+    @requires("reader")
     def ask(self, question: str) -> Turn:
-        """An answer that can still be saved once it has been read."""
-        return self._asker.take_turn(Asking(question))
+        """Return an answer that can still be saved after the user has read it."""
+        return self.session.asker.take_turn(Asking(question))
 
-    @needs("contributor")
+    @requires("contributor")
     def save(self, turn: Turn) -> str:
-        """Returns the path of the answer's page."""
+        """Save an answer from `ask` as a page, and return the page's path."""
         if not turn.answer.statements:
             raise NoAnswerError
-        self._asker.save(turn)
+        self.session.asker.save(turn)
         if turn.answer.proposal:
             raise AwaitsApprovalError(turn.answer.proposal)
         return str(turn.answer.page)

@@ -1,13 +1,15 @@
 """`write`, from a draft to its commit. It may wait for an agent's verdicts or for a reviewer."""
 
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 
 from citewiki.llm.backends import builtin
 from citewiki.operations.refresh import jobs
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
-from citewiki.pipeline.write.authored.files import parse_saved_draft
-from citewiki.pipeline.write.authored.run import Submission
+from citewiki.pipeline.write.authored.files import parse_saved_draft, read_draft_file
+from citewiki.pipeline.write.authored.run import NoJudgeError, Submission
 from citewiki.pipeline.write.authored.shown_pages import checked_group
 from citewiki.store.codec import encode
 from citewiki.text.secrets.redaction import WITHHELD, Redactor
@@ -20,19 +22,22 @@ class Written(Outcome):
 
 
 def write(
-    context: RunContext, markdown: str, *, rules_only: bool, page_type: str, access: str | None
+    context: RunContext, draft: str | PathLike[str], *, judge: str | None, page_type: str, access: str | None
 ) -> Written:
-    given = markdown.encode(errors="replace").decode()
+    """Check and commit a draft, which is Markdown or the path of a file. `judge` is None or "rules"."""
+    if judge not in (None, "rules"):
+        raise NoJudgeError
+    given = _read_draft(draft)
     markdown = Redactor().text(given)
     submission = Submission(
         markdown,
-        rules_only=rules_only or context.models.by_kind.get("check") == builtin.NAME,
+        rules_only=judge == "rules" or context.models.by_kind.get("check") == builtin.NAME,
         page_type=page_type.encode(errors="replace").decode(),
         group=checked_group(context.vault.actor, access),
         for_agent=context.vault.for_agent,
     )
-    draft, _ = parse_saved_draft(markdown)
-    titles = ", ".join(page.title for page in draft.pages)
+    parsed_draft, _ = parse_saved_draft(markdown)
+    titles = ", ".join(page.title for page in parsed_draft.pages)
     runner = context.new_runner()
     outcome = jobs.run(
         context, runner, jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode()))
@@ -42,3 +47,10 @@ def write(
     if markdown != given:
         result.warnings.append(f"The draft holds a credential, which is replaced by “{WITHHELD}”.")
     return result
+
+
+def _read_draft(draft: str | PathLike[str]) -> str:
+    if isinstance(draft, str):
+        return draft.encode(errors="replace").decode()
+    with Path(draft).open("rb") as file:
+        return read_draft_file(file, str(draft))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from citewiki.core.records.sources import Source
-from citewiki.core.roles import check_access_change, may
+from citewiki.core.roles import check_access_change, checked_name, may
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
@@ -38,7 +38,9 @@ def closed_sources(view: View) -> list[SourceAccess]:
     return [_info(source) for source in map(view.find_source, ids) if source]
 
 
-def set_access(context: RunContext, name: str, group: str) -> AccessChanged:
+def set_access(context: RunContext, name: str, group: str | None) -> AccessChanged:
+    """Close a source to all but this group. With None, open it to all users."""
+    group = "" if group is None else checked_name("group", group)
     vault, pages = context.vault, PageChanges()
     with open_transaction(context) as transaction:
         found = find_source(vault, transaction.users_view(), name)

@@ -138,5 +138,9 @@ def list_proposals(vault: Vault, view: View) -> list[ProposalInfo]:
     return [reviewer.info(proposal) for proposal in reviewer.proposals()]
 
 
+def waiting_proposal_ids(vault: Vault, view: View) -> list[str]:
+    return [proposal.id for proposal in list_proposals(vault, view) if proposal.state == "waiting"]
+
+
 def stored_diff(vault: Vault, proposal: Proposal) -> list[PageDiff]:
     return list(load(Diff, proposals.kept(vault, proposal.plan.diff)).pages)

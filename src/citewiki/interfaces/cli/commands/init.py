@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def init(session: Session, folder: str | None, preset: str, git: bool) -> None:
     """Create a vault, or refresh the skills and workflows of an existing one."""
     from citewiki.operations.init import init_vault
-    from citewiki.wiki.hooks import HOOKS
+    from citewiki.team.hooks import HOOKS
 
     result = init_vault(Path(folder or session.vault), preset=preset, use_git=git, hooks=HOOKS)
     summary = {"vault": str(result.vault.root), "created": result.is_new, "warnings": result.warnings}

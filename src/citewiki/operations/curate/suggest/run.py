@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import regex
 
+from citewiki.llm.routing import AGENT
 from citewiki.operations.curate.suggest.reply import SchemaEdit
 from citewiki.operations.curate.suggest.task import suggest_task
 from citewiki.pipeline.context import RunContext
@@ -23,6 +24,9 @@ class Suggestion:
 
 
 def suggest(context: RunContext) -> Suggestion:
+    if AGENT in (context.models.model, *context.models.by_kind.values()):
+        # The command answers at once, and so cannot wait for an agent.
+        context = context.without_models()
     runner = context.new_runner()
     schema = load_schema(context.vault.root)
     file = context.vault.layout.schema

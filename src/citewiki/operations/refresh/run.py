@@ -1,0 +1,25 @@
+"""`refresh`: bring the sources, the pages and the saved answers up to date, in that order."""
+
+from collections.abc import Sequence
+from os import PathLike
+
+from citewiki.core.roles import ForbiddenError
+from citewiki.llm.budget import Budget
+from citewiki.operations.query.asker import Asker
+from citewiki.operations.refresh import jobs
+from citewiki.operations.refresh.origins import allow_origins
+from citewiki.pipeline.context import RunContext
+from citewiki.pipeline.outcome import Outcome
+
+
+def refresh_wiki(
+    context: RunContext, asker: Asker, budget: Budget, *, allow: Sequence[str | PathLike[str]], password: str
+) -> Outcome:
+    """Refresh all that is stale. `allow` names the origins outside the vault that may be read from now on."""
+    if allow:
+        if context.vault.actor:
+            raise ForbiddenError("Only the owner of the vault's folder allows a path or an address.")
+        # A single path must not be taken for a sequence of characters.
+        allow_origins(context.vault, [allow] if isinstance(allow, str | PathLike) else allow)
+    outcome = jobs.run(context, context.new_runner(budget), jobs.Job("refresh"), password=password)
+    return asker.renew(outcome, budget)
