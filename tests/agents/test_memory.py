@@ -76,7 +76,7 @@ def test_a_note_stays_as_closed_as_the_one_it_replaces(vault):
         (["<!-- hidden -->"], "empty"),
         (["word " * 5000], "20,000"),
         ([NEW, "--replaces", "nothing"], "no source"),
-        ([NEW, "--replaces", "ferry.md"], "is no note"),
+        ([NEW, "--replaces", "ferry.md"], "is not a note"),
     ],
 )
 def test_a_bad_note_is_refused_with_its_cause(vault, arguments, cause):

@@ -1,10 +1,12 @@
-"""Telling a wiki's pages from its sources. In doubt a file is no source, since prose is never evidence."""
+"""Tells a wiki's pages from its sources.
+
+In doubt a file is not a source, because the wiki's own prose must never count as evidence.
+"""
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import regex
 
@@ -15,108 +17,192 @@ from citewiki.store.index import fold_path
 from citewiki.store.vault import COPIES
 from citewiki.text.page_kinds import NAVIGATION, known_kind
 
-_RAW = regex.compile(r"(?i)(?:.*[\W_])?(?:raw|originals?|inbox|clippings)(?:[\W_].*)?")
-_READING = regex.compile(r"(?i).*(?:documents|transcripts|pdfs|material|library|input).*")
-_TOOLING = regex.compile(r"(?i)[\W_\d]*(?:templates?|scripts|tools|skills|prompts|outputs?|exports?)")
-_NO_DOCUMENT = regex.compile(r"(?i).*\.(?:json|ya?ml|toml|lock)|(?:licen[sc]e|requirements|llms)\b.*")
-_WOVEN_SHARE = 1 / 3
+_RAW_FOLDER = regex.compile(r"(?i)(?:.*[\W_])?(?:raw|originals?|inbox|clippings)(?:[\W_].*)?")
+_LIBRARY_FOLDER = regex.compile(r"(?i).*(?:documents|transcripts|pdfs|material|library|input).*")
+_TOOLING_FOLDER = regex.compile(r"(?i)[\W_\d]*(?:templates?|scripts|tools|skills|prompts|outputs?|exports?)")
+_PROJECT_FILE = regex.compile(r"(?i).*\.(?:json|ya?ml|toml|lock)|(?:licen[sc]e|requirements|llms)\b.*")
+_MIN_SHARE_WITH_LINKS = 1 / 3
+"""Notes are wiki pages if this share of them link to other notes."""
 
 
 @dataclass
-class Sorted:
+class Classification:
+    """What a wiki's files are. A location is the path of a folder or of a single file."""
+
     pages: list[FreePage] = field(default_factory=list)
-    page_places: list[str] = field(default_factory=list)
-    sources: list[str] = field(default_factory=list)
-    apart: list[str] = field(default_factory=list)
+    page_locations: list[str] = field(default_factory=list)
+    source_locations: list[str] = field(default_factory=list)
+    ignored_locations: list[str] = field(default_factory=list)
+    has_links: bool = False
+    """Whether any page links to another note."""
 
 
-class Sorter:
-    """It judges each folder at the top or in `home`, and each loose file there, as a whole."""
+@dataclass
+class _Group:
+    """Files that are classified together: a folder at the top or in the wiki's home, or one loose file."""
 
-    def __init__(self, root: Path, known: Layout) -> None:
-        self._known = known
-        self._places: dict[str, list[str]] = defaultdict(list)
-        self._notes: dict[str, FreePage] = {}
-        for path in visible_files(root, ""):
-            if self._is_candidate(path) and not (root / path).is_symlink():
-                note = read_free_page(root, path, known) if path.lower().endswith(".md") else None
-                if not (note and note.is_generated):
-                    self._places[self._place(path)].append(path)
-                    self._notes |= {path: note} if note else {}
-        links = FreeLinks(list(self._notes.values()))
-        self.leads_to = {
-            path: {own.path for target in note.links if (own := links.open(target, path))} - {path}
-            for path, note in self._notes.items()
-        }
-        self._linked = set[str]().union(*self.leads_to.values())
-        self._cited = {
-            fold_path(posixpath.basename(file)) for note in self._notes.values() for file in note.files
-        }
-        self._has_raw = any(
-            _RAW.fullmatch(posixpath.basename(own)) for own in self._places if own not in self._notes
-        )
+    location: str
+    paths: list[str] = field(default_factory=list)
+    notes: list[FreePage] = field(default_factory=list)
+    """Its Markdown files."""
 
-    def sort(self) -> Sorted:
-        found = Sorted()
-        for place, paths in sorted(self._places.items()):
-            notes = [self._notes[path] for path in paths if path in self._notes]
-            documents = [path for path in paths if _is_document(path)]
-            name = "" if place in paths else posixpath.basename(place)
-            if _TOOLING.fullmatch(name) and not self._in_home(place, notes):
-                found.apart.append(place)
-            elif _RAW.fullmatch(name) or self._are_sources(place, name, notes, documents):
-                found.sources.append(place)
-            elif notes and self._are_pages(place, name, notes):
-                found.pages += notes
-                found.page_places.append(place)
-                found.sources += documents
-            elif notes or documents:
-                found.apart.append(place)
-        return found
+    @property
+    def is_loose_file(self) -> bool:
+        return self.paths == [self.location]
 
-    def _is_candidate(self, path: str) -> bool:
-        known = self._known
-        is_schema = posixpath.basename(path).casefold() in SCHEMA_NAMES and self._place(path) == path
-        return not (is_schema or lies_in(path, "text", COPIES, known.log, known.subschemas, *known.sources))
+    @property
+    def folder_name(self) -> str:
+        return "" if self.is_loose_file else posixpath.basename(self.location)
 
-    def _place(self, path: str) -> str:
-        return "/".join(path.split("/")[: 2 if self._known.home and lies_in(path, self._known.home) else 1])
+    @property
+    def documents(self) -> list[str]:
+        return [path for path in self.paths if _is_document(path)]
 
-    def _in_home(self, place: str, notes: Sequence[FreePage]) -> bool:
-        """`wiki/tools/` holds pages on tools, if anything links to them."""
-        return lies_in(place, self._known.home) and any(note.path in self._linked for note in notes)
 
-    def _are_sources(self, place: str, name: str, notes: Sequence[FreePage], documents: list[str]) -> bool:
-        if not notes:
-            return bool(documents) and (not name or self._is_reading(name) or self._are_cited(documents))
-        is_summary = any(note.files and not note.files[0].startswith("http") for note in notes)
-        if self._is_woven(notes) or is_summary or any(note.type in NAVIGATION for note in notes if not name):
+def classify_files(root: Path, layout: Layout) -> Classification:
+    """Classify the files under the root. `layout` holds what is known already."""
+    return _Classifier(_group_files(root, layout), layout.home).classify()
+
+
+def _group_files(root: Path, layout: Layout) -> list[_Group]:
+    groups: dict[str, _Group] = {}
+    for path in visible_files(root, ""):
+        if _is_already_known(path, layout) or (root / path).is_symlink():
+            continue
+        note = read_free_page(root, path, layout) if path.lower().endswith(".md") else None
+        if note and note.is_generated:
+            continue
+        location = _group_location(path, layout.home)
+        group = groups.setdefault(location, _Group(location))
+        group.paths.append(path)
+        if note:
+            group.notes.append(note)
+    return list(groups.values())
+
+
+def _is_already_known(path: str, layout: Layout) -> bool:
+    """Return whether the file is a schema, a known source, or one of citewiki's own."""
+    is_loose_file = _group_location(path, layout.home) == path
+    if is_loose_file and posixpath.basename(path).casefold() in SCHEMA_NAMES:
+        return True
+    return lies_in(path, "text", COPIES, layout.log, layout.subschemas, *layout.sources)
+
+
+def _group_location(path: str, home: str) -> str:
+    depth = 2 if home and lies_in(path, home) else 1
+    return "/".join(path.split("/")[:depth])
+
+
+class _Classifier:
+    """Classifies each group by its name, and by how the notes of all groups link to and cite it."""
+
+    def __init__(self, groups: list[_Group], home: str) -> None:
+        self._groups = groups
+        self._home = home
+        notes: list[FreePage] = []
+        for group in groups:
+            notes += group.notes
+        links = FreeLinks(notes)
+        self._targets_by_note: dict[str, set[str]] = defaultdict(set)
+        self._linked_paths: set[str] = set()
+        self._cited_file_names: set[str] = set()
+        for note in notes:
+            for target in note.links:
+                page = links.open(target, note.path)
+                if page and page.path != note.path:
+                    self._targets_by_note[note.path].add(page.path)
+                    self._linked_paths.add(page.path)
+            self._cited_file_names.update(_folded_file_name(file) for file in note.files)
+        self._has_raw_folder = any(_is_named_raw(group) for group in groups)
+
+    def classify(self) -> Classification:
+        result = Classification()
+        for group in sorted(self._groups, key=lambda group: group.location):
+            if self._is_tooling(group):
+                result.ignored_locations.append(group.location)
+            elif self._holds_sources(group):
+                result.source_locations.append(group.location)
+            elif self._holds_pages(group):
+                result.pages += group.notes
+                result.page_locations.append(group.location)
+                result.source_locations += group.documents
+            elif group.notes or group.documents:
+                result.ignored_locations.append(group.location)
+        result.has_links = any(self._targets_by_note[page.path] for page in result.pages)
+        return result
+
+    def _is_tooling(self, group: _Group) -> bool:
+        if not _TOOLING_FOLDER.fullmatch(group.folder_name):
             return False
-        if self._known.home and lies_in(place, self._known.home):
-            return False
-        is_clipping = not name and bool(notes[0].files) and notes[0].type == "page"
-        is_linked = any(note.path in self._linked for note in notes)
-        is_reading = self._is_reading(name) and not (self._has_raw and is_linked)
-        return is_clipping or is_reading or self._are_cited([note.path for note in notes])
+        # `wiki/tools/` holds pages about tools, if anything links to them.
+        return not (lies_in(group.location, self._home) and self._is_linked(group))
 
-    def _are_pages(self, place: str, name: str, notes: Sequence[FreePage]) -> bool:
-        home = self._known.home
-        if not name or (home and lies_in(place, home)) or known_kind(name):
+    def _holds_sources(self, group: _Group) -> bool:
+        if _RAW_FOLDER.fullmatch(group.folder_name):
             return True
-        leads_home = any(lies_in(own, home) for note in notes for own in self.leads_to[note.path])
-        return leads_home or any(note.path in self._linked for note in notes if not home)
+        if not group.notes:
+            documents = group.documents
+            if not documents:
+                return False
+            return group.is_loose_file or _is_library(group) or self._is_any_cited(documents)
+        if self._looks_like_pages(group) or self._is_in_home(group):
+            return False
+        first_note = group.notes[0]
+        is_web_clipping = group.is_loose_file and bool(first_note.files) and first_note.type == "page"
+        if is_web_clipping:
+            return True
+        # Beside a raw folder, a linked folder such as "sources" holds the pages about the sources.
+        if _is_library(group) and not (self._has_raw_folder and self._is_linked(group)):
+            return True
+        return self._is_any_cited([note.path for note in group.notes])
 
-    def _is_woven(self, notes: Sequence[FreePage]) -> bool:
-        return sum(bool(self.leads_to[note.path]) for note in notes) >= _WOVEN_SHARE * len(notes)
+    def _looks_like_pages(self, group: _Group) -> bool:
+        """Return whether the notes link to other notes, summarise a local file, or are an index or a log."""
+        notes_with_links = [note for note in group.notes if self._targets_by_note[note.path]]
+        if len(notes_with_links) >= _MIN_SHARE_WITH_LINKS * len(group.notes):
+            return True
+        if any(note.files and not note.files[0].startswith("http") for note in group.notes):
+            return True
+        return group.is_loose_file and group.notes[0].type in NAVIGATION
 
-    def _is_reading(self, name: str) -> bool:
-        return known_kind(name) == "source" or bool(_READING.fullmatch(name))
+    def _holds_pages(self, group: _Group) -> bool:
+        if not group.notes:
+            return False
+        if group.is_loose_file or self._is_in_home(group) or known_kind(group.folder_name):
+            return True
+        for note in group.notes:
+            if any(lies_in(target, self._home) for target in self._targets_by_note[note.path]):
+                return True
+        return not self._home and self._is_linked(group)
 
-    def _are_cited(self, paths: list[str]) -> bool:
-        return any(fold_path(posixpath.basename(path)) in self._cited for path in paths)
+    def _is_in_home(self, group: _Group) -> bool:
+        return bool(self._home) and lies_in(group.location, self._home)
+
+    def _is_linked(self, group: _Group) -> bool:
+        return any(note.path in self._linked_paths for note in group.notes)
+
+    def _is_any_cited(self, paths: list[str]) -> bool:
+        return any(_folded_file_name(path) in self._cited_file_names for path in paths)
+
+
+def _is_named_raw(group: _Group) -> bool:
+    if group.is_loose_file and group.notes:
+        return False
+    return bool(_RAW_FOLDER.fullmatch(posixpath.basename(group.location)))
+
+
+def _is_library(group: _Group) -> bool:
+    """Return whether the folder's name says that it holds things to read."""
+    return known_kind(group.folder_name) == "source" or bool(_LIBRARY_FOLDER.fullmatch(group.folder_name))
+
+
+def _folded_file_name(path: str) -> str:
+    return fold_path(posixpath.basename(path))
 
 
 def _is_document(path: str) -> bool:
-    name = PurePosixPath(path).name
-    is_other = name.lower().endswith(".md") or convert.is_code(name) or convert.is_picture(name)
-    return convert.is_known(name) and not is_other and not _NO_DOCUMENT.fullmatch(name)
+    """Return whether the file can be ingested, and is not Markdown, code, a picture or a project file."""
+    name = posixpath.basename(path)
+    if name.lower().endswith(".md") or convert.is_code(name) or convert.is_picture(name):
+        return False
+    return convert.is_known(name) and not _PROJECT_FILE.fullmatch(name)

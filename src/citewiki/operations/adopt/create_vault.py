@@ -1,11 +1,11 @@
-"""Making a surveyed wiki a vault. Only new files are written, and no git commit is made."""
+"""Makes a surveyed wiki a vault. Only new files are written, and no git commit is made."""
 
 import json
 from pathlib import Path
 
 from citewiki.core.records.layout import LAYOUT_FILE, Layout
 from citewiki.core.records.pages import COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME
-from citewiki.operations.adopt.conventions import conventions
+from citewiki.operations.adopt.conventions import read_conventions
 from citewiki.operations.adopt.survey import Survey
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
@@ -22,41 +22,53 @@ _SETTINGS = """\
 # This wiki's git history is its owner's. With true, each operation commits the files that citewiki wrote.
 git = false
 """
-_SAME_BYTES = "# Hashes need the same bytes on every system.\n* -text\n"
-_GIVEN_TYPES = {"concept", "entity", COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME}
+_GIT_ATTRIBUTES = "# Hashes need the same bytes on every system.\n* -text\n"
+_BUILT_IN_TYPES = {"concept", "entity", COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME}
 
 
 def settle_in(survey: Survey, hooks: Hooks) -> None:
-    """The format file comes last, since it makes the folder a vault."""
-    vault, layout = Vault(Path(survey.vault)), survey.layout
-    data = encode_file(layout)
-    if is_laid_out_anew := vault.read(LAYOUT_FILE) != data:
-        write_atomically(vault.file(LAYOUT_FILE), data)
-    files = {
-        layout.schema: _schema(layout) + _owners_words(survey),
-        layout.log: log.HEADING,
-        SETTINGS_FILE: _SETTINGS,
-        "ledger/.gitattributes": _SAME_BYTES,
-        "text/.gitattributes": _SAME_BYTES,
-        "raw/_versions/.gitattributes": _SAME_BYTES,
-        FORMAT_FILE: json.dumps({"format": FORMAT}) + "\n",
-    }
-    for path, text in files.items():
-        if survey.is_new and not vault.file(path).exists():
-            write_atomically(vault.file(path), text.encode())
+    """Write the layout, and on a first adoption the vault's other files."""
+    vault = Vault(Path(survey.vault))
+    layout_data = encode_file(survey.layout)
+    has_new_layout = vault.read(LAYOUT_FILE) != layout_data
+    if has_new_layout:
+        write_atomically(vault.file(LAYOUT_FILE), layout_data)
+    if survey.is_new:
+        for path, text in _initial_files(survey).items():
+            if not vault.file(path).exists():
+                write_atomically(vault.file(path), text.encode())
     with open_transaction(RunContext(vault, hooks)) as transaction:
-        if is_laid_out_anew or survey.is_new:
-            transaction.journal.write(LAYOUT_FILE, data)  # So that the audit chain holds its hash.
+        if has_new_layout or survey.is_new:
+            # It goes through the journal too, so that the audit chain holds its hash.
+            transaction.journal.write(LAYOUT_FILE, layout_data)
         render_and_commit(transaction, "adopt" if audit.heads(vault) else "init", "an adopted wiki")
 
 
-def _owners_words(survey: Survey) -> str:
-    lines, _ = conventions(Path(survey.vault, own) for own in survey.schemas)
-    return "\n## From your schema\n\n" + "".join(f"- {line}\n" for line in lines) if lines else ""
+def _initial_files(survey: Survey) -> dict[str, str]:
+    """Return each file's text by path. The format file comes last, since it makes the folder a vault."""
+    layout = survey.layout
+    return {
+        layout.schema: _schema_text(layout) + _conventions_section(survey),
+        layout.log: log.HEADING,
+        SETTINGS_FILE: _SETTINGS,
+        "ledger/.gitattributes": _GIT_ATTRIBUTES,
+        "text/.gitattributes": _GIT_ATTRIBUTES,
+        "raw/_versions/.gitattributes": _GIT_ATTRIBUTES,
+        FORMAT_FILE: json.dumps({"format": FORMAT}) + "\n",
+    }
 
 
-def _schema(layout: Layout) -> str:
-    """The general one, with a type for each further kind of page that the wiki has."""
-    kinds = [kind for kind in layout.folders if kind not in _GIVEN_TYPES and kind.isalpha()]
-    types = "".join(f"### {kind}\n\nAs the pages in {escape(layout.folders[kind])}/.\n\n" for kind in kinds)
-    return preset_text("general").replace("### entity\n", f"{types}### entity\n", 1)
+def _schema_text(layout: Layout) -> str:
+    """Return the general schema, with a type for each further kind of page that the wiki has."""
+    extra_types = ""
+    for page_type, folder in layout.folders.items():
+        if page_type not in _BUILT_IN_TYPES and page_type.isalpha():
+            extra_types += f"### {page_type}\n\nAs the pages in {escape(folder)}/.\n\n"
+    return preset_text("general").replace("### entity\n", f"{extra_types}### entity\n", 1)
+
+
+def _conventions_section(survey: Survey) -> str:
+    conventions = read_conventions(Path(survey.vault, path) for path in survey.schemas)
+    if not conventions.lines:
+        return ""
+    return "\n## From your schema\n\n" + "".join(f"- {line}\n" for line in conventions.lines)

@@ -1,4 +1,7 @@
-"""Whom an English sentence credits with a thing. Many may visit a bridge, so only some deeds count."""
+"""Reads whom an English sentence credits with a thing, as in "Ada Brandt designed the Karsk Bridge".
+
+Only verbs and roles that usually have one holder count. Many people may visit a bridge, but one designed it.
+"""
 
 from dataclasses import dataclass
 
@@ -6,41 +9,51 @@ import regex
 
 from citewiki.text.names import name_key
 
-_GAP = r"(?:(?<=\b\p{Lu}|\bDr)\.)? (?:(?:of|de|van|von|&) )?"
-_NAME = rf"(?:[Tt]he )?\p{{Lu}}[\w'’+#-]*+(?:{_GAP}[\p{{Lu}}\d][\w'’+#-]*+)*+"
-_WHO, _WHAT = f"(?P<who>{_NAME})", f"(?P<what>{_NAME})"
-_DEEDS = (
-    "built composed created designed developed directed discovered established founded invented owns painted"
+_BETWEEN_NAME_WORDS = r"(?:(?<=\b\p{Lu}|\bDr)\.)? (?:(?:of|de|van|von|&) )?"
+_NAME = rf"(?:[Tt]he )?\p{{Lu}}[\w'’+#-]*+(?:{_BETWEEN_NAME_WORDS}[\p{{Lu}}\d][\w'’+#-]*+)*+"
+_PERSON = f"(?P<person>{_NAME})"
+_THING = f"(?P<thing>{_NAME})"
+_VERB = (
+    "(?P<action>built|composed|created|designed|developed|directed|discovered|established|founded|invented"
+    "|owns|painted|owned|wrote|written)"
 )
-_DEED = rf"(?P<how>{'|'.join(_DEEDS.split())}|owned|wrote|written)"
-_OFFICE = (
-    r"(?:(?:is|was) the (?P<how>architect|author|composer|creator|designer|founder|inventor)"
-    r"|is the (?P<how>CEO|chair|chief executive|director|head|mayor|owner|president))"
+_ROLE = (
+    r"(?:(?:is|was) the (?P<action>architect|author|composer|creator|designer|founder|inventor)"
+    r"|is the (?P<action>CEO|chair|chief executive|director|head|mayor|owner|president))"
 )
+_ACTIVE = f"{_PERSON} {_VERB} {_THING}"
+_PASSIVE = rf"{_THING} (?:is|was|were) (?:an? [\p{{Ll}} -]+ )?{_VERB} (?:in (?P<year>\d+) )?by {_PERSON}"
+_HOLDS_ROLE = f"{_PERSON} {_ROLE} of {_THING}"
 _END = r"(?=[.,;]|$| (?:in|on|at|for|from|during) )"
-_FORMS = [
-    regex.compile(rf"(?:In (?P<when>\d+), )?{form}{_END}")
-    for form in (
-        f"{_WHO} {_DEED} {_WHAT}",
-        rf"{_WHAT} (?:is|was|were) (?:an? [\p{{Ll}} -]+ )?{_DEED} (?:in (?P<when>\d+) )?by {_WHO}",
-        f"{_WHO} {_OFFICE} of {_WHAT}",
-    )
+_PATTERNS = [
+    regex.compile(rf"(?:In (?P<year>\d+), )?{form}{_END}") for form in (_ACTIVE, _PASSIVE, _HOLDS_ROLE)
 ]
-_SAME_DEED = {"wrote": "written", "owns": "owned"}
+_PARTICIPLES = {"wrote": "written", "owns": "owned"}
+_PRONOUNS = ("I", "We", "It", "He", "She", "They")
 
 
 @dataclass(frozen=True)
 class Credit:
-    who: str
-    deed: tuple[str, str]
-    """What was done, and the key of the thing."""
-    rest: str
-    """Its other words, such as a time or a place."""
+    """Who did what to which thing. The person and the thing are name keys."""
+
+    person: str
+    action: str
+    thing: str
+    circumstances: str
+    """The sentence's other words, such as a time or a place."""
 
 
-def credit_in(text: str) -> Credit | None:
-    found = next(filter(None, (form.match(text) for form in _FORMS)), None)
-    if found is None or found["who"] in ("I", "We", "It", "He", "She", "They"):
-        return None
-    deed = _SAME_DEED.get(found["how"], found["how"]), name_key(found["what"])
-    return Credit(name_key(found["who"]), deed, f"{found['when'] or ''} {text[found.end() :]}")
+def find_credit(sentence: str) -> Credit | None:
+    for pattern in _PATTERNS:
+        match = pattern.match(sentence)
+        if match is None:
+            continue
+        if match["person"] in _PRONOUNS:
+            return None
+        return Credit(
+            person=name_key(match["person"]),
+            action=_PARTICIPLES.get(match["action"], match["action"]),
+            thing=name_key(match["thing"]),
+            circumstances=f"{match['year'] or ''} {sentence[match.end() :]}",
+        )
+    return None

@@ -1,1 +1,1 @@
-"""The wiki as an agent's memory: notes go in, and briefings come out."""
+"""The wiki as an agent's memory: `remember` files a note, and `brief` recalls what is known of a topic."""

@@ -1,4 +1,4 @@
-"""`brief`: what an agent should know about a topic before it starts. It is short, and calls no model."""
+"""`brief` tells an agent what to know about a topic before it starts. It is short, and calls no model."""
 
 from dataclasses import dataclass
 
@@ -12,12 +12,16 @@ from citewiki.store.queries import conflicts
 from citewiki.store.view import View
 from citewiki.text.sentences import join_sentences, shorten
 
-_NOTES, _QUOTES, _DISPUTES = 5, 6, 5
-_LONGEST_NOTE = 700
+_MAX_NOTES = 5
+_MAX_QUOTES = 6
+_MAX_CONFLICTS = 5
+_MAX_NOTE_LENGTH = 700
 
 
 @dataclass(frozen=True)
 class NoteInfo:
+    """An agent's note, shortened for a briefing."""
+
     id: str
     title: str
     author: str
@@ -28,44 +32,54 @@ class NoteInfo:
 
 @dataclass(frozen=True)
 class Briefing:
+    """The result of `brief`."""
+
     topic: str
     notes: list[NoteInfo]
     """Agents' notes that no later one has replaced, the best match first."""
     quotes: list[Citation]
-    """From other sources."""
+    """The best quotes from sources that are not notes."""
     disputed: list[str]
     """Questions that these sources answer differently."""
     pages: list[str]
     """Paths of the pages on the subjects that the topic names."""
     left_out: int
-    """Further notes and quotes that match."""
+    """How many further notes and quotes match."""
 
 
 def brief(view: View, topic: str, meaning: Meaning) -> Briefing:
     gathered = gather(view, topic, EVERYTHING, meaning)
-    offered = gathered.quotes
-    sources = {quote.source: view.source(quote.source) for quote in offered}
-    notes = [own for own in sources.values() if is_note(own) and not view.successors(own.id)]
-    quotes = [quote for quote in offered if not is_note(sources[quote.source])]
-    shown = [*quotes[:_QUOTES], *(quote for own in notes[:_NOTES] for quote in view.sentences(own.id))]
-    disputes = [own.question for own in conflicts.touching(view, shown) if own.state in ("open", "possible")]
+    matches = gathered.quotes
+    sources = {quote.source: view.source(quote.source) for quote in matches}
+    all_notes = [source for source in sources.values() if is_note(source) and not view.successors(source.id)]
+    all_quotes = [quote for quote in matches if not is_note(sources[quote.source])]
+    notes = all_notes[:_MAX_NOTES]
+    quotes = all_quotes[:_MAX_QUOTES]
+
+    shown_sentences = list(quotes)
+    for note in notes:
+        shown_sentences += view.sentences(note.id)
+    disputed = []
+    for conflict in conflicts.touching(view, shown_sentences):
+        if conflict.state in ("open", "possible"):
+            disputed.append(conflict.question)
     return Briefing(
-        topic,
-        [_info(view, note) for note in notes[:_NOTES]],
-        [cite(view, quote) for quote in quotes[:_QUOTES]],
-        disputes[:_DISPUTES],
-        list(dict.fromkeys(card.path for card in gathered.subjects.values())),
-        len(notes[_NOTES:]) + len(quotes[_QUOTES:]),
+        topic=topic,
+        notes=[_note_info(view, note) for note in notes],
+        quotes=[cite(view, quote) for quote in quotes],
+        disputed=disputed[:_MAX_CONFLICTS],
+        pages=list(dict.fromkeys(page.path for page in gathered.subjects.values())),
+        left_out=len(all_notes) - len(notes) + len(all_quotes) - len(quotes),
     )
 
 
-def _info(view: View, note: Source) -> NoteInfo:
-    about, text = note.metadata, join_sentences([quote.text for quote in view.sentences(note.id)])
+def _note_info(view: View, note: Source) -> NoteInfo:
+    text = join_sentences([quote.text for quote in view.sentences(note.id)])
     return NoteInfo(
-        note.id,
-        about.title,
-        ", ".join(about.authors),
-        about.date,
-        shorten(text, _LONGEST_NOTE),
-        note.page_path,
+        id=note.id,
+        title=note.metadata.title,
+        author=", ".join(note.metadata.authors),
+        date=note.metadata.date,
+        text=shorten(text, _MAX_NOTE_LENGTH),
+        page=note.page_path,
     )

@@ -1,4 +1,7 @@
-"""`remember`: a note becomes a source in a model's voice. It has no file but its copy among the originals."""
+"""`remember` files a note as a source that is marked as a model's words.
+
+A note has no file in raw/, apart from its copy among the stored originals.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -22,21 +25,22 @@ from citewiki.store.vault import Vault
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line, shorten, visible
 
-_LONGEST_NOTE, _LONGEST_TITLE, _LONGEST_NAME = 20_000, 80, 64
-_KIND, _STANDING, _FILE = "note", "Agent's note", "note.md"
-_LITERAL = regex.compile(
+_MAX_NOTE_LENGTH = 20_000
+_MAX_TITLE_LENGTH = 80
+_MAX_AUTHOR_LENGTH = 64
+_FILE_NAME = "note.md"
+_MARKUP_OR_SPECIAL_CHARACTER = regex.compile(
     r"""(?P<markup>
-          ^[ ]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ ]*(?P=fence)|\Z)
-        | (?P<ticks>`++)[^\n]*?[^`](?P=ticks)(?!`)
+          ^[ ]*(?P<fence>```+|~~~+)[^`\n]*\n.*?(?:^[ ]*(?P=fence)|\Z)      # fenced code
+        | (?P<ticks>`++)[^\n]*?[^`](?P=ticks)(?!`)                         # inline code
         | (?<=\n\n)(?:(?:[ ]{4}|\t)(?!\s*(?:[-*+]|\d+[.)])\s)[^\n]*\n?)+   # indented code
-        | ^[ \t]*\*[ ]                                                   # a bullet
-        | (?<!\S)\*\*\w[^*\\\n]*(?<=\S)\*\*(?![\w/])                     # bold
+        | ^[ \t]*\*[ ]                                                     # a bullet
+        | (?<!\S)\*\*\w[^*\\\n]*(?<=\S)\*\*(?![\w/])                       # bold
       )
       | [\\*$] | (?<![^\W_])_ | _(?![^\W_])
     """,
     regex.VERBOSE | regex.MULTILINE | regex.DOTALL,
 )
-"""Agents write paths, globs and patterns bare, and Markdown would drop their marks."""
 
 
 class BadNoteError(CitewikiError):
@@ -45,8 +49,10 @@ class BadNoteError(CitewikiError):
 
 @dataclass(frozen=True)
 class Remembered:
+    """A note that was filed."""
+
     id: str
-    """By which a later note replaces it."""
+    """A later note gives this id to replace it."""
     origin: str
     title: str
     author: str
@@ -57,79 +63,110 @@ class Remembered:
 
 
 def remember(context: RunContext, text: str, *, title: str, author: str, replaces: str | None) -> Remembered:
-    """The same note, given twice on one day, is filed once, unless it was replaced in between."""
-    vault, date = context.vault, log.today()
-    text, author = _checked(text), _author(vault, author)
-    old = _older_note(vault, replaces) if replaces else None
-    # The bare first sentence would be taken for the name of a subject.
-    suggested = f"Note: {_opening(text)}"
-    title = shorten(one_line(title) or suggested, _LONGEST_TITLE)
-    about = Metadata(title, (author,), date, _STANDING, kind=_KIND, replaces=(old.origin,) if old else ())
-    origin = _origin(vault, date, derive_id(author, title, text, *about.replaces))
-    data = f"# {escape(title)}\n\n{text}\n".encode()
-    access = old.access if old and old.access else None
-    arrival = IncomingDocument(
-        origin, _FILE, data, sha256(data), _document(data, about), access=access, actor=vault.actor
+    """File a note. Given twice on one day, it is filed once, unless it was replaced in between."""
+    vault = context.vault
+    _check_length(text)
+    markdown = _escape_special_characters(visible(text).strip())
+    replaced_note = _find_note(vault, replaces) if replaces else None
+    # Without the prefix, the first sentence would be taken for the name of a subject.
+    default_title = f"Note: {_first_sentence(markdown)}"
+    author = _author_name(vault, author)
+    metadata = Metadata(
+        title=shorten(one_line(title) or default_title, _MAX_TITLE_LENGTH),
+        authors=(author,),
+        date=log.today(),
+        standing="Agent's note",
+        kind="note",
+        replaces=(replaced_note.origin,) if replaced_note else (),
     )
-    result = Ingested()
-    commit_batch(context, context.without_models().new_runner(), [arrival], result)
-    if result.proposals:
-        raise AwaitsApprovalError(result.proposals[0])
+    origin = _new_origin(
+        vault, metadata.date, derive_id(author, metadata.title, markdown, *metadata.replaces)
+    )
+    data = f"# {escape(metadata.title)}\n\n{markdown}\n".encode()
+    incoming = IncomingDocument(
+        origin=origin,
+        name=_FILE_NAME,
+        data=data,
+        sha256=sha256(data),
+        document=_convert_note(data, metadata),
+        access=replaced_note.access if replaced_note and replaced_note.access else None,
+        actor=vault.actor,
+    )
+    warnings = _commit(context, incoming)
     with reading(vault) as view:
         source = find_source(vault, view, origin)
-    warnings = [warning for outcome in result.sources for warning in outcome.warnings] + result.warnings
     return Remembered(
-        source.id,
-        origin,
-        source.metadata.title,
-        author,
-        date,
-        source.page_path,
-        old.id if old else None,
-        warnings,
+        id=source.id,
+        origin=origin,
+        title=source.metadata.title,
+        author=author,
+        date=metadata.date,
+        page=source.page_path,
+        replaces=replaced_note.id if replaced_note else None,
+        warnings=warnings,
     )
 
 
-def _checked(text: str) -> str:
-    if len(text) > _LONGEST_NOTE:
+def _commit(context: RunContext, incoming: IncomingDocument) -> list[str]:
+    """Ingest the note with no model, and return the warnings."""
+    result = Ingested()
+    commit_batch(context, context.without_models().new_runner(), [incoming], result)
+    if result.proposals:
+        raise AwaitsApprovalError(result.proposals[0])
+    warnings: list[str] = []
+    for outcome in result.sources:
+        warnings += outcome.warnings
+    return warnings + result.warnings
+
+
+def _check_length(text: str) -> None:
+    if len(text) > _MAX_NOTE_LENGTH:
         raise BadNoteError(
-            f"A note has up to {_LONGEST_NOTE:,} characters, and this has {len(text):,}. "
+            f"A note has up to {_MAX_NOTE_LENGTH:,} characters, and this has {len(text):,}. "
             "Make several notes of it, or ingest it as a file."
         )
-    return _LITERAL.sub(lambda found: found["markup"] or f"\\{found[0]}", visible(text).strip())
 
 
-def _origin(vault: Vault, date: str, name: str) -> str:
+def _escape_special_characters(text: str) -> str:
+    """Escape what Markdown would drop from the paths, globs and patterns that agents write outside code."""
+    return _MARKUP_OR_SPECIAL_CHARACTER.sub(lambda match: match["markup"] or f"\\{match[0]}", text)
+
+
+def _new_origin(vault: Vault, date: str, note_id: str) -> str:
+    """Return the note's origin. It skips that of an identical note which has since been replaced."""
     with reading(vault) as view:
-        while (same := view.source_at(f"{NOTE_SCHEME}{date}/{name}")) and view.successors(same.id):
-            name = derive_id(name)
-    return f"{NOTE_SCHEME}{date}/{name}"
+        while True:
+            origin = f"{NOTE_SCHEME}{date}/{note_id}"
+            identical_note = view.source_at(origin)
+            if identical_note is None or not view.successors(identical_note.id):
+                return origin
+            note_id = derive_id(note_id)
 
 
-def _author(vault: Vault, given: str) -> str:
-    """A user cannot write under another's name."""
-    name = shorten(one_line(given), _LONGEST_NAME) or "agent"
+def _author_name(vault: Vault, given_name: str) -> str:
+    """Add the user's name to the given one, so that nobody can write under another's name."""
+    name = shorten(one_line(given_name), _MAX_AUTHOR_LENGTH) or "agent"
     return f"{name} for {vault.actor.name}" if vault.actor else name
 
 
-def _older_note(vault: Vault, name: str) -> Source:
+def _find_note(vault: Vault, name: str) -> Source:
     with reading(vault) as view:
-        old = find_source(vault, view, name)
-    if not is_note(old):
-        raise BadNoteError(f"{old.origin} is no note, and a note replaces only another note.")
-    return old
+        source = find_source(vault, view, name)
+    if not is_note(source):
+        raise BadNoteError(f"{source.origin} is not a note, and a note replaces only another note.")
+    return source
 
 
-def _opening(text: str) -> str:
-    (document,) = convert.convert(_FILE, f"# Note\n\n{text}\n".encode())
-    body = [block for block in document.blocks if block.kind != "heading"]
-    if not body:
-        raise BadNoteError("The note is empty. Say in sentences what was learned, tried or decided.")
-    return one_line(body[0].sentences[0]).rstrip(".")
+def _first_sentence(markdown: str) -> str:
+    (document,) = convert.convert(_FILE_NAME, f"# Note\n\n{markdown}\n".encode())
+    for block in document.blocks:
+        if block.kind != "heading":
+            return one_line(block.sentences[0]).rstrip(".")
+    raise BadNoteError("The note is empty. Say in sentences what was learned, tried or decided.")
 
 
-def _document(data: bytes, about: Metadata) -> Document:
-    """Whatever the text says of its own author, date or standing is only text."""
-    (document,) = convert.convert(_FILE, data)
+def _convert_note(data: bytes, metadata: Metadata) -> Document:
+    """Use the given metadata, whatever the text says about its own author, date or standing."""
+    (document,) = convert.convert(_FILE_NAME, data)
     blocks = tuple(replace(block, voice="model") for block in document.blocks)
-    return replace(document, blocks=blocks, metadata=replace(about, language=document.metadata.language))
+    return replace(document, blocks=blocks, metadata=replace(metadata, language=document.metadata.language))
