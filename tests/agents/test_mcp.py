@@ -37,7 +37,7 @@ BAD_ARGUMENTS = [
     ("remember", {"text": " "}, "empty"),
     ("ingest", {"text": "Words."}, "both or neither"),
     ("ingest", {"paths": ["absent.md"]}, "no such file"),
-    ("answer_tasks", {"replies": "[]"}, "no JSON object"),
+    ("answer_tasks", {"replies": "[]"}, "not a JSON object"),
     ("erase", {}, "no tool 'erase'"),
 ]
 

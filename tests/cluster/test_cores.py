@@ -24,7 +24,7 @@ def started(monkeypatch):
 def test_cores_give_the_same_wiki_across_batches_and_start_only_for_much_work(
     new_vault, started, monkeypatch
 ):
-    monkeypatch.setattr("citewiki.operations.ingest.run._SMALLEST_BATCH", 5)
+    monkeypatch.setattr("citewiki.operations.ingest.convert.run._SMALLEST_BATCH", 5)
     vaults = new_vault(), new_vault()
     for vault in vaults:
         for number in range(12):

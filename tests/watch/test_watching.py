@@ -170,7 +170,7 @@ def test_a_file_lands_though_its_event_was_lost_and_another_vanished(vault, monk
     monkeypatch.setattr(
         "citewiki.operations.watch.run.time", SimpleNamespace(monotonic=count(0, 10_000).__next__)
     )
-    monkeypatch.setattr("citewiki.operations.watch.run._QUIET_SHARE", 0)
+    monkeypatch.setattr("citewiki.operations.watch.run._RESCAN_FACTOR", 0)
     (batch,) = Wiki(vault.root).watch()
     assert [(own.origin, own.state) for own in batch.sources] == [("raw/Larch.md", "added")]
 

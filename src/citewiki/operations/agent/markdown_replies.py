@@ -9,17 +9,20 @@ from citewiki.llm.response_schema import MalformedReplyError
 from citewiki.text.frontmatter import find_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
 
-_TITLE = regex.compile(r"^#{1,6} ", regex.MULTILINE)
+_HEADING = regex.compile(r"^#{1,6} ", regex.MULTILINE)
 _HINT = "write it as YAML keys such as `conflicts`, `tags` and `more`, between two lines of ---"
 
 
 def is_markdown(text: str) -> bool:
-    """No line of JSON starts with a heading's mark."""
+    """Tell Markdown from JSON, in which no line starts with a heading's mark."""
     start = text.lstrip()
-    return start.startswith("---") or (not start.startswith(("{", "```")) and bool(_TITLE.search(start)))
+    if start.startswith("---"):
+        return True
+    return not start.startswith(("{", "```")) and bool(_HEADING.search(start))
 
 
 def as_json(text: str) -> str:
+    """Return the JSON reply that the Markdown stands for."""
     text = text.replace("\r\n", "\n")
     front_matter = find_frontmatter(text)
     if front_matter is None:

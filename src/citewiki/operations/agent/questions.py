@@ -1,11 +1,11 @@
-"""Moving a user's waiting questions on, as far as the agent's replies reach."""
+"""Running a user's pending questions as far as the agent's replies reach."""
 
 from dataclasses import dataclass, field
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.tasks import ResponseSchema, Task
 from citewiki.llm.errors import PausedError
-from citewiki.operations.agent.work import agents_choice
+from citewiki.operations.agent.work import models_for_pending_work
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.check import Verdict
@@ -16,6 +16,8 @@ from citewiki.pipeline.context import RunContext
 
 @dataclass
 class Delivered:
+    """The results of the questions that have all their replies."""
+
     answers: list[Answer] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
 
@@ -27,10 +29,11 @@ def advance_questions(
 
     Without `delivered`, nobody would be told an answer. A question that has all its replies then stays.
     """
-    tray = waiting_questions(context.vault)
+    queue = waiting_questions(context.vault)
     tasks: dict[str, Task[ResponseSchema]] = {}
-    for question in tray.all():
-        asker = Asker(context.with_models(agents_choice(context.models, is_named=question.is_agents)))
+    for question in queue.all():
+        models = models_for_pending_work(context.models, names_agent=question.is_agents)
+        asker = Asker(context.with_models(models))
         try:
             if delivered is None:
                 asker.rehearse(question)
@@ -43,7 +46,7 @@ def advance_questions(
             if delivered is None:
                 continue
             outcome.warnings.append(f"“{question}” was dropped. {error}")
-        tray.remove(question.name)
+        queue.remove(question.name)
     return list(tasks.values())
 
 

@@ -9,24 +9,26 @@ from dataclasses import replace
 from citewiki.core.records.tasks import ResponseSchema, Task
 from citewiki.pipeline.read.reply import ReadReply
 
-SUFFIX = "-s"
+RENUMBERED_SUFFIX = "-s"
+"""It ends the id of a task that has its source's numbers."""
 
 
 def stored_id(task_id: str) -> str:
-    return task_id.removesuffix(SUFFIX)
+    """Return the id under which a task is stored, whichever numbers it was shown with."""
+    return task_id.removesuffix(RENUMBERED_SUFFIX)
 
 
 def renumbered(task: Task[ResponseSchema]) -> Task[ResponseSchema]:
-    """Return the task itself if it has the source's numbers already."""
+    """Return the task with its source's numbers, or the task itself if it has those already."""
     if task.source_numbers == tuple(range(1, len(task.source_numbers) + 1)):
         return task
     sentences = []
     for sentence, number in zip(task.input["sentences"], task.source_numbers, strict=True):
         sentences.append(sentence | {"n": number})
-    return replace(task, input=task.input | {"sentences": sentences}, original=task.id + SUFFIX)
+    return replace(task, input=task.input | {"sentences": sentences}, original=task.id + RENUMBERED_SUFFIX)
 
 
-def marked(task: Task[ResponseSchema]) -> Task[ResponseSchema]:
+def with_inline_code(task: Task[ResponseSchema]) -> Task[ResponseSchema]:
     """Give inline code its marks, as a writer sees it."""
     if not task.marked_sentences:
         return task
@@ -37,6 +39,7 @@ def marked(task: Task[ResponseSchema]) -> Task[ResponseSchema]:
 
 
 def with_stored_numbers(task: Task[ResponseSchema], reply: ReadReply) -> ReadReply:
+    """Translate a reply to the renumbered task into one to the stored task."""
     stored_numbers = {number: index for index, number in enumerate(task.source_numbers, 1)}
     claims = []
     for claim in reply.claims:

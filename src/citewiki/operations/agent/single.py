@@ -1,13 +1,13 @@
-"""One task at a time."""
+"""Handing out tasks and accepting replies one at a time."""
 
 from dataclasses import dataclass, field
 
 from citewiki.core.errors import CitewikiError
 from citewiki.operations.agent.leases import UNNAMED
+from citewiki.operations.agent.replies import Receipt, accept_reply
 from citewiki.operations.agent.sentence_numbers import stored_id
-from citewiki.operations.agent.submit import Receipt, reply_to
 from citewiki.operations.agent.task_queue import OpenTask, TaskQueue
-from citewiki.operations.agent.unread import UnreadChecks
+from citewiki.operations.agent.unread_checks import UnreadChecks
 from citewiki.operations.agent.work import pending_work
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.check import Verdict
@@ -31,64 +31,74 @@ class TasksTakenError(CitewikiError):
 
 @dataclass(frozen=True)
 class NextTask:
+    """An agent's next task, and the results of the work that was finished meanwhile."""
+
     task: OpenTask | None
     open: int = 0
     """How many tasks are ready, this one included. Their replies may lead to more."""
     landed: Ingested | None = None
     answers: list[Answer] = field(default_factory=list)
-    """To the questions whose last task was answered."""
+    """The answers to the questions whose last task was answered."""
     verdicts: list[Verdict] = field(default_factory=list)
-    """On the statements whose `check` was answered."""
+    """The verdicts on the statements whose `check` was answered."""
 
 
-def next_task(board: TaskQueue, agent: str | None) -> NextTask:
-    """Callers with no name cannot be told apart, so they share a task only when no other is free."""
-    landed, leases = board.update(delivers=True), board.leases
-    answers, verdicts = board.delivered.answers, board.delivered.verdicts
-    ids = board.ids()
-    held, free = leases.held_by(agent or UNNAMED, ids), leases.free(ids)
-    if offered := ([*held, *free] if agent else [*free, *held])[:1]:
-        leases.grant(agent or UNNAMED, offered)
-        UnreadChecks(board.vault).note_whole(offered[0])
-        return NextTask(board.described(offered[0]), len(ids), landed, answers, verdicts)
-    if not (board.is_empty or answers or verdicts) and pending_work(board.vault):
-        raise TasksTakenError(leases.why_none_is_free(ids))
-    return NextTask(None, 0, landed, answers, verdicts)
+def next_task(queue: TaskQueue, agent: str | None) -> NextTask:
+    """Run the pending work, and lease one task to the agent."""
+    landed = queue.update(delivers=True)
+    answers = queue.delivered.answers
+    verdicts = queue.delivered.verdicts
+    open_ids = queue.ids()
+    held = queue.leases.held_by(agent or UNNAMED, open_ids)
+    free = queue.leases.free(open_ids)
+    # Callers with no name cannot be told apart, so they share a task only when no other is free.
+    available = held + free if agent else free + held
+    if available:
+        task_id = available[0]
+        queue.leases.grant(agent or UNNAMED, [task_id])
+        UnreadChecks(queue.vault).record_all_sent(task_id)
+        task = queue.describe(task_id)
+        return NextTask(task, open=len(open_ids), landed=landed, answers=answers, verdicts=verdicts)
+    if not (queue.is_empty or answers or verdicts) and pending_work(queue.vault):
+        raise TasksTakenError(queue.leases.why_none_is_free(open_ids))
+    return NextTask(None, landed=landed, answers=answers, verdicts=verdicts)
 
 
-def open_tasks(board: TaskQueue) -> list[OpenTask]:
-    """Work whose tasks have all been answered is left for `next_task`, which tells what lands."""
-    if not board.is_planned:
-        board.update()
-    ids = board.ids()
+def open_tasks(queue: TaskQueue) -> list[OpenTask]:
+    """List the open tasks. Work that has all its replies is left for `next_task`, which reports it."""
+    if not queue.is_planned:
+        queue.update()
+    ids = queue.ids()
     for task_id in ids:
-        UnreadChecks(board.vault).note_whole(task_id)
-    return list(map(board.described, ids))
+        UnreadChecks(queue.vault).record_all_sent(task_id)
+    return list(map(queue.describe, ids))
 
 
-def open_task(board: TaskQueue, task_id: str, *, with_code_marks: bool = False) -> OpenTask:
-    if not board.is_planned:
-        board.update()
-    if stored_id(task_id) not in board.ids():
+def open_task(queue: TaskQueue, task_id: str, *, with_code_marks: bool = False) -> OpenTask:
+    """Return one open task, whoever holds it."""
+    if not queue.is_planned:
+        queue.update()
+    if stored_id(task_id) not in queue.ids():
         raise UnknownTaskError(task_id)
-    UnreadChecks(board.vault).note_whole(stored_id(task_id))
-    has_suffix = task_id != stored_id(task_id)
-    return board.described(
-        stored_id(task_id), with_source_numbers=has_suffix, with_code_marks=with_code_marks
+    UnreadChecks(queue.vault).record_all_sent(stored_id(task_id))
+    is_renumbered = task_id != stored_id(task_id)
+    return queue.describe(
+        stored_id(task_id), with_source_numbers=is_renumbered, with_code_marks=with_code_marks
     )
 
 
-def submit(board: TaskQueue, task_id: str, text: str | None) -> Receipt:
-    if board.is_outdated:
-        board.update()
-    if stored_id(task_id) not in board.ids():
+def submit(queue: TaskQueue, task_id: str, text: str | None) -> Receipt:
+    """Accept or refuse a reply. With no text, the task is skipped and `builtin` replies."""
+    if queue.is_outdated:
+        queue.update()
+    if stored_id(task_id) not in queue.ids():
         raise UnknownTaskError(task_id)
-    if board.leases.holder(stored_id(task_id)) == UNNAMED:
-        board.leases.release(stored_id(task_id))
-    return reply_to(board, task_id, text)
+    if queue.leases.holder(stored_id(task_id)) == UNNAMED:
+        queue.leases.release(stored_id(task_id))
+    return accept_reply(queue, task_id, text)
 
 
-def cancel(board: TaskQueue) -> Receipt:
-    """Replies that were given are kept, so the same ingest would not ask for them again."""
-    pending.clear(board.vault)
-    return Receipt(True, [])
+def cancel(queue: TaskQueue) -> Receipt:
+    """Drop all pending work. The replies are kept, so the same ingest would not ask for them again."""
+    pending.clear(queue.vault)
+    return Receipt(accepted=True, problems=[])

@@ -9,10 +9,10 @@ from filelock import FileLock
 from citewiki.core.records.tasks import Json, ResponseSchema, Task, shape_named
 from citewiki.core.roles import may_see
 from citewiki.llm.response_schema import describe_task
-from citewiki.operations.agent import work
 from citewiki.operations.agent.leases import Leases
 from citewiki.operations.agent.questions import Delivered, advance_questions
-from citewiki.operations.agent.sentence_numbers import marked, renumbered
+from citewiki.operations.agent.sentence_numbers import renumbered, with_inline_code
+from citewiki.operations.agent.work import WorkRound, advance_work, work_fingerprint
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.pending_questions import user_folder, waiting_questions
 from citewiki.pipeline.context import RunContext
@@ -24,6 +24,8 @@ from citewiki.store.vault import FORMAT, Vault
 
 @dataclass(frozen=True)
 class OpenTask:
+    """A task as an agent is shown it."""
+
     id: str
     kind: str
     instructions: str
@@ -32,7 +34,9 @@ class OpenTask:
 
 
 @dataclass(frozen=True)
-class _Stored:
+class _StoredTask:
+    """A task as it is kept on disk, with its response schema by name."""
+
     kind: str
     instructions: str
     input: Json
@@ -46,7 +50,7 @@ class _Stored:
     version: str = ""
 
     @classmethod
-    def of(cls, task: Task[ResponseSchema]) -> "_Stored":
+    def of(cls, task: Task[ResponseSchema]) -> "_StoredTask":
         return cls(
             kind=task.kind,
             instructions=task.instructions,
@@ -76,50 +80,60 @@ class _Stored:
 
 
 @dataclass(frozen=True)
-class _Listed:
+class _PlannedTask:
+    """What is needed to tell who may see a task."""
+
     id: str
     saw: tuple[str, ...]
     groups: tuple[str, ...]
-    """Those to which the sources that it saw are closed, as far as these have not landed."""
+    """The groups to which the pending sources that it saw will be closed."""
 
 
 @dataclass(frozen=True)
 class _Plan:
+    """The tasks that the last run of the pending work lacked, in order."""
+
     grounds: frozenset[str] = frozenset()
-    tasks: tuple[_Listed, ...] = ()
+    """The fingerprint of what it was planned from, under the key that is stored."""
+    tasks: tuple[_PlannedTask, ...] = ()
     format: int = 1
 
 
-class _Queue:
-    """Open tasks, and the plan that lists them."""
+class _TaskList:
+    """A folder of open tasks, and the plan that lists them."""
 
-    def __init__(self, vault: Vault, tasks_folder: str, plan_folder: str) -> None:
-        self.tasks = PendingQueue(vault, tasks_folder, _Stored)
+    def __init__(self, vault: Vault, *, tasks_folder: str, plan_folder: str) -> None:
+        self.tasks = PendingQueue(vault, tasks_folder, _StoredTask)
         self._plans = PendingQueue(vault, plan_folder, _Plan)
-        self.plan = self._plans.find("plan") or _Plan()
-        if self.plan.format < FORMAT and self.plan.tasks:
-            # Its tasks ask for replies of other shapes. Grounds that nothing has make it outdated.
-            self.plan = _Plan(frozenset([f"format {self.plan.format}"]))
+        self._plan = self._plans.find("plan") or _Plan()
+        if self._plan.format < FORMAT and self._plan.tasks:
+            # Its tasks have older response schemas. A fingerprint that matches nothing makes it outdated.
+            self._plan = _Plan(grounds=frozenset([f"format {self._plan.format}"]))
 
-    def open(self) -> list[_Listed]:
-        """A kill may leave tasks that no plan lists, and that nobody would be offered."""
-        names = set(self.tasks.names())
-        return [task for task in self.plan.tasks if task.id in names]
+    @property
+    def fingerprint(self) -> frozenset[str]:
+        return self._plan.grounds
 
-    def is_due(self, grounds: frozenset[str]) -> bool:
-        return grounds != self.plan.grounds or not self.open()
+    def open_tasks(self) -> list[_PlannedTask]:
+        """Return the planned tasks that have no reply yet. A kill may leave others, which do not count."""
+        stored_ids = set(self.tasks.names())
+        return [task for task in self._plan.tasks if task.id in stored_ids]
 
-    def replace(self, grounds: frozenset[str], step: work.Step, leases: Leases) -> None:
-        for name in set(self.tasks.names()) - {task.id for task in step.tasks}:
-            self.tasks.remove(name)
-            leases.release(name)
-        listed = []
-        for task in step.tasks:
-            self.tasks.put(task.id, _Stored.of(task))
-            groups = {step.groups[source] for source in task.saw if source in step.groups}
-            listed.append(_Listed(task.id, task.saw, tuple(sorted(groups))))
-        self.plan = _Plan(grounds, tuple(listed), FORMAT)
-        self._plans.put("plan", self.plan)
+    def needs_planning(self, fingerprint: frozenset[str]) -> bool:
+        return fingerprint != self.fingerprint or not self.open_tasks()
+
+    def replace(self, fingerprint: frozenset[str], work: WorkRound, leases: Leases) -> None:
+        """Store a new plan, and remove the tasks that it does not need."""
+        for task_id in set(self.tasks.names()) - {task.id for task in work.tasks}:
+            self.tasks.remove(task_id)
+            leases.release(task_id)
+        planned = []
+        for task in work.tasks:
+            self.tasks.put(task.id, _StoredTask.of(task))
+            groups = {work.groups[source_id] for source_id in task.saw if source_id in work.groups}
+            planned.append(_PlannedTask(task.id, saw=task.saw, groups=tuple(sorted(groups))))
+        self._plan = _Plan(grounds=fingerprint, tasks=tuple(planned), format=FORMAT)
+        self._plans.put("plan", self._plan)
 
 
 class TaskQueue:
@@ -131,50 +145,55 @@ class TaskQueue:
         self._context = context
         self.leases = Leases(vault)
         self.delivered = Delivered()
-        self._work = _Queue(vault, "tasks", "board")
-        self._questions = _Queue(vault, f"{user_folder(vault)}/tasks", f"{user_folder(vault)}/board")
+        self._work = _TaskList(vault, tasks_folder="tasks", plan_folder="board")
+        folder = user_folder(vault)
+        self._questions = _TaskList(vault, tasks_folder=f"{folder}/tasks", plan_folder=f"{folder}/board")
 
     @property
     def is_empty(self) -> bool:
-        return not (self._work.open() or self._questions.open())
+        return not (self._work.open_tasks() or self._questions.open_tasks())
 
     @property
     def is_outdated(self) -> bool:
-        """Work that was only added leaves the open tasks worth answering."""
-        return not (
-            self._work.plan.grounds <= work.grounds(self.vault)
-            and self._questions.plan.grounds <= self._question_grounds()
-        )
+        """Whether something that the tasks were planned from has changed. Added work does not count."""
+        if not self._work.fingerprint.issubset(work_fingerprint(self.vault)):
+            return True
+        return not self._questions.fingerprint.issubset(self._questions_fingerprint())
 
     @property
     def is_planned(self) -> bool:
-        return (
-            self._work.plan.grounds == work.grounds(self.vault)
-            and self._questions.plan.grounds == self._question_grounds()
-        )
+        """Whether the tasks were planned from exactly what is pending."""
+        if self._work.fingerprint != work_fingerprint(self.vault):
+            return False
+        return self._questions.fingerprint == self._questions_fingerprint()
 
     def update(self, *, delivers: bool = False) -> Ingested | None:
-        """Return what has landed. With `delivers`, the results of finished questions go to `delivered`."""
-        landed = None
-        grounds = work.grounds(self.vault)
-        if self._work.is_due(grounds):
-            step = work.advance(self._context)
-            self._work.replace(grounds, step, self.leases)
-            landed = step.landed
-        grounds = self._question_grounds()
-        if (grounds or self._questions.plan.grounds) and self._questions.is_due(grounds):
-            outcome = landed or Ingested()
-            delivered = self.delivered if delivers else None
-            tasks = advance_questions(self._context, delivered, outcome)
-            self._questions.replace(self._question_grounds(), work.Step(tasks=tasks), self.leases)
-            landed = landed if outcome == Ingested() else outcome
-        return landed
+        """Run the pending work if it needs planning, and return what was committed.
+
+        With `delivers`, the results of finished questions go to `delivered`.
+        """
+        result = None
+        fingerprint = work_fingerprint(self.vault)
+        if self._work.needs_planning(fingerprint):
+            work = advance_work(self._context)
+            self._work.replace(fingerprint, work, self.leases)
+            result = work.result
+
+        fingerprint = self._questions_fingerprint()
+        has_questions = bool(fingerprint or self._questions.fingerprint)
+        if has_questions and self._questions.needs_planning(fingerprint):
+            outcome = result or Ingested()
+            tasks = advance_questions(self._context, self.delivered if delivers else None, outcome)
+            self._questions.replace(self._questions_fingerprint(), WorkRound(tasks=tasks), self.leases)
+            if outcome != Ingested():
+                result = outcome
+        return result
 
     def ids(self) -> list[str]:
-        """Of the open tasks that saw no source which is closed to the user. A question's come first."""
+        """Return the open tasks that saw no source which is closed to the user, those of questions first."""
         ids = []
         with reading(self.vault, self._context.progress) as view:
-            for task in [*self._questions.open(), *self._work.open()]:
+            for task in [*self._questions.open_tasks(), *self._work.open_tasks()]:
                 is_member = all(may_see(self.vault.actor, group) for group in task.groups)
                 if is_member and not view.hides_any(task.saw):
                     ids.append(task.id)
@@ -184,26 +203,33 @@ class TaskQueue:
         stored = self._questions.tasks.find(task_id) or self._work.tasks.get(task_id)
         return stored.as_task()
 
-    def described(
+    def describe(
         self, task_id: str, *, with_source_numbers: bool = False, with_code_marks: bool = False
     ) -> OpenTask:
-        task = marked(self.task(task_id)) if with_code_marks else self.task(task_id)
-        return OpenTask(**describe_task(renumbered(task) if with_source_numbers else task))
+        """Return a task as an agent is shown it. `sentence_numbers.py` explains the options."""
+        task = self.task(task_id)
+        if with_code_marks:
+            task = with_inline_code(task)
+        if with_source_numbers:
+            task = renumbered(task)
+        return OpenTask(**describe_task(task))
 
     def close(self, task_id: str) -> None:
         self._work.tasks.remove(task_id)
         self._questions.tasks.remove(task_id)
         self.leases.release(task_id)
 
-    def _question_grounds(self) -> frozenset[str]:
+    def _questions_fingerprint(self) -> frozenset[str]:
         questions = waiting_questions(self.vault).names()
-        return frozenset([*questions, *audit.heads(self.vault)] if questions else ())
+        if not questions:
+            return frozenset()
+        return frozenset([*questions, *audit.heads(self.vault)])
 
 
 @contextmanager
 def opened(context: RunContext) -> Iterator[TaskQueue]:
-    """One agent at a time. This is not the writers' lock, and nobody holds it while an agent thinks."""
+    """Lock the queue for one agent. This is not the writers' lock, and is not held while an agent thinks."""
     with FileLock(context.vault.scratch / "tasks.lock"):
-        board = TaskQueue(context)
-        yield board
-        board.leases.save()
+        queue = TaskQueue(context)
+        yield queue
+        queue.leases.save()

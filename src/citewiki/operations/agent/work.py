@@ -1,4 +1,4 @@
-"""The sources and jobs that wait for an agent, and moving them on as far as the replies reach."""
+"""The documents and jobs that wait for an agent, and running them as far as the agent's replies reach."""
 
 from dataclasses import dataclass, field, replace
 
@@ -30,66 +30,92 @@ from citewiki.store.view import FullView, View
 
 
 @dataclass(frozen=True)
-class Step:
-    landed: Ingested | None = None
+class WorkRound:
+    """What came of running the pending work once."""
+
+    result: Ingested | None = None
+    """What was committed, if there is anything to report."""
     tasks: list[Task[ResponseSchema]] = field(default_factory=list)
-    """What the rest waits for."""
+    """The tasks that the rest of the work waits for."""
     groups: dict[str, str] = field(default_factory=dict)
-    """By source: the group to which it will be closed once it has landed."""
+    """By source id, the group to which a pending source will be closed once it is committed."""
 
 
 def pending_work(vault: Vault) -> list[str]:
-    """A job may name any page, so only an admin is told which."""
-    is_admin = may(vault.actor, "admin")
+    """Describe all that waits. A job may name any page, so only an admin is told its arguments."""
+    origins = []
     with reading(vault) as view:
-        origins = sorted(own.origin for own in pending_documents(vault).all() if _is_open(vault, view, own))
-    queued = [str(job) if is_admin else job.kind for job in jobs.waiting(vault).all()]
-    return [*origins, *queued, *map(str, waiting_questions(vault).all())]
+        for document in pending_documents(vault).all():
+            if _is_visible(vault, view, document):
+                origins.append(document.origin)
+    is_admin = may(vault.actor, "admin")
+    job_names = [str(job) if is_admin else job.kind for job in jobs.waiting(vault).all()]
+    questions = [str(question) for question in waiting_questions(vault).all()]
+    return [*sorted(origins), *job_names, *questions]
 
 
-def grounds(vault: Vault) -> frozenset[str]:
-    """A mark for each thing that tasks are planned from."""
+def work_fingerprint(vault: Vault) -> frozenset[str]:
+    """Return a hash of each thing that tasks are planned from: documents, jobs and the ledger."""
     return frozenset(
         [*pending_documents(vault).digests(), *jobs.waiting(vault).digests(), *audit.heads(vault)]
     )
 
 
-def advance(context: RunContext) -> Step:
+def advance_work(context: RunContext) -> WorkRound:
+    """Run the pending documents and then the jobs, until one of them lacks a reply."""
     vault = context.vault
-    arrivals = sorted(pending_documents(vault).all(), key=lambda arrival: arrival.origin)
-    queued = jobs.waiting(vault).all()
-    if not (arrivals or queued):
-        return Step()
+    documents = sorted(pending_documents(vault).all(), key=lambda document: document.origin)
+    queued_jobs = jobs.waiting(vault).all()
+    if not (documents or queued_jobs):
+        return WorkRound()
+
     with reading(vault) as view:
-        closed = {own.origin for own in arrivals if not _is_open(vault, view, own)}
+        hidden_origins = {document.origin for document in documents if not _is_visible(vault, view, document)}
         # All who share the work must plan the same tasks, also from what is closed to some of them.
-        reaches_past_user = bool(closed or (queued and view.is_restricted))
-    is_named = any(own.is_agents for own in arrivals) or any(own.is_agents for own in queued)
-    context = context.with_models(agents_choice(context.models, is_named=is_named))
-    if reaches_past_user:
+        runs_as_owner = bool(hidden_origins or (queued_jobs and view.is_restricted))
+    names_agent = any(document.is_agents for document in documents) or any(
+        job.is_agents for job in queued_jobs
+    )
+    context = context.with_models(models_for_pending_work(context.models, names_agent=names_agent))
+    if runs_as_owner:
         context = context.with_vault(Vault(vault.root))
+
     runner = context.new_runner()
-    result, tasks = Ingested(), []
+    result = Ingested()
+    tasks = []
     users_problems: list[Problem] = []
     try:
-        commit_batch(context, runner, arrivals, result)
-        for job in queued:
-            known = len(result.problems)
-            _carry_out(context, runner, job, result)
+        commit_batch(context, runner, documents, result)
+        for job in queued_jobs:
+            earlier_problems = len(result.problems)
+            _run_job(context, runner, job, result)
             if job.actor and vault.actor and job.actor.name == vault.actor.name:
-                users_problems += result.problems[known:]
+                users_problems += result.problems[earlier_problems:]
     except PausedError as pause:
         tasks = list(pause.tasks)
     result.close(runner)
     result.usage += runner.report.agent_usage
-    has_changed = bool(result.pages.created or result.pages.updated)
-    has_news = not tasks or has_changed or any((result.count("failed"), result.proposals, result.problems))
-    if reaches_past_user:
-        result = replace(_as_seen(vault, result, closed), problems=users_problems)
-    return Step(result if has_news else None, tasks, _groups(context, arrivals))
+
+    is_worth_reporting = not tasks or _has_news(result)
+    if runs_as_owner:
+        result = replace(_visible_result(vault, result, hidden_origins), problems=users_problems)
+    return WorkRound(
+        result=result if is_worth_reporting else None, tasks=tasks, groups=_future_groups(context, documents)
+    )
 
 
-def _carry_out(context: RunContext, runner: TaskRunner, job: jobs.Job, result: Ingested) -> None:
+def models_for_pending_work(saved: ModelConfig, *, names_agent: bool) -> ModelConfig:
+    """Pending work is the agent's, except for the kinds of task that the config gives to another model.
+
+    Work that came with `--model agent` is the agent's alone.
+    """
+    config_uses_agent = AGENT in (saved.model, *saved.by_kind.values())
+    if config_uses_agent and not names_agent:
+        return saved
+    return ModelConfig(AGENT, names_agent=names_agent)
+
+
+def _run_job(context: RunContext, runner: TaskRunner, job: jobs.Job, result: Ingested) -> None:
     if job.kind == jobs.ADOPTED:
         from citewiki.operations.adopt.audit import gather_verdicts
 
@@ -104,34 +130,42 @@ def _carry_out(context: RunContext, runner: TaskRunner, job: jobs.Job, result: I
             result.pending = REVIEW if result.proposals else None
 
 
-def agents_choice(saved: ModelConfig, *, is_named: bool) -> ModelConfig:
-    """Pending work is the agent's, except for the kinds of task that the config gives to another."""
-    is_shared = AGENT in (saved.model, *saved.by_kind.values()) and not is_named
-    return saved if is_shared else ModelConfig(AGENT, names_agent=is_named)
+def _has_news(result: Ingested) -> bool:
+    has_changed_pages = result.pages.created or result.pages.updated
+    return bool(has_changed_pages or result.count("failed") or result.proposals or result.problems)
 
 
-def _is_open(vault: Vault, view: View, arrival: IncomingDocument) -> bool:
-    known = FullView(view.index).source_at(arrival.origin)
-    return may_see(vault.actor, arrival.access or "") and not (known and view.hides(known.id))
+def _is_visible(vault: Vault, view: View, document: IncomingDocument) -> bool:
+    """Tell whether the user may see a pending document, and the source that it will replace."""
+    source = FullView(view.index).source_at(document.origin)
+    if source and view.hides(source.id):
+        return False
+    return may_see(vault.actor, document.access or "")
 
 
-def _groups(context: RunContext, arrivals: list[IncomingDocument]) -> dict[str, str]:
-    if not any(arrival.access for arrival in arrivals):
+def _future_groups(context: RunContext, documents: list[IncomingDocument]) -> dict[str, str]:
+    if not any(document.access for document in documents):
         return {}
     with open_transaction(context) as transaction:
-        return {
-            own.source.id: own.source.access
-            for own in classify(context.vault, transaction.view, arrivals)
-            if own.source.access
-        }
+        sources = [document.source for document in classify(context.vault, transaction.view, documents)]
+    return {source.id: source.access for source in sources if source.access}
 
 
-def _as_seen(vault: Vault, result: Ingested, closed: set[str]) -> Ingested:
-    """One commit holds everybody's work, and its notes may quote any source."""
+def _visible_result(vault: Vault, result: Ingested, hidden_origins: set[str]) -> Ingested:
+    """Keep what the user may see. One commit holds everybody's work, and its notes may quote any source."""
     with reading(vault) as view:
-        created, updated = (
-            [path for path in paths if (page := view.page_at(path)) and page.path == path]
-            for paths in (result.pages.created, result.pages.updated)
+        pages = PageChanges(
+            created=_visible_paths(view, result.pages.created),
+            updated=_visible_paths(view, result.pages.updated),
         )
-    sources = [own for own in result.sources if own.origin not in closed]
-    return Ingested(PageChanges(created, updated), pending=result.pending, model=AGENT, sources=sources)
+    sources = [outcome for outcome in result.sources if outcome.origin not in hidden_origins]
+    return Ingested(pages=pages, pending=result.pending, model=AGENT, sources=sources)
+
+
+def _visible_paths(view: View, paths: list[str]) -> list[str]:
+    visible = []
+    for path in paths:
+        page = view.page_at(path)
+        if page and page.path == path:
+            visible.append(path)
+    return visible

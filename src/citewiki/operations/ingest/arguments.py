@@ -1,6 +1,7 @@
-"""What an ingest is asked to do."""
+"""The arguments of an ingest: what to read, and with which options."""
 
 from dataclasses import dataclass, field
+from os import PathLike
 from pathlib import PureWindowsPath
 
 from citewiki.core.errors import CitewikiError
@@ -13,11 +14,13 @@ class UnknownEncodingError(CitewikiError):
     code = "bad-encoding"
 
     def __init__(self, name: str) -> None:
-        super().__init__(f"{name} is no known text encoding. Give one such as windows-1252 or shift_jis.")
+        super().__init__(f"{name} is not a known text encoding. Give one such as windows-1252 or shift_jis.")
 
 
 @dataclass(frozen=True)
 class IngestOptions:
+    """An option that is None keeps the value that an earlier ingest gave to the source."""
+
     note: str | None = None
     focus: str | None = None
     password: str = field(default="", repr=False)
@@ -36,28 +39,34 @@ class IngestOptions:
             raise UnknownEncodingError(self.encoding or "") from None
 
     @property
-    def afresh(self) -> bool:
+    def forces_conversion(self) -> bool:
+        """Whether a new conversion replaces the stored one even if the bytes are the same."""
         return self.again or self.read_images
 
     @property
-    def spares_unchanged(self) -> bool:
-        given = (self.note, self.focus, self.access, self.mask, self.local_only, self.encoding)
-        return all(own is None for own in given) and not self.afresh
+    def can_skip_unchanged(self) -> bool:
+        """Whether these options leave an unchanged file's sources as they are."""
+        source_options = (self.note, self.focus, self.access, self.mask, self.local_only, self.encoding)
+        return all(option is None for option in source_options) and not self.forces_conversion
 
 
 @dataclass(frozen=True)
 class Upload:
-    """A file that is handed over as bytes, since a user names no path on the server."""
+    """A file that is given as bytes, since a user may not name a path on the server."""
 
     name: str
     data: bytes = field(repr=False)
 
     @property
     def file_name(self) -> str:
-        """Without the folders that a browser or a program may send along."""
+        """The name without the folders that a browser or a program may send with it."""
         name = PureWindowsPath(one_line(self.name.encode(errors="replace").decode())).name
         return name.replace("#", " ").strip(". ") or "upload"
 
     def origin(self, actor: Actor | None) -> str:
-        """Each user has their own names, so that no upload takes the place of another person's."""
+        """Return an origin with the user's name in it, so that no upload replaces another person's."""
         return f"{UPLOADED}{actor.name if actor else ''}/{self.file_name}"
+
+
+Target = str | PathLike[str] | Upload
+"""What a user names: a file, a folder, a web address or an upload."""

@@ -11,7 +11,10 @@ from citewiki.llm.errors import PausedError
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.ingest.classify.run import classify
 from citewiki.operations.ingest.protect.credentials import without_credentials
-from citewiki.operations.ingest.protect.earlier_restrictions import forget_contents, note_contents
+from citewiki.operations.ingest.protect.earlier_restrictions import (
+    discard_restrictions_by_content,
+    save_restrictions_by_content,
+)
 from citewiki.operations.ingest.protect.inherited_restrictions import with_inherited_restrictions
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.operation import Operation, StoredRequest
@@ -65,7 +68,7 @@ def commit_batch(
     documents = with_inherited_restrictions(vault, documents, context.hooks.held_documents(vault))
     if not result.dry_run:
         note_files(vault, {document.file: bool(document.withheld) for document in documents})
-        note_contents(vault, documents)
+        save_restrictions_by_content(vault, documents)
         result.warnings += policy.before_ingest(context, documents)
 
     remaining = {document.origin: document for document in documents}
@@ -73,7 +76,9 @@ def commit_batch(
     while remaining:
         batch = policy.next_batch(vault, list(remaining.values()), deferrals)
         try:
-            outcomes = runner.until_answered(partial(_plan, context, runner, batch, result), work="ingest")
+            outcomes = runner.until_answered(
+                partial(_attempt_batch, context, runner, batch, result), work="ingest"
+            )
         except SplitBatchError as split:
             deferrals.update(split.origins)
             continue
@@ -89,7 +94,7 @@ def commit_batch(
             dequeue(vault, [outcome.origin for outcome in outcomes])
 
 
-def _plan(
+def _attempt_batch(
     context: RunContext, runner: TaskRunner, batch: list[IncomingDocument], result: Ingested
 ) -> list[SourceOutcome]:
     """Make one attempt at the batch. It adds to `result` only once no reply is missing."""
@@ -100,18 +105,18 @@ def _plan(
         for document in documents:
             runner.outbound.note(document.source, document.blocks)
             if document.is_changed and not result.dry_run:
-                requests.append(_request(vault, document))
+                requests.append(_request_for(vault, document))
         runner = context.runner_for(runner, requests)
         batch_result = run_pipeline(transaction, runner, documents, requests, dry_run=result.dry_run)
     if batch_result.proposal:
         result.hold(batch_result.proposal)
     elif not result.dry_run:
-        forget_contents(vault, batch)
+        discard_restrictions_by_content(vault, batch)
         result.add(transaction.report, batch_result.pages, batch_result.learned)
     return batch_result.sources
 
 
-def _request(vault: Vault, document: ClassifiedDocument) -> Request:
+def _request_for(vault: Vault, document: ClassifiedDocument) -> Request:
     incoming = document.incoming
     source = document.source
     return Request(

@@ -1,4 +1,4 @@
-"""`ingest --dry-run`: the real pipeline with stand-in replies, which are counted and never stored."""
+"""`ingest --dry-run`: the real pipeline with placeholder replies, which are counted and never stored."""
 
 import json
 import math
@@ -15,11 +15,13 @@ from citewiki.llm.run_report import RunReport
 from citewiki.store.history.spending import Spending
 from citewiki.text.escaping import escape
 
+_CHARACTERS_PER_TOKEN = 4
 _SUBJECTS_PER_PART = 6
-_FILED = 3
-"""One sentence in so many, as the prompt asks."""
-_PASSAGES_PER_CLAIM, _MOST_PASSAGES = 0.75, 30
-_NUMBERED = regex.compile(r"\[([0-9]+)\] (.*?)(?= \[[0-9]+\] |$)", regex.MULTILINE)
+_SENTENCES_PER_CLAIM = 3
+"""The prompt of `read` asks for a claim in about this many sentences."""
+_PASSAGES_PER_CLAIM = 0.75
+_MOST_PASSAGES = 30
+_NUMBERED_SENTENCE = regex.compile(r"\[([0-9]+)\] (.*?)(?= \[[0-9]+\] |$)", regex.MULTILINE)
 
 
 class DryRunBackend(Backend):
@@ -31,47 +33,51 @@ class DryRunBackend(Backend):
         self._report = report
 
     def on_cache_miss(self, task: Task[ResponseSchema], reply_id: str) -> Json:
-        reply = _stand_in(task)
+        reply = _placeholder_reply(task)
         model = self._routing.model_name(task.kind)
-        usage = Usage(1, prompt_tokens(task), len(json.dumps(reply, ensure_ascii=False)) // 4)
+        reply_tokens = len(json.dumps(reply, ensure_ascii=False)) // _CHARACTERS_PER_TOKEN
+        usage = Usage(calls=1, prompt_tokens=prompt_tokens(task), completion_tokens=reply_tokens)
         self._report.add_spending(Spending(model, usage, self._budget.cost(model, usage)))
         return reply
 
 
-def _stand_in(task: Task[ResponseSchema]) -> Json:
+def _placeholder_reply(task: Task[ResponseSchema]) -> Json:
+    """Return a reply of about the size of a model's, which leads to about as many further tasks."""
     if task.kind == "read":
-        return _reading(task)
+        return _placeholder_extraction(task)
     if task.kind == "describe":
         return {"description": "This sentence stands in for one that describes an image. " * 4}
     if task.kind == "write" and "problems" not in task.input:
-        return {"markdown": _pages(task.input)}
+        return {"markdown": _placeholder_pages(task.input)}
     if task.kind == "check":
         return {"unsupported": [], "cleared": [statement["id"] for statement in task.input["statements"]]}
     return builtin.empty_reply(task)
 
 
-def _pages(task_input: Json) -> str:
-    """Each page keeps its text, and gains a passage for most of its new sentences."""
-    sentences = {
-        (source["key"], int(number)): text
-        for source in task_input["sources"]
-        for number, text in _NUMBERED.findall(source["text"])
-    }
-    lines = []
-    for page in task_input["pages"]:
-        references = read_references(page.get("new", ""))[0]
-        lines.append(page["markdown"] or f"# {escape(page['title'])}")
-        for reference in references[: min(math.ceil(len(references) * _PASSAGES_PER_CLAIM), _MOST_PASSAGES)]:
-            text = sentences.get((reference.key, reference.first), "")
-            lines.append(f"{escape(text)} [~{reference}]")
-    return "\n\n".join(lines)
-
-
-def _reading(task: Task[ResponseSchema]) -> Json:
+def _placeholder_extraction(task: Task[ResponseSchema]) -> Json:
+    """File each claim under the last subject that it mentions, or else under the first of all."""
     subjects = builtin.reply(task).get("subjects", [])[:_SUBJECTS_PER_PART]
     names = [subject["name"] for subject in subjects] or [task.input["source"]["title"]]
     claims = []
-    for sentence in task.input["sentences"][::_FILED]:
-        named = (name for name in reversed(names) if name.casefold() in sentence["text"].casefold())
-        claims.append({"sentences": [sentence["n"]], "about": [next(named, names[0])]})
+    for sentence in task.input["sentences"][::_SENTENCES_PER_CLAIM]:
+        text = sentence["text"].casefold()
+        mentioned = [name for name in names if name.casefold() in text]
+        claims.append({"sentences": [sentence["n"]], "about": mentioned[-1:] or names[:1]})
     return {"subjects": subjects, "claims": claims}
+
+
+def _placeholder_pages(task_input: Json) -> str:
+    """Let each page keep its text, and gain a passage for most of its new sentences."""
+    sentences = {}
+    for source in task_input["sources"]:
+        for number, text in _NUMBERED_SENTENCE.findall(source["text"]):
+            sentences[source["key"], int(number)] = text
+    paragraphs = []
+    for page in task_input["pages"]:
+        paragraphs.append(page["markdown"] or f"# {escape(page['title'])}")
+        references = read_references(page.get("new", ""))[0]
+        passage_count = min(math.ceil(len(references) * _PASSAGES_PER_CLAIM), _MOST_PASSAGES)
+        for reference in references[:passage_count]:
+            text = sentences.get((reference.key, reference.first), "")
+            paragraphs.append(f"{escape(text)} [~{reference}]")
+    return "\n\n".join(paragraphs)

@@ -8,6 +8,8 @@ from citewiki.pipeline.outcome import Outcome
 
 @dataclass(frozen=True)
 class Skipped:
+    """A file or address that was left out on purpose."""
+
     origin: str
     reason: str
 
@@ -20,16 +22,19 @@ class Notice:
 
 
 Report = SourceOutcome | Skipped | Notice
+"""What a stage passes on in place of an input or a document that goes no further."""
 
 
 @dataclass
 class Ingested(Outcome):
+    """The result of an ingest."""
+
     sources: list[SourceOutcome] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     dry_run: bool = False
     """Nothing was done. `usage` and `dollars` are estimates."""
 
-    def take(self, report: Report) -> None:
+    def add_report(self, report: Report) -> None:
         match report:
             case SourceOutcome():
                 self.sources.append(report)

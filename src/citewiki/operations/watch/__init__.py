@@ -1,1 +1,1 @@
-"""Ingesting what lands in a folder."""
+"""`watch`: ingesting files as they appear in a folder."""

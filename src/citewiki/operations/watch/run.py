@@ -1,4 +1,4 @@
-"""`watch`. An event only says when to look: what is ingested follows from the files, as for `ingest`."""
+"""The loop of `watch`. An event only says when to scan, and the scan decides what is ingested."""
 
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -12,35 +12,38 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.operations.ingest.arguments import IngestOptions
 from citewiki.operations.ingest.find.inputs import LocalFile, SlackFolder
 from citewiki.operations.ingest.find.named_origins import allowed_inboxes, record_named
-from citewiki.operations.ingest.find.run import failure, list_inputs
+from citewiki.operations.ingest.find.run import failed_path, list_inputs
 from citewiki.operations.ingest.find.slack_folders import with_slack_folders
 from citewiki.operations.ingest.results import Ingested, Report, Skipped
-from citewiki.operations.ingest.run import take_in
-from citewiki.operations.watch.settled_files import Landing, is_temporary
+from citewiki.operations.ingest.run import ingest_inputs
+from citewiki.operations.watch.settled_files import ChangedFiles, is_temporary
 from citewiki.pipeline.context import RunContext
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault, belongs_to_wiki
 
 _TICK_MILLISECONDS = 200
-_QUIET_SECONDS, _QUIET_SHARE = 20, 100
-"""Events get lost. So it also looks after this long, or this many times what a look takes if that is more."""
+_RESCAN_SECONDS = 20
+"""Events can get lost, so the folders are also scanned this often."""
+_RESCAN_FACTOR = 100
+"""Where a scan is slow, the pause is this many times as long as the scan."""
 
 
 class CannotWatchError(CitewikiError):
     code = "cannot-watch"
 
     def __init__(self, folder: Path, cause: str) -> None:
-        super().__init__(f"{folder} cannot be watched: {cause}. Name a folder that sources land in.")
+        super().__init__(f"{folder} cannot be watched: {cause}. Name a folder in which sources appear.")
 
 
 def watch(context: RunContext, budget: Budget, folders: Sequence[Path], settle: float) -> Iterator[Ingested]:
-    """All batches share the budget."""
+    """Yield the result of each batch of new files. All batches share the budget."""
     vault = context.vault
-    load_schema(vault.root)
+    load_schema(vault.root)  # A broken schema stops the run before any work is done.
     if not folders and not vault.inboxes:
         (vault.root / "raw").mkdir()
-    places = [_checked(folder) for folder in folders] or _inboxes(vault)
-    return _Watcher(context, budget, places, Landing(settle)).batches(_events(places))
+    watched = [_checked_folder(folder) for folder in folders] or _inboxes(vault)
+    watcher = _Watcher(context, budget, watched, ChangedFiles(settle))
+    return watcher.batches(_events(watched))
 
 
 def _inboxes(vault: Vault) -> list[Path]:
@@ -50,7 +53,7 @@ def _inboxes(vault: Vault) -> list[Path]:
     return [inbox.resolve() for inbox in inboxes]
 
 
-def _checked(folder: Path) -> Path:
+def _checked_folder(folder: Path) -> Path:
     folder = folder.expanduser().resolve()
     if not folder.is_dir():
         raise CannotWatchError(folder, "there is no such folder")
@@ -59,15 +62,15 @@ def _checked(folder: Path) -> Path:
     return folder
 
 
-def _events(places: list[Path]) -> Iterator[set[Path]]:
-    """The paths that changed, or none at each tick."""
+def _events(folders: list[Path]) -> Iterator[set[Path]]:
+    """Return an endless stream of the paths that changed, with an empty set at each quiet tick."""
     try:
         import watchfiles
     except ImportError:
         raise MissingExtraError("Watching a folder", "watch") from None
     listen = partial(
         watchfiles.watch,
-        *places,
+        *folders,
         watch_filter=None,
         debounce=_TICK_MILLISECONDS,
         rust_timeout=_TICK_MILLISECONDS,
@@ -75,88 +78,102 @@ def _events(places: list[Path]) -> Iterator[set[Path]]:
         ignore_permission_denied=True,
     )
 
-    def heard() -> Iterator[set[Path]]:
+    def changed_paths() -> Iterator[set[Path]]:
         while True:
             with suppress(RuntimeError):  # watchfiles gives up at a file name that is not Unicode.
-                yield from ({Path(path) for _, path in own} for own in listen())
-            yield set(places)
+                for changes in listen():
+                    yield {Path(path) for _, path in changes}
+            yield set(folders)
 
-    return heard()
+    return changed_paths()
 
 
 class _Watcher:
-    def __init__(self, context: RunContext, budget: Budget, places: list[Path], landing: Landing) -> None:
+    """It scans the folders when events call for it, and ingests the files that have settled."""
+
+    def __init__(
+        self, context: RunContext, budget: Budget, folders: list[Path], changed: ChangedFiles
+    ) -> None:
         self._context = context
         self._vault = context.vault
         self._budget = budget
-        self._places = places
-        self._landing = landing
+        self._folders = folders
+        self._changed = changed
         self._files: dict[Path, LocalFile] = {}
-        self._told: set[Report] = set()
+        self._reported: set[Report] = set()
 
     def batches(self, events: Iterator[set[Path]]) -> Iterator[Ingested]:
-        """The first look comes once events are heard, so nothing lands unseen between the two."""
-        due = time.monotonic()
+        """The first scan comes after listening has begun, so no file can appear unseen between the two."""
+        next_scan = time.monotonic()
         for paths in events:
-            reports, now = [], time.monotonic()
-            if now >= due or any(map(self._is_news, paths)):
-                reports = self._look()
-                due = now + max(_QUIET_SECONDS, _QUIET_SHARE * (time.monotonic() - now))
-            ready = self._landing.take(time.monotonic())
-            files = self._to_ingest(ready) if ready else []
-            result = self._ingest(files, reports) if files or reports else Ingested()
+            reports = []
+            now = time.monotonic()
+            if now >= next_scan or any(map(self._calls_for_scan, paths)):
+                reports = self._scan()
+                scan_seconds = time.monotonic() - now
+                next_scan = now + max(_RESCAN_SECONDS, _RESCAN_FACTOR * scan_seconds)
+            settled = self._changed.take_settled(time.monotonic())
+            files = self._files_to_ingest(settled) if settled else []
+            if not (files or reports):
+                continue
+            result = self._ingest(files, reports)
             if result.sources or result.skipped or result.warnings:
                 yield result
             if result.pending == "cost":
                 return
 
-    def _to_ingest(self, ready: Collection[Path]) -> list[LocalFile]:
-        """The files of a Slack export are read together."""
-        paths = set(ready)
-        for export in with_slack_folders(list(self._files.values())):
-            if isinstance(export, SlackFolder) and not paths.isdisjoint(export.files):
-                paths.update(export.files)
+    def _files_to_ingest(self, settled: Collection[Path]) -> list[LocalFile]:
+        """Return the settled files, with all files of each Slack export that one of them belongs to."""
+        paths = set(settled)
+        for item in with_slack_folders(list(self._files.values())):
+            if isinstance(item, SlackFolder) and not paths.isdisjoint(item.files):
+                paths.update(item.files)
         return [file for path, file in self._files.items() if path in paths]
 
-    def _is_news(self, path: Path) -> bool:
-        return not (self._landing.awaits(path) or self._is_temporary(path) or belongs_to_wiki(path))
+    def _calls_for_scan(self, path: Path) -> bool:
+        return not (self._changed.is_waiting(path) or self._is_temporary(path) or belongs_to_wiki(path))
 
     def _is_temporary(self, path: Path) -> bool:
-        return all(is_temporary(path, own) for own in self._places if path.is_relative_to(own))
+        return all(is_temporary(path, folder) for folder in self._folders if path.is_relative_to(folder))
 
-    def _look(self) -> list[Report]:
-        """Returns what there is to say of files that are left out. Each is named once."""
-        found = list_inputs(self._vault, self._places)
-        files = (own for own in found if isinstance(own, LocalFile))
-        self._files = {own.path: own for own in files if not self._is_temporary(own.path)}
-        self._landing.notice(self._files, time.monotonic())
-        self._landing.keep_only(self._files)
-        reports = [own for own in found if isinstance(own, Report) and own not in self._told]
-        self._told.update(reports)
-        return [
-            own
-            for own in reports
-            if not (isinstance(own, Skipped) and self._is_temporary(self._vault.root / own.origin))
-        ]
+    def _scan(self) -> list[Report]:
+        """List the files, and return the reports on those that are left out. Each report is given once."""
+        self._files = {}
+        reports = []
+        for item in list_inputs(self._vault, self._folders):
+            if isinstance(item, LocalFile) and not self._is_temporary(item.path):
+                self._files[item.path] = item
+            elif isinstance(item, Report) and item not in self._reported:
+                self._reported.add(item)
+                if not (isinstance(item, Skipped) and self._is_temporary(self._vault.root / item.origin)):
+                    reports.append(item)
+        self._changed.update(self._files, time.monotonic())
+        self._changed.keep_only(self._files)
+        return reports
 
     def _ingest(self, files: list[LocalFile], reports: list[Report]) -> Ingested:
-        runner, result = self._context.new_runner(self._budget), Ingested()
+        runner = self._context.new_runner(self._budget)
+        result = Ingested()
         for report in (*reports, *record_named(self._vault, (), files)):
-            result.take(report)
-        self._take_in(runner, files, result)
+            result.add_report(report)
+        self._ingest_isolating_bugs(runner, files, result)
         result.close(runner)
-        result.sources = [own for own in result.sources if own.state != "unchanged"]
+        result.sources = [outcome for outcome in result.sources if outcome.state != "unchanged"]
         return result
 
-    def _take_in(self, runner: TaskRunner, files: list[LocalFile], result: Ingested) -> None:
-        """An error that is raised on purpose concerns the vault or the model. Any other may be one file's."""
+    def _ingest_isolating_bugs(self, runner: TaskRunner, files: list[LocalFile], result: Ingested) -> None:
+        """Ingest the files. After an unexpected error, halve them until the file at fault stands alone.
+
+        An error that is raised on purpose concerns the vault or the model, and ends the watch.
+        """
         try:
-            take_in(self._context, runner, files, IngestOptions(), result, takes_back=False)
+            ingest_inputs(self._context, runner, files, IngestOptions(), result, are_named=False)
         except (CitewikiError, OSError):
             raise
         except Exception as error:
             if len(files) == 1:
-                result.take(failure(self._vault, files[0].path, f"citewiki has a bug ({error!r})"))
+                result.add_report(failed_path(self._vault, files[0].path, f"citewiki has a bug ({error!r})"))
             else:
-                self._take_in(runner, files[: len(files) // 2], result)
-                self._take_in(runner, files[len(files) // 2 :], result)
+                middle = len(files) // 2
+                self._ingest_isolating_bugs(runner, files[:middle], result)
+                self._ingest_isolating_bugs(runner, files[middle:], result)

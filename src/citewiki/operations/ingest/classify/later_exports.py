@@ -43,9 +43,12 @@ def age_of_export(incoming: IncomingDocument, source: Source, old_blocks: Sequen
     times = {block.place.time for block in blocks}
     old_times = {block.place.time for block in old_blocks}
     if times == old_times:
-        return "older" if _texts(blocks) < _texts(old_blocks) else "newer"
-    if times > old_times or times < old_times:
-        return "newer" if times > old_times else "older"
+        only_lacks_text = _texts(blocks) < _texts(old_blocks)
+        return "older" if only_lacks_text else "newer"
+    if times.issuperset(old_times):
+        return "newer"
+    if times.issubset(old_times):
+        return "older"
     # Two mailboxes, or exports of two periods, hold different parts. Neither may replace the other.
     if source.metadata.kind == "mail" or times.isdisjoint(old_times):
         return "unrelated"

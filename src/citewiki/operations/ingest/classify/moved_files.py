@@ -19,7 +19,7 @@ from citewiki.text.shingles import ShingledText, words_of
 _SAMPLED_SENTENCES = 12
 _MOST_CANDIDATES = 8
 _LEAST_SHARE = 0.6
-"""Of both texts. What has less in common with a lost file is another document."""
+"""Each text must have this share in the other. With less in common, they are two documents."""
 _LEAST_SHARE_WITH_SAME_NAME = 0.4
 _NUMBER = regex.compile(r"\d+")
 _REVISION_MARK = regex.compile(r"(?i)(?<![a-z])(?:v|ver|version|rev|draft)[ ._-]?\d[\d.]*|\(\d+\)")
@@ -37,16 +37,20 @@ class MovedFiles:
         self._taken: set[str] = set()
 
     def with_same_bytes(self, incoming: IncomingDocument) -> Source | None:
+        """Return a source with these bytes whose file is gone."""
         part = incoming.document.part
         if incoming.sha256 not in self._lost_parts:
-            lost = self._lost_parts[incoming.sha256] = {}
+            lost_by_part: dict[str, list[Source]] = {}
             for source in self._view.sources_with_hash(incoming.sha256):
                 if self._vault.has_lost(source.origin):
-                    lost.setdefault(source.origin.rpartition("#")[2] if part else "", []).append(source)
+                    last_part = source.origin.rpartition("#")[2] if part else ""
+                    lost_by_part.setdefault(last_part, []).append(source)
+            self._lost_parts[incoming.sha256] = lost_by_part
         candidates = self._lost_parts[incoming.sha256].get(part.rpartition("#")[2])
         return candidates.pop(0) if candidates else None
 
     def with_similar_text(self, incoming: IncomingDocument) -> Source | None:
+        """Return the source whose file is gone, and whose text is most like this document's."""
         if "://" in incoming.origin:
             return None
         best = None
@@ -56,7 +60,7 @@ class MovedFiles:
             if not self._may_have_become(source, incoming):
                 continue
             text = text or ShingledText(map(words_of, sentence_quotes("", incoming.document.blocks)))
-            share = _shared_share(text, fingerprints.text_of(self._view.index, source.id))
+            share = _similarity(text, fingerprints.text_of(self._view.index, source.id))
             has_same_name = _file_name(source.origin) == _file_name(incoming.origin)
             least_share = _LEAST_SHARE_WITH_SAME_NAME if has_same_name else _LEAST_SHARE
             if share >= least_share and share > best_share:
@@ -113,7 +117,7 @@ def _file_name(origin: str) -> str:
     return PurePosixPath(origin).name
 
 
-def _shared_share(first: ShingledText, second: ShingledText) -> float:
+def _similarity(first: ShingledText, second: ShingledText) -> float:
     """Return the smaller of the shares that each text has in the other."""
     if not first.size or not second.size:
         return 0.0

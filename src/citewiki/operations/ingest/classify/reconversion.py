@@ -1,4 +1,4 @@
-"""Taking in a new conversion of bytes that the wiki already has.
+"""Accepting a new conversion of bytes that the wiki already has.
 
 The first ingest may have known more than the bytes tell: a bibliography's entry, the file's place in a
 repository, images beside it, and text from OCR. A new conversion keeps all that.
@@ -11,7 +11,8 @@ from citewiki import convert
 from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import Block, Document
 from citewiki.core.records.sources import Source
-from citewiki.operations.ingest.find.bibliography import as_stated
+from citewiki.operations.ingest.convert.surroundings import with_file_path
+from citewiki.operations.ingest.find.bibliography import override_metadata
 from citewiki.text.secrets.redaction import WITHHELD
 
 TEXT_CHANGED = "It was converted again, and its text has changed."
@@ -24,23 +25,25 @@ def with_earlier_context(document: Document, source: Source, old_blocks: Sequenc
     """Return the new conversion with what the source's earlier one got from outside its bytes."""
     metadata = document.metadata
     if source.metadata.kind and source.metadata.kind != metadata.kind:
-        metadata = as_stated(metadata, source.metadata)
+        metadata = override_metadata(metadata, source.metadata)
     elif metadata.kind == "code" and not document.part:
         metadata = replace(metadata, title=source.metadata.title)
     blocks = _with_linked_images(document.blocks, old_blocks)
-    blocks = _with_text_of_images(_without_exposing_images(blocks, old_blocks), old_blocks)
-    blocks = _in_repository(blocks, source, old_blocks)
+    blocks = _without_unsafe_images(blocks, old_blocks)
+    blocks = _with_text_of_images(blocks, old_blocks)
+    blocks = _with_repository_path(blocks, source, old_blocks)
     return replace(document, metadata=metadata, blocks=tuple(blocks))
 
 
 def loses_ocr_text(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> bool:
+    """Tell whether the new conversion lacks text because OCR is not installed here."""
     had_ocr_text = any(block.voice == "ocr" for block in old_blocks)
     return had_ocr_text and not any(block.voice == "ocr" for block in blocks) and not _has_ocr()
 
 
 def has_same_words(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> bool:
     """Tell whether a model would see no difference. Places, links and the spans of code may differ."""
-    return list(map(_words, blocks)) == list(map(_words, old_blocks))
+    return list(map(_visible_content, blocks)) == list(map(_visible_content, old_blocks))
 
 
 def _has_ocr() -> bool:
@@ -51,12 +54,12 @@ def _has_ocr() -> bool:
     return True
 
 
-def _words(block: Block) -> tuple[object, ...]:
+def _visible_content(block: Block) -> tuple[object, ...]:
     return block.kind, block.sentences, block.voice, block.place.speaker, block.image
 
 
 def _with_linked_images(blocks: Sequence[Block], old_blocks: Sequence[Block]) -> list[Block]:
-    """The vault already holds the images that a note showed from files beside it."""
+    """Put back the images that a note showed from files beside it, which the vault already holds."""
     images = {block.links: block.image for block in old_blocks if block.kind == "image" and block.links}
     restored = []
     for block in blocks:
@@ -65,7 +68,7 @@ def _with_linked_images(blocks: Sequence[Block], old_blocks: Sequence[Block]) ->
     return restored
 
 
-def _without_exposing_images(blocks: list[Block], old_blocks: Sequence[Block]) -> list[Block]:
+def _without_unsafe_images(blocks: list[Block], old_blocks: Sequence[Block]) -> list[Block]:
     """If OCR or a model has read a credential in an image, only the images that were shown are safe."""
     read_from_images = [block for block in old_blocks if block.kind == "description" or block.voice == "ocr"]
     if not any(WITHHELD in " ".join(block.sentences) for block in read_from_images):
@@ -100,13 +103,9 @@ def _text_by_image(blocks: Sequence[Block]) -> dict[str, list[Block]]:
     return texts
 
 
-def _in_repository(blocks: list[Block], source: Source, old_blocks: Sequence[Block]) -> list[Block]:
+def _with_repository_path(blocks: list[Block], source: Source, old_blocks: Sequence[Block]) -> list[Block]:
     """A repository's text is cited by its path in the repository."""
     path = next((block.place.file for block in old_blocks if block.place.line), "")
     if not path or not source.origin.endswith(f"/{path}"):
         return blocks
-    placed = []
-    for block in blocks:
-        lacks_file = block.place.line and not block.place.file
-        placed.append(replace(block, place=replace(block.place, file=path)) if lacks_file else block)
-    return placed
+    return [with_file_path(block, path) for block in blocks]

@@ -1,8 +1,7 @@
-"""Which source a document is: a new one, a new version, a new conversion, a move, or nothing new."""
+"""Deciding what a document is: a new source, a new version or conversion, a move, or nothing new."""
 
 from dataclasses import replace
 from functools import cache, partial
-from itertools import count
 from pathlib import PurePosixPath
 
 from citewiki import convert
@@ -25,6 +24,8 @@ from citewiki.store.view import View, view_for_user
 from citewiki.store.withheld import WITHHELD_COPIES
 from citewiki.text.escaping import file_name
 from citewiki.text.quotes import identify_blocks
+
+_LONGEST_EXTENSION = 12
 
 
 def classify(vault: Vault, view: View, documents: list[IncomingDocument]) -> list[ClassifiedDocument]:
@@ -50,23 +51,32 @@ class _Classifier:
     def classify(self, incoming: IncomingDocument) -> ClassifiedDocument:
         """A source that is closed to the sender is not there for them, so they add one of their own."""
         view = self._view_of(incoming.actor)
-        known = (
-            view.find_source(incoming.source_id) if incoming.source_id else view.source_at(incoming.origin)
-        )
-        if known is None and incoming.actor is None:
+        if incoming.source_id:
+            known = view.find_source(incoming.source_id)
+        else:
+            known = view.source_at(incoming.origin)
+        is_from_owner = incoming.actor is None
+        if known is None and is_from_owner:
             known = self._moved_files.with_same_bytes(incoming)
-        if old := self._stored(known):
+        old = self._stored(known)
+        if old:
             return self._known_source(incoming, old)
+
         for source in sources_of_conversation(view, incoming):
-            if (old := self._stored(source)) and (classified := self._other_export(incoming, old)):
+            old = self._stored(source)
+            classified = self._other_export(incoming, old) if old else None
+            if classified:
                 return classified
-        if incoming.actor is None and (old := self._moved_files.with_similar_text(incoming)):
+
+        old = self._moved_files.with_similar_text(incoming) if is_from_owner else None
+        if old:
             classified = self._known_source(incoming, old)
             note = f"It is taken for a new version of {old.origin}, which is gone."
             return replace(classified, warnings=(*classified.warnings, note))
         return self._new_source(incoming, view.hidden_sources)
 
     def _stored(self, source: Source | None) -> Source | None:
+        """Return the ledger's record of a source that was found in the sender's view."""
         return self._view.find_source(source.id) if source else None
 
     def _blocks(self, source: Source) -> tuple[Block, ...]:
@@ -99,14 +109,14 @@ class _Classifier:
         if age == "unrelated":
             return None
         document = incoming.document
-        is_same = document.metadata == old.metadata and reconversion.has_same_words(
-            document.blocks, old_blocks
-        )
+        has_same_metadata = document.metadata == old.metadata
+        is_same = has_same_metadata and reconversion.has_same_words(document.blocks, old_blocks)
         if age == "older" or (is_same and not self._vault.has_lost(old.origin)):
             return _with_same_text(incoming, old, _with_options(old, incoming), old_blocks)
         return self._known_source(incoming, old)
 
     def _known_source(self, incoming: IncomingDocument, old: Source) -> ClassifiedDocument:
+        """Work out what has changed in a source that the ledger has, and whether it must be read again."""
         old_blocks = self._blocks(old)
         source = replace(_with_options(old, incoming), origin=incoming.origin)
         has_new_bytes = incoming.sha256 != old.versions[-1].sha256
@@ -119,54 +129,63 @@ class _Classifier:
         if is_reconversion:
             document = reconversion.with_earlier_context(document, old, old_blocks)
             if reconversion.loses_ocr_text(document.blocks, old_blocks):
-                return replace(
-                    _with_same_text(incoming, old, source, old_blocks), warnings=(reconversion.NEEDS_OCR,)
-                )
+                unchanged = _with_same_text(incoming, old, source, old_blocks)
+                return replace(unchanged, warnings=(reconversion.NEEDS_OCR,))
+
         blocks = identify_blocks(old.id, with_descriptions(document.blocks, old_blocks))
         if needs_converting and (not has_new_bytes or document.part):
-            differs = not reconversion.has_same_words(blocks, old_blocks)
+            has_new_text = not reconversion.has_same_words(blocks, old_blocks)
         else:
-            differs = blocks != old_blocks
-        needs_reading = differs or document.metadata.title != old.metadata.title
-        differs = differs or document.metadata != old.metadata
+            has_new_text = blocks != old_blocks
+        differs = has_new_text or document.metadata != old.metadata
+        if is_reconversion:
+            needs_reading = has_new_text or document.metadata.title != old.metadata.title
+        else:
+            needs_reading = differs
+
         source = replace(source, metadata=document.metadata)
+        # A part that is the same gets no new version when the rest of its file changes.
         if has_new_bytes and (differs or not document.part):
             source = replace(source, versions=(*old.versions, self._version(incoming)))
         return ClassifiedDocument(
-            incoming,
-            _with_conversion(source, incoming),
-            blocks,
-            old,
+            incoming=incoming,
+            source=_with_conversion(source, incoming),
+            blocks=blocks,
+            old=old,
             state="updated" if differs or source != old else "unchanged",
-            needs_reading=(needs_reading if is_reconversion else differs) or source.focus != old.focus,
+            needs_reading=needs_reading or source.focus != old.focus,
             warnings=(reconversion.TEXT_CHANGED,) if is_reconversion and differs else (),
         )
 
     def _version(self, incoming: IncomingDocument) -> Version:
-        """The copy's path is free, or holds these very bytes: nothing in raw/ is ever overwritten."""
         key = (incoming.file, incoming.sha256)
         if key not in self._versions:
-            name = PurePosixPath(incoming.name)
-            suffix = f".{file_name(name.suffix.lower())[:12]}" if name.suffix else ""
-            start = f"{WITHHELD_COPIES if incoming.withheld else COPIES}/{file_name(name.stem)}"
-            paths = (f"{start}-{derive_id(*key, str(attempt), length=8)}{suffix}" for attempt in count())
-            path = next(path for path in paths if self._may_hold(path, incoming.sha256))
-            self._versions[key] = Version(incoming.sha256, path, log.today())
+            self._versions[key] = Version(incoming.sha256, self._path_for_copy(incoming), log.today())
         return self._versions[key]
 
-    def _may_hold(self, path: str, digest: str) -> bool:
-        data = self._vault.read(path)
-        return data is None or sha256(data) == digest
+    def _path_for_copy(self, incoming: IncomingDocument) -> str:
+        """Return a path that is free or holds these very bytes, since nothing in raw/ is overwritten."""
+        name = PurePosixPath(incoming.name)
+        folder = WITHHELD_COPIES if incoming.withheld else COPIES
+        suffix = f".{file_name(name.suffix.lower())[:_LONGEST_EXTENSION]}" if name.suffix else ""
+        attempt = 0
+        while True:
+            tag = derive_id(incoming.file, incoming.sha256, str(attempt), length=8)
+            path = f"{folder}/{file_name(name.stem)}-{tag}{suffix}"
+            data = self._vault.read(path)
+            if data is None or sha256(data) == incoming.sha256:
+                return path
+            attempt += 1
 
 
 def _with_same_text(
     incoming: IncomingDocument, old: Source, source: Source, blocks: tuple[Block, ...]
 ) -> ClassifiedDocument:
     return ClassifiedDocument(
-        incoming,
-        source,
-        blocks,
-        old,
+        incoming=incoming,
+        source=source,
+        blocks=blocks,
+        old=old,
         state="unchanged" if source == old else "updated",
         needs_reading=source.focus != old.focus,
     )

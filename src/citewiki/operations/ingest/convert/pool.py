@@ -1,8 +1,8 @@
-"""Converting ahead: while one batch lands, workers convert the files of the next."""
+"""Converting ahead: while one batch is committed, workers convert the files of the next."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from citewiki import convert
@@ -10,149 +10,128 @@ from citewiki.core.records.documents import Document
 from citewiki.core.workers import Job
 from citewiki.core.workers.executor import JobExecutor
 from citewiki.llm.backends.command import split_command
-from citewiki.llm.outbound import Outbound
-from citewiki.operations.ingest.arguments import IngestOptions, Upload
-from citewiki.operations.ingest.convert.loader import Conversion, Loader
-from citewiki.operations.ingest.find.inputs import Input, KeptOriginal, LocalFile
+from citewiki.operations.ingest.arguments import IngestOptions
+from citewiki.operations.ingest.convert.loader import Loader
+from citewiki.operations.ingest.convert.steps import Conversion, Loaded, LoadSteps
+from citewiki.operations.ingest.find.inputs import Address, GitHistory, Listed, LocalFile, SlackFolder
 from citewiki.operations.ingest.results import Report
-from citewiki.pipeline.context import RunContext
-from citewiki.pipeline.documents import IncomingDocument
 from citewiki.store import config
-from citewiki.store.queries.sources import part_origins
 from citewiki.store.vault import Vault
-from citewiki.store.view import View
 
-_FILES_AHEAD, _BYTES_AHEAD, _MOST_BYTES_AHEAD = 2_000, 32 << 20, 512 << 20
-"""Past the second bound, only so many files are taken that no worker idles."""
-_SECONDS_PER_FILE, _SECONDS_PER_BYTE = 1e-3, 1e-6
+_FILES_AHEAD = 2_000
+_BYTES_AHEAD = 32 << 20
+"""Beyond this, only so many files are read ahead that no worker is idle."""
+_FILES_PER_WORKER = 4
+_MOST_BYTES_AHEAD = 512 << 20
+_SECONDS_PER_FILE = 1e-3
+_SECONDS_PER_BYTE = 1e-6
 
-Item = Input | Upload | Report
+PrivacyCheck = Callable[[Conversion], bool]
+"""It tells whether a file must be converted on this machine."""
 
 
-@dataclass
-class _Begun:
-    """An item that is loaded up to its first conversion."""
+class _PausedLoad:
+    """An item that is loaded up to its next conversion, or to its end."""
 
-    item: Item
-    steps: Iterator[IncomingDocument | Report | Conversion]
-    loaded: list[IncomingDocument | Report] = field(default_factory=list)
-    conversion: Conversion | None = None
+    def __init__(self, loader: Loader, item: Listed) -> None:
+        self.item = item
+        self.loaded: list[Loaded] = []
+        self.conversion: Conversion | None = None
+        self._steps: LoadSteps = iter([item]) if isinstance(item, Report) else loader.load(item)
+        self.resume()
 
-    def go_on(self) -> Conversion | None:
-        for step in self.steps:
+    @property
+    def byte_count(self) -> int:
+        return len(self.conversion.data) if self.conversion else 0
+
+    def resume(self) -> None:
+        self.conversion = None
+        for step in self._steps:
             if isinstance(step, Conversion):
-                return step
+                self.conversion = step
+                return
             self.loaded.append(step)
-        return None
 
 
-class Converter:
-    """It outlasts the batches. A file's job is known by its bytes, so the next batch finds it again."""
+class ConversionPool:
+    """It outlasts the batches. A job is known by its origin and its bytes, so the next batch finds it."""
 
-    def __init__(self, vault: Vault, executor: JobExecutor, steering: IngestOptions) -> None:
+    def __init__(self, vault: Vault, executor: JobExecutor, options: IngestOptions) -> None:
         self._executor = executor
         pdf_command = tuple(split_command(config.saved(vault).get("pdf-command", "")))
-        self._options = convert.Options(steering.password, steering.read_images, pdf_command=pdf_command)
+        self._options = convert.Options(
+            password=options.password, ocr_images=options.read_images, pdf_command=pdf_command
+        )
         self._jobs: dict[tuple[str, str], Job[list[Document]]] = {}
 
     def load(
-        self, loader: Loader, items: Sequence[Item], is_private: Callable[[Conversion], bool]
-    ) -> Iterator[list[IncomingDocument | Report]]:
-        """What each item gives, in order."""
-        left, ahead = deque(items), deque[_Begun]()
-        size = 0
-        while left or ahead:
-            if self._has_room(2 * len(ahead), 2 * size):
-                before = len(ahead)
-                while left and self._has_room(len(ahead), size) and _may_follow(ahead, left[0]):
-                    ahead.append(_begin(loader, left.popleft()))
-                    size += _size(ahead[-1])
-                self._start([ahead[index].conversion for index in range(before, len(ahead))], is_private)
-            begun = ahead.popleft()
-            size -= _size(begun)
-            yield self._finish(begun)
+        self, loader: Loader, items: Sequence[Listed], is_private: PrivacyCheck
+    ) -> Iterator[list[Loaded]]:
+        """Yield the documents and reports of each item, in order."""
+        remaining = deque(items)
+        ahead: deque[_PausedLoad] = deque()
+        byte_count = 0
+        while remaining or ahead:
+            # Refilling only when half is used up gives the workers their jobs in large chunks.
+            if self._has_room(2 * len(ahead), 2 * byte_count):
+                new_loads = []
+                while remaining and self._has_room(len(ahead), byte_count):
+                    if ahead and not _can_load_early(remaining[0], after=ahead[-1].item):
+                        break
+                    load = _PausedLoad(loader, remaining.popleft())
+                    ahead.append(load)
+                    new_loads.append(load)
+                    byte_count += load.byte_count
+                self._start_jobs(new_loads, is_private)
+            load = ahead.popleft()
+            byte_count -= load.byte_count
+            yield self._finish(load)
 
-    @property
-    def uses_cluster(self) -> bool:
-        return self._executor.cluster is not None
+    def _has_room(self, file_count: int, byte_count: int) -> bool:
+        if byte_count < _BYTES_AHEAD:
+            return file_count < _FILES_AHEAD
+        return byte_count < _MOST_BYTES_AHEAD and file_count < _FILES_PER_WORKER * self._executor.width()
 
-    def _has_room(self, files: int, size: int) -> bool:
-        if size >= _BYTES_AHEAD:
-            return size < _MOST_BYTES_AHEAD and files < 4 * self._executor.width()
-        return files < _FILES_AHEAD
+    def _start_jobs(self, loads: list[_PausedLoad], is_private: PrivacyCheck) -> None:
+        new_jobs = {}
+        for load in loads:
+            conversion = load.conversion
+            if conversion and _job_key(conversion) not in self._jobs:
+                new_jobs[_job_key(conversion)] = self._new_job(conversion, is_private=is_private(conversion))
+        self._jobs |= new_jobs
+        self._executor.start(list(new_jobs.values()))
 
-    def _start(self, conversions: list[Conversion | None], is_private: Callable[[Conversion], bool]) -> None:
-        jobs = {
-            (own.origin, own.digest): self._job(own, private=is_private(own))
-            for own in conversions
-            if own and (own.origin, own.digest) not in self._jobs
-        }
-        self._jobs |= jobs
-        self._executor.start(list(jobs.values()))
-
-    def _job(self, own: Conversion, *, private: bool) -> Job[list[Document]]:
-        call = partial(
-            convert.convert, own.name, own.data, replace(self._options, encoding=own.encoding), own.charset
-        )
+    def _new_job(self, conversion: Conversion, *, is_private: bool) -> Job[list[Document]]:
+        options = replace(self._options, encoding=conversion.encoding)
+        call = partial(convert.convert, conversion.name, conversion.data, options, conversion.charset)
+        seconds = _SECONDS_PER_FILE + len(conversion.data) * _SECONDS_PER_BYTE
         # The user's own parser is a program on this machine, and any archive or mail may hold a PDF.
-        stays_here = private or bool(self._options.pdf_command)
-        return Job(call, _SECONDS_PER_FILE + len(own.data) * _SECONDS_PER_BYTE, stays_here)
+        return Job(call, seconds, private=is_private or bool(self._options.pdf_command))
 
-    def _finish(self, begun: _Begun) -> list[IncomingDocument | Report]:
-        own = begun.conversion
-        while own:
-            job = self._jobs.pop((own.origin, own.digest), None) or self._job(own, private=True)
-            own.documents = job.result
-            own = begun.go_on()
-        return begun.loaded
-
-
-def privacy_test(
-    context: RunContext,
-    outbound: Outbound,
-    converter: Converter,
-    view: View,
-    steering: IngestOptions,
-    was_marked: Callable[[str], bool],
-) -> Callable[[Conversion], bool]:
-    """Which files no cluster gets. Bytes cannot be masked, and a password would have to go with them."""
-    is_marked = steering.mask or steering.local_only or outbound.masks(())
-    if is_marked or steering.password or not converter.uses_cluster:
-        return lambda _: True
-    marked = {own.file for own in context.hooks.held_documents(context.vault) if own.mask or own.local_only}
-
-    def is_private(own: Conversion) -> bool:
-        at_origin = filter(None, map(view.source_at, (own.origin, *part_origins(view, own.origin))))
-        sources = (*at_origin, *view.sources_with_hash(own.digest))
-        return (
-            own.origin in marked
-            or was_marked(own.origin)
-            or any(source.mask or source.local_only for source in sources)
-        )
-
-    return is_private
+    def _finish(self, load: _PausedLoad) -> list[Loaded]:
+        """Load an item to its end. A conversion that no worker was given runs in this process."""
+        while load.conversion:
+            started_job = self._jobs.pop(_job_key(load.conversion), None)
+            job = started_job or self._new_job(load.conversion, is_private=True)
+            load.conversion.result = job.result
+            load.resume()
+        return load.loaded
 
 
-def _begin(loader: Loader, item: Item) -> _Begun:
-    begun = _Begun(item, loader.load(item) if isinstance(item, Input | Upload) else iter([item]))
-    begun.conversion = begun.go_on()
-    return begun
+def _job_key(conversion: Conversion) -> tuple[str, str]:
+    return conversion.origin, conversion.digest
 
 
-def _size(begun: _Begun) -> int:
-    return len(begun.conversion.data) if begun.conversion else 0
+def _can_load_early(item: Listed, *, after: Listed) -> bool:
+    """Tell whether an item may be loaded before the one in front of it is finished.
+
+    What is loaded early is loaded again if the batch fills first, and nothing should be fetched twice.
+    The first picture waits until it is known which pictures the documents show.
+    """
+    if isinstance(item, Address | GitHistory | SlackFolder):
+        return False
+    return not _is_picture(item) or _is_picture(after)
 
 
-def _may_follow(ahead: deque[_Begun], item: Item) -> bool:
-    """An address is not fetched twice for a batch that fills. A picture waits to see who shows it."""
-    if not ahead:
-        return True
-    if isinstance(item, KeptOriginal):
-        return True
-    if isinstance(item, LocalFile):
-        return _is_picture(ahead[-1].item) or not _is_picture(item)
-    return not isinstance(item, Input)
-
-
-def _is_picture(item: Item) -> bool:
+def _is_picture(item: Listed) -> bool:
     return isinstance(item, LocalFile) and convert.is_picture(item.path.name)

@@ -13,11 +13,11 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 class LocalRedirectError(Exception):
-    """Its argument is the local host."""
+    """A public server has redirected to a local host, which is the error's argument."""
 
 
 class RedirectCheck:
-    """Sends the requests of one download. Once one went to a public address, none may go to a local one.
+    """It sends the requests of one download. After a public address, none may go to a local one.
 
     A name can resolve differently each time, so the connected socket decides, before anything is sent on it.
     Behind a proxy that socket leads to the proxy, and only this machine's look-up of the name is left.
@@ -36,10 +36,8 @@ class RedirectCheck:
         async def trace(event: str, details: dict[str, Any]) -> None:
             nonlocal is_direct
             if event.endswith(".connect_tcp.started"):
-                is_direct = (details["host"], details["port"]) == (
-                    host,
-                    url.port or _DEFAULT_PORTS[url.scheme],
-                )
+                port = url.port or _DEFAULT_PORTS[url.scheme]
+                is_direct = details["host"] == host and details["port"] == port
                 if not (is_direct or self._has_been_public):
                     self._has_been_public = not await _resolves_locally(host)
             elif event.endswith(".connect_tcp.complete") and is_direct:
@@ -55,7 +53,7 @@ class RedirectCheck:
 
 
 def is_local_address(text: str) -> bool:
-    """Whether an IP address is not one of the public internet. IPv6 may carry an IPv4 address."""
+    """Tell whether an IP address is outside the public internet. An IPv6 address may carry an IPv4 one."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         if address.is_site_local:

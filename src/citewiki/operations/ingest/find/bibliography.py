@@ -1,4 +1,4 @@
-"""A bibliography's entries go with their files: the file is the source, and the entry its metadata."""
+"""Matching a bibliography's entries with their files. The file is the source, and the entry its metadata."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,89 +16,114 @@ from citewiki.text.decoding import decode_text
 from citewiki.text.sentences import visible
 
 _CSL_KEY = regex.compile(r'"(issued|DOI|container-title|family)"')
-_TELLING_TITLE = 24
-"""Characters. Zotero cuts a title short when it names a file "Author - Year - Title"."""
-_STATED = ("title", "authors", "date", "url", "kind")
+_SNIFFED_BYTES = 50_000
+_AUTHOR_AND_YEAR = regex.compile(r"^.*? - (\d{4} - )?")
+_TITLE_PREFIX_LENGTH = 24
+"""Titles are looked up by their start, since Zotero cuts them short in "Author - Year - Title.pdf"."""
+_ENTRY_FIELDS = ("title", "authors", "date", "url", "kind")
 
 
-def with_references(vault: Vault, files: dict[Path, LocalFile]) -> tuple[list[LocalFile], list[Skipped]]:
-    """The files, with those that their bibliographies attach, and the attachments that are not followed."""
-    found, skipped = dict(files), []
+def attach_references(vault: Vault, files: dict[Path, LocalFile]) -> tuple[list[LocalFile], list[Skipped]]:
+    """Return the files with those that their bibliographies attach, and the attachments that are skipped."""
+    all_files = dict(files)
+    skipped = []
     for bibliography in files.values():
-        references = _references(bibliography)
-        by_name = _pdfs_by_name(bibliography) if references else {}
-        attached = set()
+        references = _read_references(bibliography)
+        if not references:
+            continue
+        pdfs_by_prefix = _pdfs_by_prefix(bibliography)
+        entries_with_files = set()
         for reference in references:
             key = reference.document.part
-            paths = {target: _follow(bibliography, target, files) for target in reference.attachments}
-            skipped += [
-                Skipped(f"{vault.origin(bibliography.path)}#{key}", _not_followed(target))
-                for target, path in paths.items()
-                if path is None
-            ]
-            for path in list(filter(None, paths.values())) or _named_after(reference, by_name):
-                file = found.get(path) or LocalFile(path, bibliography.bounds)
-                found[path] = replace(file, reference=reference.document)
-                attached.add(key)
-        if attached:
-            found[bibliography.path] = replace(bibliography, attached=frozenset(attached))
-    return list(found.values()), skipped
+            paths = []
+            for target in dict.fromkeys(reference.attachments):
+                path = _find_attachment(bibliography, target, files)
+                if path:
+                    paths.append(path)
+                else:
+                    skipped.append(_skipped_attachment(f"{vault.origin(bibliography.path)}#{key}", target))
+            for path in paths or _pdfs_named_after(reference, pdfs_by_prefix):
+                file = all_files.get(path) or LocalFile(path, bibliography.bounds)
+                all_files[path] = replace(file, reference=reference.document)
+                entries_with_files.add(key)
+        if entries_with_files:
+            all_files[bibliography.path] = replace(
+                bibliography, entries_with_files=frozenset(entries_with_files)
+            )
+    return list(all_files.values()), skipped
 
 
-def as_stated(own: Metadata, stated: Metadata) -> Metadata:
-    return replace(own, **{name: value for name in _STATED if (value := getattr(stated, name))})
+def override_metadata(metadata: Metadata, entry: Metadata) -> Metadata:
+    """Return a document's metadata with each value that a bibliography's entry gives for it."""
+    overrides = {name: getattr(entry, name) for name in _ENTRY_FIELDS if getattr(entry, name)}
+    return replace(metadata, **overrides)
 
 
-def _references(file: LocalFile) -> list[convert.Reference]:
-    """A damaged file has none here, and fails when it is loaded."""
+def _read_references(file: LocalFile) -> list[convert.Reference]:
+    """A damaged file has no references here. Its error is reported when it is converted."""
     extension = file.path.suffix.lower()
     with suppress(convert.UnreadableError, OSError):
-        if extension == ".bib" or (extension == ".json" and _opens_like_csl(file.path)):
+        if extension == ".bib" or (extension == ".json" and _looks_like_csl(file.path)):
             return convert.read_references(file.path.name, read_bytes(file.path))
     return []
 
 
-def _opens_like_csl(path: Path) -> bool:
-    """It spares parsing a chat export of hundreds of megabytes."""
+def _looks_like_csl(path: Path) -> bool:
+    """Look only at the start of the file, which may be a chat export of hundreds of megabytes."""
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return bool(_CSL_KEY.search(decode_text(file.read(50_000))))
+        return bool(_CSL_KEY.search(decode_text(file.read(_SNIFFED_BYTES))))
 
 
-def _follow(bibliography: LocalFile, target: str, named: dict[Path, LocalFile]) -> Path | None:
-    """A path from another machine is looked for by its file name."""
-    bounds, folder = bibliography.bounds, bibliography.path.parent
-    path = bounds.follow(target, folder) or (Path(target) if Path(target) in named else None)
-    if path is None and len(alike := bounds.called(PureWindowsPath(target).name)) == 1:
-        path = bounds.follow(str(alike[0]), folder)
-    return path if path and convert.is_known(path.name) and path != bibliography.path else None
+def _find_attachment(bibliography: LocalFile, target: str, files: dict[Path, LocalFile]) -> Path | None:
+    """Return the file that an entry attaches. A path from another machine is looked up by its file name."""
+    bounds = bibliography.bounds
+    folder = bibliography.path.parent
+    path = bounds.resolve(target, folder)
+    if path is None and Path(target) in files:
+        path = Path(target)
+    if path is None:
+        namesakes = bounds.files_named(PureWindowsPath(target).name)
+        if len(namesakes) == 1:
+            path = bounds.resolve(str(namesakes[0]), folder)
+    if path and convert.is_known(path.name) and path != bibliography.path:
+        return path
+    return None
 
 
-def _not_followed(target: str) -> str:
-    return (
+def _skipped_attachment(entry_origin: str, target: str) -> Skipped:
+    reason = (
         f"its attachment {target} is missing, is of an unknown kind, or lies outside what was named. "
         "Name its folder too, or export the library with its files"
     )
+    return Skipped(entry_origin, reason)
 
 
-def _pdfs_by_name(bibliography: LocalFile) -> dict[str, list[Path]]:
-    found: dict[str, list[Path]] = {}
-    for path in bibliography.bounds.files:
-        if path.suffix.lower() == ".pdf" and bibliography.bounds.follow(str(path), path.parent) == path:
-            for name in {path.stem, regex.sub(r"^.*? - (\d{4} - )?", "", path.stem)}:
-                found.setdefault(_letters(name)[:_TELLING_TITLE], []).append(path)
-    return found
+def _pdfs_by_prefix(bibliography: LocalFile) -> dict[str, list[Path]]:
+    """Index the PDFs within bounds by the start of their name, with and without an author and a year."""
+    bounds = bibliography.bounds
+    by_prefix: dict[str, list[Path]] = {}
+    for path in bounds.files:
+        if path.suffix.lower() == ".pdf" and bounds.resolve(str(path), path.parent) == path:
+            for name in {path.stem, _AUTHOR_AND_YEAR.sub("", path.stem)}:
+                by_prefix.setdefault(_letters_and_digits(name)[:_TITLE_PREFIX_LENGTH], []).append(path)
+    return by_prefix
 
 
-def _named_after(reference: convert.Reference, by_name: dict[str, list[Path]]) -> Iterator[Path]:
-    """CSL-JSON names no files, so a PDF is known by the entry's key or title."""
-    for name in dict.fromkeys(map(_letters, (reference.document.part, reference.metadata.title))):
-        for path in by_name.get(name[:_TELLING_TITLE], ()) if name else ():
-            stem = _letters(path.stem)
-            if name.startswith(stem[stem.rfind(name[:_TELLING_TITLE]) :]):
+def _pdfs_named_after(reference: convert.Reference, pdfs_by_prefix: dict[str, list[Path]]) -> Iterator[Path]:
+    """Yield the PDFs whose name is the entry's key or title, since CSL-JSON names no files."""
+    key = _letters_and_digits(reference.document.part)
+    title = _letters_and_digits(reference.metadata.title)
+    for name in dict.fromkeys([key, title]):
+        if not name:
+            continue
+        prefix = name[:_TITLE_PREFIX_LENGTH]
+        for path in pdfs_by_prefix.get(prefix, ()):
+            stem = _letters_and_digits(path.stem)
+            if name.startswith(stem[stem.rfind(prefix) :]):
                 yield path
 
 
-def _letters(name: str) -> str:
+def _letters_and_digits(name: str) -> str:
     return regex.sub(r"[\W_]", "", visible(name).casefold())

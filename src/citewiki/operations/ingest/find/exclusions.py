@@ -12,16 +12,17 @@ from citewiki import convert
 from citewiki.store.vault import is_vault
 from citewiki.text.decoding import decode_text
 
-SECRET = "it may hold secrets. Name it to ingest it"
+MAY_HOLD_SECRETS = "it may hold secrets. Name it to ingest it"
+PART_OF_A_WIKI = "it is part of a wiki, and a wiki is never its own source"
 
-_SECRETS = regex.compile(
+_SECRET_FILE = regex.compile(
     r"(?i)\.env(\..*)?|.*\.(env|pem|key|p12|pfx|jks|keystore|kdbx|tfvars|tfstate)|id_(rsa|dsa|ecdsa|ed25519)"
     r"|((.*[._-])?(secrets?|credentials|passwords|api[_-]?keys?)|local_settings|wp-config)"
     r"(\.(?!pdf$|docx?$|epub$|pptx$|html?$|md$|rst$)\w+)?|(secrets|credentials|passwords)\.md"
 )
 _PRIVATE_KEY = regex.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\\n\"'#/*]{1,20}[\w+/]{20}")
-_OWN_PAGE = regex.compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: '?\w+'?\r?\n")
-_OWN_LOG = regex.compile(r"# Log\s+## \[\d{4}-\d\d-\d\d\] [a-z-]+ \| ")
+_WIKI_PAGE = regex.compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: '?\w+'?\r?\n")
+_WIKI_LOG = regex.compile(r"# Log\s+## \[\d{4}-\d\d-\d\d\] [a-z-]+ \| ")
 _TEMPORARY = regex.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__")
 _INSTALLED = regex.compile(r"node_modules|bower_components|(site|dist)-packages|.*\.min\.js")
 _VENDORED = regex.compile(r"(?i)_?vendor(ed|s)?|(third|3rd)[_-]?party|extern(al)?|deps|pods|v?env")
@@ -34,108 +35,141 @@ _PLAIN_DOCUMENT = regex.compile(r"(?i)readme|changelog|changes|news|history|cont
 
 
 @dataclass(frozen=True)
-class Rules:
-    """Those that hold in one folder."""
+class _GitIgnore:
+    """The patterns that git ignores in one folder and below it."""
 
-    ignores: tuple[tuple[Path, GitIgnoreSpec], ...] = ()
+    folder: Path
+    spec: GitIgnoreSpec
+
+
+@dataclass(frozen=True)
+class ExclusionRules:
+    """The rules that hold in one folder."""
+
+    gitignores: tuple[_GitIgnore, ...] = ()
     project: Path | None = None
+    """The root of the code repository that the folder lies in."""
     is_obsidian: bool = False
 
     @classmethod
-    def above(cls, folder: Path) -> "Rules":
-        """What a folder inherits from the repository around it, unless that ignores the folder itself."""
-        root = next((own for own in (folder, *folder.parents) if (own / ".git").exists()), folder)
-        if root == folder or is_vault(root):
+    def inherited_by(cls, folder: Path) -> "ExclusionRules":
+        """Return the rules of the repository around a folder, unless that ignores the folder itself."""
+        root = _repository_root(folder)
+        if root is None or root == folder or is_vault(root):
             return cls()
-        rules = cls()
-        for own in reversed(folder.parents):
-            if own.is_relative_to(root):
-                rules = replace(rules, ignores=(*rules.ignores, *_ignores_in(own)))
-        if rules.ignore(folder):
+        gitignores = []
+        for parent in reversed(folder.parents):
+            if parent.is_relative_to(root):
+                gitignores += _read_gitignore(parent)
+        rules = cls(tuple(gitignores))
+        if rules._is_ignored_by_git(folder):
             return cls()
         return replace(rules, project=root) if _holds_code(folder) else rules
 
-    def within(self, folder: Path) -> "Rules":
+    def within(self, folder: Path) -> "ExclusionRules":
+        """Return these rules with what a folder adds to them."""
         is_obsidian = self.is_obsidian or ((folder / ".obsidian").is_dir() and not is_vault(folder))
-        project = self.project or (folder if not is_obsidian and _is_project(folder) else None)
-        ignores = () if is_vault(folder) else _ignores_in(folder)
-        return Rules((*self.ignores, *ignores), project, is_obsidian)
+        project = self.project
+        if project is None and not is_obsidian and _is_project(folder):
+            project = folder
+        gitignores = [] if is_vault(folder) else _read_gitignore(folder)
+        return ExclusionRules((*self.gitignores, *gitignores), project, is_obsidian)
 
-    def reason_against(self, entry: Path) -> str:
+    def reason_to_skip(self, entry: Path) -> str:
+        """Return why a file or folder is left out, or "" if it is not."""
         name = entry.name
-        if _SECRETS.fullmatch(name) and (self.project or not entry.is_dir()):
-            return SECRET
+        if _SECRET_FILE.fullmatch(name) and (self.project or not entry.is_dir()):
+            return MAY_HOLD_SECRETS
         if _TEMPORARY.fullmatch(name):
             return "it is hidden or temporary"
-        if self.ignore(entry):
+        if self._is_ignored_by_git(entry):
             return "a .gitignore leaves it out"
         is_installed = _INSTALLED.fullmatch(name) or os.path.lexists(entry / "pyvenv.cfg")
         if is_installed or (self.project and _VENDORED.fullmatch(name)):
             return "it is vendored or installed code"
         if self.project and _BUILT.fullmatch(name):
             return "it is generated code"
-        return "" if entry.is_dir() or entry.is_symlink() else self._reason_in_collection(entry)
+        if entry.is_dir() or entry.is_symlink():
+            return ""
+        return self._reason_to_skip_file(entry)
 
-    def ignore(self, entry: Path) -> bool:
-        """The deepest .gitignore that speaks of the entry decides."""
-        for folder, spec in reversed(self.ignores):
-            path = entry.relative_to(folder).as_posix() + "/" * entry.is_dir()
-            if (ignored := spec.check_file(path).include) is not None:
-                return ignored
+    def _is_ignored_by_git(self, entry: Path) -> bool:
+        """The deepest .gitignore with a pattern for the entry decides."""
+        for gitignore in reversed(self.gitignores):
+            path = entry.relative_to(gitignore.folder).as_posix()
+            if entry.is_dir():
+                path += "/"
+            is_ignored = gitignore.spec.check_file(path).include
+            if is_ignored is not None:
+                return is_ignored
         return False
 
-    def _reason_in_collection(self, file: Path) -> str:
-        """In any other folder, an empty or unknown file is a failure."""
+    def _reason_to_skip_file(self, file: Path) -> str:
+        """A repository or an Obsidian vault holds many files that are not documents.
+
+        In any other folder, an empty or unknown file is not skipped, and is reported as a failure.
+        """
         if not (self.project or self.is_obsidian):
             return ""
-        if not convert.is_known(readable_name(file)):
+        if not convert.is_known(name_for_converter(file)):
             return "it is of a kind that is not read"
         if self.project and _DATA.fullmatch(file.name):
             return "it is data or an asset of a code repository. Name it to ingest it"
         return "" if file.stat().st_size else "it is empty"
 
 
-def readable_name(file: Path) -> str:
+def name_for_converter(file: Path) -> str:
+    """Return the file's name, with an extension added to one such as README."""
     return f"{file.name}.txt" if _PLAIN_DOCUMENT.fullmatch(file.name) else file.name
 
 
-def is_copy_of_own(file: Path, data: bytes) -> bool:
-    """Whether it is a page or the log of a wiki."""
-    text = decode_text(data) if file.suffix.lower() in (".md", ".markdown", ".txt") else ""
-    return bool(_OWN_PAGE.match(text) or _OWN_LOG.match(text))
+def is_written_by_citewiki(file: Path, data: bytes) -> bool:
+    """Tell whether a file is a copy of a page or of the log of a wiki."""
+    if file.suffix.lower() not in (".md", ".markdown", ".txt"):
+        return False
+    text = decode_text(data)
+    return bool(_WIKI_PAGE.match(text) or _WIKI_LOG.match(text))
 
 
 def holds_private_key(data: bytes) -> bool:
     return b"PRIVATE KEY" in data and bool(_PRIVATE_KEY.search(data))
 
 
+def _repository_root(folder: Path) -> Path | None:
+    for candidate in (folder, *folder.parents):
+        if (candidate / ".git").exists():
+            return candidate
+    return None
+
+
 def _is_project(folder: Path) -> bool:
-    """People also keep folders of documents in git."""
+    """Tell whether a folder is a code repository. Git alone is no sign, since it keeps documents too."""
     if is_vault(folder):
         return False
     if any((folder / name).is_file() for name in _MANIFESTS):
         return True
-    return ((folder / ".git").exists() or (folder / ".gitignore").exists()) and _holds_code(folder)
+    uses_git = (folder / ".git").exists() or (folder / ".gitignore").exists()
+    return uses_git and _holds_code(folder)
 
 
 def _holds_code(folder: Path) -> bool:
-    for _, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _TEMPORARY.fullmatch(name)]
-        if any(map(convert.is_code, names)):
+    for _, subfolders, file_names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not _TEMPORARY.fullmatch(name)]
+        if any(map(convert.is_code, file_names)):
             return True
     return False
 
 
-def _ignores_in(folder: Path) -> list[tuple[Path, GitIgnoreSpec]]:
-    files = (folder / ".git" / "info" / "exclude", folder / ".gitignore")
-    lines = [
-        line
-        for file in files
-        if file.is_file() and not file.is_symlink()
-        for line in decode_text(file.read_bytes()).splitlines()
-    ]
+def _read_gitignore(folder: Path) -> list[_GitIgnore]:
+    """Return the folder's patterns as one item, or no item if it has none."""
+    lines = []
+    for file in (folder / ".git" / "info" / "exclude", folder / ".gitignore"):
+        if file.is_file() and not file.is_symlink():
+            lines += decode_text(file.read_bytes()).splitlines()
+    if not lines:
+        return []
     spec = GitIgnoreSpec([])
     for line in lines:
-        with suppress(ValueError):  # git passes over a pattern that is not valid.
+        with suppress(ValueError):  # Git skips a pattern that is not valid.
             spec += GitIgnoreSpec.from_lines([line])
-    return [(folder, spec)] if lines else []
+    return [_GitIgnore(folder, spec)]

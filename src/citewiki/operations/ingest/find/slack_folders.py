@@ -1,4 +1,4 @@
-"""An unpacked Slack export is read as its ZIP is, since names and threads run across its files."""
+"""Reading an unpacked Slack export as one input, since names and threads run across its files."""
 
 import io
 import os
@@ -16,12 +16,14 @@ from citewiki.operations.ingest.find.inputs import LocalFile, SlackFolder, read_
 _NAME_LISTS = ("users.json", "org_users.json", "channels.json", "groups.json")
 _DAY_FILE = regex.compile(r"\d{4}-\d\d-\d\d\.json")
 _UNIX = 3
+"""The ZIP format's code for the system that made an entry."""
+_SNIFFED_FILES = 3
 
 Item = TypeVar("Item")
 
 
 def is_slack_folder(folder: Path) -> bool:
-    """Tell whether a folder that sources came from is an export, and no repository."""
+    """Tell whether a folder that sources came from is an export, and not a repository."""
     if os.path.exists(folder / ".git"):  # noqa: PTH110 - never raises
         return False
     return any(os.path.isfile(folder / name) for name in _NAME_LISTS)  # noqa: PTH113
@@ -36,17 +38,23 @@ def _export_folder(file: Path) -> Path | None:
 
 def with_slack_folders(items: Sequence[Item]) -> list[Item | SlackFolder]:
     """Replace the files of each export by one input. Only files that are among the items are read."""
-    files: dict[Path, list[Path]] = defaultdict(list)
+    paths_by_folder: dict[Path, list[Path]] = defaultdict(list)
     for item in items:
-        if isinstance(item, LocalFile) and (folder := _export_folder(item.path)):
-            files[folder].append(item.path)
-    exports = [SlackFolder(folder, tuple(paths)) for folder, paths in files.items() if _is_export(paths)]
-    packed = {path for export in exports for path in export.files}
-    others = [item for item in items if not (isinstance(item, LocalFile) and item.path in packed)]
+        if isinstance(item, LocalFile):
+            folder = _export_folder(item.path)
+            if folder:
+                paths_by_folder[folder].append(item.path)
+    exports = []
+    exported_paths = set()
+    for folder, paths in paths_by_folder.items():
+        if _is_export(paths):
+            exports.append(SlackFolder(folder, tuple(paths)))
+            exported_paths.update(paths)
+    others = [item for item in items if not (isinstance(item, LocalFile) and item.path in exported_paths)]
     return [*exports, *others]
 
 
-def packed_export(export: SlackFolder) -> bytes:
+def zip_export(export: SlackFolder) -> bytes:
     """Return a ZIP that has the same bytes for as long as the files do."""
     convert.check_size(export.folder.name, sum(file.stat().st_size for file in export.files))
     buffer = io.BytesIO()
@@ -59,8 +67,10 @@ def packed_export(export: SlackFolder) -> bytes:
 
 
 def _is_export(files: Sequence[Path]) -> bool:
-    days = [file for file in files if file.name not in _NAME_LISTS]
-    return 0 < len(days) < len(files) and any(map(_has_messages, days[:3]))
+    """An export has a list of names, and messages in a file for each day."""
+    day_files = [file for file in files if file.name not in _NAME_LISTS]
+    has_name_list = len(day_files) < len(files)
+    return has_name_list and any(map(_has_messages, day_files[:_SNIFFED_FILES]))
 
 
 def _has_messages(file: Path) -> bool:

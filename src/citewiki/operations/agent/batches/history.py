@@ -14,6 +14,8 @@ _REMEMBERED_SECONDS = 60 * 60
 
 @dataclass(frozen=True)
 class SentTask:
+    """A task that an agent was sent, with its size in bytes."""
+
     id: str
     size: int
     texts: tuple[str, ...] = ()
@@ -24,16 +26,30 @@ class SentTask:
 
 @dataclass
 class History:
+    """What one agent can be expected to remember."""
+
     tasks: list[SentTask] = field(default_factory=list)
     instruction_count: int = 0
     """It only grows, so a key never comes to mean another paragraph."""
     last_contact: float = 0
 
-    def tasks_by_text(self) -> dict[str, str]:
-        return {text: task.id for task in self.tasks for text in task.texts}
+    def add(self, task: SentTask) -> None:
+        self.tasks.append(task)
+        self.instruction_count += len(task.instructions)
+
+    def task_ids_by_hash(self) -> dict[str, str]:
+        """Return, by the hash of each text that was sent, the last task that had it."""
+        task_ids: dict[str, str] = {}
+        for task in self.tasks:
+            task_ids |= dict.fromkeys(task.texts, task.id)
+        return task_ids
 
     def instruction_keys(self) -> dict[str, str]:
-        return {text: key for task in self.tasks for text, key in task.instructions.items()}
+        """Return the key of each paragraph that was sent, by its hash."""
+        keys: dict[str, str] = {}
+        for task in self.tasks:
+            keys |= task.instructions
+        return keys
 
     def before(self, task_id: str) -> "History | None":
         """Return the history as it was when this task was sent, or None if it was not sent."""
@@ -47,26 +63,26 @@ class History:
             del self.tasks[0]
 
 
-class Histories:
-    """An agent's name counts within its user."""
+class HistoryStore:
+    """The histories of a user's agents. Agents of different users are different, even with one name."""
 
     def __init__(self, vault: Vault) -> None:
-        self._tray = PendingQueue(vault, "sent", History)
+        self._store = PendingQueue(vault, "sent", History)
         self._user = vault.actor.name if vault.actor else ""
 
     def find(self, agent: str) -> History:
-        history = self._tray.find(derive_id(self._user, agent))
+        history = self._store.find(derive_id(self._user, agent))
         return history if history and not _has_expired(history) else History()
 
     def save(self, agent: str, history: History) -> None:
         history.last_contact = time.time()
-        self._tray.put(derive_id(self._user, agent), history)
+        self._store.put(derive_id(self._user, agent), history)
 
     def remove_expired(self) -> None:
-        for name in self._tray.names():
-            history = self._tray.find(name)
+        for name in self._store.names():
+            history = self._store.find(name)
             if history and _has_expired(history):
-                self._tray.remove(name)
+                self._store.remove(name)
 
 
 def _has_expired(history: History) -> bool:
