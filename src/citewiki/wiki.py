@@ -16,14 +16,16 @@ from citewiki.core.roles import Role
 from citewiki.llm.budget import Budget
 from citewiki.llm.routing import ModelRouting
 from citewiki.operations import agent as agent_mode
+from citewiki.operations import jobs
 from citewiki.operations.agent import BATCH_SIZE, Batch, BatchOptions, NextTask, OpenTask, Receipt, Replies
 from citewiki.operations.agent.single import open_task
-from citewiki.operations.agent.task_queue import opened
+from citewiki.operations.agent.task_queue import open_task_queue
+from citewiki.operations.correct.run import Corrected, correct
 from citewiki.operations.curate.conflicts import ConflictInfo, DecideConflict, list_conflicts
-from citewiki.operations.curate.decide import Decide
 from citewiki.operations.curate.decisions import Decided, DecisionInfo
 from citewiki.operations.curate.remove import Removed, remove
 from citewiki.operations.curate.revoke import list_decisions
+from citewiki.operations.curate.run import Decide
 from citewiki.operations.curate.suggest.run import Suggestion, suggest
 from citewiki.operations.curate.undo import Undo, Undone
 from citewiki.operations.digest.changes import list_changes
@@ -55,11 +57,9 @@ from citewiki.operations.query.find import SearchHit
 from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer, Format
 from citewiki.operations.query.status import Status, status
-from citewiki.operations.refresh import jobs
-from citewiki.operations.refresh.correct import Corrected, correct
 from citewiki.operations.refresh.run import refresh_wiki
-from citewiki.operations.refresh.write import Written, write
 from citewiki.operations.watch.run import watch
+from citewiki.operations.write import Written, write
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.rebuild import Changed, rebuild
 from citewiki.team.access import hosts, recovery, users
@@ -709,25 +709,25 @@ class Wiki(RoleChecked):
         options = BatchOptions(
             agent=agent, size=size, finish=finish, compact=compact, delegate_checks=delegate_checks
         )
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.exchange(queue, replies, options)
 
     @requires("contributor")
     def next_task(self, *, agent: str | None = None) -> NextTask:
         """Continue the pending work, and return its next task. When `task` is None, the work is committed."""
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.next_task(queue, agent)
 
     @requires("contributor")
     def open_tasks(self) -> list[OpenTask]:
         """Return all tasks that are ready, including those that an agent has taken."""
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.open_tasks(queue)
 
     @requires("contributor")
     def open_task(self, task_id: str) -> OpenTask:
         """Return one task that is ready, in one piece, without taking it."""
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return open_task(queue, task_id)
 
     @requires("contributor")
@@ -738,7 +738,7 @@ class Wiki(RoleChecked):
 
         With `agent` and a task's `next_offset`, it gives the rest of what that agent's compact batch began.
         """
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.show(queue, task_id, agent=agent, offset=offset, size=size)
 
     @requires("contributor")
@@ -747,19 +747,19 @@ class Wiki(RoleChecked):
 
         If the reply is refused, the result has its `problems`, and the task stays open.
         """
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.submit(queue, task_id, reply)
 
     @requires("contributor")
     def skip_task(self, task_id: str) -> Receipt:
         """Let `builtin` answer a task."""
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.submit(queue, task_id, None)
 
     @requires("admin")
     def cancel_tasks(self) -> Receipt:
         """Drop all pending work. The replies that were given stay in the cache."""
-        with opened(self.session.context) as queue:
+        with open_task_queue(self.session.context) as queue:
             return agent_mode.cancel(queue)
 
     # Approval

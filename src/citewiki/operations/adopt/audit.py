@@ -14,11 +14,11 @@ from citewiki.llm.encoders.entailment import LANGUAGE
 from citewiki.llm.errors import PausedError
 from citewiki.llm.routing import AGENT
 from citewiki.llm.runner import TaskRunner
+from citewiki.operations import jobs
 from citewiki.operations.adopt.errors import CannotAdoptError
 from citewiki.operations.adopt.evidence import EvidenceSearch
 from citewiki.operations.adopt.statements import find_statements
 from citewiki.operations.query.results import Citation, cite
-from citewiki.operations.refresh import jobs
 from citewiki.pipeline.check.judge import RULES, Ruling, apply_rules, judge_cases
 from citewiki.pipeline.check.task import Case
 from citewiki.pipeline.context import RunContext
@@ -116,12 +116,12 @@ def gather_verdicts(context: RunContext, runner: TaskRunner) -> None:
     with reading(context.vault) as view:
         cases = list(_cases_for_judge(runner, _start_searches(context, view)).values())
         runner.until_answered(lambda: judge_cases(runner, view, cases), work="adopt")
-    jobs.waiting(context.vault).remove(jobs.ADOPTED)
+    jobs.pending_jobs(context.vault).remove(jobs.ADOPTED)
 
 
 def _enqueue_for_agent(context: RunContext) -> None:
     job = jobs.Job(jobs.ADOPTED, is_agents=context.models.names_agent)
-    jobs.waiting(context.vault).put(jobs.ADOPTED, job)
+    jobs.pending_jobs(context.vault).put(jobs.ADOPTED, job)
 
 
 def _start_searches(context: RunContext, view: View) -> list[EvidenceSearch]:

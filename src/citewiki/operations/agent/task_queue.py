@@ -227,7 +227,7 @@ class TaskQueue:
 
 
 @contextmanager
-def opened(context: RunContext) -> Iterator[TaskQueue]:
+def open_task_queue(context: RunContext) -> Iterator[TaskQueue]:
     """Lock the queue for one agent. This is not the writers' lock, and is not held while an agent thinks."""
     with FileLock(context.vault.scratch / "tasks.lock"):
         queue = TaskQueue(context)

@@ -10,12 +10,12 @@ from citewiki.llm.budget import Budget
 from citewiki.llm.errors import PausedError
 from citewiki.llm.routing import AGENT
 from citewiki.llm.runner import TaskRunner
+from citewiki.operations import jobs
 from citewiki.operations.ingest.classify.run import classify
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.pending_questions import waiting_questions
-from citewiki.operations.refresh import jobs
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.documents import IncomingDocument
@@ -49,7 +49,7 @@ def pending_work(vault: Vault) -> list[str]:
             if _is_visible(vault, view, document):
                 origins.append(document.origin)
     is_admin = may(vault.actor, "admin")
-    job_names = [str(job) if is_admin else job.kind for job in jobs.waiting(vault).all()]
+    job_names = [str(job) if is_admin else job.kind for job in jobs.pending_jobs(vault).all()]
     questions = [str(question) for question in waiting_questions(vault).all()]
     return [*sorted(origins), *job_names, *questions]
 
@@ -57,7 +57,7 @@ def pending_work(vault: Vault) -> list[str]:
 def work_fingerprint(vault: Vault) -> frozenset[str]:
     """Return a hash of each thing that tasks are planned from: documents, jobs and the ledger."""
     return frozenset(
-        [*pending_documents(vault).digests(), *jobs.waiting(vault).digests(), *audit.heads(vault)]
+        [*pending_documents(vault).digests(), *jobs.pending_jobs(vault).digests(), *audit.heads(vault)]
     )
 
 
@@ -65,7 +65,7 @@ def advance_work(context: RunContext) -> WorkRound:
     """Run the pending documents and then the jobs, until one of them lacks a reply."""
     vault = context.vault
     documents = sorted(pending_documents(vault).all(), key=lambda document: document.origin)
-    queued_jobs = jobs.waiting(vault).all()
+    queued_jobs = jobs.pending_jobs(vault).all()
     if not (documents or queued_jobs):
         return WorkRound()
 
@@ -122,7 +122,7 @@ def _run_job(context: RunContext, runner: TaskRunner, job: jobs.Job, result: Ing
         gather_verdicts(context, runner)
         result.warnings.append("Your pages are judged. `citewiki adopt --report --model agent` lists them.")
     else:
-        jobs.carry_out(context, runner, job, result)
+        jobs.run_or_enqueue(context, runner, job, result)
     if job.kind == "refresh":
         asker = Asker(replace(context, vault=replace(context.vault, actor=job.actor), progress=unreported))
         asker.renew(result, Budget())

@@ -65,7 +65,7 @@ def new_decision(
     actor = vault.actor
     return replace(
         decision,
-        note=storable(note),
+        note=clean_argument(note),
         by=actor.name if actor else "",
         date=datetime.now(UTC).isoformat(timespec="microseconds"),
         saw=tuple(sorted(set(saw))),
@@ -125,13 +125,13 @@ def by_id(records: Iterable[Record], name: str) -> Record | None:
     return found[0] if found else None
 
 
-def storable(text: str) -> str:
+def clean_argument(text: str) -> str:
     """An argument may hold line breaks, and bytes that are no text."""
     return one_line(text.encode(errors="replace").decode())
 
 
 def new_name(name: str) -> str:
-    name = storable(name)
+    name = clean_argument(name)
     if not name_key(name) or len(name) > _LONGEST_NAME:
         raise CannotDecideError(
             f"A name needs a letter or a digit, and has up to {_LONGEST_NAME} characters."

@@ -11,7 +11,7 @@ from citewiki.core.records.decisions import (
 )
 from citewiki.llm.backends import builtin
 from citewiki.llm.runner import keyless_runner
-from citewiki.operations.curate.decisions import CannotDecideError, Step, new_decision, storable
+from citewiki.operations.curate.decisions import CannotDecideError, Step, clean_argument, new_decision
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
@@ -55,7 +55,7 @@ def _supersede(transaction: Transaction, name: str, by: str | None, note: str) -
 def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Step:
     source, label = (
         find_source(transaction.vault, transaction.users_view(), name),
-        storable(label),
+        clean_argument(label),
     )
     if len(label) > _LONGEST_LABEL:
         raise CannotDecideError(

@@ -50,7 +50,7 @@ def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Remov
             {
                 own.id: own
                 for name in names
-                for own in sources_named(transaction.vault, transaction.view, name)
+                for own in find_sources(transaction.vault, transaction.view, name)
             }.values()
         )
         result = plan_removal(transaction, sources, dry_run=dry_run)
@@ -64,7 +64,7 @@ def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Remov
     return result
 
 
-def sources_named(vault: Vault, view: View, name: str) -> list[Source]:
+def find_sources(vault: Vault, view: View, name: str) -> list[Source]:
     """One source, or all that a file with several parts or a folder gave."""
     places = (name, vault.origin(Path(name.encode(errors="replace").decode()).expanduser()))
     try:
@@ -83,14 +83,14 @@ def plan_removal(transaction: Transaction, sources: Sequence[Source], *, dry_run
         transaction.put_decision(removal(transaction.vault, source))
     return Removed(
         [RemovedSource(own.id, own.origin, own.metadata.title) for own in sources],
-        *tally(transaction.changes),
+        *count_removed(transaction.changes),
         sorted(page.path for page in stale),
         sorted(_left_over(transaction.view, transaction.changes.dirty_pages)),
         dry_run,
     )
 
 
-def tally(changes: Changes) -> tuple[int, int]:
+def count_removed(changes: Changes) -> tuple[int, int]:
     """How many statements and how many conflicts have gone."""
     touched = changes.dirty_pages | {page.id for page in changes.dropped_pages}
     pairs = [(changes.before.page(own), changes.after.page(own)) for own in touched]

@@ -12,7 +12,7 @@ from citewiki.core.records.decisions import (
     SourceMark,
     oldest_first,
 )
-from citewiki.operations.curate.correct import take_back
+from citewiki.operations.correct.propose import take_back
 from citewiki.operations.curate.decisions import DecisionInfo, Step, by_id, enact, page_of
 from citewiki.operations.curate.mark import follow_successions, guess_conflicts
 from citewiki.operations.curate.names import move_to_title, retitle

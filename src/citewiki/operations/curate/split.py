@@ -14,7 +14,6 @@ from citewiki.core.records.decisions import (
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.core.records.statements import Statement
-from citewiki.operations.curate.claims import find_claim
 from citewiki.operations.curate.decisions import (
     CannotDecideError,
     Step,
@@ -26,6 +25,7 @@ from citewiki.operations.curate.decisions import (
     whole_page,
     witnesses,
 )
+from citewiki.operations.curate.retract import find_claim
 from citewiki.pipeline.pages.arrange_statements import join_articles
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction

@@ -1,1 +1,1 @@
-"""Work on pages that no new source prompts: `refresh`, `compare` and `steer`."""
+"""`refresh`: bringing sources up to date with their origins, and pages with the model and the schema."""

@@ -5,8 +5,8 @@ from os import PathLike
 
 from citewiki.core.roles import ForbiddenError
 from citewiki.llm.budget import Budget
+from citewiki.operations import jobs
 from citewiki.operations.query.asker import Asker
-from citewiki.operations.refresh import jobs
 from citewiki.operations.refresh.origins import allow_origins
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome

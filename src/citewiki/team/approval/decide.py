@@ -8,7 +8,7 @@ from citewiki.core.roles import ForbiddenError, may
 from citewiki.llm.backends import builtin
 from citewiki.llm.backends.cache_only import NotCachedError
 from citewiki.llm.routing import AGENT, ModelRouting
-from citewiki.operations.curate.decisions import storable
+from citewiki.operations.curate.decisions import clean_argument
 from citewiki.operations.ingest.results import Ingested
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.audit_only import seal_audit_entry
@@ -121,7 +121,7 @@ def reject(vault: Vault, name: str, reason: str) -> ProposalInfo:
     """Turn a proposal down. An author may withdraw their own in this way."""
     reviewer = _reviewer(vault)
     proposal = _find_waiting(reviewer, name)
-    reason = storable(reason)
+    reason = clean_argument(reason)
     if not 0 < len(reason) <= _LONGEST_REASON:
         raise CannotReviewError(
             f"Say why, in up to {_LONGEST_REASON:,} characters. The next attempt sees it."

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.leftovers import STALE
 from citewiki.core.records.pages import UNLISTED
-from citewiki.operations.curate.remove import Removed, RemovedSource, tally
+from citewiki.operations.curate.remove import Removed, RemovedSource, count_removed
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.render.run import preview_pages
@@ -120,7 +120,7 @@ def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tup
     pages = [page for page in map(transaction.view.page, sorted(transaction.changes.dirty_pages)) if page]
     result = Erased(
         [RemovedSource(own.id, own.origin, own.title or own.origin) for own in targets],
-        *tally(transaction.changes),
+        *count_removed(transaction.changes),
         stale=sorted(own.path for own in pages if own.brief == STALE),
         kept=sorted(own.path for own in pages if own.personal and not transaction.before.page(own.id)),
         dry_run=dry_run,

@@ -10,7 +10,7 @@ from citewiki.core.records.documents import Block, Metadata
 from citewiki.core.records.events import Commit, Event
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.sources import SourceRecord
-from citewiki.operations.curate.remove import sources_named
+from citewiki.operations.curate.remove import find_sources
 from citewiki.store import ledger, proposals
 from citewiki.store.codec import decode, load
 from citewiki.store.erasures import was_erased
@@ -96,7 +96,7 @@ def _named(vault: Vault, view: View, name: str, absent: list[Target], events: li
 
     alike = [own for own in absent if _is_called(own, name)]
     try:
-        present = [Target(own.id, own.origin, own.metadata.title) for own in sources_named(vault, view, name)]
+        present = [Target(own.id, own.origin, own.metadata.title) for own in find_sources(vault, view, name)]
     except UnknownNameError:
         present = []
         if not (at_place(absent) or alike or _unlisted(vault, view, places, events)):

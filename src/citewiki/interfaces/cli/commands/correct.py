@@ -14,7 +14,7 @@ from citewiki.interfaces.cli.session import Session, command
 from citewiki.interfaces.cli.terminal import diff_lines, labelled_lines
 
 if TYPE_CHECKING:
-    from citewiki.operations.refresh.correct import Corrected
+    from citewiki.operations.correct.run import Corrected
 
 
 @command("correct")

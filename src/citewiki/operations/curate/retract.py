@@ -9,7 +9,7 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.decisions import Retraction
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
-from citewiki.operations.curate.decisions import Step, enact, new_decision, storable
+from citewiki.operations.curate.decisions import Step, clean_argument, enact, new_decision
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.index.retractions import sentences_of
 from citewiki.store.queries.lookup import find_source
@@ -49,7 +49,9 @@ def retract(transaction: Transaction, claim: str, source: str | None, note: str)
     retraction = Retraction(
         source=quote.source, sentences=tuple(sentence.id for sentence in sentences), text=quote.text
     )
-    summary = f"Retracted “{shorten(storable(quote.text), 2 * _SHOWN)}” of {view.source(quote.source).origin}"
+    summary = (
+        f"Retracted “{shorten(clean_argument(quote.text), 2 * _SHOWN)}” of {view.source(quote.source).origin}"
+    )
     decision = new_decision(transaction.vault, retraction, summary=summary, note=note, saw=[quote.source])
     citing = view.pages_citing(quote.source)
     enact(transaction, decision)
@@ -68,7 +70,7 @@ def retract(transaction: Transaction, claim: str, source: str | None, note: str)
 
 def find_claim(view: View, name: str, source: str = "") -> Quote:
     """By its id, or by words that stand in one place only."""
-    name = storable(name)
+    name = clean_argument(name)
     found = (_with_id(view, name) if _ID.fullmatch(name) else []) or _holding(view, name)
     found = [own for own in found if source in ("", own.source)]
     found = [own for own in found if folded_words(own.text) == folded_words(name)] or found
@@ -110,7 +112,7 @@ def _statements(pages: Iterable[Page]) -> set[tuple[str, str]]:
 
 def _listing(view: View, quotes: list[Quote]) -> str:
     lines = (
-        f"\n  {own.id}  “{shorten(storable(own.text), _SHOWN)}”  {view.source(own.source).origin}"
+        f"\n  {own.id}  “{shorten(clean_argument(own.text), _SHOWN)}”  {view.source(own.source).origin}"
         for own in quotes[:_LISTED]
     )
     return "".join(lines) + f"\n  and {len(quotes) - _LISTED:,} more" * (len(quotes) > _LISTED)

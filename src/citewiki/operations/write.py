@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from citewiki.llm.backends import builtin
-from citewiki.operations.refresh import jobs
+from citewiki.operations import jobs
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.write.authored.files import parse_saved_draft, read_draft_file

@@ -15,9 +15,9 @@ from citewiki.grounding.markdown.code import block_lines
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.curate.decisions import (
     CannotDecideError,
+    clean_argument,
     new_decision,
     seen_page,
-    storable,
     whole_page,
 )
 from citewiki.pipeline.access.audiences import Audience, audience
@@ -74,7 +74,7 @@ class Proposal:
 
 
 def propose(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> Proposal:
-    seen, instruction = seen_page(transaction, name), storable(instruction)
+    seen, instruction = seen_page(transaction, name), clean_argument(instruction)
     page = transaction.files.with_user_edits(whole_page(transaction.view, seen))
     if not 0 < len(instruction) <= _LONGEST_INSTRUCTION:
         raise CannotDecideError(

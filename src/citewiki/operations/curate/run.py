@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.curate import claims, mark, names, revoke, split
+from citewiki.operations.curate import mark, names, retract, revoke, split
 from citewiki.operations.curate.decisions import Decided, DecisionInfo, Step
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.pipeline.commit.run import render_and_commit
@@ -18,7 +18,7 @@ _DECISIONS: dict[str, Callable[..., Step]] = {
     "split": split.split,
     "rename": names.rename,
     "alias": names.alias,
-    "retract": claims.retract,
+    "retract": retract.retract,
     "mark": mark.mark,
     "revoke": revoke.revoke,
 }

@@ -13,14 +13,14 @@ from citewiki.core.roles import Actor, AwaitsApprovalError
 from citewiki.llm.errors import PausedError
 from citewiki.llm.routing import AGENT
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.curate.correct import correct, preview
-from citewiki.operations.curate.decisions import storable
+from citewiki.operations.compare import compare
+from citewiki.operations.correct.propose import correct, preview
+from citewiki.operations.curate.decisions import clean_argument
 from citewiki.operations.lint.review.run import review
 from citewiki.operations.operation import Operation, StoredRequest
-from citewiki.operations.refresh.compare import compare
 from citewiki.operations.refresh.origins import recheck_origins
 from citewiki.operations.refresh.stale import refresh
-from citewiki.operations.refresh.steer import start_theme, steer
+from citewiki.operations.steer import start_theme, steer
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.commit.summary import Learned, learned
@@ -75,7 +75,7 @@ class Job(Operation):
 
     def run_again(self, context: RunContext, runner: TaskRunner) -> Outcome:
         outcome = Outcome()
-        carry_out(context, runner, self, outcome)
+        run_or_enqueue(context, runner, self, outcome)
         if outcome.problems:
             raise DraftRefusedError(outcome.problems)
         return outcome
@@ -91,12 +91,12 @@ class Job(Operation):
         arguments = self.arguments[:2]
         about = arguments[:1] if kind in ("steer", "theme") else arguments
         separator = " and " if kind == "compare" else ": "
-        title = storable(separator.join(arguments)) or "the whole wiki"
-        stored = Job(kind, tuple(map(storable, arguments)), self.actor)
+        title = clean_argument(separator.join(arguments)) or "the whole wiki"
+        stored = Job(kind, tuple(map(clean_argument, arguments)), self.actor)
         return Request(self.stored_as, (kind, *about), self.actor, title, partial(encode, stored))
 
 
-def waiting(vault: Vault) -> PendingQueue[Job]:
+def pending_jobs(vault: Vault) -> PendingQueue[Job]:
     return PendingQueue(vault, "jobs", Job)
 
 
@@ -110,13 +110,13 @@ def run(context: RunContext, runner: TaskRunner, job: Job, *, password: str = ""
         _park(context, job)
     else:
         with suppress(PausedError):
-            carry_out(context, runner, job, outcome)
+            run_or_enqueue(context, runner, job, outcome)
     outcome.close(runner)
     return outcome
 
 
 def _park(context: RunContext, job: Job) -> None:
-    waiting(context.vault).put(
+    pending_jobs(context.vault).put(
         _name(job), replace(job, is_agents=job.is_agents or context.models.names_agent)
     )
 
@@ -125,9 +125,9 @@ def _name(job: Job) -> str:
     return derive_id(str(job), job.actor.name if job.actor else "")
 
 
-def carry_out(context: RunContext, runner: TaskRunner, job: Job, outcome: Outcome) -> None:
+def run_or_enqueue(context: RunContext, runner: TaskRunner, job: Job, outcome: Outcome) -> None:
     """Add what becomes of the job to `outcome`. If its tasks wait, queue it and raise `PausedError`."""
-    queue = waiting(context.vault)
+    queue = pending_jobs(context.vault)
     work = "correct" if job.kind == "preview" else job.kind
     try:
         runner.until_answered(partial(_plan, context, runner, job, outcome), work=work)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from citewiki.core.records.ids import derive_id
 from citewiki.llm.errors import PausedError
-from citewiki.operations.curate.correct import Proposal, propose
-from citewiki.operations.refresh import jobs
+from citewiki.operations import jobs
+from citewiki.operations.correct.propose import Proposal, propose
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.outcome import Outcome
 from citewiki.pipeline.transaction import open_transaction

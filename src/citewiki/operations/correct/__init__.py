@@ -1,0 +1,1 @@
+"""`correct`: a model changes a page as a person instructs, and later writers keep the change."""
