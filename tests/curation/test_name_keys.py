@@ -78,6 +78,7 @@ def test_each_subject_has_one_page_with_its_notes_alone(new_vault, reader, backw
     assert quotes(vault, "Windows") == {"Windows is an operating system."}
     assert quotes(vault, "Tours") == {"Tours is a city."}
     assert quotes(vault, "Calories") == quotes(vault, "calorie")
+    assert vault("lint", "--only", "duplicate-subject")["findings"] == []
 
 
 def test_one_source_may_name_both_and_mentions_follow_the_spelling(vault):

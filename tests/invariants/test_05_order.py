@@ -81,7 +81,7 @@ def test_an_alias_joins_two_subjects_and_its_loss_parts_them(vault):
 
 
 def test_spellings_join_by_key_and_likeness_joins_nothing(vault):
-    for number, name in enumerate(["Brindle Quay", "Brindle-Quay", "Brindle Quays", "Brindle Key"]):
+    for number, name in enumerate(["Brindle Quay", "Brindle-Quay", "BRINDLE QUAY", "Brindle Key"]):
         vault.add(f"{number}.md", f"# {name}\n\n{name} is a stone pier. {name} was built long ago.\n")
     subjects = [page for page in records(vault, "pages") if "brindle" in str(page.get("keys"))]
     assert sorted(page["keys"] for page in subjects) == [["brindle key"], ["brindle quay"]]

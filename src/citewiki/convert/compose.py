@@ -14,6 +14,7 @@ from citewiki.core.records.documents import Block, Document, Image, Metadata
 from citewiki.text.dates import AmbiguousDateError, read_date, read_dated_name
 from citewiki.text.language import detect_language
 from citewiki.text.sentences import one_line, shorten
+from citewiki.text.wikilinks import WIKILINK
 
 _LONGEST_TITLE = 300
 _LONGEST_VALUE = 200
@@ -226,4 +227,4 @@ def _document_names(values: Iterable[str], label: str) -> tuple[str, ...]:
 
 
 def _unlinked(value: str) -> str:
-    return one_line(regex.sub(r"\[\[|(\|[^\[\]]*)?\]\]", "", value))
+    return one_line(WIKILINK.sub(lambda link: link["address"], value))

@@ -81,8 +81,8 @@ def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
             continue
         cited = tuple(quotes[quote_id] for quote_id in prose.cites)
         is_note = isinstance(prose, Note)
-        is_admitted_note = is_note and scope.admits_notes(view, page.id)
-        if is_admitted_note or any(scope.admits(view, quote.source) for quote in cited):
+        is_included_note = is_note and scope.admits_notes(view, page.id)
+        if is_included_note or any(scope.admits(view, quote.source) for quote in cited):
             why = _reasons(ranking.question, ranked, set(passage.counts), meaning=0)
             return ProseHit(page, prose.text, is_note=is_note, quotes=cited, score=ranked.score, why=why)
     return None
@@ -93,12 +93,12 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
     reader = ranking.reader
     question = ranking.question
     passage = ranked.passage
-    admitted_claims = reader.scope.claims(reader.view, passage.source or "")
+    included_claims = reader.scope.claims(reader.view, passage.source or "")
     quotes = reader.sentences(passage)
     meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
     table_headers = {quote.before for quote in quotes if is_row(quote)}
     for quote, line, meaning in zip(quotes, passage.words.split("\n"), meanings, strict=True):
-        if admitted_claims is not None and not any(quote.text in claim for claim in admitted_claims):
+        if included_claims is not None and not any(quote.text in claim for claim in included_claims):
             continue
         terms = set(line.split())
         is_label = quote.kind == "heading" or quote.text in table_headers

@@ -31,7 +31,7 @@ class Scope:
     until: str = ""
     type: str = ""
     tag: str = ""
-    """A type or tag of a source's page admits all its sentences. That of a subject's admits its claims."""
+    """The type or tag of a source's page selects all its sentences, and that of a subject's its claims."""
     tagged: Collection[str] = ()
     """Pages to which a person has just given the tag, which the index does not know yet."""
     prose: bool = True
@@ -69,7 +69,7 @@ class Scope:
         return bool(date) and self.since <= f"{date}~" and date <= f"{self.until}~"
 
     def claims(self, view: View, source: str) -> list[str] | None:
-        """Return the only quotes of an admitted source that count, or None if all its sentences do."""
+        """Return the only quotes of an included source that count, or None if all its sentences do."""
         if not (self.type or self.tag):
             return None
         arguments = self._arguments(source=source)

@@ -4,8 +4,9 @@ from functools import cached_property
 
 import regex
 
-from citewiki.convert.language import guess_language
 from citewiki.convert.prose import unwrapped
+from citewiki.text.frequency import zipf
+from citewiki.text.language import detect_language
 
 _HYPHEN_AT_END = regex.compile(r"[-‐]\n(?<=([\w-]{0,59}\w)[-‐]\n)(?=(\w*))")
 _ATTACHED_SIGN = regex.compile(r"\n(?:(?<=\S[-‐‑‒–—−]\n)|(?<=(?:^|[^\d\s] )−\n)(?=\d))")
@@ -45,10 +46,8 @@ class Hyphens:
 
     @cached_property
     def _language(self) -> str:
-        return guess_language(self._text) or "en"
+        return detect_language(self._text) or "en"
 
 
 def _is_english(word: str, least_zipf: float) -> bool:
-    from wordfreq import zipf_frequency
-
-    return bool(zipf_frequency(word, "en") >= least_zipf)
+    return zipf(word) >= least_zipf

@@ -6,10 +6,11 @@ from pydantic import BaseModel
 from citewiki.core.records.tasks import Json, ResponseSchema, Unmask
 from citewiki.pipeline.write.input.split_task import smaller_inputs
 from citewiki.text.escaping import escape
+from citewiki.text.wikilinks import WIKILINK_PATTERN
 
 _VERBATIM = regex.compile(
     r"(?ms)(^[ \t]*(?P<fence>`{3,}|~{3,})[^`\n]*$.*?^[ \t]*(?P=fence)|(?P<ticks>`+)[^\n]+?(?P=ticks)"
-    r"|\[\[[^\n]*?\]\])"
+    rf"|{WIKILINK_PATTERN})"
 )
 """Code and links, in which Markdown has no escapes."""
 

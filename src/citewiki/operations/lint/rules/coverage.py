@@ -14,6 +14,7 @@ from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.markdown_links import blank_markup
 from citewiki.text.names import name_key
 from citewiki.text.plurals import counted
+from citewiki.text.subject_keys import unmarked
 
 _MAX_QUOTES_OF_THIN_PAGE = 2
 _MIN_NOTE_LENGTH = 75
@@ -126,7 +127,8 @@ def _names_wanted_by_notes(site: Site) -> dict[str, set[str]]:
         paths_by_key[key].add(path)
         spellings[key] = name
     frequent_keys = [key for key, paths in paths_by_key.items() if len(paths) >= _MIN_REFERENCES]
-    missing_keys = [key for key in frequent_keys if key not in site.subjects]
+    keys_with_page = set(map(unmarked, site.subjects))
+    missing_keys = [key for key in frequent_keys if key not in keys_with_page]
     if not missing_keys:
         return {}
 

@@ -15,6 +15,7 @@ from citewiki.text.frequency import zipf
 from citewiki.text.mentions import is_everyday
 from citewiki.text.names import name_key, numbers_in
 from citewiki.text.page_kinds import WAYS_IN
+from citewiki.text.subject_keys import unmarked
 
 _SAMPLED_QUOTES = 24
 _MIN_SHARE_OF_QUOTES = 0.5
@@ -209,7 +210,7 @@ def _pairs_with_extra_word(site: Site, drop_word: Callable[[str], str]) -> Itera
         texts = [text.casefold().replace("-", " ") for text in samples]
         min_uses = max(_MIN_SHARE_OF_QUOTES * len(texts), 2)
         for long_key in long_keys:
-            if sum(long_key in text for text in texts) >= min_uses:
+            if sum(unmarked(long_key) in text for text in texts) >= min_uses:
                 yield short_key, long_key
 
 

@@ -19,6 +19,7 @@ from citewiki.store.queries.lint import pages_filed_only_from, source_dates
 from citewiki.store.queries.pages import page_ids_citing
 from citewiki.text.names import name_key
 from citewiki.text.sentences import shorten
+from citewiki.text.subject_keys import unmarked
 
 _MAX_DAYS = 365_000
 """A much longer period would reach back before the year 1, which `date` cannot hold."""
@@ -115,7 +116,7 @@ def _reads_as_history(site: Site, page: Page, statement: Statement) -> bool:
     evidence = [site.view.evidence(quote) for quote in page.quotes if quote.id in statement.cites]
     for cited in evidence:
         title = cited.metadata.short_title.casefold()
-        if title in text_in_context and name_key(title) not in page.keys:
+        if title in text_in_context and name_key(title) not in map(unmarked, page.keys):
             return True
     return not missing_attribution(Trial(statement.text, evidence))
 
