@@ -21,7 +21,7 @@ _MIN_LENGTH_FOR_TYPO = 7
 _LAST_CYRILLIC_LETTER = "\u052f"
 """Typos are looked for in the alphabets up to here: Latin, Greek and Cyrillic."""
 _SEPARATOR = regex.compile(r"(?!^\.|--|(?<=-)-|-(?!\S))(?:(?<!\d)[ ._/-]|[ ._/-](?!\d))")
-"""Matches a separator, unless it is a leading dot, is part of "--" or a minus sign, or stands between two digits."""
+"""Matches a separator, unless it is a leading dot, a minus sign or part of "--", or is between digits."""
 _BRITISH_S = r"(?<=\w{3}[iy])s(?=e|ation|ing)"
 _BRITISH_U = r"(?<=\w{3}o)u(?=r)"
 _BRITISH_LETTER = regex.compile(f"{_BRITISH_S}|{_BRITISH_U}")
