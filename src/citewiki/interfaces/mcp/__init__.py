@@ -1,1 +1,4 @@
-"""The vault over the Model Context Protocol. Only `server` and `transports` need the extra `mcp`."""
+"""This package serves a vault over the Model Context Protocol.
+
+Only `server` and `transports` need the extra `mcp`.
+"""

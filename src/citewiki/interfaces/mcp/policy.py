@@ -1,4 +1,4 @@
-"""What the user allowed when they started the server."""
+"""Holds what the user allowed when they started the server, and checks requests against it."""
 
 import os
 from dataclasses import dataclass, field
@@ -10,50 +10,58 @@ from citewiki.operations.ingest.find.addresses import as_address, listed_address
 from citewiki.store.vault import Vault
 from citewiki.wiki import ServerWiki, Wiki
 
-_NO_FETCHING = "This server fetches no address. The user can allow that by starting it with --allow-fetch."
+_NO_FETCH_MESSAGE = (
+    "This server fetches no address. The user can allow that by starting it with --allow-fetch."
+)
 
 
 @dataclass(frozen=True)
 class Policy:
+    """The options of the `mcp` command."""
+
     root: Path
     read_only: bool = False
     folders: tuple[Path, ...] = ()
-    """Resolved. Files may be ingested from these and from the vault."""
+    """The real paths of the folders, besides the vault, from which files may be ingested."""
     may_fetch: bool = False
-    choice: dict[str, Any] = field(default_factory=dict)
-    """The model's options."""
+    model_options: dict[str, Any] = field(default_factory=dict)
+    """The keyword arguments for `Wiki` that choose the model."""
 
     def open(self, user: str | None) -> Wiki:
         """Open the wiki for one request, so that changed rights and settings apply at once."""
-        session = Wiki(self.root, user=user, **self.choice).session
+        session = Wiki(self.root, user=user, **self.model_options).session
         return ServerWiki(session.for_mcp_client())
 
     def check_inboxes(self) -> None:
-        """What an ingest with no path reads may be a link too."""
+        """Check the folders that an ingest with no path reads, because each may be a symbolic link."""
         for inbox in Vault(self.root).inboxes:
-            self.target(str(inbox), None)
+            self.check_target(str(inbox), user=None)
 
-    def target(self, name: str, user: str | None) -> str:
-        """An address, or the real path of a file or folder. A refusal does not tell what exists."""
+    def check_target(self, name: str, user: str | None) -> str:
+        """Return the address, or the real path of the file or folder, if it may be ingested.
+
+        A refusal does not reveal whether the path exists.
+        """
         if as_address(name):
             if not self.may_fetch:
-                raise ForbiddenError(_NO_FETCHING)
+                raise ForbiddenError(_NO_FETCH_MESSAGE)
             return name
         if user:
-            raise ForbiddenError("A user names no path on the server. Give the content as `text`.")
-        path = self._resolved(name)
-        if path is None or not any(map(path.is_relative_to, (self.root, *self.folders))):
-            allowed = ", ".join(map(str, (self.root, *self.folders)))
+            raise ForbiddenError("A user may not name a path on the server. Give the content as `text`.")
+        path = self._real_path(name)
+        allowed_folders = (self.root, *self.folders)
+        if path is None or not any(path.is_relative_to(folder) for folder in allowed_folders):
+            allowed = ", ".join(str(folder) for folder in allowed_folders)
             raise ForbiddenError(
                 f"{name!r} is, or leads, outside the folders that this server may read: {allowed}. "
                 "Give its content as `text`, or ask the user to start the server with --allow FOLDER."
             )
         if not self.may_fetch and listed_addresses(path):
-            raise ForbiddenError(f"{name!r} lists addresses. {_NO_FETCHING}")
+            raise ForbiddenError(f"{name!r} lists addresses. {_NO_FETCH_MESSAGE}")
         return str(path)
 
-    def _resolved(self, name: str) -> Path | None:
-        """Even to look at a network share is to contact it."""
+    def _real_path(self, name: str) -> Path | None:
+        """Resolve a path. A network share is refused unresolved, because resolving it would contact it."""
         if "\0" in name or name.replace("\\", "/").startswith("//"):
             return None
         return Path(os.path.realpath(self.root / os.path.expanduser(name)))  # noqa: PTH111 - never raises

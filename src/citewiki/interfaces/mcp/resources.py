@@ -1,54 +1,58 @@
-"""Pages as resources."""
+"""Offers the wiki's pages as MCP resources."""
 
 from urllib.parse import quote
 
 from citewiki.core.records.tasks import Json
-from citewiki.interfaces.mcp.pagination import Paged, items_from, text_from
+from citewiki.interfaces.mcp.pagination import Paginated, paginate_items, paginate_text
 from citewiki.interfaces.mcp.read_tools import Text
 from citewiki.interfaces.mcp.toolbox import BadArgumentsError, Call
 from citewiki.store.vault import Vault
 
-TEMPLATE = "citewiki://page/{+path}"
-_PREFIX = TEMPLATE.partition("{")[0]
-_OFFSET = "?offset="
-_PER_LIST = 200
+_URI_PREFIX = "citewiki://page/"
+URI_TEMPLATE = _URI_PREFIX + "{+path}"
+_OFFSET_QUERY = "?offset="
+_MAX_OFFSET_DIGITS = 11
+_PAGES_PER_LISTING = 200
 
 
-class Listing(Paged):
+class Listing(Paginated):
     catalog: list[tuple[str, str]]
-    """Paths and titles."""
+    """The path and the title of each page."""
 
 
-def listing(call: Call, cursor: str | None) -> Listing:
-    index = Vault(call.policy.root).layout.index
-    pages = [(index, "Index"), *((card.path, card.title) for card in call.wiki.catalog())]
-    shown, next_offset = items_from(pages, _offset(cursor or "0"), _PER_LIST)
-    return Listing(catalog=shown, next_offset=next_offset)
+def list_pages(call: Call, cursor: str | None) -> Listing:
+    pages = [(Vault(call.policy.root).layout.index, "Index")]
+    for card in call.wiki.catalog():
+        pages.append((card.path, card.title))
+    catalog, next_offset = paginate_items(pages, offset=_parse_offset(cursor), limit=_PAGES_PER_LISTING)
+    return Listing(catalog=catalog, next_offset=next_offset)
 
 
 def uri_of(path: str) -> str:
-    return _PREFIX + quote(path)
+    return _URI_PREFIX + quote(path)
 
 
-def page_at(call: Call, uri: str) -> Text:
-    """`uri` has had its percent signs decoded."""
-    if not uri.startswith(_PREFIX):
-        raise BadArgumentsError(f"A page's address starts with {_PREFIX}")
-    name, _, offset = uri.removeprefix(_PREFIX).partition(_OFFSET)
-    markdown, next_offset = text_from(call.wiki.show(name), _offset(offset or "0"))
+def read_page(call: Call, decoded_uri: str) -> Text:
+    """Return the part of a page that a URI names. The URI's percent escapes must be decoded already."""
+    if not decoded_uri.startswith(_URI_PREFIX):
+        raise BadArgumentsError(f"A page's address starts with {_URI_PREFIX}")
+    name, _, offset = decoded_uri.removeprefix(_URI_PREFIX).partition(_OFFSET_QUERY)
+    markdown, next_offset = paginate_text(call.wiki.show(name), offset=_parse_offset(offset))
     return Text(markdown=markdown, next_offset=next_offset)
 
 
 def as_markdown(part: Json, uri: str) -> str:
-    """A long page ends with the address of its rest."""
-    rest = (
-        part["next_offset"]
-        and f" The page goes on at {uri.partition(_OFFSET)[0]}{_OFFSET}{part['next_offset']}"
-    )
-    return f"{part['markdown']}\n<!-- {part['notice']}{rest or ''} -->\n"
+    """Return a part of a page, followed by a comment with the notice and the URI of any next part."""
+    comment = part["notice"]
+    if part["next_offset"]:
+        page_uri, _, _ = uri.partition(_OFFSET_QUERY)
+        comment += f" The page continues at {page_uri}{_OFFSET_QUERY}{part['next_offset']}"
+    return f"{part['markdown']}\n<!-- {comment} -->\n"
 
 
-def _offset(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 12):
-        raise BadArgumentsError(f"{text!r} is no cursor or offset that this server gave.")
+def _parse_offset(text: str | None) -> int:
+    if not text:
+        return 0
+    if not text.isdecimal() or len(text) > _MAX_OFFSET_DIGITS:
+        raise BadArgumentsError(f"{text!r} is not a cursor or an offset that this server gave.")
     return int(text)

@@ -1,4 +1,4 @@
-"""The tools that add to the wiki. None deletes a source, an original or a person's text."""
+"""Defines the tools that add to the wiki. None of them deletes a source, an original or a person's text."""
 
 from typing import Annotated, Any
 
@@ -15,8 +15,8 @@ from citewiki.operations.ingest.arguments import Upload
 from citewiki.operations.memory.notes import Remembered
 from citewiki.wiki import Ingested
 
-_BATCH_SIZE = 36_000
-"""Bytes. Codex cuts a result at about 10,000 tokens, and Claude Code at about 50,000 characters."""
+_BATCH_BYTES = 36_000
+"""A batch must fit in a result. Codex cuts one at about 10,000 tokens, Claude Code at 50,000 characters."""
 
 Agent = Annotated[str, Field(max_length=64, description="The `agent` of your last batch.")]
 DelegateChecks = Annotated[
@@ -25,11 +25,13 @@ DelegateChecks = Annotated[
 Whole = Annotated[bool, Field(description="Get each task in full, for a program that remembers nothing.")]
 Finish = Annotated[
     bool,
-    Field(description="Let rules answer all that is left. No judge reads the pages."),
+    Field(description="Let rules answer all remaining tasks. No judge reads the pages."),
 ]
 
 
 class NothingAddedError(CitewikiError):
+    """Every source of an ingest failed."""
+
     code = "nothing-added"
 
 
@@ -39,11 +41,11 @@ class Noted(Result):
 
 class Added(Result):
     ingested: Ingested
-    batch: Batch | None = Field(description="Where you are the model: your first tasks, for `answer_tasks`.")
+    batch: Batch | None = Field(description="With `as_model`: your first tasks, for `answer_tasks`.")
 
 
 class Saved(Answered):
-    batch: Batch | None = Field(None, description="Where you are the model: your tasks, for `answer_tasks`.")
+    batch: Batch | None = Field(None, description="With `as_model`: your tasks, for `answer_tasks`.")
 
 
 class Tasks(Result):
@@ -53,14 +55,15 @@ class Tasks(Result):
 @tool("Remember a note", writes=True)
 def remember(
     call: Call,
-    text: Annotated[str, Field(description="One matter in full sentences, with the names and the reason.")],
+    text: Annotated[str, Field(description="One topic in full sentences, with the names and the reason.")],
     title: Annotated[str, Field(description="By default, the first sentence.")] = "",
     author: Annotated[str, Field(description="Your name. By default your client's, if it is known.")] = "",
     replaces: Annotated[str, Field(description="The id of a note that no longer holds.")] = "",
 ) -> Noted:
-    """File what you learned, tried or decided as a dated note under your name, marked as an agent's. It can
+    """Save what you learned, tried or decided as a dated note under your name, marked as an agent's. It can
     be searched at once, and costs no model call."""
-    return Noted(note=call.wiki.remember(text, title=title, author=author or call.client, replaces=replaces))
+    note = call.wiki.remember(text, title=title, author=author or call.client, replaces=replaces)
+    return Noted(note=note)
 
 
 @tool("Add sources", writes=True)
@@ -72,26 +75,29 @@ def ingest(
             max_length=1_000, description="Files, folders or addresses. A relative path starts at the vault."
         ),
     ] = (),
-    text: Annotated[str, Field(description="A document's own text, where you have no path for it.")] = "",
+    text: Annotated[str, Field(description="The text of a document, if you have no path for it.")] = "",
     name: Annotated[
-        str, Field(description="The file name for `text`, such as minutes.md. A used one gets a new version.")
+        str, Field(description="The file name for `text`, such as minutes.md. A known name adds a version.")
     ] = "",
     focus: Annotated[str, Field(description="What to read these sources for.")] = "",
     as_model: Annotated[bool, Field(description="You read and write, by answering tasks.")] = False,
 ) -> Added:
-    """Add sources, or with none named what changed in raw/. Set `as_model` for pages in prose and for
-    disagreements that you judge yourself. Without it the server's model does the work, and where it has
-    none, pages only quote. Only folders and addresses that the user allowed are read."""
+    """Add sources or, if none are named, what changed in raw/. Set `as_model` to write the pages and
+    judge disagreements yourself. Without it the server's model does the work, and if the server has no
+    model, pages only quote. Only folders and addresses that the user allowed are read."""
     if bool(text) != bool(name):
         raise BadArgumentsError("text, name: give both or neither.")
-    targets: list[str | Upload] = [call.policy.target(path, call.user) for path in paths]
-    targets += [Upload(_file_name(name), text.encode(errors="replace"))] if text else []
+    targets: list[str | Upload] = [call.policy.check_target(path, call.user) for path in paths]
+    if text:
+        targets.append(Upload(_file_name(name), text.encode(errors="replace")))
     if not targets:
         call.policy.check_inboxes()
     ingested = call.wiki.ingest(*targets, model=AGENT if as_model else None, focus=focus or None)
-    if 0 < ingested.count("failed") == len(ingested.sources):
-        raise NothingAddedError(" ".join(own.error or "" for own in ingested.sources))
-    batch = call.wiki.take_tasks(size=_BATCH_SIZE, compact=True) if ingested.pending == AGENT else None
+    if ingested.sources and ingested.count("failed") == len(ingested.sources):
+        raise NothingAddedError(" ".join(source.error or "" for source in ingested.sources))
+    batch = None
+    if ingested.pending == AGENT:
+        batch = call.wiki.take_tasks(size=_BATCH_BYTES, compact=True)
     return Added(ingested=ingested, batch=batch)
 
 
@@ -106,7 +112,7 @@ def save_answer(
     answer = call.wiki.query(question, save=True, model=AGENT if as_model else None)
     saved = Saved.model_validate(answer, from_attributes=True)
     if answer.pending:
-        saved.batch = call.wiki.take_tasks(size=_BATCH_SIZE, compact=True)
+        saved.batch = call.wiki.take_tasks(size=_BATCH_BYTES, compact=True)
     return saved
 
 
@@ -121,13 +127,13 @@ def take_tasks(
     whole: Whole = False,
 ) -> Tasks:
     """Take a batch of pending tasks, which no other agent then gets, and reply with `answer_tasks`. Each task
-    names its `instructions`, and its kind has a reply schema. Where a task has a `next_offset`, read on with
+    names its `instructions`, and its kind has a reply schema. If a task has a `next_offset`, get more with
     `task`, `offset` and that batch's `agent`. If you are a subagent or have lost what a task points to, give
     `task` alone to get all of it."""
     if task:
-        return Tasks(batch=call.wiki.show_task(task, agent=agent, offset=offset, size=_BATCH_SIZE))
+        return Tasks(batch=call.wiki.show_task(task, agent=agent, offset=offset, size=_BATCH_BYTES))
     batch = call.wiki.take_tasks(
-        agent=agent, size=_BATCH_SIZE, finish=finish, compact=not whole, delegate_checks=delegate_checks
+        agent=agent, size=_BATCH_BYTES, finish=finish, compact=not whole, delegate_checks=delegate_checks
     )
     return Tasks(batch=batch)
 
@@ -145,11 +151,11 @@ def answer_tasks(
 ) -> Tasks:
     """Submit your replies to a whole batch, and get the next one. The reply to `write` may be a string of
     Markdown. Instructions, schemas and text that you were sent before do not come again. `refused` says what
-    to fix. Go on until `done`: only then have the pages landed."""
+    to fix. Continue until `done`: only then are the pages committed."""
     batch = call.wiki.take_tasks(
         replies,
         agent=agent,
-        size=_BATCH_SIZE,
+        size=_BATCH_BYTES,
         finish=finish,
         compact=not whole,
         delegate_checks=delegate_checks,
@@ -158,9 +164,10 @@ def answer_tasks(
 
 
 def _file_name(name: str) -> str:
-    """An agent may give a title, such as "Minutes 3/4" or "Release 1.2"."""
+    """Make a file name from what may be a title, such as "Minutes 3/4" or "Release 1.2"."""
     name = regex.sub(r"[/\\:]", "-", name.strip())
-    return name if regex.search(r"\.[A-Za-z]\w*$", name) else f"{name}.md"
+    has_extension = regex.search(r"\.[A-Za-z]\w*$", name)
+    return name if has_extension else f"{name}.md"
 
 
 TOOLS = (remember, ingest, write, save_answer, take_tasks, answer_tasks)

@@ -1,1 +1,1 @@
-"""The reader's server and the JSON API. They translate requests, results and errors, and no more."""
+"""This package serves the web reader and the JSON API. It only translates requests, results and errors."""

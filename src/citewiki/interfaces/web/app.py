@@ -1,4 +1,4 @@
-"""The ASGI app. It must stand behind the guard, which says whose each request is."""
+"""Builds the ASGI app. It must run behind `AuthMiddleware`, which says who sent each request."""
 
 import pkgutil
 from importlib import import_module
@@ -8,14 +8,14 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from citewiki.interfaces.web import screens
-from citewiki.interfaces.web.errors import handle_errors
+from citewiki.interfaces.web.errors import add_error_handlers
 from citewiki.interfaces.web.jobs import Jobs
 from citewiki.interfaces.web.security_middleware import SecurityMiddleware
 from citewiki.wiki import Wiki
 
 
 def create_app(owner: Wiki) -> FastAPI:
-    """Each request opens the vault of `owner` anew, as its own user and with the same model."""
+    """Return the app for a wiki. Each request opens the vault again as its user, with the owner's model."""
     app = FastAPI(
         title="citewiki",
         version=version("citewiki"),
@@ -25,13 +25,19 @@ def create_app(owner: Wiki) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.owner, app.state.jobs = owner, Jobs()
-    for found in pkgutil.iter_modules(screens.__path__):
-        module = import_module(f"{screens.__name__}.{found.name}")
-        for name in ("router", "api"):
-            if hasattr(module, name):
-                app.include_router(getattr(module, name))
+    app.state.owner = owner
+    app.state.jobs = Jobs()
+    _include_routes(app)
     app.mount("/static", StaticFiles(packages=[("citewiki.operations.html", "static")]))
     app.add_middleware(SecurityMiddleware)
-    handle_errors(app)
+    add_error_handlers(app)
     return app
+
+
+def _include_routes(app: FastAPI) -> None:
+    """Add the routers of every module in `screens/`."""
+    for module_info in pkgutil.iter_modules(screens.__path__):
+        module = import_module(f"{screens.__name__}.{module_info.name}")
+        for router_name in ("router", "api"):
+            if hasattr(module, router_name):
+                app.include_router(getattr(module, router_name))

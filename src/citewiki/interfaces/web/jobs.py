@@ -1,11 +1,10 @@
-"""Work that outlasts a request. Its address shows its progress, and then its result, to its user alone."""
+"""Runs work that outlasts a request in a thread. Only the user who started a job can see its result."""
 
 import secrets
 import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from citewiki.core.errors import CitewikiError
@@ -17,10 +16,13 @@ from citewiki.store.history import audit
 from citewiki.store.vault import Vault
 
 Result = TypeVar("Result")
-_MOST_RUNNING = 4
+AuditHeads = tuple[str, ...]
+_MAX_RUNNING_JOBS = 4
 
 
 class UnknownJobError(CitewikiError):
+    """A job does not exist, belongs to another user, or has a result that may not be shown any more."""
+
     code = "not-found"
 
     def __init__(self) -> None:
@@ -28,22 +30,26 @@ class UnknownJobError(CitewikiError):
 
 
 class BusyError(CitewikiError):
+    """The user already has as many running jobs as are allowed."""
+
     code = "busy"
 
     def __init__(self) -> None:
-        super().__init__(f"You have {_MOST_RUNNING} things under way. Try again when one of them is done.")
+        super().__init__(f"You have {_MAX_RUNNING_JOBS} jobs running. Try again when one of them is done.")
 
 
 @dataclass
 class Job(Generic[Result]):
+    """One piece of work. Its address shows its progress while it runs, and then its result."""
+
     user: str | None
     title: str
     template: str
-    """It shows the result."""
+    """The template that shows the result."""
     hidden_sources: frozenset[str]
-    """The sources that were closed to the user when it began. What is closed later withdraws it."""
-    heads: tuple[str, ...]
-    """Of the audit chain when it was last checked. Any later erasure withdraws it."""
+    """The sources that were closed to the user at the start. Closing another may hide the result."""
+    audit_heads: AuditHeads
+    """The heads of the audit chain when the job was last checked. Any later erasure drops the job."""
     id: str = field(default_factory=lambda: secrets.token_urlsafe(9))
     progress: Progress = field(default_factory=lambda: Progress("Starting"))
     future: Future[Result] = field(default_factory=Future)
@@ -52,56 +58,72 @@ class Job(Generic[Result]):
     def address(self) -> str:
         return f"/jobs/{self.id}"
 
-    def report(self, progress: Progress) -> None:
+    def report_progress(self, progress: Progress) -> None:
         self.progress = progress
 
-    def quotes(self, sources: Collection[str]) -> bool:
-        """Every record that holds a source's words holds its id too."""
-        has_result = sources and self.future.done() and not self.future.exception()
-        records = repr(self.future.result()) if has_result else ""
-        return any(source in records for source in sources)
+    def result_uses_any(self, source_ids: Collection[str]) -> bool:
+        """Look for the sources' ids in the result. Each record that holds a source's words has its id too."""
+        if not source_ids or not self.future.done() or self.future.exception():
+            return False
+        records = repr(self.future.result())
+        return any(source_id in records for source_id in source_ids)
 
-    def run(self, work: Callable[[], Result]) -> None:
+    def run(self, work: Callable[[ReaderWiki], Result], wiki: ReaderWiki) -> None:
         try:
-            self.future.set_result(work())
+            self.future.set_result(work(wiki))
         except Exception as error:
             self.future.set_exception(error)
 
 
 class Jobs:
+    """The running and finished jobs of one server, which are held in memory."""
+
     def __init__(self) -> None:
         self._jobs: dict[str, Job[Any]] = {}
         self._lock = threading.Lock()
 
     def start(
         self,
-        visit: RequestContext,
-        title: str,
-        template: str,
+        request: RequestContext,
         work: Callable[[ReaderWiki], Result],
         *,
+        title: str,
+        template: str,
         keep: int = 20,
     ) -> Job[Result]:
-        """The user's last `keep` results of this template are kept. A commit survives the server's end."""
-        job = Job[Result](visit.user, title, template, _closed_to(visit), audit.heads(visit.vault))
-        wiki = visit.open(job.report)
+        """Start a job. Of the user's jobs with this template, only the last `keep` results are kept."""
+        job = Job[Result](
+            user=request.user,
+            title=title,
+            template=template,
+            hidden_sources=_hidden_sources(request),
+            audit_heads=audit.heads(request.vault),
+        )
+        wiki = request.open_wiki(job.report_progress)
         with self._lock:
-            own = [other for other in self._jobs.values() if other.user == job.user]
-            if sum(not other.future.done() for other in own) >= _MOST_RUNNING:
+            user_jobs = [other for other in self._jobs.values() if other.user == job.user]
+            running_jobs = [other for other in user_jobs if not other.future.done()]
+            if len(running_jobs) >= _MAX_RUNNING_JOBS:
                 raise BusyError
-            done = [other for other in reversed(own) if other.template == template and other.future.done()]
-            for old in done[keep - 1 :]:
-                del self._jobs[old.id]
+            finished_jobs = [
+                other for other in user_jobs if other.template == template and other.future.done()
+            ]
+            newest_first = finished_jobs[::-1]
+            for old_job in newest_first[keep - 1 :]:
+                del self._jobs[old_job.id]
             self._jobs[job.id] = job
-        threading.Thread(target=job.run, args=[lambda: work(wiki)], daemon=True).start()
+        # The thread may die with the server, because a commit is either completed or rolled back.
+        threading.Thread(target=job.run, args=(work, wiki), daemon=True).start()
         return job
 
-    def find(self, visit: RequestContext, job_id: str, template: str | None = None) -> Job[Any]:
-        self._forget_erased(visit.vault)
+    def find(self, request: RequestContext, job_id: str, *, template: str | None = None) -> Job[Any]:
+        """Return one of the user's jobs. If `template` is given, it must be a job of that kind."""
+        self._drop_jobs_before_erasure(request.vault)
         job = self._jobs.get(job_id)
-        if not job or job.user != visit.user or template not in (None, job.template):
+        if job is None or job.user != request.user or template not in (None, job.template):
             raise UnknownJobError
-        if job.quotes(_closed_to(visit) - job.hidden_sources):
+        newly_hidden_sources = _hidden_sources(request) - job.hidden_sources
+        if job.result_uses_any(newly_hidden_sources):
             raise UnknownJobError
         return job
 
@@ -109,30 +131,41 @@ class Jobs:
         with self._lock:
             self._jobs.pop(job.id, None)
 
-    def _forget_erased(self, vault: Vault) -> None:
-        now, has_erased = audit.heads(vault), cache(partial(_has_erased, vault))
+    def _drop_jobs_before_erasure(self, vault: Vault) -> None:
+        """Drop each job that started before an erasure, because its result may hold the erased words."""
+        current_heads = audit.heads(vault)
+        erased_since: dict[AuditHeads, bool] = {}
         with self._lock:
-            self._jobs = {key: job for key, job in self._jobs.items() if not has_erased(job.heads, now)}
-            for job in self._jobs.values():
-                job.heads = now
+            for job in list(self._jobs.values()):
+                heads = job.audit_heads
+                if heads not in erased_since:
+                    erased_since[heads] = _has_erasure(vault, since=heads, until=current_heads)
+                if erased_since[heads]:
+                    del self._jobs[job.id]
+                else:
+                    job.audit_heads = current_heads
 
 
-def jobs_of(visit: RequestContext) -> Jobs:
-    jobs: Jobs = visit.request.app.state.jobs
+def jobs_of(request: RequestContext) -> Jobs:
+    jobs: Jobs = request.app_state.jobs
     return jobs
 
 
-def _has_erased(vault: Vault, then: tuple[str, ...], now: tuple[str, ...]) -> bool:
-    entries, seen = [head for head in now if head not in then], {*then, *now}
-    for name in entries:
-        if entry := ledger.find(vault, "operations", audit.Operation, name):
-            if entry.kind == erasures.ERASE:
-                return True
-            entries += set(entry.parents) - seen
-            seen.update(entry.parents)
+def _has_erasure(vault: Vault, *, since: AuditHeads, until: AuditHeads) -> bool:
+    """Walk the audit chain back from `until` to `since`, and look for an erasure."""
+    unvisited = [head for head in until if head not in since]
+    seen = {*since, *until}
+    while unvisited:
+        operation = ledger.find(vault, "operations", audit.Operation, unvisited.pop())
+        if operation is None:
+            continue
+        if operation.kind == erasures.ERASE:
+            return True
+        unvisited.extend(set(operation.parents) - seen)
+        seen.update(operation.parents)
     return False
 
 
-def _closed_to(visit: RequestContext) -> frozenset[str]:
-    with visit.reading() as view:
+def _hidden_sources(request: RequestContext) -> frozenset[str]:
+    with request.reading() as view:
         return view.hidden_sources

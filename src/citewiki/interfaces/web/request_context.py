@@ -1,8 +1,9 @@
-"""One request: whose it is, their wiki, and how to answer them."""
+"""Gives each route its user, that user's wiki, and helpers to build a response."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import PurePosixPath
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request
@@ -13,7 +14,7 @@ from citewiki.core.roles import Role, may
 from citewiki.interfaces.auth import user_of
 from citewiki.interfaces.web.wiki import ReaderWiki
 from citewiki.operations.html.addresses import Addresses
-from citewiki.operations.html.environment import render
+from citewiki.operations.html.environment import render_template
 from citewiki.store.proposals import is_in_use
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -22,90 +23,109 @@ from citewiki.wiki import Wiki
 
 @dataclass(frozen=True)
 class Problem:
+    """The stable code and the message of an error."""
+
     code: str
     message: str
 
 
 @dataclass(frozen=True)
 class Failure:
+    """The body of an API response that reports an error."""
+
     error: Problem
 
 
 class RequestContext:
+    """One authenticated request. A route gets it through a parameter of the type `CurrentRequest`."""
+
     addresses = Addresses()
 
     def __init__(self, request: Request) -> None:
-        self.request = request
+        self._request = request
+        self.app_state = request.app.state
         self.user = user_of(request.scope)
 
-    def open(self, report: Report = unreported) -> ReaderWiki:
-        owner: Wiki = self.request.app.state.owner
+    def open_wiki(self, report: Report = unreported) -> ReaderWiki:
+        """Open the wiki as the request's user."""
+        owner: Wiki = self.app_state.owner
         return ReaderWiki(owner.session.for_web_request(self.user, report))
 
     @cached_property
     def wiki(self) -> ReaderWiki:
-        return self.open()
+        return self.open_wiki()
 
     @property
     def vault(self) -> Vault:
         return self.wiki.vault
 
     def reading(self) -> AbstractContextManager[View]:
+        """Open the view that the user may see."""
         return self.wiki.reading()
 
-    def may(self, role: Role) -> bool:
+    def has_role(self, role: Role) -> bool:
+        """Return whether the user has this role or a higher one."""
         return may(self.vault.actor, role)
 
     def render(self, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-        frame = {
+        """Render a template with these values, and with those that every page needs."""
+        defaults = {
             "served": True,
             "root": "/",
-            "name": self.vault.root.name,
+            "wiki_name": self.vault.root.name,
             "user": self.user,
-            "may": self.may,
-            "titled": self._titled,
-            "here": self.request.url.path,
+            "has_role": self.has_role,
+            "with_titles": self._with_titles,
+            "current_address": self._request.url.path,
             "menu": self._menu(),
             "status": status,
         }
-        return HTMLResponse(render(template, self.addresses, **frame | values), status)
+        html = render_template(template, self.addresses, **(defaults | values))
+        return HTMLResponse(html, status_code=status)
 
-    def go(self, address: str) -> RedirectResponse:
-        return RedirectResponse(address, 303)
+    def redirect(self, address: str) -> RedirectResponse:
+        return RedirectResponse(address, status_code=303)
 
-    def _titled(self, paths: list[str]) -> list[tuple[str, str]]:
-        """Each path with its page's title. A file's name lacks the characters that no file system takes."""
-        titled = []
+    def _with_titles(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Pair each path with its page's title, which may have characters that a file name cannot have."""
+        pairs = []
         with self.reading() as view:
             for path in paths:
                 page = view.page_at(path)
-                titled.append((path, page.title if page else path.rpartition("/")[2].removesuffix(".md")))
-        return titled
+                title = page.title if page else PurePosixPath(path).name.removesuffix(".md")
+                pairs.append((path, title))
+        return pairs
 
     def _menu(self) -> list[tuple[str, str]]:
-        layout, link = self.vault.layout, self.addresses.link
-        return [
+        """Return the address and the label of each menu entry that the user may open."""
+        layout = self.vault.layout
+        menu = [
             ("/", "Digest"),
-            (link(layout.overview), "Overview"),
-            (link(layout.index), "Index"),
+            (self.addresses.link(layout.overview), "Overview"),
+            (self.addresses.link(layout.index), "Index"),
             ("/graph", "Graph"),
             ("/ask", "Ask"),
-            *[("/add", "Add")] * self.may("contributor"),
-            ("/disagreements", "Disagreements"),
-            *[("/review", "Review")] * (self.may("contributor") and is_in_use(self.vault)),
-            ("/lint", "Lint"),
-            *[("/spending", "Spending")] * self.may("admin"),
         ]
+        if self.has_role("contributor"):
+            menu.append(("/add", "Add"))
+        menu.append(("/disagreements", "Disagreements"))
+        if self.has_role("contributor") and is_in_use(self.vault):
+            menu.append(("/review", "Review"))
+        menu.append(("/lint", "Lint"))
+        if self.has_role("admin"):
+            menu.append(("/spending", "Spending"))
+        return menu
 
 
 CurrentRequest = Annotated[RequestContext, Depends()]
 
 
 def screen_router() -> APIRouter:
+    """Return a router for HTML pages and forms, which the OpenAPI schema leaves out."""
     return APIRouter(include_in_schema=False)
 
 
 def api_router() -> APIRouter:
-    return APIRouter(
-        prefix="/api", responses={"default": {"model": Failure, "description": "It could not run."}}
-    )
+    """Return a router for JSON routes under `/api`."""
+    error_response = {"model": Failure, "description": "The request failed."}
+    return APIRouter(prefix="/api", responses={"default": error_response})

@@ -1,4 +1,4 @@
-"""Search that keeps up with typing: by words and names alone, and the last word may be unfinished."""
+"""Searches fast enough to keep up with typing. It uses no embeddings, and completes the last word."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,66 +18,97 @@ from citewiki.store.view import View
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import fold, folded_words, name_key
 
-_MOST_PAGES, _WORDS_SAMPLED = 4, 40
-_KEYS_SAMPLED = 30
+_MAX_PAGES = 4
+_SAMPLED_SENTENCES = 40
+_SAMPLED_KEYS = 30
+_LAST_WORD = regex.compile(r"\b\p{L}{3,}$")
 
 
 @dataclass(frozen=True)
-class Matches:
+class SearchResults:
+    """The pages that a query names, and the passages that match it."""
+
+    query: str
     pages: list[Card]
     hits: list[SearchHit]
-    query: str
     warnings: Sequence[str] = ()
 
-    def marked(self, text: str) -> Markup:
-        """The text, with the words marked that start as the query's do."""
-        starts = [word[: max(4, len(word) - 2)] for word in regex.findall(r"\w{3,}|\d+", self.query)]
-        parts = regex.split(r"(?i)\b(\L<starts>\w*)", text, starts=starts) if starts else [text]
-        return Markup().join(
-            Markup("<mark>{}</mark>").format(part) if n % 2 else part for n, part in enumerate(parts)
-        )
+    def highlight(self, text: str) -> Markup:
+        """Return a text as HTML, with a mark on each word that starts like a word of the query."""
+        query_words = regex.findall(r"\w{3,}|\d+", self.query)
+        if not query_words:
+            return Markup.escape(text)
+        # Dropping the last two letters lets other forms of a word match too.
+        prefixes = [word[: max(4, len(word) - 2)] for word in query_words]
+        parts = regex.split(r"(?i)\b(\L<prefixes>\w*)", text, prefixes=prefixes)
+        for match_index in range(1, len(parts), 2):
+            parts[match_index] = Markup("<mark>{}</mark>").format(parts[match_index])
+        return Markup().join(parts)
 
 
-class _NoMeaning(Meaning):
-    def closeness(self, shelf: PassageReader, query: str) -> None:
+class _NoSemanticSearch(Meaning):
+    """Turns off the search by meaning, which would have to load a model."""
+
+    def closeness(self, reader: PassageReader, query: str) -> None:
         return None
 
 
-def by_words(vault: Vault, view: View, query: str, limit: int) -> Matches:
-    hits = find(vault, view, _finished(view, query), limit, Scope(), _NoMeaning(vault), by_source=False)
-    return Matches(pages_named(view, query), hits, query)
+def search_by_words(vault: Vault, view: View, query: str, *, limit: int) -> SearchResults:
+    completed_query = _complete_last_word(view, query)
+    hits = find(vault, view, completed_query, limit, Scope(), _NoSemanticSearch(vault), by_source=False)
+    return SearchResults(query=query, pages=find_pages_by_name(view, query), hits=hits)
 
 
-def pages_named(view: View, query: str) -> list[Card]:
-    """Those with a name that starts as the query does, and then those that it names."""
-    if not (start := name_key(query)):
+def find_pages_by_name(view: View, query: str) -> list[Card]:
+    """Return the pages whose name starts with the query, and then those whose name occurs in it."""
+    prefix = name_key(query)
+    if not prefix:
         return []
-    keys = keys_with_prefix(view.index, start, _KEYS_SAMPLED)
-    known = view.keys_starting_with(folded_words(query))
-    named = [key for key, _, _ in find_mentions(query, known, {key.split()[0] for key in known})]
-    cards = (_card(view, key) for key in (*sorted(keys, key=len), *named))
-    return list(dict.fromkeys(filter(None, cards)))[:_MOST_PAGES]
+    keys = sorted(keys_with_prefix(view.index, prefix, _SAMPLED_KEYS), key=len)
+    known_keys = view.keys_starting_with(folded_words(query))
+    first_words = {key.split()[0] for key in known_keys}
+    for key, _, _ in find_mentions(query, known_keys, first_words):
+        keys.append(key)
+
+    pages = []
+    for key in keys:
+        page = _page_with_key(view, key)
+        if page and page not in pages:
+            pages.append(page)
+    return pages[:_MAX_PAGES]
 
 
-def _card(view: View, key: str) -> Card | None:
-    if card := view.card(key):
-        return card
-    source = view.source_known_as(key)
-    page = view.page_at(view.source(source).page_path) if source else None
-    return Card(page.id, page.type, page.path, page.title) if page else None
+def _page_with_key(view: View, key: str) -> Card | None:
+    """Return the page of the subject, or else of the source, that has this name key."""
+    subject_page = view.card(key)
+    if subject_page:
+        return subject_page
+    source_id = view.source_known_as(key)
+    if not source_id:
+        return None
+    page = view.page_at(view.source(source_id).page_path)
+    if page is None:
+        return None
+    return Card(id=page.id, type=page.type, path=page.path, title=page.title)
 
 
-def _finished(view: View, query: str) -> str:
-    """A last word that no sentence holds becomes the commonest that starts with it."""
-    typed = regex.search(r"\b\p{L}{3,}$", query)
-    if typed is None or _words_like(view, start := fold(typed[0]), as_prefix=False):
+def _complete_last_word(view: View, query: str) -> str:
+    """If no sentence has the query's last word, replace it with the commonest word that starts with it."""
+    last_word = _LAST_WORD.search(query)
+    if last_word is None:
         return query
-    words = _words_like(view, start, as_prefix=True)
-    return query[: typed.start()] + max(words, key=words.count) if words else query
+    prefix = fold(last_word[0])
+    if _sample_words(view, prefix, as_prefix=False):
+        return query
+    completions = _sample_words(view, prefix, as_prefix=True)
+    if not completions:
+        return query
+    return query[: last_word.start()] + max(completions, key=completions.count)
 
 
-def _words_like(view: View, start: str, *, as_prefix: bool) -> list[str]:
-    matches = []
-    for words in islice(words_of_sentences_with(view, start, as_prefix=as_prefix), _WORDS_SAMPLED):
-        matches += [word for word in words if word.startswith(start)]
-    return matches
+def _sample_words(view: View, prefix: str, *, as_prefix: bool) -> list[str]:
+    """Return the words that start with `prefix`, from a sample of the sentences that match it."""
+    matching_words = []
+    for words in islice(words_of_sentences_with(view, prefix, as_prefix=as_prefix), _SAMPLED_SENTENCES):
+        matching_words += [word for word in words if word.startswith(prefix)]
+    return matching_words

@@ -1,4 +1,4 @@
-"""What a client hands over to be ingested: bytes and web addresses, and never a path on the server."""
+"""Reads what a client sends to be ingested. That may be files and web addresses, but never a server path."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,36 +12,48 @@ from citewiki.wiki import Ingested, Wiki
 
 
 class NothingToAddError(CitewikiError):
+    """The form has neither a file nor an address."""
+
     code = "usage"
 
     def __init__(self) -> None:
         super().__init__("There is nothing to add. Choose a file, or give a web address.")
 
 
-class NoAddressError(CitewikiError):
+class NotAnAddressError(CitewikiError):
+    """The address field holds something other than a web address."""
+
     code = "bad-address"
 
     def __init__(self, text: str) -> None:
         super().__init__(
-            f"'{text}' is no web address. Give one that starts with http:// or https://, or upload the file."
+            f"'{text}' is not a web address. "
+            "Give one that starts with http:// or https://, or upload the file."
         )
 
 
-def arrivals(files: Iterable[UploadFile], addresses: Iterable[str]) -> list[Upload | str]:
-    """A browser sends a nameless file where none was chosen."""
-    found: list[Upload | str] = [Upload(file.filename, file.file.read()) for file in files if file.filename]
-    for text in filter(None, map(str.strip, addresses)):
-        if not as_address(text):
-            raise NoAddressError(text)
-        found.append(text)
-    if not found:
+def read_targets(files: Iterable[UploadFile], addresses: Iterable[str]) -> list[Upload | str]:
+    """Return the files and the web addresses of a form, as arguments for `Wiki.ingest`."""
+    targets: list[Upload | str] = []
+    for file in files:
+        # A browser sends a file with no name if none was chosen.
+        if file.filename:
+            targets.append(Upload(file.filename, file.file.read()))
+    for text in addresses:
+        address = text.strip()
+        if not address:
+            continue
+        if not as_address(address):
+            raise NotAnAddressError(address)
+        targets.append(address)
+    if not targets:
         raise NothingToAddError
-    return found
+    return targets
 
 
 @dataclass(frozen=True)
-class Order:
-    """It is kept in memory, so nothing reaches the vault before an estimate is accepted."""
+class IngestForm:
+    """A submitted form. It stays in memory, so nothing reaches the vault before an estimate is accepted."""
 
     targets: list[Upload | str]
     note: str | None

@@ -1,4 +1,4 @@
-"""What the web reader needs of a wiki beyond the public facade."""
+"""Adds to the public `Wiki` the few methods that only the web reader needs."""
 
 from contextlib import AbstractContextManager
 
@@ -13,6 +13,8 @@ from citewiki.wiki import ServerWiki
 
 
 class NoAnswerError(CitewikiError):
+    """An answer with no statements cannot be saved."""
+
     code = "no-answer"
 
     def __init__(self) -> None:

@@ -1,1 +1,1 @@
-"""A view as HTML. The server and the static site share these templates, this stylesheet and these scripts."""
+"""This package renders a view as HTML. The server and the static site share its templates and assets."""

@@ -1,4 +1,4 @@
-"""Where a vault's files are found in a browser."""
+"""Turns paths in the vault into the addresses at which a browser finds them."""
 
 from urllib.parse import quote, urlencode
 
@@ -8,38 +8,56 @@ from citewiki.store.withheld import is_withheld_copy
 
 
 class Addresses:
-    """Those of the server. The static site has its own."""
+    """The addresses on the server. The static site overrides them with relative ones."""
 
     def link(self, location: str) -> str:
-        """`location` is a vault's path, with any anchor: `wiki/X.md#s-id`, or `text/x.md#^id (p. 3)`.
+        """Return the address of a location, or "" if its file cannot be opened.
 
-        The address is empty if there is no such file to open.
+        A location is a path in the vault with an optional anchor: `wiki/X.md#s-id` or `text/x.md#^id (p. 3)`.
+        An anchor alone stands for a place on the current page.
         """
         path, _, anchor = location.partition("#")
-        fragment = f"b-{anchor[1:].partition(' ')[0].lower()}" if anchor.startswith("^") else anchor
-        address = self.file(path) if path else ""
-        return address + (fragment and f"#{quote(fragment, safe='=')}") if address or not path else ""
+        if not path:
+            return _url_fragment(anchor)
+        address = self.file(path)
+        return address + _url_fragment(anchor) if address else ""
 
     def file(self, path: str) -> str:
+        """Return the address of a file in the vault, or "" if it is never served."""
         if is_withheld_copy(path):
             return ""
         if not is_markdown(path):
             return f"/files/{quote(path)}"
-        folder = "" if path.startswith(("wiki/", "text/")) else "/pages"
-        return f"{folder}/{quote(path.removesuffix('.md'))}"
+        prefix = "" if path.startswith(("wiki/", "text/")) else "/pages"
+        return f"{prefix}/{quote(path.removesuffix('.md'))}"
 
-    def named(self, name: str, anchor: str, seen_from: str) -> str:
-        """A link by bare name. Finding it may walk the vault, so that waits for the click."""
-        return f"/find?{urlencode({'name': name, 'from': seen_from})}" + self.link(f"#{anchor}")
+    def by_name(self, name: str, *, anchor: str, from_path: str) -> str:
+        """Return the address for a link that gives only a name.
+
+        Finding the file may mean walking the whole vault, so the server does that when the link is clicked.
+        """
+        return f"/find?{urlencode({'name': name, 'from': from_path})}{_url_fragment(anchor)}"
 
     def asset(self, name: str) -> str:
+        """Return the address of a style sheet, a script or an icon."""
         return f"/static/{name}"
 
 
 def is_markdown(path: str) -> bool:
-    """An original is a file to open as it is, whatever its format."""
+    """Return whether a file is rendered as a page. An original is served as it is, whatever its format."""
     return path.endswith(".md") and not path.startswith("raw/")
 
 
 def heading_anchor(heading: str) -> str:
+    """Return the HTML id of the heading with this text."""
     return "-".join(["h", *regex.findall(r"\w+", heading.casefold())])
+
+
+def _url_fragment(anchor: str) -> str:
+    """Return the end of a URL that leads to an anchor. The block `^id` has the HTML id `b-id`."""
+    if not anchor:
+        return ""
+    if anchor.startswith("^"):
+        block_id, _, _ = anchor[1:].partition(" ")
+        anchor = f"b-{block_id.lower()}"
+    return f"#{quote(anchor, safe='=')}"

@@ -1,6 +1,7 @@
-"""An answer's passages, set as those of a page are."""
+"""Renders the passages of an answer as HTML, in the same way as those of a page."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from textwrap import indent
 
 from markupsafe import Markup
@@ -10,7 +11,7 @@ from citewiki.grounding.markdown.code import block_lines
 from citewiki.grounding.markdown.inline import link_as_words, parse_inline, render_inline
 from citewiki.grounding.markdown.layout import Style, join, lay_out
 from citewiki.operations.html.addresses import Addresses
-from citewiki.operations.html.markup import typeset
+from citewiki.operations.html.markup import render_markdown
 from citewiki.operations.query.answer import Turn
 from citewiki.operations.query.results import QUOTE, VOICES, Citation
 from citewiki.render.links import page_link
@@ -18,43 +19,69 @@ from citewiki.store.schema.wording import words_in
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
-
-def typeset_answer(turn: Turn, addresses: Addresses) -> tuple[Markup, Markup]:
-    """Return the passages that are no mere quotes, and apart from them their footnotes."""
-    citations = {statement.statement: statement.citations for statement in turn.answer.statements}
-    statements = [
-        statement
-        for statement in turn.draft.statements
-        if statement.kind != QUOTE and statement.id in citations
-    ]
-    blocks = [join(lay_out(statements, Style(_inline, _inline, _mark)))]
-    footnotes = {footnote_of(statement): citations[statement.id] for statement in statements}
-    for footnote, cited in footnotes.items():
-        text = indent("\n\n".join(_paragraphs(footnote, cited)), "    ").lstrip()
-        blocks.append(f"[^{footnote.label}]: {text}")
-    body = typeset("\n\n".join(blocks), "", addresses, statements=statements).body
-    passages, opening, rest = body.partition(Markup('<section class="quotes"'))
-    return passages, opening + rest
+_FOOTNOTES_START = Markup('<section class="quotes"')
+_MAX_LEAD_IN_LENGTH = 200
 
 
-def _inline(markdown: str) -> str:
+@dataclass(frozen=True)
+class RenderedAnswer:
+    """The HTML of an answer, in two parts, so that a template can put other things between them."""
+
+    passages: Markup
+    footnotes: Markup
+
+
+def render_answer(turn: Turn, addresses: Addresses) -> RenderedAnswer:
+    """Render the statements of an answer. Those that are only a quote are left to the template."""
+    citations_by_id = {statement.statement: statement.citations for statement in turn.answer.statements}
+    statements = []
+    for statement in turn.draft.statements:
+        if statement.kind != QUOTE and statement.id in citations_by_id:
+            statements.append(statement)
+
+    blocks = [join(lay_out(statements, Style(_without_links, _without_links, _footnote_mark)))]
+    citations_by_footnote = {
+        footnote_of(statement): citations_by_id[statement.id] for statement in statements
+    }
+    for footnote, citations in citations_by_footnote.items():
+        text = "\n\n".join(_footnote_paragraphs(footnote, citations))
+        blocks.append(f"[^{footnote.label}]: {indent(text, '    ').lstrip()}")
+
+    rendered = render_markdown("\n\n".join(blocks), path="", addresses=addresses, statements=statements)
+    passages, footnotes_start, footnotes_rest = rendered.body.partition(_FOOTNOTES_START)
+    return RenderedAnswer(passages=passages, footnotes=footnotes_start + footnotes_rest)
+
+
+def _without_links(markdown: str) -> str:
     return render_inline(parse_inline(markdown), link_as_words)
 
 
-def _mark(statement: Statement) -> str:
+def _footnote_mark(statement: Statement) -> str:
     return f"[^{footnote_of(statement).label}]"
 
 
-def _paragraphs(footnote: Footnote, citations: list[Citation]) -> Iterator[str]:
-    if footnote.kind in ("background", "inference"):
-        word = "background" if footnote.kind == "background" else "inferred_from"
-        yield f"*{escape(words_in('en')[word])}*"
+def _footnote_paragraphs(footnote: Footnote, citations: list[Citation]) -> Iterator[str]:
+    if footnote.kind == "background":
+        yield f"*{escape(words_in('en')['background'])}*"
+    elif footnote.kind == "inference":
+        yield f"*{escape(words_in('en')['inferred_from'])}*"
     for citation in citations:
-        path, _, anchor = citation.location.partition("#")
-        facts = ", ".join(filter(None, (citation.date[:4], citation.standing, VOICES.get(citation.voice))))
-        credit = page_link(path, citation.title, anchor.partition(" ")[0]) + (facts and f" ({escape(facts)})")
+        credit = _source_credit(citation)
         if "\n" in citation.quote:
-            yield from (credit, "\n".join(block_lines(CodeBlock(citation.quote))))
+            yield credit
+            yield "\n".join(block_lines(CodeBlock(citation.quote)))
+        elif citation.lead_in:
+            lead_in = escape(shorten(citation.lead_in, _MAX_LEAD_IN_LENGTH))
+            yield f"{credit} *{lead_in}* {citation.as_markdown()}"
         else:
-            lead_in = citation.lead_in and f"*{escape(shorten(citation.lead_in, 200))}* "
-            yield f"{credit} {lead_in}{citation.as_markdown()}"
+            yield f"{credit} {citation.as_markdown()}"
+
+
+def _source_credit(citation: Citation) -> str:
+    """Return a link to the quoted block, followed by the source's year and standing in brackets."""
+    path, _, anchor_and_place = citation.location.partition("#")
+    anchor, _, _ = anchor_and_place.partition(" ")
+    link = page_link(path, citation.title, anchor)
+    details = [citation.date[:4], citation.standing, VOICES.get(citation.voice)]
+    details_text = ", ".join(detail for detail in details if detail)
+    return f"{link} ({escape(details_text)})" if details_text else link

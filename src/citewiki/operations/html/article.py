@@ -1,4 +1,4 @@
-"""One page of the wiki, ready for its template."""
+"""Loads one page of the wiki, with everything that its template shows."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,8 +7,8 @@ from pathlib import PurePosixPath
 
 from citewiki.core.records.pages import UNLISTED, Card, Page
 from citewiki.operations.html.addresses import Addresses
-from citewiki.operations.html.files import NotHereError, openable
-from citewiki.operations.html.markup import Typeset, typeset
+from citewiki.operations.html.files import PathNotFoundError, find_readable_file
+from citewiki.operations.html.markup import RenderedMarkdown, render_markdown
 from citewiki.operations.query.shown import find_markdown
 from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.unused_quotes import unused_quotes
@@ -18,57 +18,91 @@ from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.frontmatter import split_frontmatter
 
-_BACKLINKS_AT_HAND = 8
+_MAX_BACKLINKS = 8
 
 
 @dataclass(frozen=True)
 class Article:
+    """A Markdown file of the wiki, rendered as HTML."""
+
     path: str
     title: str
-    text: Typeset
-    page: Page | None
+    text: RenderedMarkdown
     is_note: bool
-    """Whether it is a file that citewiki does not write."""
-    backlinks: list[Card]
-    has_more_backlinks: bool
-    unused: Typeset | None = None
-    """The quotes that its writer saw and did not use."""
-    more_unused: int = 0
+    """Whether this is a file that citewiki does not write."""
+    page: Page | None = None
+    """The record of the page. Notes and files such as the index have none."""
+    backlinks: tuple[Card, ...] = ()
+    has_more_backlinks: bool = False
+    unused_quotes: RenderedMarkdown | None = None
+    """The first of the quotes that the page's writer saw and did not use."""
+    more_unused_count: int = 0
 
     @property
     def is_listed(self) -> bool:
         return self.page is not None and self.page.type not in UNLISTED
 
 
-def open_article(
-    vault: Vault, view: View, path: str, addresses: Addresses, fresh: Collection[str] = ()
+def load_article(
+    vault: Vault, view: View, path: str, addresses: Addresses, *, new_statement_ids: Collection[str] = ()
 ) -> Article:
+    """Render the page or note at a path. The statements in `new_statement_ids` are highlighted."""
     page = view.page_at(path)
-    path = page.path if page else path
+    if page:
+        path = page.path
     markdown = find_markdown(vault, view, path)
     is_note = markdown is None
-    if is_note and not openable(vault, view, path):
-        raise NotHereError(path)
-    body = _body(markdown or page_text(vault.root, path))
-    statements, own_lines = (page.statements, _own_lines(view, page, body)) if page else ([], set())
-    text = typeset(body, path, addresses, statements=statements, own_lines=own_lines, fresh=fresh)
-    title = text.title.striptags() or (page.title if page else PurePosixPath(path).stem)
-    linking = list(islice(view.linking_to(page), _BACKLINKS_AT_HAND + 1)) if page else []
-    shown = sorted(linking[:_BACKLINKS_AT_HAND], key=lambda card: card.title.casefold())
-    quotes, more = unused_quotes(page, view, schema_or_default(vault)) if page else ("", 0)
-    unused = typeset(quotes, path, addresses) if quotes else None
-    return Article(path, title, text, page, is_note, shown, len(linking) > len(shown), unused, more)
+    if is_note and not find_readable_file(vault, view, path):
+        raise PathNotFoundError(path)
+    body = _without_frontmatter(markdown or page_text(vault.root, path))
+
+    if page is None:
+        text = render_markdown(body, path=path, addresses=addresses)
+        title = text.title.striptags() or PurePosixPath(path).stem
+        return Article(path=path, title=title, text=text, is_note=is_note)
+
+    text = render_markdown(
+        body,
+        path=path,
+        addresses=addresses,
+        statements=page.statements,
+        personal_lines=_personal_line_numbers(view, page, body),
+        new_statement_ids=new_statement_ids,
+    )
+    backlinks = list(islice(view.linking_to(page), _MAX_BACKLINKS + 1))
+    unused_markdown, more_unused_count = unused_quotes(page, view, schema_or_default(vault))
+    unused_html = None
+    if unused_markdown:
+        unused_html = render_markdown(unused_markdown, path=path, addresses=addresses)
+    return Article(
+        path=path,
+        title=text.title.striptags() or page.title,
+        text=text,
+        is_note=is_note,
+        page=page,
+        backlinks=tuple(sorted(backlinks[:_MAX_BACKLINKS], key=lambda card: card.title.casefold())),
+        has_more_backlinks=len(backlinks) > _MAX_BACKLINKS,
+        unused_quotes=unused_html,
+        more_unused_count=more_unused_count,
+    )
 
 
-def _body(markdown: str) -> str:
-    return split_frontmatter(markdown.replace("\r\n", "\n").replace("\r", "\n"))[1]
+def _without_frontmatter(markdown: str) -> str:
+    _, body = split_frontmatter(markdown.replace("\r\n", "\n").replace("\r", "\n"))
+    return body
 
 
-def _own_lines(view: View, page: Page, body: str) -> set[int]:
-    """The full view is the file, with edits that are not yet recorded. Any other has only recorded ones."""
+def _personal_line_numbers(view: View, page: Page, body: str) -> set[int]:
+    """Return the numbers, from 0, of the lines that a person wrote.
+
+    The full view shows the file itself, which may have edits that are not recorded yet. A restricted view
+    shows only recorded edits.
+    """
     lines = {number: line for number, line in enumerate(body.split("\n")) if line.strip()}
     if view.is_restricted:
-        noted = {line for note in page.personal.notes for line in note.text.split("\n")}
-        return {number for number, line in lines.items() if line in noted}
+        recorded_lines = set()
+        for note in page.personal.notes:
+            recorded_lines.update(note.text.split("\n"))
+        return {number for number, line in lines.items() if line in recorded_lines}
     generated = page.printed.fingerprints()
     return {number for number, line in lines.items() if fingerprint(line) not in generated}

@@ -1,4 +1,4 @@
-"""The templates, and what each of them can call."""
+"""Sets up the Jinja environment, with the filters and functions that every template can call."""
 
 from datetime import date
 from functools import cache, partial
@@ -6,25 +6,26 @@ from functools import cache, partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citewiki.operations.html.addresses import Addresses
-from citewiki.operations.html.answer import typeset_answer
-from citewiki.operations.html.markup.formulas import typeset_run
+from citewiki.operations.html.answer import render_answer
+from citewiki.operations.html.markup.formulas import render_run
 from citewiki.render.links import full_title
 from citewiki.store.schema.wording import words_in
 from citewiki.text.code_spans import split_runs
 from citewiki.text.plurals import counted
 from citewiki.text.sentences import shorten
 
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "frame-src 'self'; form-action 'self'; base-uri 'none'"
 )
 
 
-def render(template: str, addresses: Addresses, **values: object) -> str:
+def render_template(template: str, addresses: Addresses, **values: object) -> str:
+    """Render a template whose links use these addresses."""
     helpers = {
         "link": addresses.link,
         "asset": addresses.asset,
-        "typeset_answer": partial(typeset_answer, addresses=addresses),
+        "render_answer": partial(render_answer, addresses=addresses),
     }
     return _environment().get_template(template).render(**helpers, **values)
 
@@ -38,29 +39,29 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"words": words_in("en"), "policy": POLICY}
+    environment.globals |= {"words": words_in("en"), "content_security_policy": CONTENT_SECURITY_POLICY}
     environment.filters |= {
         "counted": counted,
-        "day": _day,
-        "dollars": _dollars,
+        "day": _format_day,
+        "dollars": _format_dollars,
         "full_title": full_title,
-        "runs": split_runs,
+        "render_run": render_run,
         "shorten": shorten,
+        "split_runs": split_runs,
         "thousands": "{:,}".format,
-        "typeset_run": typeset_run,
-        "zip": zip,
     }
     return environment
 
 
-def _day(time: str) -> str:
-    """Of an ISO date or time. A year or a month alone stays as it is."""
+def _format_day(iso_time: str) -> str:
+    """Write the day of an ISO date or time as "3 May 2024". A year or a month alone stays as it is."""
     try:
-        day = date.fromisoformat(time[:10])
+        day = date.fromisoformat(iso_time[:10])
     except ValueError:
-        return time
+        return iso_time
     return f"{day.day} {day:%B %Y}"
 
 
-def _dollars(amount: float) -> str:
-    return f"${amount:,.{4 if 0 < amount < 0.1 else 2}f}"
+def _format_dollars(amount: float) -> str:
+    decimals = 4 if 0 < amount < 0.1 else 2
+    return f"${amount:,.{decimals}f}"

@@ -1,17 +1,20 @@
-"""The static site: every page and text, and the files that they link to. It opens from a disk too."""
+"""Builds the static site: every page, every source's text, and the files that they link to.
+
+All links are relative, so the site also works when it is opened from a disk.
+"""
 
 import json
 import posixpath
 from collections.abc import Iterator
-from importlib.resources import files
+from importlib import resources
 from urllib.parse import quote, unquote
 
-from citewiki.core.records.sources import Source
 from citewiki.operations.html.addresses import Addresses, is_markdown
-from citewiki.operations.html.article import open_article
-from citewiki.operations.html.environment import render
-from citewiki.operations.html.files import Names, openable
-from citewiki.operations.html.text import open_text
+from citewiki.operations.html.article import load_article
+from citewiki.operations.html.environment import render_template
+from citewiki.operations.html.files import find_readable_file
+from citewiki.operations.html.link_resolver import LinkResolver
+from citewiki.operations.html.source_text import load_source_text
 from citewiki.operations.query.shown import find_markdown
 from citewiki.render.links import full_title
 from citewiki.render.shown_statements import as_shown
@@ -20,11 +23,13 @@ from citewiki.store.free_pages import page_files
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
-_INERT = (
+_HOME_PAGE = "index.html"
+_SEARCH_PAGE = "search.html"
+_SAFE_EXTENSIONS = (
     *(".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tiff", ".txt", ".csv"),
     *(".docx", ".pptx", ".xlsx", ".doc", ".ppt", ".xls", ".odt", ".odp", ".ods", ".rtf", ".epub", ".zip"),
 )
-"""A file of any other kind gains `.txt`, since a site cannot stop HTML or SVG from running in its origin."""
+"""Any other file gets the extension `.txt`, because a static site cannot stop scripts in HTML or SVG."""
 _ASSETS = (
     *("icon.svg", "frame.css", "prose.css", "screens.css"),
     *("theme.js", "citations.js", "search.js", "site-search.js"),
@@ -32,109 +37,141 @@ _ASSETS = (
 
 
 class Site:
+    """The static site of a view. Rendering a page adds the files that it links to."""
+
     def __init__(self, vault: Vault, view: View) -> None:
-        self.vault, self.view, self.names = vault, view, Names(vault, view)
-        self._places: dict[str, str] = {}
-        self._waiting: list[str] = []
+        self._vault = vault
+        self._view = view
+        self.link_resolver = LinkResolver(vault, view)
+        # This maps each path in the vault to its path in the site, or to "" if the site leaves it out.
+        self._site_paths: dict[str, str] = {}
+        self._unwritten_paths: list[str] = []
 
     def files(self) -> Iterator[tuple[str, bytes]]:
-        view, layout = self.view, self.vault.layout
-        notes = page_files(self.vault) if view.can_show_files else []
-        texts = [source.text_path for source in view.sources()]
-        for path in (layout.index, *(card.path for card in view.cards()), *notes, *texts):
-            self.place_of(path)
-        if home := next(filter(self.place_of, (layout.overview, layout.index)), None):
-            yield "index.html", self._contents(home, "index.html")
-        yield "search.html", self._render("search.html", _Relative(self, "search.html"), title="Search")
-        while self._waiting:
-            place = self._places[path := self._waiting.pop()]
-            yield place, self._contents(path, place)
-        yield "static/search-index.js", self._search_index()
+        """Yield the path and the content of each file of the site."""
+        layout = self._vault.layout
+        for path in self._starting_paths():
+            self.include(path)
+        for path in (layout.overview, layout.index):
+            if self.include(path):
+                yield _HOME_PAGE, self._content_of(path, site_path=_HOME_PAGE)
+                break
+        search_addresses = _RelativeAddresses(self, _SEARCH_PAGE)
+        yield _SEARCH_PAGE, self._render("search.html", search_addresses, title="Search")
+        while self._unwritten_paths:
+            path = self._unwritten_paths.pop()
+            site_path = self._site_paths[path]
+            yield site_path, self._content_of(path, site_path=site_path)
+        yield "static/search-index.js", self._search_index(search_addresses)
         for name in _ASSETS:
-            yield f"static/{name}", files(__package__).joinpath("static", name).read_bytes()
+            yield f"static/{name}", resources.files(__package__).joinpath("static", name).read_bytes()
 
-    def place_of(self, path: str) -> str:
-        """Where the site holds a file of the vault, if it does. To ask is to have it written."""
-        if path not in self._places:
-            self._places[path] = _place(path) if self._holds(path) else ""
-            self._waiting += [path] * bool(self._places[path])
-        return self._places[path]
+    def include(self, path: str) -> str:
+        """Add a file of the vault to the site. Return its path there, or "" if it may not be published."""
+        if path in self._site_paths:
+            return self._site_paths[path]
+        site_path = ""
+        if self._may_publish(path):
+            site_path = _site_path_for(path)
+            self._unwritten_paths.append(path)
+        self._site_paths[path] = site_path
+        return site_path
 
-    def _holds(self, path: str) -> bool:
-        """Not the log, which has the questions that people asked."""
-        vault, view = self.vault, self.view
+    def _starting_paths(self) -> list[str]:
+        """Return the files that are in the site even if nothing links to them."""
+        paths = [self._vault.layout.index]
+        paths.extend(card.path for card in self._view.cards())
+        if self._view.can_show_files:
+            paths.extend(page_files(self._vault))
+        paths.extend(source.text_path for source in self._view.sources())
+        return paths
+
+    def _may_publish(self, path: str) -> bool:
+        vault = self._vault
+        view = self._view
         if not is_markdown(path):
-            return bool(openable(vault, view, path))
+            return find_readable_file(vault, view, path) is not None
         if path.startswith("text/"):
-            return bool(view.source_with_text(path))
+            return view.source_with_text(path) is not None
         if path == vault.layout.log:
+            # The log holds the questions that people asked.
             return False
-        return bool(
-            find_markdown(vault, view, path) or (vault.layout.is_page(path) and openable(vault, view, path))
-        )
+        if find_markdown(vault, view, path):
+            return True
+        return vault.layout.is_page(path) and find_readable_file(vault, view, path) is not None
 
-    def _contents(self, path: str, place: str) -> bytes:
-        addresses = _Relative(self, place)
+    def _content_of(self, path: str, *, site_path: str) -> bytes:
         if not is_markdown(path):
-            return self.vault.file(path).read_bytes()
-        if path.startswith("text/") and (source := self.view.source_with_text(path)):
-            text = open_text(self.vault, self.view, source, addresses)
+            return self._vault.file(path).read_bytes()
+        addresses = _RelativeAddresses(self, site_path)
+        source = self._view.source_with_text(path) if path.startswith("text/") else None
+        if source:
+            text = load_source_text(self._vault, self._view, source, addresses)
             return self._render("text.html", addresses, title=full_title(source), text=text)
-        article = open_article(self.vault, self.view, path, addresses)
+        article = load_article(self._vault, self._view, path, addresses)
         return self._render("page.html", addresses, title=article.title, article=article)
 
-    def _render(self, template: str, addresses: "_Relative", **values: object) -> bytes:
-        layout = self.vault.layout
-        menu = [(addresses.link(layout.overview), "Overview"), (addresses.link(layout.index), "Index")]
-        frame = {"served": False, "root": addresses.root, "name": self.vault.root.name, "user": None}
-        here = addresses.root + quote(addresses.place)
-        return render(
-            template, addresses, **frame, menu=[own for own in menu if own[0]], here=here, **values
-        ).encode()
+    def _render(self, template: str, addresses: "_RelativeAddresses", **values: object) -> bytes:
+        layout = self._vault.layout
+        menu = []
+        for path, label in ((layout.overview, "Overview"), (layout.index, "Index")):
+            address = addresses.link(path)
+            if address:
+                menu.append((address, label))
+        html = render_template(
+            template,
+            addresses,
+            served=False,
+            root=addresses.root,
+            wiki_name=self._vault.root.name,
+            user=None,
+            menu=menu,
+            current_address=addresses.root + quote(addresses.site_path),
+            **values,
+        )
+        return html.encode()
 
-    def _search_index(self) -> bytes:
-        """A script, since a page that is opened from a file may fetch nothing."""
-        top = _Relative(self, "search.html")
-        pages = [
-            [
-                top.link(page.path),
-                page.title,
-                page.type,
-                [*page.aliases],
-                [[statement.id, statement.text] for statement in as_shown(self.view, page).statements],
+    def _search_index(self, addresses: Addresses) -> bytes:
+        """Return the data for `site-search.js`. It is a script, since a page on a disk cannot fetch JSON."""
+        pages = []
+        for page in self._view.pages():
+            statements = [
+                [statement.id, statement.text] for statement in as_shown(self._view, page).statements
             ]
-            for page in self.view.pages()
-        ]
-        texts = [
-            [top.link(own.text_path), own.metadata.short_title, self._blocks(own)]
-            for own in self.view.sources()
-        ]
+            pages.append([addresses.link(page.path), page.title, page.type, list(page.aliases), statements])
+        texts = []
+        for source in self._view.sources():
+            blocks = [[block.id, *block.sentences] for block in ledger.blocks(self._vault, source.id)]
+            texts.append([addresses.link(source.text_path), source.metadata.short_title, blocks])
         index = json.dumps({"pages": pages, "texts": texts}, ensure_ascii=False, separators=(",", ":"))
         return f"window.siteIndex = {index};\n".encode()
 
-    def _blocks(self, source: Source) -> list[list[str]]:
-        return [[block.id, *block.sentences] for block in ledger.blocks(self.vault, source.id)]
 
+class _RelativeAddresses(Addresses):
+    """The addresses as they are seen from one file of the site."""
 
-class _Relative(Addresses):
-    """Addresses as seen from one file of the site."""
-
-    def __init__(self, site: Site, place: str) -> None:
-        self._site, self.place = site, place
-        self.root = "../" * place.count("/")
+    def __init__(self, site: Site, site_path: str) -> None:
+        self._site = site
+        self.site_path = site_path
+        self.root = "../" * site_path.count("/")
 
     def file(self, path: str) -> str:
-        place = self._site.place_of(path)
-        return place and self.root + quote(place)
+        site_path = self._site.include(path)
+        return self.root + quote(site_path) if site_path else ""
 
-    def named(self, name: str, anchor: str, seen_from: str) -> str:
-        path = self._site.names.path_of(name, seen_from)
+    def by_name(self, name: str, *, anchor: str, from_path: str) -> str:
+        path = self._site.link_resolver.find_path(name, from_path=from_path)
         return self.link(f"{path}#{anchor}") if path else ""
 
     def asset(self, name: str) -> str:
         return f"{self.root}static/{name}"
 
 
-def _place(path: str) -> str:
-    served = unquote(Addresses().file(posixpath.normpath(path))).lstrip("/")
-    return served + (".html" if is_markdown(path) else "" if path.lower().endswith(_INERT) else ".txt")
+def _site_path_for(path: str) -> str:
+    """Return where the site keeps a file, which is its address on the server with a safe extension."""
+    site_path = unquote(Addresses().file(posixpath.normpath(path))).lstrip("/")
+    if is_markdown(path):
+        return f"{site_path}.html"
+    if path.lower().endswith(_SAFE_EXTENSIONS):
+        return site_path
+    return f"{site_path}.txt"

@@ -53,7 +53,7 @@ def mcp(
         read_only=read_only,
         folders=allow,
         may_fetch=allow_fetch,
-        choice=session.model_flags,
+        model_options=session.model_flags,
     )
     if http:
         serve_http(policy, Address(host, port, public_url), announce, log_reads=log_reads)

@@ -1,1 +1,1 @@
-"""Each module here is mounted by itself: its `router` of screens, and its `api` of JSON routes."""
+"""Each module here holds routes: HTML pages in `router`, and JSON routes in `api`. The app finds them all."""

@@ -1,4 +1,4 @@
-"""The JSON API. Each route answers as the command of its name does with --json."""
+"""Serves the JSON API. Each route answers as the command of its name does with --json."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import Body, Depends, File, Form, Query, UploadFile
 
 from citewiki.interfaces.web.request_context import CurrentRequest, api_router
-from citewiki.interfaces.web.uploads import Order, arrivals
+from citewiki.interfaces.web.uploads import IngestForm, read_targets
 from citewiki.operations.query.context import Context
 from citewiki.operations.query.results import Format
 from citewiki.text.sentences import visible
@@ -24,8 +24,11 @@ from citewiki.wiki import (
 )
 
 api = api_router()
-Text = Annotated[str, Body(embed=True)]
-OptionalText = Annotated[str | None, Body(embed=True)]
+BodyText = Annotated[str, Body(embed=True)]
+OptionalBodyText = Annotated[str | None, Body(embed=True)]
+
+
+# These records wrap a result in the key that the command's JSON has.
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Findings:
     findings: list[Finding]
 
 
-def _filters(
+def _read_filters(
     type: str = "",
     tag: str = "",
     source: Annotated[list[str] | None, Query()] = None,
@@ -69,74 +72,75 @@ def _filters(
     return Filters(type=type, tag=tag, sources=source or (), since=since, until=until)
 
 
-Filtering = Annotated[Filters, Depends(_filters)]
+FilterParameters = Annotated[Filters, Depends(_read_filters)]
 
 
 @api.get("/status")
-def status(visit: CurrentRequest) -> Status:
-    """What the wiki holds, what waits, and what was spent."""
-    return visit.wiki.status()
+def status(request: CurrentRequest) -> Status:
+    """Get what the wiki holds, what work is pending, and what was spent."""
+    return request.wiki.status()
 
 
 @api.get("/pages")
-def pages(visit: CurrentRequest, type: str | None = None) -> Pages:
-    """Every page, or those of one type."""
-    return Pages(visit.wiki.pages(type))
+def pages(request: CurrentRequest, type: str | None = None) -> Pages:
+    """List all pages, or those of one type."""
+    return Pages(request.wiki.pages(type))
 
 
 @api.get("/show")
-def show(visit: CurrentRequest, page: str) -> Shown:
-    """The Markdown of a page, named by title, alias or path."""
-    return Shown(visit.wiki.show(page))
+def show(request: CurrentRequest, page: str) -> Shown:
+    """Get the Markdown of a page, which is named by its title, alias or path."""
+    return Shown(request.wiki.show(page))
 
 
 @api.get("/claims")
-def claims(visit: CurrentRequest, page: str | None = None, source: str | None = None) -> Claims:
-    """The quotes that are filed under a page, or from a source."""
-    return Claims(visit.wiki.claims(page=page, source=source))
+def claims(request: CurrentRequest, page: str | None = None, source: str | None = None) -> Claims:
+    """List the quotes that are filed under a page, or that come from a source."""
+    return Claims(request.wiki.claims(page=page, source=source))
 
 
 @api.get("/search")
 def search(
-    visit: CurrentRequest,
+    request: CurrentRequest,
     q: str,
-    filters: Filtering,
+    filters: FilterParameters,
     limit: Annotated[int, Query(ge=1, le=1000)] = 10,
     by: Literal["source"] | None = None,
 ) -> Hits:
-    """The sentences and statements that match, best first."""
-    return Hits(visit.wiki.search(q, limit=limit, by=by, filters=filters), visit.wiki.search_warnings)
+    """Find the sentences and statements that match, the best first."""
+    hits = request.wiki.search(q, limit=limit, by=by, filters=filters)
+    return Hits(hits=hits, warnings=request.wiki.search_warnings)
 
 
 @api.get("/context")
 def context(
-    visit: CurrentRequest, q: str, filters: Filtering, tokens: Annotated[int, Query(ge=1)] = 2_000
+    request: CurrentRequest, q: str, filters: FilterParameters, tokens: Annotated[int, Query(ge=1)] = 2_000
 ) -> Context:
-    """The best cited material for another program's prompt."""
-    return visit.wiki.context(q, tokens=tokens, filters=filters)
+    """Get the best cited material for another program's prompt."""
+    return request.wiki.context(q, tokens=tokens, filters=filters)
 
 
 @api.post("/query")
 def query(
-    visit: CurrentRequest,
-    question: Text,
-    filters: Filtering,
+    request: CurrentRequest,
+    question: BodyText,
+    filters: FilterParameters,
     save: Annotated[bool, Body()] = False,
     format: Annotated[Format, Body()] = "text",
 ) -> Answer:
-    """A cited answer. Saving it needs the role contributor."""
-    return visit.wiki.query(visible(question), save=save, format=format, filters=filters)
+    """Answer a question with citations. Saving the answer needs the role contributor."""
+    return request.wiki.query(visible(question), save=save, format=format, filters=filters)
 
 
 @api.post("/check")
-def check(visit: CurrentRequest, statement: Text, evidence: OptionalText = None) -> Verdict:
-    """Whether the evidence, or else the wiki's sources, support a statement."""
-    return visit.wiki.check(statement, evidence)
+def check(request: CurrentRequest, statement: BodyText, evidence: OptionalBodyText = None) -> Verdict:
+    """Check whether the evidence, or else the wiki's sources, support a statement."""
+    return request.wiki.check(statement, evidence)
 
 
 @api.post("/ingest")
 def ingest(
-    visit: CurrentRequest,
+    request: CurrentRequest,
     files: Annotated[list[UploadFile] | None, File()] = None,
     address: Annotated[list[str] | None, Form()] = None,
     note: Annotated[str | None, Form()] = None,
@@ -148,30 +152,40 @@ def ingest(
     dry_run: Annotated[bool, Form()] = False,
     max_cost: Annotated[float | None, Form(ge=0)] = None,
 ) -> Ingested:
-    """Add uploaded files and web addresses. It answers when they have landed."""
-    order = Order(arrivals(files or (), address or ()), note, focus, access, password, mask, local_only)
-    return order.ingest(visit.wiki, dry_run=dry_run, max_cost=max_cost)
+    """Add uploaded files and web addresses. The response comes once they are committed."""
+    form = IngestForm(
+        targets=read_targets(files or (), address or ()),
+        note=note,
+        focus=focus,
+        access=access,
+        password=password,
+        mask=mask,
+        local_only=local_only,
+    )
+    return form.ingest(request.wiki, dry_run=dry_run, max_cost=max_cost)
 
 
 @api.get("/conflicts")
-def conflicts(visit: CurrentRequest) -> Conflicts:
-    """Where sources disagree."""
-    return Conflicts(visit.wiki.conflicts())
+def conflicts(request: CurrentRequest) -> Conflicts:
+    """List the conflicts between sources."""
+    return Conflicts(request.wiki.conflicts())
 
 
 @api.post("/conflicts/{conflict}/settle")
-def settle(visit: CurrentRequest, conflict: str, keep: OptionalText = None, note: Text = "") -> ConflictInfo:
+def settle(
+    request: CurrentRequest, conflict: str, keep: OptionalBodyText = None, note: BodyText = ""
+) -> ConflictInfo:
     """Decide a conflict. `keep` names the source that is right."""
-    return visit.wiki.settle(conflict, keep=keep, note=note)
+    return request.wiki.settle(conflict, keep=keep, note=note)
 
 
 @api.post("/conflicts/{conflict}/dismiss")
-def dismiss(visit: CurrentRequest, conflict: str, note: Text = "") -> ConflictInfo:
-    """Say that the quotes do not conflict."""
-    return visit.wiki.dismiss(conflict, note=note)
+def dismiss(request: CurrentRequest, conflict: str, note: BodyText = "") -> ConflictInfo:
+    """Record that the quotes do not conflict."""
+    return request.wiki.dismiss(conflict, note=note)
 
 
 @api.post("/lint")
-def lint(visit: CurrentRequest) -> Findings:
-    """The wiki's flaws. The run is entered in the log."""
-    return Findings(visit.wiki.lint())
+def lint(request: CurrentRequest) -> Findings:
+    """Find problems in the wiki. The run is recorded in the log."""
+    return Findings(request.wiki.lint())

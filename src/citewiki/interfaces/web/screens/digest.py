@@ -1,4 +1,4 @@
-"""The home page, which is the digest, and the history of changes."""
+"""Serves the home page, which is the digest, and the history of changes."""
 
 from typing import Annotated
 from urllib.parse import urlencode
@@ -14,38 +14,42 @@ from citewiki.operations.digest.times import local
 from citewiki.operations.html.addresses import heading_anchor
 from citewiki.store.queries.lookup import find_page
 
-router, api = screen_router(), api_router()
-_MINUTES = (2, 5, 10, 20)
-_MOST_MINUTES, _MOST_CHANGES = 120, 2000
+router = screen_router()
+api = api_router()
 
-Minutes = Annotated[int, Query(ge=1, le=_MOST_MINUTES)]
-Limit = Annotated[int, Query(ge=1, le=_MOST_CHANGES)]
+_MINUTE_CHOICES = (2, 5, 10, 20)
+_MAX_MINUTES = 120
+_MAX_CHANGES = 2000
+
+Minutes = Annotated[int, Query(ge=1, le=_MAX_MINUTES)]
+Limit = Annotated[int, Query(ge=1, le=_MAX_CHANGES)]
 
 
-# A misspelt key would otherwise mark everything as read.
+# Unknown keys are refused, because a misspelt one would mark everything as read.
 class ReadMarks(BaseModel, extra="forbid"):
     read: list[str] | None = None
 
 
 @router.get("/")
-def home(visit: CurrentRequest, since: str = "", minutes: Minutes = 5) -> HTMLResponse:
-    found = visit.wiki.digest(since, minutes=minutes)
-    return visit.render(
+def digest_screen(request: CurrentRequest, since: str = "", minutes: Minutes = 5) -> HTMLResponse:
+    user_digest = request.wiki.digest(since, minutes=minutes)
+    has_changes = bool(user_digest.items or request.wiki.changes(limit=1).changes)
+    return request.render(
         "digest.html",
         title="Digest",
-        digest=found,
-        since=local(found.since) if found.since else "",
+        digest=user_digest,
+        since=local(user_digest.since) if user_digest.since else "",
         minutes=minutes,
-        choices=sorted({*_MINUTES, minutes}),
-        state=_state(since, minutes),
-        is_empty=not (found.items or visit.wiki.changes(limit=1).changes),
-        **_TELLING,
+        minute_choices=sorted({*_MINUTE_CHOICES, minutes}),
+        query_string=_query_string(since, minutes),
+        is_empty=not has_changes,
+        **_CHANGE_HELPERS,
     )
 
 
 @router.post("/digest")
-def steer(
-    visit: CurrentRequest,
+def update_reading_marks(
+    request: CurrentRequest,
     since: str = "",
     minutes: Minutes = 5,
     read: Annotated[str, Form()] = "",
@@ -54,66 +58,78 @@ def steer(
     interest: Annotated[Interest, Form()] = "follow",
     at: Annotated[int, Form()] = 0,
 ) -> RedirectResponse:
-    """`at` is the item to come back to."""
+    """Handle the buttons of the digest. `at` is the number of the item to scroll back to."""
     if page:
-        visit.wiki.follow(page, interest)
-    if read or catch_up:
-        visit.wiki.mark_read(None if catch_up else read.split())
-    return visit.go(f"/?{_state(since, minutes)}" + f"#item-{at}" * (at > 1))
+        request.wiki.follow(page, interest)
+    if catch_up:
+        request.wiki.mark_read(None)
+    elif read:
+        request.wiki.mark_read(read.split())
+    address = f"/?{_query_string(since, minutes)}"
+    if at > 1:
+        address += f"#item-{at}"
+    return request.redirect(address)
 
 
 @router.get("/changes")
-def history(visit: CurrentRequest, page: str = "", limit: Limit = 50) -> HTMLResponse:
-    with visit.reading() as view:
-        found = find_page(visit.vault, view, page) if page else None
-    listed = visit.wiki.changes(page=found.path if found else None, limit=limit)
-    further = urlencode({"page": page, "limit": min(4 * limit, _MOST_CHANGES)})
-    return visit.render(
+def history_screen(request: CurrentRequest, page: str = "", limit: Limit = 50) -> HTMLResponse:
+    with request.reading() as view:
+        shown_page = find_page(request.vault, view, page) if page else None
+    history = request.wiki.changes(page=shown_page.path if shown_page else None, limit=limit)
+    show_more_query = ""
+    if limit < _MAX_CHANGES:
+        show_more_query = urlencode({"page": page, "limit": min(4 * limit, _MAX_CHANGES)})
+    return request.render(
         "history.html",
-        title=f"History of {found.title}" if found else "All changes",
-        page=found,
-        changes=listed,
-        further=further if limit < _MOST_CHANGES else "",
-        **_TELLING,
+        title=f"History of {shown_page.title}" if shown_page else "All changes",
+        page=shown_page,
+        history=history,
+        show_more_query=show_more_query,
+        **_CHANGE_HELPERS,
     )
 
 
 @api.get("/digest")
-def digest(visit: CurrentRequest, since: str = "", minutes: Minutes = 5) -> Digest:
-    """What is most worth reading in that time. It marks nothing as read."""
-    return visit.wiki.digest(since, minutes=minutes)
+def digest(request: CurrentRequest, since: str = "", minutes: Minutes = 5) -> Digest:
+    """Get the changes that are most worth reading in the given time. This marks nothing as read."""
+    return request.wiki.digest(since, minutes=minutes)
 
 
 @api.post("/digest/read", status_code=204)
-def mark_read(visit: CurrentRequest, marks: Annotated[ReadMarks, Body(default_factory=ReadMarks)]) -> None:
-    """Mark items and originals as read, by id. With none named, all changes so far."""
-    visit.wiki.mark_read(marks.read)
+def mark_read(request: CurrentRequest, marks: Annotated[ReadMarks, Body(default_factory=ReadMarks)]) -> None:
+    """Mark items and originals as read, by id. If none are named, mark all changes so far."""
+    request.wiki.mark_read(marks.read)
 
 
 @api.post("/digest/follow")
 def follow(
-    visit: CurrentRequest, page: Annotated[str, Body()], interest: Annotated[Interest, Body()] = "follow"
+    request: CurrentRequest, page: Annotated[str, Body()], interest: Annotated[Interest, Body()] = "follow"
 ) -> PageName:
-    """Follow or mute a page, or make it normal again."""
-    return visit.wiki.follow(page, interest)
+    """Follow or mute a page, or stop doing so."""
+    return request.wiki.follow(page, interest)
 
 
 @api.get("/changes")
-def changes(visit: CurrentRequest, since: str = "", page: str | None = None, limit: Limit = 50) -> Changes:
-    """What changed and still stands, newest first."""
-    return visit.wiki.changes(since, page=page, limit=limit)
+def changes(request: CurrentRequest, since: str = "", page: str | None = None, limit: Limit = 50) -> Changes:
+    """List the changes that still hold, the newest first."""
+    return request.wiki.changes(since, page=page, limit=limit)
 
 
-def _state(since: str, minutes: int) -> str:
-    return urlencode({"minutes": minutes} | ({"since": since} if since else {}))
+def _query_string(since: str, minutes: int) -> str:
+    """Return the query that brings the user back to the same digest."""
+    parameters = {"minutes": str(minutes)}
+    if since:
+        parameters["since"] = since
+    return urlencode(parameters)
 
 
-def _passage(item: Item) -> str:
-    """A browser can open a page at a statement, where Obsidian needs a heading."""
+def _passage_location(item: Item) -> str:
+    """Return where an item's link leads. Unlike Obsidian, a browser can open a page at a statement."""
     path, _, heading = (item.link or "").partition("#")
     if item.statements:
         return f"{path}#s-{item.statements[0]}"
     return f"{path}#{heading_anchor(heading)}" if heading else path
 
 
-_TELLING = {"labels": LABELS, "passage": _passage, "local": local}
+_CHANGE_HELPERS = {"labels": LABELS, "passage_location": _passage_location, "local_time": local}
+"""The values that the macros in `change.html` use."""

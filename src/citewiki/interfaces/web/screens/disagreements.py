@@ -1,4 +1,4 @@
-"""Disagreements side by side, and deciding them."""
+"""Serves the page that shows conflicts side by side, and its forms to settle or dismiss them."""
 
 from collections import Counter
 from typing import Annotated, Literal
@@ -10,12 +10,14 @@ from citewiki.core.errors import CitewikiError
 from citewiki.interfaces.web.request_context import CurrentRequest, screen_router
 
 router = screen_router()
-_AT_ONCE = 25
-Shelf = Literal["unsettled", "decided", "dismissed"]
-_SHELVES: dict[str, Shelf] = {"open": "unsettled", "possible": "unsettled", "dismissed": "dismissed"}
+_PAGE_SIZE = 25
+Tab = Literal["unsettled", "decided", "dismissed"]
+_TABS_BY_STATE: dict[str, Tab] = {"open": "unsettled", "possible": "unsettled", "dismissed": "dismissed"}
 
 
 class UndecidedError(CitewikiError):
+    """The form to settle a conflict has neither an answer nor a reason."""
+
     code = "usage"
 
     def __init__(self) -> None:
@@ -23,41 +25,47 @@ class UndecidedError(CitewikiError):
 
 
 @router.get("/disagreements")
-def disagreements(
-    visit: CurrentRequest,
-    show: Shelf = "unsettled",
+def disagreements_screen(
+    request: CurrentRequest,
+    show: Tab = "unsettled",
     skip: Annotated[int, Query(ge=0)] = 0,
     done: Literal["settled", "dismissed"] | None = None,
 ) -> HTMLResponse:
-    found = sorted(visit.wiki.conflicts(), key=lambda own: own.state == "possible")
-    shelves = [_SHELVES.get(own.state, "decided") for own in found]
-    shown = [own for own, shelf in zip(found, shelves, strict=True) if shelf == show]
-    return visit.render(
+    # Conflicts that no judge has confirmed come last.
+    conflicts = sorted(request.wiki.conflicts(), key=lambda conflict: conflict.state == "possible")
+    tab_counts: Counter[Tab] = Counter()
+    shown_conflicts = []
+    for conflict in conflicts:
+        tab = _TABS_BY_STATE.get(conflict.state, "decided")
+        tab_counts[tab] += 1
+        if tab == show:
+            shown_conflicts.append(conflict)
+    return request.render(
         "disagreements.html",
         title="Disagreements",
-        conflicts=shown[skip : skip + _AT_ONCE],
-        counts=Counter(shelves),
-        show=show,
+        conflicts=shown_conflicts[skip : skip + _PAGE_SIZE],
+        tab_counts=tab_counts,
+        current_tab=show,
         skip=skip,
         done=done,
-        step=_AT_ONCE,
+        page_size=_PAGE_SIZE,
     )
 
 
 @router.post("/disagreements/{conflict}/settle")
 def settle(
-    visit: CurrentRequest,
+    request: CurrentRequest,
     conflict: str,
     keep: Annotated[str | None, Form()] = None,
     note: Annotated[str, Form()] = "",
 ) -> RedirectResponse:
     if not (keep or note.strip()):
         raise UndecidedError
-    visit.wiki.settle(conflict, keep=keep, note=note)
-    return visit.go("/disagreements?done=settled")
+    request.wiki.settle(conflict, keep=keep, note=note)
+    return request.redirect("/disagreements?done=settled")
 
 
 @router.post("/disagreements/{conflict}/dismiss")
-def dismiss(visit: CurrentRequest, conflict: str, note: Annotated[str, Form()] = "") -> RedirectResponse:
-    visit.wiki.dismiss(conflict, note=note)
-    return visit.go("/disagreements?done=dismissed")
+def dismiss(request: CurrentRequest, conflict: str, note: Annotated[str, Form()] = "") -> RedirectResponse:
+    request.wiki.dismiss(conflict, note=note)
+    return request.redirect("/disagreements?done=dismissed")

@@ -1,5 +1,6 @@
-"""Adding sources: the estimate first, and then the ingest."""
+"""Serves the pages that add sources. The user sees an estimate first, and then starts the ingest."""
 
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
@@ -9,49 +10,78 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from citewiki.core.roles import require
 from citewiki.interfaces.web.jobs import jobs_of
 from citewiki.interfaces.web.request_context import CurrentRequest, screen_router
-from citewiki.interfaces.web.security_middleware import LARGEST_UPLOAD, TOO_LARGE
-from citewiki.interfaces.web.uploads import Order, arrivals
+from citewiki.interfaces.web.security_middleware import (
+    MAX_UPLOAD_BYTES,
+    MAX_UPLOAD_MEGABYTES,
+    TOO_LARGE_MESSAGE,
+)
+from citewiki.interfaces.web.uploads import IngestForm, read_targets
+from citewiki.wiki import Ingested, Wiki
 
 router = screen_router()
-_ESTIMATE = "estimate.html"
-Field = Annotated[str | None, Form()]
+_ESTIMATE_TEMPLATE = "estimate.html"
+OptionalField = Annotated[str | None, Form()]
+
+
+@dataclass(frozen=True)
+class _Estimate:
+    """The result of a dry run, with the form that is run for real if the user accepts it."""
+
+    form: IngestForm
+    dry_run: Ingested
 
 
 @router.get("/add")
-def source_form(visit: CurrentRequest) -> HTMLResponse:
-    require(visit.vault.actor, "contributor", "ingest")
-    return visit.render(
-        "add.html", title="Add a source", limit=LARGEST_UPLOAD, refusal=TOO_LARGE, actor=visit.vault.actor
+def source_form(request: CurrentRequest) -> HTMLResponse:
+    require(request.vault.actor, "contributor", "ingest")
+    return request.render(
+        "add.html",
+        title="Add a source",
+        max_bytes=MAX_UPLOAD_BYTES,
+        max_megabytes=MAX_UPLOAD_MEGABYTES,
+        too_large_message=TOO_LARGE_MESSAGE,
+        actor=request.vault.actor,
     )
 
 
 @router.post("/add")
-def estimate(
-    visit: CurrentRequest,
+def start_estimate(
+    request: CurrentRequest,
     files: Annotated[list[UploadFile] | None, File()] = None,
     address: Annotated[str, Form()] = "",
-    note: Field = None,
-    focus: Field = None,
-    access: Field = None,
+    note: OptionalField = None,
+    focus: OptionalField = None,
+    access: OptionalField = None,
     password: Annotated[str, Form()] = "",
     mask: Annotated[bool, Form()] = False,
     local_only: Annotated[bool, Form()] = False,
 ) -> RedirectResponse:
-    require(visit.vault.actor, "contributor", "ingest")
-    order = Order(arrivals(files or (), [address]), note, focus, access, password, mask, local_only)
-    job = jobs_of(visit).start(
-        visit, "Estimate", _ESTIMATE, lambda wiki: (order, order.ingest(wiki, dry_run=True)), keep=1
+    require(request.vault.actor, "contributor", "ingest")
+    form = IngestForm(
+        targets=read_targets(files or (), [address]),
+        note=note,
+        focus=focus,
+        access=access,
+        password=password,
+        mask=mask,
+        local_only=local_only,
     )
-    return visit.go(job.address)
+
+    def estimate(wiki: Wiki) -> _Estimate:
+        return _Estimate(form=form, dry_run=form.ingest(wiki, dry_run=True))
+
+    job = jobs_of(request).start(request, estimate, title="Estimate", template=_ESTIMATE_TEMPLATE, keep=1)
+    return request.redirect(job.address)
 
 
 @router.post("/jobs/{job_id}/accept")
-def accept(
-    visit: CurrentRequest, job_id: str, max_cost: Annotated[float | None, Form(ge=0)] = None
+def accept_estimate(
+    request: CurrentRequest, job_id: str, max_cost: Annotated[float | None, Form(ge=0)] = None
 ) -> RedirectResponse:
-    jobs = jobs_of(visit)
-    estimated = jobs.find(visit, job_id, _ESTIMATE)
-    order: Order = estimated.future.result()[0]
-    job = jobs.start(visit, "Adding to the wiki", "added.html", partial(order.ingest, max_cost=max_cost))
-    jobs.drop(estimated)
-    return visit.go(job.address)
+    jobs = jobs_of(request)
+    estimate_job = jobs.find(request, job_id, template=_ESTIMATE_TEMPLATE)
+    estimate: _Estimate = estimate_job.future.result()
+    ingest = partial(estimate.form.ingest, max_cost=max_cost)
+    ingest_job = jobs.start(request, ingest, title="Adding to the wiki", template="added.html")
+    jobs.drop(estimate_job)
+    return request.redirect(ingest_job.address)

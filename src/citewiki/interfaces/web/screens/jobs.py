@@ -1,4 +1,4 @@
-"""A job's progress, and then its result."""
+"""Serves the page of a job, which shows its progress and then its result."""
 
 from concurrent import futures
 
@@ -8,13 +8,13 @@ from citewiki.interfaces.web.jobs import jobs_of
 from citewiki.interfaces.web.request_context import CurrentRequest, screen_router
 
 router = screen_router()
-_PATIENCE_SECONDS = 0.4
-"""Quick work shows its result at once, and a script that follows slow work is paced."""
+_WAIT_SECONDS = 0.4
+"""This wait lets quick work show its result at once, and slows down the script that polls for progress."""
 
 
 @router.get("/jobs/{job_id}")
-def job(visit: CurrentRequest, job_id: str) -> HTMLResponse:
-    found = jobs_of(visit).find(visit, job_id)
-    if futures.wait([found.future], _PATIENCE_SECONDS).done:
-        return visit.render(found.template, title=found.title, job=found, result=found.future.result())
-    return visit.render("progress.html", title=found.title, progress=found.progress)
+def job_screen(request: CurrentRequest, job_id: str) -> HTMLResponse:
+    job = jobs_of(request).find(request, job_id)
+    if futures.wait([job.future], timeout=_WAIT_SECONDS).done:
+        return request.render(job.template, title=job.title, job=job, result=job.future.result())
+    return request.render("progress.html", title=job.title, progress=job.progress)

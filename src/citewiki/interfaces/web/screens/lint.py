@@ -1,4 +1,4 @@
-"""Lint's findings, with what to do about each. A run reads every page, so it is a job."""
+"""Serves lint's findings with their advice. Lint reads every page, so it runs as a job."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -13,37 +13,43 @@ from citewiki.interfaces.web.request_context import CurrentRequest, RequestConte
 from citewiki.interfaces.web.wiki import ReaderWiki
 
 router = screen_router()
-_FINDINGS = "lint.html"
+_TEMPLATE = "lint.html"
 
 
 @router.get("/lint")
-def lint_form(visit: CurrentRequest) -> HTMLResponse:
-    return visit.render(_FINDINGS, title="Lint", result=None)
+def lint_screen(request: CurrentRequest) -> HTMLResponse:
+    return request.render(_TEMPLATE, title="Lint", result=None)
 
 
 @router.post("/lint")
-def lint(visit: CurrentRequest) -> RedirectResponse:
-    return _lint_after(visit, lambda wiki: None)
+def lint(request: CurrentRequest) -> RedirectResponse:
+    return _start_lint(request)
 
 
 @router.post("/lint/fix")
-def fix(visit: CurrentRequest) -> RedirectResponse:
-    require(visit.vault.actor, "admin", "lint --fix")
-    return _lint_after(visit, lambda wiki: wiki.fix_findings())
+def fix_findings(request: CurrentRequest) -> RedirectResponse:
+    require(request.vault.actor, "admin", "lint --fix")
+    return _start_lint(request, first=lambda wiki: wiki.fix_findings())
 
 
 @router.post("/lint/dismiss")
-def dismiss_finding(visit: CurrentRequest, finding: Annotated[str, Form()]) -> RedirectResponse:
-    require(visit.vault.actor, "reviewer", "lint --dismiss")
-    return _lint_after(visit, lambda wiki: wiki.dismiss_finding(finding))
+def dismiss_finding(request: CurrentRequest, finding: Annotated[str, Form()]) -> RedirectResponse:
+    require(request.vault.actor, "reviewer", "lint --dismiss")
+    return _start_lint(request, first=lambda wiki: wiki.dismiss_finding(finding))
 
 
-def _lint_after(visit: RequestContext, act: Callable[[ReaderWiki], object]) -> RedirectResponse:
-    def work(wiki: ReaderWiki) -> dict[str, list[Finding]]:
-        act(wiki)
-        by_code: dict[str, list[Finding]] = {}
+def _start_lint(
+    request: RequestContext, *, first: Callable[[ReaderWiki], object] | None = None
+) -> RedirectResponse:
+    """Start a job that runs `first`, if it is given, and then lints the wiki."""
+
+    def run_lint(wiki: ReaderWiki) -> dict[str, list[Finding]]:
+        if first:
+            first(wiki)
+        findings_by_code: dict[str, list[Finding]] = {}
         for finding in wiki.lint():
-            by_code.setdefault(finding.code, []).append(finding)
-        return by_code
+            findings_by_code.setdefault(finding.code, []).append(finding)
+        return findings_by_code
 
-    return visit.go(jobs_of(visit).start(visit, "Lint", _FINDINGS, work, keep=3).address)
+    job = jobs_of(request).start(request, run_lint, title="Lint", template=_TEMPLATE, keep=3)
+    return request.redirect(job.address)

@@ -1,77 +1,105 @@
-"""Pages, a person's notes, the log and the sources' texts."""
+"""Serves the wiki's pages, people's notes, the log, and the texts of the sources."""
 
 from typing import Annotated
 
 from fastapi import Query
 from fastapi.responses import HTMLResponse, Response
 
-from citewiki.core.records.pages import REDIRECT
+from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.interfaces.web.request_context import CurrentRequest, RequestContext, screen_router
 from citewiki.operations.digest.changes import SinceLastVisit, record_visit
-from citewiki.operations.html.article import open_article
-from citewiki.operations.html.files import Names, NotHereError
-from citewiki.operations.html.markup import typeset
-from citewiki.operations.html.text import open_text
+from citewiki.operations.html.article import load_article
+from citewiki.operations.html.files import PathNotFoundError
+from citewiki.operations.html.link_resolver import LinkResolver
+from citewiki.operations.html.markup import render_markdown
+from citewiki.operations.html.source_text import load_source_text
 from citewiki.operations.query.shown import markdown_at
 from citewiki.render.links import full_title
+from citewiki.store.view import View
 
 router = screen_router()
-_LOG_ENTRIES = 100
+_LOG_PAGE_SIZE = 100
+_LOG_ENTRY_START = "\n## "
+Skip = Annotated[int, Query(ge=0)]
 
 
 @router.get("/wiki/{path:path}")
-def wiki_page(visit: CurrentRequest, path: str, skip: Annotated[int, Query(ge=0)] = 0) -> Response:
-    return page(visit, f"wiki/{path or 'index'}", skip)
+def wiki_page_screen(request: CurrentRequest, path: str, skip: Skip = 0) -> Response:
+    return page_screen(request, f"wiki/{path or 'index'}", skip)
 
 
 @router.get("/pages/{path:path}")
-def page(visit: CurrentRequest, path: str, skip: Annotated[int, Query(ge=0)] = 0) -> Response:
-    path, layout = f"{path}.md", visit.vault.layout
-    if path == layout.log:
-        return _log(visit, path, skip)
-    with visit.reading() as view:
-        found = view.page_at(path)
-        if found is None and (meant := view.page_at(path.removesuffix(".md"))):
-            return visit.go(visit.addresses.link(meant.path))
-        if found and found.type == REDIRECT and not found.personal and (target := view.page(found.of)):
-            return visit.go(visit.addresses.link(target.path))
-        if found is None and path in (layout.index, layout.overview):
-            return visit.render("empty.html", title="Nothing is here yet")
-        since = record_visit(visit.vault, view, found) if found else SinceLastVisit()
-        article = open_article(visit.vault, view, path, visit.addresses, since.statement_ids)
-    return visit.render("page.html", title=article.title, article=article, since=since)
+def page_screen(request: CurrentRequest, path: str, skip: Skip = 0) -> Response:
+    """Show the Markdown file whose path, without `.md`, is `path`."""
+    file_path = f"{path}.md"
+    layout = request.vault.layout
+    if file_path == layout.log:
+        return _log_screen(request, file_path, skip)
+    with request.reading() as view:
+        page = view.page_at(file_path)
+        # An address that still ends in `.md` is redirected to the usual one.
+        target = _redirect_target(view, page) if page else view.page_at(path)
+        if target:
+            return request.redirect(request.addresses.link(target.path))
+        if page is None and file_path in (layout.index, layout.overview):
+            return request.render("empty.html", title="Nothing is here yet")
+        since_last_visit = record_visit(request.vault, view, page) if page else SinceLastVisit()
+        article = load_article(
+            request.vault,
+            view,
+            file_path,
+            request.addresses,
+            new_statement_ids=since_last_visit.statement_ids,
+        )
+    return request.render(
+        "page.html", title=article.title, article=article, since_last_visit=since_last_visit
+    )
 
 
 @router.get("/text/{name:path}")
-def text(visit: CurrentRequest, name: str) -> HTMLResponse:
-    with visit.reading() as view:
+def source_text_screen(request: CurrentRequest, name: str) -> HTMLResponse:
+    with request.reading() as view:
         source = view.source_with_text(f"text/{name}.md") or view.source_with_text(f"text/{name}")
         if source is None:
-            raise NotHereError(f"text/{name}")
-        found = open_text(visit.vault, view, source, visit.addresses)
-    return visit.render("text.html", title=full_title(source), text=found)
+            raise PathNotFoundError(f"text/{name}")
+        text = load_source_text(request.vault, view, source, request.addresses)
+    return request.render("text.html", title=full_title(source), text=text)
 
 
 @router.get("/backlinks")
-def all_backlinks(visit: CurrentRequest, page: str) -> HTMLResponse:
-    with visit.reading() as view:
-        if (found := view.page_at(page)) is None:
-            raise NotHereError(page)
-        cards = sorted(view.linking_to(found), key=lambda card: card.title.casefold())
-    return visit.render("backlinks.html", title=f"Links to {found.title}", page=found, cards=cards)
+def backlinks_screen(request: CurrentRequest, path: Annotated[str, Query(alias="page")]) -> HTMLResponse:
+    with request.reading() as view:
+        page = view.page_at(path)
+        if page is None:
+            raise PathNotFoundError(path)
+        backlinks = sorted(view.linking_to(page), key=lambda card: card.title.casefold())
+    return request.render("backlinks.html", title=f"Links to {page.title}", page=page, backlinks=backlinks)
 
 
 @router.get("/find")
-def find(visit: CurrentRequest, name: str, seen_from: Annotated[str, Query(alias="from")] = "") -> Response:
-    with visit.reading() as view:
-        if (path := Names(visit.vault, view).path_of(name, seen_from)) is None:
-            raise NotHereError(name)
-    return visit.go(visit.addresses.link(path))
+def follow_link_by_name(
+    request: CurrentRequest, name: str, from_path: Annotated[str, Query(alias="from")] = ""
+) -> Response:
+    with request.reading() as view:
+        path = LinkResolver(request.vault, view).find_path(name, from_path=from_path)
+    if path is None:
+        raise PathNotFoundError(name)
+    return request.redirect(request.addresses.link(path))
 
 
-def _log(visit: RequestContext, path: str, skip: int) -> HTMLResponse:
-    with visit.reading() as view:
-        entries = markdown_at(visit.vault, view, path).split("\n## ")[:0:-1]
-    end = skip + _LOG_ENTRIES
-    text = typeset("".join(f"\n## {entry}" for entry in entries[skip:end]), path, visit.addresses)
-    return visit.render("log.html", title="Log", text=text, older=end if entries[end:] else 0)
+def _redirect_target(view: View, page: Page) -> Page | None:
+    """Return the page that a redirect leads to. A redirect in which a person has written is shown itself."""
+    if page.type == REDIRECT and not page.personal:
+        return view.page(page.of)
+    return None
+
+
+def _log_screen(request: RequestContext, path: str, skip: int) -> HTMLResponse:
+    """Show one page of the log's entries, the newest first."""
+    with request.reading() as view:
+        _header, *entries = markdown_at(request.vault, view, path).split(_LOG_ENTRY_START)
+    entries.reverse()
+    end = skip + _LOG_PAGE_SIZE
+    markdown = "".join(_LOG_ENTRY_START + entry for entry in entries[skip:end])
+    text = render_markdown(markdown, path=path, addresses=request.addresses)
+    return request.render("log.html", title="Log", text=text, next_skip=end if end < len(entries) else 0)

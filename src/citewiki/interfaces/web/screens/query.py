@@ -1,4 +1,4 @@
-"""Asking a question, and saving its answer."""
+"""Serves the pages on which a person asks a question and saves its answer."""
 
 from typing import Annotated
 
@@ -11,23 +11,28 @@ from citewiki.operations.query.answer import Turn
 from citewiki.text.length import check_lengths
 
 router = screen_router()
-_ANSWER = "answer.html"
+_ANSWER_TEMPLATE = "answer.html"
 
 
 @router.get("/ask")
-def question_form(visit: CurrentRequest, q: str = "") -> HTMLResponse:
-    return visit.render("ask.html", title="Ask", question=q, model=visit.wiki.writer)
+def question_form(request: CurrentRequest, q: str = "") -> HTMLResponse:
+    return request.render("ask.html", title="Ask", question=q, model=request.wiki.writer)
 
 
 @router.post("/ask")
-def ask(visit: CurrentRequest, question: Annotated[str, Form()]) -> RedirectResponse:
+def ask(request: CurrentRequest, question: Annotated[str, Form()]) -> RedirectResponse:
     check_lengths(question=question)
     if not question.strip():
-        return visit.go("/ask")
-    return visit.go(jobs_of(visit).start(visit, question, _ANSWER, lambda wiki: wiki.ask(question)).address)
+        return request.redirect("/ask")
+    job = jobs_of(request).start(
+        request, lambda wiki: wiki.ask(question), title=question, template=_ANSWER_TEMPLATE
+    )
+    return request.redirect(job.address)
 
 
 @router.post("/jobs/{job_id}/save")
-def save(visit: CurrentRequest, job_id: str) -> RedirectResponse:
-    turn: Turn = jobs_of(visit).find(visit, job_id, _ANSWER).future.result()
-    return visit.go(visit.addresses.link(visit.wiki.save(turn)))
+def save_answer(request: CurrentRequest, job_id: str) -> RedirectResponse:
+    job = jobs_of(request).find(request, job_id, template=_ANSWER_TEMPLATE)
+    turn: Turn = job.future.result()
+    page_path = request.wiki.save(turn)
+    return request.redirect(request.addresses.link(page_path))

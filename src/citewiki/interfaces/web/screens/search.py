@@ -1,42 +1,47 @@
-"""Search."""
+"""Serves the search page, and the suggestions that appear while a person types."""
 
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from citewiki.interfaces.web.jobs import jobs_of
 from citewiki.interfaces.web.request_context import CurrentRequest, RequestContext, screen_router
-from citewiki.interfaces.web.search_as_you_type import Matches, by_words, pages_named
+from citewiki.interfaces.web.search_as_you_type import SearchResults, find_pages_by_name, search_by_words
 from citewiki.interfaces.web.wiki import ReaderWiki
 from citewiki.llm import encoders
 
 router = screen_router()
-_IN_BRIEF, _IN_FULL = 6, 30
+_MAX_SUGGESTIONS = 6
+_MAX_HITS = 30
 
 
 @router.get("/search")
-def search(visit: CurrentRequest, q: str = "") -> HTMLResponse:
-    result = _by_words(visit, q, _IN_FULL)
-    return visit.render(
-        "search.html", title=q or "Search", result=result, offers_meaning=encoders.is_installed()
+def search_screen(request: CurrentRequest, q: str = "") -> HTMLResponse:
+    return request.render(
+        "search.html",
+        title=q or "Search",
+        result=_search(request, q, limit=_MAX_HITS),
+        can_search_by_meaning=encoders.is_installed(),
     )
 
 
 @router.get("/search/brief")
-def search_in_brief(visit: CurrentRequest, q: str = "") -> HTMLResponse:
-    return visit.render("hits.html", result=_by_words(visit, q, _IN_BRIEF))
+def suggestions(request: CurrentRequest, q: str = "") -> HTMLResponse:
+    return request.render("hits.html", result=_search(request, q, limit=_MAX_SUGGESTIONS))
 
 
 @router.post("/search/meaning")
-def search_by_meaning(visit: CurrentRequest, q: str) -> RedirectResponse:
-    """The first such search after an ingest has sentences to embed, so it is a job."""
+def search_by_meaning(request: CurrentRequest, q: str) -> RedirectResponse:
+    """Start a job, because the first such search after an ingest must embed the new sentences."""
 
-    def work(wiki: ReaderWiki) -> Matches:
+    def search(wiki: ReaderWiki) -> SearchResults:
         with wiki.reading() as view:
-            pages = pages_named(view, q)
-        return Matches(pages, wiki.search(q, limit=_IN_FULL), q, wiki.search_warnings)
+            pages = find_pages_by_name(view, q)
+        hits = wiki.search(q, limit=_MAX_HITS)
+        return SearchResults(query=q, pages=pages, hits=hits, warnings=wiki.search_warnings)
 
-    return visit.go(jobs_of(visit).start(visit, q, "search.html", work).address)
+    job = jobs_of(request).start(request, search, title=q, template="search.html")
+    return request.redirect(job.address)
 
 
-def _by_words(visit: RequestContext, query: str, limit: int) -> Matches:
-    with visit.reading() as view:
-        return by_words(visit.vault, view, query, limit)
+def _search(request: RequestContext, query: str, *, limit: int) -> SearchResults:
+    with request.reading() as view:
+        return search_by_words(request.vault, view, query, limit=limit)

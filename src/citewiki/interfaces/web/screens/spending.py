@@ -1,4 +1,4 @@
-"""What the models' work has cost."""
+"""Serves the page that shows what the model calls have cost."""
 
 from collections.abc import Iterable
 
@@ -13,20 +13,21 @@ router = screen_router()
 
 
 @router.get("/spending")
-def spending(visit: CurrentRequest) -> HTMLResponse:
-    """It tells what others did and when, closed sources included."""
-    require(visit.vault.actor, "admin", "spending")
-    spendings = sorted(all_spending(visit.vault), key=lambda spent: spent.month, reverse=True)
+def spending_screen(request: CurrentRequest) -> HTMLResponse:
+    """Only admins may see this page, because it shows when others worked, even on closed sources."""
+    require(request.vault.actor, "admin", "spending")
+    spendings = sorted(all_spending(request.vault), key=lambda spending: spending.month, reverse=True)
     tables = {heading: _totals_by(heading.lower(), spendings) for heading in ("Month", "Model", "Work")}
-    status = visit.wiki.status()
-    return visit.render(
+    status = request.wiki.status()
+    return request.render(
         "spending.html", title="Spending", status=status, total=total(spendings), tables=tables
     )
 
 
 def _totals_by(field: str, spendings: Iterable[Spending]) -> dict[str, Total]:
+    """Add up the spending for each value of a field."""
     totals: dict[str, Total] = {}
-    for spent in spendings:
-        name = getattr(spent, field)
-        totals[name] = totals.get(name, Total()).plus(spent)
+    for spending in spendings:
+        name = getattr(spending, field)
+        totals[name] = totals.get(name, Total()).plus(spending)
     return totals

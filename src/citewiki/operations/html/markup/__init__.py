@@ -1,4 +1,7 @@
-"""Obsidian's Markdown as HTML. HTML in it stays text, and it loads nothing from elsewhere."""
+"""Renders Obsidian's Markdown as HTML. HTML in the input stays text, and nothing loads from other sites.
+
+Each module of this package is a plugin for markdown-it.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,46 +13,59 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from citewiki.core.records.statements import Statement
 from citewiki.operations.html.addresses import Addresses
-from citewiki.operations.html.markup import blocks, citations, formulas, links, voices
-from citewiki.operations.html.markup.context import Setting
+from citewiki.operations.html.markup import blocks, citations, formulas, highlights, links
+from citewiki.operations.html.markup.context import ENV_KEY, Heading, RenderContext
 
 
 @dataclass(frozen=True)
-class Typeset:
+class RenderedMarkdown:
+    """The HTML of a text, and what was learned about the text while rendering it."""
+
     title: Markup
-    """The first-level heading that the text opens with, if it does."""
+    """The content of the first-level heading, if the text starts with one."""
     body: Markup
-    outline: list[tuple[str, str]]
-    """The anchor and the words of each second-level heading."""
-    voices: set[str]
-    """Which of `own`, `fresh` and the kinds of statement it holds."""
+    outline: list[Heading]
+    """The second-level headings."""
+    highlights: set[str]
+    """The CSS classes with which parts of the text are highlighted, for the key beside the page."""
 
 
-def typeset(
+def render_markdown(
     markdown: str,
+    *,
     path: str,
     addresses: Addresses,
-    *,
     statements: Collection[Statement] = (),
-    own_lines: Collection[int] = (),
-    fresh: Collection[str] = (),
-) -> Typeset:
-    """`own_lines` count from 0, and are a person's. `fresh` are the ids of statements to mark as new."""
-    parser, setting = _parser(), Setting(path, addresses, statements, own_lines, fresh)
-    env = {"setting": setting}
-    tokens = parser.parse(markdown, env)
-    opening = 3 if tokens and tokens[0].tag == "h1" else 0
-    title, body = (
-        Markup(parser.renderer.render(part, parser.options, env))
-        for part in (tokens[:opening][1:2], tokens[opening:])
+    personal_lines: Collection[int] = (),
+    new_statement_ids: Collection[str] = (),
+) -> RenderedMarkdown:
+    """Render the text of the file at `path`. The arguments are described in `RenderContext`."""
+    context = RenderContext(
+        path=path,
+        addresses=addresses,
+        statements=statements,
+        personal_lines=personal_lines,
+        new_statement_ids=new_statement_ids,
     )
-    return Typeset(title, body, setting.outline, setting.voices)
+    parser = _parser()
+    env = {ENV_KEY: context}
+    tokens = parser.parse(markdown, env)
+    title_tokens = []
+    if tokens and tokens[0].tag == "h1":
+        _heading_open, heading_text, _heading_close, *tokens = tokens
+        title_tokens.append(heading_text)
+    return RenderedMarkdown(
+        title=Markup(parser.renderer.render(title_tokens, parser.options, env)),
+        body=Markup(parser.renderer.render(tokens, parser.options, env)),
+        outline=context.outline,
+        highlights=context.highlights,
+    )
 
 
 @cache
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin)
-    for module in (formulas, blocks, links, voices, citations):
+    for module in (formulas, blocks, links, highlights, citations):
         parser.use(module.plugin)
     return parser

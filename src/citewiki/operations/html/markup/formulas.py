@@ -1,4 +1,4 @@
-"""Formulas as MathML, which a browser draws with no script and no font from elsewhere."""
+"""Renders LaTeX formulas as MathML, which a browser draws without scripts or downloaded fonts."""
 
 import html
 from collections.abc import Sequence
@@ -15,63 +15,77 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from citewiki.core.records.documents import Run
 from citewiki.text.code_spans import is_display_formula, latex_of
 
-_ELEMENTS = frozenset(
+# None of these elements and attributes can link to, load or style anything.
+_SAFE_ELEMENTS = frozenset(
     """
     math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace msqrt
     mstyle msub msubsup msup mtable mtd mtext mtr munder munderover
     """.split()  # noqa: SIM905
 )
-_ATTRIBUTES = frozenset(
+_SAFE_ATTRIBUTES = frozenset(
     """
     accent accentunder columnalign columnspan display displaystyle fence form largeop linethickness lspace
     mathvariant maxsize minsize movablelimits notation rowspan rspace scriptlevel separator stretchy width
     """.split()  # noqa: SIM905
 )
-"""None of these links, loads or styles anything."""
-_LONGEST = 4_000
+_MAX_FORMULA_LENGTH = 4_000
 
 
 def plugin(parser: MarkdownIt) -> None:
     dollarmath_plugin(parser, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
-    for name in ("math_inline", "math_inline_double", "math_block"):
-        parser.add_render_rule(name, _render)
+    for token_type in ("math_inline", "math_inline_double", "math_block"):
+        parser.add_render_rule(token_type, _render_formula_token)
 
 
-def typeset_run(run: Run, *, in_line: bool = False) -> Markup:
-    """Return a piece of a source's text as HTML. `in_line` keeps a display formula in its line."""
+def render_run(run: Run, *, force_inline: bool = False) -> Markup:
+    """Return a run of a source's text as HTML. `force_inline` keeps a display formula in its line."""
     if run.is_formula:
-        display = "block" if is_display_formula(run) and not in_line else "inline"
-        return Markup(_mathml_or_code(latex_of(run), display))
-    return Markup("<code>{}</code>" if run.is_code else "{}").format(run.text)
+        display = "block" if is_display_formula(run) and not force_inline else "inline"
+        return Markup(_render_formula(latex_of(run), display))
+    if run.is_code:
+        return Markup("<code>{}</code>").format(run.text)
+    return Markup.escape(run.text)
 
 
-def _render(
-    _: RendererProtocol, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType
+def _render_formula_token(
+    _renderer: RendererProtocol, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType
 ) -> str:
     token = tokens[index]
-    formula = _mathml_or_code(token.content.strip(), "inline" if token.type == "math_inline" else "block")
-    return f'<div class="formula" tabindex="0">{formula}</div>\n' if token.block else formula
+    display = "inline" if token.type == "math_inline" else "block"
+    formula = _render_formula(token.content.strip(), display)
+    if token.block:
+        return f'<div class="formula" tabindex="0">{formula}</div>\n'
+    return formula
 
 
-def _mathml_or_code(latex: str, display: str) -> str:
-    return _mathml(latex, display) or f"<code>{html.escape(latex)}</code>"
+def _render_formula(latex: str, display: str) -> str:
+    """Return a formula as MathML or, if it cannot be converted, as code."""
+    return _convert_to_mathml(latex, display) or f"<code>{html.escape(latex)}</code>"
 
 
-def _mathml(latex: str, display: str) -> str:
-    """Return "" for a formula that the converter cannot read, or that has a command it does not know."""
-    if len(latex) > _LONGEST:
-        return ""
+def _convert_to_mathml(latex: str, display: str) -> str | None:
+    """Return None for a formula that is too long or malformed, or that has an unknown command."""
+    if len(latex) > _MAX_FORMULA_LENGTH:
+        return None
     try:
         root = convert_to_element(latex, display=display)
-        has_unknown_command = any((node.text or "").startswith("\\") for node in root.iter("mi"))
-        return "" if has_unknown_command else _serialised(root)
+        has_unknown_command = any((element.text or "").startswith("\\") for element in root.iter("mi"))
+        return None if has_unknown_command else _serialise(root)
     except Exception:
-        return ""
+        # The converter's errors have no common base class.
+        return None
 
 
-def _serialised(node: Element) -> str:
-    """The converter's own output leaves a formula's `<` unescaped, so that `\\text` could hold HTML."""
-    tag = node.tag if node.tag in _ELEMENTS else "mrow"
-    attributes = [f' {name}="{html.escape(value)}"' for name, value in node.items() if name in _ATTRIBUTES]
-    text = html.escape(html.unescape(node.text or ""))
-    return f"<{tag}{''.join(attributes)}>{text}{''.join(map(_serialised, node))}</{tag}>"
+def _serialise(element: Element) -> str:
+    """Write an element as safe HTML.
+
+    The converter's serialiser leaves a `<` in a formula unescaped, so `\\text` could inject HTML.
+    """
+    tag = element.tag if element.tag in _SAFE_ELEMENTS else "mrow"
+    attributes = ""
+    for name, value in element.items():
+        if name in _SAFE_ATTRIBUTES:
+            attributes += f' {name}="{html.escape(value)}"'
+    text = html.escape(html.unescape(element.text or ""))
+    children = "".join(_serialise(child) for child in element)
+    return f"<{tag}{attributes}>{text}{children}</{tag}>"

@@ -1,6 +1,5 @@
-"""Wikilinks, embeds and comments, and Markdown's own links into the vault."""
+"""Adds the rules for wikilinks, embeds and comments, and gives Markdown links into the vault an address."""
 
-from collections.abc import Iterator
 from urllib.parse import unquote
 
 import regex
@@ -10,90 +9,110 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from citewiki.operations.html.addresses import heading_anchor
-from citewiki.operations.html.files import PICTURES
-from citewiki.operations.html.markup.context import Setting, inlines, setting_of
+from citewiki.operations.html.files import IMAGE_EXTENSIONS
+from citewiki.operations.html.markup.context import RenderContext, context_of
+from citewiki.operations.html.markup.tokens import Attributes, inline_tokens, text_token
 from citewiki.store.vault import COPIES
 from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
 _COMMENT = regex.compile(r"%%.*?%%|<!--.*?-->", regex.DOTALL)
-_COPY = regex.compile(rf"{COPIES}/.*\.\w+")
-"""With its extension. A link to a Markdown file has none."""
-_ELSEWHERE = regex.compile(r"[a-zA-Z][\w+.-]*:|//")
+_COPY_PATH = regex.compile(rf"{COPIES}/.*\.\w+")
+"""The path of a source's copy has an extension, which a link to a Markdown file leaves out."""
+_EXTERNAL_URL = regex.compile(r"[a-zA-Z][\w+.-]*:|//")
 
 
 def plugin(parser: MarkdownIt) -> None:
-    parser.inline.ruler.before("link", "wikilink", _wikilink)
-    parser.inline.ruler.before("link", "comment", _comment)
-    parser.core.ruler.push("addresses", _give_addresses)
+    parser.inline.ruler.before("link", "wikilink", _parse_wikilink)
+    parser.inline.ruler.before("link", "comment", _skip_comment)
+    parser.core.ruler.push("addresses", _resolve_links)
 
 
-def _comment(state: StateInline, silent: bool) -> bool:
-    if found := _COMMENT.match(state.src, state.pos, state.posMax):
-        state.pos = found.end()
-    return bool(found)
+def _skip_comment(state: StateInline, silent: bool) -> bool:
+    match = _COMMENT.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    state.pos = match.end()
+    return True
 
 
-def _wikilink(state: StateInline, silent: bool) -> bool:
-    found = WIKILINK_OR_EMBED.match(state.src, state.pos, state.posMax)
-    if found and not silent:
+def _parse_wikilink(state: StateInline, silent: bool) -> bool:
+    match = WIKILINK_OR_EMBED.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
         token = state.push("wikilink", "", 0)
-        token.meta = {"target": found["address"].strip(), "embed": bool(found["embed"])}
-        token.content = found["label"] or found["address"].strip("#").replace("#", " › ")
-    if found:
-        state.pos = found.end()
-    return bool(found)
+        token.meta = {"target": match["address"].strip(), "embed": bool(match["embed"])}
+        token.content = match["label"] or match["address"].strip("#").replace("#", " › ")
+    state.pos = match.end()
+    return True
 
 
-def _give_addresses(state: StateCore) -> None:
-    setting = setting_of(state.env)
-    for _, text in inlines(state.tokens):
-        text.children = [new for token in text.children or () for new in _addressed(token, setting)]
+def _resolve_links(state: StateCore) -> None:
+    context = context_of(state.env)
+    for _, inline in inline_tokens(state.tokens):
+        children = []
+        for token in inline.children or ():
+            children += _resolve_token(token, context)
+        inline.children = children
 
 
-def _addressed(token: Token, setting: Setting) -> Iterator[Token]:
-    written = str(token.attrs.get("href") or token.attrs.get("src") or "")
+def _resolve_token(token: Token, context: RenderContext) -> list[Token]:
+    """Return the tokens that replace a link or an image. Any other token is returned as it is."""
     if token.type == "wikilink":
-        yield from _pointer(token.meta["target"], token.content, setting, embeds=token.meta["embed"])
-    elif token.type == "image" and _ELSEWHERE.match(written):
-        yield from _link({"href": written, "rel": "noreferrer"}, token.content or written)
-    elif token.type == "image":
-        yield from _pointer(unquote(written), token.content, setting, embeds=True)
-    else:
-        if token.type == "link_open" and not _ELSEWHERE.match(written):
-            token.attrs = _attributes(unquote(written), setting)
-        yield token
+        return _link_or_image(token.meta["target"], token.content, context, is_embed=token.meta["embed"])
+    url = str(token.attrs.get("href") or token.attrs.get("src") or "")
+    if token.type == "image":
+        if _EXTERNAL_URL.match(url):
+            # An image on another site is never loaded. It is shown as a link.
+            return _link_tokens({"href": url, "rel": "noreferrer"}, token.content or url)
+        return _link_or_image(unquote(url), token.content, context, is_embed=True)
+    if token.type == "link_open" and not _EXTERNAL_URL.match(url):
+        token.attrs = _link_attributes(unquote(url), context)
+    return [token]
 
 
-def _pointer(target: str, label: str, setting: Setting, *, embeds: bool) -> list[Token]:
-    attributes = _attributes(target, setting)
-    if not (embeds and "href" in attributes and target.lower().endswith(PICTURES)):
-        return _link(attributes, label or target)
-    words = [Token("text", "", 0, content="" if label == target or label.isdecimal() else label)]
-    return [Token("image", "img", 0, attrs={"src": attributes["href"], "loading": "lazy"}, children=words)]
-
-
-def _link(attributes: dict[str, str | int | float], label: str) -> list[Token]:
+def _link_or_image(target: str, label: str, context: RenderContext, *, is_embed: bool) -> list[Token]:
+    """Return an image for an embedded image file, and a link for any other target in the vault."""
+    attributes = _link_attributes(target, context)
+    is_image = is_embed and "href" in attributes and target.lower().endswith(IMAGE_EXTENSIONS)
+    if not is_image:
+        return _link_tokens(attributes, label or target)
+    # Obsidian reads a number after the bar as the image's width.
+    alt_text = "" if label == target or label.isdecimal() else label
+    image_attributes: Attributes = {"src": attributes["href"], "loading": "lazy"}
     return [
-        Token("link_open", "a", 1, attrs=attributes),
-        Token("text", "", 0, content=label),
-        Token("link_close", "a", -1),
+        Token(type="image", tag="img", nesting=0, attrs=image_attributes, children=[text_token(alt_text)])
     ]
 
 
-def _attributes(target: str, setting: Setting) -> dict[str, str | int | float]:
-    address = _address(target, setting)
+def _link_tokens(attributes: Attributes, label: str) -> list[Token]:
+    return [
+        Token(type="link_open", tag="a", nesting=1, attrs=attributes),
+        text_token(label),
+        Token(type="link_close", tag="a", nesting=-1),
+    ]
+
+
+def _link_attributes(target: str, context: RenderContext) -> Attributes:
+    address = _address_of(target, context)
     if not address:
         return {}
-    return {"href": address, "class": "source"} if target.startswith("text/") else {"href": address}
+    if target.startswith("text/"):
+        return {"href": address, "class": "source"}
+    return {"href": address}
 
 
-def _address(target: str, setting: Setting) -> str:
-    """citewiki's own links give their full path. A person's may give a name alone."""
-    name, _, anchor = (part.strip() for part in target.partition("#"))
+def _address_of(target: str, context: RenderContext) -> str:
+    """Return a target's address. Generated links give a full path, and a person's may give only a name."""
+    name, _, anchor = target.partition("#")
+    name = name.strip()
+    anchor = anchor.strip()
     if anchor and not anchor.startswith(("^", "page=")):
-        anchor = heading_anchor(anchor.rpartition("#")[2])
-    if name.startswith(("wiki/", "text/")) and not name.lower().endswith((*PICTURES, ".pdf", ".md")):
-        return setting.addresses.link(f"{name}.md#{anchor}")
-    if not name or _COPY.fullmatch(name):
-        return setting.addresses.link(f"{name}#{anchor}")
-    return setting.addresses.named(name, anchor, setting.path)
+        innermost_heading = anchor.split("#")[-1]
+        anchor = heading_anchor(innermost_heading)
+    has_extension = name.lower().endswith((*IMAGE_EXTENSIONS, ".pdf", ".md"))
+    if name.startswith(("wiki/", "text/")) and not has_extension:
+        return context.addresses.link(f"{name}.md#{anchor}")
+    if not name or _COPY_PATH.fullmatch(name):
+        return context.addresses.link(f"{name}#{anchor}")
+    return context.addresses.by_name(name, anchor=anchor, from_path=context.path)

@@ -1,125 +1,171 @@
-// A citation shows its quote, and opens its source beside the page with the quote marked.
+// Pointing at a citation shows its quote in a card. Clicking it opens the source in a pane beside the page,
+// with the quote highlighted.
 "use strict";
 {
-  const bare = (text) => text.replace(/\s+/g, "");
-  const quoteOf = (mark) => document.getElementById(mark.hash.slice(1));
-  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const HIDE_DELAY_MS = 250;
+  const MARGIN = 12;
 
-  // The quote's card
+  function createElement(tag, properties) {
+    return Object.assign(document.createElement(tag), properties);
+  }
 
-  const card = make("div", { id: "card", className: "card", role: "tooltip", hidden: true });
-  let described = null;
-  let fading = 0;
+  // Returns the element that the anchor of a link, or of the page's location, points to.
+  function anchorTarget(link) {
+    return document.getElementById(link.hash.slice(1));
+  }
+
+  // The card that shows a quote
+
+  const card = createElement("div", { id: "card", className: "card", role: "tooltip", hidden: true });
+  let cardMark = null;
+  let hideTimer = 0;
 
   function showCard(mark) {
     hideCard();
-    card.replaceChildren(...quoteOf(mark).cloneNode(true).children);
+    card.replaceChildren(...anchorTarget(mark).cloneNode(true).children);
     document.body.append(card);
     card.hidden = false;
-    const box = mark.getBoundingClientRect();
-    const room = document.body.clientWidth - parseFloat(getComputedStyle(document.body).paddingRight);
-    const below = box.bottom + card.offsetHeight + 16 < innerHeight || box.top < card.offsetHeight;
-    card.style.left = `${Math.max(12, Math.min(box.left - 48, room - card.offsetWidth - 12))}px`;
-    card.style.top = `${scrollY + (below ? box.bottom + 12 : box.top - card.offsetHeight - 8)}px`;
-    (described = mark).setAttribute("aria-describedby", card.id);
+    positionCard(mark.getBoundingClientRect());
+    cardMark = mark;
+    mark.setAttribute("aria-describedby", card.id);
+  }
+
+  // The card goes below its mark, unless it fits only above. It never reaches under the pane.
+  function positionCard(markBox) {
+    const pageWidth = document.body.clientWidth - parseFloat(getComputedStyle(document.body).paddingRight);
+    const left = Math.min(markBox.left - 48, pageWidth - card.offsetWidth - MARGIN);
+    const fitsBelow = markBox.bottom + card.offsetHeight + 16 < innerHeight;
+    const fitsAbove = markBox.top >= card.offsetHeight;
+    const top = fitsBelow || !fitsAbove ? markBox.bottom + MARGIN : markBox.top - card.offsetHeight - 8;
+    card.style.left = `${Math.max(MARGIN, left)}px`;
+    card.style.top = `${scrollY + top}px`;
   }
 
   function hideCard() {
-    clearTimeout(fading);
-    described?.removeAttribute("aria-describedby");
+    clearTimeout(hideTimer);
+    cardMark?.removeAttribute("aria-describedby");
     card.hidden = true;
   }
 
-  for (const name of ["mouseover", "focusin"]) {
-    document.addEventListener(name, ({ target }) => {
-      clearTimeout(fading);
-      if (target.matches(".cite")) showCard(target);
-      else if (!card.contains(target)) fading = setTimeout(hideCard, 250);
+  for (const eventName of ["mouseover", "focusin"]) {
+    document.addEventListener(eventName, ({ target }) => {
+      clearTimeout(hideTimer);
+      if (target.matches(".cite")) {
+        showCard(target);
+      } else if (!card.contains(target)) {
+        hideTimer = setTimeout(hideCard, HIDE_DELAY_MS);
+      }
     });
   }
 
-  // The source beside the page
+  // The pane that shows a source beside the page
 
   let pane = null;
-  let opener = null;
+  let paneOpener = null;
 
-  function openPane(link, quote, from) {
-    const top = from.getBoundingClientRect().top;
+  function openPane(sourceLink, quote, opener) {
+    const openerTop = opener.getBoundingClientRect().top;
     removePane();
-    const frame = make("iframe", { src: link.href, title: `Source: ${link.textContent}` });
-    const close = make("button", { className: "quiet", textContent: "Close", onclick: closePane });
+    const frame = createElement("iframe", { src: sourceLink.href, title: `Source: ${sourceLink.textContent}` });
     frame.addEventListener("load", () => frame.contentWindow.postMessage({ quote }, "*"), { once: true });
-    pane = make("aside", { className: "pane", ariaLabel: "Source" });
-    pane.append(close, frame);
+    const closeButton = createElement("button", { className: "quiet", textContent: "Close", onclick: closePane });
+    pane = createElement("aside", { className: "pane", ariaLabel: "Source" });
+    pane.append(closeButton, frame);
     document.body.append(pane);
     document.body.classList.add("has-pane");
-    if (from.offsetParent) scrollBy(0, from.getBoundingClientRect().top - top);
-    (opener = from).classList.add("open");
-    close.focus({ preventScroll: true });
+    // The page becomes narrower, so it is scrolled to keep the clicked link where it was.
+    if (opener.offsetParent) scrollBy(0, opener.getBoundingClientRect().top - openerTop);
+    paneOpener = opener;
+    opener.classList.add("open");
+    closeButton.focus({ preventScroll: true });
     hideCard();
   }
 
   function removePane() {
     pane?.remove();
     pane = null;
-    opener?.classList.remove("open");
+    paneOpener?.classList.remove("open");
   }
 
   function closePane() {
     if (!pane) return;
     removePane();
     document.body.classList.remove("has-pane");
-    opener.focus();
+    paneOpener.focus();
     hideCard();
   }
 
-  let pointer = "";
-  document.addEventListener("pointerdown", (event) => (pointer = event.pointerType));
+  function pointsToSourceBlock(link) {
+    return link?.hash?.startsWith("#b-") && link.pathname.includes("/text/");
+  }
+
+  let lastPointerType = "";
+  document.addEventListener("pointerdown", (event) => {
+    lastPointerType = event.pointerType;
+  });
 
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href]");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    const holder = link.matches(".cite") ? quoteOf(link) : link.closest("li, blockquote, figure, .card");
-    const source = link.matches(".cite") ? holder.querySelector("a.source") : link;
-    // A finger cannot hover, so its tap opens the card where the pane could not show all that a note holds.
-    const needsCard = !source || (pointer === "touch" && holder?.querySelectorAll("a.source").length > 1);
-    if (link.matches(".cite") && needsCard) {
+    const isMark = link.matches(".cite");
+    const quoteElement = isMark ? anchorTarget(link) : link.closest("li, blockquote, figure, .card");
+    const sourceLinks = isMark ? quoteElement.querySelectorAll("a.source") : [link];
+    // A finger cannot hover, so a tap opens the card if the footnote has more quotes than the pane can show.
+    const needsCard = sourceLinks.length === 0 || (lastPointerType === "touch" && sourceLinks.length > 1);
+    if (needsCard) {
       event.preventDefault();
       showCard(link);
-    } else if (source?.hash?.startsWith("#b-") && source.pathname.includes("/text/")) {
+    } else if (pointsToSourceBlock(sourceLinks[0])) {
       event.preventDefault();
-      openPane(source, holder?.textContent ?? "", holder === card ? described : link);
+      const opener = quoteElement === card ? cardMark : link;
+      openPane(sourceLinks[0], quoteElement?.textContent ?? "", opener);
     }
   });
 
-  // Inside the pane. A page that is opened from a file has no origin, so the two talk by messages.
+  // The page inside the pane. A page that is opened from a file has no origin, so the two use messages.
 
-  function markQuote(quote) {
-    const block = document.getElementById(location.hash.slice(1));
-    const words = bare(quote);
-    for (const sentence of block?.querySelectorAll(".sentence") ?? []) {
-      sentence.classList.toggle("quoted", words.includes(bare(sentence.dataset.words ?? sentence.textContent)));
-    }
-    const marked = [...document.querySelectorAll(".quoted")];
-    const first = marked.find((own) => !own.querySelector("th")) ?? block;
-    const depth = first ? scrollY + first.getBoundingClientRect().top : 0;
-    scrollTo(0, depth < innerHeight / 2 ? 0 : depth - innerHeight / 3);
+  const isInPane = parent !== window;
+
+  function withoutSpaces(text) {
+    return text.replace(/\s+/g, "");
   }
 
-  const original = document.querySelector(".text-bar .original");
-  const there = document.getElementById(location.hash.slice(1))?.dataset.original;
-  if (original && there) original.href = there;
-  if (parent !== window) document.querySelectorAll("a:not([target])").forEach((link) => (link.target = "_top"));
+  function highlightQuote(quote) {
+    const block = anchorTarget(location);
+    const quoteText = withoutSpaces(quote);
+    for (const sentence of block?.querySelectorAll(".sentence") ?? []) {
+      const sentenceText = withoutSpaces(sentence.dataset.words ?? sentence.textContent);
+      sentence.classList.toggle("quoted", quoteText.includes(sentenceText));
+    }
+    // The header of a table is quoted with each of its rows, so the view scrolls to the row.
+    const quotedSentences = [...document.querySelectorAll(".quoted")];
+    const target = quotedSentences.find((sentence) => !sentence.querySelector("th")) ?? block;
+    const targetTop = target ? scrollY + target.getBoundingClientRect().top : 0;
+    scrollTo(0, targetTop < innerHeight / 2 ? 0 : targetTop - innerHeight / 3);
+  }
+
+  // The link to the original opens it at the page or time of the cited block.
+  const originalLink = document.querySelector(".text-bar .original");
+  const citedPlace = anchorTarget(location)?.dataset.original;
+  if (originalLink && citedPlace) originalLink.href = citedPlace;
+
+  if (isInPane) {
+    for (const link of document.querySelectorAll("a:not([target])")) link.target = "_top";
+  }
 
   addEventListener("message", ({ source, data }) => {
-    if (source === parent && typeof data.quote === "string") markQuote(data.quote);
+    if (source === parent && typeof data.quote === "string") highlightQuote(data.quote);
     if (source === pane?.lastChild.contentWindow && data === "close") closePane();
   });
 
   document.addEventListener("keydown", ({ key }) => {
     if (key !== "Escape") return;
-    if (parent !== window) parent.postMessage("close", "*");
-    else if (card.hidden) closePane();
-    else hideCard();
+    if (isInPane) {
+      parent.postMessage("close", "*");
+    } else if (card.hidden) {
+      closePane();
+    } else {
+      hideCard();
+    }
   });
 }

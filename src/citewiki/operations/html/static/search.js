@@ -1,44 +1,54 @@
-// Search as you type. The static site answers from its own index, and else the server does.
+// Shows search results as a person types. They come from the server or, on the static site, from its index.
 "use strict";
 {
+  const TYPING_DELAY_MS = 120;
+  const MAX_SUGGESTIONS = 8;
   const form = document.querySelector(".finder");
-  const [input, found] = [form.elements.q, form.querySelector(".found")];
-  let waiting = 0;
+  const input = form.elements.q;
+  const suggestions = form.querySelector(".found");
+  let typingTimer = 0;
 
-  async function fromServer(query) {
-    const reply = await fetch(`/search/brief?${new URLSearchParams({ q: query })}`);
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  async function searchServer(query) {
+    const response = await fetch(`/search/brief?${new URLSearchParams({ q: query })}`);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
     return page.querySelector(".hits") ?? "Search failed. Press Enter to see why.";
   }
 
-  async function suggest() {
+  async function showSuggestions() {
     const query = input.value;
-    const search = window.searchSite ?? fromServer;
-    const hits = query.trim() && (await search(query, 8).catch(() => "The server does not answer."));
+    const search = window.searchSite ?? searchServer;
+    let hits = "";
+    if (query.trim()) {
+      hits = await search(query, MAX_SUGGESTIONS).catch(() => "The server does not answer.");
+    }
+    // The person may have typed more while this search ran.
     if (query !== input.value) return;
-    found.replaceChildren(hits);
-    found.hidden = !hits;
+    suggestions.replaceChildren(hits);
+    suggestions.hidden = !hits;
   }
 
   input.addEventListener("input", () => {
-    clearTimeout(waiting);
-    waiting = setTimeout(suggest, 120);
+    clearTimeout(typingTimer);
+    typingTimer = setTimeout(showSuggestions, TYPING_DELAY_MS);
   });
 
   form.addEventListener("keydown", (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && !found.hidden) {
-      const stops = [input, ...found.querySelectorAll("a")];
-      stops.at((stops.indexOf(event.target) + step) % stops.length).focus();
+    if (step && !suggestions.hidden) {
+      const focusable = [input, ...suggestions.querySelectorAll("a")];
+      const nextIndex = (focusable.indexOf(event.target) + step) % focusable.length;
+      focusable.at(nextIndex).focus();
       event.preventDefault();
     } else if (event.key === "Escape") {
       input.focus();
-      found.hidden = true;
+      suggestions.hidden = true;
     }
   });
 
-  for (const name of ["focusin", "click"]) {
-    document.addEventListener(name, ({ target }) => (found.hidden ||= !form.contains(target)));
+  for (const eventName of ["focusin", "click"]) {
+    document.addEventListener(eventName, ({ target }) => {
+      if (!form.contains(target)) suggestions.hidden = true;
+    });
   }
 
   document.addEventListener("keydown", (event) => {
