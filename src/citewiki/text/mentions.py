@@ -10,7 +10,7 @@ from itertools import pairwise
 import regex
 
 from citewiki.text.frequency import zipf
-from citewiki.text.names import fold, name_key, word_spans
+from citewiki.text.names import fold, folded_words, name_key, word_spans
 from citewiki.text.subject_keys import looks_plural, marked, may_keep_ending, unmarked
 
 LONGEST_NAME = 16
@@ -50,7 +50,7 @@ def find_mentions(text: str, keys: Container[str], starts: Container[str]) -> It
     for first, word in enumerate(words):
         if word not in starts and not (looks_plural(written[first]) and marked(written[first]) in starts):
             continue
-        proper_words = proper_words or words_as_names(text)
+        proper_words = proper_words or _as_names(text, spans, words)
         for last in _possible_last_words(text, spans, first):
             start = spans[first][0]
             end = spans[last][1]
@@ -63,17 +63,21 @@ def find_mentions(text: str, keys: Container[str], starts: Container[str]) -> It
 
 def words_as_names(text: str) -> list[str]:
     """Return the text's folded words, with a mark on each that may be a proper name."""
-    words = []
-    for start, end in word_spans(text):
-        word = text[start:end]
-        words.append(marked(word) if may_keep_ending(text, start, end) else fold(word))
-    return words
+    return _as_names(text, word_spans(text), folded_words(text))
 
 
 def is_everyday(key: str) -> bool:
     """Tell whether the key is one word, so short or so common that most of its uses are no name."""
     word = unmarked(key)
     return " " not in word and (len(word) <= 2 or _frequency(word) >= _EVERYDAY_ZIPF)
+
+
+def _as_names(text: str, spans: list[tuple[int, int]], words: list[str]) -> list[str]:
+    proper_words = list(words)
+    for position, (start, end) in enumerate(spans):
+        if text[end - 1] in "sS" and may_keep_ending(text, start, end):
+            proper_words[position] = marked(text[start:end])
+    return proper_words
 
 
 def _possible_last_words(text: str, spans: list[tuple[int, int]], first: int) -> Iterator[int]:

@@ -5,8 +5,7 @@ which its source writes it decides. A word that keeps its ending is marked in th
 its marks, a key is the name key, under which the index finds the sentences that may hold the name.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
@@ -54,7 +53,8 @@ class NameUsage:
     """How one source writes its words. The sentences are read only if a name looks like a plural."""
 
     def __init__(self, sentences: Iterable[str] = ()) -> None:
-        self._sentences = sentences
+        self._unread_sentences = sentences
+        self._uses: dict[str, list[_Use]] = {}
 
     @classmethod
     def of_quotes(cls, quotes: Iterable[Quote]) -> "NameUsage":
@@ -100,30 +100,36 @@ class NameUsage:
         """Programs have such names: "pandas" and "setuptools"."""
         if any(use.opens_sentence and use.agreement == "singular" for use in uses if not use.is_capitalised):
             return True
-        if _count_agreeing(uses, "plural") or fold(plural) in self._words.others:
+        if _count_agreeing(uses, "plural") or self._writes_singular(plural):
             return False
         return is_entity if is_common_word(plural) else not has_singular_in_use(plural)
 
     def _uses_in_name(self, words: list[str], position: int) -> list[_Use]:
         """Return the uses of a word that have the same neighbour as it has in the name."""
-        uses = self._words.plurals.get(_bare(words[position]), [])
+        plural = _bare(words[position])
+        if plural not in self._uses:
+            self._uses[plural] = _find_uses(plural, self._sentences_with(plural))
+        uses = self._uses[plural]
         if position > 0:
             return [use for use in uses if use.previous_word == fold(words[position - 1])]
         if len(words) > 1:
             return [use for use in uses if use.next_word == fold(words[1])]
         return uses
 
+    def _writes_singular(self, plural: str) -> bool:
+        singular = fold(plural)
+        for text in self._sentences_with(singular):
+            if any(_bare(text[start:end]) == singular for start, end in word_spans(text)):
+                return True
+        return False
+
+    def _sentences_with(self, letters: str) -> Iterator[str]:
+        return (text for text, lower_case in self._sentences if letters in lower_case)
+
     @cached_property
-    def _words(self) -> "_SourceWords":
-        return _read_words(self._sentences)
-
-
-@dataclass(frozen=True)
-class _SourceWords:
-    plurals: dict[str, list[_Use]]
-    """The uses of each word that looks like a plural, by that word in lower case."""
-    others: set[str]
-    """All other words, folded."""
+    def _sentences(self) -> list[tuple[str, str]]:
+        """Each sentence as it is written, and in lower case."""
+        return [(text, text.lower()) for text in self._unread_sentences]
 
 
 @lru_cache(maxsize=100_000)
@@ -195,20 +201,17 @@ def _is_opening_plural(text: str, start: int, end: int) -> bool:
     return use.agreement == "plural" or not is_likelier_a_name(_bare(text[start:end]))
 
 
-def _read_words(sentences: Iterable[str]) -> _SourceWords:
-    plurals: dict[str, list[_Use]] = defaultdict(list)
-    others = set()
+def _find_uses(plural: str, sentences: Iterable[str]) -> list[_Use]:
+    """Return the uses of a word. Those in capitals throughout tell nothing."""
+    uses = []
     for text in sentences:
         spans = word_spans(text)
-        folded = ["", *(fold(text[start:end]) for start, end in spans), ""]
+        words = ["", *(text[start:end] for start, end in spans), ""]
         for position, (start, end) in enumerate(spans, 1):
-            word = text[start:end]
-            if not looks_plural(word):
-                others.add(folded[position])
-            elif not word.isupper():
-                use = _use_at(text, start, end, folded[position - 1], folded[position + 1])
-                plurals[_bare(word)].append(use)
-    return _SourceWords(plurals=plurals, others=others)
+            word = words[position]
+            if word[0].lower() == plural[0] and _bare(word) == plural and not word.isupper():
+                uses.append(_use_at(text, start, end, fold(words[position - 1]), fold(words[position + 1])))
+    return uses
 
 
 def _use_at(text: str, start: int, end: int, previous_word: str = "", next_word: str = "") -> _Use:
