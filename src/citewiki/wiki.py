@@ -36,7 +36,7 @@ from citewiki.operations.digest.run import make_digest
 from citewiki.operations.digest.times import Since, start_of
 from citewiki.operations.export import Exported, ExportFormat, export
 from citewiki.operations.graph import survey as graph_survey
-from citewiki.operations.graph.neighbourhood import neighbourhood
+from citewiki.operations.graph.neighbourhood import find_neighbourhood
 from citewiki.operations.graph.results import Graph, Neighbourhood
 from citewiki.operations.ingest.arguments import IngestOptions, Upload
 from citewiki.operations.ingest.results import Ingested
@@ -420,7 +420,7 @@ class Wiki(RoleChecked):
         `types` and `tag` keep only the pages that have them.
         """
         with self.session.reading() as view:
-            return neighbourhood(self.session.vault, view, page, graph_survey.Selection(types, tag))
+            return find_neighbourhood(self.session.vault, view, page, graph_survey.Selection(types, tag))
 
     @requires("reader")
     def export(self, format: ExportFormat, target: StrPath) -> Exported:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.operations.digest.results import LABELS, Digest, Item, Original
-from citewiki.operations.digest.times import local
+from citewiki.operations.digest.times import format_local_time
 from citewiki.render.links import page_link
 from citewiki.store.disk import write_atomically
 from citewiki.store.history import log
@@ -46,7 +46,7 @@ def _note_blocks(digest: Digest, today: str) -> Iterator[str]:
 def _summary(digest: Digest) -> str:
     if not digest.items:
         return "Nothing is new."
-    period = f" since {local(digest.since)}" if digest.since else ""
+    period = f" since {format_local_time(digest.since)}" if digest.since else ""
     summary = f"{counted(len(digest.items), 'change')}{period}, in about {counted(digest.minutes, 'minute')}."
     if digest.more:
         summary += " There is more than fits that time."

@@ -40,7 +40,7 @@ def start_of(since: Since) -> str:
         raise BadTimeError(since) from None
 
 
-def local(timestamp: str, pattern: str = "%Y-%m-%d") -> str:
+def format_local_time(timestamp: str, pattern: str = "%Y-%m-%d") -> str:
     """Format a timestamp in the local time zone."""
     return datetime.fromisoformat(timestamp).astimezone().strftime(pattern)
 

@@ -28,7 +28,7 @@ class NotInGraphError(CitewikiError):
         )
 
 
-def neighbourhood(vault: Vault, view: View, name: str, selection: Selection) -> Neighbourhood:
+def find_neighbourhood(vault: Vault, view: View, name: str, selection: Selection) -> Neighbourhood:
     """Return the neighbourhood of the page with this name. Each list has the closest pages first."""
     network = get_network(vault, view)
     page = _find_page_number(vault, view, network, name)

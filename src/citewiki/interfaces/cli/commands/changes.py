@@ -27,10 +27,10 @@ def changes(session: Session, since: str | None, page: str | None, limit: int) -
 
 
 def _change_lines(result: "Changes") -> Iterator[str]:
-    from citewiki.operations.digest.times import local
+    from citewiki.operations.digest.times import format_local_time
 
     for change in result.changes:
-        time = local(change.time, "%Y-%m-%d %H:%M")
+        time = format_local_time(change.time, "%Y-%m-%d %H:%M")
         yield f"{dim(time)}  {change_headline(change)}"
         yield wrap(change.reason, prefix="  ")
         if change.link:

@@ -116,9 +116,9 @@ def _recommendation_lines(digest: "Digest") -> Iterator[str]:
 
 
 def _summarize(digest: "Digest") -> str:
-    from citewiki.operations.digest.times import local
+    from citewiki.operations.digest.times import format_local_time
 
-    period = f" since {local(digest.since)}" if digest.since else ""
+    period = f" since {format_local_time(digest.since)}" if digest.since else ""
     if not digest.items:
         if period:
             return f"Nothing is new{period}."

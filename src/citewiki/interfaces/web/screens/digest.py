@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from citewiki.interfaces.web.request_context import CurrentRequest, api_router, screen_router
 from citewiki.operations.digest.reader import Interest
 from citewiki.operations.digest.results import LABELS, Changes, Digest, Item, PageName
-from citewiki.operations.digest.times import local
+from citewiki.operations.digest.times import format_local_time
 from citewiki.operations.html.addresses import heading_anchor
 from citewiki.store.queries.lookup import find_page
 
@@ -38,7 +38,7 @@ def digest_screen(request: CurrentRequest, since: str = "", minutes: Minutes = 5
         "digest.html",
         title="Digest",
         digest=user_digest,
-        since=local(user_digest.since) if user_digest.since else "",
+        since=format_local_time(user_digest.since) if user_digest.since else "",
         minutes=minutes,
         minute_choices=sorted({*_MINUTE_CHOICES, minutes}),
         query_string=_query_string(since, minutes),
@@ -131,5 +131,5 @@ def _passage_location(item: Item) -> str:
     return f"{path}#{heading_anchor(heading)}" if heading else path
 
 
-_CHANGE_HELPERS = {"labels": LABELS, "passage_location": _passage_location, "local_time": local}
+_CHANGE_HELPERS = {"labels": LABELS, "passage_location": _passage_location, "local_time": format_local_time}
 """The values that the macros in `change.html` use."""
