@@ -14,18 +14,27 @@ class NotComparableError(CitewikiError):
 
 
 def compare(transaction: Transaction, runner: TaskRunner, *names: str) -> Page:
-    seen = transaction.users_view()
-    sides = [find_page(transaction.vault, seen, name) for name in names]
+    """Create the comparison of the named pages if it is new, and write it."""
+    view = transaction.users_view()
+    sides = [find_page(transaction.vault, view, name) for name in names]
     if len({side.id for side in sides}) < len(sides):
         raise NotComparableError(f"{' and '.join(names)} are one page. Name two different ones.")
-    if others := [side for side in sides if side.type != SOURCE and not side.keys]:
-        raise NotComparableError(f"{others[0].path} is neither a subject nor a source. Name two of those.")
-    members = tuple(f"source:{side.of}" if side.type == SOURCE else side.of for side in sides)
+    members = tuple(_member_key(side) for side in sides)
     page_id = derive_id(COMPARISON, *sorted(side.id for side in sides))
     page = transaction.view.page(page_id)
     if page is None:
         title = " vs ".join(map(transaction.view.member_title, members))
         path = transaction.paths.free_path(title, COMPARISON)
-        transaction.put_page(page := Page(page_id, COMPARISON, path, title, members=members))
+        page = Page(id=page_id, type=COMPARISON, path=path, title=title, members=members)
+        transaction.put_page(page)
     write_pages(transaction, runner, [page_id])
     return page
+
+
+def _member_key(side: Page) -> str:
+    """Return the key under which a comparison lists a source or a subject."""
+    if side.type == SOURCE:
+        return f"source:{side.of}"
+    if not side.keys:
+        raise NotComparableError(f"{side.path} is neither a subject nor a source. Name two of those.")
+    return side.of

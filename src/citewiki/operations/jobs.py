@@ -1,4 +1,4 @@
-"""Running one of these operations, or leaving it to wait for an agent or for money."""
+"""Jobs: the operations on pages that ask a model, and so may have to wait for an agent or for money."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,12 +14,12 @@ from citewiki.llm.errors import PausedError
 from citewiki.llm.routing import AGENT
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.compare import compare
-from citewiki.operations.correct.propose import correct, preview
+from citewiki.operations.correct.propose import preview_correction, stage_correction
 from citewiki.operations.curate.decisions import clean_argument
 from citewiki.operations.lint.review.run import review
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.operations.refresh.origins import recheck_origins
-from citewiki.operations.refresh.stale import refresh
+from citewiki.operations.refresh.stale import refresh_stale
 from citewiki.operations.steer import start_theme, steer
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
@@ -44,24 +44,27 @@ WRITE = "write"
 """Its arguments are the titles of a draft's pages, its group, and the encoded `Submission`."""
 
 _OPERATIONS: dict[str, Callable[..., Page | None]] = {
-    "refresh": refresh,
+    "refresh": refresh_stale,
     "compare": compare,
     "steer": steer,
     "theme": start_theme,
-    "correct": correct,
-    "preview": preview,
+    "correct": stage_correction,
+    "preview": preview_correction,
     "review": review,
 }
+"""The function for each other kind of job. It gives the page that the job was about, if there is one."""
 
 
 @dataclass(frozen=True)
 class Job(Operation):
+    """An operation with its arguments, as it is stored in the queue and in a proposal."""
+
     stored_as = "job"
 
     kind: str
     arguments: tuple[str, ...] = ()
     actor: Actor | None = None
-    """Who asked. A job that waits may be landed by someone who sees more."""
+    """The user who asked. A job that waits may be committed by someone who sees more."""
     is_agents: bool = False
     """It came with `--model agent`, which holds for each kind of task whatever the config says."""
 
@@ -81,19 +84,31 @@ class Job(Operation):
         return outcome
 
     def request(self) -> Request:
-        """A page's new instruction replaces the one that waits. A correction is judged by its own diff."""
+        """Return the job as a request for approval."""
         if self.kind == WRITE:
             titles, group, _ = self.arguments
-            title = shorten(titles, _LONGEST_TITLE)
-            payload = partial(encode, replace(self, is_agents=False))
-            return Request(self.stored_as, (WRITE, titles, group), self.actor, title, payload, group=group)
+            return Request(
+                operation=self.stored_as,
+                about=(WRITE, titles, group),
+                actor=self.actor,
+                title=shorten(titles, _LONGEST_TITLE),
+                payload=partial(encode, replace(self, is_agents=False)),
+                group=group,
+            )
         kind = "correct" if self.kind == "preview" else self.kind
+        # The id of the diff that a correction's author saw is left out, since a reviewer judges the diff.
         arguments = self.arguments[:2]
+        # A page's new instruction replaces the one that waits.
         about = arguments[:1] if kind in ("steer", "theme") else arguments
         separator = " and " if kind == "compare" else ": "
-        title = clean_argument(separator.join(arguments)) or "the whole wiki"
         stored = Job(kind, tuple(map(clean_argument, arguments)), self.actor)
-        return Request(self.stored_as, (kind, *about), self.actor, title, partial(encode, stored))
+        return Request(
+            operation=self.stored_as,
+            about=(kind, *about),
+            actor=self.actor,
+            title=clean_argument(separator.join(arguments)) or "the whole wiki",
+            payload=partial(encode, stored),
+        )
 
 
 def pending_jobs(vault: Vault) -> PendingQueue[Job]:
@@ -101,13 +116,16 @@ def pending_jobs(vault: Vault) -> PendingQueue[Job]:
 
 
 def run(context: RunContext, runner: TaskRunner, job: Job, *, password: str = "") -> Outcome:
-    """`password` opens the locked files that a refresh converts. It is never stored with the job."""
+    """Run a job for the current user. If it has to wait, the outcome says what for.
+
+    `password` opens the locked files that a refresh converts. It is never stored with the job.
+    """
     outcome = Outcome()
     if job.kind == "refresh":
         recheck_origins(context, runner, outcome, password)
     job = replace(job, actor=context.vault.actor)
-    if outcome.pending == AGENT:  # What is stale is known only once the changed sources have landed.
-        _park(context, job)
+    if outcome.pending == AGENT:  # What is stale is known only once the changed sources are committed.
+        _enqueue(context, job)
     else:
         with suppress(PausedError):
             run_or_enqueue(context, runner, job, outcome)
@@ -115,13 +133,13 @@ def run(context: RunContext, runner: TaskRunner, job: Job, *, password: str = ""
     return outcome
 
 
-def _park(context: RunContext, job: Job) -> None:
-    pending_jobs(context.vault).put(
-        _name(job), replace(job, is_agents=job.is_agents or context.models.names_agent)
-    )
+def _enqueue(context: RunContext, job: Job) -> None:
+    if context.models.names_agent:
+        job = replace(job, is_agents=True)
+    pending_jobs(context.vault).put(_queue_key(job), job)
 
 
-def _name(job: Job) -> str:
+def _queue_key(job: Job) -> str:
     return derive_id(str(job), job.actor.name if job.actor else "")
 
 
@@ -130,29 +148,31 @@ def run_or_enqueue(context: RunContext, runner: TaskRunner, job: Job, outcome: O
     queue = pending_jobs(context.vault)
     work = "correct" if job.kind == "preview" else job.kind
     try:
-        runner.until_answered(partial(_plan, context, runner, job, outcome), work=work)
+        runner.until_answered(partial(_attempt_job, context, runner, job, outcome), work=work)
     except PausedError as pause:
         outcome.pending = pause.reason
-        _park(context, job)
+        _enqueue(context, job)
         raise
     except AwaitsApprovalError as held:
         outcome.hold(held.proposal)
     except DraftRefusedError as refusal:
         outcome.problems += refusal.problems
     except CitewikiError:
-        queue.remove(_name(job))
+        queue.remove(_queue_key(job))
         raise
-    queue.remove(_name(job))
+    queue.remove(_queue_key(job))
 
 
 @dataclass(frozen=True)
 class _Committed:
+    """What a job's commit has changed."""
+
     pages: PageChanges = field(default_factory=PageChanges)
     news: list[Learned] = field(default_factory=list)
     main_page: str | None = None
 
 
-def _plan(context: RunContext, runner: TaskRunner, job: Job, outcome: Outcome) -> None:
+def _attempt_job(context: RunContext, runner: TaskRunner, job: Job, outcome: Outcome) -> None:
     """Make one attempt at the job. It adds to `outcome` only once no reply is missing."""
     with open_transaction(context, runner.report) as transaction:
         runner = context.runner_for(runner, [job.request()])

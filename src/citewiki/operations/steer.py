@@ -13,7 +13,8 @@ from citewiki.pipeline.write.run import write_pages
 from citewiki.store.queries.lookup import UnknownNameError, find_page
 from citewiki.text.sentences import one_line
 
-_TYPING_ERROR = 0.8
+_TYPO_SIMILARITY = 0.8
+"""A name that is this similar to a page's title is taken for a typo, and starts no theme."""
 
 
 class NoThemeError(CitewikiError):
@@ -21,31 +22,36 @@ class NoThemeError(CitewikiError):
 
 
 def steer(transaction: Transaction, runner: TaskRunner, name: str, instruction: str) -> Page:
-    seen = transaction.users_view()
+    view = transaction.users_view()
     try:
-        page = find_page(transaction.vault, seen, name)
+        page = find_page(transaction.vault, view, name)
     except UnknownNameError as error:
-        titles = [page.title.casefold() for page in seen.pages()]
-        if difflib.get_close_matches(name.casefold(), titles, cutoff=_TYPING_ERROR):
+        titles = [page.title.casefold() for page in view.pages()]
+        if difflib.get_close_matches(name.casefold(), titles, cutoff=_TYPO_SIMILARITY):
             raise NoThemeError(f"{error} To start a theme of that name, add --theme.") from error
         return start_theme(transaction, runner, name, instruction)
-    return _instruct(transaction, runner, transaction.view.page(page.id) or page, instruction)
+    return _write_with_instruction(transaction, runner, transaction.view.page(page.id) or page, instruction)
 
 
 def start_theme(transaction: Transaction, runner: TaskRunner, title: str, instruction: str) -> Page:
-    seen = transaction.users_view()
-    page = with_title_provenance(seen, new_theme(transaction, title, [title, instruction]))
-    while transaction.view.page(page.id) and not seen.page(page.id):
+    """Start a page from the quotes that a search for its title and its instruction finds."""
+    view = transaction.users_view()
+    page = with_title_provenance(view, new_theme(transaction, title, [title, instruction]))
+    # A theme that is closed to the user is not there for them, so theirs needs another id.
+    while transaction.view.page(page.id) and not view.page(page.id):
         page = replace(page, id=derive_id(page.id))
-    if all(seen.hides(quote.source) for quote in page.quotes):
+    if all(view.hides(quote.source) for quote in page.quotes):
         raise NoThemeError(f"There is no page '{title}', and no source holds its words. Try other words.")
-    return _instruct(transaction, runner, transaction.view.page(page.id) or page, instruction)
+    return _write_with_instruction(transaction, runner, transaction.view.page(page.id) or page, instruction)
 
 
-def _instruct(transaction: Transaction, runner: TaskRunner, page: Page, instruction: str) -> Page:
-    """All claims count as new again, and the writer sees the statements that it may keep."""
-    if one_line(instruction) != page.instruction or transaction.view.page(page.id) is None:
-        transaction.put_page(replace(page, instruction=one_line(instruction), offered=()))
+def _write_with_instruction(
+    transaction: Transaction, runner: TaskRunner, page: Page, instruction: str
+) -> Page:
+    """With a new instruction, all claims count as new, and the writer sees the statements it may keep."""
+    instruction = one_line(instruction)
+    if instruction != page.instruction or transaction.view.page(page.id) is None:
+        transaction.put_page(replace(page, instruction=instruction, offered=()))
     write_pages(transaction, runner, [page.id], may_shrink=True)
     if not runner.has_model("write"):
         transaction.report.warnings.append(

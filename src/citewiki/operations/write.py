@@ -17,6 +17,8 @@ from citewiki.text.secrets.redaction import WITHHELD, Redactor
 
 @dataclass
 class Written(Outcome):
+    """The result of submitting a draft."""
+
     accepted: bool = False
     """The wiki says what the draft does. It is false for a draft that is refused, and for one that waits."""
 
@@ -27,8 +29,8 @@ def write(
     """Check and commit a draft, which is Markdown or the path of a file. `judge` is None or "rules"."""
     if judge not in (None, "rules"):
         raise NoJudgeError
-    given = _read_draft(draft)
-    markdown = Redactor().text(given)
+    original_text = _read_draft(draft)
+    markdown = Redactor().text(original_text)
     submission = Submission(
         markdown,
         rules_only=judge == "rules" or context.models.by_kind.get("check") == builtin.NAME,
@@ -39,12 +41,11 @@ def write(
     parsed_draft, _ = parse_saved_draft(markdown)
     titles = ", ".join(page.title for page in parsed_draft.pages)
     runner = context.new_runner()
-    outcome = jobs.run(
-        context, runner, jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode()))
-    )
+    job = jobs.Job(jobs.WRITE, (titles, submission.group, encode(submission).decode()))
+    outcome = jobs.run(context, runner, job)
     result = Written(**vars(outcome), accepted=not (outcome.problems or outcome.pending))
     result.model = "rules" if submission.rules_only else runner.routing.model_name("check")
-    if markdown != given:
+    if markdown != original_text:
         result.warnings.append(f"The draft holds a credential, which is replaced by “{WITHHELD}”.")
     return result
 

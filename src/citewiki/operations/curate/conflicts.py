@@ -1,4 +1,4 @@
-"""Listing conflicts, and a person's decisions on them."""
+"""`conflicts`, `settle` and `dismiss`: listing conflicts, and a person's decisions on them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -9,7 +9,7 @@ from citewiki.core.records.conflicts import PERSON, Answer, Conflict, State
 from citewiki.core.records.documents import CodeSpans
 from citewiki.core.records.sources import Quote
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.curate.decisions import by_id
+from citewiki.operations.curate.lookup import find_by_id
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
@@ -56,6 +56,8 @@ class SeveralAnswersError(CitewikiError):
 
 @dataclass(frozen=True)
 class SideInfo:
+    """One quote of a conflict, with what a person needs to know about its source."""
+
     source: str
     origin: str
     quote: str
@@ -71,6 +73,8 @@ class SideInfo:
 
 @dataclass(frozen=True)
 class AnswerInfo:
+    """One of the answers to a conflict's question."""
+
     id: str
     sides: list[SideInfo]
     """The quotes that give this answer."""
@@ -79,6 +83,8 @@ class AnswerInfo:
 
 @dataclass(frozen=True)
 class ConflictInfo:
+    """A conflict as it is shown to the user."""
+
     id: str
     state: str
     """A conflict's state, or "candidate" for a group in which none was found."""
@@ -91,12 +97,18 @@ class ConflictInfo:
 
 
 def list_conflicts(view: View, *, candidates: bool) -> list[ConflictInfo]:
+    """With `candidates`, also list the groups of close quotes in which no conflict was found."""
     known = conflicts.find_all(view)
-    return [*(_info(view, conflict) for conflict in known), *(_undecided(view, known) if candidates else ())]
+    listed = [_conflict_info(view, conflict) for conflict in known]
+    if candidates:
+        listed += _candidate_groups(view, known)
+    return listed
 
 
 @dataclass(frozen=True)
 class DecideConflict(Operation):
+    """Settling a conflict in favour of one answer, or dismissing it."""
+
     stored_as = "conflict"
 
     kind: Literal["settle", "dismiss"]
@@ -117,24 +129,20 @@ class DecideConflict(Operation):
         state: State = "settled" if self.kind == "settle" else "dismissed"
         note = one_line(self.note)
         with open_transaction(context) as transaction:
+            view = transaction.users_view()
+            visible = _find_conflict(view, self.conflict)
+            holds = _find_answer(transaction.vault, view, visible, self.keep).id if self.keep else ""
             # The conflict in the user's view may lack quotes that the record has.
-            seen = _find(transaction.users_view(), self.conflict)
-            holds = (
-                _answer_of(transaction.vault, transaction.users_view(), seen, self.keep).id
-                if self.keep
-                else ""
-            )
-            stored = conflicts.stored(transaction.index, seen.id) or seen
+            stored = conflicts.stored(transaction.index, visible.id) or visible
             transaction.put_conflict(replace(stored, state=state, holds=holds, by=PERSON, note=note))
-            info = _info(
-                transaction.users_view(),
-                replace(seen, state=state, holds=holds, by=PERSON, note=note),
-            )
-            saw = (*seen.saw, *(side.source for side in seen.sides))
-            arguments = [self.kind, seen.id, holds or None, note]
-            request = self.command_request(context.vault.actor, arguments, title=seen.question, saw=saw)
-            entry = log.entry(self.kind, seen.question, _log_details(info))
-            render_and_commit(transaction, self.kind, seen.question, entry, requests=[request])
+            decided = replace(visible, state=state, holds=holds, by=PERSON, note=note)
+            info = _conflict_info(transaction.users_view(), decided)
+
+            saw = [*visible.saw, *(side.source for side in visible.sides)]
+            arguments = [self.kind, visible.id, holds or None, note]
+            request = self.command_request(context.vault.actor, arguments, title=visible.question, saw=saw)
+            entry = log.entry(self.kind, visible.question, _log_details(info))
+            render_and_commit(transaction, self.kind, visible.question, entry, requests=[request])
         return info
 
 
@@ -147,68 +155,74 @@ def _log_details(conflict: ConflictInfo) -> list[str]:
     return details
 
 
-def _undecided(view: View, known: list[Conflict]) -> list[ConflictInfo]:
-    """The other groups that one ingest of all sources would make."""
-    sources = [source.id for source in view.sources()]
-    room = max(quote_allowance(view, sources), 2) - sum(len(conflict.sides) for conflict in known)
-    groups = choose_groups(without_known_pairs(close_pairs(view, sources, {}), known), room).groups
-    return [
-        ConflictInfo(
-            conflict_id(tuple(group)), "candidate", "", [_side(view, q) for q in oldest_first(view, group)]
+def _candidate_groups(view: View, known: list[Conflict]) -> list[ConflictInfo]:
+    """Return the further groups of quotes that one ingest of all sources would compare."""
+    source_ids = [source.id for source in view.sources()]
+    room = max(quote_allowance(view, source_ids), 2) - sum(len(conflict.sides) for conflict in known)
+    pairs = without_known_pairs(close_pairs(view, source_ids, {}), known)
+    candidates = []
+    for group in choose_groups(pairs, room).groups:
+        sides = [_side_info(view, quote) for quote in oldest_first(view, group)]
+        candidates.append(
+            ConflictInfo(conflict_id(tuple(group)), state="candidate", question="", sides=sides)
         )
-        for group in groups
-    ]
+    return candidates
 
 
-def _find(view: View, name: str) -> Conflict:
-    if found := by_id(conflicts.find_all(view), name):
-        return found
-    raise UnknownConflictError(name)
+def _find_conflict(view: View, name: str) -> Conflict:
+    conflict = find_by_id(conflicts.find_all(view), name)
+    if conflict is None:
+        raise UnknownConflictError(name)
+    return conflict
 
 
-def _answer_of(vault: Vault, view: View, conflict: Conflict, name: str) -> Answer:
+def _find_answer(vault: Vault, view: View, conflict: Conflict, name: str) -> Answer:
     """Return the answer that has this id, or the one that this source gives."""
     for answer in conflict.answers:
         if answer.id == name:
             return answer
     source = find_source(vault, view, name)
-    given = [
-        answer for answer in conflict.answers if any(quote.source == source.id for quote in answer.quotes)
-    ]
-    if not given:
-        raise NotASideError(source.origin, _info(view, conflict))
-    if len(given) > 1:
-        raise SeveralAnswersError(source.origin, given)
-    return given[0]
+    answers = []
+    for answer in conflict.answers:
+        if any(quote.source == source.id for quote in answer.quotes):
+            answers.append(answer)
+    if not answers:
+        raise NotASideError(source.origin, _conflict_info(view, conflict))
+    if len(answers) > 1:
+        raise SeveralAnswersError(source.origin, answers)
+    return answers[0]
 
 
-def _info(view: View, conflict: Conflict) -> ConflictInfo:
+def _conflict_info(view: View, conflict: Conflict) -> ConflictInfo:
     answers = []
     sides = {}
     for answer in conflict.answers:
         holds = answer.id == conflict.holds
         for quote in answer.quotes:
-            sides[quote] = _side(view, quote, holds=holds)
+            sides[quote] = _side_info(view, quote, holds=holds)
         answers.append(AnswerInfo(answer.id, [sides[quote] for quote in answer.quotes], holds))
-    by_age = [sides[quote] for quote in oldest_first(view, sides)]
     return ConflictInfo(
-        conflict.id, conflict.state, conflict.question, by_age, conflict.note, conflict.by, answers
+        id=conflict.id,
+        state=conflict.state,
+        question=conflict.question,
+        sides=[sides[quote] for quote in oldest_first(view, sides)],
+        note=conflict.note,
+        by=conflict.by,
+        answers=answers,
     )
 
 
-def _side(view: View, quote: Quote, *, holds: bool = False) -> SideInfo:
-    source, successors = view.source(quote.source), view.evidence(quote).replaced_by
-    about = source.metadata
-    standing = f"Superseded by {', '.join(successors)}" if successors else about.standing
-    location = f"{source.text_path}#^{quote.block}"
+def _side_info(view: View, quote: Quote, *, holds: bool = False) -> SideInfo:
+    source = view.source(quote.source)
+    successors = view.evidence(quote).replaced_by
     return SideInfo(
-        source.id,
-        source.origin,
-        quote.text,
-        about.short_title,
-        about.date,
-        standing,
-        location,
-        holds,
-        quote.code,
+        source=source.id,
+        origin=source.origin,
+        quote=quote.text,
+        title=source.metadata.short_title,
+        date=source.metadata.date,
+        standing=f"Superseded by {', '.join(successors)}" if successors else source.metadata.standing,
+        location=f"{source.text_path}#^{quote.block}",
+        holds=holds,
+        code=quote.code,
     )

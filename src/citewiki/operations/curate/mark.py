@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from citewiki.core.records.decisions import (
-    Decision,
-    Distrust,
-    SourceMark,
-    Supersession,
-)
+from citewiki.core.records.decisions import Decision, Distrust, SourceMark, Supersession
 from citewiki.llm.backends import builtin
 from citewiki.llm.runner import keyless_runner
-from citewiki.operations.curate.decisions import CannotDecideError, Step, clean_argument, new_decision
+from citewiki.operations.curate.decisions import (
+    CannotDecideError,
+    StagedDecision,
+    clean_argument,
+    new_decision,
+)
 from citewiki.pipeline.reconcile.run import reconcile
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
@@ -22,41 +22,71 @@ _LONGEST_LABEL = 30
 
 
 def mark(
-    transaction: Transaction, name: str, standing: str | None, by: str | None, label: str, note: str
-) -> Step:
+    transaction: Transaction,
+    source_name: str,
+    standing: str | None,
+    successor_name: str | None,
+    label: str,
+    note: str,
+) -> StagedDecision:
+    """Give a source a standing. With None, its marks are lifted."""
     if standing is None:
-        return _lift(transaction, name)
+        return _lift_marks(transaction, source_name)
     if standing == "superseded" and not label:
-        return _supersede(transaction, name, by, note)
-    if standing == "less-trusted" and not by:
-        return _distrust(transaction, name, label, note)
+        return _supersede(transaction, source_name, successor_name, note)
+    if standing == "less-trusted" and not successor_name:
+        return _distrust(transaction, source_name, label, note)
     raise CannotDecideError(
         'A source is marked "superseded", perhaps by another, or "less-trusted" with a label.'
     )
 
 
-def _supersede(transaction: Transaction, name: str, by: str | None, note: str) -> Step:
+def update_succession_conflicts(transaction: Transaction, marks: Iterable[Decision]) -> None:
+    """Update the conflicts between a source and its successor, after such a mark was made or lifted."""
+    for mark in marks:
+        if not isinstance(mark, Supersession) or not mark.successor:
+            continue
+        successor_ids = {source.id for source in transaction.view.successors(mark.source)}
+        if mark.successor not in successor_ids:
+            _forget_succession(transaction, old_id=mark.source, new_id=mark.successor)
+        if transaction.view.find_source(mark.successor):
+            guess_conflicts(transaction, [mark.source, mark.successor])
+
+
+def guess_conflicts(transaction: Transaction, source_ids: list[str]) -> None:
+    """Have `builtin` look for conflicts, unless a model has read one of the sources and so has judged it."""
+    if all(transaction.source_record(source_id).reading.by == builtin.NAME for source_id in source_ids):
+        reconcile(transaction, keyless_runner(transaction.vault), source_ids)
+
+
+def _supersede(
+    transaction: Transaction, source_name: str, successor_name: str | None, note: str
+) -> StagedDecision:
     view = transaction.users_view()
-    old = find_source(transaction.vault, view, name)
-    new = [find_source(transaction.vault, view, by)] if by else []
-    if new and old.id in _line_from(view, new[0].id):
-        raise CannotDecideError(
-            f"{new[0].origin} cannot supersede {old.origin}: it is that source, or is superseded by it."
-        )
-    supersession = Supersession(source=old.id, successor=new[0].id if new else "")
-    saw = [source.id for source in (old, *new)]
-    summary = f"{old.origin} is superseded" + "".join(f" by {own.origin}" for own in new)
+    source = find_source(transaction.vault, view, source_name)
+    summary = f"{source.origin} is superseded"
+    saw = [source.id]
+    successor_id = ""
+    if successor_name:
+        successor = find_source(transaction.vault, view, successor_name)
+        if source.id in _with_all_successors(view, successor.id):
+            raise CannotDecideError(
+                f"{successor.origin} cannot supersede {source.origin}: "
+                "it is that source, or is superseded by it."
+            )
+        summary += f" by {successor.origin}"
+        saw.append(successor.id)
+        successor_id = successor.id
+    supersession = Supersession(source=source.id, successor=successor_id)
     decision = new_decision(transaction.vault, supersession, summary=summary, note=note, saw=saw)
     transaction.put_decision(decision)
-    follow_successions(transaction, [decision])
-    return Step(decision, old.id)
+    update_succession_conflicts(transaction, [decision])
+    return StagedDecision(decision, page_id=source.id)
 
 
-def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Step:
-    source, label = (
-        find_source(transaction.vault, transaction.users_view(), name),
-        clean_argument(label),
-    )
+def _distrust(transaction: Transaction, source_name: str, label: str, note: str) -> StagedDecision:
+    source = find_source(transaction.vault, transaction.users_view(), source_name)
+    label = clean_argument(label)
     if len(label) > _LONGEST_LABEL:
         raise CannotDecideError(
             f"A label has up to {_LONGEST_LABEL} characters. Give your reasons with --note."
@@ -65,12 +95,12 @@ def _distrust(transaction: Transaction, name: str, label: str, note: str) -> Ste
     summary = f"{source.origin} is {distrust.standing}"
     decision = new_decision(transaction.vault, distrust, summary=summary, note=note, saw=[source.id])
     transaction.put_decision(decision)
-    return Step(decision, source.id)
+    return StagedDecision(decision, page_id=source.id)
 
 
-def _lift(transaction: Transaction, name: str) -> Step:
+def _lift_marks(transaction: Transaction, source_name: str) -> StagedDecision:
     view = transaction.users_view()
-    source = find_source(transaction.vault, view, name)
+    source = find_source(transaction.vault, view, source_name)
     marks: list[SourceMark] = []
     for kind in (Supersession, Distrust):
         marks += [mark for mark in view.decisions(kind, about=[source.id]) if mark.source == source.id]
@@ -78,44 +108,31 @@ def _lift(transaction: Transaction, name: str) -> Step:
         raise CannotDecideError(
             f"{source.origin} has no mark. What a source says of itself cannot be lifted."
         )
-    for own in marks:
-        transaction.drop_decision(own)
-    follow_successions(transaction, marks)
-    return Step(marks[0], source.id, f"No longer so: {'; '.join(own.summary for own in marks)}")
-
-
-def follow_successions(transaction: Transaction, marks: Iterable[Decision]) -> None:
-    """Conflicts between a source and its successor, once the mark is made or lifted."""
     for mark in marks:
-        if not isinstance(mark, Supersession) or not mark.successor:
-            continue
-        old = mark.source
-        new = mark.successor
-        if new not in {source.id for source in transaction.view.successors(old)}:
-            _forget_succession(transaction, old, new)
-        if transaction.view.find_source(new):
-            guess_conflicts(transaction, [old, new])
+        transaction.drop_decision(mark)
+    update_succession_conflicts(transaction, marks)
+    summaries = "; ".join(mark.summary for mark in marks)
+    return StagedDecision(marks[0], page_id=source.id, log_title=f"No longer so: {summaries}")
 
 
-def guess_conflicts(transaction: Transaction, sources: list[str]) -> None:
-    """`builtin` adds no guesses to what a model has read and judged."""
-    if all(transaction.source_record(own).reading.by == builtin.NAME for own in sources):
-        reconcile(transaction, keyless_runner(transaction.vault), sources)
-
-
-def _forget_succession(transaction: Transaction, old: str, new: str) -> None:
+def _forget_succession(transaction: Transaction, *, old_id: str, new_id: str) -> None:
     """Undo what may have rested on a mark that was lifted: a guess, or a verdict that one source replaced."""
-    for conflict in conflicts.stored_of_source(transaction.index, old):
-        holders = {quote.source for quote in conflict.holding.quotes} if conflict.holding else set()
-        if conflict.by == builtin.NAME and {side.source for side in conflict.sides} == {old, new}:
+    for conflict in conflicts.stored_of_source(transaction.index, old_id):
+        sources = {side.source for side in conflict.sides}
+        winners = {quote.source for quote in conflict.holding.quotes} if conflict.holding else set()
+        if conflict.by == builtin.NAME and sources == {old_id, new_id}:
             transaction.drop_conflict(conflict)
-        elif conflict.state == "replaced" and new in holders and old not in holders:
+        elif conflict.state == "replaced" and new_id in winners and old_id not in winners:
             transaction.put_conflict(replace(conflict, state="open", holds="", note=""))
 
 
-def _line_from(view: View, source: str) -> set[str]:
-    """The source, and all that come after it."""
-    line, frontier = {source}, {source}
-    while frontier := {new.id for old in frontier for new in view.successors(old)} - line:
-        line |= frontier
-    return line
+def _with_all_successors(view: View, source_id: str) -> set[str]:
+    """Return the ids of a source, of its successors, of theirs, and so on."""
+    reached = {source_id}
+    unvisited = [source_id]
+    while unvisited:
+        for successor in view.successors(unvisited.pop()):
+            if successor.id not in reached:
+                reached.add(successor.id)
+                unvisited.append(successor.id)
+    return reached

@@ -4,161 +4,176 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.decisions import (
-    Alias,
-    Decision,
-    Merge,
-    NewName,
-    PageRename,
-    Rename,
-    Split,
-)
+from citewiki.core.records.decisions import Alias, Decision, Merge, NewName, PageRename, Rename, Split
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import COMPARISON, QUERY, REDIRECT, THEME, Page
 from citewiki.operations.curate.decisions import (
     CannotDecideError,
-    Step,
-    enact,
+    StagedDecision,
+    change_decisions,
+    checked_new_name,
     new_decision,
-    new_name,
-    page_of,
-    seen_page,
-    subject_page,
-    whole_page,
-    witnesses,
+    provenance_of_names,
 )
+from citewiki.operations.curate.lookup import find_subject_page, page_for_key, stored_page
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.merge import as_moved
 from citewiki.store.index import fold_path
+from citewiki.store.queries.lookup import find_page
 from citewiki.store.view import View
 from citewiki.text.escaping import file_name
 
 _FREELY_TITLED = (COMPARISON, THEME, QUERY)
+"""The types of page whose title comes from neither a subject nor a source."""
 
 
 class NameTakenError(CitewikiError):
     code = "name-taken"
 
-    def __init__(self, name: str, holder: str, page: Page) -> None:
+    def __init__(self, name: str, taken_by: str, page: Page) -> None:
         super().__init__(
-            f"'{name}' has its own page, {holder}, so nothing was changed. If the two are one thing, run: "
+            f"'{name}' has its own page, {taken_by}, so nothing was changed. If both are one subject, run: "
             f'citewiki merge "{name}" "{page.title}"'
         )
 
 
-def merge(transaction: Transaction, name: str, into: str, note: str) -> Step:
-    (page, subject), (target, kept) = subject_page(transaction, name), subject_page(transaction, into)
+def merge(transaction: Transaction, page_name: str, target_name: str, note: str) -> StagedDecision:
+    """Join two subjects. The target keeps its title and its path."""
+    view = transaction.users_view()
+    page, subject = find_subject_page(transaction.vault, view, page_name)
+    target, target_subject = find_subject_page(transaction.vault, view, target_name)
     if page.id == target.id:
-        raise CannotDecideError(f"'{name}' and '{into}' are one page already, {page.path}.")
-    summary = f"Merged “{subject.title}” into “{kept.title}”"
-    saw = witnesses(transaction, kept.key, subject.key)
+        raise CannotDecideError(f"'{page_name}' and '{target_name}' are one page already, {page.path}.")
     decision = new_decision(
         transaction.vault,
-        Merge(key=target.of, other_key=page.of, title_key=kept.key),
-        summary=summary,
+        Merge(key=target.of, other_key=page.of, title_key=target_subject.key),
+        summary=f"Merged “{subject.title}” into “{target_subject.title}”",
         note=note,
-        saw=saw,
+        saw=provenance_of_names(view, target_subject.key, subject.key),
     )
-    enact(
-        transaction,
-        decision,
-        dropping=_splits_within(transaction.view, {*page.keys, *target.keys}, page.keys),
-    )
-    return Step(decision, (page_of(transaction.view, target.of) or target).id)
+    splits = _splits_undone_by_joining(transaction.view, page.keys, target.keys)
+    change_decisions(transaction, add=[decision], drop=splits)
+    merged_page = page_for_key(transaction.view, target.of) or target
+    return StagedDecision(decision, page_id=merged_page.id)
 
 
-def alias(transaction: Transaction, name: str, other: str, note: str) -> Step:
-    (page, subject), other = subject_page(transaction, name), new_name(other)
-    if transaction.users_view().key_of(other, page.type) in subject.keys:
-        raise CannotDecideError(f"'{other}' is a name of {page.path} already.")
-    decision = _give_name(
-        transaction, page, Alias, other, f"“{other}” is another name of “{subject.title}”", note
-    )
-    return Step(decision, whole_page(transaction.view, page).id)
+def alias(transaction: Transaction, page_name: str, new_name: str, note: str) -> StagedDecision:
+    """Give a subject another name."""
+    view = transaction.users_view()
+    page, subject = find_subject_page(transaction.vault, view, page_name)
+    new_name = checked_new_name(new_name)
+    if view.key_of(new_name, page.type) in subject.keys:
+        raise CannotDecideError(f"'{new_name}' is a name of {page.path} already.")
+    summary = f"“{new_name}” is another name of “{subject.title}”"
+    decision = _add_name(transaction, page, Alias, name=new_name, summary=summary, note=note)
+    return StagedDecision(decision, page_id=stored_page(transaction.view, page).id)
 
 
-def rename(transaction: Transaction, name: str, title: str, note: str) -> Step:
-    page, title = seen_page(transaction, name), new_name(title)
-    summary = f"Renamed “{page.title}” to “{title}”"
+def rename(transaction: Transaction, page_name: str, title: str, note: str) -> StagedDecision:
+    """Give a page a new title, and a path to match."""
+    view = transaction.users_view()
+    page = find_page(transaction.vault, view, page_name)
+    title = checked_new_name(title)
     if page.title == title and _is_named_for(page.path, title):
         raise CannotDecideError(f"{page.path} has that title already.")
-    decision: Decision
+    summary = f"Renamed “{page.title}” to “{title}”"
     if page.keys:
-        decision = _give_name(transaction, subject_page(transaction, name)[0], Rename, title, summary, note)
+        page, _ = find_subject_page(transaction.vault, view, page_name)
+        decision = _add_name(transaction, page, Rename, name=title, summary=summary, note=note)
     elif page.type in _FREELY_TITLED:
-        _check_free(transaction, page, title)
-        page = whole_page(transaction.view, page)
-        saw = {source for own in page.statements for source in own.saw}
-        decision = new_decision(
-            transaction.vault,
-            PageRename(page=page.id, former_title=page.title),
-            summary=summary,
-            note=note,
-            saw=saw,
-        )
-        transaction.put_decision(decision)
-        retitle(transaction, page, title, (*page.aliases, page.title))
+        _check_name_is_free(view, page, title)
+        page = stored_page(transaction.view, page)
+        decision = _rename_page(transaction, page, title=title, summary=summary, note=note)
     else:
         raise CannotDecideError(
-            f"The title of {page.path} is not yours to set: a source's page has its document's title. "
+            f"The title of {page.path} cannot be set: a source's page has its document's title. "
             "You can rename the file in Obsidian, and it goes on updating."
         )
-    page = whole_page(transaction.view, page)
-    move_to_title(transaction, page.id)
-    return Step(decision, page.id)
+    page_id = stored_page(transaction.view, page).id
+    move_to_title(transaction, page_id)
+    return StagedDecision(decision, page_id=page_id)
 
 
-def retitle(transaction: Transaction, page: Page, title: str, aliases: tuple[str, ...]) -> None:
-    aliases = tuple(own for own in dict.fromkeys(aliases) if own != title)
+def set_title(transaction: Transaction, page: Page, title: str, aliases: tuple[str, ...]) -> None:
+    """Set the title of a page that has no subject."""
+    aliases = tuple(name for name in dict.fromkeys(aliases) if name != title)
     transaction.put_page(replace(transaction.files.with_user_edits(page), title=title, aliases=aliases))
 
 
 def move_to_title(transaction: Transaction, page_id: str) -> None:
-    """The old path becomes a page that leads to the new one. One such that is in the way gives it up."""
+    """Move a page to the path that its title calls for, and leave a redirect at the old path.
+
+    If one of the page's earlier redirects is at the new path, the page takes its place.
+    """
     page = transaction.view.page(page_id)
     if page is None or _is_named_for(page.path, page.title):
         return
-    page, old = transaction.files.with_user_edits(page), PurePosixPath(page.path)
-    former = (
-        own for own in transaction.view.pages_of(page.id, REDIRECT) if _is_named_for(own.path, page.title)
-    )
-    if own := next(former, None):
-        own = transaction.files.with_user_edits(own)
-        transaction.drop_page(own)
-        page = replace(page, personal=page.personal + as_moved(own.personal))
-    path = (
-        own.path
-        if own
-        else str(old.with_name(f"{transaction.paths.free_name(page.title, str(old.parent))}.md"))
-    )
-    transaction.move_page(page, path)
-    title = (transaction.before.page(page.id) or page).title
-    transaction.put_page(Page(derive_id(REDIRECT, page.id, str(old)), REDIRECT, str(old), title, of=page.id))
+    page = transaction.files.with_user_edits(page)
+    old_path = PurePosixPath(page.path)
+    earlier_redirect = _redirect_named_for_title(transaction.view, page)
+    if earlier_redirect:
+        earlier_redirect = transaction.files.with_user_edits(earlier_redirect)
+        transaction.drop_page(earlier_redirect)
+        page = replace(page, personal=page.personal + as_moved(earlier_redirect.personal))
+        new_path = earlier_redirect.path
+    else:
+        free_name = transaction.paths.free_name(page.title, str(old_path.parent))
+        new_path = str(old_path.with_name(f"{free_name}.md"))
+    transaction.move_page(page, new_path)
+    old_title = (transaction.before.page(page.id) or page).title
+    redirect_id = derive_id(REDIRECT, page.id, str(old_path))
+    transaction.put_page(Page(id=redirect_id, type=REDIRECT, path=str(old_path), title=old_title, of=page.id))
+
+
+def _redirect_named_for_title(view: View, page: Page) -> Page | None:
+    for redirect in view.pages_of(page.id, REDIRECT):
+        if _is_named_for(redirect.path, page.title):
+            return redirect
+    return None
 
 
 def _is_named_for(path: str, title: str) -> bool:
     return fold_path(PurePosixPath(path).stem) == fold_path(file_name(title))
 
 
-def _give_name(
-    transaction: Transaction, page: Page, kind: type[NewName], name: str, summary: str, note: str
+def _add_name(
+    transaction: Transaction, page: Page, kind: type[NewName], *, name: str, summary: str, note: str
 ) -> Decision:
-    _check_free(transaction, page, name)
-    key = transaction.users_view().key_of(name, page.type)
-    saw = witnesses(transaction, page.of)
+    """Give a subject a new name, as an alias or as its title."""
+    view = transaction.users_view()
+    _check_name_is_free(view, page, name)
+    key = view.key_of(name, page.type)
     decision = new_decision(
-        transaction.vault, kind(key=page.of, other_key=key, name=name), summary=summary, note=note, saw=saw
+        transaction.vault,
+        kind(key=page.of, other_key=key, name=name),
+        summary=summary,
+        note=note,
+        saw=provenance_of_names(view, page.of),
     )
-    enact(transaction, decision, dropping=_splits_within(transaction.view, {*page.keys, key}, page.keys))
+    splits = _splits_undone_by_joining(transaction.view, page.keys, (key,))
+    change_decisions(transaction, add=[decision], drop=splits)
     return decision
 
 
-def _check_free(transaction: Transaction, page: Page, name: str) -> None:
-    view = transaction.users_view()
-    if (holder := view.card(view.key_of(name, page.type))) and holder.id != page.id:
-        raise NameTakenError(name, holder.path, page)
+def _rename_page(transaction: Transaction, page: Page, *, title: str, summary: str, note: str) -> Decision:
+    """Give a page that has no subject a new title. The old one becomes an alias."""
+    saw: set[str] = set()
+    for statement in page.statements:
+        saw.update(statement.saw)
+    page_rename = PageRename(page=page.id, former_title=page.title)
+    decision = new_decision(transaction.vault, page_rename, summary=summary, note=note, saw=saw)
+    transaction.put_decision(decision)
+    set_title(transaction, page, title, aliases=(*page.aliases, page.title))
+    return decision
 
 
-def _splits_within(view: View, keys: set[str], among: tuple[str, ...]) -> list[Split]:
-    """The earlier decisions that joining these names goes back on."""
-    return [split for split in view.decisions(Split, about=among) if keys.issuperset(split.keys)]
+def _check_name_is_free(view: View, page: Page, name: str) -> None:
+    other_page = view.card(view.key_of(name, page.type))
+    if other_page and other_page.id != page.id:
+        raise NameTakenError(name, other_page.path, page)
+
+
+def _splits_undone_by_joining(view: View, keys: tuple[str, ...], other_keys: tuple[str, ...]) -> list[Split]:
+    """Return the earlier decisions that kept any of these names apart."""
+    joined_keys = {*keys, *other_keys}
+    return [split for split in view.decisions(Split, about=keys) if joined_keys.issuperset(split.keys)]

@@ -1,11 +1,12 @@
 """`remove`: taking sources out of the wiki, with exactly what rested on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from citewiki import search
 from citewiki.core.records.leftovers import LEFT_OVER
+from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Source
 from citewiki.pipeline.changes import Changes, PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
@@ -24,6 +25,8 @@ from citewiki.store.view import View
 
 @dataclass(frozen=True)
 class RemovedSource:
+    """A source that was taken out."""
+
     id: str
     origin: str
     title: str
@@ -31,14 +34,17 @@ class RemovedSource:
 
 @dataclass
 class Removed:
+    """The result of removing sources."""
+
     sources: list[RemovedSource]
     statements: int
+    """How many statements went with them."""
     conflicts: int
-    """How many of each went with them."""
+    """How many conflicts went with them."""
     stale: list[str]
-    """Pages that keep statements whose writer saw a removed source."""
+    """The pages that keep statements whose writer saw a removed source."""
     kept: list[str]
-    """Pages that have lost their ground, and stay for a person's text."""
+    """The pages that no source supports any more, and that stay for a person's text."""
     dry_run: bool
     pages: PageChanges = field(default_factory=PageChanges)
     warnings: list[str] = field(default_factory=list)
@@ -46,14 +52,12 @@ class Removed:
 
 def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Removed:
     with open_transaction(context, may_upgrade=not dry_run) as transaction:
-        sources = list(
-            {
-                own.id: own
-                for name in names
-                for own in find_sources(transaction.vault, transaction.view, name)
-            }.values()
-        )
-        result = plan_removal(transaction, sources, dry_run=dry_run)
+        sources_by_id = {}
+        for name in names:
+            for source in find_sources(transaction.vault, transaction.view, name):
+                sources_by_id[source.id] = source
+        sources = list(sources_by_id.values())
+        result = _stage_removal(transaction, sources, dry_run=dry_run)
         if dry_run:
             result.pages = preview_pages(transaction)
         elif sources:
@@ -65,48 +69,72 @@ def remove(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Remov
 
 
 def find_sources(vault: Vault, view: View, name: str) -> list[Source]:
-    """One source, or all that a file with several parts or a folder gave."""
-    places = (name, vault.origin(Path(name.encode(errors="replace").decode()).expanduser()))
+    """Return the source with this name, or else all those from the file or folder with this name."""
     try:
         return [find_source(vault, view, name)]
     except (UnknownNameError, AmbiguousNameError):
-        starts = tuple(f"{place.rstrip('/')}{mark}" for place in places for mark in "#/")
-        within = [own for own in view.sources() if name.strip() and own.origin.startswith(starts)]
-        if not within:
+        sources = _sources_within(vault, view, name) if name.strip() else []
+        if not sources:
             raise
-        return within
-
-
-def plan_removal(transaction: Transaction, sources: Sequence[Source], *, dry_run: bool) -> Removed:
-    stale = withdraw_sources(transaction, [source.id for source in sources])
-    for source in sources:
-        transaction.put_decision(removal(transaction.vault, source))
-    return Removed(
-        [RemovedSource(own.id, own.origin, own.metadata.title) for own in sources],
-        *count_removed(transaction.changes),
-        sorted(page.path for page in stale),
-        sorted(_left_over(transaction.view, transaction.changes.dirty_pages)),
-        dry_run,
-    )
+        return sources
 
 
 def count_removed(changes: Changes) -> tuple[int, int]:
-    """How many statements and how many conflicts have gone."""
-    touched = changes.dirty_pages | {page.id for page in changes.dropped_pages}
-    pairs = [(changes.before.page(own), changes.after.page(own)) for own in touched]
-    before, after = ({s.id for pair in pairs if (page := pair[n]) for s in page.statements} for n in (0, 1))
-    dropped = (own for own, now in changes.conflicts.items() if now is None)
-    return len(before - after), sum(bool(conflicts.find(changes.before, own)) for own in dropped)
+    """Return how many statements and how many conflicts have gone."""
+    page_ids = changes.dirty_pages | {page.id for page in changes.dropped_pages}
+    statement_ids = _statement_ids(changes.before, page_ids) - _statement_ids(changes.after, page_ids)
+    conflict_count = 0
+    for conflict_id, conflict in changes.conflicts.items():
+        if conflict is None and conflicts.find(changes.before, conflict_id):
+            conflict_count += 1
+    return len(statement_ids), conflict_count
 
 
-def _left_over(view: View, touched: Iterable[str]) -> Iterable[str]:
-    for page in filter(None, map(view.page, touched)):
-        subject = view.subject(page.of) if page.keys else None
-        is_groundless = not (subject and subject.earns_page) if page.keys else page.type == LEFT_OVER
-        if page.personal and is_groundless:
-            yield page.path
+def _sources_within(vault: Vault, view: View, name: str) -> list[Source]:
+    """The name may be an origin as the ledger has it, or a path from the current folder."""
+    path = Path(name.encode(errors="replace").decode()).expanduser()
+    prefixes = []
+    for origin in (name.rstrip("/"), vault.origin(path).rstrip("/")):
+        prefixes += [f"{origin}#", f"{origin}/"]
+    return [source for source in view.sources() if source.origin.startswith(tuple(prefixes))]
+
+
+def _stage_removal(transaction: Transaction, sources: Sequence[Source], *, dry_run: bool) -> Removed:
+    stale_pages = withdraw_sources(transaction, [source.id for source in sources])
+    for source in sources:
+        transaction.put_decision(removal(transaction.vault, source))
+    statement_count, conflict_count = count_removed(transaction.changes)
+    view = transaction.view
+    changed_pages = filter(None, map(view.page, transaction.changes.dirty_pages))
+    return Removed(
+        sources=[RemovedSource(source.id, source.origin, source.metadata.title) for source in sources],
+        statements=statement_count,
+        conflicts=conflict_count,
+        stale=sorted(page.path for page in stale_pages),
+        kept=sorted(page.path for page in changed_pages if _stays_only_for_user_text(view, page)),
+        dry_run=dry_run,
+    )
+
+
+def _statement_ids(view: View, page_ids: set[str]) -> set[str]:
+    statement_ids: set[str] = set()
+    for page in filter(None, map(view.page, page_ids)):
+        statement_ids.update(statement.id for statement in page.statements)
+    return statement_ids
+
+
+def _stays_only_for_user_text(view: View, page: Page) -> bool:
+    if not page.personal:
+        return False
+    if not page.keys:
+        return page.type == LEFT_OVER
+    subject = view.subject(page.of)
+    return not (subject and subject.earns_page)
 
 
 def _log_entries(sources: Sequence[Source], result: Removed) -> str:
+    """Return an entry for each source. The last one has the counts for all of them."""
     counts = f"Statements taken out: {result.statements}. Pages marked stale: {len(result.stale)}."
-    return "".join(log.entry("remove", full_title(own), [counts] * (own is sources[-1])) for own in sources)
+    entries = [log.entry("remove", full_title(source)) for source in sources[:-1]]
+    entries.append(log.entry("remove", full_title(sources[-1]), [counts]))
+    return "".join(entries)

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Self
 
 from citewiki import search
@@ -26,8 +25,7 @@ from citewiki.render.user_edits.merge import as_moved, unlink_citations
 from citewiki.store import ledger
 from citewiki.store.codec import encode
 from citewiki.store.history import log
-from citewiki.store.history import undo as undoing
-from citewiki.store.history.undo import Reversal
+from citewiki.store.history.undo import Reversal, find_last
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.pages import count_pages_at
 
@@ -51,6 +49,8 @@ class NoLongerLastError(CitewikiError):
 
 @dataclass(frozen=True)
 class Undone:
+    """The result of an undo."""
+
     operation: str
     """The kind of operation that was reversed, and what it was about."""
     pages: PageChanges
@@ -59,9 +59,11 @@ class Undone:
 
 @dataclass(frozen=True)
 class Undo(Operation):
+    """Reversing the last operation. A second undo reverses the first."""
+
     stored_as = "undo"
 
-    meant: str = ""
+    expected_digest: str = ""
     """The hash of the operation that a stored request was to reverse."""
 
     @classmethod
@@ -73,130 +75,173 @@ class Undo(Operation):
 
     def run(self, context: RunContext) -> Undone:
         with open_transaction(context) as transaction:
-            if (reversal := undoing.find_last(transaction.vault)) is None:
+            reversal = find_last(transaction.vault)
+            if reversal is None:
                 raise NothingToUndoError
-            last = sha256(encode(reversal))
-            if self.meant not in ("", last, reversal.former_digest):
+            digest = sha256(encode(reversal))
+            if self.expected_digest not in ("", digest, reversal.former_digest):
                 raise NoLongerLastError
-            decided = _restore_decisions(transaction, reversal)
+            changed_decisions = _restore_decisions(transaction, reversal)
             _restore_sources(transaction, reversal)
             _restore_conflicts(transaction, reversal)
             _restore_pages(transaction, reversal)
-            refile(transaction, decided)
+            refile(transaction, changed_decisions)
             update_subject_pages(transaction)
             retire_unfounded_pages(transaction)
             title = f"{reversal.kind}: {reversal.title}".removeprefix("undo: undo: ")
-            request = self.command_request(context.vault.actor, [last], title=title, saw=reversal.saw)
-            pages = render_and_commit(
-                transaction, "undo", title, log.entry("undo", title), requests=[request]
-            )
+            request = self.command_request(context.vault.actor, [digest], title=title, saw=reversal.saw)
+            entry = log.entry("undo", title)
+            pages = render_and_commit(transaction, "undo", title, entry, requests=[request])
             if transaction.changes.removed_sources:
                 search.forget_vectors(transaction.vault, transaction.index)
         return Undone(title, pages, transaction.report.warnings)
 
 
 def _restore_sources(transaction: Transaction, reversal: Reversal) -> None:
-    for source, dossier in reversal.dossiers.items():
-        if dossier is None:
-            transaction.drop_source(source)
+    for source_id, old_record in reversal.dossiers.items():
+        if old_record is None:
+            transaction.drop_source(source_id)
         else:
-            transaction.put_searchable_source(dossier, reversal.texts.get(source))
+            transaction.put_searchable_source(old_record, reversal.texts.get(source_id))
 
 
 def _restore_decisions(transaction: Transaction, reversal: Reversal) -> list[Decision]:
+    """Return the decisions that were dropped or put back."""
     changed: list[Decision] = []
-    for own, old in reversal.decisions.items():
-        if now := ledger.find(transaction.vault, "decisions", Decision, own):
-            transaction.drop_decision(now)
+    for decision_id, old in reversal.decisions.items():
+        current = ledger.find(transaction.vault, "decisions", Decision, decision_id)
+        if current:
+            transaction.drop_decision(current)
+            changed.append(current)
         if old:
             transaction.put_decision(old)
-        changed += filter(None, (now, old))
+            changed.append(old)
     return changed
 
 
 def _restore_conflicts(transaction: Transaction, reversal: Reversal) -> None:
-    for own, old in reversal.conflicts.items():
+    for conflict_id, old in reversal.conflicts.items():
         if old:
             transaction.put_conflict(old)
-        elif now := conflicts.find(transaction.view, own):
-            transaction.drop_conflict(now)
+        elif current := conflicts.find(transaction.view, conflict_id):
+            transaction.drop_conflict(current)
 
 
 def _restore_pages(transaction: Transaction, reversal: Reversal) -> None:
     """What the operation did to a person's text is reversed too. What they wrote since stays."""
-    standing = {
-        page.id: transaction.files.with_user_edits(page)
-        for page in map(transaction.view.page, reversal.pages)
-        if page
-    }
-    olds = list(filter(None, reversal.pages.values()))
-    returning = [_less(old.personal, reversal.personal.get(old.id, Personal())) for old in olds]
-    restored = [_reverted(own, standing[own.id], reversal) if own.id in standing else own for own in olds]
-    places = {page.path: number for number, page in enumerate(restored)}
-    for page in (page for own, page in standing.items() if reversal.pages[own] is None):
-        personal = reduce(_less, returning, page.personal)
-        if page.type == REDIRECT and page.path in places:  # What was written at a path stays at that path.
-            heir = restored[places[page.path]]
-            restored[places[page.path]] = replace(heir, personal=heir.personal + as_moved(personal))
-            personal = Personal()
-        _unmake(transaction, replace(page, personal=personal))
+    current_pages = {}
+    for page in filter(None, map(transaction.view.page, reversal.pages)):
+        current_pages[page.id] = transaction.files.with_user_edits(page)
+    old_pages = list(filter(None, reversal.pages.values()))
+    restored = []
+    for old in old_pages:
+        current = current_pages.get(old.id)
+        restored.append(_reverted_page(old, current, reversal) if current else old)
+
+    # The operation may have moved a person's text to a page that it created. That text goes back.
+    returning_texts = [_subtract(old.personal, _text_after(reversal, old)) for old in old_pages]
+    positions_by_path = {page.path: position for position, page in enumerate(restored)}
+    created_pages = [page for page in current_pages.values() if reversal.pages[page.id] is None]
+    for page in created_pages:
+        user_text = page.personal
+        for returning_text in returning_texts:
+            user_text = _subtract(user_text, returning_text)
+        if page.type == REDIRECT and page.path in positions_by_path:
+            # What a person wrote at a path stays at that path.
+            position = positions_by_path[page.path]
+            joined_text = restored[position].personal + as_moved(user_text)
+            restored[position] = replace(restored[position], personal=joined_text)
+            user_text = Personal()
+        _remove_created_page(transaction, replace(page, personal=user_text))
+
     for page in restored:
-        # A file that has come to the path of a page that was gone is no version of it.
+        # A file that has come to the path of a page that was gone is not a version of it.
         transaction.files.skip_file(page)
         transaction.put_page(page)
     for page in filter(None, map(transaction.view.page, reversal.pages)):
-        transaction.move_page(page, _free(transaction, page))
+        transaction.move_page(page, _free_path(transaction, page))
 
 
-def _unmake(transaction: Transaction, page: Page) -> None:
-    """A subject's page with a person's text keeps its name, for the next source that speaks of it."""
+def _remove_created_page(transaction: Transaction, page: Page) -> None:
+    """A subject's page with a person's text is only emptied, and waits for the next source that names it."""
     if page.keys and page.personal:
-        transaction.put_page(_with_text(replace(page, statements=(), quotes=(), offered=()), page.personal))
+        emptied = replace(page, statements=(), quotes=(), offered=())
+        transaction.put_page(_with_user_text(emptied, page.personal))
     else:
         retire_page(transaction, page)
 
 
-def _reverted(old: Page, now: Page, reversal: Reversal) -> Page:
-    left, personal = reversal.personal.get(old.id, Personal()), old.personal
-    if now.personal != left:
-        brought, taken = _less(left, old.personal), _less(old.personal, left)
-        personal = _less(now.personal, brought) + _less(taken, now.personal)
-        back = {own.id for own in old.statements} - {own.id for own in now.statements}
-        homes = {own.text: own for own in old.personal.notes if own.after in back}
-        personal = replace(personal, notes=tuple(homes.get(own.text, own) for own in personal.notes))
-    path = old.path if now.path == reversal.paths.get(old.id) else now.path
-    personal = replace(personal, deleted=now.personal.deleted)
-    return _with_text(replace(old, path=path, printed=now.printed), personal)
+def _reverted_page(old: Page, current: Page, reversal: Reversal) -> Page:
+    """Return the page as it was before the operation, with a person's later edits and move."""
+    text_after = _text_after(reversal, old)
+    user_text = old.personal
+    if current.personal != text_after:
+        added_by_operation = _subtract(text_after, old.personal)
+        taken_by_operation = _subtract(old.personal, text_after)
+        remaining = _subtract(current.personal, added_by_operation)
+        returning = _subtract(taken_by_operation, current.personal)
+        user_text = _with_old_anchors(remaining + returning, old, current)
+    user_text = replace(user_text, deleted=current.personal.deleted)
+    was_moved_since = current.path != reversal.paths.get(old.id)
+    page = replace(old, path=current.path if was_moved_since else old.path, printed=current.printed)
+    return _with_user_text(page, user_text)
 
 
-def _free(transaction: Transaction, page: Page) -> str:
+def _text_after(reversal: Reversal, page: Page) -> Personal:
+    """Return a person's text as the operation left it on this page."""
+    return reversal.personal.get(page.id, Personal())
+
+
+def _with_old_anchors(user_text: Personal, old: Page, current: Page) -> Personal:
+    """Put each note back after its statement, if that statement returns."""
+    returning_ids = {statement.id for statement in old.statements}
+    returning_ids -= {statement.id for statement in current.statements}
+    old_notes = {note.text: note for note in old.personal.notes if note.after in returning_ids}
+    return replace(user_text, notes=tuple(old_notes.get(note.text, note) for note in user_text.notes))
+
+
+def _free_path(transaction: Transaction, page: Page) -> str:
+    """Return the page's path, or a new one if another page or a person's file has taken it."""
     is_shared = count_pages_at(transaction.index, page.path) > 1
-    is_anothers = page.path not in transaction.files.vacated and transaction.vault.file(page.path).exists()
-    if not (is_shared or is_anothers):
+    has_other_file = page.path not in transaction.files.vacated and transaction.vault.file(page.path).exists()
+    if not (is_shared or has_other_file):
         return page.path
     folder = posixpath.dirname(page.path)
     return posixpath.join(folder, f"{transaction.paths.free_name(page.title, folder)}.md")
 
 
-def _with_text(page: Page, personal: Personal) -> Page:
-    """A line that was edited since may cite a quote that goes now."""
-    held = {quote.id for quote in page.quotes}
-    notes = tuple(unlink_citations(own, set(own.cites) - held) for own in personal.notes)
-    return replace(page, personal=replace(personal, notes=notes))
+def _with_user_text(page: Page, user_text: Personal) -> Page:
+    """A line that was edited since may cite a quote that the page loses, so such citations are unlinked."""
+    quote_ids = {quote.id for quote in page.quotes}
+    notes = tuple(unlink_citations(note, set(note.cites) - quote_ids) for note in user_text.notes)
+    return replace(page, personal=replace(user_text, notes=notes))
 
 
-def _less(personal: Personal, other: Personal) -> Personal:
-    """By paragraph, since notes that stand side by side are read back as one."""
-    theirs = tuple(own for note in other.notes for own in note.text.split(BLOCK))
-    notes = (replace(own, text=BLOCK.join(_except(own.text.split(BLOCK), theirs))) for own in personal.notes)
-    additions = {key: _except(own, other.additions.get(key, ())) for key, own in personal.additions.items()}
+def _subtract(user_text: Personal, other: Personal) -> Personal:
+    """Return a person's text without what `other` has.
+
+    Notes are compared by paragraph, since notes that stand side by side are read back as one.
+    """
+    other_paragraphs: list[str] = []
+    for note in other.notes:
+        other_paragraphs += note.text.split(BLOCK)
+    notes = []
+    for note in user_text.notes:
+        text = BLOCK.join(_without(note.text.split(BLOCK), other_paragraphs))
+        if text.strip():
+            notes.append(replace(note, text=text))
+    additions = {}
+    for key, items in user_text.additions.items():
+        remaining_items = _without(items, other.additions.get(key, ()))
+        if remaining_items:
+            additions[key] = remaining_items
     return Personal(
-        tuple(note for note in notes if note.text.strip()),
-        _except(personal.properties, other.properties),
-        {key: own for key, own in additions.items() if own},
-        personal.deleted,
+        notes=tuple(notes),
+        properties=_without(user_text.properties, other.properties),
+        additions=additions,
+        deleted=user_text.deleted,
     )
 
 
-def _except(items: Iterable[str], others: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(own for own in items if own not in others)
+def _without(items: Iterable[str], unwanted: Sequence[str]) -> tuple[str, ...]:
+    return tuple(item for item in items if item not in unwanted)

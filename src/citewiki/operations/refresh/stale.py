@@ -1,4 +1,4 @@
-"""`refresh`: redo what the current model, prompts and schema would do differently, and nothing else."""
+"""Redoing what the current model, prompts and schema would do differently, and nothing else."""
 
 from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.records.sources import Source
@@ -20,69 +20,89 @@ from citewiki.store import ledger
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.pages import all_page_ids
 from citewiki.store.schema import Schema
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
-_ROUNDS = 4
-"""A busy page takes in a capped number of claims in each."""
+_WRITE_ROUNDS = 4
+"""A page takes in a limited number of claims at a time, so a busy one is written up to this often."""
 
 
-def refresh(transaction: Transaction, runner: TaskRunner) -> None:
-    stale = [source for source in transaction.view.sources() if _needs_reading(transaction, runner, source)]
-    texts = {source.id: ledger.blocks(transaction.vault, source.id) for source in stale}
-    readings = read_sources(runner, transaction.schema, [(source, texts[source.id]) for source in stale])
-    for source, result in zip(stale, readings, strict=True):
-        if isinstance(result, TaskFailedError):
-            transaction.note_failure(source.page_path, result)
-            del texts[source.id]
-            continue
-        put_extraction(transaction, source, texts[source.id], result.extraction)
-        transaction.report.warnings.extend(result.warnings)
-    index_sources(transaction, list(texts))
-    link_names(transaction, runner, list(texts))
-    assign_pages(transaction, list(texts))
-    reconcile(transaction, runner, list(texts), capped=False)
+def refresh_stale(transaction: Transaction, runner: TaskRunner) -> None:
+    """Read, reconcile, check and write again wherever the result is stale, and have every page rendered."""
+    source_ids = _read_stale_sources(transaction, runner)
+    index_sources(transaction, source_ids)
+    link_names(transaction, runner, source_ids)
+    assign_pages(transaction, source_ids)
+    reconcile(transaction, runner, source_ids, capped=False)
     if runner.has_model("reconcile"):
-        guessed = (own for own in conflicts.find_all(transaction.view) if own.by == builtin.NAME)
-        reconcile(transaction, runner, sorted({own.sides[-1].source for own in guessed} - texts.keys()))
-
+        with_guesses = _sources_of_guessed_conflicts(transaction.view)
+        reconcile(transaction, runner, sorted(with_guesses.difference(source_ids)))
     judge_unread(transaction, runner)
-    pages = [page for page in transaction.view.pages() if page.type != QUERY]
-    outdated = [
-        transaction.files.with_user_edits(page)
-        for page in pages
-        if _is_outdated(transaction.schema, transaction.view, runner, page)
-    ]
-    for page in outdated:
-        transaction.put_page(without_models_prose(page))
-    waiting = write_pages(transaction, runner, (page.id for page in pages))
-    for _ in range(_ROUNDS - 1):
-        waiting = waiting and write_pages(transaction, runner, waiting)
-    transaction.report.warnings.extend(waiting_warnings(waiting))
-    for page in outdated:
-        if (now := transaction.view.page(page.id)) and now.statements == without_models_prose(
-            page
-        ).statements:
-            transaction.put_page(page)
+    _write_stale_pages(transaction, runner)
     transaction.mark_dirty(all_page_ids(transaction.index))
 
 
-def _needs_reading(transaction: Transaction, runner: TaskRunner, source: Source) -> bool:
-    """`builtin` never replaces a model's reading."""
-    reading = transaction.source_record(source.id).reading
-    if runner.has_model("read") and builtin.NAME in reading.by.split(", "):
+def _read_stale_sources(transaction: Transaction, runner: TaskRunner) -> list[str]:
+    """Return the ids of the sources that have a new extraction."""
+    stale = []
+    for source in transaction.view.sources():
+        if _needs_reading(transaction.vault, transaction.schema, runner, source):
+            stale.append((source, ledger.blocks(transaction.vault, source.id)))
+    results = read_sources(runner, transaction.schema, stale)
+    source_ids = []
+    for (source, blocks), result in zip(stale, results, strict=True):
+        if isinstance(result, TaskFailedError):
+            transaction.note_failure(source.page_path, result)
+            continue
+        put_extraction(transaction, source, blocks, result.extraction)
+        transaction.report.warnings.extend(result.warnings)
+        source_ids.append(source.id)
+    return source_ids
+
+
+def _needs_reading(vault: Vault, schema: Schema, runner: TaskRunner, source: Source) -> bool:
+    """Tell whether the source's `read` tasks have changed. `builtin` never replaces a model's extraction."""
+    extraction = ledger.source_record(vault, source.id).reading
+    if runner.has_model("read") and builtin.NAME in extraction.by.split(", "):
         return True
-    if not runner.has_model("read") and reading.by != builtin.NAME:
+    if not runner.has_model("read") and extraction.by != builtin.NAME:
         return False
-    tasks = read_tasks(runner, transaction.schema, source, ledger.blocks(transaction.vault, source.id))
-    return reading.replies != tuple(runner.reply_id(task) for task, _ in tasks)
+    tasks = read_tasks(runner, schema, source, ledger.blocks(vault, source.id))
+    return extraction.replies != tuple(runner.reply_id(task) for task, _ in tasks)
+
+
+def _sources_of_guessed_conflicts(view: View) -> set[str]:
+    """Return one source of each conflict that only `builtin` has seen."""
+    return {conflict.sides[-1].source for conflict in conflicts.find_all(view) if conflict.by == builtin.NAME}
+
+
+def _write_stale_pages(transaction: Transaction, runner: TaskRunner) -> None:
+    """Give all pages their new claims, and write the outdated ones from scratch."""
+    pages = [page for page in transaction.view.pages() if page.type != QUERY]
+    outdated = []
+    for page in pages:
+        if _is_outdated(transaction.schema, transaction.view, runner, page):
+            outdated.append(transaction.files.with_user_edits(page))
+    for page in outdated:
+        transaction.put_page(without_models_prose(page))
+
+    unfinished = write_pages(transaction, runner, [page.id for page in pages])
+    for _ in range(_WRITE_ROUNDS - 1):
+        if unfinished:
+            unfinished = write_pages(transaction, runner, unfinished)
+    transaction.report.warnings.extend(waiting_warnings(unfinished))
+
+    # A page that has got no new prose keeps the old.
+    for page in outdated:
+        written = transaction.view.page(page.id)
+        if written and written.statements == without_models_prose(page).statements:
+            transaction.put_page(page)
 
 
 def _is_outdated(schema: Schema, view: View, runner: TaskRunner, page: Page) -> bool:
-    has_prose = any(statement.by != BY_PERSON for statement in page.statements)
-    is_theirs = bool(page.statements) and not has_prose
-    return (
-        runner.has_model("write")
-        and bool(page.offered)
-        and not is_theirs
-        and page.brief != brief_for(view, schema, page, runner.routing.model_name("write"))
-    )
+    """Tell whether a page was written with another model or other instructions than it would be today."""
+    if not runner.has_model("write") or not page.offered:
+        return False
+    if page.statements and all(statement.by == BY_PERSON for statement in page.statements):
+        return False
+    return page.brief != brief_for(view, schema, page, runner.routing.model_name("write"))

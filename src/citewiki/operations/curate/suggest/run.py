@@ -18,6 +18,8 @@ from citewiki.text.sentences import one_line, visible
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A unified diff for the schema, with a reason for each edit in it."""
+
     diff: str
     reasons: list[str]
     warnings: list[str]
@@ -29,39 +31,60 @@ def suggest(context: RunContext) -> Suggestion:
         context = context.without_models()
     runner = context.new_runner()
     schema = load_schema(context.vault.root)
-    file = context.vault.layout.schema
-    before = after = decode_text(context.vault.read(file) or b"").replace("\r\n", "\n")
+    path = context.vault.layout.schema
+    old_text = decode_text(context.vault.read(path) or b"").replace("\r\n", "\n")
     with reading(context.vault) as view:
-        task = suggest_task(view, schema, before)
-    reasons, warnings = [], []
-    for edit in runner.until_answered(lambda: runner.ask(task), work="schema").content.edits:
+        task = suggest_task(view, schema, old_text)
+    reply = runner.until_answered(lambda: runner.ask(task), work="schema").content
+
+    new_text = old_text
+    reasons = []
+    warnings = []
+    for edit in reply.edits:
+        edited_text = _apply_edit(new_text, edit)
         try:
-            parse_schema(file, edited := _edited(after, edit))
+            parse_schema(path, edited_text)
         except SchemaError as error:
             warnings.append(f"An edit of {edit.section} was left out: {error.cause}")
         else:
-            after = edited
+            new_text = edited_text
             reasons.append(f"{edit.section}: {one_line(edit.why)}")
-    lines = difflib.unified_diff(before.splitlines(True), after.splitlines(True), f"a/{file}", f"b/{file}")
-    diff = "".join(own if own.endswith("\n") else f"{own}\n\\ No newline at end of file\n" for own in lines)
-    return Suggestion(diff, reasons, warnings)
+    return Suggestion(_unified_diff(path, old_text, new_text), reasons, warnings)
 
 
-def _edited(text: str, edit: SchemaEdit) -> str:
-    """A new heading goes at the end of the file, or of its section. An edit cannot open one of its own."""
-    start, end = 0, len(text)
+def _unified_diff(path: str, old_text: str, new_text: str) -> str:
+    old_lines = old_text.splitlines(keepends=True)
+    new_lines = new_text.splitlines(keepends=True)
+    diff = ""
+    for line in difflib.unified_diff(old_lines, new_lines, f"a/{path}", f"b/{path}"):
+        diff += line
+        if not line.endswith("\n"):
+            diff += "\n\\ No newline at end of file\n"
+    return diff
+
+
+def _apply_edit(text: str, edit: SchemaEdit) -> str:
+    """Replace or extend the text under the edit's heading.
+
+    A missing heading is added at the end of the file, or of its section. Headings in the edit's own text
+    cannot open another section.
+    """
+    start = 0
+    end = len(text)
     for level, title in ((2, edit.section), (3, one_line(edit.subsection))):
         if not title:
             break
         heading = regex.compile(rf"(?im)^#{{{level}}} +{regex.escape(title)} *$").search(text, start, end)
         if heading is None:
-            added = f"\n\n{'#' * level} {title}\n\n"
-            head = text[:end].rstrip("\n")
-            text, start = head + added + text[end:], len(head + added)
+            up_to_body = text[:end].rstrip("\n") + f"\n\n{'#' * level} {title}\n\n"
+            text = up_to_body + text[end:]
+            start = len(up_to_body)
             end = start
         else:
-            following = regex.compile(rf"(?m)^#{{2,{level}}} ").search(text, heading.end(), end)
-            start, end = heading.end(), following.start() if following else end
+            start = heading.end()
+            next_heading = regex.compile(rf"(?m)^#{{2,{level}}} ").search(text, start, end)
+            if next_heading:
+                end = next_heading.start()
     body = regex.sub(r"(?m)^#{1,2} .*\n?", "", visible(edit.text)).strip()
-    kept = text[: end if edit.append else start].rstrip("\n")
-    return f"{kept}\n\n{body}\n\n{text[end:]}".rstrip("\n") + "\n"
+    text_before = text[: end if edit.append else start].rstrip("\n")
+    return f"{text_before}\n\n{body}\n\n{text[end:]}".rstrip("\n") + "\n"
