@@ -1,1 +1,1 @@
-"""Whether evidence supports a passage. This package knows no files and no models."""
+"""Decides whether evidence supports a passage. This package knows no files and no models."""

@@ -1,4 +1,4 @@
-"""What can be known of a statement with no language model."""
+"""Decides what can be known of a statement without a language model."""
 
 from typing import Literal
 
@@ -11,9 +11,9 @@ from citewiki.grounding.restatement import is_restated
 from citewiki.grounding.rules import examine, negation
 from citewiki.grounding.rules.code import altered_code_number
 from citewiki.grounding.rules.dates import has_unused_date, unfounded_date
-from citewiki.grounding.rules.numbers import mismatches
+from citewiki.grounding.rules.numbers import find_mismatches
+from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.grounding.rules.swaps import swapped_number
-from citewiki.grounding.rules.trial import Trial
 from citewiki.text.sentences import split_sentences
 
 Outcome = Literal["supported", "refuted", "unverified"]
@@ -21,6 +21,13 @@ Outcome = Literal["supported", "refuted", "unverified"]
 NEEDS_A_JUDGE = "the evidence does not say this in the same words, and only a judge can tell if it follows"
 
 _ACCORDING_TO = regex.compile(r"According to (?P<who>[^,(]+?)(?: \(\d{4}\))?, ")
+_REFUTING_RULES = (
+    swapped_number,
+    altered_code_number,
+    negation.added_negation,
+    negation.dropped_negation,
+    negation.reworded_negation,
+)
 
 
 def verdict_without_judge(
@@ -29,68 +36,70 @@ def verdict_without_judge(
     """Return the verdict on a statement of fact, and the reason for it.
 
     A statement is refuted if the evidence gives another figure for the same thing, or negates it in the
-    same words. It is supported if each of its sentences restates one of the evidence.
+    same words. It is supported if each of its sentences restates a sentence of the evidence.
     """
-    trial = Trial(text, evidence)
-    if reason := _contradiction(trial):
+    check = PassageCheck(text, evidence)
+    if reason := _find_contradiction(check):
         return "refuted", reason
     if finding := examine(text, evidence, is_attributed=is_attributed):
         return "unverified", finding.reason
-    if _is_whole_quote(trial) or _restates_evidence(trial):
+    if _is_whole_quote(check) or _restates_evidence(check):
         return "supported", "the evidence says the same"
     return "unverified", NEEDS_A_JUDGE
 
 
-def _contradiction(trial: Trial) -> str | None:
+def _find_contradiction(check: PassageCheck) -> str | None:
     """Return how the evidence says otherwise. Evidence that is merely silent contradicts nothing."""
-    if trial.is_verbatim:
+    if check.is_verbatim:
         return None
-    if has_unused_date(trial) and (reason := unfounded_date(trial)):
+    if has_unused_date(check) and (reason := unfounded_date(check)):
         return reason
-    for mismatch in mismatches(trial):
-        if mismatch.has_rival:
+    for mismatch in find_mismatches(check):
+        if mismatch.is_contradicted:
             return mismatch.reason
-    for rule in (
-        swapped_number,
-        altered_code_number,
-        negation.added_negation,
-        negation.dropped_negation,
-        negation.reworded_negation,
-    ):
-        if reason := rule(trial):
+    for rule in _REFUTING_RULES:
+        if reason := rule(check):
             return reason
     return None
 
 
-def _is_whole_quote(trial: Trial) -> bool:
-    said = read(trial.text).text
-    return any(said == read(cited.quote.text).text and not cited.quote.before for cited in trial.evidence)
+def _is_whole_quote(check: PassageCheck) -> bool:
+    """Return whether the statement is all of a quote that depends on no text before it."""
+    text = read(check.text).text
+    return any(text == read(cited.quote.text).text and not cited.quote.before for cited in check.evidence)
 
 
-def _restates_evidence(trial: Trial) -> bool:
-    for code in trial.code_blocks:
-        if not any(" ".join(code.split()) in " ".join(cited.quote.text.split()) for cited in trial.evidence):
+def _restates_evidence(check: PassageCheck) -> bool:
+    """Return whether each code block stands in a quote, and each sentence restates a quote."""
+    quote_texts = [_collapse_spaces(cited.quote.text) for cited in check.evidence]
+    for code in check.code_blocks:
+        if not any(_collapse_spaces(code) in quote_text for quote_text in quote_texts):
             return False
-    statement = trial.statement
+    statement = check.statement
     for sentence in split_sentences(statement.text, statement.language):
-        if not any(_restates(sentence, statement.language, cited) for cited in trial.evidence):
+        if not any(_restates_quote(sentence, statement.language, cited) for cited in check.evidence):
             return False
     return True
 
 
-def _restates(sentence: str, language: str, cited: Evidence) -> bool:
+def _restates_quote(sentence: str, language: str, cited: Evidence) -> bool:
+    """The sentence may open with "According to" and a name of the quote's source."""
     if is_restated(read(sentence, language), cited.quote):
         return True
-    found = _ACCORDING_TO.match(sentence)
-    if found is None or letters(found["who"]) not in _names_of_source(cited):
+    attribution = _ACCORDING_TO.match(sentence)
+    if attribution is None or letters(attribution["who"]) not in _source_names(cited):
         return False
-    return is_restated(read(sentence[found.end() :], language), cited.quote)
+    return is_restated(read(sentence[attribution.end() :], language), cited.quote)
 
 
-def _names_of_source(cited: Evidence) -> set[str]:
-    source, speaker = cited.metadata, cited.quote.place.speaker
+def _source_names(cited: Evidence) -> set[str]:
+    source = cited.metadata
+    speaker = cited.quote.place.speaker
     people = [speaker] if speaker else list(source.authors)
     surnames = [person.split()[-1] for person in people if person.strip()]
-    return {
-        letters(name) for name in (source.title, source.label, *source.aliases, *people, *surnames) if name
-    }
+    names = (source.title, source.label, *source.aliases, *people, *surnames)
+    return {letters(name) for name in names if name}
+
+
+def _collapse_spaces(text: str) -> str:
+    return " ".join(text.split())

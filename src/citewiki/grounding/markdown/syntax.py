@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import regex
 
 from citewiki.grounding.markdown.marks import MARK
-from citewiki.grounding.markdown.table_rows import mend_rows
+from citewiki.grounding.markdown.table_rows import repair_rows
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -31,7 +31,7 @@ def parser() -> "MarkdownIt":
         allow_blank_lines=False,
         double_inline=True,
     )
-    markdown.core.ruler.before("block", "mend_rows", mend_rows)
+    markdown.core.ruler.before("block", "repair_rows", repair_rows)
     markdown.inline.ruler.before("link", "mark", _mark_rule)
     markdown.inline.ruler.before("link", "wikilink", _wikilink_rule)
     return markdown

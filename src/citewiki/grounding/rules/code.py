@@ -1,86 +1,112 @@
 """The code in a fact may arrange the evidence's identifiers anew, but may not invent or alter them."""
 
+from itertools import pairwise
+
 import regex
 
 from citewiki.grounding.rules.markup import CODE_SPAN
-from citewiki.grounding.rules.trial import Trial
+from citewiki.grounding.rules.passage_check import PassageCheck
 
 _PLACEHOLDER = regex.compile(r"<[\w -]+>|\$?\{[\w -]+\}")
-_COMMENT = regex.compile(r"(?:^|\s)(?:#|//) .*")
-_TOKEN = regex.compile(r"(?<![\w-])--?\p{L}[\w-]*|\d+(?:\.\d+)+|\w+")
+_LINE_COMMENT = regex.compile(r"(?:^|\s)(?:#|//) .*")
+_CODE_TOKEN = regex.compile(
+    r"""
+      (?<![\w-]) --? \p{L} [\w-]*  # a flag
+    | \d+ (?: \.\d+ )+             # a version or a decimal
+    | \w+
+    """,
+    regex.VERBOSE,
+)
+_SIGN_WITH_SPACES = regex.compile(r" ?([^\w .]) ?")
 _NUMBER = r"\d+(?:\.\d+)*"
-_COMPARISON = r"[<>=!]=|[<>]"
-_MOST_LISTED = 4
+_COMPARISON_OPERATOR = r"[<>=!]=|[<>]"
+_NOT_INSIDE_A_WORD = r"(?:(?<!\w)|(?!\w))"
+_LATIN_LETTER_OR_DIGIT = r"[\p{Latin}\d]"
+_MAX_LISTED_TOKENS = 4
 
 
-def unfounded_code(trial: Trial) -> str | None:
-    for found in CODE_SPAN.finditer(trial.statement.text):
-        if _missing_tokens(found[2], trial):
-            return f"`{found[2]}` is not in the evidence: copy it exactly, or cite a sentence that has it"
+def unfounded_code(check: PassageCheck) -> str | None:
+    """Doubt a code span with a token that the evidence lacks."""
+    for span in CODE_SPAN.finditer(check.statement.text):
+        if _missing_tokens(span["code"], check):
+            return f"`{span['code']}` is not in the evidence: copy it exactly, or cite a sentence that has it"
     return None
 
 
-def unfounded_code_block(trial: Trial) -> str | None:
-    for code in trial.code_blocks:
-        if missing := _missing_tokens(_COMMENT.sub("", code), trial):
-            listed = ", ".join(f"`{token}`" for token in missing[:_MOST_LISTED])
+def unfounded_code_block(check: PassageCheck) -> str | None:
+    """Doubt a code block with a token that the evidence lacks. Its comments are not checked."""
+    for code in check.code_blocks:
+        if missing := _missing_tokens(_LINE_COMMENT.sub("", code), check):
+            listed = ", ".join(f"`{token}`" for token in missing[:_MAX_LISTED_TOKENS])
             return f"the evidence lacks the code block's {listed}: copy the code, or mark it as an example"
     return None
 
 
-def altered_code_number(trial: Trial) -> str | None:
-    return _altered_code(trial, _NUMBER)
+def altered_code_number(check: PassageCheck) -> str | None:
+    """Doubt a code span that the evidence has only with other numbers."""
+    return _find_altered_code(check, _NUMBER)
 
 
-def altered_code_comparison(trial: Trial) -> str | None:
-    return _altered_code(trial, _COMPARISON)
+def altered_code_comparison(check: PassageCheck) -> str | None:
+    """Doubt a code span that the evidence has only with other comparison operators."""
+    return _find_altered_code(check, _COMPARISON_OPERATOR)
 
 
-def _altered_code(trial: Trial, variable_part: str) -> str | None:
-    """Find a code span that the evidence has only with other values in the variable parts."""
-    texts = [_normalised(passage.text) for passage in trial.grounds]
-    for found in CODE_SPAN.finditer(trial.statement.text):
-        code = _normalised(found[2])
-        fixed_parts = regex.split(variable_part, code)
-        if len(fixed_parts) == 1 or not any(map(str.isalpha, "".join(fixed_parts))):
+def _find_altered_code(check: PassageCheck, variable_pattern: str) -> str | None:
+    """Report a code span that the evidence has only with other values where the pattern matches."""
+    given_texts = [_normalise(passage.text) for passage in check.given_texts]
+    for span in CODE_SPAN.finditer(check.statement.text):
+        code = _normalise(span["code"])
+        fixed_parts = regex.split(variable_pattern, code)
+        has_letters = any(character.isalpha() for character in "".join(fixed_parts))
+        if len(fixed_parts) == 1 or not has_letters:
             continue
-        if _search(regex.escape(code), texts):
+        if _search_whole_words(regex.escape(code), given_texts):
             continue
-        if given := _search(f"(?:{variable_part})".join(map(regex.escape, fixed_parts)), texts):
-            return f"where the statement has `{found[2]}`, the evidence has `{given}`"
+        with_any_values = f"(?:{variable_pattern})".join(regex.escape(part) for part in fixed_parts)
+        if given := _search_whole_words(with_any_values, given_texts):
+            return f"where the statement has `{span['code']}`, the evidence has `{given}`"
     return None
 
 
-def _search(pattern: str, texts: list[str]) -> str | None:
+def _search_whole_words(pattern: str, texts: list[str]) -> str | None:
     """Return the first match that is not part of a longer word or number."""
-    bounded = regex.compile(rf"(?:(?<!\w)|(?!\w)){pattern}(?:(?!\w)|(?<!\w))")
+    whole_words = regex.compile(_NOT_INSIDE_A_WORD + pattern + _NOT_INSIDE_A_WORD)
     for text in texts:
-        if found := bounded.search(text):
-            return found[0]
+        if match := whole_words.search(text):
+            return match[0]
     return None
 
 
-def _missing_tokens(code: str, trial: Trial) -> list[str]:
+def _missing_tokens(code: str, check: PassageCheck) -> list[str]:
     """Return the identifiers, flags and numbers that the evidence lacks. One letter is a free variable."""
+    tokens = _CODE_TOKEN.findall(_PLACEHOLDER.sub(" ", code))
     missing = []
-    for token in dict.fromkeys(_TOKEN.findall(_PLACEHOLDER.sub(" ", code))):
+    for token in dict.fromkeys(tokens):
         is_variable = len(token) == 1 and not token.isdigit()
-        if not is_variable and not _is_given(token.casefold(), trial):
+        if not is_variable and not _is_given(token.casefold(), check):
             missing.append(token)
     return missing
 
 
-def _is_given(token: str, trial: Trial) -> bool:
-    """`manylinux2` is not in "manylinux2010", but `TypeGuard` is in "type guards"."""
-    pattern = regex.compile(rf"(?<![\p{{Latin}}\d]){regex.escape(token)}s?(?![\p{{Latin}}\d])")
-    for passage in trial.grounds:
-        if pattern.search(passage.text.casefold()):
+def _is_given(token: str, check: PassageCheck) -> bool:
+    """Return whether the evidence has the token, as one word or as two.
+
+    `manylinux2` is not in "manylinux2010", but `TypeGuard` is in "type guards".
+    """
+    whole_token = regex.compile(
+        rf"(?<!{_LATIN_LETTER_OR_DIGIT}){regex.escape(token)}s?(?!{_LATIN_LETTER_OR_DIGIT})"
+    )
+    for passage in check.given_texts:
+        if whole_token.search(passage.text.casefold()):
             return True
-        for first, second in zip(passage.words, passage.words[1:], strict=False):
+        for first, second in pairwise(passage.words):
             if (first.text + second.text).casefold() in (token, token + "s"):
                 return True
     return False
 
 
-def _normalised(code: str) -> str:
-    return regex.sub(r" ?([^\w .]) ?", r"\1", code.casefold().replace("'", '"').replace("`", "")).strip()
+def _normalise(code: str) -> str:
+    """Remove case, backticks and the spaces around signs, and use one kind of quotation mark."""
+    code = code.casefold().replace("'", '"').replace("`", "")
+    return _SIGN_WITH_SPACES.sub(r"\1", code).strip()

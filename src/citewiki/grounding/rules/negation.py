@@ -1,7 +1,7 @@
 """A statement may not negate what the evidence affirms in the same words, or the reverse.
 
 Only a plain case is stopped: the same words stand around the place in both texts, and the other text
-has no negative word to spare that could do the same job ("fails to ship" for "does not ship").
+has no further negative word that could do the same job ("fails to ship" for "does not ship").
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,12 @@ import regex
 
 from citewiki.grounding.reading.negatives import Term, is_negative, terms_of
 from citewiki.grounding.reading.passage import Passage
-from citewiki.grounding.rules.trial import Trial
+from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.text.frequency import zipf
 
-_REACH = 12
-_NEARBY = 2
+_CONTEXT_TERMS = 12
+"""The number of terms on each side of a negated term that are compared."""
+_NEARBY_TERMS = 2
 _EVERYDAY_ZIPF = 5.0
 _NEGATIVE_PRONOUN = regex.compile(r"(?i)(?:nothing|nobody|none)\b")
 """What follows one of these is not the thing that is denied."""
@@ -23,170 +24,227 @@ _REST_OF_QUESTION = regex.compile(r"(?:[^.!?。？]|\.(?=\w))*[?？]")
 
 
 @dataclass(frozen=True, slots=True)
-class _Echo:
-    """A word of another text, and how many words in a row around it are the same."""
+class _Parallel:
+    """A place in another text that has the same term among the same words."""
 
     passage: Passage
     index: int
     length: int
+    """The number of terms in a row around it that are the same in both texts."""
 
     @property
     def term(self) -> Term:
         return terms_of(self.passage)[self.index]
 
 
-def added_negation(trial: Trial) -> str | None:
-    if _follows_negative_lead(trial):
+def added_negation(check: PassageCheck) -> str | None:
+    """Doubt a statement that negates what the evidence affirms in the same words."""
+    if _has_negative_lead_in(check):
         return None
-    for phrase in _negated_only_in(trial.statement, _comparable(trial), [trial.statement]):
-        return f"the statement says “{phrase}”, but the evidence has no such negation"
-    return None
+    statement = check.statement
+    phrase = _find_one_sided_negation(
+        statement, other_side=_untranslated_quotes(check), same_side=[statement]
+    )
+    if phrase is None:
+        return None
+    return f"the statement says “{phrase}”, but the evidence has no such negation"
 
 
-def dropped_negation(trial: Trial) -> str | None:
-    quotes = _comparable(trial)
+def dropped_negation(check: PassageCheck) -> str | None:
+    """Doubt a statement that affirms what the evidence negates in the same words."""
+    quotes = _untranslated_quotes(check)
     for quote in quotes:
-        for phrase in _negated_only_in(quote, [trial.statement], quotes):
+        phrase = _find_one_sided_negation(quote, other_side=[check.statement], same_side=quotes)
+        if phrase is not None:
             return f"the evidence says “{phrase}”, and the statement drops that negation"
     return None
 
 
-def reworded_negation(trial: Trial) -> str | None:
-    """The same words in another order, as in a passive, with a negation on one side alone."""
-    quotes = _comparable(trial)
-    if len(trial.quotes) != 1 or not quotes or _follows_negative_lead(trial):
+def reworded_negation(check: PassageCheck) -> str | None:
+    """Doubt the quote's words in another order, as in a passive, with a negation on only one side."""
+    quotes = _untranslated_quotes(check)
+    if len(check.quotes) != 1 or not quotes or _has_negative_lead_in(check):
         return None
-    ours, theirs = terms_of(trial.statement), terms_of(quotes[0])
-    words, others = ({term.stem for term in side if term.is_content} for side in (ours, theirs))
-    negated = [any(term.is_negated for term in side) for side in (ours, theirs)]
-    is_plain = not any(term.is_negative for term in (*ours, *theirs))
-    if words == others and len(words) > 1 and is_plain and negated[0] != negated[1]:
-        return "the statement negates what the evidence affirms, or affirms what it negates"
-    return None
+    stated_terms = terms_of(check.statement)
+    given_terms = terms_of(quotes[0])
+    stated_stems = set(_content_stems(stated_terms))
+    if len(stated_stems) < 2 or stated_stems != set(_content_stems(given_terms)):
+        return None
+    if any(term.is_negative for term in (*stated_terms, *given_terms)):
+        return None
+    if any(term.is_negated for term in stated_terms) == any(term.is_negated for term in given_terms):
+        return None
+    return "the statement negates what the evidence affirms, or affirms what it negates"
 
 
-def unfounded_negation(trial: Trial) -> str | None:
+def unfounded_negation(check: PassageCheck) -> str | None:
     """Doubt a denial of something that the evidence neither denies nor mentions."""
-    if trial.is_translated or _follows_negative_lead(trial):
+    if check.is_translated or _has_negative_lead_in(check):
         return None
-    statement = trial.statement
+    statement = check.statement
     terms = terms_of(statement)
     for index, term in enumerate(terms):
-        if not term.is_negated or trial.is_in_formula(term.start) or _is_asked(term, statement):
+        if not term.is_negated or check.is_in_formula(term.start) or _is_in_question(term, statement):
             continue
-        denied = [word for word in _sequel(terms, index) if word.is_content][:_NEARBY]
+        denied = [later for later in _rest_of_phrase(terms, index) if later.is_content][:_NEARBY_TERMS]
         if not denied:
             continue
-        phrase = statement.text[terms[index - 1].end if index else 0 : denied[-1].end].strip(" ,.;:`|—")
-        if not _has_negative_word(trial) or _denies_something_new(phrase, denied, trial):
+        start = terms[index - 1].end if index else 0
+        phrase = statement.text[start : denied[-1].end].strip(" ,.;:`|—")
+        if not _evidence_has_negation(check) or _denies_something_new(phrase, denied, check):
             return f"the statement says “{phrase}”, but the evidence denies no such thing"
     return None
 
 
-def _has_negative_word(trial: Trial) -> bool:
-    return any(term.is_negated or term.is_negative for quote in trial.quotes for term in terms_of(quote))
+def _evidence_has_negation(check: PassageCheck) -> bool:
+    return any(_negations(terms_of(quote)) for quote in check.quotes)
 
 
-def _denies_something_new(phrase: str, denied: list[Term], trial: Trial) -> bool:
-    """Whether the evidence lacks the first denied word, everyday words aside, which may be a paraphrase."""
+def _denies_something_new(phrase: str, denied: list[Term], check: PassageCheck) -> bool:
+    """Return whether the evidence lacks the first denied word. Everyday words may be a paraphrase."""
     if _NEGATIVE_PRONOUN.match(phrase):
         return False
-    statement = trial.statement
+    statement = check.statement
     for term in denied:
         is_everyday = zipf(statement.text[term.start : term.end], statement.language) >= _EVERYDAY_ZIPF
         if not is_everyday:
-            return term.stem not in trial.given_stems
+            return term.stem not in check.given_stems
     return False
 
 
-def _is_asked(term: Term, passage: Passage) -> bool:
-    """Whether the term stands in a question, which neither affirms nor denies."""
+def _is_in_question(term: Term, passage: Passage) -> bool:
+    """Return whether the term stands in a question, which neither affirms nor denies."""
     return bool(_REST_OF_QUESTION.match(passage.text, term.end))
 
 
-def _comparable(trial: Trial) -> list[Passage]:
-    return [quote for quote in trial.quotes if quote.language == trial.statement.language]
+def _untranslated_quotes(check: PassageCheck) -> list[Passage]:
+    return [quote for quote in check.quotes if quote.language == check.statement.language]
 
 
-def _follows_negative_lead(trial: Trial) -> bool:
-    """An item under "Tools must not:" or "Non-goals" is negated from outside."""
-    quotes = [cited.quote for cited in trial.evidence]
-    leads = [
-        quote.before for quote in quotes if quote.kind in ("item", "table") or quote.before.endswith(":")
-    ]
-    leads += [heading for quote in quotes for heading in quote.headings[-1:]]
-    return any(quote.mark == "rejected" for quote in quotes) or any(
-        is_negative(word, trial.statement.language)
-        for lead in leads
-        for word in lead.replace("-", " ").split()
-    )
+def _has_negative_lead_in(check: PassageCheck) -> bool:
+    """Return whether a quote is negated from outside, as under "Tools must not:" or "Non-goals"."""
+    lead_ins: list[str] = []
+    for cited in check.evidence:
+        quote = cited.quote
+        if quote.mark == "rejected":
+            return True
+        if quote.kind in ("item", "table") or quote.before.endswith(":"):
+            lead_ins.append(quote.before)
+        lead_ins += quote.headings[-1:]
+    words = " ".join(lead_ins).replace("-", " ").split()
+    return any(is_negative(word, check.statement.language) for word in words)
 
 
-def _negated_only_in(text: Passage, others: list[Passage], same_side: list[Passage]) -> Iterator[str]:
-    terms = terms_of(text)
+def _find_one_sided_negation(
+    passage: Passage, *, other_side: list[Passage], same_side: list[Passage]
+) -> str | None:
+    """Return the words around the first negation in the passage that the other side affirms.
+
+    One side is the statement, and the other is its quotes. `same_side` includes the passage itself.
+    """
+    terms = terms_of(passage)
     for index, term in enumerate(terms):
-        echoes = list(_echoes(text, index, others)) if term.is_negated else []
-        echoes = [echo for echo in echoes if not _is_asked(echo.term, echo.passage)]
-        if _is_asked(term, text):
+        if not term.is_negated or _is_in_question(term, passage):
             continue
-        longest = max((echo.length for echo in echoes), default=0)
-        closest = [echo for echo in echoes if echo.length == longest]
-        if closest and not any(_agrees(echo, text, same_side) for echo in closest):
-            yield text.text[terms[index - 1].start if index else 0 : terms[index : index + 2][-1].end]
+        parallels = []
+        for parallel in _find_parallels(passage, index, other_side):
+            if not _is_in_question(parallel.term, parallel.passage):
+                parallels.append(parallel)
+        if not parallels:
+            continue
+        best_length = max(parallel.length for parallel in parallels)
+        best_parallels = [parallel for parallel in parallels if parallel.length == best_length]
+        if not any(_is_consistent(parallel, passage, same_side) for parallel in best_parallels):
+            start = terms[index - 1].start if index else 0
+            last_term = terms[min(index + 1, len(terms) - 1)]
+            return passage.text[start : last_term.end]
+    return None
 
 
-def _agrees(echo: _Echo, text: Passage, same_side: list[Passage]) -> bool:
-    """Whether the echo is negative too, or matches another place where `text`'s side affirms it."""
-    spare = _negatives([t for t in terms_of(echo.passage) if t.clause == echo.term.clause])
-    return (
-        echo.term.is_negated
-        or bool(spare - _negatives(terms_of(text)))
-        or any(
-            not again.term.is_negated and again.length >= echo.length
-            for again in _echoes(echo.passage, echo.index, same_side)
-        )
-    )
+def _is_consistent(parallel: _Parallel, passage: Passage, same_side: list[Passage]) -> bool:
+    """Return whether the parallel is negative too, or fits a place that the passage's side affirms."""
+    if parallel.term.is_negated:
+        return True
+    clause = [term for term in terms_of(parallel.passage) if term.clause == parallel.term.clause]
+    if _negations(clause) - _negations(terms_of(passage)):
+        return True
+    for other_place in _find_parallels(parallel.passage, parallel.index, same_side):
+        if not other_place.term.is_negated and other_place.length >= parallel.length:
+            return True
+    return False
 
 
-def _negatives(terms: Sequence[Term]) -> set[tuple[str, bool]]:
-    negated = {(term.stem, True) for term in terms if term.is_negated}
-    return negated | {(term.stem, False) for term in terms if term.is_negative}
+def _negations(terms: Sequence[Term]) -> set[str]:
+    """Return the negated terms in the form "not ship", and the negative ones, such as "fail"."""
+    negated = {f"not {term.stem}" for term in terms if term.is_negated}
+    negative = {term.stem for term in terms if term.is_negative}
+    return negated | negative
 
 
-def _echoes(text: Passage, index: int, others: list[Passage]) -> Iterator[_Echo]:
-    ours = terms_of(text)
+def _find_parallels(passage: Passage, index: int, others: list[Passage]) -> Iterator[_Parallel]:
+    """Yield the places in the other texts that have the passage's term at `index` among the same words."""
+    terms = terms_of(passage)
+    preceding = _preceding_terms(terms, index)
+    following = _rest_of_phrase(terms, index)
     for other in others:
-        theirs = terms_of(other)
-        for position in (position for position, term in enumerate(theirs) if term.stem == ours[index].stem):
-            before = _common(_leading(ours, index), _leading(theirs, position))
-            sequels = _sequel(ours, index), _sequel(theirs, position)
-            run = [*before, *_common(*sequels)]
-            needed = 4 if text.language == "zh" else 2 if before else 3
-            is_telling = len(run) >= needed and sum(term.is_content for term in run) >= min(2, len(run) - 1)
-            if is_telling and _go_on_alike(*sequels):
-                yield _Echo(other, position, len(run))
+        other_terms = terms_of(other)
+        for other_index, other_term in enumerate(other_terms):
+            if other_term.stem != terms[index].stem:
+                continue
+            other_following = _rest_of_phrase(other_terms, other_index)
+            shared_before = _common_prefix(preceding, _preceding_terms(other_terms, other_index))
+            shared_after = _common_prefix(following, other_following)
+            is_close = _share_enough(shared_before, shared_after, passage.language)
+            if is_close and _continue_alike(following, other_following):
+                yield _Parallel(other, other_index, length=len(shared_before) + len(shared_after))
 
 
-def _leading(terms: Sequence[Term], index: int) -> Sequence[Term]:
-    return terms[max(0, index - _REACH) : index][::-1]
+def _share_enough(shared_before: Sequence[Term], shared_after: Sequence[Term], language: str) -> bool:
+    """Return whether the shared terms are too many, and have too much content, to be chance."""
+    if language == "zh":
+        min_length = 4
+    elif shared_before:
+        min_length = 2
+    else:
+        min_length = 3
+    shared = [*shared_before, *shared_after]
+    return len(shared) >= min_length and len(_content_stems(shared)) >= min(2, len(shared) - 1)
 
 
-def _sequel(terms: Sequence[Term], index: int) -> Sequence[Term]:
-    return [term for term in terms[index : index + _REACH] if term.phrase == terms[index].phrase]
+def _preceding_terms(terms: Sequence[Term], index: int) -> Sequence[Term]:
+    """Return the terms before the index, the nearest first."""
+    return terms[max(0, index - _CONTEXT_TERMS) : index][::-1]
 
 
-def _common(ours: Sequence[Term], theirs: Sequence[Term]) -> Sequence[Term]:
-    differing = (index for index, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a.stem != b.stem)
-    return ours[: next(differing, min(len(ours), len(theirs)))]
+def _rest_of_phrase(terms: Sequence[Term], index: int) -> Sequence[Term]:
+    """Return the term at the index, and those after it in the same phrase."""
+    return [term for term in terms[index : index + _CONTEXT_TERMS] if term.phrase == terms[index].phrase]
 
 
-def _go_on_alike(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
-    """Not so for "does not run on Windows" and "runs on Linux", which may both be true."""
-    first, second = ([term.stem for term in side[1:] if term.is_content] for side in (ours, theirs))
-    if not first or not second:
-        return first == second or len(_common(ours, theirs)) > 1
-    return first[0] in second[:_NEARBY] and _figures(first) == _figures(second)
+def _common_prefix(terms: Sequence[Term], other_terms: Sequence[Term]) -> Sequence[Term]:
+    prefix = []
+    for term, other_term in zip(terms, other_terms, strict=False):
+        if term.stem != other_term.stem:
+            break
+        prefix.append(term)
+    return prefix
 
 
-def _figures(stems: list[str]) -> list[str]:
-    return [stem for stem in stems[:2] if stem[0].isdigit()]
+def _continue_alike(phrase: Sequence[Term], other_phrase: Sequence[Term]) -> bool:
+    """Return whether two phrases say the same after their first term.
+
+    "does not run on Windows" and "runs on Linux" do not, and may both be true.
+    """
+    stems = _content_stems(phrase[1:])
+    other_stems = _content_stems(other_phrase[1:])
+    if not stems or not other_stems:
+        return stems == other_stems or len(_common_prefix(phrase, other_phrase)) > 1
+    return stems[0] in other_stems[:_NEARBY_TERMS] and _nearby_numbers(stems) == _nearby_numbers(other_stems)
+
+
+def _content_stems(terms: Sequence[Term]) -> list[str]:
+    return [term.stem for term in terms if term.is_content]
+
+
+def _nearby_numbers(stems: list[str]) -> list[str]:
+    return [stem for stem in stems[:_NEARBY_TERMS] if stem[0].isdigit()]

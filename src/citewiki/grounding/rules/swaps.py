@@ -1,73 +1,86 @@
 """A number of the evidence may not be put in the place of another."""
 
-from itertools import takewhile
-
 import regex
 
-from citewiki.grounding.reading.amounts import is_rival, is_same, neighbours
+from citewiki.grounding.reading.amounts import is_rival, is_same
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
-from citewiki.grounding.rules.numbers import is_idiom
-from citewiki.grounding.rules.trial import Trial
+from citewiki.grounding.rules.numbers import is_beside_same_word, is_idiom
+from citewiki.grounding.rules.passage_check import GivenNumber, PassageCheck
 
-_PLAIN_ALIGNMENT = 3
-"""Words that must stand in a row around both numbers before one counts as put in the other's place."""
-_CLEAR_LEAD = 2
-_ONLY_NUMBERS = regex.compile(r"[\d\s,.(]*+(?:and|or|und|и)?[\d\s,]*")
+_MIN_ALIGNED_WORDS = 3
+"""So many words around two numbers must be the same before one counts as put in the other's place."""
+_MIN_ALIGNMENT_LEAD = 2
+"""So many more words must fit the other number than fit the stated number itself."""
+_BETWEEN_LISTED_NUMBERS = regex.compile(r"[\d\s,.(]*+(?:and|or|und|и)?[\d\s,]*")
+_DIGITS = regex.compile(r"\d+")
 
 
-def swapped_number(trial: Trial) -> str | None:
-    for said in trial.statement.numbers:
-        if said.form == "embedded" or said.is_comparison or trial.is_in_formula(said.end - 1):
+def swapped_number(check: PassageCheck) -> str | None:
+    """Doubt a number that stands among the words that the evidence has around another number."""
+    for stated in check.statement.numbers:
+        if stated.form == "embedded" or stated.is_comparison or check.is_in_formula(stated.end - 1):
             continue
-        if rival := _displaced(said, trial):
-            return f"where the statement has “{said.text}”, the evidence has “{rival.text}”"
+        if displaced := _find_displaced_number(stated, check):
+            return f"where the statement has “{stated.text}”, the evidence has “{displaced.text}”"
     return None
 
 
-def _displaced(said: Number, trial: Trial) -> Number | None:
-    """The number whose words the statement has around `said`, if they fit no place of `said` itself."""
+def _find_displaced_number(stated: Number, check: PassageCheck) -> Number | None:
+    """Return the given number whose place the stated number has taken, if there is one."""
+    statement = check.statement
 
-    def fit(place: tuple[Number, Passage]) -> int:
-        return _alignment(said, trial.statement, *place)
+    def alignment(given: GivenNumber) -> int:
+        return _count_aligned_words(stated, statement, given)
 
-    places = [place for place in trial.given_numbers if is_same(place[0], said)]
-    # The rule for numbers leaves "one" and "second" alone, so they may have no place of their own.
-    is_unchecked = said.form == "spelled" and is_idiom(said, trial.statement)
-    if not places and not (is_unchecked and trial.statement.language == "en"):
+    occurrences = check.find_given(stated)
+    # The rule for numbers leaves "one" and "second" alone, so the evidence may not have them at all.
+    is_unchecked = stated.form == "spelled" and is_idiom(stated, statement) and statement.language == "en"
+    if not occurrences and not is_unchecked:
         return None
-    rival = max((place for place in trial.given_numbers if is_rival(place[0], said)), key=fit, default=None)
-    if not rival or fit(rival) < max(_PLAIN_ALIGNMENT, max(map(fit, places), default=0) + _CLEAR_LEAD):
+
+    alternatives = [given for given in check.given_numbers if is_rival(given.number, stated)]
+    if not alternatives:
         return None
-    is_doubled = sum(is_same(number, said) for number in trial.statement.numbers) > len(places)
-    is_reordered = any(
-        _is_listed_with(place, rival) or _keeps_its_word(said, trial.statement, *place) for place in places
-    )
-    return rival[0] if is_doubled or not is_reordered else None
+    best = max(alternatives, key=alignment)
+    stated_alignment = max((alignment(given) for given in occurrences), default=0)
+    if alignment(best) < max(_MIN_ALIGNED_WORDS, stated_alignment + _MIN_ALIGNMENT_LEAD):
+        return None
+
+    times_stated = sum(is_same(number, stated) for number in statement.numbers)
+    if times_stated > len(occurrences):
+        return best.number
+    for given in occurrences:
+        if _are_in_one_list(given, best) or _is_paraphrased_beside_same_word(stated, statement, given):
+            return None
+    return best.number
 
 
-def _alignment(said: Number, statement: Passage, given: Number, quote: Passage) -> int:
-    """How many words in a row are the same to the left and to the right of both numbers."""
+def _count_aligned_words(stated: Number, statement: Passage, given: GivenNumber) -> int:
+    """Count the words in a row that are the same to the left and to the right of both numbers."""
     sides = (
-        zip(statement.words_before(said.start), quote.words_before(given.start), strict=False),
-        zip(statement.words_after(said.end), quote.words_after(given.end), strict=False),
+        (statement.words_before(stated.start), given.passage.words_before(given.number.start)),
+        (statement.words_after(stated.end), given.passage.words_after(given.number.end)),
     )
-    words = [ours for side in sides for ours, _ in takewhile(lambda pair: pair[0].stem == pair[1].stem, side)]
-    return len(words) if any(word.is_content for word in words) else 0
+    aligned_words = []
+    for stated_words, given_words in sides:
+        for stated_word, given_word in zip(stated_words, given_words, strict=False):
+            if stated_word.stem != given_word.stem:
+                break
+            aligned_words.append(stated_word)
+    return len(aligned_words) if any(word.is_content for word in aligned_words) else 0
 
 
-def _is_listed_with(place: tuple[Number, Passage], rival: tuple[Number, Passage]) -> bool:
-    """The words before "in 2016 and 2018" hold for both."""
-    first, second = sorted((place[0], rival[0]), key=lambda number: number.start)
-    return place[1] == rival[1] and bool(_ONLY_NUMBERS.fullmatch(place[1].text, first.end, second.start))
+def _are_in_one_list(one: GivenNumber, other: GivenNumber) -> bool:
+    """The words before a list such as "in 2016 and 2018" hold for both of its numbers."""
+    if one.passage != other.passage:
+        return False
+    first, second = sorted((one.number, other.number), key=lambda number: number.start)
+    return bool(_BETWEEN_LISTED_NUMBERS.fullmatch(one.passage.text, first.end, second.start))
 
 
-def _keeps_its_word(said: Number, statement: Passage, given: Number, quote: Passage) -> bool:
-    """Whether a paraphrase has the number beside the same word as the evidence has."""
-    ours, theirs = neighbours(said, statement), neighbours(given, quote)
-    shares_nearest = any(weight == 1 == theirs.get(stem) for stem, weight in ours.items())
-    return shares_nearest and _wording(statement) not in _wording(quote)
-
-
-def _wording(passage: Passage) -> str:
-    return regex.sub(r"\d+", "", passage.letters)
+def _is_paraphrased_beside_same_word(stated: Number, statement: Passage, given: GivenNumber) -> bool:
+    """Return whether the statement has other wording than the evidence, but the same word by the number."""
+    if not is_beside_same_word(stated, statement, given):
+        return False
+    return _DIGITS.sub("", statement.letters) not in _DIGITS.sub("", given.passage.letters)

@@ -1,72 +1,72 @@
 """A number must measure or count the same thing as it does in the evidence."""
 
-from citewiki.grounding.reading.amounts import is_same
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.reading.words import Word
 from citewiki.grounding.rules.numbers import prose_numbers
-from citewiki.grounding.rules.trial import Trial
+from citewiki.grounding.rules.passage_check import GivenNumber, PassageCheck
 
 _RANGE_GAP = 6
+"""Two numbers with fewer characters than this between them may be the ends of a range."""
 
 
-def changed_unit(trial: Trial) -> str | None:
+def changed_unit(check: PassageCheck) -> str | None:
     """Doubt a measure that takes the place of another, as in "40 pecks" for "40 bushels".
 
     The rule for numbers converts between the units that it knows. This one needs no list of units.
     """
-    if trial.is_translated:
+    if check.is_translated:
         return None
-    said_stems = {word.stem for word in trial.statement.words}
-    for said in prose_numbers(trial):
-        measure = _measure(said, trial.statement)
-        places = [(given, passage) for given, passage in trial.given_numbers if is_same(given, said)]
-        if measure is None or not places or any(said.unit and given.unit for given, _ in places):
+    stated_stems = {word.stem for word in check.statement.words}
+    for stated in prose_numbers(check):
+        measure = _measure_word(stated, check.statement)
+        occurrences = check.find_given(stated)
+        if measure is None or not occurrences:
             continue
-        if _is_used_for_no_amount(measure, trial):
+        has_known_units = stated.unit and any(given.number.unit for given in occurrences)
+        if has_known_units or _is_given_without_amount(measure, check):
             continue
-        given_measures = [_measure(given, passage) for given, passage in places]
-        replaced = [word for word in given_measures if word and word.stem not in said_stems]
-        if len(replaced) == len(places):
+        given_measures = [_measure_word(given.number, given.passage) for given in occurrences]
+        replaced_measures = [word for word in given_measures if word and word.stem not in stated_stems]
+        if len(replaced_measures) == len(occurrences):
             return (
-                f"the statement counts “{said.digits}” in “{measure.text}”, and the evidence in "
-                f"“{replaced[0].text}”: use the evidence's unit"
+                f"the statement counts “{stated.digits}” in “{measure.text}”, and the evidence in "
+                f"“{replaced_measures[0].text}”: use the evidence's unit"
             )
     return None
 
 
-def borrowed_number(trial: Trial) -> str | None:
+def borrowed_number(check: PassageCheck) -> str | None:
     """Doubt "12 MB" where the evidence has "10 MB", and has 12 only as a bare number, as in "rule 12"."""
-    for said in prose_numbers(trial):
-        if said.unit is None or said.is_comparison:
+    for stated in prose_numbers(check):
+        if stated.unit is None or stated.is_comparison:
             continue
-        same = [(given, passage) for given, passage in trial.given_numbers if is_same(given, said)]
-        if not same or any(given.unit for given, _ in same):
+        occurrences = check.find_given(stated)
+        if not occurrences or any(given.number.unit for given in occurrences):
             continue
-        for rival, passage in trial.given_numbers:
+        for other in check.given_numbers:
+            if other.number.unit != stated.unit or check.is_stated(other.number):
+                continue
             # In "3 to 5 km", the first number shares the unit of the second.
-            shares_unit = any(
-                place == passage and 0 < rival.start - given.end < _RANGE_GAP for given, place in same
-            )
-            if rival.unit == said.unit and not shares_unit and _is_left_over(rival, trial):
-                return f"the evidence has “{rival.text}”, and “{said.digits}” only without that unit"
+            if not any(_form_a_range(given, other) for given in occurrences):
+                return f"the evidence has “{other.number.text}”, and “{stated.digits}” only without that unit"
     return None
 
 
-def _is_left_over(given: Number, trial: Trial) -> bool:
-    return not any(is_same(given, said) for said in trial.statement.numbers)
+def _form_a_range(first: GivenNumber, second: GivenNumber) -> bool:
+    return first.passage == second.passage and 0 < second.number.start - first.number.end < _RANGE_GAP
 
 
-def _is_used_for_no_amount(measure: Word, trial: Trial) -> bool:
-    """Whether the evidence has the word, and not as the measure of one of its numbers."""
-    for given, passage in trial.given_numbers:
-        given_measure = _measure(given, passage)
+def _is_given_without_amount(measure: Word, check: PassageCheck) -> bool:
+    """Return whether the evidence has the word, but not as the measure of one of its numbers."""
+    for given in check.given_numbers:
+        given_measure = _measure_word(given.number, given.passage)
         if given_measure and given_measure.stem == measure.stem:
             return False
-    return measure.stem in trial.given_stems
+    return measure.stem in check.given_stems
 
 
-def _measure(number: Number, passage: Passage) -> Word | None:
+def _measure_word(number: Number, passage: Passage) -> Word | None:
     """Return the word that says what an amount measures: its unit, or else the word after it."""
     if number.form not in ("amount", "spelled") or number.values[0] == 1:
         return None

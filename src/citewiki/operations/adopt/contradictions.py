@@ -10,9 +10,10 @@ from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.rules.dates import unfounded_date
 from citewiki.grounding.rules.names import unfounded_name
 from citewiki.grounding.rules.negation import added_negation, dropped_negation
-from citewiki.grounding.rules.trial import Trial
+from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.llm.backends.builtin.differences import difference
-from citewiki.llm.backends.builtin.sameness import Said, shared_subject, stands_alone
+from citewiki.llm.backends.builtin.sameness import shared_subject, stands_alone
+from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
 from citewiki.operations.adopt.credit import find_credit
 from citewiki.operations.adopt.statements import AdoptedStatement, content_stems
 from citewiki.store.view import View
@@ -43,7 +44,7 @@ def find_contradiction(
         return None
     page = statement.page
     is_cited = quote.source in statement.sources
-    stated = Said({"text": statement.labelled_text}, {"title": page.title})
+    stated = SourcedQuote({"text": statement.labelled_text}, {"title": page.title})
     if not is_cited and _may_be_about_sibling(stated, page.title, quote_stems):
         return None
     if _credits_someone_else(view, statement, quote, quote_stems):
@@ -53,14 +54,14 @@ def find_contradiction(
         return None
 
     source_title = view.source(quote.source).metadata.title
-    quoted = Said({"text": quote.text, "before": quote.before}, {"title": source_title})
+    quoted = SourcedQuote({"text": quote.text, "before": quote.before}, {"title": source_title})
     has_same_subject = shared_subject(stated, quoted) is not None
-    if not has_same_subject and stated.wording == quoted.wording and not stated.labels:
+    if not has_same_subject and stated.wording == quoted.wording and not stated.naming_numbers:
         has_same_subject = _source_treats_page(view, quote.source, statement)
     kind = difference(stated, quoted) if has_same_subject else None
     if not kind and (has_same_subject or is_cited):
-        trial = Trial(statement.labelled_text, [view.evidence(quote)])
-        kind = _difference_by_gate(trial, has_all_words=share == 1)
+        check = PassageCheck(statement.labelled_text, [view.evidence(quote)])
+        kind = _difference_by_gate(check, has_all_words=share == 1)
     return Contradiction(quote, kind) if kind else None
 
 
@@ -78,7 +79,7 @@ def _credits_someone_else(
         return False  # It may be the same person under another name.
     if not content_stems(stated.circumstances, statement.language) <= quote_stems:
         return False
-    return bool(unfounded_name(Trial(statement.text, [view.evidence(quote)])))
+    return bool(unfounded_name(PassageCheck(statement.text, [view.evidence(quote)])))
 
 
 def _source_treats_page(view: View, source_id: str, statement: AdoptedStatement) -> bool:
@@ -87,7 +88,7 @@ def _source_treats_page(view: View, source_id: str, statement: AdoptedStatement)
     return any(filing.key in page_keys and not filing.mention for filing in view.filings_from(source_id))
 
 
-def _may_be_about_sibling(stated: Said, page_title: str, quote_stems: set[str]) -> bool:
+def _may_be_about_sibling(stated: SourcedQuote, page_title: str, quote_stems: set[str]) -> bool:
     """Return whether the quote may be about another member of the page's numbered series.
 
     On the page "Orbit 2", a quote must have the 2. On the page "Notes 2024", a statement may name a subject
@@ -113,20 +114,20 @@ def _may_be_about_sibling(stated: Said, page_title: str, quote_stems: set[str]) 
     return bool(missing_lengths & (quoted_lengths - stated_lengths))
 
 
-def _difference_by_gate(trial: Trial, *, has_all_words: bool) -> str | None:
+def _difference_by_gate(check: PassageCheck, *, has_all_words: bool) -> str | None:
     """Apply those of the gate's rules which show that the quote says otherwise, and is not merely silent."""
-    statement = trial.statement
-    quote = trial.quotes[0]
-    if has_all_words and quote.dates and unfounded_date(trial):
+    statement = check.statement
+    quote = check.quotes[0]
+    if has_all_words and quote.dates and unfounded_date(check):
         return "date"
     for stated_number in statement.numbers:
-        if any(is_same(number, stated_number) for number, _ in trial.given_numbers):
+        if any(is_same(number, stated_number) for number, _ in check.given_numbers):
             continue
         for quoted_number in quote.numbers:
             same_word_before = _stem_before(statement, stated_number) & _stem_before(quote, quoted_number)
             if same_word_before and is_rival(quoted_number, stated_number):
                 return "figure"
-    if added_negation(trial) or dropped_negation(trial):
+    if added_negation(check) or dropped_negation(check):
         return "statement"
     return None
 

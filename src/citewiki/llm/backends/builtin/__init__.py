@@ -1,4 +1,8 @@
-"""The keyless replier. It picks and files quotes by rules, and writes no prose."""
+"""The backend that needs no model. It picks and files quotes by rules, and writes no prose.
+
+A task of the kind `read` is answered by the function `read` in `read.py`, and likewise for `reconcile` and
+`suggest`. Any other task gets an empty reply.
+"""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -9,12 +13,13 @@ NAME = "builtin"
 
 
 def reply(task: Task[ResponseSchema]) -> Json:
-    """A kind of task is answered by the function of its name in the module of its name, if there is one."""
-    module = f"{__name__}.{task.kind}"
-    if find_spec(module) is None:
+    """Answer a task with the function that is named after its kind, in the module of the same name."""
+    module_name = f"{__name__}.{task.kind}"
+    if find_spec(module_name) is None:
         return empty_reply(task)
-    content = getattr(import_module(module), task.kind)(task.input)
-    return task.shape.model_validate(content).model_dump(mode="json", exclude_defaults=True)
+    answer = getattr(import_module(module_name), task.kind)
+    validated = task.shape.model_validate(answer(task.input))
+    return validated.model_dump(mode="json", exclude_defaults=True)
 
 
 def empty_reply(task: Task[ResponseSchema]) -> Json:

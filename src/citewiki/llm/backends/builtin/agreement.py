@@ -1,52 +1,57 @@
-"""Whether two quotes that both differ from a third give the same answer."""
+"""Decides whether two quotes that both differ from a third give the same answer."""
 
-from citewiki.llm.backends.builtin.differences import difference, distinct_dates, distinct_figures
-from citewiki.llm.backends.builtin.sameness import Said
+from collections.abc import Callable, Collection
+
+from citewiki.grounding.reading.passage import Passage
+from citewiki.llm.backends.builtin.differences import difference
+from citewiki.llm.backends.builtin.figures import unshared_figures, unshared_time_positions
+from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
 from citewiki.text.names import folded_words
 
 
-def give_same_answer(one: Said, other: Said, rival: Said) -> bool:
+def give_same_answer(one: SourcedQuote, other: SourcedQuote, rival: SourcedQuote) -> bool:
     """Return whether the two quotes share what sets each of them apart from the rival."""
     if folded_words(one.quote["text"]) == folded_words(other.quote["text"]):
         return True
     if difference(one, other):
         return False
-    kinds = {difference(one, rival), difference(other, rival)} - {None}
+    differences = [difference(one, rival), difference(other, rival)]
+    kinds = set(differences) - {None}
     if kinds == {"statement"}:
-        # A denial or an opposite leaves two answers, so what differs from one is the other.
-        return bool(difference(one, rival) and difference(other, rival))
+        # A denial or an opposite leaves two answers, so whatever differs from one is the other.
+        return all(differences)
     if kinds != {"name"}:
-        for distinct in (_figures_apart, _dates_apart):
-            agrees = distinct(one, other, rival)
-            if agrees is not None:
-                return agrees
-    ours, theirs = _names_apart(one, rival), _names_apart(other, rival)
-    return bool(ours and theirs) and (ours <= theirs or theirs <= ours)
+        for find_unshared in (unshared_figures, unshared_time_positions):
+            agree = _agree_on_values(find_unshared, one.passage, other.passage, rival.passage)
+            if agree is not None:
+                return agree
+    names = _unshared_names(one, rival)
+    other_names = _unshared_names(other, rival)
+    return bool(names and other_names) and (names <= other_names or other_names <= names)
 
 
-def _figures_apart(one: Said, other: Said, rival: Said) -> bool | None:
-    """Return whether one quote repeats all the figures in which the other departs from the rival."""
-    ours = distinct_figures(one.passage, rival.passage)
-    theirs = distinct_figures(other.passage, rival.passage)
-    if not (ours or theirs):
+def _agree_on_values(
+    find_unshared: Callable[[Passage, Passage], Collection[object]],
+    one: Passage,
+    other: Passage,
+    rival: Passage,
+) -> bool | None:
+    """Return whether one passage repeats all the values in which the other departs from the rival.
+
+    The result is None if neither departs from the rival in this kind of value.
+    """
+    departures = find_unshared(one, rival)
+    other_departures = find_unshared(other, rival)
+    if not departures and not other_departures:
         return None
-    only_ours = distinct_figures(one.passage, other.passage)
-    only_theirs = distinct_figures(other.passage, one.passage)
-    ours_repeated = not any(number in only_ours for number in ours)
-    theirs_repeated = not any(number in only_theirs for number in theirs)
-    return bool(ours and theirs) and (ours_repeated or theirs_repeated)
+    if not departures or not other_departures:
+        return False
+    only_in_one = find_unshared(one, other)
+    only_in_other = find_unshared(other, one)
+    other_repeats_all = not any(value in only_in_one for value in departures)
+    one_repeats_all = not any(value in only_in_other for value in other_departures)
+    return other_repeats_all or one_repeats_all
 
 
-def _dates_apart(one: Said, other: Said, rival: Said) -> bool | None:
-    """Return whether one quote repeats all the dates in which the other departs from the rival."""
-    ours = distinct_dates(one.passage, rival.passage)
-    theirs = distinct_dates(other.passage, rival.passage)
-    if not (ours or theirs):
-        return None
-    ours_repeated = ours.isdisjoint(distinct_dates(one.passage, other.passage))
-    theirs_repeated = theirs.isdisjoint(distinct_dates(other.passage, one.passage))
-    return bool(ours and theirs) and (ours_repeated or theirs_repeated)
-
-
-def _names_apart(said: Said, rival: Said) -> set[str]:
-    return {name.stem for name in said.names} - rival.wording
+def _unshared_names(quote: SourcedQuote, rival: SourcedQuote) -> set[str]:
+    return {name.stem for name in quote.names} - rival.wording

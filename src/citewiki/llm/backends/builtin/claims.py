@@ -1,149 +1,201 @@
-"""Picking the sentences that say most about each subject."""
+"""Picks the sentences that say most about each subject."""
 
 from collections import defaultdict
+from collections.abc import Container
+from dataclasses import dataclass
 
 import regex
 
 from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.candidates import Subject
 from citewiki.llm.backends.builtin.lexicon import FUNCTION_WORDS
-from citewiki.llm.backends.builtin.prose import LONGEST_NOTE, Sentence
+from citewiki.llm.backends.builtin.prose import Sentence, is_note
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import folded_words
 from citewiki.text.subject_keys import NameUsage, names_a_subject
 
-_CLAIMS_FOR_TOPIC, _CLAIMS_FOR_MAIN, _CLAIMS_FOR_OTHER = 30, 8, 4
-_LONGEST_CLAIM = 3
-_DEFINED, _INTRODUCED, _OPENS = 6, 4, 2
+_MAX_CLAIMS_FOR_TOPIC = 30
+_MAX_CLAIMS_FOR_MAIN_SUBJECT = 8
+_MAX_CLAIMS_FOR_OTHER_SUBJECT = 4
+_MAX_SENTENCES_IN_CLAIM = 3
+_FOCUS_BONUS = 3
 
-_DEFINES = regex.compile(
-    r"""(?x) ["”']? (?:\ ?[(（][^()]*[)）])?
-    (?: \ (?:is|are|was|were)\ (?:an?|the|defined|one\ of)\b
-      | \ (?:refers?\ to|means?|consists?\ of|stands\ for)\b
-      | ,\ an?\  | :\ \w | \ [—–]\  | \ (?:ist|sind|est|sont|é|são|es|è)\ (?:ein|un|um|der|die|das|l)| 是 )"""
+# The prominence of a subject in a sentence, which is added to the sentence's score:
+_DEFINED = 6
+_INTRODUCED = 4
+_OPENS_SENTENCE = 2
+_MENTIONED = 0
+_PART_OF_LONGER_NAME = -1
+
+_DEFINITION_AFTER_NAME = regex.compile(
+    r"""
+    ["”']? (?: \ ? [(（] [^()]* [)）] )?  # a closing quotation mark and an aside
+    (?: \ (?:is|are|was|were) \ (?:an?|the|defined|one\ of) \b
+      | \ (?:refers?\ to|means?|consists?\ of|stands\ for) \b
+      | ,\ an?[ ] | :\ \w | \ [—–][ ]
+      | \ (?:ist|sind|est|sont|é|são|es|è) \ (?:ein|un|um|der|die|das|l)
+      | 是
+    )
+    """,
+    regex.VERBOSE,
 )
-_INTRODUCES = regex.compile(
+_INTRODUCTION_BEFORE_NAME = regex.compile(
     r"""\b(?:called|known as|termed|named|defines|introduces)(?: an?| the| new)* ["“]?$"""
 )
-_LEADS_UP = regex.compile(r"""(?:\w{1,3} )?["“]?""")
-_CAPITAL_NEXT = regex.compile(r" \p{Lu}\p{Ll}")
-_CARRIES_ON = regex.compile(r"(?:Its?|They|Their|He|His|She|Her|Er|Sie|Elle|Ele|Ela|Он[аио]?) |[它他她]")
-_EMPTY_IT = regex.compile(r"It(?:'s| is| was| \w+ be| seems)(?: \w+){1,3} (?:that|to)\b")
-_LEANS_BACK = regex.compile(r"(?:This|These|That|Those|However|But|So|Thus|Also|Instead|Otherwise|If)\b")
+_OPTIONAL_SHORT_WORD = regex.compile(r"""(?:\w{1,3} )?["“]?""")
+_CAPITALISED_WORD = regex.compile(r" \p{Lu}\p{Ll}")
+_OPENING_PRONOUN = regex.compile(r"(?:Its?|They|Their|He|His|She|Her|Er|Sie|Elle|Ele|Ela|Он[аио]?) |[它他她]")
+_DUMMY_IT = regex.compile(r"It(?:'s| is| was| \w+ be| seems)(?: \w+){1,3} (?:that|to)\b")
+"""In "It is hard to say", the pronoun stands for nothing in the sentence before."""
+_OPENING_CONNECTIVE = regex.compile(
+    r"(?:This|These|That|Those|However|But|So|Thus|Also|Instead|Otherwise|If)\b"
+)
+_END_OF_STATEMENT = regex.compile(r"""[.!。！]["”')\]]*$""")
+
+
+@dataclass(frozen=True, slots=True)
+class _ScoredSentence:
+    """A sentence with its score for one subject."""
+
+    number: int
+    subject_name: str
+    score: float
 
 
 def pick_claims(subjects: list[Subject], prose: list[Sentence], focus: str) -> list[Json]:
-    """The best come first."""
+    """Return the claims as the reply to `read` lists them, the best first."""
+    scored_by_subject = _score_sentences(subjects, prose, focus)
+    picked: list[_ScoredSentence] = []
+    for subject in subjects:
+        picked += _best_first(scored_by_subject[subject.entry.name])[: _max_claims(subject, prose)]
+    names_by_sentence: dict[int, list[str]] = defaultdict(list)
+    for scored in _best_first(picked):
+        names_by_sentence[scored.number].append(scored.subject_name)
+
     sentences = {sentence.number: sentence for sentence in prose}
-    worths = _worths(subjects, prose, focus)
-    picks: list[tuple[float, int, str]] = []
-    for subject in subjects:
-        worth = worths[subject.named.name]
-        best = sorted(worth, key=lambda number: (-worth[number], number))[: _most_claims(subject, prose)]
-        picks += [(worth[number], number, subject.named.name) for number in best]
-    about: dict[int, list[str]] = defaultdict(list)
-    for _, number, name in sorted(picks, key=lambda pick: (-pick[0], pick[1])):
-        about[number].append(name)
-    return [
-        {
-            "sentences": _span(number, sentences, taken=about),
-            "about": names,
-            "mark": "rejected" if sentences[number].is_rejected else None,
-        }
-        for number, names in about.items()
-    ]
+    claims = []
+    for number, names in names_by_sentence.items():
+        claims.append(
+            {
+                "sentences": _with_continuation(number, sentences, picked_numbers=names_by_sentence),
+                "about": names,
+                "mark": "rejected" if sentences[number].is_rejected else None,
+            }
+        )
+    return claims
 
 
-def _most_claims(subject: Subject, prose: list[Sentence]) -> int:
-    if subject.is_topic or len(prose) <= LONGEST_NOTE:
-        return _CLAIMS_FOR_TOPIC
-    return _CLAIMS_FOR_MAIN if subject.named.main else _CLAIMS_FOR_OTHER
+def _best_first(sentences: list[_ScoredSentence]) -> list[_ScoredSentence]:
+    return sorted(sentences, key=lambda scored: (-scored.score, scored.number))
 
 
-def _worths(subjects: list[Subject], prose: list[Sentence], focus: str) -> dict[str, dict[int, float]]:
-    """For each subject's name, the worth of each sentence that bears on it."""
-    mentions = _mentions(subjects, prose)
-    if len(prose) <= LONGEST_NOTE:
-        _add_implied(mentions, subjects)
-    wanted = set(folded_words(focus)) - FUNCTION_WORDS
-    worths: dict[str, dict[int, float]] = defaultdict(dict)
-    for position, (sentence, named) in enumerate(zip(prose, mentions, strict=True)):
-        in_focus = bool(wanted and wanted.intersection(folded_words(sentence.text)))
-        worth = 3 * in_focus + 1 / (1 + position / 10) - _flaws(sentence)
-        for name, prominence in named.items():
-            worths[name][sentence.number] = worth + prominence
-    return worths
+def _max_claims(subject: Subject, prose: list[Sentence]) -> int:
+    if subject.is_topic or is_note(prose):
+        return _MAX_CLAIMS_FOR_TOPIC
+    return _MAX_CLAIMS_FOR_MAIN_SUBJECT if subject.entry.main else _MAX_CLAIMS_FOR_OTHER_SUBJECT
 
 
-def _mentions(subjects: list[Subject], prose: list[Sentence]) -> list[dict[str, int]]:
-    """For each sentence, the subjects that it names and how prominently."""
+def _score_sentences(
+    subjects: list[Subject], prose: list[Sentence], focus: str
+) -> defaultdict[str, list[_ScoredSentence]]:
+    """Return, by a subject's name, the sentences that bear on it."""
+    mentions = _find_subject_mentions(subjects, prose)
+    if is_note(prose):
+        _add_implied_mentions(mentions, subjects)
+    focus_words = set(folded_words(focus)) - FUNCTION_WORDS
+
+    scored_by_subject: defaultdict[str, list[_ScoredSentence]] = defaultdict(list)
+    for position, (sentence, prominence_by_name) in enumerate(zip(prose, mentions, strict=True)):
+        score = 1 / (1 + position / 10)  # Earlier sentences tend to say more.
+        if focus_words and not focus_words.isdisjoint(folded_words(sentence.text)):
+            score += _FOCUS_BONUS
+        score -= _quote_penalty(sentence)
+        for name, prominence in prominence_by_name.items():
+            scored_by_subject[name].append(_ScoredSentence(sentence.number, name, score + prominence))
+    return scored_by_subject
+
+
+def _find_subject_mentions(subjects: list[Subject], prose: list[Sentence]) -> list[dict[str, int]]:
+    """Return for each sentence the names of the subjects that it mentions, with their prominence."""
     usage = NameUsage(sentence.text for sentence in prose)
-    names = {}
+    names_by_key = {}
     for subject in subjects:
-        for name in (subject.named.name, *subject.named.aliases):
-            names[usage.subject_key(name, subject.named.type)] = subject.named.name
-    starts = {key.partition(" ")[0] for key in names}
+        for name in (subject.entry.name, *subject.entry.aliases):
+            names_by_key[usage.subject_key(name, subject.entry.type)] = subject.entry.name
+    first_words = {key.partition(" ")[0] for key in names_by_key}
+
     mentions = []
     for sentence in prose:
-        number, text = sentence.number, sentence.text
-        named = {s.named.name: _OPENS * s.sentences[number] for s in subjects if number in s.sentences}
-        for key, start, end in find_mentions(text, names, starts):
-            if names_a_subject(key, text, start, end):
-                named[names[key]] = max(named.get(names[key], -1), _prominence(text, start, end))
-        mentions.append(named)
+        prominence_by_name = {}
+        for subject in subjects:
+            if sentence.number in subject.sentences:
+                opens_sentence = subject.sentences[sentence.number]
+                prominence_by_name[subject.entry.name] = _OPENS_SENTENCE if opens_sentence else _MENTIONED
+        for key, start, end in find_mentions(sentence.text, names_by_key, first_words):
+            if names_a_subject(key, sentence.text, start, end):
+                name = names_by_key[key]
+                prominence = _prominence(sentence.text, start, end)
+                prominence_by_name[name] = max(prominence, prominence_by_name.get(name, prominence))
+        mentions.append(prominence_by_name)
     return mentions
 
 
-def _add_implied(mentions: list[dict[str, int]], subjects: list[Subject]) -> None:
-    """A note's sentence is about its topic, or else about the main subject that last opened a sentence."""
-    main = [subject.named.name for subject in subjects if subject.named.main]
+def _add_implied_mentions(mentions: list[dict[str, int]], subjects: list[Subject]) -> None:
+    """A note's sentence is about its topic, or else about the main subjects that last opened a sentence."""
+    main_names = [subject.entry.name for subject in subjects if subject.entry.main]
     has_topic = any(subject.is_topic for subject in subjects)
-    current = main[:1]
-    for named in mentions:
-        if not has_topic:
-            current = [name for name in main if named.get(name, 0) >= _OPENS] or current
-        for name in current:
-            named.setdefault(name, 0)
+    current_names = main_names[:1]
+    for prominence_by_name in mentions:
+        opening_names = [name for name in main_names if prominence_by_name.get(name, 0) >= _OPENS_SENTENCE]
+        if opening_names and not has_topic:
+            current_names = opening_names
+        for name in current_names:
+            prominence_by_name.setdefault(name, _MENTIONED)
 
 
 def _prominence(text: str, start: int, end: int) -> int:
-    opens = _LEADS_UP.fullmatch(text, 0, start) and not _CAPITAL_NEXT.match(text, end)
-    if opens and _DEFINES.match(text, end):
+    """Return the prominence of the mention at text[start:end]."""
+    name_goes_on = _CAPITALISED_WORD.match(text, end)
+    opens_sentence = _OPTIONAL_SHORT_WORD.fullmatch(text, 0, start) and not name_goes_on
+    if opens_sentence and _DEFINITION_AFTER_NAME.match(text, end):
         return _DEFINED
-    if _INTRODUCES.search(text[max(0, start - 30) : start]):
+    if _INTRODUCTION_BEFORE_NAME.search(text[max(0, start - 30) : start]):
         return _INTRODUCED
-    if opens:
-        return _OPENS
-    return -1 if _CAPITAL_NEXT.match(text, end) else 0
+    if opens_sentence:
+        return _OPENS_SENTENCE
+    return _PART_OF_LONGER_NAME if name_goes_on else _MENTIONED
 
 
-def _flaws(sentence: Sentence) -> int:
-    """How badly the sentence stands alone as a quote."""
+def _quote_penalty(sentence: Sentence) -> int:
+    """Return how badly the sentence stands alone as a quote."""
     text = sentence.text
-    return (
-        4 * (len(text) < 25 or not regex.search(r"""[.!。！]["”')\]]*$""", text))
-        + 2 * (len(text) > 400 or sentence.kind == "table")
-        + 2 * sentence.is_rejected
-        + bool(_LEANS_BACK.match(text) or _CARRIES_ON.match(text))
-    )
+    penalty = 0
+    if len(text) < 25 or not _END_OF_STATEMENT.search(text):
+        penalty += 4
+    if len(text) > 400 or sentence.kind == "table":
+        penalty += 2
+    if sentence.is_rejected:
+        penalty += 2
+    if _OPENING_CONNECTIVE.match(text) or _OPENING_PRONOUN.match(text):
+        penalty += 1
+    return penalty
 
 
-def _carries_on(sentence: Sentence) -> bool:
-    text = sentence.text
-    return not sentence.opens_section and bool(_CARRIES_ON.match(text)) and not _EMPTY_IT.match(text)
-
-
-def _span(first: int, sentences: dict[int, Sentence], taken: dict[int, list[str]]) -> list[int]:
-    """The sentence, and those after it that carry on with "It"."""
-    span = [first]
-    for number in range(first + 1, first + _LONGEST_CLAIM):
-        following = sentences.get(number)
-        if (
-            not following
-            or number in taken
-            or following.kind != sentences[first].kind
-            or not _carries_on(following)
-        ):
+def _with_continuation(
+    first: int, sentences: dict[int, Sentence], picked_numbers: Container[int]
+) -> list[int]:
+    """Return the sentence's number, and those of the sentences after it that continue with a pronoun."""
+    numbers = [first]
+    for number in range(first + 1, first + _MAX_SENTENCES_IN_CLAIM):
+        if number not in sentences or number in picked_numbers:
             break
-        span.append(number)
-    return span
+        if sentences[number].kind != sentences[first].kind or not _continues_previous(sentences[number]):
+            break
+        numbers.append(number)
+    return numbers
+
+
+def _continues_previous(sentence: Sentence) -> bool:
+    if sentence.opens_section or _DUMMY_IT.match(sentence.text):
+        return False
+    return bool(_OPENING_PRONOUN.match(sentence.text))

@@ -1,51 +1,57 @@
-"""The local entailment model. It can confirm a paraphrase that the rules cannot, and refutes nothing."""
+"""A judge that uses the local entailment model. It can confirm a paraphrase, but refutes nothing."""
 
 from functools import cache
 
 from citewiki.core.records.sources import Evidence
+from citewiki.grounding.qualifiers import is_undercut
 from citewiki.grounding.reading.passage import read
-from citewiki.grounding.restatement import is_undercut
 from citewiki.grounding.rules import examine
-from citewiki.grounding.rules.trial import Trial
-from citewiki.llm.backends.builtin.premises import hypotheses, premises
+from citewiki.grounding.rules.passage_check import PassageCheck
+from citewiki.llm.backends.builtin.hypotheses import build_hypotheses
+from citewiki.llm.backends.builtin.premises import build_premises
 from citewiki.llm.encoders import is_installed
 from citewiki.llm.encoders.entailment import LANGUAGE, MODEL, Entailment
 
-_LEAST_SUPPORT = 0.98
+_MIN_PROBABILITY = 0.98
 """Below this, the model also confirms statements that overstate their evidence by a word."""
 
 
 class LocalJudge:
+    """Confirms the English facts that pass the rules, and that the model is sure of."""
+
     name = MODEL.name
 
     def __init__(self) -> None:
         self._model = Entailment()
 
     def confirms(self, text: str, evidence: tuple[Evidence, ...], *, is_attributed: bool = False) -> bool:
-        """Whether each sentence of an English fact surely follows. Raises WeightsUnavailableError."""
-        trial = Trial(text, evidence)
-        if trial.statement.language != LANGUAGE or trial.is_translated or trial.code_blocks:
+        """Return whether each sentence of a fact surely follows from the evidence.
+
+        This raises `WeightsUnavailableError` if the model cannot be loaded.
+        """
+        check = PassageCheck(text, evidence)
+        if check.statement.language != LANGUAGE or check.is_translated or check.code_blocks:
             return False
         if examine(text, evidence, is_attributed=is_attributed):
             return False
-        sentences = hypotheses(trial)
-        for sentence in sentences:
+        hypotheses = build_hypotheses(check)
+        for hypothesis in hypotheses:
             # The model overlooks words such as "allegedly" when all the other words match.
-            if any(is_undercut(read(sentence, LANGUAGE), cited.quote) for cited in evidence):
+            if any(is_undercut(read(hypothesis, LANGUAGE), cited.quote) for cited in evidence):
                 return False
-        return bool(sentences) and all(self._follows(sentence, trial) for sentence in sentences)
+        return bool(hypotheses) and all(self._follows(hypothesis, check) for hypothesis in hypotheses)
 
-    def _follows(self, sentence: str, trial: Trial) -> bool:
-        for premise in premises(sentence, trial):
-            (odds,) = self._model.odds([(premise, sentence)])
-            if odds.follows >= _LEAST_SUPPORT:
+    def _follows(self, hypothesis: str, check: PassageCheck) -> bool:
+        for premise in build_premises(hypothesis, check):
+            (odds,) = self._model.odds([(premise, hypothesis)])
+            if odds.follows >= _MIN_PROBABILITY:
                 return True
         return False
 
 
-_the_judge = cache(LocalJudge)
+_shared_judge = cache(LocalJudge)
 
 
 def local_judge() -> LocalJudge | None:
-    """None without the extra `local`. The model is fetched and loaded for the first case that needs it."""
-    return _the_judge() if is_installed() else None
+    """Return the judge, or None without the extra `local`. Its model is loaded when it is first needed."""
+    return _shared_judge() if is_installed() else None

@@ -1,4 +1,7 @@
-"""What can be told of a word without a tagger, by how common it is and which forms of it exist."""
+"""Guesses a word's part of speech without a tagger, from how common it is and which forms of it exist.
+
+Frequencies are on the Zipf scale: 3 is once in a million words, and each further point is ten times more.
+"""
 
 import tomllib
 from functools import lru_cache
@@ -9,83 +12,103 @@ import regex
 from citewiki.text.frequency import zipf
 from citewiki.text.names import fold
 
-_LISTS = tomllib.loads(
+_WORD_LISTS = tomllib.loads(
     files("citewiki.llm.backends.builtin").joinpath("words.toml").read_text(encoding="utf-8")
 )
 
 
-def _words(*lists: str) -> frozenset[str]:
-    return frozenset(word for name in lists for word in _LISTS[name].split())
+def _load_words(*list_names: str) -> frozenset[str]:
+    words = set()
+    for list_name in list_names:
+        words.update(_WORD_LISTS[list_name].split())
+    return frozenset(words)
 
 
-DETERMINERS = _words("determiners")
-ARTICLES = _words("articles")
-BEFORE_VERBS = _words("before_verbs")
-FUNCTION_WORDS = _words("function_words", "determiners", "before_verbs")
-PLAIN_MODIFIERS = _words("plain_modifiers")
-VAGUE_NOUNS = _words("vague_nouns")
-LABELS = _words("labels")
-GENERIC = _words("broad_nouns", "vague_nouns", "labels", "plain_modifiers", "never_names", "verbs")
-CHINESE_FUNCTION_WORDS = _words("chinese_function_words")
-_VERBS = _words("verbs")
+DETERMINERS = _load_words("determiners")
+ARTICLES = _load_words("articles")
+BEFORE_VERBS = _load_words("before_verbs")
+FUNCTION_WORDS = _load_words("function_words", "determiners", "before_verbs")
+PLAIN_MODIFIERS = _load_words("plain_modifiers")
+VAGUE_NOUNS = _load_words("vague_nouns")
+LABELS = _load_words("labels")
+GENERIC = _load_words("broad_nouns", "vague_nouns", "labels", "plain_modifiers", "never_names", "verbs")
+CHINESE_FUNCTION_WORDS = _load_words("chinese_function_words")
+_VERBS = _load_words("verbs")
+
+_CONTRACTION_ENDING = regex.compile(r"(n['’]t|['’](s|re|ve|ll|d|m))$")
+_VERB_ENDING = regex.compile(r"(ing|es)$")
+_PAST_TENSE_ENDING = regex.compile(r"[aeiouy].*[^e]ed$")
+_ADJECTIVE_ENDING = regex.compile(r"..(al|ic|ous|ive|ful|ish|ian|ese|ary|ory|est|ward|[^m][ae]nt)$")
+_BEFORE_LAST_WORD = regex.compile(r" (?!.* )|(?<=\b(?:co|non|post|pre|sub))-")
 
 
 @lru_cache(maxsize=50_000)
 def is_function_word(word: str, language: str = "en") -> bool:
-    if language != "en":
-        return zipf(word, language) >= 5.5 and not (language == "de" and word.istitle() and len(word) > 6)
-    return regex.sub(r"(n['’]t|['’](s|re|ve|ll|d|m))$", "", word.lower()) in FUNCTION_WORDS
+    """Return whether the word is an article, a preposition or the like. Outside English, frequency tells."""
+    if language == "en":
+        return _CONTRACTION_ENDING.sub("", word.lower()) in FUNCTION_WORDS
+    is_german_noun = language == "de" and word.istitle() and len(word) > 6
+    return zipf(word, language) >= 5.5 and not is_german_noun
 
 
 @lru_cache(maxsize=50_000)
 def can_be_verb(word: str) -> bool:
-    """Whether the English word has a past or an -ing form in fair use."""
+    """Return whether the English word has a past form or an -ing form that is fairly common."""
     base = fold(word)
-    stems = (base.removesuffix("e"), base + base[-1:], base.removesuffix("y") + "i")
-    return max(zipf(stem + end) for stem in stems for end in ("ed", "ing")) > max(2.0, zipf(base) - 1.3)
+    verb_forms = []
+    for stem in (base.removesuffix("e"), base + base[-1:], base.removesuffix("y") + "i"):
+        verb_forms += [stem + "ed", stem + "ing"]
+    return max(zipf(form) for form in verb_forms) > max(2.0, zipf(base) - 1.3)
 
 
 @lru_cache(maxsize=50_000)
-def is_no_noun(word: str) -> bool:
-    """Whether the English word is a verb form or an adverb that no term holds."""
-    stem = regex.sub(r"(ing|es)$", "", word)
-    return (
-        not _VERBS.isdisjoint((fold(word), stem, stem + "e"))
-        or bool(regex.search(r"[aeiouy].*[^e]ed$", word))
-        or (word.endswith("ly") and zipf(word[:-1] + "ies") < 2.5)
-    )
+def is_verb_or_adverb(word: str) -> bool:
+    """Return whether the English word is a verb form or an adverb that cannot be part of a term."""
+    stem = _VERB_ENDING.sub("", word)
+    if not _VERBS.isdisjoint((fold(word), stem, stem + "e")) or _PAST_TENSE_ENDING.search(word):
+        return True
+    # A noun in -ly, such as "family", has a plural.
+    return word.endswith("ly") and zipf(word[:-1] + "ies") < 2.5
 
 
-def has_plural(word: str, gap: float = 1.2) -> bool:
-    """Whether the plural is at most `gap` Zipf points rarer."""
+def has_plural(word: str, max_gap: float = 1.2) -> bool:
+    """Return whether the English word has a plural that is rarer by less than `max_gap` Zipf points."""
     plurals = (word + "s", word + "es", word.removesuffix("y") + "ies")
-    return max(map(zipf, plurals)) > max(1.5, zipf(word) - gap)
+    return max(zipf(plural) for plural in plurals) > max(1.5, zipf(word) - max_gap)
 
 
 @lru_cache(maxsize=50_000)
 def is_adjective(word: str) -> bool:
-    """Whether the English word has an adjective's ending or an adverb, and hardly a plural."""
-    if word.endswith(("able", "ible", "less")) and not has_plural(word):
-        return True
-    ending = regex.search(r"..(al|ic|ous|ive|ful|ish|ian|ese|ary|ory|est|ward|[^m][ae]nt)$", word)
+    """Return whether the English word has an adjective's ending or an adverb, and hardly a plural."""
+    has_certain_ending = word.endswith(("able", "ible", "less"))
+    has_likely_ending = bool(_ADJECTIVE_ENDING.search(word)) and zipf(word) > 2.5
     has_adverb = zipf(word + "ly") > max(1.5, zipf(word) - 2)
-    return (has_adverb or bool(ending and zipf(word) > 2.5)) and not has_plural(word)
+    return (has_certain_ending or has_likely_ending or has_adverb) and not has_plural(word)
 
 
-def is_ordinary(word: str) -> bool:
-    """Whether the English word is in use without a capital. A common name has a possessive, and no plural."""
+def is_ordinary_word(word: str) -> bool:
+    """Return whether the English word is in use without a capital.
+
+    A common name has a possessive and no other inflection, while an ordinary word is the other way round.
+    """
     base = fold(word)
     if zipf(base) < 3.3:
         return zipf(word) > 2 and word.endswith(("ed", "ing", "able"))
-    inflects = has_plural(base, gap=1.8) or can_be_verb(base) or is_adjective(word) or is_no_noun(word)
+    if has_plural(base, max_gap=1.8) or can_be_verb(base) or is_adjective(word) or is_verb_or_adverb(word):
+        return True
     lacks_possessive = zipf(word) > 4.2 and zipf(word + "'s") < zipf(word) - 2.4
-    return inflects or lacks_possessive or word.endswith("ing") or zipf(word) > 5.5
+    return lacks_possessive or word.endswith("ing") or zipf(word) > 5.5
 
 
 def singular(name: str) -> str:
-    """Of an English term or an abbreviation; "Rolling Stones" and "setuptools" stay as they are."""
-    last = regex.split(r" (?!.* )|(?<=\b(?:co|non|post|pre|sub))-", name)[-1]
-    if len(last) > 2 and last.endswith("s") and last[:-1].isupper():
+    """Return the singular of an English term or abbreviation. "Rolling Stones" and "setuptools" stay."""
+    last_word = _BEFORE_LAST_WORD.split(name)[-1]
+    if not last_word.endswith("s"):
+        return name
+    if len(last_word) > 2 and last_word[:-1].isupper():
         return name[:-1]
-    known = last.isalpha() and last.islower() and zipf(fold(last)) > max(1.0, zipf(last) - 1)
-    return name.removesuffix(last) + fold(last) if known and last.endswith("s") else name
+    if not last_word.isalpha() or not last_word.islower():
+        return name
+    base = fold(last_word)
+    has_common_singular = zipf(base) > max(1.0, zipf(last_word) - 1)
+    return name.removesuffix(last_word) + base if has_common_singular else name

@@ -1,4 +1,4 @@
-"""Choosing a source's subjects. One poor choice gathers mentions from every source, so few are made."""
+"""Chooses a source's subjects. One poor choice gathers mentions from every source, so few are chosen."""
 
 import math
 
@@ -7,80 +7,137 @@ import regex
 from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.candidates import Candidate, Subject
 from citewiki.llm.backends.builtin.lexicon import GENERIC
-from citewiki.llm.backends.builtin.prose import LONGEST_NOTE, Sentence
-from citewiki.llm.backends.builtin.terms import Cues, qualifies
+from citewiki.llm.backends.builtin.prose import Sentence, is_note
+from citewiki.llm.backends.builtin.terms import Cues, qualifies_as_subject
 from citewiki.text.frequency import zipf
 from citewiki.text.names import name_key
 
-_MOST_SUBJECTS = 12
-_LEAST_MAIN = 3
+_MAX_SUBJECTS = 12
+_MIN_MAIN_SUBJECTS = 3
+_MAX_KEY_WORDS = 6
+_NUMBER_AT_END = regex.compile(r"[\d\W]+$")
+_SECTION_NUMBER = regex.compile(r"^[\d.]+ ")
 
 
 def choose_subjects(
-    source: Json, prose: list[Sentence], found: dict[str, Candidate], *, has_topic: bool
+    source: Json, prose: list[Sentence], candidates: dict[str, Candidate], *, has_topic: bool
 ) -> list[Subject]:
-    cues = _cues(source, prose, found)
-    series = name_key(regex.sub(r"[\d\W]+$", "", source.get("label", "")))
-    siblings = regex.compile(rf"\b{regex.escape(series)}(?:\b|\d)" if series else "(?!)")
-    fit = [
-        key for key in found if not siblings.search(key) and qualifies(key, found[key], cues[key], len(prose))
-    ]
-    fit = [key for key in fit if not _is_aspect(key, fit, found[key], cues[key])]
-    ranked = sorted(fit, key=lambda key: -_score(key, found[key], cues[key]))[:_MOST_SUBJECTS]
-    chosen = [key for key in ranked if not _is_shorthand(key, ranked, found)]
+    """Return the candidates that become subjects, the best first."""
+    cues = _find_cues(source, prose, candidates)
+    qualified = []
+    for key in _without_series_names(list(candidates), source.get("label", "")):
+        if qualifies_as_subject(key, candidates[key], cues[key], sentence_count=len(prose)):
+            qualified.append(key)
+    independent = [key for key in qualified if not _is_aspect(key, qualified, candidates[key], cues[key])]
+    best = sorted(independent, key=lambda key: -_score(key, candidates[key], cues[key]))[:_MAX_SUBJECTS]
+    chosen = [key for key in best if not _is_short_for_another(key, best, candidates)]
+
     main = [key for key in chosen if cues[key].in_focus]
-    if len(prose) > LONGEST_NOTE:
-        main += [key for key in chosen if cues[key].in_title or cues[key].in_heading]
-        main += chosen[:_LEAST_MAIN] if len(main) < _LEAST_MAIN else []
-    elif not has_topic:
-        main += [key for key in chosen if cues[key].in_title or cues[key].in_heading]
-        main += _leading(chosen, found, prose[0].number) if chosen else []
-    return [found[key].as_subject(main=key in main) for key in chosen]
+    in_title_or_heading = [key for key in chosen if cues[key].in_title or cues[key].in_heading]
+    if not is_note(prose):
+        main += in_title_or_heading
+        if len(main) < _MIN_MAIN_SUBJECTS:
+            main += chosen[:_MIN_MAIN_SUBJECTS]
+    elif chosen and not has_topic:
+        main += in_title_or_heading
+        main += _main_subjects_of_note(chosen, candidates, first_sentence=prose[0].number)
+    return [candidates[key].as_subject(main=key in main) for key in chosen]
 
 
-def _cues(source: Json, prose: list[Sentence], found: dict[str, Candidate]) -> dict[str, Cues]:
-    title, focus = _runs(source.get("title", "")), _runs(source.get("focus", ""))
-    headings = {part for sentence in prose if sentence.opens_section for part in sentence.headings}
-    whole = {name_key(regex.sub(r"^[\d.]+ ", "", heading)) for heading in headings}
-    within = {run for heading in headings for run in _runs(heading)}
-    return {key: Cues(key in title, key in focus, key in whole, key in within) for key in found}
+def _without_series_names(keys: list[str], label: str) -> list[str]:
+    """Drop the names of the source's own series: in "Memo 12", "Memo 7" is a source and no subject."""
+    series = name_key(_NUMBER_AT_END.sub("", label))
+    if not series:
+        return keys
+    series_name = regex.compile(rf"\b{regex.escape(series)}(?:\b|\d)")
+    return [key for key in keys if not series_name.search(key)]
 
 
-def _runs(text: str) -> set[str]:
-    """The key of every short run of words."""
+def _find_cues(source: Json, prose: list[Sentence], candidates: dict[str, Candidate]) -> dict[str, Cues]:
+    keys_in_title = _keys_within(source.get("title", ""))
+    keys_in_focus = _keys_within(source.get("focus", ""))
+    headings: set[str] = set()
+    for sentence in prose:
+        if sentence.opens_section:
+            headings.update(sentence.headings)
+    heading_keys = set()
+    keys_in_headings = set()
+    for heading in headings:
+        heading_keys.add(name_key(_SECTION_NUMBER.sub("", heading)))
+        keys_in_headings.update(_keys_within(heading))
+
+    cues = {}
+    for key in candidates:
+        cues[key] = Cues(
+            in_title=key in keys_in_title,
+            in_focus=key in keys_in_focus,
+            is_heading=key in heading_keys,
+            in_heading=key in keys_in_headings,
+        )
+    return cues
+
+
+def _keys_within(text: str) -> set[str]:
+    """Return the key of every short run of words in the text."""
     words = name_key(text).split()
-    return {" ".join(words[start : start + size]) for start in range(len(words)) for size in range(1, 7)}
+    keys = set()
+    for start in range(len(words)):
+        for length in range(1, _MAX_KEY_WORDS + 1):
+            keys.add(" ".join(words[start : start + length]))
+    return keys
 
 
 def _score(key: str, candidate: Candidate, cues: Cues) -> float:
+    """Score a candidate by how often it is used, how rare its words are, and what else points at it."""
     words = key.split()
-    rarity = 6 - min(zipf(word, candidate.language) for word in words) + (len(words) > 1) + candidate.is_name
-    hints = (
-        cues.is_heading
-        + candidate.is_defined
-        + len(candidate.aliases)
-        + any(candidate.sentences.values()) / 2
-    )
-    weight = 1 + cues.in_title + 2 * cues.in_focus + 0.3 * hints + 0.1 * candidate.is_name
+    rarity = 6 - min(zipf(word, candidate.language) for word in words)
+    if len(words) > 1:
+        rarity += 1
+    if candidate.is_name:
+        rarity += 1
+
+    hints: float = len(candidate.aliases) + sum((cues.is_heading, candidate.is_defined))
+    if candidate.opens_a_sentence:
+        hints += 0.5
+
+    weight = 1.0
+    if cues.in_title:
+        weight += 1
+    if cues.in_focus:
+        weight += 2
+    weight += 0.3 * hints
+    if candidate.is_name:
+        weight += 0.1
     return math.log1p(len(candidate.sentences)) * min(3.5, rarity) * weight
 
 
-def _is_aspect(key: str, others: list[str], candidate: Candidate, cues: Cues) -> bool:
-    """As "enzyme activity" is in a source about enzymes that gives it no heading or definition."""
+def _is_aspect(key: str, other_keys: list[str], candidate: Candidate, cues: Cues) -> bool:
+    """Recognise "enzyme activity" in a source about enzymes that gives it no heading or definition."""
+    if cues.in_title or cues.in_focus or cues.is_heading or candidate.is_defined or candidate.is_name:
+        return False
     subject, _, noun = key.rpartition(" ")
-    is_marked = cues.in_title or cues.in_focus or cues.is_heading or candidate.is_defined or candidate.is_name
-    return noun in GENERIC and subject in others and not is_marked
+    return noun in GENERIC and subject in other_keys
 
 
-def _is_shorthand(key: str, others: list[str], found: dict[str, Candidate]) -> bool:
-    """As "the Council" is in a source that names the "Security Council"."""
-    could_be = found[key].is_name and (" " in key or found[key].uses[0].before == "the")
-    return could_be and any(found[o].is_name and o.endswith(f" {key}") for o in others)
+def _is_short_for_another(key: str, other_keys: list[str], candidates: dict[str, Candidate]) -> bool:
+    """Recognise "the Council" in a source that names the "Security Council"."""
+    candidate = candidates[key]
+    if not candidate.is_name or not (" " in key or candidate.uses[0].before == "the"):
+        return False
+    return any(candidates[other].is_name and other.endswith(f" {key}") for other in other_keys)
 
 
-def _leading(keys: list[str], found: dict[str, Candidate], first: int) -> list[str]:
-    """What a note with no telling title is about: what its sentences open with, or else its first name."""
-    names = [key for key in keys if found[key].is_name]
-    leading = [key for key in keys if found[key].sentences.get(first) or found[key].is_defined]
-    leading += [key for key in names if any(found[key].sentences.values())]
-    return leading or sorted(names, key=lambda key: min(found[key].sentences))[:1]
+def _main_subjects_of_note(
+    keys: list[str], candidates: dict[str, Candidate], *, first_sentence: int
+) -> list[str]:
+    """Return what a note without a topic is about: what its sentences open with, or else its first name."""
+    main = []
+    for key in keys:
+        candidate = candidates[key]
+        opens_note = candidate.sentences.get(first_sentence, False)
+        if opens_note or candidate.is_defined or (candidate.is_name and candidate.opens_a_sentence):
+            main.append(key)
+    if main:
+        return main
+    names = [key for key in keys if candidates[key].is_name]
+    return sorted(names, key=lambda key: min(candidates[key].sentences))[:1]

@@ -1,49 +1,74 @@
-"""Schema edits that counting alone can justify."""
+"""Answers the `suggest` task with the schema edits that counting alone can justify."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from citewiki.core.records.tasks import Json
 
-_RECURRING = 3
+_MAX_SUBJECTS = 5
+_MAX_TAGS = 20
+_MAX_SECTIONS = 5
+_MIN_PAGES_WITH_SECTION = 3
 
 
 def suggest(task_input: Json) -> Json:
-    return {
-        "edits": [*_purpose(task_input), *_language(task_input), *_tags(task_input), *_sections(task_input)]
-    }
+    """Return edits to the schema, from the summary of the wiki that the task gives."""
+    edits: list[Json] = []
+    for find_edits in (_purpose_edits, _language_edits, _tag_edits, _section_edits):
+        edits += find_edits(task_input)
+    return {"edits": edits}
 
 
-def _purpose(wiki: Json) -> Iterator[Json]:
-    subjects = wiki["main_subjects"][:5]
+def _purpose_edits(wiki: Json) -> Iterator[Json]:
+    subjects = wiki["main_subjects"][:_MAX_SUBJECTS]
     if subjects and not any(subject.casefold() in wiki["has"]["purpose"].casefold() for subject in subjects):
-        why = "The purpose names none of the main subjects, and it guides what a model files."
         yield {
             "section": "Purpose",
             "text": f"Its main subjects are {', '.join(subjects)}.",
             "append": True,
-            "why": why,
+            "why": "The purpose names none of the main subjects, and it guides what a model files.",
         }
 
 
-def _language(wiki: Json) -> Iterator[Json]:
+def _language_edits(wiki: Json) -> Iterator[Json]:
     if len(wiki["languages"]) > 1 and not wiki["has"]["language"]:
-        why = "The sources are in several languages, so the pages are too."
-        yield {"section": "Language", "text": wiki["languages"][0], "why": why}
+        yield {
+            "section": "Language",
+            "text": wiki["languages"][0],
+            "why": "The sources are in several languages, so the pages are too.",
+        }
 
 
-def _tags(wiki: Json) -> Iterator[Json]:
-    used = Counter(tag for page in wiki["pages"] for tag in page["tags"])
-    if not wiki["has"]["tags"] and (tags := sorted(tag for tag, count in used.most_common(20) if count > 1)):
-        why = "These tags recur. Listing them stops near-duplicates."
-        yield {"section": "Tags", "text": "\n".join(f"- {tag}" for tag in tags), "append": True, "why": why}
+def _tag_edits(wiki: Json) -> Iterator[Json]:
+    tag_counts: Counter[str] = Counter()
+    for page in wiki["pages"]:
+        tag_counts.update(page["tags"])
+    recurring_tags = sorted(tag for tag, count in tag_counts.most_common(_MAX_TAGS) if count > 1)
+    if recurring_tags and not wiki["has"]["tags"]:
+        yield {
+            "section": "Tags",
+            "text": "\n".join(f"- {tag}" for tag in recurring_tags),
+            "append": True,
+            "why": "These tags recur. Listing them stops near-duplicates.",
+        }
 
 
-def _sections(wiki: Json) -> Iterator[Json]:
-    for kind in wiki["has"]["types_without_sections"]:
-        used = Counter(
-            heading for page in wiki["pages"] if page["type"] == kind for heading in page["headings"]
-        )
-        if headings := [own for own, count in used.most_common(5) if count >= _RECURRING and "," not in own]:
-            text, why = f"- Sections: {', '.join(headings)}", f"Several {kind} pages have these sections."
-            yield {"section": "Page types", "subsection": kind, "text": text, "append": True, "why": why}
+def _section_edits(wiki: Json) -> Iterator[Json]:
+    for page_type in wiki["has"]["types_without_sections"]:
+        heading_counts: Counter[str] = Counter()
+        for page in wiki["pages"]:
+            if page["type"] == page_type:
+                heading_counts.update(page["headings"])
+        headings = []
+        for heading, count in heading_counts.most_common(_MAX_SECTIONS):
+            # The schema separates its sections by commas.
+            if count >= _MIN_PAGES_WITH_SECTION and "," not in heading:
+                headings.append(heading)
+        if headings:
+            yield {
+                "section": "Page types",
+                "subsection": page_type,
+                "text": f"- Sections: {', '.join(headings)}",
+                "append": True,
+                "why": f"Several {page_type} pages have these sections.",
+            }

@@ -1,4 +1,7 @@
-"""Whether a candidate is a name or a term of its field, rather than words that a source happens to repeat."""
+"""Decides whether a candidate is a name or a term of its field, and not just words that a source repeats.
+
+Word frequencies are on the Zipf scale, which `lexicon.py` explains.
+"""
 
 from dataclasses import dataclass
 
@@ -11,26 +14,28 @@ from citewiki.llm.backends.builtin.lexicon import (
     has_plural,
     is_adjective,
     is_function_word,
-    is_no_noun,
+    is_verb_or_adverb,
 )
-from citewiki.llm.backends.builtin.prose import LONGEST_NOTE
+from citewiki.llm.backends.builtin.prose import MAX_NOTE_SENTENCES
 from citewiki.text.frequency import zipf
 
-_LONGEST_ARTICLE = 50
-_NUMBERING = regex.compile(r"[\d.]+|[a-z]")
-_QUALIFIED = regex.compile(r"(non|lower|higher) \w+ ")
+_MAX_ARTICLE_SENTENCES = 50
+"""A source with more sentences counts as long."""
+_NUMBER_OR_LETTER = regex.compile(r"[\d.]+|[a-z]")
+_QUALIFIED_TERM = regex.compile(r"(non|lower|higher) \w+ ")
 """A "non-variant wheel" is a kind of wheel, and no topic of its own."""
-_PEOPLES_ENDING = regex.compile(r"\p{Ll}{2}(an|ese|ish|ic|i)$")
+_NATIONALITY_ENDING = regex.compile(r"\p{Ll}{2}(an|ese|ish|ic|i)$")
 _CLASSIFYING_ENDING = regex.compile(r"(al|ic|ar|ary|ory|ive)$")
-_RUSSIAN_INFLECTED = regex.compile(
+_RUSSIAN_INFLECTION = regex.compile(
     r"(ть|ся|сь|[еёую]т|л[ио]|[ыи][ехм]|ый|ая|ое|о[йм]|[ое]го|ми|но|[ое]в|[ая]х|[ую])$"
 )
-_RUSSIAN_INFLECTED_NAME = regex.compile(r"([оеы]м|ого|ии|[еыую])$")
+_RUSSIAN_INFLECTION_OF_NAME = regex.compile(r"([оеы]м|ого|ии|[еыую])$")
+_SPACE_OR_HYPHEN = regex.compile("[ -]")
 
 
 @dataclass(frozen=True, slots=True)
 class Cues:
-    """What points at a candidate, beyond its uses."""
+    """Where a candidate stands outside the sentences: in the title, the user's focus, or a heading."""
 
     in_title: bool
     in_focus: bool
@@ -38,136 +43,210 @@ class Cues:
     in_heading: bool
 
 
-def qualifies(key: str, candidate: Candidate, cues: Cues, size: int) -> bool:
-    """`size` is the number of sentences in the source."""
-    words = key.split()
-    if "_" in key or all(word in GENERIC or (_NUMBERING.fullmatch(word) and word != key) for word in words):
+def qualifies_as_subject(key: str, candidate: Candidate, cues: Cues, *, sentence_count: int) -> bool:
+    """Return whether the candidate may become a subject of a source with so many sentences."""
+    if "_" in key or _is_generic(key) or _QUALIFIED_TERM.match(key):
         return False
-    if _QUALIFIED.match(key):
-        return False
+    in_note = sentence_count <= MAX_NOTE_SENTENCES
     if candidate.is_name:
-        plausible = _is_name(candidate, cues, in_note=size <= LONGEST_NOTE)
+        is_plausible = _is_real_name(candidate, cues, in_note=in_note)
     else:
-        plausible = words[-1] not in lexicon.VAGUE_NOUNS and _is_noun(candidate)
-    if not plausible or cues.in_focus:
-        return plausible
-    if size <= LONGEST_NOTE:
-        return candidate.is_name or _is_term_in_note(candidate)
-    return _is_used_enough(candidate, cues, size)
-
-
-def _is_used_enough(candidate: Candidate, cues: Cues, size: int) -> bool:
-    count, is_long = len(candidate.sentences), size > _LONGEST_ARTICLE
-    is_single, commonness = " " not in candidate.name, _commonness(candidate)
-    if candidate.is_defined and not is_long and commonness < 3.7:
+        is_plausible = key.split()[-1] not in lexicon.VAGUE_NOUNS and _is_noun(candidate)
+    if not is_plausible:
+        return False
+    if cues.in_focus:
         return True
-    is_plain = not (candidate.is_name or candidate.aliases or (is_single and commonness < 2.3))
-    in_title = cues.in_title * (0.4 if is_plain and is_single and size > 2 * LONGEST_NOTE else 1)
-    pointed_at = 1 + in_title + 0.4 * candidate.is_defined + 0.25 * cues.is_heading
-    needed = _sentences_needed(candidate, cues, size) / pointed_at
-    if is_long and is_plain and in_title < 1:
-        return count >= max(5, 1.1 * needed)
-    return count >= max(2, round(needed))
+    if in_note:
+        return candidate.is_name or _is_term_in_note(candidate)
+    return _is_used_often_enough(candidate, cues, sentence_count)
 
 
-def _sentences_needed(candidate: Candidate, cues: Cues, size: int) -> float:
-    """The longer the source and the commoner the words, the more uses chance alone would give a phrase."""
-    for_name = min(1.4 + size / 70, 3 + size / 200)
+def _is_generic(key: str) -> bool:
+    """Return whether the key has only generic words and their numbering, as "figure 3" has."""
+    for word in key.split():
+        is_numbering = word != key and _NUMBER_OR_LETTER.fullmatch(word)
+        if word not in GENERIC and not is_numbering:
+            return False
+    return True
+
+
+def _is_used_often_enough(candidate: Candidate, cues: Cues, sentence_count: int) -> bool:
+    is_long_source = sentence_count > _MAX_ARTICLE_SENTENCES
+    is_one_word = " " not in candidate.name
+    frequency = _frequency(candidate)
+    if candidate.is_defined and not is_long_source and frequency < 3.7:
+        return True
+    is_distinctive = candidate.is_name or candidate.aliases or (is_one_word and frequency < 2.3)
+
+    title_weight = 0.0
+    if cues.in_title:
+        is_weak_cue = is_one_word and not is_distinctive and sentence_count > 2 * MAX_NOTE_SENTENCES
+        title_weight = 0.4 if is_weak_cue else 1
+    cue_weight = 1 + title_weight
+    if candidate.is_defined:
+        cue_weight += 0.4
+    if cues.is_heading:
+        cue_weight += 0.25
+
+    needed = _sentences_needed(candidate, cues, sentence_count) / cue_weight
+    if is_long_source and not is_distinctive and title_weight < 1:
+        return len(candidate.sentences) >= max(5, 1.1 * needed)
+    return len(candidate.sentences) >= max(2, round(needed))
+
+
+def _sentences_needed(candidate: Candidate, cues: Cues, sentence_count: int) -> float:
+    """Return in how many sentences the candidate must stand, if nothing else points at it.
+
+    The longer the source and the commoner the words, the more uses chance alone would give a phrase.
+    """
+    needed_for_name = min(1.4 + sentence_count / 70, 3 + sentence_count / 200)
     if candidate.is_name or candidate.aliases:
-        return for_name
+        return needed_for_name
     *modifiers, noun = candidate.name.lower().split()
     if modifiers:
-        first = modifiers[0].rpartition("-")[2]
-        describes = is_adjective(first) or _CLASSIFYING_ENDING.search(first) or "-" in modifiers[0]
-        doubts = (noun in GENERIC) + (zipf(first) > 4 and not has_plural(first)) + (not cues.in_heading)
-        doubts += 2 * bool(describes and not (cues.is_heading or cues.in_title))
-        return for_name * (1.2 + doubts * min(0.7, size / 150))
-    commonness = _commonness(candidate)
-    share = 0.06 * 2 ** (commonness - 3)
-    doubt = 1.5 if size > _LONGEST_ARTICLE and commonness > 3 and not cues.in_title else 1
-    return doubt * max(1.4 * for_name, share * min(size, 300))
+        penalty = _compound_penalty(modifiers[0], noun, cues)
+        return needed_for_name * (1.2 + penalty * min(0.7, sentence_count / 150))
+
+    frequency = _frequency(candidate)
+    share_of_sentences = 0.06 * 2 ** (frequency - 3)
+    needed = max(1.4 * needed_for_name, share_of_sentences * min(sentence_count, 300))
+    if sentence_count > _MAX_ARTICLE_SENTENCES and frequency > 3 and not cues.in_title:
+        needed *= 1.5
+    return needed
 
 
-def _commonness(candidate: Candidate) -> float:
-    return max(zipf(candidate.name + ending, candidate.language) for ending in ("", "s"))
+def _compound_penalty(modifier: str, noun: str, cues: Cues) -> int:
+    """Count the signs that a phrase of several words is a free combination, and not a term."""
+    word = modifier.rpartition("-")[2]
+    penalty = 0
+    if noun in GENERIC:
+        penalty += 1
+    if zipf(word) > 4 and not has_plural(word):
+        penalty += 1
+    if not cues.in_heading:
+        penalty += 1
+    is_descriptive = is_adjective(word) or _CLASSIFYING_ENDING.search(word) or "-" in modifier
+    if is_descriptive and not cues.is_heading and not cues.in_title:
+        penalty += 2
+    return penalty
+
+
+def _frequency(candidate: Candidate) -> float:
+    """Return how common the candidate is in its language, in the singular or the plural."""
+    return max(zipf(candidate.name, candidate.language), zipf(candidate.name + "s", candidate.language))
 
 
 def _is_term_in_note(candidate: Candidate) -> bool:
-    """With nothing to count, a term shows by its place or its make: "solar cell", but not "gusty wind"."""
+    """With little to count, a term shows by its position or its form: "solar cell", but not "gusty wind"."""
     *modifiers, noun = candidate.name.lower().split()
-    language, repeated = candidate.language, len(candidate.sentences) > 1
-    openers = {use.before for use in candidate.uses if use.opens} - {"the"}
-    opens = candidate.is_defined or bool(openers if language == "en" else openers - {""})
-    if not modifiers:
-        return zipf(noun, language) < (
-            4.8 if candidate.is_defined else 4.5 if opens else 4 if repeated else 0
-        )
-    if repeated or opens or language != "en":
-        return repeated or opens
-    if "of" in modifiers or (candidate.uses[0].opens and candidate.uses[0].text.endswith("s")):
-        return False
-    describing = [word for word in modifiers if is_adjective(word) or word.endswith(("ing", "y", "er"))]
-    return not noun.endswith("ing") and all(
-        has_plural(w) or _CLASSIFYING_ENDING.search(w) for w in describing
-    )
-
-
-def _is_name(candidate: Candidate, cues: Cues, *, in_note: bool) -> bool:
-    """Whether the capitals mark a name, and no letter in a formula, adjective or dignified noun."""
-    name, language = candidate.name, candidate.language
-    leads = candidate.is_defined or (in_note and any(use.opens and not use.before for use in candidate.uses))
-    if len(name) == 1:
-        return leads or cues.in_title
+    language = candidate.language
+    is_repeated = len(candidate.sentences) > 1
+    opening_articles = {use.before for use in candidate.uses if use.opens_sentence} - {"the"}
     if language != "en":
-        inflected = language == "ru" and _RUSSIAN_INFLECTED_NAME.search(name)
-        return (leads or not inflected) and (" " in name or zipf(name, language) < 5)
-    last = name.rpartition("-")[2]
-    if (last.islower() and last != name and (is_no_noun(last) or is_adjective(last))) or _is_people(
-        candidate
+        opening_articles.discard("")
+    is_introduced = candidate.is_defined or bool(opening_articles)
+
+    if modifiers:
+        return is_repeated or is_introduced or (language == "en" and _has_form_of_term(candidate))
+    if candidate.is_defined:
+        return zipf(noun, language) < 4.8
+    if is_introduced:
+        return zipf(noun, language) < 4.5
+    return is_repeated and zipf(noun, language) < 4
+
+
+def _has_form_of_term(candidate: Candidate) -> bool:
+    """Return whether the modifiers of an English phrase classify its noun, and do not just describe it."""
+    *modifiers, noun = candidate.name.lower().split()
+    first_use = candidate.uses[0]
+    if (
+        "of" in modifiers
+        or noun.endswith("ing")
+        or (first_use.opens_sentence and first_use.text.endswith("s"))
     ):
+        return False
+    for word in modifiers:
+        may_describe = is_adjective(word) or word.endswith(("ing", "y", "er"))
+        if may_describe and not has_plural(word) and not _CLASSIFYING_ENDING.search(word):
+            return False
+    return True
+
+
+def _is_real_name(candidate: Candidate, cues: Cues, *, in_note: bool) -> bool:
+    """Return whether the capitals mark a name, and not a variable, an adjective or an emphasised noun."""
+    name = candidate.name
+    language = candidate.language
+    is_first_word = any(use.opens_sentence and not use.before for use in candidate.uses)
+    is_introduced = candidate.is_defined or (in_note and is_first_word)
+    if len(name) == 1:
+        return is_introduced or cues.in_title
+    if language != "en":
+        is_inflected = language == "ru" and _RUSSIAN_INFLECTION_OF_NAME.search(name)
+        return (is_introduced or not is_inflected) and (" " in name or zipf(name, language) < 5)
+    if _is_hyphenated_adjective(name) or _is_nationality(candidate):
         return False
     if " " in name:
         return True
     if name.isupper():
         return len(set(name)) > 1 and (zipf(name) < 3.5 or len(name) <= 4)
-    if leads:
+    if is_introduced:
         return not is_function_word(name)
-    word = name.lower()
-    if not lexicon.is_ordinary(word):
-        return in_note or not name.istitle() or any(use.before for use in candidate.uses)
-    # "Apple" and "Python" go without an article, and "the Council" does not.
-    bare = sum(use.before.isalpha() and use.before not in lexicon.DETERMINERS for use in candidate.uses)
-    return bare >= max(2 if in_note else 4, len(candidate.uses) / 3) and not (
-        is_adjective(word) or word.endswith("ing")
-    )
+    return _is_word_used_as_name(candidate, in_note=in_note)
 
 
-def _is_people(candidate: Candidate) -> bool:
-    """As "Italian" and "South Korean" are, and "Japan" is not."""
-    *before, word = regex.split("[ -]", candidate.name.lower())
-    if zipf(word) < 2.5 or not all(w in GENERIC or _PEOPLES_ENDING.search(w) for w in before):
+def _is_word_used_as_name(candidate: Candidate, *, in_note: bool) -> bool:
+    word = candidate.name.lower()
+    if not lexicon.is_ordinary_word(word):
+        return in_note or not candidate.name.istitle() or any(use.before for use in candidate.uses)
+    if is_adjective(word) or word.endswith("ing"):
         return False
-    describes = all(
-        use.after[:1].isalpha() and not (use.opens or is_function_word(use.after)) for use in candidate.uses
+    # "Apple" and "Python" go without an article, and "the Council" does not.
+    bare_uses = sum(use.before.isalpha() and use.before not in lexicon.DETERMINERS for use in candidate.uses)
+    return bare_uses >= max(2 if in_note else 4, len(candidate.uses) / 3)
+
+
+def _is_hyphenated_adjective(name: str) -> bool:
+    """Recognise a word such as "Python-based"."""
+    _, hyphen, last_part = name.rpartition("-")
+    return bool(hyphen) and last_part.islower() and (is_verb_or_adverb(last_part) or is_adjective(last_part))
+
+
+def _is_nationality(candidate: Candidate) -> bool:
+    """Recognise "Italian" and "South Korean", but not "Japan"."""
+    *modifiers, word = _SPACE_OR_HYPHEN.split(candidate.name.lower())
+    if zipf(word) < 2.5:
+        return False
+    if not all(modifier in GENERIC or _NATIONALITY_ENDING.search(modifier) for modifier in modifiers):
+        return False
+    if word.endswith("an") and zipf(word + "s") > max(2.5, zipf(word) - 1.2):
+        return True
+    always_precedes_noun = all(
+        use.after[:1].isalpha() and not use.opens_sentence and not is_function_word(use.after)
+        for use in candidate.uses
     )
-    has_members = word.endswith("an") and zipf(word + "s") > max(2.5, zipf(word) - 1.2)
-    return has_members or (describes and bool(_PEOPLES_ENDING.search(word)))
+    return always_precedes_noun and bool(_NATIONALITY_ENDING.search(word))
 
 
 def _is_noun(candidate: Candidate) -> bool:
-    """English phrases were cut to nouns already, save for some endings. Elsewhere an article must show it."""
-    name, language = candidate.name, candidate.language
+    """Return whether a term is a noun in its base form.
+
+    English phrases were cut to nouns already, except for some endings. Elsewhere an article must show it.
+    """
+    name = candidate.name
+    language = candidate.language
     if language in ("ru", "uk"):
-        return not _RUSSIAN_INFLECTED.search(name)
+        return not _RUSSIAN_INFLECTION.search(name)
     if language in ("zh", "ja"):
         return len(name) <= 8
-    if language == "de" or (language == "en" and (" " in name or not name.endswith(("ing", "ble", "ic")))):
+    if language == "de" or candidate.is_defined:
         return True
-    # In English, "an editable install" must not make a noun of "editable".
-    alone = (
-        use
-        for use in candidate.uses
-        if language != "en" or not use.after.isalpha() or is_function_word(use.after)
-    )
-    with_article = sum(use.before in lexicon.ARTICLES for use in alone)
-    return candidate.is_defined or with_article > (len(candidate.uses) / 3 if language == "en" else 0)
+    uses_with_article = [use for use in candidate.uses if use.before in lexicon.ARTICLES]
+    if language != "en":
+        return bool(uses_with_article)
+    if " " in name or not name.endswith(("ing", "ble", "ic")):
+        return True
+    # "An editable install" must not make a noun of "editable".
+    uses_as_noun = [
+        use for use in uses_with_article if not use.after.isalpha() or is_function_word(use.after)
+    ]
+    return len(uses_as_noun) > len(candidate.uses) / 3

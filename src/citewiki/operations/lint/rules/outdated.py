@@ -9,7 +9,7 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import PART, SOURCE, Note, Page
 from citewiki.core.records.statements import Statement
 from citewiki.grounding.rules.attribution import missing_attribution
-from citewiki.grounding.rules.trial import Trial
+from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.operations.lint.rule import Problem, format_command, rule
 from citewiki.operations.lint.site import Site
 from citewiki.operations.lint.superseded_sources import describe_superseded, superseded_sources
@@ -118,7 +118,7 @@ def _reads_as_history(site: Site, page: Page, statement: Statement) -> bool:
         title = cited.metadata.short_title.casefold()
         if title in text_in_context and name_key(title) not in map(unmarked, page.keys):
             return True
-    return not missing_attribution(Trial(statement.text, evidence))
+    return not missing_attribution(PassageCheck(statement.text, evidence))
 
 
 def _has_lost_original(site: Site, page: Page, note: Note) -> bool:

@@ -1,0 +1,121 @@
+"""A quote with its source, and the features by which two quotes are compared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import regex
+
+from citewiki.core.records.tasks import Json
+from citewiki.grounding.reading.names import names_in
+from citewiki.grounding.reading.numbers import Number
+from citewiki.grounding.reading.passage import Passage, read
+from citewiki.grounding.reading.words import Word
+from citewiki.text.names import folded_words, name_key
+
+GENERIC_TITLE_WORD = regex.compile(
+    r"""
+      note|notiz|memo|doc|document|file|source|text|page|untitled|draft|copy|version|v|rev|revision
+    | final|new|old|first|second|other|report|meeting|minute|update|article|item|entry|passage|clipping
+    | post|mail|email|re|fwd|summary|account|the|of|on|about|from|md|txt
+    | \p{Latin} | \d+                  # a letter or a number alone
+    | \w* \d [a-z]+ \d \w*             # a hash
+    | (?:note|doc|file|src|\w) _? \d+  # a numbered file
+    """,
+    regex.VERBOSE,
+)
+"""A word of a title that does not say what the source is about."""
+_COPY_NUMBER = regex.compile(r"\(\d\)$")
+_INTRODUCTORY_PHRASE = regex.compile(r"(?:In|On|At|As of|By|Since|During|According to) [^,]{1,50}, ?")
+_NUMBERED_NOUN = regex.compile(r"(?i)season|series|episode|part|volume|chapter|phase|step|model|room|no")
+_MAX_WORDS_BEFORE_SUBJECT = 3
+
+
+@dataclass(frozen=True)
+class SourcedQuote:
+    """A quote and its source, as the `reconcile` task gives them."""
+
+    quote: Json
+    source: Json
+
+    @cached_property
+    def passage(self) -> Passage:
+        return read(self.quote["text"], self.source.get("language", ""))
+
+    @cached_property
+    def spellings(self) -> frozenset[str]:
+        """All its words, in the form in which names are compared."""
+        return frozenset(folded_words(self.quote["text"]))
+
+    @cached_property
+    def names(self) -> list[Word]:
+        return list(names_in(self.passage))
+
+    @cached_property
+    def wording(self) -> frozenset[str]:
+        """The stems of its content words, without numbers and dates."""
+        number_positions: set[int] = set()
+        for number in self.passage.numbers:
+            if number.form != "embedded":
+                number_positions.update(range(number.start, number.end))
+        stems = set()
+        for word in self.passage.words:
+            if not word.is_content or word.text[0].isdigit():
+                continue
+            if word.start not in number_positions and not self.passage.in_date(word.start):
+                stems.add(word.stem)
+        return frozenset(stems)
+
+    @cached_property
+    def naming_numbers(self) -> dict[Number, str]:
+        """The numbers that name a thing, as in "Orbit 2", each with the stem of the word before it."""
+        passage = self.passage
+        stems_by_number = {}
+        for number in passage.numbers:
+            if number.unit or number.bound != "exactly" or passage.in_date(number.start):
+                continue
+            preceding = passage.words_before(number.start)
+            if not preceding or passage.text[preceding[0].end : number.start] not in (" ", "-", " #"):
+                continue
+            if number.form == "version" or self._can_be_numbered(preceding[0]):
+                stems_by_number[number] = preceding[0].stem
+        return stems_by_number
+
+    @cached_property
+    def topic(self) -> str:
+        """The key of what the source's title names. It is empty for a title such as "Note 12"."""
+        words = name_key(_COPY_NUMBER.sub("", self.source["title"]).replace("_", " ")).split()
+        specific_words = {word for word in words if not GENERIC_TITLE_WORD.fullmatch(word)}
+        if not specific_words:
+            return ""
+        numbers = {word for before, word in pairwise(words) if before in specific_words and word[0].isdigit()}
+        years = {word for word in words if len(word) == 4 and word.isdigit()}
+        kept_words = specific_words | numbers | years
+        return " ".join(word for word in words if word in kept_words)
+
+    @cached_property
+    def about_key(self) -> str:
+        """The key of the subject that the task says the source is about, if it says so."""
+        return name_key(self.source.get("about", ""))
+
+    @cached_property
+    def subject(self) -> list[Word]:
+        """The words of the name with which the sentence opens, if it opens with one."""
+        introduction = _INTRODUCTORY_PHRASE.match(self.passage.text)
+        words = self.passage.words_after(introduction.end() if introduction else 0)
+        start = 0
+        while start < len(words) and words[start] not in self.names:
+            start += 1
+        if start == len(words) or start > _MAX_WORDS_BEFORE_SUBJECT:
+            return []
+        end = start
+        while end < len(words) and words[end] in self.names:
+            end += 1
+        # A first name at the very start has not been recognised, since any word there has a capital.
+        if start == 1 and words[0].is_content and words[0].text.istitle():
+            start = 0
+        return words[start:end]
+
+    def _can_be_numbered(self, word: Word) -> bool:
+        is_capitalised = word.is_content and word.text[0].isupper() and self.passage.language != "de"
+        return bool(_NUMBERED_NOUN.fullmatch(word.text)) or is_capitalised or word in self.names
