@@ -34,7 +34,7 @@ def test_cores_give_the_same_wiki_across_batches_and_start_only_for_much_work(
         vault.write("pickle.py", "raise SystemExit('a vault supplied a module')")
     alone = vaults[0]("ingest", status=1)["sources"]
     assert not started
-    monkeypatch.setattr("citewiki.core.workers.executor._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("citewiki.core.workers.executor._MIN_SECONDS_FOR_PROCESSES", 0)
     assert vaults[1]("ingest", status=1)["sources"] == alone
     assert vaults[1].files("wiki", "text") == vaults[0].files("wiki", "text")
     assert len(started) in (1, 2)

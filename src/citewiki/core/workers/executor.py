@@ -15,7 +15,7 @@ from citewiki.core.workers.processes import LocalPool
 if TYPE_CHECKING:
     from citewiki.core.workers.cluster import Cluster
 
-_WORTH_PROCESSES = 2.0
+_MIN_SECONDS_FOR_PROCESSES = 2.0
 """The seconds of work that justify new processes. Less is done before they have loaded their libraries."""
 _CHUNK_SECONDS = 0.1
 """Small jobs are sent to a worker together, in chunks of about this much work."""
@@ -62,14 +62,14 @@ class JobExecutor:
         if self._local_pool and self._local_pool.width() > 1 and len(jobs) > 1:
             durations = sorted(job.seconds for job in jobs)
             # The longest job takes as long in any process, so only the others can save time.
-            if sum(durations[:-1]) >= _WORTH_PROCESSES:
+            if sum(durations[:-1]) >= _MIN_SECONDS_FOR_PROCESSES:
                 self._has_started_processes = True
             if self._has_started_processes:
                 _submit_jobs(self._local_pool, jobs)
 
 
 @contextmanager
-def open_crew(scheduler: str | None) -> Iterator[JobExecutor]:
+def open_executor(scheduler: str | None) -> Iterator[JobExecutor]:
     """Yield an executor for this machine's cores, and for the cluster at `scheduler` if one is given."""
     with ExitStack() as stack:
         cluster = None

@@ -21,7 +21,7 @@ _BRACKETED_NUMBER = regex.compile(r"\[([0-9]+)\]")
 _ESCAPED_BRACKETED_NUMBER = regex.compile(r"⟦([0-9]+)⟧")
 
 
-def shield_brackets(text: str) -> str:
+def escape_brackets(text: str) -> str:
     """Write a source's own "[12]" as "⟦12⟧", so that it does not look like a sentence number."""
     return _BRACKETED_NUMBER.sub(r"⟦\1⟧", text)
 
@@ -118,7 +118,7 @@ class NumberedSource:
                 pieces.append(f"\n{GAP}")
             for depth, heading in enumerate(sentence.headings, 1):
                 if sentence.headings[:depth] != previous_headings[:depth]:
-                    pieces.append(f"\n{'#' * depth} {shield_brackets(heading)}")
+                    pieces.append(f"\n{'#' * depth} {escape_brackets(heading)}")
 
             is_same_block = previous_number > 0 and self.sentence(previous_number).block == sentence.block
             if is_same_block and is_adjacent and sentence.kind != "table":
@@ -144,11 +144,11 @@ class NumberedSource:
 def sentence_words(sentence: Quote) -> str:
     """Return the sentence as a writer sees it, with backticks around its code."""
     if sentence.kind == "code":
-        return f"```\n{shield_brackets(sentence.text)}\n```"
+        return f"```\n{escape_brackets(sentence.text)}\n```"
     pieces = []
     for run in split_runs(sentence.text, sentence.code):
         pieces.append(without_guards(code_span(run.text)) if run.is_code else run.text)
-    return shield_brackets("".join(pieces))
+    return escape_brackets("".join(pieces))
 
 
 def _can_extend_quote(sentences: list[Quote], next_sentence: Quote) -> bool:
@@ -162,7 +162,7 @@ def _line_prefix(sentence: Quote, previous_speaker: str) -> str:
     prefix = ""
     speaker = sentence.place.speaker
     if speaker and speaker != previous_speaker:
-        prefix += f"{shield_brackets(speaker)}: "
+        prefix += f"{escape_brackets(speaker)}: "
     if sentence.kind == "description":
         prefix += "(a model's description of an image) "
     elif sentence.voice == "model":

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from citewiki import search
-from citewiki.core.workers import open_crew, scheduler_host
+from citewiki.core.workers import open_executor, scheduler_host
 from citewiki.core.workers.executor import JobExecutor
 from citewiki.llm import encoders
 from citewiki.llm.budget import Budget
@@ -50,7 +50,7 @@ def ingest(
     if scheduler is not None:
         Outbound(vault).check(scheduler_host(scheduler))
 
-    with open_crew(scheduler) as executor:
+    with open_executor(scheduler) as executor:
         runner = context.new_runner(budget, executor)
         if dry_run:
             runner = runner.with_backend(DryRunBackend(runner.routing, budget, runner.report))

@@ -7,7 +7,7 @@ from typing import Literal
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.tasks import Json, Task, given
 from citewiki.grounding.markdown.marks import Reference, format_briefly
-from citewiki.grounding.markdown.numbering import NumberedSource, shield_brackets
+from citewiki.grounding.markdown.numbering import NumberedSource, escape_brackets
 from citewiki.grounding.markdown.pronouns import opens_with_pronoun
 from citewiki.llm.step import ModelStep, load_prompt
 from citewiki.pipeline.check.reply import SAME_DOUBT, CheckReply
@@ -111,8 +111,8 @@ def _describe_statements(sources: dict[str, NumberedSource], cases: Sequence[Cas
             "id": statement_id(index),
             "under": "" if case.under == previous_place else case.under,
             "kind": "" if case.kind == "fact" else case.kind,
-            "follows": "" if case.follows in texts else shield_brackets(case.follows),
-            "text": shield_brackets(case.text),
+            "follows": "" if case.follows in texts else escape_brackets(case.follows),
+            "text": escape_brackets(case.text),
             "cites": format_briefly(references),
             "doubt": doubt,
         }

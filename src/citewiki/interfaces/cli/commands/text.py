@@ -21,7 +21,7 @@ def show_text(session: Session, source: str) -> None:
 
 
 def _source_lines(source: "SourceText") -> Iterator[str]:
-    from citewiki.grounding.markdown.numbering import shield_brackets
+    from citewiki.grounding.markdown.numbering import escape_brackets
 
     yield bold(source.title)
     for name, value in source.details.items():
@@ -32,7 +32,7 @@ def _source_lines(source: "SourceText") -> Iterator[str]:
     for sentence in source.sentences:
         for depth, heading in enumerate(sentence.headings, 1):
             if sentence.headings[:depth] != previous_headings[:depth]:
-                yield bold(f"{'#' * depth} {shield_brackets(heading)}")
+                yield bold(f"{'#' * depth} {escape_brackets(heading)}")
         previous_headings = sentence.headings
 
         text = sentence.text
@@ -41,4 +41,4 @@ def _source_lines(source: "SourceText") -> Iterator[str]:
         if sentence.speaker:
             text = f"{sentence.speaker}: {text}"
         number = dim(f"[{sentence.n}]")
-        yield f"{number} {escape_controls(shield_brackets(text))}"
+        yield f"{number} {escape_controls(escape_brackets(text))}"

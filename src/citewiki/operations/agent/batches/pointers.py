@@ -7,7 +7,7 @@ import regex
 
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.tasks import Json
-from citewiki.grounding.markdown.numbering import shield_brackets
+from citewiki.grounding.markdown.numbering import escape_brackets
 from citewiki.operations.agent.batches.pagination import compact_json
 from citewiki.operations.agent.task_queue import OpenTask
 
@@ -79,12 +79,12 @@ class InputShortener:
         pieces = []
         for sentence in task_input["sentences"]:
             kind = sentence.get("kind", "")
-            words = shield_brackets(sentence["text"])
+            words = escape_brackets(sentence["text"])
             if kind == "code":
                 words = f"```\n{words}\n```"
             if "heading" in sentence:
-                pieces.append(f"\n# {shield_brackets(sentence['heading'])}")
-            opening = f"{shield_brackets(sentence['speaker'])}: " if "speaker" in sentence else ""
+                pieces.append(f"\n# {escape_brackets(sentence['heading'])}")
+            opening = f"{escape_brackets(sentence['speaker'])}: " if "speaker" in sentence else ""
             if kind == "item":
                 opening += "- "
             elif kind and kind != "code":
