@@ -10,7 +10,7 @@ import pytest
 from citewiki.core.records.pages import Page
 from citewiki.core.records.statements import footnote_of
 from citewiki.render.layouts import page_types
-from citewiki.render.page_layout import BLOCK, LINE, SPACE, PageLayout, Piece
+from citewiki.render.page_layout import BLOCK, LINE, SPACE, Fragment, PageLayout
 from citewiki.render.user_edits.locked_text import locked_text
 from citewiki.store.codec import decode
 from support import scripted
@@ -22,20 +22,20 @@ class LaidOut:
 
     def __init__(self, vault, monkeypatch):
         self.vault, self.layouts = vault, []
-        usual = page_types.subject_sheet
+        usual = page_types.lay_out_subject
 
         def lay_out(page, view, schema):
             if page.title != "Zorvane" or not page.statements:
                 return usual(page, view, schema)
             sheet = PageLayout.start(page, view, schema)
             version = re.search(r"version (\d+)", " ".join(quote.text for quote in page.quotes))
-            sheet.pieces += self.layouts[int(version[1])](page.statements)
+            sheet.fragments += self.layouts[int(version[1])](page.statements)
             sheet.footnotes.update(
                 (footnote.label, footnote) for footnote in map(footnote_of, page.statements)
             )
             return sheet
 
-        monkeypatch.setattr(page_types, "subject_sheet", lay_out)
+        monkeypatch.setattr(page_types, "lay_out_subject", lay_out)
 
     def show(self, layout):
         self.layouts.append(layout)
@@ -69,8 +69,10 @@ def page(new_vault, monkeypatch):
 def table(header, *rows):
     def layout(statements):
         rule = "|---" * (header.count("|") - 1) + "|"
-        pieces = [Piece(("header:",), header), Piece(("rule:",), rule, LINE)]
-        return pieces + [Piece((own.id,), row, LINE) for own, row in zip(statements, rows, strict=False)]
+        fragments = [Fragment(("header:",), header), Fragment(("rule:",), rule, LINE)]
+        return fragments + [
+            Fragment((own.id,), row, LINE) for own, row in zip(statements, rows, strict=False)
+        ]
 
     return layout
 
@@ -148,14 +150,14 @@ def article(seats, call="board()"):
     def layout(statements):
         def passage(number, text, joint):
             label = footnote_of(statements[number]).label
-            return Piece((statements[number].id,), f"{text}[^{label}]", joint, (label,))
+            return Fragment((statements[number].id,), f"{text}[^{label}]", joint, (label,))
 
         return [
-            Piece(("#use",), "## Use"),
+            Fragment(("#use",), "## Use"),
             passage(0, "- It is a ferry.", BLOCK),
             passage(1, "It is made of oak.", SPACE),
             passage(-1, f"  - The deck is open. It has {seats} seats. The bow is red.", LINE),
-            Piece((f"code:{call}",), f"```python\n{call}\n\nleave()\n```"),
+            Fragment((f"code:{call}",), f"```python\n{call}\n\nleave()\n```"),
         ]
 
     return layout

@@ -6,7 +6,8 @@ from citewiki import search
 from citewiki.operations.query import browse
 from citewiki.pipeline.locking import reading
 from citewiki.render.layouts.page_types import lay_out
-from citewiki.render.user_edits.merge import merge_user_edits, write_page
+from citewiki.render.user_edits.merge import merge_user_edits
+from citewiki.render.user_edits.page_file import write_page
 from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import view_hiding

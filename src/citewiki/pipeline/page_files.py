@@ -7,7 +7,7 @@ from citewiki.core.records.pages import PART, Page, Personal
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.extract import extract_user_edits
-from citewiki.render.user_edits.merge_clones import unite
+from citewiki.render.user_edits.merge_clones import merge_versions
 from citewiki.store.history.revisions import RevisionLog
 from citewiki.store.index.pages import enter_page
 from citewiki.store.moved_pages import find_moves, page_id
@@ -63,7 +63,7 @@ class PageFiles:
         versions = self._versions.get(page.id) or self._edited_texts(page)
         if versions:
             old = self._before.page(page.id) or page
-            text = unite(versions, old)
+            text = merge_versions(versions, old)
             layout = self.layout_before(old)
             # After a rename, an editor saves the page at a path that belongs to a redirect.
             revisions = self.revisions.of_pages(page.id, page_id(text))
@@ -90,7 +90,7 @@ class PageFiles:
     def layout_before(self, page: Page) -> PageLayout:
         """Return the page as it was laid out before this transaction."""
         owner = self._before.page(page.of if page.type == PART else page.id)
-        layout = lay_out(owner, self._before, self._schema).of(page.id) if owner else None
+        layout = lay_out(owner, self._before, self._schema).layout_of(page.id) if owner else None
         return layout or PageLayout(page, self._before, self._schema, {})
 
     def _edited_texts(self, page: Page) -> list[str]:

@@ -19,7 +19,8 @@ from citewiki.pipeline.locking import IndexMode, locked
 from citewiki.pipeline.page_files import PageFiles
 from citewiki.pipeline.page_paths import PagePaths
 from citewiki.pipeline.transaction_report import TransactionReport
-from citewiki.render.user_edits.merge import as_moved, citing_only
+from citewiki.render.user_edits.footnotes import keep_citations_of
+from citewiki.render.user_edits.notes import for_another_page
 from citewiki.store import ledger
 from citewiki.store.git import pulls
 from citewiki.store.index import Index
@@ -182,8 +183,8 @@ class Transaction:
         for part_id in part_ids_of(self.index, page.id):
             part = None if part_id in keep else self.view.page(part_id)
             if part:
-                moved_text = as_moved(self.files.with_user_edits(part).personal)
-                page = replace(page, personal=page.personal + citing_only(moved_text, page.quotes))
+                moved_text = for_another_page(self.files.with_user_edits(part).personal)
+                page = replace(page, personal=page.personal + keep_citations_of(moved_text, page.quotes))
                 self.drop_page(part)
         return page
 

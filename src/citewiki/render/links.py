@@ -10,62 +10,94 @@ from citewiki.store.view import View
 from citewiki.text.escaping import escape, split_label
 from citewiki.text.sentences import shorten
 
-_LONGEST_LABEL, _LONGEST_GUIDE_WORDS = 140, 32
-_NO_LABEL = "↗"
-_HOLE = "\ue000"
+_MAX_LABEL_LENGTH = 140
+_MAX_RANGE_END_LENGTH = 32
+_MAX_SOURCE_NAME_LENGTH = 60
+_FALLBACK_LABEL = "↗"
+_LINK_PLACEHOLDER = "\ue000"
+"""This private-use character stands for a link while the text around the link is escaped."""
 
 
 def page_link(path: str, label: str, anchor: str = "") -> str:
-    """A link that shows exactly this label. What a wikilink cannot hold stands beside it as text."""
-    target = path.removesuffix(".md") + (anchor and f"#{anchor}")
-    before, inside, after = split_label(shorten(label, _LONGEST_LABEL).replace(_HOLE, ""))
-    link = f"[[{target}|{inside or _NO_LABEL}]]"
+    """Return a link that shows exactly this label. What a wikilink cannot hold stands beside it as text."""
+    target = path.removesuffix(".md")
+    if anchor:
+        target += f"#{anchor}"
+    label = shorten(label, _MAX_LABEL_LENGTH).replace(_LINK_PLACEHOLDER, "")
+    before, inside, after = split_label(label)
+    link = f"[[{target}|{inside or _FALLBACK_LABEL}]]"
     if not before and not after:
         return link
     if before.endswith(("[", "!")):
         # Either character would become a part of the link.
         before += "\N{WORD JOINER}"
-    return escape(before + _HOLE + after).replace(_HOLE, link)
+    return escape(before + _LINK_PLACEHOLDER + after).replace(_LINK_PLACEHOLDER, link)
 
 
-def card_line(card: Card, summary: str, longest: int) -> str:
-    return page_link(card.path, card.title) + (summary and f": {summary_markdown(summary, longest)}")
+def link_with_summary(card: Card, summary: str, *, max_length: int) -> str:
+    """Return a link to the page, followed by at most `max_length` characters of its summary."""
+    link = page_link(card.path, card.title)
+    if not summary:
+        return link
+    return f"{link}: {summary_markdown(summary, max_length)}"
 
 
-def guide_words(first: str, last: str) -> str:
-    """What a part of a list is called, as on the head of a dictionary's page."""
-    return " – ".join(dict.fromkeys(shorten(own, _LONGEST_GUIDE_WORDS) for own in (first, last)))
+def range_label(first: str, last: str) -> str:
+    """Name a part of a list by its first and last members, like the head of a dictionary's page."""
+    first = shorten(first, _MAX_RANGE_END_LENGTH)
+    last = shorten(last, _MAX_RANGE_END_LENGTH)
+    return first if first == last else f"{first} – {last}"
 
 
-def source_link(source: Source, *, full: bool = False) -> str:
-    return page_link(source.page_path, full_title(source) if full else source.metadata.short_title)
+def source_link(source: Source, *, with_full_title: bool = False) -> str:
+    title = full_title(source) if with_full_title else source.metadata.short_title
+    return page_link(source.page_path, title)
 
 
 def member_link(view: View, member: str) -> str:
+    """Return a link to a member of a comparison. A subject that has no page is only named."""
     if member.startswith("source:"):
         return source_link(view.source(member.removeprefix("source:")))
     card = view.card(member)
-    return page_link(card.path, card.title) if card else escape(view.member_title(member))
+    if card is None:
+        return escape(view.member_title(member))
+    return page_link(card.path, card.title)
 
 
-def quote_link(source: Source, quote: Quote, *, named: bool = True) -> str:
-    """A link that opens the quoted block."""
-    name = "" if quote.place.file == source.metadata.title else shorten(source.metadata.short_title, 60)
-    # In a text file the heading says where a quote is, and a line's number would only be noise.
-    headings = tuple(heading for heading in quote.headings if heading != source.metadata.title)
-    spot = quote.place if quote.place.file or not quote.place.line else replace(quote.place, line=0)
-    place = ", ".join(filter(None, (*headings[-1:], str(spot))))
-    label = ", ".join(filter(None, (name, place))) if named else place or name
+def quote_link(source: Source, quote: Quote, *, names_source: bool = True) -> str:
+    """Return a link that opens the quoted block. For a PDF, a link to the original's page follows."""
+    source_name = ""
+    if quote.place.file != source.metadata.title:
+        source_name = shorten(source.metadata.short_title, _MAX_SOURCE_NAME_LENGTH)
+    place = _describe_place(source, quote)
+    label = ", ".join(filter(None, [source_name, place])) if names_source else place or source_name
     link = page_link(source.text_path, label, f"^{quote.block}")
-    return " · ".join(filter(None, (link, original_page(source, quote.place, "PDF"))))
+    pdf_link = pdf_page_link(source, quote.place, "PDF")
+    return f"{link} · {pdf_link}" if pdf_link else link
 
 
-def original_page(source: Source, place: Place, label: str) -> str:
-    """A link to the page of the original, if that is a PDF."""
+def pdf_page_link(source: Source, place: Place, label: str) -> str:
+    """Return a link to this page of the source's original, or "" if the original is no PDF."""
     path = source.versions[-1].path
-    return page_link(path, label, f"page={place.page}") if place.page and path.endswith(".pdf") else ""
+    if not place.page or not path.endswith(".pdf"):
+        return ""
+    return page_link(path, label, f"page={place.page}")
 
 
 def full_title(source: Source) -> str:
-    label, title = source.metadata.label, source.metadata.title
-    return f"{label}: {title}" if label and label.casefold() not in title.casefold() else title
+    """Return the source's title, after its label unless the title holds the label already."""
+    label = source.metadata.label
+    title = source.metadata.title
+    if label and label.casefold() not in title.casefold():
+        return f"{label}: {title}"
+    return title
+
+
+def _describe_place(source: Source, quote: Quote) -> str:
+    """Return the nearest heading above the quote, and its page, time or other place."""
+    headings = [heading for heading in quote.headings if heading != source.metadata.title]
+    place = quote.place
+    if place.line and not place.file:
+        # In a text file the heading says where a quote is, and a line's number would only be noise.
+        place = replace(place, line=0)
+    return ", ".join(filter(None, [*headings[-1:], str(place)]))

@@ -1,4 +1,4 @@
-"""Passages that give way to quotes, because they were withdrawn or a conflict has overruled them.
+"""Replacing passages by quotes, because they were withdrawn or a conflict has overruled them.
 
 Code adds no verdict to a sentence. It shows the quote that holds until a writer has been through the page.
 """
@@ -16,79 +16,97 @@ from citewiki.store.view import View
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line
 
-_BY_CODE = "builtin"
+_WRITTEN_BY_CODE = "builtin"
 
 
 def overruling_conflict(
-    view: View, page: Page, statement: Statement, quotes: Collection[Quote], disputes: Iterable[Conflict]
+    view: View, page: Page, statement: Statement, quotes: Collection[Quote], candidates: Iterable[Conflict]
 ) -> Conflict | None:
-    """The decided conflict whose losing answer the statement gives as if it held.
+    """Return the decided conflict whose losing answer the statement gives as if it held.
 
     A source's own page is meant to say what that source says, and so is a passage that names the
     source by its label. A judge may also have let the passage stand as history.
     """
-    unacknowledged = [conflict for conflict in disputes if conflict.signature not in statement.conflicts]
+    unacknowledged = [conflict for conflict in candidates if conflict.signature not in statement.conflicts]
     if page.type == SOURCE or not unacknowledged:
         return None
-    labels = {view.source(quote.source).metadata.label: quote.source for quote in quotes}
-    named = {source for label, source in labels.items() if label and label in statement.text}
-    return conflicts.overruling(unacknowledged, [quote for quote in quotes if quote.source not in named])
+    sources_by_label = {view.source(quote.source).metadata.label: quote.source for quote in quotes}
+    named_sources = set()
+    for label, source_id in sources_by_label.items():
+        if label and label in statement.text:
+            named_sources.add(source_id)
+    unattributed = [quote for quote in quotes if quote.source not in named_sources]
+    return conflicts.overruling(unacknowledged, unattributed)
 
 
 def unseen_conflicts(view: View, page: Page) -> list[Conflict]:
-    """The conflicts that undercut a passage, and that the page's writer has not seen as they stand now."""
+    """Return the conflicts that undercut a passage, and that no writer has seen in their current state."""
+    if not page.statements or page.type == SOURCE:
+        return []
     unseen = []
-    for conflict in conflicts.touching(view, page.quotes) if page.statements and page.type != SOURCE else ():
+    for conflict in conflicts.touching(view, page.quotes):
         if conflict.signature in page.offered or conflict.state in ("possible", "dismissed"):
             continue
-        if conflict.state in ("open", "qualified") or _overruled(view, page, [conflict]):
+        if conflict.state in ("open", "qualified") or _find_overruled(view, page, [conflict]):
             unseen.append(conflict)
     return unseen
 
 
-def as_it_holds(view: View, page: Page) -> Page:
-    """The page for showing, with the quote that holds in place of each overruled passage."""
-    overruled = _overruled(view, page, conflicts.touching(view, page.quotes)) if page.statements else {}
+def replace_overruled_statements(view: View, page: Page) -> Page:
+    """Return the page as it is shown, with the quote that holds in place of each overruled passage."""
+    if not page.statements:
+        return page
+    overruled = _find_overruled(view, page, conflicts.touching(view, page.quotes))
     if not overruled:
         return page
-    kept = [statement for statement in page.statements if statement.id not in overruled]
-    cited = {quote for statement in kept for quote in statement.cites}
-    stated = [quote for quote in page.quotes if quote.id in cited]
-    replacements = {}
+    still_cited = _quotes_cited_by_others(page, overruled)
+    quotes_by_id = {quote.id: quote for quote in page.quotes}
+    replacements: dict[str, list[Quote]] = {}
     for statement_id, conflict in overruled.items():
+        replacements[statement_id] = []
         answer = conflict.holding
-        is_told = answer is None or (
-            conflicts.is_given_by(answer, stated) and statement_id != page.statements[0].id
-        )
-        replacements[statement_id] = [] if answer is None or is_told else [answer.quotes[0]]
-    quotes = {quote.id: quote for quote in (*page.quotes, *(q for run in replacements.values() for q in run))}
-    return replace(page, statements=giving_way(page.statements, replacements), quotes=tuple(quotes.values()))
+        if answer is None:
+            continue
+        is_lead = statement_id == page.statements[0].id
+        if is_lead or not conflicts.is_given_by(answer, still_cited):
+            quote = answer.quotes[0]
+            replacements[statement_id].append(quote)
+            quotes_by_id[quote.id] = quote
+    statements = replace_with_quotes(page.statements, replacements)
+    return replace(page, statements=statements, quotes=tuple(quotes_by_id.values()))
 
 
-def giving_way(
+def replace_with_quotes(
     statements: Sequence[Statement], replacements: Mapping[str, Sequence[Quote]]
 ) -> tuple[Statement, ...]:
-    """Put quotes in the place of statements. Those of a table's rows follow the table."""
+    """Put quotes in place of the statements with these ids. The quotes for a table's rows follow it."""
     article: list[Statement] = []
     after_table: list[Statement] = []
-    present = {statement.id for statement in statements if statement.id not in replacements}
+    present_ids = {statement.id for statement in statements if statement.id not in replacements}
     for statement in statements:
-        if after_table and (statement.position.form != "row" or statement.section != after_table[0].section):
+        is_row = statement.position.form == "row"
+        if after_table and (not is_row or statement.section != after_table[0].section):
             article += after_table
             after_table = []
         if statement.id not in replacements:
             article.append(statement)
             continue
         for quote in replacements[statement.id]:
-            stand_in = quote_statement(quote, statement.saw, statement.position.headings)
-            if stand_in.id not in present:
-                present.add(stand_in.id)
-                (after_table if statement.position.form == "row" else article).append(stand_in)
+            replacement = quote_statement(quote, statement.saw, statement.position.headings)
+            if replacement.id in present_ids:
+                continue
+            present_ids.add(replacement.id)
+            if is_row:
+                after_table.append(replacement)
+            else:
+                article.append(replacement)
     return (*article, *after_table)
 
 
-def quote_statement(quote: Quote, saw: Iterable[str] = (), headings: tuple[str, ...] = ()) -> Statement:
-    """A source's own words as a statement. `saw` is the provenance of its headings."""
+def quote_statement(
+    quote: Quote, provenance: Iterable[str] = (), headings: tuple[str, ...] = ()
+) -> Statement:
+    """Return a source's own words as a statement. `provenance` has the sources behind its headings."""
     text = one_line(quote.text)
     statement_id = derive_id("quote", quote.id)
     return Statement(
@@ -96,19 +114,31 @@ def quote_statement(quote: Quote, saw: Iterable[str] = (), headings: tuple[str, 
         text=text,
         markdown=escape(text),
         cites=(quote.id,),
-        by=_BY_CODE,
-        saw=tuple(sorted({*saw, quote.source})),
+        by=_WRITTEN_BY_CODE,
+        saw=tuple(sorted({*provenance, quote.source})),
         kind="quote",
         position=Position(headings, statement_id),
     )
 
 
-def _overruled(view: View, page: Page, disputes: Iterable[Conflict]) -> dict[str, Conflict]:
-    decided = [conflict for conflict in disputes if conflict.losing]
-    quotes = {quote.id: quote for quote in page.quotes}
+def _find_overruled(view: View, page: Page, candidates: Iterable[Conflict]) -> dict[str, Conflict]:
+    """Return the conflict that overrules each overruled statement, by the statement's id."""
+    decided = [conflict for conflict in candidates if conflict.losing]
+    if not decided:
+        return {}
+    quotes_by_id = {quote.id: quote for quote in page.quotes}
     overruled = {}
-    for statement in page.statements if decided else ():
-        cited = [quotes[quote] for quote in statement.cites]
-        if conflict := overruling_conflict(view, page, statement, cited, decided):
+    for statement in page.statements:
+        cited = [quotes_by_id[quote_id] for quote_id in statement.cites]
+        conflict = overruling_conflict(view, page, statement, cited, decided)
+        if conflict:
             overruled[statement.id] = conflict
     return overruled
+
+
+def _quotes_cited_by_others(page: Page, statement_ids: Collection[str]) -> list[Quote]:
+    cited_ids: set[str] = set()
+    for statement in page.statements:
+        if statement.id not in statement_ids:
+            cited_ids.update(statement.cites)
+    return [quote for quote in page.quotes if quote.id in cited_ids]

@@ -18,64 +18,96 @@ from citewiki.text.references import names_a_source
 _SOURCE_SUFFIX = regex.compile(r" \(source \w+\)$")
 
 
-class Linker:
-    """Links are looked up at each render, so none leads to a page that has gone or that the view lacks."""
+class PassageLinker:
+    """Renders the passages of one page with their links, in reading order.
 
-    def __init__(self, sheet: PageLayout, statements: Iterable[Statement]) -> None:
-        self._view, self._page = sheet.view, sheet.page
-        self._paths: dict[str, str | None] = {}
-        self._linked = {sheet.page.path}
+    Links are looked up at each render, so none leads to a page that has gone or that the view lacks.
+    """
+
+    def __init__(self, layout: PageLayout, statements: Iterable[Statement]) -> None:
+        self._view = layout.view
+        self._page = layout.page
+        self._paths_by_target: dict[str, str | None] = {}
+        self._linked_paths = {layout.page.path}
+        """The pages whose mentions need no link, because the page links to them already."""
         for statement in statements:
-            for cell in statement.cells if "[[" in statement.markdown else ():
-                targets = (span.target for span in parse_inline(cell) if span.kind == "page")
-                self._linked.update(filter(None, map(self._path_of, targets)))
+            if "[[" in statement.markdown:
+                self._linked_paths.update(self._paths_linked_by_writer(statement))
 
-    def markdown(self, stored: str) -> str:
-        spans = [part for span in parse_inline(stored) for part in self._with_mentions(span)]
-        return render_inline(spans, self._link)
+    def render(self, stored_markdown: str) -> str:
+        """Return the stored Markdown of a passage as it stands in the page."""
+        spans: list[Span] = []
+        for span in parse_inline(stored_markdown):
+            spans.extend(self._link_mentions(span))
+        return render_inline(spans, self._render_link)
 
-    def _link(self, span: Span) -> str | None:
-        path = self._path_of(span.target)
+    def _paths_linked_by_writer(self, statement: Statement) -> Iterator[str]:
+        for cell in statement.cells:
+            for span in parse_inline(cell):
+                path = self._resolve(span.target) if span.kind == "page" else None
+                if path:
+                    yield path
+
+    def _render_link(self, span: Span) -> str | None:
+        path = self._resolve(span.target)
         if path is None or path == self._page.path:
             return None
         return page_link(path, _SOURCE_SUFFIX.sub("", span.text))
 
-    def _path_of(self, target: str) -> str | None:
-        """A writer may also link as Obsidian does, by a path or to a heading."""
-        if target not in self._paths:
-            page = _SOURCE_SUFFIX.sub("", target).partition("#")[0]
-            titles = dict.fromkeys(filter(None, (target, page, posixpath.basename(page))))
-            card = next(filter(None, map(self._view.card_titled, titles)), None)
-            self._paths[target] = card.path if card else None
-        return self._paths[target]
+    def _resolve(self, target: str) -> str | None:
+        if target not in self._paths_by_target:
+            self._paths_by_target[target] = self._find_path(target)
+        return self._paths_by_target[target]
 
-    def _with_mentions(self, span: Span) -> Iterator[Span]:
-        """Code becomes a link only where all of it is a name."""
+    def _find_path(self, target: str) -> str | None:
+        """Look a target up as a title. A writer may also link as Obsidian does, by a path or to a heading."""
+        page_name = _SOURCE_SUFFIX.sub("", target).partition("#")[0]
+        for title in dict.fromkeys([target, page_name, posixpath.basename(page_name)]):
+            card = self._view.card_titled(title) if title else None
+            if card:
+                return card.path
+        return None
+
+    def _link_mentions(self, span: Span) -> Iterator[Span]:
+        """Split the span, with a link at each first mention. Code is linked only if all of it is a name."""
         if span.kind not in ("text", "code"):
             yield span
             return
-        text, done = span.text, 0
-        keys = self._view.keys_starting_with(folded_words(text))
-        mentions = find_mentions(text, keys, {key.split()[0] for key in keys})
-        for key, start, end in sorted(mentions, key=lambda mention: (mention[1], -mention[2])):
+        text = span.text
+        position = 0
+        for key, start, end in self._find_mentions(text):
             words = text[start:end]
-            if start < done or split_label(words)[1] != words or (span.kind == "code" and words != text):
+            fits_a_label = split_label(words)[1] == words
+            if start < position or not fits_a_label or (span.kind == "code" and words != text):
                 continue
-            path = self._mentioned(key, words)
-            if path and path not in self._linked:
-                self._linked.add(path)
-                self._paths[path] = path
-                if start > done:
-                    yield replace(span, text=text[done:start])
+            path = self._mentioned_path(key, words)
+            if not path:
+                continue
+            if path in self._linked_paths:
+                yield replace(span, text=text[position:end])
+            else:
+                self._linked_paths.add(path)
+                self._paths_by_target[path] = path
+                if start > position:
+                    yield replace(span, text=text[position:start])
                 yield replace(span, kind="page", text=words, target=path)
-            elif path:
-                yield replace(span, text=text[done:end])
-            done = end if path else done
-        if text[done:]:
-            yield replace(span, text=text[done:])
+            position = end
+        if text[position:]:
+            yield replace(span, text=text[position:])
 
-    def _mentioned(self, key: str, words: str) -> str | None:
-        if card := self._view.card(self._view.key_meant_in(key, self._page.quotes)):
+    def _find_mentions(self, text: str) -> list[tuple[str, int, int]]:
+        """Return the key, start and end of each name in the text, from the left and the longest first."""
+        keys = self._view.keys_starting_with(folded_words(text))
+        first_words = {key.split()[0] for key in keys}
+        mentions = find_mentions(text, keys, first_words)
+        return sorted(mentions, key=lambda mention: (mention[1], -mention[2]))
+
+    def _mentioned_path(self, key: str, words: str) -> str | None:
+        """Return the path of the page of the subject, or else of the source, that these words name."""
+        card = self._view.card(self._view.key_meant_in(key, self._page.quotes))
+        if card:
             return card.path
-        source = self._view.source_known_as(key) if names_a_source(key, words) else None
-        return source and self._view.source(source).page_path
+        source_id = self._view.source_known_as(key) if names_a_source(key, words) else None
+        if not source_id:
+            return None
+        return self._view.source(source_id).page_path

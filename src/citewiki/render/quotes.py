@@ -1,156 +1,142 @@
-"""How quotes and sources are shown, the same on every page."""
+"""How quotes are shown: in a line, as a block, in a footnote and in a list. It is the same on every page."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from textwrap import indent
 
-from citewiki.core.records.decisions import LESS_TRUSTED
-from citewiki.core.records.leftovers import STALE
-from citewiki.core.records.pages import Filing
-from citewiki.core.records.sources import Quote, Source
+from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import CodeBlock, Footnote
 from citewiki.grounding.markdown.code import block_lines, code_span
 from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.render.links import quote_link, source_link
-from citewiki.render.page_layout import LINE, Entry, PageLayout, Piece
+from citewiki.render.page_layout import LINE, Fragment, ListEntry, PageLayout
+from citewiki.render.sources import year_and_standing
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import one_line, shorten
 
-_LONGEST_CODE = 240
+_MAX_INLINE_CODE_LENGTH = 240
 """Code does not read well in one line. Its link opens all of it."""
-_MOST_CODE_LINES = 30
-_MOST_AUTHORS = 3
-_MOST_SUCCESSORS = 3
-_MOST_IN_FRONTMATTER = 25
+_MAX_CODE_LINES = 30
+_MAX_LEAD_IN_LENGTH = 200
+_MAX_CALLOUT_NAME_LENGTH = 32
+_MAX_CALLOUT_TITLE_LENGTH = 140
 
 
-def quoted(sheet: PageLayout, quote: Quote) -> str:
-    """The words, after the lead-in or header without which an item or a row means little."""
+def format_quote(layout: PageLayout, quote: Quote) -> str:
+    """Return the quoted words on one line, with their lead-in before them and their marks after them."""
     if quote.kind == "description":
-        return f"{source_markdown(quote.text, quote.code)} *({sheet.say('description')})*"
-    context = _context(quote)
+        return f"{source_markdown(quote.text, quote.code)} *({layout.translate('description')})*"
     if quote.kind == "code":
-        return f"{context}{code_span(shorten(one_line(quote.text), _LONGEST_CODE))}{_marks(sheet, quote)}"
-    return f"{context}“{source_markdown(quote.text, quote.code)}”{_marks(sheet, quote)}"
+        words = code_span(shorten(one_line(quote.text), _MAX_INLINE_CODE_LENGTH))
+    else:
+        words = f"“{source_markdown(quote.text, quote.code)}”"
+    return _format_lead_in(quote) + words + _format_marks(layout, quote)
 
 
-def attributed(sheet: PageLayout, quote: Quote, *, named: bool = True) -> str:
-    link = quote_link(sheet.view.source(quote.source), quote, named=named)
-    return f"{quoted(sheet, quote)} — {link}"
+def format_quote_with_link(layout: PageLayout, quote: Quote, *, names_source: bool = True) -> str:
+    link = quote_link(layout.view.source(quote.source), quote, names_source=names_source)
+    return f"{format_quote(layout, quote)} — {link}"
+
+
+def format_footnote(layout: PageLayout, footnote: Footnote, quotes: Sequence[Quote]) -> str:
+    """Return the footnote's definition. Each quote has a paragraph, and code keeps its lines."""
+    if footnote.kind == "background":
+        return f"[^{footnote.label}]: *{layout.translate('background')}*"
+    paragraphs = []
+    if footnote.kind == "inference":
+        paragraphs.append(f"*{layout.translate('inferred_from')}*")
+    for quote in quotes:
+        is_lead_in_quoted = quote.before and any(other.text.endswith(quote.before) for other in quotes)
+        if is_lead_in_quoted:
+            quote = replace(quote, before="")
+        credit = _format_credit(layout, quote)
+        if _is_multiline_code(quote):
+            paragraphs += [credit, "\n".join(_fenced_lines(quote.text))]
+        else:
+            paragraphs.append(f"{credit} {format_quote(layout, quote)}")
+    return f"[^{footnote.label}]: " + indent("\n\n".join(paragraphs), "    ").lstrip()
+
+
+def add_block_quote(layout: PageLayout, quote: Quote) -> None:
+    layout.add(f"quote:{quote.id}", f"> {format_quote(layout, quote)}")
+    layout.add(f"credit:{quote.id}", f"> — {_format_credit(layout, quote)}", LINE)
+
+
+def add_quote_as_passage(layout: PageLayout, key: str, quote: Quote) -> None:
+    """Add a quote that stands where a writer's passage would."""
+    entry = quote_entry(layout, key, quote)
+    layout.add(key, f"> {entry.text}")
+    layout.add_code(key, entry.code, indent="> ")
 
 
 def quote_entry(
-    sheet: PageLayout, key: str, quote: Quote, group: Piece | None = None, *, named: bool = True
-) -> Entry:
-    """A quote for a list. Code of several lines keeps them, below its lead-in and its link."""
-    if not _has_lines(quote):
-        return Entry(key, attributed(sheet, quote, named=named), group)
-    link = quote_link(sheet.view.source(quote.source), quote, named=named)
-    context = _context(quote)
-    text = f"{context}— {link}" if context else link
-    return Entry(key, text + _marks(sheet, quote), group, tuple(_code_lines(quote.text)))
+    layout: PageLayout, key: str, quote: Quote, *, group: Fragment | None = None, names_source: bool = True
+) -> ListEntry:
+    """Return a quote as a list's entry. Code of several lines keeps them, below its lead-in and its link."""
+    if not _is_multiline_code(quote):
+        return ListEntry(key, format_quote_with_link(layout, quote, names_source=names_source), group=group)
+    link = quote_link(layout.view.source(quote.source), quote, names_source=names_source)
+    lead_in = _format_lead_in(quote)
+    text = f"{lead_in}— {link}" if lead_in else link
+    text += _format_marks(layout, quote)
+    return ListEntry(key, text, group=group, code=tuple(_fenced_lines(quote.text)))
 
 
-def add_stand_in(sheet: PageLayout, key: str, quote: Quote) -> None:
-    """A quote that stands where a writer's passage would."""
-    entry = quote_entry(sheet, key, quote)
-    sheet.add(key, f"> {entry.text}")
-    sheet.add_code(key, entry.code, indent="> ")
-
-
-def add_notice(sheet: PageLayout, filings: Sequence[Filing]) -> None:
-    """Say so where no model wrote the page, where it is behind its claims, or where no judge read it."""
-    offered = set(sheet.page.offered)
-    if not sheet.page.statements:
-        sheet.add("notice", f"*{sheet.say('quotes_only')}*")
-    elif sheet.page.brief == STALE:
-        sheet.add("notice", f"*{sheet.say('saw_removed')}*")
-    elif any(statement.kind == "quote" for statement in sheet.page.statements) or any(
-        not filing.mention and filing.quote.id not in offered for filing in filings
-    ):
-        sheet.add("notice", f"*{sheet.say('stale')}*")
-    if not all(statement.is_judged for statement in sheet.page.statements):
-        sheet.add("unjudged", f"*{sheet.say('unjudged')}*")
-
-
-def add_block_quote(sheet: PageLayout, quote: Quote) -> None:
-    source = sheet.view.source(quote.source)
-    sheet.add(f"quote:{quote.id}", f"> {quoted(sheet, quote)}")
-    sheet.add(f"credit:{quote.id}", f"> — {quote_link(source, quote)}{in_brief(sheet, source)}", LINE)
-
-
-def footnote(sheet: PageLayout, note: Footnote, quotes: Sequence[Quote]) -> str:
-    """Each quote has a paragraph, and code keeps its lines."""
-    if note.kind == "background":
-        return f"[^{note.label}]: *{sheet.say('background')}*"
-    paragraphs = []
+def entries_in_callout(layout: PageLayout, quotes: Sequence[Quote]) -> list[ListEntry]:
+    """Return the quotes as the entries of one folded callout, whose title names their sources."""
+    names = []
     for quote in quotes:
-        if quote.before and any(other.text.endswith(quote.before) for other in quotes):
-            quote = replace(quote, before="")
-        source = sheet.view.source(quote.source)
-        credit = quote_link(source, quote) + in_brief(sheet, source)
-        if _has_lines(quote):
-            paragraphs += [credit, "\n".join(_code_lines(quote.text))]
-        else:
-            paragraphs.append(f"{credit} {quoted(sheet, quote)}")
-    if note.kind == "inference":
-        paragraphs.insert(0, f"*{sheet.say('inferred_from')}*")
-    return f"[^{note.label}]: " + indent("\n\n".join(paragraphs), "    ").lstrip()
+        short_title = layout.view.source(quote.source).metadata.short_title
+        names.append(shorten(short_title, _MAX_CALLOUT_NAME_LENGTH))
+    title = shorten(", ".join(dict.fromkeys(names)), _MAX_CALLOUT_TITLE_LENGTH)
+    callout = Fragment(("folded-quotes",), f"> [!quote]- {escape(title)}")
+    return [quote_entry(layout, f"quote:{quote.id}", quote, group=callout) for quote in quotes]
 
 
-def _context(quote: Quote) -> str:
-    leans = quote.kind == "table" or (quote.kind in ("item", "code") and quote.before.endswith(":"))
-    if not leans or not quote.before:
+def entries_under_sources(layout: PageLayout, quotes: Iterable[Quote]) -> list[ListEntry]:
+    """Return the quotes as entries, each under a heading that links to its source."""
+    entries = []
+    headings_by_source: dict[str, Fragment] = {}
+    for quote in quotes:
+        if quote.source not in headings_by_source:
+            source = layout.view.source(quote.source)
+            text = f"### {source_link(source, with_full_title=True)}{year_and_standing(layout, source)}"
+            headings_by_source[quote.source] = Fragment((f"from:{source.id}",), text)
+        heading = headings_by_source[quote.source]
+        entries.append(quote_entry(layout, f"quote:{quote.id}", quote, group=heading, names_source=False))
+    return entries
+
+
+def _format_credit(layout: PageLayout, quote: Quote) -> str:
+    source = layout.view.source(quote.source)
+    return quote_link(source, quote) + year_and_standing(layout, source)
+
+
+def _format_lead_in(quote: Quote) -> str:
+    """Return the lead-in or the table's header without which an item, code or a row means little."""
+    is_introduced = quote.kind in ("item", "code") and quote.before.endswith(":")
+    has_header = quote.kind == "table" and quote.before
+    if not is_introduced and not has_header:
         return ""
-    return f"*{source_markdown(shorten(quote.before, 200), quote.code_before)}* "
+    return f"*{source_markdown(shorten(quote.before, _MAX_LEAD_IN_LENGTH), quote.code_before)}* "
 
 
-def _has_lines(quote: Quote) -> bool:
+def _format_marks(layout: PageLayout, quote: Quote) -> str:
+    """Return the quote's mark, and its voice if the words are not the author's, in brackets."""
+    marks = []
+    for mark in (quote.mark, quote.voice):
+        if mark and mark != "author":
+            marks.append(layout.translate(mark))
+    return f" *({', '.join(marks)})*" if marks else ""
+
+
+def _is_multiline_code(quote: Quote) -> bool:
     return quote.kind == "code" and "\n" in quote.text
 
 
-def _code_lines(code: str) -> list[str]:
+def _fenced_lines(code: str) -> list[str]:
     lines = code.split("\n")
-    shown = [*lines[:_MOST_CODE_LINES], "…"] if len(lines) > _MOST_CODE_LINES + 1 else lines
-    return block_lines(CodeBlock("\n".join(shown)))
-
-
-def in_brief(sheet: PageLayout, source: Source) -> str:
-    """The year and standing, in brackets."""
-    standing = standing_of(sheet, source, linked=False)
-    facts = ", ".join(filter(None, (escape(source.metadata.date[:4]), standing)))
-    return facts and f" ({facts})"
-
-
-def standing_of(sheet: PageLayout, source: Source, *, linked: bool = True) -> str:
-    successors = sheet.view.successors(source.id)[-_MOST_SUCCESSORS:]
-    if not successors:
-        return escape(shorten(source.metadata.standing, 60))
-    names = (source_link(s) if linked else escape(shorten(s.metadata.short_title, 60)) for s in successors)
-    trust = "".join(source.metadata.standing.partition(LESS_TRUSTED)[1:])
-    return f"{sheet.say('replaced_by')} {', '.join(names)}" + (trust and f", {escape(trust)}")
-
-
-def source_entry(sheet: PageLayout, source: Source, key: str = "source") -> Entry:
-    about = source.metadata
-    authors = ", ".join(about.authors[:_MOST_AUTHORS]) + (" et al." * (len(about.authors) > _MOST_AUTHORS))
-    facts = (escape(shorten(authors, 100)), escape(about.date), standing_of(sheet, source))
-    return Entry(f"{key}:{source.id}", " · ".join([source_link(source, full=True), *filter(None, facts)]))
-
-
-def add_sources(sheet: PageLayout, sources: Sequence[Source]) -> None:
-    """`sources` come in the order of their weight for this page."""
-    sheet.properties["sources"] = [
-        f"[[{source.page_path.removesuffix('.md')}]]" for source in sources[:_MOST_IN_FRONTMATTER]
-    ]
-    sheet.listing("sources", [source_entry(sheet, source) for source in newest_first(sources)], budget=24_000)
-
-
-def newest_first(sources: Iterable[Source]) -> list[Source]:
-    by_name = sorted(sources, key=lambda source: source.slug)
-    return sorted(by_name, key=lambda source: source.metadata.date, reverse=True)
-
-
-def _marks(sheet: PageLayout, quote: Quote) -> str:
-    marks = [sheet.say(mark) for mark in (quote.mark, quote.voice) if mark and mark != "author"]
-    return f" *({', '.join(marks)})*" if marks else ""
+    # An ellipsis takes a line itself, so it must replace at least two.
+    if len(lines) > _MAX_CODE_LINES + 1:
+        lines = [*lines[:_MAX_CODE_LINES], "…"]
+    return block_lines(CodeBlock("\n".join(lines)))

@@ -14,37 +14,41 @@ _FORMULA_MARK = "\ufdd0"
 
 
 def quote_summary(quote: Quote) -> str:
-    return _marked(split_runs(quote.text, quote.code))
+    return _mark_formulas(split_runs(quote.text, quote.code))
 
 
 def statement_summary(statement: Statement) -> str:
     rest = statement.summary
     runs = []
-    for span in parse_inline(statement.markdown) if "$" in rest else ():
-        formula = f"${span.text}$"
-        if span.kind == "math" and formula in rest:
-            before, _, rest = rest.partition(formula)
-            runs += [Run(before), Run(formula, is_formula=True)]
-    return _marked([*runs, Run(rest)])
+    if "$" in rest:
+        for span in parse_inline(statement.markdown):
+            formula = f"${span.text}$"
+            if span.kind == "math" and formula in rest:
+                before, _, rest = rest.partition(formula)
+                runs += [Run(before), Run(formula, is_formula=True)]
+    return _mark_formulas([*runs, Run(rest)])
 
 
 def plain_summary(summary: str) -> str:
+    """Return the summary without the marks around its formulas."""
     return summary.replace(_FORMULA_MARK, "")
 
 
-def summary_markdown(summary: str, longest: int) -> str:
-    spans = []
+def summary_markdown(summary: str, max_length: int) -> str:
+    """Return the shortened summary as Markdown, in which everything but its formulas is escaped."""
+    formula_spans = []
     position = 0
-    for index, piece in enumerate(summary.split(_FORMULA_MARK)):
-        if index % 2:
-            spans.append(InlineSpan(position, position + len(piece), "formula"))
-        position += len(piece)
-    return source_markdown(shorten(plain_summary(summary), longest), tuple(spans))
+    for index, text in enumerate(summary.split(_FORMULA_MARK)):
+        is_formula = index % 2 == 1
+        if is_formula:
+            formula_spans.append(InlineSpan(position, position + len(text), "formula"))
+        position += len(text)
+    return source_markdown(shorten(plain_summary(summary), max_length), tuple(formula_spans))
 
 
-def _marked(runs: Iterable[Run]) -> str:
-    pieces = []
+def _mark_formulas(runs: Iterable[Run]) -> str:
+    texts = []
     for run in runs:
         mark = _FORMULA_MARK if run.is_formula else ""
-        pieces.append(mark + plain_summary(run.text) + mark)
-    return "".join(pieces)
+        texts.append(mark + plain_summary(run.text) + mark)
+    return "".join(texts)

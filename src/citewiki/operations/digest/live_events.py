@@ -8,7 +8,7 @@ from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.events import Event
 from citewiki.core.records.pages import REDIRECT, Page
 from citewiki.core.records.statements import Statement
-from citewiki.render.shown_statements import as_shown
+from citewiki.render.shown_statements import keep_shown_statements
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.change_events import DatedEvent
 from citewiki.store.queries.filings import is_other_source_filed_under, is_source_filed_under
@@ -68,7 +68,7 @@ class EventResolver:
             page = self.view.page(page.of)
         if page is None:
             return None
-        return as_shown(self.view, page)
+        return keep_shown_statements(self.view, page)
 
     def _first_existing_page(self, page_ids: Iterable[str]) -> Page | None:
         for page_id in page_ids:

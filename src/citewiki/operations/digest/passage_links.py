@@ -13,7 +13,7 @@ from citewiki.operations.digest.results import Item
 from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.layouts.conflict_list import conflict_path
 from citewiki.render.layouts.page_types import lay_out
-from citewiki.render.page_layout import PageLayout, Piece
+from citewiki.render.page_layout import Fragment, PageLayout
 from citewiki.store.queries import conflicts
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
@@ -51,7 +51,7 @@ def _conflict_link(view: View, conflict_id: str) -> str | None:
     return f"{conflict_path(view, conflict_id)}#^{conflict_id}"
 
 
-def _passage_matcher(item: Item, layout: PageLayout) -> Callable[[Piece], bool]:
+def _passage_matcher(item: Item, layout: PageLayout) -> Callable[[Fragment], bool]:
     """Return a test for the fragment that shows an item's first statement, or else its first quote."""
     if item.statements:
         return lambda fragment: item.statements[0] in fragment.keys
@@ -69,11 +69,11 @@ def _passage_matcher(item: Item, layout: PageLayout) -> Callable[[Piece], bool]:
     return lambda fragment: link_start in fragment.text or not labels.isdisjoint(fragment.cites)
 
 
-def _section_link(layout: PageLayout, is_passage: Callable[[Piece], bool]) -> str | None:
+def _section_link(layout: PageLayout, is_passage: Callable[[Fragment], bool]) -> str | None:
     """Return the path of the page or part that holds a passage, with the heading above the passage."""
     for part in (layout, *layout.parts):
         anchor = ""
-        for fragment in part.pieces:
+        for fragment in part.fragments:
             is_heading = fragment.keys[0].startswith("#")
             if is_heading:
                 heading = _LINKABLE_HEADING.fullmatch(fragment.text)

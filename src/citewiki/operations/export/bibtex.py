@@ -1,4 +1,4 @@
-"""Sources as BibTeX."""
+"""The `bibtex` format: an entry for each source."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,61 +11,75 @@ from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
-HEADER = "% Exported by citewiki."
-# BibTeX counts braces even behind a backslash, so they are spelled out.
-_AS_TEXT = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_"}
-    | {
-        sign: f"\\text{name}{{}}"
-        for sign, name in {
-            "\\": "backslash",
-            "{": "braceleft",
-            "}": "braceright",
-            "~": "asciitilde",
-            "^": "asciicircum",
-            "<": "less",
-            ">": "greater",
-        }.items()
+BIBTEX_HEADER = "% Exported by citewiki."
+
+_ESCAPES = str.maketrans(
+    {
+        "&": r"\&",
+        "%": r"\%",
+        "$": r"\$",
+        "#": r"\#",
+        "_": r"\_",
+        "\\": r"\textbackslash{}",
+        # BibTeX counts braces even behind a backslash, so they are spelled out.
+        "{": r"\textbraceleft{}",
+        "}": r"\textbraceright{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "@": "{@}",
     }
 )
+_LOOKS_LIKE_SEVERAL_NAMES = regex.compile(r"\band\b|,.*,", regex.IGNORECASE)
 
 
 def bibtex_lines(vault: Vault, view: View) -> Iterator[str]:
-    yield f"{HEADER}\n\n"
+    yield f"{BIBTEX_HEADER}\n\n"
     sources = view.sources()
-    uses = Counter(map(_key, sources))
+    key_counts = Counter(map(_citation_key, sources))
     for source in sources:
-        key = _key(source) if uses[_key(source)] == 1 else f"{_key(source)}-{source.id}"
-        fields = "".join(
-            f"  {name} = {{{value}}},\n" for name, value in _fields(view, source).items() if value
-        )
-        yield f"@misc{{{key},\n{fields}}}\n\n"
+        key = _citation_key(source)
+        if key_counts[key] > 1:
+            key += f"-{source.id}"
+        yield f"@misc{{{key},\n"
+        for name, value in _fields(view, source).items():
+            if value:
+                yield f"  {name} = {_in_braces(value)},\n"
+        yield "}\n\n"
 
 
-def _key(source: Source) -> str:
+def _citation_key(source: Source) -> str:
     return regex.sub(r"[^a-z0-9]+", "-", source.slug.lower()).strip("-") or source.id
 
 
 def _fields(view: View, source: Source) -> dict[str, str]:
-    about = source.metadata
-    successors = ", ".join(other.metadata.short_title for other in view.successors(source.id))
-    address = about.url or (source.origin if "://" in source.origin else "")
+    metadata = source.metadata
+    successors = ", ".join(successor.metadata.short_title for successor in view.successors(source.id))
+    url = metadata.url
+    if not url and "://" in source.origin:
+        url = source.origin
     return {
-        "title": f"{{{_text(about.title)}}}",
-        "author": " and ".join(map(_author, about.authors)),
-        "year": about.date[:4],
-        "date": about.date,
-        "howpublished": _text(about.label),
-        "url": quote(address, safe=":/?#[]@!$&'()*+,;=%"),
-        "note": _text(f"Superseded by {successors}" if successors else about.standing),
+        "title": _in_braces(_escape(metadata.title)),  # A second pair of braces keeps the capitals.
+        "author": " and ".join(map(_format_author, metadata.authors)),
+        "year": metadata.date[:4],
+        "date": metadata.date,
+        "howpublished": _escape(metadata.label),
+        "url": quote(url, safe=":/?#[]@!$&'()*+,;=%"),
+        "note": _escape(f"Superseded by {successors}" if successors else metadata.standing),
     }
 
 
-def _author(name: str) -> str:
+def _format_author(name: str) -> str:
     """Braces keep BibTeX from cutting one name into several."""
-    is_whole = regex.search(r"\band\b|,.*,", name, regex.IGNORECASE)
-    return f"{{{_text(name)}}}" if is_whole else _text(name)
+    if _LOOKS_LIKE_SEVERAL_NAMES.search(name):
+        return _in_braces(_escape(name))
+    return _escape(name)
 
 
-def _text(text: str) -> str:
-    return one_line(text).translate(_AS_TEXT).replace("@", "{@}")
+def _in_braces(text: str) -> str:
+    return "{" + text + "}"
+
+
+def _escape(text: str) -> str:
+    return one_line(text).translate(_ESCAPES)

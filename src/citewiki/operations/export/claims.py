@@ -1,4 +1,4 @@
-"""Claims as JSON Lines."""
+"""The `claims` format: JSON Lines, with each claim and the metadata of its source."""
 
 import json
 from collections.abc import Iterator
@@ -10,12 +10,12 @@ from citewiki.store.view import View
 
 
 def claim_lines(vault: Vault, view: View) -> Iterator[str]:
-    for claim in list_claims(vault, view, None, None):
-        about = view.source(claim.source).metadata
-        context = {
-            "title": about.title,
-            "authors": about.authors,
-            "date": about.date,
-            "standing": about.standing,
+    for claim in list_claims(vault, view, page_name=None, source_name=None):
+        metadata = view.source(claim.source).metadata
+        source_fields = {
+            "title": metadata.title,
+            "authors": metadata.authors,
+            "date": metadata.date,
+            "standing": metadata.standing,
         }
-        yield json.dumps(asdict(claim) | context, ensure_ascii=False) + "\n"
+        yield json.dumps(asdict(claim) | source_fields, ensure_ascii=False) + "\n"

@@ -1,60 +1,32 @@
-"""Plain Markdown with relative links."""
+"""The `markdown` format: plain Markdown with relative links."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 
 import regex
 
 from citewiki.core.records.layout import Layout
-from citewiki.operations.export.edition import Edition, Leaf
-from citewiki.operations.export.portable_links import IMAGES, Relinker
-from citewiki.store.withheld import is_withheld
-from citewiki.text.decoding import decode_text
+from citewiki.operations.export.portable_files import make_portable
+from citewiki.operations.export.rendered_wiki import RenderedFile, RenderedWiki
 
 _SOURCES_PROPERTY = regex.compile(r"^sources:\n(?: +- .*\[\[.*\n)+(?! +- )", regex.MULTILINE)
+"""It matches the property if all of its items are wikilinks, which only Obsidian can follow."""
 
 
-class Converted:
-    """All leaves with their links converted, and the images that they embed."""
-
-    def __init__(self, edition: Edition, leaves: list[Leaf], place_of: Callable[[str], str]) -> None:
-        self._vault = edition.vault
-        self.images: dict[str, bytes] = {}
-        relinker = Relinker({leaf.path: place_of(leaf.path) for leaf in leaves}, self._attach)
-        self.leaves = [
-            replace(leaf, path=place_of(leaf.path), body=relinker.convert(leaf.body, place_of(leaf.path)))
-            for leaf in leaves
-        ]
-
-    def _attach(self, target: str) -> str | None:
-        for path in (target, f"raw/{target}") if target.lower().endswith(IMAGES) else ():
-            file = (self._vault.root / path).resolve()
-            if file.is_relative_to(self._vault.root) and file.is_file():
-                if is_withheld(self._vault, self._vault.origin(file)):
-                    return None
-                place = f"images/{self._vault.origin(file).removeprefix('raw/')}"
-                self.images[place] = file.read_bytes()
-                return place
-        return None
+def markdown_files(wiki: RenderedWiki) -> Iterator[tuple[str, bytes]]:
+    vault_layout = wiki.vault.layout
+    files = wiki.files()
+    log_text = wiki.log_text()
+    if log_text:
+        files.append(RenderedFile(path=vault_layout.log, type="log", title="Log", body=log_text))
+    portable = make_portable(wiki.vault, files, partial(_export_path, vault_layout))
+    for file in portable.files:
+        properties = _SOURCES_PROPERTY.sub("", file.frontmatter)
+        frontmatter = f"---\n{properties}---\n" if properties else ""
+        yield file.path, (frontmatter + file.body).encode()
+    yield from portable.images.items()
 
 
-def markdown_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
-    leaves, layout = [*edition.pages(), *edition.texts()], edition.vault.layout
-    leaves += [Leaf(layout.log, "log", "Log", "", text)] if (text := log_text(edition)) else []
-    converted = Converted(edition, leaves, partial(_place, layout))
-    for leaf in converted.leaves:
-        properties = _SOURCES_PROPERTY.sub("", leaf.frontmatter)
-        yield leaf.path, ((properties and f"---\n{properties}---\n") + leaf.body).encode()
-    yield from converted.images.items()
-
-
-def log_text(edition: Edition) -> str:
-    """The log names every source, so a restricted view has none."""
-    data = edition.vault.read(edition.vault.layout.log) if edition.view.can_show_files else None
-    return "\n".join(decode_text(data or b"").splitlines())
-
-
-def _place(layout: Layout, path: str) -> str:
-    """GitHub shows a folder's README."""
-    return "README.md" if path == layout.index else layout.in_home(path)
+def _export_path(vault_layout: Layout, path: str) -> str:
+    """The index becomes the README, which GitHub shows for a folder."""
+    return "README.md" if path == vault_layout.index else vault_layout.in_home(path)

@@ -1,7 +1,7 @@
 """Obsidian's links, block ids and callouts as Markdown that GitHub and other editors read."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -9,70 +9,85 @@ import regex
 
 from citewiki.store.index import fold_path
 from citewiki.text.escaping import escape
+from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
-_TOKENS = regex.compile(
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
+
+# Fenced code, escapes and inline code are matched first, so that what they hold stays as it is.
+_TOKEN = regex.compile(
     r"""^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}) (?s:.*?) (?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)
       | \\.
       | (?P<ticks>`++) (?:[^\n]|\n(?!\n))+? (?<!`)(?P=ticks)(?!`)
       | (?P<comment>%%(?s:.*?)%%)
-      | (?P<embed>!)? \[\[ (?P<wiki>[^\[\]\n]+) \]\]
-      | (?<=^|\ ) \^(?P<block>[A-Za-z0-9-]+)$
-      | (?<=^>\ ) \[!\w+\][-+]?\ (?P<callout>[^\[\n*]+)$
-    """,
+      | (?<=^|\ ) \^(?P<block_id>[A-Za-z0-9-]+)$
+      | (?<=^>\ ) \[!\w+\][-+]?\ (?P<callout_title>[^\[\n*]+)$
+    """
+    f"| (?P<link>{WIKILINK_OR_EMBED.pattern})",
     regex.VERBOSE | regex.MULTILINE,
 )
-IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 
-class Relinker:
-    """`places` maps each path of the vault that is exported to its path in the export."""
+class LinkConverter:
+    """Converts the bodies of an export's files."""
 
-    def __init__(self, places: Mapping[str, str], attach: Callable[[str], str | None]) -> None:
-        self._places = {fold_path(PurePosixPath(path).name): place for path, place in sorted(places.items())}
-        self._places |= {fold_path(path): place for path, place in places.items()}
-        self._attach = attach
+    def __init__(self, export_paths: Mapping[str, str], attach_image: Callable[[str], str | None]) -> None:
+        """`export_paths` has the path in the export of each exported file, by its path in the vault.
 
-    def convert(self, markdown: str, place: str) -> str:
-        return _TOKENS.sub(lambda token: self._replacement(token, place), markdown)
+        `attach_image` adds an embedded image to the export, and returns its path there if it could.
+        """
+        self._attach_image = attach_image
+        # A link gives either the name of a file or its full path, which wins over an equal name.
+        self._paths_by_target = {}
+        for vault_path, export_path in sorted(export_paths.items()):
+            self._paths_by_target[fold_path(PurePosixPath(vault_path).name)] = export_path
+        for vault_path, export_path in export_paths.items():
+            self._paths_by_target[fold_path(vault_path)] = export_path
 
-    def _replacement(self, token: regex.Match[str], place: str) -> str:
-        if token["wiki"]:
-            return self._link(token["wiki"], place, is_embedded=bool(token["embed"]))
-        if token["block"]:
-            return f'<a id="{token["block"]}"></a>'
-        if token["callout"]:
-            return f"**{token['callout'].strip()}**\n>"
-        return "" if token["comment"] else token[0]
+    def convert(self, markdown: str, from_path: str) -> str:
+        """Return the text for the file at `from_path` in the export. Obsidian's comments are left out."""
+        return _TOKEN.sub(lambda token: self._convert_token(token, from_path), markdown)
 
-    def _link(self, inside: str, place: str, *, is_embedded: bool) -> str:
+    def _convert_token(self, token: regex.Match[str], from_path: str) -> str:
+        if token["link"]:
+            return self._convert_link(token, from_path)
+        if token["block_id"]:
+            return f'<a id="{token["block_id"]}"></a>'
+        if token["callout_title"]:
+            return f"**{token['callout_title'].strip()}**\n>"
+        if token["comment"]:
+            return ""
+        return token[0]
+
+    def _convert_link(self, link: regex.Match[str], from_path: str) -> str:
         """A link to something that is not exported becomes its label."""
-        address, _, label = inside.partition("|")
-        target, _, anchor = address.removesuffix("\\").partition("#")
-        label, target = escape(label or target or anchor), target.strip()
-        found = (
-            self._places.get(fold_path(f"{target}.md")) or self._places.get(fold_path(target))
-            if target
-            else place
-        )
-        found = found or (self._attach(target) if is_embedded else None)
-        if found is None:
+        target, _, anchor = link["address"].removesuffix("\\").partition("#")
+        label = escape(link["label"] or target or anchor)
+        target = target.strip()
+        path = self._find_export_path(target) if target else from_path
+        if not path and link["embed"]:
+            path = self._attach_image(target)
+        if path is None:
             return label
-        fragment = (
-            anchor[1:]
-            if anchor.startswith("^")
-            else regex.sub(r"[^\w -]", "", anchor.lower()).replace(" ", "-")
-        )
-        mark = "!" * (is_embedded and found.lower().endswith(IMAGES))
-        return f"{mark}[{label}]({relative(found, place)}{fragment and '#' + quote(fragment)})"
+        url = relative_url(path, from_path)
+        fragment = _url_fragment(anchor)
+        if fragment:
+            url += f"#{quote(fragment)}"
+        if link["embed"] and path.lower().endswith(IMAGE_SUFFIXES):
+            return f"![{label}]({url})"
+        return f"[{label}]({url})"
+
+    def _find_export_path(self, target: str) -> str | None:
+        page_path = self._paths_by_target.get(fold_path(f"{target}.md"))
+        return page_path or self._paths_by_target.get(fold_path(target))
 
 
-def relative(target: str, place: str) -> str:
-    return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{place}")))
+def relative_url(target: str, from_path: str) -> str:
+    """Return the URL by which the file at `from_path` refers to the file at `target`."""
+    return quote(posixpath.relpath(f"/{target}", posixpath.dirname(f"/{from_path}")))
 
 
-def bullet(title: str, target: str, place: str, description: str) -> str:
-    return f"- [{escape(title)}]({relative(target, place)})" + (description and f": {escape(description)}")
-
-
-def lines(*parts: Iterable[str]) -> bytes:
-    return ("\n".join(line for part in parts for line in part).strip() + "\n").encode()
+def _url_fragment(anchor: str) -> str:
+    """Return the id of a block, or the id that GitHub gives to a heading."""
+    if anchor.startswith("^"):
+        return anchor[1:]
+    return regex.sub(r"[^\w -]", "", anchor.lower()).replace(" ", "-")

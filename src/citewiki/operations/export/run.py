@@ -1,4 +1,4 @@
-"""Which files each format has, and writing them."""
+"""Which files each format has, and writing them without overwriting anything but an earlier export."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,12 +9,12 @@ import regex
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.progress import Progress, Report
-from citewiki.operations.export.bibtex import HEADER, bibtex_lines
+from citewiki.operations.export.bibtex import BIBTEX_HEADER, bibtex_lines
 from citewiki.operations.export.claims import claim_lines
-from citewiki.operations.export.edition import Edition
 from citewiki.operations.export.llms import llms_files
 from citewiki.operations.export.markdown import markdown_files
 from citewiki.operations.export.okf import okf_files
+from citewiki.operations.export.rendered_wiki import RenderedWiki
 from citewiki.operations.export.site import site_files
 from citewiki.store.export_manifest import MANIFEST, exported_files, manifest
 from citewiki.store.index import fold_path
@@ -23,22 +23,35 @@ from citewiki.store.view import View
 
 ExportFormat = Literal["site", "markdown", "okf", "llms", "claims", "bibtex"]
 
-_FOLDERS: dict[str, Callable[[Edition], Iterable[tuple[str, bytes]]]] = {
+
+@dataclass(frozen=True)
+class _SingleFileFormat:
+    default_name: str
+    """The file has this name if the user names a folder."""
+    render_lines: Callable[[Vault, View], Iterable[str]]
+
+
+_SINGLE_FILE_FORMATS = {
+    "claims": _SingleFileFormat(default_name="claims.jsonl", render_lines=claim_lines),
+    "bibtex": _SingleFileFormat(default_name="sources.bib", render_lines=bibtex_lines),
+}
+_FOLDER_FORMATS: dict[str, Callable[[RenderedWiki], Iterable[tuple[str, bytes]]]] = {
     "site": site_files,
     "markdown": markdown_files,
     "okf": okf_files,
     "llms": llms_files,
 }
-_FILES: dict[str, tuple[str, Callable[[Vault, View], Iterable[str]]]] = {
-    "claims": ("claims.jsonl", claim_lines),
-    "bibtex": ("sources.bib", bibtex_lines),
-}
-_OPENS_AN_EXPORT = regex.compile(
-    rf'\s*$|{regex.escape(HEADER)}|\{{"id": "\w+", "source": "\w+", "origin"'.encode()
+"""Each of these gives the path and the content of every file in the folder."""
+
+_REPLACEABLE_FILE = regex.compile(
+    rf'\s*$|{regex.escape(BIBTEX_HEADER)}|\{{"id": "\w+", "source": "\w+", "origin"'.encode()
 )
+"""It matches a blank file, and the start of each format that is a single file."""
 
 
 class BadTargetError(CitewikiError):
+    """An export would overwrite something that is no earlier export."""
+
     code = "bad-target"
 
     def __init__(self, target: Path, cause: str) -> None:
@@ -52,36 +65,47 @@ class Exported:
     files: int
 
 
-def export(vault: Vault, view: View, form: ExportFormat, target: Path, report: Report) -> Exported:
+def export(vault: Vault, view: View, export_format: ExportFormat, target: Path, report: Report) -> Exported:
+    """Write what the view shows to the target, which is a file or a folder as the format needs."""
     target = target.expanduser().resolve()
-    if form in _FILES and target.is_dir():
-        target /= _FILES[form][0]
+    file_format = _SINGLE_FILE_FORMATS.get(export_format)
+    if file_format and target.is_dir():
+        target /= file_format.default_name
     guard_vault(vault.root, target)
-    if form in _FILES:
-        if target.is_file() and not _OPENS_AN_EXPORT.match(target.read_bytes()):
-            raise BadTargetError(target, "it is a file that no earlier export wrote")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes("".join(_FILES[form][1](vault, view)).encode())
-        return Exported(form, str(target), 1)
-    return Exported(form, str(target), _fill(target, _FOLDERS[form](Edition(vault, view)), report))
+    if file_format:
+        _write_file(target, file_format.render_lines(vault, view))
+        file_count = 1
+    else:
+        files = _FOLDER_FORMATS[export_format](RenderedWiki(vault, view))
+        file_count = _write_folder(target, files, report)
+    return Exported(format=export_format, path=str(target), files=file_count)
 
 
 def guard_vault(root: Path, target: Path) -> None:
+    """Refuse a target among the files of the vault at `root`, or among its sources."""
     if belongs_to_wiki(target) or target == root or target.is_relative_to(root / "raw"):
         raise BadTargetError(target, "the vault keeps its own files and its sources there")
 
 
-def _fill(folder: Path, files: Iterable[tuple[str, bytes]], report: Report) -> int:
-    earlier = _earlier_export(folder)
+def _write_file(file: Path, lines: Iterable[str]) -> None:
+    if file.is_file() and not _REPLACEABLE_FILE.match(file.read_bytes()):
+        raise BadTargetError(file, "it is a file that no earlier export wrote")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes("".join(lines).encode())
+
+
+def _write_folder(folder: Path, files: Iterable[tuple[str, bytes]], report: Report) -> int:
+    """Replace an earlier export by these files, and return their number. All are checked before any write."""
+    earlier_paths = _paths_of_earlier_export(folder)
+    replaceable = {fold_path(path) for path in earlier_paths}
     contents: dict[str, bytes] = {}
-    known = set(map(fold_path, earlier))
     for path, data in files:
         report(Progress("Exporting", len(contents)))
-        if fold_path(path) not in known and (folder / path).exists():
+        if fold_path(path) not in replaceable and (folder / path).exists():
             raise BadTargetError(folder, f"its {path} is not from an earlier export")
         contents[path] = data
     folder.mkdir(parents=True, exist_ok=True)
-    for path in earlier - contents.keys():
+    for path in earlier_paths - contents.keys():
         (folder / path).unlink(missing_ok=True)
     (folder / MANIFEST).write_bytes(manifest(contents))
     for path, data in contents.items():
@@ -90,11 +114,12 @@ def _fill(folder: Path, files: Iterable[tuple[str, bytes]], report: Report) -> i
     return len(contents)
 
 
-def _earlier_export(folder: Path) -> set[str]:
+def _paths_of_earlier_export(folder: Path) -> set[str]:
+    """Return the paths in the folder's manifest. A folder without one must hold only hidden files."""
     if folder.is_file():
         raise BadTargetError(folder, "it is a file, and this format needs a folder")
     if not (folder / MANIFEST).is_file():
-        if any(not own.name.startswith(".") for own in folder.glob("*")):
+        if any(not entry.name.startswith(".") for entry in folder.glob("*")):
             raise BadTargetError(folder, "it holds files that are not an earlier export")
         return set()
     try:

@@ -1,14 +1,14 @@
-"""`site`: the reader's pages as static files."""
+"""The `site` format: the web reader's pages as static files."""
 
 from collections.abc import Iterable
 
 from citewiki.core.errors import MissingExtraError
-from citewiki.operations.export.edition import Edition
+from citewiki.operations.export.rendered_wiki import RenderedWiki
 
 
-def site_files(edition: Edition) -> Iterable[tuple[str, bytes]]:
+def site_files(wiki: RenderedWiki) -> Iterable[tuple[str, bytes]]:
     try:
         from citewiki.operations.html.site import Site
     except ModuleNotFoundError as error:
         raise MissingExtraError("A static site", "web") from error
-    return Site(edition.vault, edition.view).files()
+    return Site(wiki.vault, wiki.view).files()

@@ -12,7 +12,7 @@ from citewiki.operations.html.markup import RenderedMarkdown, render_markdown
 from citewiki.operations.query.shown import find_markdown
 from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.unused_quotes import unused_quotes
-from citewiki.render.user_edits.merge import fingerprint
+from citewiki.render.user_edits.fingerprints import fingerprint
 from citewiki.store.free_pages import page_text
 from citewiki.store.vault import Vault
 from citewiki.store.view import View

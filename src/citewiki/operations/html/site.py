@@ -17,7 +17,7 @@ from citewiki.operations.html.link_resolver import LinkResolver
 from citewiki.operations.html.source_text import load_source_text
 from citewiki.operations.query.shown import find_markdown
 from citewiki.render.links import full_title
-from citewiki.render.shown_statements import as_shown
+from citewiki.render.shown_statements import keep_shown_statements
 from citewiki.store import ledger
 from citewiki.store.free_pages import page_files
 from citewiki.store.vault import Vault
@@ -136,7 +136,8 @@ class Site:
         pages = []
         for page in self._view.pages():
             statements = [
-                [statement.id, statement.text] for statement in as_shown(self._view, page).statements
+                [statement.id, statement.text]
+                for statement in keep_shown_statements(self._view, page).statements
             ]
             pages.append([addresses.link(page.path), page.title, page.type, list(page.aliases), statements])
         texts = []

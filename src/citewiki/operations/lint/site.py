@@ -15,7 +15,7 @@ import regex
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import INDEX, PART, Page
 from citewiki.operations.lint.link_resolver import LinkResolver, ResolvedLink
-from citewiki.render.user_edits.merge import fingerprint
+from citewiki.render.user_edits.fingerprints import fingerprint
 from citewiki.store import ledger
 from citewiki.store.free_pages import FreeLinks, FreePage, free_pages, page_files, page_text
 from citewiki.store.moved_pages import find_moves

@@ -20,7 +20,7 @@ def view_of(vault: Vault, index: Index, *, also_hiding: Collection[str] = ()) ->
         layout = lay_out(page, view, schema_of(view, vault))
         texts: list[str] = []
         for part in (layout, *layout.parts):
-            texts += [piece.text for piece in part.pieces]
+            texts += [fragment.text for fragment in part.fragments]
         paths = {f"{link.target}.md" for link in find_links("\n".join(texts))}
         return Outline(layout.summary, tuple(sorted(filter(vault.layout.is_page, paths))))
 

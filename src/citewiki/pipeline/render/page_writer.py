@@ -12,22 +12,18 @@ from citewiki.pipeline.pages.prune import without_dead_blocks
 from citewiki.pipeline.render.render_page import render_page
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.layouts.overview import overview_page
-from citewiki.render.moved_links import relinked
 from citewiki.render.page_layout import PageLayout
-from citewiki.render.user_edits.anchors import reanchored
-from citewiki.render.user_edits.fingerprints import digest, personal_fragments, revision_id
-from citewiki.render.user_edits.merge import (
-    citing_only,
-    fingerprint,
-    generated_fragments,
-    merge_user_edits,
-    write_page,
-)
+from citewiki.render.user_edits.anchors import reanchor_notes
+from citewiki.render.user_edits.fingerprints import digest, fingerprint, personal_hashes, revision_id
+from citewiki.render.user_edits.footnotes import keep_citations_of
+from citewiki.render.user_edits.merge import merge_user_edits
+from citewiki.render.user_edits.moved_links import update_links_in_edits
 from citewiki.render.user_edits.orphaned_edits import (
-    with_tables_of_their_own,
-    without_former_copies,
-    without_former_sentences,
+    drop_former_copies,
+    drop_former_sentences,
+    keep_orphaned_cells,
 )
+from citewiki.render.user_edits.page_file import generated_hashes, write_page
 from citewiki.store import ledger
 from citewiki.store.codec import encode_file
 from citewiki.store.history import log, revisions
@@ -116,7 +112,7 @@ class _PageFileWriter:
         """Statements and quotes are its owner's to keep. An edit here loses the citations that have gone."""
         old = self._transaction.view.page(part.id) or replace(part, statements=(), quotes=())
         page = self._transaction.files.with_user_edits(replace(old, title=part.title, path=part.path))
-        return replace(page, personal=citing_only(page.personal, part.quotes))
+        return replace(page, personal=keep_citations_of(page.personal, part.quotes))
 
     def _stage(self, page: Page, layout: PageLayout) -> None:
         """Merge a person's edits into the layout, and stage the file and the record of one page or part."""
@@ -150,17 +146,17 @@ class _PageFileWriter:
         """Return the page with a person's text anchored in the new layout, and its links up to date."""
         files = self._transaction.files
         layout_before = cache(partial(files.layout_before, page))
-        personal = reanchored(page.personal, layout, layout_before)
-        personal = without_former_copies(personal, files.user_edits[page.id], layout, layout_before)
-        personal = without_former_sentences(personal, layout, layout_before)
-        personal = with_tables_of_their_own(personal, layout)
-        personal = relinked(personal, self._new_targets)
+        personal = reanchor_notes(page.personal, layout, layout_before)
+        personal = drop_former_copies(personal, files.user_edits[page.id], layout, layout_before)
+        personal = drop_former_sentences(personal, layout, layout_before)
+        personal = keep_orphaned_cells(personal, layout)
+        personal = update_links_in_edits(personal, self._new_targets)
         return without_dead_blocks(self._transaction.view, replace(page, personal=personal))
 
     def _record_render(self, page: Page, layout: PageLayout, fingerprints: list[str]) -> LastRender:
         """Describe what is generated. Where that is a new revision, keep its difference from the last."""
         last_render = page.printed
-        fragments = generated_fragments(layout, page)
+        fragments = generated_hashes(layout, page)
         revision = revision_id(fragments)
         earlier = last_render.earlier
         if not last_render.revision:
@@ -174,7 +170,7 @@ class _PageFileWriter:
                 previous=last_render.revision,
                 added=" ".join(sorted(fragments - old_fragments)),
                 dropped=" ".join(sorted(old_fragments - fragments)),
-                personal=" ".join(sorted(personal_fragments(page.personal))),
+                personal=" ".join(sorted(personal_hashes(page.personal))),
             )
             self._revisions.append(difference)
         return LastRender(

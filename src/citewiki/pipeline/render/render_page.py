@@ -7,7 +7,7 @@ from citewiki.core.records.layout import lies_in
 from citewiki.core.records.pages import INDEX, Page
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import LazyPage, PageLayout
-from citewiki.render.user_edits.deletions import summary_of
+from citewiki.render.user_edits.deletions import summary_unless_deleted
 from citewiki.store.index import Index
 from citewiki.store.index.renders import keep_part_renders, part_signatures, record_part_render, record_render
 from citewiki.store.schema import Schema
@@ -30,12 +30,18 @@ def render_page(index: Index, page: Page, schema: Schema, dirty: Container[str] 
     layout = lay_out(page, view, schema)
     if page.type != INDEX:
         tags = view.read_tags | {f"source:{quote.source}" for quote in page.quotes}
-        record_render(index, page.id, summary_of(layout), _linked_pages([layout, *layout.overflows]), tags)
-    lazy_ids = [part.page.id for part in layout.deferred]
+        record_render(
+            index,
+            page.id,
+            summary_unless_deleted(layout),
+            _linked_pages([layout, *layout.overflow_parts]),
+            tags,
+        )
+    lazy_ids = [part.page.id for part in layout.lazy_parts]
     keep_part_renders(index, page.id, lazy_ids)
     signatures = part_signatures(index, page.id) if lazy_ids else {}
-    changed_parts = list(layout.overflows)
-    for part in layout.deferred:
+    changed_parts = list(layout.overflow_parts)
+    for part in layout.lazy_parts:
         if part.page.id in dirty or signatures.get(part.page.id) != part.signature:
             changed_parts.append(_render_part(index, part))
     part_ids = frozenset(part.page.id for part in changed_parts).union(lazy_ids)
@@ -53,6 +59,6 @@ def _render_part(index: Index, lazy_part: LazyPage) -> PageLayout:
 def _linked_pages(layouts: Iterable[PageLayout]) -> set[str]:
     texts: list[str] = []
     for layout in layouts:
-        texts += [piece.text for piece in layout.pieces]
+        texts += [fragment.text for fragment in layout.fragments]
     targets = {link.target for link in find_links("\n".join(texts))}
     return {f"{target}.md" for target in targets if not lies_in(target, "text", "raw")}

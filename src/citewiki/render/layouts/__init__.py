@@ -1,1 +1,1 @@
-"""The layout of each type of page."""
+"""The layout of each type of page. `page_types.lay_out` chooses among them."""

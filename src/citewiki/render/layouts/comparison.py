@@ -1,54 +1,85 @@
-"""The page that compares two subjects or sources."""
+"""The page that compares two subjects or sources, which are called its members."""
 
-from citewiki.core.records.pages import Page
+from itertools import chain
+
+from citewiki.core.records.pages import Filing, Page
 from citewiki.core.records.sources import Quote
-from citewiki.render.article import add_article, describe
-from citewiki.render.disagreements import add_disagreements, note_disputes, without_losing
+from citewiki.render.article import add_article, add_notices, set_summary_and_fields
+from citewiki.render.conflict_links import add_conflict_links, collect_conflicts
 from citewiki.render.links import member_link
-from citewiki.render.page_layout import PageLayout, Piece
-from citewiki.render.quote_ranking import by_source, in_turns
-from citewiki.render.quotes import add_notice, add_sources, quote_entry
+from citewiki.render.losing_quotes import replace_losing_quotes
+from citewiki.render.page_layout import Fragment, PageLayout
+from citewiki.render.quote_ranking import interleave_quotes, rank_by_source
+from citewiki.render.quotes import quote_entry
+from citewiki.render.sources import add_sources
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
-_QUOTES_PER_SIDE = 8
+_QUOTES_PER_GROUP_WITHOUT_ARTICLE = 8
+_QUOTES_PER_GROUP_UNDER_ARTICLE = 4
+_ALL_MEMBERS = ""
+"""It stands for a member in the group of the quotes that are about all members."""
 
 
-def comparison_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
-    filings = {member: view.filings_of_member(member) for member in page.members}
-    quoted = {member: in_turns(by_source(view, filed, ())) for member, filed in filings.items()}
-    sides = {member: _standing_first(view, member, quotes) for member, quotes in quoted.items()}
-    shared = [quote for quote in sides[page.members[0]] if all(quote in side for side in sides.values())]
-    groups = {"": shared} | {member: [q for q in side if q not in shared] for member, side in sides.items()}
-    cited = {*(quote.id for quote in page.quotes), *(page.offered if page.statements else ())}
-    most = _QUOTES_PER_SIDE // 2 if page.statements else _QUOTES_PER_SIDE
-    groups = {name: [quote for quote in own if quote.id not in cited][:most] for name, own in groups.items()}
-    shown = [*page.quotes, *(quote for own in groups.values() for quote in own)]
-    sources = [view.source(source) for source in dict.fromkeys(quote.source for quote in shown)]
-    sheet = PageLayout.start(page, view, schema, sources)
-    note_disputes(sheet, shown)
-    sheet.add("members", " · ".join(member_link(view, member) for member in page.members))
-    add_notice(sheet, [filing for own in filings.values() for filing in own])
-    add_article(sheet, page.statements)
-    describe(sheet, page.statements, ())
-    add_disagreements(sheet)
-    entries = []
+def lay_out_comparison(page: Page, view: View, schema: Schema) -> PageLayout:
+    """Lay out the article if a model wrote one, and some further quotes on each member."""
+    filings_by_member = {member: view.filings_of_member(member) for member in page.members}
+    quote_groups = _choose_quotes(view, page, filings_by_member)
+    shown = [*page.quotes, *chain.from_iterable(quote_groups.values())]
+    source_ids = dict.fromkeys(quote.source for quote in shown)
+    sources = [view.source(source_id) for source_id in source_ids]
+
+    layout = PageLayout.start(page, view, schema, sources)
+    collect_conflicts(layout, shown)
+    layout.add("members", " · ".join(member_link(view, member) for member in page.members))
+    add_notices(layout, list(chain.from_iterable(filings_by_member.values())))
+    add_article(layout, page.statements)
+    set_summary_and_fields(layout, page.statements)
+    add_conflict_links(layout)
+    _add_quotes(layout, quote_groups)
+    add_sources(layout, sources)
+    return layout
+
+
+def _choose_quotes(
+    view: View, page: Page, filings_by_member: dict[str, list[Filing]]
+) -> dict[str, list[Quote]]:
+    """Return the quotes to list: first those that the members share, and then those of each member."""
+    ranked = {member: _rank_quotes(view, member, filings) for member, filings in filings_by_member.items()}
+    shared = []
+    for quote in ranked[page.members[0]]:
+        if all(quote in quotes for quotes in ranked.values()):
+            shared.append(quote)
+    groups = {_ALL_MEMBERS: shared}
+    for member, quotes in ranked.items():
+        groups[member] = [quote for quote in quotes if quote not in shared]
+
+    covered_ids = {quote.id for quote in page.quotes}
+    limit = _QUOTES_PER_GROUP_WITHOUT_ARTICLE
+    if page.statements:
+        covered_ids.update(page.offered)
+        limit = _QUOTES_PER_GROUP_UNDER_ARTICLE
     for member, quotes in groups.items():
-        heading = Piece(
-            (f"side:{member}",), f"### {member_link(view, member) if member else sheet.say('both')}"
-        )
-        entries += [quote_entry(sheet, f"quote:{member}:{quote.id}", quote, heading) for quote in quotes]
-    sheet.listing(
-        "quotes", entries, budget=20_000, title=sheet.words["more_quotes" if page.statements else "quotes"]
-    )
-    add_sources(sheet, sources)
-    return sheet
+        groups[member] = [quote for quote in quotes if quote.id not in covered_ids][:limit]
+    return groups
 
 
-def _standing_first(view: View, member: str, quotes: list[Quote]) -> list[Quote]:
-    """A losing quote gives way to the one that holds. On a source's own side it only goes last."""
-    standing = without_losing(view, quotes)
+def _rank_quotes(view: View, member: str, filings: list[Filing]) -> list[Quote]:
+    """Rank a member's quotes. A losing quote is replaced, but among a source's quotes it only goes last."""
+    quotes = interleave_quotes(rank_by_source(view, filings))
+    holding = replace_losing_quotes(view, quotes)
     if not member.startswith("source:"):
-        return standing
-    ids = {quote.id for quote in standing}
-    return sorted(quotes, key=lambda quote: quote.id not in ids)
+        return holding
+    holding_ids = {quote.id for quote in holding}
+    return sorted(quotes, key=lambda quote: quote.id not in holding_ids)
+
+
+def _add_quotes(layout: PageLayout, quote_groups: dict[str, list[Quote]]) -> None:
+    entries = []
+    for member, quotes in quote_groups.items():
+        name = layout.translate("both") if member == _ALL_MEMBERS else member_link(layout.view, member)
+        heading = Fragment((f"side:{member}",), f"### {name}")
+        for quote in quotes:
+            entries.append(quote_entry(layout, f"quote:{member}:{quote.id}", quote, group=heading))
+    title = layout.words["more_quotes" if layout.page.statements else "quotes"]
+    layout.add_list_section("quotes", entries, max_bytes=20_000, title=title)

@@ -1,67 +1,102 @@
-"""`index.md`: every page by type, with a line on each. A large one splits by type and title."""
+"""`index.md`: every page by type, with a line on each. A large index is split by type and title."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from math import inf
-from operator import itemgetter
 
 from citewiki.core.records.pages import COMPARISON, OVERVIEW, QUERY, SOURCE, THEME, Page
 from citewiki.render.layouts.conflict_list import add_conflict_list
-from citewiki.render.links import card_line, guide_words, page_link
-from citewiki.render.page_layout import Entry, PageLayout
-from citewiki.render.stable_chunks import cut
+from citewiki.render.links import link_with_summary, page_link, range_label
+from citewiki.render.page_layout import ListEntry, PageLayout
+from citewiki.render.pagination.stable_chunks import stable_chunks
 from citewiki.store.index.index_rows import LONGEST_SUMMARY
 from citewiki.store.schema import Schema
 from citewiki.store.schema.model import plural
 from citewiki.store.view import View
 from citewiki.text.escaping import file_name
 
-_FIRST, _LAST = (OVERVIEW, THEME, "concept", "entity"), (COMPARISON, QUERY, SOURCE)
-_INDEX_BYTES, _SHELF_BYTES = 45_000, 30_000
-_ID, _SIZE, _MARK = map(itemgetter, range(3))
+_FIRST_TYPES = (OVERVIEW, THEME, "concept", "entity")
+_LAST_TYPES = (COMPARISON, QUERY, SOURCE)
+_INDEX_BYTES = 45_000
+_PART_BYTES = 30_000
 
-Shelf = list[tuple[str, int, int]]
-
-
-def index_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
-    sheet = PageLayout.of_wiki(page, view, schema, "index")
-    sheet.add("log", page_link(view.index.layout.log, sheet.words["log"]))
-    add_conflict_list(sheet)
-    shelves = view.index_sections()
-    if not shelves:
-        sheet.add("empty", sheet.say("empty"))
-    room = _INDEX_BYTES
-    inline = set()
-    for size, kind in sorted((sum(map(_SIZE, own)), kind) for kind, own in shelves.items()):
-        if (room := room - size) >= 0:
-            inline.add(kind)
-    for kind in [k for k in (*_FIRST, *sorted({*shelves} - {*_FIRST, *_LAST}), *_LAST) if k in shelves]:
-        title = sheet.words.get(f"type_{kind}", plural(kind).capitalize())
-        sheet.heading(f"type:{kind}", title)
-        if kind in inline:
-            _fill(list(map(_ID, shelves[kind])), sheet)
-        else:
-            shelf_links = list(_parts(sheet, kind, title, shelves[kind]))
-            sheet.overflow(file_name(f"{kind} shelves"), sheet.fill(shelf_links, 12_000), title)
-    return sheet
+_Section = list[tuple[str, int, int]]
+"""The pages of one type: the id of each, and the size and the hash of its line."""
 
 
-def _fill(pages: Sequence[str], sheet: PageLayout) -> None:
+def lay_out_index(page: Page, view: View, schema: Schema) -> PageLayout:
+    layout = PageLayout.start_wiki_wide(page, view, schema, title_name="index")
+    layout.add("log", page_link(view.index.layout.log, layout.words["log"]))
+    add_conflict_list(layout)
+    sections = view.index_sections()
+    if not sections:
+        layout.add("empty", layout.translate("empty"))
+    inline_types = _choose_inline_types(sections)
+    for page_type in _order_types(sections):
+        section = sections[page_type]
+        title = layout.words.get(f"type_{page_type}", plural(page_type).capitalize())
+        layout.add_heading(f"type:{page_type}", title)
+        if page_type in inline_types:
+            _add_page_lines(layout, page_ids=[page_id for page_id, _, _ in section])
+            continue
+        entries = _add_parts(layout, section, page_type=page_type, title=title)
+        remaining = layout.add_entries(entries, max_bytes=12_000)
+        # This name is in the paths of parts that vaults hold.
+        layout.add_overflow(file_name(f"{page_type} shelves"), remaining, title=title)
+    return layout
+
+
+def _choose_inline_types(sections: dict[str, _Section]) -> set[str]:
+    """Return the types whose pages `index.md` lists itself. They are the smallest, as many as fit."""
+    sizes = {}
+    for page_type, section in sections.items():
+        sizes[page_type] = sum(size for _, size, _ in section)
+    inline_types = set()
+    total_size = 0
+    for page_type in sorted(sizes, key=lambda page_type: (sizes[page_type], page_type)):
+        total_size += sizes[page_type]
+        if total_size <= _INDEX_BYTES:
+            inline_types.add(page_type)
+    return inline_types
+
+
+def _order_types(page_types: Collection[str]) -> list[str]:
+    other_types = sorted(set(page_types) - {*_FIRST_TYPES, *_LAST_TYPES})
+    return [page_type for page_type in (*_FIRST_TYPES, *other_types, *_LAST_TYPES) if page_type in page_types]
+
+
+def _add_page_lines(layout: PageLayout, *, page_ids: Sequence[str]) -> None:
+    summaries = layout.view.summaries(page_ids)
     entries = []
-    for card, summary in map(sheet.view.summaries(pages).__getitem__, pages):
-        shown = replace(card, title=sheet.words["type_overview"]) if card.type == OVERVIEW else card
-        entries.append(Entry(card.id, card_line(shown, summary, LONGEST_SUMMARY)))
-    sheet.fill(entries, inf)
+    for page_id in page_ids:
+        card, summary = summaries[page_id]
+        if card.type == OVERVIEW:
+            card = replace(card, title=layout.words["type_overview"])
+        entries.append(ListEntry(card.id, link_with_summary(card, summary, max_length=LONGEST_SUMMARY)))
+    layout.add_entries(entries, max_bytes=inf)
 
 
-def _parts(sheet: PageLayout, kind: str, title: str, shelf: Shelf) -> Iterator[Entry]:
-    ids, stem = list(map(_ID, shelf)), file_name(plural(kind))
-    spans = list(cut(ids, map(_SIZE, shelf), _SHELF_BYTES))
-    ends = sheet.view.summaries([ids[own] for span in spans for own in (span.start, span.stop - 1)])
+def _add_parts(layout: PageLayout, section: _Section, *, page_type: str, title: str) -> list[ListEntry]:
+    """Spread the pages of one type over parts, and return a link to each part."""
+    page_ids = [page_id for page_id, _, _ in section]
+    sizes = [size for _, size, _ in section]
+    spans = list(stable_chunks(page_ids, sizes, max_size=_PART_BYTES))
+    end_ids = []
     for span in spans:
-        run = ids[span]
-        guide = guide_words(ends[run[0]][0].title, ends[run[-1]][0].title)
-        name = f"{stem} {file_name(run[0]) if span.start else 1}"
-        part = sheet.defer(name, f"{title} {guide}", [str(sum(map(_MARK, shelf[span])))], partial(_fill, run))
-        yield Entry(part.id, f"{page_link(part.path, guide)} ({len(run)})")
+        end_ids += [page_ids[span.start], page_ids[span.stop - 1]]
+    titles = {page_id: card.title for page_id, (card, _) in layout.view.summaries(end_ids).items()}
+    stem = file_name(plural(page_type))
+    entries = []
+    for span in spans:
+        chunk = page_ids[span]
+        label = range_label(titles[chunk[0]], titles[chunk[-1]])
+        checksum = sum(line_hash for _, _, line_hash in section[span])
+        part = layout.add_lazy_part(
+            name=f"{stem} 1" if span.start == 0 else f"{stem} {file_name(chunk[0])}",
+            title=f"{title} {label}",
+            members=[str(checksum)],
+            fill=partial(_add_page_lines, page_ids=chunk),
+        )
+        entries.append(ListEntry(part.id, f"{page_link(part.path, label)} ({len(chunk)})"))
+    return entries

@@ -2,52 +2,64 @@
 
 from citewiki.core.records.layout import Layout
 from citewiki.core.records.pages import COMPARISON, OVERVIEW, THEME, Page
-from citewiki.render.article import add_article, describe
-from citewiki.render.disagreements import add_disagreements, note_disputes
-from citewiki.render.links import card_line, page_link
-from citewiki.render.page_layout import Entry, PageLayout
-from citewiki.render.quotes import add_notice, source_entry
+from citewiki.render.article import add_article, add_notices, set_summary_and_fields
+from citewiki.render.conflict_links import add_conflict_links, collect_conflicts
+from citewiki.render.links import link_with_summary, page_link
+from citewiki.render.page_layout import ListEntry, PageLayout
+from citewiki.render.sources import source_entry
 from citewiki.store.queries import conflicts
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
-_MAIN_SUBJECTS, _LATEST_SOURCES, _UNSETTLED = 12, 8, 5
-_LONGEST_SUMMARY = 240
+_MAX_MAIN_SUBJECTS = 12
+_MAX_LATEST_SOURCES = 8
+_MAX_OPEN_CONFLICTS = 5
+_MAX_SUMMARY_LENGTH = 240
 
 
-def overview_page(layout: Layout) -> Page:
-    return Page(OVERVIEW, OVERVIEW, layout.overview, "Overview")
+def overview_page(vault_layout: Layout) -> Page:
+    """Return the record of an overview that nobody has written yet."""
+    return Page(id=OVERVIEW, type=OVERVIEW, path=vault_layout.overview, title="Overview")
 
 
-def overview_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
-    dates = view.count_sources_by("date")
-    sheet = PageLayout.of_wiki(page, view, schema, "type_overview")
-    years = sorted({date[:4] for date in dates if date})
-    span = "–".join(dict.fromkeys(years[:1] + years[-1:]))
-    extent = f"{sheet.say('sources')}: {dates.total()}" + (span and f" ({span})")
-    sheet.add("extent", f"{extent} · {page_link(view.index.layout.index, sheet.words['index'])}")
-    sheet.disputes += conflicts.in_state(view, "open", _UNSETTLED)
-    note_disputes(sheet, page.quotes)
+def lay_out_overview(page: Page, view: View, schema: Schema) -> PageLayout:
+    layout = PageLayout.start_wiki_wide(page, view, schema, title_name="type_overview")
+    _add_extent(layout)
+    layout.conflicts += conflicts.in_state(view, "open", _MAX_OPEN_CONFLICTS)
+    collect_conflicts(layout, page.quotes)
     if page.statements:
-        add_notice(sheet, [])
-    add_article(sheet, page.statements)
-    describe(sheet, page.statements, ())
+        add_notices(layout, [])
+    add_article(layout, page.statements)
+    set_summary_and_fields(layout, page.statements)
 
-    sheet.listing(
-        "main_subjects",
-        _entries(view, [own.id for own in view.busiest_subjects(_MAIN_SUBJECTS)]),
-        budget=8_000,
-    )
-    add_disagreements(sheet)
-    for kind in (THEME, COMPARISON):
-        sheet.listing(
-            f"type_{kind}", _entries(view, [own.id for own in view.pages_of_type(kind)]), budget=6_000
-        )
-    latest = [source_entry(sheet, source) for source in view.latest_sources(_LATEST_SOURCES)]
-    sheet.listing("latest", latest, budget=6_000)
-    return sheet
+    subject_ids = [subject.id for subject in view.busiest_subjects(_MAX_MAIN_SUBJECTS)]
+    layout.add_list_section("main_subjects", _page_entries(view, subject_ids), max_bytes=8_000)
+    add_conflict_links(layout)
+    for page_type in (THEME, COMPARISON):
+        page_ids = [listed_page.id for listed_page in view.pages_of_type(page_type)]
+        layout.add_list_section(f"type_{page_type}", _page_entries(view, page_ids), max_bytes=6_000)
+    latest = [source_entry(layout, source) for source in view.latest_sources(_MAX_LATEST_SOURCES)]
+    layout.add_list_section("latest", latest, max_bytes=6_000)
+    return layout
 
 
-def _entries(view: View, pages: list[str]) -> list[Entry]:
-    rows = map(view.summaries(pages).__getitem__, pages)
-    return [Entry(card.id, card_line(card, summary, _LONGEST_SUMMARY)) for card, summary in rows]
+def _add_extent(layout: PageLayout) -> None:
+    """Say how many sources there are and which years they span, and link to the index."""
+    counts_by_date = layout.view.count_sources_by("date")
+    extent = f"{layout.translate('sources')}: {counts_by_date.total()}"
+    years = sorted({date[:4] for date in counts_by_date if date})
+    if len(years) == 1:
+        extent += f" ({years[0]})"
+    elif years:
+        extent += f" ({years[0]}–{years[-1]})"
+    index_link = page_link(layout.view.index.layout.index, layout.words["index"])
+    layout.add("extent", f"{extent} · {index_link}")
+
+
+def _page_entries(view: View, page_ids: list[str]) -> list[ListEntry]:
+    summaries = view.summaries(page_ids)
+    entries = []
+    for page_id in page_ids:
+        card, summary = summaries[page_id]
+        entries.append(ListEntry(card.id, link_with_summary(card, summary, max_length=_MAX_SUMMARY_LENGTH)))
+    return entries

@@ -4,47 +4,42 @@ from collections.abc import Callable
 
 from citewiki.core.records.decisions import Counterpart
 from citewiki.core.records.pages import COMPARISON, INDEX, OVERVIEW, QUERY, REDIRECT, SOURCE, Page
-from citewiki.render.layouts.comparison import comparison_sheet
-from citewiki.render.layouts.index import index_sheet
-from citewiki.render.layouts.overview import overview_sheet
-from citewiki.render.layouts.saved_answer import answer_sheet
-from citewiki.render.layouts.source import source_sheet
-from citewiki.render.layouts.subject import subject_sheet
+from citewiki.render.layouts.comparison import lay_out_comparison
+from citewiki.render.layouts.index import lay_out_index
+from citewiki.render.layouts.overview import lay_out_overview
+from citewiki.render.layouts.redirect import lay_out_redirect
+from citewiki.render.layouts.saved_answer import lay_out_saved_answer
+from citewiki.render.layouts.source import lay_out_source
+from citewiki.render.layouts.subject import lay_out_subject
 from citewiki.render.links import page_link
-from citewiki.render.overruled import as_it_holds
-from citewiki.render.page_layout import PageLayout, Piece
+from citewiki.render.overruled import replace_overruled_statements
+from citewiki.render.page_layout import Fragment, PageLayout
 from citewiki.store.schema import Schema
 from citewiki.store.view import View
 
+_LAYOUTS: dict[str, Callable[[Page, View, Schema], PageLayout]] = {
+    SOURCE: lay_out_source,
+    COMPARISON: lay_out_comparison,
+    OVERVIEW: lay_out_overview,
+    QUERY: lay_out_saved_answer,
+    INDEX: lay_out_index,
+    REDIRECT: lay_out_redirect,
+}
+"""Any other type of page is a kind of subject."""
+
 
 def lay_out(page: Page, view: View, schema: Schema) -> PageLayout:
-    sheet = _LAYOUTS.get(page.type, subject_sheet)(as_it_holds(view, page), view, schema)
+    """Return the generated content of the page, without a person's edits."""
+    lay_out_page = _LAYOUTS.get(page.type, lay_out_subject)
+    layout = lay_out_page(replace_overruled_statements(view, page), view, schema)
     if view.index.layout.adopted and not view.is_restricted:
-        _link_counterparts(sheet)
-    return sheet
+        _link_counterparts(layout)
+    return layout
 
 
-def _link_counterparts(sheet: PageLayout) -> None:
-    """Under the title: an adopted wiki's own pages on the same thing."""
-    counterparts = sheet.view.decisions(Counterpart, about=[sheet.page.id])
+def _link_counterparts(layout: PageLayout) -> None:
+    """Link, under the title, to the pages that an adopted wiki already had on the same thing."""
+    counterparts = layout.view.decisions(Counterpart, about=[layout.page.id])
     if counterparts:
         links = " · ".join(page_link(counterpart.path, counterpart.title) for counterpart in counterparts)
-        sheet.pieces.insert(1, Piece(("counterparts",), f"*{sheet.say('related')}:* {links}"))
-
-
-def _redirect_sheet(page: Page, view: View, schema: Schema) -> PageLayout:
-    """Keeps old links working after two subjects turn out to be one."""
-    sheet = PageLayout.start(page, view, schema)
-    if target := view.page(page.of):
-        sheet.add("moved", f"{sheet.say('moved')} {page_link(target.path, target.title)}.")
-    return sheet
-
-
-_LAYOUTS: dict[str, Callable[[Page, View, Schema], PageLayout]] = {
-    SOURCE: source_sheet,
-    COMPARISON: comparison_sheet,
-    OVERVIEW: overview_sheet,
-    QUERY: answer_sheet,
-    INDEX: index_sheet,
-    REDIRECT: _redirect_sheet,
-}
+        layout.fragments.insert(1, Fragment(("counterparts",), f"*{layout.translate('related')}:* {links}"))

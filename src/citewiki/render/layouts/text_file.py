@@ -9,8 +9,8 @@ from citewiki.core.records.statements import CodeBlock
 from citewiki.grounding.markdown.code import block_lines, spaced_apart
 from citewiki.grounding.markdown.inline import source_markdown
 from citewiki.grounding.markdown.layout import table_line
-from citewiki.render.image_files import embed
-from citewiki.render.links import full_title, original_page, page_link, source_link
+from citewiki.render.image_files import embed_image
+from citewiki.render.links import full_title, page_link, pdf_page_link, source_link
 from citewiki.store.schema.wording import words_in
 from citewiki.text.code_spans import is_display_formula, join_spans, latex_of, split_cells, split_runs
 from citewiki.text.escaping import escape, fenced
@@ -18,74 +18,92 @@ from citewiki.text.sentences import join_sentences
 
 
 def render_text(source: Source, blocks: Sequence[Block]) -> str:
-    original = page_link(source.versions[-1].path, source.versions[-1].path.rpartition("/")[2])
+    """Return the content of the source's file in `text/`."""
+    original_path = source.versions[-1].path
+    original_link = page_link(original_path, original_path.rpartition("/")[2])
     chunks = [
         f"---\ntype: text\ncitewiki: {source.id}\n---\n\n# {escape(full_title(source))}",
-        f"\n\n{source_link(source)} · {original}",
+        f"\n\n{source_link(source)} · {original_link}",
     ]
-    depth, shown = 0, ""
+    list_depth = 0
+    previous_label = ""
     for block in blocks:
-        mark = _mark(source, block)
-        if mark != shown:
-            chunks.append(f"\n\n*{mark}*" if mark else "\n\n---")
-            depth, shown = 0, mark
-        in_list = block.kind in ("item", "field")
-        joint = "\n" if in_list and depth else "\n\n"
-        depth = min(max(block.level, 1), depth + 1) if in_list else 0
-        chunks.append(joint + (_image(source, block) or _markdown(block, depth)))
+        label = _place_and_voice(source, block)
+        if label != previous_label:
+            chunks.append(f"\n\n*{label}*" if label else "\n\n---")
+            list_depth = 0
+            previous_label = label
+        if block.kind in ("item", "field"):
+            chunks.append("\n" if list_depth else "\n\n")
+            # Markdown cannot skip a level of a list.
+            list_depth = min(max(block.level, 1), list_depth + 1)
+        else:
+            chunks.append("\n\n")
+            list_depth = 0
+        chunks.append(_render_block(source, block, list_depth))
     return "".join(chunks) + "\n"
 
 
-def _mark(source: Source, block: Block) -> str:
-    """Where the block stands and whose words it holds. It is shown where either changes."""
-    place = block.place if source.metadata.kind == "code" else replace(block.place, line=0)
+def _place_and_voice(source: Source, block: Block) -> str:
+    """Return the label that says where the block stands and whose words it holds."""
+    place = block.place
+    if source.metadata.kind != "code":
+        place = replace(place, line=0)
     if source.origin.endswith(f"/{place.file}"):
         place = replace(place, file="")
+    place_label = pdf_page_link(source, place, str(place)) or escape(str(place))
     voice = "description" if block.kind == "description" else block.voice
-    words = "" if voice == "author" else words_in(source.metadata.language or "en")[voice]
-    where = original_page(source, place, str(place)) or escape(str(place))
-    return " · ".join(filter(None, (where, escape(words))))
+    voice_label = "" if voice == "author" else words_in(source.metadata.language or "en")[voice]
+    return " · ".join(filter(None, [place_label, escape(voice_label)]))
 
 
-def _image(source: Source, block: Block) -> str:
-    if block.kind != "image" or not block.image:
-        return ""
-    label = "" if block.sentences == (UNNAMED_IMAGE,) else f"\n\n{escape(block.sentences[0])}"
-    return f"{embed(source, block.image)}{label} ^{block.id}"
-
-
-def _markdown(block: Block, depth: int) -> str:
+def _render_block(source: Source, block: Block, list_depth: int) -> str:
+    if block.kind == "image" and block.image:
+        return f"{_render_image(source, block)} ^{block.id}"
     if block.kind == "code":
         return f"{fenced(block.sentences[0])}\n\n^{block.id}"
     if block.kind == "table":
-        return f"{_table(block)}\n\n^{block.id}"
-    if formula := _display_formula(block):
+        return f"{_render_table(block)}\n\n^{block.id}"
+    formula = _render_display_formula(block)
+    if formula:
         return f"{formula}\n\n^{block.id}"
-    code = join_spans(list(zip(block.sentences, block.code, strict=False)))
-    text = source_markdown(join_sentences(block.sentences), code)
+    code_spans = join_spans(list(zip(block.sentences, block.code, strict=False)))
+    text = source_markdown(join_sentences(block.sentences), code_spans)
     if block.kind == "heading":
-        return f"{'#' * min(max(block.level, 2), 6)} {text} ^{block.id}"
+        level = min(max(block.level, 2), 6)
+        return f"{'#' * level} {text} ^{block.id}"
     if block.kind == "quote":
         return f"> {text}\n\n^{block.id}"
-    marker = f"{block.number}." if block.number else "-"
-    return f"{'    ' * (depth - 1)}{marker} {text} ^{block.id}" if depth else f"{text} ^{block.id}"
+    if list_depth:
+        indent = "    " * (list_depth - 1)
+        marker = f"{block.number}." if block.number else "-"
+        return f"{indent}{marker} {text} ^{block.id}"
+    return f"{text} ^{block.id}"
 
 
-def _display_formula(block: Block) -> str:
+def _render_image(source: Source, block: Block) -> str:
+    embed = embed_image(source, block.image)
+    if block.sentences == (UNNAMED_IMAGE,):
+        return embed
+    return f"{embed}\n\n{escape(block.sentences[0])}"
+
+
+def _render_display_formula(block: Block) -> str:
     """Return the lines of a paragraph that is one display formula. Any other formula stands in its line."""
     if not block.code or len(block.sentences) > 1 or block.kind not in ("paragraph", "description"):
         return ""
-    first, *others = split_runs(block.sentences[0], block.code_of(0))
-    if others or not is_display_formula(first):
+    first_run, *other_runs = split_runs(block.sentences[0], block.code_of(0))
+    if other_runs or not is_display_formula(first_run):
         return ""
-    return "\n".join(block_lines(CodeBlock(spaced_apart(latex_of(first)), is_math=True)))
+    return "\n".join(block_lines(CodeBlock(spaced_apart(latex_of(first_run)), is_math=True)))
 
 
-def _table(block: Block) -> str:
-    cells = []
-    for number, row in enumerate(block.sentences):
-        row_cells = split_cells(row, block.code_of(number))
-        cells.append([source_markdown(cell, code, is_cell=True) for cell, code in row_cells])
-    width = max(map(len, cells))
-    lines = [table_line(row + [""] * (width - len(row))) for row in cells]
-    return "\n".join([lines[0], "|" + "---|" * width, *lines[1:]])
+def _render_table(block: Block) -> str:
+    rows = []
+    for number, sentence in enumerate(block.sentences):
+        cells = split_cells(sentence, block.code_of(number))
+        rows.append([source_markdown(text, code_spans, is_cell=True) for text, code_spans in cells])
+    width = max(map(len, rows))
+    header, *body = [table_line(row + [""] * (width - len(row))) for row in rows]
+    rule = "|" + "---|" * width
+    return "\n".join([header, rule, *body])

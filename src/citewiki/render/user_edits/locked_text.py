@@ -9,6 +9,8 @@ from citewiki.render.user_edits.deletions import deletion_keys
 
 @dataclass(frozen=True)
 class LockedText:
+    """A person's deletions, edits and additions, in terms of the page's statements."""
+
     deleted: frozenset[str]
     """The ids of the statements that a person deleted. They stay in the record, and are not shown."""
     edited: dict[str, str]
@@ -21,30 +23,36 @@ class LockedText:
 
 
 def locked_text(page: Page) -> LockedText:
-    """Pass the page through `Change.with_personal` first, so that edits in its file are included."""
-    statements = {statement.id for statement in page.statements}
-    deleted = set(page.personal.deleted)
-    edited: dict[str, str] = {}
-    for statement in page.statements if deleted else ():
-        if not deleted.isdisjoint(deletion_keys(code_keys(statement))):
-            edited[statement.id] = ""
+    """Pass the page through `PageFiles.with_user_edits` first, so that edits in its file are included."""
+    statement_ids = {statement.id for statement in page.statements}
+    edited = dict.fromkeys(_statements_with_deleted_code(page), "")
     added = []
     for note in page.personal.notes:
-        replaced = statements.intersection(map(passage_key, note.replaces))
+        replaced_ids = statement_ids.intersection(map(passage_key, note.replaces))
         if note.columns:
-            replaced -= _covering_several_cells(page)
-        for key in sorted(replaced):
-            edited[key] = f"{edited[key]} | {note.text}" if edited.get(key) else note.text
-        if not replaced and not note.inline and note.text:
+            # A person's cell is placed by its row and its column, so the rest of its row can go on updating.
+            replaced_ids -= _statements_of_several_cells(page)
+        for statement_id in sorted(replaced_ids):
+            earlier_text = edited.get(statement_id)
+            edited[statement_id] = f"{earlier_text} | {note.text}" if earlier_text else note.text
+        if not replaced_ids and not note.inline and note.text:
             added.append(note.text)
-    return LockedText(frozenset(statements & deleted), edited, tuple(added))
+    deleted = frozenset(statement_ids.intersection(page.personal.deleted))
+    return LockedText(deleted=deleted, edited=edited, added=tuple(added))
 
 
-def _covering_several_cells(page: Page) -> set[str]:
-    """A person's cell is placed by its row and its column, so the rest of its row can go on updating."""
-    covering = set()
+def _statements_with_deleted_code(page: Page) -> list[str]:
+    deleted = set(page.personal.deleted)
+    if not deleted:
+        return []
+    return [statement.id for statement in page.statements if deleted & deletion_keys(code_keys(statement))]
+
+
+def _statements_of_several_cells(page: Page) -> set[str]:
+    """Return the ids of the statements that cover more than one cell besides their row's label."""
+    statement_ids = set()
     for statement in page.statements:
         cells = statement.cells if statement.position.column else statement.cells[1:]
         if len(cells) > 1:
-            covering.add(statement.id)
-    return covering
+            statement_ids.add(statement.id)
+    return statement_ids

@@ -1,259 +1,196 @@
-"""Joining a sheet and a person's text into the lines of a file."""
+"""Merging a person's recorded edits into a page's layout, which gives the lines of its file."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from textwrap import dedent
+from typing import NamedTuple
 
 import regex
 
-from citewiki.core.records.ids import derive_id
-from citewiki.core.records.pages import Note, Page, Personal
-from citewiki.core.records.sources import Quote
-from citewiki.core.records.statements import Footnote
-from citewiki.render.frontmatter import REVISION, property_values, write_frontmatter
-from citewiki.render.page_layout import BLOCK, LINE, SPACE, PageLayout, Piece
-from citewiki.render.quotes import footnote
+from citewiki.core.records.pages import Note, Page
+from citewiki.render.page_layout import BLOCK, LINE, SPACE, Fragment, PageLayout
 from citewiki.render.user_edits.deletions import without_deleted
-from citewiki.render.user_edits.fingerprints import fragments_of, revision_id
-from citewiki.render.user_edits.markup import FOOTNOTE_MARK
-from citewiki.render.user_edits.merge_tables import HEADER, find_tables, with_cells
+from citewiki.render.user_edits.footnotes import footnote_fragments, footnotes_of_notes
+from citewiki.render.user_edits.lines import FOOTNOTES_SECTION, Line, keys_of, single_line_fragments
+from citewiki.render.user_edits.markup import SUB_ITEM, has_block_id
+from citewiki.render.user_edits.merge_tables import merge_table_edits
+from citewiki.render.user_edits.tables import HEADER_LABEL, find_tables
 
-FOOTNOTES = "#footnotes"
-SECTION_END = "section-end"
-"""An anchor that no piece has, so the note stands last in its section."""
-SUB_ITEM = regex.compile(r"[ \t]+([-*+]|\d+[.)]) ")
-_BLOCK_ID = regex.compile(r"(?<=\S) +(\^[A-Za-z0-9-]+)\s*$")
-_OPENS_A_BLOCK = regex.compile(r"(?m)^[> \t]*(?:$|[-*+] |\d+[.)] |#+ |[|^<]|```|~~~|\$\$|---|===|\[\^.*\]:)")
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    """Generated pieces on one line, or a person's note of any length."""
-
-    text: str
-    joint: str
-    keys: tuple[str, ...] = ()
-    cites: tuple[str, ...] = ()
-    section: str = ""
-    note: Note | None = None
-    pieces: tuple["Line", ...] = ()
-    """Each by itself, where there are several."""
-
-    def apart(self) -> tuple["Line", ...]:
-        return self.pieces or (self,)
+_STARTS_A_BLOCK = regex.compile(r"(?m)^[> \t]*(?:$|[-*+] |\d+[.)] |#+ |[|^<]|```|~~~|\$\$|---|===|\[\^.*\]:)")
+_QUOTED_LINE = regex.compile(r"(?m)^\s*>")
+_LEADING_INDENTED_LINES = regex.compile(r"\A(?:[ \t].*\n?)+")
 
 
-def fingerprint(line: str) -> str:
-    """A block id makes no line a person's."""
-    return derive_id(take_block_id(line)[0].strip(), length=7)
+class _Position(NamedTuple):
+    """Where a note goes."""
+
+    lines_before: int
+    is_at_anchor: bool
+    """This is false if the note's anchor has gone, and it falls back to the end of its section."""
 
 
-def take_block_id(line: str) -> tuple[str, str]:
-    found = " ^" in line and _BLOCK_ID.search(line)
-    return (line[: found.start()], found[1]) if found else (line, "")
+def merge_user_edits(layout: PageLayout, page: Page) -> list[Line]:
+    """Return the lines of the page's body: the layout's, with the edits in `page.personal` applied."""
+    visible_notes = [note for note in page.personal.notes if _is_visible(note, layout)]
+    table_notes = [note for note in visible_notes if note.columns]
+    text_notes = [note for note in visible_notes if not note.columns]
+    edits_by_key: dict[str, Note] = {}
+    for note in text_notes:
+        edits_by_key.update(dict.fromkeys(note.replaces, note))
+    tight_notes_by_anchor = {note.after: note for note in text_notes if note.tight}
+
+    fragments = without_deleted(single_line_fragments(layout), page.personal.deleted)
+    fragments = merge_table_edits(fragments, _in_visible_columns(table_notes, layout))
+    lines = _build_lines(fragments, edits_by_key=edits_by_key, tight_notes_by_anchor=tight_notes_by_anchor)
+    lines += _build_footnote_lines(layout, lines, visible_notes, edits_by_key)
+    return _insert_remaining_notes(lines, text_notes)
 
 
-def hanging(line: str) -> str:
-    """What a further line opens with, to stay in this one's callout or item."""
-    return "> " * line.startswith(">") + "  " * line.removeprefix("> ").startswith("- ")
+def generated_lines(layout: PageLayout) -> list[Line]:
+    """Return the lines of the page's body without any edits, and without the footnotes."""
+    return _build_lines(single_line_fragments(layout), edits_by_key={}, tight_notes_by_anchor={})
 
 
-def joined(line: Line, piece: Line) -> Line:
-    text, keys, cites = f"{line.text} {piece.text}", line.keys + piece.keys, line.cites + piece.cites
-    return replace(line, text=text, keys=keys, cites=cites, pieces=(*line.apart(), piece))
-
-
-def generated_lines(sheet: PageLayout) -> list[Line]:
-    return _lines(single_lines(sheet), {}, {})
-
-
-def single_lines(sheet: PageLayout) -> list[Piece]:
-    """The sheet's pieces. One of several lines is split, so that each line can be edited by itself."""
-    return [line for piece in sheet.pieces for line in _split(piece)]
-
-
-def footnotes(sheet: PageLayout, labels: Iterable[str], notes: Iterable[Note] = ()) -> list[Piece]:
-    """The lines of the footnotes with these labels, which are the sheet's or those of a person's notes."""
-    known = known_footnotes(sheet, notes)
-    quotes = {quote.id: quote for quote in sheet.page.quotes}
-    pieces = []
-    for label in dict.fromkeys(labels):
-        if label in known and quotes.keys() >= set(known[label].quotes):
-            text = footnote(sheet, known[label], [quotes[quote] for quote in known[label].quotes])
-            pieces += _split(Piece((f"footnote:{label}",), text, LINE))
-    return pieces
-
-
-def with_footnotes(sheet: PageLayout, pieces: list[Piece]) -> list[Piece]:
-    return [*pieces, *footnotes(sheet, chain.from_iterable(piece.cites for piece in pieces))]
-
-
-def with_marks(note: Note, known: Mapping[str, Footnote]) -> Note:
-    """The note with the footnotes and the quotes that the marks in its text stand for."""
-    marks = tuple(known[label] for label in dict.fromkeys(FOOTNOTE_MARK.findall(note.text)) if label in known)
-    cites = tuple(dict.fromkeys(quote for mark in marks for quote in mark.quotes))
-    return replace(note, cites=cites, footnotes=marks)
-
-
-def known_footnotes(sheet: PageLayout, notes: Iterable[Note]) -> dict[str, Footnote]:
-    return {mark.label: mark for note in notes for mark in note.footnotes} | sheet.footnotes
-
-
-def _split(piece: Piece) -> list[Piece]:
-    if LINE not in piece.text:
-        return [piece]
-    first, *rest = regex.split(r"(\n+)", piece.text.strip(LINE))
-    pieces = [replace(piece, text=first)]
-    for number, (joint, text) in enumerate(zip(rest[::2], rest[1::2], strict=True), 1):
-        cites = tuple(label for label in piece.cites if f"[^{label}]" in text)
-        pieces.append(Piece((f"line:{number}:{piece.keys[0]}",), text, joint, cites))
-    return pieces
-
-
-def generated_fragments(sheet: PageLayout, page: Page) -> frozenset[str]:
-    """The content of the page's revision. What a person adds or edits does not change it."""
-    pieces = without_deleted(single_lines(sheet), page.personal.deleted)
-    return fragments_of(with_footnotes(sheet, pieces), property_values(sheet.properties))
-
-
-def merge_user_edits(sheet: PageLayout, page: Page) -> list[Line]:
-    in_view = [note for note in page.personal.notes if _is_in_view(note, sheet)]
-    notes = [note for note in in_view if not note.columns]
-    pieces = without_deleted(single_lines(sheet), page.personal.deleted)
-    pieces = with_cells(pieces, _cells_in_view([note for note in in_view if note.columns], sheet))
-    edits = {key: note for note in notes for key in note.replaces}
-    lines = _lines(pieces, edits, {note.after: note for note in notes if note.tight})
-    cited = [label for line in lines for label in line.cites]
-    cited += [mark.label for note in in_view for mark in note.footnotes]
-    for number, piece in enumerate(footnotes(sheet, cited, in_view)):
-        key = piece.keys[0]
-        text = edits[key].text if key in edits else piece.text
-        lines.append(Line(text, piece.joint if number else BLOCK, (key,), (), FOOTNOTES, edits.get(key)))
-    placed = {id(line.note) for line in lines}
-    spots: dict[int, list[Line]] = {}
-    strays: dict[str, tuple[int, bool]] = {}  # Edits that have outlived their pieces are still anchors.
-    for note in (note for note in notes if id(note) not in placed):
-        spot, exact = strays.get(note.after) or _spot(lines, note)
-        strays |= dict.fromkeys(note.replaces, (spot, True))
-        if note.inline and exact and note.after not in strays and not take_block_id(lines[spot - 1].text)[1]:
-            lines[spot - 1] = replace(lines[spot - 1], text=f"{lines[spot - 1].text} {note.text}")
-        else:
-            joint = LINE if note.tight and exact else BLOCK
-            spots.setdefault(spot, []).append(Line(note.text if exact else _unhung(note), joint, note=note))
-    return [
-        line for n, own in enumerate([None, *lines]) for line in ([own] if own else []) + spots.get(n, [])
-    ]
-
-
-def write_page(sheet: PageLayout, page: Page, lines: list[Line], revision: str = "") -> str:
-    """`revision` is the id of `generated_fragments`, for a caller that has it already."""
-    revision = revision or revision_id(generated_fragments(sheet, page))
-    chunks, previous = [], None
-    for line in lines:
-        apart = previous is not None and previous.note and not previous.keys and previous.joint == BLOCK
-        chunks.append((BLOCK if previous is None or (apart and not line.note) else line.joint) + line.text)
-        previous = line
-    properties = properties_of(sheet, page) | {REVISION: revision}
-    return write_frontmatter(properties, page.personal) + "".join(chunks) + "\n"
-
-
-def properties_of(sheet: PageLayout, page: Page) -> dict[str, object]:
-    return sheet.properties | {"updated": page.updated, "citewiki": page.id}
-
-
-def unlink_citations(note: Note, gone: set[str]) -> Note:
-    """Take out the marks that have one of these labels, or that stand for one of these quotes."""
-    dead = gone | {mark.label for mark in note.footnotes if not gone.isdisjoint(mark.quotes)}
-    text = regex.sub(r"(?m)^\[\^(~?\w+)\]: ", lambda mark: "" if mark[1] in dead else mark[0], note.text)
-    text = FOOTNOTE_MARK.sub(lambda mark: "" if mark[1] in dead else mark[0], text)
-    return with_marks(replace(note, text=text), {mark.label: mark for mark in note.footnotes})
-
-
-def citing_only(personal: Personal, quotes: Iterable[Quote]) -> Personal:
-    ids = {quote.id for quote in quotes}
-    return replace(personal, notes=tuple(unlink_citations(own, {*own.cites} - ids) for own in personal.notes))
-
-
-def as_moved(personal: Personal) -> Personal:
-    """A person's text for another page, where an edit of a title, a heading or a notice replaces nothing."""
-    own_to_page = regex.compile(r"title|owner|notice|former|moved|#.*|rest:.*")
-    notes = (
-        replace(note, replaces=()) if any(map(own_to_page.fullmatch, note.replaces)) else note
-        for note in personal.notes
-    )
-    return replace(personal, notes=tuple(notes))
-
-
-def _is_in_view(note: Note, sheet: PageLayout) -> bool:
-    """An edit holds its original's words, so a view that lacks the original lacks the edit."""
-    if not sheet.view.is_restricted:
+def _is_visible(note: Note, layout: PageLayout) -> bool:
+    """An edit holds its original's words, so a restricted view that lacks the original lacks the edit."""
+    if not layout.view.is_restricted:
         return True
-    quotes = {quote.id for quote in sheet.page.quotes}
-    keys = {key for piece in single_lines(sheet) for key in piece.keys}
-    keys.update(
-        piece.keys[0] for piece in footnotes(sheet, [*sheet.footnotes, *quotes], sheet.page.personal.notes)
-    )
-    return keys.issuperset(note.replaces) and quotes.issuperset(note.cites)
+    quote_ids = {quote.id for quote in layout.page.quotes}
+    footnotes = footnote_fragments(layout, [*layout.footnotes, *quote_ids], layout.page.personal.notes)
+    visible_keys = keys_of([*single_line_fragments(layout), *footnotes])
+    return visible_keys.issuperset(note.replaces) and quote_ids.issuperset(note.cites)
 
 
-def _cells_in_view(notes: list[Note], sheet: PageLayout) -> list[Note]:
-    """A person's cell would bring back the name of a column that a restricted view lacks."""
-    if not sheet.view.is_restricted or not notes:
-        return notes
-    known = {column for table in find_tables(single_lines(sheet)) for column in table.columns}
-    known.update(note.columns[0] for note in notes if note.row == HEADER)
-    return [note for note in notes if known.issuperset(note.columns)]
+def _in_visible_columns(table_notes: list[Note], layout: PageLayout) -> list[Note]:
+    """Leave out the cells that would bring back the name of a column that a restricted view lacks."""
+    if not layout.view.is_restricted or not table_notes:
+        return table_notes
+    visible_columns = {note.columns[0] for note in table_notes if note.row == HEADER_LABEL}
+    for table in find_tables(single_line_fragments(layout)):
+        visible_columns.update(table.columns)
+    return [note for note in table_notes if visible_columns.issuperset(note.columns)]
 
 
-def _runs_on(note: Note | None, opening: str) -> bool:
-    """Whether it is a part of the paragraph that has this opening, which can then go on after it."""
-    if note is None or _OPENS_A_BLOCK.search(note.text) or take_block_id(note.text)[1]:
-        return False
-    return opening.startswith(">") or not regex.search(r"(?m)^\s*>", note.text)
-
-
-def _unhung(note: Note) -> str:
-    """What hung under a line that has gone must not seem to hang under another."""
-    was_in_footnote = any("footnote:" in key for key in note.replaces)
-    if note.tight or was_in_footnote or SUB_ITEM.match(note.text):
-        return regex.sub(r"\A(?:[ \t].*\n?)+", lambda run: dedent(run[0]), note.text)
-    return note.text
-
-
-def _lines(pieces: list[Piece], edits: dict[str, Note], under: dict[str, Note]) -> list[Line]:
-    """An edit stands where the first piece that it replaces stood. `under` has tight notes by anchor."""
+def _build_lines(
+    fragments: list[Fragment], *, edits_by_key: Mapping[str, Note], tight_notes_by_anchor: Mapping[str, Note]
+) -> list[Line]:
+    """Join the fragments into lines. An edit stands where the first fragment that it replaces stood."""
     lines: list[Line] = []
-    section, opening, used = "", "", set()
-    for piece in pieces:
-        section = piece.keys[0] if piece.keys[0].startswith("#") else section
-        opening = opening if piece.joint == SPACE else piece.text
-        note = next((edits[key] for key in piece.keys if key in edits), None)
-        if note and id(note) in used:
-            continue
-        line = Line(piece.text, piece.joint, piece.keys, piece.cites, section)
-        goes_on = line.joint == SPACE and not (note or lines[-1].note)
-        if goes_on and not _runs_on(under.get(lines[-1].keys[-1]), opening):
-            lines.append(joined(lines.pop(), line))
-            continue
-        joint = LINE if line.joint == SPACE else line.joint
-        if note:
-            used.add(id(note))
-            labels = tuple(mark.label for mark in note.footnotes)
-            lines.append(Line(note.text, joint, note.replaces, labels, section, note))
-        else:
-            lines.append(replace(line, joint=joint))
+    section = ""
+    line_opening = ""
+    placed_edits: set[int] = set()  # Two notes may be equal, so each goes by its identity.
+    for fragment in fragments:
+        if fragment.keys[0].startswith("#"):
+            section = fragment.keys[0]
+        continues_line = fragment.separator == SPACE
+        if not continues_line:
+            line_opening = fragment.text
+        edit = _find_edit(fragment, edits_by_key)
+        line = Line(fragment.text, fragment.separator, fragment.keys, cites=fragment.cites, section=section)
+        if continues_line and edit is None and lines[-1].note is None:
+            note_between = tight_notes_by_anchor.get(lines[-1].keys[-1])
+            if note_between is None or not _continues_paragraph(note_between, line_opening):
+                lines[-1] = lines[-1].followed_by(line)
+                continue
+        if continues_line:
+            # A person's text has lines of its own, also in the middle of a paragraph.
+            line = replace(line, separator=LINE)
+        if edit is None:
+            lines.append(line)
+        elif id(edit) not in placed_edits:
+            placed_edits.add(id(edit))
+            labels = tuple(footnote.label for footnote in edit.footnotes)
+            lines.append(replace(line, text=edit.text, keys=edit.replaces, cites=labels, note=edit))
     return lines
 
 
-def _spot(lines: list[Line], note: Note) -> tuple[int, bool]:
-    """How many lines come before a note: up to its anchor, or else to its section's end, or else all."""
+def _find_edit(fragment: Fragment, edits_by_key: Mapping[str, Note]) -> Note | None:
+    for key in fragment.keys:
+        if key in edits_by_key:
+            return edits_by_key[key]
+    return None
+
+
+def _continues_paragraph(note: Note, paragraph_opening: str) -> bool:
+    """Return whether the note reads as a part of the paragraph, which can then go on after it."""
+    if _STARTS_A_BLOCK.search(note.text) or has_block_id(note.text):
+        return False
+    return paragraph_opening.startswith(">") or not _QUOTED_LINE.search(note.text)
+
+
+def _build_footnote_lines(
+    layout: PageLayout, lines: Sequence[Line], notes: Sequence[Note], edits_by_key: Mapping[str, Note]
+) -> list[Line]:
+    """Return the footnotes that the lines and the notes cite, with a person's edits of them."""
+    labels: list[str] = []
+    for line in lines:
+        labels.extend(line.cites)
+    labels.extend(footnotes_of_notes(notes))
+    footnote_lines: list[Line] = []
+    for fragment in footnote_fragments(layout, labels, notes):
+        edit = edits_by_key.get(fragment.keys[0])
+        line = Line(
+            text=edit.text if edit else fragment.text,
+            separator=fragment.separator if footnote_lines else BLOCK,
+            keys=fragment.keys,
+            section=FOOTNOTES_SECTION,
+            note=edit,
+        )
+        footnote_lines.append(line)
+    return footnote_lines
+
+
+def _insert_remaining_notes(lines: list[Line], notes: Sequence[Note]) -> list[Line]:
+    """Put in the notes that replace no line: added text, block ids, and edits whose originals have gone."""
+    lines = list(lines)
+    placed_notes = {id(line.note) for line in lines}
+    insertions: dict[int, list[Line]] = {}
+    # An edit that has outlived the fragments that it replaced is still an anchor under their keys.
+    orphan_positions: dict[str, _Position] = {}
+    for note in notes:
+        if id(note) in placed_notes:
+            continue
+        index, is_at_anchor = orphan_positions.get(note.after) or _find_position(lines, note)
+        for key in note.replaces:
+            orphan_positions[key] = _Position(lines_before=index, is_at_anchor=True)
+        is_id_of_anchor = note.inline and is_at_anchor and note.after not in orphan_positions
+        if is_id_of_anchor and not has_block_id(lines[index - 1].text):
+            anchor = lines[index - 1]
+            lines[index - 1] = replace(anchor, text=f"{anchor.text} {note.text}")
+        else:
+            insertions.setdefault(index, []).append(_note_as_line(note, is_at_anchor=is_at_anchor))
+    merged = list(insertions.get(0, ()))
+    for lines_before, line in enumerate(lines, 1):
+        merged.append(line)
+        merged.extend(insertions.get(lines_before, ()))
+    return merged
+
+
+def _find_position(lines: Sequence[Line], note: Note) -> _Position:
+    """Place a note after its anchor, or else at the end of its section, or else before the footnotes."""
     if not note.after:
-        return 0, True
-    spot = next((n for n, line in enumerate(lines, 1) if note.after in line.keys), None)
-    if spot is None:
-        in_section = [n for n, line in enumerate(lines, 1) if line.section == note.section]
-        return max(in_section, default=sum(line.section != FOOTNOTES for line in lines)), False
-    while not note.tight and spot < len(lines) and lines[spot].joint == LINE and lines[spot].text[:1] in "|>":
-        spot += 1
-    return spot, True
+        return _Position(lines_before=0, is_at_anchor=True)
+    for count, line in enumerate(lines, 1):
+        if note.after in line.keys:
+            # A paragraph must not cut a table or a block quote in two.
+            while not note.tight and count < len(lines) and _continues_table_or_quote(lines[count]):
+                count += 1
+            return _Position(lines_before=count, is_at_anchor=True)
+    counts_in_section = [count for count, line in enumerate(lines, 1) if line.section == note.section]
+    body_length = sum(line.section != FOOTNOTES_SECTION for line in lines)
+    return _Position(lines_before=max(counts_in_section, default=body_length), is_at_anchor=False)
+
+
+def _continues_table_or_quote(line: Line) -> bool:
+    return line.separator == LINE and line.text[:1] in ("", "|", ">")
+
+
+def _note_as_line(note: Note, *, is_at_anchor: bool) -> Line:
+    if is_at_anchor:
+        return Line(note.text, LINE if note.tight else BLOCK, note=note)
+    text = note.text
+    was_in_footnote = any("footnote:" in key for key in note.replaces)
+    if note.tight or was_in_footnote or SUB_ITEM.match(text):
+        # What was indented under a line that has gone must not seem to belong to another line.
+        text = _LEADING_INDENTED_LINES.sub(lambda indented: dedent(indented[0]), text)
+    return Line(text, BLOCK, note=note)

@@ -1,4 +1,4 @@
-"""One text from two clones' versions of a page, with all that a person wrote in either."""
+"""Merging two clones' versions of a page into one file, with all that a person wrote in either."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -7,54 +7,84 @@ import regex
 
 from citewiki.core.records.footnotes import labels_in, relabelling
 from citewiki.core.records.pages import Page
-from citewiki.render.frontmatter import take_frontmatter, unite_frontmatter
-from citewiki.render.user_edits.merge import fingerprint, take_block_id
+from citewiki.render.user_edits.fingerprints import fingerprint
+from citewiki.render.user_edits.frontmatter import merge_frontmatter, split_page_frontmatter
+from citewiki.render.user_edits.markup import split_block_id
+
+_FENCE = regex.compile(r"\s*(```|~~~)")
+_TABLE_RULE = regex.compile(r"[-|: ]*\|[-|: ]*")
 
 
-def unite(versions: Sequence[str], page: Page) -> str:
+def merge_versions(versions: Sequence[str], page: Page) -> str:
+    """Return one text for these versions of the page's file, from which the edits can then be extracted."""
     if len(versions) == 1:
         return versions[0]
-    heads, bodies = zip(
-        *(take_frontmatter(own.replace("\r\n", "\n"), page.id) for own in versions), strict=True
-    )
-    prints = page.printed.fingerprints()
-    rows = (row for body in bodies for row in body.split("\n") if fingerprint(row) in prints)
-    with_ids = {take_block_id(row)[0]: row for row in rows if take_block_id(row)[1]}
+    frontmatters = []
+    bodies = []
+    for version in versions:
+        frontmatter, body = split_page_frontmatter(version.replace("\r\n", "\n"), page.id)
+        frontmatters.append(frontmatter)
+        bodies.append(body)
+    generated_fingerprints = page.printed.fingerprints()
     blocks: list[str] = []
+    for body in _share_block_ids(bodies, generated_fingerprints):
+        body = _relabel_footnotes("".join(blocks), body, generated_fingerprints)
+        blocks = _merge_blocks(blocks, list(_split_into_blocks(body, generated_fingerprints)))
+    return f"---\n{merge_frontmatter(frontmatters)}---\n" + "".join(blocks)
+
+
+def _share_block_ids(bodies: Sequence[str], generated_fingerprints: set[str]) -> list[str]:
+    """Give a generated line in every body the block id that it has in any, so that it is kept once."""
+    lines_with_ids = {}
+    for line in "\n".join(bodies).split("\n"):
+        bare_line, block_id = split_block_id(line)
+        if block_id and fingerprint(line) in generated_fingerprints:
+            lines_with_ids[bare_line] = line
+    shared = []
     for body in bodies:
-        marked = "\n".join(with_ids.get(row, row) for row in body.split("\n"))
-        blocks = _both(blocks, list(_blocks(_apart("".join(blocks), marked, prints), prints)))
-    return f"---\n{unite_frontmatter(heads)}---\n" + "".join(blocks)
+        shared.append("\n".join(lines_with_ids.get(line, line) for line in body.split("\n")))
+    return shared
 
 
-def _apart(ours: str, theirs: str, prints: set[str]) -> str:
-    """Their text, with new labels for the footnotes that each side made by itself."""
-    known = set(ours.split("\n"))
-    common = (row for row in theirs.split("\n") if row in known or fingerprint(row) in prints)
-    return relabelling(ours, theirs, labels_in("\n".join(common)))(theirs)
+def _relabel_footnotes(ours: str, theirs: str, generated_fingerprints: set[str]) -> str:
+    """Return their text, with new labels for the footnotes that each side made by itself."""
+    our_lines = set(ours.split("\n"))
+    common_lines = []
+    for line in theirs.split("\n"):
+        if line in our_lines or fingerprint(line) in generated_fingerprints:
+            common_lines.append(line)
+    relabel = relabelling(ours, theirs, labels_in("\n".join(common_lines)))
+    return relabel(theirs)
 
 
-def _blocks(body: str, prints: set[str]) -> Iterator[str]:
-    """Each generated line and each paragraph of a person's, with the blank lines before it."""
-    block, in_code, is_open = "", False, False
-    for row in body.split("\n"):
-        is_generated = fingerprint(row) in prints and not in_code
-        opens_code = bool(regex.match(r"\s*(```|~~~)", row))
-        is_rule = bool(regex.fullmatch(r"[-|: ]*\|[-|: ]*", row))
-        goes_on = in_code or is_rule or (is_open and row.strip() and not is_generated)
-        if block.strip() and not goes_on:
+def _split_into_blocks(body: str, generated_fingerprints: set[str]) -> Iterator[str]:
+    """Yield each generated line and each paragraph of a person's, with the blank lines before it."""
+    block = ""
+    is_in_code = False
+    is_in_paragraph = False
+    for line in body.split("\n"):
+        is_generated = not is_in_code and fingerprint(line) in generated_fingerprints
+        is_written = bool(line.strip()) and not is_generated
+        continues_block = is_in_code or _TABLE_RULE.fullmatch(line) or (is_in_paragraph and is_written)
+        if block.strip() and not continues_block:
             yield block
             block = ""
-        block += f"{row}\n"
-        in_code ^= opens_code
-        is_open = bool(row.strip()) and not is_generated
+        block += f"{line}\n"
+        if _FENCE.match(line):
+            is_in_code = not is_in_code
+        is_in_paragraph = is_written
     if block.strip():
         yield block
 
 
-def _both(ours: list[str], theirs: list[str]) -> list[str]:
-    keys, their_keys = [own.strip() for own in ours], [own.strip() for own in theirs]
-    known, united = set(keys), []
-    for _, start, end, first, last in SequenceMatcher(None, keys, their_keys, autojunk=False).get_opcodes():
-        united += ours[start:end] + [own for own in theirs[first:last] if own.strip() not in known]
-    return united
+def _merge_blocks(ours: list[str], theirs: list[str]) -> list[str]:
+    """Return all of our blocks, and in their places those of theirs that we lack."""
+    our_texts = [block.strip() for block in ours]
+    their_texts = [block.strip() for block in theirs]
+    known_texts = set(our_texts)
+    matcher = SequenceMatcher(None, our_texts, their_texts, autojunk=False)
+    merged = []
+    for _, our_start, our_end, their_start, their_end in matcher.get_opcodes():
+        merged += ours[our_start:our_end]
+        merged += [block for block in theirs[their_start:their_end] if block.strip() not in known_texts]
+    return merged

@@ -1,127 +1,180 @@
-"""Reading a file that was opened before citewiki's last writes, or has older text pasted into it."""
+"""Reading a file that was opened before citewiki's last writes, or that has older text pasted into it."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import regex
 
 from citewiki.core.records.pages import Note, Personal
-from citewiki.render.frontmatter import property_keys
-from citewiki.render.page_layout import BLOCK, Piece
+from citewiki.render.page_layout import BLOCK, Fragment
 from citewiki.render.user_edits.baseline import Baseline
-from citewiki.render.user_edits.fingerprints import digest, line_digest, piece_fragments
-from citewiki.render.user_edits.markup import fenced_blocks, has_citation, split_marker
-from citewiki.render.user_edits.merge import hanging, take_block_id
+from citewiki.render.user_edits.fingerprints import digest, fragment_hashes, line_digest
+from citewiki.render.user_edits.frontmatter import property_keys
+from citewiki.render.user_edits.markup import (
+    continuation_prefix,
+    fenced_blocks,
+    has_citation,
+    split_marker,
+    without_block_id,
+)
 
 _SENTENCE_START = regex.compile(r"^|(?<=[.?!:\]][^\w\s]*\s+)(?=[^\s—])|(?<=[。？！\]])(?=\w)")
 _WORD_END = regex.compile(r"(?<=\S)(?=\s|$)|(?<=[。？！\]])(?=\w)")
-_LONGEST_PASSAGE = 4_000
-"""In characters. It bounds the search in a very long line. A whole line is recognised at any length."""
-_SAME_WORDS = 0.6
+_MAX_PASSAGE_LENGTH = 4_000
+"""This many characters bound the search in a very long line. A whole line is recognised at any length."""
+_MIN_SIMILARITY = 0.6
 
 
-class FormerText:
-    """Finds the text that citewiki once generated in a page, and generates no longer."""
+class _Segment(NamedTuple):
+    text: str
+    is_former: bool
 
-    def __init__(self, baseline: Baseline, pieces: Sequence[Piece]) -> None:
-        """`pieces` are all that is generated today, each on one line."""
+
+class FormerTextFinder:
+    """Finds the text that citewiki once generated in a page, and that the current layout lacks."""
+
+    def __init__(self, baseline: Baseline, fragments: Sequence[Fragment]) -> None:
+        """`fragments` are all that is currently generated, each on one line."""
         self._baseline = baseline
-        self._current: set[str] = set()
-        for piece in pieces:
-            # A rewritten passage may keep a sentence of the old one, which goes with the rest of the old one.
-            was_there = line_digest(piece.text) in baseline.possible
-            self._current.update(piece_fragments(piece) if was_there else [line_digest(piece.text)])
+        self._current_hashes: set[str] = set()
+        for fragment in fragments:
+            if line_digest(fragment.text) in baseline.possible:
+                self._current_hashes.update(fragment_hashes(fragment))
+            else:
+                # A rewritten passage may keep a sentence of the old one, which goes with the rest of that.
+                self._current_hashes.add(line_digest(fragment.text))
 
-    def set_apart(self, rows: list[str], untouched: Container[str]) -> tuple[list[str], list[str]]:
-        """Give each former passage a row of its own. Returns all rows, and the former ones."""
-        code = {number: block for block in fenced_blocks(rows) for number in block}
-        former_code = {block for block in set(code.values()) if self._is_former_code(rows, block, untouched)}
-        result: list[str] = []
-        former: list[str] = []
-        for number, row in enumerate(rows):
-            if code.get(number) in former_code:
+    def isolate(self, saved_lines: list[str], untouched: Container[str]) -> tuple[list[str], list[str]]:
+        """Give each former passage a line of its own, and drop former code.
+
+        Return all lines, and those that are former passages. The `untouched` lines are not searched.
+        """
+        code_numbers: set[int] = set()
+        former_code_numbers: set[int] = set()
+        for block in fenced_blocks(saved_lines):
+            code_numbers.update(block)
+            if self._is_former_code(saved_lines[block.start : block.stop], untouched):
+                former_code_numbers.update(block)
+        all_lines = []
+        former_lines = []
+        for number, line in enumerate(saved_lines):
+            if number in former_code_numbers:
                 continue
-            if number in code or not row.strip() or row.strip() in untouched:
-                result.append(row)
+            if number in code_numbers or not line.strip() or line.strip() in untouched:
+                all_lines.append(line)
                 continue
-            for text, is_former in self._split(row):
-                result.append(text)
-                if is_former:
-                    former.append(text)
-        return result, former
+            for segment in self._split_line(line):
+                all_lines.append(segment.text)
+                if segment.is_former:
+                    former_lines.append(segment.text)
+        return all_lines, former_lines
 
     def _is_generated(self, text: str) -> bool:
         """A person may type a plain line again, such as a heading. Nobody types a citation again."""
-        fragment = digest(text)
-        if fragment in self._current or fragment in self._baseline.possible:
+        text_hash = digest(text)
+        if text_hash in self._current_hashes or text_hash in self._baseline.possible:
             return True
-        return fragment in self._baseline.ever and has_citation(text)
+        return text_hash in self._baseline.ever and has_citation(text)
 
-    def _is_former_code(self, rows: list[str], block: range, untouched: Container[str]) -> bool:
-        lines = [rows[number] for number in block if rows[number].strip()]
+    def _is_former_code(self, block_lines: list[str], untouched: Container[str]) -> bool:
+        lines = [line for line in block_lines if line.strip()]
         if all(line.strip() in untouched for line in lines):
             return False
-        fragments = set(map(line_digest, lines))
-        return fragments <= self._baseline.possible and not fragments <= self._current
+        hashes = set(map(line_digest, lines))
+        return hashes <= self._baseline.possible and not hashes <= self._current_hashes
 
-    def _split(self, row: str) -> list[tuple[str, bool]]:
-        bare = take_block_id(row)[0]
-        marker, text = split_marker(bare)
-        parts: list[tuple[str, bool]] = []
-        done = 0
-        for start, end in self._former_spans(text):
-            parts += [(text[done:start].strip(), False), (text[start:end], True)]
-            done = end
-        if not parts:
-            return [(row, False)]
-        parts = [part for part in (*parts, (text[done:].strip(), False)) if part[0]]
-        rows = []
-        for number, (part, is_former) in enumerate(parts):
-            block_id = row[len(bare) :] if number == len(parts) - 1 else ""
-            rows.append(((hanging(row) if number else marker) + part + block_id, is_former))
-        return rows
+    def _split_line(self, line: str) -> list[_Segment]:
+        """Cut the line before and after each former passage. Each segment is a whole line of Markdown."""
+        bare_line = without_block_id(line)
+        marker, text = split_marker(bare_line)
+        segments = []
+        position = 0
+        for start, end in self._find_former_spans(text):
+            segments.append(_Segment(text[position:start].strip(), is_former=False))
+            segments.append(_Segment(text[start:end], is_former=True))
+            position = end
+        if not segments:
+            return [_Segment(line, is_former=False)]
+        segments.append(_Segment(text[position:].strip(), is_former=False))
+        segments = [segment for segment in segments if segment.text]
+        as_lines = []
+        for number, segment in enumerate(segments):
+            prefix = marker if number == 0 else continuation_prefix(line)
+            block_id = line.removeprefix(bare_line) if number == len(segments) - 1 else ""
+            as_lines.append(_Segment(prefix + segment.text + block_id, segment.is_former))
+        return as_lines
 
-    def _former_spans(self, text: str) -> list[tuple[int, int]]:
+    def _find_former_spans(self, text: str) -> Iterator[tuple[int, int]]:
         if self._is_generated(text):
-            return [] if digest(text) in self._current else [(0, len(text))]
+            if digest(text) not in self._current_hashes:
+                yield 0, len(text)
+            return
         if text.startswith(("#", "|")):
-            return []
-        ends = [found.start() for found in _WORD_END.finditer(text)]
-        spans, done = [], 0
-        for start in (found.start() for found in _SENTENCE_START.finditer(text)):
-            if start < done:
+            return
+        word_ends = [match.start() for match in _WORD_END.finditer(text)]
+        position = 0
+        for match in _SENTENCE_START.finditer(text):
+            start = match.start()
+            if start < position:
                 continue
-            nearby = [end for end in ends if start < end <= start + _LONGEST_PASSAGE]
-            if end := next((end for end in reversed(nearby) if self._is_generated(text[start:end])), 0):
-                done = end
-                if digest(text[start:end]) not in self._current:
-                    spans.append((start, end))
-        return spans
+            end = self._find_passage_end(text, start, word_ends)
+            if end is None:
+                continue
+            position = end
+            if digest(text[start:end]) not in self._current_hashes:
+                yield start, end
+
+    def _find_passage_end(self, text: str, start: int, word_ends: list[int]) -> int | None:
+        """Return the end of the longest generated passage that begins at `start`."""
+        for end in reversed(word_ends):
+            if start < end <= start + _MAX_PASSAGE_LENGTH and self._is_generated(text[start:end]):
+                return end
+        return None
 
 
-def with_later_text(found: Personal, recorded: Personal, baseline: Baseline) -> Personal:
-    """What people wrote after an older copy was opened is missing from it, and was not deleted."""
-    paragraphs = [paragraph for note in found.notes for paragraph in note.text.split(BLOCK)]
-    notes: list[Note] = []
-    for note in recorded.notes:
-        later = [text for text in note.text.split(BLOCK) if digest(text) not in baseline.personal]
-        missing = [text for text in later if not any(_is_version_of(text, other) for other in paragraphs)]
-        if missing:
-            notes.append(replace(note, text=BLOCK.join(missing)))
-    keys = {key for entry in found.properties for key in property_keys(entry)}
-    properties = []
-    for entry in recorded.properties:
-        is_missing = entry not in found.properties and keys.isdisjoint(property_keys(entry))
-        if is_missing and digest(entry) not in baseline.personal:
-            properties.append(entry)
-    additions = dict(found.additions)
+def restore_later_edits(extracted: Personal, recorded: Personal, baseline: Baseline) -> Personal:
+    """Add what people wrote after an older copy was opened. It is missing from the copy, but not deleted."""
+    additions = dict(extracted.additions)
     for key, items in recorded.additions.items():
-        if later := [item for item in items if digest(key, item) not in baseline.personal]:
-            additions[key] = tuple(dict.fromkeys((*additions.get(key, ()), *later)))
-    return Personal((*found.notes, *notes), (*found.properties, *properties), additions, found.deleted)
+        later_items = [item for item in items if digest(key, item) not in baseline.personal]
+        if later_items:
+            additions[key] = tuple(dict.fromkeys([*additions.get(key, ()), *later_items]))
+    return Personal(
+        notes=(*extracted.notes, *_later_notes(extracted, recorded, baseline)),
+        properties=(*extracted.properties, *_later_properties(extracted, recorded, baseline)),
+        additions=additions,
+        deleted=extracted.deleted,
+    )
 
 
-def _is_version_of(text: str, other: str) -> bool:
-    words, others = text.split(), other.split()
-    return text in other or SequenceMatcher(None, words, others, autojunk=False).ratio() > _SAME_WORDS
+def _later_notes(extracted: Personal, recorded: Personal, baseline: Baseline) -> Iterator[Note]:
+    saved_paragraphs = []
+    for note in extracted.notes:
+        saved_paragraphs += note.text.split(BLOCK)
+    for note in recorded.notes:
+        later_paragraphs = []
+        for paragraph in note.text.split(BLOCK):
+            if digest(paragraph) in baseline.personal:
+                continue
+            if not any(_is_version_of(paragraph, saved) for saved in saved_paragraphs):
+                later_paragraphs.append(paragraph)
+        if later_paragraphs:
+            yield replace(note, text=BLOCK.join(later_paragraphs))
+
+
+def _later_properties(extracted: Personal, recorded: Personal, baseline: Baseline) -> Iterator[str]:
+    saved_keys: set[str] = set()
+    for entry in extracted.properties:
+        saved_keys |= property_keys(entry)
+    for entry in recorded.properties:
+        is_missing = entry not in extracted.properties and saved_keys.isdisjoint(property_keys(entry))
+        if is_missing and digest(entry) not in baseline.personal:
+            yield entry
+
+
+def _is_version_of(paragraph: str, other: str) -> bool:
+    if paragraph in other:
+        return True
+    return SequenceMatcher(None, paragraph.split(), other.split(), autojunk=False).ratio() > _MIN_SIMILARITY

@@ -1,89 +1,123 @@
-"""What becomes of a person's edit when the generated text that it was made in leaves the page."""
+"""What becomes of a person's edit when the generated text that it was made in leaves the page.
+
+`layout_before` gives the page as it was last rendered. It is called only if an edit needs it.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import chain
 
 from citewiki.core.records.pages import Note, Personal
-from citewiki.render.page_layout import LINE, PageLayout
+from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.deletions import without_deleted
 from citewiki.render.user_edits.fingerprints import sentences_in
-from citewiki.render.user_edits.markup import has_citation, split_marker, words_of
-from citewiki.render.user_edits.merge import (
-    SECTION_END,
+from citewiki.render.user_edits.footnotes import (
+    footnotes_of_notes,
     known_footnotes,
-    single_lines,
-    take_block_id,
-    with_footnotes,
-    with_marks,
+    resolve_citations,
+    with_footnote_fragments,
 )
-from citewiki.render.user_edits.merge_tables import as_table, find_tables, notes_by_table
+from citewiki.render.user_edits.lines import keys_of, single_line_fragments
+from citewiki.render.user_edits.markup import (
+    has_citation,
+    plain_words,
+    split_block_id,
+    split_marker,
+    without_marker,
+)
+from citewiki.render.user_edits.merge_tables import notes_by_table, table_of_notes
+from citewiki.render.user_edits.notes import SECTION_END
+from citewiki.render.user_edits.tables import find_tables
+
+_Wordings = set[tuple[str, ...]]
+"""Some sentences or lines, each as its `plain_words`."""
+
+_NO_SECTION = "#"
+"""No heading has this key, so a note in this section goes to the end of the page."""
 
 
-def without_former_sentences(
-    personal: Personal, sheet: PageLayout, sheet_before: Callable[[], PageLayout]
+def drop_former_sentences(
+    personal: Personal, layout: PageLayout, layout_before: Callable[[], PageLayout]
 ) -> Personal:
-    """The sentences that an edit left untouched leave with their passage, as all generated text does."""
+    """Take out of each edit the sentences that it left untouched, if their passage has left the page."""
     edits = [note for note in personal.notes if note.replaces and len(sentences_in(note.text)) > 1]
     if not edits:
         return personal
-    present = {key for piece in with_footnotes(sheet, single_lines(sheet)) for key in piece.keys}
-    lost = {key for note in edits for key in note.replaces} - present
-    if not lost:
+    present_keys = keys_of(with_footnote_fragments(layout, single_line_fragments(layout)))
+    lost_keys = set(chain.from_iterable(edit.replaces for edit in edits)) - present_keys
+    if not lost_keys:
         return personal
-    before = sheet_before()
-    former: set[tuple[str, ...]] = set()
-    for piece in with_footnotes(before, single_lines(before)):
-        if lost.intersection(piece.keys) and present.isdisjoint(piece.keys):
-            former.update(map(words_of, sentences_in(split_marker(piece.text)[1])))
-    notes = (_without(note, former) if note in edits else note for note in personal.notes)
-    return replace(personal, notes=tuple(note for note in notes if note.text or note.columns))
-
-
-def without_former_copies(
-    personal: Personal, as_found: Personal, sheet: PageLayout, sheet_before: Callable[[], PageLayout]
-) -> Personal:
-    """A cited line that a person copied whole into their own text leaves with its original.
-
-    `as_found` is their text before this change took any citation out of it.
-    """
-    lines = (line for note in as_found.notes if not note.replaces for line in note.text.split(LINE))
-    cited = {split_marker(line)[1] for line in lines if has_citation(line)}
-    if not cited:
-        return personal
-    present = {key for piece in single_lines(sheet) for key in piece.keys}
-    gone = (piece for piece in single_lines(sheet_before()) if present.isdisjoint(piece.keys))
-    former = {words_of(piece.text) for piece in gone if split_marker(piece.text)[1] in cited}
+    old_layout = layout_before()
+    former_sentences: _Wordings = set()
+    for fragment in with_footnote_fragments(old_layout, single_line_fragments(old_layout)):
+        if lost_keys.intersection(fragment.keys) and present_keys.isdisjoint(fragment.keys):
+            former_sentences.update(map(plain_words, sentences_in(without_marker(fragment.text))))
     notes = []
     for note in personal.notes:
-        kept = [line for line in note.text.split(LINE) if note.replaces or words_of(line) not in former]
-        if LINE.join(kept) == note.text:
+        if note in edits:
+            note = _without_sentences(note, former_sentences)
+        if note.text or note.columns:
             notes.append(note)
-        elif text := LINE.join(kept).strip(LINE):
-            notes.append(replace(note, text=text))
     return replace(personal, notes=tuple(notes))
 
 
-def with_tables_of_their_own(personal: Personal, sheet: PageLayout) -> Personal:
-    """A person's cells and rows stay when their table goes, in a table that holds nothing else."""
-    cells = [note for note in personal.notes if note.columns]
-    if not cells:
+def drop_former_copies(
+    personal: Personal, as_extracted: Personal, layout: PageLayout, layout_before: Callable[[], PageLayout]
+) -> Personal:
+    """Take out each cited line that a person copied whole into their text, if its original has left.
+
+    `as_extracted` is their text before this transaction took any citation out of it.
+    """
+    cited_lines = _cited_lines_in_added_text(as_extracted)
+    if not cited_lines:
         return personal
-    tables = list(find_tables(without_deleted(single_lines(sheet), personal.deleted)))
-    placed = [note for group in notes_by_table(tables, cells) for note in group]
-    unplaced = [note for note in cells if note not in placed]
-    notes = [note for note in personal.notes if note not in unplaced]
-    if any(note.text for note in unplaced):
-        notes.append(with_marks(Note(as_table(unplaced), SECTION_END, "#"), known_footnotes(sheet, unplaced)))
+    present_keys = keys_of(single_line_fragments(layout))
+    former_lines: _Wordings = set()
+    for fragment in single_line_fragments(layout_before()):
+        if present_keys.isdisjoint(fragment.keys) and without_marker(fragment.text) in cited_lines:
+            former_lines.add(plain_words(fragment.text))
+    notes = []
+    for note in personal.notes:
+        lines = note.text.split("\n")
+        kept_text = "\n".join(line for line in lines if plain_words(line) not in former_lines)
+        if note.replaces or kept_text == note.text:
+            notes.append(note)
+        elif kept_text.strip("\n"):
+            notes.append(replace(note, text=kept_text.strip("\n")))
     return replace(personal, notes=tuple(notes))
 
 
-def _without(note: Note, former: set[tuple[str, ...]]) -> Note:
-    bare, block_id = take_block_id(note.text)
-    marker, text = split_marker(bare)
+def keep_orphaned_cells(personal: Personal, layout: PageLayout) -> Personal:
+    """Move a person's cells and rows whose table has gone into a table that holds nothing else."""
+    table_notes = [note for note in personal.notes if note.columns]
+    if not table_notes:
+        return personal
+    tables = list(find_tables(without_deleted(single_line_fragments(layout), personal.deleted)))
+    placed = list(chain.from_iterable(notes_by_table(tables, table_notes)))
+    orphans = [note for note in table_notes if note not in placed]
+    notes = [note for note in personal.notes if note not in orphans]
+    if any(orphan.text for orphan in orphans):
+        table_note = Note(table_of_notes(orphans), after=SECTION_END, section=_NO_SECTION)
+        notes.append(resolve_citations(table_note, known_footnotes(layout, orphans)))
+    return replace(personal, notes=tuple(notes))
+
+
+def _cited_lines_in_added_text(personal: Personal) -> set[str]:
+    lines: set[str] = set()
+    for note in personal.notes:
+        if not note.replaces:
+            lines.update(without_marker(line) for line in note.text.split("\n") if has_citation(line))
+    return lines
+
+
+def _without_sentences(note: Note, unwanted: _Wordings) -> Note:
+    bare_text, block_id = split_block_id(note.text)
+    marker, text = split_marker(bare_text)
     sentences = sentences_in(text)
-    kept = [sentence for sentence in sentences if words_of(sentence) not in former]
+    kept = [sentence for sentence in sentences if plain_words(sentence) not in unwanted]
     if len(kept) == len(sentences):
         return note
-    text = " ".join(filter(None, (*kept, block_id)))
-    marks = {mark.label: mark for mark in note.footnotes}
-    return with_marks(replace(note, text=text and marker + text), marks)
+    text = " ".join(filter(None, [*kept, block_id]))
+    if text:
+        text = marker + text
+    return resolve_citations(replace(note, text=text), footnotes_of_notes([note]))

@@ -1,85 +1,144 @@
-"""Taking an edited line apart, so that only what a person touched counts as theirs."""
+"""Splitting an edited line into its sentences, so that only what a person touched counts as theirs."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator, Sequence
 from functools import reduce
 from itertools import groupby
 
 import regex
 
 from citewiki.render.page_layout import SPACE
-from citewiki.render.user_edits.markup import split_marker
-from citewiki.render.user_edits.merge import FOOTNOTES, Line, fingerprint, hanging, joined, take_block_id
+from citewiki.render.user_edits.fingerprints import fingerprint
+from citewiki.render.user_edits.lines import FOOTNOTES_SECTION, Line
+from citewiki.render.user_edits.markup import (
+    continuation_prefix,
+    split_marker,
+    without_block_id,
+    without_marker,
+)
 
-Spans = dict[Line, tuple[int, int]]
-"""Where in a row each of these pieces stands untouched."""
+_Spans = dict[Line, tuple[int, int]]
+"""The start and the end of each generated fragment that stands untouched in one saved line."""
 
 _RESTS_ON_A_SOURCE = regex.compile(r"\[\^~?\w+\]|\[\[text/|^> “|\]\]: ")
 _SENTENCE_END = regex.compile(r"[.?!:。？！](\W|\[\^[^\]]+\])*$")
 
 
-def split_edited_line(
-    rows: list[str], written: list[Line], missing: Container[Line], former: Container[str]
+def split_edited_lines(
+    saved_lines: list[str],
+    expected: list[Line],
+    *,
+    missing: Container[Line],
+    former_fingerprints: Container[str],
 ) -> tuple[list[str], list[Line]]:
-    """The same texts, with each untouched sentence of an edited line in a row and a line of its own.
+    """Return the saved and the expected lines, with each untouched sentence of an edited line by itself.
 
-    `former` has the fingerprints of rows that an older version of the page held.
+    `missing` has the expected lines that the file lacks, and `former_fingerprints` stands for the lines
+    that an older version of the page held.
     """
-    known = {line.text.strip() for line in written}
-    edited = [
-        number
-        for number, row in enumerate(rows)
-        if row.strip() not in known and fingerprint(row) not in former and not row.startswith("|")
-    ]
-    spans: dict[int, Spans] = {}
-    lines: list[Line] = []
-    for line in written:
-        pieces, standing = line.apart(), set[Line]()
-        marker = split_marker(line.text)[0].strip()
+    expected_texts = {line.text.strip() for line in expected}
+    edited_lines = {}
+    for number, text in enumerate(saved_lines):
+        is_known = text.strip() in expected_texts or fingerprint(text) in former_fingerprints
+        if not is_known and not text.startswith("|"):
+            edited_lines[number] = text
+
+    spans_by_number: dict[int, _Spans] = {number: {} for number in edited_lines}
+    split_expected = []
+    for line in expected:
         if line in missing and _is_prose(line):
-            for number in sorted(edited, key=lambda n: -sum(own.text in rows[n] for own in pieces)):
-                left = [own for own in pieces if own not in standing]
-                standing.update(_find(rows[number], left, spans.setdefault(number, {}), marker))
-        for stands, run in groupby(pieces, standing.__contains__) if standing else [(True, [line])]:
-            lines += run if stands else [reduce(joined, run)]
-    return [own for n, row in enumerate(rows) for own in _cut(row, spans.get(n, {}))], lines
+            untouched = _locate_untouched(line, edited_lines, spans_by_number)
+            split_expected += _split_expected_line(line, untouched)
+        else:
+            split_expected.append(line)
+
+    split_saved: list[str] = []
+    for number, text in enumerate(saved_lines):
+        split_saved.extend(_split_saved_line(text, spans_by_number.get(number, {})))
+    return split_saved, split_expected
 
 
 def _is_prose(line: Line) -> bool:
     """A heading, a table's row, a footnote and code cannot go on in a second line."""
-    if line.note or line.section == FOOTNOTES or line.keys[0].startswith("code:"):
+    if line.note or line.section == FOOTNOTES_SECTION or line.keys[0].startswith("code:"):
         return False
     if line.text.startswith(("#", "|")):
         return False
-    return bool(line.pieces or _RESTS_ON_A_SOURCE.search(line.text))
+    return bool(line.joined_from or _RESTS_ON_A_SOURCE.search(line.text))
 
 
-def _find(row: str, pieces: list[Line], spans: Spans, marker: str) -> Iterator[Line]:
-    """Add to `spans`, and yield, those that stand free of any markup or opening words of the person's.
+def _locate_untouched(
+    line: Line, edited_lines: dict[int, str], spans_by_number: dict[int, _Spans]
+) -> set[Line]:
+    """Return the line's fragments that stand untouched in an edited line, and record where they stand."""
+    fragments = line.split()
+    marker = split_marker(line.text)[0].strip()
+    untouched: set[Line] = set()
+    fragment_counts = {number: _count_fragments_in(text, fragments) for number, text in edited_lines.items()}
+    for number in sorted(edited_lines, key=lambda number: -fragment_counts[number]):
+        spans = spans_by_number[number]
+        for fragment in [fragment for fragment in fragments if fragment not in untouched]:
+            span = _find_free_span(edited_lines[number], fragment, taken=spans.values(), marker=marker)
+            if span:
+                spans[fragment] = span
+                untouched.add(fragment)
+    return untouched
+
+
+def _count_fragments_in(text: str, fragments: Sequence[Line]) -> int:
+    return sum(fragment.text in text for fragment in fragments)
+
+
+def _find_free_span(
+    text: str, fragment: Line, *, taken: Collection[tuple[int, int]], marker: str
+) -> tuple[int, int] | None:
+    """Find a place where the fragment stands free of any markup or opening words of the person's.
 
     `marker` opens the generated line, as a bullet does. It stays when the first sentence is deleted.
     """
-    for piece in (own for own in pieces if own.text in row):
-        for found in regex.finditer(rf"(?<!\S){regex.escape(piece.text)}(?:(?!\S)|(?<=\W)(?=\w))", row):
-            start, end = found.span()
-            before = row[:start].strip()
-            opens_with_it = before in ("", marker) or _SENTENCE_END.search(before)
-            if (opens_with_it or (piece.joint == SPACE and regex.search(r"\w", before))) and all(
-                end <= first or last <= start for first, last in spans.values()
-            ):
-                spans[piece] = start, end
-                yield piece
-                break
+    if fragment.text not in text:
+        return None
+    pattern = rf"(?<!\S){regex.escape(fragment.text)}(?:(?!\S)|(?<=\W)(?=\w))"
+    for match in regex.finditer(pattern, text):
+        start, end = match.span()
+        before = text[:start].strip()
+        starts_sentence = before in ("", marker) or _SENTENCE_END.search(before)
+        follows_words_as_generated = fragment.separator == SPACE and regex.search(r"\w", before)
+        is_taken = any(start < taken_end and taken_start < end for taken_start, taken_end in taken)
+        if (starts_sentence or follows_words_as_generated) and not is_taken:
+            return start, end
+    return None
 
 
-def _cut(row: str, spans: Spans) -> Iterator[str]:
+def _split_expected_line(line: Line, untouched: set[Line]) -> list[Line]:
+    """Return a line for each untouched fragment, and one for each run of the other fragments."""
+    if not untouched:
+        return [line]
+    lines: list[Line] = []
+    for is_untouched, run in groupby(line.split(), key=lambda fragment: fragment in untouched):
+        if is_untouched:
+            lines.extend(run)
+        else:
+            lines.append(reduce(Line.followed_by, run))
+    return lines
+
+
+def _split_saved_line(text: str, spans: _Spans) -> Iterator[str]:
+    """Yield each untouched fragment, and each stretch of the person's text between them, as a line."""
     if not spans:
-        yield row
+        yield text
         return
-    done, bare = 0, take_block_id(row)[0]
+    prefix = continuation_prefix(text)
+    block_id_start = len(without_block_id(text))
+    position = 0
     for start, end in sorted(spans.values()):
-        if (own := row[done:start].strip()) and (done or split_marker(row[:start])[1]):
-            yield hanging(row) + own if done else row[:start].rstrip()
-        done = len(row) if end == len(bare) else end
-        yield row[start:done]
-    if own := row[done:].strip():
-        yield hanging(row) + own
+        between = text[position:start].strip()
+        if between and position > 0:
+            yield prefix + between
+        elif between and without_marker(text[:start]):
+            yield text[:start].rstrip()
+        # A block id stays with the fragment that it follows.
+        position = len(text) if end == block_id_start else end
+        yield text[start:position]
+    rest = text[position:].strip()
+    if rest:
+        yield prefix + rest

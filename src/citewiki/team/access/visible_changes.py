@@ -50,5 +50,5 @@ def _texts(view: View, schema: Schema, page_id: str) -> list[str]:
     layout = lay_out(page, view, schema)
     texts: list[str] = []
     for part in (layout, *layout.parts):
-        texts += [piece.text for piece in part.pieces]
+        texts += [fragment.text for fragment in part.fragments]
     return texts

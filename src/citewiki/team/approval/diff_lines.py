@@ -9,7 +9,7 @@ import regex
 from citewiki.core.records.pages import OVERVIEW, SOURCE
 from citewiki.core.records.proposals import DiffLine, Grounds, PageDiff, PageState
 from citewiki.core.records.sources import Quote
-from citewiki.render.page_layout import LINE, PageLayout, Piece
+from citewiki.render.page_layout import LINE, Fragment, PageLayout
 
 _LINE_OPENING = regex.compile(r"(?m)^ *(?:> ?|- |\d+\. |#+ |\[![\w-]+\][+-]? ?|\| )+")
 _MARKUP = regex.compile(
@@ -64,7 +64,7 @@ def _property_lines(layout: PageLayout) -> Iterator[DiffLine]:
 def _conflict_lines(layout: PageLayout) -> Iterator[DiffLine]:
     """A page only links to its conflicts, so a reviewer is shown what stands behind each link."""
     section = layout.words["disagreements"]
-    for conflict in layout.disputes:
+    for conflict in layout.conflicts:
         state = layout.words[f"state_{conflict.state}"]
         yield DiffLine(
             "added", section, " ".join(filter(None, (conflict.question, f"{state}.", conflict.note)))
@@ -80,34 +80,34 @@ def _body_lines(layout: PageLayout) -> Iterator[DiffLine]:
     section = "Lead"
     quotes = {quote.id: quote for quote in layout.page.quotes}
     for part in (layout, *layout.parts):
-        pieces = part.pieces
+        fragments = part.fragments
         if part is not layout:  # A part's title gives way to the heading of the list that it continues.
-            pieces = [Piece(("#",), layout.say("quotes")), *pieces[1:]]
-        for piece in _with_whole_code_blocks(pieces):
-            if piece.keys[0].startswith("code:"):
-                yield DiffLine("added", section, piece.text)
+            fragments = [Fragment(("#",), layout.translate("quotes")), *fragments[1:]]
+        for fragment in _with_whole_code_blocks(fragments):
+            if fragment.keys[0].startswith("code:"):
+                yield DiffLine("added", section, fragment.text)
                 continue
-            text = _plain_text(piece.text)
-            if piece.keys[0].startswith("#"):
+            text = _plain_text(fragment.text)
+            if fragment.keys[0].startswith("#"):
                 section = text
-            if _is_content(layout, piece) and regex.search(r"\w", text):
-                yield DiffLine("added", section, text, _cited_quotes(part, piece, quotes))
+            if _is_content(layout, fragment) and regex.search(r"\w", text):
+                yield DiffLine("added", section, text, _cited_quotes(part, fragment, quotes))
 
 
-def _with_whole_code_blocks(pieces: list[Piece]) -> list[Piece]:
+def _with_whole_code_blocks(fragments: list[Fragment]) -> list[Fragment]:
     """Join the lines of each code block. Every character of code counts, and so does their order."""
-    joined: list[Piece] = []
-    for piece in pieces:
-        if piece.keys[0].startswith("code:") and piece.joint == LINE:
-            joined[-1] = replace(joined[-1], text=joined[-1].text + LINE + piece.text)
+    joined: list[Fragment] = []
+    for fragment in fragments:
+        if fragment.keys[0].startswith("code:") and fragment.separator == LINE:
+            joined[-1] = replace(joined[-1], text=joined[-1].text + LINE + fragment.text)
         else:
-            joined.append(piece)
+            joined.append(fragment)
     return joined
 
 
-def _cited_quotes(layout: PageLayout, piece: Piece, quotes: dict[str, Quote]) -> tuple[Grounds, ...]:
+def _cited_quotes(layout: PageLayout, fragment: Fragment, quotes: dict[str, Quote]) -> tuple[Grounds, ...]:
     quote_ids: list[str] = []
-    for label in piece.cites:
+    for label in fragment.cites:
         quote_ids += layout.footnotes[label].quotes
     grounds = []
     for quote_id in dict.fromkeys(quote_ids):
@@ -117,10 +117,10 @@ def _cited_quotes(layout: PageLayout, piece: Piece, quotes: dict[str, Quote]) ->
     return tuple(grounds)
 
 
-def _is_content(layout: PageLayout, piece: Piece) -> bool:
+def _is_content(layout: PageLayout, fragment: Fragment) -> bool:
     if layout.page.type == OVERVIEW:
-        return bool(piece.cites)
-    return not piece.keys[0].startswith(_NAVIGATION_KEYS)
+        return bool(fragment.cites)
+    return not fragment.keys[0].startswith(_NAVIGATION_KEYS)
 
 
 def _plain_text(markdown: str) -> str:

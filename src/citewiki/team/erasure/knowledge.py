@@ -27,7 +27,7 @@ from citewiki.pipeline.pages.assign import update_subject_pages
 from citewiki.pipeline.pages.prune import withdraw_statements
 from citewiki.pipeline.pages.withdraw import retire_page, retire_unfounded_pages, withdraw_sources
 from citewiki.pipeline.transaction import Transaction
-from citewiki.render.user_edits.merge import SECTION_END, as_moved
+from citewiki.render.user_edits.notes import SECTION_END, for_another_page
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.names import joining_sources
 from citewiki.store.queries.pages import page_ids_by_path
@@ -179,12 +179,16 @@ class Withdrawal:
         """A person's text moves to a page whose title, path and id tell nothing."""
         transaction = self._transaction
         for redirect in transaction.view.pages_of(page.id, REDIRECT):
-            page = replace(page, personal=page.personal + as_moved(redirect.personal))
+            page = replace(page, personal=page.personal + for_another_page(redirect.personal))
             transaction.drop_page(redirect)
         transaction.drop_page(page)
         path = transaction.paths.free_path(NAMELESS, LEFT_OVER, "notes")
         new = Page(
-            derive_id(secrets.token_hex()), LEFT_OVER, path, NAMELESS, personal=as_moved(page.personal)
+            derive_id(secrets.token_hex()),
+            LEFT_OVER,
+            path,
+            NAMELESS,
+            personal=for_another_page(page.personal),
         )
         transaction.files.skip_file(new)
         transaction.put_page(self._unaware(new))

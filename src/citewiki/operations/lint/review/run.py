@@ -24,7 +24,7 @@ from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
 from citewiki.pipeline.reconcile.record_conflicts import record_results
 from citewiki.pipeline.reconcile.task import compare_groups, quote_length
 from citewiki.pipeline.transaction import Transaction
-from citewiki.render.quote_ranking import by_source, in_turns
+from citewiki.render.quote_ranking import interleave_quotes, rank_by_source
 from citewiki.store.history import log
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.filings import quote_ids_by_page
@@ -121,8 +121,8 @@ def _load_pages(view: View, hashes_by_page: dict[str, str]) -> list[_PageToRevie
 def _main_quotes(view: View, page: Page) -> list[Quote]:
     subject = view.subject(page.of)
     main_sources = subject.main_in if subject else ()
-    quotes_by_source = by_source(view, view.filings(page.keys), main_sources)
-    return in_turns(quotes_by_source)[:_QUOTES_PER_PAGE]
+    quotes_by_source = rank_by_source(view, view.filings(page.keys), main_sources)
+    return interleave_quotes(quotes_by_source)[:_QUOTES_PER_PAGE]
 
 
 def _find_conflicts(

@@ -9,8 +9,9 @@ from citewiki.core.records.sources import Quote
 from citewiki.operations.lint.rule import Problem, format_command, rule
 from citewiki.operations.lint.site import Site
 from citewiki.operations.lint.superseded_sources import describe_superseded, list_titles, superseded_sources
+from citewiki.render.definitions import definition_strength
 from citewiki.render.overruled import overruling_conflict
-from citewiki.render.quote_ranking import definition_strength, is_outdated
+from citewiki.render.quote_ranking import is_outdated
 from citewiki.store.queries import conflicts, subject_statistics
 from citewiki.store.queries.lint import (
     pages_citing_disputed_sources,

@@ -7,7 +7,7 @@ from citewiki.core.records.pages import COMPARISON, SOURCE, Filing, Page
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.changes import Changes
-from citewiki.render.quote_ranking import by_source, in_turns
+from citewiki.render.quote_ranking import interleave_quotes, rank_by_source
 from citewiki.store.queries import subject_statistics
 from citewiki.store.view import View
 
@@ -60,7 +60,7 @@ def _for_source(audience: Audience, page: Page) -> NewClaims:
     quotes_by_section: dict[str, list[Quote]] = {}
     for quote in _unseen(audience, page, ranked):
         quotes_by_section.setdefault(" > ".join(quote.headings[:2]), []).append(quote)
-    claims = in_turns(quotes_by_section)
+    claims = interleave_quotes(quotes_by_section)
     return NewClaims(claims[:_MOST_FOR_SOURCE], passed_over=claims[_MOST_FOR_SOURCE:])
 
 
@@ -127,4 +127,4 @@ def _unseen(audience: Audience, page: Page, quotes: Iterable[Quote]) -> list[Quo
 def _best_first(view: View, filings: list[Filing]) -> list[Quote]:
     """The best quote of each source comes before any source's second best."""
     ranked = sorted(filings, key=lambda filing: (filing.mention, filing.rank))
-    return in_turns(by_source(view, ranked, ()))
+    return interleave_quotes(rank_by_source(view, ranked, ()))

@@ -10,7 +10,7 @@ from citewiki.pipeline.write.input.new_claims import NewClaims
 from citewiki.pipeline.write.input.request import request_provenance
 from citewiki.pipeline.write.input.updates import PageUpdate, find_update, new_update, page_for_audience
 from citewiki.render.layouts.overview import overview_page
-from citewiki.render.quote_ranking import in_turns
+from citewiki.render.quote_ranking import interleave_quotes
 from citewiki.store.view import View
 
 _MOST_LEAD_QUOTES = 30
@@ -75,5 +75,5 @@ def _lead_quotes(view: View) -> list[Quote]:
             if not statement.section:
                 lead_quotes += [quotes_by_id[quote_id] for quote_id in statement.cites]
         quotes_by_page[page.id] = lead_quotes
-    distinct_quotes = list(dict.fromkeys(in_turns(quotes_by_page)))
+    distinct_quotes = list(dict.fromkeys(interleave_quotes(quotes_by_page)))
     return distinct_quotes[:_MOST_LEAD_QUOTES]

@@ -1,4 +1,4 @@
-"""A person's notes, edits and properties in a format 1 file, anchored to the pieces of today's layout."""
+"""A person's notes, edits and properties in a format 1 file, anchored to the current layout's fragments."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,209 +7,261 @@ import regex
 
 from citewiki.core.records.pages import PART, Note, Page, Personal
 from citewiki.core.records.statements import Footnote, footnote_of
-from citewiki.render.frontmatter import harvest_frontmatter, revisions_named
 from citewiki.render.page_layout import LINE, PageLayout
-from citewiki.render.user_edits.anchors import new_version
-from citewiki.render.user_edits.fingerprints import digest
-from citewiki.render.user_edits.format1.parts import Body, Part
-from citewiki.render.user_edits.format1.passages import Passages
-from citewiki.render.user_edits.markup import FOOTNOTE_MARK, has_citation, words_of
-from citewiki.render.user_edits.merge import (
-    FOOTNOTES,
-    SECTION_END,
-    SUB_ITEM,
-    Line,
-    fingerprint,
-    generated_lines,
-    known_footnotes,
-    properties_of,
-    with_marks,
-)
+from citewiki.render.user_edits.anchors import find_new_version
+from citewiki.render.user_edits.fingerprints import digest, fingerprint
+from citewiki.render.user_edits.footnotes import footnotes_of_notes, known_footnotes, resolve_citations
+from citewiki.render.user_edits.format1.body import BodyReader, Chunk
+from citewiki.render.user_edits.format1.passages import PassageFinder
+from citewiki.render.user_edits.frontmatter import extract_properties, revisions_named
+from citewiki.render.user_edits.lines import FOOTNOTES_SECTION, Line
+from citewiki.render.user_edits.markup import FOOTNOTE_MARK, has_citation, plain_words
+from citewiki.render.user_edits.merge import generated_lines
+from citewiki.render.user_edits.notes import SECTION_END, anchor_to_section_end, lines_of_notes
+from citewiki.render.user_edits.page_file import generated_properties
 
-_KEPT_WORDS = 0.6
+_MIN_KEPT_SHARE = 0.6
 """A text that holds this share of a missing statement's words is an edit of that statement."""
-_FOOTNOTE = regex.compile(r"\[\^(\w+)\]: ")
+_FOOTNOTE_DEFINITION = regex.compile(r"\[\^(?P<label>\w+)\]: ")
 _QUOTE_LINE = regex.compile(r"(?=.*“.*”).*\[\[text/[^\]]*#\^")
-_LIKE_GENERATED = regex.compile(r"^> \[!|\[\[[^\]|]*/[^\]|]*\|")
+_LOOKS_GENERATED = regex.compile(r"^> \[!|\[\[[^\]|]*/[^\]|]*\|")
 
 
 def is_format_1(frontmatter: str, body: str, page: Page) -> bool:
-    """After the upgrade, an editor that had the page open or a merge may bring lines of format 1 back."""
-    if page.printed.is_format_1 or not page.printed.earlier:
-        return page.printed.is_format_1
-    former = set(page.printed.earlier.split()) - set(page.printed.lines.split())
-    noted = {row.strip() for note in page.personal.notes for row in note.text.split(LINE)}
-    old_marks = {quote.id for quote in page.quotes}
-    old_marks -= {mark.label for note in page.personal.notes for mark in note.footnotes}
+    """Return whether the file has lines of format 1.
+
+    After the upgrade, an editor that had the page open or a merge may bring such lines back.
+    """
+    last_render = page.printed
+    if last_render.is_format_1:
+        return True
+    if not last_render.earlier:
+        return False
+    former_fingerprints = set(last_render.earlier.split()) - set(last_render.lines.split())
+    noted_lines = lines_of_notes(page.personal.notes)
+    # In format 1, a footnote's label was the id of its quote.
+    former_labels = {quote.id for quote in page.quotes}.difference(footnotes_of_notes(page.personal.notes))
     has_revision = bool(revisions_named(frontmatter))
-    for row in body.split(LINE):
+    for line in body.split("\n"):
         # A person may type a plain line again, such as a heading. Nobody types a citation again.
-        is_telling = row.strip() not in noted and (has_citation(row) or not has_revision)
-        if is_telling and (fingerprint(row) in former or old_marks.intersection(FOOTNOTE_MARK.findall(row))):
+        if line.strip() in noted_lines or (has_revision and not has_citation(line)):
+            continue
+        if fingerprint(line) in former_fingerprints or former_labels.intersection(
+            FOOTNOTE_MARK.findall(line)
+        ):
             return True
     return False
 
 
-def harvest_format_1(
-    frontmatter: str, text: str, sheet: PageLayout, page: Page, moves: Mapping[str, str], source_folder: str
+def extract_format_1_edits(
+    frontmatter: str,
+    body: str,
+    *,
+    layout: PageLayout,
+    page: Page,
+    moves: Mapping[str, str],
+    source_folder: str,
 ) -> Personal:
-    """`sheet` is today's layout of the page. It is empty for a part that today's layout lacks."""
-    if page.type == PART and (owner := sheet.view.page(page.of)):
+    """Return a person's edits. `layout` is the page's current one, and is empty for a part that has gone."""
+    owner = layout.view.page(page.of) if page.type == PART else None
+    if owner:
         page = replace(page, statements=owner.statements, quotes=owner.quotes)
-    body = Body(text, page, sheet, Passages(page, sheet, moves))
-    notes = _NoteReader(page, sheet, body.parts).notes() + body.cells
-    edited_cells = {(note.row, note.columns) for note in body.cells}
+    chunks, table_notes = BodyReader(body, page, layout, PassageFinder(page, layout, moves)).read()
+    notes = _NoteReader(page, layout, chunks).read_notes() + table_notes
+    edited_cells = {(note.row, note.columns) for note in table_notes}
     for note in page.personal.notes:
         # Another clone recorded these, and its rows count as generated with them.
         if note.columns and (note.row, note.columns) not in edited_cells:
             notes.append(note)
-    known = {quote.id: Footnote(quote.id, (quote.id,)) for quote in page.quotes}
-    known |= known_footnotes(sheet, page.personal.notes)
-    notes = [with_marks(_as_passage_footnote(note, page, notes), known) for note in notes]
+    footnotes = {quote.id: Footnote(quote.id, (quote.id,)) for quote in page.quotes}
+    footnotes |= known_footnotes(layout, page.personal.notes)
+    notes = [_relabel_edited_footnote(note, page, notes) for note in notes]
+    notes = [resolve_citations(note, footnotes) for note in notes]
 
     def was_generated(key: str, value: str) -> bool:
         if key == "type":
             return value == page.type
-        return any(_is_field(statement.text, key, value) for statement in page.statements)
+        return any(_states_field(statement.text, key, value) for statement in page.statements)
 
-    found = harvest_frontmatter(frontmatter, properties_of(sheet, page), moves, source_folder, was_generated)
-    return replace(found, notes=tuple(notes), deleted=page.personal.deleted)
+    personal = extract_properties(
+        frontmatter,
+        generated_properties(layout, page),
+        moves=moves,
+        source_folder=source_folder,
+        was_generated=was_generated,
+    )
+    return replace(personal, notes=tuple(notes), deleted=page.personal.deleted)
 
 
-def _is_field(text: str, key: str, value: str) -> bool:
+def _states_field(text: str, key: str, value: str) -> bool:
     """A field's property held the words of its last statement. Only the first has the field's name."""
-    return text.replace(" ", "") in (f"{key}:{value}".replace(" ", ""), value.replace(" ", ""))
+    wordings = [f"{key}:{value}", value]
+    return any(text.replace(" ", "") == wording.replace(" ", "") for wording in wordings)
 
 
-def _as_passage_footnote(note: Note, page: Page, notes: Sequence[Note]) -> Note:
-    """An edited footnote takes the label of the passage that cites its quote alone."""
-    found = _FOOTNOTE.match(note.text)
-    if not found or note.replaces != (f"footnote:{found[1]}",):
+def _relabel_edited_footnote(note: Note, page: Page, all_notes: Sequence[Note]) -> Note:
+    """Give an edited footnote the label of the passage that cites its quote alone."""
+    definition = _FOOTNOTE_DEFINITION.match(note.text)
+    if definition is None:
         return note
-    is_cited = any(other is not note and f"[^{found[1]}]" in other.text for other in notes)
+    quote_id = definition["label"]
+    is_cited_by_a_note = any(other is not note and f"[^{quote_id}]" in other.text for other in all_notes)
+    if note.replaces != (f"footnote:{quote_id}",) or is_cited_by_a_note:
+        return note
     for statement in page.statements:
-        if statement.cites == (found[1],) and not is_cited:
+        if statement.cites == (quote_id,):
             label = footnote_of(statement).label
-            return replace(
-                note, text=f"[^{label}]: {note.text[found.end() :]}", replaces=(f"footnote:{label}",)
-            )
+            text = f"[^{label}]: {note.text[definition.end() :]}"
+            return replace(note, text=text, replaces=(f"footnote:{label}",))
     return note
 
 
 class _NoteReader:
-    def __init__(self, page: Page, sheet: PageLayout, parts: list[Part]) -> None:
+    """Goes through the chunks of a file from the top, and makes notes of those that are a person's."""
+
+    def __init__(self, page: Page, layout: PageLayout, chunks: list[Chunk]) -> None:
         self._page = page
-        lines = [piece for line in generated_lines(sheet) for piece in line.apart()]
-        self._sections = {key: line.section for line in lines for key in line.keys}
-        self._other_lines = [
-            line for line in lines if not line.cites and not line.keys[0].startswith("code:")
-        ]
-        self._recorded_edits = {note.text.strip(): note for note in page.personal.notes if note.replaces}
-        self._noted = {row.strip() for note in page.personal.notes for row in note.text.split(LINE)}
-        self._parts = self._with_keys(parts)
-        self._present = {key for part in self._parts for key in part.keys}
+        self._sections_by_key: dict[str, str] = {}
+        self._uncited_lines: list[Line] = []
+        """The current layout's headings, links, quotes and other lines that are neither passages nor code."""
+        for line in generated_lines(layout):
+            for fragment in line.split():
+                self._sections_by_key.update(dict.fromkeys(fragment.keys, fragment.section))
+                if not fragment.cites and not fragment.keys[0].startswith("code:"):
+                    self._uncited_lines.append(fragment)
+        self._noted_lines = lines_of_notes(page.personal.notes)
+        self._chunks = self._with_known_keys(chunks)
+        self._taken_keys: set[str] = set()
+        """The keys of the fragments that some chunk is, or is an edit of."""
+        for chunk in self._chunks:
+            self._taken_keys.update(chunk.keys)
 
-    def notes(self) -> list[Note]:
-        notes: list[Note] = []
-        after, section, is_open = "", "", False
-        for number, part in enumerate(self._parts):
-            keys = part.keys or (self._anchor_of(number) if part.is_generated else self._original_of(number))
-            if not keys and not part.is_generated:
-                if is_open:
-                    notes[-1] = replace(notes[-1], text=notes[-1].text + part.joint + part.text)
-                else:
-                    notes.append(Note(part.text, after, section, tight=part.joint == LINE and number > 0))
-                is_open = True
+        self._notes: list[Note] = []
+        self._anchor = ""
+        self._section = ""
+        self._is_note_open = False
+        """Whether further chunks can join the last note."""
+
+    def read_notes(self) -> list[Note]:
+        for number, chunk in enumerate(self._chunks):
+            if chunk.is_generated:
+                self._pass_anchor(chunk, chunk.keys or self._take_new_version(number))
                 continue
-            is_footnote = bool(_FOOTNOTE.match(part.text))
-            next_section = (
-                FOOTNOTES if is_footnote else self._sections.get(keys[-1], section) if keys else section
-            )
-            if is_open and next_section != section:
-                notes[-1] = _closing(notes[-1])
-            if not part.is_generated:
-                notes.append(Note(part.text, after, section, replaces=keys))
-            after, section, is_open = keys[-1] if keys else SECTION_END, next_section, False
-            if part.block_id:
-                notes.append(Note(part.block_id, after, section, tight=True, inline=True))
-        if is_open:
-            notes[-1] = _closing(notes[-1])
-        return notes
+            keys = chunk.keys or self._take_original(number)
+            if keys:
+                self._pass_anchor(chunk, keys)
+            else:
+                self._add_written_chunk(chunk, is_first=number == 0)
+        self._end_section()
+        return self._notes
 
-    def _with_keys(self, parts: list[Part]) -> list[Part]:
-        """Name the lines that today's layout has too, and the edits that the ledger has already."""
-        by_text: dict[str, list[Line]] = {}
-        for line in self._other_lines:
-            by_text.setdefault(line.text.strip(), []).append(line)
-        named = []
-        for part in parts:
-            keys, text = part.keys, part.text.strip()
-            if not keys and part.is_generated and by_text.get(text):
-                keys = by_text[text].pop(0).keys
-            elif not keys and not part.is_generated and text in self._recorded_edits:
-                keys = self._recorded_edits[text].replaces
-            named.append(replace(part, keys=keys))
-        return named
+    def _add_written_chunk(self, chunk: Chunk, *, is_first: bool) -> None:
+        if self._is_note_open:
+            note = self._notes[-1]
+            self._notes[-1] = replace(note, text=note.text + chunk.separator + chunk.text)
+        else:
+            is_tight = chunk.separator == LINE and not is_first
+            self._notes.append(Note(chunk.text, after=self._anchor, section=self._section, tight=is_tight))
+        self._is_note_open = True
 
-    def _anchor_of(self, number: int) -> tuple[str, ...]:
-        """Find the new version of a generated line, where a person's text depends on it."""
-        part = self._parts[number]
-        is_followed = any(not later.is_generated for later in self._parts[number + 1 : number + 2])
-        if _FOOTNOTE.match(part.text) or not (is_followed or part.block_id or part.text.startswith("#")):
+    def _pass_anchor(self, chunk: Chunk, keys: tuple[str, ...]) -> None:
+        """Read a chunk that is generated or is an edit. What follows is anchored to its last key."""
+        section = self._section
+        if _FOOTNOTE_DEFINITION.match(chunk.text):
+            section = FOOTNOTES_SECTION
+        elif keys:
+            section = self._sections_by_key.get(keys[-1], section)
+        if section != self._section:
+            self._end_section()
+        if not chunk.is_generated:
+            self._notes.append(Note(chunk.text, after=self._anchor, section=self._section, replaces=keys))
+        self._anchor = keys[-1] if keys else SECTION_END
+        self._section = section
+        self._is_note_open = False
+        if chunk.block_id:
+            block_id = Note(chunk.block_id, after=self._anchor, section=section, tight=True, inline=True)
+            self._notes.append(block_id)
+
+    def _end_section(self) -> None:
+        if self._is_note_open:
+            self._notes[-1] = anchor_to_section_end(self._notes[-1])
+
+    def _with_known_keys(self, chunks: list[Chunk]) -> list[Chunk]:
+        """Give keys to the lines that the current layout has too, and to the edits that the ledger has."""
+        lines_by_text: dict[str, list[Line]] = {}
+        for line in self._uncited_lines:
+            lines_by_text.setdefault(line.text.strip(), []).append(line)
+        recorded_edits = {note.text.strip(): note for note in self._page.personal.notes if note.replaces}
+        keyed = []
+        for chunk in chunks:
+            text = chunk.text.strip()
+            if not chunk.keys and chunk.is_generated and lines_by_text.get(text):
+                chunk = replace(chunk, keys=lines_by_text[text].pop(0).keys)
+            elif not chunk.keys and not chunk.is_generated and text in recorded_edits:
+                chunk = replace(chunk, keys=recorded_edits[text].replaces)
+            keyed.append(chunk)
+        return keyed
+
+    def _take_new_version(self, number: int) -> tuple[str, ...]:
+        """Return the keys of a generated line's new version, if a person's text may depend on the line."""
+        chunk = self._chunks[number]
+        if _FOOTNOTE_DEFINITION.match(chunk.text):
             return ()
-        return self._take_missing_line(part.text)
+        is_followed_by_note = number + 1 < len(self._chunks) and not self._chunks[number + 1].is_generated
+        if is_followed_by_note or chunk.block_id or chunk.text.startswith("#"):
+            return self._take_missing_line(chunk.text)
+        return ()
 
-    def _original_of(self, number: int) -> tuple[str, ...]:
-        """Return the keys of what the part is an edit of, if it is one."""
-        part = self._parts[number]
-        if part.is_settled or part.text.strip() in self._noted:
+    def _take_original(self, number: int) -> tuple[str, ...]:
+        """Return the keys of what a person's chunk is an edit of, if it is one."""
+        chunk = self._chunks[number]
+        if chunk.has_final_keys or chunk.text.strip() in self._noted_lines:
             return ()
-        if footnote := _FOOTNOTE.match(part.text):
-            is_generated = any(quote.id == footnote[1] for quote in self._page.quotes)
-            return (f"footnote:{footnote[1]}",) if is_generated else ()
-        if part.takes_a_place and part.text.startswith("#") and (keys := self._take_heading_over(number + 1)):
-            return keys
-        if keys := self._take_missing_statement(part.text) or self._take_missing_line(part.text):
+        definition = _FOOTNOTE_DEFINITION.match(chunk.text)
+        if definition:
+            is_generated = any(quote.id == definition["label"] for quote in self._page.quotes)
+            return (f"footnote:{definition['label']}",) if is_generated else ()
+        keys: tuple[str, ...] = ()
+        if chunk.replaces_a_line and chunk.text.startswith("#"):
+            keys = self._take_heading_over(number + 1)
+        keys = keys or self._take_missing_statement(chunk.text) or self._take_missing_line(chunk.text)
+        if keys:
             return keys
         # Its original has no new version. As an edit, it stays out of views that lack a source.
-        if _QUOTE_LINE.match(part.text) or (part.takes_a_place and _LIKE_GENERATED.search(part.text)):
-            return (f"quote:{digest(part.text)}",)
+        if _QUOTE_LINE.match(chunk.text) or (chunk.replaces_a_line and _LOOKS_GENERATED.search(chunk.text)):
+            return (f"quote:{digest(chunk.text)}",)
         return ()
 
     def _take_heading_over(self, number: int) -> tuple[str, ...]:
-        following = next((part.keys[0] for part in self._parts[number:] if part.keys), "")
-        heading = self._sections.get(following)
-        if not heading or heading in self._present:
+        """Return the key of the heading over the next generated fragment, if the file lacks that heading."""
+        next_key = next((chunk.keys[0] for chunk in self._chunks[number:] if chunk.keys), "")
+        heading_key = self._sections_by_key.get(next_key)
+        if not heading_key or heading_key in self._taken_keys:
             return ()
-        self._present.add(heading)
-        return (heading,)
+        self._taken_keys.add(heading_key)
+        return (heading_key,)
 
     def _take_missing_statement(self, text: str) -> tuple[str, ...]:
-        words, marks = set(words_of(text)), set(FOOTNOTE_MARK.findall(text))
-        likeness = {}
+        words = set(plain_words(text))
+        labels = set(FOOTNOTE_MARK.findall(text))
+        scores = {}
         for statement in self._page.statements:
-            if (
-                statement.id not in self._present
-                and statement.kind != "quote"
-                and not statement.position.header
-            ):
-                wording = set(words_of(statement.text))
-                is_cited = marks.intersection((*statement.cites, footnote_of(statement).label))
-                kept = len(wording & words) / max(len(wording), 1)
-                likeness[statement.id] = kept + (_KEPT_WORDS if is_cited else 0)
-        best = max(likeness, key=likeness.__getitem__, default="")
-        if not best or likeness[best] < _KEPT_WORDS:
+            if statement.id in self._taken_keys or statement.kind == "quote" or statement.position.header:
+                continue
+            statement_words = set(plain_words(statement.text))
+            scores[statement.id] = len(statement_words & words) / max(len(statement_words), 1)
+            if labels.intersection([*statement.cites, footnote_of(statement).label]):
+                scores[statement.id] += _MIN_KEPT_SHARE
+        best_id = max(scores, key=lambda statement_id: scores[statement_id], default="")
+        if not best_id or scores[best_id] < _MIN_KEPT_SHARE:
             return ()
-        self._present.add(best)
-        return (best,)
+        self._taken_keys.add(best_id)
+        return (best_id,)
 
     def _take_missing_line(self, text: str) -> tuple[str, ...]:
-        line = new_version(text, (line for line in self._other_lines if self._present.isdisjoint(line.keys)))
-        self._present.update(line.keys if line else ())
-        return line.keys if line else ()
-
-
-def _closing(note: Note) -> Note:
-    """A block that ends a section goes on ending it."""
-    is_attached = note.tight or SUB_ITEM.match(note.text)
-    return note if is_attached or note.after in ("", "title") else replace(note, after=SECTION_END)
+        missing = [line for line in self._uncited_lines if self._taken_keys.isdisjoint(line.keys)]
+        line = find_new_version(text, missing)
+        if line is None:
+            return ()
+        self._taken_keys.update(line.keys)
+        return line.keys

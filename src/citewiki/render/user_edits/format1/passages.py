@@ -13,97 +13,123 @@ from citewiki.render.user_edits.markup import FOOTNOTE_MARK
 from citewiki.store.format1.article import OPENINGS
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
+from citewiki.text.wikilinks import WIKILINK
 
 _MARKS = regex.compile(rf"(?:{FOOTNOTE_MARK.pattern})+")
-_LINK = regex.compile(r"\[\[(?P<target>[^\[\]|]*?)\\?\|(?P<label>[^\[\]]*)\]\]")
 _ITEM_LABEL = regex.compile(r"\*\*.+?\*\*:? ")
-_KIND_LABEL = r"\*[^*]{1,40}:\* "
+_KIND_LABEL_PATTERN = r"\*[^*]{1,40}:\* "
 _SENTENCE_START = regex.compile(r"^|(?<=[.?!:。？！][^\w\s]*(?:\[\^[^\]]+\])*\s+)(?=\S)")
-_LONGEST_TITLE = 60
+_MAX_TITLE_LENGTH = 60
 
 
 @dataclass(frozen=True)
 class Segment:
+    """A stretch of a line or a cell."""
+
     text: str
     statement: Statement | None = None
     """The statement that the text is, if a person has not touched it."""
 
 
-class Passages:
-    def __init__(self, page: Page, sheet: PageLayout, moves: Mapping[str, str]) -> None:
+class PassageFinder:
+    """Finds a page's statements in its saved file, by their footnote marks and their words."""
+
+    def __init__(self, page: Page, layout: PageLayout, moves: Mapping[str, str]) -> None:
         self.statements = page.statements
         self.moves = moves
-        self._view = sheet.view
-        self._by_marks: dict[frozenset[str], list[Statement]] = {}
+        self._view = layout.view
+        self._statements_by_labels: dict[frozenset[str], list[Statement]] = {}
+        self._all_labels: set[str] = set()
         for statement in page.statements:
             # A file that two clones merged has the marks of both formats.
-            for marks in (statement.cites, [footnote_of(statement).label]):
-                self._by_marks.setdefault(frozenset(marks), []).append(statement)
-        self._labels = {label for marks in self._by_marks for label in marks}
-        openings = {*OPENINGS.values(), *(sheet.words[kind] for kind in OPENINGS if kind in sheet.words)}
-        self._opening = f"(?:{'|'.join(map(regex.escape, sorted(openings)))}): "
-        self._warnings = _warning_pattern(page, sheet)
+            for labels in (statement.cites, [footnote_of(statement).label]):
+                self._statements_by_labels.setdefault(frozenset(labels), []).append(statement)
+                self._all_labels.update(labels)
+        self._opening_pattern = _opening_pattern(layout)
+        self._warnings = _compile_warnings(page, layout)
 
     def split(self, text: str) -> list[Segment]:
         """Cut the text after each passage's marks. The warnings that format 1 put there are left out."""
         segments: list[Segment] = []
-        start = 0
+        position = 0
         for marks in _MARKS.finditer(text):
-            if marks.start() < start or self._labels.isdisjoint(marks.captures(1)):
+            if marks.start() < position or self._all_labels.isdisjoint(marks.captures(1)):
                 continue
-            segments += self._with_marks(text[start : marks.start()].lstrip(), marks)
+            segments += self._segments_before(marks, text[position : marks.start()].lstrip())
             warnings = self._warnings.match(text, marks.end())
-            start = warnings.end() if warnings else marks.end()
-        if rest := text[start:].strip():
+            position = warnings.end() if warnings else marks.end()
+        rest = text[position:].strip()
+        if rest:
             segments.append(Segment(rest))
         return segments
 
-    def marked_in(self, text: str) -> list[Statement]:
+    def statements_marked_in(self, text: str) -> list[Statement]:
         """Return the statements that have any of the marks in the text."""
-        labels = set(FOOTNOTE_MARK.findall(text))
-        return [statement for marks, group in self._by_marks.items() if marks & labels for statement in group]
-
-    def is_generated_link(self, target: str) -> bool:
-        """citewiki links by a full path, which Obsidian shortens when the page moves."""
-        moved = {posixpath.basename(path) for path in self.moves.values()}
-        return bool(self._view.page_at(f"{target}.md")) or f"{posixpath.basename(target)}.md" in moved
+        labels_in_text = set(FOOTNOTE_MARK.findall(text))
+        marked = []
+        for labels, statements in self._statements_by_labels.items():
+            if labels & labels_in_text:
+                marked += statements
+        return marked
 
     def comparable(self, markdown: str) -> str:
         """Return the text without generated links, escapes and backticks. A person's markup stays."""
-        text = _LINK.sub(
-            lambda link: link["label"] if self.is_generated_link(link["target"]) else link[0], markdown
-        )
+        text = WIKILINK.sub(self._label_if_generated, markdown)
         return " ".join(regex.sub(r"[\\`]", "", text).split())
 
-    def _with_marks(self, text: str, marks: regex.Match[str]) -> Iterator[Segment]:
-        """A person's own sentences may stand before an untouched passage."""
-        for sentence in _SENTENCE_START.finditer(text):
-            passage = self.comparable(text[sentence.start() :])
-            for statement in self._by_marks.get(frozenset(marks.captures(1)), ()):
-                if regex.fullmatch(self._pattern(statement), passage):
-                    if before := text[: sentence.start()].strip():
-                        yield Segment(before)
-                    yield Segment(text[sentence.start() :] + marks[0], statement)
+    def _label_if_generated(self, link: regex.Match[str]) -> str:
+        """citewiki links with a label and by a full path, which Obsidian shortens when the page moves."""
+        if not link["pipe"]:
+            return link[0]
+        path = f"{link['address']}.md"
+        moved_names = {posixpath.basename(new_path) for new_path in self.moves.values()}
+        if self._view.page_at(path) or posixpath.basename(path) in moved_names:
+            return link["label"]
+        return link[0]
+
+    def _segments_before(self, marks: regex.Match[str], text: str) -> Iterator[Segment]:
+        """Split the text that ends in these marks. A person's sentences may stand before a passage."""
+        candidates = self._statements_by_labels.get(frozenset(marks.captures(1)), ())
+        for match in _SENTENCE_START.finditer(text):
+            start = match.start()
+            passage = self.comparable(text[start:])
+            for statement in candidates:
+                if regex.fullmatch(self._pattern_of(statement), passage):
+                    if text[:start].strip():
+                        yield Segment(text[:start].strip())
+                    yield Segment(text[start:] + marks[0], statement)
                     return
         yield Segment(text + marks[0])
 
-    def _pattern(self, statement: Statement) -> str:
+    def _pattern_of(self, statement: Statement) -> str:
         """Anything but a fact could have a label in italics, after the label of its list item."""
         text = self.comparable(statement.markdown)
         if statement.kind == "fact":
             return regex.escape(text)
-        label = _ITEM_LABEL.match(text)
-        start = label.end() if label else 0
-        body = regex.sub(f"^{self._opening}", "", text[start:])
-        return f"{regex.escape(text[:start])}(?:{_KIND_LABEL}|{self._opening})?{regex.escape(body)}"
+        item_label = _ITEM_LABEL.match(text)
+        start = item_label.end() if item_label else 0
+        body = regex.sub(f"^{self._opening_pattern}", "", text[start:])
+        optional_label = f"(?:{_KIND_LABEL_PATTERN}|{self._opening_pattern})?"
+        return regex.escape(text[:start]) + optional_label + regex.escape(body)
 
 
-def _warning_pattern(page: Page, sheet: PageLayout) -> regex.Pattern[str]:
-    """Matches the note on a conflict, and then the name of an outdated source."""
-    states = [sheet.words.get(f"state_{state}", state) for state in ("replaced", "qualified")]
+def _opening_pattern(layout: PageLayout) -> str:
+    """Return a pattern for the word that opens a statement of a special kind, in English or the page's."""
+    openings = set(OPENINGS.values())
+    openings.update(layout.words[kind] for kind in OPENINGS if kind in layout.words)
+    alternatives = "|".join(regex.escape(opening) for opening in sorted(openings))
+    return f"(?:{alternatives}): "
+
+
+def _compile_warnings(page: Page, layout: PageLayout) -> regex.Pattern[str]:
+    """Return a pattern for the note on a conflict, and then the name of an outdated source."""
+    states = [layout.words.get(f"state_{state}", state) for state in ("replaced", "qualified")]
     verdicts = "|".join(regex.escape(escape(state).lower()) for state in states)
+    conflict_note = rf" \*\((?:→ [^*]+|{verdicts})\)\*"
     titles = set()
-    for source in filter(None, map(sheet.view.find_source, {quote.source for quote in page.quotes})):
-        titles.add(regex.escape(escape(shorten(source.metadata.short_title, _LONGEST_TITLE))))
-    dating = rf" — \*(?:{'|'.join(sorted(titles))})(?: \((?:\\.|[^*])*\))?\*"
-    return regex.compile(rf"(?: \*\((?:→ [^*]+|{verdicts})\)\*)?(?:{dating})?")
+    for source_id in {quote.source for quote in page.quotes}:
+        source = layout.view.find_source(source_id)
+        if source:
+            titles.add(regex.escape(escape(shorten(source.metadata.short_title, _MAX_TITLE_LENGTH))))
+    source_name = rf" — \*(?:{'|'.join(sorted(titles))})(?: \((?:\\.|[^*])*\))?\*"
+    return regex.compile(f"(?:{conflict_note})?(?:{source_name})?")
