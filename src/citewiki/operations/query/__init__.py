@@ -1,1 +1,5 @@
-"""Reading the wiki: search, answers, checks and listings. Nothing here changes a page."""
+"""Reading the wiki: search, answers, checks and listings. Only saving an answer changes a page.
+
+`asker.py` is the entry point. A question goes through `gather.py`, which finds the quotes, and `answer.py`.
+That has a model write the answer (`write_answer.py`), or picks the best quotes (`pick_quotes.py`).
+"""

@@ -1,17 +1,17 @@
-"""`query`: an answer from the wiki's sources alone, or the word that they hold none."""
+"""`query` answers a question from the wiki's sources alone, or says that they hold no answer."""
 
 from dataclasses import dataclass, replace
 
-from citewiki.core.records.sources import Quote
+from citewiki.core.records.conflicts import Conflict
 from citewiki.llm.backends import builtin
 from citewiki.llm.runner import TaskRunner
-from citewiki.operations.query.answer_draft import Draft, from_quotes
+from citewiki.operations.query.answer_draft import Draft, draft_from_quotes
 from citewiki.operations.query.filters import scope_for
 from citewiki.operations.query.gather import Gathered, gather
 from citewiki.operations.query.question import Asking
 from citewiki.operations.query.results import Answer, Disagreement, answer_statements, cite
 from citewiki.operations.query.subjects import named_subjects, sole_subject
-from citewiki.operations.query.write_answer import Writer
+from citewiki.operations.query.write_answer import AnswerWriter
 from citewiki.pipeline.access.user_view import view_of
 from citewiki.pipeline.locking import reading
 from citewiki.search import Meaning
@@ -22,141 +22,168 @@ from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
-_QUOTES = {"text": 3, "table": 6, "slides": 6, "chart": 24}
+_QUOTES_BY_FORMAT = {"text": 3, "table": 6, "slides": 6, "chart": 24}
 _QUOTES_IN_OVERVIEW = 5
-_NEAREST, _SEE_ALSO = 3, 5
-_WORTH_ASKING_SHARE, _WORTH_ASKING_MEANING = 0.15, 0.3
-"""Below both, nothing in the wiki is near, and no model is paid to say so."""
+_LEADING_HITS = 3
+_MAX_SEE_ALSO = 5
+_TOPIC_WORDS = 2
+# If no hit reaches either of these, nothing in the wiki is near, and no model is paid to say so.
+_MIN_WORD_SHARE = 0.15
+_MIN_MEANING = 0.3
 
 
 @dataclass(frozen=True)
 class Turn:
-    """An answer, with all that saving it needs."""
+    """An answer, with all that saving it or asking a follow-up question needs.
+
+    It is stored, under this class name, while saving waits for a reviewer.
+    """
 
     asking: Asking
     answer: Answer
     draft: Draft
     subjects: tuple[str, ...]
+    """The keys of the subjects that the question names."""
     topic: str
+    """What the question is about, such as "Karsk Bridge"."""
     aspect: str
+    """What it asks about that topic, such as "length"."""
     language: str
     replies: frozenset[str]
+    """The ids of the model's replies that the answer was made from."""
 
 
 def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: Asking) -> Turn:
-    with reading(vault, meaning.report) as opened:
+    """Have the model write an answer. With no model, or if an agent skips it, give the best passages."""
+    with reading(vault, meaning.report) as users_view:
         withheld = runner.withheld("write") | runner.withheld("check")
-        view = view_of(vault, opened.index, also_hiding=withheld)
+        view = view_of(vault, users_view.index, also_hiding=withheld)
         scope = scope_for(vault, view, asking.filters)
         if asking.aspect and _only_names_a_subject(view, asking.question):
+            # As in "And the Elm Bridge?", the last question is asked again about another subject.
             asking = replace(asking, topic=asking.aspect)
         gathered = gather(view, f"{asking.question} {asking.topic}".strip(), scope, meaning)
         written = None
         if runner.has_model("write"):
-            writer = Writer(runner, load_schema(vault.root), view, scope, meaning)
-            written = writer.write(asking, gathered) if _is_worth_asking(gathered) else Draft()
+            writer = AnswerWriter(runner, load_schema(vault.root), view, scope, meaning)
+            written = writer.write(asking, gathered) if _has_close_matches(gathered) else Draft()
         draft = written or _best_passages(view, asking, gathered, meaning)
-        result = _shown(view, asking.question, draft, gathered)
-    result.model, result.usage, result.format = (
-        runner.routing.model_name("write"),
-        runner.report.usage,
-        asking.format,
-    )
+        result = _to_answer(view, asking, draft, gathered)
+
+    result.model = runner.routing.model_name("write")
+    result.usage = runner.report.usage
     if written is None:
-        result.answered, result.model = None, builtin.NAME
+        result.answered = None
+        result.model = builtin.NAME
         if runner.has_model("write"):
             result.warnings.append("A task of this question was skipped, so no written answer is shown.")
     result.warnings += [*meaning.off, *runner.report.warnings]
+    keeps_topic = asking.topic and asking.topic != asking.aspect
     return Turn(
-        asking,
-        result,
-        draft,
-        tuple(gathered.subjects),
-        asking.topic if asking.topic and asking.topic != asking.aspect else _topic(gathered),
-        _aspect(gathered),
-        gathered.found.question.language,
-        frozenset(runner.used.ids),
+        asking=asking,
+        answer=result,
+        draft=draft,
+        subjects=tuple(gathered.subjects),
+        topic=asking.topic if keeps_topic else _topic_of(gathered),
+        aspect=_aspect_of(gathered),
+        language=gathered.question.language,
+        replies=frozenset(runner.used.ids),
     )
-
-
-def _best_passages(view: View, asking: Asking, gathered: Gathered, meaning: Meaning) -> Draft:
-    if not _goes_further(asking, gathered):
-        return Draft()
-    limit = max(_QUOTES[asking.format], _QUOTES_IN_OVERVIEW * bool(gathered.overview))
-    return from_quotes(view, gathered, meaning, limit)
-
-
-def _goes_further(asking: Asking, gathered: Gathered) -> bool:
-    """Hits on a follow-up question's topic alone do not answer it."""
-    topic = set(words(asking.topic))
-    own = [word for word in gathered.found.question.telling if word.text not in topic]
-    if not (topic and own) or gathered.found.has_meaning:
-        return True
-    return any(word.stems & hit.ranked.passage.terms for hit in gathered.hits[:_NEAREST] for word in own)
-
-
-def _topic(gathered: Gathered) -> str:
-    """What the question is about: the subjects that it names, or else its weightiest words."""
-    known = [word for word in gathered.found.question.words if word.passages]
-    weightiest = sorted(known, key=lambda word: -word.weight)[:2]
-    titles = [card.title for card in gathered.subjects.values()]
-    return " ".join(titles or (word.text for word in known if word in weightiest))
-
-
-def _aspect(gathered: Gathered) -> str:
-    named = set(words(" ".join(gathered.subjects)))
-    return " ".join(word.text for word in gathered.found.question.telling if word.text not in named)
 
 
 def _only_names_a_subject(view: View, text: str) -> bool:
     question = parse(view, text)
-    return bool(sole_subject(view, question, named_subjects(view, question)))
+    return sole_subject(view, question, named_subjects(view, question)) is not None
 
 
-def _is_worth_asking(gathered: Gathered) -> bool:
-    near = (hit.share >= _WORTH_ASKING_SHARE or hit.meaning >= _WORTH_ASKING_MEANING for hit in gathered.hits)
-    return bool(gathered.particulars or gathered.overview or gathered.behind_prose) or any(near)
+def _has_close_matches(gathered: Gathered) -> bool:
+    if gathered.about_source or gathered.overview or gathered.cited_by_prose:
+        return True
+    return any(hit.share >= _MIN_WORD_SHARE or hit.meaning >= _MIN_MEANING for hit in gathered.hits)
 
 
-def _shown(view: View, question: str, draft: Draft, gathered: Gathered) -> Answer:
-    pages = [
-        *(own.page.path for own in gathered.found.prose),
-        *(own.path for own in gathered.subjects.values()),
-    ]
-    result = Answer(question, draft.answers, [], warnings=draft.warnings)
-    result.see_also = list(dict.fromkeys(pages))[:_SEE_ALSO]
-    if not draft.answers:
-        nearest = gathered.hits[:_NEAREST] if _is_worth_asking(gathered) else []
-        result.nearest = [cite(view, hit.quote) for hit in nearest]
-        result.missing = draft.missing or _missing_words(view, gathered)
+def _best_passages(view: View, asking: Asking, gathered: Gathered, meaning: Meaning) -> Draft:
+    if _matches_only_topic(asking, gathered):
+        return Draft()
+    limit = _QUOTES_BY_FORMAT[asking.format]
+    if gathered.overview:
+        limit = max(limit, _QUOTES_IN_OVERVIEW)
+    return draft_from_quotes(view, gathered, meaning, limit)
+
+
+def _matches_only_topic(asking: Asking, gathered: Gathered) -> bool:
+    """Return whether the hits of a follow-up question match its topic, and none of its own words."""
+    topic_words = set(words(asking.topic))
+    new_words = [word for word in gathered.question.telling if word.text not in topic_words]
+    if not topic_words or not new_words or gathered.found.has_meaning:
+        return False
+    for hit in gathered.hits[:_LEADING_HITS]:
+        if any(word.stems & hit.ranked.passage.terms for word in new_words):
+            return False
+    return True
+
+
+def _topic_of(gathered: Gathered) -> str:
+    """Return the subjects that the question names, or else those of its words that weigh most."""
+    if gathered.subjects:
+        return " ".join(page.title for page in gathered.subjects.values())
+    known_words = [word for word in gathered.question.words if word.passages]
+    heaviest = sorted(known_words, key=lambda word: -word.weight)[:_TOPIC_WORDS]
+    return " ".join(word.text for word in known_words if word in heaviest)
+
+
+def _aspect_of(gathered: Gathered) -> str:
+    subject_words = set(words(" ".join(gathered.subjects)))
+    return " ".join(word.text for word in gathered.question.telling if word.text not in subject_words)
+
+
+def _to_answer(view: View, asking: Asking, draft: Draft, gathered: Gathered) -> Answer:
+    related_paths = [hit.page.path for hit in gathered.found.prose]
+    related_paths += [page.path for page in gathered.subjects.values()]
+    result = Answer(
+        question=asking.question,
+        answered=draft.has_citations,
+        statements=[],
+        see_also=list(dict.fromkeys(related_paths))[:_MAX_SEE_ALSO],
+        warnings=draft.warnings,
+        format=asking.format,
+    )
+    if not draft.has_citations:
+        if _has_close_matches(gathered):
+            result.nearest = [cite(view, hit.quote) for hit in gathered.hits[:_LEADING_HITS]]
+        result.missing = draft.missing or _missing_words(gathered)
         return result
     for statement in draft.statements:
-        result.statements += answer_statements(
-            view, statement, [draft.quotes[quote] for quote in statement.cites]
-        )
-    is_keyless = all(statement.by == builtin.NAME for statement in draft.statements)
-    result.disagreements = _disagreements(view, draft.cited[:_NEAREST] if is_keyless else draft.cited)
+        quotes = [draft.quotes[quote_id] for quote_id in statement.cites]
+        result.statements += answer_statements(view, statement, quotes)
+    is_only_quotes = all(statement.by == builtin.NAME for statement in draft.statements)
+    main_quotes = draft.cited[:_LEADING_HITS] if is_only_quotes else draft.cited
+    for conflict in conflicts.touching(view, main_quotes):
+        if conflict.state != "dismissed":
+            result.disagreements.append(_to_disagreement(view, conflict))
     return result
 
 
-def _missing_words(view: View, gathered: Gathered) -> list[str]:
-    """Those of the question that no source has, or else those that the nearest passage lacks."""
-    held = gathered.hits[0].ranked.passage.terms if gathered.hits else frozenset()
-    question = gathered.found.question
-    lacking = [word for word in question.words if word.is_telling and word.stems.isdisjoint(held)]
+def _missing_words(gathered: Gathered) -> list[str]:
+    """Return the question's words that no source has, or else those that the nearest passage lacks."""
+    question = gathered.question
+    nearest_terms = gathered.hits[0].ranked.passage.terms if gathered.hits else frozenset()
+    lacking = [word for word in question.words if word.is_telling and word.stems.isdisjoint(nearest_terms)]
     unknown = [word for word in lacking if not word.passages]
-    return question.words_among({stem for word in unknown or lacking for stem in word.stems})
+    stems: set[str] = set()
+    for word in unknown or lacking:
+        stems.update(word.stems)
+    return question.words_among(stems)
 
 
-def _disagreements(view: View, quotes: list[Quote]) -> list[Disagreement]:
-    return [
-        Disagreement(
-            conflict.question,
-            conflict.state,
-            [cite(view, side) for side in conflict.sides],
-            cite(view, conflict.holding.quotes[0]) if conflict.holding else None,
-            [[cite(view, quote) for quote in answer.quotes] for answer in conflict.answers],
-        )
-        for conflict in conflicts.touching(view, quotes)
-        if conflict.state != "dismissed"
-    ]
+def _to_disagreement(view: View, conflict: Conflict) -> Disagreement:
+    answers = []
+    for conflict_answer in conflict.answers:
+        answers.append([cite(view, quote) for quote in conflict_answer.quotes])
+    return Disagreement(
+        question=conflict.question,
+        state=conflict.state,
+        sides=[cite(view, side) for side in conflict.sides],
+        holds=cite(view, conflict.holding.quotes[0]) if conflict.holding else None,
+        answers=answers,
+    )

@@ -1,19 +1,29 @@
-"""`pages`, `show` and `claims`."""
+"""`pages`, `show` and `claims` list and print what the wiki holds."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from citewiki.core.records.pages import SOURCE, Page
-from citewiki.core.records.sources import Quote
-from citewiki.operations.query.adopted import adopted_markdown, adopted_rows
+from citewiki.core.records.sources import Quote, Source
+from citewiki.operations.query.adopted_pages import (
+    as_markdown_path,
+    find_adopted_page,
+    first_sentence,
+    linked_paths,
+)
 from citewiki.operations.query.results import cite
 from citewiki.operations.query.shown import find_markdown, markdown_at
+from citewiki.store.free_pages import FreeLinks, free_pages, page_text
 from citewiki.store.queries.lookup import UnknownNameError, find_page, find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.page_kinds import NAVIGATION
 
 
 @dataclass(frozen=True)
 class PageInfo:
+    """A page as `pages` lists it."""
+
     title: str
     type: str
     path: str
@@ -25,6 +35,8 @@ class PageInfo:
 
 @dataclass(frozen=True)
 class ClaimInfo:
+    """A quote as `claims` lists it."""
+
     id: str
     source: str
     origin: str
@@ -33,67 +45,116 @@ class ClaimInfo:
     location: str
 
 
-def list_pages(vault: Vault, view: View, kind: str | None) -> list[PageInfo]:
-    summaries = {card.path: summary for card, summary in view.catalog()}
-    return [
-        PageInfo(
-            page.title,
-            page.type,
-            page.path,
-            list(page.aliases),
-            [view.source(source).origin for source in _sources_of(view, page)],
-            [path for path in view.links(page.id) if path in summaries and path != page.path],
-            summaries[page.path],
+def list_pages(vault: Vault, view: View, page_type: str | None) -> list[PageInfo]:
+    """List the generated pages, and then an adopted wiki's own. `page_type` keeps only those of one type."""
+    summaries = {page.path: summary for page, summary in view.catalog()}
+    listed = []
+    for page in view.pages():
+        if page_type not in (None, page.type):
+            continue
+        info = PageInfo(
+            title=page.title,
+            type=page.type,
+            path=page.path,
+            aliases=list(page.aliases),
+            origins=[view.source(source_id).origin for source_id in _source_ids_of(view, page)],
+            links=[path for path in view.links(page.id) if path in summaries and path != page.path],
+            summary=summaries[page.path],
         )
-        for page in view.pages()
-        if kind in (None, page.type)
-    ] + [PageInfo(*row) for row in adopted_rows(vault, view, kind)]
+        listed.append(info)
+    return listed + _list_adopted_pages(vault, view, page_type)
+
+
+def _list_adopted_pages(vault: Vault, view: View, page_type: str | None) -> list[PageInfo]:
+    pages = [page for page in free_pages(vault, view) if page.type not in NAVIGATION]
+    links = FreeLinks(pages)
+    listed = []
+    for page in pages:
+        if page_type not in (None, page.type):
+            continue
+        info = PageInfo(
+            title=page.title,
+            type=page.type,
+            path=page.path,
+            aliases=list(page.aliases),
+            origins=[],  # citewiki did not see what the page was written from.
+            links=linked_paths(page, links),
+            summary=first_sentence(vault, page),
+        )
+        listed.append(info)
+    return listed
 
 
 def show(vault: Vault, view: View, name: str) -> str:
-    if (own := adopted_markdown(vault, view, name)) is not None:
-        return own
-    path = name.replace("\\", "/").removesuffix(".md") + ".md"
+    """Return a page's Markdown. In an adopted wiki, the owner's page wins over a generated one."""
+    if adopted_page := find_adopted_page(vault, view, name):
+        return page_text(vault.root, adopted_page.path)
+    path = as_markdown_path(name)
     if path == vault.layout.log or path.startswith("text/"):
         return markdown_at(vault, view, path)
     try:
         return markdown_at(vault, view, find_page(vault, view, name).path)
     except UnknownNameError:
-        if found := find_markdown(vault, view, vault.layout.log if path == "log.md" else path):
-            return found
+        if markdown := find_markdown(vault, view, vault.layout.log if path == "log.md" else path):
+            return markdown
         raise
 
 
 def list_claims(vault: Vault, view: View, page_name: str | None, source_name: str | None) -> list[ClaimInfo]:
+    """List the quotes that are filed or cited: all of them, or those of a page, of a source, or of both."""
     page = None if page_name is None else find_page(vault, view, page_name)
     sources = view.sources() if source_name is None else [find_source(vault, view, source_name)]
-    wanted = {quote.id for quote in _quotes_of(view, page)} if page else None
-    among = _sources_of(view, page) if page else None
-    titles: dict[str, str] = {}
+    quote_ids = None
+    if page:
+        quote_ids = {quote.id for quote in _quotes_of(view, page)}
+        source_ids = set(_source_ids_of(view, page))
+        sources = [source for source in sources if source.id in source_ids]
+    title_cache: dict[str, str] = {}
     claims = []
-    for source in (source for source in sources if among is None or source.id in among):
-        filed: dict[str, tuple[Quote, set[str]]] = {}
-        for filing in view.filings_from(source.id):
-            if filing.key not in titles and (subject := view.subject(filing.key)):
-                titles |= dict.fromkeys(subject.keys, subject.title)
-            filed.setdefault(filing.quote.id, (filing.quote, set()))[1].add(titles[filing.key])
-        for citing in view.pages_citing(source.id):
-            filed = {quote.id: (quote, set()) for quote in citing.quotes if quote.source == source.id} | filed
-        claims += [
-            ClaimInfo(
-                quote.id, source.id, source.origin, quote.text, sorted(names), cite(view, quote).location
+    for source in sources:
+        claims += _claims_of_source(view, source, quote_ids, title_cache)
+    return claims
+
+
+def _claims_of_source(
+    view: View, source: Source, quote_ids: set[str] | None, title_cache: dict[str, str]
+) -> list[ClaimInfo]:
+    """`title_cache` holds subjects' titles by key, so that each subject is loaded once for all sources."""
+    quotes: dict[str, Quote] = {}
+    subject_titles = defaultdict(set)
+    for filing in view.filings_from(source.id):
+        if filing.key not in title_cache and (subject := view.subject(filing.key)):
+            title_cache.update(dict.fromkeys(subject.keys, subject.title))
+        quotes.setdefault(filing.quote.id, filing.quote)
+        subject_titles[filing.quote.id].add(title_cache[filing.key])
+    for page in view.pages_citing(source.id):
+        cited = {quote.id: quote for quote in page.quotes if quote.source == source.id}
+        quotes = cited | quotes
+    claims = []
+    for quote in quotes.values():
+        if quote_ids is None or quote.id in quote_ids:
+            claim = ClaimInfo(
+                id=quote.id,
+                source=source.id,
+                origin=source.origin,
+                quote=quote.text,
+                subjects=sorted(subject_titles[quote.id]),
+                location=cite(view, quote).location,
             )
-            for quote, names in filed.values()
-            if wanted is None or quote.id in wanted
-        ]
+            claims.append(claim)
     return claims
 
 
 def _quotes_of(view: View, page: Page) -> list[Quote]:
+    """Return the quotes that are filed under the page, and those that it cites."""
     filings = view.filings_from(page.of) if page.type == SOURCE else view.filings(page.keys)
-    return [*(filing.quote for filing in filings), *page.quotes]
+    return [filing.quote for filing in filings] + list(page.quotes)
 
 
-def _sources_of(view: View, page: Page) -> list[str]:
-    others = sorted({quote.source for quote in _quotes_of(view, page)}, key=lambda s: view.source(s).origin)
-    return list(dict.fromkeys([page.of, *others] if page.type == SOURCE else others))
+def _source_ids_of(view: View, page: Page) -> list[str]:
+    """Return the page's sources in the order of their origins. On a source's page, that source is first."""
+    quoted_ids = {quote.source for quote in _quotes_of(view, page)}
+    source_ids = sorted(quoted_ids, key=lambda source_id: view.source(source_id).origin)
+    if page.type == SOURCE:
+        return list(dict.fromkeys([page.of, *source_ids]))
+    return source_ids

@@ -1,4 +1,4 @@
-"""`chat`: questions that may lean on the ones before."""
+"""`chat` answers questions that may refer to the ones before."""
 
 import regex
 
@@ -11,14 +11,20 @@ from citewiki.operations.query.results import Answer
 from citewiki.text.length import check_lengths
 from citewiki.text.sentences import shorten
 
-_TURNS_TO = regex.compile(r"(?:and|but|also|so|what about|how about|und|et|y|e|а|и)\b", regex.IGNORECASE)
-_LEANS_BACK = regex.compile(
-    rf"^{_TURNS_TO.pattern}|^\W*\w+\W*$"
-    r"|\b(?:it|its|they|them|their|he|him|his|she|her|er|sie|ihre?|seine?|elle|ils|ella|он[аои]?|его|е[её]|их)\b"
-    r"|\b(?:this|that|these|those|there|one|das|cela|eso|это)\W*$|[它他她]|それ",
-    regex.IGNORECASE,
+_CONTINUATION = regex.compile(r"^(?:and|but|also|so|what about|how about|und|et|y|e|а|и)\b", regex.IGNORECASE)
+_SINGLE_WORD = r"^\W*\w+\W*$"
+_PRONOUN = (
+    r"\b(?:it|its|they|them|their|he|him|his|she|her|er|sie|ihre?|seine?|elle|ils|ella|он[аои]?|его|е[её]|их)\b"
+    r"|[它他她]|それ"
 )
-_REMEMBERED_TURNS, _REMEMBERED_CHARACTERS = 2, 240
+_FINAL_DEMONSTRATIVE = r"\b(?:this|that|these|those|there|one|das|cela|eso|это)\W*$"
+_FOLLOW_UP = regex.compile(
+    "|".join([_CONTINUATION.pattern, _SINGLE_WORD, _PRONOUN, _FINAL_DEMONSTRATIVE]), regex.IGNORECASE
+)
+
+_REMEMBERED_TURNS = 2
+_REMEMBERED_QUESTION_LENGTH = 120
+_REMEMBERED_ANSWER_LENGTH = 240
 
 
 class NothingToSaveError(CitewikiError):
@@ -26,10 +32,14 @@ class NothingToSaveError(CitewikiError):
 
 
 class Chat:
+    """A conversation, in which a follow-up question takes its topic from the question before."""
+
     def __init__(self, asker: Asker, filters: Filters) -> None:
-        self._asker, self._filters = asker, filters
+        self._asker = asker
+        self._filters = filters
         self._turns: list[Turn] = []
-        self._thread: list[Turn] = []
+        self._turns_on_subject: list[Turn] = []
+        """The turns since the last `change_subject`."""
 
     @property
     def answers(self) -> list[Answer]:
@@ -37,19 +47,15 @@ class Chat:
 
     def ask(self, question: str) -> Answer:
         check_lengths(question=question)
-        last = self._thread[-1] if self._thread and _LEANS_BACK.search(question.strip()) else None
-        topic = last.topic if last else ""
-        aspect = last.aspect if last and _TURNS_TO.match(question.strip()) else ""
-        earlier = [_recalled(turn.answer) for turn in self._thread[-_REMEMBERED_TURNS:]]
-        saw = frozenset(source for turn in self._thread for source in turn.draft.saw)
-        turn = self._asker.take_turn(Asking(question, "text", self._filters, topic, earlier, saw, aspect))
+        turn = self._asker.take_turn(self._with_history(question))
         self._turns.append(turn)
-        self._thread.append(turn)
+        self._turns_on_subject.append(turn)
         return turn.answer
 
     def save(self, number: int | None = None) -> Answer:
         """File the last answer, or the one of this number, counted from 1."""
-        number = len(self._turns) if number is None else number
+        if number is None:
+            number = len(self._turns)
         if not 1 <= number <= len(self._turns):
             raise NothingToSaveError(f"There is no answer {number}: this chat has {len(self._turns)}.")
         turn = self._turns[number - 1]
@@ -61,11 +67,31 @@ class Chat:
         return turn.answer
 
     def change_subject(self) -> None:
-        self._thread.clear()
+        self._turns_on_subject.clear()
+
+    def _with_history(self, question: str) -> Asking:
+        history = self._turns_on_subject
+        topic = ""
+        aspect = ""
+        if history and _FOLLOW_UP.search(question.strip()):
+            topic = history[-1].topic
+            if _CONTINUATION.match(question.strip()):
+                aspect = history[-1].aspect
+        seen_sources: set[str] = set()
+        for turn in history:
+            seen_sources.update(turn.draft.saw)
+        return Asking(
+            question=question,
+            filters=self._filters,
+            topic=topic,
+            earlier=[_summarise(turn.answer) for turn in history[-_REMEMBERED_TURNS:]],
+            saw=frozenset(seen_sources),
+            aspect=aspect,
+        )
 
 
-def _recalled(answer: Answer) -> str:
-    said = " ".join(statement.text for statement in answer.statements) or "(no answer)"
-    return (
-        f"{shorten(answer.question, _REMEMBERED_CHARACTERS // 2)} → {shorten(said, _REMEMBERED_CHARACTERS)}"
-    )
+def _summarise(answer: Answer) -> str:
+    """Return an earlier question and its answer as one short line for the model."""
+    question = shorten(answer.question, _REMEMBERED_QUESTION_LENGTH)
+    text = " ".join(statement.text for statement in answer.statements) or "(no answer)"
+    return f"{question} → {shorten(text, _REMEMBERED_ANSWER_LENGTH)}"

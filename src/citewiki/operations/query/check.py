@@ -1,4 +1,4 @@
-"""`check`: the gate, for a statement of the user's."""
+"""`check` puts a user's statement through the gate, against given evidence or the wiki's sources."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -23,28 +23,33 @@ from citewiki.store.view import View, view_hiding
 from citewiki.text.length import check_lengths
 from citewiki.text.stems import rough_stems
 
-_GIVEN = "given:"
+_GIVEN_PREFIX = "given:"
+"""Starts the id of the temporary source that holds a user's own evidence."""
 _HITS = 8
-_MOST_JUDGED = 3
+_MAX_JUDGED = 3
 """How many choices of quotes from the wiki a model reads for one statement."""
-_LEAST_OVERLAP = 0.5
+_MIN_OVERLAP = 0.5
 """The share of a statement's longer words that quotes from the wiki must hold to count as evidence."""
-_SAME_MATTER = 0.7
+_MIN_OVERLAP_TO_REFUTE = 0.7
 """The share of its words, figures aside, that a quote from the wiki must hold to refute it."""
 _NO_LOCAL_MODEL = "The local model was not asked"
 _FOLLOWS = "it follows from the evidence"
 
 
 class Case(NamedTuple):
+    """A statement to check."""
+
     statement: str
     evidence: str | None = None
     """None stands for the wiki's sources."""
     title: str = ""
-    """Of the document that the evidence is from. It counts as evidence too."""
+    """The title of the document that the evidence is from. It counts as evidence too."""
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """The result of checking one statement."""
+
     supported: bool
     reason: str
     judge: str
@@ -58,7 +63,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class _Attempt:
+class _Assessment:
     """A statement against one choice of quotes, with the verdict so far."""
 
     text: str
@@ -73,78 +78,86 @@ class _Attempt:
 
     @property
     def is_given(self) -> bool:
-        return self.quotes[0].source.startswith(_GIVEN)
+        """Whether the evidence is the user's own, and not the wiki's."""
+        return self.quotes[0].source.startswith(_GIVEN_PREFIX)
 
 
 def check(vault: Vault, runner: TaskRunner, cases: Sequence[Case], *, rules_only: bool) -> list[Verdict]:
+    """Apply the rules to each case, and then ask a language model or else the local model."""
     for case in cases:
         check_lengths(**case._asdict())
-    with reading(vault) as opened:
-        view = view_hiding(opened.index, opened.hidden_sources | runner.withheld("check"))
-        attempts = [_by_rules(view, case) for case in cases]
+    with reading(vault) as users_view:
+        view = view_hiding(users_view.index, users_view.hidden_sources | runner.withheld("check"))
+        per_case = [_assess_by_rules(view, case) for case in cases]
         if not rules_only and runner.has_model("check"):
-            attempts = _by_language_model(runner, view, attempts)
+            per_case = _ask_language_model(runner, view, per_case)
         elif not rules_only:
-            attempts = [_by_local_model(runner, for_case) for for_case in attempts]
-        verdicts = [_verdict(runner, view, for_case) for for_case in attempts]
-    return [replace(verdict, statement=case.statement) for case, verdict in zip(cases, verdicts, strict=True)]
+            per_case = [_ask_local_model(runner, assessments) for assessments in per_case]
+        verdicts = []
+        for case, assessments in zip(cases, per_case, strict=True):
+            verdicts.append(_best_verdict(runner, view, case, assessments))
+    return verdicts
 
 
-def _ask_judge(runner: TaskRunner, view: View, attempts: list[_Attempt]) -> list[Ruling]:
-    cases = [check_task.Case(attempt.text, attempt.quotes) for attempt in attempts]
-    return runner.until_answered(lambda: judge_cases(runner, view, cases), work="check")
-
-
-def _by_rules(view: View, case: Case) -> list[_Attempt]:
-    """Return an attempt for each choice of quotes, the closest first."""
+def _assess_by_rules(view: View, case: Case) -> list[_Assessment]:
+    """Return an assessment for each choice of quotes, the closest first."""
     if case.evidence is None:
-        choices = _from_wiki(view, case.statement)
+        choices = _search_for_evidence(view, case.statement)
     else:
-        source = Source(
-            id=_GIVEN + case.title, origin="", slug="", metadata=Metadata(case.title), versions=()
-        )
-        view.add_temporary_source(source)
-        quote = Quote(derive_id(case.title, case.evidence), source.id, "", case.evidence)
-        choices = [(view.evidence(quote),)]
-    attempts = []
+        choices = [(_given_evidence(view, case.evidence, title=case.title),)]
+    assessments = []
     for evidence in choices:
-        attempt = _Attempt(case.statement, evidence, *verdict_without_judge(case.statement, evidence))
-        if attempt.outcome == "refuted" and not attempt.is_given and not _is_about_same_matter(attempt):
-            attempt = replace(attempt, outcome="unverified")
-        attempts.append(attempt)
-    return attempts
+        outcome, reason = verdict_without_judge(case.statement, evidence)
+        assessment = _Assessment(text=case.statement, evidence=evidence, outcome=outcome, reason=reason)
+        if outcome == "refuted" and not assessment.is_given and not _has_same_topic(assessment):
+            assessment = replace(assessment, outcome="unverified")
+        assessments.append(assessment)
+    return assessments
 
 
-def _from_wiki(view: View, text: str) -> list[tuple[Evidence, ...]]:
-    found = tuple(view.evidence(hit.quote) for hit in search.search(view, text, _HITS))
-    choices = [(cited,) for cited in found] + [found[:2], found[:3]]
+def _given_evidence(view: View, text: str, *, title: str) -> Evidence:
+    """Make a user's text a quote of a source that exists only in this view."""
+    source = Source(id=_GIVEN_PREFIX + title, origin="", slug="", metadata=Metadata(title), versions=())
+    view.add_temporary_source(source)
+    return view.evidence(Quote(id=derive_id(title, text), source=source.id, block="", text=text))
+
+
+def _search_for_evidence(view: View, text: str) -> list[tuple[Evidence, ...]]:
+    """Return each close hit alone, and then the best two and the best three together."""
+    hits = tuple(view.evidence(hit.quote) for hit in search.search(view, text, _HITS))
+    choices = [(evidence,) for evidence in hits] + [hits[:2], hits[:3]]
     overlaps = {choice: _overlap(text, choice) for choice in choices if choice}
-    close = [choice for choice, overlap in overlaps.items() if overlap >= _LEAST_OVERLAP]
-    return sorted(close, key=lambda choice: (len(choice), -overlaps[choice]))
+    close_choices = [choice for choice, overlap in overlaps.items() if overlap >= _MIN_OVERLAP]
+    return sorted(close_choices, key=lambda choice: (len(choice), -overlaps[choice]))
 
 
 def _text_with_context(evidence: tuple[Evidence, ...]) -> str:
     texts: list[str] = []
     for cited in evidence:
-        quote, source = cited.quote, cited.metadata
+        quote = cited.quote
+        metadata = cited.metadata
         texts += (quote.text, quote.before, *quote.headings, quote.place.speaker)
-        texts += (source.title, source.label, *source.authors)
+        texts += (metadata.title, metadata.label, *metadata.authors)
     return " ".join(texts)
 
 
 def _overlap(text: str, evidence: tuple[Evidence, ...]) -> float:
+    """Return the share of the text's words that the evidence holds, with its context."""
     stems = rough_stems(text)
     if not stems:
         return 1.0
     return len(stems & rough_stems(_text_with_context(evidence))) / len(stems)
 
 
-def _is_about_same_matter(attempt: _Attempt) -> bool:
-    """A search also finds quotes on other things, whose figures refute nothing."""
-    if len(attempt.evidence) > 1:
+def _has_same_topic(assessment: _Assessment) -> bool:
+    """Return whether one quote holds the statement's names, and most of its words apart from figures.
+
+    A search also finds quotes on other things, whose figures refute nothing.
+    """
+    if len(assessment.evidence) > 1:
         return False
-    statement = read(attempt.text)
-    given = {word.stem for word in read(_text_with_context(attempt.evidence), statement.language).words}
+    statement = read(assessment.text)
+    given = {word.stem for word in read(_text_with_context(assessment.evidence), statement.language).words}
     figures = [range(figure.start, figure.end) for figure in statement.numbers if figure.form != "embedded"]
     figures += [range(date.start, date.end) for date in statement.dates]
     words = []
@@ -154,67 +167,88 @@ def _is_about_same_matter(attempt: _Attempt) -> bool:
     lacking = [word for word in words if word.stem not in given]
     if any(word.text[0].isupper() for word in lacking):
         return False
-    return len(words) - len(lacking) >= _SAME_MATTER * len(words)
+    return len(words) - len(lacking) >= _MIN_OVERLAP_TO_REFUTE * len(words)
 
 
-def _by_language_model(
-    runner: TaskRunner, view: View, attempts: list[list[_Attempt]]
-) -> list[list[_Attempt]]:
-    """Keep, for each statement, the attempts that the rules refuse and those that the judge has read."""
-    kept = []
+def _ask_language_model(
+    runner: TaskRunner, view: View, per_case: list[list[_Assessment]]
+) -> list[list[_Assessment]]:
+    """Keep, for each statement, the assessments that the rules refuse and those that the judge has read."""
+    kept_per_case = []
     asked = []
-    for for_case in attempts:
-        for_judge = [attempt for attempt in for_case if not _is_refused(attempt)]
-        for_judge.sort(key=lambda attempt: attempt.outcome != "supported")
-        asked += for_judge[:_MOST_JUDGED]
-        kept.append([attempt for attempt in for_case if attempt not in for_judge[_MOST_JUDGED:]])
-    rulings = dict(zip(asked, _ask_judge(runner, view, asked), strict=True))
-    return [[_as_judged(attempt, rulings.get(attempt)) for attempt in for_case] for for_case in kept]
+    for assessments in per_case:
+        candidates = [assessment for assessment in assessments if not _is_refused(assessment)]
+        candidates.sort(key=lambda assessment: assessment.outcome != "supported")
+        asked += candidates[:_MAX_JUDGED]
+        unread = candidates[_MAX_JUDGED:]
+        kept_per_case.append([assessment for assessment in assessments if assessment not in unread])
+    judge_input = [check_task.Case(assessment.text, assessment.quotes) for assessment in asked]
+    replies = runner.until_answered(lambda: judge_cases(runner, view, judge_input), work="check")
+    rulings = dict(zip(asked, replies, strict=True))
+    judged_per_case = []
+    for assessments in kept_per_case:
+        judged_per_case.append(
+            [_with_ruling(assessment, rulings.get(assessment)) for assessment in assessments]
+        )
+    return judged_per_case
 
 
-def _is_refused(attempt: _Attempt) -> bool:
-    finding = examine(attempt.text, attempt.evidence)
+def _is_refused(assessment: _Assessment) -> bool:
+    finding = examine(assessment.text, assessment.evidence)
     return finding is not None and finding.outcome == "refuse"
 
 
-def _as_judged(attempt: _Attempt, ruling: Ruling | None) -> _Attempt:
-    """Rejecting the wiki's quotes refutes nothing, since the search may have missed the right one."""
+def _with_ruling(assessment: _Assessment, ruling: Ruling | None) -> _Assessment:
+    """Apply the judge's ruling.
+
+    A rejection of the wiki's quotes refutes nothing, since the search may have missed the right one.
+    """
     if ruling is None or ruling.is_skipped or ruling.judge == RULES:
-        return attempt
+        return assessment
     if ruling.objection is None:
-        return replace(attempt, outcome="supported", reason=_FOLLOWS, judge=ruling.judge)
-    is_refuted = attempt.is_given or attempt.outcome == "refuted"
+        return replace(assessment, outcome="supported", reason=_FOLLOWS, judge=ruling.judge)
+    is_refuted = assessment.is_given or assessment.outcome == "refuted"
     outcome: Outcome = "refuted" if is_refuted else "unverified"
-    return replace(attempt, outcome=outcome, reason=ruling.objection, judge=ruling.judge)
+    return replace(assessment, outcome=outcome, reason=ruling.objection, judge=ruling.judge)
 
 
-def _by_local_model(runner: TaskRunner, attempts: list[_Attempt]) -> list[_Attempt]:
-    """The model reads one source at a time, or it would take an event from one and its year from another."""
+def _ask_local_model(runner: TaskRunner, assessments: list[_Assessment]) -> list[_Assessment]:
+    """Let the local model confirm what the rules left unverified.
+
+    It reads one source at a time, or it would take an event from one and its year from another.
+    """
     judge = local_judge()
     if judge is None or runner.report.has_notice(_NO_LOCAL_MODEL):
-        return attempts
-    if any(attempt.outcome == "supported" for attempt in attempts):
-        return attempts
+        return assessments
+    if any(assessment.outcome == "supported" for assessment in assessments):
+        return assessments
     candidates = []
-    for attempt in attempts:
-        if attempt.outcome == "unverified" and len({quote.source for quote in attempt.quotes}) == 1:
-            candidates.append(attempt)
+    for assessment in assessments:
+        if assessment.outcome == "unverified" and len({quote.source for quote in assessment.quotes}) == 1:
+            candidates.append(assessment)
     try:
-        for attempt in candidates[:_MOST_JUDGED]:
-            if judge.confirms(attempt.text, attempt.evidence):
-                return [replace(attempt, outcome="supported", reason=_FOLLOWS, judge=judge.name)]
+        for assessment in candidates[:_MAX_JUDGED]:
+            if judge.confirms(assessment.text, assessment.evidence):
+                return [replace(assessment, outcome="supported", reason=_FOLLOWS, judge=judge.name)]
     except WeightsUnavailableError as error:
         runner.report.add_notice(_NO_LOCAL_MODEL, str(error))
-    return attempts
+    return assessments
 
 
-def _verdict(runner: TaskRunner, view: View, attempts: list[_Attempt]) -> Verdict:
-    if not attempts:
-        return Verdict(False, "no source in this wiki says anything like it", RULES)
+def _best_verdict(runner: TaskRunner, view: View, case: Case, assessments: list[_Assessment]) -> Verdict:
+    if not assessments:
+        reason = "no source in this wiki says anything like it"
+        return Verdict(supported=False, reason=reason, judge=RULES, statement=case.statement)
     order = ("supported", "refuted", "unverified")
-    best = min(attempts, key=lambda attempt: order.index(attempt.outcome))
-    citations = [] if best.is_given else [cite(view, quote) for quote in best.quotes]
+    best = min(assessments, key=lambda assessment: order.index(assessment.outcome))
     reason = best.reason
     if best.outcome == "unverified":
         reason = ". ".join([reason, *runner.report.warnings])
-    return Verdict(best.outcome == "supported", reason, best.judge, citations, best.outcome)
+    return Verdict(
+        supported=best.outcome == "supported",
+        reason=reason,
+        judge=best.judge,
+        citations=[] if best.is_given else [cite(view, quote) for quote in best.quotes],
+        verdict=best.outcome,
+        statement=case.statement,
+    )

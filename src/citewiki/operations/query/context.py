@@ -1,8 +1,9 @@
-"""`context`: the best cited material for another program's prompt, within its budget."""
+"""`context` gives another program the best cited material for its prompt, within a token budget."""
 
 from dataclasses import dataclass
 from math import ceil
 
+from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.operations.query.gather import gather, without_repeats
 from citewiki.operations.query.results import Citation, cite
@@ -12,50 +13,78 @@ from citewiki.store.view import View
 from citewiki.text.sentences import one_line
 
 _BYTES_PER_TOKEN = 3.5
-"""On the safe side of the usual 4, since ids and paths take more tokens than prose."""
-_TOKENS_PER_PASSAGE, _MOST_PASSAGES = 150, 300
+"""This is on the safe side of the usual 4, since ids and paths take more tokens than prose."""
+_TOKENS_PER_PASSAGE = 150
+_MIN_PASSAGES = 12
+_MAX_PASSAGES = 300
 
 
 @dataclass(frozen=True)
 class Context:
+    """Numbered quotes, ready to be put into a prompt."""
+
     text: str
     tokens: int
     """An estimate for `text`."""
     citations: list[Citation]
     """In the order of their numbers in `text`."""
     left_out: int
-    """Matching quotes that did not fit."""
+    """How many matching quotes did not fit."""
 
 
-def context(view: View, question: str, tokens: int, scope: Scope, meaning: Meaning) -> Context:
-    passages = min(max(12, tokens // _TOKENS_PER_PASSAGE), _MOST_PASSAGES)
-    quotes = gather(view, question, scope, meaning, passages).quotes
-    disputes = [own for own in conflicts.touching(view, quotes) if own.state != "dismissed"]
-    contested = [
-        answer for conflict in disputes for answer in conflict.answers if answer.id != conflict.holds
-    ]
+def build_context(view: View, question: str, tokens: int, scope: Scope, meaning: Meaning) -> Context:
+    passages = min(max(_MIN_PASSAGES, tokens // _TOKENS_PER_PASSAGE), _MAX_PASSAGES)
+    matches = gather(view, question, scope, meaning, passages).quotes
+    disputes = [conflict for conflict in conflicts.touching(view, matches) if conflict.state != "dismissed"]
+    quotes = _with_other_sides(matches, disputes)
     entries: list[str] = []
-    citations: list[Citation] = []
-    room, offered = tokens * _BYTES_PER_TOKEN, []
+    citations = []
+    room = tokens * _BYTES_PER_TOKEN
     for quote in quotes:
-        opposed = (own.sides for own in disputes if any(conflicts.overlap(quote, side) for side in own.sides))
-        offered += [quote, *(side for sides in opposed for side in sides)]
-    offered = list(without_repeats(offered))
-    for quote in offered:
-        cited = cite(view, quote)
-        is_disputed = any(conflicts.is_given_by(answer, [quote]) for answer in contested)
-        entry = _entry(len(entries) + 1, quote, cited, is_disputed=is_disputed)
-        if len(entry.encode()) <= room:
-            room -= len(entry.encode())
+        citation = cite(view, quote)
+        entry = _format_entry(len(entries) + 1, quote, citation, is_disputed=_is_disputed(quote, disputes))
+        size = len(entry.encode())
+        if size <= room:
+            room -= size
             entries.append(entry)
-            citations.append(cited)
+            citations.append(citation)
     text = "".join(entries).rstrip()
-    return Context(text, ceil(len(text.encode()) / _BYTES_PER_TOKEN), citations, len(offered) - len(entries))
+    return Context(
+        text=text,
+        tokens=ceil(len(text.encode()) / _BYTES_PER_TOKEN),
+        citations=citations,
+        left_out=len(quotes) - len(entries),
+    )
 
 
-def _entry(number: int, quote: Quote, cited: Citation, *, is_disputed: bool) -> str:
-    marks = [quote.mark, is_disputed and "disputed"]
-    heading = next((own for own in quote.headings[-1:] if own != cited.title), "")
-    about = ", ".join(own for own in (cited.credit, heading, *marks) if own)
-    lead_in = cited.lead_in and f"{cited.lead_in} "
-    return f"[{number}] {about} ({cited.location})\n{lead_in}{one_line(cited.marked())}\n\n"
+def _with_other_sides(quotes: list[Quote], disputes: list[Conflict]) -> list[Quote]:
+    """Put all sides of a conflict right after a quote that takes part in it."""
+    extended = []
+    for quote in quotes:
+        extended.append(quote)
+        for conflict in disputes:
+            if any(conflicts.overlap(quote, side) for side in conflict.sides):
+                extended += conflict.sides
+    return list(without_repeats(extended))
+
+
+def _is_disputed(quote: Quote, disputes: list[Conflict]) -> bool:
+    """Return whether the quote gives an answer in a conflict, other than one that was decided to hold."""
+    for conflict in disputes:
+        for answer in conflict.answers:
+            if answer.id != conflict.holds and conflicts.is_given_by(answer, [quote]):
+                return True
+    return False
+
+
+def _format_entry(number: int, quote: Quote, citation: Citation, *, is_disputed: bool) -> str:
+    details = [citation.credit]
+    if quote.headings and quote.headings[-1] != citation.title:
+        details.append(quote.headings[-1])
+    if quote.mark:
+        details.append(quote.mark)
+    if is_disputed:
+        details.append("disputed")
+    header = ", ".join(detail for detail in details if detail)
+    lead_in = f"{citation.lead_in} " if citation.lead_in else ""
+    return f"[{number}] {header} ({citation.location})\n{lead_in}{one_line(citation.marked())}\n\n"

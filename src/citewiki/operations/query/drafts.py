@@ -1,4 +1,4 @@
-"""`text` and `show --draft`: what the author of a draft reads."""
+"""`text` and `show --draft` print what the author of a draft needs: a source, or a page as cited Markdown."""
 
 from dataclasses import dataclass
 
@@ -24,16 +24,20 @@ class NoDraftError(CitewikiError):
 
 @dataclass(frozen=True)
 class Sentence:
+    """A source's sentence, with the number that cites it."""
+
     n: int
     text: str
     headings: list[str]
     kind: str
-    """That of its block, such as "paragraph", "item", "table" or "code"."""
+    """The kind of its block, such as "paragraph", "item", "table" or "code"."""
     speaker: str
 
 
 @dataclass(frozen=True)
 class SourceText:
+    """A source as numbered sentences."""
+
     key: str
     """It names this version of the source in a citation, as in `[@key:12]`."""
     title: str
@@ -47,12 +51,21 @@ def source_text(vault: Vault, view: View, name: str) -> SourceText:
     numbered = Citations(view, Outbound(vault).masks).numbered(source.id)
     sentences = []
     for number, quote in enumerate(numbered.sentences, 1):
-        sentences.append(Sentence(number, quote.text, list(quote.headings), quote.kind, quote.place.speaker))
+        sentence = Sentence(
+            n=number,
+            text=quote.text,
+            headings=list(quote.headings),
+            kind=quote.kind,
+            speaker=quote.place.speaker,
+        )
+        sentences.append(sentence)
     details = source_details(view, source.id)
-    return SourceText(numbered.key, details.pop("title"), details, sentences)
+    title = details.pop("title")
+    return SourceText(key=numbered.key, title=title, details=details, sentences=sentences)
 
 
 def show_draft(vault: Vault, view: View, name: str, access: str | None) -> str:
+    """Return the page as cited Markdown, as everyone sees it or as the group `access` does."""
     audience = draft_audience(view.index, checked_group(vault.actor, access), for_agent=vault.for_agent)
     page = find_page(vault, audience.view, name)
     if page.type == PART:

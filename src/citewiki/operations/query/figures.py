@@ -1,4 +1,4 @@
-"""The numbers of an answer that can stand side by side in a chart."""
+"""Finds the numbers of an answer that can stand side by side in a chart."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,77 +12,121 @@ from citewiki.operations.query.results import QUOTE, Answer, AnswerStatement
 from citewiki.search.terms import terms
 
 _CLAUSE_END = regex.compile(r"[,;]? (?:and|but|while|whereas) |[,;:] |[，；。]")
-_NEXT_WORD = regex.compile(r"\s*(\p{Han}|\p{L}{3,})?")
+_NEXT_WORD = regex.compile(r"\s*(\p{Han}|\p{L}{3,})")
+_MINUS_AT_END = regex.compile(r"(?<![\w%])([-−])[$€£]?$")
 
 
 @dataclass(frozen=True)
 class Figure:
+    """One bar of a chart."""
+
     label: str
     value: float
     text: str
     """The number as it is written, with its unit."""
     measure: str
-    """Figures of one measure compare."""
+    """What is measured or counted. Only figures with the same measure are compared."""
     statement: AnswerStatement
 
 
-def figures_of(answer: Answer, language: str) -> list[Figure]:
-    """Those of the measure that the question names, or else of the commonest. Computed ones are left out."""
-    stated = [own for own in answer.statements if own.kind in ("fact", QUOTE)]
-    cells = [own for own in stated if own.column]
-    figures = [figure for own in cells or stated for figure in _figures(own, language)]
-    counts, asked = Counter(figure.measure for figure in figures), set(terms(answer.question, language))
-    measures = [measure for measure in counts if counts[measure] > 1]
+def comparable_figures(answer: Answer, language: str) -> list[Figure]:
+    """Return the figures of the measure that the question names, or else of the commonest one.
+
+    Numbers that a model has computed are left out. If the answer has a table, only its cells are read.
+    """
+    cited_statements = [statement for statement in answer.statements if statement.kind in ("fact", QUOTE)]
+    cells = [statement for statement in cited_statements if statement.column]
+    figures: list[Figure] = []
+    for statement in cells or cited_statements:
+        figures += _figures_in_statement(statement, language)
+    counts = Counter(figure.measure for figure in figures)
+    measures = [measure for measure, count in counts.items() if count > 1]
     if not measures:
         return []
-    best = max(measures, key=lambda own: (not asked.isdisjoint(terms(own, language)), counts[own]))
-    chosen = [figure for figure in figures if figure.measure == best]
-    titles = [figure.statement.citations[0].title for figure in chosen]
+    question_terms = set(terms(answer.question, language))
+
+    def rank(measure: str) -> tuple[bool, int]:
+        is_asked_for = not question_terms.isdisjoint(terms(measure, language))
+        return is_asked_for, counts[measure]
+
+    best_measure = max(measures, key=rank)
+    figures = [figure for figure in figures if figure.measure == best_measure]
+    # If each figure is from another source, the source's title is a better label than its clause.
+    titles = [figure.statement.citations[0].title for figure in figures]
     if not cells and len(set(titles)) == len(titles):
-        return [replace(figure, label=title) for figure, title in zip(chosen, titles, strict=True)]
-    return chosen
+        return [replace(figure, label=title) for figure, title in zip(figures, titles, strict=True)]
+    return figures
 
 
-def _figures(statement: AnswerStatement, language: str) -> Iterator[Figure]:
-    header, row = statement.citations[0].lead_in.split(CELL_SEPARATOR), statement.text.split(CELL_SEPARATOR)
+def _figures_in_statement(statement: AnswerStatement, language: str) -> Iterator[Figure]:
+    """Read a cell of the answer's table, a quoted row of a source's table, or prose."""
     if statement.column:
-        yield from _in_cell(statement, statement.group, statement.column, statement.text, language)
-    elif statement.kind == QUOTE and len(header) == len(row) > 1:
-        for column, cell in zip(header[1:], row[1:], strict=True):
-            yield from _in_cell(statement, row[0], column, cell, language)
+        yield from _figure_in_cell(
+            statement, statement.text, language, row=statement.group, column=statement.column
+        )
+        return
+    header = statement.citations[0].lead_in.split(CELL_SEPARATOR)
+    cells = statement.text.split(CELL_SEPARATOR)
+    if statement.kind == QUOTE and len(header) == len(cells) > 1:
+        for column, cell in zip(header[1:], cells[1:], strict=True):
+            yield from _figure_in_cell(statement, cell, language, row=cells[0], column=column)
     else:
-        for clause in _clauses(statement.text):
-            for number in numbers_in(clause, language):
-                counted = _NEXT_WORD.match(clause, number.end)
-                measure = _unit(number) or " ".join(terms((counted and counted[1]) or "", language))
-                if number.form == "amount" and measure:
-                    yield _figure(statement, clause.rstrip("."), measure, clause, number)
+        yield from _figures_in_prose(statement, language)
 
 
-def _clauses(text: str) -> Iterator[str]:
-    """Each with the words before it that hold no digit, which often name what is counted."""
+def _figures_in_prose(statement: AnswerStatement, language: str) -> Iterator[Figure]:
+    for clause in _split_clauses(statement.text):
+        for number in numbers_in(clause, language):
+            if number.form != "amount":
+                continue
+            measure = _unit_of(number) or _counted_noun(clause, number, language)
+            if measure:
+                yield _make_figure(statement, clause, number, label=clause.rstrip("."), measure=measure)
+
+
+def _split_clauses(text: str) -> Iterator[str]:
+    """A clause with no digit stays with the next one, since it often names what is counted."""
     start = 0
-    for end in _CLAUSE_END.finditer(text):
-        if any(map(str.isdigit, text[start : end.start()])):
-            yield text[start : end.start()]
-            start = end.end()
+    for boundary in _CLAUSE_END.finditer(text):
+        clause = text[start : boundary.start()]
+        if any(character.isdigit() for character in clause):
+            yield clause
+            start = boundary.end()
     yield text[start:]
 
 
-def _in_cell(statement: AnswerStatement, row: str, column: str, text: str, language: str) -> Iterator[Figure]:
-    numbers = [own for own in numbers_in(text, language) if own.values and own.form != "embedded"]
-    for number in sorted(numbers, key=lambda own: own.form != "amount")[:1]:
-        yield _figure(statement, row, f"{column} {_unit(number)}".strip(), text, number)
+def _counted_noun(clause: str, number: Number, language: str) -> str:
+    next_word = _NEXT_WORD.match(clause, number.end)
+    return " ".join(terms(next_word[1], language)) if next_word else ""
 
 
-def _unit(number: Number) -> str:
+def _figure_in_cell(
+    statement: AnswerStatement, cell: str, language: str, *, row: str, column: str
+) -> Iterator[Figure]:
+    """Yield the cell's first amount, or else its first number of another form, if it has any."""
+    numbers = [number for number in numbers_in(cell, language) if number.values and number.form != "embedded"]
+    if numbers:
+        number = min(numbers, key=lambda number: number.form != "amount")
+        yield _make_figure(statement, cell, number, label=row, measure=f"{column} {_unit_of(number)}".strip())
+
+
+def _unit_of(number: Number) -> str:
+    """Return the dimension of a unit that can be converted, and the spelling of any other."""
     if number.unit is None:
         return ""
     return number.unit.dimension if number.unit.size else number.unit.spellings
 
 
-def _figure(statement: AnswerStatement, label: str, measure: str, text: str, number: Number) -> Figure:
-    value = float(abs(number.values[0]) * ((number.unit and number.unit.size) or 1))
-    sign = regex.search(r"(?<![\w%])[-−][$€£]?$", text[: text.find(number.digits, number.start)])
-    written = number.text if not sign or number.text.startswith(sign[0][0]) else sign[0][0] + number.text
-    return Figure(label, -value if sign else value, written, measure, statement)
+def _make_figure(
+    statement: AnswerStatement, text: str, number: Number, *, label: str, measure: str
+) -> Figure:
+    """Convert the number to its base unit, and give it the minus sign that stands before it in the text."""
+    unit_size = number.unit.size if number.unit and number.unit.size else 1
+    value = float(abs(number.values[0]) * unit_size)
+    written = number.text
+    before_digits = text[: text.find(number.digits, number.start)]
+    if minus := _MINUS_AT_END.search(before_digits):
+        value = -value
+        if not written.startswith(minus[1]):
+            written = minus[1] + written
+    return Figure(label=label, value=value, text=written, measure=measure, statement=statement)

@@ -6,25 +6,29 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.core.errors import CitewikiError
-from citewiki.operations.query.edits import newly_tagged
+from citewiki.operations.query.unrecorded_edits import newly_tagged_page_ids
 from citewiki.search import Scope
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.length import check_lengths
 
-_DATE = regex.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
+_ISO_DATE = regex.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 
 
 class BadDateError(CitewikiError):
     code = "bad-date"
 
     def __init__(self, text: str) -> None:
-        super().__init__(f"'{text}' is no date. Write a year, a month or a day: 2024, 2024-03 or 2024-03-31.")
+        super().__init__(
+            f"'{text}' is not a date. Write a year, a month or a day: 2024, 2024-03 or 2024-03-31."
+        )
 
 
 @dataclass(frozen=True)
 class Filters:
+    """Limits a search or a question to part of the wiki."""
+
     type: str = ""
     tag: str = ""
     """Only what is on pages of this type, and with this tag."""
@@ -38,10 +42,16 @@ class Filters:
 
 
 def scope_for(vault: Vault, view: View, filters: Filters) -> Scope:
-    for date in filter(None, (filters.since, filters.until)):
-        if not _DATE.fullmatch(date):
+    """Validate a user's filters, and resolve the names in them."""
+    for date in (filters.since, filters.until):
+        if date and not _ISO_DATE.fullmatch(date):
             raise BadDateError(date)
-    sources = tuple(find_source(vault, view, name).id for name in filters.sources)
     tag = filters.tag.removeprefix("#")
-    tagged = tuple(newly_tagged(vault, view, tag)) if tag else ()
-    return Scope(sources, filters.since, filters.until, filters.type.lower(), tag, tagged)
+    return Scope(
+        sources=tuple(find_source(vault, view, name).id for name in filters.sources),
+        since=filters.since,
+        until=filters.until,
+        type=filters.type.lower(),
+        tag=tag,
+        tagged=tuple(newly_tagged_page_ids(vault, view, tag)) if tag else (),
+    )

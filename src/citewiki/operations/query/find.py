@@ -1,28 +1,32 @@
-"""`search`."""
+"""`search` finds sentences of sources, statements of pages, and what people have written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from citewiki import search
 from citewiki.core.records.pages import QUERY, Page
-from citewiki.operations.query.edits import unrecorded_lines, with_unrecorded_edits
 from citewiki.operations.query.gather import is_on_its_page
 from citewiki.operations.query.results import cite
+from citewiki.operations.query.unrecorded_edits import unrecorded_lines, with_unrecorded_edits
 from citewiki.search import Hit, Meaning, ProseHit, Question, Scope
 from citewiki.search.free_prose import search_free_prose
 from citewiki.search.terms import terms
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
-_LEAST_SHARE_IN_EDIT = 0.4
+_MIN_SHARE_IN_EDIT = 0.4
+"""The share of the query that an unrecorded line must hold."""
+_SCORE_DIGITS = 4
 
 
 @dataclass(frozen=True)
 class SearchHit:
+    """One result of `search`."""
+
     source: str
     origin: str
-    """Of a statement: those of the first source that it cites. Of a note: none, and its page."""
+    """A statement has those of the first source that it cites. A note has no source, and its page's path."""
     location: str
     text: str
     title: str
@@ -32,88 +36,129 @@ class SearchHit:
     why: list[str]
     voice: str = "author"
     standing: str = ""
-    """Of a sentence's source, such as "Superseded by …"."""
+    """The standing of a sentence's source, such as "Superseded by …"."""
 
 
 def find(
     vault: Vault, view: View, query: str, limit: int, scope: Scope, meaning: Meaning, *, by_source: bool
 ) -> list[SearchHit]:
+    """Return the best hits first. With `by_source`, return only sentences, one for each source."""
     found = search.explore(view, query, limit, by_source=by_source, scope=scope, meaning=meaning)
-    hits = [_sentence(view, hit) for hit in found.hits[:limit]]
+    sentence_hits = [_sentence_hit(view, hit) for hit in found.hits[:limit]]
+    hits = list(sentence_hits)
     if not by_source:
-        hits += [_prose(view, hit) for hit in _saying_more(_still_shown(vault, view, found.prose), hits)]
-        for more in (_edits, _adopted):
-            hits += more(vault, view, found.question, scope, 1 + found.has_meaning)
+        for hit in _without_repeated_statements(_still_on_page(vault, view, found.prose), sentence_hits):
+            hits.append(_prose_hit(view, hit))
+        # These two are scored by words alone, which is half of a score that also counts meaning.
+        weight = 2 if found.has_meaning else 1
+        hits += _unrecorded_edit_hits(vault, view, found.question, scope, weight)
+        hits += _adopted_page_hits(vault, view, found.question, scope, weight)
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
-def _still_shown(vault: Vault, view: View, prose: list[ProseHit]) -> list[ProseHit]:
-    pages = {hit.page.id: hit.page for hit in prose if not hit.is_note}
-    edited = {page.id: with_unrecorded_edits(vault, view, page) for page in pages.values()}
-    return [
-        hit for hit in prose if is_on_its_page(view, replace(hit, page=edited.get(hit.page.id, hit.page)))
-    ]
+def _still_on_page(vault: Vault, view: View, hits: list[ProseHit]) -> Iterator[ProseHit]:
+    """Leave out the statements that their page does not show, counting edits that are not yet recorded."""
+    edited_pages: dict[str, Page] = {}
+    for hit in hits:
+        if hit.is_note:
+            yield hit
+            continue
+        if hit.page.id not in edited_pages:
+            edited_pages[hit.page.id] = with_unrecorded_edits(vault, view, hit.page)
+        if is_on_its_page(view, replace(hit, page=edited_pages[hit.page.id])):
+            yield hit
 
 
-def _saying_more(prose: list[ProseHit], sentences: list[SearchHit]) -> Iterator[ProseHit]:
-    """A statement that repeats a hit word for word adds nothing, unless it leads to a saved answer.
+def _without_repeated_statements(
+    hits: Iterable[ProseHit], sentence_hits: list[SearchHit]
+) -> Iterator[ProseHit]:
+    """Leave out a statement that repeats an earlier hit word for word.
 
-    Even then it comes after that hit.
+    A note or a saved answer is kept even so, but it never ranks above the hit that it repeats.
     """
-    said = {hit.text: hit.score for hit in reversed(sentences)}
-    for hit in prose:
-        if hit.text not in said or hit.is_note or hit.page.type == QUERY:
-            yield replace(hit, score=min(hit.score, said.setdefault(hit.text, hit.score)))
+    scores_by_text: dict[str, float] = {}
+    for sentence_hit in sentence_hits:
+        scores_by_text.setdefault(sentence_hit.text, sentence_hit.score)
+    for hit in hits:
+        if hit.text not in scores_by_text:
+            scores_by_text[hit.text] = hit.score
+            yield hit
+        elif hit.is_note or hit.page.type == QUERY:
+            yield replace(hit, score=min(hit.score, scores_by_text[hit.text]))
 
 
-def _sentence(view: View, hit: Hit) -> SearchHit:
-    own = cite(view, hit.quote)
+def _sentence_hit(view: View, hit: Hit) -> SearchHit:
+    citation = cite(view, hit.quote)
     return SearchHit(
-        own.source,
-        own.origin,
-        own.location,
-        own.quote,
-        own.title,
-        own.section,
-        "sentence",
-        round(hit.score, 4),
-        [*hit.why],
-        own.voice,
-        own.standing,
+        source=citation.source,
+        origin=citation.origin,
+        location=citation.location,
+        text=citation.quote,
+        title=citation.title,
+        section=citation.section,
+        kind="sentence",
+        score=round(hit.score, _SCORE_DIGITS),
+        why=list(hit.why),
+        voice=citation.voice,
+        standing=citation.standing,
     )
 
 
-def _prose(view: View, hit: ProseHit) -> SearchHit:
+def _prose_hit(view: View, hit: ProseHit) -> SearchHit:
     if hit.is_note:
-        return _note(hit.page, hit.text, hit.score, [*hit.why])
-    source, page = view.source(hit.quotes[0].source), hit.page
+        return _note_hit(hit.page, hit.text, score=hit.score, why=list(hit.why))
+    source = view.source(hit.quotes[0].source)
     return SearchHit(
-        source.id,
-        source.origin,
-        page.path,
-        hit.text,
-        page.title,
-        "",
-        "statement",
-        round(hit.score, 4),
-        [*hit.why],
+        source=source.id,
+        origin=source.origin,
+        location=hit.page.path,
+        text=hit.text,
+        title=hit.page.title,
+        section="",
+        kind="statement",
+        score=round(hit.score, _SCORE_DIGITS),
+        why=list(hit.why),
     )
 
 
-def _note(page: Page, text: str, score: float, why: list[str]) -> SearchHit:
-    return SearchHit("", page.path, page.path, text, page.title, "", "note", round(score, 4), why)
+def _note_hit(page: Page, text: str, *, score: float, why: list[str]) -> SearchHit:
+    return SearchHit(
+        source="",
+        origin=page.path,
+        location=page.path,
+        text=text,
+        title=page.title,
+        section="",
+        kind="note",
+        score=round(score, _SCORE_DIGITS),
+        why=why,
+    )
 
 
-def _edits(vault: Vault, view: View, question: Question, scope: Scope, weight: int) -> Iterator[SearchHit]:
+def _unrecorded_edit_hits(
+    vault: Vault, view: View, question: Question, scope: Scope, weight: int
+) -> Iterator[SearchHit]:
     for page, line in unrecorded_lines(vault, view, scope):
-        held = set(terms(line, question.language))
-        if (share := question.share(held)) >= _LEAST_SHARE_IN_EDIT:
-            yield _note(page, line, share * weight, [f"words: {', '.join(question.words_among(held))}"])
+        line_terms = set(terms(line, question.language))
+        share = question.share(line_terms)
+        if share >= _MIN_SHARE_IN_EDIT:
+            matched_words = ", ".join(question.words_among(line_terms))
+            yield _note_hit(page, line, score=share * weight, why=[f"words: {matched_words}"])
 
 
-def _adopted(vault: Vault, view: View, question: Question, scope: Scope, weight: int) -> Iterator[SearchHit]:
-    """An adopted wiki's own prose. Like a note, it has no source and is never evidence."""
+def _adopted_page_hits(
+    vault: Vault, view: View, question: Question, scope: Scope, weight: int
+) -> Iterator[SearchHit]:
+    """Search an adopted wiki's own prose. Like a note, it has no source and is never evidence."""
     for hit in search_free_prose(vault, view, question, scope):
-        place, why = f"{hit.path}:{hit.line}", [f"words: {', '.join(hit.words)}"]
-        score = round(hit.share * weight, 4)
-        yield SearchHit("", hit.path, place, hit.text, hit.title, hit.section, "adopted", score, why)
+        yield SearchHit(
+            source="",
+            origin=hit.path,
+            location=f"{hit.path}:{hit.line}",
+            text=hit.text,
+            title=hit.title,
+            section=hit.section,
+            kind="adopted",
+            score=round(hit.share * weight, _SCORE_DIGITS),
+            why=[f"words: {', '.join(hit.words)}"],
+        )

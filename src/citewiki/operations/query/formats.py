@@ -1,5 +1,6 @@
-"""An answer as Markdown that stands alone: running text, a table, or Marp slides."""
+"""Formats an answer as Markdown that stands alone: running text or a table, with numbered footnotes."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from textwrap import indent
@@ -13,22 +14,9 @@ from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
 INFERENCE_KEY = "A mark with ~ ends an inference from its quotes."
-_SLIDE_BYTES, _SLIDE_POINTS = 720, 5
-_SLIDE_ROWS = 8
-_SOURCE_SLIDE_BYTES, _LONGEST_ON_SLIDE = 1_500, 700
-_DECK = """\
----
-marp: true
-paginate: true
-style: |
-  section { font-size: 27px; padding: 60px 80px; align-content: start; }
-  section.title { align-content: center; }
-  section.notes { font-size: 18px; }
-  h2 { font-size: 36px; }
-  table { font-size: 21px; }
----
 
-<!-- _class: title -->"""
+_MAX_STATEMENT_LENGTH = 100_000
+_MAX_SIDE_LENGTH = 300
 
 
 class Footnotes:
@@ -39,168 +27,171 @@ class Footnotes:
         self.has_inference = False
 
     def marks(self, citations: Iterable[Citation]) -> str:
-        citations = list(citations)
-        self.cited += [own for own in dict.fromkeys(citations) if own not in self.cited]
-        return "[" + ", ".join(str(self.cited.index(own) + 1) for own in citations) + "]"
+        """Return a mark such as "[1, 3]"."""
+        return f"[{self._numbers(citations)}]"
 
     def mark_of(self, statement: AnswerStatement) -> str:
-        """The mark alone tells an inference and background from a fact."""
+        """Return the statement's mark, which alone tells an inference or background from a fact."""
         if not statement.citations:
             return "[uncited]"
-        marks = self.marks(statement.citations)
-        self.has_inference |= statement.kind == "inference"
-        return f"[~{marks[1:]}" if statement.kind == "inference" else marks
+        if statement.kind == "inference":
+            self.has_inference = True
+            return f"[~{self._numbers(statement.citations)}]"
+        return self.marks(statement.citations)
 
-    def markdown(self, longest: int = 0) -> list[str]:
-        lines = [
-            f"{number}. {escape(cited.credit)}: {cited.as_markdown(longest)} ({escape(cited.location)})"
-            for number, cited in enumerate(self.cited, 1)
-        ]
-        return [*lines, f"\n{escape(INFERENCE_KEY)}"] if self.has_inference else lines
+    def markdown(self, max_length: int = 0) -> list[str]:
+        """Return a line for each footnote. A `max_length` shortens the quotes."""
+        lines = []
+        for number, citation in enumerate(self.cited, 1):
+            quote = citation.as_markdown(max_length)
+            lines.append(f"{number}. {escape(citation.credit)}: {quote} ({escape(citation.location)})")
+        if self.has_inference:
+            lines.append(f"\n{escape(INFERENCE_KEY)}")
+        return lines
 
-
-def worded(statement: AnswerStatement) -> str:
-    """Its plain text, in quotation marks if it is a quote."""
-    return statement.citations[0].marked() if statement.kind == QUOTE else statement.text
+    def _numbers(self, citations: Iterable[Citation]) -> str:
+        numbers = []
+        for citation in citations:
+            if citation not in self.cited:
+                self.cited.append(citation)
+            numbers.append(str(self.cited.index(citation) + 1))
+        return ", ".join(numbers)
 
 
 def as_text(answer: Answer) -> str:
-    notes = Footnotes()
+    footnotes = Footnotes()
     blocks = []
     for section, statements in groupby(answer.statements, lambda statement: statement.section):
         if section not in (LEAD, ""):
-            blocks.append(f"## {_with_code(section)}")
-        blocks += _blocks(statements, notes)
-    blocks += _disagreements(answer, notes)
-    return "\n\n".join([*blocks, "\n".join(notes.markdown())]) + "\n"
+            blocks.append(f"## {text_to_markdown(section)}")
+        blocks += _section_blocks(statements, footnotes)
+    blocks += disagreement_blocks(answer, footnotes)
+    blocks.append("\n".join(footnotes.markdown()))
+    return "\n\n".join(blocks) + "\n"
 
 
 def as_table(answer: Answer) -> str:
-    """A model's own table, or else a row for each statement."""
-    if any(own.column for own in answer.statements):
+    """Return the model's own table if it wrote one, and otherwise a row for each statement."""
+    if any(statement.column for statement in answer.statements):
         return as_text(answer)
-    notes = Footnotes()
+    footnotes = Footnotes()
+    rows = [_statement_row(statement, footnotes) for statement in answer.statements]
+    blocks = [_table(["Answer", "Source", "Date", "Standing", "Location"], rows)]
+    blocks += disagreement_blocks(answer, footnotes)
+    if footnotes.cited:
+        blocks.append("\n".join(footnotes.markdown()))
+    return "\n\n".join(blocks) + "\n"
+
+
+def cited_markdown(
+    statement: AnswerStatement, footnotes: Footnotes, max_length: int = _MAX_STATEMENT_LENGTH
+) -> str:
+    """Return the statement with its footnote mark, followed by any code blocks that it introduces."""
+    text, code = _text_and_code(statement, max_length)
+    line = f"{text} {escape(footnotes.mark_of(statement))}"
+    return f"{line}\n\n{code}" if code else line
+
+
+def text_to_markdown(text: str) -> str:
+    """Escape a statement's plain text, in which code stands between backticks."""
+    spans = []
+    for position, piece in enumerate(regex.split(r"`([^`]+)`", text)):
+        is_code = position % 2 == 1
+        spans.append(Span("code" if is_code else "text", piece))
+    return render_inline(spans)
+
+
+def list_item(text: str, markers: Sequence[str]) -> str:
+    """Return a list item. `markers` has a "-" or "1." for each list around it, the outermost first."""
+    *outer_markers, marker = markers
+    margin = " " * sum(len(outer_marker) + 1 for outer_marker in outer_markers)
+    body = indent(text, margin + " " * (len(marker) + 1)).lstrip()
+    return f"{margin}{marker} {body}"
+
+
+def table_of_cells(cells: Sequence[AnswerStatement], footnotes: Footnotes) -> str:
+    """Put the cells of a model's table back together."""
+    row_names = dict.fromkeys(cell.group for cell in cells)
+    column_names = dict.fromkeys(cell.column for cell in cells)
+    cells_by_position = defaultdict(list)
+    for cell in cells:
+        cells_by_position[cell.group, cell.column].append(cell)
     rows = []
-    for statement in answer.statements:
-        text, _ = _text_and_code(statement)
-        if statement.kind not in ("fact", QUOTE):
-            text += f" {escape(notes.mark_of(statement))}"
-        facts = [_joined(statement.citations, key) for key in ("title", "date", "standing", "location")]
-        rows.append([text, *facts])
-    table = _table(["Answer", "Source", "Date", "Standing", "Location"], rows)
-    return (
-        "\n\n".join(filter(None, [table, *_disagreements(answer, notes), "\n".join(notes.markdown())])) + "\n"
-    )
+    for row_name in row_names:
+        row = [text_to_markdown(row_name)]
+        for column_name in column_names:
+            row.append(
+                " ".join(cited_markdown(cell, footnotes) for cell in cells_by_position[row_name, column_name])
+            )
+        rows.append(row)
+    return _table(["", *map(text_to_markdown, column_names)], rows)
 
 
-def as_slides(answer: Answer) -> str:
-    notes = Footnotes()
-    slides = [f"{_DECK}\n\n# {escape(shorten(answer.question, 200))}"]
-    for heading in dict.fromkeys(map(_slide_heading, answer.statements)):
-        statements = [own for own in answer.statements if _slide_heading(own) == heading]
-        lines = [
-            _line(statement, notes, _LONGEST_ON_SLIDE) for statement in statements if not statement.column
-        ]
-        points = [_list_item(line, ("-",)) for line in lines]
-        bodies = list(_pages(points, _SLIDE_BYTES, _SLIDE_POINTS))
-        if cells := [own for own in statements if own.column]:
-            header, rule, *rows = _grid(cells, notes).split("\n")
-            bodies += [f"{header}\n{rule}\n{page}" for page in _pages(rows, _SLIDE_BYTES, _SLIDE_ROWS)]
-        slides += [f"## {_with_code(heading)}\n\n{body}" for body in bodies]
-    slides += [f"## Disagreement\n\n{block}" for block in _disagreements(answer, notes)]
-    pages = _pages(notes.markdown(_LONGEST_ON_SLIDE), _SOURCE_SLIDE_BYTES, 8)
-    slides += [f"<!-- _class: notes -->\n\n## Sources\n\n{page}" for page in pages]
-    return "\n\n---\n\n".join(slides) + "\n"
+def disagreement_blocks(answer: Answer, footnotes: Footnotes) -> Iterator[str]:
+    """Yield each conflict's question with a list of its sides."""
+    for disagreement in answer.disagreements:
+        lines = [f"**Sources disagree ({disagreement.state}):** {escape(disagreement.question)}", ""]
+        for side in disagreement.sides:
+            credit = f"{side.credit} (holds)" if disagreement.is_holding(side) else side.credit
+            quote = side.as_markdown(_MAX_SIDE_LENGTH)
+            lines.append(f"- {escape(credit)}: {quote} {escape(footnotes.marks([side]))}")
+        yield "\n".join(lines)
 
 
-def _slide_heading(statement: AnswerStatement) -> str:
+def _text_and_code(statement: AnswerStatement, max_length: int = _MAX_STATEMENT_LENGTH) -> tuple[str, str]:
+    """Return the statement's line of Markdown, and the code blocks that follow that line."""
     if statement.kind == QUOTE:
-        return shorten(statement.citations[0].credit, 100)
-    return "In short" if statement.section.casefold() == LEAD else statement.section
-
-
-def _line(statement: AnswerStatement, notes: Footnotes, longest: int = 100_000) -> str:
-    text, code = _text_and_code(statement, longest)
-    return f"{text} {escape(notes.mark_of(statement))}" + (code and f"\n\n{code}")
-
-
-def _text_and_code(statement: AnswerStatement, longest: int = 100_000) -> tuple[str, str]:
-    """Its line of Markdown, and the code blocks that follow that line."""
-    if statement.kind == QUOTE:
-        return statement.citations[0].as_markdown(longest), ""
-    if not statement.markdown or len(statement.markdown) > longest:
-        return _with_code(shorten(statement.text, longest)), ""
+        return statement.citations[0].as_markdown(max_length), ""
+    if not statement.markdown or len(statement.markdown) > max_length:
+        return text_to_markdown(shorten(statement.text, max_length)), ""
     line, _, code = statement.markdown.partition("\n\n")
     return line, code
 
 
-def _with_code(text: str) -> str:
-    """Markdown for a statement's plain text, which has its code in backticks."""
-    pieces = regex.split(r"`([^`]+)`", text)
-    return render_inline(
-        [Span("code" if number % 2 else "text", piece) for number, piece in enumerate(pieces)]
-    )
-
-
-def _blocks(statements: Iterable[AnswerStatement], notes: Footnotes) -> Iterator[str]:
-    """The paragraphs, list items and tables of one section, in their order."""
-    depth = 0
+def _section_blocks(statements: Iterable[AnswerStatement], footnotes: Footnotes) -> Iterator[str]:
+    """Yield the paragraphs, list items and tables of one section, in their order."""
+    list_depth = 0
     for is_table, run in groupby(statements, lambda statement: bool(statement.column)):
         if is_table:
-            yield _grid(list(run), notes)
-            depth = 0
+            yield table_of_cells(list(run), footnotes)
+            list_depth = 0
             continue
         for _, group in groupby(run, lambda statement: statement.group or statement.statement):
             passages = list(group)
-            lines = [_line(passage, notes) for passage in passages]
-            text = "".join(line + ("\n\n" if "\n" in line else " ") for line in lines).rstrip()
+            text = _paragraph(passages, footnotes)
             # An item whose parent was left out moves up, or it would be read as code.
-            markers = passages[0].markers[-(depth + 1) :]
-            depth = len(markers)
-            yield _list_item(text, markers) if markers else text
+            markers = passages[0].markers[-(list_depth + 1) :]
+            list_depth = len(markers)
+            yield list_item(text, markers) if markers else text
 
 
-def _list_item(text: str, markers: Sequence[str]) -> str:
-    margin = " " * sum(len(marker) + 1 for marker in markers[:-1])
-    body = indent(text, margin + " " * (len(markers[-1]) + 1)).lstrip()
-    return f"{margin}{markers[-1]} {body}"
+def _paragraph(statements: list[AnswerStatement], footnotes: Footnotes) -> str:
+    text = ""
+    for statement in statements:
+        markdown = cited_markdown(statement, footnotes)
+        ends_in_code_block = "\n" in markdown
+        text += markdown + ("\n\n" if ends_in_code_block else " ")
+    return text.rstrip()
 
 
-def _grid(cells: Sequence[AnswerStatement], notes: Footnotes) -> str:
-    columns = list(dict.fromkeys(cell.column for cell in cells))
+def _statement_row(statement: AnswerStatement, footnotes: Footnotes) -> list[str]:
+    text, _ = _text_and_code(statement)
+    if statement.kind not in ("fact", QUOTE):
+        text += f" {escape(footnotes.mark_of(statement))}"
+    citations = statement.citations
+    return [
+        text,
+        _join_distinct(citation.title for citation in citations),
+        _join_distinct(citation.date for citation in citations),
+        _join_distinct(citation.standing for citation in citations),
+        _join_distinct(citation.location for citation in citations),
+    ]
 
-    def text(row: str, column: str) -> str:
-        return " ".join(_line(own, notes) for own in cells if (own.group, own.column) == (row, column))
 
-    names = dict.fromkeys(cell.group for cell in cells)
-    rows = [[_with_code(row), *(text(row, column) for column in columns)] for row in names]
-    return _table(["", *map(_with_code, columns)], rows)
+def _join_distinct(values: Iterable[str]) -> str:
+    return escape("; ".join(dict.fromkeys(value for value in values if value)))
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(map(table_line, [header, ["---"] * len(header), *rows]))
-
-
-def _joined(citations: Iterable[Citation], key: str) -> str:
-    return escape("; ".join(dict.fromkeys(filter(None, (getattr(own, key) for own in citations)))))
-
-
-def _disagreements(answer: Answer, notes: Footnotes) -> Iterator[str]:
-    for own in answer.disagreements:
-        sides = []
-        for side in own.sides:
-            credit = side.credit + " (holds)" * own.is_holding(side)
-            sides.append(f"- {escape(credit)}: {side.as_markdown(300)} {escape(notes.marks([side]))}")
-        heading = f"**Sources disagree ({own.state}):** {escape(own.question)}"
-        yield "\n".join([heading, "", *sides])
-
-
-def _pages(lines: list[str], room: int, most: int) -> Iterator[str]:
-    page: list[str] = []
-    for line in lines:
-        if page and (len(page) == most or len("".join([*page, line]).encode()) > room):
-            yield "\n".join(page)
-            page = []
-        page.append(line)
-    if page:
-        yield "\n".join(page)
+    delimiter_row = ["---"] * len(header)
+    return "\n".join(table_line(row) for row in [header, delimiter_row, *rows])

@@ -1,5 +1,6 @@
-"""All that the wiki has for one question, best first."""
+"""Gathers all the quotes that the wiki has for one question, best first."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -7,85 +8,117 @@ from itertools import zip_longest
 from citewiki import search
 from citewiki.core.records.pages import Card
 from citewiki.core.records.sources import Quote
-from citewiki.operations.query.metadata_questions import about_a_source
-from citewiki.operations.query.quotes import candidates
-from citewiki.operations.query.standing import Succession, asks_about_replacing, successions
-from citewiki.operations.query.subjects import named_subjects, overview, sole_subject
-from citewiki.render.quote_ranking import in_turns
+from citewiki.operations.query.rank_hits import rank_hits
+from citewiki.operations.query.source_questions import quotes_about_source
+from citewiki.operations.query.subjects import named_subjects, overview_quotes, sole_subject
+from citewiki.operations.query.successions import Succession, asks_about_replacing, find_successions
 from citewiki.render.shown_statements import as_shown
-from citewiki.search import Found, Hit, Meaning, ProseHit, Scope
+from citewiki.search import Found, Hit, Meaning, ProseHit, Question, Scope
 from citewiki.search.notes import is_replaced_note
 from citewiki.store.view import View
 
-_PASSAGES = 12
-_LEADING_PROSE = 0.7
-"""A statement that scores this share of the best hit brings its quotes along."""
-_FROM_EACH_PASSAGE = 3
+_DEFAULT_PASSAGES = 12
+_MIN_PROSE_SCORE = 0.7
+"""A page's statement brings its quotes along if it scores this share of the best hit."""
+_LEADING_PASSAGES = 6
+_QUOTES_PER_LEADING_PASSAGE = 3
 
 
 @dataclass(frozen=True)
 class Gathered:
+    """The material for an answer, by where it came from."""
+
     found: Found
+    """The search's own result."""
     hits: list[Hit]
+    """Those of its hits that could be an answer, best first."""
     successions: list[Succession]
-    particulars: list[Quote]
-    """Of the source that the question is about."""
+    """Which source replaces which, if the question asks that."""
+    about_source: list[Quote]
+    """The fields or the opening of a source, if the question is about the source itself."""
     overview: list[Quote]
-    """From the page of a broad question's subject."""
-    behind_prose: list[Quote]
+    """Quotes from the subject's page, if the question only names a subject."""
+    cited_by_prose: list[Quote]
+    """The quotes behind the best matching statements of pages."""
     subjects: dict[str, Card]
-    """Those that the question names, by key."""
+    """The pages of the subjects that the question names, by key."""
+
+    @property
+    def question(self) -> Question:
+        return self.found.question
 
     @property
     def quotes(self) -> list[Quote]:
-        """For a reader with room for many: every lead gets a turn before any gets a second."""
-        by_passage: dict[str, list[Quote]] = {}
+        """All quotes, for a reader with room for many. Each list gives one before any gives a second."""
+        quotes = list(self.about_source)
+        for succession in self.successions:
+            quotes += succession.quotes
+        quotes += _interleave([self.overview, self._hit_quotes(), self.cited_by_prose])
+        return list(without_repeats(quotes))
+
+    def _hit_quotes(self) -> list[Quote]:
+        """Return the best quotes of the leading passages in turn, and then all hits."""
+        quotes_by_passage = defaultdict(list)
         for hit in self.hits:
-            by_passage.setdefault(hit.ranked.passage.digest, []).append(hit.quote)
-        leading = in_turns({key: own[:_FROM_EACH_PASSAGE] for key, own in list(by_passage.items())[:6]})
-        matching = [*leading, *(hit.quote for hit in self.hits)]
-        standing = [*self.particulars, *(quote for own in self.successions for quote in own.quotes)]
-        return list(without_repeats([*standing, *_interleaved(self.overview, matching, self.behind_prose)]))
+            quotes_by_passage[hit.ranked.passage.digest].append(hit.quote)
+        leading_passages = list(quotes_by_passage.values())[:_LEADING_PASSAGES]
+        leading = _interleave([quotes[:_QUOTES_PER_LEADING_PASSAGE] for quotes in leading_passages])
+        return leading + [hit.quote for hit in self.hits]
 
 
-def gather(view: View, question: str, scope: Scope, meaning: Meaning, passages: int = _PASSAGES) -> Gathered:
+def gather(
+    view: View, question: str, scope: Scope, meaning: Meaning, passages: int = _DEFAULT_PASSAGES
+) -> Gathered:
     found = search.explore(view, question, passages, scope=scope, meaning=meaning)
     found = replace(found, prose=[hit for hit in found.prose if is_on_its_page(view, hit)])
-    named = named_subjects(view, found.question)
-    subject = sole_subject(view, found.question, named)
-    best = max((hit.score for hit in found.hits), default=0)
-    cited = (quote for own in found.prose if own.score >= _LEADING_PROSE * best for quote in own.quotes)
+    subjects = named_subjects(view, found.question)
+    overview: list[Quote] = []
+    about_source: list[Quote] = []
+    if subject := sole_subject(view, found.question, subjects):
+        quotes = overview_quotes(view, subject, found.question, scope)
+        overview = [quote for quote in quotes if not is_replaced_note(view, quote.source)]
+    else:
+        about_source = quotes_about_source(view, found)
     return Gathered(
-        found,
-        candidates(view, found),
-        successions(view, found) if asks_about_replacing(question) else [],
-        [] if subject else about_a_source(view, found),
-        [
-            own
-            for own in overview(view, subject, found.question, scope)
-            if not is_replaced_note(view, own.source)
-        ]
-        if subject
-        else [],
-        [quote for quote in cited if scope.admits(view, quote.source)],
-        named,
+        found=found,
+        hits=rank_hits(view, found),
+        successions=find_successions(view, found) if asks_about_replacing(question) else [],
+        about_source=about_source,
+        overview=overview,
+        cited_by_prose=_quotes_cited_by_prose(view, found, scope),
+        subjects=subjects,
     )
 
 
 def is_on_its_page(view: View, hit: ProseHit) -> bool:
-    """The search index also holds the passages that a conflict has overruled, or that a person rewrote."""
-    return hit.is_note or any(hit.text == statement.text for statement in as_shown(view, hit.page).statements)
+    """Return whether the hit is shown. The search index also holds overruled and rewritten passages."""
+    if hit.is_note:
+        return True
+    return any(hit.text == statement.text for statement in as_shown(view, hit.page).statements)
 
 
 def without_repeats(quotes: Iterable[Quote]) -> Iterator[Quote]:
-    """A claim of several sentences and one of those sentences say the same."""
-    seen: dict[str, list[str]] = {}
+    """Leave out a quote that contains an earlier one of its block, or is contained in one."""
+    texts_by_block: dict[str, list[str]] = defaultdict(list)
     for quote in quotes:
-        texts = seen.setdefault(quote.block, [])
+        texts = texts_by_block[quote.block]
         if not any(quote.text in text or text in quote.text for text in texts):
             texts.append(quote.text)
             yield quote
 
 
-def _interleaved(*lists: list[Quote]) -> Iterator[Quote]:
-    return (quote for turn in zip_longest(*lists) for quote in turn if quote)
+def _quotes_cited_by_prose(view: View, found: Found, scope: Scope) -> list[Quote]:
+    best_score = max((hit.score for hit in found.hits), default=0)
+    quotes = []
+    for hit in found.prose:
+        if hit.score >= _MIN_PROSE_SCORE * best_score:
+            quotes += [quote for quote in hit.quotes if scope.admits(view, quote.source)]
+    return quotes
+
+
+def _interleave(lists: list[list[Quote]]) -> list[Quote]:
+    """Return the first quote of each list, then the second of each, and so on."""
+    quotes = []
+    for one_of_each in zip_longest(*lists):
+        quotes += [quote for quote in one_of_each if quote is not None]
+    return quotes

@@ -1,4 +1,4 @@
-"""Questions and statements that wait for the user's agent. Each user has their own."""
+"""The queue of questions and checks that wait for the user's agent. Each user has a queue of their own."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from citewiki.store.vault import Vault
 
 @dataclass(frozen=True)
 class WaitingQuestion:
-    """One of `asking`, `cases` and `renews` is set."""
+    """A stored `query`, `check` or renewal. Exactly one of `asking`, `cases` and `renews` is set."""
 
     asking: Asking | None = None
     save: bool = False
@@ -35,6 +35,7 @@ class WaitingQuestion:
 
 
 def user_folder(vault: Vault) -> str:
+    """Return the folder of this user's queue. It is named by a hash, so that any name is safe in a path."""
     return f"questions/{derive_id(vault.actor.name if vault.actor else '')}"
 
 

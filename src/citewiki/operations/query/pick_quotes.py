@@ -1,80 +1,100 @@
-"""Whether the best hits answer a question at all, and which of them do, with no language model.
-
-The weights are those of a logistic regression that tells questions with an answer from those without.
-"""
+"""Decides, with no language model, whether the best hits answer a question, and which of them do."""
 
 from citewiki.core.records.sources import Quote
 from citewiki.operations.query.gather import Gathered
-from citewiki.operations.query.quotes import weight
+from citewiki.operations.query.rank_hits import answer_score
 from citewiki.search import Hit, Meaning, Question
 from citewiki.search.keywords import pair_share
 from citewiki.store.view import View
 
-_READ_CLOSELY = 6
-_RELEVANCE_IN_ORDER = 0.1
-_CLOSENESS_OF_ANY_TEXT = 0.1
-_LEAST_BESIDE_BEST = 0.45
-"""Of the best quote's match. A further quote below this would only pad the answer."""
-_WHOLE_QUESTION = 0.7
+_RERANKED_HITS = 6
+_RELEVANCE_WEIGHT = 0.1
+_BASELINE_SIMILARITY = 0.1
+"""Any two texts are about this close in meaning."""
+_MIN_SHARE_OF_BEST = 0.45
+"""A further quote that matches less than this share of the best one would only pad the answer."""
+_SHARE_OF_FULL_MATCH = 0.7
 
 
-def pick(view: View, gathered: Gathered, meaning: Meaning, limit: int, *, is_sure: bool) -> list[Quote]:
-    hits, question = gathered.hits, gathered.found.question
-    leading = hits[:_READ_CLOSELY]
+def pick_quotes(
+    view: View, gathered: Gathered, meaning: Meaning, limit: int, *, has_answer: bool
+) -> list[Quote]:
+    """Return the quotes that answer, best first. With `has_answer`, an answer is known to exist."""
+    hits = gathered.hits
+    leading = hits[:_RERANKED_HITS]
     if not leading:
         return []
-    relevance = meaning.relevance(question.text, [_in_context(view, hit.quote) for hit in leading])
-    if not is_sure and _odds_of_answer(question, leading, relevance) <= 0:
+    passages = [_text_with_context(view, hit.quote) for hit in leading]
+    relevances = meaning.relevance(gathered.question.text, passages)
+    if not has_answer and _log_odds_of_answer(gathered.question, leading, relevances) <= 0:
         return []
-    if relevance:
-        worth = [
-            weight(view, hit) + _RELEVANCE_IN_ORDER * own for hit, own in zip(leading, relevance, strict=True)
-        ]
-        order = sorted(range(len(leading)), key=lambda place: -worth[place])
-        hits = [*(leading[place] for place in order), *hits[_READ_CLOSELY:]]
-    least = _LEAST_BESIDE_BEST * _match(hits[0])
-    fitting = [hit for hit in hits if _match(hit) >= least or _is_next_hop(hit)][:limit]
-    return [hit.quote for hit in fitting if not _is_eclipsed(hit, hits[0])]
+    if relevances:
+        hits = _rerank(view, leading, relevances) + hits[_RERANKED_HITS:]
+    best = hits[0]
+    min_strength = _MIN_SHARE_OF_BEST * _match_strength(best)
+    good_hits = [hit for hit in hits if _match_strength(hit) >= min_strength or _is_next_hop(hit)]
+    return [hit.quote for hit in good_hits[:limit] if not _is_redundant(hit, best)]
 
 
-def _is_eclipsed(hit: Hit, best: Hit) -> bool:
-    """A quote that holds the question needs no weak ones from elsewhere. Its neighbours may complete it."""
+def _rerank(view: View, hits: list[Hit], relevances: list[float]) -> list[Hit]:
+    scored = []
+    for hit, relevance in zip(hits, relevances, strict=True):
+        scored.append((answer_score(view, hit) + _RELEVANCE_WEIGHT * relevance, hit))
+    scored.sort(key=lambda pair: -pair[0])
+    return [hit for _, hit in scored]
+
+
+def _is_redundant(hit: Hit, best: Hit) -> bool:
+    """Return whether this is a weak hit from another passage, while the best one holds the whole question.
+
+    A weak hit from the same passage stays, because it may complete the best one.
+    """
     is_elsewhere = hit.ranked.passage is not best.ranked.passage
-    return is_elsewhere and best.share >= _WHOLE_QUESTION and hit.score < _LEAST_BESIDE_BEST * best.score
+    is_weak = hit.score < _MIN_SHARE_OF_BEST * best.score
+    return is_elsewhere and is_weak and best.share >= _SHARE_OF_FULL_MATCH
 
 
-def _odds_of_answer(question: Question, hits: list[Hit], relevance: list[float] | None) -> float:
-    """Log odds."""
-    match = max(map(_match, hits))
-    around = max(
-        match, _held_by_chain(question, hits), *(question.share(h.ranked.passage.terms) for h in hits)
-    )
-    if relevance:
-        return 0.5 * max(relevance) + 5.9 * around - 3.2
-    in_order = max(pair_share(question, hit.ranked.passage) for hit in hits)
-    return 7.1 * match + 3.5 * around + 2 * in_order - 6
+def _log_odds_of_answer(question: Question, hits: list[Hit], relevances: list[float] | None) -> float:
+    """The weights are those of logistic regressions that tell questions with an answer from those without."""
+    quote_match = max(_match_strength(hit) for hit in hits)
+    passage_match = max(question.share(hit.ranked.passage.terms) for hit in hits)
+    context_match = max(quote_match, passage_match, _share_in_linked_passages(question, hits))
+    if relevances:
+        return 0.5 * max(relevances) + 5.9 * context_match - 3.2
+    word_order_match = max(pair_share(question, hit.ranked.passage) for hit in hits)
+    return 7.1 * quote_match + 3.5 * context_match + 2 * word_order_match - 6
 
 
-def _match(hit: Hit) -> float:
-    return max(hit.share, hit.meaning - _CLOSENESS_OF_ANY_TEXT)
+def _match_strength(hit: Hit) -> float:
+    return max(hit.share, hit.meaning - _BASELINE_SIMILARITY)
 
 
-def _held_by_chain(question: Question, hits: list[Hit]) -> float:
-    """A question that joins sources is in no one passage whole."""
+def _share_in_linked_passages(question: Question, hits: list[Hit]) -> float:
+    """Return the share of the question that the best passage and one next hop hold together.
+
+    No single passage holds all of a question that joins two sources.
+    """
     first = hits[0].ranked.passage
-    others = (hit.ranked.passage for hit in hits if _is_next_hop(hit))
-    return max(
-        (question.share(first.terms | own.terms) for own in others if own.name != first.name), default=0
-    )
+    best_share = 0.0
+    for hit in hits:
+        passage = hit.ranked.passage
+        if _is_next_hop(hit) and passage.name != first.name:
+            best_share = max(best_share, question.share(first.terms | passage.terms))
+    return best_share
 
 
 def _is_next_hop(hit: Hit) -> bool:
+    """Return whether this is the best hit of a passage whose source the question, or another hit, names."""
     link = hit.ranked.link
-    return hit.is_best_in_passage and (hit.ranked.naming == 1 or bool(link and link.kind == "names"))
+    is_named = hit.ranked.naming == 1 or (link is not None and link.kind == "names")
+    return hit.is_best_in_passage and is_named
 
 
-def _in_context(view: View, quote: Quote) -> str:
+def _text_with_context(view: View, quote: Quote) -> str:
     title = view.source(quote.source).metadata.short_title
-    heading = next((f"{own}: " for own in quote.headings[-1:] if own != title), "")
-    lead_in = f"{quote.before} " if quote.kind in ("table", "item") else ""
-    return f"{title}: {heading}{lead_in}{quote.text}"
+    text = f"{title}: "
+    if quote.headings and quote.headings[-1] != title:
+        text += f"{quote.headings[-1]}: "
+    if quote.kind in ("table", "item"):
+        text += f"{quote.before} "
+    return text + quote.text

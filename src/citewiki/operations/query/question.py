@@ -9,16 +9,19 @@ from citewiki.operations.query.results import Format
 
 @dataclass(frozen=True)
 class Asking:
+    """A question with its options and, in a chat, what came before it."""
+
     question: str
     format: Format = "text"
     filters: Filters = field(default_factory=Filters)
     topic: str = ""
     """What a follow-up question leaves unsaid."""
     earlier: Sequence[str] = ()
+    """A short line for each of the last questions, with its answer."""
     saw: frozenset[str] = frozenset()
     """The sources behind the earlier answers."""
     aspect: str = ""
-    """What the last question asked about its subject. It is the topic of one that only names another."""
+    """What the last question asked about its subject. "And the Elm Bridge?" asks that again."""
 
     @property
     def title(self) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from citewiki.core.records.decisions import LESS_TRUSTED
 from citewiki.core.records.documents import CodeSpans, InlineSpan, Place
-from citewiki.core.records.sources import Evidence, Quote
+from citewiki.core.records.sources import Evidence, Quote, Source
 from citewiki.core.records.statements import Statement
 from citewiki.core.records.tasks import Usage
 from citewiki.grounding.markdown.code import block_lines
@@ -33,6 +33,8 @@ QUOTE = "quote"
 
 @dataclass(frozen=True)
 class Citation:
+    """A quote, with its source and its place there."""
+
     source: str
     origin: str
     location: str
@@ -45,27 +47,31 @@ class Citation:
     lead_in: str = ""
     """A table's header, or the sentence that introduces a list."""
     voice: str = "author"
-    """Or one of VOICES."""
+    """Whose words these are: "author", or a key of `VOICES`."""
     code: CodeSpans = ()
     """The start, the end and the kind of each piece of code and each formula in `quote`."""
 
     def marked(self, longest: int = 0) -> str:
-        """In quotation marks, unless these are not the source's words."""
+        """Return the quote in quotation marks, unless it is a model's description. `longest` shortens it."""
         text = shorten(self.quote, longest) if longest else self.quote
         return text if self.voice == "description" else f"“{text}”"
 
     def as_markdown(self, longest: int = 0) -> str:
-        """What `marked` gives, as one line of Markdown in which code is code."""
+        """Return what `marked` does, as one line of Markdown with its code spans."""
         text = source_markdown(shorten(self.quote, longest) if longest else self.quote, self.code)
         return text if self.voice == "description" else f"“{text}”"
 
     @property
     def credit(self) -> str:
-        return ", ".join(filter(None, (self.title, self.date[:4], self.standing, VOICES.get(self.voice))))
+        """The source's title, year and standing, and whose words these are if not the author's."""
+        details = (self.title, self.date[:4], self.standing, VOICES.get(self.voice))
+        return ", ".join(detail for detail in details if detail)
 
 
 @dataclass(frozen=True)
 class AnswerStatement:
+    """A passage of an answer, or one cell of its table."""
+
     kind: str
     text: str
     citations: list[Citation]
@@ -83,6 +89,8 @@ class AnswerStatement:
 
 @dataclass(frozen=True)
 class Disagreement:
+    """A conflict that one of an answer's quotes takes part in."""
+
     question: str
     state: str
     sides: list[Citation]
@@ -98,6 +106,8 @@ class Disagreement:
 
 @dataclass
 class Answer:
+    """The result of `query`."""
+
     question: str
     answered: bool | None
     """None where no language model has read the question. `statements` then has the best passages."""
@@ -109,9 +119,9 @@ class Answer:
     disagreements: list[Disagreement] = field(default_factory=list)
     nearest: list[Citation] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
-    """Of a refusal: what comes closest, and what the sources lack."""
+    """Where there is no answer, these two say what comes closest and what the sources lack."""
     see_also: list[str] = field(default_factory=list)
-    """Paths of pages on the same matter, earlier answers among them."""
+    """Paths of pages on the same topic, earlier answers among them."""
     markdown: str = ""
     """The answer in the format that was asked for."""
     image: str | None = None
@@ -125,50 +135,61 @@ class Answer:
 
 
 def answer_statements(view: View, statement: Statement, quotes: list[Quote]) -> list[AnswerStatement]:
-    """One for the passage, or one for each of its cells."""
+    """Convert a stored statement. A table's row gives one result for each cell that is not empty."""
     position = statement.position
-    section = words_of(statement.section) or LEAD
-    whole = AnswerStatement(statement.kind, statement.text, [cite(view, quote) for quote in quotes], section)
-    whole = replace(whole, statement=statement.id)
+    passage = AnswerStatement(
+        kind=statement.kind,
+        text=statement.text,
+        citations=[cite(view, quote) for quote in quotes],
+        section=words_of(statement.section) or LEAD,
+        statement=statement.id,
+    )
     if statement.kind == QUOTE:
-        return [replace(whole, text=quotes[0].text)]
+        return [replace(passage, text=quotes[0].text)]
     cells = [render_inline(parse_inline(cell), link_as_words) for cell in statement.cells]
     if position.form != "row":
-        code = ["\n".join(block_lines(block)) for block in statement.code]
-        markdown = "\n\n".join([*cells, *code])
-        return [replace(whole, group=position.block, markdown=markdown, markers=position.markers)]
+        code_blocks = ["\n".join(block_lines(block)) for block in statement.code]
+        markdown = "\n\n".join([*cells, *code_blocks])
+        return [replace(passage, group=position.block, markdown=markdown, markers=position.markers)]
+    row = words_of(position.row)
     columns = [words_of(name) or str(number) for number, name in enumerate(position.header, 1)]
-    return [
-        replace(whole, text=words_of(cell), group=words_of(position.row), column=column, markdown=cell)
-        for cell, column in zip(cells, columns[position.column :], strict=False)
-        if cell
-    ]
+    results = []
+    for cell, column in zip(cells, columns[position.column :], strict=False):
+        if cell:
+            results.append(replace(passage, text=words_of(cell), group=row, column=column, markdown=cell))
+    return results
 
 
 def cite(view: View, quote: Quote) -> Citation:
-    source, evidence = view.source(quote.source), view.evidence(quote)
-    about = source.metadata
-    place = quote.place if quote.place.file else replace(quote.place, line=0)
+    source = view.source(quote.source)
+    has_lead_in = quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
     return Citation(
-        source.id,
-        source.origin,
-        f"{source.text_path}#^{quote.block}" + (f" ({place})" if place != Place() else ""),
-        quote.text,
-        about.short_title,
-        quote.location,
-        about.date,
-        _standing(evidence),
-        quote.before
-        if quote.kind == "table" or (quote.kind == "item" and quote.before.endswith(":"))
-        else "",
-        "description" if quote.kind == "description" else quote.voice,
-        (InlineSpan(0, len(quote.text)),) if quote.kind == "code" else quote.code,
+        source=source.id,
+        origin=source.origin,
+        location=_location(source, quote),
+        quote=quote.text,
+        title=source.metadata.short_title,
+        section=quote.location,
+        date=source.metadata.date,
+        standing=_standing(view.evidence(quote)),
+        lead_in=quote.before if has_lead_in else "",
+        voice="description" if quote.kind == "description" else quote.voice,
+        code=(InlineSpan(0, len(quote.text)),) if quote.kind == "code" else quote.code,
     )
 
 
+def _location(source: Source, quote: Quote) -> str:
+    """Return the link to the quote's block, with its place. A line number is shown only with a file."""
+    link = f"{source.text_path}#^{quote.block}"
+    place = quote.place if quote.place.file else replace(quote.place, line=0)
+    return link if place == Place() else f"{link} ({place})"
+
+
 def _standing(evidence: Evidence) -> str:
+    """Return the source's standing. Its successors replace that, but a mark of less trust stays."""
     standing = evidence.metadata.standing
     if not evidence.replaced_by:
         return standing
-    trust = "".join(standing.partition(LESS_TRUSTED)[1:])
-    return ", ".join(filter(None, (f"Superseded by {', '.join(evidence.replaced_by)}", trust)))
+    superseded = f"Superseded by {', '.join(evidence.replaced_by)}"
+    _, mark, reason = standing.partition(LESS_TRUSTED)
+    return f"{superseded}, {mark}{reason}" if mark else superseded

@@ -1,9 +1,8 @@
-"""`--save`: an answer becomes a page under `queries/`."""
+"""`query --save` makes an answer a page under `queries/`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
 from typing import Self
 
 from citewiki.core.errors import CitewikiError
@@ -32,11 +31,11 @@ from citewiki.store.view import FullView, View
 from citewiki.text.quotes import relocate
 from citewiki.text.sentences import one_line, shorten
 
-_LONGEST_TITLE = 300
-_MOST_SUBJECTS = 5
+_MAX_TITLE_LENGTH = 300
+_MAX_SUBJECTS = 5
 
 
-class OvertakenError(CitewikiError):
+class SourceChangedError(CitewikiError):
     code = "overtaken"
 
     def __init__(self) -> None:
@@ -45,7 +44,7 @@ class OvertakenError(CitewikiError):
 
 @dataclass(frozen=True)
 class SaveAnswer(Operation):
-    """The same question, saved again, takes the place of its earlier answer. A person's text stays."""
+    """Saves an answer. It replaces an earlier answer to the same question, but a person's text stays."""
 
     stored_as = "answer"
     can_wait_for_agent = False
@@ -64,20 +63,22 @@ class SaveAnswer(Operation):
         title = request.title
         runner.used.reset(turn.replies)
         with open_transaction(context) as transaction:
-            seen = transaction.users_view()
-            page = _filled(seen, _page_for(transaction, seen, title, turn), turn)
+            users_view = transaction.users_view()
+            page = _page_to_write(transaction, users_view, title, turn)
+            page = _with_answer(users_view, page, turn)
             transaction.put_page(page)
             entry = log.entry("query", title, ["saved"])
             render_and_commit(transaction, "query", title, entry, requests=[request], runner=runner)
-            turn.answer.page = next((card.path for card in seen.cards_of(page.path)), None)
-        if not seen.is_restricted:
+            turn.answer.page = next((visible.path for visible in users_view.cards_of(page.path)), None)
+        # The commit's warnings may name what is closed to this user.
+        if not users_view.is_restricted:
             turn.answer.warnings.extend(transaction.report.warnings)
 
     def run_again(self, context: RunContext, runner: TaskRunner) -> Outcome:
-        """An answer whose quotes no longer stand is asked for again."""
+        """Save the answer. If its quotes have left their sources, ask the question again first."""
         try:
             self.run(context, runner)
-        except OvertakenError:
+        except SourceChangedError:
             runner = context.runner_for(runner, [self._request(context.vault)])
             turn = answer(context.vault, runner, Meaning(context.vault), self.turn.asking)
             if not turn.answer.statements:
@@ -86,61 +87,89 @@ class SaveAnswer(Operation):
         return Outcome()
 
     def _request(self, vault: Vault) -> Request:
-        saw: set[str] = set()
-        for statement in self.turn.draft.statements:
-            saw.update(statement.saw)
-        stored = replace(self.turn, answer=Answer(self.turn.answer.question, True, []))
+        # The page is made from the draft, so the formatted answer need not be stored.
+        empty_answer = Answer(self.turn.answer.question, answered=True, statements=[])
         return replace(
-            question_request(vault, self.turn.asking), payload=partial(encode, stored), saw=tuple(saw)
+            question_request(vault, self.turn.asking),
+            payload=partial(encode, replace(self.turn, answer=empty_answer)),
+            saw=_provenance(self.turn.draft.statements),
         )
+
+
+def page_title(asking: Asking) -> str:
+    return shorten(one_line(asking.title), _MAX_TITLE_LENGTH)
 
 
 def question_request(vault: Vault, asking: Asking) -> Request:
     """Return the request to save this user's answer to a question, as far as it is known beforehand."""
-    title = shorten(one_line(asking.title), _LONGEST_TITLE)
-    return Request(SaveAnswer.stored_as, (_matter(title),), vault.actor, title, payload=bytes)
+    title = page_title(asking)
+    return Request(SaveAnswer.stored_as, (_question_key(title),), vault.actor, title, payload=bytes)
 
 
-def _matter(title: str) -> str:
-    return title.casefold().rstrip("?？ ")
+def required_groups(view: View, statements: Iterable[Statement]) -> frozenset[str]:
+    """Return the groups that a user must be in to see all of these statements."""
+    groups = set()
+    for source_id in _provenance(statements):
+        source = view.find_source(source_id)
+        if source and source.access:
+            groups.add(source.access)
+    return frozenset(groups)
 
 
-def groups_behind(view: View, statements: Iterable[Statement]) -> frozenset[str]:
-    """A user must be in all of them to see these statements."""
-    sources = map(view.find_source, {source for statement in statements for source in statement.saw})
-    return frozenset(source.access for source in sources if source and source.access)
-
-
-def has_persons_passage(page: Page) -> bool:
+def has_passage_by_person(page: Page) -> bool:
     return any(statement.by == BY_PERSON for statement in page.statements)
 
 
-def _page_for(transaction: Transaction, seen: View, title: str, turn: Turn) -> Page:
-    """An answer takes the place only of one that the same users see, and that no person has written."""
-    groups = groups_behind(seen, turn.draft.statements)
-    for number in count():
-        page_id = derive_id(QUERY, _matter(title), *[str(number)] * bool(number))
-        if (page := transaction.view.page(page_id)) is None:
-            break
-        is_for_same_users = seen.page(page_id) and groups_behind(seen, page.statements) == groups
-        if is_for_same_users and not has_persons_passage(page):
+def _provenance(statements: Iterable[Statement]) -> tuple[str, ...]:
+    """Return the ids of all sources that the writers of these statements saw."""
+    source_ids: set[str] = set()
+    for statement in statements:
+        source_ids.update(statement.saw)
+    return tuple(sorted(source_ids))
+
+
+def _question_key(title: str) -> str:
+    return title.casefold().rstrip("?？ ")
+
+
+def _page_to_write(transaction: Transaction, users_view: View, title: str, turn: Turn) -> Page:
+    """Return the earlier answer to this question, or else a new page.
+
+    An earlier answer is replaced only if the same users see it, and no person has written in its passages.
+    """
+    groups = required_groups(users_view, turn.draft.statements)
+    page_id = derive_id(QUERY, _question_key(title))
+    number = 0
+    while page := transaction.view.page(page_id):
+        has_same_readers = users_view.page(page_id) and required_groups(users_view, page.statements) == groups
+        if has_same_readers and not has_passage_by_person(page):
             return transaction.files.with_user_edits(page)
-    return Page(page_id, QUERY, transaction.paths.free_path(title, QUERY), title)
+        number += 1
+        page_id = derive_id(QUERY, _question_key(title), str(number))
+    return Page(id=page_id, type=QUERY, path=transaction.paths.free_path(title, QUERY), title=title)
 
 
-def _filled(view: View, page: Page, turn: Turn) -> Page:
-    quotes = [_still_standing(view, quote) for quote in turn.draft.cited]
-    filed = [key for quote in quotes for key in view.keys_of_quotes([quote.id]) if view.card(key)]
-    subjects = list(dict.fromkeys(turn.subjects or filed))[:_MOST_SUBJECTS]
-    members = (*subjects, *sorted({f"source:{quote.source}" for quote in quotes}))
-    page = replace(page, quotes=(*page.quotes, *quotes), members=members, brief="")
-    offered = {own.quote.id for own in subject_filings(FullView(view.index), page)}
-    saw = {source for statement in turn.draft.statements for source in statement.saw}
-    page = replace(page, offered=tuple(sorted(offered)), saw=tuple(sorted(saw)))
+def _with_answer(view: View, page: Page, turn: Turn) -> Page:
+    quotes = [_find_in_current_text(view, quote) for quote in turn.draft.cited]
+    subject_keys = list(dict.fromkeys(turn.subjects or _subjects_of_quotes(view, quotes)))[:_MAX_SUBJECTS]
+    source_keys = sorted({f"source:{quote.source}" for quote in quotes})
+    page = replace(page, quotes=(*page.quotes, *quotes), members=(*subject_keys, *source_keys), brief="")
+    # The claims that its subjects have today are recorded, so that a later one makes the answer stale.
+    offered_ids = {filing.quote.id for filing in subject_filings(FullView(view.index), page)}
+    page = replace(page, offered=tuple(sorted(offered_ids)), saw=_provenance(turn.draft.statements))
     return with_statements(page, turn.draft.statements)
 
 
-def _still_standing(view: View, quote: Quote) -> Quote:
-    if found := relocate(quote, view.sentences(quote.source)):
-        return found
-    raise OvertakenError
+def _subjects_of_quotes(view: View, quotes: list[Quote]) -> list[str]:
+    """Return the keys that the quotes are filed under, as far as those have a page."""
+    keys = []
+    for quote in quotes:
+        keys += [key for key in view.keys_of_quotes([quote.id]) if view.card(key)]
+    return keys
+
+
+def _find_in_current_text(view: View, quote: Quote) -> Quote:
+    current_quote = relocate(quote, view.sentences(quote.source))
+    if current_quote is None:
+        raise SourceChangedError
+    return current_quote

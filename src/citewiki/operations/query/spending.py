@@ -1,4 +1,4 @@
-"""All that a vault's calls to models have cost. Every total and every table is made from this one list."""
+"""Lists what a vault's calls to models have cost. Every total and every table is made from this one list."""
 
 from dataclasses import replace
 
@@ -10,12 +10,15 @@ from citewiki.store.vault import Vault
 
 
 def all_spending(vault: Vault) -> list[Spending]:
-    found = receipts(vault)
+    """Return the receipts that wait for a commit, the committed ones, and cached replies that have none."""
+    spending = receipts(vault)
     for entry in audit.operations(vault).values():
         for spent in entry.spending:
-            found.append(replace(spent, work=spent.work or entry.kind, month=spent.month or entry.time[:7]))
+            work = spent.work or entry.kind
+            month = spent.month or entry.time[: len("YYYY-MM")]
+            spending.append(replace(spent, work=work, month=month))
     for reply in ReplyCache(vault).uncommitted():
         if reply.usage.calls and not reply.has_receipts:
             dollars = price(reply.by, reply.usage)
-            found.append(Spending(reply.by, reply.usage, dollars, "pending", this_month()))
-    return found
+            spending.append(Spending(reply.by, reply.usage, dollars, work="pending", month=this_month()))
+    return spending

@@ -1,4 +1,4 @@
-"""`status`: what the vault holds, what waits, and what was spent."""
+"""`status` reports what the vault holds, what waits, and what was spent."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -14,19 +14,21 @@ from citewiki.store.view import View
 
 @dataclass(frozen=True)
 class Status:
+    """The result of `status`."""
+
     vault: str
     format: int
     model: str
     sources: int
     claims: int
     pages: dict[str, int]
-    """By type."""
+    """How many pages there are of each type."""
     pending: list[str]
     """The origins of sources that wait for an agent."""
     proposals: list[str]
-    """The ids of those that wait for a reviewer, as far as the user may see them."""
+    """The ids of the proposals that wait for a reviewer, as far as the user may see them."""
     usage: Usage
-    """Of all calls so far, whatever became of their replies. Only admins see it."""
+    """The usage of all calls so far, whatever became of their replies. Only admins see it."""
     dollars: float | None
     """None if no model that was used has a known price."""
     unpriced_calls: int
@@ -38,17 +40,18 @@ class Status:
 def status(vault: Vault, view: View, model: str, pending: list[str], proposals: list[str]) -> Status:
     spent = total(all_spending(vault) if may(vault.actor, "admin") else [])
     sources = view.sources()
+    pages_by_type = Counter(page.type for page in view.cards())
     return Status(
-        str(vault.root),
-        vault.format,
-        model,
-        len(sources),
-        view.count_claims(),
-        dict(sorted(Counter(card.type for card in view.cards()).items())),
-        pending,
-        proposals,
-        spent.usage,
-        spent.dollars,
-        spent.unpriced_calls,
+        vault=str(vault.root),
+        format=vault.format,
+        model=model,
+        sources=len(sources),
+        claims=view.count_claims(),
+        pages=dict(sorted(pages_by_type.items())),
+        pending=pending,
+        proposals=proposals,
+        usage=spent.usage,
+        dollars=spent.dollars,
+        unpriced_calls=spent.unpriced_calls,
         outdated=[source.origin for source in sources if convert.is_outdated(source)],
     )

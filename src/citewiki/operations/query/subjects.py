@@ -1,4 +1,4 @@
-"""What the wiki's pages have filed about the subjects that a question names."""
+"""Finds the subjects that a question names, and the quotes that give an overview of one."""
 
 from collections.abc import Iterable
 
@@ -16,16 +16,20 @@ from citewiki.text.mentions import words_as_names
 from citewiki.text.names import folded_words, name_key
 from citewiki.text.subject_keys import unmarked
 
-_LONGEST_QUESTION = 2_000
-_MOST_FILINGS, _MOST_KINDS = 300, 8
-_KINDS = frozenset(folded_words("kinds sorts types Arten sortes tipos виды"))
-_FILLER = 0.15
+QuotesBySource = dict[str, list[Quote]]
+
+_MAX_QUESTION_LENGTH = 2_000
+_MAX_FILINGS = 300
+_MAX_KINDS = 8
+_QUOTES_FROM_DEFINING_SOURCE = 2
+_MAX_CONTENT_OF_FILLER = 0.15
 _ASKS_FOR_DETAIL = regex.compile(
     r"\b(?:when|where|why|how(?! about)|did|wann|wo|warum|wie"
     r"|quand|où|pourquoi|comment|cuándo|dónde|когда|где|почему|как)\b",
     regex.IGNORECASE,
 )
-_FRAMING = frozenset(
+_WORDS_FOR_KINDS = frozenset(folded_words("kinds sorts types Arten sortes tipos виды"))
+_FRAMING_WORDS = frozenset(
     folded_words(
         "about define definition describe different exist explain know me mean overview "
         "summarise summarize tell there various"
@@ -34,82 +38,107 @@ _FRAMING = frozenset(
 
 
 def named_subjects(view: View, question: Question) -> dict[str, Card]:
-    """By key, longest name first."""
-    words = folded_words(question.text[:_LONGEST_QUESTION])
-    rest = f" {' '.join(words)} "
-    as_names = f" {' '.join(words_as_names(question.text[:_LONGEST_QUESTION]))} "
+    """Return the page of each subject that the question names, by key, the longest name first."""
+    text = question.text[:_MAX_QUESTION_LENGTH]
+    words = folded_words(text)
+    as_names = f" {' '.join(words_as_names(text))} "
+    key_words = _folded_set(word.text for word in question.words if word.is_telling)
 
     def rank(key: str) -> tuple[int, bool, str]:
         """Of a proper name and a plural, the one that is written as in the question comes first."""
         return -len(unmarked(key)), f" {key} " not in as_names, key
 
-    cards = {}
+    unmatched = f" {' '.join(words)} "
+    pages = {}
     for key in sorted(view.keys_starting_with(words), key=rank):
         name = unmarked(key)
-        if f" {name} " in rest and _telling(question) & set(name.split()) and (card := view.card(key)):
-            cards[key] = card
-            rest = rest.replace(f" {name} ", " | ")
-    return cards
+        if f" {name} " not in unmatched or key_words.isdisjoint(name.split()):
+            continue
+        if page := view.card(key):
+            pages[key] = page
+            # The name is used up, so that a shorter name inside it does not match as well.
+            unmatched = unmatched.replace(f" {name} ", " | ")
+    return pages
 
 
-def sole_subject(view: View, question: Question, named: Iterable[str]) -> Subject | None:
-    """The subject of a broad question, which names it and asks nothing more: "What kinds of X are there?"."""
+def sole_subject(view: View, question: Question, named_keys: Iterable[str]) -> Subject | None:
+    """Return the subject of a question that names it and asks nothing more, such as "What is a tide?"."""
     if not is_broad(question):
         return None
-    content = {own for word in question.words if word.content > _FILLER for own in folded_words(word.text)}
-    return next(
-        (view.subject(key) for key in named if content - _FRAMING - _KINDS <= set(unmarked(key).split())),
-        None,
-    )
+    content_words = _folded_set(word.text for word in question.words if word.content > _MAX_CONTENT_OF_FILLER)
+    content_words -= _FRAMING_WORDS | _WORDS_FOR_KINDS
+    for key in named_keys:
+        if content_words.issubset(unmarked(key).split()):
+            return view.subject(key)
+    return None
 
 
 def is_broad(question: Question) -> bool:
+    """Return whether the question has no word, such as "when" or "why", that asks for a detail."""
     return not _ASKS_FOR_DETAIL.search(question.text)
 
 
-def _telling(question: Question) -> set[str]:
-    return {own for word in question.words if word.is_telling for own in folded_words(word.text)}
-
-
-def overview(view: View, subject: Subject, question: Question, scope: Scope) -> list[Quote]:
-    """Its definition, those of its kinds if they are asked for, and then each source's best quote."""
-    quotes = {} if scope.type or scope.tag else _filed(view, subject, scope)
-    if not quotes:
+def overview_quotes(view: View, subject: Subject, question: Question, scope: Scope) -> list[Quote]:
+    """Return the subject's definition, those of its kinds if asked for, and each source's best quotes."""
+    if scope.type or scope.tag:
         return []
-    kinds = _kinds_of(view, subject) if _KINDS.intersection(folded_words(question.text)) else []
-    definitions = [
-        _definition(view, own, filed) for own in (subject, *kinds) if (filed := _filed(view, own, scope))
-    ]
-    leading = [] if kinds else quotes[definitions[0].source][:2]
-    return list(dict.fromkeys([*definitions, *leading, *in_turns(quotes)]))
+    quotes_by_source = _filed_quotes(view, subject, scope)
+    if not quotes_by_source:
+        return []
+    definition = _definition(view, subject, quotes_by_source)
+    overview = [definition]
+    asks_for_kinds = not _WORDS_FOR_KINDS.isdisjoint(folded_words(question.text))
+    kinds = _kinds_of(view, subject) if asks_for_kinds else []
+    for kind in kinds:
+        if quotes_of_kind := _filed_quotes(view, kind, scope):
+            overview.append(_definition(view, kind, quotes_of_kind))
+    if not kinds:
+        overview += quotes_by_source[definition.source][:_QUOTES_FROM_DEFINING_SOURCE]
+    overview += in_turns(quotes_by_source)
+    return list(dict.fromkeys(overview))
 
 
-def _definition(view: View, subject: Subject, filed: dict[str, list[Quote]]) -> Quote:
-    """A replaced source may still define a term, but not where another contradicts it."""
-    current = {source: quotes for source, quotes in filed.items() if not is_outdated(view, source)}
-    best = best_definition(
-        filed, subject.keys, current.keys() & subject.main_in if current else subject.main_in
-    )
-    if current and best.source not in current and conflicts.touching(view, [best]):
+def _folded_set(texts: Iterable[str]) -> set[str]:
+    words: set[str] = set()
+    for text in texts:
+        words.update(folded_words(text))
+    return words
+
+
+def _definition(view: View, subject: Subject, quotes: QuotesBySource) -> Quote:
+    """Return the best definition. It may be from a replaced source, unless another source contradicts it."""
+    current = {source_id: quotes[source_id] for source_id in quotes if not is_outdated(view, source_id)}
+    if not current:
+        return best_definition(quotes, subject.keys, subject.main_in)
+    definition = best_definition(quotes, subject.keys, current.keys() & subject.main_in)
+    if definition.source not in current and conflicts.touching(view, [definition]):
         return best_definition(current, subject.keys, subject.main_in)
-    return best
+    return definition
 
 
 def _kinds_of(view: View, subject: Subject) -> list[Subject]:
-    """The subjects whose names end in its name, as "lock file" does in "file". The best known come first."""
-    keys = page_keys_with_suffix(view.index, f" {name_key(subject.title)}", _MOST_KINDS)
-    return [kind for key in keys if view.card(key) and (kind := view.subject(key))]
+    """Return the subjects whose names end in this one's, as "lock file" does in "file", best known first."""
+    kinds = []
+    for key in page_keys_with_suffix(view.index, f" {name_key(subject.title)}", _MAX_KINDS):
+        if view.card(key) and (kind := view.subject(key)):
+            kinds.append(kind)
+    return kinds
 
 
-def _filed(view: View, subject: Subject, scope: Scope) -> dict[str, list[Quote]]:
-    best = best_filings(view, subject.keys, subject.main_in, _MOST_FILINGS)
-    filings = [filing for filing in best if scope.admits(view, filing.quote.source)]
-    naming = [own for own in filings if _names(view, own.quote, subject)]
-    return by_source(view, naming or filings, subject.main_in)
+def _filed_quotes(view: View, subject: Subject, scope: Scope) -> QuotesBySource:
+    """Return the subject's best quotes in scope. If some of them name it, only those are returned.
+
+    Not all of them do, because a source's other key sentences are filed under its main subject too.
+    """
+    filings = best_filings(view, subject.keys, subject.main_in, _MAX_FILINGS)
+    in_scope = [filing for filing in filings if scope.admits(view, filing.quote.source)]
+    naming_it = [filing for filing in in_scope if _mentions(view, filing.quote, subject)]
+    return by_source(view, naming_it or in_scope, subject.main_in)
 
 
-def _names(view: View, quote: Quote, subject: Subject) -> bool:
-    """In its words or their context. A source's main subject is also given its other key sentences."""
-    around = [view.source(quote.source).metadata.title, *quote.headings, quote.before, quote.text]
-    text = " ".join(folded_words(" ".join(around)))
-    return any(word in text for key in subject.keys for word in unmarked(key).split())
+def _mentions(view: View, quote: Quote, subject: Subject) -> bool:
+    """Return whether the quote or its context has a word of one of the subject's names."""
+    parts = [view.source(quote.source).metadata.title, *quote.headings, quote.before, quote.text]
+    text = " ".join(folded_words(" ".join(parts)))
+    name_words = " ".join(unmarked(key) for key in subject.keys).split()
+    return any(word in text for word in name_words)

@@ -1,4 +1,4 @@
-"""An answer in a model's words: one `write` task, one more if it asks for further text, and the gate."""
+"""Has a model write an answer: one `write` task, another if it asks for more text, and then the gate."""
 
 from collections.abc import Iterable
 
@@ -28,27 +28,44 @@ from citewiki.store.schema.wording import language_name
 from citewiki.store.view import View
 from citewiki.text.sentences import one_line, shorten
 
-MOST_TOKENS = 8_000
-"""In all prompts for one question, the judge's included."""
-_QUOTE_BYTES, _SHOWN_CHARACTERS, _FURTHER_CHARACTERS, _ANSWER_BYTES = 4_600, 4_600, 1_600, 2_800
-"""Sized so that two rounds and a check of the longest answer stay within that."""
-_BYTES_AROUND_QUOTE, _BYTES_AROUND_STATEMENT, _BYTES_FOR_SOURCE = 25, 55, 130
-_LONGEST_QUESTION, _LONGEST_GAP = 600, 200
-_QUOTES_FOR_SEARCH = 3
+_MAX_TOKENS = 8_000
+"""The limit for all prompts of one question together, the judge's included."""
+# These four are sized so that two rounds and a check of the longest answer stay within that limit.
+_MAX_QUOTE_BYTES = 4_600
+_MAX_SHOWN_CHARACTERS = 4_600
+_MAX_FURTHER_CHARACTERS = 1_600
+_MAX_ANSWER_BYTES = 2_800
+# These are the bytes that a prompt needs around each quote, statement and source.
+_QUOTE_OVERHEAD = 25
+_STATEMENT_OVERHEAD = 55
+_SOURCE_OVERHEAD = 130
+
+_REPAIR_COST_FACTOR = 2.2
+"""The repaired passages are checked again, which costs about as much as the repair."""
+_MAX_QUESTION_LENGTH = 600
+_MAX_GAP_LENGTH = 200
+_QUOTES_PER_SEARCH = 3
 
 
-class Writer:
+class AnswerWriter:
+    """Has the model write an answer from the gathered quotes, and keeps what passes the gate."""
+
     def __init__(
         self, runner: TaskRunner, schema: Schema, view: View, scope: Scope, meaning: Meaning
     ) -> None:
-        self._runner, self._view, self._scope, self._meaning = runner, view, scope, meaning
+        self._runner = runner
         self._schema = schema
+        self._view = view
+        self._scope = scope
+        self._meaning = meaning
 
     def write(self, asking: Asking, gathered: Gathered) -> Draft | None:
         """Return None if an agent skipped the writing or its check."""
         draft = self._runner.until_answered(lambda: self._draft(asking, gathered), work="query")
-        if draft and len(one_line(asking.question)) > _LONGEST_QUESTION:
-            draft.warnings.append(f"The model saw the first {_LONGEST_QUESTION} characters of the question.")
+        if draft and len(one_line(asking.question)) > _MAX_QUESTION_LENGTH:
+            draft.warnings.append(
+                f"The model saw the first {_MAX_QUESTION_LENGTH} characters of the question."
+            )
         return draft
 
     def _draft(self, asking: Asking, gathered: Gathered) -> Draft | None:
@@ -56,39 +73,34 @@ class Writer:
         if result is None:
             return None
         revision = result.revisions[0]
-        unread = _cut_to_length(revision, gathered.quotes)
+        left_out = _cut_to_length(revision, gathered.quotes)
         check_and_repair(self._runner, result, may_repair=self._can_afford_repair)
         if revision.failure:
             raise revision.failure
         if revision.is_skipped:
             return None
         give_distinct_ids(revision.accepted, ())
-        draft = Draft([candidate.statement for candidate in revision.accepted])
-        draft.quotes = {quote.id: quote for candidate in revision.accepted for quote in candidate.quotes}
-        draft.saw = frozenset(result.author.saw)
-        draft.warnings = [
-            f"Left out by the gate: “{item.statement.text}” ({item.problem})" for item in revision.failed
-        ]
-        if not all(statement.is_judged for statement in draft.statements):
-            draft.warnings.append("Only the rules have checked this answer. No judge has read it.")
-        if unread:
-            draft.warnings.append(f"The answer was too long, so {unread} passages are left out.")
-        draft.missing = self._gaps(asking, result.reply, result.request.updates[0].new_claims.quotes)
+        draft = Draft(saw=frozenset(result.author.saw), warnings=_warnings(revision, left_out))
+        for candidate in revision.accepted:
+            draft.statements.append(candidate.statement)
+            draft.quotes.update({quote.id: quote for quote in candidate.quotes})
+        offered_quotes = result.request.updates[0].new_claims.quotes
+        draft.missing = self._checked_gaps(asking, result.reply, offered_quotes)
         return draft
 
     def _can_afford_repair(self, task: Task[WriteReply]) -> bool:
-        """The repaired passages are checked again, which costs about as much."""
         used_tokens = sum(self._runner.used.prompt_tokens.values())
-        return used_tokens + 2.2 * prompt_tokens(task) <= MOST_TOKENS
+        return used_tokens + _REPAIR_COST_FACTOR * prompt_tokens(task) <= _MAX_TOKENS
 
     def _request(self, asking: Asking, gathered: Gathered) -> WriteRequest:
-        title = shorten(one_line(asking.question), _LONGEST_QUESTION)
+        title = shorten(one_line(asking.question), _MAX_QUESTION_LENGTH)
         language = language_name(self._schema.language) if self._schema.language else "that of the question"
-        page = Page("", QUERY, "", title, aliases=tuple(card.title for card in gathered.subjects.values()))
+        subject_titles = tuple(subject.title for subject in gathered.subjects.values())
+        page = Page(id="", type=QUERY, path="", title=title, aliases=subject_titles)
         update = PageUpdate(
             Revision(page, title),
             self._schema,
-            NewClaims(_fitting(gathered.quotes)),
+            NewClaims(_quotes_that_fit(gathered.quotes)),
             given({"type": QUERY, "language": language, "earlier": list(asking.earlier)}),
             saw=asking.saw,
         )
@@ -96,55 +108,78 @@ class Writer:
             Citations(self._view, self._runner.outbound.masks),
             [update],
             prompts=("answer",) if asking.format == "text" else ("answer", f"answer_{asking.format}"),
-            room=_SHOWN_CHARACTERS,
-            further_room=_FURTHER_CHARACTERS,
+            room=_MAX_SHOWN_CHARACTERS,
+            further_room=_MAX_FURTHER_CHARACTERS,
             search=self._search,
         )
 
     def _search(self, words: str) -> list[Quote]:
-        return gather(self._view, words, self._scope, self._meaning).quotes[:_QUOTES_FOR_SEARCH]
+        """Find further quotes, where the model asks for them."""
+        return gather(self._view, words, self._scope, self._meaning).quotes[:_QUOTES_PER_SEARCH]
 
-    def _gaps(self, asking: Asking, reply: WriteReply, quotes: list[Quote]) -> list[str]:
-        """No judge reads these, so they may bring no name or number of their own."""
-        gaps = [shorten(one_line(gap), _LONGEST_GAP) for gap in reply.missing]
-        cases = [
-            Case(gap, tuple(quotes), "heading", known=(asking.question[:_LONGEST_QUESTION],)) for gap in gaps
-        ]
-        return [case.text for case in cases if case.text and not apply_rules(self._view, case)]
+    def _checked_gaps(self, asking: Asking, reply: WriteReply, quotes: list[Quote]) -> list[str]:
+        """Return what the model says is missing. No judge reads that, so it may add no name or number."""
+        question = asking.question[:_MAX_QUESTION_LENGTH]
+        gaps = []
+        for text in reply.missing:
+            gap = shorten(one_line(text), _MAX_GAP_LENGTH)
+            if gap and not apply_rules(self._view, Case(gap, tuple(quotes), "heading", known=(question,))):
+                gaps.append(gap)
+        return gaps
 
 
-def _cut_to_length(revision: Revision, best_first: list[Quote]) -> int:
+def _warnings(revision: Revision, left_out: int) -> list[str]:
+    warnings = []
+    for candidate in revision.failed:
+        warnings.append(f"Left out by the gate: “{candidate.statement.text}” ({candidate.problem})")
+    if not all(candidate.statement.is_judged for candidate in revision.accepted):
+        warnings.append("Only the rules have checked this answer. No judge has read it.")
+    if left_out:
+        warnings.append(f"The answer was too long, so {left_out} passages are left out.")
+    return warnings
+
+
+def _cut_to_length(revision: Revision, best_quotes: list[Quote]) -> int:
     """Shorten an answer that is too long to check, and return how many passages are left out.
 
     Its first passage stays, and then those that cite the quotes which fit the question best.
     """
+    candidates = revision.candidates
 
-    def rank(number: int) -> int:
-        cited = revision.candidates[number].quotes
-        ranks = (place for place, quote in enumerate(best_first) if is_among(quote, cited))
-        return next(ranks, len(best_first)) if number else -1
+    def priority(position: int) -> int:
+        if position == 0:
+            return -1
+        for rank, quote in enumerate(best_quotes):
+            if is_among(quote, candidates[position].quotes):
+                return rank
+        return len(best_quotes)
 
-    room = _ANSWER_BYTES
-    kept: list[int] = []
-    for number in sorted(range(len(revision.candidates)), key=rank):
-        statement = revision.candidates[number].statement
+    room = _MAX_ANSWER_BYTES
+    kept_positions: list[int] = []
+    for position in sorted(range(len(candidates)), key=priority):
+        statement = candidates[position].statement
         text = " ".join([statement.text, *(block.code for block in statement.code)])
-        room -= len(text.encode()) + _BYTES_AROUND_STATEMENT
-        if room >= 0 or not kept:
-            kept.append(number)
-    left_out = len(revision.candidates) - len(kept)
-    revision.candidates[:] = [revision.candidates[number] for number in sorted(kept)]
+        room -= len(text.encode()) + _STATEMENT_OVERHEAD
+        if room >= 0 or not kept_positions:
+            kept_positions.append(position)
+    left_out = len(candidates) - len(kept_positions)
+    candidates[:] = [candidates[position] for position in sorted(kept_positions)]
     return left_out
 
 
-def _fitting(quotes: Iterable[Quote]) -> list[Quote]:
-    room, sources, kept = _QUOTE_BYTES, set(), []
+def _quotes_that_fit(quotes: Iterable[Quote]) -> list[Quote]:
+    """Return the quotes that fit into the prompt, in their order, without headings."""
+    room = _MAX_QUOTE_BYTES
+    source_ids = set()
+    kept = []
     for quote in quotes:
-        context = " ".join([*quote.headings, quote.before if quote.kind == "table" else ""])
-        size = len(f"{quote.text}{context}".encode()) + _BYTES_AROUND_QUOTE
-        size += _BYTES_FOR_SOURCE * (quote.source not in sources)
+        table_header = quote.before if quote.kind == "table" else ""
+        context = " ".join([*quote.headings, table_header])
+        size = len(f"{quote.text}{context}".encode()) + _QUOTE_OVERHEAD
+        if quote.source not in source_ids:
+            size += _SOURCE_OVERHEAD
         if size <= room and quote.kind != "heading":
             room -= size
-            sources.add(quote.source)
+            source_ids.add(quote.source)
             kept.append(quote)
     return kept
