@@ -14,6 +14,8 @@ _SHARED_KINDS = ("link", "reconcile", "write", "check")
 
 @dataclass(frozen=True)
 class Audience:
+    """All users or one group, with the view from which their text is written."""
+
     view: View
     group: str = ""
     """It is empty for all users."""
@@ -23,11 +25,11 @@ class Audience:
         return source is not None and source.access == self.group
 
     def wrote(self, saw: Iterable[str]) -> bool:
-        """Whether a record in this view is the audience's own. A group also sees what is for everyone."""
+        """Return whether a record is the audience's own. A group also sees what is for everyone."""
         return self.is_concerned(*saw)
 
     def is_concerned(self, *source_ids: str) -> bool:
-        """Whether work on these sources is this audience's. What is open is done once, for all users."""
+        """Return whether work on these sources is this audience's. What is open is done once, for all."""
         return not self.group or any(map(self.owns, source_ids))
 
 
@@ -47,5 +49,5 @@ def audiences(view: View, runner: TaskRunner) -> list[Audience]:
 
 
 def is_for_all(view: View, saw: Iterable[str]) -> bool:
-    """Whether every user may see a record that saw these sources."""
+    """Return whether every user may see a record that saw these sources."""
     return sources_closed_to(view.index, Actor("")).isdisjoint(saw)

@@ -13,20 +13,28 @@ _FIGURE = regex.compile(r"[\d+#.*-]+|\b[ivx]{2,4}\b")
 
 
 def are_of_siblings(view: View, sides: Sequence[Quote]) -> bool:
-    """Whether the quotes say the same but for a figure, each of its own such thing. That is no conflict."""
+    """Return whether each quote gives a figure for another such thing, in the same words.
+
+    That is no conflict.
+    """
     return len(sides) > 1 and all(_differ_as_siblings(view, *pair) for pair in combinations(sides, 2))
 
 
-def _differ_as_siblings(view: View, one: Quote, other: Quote) -> bool:
-    ours, theirs = (set(view.keys_of_quotes([own.id])) for own in (one, other))
-    first, second = (" ".join(folded_words(own.text)) for own in (one, other))
-    # "Python 2 is the default" and "Python 3 is the default" differ in nothing but the names, and conflict.
-    return _bare(first) == _bare(second) and any(
-        _bare(key) == _bare(sibling)
-        and numbers_in(first.replace(key, "")) != numbers_in(second.replace(sibling, ""))
-        for key, sibling in product(ours - theirs, theirs - ours)
-    )
+def _differ_as_siblings(view: View, first: Quote, second: Quote) -> bool:
+    first_words = " ".join(folded_words(first.text))
+    second_words = " ".join(folded_words(second.text))
+    if _without_figures(first_words) != _without_figures(second_words):
+        return False
+    first_keys = set(view.keys_of_quotes([first.id]))
+    second_keys = set(view.keys_of_quotes([second.id]))
+    for first_key, second_key in product(first_keys - second_keys, second_keys - first_keys):
+        if _without_figures(first_key) != _without_figures(second_key):
+            continue
+        # "Python 2 is the default" and "Python 3 is the default" differ only in the names, and conflict.
+        if numbers_in(first_words.replace(first_key, "")) != numbers_in(second_words.replace(second_key, "")):
+            return True
+    return False
 
 
-def _bare(words: str) -> list[str]:
+def _without_figures(words: str) -> list[str]:
     return _FIGURE.sub("", words).split()

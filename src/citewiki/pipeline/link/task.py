@@ -1,5 +1,6 @@
 """The `link` task: new names, each with the known names that look like it."""
 
+from citewiki.core.records.sources import Quote
 from citewiki.core.records.tasks import Json, Task, given
 from citewiki.llm.step import ModelStep, first_version, load_prompt
 from citewiki.pipeline.link.reply import LinkReply
@@ -22,22 +23,28 @@ _QUOTE_LENGTH = 140
 
 
 def link_task(
-    view: View, schema: Schema, near: dict[str, list[str]], names: dict[str, str]
+    view: View, schema: Schema, similar: dict[str, list[str]], names: dict[str, str]
 ) -> Task[LinkReply]:
-    """`near` has the look-alikes of each new name, and `names` the spelling of each key."""
-    main = [key for key in names if key not in near][:_MAIN_SUBJECTS]
-    shown = {*main, *near, *(other for others in near.values() for other in others)}
-    saw = {source for key in shown for source in view.sources_naming(names[key])[:1]}
+    """`similar` has the keys that look like each new key, and `names` the spelling of each key."""
+    main_keys = [key for key in names if key not in similar][:_MAIN_SUBJECTS]
+    quotes = {key: _best_quote(view, key) for key in set(similar).union(*similar.values())}
+    saw = {quote.source for quote in quotes.values() if quote}
+    for key in {*main_keys, *quotes}:
+        saw.update(view.sources_naming(names[key])[:1])
 
-    def described(field: str, key: str) -> Json:
-        filings = view.filings_in([key], subject_statistics.leading_sources(view, [key], 1))
-        best = min(filings, key=lambda filing: (filing.mention, filing.rank), default=None)
-        saw.update([best.quote.source] if best else [])
-        return given({field: names[key], "quote": best and shorten(best.quote.text, _QUOTE_LENGTH)})
+    def describe(label: str, key: str) -> Json:
+        quote = quotes[key]
+        return given({label: names[key], "quote": shorten(quote.text, _QUOTE_LENGTH) if quote else ""})
 
-    listed = [
-        described("name", key) | {"candidates": [described("subject", other) for other in others]}
-        for key, others in near.items()
-    ]
-    task_input = {"subjects": [names[key] for key in main], "names": listed}
+    new_names = []
+    for key, similar_keys in similar.items():
+        candidates = [describe("subject", similar_key) for similar_key in similar_keys]
+        new_names.append(describe("name", key) | {"candidates": candidates})
+    task_input = {"subjects": [names[key] for key in main_keys], "names": new_names}
     return LINK.task(schema, task_input, saw=tuple(sorted(saw)))
+
+
+def _best_quote(view: View, key: str) -> Quote | None:
+    filings = view.filings_in([key], subject_statistics.leading_sources(view, [key], 1))
+    best = min(filings, key=lambda filing: (filing.mention, filing.rank), default=None)
+    return best.quote if best else None

@@ -20,29 +20,42 @@ from citewiki.text.names import name_key
 from citewiki.text.page_kinds import NAVIGATION
 from citewiki.text.subject_keys import unmarked
 
-_BESIDE = "evidence"
+_SUFFIX = "evidence"
+"""It goes in brackets after the name of a generated page, where the owner has a page of that name."""
 
 
 class AdoptedPages:
-    """The owner's pages, as one change sees them. A vault that was not adopted has none."""
+    """The owner's pages, as one transaction sees them. A vault that was not adopted has none."""
 
     def __init__(self, vault: Vault, view: View) -> None:
-        self._vault, self._view, self._layout = vault, view, vault.layout
+        self._vault = vault
+        self._view = view
+        self._layout = vault.layout
 
     def name(self, title: str, number: int = 1) -> str:
-        """A file name in their style that none of their links could mean."""
-        name = _styled(file_name(title), self._layout.naming)
-        marks = [_BESIDE] * self._is_taken(name) + [str(number)] * (number > 1)
-        return _styled(f"{name} ({' '.join(marks)})", self._layout.naming) if marks else name
+        """Return a file name in the owner's style that none of the owner's links could mean."""
+        name = _in_naming_style(file_name(title), self._layout.naming)
+        suffixes = []
+        if self._is_taken(name):
+            suffixes.append(_SUFFIX)
+        if number > 1:
+            suffixes.append(str(number))
+        if not suffixes:
+            return name
+        return _in_naming_style(f"{name} ({' '.join(suffixes)})", self._layout.naming)
 
     def has_file(self, name: str) -> bool:
-        return fold_path(name) in self._stems
+        return fold_path(name) in self._file_names
 
     def link(self, put: Callable[[Decision], None], drop: Callable[[Decision], None]) -> None:
-        """Record which of their pages each generated one stands beside, since pages follow the ledger."""
+        """Record which of the owner's pages each generated one stands beside.
+
+        That goes into the ledger, since pages are rendered from the ledger alone.
+        """
         if not self._layout.adopted:
             return
-        old, new = set(self._view.decisions(Counterpart)), set(self._counterparts())
+        old = set(self._view.decisions(Counterpart))
+        new = set(self._counterparts())
         for decision in old - new:
             drop(decision)
         for decision in new - old:
@@ -54,10 +67,13 @@ class AdoptedPages:
 
     @cached_property
     def _keys(self) -> set[str]:
-        return {key for page in self._pages for key in page.keys}
+        keys: set[str] = set()
+        for page in self._pages:
+            keys.update(page.keys)
+        return keys
 
     @cached_property
-    def _stems(self) -> set[str]:
+    def _file_names(self) -> set[str]:
         """Obsidian finds `[[name]]` in any folder, among sources too."""
         if not self._layout.adopted:
             return set()
@@ -69,35 +85,54 @@ class AdoptedPages:
         return self.has_file(name) or name_key(name.replace("_", " ")) in self._keys
 
     def _counterparts(self) -> Iterator[Counterpart]:
-        sources = self._sources_by_name()
-        for page in (page for page in self._pages if page.type not in NAVIGATION):
-            subject_keys = [self._view.key_of(name) for name in (page.title, *page.aliases)]
-            subject_keys += set(page.keys).difference(map(unmarked, subject_keys))
-            own = {card.id for key in subject_keys if (card := self._view.card(key))}
+        has_source_pages = any(page.type == SOURCE for page in self._pages)
+        sources_by_key = _sources_by_key(self._view) if has_source_pages else {}
+        for page in self._pages:
+            if page.type in NAVIGATION:
+                continue
+            page_ids = _subject_page_ids(self._view, page)
             if page.type == SOURCE:
-                named = (PurePosixPath(file).stem for file in (*page.files, *page.links) if _is_file(file))
-                keys = [*page.keys, *map(name_key, named)]
-                own |= set(next((sources[key] for key in keys if key in sources), ()))
-            for page_id in sorted(own):
+                page_ids.update(_described_sources(page, sources_by_key))
+            for page_id in sorted(page_ids):
                 yield Counterpart(page=page_id, path=page.path, note=page.title)
 
-    def _sources_by_name(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for source in self._view.sources() if any(page.type == SOURCE for page in self._pages) else ():
-            about = source.metadata
-            for name in {PurePosixPath(source.origin).stem, about.title, about.label} - {""}:
-                found.setdefault(name_key(name), []).append(source.id)
-        return found
+
+def _subject_page_ids(view: View, page: FreePage) -> set[str]:
+    """Return the generated pages of the subjects that an owner's page is named for."""
+    subject_keys = [view.key_of(name) for name in (page.title, *page.aliases)]
+    subject_keys += set(page.keys).difference(map(unmarked, subject_keys))
+    cards = filter(None, map(view.card, subject_keys))
+    return {card.id for card in cards}
 
 
-def _is_file(target: str) -> bool:
-    return "/" in target or "." in target
+def _sources_by_key(view: View) -> dict[str, list[str]]:
+    """Return the ids of the sources by the keys of their file names, titles and labels."""
+    source_ids: dict[str, list[str]] = {}
+    for source in view.sources():
+        names = {PurePosixPath(source.origin).stem, source.metadata.title, source.metadata.label}
+        for name in filter(None, names):
+            source_ids.setdefault(name_key(name), []).append(source.id)
+    return source_ids
 
 
-def _styled(name: str, naming: Naming) -> str:
+def _described_sources(page: FreePage, sources_by_key: dict[str, list[str]]) -> list[str]:
+    """Return the sources that an owner's page is named for, or else those of the first file that it names."""
+    keys = list(page.keys)
+    for target in (*page.files, *page.links):
+        if "/" in target or "." in target:
+            keys.append(name_key(PurePosixPath(target).stem))
+    for key in keys:
+        if key in sources_by_key:
+            return sources_by_key[key]
+    return []
+
+
+def _in_naming_style(name: str, naming: Naming) -> str:
     if naming == "title":
         return name
-    words = regex.findall(r"[[\w+]--_]+(?:\.\w+)*", regex.sub("['’]", "", name), flags=regex.VERSION1)
+    without_apostrophes = regex.sub("['’]", "", name)
+    words = regex.findall(r"[[\w+]--_]+(?:\.\w+)*", without_apostrophes, flags=regex.VERSION1)
     words = [word.title() if word.isalpha() and word.islower() else word for word in words]
-    joined = ("_" if "_" in naming else "-").join(words) or name
+    separator = "_" if "_" in naming else "-"
+    joined = separator.join(words) or name
     return joined.lower() if naming.islower() else joined

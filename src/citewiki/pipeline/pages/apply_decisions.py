@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from citewiki import search
 from citewiki.core.records.decisions import (
     Decision,
     NameDecision,
@@ -18,26 +17,26 @@ from citewiki.store.view import View
 
 
 def refile(transaction: Transaction, decisions: Iterable[Decision]) -> None:
-    """Call this once they are put or dropped, and settle the subjects after it."""
+    """Call this once the decisions are put or dropped, and call `update_subject_pages` after it."""
     decisions = list(decisions)
-    transaction.filer.follow_decisions(
-        {decision.other_key for decision in decisions if isinstance(decision, NewName)}
-    )
+    new_keys = {decision.other_key for decision in decisions if isinstance(decision, NewName)}
+    transaction.filer.follow_decisions(new_keys)
+    affected_sources: set[str] = set()
     for decision in decisions:
         if isinstance(decision, NameDecision):
             transaction.index.touched.update(f"about:{key}" for key in decision.keys)
-    concerned = {source for own in decisions for source in _sources(transaction.view, own)}
-    sources = sorted(filter(transaction.view.find_source, concerned))
-    for source in sources:
-        blocks = transaction.blocks(source)
-        transaction.put_source(transaction.source_record(source), blocks)
-        search.enter(transaction.index, source)
+        affected_sources.update(_affected_sources(transaction.view, decision))
+
+    source_ids = sorted(filter(transaction.view.find_source, affected_sources))
+    for source_id in source_ids:
+        transaction.put_searchable_source(transaction.source_record(source_id))
     transaction.filer.finish()
-    for source in sources:
-        update_citations(transaction, source)
+    for source_id in source_ids:
+        update_citations(transaction, source_id)
 
 
-def _sources(view: View, decision: Decision) -> list[str]:
+def _affected_sources(view: View, decision: Decision) -> list[str]:
+    """Return the sources whose claims the decision may file differently."""
     if isinstance(decision, Retraction):
         return [decision.source]
     if not isinstance(decision, Sense):

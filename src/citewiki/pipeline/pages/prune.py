@@ -17,73 +17,89 @@ from citewiki.store.view import View
 _BLOCK_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]]+)#\^(?P<block>\w+)")
 
 
-def omit_statements(page: Page, statements: Collection[str]) -> Page:
-    """Its quotes stay."""
-    return replace(page, statements=tuple(item for item in page.statements if item.id not in statements))
+def omit_statements(page: Page, statement_ids: Collection[str]) -> Page:
+    """Return the page without these statements. Their quotes stay."""
+    kept = tuple(statement for statement in page.statements if statement.id not in statement_ids)
+    return replace(page, statements=kept)
 
 
 def withdraw_statements(
-    page: Page, statements: Collection[str], quotes: tuple[Quote, ...], *, leaves_quotes: bool = False
+    page: Page, statement_ids: Collection[str], quotes: tuple[Quote, ...], *, leaves_quotes: bool = False
 ) -> Page:
-    """Withdraw statements, and what refers to them. What they cited is new to the page again.
+    """Return the page without these statements and what refers to them, and with `quotes` as its quotes.
 
-    With `leaves_quotes`, those of their quotes that are among `quotes` stand in their place.
+    What they cited is new to the page again. With `leaves_quotes`, those of their quotes that are among
+    `quotes` stand in their place.
     """
-    withdrawn = _with_dependants(page.statements, statements)
-    gone = {quote.id for quote in page.quotes} - {quote.id for quote in quotes}
-    orphaned = {quote for item in page.statements if item.id in withdrawn for quote in item.cites}
-    offered = tuple(quote for quote in page.offered if quote not in orphaned)
-    notes = tuple(unlink_citations(note, gone) for note in page.personal.notes)
-    standing = {quote.id: quote for quote in quotes} if leaves_quotes else {}
-    replacements = {
-        item.id: [
-            standing[quote]
-            for quote in item.cites
-            if quote in standing and item.id not in page.personal.deleted
-        ]
-        for item in page.statements
-        if item.id in withdrawn
-    }
+    withdrawn_ids = _with_dependants(page.statements, statement_ids)
+    remaining_quotes = {quote.id: quote for quote in quotes}
+    released_quote_ids: set[str] = set()
+    stand_ins: dict[str, list[Quote]] = {}
+    for statement in page.statements:
+        if statement.id not in withdrawn_ids:
+            continue
+        released_quote_ids.update(statement.cites)
+        stand_ins[statement.id] = []
+        if leaves_quotes and statement.id not in page.personal.deleted:
+            stand_ins[statement.id] = list(filter(None, map(remaining_quotes.get, statement.cites)))
+
+    offered = tuple(quote_id for quote_id in page.offered if quote_id not in released_quote_ids)
+    lost_quote_ids = {quote.id for quote in page.quotes if quote.id not in remaining_quotes}
+    notes = tuple(unlink_citations(note, lost_quote_ids) for note in page.personal.notes)
     page = replace(page, quotes=quotes, offered=offered, personal=replace(page.personal, notes=notes))
-    return with_statements(page, giving_way(page.statements, replacements))
+    return with_statements(page, giving_way(page.statements, stand_ins))
 
 
-def _with_dependants(statements: Sequence[Statement], withdrawn: Collection[str]) -> set[str]:
-    found = set(withdrawn)
-    for index, statement in enumerate(statements if withdrawn else ()):
+def _with_dependants(statements: Sequence[Statement], withdrawn_ids: Collection[str]) -> set[str]:
+    """Add the ids of a model's passages whose pronouns refer to a withdrawn one."""
+    statement_ids = set(withdrawn_ids)
+    if not statement_ids:
+        return statement_ids
+    for index, statement in enumerate(statements):
         referent = antecedent(statements, index)
-        if referent and referent.id in found and statement.by != BY_PERSON:
-            found.add(statement.id)
-    return found
+        if referent and referent.id in statement_ids and statement.by != BY_PERSON:
+            statement_ids.add(statement.id)
+    return statement_ids
 
 
 def without_dead_blocks(view: View, page: Page) -> Page:
     """An edited line outlives its quote. Its link then opens the source, and no block in it."""
 
-    def mended(link: regex.Match[str]) -> str:
-        usual = view.page_at(f"wiki/sources/{link['name']}.md")
-        owners = (
-            [usual.of] if usual and usual.type == SOURCE else source_ids_with_slug(view.index, link["name"])
-        )
-        is_gone = any(not view.has_block(own, link["block"]) for own in owners)
-        return f"[[text/{link['name']}" if is_gone else link[0]
+    def fixed_link(link: regex.Match[str]) -> str:
+        source_ids = _sources_with_text_file(view, link["name"])
+        if all(view.has_block(source_id, link["block"]) for source_id in source_ids):
+            return link[0]
+        return f"[[text/{link['name']}"
 
-    notes = (
-        replace(own, text=_BLOCK_LINK.sub(mended, own.text)) if own.replaces else own
-        for own in page.personal.notes
-    )
+    notes = []
+    for note in page.personal.notes:
+        if note.replaces:
+            note = replace(note, text=_BLOCK_LINK.sub(fixed_link, note.text))
+        notes.append(note)
     return replace(page, personal=replace(page.personal, notes=tuple(notes)))
 
 
+def _sources_with_text_file(view: View, name: str) -> Iterable[str]:
+    """Most sources' pages lie at the usual path, which is quicker to look up than their slugs."""
+    page = view.page_at(f"wiki/sources/{name}.md")
+    if page and page.type == SOURCE:
+        return [page.of]
+    return source_ids_with_slug(view.index, name)
+
+
 def with_statements(page: Page, statements: Iterable[Statement]) -> Page:
-    """The page with these statements, and with just the quotes that are still cited. A theme keeps all."""
+    """Return the page with these statements, and only the quotes that are still cited. A theme keeps all."""
     page = replace(page, statements=tuple(statements))
-    cited = cited_quotes(page)
-    quotes = {quote.id: quote for quote in page.quotes if quote.id in cited or page.type == THEME}
-    return replace(page, quotes=tuple(quotes[quote] for quote in sorted(quotes)))
+    cited_ids = cited_quotes(page)
+    quotes = {quote.id: quote for quote in page.quotes if quote.id in cited_ids or page.type == THEME}
+    return replace(page, quotes=tuple(quotes[quote_id] for quote_id in sorted(quotes)))
 
 
 def cited_quotes(page: Page) -> set[str]:
-    """The ids of those behind its statements and a person's edits."""
-    cited = {quote for statement in page.statements for quote in statement.cites}
-    return cited.union(*(note.cites for note in page.personal.notes))
+    """Return the ids of the quotes behind the page's statements and a person's edits."""
+    quote_ids: set[str] = set()
+    for statement in page.statements:
+        quote_ids.update(statement.cites)
+    for note in page.personal.notes:
+        quote_ids.update(note.cites)
+    return quote_ids

@@ -13,51 +13,55 @@ from citewiki.text.quotes import relocate
 from citewiki.text.stems import rough_stems
 
 
-def update_citations(transaction: Transaction, source: str) -> list[str]:
-    """Move citations to where their words now stand, and drop the statements that have lost their ground.
+def update_citations(transaction: Transaction, source_id: str) -> list[str]:
+    """Move a source's quotes to where their words stand, and withdraw what has lost its evidence.
 
-    Returns the pages that changed.
+    Return the ids of the pages that changed.
     """
-    follow_conflicts(transaction, source)
-    pages = transaction.view.pages_citing(source)
-    sentences = transaction.view.sentences(source) if pages else []
-    changed = []
+    follow_conflicts(transaction, source_id)
+    pages = transaction.view.pages_citing(source_id)
+    sentences = transaction.view.sentences(source_id) if pages else []
+    changed_ids = []
     for page in pages:
-        found = {quote.id: relocate(quote, sentences) for quote in page.quotes if quote.source == source}
-        quotes = tuple(filter(None, (found.get(quote.id, quote) for quote in page.quotes)))
-        unfounded = _unfounded(transaction.before, transaction.view, page, found)
-        if quotes != page.quotes or unfounded:
-            marked = replace(page, brief=STALE) if page.type == QUERY and unfounded else page
-            marked = transaction.files.with_user_edits(marked)
-            transaction.put_page(
-                withdraw_statements(marked, unfounded, quotes, leaves_quotes=page.type != QUERY)
-            )
-            changed.append(page.id)
-    return changed
+        relocated = {
+            quote.id: relocate(quote, sentences) for quote in page.quotes if quote.source == source_id
+        }
+        quotes = tuple(filter(None, (relocated.get(quote.id, quote) for quote in page.quotes)))
+        unfounded_ids = _unfounded_statements(transaction.before, transaction.view, page, relocated)
+        if quotes == page.quotes and not unfounded_ids:
+            continue
+        is_saved_answer = page.type == QUERY
+        if is_saved_answer and unfounded_ids:
+            page = replace(page, brief=STALE)
+        page = transaction.files.with_user_edits(page)
+        transaction.put_page(
+            withdraw_statements(page, unfounded_ids, quotes, leaves_quotes=not is_saved_answer)
+        )
+        changed_ids.append(page.id)
+    return changed_ids
 
 
-def _unfounded(before: View, view: View, page: Page, found: dict[str, Quote | None]) -> set[str]:
-    """The statements whose quote is gone, or which took words from a context that has changed."""
-    lost: dict[str, set[str]] = {}
+def _unfounded_statements(
+    before: View, view: View, page: Page, relocated: dict[str, Quote | None]
+) -> set[str]:
+    """Return the statements whose quote is gone, or which took words from a context that has changed."""
+    gone_ids = {quote_id for quote_id, quote in relocated.items() if quote is None}
+    lost_stems: dict[str, set[str]] = {}
     for old in page.quotes:
-        if (new := found.get(old.id)) and before.find_source(old.source):
-            lost[old.id] = _words(before, old) - _words(view, new)
-    return {
-        statement.id
-        for statement in page.statements
-        for quote in statement.cites
-        if (quote in found and found[quote] is None) or lost.get(quote, set()) & rough_stems(statement.text)
-    }
+        new = relocated.get(old.id)
+        if new and before.find_source(old.source):
+            lost_stems[old.id] = _evidence_stems(before, old) - _evidence_stems(view, new)
+    statement_ids = set()
+    for statement in page.statements:
+        for quote_id in statement.cites:
+            lost = lost_stems.get(quote_id)
+            if quote_id in gone_ids or (lost and lost & rough_stems(statement.text)):
+                statement_ids.add(statement.id)
+    return statement_ids
 
 
-def _words(view: View, quote: Quote) -> set[str]:
-    about = view.source(quote.source).metadata
-    context = (
-        quote.before,
-        *quote.headings,
-        quote.place.speaker,
-        about.title,
-        about.date[:4],
-        *about.authors,
-    )
-    return rough_stems(" ".join((quote.text, *context)))
+def _evidence_stems(view: View, quote: Quote) -> set[str]:
+    metadata = view.source(quote.source).metadata
+    year = metadata.date[:4]
+    context = [quote.before, *quote.headings, quote.place.speaker, metadata.title, year, *metadata.authors]
+    return rough_stems(" ".join([quote.text, *context]))

@@ -15,11 +15,12 @@ from citewiki.store.schema import Schema
 from citewiki.store.schema.wording import language_name
 from citewiki.text.quotes import citable, sentence_quotes
 
-_MODEL_PART = 24_000
-_BUILTIN_PART = 200_000
-"""Characters at most. Most parts come out at half of this."""
+_LONGEST_MODEL_PART = 24_000
+_LONGEST_BUILTIN_PART = 200_000
+"""Both are in characters. Most parts come out at half of this."""
 
 ReadTasks = list[tuple[Task[ReadReply], list[Quote]]]
+"""The task for each part of a source, with the sentences of that part."""
 
 
 def _wishes(schema: Schema) -> str:
@@ -45,17 +46,18 @@ READ = ModelStep(
 
 
 def read_tasks(runner: TaskRunner, schema: Schema, source: Source, blocks: Sequence[Block]) -> ReadTasks:
+    """Return the tasks for a source. Its headings count as sentences only if it has no other text."""
     quotes = list(sentence_quotes(source.id, blocks))
     sentences = [quote for quote in quotes if quote.kind != "image"]
     sentences = [quote for quote in sentences if quote.kind != "heading"] or sentences
-    limit = _MODEL_PART if runner.has_model("read") else _BUILTIN_PART
+    limit = _LONGEST_MODEL_PART if runner.has_model("read") else _LONGEST_BUILTIN_PART
     schema = schema.for_origins([source.origin])
     # Sentences can be equal, so each is known by its identity.
     numbers = {id(quote): number for number, quote in enumerate(citable(quotes), 1)}
     tasks = []
     for part in _parts(sentences, limit):
         in_source = tuple(numbers[id(quote)] for quote in part if id(quote) in numbers)
-        task = READ.task(schema, _input(source, part), saw=(source.id,))
+        task = READ.task(schema, _task_input(source, part), saw=(source.id,))
         task = replace(task, source_numbers=in_source, marked_sentences=_marked_sentences(part))
         tasks.append((task, part))
     return tasks
@@ -75,11 +77,8 @@ def _parts(sentences: list[Quote], limit: int) -> Iterator[list[Quote]]:
     size = 0
     fits_whole = sum(len(quote.text) for quote in sentences) <= limit
     for quote in sentences:
-        if (
-            part
-            and not fits_whole
-            and (size + len(quote.text) > limit or _is_cut(part[-1], quote, size / limit))
-        ):
+        may_cut = part and not fits_whole
+        if may_cut and (size + len(quote.text) > limit or _is_cut(part[-1], quote, size / limit)):
             yield part
             part = []
             size = 0
@@ -90,27 +89,28 @@ def _parts(sentences: list[Quote], limit: int) -> Iterator[list[Quote]]:
 
 
 def _is_cut(last: Quote, quote: Quote, fullness: float) -> bool:
-    chance = zlib.crc32(quote.text.encode())
+    """Return whether to cut before this sentence. Its hash decides, and a new section is preferred."""
+    checksum = zlib.crc32(quote.text.encode())
     if quote.headings != last.headings:
-        return fullness > 0.6 or (fullness > 0.3 and chance % 2 == 0)
-    return fullness > 0.4 and quote.block != last.block and chance % 12 == 0
+        return fullness > 0.6 or (fullness > 0.3 and checksum % 2 == 0)
+    return fullness > 0.4 and quote.block != last.block and checksum % 12 == 0
 
 
-def _input(source: Source, part: list[Quote]) -> Json:
-    about = source.metadata
+def _task_input(source: Source, part: list[Quote]) -> Json:
+    metadata = source.metadata
     facts = {
-        "title": about.title,
-        "label": about.label,
-        "authors": list(about.authors[:10]),
-        "date": about.date,
-        "language": about.language,
+        "title": metadata.title,
+        "label": metadata.label,
+        "authors": list(metadata.authors[:10]),
+        "date": metadata.date,
+        "language": metadata.language,
         "focus": source.focus,
     }
     sentences = []
     for number, quote in enumerate(part, 1):
-        opens = number == 1 or quote.headings != part[number - 2].headings
+        starts_section = number == 1 or quote.headings != part[number - 2].headings
         details = {
-            "heading": " > ".join(quote.headings) if opens else "",
+            "heading": " > ".join(quote.headings) if starts_section else "",
             "kind": "" if quote.kind == "paragraph" else quote.kind,
             "speaker": quote.place.speaker,
         }

@@ -16,23 +16,26 @@ from citewiki.text.names import folded_words, numbers_in
 
 _MOST_COMPARED = 6
 
+Matches = dict[str, Answer]
+"""By the id of a finding's answer, the known answer that is the same."""
+
 
 def as_answers(view: View, groups: Iterable[Sequence[Quote]]) -> tuple[Answer, ...]:
     """Turn groups of quotes into answers. Groups that share a quote, or its very words, are one answer."""
     merged: list[list[Quote]] = []
     for group in groups:
-        home = next((quotes for quotes in merged if _share_words(quotes, group)), None)
-        if home is None:
-            home = []
-            merged.append(home)
+        target = next((quotes for quotes in merged if _share_words(quotes, group)), None)
+        if target is None:
+            target = []
+            merged.append(target)
         for quote in group:
             if not any(conflicts.is_among(quote, quotes) for quotes in merged):
-                home.append(quote)
+                target.append(quote)
     answers = []
     for quotes in filter(None, merged):
         ordered = tuple(oldest_first(view, quotes))
         answers.append(Answer(answer_id(ordered[0].id), ordered))
-    return in_order(view, answers)
+    return oldest_answers_first(view, answers)
 
 
 def group_by_rules(view: View, quotes: Sequence[Quote]) -> list[list[Quote]]:
@@ -49,43 +52,49 @@ def group_by_rules(view: View, quotes: Sequence[Quote]) -> list[list[Quote]]:
     return groups if len(groups) > 1 else [[quote] for quote in quotes]
 
 
-def in_order(view: View, answers: Iterable[Answer]) -> tuple[Answer, ...]:
-    return tuple(sorted(answers, key=lambda answer: age(_view_of(view, answer.quotes[0]), answer.quotes[0])))
+def oldest_answers_first(view: View, answers: Iterable[Answer]) -> tuple[Answer, ...]:
+    def answer_age(answer: Answer) -> tuple[str, str, str]:
+        quote = answer.quotes[0]
+        return age(_view_showing(view, quote), quote)
+
+    return tuple(sorted(answers, key=answer_age))
 
 
-def match_answers(view: View, old: Conflict, new: Conflict) -> dict[str, Answer]:
-    """Return, by the id of each new answer, the old answer that is the same, where there is one."""
-    matches: dict[str, Answer] = {}
+def match_answers(view: View, old: Conflict, new: Conflict) -> Matches:
+    """Match answers by their words, and once one is matched, the others by what they say."""
+    matches: Matches = {}
     for answer in new.answers:
-        same = next((known for known in old.answers if _share_words(known.quotes, answer.quotes)), None)
-        if same:
-            matches[answer.id] = same
+        for old_answer in old.answers:
+            if _share_words(old_answer.quotes, answer.quotes):
+                matches[answer.id] = old_answer
+                break
     if not matches:
         return matches
     rival = next(answer.quotes[0] for answer in new.answers if answer.id in matches)
     for answer in new.answers:
-        if answer.id not in matches:
-            taken = {known.id for known in matches.values()}
-            others = [known for known in old.answers if known.id not in taken]
-            for known in _likeliest(others, answer.quotes[0]):
-                if _agree(view, answer.quotes[0], known.quotes[0], rival):
-                    matches[answer.id] = known
-                    break
+        if answer.id in matches:
+            continue
+        matched_ids = {old_answer.id for old_answer in matches.values()}
+        unmatched = [old_answer for old_answer in old.answers if old_answer.id not in matched_ids]
+        for old_answer in _likeliest(unmatched, answer.quotes[0]):
+            if _agree(view, answer.quotes[0], old_answer.quotes[0], rival):
+                matches[answer.id] = old_answer
+                break
     return matches
 
 
-def with_quotes(conflict: Conflict, joined: str, quotes: Iterable[Quote]) -> Conflict:
-    """Return the conflict with the quotes that it lacks added to the answer whose id is `joined`."""
+def with_quotes(conflict: Conflict, target_id: str, quotes: Iterable[Quote]) -> Conflict:
+    """Return the conflict with the quotes that it lacks added to the answer whose id is `target_id`."""
     sides = conflict.sides
     added = tuple(quote for quote in quotes if not conflicts.is_among(quote, sides))
     answers = []
     for answer in conflict.answers:
-        answers.append(Answer(answer.id, answer.quotes + added) if answer.id == joined else answer)
+        answers.append(Answer(answer.id, answer.quotes + added) if answer.id == target_id else answer)
     return replace(conflict, answers=tuple(answers))
 
 
 def rules_see_difference(view: View, one: Quote, other: Quote) -> bool:
-    return difference(_said(view, one), _said(view, other)) is not None
+    return difference(_as_said(view, one), _as_said(view, other)) is not None
 
 
 def _likeliest(answers: list[Answer], quote: Quote) -> list[Answer]:
@@ -117,13 +126,14 @@ def _wording(quote: Quote) -> str:
 
 
 def _agree(view: View, one: Quote, other: Quote, rival: Quote) -> bool:
-    return give_same_answer(_said(view, one), _said(view, other), _said(view, rival))
+    """Return whether two quotes give the same answer to the question on which the rival differs."""
+    return give_same_answer(_as_said(view, one), _as_said(view, other), _as_said(view, rival))
 
 
-def _said(view: View, quote: Quote) -> Said:
-    return Said(describe_quote(quote), describe_source(_view_of(view, quote), quote.source))
+def _as_said(view: View, quote: Quote) -> Said:
+    return Said(describe_quote(quote), describe_source(_view_showing(view, quote), quote.source))
 
 
-def _view_of(view: View, quote: Quote) -> View:
+def _view_showing(view: View, quote: Quote) -> View:
     """A stored conflict may hold a quote that joined it for a closed group alone."""
     return FullView(view.index) if view.hides(quote.source) else view

@@ -13,15 +13,25 @@ from citewiki.grounding.reading.passage import read
 from citewiki.text.names import fold
 from citewiki.text.stems import rough_stem
 
-WEAK, CLOSE = 0.12, 0.42
-"""A close pair is always a candidate. A weak one is, if its source has little that is closer."""
+CLOSE = 0.42
+"""A pair with this score is always a candidate."""
+WEAK = 0.12
+"""A pair with this score is a candidate if its source has little that is closer."""
+NAME_PREFIX = 5
+"""Names are compared by this many letters, which inflection leaves alone."""
 
-_SHORTEST = 90
+_LEAST_WEIGHT = 90
 """A quote counts as at least this heavy, or two fragments would be close by one word."""
-_ALIKE = 0.55
+_SATURATION = 0.55
 """Beyond this, more shared words say little: a copy is less likely to conflict than a denial is."""
-_WORTH_READING = 0.3
-_SAME_TOPIC, _SAME_SUBJECT, _OTHER_FIGURE, _DENIAL, _NEAR_DATE = 0.16, 0.14, 0.08, 0.3, 0.3
+_LEAST_SCORE_FOR_DETAILS = 0.3
+"""Figures and denials count only in a pair that is this close without them."""
+_SAME_TOPIC_BONUS = 0.16
+_SAME_SUBJECT_BONUS = 0.14
+_OTHER_FIGURE_BONUS = 0.08
+_DENIAL_BONUS = 0.3
+_NEAR_DATE_BONUS = 0.3
+
 _NEGATOR = regex.compile(
     r"\b(?:not?|never|cannot|nicht|nie|kein\w*|pas|jamais|não|nunca|non|niet|geen|не|нет|[不没未无]) |n't "
 )
@@ -31,92 +41,109 @@ YEAR = regex.compile(r"(?<![\d.,])[12]\d{3}(?!\d)")
 
 @dataclass(frozen=True)
 class Profile:
+    """A quote, with all by which it is compared. What is costly is worked out only when it is needed."""
+
     quote: Quote
     language: str
     words: str
-    """Folded, with a space between them."""
+    """Its folded words, with a space between them."""
     weights: dict[str, int]
-    """Of its words, without the function words."""
+    """The weight of each word that is no function word."""
     stems: dict[str, int]
+    """The same weights, by stem."""
     topic: dict[str, int]
-    """The stems of its source's title."""
+    """The weights of the stems in its source's title."""
 
     @cached_property
-    def mass(self) -> int:
-        return max(sum(self.stems.values()), _SHORTEST)
+    def total_weight(self) -> int:
+        return max(sum(self.stems.values()), _LEAST_WEIGHT)
 
     @cached_property
     def figures(self) -> frozenset[str]:
         return frozenset(word for word in self.weights if word[0].isdecimal())
 
     @cached_property
-    def denied(self) -> frozenset[str]:
-        """The stem that follows each negator."""
-        rests = (rest.split() for rest in _NEGATOR.split(self.words)[1:])
-        return frozenset(
-            next((rough_stem(word) for word in rest if word in self.weights), "") for rest in rests
-        )
+    def denied_stems(self) -> frozenset[str]:
+        """The stem of the first weighty word after each negator."""
+        stems = set()
+        for rest in _NEGATOR.split(self.words)[1:]:
+            for word in rest.split():
+                if word in self.weights:
+                    stems.add(rough_stem(word))
+                    break
+        return frozenset(stems)
 
     @cached_property
     def days(self) -> frozenset[Day]:
-        dates = dates_in(self.quote.text, self.language) if YEAR.search(self.quote.text) else []
-        return frozenset(day for date in dates for day in date.readings if day.day)
+        """Each reading of each full date."""
+        days: set[Day] = set()
+        if YEAR.search(self.quote.text):
+            for date in dates_in(self.quote.text, self.language):
+                days.update(reading for reading in date.readings if reading.day)
+        return frozenset(days)
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """Their first letters, which inflection leaves alone. German gives every noun a capital."""
+        """The first letters of each name. Capitals do not show names in German, where every noun has one."""
         if self.language == "de":
             names = [word.text for word in names_in(read(self.quote.text, self.language))]
         else:
             names = [word for word in _CAPITALISED.findall(self.quote.text) if fold(word) in self.weights]
-        return frozenset(name[:5].casefold() for name in names)
+        return frozenset(name[:NAME_PREFIX].casefold() for name in names)
 
 
 def closeness(one: Profile, other: Profile, *, same_subject: bool) -> float:
-    shared = one.stems.keys() & other.stems.keys()
-    if not shared:
+    """Return the weighted overlap of the quotes' stems, plus a bonus for each sign of a conflict."""
+    shared_stems = one.stems.keys() & other.stems.keys()
+    if not shared_stems:
         return 0
-    score = sum(map(one.stems.__getitem__, shared)) / sqrt(one.mass * other.mass)
-    score = min(score, _ALIKE + (score - _ALIKE) / 4)
-    both_count = bool(one.figures and other.figures)
-    if both_count and one.language != other.language:
-        score = max(score, _across_languages(one, other))
+    shared_weight = sum(map(one.stems.__getitem__, shared_stems))
+    score = shared_weight / sqrt(one.total_weight * other.total_weight)
+    score = min(score, _SATURATION + (score - _SATURATION) / 4)
+    both_have_figures = bool(one.figures and other.figures)
+    if both_have_figures and one.language != other.language:
+        score = max(score, _score_across_languages(one, other))
     if not one.topic.keys().isdisjoint(other.topic):
-        score += _SAME_TOPIC * _likeness(one.topic, other.topic) ** 2
-    score += _SAME_SUBJECT * same_subject
-    if both_count and score >= WEAK and _has_near_date(one, other):
-        score += _NEAR_DATE
-    if score >= _WORTH_READING:
-        score += _OTHER_FIGURE * _has_other_figure(one, other)
-        score += _DENIAL * bool((one.denied ^ other.denied) & shared)
+        score += _SAME_TOPIC_BONUS * _weighted_overlap(one.topic, other.topic) ** 2
+    if same_subject:
+        score += _SAME_SUBJECT_BONUS
+    if both_have_figures and score >= WEAK and _have_near_dates(one, other):
+        score += _NEAR_DATE_BONUS
+    if score >= _LEAST_SCORE_FOR_DETAILS:
+        if _have_different_figures(one, other):
+            score += _OTHER_FIGURE_BONUS
+        denied_by_one_only = one.denied_stems ^ other.denied_stems
+        if denied_by_one_only & shared_stems:
+            score += _DENIAL_BONUS
     return score
 
 
-def _likeness(one: dict[str, int], other: dict[str, int]) -> float:
-    shared = sum(weight for stem, weight in one.items() if stem in other)
-    return min(shared / sqrt(sum(one.values()) * sum(other.values())), 1)
+def _weighted_overlap(one: dict[str, int], other: dict[str, int]) -> float:
+    shared_weight = sum(weight for stem, weight in one.items() if stem in other)
+    return min(shared_weight / sqrt(sum(one.values()) * sum(other.values())), 1)
 
 
-def _has_other_figure(one: Profile, other: Profile) -> bool:
+def _have_different_figures(one: Profile, other: Profile) -> bool:
     return bool(one.figures - other.figures and other.figures - one.figures)
 
 
-def _has_near_date(one: Profile, other: Profile) -> bool:
-    """Whether they share a name, and have two dates that differ in just one of day, month and year."""
+def _have_near_dates(one: Profile, other: Profile) -> bool:
+    """Return whether they share a name, and have two dates that differ in just one of day, month and year."""
     if one.figures.isdisjoint(other.figures) or one.names.isdisjoint(other.names):
         return False
-    differences = (
-        (ours.year != theirs.year) + (ours.month != theirs.month) + (ours.day != theirs.day)
-        for ours in one.days - other.days
-        for theirs in other.days - one.days
-    )
-    return 1 in differences
+    for first in one.days - other.days:
+        for second in other.days - one.days:
+            differences = [first.year != second.year, first.month != second.month, first.day != second.day]
+            if differences.count(True) == 1:
+                return True
+    return False
 
 
-def _across_languages(one: Profile, other: Profile) -> float:
+def _score_across_languages(one: Profile, other: Profile) -> float:
     """Names and figures are all that survives translation."""
-    names = len(one.names & other.names)
-    if not names or not _has_other_figure(one, other) or names + len(one.figures & other.figures) < 2:
+    shared_names = len(one.names & other.names)
+    shared_terms = shared_names + len(one.figures & other.figures)
+    if not shared_names or shared_terms < 2 or not _have_different_figures(one, other):
         return 0
-    likeness = names / sqrt(len(one.names) * len(other.names))
-    return 0.1 * min(names + len(one.figures & other.figures), 4) * sqrt(likeness) + 0.05
+    name_overlap = shared_names / sqrt(len(one.names) * len(other.names))
+    return 0.1 * min(shared_terms, 4) * sqrt(name_overlap) + 0.05

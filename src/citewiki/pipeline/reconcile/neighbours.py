@@ -4,142 +4,170 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from citewiki.core.records.pages import Filing
 from citewiki.core.records.sources import Quote
-from citewiki.pipeline.reconcile.closeness import WEAK, YEAR, Profile, closeness
+from citewiki.pipeline.reconcile.closeness import NAME_PREFIX, WEAK, YEAR, Profile, closeness
+from citewiki.pipeline.reconcile.profiles import Profiler
 from citewiki.pipeline.reconcile.words import WordIndex
 from citewiki.store.queries.filings import claims_under_joined_keys
 from citewiki.store.queries.sentences import sentence_numbers_of, sentences_with_numbers
-from citewiki.store.view import FullView, View
+from citewiki.store.view import View
 from citewiki.text.names import folded_words
-from citewiki.text.stems import rough_stem
 
-_PROSE = ("paragraph", "item", "quote", "table")
-_BY_WORDS, _BY_SUBJECT, _PER_SENTENCE = 5, 60, 3
-_ENOUGH_RARE = 3
+_PROSE_KINDS = ("paragraph", "item", "quote", "table")
+_MOST_BY_WORDS = 5
+_MOST_BY_SUBJECT = 60
+_PAIRS_PER_SENTENCE = 3
+_ENOUGH_RARE_WORDS = 3
+_NO_ROWS = range(1, 1)
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
+    """A sentence of a new source, a quote of another source, and their closeness."""
+
     new: Quote
     other: Quote
     score: float
 
 
 class Neighbours:
-    """Two sources of one batch meet once, when the later one is looked up."""
+    """It searches for a batch of new sources. Two of those meet once, when the later one is looked up.
+
+    A row is a sentence's number in the index. The rows of one source are adjacent.
+    """
 
     def __init__(self, view: View, batch: Collection[str]) -> None:
         self._view = view
         self._words = WordIndex(view.index)
-        self._rows = {source: rows for source in batch if (rows := sentence_numbers_of(view.index, source))}
-        total = sum(map(len, self._rows.values()))
-        self._is_last = total == self._words.end - min((r.start for r in self._rows.values()), default=0)
-        self._sentences: dict[int, Profile] = {}
-        self._claims: dict[str, list[Profile]] = {}
-        self._sources: dict[str, tuple[str, dict[str, int]]] = {}
-        self._terms: dict[str, dict[str, tuple[str, int]]] = defaultdict(dict)
+        self._profiler = Profiler(view.index, self._words)
+        self._rows_by_source: dict[str, range] = {}
+        for source_id in batch:
+            if rows := sentence_numbers_of(view.index, source_id):
+                self._rows_by_source[source_id] = rows
+        row_count = sum(map(len, self._rows_by_source.values()))
+        first_row = min((rows.start for rows in self._rows_by_source.values()), default=0)
+        self._batch_ends_index = row_count == self._words.end - first_row
+        self._profiles_by_row: dict[int, Profile] = {}
+        self._claims_by_key: dict[str, list[Profile]] = {}
 
-    def pairs(self, source: str, *, skip: Collection[str] = ()) -> Iterator[Pair]:
-        """`skip` holds the ids of sentences that need no second look."""
-        if not (rows := self._rows.get(source)):
+    def pairs(self, source_id: str, *, skip: Collection[str] = ()) -> Iterator[Pair]:
+        """Yield the pairs of a source in the batch. `skip` has the ids of sentences to pass over."""
+        rows = self._rows_by_source.get(source_id)
+        if not rows:
             return
-        hidden = range(rows.start, self._words.end) if self._is_last else rows
-        if hidden == range(1, self._words.end):
+        excluded_rows = range(rows.start, self._words.end) if self._batch_ends_index else rows
+        if excluded_rows == range(1, self._words.end):
             return
-        filed = self._filed(source)
-        self._load(rows)
-        for own in map(self._sentences.__getitem__, rows):
-            keys = [key for key, text in filed.get(own.quote.block, ()) if own.quote.text in text]
-            if own.quote.id not in skip and len(own.stems) > 1 and (keys or own.quote.kind in _PROSE):
-                yield from self._closest(own, keys, hidden)
+        claims_by_block = self._claims_by_block(source_id)
+        for sentence in self._profiles(rows):
+            quote = sentence.quote
+            if quote.id in skip or len(sentence.stems) < 2:
+                continue
+            keys = [
+                claim.key for claim in claims_by_block.get(quote.block, ()) if quote.text in claim.quote.text
+            ]
+            if keys or quote.kind in _PROSE_KINDS:
+                yield from self._closest_pairs(sentence, keys, excluded_rows)
 
     def search(self, query: str, limit: int) -> list[Quote]:
-        weights = {word: self._words.weight(word, "en") for word in folded_words(query)}
-        found = self._by_words({word: weight for word, weight in weights.items() if weight}, range(1, 1))
-        found.sort(key=lambda own: -sum(weights.get(word, 0) for word in own.weights))
-        return [own.quote for own in found[:limit]]
+        """Return the sentences of the whole wiki that share most rare words with the query."""
+        weights = {}
+        for word in folded_words(query):
+            if weight := self._words.weight(word, "en"):
+                weights[word] = weight
 
-    def _closest(self, own: Profile, keys: list[str], hidden: range) -> list[Pair]:
-        """The best in each of a few sources. A source that holds the very sentence agrees with it."""
-        claims = [c for key in keys for c in self._filed_under(key) if c.quote.source != own.quote.source]
-        claims = [claim for claim in claims if not own.stems.keys().isdisjoint(claim.stems)]
-        same_subject = {claim.quote.block for claim in claims}
-        others = [*self._by_words(own.weights, hidden, _anchors(own)), *claims]
-        agreeing = {own.quote.source, *(other.quote.source for other in others if _repeats(other, own))}
-        best: dict[str, Pair] = {}
-        for other in others:
-            source = other.quote.source
-            if source not in agreeing and self._has_had_its_turn(source, own.quote.source):
-                score = closeness(own, other, same_subject=other.quote.block in same_subject)
-                if score >= WEAK and (source not in best or score > best[source].score):
-                    best[source] = Pair(own.quote, other.quote, score)
-        return sorted(best.values(), key=lambda pair: -pair.score)[:_PER_SENTENCE]
+        def shared_weight(sentence: Profile) -> int:
+            return sum(weights.get(word, 0) for word in sentence.weights)
 
-    def _has_had_its_turn(self, other: str, source: str) -> bool:
-        return other not in self._rows or self._rows[other].start < self._rows[source].start
+        ranked = sorted(self._find_by_words(weights, _NO_ROWS), key=shared_weight, reverse=True)
+        return [sentence.quote for sentence in ranked[:limit]]
 
-    def _by_words(
-        self, weights: dict[str, int], hidden: range, anchors: Collection[str] = ()
+    def _closest_pairs(self, sentence: Profile, keys: list[str], excluded_rows: range) -> list[Pair]:
+        """Return the best pair with each of a few sources. One that repeats the sentence agrees with it."""
+        source_id = sentence.quote.source
+        related_claims = []
+        for key in keys:
+            for claim in self._claims_under(key):
+                if claim.quote.source != source_id and not sentence.stems.keys().isdisjoint(claim.stems):
+                    related_claims.append(claim)
+        same_subject_blocks = {claim.quote.block for claim in related_claims}
+        candidates = self._find_by_words(sentence.weights, excluded_rows, _anchor_words(sentence))
+        candidates += related_claims
+
+        agreeing_sources = {other.quote.source for other in candidates if _repeats(other, sentence)}
+        agreeing_sources.add(source_id)
+        best_by_source: dict[str, Pair] = {}
+        for other in candidates:
+            other_id = other.quote.source
+            if other_id in agreeing_sources or not self._comes_before(other_id, source_id):
+                continue
+            score = closeness(sentence, other, same_subject=other.quote.block in same_subject_blocks)
+            best = best_by_source.get(other_id)
+            if score >= WEAK and (best is None or score > best.score):
+                best_by_source[other_id] = Pair(sentence.quote, other.quote, score)
+        return sorted(best_by_source.values(), key=lambda pair: -pair.score)[:_PAIRS_PER_SENTENCE]
+
+    def _comes_before(self, other_id: str, source_id: str) -> bool:
+        """Return whether the other source is not in the batch, or is earlier in it."""
+        rows = self._rows_by_source
+        return other_id not in rows or rows[other_id].start < rows[source_id].start
+
+    def _find_by_words(
+        self, weights: dict[str, int], excluded_rows: range, anchor_words: Collection[str] = ()
     ) -> list[Profile]:
-        rows = self._words.closest(weights, hidden, _BY_WORDS)
-        common = self._words.rarest_common(weights)
-        if len(common) > 1 and self._words.count_rare(weights) < _ENOUGH_RARE:
-            rows += self._words.holding(common, hidden)
-        if anchors:
-            rows += self._words.holding(list(anchors), hidden)
-        self._load(rows)
-        found = map(self._sentences.__getitem__, dict.fromkeys(rows))
-        return [own for own in found if own.quote.kind in _PROSE and not self._view.hides(own.quote.source)]
+        """Return the visible sentences that share rare words, several common words, or the anchor words."""
+        rows = self._words.closest_rows(weights, excluded_rows, _MOST_BY_WORDS)
+        common_words = self._words.best_common_words(weights)
+        if len(common_words) > 1 and self._words.count_rare(weights) < _ENOUGH_RARE_WORDS:
+            rows += self._words.rows_with_all(common_words, excluded_rows)
+        if anchor_words:
+            rows += self._words.rows_with_all(list(anchor_words), excluded_rows)
+        sentences = []
+        for sentence in self._profiles(dict.fromkeys(rows)):
+            if sentence.quote.kind in _PROSE_KINDS and not self._view.hides(sentence.quote.source):
+                sentences.append(sentence)
+        return sentences
 
-    def _filed(self, source: str) -> dict[str, list[tuple[str, str]]]:
-        filed = defaultdict(list)
-        for filing in self._view.filings_from(source):
+    def _claims_by_block(self, source_id: str) -> dict[str, list[Filing]]:
+        claims = defaultdict(list)
+        for filing in self._view.filings_from(source_id):
             if not filing.mention:
-                filed[filing.quote.block].append((filing.key, filing.quote.text))
-        return filed
+                claims[filing.quote.block].append(filing)
+        return claims
 
-    def _filed_under(self, key: str) -> list[Profile]:
-        if key not in self._claims:
-            quotes = claims_under_joined_keys(self._view.index, key, _BY_SUBJECT)
-            is_shared = len({quote.source for quote in quotes}) > 1 or len(quotes) == _BY_SUBJECT
-            self._claims[key] = [
-                self._profile(quote, " ".join(folded_words(quote.text)))
-                for quote in quotes
-                if is_shared and not self._view.hides(quote.source)
-            ]
-        return self._claims[key]
+    def _claims_under(self, key: str) -> list[Profile]:
+        """Return a subject's claims, or none if they are all from one source."""
+        if key not in self._claims_by_key:
+            quotes = claims_under_joined_keys(self._view.index, key, _MOST_BY_SUBJECT)
+            source_ids = {quote.source for quote in quotes}
+            may_have_several_sources = len(source_ids) > 1 or len(quotes) == _MOST_BY_SUBJECT
+            claims = []
+            for quote in quotes:
+                if may_have_several_sources and not self._view.hides(quote.source):
+                    claims.append(self._profiler.profile(quote, " ".join(folded_words(quote.text))))
+            self._claims_by_key[key] = claims
+        return self._claims_by_key[key]
 
-    def _load(self, rows: Collection[int]) -> None:
-        if missing := [row for row in rows if row not in self._sentences]:
+    def _profiles(self, rows: Collection[int]) -> list[Profile]:
+        if missing := [row for row in rows if row not in self._profiles_by_row]:
             for sentence in sentences_with_numbers(self._view.index, missing):
-                self._sentences[sentence.number] = self._profile(sentence.quote, sentence.words)
-
-    def _profile(self, quote: Quote, words: str) -> Profile:
-        if quote.source not in self._sources:
-            about = FullView(self._view.index).source(quote.source).metadata
-            language = about.language or "en"
-            self._sources[quote.source] = language, self._weighed(folded_words(about.title), language)[1]
-        language, topic = self._sources[quote.source]
-        return Profile(quote, language, words, *self._weighed(words.split(), language), topic)
-
-    def _weighed(self, words: list[str], language: str) -> tuple[dict[str, int], dict[str, int]]:
-        terms, weights, stems = self._terms[language], {}, {}
-        for word in words:
-            if word not in terms:
-                terms[word] = rough_stem(word), self._words.weight(word, language)
-            root, weight = terms[word]
-            if weight:
-                weights[word] = stems[root] = weight
-        return weights, stems
+                self._profiles_by_row[sentence.number] = self._profiler.profile(
+                    sentence.quote, sentence.words
+                )
+        return [self._profiles_by_row[row] for row in rows]
 
 
-def _repeats(other: Profile, own: Profile) -> bool:
-    return other.words == own.words or own.quote.text in other.quote.text
+def _repeats(other: Profile, sentence: Profile) -> bool:
+    return other.words == sentence.words or sentence.quote.text in other.quote.text
 
 
-def _anchors(own: Profile) -> list[str]:
-    """A year and the rarest name, which another language would spell alike."""
-    if not (year := own.figures and YEAR.search(own.quote.text)):
+def _anchor_words(sentence: Profile) -> list[str]:
+    """Return a year and the rarest name, which another language would spell alike."""
+    year = YEAR.search(sentence.quote.text) if sentence.figures else None
+    if year is None:
         return []
-    names = [word for word in own.weights if word[:5] in own.names]
-    return [year[0], max(names, key=own.weights.__getitem__)] if names else []
+    names = [word for word in sentence.weights if word[:NAME_PREFIX] in sentence.names]
+    if not names:
+        return []
+    return [year[0], max(names, key=sentence.weights.__getitem__)]

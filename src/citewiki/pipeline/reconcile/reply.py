@@ -1,5 +1,6 @@
 """The reply to `reconcile`. `prompt.md` explains the fields to the model."""
 
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel
@@ -17,11 +18,12 @@ class FoundConflict(BaseModel):
     grounds: str = ""
     note: str = ""
 
-    def flaw(self, groups: dict[int, Json]) -> str | None:
+    def validation_error(self, groups: dict[int, Json]) -> str | None:
+        """Return what is wrong with this finding, given the task's groups by number."""
         if self.group not in groups:
             return f"group: there is no group {self.group}"
         sources = {quote["n"]: quote["source"] for quote in groups[self.group]["quotes"]}
-        sides = [number for answer in self.answers for number in answer] or self.sides or list(sources)
+        sides = list(chain.from_iterable(self.answers)) or self.sides or list(sources)
         key = "answers" if self.answers else "sides"
         if not sources.keys() >= set(sides):
             return f"{key}: group {self.group} has quotes 1 to {len(sources)}"
@@ -49,14 +51,17 @@ class ReconcileReply(ResponseSchema):
     more: list[MoreWanted] = []
 
     def validation_errors(self, task_input: Json) -> list[str]:
-        groups = _groups(task_input)
-        flaws = (conflict.flaw(groups) for conflict in self.conflicts)
-        return [f"conflicts[{index}].{flaw}" for index, flaw in enumerate(flaws) if flaw]
+        groups = _groups_by_number(task_input)
+        errors = []
+        for index, conflict in enumerate(self.conflicts):
+            if error := conflict.validation_error(groups):
+                errors.append(f"conflicts[{index}].{error}")
+        return errors
 
-    def sound(self, task_input: Json) -> list[FoundConflict]:
-        groups = _groups(task_input)
-        return [conflict for conflict in self.conflicts if not conflict.flaw(groups)]
+    def valid_conflicts(self, task_input: Json) -> list[FoundConflict]:
+        groups = _groups_by_number(task_input)
+        return [conflict for conflict in self.conflicts if not conflict.validation_error(groups)]
 
 
-def _groups(task_input: Json) -> dict[int, Json]:
+def _groups_by_number(task_input: Json) -> dict[int, Json]:
     return {group["group"]: group for group in task_input["groups"]}

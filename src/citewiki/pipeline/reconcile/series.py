@@ -32,9 +32,10 @@ def are_of_different_days(view: View, one: Quote, other: Quote) -> bool:
 
     So do two notes whose names differ only in the day, such as "Standup 2031-05-26" and "Standup 2031-05-27".
     """
-    ours, theirs = own_day(view, one), own_day(view, other)
-    if ours and theirs:
-        return ours != theirs
+    one_day = _day_of(view, one)
+    other_day = _day_of(view, other)
+    if one_day and other_day:
+        return one_day != other_day
     for first in _dated_names(view.source(one.source)):
         for second in _dated_names(view.source(other.source)):
             if first.rest == second.rest and first.day != second.day:
@@ -42,7 +43,7 @@ def are_of_different_days(view: View, one: Quote, other: Quote) -> bool:
     return False
 
 
-def own_day(view: View, quote: Quote) -> str:
+def _day_of(view: View, quote: Quote) -> str:
     """Return the day of a quote that is under a date, is in a daily note, or speaks of "today"."""
     source = view.source(quote.source)
     for name in (*map(read_dated_name, reversed(quote.headings)), *_dated_names(source)):

@@ -1,7 +1,8 @@
-"""A model's or a rule's finding as a conflict. Code checks its words and its state."""
+"""Turning the finding of a model or a rule into a conflict, whose words and state are checked."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from citewiki.core.records.conflicts import UNDECIDED, Conflict, State
 from citewiki.core.records.ids import derive_id
@@ -22,67 +23,78 @@ from citewiki.text.sentences import one_line
 NEUTRAL_QUESTION = "Which of these holds?"
 
 
-def verdict(transaction: Transaction, hearing: GroupResult, found: FoundConflict) -> Conflict:
-    """Return the conflict that a `reconcile` reply describes."""
-    numbered = dict(enumerate(hearing.quotes, 1))
-    if found.answers:
-        groups = [[numbered[number] for number in answer] for answer in found.answers]
-    else:
-        sides = [numbered[number] for number in sorted(set(found.sides or numbered))]
-        groups = group_by_rules(transaction.view, sides)
-    if hearing.by == builtin.NAME:
-        sources = {quote.source for group in groups for quote in group}
-        return proposed(
-            transaction.view, found.question, groups, hearing.by, tuple(sorted(sources)), "possible"
-        )
-    return checked(
+def conflict_from_reply(transaction: Transaction, result: GroupResult, reported: FoundConflict) -> Conflict:
+    """Return the conflict that a `reconcile` reply describes. One from `builtin` is only possible."""
+    view = transaction.view
+    quotes_by_number = dict(enumerate(result.quotes, 1))
+    groups = []
+    for numbers in reported.answers:
+        groups.append([quotes_by_number[number] for number in numbers])
+    if not groups:
+        side_numbers = sorted(set(reported.sides or quotes_by_number))
+        groups = group_by_rules(view, [quotes_by_number[number] for number in side_numbers])
+    if result.by == builtin.NAME:
+        source_ids = {quote.source for quote in chain.from_iterable(groups)}
+        saw = tuple(sorted(source_ids))
+        return new_conflict(view, reported.question, groups, by=result.by, saw=saw, state="possible")
+    conflict = new_conflict(
+        view, reported.question, groups, by=result.by, saw=result.saw, state=reported.state
+    )
+    return with_supported_verdict(
         transaction,
-        proposed(transaction.view, found.question, groups, hearing.by, hearing.saw, found.state),
-        holder=numbered.get(found.holds or 0),
-        note=found.note,
-        grounds=found.grounds,
-        shown=[*hearing.sections.values(), *map(with_context, hearing.quotes)],
+        conflict,
+        holding_quote=quotes_by_number.get(reported.holds or 0),
+        note=reported.note,
+        grounds=reported.grounds,
+        shown=[*result.sections.values(), *map(with_context, result.quotes)],
     )
 
 
-def proposed(
+def new_conflict(
     view: View,
     question: str,
     groups: Iterable[Sequence[Quote]],
+    *,
     by: str,
     saw: tuple[str, ...],
     state: State,
 ) -> Conflict:
     """Return a conflict with one answer for each group of quotes."""
-    conflict = Conflict("", state, question, as_answers(view, groups), by, saw)
+    conflict = Conflict(
+        id="", state=state, question=question, answers=as_answers(view, groups), by=by, saw=saw
+    )
     return replace(conflict, id=conflict_id(conflict.sides))
 
 
-def checked(
+def with_supported_verdict(
     transaction: Transaction,
     conflict: Conflict,
     *,
-    holder: Quote | None,
+    holding_quote: Quote | None,
     note: str,
     grounds: str,
     shown: Sequence[str],
 ) -> Conflict:
-    """Return a model's conflict with only the wording and the verdict that its evidence supports."""
+    """Return a model's conflict with only the wording and the verdict that its evidence supports.
+
+    `shown` is the text that the model saw, and `grounds` are the words in it that it gave for its verdict.
+    """
     if not conflict.is_disagreement:
         return conflict
     for answer in conflict.answers:
-        if holder and conflicts.is_among(holder, answer.quotes):
+        if holding_quote and conflicts.is_among(holding_quote, answer.quotes):
             conflict = replace(conflict, holds=answer.id)
     state = _supported_state(transaction.view, conflict, grounds, shown)
+    question = _supported_text(transaction, conflict, conflict.question, is_question=True)
+    supported_note = ""
+    if state == conflict.state:
+        supported_note = _supported_text(transaction, conflict, note, is_question=False)
     return replace(
         conflict,
         state=state,
-        question=_supported_text(transaction, conflict, conflict.question, is_question=True)
-        or NEUTRAL_QUESTION,
+        question=question or NEUTRAL_QUESTION,
         holds="" if state in UNDECIDED else conflict.holds,
-        note=_supported_text(transaction, conflict, note, is_question=False)
-        if state == conflict.state
-        else "",
+        note=supported_note,
     )
 
 
@@ -104,10 +116,10 @@ def _supported_state(view: View, conflict: Conflict, grounds: str, shown: Sequen
         return conflict.state
     if any(conflicts.is_in_force(view, answer) for answer in conflict.losing):
         return "open"
-    forerunners = set()
+    predecessor_ids = set()
     for quote in conflict.holding.quotes:
-        forerunners |= {source.id for source in view.predecessors(quote.source)}
-    supersedes = any(side.source in forerunners for side in conflict.sides)
+        predecessor_ids |= {source.id for source in view.predecessors(quote.source)}
+    supersedes = any(side.source in predecessor_ids for side in conflict.sides)
     return "replaced" if supersedes or conflicts.is_in_force(view, conflict.holding) else "open"
 
 

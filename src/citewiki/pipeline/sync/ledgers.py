@@ -11,7 +11,7 @@ from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.layout import lies_in
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Source, SourceRecord
-from citewiki.pipeline.sync.records import merge_conflicts, merge_dossiers, merge_pages, prefers_theirs
+from citewiki.pipeline.sync.records import merge_conflicts, merge_pages, merge_source_records, prefers_theirs
 from citewiki.store import git, ledger
 from citewiki.store.codec import decode, encode_file
 from citewiki.store.disk import write_atomically
@@ -28,177 +28,215 @@ Record = TypeVar("Record")
 
 @dataclass
 class LedgerMerge:
-    """What the pages still need."""
+    """What merging the ledgers has left for `join_clones` to do."""
 
     unmerged: set[str]
-    """citewiki's files that git holds to be in conflict."""
+    """The generated files that git holds to be in conflict."""
     rewritten: set[str] = field(default_factory=set)
-    """Ledger files that the next audit entry must vouch for."""
+    """The ledger files that the next audit entry must cover."""
     arrived: set[str] = field(default_factory=set)
-    """Sources that have not met those of the other clone."""
+    """The sources that have not been compared with those of the other clone."""
     removed: set[str] = field(default_factory=set)
-    """Sources that one clone removed. They are back in the ledger, to be taken from the other's pages too."""
-    displaced: list[str] = field(default_factory=list)
-    """Warnings: what one clone ingested, and the other's version of that source has taken off the pages."""
+    """The sources that one clone removed. They are back in the ledger, to leave the other's pages too."""
+    warnings: list[str] = field(default_factory=list)
     former_paths: set[str] = field(default_factory=set)
-    set_aside: dict[str, str] = field(default_factory=dict)
+    """The paths that the merged pages had in either clone."""
+    discarded_sides: dict[str, str] = field(default_factory=dict)
     """By path, the side of a page that lost when its conflict was resolved for the other side."""
-    unmixed: dict[str, list[str]] = field(default_factory=dict)
+    separated_pages: dict[str, list[str]] = field(default_factory=dict)
     """By path, the two different pages whose lines git has merged into one file."""
 
 
 def merge_ledgers(vault: Vault) -> LedgerMerge:
-    merged = LedgerMerge({path for path in pulls.unmerged_paths(vault) if pulls.is_generated(vault, path)})
-    at = pulls.find_revisions(vault)
-    files = _from_git(vault, at, merged) if at else _from_markers(vault)
+    """Write the merged ledger and log to the vault's files."""
+    merge = LedgerMerge({path for path in pulls.unmerged_paths(vault) if pulls.is_generated(vault, path)})
+    revisions = pulls.find_revisions(vault)
+    files = (
+        _versions_from_git(vault, revisions, merge.unmerged) if revisions else _versions_from_markers(vault)
+    )
     _merge_log(vault, files.get(vault.layout.log))
     if len(audit.heads(vault)) > 1:
-        _note_forks(vault, merged)
+        _note_forks(vault, merge)
         for path in filter(ledger.is_ledger_path, files):
             try:
-                _put(vault, path, _merge(vault, path, files, merged), merged)
+                _write_if_changed(vault, path, _merge_file(vault, path, files, merge), merge)
             except ValueError as error:
                 raise DamagedFileError(vault.root / path, "its conflict cannot be resolved") from error
-    for path, own in files.items():
-        now, is_page = vault.read(path), path.endswith(".md") and path != vault.layout.log
-        if is_page and own.base not in (own.ours, own.theirs) and now in (own.ours, own.theirs):
-            lost = own.theirs if now == own.ours else own.ours
-            merged.set_aside |= {path: decode_text(lost)} if lost and now else {}
-        elif is_page and now and own.base not in (own.ours, own.theirs):
-            merged.unmixed[path] = _unmixed(decode_text(now), own)
-    return merged
+    for path, versions in files.items():
+        is_page = path.endswith(".md") and path != vault.layout.log
+        if is_page and versions.base not in (versions.ours, versions.theirs):
+            _note_page_sides(vault, path, versions, merge)
+    return merge
 
 
-def _unmixed(text: str, own: Versions) -> list[str]:
-    """Nothing if a person has written in the file since the pull, for the two sides would lack that."""
-    pages = [decode_text(data) for data in (own.ours, own.theirs) if data]
-    lines = "\n".join(sides(text, even_in_code=True)).splitlines()
-    is_untouched = set("\n".join(pages).splitlines()).issuperset(lines)
-    return pages if is_untouched and len({*map(page_id, pages)} - {""}) == 2 else []
+def _versions_from_git(vault: Vault, revisions: pulls.Revisions, unmerged: set[str]) -> dict[str, Versions]:
+    """Read the files that they changed, that we deleted from the ledger, or that are in conflict."""
+    paths = pulls.changed_paths(vault, revisions.base, revisions.theirs) | unmerged
+    for path in pulls.changed_paths(vault, revisions.base, revisions.ours):
+        if lies_in(path, "ledger") and not vault.file(path).exists():
+            paths.add(path)
+    wanted = [path for path in paths if "\n" not in path and not lies_in(path, "raw", "text", audit.HEADS)]
+    return pulls.read_versions(vault, revisions, sorted(wanted))
 
 
-def _from_git(vault: Vault, at: pulls.Revisions, merged: LedgerMerge) -> dict[str, Versions]:
-    ours, theirs = (pulls.changed_paths(vault, at.base, own) for own in (at.ours, at.theirs))
-    gone = {path for path in ours if lies_in(path, "ledger") and not vault.file(path).exists()}
-    paths = (path for path in theirs | gone | merged.unmerged if "\n" not in path)
-    return pulls.read_versions(
-        vault, at, sorted(own for own in paths if not lies_in(own, "raw", "text", audit.HEADS))
-    )
+def _versions_from_markers(vault: Vault) -> dict[str, Versions]:
+    files = {}
+    for path in ledger.paths(vault):
+        data = vault.read(path) or b""
+        if b"<<<<<<< " not in data:
+            continue
+        texts = sides(data.decode(errors="replace"), even_in_code=True)
+        if len(texts) > 1:
+            files[path] = Versions(base=None, ours=texts[0].encode(), theirs=texts[1].encode())
+    return files
 
 
-def _from_markers(vault: Vault) -> dict[str, Versions]:
-    texts = {path: data for path in ledger.paths(vault) if b"<<<<<<< " in (data := vault.read(path) or b"")}
-    found = {path: sides(data.decode(errors="replace"), even_in_code=True) for path, data in texts.items()}
-    return {path: Versions(None, own[0].encode(), own[1].encode()) for path, own in found.items() if own[1:]}
-
-
-def _note_forks(vault: Vault, merged: LedgerMerge) -> None:
-    largest, *others = sorted(audit.files_by_branch(vault), key=len, reverse=True)
+def _note_forks(vault: Vault, merge: LedgerMerge) -> None:
+    """Note the files that several branches of the audit trail wrote, and the sources of the smaller ones."""
+    branches = sorted(audit.files_by_branch(vault), key=len, reverse=True)
     for path in ledger.paths(vault):
         key = audit.file_key(path)
-        if sum(key in written for written in (largest, *others)) > 1:
-            merged.rewritten.add(path)
-        if lies_in(path, "ledger/sources") and any(key in written for written in others):
-            merged.arrived.add(PurePosixPath(path).stem)
+        if sum(key in branch for branch in branches) > 1:
+            merge.rewritten.add(path)
+        if lies_in(path, "ledger/sources") and any(key in branch for branch in branches[1:]):
+            merge.arrived.add(PurePosixPath(path).stem)
 
 
-def _merge(vault: Vault, path: str, files: dict[str, Versions], merged: LedgerMerge) -> bytes | None:
-    own, record = files[path], PurePosixPath(path).stem
-    shelf = path.split("/")[1]
-    if shelf == "pages":
-        return _page(vault, own, merged)
-    if shelf in ("sources", "texts") and (dossiers := files.get(ledger.path("sources", record))):
-        if _plainly(dossiers) is None and own.base:
-            merged.removed.add(record)
-            merged.rewritten.add(path)
-            return _apart(own.base) if shelf == "sources" else own.base
-        if shelf == "sources":
-            return _dossier(own, merged)
-        return _text(own, dossiers)
-    if shelf == "conflicts" and (both := _both(Conflict, own)):
+def _note_page_sides(vault: Vault, path: str, versions: Versions, merge: LedgerMerge) -> None:
+    """Both clones changed this page's file. Note the text that its present content does not show."""
+    current = vault.read(path)
+    if not current:
+        return
+    if current not in (versions.ours, versions.theirs):
+        merge.separated_pages[path] = _separate_pages(decode_text(current), versions)
+        return
+    discarded = versions.theirs if current == versions.ours else versions.ours
+    if discarded:
+        merge.discarded_sides[path] = decode_text(discarded)
+
+
+def _separate_pages(text: str, versions: Versions) -> list[str]:
+    """Return both sides if they are different pages that git has merged into this text.
+
+    Return nothing if a person has written in the file since the pull, for the two sides would lack that.
+    """
+    pages = [decode_text(data) for data in (versions.ours, versions.theirs) if data]
+    lines = "\n".join(sides(text, even_in_code=True)).splitlines()
+    is_untouched = set("\n".join(pages).splitlines()).issuperset(lines)
+    page_ids = set(filter(None, map(page_id, pages)))
+    return pages if is_untouched and len(page_ids) == 2 else []
+
+
+def _merge_file(vault: Vault, path: str, files: dict[str, Versions], merge: LedgerMerge) -> bytes | None:
+    """Return the merged content of a ledger file, or None if the file is to be deleted."""
+    versions = files[path]
+    folder = path.split("/")[1]
+    if folder == "pages":
+        return _merge_page(vault, versions, merge)
+    if folder == "conflicts" and (both := _decode_if_both_changed(Conflict, versions)):
         return encode_file(merge_conflicts(*both))
-    return _plainly(own)
+    source_id = PurePosixPath(path).stem
+    record_versions = files.get(ledger.path("sources", source_id)) if folder in ("sources", "texts") else None
+    if record_versions is None:
+        return _changed_side(versions)
+    if _changed_side(record_versions) is None and versions.base:
+        merge.removed.add(source_id)
+        merge.rewritten.add(path)
+        return _with_placeholder_slug(versions.base) if folder == "sources" else versions.base
+    if folder == "sources":
+        return _merge_source_record(versions, merge)
+    return _merge_source_text(versions, record_versions)
 
 
-def _plainly(own: Versions) -> bytes | None:
-    """The side that changed it. Of two, ours, unless that deleted it."""
-    if own.base in (own.ours, own.theirs):
-        return own.theirs if own.ours == own.base else own.ours
-    return own.ours or own.theirs
+def _changed_side(versions: Versions) -> bytes | None:
+    """Return the side that changed the file. If both did, return ours, unless that deleted it."""
+    if versions.ours == versions.base:
+        return versions.theirs
+    if versions.theirs == versions.base:
+        return versions.ours
+    return versions.ours or versions.theirs
 
 
-def _both(kind: type[Record], own: Versions) -> tuple[Record, Record] | None:
-    """Where the two clones changed it differently."""
-    if own.ours and own.theirs and len({own.base, own.ours, own.theirs}) == 3:
-        return decode(kind, own.ours), decode(kind, own.theirs)
+def _decode_if_both_changed(record_type: type[Record], versions: Versions) -> tuple[Record, Record] | None:
+    """Return our record and theirs, if the two clones changed it differently."""
+    if versions.ours and versions.theirs and len({versions.base, versions.ours, versions.theirs}) == 3:
+        return decode(record_type, versions.ours), decode(record_type, versions.theirs)
     return None
 
 
-def _page(vault: Vault, own: Versions, merged: LedgerMerge) -> bytes | None:
-    """A page that one clone dropped comes back if its file stands, since the other wrote in it."""
-    paths = {decode(Page, data).path for data in (own.ours, own.theirs) if data}
-    merged.former_paths |= paths
-    if both := _both(Page, own):
-        return encode_file(merge_pages(decode(Page, own.base) if own.base else None, *both))
-    data = own.ours or own.theirs
-    mark = data and f"\ncitewiki: {decode(Page, data).id}".encode()
-    stands = mark and any(mark in (vault.read(path) or b"") for path in paths)
-    return _plainly(own) or (data if stands else None)
+def _merge_page(vault: Vault, versions: Versions, merge: LedgerMerge) -> bytes | None:
+    """A page that one clone dropped comes back if its file is still there, since the other wrote in it."""
+    pages = [decode(Page, data) for data in (versions.ours, versions.theirs) if data]
+    merge.former_paths.update(page.path for page in pages)
+    if both := _decode_if_both_changed(Page, versions):
+        base = decode(Page, versions.base) if versions.base else None
+        return encode_file(merge_pages(base, *both))
+    if changed := _changed_side(versions):
+        return changed
+    for page in pages:
+        id_line = f"\ncitewiki: {page.id}".encode()
+        if id_line in (vault.read(page.path) or b""):
+            return versions.ours or versions.theirs
+    return None
 
 
-def _dossier(own: Versions, merged: LedgerMerge) -> bytes | None:
-    if not (both := _both(SourceRecord, own)):
-        return _plainly(own)
-    standing, other = reversed(both) if prefers_theirs(*both) else both
-    base = decode(SourceRecord, own.base) if own.base else None
-    known = {version.sha256 for held in (standing, base) if held for version in held.source.versions}
-    if other.source.versions[-1].sha256 not in known:
-        merged.displaced.append(_displaced(standing.source, other.source))
-    return encode_file(merge_dossiers(base, standing, other))
+def _merge_source_record(versions: Versions, merge: LedgerMerge) -> bytes | None:
+    both = _decode_if_both_changed(SourceRecord, versions)
+    if both is None:
+        return _changed_side(versions)
+    winner, loser = reversed(both) if prefers_theirs(*both) else both
+    base = decode(SourceRecord, versions.base) if versions.base else None
+    known_versions = [*winner.source.versions, *(base.source.versions if base else ())]
+    if loser.source.versions[-1].sha256 not in {version.sha256 for version in known_versions}:
+        merge.warnings.append(_displaced_version_warning(winner.source, loser.source))
+    return encode_file(merge_source_records(base, winner, loser))
 
 
-def _displaced(standing: Source, other: Source) -> str:
-    kept, lost = (f"“{own.metadata.title}” ({own.versions[-1].path})" for own in (standing, other))
+def _displaced_version_warning(winner: Source, loser: Source) -> str:
+    def label(source: Source) -> str:
+        return f"“{source.metadata.title}” ({source.versions[-1].path})"
+
     return (
-        f"Each clone ingested its own {standing.origin}. The wiki has {kept}, and no longer {lost}. "
+        f"Each clone ingested its own {winner.origin}. "
+        f"The wiki has {label(winner)}, and no longer {label(loser)}. "
         "To have both, keep the first there, copy the second to a new name in raw/, and ingest that."
     )
 
 
-def _text(own: Versions, dossiers: Versions) -> bytes | None:
-    """It comes from the clone whose reading stands."""
-    if both := _both(SourceRecord, dossiers):
-        return own.theirs if prefers_theirs(*both) else own.ours
-    return _plainly(own) or own.base
+def _merge_source_text(versions: Versions, record_versions: Versions) -> bytes | None:
+    """The text comes from the clone whose reading wins."""
+    if both := _decode_if_both_changed(SourceRecord, record_versions):
+        return versions.theirs if prefers_theirs(*both) else versions.ours
+    return _changed_side(versions) or versions.base
 
 
-def _apart(data: bytes) -> bytes:
-    """Another source may have taken its name since."""
-    dossier = decode(SourceRecord, data)
-    return encode_file(replace(dossier, source=replace(dossier.source, slug=dossier.source.id)))
+def _with_placeholder_slug(data: bytes) -> bytes:
+    """Another source may have taken the slug of a removed one, so that comes back under its id."""
+    record = decode(SourceRecord, data)
+    return encode_file(replace(record, source=replace(record.source, slug=record.source.id)))
 
 
-def _put(vault: Vault, path: str, data: bytes | None, merged: LedgerMerge) -> None:
+def _write_if_changed(vault: Vault, path: str, data: bytes | None, merge: LedgerMerge) -> None:
     if vault.read(path) == data:
         return
-    merged.rewritten.add(path)
+    merge.rewritten.add(path)
     if data is None:
         vault.file(path).unlink()
     else:
         write_atomically(vault.file(path), data)
 
 
-def _merge_log(vault: Vault, own: Versions | None) -> None:
-    """Our entries and then theirs. Merged by lines, two entries that are alike would run together."""
+def _merge_log(vault: Vault, versions: Versions | None) -> None:
+    """Write our entries and then theirs. Merged by lines, two entries that are alike would run together."""
     file = vault.file(vault.layout.log)
-    if (
-        git.stopped_command(vault)
-        and own
-        and own.base
-        and own.ours
-        and (own.theirs or b"").startswith(own.base)
-    ):
-        write_atomically(file, own.ours + (own.theirs or b"").removeprefix(own.base))
-    elif file.exists() and len(texts := sides(decode_text(file.read_bytes()))) > 1:
-        entries = dict.fromkeys(entry.strip() for text in texts for entry in text.split("\n## "))
-        write_atomically(file, ("\n\n## ".join(entries) + "\n").encode())
+    if versions and versions.base and versions.ours and versions.theirs:
+        they_only_appended = versions.theirs.startswith(versions.base)
+        if they_only_appended and git.stopped_command(vault):
+            write_atomically(file, versions.ours + versions.theirs.removeprefix(versions.base))
+            return
+    texts = sides(decode_text(file.read_bytes())) if file.exists() else []
+    if len(texts) > 1:
+        entries = []
+        for text in texts:
+            entries += [entry.strip() for entry in text.split("\n## ")]
+        write_atomically(file, ("\n\n## ".join(dict.fromkeys(entries)) + "\n").encode())

@@ -2,6 +2,7 @@
 
 import posixpath
 from dataclasses import replace
+from itertools import count
 
 from citewiki.core.records.decisions import Removal
 from citewiki.core.records.ids import sha256
@@ -14,22 +15,24 @@ from citewiki.store.history import undo
 from citewiki.store.index import fold_path
 from citewiki.store.moved_pages import page_id
 from citewiki.store.queries.pages import all_page_ids
+from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.conflict_markers import sides
 from citewiki.text.decoding import decode_text
 
 
-def join_clones(transaction: Transaction, merged: LedgerMerge) -> None:
-    transaction.report.warnings.extend(merged.displaced)
-    _vouch(transaction, merged)
-    _gather_versions(transaction, merged)
+def join_clones(transaction: Transaction, merge: LedgerMerge) -> None:
+    """Stage the changes that make one consistent wiki of the merged ledger."""
+    transaction.report.warnings.extend(merge.warnings)
+    _journal_merged_files(transaction, merge)
+    _gather_page_versions(transaction, merge)
     transaction.follow_moves()
     for page in _all_pages(transaction.view):
         transaction.files.with_user_edits(page)
-    _part_slugs(transaction, merged.removed)
-    _part_paths(transaction, merged.removed)
+    _make_slugs_unique(transaction, merge.removed)
+    _make_paths_unique(transaction, merge.removed)
     join_twins(transaction)
-    withdraw_sources(transaction, sorted(merged.removed))
+    withdraw_sources(transaction, sorted(merge.removed))
     for removal in transaction.view.decisions(Removal):
         if transaction.view.source_at(removal.origin):
             transaction.report.warnings.append(
@@ -40,104 +43,128 @@ def join_clones(transaction: Transaction, merged: LedgerMerge) -> None:
 
 
 def retire_orphaned_pages(transaction: Transaction) -> None:
-    """Parts and redirects that one clone made for a page which the other dropped."""
-    for page in _all_pages(transaction.view):
-        if (
-            page.type in (PART, REDIRECT)
-            and not transaction.view.page(page.of)
-            and transaction.view.page(page.id)
-        ):
+    """Retire the parts and redirects that one clone made for a page which the other dropped."""
+    view = transaction.view
+    for page in _all_pages(view):
+        is_orphaned = page.type in (PART, REDIRECT) and not view.page(page.of)
+        if is_orphaned and view.page(page.id):  # Retiring an earlier page may have removed this one.
             retire_page(transaction, page)
+
+
+def join_twins(transaction: Transaction) -> None:
+    """Join the pages that share a key. Each of two clones may have made a page for one name."""
+    view = transaction.view
+    subject_page_ids = [page.id for page in _all_pages(view) if page.keys]
+    page_ids_by_key: dict[str, str] = {}
+    for subject_page_id in subject_page_ids:
+        page = view.page(subject_page_id)
+        if page is None:
+            continue
+        twin_ids = {page_ids_by_key[key] for key in page.keys if key in page_ids_by_key}
+        for twin_id in sorted(twin_ids):
+            if twin := view.page(twin_id):
+                keys = tuple(sorted({*page.keys, *twin.keys}))
+                page = replace(join_pages(transaction, page, twin), keys=keys)
+                transaction.put_page(page)
+        page_ids_by_key |= dict.fromkeys(page.keys, subject_page_id)
 
 
 def _all_pages(view: View) -> list[Page]:
     return list(filter(None, map(view.page, sorted(all_page_ids(view.index)))))
 
 
-def _vouch(transaction: Transaction, merged: LedgerMerge) -> None:
-    for path in sorted(merged.rewritten):
-        if (data := transaction.vault.read(path)) is None:
+def _journal_merged_files(transaction: Transaction, merge: LedgerMerge) -> None:
+    """Put the merged ledger files through the journal, so that the next audit entry covers them."""
+    for path in sorted(merge.rewritten):
+        data = transaction.vault.read(path)
+        if data is None:
             transaction.journal.delete(path)
         else:
             transaction.journal.write(path, data)
-    transaction.journal.originals.extend(sorted(merged.unmerged))
-    if merged.rewritten or merged.arrived:
+    transaction.journal.originals.extend(sorted(merge.unmerged))
+    if merge.rewritten or merge.arrived:
         undo.discard(transaction.vault, transaction.journal)
 
 
-def _gather_versions(transaction: Transaction, merged: LedgerMerge) -> None:
-    """A file in conflict may hold two pages, and a page that one clone moved may be in two files."""
+def _gather_page_versions(transaction: Transaction, merge: LedgerMerge) -> None:
+    """Say which texts to read a person's edits from, for each page.
+
+    A file in conflict may hold two pages, and a page that one clone moved may be in two files.
+    """
+    files = transaction.files
     pages = {page.id: page for page in _all_pages(transaction.view)}
-    digests = {page.printed.digest for page in pages.values()}
-    holders = {page.path: page.id for page in pages.values()}
-    for path in sorted({*holders, *merged.former_paths}):
-        if not (data := transaction.files.read(path)):
+    rendered_digests = {page.printed.digest for page in pages.values()}
+    page_ids_by_path = {page.path: page.id for page in pages.values()}
+    for path in sorted({*page_ids_by_path, *merge.former_paths}):
+        data = files.read(path)
+        if not data:
             continue
-        if sha256(data) in digests and path not in merged.set_aside:
-            texts = []
-        else:
-            texts = merged.unmixed.get(path) or sides(decode_text(data), even_in_code=path in merged.unmerged)
-        for text in filter(None, (*texts, merged.set_aside.get(path))):
-            if (owner := page_id(text) or holders.get(path)) in pages:
-                transaction.files.add_version(owner or "", text)
-        if path in holders or page_id(decode_text(data)) in pages:
-            transaction.files.vacate(path)
+        is_as_rendered = sha256(data) in rendered_digests
+        if path in merge.discarded_sides or not is_as_rendered:
+            for text in _texts_of_file(path, data, merge):
+                owner_id = page_id(text) or page_ids_by_path.get(path, "")
+                if owner_id in pages:
+                    files.add_version(owner_id, text)
+        if path in page_ids_by_path or page_id(decode_text(data)) in pages:
+            files.vacate(path)
     for page in pages.values():
-        if not transaction.files.has_versions(page.id) and transaction.files.hash_when_read(page.path):
-            transaction.files.skip_file(page)
+        if not files.has_versions(page.id) and files.hash_when_read(page.path):
+            files.skip_file(page)
 
 
-def _part_slugs(transaction: Transaction, removed: set[str]) -> None:
-    """A removed source has only a stand-in for a slug, which its page must not follow."""
+def _texts_of_file(path: str, data: bytes, merge: LedgerMerge) -> list[str]:
+    texts = merge.separated_pages.get(path) or sides(decode_text(data), even_in_code=path in merge.unmerged)
+    return [text for text in (*texts, merge.discarded_sides.get(path)) if text]
+
+
+def _make_slugs_unique(transaction: Transaction, removed_ids: set[str]) -> None:
+    """The older source keeps its slug. A removed source has a placeholder, which its page must not follow."""
     taken: set[str] = set()
-    staying = (source for source in transaction.view.sources() if source.id not in removed)
-    for source in sorted(staying, key=lambda own: (own.versions[0].added, own.origin)):
-        slug, number = source.slug, 1
-        while fold_path(slug) in taken or (slug != source.slug and transaction.vault.read(f"text/{slug}.md")):
-            number += 1
-            slug = f"{source.slug} ({number})"
+    sources = [source for source in transaction.view.sources() if source.id not in removed_ids]
+    for source in sorted(sources, key=lambda source: (source.versions[0].added, source.origin)):
+        slug = _free_slug(transaction.vault, source.slug, taken)
         taken.add(fold_path(slug))
+        page_path = source.page_path
         if slug != source.slug:
-            dossier = transaction.source_record(source.id)
-            transaction.put_searchable_source(replace(dossier, source=replace(dossier.source, slug=slug)))
-        path = (
-            transaction.source_record(source.id).source.page_path if slug != source.slug else source.page_path
-        )
-        if (page := transaction.view.page(source.id)) and page.path != path:
-            transaction.move_page(page, path)
+            record = transaction.source_record(source.id)
+            renamed = replace(record.source, slug=slug)
+            transaction.put_searchable_source(replace(record, source=renamed))
+            page_path = renamed.page_path
+        page = transaction.view.page(source.id)
+        if page and page.path != page_path:
+            transaction.move_page(page, page_path)
     transaction.filer.finish()
 
 
-def _part_paths(transaction: Transaction, removed: set[str]) -> None:
-    """A part's path follows its page's."""
+def _free_slug(vault: Vault, slug: str, taken: set[str]) -> str:
+    if fold_path(slug) not in taken:
+        return slug
+    for number in count(2):
+        numbered = f"{slug} ({number})"
+        if fold_path(numbered) not in taken and not vault.read(f"text/{numbered}.md"):
+            break
+    return numbered
+
+
+def _make_paths_unique(transaction: Transaction, removed_ids: set[str]) -> None:
+    """A source's page keeps its path first, and a redirect last. A part's path follows its page's."""
+
+    def precedence(page: Page) -> tuple[bool, bool, bool]:
+        return page.type == REDIRECT, page.type != SOURCE, page.id in removed_ids
+
     taken: set[str] = set()
-    pages = _all_pages(transaction.view)
-    for page in sorted(pages, key=lambda own: (own.type == REDIRECT, own.type != SOURCE, own.id in removed)):
+    for page in sorted(_all_pages(transaction.view), key=precedence):
         if page.type != PART and fold_path(page.path) in taken:
             folder, name = posixpath.split(page.path.removesuffix(".md"))
-            page = transaction.move_page(
-                page, posixpath.join(folder, f"{transaction.paths.free_name(name, folder)}.md")
-            )
+            free_name = transaction.paths.free_name(name, folder)
+            page = transaction.move_page(page, posixpath.join(folder, f"{free_name}.md"))
         taken.add(fold_path(page.path))
 
 
-def join_twins(transaction: Transaction) -> None:
-    """Join the pages that share a key. Each of two clones may have made a page for one name."""
-    holders: dict[str, str] = {}
-    for own in [page.id for page in _all_pages(transaction.view) if page.keys]:
-        page = transaction.view.page(own)
-        for other in sorted({holders[key] for key in page.keys if key in holders}) if page else ():
-            if page and (twin := transaction.view.page(other)):
-                page = replace(
-                    join_pages(transaction, page, twin), keys=tuple(sorted({*page.keys, *twin.keys}))
-                )
-                transaction.put_page(page)
-        holders |= dict.fromkeys(page.keys if page else (), own)
-
-
 def _drop_stray_texts(transaction: Transaction) -> None:
-    """Each clone may have given one source a different name."""
-    held = {source.text_path for source in transaction.view.sources()}
+    """Each clone may have given one source a different name, and so left two files in text/."""
+    text_paths = {source.text_path for source in transaction.view.sources()}
     for file in sorted((transaction.vault.root / "text").glob("*.md")):
-        if f"text/{file.name}" not in held and page_id(decode_text(file.read_bytes())):
-            transaction.journal.delete(f"text/{file.name}")
+        path = f"text/{file.name}"
+        if path not in text_paths and page_id(decode_text(file.read_bytes())):
+            transaction.journal.delete(path)

@@ -1,4 +1,4 @@
-"""One record from two clones' versions of it. What either added stays, and what either dropped goes."""
+"""Three-way merges of records. What either clone added stays, and what either dropped goes."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import fields, replace
@@ -15,95 +15,133 @@ Item = TypeVar("Item")
 
 
 def merge_pages(base: Page | None, ours: Page, theirs: Page) -> Page:
-    base = base or Page(ours.id, "", "", "")
+    base = base or Page(ours.id, type="", path="", title="")
+    last_render = _merge_last_renders(ours.printed, theirs.printed)
     if (ours.type == REDIRECT) != (theirs.type == REDIRECT):
-        # One clone joined it to another page. Settling joins them again, with what the other clone added.
-        whole = theirs if ours.type == REDIRECT else ours
-        return replace(whole, printed=_printed(ours.printed, theirs.printed))
-    values = {
-        own.name: _value(*(getattr(page, own.name) for page in (base, ours, theirs))) for own in fields(Page)
-    }
+        # One clone joined it to another page. They are joined again later, with what the other added.
+        whole_page = theirs if ours.type == REDIRECT else ours
+        return replace(whole_page, printed=last_render)
+    values = {}
+    for page_field in fields(Page):
+        name = page_field.name
+        values[name] = _merge_value(getattr(base, name), getattr(ours, name), getattr(theirs, name))
     return replace(
         Page(**values),
         updated=max(ours.updated, theirs.updated),
-        statements=_statements(base, ours, theirs),
-        quotes=_items((), ours.quotes, theirs.quotes, lambda quote: quote.id),
-        personal=_personal(base.personal, ours.personal, theirs.personal),
-        printed=_printed(ours.printed, theirs.printed),
+        statements=_merge_statements(base, ours, theirs),
+        quotes=_merge_items((), ours.quotes, theirs.quotes, key=lambda quote: quote.id),
+        personal=_merge_user_edits(base.personal, ours.personal, theirs.personal),
+        printed=last_render,
     )
 
 
 def prefers_theirs(ours: SourceRecord, theirs: SourceRecord) -> bool:
-    """The later version of a source stands, and of one version, a model's reading."""
+    """The later version of a source wins, and for one version, a model's reading wins over `builtin`'s."""
 
-    def rank(dossier: SourceRecord) -> tuple[int, str, bool]:
-        versions = dossier.source.versions
-        return len({own.sha256 for own in versions}), versions[-1].added, dossier.reading.by != builtin.NAME
+    def is_read_by_model(record: SourceRecord) -> bool:
+        return record.reading.by != builtin.NAME
+
+    def rank(record: SourceRecord) -> tuple[int, str, bool]:
+        versions = record.source.versions
+        return len({version.sha256 for version in versions}), versions[-1].added, is_read_by_model(record)
 
     if ours.source.versions[-1].sha256 == theirs.source.versions[-1].sha256:
-        return rank(theirs)[2] > rank(ours)[2]
+        return is_read_by_model(theirs) and not is_read_by_model(ours)
     return rank(theirs) > rank(ours)
 
 
-def merge_dossiers(base: SourceRecord | None, standing: SourceRecord, other: SourceRecord) -> SourceRecord:
+def merge_source_records(
+    base: SourceRecord | None, winner: SourceRecord, loser: SourceRecord
+) -> SourceRecord:
     """Each clone's versions are kept, and so is a note, a focus or a restriction that either gave it."""
-    one, two = standing.source, other.source
     settings: dict[str, Any] = {}
-    for name in {own.name for own in fields(one)} - {"metadata", "versions", "kind"}:
-        before = getattr(base.source, name) if base else type(getattr(one, name))()
-        settings[name] = _value(before, getattr(one, name), getattr(two, name))
-    versions = (
-        *(own for own in two.versions if own.sha256 not in {v.sha256 for v in one.versions}),
-        *one.versions,
-    )
-    joins = _items(base.joins if base else (), standing.joins, other.joins)
-    return replace(standing, source=replace(one, versions=versions, **settings), joins=joins)
+    for source_field in fields(winner.source):
+        name = source_field.name
+        if name in ("metadata", "versions", "kind"):
+            continue
+        value = getattr(winner.source, name)
+        # Without a base, the empty value of the field's type stands for "not set".
+        base_value = getattr(base.source, name) if base else type(value)()
+        settings[name] = _merge_value(base_value, value, getattr(loser.source, name))
+    winners_hashes = {version.sha256 for version in winner.source.versions}
+    other_versions = [version for version in loser.source.versions if version.sha256 not in winners_hashes]
+    source = replace(winner.source, versions=(*other_versions, *winner.source.versions), **settings)
+    joins = _merge_items(base.joins if base else (), winner.joins, loser.joins)
+    return replace(winner, source=source, joins=joins)
 
 
 def merge_conflicts(ours: Conflict, theirs: Conflict) -> Conflict:
-    """A person outranks a model, and a model `builtin`."""
-    return max(ours, theirs, key=lambda own: (own.by == PERSON, own.by != builtin.NAME, len(own.sides)))
+    """A person outranks a model, and a model outranks `builtin`. Among equals, more quotes win."""
+
+    def rank(conflict: Conflict) -> tuple[bool, bool, int]:
+        return conflict.by == PERSON, conflict.by != builtin.NAME, len(conflict.sides)
+
+    return max(ours, theirs, key=rank)
 
 
-def _value(base: Any, ours: Any, theirs: Any) -> Any:
+def _merge_value(base: Any, ours: Any, theirs: Any) -> Any:
     if isinstance(ours, tuple):
-        return _items(base, ours, theirs)
+        return _merge_items(base, ours, theirs)
     return theirs if ours == base else ours
 
 
-def _items(
+def _merge_items(
     base: Iterable[Item], ours: Iterable[Item], theirs: Iterable[Item], key: Callable[[Item], Hashable] = repr
 ) -> tuple[Item, ...]:
-    old, one, two = ({key(item): item for item in items} for items in (base, ours, theirs))
-    dropped = old.keys() - (one.keys() & two.keys())
-    return tuple(one.get(own, item) for own, item in (one | two).items() if own not in dropped)
+    """Return our items and then theirs, without those of the base that either side dropped."""
+    base_keys = {key(item) for item in base}
+    our_items = {key(item): item for item in ours}
+    their_items = {key(item): item for item in theirs}
+    dropped_keys = base_keys - (our_items.keys() & their_items.keys())
+    merged = dict(our_items)
+    for item_key, item in their_items.items():
+        merged.setdefault(item_key, item)
+    return tuple(item for item_key, item in merged.items() if item_key not in dropped_keys)
 
 
-def _statements(base: Page, ours: Page, theirs: Page) -> tuple[Statement, ...]:
+def _merge_statements(base: Page, ours: Page, theirs: Page) -> tuple[Statement, ...]:
     """A statement that one clone moved to another section stands there, once."""
-    old, our, their = ({item.id: item for item in page.statements} for page in (base, ours, theirs))
-    dropped = old.keys() - (our.keys() & their.keys())
-    moved = {
-        key
-        for key in old.keys() - dropped
-        if our[key].position.headings == old[key].position.headings != their[key].position.headings
-    }
-    kept = [statement for statement in ours.statements if statement.id not in dropped | moved]
-    return tuple(reinsert(kept, theirs.statements, (their.keys() - our.keys() - dropped) | moved))
+    base_headings = _headings_by_statement(base)
+    our_headings = _headings_by_statement(ours)
+    their_headings = _headings_by_statement(theirs)
+    dropped_ids = base_headings.keys() - (our_headings.keys() & their_headings.keys())
+    moved_by_them = set()
+    for statement_id in base_headings.keys() - dropped_ids:
+        old_place = base_headings[statement_id]
+        if our_headings[statement_id] == old_place and their_headings[statement_id] != old_place:
+            moved_by_them.add(statement_id)
+    added_by_them = their_headings.keys() - our_headings.keys() - dropped_ids
+    leaving_ids = dropped_ids | moved_by_them
+    kept = [statement for statement in ours.statements if statement.id not in leaving_ids]
+    return tuple(reinsert(kept, theirs.statements, added_by_them | moved_by_them))
 
 
-def _personal(base: Personal, ours: Personal, theirs: Personal) -> Personal:
-    additions = {
-        key: _items(base.additions.get(key, ()), ours.additions.get(key, ()), theirs.additions.get(key, ()))
-        for key in sorted({*ours.additions, *theirs.additions})
-    }
-    notes = _items(base.notes, ours.notes, theirs.notes, lambda note: (note.text, note.row, note.columns))
-    properties = _items(base.properties, ours.properties, theirs.properties)
-    return Personal(notes, properties, additions, _items(base.deleted, ours.deleted, theirs.deleted))
+def _headings_by_statement(page: Page) -> dict[str, tuple[str, ...]]:
+    return {statement.id: statement.position.headings for statement in page.statements}
 
 
-def _printed(ours: LastRender, theirs: LastRender) -> LastRender:
+def _merge_user_edits(base: Personal, ours: Personal, theirs: Personal) -> Personal:
+    additions = {}
+    for name in sorted({*ours.additions, *theirs.additions}):
+        additions[name] = _merge_items(
+            base.additions.get(name, ()), ours.additions.get(name, ()), theirs.additions.get(name, ())
+        )
+    return Personal(
+        notes=_merge_items(
+            base.notes, ours.notes, theirs.notes, key=lambda note: (note.text, note.row, note.columns)
+        ),
+        properties=_merge_items(base.properties, ours.properties, theirs.properties),
+        additions=additions,
+        deleted=_merge_items(base.deleted, ours.deleted, theirs.deleted),
+    )
+
+
+def _merge_last_renders(ours: LastRender, theirs: LastRender) -> LastRender:
     """A line that either clone generated is no person's."""
     lines = sorted({*ours.lines.split(), *theirs.lines.split()})
-    earlier = f"{ours.earlier} {theirs.earlier}".strip()
-    return LastRender("", " ".join(lines), earlier, is_format_1=ours.is_format_1 or theirs.is_format_1)
+    return LastRender(
+        digest="",
+        lines=" ".join(lines),
+        earlier=f"{ours.earlier} {theirs.earlier}".strip(),
+        is_format_1=ours.is_format_1 or theirs.is_format_1,
+    )

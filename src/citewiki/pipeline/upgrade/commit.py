@@ -83,7 +83,8 @@ def _rewrite_undo(transaction: Transaction, completer: PageCompleter, keys: KeyU
     """`undo` goes on reversing the last operation before the upgrade."""
     for file in ledger.files(transaction.vault, "undo"):
         reversal = load(Reversal, file)
-        pages, personal = dict(reversal.pages), dict(reversal.personal)
+        pages = dict(reversal.pages)
+        personal = dict(reversal.personal)
         for page in filter(None, reversal.pages.values()):
             pages[page.id] = completer.page(page)
             if page.id in personal:

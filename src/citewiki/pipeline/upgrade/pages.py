@@ -20,6 +20,8 @@ from citewiki.store.view import View
 
 
 class PageCompleter:
+    """It fills in those facts from the rest of the vault, for a page or for some of its parts."""
+
     def __init__(self, vault: Vault, view: View, schema: Schema, keys: KeyUpgrade) -> None:
         self._vault = vault
         self._view = view
@@ -41,11 +43,10 @@ class PageCompleter:
         sources = {quote.id: quote.source for quote in quotes}
         completed = []
         for statement in statements:
-            cited = {sources[quote] for quote in statement.cites if quote in sources}
+            cited = {sources[quote_id] for quote_id in statement.cites if quote_id in sources}
             was_seen = statement.by == builtin.NAME or any(cited <= saw for saw in self._seen_by_judges)
-            completed.append(
-                replace(_translated(statement, words), is_judged=statement.is_judged and was_seen)
-            )
+            is_judged = statement.is_judged and was_seen
+            completed.append(replace(_translated(statement, words), is_judged=is_judged))
         return tuple(completed)
 
     def personal(self, page: Page, personal: Personal) -> Personal:
@@ -61,11 +62,8 @@ class PageCompleter:
         notes = []
         for note in personal.notes:
             replaces = tuple(map(translated, note.replaces))
-            notes.append(
-                replace(
-                    note, after=translated(note.after), section=translated(note.section), replaces=replaces
-                )
-            )
+            after = translated(note.after)
+            notes.append(replace(note, after=after, section=translated(note.section), replaces=replaces))
         return replace(personal, notes=tuple(notes))
 
     def _words(self, page: Page) -> dict[str, str]:
@@ -89,7 +87,9 @@ def _translated(statement: Statement, words: dict[str, str]) -> Statement:
     if heading := _headings(words).get(statement.section):
         position = replace(statement.position, headings=(heading, *statement.position.headings[1:]))
         statement = replace(statement, position=position)
-    for name, english in OPENINGS.items() if statement.kind == "inference" else ():
+    if statement.kind != "inference":
+        return statement
+    for name, english in OPENINGS.items():
         text = statement.text.replace(f"{english}: ", f"{words[name]}: ", 1)
         markdown = statement.markdown.replace(f"{english}: ", f"{as_markdown(words[name])}: ", 1)
         statement = replace(statement, text=text, markdown=markdown)

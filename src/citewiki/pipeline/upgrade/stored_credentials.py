@@ -4,7 +4,6 @@ import json
 import posixpath
 from dataclasses import replace
 
-from citewiki import search
 from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.sources import Extraction, Source, SourceRecord
@@ -32,6 +31,7 @@ _ADVICE = "Earlier git commits, exports and model calls may still hold what was 
 
 
 def is_checked(vault: Vault) -> bool:
+    """Return whether this copy of the vault has been searched for credentials."""
     return (vault.root / ".citewiki" / _CHECKED).exists() or (cache_folder(vault) / _CHECKED).exists()
 
 
@@ -46,6 +46,8 @@ def withhold_stored_credentials(context: RunContext) -> list[str]:
 
 
 class _Findings:
+    """The credentials in a vault's copies, log and sources. Making one searches them all."""
+
     def __init__(self, vault: Vault) -> None:
         self.credentials: list[Credential] = []
         self.copies: set[str] = set()
@@ -107,6 +109,7 @@ def _withhold(context: RunContext) -> list[str]:
 
 
 def _move_copies(transaction: Transaction, paths: set[str]) -> dict[str, str]:
+    """Move these copies to the withheld folder, and return each one's new path by its old one."""
     withheld.prepare_folder(transaction.vault)
     moves = {}
     for path in sorted(paths):
@@ -136,7 +139,8 @@ def _redact_source(
     old = source_record.source
     old_blocks = ledger.blocks(transaction.vault, old.id)
     blocks = without_images_of_credentials(redactor.blocks(old_blocks))
-    for image in {block.image for block in old_blocks} - {"", *(block.image for block in blocks)}:
+    old_images = {block.image for block in old_blocks if block.image}
+    for image in old_images - {block.image for block in blocks}:
         transaction.journal.delete(image_path(old, image))
     versions = tuple(replace(version, path=moves.get(version.path, version.path)) for version in old.versions)
     source = redactor.record(replace(old, origin=redactor.name(old.origin)))
@@ -147,14 +151,11 @@ def _redact_source(
         source = replace(source, slug=slug, page=old.page and posixpath.join(folder, f"{slug}.md"))
         transaction.journal.delete(old.text_path)
     if withheld.has_withheld_original(source):
-        withheld.note_files(
-            transaction.vault, dict.fromkeys((old.origin, old.origin.rpartition("#")[0]), True)
-        )
+        container_origin = old.origin.rpartition("#")[0]
+        withheld.note_files(transaction.vault, {old.origin: True, container_origin: True})
     joins = tuple(join for join in source_record.joins if redactor.record(join) == join)
-    transaction.put_source(
-        SourceRecord(source, _redacted_extraction(source_record.reading, blocks, redactor), joins), blocks
-    )
-    search.enter(transaction.index, source.id)
+    extraction = _redacted_extraction(source_record.reading, blocks, redactor)
+    transaction.put_searchable_source(SourceRecord(source, extraction, joins), blocks)
     if page := transaction.view.page(source.id):
         page = transaction.move_page(page, page.path if source.slug == old.slug else source.page_path)
         transaction.put_page(

@@ -19,10 +19,11 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.operations.lint.review.task import review_task
 from citewiki.pipeline.access.audiences import Audience, audiences
+from citewiki.pipeline.reconcile.compare import compare_groups
 from citewiki.pipeline.reconcile.groups import choose_groups, without_known_pairs
 from citewiki.pipeline.reconcile.neighbours import Neighbours, Pair
 from citewiki.pipeline.reconcile.record_conflicts import record_results
-from citewiki.pipeline.reconcile.task import compare_groups, quote_length
+from citewiki.pipeline.reconcile.task import quote_length
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.quote_ranking import interleave_quotes, rank_by_source
 from citewiki.store.history import log
