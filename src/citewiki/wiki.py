@@ -54,7 +54,7 @@ from citewiki.operations.query.context import Context
 from citewiki.operations.query.drafts import SourceText, show_draft, source_text
 from citewiki.operations.query.filters import Filters
 from citewiki.operations.query.find import SearchHit
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer, Format
 from citewiki.operations.query.status import Status, status
 from citewiki.operations.refresh.run import refresh_wiki
@@ -320,7 +320,9 @@ class Wiki(RoleChecked):
         With no language model it gives the best passages, and `answered` is None. With the agent as the
         model, the answer is `pending` until its tasks have their replies.
         """
-        return self.session.asker_for(model).query(Asking(question, format, filters or Filters()), save=save)
+        return self.session.asker_for(model).query(
+            QueryRequest(question, format, filters or Filters()), save=save
+        )
 
     @requires("reader")
     def chat(self, *, filters: Filters | None = None) -> Chat:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from citewiki.core.errors import CitewikiError
 from citewiki.core.roles import AwaitsApprovalError
 from citewiki.operations.query.answer import Turn
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.team.access.role_check import requires
@@ -40,7 +40,7 @@ class ReaderWiki(ServerWiki):
     @requires("reader")
     def ask(self, question: str) -> Turn:
         """Return an answer that can still be saved after the user has read it."""
-        return self.session.asker.take_turn(Asking(question))
+        return self.session.asker.take_turn(QueryRequest(question))
 
     @requires("contributor")
     def save(self, turn: Turn) -> str:

@@ -26,7 +26,7 @@ _GIT_ATTRIBUTES = "# Hashes need the same bytes on every system.\n* -text\n"
 _BUILT_IN_TYPES = {"concept", "entity", COMPARISON, INDEX, OVERVIEW, PART, QUERY, REDIRECT, SOURCE, THEME}
 
 
-def settle_in(survey: Survey, hooks: Hooks) -> None:
+def create_vault(survey: Survey, hooks: Hooks) -> None:
     """Write the layout, and on a first adoption the vault's other files."""
     vault = Vault(Path(survey.vault))
     layout_data = encode_file(survey.layout)

@@ -36,7 +36,7 @@ def advance_questions(
         asker = Asker(context.with_models(models))
         try:
             if delivered is None:
-                asker.rehearse(question)
+                asker.raise_if_waiting(question)
                 continue
             _deliver(asker, question, delivered, outcome)
         except PausedError as pause:

@@ -9,7 +9,7 @@ from citewiki.core.records.pages import UNLISTED, Card, Page
 from citewiki.operations.html.addresses import Addresses
 from citewiki.operations.html.files import PathNotFoundError, find_readable_file
 from citewiki.operations.html.markup import RenderedMarkdown, render_markdown
-from citewiki.operations.query.shown import find_markdown
+from citewiki.operations.query.page_markdown import find_markdown
 from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.unused_quotes import unused_quotes
 from citewiki.render.user_edits.fingerprints import fingerprint

@@ -15,7 +15,7 @@ from citewiki.operations.html.environment import render_template
 from citewiki.operations.html.files import find_readable_file
 from citewiki.operations.html.link_resolver import LinkResolver
 from citewiki.operations.html.source_text import load_source_text
-from citewiki.operations.query.shown import find_markdown
+from citewiki.operations.query.page_markdown import find_markdown
 from citewiki.render.links import full_title
 from citewiki.render.shown_statements import keep_shown_statements
 from citewiki.store import ledger

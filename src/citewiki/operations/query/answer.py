@@ -8,7 +8,7 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.answer_draft import Draft, draft_from_quotes
 from citewiki.operations.query.filters import scope_for
 from citewiki.operations.query.gather import Gathered, gather
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer, Disagreement, answer_statements, cite
 from citewiki.operations.query.subjects import named_subjects, sole_subject
 from citewiki.operations.query.write_answer import AnswerWriter
@@ -39,7 +39,7 @@ class Turn:
     It is stored, under this class name, while saving waits for a reviewer.
     """
 
-    asking: Asking
+    asking: QueryRequest
     answer: Answer
     draft: Draft
     subjects: tuple[str, ...]
@@ -53,7 +53,7 @@ class Turn:
     """The ids of the model's replies that the answer was made from."""
 
 
-def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: Asking) -> Turn:
+def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: QueryRequest) -> Turn:
     """Have the model write an answer. With no model, or if an agent skips it, give the best passages."""
     with reading(vault, meaning.report) as users_view:
         withheld = runner.withheld("write") | runner.withheld("check")
@@ -102,7 +102,7 @@ def _has_close_matches(gathered: Gathered) -> bool:
     return any(hit.share >= _MIN_WORD_SHARE or hit.meaning >= _MIN_MEANING for hit in gathered.hits)
 
 
-def _best_passages(view: View, asking: Asking, gathered: Gathered, meaning: Meaning) -> Draft:
+def _best_passages(view: View, asking: QueryRequest, gathered: Gathered, meaning: Meaning) -> Draft:
     if _matches_only_topic(asking, gathered):
         return Draft()
     limit = _QUOTES_BY_FORMAT[asking.format]
@@ -111,7 +111,7 @@ def _best_passages(view: View, asking: Asking, gathered: Gathered, meaning: Mean
     return draft_from_quotes(view, gathered, meaning, limit)
 
 
-def _matches_only_topic(asking: Asking, gathered: Gathered) -> bool:
+def _matches_only_topic(asking: QueryRequest, gathered: Gathered) -> bool:
     """Return whether the hits of a follow-up question match its topic, and none of its own words."""
     topic_words = set(words(asking.topic))
     new_words = [word for word in gathered.question.telling if word.text not in topic_words]
@@ -137,7 +137,7 @@ def _aspect_of(gathered: Gathered) -> str:
     return " ".join(word.text for word in gathered.question.telling if word.text not in subject_words)
 
 
-def _to_answer(view: View, asking: Asking, draft: Draft, gathered: Gathered) -> Answer:
+def _to_answer(view: View, asking: QueryRequest, draft: Draft, gathered: Gathered) -> Answer:
     related_paths = [hit.page.path for hit in gathered.found.prose]
     related_paths += [page.path for page in gathered.subjects.values()]
     result = Answer(

@@ -17,7 +17,7 @@ from citewiki.operations.query.filters import Filters, scope_for
 from citewiki.operations.query.find import SearchHit, find
 from citewiki.operations.query.formats import as_table, as_text
 from citewiki.operations.query.pending_questions import WaitingQuestion, enqueue
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer
 from citewiki.operations.query.save import SaveAnswer, page_title, question_request
 from citewiki.operations.query.slides import as_slides
@@ -59,7 +59,7 @@ class Asker:
             scope = scope_for(self._vault, view, filters)
             return build_context(view, question, tokens, scope, self.meaning)
 
-    def query(self, asking: Asking, *, save: bool) -> Answer:
+    def query(self, asking: QueryRequest, *, save: bool) -> Answer:
         """Return the answer, or a pending one if the question waits for the agent."""
         if save:
             require(self._vault.actor, "contributor", "saving an answer")
@@ -89,7 +89,7 @@ class Asker:
         )
         return [replace(waiting, statement=case.statement) for case in cases]
 
-    def take_turn(self, asking: Asking) -> Turn:
+    def take_turn(self, asking: QueryRequest) -> Turn:
         """Answer at once, without waiting for an agent, for a chat or the web reader."""
         context = self._context_without_agent()
         turn = self._answer_and_format(context, context.new_runner(), asking)
@@ -122,7 +122,7 @@ class Asker:
             outcome.count_spending(runner)
         return outcome
 
-    def answer_now(self, asking: Asking, *, save: bool) -> Answer:
+    def answer_now(self, asking: QueryRequest, *, save: bool) -> Answer:
         runner = self._context.new_runner()
         result = self._answer_and_record(self._context, runner, asking, save=save)
         runner.forget_skipped()
@@ -138,7 +138,7 @@ class Asker:
         for stale in find_stale_answers(self._context, page_id=page_id):
             self._renew_answer(stale, stale.context.new_runner(), outcome)
 
-    def rehearse(self, question: WaitingQuestion) -> None:
+    def raise_if_waiting(self, question: WaitingQuestion) -> None:
         """Raise `PausedError` with the tasks that the question waits for. Nothing is saved or logged."""
         if question.asking:
             self._answer(self._context, self._context.new_runner(), question.asking)
@@ -148,11 +148,11 @@ class Asker:
             for stale in find_stale_answers(self._context, page_id=question.renews):
                 self._answer(stale.context, stale.context.new_runner(), stale.asking)
 
-    def _answer(self, context: RunContext, runner: TaskRunner, asking: Asking) -> Turn:
+    def _answer(self, context: RunContext, runner: TaskRunner, asking: QueryRequest) -> Turn:
         runner = self._context.runner_for(runner, [question_request(self._vault, asking)])
         return answer(context.vault, runner, self.meaning, asking)
 
-    def _answer_and_format(self, context: RunContext, runner: TaskRunner, asking: Asking) -> Turn:
+    def _answer_and_format(self, context: RunContext, runner: TaskRunner, asking: QueryRequest) -> Turn:
         turn = self._answer(context, runner, asking)
         if turn.answer.statements:
             if asking.format == "chart":
@@ -163,7 +163,7 @@ class Asker:
         return turn
 
     def _answer_and_record(
-        self, context: RunContext, runner: TaskRunner, asking: Asking, *, save: bool
+        self, context: RunContext, runner: TaskRunner, asking: QueryRequest, *, save: bool
     ) -> Answer:
         """Answer the question, and either save the answer or only log the question."""
         turn = self._answer_and_format(context, runner, asking)
@@ -193,7 +193,7 @@ class Asker:
     def _enqueue(self, question: WaitingQuestion) -> None:
         enqueue(self._vault, replace(question, is_agents=self._models.names_agent))
 
-    def _log(self, asking: Asking) -> None:
+    def _log(self, asking: QueryRequest) -> None:
         log.append(self._vault, log.entry("query", page_title(asking)))
 
     def _context_without_agent(self) -> RunContext:

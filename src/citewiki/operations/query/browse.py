@@ -11,8 +11,8 @@ from citewiki.operations.query.adopted_pages import (
     first_sentence,
     linked_paths,
 )
+from citewiki.operations.query.page_markdown import find_markdown, markdown_at
 from citewiki.operations.query.results import cite
-from citewiki.operations.query.shown import find_markdown, markdown_at
 from citewiki.store.free_pages import FreeLinks, free_pages, page_text
 from citewiki.store.queries.lookup import UnknownNameError, find_page, find_source
 from citewiki.store.vault import Vault

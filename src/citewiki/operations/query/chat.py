@@ -6,7 +6,7 @@ from citewiki.core.errors import CitewikiError
 from citewiki.operations.query.answer import Turn
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.filters import Filters
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer
 from citewiki.text.length import check_lengths
 from citewiki.text.sentences import shorten
@@ -69,7 +69,7 @@ class Chat:
     def change_subject(self) -> None:
         self._turns_on_subject.clear()
 
-    def _with_history(self, question: str) -> Asking:
+    def _with_history(self, question: str) -> QueryRequest:
         history = self._turns_on_subject
         topic = ""
         aspect = ""
@@ -80,7 +80,7 @@ class Chat:
         seen_sources: set[str] = set()
         for turn in history:
             seen_sources.update(turn.draft.saw)
-        return Asking(
+        return QueryRequest(
             question=question,
             filters=self._filters,
             topic=topic,

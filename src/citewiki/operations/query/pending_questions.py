@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from citewiki.core.records.ids import derive_id
 from citewiki.core.roles import require
 from citewiki.operations.query.check import Case
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.store.codec import encode
 from citewiki.store.pending import PendingQueue
 from citewiki.store.vault import Vault
@@ -15,7 +15,7 @@ from citewiki.store.vault import Vault
 class WaitingQuestion:
     """A stored `query`, `check` or renewal. Exactly one of `asking`, `cases` and `renews` is set."""
 
-    asking: Asking | None = None
+    asking: QueryRequest | None = None
     save: bool = False
     cases: tuple[Case, ...] = ()
     """The statements of a `check`."""

@@ -8,7 +8,7 @@ from citewiki.operations.query.results import Format
 
 
 @dataclass(frozen=True)
-class Asking:
+class QueryRequest:
     """A question with its options and, in a chat, what came before it."""
 
     question: str

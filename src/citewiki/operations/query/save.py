@@ -14,7 +14,7 @@ from citewiki.core.roles import require
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.operations.query.answer import Turn, answer
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
@@ -96,11 +96,11 @@ class SaveAnswer(Operation):
         )
 
 
-def page_title(asking: Asking) -> str:
+def page_title(asking: QueryRequest) -> str:
     return shorten(one_line(asking.title), _MAX_TITLE_LENGTH)
 
 
-def question_request(vault: Vault, asking: Asking) -> Request:
+def question_request(vault: Vault, asking: QueryRequest) -> Request:
     """Return the request to save this user's answer to a question, as far as it is known beforehand."""
     title = page_title(asking)
     return Request(SaveAnswer.stored_as, (_question_key(title),), vault.actor, title, payload=bytes)

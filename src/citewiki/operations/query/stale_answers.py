@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.roles import Actor
 from citewiki.llm.backends import builtin
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.save import has_passage_by_person, required_groups
 from citewiki.pipeline.context import RunContext
 from citewiki.pipeline.locking import reading
@@ -25,9 +25,9 @@ class StaleAnswer:
     """It sees only the sources that the page's readers see. Otherwise they would lose the answer."""
 
     @property
-    def asking(self) -> Asking:
+    def asking(self) -> QueryRequest:
         has_table = any(statement.position.form == "row" for statement in self.page.statements)
-        return Asking(self.page.title, format="table" if has_table else "text")
+        return QueryRequest(self.page.title, format="table" if has_table else "text")
 
     @property
     def is_by_model(self) -> bool:

@@ -9,7 +9,7 @@ from citewiki.llm.budget import prompt_tokens
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.answer_draft import Draft
 from citewiki.operations.query.gather import Gathered, gather
-from citewiki.operations.query.question import Asking
+from citewiki.operations.query.question import QueryRequest
 from citewiki.pipeline.check.judge import apply_rules
 from citewiki.pipeline.check.run import check_and_repair
 from citewiki.pipeline.check.task import Case
@@ -59,7 +59,7 @@ class AnswerWriter:
         self._scope = scope
         self._meaning = meaning
 
-    def write(self, asking: Asking, gathered: Gathered) -> Draft | None:
+    def write(self, asking: QueryRequest, gathered: Gathered) -> Draft | None:
         """Return None if an agent skipped the writing or its check."""
         draft = self._runner.until_answered(lambda: self._draft(asking, gathered), work="query")
         if draft and len(one_line(asking.question)) > _MAX_QUESTION_LENGTH:
@@ -68,7 +68,7 @@ class AnswerWriter:
             )
         return draft
 
-    def _draft(self, asking: Asking, gathered: Gathered) -> Draft | None:
+    def _draft(self, asking: QueryRequest, gathered: Gathered) -> Draft | None:
         result = ask_writer(self._runner, self._request(asking, gathered))
         if result is None:
             return None
@@ -92,7 +92,7 @@ class AnswerWriter:
         used_tokens = sum(self._runner.used.prompt_tokens.values())
         return used_tokens + _REPAIR_COST_FACTOR * prompt_tokens(task) <= _MAX_TOKENS
 
-    def _request(self, asking: Asking, gathered: Gathered) -> WriteRequest:
+    def _request(self, asking: QueryRequest, gathered: Gathered) -> WriteRequest:
         title = shorten(one_line(asking.question), _MAX_QUESTION_LENGTH)
         language = language_name(self._schema.language) if self._schema.language else "that of the question"
         subject_titles = tuple(subject.title for subject in gathered.subjects.values())
@@ -117,7 +117,7 @@ class AnswerWriter:
         """Find further quotes, where the model asks for them."""
         return gather(self._view, words, self._scope, self._meaning).quotes[:_QUOTES_PER_SEARCH]
 
-    def _checked_gaps(self, asking: Asking, reply: WriteReply, quotes: list[Quote]) -> list[str]:
+    def _checked_gaps(self, asking: QueryRequest, reply: WriteReply, quotes: list[Quote]) -> list[str]:
         """Return what the model says is missing. No judge reads that, so it may add no name or number."""
         question = asking.question[:_MAX_QUESTION_LENGTH]
         gaps = []

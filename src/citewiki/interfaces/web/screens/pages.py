@@ -13,7 +13,7 @@ from citewiki.operations.html.files import PathNotFoundError
 from citewiki.operations.html.link_resolver import LinkResolver
 from citewiki.operations.html.markup import render_markdown
 from citewiki.operations.html.source_text import load_source_text
-from citewiki.operations.query.shown import markdown_at
+from citewiki.operations.query.page_markdown import markdown_at
 from citewiki.render.links import full_title
 from citewiki.store.view import View
 
