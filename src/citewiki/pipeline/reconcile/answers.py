@@ -7,7 +7,7 @@ from citewiki.core.records.conflicts import Answer, Conflict, answer_id
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends.builtin.agreement import give_same_answer
 from citewiki.llm.backends.builtin.differences import difference
-from citewiki.llm.backends.builtin.sameness import Said
+from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
 from citewiki.pipeline.reconcile.groups import age, oldest_first
 from citewiki.pipeline.reconcile.task import describe_quote, describe_source
 from citewiki.store.queries import conflicts
@@ -130,8 +130,8 @@ def _agree(view: View, one: Quote, other: Quote, rival: Quote) -> bool:
     return give_same_answer(_as_said(view, one), _as_said(view, other), _as_said(view, rival))
 
 
-def _as_said(view: View, quote: Quote) -> Said:
-    return Said(describe_quote(quote), describe_source(_view_showing(view, quote), quote.source))
+def _as_said(view: View, quote: Quote) -> SourcedQuote:
+    return SourcedQuote(describe_quote(quote), describe_source(_view_showing(view, quote), quote.source))
 
 
 def _view_showing(view: View, quote: Quote) -> View:

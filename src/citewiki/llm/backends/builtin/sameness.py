@@ -222,6 +222,3 @@ def _may_share_topic(one: SourcedQuote, other: SourcedQuote) -> bool:
     opens_with_the = one.passage.words[0].stem == "the"
     min_shared_words = _MIN_SHARED_WORDS_AFTER_THE if opens_with_the else _MIN_SHARED_WORDS
     return len(one.wording & other.wording) >= min_shared_words
-
-
-Said = SourcedQuote
