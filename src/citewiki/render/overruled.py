@@ -142,6 +142,3 @@ def _quotes_cited_by_others(page: Page, statement_ids: Collection[str]) -> list[
         if statement.id not in statement_ids:
             cited_ids.update(statement.cites)
     return [quote for quote in page.quotes if quote.id in cited_ids]
-
-
-giving_way = replace_with_quotes

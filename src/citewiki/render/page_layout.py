@@ -255,5 +255,3 @@ class PageLayout:
         part.add("title", f"# {escape(page.title)}")
         part.add("owner", f"{self.translate('part_of')} {page_link(self.page.path, self.page.title)}.")
         return part
-
-    of = layout_of

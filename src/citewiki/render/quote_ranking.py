@@ -61,13 +61,3 @@ def interleave_quotes(quotes_by_source: QuotesBySource) -> list[Quote]:
         for rank, quote in enumerate(quotes):
             quotes_by_rank[rank].append(quote)
     return list(chain.from_iterable(quotes_by_rank.values()))
-
-
-by_source = rank_by_source
-in_turns = interleave_quotes
-
-
-def best_definition(quotes: QuotesBySource, keys: Collection[str], main_in: Collection[str]) -> Quote:
-    from citewiki.render import definitions
-
-    return definitions.best_definition(quotes, keys, main_in)

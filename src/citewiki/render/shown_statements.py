@@ -16,6 +16,3 @@ def keep_shown_statements(view: View, page: Page) -> Page:
             removed_ids.update(note.replaces)
     statements = tuple(statement for statement in page.statements if statement.id not in removed_ids)
     return replace(page, statements=statements)
-
-
-as_shown = keep_shown_statements

@@ -17,7 +17,7 @@ from citewiki.operations.curate.decisions import (
 )
 from citewiki.operations.curate.lookup import find_subject_page, page_for_key, stored_page
 from citewiki.pipeline.transaction import Transaction
-from citewiki.render.user_edits.merge import as_moved
+from citewiki.render.user_edits.notes import for_another_page
 from citewiki.store.index import fold_path
 from citewiki.store.queries.lookup import find_page
 from citewiki.store.view import View
@@ -114,7 +114,7 @@ def move_to_title(transaction: Transaction, page_id: str) -> None:
     if earlier_redirect:
         earlier_redirect = transaction.files.with_user_edits(earlier_redirect)
         transaction.drop_page(earlier_redirect)
-        page = replace(page, personal=page.personal + as_moved(earlier_redirect.personal))
+        page = replace(page, personal=page.personal + for_another_page(earlier_redirect.personal))
         new_path = earlier_redirect.path
     else:
         free_name = transaction.paths.free_name(page.title, str(old_path.parent))

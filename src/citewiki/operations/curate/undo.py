@@ -21,7 +21,8 @@ from citewiki.pipeline.pages.assign import update_subject_pages
 from citewiki.pipeline.pages.withdraw import retire_page, retire_unfounded_pages
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.render.page_layout import BLOCK
-from citewiki.render.user_edits.merge import as_moved, unlink_citations
+from citewiki.render.user_edits.footnotes import unlink_citations
+from citewiki.render.user_edits.notes import for_another_page
 from citewiki.store import ledger
 from citewiki.store.codec import encode
 from citewiki.store.history import log
@@ -149,7 +150,7 @@ def _restore_pages(transaction: Transaction, reversal: Reversal) -> None:
         if page.type == REDIRECT and page.path in positions_by_path:
             # What a person wrote at a path stays at that path.
             position = positions_by_path[page.path]
-            joined_text = restored[position].personal + as_moved(user_text)
+            joined_text = restored[position].personal + for_another_page(user_text)
             restored[position] = replace(restored[position], personal=joined_text)
             user_text = Personal()
         _remove_created_page(transaction, replace(page, personal=user_text))

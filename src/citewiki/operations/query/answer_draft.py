@@ -9,7 +9,7 @@ from citewiki.llm.backends import builtin
 from citewiki.operations.query.gather import Gathered, without_repeats
 from citewiki.operations.query.pick_quotes import pick_quotes
 from citewiki.operations.query.successions import Succession
-from citewiki.render.disagreements import without_losing
+from citewiki.render.losing_quotes import replace_losing_quotes
 from citewiki.render.overruled import quote_statement
 from citewiki.search import Meaning
 from citewiki.store.view import View
@@ -60,7 +60,7 @@ def draft_from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: i
     else:
         # A quote that has lost a conflict goes last.
         best = [*gathered.overview, *picked]
-        ordered = [*without_losing(view, best), *best]
+        ordered = [*replace_losing_quotes(view, best), *best]
     quotes = [quote for quote in without_repeats(ordered) if quote.id not in draft.quotes]
     room = max(limit - len(draft.statements), 1)
     for quote in quotes[:room]:

@@ -12,7 +12,7 @@ from citewiki.operations.query.rank_hits import rank_hits
 from citewiki.operations.query.source_questions import quotes_about_source
 from citewiki.operations.query.subjects import named_subjects, overview_quotes, sole_subject
 from citewiki.operations.query.successions import Succession, asks_about_replacing, find_successions
-from citewiki.render.shown_statements import as_shown
+from citewiki.render.shown_statements import keep_shown_statements
 from citewiki.search import Found, Hit, Meaning, ProseHit, Question, Scope
 from citewiki.search.notes import is_replaced_note
 from citewiki.store.view import View
@@ -94,7 +94,7 @@ def is_on_its_page(view: View, hit: ProseHit) -> bool:
     """Return whether the hit is shown. The search index also holds overruled and rewritten passages."""
     if hit.is_note:
         return True
-    return any(hit.text == statement.text for statement in as_shown(view, hit.page).statements)
+    return any(hit.text == statement.text for statement in keep_shown_statements(view, hit.page).statements)
 
 
 def without_repeats(quotes: Iterable[Quote]) -> Iterator[Quote]:

@@ -12,7 +12,8 @@ from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.layouts.text_file import render_text
 from citewiki.render.links import full_title
 from citewiki.render.page_layout import PageLayout
-from citewiki.render.user_edits.merge import merge_user_edits, write_page
+from citewiki.render.user_edits.merge import merge_user_edits
+from citewiki.render.user_edits.page_file import write_page
 from citewiki.store import journal, ledger
 from citewiki.store.history import audit, log
 from citewiki.store.index import fold_path

@@ -6,7 +6,8 @@ import regex
 
 from citewiki.core.records.pages import Card
 from citewiki.core.records.sources import Quote
-from citewiki.render.quote_ranking import best_definition, by_source, in_turns, is_outdated
+from citewiki.render.definitions import best_definition
+from citewiki.render.quote_ranking import interleave_quotes, is_outdated, rank_by_source
 from citewiki.search import Question, Scope
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.filings import best_filings
@@ -94,7 +95,7 @@ def overview_quotes(view: View, subject: Subject, question: Question, scope: Sco
             overview.append(_definition(view, kind, quotes_of_kind))
     if not kinds:
         overview += quotes_by_source[definition.source][:_QUOTES_FROM_DEFINING_SOURCE]
-    overview += in_turns(quotes_by_source)
+    overview += interleave_quotes(quotes_by_source)
     return list(dict.fromkeys(overview))
 
 
@@ -133,7 +134,7 @@ def _filed_quotes(view: View, subject: Subject, scope: Scope) -> QuotesBySource:
     filings = best_filings(view, subject.keys, subject.main_in, _MAX_FILINGS)
     in_scope = [filing for filing in filings if scope.admits(view, filing.quote.source)]
     naming_it = [filing for filing in in_scope if _mentions(view, filing.quote, subject)]
-    return by_source(view, naming_it or in_scope, subject.main_in)
+    return rank_by_source(view, naming_it or in_scope, subject.main_in)
 
 
 def _mentions(view: View, quote: Quote, subject: Subject) -> bool:

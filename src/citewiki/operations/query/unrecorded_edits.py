@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import PART, Page, Personal
-from citewiki.render.frontmatter import harvest_frontmatter
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.user_edits.extract import extract_user_edits
+from citewiki.render.user_edits.frontmatter import extract_properties
 from citewiki.search import Scope
 from citewiki.store.history.revisions import RevisionLog
 from citewiki.store.moved_pages import page_id
@@ -48,7 +48,7 @@ def newly_tagged_page_ids(vault: Vault, view: View, tag: str) -> Iterator[str]:
     """Yield the edited pages whose files have this tag, which the index may not know yet."""
     for page, text in _edited_pages(vault, view):
         frontmatter, _ = split_frontmatter(text)
-        page_tags = harvest_frontmatter(frontmatter, {"tags": []}).additions.get("tags", ())
+        page_tags = extract_properties(frontmatter, {"tags": []}).additions.get("tags", ())
         if any(page_tag.lstrip("#").casefold() == tag.casefold() for page_tag in page_tags):
             yield page.id
 
@@ -92,9 +92,9 @@ def _extract_edits(vault: Vault, view: View, page: Page, text: str, revisions: R
     owner = page
     if page.type == PART:
         owner = view.page(page.of) or page
-    page_layout = lay_out(owner, view, load_schema(vault.root)).of(page.id)
+    page_layout = lay_out(owner, view, load_schema(vault.root)).layout_of(page.id)
     if page_layout is None:
         return page.personal
     # The file may be an older copy of the page, whose outdated lines are not a person's edits.
     earlier_versions = revisions.of_pages(page.id, page_id(text))
-    return extract_user_edits(text, page_layout, page, earlier_versions, layout=vault.layout)
+    return extract_user_edits(text, page_layout, page, earlier_versions, vault_layout=vault.layout)

@@ -9,7 +9,7 @@ from citewiki.core.records.statements import BY_PERSON
 from citewiki.pipeline.pages.arrange_statements import join_articles
 from citewiki.pipeline.pages.prune import with_statements
 from citewiki.pipeline.transaction import Transaction
-from citewiki.render.user_edits.merge import as_moved
+from citewiki.render.user_edits.notes import for_another_page
 from citewiki.store.view import Subject, View
 
 
@@ -70,7 +70,7 @@ def join_pages(transaction: Transaction, page: Page, other: Page) -> Page:
         quotes=tuple(quotes.values()),
         offered=tuple(sorted({*page.offered, *other.offered})),
         instruction=" ".join(instructions),
-        personal=page.personal + as_moved(other.personal),
+        personal=page.personal + for_another_page(other.personal),
     )
 
 

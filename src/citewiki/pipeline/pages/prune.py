@@ -9,8 +9,8 @@ from citewiki.core.records.pages import SOURCE, THEME, Page
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import BY_PERSON, Statement
 from citewiki.grounding.markdown.pronouns import antecedent
-from citewiki.render.overruled import giving_way
-from citewiki.render.user_edits.merge import unlink_citations
+from citewiki.render.overruled import replace_with_quotes
+from citewiki.render.user_edits.footnotes import unlink_citations
 from citewiki.store.queries.sources import source_ids_with_slug
 from citewiki.store.view import View
 
@@ -47,7 +47,7 @@ def withdraw_statements(
     lost_quote_ids = {quote.id for quote in page.quotes if quote.id not in remaining_quotes}
     notes = tuple(unlink_citations(note, lost_quote_ids) for note in page.personal.notes)
     page = replace(page, quotes=quotes, offered=offered, personal=replace(page.personal, notes=notes))
-    return with_statements(page, giving_way(page.statements, stand_ins))
+    return with_statements(page, replace_with_quotes(page.statements, stand_ins))
 
 
 def _with_dependants(statements: Sequence[Statement], withdrawn_ids: Collection[str]) -> set[str]:

@@ -34,17 +34,6 @@ _DEFAULT_VAULT_LAYOUT = Layout()
 
 def extract_user_edits(
     text: str,
-    page_layout: PageLayout,
-    page: Page,
-    revisions: Sequence[Revision],
-    moves: Mapping[str, str] = NO_MOVES,
-    layout: Layout = _DEFAULT_VAULT_LAYOUT,
-) -> Personal:
-    return _extract_user_edits(text, page_layout, page, revisions, moves, layout)
-
-
-def _extract_user_edits(
-    text: str,
     layout: PageLayout,
     page: Page,
     revisions: Sequence[Revision],

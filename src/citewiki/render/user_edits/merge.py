@@ -9,7 +9,6 @@ import regex
 
 from citewiki.core.records.pages import Note, Page
 from citewiki.render.page_layout import BLOCK, LINE, SPACE, Fragment, PageLayout
-from citewiki.render.user_edits import footnotes, notes, page_file
 from citewiki.render.user_edits.deletions import without_deleted
 from citewiki.render.user_edits.footnotes import footnote_fragments, footnotes_of_notes
 from citewiki.render.user_edits.lines import FOOTNOTES_SECTION, Line, keys_of, single_line_fragments
@@ -195,8 +194,3 @@ def _note_as_line(note: Note, *, is_at_anchor: bool) -> Line:
         # What was indented under a line that has gone must not seem to belong to another line.
         text = _LEADING_INDENTED_LINES.sub(lambda indented: dedent(indented[0]), text)
     return Line(text, BLOCK, note=note)
-
-
-as_moved = notes.for_another_page
-unlink_citations = footnotes.unlink_citations
-write_page = page_file.write_page

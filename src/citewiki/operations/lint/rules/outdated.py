@@ -13,7 +13,7 @@ from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.operations.lint.rule import Problem, format_command, rule
 from citewiki.operations.lint.site import Site
 from citewiki.operations.lint.superseded_sources import describe_superseded, superseded_sources
-from citewiki.render.shown_statements import as_shown
+from citewiki.render.shown_statements import keep_shown_statements
 from citewiki.store.queries.filings import is_filed
 from citewiki.store.queries.lint import pages_filed_only_from, source_dates
 from citewiki.store.queries.pages import page_ids_citing
@@ -142,7 +142,7 @@ def _statements_citing_only(site: Site, source_ids: set[str]) -> Iterator[tuple[
     for stored_page in site.load_pages(page_ids_citing(site.view.index, source_ids)):
         if stored_page.type == SOURCE:
             continue  # A source's page is meant to say what that source says.
-        page = as_shown(site.view, stored_page)
+        page = keep_shown_statements(site.view, stored_page)
         quote_ids = {quote.id for quote in page.quotes if quote.source in source_ids}
         statements = []
         for statement in page.statements:
