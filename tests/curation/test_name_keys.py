@@ -99,3 +99,18 @@ def test_search_takes_each_turkish_i_for_the_others(vault):
     vault.add("b.md", "The yard belongs to KIRIKKALE HOLDİNG.")
     for query, words in (("IŞIK", "Işık"), ("KAPI", "Kapılar"), ("Kırıkkale", "KIRIKKALE")):
         assert words in vault("search", query)["hits"][0]["text"]
+
+
+def test_a_proper_name_is_not_linked_to_the_noun_that_it_resembles(vault):
+    note = vault.source("trip.md", "Zorvane sailed to Angers. Zorvane calmed the anger of the crew.")
+    reply = {
+        "subjects": [{"name": "Zorvane"}, {"name": "anger"}],
+        "claims": [
+            {"sentences": [1], "about": ["Zorvane"]},
+            {"sentences": [2], "about": ["Zorvane", "anger"]},
+        ],
+    }
+    scripted.ingest(vault, note, read=reply)
+    page = vault.page("Zorvane")
+    assert "|anger]] of the crew" in page
+    assert "|Angers]]" not in page

@@ -7,6 +7,7 @@ import regex
 from citewiki.core.records.sources import Quote
 from citewiki.render.quote_ranking import QuotesBySource
 from citewiki.text.names import folded_words
+from citewiki.text.subject_keys import unmarked
 
 _DEFINING_VERB = regex.compile(
     r"(?:\S+ ){0,3}?(?:(?:is|are|was|were) (?:a|an|the|one of)|refers? to|means?|describes?|is defined"
@@ -100,7 +101,7 @@ def _opening_with_name(words: str, keys: Collection[str]) -> str:
     """Return the words up to a name near their start, with the space after it, or "" if there is none."""
     start = 0
     for _ in range(_MAX_WORDS_BEFORE_NAME + 1):
-        names = [key for key in keys if words.startswith(f"{key} ", start)]
+        names = [key for key in map(unmarked, keys) if words.startswith(f"{key} ", start)]
         if names:
             return words[: start + max(map(len, names)) + 1]
         next_space = words.find(" ", start)

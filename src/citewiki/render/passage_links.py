@@ -14,6 +14,7 @@ from citewiki.text.escaping import split_label
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import folded_words
 from citewiki.text.references import names_a_source
+from citewiki.text.subject_keys import names_a_subject
 
 _SOURCE_SUFFIX = regex.compile(r" \(source \w+\)$")
 
@@ -80,7 +81,7 @@ class PassageLinker:
             fits_a_label = split_label(words)[1] == words
             if start < position or not fits_a_label or (span.kind == "code" and words != text):
                 continue
-            path = self._mentioned_path(key, words)
+            path = self._mentioned_path(key, words, fits_subject=names_a_subject(key, text, start, end))
             if not path:
                 continue
             if path in self._linked_paths:
@@ -102,10 +103,13 @@ class PassageLinker:
         mentions = find_mentions(text, keys, first_words)
         return sorted(mentions, key=lambda mention: (mention[1], -mention[2]))
 
-    def _mentioned_path(self, key: str, words: str) -> str | None:
-        """Return the path of the page of the subject, or else of the source, that these words name."""
+    def _mentioned_path(self, key: str, words: str, *, fits_subject: bool) -> str | None:
+        """Return the path of the page of the subject, or else of the source, that these words name.
+
+        A proper name such as "Angers" does not fit the subject "anger", unless it is that page's very title.
+        """
         card = self._view.card(self._view.key_meant_in(key, self._page.quotes))
-        if card:
+        if card and (fits_subject or card.title == words):
             return card.path
         source_id = self._view.source_known_as(key) if names_a_source(key, words) else None
         if not source_id:
