@@ -2,7 +2,7 @@
 
 from citewiki.convert import convert
 from citewiki.convert.blocks import finished
-from citewiki.convert.styled_text import ParagraphBuilder
+from citewiki.convert.inline.styled_text import ParagraphBuilder
 
 
 def sentences_of(markdown):

@@ -3,7 +3,7 @@
 import pytest
 
 from citewiki.convert.files import ExpansionError
-from citewiki.convert.merged_cells import Cell, lay_out, table_blocks
+from citewiki.convert.tables.merged_cells import Cell, lay_out, table_blocks
 
 
 def read(*rows):

@@ -1,6 +1,6 @@
 """A value reads as its number format shows it."""
 
-from citewiki.convert.number_formats import BUILT_IN_FORMATS, format_value
+from citewiki.convert.number_formats.values import BUILT_IN_FORMATS, format_value
 
 ACCOUNTING = '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)'
 SCALED = '[>=1000000]0.0,,"M";[>=1000]0.0,"K";0'

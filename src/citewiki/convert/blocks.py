@@ -6,8 +6,8 @@ from itertools import islice
 
 import regex
 
-from citewiki.convert.inline_code import locate_code
-from citewiki.convert.whole_formulas import HiddenFormulas
+from citewiki.convert.formulas.whole_formulas import HiddenFormulas
+from citewiki.convert.inline.inline_code import locate_code
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
 from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
 from citewiki.text.unasserted import has_unticked_box, with_strike_marks_in_each

@@ -7,9 +7,9 @@ from itertools import chain, pairwise
 import regex
 
 from citewiki.convert.blocks import finished, text_of
-from citewiki.convert.headers import KEYS, LONGEST_HEADER, Field, is_header, read_fields
 from citewiki.convert.images import with_inline_images
-from citewiki.convert.series import label_of, names_in
+from citewiki.convert.metadata.headers import KEYS, LONGEST_HEADER, Field, is_header, read_fields
+from citewiki.convert.metadata.series import label_of, names_in
 from citewiki.core.records.documents import Block, Document, Image, Metadata
 from citewiki.text.dates import AmbiguousDateError, read_date, read_dated_name
 from citewiki.text.language import detect_language

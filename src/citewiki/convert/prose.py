@@ -6,7 +6,7 @@ from itertools import groupby
 import regex
 
 from citewiki.convert.blocks import block, table
-from citewiki.convert.headers import addresses_in
+from citewiki.convert.metadata.headers import addresses_in
 from citewiki.core.records.documents import Block, Place
 from citewiki.text.tables import typed_rows
 

@@ -9,7 +9,7 @@ from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.extras import require
 from citewiki.convert.files import SAVE_AGAIN, File
-from citewiki.convert.headers import Field
+from citewiki.convert.metadata.headers import Field
 from citewiki.core.records.documents import Document, Metadata
 
 _KINDS = {

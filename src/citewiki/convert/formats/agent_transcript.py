@@ -6,10 +6,16 @@ from typing import Any
 
 import regex
 
-from citewiki.convert.conversations import TOOL_USE, Turn, attachment_blocks, conversation, markdown_turn
+from citewiki.convert.chats.conversations import (
+    TOOL_USE,
+    Turn,
+    attachment_blocks,
+    conversation,
+    markdown_turn,
+)
 from citewiki.convert.files import File, Format
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import gap_mark
 from citewiki.core.records.documents import Block, Document
 
 _INSERTED = regex.compile(

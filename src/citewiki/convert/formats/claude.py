@@ -3,7 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from citewiki.convert.conversations import TOOL_USE, Turn, attachment_blocks, conversation, markdown_turn
+from citewiki.convert.chats.conversations import (
+    TOOL_USE,
+    Turn,
+    attachment_blocks,
+    conversation,
+    markdown_turn,
+)
 from citewiki.convert.files import File, Format
 from citewiki.convert.omissions import Omissions
 from citewiki.core.records.documents import Block, Document

@@ -8,7 +8,7 @@ import regex
 
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
-from citewiki.convert.grids import grid_blocks, rows_of_texts
+from citewiki.convert.tables.grids import grid_blocks, rows_of_texts
 from citewiki.core.records.documents import Document
 
 _DELIMITERS = "\t;,|"

@@ -5,7 +5,7 @@ from citewiki.core.records.documents import Document
 
 
 def read(file: File) -> list[Document]:
-    from citewiki.convert.mail import mail_bytes, parse_mails, thread_document
+    from citewiki.convert.chats.mail import mail_bytes, parse_mails, thread_document
 
     return [thread_document(file, parse_mails(file, [mail_bytes(file)]))]
 

@@ -12,8 +12,8 @@ from citewiki.convert.compose import compose
 from citewiki.convert.files import SAVE_AGAIN, File, Format
 from citewiki.convert.html.addresses import resolve_address
 from citewiki.convert.images import image_block, kept_image
+from citewiki.convert.metadata.file_properties import meant
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.packages import meant
 from citewiki.core.records.documents import Block, Document, Image
 from citewiki.text.decoding import decode_text
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import regex
 
+from citewiki.convert.chats.conversations import moment
 from citewiki.convert.compose import compose
-from citewiki.convert.conversations import moment
 from citewiki.convert.files import File, Format
 from citewiki.convert.prose import prose_blocks
 from citewiki.core.records.documents import Block, Document, Place

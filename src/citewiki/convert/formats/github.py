@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from citewiki.convert.conversations import Turn, conversation, markdown_turn
+from citewiki.convert.chats.conversations import Turn, conversation, markdown_turn
 from citewiki.convert.files import File, Format
-from citewiki.convert.headers import Field
+from citewiki.convert.metadata.headers import Field
 from citewiki.convert.omissions import Omissions
 from citewiki.core.records.documents import Document
 

@@ -2,8 +2,8 @@
 
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
-from citewiki.convert.frontmatter import split_frontmatter
 from citewiki.convert.markdown.reader import document_blocks
+from citewiki.convert.metadata.frontmatter import split_frontmatter
 from citewiki.convert.omissions import Omissions
 from citewiki.core.records.documents import Document
 

@@ -18,7 +18,7 @@ _SEPARATOR = regex.compile(rb"(?m)^From [^\n]*\n(?=[\w-]+:)")
 
 
 def read(file: File) -> list[Document]:
-    from citewiki.convert.mail import mail_bytes, parse_mails, thread_document
+    from citewiki.convert.chats.mail import mail_bytes, parse_mails, thread_document
 
     pieces = (regex.sub(rb"(?m)^>(>*From )", rb"\1", piece) for piece in _SEPARATOR.split(mail_bytes(file)))
     threads = _threads(parse_mails(file, filter(bytes.strip, pieces)))
@@ -27,7 +27,7 @@ def read(file: File) -> list[Document]:
 
 def _threads(messages: list[EmailMessage]) -> dict[str, list[EmailMessage]]:
     """Archives rewrite message ids, so a reply to an unknown one joins the thread that has its subject."""
-    from citewiki.convert.mail import subject_of
+    from citewiki.convert.chats.mail import subject_of
 
     threads: dict[str, list[EmailMessage]] = {}
     by_id: dict[str, str] = {}
@@ -53,7 +53,7 @@ def _ids(message: EmailMessage, header: str) -> list[str]:
 
 
 def _sent(message: EmailMessage) -> str:
-    from citewiki.convert.conversations import moment
+    from citewiki.convert.chats.conversations import moment
 
     return moment(getattr(message.get("Date"), "datetime", None))
 

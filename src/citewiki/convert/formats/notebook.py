@@ -7,13 +7,13 @@ from typing import Any
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
+from citewiki.convert.formulas.tex_delimiters import split_formulas, tex_run
 from citewiki.convert.images import image_block, kept_image
-from citewiki.convert.inline_code import with_runs
+from citewiki.convert.inline.inline_code import with_runs
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.markdown.inline import read_html_fragment
 from citewiki.convert.markdown.reader import document_blocks
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import gap_mark
-from citewiki.convert.tex_delimiters import split_formulas, tex_run
 from citewiki.core.records.documents import Block, Document, Image, Place
 
 _VERSION_3_KEYS = {

@@ -2,12 +2,12 @@
 
 from citewiki.convert.archives import entry_names
 from citewiki.convert.compose import compose
-from citewiki.convert.conversion import Conversion
 from citewiki.convert.files import File, Format
 from citewiki.convert.formats import word
-from citewiki.convert.opening_title import opening_title
-from citewiki.convert.packages import package_properties
-from citewiki.convert.tabbed_numbers import with_tabbed_numbers_apart
+from citewiki.convert.metadata.file_properties import package_properties
+from citewiki.convert.metadata.opening_title import opening_title
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.tabbed_numbers import with_tabbed_numbers_apart
 from citewiki.core.records.documents import Block, Document
 
 
@@ -37,11 +37,11 @@ def _is_from_word(file: File) -> bool:
 
 
 def _read_blocks(file: File, conversion: Conversion) -> list[Block]:
+    from citewiki.convert.office.package_parts import PackageParts
     from citewiki.convert.open_document.body import BodyReader
     from citewiki.convert.open_document.context import Context
     from citewiki.convert.open_document.headers_footers import header_and_footer_blocks
     from citewiki.convert.open_document.package import OpenDocumentPackage
-    from citewiki.convert.package_parts import PackageParts
 
     package = OpenDocumentPackage(file, PackageParts(file))
     context = Context(package, package.content, conversion)

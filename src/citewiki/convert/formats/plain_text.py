@@ -2,8 +2,8 @@
 
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
-from citewiki.convert.frontmatter import split_frontmatter
-from citewiki.convert.headers import leading_header
+from citewiki.convert.metadata.frontmatter import split_frontmatter
+from citewiki.convert.metadata.headers import leading_header
 from citewiki.convert.prose import prose_blocks
 from citewiki.core.records.documents import Document
 

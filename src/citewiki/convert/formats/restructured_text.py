@@ -5,7 +5,7 @@ import regex
 from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File, Format
-from citewiki.convert.headers import Field, leading_header
+from citewiki.convert.metadata.headers import Field, leading_header
 from citewiki.convert.omissions import Omissions
 from citewiki.core.records.documents import Document
 
@@ -13,8 +13,8 @@ _ESCAPED = regex.compile(r"\\([*_|<>\[\]])")
 
 
 def read(file: File) -> list[Document]:
-    from citewiki.convert.doctree import document_blocks
-    from citewiki.convert.sphinx_markup import parse
+    from citewiki.convert.rst.doctree import document_blocks
+    from citewiki.convert.rst.sphinx_markup import parse
 
     lines = file.text.split("\n")
     header, header_length = leading_header(lines)
@@ -26,8 +26,8 @@ def read(file: File) -> list[Document]:
 
 
 def _without_markup(field: Field) -> Field:
-    from citewiki.convert.doctree import document_blocks
-    from citewiki.convert.sphinx_markup import parse
+    from citewiki.convert.rst.doctree import document_blocks
+    from citewiki.convert.rst.sphinx_markup import parse
 
     if "`" not in field.value:
         return field._replace(value=_ESCAPED.sub(r"\1", field.value))

@@ -8,10 +8,10 @@ from typing import Any
 import regex
 
 from citewiki.convert.archives import entry_names, open_archive, read_entry
-from citewiki.convert.conversations import Turn, conversation, moment, opening_words
+from citewiki.convert.chats.conversations import Turn, conversation, moment, opening_words
+from citewiki.convert.chats.slack_messages import MessageReader
 from citewiki.convert.files import File, Format
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.slack_messages import MessageReader
 from citewiki.core.records.documents import Document
 
 DAY_FILE = regex.compile(r"(?!__MACOSX).*/\d{4}-\d\d-\d\d\.json")

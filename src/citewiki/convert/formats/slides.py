@@ -1,10 +1,10 @@
 """Presentations, with the speaker's notes."""
 
 from citewiki.convert.compose import compose
-from citewiki.convert.conversion import Conversion
 from citewiki.convert.files import File, Format
-from citewiki.convert.packages import package_properties
-from citewiki.convert.tabbed_numbers import with_tabbed_numbers_apart
+from citewiki.convert.metadata.file_properties import package_properties
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.tabbed_numbers import with_tabbed_numbers_apart
 from citewiki.core.records.documents import Block, Document
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -29,8 +29,8 @@ def read(file: File) -> list[Document]:
 
 def _read_blocks(file: File, conversion: Conversion) -> list[Block]:
     """The content decides which reader is used, since a presentation often has its sibling's extension."""
+    from citewiki.convert.office.package_parts import PackageParts
     from citewiki.convert.open_document.package import OpenDocumentPackage
-    from citewiki.convert.package_parts import PackageParts
     from citewiki.convert.slides.odp import read_odp
     from citewiki.convert.slides.ppt import read_ppt
     from citewiki.convert.slides.pptx import read_pptx

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def read(file: File) -> list[Document]:
     import email
 
-    from citewiki.convert.mail import mail_bytes
+    from citewiki.convert.chats.mail import mail_bytes
 
     parts = list(email.message_from_bytes(mail_bytes(file)).walk())
     page = next((part for part in parts if part.get_content_type() == "text/html"), None)

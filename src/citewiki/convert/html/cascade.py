@@ -12,7 +12,7 @@ from citewiki.convert.html.disclosures import Disclosures
 from citewiki.convert.html.parsing import WITHOUT_TEXT, integer_attribute
 from citewiki.convert.html.selectors import Declarations, Rule
 from citewiki.convert.html.style_sheets import REVEALED, parse_inline_style
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.inline.list_labels import format_number
 
 _STRUCK = {"text-decoration": "line-through"}
 _TAG_DEFAULTS = {

@@ -5,7 +5,7 @@ import re
 from lxml.html import HtmlElement
 
 from citewiki.convert.html.parsing import TextSize, classes_of, integer_attribute, names_of
-from citewiki.convert.styled_text import tick_box
+from citewiki.convert.inline.styled_text import tick_box
 
 CONTROL_TAGS = ("input", "select", "textarea", "progress", "meter")
 

@@ -7,7 +7,7 @@ from typing import Any
 import tinycss2
 from lxml.html import HtmlElement
 
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.inline.list_labels import format_number
 
 LIST_ITEM = "list-item"
 BULLETS = ("disc", "circle", "square", "none", "initial", "unset", "disclosure-open", "disclosure-closed")

@@ -6,10 +6,10 @@ from urllib.parse import unquote, unquote_plus
 
 from lxml.html import HtmlElement
 
+from citewiki.convert.formulas.mathml import mathml_to_latex, without_style_wrapper
+from citewiki.convert.formulas.tex_delimiters import formula_at, has_tex_markup, tex_run
 from citewiki.convert.html.mathjax_output import UnknownLayoutError, rebuild_mathml
 from citewiki.convert.html.parsing import classes_of, parse_html
-from citewiki.convert.mathml import mathml_to_latex, without_style_wrapper
-from citewiki.convert.tex_delimiters import formula_at, has_tex_markup, tex_run
 from citewiki.core.records.documents import Run
 
 Delimiters = Literal["none", "brackets", "dollars"]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lxml.html import HtmlElement
 
 from citewiki.convert.html.parsing import classes_of
-from citewiki.convert.styled_text import gap_mark, tick_box
+from citewiki.convert.inline.styled_text import gap_mark, tick_box
 
 ICON_GAP = gap_mark("icon")
 

@@ -14,7 +14,7 @@ from citewiki.convert.html.parsing import (
     names_of,
     roles_of,
 )
-from citewiki.convert.styled_text import note_mark
+from citewiki.convert.inline.styled_text import note_mark
 
 _LABEL = re.compile(r"\[?\s*(\d{1,4}|[A-Za-z]|[ivxl]{1,6}|[*†‡§]{1,3})\s*\]?")
 _REFERENCE_NAME = re.compile(r"note-?ref|fn-?ref|footnote|endnote|ftnref")

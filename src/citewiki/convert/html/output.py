@@ -10,9 +10,9 @@ from citewiki.convert.html.cascade import ListLabel
 from citewiki.convert.html.formulas import Delimiters
 from citewiki.convert.html.furniture import FURNITURE, Zone, is_furniture, is_worth_reporting
 from citewiki.convert.html.paragraph import PageBlock, Paragraph
-from citewiki.convert.inline_code import with_runs
+from citewiki.convert.inline.inline_code import with_runs
+from citewiki.convert.inline.styled_text import PLAIN, TextStyle, note_mark, raised
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import PLAIN, TextStyle, note_mark, raised
 from citewiki.core.records.documents import Block, BlockKind, Place, Run
 
 _MEANINGFUL_SIGNS = "✓✔✗✘☐☑☒✅❌"

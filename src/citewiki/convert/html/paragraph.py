@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import regex
 
+from citewiki.convert.formulas.tex_delimiters import split_formulas
 from citewiki.convert.html.appearance import Gap
 from citewiki.convert.html.formulas import Delimiters
 from citewiki.convert.html.furniture import Zone
 from citewiki.convert.html.parsing import count_letters
-from citewiki.convert.styled_text import PLAIN, ParagraphBuilder, TextStyle
-from citewiki.convert.tex_delimiters import split_formulas
+from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle
 from citewiki.core.records.documents import Block, Run
 
 _WORD_END = regex.compile(r"[\w:;,%)\]!?°\p{Sc}✓✗]")

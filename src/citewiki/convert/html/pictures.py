@@ -11,8 +11,8 @@ from citewiki.convert.html.output import Context, Output
 from citewiki.convert.html.page import Page
 from citewiki.convert.html.parsing import integer_attribute, names_of
 from citewiki.convert.images import image_block
-from citewiki.convert.styled_text import gap_mark
-from citewiki.convert.symbol_fonts import SYMBOL_GAP, decode_symbols
+from citewiki.convert.inline.styled_text import gap_mark
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols
 
 _SAVED_IMAGE = re.compile(r"(?!data:)[^/:][^:]*$|data:.{1000}")
 _LARGEST_ICON = 48

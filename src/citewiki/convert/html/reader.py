@@ -36,9 +36,9 @@ from citewiki.convert.html.text import (
     write_text,
 )
 from citewiki.convert.html.visibility import is_shown
-from citewiki.convert.styled_tables import TableBuilder
-from citewiki.convert.styled_text import PLAIN, gap_mark, lowered, raised
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.inline.styled_text import PLAIN, gap_mark, lowered, raised
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.tables.styled_tables import TableBuilder
 from citewiki.core.records.documents import UNNAMED_IMAGE, Block
 
 _CODE_TAGS = ("code", "kbd", "samp", "tt")

@@ -10,8 +10,8 @@ from citewiki.convert.html.icons import ICON_GAP
 from citewiki.convert.html.output import Context, Output, is_bullet
 from citewiki.convert.html.page import Page
 from citewiki.convert.html.parsing import HEADINGS
-from citewiki.convert.styled_text import gap_mark
-from citewiki.convert.symbol_fonts import SYMBOL_GAP, decode_symbols
+from citewiki.convert.inline.styled_text import gap_mark
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols
 
 
 def write_text(output: Output, text: str | None, appearance: Appearance, context: Context) -> None:

@@ -2,10 +2,10 @@
 
 from lxml import etree
 
+from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
 from citewiki.convert.legacy_word.properties import read_properties
 from citewiki.convert.legacy_word.streams import Streams, Table, number_at, string_at
 from citewiki.convert.legacy_word.styles import Stylesheet, xml_text
-from citewiki.convert.list_labels import WORD_STYLE_CODES
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.word.markup import Element
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from citewiki.convert.legacy_word.streams import Story, Streams, Table, number_at, string_at
 from citewiki.convert.legacy_word.styles import xml_text
-from citewiki.convert.office_art import ShapeProperties, read_shapes, stored_pictures
+from citewiki.convert.office.office_art import ShapeProperties, read_shapes, stored_pictures
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.word.markup import Element
 from citewiki.core.records.documents import Image

@@ -9,7 +9,7 @@ from typing import Any
 import olefile
 
 from citewiki.convert.files import File
-from citewiki.convert.packages import meant
+from citewiki.convert.metadata.file_properties import meant
 
 _WORD_97_SIGNATURE = b"\xec\xa5"
 _FIRST_WORD_97_VERSION = 0xC0

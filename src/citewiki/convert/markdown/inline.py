@@ -9,12 +9,12 @@ from urllib.parse import unquote
 
 import regex
 
-from citewiki.convert.headers import addresses_in
 from citewiki.convert.images import image_block
-from citewiki.convert.inline_code import runs_of
+from citewiki.convert.inline.inline_code import runs_of
+from citewiki.convert.inline.styled_text import note_mark
+from citewiki.convert.metadata.headers import addresses_in
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.prose import unwrapped
-from citewiki.convert.styled_text import note_mark
 from citewiki.core.records.documents import Block, Run
 
 if TYPE_CHECKING:

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 import regex
 
 from citewiki.convert.blocks import block, table
-from citewiki.convert.inline_code import with_runs
+from citewiki.convert.formulas.tex_delimiters import tex_run
+from citewiki.convert.inline.inline_code import with_runs
+from citewiki.convert.inline.styled_text import note_mark
 from citewiki.convert.markdown.comments import VisibleText, without_comments
 from citewiki.convert.markdown.inline import InlineText, read_html_fragment, read_inline, runs_between
 from citewiki.convert.markdown.syntax import DEEPEST_NESTING, IS_DOCUMENT, parser
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import note_mark
-from citewiki.convert.tex_delimiters import tex_run
 from citewiki.core.records.documents import Block, BlockKind, Place, Run
 
 if TYPE_CHECKING:

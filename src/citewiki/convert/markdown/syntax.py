@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 import regex
 
+from citewiki.convert.formulas.tex_delimiters import formula_at, has_tex_markup
+from citewiki.convert.inline.styled_text import tick_box
 from citewiki.convert.markdown import tags
-from citewiki.convert.styled_text import tick_box
-from citewiki.convert.tex_delimiters import formula_at, has_tex_markup
 from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.labelled_blocks import as_item, with_prefix
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.labelled_blocks import as_item, with_prefix
+from citewiki.convert.office.package_parts import local_name
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.drawings import DrawingReader
 from citewiki.convert.open_document.names import DRAW, OFFICE, TABLE, TEXT, whole_number
@@ -13,7 +14,6 @@ from citewiki.convert.open_document.numbering import Counters, Numbering
 from citewiki.convert.open_document.paragraphs import Paragraph
 from citewiki.convert.open_document.styles import Properties, is_hidden_text
 from citewiki.convert.open_document.tables import TableReader
-from citewiki.convert.package_parts import local_name
 from citewiki.core.records.documents import Block
 
 _PARAGRAPH_TAGS = (f"{TEXT}p", f"{TEXT}h")

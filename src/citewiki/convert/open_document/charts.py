@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.convert.chart_tables import Series, series_blocks
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.number_formats import format_value
+from citewiki.convert.inline.styled_text import ParagraphBuilder
+from citewiki.convert.number_formats.values import format_value
+from citewiki.convert.office.chart_tables import Series, series_blocks
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.names import (
     CHART,
     DRAW,
@@ -21,7 +22,6 @@ from citewiki.convert.open_document.names import (
 )
 from citewiki.convert.open_document.styles import Styles, text_style
 from citewiki.convert.open_document.tables import lines_of
-from citewiki.convert.styled_text import ParagraphBuilder
 from citewiki.core.records.documents import Block
 
 _Position = tuple[int, int]

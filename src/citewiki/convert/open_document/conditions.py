@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.names import OFFICE, TEXT
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {

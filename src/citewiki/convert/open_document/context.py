@@ -1,7 +1,7 @@
 """What all the readers of one part of an OpenDocument package share."""
 
-from citewiki.convert.conversion import Conversion
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.conditions import Conditions
 from citewiki.convert.open_document.forms import FormControls
 from citewiki.convert.open_document.names import DRAW, OFFICE, TEXT, XML

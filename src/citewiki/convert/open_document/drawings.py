@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.mathml import mathml_to_latex
+from citewiki.convert.formulas.mathml import mathml_to_latex
+from citewiki.convert.inline.styled_text import ParagraphBuilder, gap_mark
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.charts import open_document_chart_blocks
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.names import CHART, DRAW, SVG, TABLE
 from citewiki.convert.open_document.styles import Properties
-from citewiki.convert.styled_text import ParagraphBuilder, gap_mark
 from citewiki.core.records.documents import Block
 
 ReadBlocks = Callable[[Element, Properties], list[Block]]

@@ -1,10 +1,10 @@
 """What the form controls and the form fields of an OpenDocument file show."""
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.inline.styled_text import gap_mark, tick_box
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import local_name
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.open_document.names import FIELD, FORM, TEXT, XML
-from citewiki.convert.package_parts import local_name
-from citewiki.convert.styled_text import gap_mark, tick_box
 
 _LABELLED_CONTROLS = ("button", "fixed-text", "frame")
 

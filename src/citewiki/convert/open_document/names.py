@@ -1,6 +1,6 @@
 """OpenDocument's namespaces, written so that f"{TEXT}p" names an element or an attribute."""
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.drawing_text import Element
 
 _OASIS = "urn:oasis:names:tc:opendocument:xmlns"
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 
 import regex
 
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.labelled_blocks import bullet_label
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.inline.list_labels import format_number
+from citewiki.convert.inline.symbol_fonts import decode_symbols
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.labelled_blocks import bullet_label
 from citewiki.convert.open_document.names import LIBREOFFICE, STYLE, TEXT, XML, whole_number
 from citewiki.convert.open_document.styles import Styles
-from citewiki.convert.symbol_fonts import decode_symbols
 
 _DEEPEST_LEVEL = 10
 _LONGEST_LABEL = 200

@@ -4,11 +4,11 @@ import base64
 import posixpath
 from urllib.parse import unquote
 
-from citewiki.convert.drawing_text import Element
 from citewiki.convert.files import File
 from citewiki.convert.images import kept_image
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import PackageParts
 from citewiki.convert.open_document.names import OFFICE, XLINK
-from citewiki.convert.package_parts import PackageParts
 from citewiki.core.records.documents import Image
 
 

@@ -4,18 +4,18 @@ from collections.abc import Callable
 
 import regex
 
-from citewiki.convert.block_tables import icon_text
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.labelled_blocks import with_prefix
+from citewiki.convert.inline.styled_text import ParagraphBuilder, gap_mark, note_mark
+from citewiki.convert.inline.symbol_fonts import decode_symbols
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.labelled_blocks import with_prefix
+from citewiki.convert.office.package_parts import local_name
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.drawings import DrawingReader, ReadBlocks
 from citewiki.convert.open_document.forms import field_mark_text
 from citewiki.convert.open_document.names import DRAW, FIELD, LIBREOFFICE, OFFICE, TEXT, XLINK, whole_number
 from citewiki.convert.open_document.styles import Properties, is_hidden_text, text_style
-from citewiki.convert.package_parts import local_name
-from citewiki.convert.styled_text import ParagraphBuilder, gap_mark, note_mark
-from citewiki.convert.symbol_fonts import decode_symbols
+from citewiki.convert.tables.block_tables import icon_text
 from citewiki.core.records.documents import Block
 
 _WHITE_SPACE = regex.compile(r"[ \t\r\n]+")

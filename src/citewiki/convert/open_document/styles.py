@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.inline.styled_text import TextStyle
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.names import DRAW, FO, OFFICE, PRESENTATION, STYLE, SVG, TABLE, TEXT
-from citewiki.convert.styled_text import TextStyle
 
 Properties = dict[str, str]
 

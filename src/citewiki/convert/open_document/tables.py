@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
-from citewiki.convert.block_tables import BlockCell
-from citewiki.convert.conversion import Conversion
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import local_name
 from citewiki.convert.open_document.names import TABLE, whole_number
-from citewiki.convert.package_parts import local_name
+from citewiki.convert.tables.block_tables import BlockCell
 from citewiki.core.records.documents import Block
 
 _MOST_COLUMNS = 1024

@@ -6,10 +6,10 @@ from typing import Any
 import regex
 from pypdfium2 import PdfMatrix, PdfPage, raw
 
+from citewiki.convert.inline.styled_text import tick_box
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.pdf.geometry import Box
 from citewiki.convert.pdf.glyphs import Glyph, stand_in_glyph
-from citewiki.convert.styled_text import tick_box
 
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
 _PASSWORD_FIELD = 1 << 13

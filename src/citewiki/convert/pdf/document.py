@@ -7,7 +7,8 @@ from pypdfium2 import PdfDocument, PdfiumError, raw
 from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import GIVE_PASSWORD, SAVE_AGAIN, File
-from citewiki.convert.packages import meant
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.metadata.file_properties import meant
 from citewiki.convert.pdf.external_parser import parse_externally
 from citewiki.convert.pdf.layout import page_blocks
 from citewiki.convert.pdf.lines import Page
@@ -15,7 +16,6 @@ from citewiki.convert.pdf.ocr import read_picture, require_ocr
 from citewiki.convert.pdf.pages import PageReader
 from citewiki.convert.pdf.ruled_tables import ICON_GAP
 from citewiki.convert.pdf.running_heads import remove_running_heads
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
 from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import Block, Document, Image
 

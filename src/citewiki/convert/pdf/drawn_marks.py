@@ -6,12 +6,12 @@ from typing import Literal
 
 from pypdfium2 import PdfPage
 
+from citewiki.convert.inline.styled_text import tick_box
 from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyphs import Glyph, stand_in_glyph
 from citewiki.convert.pdf.objects import PageObjects, Shape
 from citewiki.convert.pdf.rendering import Rendering
 from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER
-from citewiki.convert.styled_text import tick_box
 
 TICKED = tick_box(True).strip()
 UNTICKED = tick_box(False).strip()

@@ -13,9 +13,9 @@ from pypdfium2 import PdfDocument, raw
 
 from citewiki.convert.files import File, UnreadableError, check_size
 from citewiki.convert.images import kept_image
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.markdown.reader import document_blocks
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import gap_mark
 from citewiki.core.records.documents import Block, Image, Place
 from citewiki.text.sentences import one_line, shorten
 

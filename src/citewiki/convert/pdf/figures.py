@@ -10,9 +10,9 @@ from pypdfium2 import PdfBitmap, PdfImage, PdfiumError, PdfPage, raw
 
 from citewiki.convert.blocks import block
 from citewiki.convert.images import image_block, kept_image
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.pdf.formulas import Formula
 from citewiki.convert.pdf.rendering import Rendering, encode_png
-from citewiki.convert.styled_text import gap_mark
 from citewiki.core.records.documents import FORMULA_IMAGE, Block, Image, Place
 
 _MOST_FIGURES = 50

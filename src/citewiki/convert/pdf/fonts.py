@@ -7,7 +7,7 @@ from typing import Any
 import regex
 from pypdfium2 import raw
 
-from citewiki.convert.symbol_fonts import SYMBOL_GAP, decode_symbols, is_symbol_font
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols, is_symbol_font
 
 _BOLD = regex.compile(r"(?i)bold|black|heavy|-medi$|cmbx|sfbx|sfsx")
 _ITALIC = regex.compile(r"(?i)ital|oblique|-it$|cmti|sfti")

@@ -6,10 +6,10 @@ from itertools import chain, pairwise
 
 import regex
 
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.glyph_rows import GlyphRow
 from citewiki.convert.pdf.glyphs import Glyph
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _RELATION = regex.compile(r"[=<>≤≥≈≠≡≅≃∼∝→←⇒⇔↦⟶⟹∈∉⊂⊆⊃⊇≪≫≺≻⩽⩾≔⊢⊨∑∏∫∮⋃⋂]")
 _MATH_SIGN = regex.compile(r"[[\p{Sm}\p{Greek}\U0001d400-\U0001d7ff]--[=<>+|~±×]]", regex.VERSION1)

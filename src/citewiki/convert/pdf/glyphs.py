@@ -7,11 +7,11 @@ from statistics import median
 
 from pypdfium2 import PdfMatrix, PdfPage, PdfTextPage, raw
 
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.pdf.fonts import Font, spells_text
 from citewiki.convert.pdf.geometry import Box
 from citewiki.convert.pdf.objects import PageObjects, TextObject
 from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER, ligature_text
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _HYPHEN_AT_LINE_END = 2
 """PDFium gives this code in place of such a hyphen."""

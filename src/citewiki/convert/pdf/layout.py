@@ -6,11 +6,11 @@ from dataclasses import replace
 import regex
 
 from citewiki.convert.blocks import block
-from citewiki.convert.headers import addresses_in
-from citewiki.convert.merged_cells import Cell, is_figure, table_blocks
+from citewiki.convert.metadata.headers import addresses_in
 from citewiki.convert.pdf.hyphens import Hyphens
 from citewiki.convert.pdf.lines import Page, Picture, Table, body_size_of
 from citewiki.convert.pdf.paragraphs import CLOSED, Element, Paragraph, page_elements
+from citewiki.convert.tables.merged_cells import Cell, is_figure, table_blocks
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, Place
 
 _FIRST_SENTENCE = regex.compile(r"(?s).*?(\p{Ll}{3}[.!?]\s+(?=\p{Lu})|。|$)")

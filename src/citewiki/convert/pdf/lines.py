@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from citewiki.convert.merged_cells import Grid
 from citewiki.convert.pdf.geometry import Box
+from citewiki.convert.tables.merged_cells import Grid
 from citewiki.core.records.documents import Block
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import regex
 
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.pdf.lines import Line
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _BULLET = regex.compile(r"[•‣◦▪▫●■○∙·◆❖➢➤►▶⧫⬩]\s*(?=\S)")
 _DASH = regex.compile(r"[-–—o] (?=\p{L})")

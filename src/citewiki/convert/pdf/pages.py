@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfPage
 
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.pdf.annotations import Annotations
 from citewiki.convert.pdf.drawn_marks import (
@@ -34,7 +35,6 @@ from citewiki.convert.pdf.ruled_tables import read_ruled_table
 from citewiki.convert.pdf.text_tables import find_tables
 from citewiki.convert.pdf.visibility import find_visible
 from citewiki.convert.pdf.watermarks import find_watermarks
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
 
 _FEWEST_LETTERS = 100
 """On a page that one picture fills. Fewer are a stamp on a scan."""

@@ -8,6 +8,7 @@ from typing import Literal
 
 import regex
 
+from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle
 from citewiki.convert.pdf.drawn_marks import BULLET, TICKED, UNTICKED
 from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyph_rows import GlyphRow
@@ -19,7 +20,6 @@ from citewiki.convert.pdf.right_to_left import (
     logical_order,
     with_brackets_paired,
 )
-from citewiki.convert.styled_text import PLAIN, ParagraphBuilder, TextStyle
 
 Position = Literal["baseline", "raised", "lowered"]
 

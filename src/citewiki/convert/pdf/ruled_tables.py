@@ -5,7 +5,7 @@ from itertools import chain, pairwise, product
 
 import regex
 
-from citewiki.convert.merged_cells import EMPTY, Cell, Grid
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.pdf.glyph_rows import gather_rows
 from citewiki.convert.pdf.glyphs import Glyph, stand_in_glyph
 from citewiki.convert.pdf.grids import Region, RuledGrid
@@ -15,7 +15,7 @@ from citewiki.convert.pdf.objects import Shape
 from citewiki.convert.pdf.right_to_left import is_mostly_right_to_left
 from citewiki.convert.pdf.row_text import RowWriter
 from citewiki.convert.pdf.table_rows import TableLine, is_number, join_wrapped_lines
-from citewiki.convert.styled_text import gap_mark
+from citewiki.convert.tables.merged_cells import EMPTY, Cell, Grid
 
 ICON_GAP = gap_mark("icon")
 

@@ -6,7 +6,7 @@ from statistics import median
 
 import regex
 
-from citewiki.convert.merged_cells import is_figure
+from citewiki.convert.tables.merged_cells import is_figure
 
 
 @dataclass(slots=True)

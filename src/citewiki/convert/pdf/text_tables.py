@@ -6,7 +6,6 @@ from itertools import chain, pairwise
 
 import regex
 
-from citewiki.convert.merged_cells import Cell
 from citewiki.convert.pdf.columns import find_columns, place_cells, touched_columns
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.lines import Line, Table, written_lines
@@ -15,6 +14,7 @@ from citewiki.convert.pdf.right_to_left import is_mostly_right_to_left
 from citewiki.convert.pdf.side_by_side import join_by_baseline, join_side_by_side
 from citewiki.convert.pdf.table_headers import count_header_lines, holds_data, is_ruled_off, join_headings
 from citewiki.convert.pdf.table_rows import TableLine, is_number, join_wrapped_lines
+from citewiki.convert.tables.merged_cells import Cell
 
 _CAPTION_LABEL = regex.compile(r"\p{Lu}\p{L}+\.? \S*\d\S*[.:]")
 """As in "Table A-1."."""

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from pypdfium2 import PdfPage
 
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.glyphs import Glyph
 from citewiki.convert.pdf.objects import PageObjects, Shape, TextObject
 from citewiki.convert.pdf.rendering import Rendering, set_shown
-from citewiki.convert.styled_text import gap_mark
 
 _BLACKED_OUT = gap_mark("blacked-out text")
 _SCALE = 1.5

@@ -4,8 +4,8 @@ from typing import Any
 
 from lxml import etree
 
-from citewiki.convert.list_labels import WORD_STYLE_CODES
-from citewiki.convert.packages import meant
+from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
+from citewiki.convert.metadata.file_properties import meant
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.fonts import Fonts
 from citewiki.convert.rtf.groups import Group, joined_items

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import regex
 
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, is_symbol_font
 from citewiki.convert.rtf.groups import Control, Group, joined_items
-from citewiki.convert.symbol_fonts import SYMBOL_GAP, is_symbol_font
 
 _CODE_PAGES_BY_CHARSET = {
     0: 1252,

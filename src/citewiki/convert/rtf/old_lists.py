@@ -1,9 +1,9 @@
 """Counts the lists of Word 95 and WordPad, which each paragraph describes for itself."""
 
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.inline.list_labels import format_number
+from citewiki.convert.inline.symbol_fonts import decode_symbols
 from citewiki.convert.rtf.fonts import Fonts
 from citewiki.convert.rtf.groups import Group
-from citewiki.convert.symbol_fonts import decode_symbols
 
 _STYLES = {
     "pnucltr": "upperLetter",

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from citewiki.convert.list_labels import WORD_STYLE_CODES
+from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.word.markup import Element
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from citewiki.convert.number_formats import format_value
+from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle, struck, tick_box
+from citewiki.convert.inline.symbol_fonts import decode_symbols
+from citewiki.convert.number_formats.values import format_value
 from citewiki.convert.sheets.model import Font, RichText, ShownText, StoredCell
-from citewiki.convert.styled_text import PLAIN, ParagraphBuilder, TextStyle, struck, tick_box
-from citewiki.convert.symbol_fonts import decode_symbols
 
 
 def shown_text(cell: StoredCell, *, is_1904: bool = False) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File
+from citewiki.convert.metadata.file_properties import package_properties
 from citewiki.convert.open_document.package import OpenDocumentPackage
-from citewiki.convert.packages import package_properties
 from citewiki.convert.sheets.layout import SheetLayout
 from citewiki.convert.sheets.model import Sheet, Workbook
 from citewiki.convert.sheets.ods import OdsReader

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from citewiki.convert.number_format_codes import Condition
+from citewiki.convert.number_formats.codes import Condition
 from citewiki.convert.sheets.model import (
     Area,
     CellFinder,

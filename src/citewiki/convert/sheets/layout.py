@@ -4,8 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from citewiki.convert.grids import Row, cell_of, grid_blocks
-from citewiki.convert.merged_cells import EMPTY, Cell
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.sheets.cell_text import shown_text
 from citewiki.convert.sheets.model import (
     UNCALCULATED,
@@ -17,7 +16,8 @@ from citewiki.convert.sheets.model import (
     Workbook,
     indexes_between,
 )
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.tables.grids import Row, cell_of, grid_blocks
+from citewiki.convert.tables.merged_cells import EMPTY, Cell
 from citewiki.core.records.documents import Block, Image, Place
 from citewiki.text.sentences import one_line
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from citewiki.convert.files import SPLIT_IT, ExpansionError
+from citewiki.convert.inline.styled_text import PLAIN, TextStyle, gap_mark
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import PLAIN, TextStyle, gap_mark
 from citewiki.core.records.documents import Block, Image
 
 ERROR_CODES = {

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from citewiki.convert.blocks import text_of
-from citewiki.convert.conversion import Conversion
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.number_formats import format_value
+from citewiki.convert.number_formats.values import format_value
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.lengths import to_points

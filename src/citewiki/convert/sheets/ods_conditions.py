@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.sheets.format_rules import (
     FormatRule,
     StyleChange,

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 
 from citewiki.convert.blocks import text_of
-from citewiki.convert.conversion import Conversion
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.drawings import DrawingReader
 from citewiki.convert.open_document.lengths import to_points
 from citewiki.convert.open_document.names import DRAW, SVG, TABLE

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.package_parts import PackageParts
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import PackageParts
 
 
 @dataclass(frozen=True, slots=True)

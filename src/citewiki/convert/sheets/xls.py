@@ -8,7 +8,7 @@ import olefile
 import xlrd
 
 from citewiki.convert.files import File
-from citewiki.convert.number_formats import BUILT_IN_FORMATS
+from citewiki.convert.number_formats.values import BUILT_IN_FORMATS
 from citewiki.convert.sheets.cell_text import binary_font, binary_rich_text
 from citewiki.convert.sheets.model import (
     CENTRED_ACROSS,

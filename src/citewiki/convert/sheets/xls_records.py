@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from citewiki.convert.blocks import block
 from citewiki.convert.images import image_block
-from citewiki.convert.office_art import ShapeProperties, read_shapes, stored_pictures
+from citewiki.convert.office.office_art import ShapeProperties, read_shapes, stored_pictures
 from citewiki.convert.sheets.cell_text import binary_rich_text, text_of_runs
 from citewiki.convert.sheets.icon_sets import ICON_SETS, IconRule, Threshold, apply_icon_rules, hiding_bar
 from citewiki.convert.sheets.model import Area, Control, Drawing, Font, Sheet, Workbook

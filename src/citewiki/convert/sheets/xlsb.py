@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from enum import IntEnum
 
-from citewiki.convert.number_formats import BUILT_IN_FORMATS
+from citewiki.convert.number_formats.values import BUILT_IN_FORMATS
 from citewiki.convert.sheets.cell_text import binary_font, binary_rich_text
 from citewiki.convert.sheets.icon_sets import IconRule, apply_icon_rules, hiding_bar
 from citewiki.convert.sheets.model import (

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterator
 
-from citewiki.convert.drawing_text import Element, is_true
+from citewiki.convert.office.drawing_text import Element, is_true
 from citewiki.convert.sheets.model import (
     DEFAULT_STYLE,
     UNCALCULATED,

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from citewiki.convert.drawing_text import Element, is_true
+from citewiki.convert.office.drawing_text import Element, is_true
 from citewiki.convert.sheets.format_rules import (
     FormatRule,
     StyleChange,

@@ -2,11 +2,11 @@
 
 from lxml import etree
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.inline.styled_text import tick_box
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.sheets.cell_text import shown_text
 from citewiki.convert.sheets.model import Control, Sheet, StoredCell, Workbook, parse_area
 from citewiki.convert.sheets.parts import Parts
-from citewiki.convert.styled_text import tick_box
 
 _ROW_PIXELS = 20
 """The usual height of a row. It tells in which row the middle of a control lies."""

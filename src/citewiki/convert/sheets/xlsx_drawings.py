@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from citewiki.convert.blocks import block
-from citewiki.convert.charts import chart_blocks
-from citewiki.convert.drawing_text import Element, add_run, is_true
+from citewiki.convert.formulas.omml import omml_to_latex
 from citewiki.convert.images import image_block
-from citewiki.convert.omml import omml_to_latex
+from citewiki.convert.inline.styled_text import ParagraphBuilder, gap_mark
+from citewiki.convert.office.charts import chart_blocks
+from citewiki.convert.office.drawing_text import Element, add_run, is_true
+from citewiki.convert.office.smart_art import smart_art_blocks
 from citewiki.convert.sheets.model import LAST_INDEX, Area, Drawing, Workbook
 from citewiki.convert.sheets.parts import Parts, Relationship, relationship_id
 from citewiki.convert.slides.auto_numbers import AutoNumber, ListCounter, Marker
-from citewiki.convert.smart_art import smart_art_blocks
-from citewiki.convert.styled_text import ParagraphBuilder, gap_mark
 from citewiki.core.records.documents import Block, Image
 
 _SHAPES = ("{*}sp", "{*}pic", "{*}graphicFrame", "{*}grpSp", "{*}AlternateContent")

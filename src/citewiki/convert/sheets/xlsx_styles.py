@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-from citewiki.convert.drawing_text import Element, is_true
-from citewiki.convert.number_formats import BUILT_IN_FORMATS
+from citewiki.convert.inline.styled_text import TextStyle
+from citewiki.convert.number_formats.values import BUILT_IN_FORMATS
+from citewiki.convert.office.drawing_text import Element, is_true
 from citewiki.convert.sheets.format_rules import StyleChange
 from citewiki.convert.sheets.model import CellStyle, Font, RichText
-from citewiki.convert.styled_text import TextStyle
 
 _ESCAPED_CHARACTERS = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from citewiki.convert.labelled_blocks import as_item
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.inline.list_labels import format_number
+from citewiki.convert.office.labelled_blocks import as_item
 from citewiki.core.records.documents import Block
 
 _STYLES_BY_PREFIX = {

@@ -7,8 +7,8 @@ from itertools import accumulate, product
 import regex
 
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.conversion import Conversion
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.drawings import GROUP_TAGS

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from citewiki.convert.blocks import block
-from citewiki.convert.conversion import Conversion
 from citewiki.convert.files import File
+from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.slides.deck import Deck
 from citewiki.convert.slides.ppt_file import PptFile, Sheet
 from citewiki.convert.slides.ppt_records import TAG_DATA, Kind, Record

@@ -4,13 +4,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from citewiki.convert.block_tables import BlockCell
 from citewiki.convert.blocks import block
-from citewiki.convert.conversion import Conversion
+from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.slides.ppt_file import PptFile, Sheet
 from citewiki.convert.slides.ppt_records import TAG_DATA, Kind, Record, utf16_text
 from citewiki.convert.slides.ppt_text import TITLE_TYPES, StoredText, TextReader
 from citewiki.convert.slides.shapes import Box, Shape, SlideTable, Transform, group_of
+from citewiki.convert.tables.block_tables import BlockCell
 from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 

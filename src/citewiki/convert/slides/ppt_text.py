@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, groupby
 
-from citewiki.convert.labelled_blocks import bullet_label
+from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle
+from citewiki.convert.inline.symbol_fonts import decode_symbols, is_symbol_font
+from citewiki.convert.office.labelled_blocks import bullet_label
 from citewiki.convert.slides.auto_numbers import AutoNumber, ListCounter, Marker
 from citewiki.convert.slides.ppt_records import Kind, Record
 from citewiki.convert.slides.ppt_styles import Properties, StyleRun, auto_numbers, style_runs
-from citewiki.convert.styled_text import PLAIN, ParagraphBuilder, TextStyle
-from citewiki.convert.symbol_fonts import decode_symbols, is_symbol_font
 from citewiki.core.records.documents import Block
 
 TITLE_TYPES = (0, 6)

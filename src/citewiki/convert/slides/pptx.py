@@ -1,8 +1,8 @@
 """Reads a PowerPoint package (pptx, pptm or ppsx), slide by slide."""
 
-from citewiki.convert.conversion import Conversion
-from citewiki.convert.drawing_text import Element, is_true
-from citewiki.convert.package_parts import PackageParts, local_name
+from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.drawing_text import Element, is_true
+from citewiki.convert.office.package_parts import PackageParts, local_name
 from citewiki.convert.slides.deck import Deck
 from citewiki.convert.slides.pptx_parts import Part
 from citewiki.convert.slides.pptx_shapes import EMU_TO_POINTS, ShapeReader

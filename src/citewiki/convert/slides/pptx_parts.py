@@ -4,8 +4,8 @@ import posixpath
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from citewiki.convert.drawing_text import Element
-from citewiki.convert.package_parts import PackageParts
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import PackageParts
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from citewiki.convert.drawing_text import Element
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.slides.pptx_parts import Part
 
 _MASTER_TYPES = {

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citewiki.convert.drawing_text import Element, add_run
-from citewiki.convert.labelled_blocks import bullet_label
+from citewiki.convert.formulas.omml import omml_to_latex
+from citewiki.convert.inline.styled_text import ParagraphBuilder
+from citewiki.convert.inline.symbol_fonts import decode_symbols
+from citewiki.convert.office.drawing_text import Element, add_run
+from citewiki.convert.office.labelled_blocks import bullet_label
+from citewiki.convert.office.package_parts import local_name
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.omml import omml_to_latex
-from citewiki.convert.package_parts import local_name
 from citewiki.convert.slides.auto_numbers import AutoNumber, ListCounter, Marker
 from citewiki.convert.slides.pptx_parts import Part
-from citewiki.convert.styled_text import ParagraphBuilder
-from citewiki.convert.symbol_fonts import decode_symbols
 from citewiki.core.records.documents import Block
 
 _DEEPEST_LEVEL = 9

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from citewiki.convert.block_tables import BlockCell
+from citewiki.convert.tables.block_tables import BlockCell
 from citewiki.core.records.documents import Block
 
 Role = Literal["title", "body", "footer"]

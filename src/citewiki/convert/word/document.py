@@ -9,13 +9,13 @@ from citewiki.convert.archives import open_archive
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import SAVE_AGAIN, File
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.legacy_word.translate import translate_binary
+from citewiki.convert.metadata.file_properties import package_properties
+from citewiki.convert.metadata.opening_title import opening_title
 from citewiki.convert.misnamed_files import read_as
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.opening_title import opening_title
-from citewiki.convert.packages import package_properties
 from citewiki.convert.rtf.translate import translate
-from citewiki.convert.styled_text import gap_mark
 from citewiki.convert.word.content_controls import resolve_content_controls, stored_prompts
 from citewiki.convert.word.fields import drop_unclosed_fields
 from citewiki.convert.word.inserted_text import inserted_text_blocks

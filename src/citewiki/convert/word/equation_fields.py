@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.convert.omml import text_to_latex
+from citewiki.convert.formulas.omml import text_to_latex
 from citewiki.convert.word.paragraphs import Formula, Gap, Piece, Text
 
 _TOKEN = regex.compile(

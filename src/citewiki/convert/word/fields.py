@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
-from citewiki.convert.list_labels import format_number
-from citewiki.convert.styled_text import tick_box
-from citewiki.convert.symbol_fonts import is_symbol_font
+from citewiki.convert.inline.list_labels import format_number
+from citewiki.convert.inline.styled_text import tick_box
+from citewiki.convert.inline.symbol_fonts import is_symbol_font
 from citewiki.convert.word.equation_fields import equation_piece
 from citewiki.convert.word.markup import Element, integer, is_on, remove, value
 from citewiki.convert.word.numbering import Numbering

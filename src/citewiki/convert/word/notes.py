@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.inline.list_labels import format_number
 from citewiki.convert.word.markup import Element, WordFile, integer, value
 
 _DEFAULT_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}

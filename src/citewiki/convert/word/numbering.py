@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.convert.list_labels import format_number
-from citewiki.convert.symbol_fonts import SYMBOL_GAP, decode_symbols
+from citewiki.convert.inline.list_labels import format_number
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols
 from citewiki.convert.word.markup import Element, integer, is_on, value
 from citewiki.convert.word.styles import ParagraphFormat, Styles
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
+from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle, gap_mark
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import PLAIN, ParagraphBuilder, TextStyle, gap_mark
-from citewiki.convert.symbol_fonts import SYMBOL_GAP, decode_symbols
 from citewiki.convert.word.numbering import Label
 from citewiki.convert.word.styles import ParagraphFormat, RunFormat
 from citewiki.core.records.documents import Block, BlockKind

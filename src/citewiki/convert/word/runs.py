@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from citewiki.convert.omml import omml_to_latex
-from citewiki.convert.styled_text import note_mark, tick_box
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.formulas.omml import omml_to_latex
+from citewiki.convert.inline.styled_text import note_mark, tick_box
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.word.drawings import Drawings
 from citewiki.convert.word.fields import Fields
 from citewiki.convert.word.markup import Element, is_true

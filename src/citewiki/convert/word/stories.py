@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from citewiki.convert.blocks import block, text_of
+from citewiki.convert.inline.styled_text import note_mark
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import note_mark
 from citewiki.convert.word.drawings import Drawings
 from citewiki.convert.word.markup import Element, WordFile, integer, is_on
 from citewiki.convert.word.notes import Note, NoteSeries

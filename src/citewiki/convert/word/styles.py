@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import regex
 
-from citewiki.convert.styled_text import PLAIN, TextStyle
-from citewiki.convert.symbol_fonts import is_symbol_font
+from citewiki.convert.inline.styled_text import PLAIN, TextStyle
+from citewiki.convert.inline.symbol_fonts import is_symbol_font
 from citewiki.convert.word.markup import Element, integer, is_true, value
 
 Properties = dict[str, str]

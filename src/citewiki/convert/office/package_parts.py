@@ -5,9 +5,9 @@ from dataclasses import replace
 from lxml import etree
 
 from citewiki.convert.archives import open_archive, read_entry
-from citewiki.convert.drawing_text import Element
 from citewiki.convert.files import SPLIT_IT, ExpansionError, File
 from citewiki.convert.images import kept_image
+from citewiki.convert.office.drawing_text import Element
 from citewiki.core.records.documents import Image
 
 _MOST_READINGS = 10

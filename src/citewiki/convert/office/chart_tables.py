@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from citewiki.convert.blocks import block, table
 from citewiki.convert.files import SPLIT_IT, ExpansionError
-from citewiki.convert.styled_text import gap_mark
+from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.core.records.documents import Block
 
 _MOST_GAPS = 1_000_000

@@ -10,8 +10,8 @@ from docutils import core, nodes, utils
 from docutils.parsers.rst import Directive, directives, roles
 from docutils.statemachine import StringList
 
-from citewiki.convert.styled_text import struck
-from citewiki.convert.substitutions import BoundedReader
+from citewiki.convert.inline.styled_text import struck
+from citewiki.convert.rst.substitutions import BoundedReader
 
 _SETTINGS = {
     "_disable_config": True,

@@ -8,10 +8,10 @@ from typing import Any
 import regex
 
 from citewiki.convert.blocks import block, table
-from citewiki.convert.conversations import attachment_blocks
+from citewiki.convert.chats.conversations import attachment_blocks
+from citewiki.convert.inline.styled_text import gap_mark, struck
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.prose import prose_blocks
-from citewiki.convert.styled_text import gap_mark, struck
 from citewiki.core.records.documents import Block, Place
 
 _REFERENCE = regex.compile(r"<(?P<sign>[@#!]?)(?P<target>[^<>|]+)(?:\|(?P<label>[^<>]*))?>")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.convert.files import ExpansionError
-from citewiki.convert.headers import Field, leading_header
+from citewiki.convert.metadata.headers import Field, leading_header
 from citewiki.core.records.documents import Place
 from citewiki.text.frontmatter import find_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml

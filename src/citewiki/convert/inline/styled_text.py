@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from citewiki.convert.blocks import NOWHERE, block
-from citewiki.convert.inline_code import with_runs
+from citewiki.convert.inline.inline_code import with_runs
 from citewiki.core.records.documents import Block, BlockKind, Place, Run
 
 _SUPERSCRIPTS = dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True))

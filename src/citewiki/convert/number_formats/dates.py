@@ -6,7 +6,7 @@ from functools import lru_cache
 from locale import windows_locale
 from typing import TYPE_CHECKING
 
-from citewiki.convert.number_format_codes import Section, Token, parse_sections
+from citewiki.convert.number_formats.codes import Section, Token, parse_sections
 
 if TYPE_CHECKING:
     from babel import Locale

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
-from citewiki.convert.number_format_codes import LONGEST_CODE, Section, Token
+from citewiki.convert.number_formats.codes import LONGEST_CODE, Section, Token
 
 _EXACT = Context(prec=4 * LONGEST_CODE, rounding=ROUND_HALF_UP)
 _STORED_DIGITS = 15

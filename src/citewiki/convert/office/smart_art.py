@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from citewiki.convert.blocks import block
-from citewiki.convert.drawing_text import Element, plain_text
+from citewiki.convert.office.drawing_text import Element, plain_text
 from citewiki.core.records.documents import Block
 
 

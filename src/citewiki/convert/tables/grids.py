@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from citewiki.convert.blocks import block, table
 from citewiki.convert.files import SPLIT_IT, ExpansionError
-from citewiki.convert.merged_cells import (
+from citewiki.convert.tables.merged_cells import (
     EMPTY,
     Cell,
     Grid,

@@ -2,7 +2,7 @@
 
 import regex
 
-from citewiki.convert.styled_text import gap_mark
+from citewiki.convert.inline.styled_text import gap_mark
 
 SYMBOL_GAP = gap_mark("symbol")
 """What stands for a glyph that has no known character. Count it in the decoded text to report it."""

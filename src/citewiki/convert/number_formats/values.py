@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from citewiki.convert.number_format_codes import Condition, Section, parse_sections
-from citewiki.convert.number_format_dates import ISO_DATE, date_text
-from citewiki.convert.number_format_digits import digits_text, general_text
+from citewiki.convert.number_formats.codes import Condition, Section, parse_sections
+from citewiki.convert.number_formats.dates import ISO_DATE, date_text
+from citewiki.convert.number_formats.digits import digits_text, general_text
 
 BUILT_IN_FORMATS = {
     0: "General",

@@ -6,13 +6,13 @@ from dataclasses import replace
 from docutils import nodes
 
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.inline_code import runs_of, with_runs
-from citewiki.convert.list_labels import format_number
+from citewiki.convert.formulas.tex_delimiters import tex_run
+from citewiki.convert.inline.inline_code import runs_of, with_runs
+from citewiki.convert.inline.list_labels import format_number
+from citewiki.convert.inline.styled_text import lowered, note_mark, raised
 from citewiki.convert.markdown.inline import read_html_fragment
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_tables import TableBuilder
-from citewiki.convert.styled_text import lowered, note_mark, raised
-from citewiki.convert.tex_delimiters import tex_run
+from citewiki.convert.tables.styled_tables import TableBuilder
 from citewiki.core.records.documents import Block, BlockKind, Place, Run
 
 _UNSEEN = (nodes.comment, nodes.substitution_definition, nodes.target, nodes.pending, nodes.label)

@@ -12,13 +12,13 @@ import regex
 from bs4.dammit import EncodingDetector
 
 from citewiki.convert.blocks import text_of
-from citewiki.convert.conversations import Turn, conversation, moment
+from citewiki.convert.chats.conversations import Turn, conversation, moment
 from citewiki.convert.files import SAVE_AGAIN, ArchiveLimitError, File, UnreadableError
-from citewiki.convert.headers import Field
 from citewiki.convert.html.page import PageSource
 from citewiki.convert.html.paragraph import PageBlock
 from citewiki.convert.html.parsing import parse_html
 from citewiki.convert.html.reader import read_html
+from citewiki.convert.metadata.headers import Field
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.prose import prose_blocks
 from citewiki.convert.registry import read_file

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from citewiki.convert.headers import Field
+from citewiki.convert.metadata.headers import Field
 
 _NUMBERED = regex.compile(r"(?P<series>[A-Za-z]{2,6})[-_ ]?#?(?P<number>\d{1,5})(?![^\W_]|[-.]\d)")
 _NOT_SERIES = {

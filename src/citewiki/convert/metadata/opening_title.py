@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import regex
 
 from citewiki.convert.blocks import text_of
-from citewiki.convert.headers import is_header, read_fields
+from citewiki.convert.metadata.headers import is_header, read_fields
 from citewiki.core.records.documents import Block
 
 _TITLE = regex.compile(r"\p{Lu}[^\n\t]{20,150}[\p{L}\d)]")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from citewiki.convert.block_tables import TableBuilder
 from citewiki.convert.blocks import block
 from citewiki.convert.images import image_block
+from citewiki.convert.inline.styled_text import gap_mark
+from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.styled_text import gap_mark
-from citewiki.convert.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.tables.block_tables import TableBuilder
 from citewiki.core.records.documents import Block, Image
 
 

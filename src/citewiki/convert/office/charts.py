@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from citewiki.convert.chart_tables import Series, series_blocks
-from citewiki.convert.drawing_text import Element, is_true, plain_text
-from citewiki.convert.number_formats import format_value
+from citewiki.convert.number_formats.values import format_value
+from citewiki.convert.office.chart_tables import Series, series_blocks
+from citewiki.convert.office.drawing_text import Element, is_true, plain_text
 from citewiki.core.records.documents import Block
 
 _GENERAL = "General"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from citewiki.convert.blocks import text_of
 from citewiki.convert.files import SPLIT_IT, ExpansionError
-from citewiki.convert.inline_code import with_runs
-from citewiki.convert.merged_cells import WIDEST_SPAN, Cell, Grid, lay_out, table_blocks
-from citewiki.convert.styled_text import gap_mark
+from citewiki.convert.inline.inline_code import with_runs
+from citewiki.convert.inline.styled_text import gap_mark
+from citewiki.convert.tables.merged_cells import WIDEST_SPAN, Cell, Grid, lay_out, table_blocks
 from citewiki.core.records.documents import CELL_SEPARATOR, UNNAMED_IMAGE, Block
 
 _MOST_REPEATED = 10_000_000

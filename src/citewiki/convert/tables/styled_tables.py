@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from citewiki.convert.blocks import NOWHERE
-from citewiki.convert.inline_code import with_runs
-from citewiki.convert.merged_cells import Cell, lay_out, table_blocks
+from citewiki.convert.inline.inline_code import with_runs
+from citewiki.convert.tables.merged_cells import Cell, lay_out, table_blocks
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, Place, Run
 
 

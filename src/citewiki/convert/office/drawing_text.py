@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from citewiki.convert.styled_text import ParagraphBuilder, TextStyle
-from citewiki.convert.symbol_fonts import decode_symbols
+from citewiki.convert.inline.styled_text import ParagraphBuilder, TextStyle
+from citewiki.convert.inline.symbol_fonts import decode_symbols
 
 Element = Any
 """An lxml element. lxml comes without types."""

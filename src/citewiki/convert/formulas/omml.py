@@ -10,7 +10,7 @@ from typing import Any
 
 import regex
 
-from citewiki.convert.symbol_fonts import decode_symbols
+from citewiki.convert.inline.symbol_fonts import decode_symbols
 
 Element = Any
 

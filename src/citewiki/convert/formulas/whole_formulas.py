@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from citewiki.convert.inline_code import find_spans
+from citewiki.convert.inline.inline_code import find_spans
 from citewiki.core.records.documents import Block, Run
 
 _LONGEST_FORMULA = 4000

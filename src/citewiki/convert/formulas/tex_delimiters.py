@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import regex
 
-from citewiki.convert.mathml import without_tex_comments
-from citewiki.convert.styled_text import formula_run
+from citewiki.convert.formulas.mathml import without_tex_comments
+from citewiki.convert.inline.styled_text import formula_run
 from citewiki.core.records.documents import Run
 
 # No formula holds its own opening delimiter, so a search stops at the next one and stays linear.

@@ -1,0 +1,1 @@
+"""Turns formulas into LaTeX, and keeps each one whole in the text."""

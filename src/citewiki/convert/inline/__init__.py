@@ -1,0 +1,1 @@
+"""What stands within a line, in any format: styled text, symbols, list labels and inline code."""

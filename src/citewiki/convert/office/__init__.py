@@ -1,0 +1,1 @@
+"""What the readers of text documents, slides and spreadsheets share."""

@@ -1,0 +1,1 @@
+"""Reads reStructuredText, with the roles and directives of Sphinx."""
