@@ -27,7 +27,7 @@ from fault_run import checks, operations, strikes
 from fault_run.world import World
 from pytest import MonkeyPatch
 
-from support.driver import isolate
+from support.cli_driver import isolate
 from support.provider_server import ProviderServer
 
 STEPS, ATTEMPTS = 20, 4

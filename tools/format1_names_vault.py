@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from support import scripted
-from support.driver import Driver
+from support.cli_driver import Driver
 
 ARCHIVE = Path(__file__).parents[1] / "tests/release/vaults/format-1-names.tar.gz"
 NOTES = {

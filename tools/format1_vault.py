@@ -15,8 +15,8 @@ import tempfile
 from pathlib import Path
 
 from support import scripted
-from support.driver import Driver
-from support.island import file_under, say
+from support.cli_driver import Driver
+from support.scripted_sources import file_under, say
 
 ARCHIVE = Path(__file__).parents[1] / "tests/release/vaults/format-1-unfinished.tar.gz"
 PUMP = "wiki/concepts/Pump.md"

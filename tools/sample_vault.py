@@ -18,9 +18,9 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
 from support import scripted  # noqa: E402
-from support.driver import Driver  # noqa: E402
-from support.island import file_under  # noqa: E402
-from support.knowledge import knowledge  # noqa: E402
+from support.cli_driver import Driver  # noqa: E402
+from support.scripted_sources import file_under  # noqa: E402
+from support.vault_snapshot import knowledge  # noqa: E402
 
 
 def fill_vault(vault: Driver) -> None:

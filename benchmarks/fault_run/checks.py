@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from fault_run.operations import ADDRESS
-from support.harbour import assert_rebuild_changes_nothing
+from support.sample_sources import assert_rebuild_changes_nothing
 
 NOTHING, PART = "changed nothing", "some of its commits landed"
 STALE = "landed, and named the pages that stay stale"

@@ -5,7 +5,7 @@ import shutil
 from contextlib import contextmanager
 
 from support import scripted
-from support.driver import Driver
+from support.cli_driver import Driver
 
 
 def faithful(call):

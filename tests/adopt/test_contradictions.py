@@ -1,6 +1,6 @@
 """Which differences between an adopted page and a source are contradictions."""
 
-from support.driver import Driver
+from support.cli_driver import Driver
 
 SOURCES = {
     "Tarn Bridge": "Tarn Bridge is a bridge. Ilse Brandt designed Tarn Bridge. "

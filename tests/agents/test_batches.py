@@ -6,7 +6,7 @@ import time
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, FUEL, REPAIRS, assert_sound
+from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound
 
 
 @pytest.fixture

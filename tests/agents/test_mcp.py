@@ -9,9 +9,9 @@ import pytest
 from mcp.shared.exceptions import MCPError
 
 from support import scripted
-from support.harbour import FERRY, FUEL, REPAIRS, assert_sound
+from support.batch_agent import RememberingAgent
 from support.mcp_clients import call, http_server, over_http, over_stdio, refusal, running
-from support.remembering import RememberingAgent
+from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound
 
 pytestmark = pytest.mark.anyio
 READING = {

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, assert_sound
+from support.sample_sources import FERRY, assert_sound
 
 OLD = "We decided to cache sessions in Redis. A List<Session> is kept for each user."
 NEW = "Logins now live in Postgres, since one store is enough."

@@ -7,8 +7,8 @@ import pytest
 
 from citewiki import Wiki
 from support import scripted
-from support.harbour import FERRY, FUEL, assert_sound
-from support.serving import serving
+from support.sample_sources import FERRY, FUEL, assert_sound
+from support.web_server import serving
 
 QUESTION = "How many passengers does Zorvane carry?"
 

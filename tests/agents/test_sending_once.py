@@ -6,8 +6,8 @@ import re
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, FUEL, assert_sound
-from support.remembering import RememberingAgent
+from support.batch_agent import RememberingAgent
+from support.sample_sources import FERRY, FUEL, assert_sound
 
 LOGBOOK = "# Logbook\n\n" + "\n\n".join(
     f"## Week {week}\n\n"

@@ -9,8 +9,8 @@ import yaml
 
 from citewiki.interfaces.cli import main
 from citewiki.store.schema import workflows
-from support.driver import Driver
-from support.harbour import FERRY, commits
+from support.cli_driver import Driver
+from support.sample_sources import FERRY, commits
 
 NAMES = ("ingest", "write", "query", "lint", "schema")
 QUERY = ".claude/skills/query/SKILL.md"

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, assert_sound
+from support.sample_sources import FERRY, assert_sound
 
 PROSE = "Zorvane carries forty passengers.[^"
 WRITER = scripted.writing({"Zorvane": "Zorvane carries forty passengers. [@{forty}]"})

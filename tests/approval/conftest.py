@@ -1,6 +1,6 @@
 import pytest
 
-from support.driver import Driver
+from support.cli_driver import Driver
 
 ZORVANE = "# Zorvane\n\nZorvane is a ferry that crosses the sound. Zorvane carries forty cars.\n"
 MIRLOW = "# Mirlow\n\nMirlow is a lighthouse on the cape. Mirlow burns oil.\n"

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from support import harbour, scripted
-from support.island import body, file_under
+from support import sample_sources, scripted
 from support.scripted_provider import editing, replying, scripted_provider, source
+from support.scripted_sources import body, file_under
 
 FEW, MANY = "The Lumen ferry carries 240 passengers.", "The Lumen ferry carries 310 passengers."
 REWORDED = "The Lumen ferry carries 310 passengers on each trip."
@@ -97,7 +97,7 @@ def test_with_no_model_a_losing_passage_gives_way_to_the_quote_that_holds(vault,
         assert f"{holds} passengers" in text
         assert f"{lost} passengers" not in text
         assert not re.search(VERDICTS, text)
-    harbour.assert_sound(vault)
+    sample_sources.assert_sound(vault)
 
 
 def test_a_decision_sends_the_page_to_its_writer_who_may_keep_the_loser_as_history(vault, model):

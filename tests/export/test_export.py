@@ -12,8 +12,8 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from pylatexenc.latex2text import LatexNodes2Text
 
 from support import scripted
-from support.harbour import FERRY
 from support.markdown import properties
+from support.sample_sources import FERRY
 
 TITLE = "Costs: 50% of R&D_1 in #2"
 ODD = "Zorvane shows [[Trap]] and <b>bold</b> and [x](y.md) and a ^mark"

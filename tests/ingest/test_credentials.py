@@ -15,8 +15,8 @@ import pytest
 
 from citewiki import Upload, Wiki
 from support import scripted
-from support.driver import Driver
-from support.serving import serving
+from support.cli_driver import Driver
+from support.web_server import serving
 
 LETTERS = string.ascii_letters + string.digits
 

@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from support import scripted
-from support.driver import Driver
+from support.cli_driver import Driver
 
 OLD = "# Ferry\n\nZorvane carries 120 passengers.\n"
 NEW = "# Ferry\n\nZorvane carries qzprivate passengers.\n"

@@ -1,6 +1,6 @@
 """1. A file in raw/ is never overwritten, each version is kept, and a missing file is no removal."""
 
-from support.harbour import FERRY, FUEL, assert_sound, states
+from support.sample_sources import FERRY, FUEL, assert_sound, states
 
 
 def test_every_version_is_kept_byte_for_byte(vault):

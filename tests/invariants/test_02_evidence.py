@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, FUEL, assert_sound, path_of, records, states, stored_pages
 from support.markdown import shown
+from support.sample_sources import FERRY, FUEL, assert_sound, path_of, records, states, stored_pages
 
 KINDS_OF_TEXT = {
     "notes.md": FERRY + "\n- Zorvane has *two*   `decks`.\n\n| Boat | Port |\n|-|-|\n| Zorvane | Marlock |\n",

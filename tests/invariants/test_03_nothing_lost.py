@@ -3,8 +3,8 @@
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, FUEL, REPAIRS, assert_sound
 from support.markdown import shown
+from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound
 
 
 def quotes(vault, source):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from invariants.histories import examples, files, texts
 from support import scripted
-from support.harbour import FERRY, FUEL, assert_rebuild_changes_nothing, assert_sound, path_of
+from support.sample_sources import FERRY, FUEL, assert_rebuild_changes_nothing, assert_sound, path_of
 
 steps = st.one_of(
     st.tuples(st.just("ingest"), files, texts),

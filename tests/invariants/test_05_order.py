@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from invariants.histories import examples, files, texts
 from support import scripted
-from support.harbour import FERRY, add_as_quotes, assert_sound, path_of, records
 from support.markdown import shown
+from support.sample_sources import FERRY, add_as_quotes, assert_sound, path_of, records
 
 QUILLET = "# Tug notes\n\nQuillet is a tug with a green funnel.\n"
 JOINED = "# Register\n\nZorvane, also called Quillet, is listed in the register.\n"

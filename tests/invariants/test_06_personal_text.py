@@ -7,7 +7,8 @@ import pytest
 import yaml
 
 from support import scripted
-from support.harbour import (
+from support.markdown import properties, shown
+from support.sample_sources import (
     FERRY,
     FUEL,
     REPAIRS,
@@ -16,7 +17,6 @@ from support.harbour import (
     assert_sound,
     path_of,
 )
-from support.markdown import properties, shown
 
 BLOCKS = [
     "A paragraph of mine,\nover two lines.  \nWith a hard break.",

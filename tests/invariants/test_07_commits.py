@@ -10,8 +10,8 @@ import time
 import pytest
 
 from support import faults, scripted
-from support.driver import Driver
-from support.harbour import FERRY, FUEL, REPAIRS, assert_sound, commits, path_of, states
+from support.cli_driver import Driver
+from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, commits, path_of, states
 
 
 def contents(vault):

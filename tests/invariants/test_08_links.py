@@ -6,8 +6,8 @@ import unicodedata
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, add_as_quotes, assert_sound, states
 from support.markdown import tokens
+from support.sample_sources import FERRY, add_as_quotes, assert_sound, states
 
 AWKWARD = [
     *("C", "C++", "C#", "CON", "nul.txt", "AGENTS", "CLAUDE.md", "index", "log", ".env", "I/O", "a|b: c?"),

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from citewiki.text.escaping import escape
 from support import scripted
-from support.harbour import FERRY, assert_sound, commits
 from support.markdown import properties, shown, tokens
+from support.sample_sources import FERRY, assert_sound, commits
 
 MARKUP = (
     "[[Evil]] ![[Evil]] [Evil](evil.md) ![Evil](evil.png) <b>Evil</b> <!--Evil--> %%Evil%% ==Evil== "

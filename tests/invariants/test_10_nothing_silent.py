@@ -4,8 +4,8 @@ import json
 import re
 
 from support import scripted
-from support.harbour import FERRY, FUEL, states
 from support.markdown import shown
+from support.sample_sources import FERRY, FUEL, states
 
 
 def test_every_file_of_a_folder_is_accounted_for(vault):

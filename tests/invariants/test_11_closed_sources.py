@@ -17,9 +17,9 @@ from citewiki.interfaces.auth import Address, AuthMiddleware, user_of
 from citewiki.interfaces.mcp.policy import Policy
 from citewiki.interfaces.mcp.server import make_server
 from citewiki.interfaces.web.app import create_app
-from support import doors
-from support.driver import Driver
-from support.planted import MARKER, SHOWN_TO_HR, plant
+from support import entry_points
+from support.cli_driver import Driver
+from support.closed_source_vault import MARKER, SHOWN_TO_HR, plant
 
 HOME = "http://127.0.0.1:8000"
 OPEN = ["Zorvane", "index", "log", "ferry", "What does Zorvane carry under its deck?"]
@@ -67,14 +67,17 @@ def planted(prepared, own_home, monkeypatch):
 
 @contextmanager
 def command_line(vault, user):
-    yield doors.commands(vault, user)
+    yield entry_points.commands(vault, user)
 
 
 @contextmanager
 def reader_and_api(vault, user):
     app = create_app(Wiki(vault.root))
     with client_for(app, vault, user) as client:
-        yield [*doors.routes(app, client), doors.Door("each link", {}, [], lambda _: crawl(client))]
+        yield [
+            *entry_points.routes(app, client),
+            entry_points.Door("each link", {}, [], lambda _: crawl(client)),
+        ]
 
 
 @contextmanager
@@ -82,7 +85,7 @@ def mcp(vault, user):
     server = make_server(Policy(vault.root), lambda context: user_of(context.request.scope))
     app = server.streamable_http_app(json_response=True, stateless_http=True)
     with client_for(app, vault, user) as client:
-        yield doors.mcp_doors(client)
+        yield entry_points.mcp_doors(client)
 
 
 def client_for(app, vault, user):
@@ -108,14 +111,18 @@ def calls(door, texts, for_options):
     """Each text in all required fields and in each alone, and then each optional field in turn."""
 
     def every_required(text):
-        return {name: value for name in door.required for value in doors.filled(door.fields[name], text)[:1]}
+        return {
+            name: value
+            for name in door.required
+            for value in entry_points.filled(door.fields[name], text)[:1]
+        }
 
     usual = every_required(OPEN[0])
     for text in texts if door.required else texts[:1]:
         yield text, every_required(text)
     for name, schema in door.fields.items():
         for text in for_options:
-            yield from ((text, usual | {name: value}) for value in doors.filled(schema, text))
+            yield from ((text, usual | {name: value}) for value in entry_points.filled(schema, text))
 
 
 def distinct(calls):

@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from support import scripted
-from support.driver import Driver, isolate
-from support.harbour import assert_sound
+from support.cli_driver import Driver, isolate
+from support.sample_sources import assert_sound
 
 REPORTS = 170
 

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from support import scripted
-from support.harbour import FERRY, FUEL, REPAIRS, assert_sound
+from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound
 
 
 def test_a_damaged_reply_that_waits_for_its_commit_is_asked_for_again(vault):

@@ -12,7 +12,7 @@ from citewiki.store.schema import load_schema
 from citewiki.store.vault import Vault
 from citewiki.store.view import view_hiding
 from support import scripted
-from support.harbour import FERRY, path_of
+from support.sample_sources import FERRY, path_of
 
 SECRET = """\
 # Smuggling dossier

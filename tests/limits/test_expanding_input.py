@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from support.driver import Result
+from support.cli_driver import Result
 
 GOOD = "# Weir notes\n\nThe Alder Weir holds the river.\n\nThe Alder Weir was built of oak.\n"
 

@@ -8,7 +8,7 @@ import pytest
 
 from citewiki import CitewikiError, Filters, Wiki
 from support.mcp_clients import call, over_stdio, refusal
-from support.serving import serving
+from support.web_server import serving
 
 HUGE = "What holds the river back? " * 750_000
 LIMIT = "limit is 200,000"

@@ -1,7 +1,7 @@
 import pytest
 
 from support import scripted
-from support.harbour import FERRY
+from support.sample_sources import FERRY
 
 
 @pytest.fixture

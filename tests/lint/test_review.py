@@ -5,8 +5,8 @@ import json
 import pytest
 
 from support import scripted
-from support.harbour import add_as_quotes, assert_sound
-from support.linting import append, found, messages
+from support.lint_findings import append, found, messages
+from support.sample_sources import add_as_quotes, assert_sound
 
 ADVICE = {"gaps": ["No fare is given."], "questions": ["Who owns it?"], "sources": ["A timetable."]}
 CONFLICT = {"conflicts": [{"group": 1, "question": "How many fit?", "state": "open"}]}

@@ -5,9 +5,9 @@ import os
 import pytest
 
 from support import scripted
-from support.driver import Driver
-from support.harbour import FUEL, add_as_quotes, path_of
-from support.linting import append, dated, found, messages
+from support.cli_driver import Driver
+from support.lint_findings import append, dated, found, messages
+from support.sample_sources import FUEL, add_as_quotes, path_of
 
 TARGET = "# Oak Yard\n\nWhat's new\n---\n\n## `Tar` & [[Zorvane|pitch]]\n\nText. ^b1\n\n```\n## Hidden\n```\n"
 LINKS = {

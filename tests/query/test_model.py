@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import pytest
 
 from support import scripted
-from support.harbour import FERRY, FUEL, REPAIRS, add_as_quotes
 from support.markdown import tokens
+from support.sample_sources import FERRY, FUEL, REPAIRS, add_as_quotes
 
 PROGRAM = """\
 import json, sys

@@ -3,8 +3,8 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from support.harbour import FERRY, FUEL, REPAIRS, add_as_quotes, path_of
 from support.markdown import shown, tokens
+from support.sample_sources import FERRY, FUEL, REPAIRS, add_as_quotes, path_of
 
 EXAMPLES = Path(__file__).parents[2] / "examples/sources"
 OLD = """\

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support.driver import Driver
+from support.cli_driver import Driver
 
 VAULTS = Path(__file__).parent / "vaults"
 

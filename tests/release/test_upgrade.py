@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from support import scripted
-from support.driver import Driver
-from support.harbour import records
+from support.cli_driver import Driver
+from support.sample_sources import records
 
 PUMP = "wiki/concepts/Pump.md"
 RECORDED = [

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from citewiki.store.vault import FORMAT
-from support.driver import Driver
-from support.harbour import FERRY
-from support.knowledge import knowledge
+from support.cli_driver import Driver
+from support.sample_sources import FERRY
+from support.vault_snapshot import knowledge
 
 STORED = Path(__file__).parent / "vaults"
 TOOL = Path(__file__).parents[2] / "tools/sample_vault.py"

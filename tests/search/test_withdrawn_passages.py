@@ -3,7 +3,7 @@
 import pytest
 
 from support import scripted
-from support.harbour import path_of
+from support.sample_sources import path_of
 
 PAGE = "Zorvane is a vessel for 240 passengers. [@{240}]\n\nZorvane has an oaken hull. [@{oak}]"
 

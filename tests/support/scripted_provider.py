@@ -4,9 +4,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from support import scripted
-from support.driver import Result
-from support.island import file_under
+from support.cli_driver import Result
 from support.provider_server import KEY_VARIABLES, ProviderServer, Stopped, key_of
+from support.scripted_sources import file_under
 
 
 @dataclass

@@ -8,8 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from citewiki import Wiki
 from support import scripted
-from support.driver import Driver, isolate
-from support.serving import serving, stock
+from support.cli_driver import Driver, isolate
+from support.web_server import serving, stock
 
 QUIET = (
     *("--disable-gpu", "--disable-quic", "--no-first-run"),

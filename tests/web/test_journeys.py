@@ -5,8 +5,8 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from support import island
-from support.serving import HOSTILE, PERSONS_LINE
+from support import scripted_sources
+from support.web_server import HOSTILE, PERSONS_LINE
 
 FLYWHEEL = "/wiki/concepts/Flywheel"
 CORRODED = "The flywheel failed because salt air corroded a bearing."
@@ -233,7 +233,7 @@ def test_no_screen_has_a_serious_flaw(tab, site):
     found = []
     jobs = (
         site.http.post("/ask", data={"question": "Why did the flywheel fail?"}),
-        site.http.post("/add", files={"files": ("offer.md", island.OFFER)}),
+        site.http.post("/add", files={"files": ("offer.md", scripted_sources.OFFER)}),
         site.http.post("/lint"),
     )
     for address in (

@@ -10,8 +10,8 @@ from bs4 import BeautifulSoup
 
 from citewiki import Wiki
 from support import scripted
-from support.driver import Driver
-from support.serving import PERSONS_LINE, serving
+from support.cli_driver import Driver
+from support.web_server import PERSONS_LINE, serving
 
 CLOSED_WORDS = ("30 minutes", "little margin", "Battery offer", "nine tonnes", "manual")
 

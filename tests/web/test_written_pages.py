@@ -6,8 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support import scripted
-from support.driver import Driver, isolate
-from support.serving import serving
+from support.cli_driver import Driver, isolate
+from support.web_server import serving
 
 SOURCE = """# Pump notes
 

@@ -1,0 +1,206 @@
+import json
+import subprocess
+
+import pytest
+
+from adopt.wikis import CLASSIC, FERRY, FLAT, SCHEMA_ABOVE
+from support import scripted
+from support.cli_driver import Driver
+
+PAGE = "wiki/concepts/skerry-ferry.md"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def make(files):
+        driver = Driver(tmp_path / "theirs")
+        for path, text in files.items():
+            (driver.root / path).parent.mkdir(parents=True, exist_ok=True)
+            driver.write(path, text)
+        return driver
+
+    return make
+
+
+def verdicts(report):
+    return {own["line"]: own for own in report["statements"] if "ferry" in own["path"].lower()}
+
+
+@pytest.mark.parametrize(
+    ("files", "theirs", "beside", "new"),
+    [
+        (CLASSIC, PAGE, "wiki/concepts/skerry-ferry-evidence.md", "wiki/concepts/halden-yard.md"),
+        (
+            SCHEMA_ABOVE,
+            "Wiki/Topics/Skerry Ferry.md",
+            "Wiki/Topics/Skerry Ferry (evidence).md",
+            "Wiki/Topics/Halden Yard.md",
+        ),
+        (FLAT, "skerry_ferry.md", "skerry_ferry_evidence.md", "halden_yard.md"),
+    ],
+)
+def test_new_pages_keep_in_step_and_theirs_are_checked(folder, files, theirs, beside, new):
+    wiki = folder(files)
+    done = wiki("adopt")
+
+    assert [own["state"] for own in done["ingest"]["sources"]] == ["added", "added"]
+    assert {theirs, beside, new} <= {page["path"] for page in wiki("pages")["pages"]}
+    assert f"[[{theirs.removesuffix('.md')}|" in wiki.page(beside)
+    assert "alchemist" in wiki.page("the skerry")
+    found = verdicts(done["report"])
+    assert {line: own["verdict"] for line, own in found.items()} == {
+        8: "supported",
+        9: "contradicted",
+        11: "contradicted",
+        12: "no-evidence",
+        17: "supported",
+    }
+    assert found[9]["citations"][0]["quote"] == "The Skerry Ferry carries 120 passengers."
+    assert done["report"]["judges"] == ["rules"]
+    assert [own for own in wiki("lint", status=None)["findings"] if own["severity"] == "error"] == []
+    assert wiki("verify")["ok"]
+    assert not any(wiki("rebuild")["pages"].values())
+    assert {path: (wiki.root / path).read_bytes().decode() for path in files} == files
+
+
+def test_no_later_operation_changes_their_files_or_history(folder):
+    wiki = folder(CLASSIC)
+    wiki.git("init", "-q")
+    wiki.git("add", ".")
+    identity = ("-c", "user.name=Owner", "-c", "user.email=owner@example.com")
+    subprocess.run(["git", *identity, "commit", "-qm", "Mine"], cwd=wiki.root, check=True)
+    for command in (
+        ("adopt",),
+        ("init",),
+        ("query", "How many passengers does the Skerry Ferry carry?", "--save"),
+        ("rename", "wiki/concepts/halden-yard.md", "Halden Shipyard"),
+        ("lint", "--fix"),
+        ("remove", "raw/leaflet.md"),
+        ("undo",),
+        ("refresh",),
+        ("rebuild",),
+    ):
+        assert wiki(*command, status=None).status in (0, 1), command
+    assert {path: (wiki.root / path).read_bytes().decode() for path in CLASSIC} == CLASSIC
+    assert wiki.git("log", "--format=%s") == "Mine\n"
+    assert wiki.git("status", "--short", "--untracked-files=no") == ""
+
+
+def test_their_prose_is_found_but_is_never_evidence(folder):
+    wiki = folder({path: text for path, text in CLASSIC.items() if not path.startswith("raw/")})
+    wiki("adopt")
+
+    (hit,) = wiki("search", "alchemist")["hits"]
+    assert (hit["kind"], hit["source"], hit["location"]) == ("adopted", "", f"{PAGE}:12")
+    assert not wiki("check", "Its bell was cast by a travelling alchemist.", status=1)["supported"]
+    assert wiki("ingest", PAGE, status=1)["sources"][0]["state"] == "failed"
+    wiki.write(PAGE, "The bell came from a foundry. See [[nowhere]].\n")
+    assert wiki("search", "alchemist")["hits"] == []
+    assert wiki("search", "foundry")["hits"][0]["origin"] == PAGE
+    assert ("dead-link", PAGE) in {(own["code"], own["path"]) for own in wiki("lint", status=1)["findings"]}
+
+
+def test_a_dry_run_and_a_second_run_change_nothing(folder):
+    wiki = folder(FLAT)
+    before = wiki.files(".")
+    learned = wiki("adopt", "--dry-run")["wiki"]
+    assert wiki.files(".") == before
+    assert learned["kinds"] == {"index": 1, "page": 1, "source": 1}
+    assert (learned["layout"]["naming"], learned["layout"]["apart"]) == ("snake_case", ["templates"])
+
+    first = wiki("adopt")
+    ledger = wiki.files("ledger")
+    second = wiki("adopt")
+    assert not second["wiki"]["is_new"]
+    assert wiki.files("ledger") == ledger
+    assert first["report"] == second["report"] == wiki("adopt", "--report").json
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "code"),
+    [
+        ({}, (), "no-wiki"),
+        ({"README.md": "# A program\n", "main.py": "print()\n", "raw/a.md": FERRY}, (), "no-wiki"),
+        (CLASSIC | {"Text/poem.md": "A poem.\n"}, (), "cannot-adopt"),
+        (CLASSIC, ("--sources", "nowhere"), "cannot-adopt"),
+        (CLASSIC, ("--sources", "."), "cannot-adopt"),
+        (CLASSIC, ("--report",), "no-vault"),
+    ],
+)
+def test_what_cannot_be_adopted_is_left_as_it_is(folder, files, arguments, code):
+    wiki = folder(files)
+    assert wiki("adopt", *arguments, status=2)["error"]["code"] == code
+    assert wiki.files(".").keys() == files.keys()
+
+
+def test_a_vault_has_nothing_to_adopt(vault):
+    assert vault("adopt", status=2)["error"]["code"] == "cannot-adopt"
+
+
+def test_sources_outside_are_read_only_when_named_and_may_dispute_a_statement(folder):
+    wiki = folder(CLASSIC)
+    wiki.source("news.md", "# The Skerry Ferry\n\nThe Skerry Ferry carries 150 passengers.\n")
+    done = wiki("adopt", "--sources", wiki.inbox)
+
+    assert done["wiki"]["layout"]["sources"] == ["raw"]
+    statement = verdicts(done["report"])[9]
+    assert statement["verdict"] == "supported"
+    assert statement["against"][0]["origin"] == "raw/leaflet.md"
+
+
+def test_a_layout_cannot_lead_out_of_the_vault(folder):
+    wiki = folder(CLASSIC)
+    wiki("adopt")
+    layout = json.loads(wiki.read("ledger/layout.json"))
+    wiki.write("ledger/layout.json", json.dumps(layout | {"sources": [f"../{wiki.inbox.name}"]}))
+    assert wiki("ingest", status=2)["error"]["code"] == "damaged-file"
+
+
+def test_an_agent_reads_the_sources_and_a_model_judges(folder):
+    wiki = folder(CLASSIC)
+    assert wiki("adopt", "--model", "agent", status=3)["report"] is None
+    assert wiki("search", "alchemist")["hits"]
+    scripted.answer_all(wiki)
+
+    judging = ("adopt", "--report", "--model", scripted.model())
+    capped = wiki(*judging, "--price", "5,5", "--max-cost", "0", status=3)
+    assert (capped["judges"], verdicts(capped.json)[8]["verdict"]) == (["rules"], "supported")
+    found = verdicts(wiki(*judging).json)
+    assert found[8]["judge"].startswith("command")
+    assert found[9]["verdict"] == "contradicted"
+
+
+def test_an_agent_judges_in_the_same_run_of_tasks(folder):
+    wiki = folder(CLASSIC)
+    wiki("adopt", "--model", "agent", status=3)
+    scripted.answer_all(wiki, check=scripted.failing("operated"))
+    found = verdicts(wiki("adopt", "--report", "--model", "agent").json)
+    assert (found[8]["judge"], found[8]["verdict"]) == ("agent", "no-evidence")
+
+    wiki.write(PAGE, wiki.read(PAGE) + "\n## Upkeep\n\nHalden Yard repairs the ferry each spring.\n")
+    assert wiki("adopt", "--report", "--model", "agent", status=3)["pending"] == "agent"
+    assert [task["kind"] for task in scripted.answer_all(wiki)] == ["check"]
+    assert "agent" in wiki("adopt", "--report", "--model", "agent")["judges"]
+
+
+def test_a_model_gets_the_owners_conventions_and_not_their_chores(folder):
+    schema = (
+        "# Rules\r\n\r\nFor a harbour\r\npilot.\r\n\r\n## Style\r\n- Give speeds in knots.\r\n"
+        "- Update index.md.\r\n\r\n## Ingest workflow\r\n### First\r\n1. Greet the user.\r\n"
+        "## Page types\r\n```\r\n# Sample\r\n```\r\n"
+    )
+    wiki = folder(CLASSIC | {"AGENTS.md": schema, "CLAUDE.md": "@AGENTS.md"})
+    wiki("adopt", "--model", "agent", status=3)
+    told = wiki("tasks", "next")["task"]["instructions"]
+    assert "For a harbour pilot." in told
+    assert "Style: Give speeds in knots." in told
+    assert not any(words in told for words in ("index.md", "Greet", "Sample", "@AGENTS"))
+
+
+def test_a_source_on_a_pages_subject_contradicts_it_under_any_title(folder):
+    study = "# Varroa field study\n\nThe varroa mite came to Lugo in 1987. Formic acid is not safe in heat.\n"
+    page = "# Varroa Mite\n\nThe varroa mite came to Lugo in 1984.\nFormic acid is safe in heat. [[index]]\n"
+    files = {"raw/study.md": study, "wiki/Varroa-Mite.md": page, "wiki/index.md": "[[Varroa-Mite]]"}
+    wiki = folder(files)
+    assert [own["verdict"] for own in wiki("adopt")["report"]["statements"]] == ["contradicted"] * 2
+    assert (wiki.root / "wiki/Formic-Acid.md").exists()

@@ -1,0 +1,122 @@
+"""A `.git` folder may be a stranger's, so nothing that it names is run."""
+
+import subprocess
+
+import pytest
+
+from support.cli_driver import Driver
+from support.sample_sources import FERRY, FUEL, REPAIRS, commits
+
+PROGRAM_KEYS = (
+    *("filter.a=b.clean", "filter.a=b.smudge", "filter.long.process", "merge.spy.driver"),
+    *("diff.spy.textconv", "diff.spy.command", "diff.external", "gpg.program", "gpg.ssh.program"),
+    *("core.fsmonitor", "core.pager", "core.editor", "sequence.editor", "core.sshCommand", "pager.log"),
+)
+SWITCHES = ("commit.gpgSign", "commit.verbose", "log.showSignature")
+HOOKS = ("pre-commit", "post-commit", "post-rewrite", "reference-transaction", "post-index-change")
+
+
+@pytest.fixture
+def spy(tmp_path):
+    """A program that notes each run in a file beside it."""
+    program = tmp_path / "spy"
+    program.write_text(f'#!/bin/sh\necho "$0 $*" >> {tmp_path}/spy.log\nexit 1\n')
+    program.chmod(0o755)
+    return program
+
+
+def runs(spy):
+    log = spy.with_suffix(".log")
+    return log.read_text() if log.exists() else ""
+
+
+def plant(vault, spy, file=".git/config"):
+    for key in PROGRAM_KEYS:
+        vault.git("config", "--file", file, key, spy)
+    for key in SWITCHES:
+        vault.git("config", "--file", file, key, "true")
+    for folder in ("info", "hooks"):
+        (vault.root / ".git" / folder).mkdir(exist_ok=True)
+    vault.write(".git/info/attributes", "* filter=a=b diff=spy merge=spy\n*.json filter=long\n")
+    for hook in HOOKS:
+        (vault.root / ".git/hooks" / hook).symlink_to(spy)
+
+
+@pytest.fixture
+def stopped_pull(vault, monkeypatch):
+    """Makes a clone with two commits of its own, whose pull has stopped at a conflict."""
+
+    def pull(how):
+        for role in ("AUTHOR", "COMMITTER"):
+            monkeypatch.setenv(f"GIT_{role}_NAME", "Fictional Person")
+            monkeypatch.setenv(f"GIT_{role}_EMAIL", "person@example.org")
+        vault.add("ferry.md", FERRY)
+        vault.git("clone", "--quiet", ".", "../other")
+        clone = Driver(vault.root.with_name("other"))
+        vault.add("repairs.md", REPAIRS)
+        clone.add("fuel.md", FUEL)
+        clone.add("crew.md", "# Crew list\n\nZorvane has a crew of three. Zorvane has one cook.\n")
+        done = subprocess.run(["git", "pull", how], cwd=clone.root, capture_output=True, check=False)
+        assert done.returncode
+        return clone
+
+    return pull
+
+
+@pytest.mark.parametrize(
+    ("file", "setting"),
+    [
+        (".git/config", ("core.bare", "false")),
+        (".git/more", ("include.path", "more")),
+        (".git/more", ("includeIf.onbranch:**.path", "more")),
+        (".git/config.worktree", ("extensions.worktreeConfig", "true")),
+    ],
+)
+def test_commits_and_erasure_run_nothing(vault, spy, file, setting):
+    vault.git("config", *setting)
+    plant(vault, spy, file)
+    assert vault.add("ferry.md", FERRY)["warnings"] == []
+    vault.add("fuel.md", FUEL)
+    vault("remove", "fuel.md", "--erase")
+    for command in ("verify", "rebuild", "doctor"):
+        vault(command)
+    assert runs(spy) == ""
+    assert "ingest: Ferry notes" in vault.git("--no-pager", "rev-list", "--format=%s", "HEAD")
+
+
+@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+def test_joining_clones_runs_nothing(stopped_pull, spy, how):
+    clone = stopped_pull(how)
+    plant(clone, spy)
+    clone("rebuild")
+    assert runs(spy) == ""
+    assert clone("verify")["ok"]
+    assert len(clone.titles("source")) == 4
+
+
+@pytest.mark.parametrize("place", ["todo", "include"])
+def test_a_rebase_that_could_run_a_program_is_left_to_the_user(stopped_pull, spy, place):
+    clone = stopped_pull("--rebase")
+    if place == "todo":
+        clone.write(".git/rebase-merge/git-rebase-todo", f"exec {spy}\n")
+    else:
+        clone.git("config", "includeIf.onbranch:**.path", "more")
+        plant(clone, spy, ".git/more")
+    assert "git rebase --continue" in " ".join(clone("rebuild")["warnings"])
+    assert runs(spy) == ""
+
+
+def test_a_required_filter_stops_commits_until_the_user_trusts_it(vault, spy, tmp_path, monkeypatch):
+    """It may encrypt, so its files must not be committed as they are."""
+    vault.write(".gitattributes", vault.read(".gitattributes") + "text/*.md filter=cipher\n")
+    vault.git("config", "filter.cipher.clean", spy)
+    vault.git("config", "filter.cipher.required", "true")
+    (warning,) = vault.add("ferry.md", FERRY)["warnings"]
+    assert "filter.cipher.clean" in warning
+    assert len(commits(vault)) == 1
+
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    vault.git("config", "--global", "filter.cipher.clean", "tr a-z b-za")
+    assert vault.add("fuel.md", FUEL)["warnings"] == []
+    assert "Zpswbof" in vault.git("show", "HEAD:text/ferry.md")
+    assert runs(spy) == ""

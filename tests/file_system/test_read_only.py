@@ -1,0 +1,106 @@
+"""A vault on a read-only disk, or another account's, is read by a process that truly cannot write to it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx2
+import pytest
+
+from support import scripted
+from support.sample_sources import FERRY, FUEL
+
+# Root writes wherever it likes, unless it gives up that capability.
+AS_READER = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+
+
+def set_writable(vault, is_writable):
+    subprocess.run(["chmod", "-R", "u+w" if is_writable else "a-w", vault.root], check=True)
+
+
+@pytest.fixture
+def temporary(tmp_path):
+    (tmp_path / "temporary").mkdir()
+    return tmp_path / "temporary"
+
+
+@pytest.fixture
+def start(vault, temporary):
+    @contextmanager
+    def start_process(*arguments):
+        command = [*AS_READER, sys.executable, "-m", "citewiki", *map(str, arguments), "--json"]
+        environment = os.environ | {"TMPDIR": str(temporary)}
+        with subprocess.Popen(command, cwd=vault.root, env=environment, stdout=subprocess.PIPE) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    yield start_process
+    set_writable(vault, True)
+
+
+@pytest.fixture
+def run(start):
+    def run_command(*arguments, status=0):
+        with start(*arguments) as process:
+            output = process.communicate()[0]
+        assert process.returncode == status, output
+        return json.loads(output)
+
+    return run_command
+
+
+@pytest.mark.parametrize("index", ["current", "stale", "damaged", "missing"])
+def test_it_is_searched_verified_and_exported(vault, run, index, tmp_path, temporary):
+    vault.add("ferry.md", FERRY)
+    file = vault.root / ".citewiki/index.sqlite"
+    stale = file.read_bytes()
+    vault.add("fuel.md", FUEL)
+    if index == "missing":
+        shutil.rmtree(file.parent)
+    elif index != "current":
+        file.write_bytes(stale if index == "stale" else b"not a database" * 100)
+    set_writable(vault, False)
+    before = vault.files("")
+
+    assert "diesel" in run("search", "diesel")["hits"][0]["text"]
+    assert run("verify")["ok"]
+    run("export", "site", tmp_path / "site")
+    assert (tmp_path / "site/index.html").exists()
+    assert vault.files("") == before
+    assert list(temporary.iterdir()) == []
+
+
+def test_it_answers_and_is_linted_and_refuses_a_write(vault, run):
+    vault.add("ferry.md", FERRY)
+    set_writable(vault, False)
+    assert "forty" in json.dumps(run("query", "How many passengers does Zorvane carry?"))
+    assert "findings" in run("lint")
+    assert run("ingest", vault.source("fuel.md", FUEL), status=2)["error"]["code"] == "read-only"
+
+
+def test_a_server_follows_what_the_owner_writes(vault, start):
+    vault.add("ferry.md", FERRY)
+    set_writable(vault, False)
+    with start("serve", "--port", 0) as server:
+        url = json.loads(server.stdout.readline())["url"]
+        with httpx2.Client(base_url=url, timeout=120, trust_env=False, follow_redirects=True) as http:
+            assert "Zorvane" in http.get("/").raise_for_status().text
+            assert "diesel" not in http.get("/api/claims").raise_for_status().text
+            set_writable(vault, True)
+            vault.add("fuel.md", FUEL)
+            set_writable(vault, False)
+            assert "diesel" in http.get("/api/claims").raise_for_status().text
+            http.get("/api/status").raise_for_status()
+
+
+def test_a_model_answers_from_it(vault, run):
+    vault.add("ferry.md", FERRY)
+    set_writable(vault, False)
+    answer = run("query", "How many passengers does Zorvane carry?", "--model", scripted.model())
+    assert answer["model"].startswith("command:")
+    assert answer["statements"]
