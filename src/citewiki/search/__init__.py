@@ -5,17 +5,17 @@ from citewiki.search.entries import create, drop, drop_page, enter, enter_page
 from citewiki.search.hits import Hit, ProseHit
 from citewiki.search.meaning import Meaning
 from citewiki.search.question import Question
-from citewiki.search.run import Found, explore, search
+from citewiki.search.run import SearchResult, explore, search
 from citewiki.search.scope import Scope
 from citewiki.search.vectors import forget_vectors
 
 __all__ = [
-    "Found",
     "Hit",
     "Meaning",
     "ProseHit",
     "Question",
     "Scope",
+    "SearchResult",
     "create",
     "drop",
     "drop_page",

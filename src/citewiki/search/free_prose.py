@@ -63,7 +63,7 @@ def search_free_prose(vault: Vault, view: View, question: Question, scope: Scope
     """Return the hits, the best first. A filter by source or date leaves these pages out."""
     if not vault.layout.adopted or not view.can_show_files or scope.sources or scope.since or scope.until:
         return []
-    expression = any_of({stem(word.text, "") for word in question.telling})
+    expression = any_of({stem(word.text, "") for word in question.content_words})
     with closing(sqlite3.connect(cache_folder(vault) / "free-prose.sqlite", timeout=60)) as db, db:
         if db.execute("PRAGMA user_version").fetchone() != (_VERSION,):
             db.executescript(_TABLES)

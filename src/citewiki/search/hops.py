@@ -46,7 +46,7 @@ def links_from(
     keywords = any_of(rarest_stems(question.words))
     source_id = passage.source or ""
     for successor in view.successors(source_id):
-        if reader.scope.admits(view, successor.id):
+        if reader.scope.includes(view, successor.id):
             title = view.source(source_id).metadata.short_title
             for target in reader.within(successor.id).matching(keywords, _PASSAGES_PER_NAME):
                 yield Link(target, kind="replaces", name=title)

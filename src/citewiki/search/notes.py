@@ -27,7 +27,7 @@ def latest_first(reader: PassageReader, hits: list[Hit]) -> list[Hit]:
         note = view.source(source_id)
         reordered = [_demoted(hit) if hit.quote.source == source_id else hit for hit in reordered]
         for latest in _latest_successors(view, note):
-            if reader.scope.admits(view, latest.id):
+            if reader.scope.includes(view, latest.id):
                 quote = best_hits[latest.id].quote if latest.id in best_hits else view.sentences(latest.id)[0]
                 reordered.append(replace(best_hit, quote=quote, why=(f"replaces {note.metadata.title}",)))
     return sorted(reordered, key=lambda hit: -hit.score)

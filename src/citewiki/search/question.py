@@ -49,7 +49,7 @@ class Word:
     """This is near 0 for a function word, and 1 for a rare one."""
 
     @property
-    def is_telling(self) -> bool:
+    def is_content_word(self) -> bool:
         """Whether the word carries meaning."""
         return self.content > _MEANINGFUL_CONTENT
 
@@ -71,17 +71,17 @@ class Question:
         return sum(word.weight for word in self.words if not word.stems.isdisjoint(terms))
 
     @cached_property
-    def telling(self) -> tuple[Word, ...]:
+    def content_words(self) -> tuple[Word, ...]:
         """The words that carry meaning, or all words if none does."""
-        return tuple(word for word in self.words if word.is_telling) or self.words
+        return tuple(word for word in self.words if word.is_content_word) or self.words
 
     def is_touched_by(self, terms: Collection[str]) -> bool:
         """Tell whether the terms hold a word that carries meaning."""
-        return any(not word.stems.isdisjoint(terms) for word in self.telling)
+        return any(not word.stems.isdisjoint(terms) for word in self.content_words)
 
     def words_among(self, terms: Collection[str]) -> list[str]:
         """Return the meaningful words that the terms hold. Fragments are joined, for a person to read."""
-        matched = [word.text for word in self.telling if not word.stems.isdisjoint(terms)]
+        matched = [word.text for word in self.content_words if not word.stems.isdisjoint(terms)]
         readable: list[str] = []
         for word in matched:
             if not is_fragment(word):

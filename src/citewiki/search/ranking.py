@@ -171,7 +171,7 @@ class Ranking:
         for position, score in enumerate(origin.words):
             if score:
                 self._is_covered[position] = True
-        content_words = self.question.telling
+        content_words = self.question.content_words
         is_short = len(content_words) <= _SHORT_QUERY_WORDS
         is_answered = is_short and all(word.stems & terms for word in content_words)
         for link in hops.links_from(self.reader, self.question, origin.passage, only_successors=is_answered):

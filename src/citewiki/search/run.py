@@ -14,7 +14,7 @@ from citewiki.store.view import View
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """The result of a search."""
 
     question: Question
@@ -38,7 +38,7 @@ def explore(
     by_source: bool = False,
     scope: Scope = EVERYTHING,
     meaning: Meaning | None = None,
-) -> Found:
+) -> SearchResult:
     """Find the matching sentences of the best `limit` passages, and the matching prose of pages.
 
     With `by_source`, each of the best `limit` sources gives one sentence.
@@ -66,7 +66,7 @@ def explore(
     hits_by_quote: dict[str, Hit] = {}
     for hit in latest_first(reader, best_first):
         hits_by_quote.setdefault(hit.quote.id, hit)
-    return Found(
+    return SearchResult(
         question=question,
         hits=list(hits_by_quote.values()),
         prose=prose_hits,

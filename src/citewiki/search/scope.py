@@ -53,12 +53,12 @@ class Scope:
         sql = f"({' AND '.join(tests)} OR {self._prose_condition()})"
         return sql, self._arguments(hidden=as_json_list(view.hidden_sources))
 
-    def admits_notes(self, view: View, page: str) -> bool:
+    def includes_notes(self, view: View, page: str) -> bool:
         """Tell whether a person's text on this page counts. It has no source and no date."""
         fits = view.index.db.execute(_THIS_PAGE_FITS.format(":page"), self._arguments(page=page)).fetchone()
         return bool(fits) and not (self.sources or self.since or self.until)
 
-    def admits(self, view: View, source: str) -> bool:
+    def includes(self, view: View, source: str) -> bool:
         """Tell whether the source counts, by its id and its date."""
         date = view.source(source).metadata.date
         if self.sources and source not in self.sources:

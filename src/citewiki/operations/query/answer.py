@@ -114,7 +114,7 @@ def _best_passages(view: View, asking: QueryRequest, gathered: Gathered, meaning
 def _matches_only_topic(asking: QueryRequest, gathered: Gathered) -> bool:
     """Return whether the hits of a follow-up question match its topic, and none of its own words."""
     topic_words = set(words(asking.topic))
-    new_words = [word for word in gathered.question.telling if word.text not in topic_words]
+    new_words = [word for word in gathered.question.content_words if word.text not in topic_words]
     if not topic_words or not new_words or gathered.found.has_meaning:
         return False
     for hit in gathered.hits[:_LEADING_HITS]:
@@ -134,7 +134,7 @@ def _topic_of(gathered: Gathered) -> str:
 
 def _aspect_of(gathered: Gathered) -> str:
     subject_words = set(words(" ".join(gathered.subjects)))
-    return " ".join(word.text for word in gathered.question.telling if word.text not in subject_words)
+    return " ".join(word.text for word in gathered.question.content_words if word.text not in subject_words)
 
 
 def _to_answer(view: View, asking: QueryRequest, draft: Draft, gathered: Gathered) -> Answer:
@@ -168,7 +168,9 @@ def _missing_words(gathered: Gathered) -> list[str]:
     """Return the question's words that no source has, or else those that the nearest passage lacks."""
     question = gathered.question
     nearest_terms = gathered.hits[0].ranked.passage.terms if gathered.hits else frozenset()
-    lacking = [word for word in question.words if word.is_telling and word.stems.isdisjoint(nearest_terms)]
+    lacking = [
+        word for word in question.words if word.is_content_word and word.stems.isdisjoint(nearest_terms)
+    ]
     unknown = [word for word in lacking if not word.passages]
     stems: set[str] = set()
     for word in unknown or lacking:

@@ -13,7 +13,7 @@ from citewiki.operations.query.source_questions import quotes_about_source
 from citewiki.operations.query.subjects import named_subjects, overview_quotes, sole_subject
 from citewiki.operations.query.successions import Succession, asks_about_replacing, find_successions
 from citewiki.render.shown_statements import keep_shown_statements
-from citewiki.search import Found, Hit, Meaning, ProseHit, Question, Scope
+from citewiki.search import Hit, Meaning, ProseHit, Question, Scope, SearchResult
 from citewiki.search.notes import is_replaced_note
 from citewiki.store.view import View
 
@@ -28,7 +28,7 @@ _QUOTES_PER_LEADING_PASSAGE = 3
 class Gathered:
     """The material for an answer, by where it came from."""
 
-    found: Found
+    found: SearchResult
     """The search's own result."""
     hits: list[Hit]
     """Those of its hits that could be an answer, best first."""
@@ -107,12 +107,12 @@ def without_repeats(quotes: Iterable[Quote]) -> Iterator[Quote]:
             yield quote
 
 
-def _quotes_cited_by_prose(view: View, found: Found, scope: Scope) -> list[Quote]:
+def _quotes_cited_by_prose(view: View, found: SearchResult, scope: Scope) -> list[Quote]:
     best_score = max((hit.score for hit in found.hits), default=0)
     quotes = []
     for hit in found.prose:
         if hit.score >= _MIN_PROSE_SCORE * best_score:
-            quotes += [quote for quote in hit.quotes if scope.admits(view, quote.source)]
+            quotes += [quote for quote in hit.quotes if scope.includes(view, quote.source)]
     return quotes
 
 

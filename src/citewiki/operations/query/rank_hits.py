@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from citewiki.render.quote_ranking import is_outdated
-from citewiki.search import Found, Hit, Question
+from citewiki.search import Hit, Question, SearchResult
 from citewiki.search.terms import terms
 from citewiki.store.view import View
 from citewiki.text.names import folded_words
@@ -13,7 +13,7 @@ _CODE_FACTOR = 0.6
 _MIN_OVERLAP_OF_VARIANTS = 0.65
 
 
-def rank_hits(view: View, found: Found) -> list[Hit]:
+def rank_hits(view: View, found: SearchResult) -> list[Hit]:
     """Return the hits that could be an answer, best first."""
     hits = [hit for hit in found.hits if _can_answer(found.question, hit)]
     hits.sort(key=lambda hit: -answer_score(view, hit))
@@ -41,7 +41,7 @@ def _can_answer(question: Question, hit: Hit) -> bool:
     if quote.kind == "field":
         passage = hit.ranked.passage
         field_terms = set(terms(quote.text, passage.language)) - passage.context
-        return any(word.is_telling and word.stems & field_terms for word in question.words)
+        return any(word.is_content_word and word.stems & field_terms for word in question.words)
     return not (hit.is_label or quote.kind == "image" or quote.text.endswith(("?", "？")))
 
 

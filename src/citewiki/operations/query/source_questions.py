@@ -2,7 +2,7 @@
 
 from citewiki.core.records.sources import Quote
 from citewiki.operations.query.subjects import is_broad
-from citewiki.search import Found, Question
+from citewiki.search import Question, SearchResult
 from citewiki.search.terms import terms
 from citewiki.store.view import View
 
@@ -19,7 +19,7 @@ _MIN_SHARE = 0.9
 """The share of the question that the title and the field must explain. If less, it asks about the content."""
 
 
-def quotes_about_source(view: View, found: Found) -> list[Quote]:
+def quotes_about_source(view: View, found: SearchResult) -> list[Quote]:
     """Return the fields that are asked for, or the source's opening if the question is just its name."""
     named_hit = next((hit for hit in found.hits if hit.ranked.naming == 1), None)
     if named_hit is None:

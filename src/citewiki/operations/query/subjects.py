@@ -29,12 +29,11 @@ _ASKS_FOR_DETAIL = regex.compile(
     r"|quand|où|pourquoi|comment|cuándo|dónde|когда|где|почему|как)\b",
     regex.IGNORECASE,
 )
-_WORDS_FOR_KINDS = frozenset(folded_words("kinds sorts types Arten sortes tipos виды"))
+_WORDS_FOR_KINDS = frozenset({"kind", "sort", "type", "arten", "sorte", "tipo", "виды"})
+"""These words and the next are written folded, since folding them on import would load the dictionary."""
 _FRAMING_WORDS = frozenset(
-    folded_words(
-        "about define definition describe different exist explain know me mean overview "
-        "summarise summarize tell there various"
-    )
+    {"about", "define", "definition", "describe", "different", "exist", "explain", "know", "me", "mean"}
+    | {"overview", "summarise", "summarize", "tell", "there", "various"}
 )
 
 
@@ -43,7 +42,7 @@ def named_subjects(view: View, question: Question) -> dict[str, Card]:
     text = question.text[:_MAX_QUESTION_LENGTH]
     words = folded_words(text)
     as_names = f" {' '.join(words_as_names(text))} "
-    key_words = _folded_set(word.text for word in question.words if word.is_telling)
+    key_words = _folded_set(word.text for word in question.words if word.is_content_word)
 
     def rank(key: str) -> tuple[int, bool, str]:
         """Of a proper name and a plural, the one that is written as in the question comes first."""
@@ -132,7 +131,7 @@ def _filed_quotes(view: View, subject: Subject, scope: Scope) -> QuotesBySource:
     Not all of them do, because a source's other key sentences are filed under its main subject too.
     """
     filings = best_filings(view, subject.keys, subject.main_in, _MAX_FILINGS)
-    in_scope = [filing for filing in filings if scope.admits(view, filing.quote.source)]
+    in_scope = [filing for filing in filings if scope.includes(view, filing.quote.source)]
     naming_it = [filing for filing in in_scope if _mentions(view, filing.quote, subject)]
     return rank_by_source(view, naming_it or in_scope, subject.main_in)
 

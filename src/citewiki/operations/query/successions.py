@@ -6,7 +6,7 @@ import regex
 
 from citewiki.core.records.sources import Quote, Source
 from citewiki.render.links import full_title
-from citewiki.search import Found
+from citewiki.search import SearchResult
 from citewiki.store.view import View
 
 _ABOUT_REPLACING = regex.compile(
@@ -39,7 +39,7 @@ def asks_about_replacing(question: str) -> bool:
     return bool(_ABOUT_REPLACING.search(question))
 
 
-def find_successions(view: View, found: Found) -> list[Succession]:
+def find_successions(view: View, found: SearchResult) -> list[Succession]:
     """Return the successors, or else the predecessors, of the source whose title the question names best."""
     title_shares = {}
     for hit in found.hits[:_LEADING_HITS]:

@@ -28,7 +28,7 @@ def unrecorded_lines(vault: Vault, view: View, scope: Scope) -> Iterator[tuple[P
     """Yield each new line of a person's text, with its page."""
     revisions = RevisionLog(vault)
     for page, text in _edited_pages(vault, view):
-        if not scope.admits_notes(view, page.id):
+        if not scope.includes_notes(view, page.id):
             continue
         recorded_lines = set(_note_lines(page.personal))
         for line in _note_lines(_extract_edits(vault, view, page, text, revisions)):
