@@ -131,8 +131,8 @@ def _file_name(response: httpx2.Response, *, is_pdf: bool) -> str:
         content_type = headers.get_content_type()
     extension = _EXTENSIONS.get(content_type) or mimetypes.guess_extension(content_type) or ""
 
-    type_tells_format = content_type not in _GENERIC_TYPES and convert.is_known(f"a{extension}")
-    if convert.is_known(name) and not type_tells_format:
+    is_specific_type = content_type not in _GENERIC_TYPES and convert.is_known(f"a{extension}")
+    if convert.is_known(name) and not is_specific_type:
         return name
     if extension and name.lower().endswith(extension):
         name = name[: -len(extension)]
