@@ -1,6 +1,7 @@
 """Decides what two similar quotes say differently: a date, a figure, a name, a negation or an opposite."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 
 from citewiki.grounding.reading.dates import Date
@@ -35,7 +36,10 @@ def _stems_of_pair(pair: str) -> frozenset[str]:
     return frozenset(stem(word, "en") for word in pair.split("/"))
 
 
-_OPPOSITE_STEMS = {_stems_of_pair(pair) for pair in _OPPOSITES.split()}
+@cache
+def _opposite_stems() -> set[frozenset[str]]:
+    """This is not made on import, since stemming loads the dictionary."""
+    return {_stems_of_pair(pair) for pair in _OPPOSITES.split()}
 
 
 def difference(one: SourcedQuote, other: SourcedQuote) -> str | None:
@@ -196,7 +200,7 @@ def _use_opposites(one: SourcedQuote, other: SourcedQuote) -> bool:
 
 
 def _are_opposites(one: str, other: str) -> bool:
-    if frozenset((one, other)) in _OPPOSITE_STEMS:
+    if frozenset((one, other)) in _opposite_stems():
         return True
     shorter, longer = sorted((one, other), key=len)
     return len(shorter) > 3 and any(longer == prefix + shorter for prefix in _NEGATIVE_PREFIXES)
