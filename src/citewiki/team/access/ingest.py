@@ -1,4 +1,4 @@
-"""An ingest that a caller has asked for, which first has to pass the checks of their rights."""
+"""Checking a user's rights before the ingest that they ask for."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from citewiki.operations.ingest.permissions import check_targets, checked_access
 from citewiki.operations.ingest.results import Ingested
 from citewiki.operations.ingest.run import ingest
 from citewiki.pipeline.context import RunContext
-from citewiki.team.access.set_access import empty_group
+from citewiki.team.access.set_access import empty_group_warnings
 
 
 def ingest_as_user(
@@ -27,14 +27,15 @@ def ingest_as_user(
     """Check that the vault's user may name these targets and options, and then ingest."""
     vault = context.vault
     check_targets(vault, targets)
-    if False in (options.mask, options.local_only):
-        require(vault.actor, "admin", "lifting a source's mark")
+    restrictions = (options.mask, options.local_only)
+    if any(restriction is not None and not restriction for restriction in restrictions):
+        require(vault.actor, "admin", "turning off mask or local-only for a source")
     if scheduler is not None:
         require(vault.actor, "admin", "naming a scheduler")
     options = replace(options, access=checked_access(vault, options.access))
 
     result = ingest(context, targets, options, budget, scheduler=scheduler, dry_run=dry_run)
-    result.warnings += empty_group(vault, options.access)
+    result.warnings += empty_group_warnings(vault, options.access)
     if dry_run:
         result.warnings += retirement_notices([context.models.model, *context.models.by_kind.values()])
     return result

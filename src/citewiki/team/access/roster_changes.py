@@ -1,4 +1,4 @@
-"""Changing the roster, as an audited operation."""
+"""Changing the roster, which holds the users and the allowed hosts, as an audited operation."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,19 +14,20 @@ from citewiki.store.vault import Vault
 
 
 @dataclass
-class Amendment:
+class RosterChange:
     roster: Roster
-    what: str = ""
-    """For the audit chain. It stays empty if nothing changed."""
+    description: str = ""
+    """What the audit chain records. While it is empty, nothing is saved."""
 
 
 @contextmanager
-def amending(vault: Vault) -> Iterator[Amendment]:
-    """The entry is sealed first, so no right is ever in force without one."""
+def change_roster(vault: Vault) -> Iterator[RosterChange]:
+    """Lock the vault, let the caller change the roster and describe the change, and then save it."""
     with locked(vault):
-        amendment = Amendment(read_roster(vault.root))
-        yield amendment
-        if amendment.what:
-            seal_audit_entry(vault, Journal(vault), RIGHTS, amendment.what)
-            write_roster(vault.root, amendment.roster)
+        change = RosterChange(read_roster(vault.root))
+        yield change
+        if change.description:
+            # The audit entry comes first, so that no right is ever in force without one.
+            seal_audit_entry(vault, Journal(vault), RIGHTS, change.description)
+            write_roster(vault.root, change.roster)
             write_files_and_commit_to_git(vault)

@@ -1,4 +1,4 @@
-"""`access`: changing who may see a source. It calls no model."""
+"""`citewiki access`: changing who may see a source. It calls no model."""
 
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ from citewiki.store.queries.closed_sources import closed_source_ids
 from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.team.access.source_access import put_rights
+from citewiki.team.access.source_access import update_restrictions
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class SourceAccess:
     origin: str
     title: str
     access: str
-    """The one group that may see it. Empty for all users."""
+    """The one group that may see it. It is empty if all users may."""
 
 
 @dataclass(frozen=True)
@@ -34,33 +34,38 @@ class AccessChanged:
 
 
 def closed_sources(view: View) -> list[SourceAccess]:
-    ids = closed_source_ids(view.index)
-    return [_info(source) for source in map(view.find_source, ids) if source]
+    """Return the closed sources that this view shows."""
+    sources = map(view.find_source, closed_source_ids(view.index))
+    return [_access_of(source) for source in sources if source]
 
 
 def set_access(context: RunContext, name: str, group: str | None) -> AccessChanged:
     """Close a source to all but this group. With None, open it to all users."""
     group = "" if group is None else checked_name("group", group)
-    vault, pages = context.vault, PageChanges()
+    vault = context.vault
+    page_changes = PageChanges()
     with open_transaction(context) as transaction:
-        found = find_source(vault, transaction.users_view(), name)
-        check_access_change(vault.actor, found.access, group)
-        if found.access != group:
-            source = replace(transaction.source_record(found.id).source, access=group)
-            put_rights(transaction, source)
+        visible_source = find_source(vault, transaction.users_view(), name)
+        check_access_change(vault.actor, visible_source.access, group)
+        if visible_source.access != group:
+            source = replace(transaction.source_record(visible_source.id).source, access=group)
+            update_restrictions(transaction, source)
             detail = f"Closed to all but {group}." if group else "Opened to all users."
             entry = log.entry("access", source.metadata.title, [detail])
-            pages = render_and_commit(transaction, "access", source.metadata.title, entry)
-    warnings = [*transaction.report.warnings, *empty_group(vault, group)] if may(vault.actor, "admin") else []
-    return AccessChanged(_info(replace(found, access=group)), pages, warnings)
+            page_changes = render_and_commit(transaction, "access", source.metadata.title, entry)
+    warnings = []
+    if may(vault.actor, "admin"):
+        warnings = [*transaction.report.warnings, *empty_group_warnings(vault, group)]
+    access = _access_of(replace(visible_source, access=group))
+    return AccessChanged(source=access, pages=page_changes, warnings=warnings)
 
 
-def empty_group(vault: Vault, group: str | None) -> list[str]:
-    """A warning for a group that may be a typing error."""
+def empty_group_warnings(vault: Vault, group: str | None) -> list[str]:
+    """Warn of a group that has no member, since its name may be a typing error."""
     if not group or any(group in member.groups for member in read_roster(vault.root).users.values()):
         return []
     return [f"No user is in the group '{group}' yet, so only admins see what is closed to it."]
 
 
-def _info(source: Source) -> SourceAccess:
-    return SourceAccess(source.id, source.origin, source.metadata.title, source.access)
+def _access_of(source: Source) -> SourceAccess:
+    return SourceAccess(id=source.id, origin=source.origin, title=source.metadata.title, access=source.access)

@@ -1,7 +1,7 @@
 """What follows when a source's access changes.
 
-A view already leaves out whatever saw a closed source. This keeps it closed once the source is removed,
-and lets shared prose be written again without it.
+A restricted view already leaves out whatever saw a closed source. This module keeps that hidden once the
+source is removed, and lets the shared prose be written again without the source.
 """
 
 from dataclasses import replace
@@ -21,59 +21,76 @@ from citewiki.store.queries.pages import shared_page_ids_naming_source
 from citewiki.store.queries.sources import update_source
 
 
-def put_rights(transaction: Transaction, source: Source) -> None:
-    """Store a source that differs only in who may see it."""
+def update_restrictions(transaction: Transaction, source: Source) -> None:
+    """Store a source that differs from its record only in who may see it, or which models may."""
     transaction.put_source_record(replace(transaction.source_record(source.id), source=source))
     update_source(transaction.index, source)
     fingerprints.put(transaction.index, source)
-    follow_access(transaction, source)
+    apply_source_access(transaction, source)
 
 
-def follow_access(transaction: Transaction, source: Source) -> None:
-    """The pipeline calls this hook for each source that it adds."""
-    old = transaction.before.find_source(source.id)
-    if old and old.access == source.access:
+def apply_source_access(transaction: Transaction, source: Source) -> None:
+    """Bring the ledger in line with a source's access. The pipeline calls this for each source it adds."""
+    old_source = transaction.before.find_source(source.id)
+    if old_source and old_source.access == source.access:
         return
-    note = ClosedSource(source=source.id, group=source.access, saw=(source.id,))
-    if source.access:
-        transaction.put_decision(note)
-    elif old:
-        transaction.drop_decision(note)
-    if old and source.access:
-        for page in map(transaction.view.page, shared_page_ids_naming_source(transaction.index, source.id)):
-            if page and any(source.id in own.saw for own in page.statements):
-                _withdraw(transaction, transaction.files.with_user_edits(page), source.id)
-        _keep_open_disputes(transaction, source.id)
-        for theme in transaction.view.pages_of_type(THEME):
-            if (marked := with_title_provenance(transaction.view, theme)) != theme:
-                transaction.put_page(marked)
+    decision = ClosedSource(source=source.id, group=source.access, saw=(source.id,))
+    if not source.access:
+        if old_source:
+            transaction.drop_decision(decision)
+        return
+    transaction.put_decision(decision)
+    if old_source:
+        _withdraw_from_shared_pages(transaction, source.id)
+        _recheck_conflicts(transaction, source.id)
+        _record_provenance_of_themes(transaction)
 
 
-def _keep_open_disputes(transaction: Transaction, source: str) -> None:
-    """Outsiders lose each conflict that saw the source, so the rules look at its open sides again."""
-    seen = [own for own in conflicts.find_all(transaction.view) if source in own.saw]
-    for_all = transaction.with_view(audience(transaction.view).view)
-    for conflict in seen:
-        sides = tuple(own for own in conflict.sides if not for_all.view.hides(own.source))
-        is_decided = conflict.by == PERSON and sides == conflict.sides
-        if len({own.source for own in sides}) > 1 and not is_decided:
-            find_conflicts_by_rules(for_all, sides)
+def _withdraw_from_shared_pages(transaction: Transaction, source_id: str) -> None:
+    for page_id in shared_page_ids_naming_source(transaction.index, source_id):
+        page = transaction.view.page(page_id)
+        if page and any(source_id in statement.saw for statement in page.statements):
+            edited_page = transaction.files.with_user_edits(page)
+            transaction.put_page(_without_influence_of(edited_page, source_id))
 
 
-def _withdraw(transaction: Transaction, page: Page, source: str) -> None:
-    """What cites the source stays, for its group. What only saw it goes, and its claims are new again.
+def _without_influence_of(page: Page, source_id: str) -> Page:
+    """Drop the statements that saw the source without citing it, so that they are written again for all.
 
-    No model could write a person's passage again, so that stays for the group too.
+    A statement that cites the source stays, for its group. So does a person's, which no model could write
+    again. The other sources' claims in all these statements are offered to the next writer as new.
     """
-    its_own = {quote.id for quote in page.quotes if quote.source == source}
-    touched = [own for own in page.statements if source in own.saw]
-    dropped = {
-        statement.id
-        for statement in touched
-        if its_own.isdisjoint(statement.cites) and statement.by != BY_PERSON
-    }
-    unsaid = {quote for own in touched for quote in own.cites} - its_own
-    offered = tuple(quote for quote in page.offered if quote not in unsaid)
-    transaction.put_page(
-        with_statements(replace(page, offered=offered, tags=()), omit_statements(page, dropped).statements)
-    )
+    closed_quote_ids = {quote.id for quote in page.quotes if quote.source == source_id}
+    dropped_ids = set()
+    cited_quote_ids: set[str] = set()
+    for statement in page.statements:
+        if source_id not in statement.saw:
+            continue
+        cited_quote_ids.update(statement.cites)
+        if closed_quote_ids.isdisjoint(statement.cites) and statement.by != BY_PERSON:
+            dropped_ids.add(statement.id)
+    open_quote_ids = cited_quote_ids - closed_quote_ids
+    offered = tuple(quote_id for quote_id in page.offered if quote_id not in open_quote_ids)
+    kept_statements = omit_statements(page, dropped_ids).statements
+    return with_statements(replace(page, offered=offered, tags=()), kept_statements)
+
+
+def _recheck_conflicts(transaction: Transaction, source_id: str) -> None:
+    """Users outside the group lose each conflict that saw the source, so compare its open sides again."""
+    hidden_conflicts = [
+        conflict for conflict in conflicts.find_all(transaction.view) if source_id in conflict.saw
+    ]
+    for_all_users = transaction.with_view(audience(transaction.view).view)
+    for conflict in hidden_conflicts:
+        open_sides = tuple(quote for quote in conflict.sides if not for_all_users.view.hides(quote.source))
+        is_decided = conflict.by == PERSON and open_sides == conflict.sides
+        open_source_ids = {quote.source for quote in open_sides}
+        if len(open_source_ids) > 1 and not is_decided:
+            find_conflicts_by_rules(for_all_users, open_sides)
+
+
+def _record_provenance_of_themes(transaction: Transaction) -> None:
+    for theme in transaction.view.pages_of_type(THEME):
+        updated_theme = with_title_provenance(transaction.view, theme)
+        if updated_theme != theme:
+            transaction.put_page(updated_theme)

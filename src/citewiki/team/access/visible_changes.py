@@ -23,9 +23,9 @@ def visible_changes(transaction: Transaction, pages: PageChanges) -> PageChanges
     new_ids = _page_ids_by_path(after, paths)
     updated = []
     for path in sorted(old_ids.keys() & new_ids.keys()):
-        if _texts(before, transaction.schema, old_ids[path]) != _texts(
-            after, transaction.schema, new_ids[path]
-        ):
+        old_texts = _texts(before, transaction.schema, old_ids[path])
+        new_texts = _texts(after, transaction.schema, new_ids[path])
+        if old_texts != new_texts:
             updated.append(path)
     return PageChanges(
         created=sorted(new_ids.keys() - old_ids.keys()),

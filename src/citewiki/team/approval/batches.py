@@ -19,26 +19,30 @@ from citewiki.store import proposals
 from citewiki.store.approval import read_rule
 from citewiki.store.codec import load
 from citewiki.store.history import log
-from citewiki.store.proposals import Item
+from citewiki.store.proposals import ProposalItem
 from citewiki.store.queries.filings import page_ids_quoting
 from citewiki.store.vault import Vault
-from citewiki.team.access.source_access import put_rights
+from citewiki.team.access.source_access import update_restrictions
 
 _KEPT_OPTIONS = ("note", "focus", "access", "mask", "local_only")
 
 
 def proposed_documents(vault: Vault) -> list[IncomingDocument]:
     """Return the documents of all proposals, without their bytes."""
-    items = [item for _, item in proposals.items(vault).values() if item.door == AddDocuments.stored_as]
-    return [_proposed_document(vault, item) for item in items]
+    documents = []
+    for _, item in proposals.items_by_key(vault).values():
+        if item.door == AddDocuments.stored_as:
+            documents.append(_proposed_document(vault, item))
+    return documents
 
 
 class ApprovalBatches(BatchPolicy):
     def reasons_to_skip(self, vault: Vault, unnamed: Sequence[IncomingDocument]) -> dict[str, str]:
         """Like a removed source, a rejected one stays out until it is named or changes."""
-        rejected = {
-            key: item for key, (proposal, item) in proposals.items(vault).items() if proposal.rejected_by
-        }
+        rejected = {}
+        for key, (proposal, proposed_item) in proposals.items_by_key(vault).items():
+            if proposal.rejected_by:
+                rejected[key] = proposed_item
         if not rejected:
             return {}
         reasons = {}
@@ -50,7 +54,7 @@ class ApprovalBatches(BatchPolicy):
 
     def with_earlier_options(self, vault: Vault, documents: list[IncomingDocument]) -> list[IncomingDocument]:
         """A source that was proposed as closed or masked stays so, as a committed one would."""
-        earlier = proposals.items(vault)
+        earlier = proposals.items_by_key(vault)
         if not earlier:
             return documents
         completed = []
@@ -84,7 +88,7 @@ class ApprovalBatches(BatchPolicy):
                     local_only=old.local_only or document.source.local_only,
                 )
                 if source != old:
-                    put_rights(transaction, source)
+                    update_restrictions(transaction, source)
                     entries.append(log.entry("access", source.metadata.title, ["Restricted by an ingest."]))
                     warnings.append(f"{source.origin} is restricted now, with no need for approval.")
             if entries:
@@ -97,11 +101,10 @@ class ApprovalBatches(BatchPolicy):
         """A proposal has one author and one group. What needs no approval goes first, to outdate none."""
         if not read_rule(vault):
             return documents
-        waiting = {
-            key: proposal.id
-            for key, (proposal, _) in proposals.items(vault).items()
-            if not proposal.rejected_by
-        }
+        waiting = {}
+        for key, (proposal, _) in proposals.items_by_key(vault).items():
+            if not proposal.rejected_by:
+                waiting[key] = proposal.id
         batches: dict[tuple[str, int, str, str], list[IncomingDocument]] = {}
         for document in documents:
             proposal_id = waiting.get(_key(document), "")
@@ -120,9 +123,8 @@ class ApprovalBatches(BatchPolicy):
 
         @cache
         def is_guarded(page_id: str) -> bool:
-            return rule.covers(transaction.view.page(page_id)) or rule.covers(
-                transaction.before.page(page_id)
-            )
+            views = (transaction.view, transaction.before)
+            return any(rule.covers(view.page(page_id)) for view in views)
 
         guarded_origins = []
         for request in requests:
@@ -134,8 +136,8 @@ class ApprovalBatches(BatchPolicy):
             raise SplitBatchError(guarded_origins)
 
 
-def _proposed_document(vault: Vault, item: Item) -> IncomingDocument:
-    return load(IncomingDocument, proposals.kept(vault, item.payload))
+def _proposed_document(vault: Vault, item: ProposalItem) -> IncomingDocument:
+    return load(IncomingDocument, proposals.blob_path(vault, item.payload))
 
 
 def _key(document: IncomingDocument) -> str:

@@ -158,10 +158,10 @@ def _has_current_diff(vault: Vault, proposal: Proposal) -> bool:
 
 def _record_shown(vault: Vault, proposal_id: str, reviewer: str) -> None:
     with locked(vault):
-        for proposal in proposals.every(vault):
+        for proposal in proposals.load_all(vault):
             if proposal.id == proposal_id:
                 plan = replace(proposal.plan, shown_to=(*proposal.plan.shown_to, reviewer))
-                proposals.put(vault, replace(proposal, plan=plan))
+                proposals.save(vault, replace(proposal, plan=plan))
 
 
 def _plan_again(context: RunContext, proposal: Proposal, *, approves: bool) -> Replay:
@@ -230,4 +230,4 @@ def _commit_verdict(vault: Vault, kind: str, old: Proposal, new: Proposal, detai
 
 def _delete_unused_files(vault: Vault) -> None:
     with locked(vault):
-        proposals.tidy(vault)
+        proposals.delete_unused_blobs(vault)

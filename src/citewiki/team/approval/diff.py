@@ -11,7 +11,7 @@ from citewiki.pipeline.access.user_view import view_of
 from citewiki.pipeline.changes import Changes
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import PageLayout
-from citewiki.store.approval import Rule
+from citewiki.store.approval import ApprovalRule
 from citewiki.store.index.renders import pages_to_render
 from citewiki.store.queries.closed_sources import access_groups
 from citewiki.store.schema import Schema
@@ -30,7 +30,7 @@ class ShownDiff:
     groups: set[str]
     pages: list[PageDiff]
     sources: set[str]
-    """Those that the commit changes, and those that the diff shows."""
+    """The ids of the sources that the commit changes, or that the diff shows."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,13 @@ class _PageVersions:
 
 
 class Differ:
-    """Make it once the pages are rendered. The index and the overview's lists only mirror other pages."""
+    """Works out the diffs of a commit whose pages are rendered.
+
+    The index and the overview's lists are left out, since they only mirror other pages.
+    """
 
     def __init__(
-        self, vault: Vault, schema: Schema, changes: Changes, staged_paths: Iterable[str], rule: Rule
+        self, vault: Vault, schema: Schema, changes: Changes, staged_paths: Iterable[str], rule: ApprovalRule
     ) -> None:
         self._root = vault.root
         self._schema = schema

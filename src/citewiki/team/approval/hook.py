@@ -93,11 +93,8 @@ class ReviewHook:
 
 def check_undecided(vault: Vault, proposal: Proposal) -> None:
     """Raise if someone else has decided on the proposal, or replaced it. The caller holds the lock."""
-    for stored in proposals.every(vault):
-        if (stored.id, stored.items, stored.rejected_by) == (
-            proposal.id,
-            proposal.items,
-            proposal.rejected_by,
-        ):
+    for stored in proposals.load_all(vault):
+        is_same = stored.id == proposal.id and stored.items == proposal.items
+        if is_same and stored.rejected_by == proposal.rejected_by:
             return
     raise DecidedMeanwhileError(proposal)

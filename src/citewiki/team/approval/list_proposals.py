@@ -32,7 +32,7 @@ class ProposalInfo:
     kind: str
     """The operation, as in the audit trail."""
     titles: list[str]
-    """Of its sources, or what the command was about."""
+    """The titles of its sources, or what the command was about."""
     authors: list[str]
     time: str
     model: str
@@ -67,7 +67,7 @@ class Reviewer:
         self.name = audit.author_name(vault)
 
     def proposals(self) -> list[Proposal]:
-        return [proposal for proposal in proposals.every(self._vault) if self.sees(proposal)]
+        return [proposal for proposal in proposals.load_all(self._vault) if self.sees(proposal)]
 
     def find(self, name: str) -> Proposal:
         """Find a proposal by its id, or by one that it had before it was planned again."""
@@ -143,4 +143,4 @@ def waiting_proposal_ids(vault: Vault, view: View) -> list[str]:
 
 
 def stored_diff(vault: Vault, proposal: Proposal) -> list[PageDiff]:
-    return list(load(Diff, proposals.kept(vault, proposal.plan.diff)).pages)
+    return list(load(Diff, proposals.blob_path(vault, proposal.plan.diff)).pages)

@@ -13,8 +13,10 @@ from citewiki.store.vault import Vault
 
 @dataclass(frozen=True)
 class Objections:
+    """An `Amendment` that adds the reviewers' reasons to a task's input."""
+
     reasons: dict[str, tuple[str, ...]]
-    """By source, for the tasks that see it. Those under "" are for every task."""
+    """The reasons by source id, for the tasks that see it. Those under "" are for every task."""
 
     def __call__(self, task: Task[Asked]) -> Task[Asked]:
         if not self.reasons or not task.accepts_objections:
@@ -33,7 +35,7 @@ class Objections:
 
 
 def earlier_objections(vault: Vault, requests: Sequence[Request]) -> Objections:
-    earlier = proposals.items(vault)
+    earlier = proposals.items_by_key(vault)
     reasons = {}
     for request in requests:
         if earlier and request.key in earlier:

@@ -14,7 +14,7 @@ from citewiki.store import proposals
 from citewiki.store.codec import encode
 from citewiki.store.history import audit
 from citewiki.store.journal import Journal
-from citewiki.store.proposals import Item, Plan, Proposal
+from citewiki.store.proposals import Plan, Proposal, ProposalItem
 from citewiki.store.vault import Vault
 from citewiki.team.approval.diff import Differ
 
@@ -27,7 +27,7 @@ def new_proposal(vault: Vault, plan: PlannedCommit) -> Proposal:
     Its authors are those who asked, the vault's user, whose agent may have finished the work, and the
     authors of each waiting proposal that it replaces. None of them can approve it.
     """
-    earlier = proposals.items(vault)
+    earlier = proposals.items_by_key(vault)
     actors = dict.fromkeys(request.actor for request in plan.requests)
     authors = [audit.author_name(Vault(vault.root, actor)) for actor in actors]
     if vault.actor:
@@ -70,20 +70,20 @@ def save_proposal(
 
     `keeps_viewers` is for a plan from cached replies. A reviewer's look counts while those give the same id.
     """
-    stored = proposals.every(vault)
+    stored = proposals.load_all(vault)
     new_id = proposal_id(proposal, differ)
     shown = differ.for_fewest_groups(required_groups(proposal))
     viewers = {other.id: other.plan.shown_to for other in stored}
     plan = Plan(
         heads=audit.heads(vault),
-        diff=proposals.keep(vault, encode(Diff(tuple(shown.pages)))),
+        diff=proposals.save_blob(vault, encode(Diff(tuple(shown.pages)))),
         groups=tuple(sorted(shown.groups)),
         saw=tuple(sorted(shown.sources)),
         titles=tuple(dict.fromkeys(page.title for page in shown.pages if page.needs_approval)),
         shown_to=viewers.get(new_id, ()) if keeps_viewers else (),
     )
     keys = {item.key for item in proposal.items}
-    reduced = proposals.without(stored, lambda item: item.key in keys)
+    reduced = proposals.without_items(stored, lambda item: item.key in keys)
     former_ids = []
     for other in reduced:
         if not other.items:
@@ -91,13 +91,13 @@ def save_proposal(
     proposal = replace(
         proposal, id=new_id, plan=plan, repliers=routing.routes, former=tuple(former_ids[-_MOST_FORMER_IDS:])
     )
-    proposals.rewrite(vault, [proposal, *(other for other in reduced if other.id != new_id)])
+    proposals.save_or_delete(vault, [proposal, *(other for other in reduced if other.id != new_id)])
     return new_id
 
 
 def stage_finished_requests(vault: Vault, journal: Journal, changes: Changes, keys: Collection[str]) -> None:
     """Have a commit remove the requests with these keys, and those whose source it removes or renews."""
-    stored = proposals.every(vault)
+    stored = proposals.load_all(vault)
     if not stored:
         return
     outdated_sources = set(changes.removed_sources)
@@ -105,22 +105,24 @@ def stage_finished_requests(vault: Vault, journal: Journal, changes: Changes, ke
         old = changes.before.find_source(source_id)
         if old and old.versions != record.source.versions:
             outdated_sources.add(source_id)
-    for proposal in proposals.without(
-        stored, lambda item: item.key in keys or item.source in outdated_sources
-    ):
+
+    def is_finished(item: ProposalItem) -> bool:
+        return item.key in keys or item.source in outdated_sources
+
+    for proposal in proposals.without_items(stored, is_finished):
         proposals.stage(journal, proposal)
 
 
-def _store_request(vault: Vault, request: Request, reasons: tuple[str, ...]) -> Item:
-    return Item(
+def _store_request(vault: Vault, request: Request, reasons: tuple[str, ...]) -> ProposalItem:
+    return ProposalItem(
         key=request.key,
         door=request.operation,
         actor=request.actor,
         title=request.title,
-        payload=proposals.keep(vault, request.payload()),
+        payload=proposals.save_blob(vault, request.payload()),
         saw=request.saw,
         group=request.group,
         source=request.source,
-        original=proposals.keep(vault, request.original()) if request.original else "",
+        original=proposals.save_blob(vault, request.original()) if request.original else "",
         reasons=reasons,
     )

@@ -58,8 +58,8 @@ def _as_author(context: RunContext, proposal: Proposal, hook: ReviewHook, models
 def _run(context: RunContext, runner: TaskRunner, proposal: Proposal) -> Outcome:
     requests = []
     for item in proposal.items:
-        original = proposals.kept(context.vault, item.original) if item.original else None
-        requests.append(StoredRequest(proposals.kept(context.vault, item.payload), original))
+        original = proposals.blob_path(context.vault, item.original) if item.original else None
+        requests.append(StoredRequest(proposals.blob_path(context.vault, item.payload), original))
     operation = operation_type(proposal).from_stored(requests)
     try:
         outcome = operation.run_again(context, runner)

@@ -1,6 +1,6 @@
-"""`audit`: the chain's entries and the server's reads, oldest first."""
+"""`citewiki audit`: the entries of the audit chain and the server's reads, oldest first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -21,24 +21,29 @@ from citewiki.text.phrase_matcher import PhraseMatcher, name_phrases
 
 @dataclass(frozen=True)
 class Entry:
+    """One operation on the vault, or one read through the server."""
+
     time: str
     by: str
     kind: str
     what: str
     models: tuple[str, ...] = ()
     id: str = ""
-    """Empty for a read, which is no part of the chain."""
+    """It is empty for a read, which is no part of the chain."""
     parents: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Trail:
     head: str
+    """The chain's current head. Kept elsewhere, it shows later tampering."""
     entries: list[Entry]
 
 
 @dataclass(frozen=True)
 class Selection:
+    """Which entries to list. Each field that is given narrows the list."""
+
     by: str | None = None
     kinds: tuple[str, ...] = ()
     since: Since = None
@@ -48,91 +53,119 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class _Topic:
-    files: set[str]
+class _RecordFilter:
+    """Recognises the entries about one source or one page."""
+
+    file_key: str
+    """An operation names no source or page, but holds a hash of the path of each record that it wrote."""
     names: PhraseMatcher
+    """A read holds the request, which may use any of these names."""
 
 
-def trail(vault: Vault, view: View, wanted: Selection) -> Trail:
-    head, is_wanted = audit.head(vault), _test_for(wanted)
-    topics = list(_topics(vault, view, wanted))
-    entries = [
-        Entry(own.time, own.by, own.kind, own.what, _models(own), entry, own.parents)
-        for entry, own in _in_order(audit.operations(vault))
-        if all(not topic.files.isdisjoint(own.files) for topic in topics)
-    ]
-    entries += (
-        Entry(own.time, own.by, read_log.READ, f"{own.what} ({own.status})")
-        for own in read_log.entries(vault.root)
-        if all(topic.names.are_in(own.what) for topic in topics)
-    )
-    return Trail(head, sorted(filter(is_wanted, entries), key=_moment))
+def trail(vault: Vault, view: View, selection: Selection) -> Trail:
+    """Return the selected entries, with the chain's head."""
+    head = audit.head(vault)
+    start = start_of(selection.since)
+    end = _end_of(selection.until)
+    kinds = {kind.strip().lower() for kind in selection.kinds}
+    filters = []
+    if selection.source is not None:
+        filters.append(_source_filter(vault, view, selection.source))
+    if selection.page is not None:
+        filters.append(_page_filter(vault, view, selection.page))
+
+    entries = []
+    for entry in (*_operation_entries(vault, filters), *_read_entries(vault, filters)):
+        if selection.by is not None and plain_name(entry.by) != plain_name(selection.by):
+            continue
+        if kinds and entry.kind not in kinds:
+            continue
+        time = _sortable_time(entry)
+        if start <= time and (not end or time < end):
+            entries.append(entry)
+    return Trail(head, sorted(entries, key=_sortable_time))
 
 
-def _in_order(entries: dict[str, audit.Operation]) -> Iterator[tuple[str, audit.Operation]]:
-    order = TopologicalSorter({own: entry.parents for own, entry in entries.items()}).static_order()
-    return ((own, entries[own]) for own in order if own in entries)
+def _operation_entries(vault: Vault, filters: list[_RecordFilter]) -> Iterator[Entry]:
+    """Yield the chain's entries, each after its parents, which decides the order within one second."""
+    operations = audit.operations(vault)
+    parents = {entry_id: operation.parents for entry_id, operation in operations.items()}
+    for entry_id in TopologicalSorter(parents).static_order():
+        operation = operations.get(entry_id)
+        if operation and all(record_filter.file_key in operation.files for record_filter in filters):
+            yield Entry(
+                time=operation.time,
+                by=operation.by,
+                kind=operation.kind,
+                what=operation.what,
+                models=_models_of(operation),
+                id=entry_id,
+                parents=operation.parents,
+            )
 
 
-def _models(entry: audit.Operation) -> tuple[str, ...]:
-    """Spending that names its work comes from receipts, which may be those of another operation."""
-    paid = (spent.model for spent in entry.spending if not spent.work)
-    return tuple(sorted({*entry.models, *paid}))
+def _read_entries(vault: Vault, filters: list[_RecordFilter]) -> Iterator[Entry]:
+    for read in read_log.entries(vault.root):
+        if all(record_filter.names.are_in(read.what) for record_filter in filters):
+            yield Entry(time=read.time, by=read.by, kind=read_log.READ, what=f"{read.what} ({read.status})")
 
 
-def _moment(entry: Entry) -> str:
-    with suppress(ValueError):
+def _models_of(operation: audit.Operation) -> tuple[str, ...]:
+    """Leave out spending that names its work. That comes from receipts, which may be another operation's."""
+    paid_models = {spending.model for spending in operation.spending if not spending.work}
+    return tuple(sorted(paid_models.union(operation.models)))
+
+
+def _sortable_time(entry: Entry) -> str:
+    """Return the entry's time in UTC, or "" if it cannot be read."""
+    try:
         return stamp(datetime.fromisoformat(entry.time))
-    return ""
-
-
-def _test_for(wanted: Selection) -> Callable[[Entry], bool]:
-    start, end = start_of(wanted.since), _end_of(wanted.until)
-    kinds = {own.strip().lower() for own in wanted.kinds}
-    return lambda entry: (
-        (wanted.by is None or plain_name(entry.by) == plain_name(wanted.by))
-        and (not kinds or entry.kind in kinds)
-        and start <= _moment(entry)
-        and (not end or _moment(entry) < end)
-    )
+    except ValueError:
+        return ""
 
 
 def _end_of(until: Since) -> str:
-    """A day, a month or a year counts whole."""
-    if not (start := start_of(until)):
+    """Return the moment at which the period ends, or "" for none. A day, a month or a year counts whole."""
+    start = start_of(until)
+    if not start:
         return ""
-    text, first = str(until).strip().lower(), datetime.fromisoformat(start).astimezone().date()
-    numbers = text.split("-")
+    first_day = datetime.fromisoformat(start).astimezone().date()
+    text = str(until).strip().lower()
+    fields = text.split("-")
+    is_day = text in ("today", "yesterday") or (len(fields) == 3 and fields[2].isdecimal())
     with suppress(ValueError, OverflowError):
-        if text in ("today", "yesterday") or (len(numbers) == 3 and numbers[2].isdecimal()):
-            return start_of(first + timedelta(1))
-        if all(map(str.isdecimal, numbers)):
-            years, month = divmod(first.month, 12) if len(numbers) == 2 else (1, 0)
-            return start_of(date(first.year + years, month + 1, 1))
+        if is_day:
+            return start_of(first_day + timedelta(days=1))
+        if all(field.isdecimal() for field in fields):
+            is_month = len(fields) == 2
+            if is_month and first_day.month < 12:
+                return start_of(date(first_day.year, first_day.month + 1, 1))
+            return start_of(date(first_day.year + 1, 1, 1))
     return start
 
 
-def _topics(vault: Vault, view: View, wanted: Selection) -> Iterator[_Topic]:
-    """An entry names no source or page, but holds a hash of the name of each record that it wrote."""
-    if wanted.source is not None:
-        source, names = _source_named(vault, view, wanted.source)
-        files = {audit.file_key(ledger.path("sources", source))}
-        yield _Topic(files, PhraseMatcher(frozenset(name_phrases([source, *names]))))
-    if wanted.page is not None:
-        page = find_page(vault, view, wanted.page)
-        names = [page.id, page.title, vault.layout.in_home(page.path).removesuffix(".md")]
-        yield _Topic(
-            {audit.file_key(ledger.path("pages", page.id))}, PhraseMatcher(frozenset(name_phrases(names)))
-        )
-
-
-def _source_named(vault: Vault, view: View, name: str) -> tuple[str, list[str]]:
+def _source_filter(vault: Vault, view: View, name: str) -> _RecordFilter:
+    """Return the filter for a source that is in the wiki, or was removed from it."""
     try:
         source = find_source(vault, view, name)
     except UnknownNameError:
         for removal in view.decisions(Removal):
             if name in (removal.origin, removal.source) or removal.origin.endswith(f"/{name}"):
-                return removal.source, [removal.origin]
+                return _record_filter("sources", removal.source, [removal.origin])
         raise
-    paths = (source.text_path, vault.layout.in_home(source.page_path))
-    return source.id, [source.origin, source.metadata.title, *(own.removesuffix(".md") for own in paths)]
+    text_path = source.text_path.removesuffix(".md")
+    page_path = vault.layout.in_home(source.page_path).removesuffix(".md")
+    return _record_filter("sources", source.id, [source.origin, source.metadata.title, text_path, page_path])
+
+
+def _page_filter(vault: Vault, view: View, name: str) -> _RecordFilter:
+    page = find_page(vault, view, name)
+    page_path = vault.layout.in_home(page.path).removesuffix(".md")
+    return _record_filter("pages", page.id, [page.title, page_path])
+
+
+def _record_filter(collection: ledger.Collection, record_id: str, names: list[str]) -> _RecordFilter:
+    return _RecordFilter(
+        file_key=audit.file_key(ledger.path(collection, record_id)),
+        names=PhraseMatcher(frozenset(name_phrases([record_id, *names]))),
+    )

@@ -1,8 +1,8 @@
-"""One commit takes the sources out of every file. The caches and git's history follow, under its lock."""
+"""An erasure from start to end. One commit takes the sources out, and the clean-up follows under its lock."""
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.leftovers import STALE
@@ -20,17 +20,23 @@ from citewiki.store.history import log, revisions, undo
 from citewiki.store.queries.pages import all_page_ids
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
-from citewiki.team.erasure import records
-from citewiki.team.erasure.edits import Edits
-from citewiki.team.erasure.exports import delete_exports
-from citewiki.team.erasure.finish import finish_erasure
-from citewiki.team.erasure.identifying_terms import IdentifyingTerms, find_tells
-from citewiki.team.erasure.knowledge import Withdrawal
-from citewiki.team.erasure.originals import Originals, find_originals, give_own_copies
-from citewiki.team.erasure.residue_scan import Remnant, find_remains, foresee_remains
-from citewiki.team.erasure.targets import Target, find_targets
-from citewiki.team.erasure.warrant import Warrant
-from citewiki.text.phrase_matcher import PhraseMatcher, sentence_phrases, words
+from citewiki.team.erasure.after_commit.finish import finish_erasure
+from citewiki.team.erasure.find.identifying_terms import IdentifyingTerms, find_identifying_terms
+from citewiki.team.erasure.find.originals import Originals, find_originals
+from citewiki.team.erasure.find.targets import Target, find_targets
+from citewiki.team.erasure.in_commit.derived_records import WithdrawnRecords, withdraw_derived_records
+from citewiki.team.erasure.in_commit.exports import delete_exports
+from citewiki.team.erasure.in_commit.past_records import (
+    delete_events,
+    delete_replies,
+    redact_digests,
+    redact_log,
+)
+from citewiki.team.erasure.in_commit.source_files import delete_originals, give_neighbours_new_copies
+from citewiki.team.erasure.in_commit.user_edits import delete_user_edits
+from citewiki.team.erasure.residue_scan import Remnant, find_remnants, predict_remnants
+from citewiki.team.erasure.scope import ErasureScope
+from citewiki.text.phrase_matcher import Phrase, PhraseMatcher, sentence_phrases, words
 
 
 class CannotEraseError(CitewikiError):
@@ -42,142 +48,182 @@ class CannotEraseError(CitewikiError):
 
 @dataclass
 class Erased(Removed):
+    """What an erasure did, or what it would do in a dry run."""
+
     files: list[str] = field(default_factory=list)
-    """The originals, copies and images that are deleted, and the folders of exports."""
+    """The originals, copies and images that are deleted, and the folders of deleted exports."""
     neighbours: list[str] = field(default_factory=list)
-    """Sources that came from one of those files too. Each keeps its text."""
+    """Other sources that came from one of those files. Each keeps its text."""
     edits: list[str] = field(default_factory=list)
-    """The page of each edit by a person that is deleted."""
+    """For each deleted edit by a person, the path of its page."""
     decisions: list[str] = field(default_factory=list)
-    """What people had decided, and is taken back."""
+    """Descriptions of the decisions and instructions that are deleted."""
     digests: list[str] = field(default_factory=list)
+    """The paths of the saved digests that lose lines."""
     outside: list[str] = field(default_factory=list)
-    """Originals that do not lie in the vault, and so stay."""
+    """Originals that lie outside the vault, and so stay."""
     mentioning: list[str] = field(default_factory=list)
-    """Other sources that hold a title, or much of the text."""
+    """Other sources that hold an erased source's title, or much of its text."""
     left: list[Remnant] = field(default_factory=list)
+    """The places in the vault that still have words of an erased source."""
     finished: bool = False
+    """Whether the caches and git's history are clean too."""
 
 
 def erase(context: RunContext, names: Sequence[str], *, dry_run: bool) -> Erased:
+    """Erase the sources that these names mean. A dry run stages the same changes, and discards them."""
     vault = context.vault
     with open_transaction(context, may_upgrade=not dry_run) as transaction:
-        _check_reach(vault)
+        _check_preconditions(vault)
         targets = find_targets(transaction.vault, transaction.view, names)
-        result, tells = _plan(transaction, targets, dry_run)
+        originals = find_originals(transaction.vault, transaction.view, targets)
+        deleted_paths = originals.paths | _generated_paths(transaction.view, targets)
+        terms = find_identifying_terms(transaction, targets, deleted_paths)
+        result = _stage_erasure(transaction, targets, originals, deleted_paths, terms, dry_run=dry_run)
         if dry_run:
             result.pages = preview_pages(transaction)
-            result.left = foresee_remains(transaction, tells)
-        elif targets:
-            result.pages = render_and_commit(transaction, ERASE, _counted(targets))
+            result.left = predict_remnants(transaction, terms)
+            return result
+        if targets:
+            result.pages = render_and_commit(transaction, ERASE, _count_sources(targets))
             transaction.report.progress("Rewriting the index and the history")
             transaction.close()
             transaction.report.warnings.extend(finish_erasure(vault))
-    if not dry_run:
-        result.warnings = transaction.report.warnings
-        result.left = find_remains(vault, transaction.report.progress, tells)
-        result.finished = not erasures.is_unfinished(vault)
+    result.warnings = transaction.report.warnings
+    result.left = find_remnants(vault, transaction.report.progress, terms)
+    result.finished = not erasures.is_unfinished(vault)
     return result
 
 
-def _check_reach(vault: Vault) -> None:
+def _check_preconditions(vault: Vault) -> None:
+    """Refuse to start an erasure that could not be finished."""
     if erasures.is_unfinished(vault):
         raise CannotEraseError("an earlier erasure is not finished. `citewiki rebuild` says why.")
     if not has_repository(vault):
         return
     if shutil.which("git") is None:
         raise CannotEraseError("git is not installed, and the history in .git needs it. Install git.")
-    if step := git.stopped_command(vault):
-        raise CannotEraseError(f"git is halfway through a {step}. Conclude it, or abort it.")
-    if git.run(vault, "worktree", "list", "--porcelain").count("\nworktree "):
+    stopped_command = git.stopped_command(vault)
+    if stopped_command:
+        raise CannotEraseError(f"git is halfway through a {stopped_command}. Finish it, or abort it.")
+    if "\nworktree " in git.run(vault, "worktree", "list", "--porcelain"):
         raise CannotEraseError(
             "other work trees share this history. See `git worktree list`, and remove them."
         )
 
 
-def _plan(transaction: Transaction, targets: list[Target], dry_run: bool) -> tuple[Erased, IdentifyingTerms]:
-    vault, ids = transaction.vault, {own.id for own in targets}
-    originals = find_originals(transaction.vault, transaction.view, targets)
-    paths = originals.paths | _generated_paths(transaction.view, targets)
-    tells = find_tells(transaction, targets, paths)
-    edits = list(Edits(transaction, targets, tells.traces).delete())
-    (withdrawal := Withdrawal(transaction, ids, tells.traces)).run()
-    give_own_copies(transaction, originals)
-    said = records.delete_replies(transaction, ids, tells.traces)
-    records.delete_events(transaction, ids, tells.traces)
-    exports, exported = delete_exports(transaction, tells.traces)
-    echoes = _echoes(transaction.view, [*said, *withdrawal.titles]) | PhraseMatcher(
-        links=frozenset(withdrawal.links)
+def _stage_erasure(
+    transaction: Transaction,
+    targets: list[Target],
+    originals: Originals,
+    deleted_paths: set[str],
+    terms: IdentifyingTerms,
+    *,
+    dry_run: bool,
+) -> Erased:
+    """Stage all that the commit changes, and return the report on it."""
+    vault = transaction.vault
+    source_ids = {target.id for target in targets}
+
+    edited_paths = delete_user_edits(transaction, targets, terms.matcher)
+    withdrawn = withdraw_derived_records(transaction, source_ids, terms.matcher)
+    give_neighbours_new_copies(transaction, originals)
+    reply_texts = delete_replies(transaction, source_ids, terms.matcher)
+    delete_events(transaction, source_ids, terms.matcher)
+    exports = delete_exports(transaction, terms.matcher)
+    deleted_files = delete_originals(transaction, originals)
+    _record_erasures(transaction, targets, originals)
+    undo.discard(vault, transaction.journal)
+    revisions.keep_only(vault, transaction.journal, set(all_page_ids(transaction.index)))
+
+    derived_matcher = PhraseMatcher(
+        phrases=_derived_phrases(transaction.view, [*reply_texts, *withdrawn.titles]),
+        links=frozenset(withdrawn.links),
     )
-    warrant = Warrant(
-        frozenset(ids),
-        frozenset(originals.digests),
-        frozenset(paths | exported),
-        frozenset(filter(None, map(words, tells.titles | withdrawal.titles))),
-        tells.traces | tells.cited | echoes,
+    scope = ErasureScope(
+        ids=frozenset(source_ids),
+        digests=frozenset(originals.digests),
+        paths=frozenset(deleted_paths | exports.matching_paths),
+        titles=frozenset(filter(None, map(words, terms.titles | withdrawn.titles))),
+        traces=terms.matcher | terms.title_matcher | derived_matcher,
     )
-    files = _stage(transaction, targets, originals, warrant)
-    pages = [page for page in map(transaction.view.page, sorted(transaction.changes.dirty_pages)) if page]
-    result = Erased(
-        [RemovedSource(own.id, own.origin, own.title or own.origin) for own in targets],
-        *count_removed(transaction.changes),
-        stale=sorted(own.path for own in pages if own.brief == STALE),
-        kept=sorted(own.path for own in pages if own.personal and not transaction.before.page(own.id)),
+    redact_log(transaction, scope, log.entry(ERASE, _count_sources(targets)))
+    transaction.journal.write(erasures.UNFINISHED, encode(scope))
+    digest_paths = redact_digests(transaction, scope)
+
+    statement_count, conflict_count = count_removed(transaction.changes)
+    changed_pages = list(filter(None, map(transaction.view.page, transaction.changes.dirty_pages)))
+    new_pages = [page for page in changed_pages if not transaction.before.page(page.id)]
+    return Erased(
+        sources=[
+            RemovedSource(target.id, target.origin, target.title or target.origin) for target in targets
+        ],
+        statements=statement_count,
+        conflicts=conflict_count,
+        stale=sorted(page.path for page in changed_pages if page.brief == STALE),
+        kept=sorted(page.path for page in new_pages if page.personal),
         dry_run=dry_run,
-        files=[*files, *exports],
-        neighbours=[own.origin for own in originals.neighbours],
-        edits=edits,
-        decisions=[own.summary for own in withdrawal.decisions if own.summary]
-        + [f"Steered “{title}”" for title in withdrawal.unsteered],
-        digests=list(records.strike_digests(transaction, warrant)),
-        outside=sorted(own.origin for own in targets if _lies_outside(vault, own.origin)),
-        mentioning=tells.mentioning,
+        files=[*deleted_files, *exports.folders],
+        neighbours=[source.origin for source in originals.neighbours],
+        edits=edited_paths,
+        decisions=_describe_decisions(withdrawn),
+        digests=digest_paths,
+        outside=sorted(target.origin for target in targets if _lies_outside(vault, target.origin)),
+        mentioning=terms.mentioning_origins,
     )
-    return result, tells
 
 
 def _generated_paths(view: View, targets: list[Target]) -> set[str]:
-    """Those of their pages and texts, but for a path that has gone to another since a removal."""
-    ids, sources = {own.id for own in targets}, [d.source for own in targets for d in own.dossiers]
-    paths = {path for own in sources for path in (own.text_path, own.page_path)}
-    taken = {own.text_path for own in view.sources() if own.id not in ids}
-    return {own for own in paths - taken if not (page := view.page_at(own)) or page.id in ids}
-
-
-def _echoes(view: View, said: list[str]) -> PhraseMatcher:
-    """What a model wrote with the sources in sight, in words that no source which stays has."""
-    echoes = PhraseMatcher(frozenset(sentence_phrases(said)))
-    sources = view.sources() if said else ()
-    texts = ("\n".join(own.text for own in view.sentences(source.id)) for source in sources)
-    titles = "\n".join(own.title for own in view.cards() if own.type not in UNLISTED)
-    shared = {phrase for text in (titles, *texts) for phrase in echoes.found_in(text)}
-    return replace(echoes, phrases=echoes.phrases - shared)
-
-
-def _stage(
-    transaction: Transaction, targets: list[Target], originals: Originals, warrant: Warrant
-) -> list[str]:
-    files = sorted(path for path in originals.paths if transaction.vault.file(path).is_file())
-    for path in files:
-        transaction.journal.delete(path)
+    """Return the paths of the targets' pages and texts, unless one was reused after a removal."""
+    source_ids = {target.id for target in targets}
+    paths = set()
     for target in targets:
-        digests = {v.sha256 for own in target.dossiers for v in own.source.versions} & originals.digests
-        transaction.put_decision(erasures.erasure(target.origin, set() if originals.neighbours else digests))
-    undo.discard(transaction.vault, transaction.journal)
-    standing = set(all_page_ids(transaction.index))
-    revisions.keep_only(transaction.vault, transaction.journal, standing)
-    records.strike_log(transaction, warrant, log.entry(ERASE, _counted(targets)))
-    transaction.journal.write(erasures.UNFINISHED, encode(warrant))
-    return files
+        for record in target.records:
+            paths |= {record.source.text_path, record.source.page_path}
+    paths -= {source.text_path for source in view.sources() if source.id not in source_ids}
+
+    generated_paths = set()
+    for path in paths:
+        page = view.page_at(path)
+        if page is None or page.id in source_ids:
+            generated_paths.add(path)
+    return generated_paths
+
+
+def _derived_phrases(view: View, deleted_texts: list[str]) -> frozenset[Phrase]:
+    """Return the phrases of deleted replies and titles that no remaining source or page title has."""
+    if not deleted_texts:
+        return frozenset()
+    matcher = PhraseMatcher(frozenset(sentence_phrases(deleted_texts)))
+    titles = "\n".join(card.title for card in view.cards() if card.type not in UNLISTED)
+    shared_phrases = set(matcher.found_in(titles))
+    for source in view.sources():
+        text = "\n".join(sentence.text for sentence in view.sentences(source.id))
+        shared_phrases.update(matcher.found_in(text))
+    return matcher.phrases - shared_phrases
+
+
+def _record_erasures(transaction: Transaction, targets: list[Target], originals: Originals) -> None:
+    """Store the decisions that keep the sources out of later ingests."""
+    for target in targets:
+        digests = {version.sha256 for version in target.versions} & originals.digests
+        if originals.neighbours:
+            digests = set()  # The hash of a shared file would keep its other sources out too.
+        transaction.put_decision(erasures.erasure(target.origin, digests))
+
+
+def _describe_decisions(withdrawn: WithdrawnRecords) -> list[str]:
+    descriptions = [decision.summary for decision in withdrawn.decisions if decision.summary]
+    descriptions += [f"Steered “{title}”" for title in withdrawn.steered_titles]
+    return descriptions
 
 
 def _lies_outside(vault: Vault, origin: str) -> bool:
-    return (
-        "://" not in origin
-        and not vault.has_lost(origin)
-        and not (vault.root / origin).is_relative_to(vault.root)
-    )
+    """Return whether the origin is a file that still exists outside the vault."""
+    if "://" in origin or vault.has_lost(origin):
+        return False
+    return not (vault.root / origin).is_relative_to(vault.root)
 
 
-def _counted(targets: list[Target]) -> str:
-    return f"{len(targets)} source{'s' * (len(targets) != 1)}"
+def _count_sources(targets: list[Target]) -> str:
+    return "1 source" if len(targets) == 1 else f"{len(targets)} sources"
