@@ -12,6 +12,7 @@ _BLOCK = regex.compile(
     regex.DOTALL | regex.MULTILINE,
 )
 _ENTRY = regex.compile(r"^(?P<key>\w[\w -]*?)[ \t]*:(?P<value>.*(?:\n[ \t-].*)*)", regex.MULTILINE)
+_CITEWIKI_ID = regex.compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: (?P<id>\S.*)")
 
 Properties = dict[str, list[str]]
 
@@ -41,6 +42,15 @@ def split_frontmatter(text: str) -> tuple[str, str]:
     if frontmatter is None:
         return "", text
     return frontmatter.content, text[frontmatter.end :]
+
+
+def generated_file_id(text: str) -> str:
+    """Return the id that citewiki gives each file that it generates, or "" for any other file.
+
+    The closing fence is not required, so that a page with damaged frontmatter is still recognised.
+    """
+    match = _CITEWIKI_ID.match(text)
+    return match["id"].strip().strip("'\"") if match else ""
 
 
 def split_properties(text: str) -> tuple[Properties, str]:

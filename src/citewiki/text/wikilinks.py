@@ -16,6 +16,14 @@ WIKILINK = regex.compile(
 
 WIKILINK_OR_EMBED = regex.compile(rf"(?P<embed>!)?{WIKILINK.pattern}", regex.VERBOSE)
 
+LABELLED_TARGET_PATTERN = r"\[\[[^\[\]|]*\|"
+"""The start of a link with a label, up to its pipe: the part that a reader does not see."""
+
+SOURCE_TEXT_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]\\]+)(?:#\^(?P<block>\w+))?[^\]]*\]\]")
+"""A link to a source's file in text/. One that names a block is a citation."""
+
+CITATION_START_PATTERN = r"\[\[text/[^\]]*#\^"
+
 
 def label_of(link: regex.Match[str]) -> str:
     """Return the words that a link shows: its label, or else its address."""

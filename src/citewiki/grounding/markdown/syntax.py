@@ -7,12 +7,11 @@ import regex
 
 from citewiki.grounding.markdown.marks import MARK
 from citewiki.grounding.markdown.table_rows import repair_rows
+from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_inline import StateInline
-
-_WIKILINK = regex.compile(r"!?\[\[(?P<body>[^\[\]\n]{1,400})\]\]")
 
 
 @cache
@@ -42,7 +41,7 @@ def _mark_rule(state: "StateInline", silent: bool) -> bool:
 
 
 def _wikilink_rule(state: "StateInline", silent: bool) -> bool:
-    return _consume_token(state, _WIKILINK, "wikilink", silent=silent)
+    return _consume_token(state, WIKILINK_OR_EMBED, "wikilink", silent=silent)
 
 
 def _consume_token(

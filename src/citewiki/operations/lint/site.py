@@ -33,10 +33,11 @@ from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.frontmatter import Properties, split_properties
 from citewiki.text.markdown_links import find_links
+from citewiki.text.wikilinks import LABELLED_TARGET_PATTERN
 
 _MAX_FILES_AFTER_COMMIT = 20_000
 _WORDS_TO_LOCATE = 5
-_BETWEEN_WORDS = r"(?:\[\[[^\]|]*\||\W)+"
+_BETWEEN_WORDS = rf"(?:{LABELLED_TARGET_PATTERN}|\W)+"
 """Matches spaces, punctuation and the target of a labelled wikilink."""
 
 

@@ -13,8 +13,7 @@ from citewiki.render.overruled import replace_with_quotes
 from citewiki.render.user_edits.footnotes import unlink_citations
 from citewiki.store.queries.sources import source_ids_with_slug
 from citewiki.store.view import View
-
-_BLOCK_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]]+)#\^(?P<block>\w+)")
+from citewiki.text.wikilinks import SOURCE_TEXT_LINK
 
 
 def omit_statements(page: Page, statement_ids: Collection[str]) -> Page:
@@ -67,14 +66,15 @@ def without_dead_blocks(view: View, page: Page) -> Page:
 
     def fixed_link(link: regex.Match[str]) -> str:
         source_ids = _sources_with_text_file(view, link["name"])
-        if all(view.has_block(source_id, link["block"]) for source_id in source_ids):
+        block_id = link["block"]
+        if not block_id or all(view.has_block(source_id, block_id) for source_id in source_ids):
             return link[0]
-        return f"[[text/{link['name']}"
+        return link[0].replace(f"#^{block_id}", "", 1)
 
     notes = []
     for note in page.personal.notes:
         if note.replaces:
-            note = replace(note, text=_BLOCK_LINK.sub(fixed_link, note.text))
+            note = replace(note, text=SOURCE_TEXT_LINK.sub(fixed_link, note.text))
         notes.append(note)
     return replace(page, personal=replace(page.personal, notes=tuple(notes)))
 

@@ -12,10 +12,10 @@ from citewiki.render.user_edits.lines import Line, keys_of, single_line_fragment
 from citewiki.render.user_edits.markup import continuation_prefix
 from citewiki.render.user_edits.merge import generated_lines
 from citewiki.render.user_edits.notes import SECTION_END
+from citewiki.text.wikilinks import LABELLED_TARGET_PATTERN, SOURCE_TEXT_LINK
 
 _MIN_SIMILARITY = 0.6
-_TEXT_LINK = regex.compile(r"\[\[text/([^#|\]\\]+)[^\]]*\]\]")
-_CITATION_OR_LINK_TARGET = regex.compile(rf"{_TEXT_LINK.pattern}|\[\^~?\w+\]|\[\[[^\]|]*\|")
+_CITATION_OR_LINK_TARGET = regex.compile(rf"{SOURCE_TEXT_LINK.pattern}|\[\^~?\w+\]|{LABELLED_TARGET_PATTERN}")
 _WORD = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\w", regex.VERSION1)
 """In a script without spaces, each character counts as a word."""
 
@@ -103,7 +103,7 @@ class _AnchorFinder:
         return continuation_prefix(old.text) == continuation_prefix(new.text)
 
     def _source_slugs(self, fragment: Line) -> set[str]:
-        slugs = set(_TEXT_LINK.findall(fragment.text))
+        slugs = {link["name"] for link in SOURCE_TEXT_LINK.finditer(fragment.text)}
         for label in fragment.cites:
             slugs.update(self._slugs_by_label.get(label, ()))
         return slugs

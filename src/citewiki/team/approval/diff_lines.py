@@ -10,10 +10,12 @@ from citewiki.core.records.pages import OVERVIEW, SOURCE
 from citewiki.core.records.proposals import DiffLine, Grounds, PageDiff, PageState
 from citewiki.core.records.sources import Quote
 from citewiki.render.page_layout import LINE, Fragment, PageLayout
+from citewiki.text.wikilinks import LABELLED_TARGET_PATTERN
 
 _LINE_OPENING = regex.compile(r"(?m)^ *(?:> ?|- |\d+\. |#+ |\[![\w-]+\][+-]? ?|\| )+")
 _MARKUP = regex.compile(
-    r"\\(?P<kept>.)|\[\[(?:[^\]|]*\|)?(?P<kept>[^\]]*)\]\]|\[\^[^\]]+\]|\*|(?<=\s)\^[\w-]+$| \|$"
+    rf"\\(?P<kept>.)|(?:{LABELLED_TARGET_PATTERN}|\[\[)(?P<kept>[^\]]*)\]\]"
+    r"|\[\^[^\]]+\]|\*|(?<=\s)\^[\w-]+$| \|$"
 )
 _NAVIGATION_KEYS = ("#", "rest:", "owner")
 """The keys of headings, and of the links between a page and its parts."""

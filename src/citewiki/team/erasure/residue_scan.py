@@ -15,7 +15,7 @@ from citewiki.store.free_pages import visible_files
 from citewiki.store.vault import Vault
 from citewiki.team.erasure.find.identifying_terms import IdentifyingTerms
 from citewiki.team.erasure.in_commit.derived_records import all_pages
-from citewiki.team.erasure.scope import is_generated
+from citewiki.text.frontmatter import generated_file_id
 from citewiki.text.phrase_matcher import PhraseMatcher, readable
 
 _NOT_SEARCHED = (
@@ -97,7 +97,7 @@ def _search_files(
             continue
         text = _read_text(file, path)
         # Another source may cite an erased title, and is then reported as a source.
-        may_quote_other_sources = lies_in(path, *folders_with_sources) or is_generated(text)
+        may_quote_other_sources = lies_in(path, *folders_with_sources) or bool(generated_file_id(text))
         matcher = terms.matcher if may_quote_other_sources else matcher_with_titles
         remnants += _search_file(path, text, matcher)
     return _without_repeats_in_records(remnants)
@@ -169,7 +169,7 @@ def _user_texts(vault: Vault, decisions: Iterable[Decision], pages: Iterable[Pag
         if not path.endswith((".md", ".txt")) or lies_in(path, "text", "raw", *vault.layout.sources):
             continue
         text = _read_text(vault.root / path, path)
-        if path == vault.layout.log or not is_generated(text):
+        if path == vault.layout.log or not generated_file_id(text):
             for number, line in enumerate(text.split("\n"), start=1):
                 yield _UserText(path, number, line)
 

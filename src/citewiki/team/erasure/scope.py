@@ -76,8 +76,3 @@ class ErasureScope:
 def split_log(log: str) -> list[str]:
     """Split the text of the log into its entries."""
     return _LOG_ENTRY_START.split(log)
-
-
-def is_generated(text: str, value_pattern: str = r"\S+") -> bool:
-    """Return whether a file's frontmatter has the property `citewiki`, with a value that matches."""
-    return bool(re.match(rf"---\r?\n(?:(?!---).*\n)*?citewiki: {value_pattern}", text))

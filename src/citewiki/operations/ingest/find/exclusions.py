@@ -11,6 +11,7 @@ from pathspec import GitIgnoreSpec
 from citewiki import convert
 from citewiki.store.vault import is_vault
 from citewiki.text.decoding import decode_text
+from citewiki.text.frontmatter import generated_file_id
 
 MAY_HOLD_SECRETS = "it may hold secrets. Name it to ingest it"
 PART_OF_A_WIKI = "it is part of a wiki, and a wiki is never its own source"
@@ -21,7 +22,6 @@ _SECRET_FILE = regex.compile(
     r"(\.(?!pdf$|docx?$|epub$|pptx$|html?$|md$|rst$)\w+)?|(secrets|credentials|passwords)\.md"
 )
 _PRIVATE_KEY = regex.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\\n\"'#/*]{1,20}[\w+/]{20}")
-_WIKI_PAGE = regex.compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: '?\w+'?\r?\n")
 _WIKI_LOG = regex.compile(r"# Log\s+## \[\d{4}-\d\d-\d\d\] [a-z-]+ \| ")
 _TEMPORARY = regex.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__")
 _INSTALLED = regex.compile(r"node_modules|bower_components|(site|dist)-packages|.*\.min\.js")
@@ -128,7 +128,7 @@ def is_written_by_citewiki(file: Path, data: bytes) -> bool:
     if file.suffix.lower() not in (".md", ".markdown", ".txt"):
         return False
     text = decode_text(data)
-    return bool(_WIKI_PAGE.match(text) or _WIKI_LOG.match(text))
+    return bool(generated_file_id(text).isalnum() or _WIKI_LOG.match(text))
 
 
 def holds_private_key(data: bytes) -> bool:

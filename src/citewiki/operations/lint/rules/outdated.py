@@ -20,12 +20,13 @@ from citewiki.store.queries.pages import page_ids_citing
 from citewiki.text.names import name_key
 from citewiki.text.sentences import shorten
 from citewiki.text.subject_keys import unmarked
+from citewiki.text.wikilinks import without_wikilinks
 
 _MAX_DAYS = 365_000
 """A much longer period would reach back before the year 1, which `date` cannot hold."""
 _EXCERPT_LENGTH = 80
 _STATEMENT_ID = regex.compile(r"[a-z2-7]{10}")
-_MARKUP = regex.compile(r"\[\^~?\w+\]:?|\[\[[^\]|]*\||\]\]|^[-> ]+")
+_MARKUP = regex.compile(r"\[\^~?\w+\]:?|^[-> ]+")
 
 
 @rule("superseded-source", "warning", cheap=True, in_view=True)
@@ -81,7 +82,7 @@ def outdated_edits(site: Site) -> Iterator[Problem]:
         text = site.texts.get(page.path, "")
         for note in page.personal.notes:
             if note.replaces and note.text in text and _has_lost_original(site, owner, note):
-                excerpt = shorten(_MARKUP.sub("", note.text).strip(), _EXCERPT_LENGTH)
+                excerpt = shorten(_MARKUP.sub("", without_wikilinks(note.text)).strip(), _EXCERPT_LENGTH)
                 yield Problem(
                     path=page.path,
                     message=f"Your edit stays, but its original has left the wiki: {excerpt}",

@@ -19,12 +19,13 @@ from citewiki.render.user_edits.markup import FOOTNOTE_MARK, has_citation, plain
 from citewiki.render.user_edits.merge import generated_lines
 from citewiki.render.user_edits.notes import SECTION_END, anchor_to_section_end, lines_of_notes
 from citewiki.render.user_edits.page_file import generated_properties
+from citewiki.text.wikilinks import CITATION_START_PATTERN, LABELLED_TARGET_PATTERN
 
 _MIN_KEPT_SHARE = 0.6
 """A text that holds this share of a missing statement's words is an edit of that statement."""
 _FOOTNOTE_DEFINITION = regex.compile(r"\[\^(?P<label>\w+)\]: ")
-_QUOTE_LINE = regex.compile(r"(?=.*“.*”).*\[\[text/[^\]]*#\^")
-_LOOKS_GENERATED = regex.compile(r"^> \[!|\[\[[^\]|]*/[^\]|]*\|")
+_QUOTE_LINE = regex.compile(rf"(?=.*“.*”).*{CITATION_START_PATTERN}")
+_LOOKS_GENERATED = regex.compile(rf"^> \[!|(?=[^\]|]*/){LABELLED_TARGET_PATTERN}")
 
 
 def is_format_1(frontmatter: str, body: str, page: Page) -> bool:

@@ -8,7 +8,8 @@ from citewiki.core.records.layout import lies_in
 from citewiki.store.erasures import UNFINISHED
 from citewiki.store.git.objects import past_versions
 from citewiki.store.vault import Vault
-from citewiki.team.erasure.scope import ErasureScope, is_generated, split_log
+from citewiki.team.erasure.scope import ErasureScope, split_log
+from citewiki.text.frontmatter import generated_file_id
 from citewiki.text.phrase_matcher import readable, words
 
 _SHA256_LENGTH = 64
@@ -47,7 +48,7 @@ class HistoryCensor:
             return data
 
         # Half of a record, of a generated page or of a binary file could not be trusted.
-        if lies_in(path, "ledger", ".citewiki") or is_generated(text) or b"\0" in data:
+        if lies_in(path, "ledger", ".citewiki") or generated_file_id(text) or b"\0" in data:
             return None
         redacted_data = self._scope.redact_lines(text).encode(errors="surrogateescape")
         return None if matcher.are_in(readable(path, redacted_data)) else redacted_data

@@ -14,7 +14,8 @@ from citewiki.store import git, ledger
 from citewiki.store.codec import encode, load
 from citewiki.store.free_pages import visible_files
 from citewiki.store.git.repository import has_repository
-from citewiki.team.erasure.scope import ErasureScope, is_generated, split_log
+from citewiki.team.erasure.scope import ErasureScope, split_log
+from citewiki.text.frontmatter import generated_file_id
 from citewiki.text.phrase_matcher import PhraseMatcher, strings_in
 
 
@@ -70,7 +71,7 @@ def redact_digests(transaction: Transaction, scope: ErasureScope) -> list[str]:
             continue
         data = file.read_bytes()
         text = data.decode(errors="surrogateescape")
-        if not is_generated(text, r"digest\b"):
+        if generated_file_id(text) != "digest":
             continue
         redacted_text = scope.redact_lines(text)
         if redacted_text == text:
