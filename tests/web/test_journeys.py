@@ -58,7 +58,7 @@ def test_a_quote_from_a_pdf_opens_the_original_at_its_page(tab):
 
 def test_facts_inferences_and_a_persons_text_look_different(tab):
     tab.goto(FLYWHEEL)
-    voices = {".fact": "Salt air corroded", ".inference": "little margin", ".own": PERSONS_LINE}
+    voices = {".fact": "Salt air corroded", ".inference": "little margin", ".personal": PERSONS_LINE}
     looks = set()
     for voice, words in voices.items():
         expect(tab.locator(f"article {voice}")).to_contain_text([words])
@@ -85,9 +85,9 @@ def test_search_answers_an_unfinished_word(tab):
     tab.goto("/wiki/index")
     tab.keyboard.press("/")
     tab.keyboard.type("corro")
-    expect(tab.locator(".found")).to_contain_text(CORRODED)
+    expect(tab.locator(".suggestions")).to_contain_text(CORRODED)
     tab.get_by_role("searchbox").fill("flywh")
-    expect(tab.locator(".found a").first).to_have_text("Flywheel concept")
+    expect(tab.locator(".suggestions a").first).to_have_text("Flywheel concept")
     tab.keyboard.press("ArrowDown")
     tab.keyboard.press("Enter")
     expect(tab).to_have_url(FLYWHEEL)
@@ -253,7 +253,7 @@ def test_the_static_site_opens_from_a_disk_with_citations_and_search(tab, stocke
     stocked[0]("export", "--format", "site", tmp_path / "site")
     tab.goto((tmp_path / "site/index.html").as_uri())
     tab.get_by_role("searchbox").fill("flywh")
-    tab.locator(".found a").first.click()
+    tab.locator(".suggestions a").first.click()
     tab.locator(".cite").first.click()
     expect(pane(tab).locator(".quoted")).to_have_text([CORRODED])
     press(tab, "Close")

@@ -220,7 +220,7 @@ def test_a_transcript_opens_its_original_at_the_time(site):
 
 def test_a_page_lists_what_links_to_it(site):
     for address in ("/wiki/concepts/Flywheel", "/backlinks?page=wiki/concepts/Flywheel.md"):
-        links = soup(site.http.get(address)).select(".rail section a, .rows a")
+        links = soup(site.http.get(address)).select(".sidebar section a, .rows a")
         assert "Flywheel trial" in [link.text for link in links]
 
 

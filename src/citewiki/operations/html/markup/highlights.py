@@ -10,7 +10,7 @@ from citewiki.grounding.markdown.inline import words_of
 from citewiki.operations.html.markup.context import RenderContext, context_of
 from citewiki.operations.html.markup.tokens import inline_tokens, plain_text, wrap_in_span
 
-_PERSONAL_CLASS = "own"
+_PERSONAL_CLASS = "personal"
 _NEW_CLASS = "fresh"
 
 _StatementsByLabel = dict[str, list[Statement]]

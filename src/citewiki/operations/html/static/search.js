@@ -5,7 +5,7 @@
   const MAX_SUGGESTIONS = 8;
   const form = document.querySelector(".finder");
   const input = form.elements.q;
-  const suggestions = form.querySelector(".found");
+  const suggestions = form.querySelector(".suggestions");
   let typingTimer = 0;
 
   async function searchServer(query) {
