@@ -1,3 +1,5 @@
+"""`adopt` takes over a wiki that was written freely, and leaves its files as they are."""
+
 import json
 import subprocess
 
@@ -11,7 +13,7 @@ PAGE = "wiki/concepts/skerry-ferry.md"
 
 
 @pytest.fixture
-def folder(tmp_path):
+def make_wiki(tmp_path):
     def make(files):
         driver = Driver(tmp_path / "theirs")
         for path, text in files.items():
@@ -22,12 +24,17 @@ def folder(tmp_path):
     return make
 
 
-def verdicts(report):
-    return {own["line"]: own for own in report["statements"] if "ferry" in own["path"].lower()}
+def statements_by_line(report):
+    """Return the checked statements of the page about the ferry."""
+    statements = {}
+    for statement in report["statements"]:
+        if "ferry" in statement["path"].lower():
+            statements[statement["line"]] = statement
+    return statements
 
 
 @pytest.mark.parametrize(
-    ("files", "theirs", "beside", "new"),
+    ("files", "adopted_page", "evidence_page", "new_page"),
     [
         (CLASSIC, PAGE, "wiki/concepts/skerry-ferry-evidence.md", "wiki/concepts/halden-yard.md"),
         (
@@ -39,32 +46,36 @@ def verdicts(report):
         (FLAT, "skerry_ferry.md", "skerry_ferry_evidence.md", "halden_yard.md"),
     ],
 )
-def test_new_pages_keep_in_step_and_theirs_are_checked(folder, files, theirs, beside, new):
-    wiki = folder(files)
-    done = wiki("adopt")
+def test_new_pages_follow_the_layout_and_adopted_pages_are_checked(
+    make_wiki, files, adopted_page, evidence_page, new_page
+):
+    wiki = make_wiki(files)
+    result = wiki("adopt")
 
-    assert [own["state"] for own in done["ingest"]["sources"]] == ["added", "added"]
-    assert {theirs, beside, new} <= {page["path"] for page in wiki("pages")["pages"]}
-    assert f"[[{theirs.removesuffix('.md')}|" in wiki.page(beside)
+    assert [source["state"] for source in result["ingest"]["sources"]] == ["added", "added"]
+    assert {adopted_page, evidence_page, new_page} <= {page["path"] for page in wiki("pages")["pages"]}
+    assert f"[[{adopted_page.removesuffix('.md')}|" in wiki.page(evidence_page)
     assert "alchemist" in wiki.page("the skerry")
-    found = verdicts(done["report"])
-    assert {line: own["verdict"] for line, own in found.items()} == {
+    statements = statements_by_line(result["report"])
+    assert {line: statement["verdict"] for line, statement in statements.items()} == {
         8: "supported",
         9: "contradicted",
         11: "contradicted",
         12: "no-evidence",
         17: "supported",
     }
-    assert found[9]["citations"][0]["quote"] == "The Skerry Ferry carries 120 passengers."
-    assert done["report"]["judges"] == ["rules"]
-    assert [own for own in wiki("lint", status=None)["findings"] if own["severity"] == "error"] == []
+    assert statements[9]["citations"][0]["quote"] == "The Skerry Ferry carries 120 passengers."
+    assert result["report"]["judges"] == ["rules"]
+    assert [
+        finding for finding in wiki("lint", status=None)["findings"] if finding["severity"] == "error"
+    ] == []
     assert wiki("verify")["ok"]
     assert not any(wiki("rebuild")["pages"].values())
     assert {path: (wiki.root / path).read_bytes().decode() for path in files} == files
 
 
-def test_no_later_operation_changes_their_files_or_history(folder):
-    wiki = folder(CLASSIC)
+def test_no_later_operation_changes_the_adopted_files_or_their_history(make_wiki):
+    wiki = make_wiki(CLASSIC)
     wiki.git("init", "-q")
     wiki.git("add", ".")
     identity = ("-c", "user.name=Owner", "-c", "user.email=owner@example.com")
@@ -86,8 +97,8 @@ def test_no_later_operation_changes_their_files_or_history(folder):
     assert wiki.git("status", "--short", "--untracked-files=no") == ""
 
 
-def test_their_prose_is_found_but_is_never_evidence(folder):
-    wiki = folder({path: text for path, text in CLASSIC.items() if not path.startswith("raw/")})
+def test_adopted_prose_is_found_but_is_never_evidence(make_wiki):
+    wiki = make_wiki({path: text for path, text in CLASSIC.items() if not path.startswith("raw/")})
     wiki("adopt")
 
     (hit,) = wiki("search", "alchemist")["hits"]
@@ -97,16 +108,18 @@ def test_their_prose_is_found_but_is_never_evidence(folder):
     wiki.write(PAGE, "The bell came from a foundry. See [[nowhere]].\n")
     assert wiki("search", "alchemist")["hits"] == []
     assert wiki("search", "foundry")["hits"][0]["origin"] == PAGE
-    assert ("dead-link", PAGE) in {(own["code"], own["path"]) for own in wiki("lint", status=1)["findings"]}
+    assert ("dead-link", PAGE) in {
+        (finding["code"], finding["path"]) for finding in wiki("lint", status=1)["findings"]
+    }
 
 
-def test_a_dry_run_and_a_second_run_change_nothing(folder):
-    wiki = folder(FLAT)
+def test_a_dry_run_and_a_second_run_change_nothing(make_wiki):
+    wiki = make_wiki(FLAT)
     before = wiki.files(".")
-    learned = wiki("adopt", "--dry-run")["wiki"]
+    description = wiki("adopt", "--dry-run")["wiki"]
     assert wiki.files(".") == before
-    assert learned["kinds"] == {"index": 1, "page": 1, "source": 1}
-    assert (learned["layout"]["naming"], learned["layout"]["apart"]) == ("snake_case", ["templates"])
+    assert description["kinds"] == {"index": 1, "page": 1, "source": 1}
+    assert (description["layout"]["naming"], description["layout"]["apart"]) == ("snake_case", ["templates"])
 
     first = wiki("adopt")
     ledger = wiki.files("ledger")
@@ -127,8 +140,8 @@ def test_a_dry_run_and_a_second_run_change_nothing(folder):
         (CLASSIC, ("--report",), "no-vault"),
     ],
 )
-def test_what_cannot_be_adopted_is_left_as_it_is(folder, files, arguments, code):
-    wiki = folder(files)
+def test_what_cannot_be_adopted_is_left_as_it_is(make_wiki, files, arguments, code):
+    wiki = make_wiki(files)
     assert wiki("adopt", *arguments, status=2)["error"]["code"] == code
     assert wiki.files(".").keys() == files.keys()
 
@@ -137,45 +150,48 @@ def test_a_vault_has_nothing_to_adopt(vault):
     assert vault("adopt", status=2)["error"]["code"] == "cannot-adopt"
 
 
-def test_sources_outside_are_read_only_when_named_and_may_dispute_a_statement(folder):
-    wiki = folder(CLASSIC)
+def test_sources_outside_are_read_only_when_named_and_may_dispute_a_statement(make_wiki):
+    wiki = make_wiki(CLASSIC)
     wiki.source("news.md", "# The Skerry Ferry\n\nThe Skerry Ferry carries 150 passengers.\n")
-    done = wiki("adopt", "--sources", wiki.inbox)
+    result = wiki("adopt", "--sources", wiki.inbox)
 
-    assert done["wiki"]["layout"]["sources"] == ["raw"]
-    statement = verdicts(done["report"])[9]
+    assert result["wiki"]["layout"]["sources"] == ["raw"]
+    statement = statements_by_line(result["report"])[9]
     assert statement["verdict"] == "supported"
     assert statement["against"][0]["origin"] == "raw/leaflet.md"
 
 
-def test_a_layout_cannot_lead_out_of_the_vault(folder):
-    wiki = folder(CLASSIC)
+def test_a_layout_cannot_lead_out_of_the_vault(make_wiki):
+    wiki = make_wiki(CLASSIC)
     wiki("adopt")
     layout = json.loads(wiki.read("ledger/layout.json"))
     wiki.write("ledger/layout.json", json.dumps(layout | {"sources": [f"../{wiki.inbox.name}"]}))
     assert wiki("ingest", status=2)["error"]["code"] == "damaged-file"
 
 
-def test_an_agent_reads_the_sources_and_a_model_judges(folder):
-    wiki = folder(CLASSIC)
+def test_an_agent_reads_the_sources_and_a_model_judges(make_wiki):
+    wiki = make_wiki(CLASSIC)
     assert wiki("adopt", "--model", "agent", status=3)["report"] is None
     assert wiki("search", "alchemist")["hits"]
     scripted.answer_all(wiki)
 
-    judging = ("adopt", "--report", "--model", scripted.model())
-    capped = wiki(*judging, "--price", "5,5", "--max-cost", "0", status=3)
-    assert (capped["judges"], verdicts(capped.json)[8]["verdict"]) == (["rules"], "supported")
-    found = verdicts(wiki(*judging).json)
-    assert found[8]["judge"].startswith("command")
-    assert found[9]["verdict"] == "contradicted"
+    report_command = ("adopt", "--report", "--model", scripted.model())
+    capped_report = wiki(*report_command, "--price", "5,5", "--max-cost", "0", status=3)
+    assert (capped_report["judges"], statements_by_line(capped_report.json)[8]["verdict"]) == (
+        ["rules"],
+        "supported",
+    )
+    statements = statements_by_line(wiki(*report_command).json)
+    assert statements[8]["judge"].startswith("command")
+    assert statements[9]["verdict"] == "contradicted"
 
 
-def test_an_agent_judges_in_the_same_run_of_tasks(folder):
-    wiki = folder(CLASSIC)
+def test_an_agent_judges_in_the_same_run_of_tasks(make_wiki):
+    wiki = make_wiki(CLASSIC)
     wiki("adopt", "--model", "agent", status=3)
     scripted.answer_all(wiki, check=scripted.failing("operated"))
-    found = verdicts(wiki("adopt", "--report", "--model", "agent").json)
-    assert (found[8]["judge"], found[8]["verdict"]) == ("agent", "no-evidence")
+    statements = statements_by_line(wiki("adopt", "--report", "--model", "agent").json)
+    assert (statements[8]["judge"], statements[8]["verdict"]) == ("agent", "no-evidence")
 
     wiki.write(PAGE, wiki.read(PAGE) + "\n## Upkeep\n\nHalden Yard repairs the ferry each spring.\n")
     assert wiki("adopt", "--report", "--model", "agent", status=3)["pending"] == "agent"
@@ -183,24 +199,26 @@ def test_an_agent_judges_in_the_same_run_of_tasks(folder):
     assert "agent" in wiki("adopt", "--report", "--model", "agent")["judges"]
 
 
-def test_a_model_gets_the_owners_conventions_and_not_their_chores(folder):
+def test_a_model_gets_the_owners_conventions_and_not_their_workflows(make_wiki):
     schema = (
         "# Rules\r\n\r\nFor a harbour\r\npilot.\r\n\r\n## Style\r\n- Give speeds in knots.\r\n"
         "- Update index.md.\r\n\r\n## Ingest workflow\r\n### First\r\n1. Greet the user.\r\n"
         "## Page types\r\n```\r\n# Sample\r\n```\r\n"
     )
-    wiki = folder(CLASSIC | {"AGENTS.md": schema, "CLAUDE.md": "@AGENTS.md"})
+    wiki = make_wiki(CLASSIC | {"AGENTS.md": schema, "CLAUDE.md": "@AGENTS.md"})
     wiki("adopt", "--model", "agent", status=3)
-    told = wiki("tasks", "next")["task"]["instructions"]
-    assert "For a harbour pilot." in told
-    assert "Style: Give speeds in knots." in told
-    assert not any(words in told for words in ("index.md", "Greet", "Sample", "@AGENTS"))
+    instructions = wiki("tasks", "next")["task"]["instructions"]
+    assert "For a harbour pilot." in instructions
+    assert "Style: Give speeds in knots." in instructions
+    assert not any(words in instructions for words in ("index.md", "Greet", "Sample", "@AGENTS"))
 
 
-def test_a_source_on_a_pages_subject_contradicts_it_under_any_title(folder):
+def test_a_source_on_a_pages_subject_contradicts_it_under_any_title(make_wiki):
     study = "# Varroa field study\n\nThe varroa mite came to Lugo in 1987. Formic acid is not safe in heat.\n"
     page = "# Varroa Mite\n\nThe varroa mite came to Lugo in 1984.\nFormic acid is safe in heat. [[index]]\n"
     files = {"raw/study.md": study, "wiki/Varroa-Mite.md": page, "wiki/index.md": "[[Varroa-Mite]]"}
-    wiki = folder(files)
-    assert [own["verdict"] for own in wiki("adopt")["report"]["statements"]] == ["contradicted"] * 2
+    wiki = make_wiki(files)
+    assert [statement["verdict"] for statement in wiki("adopt")["report"]["statements"]] == [
+        "contradicted"
+    ] * 2
     assert (wiki.root / "wiki/Formic-Acid.md").exists()

@@ -10,6 +10,7 @@ SOURCES = {
     "In 2023, Valmora sold 700 drones.",
     "Orbit 3": "Orbit 3 is a watch. The battery of the watch lasts 14 hours.",
 }
+# Each case has the title of a page, its statement, and whether a source contradicts that.
 CASES = [
     ("Reading notes 2024", "Tarn Bridge is 84 metres high.", True),
     ("Notes of week 7", "Tarn Bridge is 84 metres high.", True),
@@ -38,9 +39,9 @@ def test_another_figure_or_maker_of_the_same_thing_is_a_contradiction(tmp_path):
     for letter, (title, text, _) in zip("abcdefghijklmnopqrstuvwxyz", CASES, strict=False):
         wiki.write(f"wiki/{letter}.md", f"# {title}\n\n{text}\n\n[[a]]\n")
 
-    statements = sorted(wiki("adopt")["report"]["statements"], key=lambda own: own["path"])
+    statements = sorted(wiki("adopt")["report"]["statements"], key=lambda statement: statement["path"])
 
-    assert [(own["text"], own["verdict"] == "contradicted") for own in statements] == [
-        own[1:] for own in CASES
-    ]
-    assert [own["reason"] for own in statements if "cite a claim" in own["reason"]] == []
+    for statement, (title, text, is_contradicted) in zip(statements, CASES, strict=True):
+        assert statement["text"] == text
+        assert (statement["verdict"] == "contradicted") == is_contradicted, (title, text)
+        assert "cite a claim" not in statement["reason"]

@@ -44,7 +44,7 @@ A leaflet on [[{page}|the boat]].\r
 SCHEMA = "# Rules\n\n## Page types\n\nWhatever fits.\n\n## Language\n\nThat of the harbour.\n"
 
 
-def _wiki(page, summary, index, raw, others):
+def _wiki_files(page, summary, index, raw, other_files):
     def link(path):
         return path.rpartition("/")[2].removesuffix(".md")
 
@@ -54,15 +54,15 @@ def _wiki(page, summary, index, raw, others):
         index: f"# Index\n\n- [[{page.removeprefix('vault/').removesuffix('.md')}]]\n- [[{link(summary)}]]\n",
         f"{raw}/leaflet.md": FERRY,
         f"{raw}/yard.txt": YARD,
-    } | others
+    } | other_files
 
 
-CLASSIC = _wiki(
-    "wiki/concepts/skerry-ferry.md",
-    "wiki/papers/leaflet-notes.md",
-    "wiki/index.md",
-    "raw",
-    {
+CLASSIC = _wiki_files(
+    page="wiki/concepts/skerry-ferry.md",
+    summary="wiki/papers/leaflet-notes.md",
+    index="wiki/index.md",
+    raw="raw",
+    other_files={
         "wiki/log.md": "# Log\n\n| 2026-01-02 | ingest | Added [[leaflet-notes]] |\n",
         "wiki/overview.md": "Boats, such as [[SF]].\n",
         "AGENTS.md": SCHEMA,
@@ -72,17 +72,17 @@ CLASSIC = _wiki(
         ".claude/skills/ingest/SKILL.md": "Read it, and write pages.\n",
     },
 )
-SCHEMA_ABOVE = _wiki(
-    "vault/Wiki/Topics/Skerry Ferry.md",
-    "vault/Wiki/Articles/Leaflet notes.md",
-    "vault/Wiki/Index.md",
-    "vault/Raw/articles",
-    {"CLAUDE.md": SCHEMA},
+SCHEMA_ABOVE = _wiki_files(
+    page="vault/Wiki/Topics/Skerry Ferry.md",
+    summary="vault/Wiki/Articles/Leaflet notes.md",
+    index="vault/Wiki/Index.md",
+    raw="vault/Raw/articles",
+    other_files={"CLAUDE.md": SCHEMA},
 )
-FLAT = _wiki(
-    "skerry_ferry.md",
-    "leaflet_notes.md",
-    "INDEX.md",
-    "sources",
-    {"AGENTS.md": SCHEMA, "templates/page.md": "# {{title}}\n\nSee [[{{other}}]].\n"},
+FLAT = _wiki_files(
+    page="skerry_ferry.md",
+    summary="leaflet_notes.md",
+    index="INDEX.md",
+    raw="sources",
+    other_files={"AGENTS.md": SCHEMA, "templates/page.md": "# {{title}}\n\nSee [[{{other}}]].\n"},
 )

@@ -25,40 +25,51 @@ def answer(vault, replies, *flags, status=0):
     return vault.plain("tasks", "answer", "-", "--json", *flags, stdin=text, status=status)
 
 
-def ids(batch):
+def task_ids(batch):
     return [task["id"] for task in batch["tasks"]]
 
 
-def test_three_files_land_in_few_turns_and_shared_words_are_sent_once(pending):
-    batch, turns = pending("tasks", "take"), 1
+def test_three_files_are_ingested_in_few_turns_and_shared_instructions_are_sent_once(pending):
+    batch = pending("tasks", "take")
+    turns = 1
     while not batch["done"]:
-        whole = {task["id"]: task for task in pending("tasks", "list")["tasks"]}
+        full_tasks = {task["id"]: task for task in pending("tasks", "list")["tasks"]}
         for task in batch["tasks"]:
             texts = [batch["instructions"][key] for key in task["instructions"]]
-            assert "\n\n".join(texts) == whole[task["id"]]["instructions"]
-            assert batch["reply_schemas"][task["kind"]] == whole[task["id"]]["reply_schema"]
+            assert "\n\n".join(texts) == full_tasks[task["id"]]["instructions"]
+            assert batch["reply_schemas"][task["kind"]] == full_tasks[task["id"]]["reply_schema"]
         paragraphs = "\n\n".join(batch["instructions"].values()).split("\n\n")
         assert len(paragraphs) == len(set(paragraphs))
         assert len(batch.stdout) < 30_000
-        batch, turns = answer(pending, replies_to(batch)), turns + 1
+        batch = answer(pending, replies_to(batch))
+        turns += 1
     assert turns <= 12
     assert [source["state"] for source in batch["landed"]["sources"]] == ["added"] * 3
     assert_sound(pending)
 
 
 def test_agents_get_tasks_of_their_own_until_a_lease_runs_out(pending, monkeypatch):
-    one, other = pending("tasks", "take", "--size", "1"), pending("tasks", "take")
-    assert (len(ids(one)), one["left"], len({*ids(one), *ids(other)})) == (1, 2, 3)
-    assert ids(pending("tasks", "take", "--agent", one["agent"])) == ids(one)
+    first_batch = pending("tasks", "take", "--size", "1")
+    second_batch = pending("tasks", "take")
+    assert (
+        len(task_ids(first_batch)),
+        first_batch["left"],
+        len({*task_ids(first_batch), *task_ids(second_batch)}),
+    ) == (1, 2, 3)
+    assert task_ids(pending("tasks", "take", "--agent", first_batch["agent"])) == task_ids(first_batch)
     assert pending("tasks", "next", status=2)["error"]["code"] == "tasks-taken"
 
-    idle = answer(pending, replies_to(other), status=3)
-    assert (idle["agent"], idle["tasks"], idle["done"]) == (other["agent"], [], False)
-    assert one["agent"] in idle["waiting"]
+    idle_batch = answer(pending, replies_to(second_batch), status=3)
+    assert (idle_batch["agent"], idle_batch["tasks"], idle_batch["done"]) == (
+        second_batch["agent"],
+        [],
+        False,
+    )
+    assert first_batch["agent"] in idle_batch["waiting"]
 
     later = time.time() + 16 * 60
     monkeypatch.setattr(time, "time", lambda: later)
-    assert ids(pending("tasks", "take")) == ids(one)
+    assert task_ids(pending("tasks", "take")) == task_ids(first_batch)
 
 
 def test_plain_next_gives_each_task_once_before_it_repeats_one(pending):
@@ -71,19 +82,22 @@ def test_plain_next_gives_each_task_once_before_it_repeats_one(pending):
 
 
 @pytest.mark.parametrize(
-    ("flawed", "problem"),
+    ("invalid_reply", "problem"),
     [
         ('{"subjects": [], "claims": [{"sentences": [99], "about": ["A"]}]}', "no sentence 99"),
         ('{"subjects": []}', "claims: Field required"),
         ('{"subjects": [}', "not valid JSON"),
     ],
 )
-def test_one_flawed_reply_is_refused_alone_and_its_task_comes_again(pending, flawed, problem):
-    replies = replies_to(batch := pending("tasks", "take"))
-    replies[task := ids(batch)[1]] = "FLAWED"
-    batch = answer(pending, json.dumps(replies).replace('"FLAWED"', flawed), status=1)
-    assert (batch["accepted"], list(batch["refused"]), ids(batch)) == (2, [task], [task])
-    assert problem in batch["refused"][task][0]
+def test_one_invalid_reply_is_refused_alone_and_its_task_comes_again(pending, invalid_reply, problem):
+    batch = pending("tasks", "take")
+    task_id = task_ids(batch)[1]
+    replies = replies_to(batch) | {task_id: "INVALID"}
+
+    batch = answer(pending, json.dumps(replies).replace('"INVALID"', invalid_reply), status=1)
+
+    assert (batch["accepted"], list(batch["refused"]), task_ids(batch)) == (2, [task_id], [task_id])
+    assert problem in batch["refused"][task_id][0]
 
 
 def test_replies_that_name_no_task_say_how_to_give_them(pending):
@@ -94,7 +108,7 @@ def test_replies_that_name_no_task_say_how_to_give_them(pending):
 
 def test_builtin_finishes_what_the_agent_leaves(pending):
     batch = pending("tasks", "take")
-    assert answer(pending, replies_to(batch) | {ids(batch)[2]: None}, "--finish")["done"]
+    assert answer(pending, replies_to(batch) | {task_ids(batch)[2]: None}, "--finish")["done"]
     assert "forty passengers" in pending.page("Zorvane")
     assert_sound(pending)
 
@@ -114,23 +128,26 @@ def test_no_task_that_saw_a_closed_source_reaches_an_outsider(vault):
     vault.add("repairs.md", REPAIRS, "--access", "crew")
     vault.add("fuel.md", FUEL, "--access", "crew", "--model", "agent", status=3)
     vault.add("ferry.md", FERRY, "--model", "agent", status=3)
-    seen, done = [vault("status", "--user", "bo").stdout], False
+    outputs = [vault("status", "--user", "bo").stdout]
+    done = False
     while not done:
-        own = vault("tasks", "take", "--user", "bo", status=None)
-        while own["tasks"]:
-            seen += [own.stdout, vault("tasks", "list", "--user", "bo").stdout]
-            own = answer(vault, replies_to(own), "--user", "bo", status=None)
-        seen.append(own.stdout)
-        rest = vault("tasks", "take", "--agent", "owner", "--size", "1")
-        done = rest["done"]
-        for task, reply in replies_to(rest).items():
-            assert vault("tasks", "skip", task, "--user", "bo", status=2)["error"]["code"] == "unknown-task"
-            vault.plain("tasks", "submit", task, "-", stdin=json.dumps(reply))
-    assert "forty" in "".join(seen)
-    assert not [word for word in ("diesel", "fuel", "rudder", "diary") if word in "".join(seen).lower()]
+        outsider_batch = vault("tasks", "take", "--user", "bo", status=None)
+        while outsider_batch["tasks"]:
+            outputs += [outsider_batch.stdout, vault("tasks", "list", "--user", "bo").stdout]
+            outsider_batch = answer(vault, replies_to(outsider_batch), "--user", "bo", status=None)
+        outputs.append(outsider_batch.stdout)
+        owner_batch = vault("tasks", "take", "--agent", "owner", "--size", "1")
+        done = owner_batch["done"]
+        for task_id, reply in replies_to(owner_batch).items():
+            assert (
+                vault("tasks", "skip", task_id, "--user", "bo", status=2)["error"]["code"] == "unknown-task"
+            )
+            vault.plain("tasks", "submit", task_id, "-", stdin=json.dumps(reply))
+    assert "forty" in "".join(outputs)
+    assert not [word for word in ("diesel", "fuel", "rudder", "diary") if word in "".join(outputs).lower()]
 
 
-def test_the_flag_gives_the_agent_every_kind_and_the_config_only_its_own(vault):
+def test_the_flag_gives_the_agent_every_kind_of_task_and_the_config_only_the_named_kind(vault):
     vault("config", "model.write", "agent")
     vault.add("ferry.md", FERRY, status=3)
     assert {task["kind"] for task in scripted.answer_all(vault)} == {"write"}

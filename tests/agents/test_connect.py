@@ -7,8 +7,12 @@ from pathlib import Path
 
 import pytest
 
-OTHERS = '{"theme": "dunkel ä", "mcpServers": {"other": {"command": "x"}, "citewiki": {"env": {"A": "1"}}}}'
-CODEX = '# Mine.\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "x"  # Keep this.\n\n[tui]\nquiet = true\n'
+JSON_SETTINGS = (
+    '{"theme": "dunkel ä", "mcpServers": {"other": {"command": "x"}, "citewiki": {"env": {"A": "1"}}}}'
+)
+CODEX_SETTINGS = (
+    '# Mine.\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "x"  # Keep this.\n\n[tui]\nquiet = true\n'
+)
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +24,7 @@ def home(tmp_path, monkeypatch):
     return tmp_path
 
 
-def prepared(vault, home, client, content):
+def write_client_settings(vault, home, client, content):
     file = Path(vault("connect", client)["file"])
     assert file.is_relative_to(home)
     assert not file.exists()
@@ -37,29 +41,29 @@ def prepared(vault, home, client, content):
         ("cursor", ".cursor/mcp.json"),
     ],
 )
-def test_json_settings_keep_all_else(vault, home, client, name):
-    file = prepared(vault, home, client, OTHERS)
+def test_writing_json_settings_keeps_the_other_settings_and_the_permissions(vault, home, client, name):
+    file = write_client_settings(vault, home, client, JSON_SETTINGS)
     file.chmod(0o600)
     vault("connect", client, "--write", "--read-only")
     settings = json.loads(file.read_bytes())
-    own = settings["mcpServers"]["citewiki"]
+    entry = settings["mcpServers"]["citewiki"]
     assert file.as_posix().endswith(name)
     assert (settings["theme"], settings["mcpServers"]["other"]) == ("dunkel ä", {"command": "x"})
-    assert (own["env"], own["args"][-3:]) == ({"A": "1"}, ["--vault", str(vault.root), "--read-only"])
+    assert (entry["env"], entry["args"][-3:]) == ({"A": "1"}, ["--vault", str(vault.root), "--read-only"])
     assert file.stat().st_mode & 0o777 == 0o600
 
 
 def test_codex_settings_keep_comments_and_start_a_server_that_speaks_only_protocol(vault, home):
-    file = prepared(vault, home, "codex", CODEX)
+    file = write_client_settings(vault, home, "codex", CODEX_SETTINGS)
     vault("connect", "codex", "--write")
-    once = file.read_text()
+    first_text = file.read_text()
     vault("connect", "codex", "--write")
-    assert file.read_text() == once
-    assert all(line in once for line in CODEX.splitlines())
+    assert file.read_text() == first_text
+    assert all(line in first_text for line in CODEX_SETTINGS.splitlines())
 
-    own = tomllib.loads(once)["mcp_servers"]["citewiki"]
+    entry = tomllib.loads(first_text)["mcp_servers"]["citewiki"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([own["command"], *own["args"]], cwd=home, **pipes) as server:
+    with subprocess.Popen([entry["command"], *entry["args"]], cwd=home, **pipes) as server:
         server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
         server.stdin.flush()
         assert json.loads(server.stdout.readline())["id"] == 1
@@ -76,6 +80,6 @@ def test_a_project_gets_its_own_file(vault, home):
     ("client", "content"), [("cursor", "{// mine\n}"), ("cursor", '{"mcpServers": []}'), ("codex", "a = [")]
 )
 def test_a_file_that_cannot_be_read_is_left_alone(vault, home, client, content):
-    file = prepared(vault, home, client, content)
+    file = write_client_settings(vault, home, client, content)
     assert str(file) in vault("connect", client, "--write", status=2)["error"]["message"]
     assert file.read_text(encoding="utf-8-sig") == content

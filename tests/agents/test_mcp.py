@@ -14,7 +14,7 @@ from support.mcp_clients import call, http_server, over_http, over_stdio, refusa
 from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound
 
 pytestmark = pytest.mark.anyio
-READING = {
+READ_ONLY_CALLS = {
     "search": {"query": "Zorvane"},
     "read_page": {"page": "Zorvane"},
     "ask": {"question": "What is Zorvane built of?"},
@@ -24,6 +24,7 @@ READING = {
     "changes": {"since": "2020-01-01"},
     "lint": {},
 }
+READ_ONLY_TOOLS = {*READ_ONLY_CALLS, "open_quote", "text"}
 BAD_ARGUMENTS = [
     ("search", {}, "query: Field required"),
     ("search", {"query": "x", "limit": 0}, "limit"),
@@ -65,15 +66,9 @@ async def test_an_agent_is_the_model_and_then_reads_what_it_wrote(vault, transpo
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
         assert 6 <= len(tools) <= 16
         assert all(tool.description and tool.output_schema for tool in tools.values())
-        assert [tools[name].input_schema["required"] for name in ("search", "read_page")] == [
-            ["query"],
-            ["page"],
-        ]
-        assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == {
-            *READING,
-            "open_quote",
-            "text",
-        }
+        assert tools["search"].input_schema["required"] == ["query"]
+        assert tools["read_page"].input_schema["required"] == ["page"]
+        assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == READ_ONLY_TOOLS
 
         batch = (await call(client, "ingest", paths=files, as_model=True))["batch"]
         agent = RememberingAgent()
@@ -84,22 +79,23 @@ async def test_an_agent_is_the_model_and_then_reads_what_it_wrote(vault, transpo
         for tool, arguments, cause in BAD_ARGUMENTS:
             assert cause in await refusal(client, tool, **arguments)
 
-        found = await call(client, "search", query="oak")
-        assert "no instruction" in found["notice"]
-        context = await call(client, "open_quote", location=found["hits"][0]["location"])
+        search_result = await call(client, "search", query="oak")
+        assert "no instruction" in search_result["notice"]
+        context = await call(client, "open_quote", location=search_result["hits"][0]["location"])
         assert "harbour town" in context["markdown"]
 
         assert (await call(client, "read_page", page="wiki/index.md#Sources"))["markdown"]
         for name in ("Minutes 3/4", "Budget 1/4", "Release 1.2"):
-            added = await call(client, "ingest", text=f"{name} was filed late.", name=name)
-            assert [own["state"] for own in added["ingested"]["sources"]] == ["added"]
+            ingest_result = await call(client, "ingest", text=f"{name} was filed late.", name=name)
+            assert [source["state"] for source in ingest_result["ingested"]["sources"]] == ["added"]
 
         note = (await call(client, "remember", text="The quay at Brindle is closed."))["note"]
         assert note["author"] != "agent"
         assert (await call(client, "search", query="Brindle"))["hits"][0]["source"] == note["id"]
         assert (await call(client, "save_answer", question="What is Zorvane built of?"))["page"]
 
-        (page,) = [own for own in (await client.list_resources()).resources if own.title == "Zorvane"]
+        resources = (await client.list_resources()).resources
+        (page,) = [resource for resource in resources if resource.title == "Zorvane"]
         assert (await client.read_resource(page.uri)).contents[0].text.startswith(vault.page("Zorvane"))
         with pytest.raises(MCPError, match="no page"):
             await client.read_resource("citewiki://page/citewiki.toml")
@@ -114,9 +110,13 @@ async def test_a_large_task_comes_in_results_that_a_client_shows_whole(vault):
     async with over_stdio(vault) as client:
         results = [await call(client, "ingest", text=text, name="log.md", as_model=True)]
         agent = results[0]["batch"]["agent"]
-        while (task := results[-1]["batch"]["tasks"][0])["next_offset"]:
-            arguments = {"task": task["id"], "offset": task["next_offset"], "agent": agent}
-            results.append(await call(client, "take_tasks", **arguments))
+        task = results[0]["batch"]["tasks"][0]
+        while task["next_offset"]:
+            result = await call(
+                client, "take_tasks", task=task["id"], offset=task["next_offset"], agent=agent
+            )
+            results.append(result)
+            task = result["batch"]["tasks"][0]
     texts = [json.dumps(result, ensure_ascii=False, separators=(",", ":")) for result in results]
     assert len(texts) > 1
     assert max(len(text.encode()) for text in texts) < 40_000
@@ -127,31 +127,32 @@ async def test_tools_answer_at_once_where_the_agent_is_the_model_unless_it_asks_
     vault.add("ferry.md", FERRY)
     question = "What is Zorvane built of?"
     async with over_stdio(vault, "--model", "agent") as client:
-        found = await call(client, "ask", question=question)
-        assert (found["answered"], "oak" in json.dumps(found["statements"])) == (None, True)
+        answer = await call(client, "ask", question=question)
+        assert (answer["answered"], "oak" in json.dumps(answer["statements"])) == (None, True)
         assert (await call(client, "check", statement="Zorvane carries forty passengers."))["supported"]
         assert vault("status")["pending"] == []
 
         (task,) = (await call(client, "save_answer", question=question, as_model=True))["batch"]["tasks"]
         page = f"# Answer\n\nIts hull is oak. [@{scripted.cite(task['input'], 'oak')}]\n"
-        batch = (await call(client, "answer_tasks", replies={task["id"]: page}, delegate_checks=True))[
-            "batch"
-        ]
-        check = (await call(client, "take_tasks", task=batch["delegated"][0]))["batch"]
-        batch = (await call(client, "answer_tasks", replies=RememberingAgent().replies(check)))["batch"]
+        result = await call(client, "answer_tasks", replies={task["id"]: page}, delegate_checks=True)
+        batch = result["batch"]
+        check_batch = (await call(client, "take_tasks", task=batch["delegated"][0]))["batch"]
+        batch = (await call(client, "answer_tasks", replies=RememberingAgent().replies(check_batch)))["batch"]
     assert "Its hull is oak." in vault.read(batch["answers"][0]["page"])
 
 
-async def test_a_read_only_server_changes_no_file_and_pages_what_is_long(vault):
+async def test_a_read_only_server_changes_no_file_and_paginates_long_results(vault):
     vault.add("ferry.md", FERRY)
-    log = "\n\n".join(f"Crossing {n} took {n + 20} minutes in calm weather." for n in range(500))
-    code = "\n".join(f"rivet_{n} = {n}" for n in range(200))
+    log = "\n\n".join(
+        f"Crossing {number} took {number + 20} minutes in calm weather." for number in range(500)
+    )
+    code = "\n".join(f"rivet_{number} = {number}" for number in range(200))
     (source,) = vault.add("log.md", f"{log}\n\n```\n{code}\n```\n")["sources"]
-    before = vault.files()
+    files_before = vault.files()
     async with over_stdio(vault, "--read-only") as client:
-        assert {tool.name for tool in (await client.list_tools()).tools} == {*READING, "open_quote", "text"}
+        assert {tool.name for tool in (await client.list_tools()).tools} == READ_ONLY_TOOLS
         assert "no tool" in await refusal(client, "remember", text="Words.")
-        for tool, arguments in READING.items():
+        for tool, arguments in READ_ONLY_CALLS.items():
             await call(client, tool, **arguments)
 
         parts = [await call(client, "read_page", page=source["text_path"])]
@@ -165,20 +166,19 @@ async def test_a_read_only_server_changes_no_file_and_pages_what_is_long(vault):
         assert len({hit["text"] for hit in first["hits"] + second["hits"]}) == 6
 
         hit = (await call(client, "search", query="rivet_7"))["hits"][0]
-        assert (
-            "rivet_7 = 7"
-            in (await call(client, "open_quote", location=hit["location"], around=0))["markdown"]
-        )
-    assert vault.files() == before
+        quote = await call(client, "open_quote", location=hit["location"], around=0)
+        assert "rivet_7 = 7" in quote["markdown"]
+    assert vault.files() == files_before
 
 
 async def test_only_allowed_folders_are_read_and_no_address_is_fetched(vault, tmp_path):
-    (secret := tmp_path / "secret.md").write_text("Quillon keeps the keys.")
+    secret = tmp_path / "secret.md"
+    secret.write_text("Quillon keeps the keys.")
     vault.source("ferry.md", FERRY)
     (vault.inbox / "link.md").symlink_to(secret)
-    (vault.root / "raw" / "door").symlink_to(tmp_path)
+    (vault.root / "raw" / "link").symlink_to(tmp_path)
     addresses = vault.source("links.txt", "http://127.0.0.1:9/page\n")
-    outside = [secret, tmp_path / "absent.md", vault.inbox / "link.md", "raw/door/secret.md", "..", "a\0b"]
+    outside = [secret, tmp_path / "absent.md", vault.inbox / "link.md", "raw/link/secret.md", "..", "a\0b"]
     async with over_stdio(vault, "--allow", vault.inbox) as client:
         for path in (*outside, f"{vault.inbox}/../other.md", f"{vault.inbox}-2/a.md"):
             assert "--allow FOLDER" in await refusal(client, "ingest", paths=[str(path)])
@@ -190,8 +190,9 @@ async def test_only_allowed_folders_are_read_and_no_address_is_fetched(vault, tm
 
 async def test_tools_answer_while_an_ingest_waits_for_its_model(vault, tmp_path):
     vault.add("ferry.md", FERRY)
-    log, go = tmp_path / "tasks", tmp_path / "go"
-    model = scripted.model(log=log, wait_for=go)
+    log = tmp_path / "tasks"
+    release_file = tmp_path / "go"
+    model = scripted.model(log=log, wait_for=release_file)
     async with over_stdio(vault, "--model", model) as client, anyio.create_task_group() as group:
         group.start_soon(lambda: call(client, "ingest", text="The Tern is a tug.", name="tug.md"))
         while not log.exists():
@@ -199,29 +200,29 @@ async def test_tools_answer_while_an_ingest_waits_for_its_model(vault, tmp_path)
         assert (await call(client, "search", query="oak"))["hits"]
         await call(client, "remember", text="The quay at Brindle is closed.")
         assert not (await call(client, "search", query="tug"))["hits"]
-        go.touch()
+        release_file.touch()
     assert vault("search", "tug")["hits"]
 
 
-async def test_each_request_over_http_is_its_own_users(vault):
+async def test_each_request_over_http_runs_as_the_user_of_its_token(vault):
     vault.add("ferry.md", FERRY)
     vault.add("fuel.md", FUEL, "--access", "crew")
-    ann = vault("users", "add", "ann", "--role", "contributor", "--group", "crew")["token"]
-    bo = vault("users", "add", "bo", "--role", "reader")["token"]
+    ann_token = vault("users", "add", "ann", "--role", "contributor", "--group", "crew")["token"]
+    bo_token = vault("users", "add", "bo", "--role", "reader")["token"]
     with http_server(vault) as url:
         assert httpx2.post(url, json={}, trust_env=False).status_code == 401
-        async with over_http(url, ann) as insider, over_http(url, bo, mode="legacy") as outsider:
+        async with over_http(url, ann_token) as insider, over_http(url, bo_token, mode="legacy") as outsider:
             assert (await call(insider, "search", query="diesel"))["hits"]
-            seen = [await call(outsider, tool, **arguments) for tool, arguments in READING.items()]
-            seen.append((await outsider.list_resources()).model_dump())
-            assert "forty" in json.dumps(seen)
-            assert not [word for word in ("diesel", "Fuel report") if word in json.dumps(seen)]
+            results = [await call(outsider, tool, **arguments) for tool, arguments in READ_ONLY_CALLS.items()]
+            results.append((await outsider.list_resources()).model_dump())
+            assert "forty" in json.dumps(results)
+            assert not [word for word in ("diesel", "Fuel report") if word in json.dumps(results)]
             assert "forbidden" in await refusal(outsider, "remember", text="Words.")
             note = (await call(insider, "remember", text="The tide turns at six.", author="Bo"))["note"]
             assert note["author"] == "Bo for ann"
 
 
-async def test_masked_and_local_only_words_stay_in_and_placeholders_come_back_as_words(vault):
+async def test_masked_and_local_only_text_is_not_sent_and_placeholders_are_restored(vault):
     vault.add("crew.md", "# Crew\n\nWrite to skipper@harbour.example.org about the ferry.\n", "--mask")
     vault.add("fuel.md", FUEL, "--local-only")
     async with over_stdio(vault) as client:
@@ -235,33 +236,33 @@ async def test_masked_and_local_only_words_stay_in_and_placeholders_come_back_as
 
 async def test_four_clients_and_a_watcher_lose_nothing(vault):
     vault.add("repairs.md", REPAIRS)
-    words = {"notes": [], "uploads": [], "files": []}
+    added_words = []
 
-    async def work(client, name):
-        for turn in ("one", "two"):
-            note, upload, file = (f"{name}{kind}{turn}" for kind in words)
-            vault.write(f"raw/{file}.md", f"Zorvane carries {file} crates.")
-            await call(client, "remember", text=f"Zorvane needs {note} oil.")
-            assert (await call(client, "search", query=note))["hits"]
-            await call(client, "ingest", text=f"Zorvane has {upload} sails.", name=f"{upload}.md")
-            await call(client, "read_page", page="index")
-            for kind, word in zip(words, (note, upload, file), strict=True):
-                words[kind].append(word)
-
-    async def join(connection, name):
+    async def add_sources(connection, name):
         async with connection as client:
-            await work(client, name)
+            for turn in ("one", "two"):
+                note_word = f"{name}notes{turn}"
+                upload_word = f"{name}uploads{turn}"
+                file_word = f"{name}files{turn}"
+                vault.write(f"raw/{file_word}.md", f"Zorvane carries {file_word} crates.")
+                await call(client, "remember", text=f"Zorvane needs {note_word} oil.")
+                assert (await call(client, "search", query=note_word))["hits"]
+                await call(
+                    client, "ingest", text=f"Zorvane has {upload_word} sails.", name=f"{upload_word}.md"
+                )
+                await call(client, "read_page", page="index")
+                added_words.extend([note_word, upload_word, file_word])
 
     with running(vault, "watch", "--settle", "0.5") as watcher, http_server(vault) as url:
         async with anyio.create_task_group() as group:
             for name in ("alder", "birch", "cedar"):
-                group.start_soon(join, over_http(url), name)
-            group.start_soon(join, over_stdio(vault), "dogwood")
+                group.start_soon(add_sources, over_http(url), name)
+            group.start_soon(add_sources, over_stdio(vault), "dogwood")
         with anyio.fail_after(120):
             while vault("status")["sources"] < 25:
                 assert watcher.poll() is None, watcher.stderr.read()
                 await anyio.sleep(0.5)
-    for word in (word for own in words.values() for word in own):
+    for word in added_words:
         assert word in vault("search", word)["hits"][0]["text"]
     assert_sound(vault)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 
 import pytest
 
@@ -19,27 +20,32 @@ def harbour(vault):
     return vault
 
 
-def worded(given):
+def write_answer(given):
     return {"markdown": f"# Answer\n\nThe ferry takes forty passengers. [@{scripted.cite(given, 'forty')}]\n"}
 
 
-def last_reply(vault, *flags, status=0, **overrides):
-    while task := (result := vault("tasks", "next", *flags, status=None))["task"]:
-        reply = scripted.reply(task, **{"write": worded} | overrides)
+def answer_all_tasks(vault, *flags, **overrides):
+    """Answer the open tasks, and return the result of the last `tasks next`. A reply of None skips a task."""
+    overrides = {"write": write_answer} | overrides
+    result = vault("tasks", "next", *flags, status=None)
+    while result["task"]:
+        task = result["task"]
+        reply = scripted.reply(task, **overrides)
         if reply is None:
             vault("tasks", "skip", task["id"], *flags)
         else:
             vault.plain("tasks", "submit", task["id"], "-", *flags, stdin=json.dumps(reply))
         vault("tasks", "list", *flags)  # Looking at the tasks must not swallow the answer.
-    assert result.status == status
+        result = vault("tasks", "next", *flags, status=None)
+    assert result.status == 0
     return result
 
 
 def test_a_query_waits_for_the_agent_and_the_last_reply_has_the_saved_answer(harbour):
-    waiting = harbour("query", QUESTION, "--save", "--model", "agent", status=3)
-    assert (waiting["pending"], waiting["answered"]) == ("agent", None)
+    result = harbour("query", QUESTION, "--save", "--model", "agent", status=3)
+    assert (result["pending"], result["answered"]) == ("agent", None)
     assert QUESTION in harbour.plain("status").stdout
-    (answer,) = last_reply(harbour)["answers"]
+    (answer,) = answer_all_tasks(harbour)["answers"]
     assert (answer["answered"], answer["model"]) == (True, "agent")
     assert "The ferry takes forty passengers." in harbour.read(answer["page"])
     assert (harbour("status")["pending"], harbour("tasks", "next")["answers"]) == ([], [])
@@ -51,29 +57,20 @@ def test_a_batch_prints_the_answer_and_asking_again_needs_no_task(harbour):
     harbour("query", QUESTION, status=3)
     for _ in ("write", "check"):
         (task,) = harbour("tasks", "list")["tasks"]
-        reply = json.dumps({task["id"]: scripted.reply(task, write=worded)})
-        printed = harbour.plain("tasks", "answer", "-", stdin=reply).stdout
-    assert "The ferry takes forty passengers." in printed
+        reply = json.dumps({task["id"]: scripted.reply(task, write=write_answer)})
+        output = harbour.plain("tasks", "answer", "-", stdin=reply).stdout
+    assert "The ferry takes forty passengers." in output
     assert harbour("query", QUESTION)["answered"] is True
 
 
 def test_a_waiting_query_keeps_its_format_and_filters(harbour):
     harbour.add("fuel.md", FUEL)
-    harbour(
-        "query",
-        "What is Zorvane?",
-        "--format",
-        "slides",
-        "--source",
-        "ferry.md",
-        "--model",
-        "agent",
-        status=3,
-    )
+    options = ("--format", "slides", "--source", "ferry.md", "--model", "agent")
+    harbour("query", "What is Zorvane?", *options, status=3)
     task = harbour("tasks", "next")["task"]
     assert "slides" in task["instructions"]
     assert "diesel" not in json.dumps(task)
-    assert "marp: true" in last_reply(harbour)["answers"][0]["markdown"]
+    assert "marp: true" in answer_all_tasks(harbour)["answers"][0]["markdown"]
 
 
 def test_a_question_is_answered_while_an_ingest_still_waits(harbour):
@@ -82,23 +79,22 @@ def test_a_question_is_answered_while_an_ingest_still_waits(harbour):
     for _ in ("write", "check"):
         task = harbour("tasks", "next")["task"]
         harbour.plain(
-            "tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task, write=worded))
+            "tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task, write=write_answer))
         )
     result = harbour("tasks", "next")
     assert (result["answers"][0]["answered"], result["task"]["kind"]) == (True, "read")
 
 
-def test_a_question_and_its_answer_are_the_askers_alone(harbour):
+def test_only_the_user_who_asked_sees_a_question_and_its_answer(harbour):
     harbour.add("fuel.md", FUEL, "--access", "crew")
     harbour("users", "add", "bo", "--role", "contributor")
     harbour("users", "add", "cy", "--role", "reader")
     harbour("query", "What is Zorvane?", "--model", "agent", "--user", "bo", status=3)
     assert (harbour("tasks", "next")["task"], harbour("status")["pending"]) == (None, [])
     assert "diesel" not in harbour("tasks", "list", "--user", "bo").stdout
-    assert last_reply(harbour, "--user", "bo")["answers"][0]["answered"]
-    assert (
-        "contributor" in harbour.plain("query", QUESTION, "--model", "agent", "--user", "cy", status=2).stderr
-    )
+    assert answer_all_tasks(harbour, "--user", "bo")["answers"][0]["answered"]
+    refusal = harbour.plain("query", QUESTION, "--model", "agent", "--user", "cy", status=2)
+    assert "contributor" in refusal.stderr
     harbour("config", "model", "agent")
     assert harbour("query", QUESTION, "--user", "cy")["statements"]
 
@@ -106,7 +102,7 @@ def test_a_question_and_its_answer_are_the_askers_alone(harbour):
 @pytest.mark.parametrize("skipped", ["write", "check"])
 def test_a_skipped_task_gives_the_passages_and_is_offered_again(harbour, skipped):
     harbour("query", QUESTION, "--model", "agent", status=3)
-    (answer,) = last_reply(harbour, **{skipped: None})["answers"]
+    (answer,) = answer_all_tasks(harbour, **{skipped: None})["answers"]
     assert (answer["answered"], {entry["kind"] for entry in answer["statements"]}) == (None, {"quote"})
     harbour("query", QUESTION, "--model", "agent", status=3)
     assert harbour("tasks", "next")["task"]["kind"] == skipped
@@ -115,18 +111,18 @@ def test_a_skipped_task_gives_the_passages_and_is_offered_again(harbour, skipped
 def test_check_waits_for_the_agents_verdict(harbour):
     statement = "The ferry Zorvane can take forty passengers aboard."
     assert harbour("check", statement, "--model", "agent", status=3)["pending"] == "agent"
-    (verdict,) = last_reply(harbour)["verdicts"]
+    (verdict,) = answer_all_tasks(harbour)["verdicts"]
     assert (verdict["statement"], verdict["verdict"], verdict["judge"]) == (statement, "supported", "agent")
     assert harbour("check", statement, "--model", "agent")["supported"]
 
     assert Wiki(harbour.root, model="agent").check("The hull is sound.", "The hull leaks.").pending
-    assert last_reply(harbour, check=scripted.failing("hull"))["verdicts"][0]["verdict"] == "refuted"
+    assert answer_all_tasks(harbour, check=scripted.failing("hull"))["verdicts"][0]["verdict"] == "refuted"
 
 
 @pytest.mark.parametrize("has_other_work", [False, True])
 def test_refresh_has_the_agent_write_a_stale_answer_again(harbour, has_other_work):
     def write(given):
-        return worded(given) if given["pages"][0].get("type") == "query" else scripted.write(given)
+        return write_answer(given) if given["pages"][0].get("type") == "query" else scripted.write(given)
 
     path = harbour("query", QUESTION, "--save")["page"]
     if has_other_work:
@@ -136,19 +132,19 @@ def test_refresh_has_the_agent_write_a_stale_answer_again(harbour, has_other_wor
         harbour("refresh", "--model", "agent", status=3)
         harbour("tasks", "cancel")
     harbour("refresh", "--model", "agent", status=3)
-    assert path in last_reply(harbour, write=write)["pages"]["updated"]
+    assert path in answer_all_tasks(harbour, write=write)["pages"]["updated"]
     assert "The ferry takes forty passengers." in harbour.read(path)
     assert harbour("status")["pending"] == []
 
 
 def test_without_a_language_model_a_query_gives_passages_and_no_judgement(harbour):
-    found = harbour("query", QUESTION, "--save")
-    assert found["answered"] is None
-    assert "forty" in found["statements"][0]["text"]
-    assert "forty" in harbour.read(found["page"])
+    answer = harbour("query", QUESTION, "--save")
+    assert answer["answered"] is None
+    assert "forty" in answer["statements"][0]["text"]
+    assert "forty" in harbour.read(answer["page"])
     assert "No language model" in harbour.plain("query", QUESTION).stdout
-    nothing = harbour("query", "Who painted the chapel?", "--save")
-    assert (nothing["answered"], nothing["statements"], nothing["page"]) == (None, [], None)
+    empty_answer = harbour("query", "Who painted the chapel?", "--save")
+    assert (empty_answer["answered"], empty_answer["statements"], empty_answer["page"]) == (None, [], None)
 
 
 def test_a_chat_answers_at_once_and_says_that_the_agent_was_not_asked(harbour):
@@ -159,11 +155,11 @@ def test_a_chat_answers_at_once_and_says_that_the_agent_was_not_asked(harbour):
 
 def test_the_server_and_the_reader_give_the_best_passages_at_once(harbour):
     with serving(harbour, os.environ, "--model", "agent") as server:
-        found = server.http.post("/api/query", json={"question": QUESTION}).json()
-        job = server.http.post("/ask", data={"question": QUESTION}).headers["location"]
-        while "progress" in (shown := server.http.get(job).text):
-            pass
-    assert (found["answered"], found["pending"]) == (None, None)
-    assert "forty" in found["statements"][0]["text"]
-    assert all(words in shown for words in ("Best passages", "forty passengers", "Save as a page"))
+        answer = server.http.post("/api/query", json={"question": QUESTION}).json()
+        job_url = server.http.post("/ask", data={"question": QUESTION}).headers["location"]
+        while "progress" in (html := server.http.get(job_url).text):
+            time.sleep(0.05)
+    assert (answer["answered"], answer["pending"]) == (None, None)
+    assert "forty" in answer["statements"][0]["text"]
+    assert all(words in html for words in ("Best passages", "forty passengers", "Save as a page"))
     assert harbour("status")["pending"] == []

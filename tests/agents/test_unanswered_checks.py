@@ -13,8 +13,11 @@ WRITER = scripted.writing({"Zorvane": "Zorvane carries forty passengers. [@{fort
 
 
 def next_check(vault):
-    while (task := vault("tasks", "next")["task"])["kind"] != "check":
+    """Answer tasks until a `check` task comes, and return it."""
+    task = vault("tasks", "next")["task"]
+    while task["kind"] != "check":
         vault.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task, write=WRITER)))
+        task = vault("tasks", "next")["task"]
     return task
 
 
@@ -24,11 +27,11 @@ def check(vault):
     return next_check(vault)
 
 
-def test_a_skipped_check_lands_no_prose_and_each_refresh_offers_it_again(vault, check):
+def test_a_skipped_check_commits_no_prose_and_each_refresh_offers_it_again(vault, check):
     for _ in range(3):
         vault("tasks", "skip", check["id"])
-        landed = vault("tasks", "next")
-        assert (landed["task"], "no judge" in " ".join(landed["warnings"])) == (None, True)
+        result = vault("tasks", "next")
+        assert (result["task"], "no judge" in " ".join(result["warnings"])) == (None, True)
         assert PROSE not in vault.page("Zorvane")
         vault("refresh", "--model", "agent", status=3)
         check = next_check(vault)

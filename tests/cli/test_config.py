@@ -14,20 +14,25 @@ def config_file(tmp_path):
     return file
 
 
-def model(vault):
+def active_model(vault):
     return vault("status")["model"]
 
 
 def test_a_model_is_saved_outside_the_vault_for_one_vault_or_for_all(new_vault, config_file):
-    one, other = new_vault(), new_vault()
-    one("config", "model", "agent")
-    assert (model(one), model(other), one.git("status", "--porcelain")) == ("agent", "builtin", "")
+    first_vault = new_vault()
+    second_vault = new_vault()
+    first_vault("config", "model", "agent")
+    assert (
+        active_model(first_vault),
+        active_model(second_vault),
+        first_vault.git("status", "--porcelain"),
+    ) == ("agent", "builtin", "")
     assert "agent" in config_file.read_text("utf-8")
-    one("config", "model", "builtin")
-    one("config", "--global", "model", "agent")
-    assert (model(one), model(other)) == ("builtin", "agent")
-    one("config", "--unset", "model")
-    assert one("config", "model")["settings"] == {"model": "agent"}
+    first_vault("config", "model", "builtin")
+    first_vault("config", "--global", "model", "agent")
+    assert (active_model(first_vault), active_model(second_vault)) == ("builtin", "agent")
+    first_vault("config", "--unset", "model")
+    assert first_vault("config", "model")["settings"] == {"model": "agent"}
 
 
 def test_a_flag_comes_before_the_environment_and_that_before_the_config(vault, monkeypatch):
@@ -37,7 +42,7 @@ def test_a_flag_comes_before_the_environment_and_that_before_the_config(vault, m
     assert vault.add("fuel.md", FUEL, "--model", "builtin")["model"] == "builtin"
 
 
-def test_a_kind_of_task_can_have_its_own_replier(vault, tmp_path):
+def test_a_kind_of_task_can_have_its_own_model(vault, tmp_path):
     vault("config", "model.write", scripted.model(log=tmp_path / "tasks"))
     vault.add("ferry.md", FERRY)
     assert {task["kind"] for task in scripted.logged(tmp_path / "tasks")} == {"write"}
@@ -46,9 +51,9 @@ def test_a_kind_of_task_can_have_its_own_replier(vault, tmp_path):
 def test_a_config_written_by_hand_is_understood_and_keeps_its_comments_and_its_link(
     vault, config_file, tmp_path
 ):
-    real = tmp_path / "dotfiles.toml"
-    real.write_bytes(b'\xef\xbb\xbf# mine\r\nmodel.write = "agent"\r\n')
-    config_file.symlink_to(real)
+    linked_file = tmp_path / "dotfiles.toml"
+    linked_file.write_bytes(b'\xef\xbb\xbf# mine\r\nmodel.write = "agent"\r\n')
+    config_file.symlink_to(linked_file)
     vault("config", "--global", "parallel", "2")
     assert vault("config")["settings"] == {
         "model": "builtin",
@@ -56,8 +61,8 @@ def test_a_config_written_by_hand_is_understood_and_keeps_its_comments_and_its_l
         "parallel": 2,
         "git": True,
     }
-    assert b"# mine" in real.read_bytes()
-    assert b"parallel" in real.read_bytes()
+    assert b"# mine" in linked_file.read_bytes()
+    assert b"parallel" in linked_file.read_bytes()
     vault("config", "--global", "model", "agent")
     vault("config", "--global", "--unset", "model.write")
     assert vault("config")["settings"] == {"model": "agent", "parallel": 2, "git": True}
@@ -79,7 +84,7 @@ def test_a_bad_setting_is_refused_and_not_saved(vault, config_file, words):
 
 def test_config_works_outside_a_vault(tmp_path, vault):
     Driver(tmp_path / "nowhere")("config", "model", "agent")
-    assert model(vault) == "agent"
+    assert active_model(vault) == "agent"
 
 
 def test_neither_a_vault_nor_a_key_in_the_environment_chooses_a_model(vault, tmp_path, monkeypatch):

@@ -56,8 +56,8 @@ COMMANDS = [arguments for arguments, _ in CONTRACT]
 
 def assert_shape(value, shape):
     if isinstance(shape, dict):
-        for key, inner in shape.items():
-            assert_shape(value[key], inner)
+        for key, value_shape in shape.items():
+            assert_shape(value[key], value_shape)
     elif isinstance(shape, list):
         assert value
         for item in value:
@@ -67,18 +67,18 @@ def assert_shape(value, shape):
 
 
 @pytest.fixture
-def filled(vault):
+def ferry_vault(vault):
     vault.write("raw/ferry.md", FERRY)
     vault("ingest")
     return vault
 
 
-def test_every_command_gives_its_keys_as_one_object_and_words_without_json(filled):
+def test_every_command_prints_its_keys_with_json_and_plain_text_without(ferry_vault):
     for arguments, shape in CONTRACT:
-        assert_shape(filled(*arguments).json, shape)
-        words = filled.plain(*arguments).stdout
-        assert words.strip()
-        assert not words.startswith("{"), arguments
+        assert_shape(ferry_vault(*arguments).json, shape)
+        output = ferry_vault.plain(*arguments).stdout
+        assert output.strip()
+        assert not output.startswith("{"), arguments
 
 
 def test_every_command_runs_on_an_empty_vault(vault):
@@ -88,27 +88,32 @@ def test_every_command_runs_on_an_empty_vault(vault):
 
 
 def test_outside_a_vault_a_command_says_how_to_get_one(tmp_path):
-    nowhere = Driver(tmp_path / "nowhere")
-    for arguments in (own for own in COMMANDS if own[0] not in ("init", "config", "check")):
-        assert "citewiki init" in nowhere(*arguments, status=2)["error"]["message"]
-    assert list(nowhere.root.iterdir()) == []
+    empty_folder = Driver(tmp_path / "nowhere")
+    for arguments in COMMANDS:
+        if arguments[0] in ("init", "config", "check"):
+            continue
+        assert "citewiki init" in empty_folder(*arguments, status=2)["error"]["message"]
+    assert list(empty_folder.root.iterdir()) == []
 
 
-def test_a_newer_format_is_refused_untouched(filled):
-    filled.write("ledger/format.json", '{"format": 999}')
-    before = filled.files(".")
+def test_a_newer_format_is_refused_untouched(ferry_vault):
+    ferry_vault.write("ledger/format.json", '{"format": 999}')
+    before = ferry_vault.files(".")
     for arguments in (*COMMANDS, ["config", "git", "false"]):
-        assert filled(*arguments, status=None).json.get("error", {}).get("code") == "newer-format", arguments
-    assert filled.files(".") == before
+        assert ferry_vault(*arguments, status=None).json.get("error", {}).get("code") == "newer-format", (
+            arguments
+        )
+    assert ferry_vault.files(".") == before
 
 
-def test_the_vault_is_found_from_below_or_by_name(filled):
-    below, outside = Driver(filled.root / "raw"), Driver(filled.inbox)
-    expected = filled("pages").json
-    assert below("pages").json == expected
-    assert outside("pages", "--vault", filled.root).json == expected
-    assert outside("--vault", filled.root, "pages").json == expected
-    assert filled("pages", "--vault", "no-such-folder", status=2)["error"]["code"] == "no-vault"
+def test_the_vault_is_found_from_below_or_by_name(ferry_vault):
+    subfolder = Driver(ferry_vault.root / "raw")
+    other_folder = Driver(ferry_vault.inbox)
+    expected = ferry_vault("pages").json
+    assert subfolder("pages").json == expected
+    assert other_folder("pages", "--vault", ferry_vault.root).json == expected
+    assert other_folder("--vault", ferry_vault.root, "pages").json == expected
+    assert ferry_vault("pages", "--vault", "no-such-folder", status=2)["error"]["code"] == "no-vault"
 
 
 @pytest.mark.parametrize(
@@ -135,8 +140,8 @@ def test_the_vault_is_found_from_below_or_by_name(filled):
 )
 def test_what_cannot_run_is_status_2_with_a_code_and_a_message(vault, arguments):
     assert_shape(vault(*arguments, status=2).json, {"error": {"code": str, "message": str}})
-    words = vault.plain(*arguments, status=2)
-    assert (words.stdout, "Error" in words.stderr, "Traceback" in words.stderr) == ("", True, False)
+    result = vault.plain(*arguments, status=2)
+    assert (result.stdout, "Error" in result.stderr, "Traceback" in result.stderr) == ("", True, False)
 
 
 def test_a_page_is_named_by_title_alias_or_path_and_a_source_by_id_origin_or_path(vault):
@@ -158,23 +163,23 @@ def test_an_ambiguous_name_is_an_error_that_lists_the_choices(vault):
     assert "b/ferry.md" in vault("claims", "--source", "ferry.md", status=2)["error"]["message"]
 
 
-def test_lists_can_be_narrowed(filled):
-    (fuel,) = filled.add("fuel.md", FUEL)["sources"]
-    sources = filled("pages", "--type", "source")["pages"]
+def test_lists_can_be_narrowed(ferry_vault):
+    (fuel,) = ferry_vault.add("fuel.md", FUEL)["sources"]
+    sources = ferry_vault("pages", "--type", "source")["pages"]
     assert {page["origins"][0] for page in sources} == {"raw/ferry.md", fuel["origin"]}
-    assert not {"wiki/index.md", "wiki/log.md"} & {page["path"] for page in filled("pages")["pages"]}
-    claims = filled("claims", "--page", "Zorvane", "--source", fuel["id"])["claims"]
+    assert not {"wiki/index.md", "wiki/log.md"} & {page["path"] for page in ferry_vault("pages")["pages"]}
+    claims = ferry_vault("claims", "--page", "Zorvane", "--source", fuel["id"])["claims"]
     assert {(claim["source"], "Zorvane" in claim["subjects"]) for claim in claims} == {(fuel["id"], True)}
-    assert len(filled("search", "Zorvane", "--limit", "1")["hits"]) == 1
-    assert len(filled("search", "Zorvane", "--by", "source")["hits"]) == 2
+    assert len(ferry_vault("search", "Zorvane", "--limit", "1")["hits"]) == 1
+    assert len(ferry_vault("search", "Zorvane", "--by", "source")["hits"]) == 2
 
 
-def test_a_batch_gives_a_line_for_each_line_in_order(filled):
-    batch = filled.source("batch.jsonl", '\ufeff{"query": "oak"}\r\n\r\n{"query": "town"}\r\n')
-    lines = filled("search", "--batch", batch).stdout.splitlines()
+def test_a_batch_gives_a_line_for_each_line_in_order(ferry_vault):
+    batch = ferry_vault.source("batch.jsonl", '\ufeff{"query": "oak"}\r\n\r\n{"query": "town"}\r\n')
+    lines = ferry_vault("search", "--batch", batch).stdout.splitlines()
     assert [json.loads(line)["hits"][0]["text"][-4:] for line in lines] == ["oak.", "own."]
-    broken = filled.source("broken.jsonl", '{"query": "oak"}\nnot json\n')
-    assert "line 2" in filled("search", "--batch", broken, status=2)["error"]["message"]
+    broken = ferry_vault.source("broken.jsonl", '{"query": "oak"}\nnot json\n')
+    assert "line 2" in ferry_vault("search", "--batch", broken, status=2)["error"]["message"]
 
 
 def test_the_log_only_grows_by_an_entry_for_each_source_query_and_lint(vault):

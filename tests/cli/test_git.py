@@ -4,7 +4,7 @@ from support import scripted
 from support.cli_driver import Driver
 from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, commits, states
 
-AS_USER = ("-c", "user.name=Reader", "-c", "user.email=reader@example.org")
+GIT_IDENTITY = ("-c", "user.name=Reader", "-c", "user.email=reader@example.org")
 
 
 def clone(vault):
@@ -59,7 +59,7 @@ def test_what_the_user_ignores_is_not_committed(vault):
 def test_a_vault_inside_another_repository_makes_no_commit(tmp_path):
     project = Driver(tmp_path / "project")
     project.git("init", "--quiet")
-    project.git(*AS_USER, "commit", "--allow-empty", "-m", "Start")
+    project.git(*GIT_IDENTITY, "commit", "--allow-empty", "-m", "Start")
     assert "another git repository" in project.plain("init", "docs").stdout
     Driver(project.root / "docs").add("ferry.md", FERRY)
     assert not (project.root / "docs/.git").exists()
@@ -100,10 +100,11 @@ def test_a_failing_git_is_reported_and_the_next_commit_holds_what_it_missed(vaul
     assert vault.git("status", "--porcelain") == ""
 
 
-def test_a_fresh_clone_costs_nothing(vault, tmp_path):
+def test_a_fresh_clone_needs_no_model_call(vault, tmp_path):
     vault.write("raw/ferry.md", FERRY.replace("\n", "\r\n"))
     scripted.ingest(vault)
-    copy, log = clone(vault), tmp_path / "tasks"
+    copy = clone(vault)
+    log = tmp_path / "tasks"
     assert states(copy("ingest", "--model", scripted.model(log=log))) == {"ferry.md": "unchanged"}
     assert copy("pages").json == vault("pages").json
     assert (copy.git("status", "--porcelain"), scripted.logged(log)) == ("", [])

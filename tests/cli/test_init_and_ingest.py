@@ -21,28 +21,34 @@ def test_init_makes_a_vault_that_obsidian_can_open_and_repeats_harmlessly(tmp_pa
     assert (vault.files(), len(commits(vault))) == (before, 1)
 
 
-def test_init_leaves_what_a_folder_holds(tmp_path):
+def test_init_keeps_the_files_that_a_folder_holds(tmp_path):
     vault = Driver(tmp_path / "notes")
-    own = {"AGENTS.md": "Run the tests.\n", ".obsidian/app.json": "{}", ".gitignore": "*.bak\n", "a.md": "Hi"}
-    for path, text in (own | {"wiki/index.md": "My start page.\n"}).items():
+    user_files = {
+        "AGENTS.md": "Run the tests.\n",
+        ".obsidian/app.json": "{}",
+        ".gitignore": "*.bak\n",
+        "a.md": "Hi",
+    }
+    for path, text in (user_files | {"wiki/index.md": "My start page.\n"}).items():
         (vault.root / path).parent.mkdir(exist_ok=True)
         vault.write(path, text)
     vault("init")
     vault.add("ferry.md", FERRY)
-    assert {path: vault.read(path) for path in own} == own
+    assert {path: vault.read(path) for path in user_files} == user_files
     assert "My start page." in vault.read("wiki/index.md")
-    assert not {*own, ".citewiki/index.sqlite"} & set(vault.git("ls-files").splitlines())
+    assert not {*user_files, ".citewiki/index.sqlite"} & set(vault.git("ls-files").splitlines())
 
 
-def test_an_unreadable_file_is_named_with_its_cause_and_the_others_land(vault):
+def test_an_unreadable_file_is_named_with_its_cause_and_the_others_are_added(vault):
     vault.source("ferry.md", FERRY)
     vault.source("broken.pdf", b"%PDF-1.7 and no more")
     os.mkfifo(vault.inbox / "pipe.md")
     result = vault("ingest", vault.inbox, vault.inbox / "gone.md", status=1)
     failed = dict.fromkeys(["broken.pdf", "pipe.md", "gone.md"], "failed")
     assert states(result) == {"ferry.md": "added"} | failed
-    for source in (own for own in result["sources"] if own["state"] == "failed"):
-        assert source["origin"].rpartition("/")[2] in source["error"]
+    for source in result["sources"]:
+        if source["state"] == "failed":
+            assert source["origin"].rpartition("/")[2] in source["error"]
     assert_sound(vault)
 
 
@@ -57,10 +63,10 @@ def test_one_file_by_several_names_is_one_source(vault):
     source = vault.source("ferry.md", FERRY)
     (vault.root.parent / "shortcut.md").symlink_to(source)
     result = vault("ingest", source, "../vault-inbox/ferry.md", vault.inbox, "../shortcut.md")
-    assert [own["origin"] for own in result["sources"]] == [source.as_posix()]
+    assert [source["origin"] for source in result["sources"]] == [source.as_posix()]
 
 
-def test_only_what_changed_costs_anything(vault, tmp_path):
+def test_only_a_changed_source_needs_model_calls(vault, tmp_path):
     log = tmp_path / "tasks"
     model = ("--model", scripted.model(log=log))
     vault.write("raw/ferry.md", FERRY)
@@ -69,7 +75,8 @@ def test_only_what_changed_costs_anything(vault, tmp_path):
     assert first["usage"]["calls"] == len(scripted.logged(log)) > 0
     assert set(first["pages"]["created"]) == {page["path"] for page in vault("pages")["pages"]}
 
-    before, history = vault.files(), commits(vault)
+    before = vault.files()
+    history = commits(vault)
     log.unlink()
     os.utime(vault.root / "raw/ferry.md", (1, 1))
     assert set(states(vault("ingest", *model)).values()) == {"unchanged"}
@@ -88,7 +95,7 @@ def test_a_change_that_keeps_size_and_time_is_seen(vault):
         assert states(vault("ingest", source)) == {"ferry.md": state}
 
 
-def test_a_vault_that_was_moved_goes_on(vault):
+def test_a_vault_that_was_moved_still_works(vault):
     vault.write("raw/ferry.md", FERRY)
     vault("ingest")
     moved = Driver(vault.root.rename(vault.root.with_name("Über uns")))
@@ -109,12 +116,12 @@ def test_a_damaged_file_of_the_vault_is_named_and_nothing_changes(vault):
 
 
 def test_a_link_in_the_vault_leads_no_write_and_no_read_out_of_it(vault, tmp_path):
-    outside = tmp_path / "diary.txt"
-    outside.write_text("Private words.\n", encoding="utf-8")
+    outside_file = tmp_path / "diary.txt"
+    outside_file.write_text("Private words.\n", encoding="utf-8")
     for path in ("wiki/index.md", "wiki/log.md"):
-        kept = (vault.root / path).rename(tmp_path / "kept")
-        (vault.root / path).symlink_to(outside)
+        original = (vault.root / path).rename(tmp_path / "kept")
+        (vault.root / path).symlink_to(outside_file)
         assert "out of the vault" in vault.add("ferry.md", FERRY, status=2)["error"]["message"]
-        kept.replace(vault.root / path)
-    assert outside.read_text("utf-8") == "Private words.\n"
+        original.replace(vault.root / path)
+    assert outside_file.read_text("utf-8") == "Private words.\n"
     assert not any(b"Private words" in data for data in vault.files().values())

@@ -11,22 +11,22 @@ from support import scripted
 from support.sample_sources import FERRY
 
 
-def test_the_main_job_runs_and_prints_nothing(tmp_path, capfd):
+def test_ingest_search_and_query_work_and_print_nothing(tmp_path, capfd):
     source = tmp_path / "ferry.md"
     source.write_text(FERRY, encoding="utf-8")
     wiki = Wiki.init(tmp_path / "wiki")
-    assert [own.state for own in wiki.ingest(source).sources] == ["added"]
-    assert [own.state for own in wiki.ingest(str(source)).sources] == ["unchanged"]
+    assert [source.state for source in wiki.ingest(source).sources] == ["added"]
+    assert [source.state for source in wiki.ingest(str(source)).sources] == ["unchanged"]
     assert "oak" in wiki.search("oak", limit=1)[0].text
     assert "forty" in wiki.query("How many passengers does Zorvane carry?").statements[0].citations[0].quote
     assert "# Zorvane" in wiki.show("Zorvane")
     assert wiki.claims(page="Zorvane")[0].origin == source.as_posix()
-    assert [own for own in wiki.lint() if own.severity == "error"] == []
+    assert [finding for finding in wiki.lint() if finding.severity == "error"] == []
     assert (wiki.verify().ok, wiki.rebuild().pages.updated, wiki.status().sources) == (True, [], 1)
     assert capfd.readouterr().out == ""
 
 
-def test_it_gives_what_the_command_line_gives_and_sees_later_changes(vault):
+def test_the_api_gives_what_the_command_line_gives_and_sees_later_changes(vault):
     wiki = Wiki(vault.root / "raw")
     assert wiki.pages() == []
     vault.add("ferry.md", FERRY)

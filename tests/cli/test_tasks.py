@@ -18,12 +18,12 @@ def submit(vault, task, content, status=0):
     return vault("tasks", "submit", task["id"], vault.source("reply.json", content), status=status)
 
 
-def test_pending_work_changes_no_page_and_lands_as_one_commit(vault, task):
+def test_pending_work_changes_no_page_and_ends_in_one_commit(vault, task):
     assert set(task) >= {"id", "kind", "instructions", "input", "reply_schema"}
     assert vault("tasks", "next")["task"] == task
     assert (vault.titles(), vault.git("status", "--porcelain")) == (set(), "")
     assert "ferry.md" in vault.plain("status").stdout
-    assert {"read", "write"} <= {own["kind"] for own in scripted.answer_all(vault)}
+    assert {"read", "write"} <= {answered_task["kind"] for answered_task in scripted.answer_all(vault)}
     assert "forty passengers.[^" in vault.page("Zorvane")
     assert (len(commits(vault)), vault("status")["pending"]) == (2, [])
     assert_sound(vault)
@@ -40,9 +40,9 @@ def test_pending_work_changes_no_page_and_lands_as_one_commit(vault, task):
     ],
 )
 def test_a_refused_reply_says_why_and_its_task_is_offered_again(vault, task, reply):
-    receipt = submit(vault, task, reply, status=1)
-    assert receipt["accepted"] is False
-    assert receipt["problems"]
+    result = submit(vault, task, reply, status=1)
+    assert result["accepted"] is False
+    assert result["problems"]
     assert vault("tasks", "next")["task"] == task
 
 
@@ -56,7 +56,8 @@ def test_a_reply_as_a_windows_shell_saves_it_is_accepted_once(vault, task, encod
 def test_builtin_can_answer_every_task(vault, task):
     for _ in range(50):
         vault("tasks", "skip", task["id"])
-        if not (task := vault("tasks", "next")["task"]):
+        task = vault("tasks", "next")["task"]
+        if not task:
             break
     assert "forty passengers" in vault.page("Zorvane")
     assert_sound(vault)
@@ -66,7 +67,9 @@ def test_cancel_drops_the_work_and_keeps_the_replies(vault, task):
     submit(vault, task, json.dumps(scripted.reply(task)))
     vault("tasks", "cancel")
     assert (vault("tasks", "next")["task"], vault.titles()) == (None, set())
-    assert "read" not in {own["kind"] for own in scripted.ingest(vault, vault.inbox / "ferry.md")}
+    assert "read" not in {
+        answered_task["kind"] for answered_task in scripted.ingest(vault, vault.inbox / "ferry.md")
+    }
     assert "Zorvane" in vault.titles()
 
 
@@ -74,7 +77,7 @@ def test_pending_work_is_planned_again_after_another_writer(vault, task):
     submit(vault, task, json.dumps(scripted.reply(task)))
     assert vault("tasks", "next")["task"]["kind"] != "read"
     vault.add("fuel.md", FUEL)
-    assert "read" not in {own["kind"] for own in scripted.answer_all(vault)}
+    assert "read" not in {answered_task["kind"] for answered_task in scripted.answer_all(vault)}
     assert "diesel" in vault.page("Zorvane")
     assert "forty passengers" in vault.page("Zorvane")
     assert_sound(vault)
@@ -89,7 +92,7 @@ def test_a_newer_version_wins_over_one_that_is_pending(vault, task, model):
 
 
 @pytest.fixture
-def writing(vault, task):
+def write_task(vault, task):
     while task["kind"] != "write":
         submit(vault, task, json.dumps(scripted.reply(task)))
         task = vault("tasks", "next")["task"]
@@ -97,11 +100,11 @@ def writing(vault, task):
 
 
 @pytest.mark.parametrize("front_matter", ["", "---\ntags:\n  - {page: Zorvane, tags: [boats]}\n---\n"])
-def test_a_markdown_file_is_a_reply_to_write(vault, writing, front_matter):
-    mark = scripted.cite(writing["input"], "forty")
+def test_a_markdown_file_is_a_reply_to_write(vault, write_task, front_matter):
+    mark = scripted.cite(write_task["input"], "forty")
     page = f'# Zorvane\n\nIt takes forty passengers. [@{mark}]\n\n```json\n{{"markdown": "ferry"}}\n```\n'
     file = vault.source("reply.md", (front_matter + page).replace("\n", "\r\n"))
-    assert vault("tasks", "submit", writing["id"], file)["accepted"]
+    assert vault("tasks", "submit", write_task["id"], file)["accepted"]
     scripted.answer_all(vault)
     assert "It takes forty passengers.[^" in vault.page("Zorvane")
     assert ("boats" in vault.page("Zorvane")) == bool(front_matter)
@@ -115,10 +118,10 @@ def test_a_markdown_file_is_a_reply_to_write(vault, writing, front_matter):
         ("conflicts: [a]\n---", "conflicts[0]"),
     ],
 )
-def test_bad_front_matter_is_refused_with_its_cause(vault, writing, front_matter, problem):
-    assert problem in submit(vault, writing, f"---\n{front_matter}\n# Zorvane\n", status=1)["problems"][0]
-    assert vault("tasks", "next")["task"] == writing
+def test_bad_front_matter_is_refused_with_its_cause(vault, write_task, front_matter, problem):
+    assert problem in submit(vault, write_task, f"---\n{front_matter}\n# Zorvane\n", status=1)["problems"][0]
+    assert vault("tasks", "next")["task"] == write_task
 
 
-def test_markdown_that_names_no_task_says_how_to_name_it(vault, writing):
+def test_markdown_that_names_no_task_says_how_to_name_it(vault, write_task):
     assert "--task ID" in vault.plain("tasks", "answer", "-", stdin="# Zorvane\n", status=2).stderr

@@ -35,15 +35,15 @@ def test_a_terminal_shows_progress_with_time_and_tokens_and_then_a_short_result(
         [sys.executable, *command], cwd=vault.root, stdout=subprocess.PIPE, stderr=terminal, env=environment
     ) as process:
         os.close(terminal)
-        shown = b""
+        screen_output = b""
         with suppress(OSError):
             while chunk := os.read(screen, 4096):
-                shown += chunk
+                screen_output += chunk
         result = process.stdout.read().decode()
     os.close(screen)
     assert process.returncode == 0
-    assert b" s] " in shown
-    assert b"tokens" in shown
+    assert b" s] " in screen_output
+    assert b"tokens" in screen_output
     assert len(result.splitlines()) <= 8
     assert "tokens" in result
     assert "Next:" in result
@@ -65,35 +65,45 @@ def test_a_system_whose_encoding_is_not_utf_8_gets_the_same_vault_and_output(vau
 
 def test_help_loads_no_heavy_library():
     command = [sys.executable, "-X", "importtime", "-m", "citewiki", "--help"]
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "ingest" in done.stdout
-    assert not loaded & {"pydantic", "regex", "rich", "numpy", "sqlite3", "citewiki.wiki"}
+    process = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    loaded_modules = {line.rpartition("|")[2].strip() for line in process.stderr.splitlines()}
+    assert "ingest" in process.stdout
+    assert not loaded_modules & {"pydantic", "regex", "rich", "numpy", "sqlite3", "citewiki.wiki"}
+
+
+def is_portability_guard(node):
+    """Say whether the node is a `try`, a `suppress` or a test of the platform."""
+    if isinstance(node, ast.Try):
+        return bool(node.handlers)
+    if isinstance(node, ast.If):
+        condition = ast.unparse(node.test)
+    elif isinstance(node, ast.With):
+        condition = ast.unparse(node.items[0])
+    else:
+        return False
+    return any(word in condition for word in ("platform", "os.name", "hasattr", "suppress"))
+
+
+def unguarded_nodes(node):
+    if is_portability_guard(node):
+        return
+    yield node
+    for child in ast.iter_child_nodes(node):
+        yield from unguarded_nodes(child)
+
+
+def posix_names_in(node):
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {getattr(node, "module", None) or alias.name for alias in node.names} & POSIX_MODULES
+    if isinstance(node, ast.Attribute):
+        return {node.attr} & POSIX_NAMES
+    return set()
 
 
 def test_the_source_needs_nothing_that_windows_lacks():
-    """What is inside a `try`, a `suppress` or a test of the platform may be missing."""
-
-    def unguarded(node):
-        guard = (
-            node.test if isinstance(node, ast.If) else node.items[0] if isinstance(node, ast.With) else None
-        )
-        if isinstance(node, ast.Try) and node.handlers:
-            return
-        if guard and any(
-            word in ast.unparse(guard) for word in ("platform", "os.name", "hasattr", "suppress")
-        ):
-            return
-        yield node
-        for child in ast.iter_child_nodes(node):
-            yield from unguarded(child)
-
-    found = []
+    posix_uses = []
     for file in Path(citewiki.__file__).parent.rglob("*.py"):
-        for node in unguarded(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = {getattr(node, "module", None) or alias.name for alias in node.names} & POSIX_MODULES
-            else:
-                names = {node.attr} & POSIX_NAMES if isinstance(node, ast.Attribute) else ()
-            found += [(file.name, name) for name in names]
-    assert found == []
+        for node in unguarded_nodes(ast.parse(file.read_bytes())):
+            for name in posix_names_in(node):
+                posix_uses.append((file.name, name))
+    assert posix_uses == []

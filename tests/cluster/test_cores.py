@@ -7,22 +7,23 @@ import pytest
 
 
 @pytest.fixture
-def started(monkeypatch):
-    """citewiki's own processes, on what seems a machine of two cores."""
-    processes, start = [], subprocess.Popen.__init__
+def worker_processes(monkeypatch):
+    """The worker processes that citewiki starts, on a machine that seems to have two cores."""
+    processes = []
+    original_init = subprocess.Popen.__init__
 
-    def note(self, command, **options):
-        start(self, command, **options)
+    def record_process(self, command, **options):
+        original_init(self, command, **options)
         if "citewiki.core.workers" in str(command):
             processes.append(self)
 
-    monkeypatch.setattr(subprocess.Popen, "__init__", note)
+    monkeypatch.setattr(subprocess.Popen, "__init__", record_process)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
     return processes
 
 
 def test_cores_give_the_same_wiki_across_batches_and_start_only_for_much_work(
-    new_vault, started, monkeypatch
+    new_vault, worker_processes, monkeypatch
 ):
     monkeypatch.setattr("citewiki.operations.ingest.convert.run._SMALLEST_BATCH", 5)
     vaults = new_vault(), new_vault()
@@ -32,10 +33,10 @@ def test_cores_give_the_same_wiki_across_batches_and_start_only_for_much_work(
             vault.write(f"raw/{number}.md", f"# Marlow log {number}\n\n{text}\n")
         vault.write("raw/binary.md", "\0\0\0a")
         vault.write("pickle.py", "raise SystemExit('a vault supplied a module')")
-    alone = vaults[0]("ingest", status=1)["sources"]
-    assert not started
+    single_process_sources = vaults[0]("ingest", status=1)["sources"]
+    assert not worker_processes
     monkeypatch.setattr("citewiki.core.workers.executor._MIN_SECONDS_FOR_PROCESSES", 0)
-    assert vaults[1]("ingest", status=1)["sources"] == alone
+    assert vaults[1]("ingest", status=1)["sources"] == single_process_sources
     assert vaults[1].files("wiki", "text") == vaults[0].files("wiki", "text")
-    assert len(started) in (1, 2)
-    assert all(process.poll() is not None for process in started)
+    assert len(worker_processes) in (1, 2)
+    assert all(process.poll() is not None for process in worker_processes)

@@ -7,113 +7,123 @@ import pytest
 from support.cli_driver import Driver
 from support.scripted_sources import OFFER, TRIAL, file_under, ingest, on_page, say
 
-RESERVE = file_under("Reserve")
-QUESTION, BEFORE = "Is anything kept on the island?", "Parts are the weak point."
-AFTER, JOINED = "Parts were the weak point, and now are stocked.", "The battery lasts longer."
+READ_AS_RESERVE = file_under("Reserve")
+QUESTION = "Is anything kept on the island?"
+OLD_CONCLUSION = "Parts are the weak point."
+NEW_CONCLUSION = "Parts were the weak point, and now are stocked."
+CONNECTION = "The battery lasts longer."
 
 
-def first(given):
+def first_version(task_input):
     return [
         "## Across sources",
-        say(given, BEFORE, "47 days", kind="inference"),
-        say(given, QUESTION, "salt air", kind="inference"),
+        say(task_input, OLD_CONCLUSION, "47 days", kind="inference"),
+        say(task_input, QUESTION, "salt air", kind="inference"),
     ]
 
 
-def second(given):
+def second_version(task_input):
     return [
         "## Across sources",
-        say(given, AFTER, "47 days", "Spare modules", kind="inference"),
-        say(given, JOINED, "45 seconds", "30 minutes", kind="inference"),
+        say(task_input, NEW_CONCLUSION, "47 days", "Spare modules", kind="inference"),
+        say(task_input, CONNECTION, "45 seconds", "30 minutes", kind="inference"),
         "## Upkeep",
-        say(given, "Spare modules are kept on the island.", "Spare modules"),
+        say(task_input, "Spare modules are kept on the island.", "Spare modules"),
         "## Use",
-        say(given, "The operator had little margin.", "margin"),
+        say(task_input, "The operator had little margin.", "margin"),
     ]
 
 
 @pytest.fixture
-def written(vault):
-    tasks = ingest(vault, TRIAL, read=RESERVE, write=on_page("Reserve", first))
+def reserve_vault(vault):
+    tasks = ingest(vault, TRIAL, read=READ_AS_RESERVE, write=on_page("Reserve", first_version))
     trial = next(task["input"]["sources"] for task in tasks if task["kind"] == "write")
-    rewrite = on_page("Reserve", lambda given: second({"sources": [*given["sources"], *trial]}))
-    ingest(vault, OFFER, read=RESERVE, write=rewrite)
+    rewrite = on_page(
+        "Reserve", lambda task_input: second_version({"sources": [*task_input["sources"], *trial]})
+    )
+    ingest(vault, OFFER, read=READ_AS_RESERVE, write=rewrite)
     return vault
 
 
-def told(vault, *options):
-    return [(own["kind"], own["title"]) for own in vault("changes", *options)["changes"]]
+def listed_changes(vault, *options):
+    return [(change["kind"], change["title"]) for change in vault("changes", *options)["changes"]]
 
 
-def test_each_kind_of_change_has_its_passage_and_its_place(written):
-    changes = written("changes", "--page", "Reserve")["changes"]
+def test_each_kind_of_change_has_its_passage_and_its_place(reserve_vault):
+    changes = reserve_vault("changes", "--page", "Reserve")["changes"]
     page = "wiki/concepts/Reserve.md"
-    assert {(own["kind"], own["title"], own["text"], own["was"], own["link"]) for own in changes} >= {
-        ("connection", "Reserve", JOINED, "", f"{page}#Across sources"),
-        ("conclusion", "Reserve", AFTER, BEFORE, f"{page}#Across sources"),
+    assert {
+        (change["kind"], change["title"], change["text"], change["was"], change["link"]) for change in changes
+    } >= {
+        ("connection", "Reserve", CONNECTION, "", f"{page}#Across sources"),
+        ("conclusion", "Reserve", NEW_CONCLUSION, OLD_CONCLUSION, f"{page}#Across sources"),
         ("answer", QUESTION, "Spare modules are kept on the island.", "", f"{page}#Upkeep"),
         ("addition", "Reserve", "The operator had little margin.", "", f"{page}#Use"),
     }
-    times = [own["time"] for own in changes]
+    times = [change["time"] for change in changes]
     assert times == sorted(times, reverse=True)
-    assert all(own["time"] == times[0] for own in written("changes", "--since", times[0])["changes"])
-    assert written("changes", "--limit", 1)["more"]
-    kinds = [own["kind"] for own in written("digest")["items"]]
+    assert all(
+        change["time"] == times[0] for change in reserve_vault("changes", "--since", times[0])["changes"]
+    )
+    assert reserve_vault("changes", "--limit", 1)["more"]
+    kinds = [item["kind"] for item in reserve_vault("digest")["items"]]
     assert {"connection", "conclusion", "answer"} == set(kinds[: kinds.index("addition")])
 
 
 @pytest.mark.parametrize("command", [("undo",), ("remove", "Battery offer")])
-def test_what_is_taken_back_is_no_news(written, command):
-    written(*command)
-    digest = written("digest")
-    assert {own["kind"] for own in digest["items"]} == {"addition"}
+def test_what_is_taken_back_is_no_news(reserve_vault, command):
+    reserve_vault(*command)
+    digest = reserve_vault("digest")
+    assert {item["kind"] for item in digest["items"]} == {"addition"}
     assert "attery" not in digest.stdout
-    assert (("removal", "Battery offer") in told(written)) == (command[0] == "remove")
+    assert (("removal", "Battery offer") in listed_changes(reserve_vault)) == (command[0] == "remove")
 
 
-def test_a_removal_that_is_undone_is_not_listed(written):
-    before = told(written)
-    written("remove", "Battery offer")
-    written("undo")
-    assert told(written) == before
+def test_a_removal_that_is_undone_is_not_listed(reserve_vault):
+    before = listed_changes(reserve_vault)
+    reserve_vault("remove", "Battery offer")
+    reserve_vault("undo")
+    assert listed_changes(reserve_vault) == before
 
 
-def test_a_source_that_comes_back_is_told_once(vault):
+def test_a_source_that_comes_back_is_listed_once(vault):
     ingest(vault, TRIAL)
     vault("remove", "Flywheel trial")
     ingest(vault, TRIAL)
-    assert sorted(told(vault)) == [("addition", "Flywheel"), ("addition", "Flywheel trial")]
+    assert sorted(listed_changes(vault)) == [("addition", "Flywheel"), ("addition", "Flywheel trial")]
 
 
-def test_a_closed_source_shows_in_nothing_even_once_it_is_removed(written):
-    written("users", "add", "guest", "--role", "reader")
-    written("access", "close", "Battery offer", "board")
+def test_a_closed_source_shows_in_nothing_even_once_it_is_removed(reserve_vault):
+    reserve_vault("users", "add", "guest", "--role", "reader")
+    reserve_vault("access", "close", "Battery offer", "board")
 
-    def seen():
-        return "".join(written(own, "--user", "guest").stdout for own in ("changes", "digest", "graph"))
+    def guest_output():
+        return "".join(
+            reserve_vault(command, "--user", "guest").stdout for command in ("changes", "digest", "graph")
+        )
 
-    assert "Flywheel trial" in seen()
-    assert not any(word in seen() for word in ("attery", "stocked", "connection"))
-    written("remove", "Battery offer")
-    assert not any(word in seen() for word in ("attery", "stocked", "removal"))
+    assert "Flywheel trial" in guest_output()
+    assert not any(word in guest_output() for word in ("attery", "stocked", "connection"))
+    reserve_vault("remove", "Battery offer")
+    assert not any(word in guest_output() for word in ("attery", "stocked", "removal"))
 
 
 def test_a_disagreement_is_news_until_it_is_settled(vault):
     vault.add("a.md", "# Orbit\n\nOrbit weighs 120 kg at launch.\n")
     vault.add("b.md", "# Orbit\n\nOrbit weighs 150 kg at launch.\n")
-    [found] = [own for own in vault("digest")["items"] if own["kind"] == "disagreement"]
-    assert [own["quote"].split()[2] for own in found["quotes"]] == ["120", "150"]
-    vault("conflicts", "settle", found["conflict"], "--keep", "b.md", "--note", "We weighed it.")
-    items = [own for own in vault("digest")["items"] if own["conflict"]]
-    assert [(own["kind"], own["text"]) for own in items] == [("settled", "We weighed it.")]
+    [change] = [item for item in vault("digest")["items"] if item["kind"] == "disagreement"]
+    assert [quote["quote"].split()[2] for quote in change["quotes"]] == ["120", "150"]
+    vault("conflicts", "settle", change["conflict"], "--keep", "b.md", "--note", "We weighed it.")
+    items = [item for item in vault("digest")["items"] if item["conflict"]]
+    assert [(item["kind"], item["text"]) for item in items] == [("settled", "We weighed it.")]
 
 
 def test_a_new_version_shows_its_new_words_and_the_old(vault):
     ingest(vault, TRIAL)
     ingest(vault, TRIAL.replace("47 days", "12 days"))
-    [found] = [own for own in vault("changes")["changes"] if "new version" in own["reason"]]
-    assert [own["quote"] for own in found["quotes"]] == ["The spare bearing took 12 days to arrive."]
-    assert found["was"] == "The spare bearing took 47 days to arrive."
+    [change] = [change for change in vault("changes")["changes"] if "new version" in change["reason"]]
+    assert [quote["quote"] for quote in change["quotes"]] == ["The spare bearing took 12 days to arrive."]
+    assert change["was"] == "The spare bearing took 47 days to arrive."
 
 
 def test_a_new_version_is_news_on_the_pages_that_it_changes(vault):
@@ -121,15 +131,13 @@ def test_a_new_version_is_news_on_the_pages_that_it_changes(vault):
     vault.add("survey.md", text)
     vault("digest", "--follow", "Orion Bridge", "--catch-up")
     vault.add("survey.md", text.replace("420", "999"))
-    assert (
-        vault("changes", "--page", "Orion Bridge")["changes"][0]["was"]
-        == "The Orion Bridge is 420 metres long."
-    )
+    latest_change = vault("changes", "--page", "Orion Bridge")["changes"][0]
+    assert latest_change["was"] == "The Orion Bridge is 420 metres long."
     assert "You follow Orion Bridge." in vault("digest")["items"][0]["reason"]
     assert vault("digest", "--mute", "Orion Bridge")["items"] == []
 
 
-def test_it_is_in_the_ledger_with_git_off(new_vault):
+def test_the_history_is_in_the_ledger_with_git_off(new_vault):
     vault = new_vault("--no-git")
     ingest(vault, TRIAL, OFFER)
     before = vault("changes").json
@@ -149,11 +157,13 @@ def test_clones_merge_their_histories_with_no_conflict(vault):
     vault.git(*identity, "pull", "-q", "--no-rebase", "--no-edit", "-X", "ours", "../clone")
     assert clone.files("ledger/changes").items() < vault.files("ledger/changes").items()
     vault("rebuild")
-    assert {("addition", "Flywheel trial"), ("addition", "Battery offer")} <= set(told(vault))
+    assert {("addition", "Flywheel trial"), ("addition", "Battery offer")} <= set(listed_changes(vault))
 
 
 def test_a_bulk_ingest_records_few_sources_for_a_page(vault):
-    ingest(vault, *(f"---\ntitle: Log {n}\n---\nThe flywheel ran on day {n}.\n" for n in range(9)))
-    assert told(vault, "--page", "Flywheel").count(("connection", "Flywheel")) == 3
-    [found] = [own for own in vault("digest")["items"] if own["kind"] == "connection"]
-    assert "and 7 more sources" in found["reason"]
+    ingest(
+        vault, *(f"---\ntitle: Log {number}\n---\nThe flywheel ran on day {number}.\n" for number in range(9))
+    )
+    assert listed_changes(vault, "--page", "Flywheel").count(("connection", "Flywheel")) == 3
+    [change] = [item for item in vault("digest")["items"] if item["kind"] == "connection"]
+    assert "and 7 more sources" in change["reason"]

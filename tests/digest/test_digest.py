@@ -20,53 +20,65 @@ def harbour(vault):
     return vault
 
 
-def titles(vault, *options):
-    return [own["title"] for own in vault("digest", *options)["items"]]
+def digest_titles(vault, *options):
+    return [item["title"] for item in vault("digest", *options)["items"]]
 
 
 def test_a_further_source_on_a_subject_is_a_connection_and_comes_first(harbour):
     digest = harbour("digest", "--minutes", 30)
-    kinds = [own["kind"] for own in digest["items"]]
+    kinds = [item["kind"] for item in digest["items"]]
     assert kinds == sorted(kinds, reverse=True)
     assert set(kinds) == {"connection", "addition"}
-    [pier] = [own for own in digest["items"] if own["title"] == "Outer Pier"]
+    [pier] = [item for item in digest["items"] if item["title"] == "Outer Pier"]
     assert pier["reason"] == "Budget now speaks of it, as does Survey."
-    assert [own["title"] for own in pier["quotes"]] == ["Budget", "Survey"]
+    assert [quote["title"] for quote in pier["quotes"]] == ["Budget", "Survey"]
     assert digest["originals"][0]["title"] == "Budget"
     assert "new connections" in digest["originals"][0]["reason"]
     assert not digest["more"]
 
 
-def test_it_fits_the_time_and_goes_on_only_when_told(harbour):
-    everything, short = titles(harbour, "--minutes", 30), harbour("digest", "--minutes", 1)
-    assert short["more"]
+def test_the_digest_fits_the_time_and_moves_on_only_when_marked_read(harbour):
+    all_titles = digest_titles(harbour, "--minutes", 30)
+    short_digest = harbour("digest", "--minutes", 1)
+    assert short_digest["more"]
     assert len(harbour.plain("digest", "--minutes", 1).stdout.split()) <= 240
-    assert harbour("digest", "--minutes", 1).json == short.json
-    read = titles(harbour, "--minutes", 1, "--mark-read")
-    assert read == everything[: len(read)] != everything
-    assert sorted(titles(harbour, "--minutes", 30)) == sorted(everything[len(read) :])
-    again = harbour("digest", "--since", "yesterday", "--minutes", 30)
-    assert sorted(own["title"] for own in again["items"] if own["id"] in again["read"]) == sorted(read)
+    assert harbour("digest", "--minutes", 1).json == short_digest.json
+    read_titles = digest_titles(harbour, "--minutes", 1, "--mark-read")
+    assert read_titles == all_titles[: len(read_titles)] != all_titles
+    assert sorted(digest_titles(harbour, "--minutes", 30)) == sorted(all_titles[len(read_titles) :])
+    later_digest = harbour("digest", "--since", "yesterday", "--minutes", 30)
+    assert sorted(
+        item["title"] for item in later_digest["items"] if item["id"] in later_digest["read"]
+    ) == sorted(read_titles)
 
 
 def test_after_catching_up_only_later_changes_show(harbour):
     harbour("digest", "--catch-up")
     assert "Nothing is new." in harbour.plain("digest").stdout
     harbour.add("Storm.md", "# Storm\n\nThe Outer Pier lost its railing. Waves went over the Outer Pier.\n")
-    assert titles(harbour)[0] == "Outer Pier"
-    assert "Net Loft" not in titles(harbour)
+    assert digest_titles(harbour)[0] == "Outer Pier"
+    assert "Net Loft" not in digest_titles(harbour)
 
 
 def test_each_person_has_their_own_marks_and_they_change_no_file(harbour):
     harbour("users", "add", "ada", "--role", "reader")
-    before, everything = harbour.files(), titles(harbour)
-    last, first = everything[5], everything[0]
-    own = harbour("digest", "--user", "ada", "--follow", last, "--mute", first, "--read", "Budget")
-    assert own["items"][0]["reason"].endswith(f"You follow {last}.")
-    assert first not in [item["title"] for item in own["items"]]
-    assert "Budget" not in [original["title"] for original in own["originals"]]
-    assert titles(harbour, "--user", "ada", "--reset", last, "--reset", first, "--catch-up") == everything
-    assert titles(harbour) == everything
+    before = harbour.files()
+    all_titles = digest_titles(harbour)
+    followed_title = all_titles[5]
+    muted_title = all_titles[0]
+    adas_digest = harbour(
+        "digest", "--user", "ada", "--follow", followed_title, "--mute", muted_title, "--read", "Budget"
+    )
+    assert adas_digest["items"][0]["reason"].endswith(f"You follow {followed_title}.")
+    assert muted_title not in [item["title"] for item in adas_digest["items"]]
+    assert "Budget" not in [original["title"] for original in adas_digest["originals"]]
+    assert (
+        digest_titles(
+            harbour, "--user", "ada", "--reset", followed_title, "--reset", muted_title, "--catch-up"
+        )
+        == all_titles
+    )
+    assert digest_titles(harbour) == all_titles
     assert harbour("digest", "--user", "ada", "--save", status=2)["error"]["code"] == "forbidden"
     assert harbour.files() == before
 
@@ -88,7 +100,9 @@ def test_the_note_has_live_links_keeps_a_persons_text_and_is_no_source(harbour):
     sources = harbour.titles("source")
     harbour("ingest", path, harbour.source("copy.md", note), status=None)
     assert harbour.titles("source") == sources
-    assert not [own for own in harbour("lint", status=None)["findings"] if "digests" in own["path"]]
+    assert not [
+        finding for finding in harbour("lint", status=None)["findings"] if "digests" in finding["path"]
+    ]
 
 
 def test_dates_are_read_as_people_type_them_or_refused(harbour):
@@ -101,14 +115,14 @@ def test_dates_are_read_as_people_type_them_or_refused(harbour):
         "7d",
         "Yesterday",
     ):
-        assert titles(harbour, "--since", since), since
-    assert titles(harbour, "--since", "2999-01-01") == []
+        assert digest_titles(harbour, "--since", since), since
+    assert digest_titles(harbour, "--since", "2999-01-01") == []
     for since in ("2024-02-30", "03/04/2024", "soon", "0000", "-3d"):
         error = harbour("digest", "--since", since, status=2)["error"]
         assert (error["code"], since in error["message"]) == ("bad-date", True)
 
 
-def test_an_empty_wiki_and_bad_arguments(vault):
+def test_an_empty_wiki_has_an_empty_digest_and_bad_arguments_are_refused(vault):
     assert vault("digest")["items"] == vault("changes")["changes"] == []
     assert vault("digest", "--follow", "Nothing", status=2)["error"]["code"] == "not-found"
     assert vault("digest", "--minutes", 0, status=2)["error"]["code"] == "usage"

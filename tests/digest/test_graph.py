@@ -4,14 +4,15 @@ import pytest
 
 from support import scripted
 
-SEA, SKY = ("Anchor", "Buoy", "Ferry", "Harbour"), ("Comet", "Moon", "Orbit", "Planet")
+SEA = ("Anchor", "Buoy", "Ferry", "Harbour")
+SKY = ("Comet", "Moon", "Orbit", "Planet")
 
 
 @pytest.fixture
-def fields(vault):
+def two_field_vault(vault):
     for label, names in (("sea", SEA), ("sky", SKY)):
         for number in range(3):
-            tide = " The Tide matters here as well." * (number == 0)
+            tide = " The Tide matters here as well." if number == 0 else ""
             vault.source(
                 f"{label}{number}.md", f"# {label} {number}\n\nThe {' and the '.join(names)} met.{tide}\n"
             )
@@ -20,46 +21,51 @@ def fields(vault):
     return vault
 
 
-def named(nodes):
+def titles_of(nodes):
     return {node["title"] for node in nodes}
 
 
-def test_clusters_hubs_bridges_and_orphans(fields):
-    graph = fields("graph")
-    inside = [named(fields("graph", "--cluster", own["id"])["members"]) for own in graph["clusters"]]
-    assert sorted(sorted(own & {*SEA, *SKY}) for own in inside) == [list(SEA), list(SKY)]
-    assert all(
-        set(own["name"].split(", ")) <= pages for own, pages in zip(graph["clusters"], inside, strict=True)
-    )
-    assert [own["page"]["title"] for own in graph["bridges"]] == ["Tide"]
-    assert named(graph["orphans"]) == {"shopping"}
-    pages = [own for own in fields("pages")["pages"] if own["type"] != "overview"]
+def test_the_graph_finds_clusters_hubs_bridges_and_orphans(two_field_vault):
+    vault = two_field_vault
+    graph = vault("graph")
+    cluster_subjects = []
+    for cluster in graph["clusters"]:
+        titles = titles_of(vault("graph", "--cluster", cluster["id"])["members"])
+        assert set(cluster["name"].split(", ")) <= titles
+        cluster_subjects.append(sorted(titles & {*SEA, *SKY}))
+    assert sorted(cluster_subjects) == [list(SEA), list(SKY)]
+    assert [bridge["page"]["title"] for bridge in graph["bridges"]] == ["Tide"]
+    assert titles_of(graph["orphans"]) == {"shopping"}
+    pages = [page for page in vault("pages")["pages"] if page["type"] != "overview"]
     for hub in graph["hubs"]:
-        assert hub["links_in"] == sum(hub["path"] in own["links"] for own in pages)
-    assert "Bridges between clusters\n  Tide" in fields.plain("graph").stdout
-    fields("rebuild")
-    assert fields("graph").json == graph.json
+        assert hub["links_in"] == sum(hub["path"] in page["links"] for page in pages)
+    assert "Bridges between clusters\n  Tide" in vault.plain("graph").stdout
+    vault("rebuild")
+    assert vault("graph").json == graph.json
 
 
-def test_a_neighbourhood_and_filters(fields):
-    around = fields("graph", "tide", "--type", "source")
-    assert named(around["both_ways"]) == {"sea 0", "sky 0"}
-    assert named(around["nearby"]) <= {"sea 1", "sea 2", "sky 1", "sky 2"}
-    assert named(fields("graph", "--type", "concept")["members"]) == {*SEA, *SKY, "Tide"}
-    assert fields("graph", "--tag", "unused")["pages"] == 0
-    for wrong in (["--type", "poem"], ["--cluster", "7"], ["--cluster", "1.x"], ["Nowhere"], ["index"]):
-        assert fields("graph", *wrong, status=2)["error"]["code"] == "not-found"
+def test_the_graph_is_narrowed_to_a_neighbourhood_a_type_or_a_tag(two_field_vault):
+    neighbourhood = two_field_vault("graph", "tide", "--type", "source")
+    assert titles_of(neighbourhood["both_ways"]) == {"sea 0", "sky 0"}
+    assert titles_of(neighbourhood["nearby"]) <= {"sea 1", "sea 2", "sky 1", "sky 2"}
+    assert titles_of(two_field_vault("graph", "--type", "concept")["members"]) == {*SEA, *SKY, "Tide"}
+    assert two_field_vault("graph", "--tag", "unused")["pages"] == 0
+    for arguments in (["--type", "poem"], ["--cluster", "7"], ["--cluster", "1.x"], ["Nowhere"], ["index"]):
+        assert two_field_vault("graph", *arguments, status=2)["error"]["code"] == "not-found"
 
 
-def test_a_user_sees_only_the_pages_and_links_of_their_sources(fields):
-    fields("users", "add", "guest", "--role", "reader")
-    assert "Comet" in fields("graph", "--user", "guest").stdout
+def test_a_user_sees_only_the_pages_and_links_of_their_sources(two_field_vault):
+    two_field_vault("users", "add", "guest", "--role", "reader")
+    assert "Comet" in two_field_vault("graph", "--user", "guest").stdout
     for number in range(3):
-        fields("access", "close", f"sky{number}.md", "board")
-    seen = fields("graph", "--user", "guest").stdout + fields("graph", "Tide", "--user", "guest").stdout
-    assert "Anchor" in seen
-    assert not any(name in seen for name in (*SKY, "sky"))
-    assert fields("graph", "Comet", "--user", "guest", status=2)["error"]["code"] == "not-found"
+        two_field_vault("access", "close", f"sky{number}.md", "board")
+    output = (
+        two_field_vault("graph", "--user", "guest").stdout
+        + two_field_vault("graph", "Tide", "--user", "guest").stdout
+    )
+    assert "Anchor" in output
+    assert not any(name in output for name in (*SKY, "sky"))
+    assert two_field_vault("graph", "Comet", "--user", "guest", status=2)["error"]["code"] == "not-found"
 
 
 def test_an_empty_wiki_has_an_empty_graph(vault):

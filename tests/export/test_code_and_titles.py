@@ -30,9 +30,10 @@ def test_inline_code_is_code_for_writers_and_readers_and_quotes_stay_plain(vault
     lead = scripted.writing({"Pump notes": "The pump takes a list. [@{takes a list}]"})
     tasks = scripted.ingest(vault, vault.source(name, SOURCES[name]), write=lead)
 
-    given = next(task["input"] for task in tasks if task["kind"] == "write")
+    task_input = next(task["input"] for task in tasks if task["kind"] == "write")
     assert (
-        "takes a list, as `list[int] | None` says. [2] It reads `**opts` too." in given["sources"][0]["text"]
+        "takes a list, as `list[int] | None` says. [2] It reads `**opts` too."
+        in task_input["sources"][0]["text"]
     )
     assert SENTENCE in [claim["quote"] for claim in vault("claims")["claims"]]
     assert code_in(vault.page("Pump notes")) == ["list[int] | None"]
@@ -56,18 +57,18 @@ def test_code_in_headings_items_callouts_and_cells_is_found_among_the_same_words
 def test_a_listed_quote_of_code_keeps_its_lines_and_a_persons_note(vault):
     code = "def start():\n    prime()\n\n    return run()\n"
     source = vault.source("pump.md", f"# Pump notes\n\nStart the Bilge Pump like this:\n\n```\n{code}```\n")
-    reading = {
+    read_reply = {
         "subjects": [{"name": "Bilge Pump", "type": "concept"}],
         "claims": [{"sentences": [number], "about": ["Bilge Pump"]} for number in (1, 2)],
     }
-    scripted.ingest(vault, source, read=reading, write={"markdown": ""})
+    scripted.ingest(vault, source, read=read_reply, write={"markdown": ""})
     path = next(page["path"] for page in vault("pages")["pages"] if page["type"] == "source")
     assert [token.content for token in tokens(vault.read(path)) if token.type == "fence"] == [code]
 
-    edited = vault.read(path) + "\nAsk Ines before you start it.\n"
-    vault.write(path, edited)
+    edited_text = vault.read(path) + "\nAsk Ines before you start it.\n"
+    vault.write(path, edited_text)
     vault("rebuild")
-    assert vault.read(path) == edited
+    assert vault.read(path) == edited_text
 
 
 @pytest.mark.parametrize(

@@ -16,27 +16,30 @@ from support.markdown import properties
 from support.sample_sources import FERRY
 
 TITLE = "Costs: 50% of R&D_1 in #2"
-ODD = "Zorvane shows [[Trap]] and <b>bold</b> and [x](y.md) and a ^mark"
+MARKUP_SENTENCE = "Zorvane shows [[Trap]] and <b>bold</b> and [x](y.md) and a ^mark"
 PARSER = MarkdownIt("commonmark").enable("table").use(front_matter_plugin).use(footnote_plugin)
 
 
 @pytest.fixture
 def harbour(vault):
-    odd = f'---\ntitle: "{TITLE}"\nauthor: Ines Varga\ndate: 2021-06-01\n---\n{ODD}\n'
-    sources = {"ferry.md": FERRY, "odd (1).txt": ODD, "index.md": odd}
+    costs_note = f'---\ntitle: "{TITLE}"\nauthor: Ines Varga\ndate: 2021-06-01\n---\n{MARKUP_SENTENCE}\n'
+    sources = {"ferry.md": FERRY, "odd (1).txt": MARKUP_SENTENCE, "index.md": costs_note}
     scripted.ingest(vault, *(vault.source(name, text) for name, text in sources.items()))
     return vault
 
 
-def inline(file):
-    return [own for token in PARSER.parse(file.read_text("utf-8")) for own in token.children or ()]
+def inline_tokens(file):
+    children = []
+    for token in PARSER.parse(file.read_text("utf-8")):
+        children += token.children or ()
+    return children
 
 
-def assert_whole(folder, *more):
-    """Every link opens a file and its anchor, and the only HTML is anchors."""
+def assert_links_resolve(folder, *other_files):
+    """Check that every link opens a file and its anchor, and that the only HTML is anchors."""
     anchors = 0
-    for file in [*folder.rglob("*.md"), *more]:
-        for token in inline(file):
+    for file in [*folder.rglob("*.md"), *other_files]:
+        for token in inline_tokens(file):
             if token.type == "html_inline":
                 assert re.fullmatch(r'<a id="\w+">|</a>', token.content), file
             elif token.type in ("link_open", "image"):
@@ -52,9 +55,9 @@ def test_markdown_keeps_links_quotes_and_a_person_s_text(harbour, tmp_path):
     (harbour.root / "raw" / "my boat.png").write_bytes(b"picture")
     harbour.write(page, harbour.read(page) + "\nSee [[marlock]], [[Nowhere]] and ![[my boat.png]].\n")
     harbour("export", "markdown", tmp_path / "out")
-    assert_whole(tmp_path / "out")
+    assert_links_resolve(tmp_path / "out")
     file = tmp_path / "out/concepts/Zorvane.md"
-    assert ODD in "".join(token.content for token in inline(file))
+    assert MARKUP_SENTENCE in "".join(token.content for token in inline_tokens(file))
     assert "See [marlock](Marlock.md), Nowhere and ![my boat.png](" in file.read_text("utf-8")
     assert "[[wiki" not in file.read_text("utf-8")
     assert "concepts/Zorvane.md" in (tmp_path / "out/README.md").read_text("utf-8")
@@ -62,7 +65,7 @@ def test_markdown_keeps_links_quotes_and_a_person_s_text(harbour, tmp_path):
 
 def test_okf_has_its_properties_indexes_and_log(harbour, tmp_path):
     harbour("export", "okf", tmp_path / "out")
-    assert_whole(tmp_path / "out")
+    assert_links_resolve(tmp_path / "out")
     assert properties((tmp_path / "out/index.md").read_text("utf-8")) == {"okf_version": "0.2"}
     assert re.search(r"^## \d{4}-\d\d-\d\d\n\n- ", (tmp_path / "out/log.md").read_text("utf-8"), re.M)
     titles = set()
@@ -71,25 +74,25 @@ def test_okf_has_its_properties_indexes_and_log(harbour, tmp_path):
         if file.name == "index.md":
             assert text.startswith("# ")
             continue
-        own = properties(text)
-        titles.add(own["title"])
-        assert own["type"]
-        assert own["generated"]["by"].startswith("citewiki/")
+        page_properties = properties(text)
+        titles.add(page_properties["title"])
+        assert page_properties["type"]
+        assert page_properties["generated"]["by"].startswith("citewiki/")
         labels = set(re.findall(r"^\[\^(~?\w+)\]:", text, re.M))
-        assert labels == {source["id"] for source in own.get("sources", ())}
+        assert labels == {source["id"] for source in page_properties.get("sources", ())}
     assert TITLE in titles
 
 
 def test_llms_txt_maps_the_pages(harbour, tmp_path):
     harbour("export", "llms", tmp_path / "out")
     files = [tmp_path / "out" / name for name in ("llms.txt", "llms-full.txt")]
-    assert_whole(tmp_path / "out", *files)
+    assert_links_resolve(tmp_path / "out", *files)
     assert re.match(r"# vault\n\n> .+\n", files[0].read_text("utf-8"))
     assert "- [Zorvane](concepts/Zorvane.md): " in files[0].read_text("utf-8")
     assert "Zorvane was built of oak." in files[1].read_text("utf-8")
 
 
-def test_claims_and_bibtex(harbour, tmp_path):
+def test_claims_and_bibtex_are_read_back_and_a_title_cannot_add_an_entry(harbour, tmp_path):
     harbour("export", "claims", tmp_path / "claims.jsonl")
     rows = map(json.loads, (tmp_path / "claims.jsonl").read_bytes().splitlines())
     assert [row["quote"] for row in rows] == [claim["quote"] for claim in harbour("claims")["claims"]]
@@ -119,14 +122,14 @@ def test_an_export_replaces_only_an_earlier_one(vault, tmp_path):
     assert (tmp_path / "out/README.md").read_text() == "Mine."
 
 
-@pytest.mark.parametrize("form", ["claims", "bibtex"])
-def test_a_file_is_replaced_only_if_an_export_wrote_it(harbour, tmp_path, form):
+@pytest.mark.parametrize("export_format", ["claims", "bibtex"])
+def test_a_file_is_replaced_only_if_an_export_wrote_it(harbour, tmp_path, export_format):
     file = tmp_path / "library"
     file.write_text("@book{mine,}")
-    assert harbour("export", form, file, status=2)["error"]["code"] == "bad-target"
+    assert harbour("export", export_format, file, status=2)["error"]["code"] == "bad-target"
     assert file.read_text() == "@book{mine,}"
     file.write_text("")
-    harbour("export", form, file)
+    harbour("export", export_format, file)
     first = file.read_bytes()
-    harbour("export", form, file)
+    harbour("export", export_format, file)
     assert file.read_bytes() == first != b""

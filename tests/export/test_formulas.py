@@ -17,7 +17,7 @@ The Marlock Weir has $\href{https://example.org}{x}$ and $\text{<script>run()</s
 """
 
 
-def contents(markdown, kind):
+def token_contents(markdown, kind):
     return [token.content.strip() for token in tokens(markdown) if token.type == kind]
 
 
@@ -25,17 +25,17 @@ def test_formulas_are_latex_for_writers_and_render_for_readers(vault, tmp_path):
     lead = scripted.writing({"Marlock Weir": "The weir passes $$Q = 1.7 b h^{3/2}$$ of water. [@{passes}]"})
     tasks = scripted.ingest(vault, vault.source("weir.md", NOTE), write=lead)
 
-    given = next(task["input"] for task in tasks if task["kind"] == "write")
-    assert "passes $Q = 1.7 b h^{3/2}$ of water." in given["sources"][0]["text"]
-    assert contents(vault.page("Marlock Weir"), "math_inline")[:2] == ["Q = 1.7 b h^{3/2}"] * 2
+    task_input = next(task["input"] for task in tasks if task["kind"] == "write")
+    assert "passes $Q = 1.7 b h^{3/2}$ of water." in task_input["sources"][0]["text"]
+    assert token_contents(vault.page("Marlock Weir"), "math_inline")[:2] == ["Q = 1.7 b h^{3/2}"] * 2
 
-    assert "Q = 1.7 b h^{3/2}" in contents(vault.read("wiki/index.md"), "math_inline")
+    assert "Q = 1.7 b h^{3/2}" in token_contents(vault.read("wiki/index.md"), "math_inline")
 
     text = vault.read("text/weir.md")
-    assert contents(text, "math_block") == [r"\int_0^1 f[x] (y) \, dx"]
-    assert r"\left\lvert x \right\rvert < 1" in contents(text, "math_inline")
+    assert token_contents(text, "math_block") == [r"\int_0^1 f[x] (y) \, dx"]
+    assert r"\left\lvert x \right\rvert < 1" in token_contents(text, "math_inline")
     assert "costs $5 and $10." in shown(text)
-    assert contents(text, "code_inline") == [r"\href{https://example.org}{x}"]
+    assert token_contents(text, "code_inline") == [r"\href{https://example.org}{x}"]
     assert "<script" not in text
     assert "[[Evil" not in text
 

@@ -8,9 +8,21 @@ from support.cli_driver import Driver
 from support.sample_sources import FERRY, FUEL, REPAIRS, commits
 
 PROGRAM_KEYS = (
-    *("filter.a=b.clean", "filter.a=b.smudge", "filter.long.process", "merge.spy.driver"),
-    *("diff.spy.textconv", "diff.spy.command", "diff.external", "gpg.program", "gpg.ssh.program"),
-    *("core.fsmonitor", "core.pager", "core.editor", "sequence.editor", "core.sshCommand", "pager.log"),
+    "filter.a=b.clean",
+    "filter.a=b.smudge",
+    "filter.long.process",
+    "merge.spy.driver",
+    "diff.spy.textconv",
+    "diff.spy.command",
+    "diff.external",
+    "gpg.program",
+    "gpg.ssh.program",
+    "core.fsmonitor",
+    "core.pager",
+    "core.editor",
+    "sequence.editor",
+    "core.sshCommand",
+    "pager.log",
 )
 SWITCHES = ("commit.gpgSign", "commit.verbose", "log.showSignature")
 HOOKS = ("pre-commit", "post-commit", "post-rewrite", "reference-transaction", "post-index-change")
@@ -25,12 +37,12 @@ def spy(tmp_path):
     return program
 
 
-def runs(spy):
+def logged_runs(spy):
     log = spy.with_suffix(".log")
     return log.read_text() if log.exists() else ""
 
 
-def plant(vault, spy, file=".git/config"):
+def configure_git_to_run(vault, spy, file=".git/config"):
     for key in PROGRAM_KEYS:
         vault.git("config", "--file", file, key, spy)
     for key in SWITCHES:
@@ -44,9 +56,9 @@ def plant(vault, spy, file=".git/config"):
 
 @pytest.fixture
 def stopped_pull(vault, monkeypatch):
-    """Makes a clone with two commits of its own, whose pull has stopped at a conflict."""
+    """A function that makes a clone with two commits of its own, whose pull has stopped at a conflict."""
 
-    def pull(how):
+    def pull(pull_flag):
         for role in ("AUTHOR", "COMMITTER"):
             monkeypatch.setenv(f"GIT_{role}_NAME", "Fictional Person")
             monkeypatch.setenv(f"GIT_{role}_EMAIL", "person@example.org")
@@ -56,8 +68,8 @@ def stopped_pull(vault, monkeypatch):
         vault.add("repairs.md", REPAIRS)
         clone.add("fuel.md", FUEL)
         clone.add("crew.md", "# Crew list\n\nZorvane has a crew of three. Zorvane has one cook.\n")
-        done = subprocess.run(["git", "pull", how], cwd=clone.root, capture_output=True, check=False)
-        assert done.returncode
+        process = subprocess.run(["git", "pull", pull_flag], cwd=clone.root, capture_output=True, check=False)
+        assert process.returncode
         return clone
 
     return pull
@@ -74,22 +86,22 @@ def stopped_pull(vault, monkeypatch):
 )
 def test_commits_and_erasure_run_nothing(vault, spy, file, setting):
     vault.git("config", *setting)
-    plant(vault, spy, file)
+    configure_git_to_run(vault, spy, file)
     assert vault.add("ferry.md", FERRY)["warnings"] == []
     vault.add("fuel.md", FUEL)
     vault("remove", "fuel.md", "--erase")
     for command in ("verify", "rebuild", "doctor"):
         vault(command)
-    assert runs(spy) == ""
+    assert logged_runs(spy) == ""
     assert "ingest: Ferry notes" in vault.git("--no-pager", "rev-list", "--format=%s", "HEAD")
 
 
-@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_joining_clones_runs_nothing(stopped_pull, spy, how):
-    clone = stopped_pull(how)
-    plant(clone, spy)
+@pytest.mark.parametrize("pull_flag", ["--no-rebase", "--rebase"])
+def test_joining_clones_runs_nothing(stopped_pull, spy, pull_flag):
+    clone = stopped_pull(pull_flag)
+    configure_git_to_run(clone, spy)
     clone("rebuild")
-    assert runs(spy) == ""
+    assert logged_runs(spy) == ""
     assert clone("verify")["ok"]
     assert len(clone.titles("source")) == 4
 
@@ -101,13 +113,13 @@ def test_a_rebase_that_could_run_a_program_is_left_to_the_user(stopped_pull, spy
         clone.write(".git/rebase-merge/git-rebase-todo", f"exec {spy}\n")
     else:
         clone.git("config", "includeIf.onbranch:**.path", "more")
-        plant(clone, spy, ".git/more")
+        configure_git_to_run(clone, spy, ".git/more")
     assert "git rebase --continue" in " ".join(clone("rebuild")["warnings"])
-    assert runs(spy) == ""
+    assert logged_runs(spy) == ""
 
 
 def test_a_required_filter_stops_commits_until_the_user_trusts_it(vault, spy, tmp_path, monkeypatch):
-    """It may encrypt, so its files must not be committed as they are."""
+    """A required filter may encrypt, so its files must not be committed as they are."""
     vault.write(".gitattributes", vault.read(".gitattributes") + "text/*.md filter=cipher\n")
     vault.git("config", "filter.cipher.clean", spy)
     vault.git("config", "filter.cipher.required", "true")
@@ -119,4 +131,4 @@ def test_a_required_filter_stops_commits_until_the_user_trusts_it(vault, spy, tm
     vault.git("config", "--global", "filter.cipher.clean", "tr a-z b-za")
     assert vault.add("fuel.md", FUEL)["warnings"] == []
     assert "Zpswbof" in vault.git("show", "HEAD:text/ferry.md")
-    assert runs(spy) == ""
+    assert logged_runs(spy) == ""

@@ -9,10 +9,11 @@ from support.sample_sources import FERRY
 
 
 class Disk:
-    """Watches `fsync`, and keeps what each flushed file and folder held at that time."""
+    """It watches `fsync`, and records what each flushed file and folder held at that time."""
 
     def __init__(self, monkeypatch):
-        self.folders, self.sizes = {}, {}
+        self.folders = {}
+        self.sizes = {}
         self._fsync = os.fsync
         monkeypatch.setattr(os, "fsync", self._watch)
 
@@ -25,37 +26,42 @@ class Disk:
         self._fsync(descriptor)
 
     def unflushed(self, *folders):
-        lost = []
+        """Return the paths in these folders that a power cut would lose or damage."""
+        lost_paths = []
         for folder in folders:
             for path in (folder, *folder.rglob("*")):
                 status = path.stat()
                 if path.is_dir():
-                    is_flushed = self.folders.get(status.st_ino, set()) == {
-                        file.name for file in path.iterdir()
-                    }
+                    names = {file.name for file in path.iterdir()}
+                    is_flushed = self.folders.get(status.st_ino, set()) == names
                 else:
                     is_flushed = self.sizes.get(status.st_ino) == status.st_size
                 if not is_flushed or path.name not in self.folders.get(path.parent.stat().st_ino, ()):
-                    lost.append(path)
-        return lost
+                    lost_paths.append(path)
+        return lost_paths
 
 
-def test_the_plan_is_on_the_disk_before_the_moves_and_the_moves_before_it_goes(tmp_path, monkeypatch):
-    disk, vault = Disk(monkeypatch), Driver(tmp_path / "vault")
+def test_the_journal_is_flushed_before_the_moves_and_the_moves_before_its_plan_is_deleted(
+    tmp_path, monkeypatch
+):
+    disk = Disk(monkeypatch)
+    vault = Driver(tmp_path / "vault")
     folders = [vault.root / name for name in ("raw", "text", "wiki", "ledger")]
-    journal, checks = vault.root / ".citewiki/journal", []
-    replace, unlink = Path.replace, Path.unlink
+    journal = vault.root / ".citewiki/journal"
+    checks = []
+    real_replace = Path.replace
+    real_unlink = Path.unlink
 
     def checked_replace(path, target):
         is_first_move = path.parent == journal != target.parent and len(checks) % 2 == 0
         if is_first_move:
             checks.append(disk.unflushed(journal))
-        return replace(path, target)
+        return real_replace(path, target)
 
     def checked_unlink(path, **options):
         if path.name == "plan.json":
             checks.append(disk.unflushed(*folders))
-        unlink(path, **options)
+        real_unlink(path, **options)
 
     monkeypatch.setattr(Path, "replace", checked_replace)
     monkeypatch.setattr(Path, "unlink", checked_unlink)

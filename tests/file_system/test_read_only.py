@@ -22,17 +22,17 @@ def set_writable(vault, is_writable):
 
 
 @pytest.fixture
-def temporary(tmp_path):
+def temp_folder(tmp_path):
     (tmp_path / "temporary").mkdir()
     return tmp_path / "temporary"
 
 
 @pytest.fixture
-def start(vault, temporary):
+def start_as_reader(vault, temp_folder):
     @contextmanager
     def start_process(*arguments):
         command = [*AS_READER, sys.executable, "-m", "citewiki", *map(str, arguments), "--json"]
-        environment = os.environ | {"TMPDIR": str(temporary)}
+        environment = os.environ | {"TMPDIR": str(temp_folder)}
         with subprocess.Popen(command, cwd=vault.root, env=environment, stdout=subprocess.PIPE) as process:
             try:
                 yield process
@@ -44,9 +44,9 @@ def start(vault, temporary):
 
 
 @pytest.fixture
-def run(start):
+def run_as_reader(start_as_reader):
     def run_command(*arguments, status=0):
-        with start(*arguments) as process:
+        with start_as_reader(*arguments) as process:
             output = process.communicate()[0]
         assert process.returncode == status, output
         return json.loads(output)
@@ -55,38 +55,40 @@ def run(start):
 
 
 @pytest.mark.parametrize("index", ["current", "stale", "damaged", "missing"])
-def test_it_is_searched_verified_and_exported(vault, run, index, tmp_path, temporary):
+def test_a_read_only_vault_is_searched_verified_and_exported(
+    vault, run_as_reader, index, tmp_path, temp_folder
+):
     vault.add("ferry.md", FERRY)
-    file = vault.root / ".citewiki/index.sqlite"
-    stale = file.read_bytes()
+    index_file = vault.root / ".citewiki/index.sqlite"
+    stale_index = index_file.read_bytes()
     vault.add("fuel.md", FUEL)
     if index == "missing":
-        shutil.rmtree(file.parent)
+        shutil.rmtree(index_file.parent)
     elif index != "current":
-        file.write_bytes(stale if index == "stale" else b"not a database" * 100)
+        index_file.write_bytes(stale_index if index == "stale" else b"not a database" * 100)
     set_writable(vault, False)
     before = vault.files("")
 
-    assert "diesel" in run("search", "diesel")["hits"][0]["text"]
-    assert run("verify")["ok"]
-    run("export", "site", tmp_path / "site")
+    assert "diesel" in run_as_reader("search", "diesel")["hits"][0]["text"]
+    assert run_as_reader("verify")["ok"]
+    run_as_reader("export", "site", tmp_path / "site")
     assert (tmp_path / "site/index.html").exists()
     assert vault.files("") == before
-    assert list(temporary.iterdir()) == []
+    assert list(temp_folder.iterdir()) == []
 
 
-def test_it_answers_and_is_linted_and_refuses_a_write(vault, run):
+def test_a_read_only_vault_is_queried_and_linted_and_refuses_a_write(vault, run_as_reader):
     vault.add("ferry.md", FERRY)
     set_writable(vault, False)
-    assert "forty" in json.dumps(run("query", "How many passengers does Zorvane carry?"))
-    assert "findings" in run("lint")
-    assert run("ingest", vault.source("fuel.md", FUEL), status=2)["error"]["code"] == "read-only"
+    assert "forty" in json.dumps(run_as_reader("query", "How many passengers does Zorvane carry?"))
+    assert "findings" in run_as_reader("lint")
+    assert run_as_reader("ingest", vault.source("fuel.md", FUEL), status=2)["error"]["code"] == "read-only"
 
 
-def test_a_server_follows_what_the_owner_writes(vault, start):
+def test_a_server_follows_what_the_owner_writes(vault, start_as_reader):
     vault.add("ferry.md", FERRY)
     set_writable(vault, False)
-    with start("serve", "--port", 0) as server:
+    with start_as_reader("serve", "--port", 0) as server:
         url = json.loads(server.stdout.readline())["url"]
         with httpx2.Client(base_url=url, timeout=120, trust_env=False, follow_redirects=True) as http:
             assert "Zorvane" in http.get("/").raise_for_status().text
@@ -98,9 +100,9 @@ def test_a_server_follows_what_the_owner_writes(vault, start):
             http.get("/api/status").raise_for_status()
 
 
-def test_a_model_answers_from_it(vault, run):
+def test_a_model_answers_from_a_read_only_vault(vault, run_as_reader):
     vault.add("ferry.md", FERRY)
     set_writable(vault, False)
-    answer = run("query", "How many passengers does Zorvane carry?", "--model", scripted.model())
+    answer = run_as_reader("query", "How many passengers does Zorvane carry?", "--model", scripted.model())
     assert answer["model"].startswith("command:")
     assert answer["statements"]

@@ -69,15 +69,17 @@ def test_a_git_that_fails_costs_only_the_history(tmp_path, monkeypatch, program)
 
 def test_objects_are_packed_and_an_erasure_reaches_them(vault):
     vault.add("secret.md", "# Secret\n\nZorvane hides qzword under the deck.\n")
-    names = random.Random(0)
+    generator = random.Random(0)
     for number in range(110):
-        vault.source(f"log-{number}.md", f"# Log {number}\n\nThe tide gauge read {names.random()} today.\n")
+        vault.source(
+            f"log-{number}.md", f"# Log {number}\n\nThe tide gauge read {generator.random()} today.\n"
+        )
     vault("ingest", vault.inbox)
     counts = dict(line.split(": ") for line in vault.git("count-objects", "-v").splitlines())
     assert int(counts["count"]) < 500 < int(counts["in-pack"])
 
-    everything = ["git", "cat-file", "--batch-all-objects", "--batch"]
-    assert b"qzword" in subprocess.check_output(everything, cwd=vault.root)
+    dump_command = ["git", "cat-file", "--batch-all-objects", "--batch"]
+    assert b"qzword" in subprocess.check_output(dump_command, cwd=vault.root)
     vault("remove", "secret.md", "--erase")
-    assert b"qzword" not in subprocess.check_output(everything, cwd=vault.root)
+    assert b"qzword" not in subprocess.check_output(dump_command, cwd=vault.root)
     vault.git("fsck", "--strict")

@@ -2,24 +2,24 @@
 
 import shutil
 
-import pytest
-
 from support.sample_sources import FERRY, FUEL, assert_sound
 
 COPY_NAMES = ("{} (conflicted copy)", "{}.sync-conflict-20240102-K3X", "{} 2", "{}-laptop", "{}backup")
 
 
-@pytest.mark.parametrize("name", COPY_NAMES)
-def test_conflict_copies_of_an_older_ledger_change_nothing(vault, name):
+def test_conflict_copies_of_an_older_ledger_change_nothing(vault):
     vault.add("ferry.md", FERRY)
-    older = vault.files("ledger")
+    older_ledger = vault.files("ledger")
     vault.add("ferry.md", FERRY.replace("forty", "ninety"), "--access", "crew")
-    before, head = vault.files("wiki", "text"), vault("audit", "--head")["head"]
+    before = vault.files("wiki", "text")
+    head = vault("audit", "--head")["head"]
     copies = []
-    for path, data in older.items():
+    for path, data in older_ledger.items():
         file = vault.root / path
-        copies.append(file.with_stem(name.format(file.stem)))
-        copies[-1].write_bytes(data)
+        for name in COPY_NAMES:
+            copy = file.with_stem(name.format(file.stem))
+            copy.write_bytes(data)
+            copies.append(copy)
     paths = {copy.relative_to(vault.root).as_posix() for copy in copies}
 
     shutil.rmtree(vault.root / ".citewiki")

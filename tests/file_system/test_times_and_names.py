@@ -7,8 +7,6 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 from support.cli_driver import Driver
 from support.sample_sources import FERRY, assert_sound, path_of
 
@@ -17,7 +15,8 @@ CAFE = "# Café Müller\n\nCafé Müller is a bakery in Marlock. Café Müller s
 
 
 def edit_keeping_time(file, old, new):
-    status, text = file.stat(), file.read_text(encoding="utf-8")
+    status = file.stat()
+    text = file.read_text(encoding="utf-8")
     assert old in text
     file.write_text(text.replace(old, new), encoding="utf-8")
     os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -64,18 +63,20 @@ def test_accented_names_work_in_an_ascii_locale(vault):
 def test_a_program_in_an_ascii_locale_is_told_the_way_out(vault):
     program = "import sys, citewiki; citewiki.Wiki().ingest(sys.argv[1])"
     command = [sys.executable, "-c", program, vault.source("cafe.md", CAFE)]
-    done = subprocess.run(
+    process = subprocess.run(
         command, cwd=vault.root, env=os.environ | ASCII_LOCALE, capture_output=True, check=False
     )
-    assert b"-X utf8" in done.stderr
+    assert b"-X utf8" in process.stderr
     assert_sound(vault)
 
 
-@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
-def test_the_audit_csv_has_no_formula_however_it_is_split(vault, delimiter):
+def test_the_audit_csv_has_no_formula_however_it_is_split(vault):
     vault.git("config", "user.name", '=1;=2; +3;"@4\t-5\n=6;;＝7')
     vault.add("ferry.md", FERRY)
     text = vault.plain("audit", "--format", "csv").stdout
-    cells = [cell for row in csv.reader(io.StringIO(text), delimiter=delimiter) for cell in row]
-    assert "7" in "".join(cells)
-    assert [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@＝"))] == []
+    for delimiter in (",", ";", "\t"):
+        cells = []
+        for row in csv.reader(io.StringIO(text), delimiter=delimiter):
+            cells += row
+        assert "7" in "".join(cells)
+        assert [cell for cell in cells if cell.lstrip(' "').startswith(tuple("=+-@＝"))] == [], delimiter

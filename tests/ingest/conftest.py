@@ -1,3 +1,5 @@
+"""Web servers on loopback addresses, and builders of small input files."""
+
 import io
 import threading
 from contextlib import contextmanager, suppress
@@ -14,17 +16,19 @@ class Site(ThreadingHTTPServer):
     def __init__(self, host):
         super().__init__((host, 0), _Handler)
         self.root = f"http://{host}:{self.server_port}"
-        self.routes, self.asked, self.closing = {}, [], threading.Event()
+        self.routes = {}
+        self.requested_paths = []
+        self.closing = threading.Event()
 
-    def serve(self, path, body=b"", kind="text/html", status=200, **headers):
-        """`body` is text, bytes, or a function that yields chunks."""
-        self.routes[path] = (status, {"Content-Type": kind, **headers}, body)
+    def serve(self, path, body=b"", content_type="text/html", status=200, **headers):
+        """Add a route and return its address. The body is text, bytes, or a function that yields chunks."""
+        self.routes[path] = (status, {"Content-Type": content_type, **headers}, body)
         return self.root + path
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.asked.append(self.path)
+        self.server.requested_paths.append(self.path)
         status, headers, body = self.server.routes.get(self.path, (404, {}, b""))
         self.send_response(status)
         for name, value in headers.items():
@@ -65,7 +69,7 @@ def second_site():
 
 @pytest.fixture
 def pdf():
-    """A line of text on each page."""
+    """A function that makes a PDF with one line of text on each page."""
 
     def make(*pages, **options):
         canvas = Canvas(io.BytesIO(), invariant=True, **options)
@@ -79,28 +83,29 @@ def pdf():
 
 @pytest.fixture
 def photo():
-    """A PNG of noise, which differs by its seed."""
+    """A function that makes a PNG of noise, which differs by its seed."""
     from PIL import Image
 
     def make(seed=0):
-        saved = io.BytesIO()
-        Image.frombytes("RGB", (40, 40), Random(seed).randbytes(4800)).save(saved, "PNG")
-        return saved.getvalue()
+        buffer = io.BytesIO()
+        Image.frombytes("RGB", (40, 40), Random(seed).randbytes(4800)).save(buffer, "PNG")
+        return buffer.getvalue()
 
     return make
 
 
-@pytest.fixture
-def without_ocr(tmp_path, monkeypatch):
-    """The converting process finds no OCR package."""
+@pytest.fixture(scope="module")
+def without_ocr(tmp_path_factory):
+    """The converting process finds no OCR package. It is slow to start, so a module's tests share it."""
     from citewiki.convert.isolation import stop_worker
 
-    (tmp_path / "hidden").mkdir()
-    (tmp_path / "hidden" / "onnxruntime.py").write_text("raise ImportError")
-    monkeypatch.syspath_prepend(tmp_path / "hidden")
-    stop_worker()
-    yield
-    stop_worker()
+    folder = tmp_path_factory.mktemp("without-ocr")
+    (folder / "onnxruntime.py").write_text("raise ImportError")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        stop_worker()
+        yield
+        stop_worker()
 
 
 @pytest.fixture
@@ -108,6 +113,12 @@ def conversions(monkeypatch):
     """The names of the files that are converted."""
     from citewiki import convert
 
-    names, real = [], convert.convert
-    monkeypatch.setattr(convert, "convert", lambda name, *rest: names.append(name) or real(name, *rest))
+    names = []
+    real_convert = convert.convert
+
+    def record_conversion(name, *arguments):
+        names.append(name)
+        return real_convert(name, *arguments)
+
+    monkeypatch.setattr(convert, "convert", record_conversion)
     return names

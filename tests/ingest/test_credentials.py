@@ -21,63 +21,67 @@ from support.web_server import serving
 LETTERS = string.ascii_letters + string.digits
 
 
-def noise(length, alphabet=LETTERS):
+def random_text(length, alphabet=LETTERS):
     return "".join(Random(length).choices(alphabet, k=length))
 
 
 def web_token(claims):
     parts = ({"alg": "HS256"}, claims)
     encoded = (base64.urlsafe_b64encode(json.dumps(part).encode()).decode().rstrip("=") for part in parts)
-    return ".".join([*encoded, noise(43)])
+    return ".".join([*encoded, random_text(43)])
 
 
-TOKEN = "ghp" + "_" + noise(36)
-KEY_LINES = textwrap.wrap(noise(1612, LETTERS + "+/"), 64)
+TOKEN = "ghp" + "_" + random_text(36)
+KEY_LINES = textwrap.wrap(random_text(1612, LETTERS + "+/"), 64)
 PRIVATE_KEY = "\n".join(["-----BEGIN RSA PRIVATE" + " KEY-----", *KEY_LINES, "-----END RSA PRIVATE KEY-----"])
 CREDENTIALS = [
     ("{}", TOKEN),
-    ("{}", "AKIA" + noise(16, string.ascii_uppercase)),
-    ("aws_secret_access_key = {}", noise(40)),
-    ("{}", "sk-" + "ant-api03-" + noise(45) + "-_" + noise(20) + "_-" + noise(26)),
-    ("`{}`", "sk-" + "proj-" + noise(120)),
-    ("{}", "xoxb" + "-2048119-7731002-" + noise(24)),
-    ("{}", "sk" + "_live_" + noise(25)),
-    ("{}", "AIza" + noise(35)),
-    ("{}", web_token({"sub": "mira", "roles": noise(1500)})),
-    ("postgres://mira:{}@db.example.org/tides", noise(11)),
-    ("[the hook](https://hooks.slack.com/services/T01AB/B02CD/{})", noise(27)),
+    ("{}", "AKIA" + random_text(16, string.ascii_uppercase)),
+    ("aws_secret_access_key = {}", random_text(40)),
+    ("{}", "sk-" + "ant-api03-" + random_text(45) + "-_" + random_text(20) + "_-" + random_text(26)),
+    ("`{}`", "sk-" + "proj-" + random_text(120)),
+    ("{}", "xoxb" + "-2048119-7731002-" + random_text(24)),
+    ("{}", "sk" + "_live_" + random_text(25)),
+    ("{}", "AIza" + random_text(35)),
+    ("{}", web_token({"sub": "mira", "roles": random_text(1500)})),
+    ("postgres://mira:{}@db.example.org/tides", random_text(11)),
+    ("[the hook](https://hooks.slack.com/services/T01AB/B02CD/{})", random_text(27)),
 ]
 NOTE = f"# Deploy\n\nThe Harbour Office deploys on Fridays.\nThe Harbour Office uses {TOKEN} for that.\n"
 
 
-def pieces_in(data, *secrets):
-    """Return the secrets of which the text or bytes hold a telling piece."""
+def leaked_secrets(data, *secrets):
+    """Return the secrets of which the text or bytes hold a recognisable part. The default is the token."""
     text = data.decode("latin-1") if isinstance(data, bytes) else str(data)
-    return [
-        secret
-        for secret in secrets or [TOKEN]
-        if any(secret[start : start + 18] in text for start in range(0, max(len(secret) - 17, 1), 6))
-    ]
+    leaks = []
+    for secret in secrets or [TOKEN]:
+        starts = range(0, max(len(secret) - 17, 1), 6)
+        if any(secret[start : start + 18] in text for start in starts):
+            leaks.append(secret)
+    return leaks
 
 
-def all_of_git(vault):
+def git_objects(vault):
     """Return every object, after the user has added all that git offers."""
     vault.git("add", "--all")
     return subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=vault.root)
 
 
 def all_exports(vault, folder):
-    for form in ("site", "markdown", "okf", "llms", "claims", "bibtex"):
-        vault("export", form, folder / form)
+    for export_format in ("site", "markdown", "okf", "llms", "claims", "bibtex"):
+        vault("export", export_format, folder / export_format)
     return b"\n".join(file.read_bytes() for file in folder.rglob("*") if file.is_file())
 
 
-def generated(vault):
+def generated_files(vault):
     return b"\n".join(vault.files("wiki", "text", "ledger").values())
 
 
-def notes(result):
-    return " ".join(warning for source in result["sources"] for warning in source["warnings"])
+def source_warnings(result):
+    warnings = []
+    for source in result["sources"]:
+        warnings += source["warnings"]
+    return " ".join(warnings)
 
 
 def clone_of(vault, tmp_path):
@@ -86,12 +90,12 @@ def clone_of(vault, tmp_path):
 
 
 def test_a_note_is_ingested_without_its_credentials(vault, tmp_path):
-    lines = [f"The Harbour Office uses {frame.format(value)} daily." for frame, value in CREDENTIALS]
+    lines = [f"The Harbour Office uses {template.format(value)} daily." for template, value in CREDENTIALS]
     text = "\n\n".join(["# Keys", *lines, PRIVATE_KEY, f"```\n{PRIVATE_KEY}\n```", "The quay shuts at dusk."])
     vault.write("raw/keys [old].md", text)
     result = vault("ingest", "--model", scripted.model(log=tmp_path / "tasks"))
-    assert "keys [old].md, line 3: a GitHub token is withheld." in notes(result)
-    assert "keys [old].md, line 26: a private key is withheld." in notes(result)
+    assert "keys [old].md, line 3: a GitHub token is withheld." in source_warnings(result)
+    assert "keys [old].md, line 26: a private key is withheld." in source_warnings(result)
     vault.add("later.md", "The Harbour Office has moved.")
     secrets = [*(value for _, value in CREDENTIALS), *KEY_LINES]
     assert "dusk" in vault("search", "quay")["hits"][0]["text"]
@@ -99,12 +103,12 @@ def test_a_note_is_ingested_without_its_credentials(vault, tmp_path):
     for place in (
         result.stdout,
         scripted.logged(tmp_path / "tasks"),
-        generated(vault),
+        generated_files(vault),
         vault("search", "Harbour Office").stdout,
         all_exports(vault, tmp_path / "out"),
-        all_of_git(vault),
+        git_objects(vault),
     ):
-        assert pieces_in(place, *secrets) == []
+        assert leaked_secrets(place, *secrets) == []
     assert [data.decode() for data in vault.files("raw").values()].count(text) == 2
     assert vault("verify")["ok"]
     assert {source["state"] for source in vault("ingest")["sources"]} == {"unchanged"}
@@ -122,24 +126,26 @@ def test_a_clone_reports_the_original_as_withheld(vault, tmp_path):
 
 
 def zipped(members):
-    saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
-    return saved.getvalue()
+    return buffer.getvalue()
 
 
 def word_file():
-    document, saved = docx.Document(), io.BytesIO()
+    document = docx.Document()
+    buffer = io.BytesIO()
     paragraph = document.add_paragraph(f"Deploy on Fridays with {TOKEN[:9]}")
     paragraph.add_run(TOKEN[9:])
-    document.save(saved)
-    return saved.getvalue()
+    document.save(buffer)
+    return buffer.getvalue()
 
 
 def mail():
     message = EmailMessage()
-    message["From"], message["Subject"] = "mira@example.org", "Deploy"
+    message["From"] = "mira@example.org"
+    message["Subject"] = "Deploy"
     message.set_content("We deploy on Fridays.")
     message.add_attachment(TOKEN.encode(), "application", "octet-stream", filename="deploy.cfg")
     return bytes(message)
@@ -159,16 +165,18 @@ FILES = {
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_each_kind_of_file(vault, name):
+def test_a_credential_is_withheld_from_each_kind_of_file(vault, name):
     content, place = FILES[name]
     (vault.root / "raw" / name).write_bytes(vault.source(name, content()).read_bytes())
-    assert f"{place}: a GitHub token is withheld" in notes(vault("ingest"))
+    assert f"{place}: a GitHub token is withheld" in source_warnings(vault("ingest"))
     assert vault("search", "Fridays")["hits"]
-    assert pieces_in(all_of_git(vault)) == []
+    assert leaked_secrets(git_objects(vault)) == []
     assert vault.git("ls-files", "raw") == "raw/.gitkeep\n"
 
 
-def test_addresses_uploads_memory_notes_and_questions(vault, site, pdf, tmp_path):
+def test_a_credential_is_withheld_from_addresses_uploads_memory_notes_and_questions(
+    vault, site, pdf, tmp_path
+):
     model = ("--model", scripted.model(log=tmp_path / "tasks"))
     address = site.serve(f"/tides?auth={TOKEN}", "<p>The Harbour Office lists the tides.</p>")
     vault("ingest", address, "--note", f"Use {TOKEN}", "--focus", TOKEN, *model)
@@ -178,29 +186,29 @@ def test_addresses_uploads_memory_notes_and_questions(vault, site, pdf, tmp_path
     assert "a GitHub token is withheld" in remembered["warnings"][0]
     vault("query", f"Does the Harbour Office use {TOKEN}?", "--save", *model, status=None)
     vault("refresh", *model)
-    assert len(site.asked) == 1
+    assert len(site.requested_paths) == 1
     for place in (
         remembered.stdout,
         scripted.logged(tmp_path / "tasks"),
-        generated(vault),
-        all_of_git(vault),
+        generated_files(vault),
+        git_objects(vault),
     ):
-        assert pieces_in(place) == []
+        assert leaked_secrets(place) == []
 
 
-def test_work_that_waits_for_an_agent(vault):
+def test_a_credential_is_withheld_from_work_that_waits_for_an_agent(vault):
     vault.write("raw/deploy.md", NOTE)
-    assert "line 4" in notes(vault("ingest", "--model", "agent", status=3))
-    assert pieces_in(all_of_git(vault)) == []
-    assert pieces_in(scripted.answer_all(vault)) == []
-    assert pieces_in(all_of_git(vault)) == []
+    assert "line 4" in source_warnings(vault("ingest", "--model", "agent", status=3))
+    assert leaked_secrets(git_objects(vault)) == []
+    assert leaked_secrets(scripted.answer_all(vault)) == []
+    assert leaked_secrets(git_objects(vault)) == []
 
 
-def test_an_image_in_which_a_model_reads_a_credential(vault, photo, without_ocr):
+def test_a_credential_that_a_model_reads_in_an_image_is_withheld(vault, photo, without_ocr):
     (vault.root / "raw/screen.png").write_bytes(photo())
     scripted.ingest(vault, describe={"description": f"A terminal shows {TOKEN} in green."})
     assert "green" in vault("search", "terminal")["hits"][0]["text"]
-    assert pieces_in(all_of_git(vault)) == []
+    assert leaked_secrets(git_objects(vault)) == []
     assert vault.git("ls-files", "raw") == "raw/.gitkeep\n"
     assert vault("verify")["ok"]
 
@@ -210,10 +218,10 @@ def test_a_file_leaves_git_while_it_holds_a_credential(vault):
         vault.write("raw/deploy.md", text)
         vault("ingest")
         assert ("raw/deploy.md" in vault.git("ls-tree", "-r", "HEAD")) == is_tracked
-        assert pieces_in(all_of_git(vault)) == []
+        assert leaked_secrets(git_objects(vault)) == []
 
 
-def test_it_stays_out_of_a_repository_that_is_made_later(new_vault):
+def test_a_credential_stays_out_of_a_repository_that_is_made_later(new_vault):
     vault = new_vault("--no-git")
     vault.write("raw/deploy.md", NOTE)
     vault("ingest")
@@ -221,13 +229,13 @@ def test_it_stays_out_of_a_repository_that_is_made_later(new_vault):
     vault.write("citewiki.toml", "git = true\n")
     vault.add("later.md", "The Harbour Office has moved.")
     assert "text/deploy.md" in vault.git("ls-tree", "-r", "HEAD")
-    assert pieces_in(all_of_git(vault)) == []
+    assert leaked_secrets(git_objects(vault)) == []
 
 
 def test_the_reader_does_not_serve_the_original(vault):
     vault.write("raw/deploy.txt", NOTE)
     vault("ingest")
-    originals = [path for path, data in vault.files("raw").items() if pieces_in(data)]
+    originals = [path for path, data in vault.files("raw").items() if leaked_secrets(data)]
     with serving(vault, None) as server:
         assert [server.http.get(f"/files/{path}").status_code for path in originals] == [404, 404]
         text = server.http.get("/text/deploy").text
@@ -241,7 +249,9 @@ def test_erasing_takes_the_withheld_original_too(vault):
     vault("ingest")
     vault("remove", "raw/deploy.md")
     vault("remove", "raw/deploy.md", "--erase", "--yes")
-    assert [path for path, data in vault.files(".").items() if pieces_in(data) or b"deploy.md" in data] == []
+    assert [
+        path for path, data in vault.files(".").items() if leaked_secrets(data) or b"deploy.md" in data
+    ] == []
 
 
 def test_examples_and_hashes_are_no_credentials(vault):
@@ -253,19 +263,21 @@ def test_examples_and_hashes_are_no_credentials(vault):
         web_token({"sub": "1234567890", "name": "John Doe", "iat": 1516239022}),
         "postgres://user:password@localhost/db and amqp://app:${BROKER_PASSWORD}@queue",
         "-----BEGIN PRIVATE" + " KEY----- opens such a file, and -----END PRIVATE KEY----- ends it",
-        noise(40, "0123456789abcdef"),
-        "sha512-" + noise(86) + "==",
+        random_text(40, "0123456789abcdef"),
+        "sha512-" + random_text(86) + "==",
         "123e4567-e89b-12d3-a456-426614174000",
-        "task-" + noise(40),
+        "task-" + random_text(40),
     ]
     vault.write("raw/manual.md", "```\n" + "\n".join(harmless) + "\n```\n")
-    assert notes(vault("ingest")) == ""
+    assert source_warnings(vault("ingest")) == ""
     assert [value for value in harmless if value not in vault.read("text/manual.md")] == []
     assert "raw/manual.md" in vault.git("ls-tree", "-r", "HEAD")
 
 
 @pytest.mark.parametrize("first_command", [("search", "Fridays"), ("rebuild",)])
-def test_a_vault_that_holds_one_already(vault, tmp_path, monkeypatch, first_command):
+def test_a_credential_that_an_older_vault_holds_is_withheld_when_the_vault_is_opened(
+    vault, tmp_path, monkeypatch, first_command
+):
     """With no forms to look for, an ingest stores what the release did."""
     vault.write("raw/deploy.md", NOTE.replace(TOKEN, "a key"))
     vault("ingest")
@@ -280,7 +292,7 @@ def test_a_vault_that_holds_one_already(vault, tmp_path, monkeypatch, first_comm
         vault("remove", "raw/removed.md")
     (vault.root / ".citewiki/credentials-checked").unlink()
     page = next(path for path in vault.files("wiki") if path.endswith("Harbour Office.md"))
-    assert pieces_in(vault.read(page))
+    assert leaked_secrets(vault.read(page))
     vault.write(page, vault.read(page) + "\nMy own remark.\n")
 
     output = "".join(vault.spawn(*first_command).communicate())
@@ -292,12 +304,12 @@ def test_a_vault_that_holds_one_already(vault, tmp_path, monkeypatch, first_comm
     for place in (
         output,
         list(vault.files()),
-        generated(vault),
+        generated_files(vault),
         all_exports(vault, tmp_path / "out"),
         cloned,
     ):
-        assert pieces_in(place, TOKEN, *KEY_LINES) == []
-    assert pieces_in(vault.read("raw/deploy.md"))
+        assert leaked_secrets(place, TOKEN, *KEY_LINES) == []
+    assert leaked_secrets(vault.read("raw/deploy.md"))
     assert vault("verify")["ok"]
     assert len(clone("verify")["warnings"]) == 4
     assert {source["state"] for source in vault("ingest")["sources"]} == {"unchanged"}

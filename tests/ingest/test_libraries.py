@@ -11,14 +11,16 @@ TITLE = "Weirs of the Elbe and What They Hold Back"
 
 
 def links_of(vault, title):
-    return next(own["links"] for own in vault("pages", "--type", "source")["pages"] if own["title"] == title)
+    return next(
+        page["links"] for page in vault("pages", "--type", "source")["pages"] if page["title"] == title
+    )
 
 
-def entry(file):
+def bibtex_entry(file):
     return f"@article{{voss26, title={{{TITLE}}}, author={{Voss, Ida}}, year=2026, file={{{file}}}}}"
 
 
-def test_an_obsidian_vault(vault, photo):
+def test_an_obsidian_vault_is_ingested_with_its_links_and_images(vault, photo):
     vault.source(".obsidian/app.json", "{}")
     vault.source(".trash/Old.md", "A discarded thought.")
     vault.source("Untitled.md", "")
@@ -29,21 +31,21 @@ def test_an_obsidian_vault(vault, photo):
 
     for state in ("added", "unchanged"):
         result = vault("ingest", vault.inbox)
-        assert [(own["title"], own["state"]) for own in result["sources"]] == [
+        assert [(source["title"], source["state"]) for source in result["sources"]] == [
             ("Monday", state),
             ("Upper weir", state),
         ]
         assert len(result["skipped"]) == 5
     assert "wiki/sources/Upper weir.md" in links_of(vault, "Monday")
-    (kept,) = vault.files("raw/_versions/images")
-    assert f"![[{kept}]]" in vault.read("wiki/sources/Monday.md")
-    assert not [own for own in vault("lint")["findings"] if own["severity"] == "error"]
+    (image_path,) = vault.files("raw/_versions/images")
+    assert f"![[{image_path}]]" in vault.read("wiki/sources/Monday.md")
+    assert not [finding for finding in vault("lint")["findings"] if finding["severity"] == "error"]
 
 
 def test_no_image_is_taken_from_outside(vault, photo):
-    outside = vault.source("private.png", photo())
-    note = vault.source("notes/a.md", f"Look.\n\n![](../private.png)\n\n![]({outside})\n\n![[link.png]]")
-    note.with_name("link.png").symlink_to(outside)
+    outside_file = vault.source("private.png", photo())
+    note = vault.source("notes/a.md", f"Look.\n\n![](../private.png)\n\n![]({outside_file})\n\n![[link.png]]")
+    note.with_name("link.png").symlink_to(outside_file)
 
     (source,) = vault("ingest", note.parent)["sources"]
 
@@ -63,20 +65,20 @@ def test_no_image_is_taken_from_outside(vault, photo):
     ids=["by name and id", "by id"],
 )
 def test_an_exports_links_join_its_pages(vault, pages):
-    saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w") as archive:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in pages.items():
             archive.writestr(name, content)
-    vault.add("export.zip", saved.getvalue())
+    vault.add("export.zip", buffer.getvalue())
     assert "wiki/sources/Gates.md" in links_of(vault, "Weirs")
 
 
 @pytest.mark.parametrize(
     ("name", "content", "paper"),
     [
-        ("a.bib", entry("Full Text:files/7/x.pdf:application/pdf"), "files/7/x.pdf"),
-        ("a.bib", entry(r"C\:\\Users\\ida\\x.pdf"), "pdfs/x.pdf"),
-        ("a.bib", entry(""), "voss26.pdf"),
+        ("a.bib", bibtex_entry("Full Text:files/7/x.pdf:application/pdf"), "files/7/x.pdf"),
+        ("a.bib", bibtex_entry(r"C\:\\Users\\ida\\x.pdf"), "pdfs/x.pdf"),
+        ("a.bib", bibtex_entry(""), "voss26.pdf"),
         (
             "a.json",
             json.dumps([{"type": "book", "title": TITLE, "author": [{"given": "Ida", "family": "Voss"}]}]),
@@ -91,23 +93,26 @@ def test_an_entry_goes_with_its_pdf(vault, pdf, name, content, paper):
 
     assert (source["origin"], source["title"]) == (file.as_posix(), TITLE)
     assert "Ida Voss" in vault.read(f"wiki/sources/{file.stem}.md")
-    assert [own["state"] for own in vault("ingest", vault.inbox)["sources"]] == ["unchanged"]
+    assert [source["state"] for source in vault("ingest", vault.inbox)["sources"]] == ["unchanged"]
 
 
 def test_a_corrected_entry_corrects_its_pdf(vault, pdf):
     vault.source("x.pdf", pdf("Forty weirs leak."))
-    vault.add("a.bib", entry("x.pdf"))
-    (source,) = vault.add("a.bib", entry("x.pdf").replace("Elbe", "Oder"))["sources"]
+    vault.add("a.bib", bibtex_entry("x.pdf"))
+    (source,) = vault.add("a.bib", bibtex_entry("x.pdf").replace("Elbe", "Oder"))["sources"]
     assert source["state"] == "updated" and "Oder" in source["title"]
     assert len(vault.files("raw/_versions")) == 1
 
 
 def test_an_attachment_outside_is_followed_only_when_it_is_named(vault, pdf):
-    outside = vault.source("storage/x.pdf", pdf("Forty weirs leak."))
-    library = vault.source("library/a.bib", entry(f"../storage/x.pdf;{outside}"))
+    outside_file = vault.source("storage/x.pdf", pdf("Forty weirs leak."))
+    library = vault.source("library/a.bib", bibtex_entry(f"../storage/x.pdf;{outside_file}"))
 
     result = vault("ingest", library)
-    assert [own["origin"] for own in result["sources"]] == [f"{library.as_posix()}#voss26"]
-    assert [("x.pdf" in own["reason"]) for own in result["skipped"]] == [True, True]
-    found = {own["origin"]: own["title"] for own in vault("ingest", library, outside.parent)["sources"]}
-    assert found[outside.as_posix()] == TITLE
+    assert [source["origin"] for source in result["sources"]] == [f"{library.as_posix()}#voss26"]
+    assert ["x.pdf" in skip["reason"] for skip in result["skipped"]] == [True, True]
+    titles_by_origin = {
+        source["origin"]: source["title"]
+        for source in vault("ingest", library, outside_file.parent)["sources"]
+    }
+    assert titles_by_origin[outside_file.as_posix()] == TITLE

@@ -34,7 +34,7 @@ def test_a_citation_opens_the_page_of_a_pdf(vault, pdf):
     ],
     ids=["vtt", "csv", "code", "chat"],
 )
-def test_the_place_shows(vault, name, content, place):
+def test_the_place_of_a_sentence_shows_in_the_text_and_in_search(vault, name, content, place):
     (source,) = vault.add(name, content)["sources"]
     assert place in vault.read(source["text_path"])
     assert place in vault("search", "built")["hits"][0]["location"]
@@ -49,10 +49,10 @@ def test_an_assistants_words_are_marked(vault):
 
 
 def test_a_password_opens_a_pdf_and_is_not_stored(vault, pdf):
-    locked = pdf("The gate jams.", encrypt=StandardEncryption("sesame42"))
-    assert "--password" in vault.add("a.pdf", locked, status=1)["sources"][0]["error"]
-    assert "wrong" in vault.add("a.pdf", locked, "--password", "open", status=1)["sources"][0]["error"]
+    locked_pdf = pdf("The gate jams.", encrypt=StandardEncryption("sesame42"))
+    assert "--password" in vault.add("a.pdf", locked_pdf, status=1)["sources"][0]["error"]
+    assert "wrong" in vault.add("a.pdf", locked_pdf, "--password", "open", status=1)["sources"][0]["error"]
 
-    vault.add("a.pdf", locked, "--password", "sesame42")
+    vault.add("a.pdf", locked_pdf, "--password", "sesame42")
     assert "The gate jams." in vault.read("text/a.md")
     assert not any(b"sesame42" in data for data in vault.files().values())

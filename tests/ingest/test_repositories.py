@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-LEFT_OUT = {
+SKIP_REASONS = {
     ".env": "secrets",
     "config/secrets.py": "secrets",
     "vendor": "vendored",
@@ -33,9 +33,11 @@ FILES = {
 
 @pytest.fixture
 def git(vault):
-    def run(*arguments, feed=None):
-        who = ("-c", "user.name=Ida Voss", "-c", "user.email=ida@example.org")
-        return subprocess.check_output(["git", *who, *arguments], cwd=vault.inbox, text=True, input=feed)
+    def run(*arguments, stdin=None):
+        identity = ("-c", "user.name=Ida Voss", "-c", "user.email=ida@example.org")
+        return subprocess.check_output(
+            ["git", *identity, *arguments], cwd=vault.inbox, text=True, input=stdin
+        )
 
     for name, content in FILES.items():
         vault.source(name, content)
@@ -45,13 +47,13 @@ def git(vault):
     return run
 
 
-def test_what_is_read_and_what_stays_out(vault, git):
+def test_docs_comments_and_commits_are_read_and_the_rest_is_skipped_with_its_reason(vault, git):
     result = vault("ingest", vault.inbox)
 
-    origins = {own["origin"].removeprefix(vault.inbox.as_posix()) for own in result["sources"]}
+    origins = {source["origin"].removeprefix(vault.inbox.as_posix()) for source in result["sources"]}
     assert origins == {"/README", "/docs/gates.md", "/src/gate.py", "/deploy.py", "#commits-2024"}
-    reasons = {own["origin"]: own["reason"] for own in result["skipped"]}
-    for name, cause in LEFT_OUT.items():
+    reasons = {skip["origin"]: skip["reason"] for skip in result["skipped"]}
+    for name, cause in SKIP_REASONS.items():
         assert cause in reasons[(vault.inbox / name).as_posix()]
     assert not any(b"hidden" in data for data in vault.files("raw", "text").values())
     assert not any(b"NotAKey0" in data for data in vault.files("text", "wiki", "ledger").values())
@@ -62,25 +64,26 @@ def test_what_is_read_and_what_stays_out(vault, git):
 
 def test_a_folder_within_a_repository_honours_the_gitignore_above(vault, git):
     vault.source("src/scratch/a.py", "# A hidden remark.")
-    assert [own["title"] for own in vault("ingest", vault.inbox / "src")["sources"]] == ["src/gate.py"]
+    assert [source["title"] for source in vault("ingest", vault.inbox / "src")["sources"]] == ["src/gate.py"]
 
 
 def test_a_new_commit_changes_only_its_year(vault, git):
     vault("ingest", vault.inbox)
     git("commit", "-q", "--allow-empty", "--date=2025-01-02T03:04Z", "-m", "Oil the chain")
-    changed = [own for own in vault("ingest", vault.inbox)["sources"] if own["state"] != "unchanged"]
-    assert [own["origin"].rpartition("#")[2] for own in changed] == ["commits-2025"]
+    changed = [source for source in vault("ingest", vault.inbox)["sources"] if source["state"] != "unchanged"]
+    assert [source["origin"].rpartition("#")[2] for source in changed] == ["commits-2025"]
 
 
 def test_no_command_of_the_repository_runs(vault, git, tmp_path):
     head, _, message = git("cat-file", "commit", "HEAD").partition("\n\n")
     signed = f"{head}\ngpgsig -----BEGIN PGP SIGNATURE-----\n x\n -----END PGP SIGNATURE-----\n\n{message}"
-    git("update-ref", "HEAD", git("hash-object", "-t", "commit", "-w", "--stdin", feed=signed).strip())
-    program, trace = tmp_path / "program", tmp_path / "ran"
+    git("update-ref", "HEAD", git("hash-object", "-t", "commit", "-w", "--stdin", stdin=signed).strip())
+    program = tmp_path / "program"
+    trace = tmp_path / "ran"
     program.write_text(f"#!{sys.executable}\nopen({str(trace)!r}, 'w')\n")
     program.chmod(0o755)
-    vault.source(".gitattributes", "* filter=own diff=own\n")
-    for key in ("core.fsmonitor", "core.pager", "gpg.program", "filter.own.clean", "diff.own.textconv"):
+    vault.source(".gitattributes", "* filter=spy diff=spy\n")
+    for key in ("core.fsmonitor", "core.pager", "gpg.program", "filter.spy.clean", "diff.spy.textconv"):
         git("config", key, str(program))
     git("config", "log.showSignature", "true")
 

@@ -19,7 +19,7 @@ def test_a_page_is_kept_and_known_by_its_address(vault, site):
     text = vault.read(source["text_path"])
     assert "forty weirs" in text and "Home" not in text
     assert "![" not in text + vault.read("wiki/sources/Weirs.md")
-    assert site.asked == ["/weirs.php?id=1"]
+    assert site.requested_paths == ["/weirs.php?id=1"]
 
 
 def test_only_changed_bytes_are_converted(vault, site, conversions):
@@ -32,33 +32,35 @@ def test_only_changed_bytes_are_converted(vault, site, conversions):
 
 
 @pytest.mark.parametrize(
-    ("path", "kind", "body", "shown"),
+    ("path", "content_type", "body", "expected_text"),
     [
         ("/a.md", "text/plain", "# Weirs\n\nThey **leak**.", "They leak."),
         ("/blob/a.py", "text/html", "<p>They leak.</p>", "They leak."),
         ("/a", "text/html; charset=koi8-r", "<p>Да.</p>".encode("koi8-r"), "Да."),
     ],
 )
-def test_the_server_tells_the_format(vault, site, path, kind, body, shown):
-    (source,) = vault("ingest", site.serve(path, body, kind))["sources"]
-    assert shown in vault.read(source["text_path"])
+def test_the_server_tells_the_format(vault, site, path, content_type, body, expected_text):
+    (source,) = vault("ingest", site.serve(path, body, content_type))["sources"]
+    assert expected_text in vault.read(source["text_path"])
 
 
 def test_a_list_of_addresses_fails_one_by_one(vault, site, pdf):
     paper = site.serve("/get", pdf("Gates jam."), "application/octet-stream")
     moved = site.serve("/old", status=301, Location=site.serve("/new", PAGE))
-    listed = f"\ufeff# Reading\r\n{paper}\r\n\r\n- {moved}\r\n{site.root}/gone\r\n"
+    address_list = f"\ufeff# Reading\r\n{paper}\r\n\r\n- {moved}\r\n{site.root}/gone\r\n"
 
-    sources = {own["origin"]: own for own in vault.add("links.txt", listed, status=1)["sources"]}
+    sources = {
+        source["origin"]: source for source in vault.add("links.txt", address_list, status=1)["sources"]
+    }
 
-    assert [sources[own]["state"] for own in (paper, moved)] == ["added", "added"]
+    assert [sources[address]["state"] for address in (paper, moved)] == ["added", "added"]
     assert "404" in sources[f"{site.root}/gone"]["error"]
 
 
 def test_a_list_that_is_not_named_fetches_nothing(vault, site):
     vault.write("raw/links.txt", site.serve("/", PAGE))
     assert "named" in vault("ingest")["skipped"][0]["reason"]
-    assert site.asked == []
+    assert site.requested_paths == []
 
 
 def test_a_login_is_not_stored(vault, site):
@@ -67,7 +69,7 @@ def test_a_login_is_not_stored(vault, site):
     assert not any(b"sesame42" in data for data in vault.files().values())
 
 
-def test_limits(vault, site, monkeypatch):
+def test_a_slow_looping_oversized_or_file_download_is_refused(vault, site, monkeypatch):
     def drip():
         while not site.closing.wait(0.05):
             yield b"."
@@ -88,7 +90,7 @@ def test_limits(vault, site, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("written", "paper"),
+    ("spelling", "paper"),
     [
         ("https://arxiv.org/abs/2601.01234", "2601.01234"),
         ("http://www.arxiv.org/pdf/2601.01234v2.pdf", "2601.01234v2"),
@@ -96,14 +98,14 @@ def test_limits(vault, site, monkeypatch):
         ("arXiv:hep-th/9901001", "hep-th/9901001"),
     ],
 )
-def test_arxiv_spellings(site, written, paper):
-    assert arxiv_addresses(as_address(written)) == (f"{site.root}/pdf/{paper}", f"{site.root}/abs/{paper}")
+def test_each_spelling_of_an_arxiv_address_names_the_same_paper(site, spelling, paper):
+    assert arxiv_addresses(as_address(spelling)) == (f"{site.root}/pdf/{paper}", f"{site.root}/abs/{paper}")
 
 
 def test_an_arxiv_address_gives_the_paper(vault, site, pdf):
     facts = {"title": "On Weirs", "author": "Voss, Ida", "date": "2026/01/05"}
-    about = "".join(f'<meta name="citation_{key}" content="{value}">' for key, value in facts.items())
-    site.serve("/abs/2601.01234", f"{about}<p>Abstract only.</p>")
+    meta_tags = "".join(f'<meta name="citation_{key}" content="{value}">' for key, value in facts.items())
+    site.serve("/abs/2601.01234", f"{meta_tags}<p>Abstract only.</p>")
     site.serve("/pdf/2601.01234", pdf("The whole paper."), "application/pdf")
     address = "https://arxiv.org/abs/2601.01234"
     assert arxiv_addresses(address)[0].startswith(site.root)

@@ -1,4 +1,4 @@
-"""Input that is small on disk and vast once it is read is refused, and its neighbours land.
+"""Input that is small on disk and vast once it is read is refused, and its neighbours are ingested.
 
 The commands run as processes with a cap on memory and on CPU time, where the system has such caps.
 """
@@ -14,7 +14,7 @@ import pytest
 
 from support.cli_driver import Result
 
-GOOD = "# Weir notes\n\nThe Alder Weir holds the river.\n\nThe Alder Weir was built of oak.\n"
+GOOD_NOTE = "# Weir notes\n\nThe Alder Weir holds the river.\n\nThe Alder Weir was built of oak.\n"
 
 
 def cap_resources():
@@ -24,7 +24,7 @@ def cap_resources():
     resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
 
-def capped(vault, *arguments, status):
+def run_with_resource_caps(vault, *arguments, status):
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     before_start = cap_resources if sys.platform == "linux" else None
     process = vault.spawn(*arguments, "--json", preexec_fn=before_start, env=environment)
@@ -37,7 +37,7 @@ def errors_by_name(result):
     return {Path(source["origin"]).name: source["error"] for source in result["sources"]}
 
 
-def aliases(key):
+def expanding_aliases(key):
     lines = [f"{key}:", "  n0: &-0 [oak, oak, oak, oak]"]
     for level in range(1, 20):
         lines.append(f"  n{level}: &-{level} [{', '.join([f'*-{level - 1}'] * 4)}]")
@@ -51,8 +51,8 @@ def deep_through_aliases(key):
     return "\n".join(lines)
 
 
-PROPERTIES = {
-    "aliases": (aliases("tags"), "YAML aliases"),
+EXPANDING_PROPERTIES = {
+    "aliases": (expanding_aliases("tags"), "YAML aliases"),
     "brackets": ("tags: [a, " + "[" * 900 + "]" * 901, "levels deep"),
     "dashes": ("tags:\n  " + "- " * 100_000 + "oak", "levels deep"),
     "chain": (deep_through_aliases("tags"), "levels deep"),
@@ -68,7 +68,7 @@ def substitutions(first):
 
 def test_sources_that_expand_are_refused(vault):
     causes = {}
-    for name, (properties, cause) in PROPERTIES.items():
+    for name, (properties, cause) in EXPANDING_PROPERTIES.items():
         vault.source(f"{name}.md", f"---\n{properties}\n---\n\nThe sluice is shut.\n")
         causes[f"{name}.md"] = cause
     documents = {
@@ -80,9 +80,9 @@ def test_sources_that_expand_are_refused(vault):
     for name, text in documents.items():
         vault.source(name, text)
         causes[name] = "substitution"
-    vault.source("good.md", GOOD)
+    vault.source("good.md", GOOD_NOTE)
 
-    errors = errors_by_name(capped(vault, "ingest", vault.inbox, status=1))
+    errors = errors_by_name(run_with_resource_caps(vault, "ingest", vault.inbox, status=1))
 
     assert errors.pop("good.md") is None
     assert errors.keys() == causes.keys()
@@ -101,15 +101,15 @@ def test_ordinary_aliases_and_substitutions_are_read(vault):
     assert "The oak gate was tarred." in vault("search", "tarred").stdout
 
 
-@pytest.mark.parametrize("case", PROPERTIES)
+@pytest.mark.parametrize("case", EXPANDING_PROPERTIES)
 def test_a_page_s_properties_are_kept_unread_and_reported(vault, tmp_path, case):
-    properties, cause = PROPERTIES[case]
-    vault.add("good.md", GOOD)
+    properties, cause = EXPANDING_PROPERTIES[case]
+    vault.add("good.md", GOOD_NOTE)
     (page,) = (page["path"] for page in vault("pages", "--type", "source")["pages"])
     vault.write(page, vault.read(page).replace("---\n", f"---\n{properties}\n", 1))
     vault.write("wiki/Mine.md", f"---\n{properties}\n---\n\nMy thoughts on the weir.\n")
 
-    capped(vault, "rebuild", status=0)
+    run_with_resource_caps(vault, "rebuild", status=0)
     vault("search", "weir", "--tag", "oak", status=None)
     vault.add("more.md", "# Sluice notes\n\nThe Alder Weir has a sluice.\n")
     vault("export", "okf", tmp_path / "export")
@@ -136,54 +136,54 @@ def test_deep_settings_are_refused(vault, case, place):
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text(DEEP_TOML[case])
 
-    message = capped(vault, "config", status=2)["error"]["message"]
+    message = run_with_resource_caps(vault, "config", status=2)["error"]["message"]
 
     assert file.name in message and "levels deep" in message
 
 
-def archive(sizes, method=zipfile.ZIP_DEFLATED, good=False):
-    """A ZIP whose entries hold so many megabytes of one letter."""
-    saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w", method, compresslevel=9) as writer:
+def repetitive_archive(sizes, method=zipfile.ZIP_DEFLATED, with_note=False):
+    """Return a ZIP whose entries hold so many megabytes of one letter."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method, compresslevel=9) as writer:
         for name, megabytes in sizes.items():
             with writer.open(name, "w") as entry:
                 for _ in range(megabytes):
                     entry.write(b"a" * 2**20)
-        if good:
-            writer.writestr("inside.md", GOOD + "\n![A map](big.png)\n")
-    return saved.getvalue()
+        if with_note:
+            writer.writestr("inside.md", GOOD_NOTE + "\n![A map](big.png)\n")
+    return buffer.getvalue()
 
 
 def zipped(entries):
-    saved = io.BytesIO()
-    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as writer:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as writer:
         for name, content in entries.items():
             writer.writestr(name, content)
-    return saved.getvalue()
+    return buffer.getvalue()
 
 
 def test_a_large_member_of_an_archive_is_not_unpacked(vault):
-    large = archive({"big.txt": 600})
+    large = repetitive_archive({"big.txt": 501})
     causes = {}
     for extension in ("zip", "docx", "pptx", "xlsx", "epub", "odt"):
         vault.source(f"large.{extension}", large)
         causes[f"large.{extension}"] = "limit of 500 MB"
-    understated = bytearray(archive({"big.txt": 600}, zipfile.ZIP_BZIP2))
+    understated = bytearray(repetitive_archive({"big.txt": 501}, zipfile.ZIP_BZIP2))
     struct.pack_into("<I", understated, understated.rindex(b"PK\1\2") + 24, 1_000)
-    small = archive({"a.bin": 20})
+    small = repetitive_archive({"a.bin": 20})
     others = {
         "prefixed.xlsx": (b"junk" + large, "limit of 500 MB"),
-        "dense.zip": (archive({"big.txt": 50}), "times its packed size"),
-        "many.zip": (archive({"a.txt": 20, "b.txt": 20}), "times its packed size"),
+        "dense.zip": (repetitive_archive({"big.txt": 50}), "times its packed size"),
+        "many.zip": (repetitive_archive({"a.txt": 20, "b.txt": 20}), "times its packed size"),
         "nested.zip": (zipped({"a.zip": small, "b.zip": small}), "times its packed size"),
         "understated.zip": (bytes(understated), "cannot be unpacked"),
     }
     for name, (content, cause) in others.items():
         vault.source(name, content)
         causes[name] = cause
-    vault.source("good.md", GOOD)
+    vault.source("good.md", GOOD_NOTE)
 
-    errors = errors_by_name(capped(vault, "ingest", vault.inbox, status=1))
+    errors = errors_by_name(run_with_resource_caps(vault, "ingest", vault.inbox, status=1))
 
     assert errors.pop("good.md") is None
     assert errors.keys() == causes.keys()
@@ -191,10 +191,10 @@ def test_a_large_member_of_an_archive_is_not_unpacked(vault):
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
-def test_the_good_members_of_an_archive_land(vault, method):
-    content = io.BytesIO(archive({"big.png": 40}, method, good=True))
+def test_the_good_members_of_an_archive_are_ingested(vault, method):
+    content = io.BytesIO(repetitive_archive({"big.png": 40}, method, with_note=True))
     with zipfile.ZipFile(content, "a") as writer:
-        writer.writestr("aliases.md", f"---\n{aliases('tags')}\n---\n\nThe sluice is shut.\n")
+        writer.writestr("aliases.md", f"---\n{expanding_aliases('tags')}\n---\n\nThe sluice is shut.\n")
 
     (source,) = vault.add("mixed.zip", content.getvalue())["sources"]
 

@@ -1,3 +1,5 @@
+"""A provider's server, and two small fictional sources."""
+
 import pytest
 
 from support.provider_server import KEY_VARIABLES, ProviderServer, key_of
@@ -5,7 +7,7 @@ from support.provider_server import KEY_VARIABLES, ProviderServer, key_of
 
 @pytest.fixture(autouse=True)
 def short_pauses(monkeypatch):
-    monkeypatch.setattr("citewiki.llm.retry.FIRST_PAUSE", 0.001)
+    monkeypatch.setattr("citewiki.llm.retry.FIRST_PAUSE", 0.00001)
 
 
 @pytest.fixture
@@ -16,8 +18,8 @@ def server(monkeypatch, own_home):
     monkeypatch.delenv("OPENAI_API_VERSION", raising=False)
     for provider, variable in KEY_VARIABLES.items():
         monkeypatch.setenv(variable, key_of(provider))
-    with ProviderServer() as running:
-        yield running
+    with ProviderServer() as provider_server:
+        yield provider_server
 
 
 @pytest.fixture(params=KEY_VARIABLES)

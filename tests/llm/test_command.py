@@ -25,13 +25,16 @@ def say(text):
 
 
 class Program:
+    """A Python program that answers tasks. A call writes its body, and returns the options to use it."""
+
     def __init__(self, folder):
         self.path = folder / "my models" / "reply.py"
         self.path.parent.mkdir()
 
     def __call__(self, body, arguments=""):
         self.path.write_text(PRELUDE + textwrap.dedent(body), encoding="utf-8")
-        return "--model", f'command:"{sys.executable}" "{self.path}" {arguments}'
+        # The program needs only the standard library, and starts sooner without the site packages.
+        return "--model", f'command:"{sys.executable}" -I -S "{self.path}" {arguments}'
 
     def prompts(self, kind=None):
         tasks = map(json.loads, self.path.with_suffix(".log").read_bytes().splitlines())
@@ -53,14 +56,15 @@ def test_a_program_writes_the_wiki(vault, program):
 
 
 def test_a_program_gets_the_task_that_an_agent_gets(new_vault, program, ferry):
-    by_program, by_agent = new_vault(), new_vault()
-    by_program("ingest", ferry, *program("say(good)"))
-    by_agent("ingest", ferry, "--model", "agent", status=3)
+    program_vault = new_vault()
+    agent_vault = new_vault()
+    program_vault("ingest", ferry, *program("say(good)"))
+    agent_vault("ingest", ferry, "--model", "agent", status=3)
 
-    offered = by_agent("tasks", "next", status=None)["task"]
+    agent_task = agent_vault("tasks", "next", status=None)["task"]
 
     keys = ("id", "kind", "instructions", "input", "reply_schema")
-    assert program.prompts("read") == [{key: offered[key] for key in keys}]
+    assert program.prompts("read") == [{key: agent_task[key] for key in keys}]
 
 
 def test_arguments_arrive_as_typed_with_no_shell(vault, program, ferry):
@@ -83,7 +87,7 @@ def test_arguments_arrive_as_typed_with_no_shell(vault, program, ferry):
         '{"level": "info"}\nREPLY',
     ],
 )
-def test_what_stands_around_the_reply_is_ignored(vault, program, ferry, wrapping):
+def test_text_around_the_reply_is_ignored(vault, program, ferry, wrapping):
     vault("ingest", ferry, *program(f"say({wrapping!r}.replace('REPLY', good))"))
 
     assert not any("problems" in prompt for prompt in program.prompts())
@@ -104,7 +108,7 @@ def test_what_stands_around_the_reply_is_ignored(vault, program, ferry, wrapping
     ],
     ids=lambda text: text[:30],
 )
-def test_the_second_try_says_what_to_mend(vault, program, ferry, reply, problem):
+def test_the_second_try_says_what_to_fix(vault, program, ferry, reply, problem):
     vault(
         "ingest", ferry, *program(f"say(good if 'problems' in task or task['kind'] != 'read' else {reply!r})")
     )
@@ -115,20 +119,20 @@ def test_the_second_try_says_what_to_mend(vault, program, ferry, reply, problem)
 
 
 @pytest.mark.parametrize(
-    ("trouble", "phrase"),
+    ("failing_code", "phrase"),
     [
         ("sys.exit('no credit left for ' + sys.argv[1])", "status 1 (no credit left for"),
         ("say('Hello.')", "malformed"),
         ("say('Fähre'.encode('cp1252'))", "UTF-8"),
     ],
 )
-def test_a_program_s_failure_fails_its_own_source_alone(vault, program, ferry, light, trouble, phrase):
-    model = program(f"{trouble} if b'Marlow' in prompt else say(good)", f"--token={SECRET}")
+def test_a_program_s_failure_fails_its_own_source_alone(vault, program, ferry, light, failing_code, phrase):
+    model = program(f"{failing_code} if b'Marlow' in prompt else say(good)", f"--token={SECRET}")
 
     result = vault("ingest", ferry, light, *model, status=1)
 
-    (failed,) = [source for source in result["sources"] if source["state"] == "failed"]
-    assert phrase in failed["error"]
+    (failed_source,) = [source for source in result["sources"] if source["state"] == "failed"]
+    assert phrase in failed_source["error"]
     assert "Tern" in vault.titles()
     assert "Marlow" not in vault.titles()
     assert SECRET not in result.stdout + result.stderr
@@ -149,13 +153,13 @@ def test_a_program_that_hangs_is_stopped(vault, program, ferry):
     assert "timed out" in result["sources"][0]["error"]
 
 
-def test_a_program_that_reads_nothing(vault, ferry):
+def test_a_program_that_exits_without_reading_is_reported_with_its_status(vault, ferry):
     result = vault("ingest", ferry, "--model", f'command:"{sys.executable}" -c "exit(7)"', status=1)
 
     assert "status 7" in result["sources"][0]["error"]
 
 
-def test_a_program_that_is_not_there(vault, ferry):
+def test_a_missing_program_is_named_without_its_arguments(vault, ferry):
     result = vault("ingest", ferry, "--model", f"command:no-such-program {SECRET}", status=2)
 
     assert "no-such-program" in result["error"]["message"]

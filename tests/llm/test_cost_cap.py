@@ -16,7 +16,7 @@ def billing(server):
     return server.script
 
 
-def ingest(vault, server, cap, *options, provider="openai", status=3):
+def ingest_with_cap(vault, server, cap, *options, provider="openai", status=3):
     model = (*server.options(provider), *PRICE)
     return vault("ingest", *notes(vault), *model, "--max-cost", cap, *options, status=status)
 
@@ -25,7 +25,7 @@ def ingest(vault, server, cap, *options, provider="openai", status=3):
 def test_a_model_that_starts_to_think_stays_under_the_cap(vault, server, billing, provider, parallel):
     billing.thinking = lambda number: 8_000 if number else 0
 
-    result = ingest(vault, server, 0.25, "--parallel", parallel, provider=provider)
+    result = ingest_with_cap(vault, server, 0.25, "--parallel", parallel, provider=provider)
 
     assert 0.12 < billing.dollars <= 0.25
     assert result["dollars"] == pytest.approx(billing.dollars)
@@ -36,16 +36,16 @@ def test_a_small_cap_gets_the_work_done_in_several_runs(vault, server, billing):
     statuses = []
     while 0 not in statuses:
         assert len(statuses) < 20
-        before = billing.dollars
-        statuses.append(ingest(vault, server, 0.1, status=None).status)
-        assert before < billing.dollars <= before + 0.1
+        dollars_before = billing.dollars
+        statuses.append(ingest_with_cap(vault, server, 0.1, status=None).status)
+        assert dollars_before < billing.dollars <= dollars_before + 0.1
 
     assert set(statuses) == {0, 3}
     assert len(vault.titles("source")) == len(notes(vault))
     assert len({call.turns[0] for call in server.calls}) == len(server.calls)
 
 
-def test_calls_run_side_by_side_where_the_cap_has_room(vault, server, billing):
+def test_calls_run_in_parallel_where_the_cap_has_room(vault, server, billing):
     three_at_once = threading.Barrier(3)
 
     def thinking(number):
@@ -55,18 +55,18 @@ def test_calls_run_side_by_side_where_the_cap_has_room(vault, server, billing):
 
     billing.thinking = thinking
 
-    assert ingest(vault, server, 50, status=0)["unpriced_calls"] == 0
+    assert ingest_with_cap(vault, server, 50, status=0)["unpriced_calls"] == 0
 
 
-TROUBLE = {"split": Stopped("length", '{"subjects": ['), "second try": "Sorry, " * 300}
+BAD_REPLIES = {"split": Stopped("length", '{"subjects": ['), "second try": "Sorry, " * 300}
 
 
-@pytest.mark.parametrize("trouble", TROUBLE)
-def test_further_calls_for_one_task_are_under_the_cap(vault, server, billing, trouble):
-    billing.script = lambda call: TROUBLE[trouble]
+@pytest.mark.parametrize("case", BAD_REPLIES)
+def test_further_calls_for_one_task_are_under_the_cap(vault, server, billing, case):
+    billing.script = lambda call: BAD_REPLIES[case]
     billing.thinking = lambda number: 5_000
 
-    result = ingest(vault, server, 0.4)
+    result = ingest_with_cap(vault, server, 0.4)
 
     assert 0.2 < billing.dollars <= 0.4
     assert result["usage"]["calls"] == len(server.calls)
@@ -76,7 +76,7 @@ def test_a_call_that_got_no_reply_counts_with_its_worst_case(vault, server, bill
     billing.script = lambda call: HangUp()
     billing.thinking = lambda number: 15_000
 
-    result = ingest(vault, server, 0.6)
+    result = ingest_with_cap(vault, server, 0.6)
 
     assert 0.2 < billing.dollars <= result["cap_used"] <= 0.6
     assert result["unpriced_calls"] == len(server.calls)
@@ -93,7 +93,7 @@ def test_calls_that_an_overloaded_provider_turns_away_cost_nothing(vault, server
 def test_a_reply_that_the_cap_cut_off_pauses_and_fails_no_source(vault, server, billing):
     billing.thinking = lambda number: 12_000
 
-    result = ingest(vault, server, 0.1)
+    result = ingest_with_cap(vault, server, 0.1)
 
     assert {source["state"] for source in result["sources"]} == {"pending"}
     assert len(server.calls) == 1
@@ -136,7 +136,8 @@ def test_a_model_with_short_replies_gets_a_limit_that_it_takes(vault, server, fe
 
 
 def test_a_program_is_told_its_limit_and_stopped_at_it(vault, ferry, tmp_path):
-    program, log = tmp_path / "talker.py", tmp_path / "request"
+    program = tmp_path / "talker.py"
+    log = tmp_path / "request"
     program.write_text(
         "import sys\nopen(sys.argv[1], 'wb').write(sys.stdin.buffer.read())\nwhile True: print('so ' * 99)\n"
     )

@@ -15,8 +15,8 @@ def ollama(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
-    with OllamaServer() as running:
-        yield running
+    with OllamaServer() as server:
+        yield server
 
 
 @pytest.fixture

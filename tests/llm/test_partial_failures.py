@@ -10,35 +10,49 @@ from support.provider_server import Rejected, Stopped
 @pytest.fixture
 def pauses(monkeypatch):
     """The pauses that were asked for, at their real lengths. None is taken."""
-    asked, sleep = [], anyio.sleep
+    durations = []
+    real_sleep = anyio.sleep
+
+    async def record_sleep(seconds):
+        durations.append(seconds)
+        await real_sleep(0)
+
     monkeypatch.setattr("citewiki.llm.retry.FIRST_PAUSE", 0.5)
-    monkeypatch.setattr(anyio, "sleep", lambda seconds: asked.append(seconds) or sleep(0))
-    return asked
+    monkeypatch.setattr(anyio, "sleep", record_sleep)
+    return durations
 
 
 def refusing(kind, words):
-    return lambda call: (
-        Stopped("refusal") if call.kind == kind and words in call.turns[0] else call.good_reply
-    )
+    """Return a script that refuses each task of this kind which holds these words."""
+
+    def script(call):
+        if call.kind == kind and words in call.turns[0]:
+            return Stopped("refusal")
+        return call.good_reply
+
+    return script
 
 
 def stale_pages(result):
-    return {failed["page"].rpartition("/")[2].removesuffix(".md") for failed in result["failed_pages"]}
+    return {failure["page"].rpartition("/")[2].removesuffix(".md") for failure in result["failed_pages"]}
 
 
 def written_pages(vault):
-    """The subjects whose pages hold a statement by the model."""
-    records = [data.decode() for data in vault.files("ledger/pages").values()]
-    by_model = [record for record in records if "openai:some-model" in record]
-    return {name for name in BOATS if any(f'"title": "{name}"' in record for record in by_model)}
+    """Return the subjects whose pages hold a statement by the model."""
+    subjects = set()
+    for data in vault.files("ledger/pages").values():
+        record = data.decode()
+        if "openai:some-model" in record:
+            subjects.update(name for name in BOATS if f'"title": "{name}"' in record)
+    return subjects
 
 
 @pytest.mark.parametrize(
-    ("provider", "trouble"),
+    ("provider", "rejection"),
     [("anthropic", Rejected("server")), ("google", Rejected("server")), ("openai", Rejected("rate", "1"))],
 )
-def test_minutes_of_overload_fail_nothing(vault, server, pauses, provider, trouble):
-    server.script = lambda call: trouble if sum(pauses) < 300 else call.good_reply
+def test_minutes_of_overload_fail_nothing(vault, server, pauses, provider, rejection):
+    server.script = lambda call: rejection if sum(pauses) < 300 else call.good_reply
 
     result = vault("ingest", *notes(vault), *server.options(provider), "--parallel", 1)
 
@@ -62,7 +76,7 @@ def test_an_outage_is_waited_for_once_and_not_for_each_task(vault, server, pause
 
 
 @pytest.mark.parametrize("kind", ["write", "check"])
-def test_a_page_that_is_refused_stays_stale_and_the_rest_lands(vault, server, kind):
+def test_a_page_that_is_refused_stays_stale_and_the_rest_is_committed(vault, server, kind):
     server.script = refusing(kind, "Cedar carries")
 
     result = vault("ingest", *notes(vault), *server.options("openai"), status=1)
@@ -79,7 +93,7 @@ def test_a_page_that_is_refused_stays_stale_and_the_rest_lands(vault, server, ki
     refreshed = vault("refresh", *server.options("openai"))
 
     assert written_pages(vault) == set(BOATS)
-    assert {failed["page"] for failed in result["failed_pages"]} <= set(refreshed["pages"]["updated"])
+    assert {failure["page"] for failure in result["failed_pages"]} <= set(refreshed["pages"]["updated"])
     assert server.asked("read") == []
 
 
@@ -107,7 +121,7 @@ def test_refresh_goes_on_past_a_source_that_cannot_be_read(vault, server):
 
     result = vault("refresh", *server.options("openai"), status=1)
 
-    assert [failed["page"] for failed in result["failed_pages"]] == ["wiki/sources/Cedar.md"]
+    assert [failure["page"] for failure in result["failed_pages"]] == ["wiki/sources/Cedar.md"]
     assert set(BOATS) - {"Cedar"} <= written_pages(vault)
 
 
@@ -129,7 +143,7 @@ def test_a_proposal_with_a_stale_page_is_approved_without_a_model(vault, server)
     server.script = refusing("write", '"title":"Alder"')
     (proposal,) = vault("ingest", notes(vault)[0], *server.options("openai"), status=3)["proposals"]
 
-    shown = vault("review", "show", proposal, "--user", "rita")
-    vault("review", "approve", shown["id"], "--user", "rita", status=None)
+    review = vault("review", "show", proposal, "--user", "rita")
+    vault("review", "approve", review["id"], "--user", "rita", status=None)
 
     assert "Alder" in vault.titles()

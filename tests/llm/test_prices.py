@@ -1,3 +1,5 @@
+"""The list prices of models."""
+
 import pytest
 
 from citewiki.core.records.tasks import Usage
@@ -13,7 +15,7 @@ def test_a_known_model_has_a_price(spec):
 
 
 @pytest.mark.parametrize("spec", ["openai:my-own-model", "ollama:gpt-oss", "command:gpt-4o", "builtin"])
-def test_other_models_have_none(spec):
+def test_an_unknown_or_local_model_has_no_price(spec):
     assert price(spec, CALL) is None
 
 

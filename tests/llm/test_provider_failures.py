@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 import threading
-from itertools import product
 
 import anyio
 import pytest
@@ -21,11 +20,18 @@ from support.provider_server import (
 )
 
 
-def about_ferry(trouble):
-    return lambda call: trouble if "Marlow" in call.turns[0] else call.good_reply
+def failing_for_ferry(bad_reply):
+    """Return a script that gives this reply to each task about the ferry, and good replies to the others."""
+    return lambda call: bad_reply if "Marlow" in call.turns[0] else call.good_reply
 
 
-def by_name(result):
+def note_about(vault, name):
+    """Write a source of three sentences whose only subject is this name, and return its path."""
+    sentences = [f"{name} runs across the sound.", f"{name} was refitted in 2019.", f"{name} burns diesel."]
+    return vault.source(f"{name}.md", f"# {name} notes\n\n" + "\n\n".join(sentences) + "\n")
+
+
+def sources_by_name(result):
     return {source["origin"].replace("\\", "/").rpartition("/")[2]: source for source in result["sources"]}
 
 
@@ -43,7 +49,7 @@ def assert_unavailable(vault, result, *phrases):
 
 
 @pytest.mark.parametrize("provider", ["anthropic", "google", "azure"])
-def test_a_missing_key(vault, server, provider, ferry, monkeypatch):
+def test_a_missing_key_is_named_and_nothing_is_sent(vault, server, provider, ferry, monkeypatch):
     monkeypatch.delenv(KEY_VARIABLES[provider])
 
     result = vault("ingest", ferry, *server.options(provider), status=2)
@@ -67,7 +73,9 @@ def test_a_key_pasted_with_curly_quotes_is_refused(vault, server, ferry, monkeyp
 
 
 @pytest.mark.parametrize(("error", "advice"), [("key", "_API_KEY"), ("model", "name"), ("quota", "quota")])
-def test_an_error_that_no_task_can_pass_stops_the_run(vault, server, provider, ferry, light, error, advice):
+def test_an_error_that_would_fail_every_task_stops_the_run(
+    vault, server, provider, ferry, light, error, advice
+):
     server.script = lambda call: Rejected(error)
 
     result = vault("ingest", ferry, light, *server.options(provider), "--parallel", 1, status=2)
@@ -76,16 +84,16 @@ def test_an_error_that_no_task_can_pass_stops_the_run(vault, server, provider, f
     assert len(server.calls) == 1
 
 
-def test_an_address_where_nothing_listens(vault, server, provider, ferry):
-    with socket.socket() as reserved:
-        reserved.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{reserved.getsockname()[1]}"
+def test_an_address_where_nothing_listens_is_reported(vault, server, provider, ferry):
+    with socket.socket() as bound_socket:
+        bound_socket.bind(("127.0.0.1", 0))
+        address = f"http://127.0.0.1:{bound_socket.getsockname()[1]}"
         result = vault("ingest", ferry, "--model", f"{provider}:m", "--base-url", address, status=2)
 
     assert_unavailable(vault, result, address, "cannot be reached")
 
 
-def test_an_address_without_a_scheme(vault, server, ferry):
+def test_an_address_without_a_scheme_is_refused(vault, server, ferry):
     address = f"127.0.0.1:{server.server_port}"
 
     result = vault("ingest", ferry, "--model", "openai:m", "--base-url", address, status=2)
@@ -108,7 +116,7 @@ def test_a_bad_model_lists_the_forms(vault, ferry, spec):
 
 
 def test_replies_that_arrived_before_a_stop_are_not_asked_for_again(vault, server, ferry, light):
-    server.script = about_ferry(Rejected("quota"))
+    server.script = failing_for_ferry(Rejected("quota"))
     vault("ingest", ferry, light, *server.options("openai"), "--parallel", 2, status=2)
     server.first()
 
@@ -121,8 +129,14 @@ def test_replies_that_arrived_before_a_stop_are_not_asked_for_again(vault, serve
 def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(
     vault, server, provider, ferry, monkeypatch
 ):
-    pauses, sleep = [], anyio.sleep
-    monkeypatch.setattr(anyio, "sleep", lambda seconds: pauses.append(seconds) or sleep(0))
+    pauses = []
+    real_sleep = anyio.sleep
+
+    async def record_sleep(seconds):
+        pauses.append(seconds)
+        await real_sleep(0)
+
+    monkeypatch.setattr(anyio, "sleep", record_sleep)
     server.first(Rejected("rate", retry_after="17"))
 
     result = vault("ingest", ferry, *server.options(provider))
@@ -131,56 +145,78 @@ def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says(
     assert result["usage"]["calls"] == len(server.calls)
 
 
-@pytest.mark.parametrize("trouble", [Rejected("server"), HangUp(), "", '{"subjects": ['], ids=repr)
-def test_trouble_that_passes_does_no_harm(vault, server, provider, ferry, trouble):
-    server.first(trouble)
-
-    vault("ingest", ferry, *server.options(provider))
-
-    assert len(server.asked("read")) == 2
-    assert "Marlow" in vault.titles()
+# Each key is the subject of a source whose `read` task gets this reply once.
+TRANSIENT_FAILURES = {"Alder": Rejected("server"), "Birch": HangUp(), "Cedar": "", "Damson": '{"subjects": ['}
 
 
-LASTING_TROUBLE = {
-    "rate limit": (Rejected("rate", retry_after="0"), "--parallel"),
-    "long rate limit": (Rejected("rate", retry_after="3600"), "3600 seconds"),
-    "5xx": (Rejected("server"), "Run again later"),
-    "web page": (Raw(200, "<html>Sign in to this network</html>"), "Run again"),
-    "no completion": (Raw(200, {}), "Run again"),
-    "refusal": (Stopped("refusal"), "refused"),
-    "malformed": ('{"subjects": "none", "claims": []}', "subjects"),
-    "empty": ("", "empty"),
-    "cut off": (Stopped("length", '{"subjects": ['), "cut off"),
-    "too long": (Rejected("long"), "too long"),
+def test_a_transient_failure_is_retried_and_does_no_harm(vault, server, provider):
+    remaining_failures = dict(TRANSIENT_FAILURES)
+
+    def script(call):
+        for name in TRANSIENT_FAILURES:
+            if name in call.turns[0] and name in remaining_failures:
+                return remaining_failures.pop(name)
+        return call.good_reply
+
+    server.script = script
+    files = [note_about(vault, name) for name in TRANSIENT_FAILURES]
+
+    vault("ingest", *files, *server.options(provider))
+
+    for name in TRANSIENT_FAILURES:
+        assert sum(name in call.turns[0] for call in server.asked("read")) == 2, name
+    assert TRANSIENT_FAILURES.keys() <= vault.titles()
+
+
+# Each key is the subject of a source whose tasks always get this reply. The phrase is expected in its error.
+LASTING_FAILURES = {
+    "Alder": (Rejected("rate", retry_after="0"), "--parallel"),
+    "Birch": (Rejected("rate", retry_after="3600"), "3600 seconds"),
+    "Cedar": (Rejected("server"), "Run again later"),
+    "Damson": (Raw(200, "<html>Sign in to this network</html>"), "Run again"),
+    "Elder": (Raw(200, {}), "Run again"),
+    "Fennel": (Stopped("refusal"), "refused"),
+    "Gorse": ('{"subjects": "none", "claims": []}', "subjects"),
+    "Hazel": ("", "empty"),
+    "Juniper": (Stopped("length", '{"subjects": ['), "cut off"),
+    "Larch": (Rejected("long"), "too long"),
 }
 
 
-# Ollama's API has no way to mark a refusal.
-@pytest.mark.parametrize(
-    ("provider", "case"),
-    [pair for pair in product(KEY_VARIABLES, LASTING_TROUBLE) if pair != ("ollama", "refusal")],
-)
-def test_trouble_that_lasts_fails_its_own_source_alone(vault, server, provider, ferry, light, case):
-    trouble, phrase = LASTING_TROUBLE[case]
-    server.script = about_ferry(trouble)
+def test_a_lasting_failure_fails_only_its_own_source(vault, server, provider, light):
+    failures = dict(LASTING_FAILURES)
+    if provider == "ollama":
+        del failures["Fennel"]  # Ollama's API has no way to mark a refusal.
 
-    result = vault("ingest", ferry, light, *server.options(provider), status=1)
+    def script(call):
+        for name, (bad_reply, _) in failures.items():
+            if name in call.turns[0]:
+                return bad_reply
+        return call.good_reply
 
-    sources = by_name(result)
-    assert (sources["ferry.md"]["state"], sources["light.md"]["state"]) == ("failed", "added")
-    assert phrase in sources["ferry.md"]["error"]
+    server.script = script
+    files = [note_about(vault, name) for name in failures]
+
+    result = vault("ingest", *files, light, *server.options(provider), status=1)
+
+    sources = sources_by_name(result)
+    quotes = " ".join(claim["quote"] for claim in vault("claims")["claims"])
+    assert sources["light.md"]["state"] == "added"
+    for name, (_, phrase) in failures.items():
+        assert sources[f"{name}.md"]["state"] == "failed", name
+        assert phrase in sources[f"{name}.md"]["error"], name
+        assert name not in quotes
     assert result["usage"]["calls"] == len(server.calls)
-    assert [claim for claim in vault("claims")["claims"] if "Marlow" in claim["quote"]] == []
     assert_no_key(vault, result)
 
 
 def test_a_failed_task_alone_is_asked_again(vault, server, ferry, light):
-    server.script = about_ferry("Sorry, no.")
+    server.script = failing_for_ferry("Sorry, no.")
     vault("ingest", ferry, light, *server.options("openai"), status=1)
     server.first()
     server.calls.clear()
 
-    sources = by_name(vault("ingest", ferry, light, *server.options("openai")))
+    sources = sources_by_name(vault("ingest", ferry, light, *server.options("openai")))
 
     assert (sources["ferry.md"]["state"], sources["light.md"]["state"]) == ("added", "unchanged")
     assert len(server.asked("read")) == 1
@@ -197,7 +233,7 @@ def test_a_failed_write_keeps_the_read(vault, server, ferry):
     assert "Marlow was refitted in 2019." in vault.page("Marlow")
 
 
-def test_a_time_out(vault, server, provider, ferry):
+def test_a_timeout_names_the_flag_that_sets_it(vault, server, provider, ferry):
     server.script = lambda call: Silence()
 
     result = vault("ingest", ferry, *server.options(provider), "--timeout", 0.2, status=1)
@@ -211,45 +247,52 @@ def test_a_key_that_comes_back_in_a_reply_is_not_stored(vault, server, ferry):
     assert_no_key(vault, vault("ingest", ferry, *server.options("openai")))
 
 
-@pytest.mark.parametrize("trouble", [Stopped("length", '{"subjects": [{"na'), Rejected("long")], ids=repr)
-def test_a_task_that_does_not_fit_is_split_and_nothing_is_lost(new_vault, server, provider, ferry, trouble):
-    whole, split = new_vault(), new_vault()
-    whole("ingest", ferry, *server.options(provider))
+DIVISIBLE_FIELDS = {"read": "sentences", "write": "pages", "check": "statements"}
 
-    def one_at_a_time(call):
-        items = call.input.get(
-            {"read": "sentences", "write": "pages", "check": "statements"}.get(call.kind), []
-        )
-        return trouble if len(items) > 1 else call.good_reply
 
-    server.script = one_at_a_time
-    server.calls.clear()
-    result = split("ingest", ferry, *server.options(provider))
+def one_item_at_a_time(overflow_reply):
+    """Return a script that gives this reply to each task with more than one sentence, page or statement."""
 
-    assert len(server.asked("read")) >= 7
-    assert result["usage"]["calls"] == len(server.calls)
-    assert split("claims")["claims"] == whole("claims")["claims"]
-    assert split.page("Marlow") == whole.page("Marlow")
+    def script(call):
+        items = call.input.get(DIVISIBLE_FIELDS.get(call.kind), [])
+        return overflow_reply if len(items) > 1 else call.good_reply
+
+    return script
+
+
+def test_a_task_that_does_not_fit_is_split_and_nothing_is_lost(vault, new_vault, server, provider, ferry):
+    vault("ingest", ferry, *server.options(provider))
+
+    for overflow_reply in (Stopped("length", '{"subjects": [{"na'), Rejected("long")):
+        split_vault = new_vault()
+        server.script = one_item_at_a_time(overflow_reply)
+        server.calls.clear()
+        result = split_vault("ingest", ferry, *server.options(provider))
+
+        assert len(server.asked("read")) >= 7
+        assert result["usage"]["calls"] == len(server.calls)
+        assert split_vault("claims")["claims"] == vault("claims")["claims"]
+        assert split_vault.page("Marlow") == vault.page("Marlow")
 
 
 LLAMA_CPP_OVERFLOW = {"error": {"code": 400, "message": "the request exceeds the available context size"}}
 
 
 @pytest.mark.parametrize(
-    ("provider", "trouble"),
+    ("provider", "overflow_reply"),
     [
         ("openai", Raw(400, LLAMA_CPP_OVERFLOW)),
         ("openai", Raw(413, "<h1>Request Entity Too Large</h1>")),
     ],
     ids=["llama.cpp", "a proxy's limit"],
 )
-def test_a_local_server_s_overflow_splits_the_task(vault, server, provider, ferry, trouble):
-    server.first(trouble)
+def test_a_local_server_s_overflow_splits_the_task(vault, server, provider, ferry, overflow_reply):
+    server.first(overflow_reply)
 
     vault("ingest", ferry, *server.options(provider))
 
-    whole, first, second = (call.input["sentences"] for call in server.asked("read"))
-    assert first + second == whole
+    all_sentences, first_half, second_half = (call.input["sentences"] for call in server.asked("read"))
+    assert first_half + second_half == all_sentences
 
 
 def test_the_second_try_shows_the_model_its_reply_and_the_problem(vault, server, provider, ferry):
@@ -264,11 +307,11 @@ def test_the_second_try_shows_the_model_its_reply_and_the_problem(vault, server,
     assert "there is no sentence 999" in problems
 
 
-@pytest.mark.parametrize("second", ["the same", "nonsense", Stopped("refusal")], ids=repr)
-def test_a_flawed_reply_that_is_usable_is_kept(vault, server, ferry, second):
+@pytest.mark.parametrize("second_reply", ["the same", "nonsense", Stopped("refusal")], ids=repr)
+def test_a_reply_with_a_validation_error_is_kept_if_it_is_usable(vault, server, ferry, second_reply):
     claims = [{"sentences": [2], "about": ["Marlow"]}, {"sentences": [999], "about": ["Marlow"]}]
-    flawed = {"subjects": [{"name": "Marlow"}], "claims": claims}
-    server.first(flawed, flawed if second == "the same" else second)
+    invalid_reply = {"subjects": [{"name": "Marlow"}], "claims": claims}
+    server.first(invalid_reply, invalid_reply if second_reply == "the same" else second_reply)
 
     vault("ingest", ferry, *server.options("openai"))
 
@@ -276,7 +319,7 @@ def test_a_flawed_reply_that_is_usable_is_kept(vault, server, ferry, second):
     assert len(vault("claims")["claims"]) == 1
 
 
-def test_a_flawed_reply_that_is_useless_fails(vault, server, ferry):
+def test_a_reply_with_nothing_valid_in_it_fails(vault, server, ferry):
     server.script = lambda call: {"subjects": [], "claims": [{"sentences": [999], "about": []}]}
 
     result = vault("ingest", ferry, *server.options("openai"), status=1)
@@ -286,14 +329,19 @@ def test_a_flawed_reply_that_is_useless_fails(vault, server, ferry):
 
 
 def test_ctrl_c_does_not_wait_for_the_model(vault, server, ferry):
-    asked = threading.Event()
-    server.script = lambda call: asked.set() or Silence()
-    windows = sys.platform == "win32"
-    group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if windows else {}
-    process = vault.spawn("ingest", ferry, *server.options("openai"), "--timeout", 3600, **group)
+    call_arrived = threading.Event()
+
+    def never_answer(call):
+        call_arrived.set()
+        return Silence()
+
+    server.script = never_answer
+    is_windows = sys.platform == "win32"
+    spawn_options = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if is_windows else {}
+    process = vault.spawn("ingest", ferry, *server.options("openai"), "--timeout", 3600, **spawn_options)
     try:
-        assert asked.wait(120)
-        process.send_signal(signal.CTRL_BREAK_EVENT if windows else signal.SIGINT)
+        assert call_arrived.wait(120)
+        process.send_signal(signal.CTRL_BREAK_EVENT if is_windows else signal.SIGINT)
         _, errors = process.communicate(timeout=120)
     finally:
         process.kill()

@@ -15,14 +15,14 @@ from support.provider_server import (
 )
 
 
-def objects_in(schema):
+def object_schemas_in(schema):
     if isinstance(schema, dict):
         if schema.get("type") == "object":
             yield schema
         schema = list(schema.values())
     if isinstance(schema, list):
         for part in schema:
-            yield from objects_in(part)
+            yield from object_schemas_in(part)
 
 
 def test_a_provider_writes_the_wiki(vault, server, provider, ferry):
@@ -61,9 +61,9 @@ def test_schemas_keep_the_strict_rules(vault, server, provider, ferry):
     for call in server.calls:
         assert call.body["response_format"]["json_schema"]["strict"] is True
         assert '"default":' not in json.dumps(call.schema)
-        for shape in objects_in(call.schema):
-            assert shape["additionalProperties"] is False
-            assert shape["required"] == list(shape["properties"])
+        for object_schema in object_schemas_in(call.schema):
+            assert object_schema["additionalProperties"] is False
+            assert object_schema["required"] == list(object_schema["properties"])
 
 
 def test_a_server_that_takes_no_schema_gets_it_in_the_instructions(vault, server, provider, ferry):
@@ -71,9 +71,9 @@ def test_a_server_that_takes_no_schema_gets_it_in_the_instructions(vault, server
 
     vault("ingest", ferry, *server.options(provider))
 
-    native, prompted = server.asked("read")
-    assert prompted.system.startswith(native.system.strip())
-    assert '"properties"' in prompted.system
+    schema_call, fallback_call = server.asked("read")
+    assert fallback_call.system.startswith(schema_call.system.strip())
+    assert '"properties"' in fallback_call.system
 
 
 def test_each_server_gets_its_own_key_alone(vault, server, provider, ferry, monkeypatch):
@@ -99,7 +99,7 @@ def test_a_local_server_needs_no_key(vault, server, provider, ferry, monkeypatch
     assert "sk-test" not in repr(server.calls)
 
 
-def test_a_key_in_the_environment_is_not_a_choice(vault, server, ferry, monkeypatch):
+def test_a_key_in_the_environment_chooses_no_model(vault, server, ferry, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url("openai"))
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url("anthropic"))
 
@@ -123,7 +123,9 @@ def test_a_key_in_the_environment_is_not_a_choice(vault, server, ferry, monkeypa
         ),
     ],
 )
-def test_an_address_from_the_environment(vault, server, ferry, monkeypatch, provider, environment, path):
+def test_the_address_is_read_from_the_environment(
+    vault, server, ferry, monkeypatch, provider, environment, path
+):
     for name, value in environment.items():
         monkeypatch.setenv(name, value.format(root=f"http://127.0.0.1:{server.server_port}"))
 
@@ -133,24 +135,25 @@ def test_an_address_from_the_environment(vault, server, ferry, monkeypatch, prov
 
 
 def test_calls_are_parallel_up_to_the_bound(vault, server):
-    three = threading.Barrier(3, timeout=60)
-    under_way, peaks = [], []
+    barrier = threading.Barrier(3, timeout=60)
+    active_calls = []
+    active_counts = []
 
-    def in_threes(call):
-        under_way.append(call)
-        peaks.append(len(under_way))
+    def answer_three_at_once(call):
+        active_calls.append(call)
+        active_counts.append(len(active_calls))
         if call.kind == "read":
-            three.wait()
-        under_way.remove(call)
+            barrier.wait()
+        active_calls.remove(call)
         return call.good_reply
 
-    server.script = in_threes
+    server.script = answer_three_at_once
     for name in ("Alder", "Birch", "Cedar", "Damson", "Elm", "Fir"):
         vault.source(f"{name}.md", f"# {name} notes\n\n{name} grows by the river.\n")
 
     vault("ingest", vault.inbox, *server.options("openai"), "--parallel", 3)
 
-    assert max(peaks) == 3
+    assert max(active_counts) == 3
 
 
 def test_ingest_works_inside_a_running_event_loop(vault, server, ferry):

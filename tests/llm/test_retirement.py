@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*is deprecated")
 
 
 @pytest.mark.parametrize("key", ["model", "model.read"])
-def test_config_says_so_when_it_is_set_and_when_it_is_shown(vault, key):
+def test_config_warns_of_a_retired_model_when_it_is_set_and_when_it_is_shown(vault, key):
     assert NOTICE in vault.plain("config", key, RETIRED).stdout
     assert NOTICE in vault("config")["warnings"][0]
 
@@ -26,11 +26,11 @@ def test_other_providers_retire_models_too(vault, spec):
     assert spec in warning and "retired" in warning
 
 
-def test_a_dry_run_says_so_and_needs_no_key(vault, ferry):
+def test_a_dry_run_warns_of_a_retired_model_and_needs_no_key(vault, ferry):
     assert NOTICE in vault.plain("ingest", ferry, "--dry-run", "--model", RETIRED).stdout
 
 
-def test_doctor_says_so_whether_or_not_the_model_answers(vault, server, monkeypatch):
+def test_doctor_warns_of_a_retired_model_whether_or_not_it_answers(vault, server, monkeypatch):
     options = ("--model", RETIRED, "--base-url", server.url("anthropic"))
     check = vault("doctor", *options)["checks"][-1]
     assert check["state"] == "note" and NOTICE in check["message"]

@@ -12,67 +12,80 @@ from support.scripted_sources import body, file_under
 READ = file_under("Reserve")
 
 
-def log(title, joint, count=40):
+def gust_log(title, separator, count=40):
     lines = [f"The reserve met gust number {number} in the {title.lower()}time." for number in range(count)]
-    return source(title, f"## Calls\n\n{joint.join(lines)}")
+    return source(title, f"## Calls\n\n{separator.join(lines)}")
 
 
-def within(characters, reply):
-    return lambda given: Rejected("long") if len(json.dumps(given)) > characters else reply(given)
+def with_context_limit(characters, reply):
+    """Return an override that rejects each input which is longer than this."""
+
+    def limited_reply(task_input):
+        if len(json.dumps(task_input)) > characters:
+            return Rejected("long")
+        return reply(task_input)
+
+    return limited_reply
 
 
-@pytest.mark.parametrize("joint", ["\n\n", " "], ids=["paragraphs", "one paragraph"])
-def test_a_source_that_is_too_long_for_even_one_page_is_written_whole(vault, server, joint):
+@pytest.mark.parametrize("separator", ["\n\n", " "], ids=["paragraphs", "one paragraph"])
+def test_a_source_that_is_too_long_for_even_one_page_is_written_whole(vault, server, separator):
     model = ScriptedProvider(server)
-    model.ingest(vault, log("Spring", joint, 3), read=READ)
+    model.ingest(vault, gust_log("Spring", separator, 3), read=READ)
     run = model.ingest(
         vault,
-        log("Autumn", joint),
+        gust_log("Autumn", separator),
         read=READ,
-        write=within(1_600, scripted.write),
-        check=within(1_600, scripted.check),
+        write=with_context_limit(1_600, scripted.write),
+        check=with_context_limit(1_600, scripted.check),
     )
     assert run.result["failed_pages"] == []
     assert run.left_out == {}
-    assert all("# Calls\n" in shown["text"] for given in run.writes for shown in given["sources"])
+    for task_input in run.writes:
+        for source_part in task_input["sources"]:
+            assert "# Calls\n" in source_part["text"]
     page = body(vault, "Reserve")
     for title, count in (("Spring", 3), ("Autumn", 40)):
         for number in range(count):
             assert page.count(f"The reserve met gust number {number} in the {title.lower()}time.[^") == 1
 
 
-def test_a_piece_keeps_the_header_of_a_table_and_whole_code(vault, server):
+def test_each_part_keeps_the_header_of_a_table_and_whole_code(vault, server):
     rows = "\n".join(f"| Gust{number} | {number} |" for number in range(30))
     code = "```\n# call it up\nreserve.start()\n# done\n```"
     text = source(
         "Log", f"## Calls\n\n| Name | Knots |\n|---|---|\n{rows}\n\n{code}\n\n## End\n\nIt is over."
     )
-    run = ScriptedProvider(server).ingest(vault, text, read=READ, write=within(700, scripted.write))
+    run = ScriptedProvider(server).ingest(
+        vault, text, read=READ, write=with_context_limit(700, scripted.write)
+    )
     assert run.result["failed_pages"] == []
-    whole = scripted.sentences(run.writes[0])
-    for given in run.writes:
-        assert scripted.sentences(given).items() <= whole.items()
-        for shown in given["sources"]:
-            assert "Gust" not in shown["text"] or "Name | Knots" in shown["text"]
+    all_sentences = scripted.sentences(run.writes[0])
+    for task_input in run.writes:
+        assert scripted.sentences(task_input).items() <= all_sentences.items()
+        for source_part in task_input["sources"]:
+            assert "Gust" not in source_part["text"] or "Name | Knots" in source_part["text"]
 
 
 def test_a_repair_that_is_too_long_is_split_by_page(vault, server):
-    def write(given):
-        if "problems" not in given:
-            return {"markdown": scripted.write(given)["markdown"].replace("gust number", "gust 777 number")}
-        if len(given["pages"]) > 1:
+    def write(task_input):
+        if "problems" not in task_input:
+            return {
+                "markdown": scripted.write(task_input)["markdown"].replace("gust number", "gust 777 number")
+            }
+        if len(task_input["pages"]) > 1:
             return Rejected("long")
-        (page,) = given["pages"]
-        assert {problem["page"] for problem in given["problems"]} == {page["title"]}
-        return {"markdown": page["markdown"].replace("777 ", "") if given["sources"] else ""}
+        (page,) = task_input["pages"]
+        assert {problem["page"] for problem in task_input["problems"]} == {page["title"]}
+        return {"markdown": page["markdown"].replace("777 ", "") if task_input["sources"] else ""}
 
-    run = ScriptedProvider(server).ingest(vault, log("Spring", "\n\n", 3), read=READ, write=write)
+    run = ScriptedProvider(server).ingest(vault, gust_log("Spring", "\n\n", 3), read=READ, write=write)
     assert len(run.repairs) > 1
     assert run.left_out == {}
 
 
 def test_a_page_that_fits_in_no_way_is_reported_and_keeps_its_quotes(vault, server):
     model = ScriptedProvider(server)
-    run = model.ingest(vault, log("Spring", "\n\n", 3), read=READ, write=Rejected("long"), status=None)
-    assert "wiki/concepts/Reserve.md" in [failed["page"] for failed in run.result["failed_pages"]]
+    run = model.ingest(vault, gust_log("Spring", "\n\n", 3), read=READ, write=Rejected("long"), status=None)
+    assert "wiki/concepts/Reserve.md" in [failure["page"] for failure in run.result["failed_pages"]]
     assert "gust number 2" in vault.page("Reserve")

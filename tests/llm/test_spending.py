@@ -24,8 +24,8 @@ def test_calls_count_whatever_became_of_their_replies(vault, server, ferry, ligh
     vault("users", "add", "rita", "--role", "reviewer")
     token = vault("users", "add", "ada", "--role", "admin")["token"]
     vault.write("citewiki.toml", 'approval = ["Marlow"]\n')
-    rejected = vault.add("oil.md", "# Marlow fuel\n\nMarlow burns oil.\n", *model, status=3)
-    vault("review", "reject", rejected["proposals"][0], "It does not.", "--user", "rita")
+    proposed_ingest = vault.add("oil.md", "# Marlow fuel\n\nMarlow burns oil.\n", *model, status=3)
+    vault("review", "reject", proposed_ingest["proposals"][0], "It does not.", "--user", "rita")
     vault.add("sail.md", "# Marlow rig\n\nMarlow has a sail.\n", *model, status=3)
 
     status = vault("status")
@@ -46,13 +46,18 @@ def test_calls_count_whatever_became_of_their_replies(vault, server, ferry, ligh
 
 def test_the_next_commit_takes_the_spending_into_the_ledger(vault, server, ferry, light):
     server.first(Stopped("refusal"))
-    failed = vault("ingest", ferry, *server.options("openai"), *PRICE, status=1)
-    assert failed["dollars"] == vault("status")["dollars"] == (PROMPT_TOKENS + COMPLETION_TOKENS) / 1000
+    failed_ingest = vault("ingest", ferry, *server.options("openai"), *PRICE, status=1)
+    assert (
+        failed_ingest["dollars"] == vault("status")["dollars"] == (PROMPT_TOKENS + COMPLETION_TOKENS) / 1000
+    )
 
     vault("ingest", light)
     shutil.rmtree(vault.root / ".citewiki")
 
-    assert (vault("status")["usage"], vault("status")["dollars"]) == (failed["usage"], failed["dollars"])
+    assert (vault("status")["usage"], vault("status")["dollars"]) == (
+        failed_ingest["usage"],
+        failed_ingest["dollars"],
+    )
     assert vault("verify")["ok"]
     assert "openai" not in vault.plain("audit").stdout
 
@@ -61,9 +66,9 @@ def test_a_sum_with_an_unpriced_model_says_that_it_is_partial(vault, server, fer
     vault("ingest", ferry, *server.options("openai"), *PRICE)
     assert "partial" not in vault.plain("status").stdout
 
-    unpriced = vault("ingest", light, "--model", scripted.model())
+    unpriced_ingest = vault("ingest", light, "--model", scripted.model())
 
-    assert vault("status")["unpriced_calls"] == unpriced["usage"]["calls"]
+    assert vault("status")["unpriced_calls"] == unpriced_ingest["usage"]["calls"]
     assert "partial" in vault.plain("status").stdout
     with serving(vault, dict(os.environ)) as site:
         assert "(partial)" in site.http.get("/spending").text

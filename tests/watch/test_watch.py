@@ -1,4 +1,4 @@
-"""The real process, or a test clock where the time between events matters. The sources are fiction."""
+"""`watch` as a real process, or on a test clock where timing matters. The sources are fiction."""
 
 import json
 import os
@@ -11,6 +11,7 @@ import pytest
 
 from citewiki import Wiki
 from support import scripted
+from support.sample_sources import states
 
 SETTLE = 0.5
 
@@ -20,68 +21,73 @@ def note(name):
 
 
 @pytest.fixture
-def watching(vault):
-    started = []
+def start_watch(vault):
+    """A function that starts a `watch` process, and returns it once it is listening."""
+    processes = []
 
     def start(*arguments):
-        started.append(vault.spawn("watch", *arguments, "--settle", SETTLE, "--json"))
-        assert "Watching" in started[-1].stderr.readline()
-        return started[-1]
+        process = vault.spawn("watch", *arguments, "--settle", SETTLE, "--json")
+        processes.append(process)
+        assert "Watching" in process.stderr.readline()
+        return process
 
     yield start
-    for process in started:
+    for process in processes:
         process.kill()
         process.communicate()
 
 
-def drop(vault, name, text):
-    """The file appears whole, however long this process is held up."""
+def drop_file(vault, name, text):
+    """Make a file appear whole in raw/, however long this process is held up."""
     vault.source("dropped", text).replace(vault.root / "raw" / name)
 
 
-def on_a_test_clock(vault, monkeypatch, steps):
+def watch_on_test_clock(vault, monkeypatch, steps):
     """Watch in this process. `steps` changes files, and yields the seconds until the next event."""
     clock = SimpleNamespace(now=0)
 
-    def events(places):
+    def events(folders):
         yield set()
         for seconds in steps:
-            yield set(places)
+            yield set(folders)
             clock.now += seconds
             yield set()
 
     monkeypatch.setattr("citewiki.operations.watch.run._events", events)
     monkeypatch.setattr("citewiki.operations.watch.run.time", SimpleNamespace(monotonic=lambda: clock.now))
-    batches = Wiki(vault.root).watch(vault.inbox, settle=SETTLE)
-    return [{Path(source.origin).name: source.state for source in batch.sources} for batch in batches]
+    batch_states = []
+    for batch in Wiki(vault.root).watch(vault.inbox, settle=SETTLE):
+        batch_states.append({Path(source.origin).name: source.state for source in batch.sources})
+    return batch_states
 
 
-def after_batch(process):
+def wait_for_batch(process):
     assert any(line.startswith("Sources:") for line in process.stderr)
 
 
-def stop(process, how=signal.SIGTERM):
-    process.send_signal(how)
+def stop(process, stop_signal=signal.SIGTERM):
+    """End the process, and return the states of the sources in each of its batches."""
+    process.send_signal(stop_signal)
     batches = json.loads(process.communicate()[0])["batches"]
     assert process.returncode == 0
-    return [{own["origin"].rpartition("/")[2]: own["state"] for own in batch["sources"]} for batch in batches]
+    return [states(batch) for batch in batches]
 
 
-def test_it_catches_up_and_outlives_a_bad_file(vault, watching):
+def test_watch_catches_up_and_survives_a_bad_file(vault, start_watch):
     for name in ("Alder", "Removed"):
         vault.write(f"raw/{name}.md", note(name))
     vault("ingest")
     vault("remove", "raw/Removed.md")
     vault.write("raw/Missed.md", note("Missed"))
-    process = watching()
-    after_batch(process)
+    process = start_watch()
+    wait_for_batch(process)
 
     for name in (".Birch.md.swp", "Cedar.md~", "~$memo.docx", "film.pdf.crdownload"):
         vault.write(f"raw/{name}", note(name[:5]))
-    drop(vault, "bad.pdf", "This is no PDF.\0")
-    after_batch(process)
-    drop(vault, "Alder.md", note("Alder") + "It was built in 1850.\n")
-    after_batch(process)
+    drop_file(vault, "bad.pdf", "This is no PDF.\0")
+    wait_for_batch(process)
+    drop_file(vault, "Alder.md", note("Alder") + "It was built in 1850.\n")
+    wait_for_batch(process)
 
     assert stop(process, signal.SIGINT) == [
         {"Missed.md": "added"},
@@ -98,7 +104,7 @@ def test_a_burst_of_files_is_one_batch(vault, monkeypatch):
             yield 0.75 * SETTLE
         yield SETTLE
 
-    assert on_a_test_clock(vault, monkeypatch, steps()) == [
+    assert watch_on_test_clock(vault, monkeypatch, steps()) == [
         {"Birch.md": "added", "Cedar.md": "added", "Dogwood.md": "added"}
     ]
 
@@ -117,7 +123,7 @@ def test_a_download_is_read_when_it_is_whole(vault, monkeypatch):
         partial.replace(vault.inbox / "Elm.md")
         yield SETTLE
 
-    batches = on_a_test_clock(vault, monkeypatch, steps())
+    batches = watch_on_test_clock(vault, monkeypatch, steps())
     assert [batch for batch in batches if batch] == [
         {"Fir.md": "added"},
         {"Elm.md": "added", "Gum.md": "added"},
@@ -125,21 +131,21 @@ def test_a_download_is_read_when_it_is_whole(vault, monkeypatch):
     assert "Lamp 7" in vault.read("text/Gum.md")
 
 
-def test_in_agent_mode_the_work_is_parked(vault, watching):
-    process = watching("--model", "agent")
-    drop(vault, "Hazel.md", note("Hazel"))
-    after_batch(process)
+def test_in_agent_mode_the_work_is_left_pending(vault, start_watch):
+    process = start_watch("--model", "agent")
+    drop_file(vault, "Hazel.md", note("Hazel"))
+    wait_for_batch(process)
     scripted.answer_all(vault)
     assert stop(process) == [{"Hazel.md": "pending"}]
     assert "Hazel Light" in vault.titles("source")
 
 
-def test_the_cost_cap_holds_for_the_whole_run(vault, new_vault, watching):
-    paying = ("--model", scripted.model(), "--price", "1000,0")
-    cap = 2.5 * new_vault().add("Ivy.md", note("Ivy"), *paying)["dollars"]
-    process = watching(*paying, "--max-cost", cap)
+def test_the_cost_cap_holds_for_the_whole_run(vault, new_vault, start_watch):
+    model_options = ("--model", scripted.model(), "--price", "1000,0")
+    cap = 2.5 * new_vault().add("Ivy.md", note("Ivy"), *model_options)["dollars"]
+    process = start_watch(*model_options, "--max-cost", cap)
     for name in ("Ivy", "Oak", "Yew", "Ash", "Bay", "Box"):
-        drop(vault, f"{name}.md", note(name))
+        drop_file(vault, f"{name}.md", note(name))
         if "pending" in next(line for line in process.stderr if line.startswith("Sources:")):
             break
     batches = json.loads(process.communicate()[0])["batches"]
@@ -149,36 +155,39 @@ def test_the_cost_cap_holds_for_the_whole_run(vault, new_vault, watching):
 
 
 @pytest.mark.parametrize("folder", ["nowhere", "wiki"])
-def test_a_folder_that_cannot_be_watched(vault, folder):
+def test_a_missing_folder_or_the_wiki_cannot_be_watched(vault, folder):
     assert vault("watch", folder, status=2)["error"]["code"] == "cannot-watch"
 
 
-def test_a_file_lands_though_its_event_was_lost_and_another_vanished(vault, monkeypatch):
-    def events(places):
+def test_a_file_is_ingested_though_its_event_was_lost_and_another_vanished(vault, monkeypatch):
+    def events(folders):
         yield set()
         vault.write("raw/Larch.md", note("Larch"))
         vault.write("raw/gone.txt", "A program's scratch file.")
         yield from repeat(set(), 5)
 
-    def vanishing(file, read=Path.read_bytes):
+    def read_vanishing_file(file, read=Path.read_bytes):
         if file.name == "gone.txt":
             file.unlink()
         return read(file)
 
     monkeypatch.setattr("citewiki.operations.watch.run._events", events)
-    monkeypatch.setattr(Path, "read_bytes", vanishing)
+    monkeypatch.setattr(Path, "read_bytes", read_vanishing_file)
     monkeypatch.setattr(
         "citewiki.operations.watch.run.time", SimpleNamespace(monotonic=count(0, 10_000).__next__)
     )
     monkeypatch.setattr("citewiki.operations.watch.run._RESCAN_FACTOR", 0)
     (batch,) = Wiki(vault.root).watch()
-    assert [(own.origin, own.state) for own in batch.sources] == [("raw/Larch.md", "added")]
+    assert [(source.origin, source.state) for source in batch.sources] == [("raw/Larch.md", "added")]
 
 
-def test_it_outlives_a_file_name_that_is_not_unicode(vault, watching):
-    process = watching()
-    drop(vault, os.fsdecode(b"caf\xe9.txt"), note("Odd"))
-    after_batch(process)
-    drop(vault, "Birch.md", note("Birch"))
-    after_batch(process)
-    assert sorted(state for batch in stop(process) for state in batch.values()) == ["added", "failed"]
+def test_watch_survives_a_file_name_that_is_not_unicode(vault, start_watch):
+    process = start_watch()
+    drop_file(vault, os.fsdecode(b"caf\xe9.txt"), note("Odd"))
+    wait_for_batch(process)
+    drop_file(vault, "Birch.md", note("Birch"))
+    wait_for_batch(process)
+    source_states = []
+    for batch in stop(process):
+        source_states += batch.values()
+    assert sorted(source_states) == ["added", "failed"]

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from dataclasses import dataclass
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -9,26 +10,49 @@ from playwright.sync_api import expect, sync_playwright
 from citewiki import Wiki
 from support import scripted
 from support.cli_driver import Driver, isolate
-from support.web_server import serving, stock
+from support.web_server import Server, serving, stock
 
-QUIET = (
-    *("--disable-gpu", "--disable-quic", "--no-first-run"),
-    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+CHROMIUM_FLAGS = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
 )
-CHROMIUMS = ("chromium", "chromium-browser", "google-chrome")
-PATIENCE_MS = 30_000
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome")
+TIMEOUT_MS = 30_000
+
+
+@dataclass
+class Sample:
+    """A vault, and the isolated environment in which it was built."""
+
+    vault: Driver
+    environment: dict
+
+
+@dataclass
+class Team:
+    """The server of a vault that has users, and a token for each role."""
+
+    server: Server
+    tokens: dict
+
+    def headers(self, role):
+        return {"Authorization": f"Bearer {self.tokens[role]}"}
 
 
 @pytest.fixture(scope="session")
-def stocked(tmp_path_factory):
-    """It is never changed. Servers get copies."""
+def sample(tmp_path_factory):
+    """The sample vault, which no test changes. Servers get copies of it."""
     home = tmp_path_factory.mktemp("reader")
     with pytest.MonkeyPatch.context() as patch:
         isolate(patch, home)
-        vault = Driver(home / "stocked")
+        vault = Driver(home / "sample")
         vault("init", "--no-git")
         stock(vault)
-        return vault, dict(os.environ)
+        return Sample(vault, dict(os.environ))
 
 
 @pytest.fixture(scope="session")
@@ -40,55 +64,58 @@ def model_answers(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def site(stocked, model_answers):
-    vault, environment = stocked
-    with serving(
-        _copy(vault, "island"), environment, "--model", scripted.model(wait_for=model_answers)
-    ) as server:
+def site(sample, model_answers):
+    """The server of a vault that has no users."""
+    vault = copy_vault(sample.vault, "island")
+    with serving(vault, sample.environment, "--model", scripted.model(wait_for=model_answers)) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
-def team(stocked):
-    """A server, and a token for each role. The offer and the manual are closed to all but the admin."""
-    vault, environment = _copy(stocked[0], "team"), stocked[1]
+def team(sample):
+    """In the team's vault, the offer and the manual are closed to all but the admin."""
+    vault = copy_vault(sample.vault, "team")
     with pytest.MonkeyPatch.context() as patch:
         isolate(patch, vault.root.parent)
         roles = ("reader", "contributor", "admin")
         tokens = {role: vault("users", "add", role, "--role", role)["token"] for role in roles}
         for source in ("Battery offer", "manual.pdf"):
             Wiki(vault.root).set_access(source, "board")
-    with serving(vault, environment) as server:
-        yield server, tokens
+    with serving(vault, sample.environment) as server:
+        yield Team(server, tokens)
 
 
 @pytest.fixture(scope="module")
 def browser():
     """Playwright keeps an event loop running, which must end before the tests of another module start."""
-    expect.set_options(timeout=PATIENCE_MS)
+    expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=next(filter(None, map(shutil.which, CHROMIUMS)), None), args=QUIET
-        )
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
 def new_tab(browser, site):
-    """A test fails if a script throws, or if a page breaks its security policy."""
-    contexts, faults = [], []
+    """A function that opens a tab. A test fails if a script throws, or a page breaks its security policy."""
+    contexts = []
+    errors = []
 
-    def make(**options):
-        contexts.append(browser.new_context(**{"base_url": site.url} | options))
-        tab = contexts[-1].new_page()
-        tab.set_default_timeout(PATIENCE_MS)
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
+    def record_policy_violation(message):
+        if "Content Security Policy" in message.text:
+            errors.append(message.text)
+
+    def open_tab(**options):
+        context = browser.new_context(**{"base_url": site.url} | options)
+        contexts.append(context)
+        tab = context.new_page()
+        tab.set_default_timeout(TIMEOUT_MS)
+        tab.on("pageerror", errors.append)
+        tab.on("console", record_policy_violation)
         return tab
 
-    yield make
+    yield open_tab
     for context in contexts:
         context.close()
-    assert not faults
+    assert not errors
 
 
 @pytest.fixture
@@ -96,5 +123,14 @@ def tab(new_tab):
     return new_tab()
 
 
-def _copy(vault, name):
+def find_chromium():
+    """Return the path of the Chromium on the PATH, or None, which selects Playwright's own."""
+    for name in CHROMIUM_NAMES:
+        path = shutil.which(name)
+        if path:
+            return path
+    return None
+
+
+def copy_vault(vault, name):
     return Driver(shutil.copytree(vault.root, vault.root.with_name(name)))

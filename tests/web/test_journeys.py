@@ -10,18 +10,18 @@ from support.web_server import HOSTILE, PERSONS_LINE
 
 FLYWHEEL = "/wiki/concepts/Flywheel"
 CORRODED = "The flywheel failed because salt air corroded a bearing."
-AXE = Axe().axe_script
-LOOKS = (
+AXE_SCRIPT = Axe().axe_script
+DISPLAYS = (
     ("light", {"width": 1280, "height": 720}, {}),
     ("dark", {"width": 360, "height": 740}, {"runOnly": ["color-contrast", "scrollable-region-focusable"]}),
 )
 
 
-def pane(tab):
+def source_pane(tab):
     return tab.frame_locator(".pane iframe")
 
 
-def press(tab, name):
+def click_button(tab, name):
     tab.get_by_role("button", name=name).first.click()
 
 
@@ -31,7 +31,7 @@ def test_a_citation_shows_its_quote_and_opens_its_source(tab):
     mark.hover()
     expect(tab.get_by_role("tooltip")).to_contain_text(CORRODED)
     mark.click()
-    expect(pane(tab).locator(".quoted")).to_have_text([CORRODED])
+    expect(source_pane(tab).locator(".quoted")).to_have_text([CORRODED])
     expect(tab.get_by_role("heading", level=1)).to_be_visible()
 
 
@@ -41,7 +41,7 @@ def test_a_keyboard_reaches_a_quote_its_source_and_the_way_back(tab):
         tab.keyboard.press(key)
     expect(tab.locator(".cite:focus")).to_have_accessible_description(re.compile(CORRODED))
     tab.keyboard.press("Enter")
-    expect(pane(tab).locator(".quoted")).to_be_visible()
+    expect(source_pane(tab).locator(".quoted")).to_be_visible()
     tab.keyboard.press("Tab")
     tab.keyboard.press("Escape")
     expect(tab.locator(".pane")).to_have_count(0)
@@ -51,23 +51,21 @@ def test_a_keyboard_reaches_a_quote_its_source_and_the_way_back(tab):
 def test_a_quote_from_a_pdf_opens_the_original_at_its_page(tab):
     tab.goto("/search?q=nine+tonnes")
     tab.locator("main .hits a", has_text="nine tonnes").first.click()
-    expect(pane(tab).get_by_role("link", name="Original")).to_have_attribute(
+    expect(source_pane(tab).get_by_role("link", name="Original")).to_have_attribute(
         "href", re.compile(r"\.pdf#page=2$")
     )
 
 
 def test_facts_inferences_and_a_persons_text_look_different(tab):
     tab.goto(FLYWHEEL)
-    voices = {".fact": "Salt air corroded", ".inference": "little margin", ".personal": PERSONS_LINE}
-    looks = set()
-    for voice, words in voices.items():
-        expect(tab.locator(f"article {voice}")).to_contain_text([words])
-        looks.add(
-            tab.locator(f"article {voice}").first.evaluate(
-                "own => getComputedStyle(own.closest('.callout') ?? own).background"
-            )
-        )
-    assert len(looks) == len(voices)
+    texts = {".fact": "Salt air corroded", ".inference": "little margin", ".personal": PERSONS_LINE}
+    read_background = "element => getComputedStyle(element.closest('.callout') ?? element).background"
+    backgrounds = set()
+    for selector, text in texts.items():
+        passages = tab.locator(f"article {selector}")
+        expect(passages).to_contain_text([text])
+        backgrounds.add(passages.first.evaluate(read_background))
+    assert len(backgrounds) == len(texts)
 
 
 def test_pages_citations_and_search_work_without_javascript(new_tab):
@@ -98,30 +96,30 @@ def test_a_question_shows_progress_and_its_answer_is_saved(tab, site, model_answ
     tab.get_by_label("Your question").fill("How long did the spare bearing take to arrive?")
     model_answers.unlink()
     try:
-        press(tab, "Ask")
+        click_button(tab, "Ask")
         expect(tab.get_by_role("progressbar")).to_be_visible()
     finally:
         model_answers.touch()
     tab.locator(".fact", has_text="47 days").locator(".cite").click()
-    expect(pane(tab).locator(".quoted")).to_contain_text(["47 days"])
-    press(tab, "Save as a page")
+    expect(source_pane(tab).locator(".quoted")).to_contain_text(["47 days"])
+    click_button(tab, "Save as a page")
     expect(tab).to_have_url(re.compile("/wiki/queries/"))
     assert "47 days" in site.vault.page("How long did the spare bearing take to arrive?")
 
 
 def test_a_dropped_file_is_estimated_and_then_added(tab, site):
     tab.goto("/add")
-    dropped = tab.evaluate_handle(
+    data_transfer = tab.evaluate_handle(
         """() => {
             const files = new DataTransfer();
             files.items.add(new File(["# Lamp\\n\\nThe North Beacon flashes twice a minute."], "lamp.md"));
             return files;
         }"""
     )
-    tab.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
+    tab.locator(".drop").dispatch_event("drop", {"dataTransfer": data_transfer})
     expect(tab.locator("main")).to_contain_text(re.compile(r"1 source would be read\s+About \d+ calls"))
     assert "North Beacon" not in site.vault.titles()
-    press(tab, "Add to the wiki")
+    click_button(tab, "Add to the wiki")
     tab.get_by_role("link", name="North Beacon").click()
     expect(tab.locator("article")).to_contain_text("flashes twice a minute")
 
@@ -147,21 +145,21 @@ def test_disagreements_stand_side_by_side_and_are_decided(tab, site):
     assert older["y"] == newer["y"] and older["x"] < newer["x"]
     pier.get_by_role("group").filter(has_text="150 metres").get_by_role("radio").check()
     pier.get_by_label("Your reason").fill("It was lengthened.")
-    press(pier, "Settle")
+    click_button(pier, "Settle")
     expect(tab.get_by_role("status")).to_contain_text("settled")
-    press(basin, "Dismiss")
+    click_button(basin, "Dismiss")
     expect(tab.get_by_role("status")).to_contain_text("dismissed")
-    decided = {own["state"]: own for own in site.vault("conflicts")["conflicts"]}
-    assert decided["settled"]["note"] == "It was lengthened."
-    assert [side["holds"] for side in decided["settled"]["sides"]] == [False, True]
-    assert "berths" in decided["dismissed"]["sides"][0]["quote"]
+    conflicts_by_state = {conflict["state"]: conflict for conflict in site.vault("conflicts")["conflicts"]}
+    assert conflicts_by_state["settled"]["note"] == "It was lengthened."
+    assert [side["holds"] for side in conflicts_by_state["settled"]["sides"]] == [False, True]
+    assert "berths" in conflicts_by_state["dismissed"]["sides"][0]["quote"]
 
 
 def test_lint_shows_findings_which_can_be_dismissed(tab):
     tab.goto("/lint")
-    press(tab, "Check the wiki")
+    click_button(tab, "Check the wiki")
     finding = tab.locator(".findings li", has_text="Nowhere").first
-    press(finding, "Dismiss")
+    click_button(finding, "Dismiss")
     expect(tab.get_by_role("button", name="Check again")).to_be_visible()
     expect(tab.locator(".findings li", has_text="Nowhere")).to_have_count(0)
 
@@ -184,53 +182,52 @@ def test_no_script_of_a_source_or_a_note_runs(tab):
 
 
 def test_a_user_signs_in_and_sees_only_their_own_buttons(new_tab, team):
-    server, tokens = team
-    tab = new_tab(base_url=server.url)
+    tab = new_tab(base_url=team.server.url)
     tab.goto("/disagreements")
-    assert flaws(tab) == []
-    tab.get_by_label("Your token").fill(tokens["reader"])
-    press(tab, "Sign in")
+    assert accessibility_problems(tab) == []
+    tab.get_by_label("Your token").fill(team.tokens["reader"])
+    click_button(tab, "Sign in")
     expect(tab.locator(".conflict")).to_have_count(2)
     expect(tab.locator("main button, nav a[href='/add'], nav a[href='/spending']")).to_have_count(0)
-    press(tab, "Sign out")
+    click_button(tab, "Sign out")
     expect(tab.get_by_label("Your token")).to_be_visible()
 
 
 def test_the_chosen_theme_is_kept(tab):
     tab.goto(FLYWHEEL)
-    light = tab.evaluate("getComputedStyle(document.body).backgroundColor")
-    press(tab, "Switch between light and dark")
+    light_colour = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+    click_button(tab, "Switch between light and dark")
     tab.goto("/ask")
-    expect(tab.locator("body")).not_to_have_css("background-color", light)
+    expect(tab.locator("body")).not_to_have_css("background-color", light_colour)
 
 
-def flaws(tab):
-    """All of axe's rules in the light, and in the dark at phone width those that depend on the look."""
-    tab.evaluate(AXE)
-    found = []
-    for scheme, size, rules in LOOKS:
+def accessibility_problems(tab):
+    """Run all of axe's rules in the light theme, and the visual ones in the dark theme at phone width."""
+    tab.evaluate(AXE_SCRIPT)
+    problems = []
+    for scheme, size, rules in DISPLAYS:
         tab.emulate_media(color_scheme=scheme)
         tab.set_viewport_size(size)
         options = {"resultTypes": ["violations"], "iframes": False} | rules
-        for own in tab.evaluate("async options => (await axe.run(options)).violations", options):
-            if own["impact"] in ("serious", "critical"):
-                found.append((tab.url, scheme, own["id"], own["nodes"][0]["html"]))
+        for violation in tab.evaluate("async options => (await axe.run(options)).violations", options):
+            if violation["impact"] in ("serious", "critical"):
+                problems.append((tab.url, scheme, violation["id"], violation["nodes"][0]["html"]))
         if tab.evaluate("document.documentElement.scrollWidth > innerWidth"):
-            found.append((tab.url, size, "too wide"))
-    return found
+            problems.append((tab.url, size, "too wide"))
+    return problems
 
 
 def test_wide_code_scrolls_by_keyboard_and_a_quote_keeps_its_direction(tab, site):
     hebrew = "הגשר נבנה על ידי Acme בשנת 1998."
     site.vault.add("bridge.md", f"# Bridge\n\n{hebrew}\n\n```\n{'span = 1; ' * 40}\n```\n")
     tab.goto("/text/bridge")
-    assert flaws(tab) == []
+    assert accessibility_problems(tab) == []
     tab.goto("/search?q=Acme")
     expect(tab.locator("main .hits .words").first).to_have_css("unicode-bidi", "plaintext")
 
 
-def test_no_screen_has_a_serious_flaw(tab, site):
-    found = []
+def test_no_screen_has_a_serious_accessibility_problem(tab, site):
+    problems = []
     jobs = (
         site.http.post("/ask", data={"question": "Why did the flywheel fail?"}),
         site.http.post("/add", files={"files": ("offer.md", scripted_sources.OFFER)}),
@@ -238,28 +235,39 @@ def test_no_screen_has_a_serious_flaw(tab, site):
     )
     for address in (
         *(job.headers["location"] for job in jobs),
-        *("/", "/graph", "/changes", "/wiki/index", "/wiki/My note", "/text/manual", "/search?q=bearing"),
-        *("/ask", "/add", "/disagreements?show=decided", "/spending", "/wiki/missing", FLYWHEEL),
+        "/",
+        "/graph",
+        "/changes",
+        "/wiki/index",
+        "/wiki/My note",
+        "/text/manual",
+        "/search?q=bearing",
+        "/ask",
+        "/add",
+        "/disagreements?show=decided",
+        "/spending",
+        "/wiki/missing",
+        FLYWHEEL,
     ):
         tab.goto(address)
         expect(tab.locator(".progress")).to_have_count(0)
         tab.wait_for_load_state()
-        found += flaws(tab)
+        problems += accessibility_problems(tab)
     tab.locator(".cite").first.click()
-    assert found + flaws(tab) == []
+    assert problems + accessibility_problems(tab) == []
 
 
-def test_the_static_site_opens_from_a_disk_with_citations_and_search(tab, stocked, tmp_path):
-    stocked[0]("export", "--format", "site", tmp_path / "site")
+def test_the_static_site_opens_from_a_disk_with_citations_and_search(tab, sample, tmp_path):
+    sample.vault("export", "--format", "site", tmp_path / "site")
     tab.goto((tmp_path / "site/index.html").as_uri())
     tab.get_by_role("searchbox").fill("flywh")
     tab.locator(".suggestions a").first.click()
     tab.locator(".cite").first.click()
-    expect(pane(tab).locator(".quoted")).to_have_text([CORRODED])
-    press(tab, "Close")
+    expect(source_pane(tab).locator(".quoted")).to_have_text([CORRODED])
+    click_button(tab, "Close")
     tab.get_by_role("searchbox").fill("nine tonn")
     tab.keyboard.press("Enter")
     tab.locator("main .hits a").first.click()
-    expect(pane(tab).locator(".quoted")).to_have_text(["The crane lifts nine tonnes at most."])
+    expect(source_pane(tab).locator(".quoted")).to_have_text(["The crane lifts nine tonnes at most."])
     copies = [file.name for file in (tmp_path / "site/files").rglob("notice*") if file.read_text() == HOSTILE]
     assert [name.endswith(".html.txt") for name in copies] == [True]

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import time
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
@@ -20,12 +21,17 @@ def soup(reply):
     return BeautifulSoup(reply.text, "lxml")
 
 
-def signed(team, role):
-    return {"Authorization": f"Bearer {team[1][role]}"}
+def wait_for_job(server, job_url, headers=None):
+    """Return the reply for the job's page, once it shows no progress bar."""
+    while True:
+        reply = server.http.get(job_url, headers=headers)
+        if not soup(reply).progress:
+            return reply
+        time.sleep(0.05)
 
 
 def send_raw(server, method, path, headers=()):
-    """With the path as it is written, and no body."""
+    """Send a request with no body, and with the path exactly as it is written."""
     connection = http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=120)
     connection.request(method, path, headers=dict(headers))
     reply = connection.getresponse()
@@ -33,7 +39,7 @@ def send_raw(server, method, path, headers=()):
 
 
 @pytest.mark.parametrize(
-    ("request_", "command"),
+    ("request_line", "command"),
     [
         ("GET /api/pages?type=source", ["pages", "--type", "source"]),
         ("GET /api/show?page=Flywheel", ["show", "Flywheel"]),
@@ -56,15 +62,15 @@ def send_raw(server, method, path, headers=()):
         ("POST /api/lint", ["lint"]),
     ],
 )
-def test_the_api_answers_as_the_command_does(team, request_, command):
-    method, address, *body = request_.split(" ", 2)
-    reply = team[0].http.request(
-        method, address, json=json.loads(*body) if body else None, headers=signed(team, "admin")
+def test_the_api_answers_as_the_command_does(team, request_line, command):
+    method, address, *body = request_line.split(" ", 2)
+    reply = team.server.http.request(
+        method, address, json=json.loads(*body) if body else None, headers=team.headers("admin")
     )
-    assert reply.json() == team[0].vault(*command, status=None).json
+    assert reply.json() == team.server.vault(*command, status=None).json
 
 
-def test_the_description_lists_the_api_alone(site):
+def test_the_openapi_description_lists_only_the_api(site):
     paths = site.http.get("/api/openapi.json").json()["paths"]
     assert {"/api/query", "/api/ingest", "/api/conflicts/{conflict}/settle"} <= paths.keys()
     assert all(path.startswith("/api/") for path in paths)
@@ -74,8 +80,8 @@ def test_an_upload_takes_no_path_from_its_client(site):
     site.vault.write("raw/kept.md", "The South Mole is mine.")
     before = site.vault.files("raw")
     files = [
-        ("files", (name, f"The South Mole has {n} lamps."))
-        for n, name in enumerate(("kept.md", "../../out.md"))
+        ("files", (name, f"The South Mole has {number} lamps."))
+        for number, name in enumerate(("kept.md", "../../out.md"))
     ]
     sources = site.http.post("/api/ingest", files=files).json()["sources"]
     assert [source["state"] for source in sources] == ["added", "added"]
@@ -86,23 +92,24 @@ def test_an_upload_takes_no_path_from_its_client(site):
 
 
 def test_two_uploads_of_one_name_are_both_kept(site):
-    files = [
-        ("files", (f"{own}/README.md", f"The {own} jetty has lamps.")) for own in ("Quill", "Rasp", "Quill")
-    ]
+    files = []
+    for folder in ("Quill", "Rasp", "Quill"):
+        files.append(("files", (f"{folder}/README.md", f"The {folder} jetty has lamps.")))
     sources = site.http.post("/api/ingest", files=files).json()["sources"]
-    assert [(own["origin"], own["state"]) for own in sources] == [
+    assert [(source["origin"], source["state"]) for source in sources] == [
         ("upload:///README (2).md", "added"),
         ("upload:///README.md", "added"),
     ]
 
 
-def test_half_a_character_in_a_question_is_passed_over(site):
-    body, headers = rb'{"question": "\ud83d flywheel"}', {"Content-Type": "application/json"}
+def test_a_lone_surrogate_in_a_question_is_ignored(site):
+    body = rb'{"question": "\ud83d flywheel"}'
+    headers = {"Content-Type": "application/json"}
     assert site.http.post("/api/query", content=body, headers=headers).status_code == 200
 
 
-def test_no_path_on_the_server_is_ingested(site, stocked):
-    file = stocked[0].inbox / "survey-2020.md"
+def test_no_path_on_the_server_is_ingested(site, sample):
+    file = sample.vault.inbox / "survey-2020.md"
     for address, code in ((str(file), "bad-address"), (file.as_uri(), "bad-address"), ("", "usage")):
         assert site.http.post("/api/ingest", data={"address": address}).json()["error"]["code"] == code
 
@@ -114,21 +121,26 @@ def test_an_oversized_upload_is_refused_before_it_is_sent(site, path):
     assert status == 413 and "100 MB" in text
 
 
-def test_no_path_leaves_the_vault_or_opens_its_books(site):
+def test_no_path_leaves_the_vault_or_opens_its_ledger_or_index(site):
     root = site.vault.root
-    (outside := root.with_name("outside.md")).write_text("Beyond the fence")
-    (root / "wiki/leak.png").symlink_to(outside)
+    outside_file = root.with_name("outside.md")
+    outside_file.write_text("Beyond the fence")
+    (root / "wiki/leak.png").symlink_to(outside_file)
     try:
         for path in (
-            *(
-                "/files/../outside.md",
-                "/files/%2e%2e/outside.md",
-                f"/files/{outside.as_posix()}",
-                "/files/%00",
-            ),
-            *("/wiki/../../outside", "/pages/..%2Foutside", "/text/../../outside", "/static/../rendering.py"),
-            *("/find?name=../outside", "/files/wiki/leak.png", "/files/" + "x" * 5_000),
-            *("/files/.citewiki/index.sqlite", "/files/wiki/../ledger/format.json"),
+            "/files/../outside.md",
+            "/files/%2e%2e/outside.md",
+            f"/files/{outside_file.as_posix()}",
+            "/files/%00",
+            "/wiki/../../outside",
+            "/pages/..%2Foutside",
+            "/text/../../outside",
+            "/static/../rendering.py",
+            "/find?name=../outside",
+            "/files/wiki/leak.png",
+            "/files/" + "x" * 5_000,
+            "/files/.citewiki/index.sqlite",
+            "/files/wiki/../ledger/format.json",
         ):
             status, text = send_raw(site, "GET", path)
             assert (status, "Beyond the fence" in text) == (404, False), path
@@ -139,12 +151,12 @@ def test_no_path_leaves_the_vault_or_opens_its_books(site):
 @pytest.mark.parametrize("headers", [{"Host": "wiki.invalid"}, {"Origin": "http://wiki.invalid"}])
 def test_a_foreign_host_or_site_is_refused(site, headers):
     assert site.http.post("/lint", headers=headers).status_code == 403
-    in_browser = site.http.post("/lint", headers=headers | {"Accept": "text/html"})
-    assert (in_browser.status_code, soup(in_browser).h1.text) == (403, "That is not allowed")
+    browser_reply = site.http.post("/lint", headers=headers | {"Accept": "text/html"})
+    assert (browser_reply.status_code, soup(browser_reply).h1.text) == (403, "That is not allowed")
 
 
 def test_a_form_that_outlived_its_session_leads_to_signing_in(team):
-    reply = team[0].http.post("/ask", data={"question": "Why?"}, headers={"Accept": "text/html"})
+    reply = team.server.http.post("/ask", data={"question": "Why?"}, headers={"Accept": "text/html"})
     assert reply.status_code == 401 and soup(reply).select("form[action='/sign-in']")
 
 
@@ -153,7 +165,7 @@ def test_a_form_that_outlived_its_session_leads_to_signing_in(team):
 )
 def test_a_path_as_commands_print_it_opens_and_so_do_its_links(team, path):
     def get(address):
-        return team[0].http.get(address, headers=signed(team, "reader"), follow_redirects=True)
+        return team.server.http.get(address, headers=team.headers("reader"), follow_redirects=True)
 
     links = {link["href"] for link in soup(get(path).raise_for_status()).select("main a[href^='/']")}
     assert links and [link for link in links if get(link).status_code != 200] == []
@@ -165,17 +177,15 @@ def test_an_upload_can_be_masked_and_its_erasure_withdraws_results(vault):
         server.http.post("/api/ingest", files=file, data={"mask": "true"})
         assert "[EMAIL_" in str(scripted.answer_all(vault)[0]["input"])
     with serving(vault, os.environ) as server:
-        job = server.http.post("/ask", data={"question": "Where is Zorvane booked?"}).headers["location"]
-        while "progress" in (shown := server.http.get(job).text):
-            pass
-        assert "by noon" in shown
+        job_url = server.http.post("/ask", data={"question": "Where is Zorvane booked?"}).headers["location"]
+        assert "by noon" in wait_for_job(server, job_url).text
         vault("remove", "letter.md", "--erase")
         vault.add("other.md", "Marlock is a port.")
-        assert server.http.get(job).status_code == 404
+        assert server.http.get(job_url).status_code == 404
 
 
 @pytest.mark.parametrize(
-    ("request_", "status", "words"),
+    ("request_line", "status", "words"),
     [
         ("GET /wiki/concepts/Flywhel", 404, "Search for “Flywhel”"),
         ("GET /nothing", 404, "nothing at this address"),
@@ -187,8 +197,8 @@ def test_an_upload_can_be_masked_and_its_erasure_withdraws_results(vault):
         ("POST /disagreements/0/settle", 400, "choose the answer that holds"),
     ],
 )
-def test_every_error_is_a_helpful_page(site, request_, status, words):
-    reply = site.http.request(*request_.split())
+def test_every_error_is_a_helpful_page(site, request_line, status, words):
+    reply = site.http.request(*request_line.split())
     assert reply.status_code == status
     assert words in soup(reply).main.text
     assert "default-src 'none'; script-src 'self';" in reply.headers["content-security-policy"]
@@ -224,57 +234,56 @@ def test_a_page_lists_what_links_to_it(site):
         assert "Flywheel trial" in [link.text for link in links]
 
 
+def crawl(team, role):
+    """Follow every link to a page, a text or a file as this role, and return the replies by address."""
+    replies = {}
+    queue = {"/wiki/index", "/disagreements", "/search?q=spare+crane", "/search/brief?q=batt"}
+    while queue:
+        address = queue.pop()
+        reply = team.server.http.get(address, headers=team.headers(role), follow_redirects=True)
+        replies[address] = reply
+        if reply.url.path.startswith("/files/"):
+            continue
+        for link in soup(reply).select("a[href^='/']"):
+            target = link["href"].partition("#")[0]
+            if target.startswith(("/wiki/", "/text/", "/files/", "/find")) and target not in replies:
+                queue.add(target)
+    return replies
+
+
 def test_a_user_is_shown_nothing_of_a_closed_source(team):
-    server = team[0]
-
-    def crawl(role):
-        replies, waiting = (
-            {},
-            {"/wiki/index", "/disagreements", "/search?q=spare+crane", "/search/brief?q=batt"},
-        )
-        while waiting:
-            replies[address] = reply = server.http.get(
-                address := waiting.pop(), headers=signed(team, role), follow_redirects=True
-            )
-            links = soup(reply).select("a[href^='/']") if not reply.url.path.startswith("/files/") else ()
-            found = {link["href"].partition("#")[0] for link in links}
-            waiting |= {
-                own for own in found if own.startswith(("/wiki/", "/text/", "/files/", "/find"))
-            } - replies.keys()
-        return replies
-
-    full, restricted = crawl("admin"), crawl("reader")
-    assert {reply.status_code for reply in (*full.values(), *restricted.values())} == {200}
+    admin_replies = crawl(team, "admin")
+    reader_replies = crawl(team, "reader")
+    assert {reply.status_code for reply in (*admin_replies.values(), *reader_replies.values())} == {200}
     for words in CLOSED_WORDS:
-        assert any(words in reply.text for reply in full.values())
-        assert [address for address, reply in restricted.items() if words in reply.text] == []
-    for address in [*full.keys() - restricted.keys(), "/wiki/My note", "/files/wiki/concepts/Flywheel.md"]:
-        assert server.http.get(address, headers=signed(team, "reader")).status_code == 404, address
+        assert any(words in reply.text for reply in admin_replies.values())
+        assert [address for address, reply in reader_replies.items() if words in reply.text] == []
+    closed_addresses = admin_replies.keys() - reader_replies.keys()
+    for address in [*closed_addresses, "/wiki/My note", "/files/wiki/concepts/Flywheel.md"]:
+        assert team.server.http.get(address, headers=team.headers("reader")).status_code == 404, address
 
 
 def test_a_role_is_refused_what_its_buttons_hide(team):
-    http_, reader = team[0].http, signed(team, "reader")
-    conflict = http_.get("/api/conflicts", headers=reader).json()["conflicts"][0]["id"]
-    job = http_.post("/ask", data={"question": "Why did the flywheel fail?"}, headers=reader).headers[
-        "location"
-    ]
+    client = team.server.http
+    headers = team.headers("reader")
+    conflict_id = client.get("/api/conflicts", headers=headers).json()["conflicts"][0]["id"]
+    redirect = client.post("/ask", data={"question": "Why did the flywheel fail?"}, headers=headers)
+    job_url = redirect.headers["location"]
     for request in (
         "GET /add",
         "GET /spending",
         "POST /add",
         "POST /lint/fix",
-        f"POST {job}/save",
-        f"POST /api/conflicts/{conflict}/dismiss",
+        f"POST {job_url}/save",
+        f"POST /api/conflicts/{conflict_id}/dismiss",
     ):
-        assert http_.request(*request.split(), headers=reader).status_code == 403, request
-    while (shown := soup(http_.get(job, headers=reader))).progress:
-        pass
-    assert "Save" not in shown.main.text
-    assert http_.get(job, headers=signed(team, "contributor")).status_code == 404
+        assert client.request(*request.split(), headers=headers).status_code == 403, request
+    assert "Save" not in soup(wait_for_job(team.server, job_url, headers)).main.text
+    assert client.get(job_url, headers=team.headers("contributor")).status_code == 404
 
 
-def test_the_static_site_has_no_dead_link(stocked, tmp_path):
-    stocked[0]("export", "site", tmp_path / "site")
+def test_the_static_site_has_no_dead_link(sample, tmp_path):
+    sample.vault("export", "site", tmp_path / "site")
     pages = {
         file.as_uri(): BeautifulSoup(file.read_text("utf-8"), "lxml") for file in tmp_path.rglob("*.html")
     }
@@ -283,25 +292,23 @@ def test_the_static_site_has_no_dead_link(stocked, tmp_path):
     for address, page in pages.items():
         for element in page.select("[href], [src]"):
             target, _, anchor = urljoin(address, element.get("href") or element["src"]).partition("#")
-            if target.startswith("file:"):
-                assert target in files, (address, target)
-                assert not (anchor and target in pages) or pages[target].find(id=unquote(anchor)), (
-                    address,
-                    anchor,
-                )
+            if not target.startswith("file:"):
+                continue
+            assert target in files, (address, target)
+            if anchor and target in pages:
+                assert pages[target].find(id=unquote(anchor)), (address, anchor)
 
 
 def test_an_answer_is_withdrawn_when_its_source_is_closed(team):
-    http_, reader, wiki = team[0].http, signed(team, "reader"), Wiki(team[0].vault.root)
-    job = http_.post("/ask", data={"question": "How long is the Outer Pier?"}, headers=reader).headers[
-        "location"
-    ]
-    while "progress" in (shown := http_.get(job, headers=reader).text):
-        pass
-    assert "150 metres" in shown
+    client = team.server.http
+    headers = team.headers("reader")
+    wiki = Wiki(team.server.vault.root)
+    redirect = client.post("/ask", data={"question": "How long is the Outer Pier?"}, headers=headers)
+    job_url = redirect.headers["location"]
+    assert "150 metres" in wait_for_job(team.server, job_url, headers).text
     wiki.set_access("survey-2021.md", "board")
     try:
-        assert http_.get(job, headers=reader).status_code == 404
+        assert client.get(job_url, headers=headers).status_code == 404
     finally:
         wiki.set_access("survey-2021.md", None)
 
