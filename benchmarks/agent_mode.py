@@ -41,16 +41,16 @@ class ScriptedAgent:
             return {"unsupported": [], "cleared": [entry["id"] for entry in task.input["statements"]]}
         return {}
 
-    def read(self, given):
+    def read(self, task_input):
         claims = []
-        for index, sentence in enumerate(given["sentences"][::3]):
+        for index, sentence in enumerate(task_input["sentences"][::3]):
             claims.append({"sentences": [sentence["n"]], "about": [SUBJECTS[index % len(SUBJECTS)]]})
         return {"subjects": [{"name": name} for name in SUBJECTS], "claims": claims}
 
-    def write(self, given):
-        unused = passages_from(given["sources"])
+    def write(self, task_input):
+        unused = passages_from(task_input["sources"])
         pages = []
-        for page in given["pages"]:
+        for page in task_input["pages"]:
             kind = page["type"] if page.get("type") in self.words else "subject"
             passages = self.reworded(PASSAGE.findall(page["markdown"]))
             words = 0
@@ -133,16 +133,20 @@ def main():
         ingest(vault, options.old, ScriptedAgent(OLD_WORDS, 0))
         print(f"Words on the five pages before: {page_words(vault)}")
         agent = ScriptedAgent(ADDED_WORDS, options.rewritten)
-        flags = ["--whole"] * options.whole + ["--delegate-checks"] * (not options.no_subagent)
+        flags = []
+        if options.whole:
+            flags.append("--whole")
+        if not options.no_subagent:
+            flags.append("--delegate-checks")
         outputs, rounds = ingest(vault, [options.new], agent, flags)
         print(f"Words on the five pages after: {page_words(vault)}")
-    source = options.new.stat().st_size
+    source_bytes = options.new.stat().st_size
     totals = {"agent": 0, "subagent": 0}
     for reader, kinds, text in outputs:
         totals[reader] += len(text.encode())
         print(f"{len(text.encode()):7,} bytes to the {reader}: {kinds}")
     for reader, size in (totals | {"both": sum(totals.values())}).items():
-        print(f"{reader}: {size:,} bytes, {size / source:.2f} times the source's {source:,}")
+        print(f"{reader}: {size:,} bytes, {size / source_bytes:.2f} times the source's {source_bytes:,}")
     print(f"{rounds} rounds of replies, and {len(outputs)} outputs")
 
 

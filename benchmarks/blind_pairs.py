@@ -19,7 +19,7 @@ REMOVALS = (
 )
 
 
-def as_read(page: Path) -> str:
+def as_a_reader_sees(page: Path) -> str:
     text = page.read_text(encoding="utf-8")
     for pattern in REMOVALS:
         text = re.sub(pattern, "", text)
@@ -34,7 +34,9 @@ def main(out: str, *pages: str) -> None:
         for number, pair in enumerate(zip(pages[::2], pages[1::2], strict=True), 1):
             letters = "AB" if (number + order) % 2 else "BA"
             for letter, page in zip(letters, pair, strict=True):
-                (folder / f"pair{number}-{letter}.md").write_text(as_read(Path(page)), encoding="utf-8")
+                (folder / f"pair{number}-{letter}.md").write_text(
+                    as_a_reader_sees(Path(page)), encoding="utf-8"
+                )
             print(f"{name}, pair {number}: ours is {letters[0]}")
 
 

@@ -14,6 +14,7 @@ import re
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from citewiki import Wiki
@@ -24,16 +25,22 @@ from support import scripted
 TERMS = "wheel sdist PyPI pip setuptools metadata installer pyproject.toml dependency index version".split()  # noqa: SIM905
 
 
-def read(given):
-    title, claims = given["source"]["title"], []
-    for sentence in given["sentences"][::3]:
-        about = [term for term in TERMS if re.search(rf"\b{re.escape(term)}", sentence["text"])][:2]
-        claims.append({"sentences": [sentence["n"]], "about": about or [title]})
-    names = sorted({name for claim in claims for name in claim["about"]})
-    return {"subjects": [{"name": name, "main": name == title} for name in names], "claims": claims}
+def read_under_terms(terms, task_input):
+    """File every third sentence under the first two terms that it holds, or else under the title."""
+    title = task_input["source"]["title"]
+    claims = []
+    names = set()
+    for sentence in task_input["sentences"][::3]:
+        mentioned = [term for term in terms if re.search(rf"\b{re.escape(term)}", sentence["text"])]
+        about = mentioned[:2] or [title]
+        claims.append({"sentences": [sentence["n"]], "about": about})
+        names.update(about)
+    return {"subjects": [{"name": name, "main": name == title} for name in sorted(names)], "claims": claims}
 
 
-def answer_all(wiki):
+def answer_all(wiki, terms=TERMS):
+    """Answer every open task, and return the prompt tokens of each kind of task."""
+    read = partial(read_under_terms, terms)
     tokens = Counter()
     while wiki.next_task().task:
         for task in wiki.open_tasks():
@@ -53,7 +60,8 @@ def main():
     files = random.Random(1).sample(sorted((options.data / "peps" / "docs").iterdir()), options.sources)
     source_tokens = sum(len(file.read_text(encoding="utf-8")) for file in files) // 4
     batches = [[file] for file in files] if options.one_at_a_time else [files]
-    estimate, tokens = 0, Counter()
+    estimate = 0
+    tokens = Counter()
     with tempfile.TemporaryDirectory() as folder:
         wiki = Wiki.init(folder, git=False)
         for batch in batches:

@@ -37,14 +37,15 @@ def write_note(folder: Path, number: int) -> Path:
 
 def measure(notes: int) -> Cost:
     with tempfile.TemporaryDirectory() as scratch:
-        folder, root = Path(scratch, "notes"), Path(scratch, "vault")
+        folder = Path(scratch, "notes")
+        root = Path(scratch, "vault")
         folder.mkdir()
         for number in range(notes):
             write_note(folder, number)
         wiki = Wiki.init(root)
-        start = _cpu()
+        start = _cpu_seconds()
         wiki.ingest(folder)
-        seconds = _cpu() - start
+        seconds = _cpu_seconds() - start
         disk = sum(path.stat().st_size for path in root.rglob("*") if path.is_file())
         before = _pages(root)
         wiki.ingest(write_note(folder, notes))
@@ -52,7 +53,7 @@ def measure(notes: int) -> Cost:
         return Cost(seconds, disk, len(wiki.conflicts()), len(rewritten))
 
 
-def _cpu() -> float:
+def _cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
@@ -69,9 +70,9 @@ def main() -> None:
             f"{notes} notes: {cost.seconds:.1f} CPU seconds, {cost.disk / 1e6:.2f} MB, "
             f"{cost.conflicts} conflicts; one more rewrites {cost.pages_rewritten} pages"
         )
-    small, large = costs[0], costs[-1]
-    cpu, disk = large.seconds / small.seconds, large.disk / small.disk
-    print(f"{cpu:.1f} times the CPU, and {disk:.1f} times the disk")
+    cpu_ratio = costs[-1].seconds / costs[0].seconds
+    disk_ratio = costs[-1].disk / costs[0].disk
+    print(f"{cpu_ratio:.1f} times the CPU, and {disk_ratio:.1f} times the disk")
 
 
 if __name__ == "__main__":

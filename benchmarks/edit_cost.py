@@ -17,24 +17,25 @@ from cost import answer_all
 from citewiki import Wiki
 
 
-def shares(original, edits):
+def shares_of_edits(original, edits):
     text = original.read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
-        wiki, file = Wiki.init(Path(folder) / "vault", git=False), Path(folder) / original.name
+        wiki = Wiki.init(Path(folder) / "vault", git=False)
+        file = Path(folder) / original.name
 
         def ingest():
             file.write_text(text, encoding="utf-8")
             wiki.ingest(file, model="agent")
             return answer_all(wiki)
 
-        first = ingest().total()
+        first_tokens = ingest().total()
         for number in range(edits):
-            places = [found.end() for found in re.finditer(r"(?m)^[A-Z][a-z]+ [a-z ]+ is ", text)]
+            places = [match.end() for match in re.finditer(r"(?m)^[A-Z][a-z]+ [a-z ]+ is ", text)]
             place = places[len(places) * (2 * number + 1) // (2 * edits)]
             text = f"{text[:place]}now {text[place:]}"
             tokens = ingest()
-            print(f"{original.name}: {tokens.total():,} of {first:,} tokens, {dict(tokens)}")
-            yield tokens.total() / first
+            print(f"{original.name}: {tokens.total():,} of {first_tokens:,} tokens, {dict(tokens)}")
+            yield tokens.total() / first_tokens
 
 
 def main():
@@ -44,8 +45,10 @@ def main():
     parser.add_argument("--edits", type=int, default=3)
     options = parser.parse_args()
     files = sorted((options.data / "peps" / "docs").iterdir(), key=lambda file: -file.stat().st_size)
-    found = [share for file in files[: options.sources] for share in shares(file, options.edits)]
-    print(f"Share of the first ingest: mean {mean(found):.1%}, worst {max(found):.1%} (at most 15%)")
+    shares = []
+    for file in files[: options.sources]:
+        shares += shares_of_edits(file, options.edits)
+    print(f"Share of the first ingest: mean {mean(shares):.1%}, worst {max(shares):.1%} (at most 15%)")
 
 
 if __name__ == "__main__":

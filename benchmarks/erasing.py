@@ -17,32 +17,37 @@ LETTER = """# Quvoxtitle letter
 
 Ada Quvoxname built the wheel for PyPI. Ada Quvoxname says that setuptools breaks the quvoxword build.
 """
-MARKER, COMMITS = b"quvox", 3
+MARKER = b"quvox"
+COMMITS = 3
 
 
-def cpu_seconds(work):
+def cpu_seconds(work, *arguments):
     start = sum(os.times()[:4])
-    work()
+    work(*arguments)
     return sum(os.times()[:4]) - start
 
 
-def traces(root):
-    """In the names and bytes of all files, and in git's objects."""
-    files = [own for own in root.rglob("*") if own.is_file()]
+def count_traces(root):
+    """Count the marker in the names and bytes of all files, and in git's objects."""
+    files = [path for path in root.rglob("*") if path.is_file()]
     objects = subprocess.check_output(["git", "cat-file", "--batch-all-objects", "--batch"], cwd=root)
-    contents = [objects, *(bytes(own) + own.read_bytes() for own in files)]
-    return sum(own.lower().count(MARKER) for own in contents)
+    contents = [objects, *(bytes(file) + file.read_bytes() for file in files)]
+    return sum(content.lower().count(MARKER) for content in contents)
 
 
 def report(folder, peps):
-    wiki, letter = Wiki.init(folder / "vault"), folder / "quvoxfile.md"
+    wiki = Wiki.init(folder / "vault")
+    letter = folder / "quvoxfile.md"
     letter.write_text(LETTER, encoding="utf-8")
     wiki.ingest(letter)
-    ingest = sum(cpu_seconds(lambda n=n: wiki.ingest(*peps[n::COMMITS])) for n in range(COMMITS))
-    before = traces(wiki.root)
-    erase = cpu_seconds(lambda: wiki.erase(letter))
-    print(f"{len(peps)} PEPs: erasing takes {erase:.1f} CPU seconds, {erase / ingest:.2f} of the ingest")
-    print(f"  {before:,} traces before, {traces(wiki.root)} after, verify says {wiki.verify().ok}")
+    ingest_seconds = 0
+    for start in range(COMMITS):
+        ingest_seconds += cpu_seconds(wiki.ingest, *peps[start::COMMITS])
+    before = count_traces(wiki.root)
+    erase_seconds = cpu_seconds(wiki.erase, letter)
+    share = erase_seconds / ingest_seconds
+    print(f"{len(peps)} PEPs: erasing takes {erase_seconds:.1f} CPU seconds, {share:.2f} of the ingest")
+    print(f"  {before:,} traces before, {count_traces(wiki.root)} after, verify says {wiki.verify().ok}")
 
 
 def main():

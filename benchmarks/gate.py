@@ -25,7 +25,7 @@ COLUMNS = {"refuse": "Refused", "doubt": "Doubted", "supported": "Supported", "r
 WITH_LOCAL_MODEL = "Supported, with the local model"
 
 
-def load(path, sample):
+def load_rows(path, sample):
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
     if sample and sample < len(rows):
         return random.Random(0).sample(rows, sample)
@@ -34,29 +34,29 @@ def load(path, sample):
 
 def with_a_year_changed(rows):
     """Change a year that the evidence gives by up to ten years. "Before 1990" may then stay true."""
-    chance = random.Random(0)
+    rng = random.Random(0)
     changed = []
     for row in rows:
         statement = row["statement"]
         years = [year for year in YEAR.finditer(statement) if year[0] in f"{row['evidence']} {row['title']}"]
         if years:
-            year = chance.choice(years)
-            other = int(year[0]) + chance.choice((-1, 1)) * chance.randint(1, 10)
+            year = rng.choice(years)
+            other = int(year[0]) + rng.choice((-1, 1)) * rng.randint(1, 10)
             changed.append(
                 row | {"statement": f"{statement[: year.start()]}{other}{statement[year.end() :]}"}
             )
     return changed
 
 
-def groups(rows):
-    true = [row for row in rows if row["supported"]]
-    false = [row for row in rows if not row["supported"]]
+def group_rows(rows):
+    true_rows = [row for row in rows if row["supported"]]
+    false_rows = [row for row in rows if not row["supported"]]
     return {
-        "True": true,
-        "False": false,
-        "False by a number": [row for row in false if row.get("how") == "number"],
-        "True, with a year changed": with_a_year_changed(true),
-        "The evidence itself": [row | {"statement": row["evidence"]} for row in true],
+        "True": true_rows,
+        "False": false_rows,
+        "False by a number": [row for row in false_rows if row.get("how") == "number"],
+        "True, with a year changed": with_a_year_changed(true_rows),
+        "The evidence itself": [row | {"statement": row["evidence"]} for row in true_rows],
     }
 
 
@@ -86,11 +86,13 @@ def main():
     if arguments.local and not judge:
         parser.error("--local needs the extra 'local'")
 
-    columns = [*COLUMNS.values(), *([WITH_LOCAL_MODEL] if judge else [])]
+    columns = list(COLUMNS.values())
+    if judge:
+        columns.append(WITH_LOCAL_MODEL)
     print(f"| Set | Statements | Cases | {' | '.join(columns)} |")
     print("|---" * (3 + len(columns)) + "|")
     for path in arguments.files:
-        for name, rows in groups(load(path, arguments.sample)).items():
+        for name, rows in group_rows(load_rows(path, arguments.sample)).items():
             if rows:
                 counts = count_outcomes(rows, judge)
                 shares = " | ".join(f"{counts[column] / len(rows):.1%}" for column in columns)

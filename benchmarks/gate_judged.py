@@ -33,7 +33,9 @@ def judge(rows: list[dict], model: str) -> list[bool]:
     with tempfile.TemporaryDirectory() as folder:
         run([*citewiki, "init", folder], check=True, capture_output=True)
         batch = Path(folder) / "batch.jsonl"
-        cases = [{key: row[key] for key in ("statement", "evidence", "title")} for row in rows]
+        cases = []
+        for row in rows:
+            cases.append({key: row[key] for key in ("statement", "evidence", "title")})
         batch.write_text("".join(json.dumps(case) + "\n" for case in cases), encoding="utf-8")
         command = [*citewiki, "check", "--batch", batch, "--model", model, "--json"]
         printed = run(command, cwd=folder, capture_output=True, text=True).stdout

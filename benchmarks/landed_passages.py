@@ -12,7 +12,7 @@ from citewiki.core.records.statements import Statement
 from citewiki.store.codec import decode
 
 
-def described(page: Page, statement: Statement) -> str:
+def describe_passage(page: Page, statement: Statement) -> str:
     lines = [f"{' > '.join([page.title, *statement.position.headings])} ({statement.kind})", statement.text]
     lines += [block.code for block in statement.code]
     lines += [f"  quote: {quote.text}" for quote in page.quotes if quote.id in statement.cites]
@@ -23,7 +23,9 @@ def main(vault: Path, count: int) -> None:
     passages = []
     for record in sorted((vault / "ledger/pages").rglob("*.json")):
         page = decode(Page, record.read_bytes())
-        passages += [described(page, statement) for statement in page.statements if statement.kind != "quote"]
+        passages += [
+            describe_passage(page, statement) for statement in page.statements if statement.kind != "quote"
+        ]
     chosen = sorted(random.Random(0).sample(range(len(passages)), min(count, len(passages))))
     print(f"{len(chosen)} of {len(passages)} passages")
     for number, index in enumerate(chosen, 1):

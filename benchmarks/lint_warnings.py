@@ -22,8 +22,8 @@ def write_passages(corpus, folder):
     texts = defaultdict(dict)
     for row in map(json.loads, corpus.read_text(encoding="utf-8").splitlines()):
         texts[row["title"].replace("_", " ")][row.get("text") or row["evidence"]] = None
-    for number, (title, own) in enumerate(texts.items()):
-        (folder / f"{number}.md").write_text("\n\n".join([f"# {title}", *own]), encoding="utf-8")
+    for number, (title, passages) in enumerate(texts.items()):
+        (folder / f"{number}.md").write_text("\n\n".join([f"# {title}", *passages]), encoding="utf-8")
 
 
 def warnings_of(data, folder):
@@ -34,7 +34,7 @@ def warnings_of(data, folder):
         wiki.ingest()
     else:
         wiki.ingest(data)
-    return [(name, own) for own in wiki.lint() if own.severity == "warning"]
+    return [(name, finding) for finding in wiki.lint() if finding.severity == "warning"]
 
 
 def main():
@@ -44,12 +44,18 @@ def main():
     parser.add_argument("--sample", type=int, default=50)
     parser.add_argument("--keep", type=Path)
     arguments = parser.parse_args()
-    sets = [own for pattern in SETS for own in sorted(arguments.data.glob(pattern))]
+    data_sets = []
+    for pattern in SETS:
+        data_sets += sorted(arguments.data.glob(pattern))
+    warnings = []
     with tempfile.TemporaryDirectory() as folder:
-        found = [own for data in sets for own in warnings_of(data, arguments.keep or Path(folder))]
-    for name, own in random.Random(arguments.seed).sample(found, min(arguments.sample, len(found))):
-        print(f"{name} {own.code} {own.path}: {own.message}")
-    print(f"{len(found)} warnings in {len(sets)} wikis: {dict(Counter(own.code for _, own in found))}")
+        for data in data_sets:
+            warnings += warnings_of(data, arguments.keep or Path(folder))
+    sample = random.Random(arguments.seed).sample(warnings, min(arguments.sample, len(warnings)))
+    for name, finding in sample:
+        print(f"{name} {finding.code} {finding.path}: {finding.message}")
+    codes = Counter(finding.code for _, finding in warnings)
+    print(f"{len(warnings)} warnings in {len(data_sets)} wikis: {dict(codes)}")
 
 
 if __name__ == "__main__":

@@ -24,11 +24,11 @@ LOCALES = ("en_US", "en_GB", "de_DE", "fr_FR", "pt_BR", "ru_RU", "zh_CN")
 FRAMES = ("The form gave {}, as before.", "{} was written on the back.", "We noted it down ({}) in May.")
 OTHER_LOCALES = ("it_IT", "nl_NL", "pl_PL", "sv_SE", "tr_TR", "ko_KR", "en_AU")
 """Phone numbers from these are counted apart. No rule was written with them in sight."""
-EACH = 60
+VALUES_PER_LOCALE = 60
 
 
-def phone(fake, locale):
-    """Faker also makes numbers that no country has."""
+def valid_phone(fake, locale):
+    """Return a valid phone number. Faker also makes numbers that no country has."""
     while True:
         number = fake.phone_number()
         try:
@@ -38,23 +38,75 @@ def phone(fake, locale):
             pass
 
 
-def in_fours(number, chance):
-    return " ".join(number[n : n + 4] for n in range(0, len(number), 4)) if chance.random() < 0.5 else number
+def maybe_in_fours(number, rng):
+    if rng.random() >= 0.5:
+        return number
+    return " ".join(number[start : start + 4] for start in range(0, len(number), 4))
 
 
-def key(chance):
+def random_key(rng):
     def tail(length, letters=string.ascii_letters + string.digits):
-        return "".join(chance.choices(letters, k=length))
+        return "".join(rng.choices(letters, k=length))
 
     kinds = ["ghp_" + tail(36), "sk-proj-" + tail(48), "AKIA" + tail(16, string.ascii_uppercase), tail(40)]
-    return chance.choice(kinds)
+    return rng.choice(kinds)
 
 
 def is_found(masker, frame, value):
-    left = re.sub(r"\[[A-Z]+_[A-Z]{6}\]", "", masker.masked(frame.format(value), {}))
-    runs = [value[n : n + 4] for n in range(max(len(value) - 3, 1))]
-    has_words = any(run in left and run not in frame and run.isalnum() for run in runs)
-    return not has_words and sum(map(str.isdigit, left)) < 4
+    unmasked = re.sub(r"\[[A-Z]+_[A-Z]{6}\]", "", masker.masked(frame.format(value), {}))
+    runs = [value[start : start + 4] for start in range(max(len(value) - 3, 1))]
+    has_words = any(run in unmasked and run not in frame and run.isalnum() for run in runs)
+    return not has_words and sum(map(str.isdigit, unmasked)) < 4
+
+
+def personal_values(fake, locale, rng, with_names):
+    """Return one value of each kind."""
+    iban_locale = "de_DE" if locale[-2:] in ("US", "BR", "CN") else locale
+    values = {
+        "e-mail": fake.email(safe=False),
+        "phone": valid_phone(fake, locale),
+        "IBAN": maybe_in_fours(Faker(iban_locale).iban(), rng),
+        "card": maybe_in_fours(fake.credit_card_number(), rng),
+        "key": random_key(rng),
+    }
+    if with_names:
+        values[f"name, {locale}"] = fake.name()
+    return values
+
+
+def report_recall(masker, rng, with_names):
+    name_masker = Masker(b"key", [names.recognised(People().are_names)])
+    masked = Counter()
+    total = Counter()
+    for locale in LOCALES:
+        fake = Faker(locale)
+        for _ in range(VALUES_PER_LOCALE):
+            for kind, value in personal_values(fake, locale, rng, with_names).items():
+                total[kind] += 1
+                if "name" in kind:
+                    masked[kind] += is_found(name_masker, "The report that {} wrote came late.", value)
+                else:
+                    masked[kind] += is_found(masker, rng.choice(FRAMES), value)
+    for locale in OTHER_LOCALES:
+        fake = Faker(locale)
+        for _ in range(VALUES_PER_LOCALE):
+            total["phone, other"] += 1
+            masked["phone, other"] += is_found(masker, rng.choice(FRAMES), valid_phone(fake, locale))
+    for kind, count in total.items():
+        print(f"{kind:12} {masked[kind] / count:.1%} of {count}")
+
+
+def report_false_alarms(masker, folder):
+    hidden = {}
+    characters = 0
+    for file in sorted(folder.iterdir()):
+        text = file.read_text(encoding="utf-8")
+        characters += len(text)
+        masker.masked(text.split("\n\n"), hidden)
+    others = {name: words for name, words in hidden.items() if not name.startswith("EMAIL")}
+    print(f"In {characters:,} characters: {len(hidden) - len(others)} addresses, and {len(others)} others")
+    for name, words in others.items():
+        print(f"  {name.partition('_')[0]} {words[:60]}")
 
 
 def main():
@@ -64,38 +116,9 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     Faker.seed(options.seed)
-    chance, found, total = random.Random(options.seed), Counter(), Counter()
-    plain, naming = Masker(b"key"), Masker(b"key", [names.recognised(People().are_names)])
-    for locale in LOCALES:
-        fake = Faker(locale)
-        for _ in range(EACH):
-            values = {
-                "e-mail": fake.email(safe=False),
-                "phone": phone(fake, locale),
-                "IBAN": in_fours(
-                    Faker("de_DE" if locale[-2:] in ("US", "BR", "CN") else locale).iban(), chance
-                ),
-                "card": in_fours(fake.credit_card_number(), chance),
-                "key": key(chance),
-            } | ({f"name, {locale}": fake.name()} if options.names else {})
-            for kind, value in values.items():
-                frame = "The report that {} wrote came late." if "name" in kind else chance.choice(FRAMES)
-                total[kind] += 1
-                found[kind] += is_found(naming if "name" in kind else plain, frame, value)
-    for fake, locale in ((Faker(own), own) for own in OTHER_LOCALES):
-        for _ in range(EACH):
-            total["phone, other"] += 1
-            found["phone, other"] += is_found(plain, chance.choice(FRAMES), phone(fake, locale))
-    for kind, count in total.items():
-        print(f"{kind:12} {found[kind] / count:.1%} of {count}")
-    hidden, characters = {}, 0
-    for file in sorted((options.data / "peps" / "docs").iterdir()):
-        characters += len(text := file.read_text(encoding="utf-8"))
-        plain.masked(text.split("\n\n"), hidden)
-    others = {name: words for name, words in hidden.items() if not name.startswith("EMAIL")}
-    print(f"In {characters:,} characters: {len(hidden) - len(others)} addresses, and {len(others)} others")
-    for name, words in others.items():
-        print(f"  {name.partition('_')[0]} {words[:60]}")
+    masker = Masker(b"key")
+    report_recall(masker, random.Random(options.seed), with_names=options.names)
+    report_false_alarms(masker, options.data / "peps" / "docs")
 
 
 if __name__ == "__main__":

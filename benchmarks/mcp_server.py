@@ -21,7 +21,8 @@ from mcp import Client, StdioServerParameters
 
 from citewiki import Wiki
 
-ROUNDS, WARM_UP = 300, 30
+ROUNDS = 300
+WARM_UP = 30
 
 
 def make_vault(folder, data, count):
@@ -31,9 +32,11 @@ def make_vault(folder, data, count):
 
 
 def resident_megabytes():
-    """Of the server, which is the child of this process that has `mcp` among its arguments."""
+    """Return the memory of the server, which is the child process that has `mcp` among its arguments."""
     rows = subprocess.check_output(["ps", "-A", "-ww", "-o", "ppid=,rss=,args="], text=True).splitlines()
-    (size,) = [own[1] for own in map(str.split, rows) if int(own[0]) == os.getpid() and "mcp" in own]
+    (size,) = [
+        fields[1] for fields in map(str.split, rows) if int(fields[0]) == os.getpid() and "mcp" in fields
+    ]
     return int(size) / 1024
 
 
@@ -60,10 +63,10 @@ async def compare(client, wiki, queries):
 
 
 async def watch_memory(client, queries, calls):
-    for done, query in enumerate(islice(queries, calls + 1)):
-        if done % max(calls // 5, 1) == 0:
-            print(f"After {done:,} more calls: {resident_megabytes():.1f} MB", flush=True)
-        await search(client, f"{query} {done}")
+    for calls_made, query in enumerate(islice(queries, calls + 1)):
+        if calls_made % max(calls // 5, 1) == 0:
+            print(f"After {calls_made:,} more calls: {resident_megabytes():.1f} MB", flush=True)
+        await search(client, f"{query} {calls_made}")
 
 
 async def main():

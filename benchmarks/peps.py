@@ -63,7 +63,8 @@ class Run:
 
 class Vault:
     def __init__(self, program: Path, root: Path):
-        self.program, self.root = program, root
+        self.program = program
+        self.root = root
         root.mkdir()
         self.run("init")
 
@@ -91,7 +92,9 @@ def install(folder: Path) -> Path:
 def subject_rows(sources, subjects):
     paths = {page["path"] for page in subjects}
     reach = [len(paths.intersection(page["links"])) for page in sources]
-    names = {name.casefold() for page in subjects for name in (page["title"], *page["aliases"])}
+    names = set()
+    for page in subjects:
+        names.update(name.casefold() for name in (page["title"], *page["aliases"]))
     missing = [term for term in FIRST_LOOKED_UP if term.casefold() not in names]
     yield Row("Subject pages that a source links to, median", statistics.median(reach), least=10)
     yield Row(
@@ -104,11 +107,10 @@ def reference_row(sources, gold_file: Path):
     gold = [json.loads(line) for line in gold_file.read_text(encoding="utf-8").splitlines()]
     by_file = {Path(page["origins"][0]).name: page for page in sources}
     page_of = {entry["pep"]: by_file[Path(entry["file"]).name] for entry in gold}
-    linked = [
-        page_of[cited]["path"] in page_of[entry["pep"]]["links"]
-        for entry in gold
-        for cited in entry["links_in_corpus"]
-    ]
+    linked = []
+    for entry in gold:
+        for cited in entry["links_in_corpus"]:
+            linked.append(page_of[cited]["path"] in page_of[entry["pep"]]["links"])
     note = f"{sum(linked)} of {len(linked)}"
     return Row("References that became links, %", 100 * statistics.mean(linked), least=90, note=note)
 
@@ -119,12 +121,16 @@ def soundness_rows(vault: Vault, ingested: Run):
     yield Row(
         "Problems that `verify` finds", len(vault.run("verify", statuses=(0, 1)).json["problems"]), most=0
     )
-    texts = {source["id"]: letters(vault.root / source["text_path"]) for source in ingested.json["sources"]}
+    texts = {
+        source["id"]: bare_letters(vault.root / source["text_path"]) for source in ingested.json["sources"]
+    }
     claims = vault.run("claims").json["claims"]
     strays = sum(re.sub(r"[\W_]", "", claim["quote"]) not in texts[claim["source"]] for claim in claims)
     yield Row("Quotes that are not in their source's text", strays, most=0, note=f"of {len(claims)}")
-    largest = max((path for path in (vault.root / "wiki").rglob("*.*") if path.name != "log.md"), key=size)
-    yield Row("Largest file in wiki/, KB", size(largest) / 1e3, most=60, note=largest.name)
+    largest = max(
+        (path for path in (vault.root / "wiki").rglob("*.*") if path.name != "log.md"), key=file_size
+    )
+    yield Row("Largest file in wiki/, KB", file_size(largest) / 1e3, most=60, note=largest.name)
 
 
 def cost_rows(program: Path, scratch: Path, documents: list[Path], whole: Run):
@@ -133,7 +139,7 @@ def cost_rows(program: Path, scratch: Path, documents: list[Path], whole: Run):
     part = Vault(program, scratch / "ten").ingest(*ten)
     (scratch / "note.rst").write_text("Orbit 2\n=======\n\nOrbit 2 is a satellite.\n", encoding="utf-8")
     start_up = Vault(program, scratch / "one").ingest(scratch / "note.rst").cpu_seconds
-    growth = words(documents) / words(ten)
+    growth = count_words(documents) / count_words(ten)
     measure = f"CPU time for each word, {len(documents)} sources over 10"
     note = f"{whole.cpu_seconds:.1f} s and {part.cpu_seconds:.1f} s"
     yield Row(measure, whole.cpu_seconds / part.cpu_seconds / growth, most=1.3, note=note)
@@ -143,28 +149,29 @@ def cost_rows(program: Path, scratch: Path, documents: list[Path], whole: Run):
 
 
 def install_rows(environment: Path):
-    python, program = environment / "bin" / "python", environment / "bin" / "citewiki"
-    times = [(seconds(program, "--help"), seconds(python, "-c", "")) for _ in range(15)]
-    shown, empty = map(min, zip(*times, strict=True))
-    yield Row("`--help` over an empty Python start", shown / empty, most=10)
+    python = environment / "bin" / "python"
+    program = environment / "bin" / "citewiki"
+    times = [(wall_seconds(program, "--help"), wall_seconds(python, "-c", "")) for _ in range(15)]
+    help_seconds, start_seconds = map(min, zip(*times, strict=True))
+    yield Row("`--help` over an empty Python start", help_seconds / start_seconds, most=10)
     blocks = sum(path.lstat().st_blocks for path in environment.rglob("*"))
     yield Row("Whole environment on disk, as `du -m` counts", blocks * 512 / 2**20, most=350)
 
 
-def letters(path: Path) -> str:
-    """A text file without its block ids, markup and white space."""
+def bare_letters(path: Path) -> str:
+    """Return a text file without its block ids, markup and white space."""
     return re.sub(r"(?m)(?<!\\)\^[\w-]+$|[\W_]", "", path.read_text(encoding="utf-8"))
 
 
-def words(paths: list[Path]) -> int:
+def count_words(paths: list[Path]) -> int:
     return sum(len(path.read_text(encoding="utf-8").split()) for path in paths)
 
 
-def size(path: Path) -> int:
+def file_size(path: Path) -> int:
     return path.stat().st_size
 
 
-def seconds(*command) -> float:
+def wall_seconds(*command) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start

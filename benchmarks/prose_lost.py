@@ -42,7 +42,8 @@ def main(vault: Path) -> None:
     if not prose_words(vault):
         sys.exit(f"{vault} has no prose. Give a vault that a model or a person has written.")
     origins = {claim.source: claim.origin for claim in Wiki(vault).claims()}
-    removed, erased = [], []
+    removed = []
+    erased = []
     print("| Source | Removed | Erased |\n|---|---|---|")
     for source, origin in sorted(origins.items(), key=lambda pair: pair[1]):
         removed.append(share_lost(vault, source, erases=False))

@@ -25,7 +25,10 @@ from urllib.parse import quote
 import httpx2
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples/sources"
-PAGES, ROUNDS, MOST_RATIO, READERS = 60, 5, 1.5, 20
+PAGES = 60
+ROUNDS = 5
+MAX_RATIO = 1.5
+READERS = 20
 LONGEST_PAUSE = 2
 """Seconds between one reader's requests."""
 CITEWIKI = (sys.executable, "-m", "citewiki")
@@ -46,13 +49,13 @@ def serving(vault):
 
 
 def sample_pages(http):
-    """How many pages there are, and some of them at random, each with its address."""
+    """Return the number of pages, and the title and address of some of them at random."""
     pages = http.get("/api/pages").raise_for_status().json()["pages"]
     chosen = random.Random(0).sample(pages, min(PAGES, len(pages)))
     return len(pages), [(page["title"], "/" + quote(page["path"].removesuffix(".md"))) for page in chosen]
 
 
-def timed(http, address):
+def timed_get(http, address):
     start = time.perf_counter()
     reply = http.get(address)
     return time.perf_counter() - start, reply
@@ -60,34 +63,44 @@ def timed(http, address):
 
 def page_times(small, large):
     """The two servers take turns, so that both meet the same load on the machine."""
-    with serving(small) as one, serving(large) as other, client(one) as first, client(other) as second:
+    with (
+        serving(small) as small_url,
+        serving(large) as large_url,
+        client(small_url) as first,
+        client(large_url) as second,
+    ):
         samples = {http: sample_pages(http) for http in (first, second)}
-        times, sizes = {http: {} for http in samples}, {http: [] for http in samples}
+        times = {http: {} for http in samples}
+        sizes = {http: [] for http in samples}
         for turn in range(ROUNDS * PAGES):
             for http, (_, pages) in samples.items():
                 address = pages[turn % len(pages)][1]
-                seconds, reply = timed(http, address)
+                seconds, reply = timed_get(http, address)
                 times[http].setdefault(address, []).append(seconds)
                 sizes[http].append(len(reply.raise_for_status().content))
-    medians = [statistics.median(map(statistics.median, own.values())) for own in times.values()]
+    medians = [
+        statistics.median(map(statistics.median, by_address.values())) for by_address in times.values()
+    ]
     for (count, _), median, size in zip(samples.values(), medians, sizes.values(), strict=True):
         kilobytes = statistics.median(size) / 1000
         print(f"{count:,} pages: the median page takes {median * 1000:.1f} ms, and is {kilobytes:.0f} KB")
-    print(f"Ratio: {medians[1] / medians[0]:.2f} (at most {MOST_RATIO})")
-    return medians[1] / medians[0] <= MOST_RATIO
+    print(f"Ratio: {medians[1] / medians[0]:.2f} (at most {MAX_RATIO})")
+    return medians[1] / medians[0] <= MAX_RATIO
 
 
 def read_during(ingests, url, addresses, seed):
-    chance, found = random.Random(seed), []
+    """Request pages until the ingests end, and return the status and the seconds of each request."""
+    rng = random.Random(seed)
+    replies = []
     with client(url) as http:
         while not all(ingest.done() for ingest in ingests):
             try:
-                seconds, reply = timed(http, chance.choice(addresses))
-                found.append((reply.status_code, seconds))
+                seconds, reply = timed_get(http, rng.choice(addresses))
+                replies.append((reply.status_code, seconds))
             except httpx2.TransportError as error:
-                found.append((type(error).__name__, 0))
-            time.sleep(chance.uniform(0, LONGEST_PAUSE))
-    return found
+                replies.append((type(error).__name__, 0))
+            time.sleep(rng.uniform(0, LONGEST_PAUSE))
+    return replies
 
 
 def ingest_by_command(vault, files):
@@ -96,7 +109,9 @@ def ingest_by_command(vault, files):
 
 
 def ingest_by_upload(http, files):
-    return http.post("/api/ingest", files=[("files", (own.name, own.read_bytes())) for own in files]).json()
+    return http.post(
+        "/api/ingest", files=[("files", (file.name, file.read_bytes())) for file in files]
+    ).json()
 
 
 def readers_during_ingest(vault, sources):
@@ -113,10 +128,14 @@ def readers_during_ingest(vault, sources):
                 pool.submit(ingest_by_upload, http, files[1::2]),
             ]
             runs = list(pool.map(lambda seed: read_during(ingests, url, addresses, seed), range(READERS)))
-    added = sum(own["state"] == "added" for ingest in ingests for own in ingest.result()["sources"])
-    replies = [reply for run in runs for reply in run]
+    added = 0
+    for ingest in ingests:
+        added += sum(source["state"] == "added" for source in ingest.result()["sources"])
+    replies = []
+    for run in runs:
+        replies += run
     errors = Counter(status for status, _ in replies if status not in (200, 303))
-    seconds = sorted(own for _, own in replies)
+    seconds = sorted(duration for _, duration in replies)
     print(f"{READERS} readers made {len(replies):,} requests while {added} sources were added")
     print(
         f"Errors: {dict(errors) or 0}. Median {statistics.median(seconds):.2f} s, slowest {seconds[-1]:.2f} s"
@@ -129,9 +148,9 @@ def main():
     parser.add_argument("small", type=Path)
     parser.add_argument("large", type=Path, nargs="?")
     parser.add_argument("--data", type=Path, default=EXAMPLES, metavar="FOLDER")
-    given = parser.parse_args()
-    is_flat = page_times(given.small, given.large) if given.large else True
-    return int(not (readers_during_ingest(given.small, given.data) and is_flat))
+    options = parser.parse_args()
+    is_flat = page_times(options.small, options.large) if options.large else True
+    return int(not (readers_during_ingest(options.small, options.data) and is_flat))
 
 
 if __name__ == "__main__":

@@ -50,7 +50,8 @@ def report(folder: Path, vault: Path) -> None:
     for record in vault.glob("ledger/texts/*/*.json"):
         for block in json.loads(record.read_bytes())["blocks"]:
             source_characters += sum(len(sentence) + 1 for sentence in block["sentences"])
-    characters, tasks = Counter(), Counter()
+    characters = Counter()
+    tasks = Counter()
     for call in calls.values():
         characters[call["kind"]] += call["characters"]
         tasks[call["kind"]] += 1

@@ -20,7 +20,8 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from functools import partial
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -29,10 +30,12 @@ import cost
 
 from citewiki import Wiki
 
-BUSIEST = [corpus.name(rank) for rank in range(3)]
-SEARCH, QUESTION = f"{BUSIEST[0]} repaired station", f"What did {BUSIEST[0]} build for {BUSIEST[1]}?"
+BUSIEST = [corpus.subject_name(rank) for rank in range(3)]
+SEARCH = f"{BUSIEST[0]} repaired station"
+QUESTION = f"What did {BUSIEST[0]} build for {BUSIEST[1]}?"
 REAL_TEXT_FIELDS = {"*/corpus.jsonl": "text", "support/*.jsonl": "evidence", "conflicts/revisions.jsonl": "b"}
-REAL_SEARCH, REAL_QUESTION = "American film director born", "Which river flows through the capital of Italy?"
+REAL_SEARCH = "American film director born"
+REAL_QUESTION = "Which river flows through the capital of Italy?"
 HASH_PAGES = """
 import hashlib, pathlib, sys
 for page in pathlib.Path(sys.argv[1], "wiki").rglob("*.md"):
@@ -41,22 +44,30 @@ for page in pathlib.Path(sys.argv[1], "wiki").rglob("*.md"):
 CURVES = ("one more source", "one more source, no git", "search", "query", "bulk, each source")
 
 
-def spend(*arguments):
-    """The CPU seconds of a Python process with its children, and its peak megabytes."""
+@dataclass(frozen=True)
+class Usage:
+    """What a process used, with its children."""
+
+    cpu_seconds: float
+    peak_megabytes: float
+
+
+def run_python(*arguments):
     process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{arguments} ended with status {process.returncode}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    units_per_megabyte = 2**20 if sys.platform == "darwin" else 2**10
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / units_per_megabyte)
 
 
-def citewiki(vault, *arguments):
-    return spend("-m", "citewiki", "--vault", vault, *arguments)
+def run_citewiki(vault, *arguments):
+    return run_python("-m", "citewiki", "--vault", vault, *arguments)
 
 
 def real_passages(data):
-    """Each distinct text in the data sets, with its title."""
+    """Return each distinct text in the data sets, with its title."""
     titles = {}
     for pattern, field in REAL_TEXT_FIELDS.items():
         for file in sorted(data.glob(pattern)):
@@ -67,6 +78,8 @@ def real_passages(data):
 
 
 class Sources:
+    """Writes the source files, which are made up unless a folder of data sets is given."""
+
     def __init__(self, folder, data):
         self.folder = folder
         self.passages = real_passages(data) if data else []
@@ -78,7 +91,7 @@ class Sources:
         return folder
 
     def one_more(self):
-        """One that no vault has yet. If it is made up, it names the busiest subjects."""
+        """Write a source that no vault has yet. If it is made up, it names the busiest subjects."""
         folder = self.folder / "more"
         number = len(list(folder.rglob("*.md")))
         if self.passages:
@@ -95,89 +108,116 @@ class Sources:
         return files
 
 
-def grow(folder, sources, smaller, size):
-    """The figures of the bulk ingest that made the vault of this size."""
-    vault, note = folder / f"vault-{size}", folder / f"bulk-{size}.json"
-    if not note.exists():
+def grow_vault(folder, sources, smaller_size, size):
+    """Make the vault of this size, unless it exists, and return the figures of its bulk ingest."""
+    vault = folder / f"vault-{size}"
+    figures_file = folder / f"bulk-{size}.json"
+    if not figures_file.exists():
         shutil.rmtree(vault, ignore_errors=True)
-        if smaller:
-            shutil.copytree(folder / f"vault-{smaller}", vault)
+        if smaller_size:
+            shutil.copytree(folder / f"vault-{smaller_size}", vault)
         else:
             Wiki.init(vault)
-        seconds, peak = citewiki(vault, "ingest", sources.batch(range(smaller, size)))
-        note.write_text(json.dumps({"bulk, each source": seconds / (size - smaller), "bulk, peak MB": peak}))
-    return json.loads(note.read_text())
+        usage = run_citewiki(vault, "ingest", sources.batch(range(smaller_size, size)))
+        figures = {
+            "bulk, each source": usage.cpu_seconds / (size - smaller_size),
+            "bulk, peak MB": usage.peak_megabytes,
+        }
+        figures_file.write_text(json.dumps(figures))
+    return json.loads(figures_file.read_text())
 
 
 def embed_all(vault):
-    """Each search embeds some of what is left."""
+    """Search until every passage is embedded. Each search embeds some of what is left."""
     command = [sys.executable, "-m", "citewiki", "--vault", vault, "search", SEARCH]
-    while "is not ready" in (said := subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)):
-        pass
-    if "by meaning is off" in said:
-        sys.exit(said)
+    while True:
+        output = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
+        if "is not ready" not in output:
+            break
+    if "by meaning is off" in output:
+        sys.exit(output)
 
 
-def without_git(vault, step):
+@contextmanager
+def measure_without_git(vault, new_source):
     settings = vault / "citewiki.toml"
     text = settings.read_text()
     settings.write_text(text.replace("git = true", "git = false"))
     try:
-        return step()
+        return {"one more source, no git": run_citewiki(vault, "ingest", new_source).cpu_seconds}
     finally:
         settings.write_text(text)
 
 
-def one_round(vault, file, is_real):
-    query, peak = citewiki(vault, "query", REAL_QUESTION if is_real else QUESTION)
-    lint, hashing = citewiki(vault, "lint")[0], spend("-c", HASH_PAGES, vault)[0]
+def measure_commands(vault, new_source, is_real):
+    query = run_citewiki(vault, "query", REAL_QUESTION if is_real else QUESTION)
+    lint = run_citewiki(vault, "lint")
+    hashing = run_python("-c", HASH_PAGES, vault)
+    ingest = run_citewiki(vault, "ingest", new_source)
+    search = run_citewiki(vault, "search", REAL_SEARCH if is_real else SEARCH)
     return {
-        "one more source": citewiki(vault, "ingest", file)[0],
-        "search": citewiki(vault, "search", REAL_SEARCH if is_real else SEARCH)[0],
-        "query": query,
-        "query, peak MB": peak,
-        "lint": lint,
-        "lint over hashing": lint / hashing,
+        "one more source": ingest.cpu_seconds,
+        "search": search.cpu_seconds,
+        "query": query.cpu_seconds,
+        "query, peak MB": query.peak_megabytes,
+        "lint": lint.cpu_seconds,
+        "lint over hashing": lint.cpu_seconds / hashing.cpu_seconds,
     }
 
 
-def prompt_tokens(folder, size):
-    note, wiki = folder / f"tokens-{size}.json", Wiki(folder / f"vault-{size}")
-    if not note.exists():
-        cost.TERMS[:], figures = BUSIEST, {}
+def measure_prompt_tokens(folder, size):
+    figures_file = folder / f"tokens-{size}.json"
+    if not figures_file.exists():
+        wiki = Wiki(folder / f"vault-{size}")
+        figures = {}
         files = corpus.write(folder / "written", range(2), seed=3, about=BUSIEST)
         for name, file in zip(("prompt tokens, first write", "prompt tokens"), files, strict=True):
             wiki.ingest(file, model="agent")
-            figures[name] = cost.answer_all(wiki).total()
-        note.write_text(json.dumps(figures))
-    return json.loads(note.read_text())
+            figures[name] = cost.answer_all(wiki, terms=BUSIEST).total()
+        figures_file.write_text(json.dumps(figures))
+    return json.loads(figures_file.read_text())
+
+
+class Samples:
+    """The values that each measure took at each size."""
+
+    def __init__(self):
+        self._values = defaultdict(lambda: defaultdict(list))
+
+    def add(self, size, figures):
+        for name, value in figures.items():
+            self._values[name][size].append(value)
+
+    def medians(self, sizes):
+        medians = {}
+        for name, values_by_size in self._values.items():
+            medians[name] = [median(values_by_size[size]) for size in sizes]
+        return medians
 
 
 def measure(folder, sizes, options):
-    """Each measure, by size."""
-    sources, taken = Sources(folder, options.data), defaultdict(partial(defaultdict, list))
-
-    def note(size, figures):
-        for name, value in figures.items():
-            taken[name][size].append(value)
-
-    for smaller, size in zip([0, *sizes], sizes, strict=False):
-        note(size, grow(folder, sources, smaller, size))
-    for size in sizes if options.local else ():
-        embed_all(folder / f"vault-{size}")
+    """Return, by the name of each measure, its median at each size."""
+    sources = Sources(folder, options.data)
+    samples = Samples()
+    for smaller_size, size in zip([0, *sizes], sizes, strict=False):
+        samples.add(size, grow_vault(folder, sources, smaller_size, size))
+    if options.local:
+        for size in sizes:
+            embed_all(folder / f"vault-{size}")
     for _ in range(options.rounds):
-        file = sources.one_more()
+        new_source = sources.one_more()
         for size in sizes:
-            note(size, one_round(folder / f"vault-{size}", file, bool(options.data)))
+            samples.add(
+                size, measure_commands(folder / f"vault-{size}", new_source, is_real=bool(options.data))
+            )
     for _ in range(options.rounds):  # These come last, since the next commit holds all that git missed.
-        file = sources.one_more()
+        new_source = sources.one_more()
         for size in sizes:
-            vault = folder / f"vault-{size}"
-            seconds, _ = without_git(vault, partial(citewiki, vault, "ingest", file))
-            note(size, {"one more source, no git": seconds})
-    for size in sizes if options.tokens else ():
-        note(size, prompt_tokens(folder, size))
-    return {name: [median(by_size[size]) for size in sizes] for name, by_size in taken.items()}
+            samples.add(size, measure_without_git(folder / f"vault-{size}", new_source))
+    if options.tokens:
+        for size in sizes:
+            samples.add(size, measure_prompt_tokens(folder, size))
+    return samples.medians(sizes)
 
 
 def plot(sizes, figures, file):
@@ -206,7 +246,8 @@ def main():
     parser.add_argument("--tokens", action="store_true")
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    folder, sizes = options.folder.resolve(), sorted(options.sizes)
+    folder = options.folder.resolve()
+    sizes = sorted(options.sizes)
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["CITEWIKI_LOCAL"] = "" if options.local else "off"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling at each start would flatter every ratio.

@@ -30,12 +30,12 @@ from citewiki.store.vault import Vault
 PARTS = ("hops", "languages", "across", "refusals")
 
 
-def rows(file):
+def read_rows(file):
     return [json.loads(line) for line in file.read_bytes().splitlines()]
 
 
-def vault_of(corpus, root, model="builtin"):
-    """A source for each passage. Returns the wiki, and what its ingest reported."""
+def ingest_corpus(corpus, root, model="builtin"):
+    """Ingest each passage as a source. Return the wiki, and what its ingest reported."""
     Wiki.init(root, git=False)
     for row in corpus:
         text = f"# {row['title']}\n\n{row['text']}\n"
@@ -52,7 +52,9 @@ class Baselines:
     """Each search returns the ids of the best passages."""
 
     def __init__(self, wiki, corpus, language):
-        self.vault, self.corpus, self.language = Vault(wiki.root), corpus, language
+        self.vault = Vault(wiki.root)
+        self.corpus = corpus
+        self.language = language
         self.db = sqlite3.connect(":memory:")
         self.db.execute("CREATE VIRTUAL TABLE t USING fts5 (id UNINDEXED, words, tokenize = 'ascii')")
         for row in corpus:
@@ -73,18 +75,22 @@ class Baselines:
 
     def sentence_embedding(self, question, limit):
         with reading(self.vault) as view:
-            shelf = PassageReader(view, Scope())
-            nearest = shelf.numbered(Meaning(self.vault).closeness(shelf, question).nearest(3 * limit))
-            return list(dict.fromkeys(id_of(view.source(own.source).origin) for own in nearest))[:limit]
+            reader = PassageReader(view, Scope())
+            nearest = reader.numbered(Meaning(self.vault).closeness(reader, question).nearest(3 * limit))
+            return list(dict.fromkeys(id_of(view.source(passage.source).origin) for passage in nearest))[
+                :limit
+            ]
 
 
 class Run:
     def __init__(self, data, work, every):
-        self.data, self.work, self.every = data, work, every
+        self.data = data
+        self.work = work
+        self.every = every
 
     def wiki(self, name, corpus):
         root = self.work / name
-        wiki = Wiki(root, model="builtin") if any(root.glob("text/*")) else vault_of(corpus, root)[0]
+        wiki = Wiki(root, model="builtin") if any(root.glob("text/*")) else ingest_corpus(corpus, root)[0]
         wiki.search("warm up")
         while any("not ready" in note for note in wiki.search_warnings):
             wiki.search("warm up")
@@ -92,38 +98,42 @@ class Run:
 
     def questions(self, name):
         """--every thins out only the large sets."""
-        return rows(self.data / name / "questions.jsonl")[:: self.every if name.startswith("xquad") else 1]
+        return read_rows(self.data / name / "questions.jsonl")[
+            :: self.every if name.startswith("xquad") else 1
+        ]
 
     def recall(self, name, limit, asked_in=None):
-        corpus, questions = rows(self.data / name / "corpus.jsonl"), self.questions(asked_in or name)
+        corpus = read_rows(self.data / name / "corpus.jsonl")
+        questions = self.questions(asked_in or name)
         wiki = self.wiki(name, corpus)
         baselines = Baselines(wiki, corpus, name.partition("xquad-")[2] or "en")
 
-        def ours(question, limit):
+        def search_wiki(question, limit):
             return [id_of(hit.origin) for hit in wiki.search(question, limit=limit, by="source")]
 
-        by_meaning = {"embedding": baselines.embedding, "by sentence": baselines.sentence_embedding}
-        searches = {
-            "BM25": baselines.bm25,
-            **(by_meaning if encoders.is_installed() else {}),
-            "citewiki": ours,
-        }
-        figures = [
-            f"{label} {100 * mean(found_share(search(q['question'], limit), q) for q in questions):.1f}"
-            for label, search in searches.items()
-        ]
+        searches = {"BM25": baselines.bm25}
+        if encoders.is_installed():
+            searches["embedding"] = baselines.embedding
+            searches["by sentence"] = baselines.sentence_embedding
+        searches["citewiki"] = search_wiki
+        figures = []
+        for label, search in searches.items():
+            recall = mean(share_of_gold(search(row["question"], limit), row) for row in questions)
+            figures.append(f"{label} {100 * recall:.1f}")
         title = f"{asked_in} on {name}" if asked_in else name
         print(f"{title}, recall at {limit}, {len(questions)} questions: {', '.join(figures)}", flush=True)
 
     def refusals(self, name):
         """Every other passage is left out, so the wiki knows the topics of what it must refuse."""
-        corpus = rows(self.data / name / "corpus.jsonl")[::2]
-        wiki, held = self.wiki(f"{name}-half", corpus), {row["id"] for row in corpus}
-        answered, refused = [], []
+        corpus = read_rows(self.data / name / "corpus.jsonl")[::2]
+        wiki = self.wiki(f"{name}-half", corpus)
+        passage_ids = {row["id"] for row in corpus}
+        answered = []
+        refused = []
         for row in self.questions(name):
             answer = wiki.query(row["question"])
             quotes = " ".join(statement.text for statement in answer.statements[:3])
-            if held.issuperset(row["gold"]):
+            if passage_ids.issuperset(row["gold"]):
                 answered.append(any(gold in quotes for gold in row["answers"]))
             else:
                 refused.append(not answer.statements)
@@ -134,7 +144,7 @@ class Run:
         )
 
 
-def found_share(ids, question):
+def share_of_gold(ids, question):
     gold = set(map(str, question["gold"]))
     return len(gold.intersection(ids)) / len(gold)
 

@@ -17,6 +17,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,11 +28,13 @@ import httpx2
 
 from citewiki import Wiki
 
-USERS, WRITERS, SAMPLE = 20, 4, 40
+USERS = 20
+WRITERS = 4
+SAMPLE = 40
 
 
 @contextmanager
-def server(root):
+def serving(root):
     command = [sys.executable, "-m", "citewiki", "serve", "--vault", root, "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         try:
@@ -49,11 +52,12 @@ def client(url, token):
 def compare(label, admin, outsider, addresses):
     seconds = {admin: [], outsider: []}
     for turn, address in enumerate(addresses):
-        for own in (admin, outsider)[:: 1 if turn % 2 else -1]:
+        order = (admin, outsider) if turn % 2 else (outsider, admin)
+        for session in order:
             start = time.perf_counter()
-            own.get(address).raise_for_status()
-            seconds[own].append(time.perf_counter() - start)
-    plain, filtered = (median(own) * 1000 for own in seconds.values())
+            session.get(address).raise_for_status()
+            seconds[session].append(time.perf_counter() - start)
+    plain, filtered = (median(times) * 1000 for times in seconds.values())
     total = sum(seconds[outsider]) / sum(seconds[admin])
     print(f"{label:<20} {plain:>10.1f} {filtered:>10.1f} {filtered / plain:>8.2f} {total:>8.2f}")
 
@@ -63,9 +67,9 @@ def measure_filtering(wiki, url):
     stored = {page.path for page in wiki.pages()}
     pages = [page for page in Wiki(wiki.root, user="reader").pages() if page.path in stored]
     warming, *pages = random.Random(1).sample(pages, min(2 * SAMPLE + 1, len(pages)))
-    for own in (admin, outsider):
-        own.get(f"/{quote(warming.path[:-3])}")
-        own.get("/api/search?q=warming")
+    for session in (admin, outsider):
+        session.get(f"/{quote(warming.path[:-3])}")
+        session.get("/api/search?q=warming")
     print(f"{'median ms':<20} {'unfiltered':>10} {'filtered':>10} {'ratio':>8} {'of sums':>8}")
     for kind, addresses in (
         ("reader page", [f"/{quote(page.path[:-3])}" for page in pages[::2]]),
@@ -76,47 +80,61 @@ def measure_filtering(wiki, url):
         compare(f"{kind}, again", admin, outsider, addresses)
 
 
-def write(session, name, count, access):
-    """Returns the id and the telling word of each write that the server acknowledged."""
-    done = []
+def upload_notes(session, name, count, access):
+    """Return the source's id and a unique word for each write that the server acknowledged."""
+    acknowledged = []
     for number in range(count):
         word = f"{name}x{number}"
         text = f"# Note {word}\n\nThe wheel format was checked in trial {word}.\n"
         reply = session.post("/api/ingest", files={"files": (f"{word}.md", text)}, data=access)
-        done += [(own["id"], word) for own in reply.json().get("sources", ()) if own["state"] == "added"]
-    return done
+        for source in reply.json().get("sources", ()):
+            if source["state"] == "added":
+                acknowledged.append((source["id"], word))
+    return acknowledged
 
 
-def read(session, stop, is_outsider):
-    requests = failures = leaks = 0
+def read_until(session, stop, is_outsider):
+    counts = Counter()
     while not stop.wait(0.5):
         for address in ("/api/search?q=wheel trial", "/api/show?page=wheel"):
             reply = session.get(address)
-            requests, failures = requests + 1, failures + (reply.status_code != 200)
-            leaks += is_outsider and "closedwriter" in reply.text
-    return requests, failures, leaks
+            counts["requests"] += 1
+            if reply.status_code != 200:
+                counts["failures"] += 1
+            if is_outsider and "closedwriter" in reply.text:
+                counts["leaks"] += 1
+    return counts
 
 
 def measure_writing(wiki, url, count):
+    """Return the writes that the server acknowledged, and a line on the reads."""
     stop = threading.Event()
+    acknowledged = []
     with ThreadPoolExecutor(USERS) as pool:
         users = []
         for number in range(USERS):
-            groups, writes = ["hr"] * (number % 2), number < WRITERS
-            name = f"{'closed' if groups else 'open'}{'writer' if writes else 'reader'}{number}"
-            token = wiki.add_user(name, role="contributor" if writes else "reader", groups=groups).token
+            groups = ["hr"] if number % 2 else []
+            is_writer = number < WRITERS
+            name = f"{'closed' if groups else 'open'}{'writer' if is_writer else 'reader'}{number}"
+            token = wiki.add_user(name, role="contributor" if is_writer else "reader", groups=groups).token
             users.append((client(url, token), name, groups))
-        writers = [
-            pool.submit(write, session, name, count, {"access": "hr"} if groups else {})
-            for session, name, groups in users[:WRITERS]
-        ]
-        readers = [pool.submit(read, session, stop, not groups) for session, _, groups in users[WRITERS:]]
+        writers = []
+        for session, name, groups in users[:WRITERS]:
+            access = {"access": "hr"} if groups else {}
+            writers.append(pool.submit(upload_notes, session, name, count, access))
+        readers = []
+        for session, _, groups in users[WRITERS:]:
+            readers.append(pool.submit(read_until, session, stop, is_outsider=not groups))
         try:
-            acknowledged = [own for writer in writers for own in writer.result()]
+            for writer in writers:
+                acknowledged += writer.result()
         finally:
             stop.set()
-    requests, failures, leaks = map(sum, zip(*(own.result() for own in readers), strict=True))
-    return acknowledged, f"{requests} reads meanwhile, {failures} failed, {leaks} showed a closed write"
+    counts = Counter()
+    for reader in readers:
+        counts += reader.result()
+    reads = f"{counts['requests']} reads meanwhile, {counts['failures']} failed"
+    return acknowledged, f"{reads}, {counts['leaks']} showed a closed write"
 
 
 def main():
@@ -132,13 +150,14 @@ def main():
         wiki.ingest(*files[::5], access="hr")
         wiki.ingest(*(file for file in files if file not in files[::5]))
         print(f"{len(files)} sources, {len(files[::5])} of them closed, {len(wiki.pages())} pages")
-        with server(str(wiki.root)) as url:
+        with serving(str(wiki.root)) as url:
             measure_filtering(wiki, url)
             acknowledged, reads = measure_writing(wiki, url, options.writes)
         wiki.rebuild()
-        lost = [
-            word for source, word in acknowledged if source not in {own.source for own in wiki.search(word)}
-        ]
+        lost = []
+        for source_id, word in acknowledged:
+            if source_id not in {hit.source for hit in wiki.search(word)}:
+                lost.append(word)
         sent = WRITERS * options.writes
         print(f"{USERS} users, {WRITERS} writers: {len(acknowledged)} of {sent} writes acknowledged")
         print(f"{len(lost)} lost after a rebuild from the ledger, verify says {wiki.verify().ok}")

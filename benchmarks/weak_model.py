@@ -47,8 +47,10 @@ def main() -> None:
         vault = (options.keep or Path(scratch, "vault")).resolve()
         sources = options.data.resolve() if options.data else write_notes(Path(scratch, "notes"))
         address = ["--base-url", options.base_url] if options.base_url else []
-        citewiki(Path(scratch), "init", str(vault))
-        result = citewiki(vault, "ingest", str(sources), "--model", options.model, *ONE_SLOW_CALL, *address)
+        run_citewiki(Path(scratch), "init", str(vault))
+        result = run_citewiki(
+            vault, "ingest", str(sources), "--model", options.model, *ONE_SLOW_CALL, *address
+        )
         report(vault, result)
 
 
@@ -59,7 +61,7 @@ def write_notes(folder: Path) -> Path:
     return folder
 
 
-def citewiki(folder: Path, *arguments: str) -> dict:
+def run_citewiki(folder: Path, *arguments: str) -> dict:
     command = [sys.executable, "-m", "citewiki", *arguments, "--json"]
     result = json.loads(subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False).stdout)
     if "error" in result:
@@ -75,7 +77,7 @@ def report(vault: Path, result: dict) -> None:
     accepted = print_accepted(vault)
     print(f"\nstatements accepted: {accepted}, left out: {len(result['left_out'])}")
     print(f"usage: {result['usage']}")
-    print(f"verify passes: {citewiki(vault, 'verify')['ok']}")
+    print(f"verify passes: {run_citewiki(vault, 'verify')['ok']}")
 
 
 def print_accepted(vault: Path) -> int:

@@ -13,14 +13,18 @@ import argparse
 import re
 import tempfile
 from collections import Counter
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
-from citewiki.core.records.tasks import Task
-from citewiki.llm import backends, encoders
+from citewiki.core.records.tasks import Task, Usage
+from citewiki.llm import encoders
+from citewiki.llm.backends.specs import open_model
+from citewiki.llm.parallel import answer_all
+from citewiki.llm.retry import Failure
 from citewiki.pipeline.write.reply import WriteReply
-from search import Baselines, rows, vault_of
+from search import Baselines, ingest_corpus, read_rows
 
 BUDGETS = (125, 250, 500, 1_000, 2_000)
 PROMPT = (
@@ -29,94 +33,123 @@ PROMPT = (
 )
 
 
-def tokens(text):
+@dataclass(frozen=True)
+class GivenAnswer:
+    """One method's answer to one question."""
+
+    question: dict
+    text: str
+    usage: Usage
+
+
+def count_tokens(text):
     return len(text.encode()) / 4
 
 
-def spent(usage):
+def total_tokens(usage):
     return usage.prompt_tokens + usage.completion_tokens
 
 
-def holds(text, question):
+def holds_answer(text, question):
     return any(answer.casefold() in text.casefold() for answer in question["answers"])
 
 
 def sample(folder, most_questions, most_passages):
-    """The gold passages of the questions, and then others in the corpus's order."""
-    questions = [q for q in rows(folder / "questions.jsonl") if q["answers"][0].lower() not in ("yes", "no")]
+    """Return passages and questions. The gold passages come first, then others in the corpus's order."""
+    questions = read_rows(folder / "questions.jsonl")
+    questions = [question for question in questions if question["answers"][0].lower() not in ("yes", "no")]
     questions = questions[:most_questions]
-    gold = {passage for question in questions for passage in question["gold"]}
-    corpus = sorted(rows(folder / "corpus.jsonl"), key=lambda row: row["id"] not in gold)
+    gold = set()
+    for question in questions:
+        gold.update(question["gold"])
+    corpus = sorted(read_rows(folder / "corpus.jsonl"), key=lambda row: row["id"] not in gold)
     return corpus[: max(most_passages or len(corpus), len(gold))], questions
 
 
-def retrieved(baselines, question):
+def retrieve(baselines, question):
     scores = Counter()
-    for search in (baselines.bm25, baselines.embedding)[: 1 + encoders.is_installed()]:
+    searches = [baselines.bm25]
+    if encoders.is_installed():
+        searches.append(baselines.embedding)
+    for search in searches:
         scores.update({passage: 1 / (60 + rank) for rank, passage in enumerate(search(question, 30))})
     return [passage for passage, _ in scores.most_common()]
 
 
-def held_at_budgets(pieces, question):
-    """Whether the answer is in the leading pieces that fit."""
-    sizes = list(accumulate(map(tokens, pieces)))
-    fitting = ([own for own, size in zip(pieces, sizes, strict=True) if size <= room] for room in BUDGETS)
-    return [holds(" ".join(own), question) for own in fitting]
+def held_at_budgets(passages, question):
+    """Return, for each budget, whether the answer is in the leading passages that fit."""
+    sizes = list(accumulate(map(count_tokens, passages)))
+    flags = []
+    for budget in BUDGETS:
+        fitting = [passage for passage, size in zip(passages, sizes, strict=True) if size <= budget]
+        flags.append(holds_answer(" ".join(fitting), question))
+    return flags
 
 
 def ask_rag(model, question, passages):
     sources = [{"key": f"passage{number}", "text": text} for number, text in enumerate(passages, 1)]
-    task = Task("write", PROMPT, {"question": question, "pages": [], "sources": sources}, WriteReply, ())
-    (reply,) = backends.answer_all(model, [task], parallel=1)
-    return "" if isinstance(reply, backends.Failure) else reply.content.get("markdown", ""), reply.usage
+    task_input = {"question": question["question"], "pages": [], "sources": sources}
+    (reply,) = answer_all(model, [Task("write", PROMPT, task_input, WriteReply, ())], parallel=1)
+    text = "" if isinstance(reply, Failure) else reply.content.get("markdown", "")
+    return GivenAnswer(question, text, reply.usage)
 
 
 def measure(arguments, root):
     corpus, questions = sample(arguments.data / arguments.set, arguments.questions, arguments.passages)
     texts = {str(row["id"]): f"{row['title']}: {row['text']}" for row in corpus}
-    wiki, ingested = vault_of(corpus, root, arguments.model)
+    wiki, ingested = ingest_corpus(corpus, root, arguments.model)
     baselines = Baselines(wiki, corpus, arguments.set.partition("xquad-")[2] or "en")
-    model = None if arguments.model == "builtin" else backends.open_model(arguments.model)
-    held, answers = {"citewiki": [], "RAG": []}, {"citewiki": [], "RAG": []}
+    model = None if arguments.model == "builtin" else open_model(arguments.model)
+    held = {"citewiki": [], "RAG": []}
+    answers = {"citewiki": [], "RAG": []}
     for question in questions:
-        asked = question["question"]
-        passages = [texts[passage] for passage in retrieved(baselines, asked)]
-        entries = re.split(r"\n\n(?=\[\d+\] )", wiki.context(asked, tokens=2 * BUDGETS[-1]).text)
+        wording = question["question"]
+        passages = [texts[passage] for passage in retrieve(baselines, wording)]
+        entries = re.split(r"\n\n(?=\[\d+\] )", wiki.context(wording, tokens=2 * BUDGETS[-1]).text)
         held["citewiki"].append(held_at_budgets(entries, question))
         held["RAG"].append(held_at_budgets(passages, question))
-        answer = wiki.query(asked)
-        answers["citewiki"].append((" ".join(own.text for own in answer.statements), answer.usage, question))
+        answer = wiki.query(wording)
+        text = " ".join(statement.text for statement in answer.statements)
+        answers["citewiki"].append(GivenAnswer(question, text, answer.usage))
         if model:
-            answers["RAG"].append((*ask_rag(model, asked, passages[: arguments.top]), question))
-    curves = {name: [100 * mean(own) for own in zip(*flags, strict=True)] for name, flags in held.items()}
-    everything = sum(map(tokens, texts.values()))
-    print(f"{len(questions)} questions on {len(corpus)} passages of {everything:,.0f} tokens")
-    return curves, answers, spent(ingested.usage), everything
+            answers["RAG"].append(ask_rag(model, question, passages[: arguments.top]))
+    curves = {}
+    for name, flags in held.items():
+        curves[name] = [100 * mean(at_one_budget) for at_one_budget in zip(*flags, strict=True)]
+    corpus_tokens = sum(map(count_tokens, texts.values()))
+    print(f"{len(questions)} questions on {len(corpus)} passages of {corpus_tokens:,.0f} tokens")
+    return curves, answers, total_tokens(ingested.usage), corpus_tokens
 
 
-def report(curves, answers, ingest, everything):
-    """Returns, for each way, the tokens that it costs at the start and for each question."""
+def report(curves, answers, ingest, corpus_tokens):
+    """Print the figures, and return each method's tokens at the start and for each question."""
     for name, curve in curves.items():
-        points = ", ".join(f"{share:.0f}% at {room:,}" for room, share in zip(BUDGETS, curve, strict=True))
-        print(f"{name}: the material holds the answer, by tokens: {points}")
-    each = {}
-    for name, own in ((name, own) for name, own in answers.items() if own):
-        each[name] = mean(spent(usage) for _, usage, _ in own)
-        right = mean(holds(text, question) for text, _, question in own)
-        print(
-            f"{name}: {right:.0%} right, in answers of "
-            f"{mean(tokens(text) for text, _, _ in own):.0f} tokens; {each[name]:,.0f} tokens a question, "
-            f"at most {max(usage.prompt_tokens for _, usage, _ in own):,} in prompts"
+        points = ", ".join(
+            f"{share:.0f}% at {budget:,}" for budget, share in zip(BUDGETS, curve, strict=True)
         )
-    if "RAG" not in each:
+        print(f"{name}: the material holds the answer, by tokens: {points}")
+    per_question = {}
+    for name, given_answers in answers.items():
+        if not given_answers:
+            continue
+        per_question[name] = mean(total_tokens(answer.usage) for answer in given_answers)
+        share_right = mean(holds_answer(answer.text, answer.question) for answer in given_answers)
+        answer_tokens = mean(count_tokens(answer.text) for answer in given_answers)
+        longest_prompt = max(answer.usage.prompt_tokens for answer in given_answers)
+        print(
+            f"{name}: {share_right:.0%} right, in answers of {answer_tokens:.0f} tokens; "
+            f"{per_question[name]:,.0f} tokens a question, at most {longest_prompt:,} in prompts"
+        )
+    if "RAG" not in per_question:
         return {}
-    each["Everything in the prompt"] = everything
+    per_question["Everything in the prompt"] = corpus_tokens
     print(f"Ingest: {ingest:,} tokens")
-    for name in list(each)[1:]:
-        saving, ratio = each[name] - each["citewiki"], each["citewiki"] / each[name]
+    for name in list(per_question)[1:]:
+        saving = per_question[name] - per_question["citewiki"]
+        ratio = per_question["citewiki"] / per_question[name]
         when = f"after {ingest / saving:,.0f} questions" if saving > 0 else "never"
         print(f"Against {name}: a question costs {ratio:.2f} times; ingest pays off {when}")
-    return {name: (ingest * (name == "citewiki"), cost) for name, cost in each.items()}
+    return {name: (ingest if name == "citewiki" else 0, cost) for name, cost in per_question.items()}
 
 
 def plot(curves, costs, caption, file):
@@ -124,17 +157,18 @@ def plot(curves, costs, caption, file):
 
     pyplot.rcParams.update({"svg.fonttype": "none", "axes.spines.top": False, "axes.spines.right": False})
     figure, axes = pyplot.subplots(1, 1 + bool(costs), figsize=(10, 3.8), squeeze=False, layout="constrained")
-    left, right = axes[0][0], axes[0][-1]
+    left = axes[0][0]
+    right = axes[0][-1]
     for name, curve in curves.items():
         left.plot(BUDGETS, curve, marker="o", label=name)
     left.set(title="The material holds the answer", xlabel="Tokens of material", ylabel="% of questions")
     left.set(xscale="log", ylim=(0, 102))
-    left.set_xticks(BUDGETS, [f"{room:,}" for room in BUDGETS])
+    left.set_xticks(BUDGETS, [f"{budget:,}" for budget in BUDGETS])
     left.xaxis.set_minor_locator(ticker.NullLocator())
     left.legend(frameon=False, loc="lower right")
     counts = [10 ** (step / 10) for step in range(41)]
-    for name, (start, each) in costs.items():
-        right.loglog(counts, [start + each * count for count in counts], label=name)
+    for name, (start, per_question) in costs.items():
+        right.loglog(counts, [start + per_question * count for count in counts], label=name)
     if costs:
         right.set(title="Tokens in all, with ingest", xlabel="Questions asked")
         right.xaxis.set_major_formatter("{x:,.0f}")

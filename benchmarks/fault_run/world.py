@@ -8,28 +8,29 @@ from support import scripted
 from support.cli_driver import Driver
 
 
-def faithful(call):
+def scripted_reply(call):
     return scripted.reply({"kind": call.kind, "input": call.input})
 
 
 class World:
-    def __init__(self, folder, server, dice):
-        self.folder, self.server = folder, server
+    def __init__(self, folder, server, rng):
+        self.folder = folder
+        self.server = server
         (folder / "live").mkdir()
         self.vault = Driver(folder / "live/vault")
-        self.has_model = dice.random() < 0.5
-        self.story = []
+        self.has_model = rng.random() < 0.5
+        self.steps = []
         self.remarks = []
         """What a person typed into pages."""
         self.markers = {}
         """By a source's origin, a word that each of its versions has, and no other source."""
         self.has_typed = False
-        self.made = 0
-        server.script = faithful
+        self.sources_made = 0
+        server.script = scripted_reply
         self.vault("init")
         self.vault("users", "add", "outsider")
         self.vault("users", "add", "reviewer", "--role", "admin")
-        if dice.random() < 0.25:
+        if rng.random() < 0.25:
             self.vault.write("citewiki.toml", f'approval = ["Zorvane"]\n{self.vault.read("citewiki.toml")}')
 
     @property
@@ -41,12 +42,13 @@ class World:
         return (*self.server.options("openai"), "--parallel", "1") if self.has_model else ()
 
     @contextmanager
-    def put_back(self):
+    def restored_afterwards(self):
         """Users are filed under the vault's path, so both runs of a step happen at that path."""
-        live, aside = self.folder / "live", self.folder / "before"
+        live = self.folder / "live"
+        aside = self.folder / "before"
         shutil.rmtree(aside, ignore_errors=True)
         shutil.copytree(live, aside)
         yield
-        shutil.rmtree(self.folder / "in-peace", ignore_errors=True)
-        live.rename(self.folder / "in-peace")
+        shutil.rmtree(self.folder / "baseline", ignore_errors=True)
+        live.rename(self.folder / "baseline")
         aside.rename(live)
