@@ -7,11 +7,13 @@ class CitewikiError(Exception):
     code = "error"
 
     def __reduce__(self) -> tuple[object, ...]:
-        """An error that builds its own message cannot be made again from it, as pickle would try."""
+        """Pickle the error without calling its `__init__`, whose arguments are not the message."""
         return Exception.__new__, (type(self),), {**vars(self), "args": self.args}
 
 
 class MissingExtraError(CitewikiError):
+    """An optional dependency is not installed."""
+
     code = "missing-extra"
 
     def __init__(self, purpose: str, extra: str) -> None:

@@ -8,15 +8,18 @@ from citewiki.core.errors import CitewikiError
 
 Role = Literal["reader", "contributor", "reviewer", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
-"""Each may do all that those before it may."""
+"""Each role may do all that the roles before it may."""
 _LONGEST_NAME = 64
 
 
 @dataclass(frozen=True)
 class Actor:
+    """The user who acts. Where an actor is None, it is the folder's owner, who may do anything."""
+
     name: str
     role: Role = "reader"
     groups: frozenset[str] = frozenset()
+    """The user sees the sources that are closed to any of these groups."""
 
 
 class BadNameError(CitewikiError):
@@ -41,6 +44,8 @@ class NotAllowedError(ForbiddenError):
 
 
 class AwaitsApprovalError(CitewikiError):
+    """A commit was held, and is stored as the proposal with this id."""
+
     code = "awaits-approval"
 
     def __init__(self, proposal: str) -> None:
@@ -52,21 +57,23 @@ class AwaitsApprovalError(CitewikiError):
 
 
 def may(actor: Actor | None, role: Role) -> bool:
-    """With no actor it is the folder's owner, who could edit any file anyway."""
+    """Return whether the actor has at least this role. The folder's owner could edit any file anyway."""
     return actor is None or ROLES.index(actor.role) >= ROLES.index(role)
 
 
 def require(actor: Actor | None, role: Role, action: str) -> None:
+    """Raise unless the actor has at least this role. `action` names what they tried, for the message."""
     if actor and not may(actor, role):
         raise NotAllowedError(actor, role, action)
 
 
 def may_see(actor: Actor | None, group: str) -> bool:
-    """Whether a source that is closed to all but `group` is open to this user."""
+    """Return whether the actor may see a source that is closed to all but `group`. "" is no group."""
     return not group or may(actor, "admin") or (actor is not None and group in actor.groups)
 
 
 def require_group(actor: Actor | None, group: str) -> None:
+    """Raise if the actor would close a source to a group that they are not in."""
     if actor and not may_see(actor, group):
         raise ForbiddenError(
             f"{actor.name} is not in the group '{group}', and so cannot close a source to it."
@@ -74,21 +81,30 @@ def require_group(actor: Actor | None, group: str) -> None:
 
 
 def plain_name(name: str) -> str:
-    """Capitals, outer spaces and the way that an accent was typed tell no two users or groups apart."""
+    """Normalise a user's or group's name. Case, outer spaces and how an accent was typed do not count."""
     return unicodedata.normalize("NFKC", name).strip().lower()
 
 
 def checked_name(kind: str, name: str) -> str:
+    """Return the normalised name of a new "user" or "group", or raise `BadNameError`."""
     name = plain_name(name)
-    is_word = all(own in "._-@+ " or unicodedata.category(own)[0] in "LMN" for own in name)
-    if not (is_word and name[:1].isalnum() and len(name) <= _LONGEST_NAME):
+    has_allowed_characters = all(_is_allowed_in_name(character) for character in name)
+    if not (has_allowed_characters and name[:1].isalnum() and len(name) <= _LONGEST_NAME):
         raise BadNameError(kind, name)
     return name
 
 
 def check_access_change(actor: Actor | None, old: str, new: str) -> None:
-    """Whoever may add a source may close one to a group of theirs. Only an admin widens or moves access."""
+    """Raise unless the actor may change a source's group from `old` to `new`.
+
+    Whoever may add a source may close one to a group of theirs. Only an admin opens it, or changes its group.
+    """
     if old != new:
         require_group(actor, new)
         if old:
             require(actor, "admin", "opening a closed source, or giving it to another group")
+
+
+def _is_allowed_in_name(character: str) -> bool:
+    is_letter_mark_or_number = unicodedata.category(character)[0] in "LMN"
+    return is_letter_mark_or_number or character in "._-@+ "

@@ -10,6 +10,7 @@ from citewiki.core.records.tasks import ResponseSchema, Task, Usage
 from citewiki.llm.prices import price
 from citewiki.llm.response_schema import compact_schema
 
+_BYTES_PER_TOKEN = 4
 _IMAGE_TOKENS = 1_600
 
 
@@ -32,32 +33,39 @@ class BadAmountError(CitewikiError):
 
 @dataclass
 class Budget:
+    """The money of one run, which all its models share."""
+
     cap: float | None = None
+    """The most dollars that the run may spend."""
     price: tuple[float, float] | None = None
-    """Dollars for a million tokens in, and out. By default the provider's list price."""
+    """Dollars for a million tokens in, and for a million out. The default is the provider's list price."""
     used: float = 0
-    """Dollars. A call whose bill is not known counts with the most that it can have cost."""
+    """The dollars spent so far. A call whose bill is not known counts with its worst case."""
     longest_reply: dict[str, int] = field(default_factory=dict)
-    """By model, in tokens."""
+    """The tokens of each model's longest reply so far."""
     surcharge: dict[str, float] = field(default_factory=dict)
     """By model, the dollars by which a call has passed its worst case, as when a gateway adds a prompt."""
 
     def __post_init__(self) -> None:
-        if math.isnan(self.cap or 0) or not all(0 <= own < math.inf for own in self.price or ()):
+        has_valid_prices = all(0 <= dollars < math.inf for dollars in self.price or ())
+        if math.isnan(self.cap or 0) or not has_valid_prices:
             raise BadAmountError
 
     def cost(self, model: str, usage: Usage) -> float | None:
+        """Return the dollars that this usage costs, or None if the model's price is not known."""
         if self.price:
-            return (usage.prompt_tokens * self.price[0] + usage.completion_tokens * self.price[1]) / 1e6
+            prompt_price, completion_price = self.price
+            return (usage.prompt_tokens * prompt_price + usage.completion_tokens * completion_price) / 1e6
         return price(model, usage)
 
 
 def prompt_tokens(task: Task[ResponseSchema]) -> int:
-    """About four characters to a token in Latin script, and fewer in others."""
+    """Estimate a task's tokens. Counting bytes allows for scripts with fewer characters to a token."""
     text = f"{task.instructions}{task.input_text}{_schema_text(task.shape)}"
-    return len(text.encode()) // 4 + _IMAGE_TOKENS * bool(task.image)
+    image_tokens = _IMAGE_TOKENS if task.image else 0
+    return len(text.encode()) // _BYTES_PER_TOKEN + image_tokens
 
 
 @cache
-def _schema_text(shape: type[ResponseSchema]) -> str:
-    return json.dumps(compact_schema(shape), separators=(",", ":"))
+def _schema_text(schema: type[ResponseSchema]) -> str:
+    return json.dumps(compact_schema(schema), separators=(",", ":"))

@@ -31,6 +31,7 @@ class ReplyCache:
         self._vault = vault
 
     def find(self, reply_id: str) -> Reply | None:
+        """Return the reply with this `cache_key`, committed or not."""
         return ledger.find(self._vault, "replies", Reply, reply_id) or _load_intact(self._file(reply_id))
 
     def put(self, model: str, reply: Reply) -> None:
@@ -68,6 +69,7 @@ class ReplyCache:
         return reply if is_new else None
 
     def uncommitted(self) -> list[Reply]:
+        """Return the replies that no commit has moved into the ledger yet."""
         files = (self._vault.scratch / _FOLDER).glob("*.json")
         return list(filter(None, map(_load_intact, files)))
 

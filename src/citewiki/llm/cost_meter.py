@@ -3,12 +3,13 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import anyio
 
 from citewiki.core.records.tasks import ResponseSchema, Task, Usage
-from citewiki.llm.backends.calls import CallUsage, Correction
+from citewiki.llm.backends.calls import CallUsage, RejectedReply
 from citewiki.llm.budget import Budget, UnknownPriceError, prompt_tokens
 from citewiki.llm.metering import OverCapError, Reservation, most_prompt_tokens
 from citewiki.store.history.spending import Spending
@@ -19,54 +20,61 @@ _MARGIN_OVER_LONGEST_REPLY = 1.25
 
 
 class CostMeter:
-    """All its calls run in one event loop at a time, so it needs no lock."""
+    """The `Meter` that keeps a budget. All its calls run in one event loop at a time, so it needs no lock."""
 
     def __init__(
         self,
         budget: Budget,
         model: str,
-        count: Callable[[Spending], None],
+        record_call: Callable[[Spending], None],
         add_notice: Callable[[str, str], None],
     ) -> None:
         self._budget = budget
         self._model = model
-        self._count = count
+        self._record_call = record_call
         self._add_notice = add_notice
-        self._reserved: list[float] = []
+        self._reserved_dollars: list[float] = []
         self._call_ended: anyio.Event | None = None
         self.least_needed = math.inf
-        """The least that a call which did not fit would have had to reserve."""
+        """The fewest dollars that a call which did not fit would have had to reserve."""
 
-    async def reserve(self, task: Task[ResponseSchema], correction: Correction | None) -> Reservation:
-        """A call gets the full reply limit, or else waits for the others to end and gets all that is left."""
+    async def reserve(self, task: Task[ResponseSchema], rejected: RejectedReply | None) -> Reservation:
+        """Give a call the full reply limit, or else wait for the other calls and give it all that is left."""
         if self._budget.cap is None:
             return Reservation()
-        prompt = most_prompt_tokens(self._model, task, correction)
-        while self._must_wait(prompt):
+        prompt_size = most_prompt_tokens(self._model, task, rejected)
+        while self._must_wait(prompt_size):
             self._call_ended = self._call_ended or anyio.Event()
             await self._call_ended.wait()
-        limit = self._affordable_reply(prompt)
-        if limit < (useful := self._useful_reply(task)):
-            self.least_needed = min(self.least_needed, self._worst_case(prompt, useful))
+        reply_limit = self._longest_affordable_reply(prompt_size)
+        useful_limit = self._shortest_useful_reply(task)
+        if reply_limit < useful_limit:
+            self.least_needed = min(self.least_needed, self._worst_case(prompt_size, useful_limit))
             raise OverCapError
-        dollars = self._worst_case(prompt, limit)
-        self._reserved.append(dollars)
-        return Reservation(dollars, limit, is_reduced=limit < FULL_REPLY_TOKENS)
+        dollars = self._worst_case(prompt_size, reply_limit)
+        self._reserved_dollars.append(dollars)
+        return Reservation(dollars, reply_limit, is_reduced=reply_limit < FULL_REPLY_TOKENS)
 
     def settle(self, reservation: Reservation, usage: Usage, *, is_bill_known: bool) -> None:
+        """Replace a call's reservation by what it cost, and record the call."""
         dollars = self._budget.cost(self._model, usage) if is_bill_known else None
         if reservation.reply_limit is not None:
-            self._release(reservation, usage, dollars)
+            self._release(reservation)
+            self._charge(reservation, usage, dollars)
         if usage.calls:
             # Adding drops the details of a single call, which only its price needs.
-            self._count(Spending(self._model, Usage() + usage, dollars))
+            self._record_call(Spending(self._model, Usage() + usage, dollars))
 
-    def _release(self, reservation: Reservation, usage: Usage, dollars: float | None) -> None:
-        budget, model = self._budget, self._model
-        self._reserved.remove(reservation.dollars)
+    def _release(self, reservation: Reservation) -> None:
+        """Free the reserved money, and wake the calls that wait for it."""
+        self._reserved_dollars.remove(reservation.dollars)
         if self._call_ended:
             self._call_ended.set()
             self._call_ended = None
+
+    def _charge(self, reservation: Reservation, usage: Usage, dollars: float | None) -> None:
+        budget = self._budget
+        model = self._model
         if dollars is None:
             budget.used += reservation.dollars
             return
@@ -80,30 +88,36 @@ class CostMeter:
                 "later calls reserve as much, but no cap is certain with this server",
             )
 
-    def _must_wait(self, prompt: int) -> bool:
-        """The first call goes alone, since it shows how long this model thinks."""
-        if not self._reserved:
+    def _must_wait(self, prompt_size: int) -> bool:
+        """Return whether the calls under way must end first. The first call shows how long replies get."""
+        if not self._reserved_dollars:
             return False
-        is_first = self._model not in self._budget.longest_reply
-        return is_first or self._worst_case(prompt, FULL_REPLY_TOKENS) > self._room()
+        is_first_call_running = self._model not in self._budget.longest_reply
+        return (
+            is_first_call_running or self._worst_case(prompt_size, FULL_REPLY_TOKENS) > self._free_dollars()
+        )
 
-    def _room(self) -> float:
-        return (self._budget.cap or 0) - self._budget.used - sum(self._reserved)
+    def _free_dollars(self) -> float:
+        return (self._budget.cap or 0) - self._budget.used - sum(self._reserved_dollars)
 
-    def _affordable_reply(self, prompt: int) -> int:
-        room = self._room()
-        if self._worst_case(prompt, FULL_REPLY_TOKENS) <= room:
+    def _longest_affordable_reply(self, prompt_size: int) -> int:
+        free_dollars = self._free_dollars()
+        if self._worst_case(prompt_size, FULL_REPLY_TOKENS) <= free_dollars:
             return FULL_REPLY_TOKENS
-        return bisect_right(range(1, FULL_REPLY_TOKENS), room, key=partial(self._worst_case, prompt))
+        reply_sizes = range(1, FULL_REPLY_TOKENS)
+        return bisect_right(reply_sizes, free_dollars, key=partial(self._worst_case, prompt_size))
 
-    def _useful_reply(self, task: Task[ResponseSchema]) -> int:
-        """With fewer tokens than this, the reply is likely to be cut off, and its price lost."""
-        longest = self._budget.longest_reply.get(self._model, 0) * _MARGIN_OVER_LONGEST_REPLY
-        return min(max(_SHORTEST_USEFUL_REPLY, prompt_tokens(task) // 2, int(longest)), FULL_REPLY_TOKENS)
+    def _shortest_useful_reply(self, task: Task[ResponseSchema]) -> int:
+        """Return the limit below which the reply is likely to be cut off, and its price lost."""
+        longest_reply = self._budget.longest_reply.get(self._model, 0)
+        expected_size = max(prompt_tokens(task) // 2, int(longest_reply * _MARGIN_OVER_LONGEST_REPLY))
+        return min(max(_SHORTEST_USEFUL_REPLY, expected_size), FULL_REPLY_TOKENS)
 
-    def _worst_case(self, prompt: int, reply: int) -> float:
-        plain = self._budget.cost(self._model, Usage(1, prompt, reply))
-        if plain is None:
+    def _worst_case(self, prompt_size: int, reply_size: int) -> float:
+        """Return the most dollars that a call with so many tokens can cost. A cache write may cost extra."""
+        usage = CallUsage(calls=1, prompt_tokens=prompt_size, completion_tokens=reply_size)
+        plain_cost = self._budget.cost(self._model, usage)
+        if plain_cost is None:
             raise UnknownPriceError(self._model)
-        cached = self._budget.cost(self._model, CallUsage(1, prompt, reply, cache_write_tokens=prompt))
-        return max(plain, cached or 0) + self._budget.surcharge.get(self._model, 0)
+        cache_write_cost = self._budget.cost(self._model, replace(usage, cache_write_tokens=prompt_size))
+        return max(plain_cost, cache_write_cost or 0) + self._budget.surcharge.get(self._model, 0)

@@ -8,10 +8,9 @@ from ipaddress import ip_address
 from typing import Any
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.citing_task import CitingTask
 from citewiki.core.records.documents import Block
 from citewiki.core.records.sources import Source
-from citewiki.core.records.tasks import ResponseSchema, Task
+from citewiki.core.records.tasks import CitingTask, ResponseSchema, Task
 from citewiki.core.roles import Actor
 from citewiki.llm.encoders.people import People
 from citewiki.llm.masking import Masker, names
@@ -37,9 +36,13 @@ class ProviderRefusedError(CitewikiError):
 
 
 class Outbound:
+    """Applies the vault's privacy settings, and each source's own, to all that leaves for a model."""
+
     def __init__(self, vault: Vault) -> None:
-        self._vault, self._privacy = vault, read_privacy(vault)
+        self._vault = vault
+        self._privacy = read_privacy(vault)
         self._new_cells: dict[str, set[Cell]] = {}
+        """By source id, the table cells with personal data that the index does not have yet."""
         self._cell_finders: dict[str, Finder] = {}
 
     @cached_property
@@ -48,6 +51,7 @@ class Outbound:
 
     @property
     def local_only(self) -> set[str]:
+        """The ids of the sources that may go only to a model on this machine."""
         return self._marked.local_only
 
     @property
@@ -59,25 +63,32 @@ class Outbound:
         return _masker(masking_key(), self._privacy.names, self._privacy.recognise_names)
 
     def note(self, source: Source, blocks: Iterable[Block]) -> None:
-        """Take in the marks and the tables of a source that is not committed yet."""
-        for marked, is_set in zip(self._marked, (source.mask, source.local_only), strict=True):
-            (marked.add if is_set else marked.discard)(source.id)
+        """Take in the privacy options and the tables of a source that is not committed yet."""
+        self._marked.masked.discard(source.id)
+        self._marked.local_only.discard(source.id)
+        if source.mask:
+            self._marked.masked.add(source.id)
+        if source.local_only:
+            self._marked.local_only.add(source.id)
         if self.masks([source.id]):
             self._new_cells[source.id] = cued_cells(blocks)
             self._cell_finders.pop(source.id, None)
 
     def masks(self, saw: Iterable[str]) -> bool:
+        """Return whether a task that sees these sources is masked."""
         return self._privacy.mask or not self._marked.masked.isdisjoint(saw)
 
     def is_private(self, source: str) -> bool:
-        """Whether its real words stay on this machine."""
+        """Return whether the source's real words must stay on this machine."""
         return self.masks([source]) or source in self.local_only
 
     def sendable(self, task: Task[ResponseSchema]) -> Task[ResponseSchema]:
-        """Sources hold no credential, but a question, an instruction or a person's own page may."""
+        """Return the task as it may be sent: without credentials, and masked if a source asks for that."""
         evidence = None
         if isinstance(task, CitingTask):
-            evidence, task = task.evidence, replace(task, evidence=())
+            evidence = task.evidence
+            task = replace(task, evidence=())
+        # Sources hold no credential, but a question, an instruction or a person's own page may.
         if find_credentials(task.input_text):
             task = replace(task, input=Redactor().record(task.input), original=task.id)
         if not self.masks(task.saw):
@@ -93,25 +104,27 @@ class Outbound:
     def masked_result(self, result: Any, hidden: dict[str, str], actor: Actor | None) -> Any:
         """Mask a tool's result, which may quote any source that this user sees."""
         with closing(Index(self._vault)) as index:
-            by_source = cued_cells_of(index, None if self._privacy.mask else self._marked.masked)
-            closed = sources_closed_to(index, actor)
-        cells = [cell for source in by_source.keys() - closed for cell in by_source[source]]
+            cells_by_source = cued_cells_of(index, None if self._privacy.mask else self._marked.masked)
+            closed_source_ids = sources_closed_to(index, actor)
+        cells: list[Cell] = []
+        for source_id in cells_by_source.keys() - closed_source_ids:
+            cells += cells_by_source[source_id]
         return self.masker.masked(result, hidden, cell_finder(cells))
 
-    def _find_cells(self, sources: Iterable[str], text: str) -> Iterator[Span]:
-        for source in sources:
-            if self.masks([source]):
-                yield from self._cell_finder(source)(text)
+    def _find_cells(self, source_ids: Iterable[str], text: str) -> Iterator[Span]:
+        for source_id in source_ids:
+            if self.masks([source_id]):
+                yield from self._cell_finder(source_id)(text)
 
-    def _cell_finder(self, source: str) -> Finder:
-        if source not in self._cell_finders:
+    def _cell_finder(self, source_id: str) -> Finder:
+        if source_id not in self._cell_finders:
             with closing(Index(self._vault)) as index:
-                cells = cued_cells_of(index, [source]).get(source, set())
-            self._cell_finders[source] = cell_finder(cells | self._new_cells.get(source, set()))
-        return self._cell_finders[source]
+                cells = cued_cells_of(index, [source_id]).get(source_id, set())
+            self._cell_finders[source_id] = cell_finder(cells | self._new_cells.get(source_id, set()))
+        return self._cell_finders[source_id]
 
     def check(self, destination: str) -> None:
-        """`destination` is a provider's or a scheduler's host, "command" or "agent"."""
+        """Raise unless the settings allow this destination, which is a host, "command" or "agent"."""
         allowed = self._privacy.providers
         if allowed is None or destination in map(str.lower, allowed):
             return
@@ -120,7 +133,7 @@ class Outbound:
 
 
 def is_local(destination: str) -> bool:
-    """A program or an agent may send text anywhere, so only a server on this machine counts."""
+    """Return whether this is a server on this machine. A program or an agent may send text anywhere."""
     try:
         return ip_address(destination).is_loopback
     except ValueError:
@@ -128,5 +141,8 @@ def is_local(destination: str) -> bool:
 
 
 @lru_cache(maxsize=2)
-def _masker(key: bytes, listed: tuple[str, ...], recognise: bool) -> Masker:
-    return Masker(key, [names.listed(listed), *([names.recognised(People().are_names)] if recognise else [])])
+def _masker(key: bytes, listed_names: tuple[str, ...], recognises_names: bool) -> Masker:
+    finders = [names.listed(listed_names)]
+    if recognises_names:
+        finders.append(names.recognised(People().are_names))
+    return Masker(key, finders)

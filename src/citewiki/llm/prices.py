@@ -8,14 +8,14 @@ PRICED_PROVIDERS = ("anthropic", "openai", "google", "azure")
 
 
 def price(spec: str, usage: Usage) -> float | None:
-    """US dollars, or None for a model that the list does not hold."""
+    """Return the cost in US dollars, or None for a model that the list does not hold."""
     provider, model = split_spec(spec)
     if provider not in PRICED_PROVIDERS:
         return None
 
     import genai_prices
 
-    # Long prompts have a dearer rate, which the sum of many short ones must not trigger.
+    # Long prompts have a higher rate, which the sum of many short ones must not trigger.
     calls = max(usage.calls, 1)
     mean_call = genai_prices.Usage(
         input_tokens=round(usage.prompt_tokens / calls),

@@ -1,14 +1,14 @@
-"""A reply's shape: described to whoever replies, and checked in what comes back."""
+"""Describing a task's response schema to a model, and parsing the reply against it."""
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from pydantic import ValidationError
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.tasks import Json, ResponseSchema, Shape, Task
+from citewiki.core.records.tasks import Json, ReplyType, ResponseSchema, Task
 from citewiki.llm.masking import unmasked
 
 _OBJECT_START = re.compile(r'\{\s*["}]')
@@ -24,12 +24,14 @@ class MalformedReplyError(CitewikiError):
 
 
 def abridge(problems: list[str], limit: int = 20) -> list[str]:
-    rest = len(problems) - limit
-    return [*problems[:limit], f"and {rest} more"] if rest > 0 else problems
+    """Return the first problems, and a count of the others."""
+    if len(problems) <= limit:
+        return problems
+    return [*problems[:limit], f"and {len(problems) - limit} more"]
 
 
 def describe_task(task: Task[ResponseSchema]) -> Json:
-    """The task as a program or an agent gets it."""
+    """Return the task as a program or an agent gets it."""
     return {
         "id": task.id,
         "kind": task.kind,
@@ -43,16 +45,16 @@ def reply_schema(task: Task[ResponseSchema]) -> Json:
     return compact_schema(task.shape)
 
 
-def compact_schema(shape: type[ResponseSchema]) -> Json:
-    """JSON Schema with no references, titles or docstrings: the instructions explain the fields."""
-    schema = shape.model_json_schema()
+def compact_schema(response_schema: type[ResponseSchema]) -> Json:
+    """Return JSON Schema with no references, titles or docstrings. The instructions explain the fields."""
+    schema = response_schema.model_json_schema()
     return _compact(schema, schema.get("$defs", {}))
 
 
 def _compact(schema: Json, definitions: Json) -> Json:
-    named = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else {}
+    referenced = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else {}
     compact: Json = {}
-    for keyword, value in (named | schema).items():
+    for keyword, value in (referenced | schema).items():
         match keyword:
             case "$defs" | "$ref" | "title" | "description":
                 pass
@@ -69,52 +71,60 @@ def _compact(schema: Json, definitions: Json) -> Json:
     return compact
 
 
-def parse_reply(task: Task[Shape], text: str) -> Shape:
+def parse_reply(task: Task[ReplyType], text: str) -> ReplyType:
     """Read the one JSON object in `text`, whatever stands around it."""
-    found = _the_object(_THINKING.sub("", text), list(task.shape.model_fields))
+    json_text = _find_reply_object(_THINKING.sub("", text), list(task.shape.model_fields))
     try:
-        reply = task.shape.model_validate_json(found)
+        reply = task.shape.model_validate_json(json_text)
         return _with_real_words(task, reply) if task.hidden else reply
     except ValidationError as error:
-        raise MalformedReplyError([_problem(detail) for detail in error.errors()]) from None
+        raise MalformedReplyError([_describe_error(detail) for detail in error.errors()]) from None
 
 
-def _with_real_words(task: Task[Shape], reply: ResponseSchema) -> Shape:
+def _with_real_words(task: Task[ReplyType], reply: ResponseSchema) -> ReplyType:
     def unmask(value: Any, prepare: Callable[[str], str]) -> Any:
         return unmasked(value, {placeholder: prepare(words) for placeholder, words in task.hidden.items()})
 
-    return task.shape.model_validate(task.shape.with_real_words(reply.model_dump(), unmask))
+    content = task.shape.with_real_words(reply.model_dump(), unmask)
+    return task.shape.model_validate(content)
 
 
-def _the_object(text: str, keys: list[str]) -> str:
-    wanted = f"give one JSON object, with the keys {', '.join(keys)}"
+def _find_reply_object(text: str, keys: list[str]) -> str:
+    """Return the JSON text of the one object that has any of these keys, or of an empty object."""
+    advice = f"give one JSON object, with the keys {', '.join(keys)}"
     if not text.strip("\ufeff \t\r\n"):
-        raise MalformedReplyError([f"the reply is empty; {wanted}"])
-    objects = dict(_objects(text))
-    # A shape whose fields are all optional would take any object, such as an error report, for a reply.
-    replies = [source for source, value in objects.items() if value.keys() & keys]
+        raise MalformedReplyError([f"the reply is empty; {advice}"])
+    objects = _outermost_objects(text)
+    # A schema whose fields are all optional would take any object, such as an error report, for a reply.
+    replies = [json_text for json_text, value in objects.items() if value.keys() & keys]
     if len(replies) > 1:
-        raise MalformedReplyError([f"the reply holds {len(replies)} JSON objects; {wanted}"])
+        raise MalformedReplyError([f"the reply holds {len(replies)} JSON objects; {advice}"])
     if replies:
         return replies[0]
     if not objects:
-        raise MalformedReplyError([f"the reply holds no JSON object; {wanted}"])
+        raise MalformedReplyError([f"the reply holds no JSON object; {advice}"])
     if any(objects.values()) or text.count("{") > 1:
-        raise MalformedReplyError([f"the reply has none of the expected keys; {wanted}"])
+        raise MalformedReplyError([f"the reply has none of the expected keys; {advice}"])
     return "{}"
 
 
-def _objects(text: str) -> Iterator[tuple[str, Json]]:
-    """Each outermost object, as written and as read. A broken one is never searched for whole parts."""
-    end = 0
-    while start := _OBJECT_START.search(text, end):
+def _outermost_objects(text: str) -> dict[str, Json]:
+    """Return each outermost object by its JSON text. A broken one is never searched for intact parts."""
+    objects = {}
+    opening = _OBJECT_START.search(text)
+    while opening:
         try:
-            value, end = json.JSONDecoder().raw_decode(text, start.start())
+            value, end = json.JSONDecoder().raw_decode(text, opening.start())
         except (ValueError, RecursionError) as error:
             raise MalformedReplyError([f"the reply is not valid JSON: {error}"]) from None
-        yield text[start.start() : end], value
+        objects[text[opening.start() : end]] = value
+        opening = _OBJECT_START.search(text, end)
+    return objects
 
 
-def _problem(detail: Mapping[str, Any]) -> str:
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in detail["loc"])
+def _describe_error(detail: Mapping[str, Any]) -> str:
+    """Word one of pydantic's errors for the model, as in "claims[2].about: Field required"."""
+    path = ""
+    for step in detail["loc"]:
+        path += f"[{step}]" if isinstance(step, int) else f".{step}"
     return f"{path.lstrip('.') or 'the reply'}: {detail['msg']}"

@@ -1,4 +1,4 @@
-"""From one task to one reply: wait out passing errors, have a bad reply mended, split what is too long."""
+"""The retry loop. It waits out transient errors, has a bad reply fixed, and splits an overlong task."""
 
 import random
 from dataclasses import dataclass, replace
@@ -12,20 +12,23 @@ from citewiki.llm.backends.calls import (
     Ask,
     CallError,
     Completion,
-    Correction,
     ModelUnavailableError,
     OverloadedError,
-    PassingError,
+    RejectedReply,
     TooLongError,
+    TransientError,
     UnreachableError,
 )
 from citewiki.llm.metering import Meter, OverCapError
 from citewiki.llm.response_schema import MalformedReplyError, abridge, parse_reply
 
 FIRST_PAUSE = 0.5
+"""The seconds before the first retry. Each further pause is twice as long."""
 MOST_DOUBLINGS = 7
 LONGEST_WAIT = 900
-"""Seconds of all pauses for one call."""
+"""The most seconds that all pauses for one call may add up to."""
+_NEARLY_ALL = 0.9
+"""This share of a reply limit counts as reaching it, since providers may stop a few tokens short."""
 
 
 @dataclass
@@ -33,8 +36,10 @@ class Backoff:
     """What all calls to one model in one run know about its load."""
 
     is_patient: bool = True
-    """False once an overload has outlasted all tries, until a call succeeds. No task waits in that time,
-    or an outage would cost minutes for each of them."""
+    """Whether tasks wait out an overload.
+
+    Once one has outlasted all tries, none does until a call succeeds, or an outage would cost minutes a task.
+    """
     waiting: int = 0
     """How many tasks are waiting out an overload."""
 
@@ -55,96 +60,116 @@ class OverCap:
     task: Task[ResponseSchema]
 
 
-Outcome = Reply | Failure | OverCap
+TaskOutcome = Reply | Failure | OverCap
 
 
 @dataclass(frozen=True, slots=True)
-class _Draft:
+class _CheckedReply:
     text: str
     problems: list[str]
-    usable: Json | None
+    content: Json | None
+    """The parsed reply, if it is usable in spite of any problems."""
 
 
-async def answer(ask: Ask, by: str, task: Task[ResponseSchema], meter: Meter, backoff: Backoff) -> Outcome:
-    exchange = _Exchange(ask, meter, backoff)
+async def answer(
+    ask: Ask, model_name: str, task: Task[ResponseSchema], meter: Meter, backoff: Backoff
+) -> TaskOutcome:
+    """Make as many calls as the task takes. An error that would fail every task is raised."""
+    calls = _TaskCalls(ask, meter, backoff)
     try:
-        content = await exchange.whole_or_halves(task)
+        content = await calls.ask_and_split(task)
     except OverCapError:
         return OverCap(task)
     except CallError as error:
-        return Failure(task, f"{by} did not answer a '{task.kind}' task: {error}", exchange.usage)
-    return Reply(task.id, task.kind, by, task.saw, content, exchange.usage, has_receipts=True)
+        return Failure(task, f"{model_name} did not answer a '{task.kind}' task: {error}", calls.usage)
+    return Reply(
+        task=task.id,
+        kind=task.kind,
+        by=model_name,
+        saw=task.saw,
+        content=content,
+        usage=calls.usage,
+        has_receipts=True,
+    )
 
 
-class _Exchange:
-    """All the calls that one task takes, one after another. `usage` leaves out those that were retried."""
+class _TaskCalls:
+    """All the calls that one task takes, one after another. Each method wraps the one below it."""
 
     def __init__(self, ask: Ask, meter: Meter, backoff: Backoff) -> None:
         self._ask = ask
         self._meter = meter
         self._backoff = backoff
         self.usage = Usage()
+        """It leaves out the calls that ended in a transient error."""
 
-    async def whole_or_halves(self, task: Task[ResponseSchema]) -> Json:
+    async def ask_and_split(self, task: Task[ResponseSchema]) -> Json:
+        """Ask for the reply. If the task is too long, ask for each half, and merge the replies."""
         try:
-            return await self._mended(task)
+            return await self._ask_and_repair(task)
         except TooLongError:
             halves = task.shape.halves(task.input) if task.shape.divisible in task.input else []
             if not halves or task.input in halves:
                 raise
         replies = []
         for half in halves:
-            replies.append(await self.whole_or_halves(replace(task, input=half)))
+            replies.append(await self.ask_and_split(replace(task, input=half)))
         return reduce(task.shape.merged, replies)
 
-    async def _mended(self, task: Task[ResponseSchema]) -> Json:
-        first = _review(task, await self._call(task, None))
-        if first.usable is not None and not first.problems:
-            return first.usable
+    async def _ask_and_repair(self, task: Task[ResponseSchema]) -> Json:
+        """Give the model one chance to fix a reply that has problems, and return the last usable reply."""
+        first = _check_reply(task, await self._call_with_retries(task, None))
+        if first.content is not None and not first.problems:
+            return first.content
         try:
-            second = _review(task, await self._call(task, Correction(first.text, first.problems)))
+            rejected = RejectedReply(first.text, first.problems)
+            second = _check_reply(task, await self._call_with_retries(task, rejected))
         except (CallError, OverCapError):
-            if first.usable is None:
+            if first.content is None:
                 raise
-            return first.usable
-        for draft in (second, first):
-            if draft.usable is not None:
-                return draft.usable
+            return first.content
+        for reply in (second, first):
+            if reply.content is not None:
+                return reply.content
         raise CallError(
             f"the reply was malformed twice ({'; '.join(abridge(second.problems, 3))})",
             "Run again, or choose a stronger model.",
         )
 
-    async def _call(self, task: Task[ResponseSchema], correction: Correction | None) -> str:
-        attempt, waited = 0, 0.0
+    async def _call_with_retries(self, task: Task[ResponseSchema], rejected: RejectedReply | None) -> str:
+        attempt = 0
+        waited_seconds = 0.0
         while True:
             attempt += 1
             try:
-                completion = await self._metered_call(task, correction)
-            except PassingError as error:
-                waited += await self._wait_or_raise(error, attempt, waited)
+                completion = await self._metered_call(task, rejected)
+            except TransientError as error:
+                waited_seconds += await self._wait_or_raise(error, attempt, waited_seconds)
             else:
                 self._backoff.is_patient = True
                 return completion.text
 
-    async def _metered_call(self, task: Task[ResponseSchema], correction: Correction | None) -> Completion:
-        """Every call goes through here, so none escapes the cap or the count."""
-        reservation = await self._meter.reserve(task, correction)
+    async def _metered_call(self, task: Task[ResponseSchema], rejected: RejectedReply | None) -> Completion:
+        """Make one call. Every call goes through here, so none escapes the cap or the count."""
+        reservation = await self._meter.reserve(task, rejected)
         # These values stand if the call is cancelled, or ends in some way that says nothing of its bill.
-        usage, is_bill_known = UNMETERED, False
+        usage = UNMETERED
+        is_bill_known = False
         try:
-            completion = await self._ask(replace(task, reply_limit=reservation.reply_limit), correction)
-            usage, is_bill_known = completion.usage, completion.usage.prompt_tokens > 0
+            completion = await self._ask(replace(task, reply_limit=reservation.reply_limit), rejected)
+            usage = completion.usage
+            is_bill_known = usage.prompt_tokens > 0
         except ModelUnavailableError as error:
-            usage, is_bill_known = error.usage, True
+            usage = error.usage
+            is_bill_known = True
             raise
         except CallError as error:
-            usage, is_bill_known = error.usage, not error.may_be_billed
-            # Providers stop a few tokens short of a limit at times.
-            hit_limit = usage.completion_tokens >= 0.9 * (reservation.reply_limit or 0)
-            if isinstance(error, TooLongError) and reservation.is_reduced and hit_limit:
+            usage = error.usage
+            is_bill_known = not error.may_be_billed
+            reached_limit = usage.completion_tokens >= _NEARLY_ALL * (reservation.reply_limit or 0)
+            if isinstance(error, TooLongError) and reservation.is_reduced and reached_limit:
                 raise OverCapError from None
-            if not isinstance(error, PassingError):
+            if not isinstance(error, TransientError):
                 self.usage += usage
             raise
         finally:
@@ -152,32 +177,38 @@ class _Exchange:
         self.usage += usage
         return completion
 
-    async def _wait_or_raise(self, error: PassingError, attempt: int, waited: float) -> float:
-        """Pause before the next try, and return the seconds."""
+    async def _wait_or_raise(self, error: TransientError, attempt: int, waited_seconds: float) -> float:
+        """Pause before the next try, and return the seconds. Raise if there is to be no next try."""
         # The jitter keeps parallel calls from coming back all at once.
-        pause = FIRST_PAUSE * 2.0 ** min(attempt - 1, MOST_DOUBLINGS) * random.uniform(0.75, 1)
+        jitter = random.uniform(0.75, 1)
+        pause = FIRST_PAUSE * 2.0 ** min(attempt - 1, MOST_DOUBLINGS) * jitter
         pause = max(pause, error.wait or 0)
-        is_over = attempt >= error.tries or waited + pause > LONGEST_WAIT
-        is_overload = isinstance(error, OverloadedError)
-        if is_overload and (is_over or not self._backoff.is_patient):
-            self._backoff.is_patient = False
-            raise error
-        if is_over:
+        is_exhausted = attempt >= error.tries or waited_seconds + pause > LONGEST_WAIT
+        if isinstance(error, OverloadedError):
+            if is_exhausted or not self._backoff.is_patient:
+                self._backoff.is_patient = False
+                raise error
+            await self._wait_out_overload(pause)
+        elif is_exhausted:
             raise error.unavailable if isinstance(error, UnreachableError) else error
-        self._backoff.waiting += is_overload
-        try:
+        else:
             await anyio.sleep(pause)
-        finally:
-            self._backoff.waiting -= is_overload
         return pause
 
+    async def _wait_out_overload(self, seconds: float) -> None:
+        self._backoff.waiting += 1
+        try:
+            await anyio.sleep(seconds)
+        finally:
+            self._backoff.waiting -= 1
 
-def _review(task: Task[ResponseSchema], text: str) -> _Draft:
+
+def _check_reply(task: Task[ResponseSchema], text: str) -> _CheckedReply:
     try:
         reply = parse_reply(task, text)
     except MalformedReplyError as error:
-        return _Draft(text, error.problems, None)
-    flaws = abridge(reply.validation_errors(task.input))
-    if flaws and not reply.is_usable(task.input):
-        return _Draft(text, flaws, None)
-    return _Draft(text, flaws, reply.model_dump(mode="json", exclude_defaults=True))
+        return _CheckedReply(text, error.problems, content=None)
+    problems = abridge(reply.validation_errors(task.input))
+    if problems and not reply.is_usable(task.input):
+        return _CheckedReply(text, problems, content=None)
+    return _CheckedReply(text, problems, content=reply.model_dump(mode="json", exclude_defaults=True))

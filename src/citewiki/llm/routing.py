@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from citewiki.llm.backends import builtin
-from citewiki.llm.backends.calls import Model
+from citewiki.llm.backends.calls import LanguageModel
 from citewiki.llm.backends.specs import open_model
 from citewiki.store.config import ModelConfig
 
@@ -17,11 +17,11 @@ _DEFAULT = ""
 
 
 class ModelRouting:
-    """It holds names alone, so it can be stored, and can find cached replies where no model is at hand."""
+    """The routes hold only names, so they can be stored, and find cached replies with no model at hand."""
 
     def __init__(self, routes: Mapping[str, Route]) -> None:
         self.routes = dict(routes)
-        """By kind of task. The one under "" is for every other kind."""
+        """The route for each kind of task. The one under "" is for every other kind."""
 
     @classmethod
     def from_config(cls, config: ModelConfig) -> "ModelRouting":
@@ -29,7 +29,10 @@ class ModelRouting:
         routes = {}
         for kind in (_DEFAULT, *config.by_kind):
             spec = config.backend_for(kind)
-            routes[kind] = (models[spec].name, models[spec].destination) if spec in models else (spec, spec)
+            if spec in models:
+                routes[kind] = (models[spec].name, models[spec].destination)
+            else:
+                routes[kind] = (spec, spec)  # "builtin" and "agent" are their own destinations.
         return cls(routes)
 
     def model_name(self, kind: str) -> str:
@@ -48,7 +51,7 @@ class ModelRouting:
         return self.routes.get(kind, self.routes[_DEFAULT])
 
 
-def open_models(config: ModelConfig) -> dict[str, Model]:
+def open_models(config: ModelConfig) -> dict[str, LanguageModel]:
     """Return the providers' models and the programs that the config names, by how it names them."""
     models = {}
     for spec in (config.model, *config.by_kind.values()):

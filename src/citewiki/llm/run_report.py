@@ -1,4 +1,4 @@
-"""What a run has to tell the user about its models: how far it is, what it has spent, and what is off."""
+"""What a run has to tell the user about its models: its progress, its spending and its warnings."""
 
 from citewiki.core.records.progress import Progress, Report, unreported
 from citewiki.core.records.tasks import Usage
@@ -11,7 +11,7 @@ class RunReport:
         self._notices: dict[str, str] = {}
         self.spent = Total()
         self.agent_usage = Usage()
-        """The usage of the agent's replies, as far as commits have taken them in."""
+        """The usage of the agent's replies, as far as they are committed."""
 
     @property
     def usage(self) -> Usage:
@@ -25,7 +25,7 @@ class RunReport:
         self._on_progress(Progress(stage, done, total, self.usage))
 
     def add_notice(self, what: str, why: str) -> None:
-        """Say what is off in this run. Each `what` is reported once, with its last reason."""
+        """Add a warning about this run. Each `what` is reported once, with its last reason."""
         self._notices[what] = why
 
     def has_notice(self, what: str) -> bool:

@@ -11,7 +11,7 @@ from functools import partial
 from typing import Generic, Protocol, TypeVar
 
 from citewiki.core.records.progress import Report, unreported
-from citewiki.core.records.tasks import ResponseSchema, Shape, Task
+from citewiki.core.records.tasks import ReplyType, ResponseSchema, Task
 from citewiki.core.workers import JobExecutor
 from citewiki.llm.backends import builtin
 from citewiki.llm.backends.base import Backend
@@ -28,15 +28,18 @@ from citewiki.store.vault import Vault
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Asked = TypeVar("Asked", bound=ResponseSchema)
+AnyReply = TypeVar("AnyReply", bound=ResponseSchema)
 
 
 @dataclass(frozen=True)
-class TaskResult(Generic[Shape]):
-    content: Shape
+class TaskResult(Generic[ReplyType]):
+    """A reply as a step gets it."""
+
+    content: ReplyType
     by: str
     """The model that replied."""
     reply_id: str
+    """The reply's key in the cache."""
 
     @property
     def is_builtin(self) -> bool:
@@ -44,22 +47,24 @@ class TaskResult(Generic[Shape]):
 
 
 class Amendment(Protocol):
-    def __call__(self, task: Task[Asked]) -> Task[Asked]:
+    """A last change to each task, such as adding a reviewer's objections."""
+
+    def __call__(self, task: Task[AnyReply]) -> Task[AnyReply]:
         """Return the task as it is to be sent."""
 
 
-def unamended(task: Task[Asked]) -> Task[Asked]:
+def unamended(task: Task[AnyReply]) -> Task[AnyReply]:
     return task
 
 
 @dataclass(frozen=True)
 class UsedReplies:
-    """What the current plan rests on."""
+    """The replies that the current plan rests on."""
 
     ids: set[str] = field(default_factory=set)
-    """The cached replies, which its commit moves into the ledger."""
+    """The ids of the cached replies, which the plan's commit moves into the ledger."""
     models: set[str] = field(default_factory=set)
-    """Who gave them, and `builtin` if it answered any task."""
+    """The models that gave them, and `builtin` if it answered any task."""
     prompt_tokens: dict[str, int] = field(default_factory=dict)
     """By task id, the size of each task that a model has answered."""
 
@@ -73,7 +78,7 @@ class UsedReplies:
 
 @dataclass(frozen=True)
 class TaskRunner:
-    """It joins the parts below, and holds no state besides them. Its `with_` copies share those parts."""
+    """Gives the steps their replies. All its state is in these parts, which its `with_` copies share."""
 
     routing: ModelRouting
     cache: ReplyCache
@@ -84,7 +89,7 @@ class TaskRunner:
     report: RunReport
     used: UsedReplies
     hides_provider_errors: bool
-    """A provider's words may quote a source that is closed to the user."""
+    """Whether to withhold a provider's error text, which may quote a source that is closed to the user."""
     amend: Amendment = unamended
 
     def with_backend(self, backend: Backend, routing: ModelRouting | None = None) -> "TaskRunner":
@@ -114,30 +119,30 @@ class TaskRunner:
             except UnansweredError as unanswered:
                 self.backend.fetch(unanswered.tasks, work)
 
-    def ask(self, task: Task[Asked]) -> TaskResult[Asked]:
-        """Raise `UnansweredError` until the reply is fetched, and `TaskFailedError` if that has failed."""
-        # The result has the plain task's id, or `refresh` would take an amended reading for a stale one.
-        plain_id = self.reply_id(task)
-        sent = self.amend(task)
+    def ask(self, task: Task[AnyReply]) -> TaskResult[AnyReply]:
+        """Return the reply. Raise `UnansweredError` until it is fetched, or `TaskFailedError`."""
+        # The result has the unamended id, or `refresh` would take an amended reply for a stale one.
+        unamended_id = self.reply_id(task)
+        amended_task = self.amend(task)
         if self._sees_withheld_source(task):
             self.report.add_notice("A source is for local models only", "builtin took its tasks")
-            return self._ask_builtin(sent, plain_id)
+            return self._ask_builtin(amended_task, unamended_id)
         if not self.has_model(task.kind):
-            return self._ask_builtin(sent, plain_id)
+            return self._ask_builtin(amended_task, unamended_id)
 
         model = self.routing.model_name(task.kind)
         self.used.models.add(model)
-        reply_id = self.reply_id(sent)
+        reply_id = self.reply_id(amended_task)
         cached = self.cache.find(reply_id)
         if cached is None:
-            content = self.backend.on_cache_miss(sent, reply_id)
-            return TaskResult(task.shape.model_validate(content), model, plain_id)
+            content = self.backend.on_cache_miss(amended_task, reply_id)
+            return TaskResult(task.shape.model_validate(content), model, unamended_id)
         self.used.ids.add(reply_id)
         self.used.prompt_tokens[task.id] = prompt_tokens(task)
-        return TaskResult(task.shape.model_validate(cached.content), cached.by, plain_id)
+        return TaskResult(task.shape.model_validate(cached.content), cached.by, unamended_id)
 
-    def ask_or_builtin(self, task: Task[Asked]) -> TaskResult[Asked]:
-        """Ask for a step that many sources share and that writes no prose. Its failure must not fail them."""
+    def ask_or_builtin(self, task: Task[AnyReply]) -> TaskResult[AnyReply]:
+        """Ask, and fall back on `builtin`. This suits a step that many sources share, and no prose."""
         try:
             return self.ask(task)
         except TaskFailedError as error:
@@ -145,7 +150,8 @@ class TaskRunner:
             self.report.add_notice(f"builtin's rules took a '{task.kind}' task", reason)
             return self._ask_builtin(task, self.reply_id(task))
 
-    def ask_or_error(self, task: Task[Asked]) -> TaskResult[Asked] | TaskFailedError:
+    def ask_or_error(self, task: Task[AnyReply]) -> TaskResult[AnyReply] | TaskFailedError:
+        """Ask, and return a failure in place of raising it."""
         try:
             return self.ask(task)
         except TaskFailedError as error:
@@ -160,7 +166,7 @@ class TaskRunner:
         self.builtin_replies.prefetch(builtin_tasks, self.outbound.is_private)
 
     def each(self, step: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Take the step for all items, so that the replies which they lack are fetched side by side."""
+        """Run the step for each item, and collect the replies that they lack, to be fetched in parallel."""
         results = []
         missing = []
         for item in items:
@@ -175,9 +181,9 @@ class TaskRunner:
     def isolating_failures(
         self, step: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
     ) -> list[Result | TaskFailedError]:
-        """Take a step that gives a result for each item. An item whose task has failed gets the error.
+        """Run a step that gives a result for each item. An item whose task has failed gets the error.
 
-        Items may share tasks, as pages share a `check`. So a group with a failure is halved and taken again,
+        Items may share tasks, as pages share a `check`. So a group with a failure is halved and run again,
         until the items at fault stand alone. The step must change nothing, since it is repeated.
         """
         try:
@@ -196,7 +202,7 @@ class TaskRunner:
     def _sees_withheld_source(self, task: Task[ResponseSchema]) -> bool:
         return not self.withheld(task.kind).isdisjoint(task.saw)
 
-    def _ask_builtin(self, task: Task[Asked], reply_id: str) -> TaskResult[Asked]:
+    def _ask_builtin(self, task: Task[AnyReply], reply_id: str) -> TaskResult[AnyReply]:
         self.used.models.add(builtin.NAME)
         content = self.builtin_replies.reply(task)
         return TaskResult(task.shape.model_validate(content), builtin.NAME, reply_id)

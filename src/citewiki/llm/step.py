@@ -10,8 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Generic
 
-from citewiki.core.records.citing_task import CitingTask
-from citewiki.core.records.tasks import Json, Shape, Task
+from citewiki.core.records.tasks import CitingTask, Json, ReplyType, Task
 from citewiki.store.schema import Schema
 
 
@@ -20,11 +19,13 @@ def _no_wishes(schema: Schema) -> str:
 
 
 @dataclass(frozen=True)
-class ModelStep(Generic[Shape]):
+class ModelStep(Generic[ReplyType]):
+    """A step's prompt and response schema, from which its tasks are made."""
+
     kind: str
     """The step's name, which is part of each task's id."""
     prompt: str
-    reply: type[Shape]
+    reply: type[ReplyType]
     wishes: Callable[[Schema], str] = _no_wishes
     """Gives what the step must know of `AGENTS.md`. An edit there redoes only the steps that see it."""
     version: str = ""
@@ -35,13 +36,13 @@ class ModelStep(Generic[Shape]):
     accepts_objections: bool = False
     """Whether its tasks are told why a reviewer rejected an earlier attempt."""
 
-    def task(self, schema: Schema, task_input: Json, saw: tuple[str, ...]) -> Task[Shape]:
+    def task(self, schema: Schema, task_input: Json, saw: tuple[str, ...]) -> Task[ReplyType]:
         """Return a task of this step. `saw` lists every source whose words are in the input, or shaped it."""
         return Task(input=task_input, saw=saw, **self._task_fields(schema))
 
     def citing_task(
         self, schema: Schema, task_input: Json, saw: tuple[str, ...], evidence: tuple[str, ...]
-    ) -> CitingTask[Shape]:
+    ) -> CitingTask[ReplyType]:
         """Return a task whose input has cited Markdown, which may repeat the words in `evidence`."""
         return CitingTask(input=task_input, saw=saw, evidence=evidence, **self._task_fields(schema))
 

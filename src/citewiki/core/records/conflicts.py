@@ -7,11 +7,21 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.sources import Quote
 
 State = Literal["possible", "open", "replaced", "qualified", "source-error", "settled", "dismissed"]
+"""How a conflict stands.
+
+- "possible": rules, or a model that is unsure, found quotes that may disagree.
+- "open": current sources disagree, and nothing in them decides it.
+- "replaced": the other answers are outdated.
+- "qualified": an older answer holds only under a condition.
+- "source-error": one answer is a slip.
+- "settled": a person chose the answer that holds.
+- "dismissed": a person found that the quotes do not conflict.
+"""
 
 UNDECIDED: tuple[State, ...] = ("open", "possible")
 
 PERSON = "person"
-"""`Conflict.by` of one that was settled or dismissed. No model or rule changes that decision."""
+"""The `by` of a conflict that was settled or dismissed. No model or rule changes that decision."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +40,17 @@ def answer_id(first_quote: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Conflict:
+    """A conflict's file in the ledger."""
+
     id: str
     state: State
     question: str
     answers: tuple[Answer, ...]
-    """In the order of their oldest quotes."""
+    """They are in the order of their oldest quotes."""
     by: str
+    """Who gave it its state: a model's name, "builtin" or `PERSON`."""
     saw: tuple[str, ...]
+    """The ids of the sources that were seen by whoever found or decided it."""
     holds: str = ""
     """The id of the answer that holds, if one does."""
     note: str = ""
@@ -45,7 +59,10 @@ class Conflict:
     @property
     def sides(self) -> tuple[Quote, ...]:
         """The quotes of all answers."""
-        return tuple(quote for answer in self.answers for quote in answer.quotes)
+        quotes: list[Quote] = []
+        for answer in self.answers:
+            quotes += answer.quotes
+        return tuple(quotes)
 
     @property
     def holding(self) -> Answer | None:
@@ -57,7 +74,7 @@ class Conflict:
 
     @property
     def losing(self) -> tuple[Answer, ...]:
-        """The answers that have given way. A qualified answer still holds under its condition."""
+        """The answers that do not hold. A qualified answer still holds under its condition."""
         if self.holding is None or self.state == "qualified":
             return ()
         return tuple(answer for answer in self.answers if answer.id != self.holds)
@@ -69,5 +86,5 @@ class Conflict:
 
     @property
     def signature(self) -> str:
-        """An id of what prose must say about it. It stays the same when a source joins an answer."""
+        """A hash of what prose must say about it. It stays the same when a source joins an answer."""
         return derive_id(self.id, str(len(self.answers)), self.state, self.holds)

@@ -23,6 +23,7 @@ class StoredDecision:
     about: tuple[str, ...]
     """The ids and keys by which the index finds the decision."""
     value: str = ""
+    """The one further value of its kind. The fields after it are those of `Decision`."""
     note: str = ""
     by: str = ""
     date: str = ""
@@ -35,14 +36,17 @@ class Decision:
     """The fields that all kinds of decision have."""
 
     kind: ClassVar[str] = ""
+    """The name under which the class is stored."""
 
     id: str = ""
     """It is derived from the other fields unless it is given, so two clones give a decision the same id."""
     note: str = ""
+    """The person's reason."""
     by: str = ""
+    """The user, or the model, that made it."""
     date: str = ""
     saw: tuple[str, ...] = ()
-    """The sources that it rests on, or whose words it holds."""
+    """The ids of the sources that it rests on, or whose words it holds."""
     summary: str = ""
     """A description for a person to read, with the titles of the day on which it was made."""
 
@@ -67,9 +71,11 @@ class Decision:
         return derive_id(self.kind, *self._about())
 
     def _about(self) -> tuple[str, ...]:
+        """Return the fields that identify the decision, as `StoredDecision.about`."""
         raise NotImplementedError
 
     def _value(self) -> str:
+        """Return the field that is stored as `StoredDecision.value`, if this kind has one."""
         return ""
 
     @classmethod
@@ -146,7 +152,7 @@ class Split(NameDecision):
 
 @dataclass(frozen=True, kw_only=True)
 class NewName(NameDecision):
-    """A decision that brings a name which no source needs to have. `other_key` is that name's key."""
+    """A decision that brings a name which need not be in any source. `other_key` is that name's key."""
 
     name: str
 
@@ -225,6 +231,7 @@ class Sense(NewName):
 
 JOINING = (Merge, Alias, Rename)
 SEPARATING = (Split, Sense)
+"""The decisions that keep two names apart. Those in `JOINING` make them one subject."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -258,6 +265,7 @@ class Retraction(Curation):
     sentences: tuple[str, ...]
     """The ids of the sentences."""
     text: str
+    """The retracted words."""
 
     def _about(self) -> tuple[str, ...]:
         return (self.source, *self.sentences)
@@ -273,7 +281,7 @@ class Retraction(Curation):
 
 @dataclass(frozen=True, kw_only=True)
 class SourceMark(Curation):
-    """A decision on a source's standing."""
+    """A decision on how far a source counts."""
 
     source: str
 
@@ -303,6 +311,7 @@ class Distrust(SourceMark):
     kind = "distrust"
 
     label: str = ""
+    """The person's word for why, which pages show."""
 
     @property
     def standing(self) -> str:
@@ -329,6 +338,7 @@ class PageCorrection(Curation):
 
     page: str
     diff_id: str
+    """The id of the diff that the person accepted."""
     correction_json: str
     """A `Correction`, which `store/queries/corrections.py` decodes."""
 
@@ -401,7 +411,9 @@ class Erasure(Decision):
     kind = "erase"
 
     origin_key: str
+    """A hash of its origin."""
     file_keys: tuple[str, ...]
+    """Hashes of the hashes of its files, by which it is recognised at another path."""
 
     def _derive_id(self) -> str:
         return self.origin_key
@@ -456,7 +468,7 @@ class PageReview(Decision):
     quotes_hash: str
     """A hash of the quotes that the page had then."""
     reply_json: str
-    """A `ReviewReply`."""
+    """A `ReviewReply`, as JSON."""
 
     def _derive_id(self) -> str:
         return derive_id(self.kind, self.page)
@@ -480,6 +492,7 @@ class Dismissal(Decision):
     kind = "dismissed-finding"
 
     finding: str
+    """The id of the finding."""
     rule_code: str
 
     def _about(self) -> tuple[str, ...]:

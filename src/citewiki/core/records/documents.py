@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 Voice = Literal["author", "ocr", "model"]
+"""Whose words a text is: the author's, the author's as OCR read them, or a model's about an image."""
 BlockKind = Literal["heading", "paragraph", "item", "quote", "table", "code", "field", "image", "description"]
 
 
@@ -19,12 +20,15 @@ CodeSpans = tuple[InlineSpan, ...]
 """The inline code and the formulas of a text, in order."""
 
 CELL_SEPARATOR = " | "
+"""It joins the cells of a table's row into one sentence."""
 UNNAMED_IMAGE = "Image"
+"""The label of an image that has neither alternative text nor a name."""
 FORMULA_IMAGE = "Formula"
 """The label of a display formula that is kept as an image. Its number may follow, as in "Formula (3)"."""
 
 
 def is_formula_label(label: str) -> bool:
+    """Return whether an image's label says that it shows a formula."""
     return label == FORMULA_IMAGE or (label.startswith(f"{FORMULA_IMAGE} (") and label.endswith(")"))
 
 
@@ -37,18 +41,20 @@ class Place:
     sheet: str = ""
     row: int = 0
     file: str = ""
+    """The file within the source, if it consists of several."""
     line: int = 0
     time: str = ""
+    """The time in a recording or a conversation."""
     speaker: str = ""
 
     def __str__(self) -> str:
         parts = (
-            self.page and f"p. {self.page}",
-            self.slide and f"slide {self.slide}",
+            f"p. {self.page}" if self.page else "",
+            f"slide {self.slide}" if self.slide else "",
             self.sheet,
-            self.row and f"row {self.row}",
+            f"row {self.row}" if self.row else "",
             self.file,
-            self.line and f"line {self.line}",
+            f"line {self.line}" if self.line else "",
             self.time,
             self.speaker,
         )
@@ -85,7 +91,7 @@ class Block:
     links: tuple[str, ...] = ()
     """The addresses, paths and note names that the block's links point at."""
     id: str = ""
-    """Given at ingest, from the source and the text."""
+    """The ingest derives it from the source and the text, so an edit elsewhere does not change it."""
     rows: tuple[int, ...] = ()
     """The sheet's row for each sentence of a table."""
     image: str = ""
@@ -93,19 +99,21 @@ class Block:
     code: tuple[CodeSpans, ...] = ()
     """The inline code and the formulas of each sentence. It is empty if no sentence has any."""
     runs: tuple[Run, ...] = ()
-    """What a converter made the text of. They become `code` when the text is cut into sentences."""
+    """The pieces that a converter made the text of. They become `code` when it is cut into sentences."""
 
     def code_of(self, sentence: int) -> CodeSpans:
-        """The inline code and the formulas of the sentence at this index."""
+        """Return the inline code and the formulas of the sentence at this index."""
         return self.code[sentence] if sentence < len(self.code) else ()
 
     def place_of(self, sentence: int) -> Place:
-        """The place of the sentence at this index."""
+        """Return the place of the sentence at this index."""
         return replace(self.place, row=self.rows[sentence]) if self.rows else self.place
 
 
 @dataclass(frozen=True, slots=True)
 class Image:
+    """An image that a document holds."""
+
     name: str
     """A hash of the bytes and an extension: safe as a file name, and the same in every source."""
     data: bytes = field(repr=False)
@@ -117,23 +125,27 @@ class Image:
 
 @dataclass(frozen=True, slots=True)
 class Metadata:
+    """What a document says about itself."""
+
     title: str
     authors: tuple[str, ...] = ()
     date: str = ""
-    """YYYY, YYYY-MM or YYYY-MM-DD."""
+    """Its date as YYYY, YYYY-MM or YYYY-MM-DD."""
     standing: str = ""
-    """The document's own word, such as "Draft" or "Superseded"."""
+    """Its status in its own word, such as "Draft" or "Superseded"."""
     label: str = ""
     """Its number in a series, by which others cite it: "RFC 2616"."""
     aliases: tuple[str, ...] = ()
+    """Other names by which it is known."""
     url: str = ""
     kind: str = ""
-    """paper, article, meeting, specification…, where the format tells."""
+    """Such as "paper", "article", "meeting" or "specification", if the format shows that."""
     language: str = ""
     """An ISO 639-1 code."""
     replaces: tuple[str, ...] = ()
+    """The labels, titles or file names of the documents that it supersedes."""
     replaced_by: tuple[str, ...] = ()
-    """Names of other documents: their labels, titles or file names."""
+    """The labels, titles or file names of the documents that supersede it."""
 
     @property
     def short_title(self) -> str:
@@ -142,6 +154,8 @@ class Metadata:
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """A converter's result. One file may give several, as a mailbox does. Each becomes a source."""
+
     metadata: Metadata
     blocks: tuple[Block, ...]
     part: str = ""

@@ -1,4 +1,7 @@
-"""What a commit changed. An event points at passages, and holds only the words that the wiki has dropped."""
+"""What a commit changed, for the digest and for a page's history.
+
+An event points at passages by id. The only words that it holds are those that the wiki has dropped.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,6 +9,7 @@ from typing import Literal
 from citewiki.core.records.ids import derive_id
 
 Kind = Literal["connection", "conclusion", "disagreement", "answer", "settled", "addition", "removal"]
+"""What an event means to a reader. The digest groups events by this."""
 Matter = Literal["statements", "quotes", "conflict", "page", "source", "version", "successor"]
 """What an event is about: statements, a source's quotes on a page, and so on."""
 
@@ -17,12 +21,20 @@ class Event:
     pages: tuple[str, ...]
     """The ids of the pages that show it, the best first."""
     saw: tuple[str, ...]
+    """The ids of the sources that it rests on. A user who may not see one is not shown the event."""
     ids: tuple[str, ...] = ()
-    """Statements; a conflict and its state; or a source, with its successor, or version and new quotes."""
+    """What it points at, which depends on `matter`.
+
+    - "statements": the ids of the statements.
+    - "conflict": the conflict's id, and its new state.
+    - "source" and "quotes": the source's id.
+    - "version": the source's id, the start of the version's hash, and the ids of some new quotes.
+    - "successor": the ids of the superseded source and of its successor.
+    """
     was: str = ""
-    """The earlier conclusion, the question, or the title of what was removed."""
+    """The dropped words: an earlier conclusion or sentence, an answered question, or a removed title."""
     weight: float = 0
-    """From 0 to 1: how much it matters among events of its kind."""
+    """How much it matters among events of its kind, from 0 to 1."""
 
     @property
     def id(self) -> str:
@@ -30,7 +42,7 @@ class Event:
 
     @property
     def topic(self) -> str:
-        """A digest has one item for a topic, such as all sources that come to speak of one subject."""
+        """Events with the same topic are one item of a digest, such as all new sources on one subject."""
         if self.matter == "successor":
             return f"{self.matter}:{self.ids[1]}"
         return self.pages[0] if self.matter in ("quotes", "page") else self.id
@@ -38,9 +50,9 @@ class Event:
 
 @dataclass(frozen=True, slots=True)
 class Commit:
-    """Its file is written once and has a name of its own, so clones merge without conflict."""
+    """The events of one commit. Its file is written once under a unique name, so clones merge cleanly."""
 
     id: str
     time: str
-    """UTC, in ISO 8601."""
+    """The time in UTC, in ISO 8601."""
     events: tuple[Event, ...]

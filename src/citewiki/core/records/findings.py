@@ -8,15 +8,18 @@ Severity = Literal["error", "warning", "hint"]
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """One problem that lint or verify found."""
+
     code: str
+    """The stable name of the rule, by which a user can turn it off."""
     severity: Severity
     path: str
     line: int
-    """From 1."""
+    """It counts from 1."""
     message: str
     id: str = ""
     """It stays the same through later ingests, moved lines and `rebuild`."""
     advice: str = ""
-    """What to do. A command stands in backticks."""
+    """What to do about it. A command stands in backticks."""
     fixable: bool = False
-    """Whether `lint --fix` mends it."""
+    """Whether `lint --fix` fixes it."""

@@ -5,10 +5,11 @@ import hashlib
 
 
 def derive_id(*parts: str, length: int = 10) -> str:
-    """Lower-case letters and digits: safe as a file name, a block id and a footnote label."""
+    """Hash the parts to lower-case letters and digits, which suit a file name, block id or footnote."""
     digest = hashlib.sha256("\0".join(parts).encode(errors="surrogatepass")).digest()
-    # Five bytes make eight letters, and encoding is slow.
-    return base64.b32encode(digest[: (length + 7) // 8 * 5]).decode().lower()[:length]
+    # Base 32 is slow, so only the needed bytes are encoded. Five bytes make eight characters.
+    byte_count = (length + 7) // 8 * 5
+    return base64.b32encode(digest[:byte_count]).decode().lower()[:length]
 
 
 def sha256(data: bytes) -> str:

@@ -7,7 +7,8 @@ from typing import Literal
 LAYOUT_FILE = "ledger/layout.json"
 
 SCHEMA_NAMES = frozenset({"agents.md", "claude.md", "gemini.md", "schema.md", "citewiki-schema.md"})
-_NO_PAGES = ("text", "ledger", "raw")
+"""Files of these names instruct an agent, and are no pages of an adopted wiki."""
+_RESERVED_FOLDERS = ("text", "ledger", "raw")
 OWN_FOLDERS = {
     "source": "sources",
     "query": "queries",
@@ -15,38 +16,43 @@ OWN_FOLDERS = {
     "theme": "themes",
     "part": "more",
 }
+"""The default folder of each built-in page type."""
 
 Naming = Literal["title", "kebab-case", "snake_case", "Title-Case", "Title_Case"]
+"""How a page's title becomes its file name."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Paths are relative to the vault, and "" is the vault itself."""
+    """The record in `LAYOUT_FILE`. Paths are relative to the vault, and "" is the vault itself."""
 
     adopted: bool = False
+    """Whether the vault was a wiki before citewiki took it over."""
     home: str = "wiki"
     """The folder of citewiki's index, and of each kind of page that has no folder in `folders`."""
     pages: tuple[str, ...] = ("wiki",)
+    """The folders and single files that hold pages."""
     sources: tuple[str, ...] = ("raw",)
-    """Folders or single files, as are `pages`."""
+    """The folders and single files that hold sources."""
     apart: tuple[str, ...] = ()
-    """Folders among the pages that hold none, such as templates."""
+    """Folders among `pages` that are excluded, such as one of templates."""
     folders: dict[str, str] = field(default_factory=dict)
+    """The folder for new pages, by page type."""
     naming: Naming = "title"
     above: bool = False
-    """Its owner works in the folder above, so commands find the vault from there too."""
+    """Whether its owner works in the folder above, so that commands find the vault from there too."""
 
     @property
     def index(self) -> str:
-        return self._fixed("index")
+        return self._special_page("index")
 
     @property
     def log(self) -> str:
-        return self._fixed("log")
+        return self._special_page("log")
 
     @property
     def overview(self) -> str:
-        return self._fixed("overview")
+        return self._special_page("overview")
 
     @property
     def schema(self) -> str:
@@ -54,33 +60,37 @@ class Layout:
 
     @property
     def subschemas(self) -> str:
+        """The folder of the further schema files."""
         return "citewiki-schemas" if self.adopted else "schemas"
 
     def folder(self, kind: str, default: str = "") -> str:
-        """Where a new page of this type goes. `default` is the schema's folder for it."""
+        """Return the folder for a new page of this type. `default` is the schema's folder for it."""
         return self.folders.get(kind, posixpath.join(self.home, default or OWN_FOLDERS.get(kind, kind)))
 
     def in_home(self, path: str) -> str:
-        """The path as seen from `home`, where it lies there."""
+        """Return the path relative to `home`, if it lies there."""
         return path.removeprefix(f"{self.home}/")
 
     def is_source(self, path: str) -> bool:
         return lies_in(path, *self.sources)
 
     def is_page(self, path: str) -> bool:
-        """Whether a file here is a page or a log, whoever wrote it."""
+        """Return whether a file at this path is a page or a log, whoever wrote it."""
         name = posixpath.basename(path).casefold()
         is_schema = self.adopted and name in SCHEMA_NAMES and posixpath.dirname(path) in ("", self.home)
-        return name.endswith(".md") and not is_schema and lies_in(path, *self.pages) and not self.bars(path)
+        if is_schema or not name.endswith(".md"):
+            return False
+        return lies_in(path, *self.pages) and not self.bars(path)
 
     def bars(self, path: str) -> bool:
-        """Whether no page lies at or under this path."""
-        return lies_in(path, *self.sources, *self.apart, *_NO_PAGES, self.subschemas)
+        """Return whether no page can lie at or under this path."""
+        return lies_in(path, *self.sources, *self.apart, *_RESERVED_FOLDERS, self.subschemas)
 
-    def _fixed(self, name: str) -> str:
-        """In an adopted wiki `[[index]]` must go on meaning its owner's, so the name differs too."""
+    def _special_page(self, name: str) -> str:
+        """In an adopted wiki `[[index]]` must go on meaning its owner's, so citewiki's has a prefix."""
         return posixpath.join(self.home, f"citewiki-{name}.md" if self.adopted else f"{name}.md")
 
 
 def lies_in(path: str, *places: str) -> bool:
+    """Return whether the path is one of these files or folders, or lies under one. "" holds every path."""
     return any(not place or path == place or path.startswith(f"{place}/") for place in places)

@@ -1,4 +1,8 @@
-"""A page as the ledger holds it: what a model stated, and what a person wrote."""
+"""A page as the ledger holds it: what a model stated, and what a person wrote.
+
+A page's Markdown file is rendered from its `Page`. A person may edit that file. Their changes are found by
+comparing it with the `LastRender`, kept in the record as `Personal`, and merged into every later render.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Annotated
@@ -8,122 +12,167 @@ from citewiki.core.records.provenance import SharedProvenance
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Footnote, Statement
 
-# Page types that are citewiki's own. Any other type is a kind of subject, from the schema.
-SOURCE, QUERY, INDEX, PART, REDIRECT = "source", "query", "index", "part", "redirect"
-COMPARISON, OVERVIEW, THEME = "comparison", "overview", "theme"
+# These page types are built in. Any other type is a kind of subject from the schema, such as "concept".
+SOURCE = "source"
+QUERY = "query"
+"""A saved answer."""
+COMPARISON = "comparison"
+OVERVIEW = "overview"
+THEME = "theme"
+"""A page that runs across subjects, and is filled by searches."""
+INDEX = "index"
+PART = "part"
+"""A further page of a long list."""
+REDIRECT = "redirect"
+"""It keeps the links to a page's old path working."""
+
 UNLISTED = (INDEX, PART, REDIRECT)
+"""The index does not list pages of these types."""
 OWN_TYPES = (SOURCE, QUERY, COMPARISON, OVERVIEW, THEME, *UNLISTED)
 
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """A person's lines in a page's body. The keys name generated pieces."""
+    """Lines that a person added to a page's body, or wrote in place of generated ones.
+
+    Each generated fragment of a page, such as a statement or a heading, has a key. A note is placed by those
+    keys, so it keeps its place when the page is written again.
+    """
 
     text: str
     after: str = ""
+    """The key of the fragment that it follows."""
     section: str = ""
+    """The key of its section's heading, by which it is placed if that fragment is gone."""
     tight: bool = False
-    """No blank line stood before it."""
+    """Whether it follows the line before with no blank line between them."""
     replaces: tuple[str, ...] = ()
+    """The keys of the fragments that it is an edit of. They are not shown."""
     cites: tuple[str, ...] = ()
-    """The quotes behind the footnote marks in it."""
+    """The ids of the quotes behind the footnote marks in it."""
     inline: bool = False
-    """It is a block id, at the end of its anchor's line."""
+    """Whether it is an Obsidian block id, which stands at the end of the fragment's line."""
     columns: tuple[str, ...] = ()
     """In a generated table: the column of an edited cell, or all columns of a row that a person added."""
     row: str = ""
     """The label of an edited cell's row."""
     footnotes: tuple[Footnote, ...] = ()
-    """What its marks stand for, since it may outlive the passages that had them."""
+    """What its footnote marks stand for, since it may outlive the statements that had them."""
 
 
 @dataclass(frozen=True, slots=True)
 class Personal:
+    """All that people have added to a page's file, changed in it or deleted from it."""
+
     notes: tuple[Note, ...] = ()
     properties: tuple[str, ...] = ()
     """Frontmatter entries, as the person typed them."""
     additions: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """Items added to generated lists, such as `tags`."""
+    """The items that were added to a generated list in the frontmatter, by its name, such as `tags`."""
     deleted: tuple[str, ...] = ()
-    """The ids of the statements that a person deleted, and hashes of the keys of other deleted pieces."""
+    """The ids of the deleted statements, and hashes of the keys of other deleted fragments."""
 
     def __bool__(self) -> bool:
-        """Whether there is any text. Deletions alone are no reason to keep a page."""
+        """Return whether there is any text. Deletions alone are no reason to keep a page."""
         return bool(self.notes or self.properties or self.additions)
 
     def __add__(self, other: "Personal") -> "Personal":
-        """Where both have a footnote of one label, the other's gets a new one."""
-        ours, theirs = ("\n".join(note.text for note in own.notes) for own in (self, other))
-        relabel = relabelling(ours, theirs, {mark.label for note in other.notes for mark in note.footnotes})
-        notes = tuple(replace(note, text=relabel(note.text)) for note in other.notes)
-        additions = {
-            key: (*self.additions.get(key, ()), *other.additions.get(key, ()))
-            for key in sorted({*self.additions, *other.additions})
-        }
-        deleted = tuple(sorted({*self.deleted, *other.deleted}))
-        return Personal(self.notes + notes, self.properties + other.properties, additions, deleted)
+        """Join the edits of two pages. Where both use one footnote label, the other's gets a new one."""
+        generated_labels: set[str] = set()
+        for note in other.notes:
+            generated_labels.update(footnote.label for footnote in note.footnotes)
+        our_text = "\n".join(note.text for note in self.notes)
+        their_text = "\n".join(note.text for note in other.notes)
+        relabel = relabelling(our_text, their_text, generated_labels)
+        their_notes = tuple(replace(note, text=relabel(note.text)) for note in other.notes)
+
+        additions = {}
+        for name in sorted({*self.additions, *other.additions}):
+            additions[name] = (*self.additions.get(name, ()), *other.additions.get(name, ()))
+        return Personal(
+            notes=self.notes + their_notes,
+            properties=self.properties + other.properties,
+            additions=additions,
+            deleted=tuple(sorted({*self.deleted, *other.deleted})),
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class LastRender:
-    """What citewiki last wrote to a page's file. Whatever else the file holds is a person's."""
+    """Hashes of what citewiki last wrote to a page's file. Whatever else the file holds is a person's.
+
+    Each list of hashes is one string, joined by spaces.
+    """
 
     digest: str = ""
+    """The hash of the whole file."""
     lines: str = ""
     """A fingerprint of each generated line."""
     earlier: str = ""
-    """Those of former lines that no revision accounts for, as in a record of format 1."""
+    """The fingerprints of former lines that no `Revision` accounts for, as in a record of format 1."""
     revision: str = ""
-    """The id of the generated content, which the file carries as a property."""
+    """The id of the generated content's `Revision`, which the file carries as a property."""
     fragments: str = ""
     """A hash of each sentence, cell and property value of that revision."""
     is_format_1: bool = False
-    """Format 1 laid the file out, so only the fingerprints tell what was generated."""
+    """Whether format 1 laid the file out, so that only the fingerprints show what was generated."""
 
     def fingerprints(self) -> set[str]:
+        """Return the fingerprints of all lines that are known to be generated, now or earlier."""
         return {*self.lines.split(), *self.earlier.split()}
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A page's file in the ledger."""
+
     __pydantic_config__ = {"extra": "forbid"}  # A record of format 1 must not read as an empty page.
 
     id: str
+    """It stays the same when the page is renamed or moved."""
     type: str
+    """One of the built-in types above, or a type of subject."""
     path: str
+    """The path of its Markdown file, from the vault's root."""
     title: str
     of: str = ""
-    """What it belongs to: a subject's name key, a source's id, or a part's or redirect's page."""
+    """What it belongs to: a subject's name key, a source's id, or the page id of a part or a redirect."""
     keys: tuple[str, ...] = ()
-    """The keys of all of a subject's names."""
+    """The name keys of all of a subject's names. It is empty on any other page."""
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     updated: str = ""
+    """The date that its frontmatter shows."""
     statements: Annotated[tuple[Statement, ...], SharedProvenance()] = ()
     """The article, in reading order."""
     quotes: tuple[Quote, ...] = ()
-    """All that its statements and edited lines cite, and what search has gathered for a theme."""
+    """All quotes that its statements and edited lines cite, and those that search found for a theme."""
     offered: tuple[str, ...] = ()
-    """The claims and the signatures of the conflicts that a writer has seen for it, used or not."""
+    """The claim ids and conflict signatures that a writer has seen for it, used or not. Others are new."""
     brief: str = ""
-    """A hash of the model, the task's version and the schema under which it was written."""
+    """A hash of the model, the task's version and the schema that it was written under, or `STALE`.
+
+    `refresh` writes the page again if this differs from the current hash.
+    """
     instruction: str = ""
-    """The user's standing instruction for this page."""
+    """The user's standing instruction for this page, from `citewiki steer`."""
     searches: tuple[str, ...] = ()
-    """What fills a theme."""
+    """The search queries that fill a theme."""
     members: tuple[str, ...] = ()
     """What a comparison, theme or answer is about: name keys, or `source:` and an id. They link back."""
     saw: tuple[str, ...] = ()
-    """Of a theme: the sources that were seen by whoever proposed its title."""
+    """The provenance of a theme's title: the sources that were seen by whoever proposed it."""
     started_as: str = ""
-    """The title under which a writer started this subject's page. It then stays while it has statements."""
+    """The title under which a writer started this subject's page. The page stays while it has statements."""
     personal: Personal = field(default_factory=Personal)
+    """People's edits of its file."""
     printed: LastRender = LastRender()
+    """What its file held after the last render."""
 
 
 @dataclass(frozen=True, slots=True)
 class Card:
-    """What other pages know of a page."""
+    """A reference to a page: enough to list it or link to it, without loading its record."""
 
     id: str
     type: str
@@ -133,11 +182,12 @@ class Card:
 
 @dataclass(frozen=True, slots=True)
 class Filing:
-    """A quote under a subject."""
+    """A quote that is filed under one name of a subject. The index derives it, and the ledger has none."""
 
     key: str
+    """The name key."""
     quote: Quote
     rank: int
     """Its place among this source's quotes for this name, best first."""
     mention: bool
-    """Code filed it because it holds the name. Otherwise `read` did."""
+    """Whether code filed it because it holds the name. Otherwise it is a claim from the `read` step."""

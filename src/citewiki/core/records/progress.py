@@ -1,4 +1,4 @@
-"""How long work tells its caller where it stands."""
+"""How a long operation reports its progress to its caller."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,14 +9,16 @@ from citewiki.core.records.tasks import Usage
 @dataclass(frozen=True, slots=True)
 class Progress:
     stage: str
+    """What is being done, in words for the user."""
     done: int = 0
     total: int = 0
-    """0 where it is not known."""
+    """It is 0 if it is not known."""
     usage: Usage = Usage()
+    """The calls and tokens of the run so far."""
 
 
 Report = Callable[[Progress], None]
 
 
 def unreported(progress: Progress) -> None:
-    """For callers who want no reports."""
+    """Ignore a report. This is the default for callers who want none."""

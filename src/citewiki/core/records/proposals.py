@@ -1,18 +1,23 @@
-"""What a commit that waits for a reviewer would do to the pages."""
+"""The diff that a reviewer is shown: what a commit that waits for approval would do to the pages."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 PageState = Literal["created", "updated", "removed"]
 REVIEW = "review"
-"""What work is pending on."""
+"""The value of an outcome's `pending` when its commit waits for a reviewer."""
 
 
 @dataclass(frozen=True)
 class Grounds:
+    """A quote that a line of the diff cites."""
+
     source: str
+    """The id of its source."""
     title: str
+    """The short title of its source."""
     quote: str
+    """Its text."""
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,20 @@ class DiffLine:
 
     change: Literal["added", "removed"]
     section: str
+    """The heading that it stands under."""
     text: str
     quotes: tuple[Grounds, ...] = ()
 
 
 @dataclass(frozen=True)
 class PageDiff:
+    """The lines that one page gains and loses."""
+
     path: str
     title: str
     state: PageState
     needs_approval: bool
+    """It is false for a page that merely changes in the same commit."""
     lines: tuple[DiffLine, ...]
 
 

@@ -1,13 +1,18 @@
-"""How the ledger stores a page's statements, so that the provenance of each task stands once.
+"""How the ledger stores a page's statements, so that the provenance of each task is stored only once.
 
 A task sees all that the earlier passages of its pages saw. So a stored task names the earlier one
 whose sources it includes, and lists only the others. A page's record then grows with the number
 of its sources, and not with its square.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+
+
+class _TaskProvenance(NamedTuple):
+    by: str
+    saw: tuple[str, ...]
 
 
 class SharedProvenance:
@@ -18,43 +23,54 @@ class SharedProvenance:
 
         schema = handler(source)
         serializer = core_schema.wrap_serializer_function_ser_schema(
-            lambda statements, serialize: pack(serialize(statements)), schema=schema
+            lambda statements, serialize: _pack(serialize(statements)), schema=schema
         )
-        return core_schema.no_info_before_validator_function(unpack, schema, serialization=serializer)
+        return core_schema.no_info_before_validator_function(_unpack, schema, serialization=serializer)
 
 
-def pack(statements: list[Json]) -> Json:
-    origins = {(statement["by"], tuple(statement["saw"])) for statement in statements}
-    ordered = sorted(origins, key=lambda origin: (len(origin[1]), origin))
-    tasks = []
-    for number, (author, saw) in enumerate(ordered):
-        tasks.append(_stored_task(author, saw, [earlier for _, earlier in ordered[:number]]))
-    numbers = {origin: number for number, origin in enumerate(ordered)}
+def _pack(statements: list[Json]) -> Json:
+    """Move `by` and `saw` out of the statements into a list of tasks, which they refer to by number."""
+    distinct_tasks = {_task_of(statement) for statement in statements}
+    # A task can only include one that saw less, so those come first.
+    tasks = sorted(distinct_tasks, key=lambda task: (len(task.saw), task))
+    stored_tasks = [_stored_task(task, tasks[:number]) for number, task in enumerate(tasks)]
+    task_numbers = {task: number for number, task in enumerate(tasks)}
     passages = []
     for statement in statements:
         passage = dict(statement)
-        passage["task"] = numbers[passage.pop("by"), tuple(passage.pop("saw"))]
+        del passage["by"], passage["saw"]
+        passage["task"] = task_numbers[_task_of(statement)]
         passages.append(passage)
-    return {"tasks": tasks, "passages": passages}
+    return {"tasks": stored_tasks, "passages": passages}
 
 
-def unpack(stored: Any) -> Any:
+def _unpack(stored: Any) -> Any:
+    """Give each statement its `by` and `saw` again. A value that is not packed passes through."""
     if not isinstance(stored, dict):
         return stored
     try:
-        origins: list[Json] = []
+        tasks: list[Json] = []
         for task in stored["tasks"]:
-            inherited = origins[task["includes"]]["saw"] if "includes" in task else ()
-            origins.append({"by": task["by"], "saw": tuple(sorted([*inherited, *task["saw"]]))})
-        return [origins[passage.pop("task")] | passage for passage in stored["passages"]]
+            included_sources = tasks[task["includes"]]["saw"] if "includes" in task else ()
+            tasks.append({"by": task["by"], "saw": tuple(sorted([*included_sources, *task["saw"]]))})
+        statements = []
+        for passage in stored["passages"]:
+            task_number = passage.pop("task")
+            statements.append(tasks[task_number] | passage)
     except (LookupError, TypeError) as error:
         raise ValueError("a passage or a task is incomplete") from error
+    return statements
 
 
-def _stored_task(author: str, saw: tuple[str, ...], earlier_tasks: list[tuple[str, ...]]) -> Json:
-    sources = set(saw)
+def _task_of(statement: Json) -> _TaskProvenance:
+    return _TaskProvenance(statement["by"], tuple(statement["saw"]))
+
+
+def _stored_task(task: _TaskProvenance, earlier_tasks: list[_TaskProvenance]) -> Json:
+    """Return the task's stored form, which names the largest earlier task whose sources it includes."""
+    sources = set(task.saw)
     for number in reversed(range(len(earlier_tasks))):
-        earlier = earlier_tasks[number]
-        if earlier and sources.issuperset(earlier):
-            return {"by": author, "includes": number, "saw": sorted(sources.difference(earlier))}
-    return {"by": author, "saw": list(saw)}
+        earlier_sources = earlier_tasks[number].saw
+        if earlier_sources and sources.issuperset(earlier_sources):
+            return {"by": task.by, "includes": number, "saw": sorted(sources.difference(earlier_sources))}
+    return {"by": task.by, "saw": list(task.saw)}

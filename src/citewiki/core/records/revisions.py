@@ -1,4 +1,8 @@
-"""The history of what citewiki generated in pages. It holds hashes, and no words."""
+"""The history of what citewiki generated in pages. It holds hashes, and no words.
+
+An editor may save a page that it opened several renders ago. The revisions show which of that file's
+sentences were generated, so that they are not mistaken for a person's.
+"""
 
 from dataclasses import dataclass
 
@@ -7,19 +11,23 @@ from dataclasses import dataclass
 class Revision:
     """One version of a page's generated content, as its difference from the version before.
 
-    The lists of hashes are joined by spaces.
+    Each list of hashes is one string, joined by spaces.
     """
 
     page: str
+    """The id of the page."""
     id: str
     """It derives from the content, so a page that returns to a version has that version's id again."""
     path: str = ""
     """A hash of the path at which it was written."""
     previous: str = ""
+    """The id of the revision before."""
     added: str = ""
+    """The hashes of the sentences, cells and property values that it gained."""
     dropped: str = ""
+    """The hashes of those that it lost."""
     personal: str = ""
-    """The paragraphs and properties of people that the file held when this version was written."""
+    """The hashes of people's paragraphs and properties that the file held when this version was written."""
 
 
 @dataclass(frozen=True, slots=True)

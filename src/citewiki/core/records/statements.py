@@ -7,11 +7,18 @@ from typing import Literal
 from citewiki.core.records.ids import derive_id
 
 StatementKind = Literal["fact", "inference", "background", "quote"]
-"""A `quote` is a source's own words, which code put there. A writer made each of the others."""
+"""How a statement relates to its evidence.
+
+- "fact": its quotes say it.
+- "inference": the writer concludes it from its quotes, and the page marks it as such.
+- "background": general knowledge, which cites nothing.
+- "quote": a source's own words, which code put there.
+"""
 Form = Literal["paragraph", "item", "row"]
+"""What a statement is part of: a paragraph, a list item or a table row."""
 
 BY_PERSON = "person"
-"""`Statement.by` of a passage that came through `citewiki write`. No model may change it."""
+"""The `by` of a statement that came through `citewiki write`. No model may change it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,21 +26,24 @@ class Position:
     """Where a statement stands. Headings and cells are inline Markdown."""
 
     headings: tuple[str, ...] = ()
-    """From the second level down. A statement of the lead has none."""
+    """The headings above it, from the second level down. A statement of the lead has none."""
     block: str = ""
     """Neighbouring statements with the same value make one paragraph, list item or table row."""
     form: Form = "paragraph"
     markers: tuple[str, ...] = ()
     """A "-" or "1." for each list around it. A paragraph that has some continues a list item."""
     header: tuple[str, ...] = ()
+    """The cells of its table's header."""
     row: str = ""
     """The first cell of its row."""
     column: int = 0
-    """The first column that it covers."""
+    """The index of the first column that it covers."""
 
 
 @dataclass(frozen=True, slots=True)
 class CodeBlock:
+    """A block of code, or a display formula, that follows a statement."""
+
     code: str
     language: str = ""
     is_math: bool = False
@@ -41,16 +51,19 @@ class CodeBlock:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """The unit that a writer adds or changes, and that the gate checks against its quotes."""
+
     id: str
     text: str
-    """What it says, as plain text with code in backticks. That of a row names the row and the columns."""
+    """What it says, as plain text with code in backticks. A row's text names the row and the columns."""
     markdown: str
-    """Inline Markdown whose links name pages by title. In a row, each line is a cell."""
+    """What the page shows: inline Markdown whose links name pages by title. A row has a cell a line."""
     cites: tuple[str, ...]
-    """Ids among the page's quotes."""
+    """The ids of its quotes, which are among the page's `quotes`."""
     by: str
+    """Its writer: a model's name, "builtin" or `BY_PERSON`."""
     saw: tuple[str, ...]
-    """The sources that its task saw. The ledger stores them once for all statements of that task."""
+    """The ids of the sources that its task saw. The ledger stores them once for each task."""
     kind: StatementKind = "fact"
     position: Position = Position()
     code: tuple[CodeBlock, ...] = ()
@@ -58,7 +71,7 @@ class Statement:
     is_judged: bool = True
     """Whether a language model has judged it."""
     conflicts: tuple[str, ...] = ()
-    """The signatures of the decided conflicts in whose light the judge let it stand."""
+    """The signatures of the decided conflicts that the judge knew of when it accepted the statement."""
 
     @property
     def section(self) -> str:
@@ -67,6 +80,7 @@ class Statement:
 
     @property
     def cells(self) -> list[str]:
+        """The Markdown of each cell, if it is part of a table row."""
         return self.markdown.split("\n")
 
     @property
@@ -75,7 +89,7 @@ class Statement:
 
     @property
     def summary(self) -> str:
-        """Its opening, as plain text for a list of pages."""
+        """Its text without backticks, for a list of pages."""
         return self.text.replace("`", "")
 
     @property
@@ -92,11 +106,12 @@ class Footnote:
 
     label: str
     quotes: tuple[str, ...]
+    """The ids of the quotes."""
     kind: StatementKind = "fact"
 
 
 def heading_key(headings: tuple[str, ...]) -> str:
-    """Names a heading among the pieces of a page, where a person's text may be anchored."""
+    """Return a heading's key among the fragments of a page, at which a person's text may be anchored."""
     return "#topic:" + ":".join(headings)
 
 
@@ -109,22 +124,23 @@ def heading_keys(statements: Iterable[Statement]) -> set[str]:
 
 
 def code_keys(statement: Statement) -> list[str]:
-    """Name the lines of its code blocks among the pieces of a page, with their fences."""
+    """Return the fragment key of each line of the statement's code blocks, the fences included."""
     keys = []
     for block_number, block in enumerate(statement.code):
-        for line_number in range(block.code.count("\n") + 3):
+        line_count = block.code.count("\n") + 1
+        for line_number in range(line_count + 2):
             keys.append(f"code:{statement.id}:{block_number}:{line_number}")
     return keys
 
 
 def passage_key(key: str) -> str:
-    """A line of code counts as the statement that introduces it. Any other piece's key stays as it is."""
+    """For the key of a line of code, return its statement's id. Any other key is returned as it is."""
     return key.split(":")[1] if key.startswith("code:") else key
 
 
 def footnote_of(statement: Statement) -> Footnote:
-    """Passages with the same evidence share a footnote. That of an inference has a tilde in its mark."""
+    """Return its footnote, which statements with the same quotes share. An inference's has a tilde."""
     if statement.kind == "background":
         return Footnote("background", (), "background")
-    sign = "~" if statement.kind == "inference" else ""
-    return Footnote(sign + derive_id(*statement.cites, length=6), statement.cites, statement.kind)
+    prefix = "~" if statement.kind == "inference" else ""
+    return Footnote(prefix + derive_id(*statement.cites, length=6), statement.cites, statement.kind)

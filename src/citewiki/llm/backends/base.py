@@ -7,6 +7,8 @@ from citewiki.llm.errors import UnansweredError
 
 
 class Backend:
+    """A run's policy for missing replies. By default, planning stops so that they can be fetched."""
+
     def on_cache_miss(self, task: Task[ResponseSchema], reply_id: str) -> Json:
         """Return a reply at once, or raise. This is called under the vault's lock, and must not wait."""
         raise UnansweredError([task])

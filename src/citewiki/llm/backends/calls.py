@@ -9,8 +9,9 @@ from citewiki.core.errors import CitewikiError
 from citewiki.core.records.tasks import ResponseSchema, Task, Usage
 
 UNMETERED = Usage(calls=1)
+"""The usage of a call whose tokens are not known."""
 OVERLOAD_TRIES = 17
-"""Their pauses add up to about nine minutes."""
+"""The pauses between so many tries add up to about nine minutes."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,26 +23,31 @@ class CallUsage(Usage):
 
 
 @dataclass(frozen=True, slots=True)
-class Correction:
-    """A first reply, and what was wrong with it."""
+class RejectedReply:
+    """A first reply and what was wrong with it, which the model is sent so that it can fix it."""
 
-    reply: str
+    text: str
     problems: list[str]
 
 
 @dataclass(frozen=True, slots=True)
 class Completion:
+    """The text that one call returned, before it is parsed."""
+
     text: str
     usage: Usage
 
 
-Ask = Callable[[Task[ResponseSchema], Correction | None], Awaitable[Completion]]
+Ask = Callable[[Task[ResponseSchema], RejectedReply | None], Awaitable[Completion]]
+"""Makes one call, with no retry."""
 
 
-class Model(Protocol):
+class LanguageModel(Protocol):
+    """A model that can be called: a provider's, or a program of the user's."""
+
     @property
     def name(self) -> str:
-        """Safe to store in a vault."""
+        """A name that holds no secret, and so may be stored in a vault."""
 
     @property
     def destination(self) -> str:
@@ -85,7 +91,7 @@ class TooLongError(CallError):
         super().__init__(cause, remedy, usage)
 
 
-class PassingError(CallError):
+class TransientError(CallError):
     """The same call is worth making `tries` times in all. `wait` is the pause that the server asked for."""
 
     def __init__(
@@ -96,21 +102,21 @@ class PassingError(CallError):
         self.wait = wait
 
 
-class OverloadedError(PassingError):
+class OverloadedError(TransientError):
     """The provider is too busy, or the rate limit is reached. That can take minutes to pass."""
 
     def __init__(self, cause: str, remedy: str, *, wait: float | None = None) -> None:
         super().__init__(cause, remedy, tries=OVERLOAD_TRIES, wait=wait)
 
 
-class NoReplyInTimeError(PassingError):
+class NoReplyInTimeError(TransientError):
     def __init__(self, timeout: float) -> None:
         remedy = "Raise --timeout, or lower --parallel, and run again."
         super().__init__(f"the call timed out after {timeout:g} seconds", remedy, tries=2, may_be_billed=True)
 
 
-class UnreachableError(PassingError):
-    """When this does not pass, the model is unavailable."""
+class UnreachableError(TransientError):
+    """The server cannot be reached. If retries do not help, `unavailable` is raised."""
 
     def __init__(self, unavailable: ModelUnavailableError) -> None:
         super().__init__("the server cannot be reached", "Run again.", tries=3)

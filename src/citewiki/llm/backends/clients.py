@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic_ai.models import Model as Client
 from pydantic_ai.settings import ModelSettings
 
-from citewiki.llm.backends.ollama import OllamaChatModel
+from citewiki.llm.backends.ollama import OllamaClient
 from citewiki.llm.backends.providers import Endpoint
 
 # The OpenAI SDK refuses to work with no key at all.
@@ -17,14 +17,14 @@ ANTHROPIC_REPLY_TOKENS = 16_000
 
 def client_for(endpoint: Endpoint) -> Client:
     if endpoint.is_ollama:
-        return OllamaChatModel(endpoint)
-    build = {
+        return OllamaClient(endpoint)
+    factories = {
         "anthropic": _anthropic,
         "openai": _openai,
         "google": _google,
         "azure": _azure,
     }
-    return build[endpoint.provider](endpoint)
+    return factories[endpoint.provider](endpoint)
 
 
 def _anthropic(endpoint: Endpoint) -> Client:
@@ -43,10 +43,10 @@ def _anthropic(endpoint: Endpoint) -> Client:
 def _openai(endpoint: Endpoint) -> Client:
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    from citewiki.llm.backends.openai_chat import FingerprintedChatModel
+    from citewiki.llm.backends.openai_chat import FingerprintingClient
 
     provider = OpenAIProvider(api_key=endpoint.key or NO_KEY, base_url=endpoint.address)
-    return FingerprintedChatModel(
+    return FingerprintingClient(
         endpoint.model, provider=provider, profile={"supports_json_schema_output": True}
     )
 
@@ -75,16 +75,17 @@ def _azure(endpoint: Endpoint) -> Client:
 
 
 def _without_openai_account(endpoint: Endpoint) -> ModelSettings:
-    """OpenAI's SDK serves Azure too, and would send it headers that are meant for OpenAI."""
+    """Drop the headers that are meant for OpenAI, whose SDK would send them to Azure too."""
     from openai import omit
 
-    custom = [
-        line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
-    ]
-    headers: dict[str, Any] = {
-        name: f"Bearer {endpoint.key or NO_KEY}" if name.lower() == "authorization" else omit
-        for name in ("OpenAI-Organization", "OpenAI-Project", *custom)
-    }
+    names = ["OpenAI-Organization", "OpenAI-Project"]
+    for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines():
+        name, _, _ = line.partition(":")
+        names.append(name.strip())
+    headers: dict[str, Any] = {}
+    for name in names:
+        is_authorization = name.lower() == "authorization"
+        headers[name] = f"Bearer {endpoint.key or NO_KEY}" if is_authorization else omit
     return ModelSettings(extra_headers=headers)
 
 

@@ -19,9 +19,9 @@ from citewiki.llm.backends.calls import (
     Ask,
     CallError,
     Completion,
-    Correction,
     ModelUnavailableError,
     NoReplyInTimeError,
+    RejectedReply,
     TooLongError,
 )
 from citewiki.llm.backends.redaction import SHORTEST_SECRET, quote_safely
@@ -31,20 +31,24 @@ CHARACTERS_PER_TOKEN = 4
 
 
 def split_command(line: str) -> list[str]:
-    """Quotes group words, and a backslash is an ordinary character, as in a Windows path."""
-    words = shlex.shlex(line, posix=True)
-    words.whitespace_split = True
-    words.escape = words.commenters = ""
-    return list(words)
+    """Split a command line. Quotes group words, and a backslash is ordinary, as in a Windows path."""
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split = True
+    lexer.escape = ""
+    lexer.commenters = ""
+    return list(lexer)
 
 
-def estimated_prompt_tokens(task: Task[ResponseSchema], correction: Correction | None) -> int:
-    """A program reports no tokens, so this is what its call counts as."""
-    return len(_as_line(_request(task, correction))) // CHARACTERS_PER_TOKEN
+def estimated_prompt_tokens(task: Task[ResponseSchema], rejected: RejectedReply | None) -> int:
+    """Return the tokens that a call counts as, since a program reports none."""
+    return len(_as_line(_request(task, rejected))) // CHARACTERS_PER_TOKEN
 
 
-def _request(task: Task[ResponseSchema], correction: Correction | None) -> Json:
-    return describe_task(task) | ({"problems": correction.problems} if correction else {})
+def _request(task: Task[ResponseSchema], rejected: RejectedReply | None) -> Json:
+    request = describe_task(task)
+    if rejected:
+        request["problems"] = rejected.problems
+    return request
 
 
 def _as_line(request: Json) -> str:
@@ -52,6 +56,8 @@ def _as_line(request: Json) -> str:
 
 
 class CommandModel:
+    """The `LanguageModel` that starts a program for each call."""
+
     destination = "command"
 
     def __init__(self, words: list[str], timeout: float) -> None:
@@ -63,25 +69,32 @@ class CommandModel:
     def connect(self) -> AbstractAsyncContextManager[Ask]:
         return nullcontext(self._ask)
 
-    async def _ask(self, task: Task[ResponseSchema], correction: Correction | None) -> Completion:
-        request, most_bytes = _request(task, correction), sys.maxsize
+    async def _ask(self, task: Task[ResponseSchema], rejected: RejectedReply | None) -> Completion:
+        request = _request(task, rejected)
+        most_bytes = sys.maxsize
         if task.image:
             request["image_base64"] = base64.b64encode(task.image).decode()
         if task.reply_limit:
-            request["max_tokens"], most_bytes = task.reply_limit, task.reply_limit * CHARACTERS_PER_TOKEN
-        done = await self._run(_as_line(request), most_bytes)
-        usage = Usage(1, estimated_prompt_tokens(task, correction))
-        if task.reply_limit and len(done.stdout) > most_bytes:
+            request["max_tokens"] = task.reply_limit
+            most_bytes = task.reply_limit * CHARACTERS_PER_TOKEN
+        process = await self._run(_as_line(request), most_bytes)
+
+        usage = Usage(calls=1, prompt_tokens=estimated_prompt_tokens(task, rejected))
+        if task.reply_limit and len(process.stdout) > most_bytes:
             raise TooLongError("the reply was cut off", usage + Usage(completion_tokens=task.reply_limit))
-        if done.returncode:
-            said = quote_safely((done.stderr or done.stdout).decode(errors="replace"), self._secrets())
-            cause = f"the program exited with status {done.returncode}" + (f" ({said})" if said else "")
-            raise CallError(cause, "Mend the program, and run again.", usage)
+        if process.returncode:
+            raise CallError(self._describe_exit(process), "Fix the program, and run again.", usage)
         try:
-            text = done.stdout.decode()
+            text = process.stdout.decode()
         except UnicodeDecodeError:
             raise CallError("the program's output is not UTF-8", "Have it print UTF-8.", usage) from None
         return Completion(text, usage + Usage(completion_tokens=len(text) // CHARACTERS_PER_TOKEN))
+
+    def _describe_exit(self, process: CompletedProcess[bytes]) -> str:
+        cause = f"the program exited with status {process.returncode}"
+        output = (process.stderr or process.stdout).decode(errors="replace")
+        message = quote_safely(output, self._possible_secrets())
+        return f"{cause} ({message})" if message else cause
 
     async def _run(self, prompt: str, most_bytes: int) -> CompletedProcess[bytes]:
         # Windows starts a program such as `llm.cmd` only by its full name.
@@ -99,8 +112,8 @@ class CommandModel:
                 "Name a program on PATH, or give its path, in quotes if it has spaces. No shell is used.",
             ) from None
 
-    def _secrets(self) -> Iterator[str]:
-        """Any argument that could be a key: a long value that is no option's name and no file."""
+    def _possible_secrets(self) -> Iterator[str]:
+        """Yield each argument that could be a key: a long value that is no option's name and no file."""
         for argument in self._arguments:
             for word in argument.replace("=", " ").split():
                 if len(word) >= SHORTEST_SECRET and not word.startswith("-") and not os.path.lexists(word):
@@ -108,8 +121,9 @@ class CommandModel:
 
 
 async def _communicate(command: list[str], prompt: bytes, most_bytes: int) -> CompletedProcess[bytes]:
-    """Like `anyio.run_process`, which fails on a program that exits before it has read everything."""
-    stdout, stderr = bytearray(), bytearray()
+    """Run a program. `anyio.run_process` would fail on one that exits before it has read everything."""
+    stdout = bytearray()
+    stderr = bytearray()
     async with await anyio.open_process(command) as process, anyio.create_task_group() as readers:
         assert process.stdin and process.stdout and process.stderr
         readers.start_soon(_collect, process, process.stdout, stdout, most_bytes)
@@ -122,7 +136,7 @@ async def _communicate(command: list[str], prompt: bytes, most_bytes: int) -> Co
 
 
 async def _collect(process: Process, stream: ByteReceiveStream, into: bytearray, most_bytes: int) -> None:
-    """Stop a program that prints more than it may, as a provider stops its model."""
+    """Read a stream, and stop a program that prints more than it may, as a provider stops its model."""
     async for chunk in stream:
         into += chunk
         if len(into) > most_bytes:

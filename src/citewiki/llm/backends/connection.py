@@ -22,13 +22,13 @@ from citewiki.llm.backends.calls import (
     CallError,
     CallUsage,
     Completion,
-    Correction,
     ModelUnavailableError,
     NoReplyInTimeError,
-    PassingError,
+    RejectedReply,
     TooLongError,
+    TransientError,
 )
-from citewiki.llm.backends.diagnosis import MOST_TRIES, diagnose, rejection, rejects_schemas
+from citewiki.llm.backends.diagnosis import MOST_TRIES, diagnose, rejection_message, rejects_schemas
 from citewiki.llm.backends.providers import Endpoint
 from citewiki.llm.backends.redaction import HIDDEN, quote_safely
 from citewiki.llm.backends.reply_limit import ReplyLimit
@@ -40,6 +40,8 @@ OLLAMA_FINGERPRINT = "fp_ollama"
 
 
 class Connection:
+    """Calls one endpoint, and remembers which options its server has rejected."""
+
     def __init__(self, endpoint: Endpoint, client: Client, timeout: float) -> None:
         self._endpoint = endpoint
         self._client = client
@@ -47,15 +49,16 @@ class Connection:
         self._reply_limit = ReplyLimit(endpoint)
         self._takes_schemas = bool(client.profile.get("supports_json_schema_output"))
 
-    async def ask(self, task: Task[ResponseSchema], correction: Correction | None) -> Completion:
-        native, limit = self._takes_schemas, self._reply_limit.settings(task.reply_limit)
+    async def ask(self, task: Task[ResponseSchema], rejected: RejectedReply | None) -> Completion:
+        is_schema_native = self._takes_schemas
+        limit_settings = self._reply_limit.settings(task.reply_limit)
         try:
             with anyio.fail_after(self._timeout):
                 response = await model_request(
                     self._client,
-                    _messages(task, correction),
-                    model_settings={"timeout": self._timeout, "max_retries": 0, **limit},
-                    model_request_parameters=_output(task, native=native),
+                    _messages(task, rejected),
+                    model_settings={"timeout": self._timeout, "max_retries": 0, **limit_settings},
+                    model_request_parameters=_output_parameters(task, is_schema_native=is_schema_native),
                     instrument=False,
                 )
         except TimeoutError:
@@ -64,24 +67,34 @@ class Connection:
             raise
         except Exception as error:
             # An odd response makes an SDK raise anything. The cause is dropped: it may quote the key.
-            raise self._explain(error, limit, native=native) from None
+            raise self._handle_error(error, limit_settings, is_schema_native=is_schema_native) from None
         return self._completion(response)
 
-    def _explain(self, error: Exception, limit: ModelSettings, *, native: bool) -> CitewikiError:
-        if self._reply_limit.give_way(limit, rejection(error)):
-            return PassingError("the server rejected the reply limit", "Run again.", tries=MOST_TRIES, wait=0)
-        if native and rejects_schemas(error):
+    def _handle_error(
+        self, error: Exception, limit_settings: ModelSettings, *, is_schema_native: bool
+    ) -> CitewikiError:
+        """Return the error to raise. If the server rejected an option, the next try goes without it."""
+        if self._reply_limit.adapt(limit_settings, rejection_message(error)):
+            return TransientError(
+                "the server rejected the reply limit", "Run again.", tries=MOST_TRIES, wait=0
+            )
+        if is_schema_native and rejects_schemas(error):
             self._takes_schemas = False
-            return PassingError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
+            return TransientError("the server takes no reply schema", "Run again.", tries=MOST_TRIES, wait=0)
         return diagnose(error, self._endpoint, self._timeout)
 
     def _completion(self, response: ModelResponse) -> Completion:
-        used, key = response.usage, self._endpoint.key
-        usage = CallUsage(
-            1, used.input_tokens, used.output_tokens, used.cache_read_tokens, used.cache_write_tokens
-        )
+        key = self._endpoint.key
+        details = response.provider_details or {}
         text = response.text or ""
-        if (response.provider_details or {}).get("system_fingerprint") == OLLAMA_FINGERPRINT:
+        usage = CallUsage(
+            calls=1,
+            prompt_tokens=response.usage.input_tokens,
+            completion_tokens=response.usage.output_tokens,
+            cached_tokens=response.usage.cache_read_tokens,
+            cache_write_tokens=response.usage.cache_write_tokens,
+        )
+        if details.get("system_fingerprint") == OLLAMA_FINGERPRINT:
             raise ModelUnavailableError(
                 self._endpoint.name,
                 f"{self._endpoint.server} passes calls to Ollama's OpenAI-compatible API, "
@@ -92,33 +105,36 @@ class Connection:
         if response.finish_reason == "length":
             raise TooLongError("the reply was cut off", usage)
         if response.finish_reason == "content_filter":
-            reason = quote_safely(str((response.provider_details or {}).get("refusal", text)), [key])
-            cause = "the model refused" + (f" ({reason})" if reason else "")
+            reason = quote_safely(str(details.get("refusal", text)), [key])
+            cause = f"the model refused ({reason})" if reason else "the model refused"
             raise CallError(cause, "Choose another model for this source.", usage)
-        return Completion(text.replace(key, HIDDEN) if len(key) >= SHORTEST_REAL_KEY else text, usage)
+        if len(key) >= SHORTEST_REAL_KEY:
+            text = text.replace(key, HIDDEN)
+        return Completion(text, usage)
 
 
-def _messages(task: Task[ResponseSchema], correction: Correction | None) -> list[ModelMessage]:
-    def user(text: str, image: bytes = b"") -> ModelRequest:
-        content: str | list[UserContent] = (
-            [BinaryContent(image, media_type=task.input["media_type"]), text] if image else text
-        )
-        return ModelRequest([UserPromptPart(content)], instructions=task.instructions)
+def _messages(task: Task[ResponseSchema], rejected: RejectedReply | None) -> list[ModelMessage]:
+    """Return the conversation: the task, and then any rejected reply with the request to fix it."""
+    content: str | list[UserContent] = task.input_text
+    if task.image:
+        content = [BinaryContent(task.image, media_type=task.input["media_type"]), task.input_text]
+    task_message = ModelRequest([UserPromptPart(content)], instructions=task.instructions)
 
-    # Providers reject an empty turn, so after an empty reply the task is simply put again.
-    if correction is None or not correction.reply.strip():
-        return [user(task.input_text, task.image)]
-    problems = "".join(f"- {problem}\n" for problem in correction.problems)
+    # Providers reject an empty turn, so after an empty reply the task is simply sent again.
+    if rejected is None or not rejected.text.strip():
+        return [task_message]
+    problems = "".join(f"- {problem}\n" for problem in rejected.problems)
+    request = f"That reply has problems:\n{problems}Give the whole reply again, fixed, as one JSON object."
     return [
-        user(task.input_text, task.image),
-        ModelResponse([TextPart(correction.reply)]),
-        user(f"That reply has problems:\n{problems}Give the whole reply again, mended, as one JSON object."),
+        task_message,
+        ModelResponse([TextPart(rejected.text)]),
+        ModelRequest([UserPromptPart(request)], instructions=task.instructions),
     ]
 
 
-def _output(task: Task[ResponseSchema], *, native: bool) -> ModelRequestParameters:
-    """A schema that is not native is appended to the instructions."""
+def _output_parameters(task: Task[ResponseSchema], *, is_schema_native: bool) -> ModelRequestParameters:
+    """A native schema is enforced by the provider. Any other is appended to the instructions."""
     return ModelRequestParameters(
-        output_mode="native" if native else "prompted",
-        output_object=OutputObjectDefinition(reply_schema(task), name=task.kind, strict=native),
+        output_mode="native" if is_schema_native else "prompted",
+        output_object=OutputObjectDefinition(reply_schema(task), name=task.kind, strict=is_schema_native),
     )

@@ -11,8 +11,8 @@ from citewiki.llm.backends.calls import (
     ModelUnavailableError,
     NoReplyInTimeError,
     OverloadedError,
-    PassingError,
     TooLongError,
+    TransientError,
     UnreachableError,
 )
 from citewiki.llm.backends.providers import Endpoint
@@ -20,9 +20,9 @@ from citewiki.llm.backends.redaction import quote_safely
 from citewiki.llm.backends.retirement import retirement_notice
 
 MOST_TRIES = 6
-CONTENT_TOO_LARGE = 413
+_CONTENT_TOO_LARGE = 413
 # A redirect is never followed, since the key and the text would go with it.
-WRONG_ADDRESS = (301, 302, 303, 307, 308, 405)
+_WRONG_ADDRESS_STATUSES = (301, 302, 303, 307, 308, 405)
 
 # Local servers word an overflow in ways that pydantic-ai does not know.
 _OVERFLOW = re.compile(r"context[ _](size|length|window)|(prompt|input) (is )?too long", re.IGNORECASE)
@@ -32,28 +32,34 @@ _SCHEMA = re.compile(
 
 
 def rejects_schemas(error: Exception) -> bool:
-    rejected = isinstance(error, provider.ModelRequestRejectedError)
-    return rejected and not _overflows(error) and bool(_SCHEMA.search(_words(error)))
+    """Return whether the server rejected the request because it cannot enforce a response schema."""
+    if not isinstance(error, provider.ModelRequestRejectedError) or _is_context_overflow(error):
+        return False
+    return bool(_SCHEMA.search(_error_text(error)))
 
 
-def rejection(error: Exception) -> str:
-    """What the server said if it rejected the request, and otherwise nothing."""
-    return _words(error).partition(": ")[2] if isinstance(error, provider.ModelRequestRejectedError) else ""
+def rejection_message(error: Exception) -> str:
+    """Return the server's message if it rejected the request, and otherwise an empty string."""
+    if not isinstance(error, provider.ModelRequestRejectedError):
+        return ""
+    _, _, message = _error_text(error).partition(": ")
+    return message
 
 
 def diagnose(error: Exception, endpoint: Endpoint, timeout: float) -> CitewikiError:
-    said = quote_safely(_words(error), [endpoint.key])
+    """Translate an SDK's error into one of `calls.py`, whose class decides whether the call is retried."""
+    message = quote_safely(_error_text(error), [endpoint.key])
     if isinstance(error, provider.ModelConnectionError) and error.phase == "connect":
-        reason = quote_safely(str(_first_cause(error)), [endpoint.key]) or said
+        reason = quote_safely(str(_root_cause(error)), [endpoint.key]) or message
         remedy = "Check the network and the address (--base-url), and that the server is running."
         cause = f"{endpoint.server} cannot be reached ({reason})"
         return UnreachableError(ModelUnavailableError(endpoint.name, cause, remedy))
     if isinstance(error, provider.ModelTimeoutError) and error.phase:
         return NoReplyInTimeError(timeout)
-    return _unavailable(error, endpoint, said) or _failed_call(error, said)
+    return _as_unavailable_error(error, endpoint, message) or _as_call_error(error, message)
 
 
-def _unavailable(error: Exception, endpoint: Endpoint, said: str) -> ModelUnavailableError | None:
+def _as_unavailable_error(error: Exception, endpoint: Endpoint, message: str) -> ModelUnavailableError | None:
     match error:
         case provider.ModelAuthenticationError():
             cause = "refused the key" if endpoint.key else "wants a key"
@@ -66,58 +72,63 @@ def _unavailable(error: Exception, endpoint: Endpoint, said: str) -> ModelUnavai
             remedy = retirement_notice(endpoint.name) or (
                 "Check the model's name, and the address (--base-url), which often ends in /v1."
             )
-        case _ if _status(error) in WRONG_ADDRESS:
+        case _ if _status_code(error) in _WRONG_ADDRESS_STATUSES:
             cause = "does not serve models at this address"
             remedy = "Check the address (--base-url), which often ends in /v1."
         case _:
             return None
     return ModelUnavailableError(
-        endpoint.name, f"{endpoint.server} {cause} ({said})", remedy, was_called=True
+        endpoint.name, f"{endpoint.server} {cause} ({message})", remedy, was_called=True
     )
 
 
-def _failed_call(error: Exception, said: str) -> CallError:
+def _as_call_error(error: Exception, message: str) -> CallError:
     wait = error.retry_after if isinstance(error, provider.ModelAPIError) else None
-    later = f"Run again in {wait:.0f} seconds" if wait else "Run again later"
+    try_later = f"Run again in {wait:.0f} seconds" if wait else "Run again later"
     match error:
         case provider.ModelRateLimitError():
-            remedy = f"{later}, or lower --parallel."
-            return OverloadedError(f"the rate limit was reached ({said})", remedy, wait=wait)
+            remedy = f"{try_later}, or lower --parallel."
+            return OverloadedError(f"the rate limit was reached ({message})", remedy, wait=wait)
         case provider.ModelUnavailableError():
-            return OverloadedError(f"the server is overloaded ({said})", f"{later}.", wait=wait)
-        case _ if _overflows(error):
-            return TooLongError(f"the prompt is too long for the model ({said})")
+            return OverloadedError(f"the server is overloaded ({message})", f"{try_later}.", wait=wait)
+        case _ if _is_context_overflow(error):
+            return TooLongError(f"the prompt is too long for the model ({message})")
         case provider.ContentFilterError():
             remedy = "Choose another model for this source."
-            return CallError(f"the model refused ({said})", remedy, may_be_billed=_status(error) is None)
+            return CallError(
+                f"the model refused ({message})", remedy, may_be_billed=_status_code(error) is None
+            )
         case provider.ModelRequestRejectedError():
             return CallError(
-                f"the server rejected the request ({said})", "Check the model's name, or try another."
+                f"the server rejected the request ({message})", "Check the model's name, or try another."
             )
         case _:
             # After a dropped connection or a gateway's error, the model may well have finished.
-            may_be_billed = _status(error) != HTTPStatus.INTERNAL_SERVER_ERROR
-            cause = f"the server failed ({said})"
-            return PassingError(cause, f"{later}.", tries=4, wait=wait, may_be_billed=may_be_billed)
+            may_be_billed = _status_code(error) != HTTPStatus.INTERNAL_SERVER_ERROR
+            cause = f"the server failed ({message})"
+            return TransientError(cause, f"{try_later}.", tries=4, wait=wait, may_be_billed=may_be_billed)
 
 
-def _overflows(error: Exception) -> bool:
-    return isinstance(error, provider.ModelContextWindowExceededError) or (
-        isinstance(error, provider.ModelHTTPError)
-        and (error.status_code == CONTENT_TOO_LARGE or bool(_OVERFLOW.search(_words(error))))
-    )
-
-
-def _status(error: Exception) -> object:
-    """pydantic-ai gives a redirect no status, but the SDK's own error has it."""
-    cause = error.__cause__
-    return getattr(error, "status_code", None) or getattr(cause, "status_code", getattr(cause, "code", None))
-
-
-def _words(error: Exception) -> str:
+def _is_context_overflow(error: Exception) -> bool:
+    if isinstance(error, provider.ModelContextWindowExceededError):
+        return True
     if not isinstance(error, provider.ModelHTTPError):
-        known = isinstance(error, provider.AgentRunError)
-        return str(error) if known else f"its response cannot be read: {error}"
+        return False
+    return error.status_code == _CONTENT_TOO_LARGE or bool(_OVERFLOW.search(_error_text(error)))
+
+
+def _status_code(error: Exception) -> object:
+    """Return the HTTP status. pydantic-ai gives a redirect none, but the SDK's own error has it."""
+    sdk_error = error.__cause__
+    sdk_status = getattr(sdk_error, "status_code", getattr(sdk_error, "code", None))
+    return getattr(error, "status_code", None) or sdk_status
+
+
+def _error_text(error: Exception) -> str:
+    """Return what the server said. It may hold a key, so it must pass `quote_safely` before it is shown."""
+    if not isinstance(error, provider.ModelHTTPError):
+        is_from_pydantic_ai = isinstance(error, provider.AgentRunError)
+        return str(error) if is_from_pydantic_ai else f"its response cannot be read: {error}"
     body = error.body
     for key in ("error", "message"):
         if isinstance(body, dict):
@@ -125,5 +136,5 @@ def _words(error: Exception) -> str:
     return f"HTTP {error.status_code}: {str(body).rstrip('.')}" if body else f"HTTP {error.status_code}"
 
 
-def _first_cause(error: BaseException) -> BaseException:
-    return _first_cause(error.__cause__) if error.__cause__ else error
+def _root_cause(error: BaseException) -> BaseException:
+    return _root_cause(error.__cause__) if error.__cause__ else error

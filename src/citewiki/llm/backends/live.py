@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from citewiki.core.records.tasks import Json, ResponseSchema, Task
 from citewiki.llm.backends.base import Backend
-from citewiki.llm.backends.remote import Order
+from citewiki.llm.backends.remote import RemoteModel
 from citewiki.llm.budget import Budget
 from citewiki.llm.cache import ReplyCache, cache_key
 from citewiki.llm.cost_meter import CostMeter
 from citewiki.llm.errors import PausedError, TaskFailedError
 from citewiki.llm.outbound import Outbound
-from citewiki.llm.parallel import Supervision, answer_all, answer_on
-from citewiki.llm.retry import Backoff, Failure, Outcome, OverCap
+from citewiki.llm.parallel import Supervision, answer_all, answer_on_cluster
+from citewiki.llm.retry import Backoff, Failure, OverCap, TaskOutcome
 from citewiki.llm.routing import AGENT, ModelRouting, open_models
 from citewiki.llm.run_report import RunReport
 from citewiki.store.config import ModelConfig
@@ -57,7 +57,7 @@ class LiveBackend(Backend):
         return super().on_cache_miss(task, reply_id)
 
     def fetch(self, tasks: Sequence[Task[ResponseSchema]], work: str) -> None:
-        """Ask the models, and cache each reply as it arrives. The agent's tasks wait until they are last."""
+        """Ask the models, and cache each reply as it arrives. Pause once only the agent's tasks are left."""
         for kind in {task.kind for task in tasks}:
             self._outbound.check(self._routing.destination(kind))
         tasks = [self._outbound.sendable(task) for task in tasks]
@@ -92,12 +92,12 @@ class LiveBackend(Backend):
 
     def _call(
         self, spec: str, tasks: Sequence[Task[ResponseSchema]], supervision: Supervision
-    ) -> Generator[Outcome, None, None]:
-        """A user's program runs on their machine, and what saw a local-only source does not leave it."""
+    ) -> Generator[TaskOutcome, None, None]:
+        """Call a model, from the cluster if there is one. A program and local-only sources stay here."""
         model = self._models[spec]
         parallel = self._config.parallel
         if self._cluster and model.destination != "command":
-            order = Order(
+            remote_model = RemoteModel(
                 name=model.name,
                 spec=spec,
                 base_url=self._config.base_url_for(spec),
@@ -107,8 +107,8 @@ class LiveBackend(Backend):
             local_only = self._outbound.local_only
             remote_tasks = [task for task in tasks if local_only.isdisjoint(task.saw)]
             tasks = [task for task in tasks if not local_only.isdisjoint(task.saw)]
-            yield from answer_on(
-                self._cluster, order, remote_tasks, parallel=parallel, supervision=supervision
+            yield from answer_on_cluster(
+                self._cluster, remote_model, remote_tasks, parallel=parallel, supervision=supervision
             )
         yield from answer_all(model, tasks, parallel=parallel, supervision=supervision)
 
@@ -118,7 +118,7 @@ class LiveBackend(Backend):
 
 
 class _CallProgress:
-    """It reports the calls to one model, but only when there is something new to say."""
+    """Reports the progress of the calls to one model, but only when there is something new to say."""
 
     def __init__(
         self, report: RunReport, model: str, tasks: Sequence[Task[ResponseSchema]], backoff: Backoff

@@ -1,4 +1,4 @@
-"""A pydantic-ai model for Ollama's own chat API.
+"""A pydantic-ai client for Ollama's own chat API.
 
 Ollama's OpenAI-compatible API cuts a prompt that exceeds the context, and reports no error. Only its
 own API can forbid that, and pydantic-ai has no client for it.
@@ -23,13 +23,14 @@ from citewiki.llm.backends.calls import ModelUnavailableError
 from citewiki.llm.backends.providers import Endpoint
 
 OLDEST_VERSION = (0, 12, 6)
-"""The first that knows `truncate` and `shift`. An older one ignores them."""
+"""The first version that knows `truncate` and `shift`. An older one ignores them."""
 CONTEXT_VARIABLE = "OLLAMA_CONTEXT_LENGTH"
 USUAL_CONTEXT = 16_384
 LARGE_CONTEXT = 32_768
 LONG_PROMPT_BYTES = 24_000
 """About half of the usual context."""
 
+_UNKNOWN_VERSION = (0, 0, 0)
 _GREETING = "Ollama is running"
 _PROBE_SECONDS = 10
 _ERROR_CATEGORIES: dict[int, Any] = {
@@ -56,8 +57,8 @@ class _ChatResponse(BaseModel):
     eval_count: int = 0
 
 
-class OllamaChatModel(Model):
-    """It sends what citewiki's tasks hold: instructions, text, images and a response schema."""
+class OllamaClient(Model):
+    """Sends what citewiki's tasks hold: instructions, text, images and a response schema."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         host = urlsplit(endpoint.address).hostname or ""
@@ -65,7 +66,7 @@ class OllamaChatModel(Model):
         # Ollama's cloud accepts a schema and does not enforce it.
         super().__init__(profile={"supports_json_schema_output": not self._is_cloud})
         self._endpoint = endpoint
-        self._chosen_context = _chosen_context()
+        self._chosen_context = _context_from_environment()
         self._context = USUAL_CONTEXT
         self._is_version_checked = self._is_cloud
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
@@ -114,7 +115,8 @@ class OllamaChatModel(Model):
         options = {}
         if not self._is_cloud:
             options["num_ctx"] = self._context_for(turns)
-        if max_tokens := settings.get("max_tokens"):
+        max_tokens = settings.get("max_tokens")
+        if max_tokens:
             options["num_predict"] = max_tokens
         body = {
             "model": self.model_name,
@@ -130,21 +132,22 @@ class OllamaChatModel(Model):
         return body
 
     def _context_for(self, turns: list[dict[str, Any]]) -> int:
-        """The context never shrinks again, since each change makes Ollama load the model anew."""
+        """Return the context length. It never shrinks, since each change makes Ollama reload the model."""
         if sum(len(turn["content"].encode()) for turn in turns) > LONG_PROMPT_BYTES:
             self._context = LARGE_CONTEXT
         return self._chosen_context or self._context
 
     async def _check_version(self) -> None:
-        """A proxy may hide the version, and a build from source calls itself 0.0.0."""
+        """Refuse an old Ollama. A proxy may hide the version, and a build from source says 0.0.0."""
         if self._is_version_checked:
             return
         response = await self._send("GET", "/api/version")
-        found = re.search(r'"version":\s*"(\d+)\.(\d+)\.(\d+)', response.text)
-        if found and (0, 0, 0) < tuple(map(int, found.groups())) < OLDEST_VERSION:
+        match = re.search(r'"version":\s*"(\d+)\.(\d+)\.(\d+)', response.text)
+        version = tuple(map(int, match.groups())) if match else _UNKNOWN_VERSION
+        if _UNKNOWN_VERSION < version < OLDEST_VERSION:
             raise ModelUnavailableError(
                 self._endpoint.name,
-                f"Ollama {'.'.join(found.groups())} cuts a long prompt without saying so",
+                f"Ollama {'.'.join(map(str, version))} cuts a long prompt without saying so",
                 f"Upgrade Ollama to {'.'.join(map(str, OLDEST_VERSION))} or later.",
             )
         self._is_version_checked = True
@@ -185,13 +188,13 @@ async def is_ollama(address: str) -> bool:
 
 
 def _url(address: str, path: str) -> str:
-    """An address may name the server or its OpenAI-compatible API."""
+    """Return the URL of a path on the server. The address may be that of its OpenAI-compatible API."""
     parts = urlsplit(address)
     return parts._replace(path=parts.path.removesuffix("/v1") + path).geturl()
 
 
-def _chosen_context() -> int:
-    """The context that the user set, or 0."""
+def _context_from_environment() -> int:
+    """Return the context length that the user set, or 0."""
     value = os.environ.get(CONTEXT_VARIABLE, "").strip() or "0"
     if not value.isdecimal():
         raise ValueError(f"{CONTEXT_VARIABLE} is not a whole number of tokens")
@@ -201,12 +204,15 @@ def _chosen_context() -> int:
 def _turn(message: ModelMessage) -> dict[str, Any]:
     if isinstance(message, ModelResponse):
         return {"role": "assistant", "content": message.text or ""}
-    texts, images = [], []
+    texts = []
+    images = []
     for part in message.parts:
-        if isinstance(part, UserPromptPart):
-            for item in [part.content] if isinstance(part.content, str) else part.content:
-                if isinstance(item, BinaryContent):
-                    images.append(base64.b64encode(item.data).decode())
-                else:
-                    texts.append(str(item))
+        if not isinstance(part, UserPromptPart):
+            continue
+        items = [part.content] if isinstance(part.content, str) else part.content
+        for item in items:
+            if isinstance(item, BinaryContent):
+                images.append(base64.b64encode(item.data).decode())
+            else:
+                texts.append(str(item))
     return {"role": "user", "content": "\n\n".join(texts), "images": images}

@@ -1,4 +1,4 @@
-"""pydantic-ai's model for chat completions, with the mark that tells which server software answered."""
+"""The client for chat completions. It keeps the fingerprint that shows which server software answered."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from openai.types.chat import ChatCompletion
 from pydantic_ai.models.openai import OpenAIChatModel
 
 
-class FingerprintedChatModel(OpenAIChatModel):
+class FingerprintingClient(OpenAIChatModel):
     def _process_provider_details(self, response: ChatCompletion) -> dict[str, Any]:
         details = super()._process_provider_details(response) or {}
         return {**details, "system_fingerprint": response.system_fingerprint}

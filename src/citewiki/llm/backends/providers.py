@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Provider:
+    """The environment variables that hold a provider's key and address."""
+
     key_variables: tuple[str, ...]
     address_variable: str
     default_address: str | None
@@ -43,7 +45,7 @@ class Endpoint:
     address: str = field(repr=False)
     key: str = field(repr=False)
     is_ollama: bool = False
-    """The server is Ollama, whichever provider the user named."""
+    """Whether the server is Ollama, whichever provider the user named."""
 
     @property
     def name(self) -> str:
@@ -61,6 +63,8 @@ class Endpoint:
 
 
 class ProviderModel:
+    """The `LanguageModel` that is reached over HTTP."""
+
     def __init__(self, provider: str, model: str, base_url: str | None, timeout: float) -> None:
         self.name = f"{provider}:{model}"
         self._provider = provider
@@ -71,9 +75,10 @@ class ProviderModel:
 
     @property
     def destination(self) -> str:
-        """A local Ollama passes its cloud models on, also when it is reached as an OpenAI server."""
-        is_passed_on = self._provider in ("ollama", "openai") and self._model.endswith(("-cloud", ":cloud"))
-        return "ollama.com" if is_passed_on else urlsplit(self._address()).hostname or ""
+        # A local Ollama forwards calls to its cloud models, also when it is reached as an OpenAI server.
+        if self._provider in ("ollama", "openai") and self._model.endswith(("-cloud", ":cloud")):
+            return "ollama.com"
+        return urlsplit(self._address()).hostname or ""
 
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Ask]:
@@ -83,7 +88,8 @@ class ProviderModel:
 
         from citewiki.llm.backends.connection import Connection
 
-        endpoint = Endpoint(self._provider, self._model, address, key, await self._reaches_ollama(address))
+        is_ollama = await self._reaches_ollama(address)
+        endpoint = Endpoint(self._provider, self._model, address=address, key=key, is_ollama=is_ollama)
         client = open_client(endpoint)
         async with client:
             yield Connection(endpoint, client, self._timeout).ask
@@ -91,8 +97,7 @@ class ProviderModel:
     async def _reaches_ollama(self, address: str) -> bool:
         from citewiki.llm.backends.ollama import is_ollama
 
-        is_compatible_server = self._provider == "openai" and address != PROVIDERS["openai"].default_address
-        if is_compatible_server and not self._is_ollama:
+        if is_openai_compatible_server(self._provider, address) and not self._is_ollama:
             self._is_ollama = await is_ollama(address)
         return self._is_ollama
 
@@ -110,17 +115,18 @@ class ProviderModel:
     def _key(self, address: str) -> str:
         provider = PROVIDERS[self._provider]
         variables = " or ".join(provider.key_variables)
-        key = next(filter(None, (os.environ.get(name, "").strip() for name in provider.key_variables)), "")
+        key = _first_value_in_environment(provider.key_variables)
         if not (key.isascii() and key.isprintable()):
             cause = f"{variables} holds a character that no key has"
             raise ModelUnavailableError(self.name, cause, "Copy the key again.")
-        compatible_server = self._provider == "openai" and address != provider.default_address
-        if key or compatible_server or self._provider == "ollama":
+        is_key_optional = self._provider == "ollama" or is_openai_compatible_server(self._provider, address)
+        if key or is_key_optional:
             return key
         raise ModelUnavailableError(self.name, "it has no key", f"Set {variables} in the environment.")
 
 
 def open_client(endpoint: Endpoint) -> "Client":
+    """Load the provider's SDK, and return its client. No request is made."""
     os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
     from citewiki.llm.backends.clients import client_for
 
@@ -130,6 +136,19 @@ def open_client(endpoint: Endpoint) -> "Client":
         cause = quote_safely(str(error), [endpoint.key, endpoint.address])
         remedy = "Check the address, and the provider's and any proxy's variables in the environment."
         raise ModelUnavailableError(endpoint.name, cause, remedy) from None
+
+
+def is_openai_compatible_server(provider: str, address: str) -> bool:
+    """Return whether the user named OpenAI's protocol, but another server than OpenAI's."""
+    return provider == "openai" and address != PROVIDERS["openai"].default_address
+
+
+def _first_value_in_environment(variables: tuple[str, ...]) -> str:
+    for variable in variables:
+        value = os.environ.get(variable, "").strip()
+        if value:
+            return value
+    return ""
 
 
 def _is_web_address(address: str) -> bool:

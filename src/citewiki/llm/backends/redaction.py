@@ -11,14 +11,21 @@ SHORTEST_SECRET = 8
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 
 
-def quote_safely(said: str, secrets: Iterable[str]) -> str:
-    """One bounded line, without `secrets` or any key that the environment holds."""
-    known = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    hidden = {*secrets, *(value for value in known if len(value) >= SHORTEST_SECRET)} - {""}
-    for secret in sorted(hidden, key=len, reverse=True):
+def quote_safely(message: str, secrets: Iterable[str]) -> str:
+    """Return the message as one short line, without `secrets` or any key that the environment holds."""
+    all_secrets = {*secrets, *_secrets_in_environment()} - {""}
+    for secret in sorted(all_secrets, key=len, reverse=True):
         # A stand-in key such as "x" must not take every x out of the message.
-        edge = r"\b" if len(secret) < SHORTEST_SECRET and secret.isalnum() else ""
-        said = re.sub(edge + re.escape(secret) + edge, HIDDEN, said)
-    line = " ".join("".join(char if char.isprintable() else " " for char in said).split())
+        boundary = r"\b" if len(secret) < SHORTEST_SECRET and secret.isalnum() else ""
+        message = re.sub(boundary + re.escape(secret) + boundary, HIDDEN, message)
+    printable_text = "".join(character if character.isprintable() else " " for character in message)
+    line = " ".join(printable_text.split())
+    if len(line) <= LONGEST_QUOTE:
+        return line
     half = LONGEST_QUOTE // 2
-    return line if len(line) <= LONGEST_QUOTE else f"{line[:half]} … {line[-half:]}"
+    return f"{line[:half]} … {line[-half:]}"
+
+
+def _secrets_in_environment() -> list[str]:
+    values = [value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)]
+    return [value for value in values if len(value) >= SHORTEST_SECRET]

@@ -11,20 +11,22 @@ _PROVIDERS_WITH_SCHEDULES = {"anthropic": "Anthropic", "openai": "OpenAI", "goog
 
 
 def retirement_notices(specs: Iterable[str]) -> list[str]:
-    """One notice for each of these models that is retired, or is going to be."""
+    """Return a notice for each of these models that is retired, or is going to be."""
     notices = []
     for spec in dict.fromkeys(specs):
-        if notice := retirement_notice(spec):
+        notice = retirement_notice(spec)
+        if notice:
             notices.append(notice)
     return notices
 
 
 def retirement_notice(spec: str) -> str | None:
+    """Say when the provider retires this model and what to use instead, or return None if it does not."""
     provider, model = split_spec(spec)
     if provider not in _PROVIDERS_WITH_SCHEDULES or not model:
         return None
     # Only a client has the model's whole profile. This one makes no request.
-    endpoint = Endpoint(provider, model, PROVIDERS[provider].default_address or "", "no-key")
+    endpoint = Endpoint(provider, model, address=PROVIDERS[provider].default_address or "", key="no-key")
     try:
         deprecation = open_client(endpoint).profile.get("deprecation")
     except ModelUnavailableError:

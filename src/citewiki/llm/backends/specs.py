@@ -1,7 +1,7 @@
-"""From what the user typed after `--model` to a model."""
+"""Parsing a spec, which is what the user typed after `--model`, such as "openai:MODEL"."""
 
 from citewiki.core.errors import CitewikiError
-from citewiki.llm.backends.calls import Model
+from citewiki.llm.backends.calls import LanguageModel
 from citewiki.llm.backends.command import CommandModel, split_command
 from citewiki.llm.backends.providers import PROVIDERS, ProviderModel
 
@@ -17,8 +17,8 @@ class BadModelError(CitewikiError):
         )
 
 
-def open_model(spec: str, *, base_url: str | None = None, timeout: float = 300) -> Model:
-    """Nothing is loaded, and no key is looked for, until the model is first asked."""
+def open_model(spec: str, *, base_url: str | None = None, timeout: float = 300) -> LanguageModel:
+    """Return the model that a spec names. No SDK is loaded, and no key looked for, until it is asked."""
     kind, rest = split_spec(spec)
     if kind != "command" and kind not in PROVIDERS:
         # The rest may be a command line with a secret in it.
@@ -34,5 +34,6 @@ def open_model(spec: str, *, base_url: str | None = None, timeout: float = 300) 
 
 
 def split_spec(spec: str) -> tuple[str, str]:
+    """Return the provider, or "command", and what follows its colon."""
     kind, _, rest = spec.partition(":")
     return kind.strip().lower(), rest.strip()

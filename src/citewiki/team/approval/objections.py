@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from citewiki.core.records.tasks import Task
-from citewiki.llm.runner import Asked
+from citewiki.llm.runner import AnyReply
 from citewiki.llm.step import load_prompt
 from citewiki.pipeline.request import Request
 from citewiki.store import proposals
@@ -18,7 +18,7 @@ class Objections:
     reasons: dict[str, tuple[str, ...]]
     """The reasons by source id, for the tasks that see it. Those under "" are for every task."""
 
-    def __call__(self, task: Task[Asked]) -> Task[Asked]:
+    def __call__(self, task: Task[AnyReply]) -> Task[AnyReply]:
         if not self.reasons or not task.accepts_objections:
             return task
         reasons: list[str] = []
