@@ -2,7 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 
 from citewiki.store.git import safe_config
 from citewiki.store.vault import Vault
@@ -11,6 +14,7 @@ from citewiki.store.vault import Vault
 _DURABILITY = {"core.fsync": "objects,reference,index", "core.fsyncMethod": "batch"}
 _REDIRECTING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_CONFIG")
 _COMMAND_NOT_FOUND = 127
+_cached_configs: ContextVar[dict[Path, safe_config.RepositoryConfig]] = ContextVar("cached_git_configs")
 
 
 def run(vault: Vault, *arguments: str, stdin: str | bytes = "", index: str = "", check: bool = True) -> str:
@@ -50,8 +54,29 @@ def error_cause(error: Exception) -> str:
     return (stderr or str(error)).splitlines()[0]
 
 
+@contextmanager
+def caching_config() -> Iterator[None]:
+    """Read the repository's config once for all calls in this block, which halves the processes started.
+
+    The block must not switch branches or change the work tree, since the config may include files that
+    only some branches have.
+    """
+    token = _cached_configs.set({})
+    try:
+        yield
+    finally:
+        _cached_configs.reset(token)
+
+
 def repository_config(vault: Vault) -> safe_config.RepositoryConfig:
-    """Read the repository's config. It is not cached, since it may include files on some branches only."""
+    """Return the repository's config. Outside `caching_config`, it is read again each time."""
+    configs = _cached_configs.get({})
+    if vault.root not in configs:
+        configs[vault.root] = _read_config(vault)
+    return configs[vault.root]
+
+
+def _read_config(vault: Vault) -> safe_config.RepositoryConfig:
     try:
         return safe_config.parse(_execute(vault, ["git", *safe_config.LIST_COMMAND], _environment(), b""))
     except subprocess.CalledProcessError as error:

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from citewiki.store import ledger, withheld
 from citewiki.store.disk import flush_folder, write_atomically, write_durably
-from citewiki.store.git.commands import error_cause, repository_config, run
+from citewiki.store.git.commands import caching_config, error_cause, repository_config, run
 from citewiki.store.git.repository import has_repository, identity_options, repository_folder, stopped_command
 from citewiki.store.vault import COPIES, Vault
 
@@ -21,6 +21,7 @@ _STAGE = ("update-index", "--add", "--remove", "-z", "--stdin")
 _UNSTAGE = ("update-index", "--force-remove", "-z", "--stdin")
 
 
+@caching_config()
 def commit_paths(vault: Vault, paths: Iterable[str], message: str) -> list[str]:
     """Commit these paths, and return warnings. While git is off or failing, they wait for the next commit."""
     backlog = vault.scratch / "uncommitted"
