@@ -1,3 +1,6 @@
+"""Fixtures and settings for all tests."""
+
+import compileall
 import os
 import shutil
 import signal
@@ -5,7 +8,9 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+import citewiki
 from support.cli_driver import Driver, isolate
+from support.vault_templates import VaultTemplates
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -18,11 +23,19 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
+    """Give each test an empty home folder, and spare it the waits for the disk.
+
+    Only a power cut tells a flushed file from another. `file_system/test_power_cut.py` checks the calls.
+    """
     isolate(monkeypatch, tmp_path)
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+    monkeypatch.setenv("GIT_TEST_FSYNC", "0")
 
 
 @pytest.fixture
 def new_vault(tmp_path_factory):
+    """Return a function that runs `init` in a new folder, with these arguments."""
+
     def make(*arguments):
         driver = Driver(tmp_path_factory.mktemp("case") / "vault")
         driver("init", *arguments)
@@ -49,8 +62,30 @@ def vault(empty_vault, tmp_path_factory):
     return driver
 
 
+@pytest.fixture(scope="session")
+def vault_templates(tmp_path_factory):
+    return VaultTemplates(tmp_path_factory)
+
+
+@pytest.fixture
+def built_once(vault_templates, own_home, monkeypatch):
+    """`built_once(build, *arguments)` gives what `build(root, *arguments)` gives, which runs only once."""
+
+    def restore(build, *arguments):
+        return vault_templates.restore(monkeypatch, build, *arguments)
+
+    return restore
+
+
+def pytest_sessionstart(session):
+    """Compile the package once. Under PYTHONDONTWRITEBYTECODE, each process under test would do it again."""
+    is_xdist_worker = hasattr(session.config, "workerinput")
+    if not is_xdist_worker:
+        compileall.compile_dir(citewiki.__path__[0], quiet=1)
+
+
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, because tests wait for the disk and for servers."""
+    """Use one more worker than there are cores, because tests wait for servers and other processes."""
     return (os.cpu_count() or 1) + 1
 
 
