@@ -76,7 +76,7 @@ from citewiki.team.approval.list_proposals import (
     waiting_proposal_ids,
 )
 from citewiki.team.audit import trail as audit_trail
-from citewiki.team.audit.person import Holdings, report_on
+from citewiki.team.audit.person import Holdings, report_on_person
 from citewiki.team.erasure.run import Erased, erase
 from citewiki.team.hooks import HOOKS
 from citewiki.team.session import ModelOptions, VaultSession
@@ -841,7 +841,7 @@ class Wiki(RoleChecked):
     def person(self, name: str, *also: str) -> Holdings:
         """Return all that the wiki holds about someone. `also` are their addresses and other spellings."""
         with self.session.reading() as view:
-            return report_on(self.session.vault, view, [name, *also])
+            return report_on_person(self.session.vault, view, [name, *also])
 
     # Users and hosts
 

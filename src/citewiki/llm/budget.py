@@ -61,7 +61,7 @@ class Budget:
 
 def prompt_tokens(task: Task[ResponseSchema]) -> int:
     """Estimate a task's tokens. Counting bytes allows for scripts with fewer characters to a token."""
-    text = f"{task.instructions}{task.input_text}{_schema_text(task.shape)}"
+    text = f"{task.instructions}{task.input_text}{_schema_text(task.response_schema)}"
     image_tokens = _IMAGE_TOKENS if task.image else 0
     return len(text.encode()) // _BYTES_PER_TOKEN + image_tokens
 

@@ -62,7 +62,7 @@ class Outbound:
     def masker(self) -> Masker:
         return _masker(masking_key(), self._privacy.names, self._privacy.recognise_names)
 
-    def note(self, source: Source, blocks: Iterable[Block]) -> None:
+    def add_source(self, source: Source, blocks: Iterable[Block]) -> None:
         """Take in the privacy options and the tables of a source that is not committed yet."""
         self._marked.masked.discard(source.id)
         self._marked.local_only.discard(source.id)

@@ -42,7 +42,7 @@ def describe_task(task: Task[ResponseSchema]) -> Json:
 
 
 def reply_schema(task: Task[ResponseSchema]) -> Json:
-    return compact_schema(task.shape)
+    return compact_schema(task.response_schema)
 
 
 def compact_schema(response_schema: type[ResponseSchema]) -> Json:
@@ -73,9 +73,9 @@ def _compact(schema: Json, definitions: Json) -> Json:
 
 def parse_reply(task: Task[ReplyType], text: str) -> ReplyType:
     """Read the one JSON object in `text`, whatever stands around it."""
-    json_text = _find_reply_object(_THINKING.sub("", text), list(task.shape.model_fields))
+    json_text = _find_reply_object(_THINKING.sub("", text), list(task.response_schema.model_fields))
     try:
-        reply = task.shape.model_validate_json(json_text)
+        reply = task.response_schema.model_validate_json(json_text)
         return _with_real_words(task, reply) if task.hidden else reply
     except ValidationError as error:
         raise MalformedReplyError([_describe_error(detail) for detail in error.errors()]) from None
@@ -85,8 +85,8 @@ def _with_real_words(task: Task[ReplyType], reply: ResponseSchema) -> ReplyType:
     def unmask(value: Any, prepare: Callable[[str], str]) -> Any:
         return unmasked(value, {placeholder: prepare(words) for placeholder, words in task.hidden.items()})
 
-    content = task.shape.with_real_words(reply.model_dump(), unmask)
-    return task.shape.model_validate(content)
+    content = task.response_schema.with_real_words(reply.model_dump(), unmask)
+    return task.response_schema.model_validate(content)
 
 
 def _find_reply_object(text: str, keys: list[str]) -> str:

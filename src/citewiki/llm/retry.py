@@ -108,13 +108,17 @@ class _TaskCalls:
         try:
             return await self._ask_and_repair(task)
         except TooLongError:
-            halves = task.shape.halves(task.input) if task.shape.divisible in task.input else []
+            halves = (
+                task.response_schema.halves(task.input)
+                if task.response_schema.divisible in task.input
+                else []
+            )
             if not halves or task.input in halves:
                 raise
         replies = []
         for half in halves:
             replies.append(await self.ask_and_split(replace(task, input=half)))
-        return reduce(task.shape.merged, replies)
+        return reduce(task.response_schema.merged, replies)
 
     async def _ask_and_repair(self, task: Task[ResponseSchema]) -> Json:
         """Give the model one chance to fix a reply that has problems, and return the last usable reply."""

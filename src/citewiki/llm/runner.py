@@ -101,7 +101,7 @@ class TaskRunner:
     def has_model(self, kind: str) -> bool:
         return self.routing.has_model(kind)
 
-    def withheld(self, kind: str) -> set[str]:
+    def withheld_sources(self, kind: str) -> set[str]:
         """Return the sources that are for local models only, if this kind of task would go to another."""
         if not self.has_model(kind) or is_local(self.routing.destination(kind)):
             return set()
@@ -136,10 +136,10 @@ class TaskRunner:
         cached = self.cache.find(reply_id)
         if cached is None:
             content = self.backend.on_cache_miss(amended_task, reply_id)
-            return TaskResult(task.shape.model_validate(content), model, unamended_id)
+            return TaskResult(task.response_schema.model_validate(content), model, unamended_id)
         self.used.ids.add(reply_id)
         self.used.prompt_tokens[task.id] = prompt_tokens(task)
-        return TaskResult(task.shape.model_validate(cached.content), cached.by, unamended_id)
+        return TaskResult(task.response_schema.model_validate(cached.content), cached.by, unamended_id)
 
     def ask_or_builtin(self, task: Task[AnyReply]) -> TaskResult[AnyReply]:
         """Ask, and fall back on `builtin`. This suits a step that many sources share, and no prose."""
@@ -165,7 +165,7 @@ class TaskRunner:
                 builtin_tasks.append(self.amend(task))
         self.builtin_replies.prefetch(builtin_tasks, self.outbound.is_private)
 
-    def each(self, step: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map(self, step: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Run the step for each item, and collect the replies that they lack, to be fetched in parallel."""
         results = []
         missing = []
@@ -192,7 +192,7 @@ class TaskRunner:
             if len(items) == 1:
                 return [error]
         middle = len(items) // 2
-        first, second = self.each(partial(self.isolating_failures, step), [items[:middle], items[middle:]])
+        first, second = self.map(partial(self.isolating_failures, step), [items[:middle], items[middle:]])
         return first + second
 
     def forget_skipped(self) -> None:
@@ -200,12 +200,12 @@ class TaskRunner:
         self.cache.forget_skipped(self.used.ids)
 
     def _sees_withheld_source(self, task: Task[ResponseSchema]) -> bool:
-        return not self.withheld(task.kind).isdisjoint(task.saw)
+        return not self.withheld_sources(task.kind).isdisjoint(task.saw)
 
     def _ask_builtin(self, task: Task[AnyReply], reply_id: str) -> TaskResult[AnyReply]:
         self.used.models.add(builtin.NAME)
         content = self.builtin_replies.reply(task)
-        return TaskResult(task.shape.model_validate(content), builtin.NAME, reply_id)
+        return TaskResult(task.response_schema.model_validate(content), builtin.NAME, reply_id)
 
 
 def create_runner(
@@ -236,6 +236,6 @@ def create_runner(
     )
 
 
-def keyless_runner(vault: Vault) -> TaskRunner:
+def builtin_runner(vault: Vault) -> TaskRunner:
     """Return a runner whose tasks `builtin` answers at once, for a step that must never wait."""
     return create_runner(vault, ModelConfig())

@@ -51,7 +51,7 @@ class ModelStep(Generic[ReplyType]):
         return {
             "kind": self.kind,
             "instructions": f"{self.prompt}\n{wishes}".strip(),
-            "shape": self.reply,
+            "response_schema": self.reply,
             "version": f"{self.version}\n{wishes}".strip() if self.version else "",
             "accepts_objections": self.accepts_objections,
         }

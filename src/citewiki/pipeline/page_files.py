@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from citewiki.core.records.ids import sha256
-from citewiki.core.records.pages import PART, Page, Personal
+from citewiki.core.records.pages import PART, Page, UserEdits
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.extract import extract_user_edits
@@ -31,7 +31,7 @@ class PageFiles:
         self._new_paths: dict[str, str] = {}
         self._versions: dict[str, list[str]] = {}
         self.revisions = RevisionLog(vault)
-        self.user_edits: dict[str, Personal] = {}
+        self.user_edits: dict[str, UserEdits] = {}
         """By page, a person's text as it was found there."""
         self.moves: dict[str, str] = {}
         """By page, the path to which a person has moved it."""

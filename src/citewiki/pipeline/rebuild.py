@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from citewiki.llm.runner import keyless_runner
+from citewiki.llm.runner import builtin_runner
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext
@@ -63,7 +63,7 @@ def _join_clones(transaction: Transaction, merged: LedgerMerge) -> PageChanges:
     _follow_ledger(transaction)
     retire_unfounded_pages(transaction)
     retire_orphaned_pages(transaction)
-    runner = keyless_runner(transaction.vault)
+    runner = builtin_runner(transaction.vault)
     reconcile(transaction, runner, sorted(filter(transaction.view.find_source, merged.arrived)))
     entry = log.entry("rebuild", "Two clones joined")
     return render_and_commit(transaction, "rebuild", "two clones joined", entry, runner=runner)

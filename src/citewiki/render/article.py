@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from citewiki.core.records.leftovers import STALE
-from citewiki.core.records.pages import Filing
+from citewiki.core.records.pages import STALE, Filing
 from citewiki.core.records.statements import Statement, footnote_of
 from citewiki.grounding.markdown.inline import link_as_words, parse_inline, render_inline
 from citewiki.grounding.markdown.layout import Style, lay_out

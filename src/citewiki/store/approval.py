@@ -48,7 +48,7 @@ class ApprovalRule:
         return False
 
 
-def read_rule(vault: Vault) -> ApprovalRule:
+def read_approval_rule(vault: Vault) -> ApprovalRule:
     """Read the setting, which may be one name, a list of names, or true for all pages."""
     names = vault.settings.get("approval", [])
     if isinstance(names, str):

@@ -66,11 +66,11 @@ def _unknown_notes(vault: Vault, known_paths: set[str]) -> list[str]:
     layout = vault.layout
     places = []
     for entry in vault.root.iterdir():
-        if entry.name[0] != "." and not is_vault(entry) and not layout.bars(entry.name):
+        if entry.name[0] != "." and not is_vault(entry) and not layout.excludes_pages_at(entry.name):
             places.append(entry.name)
     notes = []
     for path in visible_files(vault.root, *places):
-        if path.endswith(".md") and path not in known_paths and not layout.bars(path):
+        if path.endswith(".md") and path not in known_paths and not layout.excludes_pages_at(path):
             notes.append(path)
     return sorted(notes, key=lambda path: (not lies_in(path, *layout.pages), path))
 

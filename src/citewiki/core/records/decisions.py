@@ -338,7 +338,7 @@ class PageCorrection(Curation):
 
     page: str
     diff_id: str
-    """The id of the diff that the person accepted."""
+    """A hash of the correction's diff."""
     correction_json: str
     """A `Correction`, which `store/queries/corrections.py` decodes."""
 

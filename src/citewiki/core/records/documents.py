@@ -22,7 +22,7 @@ CodeSpans = tuple[InlineSpan, ...]
 CELL_SEPARATOR = " | "
 """It joins the cells of a table's row into one sentence."""
 UNNAMED_IMAGE = "Image"
-"""The label of an image that has neither alternative text nor a name."""
+"""The label of an image that has no alternative text."""
 FORMULA_IMAGE = "Formula"
 """The label of a display formula that is kept as an image. Its number may follow, as in "Formula (3)"."""
 
@@ -41,7 +41,7 @@ class Place:
     sheet: str = ""
     row: int = 0
     file: str = ""
-    """The file within the source, if it consists of several."""
+    """The part of the source: a file, a conversation, or a margin such as a page header."""
     line: int = 0
     time: str = ""
     """The time in a recording or a conversation."""

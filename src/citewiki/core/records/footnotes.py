@@ -12,7 +12,7 @@ _FOOTNOTE_MARK = regex.compile(
 _FOOTNOTE_DEFINITION = regex.compile(r"(?m)^[> \t]*\[\^([^\]\s]+)\]:")
 
 
-def relabelling(ours: str, theirs: str, shared: Container[str]) -> Callable[[str], str]:
+def footnote_relabeller(ours: str, theirs: str, shared: Container[str]) -> Callable[[str], str]:
     """Return a function that gives new labels to the footnotes in `theirs` that clash with `ours`.
 
     The function takes `theirs`, or any part of it. The labels in `shared` mean the same in both, and stay.

@@ -9,7 +9,7 @@ LAYOUT_FILE = "ledger/layout.json"
 SCHEMA_NAMES = frozenset({"agents.md", "claude.md", "gemini.md", "schema.md", "citewiki-schema.md"})
 """Files of these names instruct an agent, and are no pages of an adopted wiki."""
 _RESERVED_FOLDERS = ("text", "ledger", "raw")
-OWN_FOLDERS = {
+DEFAULT_FOLDERS = {
     "source": "sources",
     "query": "queries",
     "comparison": "comparisons",
@@ -65,7 +65,7 @@ class Layout:
 
     def folder(self, kind: str, default: str = "") -> str:
         """Return the folder for a new page of this type. `default` is the schema's folder for it."""
-        return self.folders.get(kind, posixpath.join(self.home, default or OWN_FOLDERS.get(kind, kind)))
+        return self.folders.get(kind, posixpath.join(self.home, default or DEFAULT_FOLDERS.get(kind, kind)))
 
     def in_home(self, path: str) -> str:
         """Return the path relative to `home`, if it lies there."""
@@ -80,9 +80,9 @@ class Layout:
         is_schema = self.adopted and name in SCHEMA_NAMES and posixpath.dirname(path) in ("", self.home)
         if is_schema or not name.endswith(".md"):
             return False
-        return lies_in(path, *self.pages) and not self.bars(path)
+        return lies_in(path, *self.pages) and not self.excludes_pages_at(path)
 
-    def bars(self, path: str) -> bool:
+    def excludes_pages_at(self, path: str) -> bool:
         """Return whether no page can lie at or under this path."""
         return lies_in(path, *self.sources, *self.apart, *_RESERVED_FOLDERS, self.subschemas)
 

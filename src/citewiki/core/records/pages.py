@@ -1,13 +1,13 @@
 """A page as the ledger holds it: what a model stated, and what a person wrote.
 
 A page's Markdown file is rendered from its `Page`. A person may edit that file. Their changes are found by
-comparing it with the `LastRender`, kept in the record as `Personal`, and merged into every later render.
+comparing it with the `LastRender`, kept in the record as `UserEdits`, and merged into every later render.
 """
 
 from dataclasses import dataclass, field, replace
 from typing import Annotated
 
-from citewiki.core.records.footnotes import relabelling
+from citewiki.core.records.footnotes import footnote_relabeller
 from citewiki.core.records.provenance import SharedProvenance
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Footnote, Statement
@@ -25,10 +25,15 @@ PART = "part"
 """A further page of a long list."""
 REDIRECT = "redirect"
 """It keeps the links to a page's old path working."""
+LEFT_OVER = "note"
+"""A page that has lost its source or its purpose, and holds only a person's text."""
 
 UNLISTED = (INDEX, PART, REDIRECT)
 """The index does not list pages of these types."""
-OWN_TYPES = (SOURCE, QUERY, COMPARISON, OVERVIEW, THEME, *UNLISTED)
+BUILTIN_TYPES = (SOURCE, QUERY, COMPARISON, OVERVIEW, THEME, *UNLISTED)
+
+STALE = "stale"
+"""The `Page.brief` once a source that its writer saw is gone, so that `refresh` writes the page again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +66,7 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Personal:
+class UserEdits:
     """All that people have added to a page's file, changed in it or deleted from it."""
 
     notes: tuple[Note, ...] = ()
@@ -76,20 +81,20 @@ class Personal:
         """Return whether there is any text. Deletions alone are no reason to keep a page."""
         return bool(self.notes or self.properties or self.additions)
 
-    def __add__(self, other: "Personal") -> "Personal":
+    def __add__(self, other: "UserEdits") -> "UserEdits":
         """Join the edits of two pages. Where both use one footnote label, the other's gets a new one."""
         generated_labels: set[str] = set()
         for note in other.notes:
             generated_labels.update(footnote.label for footnote in note.footnotes)
         our_text = "\n".join(note.text for note in self.notes)
         their_text = "\n".join(note.text for note in other.notes)
-        relabel = relabelling(our_text, their_text, generated_labels)
+        relabel = footnote_relabeller(our_text, their_text, generated_labels)
         their_notes = tuple(replace(note, text=relabel(note.text)) for note in other.notes)
 
         additions = {}
         for name in sorted({*self.additions, *other.additions}):
             additions[name] = (*self.additions.get(name, ()), *other.additions.get(name, ()))
-        return Personal(
+        return UserEdits(
             notes=self.notes + their_notes,
             properties=self.properties + other.properties,
             additions=additions,
@@ -129,7 +134,7 @@ class Page:
     __pydantic_config__ = {"extra": "forbid"}  # A record of format 1 must not read as an empty page.
 
     id: str
-    """It stays the same when the page is renamed or moved."""
+    """It stays the same when the page is moved."""
     type: str
     """One of the built-in types above, or a type of subject."""
     path: str
@@ -142,7 +147,7 @@ class Page:
     aliases: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     updated: str = ""
-    """The date that its frontmatter shows."""
+    """The date on which it last changed."""
     statements: Annotated[tuple[Statement, ...], SharedProvenance()] = ()
     """The article, in reading order."""
     quotes: tuple[Quote, ...] = ()
@@ -164,7 +169,7 @@ class Page:
     """The provenance of a theme's title: the sources that were seen by whoever proposed it."""
     started_as: str = ""
     """The title under which a writer started this subject's page. The page stays while it has statements."""
-    personal: Personal = field(default_factory=Personal)
+    personal: UserEdits = field(default_factory=UserEdits)
     """People's edits of its file."""
     printed: LastRender = LastRender()
     """What its file held after the last render."""

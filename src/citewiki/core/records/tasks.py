@@ -70,8 +70,7 @@ class Task(Generic[ReplyType]):
     instructions: str
     """The prompt. It is the same for all tasks of a kind in one vault, so that providers can cache it."""
     input: Json
-    shape: type[ReplyType]
-    """The response schema."""
+    response_schema: type[ReplyType]
     saw: tuple[str, ...]
     """The ids of all sources whose words are in the input, or shaped it. The reply inherits them."""
     image: bytes = field(default=b"", repr=False)
@@ -148,15 +147,17 @@ class Reply:
     """Whether its calls were counted in the spending as they were made, so `usage` must not count again."""
 
 
-def given(values: Json) -> Json:
+def without_empty_values(values: Json) -> Json:
     """Return the entries that have a value. In a task's input, the others would only cost tokens."""
     return {key: value for key, value in values.items() if value}
 
 
-def shape_named(name: str, base: type[ResponseSchema] = ResponseSchema) -> type[ResponseSchema] | None:
+def find_response_schema(
+    name: str, base: type[ResponseSchema] = ResponseSchema
+) -> type[ResponseSchema] | None:
     """Return the response schema with this class name, among the classes that are imported."""
     for subclass in base.__subclasses__():
-        schema = subclass if subclass.__name__ == name else shape_named(name, subclass)
+        schema = subclass if subclass.__name__ == name else find_response_schema(name, subclass)
         if schema:
             return schema
     return None

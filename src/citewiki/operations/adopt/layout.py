@@ -64,7 +64,7 @@ def _learn_folders(layout: Layout, pages: Sequence[FreePage]) -> dict[str, str]:
 def _new_folder(layout: Layout, page_type: str) -> str:
     """Return citewiki's usual folder for the type, with a suffix if the wiki uses that for something else."""
     folder = layout.folder(page_type, _DEFAULT_FOLDER_NAMES.get(page_type, ""))
-    return f"{folder}-evidence" if layout.bars(folder) else folder
+    return f"{folder}-evidence" if layout.excludes_pages_at(folder) else folder
 
 
 def _top_folder(layout: Layout, page: FreePage) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from filelock import FileLock
 
-from citewiki.core.records.tasks import Json, ResponseSchema, Task, shape_named
+from citewiki.core.records.tasks import Json, ResponseSchema, Task, find_response_schema
 from citewiki.core.roles import may_see
 from citewiki.llm.response_schema import describe_task
 from citewiki.operations.agent.leases import Leases
@@ -55,7 +55,7 @@ class _StoredTask:
             kind=task.kind,
             instructions=task.instructions,
             input=task.input,
-            shape=task.shape.__name__,
+            shape=task.response_schema.__name__,
             saw=task.saw,
             original=task.original,
             hidden=task.hidden,
@@ -69,7 +69,7 @@ class _StoredTask:
             kind=self.kind,
             instructions=self.instructions,
             input=self.input,
-            shape=shape_named(self.shape) or ResponseSchema,
+            response_schema=find_response_schema(self.shape) or ResponseSchema,
             saw=self.saw,
             original=self.original,
             hidden=self.hidden,

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from citewiki.core.records.decisions import Decision, Distrust, SourceMark, Supersession
 from citewiki.llm.backends import builtin
-from citewiki.llm.runner import keyless_runner
+from citewiki.llm.runner import builtin_runner
 from citewiki.operations.curate.decisions import (
     CannotDecideError,
     StagedDecision,
@@ -56,7 +56,7 @@ def update_succession_conflicts(transaction: Transaction, marks: Iterable[Decisi
 def guess_conflicts(transaction: Transaction, source_ids: list[str]) -> None:
     """Have `builtin` look for conflicts, unless a model has read one of the sources and so has judged it."""
     if all(transaction.source_record(source_id).reading.by == builtin.NAME for source_id in source_ids):
-        reconcile(transaction, keyless_runner(transaction.vault), source_ids)
+        reconcile(transaction, builtin_runner(transaction.vault), source_ids)
 
 
 def _supersede(

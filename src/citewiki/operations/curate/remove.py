@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from citewiki import search
-from citewiki.core.records.leftovers import LEFT_OVER
-from citewiki.core.records.pages import Page
+from citewiki.core.records.pages import LEFT_OVER, Page
 from citewiki.core.records.sources import Source
 from citewiki.pipeline.changes import Changes, PageChanges
 from citewiki.pipeline.commit.run import render_and_commit

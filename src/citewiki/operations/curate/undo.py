@@ -9,7 +9,7 @@ from citewiki import search
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.ids import sha256
-from citewiki.core.records.pages import REDIRECT, Page, Personal
+from citewiki.core.records.pages import REDIRECT, Page, UserEdits
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.pipeline.changes import PageChanges
@@ -152,7 +152,7 @@ def _restore_pages(transaction: Transaction, reversal: Reversal) -> None:
             position = positions_by_path[page.path]
             joined_text = restored[position].personal + for_another_page(user_text)
             restored[position] = replace(restored[position], personal=joined_text)
-            user_text = Personal()
+            user_text = UserEdits()
         _remove_created_page(transaction, replace(page, personal=user_text))
 
     for page in restored:
@@ -188,12 +188,12 @@ def _reverted_page(old: Page, current: Page, reversal: Reversal) -> Page:
     return _with_user_text(page, user_text)
 
 
-def _text_after(reversal: Reversal, page: Page) -> Personal:
+def _text_after(reversal: Reversal, page: Page) -> UserEdits:
     """Return a person's text as the operation left it on this page."""
-    return reversal.personal.get(page.id, Personal())
+    return reversal.personal.get(page.id, UserEdits())
 
 
-def _with_old_anchors(user_text: Personal, old: Page, current: Page) -> Personal:
+def _with_old_anchors(user_text: UserEdits, old: Page, current: Page) -> UserEdits:
     """Put each note back after its statement, if that statement returns."""
     returning_ids = {statement.id for statement in old.statements}
     returning_ids -= {statement.id for statement in current.statements}
@@ -211,14 +211,14 @@ def _free_path(transaction: Transaction, page: Page) -> str:
     return posixpath.join(folder, f"{transaction.paths.free_name(page.title, folder)}.md")
 
 
-def _with_user_text(page: Page, user_text: Personal) -> Page:
+def _with_user_text(page: Page, user_text: UserEdits) -> Page:
     """A line that was edited since may cite a quote that the page loses, so such citations are unlinked."""
     quote_ids = {quote.id for quote in page.quotes}
     notes = tuple(unlink_citations(note, set(note.cites) - quote_ids) for note in user_text.notes)
     return replace(page, personal=replace(user_text, notes=notes))
 
 
-def _subtract(user_text: Personal, other: Personal) -> Personal:
+def _subtract(user_text: UserEdits, other: UserEdits) -> UserEdits:
     """Return a person's text without what `other` has.
 
     Notes are compared by paragraph, since notes that stand side by side are read back as one.
@@ -236,7 +236,7 @@ def _subtract(user_text: Personal, other: Personal) -> Personal:
         remaining_items = _without(items, other.additions.get(key, ()))
         if remaining_items:
             additions[key] = remaining_items
-    return Personal(
+    return UserEdits(
         notes=tuple(notes),
         properties=_without(user_text.properties, other.properties),
         additions=additions,

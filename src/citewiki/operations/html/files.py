@@ -61,6 +61,10 @@ def _may_open_plain_file(vault: Vault, view: View, path: str) -> bool:
     if may(vault.actor, "admin"):
         return True
     layout = vault.layout
-    if folded_path.endswith(IMAGE_EXTENSIONS) and not layout.bars(path) and not layout.bars(folded_path):
+    if (
+        folded_path.endswith(IMAGE_EXTENSIONS)
+        and not layout.excludes_pages_at(path)
+        and not layout.excludes_pages_at(folded_path)
+    ):
         return True
     return layout.is_page(path) and folded_path != fold_path(layout.log)

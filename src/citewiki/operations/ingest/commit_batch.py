@@ -103,7 +103,7 @@ def _attempt_batch(
         documents = classify(vault, transaction.view, batch)
         requests = []
         for document in documents:
-            runner.outbound.note(document.source, document.blocks)
+            runner.outbound.add_source(document.source, document.blocks)
             if document.is_changed and not result.dry_run:
                 requests.append(_request_for(vault, document))
         runner = context.runner_for(runner, requests)

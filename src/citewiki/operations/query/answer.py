@@ -56,7 +56,7 @@ class Turn:
 def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: QueryRequest) -> Turn:
     """Have the model write an answer. With no model, or if an agent skips it, give the best passages."""
     with reading(vault, meaning.report) as users_view:
-        withheld = runner.withheld("write") | runner.withheld("check")
+        withheld = runner.withheld_sources("write") | runner.withheld_sources("check")
         view = view_of(vault, users_view.index, also_hiding=withheld)
         scope = scope_for(vault, view, asking.filters)
         if asking.aspect and _only_names_a_subject(view, asking.question):

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.leftovers import LEFT_OVER
-from citewiki.core.records.pages import PART, UNLISTED
+from citewiki.core.records.pages import LEFT_OVER, PART, UNLISTED
 from citewiki.llm.outbound import Outbound
 from citewiki.pipeline.citations import Citations, source_details
 from citewiki.pipeline.write.authored.shown_pages import ShownPage, checked_group, draft_audience

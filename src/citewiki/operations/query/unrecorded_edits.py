@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from citewiki.core.records.ids import sha256
-from citewiki.core.records.pages import PART, Page, Personal
+from citewiki.core.records.pages import PART, Page, UserEdits
 from citewiki.render.layouts.page_types import lay_out
 from citewiki.render.user_edits.extract import extract_user_edits
 from citewiki.render.user_edits.frontmatter import extract_properties
@@ -81,14 +81,14 @@ def _decode(data: bytes) -> str:
     return "\n".join(decode_text(data).splitlines())
 
 
-def _note_lines(personal: Personal) -> list[str]:
+def _note_lines(personal: UserEdits) -> list[str]:
     lines = []
     for note in personal.notes:
         lines += [line.strip() for line in note.text.splitlines() if line.strip()]
     return lines
 
 
-def _extract_edits(vault: Vault, view: View, page: Page, text: str, revisions: RevisionLog) -> Personal:
+def _extract_edits(vault: Vault, view: View, page: Page, text: str, revisions: RevisionLog) -> UserEdits:
     owner = page
     if page.type == PART:
         owner = view.page(page.of) or page

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from citewiki.core.records.pages import QUERY, Page
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Task, given
+from citewiki.core.records.tasks import Task, without_empty_values
 from citewiki.llm.budget import prompt_tokens
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.answer_draft import Draft
@@ -101,7 +101,7 @@ class AnswerWriter:
             Revision(page, title),
             self._schema,
             NewClaims(_quotes_that_fit(gathered.quotes)),
-            given({"type": QUERY, "language": language, "earlier": list(asking.earlier)}),
+            without_empty_values({"type": QUERY, "language": language, "earlier": list(asking.earlier)}),
             saw=asking.saw,
         )
         return WriteRequest(

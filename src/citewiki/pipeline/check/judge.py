@@ -50,7 +50,7 @@ def judge_cases(
             for_judge[case] = case_with_doubts
     citations = Citations(view, runner.outbound.masks)
     batches = _batches(list(for_judge.values()))
-    rulings_by_batch = runner.each(partial(_ask_judge, runner, citations), batches)
+    rulings_by_batch = runner.map(partial(_ask_judge, runner, citations), batches)
     rulings.update(zip(for_judge, chain.from_iterable(rulings_by_batch), strict=True))
     return [rulings[case] for case in cases]
 

@@ -16,7 +16,7 @@ from citewiki.pipeline.write.revisions.losses import apply_failures
 
 def check_drafts(runner: TaskRunner, drafts: Drafts) -> None:
     """Check the results of one round. Their tasks run side by side."""
-    runner.each(partial(check_and_repair, runner), drafts.results)
+    runner.map(partial(check_and_repair, runner), drafts.results)
 
 
 def check_and_repair(

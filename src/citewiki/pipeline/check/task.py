@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Json, Task, given
+from citewiki.core.records.tasks import Json, Task, without_empty_values
 from citewiki.grounding.markdown.marks import Reference, format_briefly
 from citewiki.grounding.markdown.numbering import NumberedSource, escape_brackets
 from citewiki.grounding.markdown.pronouns import opens_with_pronoun
@@ -116,7 +116,7 @@ def _describe_statements(sources: dict[str, NumberedSource], cases: Sequence[Cas
             "cites": format_briefly(references),
             "doubt": doubt,
         }
-        statements.append(given(statement))
+        statements.append(without_empty_values(statement))
         previous_place = case.under
     return statements
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.decisions import Counterpart, Decision
 from citewiki.core.records.documents import Block
-from citewiki.core.records.pages import INDEX, PART, LastRender, Page, Personal
+from citewiki.core.records.pages import INDEX, PART, LastRender, Page, UserEdits
 from citewiki.core.records.sources import SourceRecord
 from citewiki.pipeline.changes import Changes
 from citewiki.pipeline.page_files import PageFiles
@@ -29,7 +29,7 @@ def stage_reversal(transaction: Transaction, kind: str, title: str) -> None:
     vault = transaction.vault
     changes = transaction.changes
     old_pages = _replaced_pages(changes, transaction.files)
-    new_personal: dict[str, Personal] = {}
+    new_personal: dict[str, UserEdits] = {}
     new_paths: dict[str, str] = {}
     for page in filter(None, map(changes.after.page, old_pages)):
         new_paths[page.id] = page.path

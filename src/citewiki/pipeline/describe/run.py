@@ -34,7 +34,7 @@ def describe_images(
     """Return the documents with their images described. An image whose task fails stays without."""
     if not runner.has_model(DESCRIBE.kind):
         return documents
-    return runner.each(partial(_describe, runner, schema), documents)
+    return runner.map(partial(_describe, runner, schema), documents)
 
 
 def _describe(runner: TaskRunner, schema: Schema, document: ClassifiedDocument) -> ClassifiedDocument:
@@ -42,7 +42,7 @@ def _describe(runner: TaskRunner, schema: Schema, document: ClassifiedDocument) 
     if not (document.needs_reading or document.incoming.afresh):
         return document
     undescribed = list(_undescribed(document))
-    if runner.outbound.masks([source.id]) or source.id in runner.withheld(DESCRIBE.kind):
+    if runner.outbound.masks([source.id]) or source.id in runner.withheld_sources(DESCRIBE.kind):
         kept_back = "Its images are kept, but not described, since they may not be sent to this model."
         return replace(document, warnings=(kept_back,) if undescribed else ())
     sendable = [(block, image) for block, image in undescribed if can_be_sent(image)]
@@ -54,7 +54,7 @@ def _describe(runner: TaskRunner, schema: Schema, document: ClassifiedDocument) 
     tasks = [image_task(schema, source, block, image) for block, image in chosen]
     descriptions = []
     unread_count = 0
-    for (block, _), answer in zip(chosen, runner.each(runner.ask_or_error, tasks), strict=True):
+    for (block, _), answer in zip(chosen, runner.map(runner.ask_or_error, tasks), strict=True):
         if isinstance(answer, TaskFailedError):
             warnings.append(f"An image is kept, but not described. {answer.reason}")
             continue

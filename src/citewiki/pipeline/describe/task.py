@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Image, is_formula_label
 from citewiki.core.records.sources import Source
-from citewiki.core.records.tasks import Task, given
+from citewiki.core.records.tasks import Task, without_empty_values
 from citewiki.llm.step import ModelStep, first_version, load_prompt
 from citewiki.pipeline.describe.reply import DescribeReply
 from citewiki.pipeline.pending_documents import PENDING_IMAGES
@@ -42,5 +42,5 @@ def image_task(schema: Schema, source: Source, block: Block, image: Image) -> Ta
     }
     if is_formula_label(caption):
         task_input["shows"] = "formula"
-    task = DESCRIBE.task(schema, given(task_input), saw=(source.id,))
+    task = DESCRIBE.task(schema, without_empty_values(task_input), saw=(source.id,))
     return replace(task, image=image.data)

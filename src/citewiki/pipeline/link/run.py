@@ -40,7 +40,7 @@ def _link_for_audience(transaction: Transaction, runner: TaskRunner, source_ids:
         tasks.append(
             link_task(view, transaction.schema, dict(similar[start : start + _NAMES_PER_TASK]), names)
         )
-    for task, answer in zip(tasks, runner.each(runner.ask_or_builtin, tasks), strict=True):
+    for task, answer in zip(tasks, runner.map(runner.ask_or_builtin, tasks), strict=True):
         for same in answer.content.same:
             keys = [_key_among(names, same.name), _key_among(names, same.subject)]
             new_key, other_key = sorted(keys, key=lambda key: key not in new_keys)

@@ -1,7 +1,7 @@
 """The `link` task: new names, each with the known names that look like it."""
 
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Json, Task, given
+from citewiki.core.records.tasks import Json, Task, without_empty_values
 from citewiki.llm.step import ModelStep, first_version, load_prompt
 from citewiki.pipeline.link.reply import LinkReply
 from citewiki.store.queries import subject_statistics
@@ -34,7 +34,9 @@ def link_task(
 
     def describe(label: str, key: str) -> Json:
         quote = quotes[key]
-        return given({label: names[key], "quote": shorten(quote.text, _QUOTE_LENGTH) if quote else ""})
+        return without_empty_values(
+            {label: names[key], "quote": shorten(quote.text, _QUOTE_LENGTH) if quote else ""}
+        )
 
     new_names = []
     for key, similar_keys in similar.items():

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from citewiki.core.records.leftovers import LEFT_OVER
-from citewiki.core.records.pages import Page
+from citewiki.core.records.pages import LEFT_OVER, Page
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.user_edits.fingerprints import digest
 from citewiki.store.free_pages import visible_files

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from citewiki.core.records.leftovers import STALE
-from citewiki.core.records.pages import QUERY, Page
+from citewiki.core.records.pages import QUERY, STALE, Page
 from citewiki.core.records.sources import Quote
 from citewiki.pipeline.pages.prune import withdraw_statements
 from citewiki.pipeline.reconcile.source_changes import follow_conflicts

@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from citewiki.core.records.leftovers import LEFT_OVER, STALE
-from citewiki.core.records.pages import COMPARISON, OVERVIEW, REDIRECT, SOURCE, THEME, Page
+from citewiki.core.records.pages import COMPARISON, LEFT_OVER, OVERVIEW, REDIRECT, SOURCE, STALE, THEME, Page
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.pipeline.pages.assign import update_subject_pages
 from citewiki.pipeline.pages.prune import withdraw_statements

@@ -71,11 +71,11 @@ def read_sources(
         except TaskFailedError as error:
             return error
 
-    return runner.each(read, range(len(texts)))
+    return runner.map(read, range(len(texts)))
 
 
 def _read_source(runner: TaskRunner, schema: Schema, source: Source, tasks: ReadTasks) -> ReadResult:
-    answers = runner.each(runner.ask, [task for task, _ in tasks])
+    answers = runner.map(runner.ask, [task for task, _ in tasks])
     usage = NameUsage.of_quotes(chain.from_iterable(sentences for _, sentences in tasks))
     builder = ExtractionBuilder(schema.for_origins([source.origin]), usage)
     warnings = []

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from citewiki.core.records.documents import Block
 from citewiki.core.records.sources import Quote, Source
-from citewiki.core.records.tasks import Json, Task, given
+from citewiki.core.records.tasks import Json, Task, without_empty_values
 from citewiki.grounding.markdown.numbering import sentence_words
 from citewiki.llm.runner import TaskRunner
 from citewiki.llm.step import ModelStep, first_version, format_wishes, load_prompt
@@ -114,5 +114,5 @@ def _task_input(source: Source, part: list[Quote]) -> Json:
             "kind": "" if quote.kind == "paragraph" else quote.kind,
             "speaker": quote.place.speaker,
         }
-        sentences.append({"n": number, "text": quote.text} | given(details))
-    return {"source": given(facts), "sentences": sentences}
+        sentences.append({"n": number, "text": quote.text} | without_empty_values(details))
+    return {"source": without_empty_values(facts), "sentences": sentences}

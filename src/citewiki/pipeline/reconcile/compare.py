@@ -30,7 +30,7 @@ def compare_groups(transaction: Transaction, runner: TaskRunner, groups: list[Gr
     if runner.has_model("reconcile"):
         groups = [_with_holding_answers(view, group) for group in groups]
     results = [GroupResult(group) for group in groups]
-    runner.each(partial(_compare_batch, transaction, runner), list(_batches(results)))
+    runner.map(partial(_compare_batch, transaction, runner), list(_batches(results)))
     return results
 
 

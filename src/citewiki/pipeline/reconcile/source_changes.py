@@ -6,7 +6,7 @@ from dataclasses import replace
 from citewiki.core.records.conflicts import PERSON, Answer, Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
-from citewiki.llm.runner import keyless_runner
+from citewiki.llm.runner import builtin_runner
 from citewiki.pipeline.reconcile.answers import rules_see_difference
 from citewiki.pipeline.reconcile.compare import compare_groups
 from citewiki.pipeline.reconcile.merge_findings import reopened
@@ -68,7 +68,7 @@ def join_by_rules(transaction: Transaction, pairs: Iterable[Pair]) -> None:
 def _compare_by_rules(transaction: Transaction, groups: list[list[Quote]]) -> list[GroupResult]:
     if not groups:
         return []
-    return compare_groups(transaction, keyless_runner(transaction.vault), groups)
+    return compare_groups(transaction, builtin_runner(transaction.vault), groups)
 
 
 def _store_reduced(transaction: Transaction, old: Conflict, new: Conflict) -> None:

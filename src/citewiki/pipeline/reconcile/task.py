@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Json, Task, given
+from citewiki.core.records.tasks import Json, Task, without_empty_values
 from citewiki.llm.backends import builtin
 from citewiki.llm.step import ModelStep, load_prompt
 from citewiki.pipeline.reconcile.groups import Group
@@ -50,7 +50,7 @@ def reconcile_task(
         saw.update(group.saw)
         description: Json = {"group": number, "quotes": _describe_quotes(group, source_keys)}
         if known := _known_conflict(view, group.quotes):
-            description |= given({"asked": known.question})
+            description |= without_empty_values({"asked": known.question})
             saw.update(known.saw)
         described_groups.append(description)
     task_input: Json = {
@@ -77,7 +77,7 @@ def describe_quote(quote: Quote, section: str = "") -> Json:
         "speaker": "a language model" if quote.voice == "model" else quote.place.speaker,
         "section": section,
     }
-    return given(description)
+    return without_empty_values(description)
 
 
 def describe_source(view: View, source_id: str) -> Json:
@@ -92,7 +92,7 @@ def describe_source(view: View, source_id: str) -> Json:
         "language": metadata.language,
         "standing": f"Superseded by {successors}" if successors else metadata.standing,
     }
-    return given(description)
+    return without_empty_values(description)
 
 
 def _describe_quotes(group: GroupResult, source_keys: dict[str, str]) -> list[Json]:

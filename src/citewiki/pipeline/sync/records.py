@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from citewiki.core.records.conflicts import PERSON, Conflict
-from citewiki.core.records.pages import REDIRECT, LastRender, Page, Personal
+from citewiki.core.records.pages import REDIRECT, LastRender, Page, UserEdits
 from citewiki.core.records.sources import SourceRecord
 from citewiki.core.records.statements import Statement
 from citewiki.llm.backends import builtin
@@ -120,13 +120,13 @@ def _headings_by_statement(page: Page) -> dict[str, tuple[str, ...]]:
     return {statement.id: statement.position.headings for statement in page.statements}
 
 
-def _merge_user_edits(base: Personal, ours: Personal, theirs: Personal) -> Personal:
+def _merge_user_edits(base: UserEdits, ours: UserEdits, theirs: UserEdits) -> UserEdits:
     additions = {}
     for name in sorted({*ours.additions, *theirs.additions}):
         additions[name] = _merge_items(
             base.additions.get(name, ()), ours.additions.get(name, ()), theirs.additions.get(name, ())
         )
-    return Personal(
+    return UserEdits(
         notes=_merge_items(
             base.notes, ours.notes, theirs.notes, key=lambda note: (note.text, note.row, note.columns)
         ),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from citewiki.core.records.pages import Page, Personal
+from citewiki.core.records.pages import Page, UserEdits
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Statement, heading_key
 from citewiki.core.records.tasks import Reply
@@ -49,7 +49,7 @@ class PageCompleter:
             completed.append(replace(_translated(statement, words), is_judged=is_judged))
         return tuple(completed)
 
-    def personal(self, page: Page, personal: Personal) -> Personal:
+    def personal(self, page: Page, personal: UserEdits) -> UserEdits:
         """A note that is anchored to a fixed heading follows its translation."""
         headings = _headings(self._words(page))
 

@@ -72,7 +72,7 @@ class AudienceWriter:
     def _write_groups(self, groups: list[list[PageUpdate]]) -> Drafts:
         """Write all groups at once, so that their tasks run side by side."""
         runner = self._runner
-        outcomes = runner.each(partial(runner.isolating_failures, self._write_group), groups)
+        outcomes = runner.map(partial(runner.isolating_failures, self._write_group), groups)
         results: list[WriteResult] = []
         for update, outcome in zip(chain(*groups), chain(*outcomes), strict=True):
             if isinstance(outcome, TaskFailedError):

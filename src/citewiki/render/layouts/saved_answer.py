@@ -1,7 +1,6 @@
 """The page of a saved answer."""
 
-from citewiki.core.records.leftovers import STALE
-from citewiki.core.records.pages import Filing, Page
+from citewiki.core.records.pages import STALE, Filing, Page
 from citewiki.core.records.sources import Quote
 from citewiki.render.article import add_article, set_summary_and_fields
 from citewiki.render.conflict_links import add_conflict_links, collect_conflicts

@@ -3,7 +3,7 @@
 An edit makes a round trip in three steps:
 
 1. **Extract** (`extract.py`). The saved file is compared with the page as it was last rendered. What
-   differs becomes a `Personal` record in the ledger: the notes, the frontmatter properties, and the keys
+   differs becomes a `UserEdits` record in the ledger: the notes, the frontmatter properties, and the keys
    of what was deleted. A `Note` is some added lines, an edited line, a table's cell or row, or a block id.
    It names the generated fragment that it follows (its anchor) and those that it replaces, by their keys.
 2. **Update** (`anchors.py`, `orphaned_edits.py`, `moved_links.py`). When the generated text changes, a note

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 import regex
 
-from citewiki.core.records.pages import Note, Personal
+from citewiki.core.records.pages import Note, UserEdits
 from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.lines import Line, keys_of, single_line_fragments
 from citewiki.render.user_edits.markup import continuation_prefix
@@ -21,8 +21,8 @@ _WORD = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\w", regex.VERS
 
 
 def reanchor_notes(
-    personal: Personal, layout: PageLayout, layout_before: Callable[[], PageLayout]
-) -> Personal:
+    personal: UserEdits, layout: PageLayout, layout_before: Callable[[], PageLayout]
+) -> UserEdits:
     """Move each note whose anchor has gone to the anchor's new version, or to the rest of its paragraph.
 
     `layout_before` gives the page as it was last rendered. It is called only if a note has lost its anchor.

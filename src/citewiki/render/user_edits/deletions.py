@@ -22,7 +22,7 @@ class _Container(NamedTuple):
 
 
 def deletion_keys(keys: Iterable[str]) -> set[str]:
-    """Return the keys as `Personal.deleted` stores them.
+    """Return the keys as `UserEdits.deleted` stores them.
 
     A statement goes by its id. Any other key may hold a name, and so is hashed.
     """

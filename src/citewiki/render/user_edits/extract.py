@@ -11,7 +11,7 @@ from dataclasses import replace
 import regex
 
 from citewiki.core.records.layout import Layout
-from citewiki.core.records.pages import PART, SOURCE, Note, Page, Personal
+from citewiki.core.records.pages import PART, SOURCE, Note, Page, UserEdits
 from citewiki.core.records.revisions import Revision
 from citewiki.render.page_layout import Fragment, PageLayout
 from citewiki.render.user_edits.baseline import Baseline, find_baseline
@@ -39,7 +39,7 @@ def extract_user_edits(
     revisions: Sequence[Revision],
     moves: Mapping[str, str] = NO_MOVES,
     vault_layout: Layout = _DEFAULT_VAULT_LAYOUT,
-) -> Personal:
+) -> UserEdits:
     """Return what a person wrote, changed and deleted in a saved file, whichever version they had open.
 
     `layout` is the page as it was laid out when its file was last written. `moves` has the new path of
@@ -94,7 +94,7 @@ def _extract_from_body(
     still_deleted: set[str] = set()
     for fragment, _ in missing:
         still_deleted |= deletion_keys(fragment.keys).intersection(page.personal.deleted)
-    expected_page = replace(page, personal=Personal(notes=recorded_notes, deleted=tuple(still_deleted)))
+    expected_page = replace(page, personal=UserEdits(notes=recorded_notes, deleted=tuple(still_deleted)))
     notes, displaced_keys = extract_line_edits(
         saved_lines, layout=layout, page=expected_page, baseline=baseline, moves=moves
     )

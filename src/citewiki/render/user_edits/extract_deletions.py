@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from citewiki.core.records.pages import Page, Personal
+from citewiki.core.records.pages import Page, UserEdits
 from citewiki.render.page_layout import Fragment, PageLayout
 from citewiki.render.user_edits.baseline import Baseline
 from citewiki.render.user_edits.deletions import SECTION_HEADING, deletion_keys
@@ -57,9 +57,9 @@ def find_missing(
 
 
 def decide_deletions(
-    extracted: Personal, absent: list[Fragment], *, layout: PageLayout, page: Page, baseline: Baseline
+    extracted: UserEdits, absent: list[Fragment], *, layout: PageLayout, page: Page, baseline: Baseline
 ) -> tuple[str, ...]:
-    """Return the new value of `Personal.deleted`.
+    """Return the new value of `UserEdits.deleted`.
 
     An absent fragment is deleted if the version that the person had open held it. Putting it back takes
     that back. A file that was emptied of everything deletes nothing.

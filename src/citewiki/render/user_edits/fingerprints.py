@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import regex
 
 from citewiki.core.records.ids import derive_id
-from citewiki.core.records.pages import Personal
+from citewiki.core.records.pages import UserEdits
 from citewiki.render.page_layout import Fragment
 from citewiki.render.user_edits.markup import FOOTNOTE_MARK, has_citation, without_block_id, without_marker
 from citewiki.render.user_edits.tables import Row, find_tables
@@ -88,7 +88,7 @@ def revision_id(hashes: Iterable[str]) -> str:
     return derive_id(*sorted(hashes), length=8)
 
 
-def personal_hashes(personal: Personal) -> set[str]:
+def personal_hashes(personal: UserEdits) -> set[str]:
     """Return the hashes of each paragraph and property that a person wrote."""
     hashes = {digest(entry) for entry in personal.properties}
     for note in personal.notes:

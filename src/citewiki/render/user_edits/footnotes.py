@@ -6,7 +6,7 @@ from itertools import chain
 
 import regex
 
-from citewiki.core.records.pages import Note, Personal
+from citewiki.core.records.pages import Note, UserEdits
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Footnote
 from citewiki.render.page_layout import LINE, Fragment, PageLayout
@@ -77,7 +77,7 @@ def unlink_citations(note: Note, labels_or_quote_ids: set[str]) -> Note:
     return resolve_citations(replace(note, text=text), footnotes_of_notes([note]))
 
 
-def keep_citations_of(personal: Personal, quotes: Iterable[Quote]) -> Personal:
+def keep_citations_of(personal: UserEdits, quotes: Iterable[Quote]) -> UserEdits:
     """Return a person's text without the marks that cite any other quote than these."""
     quote_ids = {quote.id for quote in quotes}
     notes = tuple(unlink_citations(note, set(note.cites) - quote_ids) for note in personal.notes)

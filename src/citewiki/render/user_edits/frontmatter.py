@@ -9,7 +9,7 @@ from typing import Any
 import regex
 import yaml
 
-from citewiki.core.records.pages import Personal
+from citewiki.core.records.pages import UserEdits
 from citewiki.render.user_edits.moved_links import NO_MOVES, normalize_links, normalize_links_after_moves
 from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
@@ -56,7 +56,7 @@ def property_values(properties: Mapping[str, object]) -> dict[str, list[str]]:
     return {key: _as_items(_break_links(key, value)) for key, value in properties.items()}
 
 
-def write_frontmatter(generated: dict[str, object], personal: Personal) -> str:
+def write_frontmatter(generated: dict[str, object], personal: UserEdits) -> str:
     """Return the block with its fences. A person's entry takes the place of a generated one with its key."""
     overridden_keys: set[str] = set()
     for entry in personal.properties:
@@ -103,7 +103,7 @@ def extract_properties(
     moves: Mapping[str, str] = NO_MOVES,
     source_folder: str = "",
     was_generated: Callable[[str, str], bool] = lambda key, value: False,
-) -> Personal:
+) -> UserEdits:
     """Return the entries that a person wrote, and the items that they added to generated lists.
 
     Values are compared, not text, since Obsidian rewrites the whole block when one property changes.
@@ -129,7 +129,7 @@ def extract_properties(
         is_current_value = generated.get(key) and value == generated[key]
         if key not in _ALWAYS_GENERATED_KEYS and not is_former_value and not is_current_value:
             entries.append(entry)
-    return Personal(properties=tuple(entries), additions=additions)
+    return UserEdits(properties=tuple(entries), additions=additions)
 
 
 def _without_generated_items(
@@ -153,7 +153,7 @@ def _break_links(key: str, value: object) -> object:
     return value
 
 
-def _comment_out_repeated_keys(personal: Personal) -> Iterator[str]:
+def _comment_out_repeated_keys(personal: UserEdits) -> Iterator[str]:
     """Two pages that became one may both have a key. YAML forbids that, so the later becomes a comment."""
     seen_keys = set(personal.additions)
     for entry in personal.properties:

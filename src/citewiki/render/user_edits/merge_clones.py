@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 import regex
 
-from citewiki.core.records.footnotes import labels_in, relabelling
+from citewiki.core.records.footnotes import footnote_relabeller, labels_in
 from citewiki.core.records.pages import Page
 from citewiki.render.user_edits.fingerprints import fingerprint
 from citewiki.render.user_edits.frontmatter import merge_frontmatter, split_page_frontmatter
@@ -53,7 +53,7 @@ def _relabel_footnotes(ours: str, theirs: str, generated_fingerprints: set[str])
     for line in theirs.split("\n"):
         if line in our_lines or fingerprint(line) in generated_fingerprints:
             common_lines.append(line)
-    relabel = relabelling(ours, theirs, labels_in("\n".join(common_lines)))
+    relabel = footnote_relabeller(ours, theirs, labels_in("\n".join(common_lines)))
     return relabel(theirs)
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import regex
 
-from citewiki.core.records.pages import Personal
+from citewiki.core.records.pages import UserEdits
 from citewiki.store.index import fold_path
 from citewiki.text.wikilinks import WIKILINK
 
@@ -28,7 +28,7 @@ def normalize_links_after_moves(generated_text: str, moves: Mapping[str, str]) -
     return _normalize(generated_text, moves, follows_moves=True)
 
 
-def update_links_in_edits(personal: Personal, new_paths: Mapping[str, str | None]) -> Personal:
+def update_links_in_edits(personal: UserEdits, new_paths: Mapping[str, str | None]) -> UserEdits:
     """Make the links in edited lines follow their pages. A link to a page that has gone becomes its words."""
 
     def update_link(link: regex.Match[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from citewiki.core.records.pages import Note, Personal
+from citewiki.core.records.pages import Note, UserEdits
 from citewiki.render.user_edits.markup import SUB_ITEM
 
 SECTION_END = "section-end"
@@ -25,7 +25,7 @@ def anchor_to_section_end(note: Note) -> Note:
     return replace(note, after=SECTION_END)
 
 
-def for_another_page(personal: Personal) -> Personal:
+def for_another_page(personal: UserEdits) -> UserEdits:
     """Prepare a person's text for another page, where an edited title, heading or notice replaces nothing."""
     notes = []
     for note in personal.notes:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from citewiki.core.records.pages import Note, Personal
+from citewiki.core.records.pages import Note, UserEdits
 from citewiki.render.page_layout import BLOCK, Fragment
 from citewiki.render.user_edits.baseline import Baseline
 from citewiki.render.user_edits.fingerprints import digest, fragment_hashes, line_digest
@@ -134,14 +134,14 @@ class FormerTextFinder:
         return None
 
 
-def restore_later_edits(extracted: Personal, recorded: Personal, baseline: Baseline) -> Personal:
+def restore_later_edits(extracted: UserEdits, recorded: UserEdits, baseline: Baseline) -> UserEdits:
     """Add what people wrote after an older copy was opened. It is missing from the copy, but not deleted."""
     additions = dict(extracted.additions)
     for key, items in recorded.additions.items():
         later_items = [item for item in items if digest(key, item) not in baseline.personal]
         if later_items:
             additions[key] = tuple(dict.fromkeys([*additions.get(key, ()), *later_items]))
-    return Personal(
+    return UserEdits(
         notes=(*extracted.notes, *_later_notes(extracted, recorded, baseline)),
         properties=(*extracted.properties, *_later_properties(extracted, recorded, baseline)),
         additions=additions,
@@ -149,7 +149,7 @@ def restore_later_edits(extracted: Personal, recorded: Personal, baseline: Basel
     )
 
 
-def _later_notes(extracted: Personal, recorded: Personal, baseline: Baseline) -> Iterator[Note]:
+def _later_notes(extracted: UserEdits, recorded: UserEdits, baseline: Baseline) -> Iterator[Note]:
     saved_paragraphs = []
     for note in extracted.notes:
         saved_paragraphs += note.text.split(BLOCK)
@@ -164,7 +164,7 @@ def _later_notes(extracted: Personal, recorded: Personal, baseline: Baseline) ->
             yield replace(note, text=BLOCK.join(later_paragraphs))
 
 
-def _later_properties(extracted: Personal, recorded: Personal, baseline: Baseline) -> Iterator[str]:
+def _later_properties(extracted: UserEdits, recorded: UserEdits, baseline: Baseline) -> Iterator[str]:
     saved_keys: set[str] = set()
     for entry in extracted.properties:
         saved_keys |= property_keys(entry)

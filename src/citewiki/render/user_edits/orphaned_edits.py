@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import chain
 
-from citewiki.core.records.pages import Note, Personal
+from citewiki.core.records.pages import Note, UserEdits
 from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.deletions import without_deleted
 from citewiki.render.user_edits.fingerprints import sentences_in
@@ -37,8 +37,8 @@ _NO_SECTION = "#"
 
 
 def drop_former_sentences(
-    personal: Personal, layout: PageLayout, layout_before: Callable[[], PageLayout]
-) -> Personal:
+    personal: UserEdits, layout: PageLayout, layout_before: Callable[[], PageLayout]
+) -> UserEdits:
     """Take out of each edit the sentences that it left untouched, if their passage has left the page."""
     edits = [note for note in personal.notes if note.replaces and len(sentences_in(note.text)) > 1]
     if not edits:
@@ -62,8 +62,8 @@ def drop_former_sentences(
 
 
 def drop_former_copies(
-    personal: Personal, as_extracted: Personal, layout: PageLayout, layout_before: Callable[[], PageLayout]
-) -> Personal:
+    personal: UserEdits, as_extracted: UserEdits, layout: PageLayout, layout_before: Callable[[], PageLayout]
+) -> UserEdits:
     """Take out each cited line that a person copied whole into their text, if its original has left.
 
     `as_extracted` is their text before this transaction took any citation out of it.
@@ -87,7 +87,7 @@ def drop_former_copies(
     return replace(personal, notes=tuple(notes))
 
 
-def keep_orphaned_cells(personal: Personal, layout: PageLayout) -> Personal:
+def keep_orphaned_cells(personal: UserEdits, layout: PageLayout) -> UserEdits:
     """Move a person's cells and rows whose table has gone into a table that holds nothing else."""
     table_notes = [note for note in personal.notes if note.columns]
     if not table_notes:
@@ -102,7 +102,7 @@ def keep_orphaned_cells(personal: Personal, layout: PageLayout) -> Personal:
     return replace(personal, notes=tuple(notes))
 
 
-def _cited_lines_in_added_text(personal: Personal) -> set[str]:
+def _cited_lines_in_added_text(personal: UserEdits) -> set[str]:
     lines: set[str] = set()
     for note in personal.notes:
         if not note.replaces:

@@ -68,7 +68,7 @@ def is_generated(vault: Vault, path: str) -> bool:
     """Return whether citewiki wrote this file, and so resolves a conflict in it."""
     if lies_in(path, "ledger", "text", vault.layout.log):
         return True
-    if not path.endswith(".md") or vault.layout.bars(path):
+    if not path.endswith(".md") or vault.layout.excludes_pages_at(path):
         return False
     return b"\ncitewiki: " in (vault.read(path) or b"")
 

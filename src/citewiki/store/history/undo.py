@@ -11,7 +11,7 @@ from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.documents import Block
 from citewiki.core.records.ids import derive_id
-from citewiki.core.records.pages import Page, Personal
+from citewiki.core.records.pages import Page, UserEdits
 from citewiki.core.records.sources import SourceRecord
 from citewiki.store import ledger
 from citewiki.store.codec import encode, load
@@ -33,7 +33,7 @@ class Reversal:
     conflicts: dict[str, Conflict | None] = field(default_factory=dict)
     decisions: dict[str, Decision | None] = field(default_factory=dict)
     pages: dict[str, Page | None] = field(default_factory=dict)
-    personal: dict[str, Personal] = field(default_factory=dict)
+    personal: dict[str, UserEdits] = field(default_factory=dict)
     """A person's text as the operation left it on those pages, to tell what was written since."""
     paths: dict[str, str] = field(default_factory=dict)
     """Where it left those pages, to tell which were moved since."""

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import regex
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.layout import LAYOUT_FILE, OWN_FOLDERS, Layout
-from citewiki.core.records.pages import OWN_TYPES
+from citewiki.core.records.layout import DEFAULT_FOLDERS, LAYOUT_FILE, Layout
+from citewiki.core.records.pages import BUILTIN_TYPES
 from citewiki.store.schema.model import LintSettings, PageType, Schema, plural
 from citewiki.store.schema.starters import frame_lines
 from citewiki.store.schema.wording import HEADINGS, language_code
@@ -240,7 +240,7 @@ def _read_page_types(section: _Section) -> dict[str, PageType]:
         name = subsection.title.casefold()
         if name in page_types:
             raise subsection.error(f"the type '{name}' stands twice.")
-        if name in OWN_TYPES:
+        if name in BUILTIN_TYPES:
             raise subsection.error(f"'{name}' is a type of citewiki's own. Choose another name.")
         page_types[name] = _read_page_type(subsection, name)
     return page_types
@@ -265,7 +265,7 @@ def _read_page_type(section: _Section, name: str) -> PageType:
 
 
 def _checked_folder(section: _Section, line_number: int, folder: str) -> str:
-    if folder != file_name(folder) or folder.casefold() in OWN_FOLDERS.values():
+    if folder != file_name(folder) or folder.casefold() in DEFAULT_FOLDERS.values():
         raise section.error(f"'{folder}' cannot be the folder. Give one plain name of its own.", line_number)
     return folder
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from citewiki.core.records.pages import INDEX, OVERVIEW, PART, THEME, LastRender, Note, Page, Personal
+from citewiki.core.records.pages import INDEX, OVERVIEW, PART, THEME, LastRender, Note, Page, UserEdits
 from citewiki.core.records.statements import Statement, footnote_of, heading_keys, passage_key
 from citewiki.store.queries.filings import filing_refs_of_quotes
 from citewiki.store.queries.links import links_of_page, sources_behind_page_conflicts, sources_read_by_page
@@ -54,7 +54,7 @@ def _project(
     view: View, stored: Page, identity: VisibleIdentity, statements: list[Statement], visible_quotes: set[str]
 ) -> Page:
     page = replace(stored, statements=tuple(statements))
-    personal = Personal()
+    personal = UserEdits()
     if identity.id == stored.id:
         personal = _visible_personal_text(view, stored, page, visible_quotes)
 
@@ -87,7 +87,7 @@ def _project(
 # A person's text.
 
 
-def _visible_personal_text(view: View, stored: Page, shown: Page, visible_quotes: set[str]) -> Personal:
+def _visible_personal_text(view: View, stored: Page, shown: Page, visible_quotes: set[str]) -> UserEdits:
     """A person's words have no source, so they show unless they depend on something hidden."""
     personal = stored.personal
     if not personal:
@@ -97,7 +97,7 @@ def _visible_personal_text(view: View, stored: Page, shown: Page, visible_quotes
     additions = {}
     for name, items in personal.additions.items():
         additions[name] = tuple(item for item in items if _has_only_visible_links(view, item))
-    return Personal(
+    return UserEdits(
         notes=tuple(notes), properties=tuple(properties), additions=additions, deleted=personal.deleted
     )
 

@@ -16,7 +16,7 @@ from citewiki.pipeline.hooks import BatchPolicy, SplitBatchError
 from citewiki.pipeline.request import Request, request_key
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store import proposals
-from citewiki.store.approval import read_rule
+from citewiki.store.approval import read_approval_rule
 from citewiki.store.codec import load
 from citewiki.store.history import log
 from citewiki.store.proposals import ProposalItem
@@ -72,7 +72,7 @@ class ApprovalBatches(BatchPolicy):
         restricting = [
             document for document in documents if document.access or document.mask or document.local_only
         ]
-        if not restricting or not read_rule(context.vault):
+        if not restricting or not read_approval_rule(context.vault):
             return []
         warnings = []
         entries = []
@@ -99,7 +99,7 @@ class ApprovalBatches(BatchPolicy):
         self, vault: Vault, documents: list[IncomingDocument], deferrals: Mapping[str, int]
     ) -> list[IncomingDocument]:
         """A proposal has one author and one group. What needs no approval goes first, to outdate none."""
-        if not read_rule(vault):
+        if not read_approval_rule(vault):
             return documents
         waiting = {}
         for key, (proposal, _) in proposals.items_by_key(vault).items():
@@ -117,7 +117,7 @@ class ApprovalBatches(BatchPolicy):
         """Split off the documents that bear on guarded pages, if others in the batch do not."""
         if len(requests) < 2:
             return
-        rule = read_rule(transaction.vault)
+        rule = read_approval_rule(transaction.vault)
         if not rule:
             return
 

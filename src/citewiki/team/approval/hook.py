@@ -6,7 +6,7 @@ from citewiki.core.roles import may_see
 from citewiki.pipeline.hooks import Hold, PlannedCommit, Proceed
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store import proposals
-from citewiki.store.approval import read_rule
+from citewiki.store.approval import read_approval_rule
 from citewiki.store.erasures import ERASE
 from citewiki.store.history import audit
 from citewiki.store.proposals import Proposal
@@ -45,7 +45,7 @@ class DecidedMeanwhileError(CitewikiError):
 def require_approval(transaction: Transaction, plan: PlannedCommit) -> Proceed | Hold:
     """Hold a commit that changes a page which needs approval."""
     vault = transaction.vault
-    rule = None if plan.kind in _NEVER_HELD else read_rule(vault)
+    rule = None if plan.kind in _NEVER_HELD else read_approval_rule(vault)
     if rule:
         differ = Differ(vault, transaction.schema, transaction.changes, transaction.journal.digests, rule)
         if differ.guarded:
@@ -76,7 +76,7 @@ class ReviewHook:
     def __call__(self, transaction: Transaction, plan: PlannedCommit) -> Proceed | Hold:
         vault = transaction.vault
         proposal = self._proposal
-        rule = read_rule(vault)
+        rule = read_approval_rule(vault)
         differ = Differ(vault, transaction.schema, transaction.changes, transaction.journal.digests, rule)
         check_undecided(vault, proposal)
         if self._approver and proposal_id(proposal, differ) == proposal.id:

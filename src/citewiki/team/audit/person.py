@@ -110,7 +110,7 @@ class _OldDocument:
         return not self.part or origin.endswith(f"#{self.part}")
 
 
-def report_on(vault: Vault, view: View, names: Sequence[str]) -> Holdings:
+def report_on_person(vault: Vault, view: View, names: Sequence[str]) -> Holdings:
     """Search the whole vault for these names of one person. Nothing is changed."""
     names = [name.encode(errors="replace").decode() for name in names]
     person = _Person(names)

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from citewiki.core.errors import CitewikiError
-from citewiki.core.records.leftovers import STALE
-from citewiki.core.records.pages import UNLISTED
+from citewiki.core.records.pages import STALE, UNLISTED
 from citewiki.operations.curate.remove import Removed, RemovedSource, count_removed
 from citewiki.pipeline.commit.run import render_and_commit
 from citewiki.pipeline.context import RunContext

@@ -18,10 +18,10 @@ def reply(task: Task[ResponseSchema]) -> Json:
     if find_spec(module_name) is None:
         return empty_reply(task)
     answer = getattr(import_module(module_name), task.kind)
-    validated = task.shape.model_validate(answer(task.input))
+    validated = task.response_schema.model_validate(answer(task.input))
     return validated.model_dump(mode="json", exclude_defaults=True)
 
 
 def empty_reply(task: Task[ResponseSchema]) -> Json:
     """Return a reply that says nothing. Each field of a reply must have a default, or be a list."""
-    return {name: [] for name, field in task.shape.model_fields.items() if field.is_required()}
+    return {name: [] for name, field in task.response_schema.model_fields.items() if field.is_required()}

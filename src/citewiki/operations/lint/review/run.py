@@ -66,7 +66,7 @@ def review(transaction: Transaction, runner: TaskRunner) -> None:
     """Record conflicts and advice for the next pages that are due."""
     if not runner.has_model(REVIEW):
         raise NoModelError
-    due = _pages_due(transaction.view, runner.withheld(REVIEW))
+    due = _pages_due(transaction.view, runner.withheld_sources(REVIEW))
     batch = dict(islice(due.items(), _PAGES_PER_RUN))
 
     steps: list[Callable[[], None]] = []
@@ -81,7 +81,7 @@ def review(transaction: Transaction, runner: TaskRunner) -> None:
         for reviewed in pages:
             advised[reviewed.page.id] = reviewed
     steps.append(partial(_record_advice, transaction, runner, list(advised.values())))
-    runner.each(lambda step: step(), steps)
+    runner.map(lambda step: step(), steps)
 
     remaining = len(due) - len(batch)
     if remaining:
@@ -169,7 +169,7 @@ def _record_advice(transaction: Transaction, runner: TaskRunner, pages: list[_Pa
     """Ask for each page's gaps, next questions and next sources, and store them as a decision."""
     schema = transaction.schema
     tasks = [review_task(reviewed.view, schema, reviewed.page, reviewed.quotes) for reviewed in pages]
-    answers = runner.each(runner.ask_or_error, tasks)
+    answers = runner.map(runner.ask_or_error, tasks)
     for reviewed, task, answer in zip(pages, tasks, answers, strict=True):
         if isinstance(answer, TaskFailedError):
             transaction.note_failure(reviewed.page.path, answer)

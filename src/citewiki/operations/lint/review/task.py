@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Task, given
+from citewiki.core.records.tasks import Task, without_empty_values
 from citewiki.llm.step import ModelStep, load_prompt
 from citewiki.operations.lint.review.reply import REVIEW, ReviewReply
 from citewiki.store.schema import Schema
@@ -22,7 +22,9 @@ def review_task(view: View, schema: Schema, page: Page, quotes: Sequence[Quote])
     sources = {}
     for source_id, key in source_keys.items():
         metadata = view.source(source_id).metadata
-        sources[key] = given({"title": metadata.title, "date": metadata.date, "standing": metadata.standing})
+        sources[key] = without_empty_values(
+            {"title": metadata.title, "date": metadata.date, "standing": metadata.standing}
+        )
     claims = []
     for quote in quotes:
         claims.append({"source": source_keys[quote.source], "quote": shorten(quote.text, _MAX_QUOTE_LENGTH)})

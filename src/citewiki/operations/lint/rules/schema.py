@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from citewiki.core.records.leftovers import LEFT_OVER
-from citewiki.core.records.pages import OWN_TYPES
+from citewiki.core.records.pages import BUILTIN_TYPES, LEFT_OVER
 from citewiki.operations.lint.rule import Problem, list_briefly, rule
 from citewiki.operations.lint.site import Site
 from citewiki.store.schema.model import PageType
@@ -19,7 +18,7 @@ def unknown_types(site: Site) -> Iterator[Problem]:
     """A generated page has a type that the schema does not."""
     if site.schema_error:
         return
-    known_types = {*_page_types(site), *OWN_TYPES, LEFT_OVER}
+    known_types = {*_page_types(site), *BUILTIN_TYPES, LEFT_OVER}
     paths_by_type = defaultdict(list)
     for path, entry in site.entries.items():
         if entry.type not in known_types:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from citewiki.operations.lint.rule import REGISTRY, Problem, rule
 from citewiki.operations.lint.silencing import ALL_RULES, silenced_in_settings, silenced_on_page
 from citewiki.operations.lint.site import Site
-from citewiki.store.approval import read_rule
+from citewiki.store.approval import read_approval_rule
 from citewiki.store.privacy import near_misses
 from citewiki.store.vault import SETTINGS_FILE, VAULT_KEYS
 
@@ -40,7 +40,7 @@ def _unknown_keys(site: Site) -> Iterator[Problem]:
 
 def _unmatched_approval_names(site: Site) -> Iterator[Problem]:
     """Report names under `approval` that match no page. A typo there would silently turn approval off."""
-    approval = read_rule(site.vault)
+    approval = read_approval_rule(site.vault)
     if not approval:
         return
     pages = site.view.pages()

@@ -26,7 +26,7 @@ def check_pages(
     revisions = draft.revisions
     problems = [*draft.problems, *_audience_problems(audience, draft)]
     gate = Gate(runner, audience.view, rules_only=rules_only)
-    is_withheld = not rules_only and not runner.withheld("check").isdisjoint(draft.cited_sources)
+    is_withheld = not rules_only and not runner.withheld_sources("check").isdisjoint(draft.cited_sources)
     is_for_agent = not rules_only and runner.routing.model_name("check") == AGENT
     if is_withheld:
         problems += _local_only_problems(revisions)

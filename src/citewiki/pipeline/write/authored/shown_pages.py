@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.core.records.ids import derive_id
-from citewiki.core.records.leftovers import LEFT_OVER
-from citewiki.core.records.pages import Card, Page
+from citewiki.core.records.pages import LEFT_OVER, Card, Page
 from citewiki.core.records.statements import Statement
 from citewiki.core.roles import Actor, ForbiddenError, checked_name, may_see
 from citewiki.grounding.markdown.parse import version_line

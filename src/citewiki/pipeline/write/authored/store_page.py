@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from citewiki.core.records.leftovers import STALE
-from citewiki.core.records.pages import COMPARISON, QUERY, SOURCE, THEME, Page
+from citewiki.core.records.pages import COMPARISON, QUERY, SOURCE, STALE, THEME, Page
 from citewiki.core.records.statements import BY_PERSON
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations

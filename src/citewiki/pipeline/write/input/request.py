@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from citewiki import search
 from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.sources import Quote
-from citewiki.core.records.tasks import Json, Task, given
+from citewiki.core.records.tasks import Json, Task, without_empty_values
 from citewiki.grounding.markdown.marks import format_briefly
 from citewiki.llm.runner import TaskResult, TaskRunner
 from citewiki.pipeline.citations import Citations, evidence_texts
@@ -110,7 +110,7 @@ class WriteRequest:
             "sources": describe_excerpts(self.citations, self.excerpts),
             "pages": [self._describe_page(update) for update in self.updates],
         }
-        return required | given(optional)
+        return required | without_empty_values(optional)
 
     def _describe_page(self, update: PageUpdate) -> Json:
         revision = update.revision

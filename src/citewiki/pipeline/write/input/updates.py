@@ -8,7 +8,7 @@ from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Quote, Source
 from citewiki.core.records.statements import BY_PERSON, Statement
-from citewiki.core.records.tasks import Json, given
+from citewiki.core.records.tasks import Json, without_empty_values
 from citewiki.pipeline.access.audiences import Audience
 from citewiki.pipeline.citations import Citations
 from citewiki.pipeline.pages.prune import with_statements
@@ -114,7 +114,7 @@ def new_update(
         shared=shared,
         expected_headings=tuple(goals["sections"]),
     )
-    details = given(goals | describe_state(revision, prose))
+    details = without_empty_values(goals | describe_state(revision, prose))
     return PageUpdate(revision, schema, new_claims, details=details, saw=_page_provenance(view, page, prose))
 
 

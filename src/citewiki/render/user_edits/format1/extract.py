@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import regex
 
-from citewiki.core.records.pages import PART, Note, Page, Personal
+from citewiki.core.records.pages import PART, Note, Page, UserEdits
 from citewiki.core.records.statements import Footnote, footnote_of
 from citewiki.render.page_layout import LINE, PageLayout
 from citewiki.render.user_edits.anchors import find_new_version
@@ -62,7 +62,7 @@ def extract_format_1_edits(
     page: Page,
     moves: Mapping[str, str],
     source_folder: str,
-) -> Personal:
+) -> UserEdits:
     """Return a person's edits. `layout` is the page's current one, and is empty for a part that has gone."""
     owner = layout.view.page(page.of) if page.type == PART else None
     if owner:

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field, replace
 
 from citewiki.core.records.decisions import Decision, Erasure
 from citewiki.core.records.ids import derive_id
-from citewiki.core.records.leftovers import LEFT_OVER, STALE
 from citewiki.core.records.pages import (
     COMPARISON,
     INDEX,
+    LEFT_OVER,
     OVERVIEW,
     PART,
     QUERY,
     REDIRECT,
     SOURCE,
+    STALE,
     THEME,
     Note,
     Page,
