@@ -46,7 +46,8 @@ def read(task_input):
 
 
 def as_task(sentences, **source):
-    return {"source": source, "sentences": [{"n": n, **each} for n, each in enumerate(sentences, 1)]}
+    numbered = [{"n": number, **sentence} for number, sentence in enumerate(sentences, 1)]
+    return {"source": source, "sentences": numbered}
 
 
 def test_the_terms_of_a_field_get_pages_and_its_ordinary_words_do_not(vault):
@@ -57,7 +58,7 @@ def test_the_terms_of_a_field_get_pages_and_its_ordinary_words_do_not(vault):
     assert not {"water", "hour", "day", "Mixing", "Dutch"} & titles
 
 
-def test_a_definition_is_quoted_with_its_sequel_and_boilerplate_is_not(vault):
+def test_a_definition_is_quoted_with_its_next_sentence_and_boilerplate_is_not(vault):
     vault.add("bread.md", BREAD)
     quotes = [claim["quote"] for claim in vault("claims")["claims"]]
     assert "Gluten is the protein network that traps gas. It grows stronger with time." in quotes
@@ -96,53 +97,29 @@ def test_the_reply_does_not_depend_on_the_hash_seed():
     program = (
         f"import json, sys; from {builtin_reader.__name__} import read; print(read(json.load(sys.stdin)))"
     )
-    replies = {
-        subprocess.check_output(
-            [sys.executable, "-c", program], input=task, text=True, env={**os.environ, "PYTHONHASHSEED": seed}
-        )
-        for seed in "12"
-    }
+    replies = set()
+    for seed in ("1", "2"):
+        environment = os.environ | {"PYTHONHASHSEED": seed}
+        command = [sys.executable, "-c", program]
+        replies.add(subprocess.check_output(command, input=task, text=True, env=environment))
     assert len(replies) == 1
     assert "gluten" in replies.pop()
 
 
-PIECES = [
-    "The",
-    "the",
-    "a",
-    "is",
-    "of",
-    "Tessel",
-    "GmbH",
-    "Hague",
-    "cells",
-    "solar",
-    "R",
-    "++",
-    "2",
-    "'s",
-    "(",
-    ")",
-    ".",
-    ",",
-    "-",
-    "ABC",
-    "de",
-    "Орбита",
-    "电池",
-    "是",
-    "ß",
-    "İ",
-    "_",
-    "’",
-]
-texts = st.lists(st.sampled_from([*PIECES, *(f" {piece}" for piece in PIECES)]), max_size=12).map("".join)
+WORDS = ["The", "the", "a", "is", "of", "Tessel", "GmbH", "Hague", "cells", "solar", "R", "ABC", "de"]
+SIGNS = ["++", "2", "'s", "(", ")", ".", ",", "-", "_", "’"]
+FRAGMENTS = [*WORDS, *SIGNS, "Орбита", "电池", "是", "ß", "İ"]
+SPACED_FRAGMENTS = [f" {fragment}" for fragment in FRAGMENTS]
+texts = st.lists(st.sampled_from(FRAGMENTS + SPACED_FRAGMENTS), max_size=12).map("".join)
 
 
 @settings(max_examples=300)
 @given(st.lists(texts, max_size=20), texts, st.sampled_from(["", "en", "de", "ru", "zh", "xx"]))
-def test_any_text_gives_a_sound_reply(sentences, title, language):
+def test_any_text_gives_a_valid_reply(sentences, title, language):
     task = as_task([{"text": text} for text in sentences], title=title, language=language)
     reply = read(task)
     assert not reply.validation_errors(task)
-    assert {name for claim in reply.claims for name in claim.about} == {s.name for s in reply.subjects}
+    claimed_names = set()
+    for claim in reply.claims:
+        claimed_names.update(claim.about)
+    assert claimed_names == {subject.name for subject in reply.subjects}

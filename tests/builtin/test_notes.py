@@ -3,11 +3,11 @@
 import pytest
 
 
-def subjects(vault):
+def subject_titles(vault):
     return vault.titles("entity", "concept")
 
 
-def quotes(vault, page):
+def quoted_text(vault, page):
     return " ".join(claim["quote"] for claim in vault("claims", "--page", page)["claims"])
 
 
@@ -46,35 +46,35 @@ def quotes(vault, page):
 )
 def test_a_note_gets_a_page_for_what_it_is_about(vault, name, text, pages):
     vault.add(name, text)
-    assert subjects(vault) == pages
+    assert subject_titles(vault) == pages
 
 
 def test_every_sentence_of_a_note_is_filed_under_its_subject(vault):
     tessel = "Tessel GmbH makes solar cells. It has 120 staff. The plant opened in 2009."
     norvane = "Norvane Ltd sells pumps. Its owner is retiring."
     vault.add("notes.md", f"# Meeting notes\n\n{tessel}\n\n{norvane}")
-    assert all(fact in quotes(vault, "Tessel GmbH") for fact in ("solar cells", "120 staff", "2009"))
-    assert "retiring" in quotes(vault, "Norvane Ltd")
-    assert "retiring" not in quotes(vault, "Tessel GmbH")
+    assert all(fact in quoted_text(vault, "Tessel GmbH") for fact in ("solar cells", "120 staff", "2009"))
+    assert "retiring" in quoted_text(vault, "Norvane Ltd")
+    assert "retiring" not in quoted_text(vault, "Tessel GmbH")
 
 
 def test_spellings_of_one_name_share_a_page(vault):
     vault.add("a.txt", "Tessel GmbH makes solar cells.")
     vault.add("b.txt", "Tessel sold a solar cell to a school.")
-    assert subjects(vault) in ({"Tessel", "solar cell"}, {"Tessel GmbH", "solar cell"})
+    assert subject_titles(vault) in ({"Tessel", "solar cell"}, {"Tessel GmbH", "solar cell"})
 
 
 def test_peoples_and_months_are_no_subjects(vault):
     vault.add("a.md", "# Orbit 2\n\nOrbit 2 is an American satellite that flew in March from Kourou.")
     vault.add("b.md", "# Orbit 3\n\nOrbit 3 flew in March from Kourou. An American team built it.")
-    assert subjects(vault) == {"Orbit 2", "Orbit 3", "Kourou"}
+    assert subject_titles(vault) == {"Orbit 2", "Orbit 3", "Kourou"}
 
 
 def test_a_name_is_not_found_inside_a_longer_one(vault):
     vault.add("a.md", "# York\n\nYork is a walled town.")
     vault.add("b.txt", "Tessel opened a shop in New York. Tessel also delivers to York by rail.")
-    assert "by rail" in quotes(vault, "York")
-    assert "shop" not in quotes(vault, "York")
+    assert "by rail" in quoted_text(vault, "York")
+    assert "shop" not in quoted_text(vault, "York")
 
 
 @pytest.mark.parametrize(
@@ -95,4 +95,4 @@ def test_only_an_abbreviation_of_the_name_is_an_alias(vault, text, aliases):
 def test_two_letters_join_nothing(vault):
     vault.add("a.txt", "Mira Labs (ML) grows algae.")
     vault.add("b.txt", "Moss Logistics (ML) runs barges.")
-    assert subjects(vault) == {"Mira Labs", "Moss Logistics"}
+    assert subject_titles(vault) == {"Mira Labs", "Moss Logistics"}

@@ -1,4 +1,4 @@
-"""What `builtin` raises, and what it leaves alone."""
+"""Which differences `builtin` reports as conflicts, and which it leaves alone."""
 
 import pytest
 
@@ -35,7 +35,7 @@ SIBLINGS = [
 ]
 
 
-def conflicts(vault, texts, titles=("Note 1", "Note 2")):
+def conflicts_between(vault, texts, titles=("Note 1", "Note 2")):
     for name, title, text in zip("ab", titles, texts, strict=True):
         vault.source(f"{name}.md", f"# {title}\n\n{text}\n")
     vault("ingest", vault.inbox)
@@ -44,27 +44,27 @@ def conflicts(vault, texts, titles=("Note 1", "Note 2")):
 
 @pytest.mark.parametrize("texts", CONFLICTS.values(), ids=CONFLICTS)
 def test_a_difference_is_a_possible_conflict(vault, texts):
-    [conflict] = conflicts(vault, texts)
+    [conflict] = conflicts_between(vault, texts)
     assert conflict["state"] == "possible"
     assert tuple(side["quote"] for side in conflict["sides"]) == texts
 
 
 @pytest.mark.parametrize("texts", AGREEMENTS.values(), ids=AGREEMENTS)
-def test_compatible_quotes_raise_nothing(vault, texts):
-    assert conflicts(vault, texts) == []
+def test_compatible_quotes_are_no_conflict(vault, texts):
+    assert conflicts_between(vault, texts) == []
 
 
-@pytest.mark.parametrize(("one", "other", "text"), SIBLINGS)
-def test_siblings_raise_nothing(vault, one, other, text):
-    assert conflicts(vault, (text.format(12), text.format(18)), (one, other)) == []
+@pytest.mark.parametrize(("title", "other_title", "text"), SIBLINGS)
+def test_figures_of_sibling_subjects_are_no_conflict(vault, title, other_title, text):
+    assert conflicts_between(vault, (text.format(12), text.format(18)), (title, other_title)) == []
 
 
-def test_notes_with_other_titles_meet(vault):
-    assert conflicts(vault, CONFLICTS["figure"], ("Vendor brochure", "Workshop findings"))
+def test_notes_with_different_titles_are_compared(vault):
+    assert conflicts_between(vault, CONFLICTS["figure"], ("Vendor brochure", "Workshop findings"))
 
 
 def test_a_third_figure_joins_the_conflict(vault):
-    [first] = conflicts(vault, CONFLICTS["figure"])
+    [first] = conflicts_between(vault, CONFLICTS["figure"])
     vault.add("c.md", "# Note 3\n\nOrbit weighs 180 kg at launch.\n")
     [joined] = vault("conflicts")["conflicts"]
     assert (joined["id"], len(joined["sides"])) == (first["id"], 3)

@@ -58,9 +58,6 @@ def test_dated_documents_and_notes_of_one_day_can_conflict(vault, names):
 def test_a_file_name_dates_a_source_that_states_no_date(vault, name, header, date):
     vault.add(name, header + LINE.format(37))
     [page] = vault.files("wiki/sources").values()
-    dates = [
-        line.removeprefix("date: ").strip("'")
-        for line in page.decode().split("\n")
-        if line.startswith("date:")
-    ]
+    date_lines = [line for line in page.decode().split("\n") if line.startswith("date:")]
+    dates = [line.removeprefix("date: ").strip("'") for line in date_lines]
     assert "".join(dates) == date

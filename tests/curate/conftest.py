@@ -2,21 +2,30 @@ import shutil
 
 import pytest
 
+from support.empty_vaults import init_vault
+
 
 @pytest.fixture
-def outlives():
-    """Checks that a state holds now, and after `refresh`, `rebuild` and the loss of the index."""
+def vault(built_once):
+    """No test here looks at git, so none waits for it."""
+    return built_once(init_vault, "--no-git")
 
-    def check(vault, holds):
-        holds()
+
+@pytest.fixture
+def assert_lasts():
+    """Return a function that runs a check now, after `refresh`, and after a rebuild with no index."""
+
+    def run_checks(vault, check):
+        check()
         vault("refresh")
-        holds()
+        check()
         files = vault.files("wiki", "text")
         shutil.rmtree(vault.root / ".citewiki")
         vault("rebuild")
         assert vault.files("wiki", "text") == files
-        holds()
-        assert [own for own in vault("lint", status=None)["findings"] if own["severity"] == "error"] == []
+        check()
+        findings = vault("lint", status=None)["findings"]
+        assert [finding for finding in findings if finding["severity"] == "error"] == []
         assert vault("verify")["ok"]
 
-    return check
+    return run_checks

@@ -1,5 +1,7 @@
 """Names that look alike share a page only if they are one name, whichever source comes first."""
 
+from itertools import chain
+
 import pytest
 
 from support import scripted
@@ -42,12 +44,12 @@ SUBJECTS = [
         ("IŞIK HOLDİNG", "entity", "IŞIK HOLDİNG owns a dock."),
     ],
 ]
-NOTES = {name: (subject_type, text) for notes in SUBJECTS for name, subject_type, text in notes}
+NOTES = {name: (subject_type, text) for name, subject_type, text in chain.from_iterable(SUBJECTS)}
 
 
-def read(given):
-    name = given["source"]["title"]
-    prose = [sentence for sentence in given["sentences"] if "kind" not in sentence]
+def read(task_input):
+    name = task_input["source"]["title"]
+    prose = [sentence for sentence in task_input["sentences"] if "kind" not in sentence]
     claims = [{"sentences": [sentence["n"]], "about": [name]} for sentence in prose]
     return {"subjects": [{"name": name, "type": NOTES[name][0]}], "claims": claims}
 
@@ -60,8 +62,7 @@ def write_notes(vault):
 
 
 @pytest.mark.parametrize(("reader", "backwards"), [("builtin", False), ("builtin", True), ("model", False)])
-def test_each_subject_has_one_page_with_its_notes_alone(new_vault, reader, backwards):
-    vault = new_vault("--no-git")
+def test_each_subject_has_one_page_with_its_notes_alone(vault, reader, backwards):
     files = write_notes(vault)
     in_order = sorted(files.values(), reverse=backwards)
     for batch in (in_order[::2], in_order[1::2]):
@@ -74,7 +75,10 @@ def test_each_subject_has_one_page_with_its_notes_alone(new_vault, reader, backw
     groups = []
     for page in subjects(vault).values():
         groups.append(sorted(names[origin.rpartition("/")[2]] for origin in page["origins"]))
-    assert sorted(groups) == sorted(sorted(name for name, _, _ in notes) for notes in SUBJECTS)
+    expected_groups = []
+    for notes in SUBJECTS:
+        expected_groups.append(sorted(name for name, _, _ in notes))
+    assert sorted(groups) == sorted(expected_groups)
     assert quotes(vault, "Windows") == {"Windows is an operating system."}
     assert quotes(vault, "Tours") == {"Tours is a city."}
     assert quotes(vault, "Calories") == quotes(vault, "calorie")

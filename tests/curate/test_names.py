@@ -3,6 +3,7 @@
 import pytest
 
 from support import scripted
+from support.empty_vaults import init_vault
 from support.subjects import filing, quotes, revoke, subjects
 
 FALCON = "# Falcon\n\nFalcon is a rocket engine. Falcon burns methane.\n"
@@ -14,24 +15,29 @@ LOGBOOK = "# Minutes\n\nThe crew spoke about the big burner for an hour.\n"
 
 
 @pytest.fixture
-def engines(vault):
+def engines(built_once):
+    return built_once(build_two_engines)
+
+
+def build_two_engines(root):
+    vault = init_vault(root, "--no-git")
     vault("ingest", vault.source("falcon.md", FALCON), vault.source("kestrel.md", KESTREL))
     return vault
 
 
-def test_a_merge_keeps_old_links_and_a_persons_text(engines, outlives):
-    old = subjects(engines)["Falcon"]["path"]
-    engines.write(old, engines.read(old) + "\nAsk about the nozzle.\n")
+def test_a_merge_keeps_old_links_and_a_persons_text(engines, assert_lasts):
+    old_path = subjects(engines)["Falcon"]["path"]
+    engines.write(old_path, engines.read(old_path) + "\nAsk about the nozzle.\n")
     engines("merge", "Falcon", "Kestrel", "--note", "Two code names")
     engines.add("later.md", LATER)
 
-    def holds():
+    def check():
         assert list(subjects(engines)) == ["Kestrel"]
-        assert "|Kestrel]]" in engines.read(old)
-        assert engines.page("Falcon") == engines.page(old) == engines.page("Kestrel")
+        assert "|Kestrel]]" in engines.read(old_path)
+        assert engines.page("Falcon") == engines.page(old_path) == engines.page("Kestrel")
         assert all(words in engines.page("Kestrel") for words in ("methane", "vacuum", "120 kg", "nozzle"))
 
-    outlives(engines, holds)
+    assert_lasts(engines, check)
     assert "merge | Merged “Falcon” into “Kestrel”\n\n- Two code names" in engines.read("wiki/log.md")
 
 
@@ -50,7 +56,7 @@ def test_a_merge_is_taken_back_with_its_statements(vault, way_back):
     assert "methane" not in vault.page("Kestrel")
 
 
-def test_names_that_sources_join_stay_apart_until_they_are_merged(vault, outlives):
+def test_names_that_sources_join_stay_apart_until_they_are_merged(vault, assert_lasts):
     stated = "Falcon, also called Kestrel, is a rocket engine."
     scripted.ingest(vault, vault.source("a.md", stated), vault.source("kestrel.md", KESTREL))
     assert len(subjects(vault)) == 1
@@ -58,12 +64,12 @@ def test_names_that_sources_join_stay_apart_until_they_are_merged(vault, outlive
     through_a_third = "Falcon, also called Merlin, flew. Merlin, also called Kestrel, landed."
     scripted.ingest(vault, vault.source("b.md", through_a_third))
 
-    def holds():
+    def check():
         assert {"Falcon", "Kestrel"} == set(subjects(vault))
         assert "vacuum" in vault.page("Kestrel")
         assert "vacuum" not in vault.page("Falcon")
 
-    outlives(vault, holds)
+    assert_lasts(vault, check)
     vault("merge", "Kestrel", "Falcon")
     assert list(subjects(vault)) == ["Falcon"]
 
@@ -78,58 +84,58 @@ def test_names_that_a_model_linked_are_split(vault):
     assert "vacuum" not in vault.page("Falcon")
 
 
-def test_two_spellings_of_one_key_are_split(vault, outlives):
+def test_two_spellings_of_one_key_are_split(vault, assert_lasts):
     vault.add("a.md", "# Tessel GmbH\n\nTessel GmbH makes tiles.\n")
     vault.add("b.md", "# Tessel Ltd\n\nTessel Ltd rents boats.\n")
     vault("split", "Tessel Ltd", "Tessel GmbH")
     vault.add("c.md", "# Tessel GmbH\n\nTessel GmbH owns a kiln.\n")
 
-    def holds():
+    def check():
         assert quotes(vault, "Tessel GmbH") == {"Tessel GmbH makes tiles.", "Tessel GmbH owns a kiln."}
         assert quotes(vault, "Tessel Ltd") == {"Tessel Ltd rents boats."}
 
-    outlives(vault, holds)
+    assert_lasts(vault, check)
 
 
 @pytest.mark.parametrize(
     "selection", [("--source", "metal.md"), ("--claim", "liquid metal", "--claim", "poisons fish")]
 )
-def test_one_name_for_two_things_is_split(vault, outlives, selection):
+def test_one_name_for_two_subjects_is_split(vault, assert_lasts, selection):
     scripted.ingest(vault, vault.source("planet.md", PLANET), vault.source("metal.md", METAL))
-    parted = vault("split", "Mercury", "Mercury (element)", *selection)
+    split = vault("split", "Mercury", "Mercury (element)", *selection)
     scripted.ingest(vault, vault.source("metal.md", METAL + "\nThe price rose.\n"))
 
-    def holds():
+    def check():
         assert quotes(vault, "Mercury") == {"Mercury is the smallest planet.", "Mercury has no moons."}
         assert "poisons fish.[^" in vault.page("Mercury (element)")
         assert "poisons" not in vault.page("Mercury")
 
-    outlives(vault, holds)
+    assert_lasts(vault, check)
     assert "[[wiki/concepts/Mercury|" not in vault.page("Mercury (element)").partition("## Related")[0]
-    revoke(vault, parted)
+    revoke(vault, split)
     assert list(subjects(vault)) == ["Mercury"]
-    assert "poisons fish.[^" in vault.page(parted["page"])
+    assert "poisons fish.[^" in vault.page(split["page"])
 
 
-def test_a_renamed_page_is_found_by_every_name_and_path_that_it_had(engines, outlives):
-    old = subjects(engines)["Falcon"]["path"]
-    engines.write(old, engines.read(old) + "\nAsk about the nozzle.\n")
+def test_a_renamed_page_is_found_by_every_name_and_path_that_it_had(engines, assert_lasts):
+    old_path = subjects(engines)["Falcon"]["path"]
+    engines.write(old_path, engines.read(old_path) + "\nAsk about the nozzle.\n")
     first = engines("rename", "Falcon", "Falcon engine")
     last = engines("rename", "Falcon", "F/1: the engine")
     engines.add("later.md", LATER)
 
-    def holds():
-        assert subjects(engines)["F/1: the engine"]["path"] == last["page"] != old
-        for name in ("Falcon", "Falcon engine", old, first["page"]):
+    def check():
+        assert subjects(engines)["F/1: the engine"]["path"] == last["page"] != old_path
+        for name in ("Falcon", "Falcon engine", old_path, first["page"]):
             assert "nozzle" in engines.page(name)
             assert "120 kg" in engines.page(name)
 
-    outlives(engines, holds)
+    assert_lasts(engines, check)
     revoke(engines, last)
     revoke(engines, first)
-    assert subjects(engines)["Falcon"]["path"] == old
-    assert engines.read(old).count("nozzle") == 1
-    assert engines.page(last["page"]) == engines.read(old)
+    assert subjects(engines)["Falcon"]["path"] == old_path
+    assert engines.read(old_path).count("nozzle") == 1
+    assert engines.page(last["page"]) == engines.read(old_path)
 
 
 def test_a_comparison_is_renamed(engines):
@@ -142,18 +148,18 @@ def test_a_comparison_is_renamed(engines):
 
 
 @pytest.mark.parametrize("mentioned_first", [True, False])
-def test_an_alias_gathers_mentions_in_any_order(engines, outlives, mentioned_first):
+def test_an_alias_gathers_mentions_in_any_order(engines, assert_lasts, mentioned_first):
     steps = [("ingest", engines.source("minutes.md", LOGBOOK)), ("alias", "Falcon", "big burner")]
     for step in steps if mentioned_first else reversed(steps):
         engines(*step)
 
-    def holds():
+    def check():
         assert "The crew spoke about the big burner for an hour." in quotes(engines, "Falcon")
         assert subjects(engines)["Falcon"]["aliases"] == ["big burner"]
 
-    outlives(engines, holds)
-    (listed,) = engines("decisions")["decisions"]
-    engines("decisions", "revoke", listed["id"][:4])
+    assert_lasts(engines, check)
+    (decision,) = engines("decisions")["decisions"]
+    engines("decisions", "revoke", decision["id"][:4])
     assert "burner" not in engines.page("Falcon")
     assert engines("decisions")["decisions"] == []
 

@@ -54,33 +54,33 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize(("headed", "backwards"), [(True, False), (False, True)])
-def test_builtin_gives_each_thing_one_page(new_vault, case, headed, backwards):
-    vault, (notes, pages) = new_vault("--no-git"), CASES[case]
+@pytest.mark.parametrize(("has_heading", "backwards"), [(True, False), (False, True)])
+def test_builtin_gives_each_subject_one_page(vault, case, has_heading, backwards):
+    notes, pages = CASES[case]
     for number, (heading, text) in sorted(enumerate(notes.items()), reverse=backwards):
-        vault.add(f"note-{number}.md", f"# {heading}\n\n" * headed + text)
+        vault.add(f"note-{number}.md", f"# {heading}\n\n{text}" if has_heading else text)
     assert {title: len(page["origins"]) for title, page in subjects(vault).items()} == pages
     assert vault("conflicts")["conflicts"] == []
     assert vault("lint", "--only", "duplicate-subject")["findings"] == []
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_a_model_that_takes_look_alikes_for_one_thing_is_overruled(new_vault, case):
-    vault, (notes, pages) = new_vault("--no-git"), CASES[case]
-    names, is_numbered = list(notes), case in ("a figure", "a numeral")
+def test_a_model_that_takes_look_alikes_for_one_subject_is_overruled(vault, case):
+    notes, pages = CASES[case]
+    names = list(notes)
+    is_numbered = case in ("a figure", "a numeral")
 
-    def read(given):
-        name = given["source"]["title"]
-        claims = [{"sentences": [own["n"]], "about": [name]} for own in given["sentences"]]
+    def read(task_input):
+        name = task_input["source"]["title"]
+        claims = [{"sentences": [sentence["n"]], "about": [name]} for sentence in task_input["sentences"]]
         aliases = [*names, name.split()[0]] if is_numbered else []
         return {"subjects": [{"name": name, "aliases": aliases}], "claims": claims}
 
-    def reconcile(given):
-        return {
-            "conflicts": [
-                {"group": own["group"], "question": "Which?", "state": "open"} for own in given["groups"]
-            ]
-        }
+    def reconcile(task_input):
+        conflicts = []
+        for group in task_input["groups"]:
+            conflicts.append({"group": group["group"], "question": "Which?", "state": "open"})
+        return {"conflicts": conflicts}
 
     link = {"same": [{"name": name, "subject": names[0]} for name in names[1:]]}
     for number, (heading, text) in enumerate(notes.items()):
@@ -88,17 +88,16 @@ def test_a_model_that_takes_look_alikes_for_one_thing_is_overruled(new_vault, ca
         scripted.ingest(
             vault, note, read=read, link=link, reconcile=reconcile if is_numbered else {"conflicts": []}
         )
-    found = {title.casefold(): len(page["origins"]) for title, page in subjects(vault).items()}
-    assert found == {title.casefold(): notes for title, notes in pages.items()}
+    source_counts = {title.casefold(): len(page["origins"]) for title, page in subjects(vault).items()}
+    assert source_counts == {title.casefold(): count for title, count in pages.items()}
     assert vault("conflicts")["conflicts"] == []
 
 
-def test_a_letter_with_a_sign_has_its_own_file_and_no_conflict(new_vault):
-    vault = new_vault("--no-git")
+def test_a_letter_with_a_sign_has_its_own_file_and_no_conflict(vault):
     for year, name in enumerate(("C", "C--", "C*"), 1990):
         vault.add(f"{year}.md", f"# {name}\n\n{name} is a language. {name} was designed in {year}.")
     assert sorted(vault.files("wiki/entities")) == [
-        f"wiki/entities/{own}.md" for own in ("C star", "C--", "C")
+        f"wiki/entities/{stem}.md" for stem in ("C star", "C--", "C")
     ]
     assert vault("lint", "--only", "duplicate-subject")["findings"] == []
     assert vault("conflicts")["conflicts"] == []
@@ -113,8 +112,8 @@ def test_a_letter_with_a_sign_has_its_own_file_and_no_conflict(new_vault):
         "We chose Plan B--and were glad.",
     ],
 )
-def test_a_footnote_emphasis_or_a_dash_is_no_part_of_a_name(new_vault, mention):
-    vault, name = new_vault("--no-git"), "Tessel" if "Tessel" in mention else "Plan B"
+def test_a_footnote_emphasis_or_a_dash_is_no_part_of_a_name(vault, mention):
+    name = "Tessel" if "Tessel" in mention else "Plan B"
     vault.add("about.md", f"# {name}\n\n{name} is a tile.")
     vault.add("diary.txt", f"It rained all day. {mention}")
     assert {title: len(page["origins"]) for title, page in subjects(vault).items()} == {name: 2}
@@ -129,8 +128,7 @@ def test_a_footnote_emphasis_or_a_dash_is_no_part_of_a_name(new_vault, mention):
         ("is a lovely spot for lunch", "The Velmar Array — a radio telescope in Chile — has 40 dishes."),
     ],
 )
-def test_an_apposition_defines_better_than_a_remark(new_vault, remark, definition):
-    vault = new_vault("--no-git")
+def test_an_apposition_defines_better_than_a_remark(vault, remark, definition):
     vault.add("a.md", f"# Diary\n\nThe Velmar Array {remark}. We saw the Velmar Array on Tuesday.")
     vault.add("b.md", f"# Observatories\n\n{definition} The Velmar Array opened in 2009.")
     assert subjects(vault)["Velmar Array"]["summary"] == definition
@@ -147,11 +145,13 @@ MENTION = "# Quillon\n\nQuillon is the reason that we were late. Quillon sent an
         "Quillon, a maker of tide gauges, has 12 staff.",
     ],
 )
-@pytest.mark.parametrize("written", [False, True])
-def test_the_lead_gives_the_definition_that_came_after_a_mention(new_vault, definition, written):
-    vault = new_vault("--no-git")
+@pytest.mark.parametrize("is_written", [False, True])
+def test_the_lead_gives_the_definition_that_came_after_a_mention(vault, definition, is_written):
     write = scripted.writing({"Quillon": f"{definition} [@{{maker of}}]"})
     for name, text in (("diary.md", MENTION), ("about.md", definition)):
-        scripted.ingest(vault, vault.source(name, text), write=write) if written else vault.add(name, text)
+        if is_written:
+            scripted.ingest(vault, vault.source(name, text), write=write)
+        else:
+            vault.add(name, text)
     assert subjects(vault)["Quillon"]["summary"] == definition
     assert "maker of tide gauges" in vault.page("Quillon").partition("# Quillon\n\n")[2].partition(".")[0]

@@ -28,19 +28,21 @@ The crossing takes 25 minutes in calm weather. [@ferry:4]
 """
 
 
-class Authoring(Driver):
+class DraftDriver(Driver):
     """In a draft, a source's file name without `.md` stands for its key."""
 
-    def key(self, name):
+    def key_of(self, name):
         return self("text", f"{name}.md")["key"]
 
-    def cited(self, markdown):
-        return re.sub(r"(?<=[@~ ])(ferry|light|secret|code)(?=:\d)", lambda name: self.key(name[0]), markdown)
+    def with_keys(self, markdown):
+        file_name = r"(?<=[@~ ])(ferry|light|secret|code)(?=:\d)"
+        return re.sub(file_name, lambda match: self.key_of(match[0]), markdown)
 
     def submit(self, markdown, *options, status=0):
-        return self("write", self.source("drafts/draft.md", self.cited(markdown)), *options, status=status)
+        file = self.source("drafts/draft.md", self.with_keys(markdown))
+        return self("write", file, *options, status=status)
 
-    def land(self, markdown, *options, status=0):
+    def submit_to_rules(self, markdown, *options, status=0):
         return self.submit(markdown, "--judge", "rules", *options, status=status)
 
     def draft(self, page, *options):
@@ -50,24 +52,41 @@ class Authoring(Driver):
         return next(page["path"] for page in self("pages")["pages"] if page["title"] == title)
 
 
-@pytest.fixture
-def wiki(new_vault):
-    vault = Authoring(new_vault().root)
+def build_wiki(root):
+    vault = DraftDriver(root)
+    vault("init")
     vault("ingest", vault.source("ferry.md", FERRY), vault.source("light.md", LIGHT))
     return vault
 
 
-@pytest.fixture
-def written(wiki):
-    wiki.land(ZORVANE)
-    return wiki
+def build_written_wiki(root):
+    vault = build_wiki(root)
+    vault.submit_to_rules(ZORVANE)
+    return vault
+
+
+def build_team_wiki(root):
+    vault = build_written_wiki(root)
+    vault("users", "add", "sam", "--role", "reviewer", "--group", "sales")
+    vault("users", "add", "rita", "--role", "reviewer")
+    vault("users", "add", "carl", "--role", "contributor")
+    vault.add("secret.md", SECRET, "--access", "sales")
+    return vault
 
 
 @pytest.fixture
-def team(written):
+def wiki(built_once):
+    """Two sources are ingested, and no page has prose."""
+    return built_once(build_wiki)
+
+
+@pytest.fixture
+def written_wiki(built_once):
+    """The ferry's page has prose."""
+    return built_once(build_written_wiki)
+
+
+@pytest.fixture
+def team(built_once):
     """The memo is closed to `sales`. Sam is in that group, and Rita is not."""
-    written("users", "add", "sam", "--role", "reviewer", "--group", "sales")
-    written("users", "add", "rita", "--role", "reviewer")
-    written("users", "add", "carl", "--role", "contributor")
-    written.add("secret.md", SECRET, "--access", "sales")
-    return written
+    return built_once(build_team_wiki)

@@ -10,57 +10,59 @@ def seen_by(vault, user, page):
 
 
 def test_writing_needs_a_reviewer(team):
-    assert team.land(team.draft("Zorvane"), "--user", "carl", status=2)["error"]["code"] == "forbidden"
+    assert (
+        team.submit_to_rules(team.draft("Zorvane"), "--user", "carl", status=2)["error"]["code"]
+        == "forbidden"
+    )
     assert team.draft("Zorvane", "--user", "carl") == team.draft("Zorvane")
 
 
 def test_a_closed_source_is_refused_as_if_it_did_not_exist(team):
-    draft = team.cited(f"# Zorvane\n\n{SALE}")
+    draft = team.with_keys(f"# Zorvane\n\n{SALE}")
     team("text", "secret.md", "--user", "rita", status=2)
     users = ([], ["--user", "sam"], ["--user", "rita"])
-    refusals = [team.land(draft, *user, status=1)["problems"] for user in users]
+    refusals = [team.submit_to_rules(draft, *user, status=1)["problems"] for user in users]
     team("remove", "secret.md", "--yes")
-    assert refusals == [team.land(draft, status=1)["problems"]] * 3
+    assert refusals == [team.submit_to_rules(draft, status=1)["problems"]] * 3
 
 
 def test_only_a_member_writes_for_a_group(team):
-    team.land(f"# Zorvane\n\n{SALE}", "--access", "sales", "--user", "rita", status=2)
+    team.submit_to_rules(f"# Zorvane\n\n{SALE}", "--access", "sales", "--user", "rita", status=2)
     team("show", "Zorvane", "--draft", "--access", "sales", "--user", "rita", status=2)
 
 
 def test_each_audience_keeps_its_passages(team):
-    shared = team.draft("Zorvane")
-    team.land(team.draft("Zorvane", "--access", "sales") + f"\n## Sale\n\n{SALE}", "--access", "sales")
+    shared_draft = team.draft("Zorvane")
+    team.submit_to_rules(
+        team.draft("Zorvane", "--access", "sales") + f"\n## Sale\n\n{SALE}", "--access", "sales"
+    )
     assert "900 crowns.[^" in seen_by(team, "sam", "Zorvane")
     assert "Sale" not in seen_by(team, "rita", "Zorvane")
-    assert team.draft("Zorvane") == shared
+    assert team.draft("Zorvane") == shared_draft
     before = team.files()
-    team.land(team.draft("Zorvane", "--access", "sales"), "--access", "sales", "--user", "sam")
+    team.submit_to_rules(team.draft("Zorvane", "--access", "sales"), "--access", "sales", "--user", "sam")
     assert team.files() == before
-    team.land("# Zorvane\n\nZorvane was built in 1987. [@ferry:3]\n", "--user", "rita")
+    team.submit_to_rules("# Zorvane\n\nZorvane was built in 1987. [@ferry:3]\n", "--user", "rita")
     assert "900 crowns.[^" in seen_by(team, "sam", "Zorvane")
 
 
 def test_a_group_cannot_change_or_drop_what_is_for_everyone(team):
     draft = team.draft("Zorvane", "--access", "sales") + f"\n{SALE}"
-    (problem,) = team.land(draft.replace("a ferry.", "a car ferry."), "--access", "sales", status=1)[
-        "problems"
-    ][:1]
-    assert problem["text"] == "Zorvane is a ferry."
-    shared = team.draft("Zorvane")
-    team.land(f"# Zorvane\n\n{SALE}", "--access", "sales")
-    assert team.draft("Zorvane") == shared
+    refusal = team.submit_to_rules(draft.replace("a ferry.", "a car ferry."), "--access", "sales", status=1)
+    assert refusal["problems"][0]["text"] == "Zorvane is a ferry."
+    shared_draft = team.draft("Zorvane")
+    team.submit_to_rules(f"# Zorvane\n\n{SALE}", "--access", "sales")
+    assert team.draft("Zorvane") == shared_draft
 
 
 def test_a_groups_draft_cites_a_source_of_that_group(team):
-    (problem,) = team.land("# Mirlow\n\nMirlow burns oil. [@light:2]\n", "--access", "sales", status=1)[
-        "problems"
-    ]
+    draft = "# Mirlow\n\nMirlow burns oil. [@light:2]\n"
+    (problem,) = team.submit_to_rules(draft, "--access", "sales", status=1)["problems"]
     assert "closed to 'sales'" in problem["reason"]
 
 
 def test_a_groups_new_page_is_unknown_to_others(team):
-    team.land(
+    team.submit_to_rules(
         f"# Selling price\n\n{SALE}\nZorvane is a ferry. [@ferry:1]\n", "--access", "sales", "--user", "sam"
     )
     assert "900 crowns" in seen_by(team, "sam", "Selling price")
@@ -69,8 +71,12 @@ def test_a_groups_new_page_is_unknown_to_others(team):
 
 
 def test_a_title_that_only_a_closed_source_has_is_new_to_others(team):
-    result = team.land("# Quillon\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", status=None)
-    unknown = team.land("# Pellam\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", status=None)
+    result = team.submit_to_rules(
+        "# Quillon\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", status=None
+    )
+    unknown = team.submit_to_rules(
+        "# Pellam\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", status=None
+    )
     assert result.stdout.replace("Quillon", "Pellam") == unknown.stdout
     team.submit(
         "# Quillon\n\nZorvane is a ferry. [@ferry:1]\n", "--user", "rita", "--model", scripted.model()
@@ -79,7 +85,7 @@ def test_a_title_that_only_a_closed_source_has_is_new_to_others(team):
 
 
 def test_closing_a_cited_source_loses_no_passage(team):
-    team.land("# Mirlow\n\nMirlow burns oil. [@light:2]\n\nZorvane is a ferry. [@ferry:1]\n")
+    team.submit_to_rules("# Mirlow\n\nMirlow burns oil. [@light:2]\n\nZorvane is a ferry. [@ferry:1]\n")
     team("access", "close", "ferry.md", "sales")
     assert "burns oil.[^" in seen_by(team, "sam", "Mirlow")
     assert "is a ferry" not in seen_by(team, "rita", "Mirlow")
@@ -91,13 +97,13 @@ def test_a_local_only_source_goes_to_no_other_judge(wiki, tmp_path):
     (problem,) = wiki.submit(f"# Zorvane\n\n{SALE}", "--model", scripted.model(log=log), status=1)["problems"]
     assert "local" in problem["reason"]
     assert scripted.logged(log) == []
-    wiki.land(f"# Zorvane\n\n{SALE}")
+    wiki.submit_to_rules(f"# Zorvane\n\n{SALE}")
 
 
 def test_erasing_a_source_erases_the_drafts_that_wait(team):
     team.write("citewiki.toml", 'approval = ["Zorvane"]\n')
     draft = "# Zorvane\n\nZorvane gets its nightly bearings from Mirlow. [~light:3]\n"
-    team.land(draft, "--user", "sam", status=3)
+    team.submit_to_rules(draft, "--user", "sam", status=3)
     team.submit(draft, "--model", "agent", status=3)
     team("remove", "light.md", "--erase", "--yes")
     files = [path for path in team.root.rglob("*") if path.is_file()]
@@ -114,7 +120,7 @@ def test_a_credential_in_a_draft_is_withheld(wiki):
 
 
 def test_a_page_that_a_group_started_is_written_for_everyone_once_an_open_source_names_it(team):
-    team.land(f"# Crowns\n\n{SALE}", "--access", "sales")
+    team.submit_to_rules(f"# Crowns\n\n{SALE}", "--access", "sales")
     for name in ("one.md", "two.md"):
         text = f"# Money {name}\n\nCrowns are coins of type {name}. Crowns are round. Crowns are old.\n"
         team.add(name, text, "--model", scripted.model())

@@ -1,4 +1,4 @@
-"""The drafts that `make demo` lands."""
+"""The drafts that `make demo` writes to its vault."""
 
 from pathlib import Path
 

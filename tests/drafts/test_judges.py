@@ -35,13 +35,13 @@ def test_the_problems_of_the_rules_and_of_a_provider_come_together(wiki, tmp_pat
     assert problems[0]["reason"] == "nobody says so"
 
 
-def test_a_failed_check_lands_nothing(wiki):
+def test_a_failed_check_saves_nothing(wiki):
     before = wiki.files()
     wiki.submit(DRAFT, "--model", f'command:"{sys.executable}" -c "print(1)"', status=2)
     assert wiki.files() == before
 
 
-def test_an_agent_is_asked_once_the_rules_are_content(wiki):
+def test_an_agent_is_asked_once_the_rules_pass(wiki):
     wiki.submit(DRAFT + "\nZorvane carries 41 cars. [@ferry:2]\n", "--model", "agent", status=1)
     assert wiki("tasks", "next")["task"] is None
     waiting = wiki.submit(DRAFT, "--model", "agent", status=3)
@@ -61,7 +61,7 @@ def test_an_agents_objection_refuses_the_draft(wiki):
     assert wiki.submit(DRAFT, "--model", "agent", status=1)["problems"] == batch["landed"]["problems"]
 
 
-def test_a_skipped_check_lands_nothing_and_can_be_asked_again(wiki):
+def test_a_skipped_check_saves_nothing_and_can_be_asked_again(wiki):
     wiki.submit(DRAFT, "--model", "agent", status=3)
     wiki("tasks", "skip", wiki("tasks", "next")["task"]["id"])
     assert "skipped" in wiki("tasks", "next", status=1)["problems"][0]["reason"]
@@ -69,26 +69,24 @@ def test_a_skipped_check_lands_nothing_and_can_be_asked_again(wiki):
     wiki.submit(DRAFT, "--model", "agent", status=3)
 
 
-def test_refresh_has_the_page_judged_and_keeps_a_persons_passages(written):
-    before = written.draft("Zorvane").partition("-->")[2]
-    written.add("more.md", "# More\n\nZorvane is white.\n", "--model", "agent", status=3)
+def test_refresh_has_the_page_judged_and_keeps_a_persons_passages(written_wiki):
+    before = written_wiki.draft("Zorvane").partition("-->")[2]
+    written_wiki.add("more.md", "# More\n\nZorvane is white.\n", "--model", "agent", status=3)
     rewrite = scripted.writing({"Zorvane": "Zorvane is white. [@{is white}]\n\n## The crossing\n"})
-    scripted.answer_all(written, write=rewrite)
-    written("refresh", "--model", scripted.model())
-    assert "No judge" not in written.page("Zorvane")
-    after = written.draft("Zorvane")
+    scripted.answer_all(written_wiki, write=rewrite)
+    written_wiki("refresh", "--model", scripted.model())
+    assert "No judge" not in written_wiki.page("Zorvane")
+    after = written_wiki.draft("Zorvane")
     assert "Zorvane is white." in after
     assert all(line in after for line in before.splitlines())
 
 
 def test_a_draft_waits_for_approval_and_is_checked_again(team):
     team.write("citewiki.toml", 'approval = ["Zorvane"]\n')
-    first, second = (
-        team.draft("Zorvane") + f"\n{words}\n"
-        for words in ("It is slow. [~ferry:5]", "It is old. [~ferry:3]")
-    )
-    (proposal,) = team.land(first, "--user", "sam", status=3)["proposals"]
-    (rival,) = team.land(second, status=3)["proposals"]
+    first = team.draft("Zorvane") + "\nIt is slow. [~ferry:5]\n"
+    second = team.draft("Zorvane") + "\nIt is old. [~ferry:3]\n"
+    (proposal,) = team.submit_to_rules(first, "--user", "sam", status=3)["proposals"]
+    (rival,) = team.submit_to_rules(second, status=3)["proposals"]
     assert "It is slow." not in team.page("Zorvane")
     assert "It is slow." in team("review", "show", proposal, "--user", "rita").stdout
     team("review", "approve", proposal, "--user", "rita")

@@ -10,77 +10,47 @@ from support import scripted
 from support.markdown import tokens
 
 SPANS = ["list[str]", "int | None", "f(x)", "#include", "a[[0]]", "dict[str, int | None]", "**kwargs"]
-HOSTILE = [
-    *(
-        "<script>alert(1)</script>",
-        "<img src=x onerror=y>",
-        "<!-- c -->",
-        "<div>",
-        "&lt;b&gt;",
-        "<%* run() %>",
-    ),
-    *("![[Mirlow]]", "![x](https://evil.example/a.png)", "[x](https://evil.example)", "[x](javascript:y)"),
-    *(
-        "<https://evil.example>",
-        "https://evil.example/a",
-        "www.evil.example",
-        "obsidian://open",
-        "[[../../x]]",
-    ),
-    *("[[Mirlow|<b>x</b>]]", "[[Mirlow|a](https://evil.example)]]", "[[Mirlow]]", "[[Nowhere]]", "(x)"),
-    *(
-        "[^own]",
-        "\n\n[^own]: note ",
-        "^[inline]",
-        "\n\n[ref]: https://evil.example ",
-        "[ref]",
-        "%%",
-        "==",
-        " #tag",
-    ),
-    *(
-        "`= this.x`",
-        "`$= dv.x()`",
-        "` = 1`",
-        "`dice: 1d6`",
-        "`<% x %>`",
-        "$\\href{https://evil.example}{x}$",
-        "$x$",
-    ),
-    *("\n```dataviewjs\ndv.x()\n```\n", "\n~~~query\n```\n<b>\n~~~\n", "\n```python\n<% x %>\n```\n"),
-    *(
-        "\n\n$$\n<b>x</b>\n$$\n\n",
-        "\n\n    <b>code</b>\n\n",
-        "\n> [!note] ",
-        "\n- ",
-        "\n1. ",
-        "\n\n## ",
-        "\n---\n",
-    ),
-    *(
-        "!",
-        "[",
-        "]",
-        "(",
-        ")",
-        "<",
-        ">",
-        "`",
-        "``",
-        "*",
-        "**",
-        "_",
-        "\\",
-        "|",
-        "$",
-        "=",
-        "^",
-        "%",
-        ":",
-        " ",
-        "word",
-    ),
+HTML = [
+    "<script>alert(1)</script>",
+    "<img src=x onerror=y>",
+    "<!-- c -->",
+    "<div>",
+    "&lt;b&gt;",
+    "<%* run() %>",
 ]
+LINKS = [
+    "![[Mirlow]]",
+    "![x](https://evil.example/a.png)",
+    "[x](https://evil.example)",
+    "[x](javascript:y)",
+    "<https://evil.example>",
+    "https://evil.example/a",
+    "www.evil.example",
+    "obsidian://open",
+    "[[../../x]]",
+    "[[Mirlow|<b>x</b>]]",
+    "[[Mirlow|a](https://evil.example)]]",
+    "[[Mirlow]]",
+    "[[Nowhere]]",
+    "(x)",
+]
+REFERENCES = ["[^own]", "\n\n[^own]: note ", "^[inline]", "\n\n[ref]: https://evil.example ", "[ref]"]
+OBSIDIAN_MARKUP = ["%%", "==", " #tag", "`= this.x`", "`$= dv.x()`", "` = 1`", "`dice: 1d6`", "`<% x %>`"]
+FORMULAS = ["$\\href{https://evil.example}{x}$", "$x$"]
+BLOCKS = [
+    "\n```dataviewjs\ndv.x()\n```\n",
+    "\n~~~query\n```\n<b>\n~~~\n",
+    "\n```python\n<% x %>\n```\n",
+    "\n\n$$\n<b>x</b>\n$$\n\n",
+    "\n\n    <b>code</b>\n\n",
+    "\n> [!note] ",
+    "\n- ",
+    "\n1. ",
+    "\n\n## ",
+    "\n---\n",
+]
+SIGNS = [*"![]()<>`", "``", "*", "**", *"_\\|$=^%: ", "word"]
+HOSTILE = HTML + LINKS + REFERENCES + OBSIDIAN_MARKUP + FORMULAS + BLOCKS + SIGNS
 FORMS = [
     "Said {} [~ferry:1]",
     "- {} [~ferry:1]",
@@ -97,7 +67,7 @@ def test_code_stays_code_in_prose_and_in_tables(wiki):
         "code.md", f"# Types\n\nThe checker accepts {code}.\n\n```python\nx: list[str] = f(y)  # ok\n```\n"
     )
     cell = code.replace("|", "\\|")
-    wiki.land(
+    wiki.submit_to_rules(
         f"# Checker\n\nThe checker accepts {code}: [@code:1-2]\n\n"
         "```python\nx: list[str] = f(y)  # ok\n```\n\n"
         f"| Tool | Accepts |\n|---|---|\n| checker | {cell} [@code:1] |\n"
@@ -107,29 +77,42 @@ def test_code_stays_code_in_prose_and_in_tables(wiki):
     fences = [(token.info, token.content) for token in article if token.type == "fence"]
     assert fences == [("python", "x: list[str] = f(y)  # ok\n")]
     before = wiki.files()
-    wiki.land(wiki.draft("Checker").replace("\n\n", "\n\n\n"))
+    wiki.submit_to_rules(wiki.draft("Checker").replace("\n\n", "\n\n\n"))
     assert wiki.files() == before
 
 
-def test_no_draft_can_make_a_page_act(wiki):
+def test_no_draft_can_put_active_markup_on_a_page(wiki):
     library = Wiki(wiki.root, model=scripted.model())
-    key = wiki.key("ferry")
+    key = wiki.key_of("ferry")
     paths = {page.path for page in library.pages()} | {"text/ferry.md", "text/light.md"}
-    landed = []
+    saved_blocks = []
 
     @settings(max_examples=60)
     @given(st.lists(hostile_block, min_size=1, max_size=8))
     def check(blocks):
         blocks = [block.replace("ferry:1", f"{key}:1") for block in blocks]
         # A block whose markup cuts it off from its mark is refused, and the others are tried without it.
-        while blocks and (problems := library.write("# Zorvane\n\n" + "\n\n".join(blocks)).problems):
-            starts = [3 + sum(block.count("\n") + 2 for block in blocks[:end]) for end in range(len(blocks))]
-            del blocks[sum(start <= problems[0].line for start in starts) - 1]
-        landed.extend(blocks)
+        while blocks:
+            problems = library.write("# Zorvane\n\n" + "\n\n".join(blocks)).problems
+            if not problems:
+                break
+            del blocks[index_of_block(blocks, problems[0].line)]
+        saved_blocks.extend(blocks)
         assert_inert(library.show("Zorvane"), paths)
 
     check()
-    assert len(landed) > 60
+    assert len(saved_blocks) > 60
+
+
+def index_of_block(blocks, line):
+    """Return which block holds this line of the draft, in which the first block starts at line 3."""
+    index = -1
+    start = 3
+    for block in blocks:
+        if start <= line:
+            index += 1
+        start += block.count("\n") + 2
+    return index
 
 
 def assert_inert(page, paths):

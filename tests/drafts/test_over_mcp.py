@@ -1,3 +1,5 @@
+"""The tools for drafts, through an MCP client."""
+
 import json
 
 import pytest
@@ -13,11 +15,13 @@ def anyio_backend():
     return "asyncio"
 
 
-async def test_an_agent_reads_and_writes_with_masks_and_without_local_sources(written):
-    written.add("secret.md", "# Memo\n\nZorvane will be sold for 900 crowns.\n", "--local-only")
-    written.land(written.draft("Zorvane") + "\nZorvane will be sold for 900 crowns. [@secret:1]\n")
-    written.add("code.md", "# Contact\n\nZorvane is booked at desk@example.org by mail.\n", "--mask")
-    async with over_stdio(written) as client:
+async def test_an_agent_reads_and_writes_with_masks_and_without_local_sources(written_wiki):
+    written_wiki.add("secret.md", "# Memo\n\nZorvane will be sold for 900 crowns.\n", "--local-only")
+    written_wiki.submit_to_rules(
+        written_wiki.draft("Zorvane") + "\nZorvane will be sold for 900 crowns. [@secret:1]\n"
+    )
+    written_wiki.add("code.md", "# Contact\n\nZorvane is booked at desk@example.org by mail.\n", "--mask")
+    async with over_stdio(written_wiki) as client:
         assert "no source" in await refusal(client, "text", source="secret.md")
         contact = await call(client, "text", source="code.md")
         sentence = contact["sentences"][0]["text"]
@@ -25,7 +29,7 @@ async def test_an_agent_reads_and_writes_with_masks_and_without_local_sources(wr
         draft = (await call(client, "read_page", page="Zorvane", draft=True))["markdown"]
         assert "crowns" not in draft
 
-        closed = written.cited("\nZorvane will be sold. [@secret:1]\n")
+        closed = written_wiki.with_keys("\nZorvane will be sold. [@secret:1]\n")
         refused = await call(client, "write", markdown=draft + closed, judge="rules")
         assert "no source has the key" in refused["problems"][0]["reason"]
 
@@ -35,8 +39,8 @@ async def test_an_agent_reads_and_writes_with_masks_and_without_local_sources(wr
         assert "desk@" not in json.dumps(batch)
         replies = {task["id"]: scripted.reply(task) for task in batch["tasks"]}
         assert (await call(client, "answer_tasks", replies=replies))["batch"]["done"]
-    assert "desk@example.org by mail" in written.draft("Zorvane")
-    assert "900 crowns" in written.draft("Zorvane")
+    assert "desk@example.org by mail" in written_wiki.draft("Zorvane")
+    assert "900 crowns" in written_wiki.draft("Zorvane")
 
 
 async def test_a_long_source_comes_in_parts(wiki):
@@ -47,4 +51,7 @@ async def test_a_long_source_comes_in_parts(wiki):
             offset = parts[-1]["next_offset"] if parts else 0
             parts.append(await call(client, "text", source="long.md", offset=offset))
     assert len(parts) > 1
-    assert [sentence["n"] for part in parts for sentence in part["sentences"]] == list(range(1, 601))
+    numbers = []
+    for part in parts:
+        numbers += [sentence["n"] for sentence in part["sentences"]]
+    assert numbers == list(range(1, 601))

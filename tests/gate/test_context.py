@@ -84,7 +84,7 @@ def test_each_kind_has_its_outcomes(kind, text, outcome):
     assert (finding and finding.outcome) == outcome
 
 
-def test_several_doubts_are_told_at_once():
+def test_several_doubts_are_reported_at_once():
     reason = objection('Microsoft calls `put_file` "a cheap safety net".', [cite()])
 
     assert all(word in reason for word in ("Microsoft", "put_file", "safety net"))
@@ -119,27 +119,10 @@ def test_the_past_tense_is_enough_for_an_outdated_source_alone():
     assert objection("The limit was 10 MB.", [cite(mark="opinion")])
 
 
-PIECES = st.sampled_from(
-    [
-        "not",
-        "1,000",
-        "3.10",
-        "May",
-        "2019",
-        "Ines",
-        "`a`",
-        '"',
-        "-",
-        "$",
-        "%",
-        "more than",
-        "五",
-        "nicht",
-        "ß",
-        "٣",
-    ]
-)
-TEXT = st.lists(PIECES | st.text(max_size=6), max_size=12).map(" ".join)
+WORDS = ["not", "May", "Ines", "more than", "nicht", "ß"]
+NUMBERS = ["1,000", "3.10", "2019", "五", "٣"]
+SIGNS = ["`a`", '"', "-", "$", "%"]
+TEXT = st.lists(st.sampled_from(WORDS + NUMBERS + SIGNS) | st.text(max_size=6), max_size=12).map(" ".join)
 
 
 @given(TEXT)

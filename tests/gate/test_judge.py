@@ -34,9 +34,8 @@ def cite(text):
     ],
 )
 def test_the_model_confirms_a_paraphrase_and_refutes_nothing(vault, statement, expected):
-    assert (
-        vault("check", statement, "--evidence", SALE, "--judge", "rules", status=1)["verdict"] == "unverified"
-    )
+    by_rules = vault("check", statement, "--evidence", SALE, "--judge", "rules", status=1)
+    assert by_rules["verdict"] == "unverified"
 
     verdict = vault("check", statement, "--evidence", SALE, status=0 if expected == "supported" else 1)
 
@@ -52,7 +51,7 @@ def test_the_model_confirms_a_paraphrase_and_refutes_nothing(vault, statement, e
     ],
     ids=["attributed", "long"],
 )
-def test_it_confirms(statement, quote):
+def test_the_model_confirms_what_the_quote_entails(statement, quote):
     assert local_judge().confirms(statement, cite(quote))
 
 
@@ -71,7 +70,7 @@ def test_it_confirms(statement, quote):
         ("Nordlicht hat die Firma Fernhub übernommen und das Büro geschlossen.", SALE),
     ],
 )
-def test_it_does_not_confirm(statement, quote):
+def test_the_model_does_not_confirm_what_the_quote_leaves_in_doubt(statement, quote):
     assert not local_judge().confirms(statement, cite(quote))
 
 
@@ -104,8 +103,8 @@ def test_missing_weights_are_reported_with_the_way_out(vault, empty_hub, tmp_pat
     process = vault.spawn("check", "Fernhub was acquired.", "--evidence", SALE, "--json", env=environment)
     stdout, stderr = process.communicate()
 
-    said = " ".join((stdout + stderr).split())
-    assert "is not available" in said
-    assert "put its tokenizer.json and model.safetensors into" in said
+    output = " ".join((stdout + stderr).split())
+    assert "is not available" in output
+    assert "put its tokenizer.json and model.safetensors into" in output
     assert process.returncode == 1
     assert json.loads(stdout)["verdict"] == "unverified"

@@ -9,7 +9,7 @@ SECTIONS = Path(__file__).with_name("cases.txt").read_text(encoding="utf-8").spl
 NO_OBJECTION = "only a judge can tell"
 
 
-def cases(section):
+def parse_cases(section):
     for line in section.splitlines()[1:]:
         mark, _, text = line.partition(" ")
         if mark == "=":
@@ -19,7 +19,7 @@ def cases(section):
             yield {"statement": statement, "evidence": evidence}, mark, reason
 
 
-def verdicts(vault, questions):
+def check_batch(vault, questions):
     batch = vault.source("batch.jsonl", "\n".join(map(json.dumps, questions)))
     answer = vault("check", "--batch", batch, "--judge", "rules", status=None)
     return [json.loads(line) for line in answer.stdout.splitlines()]
@@ -35,17 +35,17 @@ def marks_that_fit(result):
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.partition("\n")[0])
 def test_each_statement_gets_its_verdict_and_its_reason(vault, section):
-    questions, marks, reasons = zip(*cases(section), strict=True)
+    questions, marks, reasons = zip(*parse_cases(section), strict=True)
 
-    wrong = []
+    mismatches = []
     for question, mark, reason, result in zip(
-        questions, marks, reasons, verdicts(vault, questions), strict=True
+        questions, marks, reasons, check_batch(vault, questions), strict=True
     ):
         assert result["supported"] == (result["verdict"] == "supported")
         if mark not in marks_that_fit(result) or reason not in result["reason"]:
-            wrong.append((question["statement"], result["verdict"], result["reason"]))
+            mismatches.append((question["statement"], result["verdict"], result["reason"]))
 
-    assert wrong == []
+    assert mismatches == []
 
 
 def test_any_other_year_is_refuted(vault):
@@ -53,7 +53,7 @@ def test_any_other_year_is_refuted(vault):
     years = range(1900, 2100)
     questions = [{"statement": f"In {year} the mill was opened.", "evidence": evidence} for year in years]
 
-    results = dict(zip(years, verdicts(vault, questions), strict=True))
+    results = dict(zip(years, check_batch(vault, questions), strict=True))
 
     assert [year for year, result in results.items() if result["verdict"] != "refuted"] == [1994]
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support import scripted
+from support.empty_vaults import init_vault
 from support.lint_findings import append, found, messages
 from support.sample_sources import add_as_quotes, assert_sound
 
@@ -13,36 +14,44 @@ CONFLICT = {"conflicts": [{"group": 1, "question": "How many fit?", "state": "op
 
 
 @pytest.fixture
-def strangers(vault):
-    for name, text in {
+def disputed_vault(built_once):
+    """Two sources give different figures, and name the boat in different ways."""
+    return built_once(build_disputed_vault)
+
+
+def build_disputed_vault(root):
+    vault = init_vault(root, "--no-git")
+    sources = {
         "a.md": "Zorvane carries forty passengers across the northern strait.",
         "b.md": "Quillon says the old boat carries sixty passengers across the northern strait.",
-    }.items():
+    }
+    for name, text in sources.items():
         add_as_quotes(vault, name, text)
     vault("config", "model", "agent")
-    assert all(own["state"] == "possible" for own in vault("conflicts")["conflicts"])
+    assert all(conflict["state"] == "possible" for conflict in vault("conflicts")["conflicts"])
     return vault
 
 
-def test_an_agent_finds_contradictions_and_gaps_once(strangers):
-    strangers("lint", "--deep", "--model", "agent", status=3)
-    tasks = scripted.answer_all(strangers, reconcile=CONFLICT, review=ADVICE)
+def test_an_agent_finds_contradictions_and_gaps_once(disputed_vault):
+    disputed_vault("lint", "--deep", "--model", "agent", status=3)
+    tasks = scripted.answer_all(disputed_vault, reconcile=CONFLICT, review=ADVICE)
     assert sorted(task["kind"] for task in tasks) == ["reconcile", "review", "review"]
-    (conflict,) = strangers("conflicts")["conflicts"]
+    (conflict,) = disputed_vault("conflicts")["conflicts"]
     assert {"forty" in side["quote"] for side in conflict["sides"]} == {True, False}
-    assert conflict["id"] in found(strangers, "open-conflict")[0]["advice"]
-    assert_sound(strangers)
-    assert "No fare" in messages(strangers, "gap", "--deep", "--model", "agent")
-    assert strangers("tasks", "next")["task"] is None
-    assert "Who owns" in messages(strangers, "next-question")
-    strangers("remove", "a.md")
-    assert len(found(strangers, "next-source")) == 1
+    assert conflict["id"] in found(disputed_vault, "open-conflict")[0]["advice"]
+    assert_sound(disputed_vault)
+    assert "No fare" in messages(disputed_vault, "gap", "--deep", "--model", "agent")
+    assert disputed_vault("tasks", "next")["task"] is None
+    assert "Who owns" in messages(disputed_vault, "next-question")
+    disputed_vault("remove", "a.md")
+    assert len(found(disputed_vault, "next-source")) == 1
 
 
 def test_only_deep_calls_a_model_and_it_is_bounded(vault, tmp_path):
     names = [f"Zor{letter}ane" for letter in "abcdefghijklmn"]
     scripted.ingest(vault, vault.source("many.md", " ".join(f"{name} is a ferry." for name in names)))
-    model = scripted.model(log=(log := tmp_path / "log"))
+    log = tmp_path / "log"
+    model = scripted.model(log=log)
     vault("lint", "--model", model)
     assert not scripted.logged(log)
     assert vault("lint", "--deep", status=2)["error"]["code"] == "needs-model"
@@ -52,22 +61,23 @@ def test_only_deep_calls_a_model_and_it_is_bounded(vault, tmp_path):
     assert calls == [12, 2, 0]
 
 
-def test_findings_reveal_nothing_of_a_closed_source(strangers):
-    vault = strangers
+def test_findings_reveal_nothing_of_a_closed_source(disputed_vault):
+    vault = disputed_vault
     secret = vault.source("secret.md", "Zorvanne carries ninety passengers. Zorvane hides the Blackbox.")
     scripted.ingest(vault, secret, "--access", "board")
     vault("lint", "--deep", "--model", "agent", status=3)
     scripted.answer_all(
-        vault, reconcile=CONFLICT, review=lambda given: {"gaps": [json.dumps(given["claims"])]}
+        vault, reconcile=CONFLICT, review=lambda task_input: {"gaps": [json.dumps(task_input["claims"])]}
     )
     append(vault, "wiki/concepts/Blackbox.md", "[[Blackbox plans]]")
     secret.write_text("Changed.")
     vault("users", "add", "ann", "--role", "reviewer")
-    everything, hers = (vault("lint", *user, status=None) for user in ((), ("--user", "ann")))
-    assert hers["findings"]
+    owners_report = vault("lint", status=None)
+    outsiders_report = vault("lint", "--user", "ann", status=None)
+    assert outsiders_report["findings"]
     for word in ("Zorvanne", "Blackbox", "secret", "ninety"):
-        assert word in everything.stdout
-        assert word not in hers.stdout
+        assert word in owners_report.stdout
+        assert word not in outsiders_report.stdout
     vault("lint", "--dismiss", found(vault, "dead-link")[0]["id"], "--user", "ann", status=2)
 
 

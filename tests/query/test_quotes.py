@@ -37,7 +37,7 @@ FLEET = """\
 """
 
 
-def texts(answer):
+def statement_texts(answer):
     return [statement["text"] for statement in answer["statements"]]
 
 
@@ -62,12 +62,10 @@ def test_a_refusal_names_what_is_nearest_and_what_is_missing(vault):
 def test_what_is_current_comes_first(vault):
     vault("ingest", vault.source("old.md", OLD), vault.source("new.md", NEW))
     answer = vault("query", "How much is the mooring fee?")
-    assert texts(answer)[:2] == [f"The mooring fee is {fee} euros a night." for fee in (14, 10)]
+    assert statement_texts(answer)[:2] == [f"The mooring fee is {fee} euros a night." for fee in (14, 10)]
     assert answer["statements"][1]["citations"][0]["standing"] == "Superseded by Harbour rules"
-    assert (
-        texts(vault("query", "What replaced greenflag?"))[0]
-        == "“Harbour rules” replaces “The greenflag rule”."
-    )
+    answer = vault("query", "What replaced greenflag?")
+    assert statement_texts(answer)[0] == "“Harbour rules” replaces “The greenflag rule”."
 
 
 def test_a_disagreement_is_shown_with_both_sides(vault):
@@ -79,11 +77,11 @@ def test_a_disagreement_is_shown_with_both_sides(vault):
     assert vault("context", "What does Orbit weigh?")["text"].count("disputed") == 2
 
 
-def test_a_broad_question_draws_on_the_subject_s_page(vault):
+def test_a_broad_question_draws_on_the_subjects_page(vault):
     for name, text in {"fuel.md": FUEL, "ferry.md": FERRY, "repairs.md": REPAIRS}.items():
         add_as_quotes(vault, name, text)
     answer = vault("query", "Tell me about Zorvane")
-    assert texts(answer)[0] == "Zorvane is a ferry that serves Marlock."
+    assert statement_texts(answer)[0] == "Zorvane is a ferry that serves Marlock."
     assert len({statement["citations"][0]["source"] for statement in answer["statements"]}) > 1
 
 
@@ -132,14 +130,14 @@ def test_a_chart_shows_only_cited_numbers(vault, tmp_path):
 
 
 def test_tables_and_slides_keep_text_as_text(vault):
-    odd = "The winch jams at a|b, <script>x</script> and [[Trap]] ![bg](x.png) --- $5 or $6."
-    vault.add("winch.txt", odd)
+    markup = "The winch jams at a|b, <script>x</script> and [[Trap]] ![bg](x.png) --- $5 or $6."
+    vault.add("winch.txt", markup)
     for form, part in {"table": "table_open", "slides": "hr"}.items():
         markdown = vault.plain("query", "When does the winch jam?", "--format", form).stdout
         kinds = {token.type for token in tokens(markdown.replace("<!--", "").replace("-->", ""))}
         assert part in kinds
         assert kinds.isdisjoint({"html_inline", "image", "wikilink", "math_inline"})
-        assert odd in shown(markdown)
+        assert markup in shown(markdown)
     assert markdown.startswith("---\nmarp: true\n")
 
 
@@ -147,12 +145,12 @@ def test_context_keeps_to_its_budget(vault):
     vault("ingest", vault.source("ferry.md", FERRY), vault.source("fuel.md", FUEL))
     sizes = []
     for budget in (5, 40, 400):
-        found = vault("context", "Which fuel does Zorvane run on?", "--tokens", budget)
-        assert len(found["text"]) / 4 <= found["tokens"] <= budget
-        assert all(cited["location"] in found["text"] for cited in found["citations"])
-        sizes.append(len(found["citations"]))
+        context = vault("context", "Which fuel does Zorvane run on?", "--tokens", budget)
+        assert len(context["text"]) / 4 <= context["tokens"] <= budget
+        assert all(citation["location"] in context["text"] for citation in context["citations"])
+        sizes.append(len(context["citations"]))
     assert 0 == sizes[0] < sizes[1] < sizes[2]
-    assert found["citations"][0]["quote"] == "Zorvane runs on diesel fuel."
+    assert context["citations"][0]["quote"] == "Zorvane runs on diesel fuel."
 
 
 def test_chat_follows_the_thread_and_saves_any_answer(vault):
@@ -160,28 +158,30 @@ def test_chat_follows_the_thread_and_saves_any_answer(vault):
     add_as_quotes(vault, "fuel.md", FUEL)
     lines = ["Where does Zorvane refuel?", "Which fuel does it run on?", "What does Ilsa carry?"]
     lines += ["Which fuel does it run on?", "Who is its captain?", "/save 2", "/save 9"]
-    done = vault.plain("chat", "--json", stdin="\n".join(lines))
-    answers = done["answers"]
-    assert texts(answers[1])[0] == "Zorvane runs on diesel fuel."
-    assert texts(answers[3])[0] == "Ilsa runs on battery fuel cells."
+    result = vault.plain("chat", "--json", stdin="\n".join(lines))
+    answers = result["answers"]
+    assert statement_texts(answers[1])[0] == "Zorvane runs on diesel fuel."
+    assert statement_texts(answers[3])[0] == "Ilsa runs on battery fuel cells."
     assert not answers[4]["statements"]
     assert "diesel" in vault.read(answers[1]["page"])
-    assert "There is no answer 9" in done.stderr
+    assert "There is no answer 9" in result.stderr
 
 
-def test_a_question_about_a_source_s_own_fields(vault):
+def test_a_question_about_a_sources_own_fields(vault):
     header = "RFC: 12\nTitle: Mooring\nAuthor: Ines Varga\nStatus: Draft\nCreated: 03-May-2019\n\n"
     vault.add("rfc-12.rst", header + "Abstract\n========\n\nEach author of a log states its status.\n")
     cases = {"Who wrote RFC 12?": "Author: Ines Varga", "What is the status of RFC 12?": "Status: Draft"}
     for question, field in cases.items():
-        assert texts(vault("query", question)) == [field]
+        assert statement_texts(vault("query", question)) == [field]
 
 
 def test_a_quote_that_answers_is_not_padded_with_weak_ones(vault):
     vault("ingest", EXAMPLES)
-    (only,) = texts(vault("query", "Why did the flywheel fail?"))
-    assert "salt air" in only
-    assert not [text for text in texts(vault("query", "Who is Oda Brennik?")) if "fish plant" in text]
+    (statement,) = statement_texts(vault("query", "Why did the flywheel fail?"))
+    assert "salt air" in statement
+    assert not [
+        text for text in statement_texts(vault("query", "Who is Oda Brennik?")) if "fish plant" in text
+    ]
 
 
 def test_chat_asks_the_same_of_another_subject(vault):
@@ -189,7 +189,7 @@ def test_chat_asks_the_same_of_another_subject(vault):
     add_as_quotes(vault, "fuel.md", FUEL)
     lines = ["Which fuel does Zorvane run on?", "What about Ilsa?", "Is it a ferry?"]
     answers = vault.plain("chat", "--json", stdin="\n".join(lines))["answers"]
-    assert [texts(own)[0] for own in answers[1:]] == [
+    assert [statement_texts(answer)[0] for answer in answers[1:]] == [
         "Ilsa runs on battery fuel cells.",
         "Ilsa is a car ferry.",
     ]
@@ -197,7 +197,8 @@ def test_chat_asks_the_same_of_another_subject(vault):
 
 def test_output_spares_the_vault_and_says_when_it_stays_unwritten(vault, tmp_path):
     vault.add("fuel.md", FUEL)
-    question, before = "Which fuel does Zorvane run on?", vault.files()
+    question = "Which fuel does Zorvane run on?"
+    before = vault.files()
     for target in ("wiki/index.md", "raw/fuel.md"):
         assert vault("query", question, "--output", target, status=2)["error"]["code"] == "bad-target"
     assert vault.files() == before
@@ -228,8 +229,8 @@ def test_asking_for_what_holds_today_is_no_reason_to_refuse(vault):
         "Explain the mooring fee",
         "How much is the fee today?",
     ):
-        assert texts(vault("query", question))[0] == "The mooring fee is 14 euros a night."
+        assert statement_texts(vault("query", question))[0] == "The mooring fee is 14 euros a night."
     vault("ingest", EXAMPLES)
-    said = texts(vault("query", "Is Rule 3 still in force?"))
-    assert "replaces Rule 3" in said[0]
-    assert "Status: In force" not in said
+    statements = statement_texts(vault("query", "Is Rule 3 still in force?"))
+    assert "replaces Rule 3" in statements[0]
+    assert "Status: In force" not in statements

@@ -45,26 +45,26 @@ def test_a_large_backlog_is_shared_among_searches_which_say_so(town, monkeypatch
 
 
 def test_each_passage_is_embedded_once(town):
-    def embedded():
+    def count_embedded():
         reports = []
         assert Wiki(town.root, progress=reports.append).search("fuel")
-        return sum(own.total for own in reports if own.stage.startswith("Embedding"))
+        return sum(report.total for report in reports if report.stage.startswith("Embedding"))
 
-    assert embedded() == 2
+    assert count_embedded() == 2
     town("rebuild")
-    assert embedded() == 0
+    assert count_embedded() == 0
     town.add("pier.md", "The pier is made of oak.")
-    assert embedded() == 1
+    assert count_embedded() == 1
     (cache,) = (town.root / ".citewiki").glob("vectors-*.sqlite")
     cache.write_bytes(b"damaged" * 1000)
-    assert embedded() == 3
+    assert count_embedded() == 3
 
 
 def test_without_weights_search_goes_on_and_says_what_is_off(town, tmp_path, monkeypatch):
     shutil.copy(town.root / "AGENTS.md", tmp_path / "a file")
     monkeypatch.setenv("CITEWIKI_MODELS", str(tmp_path / "a file"))
     process = town.spawn("search", "diesel", stdin=subprocess.DEVNULL)
-    output, notes = process.communicate()
+    output, errors = process.communicate()
     assert process.returncode == 0
     assert "powered by diesel" in output
-    assert "Search by meaning is off" in notes
+    assert "Search by meaning is off" in errors

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from citewiki import Wiki
 from support import scripted
+from support.empty_vaults import init_vault
 
 SOURCES = {
     "ferry.md": "---\ndate: 2019-05-02\n---\n# Zorvane\n\nZorvane is a ferry that was built by Tilda Okonek."
@@ -25,12 +26,17 @@ SOURCES = {
 
 
 @pytest.fixture
-def harbour(vault):
+def harbour(built_once):
+    return built_once(build_harbour)
+
+
+def build_harbour(root):
+    vault = init_vault(root, "--no-git")
     vault("ingest", *(vault.source(name, text) for name, text in SOURCES.items()))
     return vault
 
 
-def files(result):
+def hit_files(result):
     return [hit["origin"].rpartition("/")[2] for hit in result["hits"]]
 
 
@@ -60,20 +66,20 @@ def test_any_string_is_a_query(harbour):
 
     @settings(max_examples=40)
     @given(st.text(st.characters() | st.sampled_from("\"'*^():-{}\0\ud800")))
-    def searches(text):
+    def check_search(text):
         assert any(hit.title == "Zorvane" for hit in wiki.search(f"{text} zorvane {text}", limit=50))
         assert wiki.query(text).question == text
 
-    searches()
+    check_search()
     for text in ('"', "NEAR(a b)", "title: *", "-x", "--frozen", "", "ferry " * 20_000):
         assert isinstance(harbour("search", text)["hits"], list)
 
 
 def test_a_link_leads_to_the_second_hop_and_the_hit_says_so(harbour):
-    found = harbour("search", "Which town is the maker of Zorvane from?", "--by", "source")
-    assert files(found)[:2] == ["ferry.md", "builder.md"]
-    assert "words: zorvane" in found["hits"][0]["why"]
-    assert any("Tilda Okonek" in reason for reason in found["hits"][1]["why"])
+    result = harbour("search", "Which town is the maker of Zorvane from?", "--by", "source")
+    assert hit_files(result)[:2] == ["ferry.md", "builder.md"]
+    assert "words: zorvane" in result["hits"][0]["why"]
+    assert any("Tilda Okonek" in reason for reason in result["hits"][1]["why"])
 
 
 def test_filters_by_source_and_date(harbour):
@@ -85,7 +91,7 @@ def test_filters_by_source_and_date(harbour):
         ("--type", "comparison"): set(),
     }
     for options, expected in cases.items():
-        assert set(files(harbour("search", "Tilda Okonek grew", *options))) == expected, options
+        assert set(hit_files(harbour("search", "Tilda Okonek grew", *options))) == expected, options
     assert harbour("search", "x", "--since", "May", status=2)["error"]["code"] == "bad-date"
     assert harbour("search", "x", "--source", "nothing.md", status=2)["error"]["code"] == "not-found"
 
@@ -101,7 +107,7 @@ def test_statements_are_found_and_filtered_by_their_page(vault):
     assert tagged == {"Zorvane carries forty passengers.", "Zorvane is a vessel for passengers."}
 
 
-def test_a_person_s_words_are_found_at_once_and_after_a_rebuild(harbour):
+def test_a_persons_words_are_found_at_once_and_after_a_rebuild(harbour):
     path = "wiki/sources/dogs.md"
     harbour.write(path, harbour.read(path) + "\nAsk about muzzles.\n")
     for _ in range(2):
@@ -115,9 +121,9 @@ def test_a_changed_source_is_found_by_its_new_words_only(vault):
     vault.add("log.md", "The hull is green.")
     vault.add("log.md", "The hull is purple.")
     assert not vault("search", "green")["hits"]
-    assert files(vault("search", "purple")) == ["log.md"]
+    assert hit_files(vault("search", "purple")) == ["log.md"]
 
 
 def test_common_words_and_links_bring_in_nothing_unrelated(harbour):
     assert not harbour("search", "the quasar")["hits"]
-    assert set(files(harbour("search", "Zorvane"))) == {"ferry.md"}
+    assert set(hit_files(harbour("search", "Zorvane"))) == {"ferry.md"}

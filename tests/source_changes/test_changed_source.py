@@ -1,3 +1,5 @@
+"""A source changes after its ingest, and the pages follow."""
+
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -40,15 +42,18 @@ def test_the_old_figure_is_on_no_page_and_the_log_says_what_changed(vault):
 
 def test_only_the_changed_part_is_read_again(vault):
     filler = "nothing else of note was seen from the deck on day {0} of week {1} in that long grey season."
-    weeks = (f"## week {w}\n\n" + "\n\n".join(filler.format(d, w) for d in range(30)) for w in range(20))
-    text = "\n\n".join(weeks)
-    first = scripted.ingest(vault, vault.source("diary.md", text))
-    again = scripted.ingest(
-        vault, vault.source("diary.md", text.replace("day 7 of week 9 ", "day 8 of week 9 "))
-    )
-    reads = [sum(task["kind"] == "read" for task in tasks) for tasks in (first, again)]
-    assert reads[0] > 3
-    assert reads[1] == 1
+    blocks = []
+    for week in range(20):
+        blocks.append(f"## week {week}")
+        blocks += [filler.format(day, week) for day in range(30)]
+    text = "\n\n".join(blocks)
+
+    def count_reads(text):
+        tasks = scripted.ingest(vault, vault.source("diary.md", text))
+        return sum(task["kind"] == "read" for task in tasks)
+
+    assert count_reads(text) > 3
+    assert count_reads(text.replace("day 7 of week 9 ", "day 8 of week 9 ")) == 1
 
 
 def test_refresh_looks_at_files_and_addresses_again(vault):

@@ -20,12 +20,12 @@ PUMP = "# Pump notes\n\nThe Bilge Pump lifts water from the hold.\n"
 
 @contextmanager
 def older_converter():
-    """It fuses raised digits with their neighbours, and records no version, as in format 1."""
-    current = convert.convert
+    """Use a converter that fuses raised digits with their neighbours and has no version, as in format 1."""
+    current_convert = convert.convert
 
-    def older(*arguments):
+    def older_convert(*arguments):
         documents = []
-        for document in current(*arguments):
+        for document in current_convert(*arguments):
             blocks = []
             for block in document.blocks:
                 fused = tuple(unicodedata.normalize("NFKC", sentence) for sentence in block.sentences)
@@ -34,11 +34,11 @@ def older_converter():
         return documents
 
     with pytest.MonkeyPatch.context() as monkeypatch:
-        monkeypatch.setattr(convert, "convert", older)
+        monkeypatch.setattr(convert, "convert", older_convert)
         yield
 
 
-def outdated(vault):
+def outdated_files(vault):
     return [origin.rpartition("/")[2] for origin in vault("status")["outdated"]]
 
 
@@ -47,16 +47,15 @@ def wiki_text(vault):
     return "".join(data.decode() for path, data in pages.items() if path != "wiki/log.md")
 
 
-def test_refresh_mends_the_text_and_asks_a_model_only_about_that(vault):
+def test_refresh_fixes_the_text_and_asks_a_model_only_about_that(vault):
     files = [vault.source("flask.md", FLASK), vault.source("pump.md", PUMP), vault.source("a.txt", "Oil it.")]
     with older_converter():
         scripted.ingest(vault, *files)
     files[0].unlink()
     assert "106 cells" in wiki_text(vault)
-    assert outdated(vault) == ["flask.md", "pump.md"]
-    assert [finding["code"] for finding in vault("lint", status=None)["findings"]].count(
-        "outdated-conversion"
-    ) == 2
+    assert outdated_files(vault) == ["flask.md", "pump.md"]
+    codes = [finding["code"] for finding in vault("lint", status=None)["findings"]]
+    assert codes.count("outdated-conversion") == 2
 
     vault("refresh", "--model", "agent", status=3)
     tasks = scripted.answer_all(vault)
@@ -65,7 +64,7 @@ def test_refresh_mends_the_text_and_asks_a_model_only_about_that(vault):
     assert {task["kind"] for task in tasks if "lifts water" in str(task["input"])} <= {"reconcile"}
     assert "10⁶ cells" in wiki_text(vault)
     assert "106 cells" not in wiki_text(vault)
-    assert outdated(vault) == []
+    assert outdated_files(vault) == []
     assert len(vault.files("raw/_versions")) == 3
     assert_sound(vault)
 
@@ -88,7 +87,7 @@ def test_parts_of_a_closed_archive_stay_closed_masked_and_withheld(vault, tmp_pa
     assert key not in wiki_text(vault)
     assert vault("access", "list").json == restrictions
     assert "notes-" not in vault.git("ls-files", "raw")
-    assert outdated(vault) == []
+    assert outdated_files(vault) == []
 
 
 def test_a_locked_original_asks_for_its_password(vault):
@@ -99,9 +98,9 @@ def test_a_locked_original_asks_for_its_password(vault):
     (vault.inbox / "sluice.pdf").unlink()
 
     assert any("--password" in warning for warning in vault("refresh")["warnings"])
-    assert outdated(vault) == ["sluice.pdf"]
+    assert outdated_files(vault) == ["sluice.pdf"]
     vault("refresh", "--password", "sesame")
-    assert outdated(vault) == []
+    assert outdated_files(vault) == []
 
 
 def test_an_ingest_of_an_unchanged_file_converts_it_again_and_can_be_undone(vault):
@@ -111,7 +110,7 @@ def test_an_ingest_of_an_unchanged_file_converts_it_again_and_can_be_undone(vaul
     assert vault.add("flask.md", FLASK)["sources"][0]["state"] == "updated"
     assert "106 cells" not in wiki_text(vault)
     vault("undo")
-    assert outdated(vault) == ["flask.md"]
+    assert outdated_files(vault) == ["flask.md"]
 
 
 def test_a_guessed_encoding_is_named_and_a_given_one_is_remembered(vault):
@@ -126,8 +125,7 @@ def test_a_guessed_encoding_is_named_and_a_given_one_is_remembered(vault):
     (vault.inbox / "prices.csv").unlink()
     vault("refresh")
 
-    assert outdated(vault) == []
+    assert outdated_files(vault) == []
     assert "Ł12" in vault.read(source["text_path"])
-    assert (
-        vault.add("b.txt", "Oil it.", "--encoding", "morse", status=None)["error"]["code"] == "bad-encoding"
-    )
+    refusal = vault.add("b.txt", "Oil it.", "--encoding", "morse", status=None)
+    assert refusal["error"]["code"] == "bad-encoding"

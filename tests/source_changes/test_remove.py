@@ -1,3 +1,5 @@
+"""`remove` takes out exactly what rests on a source."""
+
 import json
 
 from invariants.test_05_order import knowledge
@@ -8,25 +10,26 @@ from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, path_of, 
 SEATS = "# Survey {0}\n\nZorvane is a ferry. Zorvane carries {1} passengers on each crossing.\n"
 
 
-def holding(vault, word):
+def pages_holding(vault, word):
     files = vault.files("wiki", "text").items()
     return [path for path, data in files if word.encode() in data and path != "wiki/log.md"]
 
 
-def written(vault):
-    sources = (("ferry.md", FERRY), ("fuel.md", FUEL), ("repairs.md", REPAIRS))
-    scripted.ingest(vault, *(vault.source(*own) for own in sources))
+def ingest_three_sources(vault):
+    sources = {"ferry.md": FERRY, "fuel.md": FUEL, "repairs.md": REPAIRS}
+    files = [vault.source(name, text) for name, text in sources.items()]
+    scripted.ingest(vault, *files)
 
 
 def test_exactly_what_rested_on_a_source_goes(vault):
-    written(vault)
+    ingest_three_sources(vault)
     saved = vault("query", "What fuel does Zorvane run on?", "--save", "--model", "builtin")["page"]
     comparison = vault("compare", "fuel", "ferry", "--model", "builtin")["page"]
     copies = vault.files("raw")
 
     result = vault("remove", "fuel.md")
 
-    assert holding(vault, "diesel") == holding(vault, "Fuel report") == []
+    assert pages_holding(vault, "diesel") == pages_holding(vault, "Fuel report") == []
     assert vault("search", "diesel")["hits"] == []
     assert {"wiki/sources/fuel.md", comparison} <= set(result["pages"]["removed"])
     assert saved in result["pages"]["updated"]
@@ -38,26 +41,28 @@ def test_exactly_what_rested_on_a_source_goes(vault):
 
 
 def test_what_only_saw_the_source_is_stale_until_refresh(vault):
-    written(vault)
+    ingest_three_sources(vault)
     assert path_of(vault, "Zorvane") in vault("remove", "fuel.md")["stale"]
     assert "Stale:" in vault.page("Zorvane")
-    gone = json.dumps([own["saw"] for own in records(vault, "decisions")]).strip('[]"')
+    (removal,) = records(vault, "decisions")
+    (removed_id,) = removal["saw"]
 
     vault("refresh", "--model", "agent", status=3)
     scripted.answer_all(vault)
 
     assert "Stale:" not in vault.page("Zorvane")
-    assert gone not in json.dumps(records(vault, "pages"))
+    assert removed_id not in json.dumps(records(vault, "pages"))
 
 
 def test_the_filing_is_as_if_the_source_had_never_come(new_vault):
-    vault, other = new_vault("--no-git"), new_vault("--no-git")
+    vault = new_vault("--no-git")
+    other_vault = new_vault("--no-git")
     register = "# Register\n\nZorvane, also called Quillet, is a ferry in the register.\n"
-    other("ingest", vault.source("ferry.md", FERRY), vault.source("repairs.md", REPAIRS))
+    other_vault("ingest", vault.source("ferry.md", FERRY), vault.source("repairs.md", REPAIRS))
     vault.source("register.md", register)
     vault("ingest", vault.inbox)
     vault("remove", vault.inbox / "register.md")
-    assert knowledge(vault) == knowledge(other)
+    assert knowledge(vault) == knowledge(other_vault)
     assert_sound(vault)
 
 
@@ -92,12 +97,15 @@ def test_a_removed_source_stays_out_until_it_is_named(vault):
 def test_one_part_of_a_file_goes_and_the_others_keep_their_copy(vault):
     entry = "@article{{{0}, title={{On the {0} ferry}}, abstract={{The {0} ferry is made of wood.}}}}\n"
     vault.write("raw/refs.bib", entry.format("northern") + entry.format("southern"))
-    first, second = (own["origin"] for own in vault("ingest")["sources"])
+    first, second = (source["origin"] for source in vault("ingest")["sources"])
     vault("remove", first)
     for _ in range(2):
-        assert [own["origin"] for own in vault("ingest")["sources"]] == [second]
+        assert [source["origin"] for source in vault("ingest")["sources"]] == [second]
     assert_sound(vault)
-    assert [own["state"] for own in vault("ingest", "raw/refs.bib")["sources"]] == ["added", "unchanged"]
+    assert [source["state"] for source in vault("ingest", "raw/refs.bib")["sources"]] == [
+        "added",
+        "unchanged",
+    ]
     assert len(vault("remove", "raw/refs.bib")["sources"]) == 2
 
 
@@ -106,15 +114,17 @@ def test_a_conflict_goes_with_the_only_side_that_differed(vault):
         vault.add(f"{name}.md", SEATS.format(name, seats).replace(f"Survey {name}", "Zorvane"))
     vault("remove", "four.md")
     assert vault("conflicts")["conflicts"]
-    assert holding(vault, "180") == []
+    assert pages_holding(vault, "180") == []
     vault("remove", "three.md")
     assert vault("conflicts")["conflicts"] == []
     assert_sound(vault)
 
 
-def test_a_persons_text_outlives_the_last_source_and_meets_it_again(vault):
-    scripted.ingest(vault, ferry := vault.source("ferry.md", FERRY))
-    subject, source = path_of(vault, "Zorvane"), "wiki/sources/ferry.md"
+def test_a_persons_text_outlives_the_last_source_and_stays_when_it_returns(vault):
+    ferry = vault.source("ferry.md", FERRY)
+    scripted.ingest(vault, ferry)
+    subject = path_of(vault, "Zorvane")
+    source = "wiki/sources/ferry.md"
     vault.write(subject, vault.read(subject).replace("built of oak.", "built of oak, I checked.", 1))
     vault.write(source, vault.read(source).replace("Full text", "All of it") + "\nLent to me by my aunt.\n")
 
@@ -133,7 +143,7 @@ def test_the_audit_chain_says_who_and_names_no_source(vault):
     vault.git("config", "user.name", "Fictional Person")
     scripted.ingest(vault, vault.source("fuel.md", FUEL))
     (source,) = vault("remove", "fuel.md")["sources"]
-    entries = {own["kind"]: own for own in records(vault, "operations")}
+    entries = {entry["kind"]: entry for entry in records(vault, "operations")}
     assert entries["remove"]["by"] == "Fictional Person"
     assert "sources removed: 1" in entries["remove"]["what"]
     assert "agent" in entries["ingest"]["models"]

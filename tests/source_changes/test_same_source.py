@@ -6,13 +6,20 @@ import shutil
 import pytest
 
 from citewiki import Upload, Wiki
+from support.empty_vaults import init_vault
 
-SAYINGS = ["The gate jams.", "Grease the gate.", "The gate runs again."]
+MESSAGES = ["The gate jams.", "Grease the gate.", "The gate runs again."]
+
+
+@pytest.fixture
+def vault(built_once):
+    """No test here looks at git, so none waits for it."""
+    return built_once(init_vault, "--no-git")
 
 
 def chatgpt(turns):
     mapping = {}
-    for number, text in enumerate(SAYINGS[:turns]):
+    for number, text in enumerate(MESSAGES[:turns]):
         message = {
             "author": {"role": "user"},
             "create_time": 1e9 + 600 * number,
@@ -23,19 +30,19 @@ def chatgpt(turns):
 
 
 def claude(turns):
-    messages = [{"sender": "human", "text": text} for text in SAYINGS[:turns]]
+    messages = [{"sender": "human", "text": text} for text in MESSAGES[:turns]]
     return json.dumps([{"uuid": "c1", "name": "Gates", "chat_messages": messages}])
 
 
 def slack(turns):
-    posts = enumerate(SAYINGS[:turns])
+    posts = enumerate(MESSAGES[:turns])
     return json.dumps(
         [{"ts": f"{1772445600 + number}.1", "user": "U1", "text": text} for number, text in posts]
     )
 
 
 def github(turns):
-    comments = [{"author": {"login": "bo"}, "body": text} for text in SAYINGS[:turns]]
+    comments = [{"author": {"login": "bo"}, "body": text} for text in MESSAGES[:turns]]
     return json.dumps([{"number": 4, "title": "Gates", "url": "https://example.org/4", "comments": comments}])
 
 
@@ -44,11 +51,11 @@ def mailbox(*numbers):
     for number in numbers:
         headers = f"From: Ida <ida@example.org>\nSubject: Gates\nDate: {number + 1} Mar 2026 10:00 +0000"
         ids = f"Message-ID: <{number}@example.org>\nReferences: <0@example.org>"
-        mails.append(f"From x\n{headers}\n{ids}\n\n{SAYINGS[number]}\n\n")
+        mails.append(f"From x\n{headers}\n{ids}\n\n{MESSAGES[number]}\n\n")
     return "".join(mails)
 
 
-def texts(vault):
+def source_texts(vault):
     return [data.decode() for data in vault.files("text").values()]
 
 
@@ -59,14 +66,14 @@ def test_a_later_export_updates_and_an_earlier_one_changes_nothing(vault, export
     assert vault.add("april.json", export(3))["sources"][0]["state"] == "updated"
     vault.source("february.json", export(1))
     assert {source["state"] for source in vault("ingest", vault.inbox)["sources"]} == {"unchanged"}
-    (text,) = texts(vault)
+    (text,) = source_texts(vault)
     assert "runs again" in text
 
 
 def test_two_exports_in_one_ingest_give_one_source(vault):
     vault("ingest", vault.source("a.json", chatgpt(2)), vault.source("b.json", chatgpt(3)))
 
-    (text,) = texts(vault)
+    (text,) = source_texts(vault)
     assert "runs again" in text
 
 
@@ -93,23 +100,23 @@ def test_an_unpacked_slack_export_is_its_archive(vault):
     thread = {"thread_ts": "1772445600.1", "user": "U1"}
     vault.source("slack/users.json", json.dumps([{"id": "U1", "real_name": "Ida Brook"}]))
     vault.source(
-        "slack/weir/2026-03-02.json", json.dumps([{**thread, "ts": "1772445600.1", "text": SAYINGS[0]}])
+        "slack/weir/2026-03-02.json", json.dumps([{**thread, "ts": "1772445600.1", "text": MESSAGES[0]}])
     )
-    reply = {**thread, "ts": "1772532000.1", "text": SAYINGS[1]}
+    reply = {**thread, "ts": "1772532000.1", "text": MESSAGES[1]}
     vault.source("slack/weir/2026-03-03.json", json.dumps([reply]))
 
     vault("ingest", vault.inbox / "slack")
-    (text,) = texts(vault)
-    assert all(words in text for words in ("Ida Brook", *SAYINGS[:2]))
+    (text,) = source_texts(vault)
+    assert all(words in text for words in ("Ida Brook", *MESSAGES[:2]))
 
     archive = shutil.make_archive(vault.inbox / "export", "zip", vault.inbox / "slack")
     assert [source["state"] for source in vault("ingest", archive)["sources"]] == ["unchanged"]
 
     vault.source(
-        "slack/weir/2026-03-04.json", json.dumps([{**reply, "ts": "1772618400.1", "text": SAYINGS[2]}])
+        "slack/weir/2026-03-04.json", json.dumps([{**reply, "ts": "1772618400.1", "text": MESSAGES[2]}])
     )
     vault("refresh")
-    (text,) = texts(vault)
+    (text,) = source_texts(vault)
     assert "runs again" in text
 
 

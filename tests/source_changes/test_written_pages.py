@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support import scripted
+from support.empty_vaults import init_vault
 from support.markdown import tokens
 from support.sample_page import WrittenPage
 from support.sample_sources import assert_sound, stored_pages
@@ -27,36 +28,43 @@ FOOTNOTE_LINES = {
 
 
 @pytest.fixture
-def page(new_vault):
-    return WrittenPage(new_vault("--no-git"))
+def page(built_once):
+    return built_once(build_written_page)
 
 
-def replacing(given):
-    """A writer that throws the page away, however often it is told not to."""
-    return {"markdown": f"# Zorvane [replace]\n\nZorvane is blue. [@{scripted.cite(given, 'blue')}]"}
+def build_written_page(root):
+    return WrittenPage(init_vault(root, "--no-git"))
+
+
+def replace_page(task_input):
+    """Throw the page away, however often the task says not to."""
+    return {"markdown": f"# Zorvane [replace]\n\nZorvane is blue. [@{scripted.cite(task_input, 'blue')}]"}
 
 
 def changing(old, new):
-    """A writer that gives the page back with one change."""
+    """Return a `write` override that gives the page back with one change."""
 
-    def write(given):
-        (markdown,) = (page["markdown"] for page in given["pages"] if page["title"] == "Zorvane")
+    def write(task_input):
+        (markdown,) = (page["markdown"] for page in task_input["pages"] if page["title"] == "Zorvane")
         assert old in markdown
         return {"markdown": markdown.replace(old, new)}
 
     return write
 
 
-def notes(vault):
-    return [note for page in stored_pages(vault) for note in page.personal.notes]
+def user_notes(vault):
+    notes = []
+    for page in stored_pages(vault):
+        notes += page.personal.notes
+    return notes
 
 
-def test_a_remark_is_all_that_is_taken_for_a_persons(page):
+def test_a_remark_is_all_that_is_recorded_as_a_persons_text(page):
     page.edit("\n## Sailing", "\nMy own remark.\n\n## Sailing")
     edited = page.body
     page.vault("rebuild")
     assert page.body == edited
-    assert [note.text for note in notes(page.vault)] == ["My own remark."]
+    assert [note.text for note in user_notes(page.vault)] == ["My own remark."]
 
 
 def test_each_edit_stands_once_in_its_place_and_no_writer_changes_it(page):
@@ -65,7 +73,7 @@ def test_each_edit_stands_once_in_its_place_and_no_writer_changes_it(page):
     edited = page.body
     page.vault("rebuild")
     assert page.body.split() == edited.split()
-    assert all(note.replaces for note in notes(page.vault))
+    assert all(note.replaces for note in user_notes(page.vault))
 
     offered = page.add_source(write=changing("A rod sounds the bilge.", "The bilge is sounded by rod."))
     assert len(offered["locked"]) == len(PASSAGES) - 1
@@ -78,7 +86,7 @@ def test_each_edit_stands_once_in_its_place_and_no_writer_changes_it(page):
 def test_an_edited_passage_stays_when_a_writer_replaces_the_page(page, name):
     old, new = PASSAGES[name]
     page.edit(old, new)
-    page.add_source(write=replacing)
+    page.add_source(write=replace_page)
     assert page.article.count(new) == 1 and old not in page.article
     assert "Zorvane is blue.[^" in page.article
     if name == "code":
@@ -90,8 +98,8 @@ def test_the_rest_of_a_row_goes_on_updating_after_a_cell_is_edited(page):
     page.edit("| diesel[", "| red diesel[")
     page.edit("| petrol[", "| cheap petrol[")
 
-    def write(given):
-        markdown = changing("| forty [", "| forty seats [")(given)["markdown"]
+    def write(task_input):
+        markdown = changing("| forty [", "| forty seats [")(task_input)["markdown"]
         return {"markdown": re.sub(r"\| six \| (petrol \[@\w+:\d+)", r"| six seats | \1-5", markdown)}
 
     page.add_source(write=write)
@@ -121,7 +129,7 @@ def test_a_deleted_footnote_comes_back_while_its_mark_stands(page):
     page.edit(whole[whole.index("\n[^") :], "\n")
     page.vault("rebuild")
     assert page.body == whole
-    assert notes(page.vault) == []
+    assert user_notes(page.vault) == []
 
 
 def test_edits_outlive_their_source_and_keep_nothing_else_of_it(page):

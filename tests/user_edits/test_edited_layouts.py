@@ -14,26 +14,28 @@ from citewiki.render.page_layout import BLOCK, LINE, SPACE, Fragment, PageLayout
 from citewiki.render.user_edits.locked_text import locked_text
 from citewiki.store.codec import decode
 from support import scripted
+from support.empty_vaults import init_vault
 from support.sample_sources import FERRY, assert_rebuild_changes_nothing, path_of
 
 
-class LaidOut:
+class PageWithLayouts:
     """The ferry's page, laid out by the function that goes with the current version of its source."""
 
     def __init__(self, vault, monkeypatch):
-        self.vault, self.layouts = vault, []
-        usual = page_types.lay_out_subject
+        self.vault = vault
+        self.layouts = []
+        usual_lay_out = page_types.lay_out_subject
 
         def lay_out(page, view, schema):
             if page.title != "Zorvane" or not page.statements:
-                return usual(page, view, schema)
-            sheet = PageLayout.start(page, view, schema)
+                return usual_lay_out(page, view, schema)
+            layout = PageLayout.start(page, view, schema)
             version = re.search(r"version (\d+)", " ".join(quote.text for quote in page.quotes))
-            sheet.fragments += self.layouts[int(version[1])](page.statements)
-            sheet.footnotes.update(
+            layout.fragments += self.layouts[int(version[1])](page.statements)
+            layout.footnotes.update(
                 (footnote.label, footnote) for footnote in map(footnote_of, page.statements)
             )
-            return sheet
+            return layout
 
         monkeypatch.setattr(page_types, "lay_out_subject", lay_out)
 
@@ -52,8 +54,8 @@ class LaidOut:
     def body(self):
         return self.text.partition("# Zorvane\n\n")[2].partition("\n[^")[0].strip()
 
-    def edit(self, old, new, opened=None):
-        text = opened or self.text
+    def edit(self, old, new, opened_copy=None):
+        text = opened_copy or self.text
         assert old in text
         self.vault.write(self.path, text.replace(old, new, 1))
         self.vault("rebuild")
@@ -62,25 +64,32 @@ class LaidOut:
 
 
 @pytest.fixture
-def page(new_vault, monkeypatch):
-    return LaidOut(new_vault("--no-git"), monkeypatch)
+def page(built_once, monkeypatch):
+    return PageWithLayouts(built_once(init_vault, "--no-git"), monkeypatch)
 
 
 def table(header, *rows):
     def layout(statements):
         rule = "|---" * (header.count("|") - 1) + "|"
         fragments = [Fragment(("header:",), header), Fragment(("rule:",), rule, LINE)]
-        return fragments + [
-            Fragment((own.id,), row, LINE) for own, row in zip(statements, rows, strict=False)
-        ]
+        for statement, row in zip(statements, rows, strict=False):
+            fragments.append(Fragment((statement.id,), row, LINE))
+        return fragments
 
     return layout
 
 
 def cells(body):
-    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in body.split("\n"))
-    named = {row[0]: zip(header[1:], row[1:], strict=True) for row in rows}
-    return {label: {name: cell for name, cell in row if cell} for label, row in named.items()}
+    """Return a table's filled cells, by the label of their row and the heading of their column."""
+    lines = []
+    for line in body.split("\n"):
+        lines.append([cell.strip() for cell in line.split("|")[1:-1]])
+    header, _, *rows = lines
+    cells_by_label = {}
+    for label, *values in rows:
+        columns = zip(header[1:], values, strict=True)
+        cells_by_label[label] = {heading: value for heading, value in columns if value}
+    return cells_by_label
 
 
 BOATS = table("| Boat | Seats | Fuel |", "| Ferry | 40 | diesel |", "| Tug | 4 | coal |")
@@ -94,10 +103,10 @@ LATER_CELLS = {
 @pytest.mark.parametrize("is_late", [False, True])
 def test_an_edited_cell_stays_under_its_heading_and_its_row_goes_on_updating(page, is_late):
     page.show(BOATS)
-    opened = page.text
+    opened_copy = page.text
     if is_late:
         page.show(LATER)
-    page.edit("| Ferry | 40 | diesel |", "| Ferry |  38   | diesel    |", opened)
+    page.edit("| Ferry | 40 | diesel |", "| Ferry |  38   | diesel    |", opened_copy)
     assert cells(page.show(LATER)) == LATER_CELLS | {"Ferry": LATER_CELLS["Ferry"] | {"Seats": "38"}}
     assert cells(page.edit("| 38 |", "| 40 |")) == LATER_CELLS
 
@@ -135,9 +144,9 @@ def test_an_edited_cell_outlives_its_place_and_keeps_nothing_else(page, later):
 
 def test_an_older_copy_brings_back_no_table(page):
     page.show(BOATS)
-    opened = page.text
+    opened_copy = page.text
     page.show(lambda statements: [])
-    assert page.edit("| Boat", "Mine.\n\n| Boat", opened) == "Mine."
+    assert page.edit("| Boat", "Mine.\n\n| Boat", opened_copy) == "Mine."
 
 
 def test_a_deleted_row_stays_deleted_and_the_header_goes_with_the_last(page):
@@ -163,7 +172,7 @@ def article(seats, call="board()"):
     return layout
 
 
-def unmarked(body):
+def without_marks(body):
     return re.sub(r"\[\^\w+\]", "", body)
 
 
@@ -171,7 +180,7 @@ def test_the_first_sentence_of_an_item_and_a_block_of_code_stay_deleted(page):
     body = page.show(article(40))
     page.edit(re.search(r"It is a ferry\S* ", body)[0], "")
     page.edit("```python\nboard()\n\nleave()\n```\n", "")
-    assert unmarked(page.show(article(50))) == (
+    assert without_marks(page.show(article(50))) == (
         "## Use\n\n- It is made of oak.\n  - The deck is open. It has 50 seats. The bow is red."
     )
 
@@ -179,10 +188,10 @@ def test_the_first_sentence_of_an_item_and_a_block_of_code_stay_deleted(page):
 @pytest.mark.parametrize("is_late", [False, True])
 def test_only_the_edited_sentence_of_a_passage_outlives_it(page, is_late):
     page.show(article(40))
-    opened = page.text
+    opened_copy = page.text
     if is_late:
         page.show(article(50, "embark()"))
-    page.edit("The deck is open.", "The deck is open to gulls.", opened)
+    page.edit("The deck is open.", "The deck is open to gulls.", opened_copy)
     body = page.show(article(60, "embark()"))
     counts = {"to gulls": 1, "40": 0, "60": 1, "bow is red": 1, "board": 0, "```": 2}
     assert {text: body.count(text) for text in counts} == counts

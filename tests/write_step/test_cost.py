@@ -10,7 +10,8 @@ PRICE = ("--price", "10,10")
 
 
 def test_a_dry_run_estimates_and_neither_asks_nor_changes_anything(vault, tmp_path):
-    before, log = vault.files(), tmp_path / "tasks"
+    before = vault.files()
+    log = tmp_path / "tasks"
     estimate = vault.add("trial.md", TRIAL, "--model", scripted.model(log=log), "--dry-run", *PRICE)
     usage = estimate["usage"]
     assert usage["calls"] >= 3
@@ -27,8 +28,8 @@ def test_a_dry_run_counts_no_fewer_tasks_than_the_real_run_asks(vault, model):
     assert estimate.result["usage"]["calls"] - len(model.ingest(vault, OFFER).tasks) in (0, 1)
 
 
-def test_a_pages_record_grows_no_faster_than_its_sources(new_vault, model):
-    vault, sizes = new_vault("--no-git"), []
+def test_a_pages_record_grows_no_faster_than_its_sources(vault, model):
+    sizes = []
     for number in range(1, 25):
         model.ingest(vault, source(f"Note {number}", f"The flywheel had visitor{number} call."))
         records = vault.files("ledger/pages").values()
@@ -50,8 +51,8 @@ def test_the_cap_stops_before_it_is_passed_and_the_next_run_goes_on(vault, tmp_p
 
     finished = vault("ingest", *model)
     assert {source["state"] for source in finished["sources"]} == {"added"}
-    asked = [task["id"] for task in scripted.logged(tmp_path / "tasks")]
-    assert len(asked) == len(set(asked)) == vault("status")["usage"]["calls"]
+    task_ids = [task["id"] for task in scripted.logged(tmp_path / "tasks")]
+    assert len(task_ids) == len(set(task_ids)) == vault("status")["usage"]["calls"]
     assert vault("status")["pending"] == []
 
 

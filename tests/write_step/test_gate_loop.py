@@ -14,12 +14,12 @@ DOUBTED = "The flywheel was built by Acme Rotors."
 NO_DOUBT_CLEARED = {"unsupported": []}
 
 
-def page(*blocks):
+def flywheel_page(*blocks):
     return "\n\n".join(["# Flywheel", *blocks])
 
 
-def test_rules_refuse_only_what_is_certain_and_the_rest_of_the_reply_lands(vault, model):
-    markdown = page(
+def test_rules_refuse_only_what_is_certain_and_the_rest_of_the_reply_is_kept(vault, model):
+    markdown = flywheel_page(
         f"{TRUE} [@{{45 seconds}}]",
         "The flywheel gives full power for 90 seconds. [@{45 seconds}]",
         "The flywheel is heavy. [@nosuch_key:1]",
@@ -37,7 +37,7 @@ def test_rules_refuse_only_what_is_certain_and_the_rest_of_the_reply_lands(vault
 
 
 def test_a_sentence_that_does_not_exist_is_refused(vault, model):
-    markdown = replying(lambda given: page(f"{TRUE} [@{given['sources'][0]['key']}:5-6]"))
+    markdown = replying(lambda task_input: flywheel_page(f"{TRUE} [@{task_input['sources'][0]['key']}:5-6]"))
     assert "from 1 to 5" in model.ingest(vault, TRIAL, write=markdown).left_out[TRUE]
 
 
@@ -53,8 +53,8 @@ def test_a_sentence_that_does_not_exist_is_refused(vault, model):
     ids=["name", "unit", "negation", "quotation", "code"],
 )
 @pytest.mark.parametrize("cleared", [["s2"], ["s1"]])
-def test_a_doubt_lands_only_if_the_judge_clears_it_by_its_id(vault, model, text, cleared):
-    write = replying(page(f"{TRUE} [@{{45 seconds}}]", f"{text} [@{{45 seconds}}]"))
+def test_a_doubted_passage_is_kept_only_if_the_judge_clears_it_by_its_id(vault, model, text, cleared):
+    write = replying(flywheel_page(f"{TRUE} [@{{45 seconds}}]", f"{text} [@{{45 seconds}}]"))
     run = model.ingest(vault, TRIAL, write=write, check={"unsupported": [], "cleared": cleared})
     assert ["doubt" in statement for statement in run.statements] == [False, True]
     assert (text in vault.page("Flywheel")) == (cleared == ["s2"])
@@ -63,11 +63,11 @@ def test_a_doubt_lands_only_if_the_judge_clears_it_by_its_id(vault, model, text,
 
 def test_what_the_judge_rejects_is_repaired_once_in_its_place(vault, model):
     write = replying(
-        page(
+        flywheel_page(
             "## Faults",
             "- Salt water corroded a bearing. [@{salt air}]\n- A spare took 47 days. [@{47 days}]",
         ),
-        repair=page("Salt air corroded a bearing. [@{salt air}]"),
+        repair=flywheel_page("Salt air corroded a bearing. [@{salt air}]"),
     )
     run = model.ingest(vault, TRIAL, write=write, check=scripted.failing("water", "it was the air"))
     (repair,) = run.repairs
@@ -83,24 +83,29 @@ def test_what_the_judge_rejects_is_repaired_once_in_its_place(vault, model):
 
 def test_a_repair_may_just_cite_the_sentence_that_was_missing(vault, model):
     text = "A bearing corroded, and its spare took 47 days."
-    write = replying(page(text + " [@{45 seconds}]"), repair=page(text + " [@{salt air}, {47 days}]"))
+    write = replying(
+        flywheel_page(text + " [@{45 seconds}]"), repair=flywheel_page(text + " [@{salt air}, {47 days}]")
+    )
     assert model.ingest(vault, TRIAL, write=write).left_out == {}
     assert text in vault.page("Flywheel")
 
 
 def test_a_repair_that_only_changes_its_mark_is_judged_anew(vault, model):
-    def check(given):
-        facts = [statement["id"] for statement in given["statements"] if "kind" not in statement]
+    def check(task_input):
+        facts = [statement["id"] for statement in task_input["statements"] if "kind" not in statement]
         return {"unsupported": [{"id": key, "reason": "no source says so"} for key in facts]}
 
-    write = replying(page("Keep a spare. [@{47 days}]"), repair=page("Keep a spare. [~{47 days}]"))
+    write = replying(
+        flywheel_page("Keep a spare. [@{47 days}]"), repair=flywheel_page("Keep a spare. [~{47 days}]")
+    )
     assert model.ingest(vault, TRIAL, write=write, check=check).left_out == {}
     assert "Keep a spare.[^~" in vault.page("Flywheel")
 
 
 def test_a_failed_repair_is_reported_with_its_new_reason_and_not_tried_again(vault, model):
     write = replying(
-        page("It holds for 90 seconds. [@{45 seconds}]"), repair=page("It holds for ever. [@{45 seconds}]")
+        flywheel_page("It holds for 90 seconds. [@{45 seconds}]"),
+        repair=flywheel_page("It holds for ever. [@{45 seconds}]"),
     )
     run = model.ingest(vault, TRIAL, write=write, check=scripted.failing("for ever", "it stops"))
     assert len(run.repairs) == 1
@@ -111,8 +116,10 @@ def test_a_failed_repair_is_reported_with_its_new_reason_and_not_tried_again(vau
 
 def test_no_repaired_passage_is_reported_with_its_old_reason(vault, model):
     write = replying(
-        page("The spare bearing took 90 days. [@{47 days}]", "Delivery needs 99 weeks. [@{45 seconds}]"),
-        repair=page(
+        flywheel_page(
+            "The spare bearing took 90 days. [@{47 days}]", "Delivery needs 99 weeks. [@{45 seconds}]"
+        ),
+        repair=flywheel_page(
             "The spare bearing took 47 days. [@{47 days}]", "The spare bearing took long. [@{47 days}]"
         ),
     )
@@ -121,7 +128,9 @@ def test_no_repaired_passage_is_reported_with_its_old_reason(vault, model):
 
 
 def test_what_refers_to_a_failed_passage_goes_with_it(vault, model):
-    markdown = page("The spare came in 90 days. [@{47 days}] It was slow. [~{47 days}]", f"{TRUE} [@{{45}}]")
+    markdown = flywheel_page(
+        "The spare came in 90 days. [@{47 days}] It was slow. [~{47 days}]", f"{TRUE} [@{{45}}]"
+    )
     run = model.ingest(vault, TRIAL, write=replying(markdown))
     assert "refers to" in run.left_out["It was slow."]
     assert TRUE in vault.page("Flywheel")
@@ -129,7 +138,9 @@ def test_what_refers_to_a_failed_passage_goes_with_it(vault, model):
 
 def test_a_judge_reads_headings_and_an_invented_one_is_repaired(vault, model):
     passage = "Salt air corroded a bearing. [@{salt air}]"
-    write = replying(page("## The storm of 1987", passage), repair=page("## Faults", passage))
+    write = replying(
+        flywheel_page("## The storm of 1987", passage), repair=flywheel_page("## Faults", passage)
+    )
     run = model.ingest(vault, TRIAL, write=write, check=NO_DOUBT_CLEARED)
     assert "1987" in run.repairs[0]["problems"][0]["reason"]
     assert "## Faults\n\nSalt air corroded a bearing.[^" in vault.page("Flywheel")
@@ -141,19 +152,23 @@ def test_a_judge_reads_headings_and_an_invented_one_is_repaired(vault, model):
 )
 def test_a_judge_reads_each_cell_of_a_tables_header(vault, model, header):
     table = f"| {header} |\n|---|---|---|\n| Bearing | 47 days [@{{47 days}}] | |"
-    model.ingest(vault, TRIAL, write=replying(page(table)), check=scripted.failing("Sabotaged"))
+    model.ingest(vault, TRIAL, write=replying(flywheel_page(table)), check=scripted.failing("Sabotaged"))
     assert "Sabotaged" not in vault.page("Flywheel")
 
 
 def test_code_is_judged_with_the_passage_that_introduces_it(vault, model):
-    markdown = page("Wait it out: [~{45 seconds}]", "```python\nsabotage()\n```", f"{TRUE} [@{{45}}]")
+    markdown = flywheel_page(
+        "Wait it out: [~{45 seconds}]", "```python\nsabotage()\n```", f"{TRUE} [@{{45}}]"
+    )
     run = model.ingest(vault, TRIAL, write=replying(markdown), check=scripted.failing("sabotage"))
     assert list(run.left_out) == ["Wait it out:"]
     assert "sabotage" not in vault.page("Flywheel")
 
 
 def test_background_is_judged_and_shown_as_uncited(vault, model):
-    run = model.ingest(vault, TRIAL, write=replying(page("A bearing lets a shaft turn. [background]")))
+    run = model.ingest(
+        vault, TRIAL, write=replying(flywheel_page("A bearing lets a shaft turn. [background]"))
+    )
     assert [statement["kind"] for statement in run.statements] == ["background"]
     assert "A bearing lets a shaft turn.[^background]" in vault.page("Flywheel")
     assert "[^background]: *Background: common knowledge" in vault.page("Flywheel")
@@ -164,7 +179,7 @@ def test_with_rules_for_a_judge_any_doubt_refuses_and_refresh_has_the_page_judge
     vault("config", "model.check", "builtin")
     vault("config", "model.write", "agent")
     vault("config", "model.read", "agent")
-    markdown = page(
+    markdown = flywheel_page(
         f"{TRUE} [@{{45 seconds}}]",
         "The flywheel failed because of a bearing. [@{salt air}]",
         f"{DOUBTED} [@{{45 seconds}}]",
@@ -173,24 +188,24 @@ def test_with_rules_for_a_judge_any_doubt_refuses_and_refresh_has_the_page_judge
     vault.add("trial.md", TRIAL, status=3)
     tasks = scripted.answer_all(vault, read=file_under("Flywheel"), write=replying(markdown))
     assert "check" not in {task["kind"] for task in tasks}
-    written = body(vault, "Flywheel")
-    assert TRUE in written
-    assert "No judge has read" in written
-    assert "Acme" not in written
-    assert "shaft" not in written
+    article = body(vault, "Flywheel")
+    assert TRUE in article
+    assert "No judge has read" in article
+    assert "Acme" not in article
+    assert "shaft" not in article
 
     vault("config", "model.check", "agent")
     vault("refresh", status=3)
     scripted.answer_all(vault, write={"markdown": ""}, check=scripted.failing("because of"))
-    written = body(vault, "Flywheel")
-    assert TRUE in written
-    assert "No judge has read" not in written
-    assert "because of" not in written
+    article = body(vault, "Flywheel")
+    assert TRUE in article
+    assert "No judge has read" not in article
+    assert "because of" not in article
 
 
 @pytest.mark.parametrize("reply", [Stopped("refusal"), {}, {"unsupported": [{"id": "s9"}]}], ids=repr)
 def test_a_check_that_fails_lets_nothing_through(vault, model, reply):
-    write = replying(page(f"{TRUE} [@{{45 seconds}}]"))
+    write = replying(flywheel_page(f"{TRUE} [@{{45 seconds}}]"))
     run = model.ingest(vault, TRIAL, write=write, check=reply, status=None)
     assert [failed["page"] for failed in run.result["failed_pages"]] == ["wiki/concepts/Flywheel.md"]
     assert TRUE not in vault.page("Flywheel")
@@ -203,14 +218,16 @@ def test_a_check_that_is_skipped_lets_nothing_through(vault):
         if task["kind"] == "check":
             vault("tasks", "skip", task["id"])
             continue
-        reply = scripted.reply(task, read=file_under("Flywheel"), write=replying(page(TRUE + " [@{45}]")))
+        reply = scripted.reply(
+            task, read=file_under("Flywheel"), write=replying(flywheel_page(TRUE + " [@{45}]"))
+        )
         vault.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(reply))
     assert TRUE not in vault.page("Flywheel")
     assert "holds full power for 45 seconds" in vault.page("Flywheel")
 
 
 def test_a_superseded_source_is_named_once_in_a_paragraph(vault, model):
-    markdown = page(
+    markdown = flywheel_page(
         "## Bare",
         "The flywheel holds full power for 45 seconds. [@{45 seconds}]",
         "## Named",
@@ -224,7 +241,7 @@ def test_a_superseded_source_is_named_once_in_a_paragraph(vault, model):
 
 
 def test_a_source_that_is_superseded_later_is_dated_in_the_footnote_and_not_in_the_prose(vault, model):
-    model.ingest(vault, TRIAL, write=replying(page(f"{TRUE} [@{{45 seconds}}]")))
+    model.ingest(vault, TRIAL, write=replying(flywheel_page(f"{TRUE} [@{{45 seconds}}]")))
     vault.add("new.md", source("Second trial", "A rotor was tested again.", replaces="Flywheel trial"))
     (footnote,) = [line for line in vault.page("Flywheel").splitlines() if line.startswith("[^")]
     assert "Superseded by Second trial" in footnote

@@ -41,8 +41,8 @@ def without_marks(text):
     return re.sub(r" ?\[(?:\^[~\w]+|[@~]\{.*?\})\]", "", text)
 
 
-def written(vault, model, markdown, *texts):
-    """The article of the page, without its footnote marks."""
+def write_article(vault, model, markdown, *texts):
+    """Have the model write this Markdown, and return the page's article without its footnote marks."""
     write = replying(f"# Reserve\n\n{markdown}")
     run = model.ingest(vault, *(texts or (TRIAL, OFFER)), read=RESERVE, write=write)
     assert run.left_out == {}
@@ -50,7 +50,7 @@ def written(vault, model, markdown, *texts):
 
 
 def test_a_page_is_the_writers_markdown_with_a_footnote_for_each_passage(vault, model):
-    assert written(vault, model, ARTICLE) == without_marks(ARTICLE).strip()
+    assert write_article(vault, model, ARTICLE) == without_marks(ARTICLE).strip()
     page = vault.page("Reserve")
     assert body(vault, "Reserve").count("[^") == 10
     assert set(re.findall(r"\[\^([~\w]+)\](?!:)", page)) == set(re.findall(r"\[\^([~\w]+)\]:", page))
@@ -60,7 +60,7 @@ def test_a_page_is_the_writers_markdown_with_a_footnote_for_each_passage(vault, 
 
 
 def test_all_that_a_writer_may_use_comes_back_unchanged(vault, model):
-    written(vault, model, ARTICLE)
+    write_article(vault, model, ARTICLE)
     before = body(vault, "Reserve").partition("# Reserve")[2]
     run = model.ingest(vault, source("Note", "Fog came."), read=RESERVE, write=editing("Reserve"))
     assert run.statements == []
@@ -92,7 +92,7 @@ def test_code_adds_only_frontmatter_related_pages_sources_and_footnotes(vault, m
     ],
 )
 def test_a_stray_pipe_in_a_row_loses_no_words(vault, model, row, shown):
-    assert shown in written(vault, model, f"| Store | Note |\n|---|---|\n{row}")
+    assert shown in write_article(vault, model, f"| Store | Note |\n|---|---|\n{row}")
 
 
 def test_a_link_leads_to_a_page_or_to_an_address_in_the_evidence(vault, model):
@@ -101,7 +101,7 @@ def test_a_link_leads_to_a_page_or_to_an_address_in_the_evidence(vault, model):
         "See [[Guide|the guide]], [[Atlantis]], [the manual](https://rotors.example/manual), "
         "[a shop](https://shop.example/) and https://other.example/x too. [~{manual}]"
     )
-    assert written(vault, model, markdown, text) == (
+    assert write_article(vault, model, markdown, text) == (
         "See [[wiki/sources/Guide|the guide]], Atlantis, [the manual](https://rotors.example/manual), "
         "a shop and `https://other.example/x` too."
     )
@@ -120,7 +120,7 @@ def test_a_link_leads_to_a_page_or_to_an_address_in_the_evidence(vault, model):
     ],
 )
 def test_other_markup_is_inert(vault, model, markup, active):
-    article = written(vault, model, f"It shows {markup} [~{{45 seconds}}]")
+    article = write_article(vault, model, f"It shows {markup} [~{{45 seconds}}]")
     assert article.startswith("It shows ")
     assert not re.search(active, article)
 
@@ -145,18 +145,18 @@ def test_a_source_page_takes_the_shape_of_its_kind(vault, model):
     assert "## Limitations\n\nA bearing took 47 days" in page
 
 
-def test_the_log_tells_of_a_new_inference_and_a_closed_question(vault, model):
-    first = (
+def test_the_log_records_a_new_inference_and_a_closed_question(vault, model):
+    first_page = (
         "# Reserve\n\nParts are the weak point. [~{47 days}]\n\nIs anything kept on the island? [~{47 days}]"
     )
-    model.ingest(vault, TRIAL, read=RESERVE, write=replying(first))
+    model.ingest(vault, TRIAL, read=RESERVE, write=replying(first_page))
 
-    def second(given):
-        old = re.search(r"\[~(\w+:5)\]", str(given["pages"]))[1]
-        new = scripted.cite(given, "Spare modules")
+    def second_page(task_input):
+        old = re.search(r"\[~(\w+:5)\]", str(task_input["pages"]))[1]
+        new = scripted.cite(task_input, "Spare modules")
         return f"# Reserve\n\nParts were the weak point, and now are stocked. [~{old}, {new}]"
 
-    model.ingest(vault, OFFER, read=RESERVE, write=replying(second))
+    model.ingest(vault, OFFER, read=RESERVE, write=replying(second_page))
     assert "Parts are the weak point" not in vault.page("Reserve")
     log = vault.read("wiki/log.md")
     assert "Question closed: Is anything kept on the island?" in log

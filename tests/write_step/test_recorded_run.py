@@ -13,9 +13,17 @@ RECORDING = Path(__file__).with_name("recorded_replies.json")
 
 
 def prose(page):
-    """The article without its footnotes and marks, and with links as their words."""
+    """Return the article without its footnotes and marks, and with links as their words."""
     article = re.sub(r"\[\^~?\w+\]", "", page.partition("\n## Sources\n")[0])
     return re.sub(r"\[\[[^|\]]*\|([^\]]*)\]\]", r"\1", article)
+
+
+def kind_of(call):
+    if "problems" in call.input:
+        return "repair"
+    if "names" in call.input:
+        return "link"
+    return call.kind
 
 
 def with_ids(verdicts, statements):
@@ -30,18 +38,18 @@ def with_ids(verdicts, statements):
 
 def test_a_strong_models_replies_make_pages_that_hold_what_is_in_force(vault, model):
     recording = json.loads(RECORDING.read_text(encoding="utf-8"))
-    asked = []
+    kinds_asked = []
 
     def replay(call):
-        asked.append("repair" if "problems" in call.input else "link" if "names" in call.input else call.kind)
-        reply = recording[len(asked) - 1]["reply"]
+        kinds_asked.append(kind_of(call))
+        reply = recording[len(kinds_asked) - 1]["reply"]
         return with_ids(reply, call.input["statements"]) if call.kind == "check" else reply
 
     model.server.script = replay
     for name in ("flywheel-trial.md", "grid-rule-3.rst", "grid-rule-7.rst"):
         result = vault("ingest", EXAMPLES / name, *model.server.options("openai"))
         assert result["left_out"] == []
-    assert asked == [call["kind"] for call in recording]
+    assert kinds_asked == [call["kind"] for call in recording]
 
     reserve = prose(vault.page("Spinning reserve"))
     assert "at least 1,200 kW for 10 minutes" in reserve.partition("\n## ")[0]

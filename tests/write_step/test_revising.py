@@ -5,8 +5,9 @@ import re
 import pytest
 
 from support import sample_sources, scripted
+from support.empty_vaults import init_vault
 from support.provider_server import Stopped
-from support.scripted_provider import editing, replying, source
+from support.scripted_provider import editing, replying, scripted_provider, source
 from support.scripted_sources import OFFER, TRIAL, body, file_under
 
 PAGE = """# Flywheel
@@ -23,14 +24,23 @@ Salt air ruined a bearing. [@{salt air}]
 |---|---|
 | Bearing | 47 days [@{47 days}] |
 """
-LEAD, FAULT, WAIT = "It runs for 45 seconds.", "Salt air ruined a bearing.", "| 47 days[^"
+LEAD = "It runs for 45 seconds."
+FAULT = "Salt air ruined a bearing."
+WAIT = "| 47 days[^"
 NEWS = "The margin was small. [@{margin}]"
 EMPTYING = "# Flywheel\n\n## Faults\n\n## Spares\n"
 
 
 @pytest.fixture
-def vault(vault, model):
-    model.ingest(vault, TRIAL, write=replying(PAGE))
+def vault(built_once):
+    """The flywheel's page is written."""
+    return built_once(build_written_page)
+
+
+def build_written_page(root):
+    vault = init_vault(root, "--no-git")
+    with pytest.MonkeyPatch.context() as monkeypatch, scripted_provider(monkeypatch) as model:
+        model.ingest(vault, TRIAL, write=replying(PAGE))
     return vault
 
 
@@ -39,8 +49,8 @@ def headings(vault, title="Flywheel"):
 
 
 def moving_spares(title):
-    def markdown(given):
-        (page,) = [page["markdown"] for page in given["pages"] if page["title"] == "Flywheel"]
+    def markdown(task_input):
+        (page,) = [page["markdown"] for page in task_input["pages"] if page["title"] == "Flywheel"]
         return f"# Flywheel\n\n## Spares\n\n# {title}\n{page.partition('## Spares')[2]}"
 
     return replying(markdown)
@@ -73,11 +83,10 @@ def test_a_passage_is_judged_again_against_its_quotes_when_its_meaning_may_chang
 ):
     run = model.ingest(vault, OFFER, write=editing("Flywheel", old, new))
     assert run.judged == judged
-    (given,) = run.inputs("check")
-    for statement in given["statements"]:
-        assert set(scripted.new_citations({"new": statement.get("cites", "")})) <= set(
-            scripted.sentences(given)
-        )
+    (task_input,) = run.inputs("check")
+    for statement in task_input["statements"]:
+        citations = set(scripted.new_citations({"new": statement.get("cites", "")}))
+        assert citations <= set(scripted.sentences(task_input))
 
 
 def test_an_omitted_section_stays_and_an_empty_heading_deletes_one_which_is_logged(vault, model):
@@ -89,8 +98,8 @@ def test_an_omitted_section_stays_and_an_empty_heading_deletes_one_which_is_logg
 
 
 def test_sections_and_passages_take_the_writers_order(vault, model):
-    def markdown(given):
-        (page,) = [page["markdown"] for page in given["pages"] if page["title"] == "Flywheel"]
+    def markdown(task_input):
+        (page,) = [page["markdown"] for page in task_input["pages"] if page["title"] == "Flywheel"]
         _, faults, spares = page.split("\n## ")
         faults = faults.replace("Faults\n", f"Faults\n\n{NEWS}\n")
         return f"# Flywheel\n\n## {spares}\n\n## {faults}\n\n## faults\n"
@@ -102,8 +111,8 @@ def test_sections_and_passages_take_the_writers_order(vault, model):
 
 
 def test_a_reply_can_replace_a_whole_page(vault, model):
-    def markdown(given):
-        key = re.search(r"\[@(\w+):4\]", str(given["pages"]))[1]
+    def markdown(task_input):
+        key = re.search(r"\[@(\w+):4\]", str(task_input["pages"]))[1]
         return f"# Flywheel [replace]\n\nIt ran for 45 seconds until a bearing rusted. [@{key}:3-4] {NEWS}"
 
     run = model.ingest(vault, OFFER, write=replying(markdown))
@@ -113,7 +122,7 @@ def test_a_reply_can_replace_a_whole_page(vault, model):
     assert "47 days" in vault.read("wiki/log.md")
 
 
-def test_a_reply_that_guts_a_page_goes_back_and_its_other_pages_are_kept(vault, model):
+def test_a_reply_that_empties_a_page_is_sent_back_and_its_other_pages_are_kept(vault, model):
     first = f"{EMPTYING}\n# Battery\n\nIt lasts 30 minutes. [@{{30 minutes}}]"
     run = model.ingest(vault, OFFER, write=replying(first, sent_back=f"# Flywheel\n\n## Margin\n\n{NEWS}"))
     assert [entry["page"] for entry in run.writes[1]["sent_back"]] == ["Flywheel"]
@@ -124,7 +133,7 @@ def test_a_reply_that_guts_a_page_goes_back_and_its_other_pages_are_kept(vault, 
 @pytest.mark.parametrize(
     "markdown", [EMPTYING, "# Flywheel [replace]\n", f"# Flywheel\n\n{NEWS}\n\n## Faults"]
 )
-def test_a_page_that_is_gutted_twice_keeps_its_passages(vault, model, markdown):
+def test_a_page_that_is_emptied_twice_keeps_its_passages(vault, model, markdown):
     assert len(model.ingest(vault, OFFER, write=replying(markdown)).writes) == 2
     assert all(text in body(vault, "Flywheel") for text in (LEAD, FAULT, WAIT))
 
@@ -146,8 +155,8 @@ def test_a_passage_comes_back_when_its_rewording_fails(vault, model, old, new):
 
 
 def test_a_pronoun_does_not_come_back_under_another_passage(vault, model):
-    def markdown(given):
-        key = re.search(r"\[@(\w+):4\]", str(given["pages"]))[1]
+    def markdown(task_input):
+        key = re.search(r"\[@(\w+):4\]", str(task_input["pages"]))[1]
         return f"# Flywheel\n\nThe flywheel gives power. [@{key}:3] {NEWS} It runs for 99 seconds. [@{key}:3]"
 
     model.ingest(vault, OFFER, write=replying(markdown))
@@ -199,24 +208,28 @@ def test_a_section_stays_where_it_was_if_the_check_of_its_new_page_fails(vault, 
 
 
 def test_a_page_that_its_writer_leaves_too_long_is_split_between_sections(new_vault, model):
-    vault, matters = new_vault(), ["wind", "load", "frost", "salt", "tide", "fog"]
-    text = "\n\n".join(f"The log notes {matter} case {number}." for matter in matters for number in range(10))
+    vault = new_vault("--no-git")
+    topics = ["wind", "load", "frost", "salt", "tide", "fog"]
+    lines = []
+    for topic in topics:
+        lines += [f"The log notes {topic} case {number}." for number in range(10)]
+    text = "\n\n".join(lines)
 
-    def write(given):
+    def write(task_input):
         blocks = ["# Reserve"]
-        for matter in matters:
-            blocks.append(f"## On {matter}")
-            for citation, words in scripted.sentences(given).items():
-                if matter in words:
+        for topic in topics:
+            blocks.append(f"## On {topic}")
+            for citation, words in scripted.sentences(task_input).items():
+                if topic in words:
                     blocks.append(f"{words} {'So the reserve was called once more. ' * 6}[@{citation}]")
         return {"markdown": "\n\n".join(blocks)}
 
     model.ingest(vault, source("Log", text), read=file_under("Reserve"), write=write)
     pages = [data.decode() for path, data in vault.files("wiki").items() if "Reserve" in path]
     assert len(pages) > 1
-    for matter in matters:
-        (page,) = [page for page in pages if f"## On {matter}\n" in page]
-        assert all(f"{matter} case {number}. So" in page for number in range(10))
+    for topic in topics:
+        (page,) = [page for page in pages if f"## On {topic}\n" in page]
+        assert all(f"{topic} case {number}. So" in page for number in range(10))
         assert len(page.split("\n[^")[0].split()) < 1_600
     sample_sources.assert_sound(vault)
 
@@ -225,9 +238,9 @@ def test_a_page_that_its_writer_leaves_too_long_is_split_between_sections(new_va
 
 
 def test_when_a_passage_is_withdrawn_its_other_quotes_stand_in_until_the_page_is_written(vault, model):
-    def markdown(given):
-        key = re.search(r"\[@(\w+):4\]", str(given["pages"]))[1]
-        margin = scripted.cite(given, "margin")
+    def markdown(task_input):
+        key = re.search(r"\[@(\w+):4\]", str(task_input["pages"]))[1]
+        margin = scripted.cite(task_input, "margin")
         return f"# Flywheel\n\n## Faults\n\nRust ate the margin. [~{key}:4, {margin}]\n\n## Margin\n\n{NEWS}"
 
     model.ingest(vault, OFFER, write=replying(markdown))
@@ -245,7 +258,8 @@ def test_when_a_passage_is_withdrawn_its_other_quotes_stand_in_until_the_page_is
 
 
 def test_a_passage_goes_when_the_context_that_it_leaned_on_changes(new_vault, model):
-    vault, text = new_vault(), source("Note", "Nordvik sold the flywheel. It cost 500 crowns.")
+    vault = new_vault("--no-git")
+    text = source("Note", "Nordvik sold the flywheel. It cost 500 crowns.")
     passage = "The flywheel that Nordvik sold cost 500 crowns."
     model.ingest(vault, text, write=replying(f"# Flywheel\n\n{passage} [@{{500 crowns}}]"))
     assert passage in vault.page("Flywheel")

@@ -9,7 +9,7 @@ from support import scripted
 from support.scripted_sources import OFFER, TRIAL, file_under, ingest, on_page, say, titles
 
 
-def edit(vault, old, new):
+def edit_schema(vault, old, new):
     text = vault.read("AGENTS.md")
     assert old in text
     vault.write("AGENTS.md", text.replace(old, new, 1))
@@ -17,16 +17,20 @@ def edit(vault, old, new):
 
 def refresh(vault, **overrides):
     vault("refresh", "--model", "agent", status=None)
-    return scripted.answer_all(vault, **{"read": typed} | overrides)
+    return scripted.answer_all(vault, **{"read": read_with_types} | overrides)
 
 
 def offered(tasks, title):
-    pages = [page for task in tasks if task["kind"] == "write" for page in task["input"]["pages"]]
+    """Return the page as the first `write` task that covers it showed it."""
+    pages = []
+    for task in tasks:
+        if task["kind"] == "write":
+            pages += task["input"]["pages"]
     return next(page for page in pages if page["title"] == title)
 
 
-def typed(given):
-    reply = file_under("Flywheel", "Battery")(given)
+def read_with_types(task_input):
+    reply = file_under("Flywheel", "Battery")(task_input)
     for subject in reply["subjects"]:
         subject["type"] = "entity" if subject["name"] == "Battery" else "concept"
     return reply
@@ -34,10 +38,10 @@ def typed(given):
 
 @pytest.mark.parametrize("preset", ["research", "engineering", "team", "personal"])
 def test_each_preset_works_and_differs(new_vault, vault, preset):
-    own = new_vault("--preset", preset)
-    own.add("trial.md", TRIAL)
-    assert own("lint", "--ignore", "single-source")["findings"] == []
-    assert own.read("AGENTS.md") != vault.read("AGENTS.md")
+    preset_vault = new_vault("--no-git", "--preset", preset)
+    preset_vault.add("trial.md", TRIAL)
+    assert preset_vault("lint", "--ignore", "single-source")["findings"] == []
+    assert preset_vault.read("AGENTS.md") != vault.read("AGENTS.md")
 
 
 def test_refresh_redoes_only_what_an_edit_touches(vault):
@@ -45,13 +49,15 @@ def test_refresh_redoes_only_what_an_edit_touches(vault):
         vault,
         TRIAL,
         OFFER,
-        read=typed,
+        read=read_with_types,
         write=scripted.writing({"Overview": "Stores differ. [~{45 seconds}]"}),
     )
     assert refresh(vault) == []
 
-    edit(vault, "product or tool.", "product or tool.\n\n- Fields: duration")
-    field = on_page("Battery", lambda given: [say(given, "- **duration:** 30 minutes", "30 minutes")])
+    edit_schema(vault, "product or tool.", "product or tool.\n\n- Fields: duration")
+    field = on_page(
+        "Battery", lambda task_input: [say(task_input, "- **duration:** 30 minutes", "30 minutes")]
+    )
     tasks = refresh(vault, write=field)
     assert {task["kind"] for task in tasks} == {"write", "check"}
     assert offered(tasks, "Battery")["fields"] == ["duration"]
@@ -60,9 +66,11 @@ def test_refresh_redoes_only_what_an_edit_touches(vault):
 
 
 def test_a_types_sections_reach_the_writer_and_need_no_judge(vault):
-    edit(vault, "product or tool.", "product or tool.\n\n- Sections: Duty, Upkeep")
-    write = on_page("Battery", lambda given: ["## Duty", say(given, "It lasts 30 minutes.", "30 minutes")])
-    tasks = ingest(vault, OFFER, read=typed, write=write)
+    edit_schema(vault, "product or tool.", "product or tool.\n\n- Sections: Duty, Upkeep")
+    write = on_page(
+        "Battery", lambda task_input: ["## Duty", say(task_input, "It lasts 30 minutes.", "30 minutes")]
+    )
+    tasks = ingest(vault, OFFER, read=read_with_types, write=write)
     assert offered(tasks, "Battery")["sections"] == ["Duty", "Upkeep"]
     assert [statement["text"] for statement in tasks[-1]["input"]["statements"]] == ["It lasts 30 minutes."]
     assert "## Duty\n" in vault.page("Battery")
@@ -73,7 +81,7 @@ def test_a_types_sections_reach_the_writer_and_need_no_judge(vault):
     ("listed", "kept"), [("", ["grid-events", "rotors"]), ("\n- rotors\n- cells", ["rotors"])]
 )
 def test_a_writer_tags_a_page_from_the_schemas_list_if_there_is_one(vault, listed, kept):
-    edit(vault, "## Tags\n", f"## Tags\n{listed}\n")
+    edit_schema(vault, "## Tags\n", f"## Tags\n{listed}\n")
     ingest(
         vault,
         TRIAL,
@@ -83,23 +91,25 @@ def test_a_writer_tags_a_page_from_the_schemas_list_if_there_is_one(vault, liste
 
 
 def test_the_schema_can_forbid_background(vault):
-    edit(vault, "## Tags\n", "## Background\n\nforbidden\n\n## Tags\n")
+    edit_schema(vault, "## Tags\n", "## Background\n\nforbidden\n\n## Tags\n")
     tasks = ingest(
         vault, TRIAL, write=on_page("Flywheel", lambda _: "A bearing lets a shaft turn. [background]")
     )
-    writing, repair = (task for task in tasks if task["kind"] == "write")
-    assert "does not allow [background]" in writing["instructions"]
+    first_write, repair = (task for task in tasks if task["kind"] == "write")
+    assert "does not allow [background]" in first_write["instructions"]
     assert "does not allow [background]" in repair["input"]["problems"][0]["reason"]
     assert "shaft" not in vault.page("Flywheel")
 
 
 def test_a_change_of_language_does_nothing_until_refresh(vault):
-    ingest(vault, TRIAL, read=typed)
-    edit(vault, "\nauto\n", "\nDeutsch\n")
+    ingest(vault, TRIAL, read=read_with_types)
+    edit_schema(vault, "\nauto\n", "\nDeutsch\n")
     assert vault.add("Flywheel trial.md", TRIAL, "--model", "agent")["sources"][0]["state"] == "unchanged"
 
     german = "Das Schwungrad hält 45 Sekunden lang die volle Leistung."
-    tasks = refresh(vault, write=on_page("Flywheel", lambda given: [say(given, german, "45 seconds")]))
+    tasks = refresh(
+        vault, write=on_page("Flywheel", lambda task_input: [say(task_input, german, "45 seconds")])
+    )
     assert {offered(tasks, title)["language"] for title in titles(tasks)} == {"German"}
     page = vault.page("Flywheel")
     assert german in page
@@ -117,12 +127,14 @@ def test_refresh_upgrades_a_wiki_begun_with_builtin_and_builtin_never_undoes_it(
 
 
 def test_a_type_has_its_folder_and_can_leave_sections_out(vault):
-    edit(vault, "### entity", "### machine\n\nA device.\n\n- Folder: kit\n- Leave out: quotes\n\n### entity")
+    edit_schema(
+        vault, "### entity", "### machine\n\nA device.\n\n- Folder: kit\n- Leave out: quotes\n\n### entity"
+    )
 
-    def read(given):
+    def read(task_input):
         return {
             "subjects": [{"name": "Flywheel", "type": "machine"}],
-            "claims": file_under("Flywheel")(given)["claims"],
+            "claims": file_under("Flywheel")(task_input)["claims"],
         }
 
     ingest(vault, TRIAL, read=read, write={"markdown": ""})
@@ -146,7 +158,9 @@ def test_a_sub_schema_applies_to_its_folder(vault, folder):
     tasks = scripted.ingest(
         vault, vault.source("grid/trial.md", TRIAL), vault.source("other/offer.md", OFFER)
     )
-    reads = {t["input"]["source"]["title"]: t["instructions"] for t in tasks if t["kind"] == "read"}
+    reads = {
+        task["input"]["source"]["title"]: task["instructions"] for task in tasks if task["kind"] == "read"
+    }
     assert "Keep the lights on." in reads["Flywheel trial"]
     assert "Keep the lights on." not in reads["Battery offer"]
 
@@ -161,7 +175,7 @@ def test_a_sub_schema_applies_to_its_folder(vault, folder):
     ],
 )
 def test_a_broken_schema_gets_file_line_and_cause(vault, old, new, cause):
-    edit(vault, old, new)
+    edit_schema(vault, old, new)
     line = vault.read("AGENTS.md").split("\n").index(new.strip().split("\n")[-1]) + 1
     message = vault.add("trial.md", TRIAL, status=2)["error"]["message"]
     assert message.startswith(f"AGENTS.md, line {line}: ")

@@ -22,7 +22,10 @@ def test_a_standing_instruction_reaches_every_later_write_of_its_page_alone(vaul
     ingest(vault, TRIAL)
     vault("steer", "Flywheel", "lead with the failure", "--model", "agent", status=3)
     for tasks in (scripted.answer_all(vault), ingest(vault, OFFER)):
-        pages = [page for task in tasks if task["kind"] == "write" for page in task["input"]["pages"]]
+        pages = []
+        for task in tasks:
+            if task["kind"] == "write":
+                pages += task["input"]["pages"]
         steered = {page["title"] for page in pages if page.get("instruction") == "lead with the failure"}
         assert steered == {"Flywheel"}
 
@@ -50,8 +53,8 @@ def test_link_joins_a_translation(vault):
     ingest(vault, TRIAL)
     russian = "---\ntitle: Заметка\n---\n\nМаховик весит четыре тонны.\n"
 
-    def link(given):
-        assert "Flywheel" in given["subjects"]
+    def link(task_input):
+        assert "Flywheel" in task_input["subjects"]
         return {"same": [{"name": "Маховик", "subject": "Flywheel"}]}
 
     ingest(vault, russian, read=file_under("Маховик"), link=link)
@@ -60,8 +63,8 @@ def test_link_joins_a_translation(vault):
 
 
 def test_a_family_gets_its_members_claims(vault):
-    def read(given):
-        reply = file_under("Orbit 2", "Orbit 3")(given)
+    def read(task_input):
+        reply = file_under("Orbit 2", "Orbit 3")(task_input)
         return reply | {"subjects": [subject | {"broader": "Orbit"} for subject in reply["subjects"]]}
 
     ingest(vault, "---\ntitle: Meters\n---\n\nOrbit 2 reads hourly. Orbit 3 reads daily.\n", read=read)

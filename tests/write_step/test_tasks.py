@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+from itertools import product
 
 from support import scripted
 from support.cli_driver import Driver
@@ -14,33 +15,33 @@ RESERVE = file_under("Reserve")
 SILENT = {"markdown": ""}
 
 
-def report(title, matters, count=35):
+def long_report(title, topics, count=35):
     sections = []
-    for matter in matters:
-        lines = [f"{title} logs {matter} event number {number}." for number in range(1, count + 1)]
-        sections.append("\n\n".join([f"## On {matter}", *lines]))
+    for topic in topics:
+        lines = [f"{title} logs {topic} event number {number}." for number in range(1, count + 1)]
+        sections.append("\n\n".join([f"## On {topic}", *lines]))
     return source(title, "\n\n".join(sections))
 
 
-def titles(given):
-    return {page["title"] for page in given["pages"]}
+def page_titles(task_input):
+    return {page["title"] for page in task_input["pages"]}
 
 
 def test_one_task_covers_the_pages_that_a_source_touches_and_shows_the_source_once(vault, model):
     run = model.ingest(vault, OFFER)
     assert [task["kind"] for task in run.tasks if task["kind"] != "link"] == ["read", "write", "check"]
-    (given,) = run.writes
-    assert titles(given) == {"Battery offer", "Battery", "Flywheel", "Overview"}
-    assert {page["markdown"] for page in given["pages"]} == {""}
-    (shown,) = given["sources"]
+    (task_input,) = run.writes
+    assert page_titles(task_input) == {"Battery offer", "Battery", "Flywheel", "Overview"}
+    assert {page["markdown"] for page in task_input["pages"]} == {""}
+    (shown,) = task_input["sources"]
     assert shown["title"] == "Battery offer"
     assert "[3] The battery holds full power for 30 minutes. [4] Spare modules" in shown["text"]
-    assert json.dumps(given).count("30 minutes") == 1
+    assert json.dumps(task_input).count("30 minutes") == 1
 
 
 def test_the_smallest_replies_make_a_page(vault, model):
-    def write(given):
-        return {"markdown": f"# Flywheel\n\nIt runs for 45 seconds. [@{given['sources'][0]['key']}:3]\n"}
+    def write(task_input):
+        return {"markdown": f"# Flywheel\n\nIt runs for 45 seconds. [@{task_input['sources'][0]['key']}:3]\n"}
 
     run = model.ingest(vault, TRIAL, write=write, check={"unsupported": []})
     assert [(statement["id"], statement["text"]) for statement in run.statements] == [
@@ -62,33 +63,35 @@ def test_a_source_that_is_too_long_comes_as_the_sections_around_its_claims(vault
     sections = [f"## Day {day}\n\n" + "\n\n".join([f"On day {day}: {filler}"] * 8) for day in range(30)]
     sections[17] = "## Works\n\nThe shed was opened.\n\nThe flywheel was greased.\n\nThe shed was locked."
 
-    def read(given):
-        numbers = [sentence["n"] for sentence in given["sentences"] if "flywheel" in sentence["text"]]
+    def read(task_input):
+        numbers = [sentence["n"] for sentence in task_input["sentences"] if "flywheel" in sentence["text"]]
         claims = [{"sentences": [number], "about": ["Flywheel"]} for number in numbers]
         return {"subjects": [{"name": "Flywheel"}] if claims else [], "claims": claims}
 
-    (given,) = model.ingest(vault, source("Diary", "\n\n".join(sections)), read=read).writes
-    assert list(scripted.sentences(given).values()) == [
+    (task_input,) = model.ingest(vault, source("Diary", "\n\n".join(sections)), read=read).writes
+    assert list(scripted.sentences(task_input).values()) == [
         "The shed was opened.",
         "The flywheel was greased.",
         "The shed was locked.",
     ]
-    assert "# Works" in given["sources"][0]["text"]
+    assert "# Works" in task_input["sources"][0]["text"]
 
 
 def test_a_batch_gives_each_page_one_writer_who_sees_all_its_news(vault, model):
-    places = [f"Station{letter}{other}" for letter in "abcde" for other in "abcdefgh"]
+    places = [f"Station{first}{second}" for first, second in product("abcde", "abcdefgh")]
     texts = []
-    for year in ("Spring", "Autumn"):
-        lines = [f"{place} logs {year} gust {number}." for place in places for number in range(4)]
-        texts.append(source(year, "\n\n".join(lines)))
+    for season in ("Spring", "Autumn"):
+        lines = [f"{place} logs {season} gust {number}." for place, number in product(places, range(4))]
+        texts.append(source(season, "\n\n".join(lines)))
     run = model.ingest(vault, *texts, read=file_under(*places), write=SILENT)
-    offered = [title for given in run.writes for title in titles(given)]
+    offered = []
+    for task_input in run.writes:
+        offered += page_titles(task_input)
     assert len(run.writes) > 1
     assert len(offered) == len(set(offered))
-    for given in run.writes:
-        shown = scripted.sentences(given)
-        for page in given["pages"]:
+    for task_input in run.writes:
+        shown = scripted.sentences(task_input)
+        for page in task_input["pages"]:
             if page["title"] in places:
                 assert len([shown[citation] for citation in scripted.new_citations(page)]) == 8
     assert set(places) <= set(offered)
@@ -104,10 +107,10 @@ def test_the_quotes_of_old_passages_are_not_sent_again(vault, model):
 
 def test_a_judge_sees_each_quote_once(vault, model):
     page = "# Flywheel\n\nIts bearing rusted. [@{salt air}]\n\nThat is why it failed. [@{salt air}]"
-    (given,) = model.ingest(vault, TRIAL, write=replying(page)).inputs("check")
-    assert len(given["statements"]) == 2
-    assert json.dumps(given).count("salt air") == 1
-    assert "47 days" not in json.dumps(given)
+    (task_input,) = model.ingest(vault, TRIAL, write=replying(page)).inputs("check")
+    assert len(task_input["statements"]) == 2
+    assert json.dumps(task_input).count("salt air") == 1
+    assert "47 days" not in json.dumps(task_input)
 
 
 def test_a_writer_may_ask_once_for_searches_and_sections(vault, model):
@@ -118,11 +121,11 @@ def test_a_writer_may_ask_once_for_searches_and_sections(vault, model):
         write=SILENT,
     )
 
-    def write(given):
-        if "more" not in given:
+    def write(task_input):
+        if "more" not in task_input:
             return {"more": {"search": ["spare modules island"]}}
         page = "# Flywheel\n\nSpares are at hand. [~{47 days}, {Spare modules}]"
-        return {"markdown": scripted.resolved(given, page), "more": {"search": ["again"]}}
+        return {"markdown": scripted.resolved(task_input, page), "more": {"search": ["again"]}}
 
     first, second = model.ingest(vault, TRIAL, read=file_under("Flywheel"), write=write).writes
     assert "Spare modules" not in json.dumps(first)
@@ -134,11 +137,11 @@ def test_a_writer_may_ask_once_for_searches_and_sections(vault, model):
 def test_a_writer_can_read_the_sentences_around_an_old_passage(vault, model):
     model.ingest(vault, TRIAL, write=replying("# Flywheel\n\nIts bearing rusted. [@{salt air}]"))
 
-    def write(given):
-        if "more" not in given:
-            key = re.search(r"\[@(\w+):4\]", json.dumps(given["pages"]))[1]
+    def write(task_input):
+        if "more" not in task_input:
+            key = re.search(r"\[@(\w+):4\]", json.dumps(task_input["pages"]))[1]
             return {"more": {"read": [f"{key}:4-99", "nosuch_key:1"]}}
-        return replying("# Flywheel\n\n## Spares\n\nOne took 47 days. [@{47 days}]")(given)
+        return replying("# Flywheel\n\n## Spares\n\nOne took 47 days. [@{47 days}]")(task_input)
 
     _, second = model.ingest(vault, OFFER, write=write).writes
     assert "45 seconds" not in json.dumps(second["more"])
@@ -150,8 +153,11 @@ def test_a_sources_own_numbers_in_brackets_are_no_sentence_numbers(vault, model)
     run = model.ingest(
         vault, text, write=replying("# Flywheel\n\nIt reads `rpm⟦1⟧`, as ⟦2⟧ says. [@{is old}, {at noon}]")
     )
-    for given in (*run.writes, *run.inputs("check")):
-        assert re.findall(r"\[\d+\]", given["sources"][0]["text"]) in (["[1]", "[2]", "[3]"], ["[2]", "[3]"])
+    for task_input in (*run.writes, *run.inputs("check")):
+        assert re.findall(r"\[\d+\]", task_input["sources"][0]["text"]) in (
+            ["[1]", "[2]", "[3]"],
+            ["[2]", "[3]"],
+        )
     assert r"It reads `rpm[1]`, as \[2\] says.[^" in vault.page("Flywheel")
 
 
@@ -167,25 +173,27 @@ def test_sources_with_like_titles_and_the_same_words_have_keys_of_their_own(vaul
         vault.source(f"{week}.md", f"# Weekly report {week}\n\nThe flywheel ran well.\n")
         for week in ("one", "two")
     ]
-    (given,) = model.run(vault, "ingest", *paths).writes
-    assert len({shown["key"] for shown in given["sources"]}) == 2
+    (task_input,) = model.run(vault, "ingest", *paths).writes
+    assert len({shown["key"] for shown in task_input["sources"]}) == 2
     for week in ("one", "two"):
         page = vault.page(f"Weekly report {week}")
         assert set(re.findall(r"\]: .*?\[\[text/(\w+)#", page)) == {week}
 
 
 def test_little_news_on_a_busy_page_shows_the_writer_a_bounded_part_and_keeps_the_rest(vault, model):
-    def write(given):
+    def write(task_input):
         blocks = ["# Reserve"]
-        for matter in ("wind", "load"):
-            blocks.append(f"## On {matter}")
-            for citation, text in scripted.sentences(given).items():
-                if matter in text:
+        for topic in ("wind", "load"):
+            blocks.append(f"## On {topic}")
+            for citation, text in scripted.sentences(task_input).items():
+                if topic in text:
                     blocks.append(f"{text} {'That was noted in the usual way. ' * 8}[@{citation}]")
         return {"markdown": "\n\n".join(blocks)}
 
-    model.ingest(vault, report("Spring", ["wind", "load"], 60), read=RESERVE, write=write)
-    shown = model.ingest(vault, report("Autumn", ["load"], 1), read=RESERVE).offered("Reserve")["markdown"]
+    model.ingest(vault, long_report("Spring", ["wind", "load"], 60), read=RESERVE, write=write)
+    shown = model.ingest(vault, long_report("Autumn", ["load"], 1), read=RESERVE).offered("Reserve")[
+        "markdown"
+    ]
     assert len(shown) < 20_000
     assert shown.count("logs load") > 30
     pages = b"".join(data for path, data in vault.files("wiki").items() if "Reserve" in path).decode()
@@ -196,7 +204,7 @@ def test_little_news_on_a_busy_page_shows_the_writer_a_bounded_part_and_keeps_th
 
 
 def test_what_a_cap_leaves_is_reported_and_written_by_refresh(vault, model):
-    run = model.ingest(vault, report("Year", ["wind"], 170), read=RESERVE, write=SILENT)
+    run = model.ingest(vault, long_report("Year", ["wind"], 170), read=RESERVE, write=SILENT)
     assert run.result["warnings"][0].startswith("10 claims")
     first = set(scripted.new_citations(run.offered("Reserve")))
     assert len(first) == 160
@@ -238,18 +246,21 @@ def test_another_process_plans_the_very_same_tasks(vault, model):
     )
     write = replying(pages, repair="# Flywheel\n\nIt lasts 50 seconds. [@{50 seconds}]")
     path = vault.source("later.md", later)
-    asked = []
-    model.server.script = lambda call: (
-        asked.append(call.turns[0])
-        or scripted.reply({"kind": call.kind, "input": call.input}, read=read, write=write)
-    )
+    prompts = []
+
+    def script(call):
+        prompts.append(call.turns[0])
+        return scripted.reply({"kind": call.kind, "input": call.input}, read=read, write=write)
+
+    model.server.script = script
     inputs = []
     for seed in ("1", "2"):
         copy = Driver(shutil.copytree(vault.root, vault.root.with_name(f"copy{seed}")))
         options = model.server.options("openai")
         process = copy.spawn("ingest", path, *options, env=os.environ | {"PYTHONHASHSEED": seed})
-        assert process.communicate() and process.returncode == 0
-        inputs.append((sorted(asked), set(copy.files("ledger/replies"))))
-        assert len(asked) == len(set(asked)) >= 5
-        asked.clear()
+        _, errors = process.communicate()
+        assert process.returncode == 0, errors
+        inputs.append((sorted(prompts), set(copy.files("ledger/replies"))))
+        assert len(prompts) == len(set(prompts)) >= 5
+        prompts.clear()
     assert inputs[0] == inputs[1]
