@@ -23,19 +23,21 @@ def lose_and_restore(vault, archive):
     subprocess.run(["tar", "-xzf", archive, "-C", "/"], check=True, capture_output=True)
 
 
-def test_a_running_server_is_restored_with_its_users_key_marks_and_pending_work(vault, token, tmp_path):
+def test_a_running_server_is_restored_with_its_users_key_marks_and_pending_work(vault, add_user, tmp_path):
     def state():
-        asked = [("audit", "--head"), ("users", "list"), ("config",), ("claims",)]
+        commands = [("audit", "--head"), ("users", "list"), ("config",), ("claims",)]
         unread = vault("digest", "--user", "ana")["items"]
-        return vault.files(), vault.git("log"), unread, [vault(*own).json for own in asked]
+        return vault.files(), vault.git("log"), unread, [vault(*command).json for command in commands]
 
-    secret, archive = token("ana"), tmp_path / "wiki.tar.gz"
+    secret = add_user("ana")
+    archive = tmp_path / "wiki.tar.gz"
     vault.add("trial.md", scripted_sources.TRIAL)
     vault("config", "parallel", "2")
     assert vault("digest", "--user", "ana", "--mark-read")["items"]
     vault.add("letter.md", LETTER, "--mask", "--model", "agent", status=3)
     key = Path(os.environ["XDG_CONFIG_HOME"], "citewiki/mask.key")
-    before, old_key = state(), key.read_bytes()
+    before = state()
+    old_key = key.read_bytes()
     with serving(vault, os.environ):
         back_up(vault, archive)
     assert archive.stat().st_mode & 0o077 == 0

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from citewiki import CitewikiError, Wiki
 from citewiki.operations.ingest.arguments import Upload
 from support import scripted
+from support.cli_driver import Driver
 from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, path_of
 from support.scripted_sources import file_under
 
@@ -24,58 +25,64 @@ _source = st.tuples(
 )
 
 
-def seen_by(wiki):
-    """All but the folder of the vault, and the ids and dates in frontmatter."""
+def visible_content(wiki):
+    """Return all that the wiki shows, except for the vault's folder and the ids and dates in frontmatter."""
     pages = wiki.pages()
-    shown = {
-        path: wiki.show(path).partition("\n---\n")[2] for path in ("index", *(own.path for own in pages))
-    }
-    hits = {name: [hit.location for hit in wiki.search(name)] for name in NAMES}
-    return (
-        shown,
-        pages,
-        wiki.claims(),
-        {name: sorted(own) for name, own in hits.items()},
-        wiki.status().claims,
-    )
+    bodies = {}
+    for path in ["index"] + [page.path for page in pages]:
+        bodies[path] = wiki.show(path).partition("\n---\n")[2]
+    hits = {}
+    for name in NAMES:
+        hits[name] = sorted(hit.location for hit in wiki.search(name))
+    return bodies, pages, wiki.claims(), hits, wiki.status().claims
+
+
+def has_open_and_closed(sources):
+    return {is_closed for _, _, is_closed in sources} == {True, False}
 
 
 @settings(max_examples=6, phases=[Phase.generate])
-@given(st.lists(_source, min_size=2, max_size=4).filter(lambda own: len({closed for *_, closed in own}) == 2))
+@given(st.lists(_source, min_size=2, max_size=4).filter(has_open_and_closed))
 def test_an_outsider_sees_the_wiki_that_the_open_sources_alone_would_make(
     new_vault, tmp_path_factory, sources
 ):
-    mixed, bare, inbox = new_vault("--no-git"), new_vault("--no-git"), tmp_path_factory.mktemp("inbox")
-    files = {True: [], False: []}
+    mixed = new_vault("--no-git")
+    open_only = new_vault("--no-git")
+    inbox = tmp_path_factory.mktemp("inbox")
+    closed_files = []
+    open_files = []
     for number, (name, sentences, is_closed) in enumerate(sources):
-        files[is_closed].append(file := inbox / str(number) / f"{name}.md")
+        file = inbox / str(number) / f"{name}.md"
         file.parent.mkdir()
         file.write_text(f"# Paper {number}\n\n{' '.join(sentences)}\n", encoding="utf-8")
-    for vault, arguments in (
-        (mixed, [*files[True], "--access=hr"]),
-        (mixed, files[False]),
-        (bare, files[False]),
-    ):
+        if is_closed:
+            closed_files.append(file)
+        else:
+            open_files.append(file)
+    ingests = [(mixed, [*closed_files, "--access=hr"]), (mixed, open_files), (open_only, open_files)]
+    for vault, arguments in ingests:
         vault("config", "model.read", "agent")
         vault("ingest", *arguments, status=3)
         scripted.answer_all(vault)
-    for file in files[False]:  # One that repeats a closed source has inherited its group.
+    for file in open_files:  # One that repeats a closed source has inherited its group.
         mixed("access", "open", file)
     mixed("users", "add", "ana")
 
-    assert seen_by(Wiki(mixed.root, user="ana")) == seen_by(Wiki(bare.root))
+    assert visible_content(Wiki(mixed.root, user="ana")) == visible_content(Wiki(open_only.root))
 
 
-def test_closing_withdraws_what_saw_the_source_and_refresh_writes_it_again(vault, token):
-    token("ana")
+def test_closing_withdraws_what_saw_the_source_and_refresh_writes_it_again(vault, add_user):
+    add_user("ana")
     scripted.ingest(vault, vault.source("ferry.md", FERRY), vault.source("fuel.md", FUEL))
     prose = "Zorvane carries forty passengers.[^"
     assert prose in vault("show", "Zorvane", "--user", "ana")["markdown"]
 
     assert "No user is in the group" in vault("access", "close", "fuel", "HR")["warnings"][0]
-    closed = vault("show", "Zorvane", "--user", "ana")["markdown"]
-    assert (prose in closed, "diesel" in closed, "forty passengers" in closed) == (False, False, True)
-    assert [own["access"] for own in vault("access", "list")["sources"]] == ["hr"]
+    outsiders_page = vault("show", "Zorvane", "--user", "ana")["markdown"]
+    assert prose not in outsiders_page
+    assert "diesel" not in outsiders_page
+    assert "forty passengers" in outsiders_page
+    assert [source["access"] for source in vault("access", "list")["sources"]] == ["hr"]
 
     vault("refresh", "--model", "agent", status=3)
     scripted.answer_all(vault)
@@ -86,8 +93,8 @@ def test_closing_withdraws_what_saw_the_source_and_refresh_writes_it_again(vault
     assert "diesel" in vault("show", "Zorvane", "--user", "ana")["markdown"]
 
 
-def test_a_new_version_stays_closed(vault, token):
-    token("ana")
+def test_a_new_version_stays_closed(vault, add_user):
+    add_user("ana")
     vault.add("ferry.md", FERRY, "--access", "hr")
     vault.add("ferry.md", f"{FERRY}\nZorvane is blue.\n")
 
@@ -95,10 +102,11 @@ def test_a_new_version_stays_closed(vault, token):
 
 
 def test_an_upload_meets_a_closed_namesake_as_if_it_were_not_there(new_vault):
-    mixed, bare = new_vault("--no-git"), new_vault("--no-git")
+    mixed = new_vault("--no-git")
+    open_only = new_vault("--no-git")
     results = []
     mixed.add("ferry.md", FERRY, "--access", "hr")
-    for vault in (mixed, bare):
+    for vault in (mixed, open_only):
         vault.add("repairs.md", REPAIRS)
         vault("users", "add", "ana", "--role", "contributor")
         results.append(Wiki(vault.root, user="ana").ingest(Upload("../../ferry.md", FERRY.encode())))
@@ -108,8 +116,20 @@ def test_an_upload_meets_a_closed_namesake_as_if_it_were_not_there(new_vault):
     assert len(mixed("access", "list")["sources"]) == 1
 
 
+def build_vault_with_three_users(root):
+    vault = Driver(root)
+    vault("init")
+    sources = [vault.source("ferry.md", FERRY), vault.source("fuel.md", FUEL)]
+    scripted.ingest(vault, *sources, read={"subjects": [], "claims": []})
+    vault("access", "close", "ferry", "hr")
+    vault("users", "add", "ana", "--role=reviewer", "--group=sales")
+    vault("users", "add", "ben", "--role=reviewer", "--group=hr", "--group=sales")
+    vault("users", "add", "cat", "--role=admin")
+    return vault
+
+
 @pytest.mark.parametrize(
-    ("user", "act", "code"),
+    ("user", "action", "code"),
     [
         ("ana", lambda wiki: wiki.set_access("ferry", None), "not-found"),
         ("ana", lambda wiki: wiki.set_access("fuel", "hr"), "forbidden"),
@@ -121,26 +141,19 @@ def test_an_upload_meets_a_closed_namesake_as_if_it_were_not_there(new_vault):
         ("cat", lambda wiki: wiki.ingest("no/such/file"), "forbidden"),
     ],
 )
-def test_what_a_user_may_not_do(vault, token, user, act, code):
-    scripted.ingest(
-        vault,
-        vault.source("ferry.md", FERRY),
-        vault.source("fuel.md", FUEL),
-        read={"subjects": [], "claims": []},
-    )
-    vault("access", "close", "ferry", "hr")
-    token(user, *{"ana": ["reviewer", "sales"], "ben": ["reviewer", "hr", "sales"], "cat": ["admin"]}[user])
+def test_an_action_beyond_a_users_rights_is_refused_and_changes_nothing(built_once, user, action, code):
+    vault = built_once(build_vault_with_three_users)
     before = vault.files()
 
     with pytest.raises(CitewikiError) as refusal:
-        act(Wiki(vault.root, user=user))
+        action(Wiki(vault.root, user=user))
 
     assert (refusal.value.code, vault.files()) == (code, before)
 
 
-def test_two_users_save_the_same_question_apart(vault, token):
-    token("ana", "contributor")
-    token("ben", "contributor", "hr")
+def test_two_users_save_the_same_question_apart(vault, add_user):
+    add_user("ana", "contributor")
+    add_user("ben", "contributor", "hr")
     vault.add("ferry.md", FERRY)
     vault.add("secret.md", "# Secret\n\nZorvane carries ninety passengers at night.\n", "--access", "hr")
     question = "How many passengers does Zorvane carry?"
@@ -152,8 +165,8 @@ def test_two_users_save_the_same_question_apart(vault, token):
     assert "ninety" in vault("show", paths["ben"], "--user", "ben")["markdown"]
 
 
-def test_a_persons_text_shows_unless_it_leans_on_a_closed_source(vault, token):
-    token("ana")
+def test_a_persons_text_shows_unless_it_leans_on_a_closed_source(vault, add_user):
+    add_user("ana")
     scripted.ingest(vault, vault.source("ferry.md", FERRY))
     scripted.ingest(vault, vault.source("fuel.md", FUEL), "--access", "hr")
     path = path_of(vault, "Zorvane")
@@ -164,18 +177,20 @@ def test_a_persons_text_shows_unless_it_leans_on_a_closed_source(vault, token):
 
     shown = vault("show", path, "--user", "ana")["markdown"]
 
-    assert [words in shown for words in ("(41?)", "My own remark", "fuel")] == [True, True, False]
+    assert "(41?)" in shown
+    assert "My own remark" in shown
+    assert "fuel" not in shown
 
 
-def test_search_by_meaning_leaves_closed_sources_out(vault, token, monkeypatch):
-    token("ana")
+def test_search_by_meaning_leaves_closed_sources_out(vault, add_user, monkeypatch):
+    add_user("ana")
     vault.add("boat.md", "# Boat\n\nThe boat is powered by diesel.\n", "--access", "hr")
     vault.add("tickets.md", "# Tickets\n\nTickets cost four euros.\n")
     monkeypatch.delenv("CITEWIKI_LOCAL")
-    asking = ("search", "What kind of fuel drives the vessel?")
+    search = ("search", "What kind of fuel drives the vessel?")
 
-    assert "diesel" in vault(*asking).stdout
-    assert "diesel" not in vault(*asking, "--user", "ana").stdout
+    assert "diesel" in vault(*search).stdout
+    assert "diesel" not in vault(*search, "--user", "ana").stdout
 
 
 def add_survey(vault, year, metres, *options):
@@ -183,35 +198,44 @@ def add_survey(vault, year, metres, *options):
     return vault.add(f"{year}.md", text, *options, status=None)
 
 
-def disputed(vault, user):
-    found = vault("conflicts", "--user", user)["conflicts"]
-    return {side["quote"].split()[4] for own in found for side in own["sides"]}
+def disputed_lengths(vault, user):
+    """Return the lengths of the pier that the sides of this user's conflicts give."""
+    lengths = set()
+    for conflict in vault("conflicts", "--user", user)["conflicts"]:
+        for side in conflict["sides"]:
+            lengths.add(side["quote"].split()[4])
+    return lengths
 
 
-def test_a_closed_source_takes_no_disagreement_from_outsiders(vault, token):
-    token("out"), token("in", "reader", "hr")
-    add_survey(vault, 2020, 120), add_survey(vault, 2021, 150)
+def test_a_closed_source_takes_no_disagreement_from_outsiders(vault, add_user):
+    add_user("out")
+    add_user("in", "reader", "hr")
+    add_survey(vault, 2020, 120)
+    add_survey(vault, 2021, 150)
     before = vault("conflicts", "--user", "out").json
     add_survey(vault, 2022, 170, "--access", "hr")
     assert vault("conflicts", "--user", "out").json == before
-    assert (disputed(vault, "out"), disputed(vault, "in")) == ({"120", "150"}, {"120", "150", "170"})
+    assert disputed_lengths(vault, "out") == {"120", "150"}
+    assert disputed_lengths(vault, "in") == {"120", "150", "170"}
 
 
-def test_closing_one_side_leaves_outsiders_the_others(vault, token):
-    token("out")
-    add_survey(vault, 2020, 120), add_survey(vault, 2021, 150), add_survey(vault, 2022, 170)
+def test_closing_one_side_leaves_outsiders_the_others(vault, add_user):
+    add_user("out")
+    add_survey(vault, 2020, 120)
+    add_survey(vault, 2021, 150)
+    add_survey(vault, 2022, 170)
     vault("access", "close", "2022.md", "hr")
-    assert disputed(vault, "out") == {"120", "150"}
+    assert disputed_lengths(vault, "out") == {"120", "150"}
     assert_sound(vault)
 
 
-def test_no_task_sees_two_groups(vault, token):
-    token("out")
-    found = {"conflicts": [{"group": 1, "question": "How long is it?", "state": "open"}]}
+def test_no_task_sees_two_groups(vault, add_user):
+    add_user("out")
+    conflicts = {"conflicts": [{"group": 1, "question": "How long is it?", "state": "open"}]}
 
-    def write(given):
+    def write(task_input):
         """It notices a conflict with an old passage too, of which it sees the citation alone."""
-        markdown = scripted.write(given)["markdown"]
+        markdown = scripted.write(task_input)["markdown"]
         answers = sorted(set(re.findall(r"metres.*\[@(.*)\]", markdown)))
         return {"markdown": markdown, "conflicts": [{"question": "How long is it?", "answers": answers}]}
 
@@ -223,10 +247,13 @@ def test_no_task_sees_two_groups(vault, token):
         ("The Outer Pier measures 150 metres in length.", ""),
     )
     for year, (text, group) in enumerate(surveys, 2020):
-        vault.add(f"{year}.md", text, "--model", "agent", *["--access", group] * bool(group), status=None)
-        tasks += scripted.answer_all(vault, read=file_under("Outer Pier"), write=write, reconcile=found)
+        options = ["--access", group] if group else []
+        vault.add(f"{year}.md", text, "--model", "agent", *options, status=None)
+        tasks += scripted.answer_all(vault, read=file_under("Outer Pier"), write=write, reconcile=conflicts)
     vault("lint", "--deep", "--model", "agent", status=3)
-    tasks += scripted.answer_all(vault, reconcile=found, review={"gaps": ["No width is given."]})
-    assert not [own["kind"] for own in tasks if "777" in str(own["input"]) and "888" in str(own["input"])]
-    assert disputed(vault, "out") == {"120", "150"}
+    tasks += scripted.answer_all(vault, reconcile=conflicts, review={"gaps": ["No width is given."]})
+    for task in tasks:
+        sent = str(task["input"])
+        assert not ("777" in sent and "888" in sent), task["kind"]
+    assert disputed_lengths(vault, "out") == {"120", "150"}
     assert "No width" in vault("lint", "--user", "out").stdout

@@ -18,13 +18,13 @@ ROWS = [
 HIDDEN = ["plain-words", "green_boats", "55120874", "66230985"]
 
 
-def saved(save):
+def saved_bytes(save):
     file = io.BytesIO()
     save(file)
     return file.getvalue()
 
 
-def filled(table):
+def fill_table(table):
     for row, cells in enumerate(ROWS):
         for column, text in enumerate(cells):
             table.cell(row, column).text = text
@@ -32,21 +32,22 @@ def filled(table):
 
 def as_docx():
     document = docx.Document()
-    filled(document.add_table(3, 5))
-    return saved(document.save)
+    fill_table(document.add_table(3, 5))
+    return saved_bytes(document.save)
 
 
 def as_pptx():
     deck = pptx.Presentation()
-    filled(deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_table(3, 5, 0, 0, 9**7, 9**6).table)
-    return saved(deck.save)
+    slide = deck.slides.add_slide(deck.slide_layouts[6])
+    fill_table(slide.shapes.add_table(rows=3, cols=5, left=0, top=0, width=9**7, height=9**6).table)
+    return saved_bytes(deck.save)
 
 
 def as_xlsx():
     book = openpyxl.Workbook()
     for row in [["Logins"], *ROWS]:
         book.active.append(row)
-    return saved(book.save)
+    return saved_bytes(book.save)
 
 
 def as_markdown(rows=ROWS):
@@ -54,13 +55,17 @@ def as_markdown(rows=ROWS):
     return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
 
 
+def pad_cells(row):
+    return [cell.ljust(20) for cell in row]
+
+
 def as_aligned():
-    return "\n".join("".join(cell.ljust(20) for cell in row) for row in ROWS)
+    return "\n".join("".join(pad_cells(row)) for row in ROWS)
 
 
 def as_rst():
     rule = " ".join(["=" * 20] * 5)
-    head, *body = (" ".join(cell.ljust(20) for cell in row) for row in ROWS)
+    head, *body = [" ".join(pad_cells(row)) for row in ROWS]
     return "\n".join([rule, head, rule, *body, rule])
 
 
@@ -77,7 +82,7 @@ FORMATS = {
     "a.docx": as_docx,
     "a.pptx": as_pptx,
     "a.xlsx": as_xlsx,
-    "a.pdf": lambda: saved(lambda file: SimpleDocTemplate(file).build([Table(ROWS)])),
+    "a.pdf": lambda: saved_bytes(lambda file: SimpleDocTemplate(file).build([Table(ROWS)])),
 }
 
 

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from PIL import Image
 
 from support import scripted
 from support.scripted_sources import TRIAL, file_under
@@ -37,30 +38,31 @@ LETTER = "---\ntitle: Letter\n---\n\n" + "\n\n".join(
 READ = file_under("Flywheel")
 
 
-def as_agent(vault, name, text, *options):
+def ingest_as_agent(vault, name, text, *options):
+    """Ingest a source in agent mode, and return all that the agent was sent."""
     vault.add(name, text, *options, "--model", "agent", status=3)
     return json.dumps([task["input"] for task in scripted.answer_all(vault, read=READ)], ensure_ascii=False)
 
 
-def settings(vault, text):
+def add_settings(vault, text):
     vault.write("citewiki.toml", f"{text}\n{vault.read('citewiki.toml')}")
 
 
 def test_no_task_holds_personal_data_and_the_page_has_the_real_words(vault):
-    sent = as_agent(vault, "letter.md", LETTER, "--mask")
-    sent += as_agent(vault, "trial.md", TRIAL)
+    sent = ingest_as_agent(vault, "letter.md", LETTER, "--mask")
+    sent += ingest_as_agent(vault, "trial.md", TRIAL)
     assert [value for _, value in PERSONAL if value in sent] == []
     assert HARMLESS in sent
     assert len(set(re.findall(r"EMAIL_\w+", sent))) == 2
-    stated = vault.page("Flywheel")
-    assert "Her line is +44 20 7946 0958 today.[^" in stated
+    page = vault.page("Flywheel")
+    assert "Her line is +44 20 7946 0958 today.[^" in page
     assert "EMAIL_" not in str(vault.files())
     assert vault("verify")["ok"]
 
 
 def test_code_marks_in_or_around_a_value_do_not_hide_it_from_masking(vault):
     text = "The flywheel account number is `00442871` there. Ask `ines.roca`@example.org about the flywheel."
-    sent = as_agent(vault, "letter.md", text, "--mask")
+    sent = ingest_as_agent(vault, "letter.md", text, "--mask")
     assert "`[" in sent
     assert [value for value in ("00442871", "ines.roca") if value in sent] == []
 
@@ -76,7 +78,7 @@ def test_a_source_that_waits_keeps_its_mark_when_a_plain_ingest_goes_on(vault):
 
 
 def test_the_setting_masks_all_sources_and_questions_for_a_program(vault, tmp_path):
-    settings(vault, 'mask = true\nmask-names = ["Odile Varga"]')
+    add_settings(vault, 'mask = true\nmask-names = ["Odile Varga"]')
     model = ("--model", scripted.model(log=tmp_path / "log"))
     note = "# Keys\n\nOdile Varga keeps the Harbour Office keys. The Harbour Office gave Varga's desk away.\n"
     vault.add("odile-varga.md", note, *model)
@@ -87,7 +89,7 @@ def test_the_setting_masks_all_sources_and_questions_for_a_program(vault, tmp_pa
 
 def test_the_recogniser_masks_names_that_no_list_has(vault, monkeypatch):
     monkeypatch.delenv("CITEWIKI_LOCAL")
-    settings(vault, "recognise-names = true")
+    add_settings(vault, "recognise-names = true")
     vault.add(
         "a.md", "# Visit\n\nMargaret Ellison tested the flywheel.\n", "--mask", "--model", "agent", status=3
     )
@@ -96,28 +98,26 @@ def test_the_recogniser_masks_names_that_no_list_has(vault, monkeypatch):
 
 
 def test_a_masked_sources_image_is_never_sent(vault, tmp_path):
-    from PIL import Image
-
     Image.effect_noise((200, 200), 60).save(vault.inbox / "scan.png")
     log = tmp_path / "log"
-    done = vault.add(
+    result = vault.add(
         "a.md", "# Scan\n\nSee this.\n\n![A form](scan.png)\n", "--mask", "--model", scripted.model(log=log)
     )
-    assert "not described" in done["sources"][0]["warnings"][0]
+    assert "not described" in result["sources"][0]["warnings"][0]
     assert "describe" not in {task["kind"] for task in scripted.logged(log)}
 
 
 def test_a_local_only_source_reaches_no_agent_and_is_still_in_the_wiki(vault):
     diary = "# Flywheel\n\nThe flywheel is a machine that zebrafish dislike.\n"
     vault.add("diary.md", diary, "--local-only", "--model", "agent")
-    assert "zebrafish" not in as_agent(vault, "trial.md", TRIAL)
+    assert "zebrafish" not in ingest_as_agent(vault, "trial.md", TRIAL)
     assert "zebrafish" in vault.page("Flywheel")
     assert "45 seconds.[^" in vault.page("Flywheel")
 
 
 @pytest.mark.parametrize("model", ["agent", "command"])
 def test_a_provider_that_is_not_listed_gets_nothing(vault, tmp_path, model):
-    settings(vault, 'providers = ["localhost"]')
+    add_settings(vault, 'providers = ["localhost"]')
     model = model if model == "agent" else scripted.model(log=tmp_path / "log")
     error = vault.add("trial.md", TRIAL, "--model", model, status=2)["error"]
     assert error["code"] == "provider-not-allowed"
@@ -126,15 +126,15 @@ def test_a_provider_that_is_not_listed_gets_nothing(vault, tmp_path, model):
 
 
 def test_a_mistyped_setting_stops_the_run_and_names_itself(vault):
-    settings(vault, 'mask = "yes"')
+    add_settings(vault, 'mask = "yes"')
     assert "mask must be true or false" in vault.add("trial.md", TRIAL, status=2)["error"]["message"]
 
 
-def sent_as(vault, sentences):
-    """Each sentence as a model gets it, with only the kind of each placeholder."""
+def masked_sentences(vault, sentences):
+    """Return each sentence as a model gets it, with only the kind of each placeholder."""
     vault.add("a.md", "\n\n".join(["# Notes", *sentences]), "--mask", "--model", "agent", status=3)
     sent = vault("tasks", "next")["task"]["input"]["sentences"]
-    return [re.sub(r"\[([A-Z]+)_[A-Z]{6}\]", r"\1", own["text"]) for own in sent]
+    return [re.sub(r"\[([A-Z]+)_[A-Z]{6}\]", r"\1", sentence["text"]) for sentence in sent]
 
 
 def test_a_value_is_masked_whole_and_alone_whatever_touches_it(vault):
@@ -155,12 +155,12 @@ def test_a_value_is_masked_whole_and_alone_whatever_touches_it(vault):
         ),
     }
     harmless = ["The first pass: sort_key=len.", "It cost 0,01712345678 or 1,089,605,137.", "共有1250000人。"]
-    assert sent_as(vault, [*cases, *harmless]) == [*cases.values(), *harmless]
+    assert masked_sentences(vault, [*cases, *harmless]) == [*cases.values(), *harmless]
 
 
 def test_a_listed_name_is_masked_in_each_spelling_and_case(vault):
     names = ["Siobhán O'Brien", "Rose Varga", "José Núñez", "Иван Петров", "김민수", "山田 太郎"]
-    settings(vault, f"mask-names = {json.dumps(names)}")
+    add_settings(vault, f"mask-names = {json.dumps(names)}")
     cases = {
         "Siobhán O’Brien agreed with O’BRIEN.": "NAME agreed with NAME.",
         "Ms VARGA picked a rose.": "Ms NAME picked a rose.",
@@ -169,7 +169,7 @@ def test_a_listed_name_is_masked_in_each_spelling_and_case(vault):
         "김민수는 회의에 참석했다.": "NAME는 회의에 참석했다.",
         "昨日は山田太郎さんと山田さんが来た。": "昨日はNAMEさんとNAMEさんが来た。",
     }
-    assert sent_as(vault, cases) == list(cases.values())
+    assert masked_sentences(vault, cases) == list(cases.values())
 
 
 @pytest.mark.parametrize(
@@ -184,8 +184,9 @@ def test_a_listed_name_is_masked_in_each_spelling_and_case(vault):
     ],
 )
 def test_a_near_miss_of_a_protection_stops_the_run(vault, tmp_path, line, meant):
-    settings(vault, line)
-    head, log = vault.git("rev-parse", "HEAD"), tmp_path / "log"
+    add_settings(vault, line)
+    head = vault.git("rev-parse", "HEAD")
+    log = tmp_path / "log"
     message = vault.add("trial.md", TRIAL, "--model", scripted.model(log=log), status=2)["error"]["message"]
     assert "citewiki.toml" in message
     assert f"Did you mean '{meant}'" in message
@@ -196,5 +197,5 @@ def test_a_near_miss_of_a_protection_stops_the_run(vault, tmp_path, line, meant)
 
 
 def test_other_unknown_settings_are_tolerated(vault):
-    settings(vault, 'model = "x"\ntask = 1\napproval-timeout = 5\nplugin.provider = "x"')
+    add_settings(vault, 'model = "x"\ntask = 1\napproval-timeout = 5\nplugin.provider = "x"')
     vault.add("trial.md", TRIAL)

@@ -5,20 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from starlette.testclient import TestClient
 
-from citewiki import CitewikiError, Wiki
-from citewiki.interfaces.auth import Address, AuthMiddleware
-from citewiki.interfaces.web.app import create_app
+from citewiki import CitewikiError
 from support.cli_driver import Driver
+from support.web_client import bearer, web_client
 
 PAY = "# Pay\n\nThe harbour master earns 4711 crowns.\n"
-
-
-def client_of(vault):
-    return TestClient(
-        AuthMiddleware(create_app(Wiki(vault.root)), vault.root, Address()), "http://127.0.0.1:8000"
-    )
 
 
 def move(vault):
@@ -40,14 +32,14 @@ def users_check(vault):
 
 def assert_refused(vault):
     with pytest.raises(CitewikiError, match="users restore"):
-        client_of(vault)
+        web_client(vault)
     assert users_check(vault)["state"] == "problem"
 
 
 @pytest.mark.parametrize("relocate", [move, copy, clone])
-def test_it_is_not_served_until_its_users_are_restored(vault, token, relocate):
+def test_a_relocated_vault_is_not_served_until_its_users_are_restored(vault, add_user, relocate):
     vault.add("pay.md", PAY, "--access", "hr")
-    outsider = {"Authorization": f"Bearer {token('ana')}"}
+    outsider = bearer(add_user("ana"))
     old_file = Path(vault("users", "list")["file"])
     other = relocate(vault)
     other("hosts", "allow", "example.org")
@@ -56,7 +48,7 @@ def test_it_is_not_served_until_its_users_are_restored(vault, token, relocate):
 
     assert [user["name"] for user in other("users", "restore", vault.root)["users"]] == ["ana"]
 
-    client = client_of(other)
+    client = web_client(other)
     assert client.get("/api/search?q=crowns").status_code == 401
     assert client.get("/api/search?q=crowns", headers=outsider).json()["hits"] == []
     assert users_check(other)["state"] == "ok"
@@ -64,49 +56,49 @@ def test_it_is_not_served_until_its_users_are_restored(vault, token, relocate):
 
 
 @pytest.mark.parametrize("command", [["serve"], ["mcp", "--http"]])
-def test_neither_server_starts(vault, token, command):
-    token("ana")
+def test_neither_server_starts_in_a_moved_vault(vault, add_user, command):
+    add_user("ana")
     with move(vault).spawn(*command, "--port", 0, "--json") as process:
         first_line = process.stdout.readline()
         process.kill()
     assert "users-missing" in first_line
 
 
-def test_users_come_from_the_file_of_another_machine(vault, token, tmp_path):
-    token("ana")
+def test_users_come_from_the_file_of_another_machine(vault, add_user, tmp_path):
+    add_user("ana")
     saved = shutil.copy(vault("users", "list")["file"], tmp_path / "users.json")
     shutil.rmtree(os.environ["XDG_CONFIG_HOME"])
     assert_refused(vault)
     vault("users", "restore", saved)
-    assert client_of(vault).get("/api/pages").status_code == 401
+    assert web_client(vault).get("/api/pages").status_code == 401
     for words in (["restore", saved], ["reset"]):
         assert vault("users", *words, status=2)["error"]["code"] == "bad-user"
 
 
-def test_a_reset_opens_one_clone_and_only_until_users_are_added(vault, token):
-    token("ana")
+def test_a_reset_opens_one_clone_and_only_until_users_are_added(vault, add_user):
+    add_user("ana")
     other = clone(vault)
     other("users", "reset")
-    client = client_of(other)
+    client = web_client(other)
     assert client.get("/api/pages").status_code == 200
     assert_refused(copy(other))
 
-    token("ben")
+    add_user("ben")
     other.git("pull", "--quiet")
     assert client.get("/api/pages").status_code == 401
     assert_refused(other)
 
 
-def test_removing_the_last_user_opens_nothing(vault, token):
-    token("ana")
+def test_removing_the_last_user_opens_nothing(vault, add_user):
+    add_user("ana")
     vault("users", "remove", "ana")
     with pytest.raises(CitewikiError, match="users reset"):
-        client_of(vault)
+        web_client(vault)
     assert users_check(vault)["state"] == "note"
     vault("users", "reset")
-    assert client_of(vault).get("/api/pages").status_code == 200
+    assert web_client(vault).get("/api/pages").status_code == 200
 
 
 def test_a_vault_that_never_had_users_moves_freely(vault):
     vault("hosts", "allow", "example.org")
-    assert client_of(move(vault)).get("/api/pages").status_code == 200
+    assert web_client(move(vault)).get("/api/pages").status_code == 200

@@ -18,7 +18,8 @@ def mail(subject, text=None):
 
 
 @pytest.fixture
-def firm(vault):
+def team_vault(vault):
+    """Bo is in no group."""
     vault("users", "add", "bo", "--role", "reader")
     return vault
 
@@ -32,61 +33,61 @@ def assert_stays_restricted(vault, tmp_path, *paths):
     assert vault("search", "earns", "--user", "bo")["hits"] == []
 
 
-def test_after_a_failed_ingest(firm, tmp_path):
-    firm.write("raw/pay.md", PAY)
-    failed = firm("ingest", *FLAGS, "--model", "command:false", status=None)
-    assert [own["state"] for own in failed["sources"]] == ["failed"]
-    assert_stays_restricted(firm, tmp_path)
+def test_a_source_stays_restricted_after_a_failed_ingest(team_vault, tmp_path):
+    team_vault.write("raw/pay.md", PAY)
+    failed = team_vault("ingest", *FLAGS, "--model", "command:false", status=None)
+    assert [source["state"] for source in failed["sources"]] == ["failed"]
+    assert_stays_restricted(team_vault, tmp_path)
 
 
-def test_after_its_tasks_were_cancelled(firm, tmp_path):
-    firm.write("raw/pay.md", PAY)
-    firm("ingest", *FLAGS, "--model", "agent", status=3)
-    firm("tasks", "cancel")
-    assert_stays_restricted(firm, tmp_path)
+def test_a_source_stays_restricted_after_its_tasks_were_cancelled(team_vault, tmp_path):
+    team_vault.write("raw/pay.md", PAY)
+    team_vault("ingest", *FLAGS, "--model", "agent", status=3)
+    team_vault("tasks", "cancel")
+    assert_stays_restricted(team_vault, tmp_path)
 
 
-@pytest.mark.parametrize("taking_out", [["remove", "raw/pay.md"], ["undo"]])
-def test_after_it_was_taken_out(firm, tmp_path, taking_out):
-    firm.write("raw/pay.md", PAY)
-    firm("ingest", *FLAGS)
-    firm(*taking_out)
-    assert_stays_restricted(firm, tmp_path, firm.root / "raw/pay.md")
+@pytest.mark.parametrize("removal", [["remove", "raw/pay.md"], ["undo"]])
+def test_a_source_stays_restricted_after_it_was_removed(team_vault, tmp_path, removal):
+    team_vault.write("raw/pay.md", PAY)
+    team_vault("ingest", *FLAGS)
+    team_vault(*removal)
+    assert_stays_restricted(team_vault, tmp_path, team_vault.root / "raw/pay.md")
 
 
-def test_a_removed_sources_group_needs_only_the_ledger(firm):
-    firm.write("raw/pay.md", PAY)
-    firm("ingest", *FLAGS)
-    firm("remove", "raw/pay.md")
-    shutil.rmtree(firm.root / ".citewiki")
-    firm("ingest", firm.root / "raw/pay.md")
-    assert [own["access"] for own in firm("access", "list")["sources"]] == ["hr"]
+def test_a_removed_sources_group_needs_only_the_ledger(team_vault):
+    team_vault.write("raw/pay.md", PAY)
+    team_vault("ingest", *FLAGS)
+    team_vault("remove", "raw/pay.md")
+    shutil.rmtree(team_vault.root / ".citewiki")
+    team_vault("ingest", team_vault.root / "raw/pay.md")
+    assert [source["access"] for source in team_vault("access", "list")["sources"]] == ["hr"]
 
 
-def test_a_new_message_follows_its_mailbox(firm, tmp_path):
-    firm.write("raw/hr.mbox", mail("Salary"))
-    firm("ingest", *FLAGS)
-    firm.write(
+def test_a_new_message_follows_its_mailbox(team_vault, tmp_path):
+    team_vault.write("raw/hr.mbox", mail("Salary"))
+    team_vault("ingest", *FLAGS)
+    team_vault.write(
         "raw/hr.mbox", mail("Salary") + mail("Dismissal", "Ivo earns 90000 too; olga@example.org knows.")
     )
-    assert_stays_restricted(firm, tmp_path)
+    assert_stays_restricted(team_vault, tmp_path)
 
 
-def test_one_closed_message_does_not_close_later_ones(firm):
-    box = mail("Salary") + mail("Lunch", "We eat at noon.") + mail("Parking", "The yard is shut.")
-    firm.write("raw/all.mbox", box)
-    firm("access", "close", firm("ingest")["sources"][0]["id"], "hr")
-    firm.write("raw/all.mbox", box + mail("Picnic", "The Picnic is on Friday."))
-    firm("ingest")
-    assert firm("search", "Picnic", "--user", "bo")["hits"]
+def test_one_closed_message_does_not_close_later_ones(team_vault):
+    mailbox = mail("Salary") + mail("Lunch", "We eat at noon.") + mail("Parking", "The yard is shut.")
+    team_vault.write("raw/all.mbox", mailbox)
+    team_vault("access", "close", team_vault("ingest")["sources"][0]["id"], "hr")
+    team_vault.write("raw/all.mbox", mailbox + mail("Picnic", "The Picnic is on Friday."))
+    team_vault("ingest")
+    assert team_vault("search", "Picnic", "--user", "bo")["hits"]
 
 
-def test_what_was_opened_stays_open(firm):
-    firm.write("raw/pay.md", PAY)
-    firm("ingest", *FLAGS)
-    firm("remove", "raw/pay.md")
-    firm("undo")
-    firm("access", "open", "raw/pay.md")
-    firm.write("raw/pay.md", PAY.replace("90000", "91000"))
-    firm("ingest")
-    assert firm("search", "91000", "--user", "bo")["hits"]
+def test_what_was_opened_stays_open(team_vault):
+    team_vault.write("raw/pay.md", PAY)
+    team_vault("ingest", *FLAGS)
+    team_vault("remove", "raw/pay.md")
+    team_vault("undo")
+    team_vault("access", "open", "raw/pay.md")
+    team_vault.write("raw/pay.md", PAY.replace("90000", "91000"))
+    team_vault("ingest")
+    assert team_vault("search", "91000", "--user", "bo")["hits"]

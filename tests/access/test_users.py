@@ -17,7 +17,7 @@ def test_users_are_added_changed_and_removed(vault):
     vault("users", "change", "ben", "--group", "sales")
     vault("users", "change", "zoe\u0308", "--no-groups")
 
-    listed = [(own["name"], own["role"], own["groups"]) for own in vault("users", "list")["users"]]
+    listed = [(user["name"], user["role"], user["groups"]) for user in vault("users", "list")["users"]]
     assert listed == [("ben", "reader", ["sales"]), ("zoë", "reviewer", [])]
 
     vault("users", "remove", "ben")
@@ -42,28 +42,28 @@ def test_users_are_added_changed_and_removed(vault):
         (["ingest", "--access", ""], "bad-name"),
     ],
 )
-def test_bad_input_changes_nothing(vault, token, arguments, code):
-    token("ana", "reviewer")
+def test_bad_input_changes_nothing(vault, add_user, arguments, code):
+    add_user("ana", "reviewer")
     before = vault.files(), vault("users", "list").json
 
     assert vault(*arguments, status=2)["error"]["code"] == code
     assert (vault.files(), vault("users", "list").json) == before
 
 
-def test_a_token_is_stored_nowhere_and_its_hash_outside_the_vault(vault, token):
-    secret = token("ana")
+def test_a_token_is_stored_nowhere_and_its_hash_outside_the_vault(vault, add_user):
+    secret = add_user("ana")
     shutil.rmtree(vault.root / ".citewiki")
     listed = vault("users", "list")
     file = Path(listed["file"])
 
-    assert [own["name"] for own in listed["users"]] == ["ana"]
+    assert [user["name"] for user in listed["users"]] == ["ana"]
     assert not file.is_relative_to(vault.root)
     assert not any(secret[3:].encode() in data for data in (file.read_bytes(), *vault.files(".").values()))
 
 
-def test_each_change_of_rights_is_audited(vault, token):
+def test_each_change_of_rights_is_audited(vault, add_user):
     vault.add("ferry.md", FERRY)
-    token("ana", "admin")
+    add_user("ana", "admin")
     for arguments in (
         ("users", "add", "ben"),
         ("users", "change", "ben", "--role", "reviewer"),
@@ -76,19 +76,23 @@ def test_each_change_of_rights_is_audited(vault, token):
     ):
         vault(*arguments, "--user", "ana")
 
-    entries = [own for own in records(vault, "operations") if own.get("by") == "ana"]
-    verbs = [own["what"].split()[0] if own["kind"] == "rights" else own["kind"] for own in entries]
+    verbs = []
+    for entry in records(vault, "operations"):
+        if entry.get("by") == "ana":
+            verbs.append(entry["what"].split()[0] if entry["kind"] == "rights" else entry["kind"])
     assert sorted(verbs) == ["access", "add", "allow", "change", "issue", "remove", "revoke"]
     assert vault("hosts", "list")["hosts"] == ["example.org"]
     vault("verify")
 
 
-def test_every_method_refuses_the_roles_below_its_own(vault, token):
+def test_every_method_refuses_the_roles_below_its_own(vault, add_user):
     roles = ["reader", "contributor", "reviewer", "admin"]
     for role in roles:
-        token(role, role)
-    methods = [own for own in inspect.getmembers(Wiki, inspect.isfunction) if not own[0].startswith("_")]
-    methods = [own for own in methods if "self" in inspect.signature(own[1]).parameters]
+        add_user(role, role)
+    methods = []
+    for name, function in inspect.getmembers(Wiki, inspect.isfunction):
+        if not name.startswith("_") and "self" in inspect.signature(function).parameters:
+            methods.append((name, function))
 
     for name, method in methods:
         for role in roles[: roles.index(method.role)]:
@@ -97,10 +101,10 @@ def test_every_method_refuses_the_roles_below_its_own(vault, token):
     assert {method.role for _, method in methods} == set(roles)
 
 
-def test_a_reader_saves_no_answer(vault, token):
+def test_a_reader_saves_no_answer(vault, add_user):
     vault.add("ferry.md", FERRY)
-    token("ana")
-    asking = ("query", "How many passengers does Zorvane carry?", "--user", "ana")
+    add_user("ana")
+    query = ("query", "How many passengers does Zorvane carry?", "--user", "ana")
 
-    assert vault(*asking)["statements"]
-    assert vault(*asking, "--save", status=2)["error"]["code"] == "forbidden"
+    assert vault(*query)["statements"]
+    assert vault(*query, "--save", status=2)["error"]["code"] == "forbidden"

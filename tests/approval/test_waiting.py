@@ -11,50 +11,50 @@ REFIT = "# Refit\n\nZorvane got a new engine in the spring. Zorvane now burns ga
 BAKERY = "# Oakum Bakery\n\nOakum Bakery is a shop by the church. Oakum Bakery sells rye bread.\n"
 
 
-def added(shown, path="wiki/entities/Zorvane.md"):
-    (page,) = [own for own in shown["pages"] if own["path"] == path]
+def added_lines(shown):
+    (page,) = [page for page in shown["pages"] if page["path"] == "wiki/entities/Zorvane.md"]
     return [line for line in page["lines"] if line["change"] == "added"]
 
 
-def test_a_commit_waits_whole_and_lands_once_another_person_approves(guarded):
-    before = guarded.files()
-    held = guarded.add("refit.md", REFIT, status=3)
-    assert (held["pending"], [own["state"] for own in held["sources"]]) == ("review", ["pending"])
-    assert guarded.files() == before
-    assert not guarded("search", "engine")["hits"]
-    assert guarded("status")["proposals"] == held["proposals"]
+def test_a_commit_waits_whole_and_lands_once_another_person_approves(reviewed):
+    before = reviewed.files()
+    result = reviewed.add("refit.md", REFIT, status=3)
+    assert (result["pending"], [source["state"] for source in result["sources"]]) == ("review", ["pending"])
+    assert reviewed.files() == before
+    assert not reviewed("search", "engine")["hits"]
+    assert reviewed("status")["proposals"] == result["proposals"]
 
-    shown = guarded.review("show", *held["proposals"])
-    assert any("new engine" in line["text"] for line in added(shown))
-    assert guarded("review", "approve", shown["id"], status=2)["error"]["code"] == "forbidden"
-    assert guarded.review("approve", shown["id"], user="carl", status=2)["error"]["code"] == "forbidden"
+    shown = reviewed.review("show", *result["proposals"])
+    assert any("new engine" in line["text"] for line in added_lines(shown))
+    assert reviewed("review", "approve", shown["id"], status=2)["error"]["code"] == "forbidden"
+    assert reviewed.review("approve", shown["id"], user="carl", status=2)["error"]["code"] == "forbidden"
 
-    assert "wiki/entities/Zorvane.md" in guarded.approve()["pages"]["updated"]
-    assert "new engine" in guarded.page("Zorvane")
-    landed, approval = guarded("audit")["entries"][-2:]
+    assert "wiki/entities/Zorvane.md" in reviewed.approve()["pages"]["updated"]
+    assert "new engine" in reviewed.page("Zorvane")
+    landed, approval = reviewed("audit")["entries"][-2:]
     assert (landed["kind"], landed["by"]) == ("ingest", *shown["authors"])
     assert (approval["kind"], approval["by"]) == ("approve", "rita")
-    assert guarded("verify")["ok"]
-    assert not any(guarded("rebuild")["pages"].values())
-    assert not guarded.files(".citewiki/proposals")
-    assert not guarded.git("status", "--porcelain", "wiki", "ledger", "text")
+    assert reviewed("verify")["ok"]
+    assert not any(reviewed("rebuild")["pages"].values())
+    assert not reviewed.files(".citewiki/proposals")
+    assert not reviewed.git("status", "--porcelain", "wiki", "ledger", "text")
 
 
-def test_the_other_sources_of_a_batch_go_on_and_overtake_nothing(guarded):
-    guarded.write("raw/refit.md", REFIT)
-    guarded.write("raw/bakery.md", BAKERY)
-    held = guarded("ingest", status=3)
-    assert {own["origin"]: own["state"] for own in held["sources"]} == {
+def test_the_other_sources_of_a_batch_go_on_and_overtake_nothing(reviewed):
+    reviewed.write("raw/refit.md", REFIT)
+    reviewed.write("raw/bakery.md", BAKERY)
+    result = reviewed("ingest", status=3)
+    assert {source["origin"]: source["state"] for source in result["sources"]} == {
         "raw/bakery.md": "added",
         "raw/refit.md": "pending",
     }
-    assert guarded("ingest", status=3)["proposals"] == held["proposals"] == guarded.waiting()
-    guarded.add("kiln.md", "# Tarn Kiln\n\nTarn Kiln is an oven on the moor. Tarn Kiln fires bricks.\n")
-    guarded.approve_shown(*held["proposals"])
+    assert reviewed("ingest", status=3)["proposals"] == result["proposals"] == reviewed.waiting()
+    reviewed.add("kiln.md", "# Tarn Kiln\n\nTarn Kiln is an oven on the moor. Tarn Kiln fires bricks.\n")
+    reviewed.approve_shown(*result["proposals"])
 
 
 @pytest.mark.parametrize(
-    "words",
+    "command",
     [
         ("rename", "Zorvane", "Old Zorvane"),
         ("alias", "Zorvane", "The Old Tub"),
@@ -68,83 +68,81 @@ def test_the_other_sources_of_a_batch_go_on_and_overtake_nothing(guarded):
         ("steer", "Zorvane", "Be brief.", "--model", scripted.model()),
         ("refresh", "--model", scripted.model()),
     ],
-    ids=lambda words: words[0],
+    ids=lambda command: command[0],
 )
-def test_each_command_waits_and_then_needs_no_model_to_land(guarded, words):
-    before, page = guarded.knowledge(), guarded.page("Zorvane")
-    guarded(*words, status=3)
-    assert guarded.knowledge() == before
-    guarded.approve()
-    assert guarded.page("Zorvane") != page
-    assert not guarded.waiting()
-    assert guarded("verify")["ok"]
+def test_each_command_waits_and_then_needs_no_model_to_land(reviewed, command):
+    before = reviewed.files_except_log()
+    page = reviewed.page("Zorvane")
+    reviewed(*command, status=3)
+    assert reviewed.files_except_log() == before
+    reviewed.approve()
+    assert reviewed.page("Zorvane") != page
+    assert not reviewed.waiting()
+    assert reviewed("verify")["ok"]
 
 
-def test_settling_and_undoing_wait(guarded):
-    guarded.add("count.md", "# Count\n\nZorvane carries sixty cars.\n", status=3)
-    guarded.approve()
-    (conflict,) = guarded("conflicts")["conflicts"]
-    for words, state in (
+def test_settling_and_undoing_wait(reviewed):
+    reviewed.add("count.md", "# Count\n\nZorvane carries sixty cars.\n", status=3)
+    reviewed.approve()
+    (conflict,) = reviewed("conflicts")["conflicts"]
+    for command, state in (
         (("conflicts", "settle", conflict["id"], "--keep", "count"), "settled"),
         (("undo",), "possible"),
     ):
-        guarded(*words, status=3)
-        assert guarded("conflicts")["conflicts"][0]["state"] != state
-        guarded.approve()
-        assert guarded("conflicts")["conflicts"][0]["state"] == state
+        reviewed(*command, status=3)
+        assert reviewed("conflicts")["conflicts"][0]["state"] != state
+        reviewed.approve()
+        assert reviewed("conflicts")["conflicts"][0]["state"] == state
 
 
-def test_an_agents_work_waits_with_its_quotes_and_outlives_cancel(guarded):
-    guarded.add("refit.md", REFIT, "--model", "agent", status=3)
-    while task := guarded("tasks", "next", status=None)["task"]:
-        guarded.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task)))
-    guarded("tasks", "cancel")
-    quotes = [
-        own["quote"] for line in added(guarded.review("show", *guarded.waiting())) for own in line["quotes"]
-    ]
+def test_an_agents_work_waits_with_its_quotes_and_outlives_cancel(reviewed):
+    reviewed.add("refit.md", REFIT, "--model", "agent", status=3)
+    reviewed.answer_tasks()
+    reviewed("tasks", "cancel")
+    quotes = []
+    for line in added_lines(reviewed.review("show", *reviewed.waiting())):
+        quotes += [evidence["quote"] for evidence in line["quotes"]]
     assert "Zorvane now burns gas." in quotes
-    guarded.approve()
-    assert "burns gas" in guarded.page("Zorvane")
+    reviewed.approve()
+    assert "burns gas" in reviewed.page("Zorvane")
 
 
-def test_a_change_of_one_sign_in_a_block_of_code_waits(guarded):
+def test_a_change_of_one_sign_in_a_block_of_code_waits(reviewed):
     def propose(name, code):
-        def write(given):
-            (old,) = (page["markdown"] for page in given["pages"] if page["title"] == "Zorvane")
-            first = f"# Zorvane\n\nThe load: [~{scripted.cite(given, 'Zorvane')}]\n```\nload = cars\n```"
+        def write(task_input):
+            (old,) = (page["markdown"] for page in task_input["pages"] if page["title"] == "Zorvane")
+            first = f"# Zorvane\n\nThe load: [~{scripted.cite(task_input, 'Zorvane')}]\n```\nload = cars\n```"
             return {"markdown": (old or first).replace("load = cars", code)}
 
-        guarded.add(name, f"Zorvane is named in {name}.", "--model", "agent", status=3)
-        while task := guarded("tasks", "next", status=None)["task"]:
-            reply = json.dumps(scripted.reply(task, write=write))
-            guarded.plain("tasks", "submit", task["id"], "-", stdin=reply)
+        reviewed.add(name, f"Zorvane is named in {name}.", "--model", "agent", status=3)
+        reviewed.answer_tasks(write=write)
 
-    guarded.require("[]")
+    reviewed.require_approval("[]")
     propose("first.md", "load = cars")
-    guarded.require()
+    reviewed.require_approval()
     propose("second.md", "load = *cars")
-    assert "load = *cars" not in guarded.page("Zorvane")
-    lines = added(guarded.review("show", *guarded.waiting()))
+    assert "load = *cars" not in reviewed.page("Zorvane")
+    lines = added_lines(reviewed.review("show", *reviewed.waiting()))
     assert "```\nload = *cars\n```" in [line["text"] for line in lines]
 
 
-def test_a_watched_folder_waits(guarded):
-    guarded.write("raw/refit.md", REFIT)
-    batches = Wiki(guarded.root).watch(settle=0)
-    assert next(batches).proposals == guarded.waiting() != []
+def test_a_watched_folder_waits(reviewed):
+    reviewed.write("raw/refit.md", REFIT)
+    batches = Wiki(reviewed.root).watch(settle=0)
+    assert next(batches).proposals == reviewed.waiting() != []
 
 
-def test_removing_erasing_and_closing_never_wait(guarded):
-    guarded.require('"all"')
-    guarded("access", "close", "mirlow", "hr")
-    guarded.add(
+def test_removing_erasing_and_closing_never_wait(reviewed):
+    reviewed.require_approval('"all"')
+    reviewed("access", "close", "mirlow", "hr")
+    reviewed.add(
         "zorvane.md", "# Zorvane\n\nZorvane is a ferry that is for sale.\n", "--access", "hr", status=3
     )
-    assert len(guarded("access", "list")["sources"]) == 2
-    guarded("remove", "zorvane")
-    guarded("remove", "mirlow", "--erase")
-    assert not guarded("claims")["claims"]
-    assert not guarded.waiting()
+    assert len(reviewed("access", "list")["sources"]) == 2
+    reviewed("remove", "zorvane")
+    reviewed("remove", "mirlow", "--erase")
+    assert not reviewed("claims")["claims"]
+    assert not reviewed.waiting()
 
 
 @pytest.mark.parametrize(
@@ -160,65 +158,64 @@ def test_removing_erasing_and_closing_never_wait(guarded):
         ("7", 2),
     ],
 )
-def test_the_setting_names_pages(guarded, pages, status):
-    guarded.require(pages)
-    guarded.add("refit.md", REFIT, status=status)
+def test_the_setting_names_pages(reviewed, pages, status):
+    reviewed.require_approval(pages)
+    reviewed.add("refit.md", REFIT, status=status)
 
 
-def test_lint_names_a_page_in_the_setting_that_does_not_exist(guarded):
-    guarded.require('["Zorvane", "Zorvain"]')
-    findings = [own for own in guarded("lint")["findings"] if own["code"] == "ignored-setting"]
-    assert ["Zorvain" in own["message"] for own in findings] == [True]
+def test_lint_names_a_page_in_the_setting_that_does_not_exist(reviewed):
+    reviewed.require_approval('["Zorvane", "Zorvain"]')
+    (finding,) = [finding for finding in reviewed("lint")["findings"] if finding["code"] == "ignored-setting"]
+    assert "Zorvain" in finding["message"]
 
 
-def test_python_raises_where_there_is_no_outcome(guarded):
-    with pytest.raises(CitewikiError) as held:
-        Wiki(guarded.root).rename("Zorvane", "Old Zorvane")
-    assert held.value.code == "awaits-approval"
+def test_python_raises_where_there_is_no_outcome(reviewed):
+    with pytest.raises(CitewikiError) as error:
+        Wiki(reviewed.root).rename("Zorvane", "Old Zorvane")
+    assert error.value.code == "awaits-approval"
 
 
-def test_one_person_notices_nothing(vault):
-    assert (
-        "review"
-        not in vault.plain("ingest", vault.source("refit.md", REFIT)).stdout + vault.plain("status").stdout
-    )
+def test_a_vault_without_approval_never_mentions_review(vault):
+    assert "review" not in vault.plain("ingest", vault.source("refit.md", REFIT)).stdout
+    assert "review" not in vault.plain("status").stdout
     assert not (vault.root / ".citewiki/proposals").exists()
 
 
-def test_a_correction_waits(guarded, tmp_path):
-    guarded("correct", "Zorvane", "Say it has room.", "--model", "agent", status=3)
-    citation = scripted.cite(guarded("tasks", "next")["task"]["input"], "forty")
-    guarded("tasks", "cancel")
+def test_a_correction_waits(reviewed, tmp_path):
+    reviewed("correct", "Zorvane", "Say it has room.", "--model", "agent", status=3)
+    citation = scripted.cite(reviewed("tasks", "next")["task"]["input"], "forty")
+    reviewed("tasks", "cancel")
     reply = {"write": {"markdown": f"# Zorvane\n\nZorvane has room for forty cars. [@{citation}]"}}
-    (replies := tmp_path / "replies.json").write_text(json.dumps(reply))
-    held = guarded(
+    replies = tmp_path / "replies.json"
+    replies.write_text(json.dumps(reply))
+    result = reviewed(
         "correct", "Zorvane", "Say it has room.", "--model", scripted.model(replies=replies), status=3
     )
-    assert not held["applied"] and "has room" not in guarded.page("Zorvane")
-    guarded.approve()
-    assert "has room" in guarded.page("Zorvane")
+    assert not result["applied"] and "has room" not in reviewed.page("Zorvane")
+    reviewed.approve()
+    assert "has room" in reviewed.page("Zorvane")
 
 
-def test_refresh_holds_a_changed_origin_and_a_renewed_answer(guarded):
-    guarded.require("[]")
-    answer = guarded("query", "What does Zorvane carry?", "--save")["page"]
-    guarded.add("refit.md", REFIT)
-    guarded.require('["Mirlow", "queries"]')
-    guarded.source("mirlow.md", "# Mirlow\n\nMirlow is a lighthouse on the cape. Mirlow burns wax.\n")
-    before = guarded.read(answer), guarded.page("Mirlow")
-    assert len(guarded("refresh", status=3)["proposals"]) == 2
-    assert (guarded.read(answer), guarded.page("Mirlow")) == before
-    while guarded.waiting():
-        guarded.approve()
-    assert "burns wax" in guarded.page("Mirlow") and "Stale" not in guarded.read(answer)
+def test_a_refresh_of_a_changed_origin_and_of_a_saved_answer_waits(reviewed):
+    reviewed.require_approval("[]")
+    answer = reviewed("query", "What does Zorvane carry?", "--save")["page"]
+    reviewed.add("refit.md", REFIT)
+    reviewed.require_approval('["Mirlow", "queries"]')
+    reviewed.source("mirlow.md", "# Mirlow\n\nMirlow is a lighthouse on the cape. Mirlow burns wax.\n")
+    before = reviewed.read(answer), reviewed.page("Mirlow")
+    assert len(reviewed("refresh", status=3)["proposals"]) == 2
+    assert (reviewed.read(answer), reviewed.page("Mirlow")) == before
+    while reviewed.waiting():
+        reviewed.approve()
+    assert "burns wax" in reviewed.page("Mirlow") and "Stale" not in reviewed.read(answer)
 
 
-def test_a_source_that_is_named_again_is_judged_alone(guarded):
-    guarded.require('"all"')
-    guarded.write("raw/refit.md", REFIT)
-    guarded.write("raw/bakery.md", BAKERY)
-    assert len(guarded("ingest", status=3)["proposals"]) == 1
-    guarded.approve_shown(*guarded("ingest", "raw/bakery.md", status=3)["proposals"])
-    assert [own["titles"] for own in guarded("review")["proposals"]] == [["Refit"]]
-    guarded.approve()
-    assert guarded("ingest")["pending"] is None
+def test_a_source_that_is_named_again_is_judged_alone(reviewed):
+    reviewed.require_approval('"all"')
+    reviewed.write("raw/refit.md", REFIT)
+    reviewed.write("raw/bakery.md", BAKERY)
+    assert len(reviewed("ingest", status=3)["proposals"]) == 1
+    reviewed.approve_shown(*reviewed("ingest", "raw/bakery.md", status=3)["proposals"])
+    assert [proposal["titles"] for proposal in reviewed("review")["proposals"]] == [["Refit"]]
+    reviewed.approve()
+    assert reviewed("ingest")["pending"] is None

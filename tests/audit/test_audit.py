@@ -1,3 +1,5 @@
+"""The audit log: its entries, its filters and exports, and what `verify` finds in a changed ledger."""
+
 import csv
 import io
 import json
@@ -14,13 +16,13 @@ from support.web_server import serving
 
 
 def kinds(vault, *filters):
-    return [own["kind"] for own in vault("audit", *filters)["entries"]]
+    return [entry["kind"] for entry in vault("audit", *filters)["entries"]]
 
 
 def test_each_kind_of_write_is_an_entry(vault):
     scripted.ingest(vault, vault.source("ferry.md", FERRY), vault.source("fuel.md", FUEL))
     assert vault("audit")["entries"][-1]["models"] == ["agent"]
-    writes = [
+    commands = [
         ("users", "add", "ana", "--role", "admin"),
         ("users", "token", "ana"),
         ("hosts", "allow", "example.org"),
@@ -34,17 +36,19 @@ def test_each_kind_of_write_is_an_entry(vault):
         ("remove", "fuel.md"),
         ("remove", "ferry.md", "--erase"),
     ]
-    for write in writes:
+    for command in commands:
         head = vault("audit", "--head")["head"]
-        vault(*write, *["--user", "ana"] * (write is not writes[0]))
-        last = vault("audit")["entries"][-1]
-        assert last["parents"] == [head], write
-        assert last["by"] == "ana" or write is writes[0]
-        assert last["what"], write
+        has_user = command is not commands[0]  # The first command adds her.
+        options = ["--user", "ana"] if has_user else []
+        vault(*command, *options)
+        last_entry = vault("audit")["entries"][-1]
+        assert last_entry["parents"] == [head], command
+        assert last_entry["by"] == "ana" or not has_user
+        assert last_entry["what"], command
     assert len(kinds(vault)) == len(commits(vault))
 
 
-def test_filters_and_exports(vault):
+def test_the_log_is_filtered_and_exported(vault):
     vault.git("config", "user.name", '=HYPERLINK("x"), Zoë')
     vault.add("ferry.md", FERRY)
     vault("users", "add", "ana", "--role", "admin")
@@ -60,7 +64,8 @@ def test_filters_and_exports(vault):
         ("--until", "2001-12"): [],
         ("--since", "2999"): [],
     }
-    assert {filters: kinds(vault, *filters) for filters in cases} == cases
+    for filters, expected_kinds in cases.items():
+        assert kinds(vault, *filters) == expected_kinds, filters
     assert vault("audit", "--since", "soon", status=2)["error"]["code"] == "bad-date"
     assert vault("audit", "--user", "ben", status=2)["error"]["code"] == "forbidden"
     lines = vault.plain("audit", "--format", "jsonl").stdout.splitlines()
@@ -69,17 +74,18 @@ def test_filters_and_exports(vault):
     assert (len(rows), rows[1]["by"]) == (len(lines), '\'=HYPERLINK("x"), Zoë')
 
 
-def test_verify_finds_each_flip(vault):
+def test_verify_finds_each_changed_missing_added_or_swapped_file(vault):
     scripted.ingest(vault, vault.source("ferry.md", FERRY), vault.source("fuel.md", FUEL))
-    for seats in (120, 150):
+    for berths in (120, 150):
         vault.add(
-            f"{seats}.md", f"# Survey {seats}\n\nMarlock is a port. Marlock has {seats} berths today.\n"
+            f"{berths}.md", f"# Survey {berths}\n\nMarlock is a port. Marlock has {berths} berths today.\n"
         )
     vault("mark", "fuel", "--less-trusted")
     files = vault.files("ledger", "raw/_versions")
-    one_a_shelf = {path.split("/")[1]: vault.root / path for path in files}
-    assert {"sources", "replies", "decisions", "changes", "undo", "operations", "heads"} < one_a_shelf.keys()
-    for file in one_a_shelf.values():
+    file_by_folder = {path.split("/")[1]: vault.root / path for path in files}
+    ledger_folders = {"sources", "replies", "decisions", "changes", "undo", "operations", "heads"}
+    assert ledger_folders < file_by_folder.keys()
+    for file in file_by_folder.values():
         data = file.read_bytes()
         file.write_bytes(data + b" ")
         assert not vault("verify", status=1)["ok"], file
@@ -93,21 +99,22 @@ def test_verify_finds_each_flip(vault):
                 assert vault("verify", status=None).status, added
                 added.unlink()
     vault("verify")
-    first, second = (
-        next(vault.root.glob(f"ledger/*/*/{e['id']}.json")) for e in vault("audit")["entries"][1:3]
-    )
-    one, other = first.read_bytes(), second.read_bytes()
-    first.write_bytes(other)
-    second.write_bytes(one)
+    entries = vault("audit")["entries"]
+    first_file = next(vault.root.glob(f"ledger/*/*/{entries[1]['id']}.json"))
+    second_file = next(vault.root.glob(f"ledger/*/*/{entries[2]['id']}.json"))
+    first_data = first_file.read_bytes()
+    first_file.write_bytes(second_file.read_bytes())
+    second_file.write_bytes(first_data)
     assert len(vault("verify", status=1)["problems"]) >= 2
 
 
 def test_a_kept_head_shows_a_chain_that_was_cut_and_continued(vault, tmp_path):
     vault.add("ferry.md", FERRY)
-    early, forged = vault("audit")["head"], Driver(shutil.copytree(vault.root, tmp_path / "forged"))
+    early_head = vault("audit")["head"]
+    forged = Driver(shutil.copytree(vault.root, tmp_path / "forged"))
     vault.add("fuel.md", FUEL)
     head = vault.plain("audit", "--head").stdout
-    vault("verify", "--head", early)
+    vault("verify", "--head", early_head)
     vault("verify", "--head", head.upper())
     forged.add("fuel.md", FUEL.replace("diesel", "solar"))
     forged("verify")
@@ -117,23 +124,28 @@ def test_a_kept_head_shows_a_chain_that_was_cut_and_continued(vault, tmp_path):
 
 def test_the_server_logs_reads_while_a_writer_has_the_lock(vault):
     vault.add("qzfile.md", "# Qztitle\n\nZorvane hides qzword under the deck.\n")
-    signed = {"Authorization": f"Bearer {vault('users', 'add', 'ana')['token']}"}
+    authorization = {"Authorization": f"Bearer {vault('users', 'add', 'ana')['token']}"}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call"}
     call["params"] = {"name": "search", "arguments": {"query": "deck", "password": "hunter2"}}
     with serving(vault, os.environ, "--log-reads") as server, FileLock(vault.root / ".citewiki/lock"):
-        assert server.http.get("/api/search", params={"q": "qzword"}, headers=signed).status_code == 200
+        assert (
+            server.http.get("/api/search", params={"q": "qzword"}, headers=authorization).status_code == 200
+        )
     with vault.spawn("mcp", "--http", "--port", 0, "--log-reads", "--json") as process:
         try:
             url = json.loads(process.stdout.readline())["url"]
-            headers = signed | {"Accept": "application/json, text/event-stream"}
+            headers = authorization | {"Accept": "application/json, text/event-stream"}
             httpx2.post(url, json=call, headers=headers, timeout=120, trust_env=False)
         finally:
             process.kill()
-    mcp = "POST /mcp method: tools/call name: search query: deck (200)"
-    asked = ("audit", "--kind", "read", "--by", "ana")
-    assert [own["what"] for own in vault(*asked)["entries"]] == ["GET /api/search q: qzword (200)", mcp]
+    mcp_entry = "POST /mcp method: tools/call name: search query: deck (200)"
+    audit_of_reads = ("audit", "--kind", "read", "--by", "ana")
+    assert [entry["what"] for entry in vault(*audit_of_reads)["entries"]] == [
+        "GET /api/search q: qzword (200)",
+        mcp_entry,
+    ]
     vault("remove", "qzfile.md", "--erase")
-    assert [own["what"] for own in vault(*asked)["entries"]] == ["(erased) (200)", mcp]
+    assert [entry["what"] for entry in vault(*audit_of_reads)["entries"]] == ["(erased) (200)", mcp_entry]
 
 
 def test_verify_finds_an_edit_that_a_later_commit_wrote_over(vault):

@@ -1,10 +1,9 @@
-"""The people here are fictional."""
+"""`person` reports all that a vault holds about someone. The people here are fictional."""
 
 import shlex
 
-from erasure.test_erase import MAILBOX
 from support import scripted
-from support.sample_sources import FERRY, path_of
+from support.sample_sources import FERRY, MAILBOX, path_of
 
 SOURCES = {
     "wrote.md": "---\nauthor: Odile Várga\n---\n# Tides\n\nZorvane waits for the tide.\n",
@@ -15,52 +14,53 @@ SOURCES = {
     "removed.md": "# Gossip\n\nZorvane was late because Odile Varga overslept.\n",
     "ferry.md": FERRY + "\nOdile Vargason is someone else.\n",
 }
-ASKED = ("person", "odile varga", "--also", "ov@example.org", "--also", "ovarga")
+PERSON_COMMAND = ("person", "odile varga", "--also", "ov@example.org", "--also", "ovarga")
 
 
 def test_all_that_is_held_is_reported_and_the_commands_erase_it(vault):
-    scripted.ingest(vault, *(vault.source(*own) for own in SOURCES.items()))
+    paths = [vault.source(name, text) for name, text in SOURCES.items()]
+    scripted.ingest(vault, *paths)
     vault.add("earlier.md", "# Roster\n\nThe watch is vacant.\n")
     vault("remove", "removed.md")
     vault("users", "add", "ovarga")
     vault("query", "Who is Odile Varga?")
     vault.write("wiki/mine.md", "Lunch with Odile Varga.\n")
 
-    held = vault(*ASKED).json
+    report = vault(*PERSON_COMMAND).json
 
-    sources = {own["origin"].rpartition("/")[2]: own for own in held["sources"]}
-    assert {name: own["roles"] for name, own in sources.items()} == {
+    sources = {source["origin"].rpartition("/")[2]: source for source in report["sources"]}
+    assert {name: source["roles"] for name, source in sources.items()} == {
         "wrote.md": ["author", "named"],
         "talk.vtt": ["author", "speaker"],
         "named.md": ["named"],
         "earlier.md": ["earlier version"],
         "removed.md": ["removed"],
     }
-    assert [own["text"] for own in sources["talk.vtt"]["sentences"]] == ["Zorvane needs paint."]
+    assert [sentence["text"] for sentence in sources["talk.vtt"]["sentences"]] == ["Zorvane needs paint."]
     assert len(sources["named.md"]["sentences"]) == 2
-    assert path_of(vault, "Zorvane") in held["pages"]
-    assert held["notes"] == [{"place": "wiki/mine.md", "text": "Lunch with Odile Varga."}]
-    assert all(held[key] for key in ("statements", "replies", "versions", "log", "audit", "accounts"))
-    assert held["commands"][0] in vault.plain(*ASKED).stdout
-    assert vault(*ASKED, "--user", "ovarga", status=2)["error"]["code"] == "forbidden"
+    assert path_of(vault, "Zorvane") in report["pages"]
+    assert report["notes"] == [{"place": "wiki/mine.md", "text": "Lunch with Odile Varga."}]
+    assert all(report[key] for key in ("statements", "replies", "versions", "log", "audit", "accounts"))
+    assert report["commands"][0] in vault.plain(*PERSON_COMMAND).stdout
+    assert vault(*PERSON_COMMAND, "--user", "ovarga", status=2)["error"]["code"] == "forbidden"
     assert vault("person", " ", status=2)["error"]["code"] == "bad-name"
 
-    for command in held["commands"]:
+    for command in report["commands"]:
         vault(*shlex.split(command)[1:])
 
-    left = {key for key, own in vault(*ASKED).json.items() if own}
-    assert left == {"names", "notes", "audit", "accounts"}
+    remaining_keys = {key for key, value in vault(*PERSON_COMMAND).json.items() if value}
+    assert remaining_keys == {"names", "notes", "audit", "accounts"}
 
 
 def test_of_a_mailbox_only_their_messages_count(vault):
     vault.add("post.mbox", MAILBOX)
     vault("remove", "Qztitle inquiry")
-    assert [own["roles"] for own in vault("person", "Ana Lind")["sources"]] == [["removed"]]
-    assert [own["title"] for own in vault("person", "Ben Holt")["sources"]] == ["Timetable"]
+    assert [source["roles"] for source in vault("person", "Ana Lind")["sources"]] == [["removed"]]
+    assert [source["title"] for source in vault("person", "Ben Holt")["sources"]] == ["Timetable"]
 
 
 def test_a_name_is_found_in_each_spelling_and_case(vault):
-    said = {
+    sentence_by_name = {
         "Lukasz Walesa": "Łukasz Wałęsa is the cook.",
         "Michał Kowalski": "To jest umowa Michała Kowalskiego.",
         "Soren Ostergard": "Søren Østergård is the pilot.",
@@ -73,7 +73,7 @@ def test_a_name_is_found_in_each_spelling_and_case(vault):
         "山田 太郎": "山田太郎さんも来ました。",
     }
     others = ["Peter Weberling left.", "Иван Петровский ушёл.", "김민숙은 떠났다."]
-    vault.add("staff.md", "\n\n".join(["# Staff", *said.values(), *others]))
-    for name, sentence in said.items():
+    vault.add("staff.md", "\n\n".join(["# Staff", *sentence_by_name.values(), *others]))
+    for name, sentence in sentence_by_name.items():
         (source,) = vault("person", name)["sources"]
-        assert [own["text"] for own in source["sentences"]] == [sentence]
+        assert [match["text"] for match in source["sentences"]] == [sentence]

@@ -3,15 +3,24 @@
 import io
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from PIL import Image
 
 from support import faults, scripted
 from support.cli_driver import Driver
-from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, commits, path_of, records, states
+from support.erased_words import find_markers
+from support.sample_sources import (
+    FERRY,
+    FUEL,
+    MAILBOX,
+    REPAIRS,
+    assert_sound,
+    commits,
+    path_of,
+    records,
+    states,
+)
 
 SECRET = """\
 ---
@@ -26,56 +35,31 @@ Zorvane carries 150 passengers. Zorvane hides qzword under the deck.
 Qzsubject is a smuggler. Qzsubject sails with Zorvane to Marlock. Marlock stores the qzschnäpse.
 """
 MARKERS = ("qztitle", "qzfile", "qzauthor", "qzword", "qzheading", "qzsubject", "qzschn", "qzold", "qzmodel")
-MAILBOX = """\
-From a@example.org Mon Jan  1 10:00:00 2024
-From: Ana Lind <a@example.org>
-Subject: Qztitle inquiry
-Message-ID: <one@example.org>
-
-Zorvane hides qzword under the deck.
-
-From b@example.org Tue Jan  2 10:00:00 2024
-From: Ben Holt <b@example.org>
-Subject: Timetable
-Message-ID: <two@example.org>
-
-Zorvane leaves the quay at noon on every weekday.
-"""
+SURVEY = "# {}\n\nZorvane is a ferry. Zorvane carries {} passengers on each crossing.\n"
 
 
 def git(vault, *arguments):
     return vault.git("-c", "user.name=Tess", "-c", "user.email=tess@example.org", *arguments)
 
 
-def traces(vault, markers=MARKERS):
-    """Where a marker is: in a file's name or bytes, or in any of git's objects, reachable or not."""
-    places = {
-        path.relative_to(vault.root).as_posix(): path.read_bytes() if path.is_file() else b""
-        for path in vault.root.rglob("*")
-    }
-    if ".git" in places:
-        command = ["git", "cat-file", "--batch-all-objects", "--batch"]
-        places["git objects"] = subprocess.check_output(command, cwd=vault.root)
-    said = {path: (path.encode() + data).lower() for path, data in places.items()}
-    return sorted((path, own) for path, data in said.items() for own in markers if own.encode() in data)
+def quotes_of_other_sources(vault):
+    return {claim["quote"] for claim in vault("claims")["claims"] if "qzfile" not in claim["origin"]}
 
 
-def claims_but(vault, origin):
-    return {own["quote"] for own in vault("claims")["claims"] if origin not in own["origin"]}
-
-
-def leaky_write(given):
+def leaky_write(task_input):
     """What the writer says of other sources shows that it saw this one."""
-    markdown = scripted.write(given)["markdown"]
-    if "qzword" in json.dumps(given):
+    markdown = scripted.write(task_input)["markdown"]
+    if "qzword" in json.dumps(task_input):
         markdown = re.sub(r"(?<!qzmodel)\. \[@", ", says qzmodel. [@", markdown)
     return {"markdown": markdown}
 
 
-def stock(vault):
+def add_sources(vault):
+    """Add two versions of the secret source with an image, between two other sources."""
     ferry = "# Ferry\n\nZorvane is a ferry. Zorvane carries 120 passengers. Zorvane sails to Marlock.\n"
     scripted.ingest(vault, vault.source("ferry.md", ferry))
-    Image.new("RGB", (300, 300), "red").save(picture := io.BytesIO(), "PNG")
+    picture = io.BytesIO()
+    Image.new("RGB", (300, 300), "red").save(picture, "PNG")
     (vault.root / "raw/qzfile").mkdir()
     (vault.root / "raw/qzfile/plan.png").write_bytes(picture.getvalue() + b"qzword")
     for text in (SECRET + "\nZorvane once sank with qzold aboard.\n", SECRET):
@@ -85,8 +69,8 @@ def stock(vault):
 
 
 def test_no_marker_is_left_anywhere(vault):
-    first = vault.git("rev-parse", "HEAD")
-    stock(vault)
+    first_commit = vault.git("rev-parse", "HEAD")
+    add_sources(vault)
     vault("query", "Where does Zorvane hide qzword?", "--save", "--model", "builtin")
     vault("query", "Who is Qzsubject?", "--model", "builtin")
     vault("compare", "qzfile", "ferry", "--model", "builtin")
@@ -103,27 +87,24 @@ def test_no_marker_is_left_anywhere(vault):
     git(vault, "stash", "push", "--include-untracked", "-m", "about qzword", "--", "plans.md")
     vault("mark", "qzfile", "--less-trusted")
     vault.add("repairs.md", REPAIRS, "--model", "agent", status=3)
-    vault.plain(
-        "tasks",
-        "submit",
-        (task := vault("tasks", "next")["task"])["id"],
-        "-",
-        stdin=json.dumps(scripted.reply(task)),
-    )
+    task = vault("tasks", "next")["task"]
+    vault.plain("tasks", "submit", task["id"], "-", stdin=json.dumps(scripted.reply(task)))
     vault("tasks", "next")
-    assert {own for _, own in traces(vault)} == set(MARKERS)
-    claims, count, head = claims_but(vault, "qzfile"), len(commits(vault)), vault("audit")["head"]
+    assert {marker for _, marker in find_markers(vault, MARKERS)} == set(MARKERS)
+    quotes = quotes_of_other_sources(vault)
+    count = len(commits(vault))
+    head = vault("audit")["head"]
 
     result = vault("remove", "qzfile.md", "--erase")
 
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
     assert (result["left"], result["finished"], {*result["edits"]}) == ([], True, {page})
     assert "beyond its reach" in result.stderr
-    assert claims_but(vault, "qzfile") == claims
+    assert quotes_of_other_sources(vault) == quotes
     assert "My own remark." in vault.read(page)
     assert "A thought of mine." in vault.read(result["kept"][0])
     assert len(commits(vault)) == count + 1
-    assert vault.git("rev-list", "--max-parents=0", "HEAD") == first
+    assert vault.git("rev-list", "--max-parents=0", "HEAD") == first_commit
     assert "ingest: Fuel report" in commits(vault)
     assert vault.git("show", "stash^3:plans.md") == "Buy rope.\n"
     assert vault.git("status", "--porcelain") == ""
@@ -133,31 +114,35 @@ def test_no_marker_is_left_anywhere(vault):
     assert_sound(vault)
     scripted.answer_all(vault)
     assert "new rudder" in vault.page("Zorvane")
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
 
 
 @pytest.mark.parametrize(("options", "name"), [((), "qzfile.md"), (("--no-git",), "Qztitle inquiry")])
-def test_a_source_that_was_removed_earlier(new_vault, options, name):
+def test_a_source_that_was_removed_earlier_is_erased(new_vault, options, name):
     vault = new_vault(*options)
-    stock(vault)
+    add_sources(vault)
     page = path_of(vault, "Zorvane")
     vault.write(page, vault.read(page).replace("hides qzword", "surely hides qzword"))
     vault("remove", "qzfile.md")
     vault.write(page, vault.read(page) + "\nMy own remark.\n")
     vault.add("repairs.md", REPAIRS)
     assert {*vault("remove", name, "--erase")["edits"]} == {page}
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
     assert "My own remark." in vault.read(page)
     assert_sound(vault)
 
 
 @pytest.mark.parametrize("pending", [False, True])
-def test_a_source_that_was_undone_or_never_landed(vault, pending):
+def test_a_source_that_was_undone_or_never_committed_is_erased(vault, pending):
     vault.add("ferry.md", FERRY)
-    vault.add("qzfile.md", SECRET, *["--model", "agent"] * pending, status=None)
-    vault(*(("tasks", "next") if pending else ("undo",)))
+    if pending:
+        vault.add("qzfile.md", SECRET, "--model", "agent", status=3)
+        vault("tasks", "next")
+    else:
+        vault.add("qzfile.md", SECRET)
+        vault("undo")
     vault("remove", vault.inbox / "qzfile.md", "--erase")
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
     assert_sound(vault)
 
 
@@ -167,17 +152,17 @@ def test_a_file_with_several_sources_goes_and_the_others_keep_their_text(vault):
     result = vault("remove", "Qztitle inquiry", "--erase")
     assert "raw/post.mbox" in result["files"]
     assert len(result["neighbours"]) == 1
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
     assert "noon" in vault("search", "noon")["hits"][0]["text"]
     assert_sound(vault)
 
 
-def test_a_page_that_it_named_moves_and_it_stays_out_until_it_is_named(vault):
+def test_a_page_named_by_an_erased_source_moves_and_the_source_stays_out_until_it_is_named(vault):
     vault.source("qzfile.md", "# Qztitle\n\nQzsubject, also called Zorvane, is a ferry with qzword.\n")
     scripted.ingest(vault, vault.inbox)
     scripted.ingest(vault, vault.source("fuel.md", FUEL))
     result = vault("remove", "qzfile.md", "--erase")
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
     assert result["outside"] == [(vault.inbox / "qzfile.md").as_posix()]
     assert_sound(vault)
     assert "qzfile.md" not in states(vault("ingest", vault.inbox))
@@ -202,35 +187,31 @@ def test_what_people_and_other_sources_say_of_it_is_reported(vault):
     assert vault.read("wiki/mine.md") == "Shopping.\nI met Qzsubject today.\n"
 
 
-def test_a_closed_source_in_a_conflict_and_a_chart_with_commits_turned_off(vault):
-    survey = "# {}\n\nZorvane is a ferry. Zorvane carries {} passengers on each crossing.\n".format
-    vault.add("survey.md", survey("Survey", 120))
-    vault.add("qzfile.md", survey("Qztitle", 987654), "--access", "hr")
+def test_a_closed_source_is_erased_from_a_conflict_and_a_chart_with_commits_turned_off(vault):
+    vault.add("survey.md", SURVEY.format("Survey", 120))
+    vault.add("qzfile.md", SURVEY.format("Qztitle", 987654), "--access", "hr")
     vault("config", "git", "false")
-    vault.add("count.md", survey("Count", 130))
+    vault.add("count.md", SURVEY.format("Count", 130))
     question = ("query", "How many passengers does Zorvane carry?", "--format", "chart")
     vault(*question)
     vault(*question, "--save")
-    conflict = next(own for own in vault("conflicts")["conflicts"] if "qzfile" in str(own))
+    conflict = next(conflict for conflict in vault("conflicts")["conflicts"] if "qzfile" in str(conflict))
     vault("conflicts", "settle", conflict["id"], "--keep", "qzfile", "--note", "qzword")
     assert vault("remove", "qzfile", "--erase")["left"] == []
-    assert traces(vault, ("qztitle", "qzfile", "qzword", "987654", "987,654")) == []
+    assert find_markers(vault, ("qztitle", "qzfile", "qzword", "987654", "987,654")) == []
     assert_sound(vault)
 
 
 def test_the_owners_pages_in_an_adopted_wiki_stay(tmp_path):
     vault = Driver(tmp_path / "adopted")
-    for path, text in {
-        "wiki/index.md": "# Index\n\n[[boats]]\n",
-        "wiki/boats.md": "# Boats\n",
-        "raw/qzfile.md": SECRET,
-    }.items():
+    files = {"wiki/index.md": "# Index\n\n[[boats]]\n", "wiki/boats.md": "# Boats\n", "raw/qzfile.md": SECRET}
+    for path, text in files.items():
         (vault.root / path).parent.mkdir(exist_ok=True)
         vault.write(path, text)
     vault("adopt")
     vault("ingest")
     vault("remove", "qzfile.md", "--erase")
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
     assert vault.read("wiki/boats.md") == "# Boats\n"
     vault("verify")
 
@@ -242,41 +223,31 @@ def test_a_failing_git_is_reported_and_tried_again(vault):
     assert not vault("remove", "qzfile.md", "--erase", status=1)["finished"]
     lock.unlink()
     vault("pages")
-    assert traces(vault) == []
+    assert find_markers(vault, MARKERS) == []
 
 
-def test_after_a_kill_the_next_command_finishes_it(vault, tmp_path, monkeypatch):
-    monkeypatch.setenv("FAULT_STEP", "9")
+def test_after_a_kill_the_next_command_finishes_the_erasure(vault, tmp_path):
     vault.add("qzfile.md", "# Qztitle\n\nIt hides qzword under the deck.\n")
-    command = [
-        sys.executable,
-        faults.__file__,
-        "kill",
-        vault.root,
-        tmp_path,
-        "remove",
-        "qzfile.md",
-        "--erase",
-    ]
-    statuses = json.loads(subprocess.check_output(command).splitlines()[-1])
     outcomes = set()
-    for point in range(len(statuses)):
-        copy = Driver(tmp_path / str(1 + 9 * point))
+    for run in faults.run_at_each_write(
+        "kill", vault.root, tmp_path, "remove", "qzfile.md", "--erase", step=9
+    ):
+        copy = Driver(run.root)
         copy("verify")
-        outcomes.add(is_there := bool(records(copy, "sources")))
-        assert is_there or traces(copy) == []
+        has_source = bool(records(copy, "sources"))
+        outcomes.add(has_source)
+        assert has_source or find_markers(copy, MARKERS) == []
     assert outcomes == {True, False}
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_an_export_in_the_vault_goes_and_a_saved_digest_stays_out_of_git(vault, is_committed):
-    survey = "# {}\n\nZorvane is a ferry. Zorvane carries {} passengers on each crossing.\n".format
     for name, title, count in (
         ("a.md", "Survey", 120),
         ("b.md", "Count", 130),
         ("qzfile.md", "Qztitle", 9876),
     ):
-        vault.add(name, survey(title, count))
+        vault.add(name, SURVEY.format(title, count))
     vault("conflicts", "settle", vault("conflicts")["conflicts"][0]["id"], "--keep", "qzfile")
     vault("digest", "--save")
     vault("export", "--format", "site")
@@ -288,7 +259,7 @@ def test_an_export_in_the_vault_goes_and_a_saved_digest_stays_out_of_git(vault, 
     result = vault("remove", "qzfile", "--erase")
 
     assert result["left"] == [] and "site/" in result["files"]
-    assert traces(vault, ("qztitle", "qzfile")) == []
+    assert find_markers(vault, ("qztitle", "qzfile")) == []
     assert bool(vault.git("ls-files", "digests")) == is_committed
     assert len(vault("conflicts")["conflicts"][0]["sides"]) == 2
     vault("export", "--format", "site")
@@ -304,12 +275,12 @@ def test_a_surname_alone_is_erased_and_one_that_may_be_anothers_is_listed(vault)
     vault("steer", "Zorvane", "leave out Müller's diabetes")
     vault("steer", "ferry.md", "say less of Brown")
 
-    foreseen = vault("remove", "letter.md", "--erase", "--dry-run")["left"]
+    planned_leftovers = vault("remove", "letter.md", "--erase", "--dry-run")["left"]
     result = vault("remove", "letter.md", "--erase")
 
-    assert traces(vault, ("müller", "diabetes")) == []
+    assert find_markers(vault, ("müller", "diabetes")) == []
     assert "Is Anna well?" in vault.read("wiki/log.md")
     assert result["decisions"] == ["Steered “Zorvane”"]
-    places = {(own["path"].partition("/")[0], own["words"]) for own in result["left"]}
+    places = {(leftover["path"].partition("/")[0], leftover["words"]) for leftover in result["left"]}
     assert places == {("wiki", "brown"), ("wiki", "mueller"), ("ledger", "brown")}
-    assert {own["words"] for own in foreseen} == {"brown", "mueller"}
+    assert {leftover["words"] for leftover in planned_leftovers} == {"brown", "mueller"}

@@ -28,5 +28,5 @@ files = st.sampled_from(FILES)
 
 
 def examples(count):
-    """A failure is not shrunk: each try builds a vault."""
+    """Return settings for this many examples. A failure is not shrunk, since each try builds a vault."""
     return settings(max_examples=count, phases=[Phase.explicit, Phase.generate])

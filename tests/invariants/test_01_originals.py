@@ -8,10 +8,10 @@ def test_every_version_is_kept_byte_for_byte(vault):
     kept = {}
     for data in [*versions, versions[0]]:
         vault.add("ferry.md", data)
-        now = vault.files("raw")
-        assert kept.items() <= now.items()
-        assert data in now.values()
-        kept = now
+        raw_files = vault.files("raw")
+        assert kept.items() <= raw_files.items()
+        assert data in raw_files.values()
+        kept = raw_files
     assert_sound(vault)
 
 

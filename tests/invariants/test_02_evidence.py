@@ -22,7 +22,8 @@ def test_every_quote_stands_in_its_sources_text(vault, model):
         vault.source(name, text)
     vault("ingest", vault.inbox, "--model", model, status=None)
     scripted.answer_all(vault)
-    texts = {s["id"]: shown(vault.read(s["text_path"])) for s in vault("ingest", vault.inbox)["sources"]}
+    sources = vault("ingest", vault.inbox)["sources"]
+    texts = {source["id"]: shown(vault.read(source["text_path"])) for source in sources}
     claims = vault("claims")["claims"]
     assert {claim["source"] for claim in claims} == set(texts)
     for claim in claims:
@@ -62,18 +63,16 @@ def test_what_a_person_wrote_in_the_wiki_is_no_evidence(vault):
     assert "walrus" not in vault("claims").stdout
     tasks = scripted.ingest(vault, vault.source("more.md", "# More\n\nZorvane has a brass bell.\n"))
     assert "walrus" not in str([task["input"].get("sources") for task in tasks])
-    assert "walrus" not in str(
-        [page["markdown"] for task in tasks for page in task["input"].get("pages", ())]
-    )
+    assert "walrus" not in str([page["markdown"] for page in scripted.offered_pages(tasks)])
 
 
 @pytest.mark.parametrize("folder", [".", "..", "raw"])
 def test_ingesting_the_vault_adds_nothing_that_citewiki_wrote(vault, folder):
     vault.add("ferry.md", FERRY)
     vault.write("raw/fuel.md", FUEL)
-    found = states(vault("ingest", folder))
-    assert found.pop("fuel.md") == "added"
-    assert found in ({}, {"ferry.md": "unchanged"})
+    source_states = states(vault("ingest", folder))
+    assert source_states.pop("fuel.md") == "added"
+    assert source_states in ({}, {"ferry.md": "unchanged"})
     assert len(records(vault, "sources")) == 2
 
 
@@ -89,9 +88,9 @@ def test_citewikis_files_are_refused_by_name_and_as_copies(vault):
 def test_every_reply_and_record_lists_the_sources_that_its_task_saw(vault):
     scripted.ingest(vault, vault.source("ferry.md", FERRY))
     scripted.ingest(vault, vault.source("fuel.md", FUEL), vault.source("kin.md", "Zorvanne is a tug boat."))
-    ids = {own["source"]["id"] for own in records(vault, "sources")}
-    for own in records(vault, "sources"):
-        assert own["reading"]["saw"] == [own["source"]["id"]]
+    ids = {record["source"]["id"] for record in records(vault, "sources")}
+    for record in records(vault, "sources"):
+        assert record["reading"]["saw"] == [record["source"]["id"]]
     assert {"read", "write"} <= {reply["kind"] for reply in records(vault, "replies")}
     for reply in records(vault, "replies"):
         assert set() < set(reply["saw"]) <= ids
@@ -107,9 +106,12 @@ def test_a_tasks_record_names_every_source_whose_words_it_held(vault):
     words = {"ferry.md": "passengers", "fuel.md": "diesel"}
     tasks = scripted.ingest(vault, vault.source("ferry.md", FERRY))
     tasks += scripted.ingest(vault, vault.source("fuel.md", FUEL))
-    ids = {s["origin"].rpartition("/")[2]: s["id"] for s in vault("ingest", vault.inbox)["sources"]}
+    sources = vault("ingest", vault.inbox)["sources"]
+    ids = {source["origin"].rpartition("/")[2]: source["id"] for source in sources}
     saw = {reply["task"]: reply["saw"] for reply in records(vault, "replies")}
     assert saw
-    for task in (task for task in tasks if task["id"] in saw):
-        held = {ids[name] for name, word in words.items() if word in str(task["input"])}
-        assert held <= set(saw[task["id"]]), task["kind"]
+    for task in tasks:
+        if task["id"] not in saw:
+            continue
+        quoted_ids = {ids[name] for name, word in words.items() if word in str(task["input"])}
+        assert quoted_ids <= set(saw[task["id"]]), task["kind"]

@@ -18,11 +18,11 @@ def test_adding_and_changing_other_sources_loses_no_claim(vault, model):
         scripted.answer_all(vault)
 
     add("ferry.md", FERRY)
-    own = quotes(vault, "ferry.md")
-    assert own
+    ferry_quotes = quotes(vault, "ferry.md")
+    assert ferry_quotes
     for name, text in [("fuel.md", FUEL), ("b/ferry.md", REPAIRS), ("fuel.md", "Nothing is left here.\n")]:
         add(name, text)
-        assert own <= quotes(vault, vault.inbox / "ferry.md")
+        assert ferry_quotes <= quotes(vault, vault.inbox / "ferry.md")
         assert "carries forty passengers" in shown(vault.page("Zorvane"))
     assert "diesel" not in vault.page("Zorvane")
     assert_sound(vault)

@@ -18,49 +18,52 @@ steps = st.one_of(
 )
 
 
-def move(vault, old, new):
-    old, new = vault.inbox / old, vault.inbox / "moved" / new
-    if old.exists() and not new.exists():
-        new.parent.mkdir(parents=True, exist_ok=True)
-        vault("ingest", old.rename(new))
+def move(vault, old_name, new_name):
+    old_path = vault.inbox / old_name
+    new_path = vault.inbox / "moved" / new_name
+    if old_path.exists() and not new_path.exists():
+        new_path.parent.mkdir(parents=True, exist_ok=True)
+        vault("ingest", old_path.rename(new_path))
 
 
-def scribble(vault, step, page, line, mark):
+def edit_page(vault, step, page_number, line_number, remark):
     pages = sorted(set(vault.files("wiki")) - {"wiki/log.md"})
-    path = pages[page % len(pages)]
-    head, body = vault.read(path).split("\n---\n", 1)
-    rows = body.split("\n")
-    filled = [number for number, row in enumerate(rows) if row.strip()]
-    rows[filled[line % len(filled)]] += f" {mark}" if step == "edit a line" else f"\n\n{mark}\n"
-    vault.write(path, f"{head}\n---\n" + "\n".join(rows))
+    path = pages[page_number % len(pages)]
+    frontmatter, body = vault.read(path).split("\n---\n", 1)
+    lines = body.split("\n")
+    positions = [position for position, line in enumerate(lines) if line.strip()]
+    position = positions[line_number % len(positions)]
+    lines[position] += f" {remark}" if step == "edit a line" else f"\n\n{remark}\n"
+    vault.write(path, f"{frontmatter}\n---\n" + "\n".join(lines))
+    if line_number % 2:  # The other edits stay unrecorded until a later step.
+        vault("rebuild")
 
 
 @examples(10)
 @given(first=texts, history=st.lists(steps, min_size=4, max_size=8))
 def test_rebuild_changes_no_byte_after_any_history(new_vault, first, history):
-    vault, marks = new_vault("--no-git"), []
+    vault = new_vault("--no-git")
     vault.add("alpha.md", first)
-    for number, (step, one, other) in enumerate(history):
+    remarks = []
+    for number, (step, *arguments) in enumerate(history):
         if step == "ingest":
-            vault.add(one, other)
+            vault.add(*arguments)
         elif step == "ingest with a model":
-            scripted.ingest(vault, vault.source(one, other))
+            scripted.ingest(vault, vault.source(*arguments))
         elif step == "move":
-            move(vault, one, other)
+            move(vault, *arguments)
         elif step == "delete the cache":
             shutil.rmtree(vault.root / ".citewiki", ignore_errors=True)
         else:
-            marks.append(f"Scribble{number}.")
-            scribble(vault, step, one, other, marks[-1])
-            if other % 2:
-                vault("rebuild")
-    if marks:  # An edit is no operation: the next write of its page records it.
+            remarks.append(f"Scribble{number}.")
+            edit_page(vault, step, *arguments, remarks[-1])
+    if remarks:  # An edit is no operation: the next write of its page records it.
         vault("rebuild")
     assert_sound(vault)
     shutil.rmtree(vault.root / ".citewiki")
     assert_rebuild_changes_nothing(vault)
-    everything = b"".join(vault.files("wiki").values()).decode()
-    assert [everything.count(mark) for mark in marks] == [1] * len(marks)
+    all_pages = b"".join(vault.files("wiki").values()).decode()
+    assert [all_pages.count(remark) for remark in remarks] == [1] * len(remarks)
 
 
 def test_deleting_the_cache_loses_nothing_and_calls_no_model(vault, tmp_path, monkeypatch):
@@ -68,14 +71,14 @@ def test_deleting_the_cache_loses_nothing_and_calls_no_model(vault, tmp_path, mo
     monkeypatch.setenv("CITEWIKI_MODEL", scripted.model(log=log))
     vault.add("ferry.md", FERRY)
     vault.add("fuel.md", FUEL)
-    asked = scripted.logged(log)
+    tasks = scripted.logged(log)
     commands = (("pages",), ("claims",), ("search", "diesel"), ("status",))
-    known = [vault(*command).json for command in commands]
+    outputs = [vault(*command).json for command in commands]
     shutil.rmtree(vault.root / ".citewiki")
-    assert [vault(*command).json for command in commands] == known
+    assert [vault(*command).json for command in commands] == outputs
     assert vault("ingest", vault.inbox)["usage"]["calls"] == 0
     assert_rebuild_changes_nothing(vault)
-    assert scripted.logged(log) == asked != []
+    assert scripted.logged(log) == tasks != []
 
 
 def test_a_statement_that_cites_indented_code_outlives_a_rebuild(vault):
@@ -95,7 +98,8 @@ def test_a_damaged_cache_is_made_anew(vault):
 
 def test_a_cache_that_is_damaged_inside_names_the_way_out(vault):
     vault.add("ferry.md", FERRY)
-    pages, index = vault("pages").json, vault.root / ".citewiki/index.sqlite"
+    pages = vault("pages").json
+    index = vault.root / ".citewiki/index.sqlite"
     data = index.read_bytes()
     index.write_bytes(data[:12_288] + b"\xff" * 60_000 + data[72_288:])
     result = vault("claims", status=None)
@@ -111,8 +115,8 @@ def test_rebuild_restores_pages_and_text_with_what_a_person_wrote(vault):
     vault("rebuild")
     before = vault.files("wiki", "text")
     shutil.rmtree(vault.root / "text")
-    for gone in set(vault.files("wiki")) - {"wiki/log.md"}:
-        (vault.root / gone).unlink()
+    for page_path in set(vault.files("wiki")) - {"wiki/log.md"}:
+        (vault.root / page_path).unlink()
     assert path in vault("rebuild")["pages"]["created"]
     assert vault.files("wiki", "text") == before
 

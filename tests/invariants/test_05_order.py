@@ -7,36 +7,18 @@ from invariants.histories import examples, files, texts
 from support import scripted
 from support.markdown import shown
 from support.sample_sources import FERRY, add_as_quotes, assert_sound, path_of, records
+from support.vault_snapshot import order_independent_knowledge as knowledge
 
 QUILLET = "# Tug notes\n\nQuillet is a tug with a green funnel.\n"
 JOINED = "# Register\n\nZorvane, also called Quillet, is listed in the register.\n"
 APART = "# Register\n\nthe register is empty today.\n"
 
 
-def knowledge(vault):
-    """All that may not depend on order: no path, and no id of a page."""
-    pages = vault("pages")["pages"]
-    origins = {page["path"]: page["origins"][0] for page in pages if page["type"] == "source"}
-    return {
-        "subjects": sorted(
-            (page["title"], page["type"], page["aliases"], sorted(page["origins"]))
-            for page in pages
-            if page["type"] in ("concept", "entity")
-        ),
-        "claims": sorted((c["origin"], c["quote"], c["subjects"]) for c in vault("claims")["claims"]),
-        "references": sorted(
-            (origins[page["path"]], origins[link])
-            for page in pages
-            for link in page["links"]
-            if page["path"] in origins and link in origins
-        ),
-    }
-
-
 @examples(12)
 @given(history=st.lists(st.tuples(files, texts), min_size=3, max_size=7))
 def test_any_order_and_any_earlier_versions_give_what_one_batch_gives(new_vault, history):
-    stepwise, at_once = new_vault("--no-git"), new_vault("--no-git")
+    stepwise = new_vault("--no-git")
+    at_once = new_vault("--no-git")
     for name, text in history:
         stepwise.add(name, text)
     at_once("ingest", stepwise.inbox)
@@ -47,19 +29,23 @@ def test_any_order_and_any_earlier_versions_give_what_one_batch_gives(new_vault,
 @examples(8)
 @given(history=st.lists(st.tuples(files, texts), min_size=4, max_size=7))
 def test_a_path_stays_for_as_long_as_its_subject_has_a_page(new_vault, history):
-    vault, paths = new_vault("--no-git"), {}
-    for name, text in history:
-        add_as_quotes(vault, name, text)
-        pages = [page for page in vault("pages")["pages"] if page["type"] in ("concept", "entity")]
-        names = [own for page in pages for own in (page["title"], *page["aliases"])]
-        assert len(names) == len(set(names))
-        paths = {own: earlier for own, earlier in paths.items() if own in names}
-        assert [path for path in paths.values() if not (vault.root / path).exists()] == []
-        paths = {own: page["path"] for page in pages for own in (page["title"], *page["aliases"])}
+    vault = new_vault("--no-git")
+    earlier_paths = {}
+    for file_name, text in history:
+        add_as_quotes(vault, file_name, text)
+        paths = {}
+        for page in vault("pages")["pages"]:
+            if page["type"] in ("concept", "entity"):
+                for name in (page["title"], *page["aliases"]):
+                    assert name not in paths
+                    paths[name] = page["path"]
+        for name in paths.keys() & earlier_paths.keys():
+            assert (vault.root / earlier_paths[name]).exists(), name
+        earlier_paths = paths
     assert_sound(vault)
 
 
-def test_an_alias_joins_two_subjects_and_its_loss_parts_them(vault):
+def test_an_alias_joins_two_subjects_and_its_loss_splits_them(vault):
     scripted.ingest(vault, vault.source("ferry.md", FERRY), vault.source("tug.md", QUILLET))
     paths = {title: path_of(vault, title) for title in ("Zorvane", "Quillet")}
     vault.write("wiki/mine.md", " ".join(f"[[{path}]]" for path in paths.values()))
@@ -69,7 +55,7 @@ def test_an_alias_joins_two_subjects_and_its_loss_parts_them(vault):
     for name in (*paths, *paths.values()):
         assert "green funnel" in vault.page(name)
         assert "forty passengers" in vault.page(name)
-    assert [own for own in vault("lint")["findings"] if own["code"] == "dead-link"] == []
+    assert [finding for finding in vault("lint")["findings"] if finding["code"] == "dead-link"] == []
 
     scripted.ingest(vault, vault.source("register.md", APART))
     assert {title: path_of(vault, title) for title in paths} == paths

@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from support import scripted
+from support.cli_driver import Driver
 from support.markdown import properties, shown
 from support.sample_sources import (
     FERRY,
@@ -37,10 +38,14 @@ SPOTS = {
 
 
 class Page:
-    def __init__(self, vault, model):
-        self.vault, self.model = vault, model
+    """The page Zorvane, which a person edits while this model keeps it up to date."""
+
+    def __init__(self, root, model):
+        self.vault = Driver(root)
+        self.vault("init", "--no-git")
+        self.model = model
         self.add("ferry.md", FERRY)
-        self.path = path_of(vault, "Zorvane")
+        self.path = path_of(self.vault, "Zorvane")
 
     def add(self, name, text):
         self.vault.add(name, text, "--model", self.model, status=None)
@@ -54,8 +59,8 @@ class Page:
         assert text != (self.vault.root / self.path).read_bytes().decode()
         self.vault.write(self.path, text)
 
-    def live_on(self):
-        """A new source, a changed one and a lost cache. Returns the page, which has kept up with them."""
+    def after_updates(self):
+        """Add a source, lose the cache and change the source. Return the page, which must have kept up."""
         self.add("fuel.md", FUEL)
         assert "diesel" in self.text
         shutil.rmtree(self.vault.root / ".citewiki")
@@ -68,22 +73,24 @@ class Page:
 
 
 @pytest.fixture(params=["builtin", "agent"])
-def page(request, new_vault):
-    return Page(new_vault("--no-git"), request.param)
+def page(request, built_once):
+    return built_once(Page, request.param)
 
 
 @pytest.mark.parametrize("spot", SPOTS)
 def test_blocks_of_every_kind_survive_whole_wherever_they_stand(page, spot):
-    mine = "\n\n".join(BLOCKS)
-    page.save(SPOTS[spot](page.text, mine))
-    assert page.live_on().count(mine) == 1
+    personal_text = "\n\n".join(BLOCKS)
+    page.save(SPOTS[spot](page.text, personal_text))
+    assert page.after_updates().count(personal_text) == 1
     assert properties(page.text)["type"]
     assert_sound(page.vault)
 
 
 def test_rebuild_leaves_an_edited_page_as_it_was_saved(page):
-    text = SPOTS["between sections"](SPOTS["under the title"](page.text, BLOCKS[0]), BLOCKS[2])
-    page.save(text := f"{text}\nThe last word.\n")
+    text = SPOTS["under the title"](page.text, BLOCKS[0])
+    text = SPOTS["between sections"](text, BLOCKS[2])
+    text += "\nThe last word.\n"
+    page.save(text)
     page.vault("rebuild")
     assert page.text == text
 
@@ -93,7 +100,7 @@ def test_an_item_stays_in_its_list_and_a_section_of_ones_own_takes_no_generated_
         r"(?m)^- \[\[wiki/sources/ferry\|.*\n", r"\g<0>- my own book\n\n## Mine\n\nHm.\n", page.text
     )
     page.save(text)
-    after = page.live_on()
+    after = page.after_updates()
     assert count == 1
     assert re.search(r"(?m)^- \[\[wiki/sources/ferry\|.*\n- my own book\n", after)
     assert after.index("- [[wiki/sources/fuel|") < after.index("## Mine\n\nHm.\n")
@@ -101,25 +108,26 @@ def test_an_item_stays_in_its_list_and_a_section_of_ones_own_takes_no_generated_
 
 def test_a_paragraph_after_a_list_does_not_split_it_when_it_grows(page):
     page.save(re.sub(r"(?m)^- \[\[wiki/sources/ferry\|.*\n", r"\g<0>\nThat is all I have read.\n", page.text))
-    after = page.live_on()
+    after = page.after_updates()
     assert after.index("- [[wiki/sources/fuel|") < after.index("That is all I have read.")
 
 
 def test_an_edited_line_replaces_its_original_and_outlives_its_source(page):
     page.save(page.text.replace("carries forty passengers", "carries forty (I counted 38) passengers", 1))
-    body = [row for row in page.live_on().split("\n") if not row.startswith("[^")]
-    assert sum("I counted 38" in row for row in body) == 1
-    assert not any("carries forty passengers" in row for row in body)
+    body = [line for line in page.after_updates().split("\n") if not line.startswith("[^")]
+    assert sum("I counted 38" in line for line in body) == 1
+    assert not any("carries forty passengers" in line for line in body)
     page.add("ferry.md", FERRY.replace("Zorvane carries forty passengers. ", ""))
     assert page.text.count("I counted 38") == 1
-    assert [own for own in page.vault("lint", status=None)["findings"] if "footnote" in own["code"]] == []
+    findings = page.vault("lint", status=None)["findings"]
+    assert [finding for finding in findings if "footnote" in finding["code"]] == []
 
 
 def test_an_edited_title_and_heading_stay_and_can_be_edited_again(page):
     page.save(page.text.replace("# Zorvane", "# Zorvane (ferry)").replace("## Sources", "## Sources I read"))
     page.vault("rebuild")
     page.save(page.text.replace("(ferry)", "(old ferry)"))
-    headings = re.findall(r"(?m)^##? (?:Zorvane|Sources).*", page.live_on())
+    headings = re.findall(r"(?m)^##? (?:Zorvane|Sources).*", page.after_updates())
     assert headings == ["# Zorvane (old ferry)", "## Sources I read"]
 
 
@@ -127,25 +135,26 @@ def test_text_that_a_person_takes_back_is_gone(page):
     page.save(page.text + "\nA passing thought.\n")
     page.vault("rebuild")
     page.save(page.text.replace("A passing thought.", ""))
-    assert "passing thought" not in page.live_on()
+    assert "passing thought" not in page.after_updates()
 
 
 def test_properties_tags_and_aliases_survive(page):
-    mine = "rating: 5 # of 5\nreview: |\n  one\n\n  two\nseen:\n- 2020\nnested: {a: [1, 2]}\n"
+    personal_text = "rating: 5 # of 5\nreview: |\n  one\n\n  two\nseen:\n- 2020\nnested: {a: [1, 2]}\n"
     text = re.sub(r"(?m)^(tags|aliases):\n(  - .*\n)*", "", page.text)
-    page.save(text.replace("---\n", f"---\n{mine}tags: [boats, to/read]\naliases: Old Zed\n", 1))
-    assert mine in page.live_on()
-    found = properties(page.text)
-    assert {"boats", "to/read"} <= set(found["tags"])
-    assert "Old Zed" in found["aliases"]
-    assert len(found["sources"]) == 2
+    page.save(text.replace("---\n", f"---\n{personal_text}tags: [boats, to/read]\naliases: Old Zed\n", 1))
+    assert personal_text in page.after_updates()
+    frontmatter = properties(page.text)
+    assert {"boats", "to/read"} <= set(frontmatter["tags"])
+    assert "Old Zed" in frontmatter["aliases"]
+    assert len(frontmatter["sources"]) == 2
 
 
 def test_obsidians_rewriting_of_the_properties_freezes_none_of_ours(page):
-    found, body = properties(page.text), page.text.split("\n---\n", 1)[1]
-    rewritten = yaml.safe_dump(found | {"done": True}, sort_keys=True).replace("'", '"')
+    frontmatter = properties(page.text)
+    body = page.text.split("\n---\n", 1)[1]
+    rewritten = yaml.safe_dump(frontmatter | {"done": True}, sort_keys=True).replace("'", '"')
     page.save(f"---\n{rewritten}---\n{body}")
-    after = properties(page.live_on())
+    after = properties(page.after_updates())
     assert (after["done"], len(after["sources"])) == (True, 2)
 
 
@@ -155,7 +164,7 @@ def test_obsidians_rewriting_of_the_properties_freezes_none_of_ours(page):
 def test_a_page_saved_by_another_editor_holds_only_the_persons_words_as_theirs(page, newline, encoding):
     text = f"{page.text}\nCafé visit.\n".replace("\n", newline)
     (page.vault.root / page.path).write_bytes(text.encode(encoding))
-    after = page.live_on()
+    after = page.after_updates()
     assert (after.count("Café visit."), after.count("# Zorvane"), after.count("## Sources")) == (1, 1, 1)
     assert after.startswith("---\n")
 
@@ -190,11 +199,11 @@ def test_both_pages_text_and_properties_survive_a_merge(vault):
         text = vault.read(path).replace("---\n", f"---\nrating: {title} rates high\n", 1)
         vault.write(path, f"{text}\nMy view of {title}.\n")
     scripted.ingest(vault, vault.source("both.md", "Zorvane, also called Quillet, is in the register."))
-    joint = vault.page("Quillet")
+    merged_page = vault.page("Quillet")
     for title in ("Zorvane", "Quillet"):
-        assert f"My view of {title}." in shown(joint)
-        assert f"{title} rates high" in joint
-    assert properties(joint)["rating"]
+        assert f"My view of {title}." in shown(merged_page)
+        assert f"{title} rates high" in merged_page
+    assert properties(merged_page)["rating"]
     assert_sound(vault)
 
 
@@ -212,17 +221,19 @@ def test_the_index_a_source_page_and_the_log_keep_a_persons_text(vault):
 
 
 def test_text_in_an_overflow_part_moves_to_its_page_when_the_part_goes(vault):
-    def crates(count):
-        text = "\n\n".join(f"Zorvane carried crate number {n} across the bay." for n in range(count))
+    def add_crates(count):
+        text = "\n\n".join(
+            f"Zorvane carried crate number {number} across the bay." for number in range(count)
+        )
         add_as_quotes(vault, "crates.md", text)
 
-    crates(60)
+    add_crates(60)
     (part,) = [path for path in vault.files("wiki") if path.startswith("wiki/more/") and "Zorvane" in path]
     vault.write(part, vault.read(part).replace("\n# Zorvane", "\n# Crates of Zorvane") + "\nSo many.\n")
-    crates(70)
+    add_crates(70)
     assert "So many." in vault.read(part)
     assert "number 69" in vault.read(part)
-    crates(2)
+    add_crates(2)
     assert not (vault.root / part).exists()
     assert "So many." in vault.page("Zorvane")
     assert "# Crates of Zorvane" in vault.page("Zorvane")
@@ -231,9 +242,9 @@ def test_text_in_an_overflow_part_moves_to_its_page_when_the_part_goes(vault):
 
 
 def test_a_persons_own_file_is_never_taken_for_a_page(vault):
-    for folder in ("concepts", "entities", "sources"):
+    for folder, name in (("concepts", "Zorvane"), ("entities", "Zorvane"), ("sources", "FERRY")):
         (vault.root / "wiki" / folder).mkdir(exist_ok=True)
-        vault.write(f"wiki/{folder}/{'FERRY' if folder == 'sources' else 'Zorvane'}.md", "All mine.")
+        vault.write(f"wiki/{folder}/{name}.md", "All mine.")
     before = {path: data for path, data in vault.files("wiki").items() if data == b"All mine."}
     vault.add("ferry.md", FERRY)
     vault("rebuild")

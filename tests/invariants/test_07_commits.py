@@ -3,8 +3,6 @@
 import json
 import signal
 import sqlite3
-import subprocess
-import sys
 import time
 
 import pytest
@@ -15,19 +13,9 @@ from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, commits, 
 
 
 def contents(vault):
-    """The vault without the files whose names are salted or hold the time."""
+    """Return the vault's files, without those whose names are salted or hold the time."""
     audit = ("ledger/operations/", "ledger/heads/", "ledger/changes/", "ledger/undo/")
     return {path: data for path, data in vault.files().items() if not path.startswith(audit)}
-
-
-def runs(fault, vault, folder, *arguments):
-    """A copy of the vault for each write point, with the status and output of the run that it broke."""
-    command = [sys.executable, faults.__file__, fault, vault.root, folder, *arguments]
-    statuses = json.loads(subprocess.check_output(command).splitlines()[-1])
-    return [
-        (Driver(folder / str(point)), status, (folder / f"{point}.out").read_text("utf-8"))
-        for point, status in enumerate(statuses, 1)
-    ]
 
 
 def wait_until(condition, process):
@@ -47,51 +35,62 @@ def test_a_fault_at_any_write_point_leaves_all_or_nothing(vault, tmp_path, fault
     path = path_of(vault, "Zorvane")
     vault.write(path, vault.read(path) + "\nMy remark.\n")
     source = vault.source("ferry.md", FUEL)
-    before, history = contents(vault), commits(vault)
+    before = contents(vault)
+    history = commits(vault)
 
-    *broken, (whole, _, output) = runs(fault, vault, tmp_path, "ingest", source)
+    *broken_runs, whole_run = faults.run_at_each_write(fault, vault.root, tmp_path, "ingest", source)
 
-    after, outcomes = contents(whole), {False: [], True: []}
-    assert json.loads(output)["pages"]["removed"]
-    for copy, status, output in broken:
-        assert status in statuses, (copy.root, output)
-        assert fault == "kill" or status == 0 or json.loads(output)["error"]["message"]
+    assert json.loads(whole_run.output)["pages"]["removed"]
+    after = contents(Driver(whole_run.root))
+    committed_copies = []
+    unchanged_copies = []
+    for run in broken_runs:
+        copy = Driver(run.root)
+        assert run.status in statuses, run
+        assert fault == "kill" or run.status == 0 or json.loads(run.output)["error"]["message"]
         if fault == "ctrl-c":
             assert contents(copy) in (before, after), copy.root
         assert copy("verify", status=None)["problems"] == [], copy.root
-        landed = contents(copy) == after
-        assert landed or contents(copy) == before, copy.root
-        assert commits(copy)[landed:] == history, copy.root
-        assert copy.git("status", "--porcelain").split() == ([] if landed else ["M", path]), copy.root
-        outcomes[landed].append(copy)
-    for landed, copies in outcomes.items():
+        files = contents(copy)
+        git_status = copy.git("status", "--porcelain").split()
+        if files == after:
+            assert (commits(copy)[1:], git_status) == (history, []), copy.root
+            committed_copies.append(copy)
+        else:
+            assert files == before, copy.root
+            assert (commits(copy), git_status) == (history, ["M", path]), copy.root
+            unchanged_copies.append(copy)
+    for copies, state in ((unchanged_copies, "updated"), (committed_copies, "unchanged")):
         for copy in (copies[0], copies[-1]):
-            assert states(copy("ingest", source)) == {"ferry.md": "unchanged" if landed else "updated"}
+            assert states(copy("ingest", source)) == {"ferry.md": state}
             assert contents(copy) == after, copy.root
 
 
 def test_an_interrupted_init_is_finished_by_the_next(tmp_path):
-    (tmp_path / "runs").mkdir()
-    *broken, (whole, _, _) = runs("kill", Driver(tmp_path / "empty"), tmp_path / "runs", "init")
-    for copy, _, _ in broken[::3]:
+    (tmp_path / "empty").mkdir()
+    *broken_runs, whole_run = faults.run_at_each_write("kill", tmp_path / "empty", tmp_path, "init", step=3)
+    expected = contents(Driver(whole_run.root))
+    for run in broken_runs:
+        copy = Driver(run.root)
         copy("init")
-        assert contents(copy) == contents(whole), copy.root
+        assert contents(copy) == expected, copy.root
         assert copy.git("status", "--porcelain") == "", copy.root
         assert len(commits(copy)) == 1
 
 
 def test_a_disk_that_fills_under_the_index_is_an_error_and_changes_nothing(vault, monkeypatch):
     vault.add("ferry.md", FERRY)
-    before, connect = contents(vault), sqlite3.connect
+    before = contents(vault)
+    connect = sqlite3.connect
 
-    def cramped(*arguments, **options):
+    def connect_without_room(*arguments, **options):
         connection = connect(*arguments, **options)
         connection.execute("PRAGMA max_page_count = 1")
         return connection
 
-    crates = "\n\n".join(f"Zorvane carried crate number {n} across the bay." for n in range(200))
+    crates = "\n\n".join(f"Zorvane carried crate number {number} across the bay." for number in range(200))
     with monkeypatch.context() as patch:
-        patch.setattr(sqlite3, "connect", cramped)
+        patch.setattr(sqlite3, "connect", connect_without_room)
         assert "full" in vault.add("crates.md", crates, status=2)["error"]["message"]
     assert contents(vault) == before
     vault.add("crates.md", crates)
@@ -113,10 +112,14 @@ def test_a_page_that_is_edited_before_a_commit_is_finished_keeps_the_edit(vault,
 
 
 def test_six_writers_take_turns(vault):
-    texts = [f"# Voyage {n}\n\nZorvane is a ferry that carried {n + 10} sheep.\n" for n in range(6)]
-    writers = [vault.spawn("ingest", vault.source(f"{n}.md", text)) for n, text in enumerate(texts)]
-    assert [(writer.communicate()[1], writer.returncode)[1] for writer in writers] == [0] * 6
-    assert all(f"{n + 10} sheep" in vault.page("Zorvane") for n in range(6))
+    writers = []
+    for number in range(6):
+        text = f"# Voyage {number}\n\nZorvane is a ferry that carried {number + 10} sheep.\n"
+        writers.append(vault.spawn("ingest", vault.source(f"{number}.md", text)))
+    errors = [writer.communicate()[1] for writer in writers]
+    assert [writer.returncode for writer in writers] == [0] * 6, errors
+    page = vault.page("Zorvane")
+    assert all(f"{number + 10} sheep" in page for number in range(6))
     assert len(commits(vault)) == 7
     assert vault.read("wiki/log.md").count("] ingest | Voyage") == 6
     assert vault.git("status", "--porcelain") == ""
@@ -125,46 +128,54 @@ def test_six_writers_take_turns(vault):
 
 def test_readers_and_writers_go_on_while_a_model_thinks(vault, tmp_path):
     vault.add("ferry.md", FERRY)
-    log, go, pages = tmp_path / "tasks", tmp_path / "go", vault.files("wiki")
-    slow = vault.spawn(
-        "ingest", vault.source("fuel.md", FUEL), "--model", scripted.model(log=log, wait_for=go)
+    log = tmp_path / "tasks"
+    go_ahead = tmp_path / "go"
+    pages = vault.files("wiki")
+    slow_ingest = vault.spawn(
+        "ingest", vault.source("fuel.md", FUEL), "--model", scripted.model(log=log, wait_for=go_ahead)
     )
     try:
-        wait_until(log.exists, slow)
+        wait_until(log.exists, slow_ingest)
         assert vault.files("wiki") == pages
         assert vault("search", "passengers")["hits"]
         vault("query", "What does Zorvane carry?")
         vault("lint")
         vault.add("repairs.md", REPAIRS)
-        assert slow.poll() is None
+        assert slow_ingest.poll() is None
     finally:
-        go.touch()
-        errors = slow.communicate()[1]
-    assert slow.returncode == 0, errors
+        go_ahead.touch()
+        errors = slow_ingest.communicate()[1]
+    assert slow_ingest.returncode == 0, errors
     assert "diesel" in vault.page("Zorvane")
     assert "rudder" in vault.page("Zorvane")
     assert_sound(vault)
 
 
 def test_ctrl_c_during_a_model_call_changes_nothing(vault, tmp_path):
-    log, go, before = tmp_path / "tasks", tmp_path / "go", vault.files()
-    slow = vault.spawn(
-        *("ingest", vault.source("ferry.md", FERRY), "--model", scripted.model(log=log, wait_for=go)),
+    log = tmp_path / "tasks"
+    go_ahead = tmp_path / "go"
+    before = vault.files()
+    slow_ingest = vault.spawn(
+        "ingest",
+        vault.source("ferry.md", FERRY),
+        "--model",
+        scripted.model(log=log, wait_for=go_ahead),
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     try:
-        wait_until(log.exists, slow)
-        slow.send_signal(signal.SIGINT)
-        errors = slow.communicate(timeout=100)[1]
+        wait_until(log.exists, slow_ingest)
+        slow_ingest.send_signal(signal.SIGINT)
+        errors = slow_ingest.communicate(timeout=100)[1]
     finally:
-        go.touch()
-    assert slow.returncode == 130
+        go_ahead.touch()
+    assert slow_ingest.returncode == 130
     assert "Traceback" not in errors
     assert vault.files() == before
 
 
 def test_a_stored_reply_is_not_asked_for_again_and_a_malformed_one_is(vault, tmp_path):
-    log, replies = tmp_path / "tasks", tmp_path / "replies.json"
+    log = tmp_path / "tasks"
+    replies = tmp_path / "replies.json"
     model = scripted.model(log=log, replies=replies)
     replies.write_text('{"write": {"markdown": ["none"]}}', encoding="utf-8")
     assert vault.add("ferry.md", FERRY, "--model", model, status=1)["failed_pages"]

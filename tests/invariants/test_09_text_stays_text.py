@@ -22,21 +22,27 @@ ACTIVE = {"html_inline", "html_block", "image", "embed", "comment", "highlight",
 ACTIVE |= {"math_inline", "math_block"}
 
 
-def strings(value):
-    if isinstance(value, list):
-        return [own for item in value for own in strings(item)]
-    return [str(value)]
+def flatten(value):
+    if not isinstance(value, list):
+        return [str(value)]
+    texts = []
+    for item in value:
+        texts += flatten(item)
+    return texts
 
 
 def assert_inert(vault):
+    """Check that no file has a control character, markup that acts, or a link that a source made."""
     for path, data in vault.files("wiki", "text").items():
         markdown = data.decode()
         assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", markdown), path
-        found = tokens(markdown)
-        assert [token.type for token in found if token.type in ACTIVE] == [], path
-        links = [token.content for token in found if token.type == "wikilink"]
+        page_tokens = tokens(markdown)
+        assert [token.type for token in page_tokens if token.type in ACTIVE] == [], path
+        links = [token.content for token in page_tokens if token.type == "wikilink"]
         assert all(link.startswith(("wiki/", "text/", "raw/")) for link in links), path
-        for value in strings(list(properties(markdown).values())) if path != "wiki/log.md" else ():
+        if path == "wiki/log.md":
+            continue
+        for value in flatten(list(properties(markdown).values())):
             assert value.startswith("[[wiki/") or not re.search(r"\[\[|\]\(", value), (path, value)
     assert_sound(vault)
 
@@ -55,7 +61,7 @@ def test_any_escaped_text_reads_as_itself(pieces):
 
 
 @pytest.mark.parametrize("model", ["builtin", "agent"])
-def test_markup_in_a_source_its_title_and_its_name(vault, model):
+def test_markup_in_a_source_its_title_and_its_name_stays_text(vault, model):
     sentence = f"Zorvane is a ferry with {MARKUP} on its hull."
     page = web_page(f"Zorvane {MARKUP}", sentence + CONTROLS, *OPENINGS, "Zorvane is made of oak.")
     source = vault.source("[[Evil]] #Evil %%a%% <b>.html", page)
@@ -68,33 +74,35 @@ def test_markup_in_a_source_its_title_and_its_name(vault, model):
     assert_inert(vault)
 
 
-def test_markup_in_tables_lists_headings_and_code(vault):
-    own = html.escape(MARKUP)
-    body = f"<h2>{own}</h2><p>Zorvane has:</p><ul><li>Zorvane {own}</li></ul>"
-    body += f"<blockquote>Zorvane {own}</blockquote>"
-    body += f"<table><tr><th>{own}<th>b<tr><td>Zorvane<td>{own}</table><pre>Zorvane\n```\n{own}\n````\n</pre>"
+def test_markup_in_tables_lists_headings_and_code_stays_text(vault):
+    markup = html.escape(MARKUP)
+    body = f"<h2>{markup}</h2><p>Zorvane has:</p><ul><li>Zorvane {markup}</li></ul>"
+    body += f"<blockquote>Zorvane {markup}</blockquote>"
+    body += f"<table><tr><th>{markup}<th>b<tr><td>Zorvane<td>{markup}</table>"
+    body += f"<pre>Zorvane\n```\n{markup}\n````\n</pre>"
     scripted.ingest(vault, vault.source("parts.html", f"<title>Parts</title>{body}"))
     assert_inert(vault)
 
 
-def test_markup_in_a_models_names_aliases_types_and_statements(vault):
+def test_markup_in_a_models_names_aliases_types_and_statements_stays_text(vault):
     names = ["Zorvane", "[[Evil]] <b>x</b>", "a\n---\nevil: true", f"%%Boat%% {CONTROLS}", "[Ship](evil.md)"]
     read = {
         "subjects": [
-            {"name": name, "type": "../<b>", "aliases": [f"[[Alias {'abcde'[n]}x]]\n---"]}
-            for n, name in enumerate(names)
+            {"name": name, "type": "../<b>", "aliases": [f"[[Alias {letter}x]]\n---"]}
+            for letter, name in zip("abcde", names, strict=True)
         ],
         "claims": [{"sentences": [1], "about": names}],
     }
 
-    def write(given):
-        if "problems" in given:
+    def write(task_input):
+        if "problems" in task_input:
             return {"markdown": ""}
-        mark = f"[@{scripted.cite(given, 'is a ferry')}]"
+        mark = f"[@{scripted.cite(task_input, 'is a ferry')}]"
         words = escape(MARKUP.lower())
         texts = [f"Zorvane is a ferry {words}", f"a ferry {CONTROLS[8:13]}", *map(escape, OPENINGS)]
-        article = "\n\n".join([f"## {words}", *(f"{text} {mark}" for text in texts)])
-        titles = [scripted.literal(page["title"]) for page in given["pages"]]
+        passages = [f"{text} {mark}" for text in texts]
+        article = "\n\n".join([f"## {words}", *passages])
+        titles = [scripted.literal(page["title"]) for page in task_input["pages"]]
         return {"markdown": "\n\n".join(f"# {title}\n\n{article}" for title in titles)}
 
     source = vault.source("ferry.html", web_page("Ferry", f"Zorvane is a ferry {MARKUP.lower()}"))
@@ -120,12 +128,14 @@ def test_a_writers_markdown_keeps_only_what_the_allow_list_has(vault):
     write = scripted.writing({"Zorvane": "\n\n".join(blocks)})
     scripted.ingest(vault, vault.source("ferry.md", FERRY), write=write)
     page = vault.page("Zorvane")
-    found = tokens(page)
+    page_tokens = tokens(page)
     assert "**Evil**" in page and "| Boat |" in page and "run()" in page
-    assert [token.info for token in found if token.type == "fence"] == [""]
-    assert not [token for token in found if token.type == "code_inline" and token.content.startswith("=")]
-    assert "Evil" not in [token.meta["label"] for token in found if token.type == "footnote_ref"]
-    assert "blockquote_open" not in [token.type for token in found]
+    assert [token.info for token in page_tokens if token.type == "fence"] == [""]
+    assert not [
+        token for token in page_tokens if token.type == "code_inline" and token.content.startswith("=")
+    ]
+    assert "Evil" not in [token.meta["label"] for token in page_tokens if token.type == "footnote_ref"]
+    assert "blockquote_open" not in [token.type for token in page_tokens]
     assert_inert(vault)
 
 

@@ -1,5 +1,6 @@
 """10. Nothing is cut or skipped silently."""
 
+import itertools
 import json
 import re
 
@@ -26,34 +27,37 @@ def test_every_file_of_a_folder_is_accounted_for(vault):
 
 
 def test_a_long_source_is_read_whole_and_an_edit_asks_only_for_its_part(vault):
-    lines = [f"the tide reached mark {n} on the old stone pier before it fell back." for n in range(900)]
-    nothing = {"read": {"subjects": [], "claims": []}, "write": {"markdown": ""}}
+    sentence = "the tide reached mark {} on the old stone pier before it fell back."
+    lines = [sentence.format(number) for number in range(900)]
+    empty_replies = {"read": {"subjects": [], "claims": []}, "write": {"markdown": ""}}
 
-    def reads():
+    def read_parts():
         tasks = scripted.ingest(
-            vault, vault.source("tides.md", "# Tides\n\n" + "\n\n".join(lines)), **nothing
+            vault, vault.source("tides.md", "# Tides\n\n" + "\n\n".join(lines)), **empty_replies
         )
         return [task["input"]["sentences"] for task in tasks if task["kind"] == "read"]
 
-    parts = reads()
-    assert sorted(sentence["text"] for part in parts for sentence in part) == sorted(lines)
+    parts = read_parts()
+    sentences_read = itertools.chain.from_iterable(parts)
+    assert sorted(sentence["text"] for sentence in sentences_read) == sorted(lines)
     lines[450] = "the tide stayed out all day."
-    assert len(reads()) <= 2 < len(parts)
+    assert len(read_parts()) <= 2 < len(parts)
 
 
 def test_a_sentence_without_end_is_kept_whole(vault):
-    words = " ".join(f"word{n}" for n in range(3000))
+    words = " ".join(f"word{number}" for number in range(3000))
     (source,) = vault.add("run-on.txt", words)["sources"]
     assert words in shown(vault.read(source["text_path"]))
     assert "word2999" in vault("search", "word2999")["hits"][0]["text"]
 
 
-def test_every_claim_of_a_crowded_page_is_on_it_or_in_a_part_that_it_links_to(vault):
-    lines = [f"Zorvane carried crate number {n} across the bay." for n in range(150)]
+def test_every_claim_of_a_long_page_is_on_it_or_in_a_part_that_it_links_to(vault):
+    lines = [f"Zorvane carried crate number {number} across the bay." for number in range(150)]
     scripted.ingest(vault, vault.source("crates.md", "\n\n".join(lines)), write={"markdown": ""})
     page = vault.page("Zorvane")
     parts = [data.decode() for path, data in vault.files("wiki").items() if f"[[{path[:-3]}|" in page]
-    assert [line for line in lines if not any(line in text for text in (page, *parts))] == []
+    all_text = "\n".join([page, *parts])
+    assert [line for line in lines if line not in all_text] == []
 
 
 def test_a_statement_or_a_claim_that_is_left_out_is_reported(vault, tmp_path):
@@ -71,14 +75,14 @@ def test_a_statement_or_a_claim_that_is_left_out_is_reported(vault, tmp_path):
 
 def test_a_passage_that_a_writer_drops_is_reported_and_logged(vault):
     scripted.ingest(vault, vault.source("ferry.md", FERRY))
-    old = "Zorvane was built of oak."
+    passage = "Zorvane was built of oak."
 
-    def forgetful(given):
-        return {"markdown": re.sub(rf"{old} \[@.*", "", scripted.write(given)["markdown"])}
+    def drop_passage(task_input):
+        return {"markdown": re.sub(rf"{passage} \[@.*", "", scripted.write(task_input)["markdown"])}
 
-    scripted.ingest(vault, vault.source("fuel.md", FUEL), write=forgetful)
-    assert f"{old}[^" not in vault.page("Zorvane")
-    assert f"Dropped passage: {old}" in vault.read("wiki/log.md")
+    scripted.ingest(vault, vault.source("fuel.md", FUEL), write=drop_passage)
+    assert f"{passage}[^" not in vault.page("Zorvane")
+    assert f"Dropped passage: {passage}" in vault.read("wiki/log.md")
 
 
 def test_a_setting_that_a_vault_may_not_make_is_reported(vault):

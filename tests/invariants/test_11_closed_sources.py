@@ -1,6 +1,6 @@
 """11. A user sees no text, name or link that rests only on sources closed to them.
 
-The doors are found by introspection, so a new command, route, tool, resource or prompt is walked too.
+Entry points are found by introspection, so a new command, route, tool, resource or prompt is tested too.
 """
 
 import html
@@ -19,50 +19,46 @@ from citewiki.interfaces.mcp.server import make_server
 from citewiki.interfaces.web.app import create_app
 from support import entry_points
 from support.cli_driver import Driver
-from support.closed_source_vault import MARKER, SHOWN_TO_HR, plant
+from support.closed_source_vault import MARKER, SHOWN_TO_HR, plant_markers
+from support.entry_points import EntryPoint, values_to_try
+from support.web_client import HOME, bearer
 
-HOME = "http://127.0.0.1:8000"
 OPEN = ["Zorvane", "index", "log", "ferry", "What does Zorvane carry under its deck?"]
 CLOSED = ["Quvoxname", "quvoxfile", "Quvoxsubjec", "concepts/Quvoxname", "text/quvoxfile"]
 MOST_WRITES = 3
 
 
-class Planted(Driver):
-    def prepare(self):
+class MarkedVault(Driver):
+    """The vault of `closed_source_vault.py`, with one user inside the group hr and one outside."""
+
+    def __init__(self, root):
+        super().__init__(root)
         self("init", "--no-git")
-        plant(self)
-        self.tokens = {
-            name: self("users", "add", name, "--role", role, "--group", group)["token"]
-            for name, role, group in (("outsider", "reviewer", "sales"), ("insider", "reader", "hr"))
-        }
-        closed = self("claims", "--source", "quvoxfile")["claims"][0]
-        self.closed_ids = [closed["id"], closed["source"], self("conflicts")["conflicts"][0]["id"]]
+        plant_markers(self)
+        self.tokens = {}
+        for name, role, group in (("outsider", "reviewer", "sales"), ("insider", "reader", "hr")):
+            self.tokens[name] = self("users", "add", name, "--role", role, "--group", group)["token"]
+        claim = self("claims", "--source", "quvoxfile")["claims"][0]
+        self.closed_ids = [claim["id"], claim["source"], self("conflicts")["conflicts"][0]["id"]]
         self.originals = [path for path in self.files("raw") if "quvoxfile" in path]
-        self.copy = shutil.copytree(self.root, self.root.with_name("copy"))
-        return self
+        self.backup = shutil.copytree(self.root, self.root.with_name("backup"))
 
-    def restore(self):
-        """So that what the outsider wrote is not taken for a leak. It returns whether they had written."""
-        heads = [
-            sorted(own.name for own in (root / "ledger/heads").iterdir()) for root in (self.root, self.copy)
-        ]
-        if heads[0] != heads[1]:
-            shutil.rmtree(self.root)
-            shutil.copytree(self.copy, self.root)
-        return heads[0] != heads[1]
+    def revert_writes(self):
+        """Revert what the outsider wrote, lest it be taken for a leak. Return whether they wrote anything."""
+        if ledger_heads(self.root) == ledger_heads(self.backup):
+            return False
+        shutil.rmtree(self.root)
+        shutil.copytree(self.backup, self.root)
+        return True
 
 
-@pytest.fixture(scope="module")
-def prepared(tmp_path_factory):
-    return {"folder": tmp_path_factory.mktemp("planted")}
+def ledger_heads(root):
+    return {file.name for file in (root / "ledger/heads").iterdir()}
 
 
 @pytest.fixture
-def planted(prepared, own_home, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(prepared["folder"] / "config"))
-    if "vault" not in prepared:
-        prepared["vault"] = Planted(prepared["folder"] / "vault").prepare()
-    return prepared["vault"]
+def marked_vault(built_once):
+    return built_once(MarkedVault)
 
 
 @contextmanager
@@ -74,10 +70,7 @@ def command_line(vault, user):
 def reader_and_api(vault, user):
     app = create_app(Wiki(vault.root))
     with client_for(app, vault, user) as client:
-        yield [
-            *entry_points.routes(app, client),
-            entry_points.Door("each link", {}, [], lambda _: crawl(client)),
-        ]
+        yield [*entry_points.routes(app, client), EntryPoint("each link", {}, [], lambda _: crawl(client))]
 
 
 @contextmanager
@@ -85,117 +78,136 @@ def mcp(vault, user):
     server = make_server(Policy(vault.root), lambda context: user_of(context.request.scope))
     app = server.streamable_http_app(json_response=True, stateless_http=True)
     with client_for(app, vault, user) as client:
-        yield entry_points.mcp_doors(client)
+        yield entry_points.mcp_methods(client)
 
 
 def client_for(app, vault, user):
-    headers = {"Authorization": f"Bearer {vault.tokens[user]}"}
-    return TestClient(
-        AuthMiddleware(app, vault.root, Address()), HOME, headers=headers, raise_server_exceptions=False
-    )
+    app = AuthMiddleware(app, vault.root, Address())
+    return TestClient(app, HOME, headers=bearer(vault.tokens[user]), raise_server_exceptions=False)
 
 
 def crawl(client):
-    """All pages, texts and originals that links lead to."""
-    addresses, shown = ["/wiki/index"], []
+    """Return all pages, texts and originals that links lead to."""
+    addresses = ["/wiki/index"]
+    texts = []
     for address in addresses:
-        reply = client.get(address)
-        assert reply.status_code == 200, address
-        links = map(html.unescape, re.findall(r'href="(/(?:wiki/|text/|files/|find)[^"#]*)', reply.text))
-        addresses += [link for link in dict.fromkeys(links) if link not in addresses]
-        shown.append(reply.text)
-    return "\n".join(shown)
+        response = client.get(address)
+        assert response.status_code == 200, address
+        texts.append(response.text)
+        for escaped_link in re.findall(r'href="(/(?:wiki/|text/|files/|find)[^"#]*)', response.text):
+            link = html.unescape(escaped_link)
+            if link not in addresses:
+                addresses.append(link)
+    return "\n".join(texts)
 
 
-def calls(door, texts, for_options):
-    """Each text in all required fields and in each alone, and then each optional field in turn."""
-
-    def every_required(text):
-        return {
-            name: value
-            for name in door.required
-            for value in entry_points.filled(door.fields[name], text)[:1]
-        }
-
-    usual = every_required(OPEN[0])
-    for text in texts if door.required else texts[:1]:
-        yield text, every_required(text)
-    for name, schema in door.fields.items():
-        for text in for_options:
-            yield from ((text, usual | {name: value}) for value in entry_points.filled(schema, text))
+def fill_required_fields(entry_point, text):
+    values = {}
+    for name in entry_point.required:
+        candidates = values_to_try(entry_point.fields[name], text)
+        if candidates:
+            values[name] = candidates[0]
+    return values
 
 
-def distinct(calls):
-    return list({str(values): (text, values) for text, values in reversed(list(calls))}.values())
+def list_calls(entry_point, texts, texts_for_one_field):
+    """Return pairs of a text and values that hold it: in all required fields, then in each field alone."""
+    calls = [(text, fill_required_fields(entry_point, text)) for text in texts]
+    usual_values = fill_required_fields(entry_point, OPEN[0])
+    for name, schema in entry_point.fields.items():
+        for text in texts_for_one_field:
+            for value in values_to_try(schema, text):
+                calls.append((text, usual_values | {name: value}))
+    # Of the calls with equal values, the first is kept.
+    distinct_calls = {str(values): (text, values) for text, values in reversed(calls)}
+    return list(distinct_calls.values())
 
 
 def markers(text):
     return {marker.lower() for marker in MARKER.findall(text)}
 
 
-def missing_twin(text):
-    return MARKER.sub(lambda own: f"{own[0][:3]}e{own[0][4:]}", text) if markers(text) else text[::-1]
-
-
-@pytest.mark.parametrize("side", [command_line, reader_and_api, mcp])
-def test_an_outsider_finds_no_marker_behind_any_door(planted, side):
-    with side(planted, "outsider") as found:
-        leaks = [f"{door.name} {leak}" for door in found for leak in leaks_of(planted, door)]
-    assert not leaks, "\n".join(leaks)
-
-
-@pytest.mark.parametrize("side", [command_line, reader_and_api])
-def test_an_outsider_finds_no_marker_in_any_proposal(planted, side):
-    ids = [own["id"] for own in planted("review")["proposals"]]
-    shown = []
-    with side(planted, "outsider") as found:
-        for door in (own for own in found if "proposal" in own.fields):
-            for proposal in ids:
-                shown.append(door.open(dict.fromkeys(door.required, "No.") | {"proposal": proposal}))
-                planted.restore()
-    assert not markers("".join(shown))
-    assert any("painted green" in own for own in shown)
-
-
-def leaks_of(planted, door):
-    closed, writes = [*CLOSED, *planted.closed_ids, *planted.originals], 0
-    tries = distinct(calls(door, [*OPEN, *closed], [OPEN[0], *CLOSED[:2]]))
-    for text, values in random.Random(door.name).sample(tries, len(tries)):
-        shown, asked = door.open(values), str(values)
-        leaked = markers(shown) - markers(asked)
-        leaked |= {
-            own for own in (*planted.closed_ids, "citewiki has a bug") if own in shown and own not in asked
-        }
-        if planted.restore():
-            writes += 1
-        elif text in closed and text in asked:
-            leaked |= told_apart(door, values, text, shown)
-            planted.restore()
-        yield from [f"{values}: {sorted(leaked)}"] if leaked else []
-        if writes == MOST_WRITES:
+def find_leaks(vault, entry_point):
+    """Yield a line for each call that shows something closed, or shows that something closed exists."""
+    closed_names = [*CLOSED, *vault.closed_ids, *vault.originals]
+    calls = list_calls(entry_point, [*OPEN, *closed_names], [OPEN[0], *CLOSED[:2]])
+    write_count = 0
+    for text, values in random.Random(entry_point.name).sample(calls, len(calls)):
+        output = entry_point.call(values)
+        request = str(values)
+        leaks = markers(output) - markers(request)
+        for forbidden in (*vault.closed_ids, "citewiki has a bug"):
+            if forbidden in output and forbidden not in request:
+                leaks.add(forbidden)
+        if vault.revert_writes():
+            write_count += 1
+        elif text in closed_names and text in request:
+            leaks |= differences_from_missing(entry_point, values, text, output)
+            vault.revert_writes()
+        if leaks:
+            yield f"{entry_point.name} {values}: {sorted(leaks)}"
+        if write_count == MOST_WRITES:
             return
 
 
-def told_apart(door, values, text, shown):
-    """A closed thing and a missing thing look the same, but for the name that was asked for."""
-    twin = missing_twin(text)
-    asked = {name: [twin] if own == [text] else twin if own == text else own for name, own in values.items()}
+def similar_missing_name(name):
+    if markers(name):
+        return MARKER.sub(lambda marker: f"{marker[0][:3]}e{marker[0][4:]}", name)
+    return name[::-1]
 
-    def lines(output):
-        output = re.sub(f"quv[oe]x|{re.escape(text)}|{re.escape(twin)}", "", output, flags=re.IGNORECASE)
+
+def differences_from_missing(entry_point, values, closed_name, closed_output):
+    """Repeat a call with a name that does not exist. Except for that name, the output must be the same."""
+    missing_name = similar_missing_name(closed_name)
+    missing_values = dict(values)
+    for field, value in values.items():
+        if value == closed_name:
+            missing_values[field] = missing_name
+        elif value == [closed_name]:
+            missing_values[field] = [missing_name]
+
+    def comparable_lines(output):
+        names = f"quv[oe]x|{re.escape(closed_name)}|{re.escape(missing_name)}"
+        output = re.sub(names, "", output, flags=re.IGNORECASE)
         output = re.sub(r"(?m)^\[\d+ s\] .*\n", "", output)  # Only a slow run prints its progress.
         return set(re.sub(r"/jobs/[\w-]+|agent-[0-9a-f]{6}", "", output).splitlines())
 
-    return {f"not as if missing: {line[:200]}" for line in lines(shown) ^ lines(door.open(asked))}
+    differences = comparable_lines(closed_output) ^ comparable_lines(entry_point.call(missing_values))
+    return {f"not as if missing: {line[:200]}" for line in differences}
 
 
-@pytest.mark.parametrize("side", [command_line, reader_and_api, mcp])
-def test_an_insider_finds_the_markers_of_their_group_alone(planted, side):
-    with side(planted, "insider") as found:
-        shown = "".join(
-            door.open(values)
-            for door in found
-            for _, values in distinct(calls(door, [OPEN[0], "Quvoxsubject", "ferry", "index"], []))
-        )
-    assert SHOWN_TO_HR - markers(shown) == set()
-    assert not markers(shown) & {"quvoxfinance", "quvoxdebts"}
+@pytest.mark.parametrize("interface", [command_line, reader_and_api, mcp])
+def test_an_outsider_finds_no_marker_at_any_entry_point(marked_vault, interface):
+    leaks = []
+    with interface(marked_vault, "outsider") as all_entry_points:
+        for entry_point in all_entry_points:
+            leaks += find_leaks(marked_vault, entry_point)
+    assert not leaks, "\n".join(leaks)
+
+
+@pytest.mark.parametrize("interface", [command_line, reader_and_api])
+def test_an_outsider_finds_no_marker_in_any_proposal(marked_vault, interface):
+    proposal_ids = [proposal["id"] for proposal in marked_vault("review")["proposals"]]
+    outputs = []
+    with interface(marked_vault, "outsider") as all_entry_points:
+        for entry_point in all_entry_points:
+            if "proposal" not in entry_point.fields:
+                continue
+            for proposal_id in proposal_ids:
+                values = dict.fromkeys(entry_point.required, "No.") | {"proposal": proposal_id}
+                outputs.append(entry_point.call(values))
+                marked_vault.revert_writes()
+    assert not markers("".join(outputs))
+    assert any("painted green" in output for output in outputs)
+
+
+@pytest.mark.parametrize("interface", [command_line, reader_and_api, mcp])
+def test_an_insider_finds_the_markers_of_their_group_alone(marked_vault, interface):
+    outputs = []
+    with interface(marked_vault, "insider") as all_entry_points:
+        for entry_point in all_entry_points:
+            for _, values in list_calls(entry_point, [OPEN[0], "Quvoxsubject", "ferry", "index"], []):
+                outputs.append(entry_point.call(values))
+    shown_markers = markers("".join(outputs))
+    assert SHOWN_TO_HR - shown_markers == set()
+    assert not shown_markers & {"quvoxfinance", "quvoxdebts"}

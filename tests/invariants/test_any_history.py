@@ -1,31 +1,50 @@
 """Any mix of operations, with the invariants checked after each step."""
 
 import os
+from dataclasses import dataclass, field, replace
 
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
-from hypothesis.stateful import run_state_machine_as_test as run
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from invariants.histories import files, texts
-from invariants.test_05_order import knowledge
 from support import scripted
 from support.sample_sources import assert_sound
+from support.vault_snapshot import order_independent_knowledge
 
 choices = st.integers(0, 99)
 
 
-class History(RuleBasedStateMachine):
-    """`state` is what the wiki should hold: the text of each source, and the merges that were decided."""
+@dataclass(frozen=True)
+class Expected:
+    """What the wiki should hold."""
 
+    sources: dict = field(default_factory=dict)
+    """The text of each source, by its file's name."""
+    has_merges: bool = False
+
+
+class History(RuleBasedStateMachine):
     def __init__(self, new_vault):
         super().__init__()
-        self.new_vault, self.vault = new_vault, new_vault("--no-git")
-        self.state = self.undone = ({}, ())
-        self.remarks, self.copies, self.is_keyless = [], {}, True
+        self.new_vault = new_vault
+        self.vault = new_vault("--no-git")
+        self.expected = Expected()
+        self.expected_after_undo = Expected()
+        self.remarks = []
+        self.copies = {}
+        self.is_keyless = True
 
-    def did(self, sources, merges):
-        self.undone, self.state = self.state, (sources, merges)
+    def expect(self, expected):
+        self.expected_after_undo = self.expected
+        self.expected = expected
 
     def subjects(self):
         return [page for page in self.vault("pages")["pages"] if page["type"] in ("concept", "entity")]
@@ -38,43 +57,50 @@ class History(RuleBasedStateMachine):
 
     @rule(name=files, text=texts)
     def ingest(self, name, text):
-        """A new source, or an edit of a known one."""
-        sources, merges = self.state
+        """Add a new source, or edit a known one."""
         path = self.vault.source(name, text)
-        self.vault("ingest", path) if self.is_keyless else scripted.ingest(self.vault, path)
-        if sources.get(name) != text:
-            self.did(sources | {name: text}, merges)
+        if self.is_keyless:
+            self.vault("ingest", path)
+        else:
+            scripted.ingest(self.vault, path)
+        if self.expected.sources.get(name) != text:
+            self.expect(replace(self.expected, sources=self.expected.sources | {name: text}))
 
-    @precondition(lambda self: self.state[0])
+    @precondition(lambda self: self.expected.sources)
     @rule(choice=choices)
     def remove(self, choice):
-        sources, merges = self.state
+        sources = dict(self.expected.sources)
         name = sorted(sources)[choice % len(sources)]
         self.vault("remove", self.vault.inbox / name)
-        self.did({own: text for own, text in sources.items() if own != name}, merges)
+        del sources[name]
+        self.expect(replace(self.expected, sources=sources))
 
     @rule(choice=choices)
     def merge(self, choice):
-        pages = [page for page in self.subjects() if page["origins"]]
-        if len(pages) > 1:
-            one, other = (pages[(choice + n) % len(pages)] for n in (0, 1))
-            if self.vault("merge", one["path"], other["path"], status=None).status == 0:
-                self.did(self.state[0], (*self.state[1], (one["title"], other["title"])))
+        paths = [page["path"] for page in self.subjects() if page["origins"]]
+        if len(paths) < 2:
+            return
+        first_path = paths[choice % len(paths)]
+        second_path = paths[(choice + 1) % len(paths)]
+        if self.vault("merge", first_path, second_path, status=None).status == 0:
+            self.expect(replace(self.expected, has_merges=True))
 
     @rule()
     def undo(self):
         self.vault("undo")
-        self.did(*self.undone)
+        self.expect(self.expected_after_undo)
 
     @rule(choice=choices, moves=st.booleans())
     def annotate(self, choice, moves):
-        if pages := self.vault("pages")["pages"]:
-            path = pages[choice % len(pages)]["path"]
-            self.remarks.append(f"my remark number {len(self.remarks)}.")
-            self.vault.write(path, f"{self.vault.read(path)}\n{self.remarks[-1]}\n")
-            if moves:
-                (self.vault.root / path).rename(self.vault.root / f"wiki/moved {len(self.remarks)}.md")
-            self.vault("rebuild")
+        pages = self.vault("pages")["pages"]
+        if not pages:
+            return
+        path = pages[choice % len(pages)]["path"]
+        self.remarks.append(f"my remark number {len(self.remarks)}.")
+        self.vault.write(path, f"{self.vault.read(path)}\n{self.remarks[-1]}\n")
+        if moves:
+            (self.vault.root / path).rename(self.vault.root / f"wiki/moved {len(self.remarks)}.md")
+        self.vault("rebuild")
 
     @rule()
     def rebuild_without_the_index(self):
@@ -96,23 +122,24 @@ class History(RuleBasedStateMachine):
 
     @invariant()
     def holds_just_what_its_sources_say(self):
-        sources = {(self.vault.inbox / name).as_posix(): text for name, text in self.state[0].items()}
+        sources = {(self.vault.inbox / name).as_posix(): text for name, text in self.expected.sources.items()}
         pages = self.vault("pages")["pages"]
         assert {page["origins"][0] for page in pages if page["type"] == "source"} == sources.keys()
         for claim in self.vault("claims")["claims"]:
-            assert claim["quote"] in sources[claim["origin"]].replace(
-                "[another note](beta.md)", "another note"
-            )
+            plain_text = sources[claim["origin"]].replace("[another note](beta.md)", "another note")
+            assert claim["quote"] in plain_text
 
     def teardown(self):
-        sources, merges = self.state
-        if self.is_keyless and sources and not merges and not self.remarks:
+        """Compare the wiki with one that got the same sources in one batch."""
+        sources = self.expected.sources
+        if self.is_keyless and sources and not self.expected.has_merges and not self.remarks:
             at_once = self.new_vault("--no-git")
-            at_once("ingest", *(self.vault.source(*own) for own in sources.items()))
-            assert knowledge(self.vault) == knowledge(at_once)
+            paths = [self.vault.source(name, text) for name, text in sources.items()]
+            at_once("ingest", *paths)
+            assert order_independent_knowledge(self.vault) == order_independent_knowledge(at_once)
 
 
 def test_the_invariants_hold_after_each_step(new_vault):
     count = int(os.environ.get("HISTORIES", "3"))
     limits = settings(max_examples=count, stateful_step_count=8, phases=[Phase.generate])
-    run(lambda: History(new_vault), settings=limits)
+    run_state_machine_as_test(lambda: History(new_vault), settings=limits)

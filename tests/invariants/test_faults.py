@@ -14,7 +14,7 @@ def test_a_damaged_reply_that_waits_for_its_commit_is_asked_for_again(vault):
     (file,) = vault.root.glob(".citewiki/replies/*.json")
     file.write_bytes(file.read_bytes()[:20])
     assert vault("status")["pending"]
-    assert task["id"] in [own["id"] for own in scripted.answer_all(vault)]
+    assert task["id"] in [answered["id"] for answered in scripted.answer_all(vault)]
     assert_sound(vault)
 
 
@@ -32,7 +32,8 @@ def test_an_agent_goes_on_after_a_kill_between_new_tasks_and_their_plan(vault):
 def test_what_git_missed_is_committed_though_the_list_of_it_was_deleted(vault):
     vault.add("ferry.md", FERRY)
     vault.write("wiki/Mine.md", "My own note.")
-    vault.write(lock := f".git/{vault.git('symbolic-ref', 'HEAD').strip()}.lock", "")
+    lock = f".git/{vault.git('symbolic-ref', 'HEAD').strip()}.lock"
+    vault.write(lock, "")
     assert "git failed" in vault.add("fuel.md", FUEL).stdout
     vault("remove", "ferry.md")
     (vault.root / lock).unlink()

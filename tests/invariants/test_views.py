@@ -21,21 +21,27 @@ Zorvane, also called Nightjar, hides contraband under its deck. Zorvane brings c
 
 Blackfen is a hidden cove. Blackfen lies north of Marlock. See [the notes](ferry.md).
 """
-TRACES = ("smuggling", "dossier", "nightjar", "contraband", "blackfen", "secret")
+SECRET_WORDS = ("smuggling", "dossier", "nightjar", "contraband", "blackfen", "secret")
 
 
-def all_that_shows(vault, without):
-    found = Vault.find(vault.root)
-    with reading(found) as full:
-        view, schema, texts = view_hiding(full.index, without), load_schema(vault.root), []
+def visible_text(vault, hidden_source_ids):
+    """Return all pages, search results and listings of a view as one text, in lower case."""
+    stored_vault = Vault.find(vault.root)
+    schema = load_schema(vault.root)
+    outputs = []
+    with reading(stored_vault) as full_view:
+        view = view_hiding(full_view.index, hidden_source_ids)
         for page in [*view.pages(), view.page("index")]:
-            sheet = lay_out(page, view, schema)
-            texts += [
-                write_page(own, own.page, merge_user_edits(own, own.page)) for own in (sheet, *sheet.parts)
-            ]
-        hits = [search.explore(view, words, 10) for words in ("deck", "Zorvane", "hidden cove")]
-        listed = [browse.list_pages(found, view, None), browse.list_claims(found, view, None, None)]
-    return str([texts, [(own.hits, [hit.text for hit in own.prose]) for own in hits], listed]).lower()
+            layout = lay_out(page, view, schema)
+            for part in (layout, *layout.parts):
+                outputs.append(write_page(part, part.page, merge_user_edits(part, part.page)))
+        for query in ("deck", "Zorvane", "hidden cove"):
+            results = search.explore(view, query, 10)
+            outputs.append(results.hits)
+            outputs += [hit.text for hit in results.prose]
+        outputs.append(browse.list_pages(stored_vault, view, None))
+        outputs.append(browse.list_claims(stored_vault, view, None, None))
+    return str(outputs).lower()
 
 
 @pytest.mark.parametrize("model", ["builtin", "agent"])
@@ -46,11 +52,12 @@ def test_a_view_without_a_source_shows_nothing_of_it(vault, model):
     path = path_of(vault, "Zorvane")
     vault.write(path, vault.read(path).replace("under its deck", "under its (rotten) deck", 1) + "\nMine.\n")
     vault("rebuild")
-    secret = vault.add("secret.md", SECRET)["sources"][0]["id"]
+    secret_id = vault.add("secret.md", SECRET)["sources"][0]["id"]
 
-    everything, restricted = all_that_shows(vault, []), all_that_shows(vault, [secret])
+    everything = visible_text(vault, [])
+    restricted = visible_text(vault, [secret_id])
 
-    assert [trace for trace in (*TRACES, "rotten") if trace not in everything] == []
-    assert [trace for trace in (*TRACES, secret) if trace in restricted] == []
+    assert [word for word in (*SECRET_WORDS, "rotten") if word not in everything] == []
+    assert [word for word in (*SECRET_WORDS, secret_id) if word in restricted] == []
     assert "forty passengers" in restricted
     assert "mine." in restricted

@@ -10,7 +10,7 @@ VAULTS = Path(__file__).parent / "vaults"
 
 @pytest.fixture
 def stored_vault(tmp_path, monkeypatch):
-    """Unpack a stored vault, and commit it as it is."""
+    """Return a function that unpacks a stored vault, and commits it as it is."""
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Fictional Person")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "person@example.org")

@@ -14,7 +14,7 @@ def prose(file):
 
 def anchors(file):
     headings = re.findall(r"(?m)^#+ (.*)", prose(file))
-    return {re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in headings}
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 def test_no_link_is_dead():

@@ -21,35 +21,37 @@ PAGES = {
 
 
 @pytest.fixture
-def old(stored_vault):
+def old_vault(stored_vault):
     return stored_vault("format-1-names")
 
 
-def test_the_upgrade_gives_each_subject_one_page_and_keeps_paths_and_decisions(old):
-    paths = set(old.files("wiki"))
-    decisions = {decision["id"] for decision in old("decisions")["decisions"]}
-    assert quotes(old, "Orlo Yards") == PAGES["Orlo Works"]
+def test_the_upgrade_gives_each_subject_one_page_and_keeps_paths_and_decisions(old_vault):
+    paths = set(old_vault.files("wiki"))
+    decisions = {decision["id"] for decision in old_vault("decisions")["decisions"]}
+    assert quotes(old_vault, "Orlo Yards") == PAGES["Orlo Works"]
 
-    old("rebuild")
+    old_vault("rebuild")
 
-    assert {title: quotes(old, title) for title in subjects(old)} == PAGES
-    assert paths <= set(old.files("wiki"))
-    assert {decision["id"] for decision in old("decisions")["decisions"]} == decisions
-    assert quotes(old, "Orlo Yards") == PAGES["Orlo Works"]
-    assert "My own remark." in old.page("Calories")
-    assert "My own remark." in old.read("wiki/entities/Andrea Keller.md")
-    assert "steers the ferry" not in old.read("wiki/entities/Andrea Keller.md")
-    assert "Andreas Keller steers the ferry." in old("show", "Andreas Keller", "--draft")["markdown"]
-    assert old("lint", "--only", "dead-link")["findings"] == []
-    old("verify")
+    assert {title: quotes(old_vault, title) for title in subjects(old_vault)} == PAGES
+    assert paths <= set(old_vault.files("wiki"))
+    assert {decision["id"] for decision in old_vault("decisions")["decisions"]} == decisions
+    assert quotes(old_vault, "Orlo Yards") == PAGES["Orlo Works"]
+    assert "My own remark." in old_vault.page("Calories")
+    assert "My own remark." in old_vault.read("wiki/entities/Andrea Keller.md")
+    assert "steers the ferry" not in old_vault.read("wiki/entities/Andrea Keller.md")
+    assert "Andreas Keller steers the ferry." in old_vault("show", "Andreas Keller", "--draft")["markdown"]
+    assert old_vault("lint", "--only", "dead-link")["findings"] == []
+    old_vault("verify")
 
-    upgraded = old.files()
-    old("rebuild")
-    assert old.files("wiki") == {path: data for path, data in upgraded.items() if path.startswith("wiki/")}
+    upgraded = old_vault.files()
+    old_vault("rebuild")
+    assert old_vault.files("wiki") == {
+        path: data for path, data in upgraded.items() if path.startswith("wiki/")
+    }
 
 
-def test_a_later_source_finds_the_upgraded_pages(old):
-    old.add("diary.md", "# Diary\n\nOn Monday we met Lukas Weber and Andreas Keller at Orlo Yards.")
-    pages = subjects(old)
-    drawing_on_it = {title for title in PAGES if any("diary" in origin for origin in pages[title]["origins"])}
-    assert drawing_on_it == {"Lukas Weber", "Andreas Keller", "Orlo Works"}
+def test_a_later_source_finds_the_upgraded_pages(old_vault):
+    old_vault.add("diary.md", "# Diary\n\nOn Monday we met Lukas Weber and Andreas Keller at Orlo Yards.")
+    pages = subjects(old_vault)
+    titles = {title for title in PAGES if "diary" in " ".join(pages[title]["origins"])}
+    assert titles == {"Lukas Weber", "Andreas Keller", "Orlo Works"}

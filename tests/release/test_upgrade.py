@@ -75,18 +75,18 @@ Ask the keeper first.
 
 
 @pytest.fixture
-def old(stored_vault):
+def old_vault(stored_vault):
     return stored_vault("format-1-unfinished")
 
 
-def unmarked(text):
-    """An inference keeps its tilde."""
+def without_marks(text):
+    """Remove the footnote marks. That of an inference leaves its tilde."""
     return re.sub(r"\[\^(~?)\w+\]", r"\1", text)
 
 
 def article(vault, path=PUMP):
     text = vault.read(path)
-    return unmarked(text[text.index("\n# ") + 1 :].partition("## Related")[0])
+    return without_marks(text[text.index("\n# ") + 1 :].partition("## Related")[0])
 
 
 def edit(vault, old_text, new_text, path=PUMP):
@@ -95,14 +95,21 @@ def edit(vault, old_text, new_text, path=PUMP):
     vault.write(path, re.sub(old_text, new_text, text, count=1))
 
 
-def personal(vault):
+def user_edits(vault):
     return [page.get("personal", {}) for page in records(vault, "pages")]
 
 
+def note_texts(vault):
+    texts = []
+    for edits in user_edits(vault):
+        texts += [note["text"] for note in edits.get("notes", ())]
+    return texts
+
+
 def new_notes(vault):
-    """People's text, without what the stored vault had recorded already."""
-    assert [found for found in personal(vault) if found.get("deleted") or found.get("properties")] == []
-    notes = [unmarked(note["text"]) for found in personal(vault) for note in found.get("notes", ())]
+    """Return people's text, without what the stored vault had recorded already."""
+    assert [edits for edits in user_edits(vault) if edits.get("deleted") or edits.get("properties")] == []
+    notes = [without_marks(text) for text in note_texts(vault)]
     for text in RECORDED:
         notes.remove(text)
     return sorted(notes)
@@ -117,7 +124,7 @@ def answer_tasks(vault):
     return kinds
 
 
-def assert_sound(vault):
+def assert_upgraded_and_sound(vault):
     assert vault("verify")["ok"]
     assert vault("status")["format"] == 2
     for data in vault.files("wiki").values():
@@ -128,57 +135,63 @@ def assert_sound(vault):
     assert vault.files() == files
 
 
-def test_reading_and_dry_runs_change_nothing(old):
-    files = old.files()
-    assert old("verify")["ok"]
-    assert old("search", "brass seal")["hits"]
-    old("remove", "manual", "--dry-run")
-    old("remove", "manual", "--erase", "--dry-run")
-    old("ingest", old.source("buoy.md", "# Buoy\n\nThe buoy marks the channel.\n"), "--dry-run")
-    assert old.files() == files
-    assert [finding for finding in old("lint")["findings"] if finding["severity"] == "error"] == []
-    assert old("status")["format"] == 1
+def test_reading_and_dry_runs_change_nothing(old_vault):
+    files = old_vault.files()
+    assert old_vault("verify")["ok"]
+    assert old_vault("search", "brass seal")["hits"]
+    old_vault("remove", "manual", "--dry-run")
+    old_vault("remove", "manual", "--erase", "--dry-run")
+    old_vault("ingest", old_vault.source("buoy.md", "# Buoy\n\nThe buoy marks the channel.\n"), "--dry-run")
+    assert old_vault.files() == files
+    assert [finding for finding in old_vault("lint")["findings"] if finding["severity"] == "error"] == []
+    assert old_vault("status")["format"] == 1
 
 
-def test_it_opens_read_only(old, tmp_path):
-    edit(old, "## History\n", "## History\n\nNot yet recorded.\n")
-    subprocess.run(["chmod", "-R", "a-w", old.root], check=True)
+def test_a_read_only_vault_of_format_1_opens(old_vault, tmp_path):
+    edit(old_vault, "## History\n", "## History\n\nNot yet recorded.\n")
+    subprocess.run(["chmod", "-R", "a-w", old_vault.root], check=True)
     try:
-        assert old("verify")["ok"]
-        old("export", "markdown", tmp_path / "export")
+        assert old_vault("verify")["ok"]
+        old_vault("export", "markdown", tmp_path / "export")
     finally:
-        subprocess.run(["chmod", "-R", "u+w", old.root], check=True)
+        subprocess.run(["chmod", "-R", "u+w", old_vault.root], check=True)
     exported = next((tmp_path / "export").rglob("Pump.md")).read_text(encoding="utf-8")
     assert exported.count("Not yet recorded.") == exported.count("The pump was installed.") == 1
-    assert old("status")["format"] == 1
+    assert old_vault("status")["format"] == 1
 
 
-def test_the_first_change_follows_one_commit_that_upgrades(old):
-    sections = [section for page in records(old, "pages") for section in page.get("sections", ())]
-    ids = sorted(statement["id"] for section in sections for statement in section["statements"])
-    old("alias", "Pump", "Lifter")
-    assert old.git("log", "--format=%s").splitlines()[1:] == ["upgrade: format 2", "As it was stored"]
-    assert [entry["kind"] for entry in records(old, "operations")].count("upgrade") == 1
-    pages = [page["statements"] for page in records(old, "pages") if "statements" in page]
-    assert sorted(passage["id"] for page in pages for passage in page["passages"]) == ids
-    assert article(old) == ARTICLE
-    assert "\nmaker: Orlo Works\n" in old.read(PUMP)
-    assert new_notes(old) == []
-    assert_sound(old)
+def test_the_first_change_follows_one_commit_that_upgrades(old_vault):
+    old_ids = []
+    for page in records(old_vault, "pages"):
+        for section in page.get("sections", ()):
+            old_ids += [statement["id"] for statement in section["statements"]]
+    old_vault("alias", "Pump", "Lifter")
+    assert old_vault.git("log", "--format=%s").splitlines()[1:] == ["upgrade: format 2", "As it was stored"]
+    assert [entry["kind"] for entry in records(old_vault, "operations")].count("upgrade") == 1
+    new_ids = []
+    for page in records(old_vault, "pages"):
+        if "statements" in page:
+            new_ids += [passage["id"] for passage in page["statements"]["passages"]]
+    assert sorted(new_ids) == sorted(old_ids)
+    assert article(old_vault) == ARTICLE
+    assert "\nmaker: Orlo Works\n" in old_vault.read(PUMP)
+    assert new_notes(old_vault) == []
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_a_page_keeps_its_language_and_says_that_no_judge_read_it(old):
-    old("rebuild")
-    page = article(old, "wiki/concepts/Schleuse.md")
+def test_a_page_keeps_its_language_and_says_that_no_judge_read_it(old_vault):
+    old_vault("rebuild")
+    page = article(old_vault, "wiki/concepts/Schleuse.md")
     assert "## Einzelheiten\n\nMeine Notiz.\n\nDie Schleuse ist im Winter geschlossen. Nicht gesagt: " in page
     assert "kein Sprachmodell geprüft" in page
 
 
-def test_a_saved_answer_keeps_its_quotes(old):
-    old("rebuild")
-    assert "> “The basin is dry in August.”" in old.page("Is the basin dry in August?")
+def test_a_saved_answer_keeps_its_quotes(old_vault):
+    old_vault("rebuild")
+    assert "> “The basin is dry in August.”" in old_vault.page("Is the basin dry in August?")
 
 
+# Each edit is a pattern, its replacement, and the notes that must be recorded for it.
 EDITS = {
     "a paragraph": ("## History\n", "## History\n\nMine.\n\nAnd more.\n", ["Mine.\n\nAnd more."]),
     "a sentence between two": (" At night", " I doubt it. At night", ["I doubt it."]),
@@ -204,157 +217,162 @@ EDITS = {
 
 
 @pytest.mark.parametrize("name", EDITS)
-def test_an_unrecorded_edit_is_kept_and_nothing_else_becomes_a_persons(old, name):
+def test_an_unrecorded_edit_is_kept_and_nothing_else_becomes_a_persons(old_vault, name):
     pattern, replacement, notes = EDITS[name]
-    edit(old, pattern, replacement)
+    edit(old_vault, pattern, replacement)
     expected = re.sub(pattern, replacement, ARTICLE, count=1) if notes else ARTICLE
-    old("rebuild")
-    assert new_notes(old) == notes
+    old_vault("rebuild")
+    assert new_notes(old_vault) == notes
     if expected != ARTICLE or not notes:
-        assert article(old).split() == expected.split()
-    assert [note for note in notes if note.strip() not in unmarked(old.read(PUMP))] == []
-    assert_sound(old)
+        assert article(old_vault).split() == expected.split()
+    assert [note for note in notes if note.strip() not in without_marks(old_vault.read(PUMP))] == []
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_properties_and_an_edited_footnote_are_kept(old):
-    edit(old, "\nsources:", "\nrating: 4\nsources:")
-    edit(old, "brass seal.”", "brass seal.” Seen it.")
-    old("rebuild")
-    assert [found["properties"] for found in personal(old) if "properties" in found] == [["rating: 4"]]
-    label = re.search(r"\| brass(\S+)", old.read(PUMP))[1]
-    assert re.search(rf"(?m)^{re.escape(label)}: .*Seen it\.$", old.read(PUMP))
-    assert_sound(old)
+def test_properties_and_an_edited_footnote_are_kept(old_vault):
+    edit(old_vault, "\nsources:", "\nrating: 4\nsources:")
+    edit(old_vault, "brass seal.”", "brass seal.” Seen it.")
+    old_vault("rebuild")
+    assert [edits["properties"] for edits in user_edits(old_vault) if "properties" in edits] == [
+        ["rating: 4"]
+    ]
+    label = re.search(r"\| brass(\S+)", old_vault.read(PUMP))[1]
+    assert re.search(rf"(?m)^{re.escape(label)}: .*Seen it\.$", old_vault.read(PUMP))
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_a_page_that_was_moved_in_obsidian_leaves_no_edits(old):
-    (old.root / "wiki/concepts/Lower basin.md").rename(old.root / "wiki/concepts/Pond.md")
-    for path, data in old.files("wiki").items():
-        old.write(path, data.decode().replace("[[wiki/concepts/Lower basin|", "[[Pond|"))
-    old("rebuild")
-    assert new_notes(old) == []
-    assert "[[wiki/concepts/Pond|lower basin]]" in old.read(PUMP)
+def test_a_page_that_was_moved_in_obsidian_leaves_no_edits(old_vault):
+    (old_vault.root / "wiki/concepts/Lower basin.md").rename(old_vault.root / "wiki/concepts/Pond.md")
+    for path, data in old_vault.files("wiki").items():
+        old_vault.write(path, data.decode().replace("[[wiki/concepts/Lower basin|", "[[Pond|"))
+    old_vault("rebuild")
+    assert new_notes(old_vault) == []
+    assert "[[wiki/concepts/Pond|lower basin]]" in old_vault.read(PUMP)
 
 
-def test_an_editor_saves_the_old_file_after_the_upgrade(old):
-    opened = old.read(PUMP)
-    old("rebuild")
-    old.write(PUMP, opened.replace(" At night", " I doubt it. At night"))
-    old("rebuild")
-    assert new_notes(old) == ["I doubt it."]
-    assert_sound(old)
+def test_an_edit_saved_from_the_old_file_after_the_upgrade_is_kept(old_vault):
+    opened = old_vault.read(PUMP)
+    old_vault("rebuild")
+    old_vault.write(PUMP, opened.replace(" At night", " I doubt it. At night"))
+    old_vault("rebuild")
+    assert new_notes(old_vault) == ["I doubt it."]
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_undo_and_a_correction_reach_back_past_the_upgrade(old):
-    assert old("undo")["operation"].startswith("rename")
-    assert "Basin" in old.titles()
-    correction = next(entry for entry in old("decisions")["decisions"] if entry["kind"] == "correct")
-    old("decisions", "revoke", correction["id"])
-    assert "The pump is loud at night." in article(old).partition("## Use")[0]
-    assert "At night" not in article(old)
-    assert_sound(old)
+def test_undo_and_a_correction_reach_back_past_the_upgrade(old_vault):
+    assert old_vault("undo")["operation"].startswith("rename")
+    assert "Basin" in old_vault.titles()
+    correction = next(entry for entry in old_vault("decisions")["decisions"] if entry["kind"] == "correct")
+    old_vault("decisions", "revoke", correction["id"])
+    assert "The pump is loud at night." in article(old_vault).partition("## Use")[0]
+    assert "At night" not in article(old_vault)
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_an_erasure_reaches_the_commits_of_format_1(old):
-    assert old("remove", "survey", "--erase", "--yes")["finished"]
-    assert "The spare pump moves 25" not in old.git("log", "--all", "--patch")
-    assert old("verify")["ok"]
+def test_an_erasure_reaches_the_commits_of_format_1(old_vault):
+    assert old_vault("remove", "survey", "--erase", "--yes")["finished"]
+    assert "The spare pump moves 25" not in old_vault.git("log", "--all", "--patch")
+    assert old_vault("verify")["ok"]
 
 
-def test_an_agent_gets_new_tasks_and_reads_nothing_again(old):
-    assert answer_tasks(old) - {"reconcile"} == {"write", "check"}
-    assert "lifts boats" in old.page("Crane")
-    assert old("status")["pending"] == []
-    assert_sound(old)
+def test_an_agent_gets_new_tasks_and_reads_nothing_again(old_vault):
+    assert answer_tasks(old_vault) - {"reconcile"} == {"write", "check"}
+    assert "lifts boats" in old_vault.page("Crane")
+    assert old_vault("status")["pending"] == []
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_a_reply_to_an_open_task_of_format_1_is_not_taken(old):
-    task = next((old.root / ".citewiki/pending/tasks").glob("*.json")).stem
-    refused = old.plain("tasks", "submit", task, "-", stdin=json.dumps({"statements": []}), status=None)
+def test_a_reply_to_an_open_task_of_format_1_is_not_taken(old_vault):
+    task = next((old_vault.root / ".citewiki/pending/tasks").glob("*.json")).stem
+    refused = old_vault.plain("tasks", "submit", task, "-", stdin=json.dumps({"statements": []}), status=None)
     assert "citewiki tasks next" in refused.stderr
 
 
-def test_proposals_are_planned_again(old):
-    old("tasks", "cancel")
-    old.write("citewiki.toml", 'approval = "all"\n' + old.read("citewiki.toml"))
+def test_proposals_are_planned_again(old_vault):
+    old_vault("tasks", "cancel")
+    old_vault.write("citewiki.toml", 'approval = "all"\n' + old_vault.read("citewiki.toml"))
 
     def proposal(kind):
-        return next(entry["id"] for entry in old("review", "list")["proposals"] if entry["kind"] == kind)
+        return next(
+            entry["id"] for entry in old_vault("review", "list")["proposals"] if entry["kind"] == kind
+        )
 
-    assert old("review", "show", proposal("query"))["pages"]
-    old("review", "approve", proposal("query"))
-    assert "silt" in old.page("What does the basin hold?")
-    assert old("review", "show", proposal("ingest"))["needs_replanning"]
-    old("review", "replan", proposal("ingest"), status=None)
-    assert answer_tasks(old) == {"write", "check"}
-    old.git("config", "user.name", "A reviewer")
-    old("review", "show", proposal("ingest"))
-    old("review", "approve", proposal("ingest"))
-    assert "closes at dusk" in old.page("Valve")
-    assert old("verify")["ok"]
+    assert old_vault("review", "show", proposal("query"))["pages"]
+    old_vault("review", "approve", proposal("query"))
+    assert "silt" in old_vault.page("What does the basin hold?")
+    assert old_vault("review", "show", proposal("ingest"))["needs_replanning"]
+    old_vault("review", "replan", proposal("ingest"), status=None)
+    assert answer_tasks(old_vault) == {"write", "check"}
+    old_vault.git("config", "user.name", "A reviewer")
+    old_vault("review", "show", proposal("ingest"))
+    old_vault("review", "approve", proposal("ingest"))
+    assert "closes at dusk" in old_vault.page("Valve")
+    assert old_vault("verify")["ok"]
 
 
-def test_a_setting_for_the_plan_task_stops_nothing(old, tmp_path):
+def test_a_setting_for_the_plan_task_stops_nothing(old_vault, tmp_path):
     config = tmp_path / "config/citewiki/config.toml"
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text('"model.plan" = "agent"\n', encoding="utf-8")
-    assert "model.plan" not in old("config")["settings"]
-    old("rebuild")
-    assert "model.write" in old.plain("config", "model.plan", "agent", status=None).stderr
-    old("config", "model.plan", "--unset", "--global")
+    assert "model.plan" not in old_vault("config")["settings"]
+    old_vault("rebuild")
+    assert "model.write" in old_vault.plain("config", "model.plan", "agent", status=None).stderr
+    old_vault("config", "model.plan", "--unset", "--global")
     assert "plan" not in config.read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("pull_option", ["--no-rebase", "--rebase"])
 @pytest.mark.parametrize("upgraded", ["ours", "theirs", "both"])
-def test_two_clones_are_joined_whichever_has_upgraded(old, upgraded, how):
-    old.git("clone", "--quiet", ".", "../other")
-    ours = Driver(old.root.with_name("other"))
+def test_two_clones_are_joined_whichever_has_upgraded(old_vault, upgraded, pull_option):
+    old_vault.git("clone", "--quiet", ".", "../other")
+    ours = Driver(old_vault.root.with_name("other"))
     edit(ours, " At night", " I doubt it. At night")
-    edit(old, "## History\n", "## History\n\nTheirs.\n")
-    for name, clone in (("ours", ours), ("theirs", old)):
+    edit(old_vault, "## History\n", "## History\n\nTheirs.\n")
+    for name, clone in (("ours", ours), ("theirs", old_vault)):
         if upgraded in (name, "both"):
             clone("rebuild")
         else:
             clone.git("commit", "--quiet", "--all", "--message", "An edit")
-    subprocess.run(["git", "pull", how, "--no-edit"], cwd=ours.root, capture_output=True, check=False)
+    subprocess.run(["git", "pull", pull_option, "--no-edit"], cwd=ours.root, capture_output=True, check=False)
     ours("rebuild")
     assert new_notes(ours) == ["I doubt it.", "Theirs."]
     assert ours.git("status", "--porcelain") == ""
-    assert_sound(ours)
+    assert_upgraded_and_sound(ours)
 
 
-def test_an_older_commit_is_format_1_again(old):
-    old("rebuild")
-    old.git("checkout", "--quiet", "-b", "before", "HEAD~1")
-    assert old("status")["format"] == 1
-    assert old("verify")["ok"]
-    old("rebuild")
-    assert article(old) == ARTICLE
-    assert_sound(old)
+def test_an_older_commit_is_format_1_again(old_vault):
+    old_vault("rebuild")
+    old_vault.git("checkout", "--quiet", "-b", "before", "HEAD~1")
+    assert old_vault("status")["format"] == 1
+    assert old_vault("verify")["ok"]
+    old_vault("rebuild")
+    assert article(old_vault) == ARTICLE
+    assert_upgraded_and_sound(old_vault)
 
 
-def test_a_proposal_to_undo_still_names_the_last_operation(old):
-    waiting = next(entry["id"] for entry in old("review", "list")["proposals"] if entry["kind"] == "undo")
-    old("review", "approve", old("review", "show", waiting)["id"])
-    assert "Basin" in old.titles()
+def test_a_proposal_to_undo_still_names_the_last_operation(old_vault):
+    waiting = next(
+        entry["id"] for entry in old_vault("review", "list")["proposals"] if entry["kind"] == "undo"
+    )
+    old_vault("review", "approve", old_vault("review", "show", waiting)["id"])
+    assert "Basin" in old_vault.titles()
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-1-unfinished"])
 def test_a_remark_on_every_page_is_all_that_is_found(stored_vault, name):
     vault = stored_vault(name)
-    before = [note["text"] for found in personal(vault) for note in found.get("notes", ())]
+    before = note_texts(vault)
     events = vault("changes", "--since", "2000-01-01").json
     paths = [page["path"] for page in records(vault, "pages")]
     for path in paths:
         edit(vault, r"\n(# .*)\n", r"\n\1\n\nA remark.\n", path)
     vault("rebuild")
-    texts = [note["text"] for found in personal(vault) for note in found.get("notes", ())]
-    paragraphs = "\n\n".join(texts).split("\n\n")
+    paragraphs = "\n\n".join(note_texts(vault)).split("\n\n")
     assert paragraphs.count("A remark.") == len(paths)
     assert [text for text in paragraphs if text != "A remark." and text not in "\n".join(before)] == []
-    assert [found for found in personal(vault) if found.keys() - {"notes"}] == []
+    assert [edits for edits in user_edits(vault) if edits.keys() - {"notes"}] == []
     assert vault("changes", "--since", "2000-01-01").json == events
-    assert_sound(vault)
+    assert_upgraded_and_sound(vault)
 
 
 def test_an_edit_of_a_closed_quote_stays_closed(stored_vault, tmp_path):

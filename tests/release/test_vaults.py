@@ -18,7 +18,7 @@ TOOL = Path(__file__).parents[2] / "tools/sample_vault.py"
 
 
 @pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format-{}".format)
-def expected(request, tmp_path_factory):
+def snapshot_file(request, tmp_path_factory):
     """The file of what a vault knows, beside its archive. Only the latest format may be unreleased."""
     name = f"format-{request.param}.json"
     if request.param < FORMAT or (STORED / name).exists():
@@ -28,33 +28,34 @@ def expected(request, tmp_path_factory):
     return folder / name
 
 
-def unpack(expected, folder):
-    with tarfile.open(expected.with_suffix(".tar.gz")) as archive:
+def unpack(snapshot_file, folder):
+    with tarfile.open(snapshot_file.with_suffix(".tar.gz")) as archive:
         archive.extractall(folder, filter="data")
     return Driver(folder / "vault")
 
 
-def test_it_opens_whole_and_goes_on(expected, tmp_path):
-    vault, known = unpack(expected, tmp_path), json.loads(expected.read_bytes())
-    assert all(known.values())
-    assert knowledge(vault) == known
+def test_a_stored_vault_opens_whole_and_goes_on(snapshot_file, tmp_path):
+    vault = unpack(snapshot_file, tmp_path)
+    snapshot = json.loads(snapshot_file.read_bytes())
+    assert all(snapshot.values())
+    assert knowledge(vault) == snapshot
     assert vault("verify")["ok"]
     assert "salt air" in vault("search", "corroded bearing")["hits"][0]["text"]
     assert vault("undo")["operation"]
     vault("undo")
     vault("rebuild")
-    assert knowledge(vault) == known
-    assert {own["state"] for own in vault("ingest")["sources"]} == {"unchanged"}
+    assert knowledge(vault) == snapshot
+    assert {source["state"] for source in vault("ingest")["sources"]} == {"unchanged"}
     vault.add("ferry.md", FERRY)
     assert "My own remark." in vault.page("Flywheel")
     assert "45 seconds" in vault.page("Flywheel").partition("## More from the sources")[0]
-    assert [own for own in vault("lint")["findings"] if own["severity"] == "error"] == []
+    assert [finding for finding in vault("lint")["findings"] if finding["severity"] == "error"] == []
     assert vault("verify")["ok"]
 
 
-def test_the_keys_around_records_stay(expected, tmp_path):
+def test_the_top_level_keys_of_json_output_stay(snapshot_file, tmp_path):
     """The reference lists the records. These keys are the command line's own."""
-    vault = unpack(expected, tmp_path)
+    vault = unpack(snapshot_file, tmp_path)
     cases = {
         ("init",): {"vault", "created", "warnings"},
         ("pages",): {"pages"},
@@ -75,4 +76,5 @@ def test_the_keys_around_records_stay(expected, tmp_path):
         ("review", "list"): {"proposals"},
         ("doctor",): {"ok", "checks"},
     }
-    assert {words: keys & vault(*words).json.keys() for words, keys in cases.items()} == cases
+    for command, keys in cases.items():
+        assert keys <= vault(*command).json.keys(), command

@@ -7,10 +7,11 @@ from support.provider_server import WIRES, HangUp, Raw, Stopped
 
 PRICE = ("--price", "3,15")
 BOATS = ("Alder", "Birch", "Cedar", "Damson", "Elder", "Fennel")
+_COMPLETION_TOKEN_KEYS = {"output_tokens", "completion_tokens", "candidatesTokenCount", "eval_count"}
 
 
 def notes(vault):
-    """Six short sources, each about a boat of its own."""
+    """Write six short sources, each about another boat."""
     text = "# {0} notes\n\n{0} runs across the sound.\n\n{0} carries {1} passengers.\n\n{0} burns diesel.\n"
     return [vault.source(f"{name}.md", text.format(name, 20 + number)) for number, name in enumerate(BOATS)]
 
@@ -35,30 +36,36 @@ class BillingProvider:
 
     def __call__(self, call):
         with self._lock:
-            number, self._calls = self._calls, self._calls + 1
+            number = self._calls
+            self._calls += 1
         reply = self.script(call)
-        text, why = (reply.text, reply.why) if isinstance(reply, Stopped) else (reply, "end")
-        text = json.dumps(text) if isinstance(text, dict) else text
-        prompt = len("".join([call.system, *call.turns, json.dumps(call.schema)]).encode())
-        wanted = self.thinking(number) + (len(text) // 4 if isinstance(text, str) else 0)
-        completion = min(wanted, reply_limit(call))
+        text = reply
+        stop_reason = "end"
+        if isinstance(reply, Stopped):
+            text = reply.text
+            stop_reason = reply.why
+        if isinstance(text, dict):
+            text = json.dumps(text)
+
+        prompt_tokens = len("".join([call.system, *call.turns, json.dumps(call.schema)]).encode())
+        wanted_tokens = self.thinking(number)
+        if isinstance(text, str):
+            wanted_tokens += len(text) // 4
+        completion_tokens = min(wanted_tokens, reply_limit(call))
+        is_cut_off = completion_tokens < wanted_tokens
         with self._lock:
-            self.dollars += (3 * prompt + 15 * completion) / 1e6
-            self.cut_off += completion < wanted
+            self.dollars += (3 * prompt_tokens + 15 * completion_tokens) / 1e6
+            self.cut_off += is_cut_off
+
         if isinstance(reply, HangUp):
             return reply
-        write = WIRES.get(call.provider, WIRES["openai"])[1]
-        body = write(text, why, prompt) if completion == wanted else write("", "length", prompt)
-        return Raw(200, _with_completion_tokens(body, completion))
+        _, write = WIRES.get(call.provider, WIRES["openai"])
+        body = write("", "length", prompt_tokens) if is_cut_off else write(text, stop_reason, prompt_tokens)
+        return Raw(200, _with_completion_tokens(body, completion_tokens))
 
 
 def _with_completion_tokens(body, tokens):
     for counts in (body, body.get("usage", {}), body.get("usageMetadata", {})):
-        for name in counts.keys() & {
-            "output_tokens",
-            "completion_tokens",
-            "candidatesTokenCount",
-            "eval_count",
-        }:
+        for name in counts.keys() & _COMPLETION_TOKEN_KEYS:
             counts[name] = tokens
     return body

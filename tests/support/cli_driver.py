@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 
 def isolate(monkeypatch, home):
-    """No test sees the user's config, keys or git identity."""
+    """Hide the user's config, keys and git identity from a test."""
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL")) or name.startswith(("CITEWIKI_", "AZURE_", "GIT_")):
             monkeypatch.delenv(name)
@@ -24,6 +24,8 @@ def isolate(monkeypatch, home):
 
 @dataclass
 class Result:
+    """What a command printed. `result[key]` reads a key of its JSON."""
+
     status: int
     stdout: str
     stderr: str
@@ -50,15 +52,16 @@ class Driver:
         return self.plain(*arguments, "--json", status=status)
 
     def plain(self, *arguments, status=0, stdin=None):
+        """Run a command in this process, with the output that a person would read."""
         from citewiki.interfaces.cli import main
 
         with contextlib.chdir(self.root):
-            done = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
-        assert status in (None, done.exit_code), done.output
-        return Result(done.exit_code, done.stdout, done.stderr)
+            result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+        assert status in (None, result.exit_code), result.output
+        return Result(result.exit_code, result.stdout, result.stderr)
 
     def spawn(self, *arguments, **options):
-        """Start the real process."""
+        """Start a real process. It takes seconds to start, so use it only where the process matters."""
         return subprocess.Popen(
             [sys.executable, "-m", "citewiki", *map(str, arguments)],
             cwd=self.root,
@@ -69,12 +72,14 @@ class Driver:
         )
 
     def source(self, name, content):
+        """Write a file into the inbox, and return its path."""
         path = self.inbox / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
     def add(self, name, content, *arguments, status=0):
+        """Write a file into the inbox, and ingest it."""
         return self("ingest", self.source(name, content), *arguments, status=status)
 
     def read(self, path):
@@ -90,13 +95,13 @@ class Driver:
         return {page["title"] for page in self("pages")["pages"] if not types or page["type"] in types}
 
     def files(self, *folders):
-        """The bytes of every file in these folders, or in all that the vault holds for good."""
-        return {
-            path.relative_to(self.root).as_posix(): path.read_bytes()
-            for folder in folders or ("raw", "text", "wiki", "ledger")
-            for path in (self.root / folder).rglob("*")
-            if path.is_file()
-        }
+        """Return the bytes of each file in these folders, or in all the folders that are no cache."""
+        contents = {}
+        for folder in folders or ("raw", "text", "wiki", "ledger"):
+            for path in (self.root / folder).rglob("*"):
+                if path.is_file():
+                    contents[path.relative_to(self.root).as_posix()] = path.read_bytes()
+        return contents
 
     def git(self, *arguments):
         return subprocess.check_output(["git", *arguments], cwd=self.root, encoding="utf-8")

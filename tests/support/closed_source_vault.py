@@ -44,70 +44,79 @@ _WORDS = "title file author name subject alias sentence later model heading edit
 SHOWN_TO_HR = {f"quvox{word}" for word in _WORDS.split()}
 
 
-def write(given):
-    """Whatever it says after seeing a closed source bears a mark, even where it cites an open one."""
-    if "problems" in given or not MARKER.search(str(given)):
-        return scripted.write(given)
-    shown, texts, tags = scripted.sentences(given), [], []
-    for page in given["pages"]:
-        citations = [citation for citation in scripted.new_citations(page) if citation in shown]
-        passages = [f"{scripted.literal(shown[key][:-1])}, quvoxmodel. [@{key}]" for key in citations]
-        old = page["markdown"].partition(HEADING)[2]
-        texts += [f"# {scripted.literal(page['title'])}", f"{HEADING}{old}", *passages]
+def _write(task_input):
+    """Put a marker into all that is written after seeing a closed source, even if it cites an open one."""
+    if "problems" in task_input or not MARKER.search(str(task_input)):
+        return scripted.write(task_input)
+    sentences = scripted.sentences(task_input)
+    blocks = []
+    tags = []
+    for page in task_input["pages"]:
+        blocks.append(f"# {scripted.literal(page['title'])}")
+        blocks.append(HEADING + page["markdown"].partition(HEADING)[2])
+        for citation in scripted.new_citations(page):
+            if citation in sentences:
+                blocks.append(f"{scripted.literal(sentences[citation][:-1])}, quvoxmodel. [@{citation}]")
         tags.append({"page": page["title"], "tags": ["quvoxtag"]})
-    open_sentence = next((key for key, text in shown.items() if "runs on diesel" in text), None)
-    if open_sentence:
-        texts += ["# Diesel quvoxtons", f"Zorvane runs on diesel fuel, quvoxmodel. [@{open_sentence}]"]
-    figures = [key for key, text in shown.items() if re.search(r"carries \w+ passengers", text)]
-    conflicts = [{"question": "Which quvoxdispute holds?", "answers": figures}] if len(figures) > 1 else []
-    return {"markdown": "\n\n".join(texts), "tags": tags, "conflicts": conflicts}
+
+    open_citation = next((key for key, text in sentences.items() if "runs on diesel" in text), None)
+    if open_citation:
+        blocks += ["# Diesel quvoxtons", f"Zorvane runs on diesel fuel, quvoxmodel. [@{open_citation}]"]
+    answers = [key for key, text in sentences.items() if re.search(r"carries \w+ passengers", text)]
+    conflicts = []
+    if len(answers) > 1:
+        conflicts.append({"question": "Which quvoxdispute holds?", "answers": answers})
+    return {"markdown": "\n\n".join(blocks), "tags": tags, "conflicts": conflicts}
 
 
-def reconcile(given):
-    marked = [group for group in given["groups"] if MARKER.search(str(group))]
-    found = {"question": "Which quvoxdispute holds?", "state": "open"}
-    return {"conflicts": [found | {"group": own["group"]} for own in marked]}
+def _reconcile(task_input):
+    conflicts = []
+    for group in task_input["groups"]:
+        if MARKER.search(str(group)):
+            question = "Which quvoxdispute holds?"
+            conflicts.append({"question": question, "state": "open", "group": group["group"]})
+    return {"conflicts": conflicts}
 
 
-def plant(vault):
+def plant_markers(vault):
+    """Fill the vault, so that closed words reach every kind of page, record and waiting work."""
     wiki = Wiki(vault.root)
 
-    def land(*arguments):
+    def run_as_agent(*arguments):
         vault(*arguments, "--model", "agent", status=None)
         while wiki.next_task().task:
             for task in wiki.open_tasks():
-                reply = scripted.reply(vars(task), write=write, reconcile=reconcile)
+                reply = scripted.reply(vars(task), write=_write, reconcile=_reconcile)
                 assert wiki.submit_task(task.id, json.dumps(reply)).accepted
 
     def add(name, text, *options):
-        land("ingest", vault.source(name, text), *options)
+        run_as_agent("ingest", vault.source(name, text), *options)
 
     add("quvoxfolder/ferry.md", FIRST, "--access", "hr", "--note", "A quvoxnote")
     add("quvoxremoved.md", REMOVED, "--access", "hr")
-    land("ingest", *(vault.source(*own) for own in (("ferry.md", FERRY), ("towns.md", TOWNS))))
+    run_as_agent("ingest", vault.source("ferry.md", FERRY), vault.source("towns.md", TOWNS))
     vault("remove", "quvoxremoved.md")
-    land("ingest", *(vault.source(*own) for own in (("fuel.md", FUEL), ("quvoxfile.md", CLOSED_LATER))))
+    run_as_agent("ingest", vault.source("fuel.md", FUEL), vault.source("quvoxfile.md", CLOSED_LATER))
     add("quvoxfinance.md", OTHER_GROUP, "--access", "finance")
-    land("compare", "Zorvane", "Quvoxsubject")
-    land("compare", "Zorvane", "Marlock")
-    land("steer", "Dark quvoxsentence deck", "What does Zorvane hide?", "--theme")
+    run_as_agent("compare", "Zorvane", "Quvoxsubject")
+    run_as_agent("compare", "Zorvane", "Marlock")
+    run_as_agent("steer", "Dark quvoxsentence deck", "What does Zorvane hide?", "--theme")
     for question in ("What does Quvoxboss own?", "What was Zorvane built of?"):
         vault("query", question, "--save")
-    path = next(
-        own["path"] for own in vault("pages")["pages"] if "Zorvane" in (own["title"], *own["aliases"])
-    )
+    pages = vault("pages")["pages"]
+    path = next(page["path"] for page in pages if "Zorvane" in (page["title"], *page["aliases"]))
     edited = vault.read(path).replace("under its deck", "under its quvoxedit deck", 1)
     vault.write(path, f"{edited}\nMy own remark.\n\n## Leads\n")
     vault("rebuild")
     vault("access", "close", "quvoxfile.md", "hr")
-    propose(vault)
+    _add_proposals(vault)
     vault.add(
         "quvoxwaiting.md", "# Quvoxwaiting\n\nZorvane waits.\n", "--access=hr", "--model=agent", status=3
     )
 
 
-def propose(vault):
-    """A closed source, an open one on the mixed page, and commands in a closed source's words."""
+def _add_proposals(vault):
+    """Propose a closed source, an open one on the mixed page, and commands in a closed source's words."""
     settings = vault.read("citewiki.toml")
     vault.write("citewiki.toml", f'approval = ["Zorvane"]\n{settings}')
     vault.add("quvoxoffer.md", "# Quvoxoffer\n\nZorvane is sold to quvoxbuyer.\n", "--access=hr", status=3)

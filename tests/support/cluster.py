@@ -11,8 +11,11 @@ from distributed import Client
 
 class Cluster:
     def __init__(self, folder, environment):
-        self._folder, self._environment = folder, environment
-        self._processes, self.workers = [], {}
+        self._folder = folder
+        self._environment = environment
+        self._processes = []
+        self.workers = {}
+        """The process of each worker, by its id."""
 
     def __enter__(self):
         file = self._folder / "scheduler.json"
@@ -35,21 +38,21 @@ class Cluster:
         self._stop()
 
     def grow_to(self, count, threads=1):
-        """No nanny restarts a worker that is killed."""
-        self.workers = {pid: own for pid, own in self.workers.items() if own.poll() is None}
+        """Start workers until there are this many. No nanny restarts one that is killed."""
+        self.workers = {pid: worker for pid, worker in self.workers.items() if worker.poll() is None}
         options = ("--no-nanny", "--nthreads", threads, "--memory-limit", 0)
         for _ in range(count - len(self.workers)):
             worker = self._start("worker", self.address, *options, "--dashboard-address", "127.0.0.1:0")
             self.workers[worker.pid] = worker
         while len(self.client.nthreads()) != count:
-            assert all(own.poll() is None for own in self.workers.values()), self._log()
+            assert all(worker.poll() is None for worker in self.workers.values()), self._log()
             time.sleep(0.1)
 
     def _start(self, role, *options):
         folder = self._folder / f"{role}-{len(self._processes)}"
         folder.mkdir()
-        words = [sys.executable, "-m", "dask", role, "--host", "127.0.0.1", "--no-dashboard", *options]
-        own = {
+        command = [sys.executable, "-m", "dask", role, "--host", "127.0.0.1", "--no-dashboard", *options]
+        overrides = {
             "DASK_TEMPORARY_DIRECTORY": str(folder),
             "XDG_CONFIG_HOME": str(folder),
             "NO_PROXY": "127.0.0.1",
@@ -60,9 +63,9 @@ class Cluster:
         inherited.pop("CITEWIKI_LOCAL", None)
         with (self._folder / "log").open("ab") as log:
             process = subprocess.Popen(
-                list(map(str, words)),
+                list(map(str, command)),
                 cwd=folder,
-                env=inherited | own | self._environment,
+                env=inherited | overrides | self._environment,
                 stdout=log,
                 stderr=log,
             )

@@ -1,10 +1,12 @@
-"""Every command, route, tool, resource and prompt, found by introspection and opened in one way."""
+"""Every command, route, tool, resource and prompt, found by introspection and called in one way."""
 
 import copy
 import itertools
 import json
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import quote
 
 import click
@@ -13,22 +15,35 @@ from fastapi.openapi.utils import get_openapi
 from citewiki.interfaces.cli import main
 
 TEXT = {"type": "string"}
+_SHARED_OPTIONS = ("as_user", "vault", "model", "base_url", "parallel", "timeout")
 
 
 @dataclass
-class Door:
+class EntryPoint:
     name: str
     fields: dict
-    """A JSON schema for each."""
+    """The JSON schema of each field, by its name."""
     required: list
-    open: Callable[[dict], str]
-    """From a value for some fields to all that the caller gets to see."""
+    call: Callable[[dict], str]
+    """It takes values for some fields, and returns all that the caller gets to see."""
+
+
+def values_to_try(schema, text):
+    """Return the values to try for a field, where `text` stands for any text."""
+    schema = next((option for option in schema.get("anyOf", ()) if option.get("type") != "null"), schema)
+    if "enum" in schema:
+        return schema["enum"]
+    if "const" in schema:
+        return [schema["const"]]
+    if schema.get("type") == "array":
+        return [[value] for value in values_to_try(schema.get("items", {}), text)]
+    return {"string": [text], "boolean": [True]}.get(schema.get("type"), [])
 
 
 def commands(vault, user, group=main, words=()):
-    """Those that take --user, but for the servers. What they write into the working folder counts too."""
+    """Yield the commands that take --user, except for the servers."""
     for name, command in group.commands.items():
-        options = {own.name: own for own in command.params}
+        options = {option.name: option for option in command.params}
         if isinstance(command, click.Group):
             yield from commands(vault, user, command, (*words, name))
         elif "as_user" in options and "port" not in options:
@@ -37,25 +52,42 @@ def commands(vault, user, group=main, words=()):
 
 def _command(vault, user, words, options):
     def run(values):
-        arguments, before = [], set(vault.root.iterdir())
+        # JSON shows the most, so it is the usual form, and the field `as_json` turns it off.
+        arguments = []
         for name, value in ({"as_json": True} | values).items():
             if name == "as_json" and name in values:
-                continue  # JSON holds most, so it is the usual form, and this field turns it off.
-            own = options[name]
-            flag = [] if isinstance(own, click.Argument) else own.opts[:1]
-            arguments += flag if value is True else [*flag, value]
-        done = vault.plain(*words, *arguments, "--user", user, status=None, stdin="Zorvane\n")
-        shown = [str(done.status), done.stdout, done.stderr]
-        for made in set(vault.root.iterdir()) - before:
-            for path in sorted([made, *made.rglob("*")], reverse=True):
-                shown += [path.name, path.read_text("utf-8", "replace") if path.is_file() else ""]
-                path.unlink() if path.is_file() else path.rmdir()
-        return "\n".join(shown)
+                continue
+            if not isinstance(options[name], click.Argument):
+                arguments.append(options[name].opts[0])
+            if value is not True:
+                arguments.append(value)
+        old_paths = set(vault.root.iterdir())
+        result = vault.plain(*words, *arguments, "--user", user, status=None, stdin="Zorvane\n")
+        outputs = [str(result.status), result.stdout, result.stderr]
+        for new_path in set(vault.root.iterdir()) - old_paths:
+            outputs += _read_and_delete(new_path)
+        return "\n".join(outputs)
 
-    shared = ("as_user", "vault", "model", "base_url", "parallel", "timeout")
-    fields = {name: _schema_of(own) for name, own in options.items() if name not in shared}
-    required = [name for name, own in options.items() if isinstance(own, click.Argument)]
-    return Door(" ".join(words), {name: own for name, own in fields.items() if own}, required, run)
+    fields = {}
+    for name, option in options.items():
+        schema = _schema_of(option)
+        if schema and name not in _SHARED_OPTIONS:
+            fields[name] = schema
+    required = [name for name, option in options.items() if isinstance(option, click.Argument)]
+    return EntryPoint(" ".join(words), fields, required, run)
+
+
+def _read_and_delete(file_or_folder):
+    """Return the names and texts of the files that a command wrote, since its caller sees them too."""
+    texts = []
+    for path in sorted([file_or_folder, *file_or_folder.rglob("*")], reverse=True):
+        texts.append(path.name)
+        if path.is_file():
+            texts.append(path.read_text("utf-8", "replace"))
+            path.unlink()
+        else:
+            path.rmdir()
+    return texts
 
 
 def _schema_of(option):
@@ -65,89 +97,99 @@ def _schema_of(option):
         return {"const": "-"}
     if isinstance(option.type, click.Choice):
         return {"enum": list(option.type.choices)}
-    return TEXT if option.type == click.STRING or isinstance(option, click.Argument) else None
+    if option.type == click.STRING or isinstance(option, click.Argument):
+        return TEXT
+    return None
 
 
 def routes(app, client):
-    """The reader's screens are left out of the app's own schema, so this makes one that has them."""
-    found = [copy.copy(route) for route in _flat(app.routes)]
-    for route in found:
+    """Yield each route. The app's own schema leaves out the reader's screens, so this makes another."""
+    all_routes = [copy.copy(route) for route in _flatten(app.routes)]
+    for route in all_routes:
         route.include_in_schema = True
-    described = get_openapi(title="all", version="0", routes=found)
-    for route in found:
-        if route.path.replace(":path", "") not in described["paths"]:
-            yield Door(route.path, {}, [], lambda _, path=route.path: client.get(path).text)
-    for path, methods in described["paths"].items():
+    openapi = get_openapi(title="all", version="0", routes=all_routes)
+    for route in all_routes:
+        if route.path.replace(":path", "") not in openapi["paths"]:
+            yield EntryPoint(route.path, {}, [], lambda _, path=route.path: client.get(path).text)
+    for path, methods in openapi["paths"].items():
         for method, operation in methods.items():
-            yield _route(client, method, path, operation, described["components"]["schemas"])
+            yield _route(client, method, path, operation, openapi["components"]["schemas"])
 
 
-def _flat(routes):
+def _flatten(routes):
     for route in routes:
-        yield from _flat(route.original_router.routes) if hasattr(route, "original_router") else [route]
+        if hasattr(route, "original_router"):
+            yield from _flatten(route.original_router.routes)
+        else:
+            yield route
 
 
 def _route(client, method, path, operation, schemas):
-    parameters = {own["name"]: own for own in operation.get("parameters", ())}
-    kind, content = next(iter(operation.get("requestBody", {}).get("content", {}).items()), ("", {}))
-    body = schemas.get(content.get("schema", {}).get("$ref", "").rpartition("/")[2], {})
+    parameters = {parameter["name"]: parameter for parameter in operation.get("parameters", ())}
+    contents = operation.get("requestBody", {}).get("content", {})
+    media_type, content = next(iter(contents.items()), ("", {}))
+    schema_name = content.get("schema", {}).get("$ref", "").rpartition("/")[2]
+    body_schema = schemas.get(schema_name, {})
 
     def request(values):
-        given = {place: {} for place in ("path", "query", "body")}
+        values_by_place = {"path": {}, "query": {}, "body": {}}
         for name, value in values.items():
-            given[parameters[name]["in"] if name in parameters else "body"][name] = value
-        address = path.format(**{name: quote(value) for name, value in given["path"].items()})
-        sent = {"json" if "json" in kind else "data": given["body"]} if kind else {}
-        reply = client.request(method, address, params=given["query"], **sent)
-        reply = _finished(client, reply)
-        return f"{reply.status_code}\n{reply.headers.get('content-disposition', '')}\n{reply.text}"
+            place = parameters[name]["in"] if name in parameters else "body"
+            values_by_place[place][name] = value
+        address = path.format(**{name: quote(value) for name, value in values_by_place["path"].items()})
+        body = {}
+        if media_type:
+            body["json" if "json" in media_type else "data"] = values_by_place["body"]
+        response = client.request(method, address, params=values_by_place["query"], **body)
+        response = _wait_for_job(client, response)
+        return f"{response.status_code}\n{response.headers.get('content-disposition', '')}\n{response.text}"
 
-    fields = {name: own["schema"] for name, own in parameters.items()} | body.get("properties", {})
-    required = [name for name, own in parameters.items() if own["required"]] + body.get("required", [])
-    return Door(f"{method.upper()} {path}", fields, required, request)
+    fields = {name: parameter["schema"] for name, parameter in parameters.items()}
+    fields |= body_schema.get("properties", {})
+    required = [name for name, parameter in parameters.items() if parameter["required"]]
+    required += body_schema.get("required", [])
+    return EntryPoint(f"{method.upper()} {path}", fields, required, request)
 
 
-def _finished(client, reply):
+def _wait_for_job(client, response):
     """A form that starts a job leads to its progress page. Only the job's result is the same on each run."""
-    while reply.url.path.startswith("/jobs/") and "<progress " in reply.text:
-        reply = client.get(reply.url)
-    return reply
+    while response.url.path.startswith("/jobs/") and "<progress " in response.text:
+        time.sleep(0.02)
+        response = client.get(response.url)
+    return response
 
 
-def mcp_doors(client):
-    numbers = itertools.count()
+def mcp_methods(client):
+    """Yield the MCP server's listings, tools, prompts and resources."""
+    message_ids = itertools.count()
 
-    def rpc(method, **given):
-        message = {"jsonrpc": "2.0", "id": next(numbers), "method": method, "params": given}
-        reply = client.post("/mcp", json=message, headers={"Accept": "application/json, text/event-stream"})
-        return reply.json().get("result") or reply.json()["error"]
+    def request(method, **parameters):
+        message = {"jsonrpc": "2.0", "id": next(message_ids), "method": method, "params": parameters}
+        headers = {"Accept": "application/json, text/event-stream"}
+        response = client.post("/mcp", json=message, headers=headers).json()
+        return response.get("result") or response["error"]
 
-    def door(name, fields, required, method, given):
-        return Door(name, fields, required, lambda values: json.dumps(rpc(method, **given(values))))
+    def list_all(method, values):
+        return json.dumps(request(method))
 
-    for listing in ("tools/list", "prompts/list", "resources/list", "resources/templates/list"):
-        yield door(listing, {}, [], listing, dict)
-    for tool in rpc("tools/list")["tools"]:
-        name, schema = tool["name"], tool["inputSchema"]
-        named = lambda values, name=name: {"name": name, "arguments": values}  # noqa: E731
-        yield door(name, schema.get("properties", {}), schema.get("required", []), "tools/call", named)
-    for prompt in rpc("prompts/list")["prompts"]:
-        named = lambda values, name=prompt["name"]: {"name": name, "arguments": values}  # noqa: E731
-        fields = {own["name"]: TEXT for own in prompt.get("arguments", ())}
-        yield door(f"prompt {prompt['name']}", fields, [], "prompts/get", named)
-    for resource in rpc("resources/list")["resources"]:
-        yield door(resource["uri"], {}, [], "resources/read", lambda _, uri=resource["uri"]: {"uri": uri})
-    for template in rpc("resources/templates/list")["resourceTemplates"]:
-        start = template["uriTemplate"].partition("{")[0]
-        at = lambda values, start=start: {"uri": start + quote(values["name"])}  # noqa: E731
-        yield door(template["uriTemplate"], {"name": TEXT}, ["name"], "resources/read", at)
+    def call_by_name(method, name, values):
+        return json.dumps(request(method, name=name, arguments=values))
 
+    def read_resource(uri_start, values):
+        return json.dumps(request("resources/read", uri=uri_start + quote(values.get("name", ""))))
 
-def filled(schema, text):
-    """The values to try for a field, where `text` stands for any text."""
-    schema = next((own for own in schema.get("anyOf", ()) if own.get("type") != "null"), schema)
-    if "enum" in schema or "const" in schema:
-        return schema.get("enum") or [schema["const"]]
-    if schema.get("type") == "array":
-        return [[value] for value in filled(schema.get("items", {}), text)]
-    return {"string": [text], "boolean": [True]}.get(schema.get("type"), [])
+    for method in ("tools/list", "prompts/list", "resources/list", "resources/templates/list"):
+        yield EntryPoint(method, {}, [], partial(list_all, method))
+    for tool in request("tools/list")["tools"]:
+        schema = tool["inputSchema"]
+        call = partial(call_by_name, "tools/call", tool["name"])
+        yield EntryPoint(tool["name"], schema.get("properties", {}), schema.get("required", []), call)
+    for prompt in request("prompts/list")["prompts"]:
+        fields = {argument["name"]: TEXT for argument in prompt.get("arguments", ())}
+        call = partial(call_by_name, "prompts/get", prompt["name"])
+        yield EntryPoint(f"prompt {prompt['name']}", fields, [], call)
+    for resource in request("resources/list")["resources"]:
+        yield EntryPoint(resource["uri"], {}, [], partial(read_resource, resource["uri"]))
+    for template in request("resources/templates/list")["resourceTemplates"]:
+        uri_start = template["uriTemplate"].partition("{")[0]
+        yield EntryPoint(template["uriTemplate"], {"name": TEXT}, ["name"], partial(read_resource, uri_start))

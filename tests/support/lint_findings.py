@@ -2,11 +2,13 @@
 
 
 def found(vault, code, *arguments):
-    return [own for own in vault("lint", *arguments, status=None)["findings"] if own["code"] == code]
+    """Run `lint`, and return the findings with this code."""
+    findings = vault("lint", *arguments, status=None)["findings"]
+    return [finding for finding in findings if finding["code"] == code]
 
 
 def messages(vault, code, *arguments):
-    return "\n".join(own["message"] for own in found(vault, code, *arguments))
+    return "\n".join(finding["message"] for finding in found(vault, code, *arguments))
 
 
 def append(vault, path, text):
@@ -14,5 +16,6 @@ def append(vault, path, text):
 
 
 def dated(title, date, text, **properties):
+    """Return a source whose frontmatter has this title, date and further properties."""
     lines = "".join(f"{key}: {value}\n" for key, value in properties.items())
     return f"---\ntitle: {title}\ndate: {date}\n{lines}---\n\n{text}\n"

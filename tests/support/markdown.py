@@ -15,11 +15,14 @@ OBSIDIAN = re.compile(
 
 
 def _obsidian(state, silent):
-    found = OBSIDIAN.match(state.src, state.pos, state.posMax)
-    if found and not silent:
-        state.push(found.lastgroup, "", 0).content = found[found.lastgroup]
-    state.pos = found.end() if found else state.pos
-    return bool(found)
+    """This is an inline rule of markdown-it, which makes a token of each piece of Obsidian's syntax."""
+    match = OBSIDIAN.match(state.src, state.pos, state.posMax)
+    if not match:
+        return False
+    if not silent:
+        state.push(match.lastgroup, "", 0).content = match[match.lastgroup]
+    state.pos = match.end()
+    return True
 
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -28,11 +31,15 @@ PARSER.inline.ruler.before("link", "obsidian", _obsidian)
 
 
 def tokens(markdown):
-    return [own for token in PARSER.parse(markdown) for own in (token, *(token.children or ()))]
+    """Return each block token, followed by its inline tokens."""
+    all_tokens = []
+    for token in PARSER.parse(markdown):
+        all_tokens += [token, *(token.children or ())]
+    return all_tokens
 
 
 def shown(markdown):
-    """The words of the body, on one line and without block ids. A table's cells are joined by pipes."""
+    """Return the words of the body, on one line and without block ids. Pipes join a table's cells."""
     words = []
     for token in tokens(markdown):
         if token.type in ("text", "code_inline", "fence"):

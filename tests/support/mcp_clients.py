@@ -51,6 +51,7 @@ async def call(client, tool, /, **arguments):
 
 
 async def refusal(client, tool, /, **arguments):
+    """Call a tool that must fail, and return its message."""
     result = await client.call_tool(tool, arguments)
     assert result.is_error, result.content
     return result.content[0].text

@@ -22,7 +22,9 @@ class OllamaServer(ThreadingHTTPServer):
         """A gateway passes on the OpenAI-compatible API alone."""
         self.calls = []
         self.refused = []
+        """The calls that got an error, because their prompt was too long."""
         self.cut = []
+        """The calls of whose prompt a part was dropped without an error."""
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -51,11 +53,13 @@ class _Handler(BaseHTTPRequestHandler):
         call = Call("ollama", self.path, headers, body, system, turns, schema)
         self.server.calls.append(call)
 
-        native = body if is_native else {}
-        context = min(native.get("options", {}).get("num_ctx", DEFAULT_CONTEXT), self.server.trained_context)
+        native_body = body if is_native else {}
+        context = min(
+            native_body.get("options", {}).get("num_ctx", DEFAULT_CONTEXT), self.server.trained_context
+        )
         prompt_tokens = len(system) + sum(map(len, turns))
         if prompt_tokens >= context:
-            if native.get("truncate") is False:
+            if native_body.get("truncate") is False:
                 self.server.refused.append(call)
                 message = (
                     f"request ({prompt_tokens} tokens) exceeds the available context size ({context} tokens)"
@@ -66,8 +70,9 @@ class _Handler(BaseHTTPRequestHandler):
         reply = json.dumps(call.good_reply, ensure_ascii=False)
         reason = "stop"
         if prompt_tokens + len(reply) > context:
-            if native.get("shift") is False:
-                reply, reason = reply[: context - prompt_tokens], "length"
+            if native_body.get("shift") is False:
+                reply = reply[: context - prompt_tokens]
+                reason = "length"
             else:
                 self.server.cut.append(call)
         write = _native_reply if is_native else _compatible_reply

@@ -20,11 +20,15 @@ KEY_VARIABLES = {
     "ollama": "OLLAMA_API_KEY",
 }
 KINDS = {"read": {"subjects", "claims"}, "write": {"markdown"}, "check": {"unsupported"}}
-PROMPT_TOKENS, CACHED_TOKENS, COMPLETION_TOKENS = 100, 60, 7
+PROMPT_TOKENS = 100
+CACHED_TOKENS = 60
+COMPLETION_TOKENS = 7
 
 
 @dataclass
 class Call:
+    """A request that the server got."""
+
     provider: str
     path: str
     headers: dict
@@ -39,12 +43,14 @@ class Call:
 
     @property
     def kind(self):
-        """Told from the reply's fields, since not every wire format names the schema."""
-        schema = (
-            self.schema or json.JSONDecoder().raw_decode(self.system, self.system.index('{"properties"'))[0]
-        )
-        fields = set(schema["properties"])
-        return next((kind for kind, own in KINDS.items() if fields >= own), "other")
+        """The kind of task is told from the reply's fields, since not every wire format names the schema."""
+        schema = self.schema
+        if not schema:
+            schema, _ = json.JSONDecoder().raw_decode(self.system, self.system.index('{"properties"'))
+        for kind, required_fields in KINDS.items():
+            if required_fields <= schema["properties"].keys():
+                return kind
+        return "other"
 
     @property
     def good_reply(self):
@@ -57,7 +63,7 @@ class Call:
 
 
 class Trouble:
-    pass
+    """Anything that a script returns in place of a plain reply."""
 
 
 @dataclass
@@ -86,6 +92,8 @@ class Rejected(Trouble):
 
 @dataclass
 class Raw(Trouble):
+    """An HTTP response that is sent as it is."""
+
     status: int
     body: dict | str
     headers: dict = field(default_factory=dict)
@@ -106,7 +114,7 @@ def key_of(provider):
 
 
 def faithful(kind, task_input):
-    """A good reply: every sentence is a claim about the title's first word, and is said again as it is."""
+    """Return a good reply: each sentence is a claim about the title's first word, and is written as it is."""
     if kind == "read":
         sentences = task_input["sentences"]
         subject = task_input["source"]["title"].split()[0]
@@ -232,7 +240,8 @@ def _write_anthropic(text, why, prompt_tokens):
 
 def _read_google(body):
     schema = body["generationConfig"].get("responseJsonSchema")
-    return _text(body["systemInstruction"]["parts"]), [_text(c["parts"]) for c in body["contents"]], schema
+    turns = [_text(turn["parts"]) for turn in body["contents"]]
+    return _text(body["systemInstruction"]["parts"]), turns, schema
 
 
 def _write_google(text, why, prompt_tokens):
@@ -256,14 +265,14 @@ def _read_chat(body):
 
 
 def _write_chat(text, why, prompt_tokens):
-    said = {"content": None, "refusal": text or "No."} if why == "refusal" else {"content": text}
+    message = {"content": None, "refusal": text or "No."} if why == "refusal" else {"content": text}
     finish = "length" if why == "length" else "stop"
     return {
         "id": "chatcmpl-1",
         "object": "chat.completion",
         "created": 1,
         "model": "some-model",
-        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", **said}}],
+        "choices": [{"index": 0, "finish_reason": finish, "message": {"role": "assistant", **message}}],
         "usage": {
             "prompt_tokens": prompt_tokens,
             "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},

@@ -58,6 +58,8 @@ READ = file_under("Zorvane")
 
 
 class WrittenPage:
+    """The page Zorvane, written as `ARTICLE` in this vault."""
+
     def __init__(self, vault, *options):
         self.vault = vault
         sources = [vault.source("guide.md", GUIDE), vault.source("survey.md", SURVEY)]
@@ -83,7 +85,6 @@ class WrittenPage:
         self.vault.write(self.path, head + title + body.replace(old, new, 1))
 
     def add_source(self, write=scripted.write):
-        """Return the page as its writer was offered it."""
+        """Ingest one more source, and return the page as its writer was offered it."""
         tasks = scripted.ingest(self.vault, self.vault.source("paint.md", LATER), read=READ, write=write)
-        pages = (page for task in tasks for page in task["input"].get("pages", ()))
-        return next(page for page in pages if page["title"] == "Zorvane")
+        return next(page for page in scripted.offered_pages(tasks) if page["title"] == "Zorvane")

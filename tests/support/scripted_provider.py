@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from support import scripted
 from support.cli_driver import Result
 from support.provider_server import KEY_VARIABLES, ProviderServer, Stopped, key_of
-from support.scripted_sources import file_under
+from support.scripted_sources import file_under, write_sources
 
 
 @dataclass
 class Run:
+    """A command's result, and the tasks that the model got."""
+
     result: Result
     tasks: list
 
@@ -19,15 +21,18 @@ class Run:
 
     @property
     def writes(self):
-        return [given for given in self.inputs("write") if "problems" not in given]
+        return [task_input for task_input in self.inputs("write") if "problems" not in task_input]
 
     @property
     def repairs(self):
-        return [given for given in self.inputs("write") if "problems" in given]
+        return [task_input for task_input in self.inputs("write") if "problems" in task_input]
 
     @property
     def statements(self):
-        return [statement for given in self.inputs("check") for statement in given["statements"]]
+        statements = []
+        for task_input in self.inputs("check"):
+            statements += task_input["statements"]
+        return statements
 
     @property
     def judged(self):
@@ -39,8 +44,20 @@ class Run:
         return {passage["text"]: passage["reason"] for passage in self.result["left_out"]}
 
     def offered(self, title):
-        """The page as the first task that covers it showed it."""
-        return next(page for given in self.writes for page in given["pages"] if page["title"] == title)
+        """Return the page as the first task that covers it showed it."""
+        for task_input in self.writes:
+            for page in task_input["pages"]:
+                if page["title"] == title:
+                    return page
+        raise AssertionError(f"No task offered the page {title}.")
+
+
+def _kind_of_task(call):
+    if "groups" in call.input:
+        return "reconcile"
+    if "names" in call.input:
+        return "link"
+    return call.kind
 
 
 class ScriptedProvider:
@@ -48,13 +65,13 @@ class ScriptedProvider:
         self.server = server
 
     def run(self, vault, *arguments, status=0, **overrides):
-        """The overrides are those of `scripted.reply`."""
+        """Run a command. The overrides are those of `scripted.reply`."""
         overrides = {"read": file_under("Flywheel", "Battery")} | overrides
-        tasks, errors = [], []
+        tasks = []
+        errors = []
 
         def script(call):
-            kind = "reconcile" if "groups" in call.input else "link" if "names" in call.input else call.kind
-            task = {"kind": kind, "input": call.input, "instructions": call.system}
+            task = {"kind": _kind_of_task(call), "input": call.input, "instructions": call.system}
             tasks.append(task)
             try:
                 return scripted.reply(task, **overrides)
@@ -70,9 +87,7 @@ class ScriptedProvider:
         return Run(result, tasks)
 
     def ingest(self, vault, *texts, options=(), **overrides):
-        """Each text is a source, whose file is named for the title in its frontmatter."""
-        paths = [vault.source(text.split("title: ")[1].split("\n")[0] + ".md", text) for text in texts]
-        return self.run(vault, "ingest", *paths, *options, **overrides)
+        return self.run(vault, "ingest", *write_sources(vault, texts), *options, **overrides)
 
 
 @contextmanager
@@ -90,29 +105,33 @@ def source(title, text, **metadata):
 
 
 def replying(markdown, *, repair="", sent_back=None, **others):
-    """A `write` override with fixed Markdown, in which `[@{some words}]` cites the sentence that holds them.
+    """Return a `write` override with fixed Markdown, where `[@{some words}]` cites the sentence with them.
 
     The Markdown may be a function of the task's input. A task that lacks a cited sentence gets none.
     """
 
-    def reply(given):
+    def reply(task_input):
         text = markdown
-        if "problems" in given:
+        if "problems" in task_input:
             text = repair
-        elif "sent_back" in given and sent_back is not None:
+        elif "sent_back" in task_input and sent_back is not None:
             text = sent_back
-        text = text(given) if callable(text) else text
-        return {"markdown": scripted.resolved(given, text) or ""} | others
+        text = text(task_input) if callable(text) else text
+        return {"markdown": scripted.resolved(task_input, text) or ""} | others
 
     return reply
 
 
 def editing(title, old="", new="", then=""):
-    """A `write` override that gives a page back whole, with one replacement, and with more text after it."""
+    """Return a `write` override that gives a page back whole, with one replacement and more text after it."""
 
-    def markdown(given):
-        pages = [page["markdown"] for page in given["pages"] if page["title"] == title]
+    def markdown(task_input):
+        pages = [page["markdown"] for page in task_input["pages"] if page["title"] == title]
+        if not pages:
+            return ""
         body = "".join(pages).partition("\n")[2]
-        return f"# {title} [replace]\n{body.replace(old, new) if old else body}\n{then}" if pages else ""
+        if old:
+            body = body.replace(old, new)
+        return f"# {title} [replace]\n{body}\n{then}"
 
     return replying(markdown)

@@ -24,52 +24,68 @@ The flywheel left the operator little margin.
 
 
 def file_under(*names, **extra):
-    """A `read` that files each sentence under the names that it holds, or else under the first."""
+    """Return a `read` override that files a sentence under the names that it holds, or else the first."""
 
-    def read(given):
+    def read(task_input):
         claims = []
-        for own in given["sentences"]:
-            about = [name for name in names if name.lower() in own["text"].lower()]
-            if own.get("kind") != "field":
-                claims.append({"sentences": [own["n"]], "about": about or [names[0]]})
-        used = [name for name in names if any(name in claim["about"] for claim in claims)]
-        return {"subjects": [{"name": name} for name in used], "claims": claims} | extra
+        used_names = set()
+        for sentence in task_input["sentences"]:
+            if sentence.get("kind") == "field":
+                continue
+            about = [name for name in names if name.lower() in sentence["text"].lower()] or [names[0]]
+            claims.append({"sentences": [sentence["n"]], "about": about})
+            used_names.update(about)
+        subjects = [{"name": name} for name in names if name in used_names]
+        return {"subjects": subjects, "claims": claims} | extra
 
     return read
 
 
-def say(given, text, *cited, kind="fact"):
-    """A passage whose mark cites, for each of `cited`, the first sentence that holds those words."""
-    citations = ", ".join(scripted.cite(given, words) for words in cited)
+def say(task_input, text, *cited, kind="fact"):
+    """Return a passage whose mark cites, for each of `cited`, the first sentence that holds those words."""
+    citations = ", ".join(scripted.cite(task_input, words) for words in cited)
     return f"{text} [{'~' if kind == 'inference' else '@'}{citations}]"
 
 
 def on_page(title, write):
-    """A `write` for one page. Other pages, and repairs, get no text.
+    """Return a `write` override for one page. Other pages, and repairs, get no text.
 
     `write` gives what follows the page's title: Markdown, or a list of its blocks.
     """
 
-    def reply(given):
-        if "problems" in given or all(page["title"] != title for page in given["pages"]):
+    def reply(task_input):
+        if "problems" in task_input or all(page["title"] != title for page in task_input["pages"]):
             return {"markdown": ""}
-        written = write(given)
+        written = write(task_input)
         blocks = [written] if isinstance(written, str) else written
         return {"markdown": "\n\n".join([f"# {title}", *blocks])}
 
     return reply
 
 
+def write_sources(vault, texts):
+    """Write each text to a file that is named for the title in its frontmatter, and return the paths."""
+    paths = []
+    for text in texts:
+        title = text.split("title: ")[1].split("\n")[0]
+        paths.append(vault.source(f"{title}.md", text))
+    return paths
+
+
 def ingest(vault, *texts, read=None, **overrides):
-    paths = [vault.source(text.split("title: ")[1].split("\n")[0] + ".md", text) for text in texts]
+    paths = write_sources(vault, texts)
     return scripted.ingest(vault, *paths, read=read or file_under("Flywheel", "Battery"), **overrides)
 
 
 def titles(tasks):
-    """The titles of the pages that the `write` tasks offered."""
-    return [page["title"] for task in tasks if task["kind"] == "write" for page in task["input"]["pages"]]
+    """Return the titles of the pages that the `write` tasks offered."""
+    write_tasks = [task for task in tasks if task["kind"] == "write"]
+    return [page["title"] for page in scripted.offered_pages(write_tasks)]
 
 
 def body(vault, page):
-    """A page down to its quotes, so what it holds was stated."""
-    return vault.page(page).split("rom the sources")[0].split("\n## Related")[0].split("\n## Sources")[0]
+    """Return the written part of a page, without the quotes and the lists that follow it."""
+    text = vault.page(page)
+    for end in ("rom the sources", "\n## Related", "\n## Sources"):
+        text = text.partition(end)[0]
+    return text

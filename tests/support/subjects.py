@@ -10,8 +10,10 @@ def quotes(vault, page):
 
 
 def filing(vault):
+    """Return the aliases and the quotes of each subject, by its title."""
     return {title: (page["aliases"], quotes(vault, page["path"])) for title, page in subjects(vault).items()}
 
 
 def revoke(vault, decided):
+    """Revoke the decision that a command's result names."""
     return vault("decisions", "revoke", decided["decision"]["id"])

@@ -39,6 +39,7 @@ class Server:
 
 @contextmanager
 def serving(vault, environment, *options):
+    """Run the server on a free port, and yield it with a client."""
     with vault.spawn("serve", "--port", 0, "--json", *options, env=environment) as process:
         try:
             started = json.loads(process.stdout.readline())
@@ -50,7 +51,7 @@ def serving(vault, environment, *options):
 
 
 def stock(vault):
-    """Facts and an inference on Flywheel, two disagreements, a PDF, a hostile page, and a person's text."""
+    """Add a fact and an inference, two disagreements, a PDF, a hostile page, and a person's text."""
     for year, metres, berths in ((2020, 120, 14), (2021, 150, 19)):
         facts = f"The Outer Pier is {metres} metres long.\n\nThe Inner Basin has {berths} berths for ferries."
         vault.source(f"survey-{year}.md", f"---\ntitle: Harbour survey\ndate: {year}-05-01\n---\n{facts}\n")
@@ -74,11 +75,11 @@ def stock(vault):
     vault.write("wiki/sketch.svg", svg)
 
 
-def _flywheel(given):
+def _flywheel(task_input):
     return [
-        scripted_sources.say(given, "Salt air corroded a bearing of the flywheel.", "salt air"),
+        scripted_sources.say(task_input, "Salt air corroded a bearing of the flywheel.", "salt air"),
         scripted_sources.say(
-            given,
+            task_input,
             "The flywheel lasts 45 seconds, so it gives little margin.",
             "45 seconds",
             "margin",

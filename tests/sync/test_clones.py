@@ -16,32 +16,53 @@ from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, path_of, 
 SEATS = "# Zorvane\n\nZorvane is a ferry. Zorvane carries {0} passengers on each crossing.\n"
 
 
-@pytest.fixture
-def clones(vault, monkeypatch):
+@pytest.fixture(autouse=True)
+def git_identity(own_home, monkeypatch):
     for role in ("AUTHOR", "COMMITTER"):
         monkeypatch.setenv(f"GIT_{role}_NAME", "Fictional Person")
         monkeypatch.setenv(f"GIT_{role}_EMAIL", "person@example.org")
-    scripted.ingest(vault, vault.source("ferry.md", FERRY))
-    vault.git("clone", "--quiet", ".", "../other")
-    return Driver(vault.root.with_name("other")), vault
 
 
-def pull(vault, how="--no-rebase", *options):
-    done = subprocess.run(
-        ["git", "pull", how, "--no-edit", *options], cwd=vault.root, capture_output=True, check=False
+def build_clones(root):
+    origin = Driver(root)
+    origin("init")
+    scripted.ingest(origin, origin.source("ferry.md", FERRY))
+    origin.git("clone", "--quiet", ".", "../other")
+    return Driver(root.with_name("other")), origin
+
+
+@pytest.fixture
+def clones(built_once):
+    """Return a clone, and the vault from which it pulls."""
+    return built_once(build_clones)
+
+
+def pull(vault, pull_option="--no-rebase", *options):
+    """Return whether git could join the two histories by itself."""
+    process = subprocess.run(
+        ["git", "pull", pull_option, "--no-edit", *options], cwd=vault.root, capture_output=True, check=False
     )
-    return done.returncode == 0
+    return process.returncode == 0
 
 
 def annotate(vault, title, text, tag):
+    """Add a paragraph, a tag and a property to a page, as a person would."""
     path = path_of(vault, title)
     page = vault.read(path).replace("\ntype:", f"\ntags:\n  - {tag}\n{tag}: yes\ntype:", 1)
     vault.write(path, f"{page}\n{text}\n")
 
 
 def personal_text(vault):
-    pages = records(vault, "pages")
-    return sorted(note["text"] for page in pages for note in page.get("personal", {}).get("notes", ()))
+    texts = []
+    for page in records(vault, "pages"):
+        for note in page.get("personal", {}).get("notes", ()):
+            texts.append(note["text"])
+    return sorted(texts)
+
+
+def assert_page_holds(vault, title, *phrases):
+    page = vault.page(title)
+    assert [phrase for phrase in phrases if phrase not in page] == []
 
 
 def assert_joined(vault):
@@ -52,8 +73,8 @@ def assert_joined(vault):
     assert_sound(vault)
 
 
-@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_both_clones_work_and_both_peoples_text_are_in_one_wiki(clones, how):
+@pytest.mark.parametrize("pull_option", ["--no-rebase", "--rebase"])
+def test_the_work_and_the_personal_text_of_both_clones_end_in_one_wiki(clones, pull_option):
     mine, theirs = clones
     annotate(mine, "Zorvane", "I rode it once.", "mine")
     scripted.ingest(mine, mine.source("notes.md", FUEL))
@@ -63,7 +84,7 @@ def test_both_clones_work_and_both_peoples_text_are_in_one_wiki(clones, how):
     annotate(theirs, "Marlock", "Committed by hand.", "town")
     theirs.git("commit", "-qam", "A note")
 
-    assert not pull(mine, how)
+    assert not pull(mine, pull_option)
     for command in (("pages",), ("ingest",), ("verify",), ("undo",)):
         assert "citewiki rebuild" in mine(*command, status=2)["error"]["message"]
     mine("rebuild")
@@ -85,18 +106,18 @@ def test_both_clones_work_and_both_peoples_text_are_in_one_wiki(clones, how):
     assert_joined(theirs)
 
 
-@pytest.mark.parametrize("resolve", [("add", "--all"), ("checkout", "--ours", ".")])
-def test_a_merge_that_was_committed_carelessly_is_mended(clones, resolve):
+@pytest.mark.parametrize("git_arguments", [("add", "--all"), ("checkout", "--ours", ".")])
+def test_a_merge_that_was_committed_carelessly_is_repaired(clones, git_arguments):
     mine, theirs = clones
     for vault, text, note in ((mine, FUEL, "Mine."), (theirs, REPAIRS, "Theirs.")):
         annotate(vault, "Zorvane", note, "seen")
         scripted.ingest(vault, vault.source(f"{note}md", text))
     pull(mine)
-    subprocess.run(["git", *resolve], cwd=mine.root, capture_output=True, check=False)
+    subprocess.run(["git", *git_arguments], cwd=mine.root, capture_output=True, check=False)
     mine.git("commit", "-qam", "Merge")
     mine("rebuild")
     assert sorted("\n\n".join(personal_text(mine)).split("\n\n")) == ["Mine.", "Theirs."]
-    assert all(words in mine.page("Zorvane") for words in ("diesel", "rudder"))
+    assert_page_holds(mine, "Zorvane", "diesel", "rudder")
     assert_joined(mine)
 
 
@@ -108,7 +129,7 @@ def test_markers_alone_are_enough_when_git_no_longer_knows_the_sides(clones):
     (mine.root / ".git").rename(mine.root.with_name("away"))
     mine("rebuild")
     assert personal_text(mine) == []
-    assert all(words in mine.page("Zorvane") for words in ("diesel", "rudder"))
+    assert_page_holds(mine, "Zorvane", "diesel", "rudder")
     assert_sound(mine)
 
 
@@ -119,7 +140,7 @@ def test_one_subject_that_got_two_pages_has_one(clones):
     pull(mine)
     mine("rebuild")
     assert len(mine.titles("concept") & {"Quillet", "Tarnwick"}) == 1
-    assert all(words in mine.page("Tarnwick") for words in ("green funnel", "is old"))
+    assert_page_holds(mine, "Tarnwick", "green funnel", "is old")
     assert_joined(mine)
 
 
@@ -141,8 +162,8 @@ def test_sources_that_never_met_are_compared(clones):
     theirs.add("two.md", SEATS.format(150))
     pull(mine)
     mine("rebuild")
-    sides = [json.dumps(own["sides"]) for own in mine("conflicts")["conflicts"]]
-    assert any("120" in own and "150" in own for own in sides)
+    sides_of_each = [json.dumps(conflict["sides"]) for conflict in mine("conflicts")["conflicts"]]
+    assert any("120" in sides and "150" in sides for sides in sides_of_each)
     assert_joined(mine)
 
 
@@ -152,30 +173,31 @@ def test_a_conflict_in_a_persons_own_file_is_left_to_them(clones):
         vault.write("raw/notes.md", text)
         vault("ingest")
     pull(mine)
-    assert any("raw/notes.md" in own for own in mine("rebuild")["warnings"])
+    assert any("raw/notes.md" in warning for warning in mine("rebuild")["warnings"])
     assert mine.git("diff", "--name-only", "--diff-filter=U") == "raw/notes.md\n"
     mine.write("raw/notes.md", FUEL + REPAIRS)
     mine.git("commit", "-qam", "Merge")
     mine("ingest")
-    assert all(words in mine.page("Zorvane") for words in ("diesel", "rudder"))
+    assert_page_holds(mine, "Zorvane", "diesel", "rudder")
     assert_joined(mine)
 
 
-@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_a_document_that_lost_its_path_to_another_is_named_and_can_be_restored(clones, how):
+@pytest.mark.parametrize("pull_option", ["--no-rebase", "--rebase"])
+def test_a_document_that_lost_its_path_to_another_is_named_and_can_be_restored(clones, pull_option):
     mine, theirs = clones
     for vault, text in ((mine, FUEL), (theirs, REPAIRS)):
         vault.write("raw/notes.md", text)
         vault("ingest")
-    pull(mine, how)
-    (warning,) = [own for own in mine("rebuild")["warnings"] if "To have both" in own]
+    pull(mine, pull_option)
+    (warning,) = [warning for warning in mine("rebuild")["warnings"] if "To have both" in warning]
     kept, lost = re.findall(r"\((raw/_versions/.*?)\)", warning)
     mine.write("raw/notes.md", mine.read(kept))
     mine.git("add", "raw")
-    mine.git("-c", "core.editor=true", *(("rebase", "--continue") if how == "--rebase" else ("commit",)))
+    conclusion = ["rebase", "--continue"] if pull_option == "--rebase" else ["commit"]
+    mine.git("-c", "core.editor=true", *conclusion)
     mine.write("raw/other.md", mine.read(lost))
     mine("ingest")
-    assert all(words in mine.page("Zorvane") for words in ("diesel", "rudder"))
+    assert_page_holds(mine, "Zorvane", "diesel", "rudder")
     assert_sound(mine)
 
 
@@ -187,9 +209,9 @@ def test_one_document_in_both_clones_needs_no_warning(clones):
     assert clones[0]("rebuild")["warnings"] == []
 
 
-@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
+@pytest.mark.parametrize("pull_option", ["--no-rebase", "--rebase"])
 @pytest.mark.parametrize("is_name_taken", [False, True])
-def test_the_annotated_page_of_a_removed_source_keeps_its_name(clones, how, is_name_taken):
+def test_the_annotated_page_of_a_removed_source_keeps_its_name(clones, pull_option, is_name_taken):
     mine, theirs = clones
     theirs("remove", "ferry.md")
     if is_name_taken:
@@ -198,7 +220,7 @@ def test_the_annotated_page_of_a_removed_source_keeps_its_name(clones, how, is_n
     mine.write("wiki/sources/ferry.md", mine.read("wiki/sources/ferry.md") + "\nMy note.\n")
     mine.git("commit", "-qam", "A note")
     mine("rebuild")
-    pull(mine, how)
+    pull(mine, pull_option)
     mine("rebuild")
     assert "My note." in mine.read("wiki/sources/ferry (2).md" if is_name_taken else "wiki/sources/ferry.md")
     assert personal_text(mine) == ["My note."]
@@ -217,20 +239,19 @@ def test_a_conflict_in_a_page_alone_keeps_both_notes(clones):
     assert_joined(mine)
 
 
-def test_both_clones_rows_items_and_edits_join_in_one_written_page(new_vault, clones):
-    theirs = WrittenPage(new_vault())
+def test_both_clones_rows_items_and_edits_join_in_one_written_page(vault):
+    theirs = WrittenPage(vault)
     theirs.vault.git("clone", "--quiet", ".", "../other")
     mine = copy.copy(theirs)
     mine.vault = Driver(theirs.vault.root.with_name("other"))
 
     def add_boat(page, boat, fuel):
-        def write(given):
-            (markdown,) = (page["markdown"] for page in given["pages"] if page["title"] == "Zorvane")
-            mark = f"[@{scripted.cite(given, fuel)}]"
+        def write(task_input):
+            (markdown,) = (page["markdown"] for page in task_input["pages"] if page["title"] == "Zorvane")
+            mark = f"[@{scripted.cite(task_input, fuel)}]"
             markdown = markdown.replace("| Tender |", f"| {boat} | | {fuel} {mark} |\n| Tender |")
-            return {
-                "markdown": markdown.replace("2. The crew", f"2. {boat} takes {fuel}. {mark}\n3. The crew")
-            }
+            markdown = markdown.replace("2. The crew", f"2. {boat} takes {fuel}. {mark}\n3. The crew")
+            return {"markdown": markdown}
 
         source = page.vault.source(f"{fuel} note.md", f"{boat}, a boat of Zorvane, burns {fuel}.")
         scripted.ingest(page.vault, source, read=READ, write=write)
