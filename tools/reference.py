@@ -1,4 +1,4 @@
-"""Write docs/reference/ from the code. `make reference` runs this."""
+"""Write the generated pages of docs/reference/. `make reference` runs this."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -33,7 +33,8 @@ def pages() -> dict[Path, str]:
 
 def _command_blocks() -> Iterator[str]:
     commands = {command.name: command for command in reference_entries.commands()}
-    yield "# Commands\n\n[Scripting](../scripting.md) has the exit statuses and the JSON. Most commands take:"
+    yield "# Commands"
+    yield "[Scripting](../guides/scripting.md) has the exit statuses and the JSON. Most commands take:"
     # `query` takes all the shared options.
     yield _option_table(option for option in commands["query"].fields if option.name in _SHARED_OPTIONS)
     for command in commands.values():
@@ -54,7 +55,7 @@ def _option_table(options: Iterable[Field]) -> str:
 
 
 def _python_blocks() -> Iterator[str]:
-    yield "# Python\n\n[Scripting](../scripting.md) has an example, and says what is public."
+    yield "# Python\n\n[Scripting](../guides/scripting.md) has an example, and says what is public."
     for method in reference_entries.methods():
         yield f"## {method.name}"
         yield f"```python\n{method.usage}\n```"
@@ -69,7 +70,7 @@ def _list_typed_fields(record: Entry) -> str:
 
 
 def _tool_blocks() -> Iterator[str]:
-    yield "# MCP tools\n\n[Coding agents](../agents.md) says how to connect."
+    yield "# MCP tools\n\n[The guide for agents](../guides/agents.md) says how to connect."
     for tool in reference_entries.tools():
         yield f"## {tool.name}"
         yield tool.description
@@ -78,7 +79,8 @@ def _tool_blocks() -> Iterator[str]:
 
 
 def _route_blocks() -> Iterator[str]:
-    yield "# HTTP routes\n\n[The reader](../reader.md) serves them. `/api/openapi.json` has their shapes."
+    yield "# HTTP routes"
+    yield "[The web reader](../guides/reading.md) serves them, and `/api/openapi.json` has their schemas."
     rows = []
     for route in reference_entries.routes():
         parameters = ", ".join(f"`{field.name}`" for field in route.fields)
@@ -88,7 +90,10 @@ def _route_blocks() -> Iterator[str]:
 
 def _lint_rule_blocks() -> Iterator[str]:
     yield "# Lint rules"
-    yield "[Lint](../lint.md) says how to run and silence them. Those marked ✓ also run after every commit."
+    yield (
+        "[The guide](../guides/keeping-up.md#lint) says how to run and silence them. "
+        "Those marked ✓ also run after every commit."
+    )
     rows = []
     for rule in sorted(RULES.values(), key=lambda rule: (SEVERITY_ORDER.index(rule.severity), rule.code)):
         rows.append((f"`{rule.code}`", rule.severity, "✓" if rule.cheap else "", rule.description))

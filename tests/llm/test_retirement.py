@@ -49,7 +49,7 @@ def test_a_run_that_finds_no_such_model_says_why(vault, server, ferry):
 
 
 def test_the_docs_name_no_retired_model(vault):
-    texts = [path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/*.md"))]
+    texts = [path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))]
     specs = set(re.findall(r"\b(?:anthropic|openai|google):[a-z][\w.-]*\w", " ".join(texts)))
 
     assert specs
