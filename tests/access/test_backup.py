@@ -1,4 +1,4 @@
-"""The backup script and the restore of docs/running.md."""
+"""The backup script and the restore of docs/guides/server.md."""
 
 import os
 import shutil

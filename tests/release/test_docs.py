@@ -1,4 +1,4 @@
-"""The docs' links lead somewhere, and the tutorial runs."""
+"""The docs' links and source paths lead somewhere, and the tutorial runs."""
 
 import re
 import shlex
@@ -25,6 +25,22 @@ def test_no_link_is_dead():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 dead.append(f"{file.name}: {path}#{anchor}")
     assert dead == []
+
+
+def test_the_source_paths_that_the_docs_name_exist():
+    package = ROOT / "src/citewiki"
+    code_folders = {"src", "tests", "tools", "benchmarks", "examples"}
+    # A vault has a folder `text/` too, but the docs name no file in it.
+    code_folders.update(folder.name for folder in package.iterdir() if folder.is_dir())
+    paths = set()
+    for file in (*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")):
+        for path in re.findall(r"(?<=[` ])[a-z_]+/[\w./-]*(?=[` ])", file.read_text(encoding="utf-8")):
+            is_source = path.partition("/")[0] in code_folders or path.endswith(".py")
+            if is_source and "KIND" not in path:
+                paths.add(path)
+
+    assert "pipeline/run.py" in paths
+    assert [path for path in sorted(paths) if not ((package / path).exists() or (ROOT / path).exists())] == []
 
 
 def test_the_tutorial_runs(vault):

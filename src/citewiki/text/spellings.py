@@ -1,4 +1,8 @@
-"""Finding a person's name, however a text spells and inflects it."""
+"""Finding a person's name, however a text spells and inflects it.
+
+An ending can make another person's name, as Paula is to Paul, and that name is found too. Nicknames, other
+scripts, Finnish endings and Arabic prefixes are not found.
+"""
 
 import unicodedata
 from bisect import bisect_left, bisect_right

@@ -1,4 +1,8 @@
-"""What is left of each file and each message in git's history. `store/git/rewrite.py` does the rewriting."""
+"""What is left of each file and each message in git's history. `store/git/rewrite.py` does the rewriting.
+
+A ledger record or a generated page that shows or saw an erased source leaves its commit whole, because half
+of a record could not be trusted. The log and a person's text files lose only the lines with its words.
+"""
 
 from functools import cache
 from pathlib import Path
