@@ -2,6 +2,7 @@
 
 from citewiki.search.embedding import embed_on
 from citewiki.search.entries import create, drop, drop_page, enter, enter_page
+from citewiki.search.excerpts import Excerpt
 from citewiki.search.hits import Hit, ProseHit
 from citewiki.search.meaning import Meaning
 from citewiki.search.question import Question
@@ -10,6 +11,7 @@ from citewiki.search.scope import Scope
 from citewiki.search.vectors import forget_vectors
 
 __all__ = [
+    "Excerpt",
     "Hit",
     "Meaning",
     "ProseHit",

@@ -7,6 +7,7 @@ from citewiki.core.records.pages import Note, Page
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Statement
 from citewiki.search.entries import digest_of, is_row
+from citewiki.search.excerpts import Excerpt
 from citewiki.search.question import Question
 from citewiki.search.ranking import LEAST_COSINE, Ranked, Ranking
 from citewiki.store.view import View
@@ -27,6 +28,8 @@ class Hit:
     """A sentence of a source that matches a question."""
 
     quote: Quote
+    number: int
+    """The sentence's number in the index."""
     score: float
     why: tuple[str, ...]
     share: float
@@ -37,6 +40,8 @@ class Hit:
     is_label: bool
     """Whether it is a heading or a table's header."""
     is_best_in_passage: bool = False
+    excerpt: Excerpt | None = None
+    """The passage to show for it. It is None if the excerpt of another hit shows this sentence."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,10 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
     quotes = reader.sentences(passage)
     meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
     table_headers = {quote.before for quote in quotes if is_row(quote)}
-    for quote, line, meaning in zip(quotes, passage.words.split("\n"), meanings, strict=True):
+    numbers = range(passage.first, passage.last + 1)
+    for number, quote, line, meaning in zip(
+        numbers, quotes, passage.words.split("\n"), meanings, strict=True
+    ):
         if included_claims is not None and not any(quote.text in claim for claim in included_claims):
             continue
         terms = set(line.split())
@@ -107,6 +115,7 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
             score = question.share(terms - passage.context) + question.share(terms) + max(meaning, 0)
         yield Hit(
             quote=quote,
+            number=number,
             score=score * _LABEL_WEIGHT if is_label else score,
             why=_reasons(question, ranked, terms, meaning),
             share=(question.share(terms) + question.share(passage.terms)) / 2,

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from citewiki.core.records.notes import is_note
 from citewiki.core.records.sources import Source
+from citewiki.search.excerpts import ExcerptBuilder
 from citewiki.search.hits import Hit
 from citewiki.search.passage_reader import PassageReader
+from citewiki.store.queries.sentences import first_sentence, sentence_numbers_of
 from citewiki.store.view import View
 
 _REPLACED_WEIGHT = 0.5
@@ -28,9 +30,23 @@ def latest_first(reader: PassageReader, hits: list[Hit]) -> list[Hit]:
         reordered = [_demoted(hit) if hit.quote.source == source_id else hit for hit in reordered]
         for latest in _latest_successors(view, note):
             if reader.scope.includes(view, latest.id):
-                quote = best_hits[latest.id].quote if latest.id in best_hits else view.sentences(latest.id)[0]
-                reordered.append(replace(best_hit, quote=quote, why=(f"replaces {note.metadata.title}",)))
+                hit = best_hits.get(latest.id) or _opening_hit(view, latest, best_hit)
+                if hit:
+                    why = (f"replaces {note.metadata.title}",)
+                    reordered.append(
+                        replace(best_hit, quote=hit.quote, number=hit.number, excerpt=hit.excerpt, why=why)
+                    )
     return sorted(reordered, key=lambda hit: -hit.score)
+
+
+def _opening_hit(view: View, note: Source, replaced_hit: Hit) -> Hit | None:
+    """Return a hit on the note's first sentence, or None if all its sentences are retracted."""
+    quote = first_sentence(view, note.id)
+    if quote is None:
+        return None
+    number = sentence_numbers_of(view.index, note.id).start
+    excerpt = ExcerptBuilder.for_view(view).add(quote, number)
+    return replace(replaced_hit, quote=quote, number=number, excerpt=excerpt)
 
 
 def _demoted(hit: Hit) -> Hit:

@@ -1,14 +1,16 @@
 """Running a search: parse the query, rank the passages, and pick their sentences."""
 
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
+from citewiki.core.records.sources import Quote
+from citewiki.search.excerpts import Excerpt, ExcerptBuilder, excerpts_for
 from citewiki.search.hits import Hit, ProseHit, prose_hit, sentence_hits
 from citewiki.search.meaning import Meaning
 from citewiki.search.notes import latest_first
 from citewiki.search.passage_reader import PassageReader
 from citewiki.search.question import Question, parse
-from citewiki.search.ranking import Ranking
+from citewiki.search.ranking import Ranked, Ranking
 from citewiki.search.scope import EVERYTHING, Scope
 from citewiki.store.view import View
 
@@ -19,10 +21,19 @@ class SearchResult:
 
     question: Question
     hits: list[Hit]
-    """The best comes first. There may be more than were asked for."""
+    """The matching sentences, the best first. There may be more than were asked for."""
     prose: list[ProseHit]
     has_meaning: bool
     """Whether search by meaning took part."""
+
+    @property
+    def passages(self) -> list[Excerpt]:
+        """The passages to show for the hits, the best first."""
+        return [hit.excerpt for hit in self.hits if hit.excerpt]
+
+    def passages_around(self, view: View, quotes: Iterable[Quote]) -> list[Excerpt]:
+        """Return the passages to show for any quotes, hits or not, in the order of the quotes."""
+        return excerpts_for(view, quotes, numbers={hit.quote: hit.number for hit in self.hits})
 
 
 def search(view: View, query: str, limit: int, *, by_source: bool = False) -> list[Hit]:
@@ -47,22 +58,25 @@ def explore(
     question = parse(view, query)
     closeness = meaning.closeness(reader, question.text) if meaning else None
     ranking = Ranking(reader, question, closeness)
-    hits_by_group: dict[str | int | None, list[Hit]] = {}
+    excerpts = ExcerptBuilder.for_view(view)
+    hits: list[Hit] = []
     prose_hits = []
+    shown_groups: set[str | int | None] = set()
     for ranked in ranking.best(limit, one_per_source=by_source):
-        if len(hits_by_group) >= limit:
+        if len(shown_groups) >= limit:
             break
         group = ranked.passage.source if by_source else ranked.passage.number
         if ranked.passage.page:
             page_hit = prose_hit(ranking, ranked)
             if page_hit:
                 prose_hits.append(page_hit)
-        elif group not in hits_by_group:
-            hits = sentence_hits(ranking, ranked)
-            if hits:
-                hits_by_group[group] = hits[:1] if by_source else [hit for hit in hits if hit.score]
+        elif group not in shown_groups:
+            passage_hits = _hits_with_excerpts(ranking, ranked, excerpts, only_best=by_source)
+            hits += passage_hits
+            if passage_hits and passage_hits[0].excerpt:
+                shown_groups.add(group)
 
-    best_first = sorted(chain.from_iterable(hits_by_group.values()), key=lambda hit: -hit.score)
+    best_first = sorted(hits, key=lambda hit: -hit.score)
     hits_by_quote: dict[str, Hit] = {}
     for hit in latest_first(reader, best_first):
         hits_by_quote.setdefault(hit.quote.id, hit)
@@ -72,3 +86,15 @@ def explore(
         prose=prose_hits,
         has_meaning=closeness is not None,
     )
+
+
+def _hits_with_excerpts(
+    ranking: Ranking, ranked: Ranked, excerpts: ExcerptBuilder, *, only_best: bool
+) -> list[Hit]:
+    """Return the matching sentences of a passage, the best first."""
+    reader = ranking.reader
+    claims = reader.scope.claims(reader.view, ranked.passage.source or "")
+    hits = [hit for hit in sentence_hits(ranking, ranked) if hit.score]
+    if only_best:
+        hits = hits[:1]
+    return [replace(hit, excerpt=excerpts.add(hit.quote, hit.number, claims)) for hit in hits]

@@ -1,6 +1,7 @@
 """`brief` tells an agent what to know about a topic before it starts. It is short, and calls no model."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from citewiki.core.records.notes import is_note
 from citewiki.core.records.sources import Source
@@ -13,7 +14,7 @@ from citewiki.store.view import View
 from citewiki.text.sentences import join_sentences, shorten
 
 _MAX_NOTES = 5
-_MAX_QUOTES = 6
+_MAX_PASSAGES = 4
 _MAX_CONFLICTS = 5
 _MAX_NOTE_LENGTH = 700
 
@@ -38,13 +39,13 @@ class Briefing:
     notes: list[NoteInfo]
     """Agents' notes that no later one has replaced, the best match first."""
     quotes: list[Citation]
-    """The best quotes from sources that are not notes."""
+    """The best passages of sources that are not notes, with a quote for each paragraph, item or row."""
     disputed: list[str]
     """Questions that these sources answer differently."""
     pages: list[str]
     """Paths of the pages on the subjects that the topic names."""
     left_out: int
-    """How many further notes and quotes match."""
+    """How many further notes and passages match."""
 
 
 def brief(view: View, topic: str, meaning: Meaning) -> Briefing:
@@ -54,7 +55,9 @@ def brief(view: View, topic: str, meaning: Meaning) -> Briefing:
     all_notes = [source for source in sources.values() if is_note(source) and not view.successors(source.id)]
     all_quotes = [quote for quote in matches if not is_note(sources[quote.source])]
     notes = all_notes[:_MAX_NOTES]
-    quotes = all_quotes[:_MAX_QUOTES]
+    all_passages = gathered.found.passages_around(view, all_quotes)
+    passages = all_passages[:_MAX_PASSAGES]
+    quotes = list(chain.from_iterable(passage.quotes for passage in passages))
 
     shown_sentences = list(quotes)
     for note in notes:
@@ -69,7 +72,7 @@ def brief(view: View, topic: str, meaning: Meaning) -> Briefing:
         quotes=[cite(view, quote) for quote in quotes],
         disputed=disputed[:_MAX_CONFLICTS],
         pages=list(dict.fromkeys(page.path for page in gathered.subjects.values())),
-        left_out=len(all_notes) - len(notes) + len(all_quotes) - len(quotes),
+        left_out=len(all_notes) - len(notes) + len(all_passages) - len(passages),
     )
 
 

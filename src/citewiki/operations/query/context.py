@@ -1,11 +1,14 @@
 """`context` gives another program the best cited material for its prompt, within a token budget."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain, product
 from math import ceil
 
 from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.sources import Quote
-from citewiki.operations.query.gather import gather, without_repeats
+from citewiki.operations.query.gather import gather
 from citewiki.operations.query.results import Citation, cite
 from citewiki.search import Meaning, Scope
 from citewiki.store.queries import conflicts
@@ -21,7 +24,7 @@ _MAX_PASSAGES = 300
 
 @dataclass(frozen=True)
 class Context:
-    """Numbered quotes, ready to be put into a prompt."""
+    """Passages as numbered quotes, ready to be put into a prompt."""
 
     text: str
     tokens: int
@@ -29,43 +32,84 @@ class Context:
     citations: list[Citation]
     """In the order of their numbers in `text`."""
     left_out: int
-    """How many matching quotes did not fit."""
+    """How many matching passages did not fit."""
 
 
 def build_context(view: View, question: str, tokens: int, scope: Scope, meaning: Meaning) -> Context:
     passages = min(max(_MIN_PASSAGES, tokens // _TOKENS_PER_PASSAGE), _MAX_PASSAGES)
-    matches = gather(view, question, scope, meaning, passages).quotes
-    disputes = [conflict for conflict in conflicts.touching(view, matches) if conflict.state != "dismissed"]
-    quotes = _with_other_sides(matches, disputes)
-    entries: list[str] = []
-    citations = []
-    room = tokens * _BYTES_PER_TOKEN
-    for quote in quotes:
-        citation = cite(view, quote)
-        entry = _format_entry(len(entries) + 1, quote, citation, is_disputed=_is_disputed(quote, disputes))
-        size = len(entry.encode())
-        if size <= room:
-            room -= size
-            entries.append(entry)
-            citations.append(citation)
-    text = "".join(entries).rstrip()
+    gathered = gather(view, question, scope, meaning, passages)
+    excerpts = gathered.found.passages_around(view, gathered.quotes)
+    all_quotes = list(chain.from_iterable(excerpt.quotes for excerpt in excerpts))
+    disputes = [
+        conflict for conflict in conflicts.touching(view, all_quotes) if conflict.state != "dismissed"
+    ]
+    prompt = _Prompt(view, disputes, room=tokens * _BYTES_PER_TOKEN)
+    left_out = 0
+    for excerpt in excerpts:
+        if not (prompt.add(excerpt.quotes) or prompt.add([excerpt.match])):
+            left_out += 1
+            continue
+        for side in _sides_touching(excerpt.quotes, disputes):
+            if not prompt.add([side]):
+                left_out += 1
+    text = prompt.text.rstrip()
     return Context(
         text=text,
         tokens=ceil(len(text.encode()) / _BYTES_PER_TOKEN),
-        citations=citations,
-        left_out=len(quotes) - len(entries),
+        citations=prompt.citations,
+        left_out=left_out,
     )
 
 
-def _with_other_sides(quotes: list[Quote], disputes: list[Conflict]) -> list[Quote]:
-    """Put all sides of a conflict right after a quote that takes part in it."""
-    extended = []
-    for quote in quotes:
-        extended.append(quote)
-        for conflict in disputes:
-            if any(conflicts.overlap(quote, side) for side in conflict.sides):
-                extended += conflict.sides
-    return list(without_repeats(extended))
+class _Prompt:
+    """The text so far. Each passage has one heading, and each of its quotes has a number."""
+
+    def __init__(self, view: View, disputes: list[Conflict], *, room: float) -> None:
+        self.text = ""
+        self.citations: list[Citation] = []
+        self._view = view
+        self._disputes = disputes
+        self._free_bytes = room
+        self._texts_by_block: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, passage: list[Quote]) -> bool:
+        """Add those quotes of a passage that are new. Return False, and add none, if they do not fit."""
+        quotes = [quote for quote in passage if not self._has(quote)]
+        citations = [cite(self._view, quote) for quote in quotes]
+        entry = ""
+        for position, (quote, citation) in enumerate(zip(quotes, citations, strict=True)):
+            details = [] if position else _source_details(quote, citation)
+            if quote.mark:
+                details.append(quote.mark)
+            if _is_disputed(quote, self._disputes):
+                details.append("disputed")
+            number = len(self.citations) + position + 1
+            heading = f"[{number}] {', '.join(details)}".rstrip()
+            lead_in = "" if citation.lead_in in entry else f"{citation.lead_in} "
+            words = citation.marked() if quote.kind == "code" else one_line(citation.marked())
+            # The lines of code are indented, so that none can pass for the heading of another quote.
+            words = words.replace("\n", "\n ")
+            entry += f"{heading} ({citation.location})\n{lead_in}{words}\n"
+        if entry:
+            entry += "\n"
+        if len(entry.encode()) > self._free_bytes:
+            return False
+        self._free_bytes -= len(entry.encode())
+        self.text += entry
+        self.citations += citations
+        for quote in quotes:
+            self._texts_by_block[quote.block].append(quote.text)
+        return True
+
+    def _has(self, quote: Quote) -> bool:
+        return any(quote.text in text for text in self._texts_by_block[quote.block])
+
+
+def _sides_touching(quotes: list[Quote], disputes: list[Conflict]) -> Iterator[Quote]:
+    """Yield all sides of each conflict that one of the quotes takes part in."""
+    for conflict in disputes:
+        if any(conflicts.overlap(quote, side) for quote, side in product(quotes, conflict.sides)):
+            yield from conflict.sides
 
 
 def _is_disputed(quote: Quote, disputes: list[Conflict]) -> bool:
@@ -77,14 +121,8 @@ def _is_disputed(quote: Quote, disputes: list[Conflict]) -> bool:
     return False
 
 
-def _format_entry(number: int, quote: Quote, citation: Citation, *, is_disputed: bool) -> str:
+def _source_details(quote: Quote, citation: Citation) -> list[str]:
     details = [citation.credit]
     if quote.headings and quote.headings[-1] != citation.title:
         details.append(quote.headings[-1])
-    if quote.mark:
-        details.append(quote.mark)
-    if is_disputed:
-        details.append("disputed")
-    header = ", ".join(detail for detail in details if detail)
-    lead_in = f"{citation.lead_in} " if citation.lead_in else ""
-    return f"[{number}] {header} ({citation.location})\n{lead_in}{one_line(citation.marked())}\n\n"
+    return details

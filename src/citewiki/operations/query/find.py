@@ -1,4 +1,4 @@
-"""`search` finds sentences of sources, statements of pages, and what people have written."""
+"""`search` finds passages of sources, statements of pages, and what people have written."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from citewiki.core.records.pages import QUERY, Page
 from citewiki.operations.query.gather import is_on_its_page
 from citewiki.operations.query.results import cite
 from citewiki.operations.query.unrecorded_edits import unrecorded_lines, with_unrecorded_edits
-from citewiki.search import Hit, Meaning, ProseHit, Question, Scope
+from citewiki.search import Excerpt, Hit, Meaning, ProseHit, Question, Scope
 from citewiki.search.free_prose import search_free_prose
 from citewiki.search.terms import terms
 from citewiki.store.vault import Vault
@@ -29,6 +29,7 @@ class SearchHit:
     """A statement has those of the first source that it cites. A note has no source, and its page's path."""
     location: str
     text: str
+    """For a source, this is a passage: the matching sentence with what a reader needs around it."""
     title: str
     section: str
     kind: Literal["sentence", "statement", "note", "adopted"]
@@ -37,17 +38,19 @@ class SearchHit:
     voice: str = "author"
     standing: str = ""
     """The standing of a sentence's source, such as "Superseded by …"."""
+    sentence: str = ""
+    """The sentence of a source's passage that matches best, word for word. `location` is its place."""
 
 
 def find(
     vault: Vault, view: View, query: str, limit: int, scope: Scope, meaning: Meaning, *, by_source: bool
 ) -> list[SearchHit]:
-    """Return the best hits first. With `by_source`, return only sentences, one for each source."""
+    """Return the best hits first. With `by_source`, return only passages, one for each source."""
     found = search.explore(view, query, limit, by_source=by_source, scope=scope, meaning=meaning)
-    sentence_hits = [_sentence_hit(view, hit) for hit in found.hits[:limit]]
+    sentence_hits = [_sentence_hit(view, hit, hit.excerpt) for hit in found.hits if hit.excerpt][:limit]
     hits = list(sentence_hits)
     if not by_source:
-        for hit in _without_repeated_statements(_still_on_page(vault, view, found.prose), sentence_hits):
+        for hit in _without_repeated_statements(_still_on_page(vault, view, found.prose), found.hits):
             hits.append(_prose_hit(view, hit))
         # These two are scored by words alone, which is half of a score that also counts meaning.
         weight = 2 if found.has_meaning else 1
@@ -69,16 +72,14 @@ def _still_on_page(vault: Vault, view: View, hits: list[ProseHit]) -> Iterator[P
             yield hit
 
 
-def _without_repeated_statements(
-    hits: Iterable[ProseHit], sentence_hits: list[SearchHit]
-) -> Iterator[ProseHit]:
+def _without_repeated_statements(hits: Iterable[ProseHit], sentence_hits: list[Hit]) -> Iterator[ProseHit]:
     """Leave out a statement that repeats an earlier hit word for word.
 
     A note or a saved answer is kept even so, but it never ranks above the hit that it repeats.
     """
     scores_by_text: dict[str, float] = {}
     for sentence_hit in sentence_hits:
-        scores_by_text.setdefault(sentence_hit.text, sentence_hit.score)
+        scores_by_text.setdefault(sentence_hit.quote.text, sentence_hit.score)
     for hit in hits:
         if hit.text not in scores_by_text:
             scores_by_text[hit.text] = hit.score
@@ -87,13 +88,14 @@ def _without_repeated_statements(
             yield replace(hit, score=min(hit.score, scores_by_text[hit.text]))
 
 
-def _sentence_hit(view: View, hit: Hit) -> SearchHit:
+def _sentence_hit(view: View, hit: Hit, excerpt: Excerpt) -> SearchHit:
     citation = cite(view, hit.quote)
     return SearchHit(
         source=citation.source,
         origin=citation.origin,
         location=citation.location,
-        text=citation.quote,
+        text=excerpt.text,
+        sentence=citation.quote,
         title=citation.title,
         section=citation.section,
         kind="sentence",

@@ -36,6 +36,21 @@ def first_sentence(view: View, source_id: str) -> Quote | None:
     return None
 
 
+def sentence_with_number(view: View, number: int) -> Quote | None:
+    for _, record in view.visible_rows("SELECT source, record FROM sentences WHERE number = ?", number):
+        return decode(Quote, record)
+    return None
+
+
+def find_sentence_number(view: View, quote: Quote) -> int | None:
+    """Return the number of a quote's first sentence, or None if the index does not have that sentence."""
+    sql = "SELECT source, number, record FROM sentences WHERE source = ? AND instr(record, ?) ORDER BY number"
+    for _, number, record in view.visible_rows(sql, quote.source, f'"block":"{quote.block}"'.encode()):
+        if quote.text.startswith(decode(Quote, record).text):
+            return int(number)
+    return None
+
+
 def find_quote(view: View, quote_id: str) -> Quote | None:
     """Find a quote by its id. Most are filed, but any sentence has an id, as has a passage a page cites."""
     for quote in _quotes_near_id(view.index, quote_id):

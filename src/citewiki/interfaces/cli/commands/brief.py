@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from citewiki.interfaces.cli.reports.answers import indent_quote
 from citewiki.interfaces.cli.session import Session, command
 from citewiki.interfaces.cli.terminal import bold, dim, labelled_lines, wrap
 
@@ -24,9 +25,13 @@ def _briefing_lines(briefing: "Briefing") -> Iterator[str]:
     for note in briefing.notes:
         yield bold(f"Note {note.id} by {note.author}, {note.date}")
         yield wrap(note.text, prefix="  ")
+    shown_text = ""
     for quote in briefing.quotes:
         yield f"{bold(quote.credit)} {dim(quote.location)}"
-        yield wrap(quote.marked(), prefix="  ")
+        if quote.lead_in and quote.lead_in not in shown_text:
+            yield wrap(quote.lead_in, prefix="  ")
+        yield indent_quote(quote.marked(), prefix="  ")
+        shown_text += f"{quote.lead_in} {quote.quote} "
     yield from labelled_lines("disputed", briefing.disputed)
     yield from labelled_lines("page", briefing.pages, "cyan")
     if briefing.left_out:

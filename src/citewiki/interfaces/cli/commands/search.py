@@ -7,13 +7,14 @@ import click
 
 from citewiki.interfaces.cli.batch import batch_option, read_batch, require_text_or_batch
 from citewiki.interfaces.cli.options import filter_options
-from citewiki.interfaces.cli.reports.answers import indent_quote
 from citewiki.interfaces.cli.session import Session, command, show_help_if_asked
-from citewiki.interfaces.cli.terminal import bold, dim, print_json, print_notes
+from citewiki.interfaces.cli.terminal import bold, dim, escape_controls, print_json, print_notes, wrap
 
 if TYPE_CHECKING:
     from citewiki.operations.query.filters import Filters
     from citewiki.operations.query.find import SearchHit
+
+_LONGEST_UNWRAPPED_LINE = 100
 
 
 @command("search", takes_free_text=True)
@@ -57,10 +58,18 @@ def _hit_lines(hits: list["SearchHit"]) -> Iterator[str]:
         parts = dict.fromkeys([hit.title, hit.standing, hit.section, _describe_kind(hit)])
         heading = ", ".join(part for part in parts if part)
         yield f"{bold(heading)}  {dim(hit.location)}"
-        yield indent_quote(hit.text, prefix="  ")
+        for line in hit.text.split("\n"):
+            yield _passage_line(line)
         yield dim(f"  {'; '.join(hit.why)}")
     if not hits:
         yield "Nothing matches."
+
+
+def _passage_line(line: str) -> str:
+    """Wrap a long line. A short one stays as it is, since the spaces of code matter."""
+    if len(line) > _LONGEST_UNWRAPPED_LINE:
+        return wrap(line, prefix="  ", indent="  ")
+    return f"  {escape_controls(line)}"
 
 
 def _describe_kind(hit: "SearchHit") -> str:

@@ -25,7 +25,7 @@ def search_screen(request: CurrentRequest, q: str = "") -> HTMLResponse:
 
 @router.get("/search/brief")
 def suggestions(request: CurrentRequest, q: str = "") -> HTMLResponse:
-    return request.render("hits.html", result=_search(request, q, limit=_MAX_SUGGESTIONS))
+    return request.render("hits.html", result=_search(request, q, limit=_MAX_SUGGESTIONS), is_brief=True)
 
 
 @router.post("/search/meaning")
