@@ -17,7 +17,7 @@ def test_a_note_is_found_at_once_in_a_models_voice_and_calls_no_model(vault, tmp
     note = vault("remember", OLD_NOTE, "--author", "Wren")
     hit = vault("search", "Session list")["hits"][0]
     assert (hit["source"], hit["voice"]) == (note["id"], "model")
-    assert hit["text"] == "A List<Session> is kept for each user."
+    assert hit["sentence"] == "A List<Session> is kept for each user."
     page = vault.read(note["page"])
     assert "Wren" in page and "Agent's note" in page
     assert day_before.isoformat() in page or date.today().isoformat() in page

@@ -141,7 +141,7 @@ def test_workers_embed_all_but_marked_sources_and_get_no_password(vault, relay, 
     assert b"open-sesame" not in relay.sent
     reports = []
     hits = Wiki(vault.root, progress=reports.append).search("What kind of fuel drives the vessel?")
-    assert hits[0].text == "The boat is powered by diesel."
+    assert hits[0].sentence == "The boat is powered by diesel."
     assert [report.total for report in reports if report.stage.startswith("Embedding")] == [1]
 
 

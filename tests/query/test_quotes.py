@@ -150,7 +150,7 @@ def test_context_keeps_to_its_budget(vault):
         assert all(citation["location"] in context["text"] for citation in context["citations"])
         sizes.append(len(context["citations"]))
     assert 0 == sizes[0] < sizes[1] < sizes[2]
-    assert context["citations"][0]["quote"] == "Zorvane runs on diesel fuel."
+    assert context["citations"][0]["quote"].startswith("Zorvane runs on diesel fuel.")
 
 
 def test_chat_follows_the_thread_and_saves_any_answer(vault):

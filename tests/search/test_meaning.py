@@ -26,7 +26,7 @@ def test_other_words_and_other_languages_are_found(town):
     }
     for question, expected in cases.items():
         hit = town("search", question)["hits"][0]
-        assert hit["text"] == expected
+        assert hit["sentence"] == expected
         assert any(reason.startswith("meaning") for reason in hit["why"])
         assert town("query", question)["statements"][0]["text"] == expected
     assert not town("query", "Who painted the ceiling of the town hall?")["statements"]
@@ -36,11 +36,11 @@ def test_a_large_backlog_is_shared_among_searches_which_say_so(town, monkeypatch
     monkeypatch.setattr("citewiki.search.meaning._SENTENCES_PER_SEARCH", 1)
     monkeypatch.setattr("citewiki.search.embedding._PASSAGES_AT_ONCE", 1)
     wiki = Wiki(town.root)
-    assert wiki.search("diesel")[0].text == "The boat is powered by diesel."
+    assert wiki.search("diesel")[0].sentence == "The boat is powered by diesel."
     assert "not ready" in wiki.search_warnings[0]
     for _ in range(4):
         hits = wiki.search("What kind of fuel drives the vessel?")
-    assert hits[0].text == "The boat is powered by diesel."
+    assert hits[0].sentence == "The boat is powered by diesel."
     assert wiki.search_warnings == []
 
 
