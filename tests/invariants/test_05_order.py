@@ -7,7 +7,7 @@ from invariants.histories import examples, files, texts
 from support import scripted
 from support.markdown import shown
 from support.sample_sources import FERRY, add_as_quotes, assert_sound, path_of, records
-from support.vault_snapshot import order_independent_knowledge as knowledge
+from support.vault_snapshot import order_independent_knowledge
 
 QUILLET = "# Tug notes\n\nQuillet is a tug with a green funnel.\n"
 JOINED = "# Register\n\nZorvane, also called Quillet, is listed in the register.\n"
@@ -22,7 +22,7 @@ def test_any_order_and_any_earlier_versions_give_what_one_batch_gives(new_vault,
     for name, text in history:
         stepwise.add(name, text)
     at_once("ingest", stepwise.inbox)
-    assert knowledge(stepwise) == knowledge(at_once)
+    assert order_independent_knowledge(stepwise) == order_independent_knowledge(at_once)
     assert_sound(stepwise)
 
 

@@ -2,10 +2,10 @@
 
 import json
 
-from invariants.test_05_order import knowledge
 from support import scripted
 from support.markdown import shown
 from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound, path_of, records, states
+from support.vault_snapshot import order_independent_knowledge
 
 SEATS = "# Survey {0}\n\nZorvane is a ferry. Zorvane carries {1} passengers on each crossing.\n"
 
@@ -62,7 +62,7 @@ def test_the_filing_is_as_if_the_source_had_never_come(new_vault):
     vault.source("register.md", register)
     vault("ingest", vault.inbox)
     vault("remove", vault.inbox / "register.md")
-    assert knowledge(vault) == knowledge(other_vault)
+    assert order_independent_knowledge(vault) == order_independent_knowledge(other_vault)
     assert_sound(vault)
 
 
