@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, groupby, islice
 
 import regex
 
@@ -48,6 +48,17 @@ def text_of(draft: Block) -> str:
     return draft.sentences[0] if len(draft.sentences) == 1 else join_sentences(draft.sentences)
 
 
+def with_code_joined(drafts: Iterable[Block]) -> list[Block]:
+    """Join neighbouring blocks of code, since a word processor makes a paragraph of each line."""
+    joined: list[Block] = []
+    for is_code, neighbours in groupby(drafts, key=lambda draft: draft.kind == "code"):
+        if is_code:
+            joined.append(block("code", "\n".join(map(text_of, neighbours))))
+        else:
+            joined += neighbours
+    return joined
+
+
 def finished(draft: Block, language: str) -> Iterator[Block]:
     """Clean a draft and cut it into sentences. An empty draft gives no block, and a very long one several."""
     is_prose = draft.kind not in ("table", "code")
@@ -62,7 +73,8 @@ def finished(draft: Block, language: str) -> Iterator[Block]:
 
 
 def _with_strike_marks(blocks: Sequence[Block]) -> list[Block]:
-    marked = iter(with_strike_marks_in_each([sentence for block in blocks for sentence in block.sentences]))
+    sentences = list(chain.from_iterable(block.sentences for block in blocks))
+    marked = iter(with_strike_marks_in_each(sentences))
     return [replace(block, sentences=tuple(islice(marked, len(block.sentences)))) for block in blocks]
 
 

@@ -12,7 +12,7 @@ _PRIVATE_OFFSET = 0xF000
 _PRIVATE_USE = regex.compile(r"\p{Co}")
 
 
-def _glyphs(rows: dict[int, str]) -> dict[int, str]:
+def characters_by_code(rows: dict[int, str]) -> dict[int, str]:
     """Each row gives the glyphs of the codes that follow one another from its first code."""
     glyphs: dict[int, str] = {}
     for first_code, row in rows.items():
@@ -82,13 +82,13 @@ _ZAPF_DINGBATS = {
 }
 
 _FONTS: dict[str, dict[int, str]] = {
-    **dict.fromkeys(("symbol", "symbolmt", "symbolps", "standardsymbolsl"), _glyphs(_SYMBOL)),
-    **dict.fromkeys(("wingdings", "wingdings1"), _glyphs(_WINGDINGS)),
-    "wingdings2": _glyphs(_WINGDINGS_2),
-    "wingdings3": _glyphs(_WINGDINGS_3),
-    "webdings": _glyphs(_WEBDINGS),
+    **dict.fromkeys(("symbol", "symbolmt", "symbolps", "standardsymbolsl"), characters_by_code(_SYMBOL)),
+    **dict.fromkeys(("wingdings", "wingdings1"), characters_by_code(_WINGDINGS)),
+    "wingdings2": characters_by_code(_WINGDINGS_2),
+    "wingdings3": characters_by_code(_WINGDINGS_3),
+    "webdings": characters_by_code(_WEBDINGS),
     **dict.fromkeys(
-        ("zapfdingbats", "itczapfdingbats", "dingbats", "monotypesorts"), _glyphs(_ZAPF_DINGBATS)
+        ("zapfdingbats", "itczapfdingbats", "dingbats", "monotypesorts"), characters_by_code(_ZAPF_DINGBATS)
     ),
     # The glyphs of these fonts are not listed, but they are not the letters that stand for them either.
     **{name: {} for name in ("marlett", "mtextra", "msoutlook", "bookshelfsymbol7", "msreferencespecialty")},

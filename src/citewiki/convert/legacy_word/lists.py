@@ -6,8 +6,8 @@ from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
 from citewiki.convert.legacy_word.properties import read_properties
 from citewiki.convert.legacy_word.streams import Streams, Table, number_at, string_at
 from citewiki.convert.legacy_word.styles import Stylesheet, xml_text
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element
 
 _LEVEL_COUNT = 9
 _DEFINITION_SIZE = 28

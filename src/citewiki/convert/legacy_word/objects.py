@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from citewiki.convert.legacy_word.streams import Story, Streams, Table, number_at, string_at
 from citewiki.convert.legacy_word.styles import xml_text
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.office.office_art import ShapeProperties, read_shapes, stored_pictures
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element
 from citewiki.core.records.documents import Image
 
 _FORM_SIGNATURE = b"\xff\xff\xff\xff"

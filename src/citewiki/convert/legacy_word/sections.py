@@ -5,8 +5,8 @@ from lxml import etree
 from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
 from citewiki.convert.legacy_word.properties import Property, number_of, read_properties
 from citewiki.convert.legacy_word.streams import Story, Streams, Table, number_at
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element
 
 _SEPARATOR_COUNT = 6
 """The texts of the margins open with the separators above footnotes and endnotes."""

@@ -7,8 +7,8 @@ from lxml import etree
 
 from citewiki.convert.legacy_word.properties import Properties, Property, number_of, read_properties
 from citewiki.convert.legacy_word.streams import Streams, Table, number_at, string_at
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element
 
 _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0a-\x1f\ufffe\uffff]")
 _SWITCHES = {

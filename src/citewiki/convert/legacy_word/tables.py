@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from citewiki.convert.legacy_word.properties import Properties, Property, number_of
 from citewiki.convert.legacy_word.streams import number_at
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element
 
 CELL_MARK = "\x07"
 

@@ -14,8 +14,9 @@ from citewiki.convert.legacy_word.streams import Story, Streams, Table, number_a
 from citewiki.convert.legacy_word.styles import Stylesheet, add_paragraph_settings, xml_text
 from citewiki.convert.legacy_word.tables import TableBuilder, ends_row
 from citewiki.convert.legacy_word.text import Text
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element, WordFile
+from citewiki.convert.word.markup import WordFile
 
 _PAGE_BREAK = "\x0c"
 _PARAGRAPH_MARK = re.compile(r"[\r\x07\x0c]")

@@ -1,4 +1,4 @@
-"""The shapes and the pictures of binary Word and Excel files ([MS-ODRAW])."""
+"""The shapes and the pictures of binary Word, Excel and PowerPoint files ([MS-ODRAW])."""
 
 import struct
 from collections.abc import Iterator
@@ -15,10 +15,13 @@ _PROPERTY_TABLES = (0xF00B, 0xF122)
 _ANCHOR = 0xF010
 _PICTURES = range(0xF018, 0xF118)
 _ENTRY_SIZE = 36
+_IS_IN_GROUP = 0x002
+_IS_DELETED_OR_BACKGROUND = 0x408
 
 _WORD_ART = 0x0C0
 _PICTURE_NUMBER = 0x104
 _DESCRIPTION = 0x381
+_TABLE_FLAGS = 0x39F
 _FLAGS = 0x3BF
 _IS_HIDDEN = 0x20002
 """The flag, and the bit that says that the flag is set on purpose."""
@@ -28,6 +31,7 @@ _IS_HIDDEN = 0x20002
 class ShapeProperties:
     shape_id: int = 0
     is_in_group: bool = False
+    is_deleted_or_background: bool = False
     anchor: bytes = b""
     """The shape's place, in the form of the program that holds it."""
     numbers: dict[int, int] = field(default_factory=dict)
@@ -36,6 +40,15 @@ class ShapeProperties:
     @property
     def is_hidden(self) -> bool:
         return self.numbers.get(_FLAGS, 0) & _IS_HIDDEN == _IS_HIDDEN
+
+    @property
+    def is_table(self) -> bool:
+        """PowerPoint stores a table as a group of shapes."""
+        return bool(self.numbers.get(_TABLE_FLAGS, 0) & 1)
+
+    @property
+    def has_picture(self) -> bool:
+        return _PICTURE_NUMBER in self.numbers
 
     @property
     def description(self) -> str:
@@ -54,13 +67,19 @@ class ShapeProperties:
         return pictures[self.picture_number - 1] if 0 < self.picture_number <= len(pictures) else None
 
 
-def read_shapes(data: bytes) -> list[ShapeProperties]:
+def read_shapes(data: bytes | memoryview) -> list[ShapeProperties]:
     """Give the shapes in their order. The members of a group follow it."""
     shapes: list[ShapeProperties] = []
     for kind, instance, content in _atoms(memoryview(data)):
         if kind == _SHAPE and len(content) >= 8:
             shape_id, flags = struct.unpack_from("<II", content)
-            shapes.append(ShapeProperties(shape_id, is_in_group=bool(flags & 2)))
+            shapes.append(
+                ShapeProperties(
+                    shape_id,
+                    is_in_group=bool(flags & _IS_IN_GROUP),
+                    is_deleted_or_background=bool(flags & _IS_DELETED_OR_BACKGROUND),
+                )
+            )
         elif kind == _ANCHOR and shapes:
             shapes[-1].anchor = bytes(content)
         elif kind in _PROPERTY_TABLES and shapes:
@@ -68,7 +87,7 @@ def read_shapes(data: bytes) -> list[ShapeProperties]:
     return shapes
 
 
-def stored_pictures(data: bytes, other_stream: bytes = b"") -> list[Image | None]:
+def stored_pictures(data: bytes | memoryview, other_stream: bytes = b"") -> list[Image | None]:
     """Give the pictures of a store. One that cannot be shown, such as a metafile, is None.
 
     An entry either holds its picture or points at it in `other_stream`.

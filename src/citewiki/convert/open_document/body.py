@@ -1,9 +1,8 @@
 """Reads a run of OpenDocument text: paragraphs, headings, lists, tables, sections and indexes."""
 
 from dataclasses import dataclass, replace
-from itertools import groupby
 
-from citewiki.convert.blocks import block, text_of
+from citewiki.convert.blocks import text_of, with_code_joined
 from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.office.labelled_blocks import as_item, with_prefix
 from citewiki.convert.office.package_parts import local_name
@@ -44,7 +43,7 @@ class BodyReader:
         blocks = []
         for child in parent:
             blocks += self._child(child, inherited)
-        return _with_code_joined(blocks)
+        return with_code_joined(blocks)
 
     def _child(self, element: Element, inherited: Properties) -> list[Block]:
         tag = element.tag
@@ -169,14 +168,3 @@ class BodyReader:
         paragraph = next(element.iter(*_PARAGRAPH_TAGS), None)
         declared = {} if paragraph is None else self._context.styles.of_text("paragraph", paragraph)
         return declared.get("list_style") or inherited.get("list_style", "")
-
-
-def _with_code_joined(blocks: list[Block]) -> list[Block]:
-    """Each line of a listing is a paragraph of its own."""
-    joined: list[Block] = []
-    for is_code, neighbours in groupby(blocks, lambda draft: draft.kind == "code"):
-        if is_code:
-            joined.append(block("code", "\n".join(map(text_of, neighbours))))
-        else:
-            joined += neighbours
-    return joined

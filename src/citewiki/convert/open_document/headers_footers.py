@@ -5,13 +5,12 @@ from dataclasses import replace
 from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.office.package_parts import local_name
+from citewiki.convert.office.page_numbers import PAGE_NUMBER, without_page_numbers
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.names import OFFICE, STYLE, TABLE, TEXT
 from citewiki.convert.open_document.package import OpenDocumentPackage
 from citewiki.convert.open_document.styles import Styles
-from citewiki.convert.word.fields import PAGE_NUMBER
-from citewiki.convert.word.margins import without_page_numbers
 from citewiki.core.records.documents import Block, Place
 
 _PAGE_FIELDS = (f"{TEXT}page-number", f"{TEXT}page-count")

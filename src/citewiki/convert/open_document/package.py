@@ -2,7 +2,6 @@
 
 import base64
 import posixpath
-from urllib.parse import unquote
 
 from citewiki.convert.files import File
 from citewiki.convert.images import kept_image
@@ -38,5 +37,4 @@ class OpenDocumentPackage:
         return self._parts.xml(name)
 
     def _target(self, element: Element) -> str:
-        name = posixpath.normpath(element.get(f"{XLINK}href", "").lstrip("#"))
-        return str(name if name in self._parts else unquote(name))
+        return str(posixpath.normpath(element.get(f"{XLINK}href", "").lstrip("#")))

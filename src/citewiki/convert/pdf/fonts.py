@@ -7,7 +7,12 @@ from typing import Any
 import regex
 from pypdfium2 import raw
 
-from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols, is_symbol_font
+from citewiki.convert.inline.symbol_fonts import (
+    SYMBOL_GAP,
+    characters_by_code,
+    decode_symbols,
+    is_symbol_font,
+)
 
 _BOLD = regex.compile(r"(?i)bold|black|heavy|-medi$|cmbx|sfbx|sfsx")
 _ITALIC = regex.compile(r"(?i)ital|oblique|-it$|cmti|sfti")
@@ -26,30 +31,22 @@ _ADOBE_VARIANT = regex.compile(r"[\uf721-\uf7ff]")
 """Adobe's codes for small capitals and old-style digits, which lie 0xF700 above the plain characters."""
 
 
-def _codes(rows: dict[int, str]) -> dict[int, str]:
-    """Each row gives the characters of the codes that follow one another from its first code."""
-    characters: dict[int, str] = {}
-    for first_code, row in rows.items():
-        characters.update(enumerate(row, first_code))
-    return characters
-
-
 # TeX's fonts have fixed codes, and names for their glyphs that PDFium does not know.
-_EXTENSION_CODES = _codes(
+_EXTENSION_CODES = characters_by_code(
     {
         0: "()[]⌊⌋⌈⌉{}⟨⟩|‖/\\()()[]⌊⌋⌈⌉{}⟨⟩/\\()[]⌊⌋⌈⌉{}⟨⟩/\\/\\",
         48: "⎛⎞⎡⎤⎣⎦⎢⎥⎧⎫⎩⎭⎨⎬⎪⏐⎝⎠⎜⎟⟨⟩⨆⨆∮∮⨀⨀⨁⨁⨂⨂",
         80: "∑∏∫⋃⋂⨄⋀⋁∑∏∫⋃⋂⨄⋀⋁∐∐ˆˆˆ˜˜˜[]⌊⌋⌈⌉{}√√√√√⏐√‖↑↓⏟⏟⏟⏟⇑⇓",
     }
 )
-_SYMBOL_CODES = _codes(
+_SYMBOL_CODES = characters_by_code(
     {
         0: "−·×∗÷⋄±∓⊕⊖⊗⊘⊙◯∘•≍≡⊆⊇≤≥⪯⪰∼≈⊂⊃≪≫≺≻←→↑↓↔↗↘≃⇐⇒⇑⇓⇔↖↙∝",
         48: "′∞∈∋△▽\u0338∣∀∃¬∅ℜℑ⊤⊥ℵABCDEFGHIJKLMNOPQRSTUVWXYZ∪∩⊎∧∨",
         96: "⊢⊣⌊⌋⌈⌉{}⟨⟩|‖↕⇕\\≀√⨿∇∫⊔⊓⊑⊒§†‡¶♣♢♡♠",
     }
 )
-_MATH_ITALIC_CODES = _codes(
+_MATH_ITALIC_CODES = characters_by_code(
     {0: "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ", 58: ".,</>⋆∂", 96: "ℓ", 123: "ıȷ℘\u20d7"}
 )
 _AMS_CODES = {3: "□", 4: "■", 38: "≳", 44: "≜", 46: "≲", 54: "⩽", 62: "⩾", 88: "✓"}

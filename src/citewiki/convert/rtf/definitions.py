@@ -6,10 +6,10 @@ from lxml import etree
 
 from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
 from citewiki.convert.metadata.file_properties import meant
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.fonts import Fonts
 from citewiki.convert.rtf.groups import Group, joined_items
-from citewiki.convert.word.markup import Element
 
 _LEVEL_COUNT = 9
 

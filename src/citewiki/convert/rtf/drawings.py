@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.fonts import Fonts
 from citewiki.convert.rtf.groups import Group
-from citewiki.convert.word.markup import Element
 
 _NOT_HEXADECIMAL = re.compile(rb"[^0-9a-fA-F]+")
 

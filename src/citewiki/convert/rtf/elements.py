@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from citewiki.convert.word.markup import Element
+from citewiki.convert.office.drawing_text import Element
 
 
 def add_element(parent: Element, path: str, value: object = None, **attributes: object) -> Element:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.fonts import Fonts
 from citewiki.convert.rtf.old_lists import OldList
-from citewiki.convert.word.markup import Element
 
 _SWITCHES = {"strike": "strike", "striked": "dstrike", "v": "vanish", "caps": "caps"}
 _ALIGNMENTS = {"super": "superscript", "sub": "subscript", "nosupersub": "baseline"}

@@ -2,10 +2,10 @@
 
 from lxml import etree
 
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.fonts import Fonts
 from citewiki.convert.rtf.groups import Control, Group, joined_items
-from citewiki.convert.word.markup import Element
 
 _ELEMENTS = (
     "oMath oMathPara acc bar borderBox box d eqArr f func groupChr limLow limUpp m nary phant rad sPre sSub "

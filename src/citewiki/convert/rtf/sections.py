@@ -3,8 +3,8 @@
 from lxml import etree
 
 from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
-from citewiki.convert.word.markup import Element
 
 MARGIN_PAGES = {"": "default", "r": "default", "l": "even", "f": "first"}
 """The pages that a header or a footer is for, by the letter that follows its control word."""

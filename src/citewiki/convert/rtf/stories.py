@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.formatting import Formatting
 from citewiki.convert.rtf.old_lists import OldList
-from citewiki.convert.word.markup import Element
 
 _DEEPEST_TABLE = 30
 _CELL_SETTINGS = {

@@ -6,6 +6,7 @@ from copy import copy
 from lxml import etree
 
 from citewiki.convert.inline.symbol_fonts import decode_symbols
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf import definitions
 from citewiki.convert.rtf.drawings import Drawings
 from citewiki.convert.rtf.elements import add_element
@@ -16,7 +17,7 @@ from citewiki.convert.rtf.groups import Control, Group, Parser, joined_items
 from citewiki.convert.rtf.old_lists import OldList
 from citewiki.convert.rtf.sections import MARGIN_PAGES, SECTION_CONTROLS, Sections
 from citewiki.convert.rtf.stories import ROW_CONTROLS, RowLayout, Story
-from citewiki.convert.word.markup import Element, WordFile, value
+from citewiki.convert.word.markup import WordFile, value
 
 _NOT_TEXT = (
     "fonttbl colortbl stylesheet info listtable listoverridetable revtbl filetbl generator template nextfile "

@@ -6,11 +6,11 @@ from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import File
 from citewiki.convert.metadata.file_properties import package_properties
+from citewiki.convert.office.package_parts import PackageParts
 from citewiki.convert.open_document.package import OpenDocumentPackage
 from citewiki.convert.sheets.layout import SheetLayout
 from citewiki.convert.sheets.model import Sheet, Workbook
 from citewiki.convert.sheets.ods import OdsReader
-from citewiki.convert.sheets.parts import Parts
 from citewiki.convert.sheets.xls import XlsReader
 from citewiki.convert.sheets.xlsb import XlsbReader
 from citewiki.convert.sheets.xlsx import XlsxReader
@@ -42,7 +42,7 @@ def read_spreadsheet(file: File) -> Document:
 def _visible_sheets(file: File, workbook: Workbook) -> Iterator[Sheet]:
     if not file.data.startswith(b"PK"):
         return XlsReader(file, workbook).sheets()
-    parts = Parts(file)
+    parts = PackageParts(file)
     if "content.xml" in parts:
         return OdsReader(OpenDocumentPackage(file, parts), workbook).sheets()
     names = [*parts.related("", "officeDocument"), "xl/workbook.xml", "xl/workbook.bin"]

@@ -7,6 +7,7 @@ from citewiki.convert.blocks import text_of
 from citewiki.convert.number_formats.values import format_value
 from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.page_numbers import PAGE_NUMBER
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.lengths import to_points
@@ -23,7 +24,7 @@ from citewiki.convert.sheets.model import (
 )
 from citewiki.convert.sheets.ods_conditions import apply_conditional_formats
 from citewiki.convert.sheets.ods_drawings import SheetShapes
-from citewiki.convert.sheets.page_headers import PAGE_NUMBER, typed_texts
+from citewiki.convert.sheets.page_headers import typed_texts
 
 _MOST_COLUMNS = 16384
 _USUAL_SIZES = {"table-row": 12.8, "table-column": 64}

@@ -2,10 +2,8 @@
 
 import re
 
-PAGE_NUMBER = "\ue000"
-"""Stands for a page number or a count of pages while a text is put together."""
+from citewiki.convert.office.page_numbers import PAGE_NUMBER, remove_page_numbers
 
-_MOST_WORDS_AROUND_PAGE_NUMBER = 2
 _CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|[0-9]+|P[+-][0-9]+|.)', re.DOTALL)
 _NEW_SECTION = "\ue001"
 _MEANINGS = {"&": "&", "P": PAGE_NUMBER, "N": PAGE_NUMBER, **dict.fromkeys("LCR", _NEW_SECTION)}
@@ -18,11 +16,6 @@ def excel_header_texts(header: str) -> list[str]:
 
 
 def typed_texts(sections: list[str]) -> list[str]:
-    """Leave out the sections that only number the pages, such as "Page 1 of 3"."""
-    texts = []
-    for section in sections:
-        text = section.replace(PAGE_NUMBER, " ")
-        word_count = sum(any(map(str.isalnum, word)) for word in text.split())
-        if word_count > (_MOST_WORDS_AROUND_PAGE_NUMBER if PAGE_NUMBER in section else 0):
-            texts.append(text)
-    return texts
+    """Leave out the page numbers, and the sections that hold nothing else, such as "Page 1 of 3"."""
+    texts = map(remove_page_numbers, sections)
+    return [text for text in texts if any(map(str.isalnum, text))]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 
 from citewiki.convert.number_formats.values import BUILT_IN_FORMATS
+from citewiki.convert.office.package_parts import PackageParts
 from citewiki.convert.sheets.cell_text import binary_font, binary_rich_text
 from citewiki.convert.sheets.icon_sets import IconRule, apply_icon_rules, hiding_bar
 from citewiki.convert.sheets.model import (
@@ -23,7 +24,6 @@ from citewiki.convert.sheets.model import (
     Workbook,
 )
 from citewiki.convert.sheets.page_headers import excel_header_texts
-from citewiki.convert.sheets.parts import Parts
 from citewiki.convert.sheets.xlsx_controls import read_controls
 from citewiki.convert.sheets.xlsx_drawings import DrawingReader
 
@@ -64,7 +64,7 @@ _NULL_STRING = 0xFFFFFFFF
 
 
 class XlsbReader:
-    def __init__(self, parts: Parts, workbook_part: str, workbook: Workbook) -> None:
+    def __init__(self, parts: PackageParts, workbook_part: str, workbook: Workbook) -> None:
         self._parts = parts
         self._workbook_part = workbook_part
         self._workbook = workbook

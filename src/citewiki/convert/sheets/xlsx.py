@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterator
 
 from citewiki.convert.office.drawing_text import Element, is_true
+from citewiki.convert.office.package_parts import PackageParts, relationship_id
 from citewiki.convert.sheets.model import (
     DEFAULT_STYLE,
     UNCALCULATED,
@@ -19,7 +20,6 @@ from citewiki.convert.sheets.model import (
     parse_area,
 )
 from citewiki.convert.sheets.page_headers import excel_header_texts
-from citewiki.convert.sheets.parts import Parts, relationship_id
 from citewiki.convert.sheets.xlsx_conditions import apply_conditional_formats
 from citewiki.convert.sheets.xlsx_controls import read_controls
 from citewiki.convert.sheets.xlsx_drawings import DrawingReader
@@ -35,7 +35,7 @@ _DAY = datetime.timedelta(days=1)
 
 
 class XlsxReader:
-    def __init__(self, parts: Parts, workbook_part: str, workbook: Workbook) -> None:
+    def __init__(self, parts: PackageParts, workbook_part: str, workbook: Workbook) -> None:
         self._parts = parts
         self._workbook = workbook
         self._root = parts.parse(workbook_part)

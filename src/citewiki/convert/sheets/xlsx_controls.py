@@ -4,9 +4,9 @@ from lxml import etree
 
 from citewiki.convert.inline.styled_text import tick_box
 from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import PackageParts
 from citewiki.convert.sheets.cell_text import shown_text
 from citewiki.convert.sheets.model import Control, Sheet, StoredCell, Workbook, parse_area
-from citewiki.convert.sheets.parts import Parts
 
 _ROW_PIXELS = 20
 """The usual height of a row. It tells in which row the middle of a control lies."""
@@ -16,7 +16,7 @@ _STATES = {"Checked": _CHECKED, "Mixed": _MIXED}
 _BOX_KINDS = ("Checkbox", "Radio")
 
 
-def read_controls(parts: Parts, sheet_part: str, sheet: Sheet, workbook: Workbook) -> None:
+def read_controls(parts: PackageParts, sheet_part: str, sheet: Sheet, workbook: Workbook) -> None:
     all_settings: list[Element] = []
     for name in parts.related(sheet_part, "vmlDrawing"):
         all_settings += _parse_vml(parts.read(name)).iter("{*}ClientData")

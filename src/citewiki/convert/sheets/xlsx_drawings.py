@@ -8,18 +8,17 @@ from citewiki.convert.images import image_block
 from citewiki.convert.inline.styled_text import ParagraphBuilder, gap_mark
 from citewiki.convert.office.charts import chart_blocks
 from citewiki.convert.office.drawing_text import Element, add_run, is_true
+from citewiki.convert.office.package_parts import NO_RELATIONSHIP, PackageParts, Relationship, relationship_id
 from citewiki.convert.office.smart_art import smart_art_blocks
 from citewiki.convert.sheets.model import LAST_INDEX, Area, Drawing, Workbook
-from citewiki.convert.sheets.parts import Parts, Relationship, relationship_id
 from citewiki.convert.slides.auto_numbers import AutoNumber, ListCounter, Marker
 from citewiki.core.records.documents import Block, Image
 
 _SHAPES = ("{*}sp", "{*}pic", "{*}graphicFrame", "{*}grpSp", "{*}AlternateContent")
-_NO_PART = Relationship("", "")
 
 
 class DrawingReader:
-    def __init__(self, parts: Parts, workbook: Workbook) -> None:
+    def __init__(self, parts: PackageParts, workbook: Workbook) -> None:
         self._parts = parts
         self._workbook = workbook
         self._relationships: dict[str, Relationship] = {}
@@ -69,7 +68,7 @@ class DrawingReader:
             drawing.images.extend(images)
 
     def _target(self, element: Element, attribute: str) -> str:
-        return self._relationships.get(relationship_id(element, attribute), _NO_PART).target
+        return self._relationships.get(relationship_id(element, attribute), NO_RELATIONSHIP).target
 
     def _frame_blocks(self, frame: Element) -> list[Block]:
         diagram = frame.find(".//{*}relIds")

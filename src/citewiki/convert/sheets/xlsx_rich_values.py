@@ -5,7 +5,7 @@ Such a cell stores #VALUE! for older programs, and points at its real value with
 
 from dataclasses import dataclass
 
-from citewiki.convert.sheets.parts import Parts, Relationship, relationship_id
+from citewiki.convert.office.package_parts import NO_RELATIONSHIP, PackageParts, relationship_id
 
 _ERRORS = {
     "8": "#SPILL!",
@@ -24,7 +24,7 @@ class RichValue:
     alternative_text: str = ""
 
 
-def read_rich_values(parts: Parts, workbook_part: str) -> dict[str, RichValue]:
+def read_rich_values(parts: PackageParts, workbook_part: str) -> dict[str, RichValue]:
     """Give the values by the `vm` that names them."""
     key_lists = []
     for structure in parts.parse_related(workbook_part, "rdRichValueStructure").iterfind("{*}s"):
@@ -47,14 +47,12 @@ def read_rich_values(parts: Parts, workbook_part: str) -> dict[str, RichValue]:
     return values_by_number
 
 
-def _picture_parts(parts: Parts, workbook_part: str) -> dict[str, str]:
+def _picture_parts(parts: PackageParts, workbook_part: str) -> dict[str, str]:
     picture_parts = {}
     for name in parts.related(workbook_part, "richValueRel"):
         relationships = parts.relationships(name)
         for index, element in enumerate(parts.parse(name).iterfind("{*}rel")):
-            picture_parts[str(index)] = relationships.get(
-                relationship_id(element), Relationship("", "")
-            ).target
+            picture_parts[str(index)] = relationships.get(relationship_id(element), NO_RELATIONSHIP).target
     return picture_parts
 
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 from citewiki.convert.blocks import block, text_of
 from citewiki.convert.inline.inline_code import runs_of, with_runs
 from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.page_numbers import without_page_numbers
 from citewiki.convert.slides.reading_order import in_reading_order
 from citewiki.convert.slides.shapes import Box, Shape, Slide, SlideTable, group_of
 from citewiki.convert.tables.block_tables import BlockCell
-from citewiki.convert.word.margins import without_page_numbers
 from citewiki.core.records.documents import Block, Place, Run
 
 _TITLE_LEVEL = 2

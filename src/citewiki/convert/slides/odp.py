@@ -9,6 +9,7 @@ import regex
 from citewiki.convert.blocks import block, text_of
 from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.page_numbers import PAGE_NUMBER
 from citewiki.convert.open_document.body import BodyReader
 from citewiki.convert.open_document.context import Context
 from citewiki.convert.open_document.drawings import GROUP_TAGS
@@ -29,7 +30,6 @@ from citewiki.convert.open_document.styles import Properties
 from citewiki.convert.open_document.tables import lines_of
 from citewiki.convert.slides.deck import Deck
 from citewiki.convert.slides.shapes import Box, Role, Shape, Slide, SlideTable, as_template_text, group_of
-from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 _RUNNING_TEXTS = ("header", "footer", "date-time")

@@ -7,16 +7,14 @@ from dataclasses import dataclass, field
 import olefile
 
 from citewiki.convert.files import SPLIT_IT, ExpansionError, File
-from citewiki.convert.images import kept_image
+from citewiki.convert.office.office_art import stored_pictures
 from citewiki.convert.slides.ppt_records import MISSING, TAG_DATA, Kind, Record, record_at
 from citewiki.convert.slides.ppt_text import StoredText
-from citewiki.core.records.documents import Image
 
 _SLIDES = 0
 _MASTERS = 1
 _NOTES = 2
 _LOCKED_EDIT_SIZE = 32
-_PICTURE_ENTRY_SIZE = 36
 
 
 @dataclass(slots=True, eq=False)
@@ -40,7 +38,7 @@ class PptFile:
                 storage.openstream("Current User").read() if storage.exists("Current User") else b""
             )
             has_pictures = storage.exists("Pictures")
-            self._pictures = memoryview(storage.openstream("Pictures").read() if has_pictures else b"")
+            picture_stream = storage.openstream("Pictures").read() if has_pictures else b""
             if storage.exists("Header") and storage.exists("PersistentStorage Directory"):
                 raise file.unreadable("it is from PowerPoint 95", "Save it as PPTX.")
         edit = record_at(self._stream, struct.unpack_from("<I", current_user, 16)[0])
@@ -48,8 +46,8 @@ class PptFile:
             raise ValueError("its last edit is missing")
         if len(edit.data) >= _LOCKED_EDIT_SIZE:
             raise file.unreadable("it is locked with a password", "Save a copy without the password.")
-        # Records do not overlap in a sound file, so no more is read than the streams hold.
-        self._bytes_left = 4 * (len(self._stream) + len(self._pictures))
+        # Records do not overlap in a sound file, so no more is read than the stream holds.
+        self._bytes_left = 4 * len(self._stream)
         self._offsets = self._read_directory(edit)
         self.document = self._record(edit.number("I", 16))
         self.slides = self._sheets(_SLIDES)
@@ -57,8 +55,7 @@ class PptFile:
         self.notes = self._sheets(_NOTES)
         self._attach_outline_numbering()
         store = self.document.find(Kind.DRAWING_GROUP, Kind.ART_GROUP_ROOT, Kind.PICTURE_STORE)
-        self._picture_entries = list(store.children()) if store else []
-        self._images: dict[int, Image | None] = {}
+        self.pictures = stored_pictures(store.data, picture_stream) if store else []
 
     def fonts(self) -> dict[int, str]:
         records = self.document.find_all(Kind.ENVIRONMENT, Kind.FONT_COLLECTION, Kind.FONT)
@@ -72,25 +69,6 @@ class PptFile:
                 if atom and string.instance == 1:
                     addresses[atom.number("I")] = string.text()
         return addresses
-
-    def image(self, number: int) -> Image | None:
-        """The picture with this number, counted from 1."""
-        if number not in self._images and 0 < number <= len(self._picture_entries):
-            self._images[number] = self._read_image(self._picture_entries[number - 1])
-        return self._images.get(number)
-
-    def _read_image(self, entry: Record) -> Image | None:
-        if len(entry.data) < _PICTURE_ENTRY_SIZE:
-            return None
-        inner_offset = _PICTURE_ENTRY_SIZE + entry.number("B", 33)
-        is_inside_entry = len(entry.data) > inner_offset
-        stream = entry.data if is_inside_entry else self._pictures
-        offset = inner_offset if is_inside_entry else entry.number("I", 28)
-        if offset + 8 > len(stream):
-            return None
-        picture = self._counted(record_at(stream, offset))
-        # One or two hashes of 16 bytes and a tag of one byte stand before the picture.
-        return kept_image(bytes(picture.data[33 if picture.instance & 1 else 17 :]))
 
     def _read_directory(self, edit: Record) -> dict[int, int]:
         """Each save appends the records that changed, so the newest offset of each one counts."""

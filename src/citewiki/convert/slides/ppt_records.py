@@ -59,13 +59,10 @@ class Kind(IntEnum):
     SHAPE_GROUP = 0xF003
     SHAPE = 0xF004
     GROUP_COORDINATES = 0xF009
-    SHAPE_ATOM = 0xF00A
-    SHAPE_PROPERTIES = 0xF00B
     TEXT_BOX = 0xF00D
     CHILD_ANCHOR = 0xF00F
     SLIDE_ANCHOR = 0xF010
     CLIENT_DATA = 0xF011
-    MORE_SHAPE_PROPERTIES = 0xF122
 
 
 TAG_DATA = (Kind.TAGS, Kind.BINARY_TAG, Kind.BINARY_TAG_DATA)
@@ -100,7 +97,7 @@ class Record:
         return self.numbers(layout, offset)[0]
 
     def text(self) -> str:
-        return utf16_text(self.data)
+        return bytes(self.data).decode("utf-16-le", "replace").partition("\0")[0]
 
 
 MISSING = Record(0, 0, memoryview(b""))
@@ -111,10 +108,6 @@ def record_at(stream: memoryview, offset: int) -> Record:
     version_and_instance, kind, length = _HEADER.unpack_from(stream, offset)
     start = offset + _HEADER.size
     return Record(kind, version_and_instance >> 4, stream[start : start + length])
-
-
-def utf16_text(data: memoryview) -> str:
-    return bytes(data).decode("utf-16-le", "replace").partition("\0")[0]
 
 
 class FieldReader:

@@ -6,51 +6,19 @@ from dataclasses import replace
 
 from citewiki.convert.blocks import block
 from citewiki.convert.office.conversion import Conversion
+from citewiki.convert.office.office_art import ShapeProperties, read_shapes
+from citewiki.convert.office.page_numbers import PAGE_NUMBER
 from citewiki.convert.slides.ppt_file import PptFile, Sheet
-from citewiki.convert.slides.ppt_records import TAG_DATA, Kind, Record, utf16_text
+from citewiki.convert.slides.ppt_records import TAG_DATA, Kind, Record
 from citewiki.convert.slides.ppt_text import TITLE_TYPES, StoredText, TextReader
 from citewiki.convert.slides.shapes import Box, Shape, SlideTable, Transform, group_of
 from citewiki.convert.tables.block_tables import BlockCell
-from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 MASTER_UNITS_TO_POINTS = Transform(1 / 8, 1 / 8)
 
 _FOOTER_PLACEHOLDERS = (7, 8, 9, 10)
 """The date, the slide number, the footer and the header."""
-_IS_DELETED_OR_BACKGROUND = 0x408
-_IS_HIDDEN = 0x20002
-"""The flag, and the bit that says that the flag is set on purpose."""
-
-# The ids of a shape's properties.
-_WORD_ART_TEXT = 0x00C0
-_PICTURE = 0x0104
-_DESCRIPTION = 0x0381
-_TABLE_FLAGS = 0x039F
-_GROUP_FLAGS = 0x03BF
-
-
-class _ShapeProperties:
-    def __init__(self, shape: Record) -> None:
-        self.numbers: dict[int, int] = {}
-        self._data: dict[int, memoryview] = {}
-        for table in (*shape.find_all(Kind.SHAPE_PROPERTIES), *shape.find_all(Kind.MORE_SHAPE_PROPERTIES)):
-            count = min(table.instance, len(table.data) // 6)
-            data_offset = 6 * count
-            for index in range(count):
-                key, value = table.numbers("HI", 6 * index)
-                self.numbers[key & 0x3FFF] = value
-                # The value of a complex property is the length of its data, which follows the table.
-                if key & 0x8000:
-                    self._data[key & 0x3FFF] = table.data[data_offset : data_offset + value]
-                    data_offset += value
-
-    def text(self, property_id: int) -> str:
-        return utf16_text(self._data[property_id]) if property_id in self._data else ""
-
-    @property
-    def is_hidden(self) -> bool:
-        return self.numbers.get(_GROUP_FLAGS, 0) & _IS_HIDDEN == _IS_HIDDEN
 
 
 class ShapeReader:
@@ -95,16 +63,15 @@ class ShapeReader:
         if box and coordinates:
             transform = Transform.between(Box(*coordinates.numbers("4i")), box)
         members = self._members(group.children(), transform)
-        properties = _ShapeProperties(leader)
-        if properties.numbers.get(_TABLE_FLAGS, 0) & 1:
+        properties = _properties_of(leader)
+        if properties.is_table:
             return Shape(box, table=_table(members), is_hidden=properties.is_hidden)
         return group_of(members, is_hidden=properties.is_hidden)
 
     def _shape(self, record: Record, transform: Transform) -> Shape:
-        atom = record.find(Kind.SHAPE_ATOM)
-        if atom and atom.number("I", 4) & _IS_DELETED_OR_BACKGROUND:
+        properties = _properties_of(record)
+        if properties.is_deleted_or_background:
             return Shape(None)
-        properties = _ShapeProperties(record)
         shape = Shape(_box(record, transform), is_hidden=properties.is_hidden)
         placeholder = record.find(Kind.CLIENT_DATA, Kind.PLACEHOLDER)
         stored = self._stored_text(record)
@@ -128,17 +95,21 @@ class ShapeReader:
             return self._unused_outline.pop(reference.number("I"), StoredText([]))
         return StoredText(list(text_box.children()), shape.find(Kind.CLIENT_DATA, *TAG_DATA, Kind.NUMBERING))
 
-    def _other_content(self, shape: Record, properties: _ShapeProperties) -> list[Block]:
+    def _other_content(self, shape: Record, properties: ShapeProperties) -> list[Block]:
         blocks = []
-        if word_art := properties.text(_WORD_ART_TEXT).strip():
+        if word_art := properties.word_art.strip():
             blocks.append(block("paragraph", word_art))
-        image = self._ppt.image(properties.numbers.get(_PICTURE, 0))
+        image = properties.picture_among(self._ppt.pictures)
         is_object = shape.find(Kind.CLIENT_DATA, Kind.OBJECT_REFERENCE) is not None
         if is_object:
             blocks.append(self._conversion.gap("embedded object"))
-        if image or (_PICTURE in properties.numbers and not is_object):
-            blocks.append(self._conversion.picture(image, properties.text(_DESCRIPTION)))
+        if image or (properties.has_picture and not is_object):
+            blocks.append(self._conversion.picture(image, properties.description))
         return blocks
+
+
+def _properties_of(shape: Record) -> ShapeProperties:
+    return next(iter(read_shapes(shape.data)), ShapeProperties())
 
 
 def _box(shape: Record, transform: Transform) -> Box | None:

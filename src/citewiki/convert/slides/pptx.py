@@ -2,14 +2,13 @@
 
 from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.office.drawing_text import Element, is_true
-from citewiki.convert.office.package_parts import PackageParts, local_name
+from citewiki.convert.office.package_parts import PackageParts, Part, local_name
+from citewiki.convert.office.page_numbers import PAGE_NUMBER
 from citewiki.convert.slides.deck import Deck
-from citewiki.convert.slides.pptx_parts import Part
 from citewiki.convert.slides.pptx_shapes import EMU_TO_POINTS, ShapeReader
 from citewiki.convert.slides.pptx_templates import Template, placeholder_type
 from citewiki.convert.slides.pptx_text import chosen_children
 from citewiki.convert.slides.shapes import Box, Shape, Slide, as_template_text
-from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 

@@ -8,14 +8,13 @@ from citewiki.convert.inline.styled_text import gap_mark
 from citewiki.convert.office.charts import chart_blocks
 from citewiki.convert.office.conversion import Conversion
 from citewiki.convert.office.drawing_text import Element, is_true, plain_text
-from citewiki.convert.office.package_parts import PackageParts, local_name
+from citewiki.convert.office.package_parts import PackageParts, Part, local_name
+from citewiki.convert.office.page_numbers import PAGE_NUMBER
 from citewiki.convert.office.smart_art import smart_art_blocks
-from citewiki.convert.slides.pptx_parts import Part
 from citewiki.convert.slides.pptx_templates import Inheritance, Template, placeholder_type
 from citewiki.convert.slides.pptx_text import TextReader, chosen_children
 from citewiki.convert.slides.shapes import Box, Role, Shape, SlideTable, Transform, group_of
 from citewiki.convert.tables.block_tables import BlockCell
-from citewiki.convert.word.fields import PAGE_NUMBER
 from citewiki.core.records.documents import Block
 
 EMU_TO_POINTS = Transform(1 / 12700, 1 / 12700)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from citewiki.convert.office.drawing_text import Element
-from citewiki.convert.slides.pptx_parts import Part
+from citewiki.convert.office.package_parts import Part
 
 _MASTER_TYPES = {
     "title": "title",

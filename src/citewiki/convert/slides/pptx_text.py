@@ -8,10 +8,9 @@ from citewiki.convert.inline.styled_text import ParagraphBuilder
 from citewiki.convert.inline.symbol_fonts import decode_symbols
 from citewiki.convert.office.drawing_text import Element, add_run
 from citewiki.convert.office.labelled_blocks import bullet_label
-from citewiki.convert.office.package_parts import local_name
+from citewiki.convert.office.package_parts import Part, local_name
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.slides.auto_numbers import AutoNumber, ListCounter, Marker
-from citewiki.convert.slides.pptx_parts import Part
 from citewiki.core.records.documents import Block
 
 _DEEPEST_LEVEL = 9

@@ -2,8 +2,9 @@
 
 from lxml import etree
 
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.word.markup import Element, is_on, value
+from citewiki.convert.word.markup import is_on, value
 
 
 def stored_prompts(glossary: Element) -> dict[str, str]:

@@ -5,7 +5,6 @@ from pathlib import PurePosixPath
 
 import regex
 
-from citewiki.convert.archives import open_archive
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.files import SAVE_AGAIN, File
@@ -14,13 +13,15 @@ from citewiki.convert.legacy_word.translate import translate_binary
 from citewiki.convert.metadata.file_properties import package_properties
 from citewiki.convert.metadata.opening_title import opening_title
 from citewiki.convert.misnamed_files import read_as
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import PackageParts
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.rtf.translate import translate
 from citewiki.convert.word.content_controls import resolve_content_controls, stored_prompts
 from citewiki.convert.word.fields import drop_unclosed_fields
 from citewiki.convert.word.inserted_text import inserted_text_blocks
 from citewiki.convert.word.margins import margin_blocks, shown_margins
-from citewiki.convert.word.markup import Element, WordFile
+from citewiki.convert.word.markup import WordFile
 from citewiki.convert.word.package import Package
 from citewiki.convert.word.revisions import accept_changes
 from citewiki.convert.word.stories import StoryReader
@@ -50,13 +51,12 @@ def read_documents(file: File) -> list[Document]:
 def _open(file: File) -> WordFile:
     if _RTF_START.match(file.data):
         return translate(file.data)
-    # The properties are read from a copy of the file, so that the archive counts once towards the limits.
-    properties = package_properties(replace(file, unpacked=list(file.unpacked)))
+    properties = package_properties(file)
     if file.data.startswith(_COMPOUND_FILE_START):
         return translate_binary(file)
     if file.extension == ".rtf" and not file.data.startswith(b"PK"):
         raise file.unreadable("it is no RTF file", "Check that its extension is right.")
-    word_file = Package(open_archive(file)).word_file()
+    word_file = Package(PackageParts(file)).word_file()
     if word_file is None:
         raise file.unreadable("it holds no Word document", f"Check that its extension is right. {SAVE_AGAIN}")
     return replace(word_file, properties=properties)

@@ -7,10 +7,10 @@ import regex
 from citewiki.convert.blocks import block
 from citewiki.convert.images import image_block, kept_image
 from citewiki.convert.office.charts import chart_blocks
-from citewiki.convert.office.drawing_text import plain_text
+from citewiki.convert.office.drawing_text import Element, plain_text
 from citewiki.convert.office.smart_art import smart_art_blocks
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.word.markup import Element, WordFile, is_true, parse_xml
+from citewiki.convert.word.markup import WordFile, is_true, parse_xml
 from citewiki.convert.word.paragraphs import Gap, Icon, Paragraph, Text
 from citewiki.core.records.documents import Block, Image
 from citewiki.text.sentences import one_line, shorten

@@ -11,14 +11,13 @@ import regex
 from citewiki.convert.inline.list_labels import format_number
 from citewiki.convert.inline.styled_text import tick_box
 from citewiki.convert.inline.symbol_fonts import is_symbol_font
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.page_numbers import PAGE_NUMBER
 from citewiki.convert.word.equation_fields import equation_piece
-from citewiki.convert.word.markup import Element, integer, is_on, remove, value
+from citewiki.convert.word.markup import integer, is_on, remove, value
 from citewiki.convert.word.numbering import Numbering
 from citewiki.convert.word.paragraphs import Gap, Piece, Text, shown_text
 from citewiki.convert.word.styles import RunFormat
-
-PAGE_NUMBER = "\N{OBJECT REPLACEMENT CHARACTER}"
-"""It stands for a page number in a header or a footer, until the words around it are taken out too."""
 
 _NAME = regex.compile(r"\s*(\w*)\s*(.*)", regex.DOTALL)
 _HYPERLINK_TARGET = regex.compile(r'\\[lot]\s*"[^"]*"|\\\w|"(?P<target>[^"]*)"|(?P<target>\S+)')

@@ -3,21 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-import regex
-
 from citewiki.convert.blocks import text_of
-from citewiki.convert.word.fields import PAGE_NUMBER
+from citewiki.convert.office.page_numbers import without_page_numbers
 from citewiki.convert.word.markup import WordFile, is_on
 from citewiki.core.records.documents import Block, Place
 from citewiki.text.sentences import one_line
-
-_PAGE_WORD = r"\b(?:p|pg|page|p[aá]g(?:ina)?|seite|sid[ae]|stron?a|стр(?:аница)?)\b\.?:?|第"
-_PAGE_NUMBERING = regex.compile(
-    rf"(?i)(?:(?:{_PAGE_WORD}) ?)?[-–(\[]? ?{PAGE_NUMBER}"
-    rf"(?:[^{PAGE_NUMBER}\t\d]{{0,7}}{PAGE_NUMBER})?(?: ?[-–)\]页頁])?"
-)
-""""Page 3 of 7" and its like, of which nothing means anything without the numbers."""
-_SEPARATORS = " \t\n|/-–—·•,"
 
 
 def margin_blocks(word_file: WordFile, read_story: Callable[[str], list[Block]]) -> list[Block]:
@@ -46,12 +36,3 @@ def shown_margins(word_file: WordFile) -> dict[str, str]:
                 if is_shown and (kind, pages) in inherited:
                     kinds[inherited[kind, pages]] = kind
     return kinds
-
-
-def without_page_numbers(draft: Block) -> Block:
-    if PAGE_NUMBER not in text_of(draft):
-        return draft
-    sentences = [_PAGE_NUMBERING.sub(" ", sentence) for sentence in draft.sentences]
-    if draft.kind == "table":
-        return replace(draft, sentences=tuple(row for row in sentences if row.strip(_SEPARATORS)))
-    return replace(draft, sentences=(sentences[0].strip(_SEPARATORS),))

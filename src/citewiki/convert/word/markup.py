@@ -7,8 +7,7 @@ from typing import Any
 import regex
 from lxml import etree
 
-Element = Any
-"""An lxml element. lxml comes without types."""
+from citewiki.convert.office.drawing_text import Element
 
 _LEADING_INTEGER = regex.compile(r"\s*(-?\d{1,10})")
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from citewiki.convert.inline.list_labels import format_number
-from citewiki.convert.word.markup import Element, WordFile, integer, value
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.word.markup import WordFile, integer, value
 
 _DEFAULT_STYLES = {"footnote": "decimal", "endnote": "lowerRoman"}
 

@@ -6,7 +6,8 @@ import regex
 
 from citewiki.convert.inline.list_labels import format_number
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols
-from citewiki.convert.word.markup import Element, integer, is_on, value
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.word.markup import integer, is_on, value
 from citewiki.convert.word.styles import ParagraphFormat, Styles
 
 _LEVELS = range(9)

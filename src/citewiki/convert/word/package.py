@@ -1,23 +1,20 @@
 """Opens a Word file's ZIP package, in the transitional or the strict dialect."""
 
-import posixpath
 from functools import lru_cache
-from urllib.parse import unquote
-from zipfile import ZipFile
 
 from lxml import etree
 
-from citewiki.convert.archives import read_entry
-from citewiki.convert.word.markup import Element, WordFile, empty_element, parse_xml
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.office.package_parts import PackageParts
+from citewiki.convert.word.markup import WordFile, empty_element, parse_xml
 
 _UNDERSTOOD_EXTENSIONS = {"wps", "wpg", "wpc", "wp14", "w14", "w15", "a14", "v", "cx", "cx1", "cx2", "cx4"}
 """The markup that is read in preference to the copy that Word adds for older programs."""
 
 
 class Package:
-    def __init__(self, archive: ZipFile) -> None:
-        self._archive = archive
-        self._entry_names = {_part_key(name): name for name in archive.namelist()}
+    def __init__(self, parts: PackageParts) -> None:
+        self._parts = parts
 
     def word_file(self) -> WordFile | None:
         """Give None if the package holds no Word document."""
@@ -45,40 +42,21 @@ class Package:
         )
 
     def read_part(self, name: str) -> bytes | None:
-        entry_name = self._entry_names.get(_part_key(name))
-        return None if entry_name is None else read_entry(self._archive, entry_name)
+        return self._parts.read(name) if name in self._parts else None
 
     def read_story(self, name: str) -> Element | None:
-        content = self.read_part(name)
+        content = self._parts.read(name)
         if not content:
             return None
-        targets = {relation.get("Id"): _target(name, relation) for relation in self._relationships(name)}
+        targets = {key: relationship.target for key, relationship in self._parts.relationships(name).items()}
         root = parse_xml(content)
         _drop_namespaces(root, targets)
         _choose_alternatives(root)
         return root
 
     def _parts_by_type(self, source_name: str) -> dict[str, str]:
-        names = {}
-        for relation in self._relationships(source_name):
-            names[relation.get("Type", "").rpartition("/")[2]] = _target(source_name, relation)
-        return names
-
-    def _relationships(self, source_name: str) -> list[Element]:
-        folder, name = posixpath.split(source_name)
-        content = self.read_part(posixpath.join(folder, "_rels", f"{name}.rels"))
-        return list(parse_xml(content)) if content else []
-
-
-def _part_key(name: str) -> str:
-    return unquote(name).replace("\\", "/").lstrip("/").lower()
-
-
-def _target(source_name: str, relation: Element) -> str:
-    target: str = relation.get("Target", "")
-    if relation.get("TargetMode") == "External" or target.startswith("#"):
-        return target
-    return posixpath.normpath(posixpath.join(posixpath.dirname(source_name), target)).lstrip("/")
+        relationships = self._parts.relationships(source_name).values()
+        return {relationship.kind: relationship.target for relationship in relationships}
 
 
 def _drop_namespaces(root: Element, targets: dict[str, str]) -> None:

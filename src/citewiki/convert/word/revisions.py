@@ -2,8 +2,9 @@
 
 from lxml import etree
 
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.omissions import Omissions
-from citewiki.convert.word.markup import Element, remove
+from citewiki.convert.word.markup import remove
 
 _DELETIONS = "tracked deletions"
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 from citewiki.convert.formulas.omml import omml_to_latex
 from citewiki.convert.inline.styled_text import note_mark, tick_box
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.word.drawings import Drawings
 from citewiki.convert.word.fields import Fields
-from citewiki.convert.word.markup import Element, is_true
+from citewiki.convert.word.markup import is_true
 from citewiki.convert.word.notes import NoteSeries
 from citewiki.convert.word.numbering import Numbering
 from citewiki.convert.word.paragraphs import Formula, Gap, Paragraph, Piece, Text, shown_text

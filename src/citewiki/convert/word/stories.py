@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby
 
-from citewiki.convert.blocks import block, text_of
+from citewiki.convert.blocks import with_code_joined
 from citewiki.convert.inline.styled_text import note_mark
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.word.drawings import Drawings
-from citewiki.convert.word.markup import Element, WordFile, integer, is_on
+from citewiki.convert.word.markup import WordFile, integer, is_on
 from citewiki.convert.word.notes import Note, NoteSeries
 from citewiki.convert.word.numbering import Label, Numbering, label_from_text
 from citewiki.convert.word.paragraphs import Paragraph, Piece, Text
@@ -41,7 +41,7 @@ class StoryReader:
         blocks: list[Block] = []
         for element_blocks in self._read(body, Paragraph()):
             blocks += self._due_notes() + element_blocks
-        return _with_code_joined(blocks + self._due_notes(is_end=True))
+        return with_code_joined(blocks + self._due_notes(is_end=True))
 
     def margin_blocks(self, header: Element) -> list[Block]:
         self.drawings.is_margin = True
@@ -166,14 +166,3 @@ def _stored_label(settings: Element | None) -> Label | None:
     """RTF stores the label that was shown, which serves where the list itself is not defined."""
     stored = None if settings is None else settings.find("label")
     return None if stored is None else label_from_text(stored.get("val"), integer(stored.get("ilvl")) + 1)
-
-
-def _with_code_joined(blocks: list[Block]) -> list[Block]:
-    """Each line of a listing is a paragraph of its own."""
-    joined: list[Block] = []
-    for is_code, neighbours in groupby(blocks, key=lambda draft: draft.kind == "code"):
-        if is_code:
-            joined.append(block("code", "\n".join(map(text_of, neighbours))))
-        else:
-            joined += neighbours
-    return joined

@@ -6,7 +6,8 @@ import regex
 
 from citewiki.convert.inline.styled_text import PLAIN, TextStyle
 from citewiki.convert.inline.symbol_fonts import is_symbol_font
-from citewiki.convert.word.markup import Element, integer, is_true, value
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.word.markup import integer, is_true, value
 
 Properties = dict[str, str]
 

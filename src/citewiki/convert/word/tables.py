@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from citewiki.convert.blocks import text_of
+from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.tables.merged_cells import Cell, lay_out, table_blocks
-from citewiki.convert.word.markup import Element, integer, is_on, is_true, value
+from citewiki.convert.word.markup import integer, is_on, is_true, value
 from citewiki.convert.word.styles import CellStyle
 from citewiki.core.records.documents import CELL_SEPARATOR, Block
 

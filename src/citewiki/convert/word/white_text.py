@@ -5,7 +5,8 @@ White text is also set on coloured cells, boxes and pictures. Wherever one could
 
 from collections.abc import Iterable
 
-from citewiki.convert.word.markup import Element, WordFile, value
+from citewiki.convert.office.drawing_text import Element
+from citewiki.convert.word.markup import WordFile, value
 from citewiki.convert.word.styles import Styles, is_shaded
 
 _BACKDROPS = ("background", "anchor", "pict")
