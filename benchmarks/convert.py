@@ -1,17 +1,13 @@
-"""Converting real files: are their phrases found, at what cost, and does the cost grow in step with length?
+"""Checks that real files keep their phrases, and that the cost of converting grows in step with length.
 
-    python benchmarks/convert.py --data FOLDER [--scans]
+    python benchmarks/convert.py --data FOLDER [--paragraphs 850]
 
 FOLDER holds `manifest.jsonl`, with `file`, `must_contain` and `must_not_contain` on each line. Times are
 CPU seconds in this process, so they leave out starting the worker process and passing documents back.
-
-Each baseline is the cheapest call of the same library that gives the same text as one string: no places,
-sentences, metadata or figures. OCR is slow, so it is timed only with `--scans`.
+Memory is what Python allocates, so it leaves out that of PDFium and libxml2.
 """
 
 import argparse
-import email
-import email.policy
 import io
 import json
 import os
@@ -19,197 +15,219 @@ import re
 import tempfile
 import time
 import tracemalloc
+import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import anydoc
-import pypdfium2
-import trafilatura
-from python_calamine import CalamineWorkbook
+import docx
+import pptx
+import xlsxwriter
+from reportlab.pdfgen.canvas import Canvas
 
 from citewiki import Wiki
-from citewiki.convert import Options
 from citewiki.convert.files import File
-from citewiki.convert.pdf.ocr import require_ocr
 from citewiki.convert.registry import read_file
-from citewiki.core.records.documents import Document
 
 PASSWORD = "openpassword"
 """The published password of the locked sample."""
+GROWTH = 10
+LINES_ON_PAGE = 40
+PARAGRAPHS_IN_GROUP = 10
+"""The paragraphs of one mail, or of one slide."""
 
 
-def bare_pdf(data: bytes) -> object:
-    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(data, PASSWORD)]
-
-
-def bare_scan(data: bytes) -> object:
-    pages = pypdfium2.PdfDocument(data)
-    return [require_ocr()(page.render(2000 / max(page.get_size())).to_pil()) for page in pages]
-
-
-def bare_sheets(data: bytes) -> object:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    return [workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names]
-
-
-def bare_mail(data: bytes) -> object:
-    message = email.message_from_bytes(data, policy=email.policy.default)
-    headers = [message[name] for name in ("From", "To", "Cc", "Date", "Subject")]
-    return headers, [part.get_content() for part in message.walk() if not part.is_multipart()]
-
-
-BARE: dict[str, Callable[[bytes], object]] = {
-    "pdf": bare_pdf,
-    "scan": bare_scan,
-    "docx": anydoc.to_markdown_bytes,
-    "pptx": anydoc.to_markdown_bytes,
-    "epub": anydoc.to_markdown_bytes,
-    "xlsx": bare_sheets,
-    "html": partial(trafilatura.extract, include_comments=False),
-    "eml": bare_mail,
-}
-
-
-def flat(text: str) -> str:
+def normalise(text: str) -> str:
+    """Make a phrase comparable, whether it stands in a table or in a paragraph."""
     return " ".join(text.replace("|", " ").split())
 
 
-def ingested_texts(wiki: Wiki, paths: list[Path]) -> dict[Path, str]:
-    """What a reader sees in text/, for each file."""
+def ingest_texts(wiki: Wiki, paths: list[Path]) -> dict[Path, str]:
+    """Ingest the files, and return what a reader sees of each in text/."""
     texts: dict[Path, str] = defaultdict(str)
-    for own in wiki.ingest(*paths, password=PASSWORD).sources:
-        written = own.error or (wiki.root / str(own.text_path)).read_text("utf-8")
-        texts[Path(own.origin.partition("#")[0])] += " " + flat(re.sub(r"\\(.)", r"\1", written))
+    for source in wiki.ingest(*paths, password=PASSWORD).sources:
+        markdown = source.error or (wiki.root / str(source.text_path)).read_text("utf-8")
+        path = Path(source.origin.partition("#")[0])
+        texts[path] += " " + normalise(re.sub(r"\\(.)", r"\1", markdown))
     return texts
 
 
-def once(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
-
-
-def seconds(kind: str, path: Path) -> tuple[float, float]:
-    """The library's time and ours: the fastest of five runs each, in turns, so that noise meets both."""
-    data = path.read_bytes()
-    pairs = [(once(BARE[kind], data), once(here, path.name, data)) for _ in range(5)]
-    return min(bare for bare, _ in pairs), min(ours for _, ours in pairs)
-
-
-def here(name: str, data: bytes) -> list[Document]:
-    return read_file(File(name, data, Options(password=PASSWORD)))
-
-
-def check_phrases(wiki: Wiki, folder: Path) -> dict[str, list[Path]]:
-    """Prints what is wrong, and gives the files by kind."""
+def check_phrases(wiki: Wiki, folder: Path) -> None:
     entries = [json.loads(line) for line in (folder / "manifest.jsonl").read_text("utf-8").splitlines()]
-    kinds, right = defaultdict(list), 0
     paths = [(folder / entry["file"]).resolve() for entry in entries]
-    texts = ingested_texts(wiki, paths)
+    texts = ingest_texts(wiki, paths)
+    correct_count = 0
     for entry, path in zip(entries, paths, strict=True):
-        text = texts[path]
-        wrong = [f"lacks {p!r}" for p in entry["must_contain"] if flat(p) not in text]
-        wrong += [f"has {p!r}" for p in entry.get("must_not_contain", ()) if flat(p) in text]
-        right += not wrong
-        for problem in wrong:
-            print(entry["file"], problem)
-        kinds["scan" if "· read by OCR" in text else path.suffix[1:]].append(path)
-    print(f"Files whose phrases all hold: {right} of {len(entries)}\n")
-    return kinds
+        missing = [phrase for phrase in entry["must_contain"] if normalise(phrase) not in texts[path]]
+        unwanted = [
+            phrase for phrase in entry.get("must_not_contain", ()) if normalise(phrase) in texts[path]
+        ]
+        if missing or unwanted:
+            print(f"{entry['file']}: missing {missing}, unwanted {unwanted}")
+        else:
+            correct_count += 1
+    print(f"Files whose phrases all hold: {correct_count} of {len(entries)}")
 
 
-def compare_with_libraries(kinds: dict[str, list[Path]]) -> None:
-    print("| Kind | Files | Library, ms | citewiki, ms | Ratio |\n|---|---|---|---|---|")
-    rows = {}
-    for kind in filter(kinds.__contains__, BARE):
-        bare, ours = zip(*(seconds(kind, path) for path in kinds[kind]), strict=True)
-        rows[kind] = (len(bare), sum(bare), sum(ours))
-    typeset = [row for kind, row in rows.items() if kind != "scan"]
-    rows["all but scans"] = tuple(map(sum, zip(*typeset, strict=True)))
-    for kind, (count, bare, ours) in rows.items():
-        print(f"| {kind} | {count} | {bare * 1000:.1f} | {ours * 1000:.1f} | {ours / bare:.1f} |")
+def make_paragraphs(count: int) -> list[str]:
+    paragraphs = []
+    for number in range(count):
+        paragraphs.append(
+            f"Gauge {number} stands by the weir. It read {number % 97} metres in the spring flood."
+        )
+    return paragraphs
 
 
-def made_up(kind: str, count: int) -> bytes:
-    texts = [
-        f"Gauge {n} stands by the weir. It read {n % 97} metres in the spring flood." for n in range(count)
-    ]
-    if kind in ("pdf", "docx"):
-        return {"pdf": made_up_pdf, "docx": made_up_docx}[kind](texts)
-    if kind == "mbox":
-        texts = ["\n\n".join(texts[start : start + 10]) for start in range(0, count, 10)]
-    shapes = {
-        "html": "<div><p>{}</p></div>",
-        "csv": "weir,{}\n",
-        "vtt": "00:01.000 --> 00:02.000\n{}\n\n",
-        "py": "# {}\nlevel = 1\n",
-        "mbox": "From a\nFrom: a@example.org\nSubject: Re: Floods\n\n{}\n\n",
-    }
-    return "".join(shapes.get(kind, "{}\n\n").format(text) for text in texts).encode()
+def split_into_groups(paragraphs: list[str], size: int = PARAGRAPHS_IN_GROUP) -> list[list[str]]:
+    return [paragraphs[start : start + size] for start in range(0, len(paragraphs), size)]
 
 
-def made_up_pdf(texts: list[str]) -> bytes:
-    from reportlab.pdfgen.canvas import Canvas
+def write_text(paragraphs: list[str], template: str = "{}\n\n") -> bytes:
+    return "".join(map(template.format, paragraphs)).encode()
 
+
+def write_mbox(paragraphs: list[str]) -> bytes:
+    bodies = ["\n\n".join(group) for group in split_into_groups(paragraphs)]
+    return write_text(bodies, "From a\nFrom: a@example.org\nSubject: Re: Floods\n\n{}\n\n")
+
+
+def write_pdf(paragraphs: list[str]) -> bytes:
     canvas = Canvas(io.BytesIO())
-    for number, text in enumerate(texts):
-        canvas.drawString(72, 720 - number % 40 * 15, text)
-        if number % 40 == 39:
-            canvas.showPage()
+    for lines in split_into_groups(paragraphs, LINES_ON_PAGE):
+        for number, line in enumerate(lines):
+            canvas.drawString(72, 720 - 15 * number, line)
+        canvas.showPage()
     return canvas.getpdfdata()
 
 
-def made_up_docx(texts: list[str]) -> bytes:
-    import docx
-
-    document, saved = docx.Document(), io.BytesIO()
-    for text in texts:
-        document.add_paragraph(text)
+def write_docx(paragraphs: list[str]) -> bytes:
+    document = docx.Document()
+    # Inserting before a paragraph takes constant time, which appending does not.
+    end = document.add_paragraph()
+    for paragraph in paragraphs:
+        end.insert_paragraph_before(paragraph)
+    saved = io.BytesIO()
     document.save(saved)
     return saved.getvalue()
 
 
-def peak_memory(name: str, data: bytes) -> int:
+def write_pptx(paragraphs: list[str]) -> bytes:
+    presentation = pptx.Presentation()
+    for group in split_into_groups(paragraphs):
+        slide = presentation.slides.add_slide(presentation.slide_layouts[1])
+        slide.shapes.title.text = "Floods"
+        slide.placeholders[1].text = "\n".join(group)
+    saved = io.BytesIO()
+    presentation.save(saved)
+    return saved.getvalue()
+
+
+def write_xlsx(paragraphs: list[str]) -> bytes:
+    saved = io.BytesIO()
+    with xlsxwriter.Workbook(saved, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        percentage = workbook.add_format({"num_format": "0.0%"})
+        sheet.write_row(0, 0, ["Reading", "Share"])
+        for row, paragraph in enumerate(paragraphs, 1):
+            sheet.write(row, 0, paragraph)
+            sheet.write(row, 1, row / 1000, percentage)
+    return saved.getvalue()
+
+
+def write_odt(paragraphs: list[str]) -> bytes:
+    namespace = "urn:oasis:names:tc:opendocument:xmlns"
+    body = write_text(paragraphs, "<text:p>{}</text:p>").decode()
+    content = (
+        f'<office:document-content xmlns:office="{namespace}:office:1.0" xmlns:text="{namespace}:text:1.0">'
+        f"<office:body><office:text>{body}</office:text></office:body></office:document-content>"
+    )
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.text")
+        archive.writestr("content.xml", content)
+    return saved.getvalue()
+
+
+def write_rtf(paragraphs: list[str]) -> bytes:
+    return rb"{\rtf1\ansi " + write_text(paragraphs, "\\pard {}\\par\n") + b"}"
+
+
+WRITERS: dict[str, Callable[[list[str]], bytes]] = {
+    "md": write_text,
+    "txt": write_text,
+    "rst": write_text,
+    "html": partial(write_text, template="<div><p>{}</p></div>"),
+    "pdf": write_pdf,
+    "docx": write_docx,
+    "odt": write_odt,
+    "rtf": write_rtf,
+    "pptx": write_pptx,
+    "xlsx": write_xlsx,
+    "csv": partial(write_text, template="weir,{}\n"),
+    "vtt": partial(write_text, template="00:01.000 --> 00:02.000\n{}\n\n"),
+    "py": partial(write_text, template="# {}\nlevel = 1\n"),
+    "mbox": write_mbox,
+}
+
+
+def measure_seconds(name: str, data: bytes, repeats: int = 1) -> float:
+    """Return the mean CPU time of one conversion."""
+    start = time.process_time()
+    for _ in range(repeats):
+        read_file(File(name, data))
+    return (time.process_time() - start) / repeats
+
+
+def measure_peak_memory(name: str, data: bytes) -> int:
     tracemalloc.start()
-    here(name, data)
-    peak = tracemalloc.get_traced_memory()[1]
+    read_file(File(name, data))
+    _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak
 
 
-def measure_growth() -> None:
-    print("\n| Kind | Time, 600,000 characters over 60,000 | Python's peak memory |\n|---|---|---|")
-    for kind in ("md", "txt", "rst", "html", "pdf", "docx", "csv", "vtt", "py", "mbox"):
-        short, long = ((f"gauges.{kind}", made_up(kind, count)) for count in (850, 8500))
-        here(*short)
+def measure_growth(short_count: int) -> None:
+    long_count = GROWTH * short_count
+    print(f"\n| Kind | Seconds for {long_count:,} paragraphs | Time over that for {short_count:,} | Memory |")
+    print("|---|---|---|---|")
+    for extension, write in WRITERS.items():
+        name = f"gauges.{extension}"
+        short_data = write(make_paragraphs(short_count))
+        long_data = write(make_paragraphs(long_count))
+        measure_seconds(name, short_data)  # The first run imports the reader.
+        long_times: list[float] = []
+        short_times: list[float] = []
         # Ten short runs last as long as one long run, so the machine's noise weighs on both alike.
-        pairs: list[tuple[float, float]] = []
-        while len(pairs) < 2 or sum(slow for slow, _ in pairs) < 1:
-            pairs.append((once(here, *long), sum(once(here, *short) for _ in range(10)) / 10))
-        slower = sum(slow for slow, _ in pairs) / sum(quick for _, quick in pairs)
-        print(f"| {kind} | {slower:.1f} | {peak_memory(*long) / peak_memory(*short):.1f} |")
+        while len(long_times) < 2 or sum(long_times) < 1:
+            long_times.append(measure_seconds(name, long_data))
+            short_times.append(measure_seconds(name, short_data, repeats=GROWTH))
+        time_ratio = sum(long_times) / sum(short_times)
+        memory_ratio = measure_peak_memory(name, long_data) / measure_peak_memory(name, short_data)
+        print(f"| {extension} | {min(long_times):.2f} | {time_ratio:.1f} | {memory_ratio:.1f} |", flush=True)
 
 
-def find_last_sentence(wiki: Wiki) -> None:
-    last = "The keeper's heron is called Quillon."
-    (wiki.root / "raw" / "long.txt").write_bytes(made_up("txt", 9000) + last.encode())
+def check_last_sentence(wiki: Wiki) -> None:
+    sentence = "The keeper's heron is called Quillon."
+    (wiki.root / "raw" / "long.txt").write_bytes(write_text([*make_paragraphs(9000), sentence]))
     wiki.ingest()
-    found = any(last in hit.text for hit in wiki.search("heron Quillon"))
-    print(f"\nThe last sentence of a source of over 600,000 characters is found: {found}")
+    is_found = any(sentence in hit.text for hit in wiki.search("heron Quillon"))
+    print(f"The last sentence of a source of over 600,000 characters is found: {is_found}")
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--scans", action="store_true", help="also time OCR, which takes minutes")
+    parser.add_argument("--paragraphs", type=int, default=850, help="the length of the shorter documents")
     options = parser.parse_args()
     # As in the base install. With the local models, the first search embeds the whole wiki, for minutes.
     os.environ["CITEWIKI_LOCAL"] = "off"
     with tempfile.TemporaryDirectory() as folder:
         wiki = Wiki.init(folder, git=False)
-        kinds = check_phrases(wiki, options.data)
-        compare_with_libraries({kind: own for kind, own in kinds.items() if options.scans or kind != "scan"})
-        measure_growth()
-        find_last_sentence(wiki)
+        check_phrases(wiki, options.data)
+        check_last_sentence(wiki)
+    measure_growth(options.paragraphs)
+
+
+if __name__ == "__main__":
+    main()
