@@ -239,3 +239,16 @@ def test_a_mail_is_read_as_its_html_shows_it():
     assert "hidden passages (1)" in warnings
     assert "plain-text versions" in warnings
     assert convert("mail.eml", message.as_bytes())[0].blocks[-1].place.speaker == "quoted by Ida"
+
+
+def test_unread_style_sheets_are_reported_and_a_file_name_is_no_label():
+    page = (
+        '<link rel="stylesheet" href="Quay_files/site.css"><link rel="stylesheet" href="//example.org/a.css">'
+        '<table><tr><th>Plan<th>Power<tr><td>Basic<td><img src="a.png" alt="images/a.png" width="9"></table>'
+    )
+    (document,) = convert("Quay.html", page.encode())
+    assert document.blocks[0].sentences[1] == "Basic | [icon not converted]"
+    assert (
+        "Left out: style sheets in the folder beside the page, so hidden text may show (1)."
+        in document.warnings
+    )

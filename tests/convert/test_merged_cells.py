@@ -43,6 +43,11 @@ def test_years_join_a_header_that_lacks_its_corner():
         ([("Name", 1, 2), "Town"], ["Ada", "Quill", "Ely"], ["Bo", "Reed", "Rye"]),
         (["Item", ("Price", 1, 2)], ["Rope", "ask", "free"], ["Chain", "30", "40"]),
         ([("Name", 1, 2), ("Home", 1, 2)], ["Ada", "Quill", "Ely", "UK"], ["Bo", "Reed", "Rye", "UK"]),
+        (
+            [("Buyer", 1, 2), ("Seller", 1, 2)],
+            ["Name:", "Ada", "Name:", "Bo"],
+            ["Town:", "Ely", "Town:", "Rye"],
+        ),
         (["", ("Price", 1, 2)], ["Rope", "10", "20"], ["Chain", "30", "40"]),
         (["", ("Term", 1, 2)], ["Ada", "1990", "1995"], ["Bo", "1995", "2000"]),
         ([("Southquay", 2, 1), "Rope", "10"], ["Chain", "90"], ["Northgate", "Buoy", "7"]),
@@ -55,3 +60,10 @@ def test_a_row_of_data_never_joins_the_header(rows):
 def test_spans_cannot_make_a_table_far_larger_than_its_file():
     with pytest.raises(ExpansionError):
         read([("a", 10**9, 10**9)] * 100, *[[]] * 100)
+
+
+def test_two_header_rows_join_above_words():
+    table = read(
+        [("Staff", 1, 2), ("Place", 1, 2)], ["Name", "Role", "Pier", "Shed"], ["Ada", "Pilot", "East", "Red"]
+    )
+    assert table == [["Staff, Name | Staff, Role | Place, Pier | Place, Shed", "Ada | Pilot | East | Red"]]

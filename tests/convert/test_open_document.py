@@ -263,3 +263,16 @@ def test_locked_and_expanding_files_are_refused(read):
     repeated = row(cell("a"), cell("b"), attributes='table:number-rows-repeated="999999999"')
     with pytest.raises(UnreadableError, match="repeat more than the limit"):
         read(f"<table:table>{repeated}</table:table>")
+
+
+def test_white_text_capitals_and_a_shape_that_libreoffice_hides(read):
+    styles = (
+        style("white", 'fo:color="#ffffff"')
+        + style("label", 'fo:background-color="#000080"', parent="white")
+        + style("capitals", 'fo:text-transform="uppercase"')
+    )
+    body = paragraph(f"Use 5 {span('capitals', 'µg or mw')}{span('white', ' secret')} {span('label', 'now')}")
+    assert lines(read(body, styles)) == ["Use 5 µG OR MW now"]
+    hiding = 'xmlns:o="http://openoffice.org/2010/draw" o:display="none" text:anchor-type="page"'
+    document = read(f"{body}<draw:frame {hiding}>{text_box('unseen')}</draw:frame>", styles)
+    assert lines(document) == ["Use 5 µG OR MW secret now"], "a floating frame may lie behind white text"

@@ -6,6 +6,7 @@ import unicodedata
 
 import pytest
 from PIL import Image
+from reportlab.graphics.shapes import Drawing, Polygon
 from reportlab.lib import colors
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.lib.utils import ImageReader
@@ -14,6 +15,9 @@ from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import ListFlowable, Paragraph, SimpleDocTemplate, Table
 
 from citewiki.convert import Options, UnreadableError, convert
+from citewiki.convert.files import File
+from citewiki.convert.pdf.ocr import require_ocr
+from citewiki.convert.registry import read_file
 from support import scripted
 
 PROSE = [
@@ -511,3 +515,66 @@ def test_the_users_own_parser(vault, pdf, tmp_path):
     assert "Citations name no page" in document.warnings[-1]
     with pytest.raises(UnreadableError, match="cannot be started"):
         convert("a.pdf", data, Options(pdf_command=(str(tmp_path / "missing"),)))
+
+
+def mapped_font(name, widths, characters, entries=""):
+    """Give the objects of font G, in which the codes from A on have these widths and characters."""
+    pairs = [f"<{code:02x}> <{text.encode('utf-16-be').hex()}>\n" for code, text in enumerate(characters, 65)]
+    font = (
+        f"<< /Subtype /Type1 /BaseFont /{name} /ToUnicode 6 0 R /FirstChar 65 /LastChar {64 + len(widths)}"
+        f" /Widths [{' '.join(map(str, widths))}] {entries} >>"
+    )
+    return [font, stream(f"{len(pairs)} beginbfchar\n{''.join(pairs)}endbfchar")]
+
+
+NARROW_GLYPHS = "/Encoding << /Differences [65 /i /i /i /i] >>"
+GREY_PICTURE = "BI /W 1 /H 1 /BPC 8 /CS /G ID \xe6 EI"
+
+
+def test_libreoffices_substitute_for_symbol_fonts():
+    font = mapped_font("OpenSymbol", [576, 768, 828, 100], ["\uf06d", "W", "\uf0fc", "m"], NARROW_GLYPHS)
+    content = "BT 72 700 Td /F 10 Tf (Use 5 ) Tj /G 10 Tf (A) Tj /F 10 Tf (g at 4 k) Tj /G 10 Tf (BCD) Tj ET"
+    assert texts_of(read(handmade(content, objects=font))) == ["Use 5 µg at 4 kΩ✓[symbol not converted]"]
+
+
+def test_a_lone_glyph_without_ink_in_the_text_layer_of_a_scan():
+    font = mapped_font("Courier", [600], ["5"], "/Encoding << /Differences [65 /space] >>")
+    lines = [shown(line, 700 - 12 * number) for number, line in enumerate(PROSE)]
+    last_line = "BT 72 600 Td /F 10 Tf (It took ) Tj /G 10 Tf (A) Tj /F 10 Tf ( days.) Tj ET"
+    content = f"q 612 0 0 792 0 0 cm {GREY_PICTURE} Q 3 Tr {''.join(lines)} {last_line}"
+    assert texts_of(read(handmade(content, objects=font)))[-1] == "It took 5 days."
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"q 612 0 0 792 0 0 cm {GREY_PICTURE} Q {shown(PROSE[0] + PROSE[1], 30, x=9)} {shown(PROSE[2], 18)}",
+        f"q 450 0 0 300 72 400 cm {GREY_PICTURE} Q {shown('Plate 7', 30)}",
+        "".join(f"72 {y} m 500 {y} l 300 {y + 8} l f\n" for y in (700, 680, 660)) + shown("Plate 7", 30),
+    ],
+    ids=["stamped scan", "picture", "outlines"],
+)
+def test_a_page_with_text_only_in_its_margins_needs_ocr(content, monkeypatch):
+    monkeypatch.setitem(sys.modules, "rapidocr", None)
+    require_ocr.cache_clear()
+    (document,) = read_file(File("a.pdf", handmade(content)))
+    assert document.warnings[0].startswith("Scanned, and not read: page 1.")
+
+
+def test_a_table_of_icons_keeps_its_rows():
+    icon = Drawing(10, 10, Polygon([0, 5, 4, 0, 10, 10, 4, 3]))
+    rows = [["Plan", "Power", "Water"], ["Basic", "", icon], ["Full", icon, icon]]
+    mark = "[icon not converted]"
+    table = Table(rows, style=[("GRID", (0, 0), (-1, -1), 0.5, colors.black)])
+    assert rows_of(flowed(table))[1:] == [["Basic", "", mark], ["Full", mark, mark]]
+
+
+def test_a_full_size_fraction_in_a_sentence_and_items_with_capitals():
+    canvas = new_canvas()
+    write(canvas, 72, 700, "The share is")
+    write(canvas, 134, 706.5, "3")
+    write(canvas, 131, 693, "16")
+    canvas.line(130, 703, 143, 703)
+    write(canvas, 147, 700, "of the catch.")
+    write_lines(canvas, ["A. Bow line", "B. Stern line"], y=650)
+    assert texts_of(read(canvas)) == ["The share is 3/16 of the catch.", "A. Bow line", "B. Stern line"]

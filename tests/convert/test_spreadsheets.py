@@ -14,6 +14,9 @@ from citewiki.convert import UnreadableError, convert
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 
+UNFOLLOWED_RULE = "conditional formats that may strike, hide or round values (1)"
+
+
 def read(name, data):
     """Give the document, and its text as one line for each row or paragraph."""
     (document,) = convert(name, data)
@@ -258,12 +261,14 @@ def test_xlsb(zipped):
 
     fonts = [record(43, bytes(6), bytes([script]), bytes(14), string("Arial")) for script in (0, 1)]
     styles = [record(47, struct.pack("<HH", 0, number_format), bytes(12)) for number_format in (0, 9)]
+    rule_styles = [record(507, struct.pack("<IHHHB", 0, 1, 29, 5, is_struck)) for is_struck in (0, 1)]
     sheet = [
         *(row(0), cell(6, 0, string("Depot")), cell(6, 1, string("Share"))),
         *(row(1), cell(6, 0, string("Southquay")), cell(2, 1, struct.pack("<i", 125 << 2 | 3), style=1)),
         *(row(2, flags=0x1000), cell(6, 1, string("SECRET"))),
         *(row(3), cell(7, 1, bytes(4))),
         record(176, struct.pack("<4I", 1, 3, 0, 0)),
+        *(record(463, struct.pack("<III", 1, 0, style)) for style in (0, 1)),
     ]
     sheets = [
         record(156, struct.pack("<II", state, 1), string("worksheet"), string("Stock")) for state in (2, 0)
@@ -272,12 +277,12 @@ def test_xlsb(zipped):
         "xl/workbook.bin": b"".join(sheets),
         "xl/_rels/workbook.bin.rels": relationships(worksheet="a.bin", styles="b.bin", sharedStrings="c.bin"),
         "xl/a.bin": b"".join(sheet),
-        "xl/b.bin": b"".join([*fonts, record(617), *styles]),
+        "xl/b.bin": b"".join([*fonts, record(617), *styles, *rule_styles]),
         "xl/c.bin": record(19, b"\1", string("106"), struct.pack("<IHH", 1, 2, 1)),
     }
     document, lines = read("a.xlsb", zipped(parts))
     assert lines == ["Depot | Share", "Southquay | 125%", "Southquay | 10⁶"]
-    assert left_out(document) == {"hidden sheets (1)", "hidden rows (1)"}
+    assert left_out(document) == {"hidden sheets (1)", "hidden rows (1)", UNFOLLOWED_RULE}
 
 
 @pytest.fixture
@@ -288,6 +293,8 @@ def ods(zipped):
             f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in names
         )
         content = f"""<office:document-content {namespaces}
+            xmlns:fo="urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0"
+            xmlns:number="urn:oasis:names:tc:opendocument:xmlns:datastyle:1.0"
             xmlns:c="urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0">
           <office:automatic-styles>
             <style:style style:name="up" style:family="text">
@@ -296,6 +303,10 @@ def ods(zipped):
               <style:text-properties style:text-line-through-type="single"/></style:style>
             <style:style style:name="off" style:family="table">
               <style:table-properties table:display="false"/></style:style>
+            <style:style style:name="white" style:family="table-cell">
+              <style:text-properties fo:color="#ffffff"/></style:style>
+            <number:number-style style:name="empty"><number:text/></number:number-style>
+            <style:style style:name="blank" style:family="table-cell" style:data-style-name="empty"/>
           </office:automatic-styles>
           <office:body><office:spreadsheet>{tables}</office:spreadsheet></office:body></office:document-content>"""
         return zipped({"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "content.xml": content})
@@ -376,3 +387,61 @@ def test_a_value_that_is_repeated_without_end_is_refused(ods):
     )
     with pytest.raises(UnreadableError, match="far larger than the file"):
         convert("a.ods", ods(f"<table:table>{row}</table:table>"))
+
+
+def test_a_white_value_is_hidden_unless_something_may_colour_its_cell():
+    def fill(book, sheet):
+        white = book.add_format({"font_color": "white"})
+        sheet.write_row(0, 0, ["Item", "Count"], book.add_format({"font_color": "white", "bg_color": "navy"}))
+        sheet.write_column(1, 0, ["Rope", "Chain"])
+        sheet.write_column(1, 1, [555, 9], white)
+        red = book.add_format({"bg_color": "red"})
+        sheet.conditional_format("B3", {"type": "cell", "criteria": ">", "value": 5, "format": red})
+        sheet.set_footer("&LConfidential, page &P&R&P of &N")
+
+    document, lines = read("a.xlsx", xlsx(fill))
+    assert lines == ["Item | Count", "Rope | ", "Chain | 9", "Confidential"]
+    assert left_out(document) == {"values that their format hides (1)"}
+
+
+def test_xls_hides_white_values_and_reports_a_rule_that_strikes():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Stock")
+    sheet.header_str = sheet.footer_str = b""
+    sheet.write(0, 0, "Rope")
+    sheet.write(0, 1, "SECRET", xlwt.easyxf("font: colour white"))
+    font = bytes(68) + b"\x80" + bytes(49)
+    rule = struct.pack("<BBHHIH", 1, 5, 3, 0, 0x04000000, 0) + font + b"\x1e\x05\x00"
+    stream = book.get_biff_data()
+    end_of_sheet = len(stream) - 4
+    stream = stream[:end_of_sheet] + struct.pack("<HH", 0x1B1, len(rule)) + rule + stream[end_of_sheet:]
+    document, lines = read("a.xlsx", stream)
+    assert lines == ["Rope"]
+    assert left_out(document) == {UNFOLLOWED_RULE, "values that their format hides (1)"}
+
+
+def test_ods_hides_white_values_and_follows_a_rule_that_hides(ods):
+    rows = [
+        ods_row(ods_cell("Item"), ods_cell("Count")),
+        ods_row(ods_cell("Rope"), ods_cell("555", 'table:style-name="white"')),
+        ods_row(ods_cell("Chain"), ods_cell("9", 'office:value="9"')),
+        ods_row(ods_cell("Buoy"), ods_cell("2", 'office:value="2"')),
+        '<c:conditional-formats><c:conditional-format c:target-range-address="A.B3:A.B4">'
+        '<c:condition c:apply-style-name="blank" c:value="&gt;5"/>'
+        "</c:conditional-format></c:conditional-formats>",
+    ]
+    lines = read("a.ods", ods(f'<table:table table:name="A">{"".join(rows)}</table:table>'))[1]
+    assert lines == ["Item | Count", "Rope | ", "Chain | ", "Buoy | 2"]
+
+
+def test_a_table_of_words_with_two_header_rows_below_another():
+    def fill(book, sheet):
+        sheet.write_row(0, 0, ["Pier", "Name", "Role"])
+        sheet.write_row(1, 0, ["East", "Ada", "Pilot"])
+        sheet.merge_range(3, 0, 3, 1, "Boat")
+        sheet.merge_range(3, 2, 3, 3, "Place")
+        sheet.write_row(4, 0, ["Name", "Kind", "Pier", "Shed"])
+        sheet.write_row(5, 0, ["Tern", "Tug", "East", "Red"])
+
+    lines = read("a.xlsx", xlsx(fill))[1]
+    assert lines[2:] == ["Boat, Name | Boat, Kind | Place, Pier | Place, Shed", "Tern | Tug | East | Red"]

@@ -9,7 +9,8 @@ import regex
 from citewiki.convert.blocks import finished, text_of
 from citewiki.convert.images import with_inline_images
 from citewiki.convert.metadata.headers import KEYS, LONGEST_HEADER, Field, is_header, read_fields
-from citewiki.convert.metadata.series import label_of, names_in
+from citewiki.convert.metadata.opening_title import is_numbered_section
+from citewiki.convert.metadata.series import find_label, split_document_names
 from citewiki.core.records.documents import Block, Document, Image, Metadata
 from citewiki.text.dates import AmbiguousDateError, read_date, read_dated_name
 from citewiki.text.language import detect_language
@@ -44,7 +45,7 @@ def compose(
     images = list(images)
     body = [draft for draft in with_inline_images(drafts, images) if text_of(draft).strip()]
     property_fields = [_property(key, value) for key, value in properties.items() if value]
-    title, title_heading, body = _take_title(body, _value([*header, *property_fields], "title"))
+    title, title_heading, body = _take_title(body, _first_value([*header, *property_fields], "title"))
     fields_under_title: list[Field] = []
     if title_heading or not header:
         fields_under_title, body = _take_header(body)
@@ -53,7 +54,7 @@ def compose(
 
     date, date_warnings = _date(fields, stem)
     metadata = Metadata(
-        title=shorten(one_line(title or _value(fields, "title") or stem), _LONGEST_TITLE),
+        title=shorten(one_line(title or _first_value(fields, "title") or stem), _LONGEST_TITLE),
         authors=_authors(fields),
         date=date,
         aliases=_aliases(fields),
@@ -79,14 +80,14 @@ def _property(key: str, value: str | Sequence[str]) -> Field:
     return Field(key, value) if isinstance(value, str) else Field(key, ", ".join(value), items=tuple(value))
 
 
-def _named(fields: Sequence[Field], meaning: str) -> list[Field]:
+def _fields_meaning(fields: Sequence[Field], meaning: str) -> list[Field]:
     keys = KEYS[meaning]
     named = (field for field in fields if field.name in keys and field.value.strip())
     return sorted(named, key=lambda field: keys.index(field.name))
 
 
-def _value(fields: Sequence[Field], meaning: str) -> str:
-    return next((one_line(field.value) for field in _named(fields, meaning)), "")
+def _first_value(fields: Sequence[Field], meaning: str) -> str:
+    return next((one_line(field.value) for field in _fields_meaning(fields, meaning)), "")
 
 
 def _items(field: Field) -> Sequence[str]:
@@ -95,13 +96,13 @@ def _items(field: Field) -> Sequence[str]:
 
 def _aliases(fields: Sequence[Field]) -> tuple[str, ...]:
     aliases: list[str] = []
-    for field in _named(fields, "aliases"):
+    for field in _fields_meaning(fields, "aliases"):
         aliases += map(one_line, _items(field))
     return tuple(aliases)
 
 
 def _address(fields: Sequence[Field]) -> str:
-    for field in _named(fields, "url"):
+    for field in _fields_meaning(fields, "url"):
         if field.value.startswith(("http://", "https://")):
             return one_line(field.value)
     return ""
@@ -110,7 +111,7 @@ def _address(fields: Sequence[Field]) -> str:
 def _take_title(body: list[Block], stated: str) -> tuple[str, list[Block], list[Block]]:
     """Return the title, its heading if the text opens with that, and the rest of the text."""
     headings = [draft for draft in body if draft.kind == "heading"]
-    if not headings or headings[0].place.speaker:
+    if not headings or headings[0].place.speaker or is_numbered_section(headings[0], body):
         return stated, [], body
     first, *others = headings
     text = one_line(text_of(first))
@@ -165,7 +166,7 @@ def _date(fields: Sequence[Field], stem: str) -> tuple[str, list[str]]:
     """Return the stated date, or else that in the file's name, and a warning if it is ambiguous."""
     date = ""
     warnings = []
-    for field in _named(fields, "date"):
+    for field in _fields_meaning(fields, "date"):
         try:
             date = read_date(field.value)
         except AmbiguousDateError as error:
@@ -179,13 +180,13 @@ def _date(fields: Sequence[Field], stem: str) -> tuple[str, list[str]]:
 
 
 def _language(fields: Sequence[Field], body: list[Block]) -> str:
-    stated = regex.fullmatch(r"([a-z]{2})([-_]\w+)*", _value(fields, "language").lower())
+    stated = regex.fullmatch(r"([a-z]{2})([-_]\w+)*", _first_value(fields, "language").lower())
     prose = " ".join(text_of(draft) for draft in body if draft.kind != "code")
     return detect_language(prose) or (stated[1] if stated else "")
 
 
 def _authors(fields: Sequence[Field]) -> tuple[str, ...]:
-    author_fields = _named(fields, "authors")
+    author_fields = _fields_meaning(fields, "authors")
     if not author_fields:
         return ()
     names = author_fields[0].items or _split_names(author_fields[0])
@@ -201,19 +202,19 @@ def _split_names(field: Field) -> list[str]:
 
 def _with_standing(metadata: Metadata, fields: Sequence[Field], stem: str) -> Metadata:
     """Add the document's standing, its label in a series, and the documents before and after it."""
-    standing = _value(fields, "standing").rstrip(".")
-    older = [field.value for field in _named(fields, "replaces")] + _REPLACES.findall(standing)
-    newer = [field.value for field in _named(fields, "replaced_by")]
+    standing = _first_value(fields, "standing").rstrip(".")
+    older = [field.value for field in _fields_meaning(fields, "replaces")] + _REPLACES.findall(standing)
+    newer = [field.value for field in _fields_meaning(fields, "replaced_by")]
     if replaced_by := _REPLACED_BY.search(standing):
         standing = replaced_by[1]
         newer.append(replaced_by[2])
     standing = _REPLACES.split(standing)[0].strip(" ,;.(")
-    label, spelled = label_of(fields, metadata.title, one_line(stem), bool(standing))
+    label, spelling = find_label(fields, metadata.title, one_line(stem), has_standing=bool(standing))
     return replace(
         metadata,
         standing=shorten(standing, 60),
         label=label,
-        aliases=(*metadata.aliases, spelled) if spelled != label else metadata.aliases,
+        aliases=(*metadata.aliases, spelling) if spelling != label else metadata.aliases,
         replaces=_document_names(older, label),
         replaced_by=_document_names(newer, label),
     )
@@ -222,7 +223,7 @@ def _with_standing(metadata: Metadata, fields: Sequence[Field], stem: str) -> Me
 def _document_names(values: Iterable[str], label: str) -> tuple[str, ...]:
     names: list[str] = []
     for value in values:
-        names += names_in(_unlinked(value), label)
+        names += split_document_names(_unlinked(value), label)
     return tuple(names)
 
 

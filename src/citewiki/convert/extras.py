@@ -1,4 +1,4 @@
-"""The libraries that only the extra `formats` installs."""
+"""Checks for the libraries that only the extra `formats` installs."""
 
 from importlib.util import find_spec
 
@@ -6,7 +6,7 @@ from citewiki.convert.files import File
 from citewiki.core.errors import MissingExtraError
 
 
-def require(file: File, *modules: str) -> None:
+def require_modules(file: File, *modules: str) -> None:
     if not all(map(find_spec, modules)):
         raise file.unreadable(
             "its reader is not installed", str(MissingExtraError("This kind of file", "formats"))

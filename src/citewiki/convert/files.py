@@ -83,6 +83,8 @@ DEFAULT_OPTIONS = Options()
 
 @dataclass(frozen=True)
 class File:
+    """The name and the bytes of a file that is being converted."""
+
     name: str
     data: bytes
     options: Options = DEFAULT_OPTIONS
@@ -139,9 +141,11 @@ class File:
         return [value for value in values if isinstance(value, dict)]
 
     def has_records_with(self, *keys: str) -> bool:
-        return any(all(key in record for key in keys) for record in self.records[:20])
+        """Tell whether one of the first objects has all of these keys."""
+        return any(record.keys() >= set(keys) for record in self.records[:20])
 
     def inner(self, name: str, data: bytes, charset: str | None = None) -> "File":
+        """Make the file for a member of this archive, or for an attachment of this mail."""
         if self.depth >= DEEPEST_NESTING:
             cause = f"it lies within more than {DEEPEST_NESTING} archives or attachments"
             raise ArchiveLimitError(name, cause, "Unpack it, and ingest what it holds.")

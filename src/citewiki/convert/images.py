@@ -1,4 +1,4 @@
-"""Images that a document carries, and the text that OCR finds in them."""
+"""Attaches images to a document, and adds the text that OCR finds in them."""
 
 import base64
 from collections.abc import Callable, Iterable, Iterator
@@ -27,9 +27,11 @@ _SIGNATURES = {
 
 
 def kept_image(data: bytes) -> Image | None:
-    """None unless the bytes are a picture that can be shown."""
-    extension = next((name for name, start in _SIGNATURES.items() if regex.match(start, data[:16])), None)
-    return Image(f"{sha256(data)[:16]}.{extension}", data) if extension else None
+    """Return the image, or None if the bytes are no picture that can be shown."""
+    for extension, signature in _SIGNATURES.items():
+        if regex.match(signature, data[:16]):
+            return Image(f"{sha256(data)[:16]}.{extension}", data)
+    return None
 
 
 def image_block(alternative: str, image: Image | None = None, target: str = "") -> Block:
@@ -44,23 +46,28 @@ def with_inline_images(drafts: Iterable[Block], images: list[Image]) -> Iterator
             image = None
             with suppress(ValueError):
                 image = kept_image(base64.b64decode(draft.links[0].partition(";base64,")[2]))
-            images += [image] if image else []
+            if image:
+                images.append(image)
             draft = replace(draft, links=(), image=image.name if image else "")
         yield draft
 
 
 def with_linked_images(document: Document, find: Callable[[str], Image | None]) -> Document:
-    """`find` is asked once for each path or address that the document shows an image from."""
+    """Attach the images that the document links to.
 
-    def target(shown: Block) -> str:
-        return shown.links[0] if shown.kind == "image" and shown.links and not shown.image else ""
-
-    linked = {link: find(link) for link in dict.fromkeys(map(target, document.blocks)) if link}
+    `find` is asked once for each path or address that the document shows an image from.
+    """
+    linked_images: dict[str, Image | None] = {}
+    images = {image.name: image for image in document.images}
     blocks = []
-    for shown in document.blocks:
-        image = linked.get(target(shown))
-        blocks.append(replace(shown, image=image.name) if image else shown)
-    images = {image.name: image for image in (*document.images, *linked.values()) if image}
+    for original in document.blocks:
+        link = original.links[0] if original.kind == "image" and original.links and not original.image else ""
+        if link and link not in linked_images:
+            linked_images[link] = find(link)
+        if image := linked_images.get(link):
+            images[image.name] = image
+            original = replace(original, image=image.name)
+        blocks.append(original)
     return replace(document, blocks=tuple(blocks), images=tuple(images.values()))
 
 
@@ -69,20 +76,20 @@ def with_images_read(document: Document, options: Options, ocr: Callable[[Image]
     has_text = any(block.kind != "image" for block in document.blocks)
     if not document.images or (has_text and not options.ocr_images):
         return document
-    unread = {image.name: image for image in document.images}
+    unread_images = {image.name: image for image in document.images}
     blocks: list[Block] = []
     warnings = list(document.warnings)
-    for shown in document.blocks:
-        blocks.append(shown)
+    for original in document.blocks:
+        blocks.append(original)
         try:
-            drafts = ocr(unread.pop(shown.image)) if shown.image in unread else []
+            drafts = ocr(unread_images.pop(original.image)) if original.image in unread_images else []
         except MissingExtraError as missing:
             return replace(document, warnings=(*warnings, f"Text in images was not read. {missing}"))
         except UnreadableError as error:
             drafts = []
-            warnings.append(f"The image '{text_of(shown)}' could not be read ({error.cause}).")
+            warnings.append(f"The image '{text_of(original)}' could not be read ({error.cause}).")
         language = detect_language(" ".join(map(text_of, drafts)))
         for draft in drafts:
-            place = replace(shown.place, page=draft.place.page or shown.place.page)
+            place = replace(original.place, page=draft.place.page or original.place.page)
             blocks += finished(replace(draft, place=place), language)
     return replace(document, blocks=tuple(blocks), warnings=tuple(warnings))

@@ -14,7 +14,7 @@ from citewiki.core.workers import WorkerLostError
 from citewiki.core.workers.child import report_progress
 from citewiki.core.workers.processes import Processes
 
-_LARGEST_UNGUARDED = 256 * 1024
+_LARGEST_IN_PROCESS = 256 * 1024
 """Bytes. Odd markup can slow any parser down, which matters only in a large file."""
 _WAY_OUT = "Open it in its own program and save a fresh copy."
 
@@ -22,15 +22,15 @@ _WAY_OUT = "Open it in its own program and save a fresh copy."
 def convert(
     name: str, data: bytes, options: Options = DEFAULT_OPTIONS, charset: str | None = None
 ) -> list[Document]:
-    """The documents in a file, at least one, or an UnreadableError."""
+    """Return the documents in a file, at least one, or raise an UnreadableError."""
     file = File(name, data, options, charset=charset)
-    if any(format.isolated for format in formats_for(file)) or len(data) > _LARGEST_UNGUARDED:
-        return _read_guarded(file)
+    if any(format.isolated for format in formats_for(file)) or len(data) > _LARGEST_IN_PROCESS:
+        return _read_in_worker(file)
     return read_file(file)
 
 
 def read_images(document: Document, options: Options) -> Document:
-    """OCR for images that joined a document after it was converted."""
+    """Read by OCR the images that were attached to a document after it was converted."""
 
     def ocr(image: Image) -> list[Block]:
         check_ocr()
@@ -39,7 +39,7 @@ def read_images(document: Document, options: Options) -> Document:
     return with_images_read(document, options, ocr)
 
 
-def _read_guarded(file: File) -> list[Document]:
+def _read_in_worker(file: File) -> list[Document]:
     seconds = file.options.patience * (1 + len(file.data) / 10e6)
     try:
         return _processes.call(partial(_read, file.name, file.data, file.options, file.charset), seconds)
@@ -56,4 +56,5 @@ _processes = Processes()
 stop_worker = _processes.stop
 atexit.register(stop_worker)
 if hasattr(os, "register_at_fork"):
+    # A forked process must not talk to its parent's worker.
     os.register_at_fork(after_in_child=lambda: vars(_processes).update(vars(Processes())))

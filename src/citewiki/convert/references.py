@@ -1,5 +1,6 @@
-"""A bibliography's entries, from BibTeX or CSL-JSON, with the files that belong to them."""
+"""Reads the entries of a bibliography in BibTeX or CSL-JSON, and the paths of their files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,17 +8,20 @@ import regex
 
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
-from citewiki.convert.extras import require
+from citewiki.convert.extras import require_modules
 from citewiki.convert.files import SAVE_AGAIN, File
 from citewiki.convert.metadata.headers import Field
 from citewiki.core.records.documents import Document, Metadata
 
-_KINDS = {
-    "paper": "article|inproceedings|conference|article-journal|paper-conference",
-    "book": "book|inbook|incollection|chapter",
-    "thesis": "phdthesis|mastersthesis|thesis",
-    "report": "techreport|report",
+_KIND_OF_ENTRY_TYPE = {
+    **dict.fromkeys(
+        ("article", "inproceedings", "conference", "article-journal", "paper-conference"), "paper"
+    ),
+    **dict.fromkeys(("book", "inbook", "incollection", "chapter"), "book"),
+    **dict.fromkeys(("phdthesis", "mastersthesis", "thesis"), "thesis"),
+    **dict.fromkeys(("techreport", "report"), "report"),
 }
+_VERBATIM_FIELDS = ("file", "url", "doi")
 # Zotero and JabRef write "description:path:type", or the path alone.
 _DESCRIBED_PATH = regex.compile(r"(?:\\.|[^:])*:(.+):[\w/+. -]*")
 
@@ -35,12 +39,14 @@ class Reference:
 
 
 def read_references(name: str, data: bytes) -> list[Reference]:
-    """The entries of a .bib file or a CSL-JSON one. Any other file has none."""
+    """Return the entries of a .bib file or a CSL-JSON one. Any other file has none."""
     file = File(name, data)
     try:
         if file.extension == ".bib":
             return bibtex_references(file)
-        return csl_references(file) if file.extension == ".json" and is_csl(file) else []
+        if file.extension == ".json" and is_csl(file):
+            return csl_references(file)
+        return []
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise file.unreadable(f"it is damaged or cut off ({error})", SAVE_AGAIN) from error
 
@@ -49,20 +55,35 @@ def is_csl(file: File) -> bool:
     return any(file.has_records_with("type", "title", key) for key in ("issued", "author", "URL", "DOI"))
 
 
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """An entry of either format. Its fields have BibTeX's names."""
+
+    key: str
+    entry_type: str
+    authors: list[str]
+    date: str
+    fields: dict[str, Any]
+
+
 def csl_references(file: File) -> list[Reference]:
     references = []
-    for number, item in enumerate(file.records, 1):
-        issued = item.get("issued") or {}
-        date = "-".join(map(str, (issued.get("date-parts") or [[]])[0])) or issued.get("raw", "")
-        fields = {
-            **item,
-            "journal": item.get("container-title"),
-            "doi": item.get("DOI"),
-            "url": item.get("URL"),
-        }
-        authors = [_csl_name(name) for name in item.get("author") or item.get("editor") or ()]
-        key = item.get("citation-key") or item.get("id") or number
-        references.append(_reference(str(key), item.get("type", ""), authors, date, fields, []))
+    for number, record in enumerate(file.records, 1):
+        issued = record.get("issued") or {}
+        date_parts = (issued.get("date-parts") or [[]])[0]
+        entry = _Entry(
+            key=str(record.get("citation-key") or record.get("id") or number),
+            entry_type=str(record.get("type", "")),
+            authors=[_csl_name(name) for name in record.get("author") or record.get("editor") or ()],
+            date="-".join(map(str, date_parts)) or issued.get("raw", ""),
+            fields={
+                **record,
+                "journal": record.get("container-title"),
+                "doi": record.get("DOI"),
+                "url": record.get("URL"),
+            },
+        )
+        references.append(_as_reference(entry))
     return references
 
 
@@ -72,31 +93,44 @@ def _csl_name(name: dict[str, str]) -> str:
 
 
 def bibtex_references(file: File) -> list[Reference]:
-    require(file, "bibtexparser", "pylatexenc")
+    require_modules(file, "bibtexparser", "pylatexenc")
     import logging
 
     from bibtexparser.entrypoint import parse_string
-    from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 
     logging.getLogger("bibtexparser").addHandler(logging.NullHandler())
     library = parse_string(file.text)
-    warnings = [
-        f"The entry at line {(failed.start_line or 0) + 1} is broken or repeats a key, and was left out."
-        for failed in library.failed_blocks
-    ]
-    references = []
-    for entry in library.entries:
-        written = {field.key.lower(): str(field.value) for field in entry.fields}
-        fields = {k: v if k in ("file", "url", "doi") else _without_latex(v) for k, v in written.items()}
-        names = split_multiple_persons_names(written.get("author") or written.get("editor", ""))
-        authors = [
-            _without_latex(parse_single_name_into_parts(n, False).merge_first_name_first) for n in names
-        ]
-        month = fields.get("month", "")
-        date = fields.get("date") or f"{month}{'/' if month.isdecimal() else ' '}{fields.get('year', '')}"
-        references.append(_reference(entry.key, entry.entry_type.lower(), authors, date, fields, warnings))
-        warnings = []
+    warnings = []
+    for failed_block in library.failed_blocks:
+        line = (failed_block.start_line or 0) + 1
+        warnings.append(f"The entry at line {line} is broken or repeats a key, and was left out.")
+    references: list[Reference] = []
+    for parsed_entry in library.entries:
+        # The warnings are about the whole file, so only its first entry carries them.
+        references.append(_as_reference(_bibtex_entry(parsed_entry), () if references else warnings))
     return references
+
+
+def _bibtex_entry(parsed_entry: Any) -> _Entry:
+    from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
+
+    latex_fields = {field.key.lower(): str(field.value) for field in parsed_entry.fields}
+    fields = {}
+    for name, value in latex_fields.items():
+        fields[name] = value if name in _VERBATIM_FIELDS else _without_latex(value)
+    authors = []
+    for name in split_multiple_persons_names(latex_fields.get("author") or latex_fields.get("editor", "")):
+        name_parts = parse_single_name_into_parts(name, strict=False)
+        authors.append(_without_latex(name_parts.merge_first_name_first))
+    month = fields.get("month", "")
+    separator = "/" if month.isdecimal() else " "
+    return _Entry(
+        key=parsed_entry.key,
+        entry_type=parsed_entry.entry_type.lower(),
+        authors=authors,
+        date=fields.get("date") or f"{month}{separator}{fields.get('year', '')}",
+        fields=fields,
+    )
 
 
 def _without_latex(text: str) -> str:
@@ -107,28 +141,31 @@ def _without_latex(text: str) -> str:
     return str(LatexNodes2Text().latex_to_text(regex.sub(r"(?<!\\)[%&]", r"\\\g<0>", text)))
 
 
-def _reference(
-    key: str, type: str, authors: list[str], date: str, fields: dict[str, Any], warnings: list[str]
-) -> Reference:
+def _as_reference(entry: _Entry, warnings: Sequence[str] = ()) -> Reference:
+    fields = entry.fields
     doi = fields.get("doi")
-    shown = {
+    shown_values = {
         "Title": fields.get("title"),
-        "Date": date.strip(),
+        "Date": entry.date.strip(),
         "In": fields.get("journal") or fields.get("journaltitle") or fields.get("booktitle"),
         "Publisher": fields.get("publisher"),
         "DOI": doi,
         "URL": fields.get("url") or (doi and f"https://doi.org/{doi}"),
         "Keywords": fields.get("keywords") or fields.get("keyword"),
     }
-    header = [Field(name, str(value)) for name, value in shown.items() if value]
-    header.insert(1, Field("Authors", ", ".join(authors), items=tuple(authors)))
+    header = [Field(name, str(value)) for name, value in shown_values.items() if value]
+    header.insert(1, Field("Authors", ", ".join(entry.authors), items=tuple(entry.authors)))
     texts = [block("paragraph", str(fields.get(name) or "")) for name in ("abstract", "annote", "note")]
-    kind = next((kind for kind, types in _KINDS.items() if type in types.split("|")), "")
-    document = compose(key, texts, header, kind=kind, part=key, warnings=warnings)
-    return Reference(document, _paths(str(fields.get("file") or "")))
+    kind = _KIND_OF_ENTRY_TYPE.get(entry.entry_type, "")
+    document = compose(entry.key, texts, header, kind=kind, part=entry.key, warnings=warnings)
+    return Reference(document, _attachment_paths(str(fields.get("file") or "")))
 
 
-def _paths(value: str) -> tuple[str, ...]:
-    entries = filter(None, map(str.strip, regex.split(r"(?<!\\);", value)))
-    paths = (found[1] if (found := _DESCRIBED_PATH.fullmatch(entry)) else entry for entry in entries)
-    return tuple(regex.sub(r"\\([:;\\_&])", r"\1", path) for path in paths)
+def _attachment_paths(file_field: str) -> tuple[str, ...]:
+    paths = []
+    for attachment in map(str.strip, regex.split(r"(?<!\\);", file_field)):
+        described = _DESCRIBED_PATH.fullmatch(attachment)
+        escaped_path = described[1] if described else attachment
+        if escaped_path:
+            paths.append(regex.sub(r"\\([:;\\_&])", r"\1", escaped_path))
+    return tuple(paths)

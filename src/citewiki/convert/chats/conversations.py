@@ -37,7 +37,7 @@ class Turn:
 
 
 def markdown_turn(speaker: str, time: object, text: str, is_model: bool = False) -> Turn:
-    return Turn(speaker, moment(time), list(markdown_blocks(text)), is_model)
+    return Turn(speaker, utc_time(time), list(markdown_blocks(text)), is_model)
 
 
 def attachment_blocks(name: str, markdown: str = "") -> list[Block]:
@@ -47,7 +47,7 @@ def attachment_blocks(name: str, markdown: str = "") -> list[Block]:
     return [block("paragraph", f"File: {name}"), *contents]
 
 
-def moment(time: object) -> str:
+def utc_time(time: object) -> str:
     """Write a time in seconds since 1970 or in ISO 8601 as "YYYY-MM-DD HH:MM" in UTC."""
     try:
         if isinstance(time, int | float):
@@ -67,7 +67,9 @@ def conversation(
     them is missing, a later export cannot be matched with it. `details` are those of `compose`.
     """
     turns = [turn for turn in turns if turn.blocks]
-    blocks = [draft for turn in turns for draft in turn.spoken()]
+    blocks: list[Block] = []
+    for turn in turns:
+        blocks += turn.spoken()
     speakers = dict.fromkeys(turn.speaker for turn in turns if turn.speaker)
     properties = {
         "kind": "conversation",

@@ -12,7 +12,7 @@ import regex
 from bs4.dammit import EncodingDetector
 
 from citewiki.convert.blocks import text_of
-from citewiki.convert.chats.conversations import Turn, conversation, moment
+from citewiki.convert.chats.conversations import Turn, conversation, utc_time
 from citewiki.convert.files import SAVE_AGAIN, ArchiveLimitError, File, UnreadableError
 from citewiki.convert.html.page import PageSource
 from citewiki.convert.html.paragraph import PageBlock
@@ -118,7 +118,7 @@ class _Thread:
         for attachment in content.attachments:
             blocks += self._read_attachment(attachment)
         sent = getattr(message.get("Date"), "datetime", None)
-        return Turn(sender, moment(sent), blocks)
+        return Turn(sender, utc_time(sent), blocks)
 
     def _read_part(self, part: EmailMessage) -> _Content:
         if part.get_content_maintype() == "multipart" and part.is_multipart():

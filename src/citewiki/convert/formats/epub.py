@@ -12,7 +12,7 @@ from citewiki.convert.compose import compose
 from citewiki.convert.files import SAVE_AGAIN, File, Format
 from citewiki.convert.html.addresses import resolve_address
 from citewiki.convert.images import image_block, kept_image
-from citewiki.convert.metadata.file_properties import meant
+from citewiki.convert.metadata.file_properties import without_placeholder
 from citewiki.convert.omissions import Omissions
 from citewiki.core.records.documents import Block, Document, Image
 from citewiki.text.decoding import decode_text
@@ -26,7 +26,7 @@ _ENCRYPTION = "META-INF/encryption.xml"
 
 def read(file: File) -> list[Document]:
     book = _Book(file)
-    blocks = book.read_spine()
+    blocks = book.read_chapters()
     document = compose(
         file.stem,
         blocks,
@@ -52,7 +52,7 @@ class _Book:
         self._entries = {f"/{name}".casefold(): name for name in self._archive.namelist()}
         self._note_labels: dict[str, str] = {}
         self._read_pages: set[str] = set()
-        self._style_sheet = cache(self._text)
+        self._cached_text = cache(self._text)
         root_files = self._xml(f"/{_CONTAINER}").xpath("//*[local-name() = 'rootfile']/@full-path")
         if not root_files:
             raise file.unreadable("it does not say where its contents are", SAVE_AGAIN)
@@ -63,10 +63,13 @@ class _Book:
         return [image for image in self._images.values() if image]
 
     def metadata(self, name: str) -> list[str]:
-        values = [meant(element.text) for element in self._package.iterfind(f"{{*}}metadata//{{*}}{name}")]
+        values = [
+            without_placeholder(element.text)
+            for element in self._package.iterfind(f"{{*}}metadata//{{*}}{name}")
+        ]
         return [value for value in values if value]
 
-    def read_spine(self) -> list[Block]:
+    def read_chapters(self) -> list[Block]:
         items = {item.get("id"): item for item in self._package.iter("{*}item")}
         locked_entries = self._locked_entries()
         blocks = []
@@ -112,7 +115,7 @@ class _Book:
         """Give a style sheet, or a framed page that has not been read yet."""
         entry = self._entry(address)
         if entry is None or not entry.lower().endswith(("html", "htm")):
-            return self._style_sheet(address)
+            return self._cached_text(address)
         if entry in self._read_pages:
             return None
         self._read_pages.add(entry)

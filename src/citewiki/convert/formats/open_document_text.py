@@ -42,12 +42,14 @@ def _read_blocks(file: File, conversion: Conversion) -> list[Block]:
     from citewiki.convert.open_document.context import Context
     from citewiki.convert.open_document.headers_footers import header_and_footer_blocks
     from citewiki.convert.open_document.package import OpenDocumentPackage
+    from citewiki.convert.open_document.styles import ON_WHITE
 
     package = OpenDocumentPackage(file, PackageParts(file))
     context = Context(package, package.content, conversion)
+    inherited = ON_WHITE if package.has_plain_pages() else {}
     blocks = []
     for body in package.content.iterfind("{*}body"):
-        blocks += BodyReader(context).blocks(body, {})
+        blocks += BodyReader(context).blocks(body, inherited)
     for note in context.notes:
         blocks += note
     return blocks + header_and_footer_blocks(package, context.styles, conversion)

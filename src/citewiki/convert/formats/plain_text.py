@@ -11,8 +11,10 @@ from citewiki.core.records.documents import Document
 def read(file: File) -> list[Document]:
     properties, text = split_frontmatter(file.text)
     lines = text.split("\n")
-    header, taken = leading_header(lines)
-    return [compose(file.stem, prose_blocks(lines[taken:], taken + 1), [*properties, *header])]
+    header, header_length = leading_header(lines)
+    return [
+        compose(file.stem, prose_blocks(lines[header_length:], header_length + 1), [*properties, *header])
+    ]
 
 
 FORMAT = Format((".txt", ".text"), read, version=1)

@@ -8,7 +8,7 @@ from typing import Any
 import regex
 
 from citewiki.convert.archives import entry_names, open_archive, read_entry
-from citewiki.convert.chats.conversations import Turn, conversation, moment, opening_words
+from citewiki.convert.chats.conversations import Turn, conversation, opening_words, utc_time
 from citewiki.convert.chats.slack_messages import MessageReader
 from citewiki.convert.files import File, Format
 from citewiki.convert.omissions import Omissions
@@ -81,7 +81,7 @@ def _threads(messages: list[Message]) -> dict[str, list[Message]]:
 
 
 def _time(message: Message) -> str:
-    return moment(float(message["ts"]))
+    return utc_time(float(message["ts"]))
 
 
 def _sender(message: Message, names: ChainMap[str, str]) -> str:

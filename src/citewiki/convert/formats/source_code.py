@@ -1,13 +1,14 @@
-"""Source code: its docstrings and comments, each with its line and the definition that it describes."""
+"""Source code, of which the docstrings and comments are read, each with the definition that it describes."""
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import regex
 
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
-from citewiki.convert.extras import require
+from citewiki.convert.extras import require_modules
 from citewiki.convert.files import File, Format, NothingToReadError
 from citewiki.convert.prose import prose_blocks
 from citewiki.core.records.documents import Block, Document, Place
@@ -39,12 +40,11 @@ _LANGUAGES = {
     "bash": ".sh",
     "sql": ".sql",
 }
-_LEXERS = {extension: name for name, extensions in _LANGUAGES.items() for extension in extensions.split()}
-_QUOTES = regex.compile(r"^[rRuU]?(\"\"\"|''')|(\"\"\"|''')$")
-_MARKS = regex.compile(
+_DOCSTRING_QUOTES = regex.compile(r"^[rRuU]?(\"\"\"|''')|(\"\"\"|''')$")
+_COMMENT_MARKS = regex.compile(
     r"(?m)^[ \t]*(?:/\*+!?|\*+(?!/)|//[/!]*|#+['!:]?|--+|\{-|=begin|=end)|(?:\*+/|-\})[ \t]*$"
 )
-_FOR_TOOLS = regex.compile(
+_TOOL_DIRECTIVE = regex.compile(
     r"(?i)\s*(noqa|type: ?ignore|pylint:|pragma|fmt:|-\*-"
     r"|eslint|@ts-|prettier-|nolint|go:\w|spdx-|shellcheck|\W*$)"
 )
@@ -52,11 +52,24 @@ _DEFINITION = regex.compile(
     r"\s*((?:[a-z()]+ ){0,4}(?:def|class|fn|func|function|struct|enum|trait|interface|type|module)"
     r" (?:\([^()]*\) )?\w+)"
 )
+_LONGEST_SIGNATURE = 11
+"""The lines above a docstring in which its definition may start."""
+
+
+@dataclass
+class _Comment:
+    """A docstring, or the comments of lines that follow one another."""
+
+    first_line: int
+    is_docstring: bool
+    tokens: list[str] = field(default_factory=list)
 
 
 def read(file: File) -> list[Document]:
-    lines = file.text.split("\n")
-    blocks = [found for comment in _comments(file) for found in _blocks(*comment, lines)]
+    source_lines = file.text.split("\n")
+    blocks: list[Block] = []
+    for comment in _find_comments(file):
+        blocks += _comment_blocks(comment, source_lines)
     if not blocks:
         raise NothingToReadError(
             file.name, "it has no comments or docstrings", "Only those are read from code."
@@ -64,41 +77,58 @@ def read(file: File) -> list[Document]:
     return [compose(file.name, blocks, kind="code", title=file.name)]
 
 
-def _comments(file: File) -> list[tuple[int, str, bool]]:
-    """Each one's first line and text, and whether it is a docstring. Lines that follow one another join."""
-    require(file, "pygments")
+def _lexer_names() -> dict[str, str]:
+    """Return the name of Pygments' lexer for each extension."""
+    names: dict[str, str] = {}
+    for name, extensions in _LANGUAGES.items():
+        names.update(dict.fromkeys(extensions.split(), name))
+    return names
+
+
+def _find_comments(file: File) -> list[_Comment]:
+    require_modules(file, "pygments")
     from pygments.lexers import get_lexer_by_name
     from pygments.token import Comment, String
 
-    found: list[tuple[int, list[str], bool]] = []
-    line, last_line = 1, -1
-    for kind, text in get_lexer_by_name(_LEXERS[file.extension], stripnl=False).get_tokens(file.text):
-        is_code = kind in Comment.Preproc or kind in Comment.PreprocFile or kind in Comment.Hashbang
-        if kind in String.Doc or (kind in Comment and not is_code):
-            end = line + text.rstrip("\n").count("\n")
-            if line > last_line + 1 or last_line < 0:
-                found.append((line, [], bool(_QUOTES.match(text))))
-            elif line > last_line and not found[-1][1][-1].endswith("\n"):
-                found[-1][1].append("\n")
-            found[-1][1].append(text)
-            last_line = end
+    lexer = get_lexer_by_name(_lexer_names()[file.extension], stripnl=False)
+    comments: list[_Comment] = []
+    line = 1
+    open_comment_end: int | None = None
+    for kind, text in lexer.get_tokens(file.text):
+        is_directive = kind in Comment.Preproc or kind in Comment.PreprocFile or kind in Comment.Hashbang
+        if kind in String.Doc or (kind in Comment and not is_directive):
+            if open_comment_end is None or line > open_comment_end + 1:
+                comments.append(_Comment(line, is_docstring=bool(_DOCSTRING_QUOTES.match(text))))
+            elif line > open_comment_end and not comments[-1].tokens[-1].endswith("\n"):
+                comments[-1].tokens.append("\n")
+            comments[-1].tokens.append(text)
+            open_comment_end = line + text.rstrip("\n").count("\n")
         elif text.strip():
-            last_line = -1
+            open_comment_end = None
         line += text.count("\n")
-    return [(start, "".join(pieces).rstrip("\n"), is_docstring) for start, pieces, is_docstring in found]
+    return comments
 
 
-def _blocks(line: int, written: str, is_docstring: bool, source: list[str]) -> Iterator[Block]:
-    first, _, rest = (_QUOTES if is_docstring else _MARKS).sub("", written).partition("\n")
-    lines = [
-        "" if _FOR_TOOLS.match(text) else text for text in (first.strip(), *textwrap.dedent(rest).split("\n"))
-    ]
-    prose = prose_blocks(lines, line, headings=False)
-    after = line + written.count("\n")
-    nearby = reversed(source[max(line - 12, 0) : line - 1]) if is_docstring else source[after : after + 1]
-    if prose and (definition := next(filter(None, map(_DEFINITION.match, nearby)), None)):
-        yield block("heading", definition[1], Place(line=line), level=2)
-    yield from prose
+def _comment_blocks(comment: _Comment, source_lines: list[str]) -> Iterator[Block]:
+    text = "".join(comment.tokens).rstrip("\n")
+    marks = _DOCSTRING_QUOTES if comment.is_docstring else _COMMENT_MARKS
+    opening, _, rest = marks.sub("", text).partition("\n")
+    lines = []
+    for line in (opening.strip(), *textwrap.dedent(rest).split("\n")):
+        lines.append("" if _TOOL_DIRECTIVE.match(line) else line)
+    blocks = prose_blocks(lines, comment.first_line, headings=False)
+
+    # A docstring follows its definition, and a comment stands just above it.
+    index = comment.first_line - 1
+    if comment.is_docstring:
+        nearby_lines = source_lines[max(index - _LONGEST_SIGNATURE, 0) : index][::-1]
+    else:
+        next_index = index + text.count("\n") + 1
+        nearby_lines = source_lines[next_index : next_index + 1]
+    definition = next(filter(None, map(_DEFINITION.match, nearby_lines)), None)
+    if blocks and definition:
+        yield block("heading", definition[1], Place(line=comment.first_line), level=2)
+    yield from blocks
 
 
-FORMAT = Format(tuple(_LEXERS), read, version=1)
+FORMAT = Format(tuple(_lexer_names()), read, version=1)

@@ -7,6 +7,9 @@ from citewiki.convert.files import File, Format
 from citewiki.convert.omissions import Omissions
 from citewiki.core.records.documents import Document
 
+_SAVED_STYLE_SHEETS = "//link[@rel='stylesheet'][contains(@href, '_files/')][not(contains(@href, '//'))]"
+_UNREAD_STYLE_SHEETS = "style sheets in the folder beside the page, so hidden text may show"
+
 
 def read(file: File) -> list[Document]:
     return [read_page(file)]
@@ -24,6 +27,8 @@ def read_page(
     page = parse_html(file.text, is_xhtml=file.extension == ".xhtml")
     properties = page_properties(page)
     omissions = Omissions()
+    if not address:
+        omissions.add(_UNREAD_STYLE_SHEETS, len(page.xpath(_SAVED_STYLE_SHEETS)))
     blocks = html_blocks(page, PageSource(omissions, address, load, has_furniture=True))
     return compose(file.stem, blocks, warnings=omissions.warnings(), **properties)
 

@@ -23,7 +23,7 @@ from citewiki.convert.registry import is_known, read_file
 from citewiki.core.records.documents import Document, Image
 from citewiki.text.sentences import one_line
 
-_CLUTTER = regex.compile(r"(^|/)(\.[^./]|__MACOSX/|node_modules/)")
+_HIDDEN_OR_INSTALLED = regex.compile(r"(^|/)(\.[^./]|__MACOSX/|node_modules/)")
 _CHATS = regex.compile(r"(.*/)?conversations(-\d+)?\.json")
 _NOTION_ID = regex.compile(r" [0-9a-f]{32}(_all)?(?=\.\w+$)")
 _CONFLUENCE_ICON = regex.compile(r"(^|/)images/icons/")
@@ -35,22 +35,23 @@ def read(file: File) -> list[Document]:
     names = [entry.filename for entry in archive.infolist() if _is_plain_file(entry)]
     documents: list[Document] = []
     problems: list[str] = []
-    wanted = _wanted(names)
-    for name in wanted:
+    readable_names = _choose_files(names)
+    for name in readable_names:
         file.report_progress()
         try:
             file_name = _NOTION_ID.sub("", posixpath.basename(name))
-            inner_documents = read_file(file.inner(file_name, _bytes(file, archive, name)))
+            inner_documents = read_file(file.inner(file_name, _unpack(file, archive, name)))
         except ArchiveLimitError:
             raise
         except UnreadableError as error:
             problems.append(one_line(f"{name} was left out: {error.cause}."))
             continue
-        documents += [_with_images(_as_part(document, name), archive, name) for document in inner_documents]
+        for document in inner_documents:
+            documents.append(_with_images(_as_part(document, name), archive, name))
     documents = _without_shown_images(documents)
     titles = {document.part: document.metadata.title for document in documents}
-    documents = [_linked_by_title(document, titles) for document in documents]
-    if unread := sorted(set(names) - set(wanted)):
+    documents = [_with_links_by_title(document, titles) for document in documents]
+    if unread := sorted(set(names) - set(readable_names)):
         more = f" and {len(unread) - _MOST_NAMED} more" if len(unread) > _MOST_NAMED else ""
         problems.append(one_line(f"Not read: {', '.join(unread[:_MOST_NAMED])}{more}."))
     if not documents:
@@ -60,10 +61,10 @@ def read(file: File) -> list[Document]:
 
 def _is_plain_file(entry: ZipInfo) -> bool:
     is_link = entry.external_attr >> 28 == 0o12
-    return not (entry.is_dir() or is_link or _CLUTTER.search(entry.filename))
+    return not (entry.is_dir() or is_link or _HIDDEN_OR_INSTALLED.search(entry.filename))
 
 
-def _wanted(names: list[str]) -> list[str]:
+def _choose_files(names: list[str]) -> list[str]:
     """Exports say some things twice: a chat export as a web page too, a Notion table also in part."""
     known = [name for name in sorted(set(names)) if is_known(name)]
     if chats := [name for name in known if _CHATS.fullmatch(name)]:
@@ -72,7 +73,7 @@ def _wanted(names: list[str]) -> list[str]:
     return [name for name in known if name not in partial and not _CONFLUENCE_ICON.search(name)]
 
 
-def _bytes(file: File, archive: ZipFile, name: str) -> bytes:
+def _unpack(file: File, archive: ZipFile, name: str) -> bytes:
     if problem := size_problem(archive.getinfo(name)):
         raise PastLimitError(name, f"it {problem}", SPLIT_IT)
     try:
@@ -102,17 +103,17 @@ def _entry_at(link: str, seen_from: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(seen_from), regex.sub(r"[?#].*", "", link)))
 
 
-def _linked_by_title(document: Document, titles: dict[str, str]) -> Document:
+def _with_links_by_title(document: Document, titles: dict[str, str]) -> Document:
     """Exports name their files by ids, and a part is known to other sources only by its title."""
 
-    def linked(link: str) -> str:
+    def link_by_title(link: str) -> str:
         title = titles.get(_entry_at(link, document.part))
         return f"{quote(title.replace('/', ' '))}.md" if title else link
 
     blocks = []
     for block in document.blocks:
         has_links = block.links and block.kind != "image"
-        blocks.append(replace(block, links=tuple(map(linked, block.links))) if has_links else block)
+        blocks.append(replace(block, links=tuple(map(link_by_title, block.links))) if has_links else block)
     return replace(document, blocks=tuple(blocks))
 
 

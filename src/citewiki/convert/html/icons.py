@@ -16,6 +16,8 @@ _ICON_CLASS = re.compile(
 )
 _MODIFIER = re.compile(r"solid|regular|light|thin|duotone|brands|sharp|fw|li|xs|sm|md|lg|xl|small|large|spin")
 _LIGATURE_CLASS = re.compile(r"material-(icons|symbols)[\w-]*")
+_FILE_NAME = re.compile(r"(?i)\S+\.(png|gif|jpe?g|svg|webp)")
+"""Exporters put it where a picture has no description."""
 _DECORATION = re.compile(r"-(o|alt|fill|filled|line|lg|outline|circle|bold|solid)\b|^circle-")
 _SIGNS = {
     **dict.fromkeys(("check", "checkmark", "check-mark", "check2", "tick", "done", "ok", "yes"), "✓"),
@@ -59,7 +61,10 @@ def read_icon(element: HtmlElement, *, has_text: bool, has_picture: bool) -> Ico
 def _label(element: HtmlElement) -> str:
     labels = [element.get(attribute) for attribute in ("alt", "aria-label", "title")]
     labels.append(element.findtext("title"))
-    return next((label.strip() for label in labels if label and label.strip()), "")
+    for label in labels:
+        if label and label.strip() and not _FILE_NAME.fullmatch(label.strip()):
+            return str(label.strip())
+    return ""
 
 
 def _name_in_classes(classes: list[str]) -> str:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from citewiki.core.records.documents import Block, CodeSpans, InlineSpan, Run
 from citewiki.text.sentences import visible
@@ -20,7 +21,7 @@ def runs_of(draft: Block) -> tuple[Run, ...]:
 
 def locate_code(blocks: Sequence[Block], runs: Sequence[Run]) -> list[Block]:
     """Give the finished blocks of one draft the spans of its code and its formulas."""
-    sentences = [sentence for block in blocks for sentence in block.sentences]
+    sentences = list(chain.from_iterable(block.sentences for block in blocks))
     spans_of_sentences = iter(find_spans(sentences, runs))
     located = []
     for block in blocks:

@@ -3,10 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import regex
+
 from citewiki.convert.blocks import NOWHERE, block
 from citewiki.convert.inline.inline_code import with_runs
 from citewiki.core.records.documents import Block, BlockKind, Place, Run
 
+_HAS_CAPITAL = regex.compile(r"[^µμß]+")
 _SUPERSCRIPTS = dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True))
 _SUBSCRIPTS = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
 
@@ -36,6 +39,11 @@ def lowered(text: str) -> str:
 def struck(text: str) -> str:
     words = text.strip()
     return text.replace(words, f"~~{words}~~") if words else text
+
+
+def in_capitals(text: str) -> str:
+    """The micro sign stays as it is, since its capital would read as "mega"."""
+    return _HAS_CAPITAL.sub(lambda letters: letters[0].upper(), text)
 
 
 def tick_box(is_ticked: bool) -> str:

@@ -82,7 +82,9 @@ _ZAPF_DINGBATS = {
 }
 
 _FONTS: dict[str, dict[int, str]] = {
-    **dict.fromkeys(("symbol", "symbolmt", "symbolps", "standardsymbolsl"), characters_by_code(_SYMBOL)),
+    **dict.fromkeys(
+        ("symbol", "symbol1", "symbolmt", "symbolps", "standardsymbolsl"), characters_by_code(_SYMBOL)
+    ),
     **dict.fromkeys(("wingdings", "wingdings1"), characters_by_code(_WINGDINGS)),
     "wingdings2": characters_by_code(_WINGDINGS_2),
     "wingdings3": characters_by_code(_WINGDINGS_3),

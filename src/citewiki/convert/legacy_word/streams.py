@@ -9,7 +9,7 @@ from typing import Any
 import olefile
 
 from citewiki.convert.files import File
-from citewiki.convert.metadata.file_properties import meant
+from citewiki.convert.metadata.file_properties import without_placeholder
 
 _WORD_97_SIGNATURE = b"\xec\xa5"
 _FIRST_WORD_97_VERSION = 0xC0
@@ -126,6 +126,6 @@ def _read_properties(storage: "olefile.OleFileIO[Any]") -> dict[str, Any]:
 
 def _decode_property(value: bytes | str | None, encoding: str) -> str:
     try:
-        return meant(value.decode(encoding) if isinstance(value, bytes) else value)
+        return without_placeholder(value.decode(encoding) if isinstance(value, bytes) else value)
     except (LookupError, UnicodeDecodeError):
         return ""

@@ -1,4 +1,4 @@
-"""The title, authors and date in an Office, OpenDocument or EPUB package: all three use Dublin Core."""
+"""Reads the title, the authors and the date of an Office, OpenDocument or EPUB package."""
 
 from contextlib import suppress
 from typing import Any
@@ -11,20 +11,22 @@ from citewiki.convert.files import File
 
 _PROPERTIES = regex.compile(r"docProps/core\.xml|meta\.xml|.*\.opf")
 _PLACEHOLDER = regex.compile(
-    r"(?i)untitled.*|unknown|anonymous|unspecified|\(.*\)|user|admin(istrator)?|owner|author|title|slide 1"
+    r"(?i)untitled.*|unknown( title| author)?|anonymous|unspecified|\(.*\)"
+    r"|user|admin(istrator)?|owner|author|title|slide 1"
     r"|microsoft .*|.*powerpoint.*|word document|(document|presentation|book) ?\d*|python-\w+|openpyxl"
     r"|.*\.(docx?|pptx?|xlsx?|pdf|tex|dvi|indd|qxd|odt|rtf|ps)"
 )
 _LOCKED = "EncryptedPackage".encode("utf-16-le")
 
 
-def meant(value: str | None) -> str:
-    """The value, unless a program filled it in."""
-    return "" if not value or _PLACEHOLDER.fullmatch(value.strip()) else value.strip()
+def without_placeholder(value: str | None) -> str:
+    """Return the value of a property, or an empty string if a program filled it in."""
+    text = (value or "").strip()
+    return "" if _PLACEHOLDER.fullmatch(text) else text
 
 
 def package_properties(file: File) -> dict[str, Any]:
-    """Also refuses a package that is locked or past the limits."""
+    """Return the properties as `compose` takes them. A package that is locked or too large is refused."""
     from lxml import etree
 
     if not file.data.startswith(b"PK"):
@@ -36,18 +38,28 @@ def package_properties(file: File) -> dict[str, Any]:
         return {}
     archive = open_archive(file)
     name = next(filter(_PROPERTIES.fullmatch, archive.namelist()), None)
+    if name is None:
+        return {}
     parser = etree.XMLParser(resolve_entities=False, recover=True)
-    root = etree.fromstring(read_entry(archive, name) or b"<none/>", parser) if name else None
+    root = etree.fromstring(read_entry(archive, name) or b"<none/>", parser)
     if root is None:
         return {}
-
-    def values(*tags: str) -> list[str]:
-        return [value for tag in tags for found in root.iter(f"{{*}}{tag}") if (value := meant(found.text))]
-
-    authors = values("initial-creator") or values("creator")
+    authors = []
+    for creator in _values(root, "initial-creator") or _values(root, "creator"):
+        authors += creator.split(";")
     return {
-        "title": next(iter(values("title")), ""),
-        "authors": [name for author in authors for name in author.split(";")],
-        "date": next(iter(values("created", "creation-date", "date")), ""),
-        "language": next(iter(values("language")), ""),
+        "title": next(iter(_values(root, "title")), ""),
+        "authors": authors,
+        "date": next(iter(_values(root, "created", "creation-date", "date")), ""),
+        "language": next(iter(_values(root, "language")), ""),
     }
+
+
+def _values(root: Any, *tags: str) -> list[str]:
+    """All three formats use the names of Dublin Core, each in a namespace of its own."""
+    values = []
+    for tag in tags:
+        for element in root.iter(f"{{*}}{tag}"):
+            if value := without_placeholder(element.text):
+                values.append(value)
+    return values

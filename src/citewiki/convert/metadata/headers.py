@@ -28,13 +28,15 @@ _KEYS = {
 KEYS = {meaning: keys.split(", ") for meaning, keys in _KEYS.items()}
 """The keys that give each piece of metadata, the most telling first."""
 
-_KNOWN = {"to", "cc", "tags", "type", "version"}.union(*KEYS.values())
+_KNOWN_KEYS = {"to", "cc", "tags", "type", "version"}.union(*KEYS.values())
 _LINE = regex.compile(r"(\p{L}[\w()-]{0,30}(?: [\w()-]{1,20}){0,2}) ?(?::(?:\s+|$)|：)(.*)")
 _SENTENCE = regex.compile(r"(\S+ +){3}.*\p{Ll}{3}[.?!](\s|$)")
 _ADDRESS = regex.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
 
 
 class Field(NamedTuple):
+    """One "Key: value" line of a header, or one property of a file."""
+
     key: str
     value: str
     place: Place = NOWHERE
@@ -71,12 +73,14 @@ def read_fields(lines: Sequence[str], first_line: int = 0) -> list[Field]:
 
 def is_header(fields: Sequence[Field]) -> bool:
     """Speakers take turns and have unknown names; prose that opens with "Status:" goes on as a sentence."""
-    known = [field for field in fields if field.name in _KNOWN and not _SENTENCE.match(field.value)]
-    if len(known) >= 3:
+    known_fields = [
+        field for field in fields if field.name in _KNOWN_KEYS and not _SENTENCE.match(field.value)
+    ]
+    if len(known_fields) >= 3:
         return True
     if len({field.name for field in fields}) < len(fields):
         return False
-    return bool(known) and len(known) * 3 >= len(fields) and any(field.value for field in known)
+    return len(known_fields) * 3 >= len(fields) and any(field.value for field in known_fields)
 
 
 def leading_header(lines: Sequence[str], first_line: int = 1) -> tuple[list[Field], int]:

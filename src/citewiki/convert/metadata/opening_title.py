@@ -1,4 +1,4 @@
-"""Finding the title of a document whose author set the first paragraph large, and used no heading."""
+"""Tells whether the first paragraph or heading of a document is its title."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,32 @@ from citewiki.convert.metadata.headers import is_header, read_fields
 from citewiki.core.records.documents import Block
 
 _TITLE = regex.compile(r"\p{Lu}[^\n\t]{20,150}[\p{L}\d)]")
+_SECTION_NUMBER = regex.compile(r"\s*(?P<word>(?:\p{L}+\.? |§ ?)?)(?P<count>[0-9]{1,3})[.):]?\s")
 
 
 def opening_title(blocks: Sequence[Block]) -> str:
-    """The first paragraph if it reads like a title, or else an empty string."""
+    """Return the first paragraph if it reads like a title, or else an empty string."""
     if len(blocks) < 2 or blocks[0].kind != "paragraph":
         return ""
     text = text_of(blocks[0]).strip()
     is_title = _TITLE.fullmatch(text) and not is_header(read_fields([text], 0))
     return text if is_title else ""
+
+
+def is_numbered_section(heading: Block, blocks: Sequence[Block]) -> bool:
+    """Tell a heading such as "3. Payment" from a title that starts with a number.
+
+    The text goes on counting from a section's number: with clause 3.1, or with heading 4 of the same rank.
+    """
+    number = _SECTION_NUMBER.match(text_of(heading))
+    if not number:
+        return False
+    next_section = regex.compile(rf"\s*{regex.escape(number['word'])}{int(number['count']) + 1}[.):]?\s")
+    first_clause = regex.compile(rf"\s*{number['count']}\.1\.?\s")
+    for draft in blocks:
+        if draft.kind == "heading":
+            if draft.level == heading.level and next_section.match(text_of(draft)):
+                return True
+        elif draft.sentences and first_clause.match(draft.sentences[0]):
+            return True
+    return False

@@ -9,6 +9,7 @@ from citewiki.convert.open_document.package import OpenDocumentPackage
 from citewiki.convert.open_document.styles import Styles
 from citewiki.core.records.documents import Block
 
+_LIBREOFFICE_DRAW = "{http://openoffice.org/2010/draw}"
 _NOT_ON_SCREEN = ("none", "printer")
 
 
@@ -51,6 +52,6 @@ class Context:
             self._open_deletions.add(change_id)
 
     def is_hidden_shape(self, shape: Element) -> bool:
-        return (
-            shape.get(f"{DRAW}display") in _NOT_ON_SCREEN or shape.get(f"{DRAW}layer") in self._hidden_layers
-        )
+        # LibreOffice writes this attribute in a namespace of its own.
+        display = shape.get(f"{DRAW}display") or shape.get(f"{_LIBREOFFICE_DRAW}display")
+        return display in _NOT_ON_SCREEN or shape.get(f"{DRAW}layer") in self._hidden_layers

@@ -7,8 +7,11 @@ from citewiki.convert.files import File
 from citewiki.convert.images import kept_image
 from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.office.package_parts import PackageParts
-from citewiki.convert.open_document.names import OFFICE, XLINK
+from citewiki.convert.open_document.names import DRAW, OFFICE, STYLE, TEXT, XLINK
+from citewiki.convert.open_document.styles import is_shaded
 from citewiki.core.records.documents import Image
+
+_BACKDROP_TAGS = [f"{STYLE}{kind}-properties" for kind in ("page-layout", "drawing-page", "section")]
 
 
 class OpenDocumentPackage:
@@ -35,6 +38,19 @@ class OpenDocumentPackage:
             return inline[0]
         name = f"{self._target(element)}/content.xml"
         return self._parts.xml(name)
+
+    def has_plain_pages(self) -> bool:
+        """Tell whether no page or section has a colour, and no drawing floats where text could lie on it."""
+        for root in (self.content, self.styles):
+            if root is None:
+                continue
+            if any(map(is_shaded, root.iter(*_BACKDROP_TAGS))):
+                return False
+            if any(
+                shape.get(f"{TEXT}anchor-type", "as-char") != "as-char" for shape in root.iter(f"{DRAW}*")
+            ):
+                return False
+        return True
 
     def _target(self, element: Element) -> str:
         return str(posixpath.normpath(element.get(f"{XLINK}href", "").lstrip("#")))

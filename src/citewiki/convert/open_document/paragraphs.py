@@ -5,7 +5,7 @@ from collections.abc import Callable
 import regex
 
 from citewiki.convert.blocks import block, text_of
-from citewiki.convert.inline.styled_text import ParagraphBuilder, gap_mark, note_mark
+from citewiki.convert.inline.styled_text import ParagraphBuilder, gap_mark, in_capitals, note_mark
 from citewiki.convert.inline.symbol_fonts import decode_symbols
 from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.office.labelled_blocks import with_prefix
@@ -59,7 +59,10 @@ class Paragraph:
         if not is_hidden_text(properties):
             if text.strip():
                 self._name_pending_icons()
-            self.builder.add_text(decode_symbols(text, properties.get("font", "")), text_style(properties))
+            shown = decode_symbols(text, properties.get("font", ""))
+            if properties.get("case") == "uppercase" and shown == text:
+                shown = in_capitals(text)
+            self.builder.add_text(shown, text_style(properties))
             self._is_in_hidden_text = False
         elif text.strip() and not self._is_in_hidden_text:
             self._omissions.add("passages of hidden text")

@@ -8,10 +8,16 @@ from citewiki.convert.open_document.names import DRAW, FO, OFFICE, PRESENTATION,
 
 Properties = dict[str, str]
 
+ON_WHITE = {"backdrop": "white"}
+"""What text inherits where it is certain that only the white page lies behind it."""
+_WHITE = "#ffffff"
+
 _ATTRIBUTES = {
     f"{STYLE}text-position": "position",
     f"{STYLE}text-line-through-style": "strike",
     f"{TEXT}display": "display",
+    f"{FO}color": "colour",
+    f"{FO}text-transform": "case",
     f"{TABLE}display": "table_display",
     f"{STYLE}column-width": "size",
     f"{STYLE}row-height": "size",
@@ -80,8 +86,8 @@ class Styles:
     def _add(self, root: Element | None, section: str) -> None:
         if root is None:
             return
-        for face in root.iterfind(f"{OFFICE}font-face-decls/{STYLE}font-face"):
-            self._fonts[face.get(f"{STYLE}name")] = face.get(f"{SVG}font-family", "")
+        for declaration in root.iterfind(f"{OFFICE}font-face-decls/{STYLE}font-face"):
+            self._fonts[declaration.get(f"{STYLE}name")] = declaration.get(f"{SVG}font-family", "")
         for style in root.iterfind(f"{OFFICE}{section}/*"):
             name = style.get(f"{STYLE}name", "")
             if style.tag == f"{STYLE}style" and name:
@@ -98,6 +104,10 @@ class Styles:
             for attribute, value in element.items():
                 if attribute in _ATTRIBUTES:
                     properties[_ATTRIBUTES[attribute]] = value
+            if element.get(f"{STYLE}use-window-font-color") == "true":
+                properties["colour"] = "automatic"
+            if is_shaded(element):
+                properties["backdrop"] = "shaded"
             # LibreOffice can give the type of the line alone, without its style.
             line_type = element.get(f"{STYLE}text-line-through-type")
             if line_type == "none" or (line_type and not element.get(f"{STYLE}text-line-through-style")):
@@ -126,4 +136,16 @@ def text_style(properties: Properties) -> TextStyle:
 
 def is_hidden_text(properties: Properties) -> bool:
     """The only condition that a style can name is "none", which always hides."""
-    return properties.get("display") in ("none", "condition")
+    return properties.get("display") in ("none", "condition") or is_white_on_white(properties)
+
+
+def is_white_on_white(properties: Properties) -> bool:
+    return properties.get("backdrop") == "white" and properties.get("colour", "").lower() == _WHITE
+
+
+def is_shaded(properties_element: Element) -> bool:
+    """Tell whether an element such as `paragraph-properties` puts a colour or a picture behind the text."""
+    colour = properties_element.get(f"{FO}background-color", _WHITE).lower()
+    has_fill = properties_element.get(f"{DRAW}fill", "none") != "none"
+    has_picture = any(image.attrib for image in properties_element.iterfind(f"{STYLE}background-image"))
+    return colour not in (_WHITE, "transparent") or has_fill or has_picture

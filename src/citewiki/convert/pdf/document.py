@@ -8,7 +8,8 @@ from citewiki.convert.blocks import text_of
 from citewiki.convert.compose import compose
 from citewiki.convert.files import GIVE_PASSWORD, SAVE_AGAIN, File
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
-from citewiki.convert.metadata.file_properties import meant
+from citewiki.convert.metadata.file_properties import without_placeholder
+from citewiki.convert.metadata.opening_title import is_numbered_section
 from citewiki.convert.pdf.external_parser import parse_externally
 from citewiki.convert.pdf.layout import page_blocks
 from citewiki.convert.pdf.lines import Page
@@ -37,8 +38,8 @@ def read_document(file: File) -> Document:
             blocks, images, warnings = parse_externally(file, pdf)
         else:
             blocks, images, warnings = _read_content(file, pdf)
-        title = meant(pdf.get_metadata_value("Title")) or _largest_heading(blocks)
-        authors = meant(pdf.get_metadata_value("Author"))
+        title = without_placeholder(pdf.get_metadata_value("Title")) or _largest_heading(blocks)
+        authors = without_placeholder(pdf.get_metadata_value("Author"))
         date = pdf.get_metadata_value("CreationDate").removeprefix("D:")[:8]
     if not blocks and warnings:
         raise file.unreadable("no page has text that can be read", " ".join(warnings))
@@ -141,4 +142,5 @@ def _name_pages(numbers: list[int]) -> str:
 
 def _largest_heading(blocks: list[Block]) -> str:
     headings = [block for block in blocks[:6] if block.kind == "heading" and block.place.page == 1]
-    return text_of(min(headings, key=lambda heading: heading.level)) if headings else ""
+    largest = min(headings, key=lambda heading: heading.level, default=None)
+    return "" if largest is None or is_numbered_section(largest, blocks) else text_of(largest)

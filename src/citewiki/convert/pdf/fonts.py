@@ -47,9 +47,27 @@ _SYMBOL_CODES = characters_by_code(
     }
 )
 _MATH_ITALIC_CODES = characters_by_code(
-    {0: "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ", 58: ".,</>⋆∂", 96: "ℓ", 123: "ıȷ℘\u20d7"}
+    {0: "ΓΔΘΛΞΠΣΥΦΨΩαβγδϵζηθικλμνξπρστυϕχψωεϑϖϱςφ", 40: "↼↽⇀⇁↪↩", 58: ".,</>⋆∂", 96: "ℓ", 123: "ıȷ℘\u20d7"}
 )
-_AMS_CODES = {3: "□", 4: "■", 38: "≳", 44: "≜", 46: "≲", 54: "⩽", 62: "⩾", 88: "✓"}
+_AMS_CODES = characters_by_code(
+    {
+        0: "⊡⊞⊠□■▪◊⧫↻↺⇌⇋⊟⊩⊪⊨↠↞⇇⇉⇈⇊↾⇂↿⇃↣↢⇆⇄↰↱⇝↭↫↬≗≿≳⪆⊸∴∵≑≜≾≲⪅⪕⪖⋞⋟≼≦⩽≶‵",
+        58: "≓≒≽≧⩾≷⊏⊐⊳⊲⊵⊴★≬▼▶◀",
+        77: "△▲▽≖⋚⋛⪋⪌¥⇛⇚✓⊻⊼⩞∠∡∢∝",
+    }
+)
+_AMS_NEGATION_CODES = characters_by_code(
+    {
+        0: "≨≩≰≱≮≯⊀⊁≨≩≰≱⪇⪈⋠⋡⋨⋩⋦⋧≰≱⪵⪶⪹⪺⪉⪊≁≇╱╲⊊⊋⊈⊉⫋⫌⫋⫌⊊⊋⊈⊉∦∤∤∦",
+        48: "⊬⊮⊭⊯⋭⋬⋪⋫↚↛⇍⇏⇎↮⋇∅∄ABCDEFGHIJKLMNOPQRSTUVWXYZˆˆ˜˜",
+    }
+)
+_TEX_SYMBOL_FONTS = (
+    (_TEX_EXTENSION, _EXTENSION_CODES),
+    (_TEX_SYMBOLS, _SYMBOL_CODES),
+    (regex.compile(r"(?i)^msam"), _AMS_CODES),
+    (regex.compile(r"(?i)^msbm"), _AMS_NEGATION_CODES),
+)
 _TEXT_CODES = {11: "ff", 12: "fi", 13: "fl", 14: "ffi", 15: "ffl", 16: "“", 17: "”", 18: "`", 19: "´"}
 _TEXT_CODES |= {21: "–", 22: "—", 27: "ff", 28: "fi", 29: "fl", 30: "ffi", 31: "ffl", 127: "¨"}
 
@@ -81,12 +99,9 @@ class Font:
 
     def decode_code(self, code: int, *, is_ascii: bool) -> str:
         """Give the character of a glyph that has only a code. `is_ascii` says that the codes spell text."""
-        if _TEX_EXTENSION.search(self.name):
-            return _EXTENSION_CODES.get(code, SYMBOL_GAP)
-        if _TEX_SYMBOLS.search(self.name):
-            return _SYMBOL_CODES.get(code, SYMBOL_GAP)
-        if self.name.upper().startswith("MSAM"):
-            return _AMS_CODES.get(code, SYMBOL_GAP)
+        for name_pattern, characters in _TEX_SYMBOL_FONTS:
+            if name_pattern.search(self.name):
+                return characters.get(code, SYMBOL_GAP)
         if _TEX_MATH_ITALIC.search(self.name) and code in _MATH_ITALIC_CODES:
             return _MATH_ITALIC_CODES[code]
         if self.is_symbolic and 0x20 <= code <= 0xFF:

@@ -8,6 +8,7 @@ from statistics import median
 from pypdfium2 import PdfMatrix, PdfPage, PdfTextPage, raw
 
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
+from citewiki.convert.pdf import open_symbol
 from citewiki.convert.pdf.fonts import Font, spells_text
 from citewiki.convert.pdf.geometry import Box
 from citewiki.convert.pdf.objects import PageObjects, TextObject
@@ -15,6 +16,7 @@ from citewiki.convert.pdf.right_to_left import RIGHT_TO_LEFT_LETTER, ligature_te
 
 _HYPHEN_AT_LINE_END = 2
 """PDFium gives this code in place of such a hyphen."""
+_LEAST_WIDTH = 0.01
 _SOFT_HYPHEN = "\u00ad"
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
@@ -54,6 +56,7 @@ def stand_in_glyph(text: str, box: Box, size: float) -> Glyph:
 
 
 def read_glyphs(page: PdfPage, objects: PageObjects) -> list[Glyph]:
+    _widen_inkless_texts(objects)
     text_page = page.get_textpage()
     reader = _GlyphReader(text_page, objects)
     for index in range(text_page.count_chars()):
@@ -80,6 +83,22 @@ def without_overprints(glyphs: list[Glyph]) -> list[Glyph]:
         seen[glyph.text, column, row] = glyph
         kept.append(glyph)
     return kept
+
+
+def _widen_inkless_texts(objects: PageObjects) -> None:
+    """PDFium gives no characters for a text object whose box has no width.
+
+    A lone glyph has none if this machine lacks its font, or if it belongs to the unpainted text layer of a
+    scan. PDFium widens the box of outlined text by its line, and measures it only when the object moves.
+    """
+    for text in objects.texts.values():
+        has_no_width = min(text.box.width, text.box.height) < _LEAST_WIDTH
+        if has_no_width and not (text.font.is_embedded and text.is_painted):
+            mode = raw.FPDFTextObj_GetTextRenderMode(text.handle)
+            raw.FPDFTextObj_SetTextRenderMode(text.handle, raw.FPDF_TEXTRENDERMODE_STROKE)
+            raw.FPDFPageObj_SetStrokeWidth(text.handle, 1)
+            raw.FPDFPageObj_Transform(text.handle, 1, 0, 0, 1, 0, 0)
+            raw.FPDFTextObj_SetTextRenderMode(text.handle, mode)
 
 
 class _GlyphReader:
@@ -151,6 +170,8 @@ def _decode(glyphs: list[Glyph], unmapped: set[Glyph]) -> None:
     for glyph in glyphs:
         assert glyph.source
         font = glyph.source.font
+        if font.name == open_symbol.FONT_NAME and glyph not in unmapped and glyph.size:
+            glyph.text = open_symbol.decode_substitute(glyph.text, (glyph.right - glyph.left) / glyph.size)
         text = glyph.text
         if glyph in unmapped:
             glyph.text = font.decode_code(ord(text[0]), is_ascii=font in ascii_fonts)

@@ -10,6 +10,7 @@ from pypdfium2 import PdfPage
 
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.omissions import Omissions
+from citewiki.convert.pdf import scans
 from citewiki.convert.pdf.annotations import Annotations
 from citewiki.convert.pdf.drawn_marks import (
     TICKED,
@@ -25,6 +26,7 @@ from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyph_rows import GlyphRow, gather_rows
 from citewiki.convert.pdf.glyphs import Glyph, read_glyphs, without_overprints
 from citewiki.convert.pdf.grids import find_grids, join_rules
+from citewiki.convert.pdf.inline_fractions import with_inline_fractions
 from citewiki.convert.pdf.line_numbers import LineNumbers
 from citewiki.convert.pdf.lines import Line, Page, PageItem, Picture, Segment, Table
 from citewiki.convert.pdf.objects import PageObjects
@@ -36,8 +38,6 @@ from citewiki.convert.pdf.text_tables import find_tables
 from citewiki.convert.pdf.visibility import find_visible
 from citewiki.convert.pdf.watermarks import find_watermarks
 
-_FEWEST_LETTERS = 100
-"""On a page that one picture fills. Fewer are a stamp on a scan."""
 _LARGEST_ICON = 30
 """Points."""
 
@@ -68,6 +68,7 @@ class PageReader:
             return PageResult(page, needs_ocr=True)
         glyphs = self._with_marks(pdf_page, objects, annotations, glyphs)
         horizontals, verticals = join_rules(_without_tick_boxes(objects.rules, glyphs))
+        glyphs = with_inline_fractions(glyphs, horizontals)
         is_right_to_left = is_mostly_right_to_left("".join(glyph.text for glyph in glyphs))
         writer = RowWriter(
             horizontals + verticals, is_right_to_left=is_right_to_left, is_scan=visibility.is_scan
@@ -90,8 +91,10 @@ class PageReader:
         page.items += _read_slanted_text(glyphs)
         page.rules = horizontals
 
-        needs_ocr = _is_scan(objects, len(visibility.glyphs) + len(annotations.values))
-        if not needs_ocr and any(shape.kind == "image" for shape in objects.shapes):
+        seen_glyphs = [*visibility.glyphs, *annotations.values]
+        needs_ocr = scans.needs_ocr(objects, seen_glyphs, hidden_count=visibility.hidden_count)
+        image_share = scans.image_share(objects)
+        if image_share and not (needs_ocr and image_share > 0.5):
             self.figures.take_bitmaps(pdf_page, number)
         return PageResult(page, needs_ocr)
 
@@ -132,13 +135,6 @@ def _without_tick_boxes(rules: list[Box], glyphs: list[Glyph]) -> list[Box]:
 
 def _is_upright(glyph: Glyph) -> bool:
     return not glyph.source or not (glyph.source.turn or glyph.source.is_slanted)
-
-
-def _is_scan(objects: PageObjects, glyph_count: int) -> bool:
-    if not glyph_count:
-        return bool(objects.shapes or objects.rules)
-    image_area = sum(shape.box.area for shape in objects.shapes if shape.kind == "image")
-    return glyph_count < _FEWEST_LETTERS and image_area > objects.box.area / 2
 
 
 def _take_ruled_tables(

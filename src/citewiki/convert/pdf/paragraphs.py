@@ -15,7 +15,10 @@ CLOSED = regex.compile(r"(?r)[.!?:。！？：؟][\"”’)\]\d~⁰¹²³⁴-⁹
 """The end of a sentence, with any quotation marks and notes' marks after it."""
 _END_OF_ITEM = regex.compile(r"(?r)(?:[.:;!?]|[;,] \p{Ll}{2,3})$")
 _NOTE_MARK = regex.compile(r"[⁰¹²³⁴-⁹*†‡]|\^\(")
+_CAPITAL_LABEL = regex.compile(r"\p{Lu}\. ")
 _TYPED_RULE = regex.compile(r"[-=_][-=_ ]{9,}")
+_PARAGRAPH_SPACING = 1.9
+"""In sizes of the type. A page of one-line paragraphs shows no narrower spacing to compare it with."""
 _MOST_REORDERED = 400
 """Paragraphs on one page. A page with more is a map or a chart."""
 
@@ -71,7 +74,7 @@ def _paragraphs(lines: list[Line], leading: float, page: int) -> Iterator[Paragr
     members: list[Line] = []
     box = Box(0, 0, 0, 0)
     for line in lines:
-        if members and _starts_paragraph(line, members, box, leading):
+        if members and (_ends_paragraph(members, line) or _starts_paragraph(line, members, box, leading)):
             yield _as_paragraph(members, box, page)
             members = []
         box = enclosing_box([box, line.box]) if members else line.box
@@ -82,6 +85,23 @@ def _paragraphs(lines: list[Line], leading: float, page: int) -> Iterator[Paragr
 
 def _as_paragraph(lines: list[Line], box: Box, page: int) -> Paragraph:
     return Paragraph(lines[0], "\n".join(line.text for line in lines), box, page, find_label(lines[0]))
+
+
+def _ends_paragraph(members: list[Line], line: Line) -> bool:
+    """Tell whether the paragraph ends before the line, even if all of the page's lines are evenly spaced."""
+    first = members[0]
+    last = members[-1]
+    is_closed = bool(CLOSED.search(last.text))
+    if is_closed and last.is_right_to_left != line.is_right_to_left:
+        return True
+    if line.is_right_to_left or not line.text[0].isupper():
+        return False
+    if is_closed and last is first and last.baseline - line.baseline > _PARAGRAPH_SPACING * line.size:
+        return True
+    # After a short item, a capital with a full stop is the next label, and not the initial of a name.
+    is_short_item = last is first and len(last.text) < 40 and not last.text.endswith(",")
+    follows_item = is_short_item and bool(find_label(last) or _CAPITAL_LABEL.match(last.text))
+    return follows_item and bool(_CAPITAL_LABEL.match(line.text))
 
 
 def _starts_paragraph(line: Line, members: list[Line], box: Box, leading: float) -> bool:

@@ -13,6 +13,7 @@ from citewiki.convert.pdf.drawn_marks import BULLET, TICKED, UNTICKED
 from citewiki.convert.pdf.geometry import Box, BoxIndex
 from citewiki.convert.pdf.glyph_rows import GlyphRow
 from citewiki.convert.pdf.glyphs import Glyph
+from citewiki.convert.pdf.inline_fractions import operand_text
 from citewiki.convert.pdf.lines import Line, Segment
 from citewiki.convert.pdf.right_to_left import (
     RIGHT_TO_LEFT_LETTER,
@@ -142,7 +143,7 @@ class RowWriter:
                 and (upper.position, run.position) == ("raised", "lowered")
                 and self._has_bar(upper, run)
             ):
-                text = f" {_operand(upper)}/{_operand(run)} "
+                text = f" {operand_text(upper.glyphs)}/{operand_text(run.glyphs)} "
                 joined[-1] = _Run([replace(upper.first, text=text, right=max(upper.right, run.right))])
             else:
                 joined.append(run)
@@ -155,11 +156,6 @@ class RowWriter:
 
 def _is_field(glyph: Glyph) -> bool:
     return glyph.text in _TICK_BOXES or (not glyph.source and glyph.text != BULLET)
-
-
-def _operand(run: _Run) -> str:
-    text = "".join(glyph.text for glyph in run.glyphs)
-    return text if text.isdigit() or len(text) == 1 else f"({text})"
 
 
 def _main_size(glyphs: list[Glyph], row: GlyphRow) -> float:
@@ -304,7 +300,8 @@ def _styled_text(pieces: list[tuple[str, TextStyle]], *, is_right_to_left: bool)
     builder = ParagraphBuilder()
     for style, group in groupby(pieces, lambda piece: piece[1]):
         builder.add_text("".join(text for text, _style in group), style)
-    text = " ".join(builder.text().split())
+    # TeX makes a hooked arrow of two glyphs.
+    text = " ".join(builder.text().split()).replace("↪→", "↪").replace("←↩", "↩")
     if has_right_to_left:
         # The tatweel only stretches a word to fill its line.
         text = with_brackets_paired(regex.sub(r"(?<=\p{Arabic})ـ+(?=\p{Arabic})", "", text))

@@ -31,6 +31,9 @@ def read_ruled_table(
     contents: _Contents = {}
     for region in grid.find_regions():
         contents.update(_read_region(region, placed, writer))
+    if _has_labels_on_both_edges(contents):
+        # Such a table may hold nothing else but ticks and crosses.
+        _add_icons(grid, contents, icons, writer)
     if not _looks_like_table(grid, contents) or _has_unruled_columns(contents):
         return None
     _add_icons(grid, contents, icons, writer)
@@ -121,6 +124,14 @@ def _text_of(lines: list[Line]) -> str:
 def _has_cells(line: Line) -> bool:
     texts = [text for text in line.texts if text not in "$€£¥%"]
     return len(texts) > 1 and not is_labelled_text(line) and not line.has_field
+
+
+def _has_labels_on_both_edges(contents: _Contents) -> bool:
+    """Tell whether each cell of the first row and the first column has text. The corner needs none."""
+    for region, lines in contents.items():
+        if not lines and (region.rows[0] == 0) != (region.columns[0] == 0):
+            return False
+    return True
 
 
 def _looks_like_table(grid: RuledGrid, contents: _Contents) -> bool:

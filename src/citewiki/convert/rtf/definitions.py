@@ -5,7 +5,7 @@ from typing import Any
 from lxml import etree
 
 from citewiki.convert.inline.list_labels import WORD_STYLE_CODES
-from citewiki.convert.metadata.file_properties import meant
+from citewiki.convert.metadata.file_properties import without_placeholder
 from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.rtf.elements import add_element
 from citewiki.convert.rtf.fonts import Fonts
@@ -21,8 +21,10 @@ def document_properties(root: Group, fonts: Fonts) -> dict[str, Any]:
     created = info.group("creatim").controls()
     has_date = created.get("yr", 0) > 1900 and created.get("mo") and created.get("dy")
     return {
-        "title": meant(fonts.plain_text(info.group("title"))),
-        "authors": [name for name in meant(fonts.plain_text(info.group("author"))).split(";") if name],
+        "title": without_placeholder(fonts.plain_text(info.group("title"))),
+        "authors": [
+            name for name in without_placeholder(fonts.plain_text(info.group("author"))).split(";") if name
+        ],
         "date": f"{created['yr']}-{created['mo']:02}-{created['dy']:02}" if has_date else "",
     }
 

@@ -11,6 +11,7 @@ from citewiki.convert.open_document.package import OpenDocumentPackage
 from citewiki.convert.sheets.layout import SheetLayout
 from citewiki.convert.sheets.model import Sheet, Workbook
 from citewiki.convert.sheets.ods import OdsReader
+from citewiki.convert.sheets.white_text import hide_white_values
 from citewiki.convert.sheets.xls import XlsReader
 from citewiki.convert.sheets.xlsb import XlsbReader
 from citewiki.convert.sheets.xlsx import XlsxReader
@@ -26,6 +27,7 @@ def read_spreadsheet(file: File) -> Document:
     page_texts: dict[str, Place] = {}
     for sheet in _visible_sheets(file, workbook):
         file.report_progress()
+        hide_white_values(sheet, workbook)
         layout = SheetLayout(sheet, workbook)
         blocks += layout.blocks()
         images += layout.images

@@ -16,6 +16,9 @@ from citewiki.convert.sheets.model import (
     parse_area,
 )
 
+UNFOLLOWED_RULES = "conditional formats that may strike, hide or round values"
+HIDING_FORMAT = ";;;"
+
 _REFERENCE = re.compile(r"(\$?)[A-Z]{1,3}(\$?)[0-9]{1,7}")
 _OPERAND = rf'"[^"]*"|-?[0-9]+(?:\.[0-9]+)?|TRUE|FALSE|{_REFERENCE.pattern}'
 _COMPARISON = re.compile(rf"(?P<left>{_OPERAND})(?: *(?P<sign><=|>=|<>|<|>|=) *(?P<right>{_OPERAND}))?")
@@ -55,7 +58,7 @@ def apply_format_rules(rules: Sequence[FormatRule], sheet: Sheet, workbook: Work
     for rule in reversed(rules):
         comparisons = [match for match in map(_COMPARISON.fullmatch, rule.formulas) if match]
         if not comparisons or len(comparisons) < len(rule.formulas):
-            workbook.omissions.add("conditional formats that may strike, hide or round values")
+            workbook.omissions.add(UNFOLLOWED_RULES)
             continue
         for row, column in finder.places_in(rule.areas):
             outcomes = []
@@ -101,6 +104,8 @@ def _compare(left: Value, sign: str, right: Value) -> bool:
 
 
 def _changed(cell: StoredCell, change: StyleChange) -> StoredCell:
+    if change.number_format == HIDING_FORMAT and isinstance(cell.value, ShownText):
+        return StoredCell(ShownText("", cell.value.number), cell.style)
     font = cell.style.font
     if change.is_struck:
         font = replace(font, style=replace(font.style, is_struck=True))

@@ -47,6 +47,8 @@ class CellStyle:
     is_check_box: bool = False
     is_centred_across: bool = False
     """The text is centred over the empty cells to its right, which looks like a merged cell."""
+    is_white_on_white: bool = False
+    """The font is white, and the cell has no fill."""
 
 
 DEFAULT_STYLE = CellStyle()
@@ -85,6 +87,9 @@ class Area(NamedTuple):
     left: int
     bottom: int
     right: int
+
+
+WHOLE_SHEET = Area(0, 0, LAST_INDEX, LAST_INDEX)
 
 
 def parse_area(reference: str) -> Area | None:
@@ -167,6 +172,8 @@ class Sheet:
     page_footers: list[str] = field(default_factory=list)
     icons: dict[tuple[int, int], str] = field(default_factory=dict)
     """What a conditional format draws before the value, by row and column."""
+    restyled_areas: list[Area] = field(default_factory=list)
+    """Where something other than a cell's style, such as a conditional format, may change its colours."""
 
     def add_cell(self, row: int, column: int, value: Value, style: CellStyle = DEFAULT_STYLE) -> None:
         """Cells come row by row, from the left. An empty one is not kept."""

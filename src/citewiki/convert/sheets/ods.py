@@ -14,10 +14,13 @@ from citewiki.convert.open_document.lengths import to_points
 from citewiki.convert.open_document.names import DRAW, NUMBER, OFFICE, STYLE, TABLE, TEXT, whole_number
 from citewiki.convert.open_document.package import OpenDocumentPackage
 from citewiki.convert.open_document.paragraphs import Paragraph
-from citewiki.convert.open_document.styles import text_style
+from citewiki.convert.open_document.styles import ON_WHITE, is_white_on_white, text_style
+from citewiki.convert.sheets.format_rules import HIDING_FORMAT, StyleChange
 from citewiki.convert.sheets.model import (
+    DEFAULT_STYLE,
     UNCALCULATED,
     Area,
+    CellStyle,
     Sheet,
     ShownText,
     Workbook,
@@ -27,6 +30,7 @@ from citewiki.convert.sheets.ods_drawings import SheetShapes
 from citewiki.convert.sheets.page_headers import typed_texts
 
 _MOST_COLUMNS = 16384
+_WHITE_STYLE = CellStyle(is_white_on_white=True)
 _USUAL_SIZES = {"table-row": 12.8, "table-column": 64}
 _SMALLEST_VISIBLE_SIZE = 1
 _DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M([\d.]+)S")
@@ -59,10 +63,28 @@ class OdsReader:
                     self._master_pages if element.tag == f"{STYLE}master-page" else self._style_elements
                 )
                 elements[element.get(f"{STYLE}name")] = element
-        self._struck_styles = set()
+        self._style_changes = {}
         for name, element in self._style_elements.items():
-            if text_style(self._styles.properties("table-cell", name)).is_struck:
-                self._struck_styles.add(element.get(f"{STYLE}display-name", name))
+            is_struck = text_style(self._styles.properties("table-cell", name)).is_struck
+            number_format = HIDING_FORMAT if self._shows_nothing(element) else ""
+            if is_struck or number_format:
+                self._style_changes[element.get(f"{STYLE}display-name", name)] = StyleChange(
+                    number_format, is_struck
+                )
+
+    def _shows_nothing(self, style: Element) -> bool:
+        """Tell whether all sections of the style's number format are empty."""
+        data_style = self._style_elements.get(style.get(f"{STYLE}data-style-name"))
+        if data_style is None:
+            return False
+        sections = [data_style]
+        for branch in data_style.findall(f"{STYLE}map")[:3]:
+            sections.append(self._style_elements.get(branch.get(f"{STYLE}apply-style-name"), data_style))
+        for section in sections:
+            for piece in section.iterchildren(f"{NUMBER}*"):
+                if piece.tag != f"{NUMBER}text" or (piece.text or "").strip():
+                    return False
+        return True
 
     def sheets(self) -> Iterator[Sheet]:
         for spreadsheet in self._package.content.iterfind(f"{OFFICE}body/{OFFICE}spreadsheet"):
@@ -100,7 +122,7 @@ class OdsReader:
         for shape in table.iterfind(f"{TABLE}shapes/{DRAW}*"):
             self._shapes.add(shape)
         self._shapes.place_on(sheet)
-        apply_conditional_formats(table, self._struck_styles, sheet, self._workbook)
+        apply_conditional_formats(table, self._style_changes, sheet, self._workbook)
         self._read_page_headers(master_page, sheet)
         return sheet
 
@@ -125,13 +147,18 @@ class OdsReader:
             if value is None:
                 continue
             self._workbook.spend(len(rows) * len(columns))
+            style = _WHITE_STYLE if self._is_white(cell, style_name or column_style) else DEFAULT_STYLE
             height = whole_number(cell, f"{TABLE}number-rows-spanned")
             width = whole_number(cell, f"{TABLE}number-columns-spanned")
             for row in rows:
                 for index in columns:
-                    sheet.add_cell(row, index, value)
+                    sheet.add_cell(row, index, value, style)
                     if height > 1 or width > 1:
                         sheet.merged_areas.append(Area(row, index, row + height - 1, index + width - 1))
+
+    def _is_white(self, cell: Element, style_name: str | None) -> bool:
+        properties = self._styles.properties("table-cell", style_name)
+        return is_white_on_white(ON_WHITE | properties) and cell.find(f".//{TEXT}span") is None
 
     def _read_value(self, cell: Element, style_name: str | None) -> ShownText | None:
         paragraphs = list(cell.iterchildren(f"{TEXT}p", f"{TEXT}h", f"{TEXT}list"))

@@ -1,7 +1,7 @@
 """Reading the conditional formats of an OpenDocument sheet, as LibreOffice stores them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.sheets.format_rules import (
@@ -19,23 +19,24 @@ _THRESHOLD_KINDS = {"minimum": "min", "maximum": "max"}
 
 
 def apply_conditional_formats(
-    table: Element, struck_styles: Collection[str], sheet: Sheet, workbook: Workbook
+    table: Element, changes: Mapping[str, StyleChange], sheet: Sheet, workbook: Workbook
 ) -> None:
-    """The stored text has its conditional number format already, so only icons and striking are left."""
+    """`changes` are the styles that strike or hide a text, by their names."""
     icon_rules = []
     format_rules = []
     for group in table.iterfind(f"{_CALC}conditional-formats/{_CALC}conditional-format"):
         references = _SHEET_NAME.sub("", group.get(f"{_CALC}target-range-address", "")).split()
         areas = [area for area in map(parse_area, references) if area]
+        sheet.restyled_areas += areas
         for rule in group if areas else ():
             workbook.spend(len(areas))
             if rule.tag == f"{_CALC}icon-set":
                 icon_rules.append(_read_icon_set(rule, areas))
             elif rule.tag == f"{_CALC}data-bar" and not _shows_value(rule):
                 icon_rules.append(hiding_bar(areas))
-            elif rule.get(f"{_CALC}apply-style-name") in struck_styles:
+            elif change := changes.get(rule.get(f"{_CALC}apply-style-name")):
                 formula = _excel_formula(rule.get(f"{_CALC}value", ""), areas)
-                format_rules.append(FormatRule(areas, [formula], StyleChange(is_struck=True)))
+                format_rules.append(FormatRule(areas, [formula], change))
     apply_format_rules(format_rules, sheet, workbook)
     apply_icon_rules(icon_rules, sheet, workbook)
 

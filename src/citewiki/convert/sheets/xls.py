@@ -49,7 +49,10 @@ class XlsReader:
         workbook.is_1904 = bool(self._book.datemode)
         self._records = SheetRecords(stream if is_from_excel_97 else b"", workbook)
         self._fonts: dict[int, Font] = {}
+        self._white_fonts = set()
         for index, font in enumerate(self._book.font_list):
+            if self._book.colour_map.get(font.colour_index) == (255, 255, 255):
+                self._white_fonts.add(index)
             self._fonts[index] = binary_font(font.name, font.escapement, is_struck=bool(font.struck_out))
         self._styles = dict(enumerate(map(self._read_style, self._book.xf_list)))
 
@@ -76,6 +79,7 @@ class XlsReader:
         if number in self._book.format_map and (not is_built_in or number in _LOCAL_CURRENCY_FORMATS):
             number_format = self._book.format_map[number].format_str or number_format
         return CellStyle(
+            is_white_on_white=style.font_index in self._white_fonts and not style.background.fill_pattern,
             number_format=number_format,
             font=self._fonts.get(style.font_index, Font()),
             is_centred_across=style.alignment.hor_align == CENTRED_ACROSS,

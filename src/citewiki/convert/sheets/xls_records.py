@@ -9,6 +9,7 @@ from citewiki.convert.blocks import block
 from citewiki.convert.images import image_block
 from citewiki.convert.office.office_art import ShapeProperties, read_shapes, stored_pictures
 from citewiki.convert.sheets.cell_text import binary_rich_text, text_of_runs
+from citewiki.convert.sheets.format_rules import UNFOLLOWED_RULES
 from citewiki.convert.sheets.icon_sets import ICON_SETS, IconRule, Threshold, apply_icon_rules, hiding_bar
 from citewiki.convert.sheets.model import Area, Control, Drawing, Font, Sheet, Workbook
 from citewiki.convert.sheets.page_headers import excel_header_texts
@@ -27,6 +28,7 @@ class _Kind(IntEnum):
     PICTURES = 0xEB
     SHAPE = 0xEC
     OLD_CONDITION_AREAS = 0x1B0
+    OLD_CONDITION = 0x1B1
     OBJECT_TEXT = 0x1B6
     START = 0x809
     CONDITION_AREAS = 0x879
@@ -52,6 +54,9 @@ _CHART_SHEET = 2
 _PICTURE_SOURCE = 0x09
 _CHECK_BOX_STATES = (0x0A, 0x12)
 """Excel writes both parts, of which the later one counts. LibreOffice writes only the first."""
+_HAS_NUMBER_FORMAT = 0x02000000
+_HAS_FONT = 0x04000000
+_STRUCK = 0x80
 _DATA_BAR = 4
 _ICON_SET = 6
 _THRESHOLD_KINDS = {1: "num", 2: "min", 3: "max", 4: "percent", 5: "percentile"}
@@ -110,6 +115,13 @@ class SheetRecords:
         for shape, drawn_object in _read_objects(records, fonts):
             self._add_object(drawn_object, shape, sheet)
         apply_icon_rules(_read_icon_rules(records), sheet, self._workbook)
+        for record in records:
+            if record.kind == _Kind.OLD_CONDITION_AREAS:
+                sheet.restyled_areas += _read_areas(record.data[14:])
+            elif record.kind == _Kind.CONDITION_AREAS:
+                sheet.restyled_areas += _read_areas(record.data[26:])
+            elif _changes_text(record):
+                self._workbook.omissions.add(UNFOLLOWED_RULES)
 
     def _add_object(self, drawn_object: _Object, shape: ShapeProperties, sheet: Sheet) -> None:
         kind = drawn_object.kind
@@ -240,6 +252,24 @@ def _read_object_text(record: _Record, fonts: dict[int, Font]) -> tuple[str, lis
         (start, fonts.get(font)) for start, font in struct.iter_unpack("<HH4x", runs[: len(runs) // 8 * 8])
     ]
     return text_of_runs(binary_rich_text(text, changes), Font()), list(continuations)
+
+
+def _changes_text(record: _Record) -> bool:
+    """Tell whether the record is a conditional format with a number format or a struck font."""
+    if record.kind == _Kind.OLD_CONDITION:
+        style = record.data[6:]
+    elif record.kind == _Kind.CONDITION:
+        style = record.data[22:][: int.from_bytes(record.data[18:22], "little")]
+    else:
+        return False
+    flags = int.from_bytes(style[:4], "little")
+    if flags & _HAS_NUMBER_FORMAT:
+        return True
+    font = style[6:]
+    if not flags & _HAS_FONT or len(font) < 92:
+        return False
+    # The second bit says that the rule leaves the striking as it is.
+    return bool(font[68] & _STRUCK and not font[88] & _STRUCK)
 
 
 def _read_icon_rules(records: list[_Record]) -> list[IconRule]:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from citewiki.convert.number_formats.values import BUILT_IN_FORMATS
 from citewiki.convert.office.package_parts import PackageParts
 from citewiki.convert.sheets.cell_text import binary_font, binary_rich_text
+from citewiki.convert.sheets.format_rules import UNFOLLOWED_RULES
 from citewiki.convert.sheets.icon_sets import IconRule, apply_icon_rules, hiding_bar
 from citewiki.convert.sheets.model import (
     CENTRED_ACROSS,
@@ -14,6 +15,7 @@ from citewiki.convert.sheets.model import (
     ERROR_CODES,
     LOWEST_VISIBLE_TWIPS,
     NARROWEST_VISIBLE_256THS,
+    WHOLE_SHEET,
     Area,
     CellStyle,
     Font,
@@ -52,15 +54,19 @@ class _Record(IntEnum):
     SHEET = 156
     MERGED_CELL = 176
     CONDITIONAL_FORMAT = 461
+    CONDITION = 463
     ICON_SET = 465
     DATA_BAR = 467
     HEADER_FOOTER = 479
+    CONDITION_STYLE = 507
     CELL_STYLES = 617
     COMMENT = 635
     EXTENDED_ICON_SET = 1052
 
 
 _NULL_STRING = 0xFFFFFFFF
+_STRIKE_PROPERTY = 29
+_NUMBER_FORMAT_PROPERTIES = (38, 41)
 
 
 class XlsbReader:
@@ -71,6 +77,8 @@ class XlsbReader:
         self._drawings = DrawingReader(parts, workbook)
         self._fonts: dict[int, Font] = {}
         self._styles: dict[int, CellStyle] = {}
+        self._text_changes: dict[int, bool] = {}
+        """Whether each style of a conditional format changes the text of a cell."""
         self._read_styles()
         self._strings = []
         for kind, data in self._related_records(workbook_part, "sharedStrings"):
@@ -98,20 +106,26 @@ class XlsbReader:
 
     def _read_styles(self) -> None:
         number_formats = dict(BUILT_IN_FORMATS)
+        white_fonts = set()
         for kind, data in self._related_records(self._workbook_part, "styles"):
             if kind == _Record.NUMBER_FORMAT:
                 number_formats[int.from_bytes(data[:2], "little")] = _read_string(data, 2)[0]
             elif kind == _Record.FONT:
                 font = binary_font(_read_string(data, 21)[0], escapement=data[6], is_struck=bool(data[2] & 8))
+                if data[16:19] == b"\xff\xff\xff":
+                    white_fonts.add(len(self._fonts))
                 self._fonts[len(self._fonts)] = font
+            elif kind == _Record.CONDITION_STYLE:
+                self._text_changes[len(self._text_changes)] = _changes_text(data)
             elif kind == _Record.CELL_STYLES:
                 # The styles before this record are the named ones, which no cell points at.
                 self._styles.clear()
             elif kind == _Record.STYLE:
-                format_number, font_number = struct.unpack_from("<HH", data, 2)
+                format_number, font_number, fill_number = struct.unpack_from("<HHH", data, 2)
                 self._styles[len(self._styles)] = CellStyle(
                     number_format=number_formats.get(format_number, "General"),
                     font=self._fonts.get(font_number, Font()),
+                    is_white_on_white=font_number in white_fonts and not fill_number,
                     is_centred_across=data[12] & 7 == CENTRED_ACROSS,
                 )
 
@@ -125,7 +139,7 @@ class XlsbReader:
 
     def _read_sheet(self, name: str, part: str) -> Sheet:
         sheet = Sheet(name)
-        icon_records = []
+        condition_records = []
         row = 0
         for kind, data in _records(self._parts.read(part)):
             if kind == _Record.ROW:
@@ -137,17 +151,28 @@ class XlsbReader:
                 style = self._styles.get(style_number & 0xFFFFFF, DEFAULT_STYLE)
                 sheet.add_cell(row, column, self._read_value(kind, data[8:]), style)
             elif _Record.CONDITIONAL_FORMAT <= kind <= _Record.DATA_BAR:
-                icon_records.append((kind, data))
+                condition_records.append((kind, data))
             elif kind == _Record.EXTENDED_ICON_SET:
                 self._workbook.omissions.add("custom icon sets")
             else:
                 _read_layout(kind, data, sheet)
-        apply_icon_rules(_read_icon_rules(icon_records), sheet, self._workbook)
+        self._apply_conditional_formats(condition_records, sheet)
+        if any(self._parts.related(part, kind) for kind in ("table", "pivotTable", "image")):
+            sheet.restyled_areas.append(WHOLE_SHEET)
         sheet.drawings += self._drawings.read(part)
         read_controls(self._parts, part, sheet, self._workbook)
         for kind, _ in self._related_records(part, "comments"):
             self._workbook.omissions.add("comments", kind == _Record.COMMENT)
         return sheet
+
+    def _apply_conditional_formats(self, records: list[tuple[int, bytes]], sheet: Sheet) -> None:
+        """The formula of a rule is not read, so a rule that could change a text is only reported."""
+        apply_icon_rules(_read_icon_rules(records), sheet, self._workbook)
+        for kind, data in records:
+            if kind == _Record.CONDITIONAL_FORMAT:
+                sheet.restyled_areas += _read_areas(data[12:])
+            elif kind == _Record.CONDITION and self._text_changes.get(int.from_bytes(data[8:12], "little")):
+                self._workbook.omissions.add(UNFOLLOWED_RULES)
 
     def _read_value(self, kind: int, data: bytes) -> Value:
         if kind in (_Record.NUMBER, _Record.FORMULA_NUMBER):
@@ -224,6 +249,17 @@ def _read_layout(kind: int, data: bytes, sheet: Sheet) -> None:
             for texts in (sheet.page_headers, sheet.page_footers):
                 text, offset = _read_string(data, offset)
                 texts.extend(excel_header_texts(text) if is_used else ())
+
+
+def _changes_text(style: bytes) -> bool:
+    """Tell whether the style of a conditional format has a number format, or strikes its text."""
+    offset = 6
+    while offset + 5 <= len(style):
+        kind, size, first_byte = struct.unpack_from("<HHB", style, offset)
+        if kind in _NUMBER_FORMAT_PROPERTIES or (kind == _STRIKE_PROPERTY and first_byte):
+            return True
+        offset += max(size, 4)
+    return False
 
 
 def _read_icon_rules(records: list[tuple[int, bytes]]) -> list[IconRule]:

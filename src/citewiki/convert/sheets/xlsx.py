@@ -8,6 +8,7 @@ from citewiki.convert.office.package_parts import PackageParts, relationship_id
 from citewiki.convert.sheets.model import (
     DEFAULT_STYLE,
     UNCALCULATED,
+    WHOLE_SHEET,
     Area,
     Drawing,
     RichText,
@@ -85,6 +86,10 @@ class XlsxReader:
                 _read_layout(tag, element, sheet)
         self._mark_placeholders(sheet)
         apply_conditional_formats(conditional_formats, self._styles.changes, sheet, self._workbook)
+        for table in self._parts.related(part, "table"):
+            sheet.restyled_areas.append(parse_area(self._parts.parse(table).get("ref", "")) or WHOLE_SHEET)
+        if self._parts.related(part, "pivotTable") or self._parts.related(part, "image"):
+            sheet.restyled_areas.append(WHOLE_SHEET)
         sheet.drawings += self._drawings.read(part)
         read_controls(self._parts, part, sheet, self._workbook)
         for comments in self._parts.related(part, "comments"):

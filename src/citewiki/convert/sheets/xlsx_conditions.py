@@ -39,6 +39,7 @@ def apply_conditional_formats(
     icon_rules = []
     for rule, areas in rules:
         workbook.spend(len(areas))
+        sheet.restyled_areas += areas
         change_index = int(rule.get("dxfId", len(changes)))
         if change_index < len(changes):
             is_negated = rule.get("operator") == "notBetween"

@@ -23,13 +23,19 @@ def read_styles(root: Element) -> Styles:
     number_formats = dict(BUILT_IN_FORMATS)
     for element in root.iterfind("{*}numFmts/{*}numFmt"):
         number_formats[int(element.get("numFmtId", 0))] = element.get("formatCode", "")
-    fonts = dict(enumerate(map(_read_font, _list_entries(root.find("{*}fonts"), "font"))))
+    font_elements = _list_entries(root.find("{*}fonts"), "font")
+    fonts = dict(enumerate(map(_read_font, font_elements)))
+    white_fonts = {index for index, font in enumerate(font_elements) if _is_white(font.find("{*}color"))}
+    fills = _list_entries(root.find("{*}fills"), "fill")
+    white_fills = {index for index, fill in enumerate(fills) if _is_white_fill(fill)}
 
     styles = Styles()
     for index, element in enumerate(_list_entries(root.find("{*}cellXfs"), "xf")):
+        font_index = int(element.get("fontId") or 0)
         styles.cell_styles[str(index)] = CellStyle(
             number_format=number_formats.get(int(element.get("numFmtId") or 0), "General"),
-            font=fonts.get(int(element.get("fontId") or 0), Font()),
+            font=fonts.get(font_index, Font()),
+            is_white_on_white=font_index in white_fonts and int(element.get("fillId") or 0) in white_fills,
             # A check box is the one feature that Excel attaches to a style in this way.
             is_check_box=element.find(".//{*}xfComplement") is not None,
             is_centred_across=element.find("{*}alignment[@horizontal='centerContinuous']") is not None,
@@ -75,6 +81,25 @@ def _list_entries(parent: Element | None, name: str) -> list[Element]:
     for child in () if parent is None else parent.iterchildren("{*}*"):
         entries += list(child.iter(f"{{*}}{name}"))[-1:]
     return entries
+
+
+def _is_white(colour: Element | None) -> bool:
+    """The first colour of a theme is its background, and number 9 of the old palette is white."""
+    if colour is None or colour.get("tint", "0").strip("0."):
+        return False
+    return (
+        colour.get("rgb", "")[-6:].upper() == "FFFFFF"
+        or colour.get("theme") == "0"
+        or colour.get("indexed") == "9"
+    )
+
+
+def _is_white_fill(fill: Element) -> bool:
+    pattern = fill.find("{*}patternFill")
+    if pattern is None:
+        return False
+    kind = pattern.get("patternType", "none")
+    return bool(kind == "none" or (kind == "solid" and _is_white(pattern.find("{*}fgColor"))))
 
 
 def _read_font(element: Element) -> Font:

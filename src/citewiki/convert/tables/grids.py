@@ -98,6 +98,9 @@ def _opens_table(row: Row, previous_row: Row) -> bool:
     """A table opens with words alone, which stand below figures or in a shape of their own."""
     if any(is_figure(cell.text) for cell in row.cells.values()):
         return False
+    has_group_headings = 1 < row.cell_count < len(row.cells)
+    if has_group_headings and previous_row.cell_count == len(previous_row.cells):
+        return True
     has_other_width = abs(row.cell_count - previous_row.cell_count) > previous_row.cell_count / 2
     if has_other_width or row.first_column != previous_row.first_column:
         return True

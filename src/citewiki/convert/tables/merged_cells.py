@@ -17,6 +17,7 @@ _PLACES_FOR_EACH_CELL = 50
 _LONGEST_REPEAT = 300
 """Characters. A longer text is whole only in the row and the column where it starts."""
 _TALLEST_HEADER = 6
+_LONGEST_SUBHEADING = 40
 _FIGURE = regex.compile(r"(?:\p{Lu}{3} |\p{Lu}{1,2}\p{Sc})?[^\p{L}\d]*+\d\P{L}*+(?:\p{L}\P{L}*+){0,3}")
 _YEAR = regex.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?\D{0,5}")
 
@@ -205,10 +206,19 @@ def _continues_header(upper: Sequence[Cell], lower: Sequence[Cell], body: Grid) 
         if is_single_heading and (has_figures or not any(map(is_figure, _texts_below(body, [column])))):
             return False
     if not has_figures:
-        return differs_from_body or not _is_filled(lower[0])
+        return differs_from_body or not _is_filled(lower[0]) or _names_columns(lower, new_columns, body)
     figure_columns = [column for column in new_columns if is_figure(lower[column].text)]
     has_years = all(_YEAR.fullmatch(lower[column].text.strip()) for column in figure_columns)
     return has_years and not all(map(_YEAR.fullmatch, _texts_below(body, figure_columns)))
+
+
+def _names_columns(row: Sequence[Cell], columns: Sequence[int], body: Grid) -> bool:
+    """Tell whether words are headings: they are short, are no labels of a form, and do not recur below."""
+    for column in columns:
+        text = row[column].text.strip()
+        if len(text) > _LONGEST_SUBHEADING or text.endswith(":") or text in _texts_below(body, [column]):
+            return False
+    return True
 
 
 def _divided_headings(upper: Sequence[Cell], lower: Sequence[Cell]) -> set[Cell]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import regex
 
-from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle, gap_mark
+from citewiki.convert.inline.styled_text import PLAIN, ParagraphBuilder, TextStyle, gap_mark, in_capitals
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP, decode_symbols
 from citewiki.convert.omissions import Omissions
 from citewiki.convert.word.numbering import Label
@@ -17,8 +17,6 @@ _LONGEST_HEADING_WITH_STOP = 7
 """Words."""
 _THOUSANDS = regex.compile(r"\d{3}(?!\d)")
 _PRIVATE_USE = regex.compile(r"(\p{Co}+)")
-_HAS_CAPITAL = regex.compile(r"[^µμß]+")
-"""The micro sign must not turn into a letter that reads as "mega"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +59,7 @@ def shown_text(text: str, run_format: RunFormat) -> Text:
     for position, part in enumerate(parts):
         decoded = decode_symbols(part, run_format.private_use_font if position % 2 else run_format.font)
         if run_format.is_capitals and decoded == part:
-            decoded = _HAS_CAPITAL.sub(lambda letters: letters[0].upper(), part)
+            decoded = in_capitals(part)
         shown += decoded
     return Text(shown, run_format.style, run_format.shift)
 

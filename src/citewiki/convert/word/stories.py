@@ -102,6 +102,8 @@ class StoryReader:
         # A hidden item is counted too, which is how Word skips a number.
         if not (is_deleted or is_drop_cap or is_section_break):
             label = self._numbering.next_label(paragraph_format) or _stored_label(settings)
+        if label and label.depth < paragraph_format.least_depth:
+            label = replace(label, depth=paragraph_format.least_depth)
 
         start = len(paragraph.pieces)
         content = element if element.tag == "p" else [element]

@@ -22,6 +22,7 @@ _ROLES = {
     **dict.fromkeys(("source code", "html preformatted", "preformatted text", "code"), "code"),
     **dict.fromkeys(("verbatim char", "html code", "source text"), "code"),
 }
+_LIST_STYLE_NAME = regex.compile(r"list (?:bullet|number) ([2-5])")
 _HEADING_NAME = regex.compile(r"heading ?([1-9])")
 _LENGTH = regex.compile(r"(-?\d+(?:\.\d+)?)(pt|mm|cm|in|pc|pi)?")
 _HALF_POINTS = {None: 1, "pt": 2, "mm": 5.67, "cm": 56.7, "in": 144, "pc": 24, "pi": 24}
@@ -47,6 +48,8 @@ class ParagraphFormat:
     """"quote", "code" or nothing."""
     list_id: str
     list_level: int | None
+    least_depth: int = 1
+    """A style such as "List Bullet 2" has a list of its own, which stands indented as a second level."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +81,7 @@ class Styles:
             role=properties.get("role", ""),
             list_id=properties.get("numId", ""),
             list_level=integer(properties["ilvl"]) if "ilvl" in properties else None,
+            least_depth=integer(properties.get("depth"), 1),
         )
 
     def list_id(self, style_id: str) -> str:
@@ -150,6 +154,8 @@ def _declared_properties(style_id: str, style: Element | None) -> Properties:
         properties["outlineLvl"] = str(int(heading[1]) - 1)
     elif name == "title":
         properties["outlineLvl"] = "0"
+    if list_style := _LIST_STYLE_NAME.fullmatch(name):
+        properties["depth"] = list_style[1]
     if name in _ROLES:
         properties["role"] = _ROLES[name]
     return properties

@@ -9,7 +9,8 @@ from citewiki.convert.office.drawing_text import Element
 from citewiki.convert.word.markup import WordFile, value
 from citewiki.convert.word.styles import Styles, is_shaded
 
-_BACKDROPS = ("background", "anchor", "pict")
+_BACKDROPS = "//background | //anchor | //pict//*[contains(@style, 'absolute')]"
+"""The page's colour, and drawings that float. A picture within a line lies behind no text."""
 
 
 def hide_white_text(word_file: WordFile, margins: Iterable[Element | None]) -> None:
@@ -34,4 +35,4 @@ def hide_white_text(word_file: WordFile, margins: Iterable[Element | None]) -> N
 
 
 def _has_backdrop(root: Element | None) -> bool:
-    return root is not None and next(root.iter(*_BACKDROPS), None) is not None
+    return root is not None and bool(root.xpath(_BACKDROPS))

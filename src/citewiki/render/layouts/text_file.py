@@ -25,22 +25,23 @@ def render_text(source: Source, blocks: Sequence[Block]) -> str:
         f"---\ntype: text\ncitewiki: {source.id}\n---\n\n# {escape(full_title(source))}",
         f"\n\n{source_link(source)} · {original_link}",
     ]
-    list_depth = 0
+    list_levels: list[int] = []
     previous_label = ""
     for block in blocks:
         label = _place_and_voice(source, block)
         if label != previous_label:
             chunks.append(f"\n\n*{label}*" if label else "\n\n---")
-            list_depth = 0
+            list_levels = []
             previous_label = label
         if block.kind in ("item", "field"):
-            chunks.append("\n" if list_depth else "\n\n")
-            # Markdown cannot skip a level of a list.
-            list_depth = min(max(block.level, 1), list_depth + 1)
+            chunks.append("\n" if list_levels else "\n\n")
+            # Markdown cannot skip a level, so an item is indented once for each open item above it.
+            level = max(block.level, 1)
+            list_levels = [*(outer for outer in list_levels if outer < level), level]
         else:
             chunks.append("\n\n")
-            list_depth = 0
-        chunks.append(_render_block(source, block, list_depth))
+            list_levels = []
+        chunks.append(_render_block(source, block, len(list_levels)))
     return "".join(chunks) + "\n"
 
 
