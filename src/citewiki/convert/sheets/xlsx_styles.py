@@ -87,11 +87,8 @@ def _is_white(colour: Element | None) -> bool:
     """The first colour of a theme is its background, and number 9 of the old palette is white."""
     if colour is None or colour.get("tint", "0").strip("0."):
         return False
-    return (
-        colour.get("rgb", "")[-6:].upper() == "FFFFFF"
-        or colour.get("theme") == "0"
-        or colour.get("indexed") == "9"
-    )
+    is_white_by_value = colour.get("rgb", "")[-6:].upper() == "FFFFFF"
+    return bool(is_white_by_value or colour.get("theme") == "0" or colour.get("indexed") == "9")
 
 
 def _is_white_fill(fill: Element) -> bool:
