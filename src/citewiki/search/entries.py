@@ -7,7 +7,7 @@ from citewiki.core.records.documents import CELL_SEPARATOR
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import Page
 from citewiki.core.records.sources import Quote
-from citewiki.search.terms import terms
+from citewiki.search.terms import TOKENIZER, line_of_terms
 from citewiki.store.codec import decode
 from citewiki.store.index import Index
 from citewiki.store.view import FullView
@@ -25,7 +25,7 @@ _TABLES = (
     "CREATE INDEX passages_page ON passages (page)",
     "CREATE INDEX passages_name ON passages (name)",
     # `words` has a line of terms for each sentence.
-    "CREATE VIRTUAL TABLE search USING fts5 (title, headings, words, tokenize = \"ascii tokenchars '._+#'\")",
+    f'CREATE VIRTUAL TABLE search USING fts5 (title, headings, words, tokenize = "{TOKENIZER}")',
     "CREATE VIRTUAL TABLE search_terms USING fts5vocab (search, row)",
     "CREATE TABLE search_sizes (language TEXT PRIMARY KEY, passages INT, terms INT)",
 )
@@ -147,7 +147,7 @@ def _cut_into_passages(sentences: Sequence[_Sentence]) -> Iterator[list[_Sentenc
 
 def _insert(index: Index, row: _PassageRow, *, title: str, headings: str, texts: list[str]) -> None:
     def as_terms(text: str) -> str:
-        return " ".join(terms(text, row.language))
+        return line_of_terms(text, row.language)
 
     sql = "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
     number = index.db.execute(sql, (*row, digest_of(texts))).lastrowid

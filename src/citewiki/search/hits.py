@@ -10,6 +10,7 @@ from citewiki.search.entries import digest_of, is_row
 from citewiki.search.excerpts import Excerpt
 from citewiki.search.question import Question
 from citewiki.search.ranking import LEAST_COSINE, Ranked, Ranking
+from citewiki.search.word_order import is_whole_query, order_score
 from citewiki.store.view import View
 
 _NEAR_IN_MEANING = 0.45
@@ -39,6 +40,8 @@ class Hit:
     ranked: Ranked
     is_label: bool
     """Whether it is a heading or a table's header."""
+    has_whole_query: bool = False
+    """Whether it holds all words of the query in their order."""
     is_best_in_passage: bool = False
     excerpt: Excerpt | None = None
     """The passage to show for it. It is None if the excerpt of another hit shows this sentence."""
@@ -62,13 +65,16 @@ def sentence_hits(ranking: Ranking, ranked: Ranked) -> list[Hit]:
     if not hits:
         return []
     best_prose = next((hit for hit in hits if not hit.is_label), hits[0])
-    scale = ranked.score * _FURTHER_SENTENCE_WEIGHT / (hits[0].score or 1)
-    scaled_hits = []
+    scale = _FURTHER_SENTENCE_WEIGHT / (hits[0].score or 1)
+    # What the passage gains by one sentence's order of words does not lift its other sentences.
+    score_by_words = ranked.score * (1 - ranked.order / (ranked.direct or 1))
+    scaled_hits: list[Hit] = []
     for hit in hits:
         if hit is best_prose or hit is hits[0]:
             scaled_hits.append(replace(hit, score=ranked.score, is_best_in_passage=True))
         else:
-            scaled_hits.append(replace(hit, score=hit.score * scale))
+            passage_score = ranked.score if hit.has_whole_query else score_by_words
+            scaled_hits.append(replace(hit, score=passage_score * hit.score * scale))
     return scaled_hits
 
 
@@ -82,6 +88,8 @@ def prose_hit(ranking: Ranking, ranked: Ranked) -> ProseHit | None:
         return None
     quotes = {quote.id: quote for quote in page.quotes}
     for prose in _visible_prose(view, page):
+        if not ranking.question.phrases.allow([prose.text]):
+            continue
         if digest_of([prose.text]) != passage.digest or not quotes.keys() >= set(prose.cites):
             continue
         cited = tuple(quotes[quote_id] for quote_id in prose.cites)
@@ -102,6 +110,9 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
     quotes = reader.sentences(passage)
     meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
     table_headers = {quote.before for quote in quotes if is_row(quote)}
+    phrases = question.phrases
+    # A phrase that runs over two sentences stands in neither.
+    has_phrase_in_sentence = ranked.has_phrases and any(phrases.is_any_in(quote.text) for quote in quotes)
     numbers = range(passage.first, passage.last + 1)
     for number, quote, line, meaning in zip(
         numbers, quotes, passage.words.split("\n"), meanings, strict=True
@@ -111,8 +122,13 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
         terms = set(line.split())
         is_label = quote.kind == "heading" or quote.text in table_headers
         score = 0.0
-        if question.is_touched_by(terms) or meaning >= LEAST_COSINE:
+        order = order_score(question, [line], passage.language, passage.context)
+        has_phrase = has_phrase_in_sentence and phrases.is_any_in(quote.text)
+        if has_phrase or question.is_touched_by(terms) or meaning >= LEAST_COSINE:
             score = question.share(terms - passage.context) + question.share(terms) + max(meaning, 0)
+            score += order
+        if phrases.are_required and has_phrase_in_sentence and not has_phrase:
+            continue
         yield Hit(
             quote=quote,
             number=number,
@@ -122,6 +138,7 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
             meaning=meaning,
             ranked=ranked,
             is_label=is_label,
+            has_whole_query=is_whole_query(order),
         )
 
 

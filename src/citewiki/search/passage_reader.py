@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from citewiki.core.records.sources import Quote
 from citewiki.search.scope import Scope
-from citewiki.search.terms import terms
+from citewiki.search.terms import line_of_terms
 from citewiki.store.codec import decode
 from citewiki.store.index import JSON_LIST, as_json_list
 from citewiki.store.view import View
@@ -39,6 +39,11 @@ class Passage:
     @cached_property
     def counts(self) -> Counter[str]:
         return Counter(self.words.split())
+
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """The terms of its title, of its headings, and of each sentence."""
+        return (self.title, self.headings, *self.words.split("\n"))
 
     @cached_property
     def context(self) -> frozenset[str]:
@@ -73,9 +78,12 @@ class PassageReader:
         return self.numbered([row[0] for row in self._rows(sql, expression=expression, limit=limit)])
 
     def count(self, expression: str) -> int:
-        """Count the matches, up to a number past which a name is too common to matter."""
-        sql = "SELECT count(*) FROM (SELECT 1 FROM search WHERE search MATCH ? LIMIT 1000)"
-        return int(self.view.index.column(sql, expression)[0])
+        """Count the passages of open sources that match, up to a number past which a name is too common."""
+        sql = f"""
+            SELECT count(*) FROM (
+                SELECT 1 FROM search CROSS JOIN passages ON number = search.rowid
+                WHERE search MATCH ? AND +source NOT NULL AND +source NOT IN {JSON_LIST} LIMIT 1000)"""
+        return int(self.view.index.column(sql, expression, as_json_list(self.view.hidden_sources))[0])
 
     def within(self, source: str) -> "PassageReader":
         """Return a reader for one source, which the scope must admit."""
@@ -119,7 +127,7 @@ class PassageReader:
         if not (passage.page and self.view.is_restricted):
             return passage
         title = self.view.title_of(passage.page)
-        return replace(passage, title=" ".join(terms(title, passage.language)), name=f"page:{title}")
+        return replace(passage, title=line_of_terms(title, passage.language), name=f"page:{title}")
 
     def sentences(self, passage: Passage) -> list[Quote]:
         """Return the sentences of a source's passage."""

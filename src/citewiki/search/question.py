@@ -1,15 +1,16 @@
 """What a query asks for: its words, each weighed by its rarity in the wiki and in its language."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from itertools import chain
 from math import log
 
 import regex
 
+from citewiki.search.phrases import Phrases, find_phrases
 from citewiki.search.term_counts import language_sizes, passages_holding
-from citewiki.search.terms import is_fragment, stem, words
+from citewiki.search.terms import is_fragment, stem, symbols, terms_in_order, words
 from citewiki.store.view import View
 from citewiki.text.frequency import zipf
 from citewiki.text.sentences import visible
@@ -65,6 +66,13 @@ class Question:
     """How many passages the wiki has."""
     usual_length: float
     """The mean number of terms in a passage."""
+    languages: tuple[str, ...] = ()
+    """The languages of the wiki's sources."""
+    phrases: Phrases = field(default_factory=Phrases)
+
+    def sequence(self, language: str) -> tuple[str, ...]:
+        """Return the first terms of the query in their order, with repeats, as stemmed in a language."""
+        return _sequence(self.text, language)
 
     def share(self, terms: Collection[str]) -> float:
         """Return how much of the question these terms hold, from 0 to 1."""
@@ -110,7 +118,8 @@ def parse(view: View, text: str) -> Question:
     text = visible(text)
     stems_by_word = {word: _stems(word, languages) for word in words(text)}
     language = _best_fitting_language(stems_by_word, [*languages[:_MOST_LANGUAGES], "en"])
-    counts = passages_holding(view, chain.from_iterable(stems_by_word.values()))
+    query_symbols = symbols(text)[:_MOST_WORDS]
+    counts = passages_holding(view, chain(*stems_by_word.values(), query_symbols))
 
     # German gives every noun a capital.
     name_words = _words_matching(_NAME, text) if language != "de" else set()
@@ -125,6 +134,13 @@ def parse(view: View, text: str) -> Question:
             content = _LEAST_CONTENT
         weight = _rarity(passages, passage_count) * content
         words_by_stems[stems] = Word(word, stems, passages=passages, weight=weight, content=content)
+    for symbol in query_symbols:
+        if passages := counts.get(symbol, 0):
+            # Beside words, a single sign such as "&" or "%" is as slight as "and".
+            content = _LEAST_CONTENT if stems_by_word and len(symbol) == 1 else 1
+            stems = frozenset([symbol])
+            weight = _rarity(passages, passage_count) * content
+            words_by_stems[stems] = Word(symbol, stems, passages=passages, weight=weight, content=content)
 
     return Question(
         text=text,
@@ -132,7 +148,14 @@ def parse(view: View, text: str) -> Question:
         words=_weightiest(list(words_by_stems.values())),
         passages=passage_count,
         usual_length=max(1, term_count / max(passage_count, 1)),
+        languages=tuple(languages),
+        phrases=find_phrases(text),
     )
+
+
+@lru_cache(maxsize=32)
+def _sequence(text: str, language: str) -> tuple[str, ...]:
+    return tuple(terms_in_order(text, language)[:_MOST_WORDS])
 
 
 def _stems(word: str, languages: list[str]) -> frozenset[str]:

@@ -1,6 +1,6 @@
 """Passages in order. The first is the best match; each next one is what adds most to those before it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -10,10 +10,13 @@ from citewiki.search.meaning import Closeness
 from citewiki.search.passage_reader import Passage, PassageReader
 from citewiki.search.question import Question
 from citewiki.search.titles import titles_in
+from citewiki.search.word_order import is_whole_query, order_score
 
 LEAST_COSINE = 0.3
-_FEWEST_CANDIDATES = 50
-_FEWEST_PROSE_CANDIDATES = 5
+_FIRST_ROUND = 50
+"""So many passages are ranked at first. Each further round takes four times as many."""
+_GROWTH_PER_ROUND = 4
+_PASSAGES_PER_PROSE_CANDIDATE = 5
 _FOLLOWED_PASSAGES = 4
 _SHORT_QUERY_WORDS = 2
 """A query of so few words, once they are found, has no second step."""
@@ -25,7 +28,6 @@ _UNKNOWN_WORDS_WEIGHT = 4
 """Meaning counts for more where the wiki lacks the question's words, as it does across languages."""
 _COSINE_OF_PROSE = 0.6
 """This stands for the cosine of a page's statement or note, which has no vector."""
-_WORD_ORDER_WEIGHT = 0.2
 _TITLE_WORDS_WEIGHT = 0.05
 _NAMED_SOURCE_WEIGHT = 0.2
 _NAMING_WITHOUT_CAPITALS = 0.4
@@ -56,6 +58,10 @@ class Ranked:
     """Its score for each word of the question."""
     naming: float
     """How surely the question names its source, from 0 to 1."""
+    order: float
+    """Its score for having the question's words in their order."""
+    has_phrases: bool
+    """Whether the question quotes phrases, and it holds them."""
     direct: float
     """Its score without regard to other passages."""
     score: float
@@ -79,12 +85,35 @@ class Ranking:
         self._is_covered = [False] * len(question.words)
         """For each word of the question, whether a chosen passage has it."""
 
-    def best(self, limit: int, *, one_per_source: bool = False) -> list[Ranked]:
-        """Return all candidates, the best first. The prose of pages keeps its direct score."""
-        self._find_candidates(limit, one_per_source=one_per_source)
+    def best(self, *, one_per_source: bool = False) -> Iterator[Ranked]:
+        """Yield all matches, the best first.
+
+        They are found in rounds of fixed sizes. So the order does not depend on how many are taken, and
+        the pages of a result neither overlap nor leave a gap.
+        """
+        size = _FIRST_ROUND
+        has_more = self._find_candidates(size, one_per_source=one_per_source)
+        self._choose_leading_passages()
+        yielded: set[int] = set()
+        ceiling = float("inf")
+        while True:
+            waiting = [ranked for number, ranked in self._candidates.items() if number not in yielded]
+            waiting.sort(key=lambda ranked: (-ranked.score, ranked.passage.digest))
+            for ranked in waiting[: size - len(yielded)] if has_more else waiting:
+                ceiling = min(ranked.score, ceiling)
+                ranked.score = ceiling
+                yielded.add(ranked.passage.number)
+                yield ranked
+            if not has_more:
+                return
+            size *= _GROWTH_PER_ROUND
+            has_more = self._find_candidates(size, one_per_source=one_per_source)
+
+    def _choose_leading_passages(self) -> None:
+        """Score the passages by what each adds to the best few. The prose of pages keeps its direct score."""
         ceiling = float("inf")
         while len(self._chosen) < _FOLLOWED_PASSAGES and self._unchosen():
-            chosen = max(self._unchosen(), key=lambda ranked: (self._gain(ranked), ranked.passage.digest))
+            chosen = max(self._unchosen(), key=self._preference)
             chosen.score = min(self._gain(chosen), ceiling)
             ceiling = chosen.score * _JUST_BELOW
             self._choose(chosen)
@@ -95,7 +124,10 @@ class Ranking:
             scale = min(1, ceiling / (max(gains.values()) or 1))
             for number, gain in gains.items():
                 self._candidates[number].score = gain * scale
-        return sorted(self._candidates.values(), key=lambda ranked: (-ranked.score, ranked.passage.digest))
+
+    def _preference(self, ranked: Ranked) -> tuple[bool, float, str]:
+        """The first passage is one that holds the quoted phrases, if any does."""
+        return ranked.has_phrases and not self._chosen, self._gain(ranked), ranked.passage.digest
 
     def _unchosen(self) -> list[Ranked]:
         """Return the candidates that can still be chosen. The prose of pages leads nowhere, so it cannot."""
@@ -105,35 +137,49 @@ class Ranking:
                 unchosen.append(ranked)
         return unchosen
 
-    def _find_candidates(self, limit: int, *, one_per_source: bool) -> None:
+    def _find_candidates(self, size: int, *, one_per_source: bool) -> bool:
+        """Add the candidates of a round. Return whether a larger round may find more."""
         reader = self.reader
         question = self.question
-        count = max(_FEWEST_CANDIDATES, limit)
-        passages = keywords.candidates(reader, question, count, "passages")
-        if one_per_source:
-            passages += keywords.candidates(reader, question, limit, "sources")
-        elif reader.scope.prose:
-            prose_count = max(_FEWEST_PROSE_CANDIDATES, limit // 2)
-            passages += keywords.candidates(reader, question, prose_count, "prose")
+        passages = keywords.candidates(reader, question, size, "passages")
+        has_more = len(passages) >= size
+        other_size = size // _PASSAGES_PER_PROSE_CANDIDATE
+        if one_per_source or reader.scope.prose:
+            others = keywords.candidates(
+                reader, question, other_size, "sources" if one_per_source else "prose"
+            )
+            has_more = has_more or len(others) >= other_size
+            passages += others
         for title_key in self._titles:
             passages += reader.named(title_key)
         for passage in passages:
-            if question.is_touched_by(passage.terms):
+            if question.is_touched_by(passage.terms) or question.phrases.are_required:
                 self._add_candidate(passage)
-        if self.closeness:
-            for passage in reader.numbered(self.closeness.nearest(count)):
+        if self.closeness and not question.phrases.are_required:
+            near_count = 0
+            for passage in reader.numbered(self.closeness.nearest(size)):
                 if max(self.closeness.of_sentences(passage)) >= LEAST_COSINE:
                     self._add_candidate(passage)
+                    near_count += 1
+            has_more = has_more or near_count >= size
+        return has_more
 
     def _add_candidate(self, passage: Passage) -> None:
         if passage.number in self._candidates:
             return
         question = self.question
+        has_phrases = False
+        if question.phrases.texts and passage.source:
+            text = " ".join(quote.text for quote in self.reader.sentences(passage))
+            has_phrases = question.phrases.are_all_in(text)
+            if question.phrases.are_required and not has_phrases:
+                return
         word_scores = keywords.word_scores(question, passage)
         naming = self._naming(passage)
+        order = order_score(question, passage.lines, passage.language, passage.context)
         score = (
             sum(word_scores)
-            + _WORD_ORDER_WEIGHT * keywords.pair_share(question, passage)
+            + order
             + _TITLE_WORDS_WEIGHT * keywords.title_share(question, passage)
             + _NAMED_SOURCE_WEIGHT * naming
         )
@@ -142,7 +188,15 @@ class Ranking:
             cosines = cosines or [question.share(passage.counts) * _COSINE_OF_PROSE]
             similarity = _BEST_COSINE_WEIGHT * max(cosines) + _MEAN_COSINE_WEIGHT * fmean(cosines)
             score += self._meaning_weight * max(0, similarity)
-        ranked = Ranked(passage, words=word_scores, naming=naming, direct=score, score=score)
+        ranked = Ranked(
+            passage,
+            words=word_scores,
+            naming=naming,
+            order=order,
+            has_phrases=has_phrases,
+            direct=score,
+            score=score,
+        )
         self._candidates[passage.number] = ranked
 
     def _naming(self, passage: Passage) -> float:
@@ -171,9 +225,12 @@ class Ranking:
         for position, score in enumerate(origin.words):
             if score:
                 self._is_covered[position] = True
+        if self.question.phrases.are_required:
+            return
         content_words = self.question.content_words
         is_short = len(content_words) <= _SHORT_QUERY_WORDS
         is_answered = is_short and all(word.stems & terms for word in content_words)
+        is_answered = is_answered or any(is_whole_query(chosen.order) for chosen in self._chosen.values())
         for link in hops.links_from(self.reader, self.question, origin.passage, only_successors=is_answered):
             self._add_candidate(link.target)
             if link.target.number in self._chosen:

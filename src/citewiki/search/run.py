@@ -14,6 +14,9 @@ from citewiki.search.ranking import Ranked, Ranking
 from citewiki.search.scope import EVERYTHING, Scope
 from citewiki.store.view import View
 
+_PROSE_HITS_PER_PASSAGE = 20
+"""A query that only pages match ends after this many of their statements for each passage asked for."""
+
 
 @dataclass(frozen=True)
 class SearchResult:
@@ -37,8 +40,11 @@ class SearchResult:
 
 
 def search(view: View, query: str, limit: int, *, by_source: bool = False) -> list[Hit]:
-    """Find sentences of sources, by keywords and links alone."""
-    return explore(view, query, limit, by_source=by_source, scope=Scope(prose=False)).hits[:limit]
+    """Find sentences of sources that bear on any text, by keywords and links alone."""
+    scope = Scope(prose=False)
+    return explore(view, query, limit, by_source=by_source, scope=scope, may_require_phrases=False).hits[
+        :limit
+    ]
 
 
 def explore(
@@ -49,6 +55,7 @@ def explore(
     by_source: bool = False,
     scope: Scope = EVERYTHING,
     meaning: Meaning | None = None,
+    may_require_phrases: bool = True,
 ) -> SearchResult:
     """Find the matching sentences of the best `limit` passages, and the matching prose of pages.
 
@@ -56,15 +63,15 @@ def explore(
     """
     reader = PassageReader(view, scope)
     question = parse(view, query)
+    if not may_require_phrases:
+        question = replace(question, phrases=replace(question.phrases, are_required=False))
     closeness = meaning.closeness(reader, question.text) if meaning else None
     ranking = Ranking(reader, question, closeness)
     excerpts = ExcerptBuilder.for_view(view)
     hits: list[Hit] = []
     prose_hits = []
     shown_groups: set[str | int | None] = set()
-    for ranked in ranking.best(limit, one_per_source=by_source):
-        if len(shown_groups) >= limit:
-            break
+    for ranked in ranking.best(one_per_source=by_source):
         group = ranked.passage.source if by_source else ranked.passage.number
         if ranked.passage.page:
             page_hit = prose_hit(ranking, ranked)
@@ -75,6 +82,8 @@ def explore(
             hits += passage_hits
             if passage_hits and passage_hits[0].excerpt:
                 shown_groups.add(group)
+        if len(shown_groups) >= limit or len(prose_hits) >= limit * _PROSE_HITS_PER_PASSAGE:
+            break
 
     best_first = sorted(hits, key=lambda hit: -hit.score)
     hits_by_quote: dict[str, Hit] = {}

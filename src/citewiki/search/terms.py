@@ -18,6 +18,14 @@ _TOKEN = regex.compile(
     rf"|{_LETTER}+(?:(?:[._']|(?<=\d),(?=\d{{3}})){_LETTER}+)*(?:(?:\+\+|#)(?!\w))?|\p{{So}}",
     regex.VERSION1,
 )
+_SYMBOL = regex.compile(
+    r"[?:!]*[[\p{Sm}\p{Sc}^%&*@#§¶‰][\-/\\]]+(?:[?:!]+[\p{Sm}&*/\-]+)*|[?:!]{2,}|\.{3}", regex.VERSION1
+)
+"""An operator or a sign, such as "~=", "->", "::" or "€", without the punctuation that ends its sentence."""
+_PUNCTUATION = ("-", "/", "\\")
+_TOKEN_OR_SYMBOL = regex.compile(f"{_TOKEN.pattern}|(?P<symbol>{_SYMBOL.pattern})", regex.VERSION1)
+TOKENIZER = "ascii tokenchars '._+#~=<>|$^%&*@-/\\?:!'"
+"""This makes FTS5 take each term as it is."""
 _JOINT = regex.compile(r"[_']|(?<!\d)\.|\.(?!\d)")
 _OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
@@ -29,8 +37,7 @@ _SHORTEST_PART = 2
 
 def words(text: str) -> Iterator[str]:
     """Yield the words in lower case. A compound such as "pyproject.toml" comes whole, then in parts."""
-    text = fold_case(compatible_form(text)).replace("’", "'").replace("\N{ARABIC TATWEEL}", "")
-    for token in _TOKEN.finditer(text):
+    for token in _TOKEN.finditer(_normalized(text)):
         if token["syllabic"]:
             yield from token[0]
             yield from _ngrams(token[0], 2)
@@ -47,6 +54,36 @@ def words(text: str) -> Iterator[str]:
 def terms(text: str, language: str) -> list[str]:
     """Return the stem of each word."""
     return [stem(word, language) for word in words(text)]
+
+
+def symbols(text: str) -> list[str]:
+    """Return the operators and signs in a text. Each is its own term."""
+    return [symbol for symbol in _SYMBOL.findall(text) if symbol not in _PUNCTUATION]
+
+
+def line_of_terms(text: str, language: str) -> str:
+    """Return a text as the index holds it. Symbols come last, so that they do not part its words."""
+    return " ".join([*terms(text, language), *symbols(text)])
+
+
+def terms_in_order(text: str, language: str) -> list[str]:
+    """Return terms that the index holds in a row. It has the pairs of syllables after all single ones."""
+    return [stem(word, language) for word in words(text) if not (len(word) == 2 and is_fragment(word))]
+
+
+def exact_words(text: str) -> list[str]:
+    """Return the unstemmed words and the symbols in order. In a script without spaces, each character is one."""
+    tokens: list[str] = []
+    for token in _TOKEN_OR_SYMBOL.finditer(_normalized(text)):
+        if token["syllabic"] or token["unspaced"]:
+            tokens += token[0]
+        elif token[0] not in _PUNCTUATION:
+            tokens += token[0].replace("'s", " 's").split()
+    return tokens
+
+
+def _normalized(text: str) -> str:
+    return fold_case(compatible_form(text)).replace("’", "'").replace("\N{ARABIC TATWEEL}", "")
 
 
 @lru_cache(maxsize=200_000)
