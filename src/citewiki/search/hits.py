@@ -15,6 +15,7 @@ from citewiki.store.view import View
 
 _NEAR_IN_MEANING = 0.45
 _LABEL_WEIGHT = 0.6
+_QUOTED_PHRASE_BONUS = 2
 _FURTHER_SENTENCE_WEIGHT = 0.85
 _REASONS_FOR_LINKS = {
     "replaces": "replaces {}",
@@ -126,7 +127,7 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
         has_phrase = has_phrase_in_sentence and phrases.is_any_in(quote.text)
         if has_phrase or question.is_touched_by(terms) or meaning >= LEAST_COSINE:
             score = question.share(terms - passage.context) + question.share(terms) + max(meaning, 0)
-            score += order
+            score += order + _QUOTED_PHRASE_BONUS * has_phrase
         if phrases.are_required and has_phrase_in_sentence and not has_phrase:
             continue
         yield Hit(

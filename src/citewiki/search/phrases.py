@@ -26,7 +26,7 @@ class Phrases:
 
     texts: tuple[str, ...] = ()
     are_required: bool = False
-    """Whether every hit must hold them. In a question, which may need a second source, only the first must."""
+    """Whether every hit must hold them. A question may need a second source, so there they only lead."""
 
     def are_all_in(self, text: str) -> bool:
         spaced_text = _spaced(text)
@@ -53,5 +53,5 @@ def find_phrases(query: str) -> Phrases:
 
 
 def _spaced(text: str) -> str:
-    """Return the words with a space around each, so that only whole words match. Punctuation does not count."""
+    """Return the words, without punctuation, with a space around each so that only whole words match."""
     return f" {' '.join(exact_words(text))} "

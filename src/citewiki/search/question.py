@@ -135,7 +135,9 @@ def parse(view: View, text: str) -> Question:
         weight = _rarity(passages, passage_count) * content
         words_by_stems[stems] = Word(word, stems, passages=passages, weight=weight, content=content)
     for symbol in query_symbols:
-        if passages := counts.get(symbol, 0):
+        passages = counts.get(symbol, 0)
+        # Beside words, a symbol that no source has is most often stray punctuation.
+        if passages or not stems_by_word:
             # Beside words, a single sign such as "&" or "%" is as slight as "and".
             content = _LEAST_CONTENT if stems_by_word and len(symbol) == 1 else 1
             stems = frozenset([symbol])

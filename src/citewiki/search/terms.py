@@ -72,7 +72,7 @@ def terms_in_order(text: str, language: str) -> list[str]:
 
 
 def exact_words(text: str) -> list[str]:
-    """Return the unstemmed words and the symbols in order. In a script without spaces, each character is one."""
+    """Return the unstemmed words and symbols in order. In a script without spaces, a character is a word."""
     tokens: list[str] = []
     for token in _TOKEN_OR_SYMBOL.finditer(_normalized(text)):
         if token["syllabic"] or token["unspaced"]:

@@ -1,10 +1,11 @@
-"""Free pages are those of an adopted wiki that its owner or their agent writes. citewiki only reads them."""
+"""Free pages are those that a person or their agent writes among the wiki's. citewiki only reads them."""
 
 import os
 import posixpath
 import sqlite3
+import stat
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -106,23 +107,50 @@ def _paths_inside(root: Path, paths: Iterable[str]) -> Iterator[str]:
 
 
 def free_stamps(vault: Vault, view: View) -> dict[str, str]:
-    """Return, for each free page, a value that changes when its file does. A restricted view has none."""
-    if not view.can_show_files or not vault.layout.adopted:
-        return {}
+    """Return, for each free page of an adopted wiki, a value that changes when its file does."""
+    return file_stamps(vault, handwritten_paths(vault, view)) if vault.layout.adopted else {}
+
+
+def handwritten_paths(vault: Vault, view: View) -> list[str]:
+    """Return the files among the pages that citewiki does not keep. A restricted view has none."""
+    if not view.can_show_files:
+        return []
     generated_paths = folded_page_paths(view.index)
+    return [path for path in page_files(vault) if fold_path(path) not in generated_paths]
+
+
+def page_folders(vault: Vault) -> list[str]:
+    """Return the places that hold pages, and the folders in them."""
+    folders = list(vault.layout.pages)
+    for place in vault.layout.pages:
+        for folder, subfolders, _ in os.walk(vault.root / place):
+            prefix = Path(folder).relative_to(vault.root).as_posix().removeprefix(".")
+            paths = {name: posixpath.join(prefix, name) for name in subfolders if name[0] != "."}
+            subfolders[:] = [name for name, path in paths.items() if not vault.layout.excludes_pages_at(path)]
+            folders += [paths[name] for name in subfolders]
+    return folders
+
+
+def file_stamps(vault: Vault, paths: Iterable[str]) -> dict[str, str]:
+    """Return a value for each file that changes when the file does. A link or a missing file has none."""
     stamps = {}
-    for path in page_files(vault):
-        file = vault.root / path
-        if fold_path(path) not in generated_paths and not file.is_symlink():
-            status = file.lstat()
-            # A program can set the modification time back, but not the time of the last change of status.
-            stamps[path] = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            status = (vault.root / path).lstat()
+            if stat.S_ISREG(status.st_mode):
+                # A program can set the modification time back, but not the time of the last change of status.
+                stamps[path] = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
     return stamps
 
 
 def free_pages(vault: Vault, view: View) -> list[FreePage]:
-    """Return the free pages. They are cached, so only the files that changed since the last call are read."""
-    stamps = free_stamps(vault, view)
+    """Return the free pages of an adopted wiki."""
+    return handwritten_pages(vault, view) if vault.layout.adopted else []
+
+
+def handwritten_pages(vault: Vault, view: View) -> list[FreePage]:
+    """Return a person's notes and adopted pages. They are cached, so only changed files are read."""
+    stamps = file_stamps(vault, handwritten_paths(vault, view))
     if not stamps:
         return []
     pages = []

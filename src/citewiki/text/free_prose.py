@@ -1,16 +1,17 @@
 """The sentences of a freely written page, as a reader sees them, each with its line."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import regex
 
+from citewiki.core.records.documents import BlockKind
 from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.markdown_links import find_links
-from citewiki.text.sentences import one_line, split_sentences
+from citewiki.text.sentences import one_line, split_sentences, visible
 from citewiki.text.wikilinks import WIKILINK, WIKILINK_PATTERN
 
 if TYPE_CHECKING:
@@ -35,35 +36,68 @@ class Sentence:
     """A table cell's row and column."""
     links: tuple[str, ...] = ()
     """The targets of the links in its paragraph, or in its cell's row and column."""
-    is_heading: bool = False
+    kind: BlockKind = "paragraph"
+    """A table's cell is a "field", since it names its row and column."""
+    block: int = 0
+    """The sentences of one paragraph or item share this number."""
+    level: int = 0
+    """A heading's rank or an item's depth, from 1."""
+
+    @property
+    def is_heading(self) -> bool:
+        return self.kind == "heading"
 
     @property
     def full_text(self) -> str:
         return f"{self.label}: {self.text}" if self.label else self.text
 
 
-def sentences_of(markdown: str) -> Iterator[Sentence]:
-    """Yield the sentences, without frontmatter, comments, blocks of code and citations in brackets."""
+def sentences_of(markdown: str, *, with_code: bool = False) -> Iterator[Sentence]:
+    """Yield the sentences, without frontmatter, comments and citations in brackets.
+
+    With `with_code`, each block of code counts as a sentence too.
+    """
     tokens = _parser().parse(_blank_hidden_text(markdown))
     section = ""
-    header: list[str] = []
-    row: list[str] = []
-    for opening, token in pairwise(tokens):
+    table = _Table()
+    list_depth = 0
+    # The first token stands for its own predecessor.
+    for block, (opening, token) in enumerate(pairwise([*tokens[:1], *tokens])):
         line = token.map[0] + 1 if token.map else 0
-        if token.type == "tr_open":
-            row = []
-            if opening.type == "thead_open":
-                header = []
-        elif opening.type == "heading_open":
+        if token.type in ("list_item_open", "list_item_close"):
+            list_depth += token.nesting
+        elif token.type in ("fence", "code_block") and with_code and token.content.strip():
+            yield Sentence(line, visible(token.content).rstrip(), section, kind="code", block=block)
+        elif opening.type == "heading_open" and token.type == "inline":
             section = one_line(_plain_text(token.content))
-            yield Sentence(line, section, is_heading=True)
-        elif opening.type == "th_open":
-            header.append(token.content)
-        elif opening.type == "td_open":
-            row.append(token.content)
-            yield from _last_cell(header, row, line, section)
+            yield Sentence(line, section, kind="heading", block=block, level=int(opening.tag[1]))
+        elif token.type == "tr_open" or opening.type in ("th_open", "td_open"):
+            for cell in table.read(opening, token, line, section):
+                yield replace(cell, kind="field", block=block)
         elif token.type == "inline":
-            yield from _paragraph_sentences(token.content, line, section)
+            kind: BlockKind = "item" if list_depth else "paragraph"
+            for sentence in _paragraph_sentences(token.content, line, section):
+                yield replace(sentence, kind=kind, block=block, level=list_depth)
+
+
+class _Table:
+    """The header and the row so far of the table that is being read."""
+
+    def __init__(self) -> None:
+        self._header: list[str] = []
+        self._row: list[str] = []
+
+    def read(self, opening: "Token", token: "Token", line: int, section: str) -> Iterator[Sentence]:
+        """Take the start of a row or the content of a cell, and yield the cell if it states something."""
+        if token.type == "tr_open":
+            self._row = []
+            if opening.type == "thead_open":
+                self._header = []
+        elif opening.type == "th_open":
+            self._header.append(token.content)
+        else:
+            self._row.append(token.content)
+            yield from _last_cell(self._header, self._row, line, section)
 
 
 def _blank_hidden_text(markdown: str) -> str:

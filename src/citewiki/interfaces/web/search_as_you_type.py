@@ -32,6 +32,8 @@ class SearchResults:
     pages: list[Card]
     hits: list[SearchHit]
     warnings: Sequence[str] = ()
+    next_offset: int | None = None
+    """Where the next page of hits starts, if there is one."""
 
     def highlight(self, text: str) -> Markup:
         """Return a text as HTML, with a mark on each word that starts like a word of the query."""
@@ -53,10 +55,16 @@ class _NoSemanticSearch(Meaning):
         return None
 
 
-def search_by_words(vault: Vault, view: View, query: str, *, limit: int) -> SearchResults:
+def search_by_words(vault: Vault, view: View, query: str, *, limit: int, offset: int = 0) -> SearchResults:
     completed_query = _complete_last_word(view, query)
-    hits = find(vault, view, completed_query, limit, Scope(), _NoSemanticSearch(vault), by_source=False)
-    return SearchResults(query=query, pages=find_pages_by_name(view, query), hits=hits)
+    end = offset + limit
+    hits = find(vault, view, completed_query, end + 1, Scope(), _NoSemanticSearch(vault), by_source=False)
+    return SearchResults(
+        query=query,
+        pages=[] if offset else find_pages_by_name(view, query),
+        hits=hits[offset:end],
+        next_offset=end if len(hits) > end else None,
+    )
 
 
 def find_pages_by_name(view: View, query: str) -> list[Card]:

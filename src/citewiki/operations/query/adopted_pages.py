@@ -1,8 +1,8 @@
-"""Finds and describes the owner's pages in an adopted wiki, for `pages` and `show`."""
+"""Finds and describes a person's own notes and adopted pages, for `pages` and `show`."""
 
 from pathlib import Path
 
-from citewiki.store.free_pages import FreeLinks, FreePage, free_pages, page_text
+from citewiki.store.free_pages import FreeLinks, FreePage, handwritten_pages, page_text
 from citewiki.store.index import fold_path
 from citewiki.store.queries.lookup import AmbiguousNameError
 from citewiki.store.vault import Vault
@@ -11,9 +11,9 @@ from citewiki.text.free_prose import sentences_of
 from citewiki.text.names import name_key
 
 
-def find_adopted_page(vault: Vault, view: View, name: str) -> FreePage | None:
+def find_handwritten_page(vault: Vault, view: View, name: str) -> FreePage | None:
     """Find a page by its path, or else by the end of its path, or else by its title or an alias."""
-    pages = free_pages(vault, view)
+    pages = handwritten_pages(vault, view)
     if not pages:
         return None
     path = as_markdown_path(name)

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import regex
+
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Quote, Source
 from citewiki.operations.query.adopted_pages import (
     as_markdown_path,
-    find_adopted_page,
+    find_handwritten_page,
     first_sentence,
     linked_paths,
 )
@@ -18,6 +20,9 @@ from citewiki.store.queries.lookup import UnknownNameError, find_page, find_sour
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.page_kinds import NAVIGATION
+
+_LINE_NUMBER = regex.compile(r"(?<=\.md):\d+$")
+"""A search hit in a person's file has this at the end of its location."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,8 @@ def _list_adopted_pages(vault: Vault, view: View, page_type: str | None) -> list
 
 def show(vault: Vault, view: View, name: str) -> str:
     """Return a page's Markdown. In an adopted wiki, the owner's page wins over a generated one."""
-    if adopted_page := find_adopted_page(vault, view, name):
+    name = _LINE_NUMBER.sub("", name)
+    if vault.layout.adopted and (adopted_page := find_handwritten_page(vault, view, name)):
         return page_text(vault.root, adopted_page.path)
     path = as_markdown_path(name)
     if path == vault.layout.log or path.startswith("text/"):
@@ -97,6 +103,8 @@ def show(vault: Vault, view: View, name: str) -> str:
     except UnknownNameError:
         if markdown := find_markdown(vault, view, vault.layout.log if path == "log.md" else path):
             return markdown
+        if note := find_handwritten_page(vault, view, name):
+            return page_text(vault.root, note.path)
         raise
 
 

@@ -11,7 +11,8 @@ from citewiki.operations.query.results import cite
 from citewiki.operations.query.unrecorded_edits import unrecorded_lines, with_unrecorded_edits
 from citewiki.search import Excerpt, Hit, Meaning, ProseHit, Question, Scope
 from citewiki.search.free_prose import search_free_prose
-from citewiki.search.terms import terms
+from citewiki.search.terms import line_of_terms
+from citewiki.search.word_order import order_score
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 
@@ -39,7 +40,7 @@ class SearchHit:
     standing: str = ""
     """The standing of a sentence's source, such as "Superseded by …"."""
     sentence: str = ""
-    """The sentence of a source's passage that matches best, word for word. `location` is its place."""
+    """The sentence of a passage that matches best, word for word. `location` is its place."""
 
 
 def find(
@@ -55,7 +56,7 @@ def find(
         # These two are scored by words alone, which is half of a score that also counts meaning.
         weight = 2 if found.has_meaning else 1
         hits += _unrecorded_edit_hits(vault, view, found.question, scope, weight)
-        hits += _adopted_page_hits(vault, view, found.question, scope, weight)
+        hits += _free_page_hits(vault, view, found.question, scope, weight, limit=limit)
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
@@ -73,7 +74,7 @@ def _still_on_page(vault: Vault, view: View, hits: list[ProseHit]) -> Iterator[P
 
 
 def _without_repeated_statements(hits: Iterable[ProseHit], sentence_hits: list[Hit]) -> Iterator[ProseHit]:
-    """Leave out a statement that repeats an earlier hit word for word.
+    """Leave out a statement that repeats its quote or an earlier hit word for word.
 
     A note or a saved answer is kept even so, but it never ranks above the hit that it repeats.
     """
@@ -81,6 +82,9 @@ def _without_repeated_statements(hits: Iterable[ProseHit], sentence_hits: list[H
     for sentence_hit in sentence_hits:
         scores_by_text.setdefault(sentence_hit.quote.text, sentence_hit.score)
     for hit in hits:
+        is_quote = not hit.is_note and any(hit.text == quote.text for quote in hit.quotes)
+        if is_quote and hit.page.type != QUERY:
+            continue
         if hit.text not in scores_by_text:
             scores_by_text[hit.text] = hit.score
             yield hit
@@ -141,18 +145,20 @@ def _unrecorded_edit_hits(
     vault: Vault, view: View, question: Question, scope: Scope, weight: int
 ) -> Iterator[SearchHit]:
     for page, line in unrecorded_lines(vault, view, scope):
-        line_terms = set(terms(line, question.language))
+        indexed_line = line_of_terms(line, question.language)
+        line_terms = set(indexed_line.split())
         share = question.share(line_terms)
-        if share >= _MIN_SHARE_IN_EDIT:
+        if share >= _MIN_SHARE_IN_EDIT and question.phrases.allow([line]):
+            order = order_score(question, [indexed_line], question.language)
             matched_words = ", ".join(question.words_among(line_terms))
-            yield _note_hit(page, line, score=share * weight, why=[f"words: {matched_words}"])
+            yield _note_hit(page, line, score=share * weight + order, why=[f"words: {matched_words}"])
 
 
-def _adopted_page_hits(
-    vault: Vault, view: View, question: Question, scope: Scope, weight: int
+def _free_page_hits(
+    vault: Vault, view: View, question: Question, scope: Scope, weight: int, *, limit: int
 ) -> Iterator[SearchHit]:
-    """Search an adopted wiki's own prose. Like a note, it has no source and is never evidence."""
-    for hit in search_free_prose(vault, view, question, scope):
+    """Search a person's own files among the pages. They have no source, and are never evidence."""
+    for hit in search_free_prose(vault, view, question, scope, limit):
         yield SearchHit(
             source="",
             origin=hit.path,
@@ -160,7 +166,8 @@ def _adopted_page_hits(
             text=hit.text,
             title=hit.title,
             section=hit.section,
-            kind="adopted",
-            score=round(hit.share * weight, _SCORE_DIGITS),
+            kind="adopted" if vault.layout.adopted else "note",
+            sentence=hit.sentence,
+            score=round(hit.share * weight + hit.order, _SCORE_DIGITS),
             why=[f"words: {', '.join(hit.words)}"],
         )

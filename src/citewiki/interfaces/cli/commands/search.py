@@ -1,4 +1,4 @@
-"""`citewiki search`: find sentences."""
+"""`citewiki search`: find passages."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO, Literal
@@ -27,6 +27,9 @@ _LONGEST_UNWRAPPED_LINE = 100
     metavar="N",
     help="Show at most N hits.",
 )
+@click.option(
+    "--offset", type=click.IntRange(0, 1_000_000), default=0, metavar="N", help="Skip the first N hits."
+)
 @click.option("--by", type=click.Choice(["source"]), help="Show one hit for each source.")
 @batch_option('{"query": …}')
 @filter_options
@@ -34,19 +37,21 @@ def search(
     session: Session,
     words: str | None,
     limit: int,
+    offset: int,
     by: Literal["source"] | None,
     batch: BinaryIO | None,
     filters: "Filters",
 ) -> None:
-    """Find sentences in the sources and on the pages."""
+    """Find passages in the sources and on the pages. Quotation marks ask for an exact phrase."""
     show_help_if_asked(words)
     words = require_text_or_batch(words, batch, name="query")
     if batch:
         for row in read_batch(batch, required="query"):
-            print_json({"hits": session.wiki.search(row["query"], limit=limit, by=by, filters=filters)})
+            hits = session.wiki.search(row["query"], limit=offset + limit, by=by, filters=filters)[offset:]
+            print_json({"hits": hits})
         print_notes(session.wiki.search_warnings)
         return
-    hits = session.wiki.search(words, limit=limit, by=by, filters=filters)
+    hits = session.wiki.search(words, limit=offset + limit, by=by, filters=filters)[offset:]
     session.print_result({"hits": hits, "warnings": session.wiki.search_warnings}, _hit_lines(hits))
     if not session.as_json:
         print_notes(session.wiki.search_warnings)

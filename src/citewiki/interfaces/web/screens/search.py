@@ -1,5 +1,8 @@
 """Serves the search page, and the suggestions that appear while a person types."""
 
+from typing import Annotated
+
+from fastapi import Query
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from citewiki.interfaces.web.jobs import jobs_of
@@ -11,14 +14,17 @@ from citewiki.llm import encoders
 router = screen_router()
 _MAX_SUGGESTIONS = 6
 _MAX_HITS = 30
+_MAX_OFFSET = 10_000
 
 
 @router.get("/search")
-def search_screen(request: CurrentRequest, q: str = "") -> HTMLResponse:
+def search_screen(
+    request: CurrentRequest, q: str = "", offset: Annotated[int, Query(ge=0, le=_MAX_OFFSET)] = 0
+) -> HTMLResponse:
     return request.render(
         "search.html",
         title=q or "Search",
-        result=_search(request, q, limit=_MAX_HITS),
+        result=_search(request, q, limit=_MAX_HITS, offset=offset),
         can_search_by_meaning=encoders.is_installed(),
     )
 
@@ -42,6 +48,6 @@ def search_by_meaning(request: CurrentRequest, q: str) -> RedirectResponse:
     return request.redirect(job.address)
 
 
-def _search(request: RequestContext, query: str, *, limit: int) -> SearchResults:
+def _search(request: RequestContext, query: str, *, limit: int, offset: int = 0) -> SearchResults:
     with request.reading() as view:
-        return search_by_words(request.vault, view, query, limit=limit)
+        return search_by_words(request.vault, view, query, limit=limit, offset=offset)
