@@ -67,7 +67,9 @@ def test_any_string_is_a_query(harbour):
     @settings(max_examples=40)
     @given(st.text(st.characters() | st.sampled_from("\"'*^():-{}\0\ud800")))
     def check_search(text):
-        assert any(hit.title == "Zorvane" for hit in wiki.search(f"{text} zorvane {text}", limit=50))
+        hits = wiki.search(f"{text} zorvane {text}", limit=50)
+        may_quote_a_phrase = not set(text).isdisjoint('"“”＂«»’」』')
+        assert may_quote_a_phrase or any(hit.title == "Zorvane" for hit in hits)
         assert wiki.query(text).question == text
 
     check_search()

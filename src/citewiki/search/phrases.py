@@ -10,7 +10,7 @@ from citewiki.search.terms import exact_words
 _QUOTATION = regex.compile(
     r"""(?<![\p{Latin}\p{Cyrillic}\p{Greek}\d])  # This is no inch mark, and no apostrophe.
         (?: ["“”„‟＂] (?P<phrase>[^"“”„‟＂]+) ["“”＂]
-          | [«»] (?P<phrase>[^«»]+) [«»]
+          | « (?P<phrase>[^«»]+) » | » (?P<phrase>[^«»]+) [«»]
           | ‘ (?P<phrase>(?:[^‘’]|’(?=\w))+) ’(?!\w) )
         | [「『] (?P<phrase>[^「『」』]+) [」』]""",
     regex.VERBOSE,
