@@ -6,14 +6,20 @@ import time
 import pytest
 
 from support import scripted
+from support.empty_vaults import init_vault
 from support.sample_sources import FERRY, FUEL, REPAIRS, assert_sound
 
 
-@pytest.fixture
-def pending(vault):
+def build_vault_with_pending_ingest(root):
+    vault = init_vault(root)
     files = [vault.source(f"{number}.md", text) for number, text in enumerate((FERRY, FUEL, REPAIRS))]
     vault("ingest", *files, "--model", "agent", status=3)
     return vault
+
+
+@pytest.fixture
+def pending(built_once):
+    return built_once(build_vault_with_pending_ingest)
 
 
 def replies_to(batch):

@@ -6,8 +6,11 @@ from contextlib import asynccontextmanager
 import anyio
 import httpx2
 import pytest
+from mcp import Client
 from mcp.shared.exceptions import MCPError
 
+from citewiki.interfaces.mcp.policy import Policy
+from citewiki.interfaces.mcp.server import make_server
 from support import scripted
 from support.batch_agent import RememberingAgent
 from support.mcp_clients import call, http_server, over_http, over_stdio, refusal, running
@@ -46,6 +49,11 @@ BAD_ARGUMENTS = [
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+def in_process(vault):
+    """Return a client of a server in this process, for tests in which no flag or transport matters."""
+    return Client(make_server(Policy(vault.root), user_of=lambda context: None))
 
 
 @asynccontextmanager
@@ -107,7 +115,7 @@ async def test_an_agent_is_the_model_and_then_reads_what_it_wrote(vault, transpo
 
 async def test_a_large_task_comes_in_results_that_a_client_shows_whole(vault):
     text = "\n\n".join(f"渡し船は{number}個の木箱を港から港へ運ぶ。" for number in range(900))
-    async with over_stdio(vault) as client:
+    async with in_process(vault) as client:
         results = [await call(client, "ingest", text=text, name="log.md", as_model=True)]
         agent = results[0]["batch"]["agent"]
         task = results[0]["batch"]["tasks"][0]
@@ -225,7 +233,7 @@ async def test_each_request_over_http_runs_as_the_user_of_its_token(vault):
 async def test_masked_and_local_only_text_is_not_sent_and_placeholders_are_restored(vault):
     vault.add("crew.md", "# Crew\n\nWrite to skipper@harbour.example.org about the ferry.\n", "--mask")
     vault.add("fuel.md", FUEL, "--local-only")
-    async with over_stdio(vault) as client:
+    async with in_process(vault) as client:
         text = (await call(client, "search", query="ferry"))["hits"][0]["text"]
         assert "[EMAIL_" in text
         assert (await call(client, "search", query="diesel"))["hits"] == []

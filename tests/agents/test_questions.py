@@ -8,16 +8,22 @@ import pytest
 
 from citewiki import Wiki
 from support import scripted
+from support.empty_vaults import init_vault
 from support.sample_sources import FERRY, FUEL, assert_sound
 from support.web_server import serving
 
 QUESTION = "How many passengers does Zorvane carry?"
 
 
-@pytest.fixture
-def harbour(vault):
+def build_harbour(root):
+    vault = init_vault(root)
     vault.add("ferry.md", FERRY)
     return vault
+
+
+@pytest.fixture
+def harbour(built_once):
+    return built_once(build_harbour)
 
 
 def write_answer(given):

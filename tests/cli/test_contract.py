@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support.cli_driver import Driver
+from support.empty_vaults import init_vault
 from support.sample_sources import FERRY, FUEL, path_of
 
 PAGES = {"created": list, "updated": list, "removed": list}
@@ -66,11 +67,16 @@ def assert_shape(value, shape):
         assert isinstance(value, shape)
 
 
-@pytest.fixture
-def ferry_vault(vault):
+def build_ferry_vault(root):
+    vault = init_vault(root)
     vault.write("raw/ferry.md", FERRY)
     vault("ingest")
     return vault
+
+
+@pytest.fixture
+def ferry_vault(built_once):
+    return built_once(build_ferry_vault)
 
 
 def test_every_command_prints_its_keys_with_json_and_plain_text_without(ferry_vault):

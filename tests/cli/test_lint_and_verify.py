@@ -3,6 +3,7 @@
 import pytest
 
 from support import scripted
+from support.empty_vaults import init_vault
 from support.sample_sources import FERRY, FUEL, path_of
 
 CODES_BY_TEXT = {
@@ -16,10 +17,15 @@ CODES_BY_TEXT = {
 }
 
 
-@pytest.fixture
-def ferry_vault(vault):
+def build_ferry_vault(root):
+    vault = init_vault(root)
     scripted.ingest(vault, vault.source("ferry.md", FERRY))
     return vault
+
+
+@pytest.fixture
+def ferry_vault(built_once):
+    return built_once(build_ferry_vault)
 
 
 def lint_problems(vault, status):

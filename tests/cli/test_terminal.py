@@ -4,6 +4,7 @@ import ast
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -103,7 +104,11 @@ def posix_names_in(node):
 def test_the_source_needs_nothing_that_windows_lacks():
     posix_uses = []
     for file in Path(citewiki.__file__).parent.rglob("*.py"):
-        for node in unguarded_nodes(ast.parse(file.read_bytes())):
+        code = file.read_text(encoding="utf-8")
+        # Parsing is slow, and few files hold any of these words.
+        if (POSIX_MODULES | POSIX_NAMES).isdisjoint(re.findall(r"\w+", code)):
+            continue
+        for node in unguarded_nodes(ast.parse(code)):
             for name in posix_names_in(node):
                 posix_uses.append((file.name, name))
     assert posix_uses == []

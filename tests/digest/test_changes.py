@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from support.cli_driver import Driver
+from support.empty_vaults import init_vault
 from support.scripted_sources import OFFER, TRIAL, file_under, ingest, on_page, say
 
 READ_AS_RESERVE = file_under("Reserve")
@@ -34,15 +35,22 @@ def second_version(task_input):
     ]
 
 
-@pytest.fixture
-def reserve_vault(vault):
+def build_reserve_vault(root):
+    """Return a vault whose page on the reserve was written from one source, and rewritten after a second."""
+    vault = init_vault(root)
     tasks = ingest(vault, TRIAL, read=READ_AS_RESERVE, write=on_page("Reserve", first_version))
-    trial = next(task["input"]["sources"] for task in tasks if task["kind"] == "write")
-    rewrite = on_page(
-        "Reserve", lambda task_input: second_version({"sources": [*task_input["sources"], *trial]})
-    )
-    ingest(vault, OFFER, read=READ_AS_RESERVE, write=rewrite)
+    trial_sources = next(task["input"]["sources"] for task in tasks if task["kind"] == "write")
+
+    def rewrite(task_input):
+        return second_version({"sources": [*task_input["sources"], *trial_sources]})
+
+    ingest(vault, OFFER, read=READ_AS_RESERVE, write=on_page("Reserve", rewrite))
     return vault
+
+
+@pytest.fixture
+def reserve_vault(built_once):
+    return built_once(build_reserve_vault)
 
 
 def listed_changes(vault, *options):
@@ -62,9 +70,8 @@ def test_each_kind_of_change_has_its_passage_and_its_place(reserve_vault):
     }
     times = [change["time"] for change in changes]
     assert times == sorted(times, reverse=True)
-    assert all(
-        change["time"] == times[0] for change in reserve_vault("changes", "--since", times[0])["changes"]
-    )
+    for change in reserve_vault("changes", "--since", times[0])["changes"]:
+        assert change["time"] == times[0]
     assert reserve_vault("changes", "--limit", 1)["more"]
     kinds = [item["kind"] for item in reserve_vault("digest")["items"]]
     assert {"connection", "conclusion", "answer"} == set(kinds[: kinds.index("addition")])
@@ -161,9 +168,8 @@ def test_clones_merge_their_histories_with_no_conflict(vault):
 
 
 def test_a_bulk_ingest_records_few_sources_for_a_page(vault):
-    ingest(
-        vault, *(f"---\ntitle: Log {number}\n---\nThe flywheel ran on day {number}.\n" for number in range(9))
-    )
+    logs = [f"---\ntitle: Log {day}\n---\nThe flywheel ran on day {day}.\n" for day in range(9)]
+    ingest(vault, *logs)
     assert listed_changes(vault, "--page", "Flywheel").count(("connection", "Flywheel")) == 3
     [change] = [item for item in vault("digest")["items"] if item["kind"] == "connection"]
     assert "and 7 more sources" in change["reason"]

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from citewiki import CitewikiError, Wiki
+from support.empty_vaults import init_vault
 
 PLACES = ("Outer Pier", "Inner Basin", "North Light", "Salt Quay", "Ferry Ramp", "Net Loft")
 SURVEY = (
@@ -13,11 +14,16 @@ SURVEY = (
 BUDGET = "Money for the {0} comes from the dues that fishing boats pay. The council wants the {0} painted."
 
 
-@pytest.fixture
-def harbour(vault):
+def build_harbour(root):
+    vault = init_vault(root)
     for name, text in (("Survey", SURVEY), ("Budget", BUDGET)):
         vault.add(f"{name}.md", f"# {name}\n\n" + "\n\n".join(text.format(place) for place in PLACES))
     return vault
+
+
+@pytest.fixture
+def harbour(built_once):
+    return built_once(build_harbour)
 
 
 def digest_titles(vault, *options):
@@ -47,9 +53,8 @@ def test_the_digest_fits_the_time_and_moves_on_only_when_marked_read(harbour):
     assert read_titles == all_titles[: len(read_titles)] != all_titles
     assert sorted(digest_titles(harbour, "--minutes", 30)) == sorted(all_titles[len(read_titles) :])
     later_digest = harbour("digest", "--since", "yesterday", "--minutes", 30)
-    assert sorted(
-        item["title"] for item in later_digest["items"] if item["id"] in later_digest["read"]
-    ) == sorted(read_titles)
+    marked_titles = [item["title"] for item in later_digest["items"] if item["id"] in later_digest["read"]]
+    assert sorted(marked_titles) == sorted(read_titles)
 
 
 def test_after_catching_up_only_later_changes_show(harbour):
@@ -72,12 +77,8 @@ def test_each_person_has_their_own_marks_and_they_change_no_file(harbour):
     assert adas_digest["items"][0]["reason"].endswith(f"You follow {followed_title}.")
     assert muted_title not in [item["title"] for item in adas_digest["items"]]
     assert "Budget" not in [original["title"] for original in adas_digest["originals"]]
-    assert (
-        digest_titles(
-            harbour, "--user", "ada", "--reset", followed_title, "--reset", muted_title, "--catch-up"
-        )
-        == all_titles
-    )
+    resets = ("--reset", followed_title, "--reset", muted_title)
+    assert digest_titles(harbour, "--user", "ada", *resets, "--catch-up") == all_titles
     assert digest_titles(harbour) == all_titles
     assert harbour("digest", "--user", "ada", "--save", status=2)["error"]["code"] == "forbidden"
     assert harbour.files() == before
@@ -100,9 +101,8 @@ def test_the_note_has_live_links_keeps_a_persons_text_and_is_no_source(harbour):
     sources = harbour.titles("source")
     harbour("ingest", path, harbour.source("copy.md", note), status=None)
     assert harbour.titles("source") == sources
-    assert not [
-        finding for finding in harbour("lint", status=None)["findings"] if "digests" in finding["path"]
-    ]
+    findings = harbour("lint", status=None)["findings"]
+    assert not [finding for finding in findings if "digests" in finding["path"]]
 
 
 def test_dates_are_read_as_people_type_them_or_refused(harbour):

@@ -3,13 +3,14 @@
 import pytest
 
 from support import scripted
+from support.empty_vaults import init_vault
 
 SEA = ("Anchor", "Buoy", "Ferry", "Harbour")
 SKY = ("Comet", "Moon", "Orbit", "Planet")
 
 
-@pytest.fixture
-def two_field_vault(vault):
+def build_two_field_vault(root):
+    vault = init_vault(root)
     for label, names in (("sea", SEA), ("sky", SKY)):
         for number in range(3):
             tide = " The Tide matters here as well." if number == 0 else ""
@@ -19,6 +20,11 @@ def two_field_vault(vault):
     vault.source("alone.md", "# shopping\n\nbuy some milk and some bread today.\n")
     scripted.ingest(vault, vault.inbox, write={"markdown": ""})
     return vault
+
+
+@pytest.fixture
+def two_field_vault(built_once):
+    return built_once(build_two_field_vault)
 
 
 def titles_of(nodes):

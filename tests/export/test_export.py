@@ -12,6 +12,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from pylatexenc.latex2text import LatexNodes2Text
 
 from support import scripted
+from support.empty_vaults import init_vault
 from support.markdown import properties
 from support.sample_sources import FERRY
 
@@ -20,12 +21,17 @@ MARKUP_SENTENCE = "Zorvane shows [[Trap]] and <b>bold</b> and [x](y.md) and a ^m
 PARSER = MarkdownIt("commonmark").enable("table").use(front_matter_plugin).use(footnote_plugin)
 
 
-@pytest.fixture
-def harbour(vault):
+def build_harbour(root):
+    vault = init_vault(root)
     costs_note = f'---\ntitle: "{TITLE}"\nauthor: Ines Varga\ndate: 2021-06-01\n---\n{MARKUP_SENTENCE}\n'
     sources = {"ferry.md": FERRY, "odd (1).txt": MARKUP_SENTENCE, "index.md": costs_note}
     scripted.ingest(vault, *(vault.source(name, text) for name, text in sources.items()))
     return vault
+
+
+@pytest.fixture
+def harbour(built_once):
+    return built_once(build_harbour)
 
 
 def inline_tokens(file):

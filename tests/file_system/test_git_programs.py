@@ -5,6 +5,7 @@ import subprocess
 import pytest
 
 from support.cli_driver import Driver
+from support.empty_vaults import init_vault
 from support.sample_sources import FERRY, FUEL, REPAIRS, commits
 
 PROGRAM_KEYS = (
@@ -54,20 +55,27 @@ def configure_git_to_run(vault, spy, file=".git/config"):
         (vault.root / ".git/hooks" / hook).symlink_to(spy)
 
 
+def build_diverged_clone(root):
+    """Return a clone with two commits of its own, whose origin has one that the clone lacks."""
+    origin = init_vault(root)
+    origin.add("ferry.md", FERRY)
+    origin.git("clone", "--quiet", ".", "../other")
+    clone = Driver(root.with_name("other"))
+    origin.add("repairs.md", REPAIRS)
+    clone.add("fuel.md", FUEL)
+    clone.add("crew.md", "# Crew list\n\nZorvane has a crew of three. Zorvane has one cook.\n")
+    return clone
+
+
 @pytest.fixture
-def stopped_pull(vault, monkeypatch):
-    """A function that makes a clone with two commits of its own, whose pull has stopped at a conflict."""
+def stopped_pull(built_once, monkeypatch):
+    """A function that returns a clone whose pull has stopped at a conflict."""
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Fictional Person")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "person@example.org")
 
     def pull(pull_flag):
-        for role in ("AUTHOR", "COMMITTER"):
-            monkeypatch.setenv(f"GIT_{role}_NAME", "Fictional Person")
-            monkeypatch.setenv(f"GIT_{role}_EMAIL", "person@example.org")
-        vault.add("ferry.md", FERRY)
-        vault.git("clone", "--quiet", ".", "../other")
-        clone = Driver(vault.root.with_name("other"))
-        vault.add("repairs.md", REPAIRS)
-        clone.add("fuel.md", FUEL)
-        clone.add("crew.md", "# Crew list\n\nZorvane has a crew of three. Zorvane has one cook.\n")
+        clone = built_once(build_diverged_clone)
         process = subprocess.run(["git", "pull", pull_flag], cwd=clone.root, capture_output=True, check=False)
         assert process.returncode
         return clone

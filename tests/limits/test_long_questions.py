@@ -7,6 +7,7 @@ import os
 import pytest
 
 from citewiki import CitewikiError, Filters, Wiki
+from support.empty_vaults import init_vault
 from support.mcp_clients import call, over_stdio, refusal
 from support.web_server import serving
 
@@ -14,10 +15,15 @@ HUGE_TEXT = "What holds the river back? " * 750_000
 LIMIT_MESSAGE = "limit is 200,000"
 
 
-@pytest.fixture
-def weir_vault(vault):
+def build_weir_vault(root):
+    vault = init_vault(root)
     vault.add("weir.md", "# Weir notes\n\nThe Alder Weir holds the river.\n")
     return vault
+
+
+@pytest.fixture
+def weir_vault(built_once):
+    return built_once(build_weir_vault)
 
 
 def test_the_python_api_refuses_a_huge_text(weir_vault):
