@@ -9,6 +9,7 @@ import regex
 from citewiki.convert.formulas.whole_formulas import HiddenFormulas
 from citewiki.convert.inline.inline_code import locate_code
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, BlockKind, Place
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import LONGEST_SENTENCE, join_sentences, one_line, split_sentences, visible
 from citewiki.text.unasserted import has_unticked_box, with_strike_marks_in_each
 
@@ -18,7 +19,7 @@ LONGEST_CODE = 1200
 LONGEST_PROSE = 8000
 
 _LAST_STOPS = (regex.compile(r"(?r)\p{Ll}{4}[.!?]\s|[。！？]"), regex.compile(r"(?r)\s"))
-_COLOUR = regex.compile(r"\x1b\[[\d;]*[A-Za-z]")
+_COLOUR = lazy_compile(r"\x1b\[[\d;]*[A-Za-z]")
 _PROSE = ("paragraph", "item", "quote")
 
 

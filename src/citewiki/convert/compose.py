@@ -14,6 +14,7 @@ from citewiki.convert.metadata.series import find_label, split_document_names
 from citewiki.core.records.documents import Block, Document, Image, Metadata
 from citewiki.text.dates import AmbiguousDateError, read_date, read_dated_name
 from citewiki.text.language import detect_language
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line, shorten
 from citewiki.text.wikilinks import WIKILINK
 
@@ -21,13 +22,13 @@ _LONGEST_TITLE = 300
 _LONGEST_VALUE = 200
 _MOST_HEADER_BLOCKS = 40
 _HEADER_KINDS = ("paragraph", "item", "field", "quote")
-_REPLACED_BY = regex.compile(r"(?i)(super[sc]eded|replaced|obsoleted) by:? (.+)")
-_SURNAME_FIRST = regex.compile(r"[\w'’-]+, [\w.-]+(?: ?\p{Lu}\.)*")
-_BETWEEN_NAMES = regex.compile(
+_REPLACED_BY = lazy_compile(r"(?i)(super[sc]eded|replaced|obsoleted) by:? (.+)")
+_SURNAME_FIRST = lazy_compile(r"[\w'’-]+, [\w.-]+(?: ?\p{Lu}\.)*")
+_BETWEEN_NAMES = lazy_compile(
     r",(?! ?(?:[JS]r|Ltd|Inc|LLC)\b)|(?:(?<!^\w+)|(?= \S+ \w+$))(?: and | & (?=\p{Lu}))|、"
 )
 """One word before "and" belongs to a longer name after it, as in "Food and Drug Administration"."""
-_REPLACES = regex.compile(r"(?i)\b(?:super[sc]edes|replaces|obsoletes):? ([^()]+)")
+_REPLACES = lazy_compile(r"(?i)\b(?:super[sc]edes|replaces|obsoletes):? ([^()]+)")
 
 
 def compose(

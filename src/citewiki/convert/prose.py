@@ -9,15 +9,16 @@ import regex
 from citewiki.convert.blocks import block, table
 from citewiki.convert.metadata.headers import addresses_in
 from citewiki.core.records.documents import Block, Place
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.tables import typed_rows
 
-_ITEM = regex.compile(r"\s*(?:[-*•‣◦▪●–]|(?P<number>\d{1,3})[.)])\s+(?=\S)")
-_RULE = regex.compile(r"\s*([-=~_*#^])\1{2,}\s*")
-_HASHES = regex.compile(r"(#{1,6}) +(?=\S)")
-_SPEAKER = regex.compile(r"(\[?\d\d?:\d\d[^ ]* )?\p{Lu}[\w.'-]*( \p{Lu}[\w.'-]*){0,2}: ")
-_HEADING_START = regex.compile(r"[\d. ]*[\p{L}«“\"]")
-_UNPUNCTUATED_END = regex.compile(r"[^.!?:;,。！？：；，、…\"”»]$")
-_BREAK_IN_UNSPACED_SCRIPT = regex.compile(
+_ITEM = lazy_compile(r"\s*(?:[-*•‣◦▪●–]|(?P<number>\d{1,3})[.)])\s+(?=\S)")
+_RULE = lazy_compile(r"\s*([-=~_*#^])\1{2,}\s*")
+_HASHES = lazy_compile(r"(#{1,6}) +(?=\S)")
+_SPEAKER = lazy_compile(r"(\[?\d\d?:\d\d[^ ]* )?\p{Lu}[\w.'-]*( \p{Lu}[\w.'-]*){0,2}: ")
+_HEADING_START = lazy_compile(r"[\d. ]*[\p{L}«“\"]")
+_UNPUNCTUATED_END = lazy_compile(r"[^.!?:;,。！？：；，、…\"”»]$")
+_BREAK_IN_UNSPACED_SCRIPT = lazy_compile(
     r"\n(?<=[\p{Han}\p{Hiragana}\p{Katakana}，、。]\n)(?=[\p{Han}\p{Hiragana}\p{Katakana}])"
 )
 _WIDEST_WRAP = 130

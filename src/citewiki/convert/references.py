@@ -12,6 +12,7 @@ from citewiki.convert.extras import require_modules
 from citewiki.convert.files import SAVE_AGAIN, File
 from citewiki.convert.metadata.headers import Field
 from citewiki.core.records.documents import Document, Metadata
+from citewiki.text.patterns import lazy_compile
 
 _KIND_OF_ENTRY_TYPE = {
     **dict.fromkeys(
@@ -23,7 +24,7 @@ _KIND_OF_ENTRY_TYPE = {
 }
 _VERBATIM_FIELDS = ("file", "url", "doi")
 # Zotero and JabRef write "description:path:type", or the path alone.
-_DESCRIBED_PATH = regex.compile(r"(?:\\.|[^:])*:(.+):[\w/+. -]*")
+_DESCRIBED_PATH = lazy_compile(r"(?:\\.|[^:])*:(.+):[\w/+. -]*")
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,9 +14,10 @@ from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.reading.tokens import tokens_of
 from citewiki.grounding.rules.attribution import is_attributed_in_words
 from citewiki.grounding.rules.unasserted import asserted_part, has_unasserted_part
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import split_sentences
 
-_DENIAL = regex.compile(
+_DENIAL = lazy_compile(
     r"""
     \b (?: false(?:ly|hoods?)? | untrue | (?:wrong|incorrect|mistaken|erroneous)(?:ly)?
          | myths? | hoax | lies? | legend | fiction | nonsense | misconceptions?
@@ -28,7 +29,7 @@ _DENIAL = regex.compile(
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
-_CONDITION_OR_HEDGE = regex.compile(
+_CONDITION_OR_HEDGE = lazy_compile(
     r"""
     \b (?: if | unless | until | when(?:ever)? | while | where | provided | assuming | suppos\w+ | imagin\w+
          | though | although | either | or | otherwise
@@ -40,7 +41,7 @@ _CONDITION_OR_HEDGE = regex.compile(
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
-_COMMENT_ON_PREVIOUS_SENTENCE = regex.compile(
+_COMMENT_ON_PREVIOUS_SENTENCE = lazy_compile(
     r"""
     \W* (?: (?:but|however|yet|in\ fact) ,? [ ] )?
     (?: (?:this|that|it|these|they) (?:\ \w+)? (?: 's | \ (?:is|was|are|were|has|have|proved|turned) )
@@ -51,8 +52,8 @@ _COMMENT_ON_PREVIOUS_SENTENCE = regex.compile(
 )
 _DENIAL_DISTANCE = 30
 """For so many characters after "that is", a word such as "false" still speaks of the sentence before."""
-_PARAGRAPH_BREAK = regex.compile(r"\n\s*\n|\n(?=\s*(?:[(\[]|[-*•] ))")
-_BRACKETED_LABEL = regex.compile(r"\s*[(\[][^()\[\]]*[)\]] (?=\p{Lu})")
+_PARAGRAPH_BREAK = lazy_compile(r"\n\s*\n|\n(?=\s*(?:[(\[]|[-*•] ))")
+_BRACKETED_LABEL = lazy_compile(r"\s*[(\[][^()\[\]]*[)\]] (?=\p{Lu})")
 """What stands in brackets before a paragraph, such as its section or its time, is no part of a sentence."""
 
 

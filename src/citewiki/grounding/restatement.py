@@ -7,8 +7,6 @@ it may leave out a part that stands on its own, if that part neither denies nor 
 from functools import cache
 from itertools import pairwise
 
-import regex
-
 from citewiki.core.records.sources import Quote
 from citewiki.grounding.qualifiers import affirmed_sentences, has_qualifier
 from citewiki.grounding.reading.amounts import is_same, satisfies
@@ -18,6 +16,7 @@ from citewiki.grounding.reading.negatives import is_negative
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.reading.tokens import Token, tokens_of
+from citewiki.text.patterns import lazy_compile
 
 _AUXILIARIES = frozenset(
     {"is", "are", "was", "were", "has", "have", "had", "does", "do", "did", "can", "will"}
@@ -25,7 +24,7 @@ _AUXILIARIES = frozenset(
 _PRONOUNS = frozenset({"it", "he", "she", "they", "its", "his", "her", "their"})
 _CONNECTIVES = frozenset({"however", "moreover", "also", "therefore", "thus", "furthermore", "finally"})
 _CLAUSE_OPENERS = frozenset({"and", "which", "who", "so", "because", "whereas"})
-_WORD_WITH_VERB_ENDING = regex.compile(r"\p{L}{2,}(?:ed|[^su]s)")
+_WORD_WITH_VERB_ENDING = lazy_compile(r"\p{L}{2,}(?:ed|[^su]s)")
 _MAX_OMISSIONS = 3
 
 

@@ -2,8 +2,6 @@
 
 from typing import Literal
 
-import regex
-
 from citewiki.core.records.sources import Evidence
 from citewiki.grounding.reading.passage import read
 from citewiki.grounding.reading.words import letters
@@ -14,13 +12,14 @@ from citewiki.grounding.rules.dates import has_unused_date, unfounded_date
 from citewiki.grounding.rules.numbers import find_mismatches
 from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.grounding.rules.swaps import swapped_number
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import split_sentences
 
 Outcome = Literal["supported", "refuted", "unverified"]
 
 NEEDS_A_JUDGE = "the evidence does not say this in the same words, and only a judge can tell if it follows"
 
-_ACCORDING_TO = regex.compile(r"According to (?P<who>[^,(]+?)(?: \(\d{4}\))?, ")
+_ACCORDING_TO = lazy_compile(r"According to (?P<who>[^,(]+?)(?: \(\d{4}\))?, ")
 _REFUTING_RULES = (
     swapped_number,
     altered_code_number,

@@ -6,17 +6,16 @@ This works on the task's input alone, since the worker that calls the model has 
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.core.records.tasks import Json
 from citewiki.grounding.markdown.marks import Reference
 from citewiki.grounding.markdown.numbering import GAP
+from citewiki.text.patterns import lazy_compile
 
 SentenceId = tuple[str, int]
 """A source's key, and a sentence's number."""
 
-_NUMBER = regex.compile(r"\[([0-9]+)\] ")
-_HEADING = regex.compile(r"(#+) ")
+_NUMBER = lazy_compile(r"\[([0-9]+)\] ")
+_HEADING = lazy_compile(r"(#+) ")
 
 
 @dataclass

@@ -4,8 +4,6 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-import regex
-
 from citewiki.core.records.statements import Statement
 from citewiki.grounding.markdown.inline import Span, parse_inline, render_inline
 from citewiki.render.links import page_link
@@ -13,10 +11,11 @@ from citewiki.render.page_layout import PageLayout
 from citewiki.text.escaping import split_label
 from citewiki.text.mentions import find_mentions
 from citewiki.text.names import folded_words
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.references import names_a_source
 from citewiki.text.subject_keys import names_a_subject
 
-_SOURCE_SUFFIX = regex.compile(r" \(source \w+\)$")
+_SOURCE_SUFFIX = lazy_compile(r" \(source \w+\)$")
 
 
 class PassageLinker:

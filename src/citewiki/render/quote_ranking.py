@@ -10,12 +10,13 @@ from citewiki.core.records.decisions import LESS_TRUSTED
 from citewiki.core.records.pages import Filing
 from citewiki.core.records.sources import Quote
 from citewiki.store.view import View
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.standing import says_outdated
 
 QuotesBySource = dict[str, list[Quote]]
 """Each source's quotes, best first, by the source's id. The most important source comes first."""
 
-_DEFERRED_OR_LESS_TRUSTED = regex.compile(f"defer|{LESS_TRUSTED}", regex.IGNORECASE)
+_DEFERRED_OR_LESS_TRUSTED = lazy_compile(f"defer|{LESS_TRUSTED}", regex.IGNORECASE)
 _CLAIM_WEIGHT = 1
 _MENTION_WEIGHT = 0.25
 _MAX_WEIGHT_OF_QUOTES = 8

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.search.terms import exact_words
+from citewiki.text.patterns import lazy_compile
 
-_QUOTATION = regex.compile(
+_QUOTATION = lazy_compile(
     r"""(?<![\p{Latin}\p{Cyrillic}\p{Greek}\d])  # This is no inch mark, and no apostrophe.
         (?: ["“”„‟＂] (?P<phrase>[^"“”„‟＂]+) ["“”＂]
           | « (?P<phrase>[^«»]+) » | » (?P<phrase>[^«»]+) [«»]

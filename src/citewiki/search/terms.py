@@ -8,29 +8,30 @@ import regex
 
 from citewiki.text.compatibility import compatible_form
 from citewiki.text.names import fold_case
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.stems import has_stemmer, snowball_stem
 
 _SYLLABIC = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SYLLABIC}{_UNSPACED}]]"
-_TOKEN = regex.compile(
+_TOKEN = lazy_compile(
     rf"(?P<syllabic>[{_SYLLABIC}]+)|(?P<unspaced>[{_UNSPACED}]+)"
     rf"|{_LETTER}+(?:(?:[._']|(?<=\d),(?=\d{{3}})){_LETTER}+)*(?:(?:\+\+|#)(?!\w))?|\p{{So}}",
     regex.VERSION1,
 )
-_SYMBOL = regex.compile(
+_SYMBOL = lazy_compile(
     r"[?:!]*[[\p{Sm}\p{Sc}^%&*@#§¶‰][\-/\\]]+(?:[?:!]+[\p{Sm}&*/\-]+)*|[?:!]{2,}|\.{3}", regex.VERSION1
 )
 """An operator or a sign, such as "~=", "->", "::" or "€", without the punctuation that ends its sentence."""
 _PUNCTUATION = ("-", "/", "\\")
-_TOKEN_OR_SYMBOL = regex.compile(f"{_TOKEN.pattern}|(?P<symbol>{_SYMBOL.pattern})", regex.VERSION1)
+_TOKEN_OR_SYMBOL = lazy_compile(f"{_TOKEN.pattern}|(?P<symbol>{_SYMBOL.pattern})", regex.VERSION1)
 TOKENIZER = "ascii tokenchars '._+#~=<>|$^%&*@-/\\?:!'"
 """This makes FTS5 take each term as it is."""
-_JOINT = regex.compile(r"[_']|(?<!\d)\.|\.(?!\d)")
-_OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+")
-_CYRILLIC = regex.compile(r"\p{Cyrillic}")
-_ARABIC = regex.compile(r"\p{Arabic}")
-_BEFORE_ARABIC_ARTICLE = regex.compile(r"^[وف](?=(?:[بك]?ال|لل)...)")
+_JOINT = lazy_compile(r"[_']|(?<!\d)\.|\.(?!\d)")
+_OPTIONAL_MARKS = lazy_compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}])\p{Mn}+")
+_CYRILLIC = lazy_compile(r"\p{Cyrillic}")
+_ARABIC = lazy_compile(r"\p{Arabic}")
+_BEFORE_ARABIC_ARTICLE = lazy_compile(r"^[وف](?=(?:[بك]?ال|لل)...)")
 """The stemmer takes off the article, but not after "and" or "so", which are written in the same word."""
 _SHORTEST_PART = 2
 

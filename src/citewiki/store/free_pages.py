@@ -24,13 +24,14 @@ from citewiki.text.frontmatter import Properties, split_properties
 from citewiki.text.markdown_links import find_links
 from citewiki.text.names import name_key
 from citewiki.text.page_kinds import WAYS_IN, kind_named, known_kind
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line
 from citewiki.text.wikilinks import without_wikilinks
 
-_TITLE = regex.compile(r"\A(?:[ \t]*\n)*#[ \t]+(.+)")
-_MARKUP_IN_TITLE = regex.compile(r"\*\*|`")
+_TITLE = lazy_compile(r"\A(?:[ \t]*\n)*#[ \t]+(.+)")
+_MARKUP_IN_TITLE = lazy_compile(r"\*\*|`")
 _ORIGIN_KEYS = ("source", "sources", "source_file", "source_path", "raw", "file", "original", "origin")
-_FILE_IN_CODE = regex.compile(r"`([^`\n]*/[^`\n/]+\.\w{2,5})`")
+_FILE_IN_CODE = lazy_compile(r"`([^`\n]*/[^`\n/]+\.\w{2,5})`")
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ from citewiki.store.index import Index
 from citewiki.store.queries.pages import all_page_paths, page_paths_by_id
 from citewiki.store.vault import Vault, is_vault
 from citewiki.text.decoding import decode_text
+from citewiki.text.patterns import lazy_compile
 
-_PAGE_ID = regex.compile(r"""^citewiki: ['"]?(\w+)['"]?[ \r]*$""", regex.MULTILINE)
+_PAGE_ID = lazy_compile(r"""^citewiki: ['"]?(\w+)['"]?[ \r]*$""", regex.MULTILINE)
 
 
 def page_id(text: str) -> str:

@@ -7,13 +7,15 @@ import unicodedata
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
+
 RAISED = "⁰¹²³⁴-⁹⁺⁻⁼⁽⁾ⁿ"
 LOWERED = "₀-₉₊₋₌₍₎"
 """These two go between the brackets of a character class."""
 UNIT_POWER = r"(?<=(?<![\p{L}\d])\d*[\p{Latin}µμ]{1,2})[²³]" + f"(?![{RAISED}])"
 """The power in "m²" or "cm³", which people type as "m2" or "cm3"."""
 
-_SEAM = regex.compile(
+_SEAM = lazy_compile(
     rf"""(?<=\w|[{LOWERED}]) (?<![{RAISED}]) (?!{UNIT_POWER}) (?=[{RAISED}™℠])
        | (?<=[{RAISED}{LOWERED}\p{{No}}]) (?=\d)
        | (?<=\d) (?=[\p{{No}}{LOWERED}])

@@ -2,14 +2,16 @@
 
 import regex
 
-_CONFLICT = regex.compile(
+from citewiki.text.patterns import lazy_compile
+
+_CONFLICT = lazy_compile(
     r"""^<{7,}\ [^\n]*\n (?P<ours>.*?)
         (?: ^\|{7,}\ [^\n]*\n .*? )?
         ^={7,}\r?\n (?P<theirs>.*?)
         ^>{7,}\ [^\n]*\n?""",
     regex.VERBOSE | regex.MULTILINE | regex.DOTALL,
 )
-_FENCE = regex.compile(r"^ {0,3}(?:```|~~~)", regex.MULTILINE)
+_FENCE = lazy_compile(r"^ {0,3}(?:```|~~~)", regex.MULTILINE)
 
 
 def sides(text: str, *, even_in_code: bool = False) -> list[str]:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import regex
 
 from citewiki.text.compatibility import compatible_form
+from citewiki.text.patterns import lazy_compile
 
 _LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "sv", "da", "pl", "cs", "tr", "ru", "uk")
 _MONTHS = (
@@ -22,7 +23,7 @@ _MONTHS = (
 _LONGEST_DATE = 80
 
 _YEAR = r"(?<!\d)(?P<year>(?:1[4-9]|2[01])\d\d)(?!\d)"
-_YEAR_FIRST = regex.compile(
+_YEAR_FIRST = lazy_compile(
     rf"""{_YEAR} \ ?[-/.年년]\ ? (?P<month>\d\d?)(?!\d) (?:\ ?[-/.月월]\ ? (?P<day>\d\d?))?
        | ^ (?P<year>(?:19|20)\d\d) (?P<month>[01]\d) (?P<day>[0-3]\d)
        | ^ (?P<month>\d\d?) [-/.] {_YEAR} $
@@ -30,10 +31,10 @@ _YEAR_FIRST = regex.compile(
     regex.VERBOSE,
 )
 """Spellings whose order is certain: 2026-03-14, 20260314, and 03/2026."""
-_YEAR_LAST = regex.compile(r"(?<!\d)(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<second>\d\d?)(?P=gap) ?" + _YEAR)
-_SHORT_YEAR = regex.compile(r"^(?P<start>\d\d?[/.]\d\d?[/.]|\d\d?-\p{L}{3,9}-)(?P<year>\d\d)(?![\d/.-])")
-_THREE_PAIRS = regex.compile(r"\d\d?-\d\d?-\d\d(?![\d-])")
-_CLOCK = regex.compile(r"(?:\bat )?\d\d?:\d\d.*?(?=" + _YEAR + "|$)")
+_YEAR_LAST = lazy_compile(r"(?<!\d)(?P<first>\d\d?)(?P<gap>[-/.]) ?(?P<second>\d\d?)(?P=gap) ?" + _YEAR)
+_SHORT_YEAR = lazy_compile(r"^(?P<start>\d\d?[/.]\d\d?[/.]|\d\d?-\p{L}{3,9}-)(?P<year>\d\d)(?![\d/.-])")
+_THREE_PAIRS = lazy_compile(r"\d\d?-\d\d?-\d\d(?![\d-])")
+_CLOCK = lazy_compile(r"(?:\bat )?\d\d?:\d\d.*?(?=" + _YEAR + "|$)")
 
 _RECENT_YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH_NAME = r"(?P<month>\L<month_names>)"
@@ -53,7 +54,7 @@ _DAY_IN_NAME = regex.compile(
     regex.IGNORECASE,
     month_names=[*_MONTHS, *_SHORT_MONTHS, "sept"],
 )
-_WEEKDAY = regex.compile(r"(?:mon|tue|tues|wed|wednes|thu|thurs|fri|sat|satur|sun)(?:day)?")
+_WEEKDAY = lazy_compile(r"(?:mon|tue|tues|wed|wednes|thu|thurs|fri|sat|satur|sun)(?:day)?")
 
 
 class AmbiguousDateError(ValueError):

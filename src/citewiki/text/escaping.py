@@ -3,9 +3,10 @@
 import regex
 
 from citewiki.text.names import WORD
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line
 
-_MARKUP = regex.compile(
+_MARKUP = lazy_compile(
     r"""[\\`*\[\]<|~$^]
       | (?<![^\W_])_ | _(?![^\W_])    # an underscore inside a word emphasises nothing
       | (?<![^\W_])\#                 # a tag or a heading, but not "C#"
@@ -15,9 +16,9 @@ _MARKUP = regex.compile(
     """,
     regex.VERBOSE,
 )
-_UNSAFE_IN_LABEL = regex.compile(r"[\[\]|`\\$]|<(?!\s)|([%=~])\1+")
-_UNSAFE_IN_NAME = regex.compile(r'[|^:%\[\]\\/<>"?*`$]')
-_DEVICE = regex.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", regex.IGNORECASE)
+_UNSAFE_IN_LABEL = lazy_compile(r"[\[\]|`\\$]|<(?!\s)|([%=~])\1+")
+_UNSAFE_IN_NAME = lazy_compile(r'[|^:%\[\]\\/<>"?*`$]')
+_DEVICE = lazy_compile(r"(con|prn|aux|nul|com\d|lpt\d)(?=\.|$)", regex.IGNORECASE)
 _LONGEST_FILE_NAME = 120
 
 

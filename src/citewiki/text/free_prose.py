@@ -11,6 +11,7 @@ import regex
 from citewiki.core.records.documents import BlockKind
 from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.markdown_links import find_links
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line, split_sentences, visible
 from citewiki.text.wikilinks import WIKILINK, WIKILINK_PATTERN
 
@@ -19,10 +20,10 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _LINK = rf"(?:{WIKILINK_PATTERN}|\[[^\[\]\n]*\]\([^()\s]+\))"
-_CITATION = regex.compile(rf" ?[(（](?:[^\W\d]+[:.]? )?{_LINK}(?:[,;] ?{_LINK})*[)）]|\[\^[^\]\s]+\]:?")
-_NOT_PROSE = regex.compile(rf"!{WIKILINK_PATTERN}|\[![\w-]+\][+-]?.*| \^[\w-]+$|^\[[ x]\] ", regex.MULTILINE)
+_CITATION = lazy_compile(rf" ?[(（](?:[^\W\d]+[:.]? )?{_LINK}(?:[,;] ?{_LINK})*[)）]|\[\^[^\]\s]+\]:?")
+_NOT_PROSE = lazy_compile(rf"!{WIKILINK_PATTERN}|\[![\w-]+\][+-]?.*| \^[\w-]+$|^\[[ x]\] ", regex.MULTILINE)
 """This finds an embed, the title of a callout, a block's id and a task's box."""
-_COMMENT = regex.compile(r"%%.*?%%|<!--.*?-->", regex.DOTALL)
+_COMMENT = lazy_compile(r"%%.*?%%|<!--.*?-->", regex.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.text.nested_data import DataLimitError, load_yaml
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK
 
-_BLOCK = regex.compile(
+_BLOCK = lazy_compile(
     r"\s*(?P<fence>---|\+\+\+)[ \t]*\r?\n(?P<content>.*?)^(?:(?P=fence)|\.\.\.)[ \t]*\r?$\n?",
     regex.DOTALL | regex.MULTILINE,
 )
-_ENTRY = regex.compile(r"^(?P<key>\w[\w -]*?)[ \t]*:(?P<value>.*(?:\n[ \t-].*)*)", regex.MULTILINE)
-_CITEWIKI_ID = regex.compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: (?P<id>\S.*)")
+_ENTRY = lazy_compile(r"^(?P<key>\w[\w -]*?)[ \t]*:(?P<value>.*(?:\n[ \t-].*)*)", regex.MULTILINE)
+_CITEWIKI_ID = lazy_compile(r"---\r?\n(?:(?!---).*\n)*?citewiki: (?P<id>\S.*)")
 
 Properties = dict[str, list[str]]
 

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 import regex
 
 from citewiki.text.frequency import zipf
+from citewiki.text.patterns import lazy_compile
 
 _SCRIPTS = {
     "zh": r"\p{Han}",
@@ -43,14 +44,14 @@ _FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _FU
 _FEWEST_FUNCTION_WORDS = 3
 _WORDS_PER_FUNCTION_WORD = 15
 _SAMPLE_LENGTH = 2000
-_WORD = regex.compile(r"\p{L}+")
-_CYRILLIC = regex.compile(r"\p{Cyrillic}")
-_KANA = regex.compile(r"[\p{Hiragana}\p{Katakana}]")
-_DISTINCTIVE_SCRIPT = regex.compile(r"[\p{Greek}\u0590-\u1fff\u3040-\ud7ff]")
+_WORD = lazy_compile(r"\p{L}+")
+_CYRILLIC = lazy_compile(r"\p{Cyrillic}")
+_KANA = lazy_compile(r"[\p{Hiragana}\p{Katakana}]")
+_DISTINCTIVE_SCRIPT = lazy_compile(r"[\p{Greek}\u0590-\u1fff\u3040-\ud7ff]")
 
 _SHORTEST_PARAGRAPH = 400
 """In fewer characters, related languages cannot be told apart by their function words alone."""
-_PROSE_WORD = regex.compile(r"(?<![\w./-])\p{L}[\p{Ll}\p{M}\p{Lo}]*(?![\w/]|\.\w)")
+_PROSE_WORD = lazy_compile(r"(?<![\w./-])\p{L}[\p{Ll}\p{M}\p{Lo}]*(?![\w/]|\.\w)")
 _CHARACTERS_PER_LATIN_WORD = (
     ("ja", _KANA, 0.3),
     ("zh", regex.compile(_SCRIPTS["zh"]), 1.0),

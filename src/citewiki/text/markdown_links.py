@@ -8,10 +8,11 @@ from urllib.parse import unquote
 import regex
 
 from citewiki.text.frontmatter import find_frontmatter
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK
 
 # Code, comments and formulas are tokens too, so that a link inside one is passed over.
-_TOKEN = regex.compile(
+_TOKEN = lazy_compile(
     r"""^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}) (?s:.*?) (?:^[ \t>]*(?P=fence)[`~]*[ \t\r]*$|\Z)
       | (?<=^[^\s>*+\d\[-].*\n(?:[ \t\r]*\n)+) (?:(?:\ {4}|\t).*(?:\n(?:[ \t\r]*\n)*|\Z))+
       | \\.
@@ -27,7 +28,7 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.MULTILINE,
 )
-_EXTERNAL_URL = regex.compile(r"[a-zA-Z][\w+.-]*:|//")
+_EXTERNAL_URL = lazy_compile(r"[a-zA-Z][\w+.-]*:|//")
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,9 @@ the same whichever source arrives first.
 from collections.abc import Container, Iterator
 from itertools import pairwise
 
-import regex
-
 from citewiki.text.frequency import zipf
 from citewiki.text.names import fold, folded_words, name_key, word_spans
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.subject_keys import looks_plural, marked, may_keep_ending, unmarked
 
 LONGEST_NAME = 16
@@ -19,12 +18,12 @@ LONGEST_NAME = 16
 _FAMILIAR_ZIPF = 4.0
 _EVERYDAY_ZIPF = 4.8
 _FUNCTION_WORD_ZIPF = 5.5
-_BETWEEN_WORDS = regex.compile(r"[-‐‑–/&:,·'’\"“”\s]{0,3}|\. ")
-_NUMBER = regex.compile(r" \d")
-_JOINED_BEFORE = regex.compile(r"[/@]$|\w-$|(?<!\S)\.$")
-_JOINED_AFTER = regex.compile(r"[/@]\w|-\d")
-_CAPITALISED_BEFORE = regex.compile(r"\b\p{Lu}\p{Ll}+ $")
-_CAPITALISED_AFTER = regex.compile(r" \p{Lu}\p{Ll}\w*")
+_BETWEEN_WORDS = lazy_compile(r"[-‐‑–/&:,·'’\"“”\s]{0,3}|\. ")
+_NUMBER = lazy_compile(r" \d")
+_JOINED_BEFORE = lazy_compile(r"[/@]$|\w-$|(?<!\S)\.$")
+_JOINED_AFTER = lazy_compile(r"[/@]\w|-\d")
+_CAPITALISED_BEFORE = lazy_compile(r"\b\p{Lu}\p{Ll}+ $")
+_CAPITALISED_AFTER = lazy_compile(r" \p{Lu}\p{Ll}\w*")
 
 
 def head(key: str) -> str:

@@ -10,6 +10,7 @@ from functools import lru_cache
 import regex
 
 from citewiki.text.compatibility import RAISED, UNIT_POWER
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.singulars import singular_of
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
@@ -37,7 +38,7 @@ CLOSING_SIGN = rf"(?:(?:\+\+?|\#)(?!\w)|[♭♯♮]|{_LETTER_SIGN}|{_MINUS}|{_CH
 _OFF_BASELINE = rf"(?:(?<=\p{{L}})[₀-₉]+{_LETTER}*)*(?:{UNIT_POWER})?"
 """As in "H₂O" and "m²". Any other raised digit may be the mark of a note, and is no part of the word."""
 
-WORD = regex.compile(
+WORD = lazy_compile(
     rf"[{UNSPACED}]|(?:{OPENING_DOT})?{_LETTER}+{_OFF_BASELINE}(?:[.'’]{_LETTER}+)*{CLOSING_SIGN}?",
     regex.VERSION1,
 )
@@ -49,7 +50,7 @@ _ASCII_WORD = re.compile(
 """What `WORD` comes to in ASCII with no star or closing dash, where it is several times quicker."""
 _CLOSING_DASH = re.compile(r"-(?<=\w-)(?!\w)")
 _SIGN_VARIANTS = str.maketrans({"’": "'", "−": "-", "–": "-", "♯": "#"})
-_DISTINGUISHING = regex.compile(rf"\d+|[+#♭♮]|{_LETTER_SIGN}|(?<=\w)-(?!\S)|(?<!\S)\.|\b[ivx]{{2,4}}\b")
+_DISTINGUISHING = lazy_compile(rf"\d+|[+#♭♮]|{_LETTER_SIGN}|(?<=\w)-(?!\S)|(?<!\S)\.|\b[ivx]{{2,4}}\b")
 _LONGEST_ACRONYM = 4
 
 _LEGAL_FORMS = frozenset(
@@ -57,7 +58,7 @@ _LEGAL_FORMS = frozenset(
     | {"pty", "pvt", "s.a", "s.p.a", "s.r.l", "sarl", "srl"}
     | {"incorporated", "k.k", "l.l.c", "ltda", "mbh", "ohg", "s.a.s", "s.l"}
 )
-_CASED_LEGAL_FORM = regex.compile(
+_CASED_LEGAL_FORM = lazy_compile(
     r"(?<=\p{Lu}\p{L}*\p{Ll}|Co\.|\p{Lu}{3}(?! AS))(?<!\b(?:Type|Group|Class|Series|Model|Line|Side))"
     r",? (?:AB|AS|A/S|ASA|ApS|KG|KK|NV|SA|SAS|SpA|UG)\b"
 )

@@ -13,13 +13,14 @@ from urllib.parse import unquote
 import regex
 
 from citewiki.text.names import UNSPACED
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK
 
 Phrase = tuple[str, ...]
 RUN = 6
 """So many words in a row are taken for a piece of a text, and no coincidence."""
 _SHORTEST_SENTENCE = 3
-_WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.VERSION1)
+_WORD = lazy_compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.VERSION1)
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 
 

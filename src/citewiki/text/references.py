@@ -8,9 +8,10 @@ import regex
 from citewiki.core.records.sources import Source
 from citewiki.text.mentions import is_everyday
 from citewiki.text.names import name_key
+from citewiki.text.patterns import lazy_compile
 
-_ADDRESS = regex.compile(r"[a-z][a-z0-9+.-]*://(?:www\.)?([^#]*)", regex.IGNORECASE)
-_EXTENSION = regex.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_ADDRESS = lazy_compile(r"[a-z][a-z0-9+.-]*://(?:www\.)?([^#]*)", regex.IGNORECASE)
+_EXTENSION = lazy_compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}$")
 
 
 def source_keys(source: Source) -> set[str]:

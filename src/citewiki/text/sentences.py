@@ -6,29 +6,31 @@ import unicodedata
 import regex
 import sentencex
 
+from citewiki.text.patterns import lazy_compile
+
 LONGEST_SENTENCE = 1200
 """A run of more characters, such as a transcript with no punctuation, is cut at spaces."""
 
 # Controls, lone surrogates, the soft hyphen, zero-width spaces, and marks that reorder text.
-_INVISIBLE = regex.compile(
+_INVISIBLE = lazy_compile(
     r"[[\p{Cc}\p{Cs}\u00ad\u200b\ufeff\u202a-\u202e\u2066-\u2069]--[\t\n\r\f\v\x85]]", regex.VERSION1
 )
-_LIST_LABEL = regex.compile(
+_LIST_LABEL = lazy_compile(
     r"""(?:\[[ x]\]\ )? [(\[]? (?:§\ ?)?
         (?:\d{1,3}|\p{L}|[ivxlc]{2,7}|[IVXLC]{2,7}|(?P<letter>\p{L})(?P=letter))
         (?:[.-](?:\d{1,3}|\p{L}))* [.)\]]+\ """,
     regex.VERBOSE,
 )
 """As in "3.1.", "(a)" and "IV.". A sentence splitter takes its full stop for the end of a sentence."""
-_AFTER_CLOSING_MARK = regex.compile(
+_AFTER_CLOSING_MARK = lazy_compile(
     r"""(?<=(?:\p{Ll}{2}|[\d%)])[.!?]["”’)]?
             (?:\[\w{1,4}\]|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹,]{0,12}|\^\([\w, -]{1,12}\)|~~){1,6})
         \ (?=(?:~~)?\p{Lu})""",
     regex.VERBOSE,
 )
 """A note mark or the end of struck text hides the full stop before it from the sentence splitter."""
-_MAY_CLOSE = regex.compile(r"[]⁰¹²³⁴-⁹^~]")
-_UNSPACED_END = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」』）]")
+_MAY_CLOSE = lazy_compile(r"[]⁰¹²³⁴-⁹^~]")
+_UNSPACED_END = lazy_compile(r"[\p{Han}\p{Hiragana}\p{Katakana}。！？；」』）]")
 
 
 def visible(text: str) -> str:

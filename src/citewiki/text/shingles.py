@@ -6,14 +6,13 @@ from hashlib import blake2b
 from itertools import chain
 from typing import NamedTuple
 
-import regex
-
 from citewiki.core.records.sources import Quote
+from citewiki.text.patterns import lazy_compile
 
 _SYLLABIC = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _UNSPACED = r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WORD = regex.compile(rf"(?V1){_SYLLABIC}|{_UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{_SYLLABIC}--{_UNSPACED}]+")
-_SYLLABLE = regex.compile(_SYLLABIC)
+_WORD = lazy_compile(rf"(?V1){_SYLLABIC}|{_UNSPACED}|[[\p{{L}}\p{{M}}\p{{N}}]--{_SYLLABIC}--{_UNSPACED}]+")
+_SYLLABLE = lazy_compile(_SYLLABIC)
 _LETTERS_PER_SYLLABLE = 3
 _SHINGLE_LETTERS = 18
 _SHINGLE_WORDS = 3

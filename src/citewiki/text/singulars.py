@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from functools import cache, lru_cache
 
-import regex
-
 from citewiki.text.frequency import zipf
+from citewiki.text.patterns import lazy_compile
 
-_MAY_BE_PLURAL = regex.compile(r"(?=.*[aeiouy])[a-z]{3,}s(?<!ss)")
+_MAY_BE_PLURAL = lazy_compile(r"(?=.*[aeiouy])[a-z]{3,}s(?<!ss)")
 _SINGULAR_ENDINGS = ("us", "sis", "xis", "ris", "ics")
 _REGULAR_ENDINGS = (("sses", "ss"), ("ches", "ch"), ("shes", "sh"), ("xes", "x"), ("ies", "y"), ("s", ""))
 _MUCH_RARER = 1.3

@@ -13,20 +13,21 @@ from itertools import accumulate
 import regex
 
 from citewiki.text.names import UNSPACED
+from citewiki.text.patterns import lazy_compile
 
 GLUED = rf"[{UNSPACED}\p{{Hangul}}]"
 """Letters that touch the next word. Korean has spaces, but none before a particle."""
 _LETTER = rf"[[\p{{L}}\p{{M}}]--{GLUED}]"
-_WORD = regex.compile(rf"(?V1){GLUED}|[{_LETTER}\d]+")
+_WORD = lazy_compile(rf"(?V1){GLUED}|[{_LETTER}\d]+")
 _EDGE = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)\d|[\p{{M}}\p{{Hangul_Syllable_Type=T}}])"
 _GAP = r"[\W_]{0,8}(?:\p{Ll}[.\s]{1,2}|\w{2,12}(?:вич|вн)\w{0,2}\s){0,3}"
 """Middle initials or a patronymic may stand between two words of a name."""
-_MIDDLE_INITIALS = regex.compile(r"(?<=\w\w\s)(?:[\p{Lu}\p{Ll}](?:\.\s?|\s))+(?=\w\w)")
+_MIDDLE_INITIALS = lazy_compile(r"(?<=\w\w\s)(?:[\p{Lu}\p{Ll}](?:\.\s?|\s))+(?=\w\w)")
 _SHORTEST_PART = 3
 _SHORTEST_GLUED_PART = 2
 _NO_MATCH = "(?!)"
-_BASE_LETTER = regex.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)(?: WITH .*)?")
-_SILENT = regex.compile(r"[\p{Block=CombiningDiacriticalMarks}\p{Cf}]")
+_BASE_LETTER = lazy_compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?(\w\w?)(?: WITH .*)?")
+_SILENT = lazy_compile(r"[\p{Block=CombiningDiacriticalMarks}\p{Cf}]")
 _WITHOUT_BASE = str.maketrans({"ð": "d", "þ": "th", "ʼ": "'", "ʻ": "'"})
 _WRITTEN_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _DECLENSIONS = (

@@ -16,6 +16,7 @@ import regex
 from citewiki.core.records.sources import Quote
 from citewiki.text.names import fold, name_key, name_words, word_spans
 from citewiki.text.page_kinds import known_kind
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.singulars import has_singular_in_use, is_common_word, is_likelier_a_name
 
 _MARK = "(s)"
@@ -23,13 +24,13 @@ _MOST_VARIED_WORDS = 4
 _NOT_PROSE = ("heading", "code", "image")
 _NAMED_KINDS = ("entity", "person")
 
-_SENTENCE_START = regex.compile(r"""(?r)(?:^|[.!?:|•—–"“„«‘(\[])[\s"'“”*_]*""")
+_SENTENCE_START = lazy_compile(r"""(?r)(?:^|[.!?:|•—–"“„«‘(\[])[\s"'“”*_]*""")
 _ASIDE = r"(?: \([^()]{0,80}\))?"
-_SINGULAR_VERB = regex.compile(rf"{_ASIDE}(?: (?:is|was|has|does)(?:n['’]t)?\b|, an? )")
-_PLURAL_ACRONYM = regex.compile(r" \(\p{Lu}{2,}s\)")
-_PLURAL_DETERMINER = regex.compile(r"(?ri)\b(?:many|most|several|few|both|these|those|two|three) ")
-_PLURAL_VERB = regex.compile(rf"{_ASIDE} (?:are|were|have|do)(?:n['’]t)?\b")
-_NEXT_WORD = regex.compile(rf"{_ASIDE} (?P<word>\p{{Ll}}+)")
+_SINGULAR_VERB = lazy_compile(rf"{_ASIDE}(?: (?:is|was|has|does)(?:n['’]t)?\b|, an? )")
+_PLURAL_ACRONYM = lazy_compile(r" \(\p{Lu}{2,}s\)")
+_PLURAL_DETERMINER = lazy_compile(r"(?ri)\b(?:many|most|several|few|both|these|those|two|three) ")
+_PLURAL_VERB = lazy_compile(rf"{_ASIDE} (?:are|were|have|do)(?:n['’]t)?\b")
+_NEXT_WORD = lazy_compile(rf"{_ASIDE} (?P<word>\p{{Ll}}+)")
 
 Agreement = Literal["singular", "plural", "unknown"]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-import regex
+from citewiki.text.patterns import lazy_compile
 
-_RULE = regex.compile(r"[\s|+:=-]*[-=]{3}[\s|+:=-]*")
-_ALIGNED_CELL = regex.compile(r"\S+(?: \S+)*")
+_RULE = lazy_compile(r"[\s|+:=-]*[-=]{3}[\s|+:=-]*")
+_ALIGNED_CELL = lazy_compile(r"\S+(?: \S+)*")
 _FEWEST_ALIGNED_COLUMNS = 3
 """Two aligned columns are as often a list with its numbers, or terms with their definitions."""
 

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import regex
 
-_STRUCK = regex.compile(r"(?<!~)~~(?=[^\s~])(?:(?!~~).)+(?<=[^\s~])~~(?!~(?!~))", regex.DOTALL)
-_UNTICKED_BOX = regex.compile(r"(?<![^\s(:])\[ \](?![^\s.,;)])|[☐❏❐❑❒]")
+from citewiki.text.patterns import lazy_compile
+
+_STRUCK = lazy_compile(r"(?<!~)~~(?=[^\s~])(?:(?!~~).)+(?<=[^\s~])~~(?!~(?!~))", regex.DOTALL)
+_UNTICKED_BOX = lazy_compile(r"(?<![^\s(:])\[ \](?![^\s.,;)])|[☐❏❐❑❒]")
 _STRIKE_MARK = "~~"
 
 

@@ -2,10 +2,12 @@
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
+
 WIKILINK_PATTERN = r"\[\[[^\[\]\n]+\]\]"
 """A whole link with no groups, for use inside other patterns."""
 
-WIKILINK = regex.compile(
+WIKILINK = lazy_compile(
     rf"""(?={WIKILINK_PATTERN}) \[\[
          (?P<address> (?P<target>[^\[\]|\#\n]*?) (?P<anchor>\#[^\[\]|\n]*?)? )
          (?: (?P<pipe>\\?\|) (?P<label>[^\[\]\n]*) )?
@@ -14,12 +16,12 @@ WIKILINK = regex.compile(
 )
 """A link in its parts. The anchor includes its `#`. In a table, the pipe has a backslash before it."""
 
-WIKILINK_OR_EMBED = regex.compile(rf"(?P<embed>!)?{WIKILINK.pattern}", regex.VERBOSE)
+WIKILINK_OR_EMBED = lazy_compile(rf"(?P<embed>!)?{WIKILINK.pattern}", regex.VERBOSE)
 
 LABELLED_TARGET_PATTERN = r"\[\[[^\[\]|]*\|"
 """The start of a link with a label, up to its pipe: the part that a reader does not see."""
 
-SOURCE_TEXT_LINK = regex.compile(r"\[\[text/(?P<name>[^#|\]\\]+)(?:#\^(?P<block>\w+))?[^\]]*\]\]")
+SOURCE_TEXT_LINK = lazy_compile(r"\[\[text/(?P<name>[^#|\]\\]+)(?:#\^(?P<block>\w+))?[^\]]*\]\]")
 """A link to a source's file in text/. One that names a block is a citation."""
 
 CITATION_START_PATTERN = r"\[\[text/[^\]]*#\^"

@@ -4,14 +4,13 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import regex
-
 from citewiki.convert.blocks import block
 from citewiki.convert.compose import compose
 from citewiki.convert.extras import require_modules
 from citewiki.convert.files import File, Format, NothingToReadError
 from citewiki.convert.prose import prose_blocks
 from citewiki.core.records.documents import Block, Document, Place
+from citewiki.text.patterns import lazy_compile
 
 _LANGUAGES = {
     "python": ".py .pyi",
@@ -40,15 +39,15 @@ _LANGUAGES = {
     "bash": ".sh",
     "sql": ".sql",
 }
-_DOCSTRING_QUOTES = regex.compile(r"^[rRuU]?(\"\"\"|''')|(\"\"\"|''')$")
-_COMMENT_MARKS = regex.compile(
+_DOCSTRING_QUOTES = lazy_compile(r"^[rRuU]?(\"\"\"|''')|(\"\"\"|''')$")
+_COMMENT_MARKS = lazy_compile(
     r"(?m)^[ \t]*(?:/\*+!?|\*+(?!/)|//[/!]*|#+['!:]?|--+|\{-|=begin|=end)|(?:\*+/|-\})[ \t]*$"
 )
-_TOOL_DIRECTIVE = regex.compile(
+_TOOL_DIRECTIVE = lazy_compile(
     r"(?i)\s*(noqa|type: ?ignore|pylint:|pragma|fmt:|-\*-"
     r"|eslint|@ts-|prettier-|nolint|go:\w|spdx-|shellcheck|\W*$)"
 )
-_DEFINITION = regex.compile(
+_DEFINITION = lazy_compile(
     r"\s*((?:[a-z()]+ ){0,4}(?:def|class|fn|func|function|struct|enum|trait|interface|type|module)"
     r" (?:\([^()]*\) )?\w+)"
 )

@@ -7,6 +7,7 @@ import regex
 
 from citewiki.convert.inline.inline_code import find_spans
 from citewiki.core.records.documents import Block, Run
+from citewiki.text.patterns import lazy_compile
 
 _LONGEST_FORMULA = 4000
 """Characters. A longer one is cut like prose, so that the length of a sentence stays bounded."""
@@ -14,7 +15,7 @@ _LONGEST_FORMULA = 4000
 # Unicode sets these noncharacters aside for a program's internal use.
 _FIRST = "\ufdd0"
 _REST = "\ufdd1"
-_PLACEHOLDERS = regex.compile(f"[{_FIRST}{_REST}]+")
+_PLACEHOLDERS = lazy_compile(f"[{_FIRST}{_REST}]+")
 
 
 class HiddenFormulas:

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import regex
-
 from citewiki.convert.blocks import NOWHERE, block
 from citewiki.convert.inline.inline_code import with_runs
 from citewiki.core.records.documents import Block, BlockKind, Place, Run
+from citewiki.text.patterns import lazy_compile
 
-_HAS_CAPITAL = regex.compile(r"[^µμß]+")
+_HAS_CAPITAL = lazy_compile(r"[^µμß]+")
 _SUPERSCRIPTS = dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True))
 _SUBSCRIPTS = dict(zip("0123456789+-−–=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎", strict=True))
 

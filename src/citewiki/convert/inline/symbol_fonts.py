@@ -1,15 +1,14 @@
 """Reading text that is set in a symbol font, where the letter m shows as µ and þ as a ticked box."""
 
-import regex
-
 from citewiki.convert.inline.styled_text import gap_mark
+from citewiki.text.patterns import lazy_compile
 
 SYMBOL_GAP = gap_mark("symbol")
 """What stands for a glyph that has no known character. Count it in the decoded text to report it."""
 
 _PRIVATE_OFFSET = 0xF000
 """Office also stores a symbol font's codes in the private use area, at this distance."""
-_PRIVATE_USE = regex.compile(r"\p{Co}")
+_PRIVATE_USE = lazy_compile(r"\p{Co}")
 
 
 def characters_by_code(rows: dict[int, str]) -> dict[int, str]:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-import regex
-
 from citewiki.convert.blocks import NOWHERE, block
 from citewiki.core.records.documents import Block, Place
+from citewiki.text.patterns import lazy_compile
 
 LONGEST_HEADER = 200
 """Lines."""
@@ -29,9 +28,9 @@ KEYS = {meaning: keys.split(", ") for meaning, keys in _KEYS.items()}
 """The keys that give each piece of metadata, the most telling first."""
 
 _KNOWN_KEYS = {"to", "cc", "tags", "type", "version"}.union(*KEYS.values())
-_LINE = regex.compile(r"(\p{L}[\w()-]{0,30}(?: [\w()-]{1,20}){0,2}) ?(?::(?:\s+|$)|：)(.*)")
-_SENTENCE = regex.compile(r"(\S+ +){3}.*\p{Ll}{3}[.?!](\s|$)")
-_ADDRESS = regex.compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
+_LINE = lazy_compile(r"(\p{L}[\w()-]{0,30}(?: [\w()-]{1,20}){0,2}) ?(?::(?:\s+|$)|：)(.*)")
+_SENTENCE = lazy_compile(r"(\S+ +){3}.*\p{Ll}{3}[.?!](\s|$)")
+_ADDRESS = lazy_compile(r"https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'’”]")
 
 
 class Field(NamedTuple):

@@ -7,9 +7,10 @@ import regex
 from citewiki.convert.blocks import text_of
 from citewiki.convert.metadata.headers import is_header, read_fields
 from citewiki.core.records.documents import Block
+from citewiki.text.patterns import lazy_compile
 
-_TITLE = regex.compile(r"\p{Lu}[^\n\t]{20,150}[\p{L}\d)]")
-_SECTION_NUMBER = regex.compile(r"\s*(?P<word>(?:\p{L}+\.? |§ ?)?)(?P<count>[0-9]{1,3})[.):]?\s")
+_TITLE = lazy_compile(r"\p{Lu}[^\n\t]{20,150}[\p{L}\d)]")
+_SECTION_NUMBER = lazy_compile(r"\s*(?P<word>(?:\p{L}+\.? |§ ?)?)(?P<count>[0-9]{1,3})[.):]?\s")
 
 
 def opening_title(blocks: Sequence[Block]) -> str:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import regex
 
 from citewiki.convert.metadata.headers import Field
+from citewiki.text.patterns import lazy_compile
 
-_NUMBERED = regex.compile(r"(?P<series>[A-Za-z]{2,6})[-_ ]?#?(?P<number>\d{1,5})(?![^\W_]|[-.]\d)")
-_LIST_SEPARATOR = regex.compile(r"[,;]|\band\b|&|(?<=\d) (?=\d)")
+_NUMBERED = lazy_compile(r"(?P<series>[A-Za-z]{2,6})[-_ ]?#?(?P<number>\d{1,5})(?![^\W_]|[-.]\d)")
+_LIST_SEPARATOR = lazy_compile(r"[,;]|\band\b|&|(?<=\d) (?=\d)")
 _NOT_SERIES = {
     *("ID", "UID", "NO", "NR", "ZIP", "TEL", "PIN", "PMID", "IMG", "DSC"),
     *("YEAR", "DATE", "FY", "PAGE", "VERSION", "REVISION", "DRAFT"),

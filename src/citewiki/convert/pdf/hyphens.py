@@ -7,9 +7,10 @@ import regex
 from citewiki.convert.prose import unwrapped
 from citewiki.text.frequency import zipf
 from citewiki.text.language import detect_language
+from citewiki.text.patterns import lazy_compile
 
-_HYPHEN_AT_END = regex.compile(r"[-‐]\n(?<=([\w-]{0,59}\w)[-‐]\n)(?=(\w*))")
-_ATTACHED_SIGN = regex.compile(r"\n(?:(?<=\S[-‐‑‒–—−]\n)|(?<=(?:^|[^\d\s] )−\n)(?=\d))")
+_HYPHEN_AT_END = lazy_compile(r"[-‐]\n(?<=([\w-]{0,59}\w)[-‐]\n)(?=(\w*))")
+_ATTACHED_SIGN = lazy_compile(r"\n(?:(?<=\S[-‐‑‒–—−]\n)|(?<=(?:^|[^\d\s] )−\n)(?=\d))")
 """The break after a dash that touches its word, or after the minus sign of a number."""
 
 

@@ -12,10 +12,11 @@ from citewiki.convert.pdf.lines import Page, Picture, Table, body_size_of
 from citewiki.convert.pdf.paragraphs import CLOSED, Element, Paragraph, page_elements
 from citewiki.convert.tables.merged_cells import Cell, is_figure, table_blocks
 from citewiki.core.records.documents import CELL_SEPARATOR, Block, Place
+from citewiki.text.patterns import lazy_compile
 
-_FIRST_SENTENCE = regex.compile(r"(?s).*?(\p{Ll}{3}[.!?]\s+(?=\p{Lu})|。|$)")
-_DOT_LEADER = regex.compile(r"\. ?(?:\. ?){5,}")
-_WORD = regex.compile(r"\p{L}{3}|\p{Han}")
+_FIRST_SENTENCE = lazy_compile(r"(?s).*?(\p{Ll}{3}[.!?]\s+(?=\p{Lu})|。|$)")
+_DOT_LEADER = lazy_compile(r"\. ?(?:\. ?){5,}")
+_WORD = lazy_compile(r"\p{L}{3}|\p{Han}")
 _LONGEST_HEADING = 200
 _MOST_BETWEEN = 8
 """Footnotes, captions and the like between the two halves of a paragraph."""

@@ -6,16 +6,17 @@ import regex
 
 from citewiki.convert.inline.symbol_fonts import SYMBOL_GAP
 from citewiki.convert.pdf.lines import Line
+from citewiki.text.patterns import lazy_compile
 
-_BULLET = regex.compile(r"[•‣◦▪▫●■○∙·◆❖➢➤►▶⧫⬩]\s*(?=\S)")
-_DASH = regex.compile(r"[-–—o] (?=\p{L})")
-_NUMBER = regex.compile(r"([1-9]\d{0,2})[.)](?: (?=\S)|(?=[\p{Arabic}\p{Hebrew}\p{Han}])(?!\d))")
-_OTHER_LABEL = regex.compile(
+_BULLET = lazy_compile(r"[•‣◦▪▫●■○∙·◆❖➢➤►▶⧫⬩]\s*(?=\S)")
+_DASH = lazy_compile(r"[-–—o] (?=\p{L})")
+_NUMBER = lazy_compile(r"([1-9]\d{0,2})[.)](?: (?=\S)|(?=[\p{Arabic}\p{Hebrew}\p{Han}])(?!\d))")
+_OTHER_LABEL = lazy_compile(
     r"(?:\((?:\d{1,3}|\p{L}|[ivxlc]{2,6}|[IVXLC]{2,6}|([a-z])\1)\)|(?:\p{L}|[ivxlc]{2,6}|[IVXLC]{2,6})[.)]"
     r"|\d{1,3}(?:\.\d{1,3})+\.?|\[\d{1,3}\]) (?=\P{N})"
 )
-_NOTE_LABEL = regex.compile(r"[a-n†‡§]|\*\*+|[⁰¹²³⁴-⁹]+|\^\(\w+\)")
-_MEANINGFUL_SIGN = regex.compile(r"(?:\[[ x]\]|[□◻❏❐❑❒✓✔✗✘]) |\* (?=\p{Lu})")
+_NOTE_LABEL = lazy_compile(r"[a-n†‡§]|\*\*+|[⁰¹²³⁴-⁹]+|\^\(\w+\)")
+_MEANINGFUL_SIGN = lazy_compile(r"(?:\[[ x]\]|[□◻❏❐❑❒✓✔✗✘]) |\* (?=\p{Lu})")
 """Signs that say something, and so stay in the text. A star may be the mark of a note."""
 
 

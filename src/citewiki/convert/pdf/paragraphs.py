@@ -10,13 +10,14 @@ from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.lines import Line, Page, Picture, Table
 from citewiki.convert.pdf.list_items import ListLabel, find_label
 from citewiki.convert.pdf.text_tables import find_tables
+from citewiki.text.patterns import lazy_compile
 
-CLOSED = regex.compile(r"(?r)[.!?:。！？：؟][\"”’)\]\d~⁰¹²³⁴-⁹]{0,3}(?:\^\([^()]{1,20}\))?$")
+CLOSED = lazy_compile(r"(?r)[.!?:。！？：؟][\"”’)\]\d~⁰¹²³⁴-⁹]{0,3}(?:\^\([^()]{1,20}\))?$")
 """The end of a sentence, with any quotation marks and notes' marks after it."""
-_END_OF_ITEM = regex.compile(r"(?r)(?:[.:;!?]|[;,] \p{Ll}{2,3})$")
-_NOTE_MARK = regex.compile(r"[⁰¹²³⁴-⁹*†‡]|\^\(")
-_CAPITAL_LABEL = regex.compile(r"\p{Lu}\. ")
-_TYPED_RULE = regex.compile(r"[-=_][-=_ ]{9,}")
+_END_OF_ITEM = lazy_compile(r"(?r)(?:[.:;!?]|[;,] \p{Ll}{2,3})$")
+_NOTE_MARK = lazy_compile(r"[⁰¹²³⁴-⁹*†‡]|\^\(")
+_CAPITAL_LABEL = lazy_compile(r"\p{Lu}\. ")
+_TYPED_RULE = lazy_compile(r"[-=_][-=_ ]{9,}")
 _PARAGRAPH_SPACING = 1.9
 """In sizes of the type. A page of one-line paragraphs shows no narrower spacing to compare it with."""
 _MOST_REORDERED = 400

@@ -9,10 +9,12 @@ from functools import cache
 
 import regex
 
-RIGHT_TO_LEFT_LETTER = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
-_LEFT_TO_RIGHT_LETTER = regex.compile(r"\p{Bidi_Class=L}")
-_PRESENTATION_FORMS = regex.compile(r"[\ufb1d-\ufdff\ufe70-\ufefc]+")
-_ALEF_THEN_LAM = regex.compile(r"^([اأإآ])(\p{M}*)ل$")
+from citewiki.text.patterns import lazy_compile
+
+RIGHT_TO_LEFT_LETTER = lazy_compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT_LETTER = lazy_compile(r"\p{Bidi_Class=L}")
+_PRESENTATION_FORMS = lazy_compile(r"[\ufb1d-\ufdff\ufe70-\ufefc]+")
+_ALEF_THEN_LAM = lazy_compile(r"^([اأإآ])(\p{M}*)ل$")
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("«", "»"))
 
 # A line is matched as a string with one letter for each glyph. R is a right-to-left letter, A an Arabic one,
@@ -20,11 +22,11 @@ _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"), ("«", "»"))
 # numbers, the minus for a sign, and % for a unit or a currency. Anything else is a space.
 _CLASSES = {"R": "R", "AL": "A", "L": "L", "EN": "9", "AN": "9", "CS": ",", "ES": "-", "ET": "%"}
 _LATIN_RUN = r"9*[Ll](?:[^RA]*[Ll9])?%?"
-_UNIT_AND_NUMBER = regex.compile(r"(l{1,3}) (9[9,]*)")
+_UNIT_AND_NUMBER = lazy_compile(r"(l{1,3}) (9[9,]*)")
 _SPACED_THOUSANDS = r"9{1,3}(?: 999)+(?:,9+)?(?!9)"
-_RUN_IN_HEBREW = regex.compile(rf"{_LATIN_RUN}|{_SPACED_THOUSANDS}|%?9+(?:[,-]9+)*%?")
-_RUN_IN_ARABIC = regex.compile(rf"{_LATIN_RUN}|{_SPACED_THOUSANDS}|9+(?:,9+)*%?")
-_RIGHT_TO_LEFT_RUN = regex.compile(r"[RA](?:[^Ll]*[RA])?")
+_RUN_IN_HEBREW = lazy_compile(rf"{_LATIN_RUN}|{_SPACED_THOUSANDS}|%?9+(?:[,-]9+)*%?")
+_RUN_IN_ARABIC = lazy_compile(rf"{_LATIN_RUN}|{_SPACED_THOUSANDS}|9+(?:,9+)*%?")
+_RIGHT_TO_LEFT_RUN = lazy_compile(r"[RA](?:[^Ll]*[RA])?")
 
 
 def is_mostly_right_to_left(text: str) -> bool:

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from citewiki.convert.pdf.columns import Column, separate_cells, touched_columns
 from citewiki.convert.pdf.geometry import Box
 from citewiki.convert.pdf.lines import Line, Segment
 from citewiki.convert.pdf.table_rows import is_number
+from citewiki.text.patterns import lazy_compile
 
 _TALLEST_HEADER = 8
 """Lines."""
 _LONGEST_SHARED_HEADING = 30
-_NUMBERED_HEADING = regex.compile(r"^(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?\D{0,3}$|^\(\d\)$|^\p{L}")
-_OPEN_RANGE = regex.compile(r"\d[-–](?: |$)")
+_NUMBERED_HEADING = lazy_compile(r"^(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?\D{0,3}$|^\(\d\)$|^\p{L}")
+_OPEN_RANGE = lazy_compile(r"\d[-–](?: |$)")
 
 
 def rules_between(upper: Line, lower: Line, rules: Sequence[Box]) -> list[Box]:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 
-import regex
-
 from citewiki.convert.pdf.columns import find_columns, place_cells, touched_columns
 from citewiki.convert.pdf.geometry import Box, BoxIndex, enclosing_box
 from citewiki.convert.pdf.lines import Line, Table, written_lines
@@ -15,10 +13,11 @@ from citewiki.convert.pdf.side_by_side import join_by_baseline, join_side_by_sid
 from citewiki.convert.pdf.table_headers import count_header_lines, holds_data, is_ruled_off, join_headings
 from citewiki.convert.pdf.table_rows import TableLine, is_number, join_wrapped_lines
 from citewiki.convert.tables.merged_cells import Cell
+from citewiki.text.patterns import lazy_compile
 
-_CAPTION_LABEL = regex.compile(r"\p{Lu}\p{L}+\.? \S*\d\S*[.:]")
+_CAPTION_LABEL = lazy_compile(r"\p{Lu}\p{L}+\.? \S*\d\S*[.:]")
 """As in "Table A-1."."""
-_CAPTION = regex.compile(rf"{_CAPTION_LABEL.pattern} ")
+_CAPTION = lazy_compile(rf"{_CAPTION_LABEL.pattern} ")
 _WIDEST_STEP = 3.5
 """Between the lines of one table, in sizes of their type."""
 _MOST_TABLES = 30

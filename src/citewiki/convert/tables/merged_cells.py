@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.convert.blocks import NOWHERE, block, table
 from citewiki.convert.files import SPLIT_IT, ExpansionError
 from citewiki.core.records.documents import Block, Place
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import shorten
 
 WIDEST_SPAN = 200
@@ -18,8 +17,8 @@ _LONGEST_REPEAT = 300
 """Characters. A longer text is whole only in the row and the column where it starts."""
 _TALLEST_HEADER = 6
 _LONGEST_SUBHEADING = 40
-_FIGURE = regex.compile(r"(?:\p{Lu}{3} |\p{Lu}{1,2}\p{Sc})?[^\p{L}\d]*+\d\P{L}*+(?:\p{L}\P{L}*+){0,3}")
-_YEAR = regex.compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?\D{0,5}")
+_FIGURE = lazy_compile(r"(?:\p{Lu}{3} |\p{Lu}{1,2}\p{Sc})?[^\p{L}\d]*+\d\P{L}*+(?:\p{L}\P{L}*+){0,3}")
+_YEAR = lazy_compile(r"(?:19|20)\d\d(?:[-/–]\d\d(?:\d\d)?)?\D{0,5}")
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,11 +3,12 @@
 import regex
 
 from citewiki.core.records.statements import CodeBlock
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line, visible
 
 GUARD = "\N{WORD JOINER}"
 """An invisible character that keeps a plug-in from finding its trigger."""
-_PLUGIN_TRIGGER = regex.compile(
+_PLUGIN_TRIGGER = lazy_compile(
     r"""
     ^ \s* (?: \$?=                         # Dataview
             | dice[\w+-]*:                 # Dice Roller
@@ -19,9 +20,9 @@ _PLUGIN_TRIGGER = regex.compile(
     regex.VERBOSE,
 )
 """The start of a code span that a plug-in would run."""
-_TEMPLATER_TAG_START = regex.compile(r"<(?=%)")
+_TEMPLATER_TAG_START = lazy_compile(r"<(?=%)")
 """Templater runs `<% … %>` wherever it stands."""
-_UNSAFE_IN_FORMULA = regex.compile(
+_UNSAFE_IN_FORMULA = lazy_compile(
     r"""
     # Commands that link, style or redefine:
       \\ (?: href | url | require | style | class | cssId | data | unicode | mmlToken | html\w*
@@ -33,7 +34,7 @@ _UNSAFE_IN_FORMULA = regex.compile(
     """,
     regex.VERBOSE,
 )
-_INSIDE_APPARENT_MARKUP = regex.compile(
+_INSIDE_APPARENT_MARKUP = lazy_compile(
     r"""
       (?<=\[) (?=[\[^])    # a wikilink or a footnote
     | (?<=\]) (?=\()       # a link
@@ -42,10 +43,10 @@ _INSIDE_APPARENT_MARKUP = regex.compile(
     """,
     regex.VERBOSE,
 )
-_ARRAY_COLUMNS_ESCAPE_OR_BAR = regex.compile(r"\\begin\{array\}\{[^{}]*\}|\\.|\|")
+_ARRAY_COLUMNS_ESCAPE_OR_BAR = lazy_compile(r"\\begin\{array\}\{[^{}]*\}|\\.|\|")
 """An array's columns and the escapes are matched so that the bars in them are passed over."""
 _BAR_COMMANDS = {"|": r"\vert ", r"\|": r"\Vert "}
-_BACKTICK_RUN = regex.compile("`+")
+_BACKTICK_RUN = lazy_compile("`+")
 _SAFE_LANGUAGES = frozenset(
     """
     asm bash bat c c# c++ clojure cmake console cpp cs csharp css csv dart diff docker dockerfile elixir

@@ -19,6 +19,7 @@ from citewiki.grounding.markdown.code import (
 from citewiki.grounding.markdown.syntax import parser
 from citewiki.text.code_spans import latex_of, split_runs
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line
 
 if TYPE_CHECKING:
@@ -30,14 +31,14 @@ _EMPHASIS_DELIMITERS = {"em": "*", "strong": "**"}
 _VERBATIM_DELIMITERS = {"code": "`", "math": "$"}
 _PLACEHOLDER = "\ue000"
 """A private-use character that stands for a piece of markup while the text around it is escaped."""
-_BARE_ADDRESS = regex.compile(
+_BARE_ADDRESS = lazy_compile(
     r"""
       \b [a-z][a-z0-9+.-]{1,20} :// [^\s<>"`]* [^\s<>"`.,;:!?)\]]  # without the punctuation after it
     | \b www\. [\w.-]* \w
     """,
     regex.VERBOSE,
 )
-_SAFE_ADDRESS = regex.compile(r"https?://[\w.~:/?#@!&+,;=%-]+")
+_SAFE_ADDRESS = lazy_compile(r"https?://[\w.~:/?#@!&+,;=%-]+")
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import regex
 
 from citewiki.core.records.statements import StatementKind
+from citewiki.text.patterns import lazy_compile
 
-MARK = regex.compile(r"\[(?:(?P<sign>[@~])(?P<body>[^\[\]]{1,2000})|(?i:background))\]")
-_REFERENCE = regex.compile(
+MARK = lazy_compile(r"\[(?:(?P<sign>[@~])(?P<body>[^\[\]]{1,2000})|(?i:background))\]")
+_REFERENCE = lazy_compile(
     r"""
     (?P<sign>[@~])? \s*
     (?: (?P<key>[^\s:]+) \s* : \s* )?
@@ -17,7 +18,7 @@ _REFERENCE = regex.compile(
     """,
     regex.VERBOSE,
 )
-_REFERENCE_SEPARATOR = regex.compile(r"[,;，；]")
+_REFERENCE_SEPARATOR = lazy_compile(r"[,;，；]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,12 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-import regex
-
 from citewiki.core.records.sources import Quote
 from citewiki.grounding.markdown.code import code_span, without_guards
 from citewiki.grounding.markdown.marks import Reference
 from citewiki.text.code_spans import split_runs
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.quotes import citable, join_quotes
 
 LONGEST_QUOTE = 1_200
@@ -17,8 +16,8 @@ LONGEST_QUOTE = 1_200
 GAP = "…"
 """The line that stands for sentences that are left out."""
 _CHARACTERS_PER_NUMBER = 6
-_BRACKETED_NUMBER = regex.compile(r"\[([0-9]+)\]")
-_ESCAPED_BRACKETED_NUMBER = regex.compile(r"⟦([0-9]+)⟧")
+_BRACKETED_NUMBER = lazy_compile(r"\[([0-9]+)\]")
+_ESCAPED_BRACKETED_NUMBER = lazy_compile(r"⟦([0-9]+)⟧")
 
 
 def escape_brackets(text: str) -> str:

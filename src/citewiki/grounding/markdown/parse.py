@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-import regex
-
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.statements import CodeBlock, Form, Position
 from citewiki.grounding.markdown.code import code_block
@@ -14,14 +12,15 @@ from citewiki.grounding.markdown.inline import Span, keep_addresses, plain_text,
 from citewiki.grounding.markdown.marks import Mark, read_mark
 from citewiki.grounding.markdown.numbering import restore_brackets
 from citewiki.grounding.markdown.syntax import parser
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_VERSION_COMMENT = regex.compile(r"<!--\s*citewiki version:\s*(?P<hash>\w+)\s*-->")
-_CLOSING_PUNCTUATION = regex.compile(r"\s*[.,;:!?)。，；：！？）]+(?!\w)")
-_EMPTY_CELL = regex.compile(r"[-–—\s]*")
+_VERSION_COMMENT = lazy_compile(r"<!--\s*citewiki version:\s*(?P<hash>\w+)\s*-->")
+_CLOSING_PUNCTUATION = lazy_compile(r"\s*[.,;:!?)。，；：！？）]+(?!\w)")
+_EMPTY_CELL = lazy_compile(r"[-–—\s]*")
 _BYTE_ORDER_MARK = "\ufeff"
 
 

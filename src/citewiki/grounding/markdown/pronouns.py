@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import regex
 
 from citewiki.core.records.statements import Statement
+from citewiki.text.patterns import lazy_compile
 
-_OPENING_PRONOUN = regex.compile(
+_OPENING_PRONOUN = lazy_compile(
     r"""
     ^ \W* (?: \w+ ,? [ ] ){0,2}?  # Up to two words may come first.
     (?: (?: it|its|they|them|their|he|his|she|her|this|these|those|both|such|the\ (?:former|latter)

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK
 
 if TYPE_CHECKING:
     from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
-_UNESCAPED_PIPE = regex.compile(r"(?<!\\)\|")
-_CODE_SPAN = regex.compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)")
-_FORMULA = regex.compile(r"(?<!\\)\$(?=\S)[^$]*(?<=\S)\$(?!\d)")
+_UNESCAPED_PIPE = lazy_compile(r"(?<!\\)\|")
+_CODE_SPAN = lazy_compile(r"(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)")
+_FORMULA = lazy_compile(r"(?<!\\)\$(?=\S)[^$]*(?<=\S)\$(?!\d)")
 
 
 def repair_rows(state: "StateCore") -> None:

@@ -4,6 +4,8 @@ from typing import Literal
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
+
 Bound = Literal["exactly", "about", "above", "below", "at_least", "at_most"]
 
 _LEADING: dict[Bound, str] = {
@@ -36,11 +38,11 @@ def _named_groups(table: dict[Bound, str]) -> str:
 
 
 _NOT_IN_A_WORD = r"(?<![\p{Latin}\p{Cyrillic}])"
-_BEFORE = regex.compile(rf"{_NOT_IN_A_WORD}(?:{_named_groups(_LEADING)}) ?(?:an? )?$", regex.IGNORECASE)
-_BEFORE_DATE = regex.compile(
+_BEFORE = lazy_compile(rf"{_NOT_IN_A_WORD}(?:{_named_groups(_LEADING)}) ?(?:an? )?$", regex.IGNORECASE)
+_BEFORE_DATE = lazy_compile(
     rf"{_NOT_IN_A_WORD}(?:{_named_groups(_LEADING_IN_TIME)}) (?:the )?(?:year )?$", regex.IGNORECASE
 )
-_AFTER = regex.compile(rf" ?(?:{_named_groups(_TRAILING)})", regex.IGNORECASE)
+_AFTER = lazy_compile(rf" ?(?:{_named_groups(_TRAILING)})", regex.IGNORECASE)
 _BOUNDS: dict[str | None, Bound] = {bound: bound for bound in _LEADING}
 _LONGEST_BOUND = 40
 

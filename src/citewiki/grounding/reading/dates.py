@@ -8,6 +8,7 @@ import regex
 
 from citewiki.grounding.reading.bounds import Bound, bound_before_date
 from citewiki.text.dates import month_numbers
+from citewiki.text.patterns import lazy_compile
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ _NUMERIC = (
     rf"{_NUMBER}\. ?{_MONTH}\. ?{_YEAR}",
     rf"(?P<either>[0-3]?\d)[/-](?P<either>[0-3]?\d)[/-]{_YEAR}",
 )
-_BEFORE_A_MONTH = regex.compile(r"(?i)\b(in|of|since|until|by|from|to|and|early|late|mid|last|next)[ -]$")
+_BEFORE_A_MONTH = lazy_compile(r"(?i)\b(in|of|since|until|by|from|to|and|early|late|mid|last|next)[ -]$")
 
 
 def dates_in(text: str, language: str) -> list[Date]:

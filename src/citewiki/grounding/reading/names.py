@@ -9,22 +9,23 @@ import regex
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.reading.words import Word
 from citewiki.text.frequency import zipf
+from citewiki.text.patterns import lazy_compile
 
-_IDENTIFIER = regex.compile(r"\p{L}.*\d.*|\p{L}\w*_.*|_.+|\p{L}\w+(?:\.\w+)+|\p{L}+(?:\+\+|#)")
-_NO_NAME = regex.compile(
+_IDENTIFIER = lazy_compile(r"\p{L}.*\d.*|\p{L}\w*_.*|_.+|\p{L}\w+(?:\.\w+)+|\p{L}+(?:\+\+|#)")
+_NO_NAME = lazy_compile(
     r"i(?:'\w+)?|ok|mrs?|ms|dr|[ap]\.?m|tv|[ck]?m[23]|ph\.d|v[\d.]+|usd|eur|gbp", regex.IGNORECASE
 )
-_OPENS = regex.compile(r"""(?r)(?:^|[.!?:;|•—–。"“„«‘(\[]|(?<!\w)[-']|``)[\s"'“”)\]*_>]*""")
-_INITIAL = regex.compile(r"(?r)\b(?:\p{Lu}|Dr|Mrs?|Ms|St|Prof)\. ")
-_ENGLISH_ENDING = regex.compile(
+_OPENS = lazy_compile(r"""(?r)(?:^|[.!?:;|•—–。"“„«‘(\[]|(?<!\w)[-']|``)[\s"'“”)\]*_>]*""")
+_INITIAL = lazy_compile(r"(?r)\b(?:\p{Lu}|Dr|Mrs?|Ms|St|Prof)\. ")
+_ENGLISH_ENDING = lazy_compile(
     r".{3,}(?:[st]ion|ment|ness|ity|ities|[ae]nc[ey]|ism|ship|ing|ed|ly|[ai]ble|ive|ous|ful|less|ical|ional"
     r"|ware|ology|i[sz]e|ure|wise|atory)s?|.{4,}m[ae]n|(?:some|any|every|no)(?:one|body)"
 )
-_ENGLISH_PREFIX = regex.compile(r"(?:un|non|re|pre|post|sub|multi|meta|inter|over|under|auto|mis)(.{4,})")
-_GERMAN_ENDING = regex.compile(
+_ENGLISH_PREFIX = lazy_compile(r"(?:un|non|re|pre|post|sub|multi|meta|inter|over|under|auto|mis)(.{4,})")
+_GERMAN_ENDING = lazy_compile(
     r".{3,}(?:ung|heit|keit|schaft|ion|tät|nis|ismus|tum|ment|[ae]nz|ik|erin)(?:e?[ns]?)"
 )
-_GERMAN_DETERMINER = regex.compile(
+_GERMAN_DETERMINER = lazy_compile(
     r"(?ri)\b(?:d(?:er|ie|as|e[mns])|[kms]?ein\w{0,2}|(?:ihr|dies|jed|all|viel)\w{0,2}|im|am|zu[mr]|vom|beim|\d+)"
     r"(?: (?-i:\p{Ll})+e[mnrs]?)* "
 )

@@ -6,6 +6,7 @@ from functools import lru_cache
 import regex
 
 from citewiki.grounding.reading.passage import Passage
+from citewiki.text.patterns import lazy_compile
 
 _NEGATORS = {
     "en": r"not|no|never|cannot|neither|none|nobody|nothing|\w+n't",
@@ -18,7 +19,7 @@ _NEGATORS = {
     "ru": r"не|нет|никогда|нельзя",
     "zh": r"[不没未无]",
 }
-_NEGATIVE_SENSE = regex.compile(
+_NEGATIVE_SENSE = lazy_compile(
     r"""without|nor|non\w*|un(?!der|it|i[vqfo])\w{4,}|(?:in|im|il|ir)\w{3,}(?:ble|lid|ect|ent|ete|al)|\w{3,}less
       |(?:fail|lack|refus|reject|declin|den[iy]|forb[iao]d|prohibit|prevent|avoid|exclud|omit|ignor|miss|stop
          |ceas|drop|remov|disa|disco|deprecat|abandon|retir|block)\w*
@@ -28,19 +29,19 @@ _NEGATIVE_SENSE = regex.compile(
       |без|только|ни|не\w{4,}|запре\w+|[非禁否缺仅只]""",
     regex.VERBOSE,
 )
-_IDIOM = regex.compile(
+_IDIOM = lazy_compile(
     r"not (?:only|just|until|least)|no (?:more|less|fewer|later|earlier) than|no (?:matter|doubt)|no ?\.? ?\d"
     r"|(?<=or )not(?= ?[,.]|$)|(?<=whether or )not|nicht nur|не только|не (?:более|менее)|pas seulement"
     r"|不[仅但过同少断久]|无论|未来|(?<=\w )(?-i:\p{Lu}[\p{Ll}']+ \p{Lu})",
     regex.IGNORECASE,
 )
-_AUXILIARIES = regex.compile(
+_AUXILIARIES = lazy_compile(
     r"do|does|did|an?|the|any|longer|ever|also|be|been|is|are|was|were|has|have|had|can|will"
     r"|ne|ein(?:e[mnrs]?)?|[了有]"
 )
 _CONTRASTS = frozenset({"but", "whereas", "aber", "sondern", "mais", "pero", "mas", "но", "但"})
-_CLAUSE_END = regex.compile(r"[.;!?]\S*\s|。")
-_PHRASE_END = regex.compile(r"[,:()、]")
+_CLAUSE_END = lazy_compile(r"[.;!?]\S*\s|。")
+_PHRASE_END = lazy_compile(r"[,:()、]")
 
 
 @dataclass(frozen=True, slots=True)

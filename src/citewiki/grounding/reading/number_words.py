@@ -6,7 +6,8 @@ from functools import cache
 from itertools import pairwise
 
 import regex
-from unicode_rbnf import FormatPurpose, RbnfEngine
+
+from citewiki.text.patterns import lazy_compile
 
 _SCALES = {
     2: r"hundred|百",
@@ -21,7 +22,7 @@ _SCALES = {
     11: r"千亿",
     12: r"trillions?|tn|billionen|трлн|триллион\p{L}*|万亿|兆",
 }
-_SCALE = regex.compile(
+_SCALE = lazy_compile(
     "[ -]?(?:"
     + "|".join(rf"(?P<e{power}>{words})" for power, words in reversed(_SCALES.items()))
     + r")(?![\p{Latin}\p{Cyrillic}])",
@@ -30,10 +31,10 @@ _SCALE = regex.compile(
 _LARGEST = 10**15
 _HAN_DIGITS = dict(zip("〇零一二两三四五六七八九", (0, 0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _HAN_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
-_HAN_NUMBER = regex.compile(r"[〇零一二两三四五六七八九十][〇零一二两三四五六七八九十百千万亿]*")
-_GLUED = regex.compile(r"(?:fold|tausend|(?:mal|fach|jährig|tägig)(?:ig)?(?:e[mnrs]?)?|(?:кратн|летн)\w+)$")
-_ROMAN = regex.compile(r"\b(?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})\b|(?<=\p{Ll} )[VX]\b")
-_SPELLED = regex.compile(r"[\p{L}--\p{Han}]+(?:-\p{L}+)*", regex.VERSION1)
+_HAN_NUMBER = lazy_compile(r"[〇零一二两三四五六七八九十][〇零一二两三四五六七八九十百千万亿]*")
+_GLUED = lazy_compile(r"(?:fold|tausend|(?:mal|fach|jährig|tägig)(?:ig)?(?:e[mnrs]?)?|(?:кратн|летн)\w+)$")
+_ROMAN = lazy_compile(r"\b(?=[IVX]{2})X{0,3}(?:IX|IV|V?I{0,3})\b|(?<=\p{Ll} )[VX]\b")
+_SPELLED = lazy_compile(r"[\p{L}--\p{Han}]+(?:-\p{L}+)*", regex.VERSION1)
 
 IMPLIED = {
     "a": (1,), "an": (1,), "single": (1,), "once": (1,), "no": (0,), "none": (0,),
@@ -127,6 +128,8 @@ def _folded(word: str) -> str:
 @cache
 def _values(language: str) -> dict[str, int]:
     """Return the value of each word for a number in the language."""
+    from unicode_rbnf import FormatPurpose, RbnfEngine
+
     if language not in RbnfEngine.get_supported_languages() or language in ("zh", "ja", "ko", "th"):
         return {}
     engine = RbnfEngine.for_language(language)

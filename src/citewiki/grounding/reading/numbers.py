@@ -11,6 +11,7 @@ from citewiki.grounding.reading.bounds import Bound, bound_around, bound_before_
 from citewiki.grounding.reading.number_words import roman_numerals, scale_at, spelled_numbers
 from citewiki.grounding.reading.units import Unit, unit_around
 from citewiki.text.frequency import zipf
+from citewiki.text.patterns import lazy_compile
 
 Form = Literal["amount", "spelled", "year", "decade", "version", "embedded"]
 """A version is any number that labels a thing ("glibc 2.17"); an embedded one is part of an identifier."""
@@ -36,36 +37,32 @@ class Number:
         return self.bound not in ("exactly", "about") and self.form in ("amount", "spelled")
 
 
-_DIGITS = regex.compile(
+_DIGITS = lazy_compile(
     r"\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:\.\d+)*(?:,\d+(?:\.\d+)?)*|(?<![\w.)\]])\.\d+"
 )
-_IN_IDENTIFIER = regex.compile(r"(?r)(?<!\w)(?![vV]$|US$|Rs$|[xX]$)[\p{Latin}_][\p{Latin}\d_.]*(?<!\.)")
-_LABELLED = regex.compile(
-    r"(?r)(?:\b[vV]|\b(?i:version|release|section|версия|版本) ?|\w\p{Lu}\w* |[=<>]= ?)"
-)
-_LETTER_SCALE = regex.compile(r"[kKMB]\b|(?<=[$€£] ?[\d.,]+) ?[mb]\b")
+_IN_IDENTIFIER = lazy_compile(r"(?r)(?<!\w)(?![vV]$|US$|Rs$|[xX]$)[\p{Latin}_][\p{Latin}\d_.]*(?<!\.)")
+_LABELLED = lazy_compile(r"(?r)(?:\b[vV]|\b(?i:version|release|section|версия|版本) ?|\w\p{Lu}\w* |[=<>]= ?)")
+_LETTER_SCALE = lazy_compile(r"[kKMB]\b|(?<=[$€£] ?[\d.,]+) ?[mb]\b")
 _LETTER_POWERS = {"k": 3, "m": 6, "b": 9}
-_HOUR = regex.compile(
-    r"(?<!:)(?:1[3-9]|2[0-3])(?=:\d\d| ?Uhr)|\d\d?(?=(?::\d\d)? ?p\.?m\b)", regex.IGNORECASE
-)
-_SAYS_NOTHING = regex.compile(r"(?<=\d:)00|\d\d ?世纪 ?\d0|(?<=^\(?)\d[.)] ")
+_HOUR = lazy_compile(r"(?<!:)(?:1[3-9]|2[0-3])(?=:\d\d| ?Uhr)|\d\d?(?=(?::\d\d)? ?p\.?m\b)", regex.IGNORECASE)
+_SAYS_NOTHING = lazy_compile(r"(?<=\d:)00|\d\d ?世纪 ?\d0|(?<=^\(?)\d[.)] ")
 """Minutes on the hour, the century before a Chinese decade, and the number of a list item."""
-_RANGE = regex.compile(r" ?(?:[-–]|to|and|or|bis|至|到) ?[$€£]? ?\d[\d.,]*")
+_RANGE = lazy_compile(r" ?(?:[-–]|to|and|or|bis|至|到) ?[$€£]? ?\d[\d.,]*")
 _EXPONENT = r"\^(?:(?P<exponent>[-+]?\d{1,2})|[({](?P<exponent>[-+]?\d{1,2})[)}])(?![\d^]|\.\d)"
-_TIMES_POWER_OF_TEN = regex.compile(rf" ?(?:[×x*·⋅]|times|cdot) ?10{_EXPONENT}")
-_POWER = regex.compile(rf"(?<=(?<![\d.,])(?:10|[2-9])){_EXPONENT}")
+_TIMES_POWER_OF_TEN = lazy_compile(rf" ?(?:[×x*·⋅]|times|cdot) ?10{_EXPONENT}")
+_POWER = lazy_compile(rf"(?<=(?<![\d.,])(?:10|[2-9])){_EXPONENT}")
 """What is raised after a longer number is as often the mark of a note."""
 _FRACTION = r"(?P<numerator>[1-9]\d?)/(?P<denominator>[1-9]\d?)(?![\d/]|[.,]\d)"
-_MIXED_FRACTION = regex.compile(rf"(?<=(?<![\d.,/])\d{{1,3}}) {_FRACTION}")
-_BARE_FRACTION = regex.compile(rf"(?<![\w/.]){_FRACTION}")
-_AFTER_CARET = regex.compile(r"(?<=\^[({]?[-+]?)")
-_IN_BRACKETS = regex.compile(r"(?<=\([$€£]? ?)\d[\d.,' ]*[%€kKMm]?\)")
+_MIXED_FRACTION = lazy_compile(rf"(?<=(?<![\d.,/])\d{{1,3}}) {_FRACTION}")
+_BARE_FRACTION = lazy_compile(rf"(?<![\w/.]){_FRACTION}")
+_AFTER_CARET = lazy_compile(r"(?<=\^[({]?[-+]?)")
+_IN_BRACKETS = lazy_compile(r"(?<=\([$€£]? ?)\d[\d.,' ]*[%€kKMm]?\)")
 """Accounts write a negative amount like this."""
-_MINUS_SIGN = regex.compile(r"(?:(?<![\w%] ?|-)-|(?<=\p{L} )[-–]|(?<=^|[(|=:] ?)–|minus )$")
-_DECADE = regex.compile(r"(?:[12]\d)?\d0")
-_DECADE_ENDING = regex.compile(r"'?s\b|er\b|-х|-е| ?年代")
-_YEAR = regex.compile(r"1\d{3}|20\d\d|21[0-4]\d")
-_FIRST_YEAR_OF_RANGE = regex.compile(r"\b(?P<century>[12]\d)(?P<year>\d\d) ?[-–/] ?$")
+_MINUS_SIGN = lazy_compile(r"(?:(?<![\w%] ?|-)-|(?<=\p{L} )[-–]|(?<=^|[(|=:] ?)–|minus )$")
+_DECADE = lazy_compile(r"(?:[12]\d)?\d0")
+_DECADE_ENDING = lazy_compile(r"'?s\b|er\b|-х|-е| ?年代")
+_YEAR = lazy_compile(r"1\d{3}|20\d\d|21[0-4]\d")
+_FIRST_YEAR_OF_RANGE = lazy_compile(r"\b(?P<century>[12]\d)(?P<year>\d\d) ?[-–/] ?$")
 _DECIMAL_POINT_LANGUAGES = frozenset({"en", "zh", "ja", "ko", "th", "he", "hi"})
 _MOST_DIGITS = 24
 

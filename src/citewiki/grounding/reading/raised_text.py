@@ -5,12 +5,13 @@ import unicodedata
 import regex
 
 from citewiki.text.compatibility import RAISED, UNIT_POWER
+from citewiki.text.patterns import lazy_compile
 
-_MAY_BE_RAISED = regex.compile(rf"[{RAISED}^\[*]")
-_ORDINAL_ENDING = regex.compile(r"(?<=\d)\^\((st|nd|rd|th|er|re|e|ème)\)")
+_MAY_BE_RAISED = lazy_compile(rf"[{RAISED}^\[*]")
+_ORDINAL_ENDING = lazy_compile(r"(?<=\d)\^\((st|nd|rd|th|er|re|e|ème)\)")
 _RAISED_NUMBERS = r"[⁰¹²³⁴-⁹]+(?:[,˒][⁰¹²³⁴-⁹]+)*"
 _RAISED_LABELS = r"\^\((?:\d{1,3}|[a-z]|[ivx]{2,5})(?:[,–-] ?\d{1,3})*\)"
-_NOTE_MARK = regex.compile(
+_NOTE_MARK = lazy_compile(
     rf"""(?: (?<=(?<![\w.,])(?:1\d|20)\d\d)          # after a year
            | (?<=[\p{{L}}\d)][.,;:!?]["”’]?|[%”])    # after punctuation
            | (?<=\p{{L}}{{4}}) (?!(?<=(?:\d\ |/)\p{{L}}+)[²³])  # after a word, but not in "5 miles²"
@@ -19,8 +20,8 @@ _NOTE_MARK = regex.compile(
     """,
     regex.VERBOSE,
 )
-_EXPONENT = regex.compile(rf"(?<=[\w)])(?<![{RAISED}])(?!{UNIT_POWER})[{RAISED}]++(?![⁄/][₀-₉])")
-_POWER_OPERATOR = regex.compile(r"(?<=\d)\*\*(?=-?\d)")
+_EXPONENT = lazy_compile(rf"(?<=[\w)])(?<![{RAISED}])(?!{UNIT_POWER})[{RAISED}]++(?![⁄/][₀-₉])")
+_POWER_OPERATOR = lazy_compile(r"(?<=\d)\*\*(?=-?\d)")
 
 
 def with_plain_exponents(text: str) -> str:

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.grounding.reading.dates import Date
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
+from citewiki.text.patterns import lazy_compile
 
-_SIGN = regex.compile(r"""[^\w\s"“”„«»‘'`*.。!]""")
+_SIGN = lazy_compile(r"""[^\w\s"“”„«»‘'`*.。!]""")
 _ARTICLES = frozenset({"a", "an", "the"})
 _BEFORE_A_TIME = frozenset({"in", "on"})
 

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:
@@ -84,13 +86,13 @@ def _read_units() -> list[Unit]:
 
 
 _UNITS = _read_units()
-_AFTER = regex.compile(
+_AFTER = lazy_compile(
     "[ -]?(?:"
     + "|".join(f"(?P<u{index}>{unit.spellings})" for index, unit in enumerate(_UNITS))
     + r")(?![\p{Latin}\p{Cyrillic}\d])",
     regex.IGNORECASE,
 )
-_BEFORE = regex.compile(r"(?r)(?:US ?)?([$€£]|USD|EUR|GBP|百分之) ?")
+_BEFORE = lazy_compile(r"(?r)(?:US ?)?([$€£]|USD|EUR|GBP|百分之) ?")
 
 
 def unit_around(text: str, start: int, end: int) -> tuple[Unit | None, int, int]:

@@ -11,12 +11,13 @@ from citewiki.grounding.reading.raised_text import with_plain_exponents
 from citewiki.text.compatibility import compatible_form
 from citewiki.text.frequency import zipf
 from citewiki.text.names import WORD, fold
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import visible
 from citewiki.text.stems import snowball_stem
 
 _TYPOGRAPHY = str.maketrans({"’": "'", "´": "'", "ʼ": "'", "‐": "-", "‑": "-", "‒": "-", "−": "-", "⁄": "/"})
 _FUNCTION_WORD_ZIPF = 6.0
-_SPACED_SCRIPT = regex.compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
+_SPACED_SCRIPT = lazy_compile(r"[\p{Latin}\p{Cyrillic}\p{Greek}]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,10 +7,11 @@ from citewiki.core.records.sources import Evidence
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.reading.words import letters
 from citewiki.grounding.rules.passage_check import PassageCheck
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.standing import says_outdated
 
 _MARK_DESCRIPTIONS = {"opinion": "an opinion", "prediction": "a prediction", "rejected": "a rejected idea"}
-_ATTRIBUTING_WORD = regex.compile(
+_ATTRIBUTING_WORD = lazy_compile(
     r"""
     \b (?:
         # English
@@ -35,7 +36,7 @@ _ATTRIBUTING_WORD = regex.compile(
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
-_PAST_TIME_MARKER = regex.compile(
+_PAST_TIME_MARKER = lazy_compile(
     r"""
     \b (?: was|were|had|did|didn't|used\ to | (?:former|previous|original|initial)(?:ly)?
          | earlier | once | old(?:er)? | at\ the\ time | until | no\ longer
@@ -50,7 +51,7 @@ _PAST_TIME_MARKER = regex.compile(
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
-_NUMBER_IN_LABEL = regex.compile(r"\d{2,}")
+_NUMBER_IN_LABEL = lazy_compile(r"\d{2,}")
 
 
 def is_attributed_in_words(text: str) -> bool:

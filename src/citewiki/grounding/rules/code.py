@@ -6,10 +6,11 @@ import regex
 
 from citewiki.grounding.rules.markup import CODE_SPAN
 from citewiki.grounding.rules.passage_check import PassageCheck
+from citewiki.text.patterns import lazy_compile
 
-_PLACEHOLDER = regex.compile(r"<[\w -]+>|\$?\{[\w -]+\}")
-_LINE_COMMENT = regex.compile(r"(?:^|\s)(?:#|//) .*")
-_CODE_TOKEN = regex.compile(
+_PLACEHOLDER = lazy_compile(r"<[\w -]+>|\$?\{[\w -]+\}")
+_LINE_COMMENT = lazy_compile(r"(?:^|\s)(?:#|//) .*")
+_CODE_TOKEN = lazy_compile(
     r"""
       (?<![\w-]) --? \p{L} [\w-]*  # a flag
     | \d+ (?: \.\d+ )+             # a version or a decimal
@@ -17,7 +18,7 @@ _CODE_TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
-_SIGN_WITH_SPACES = regex.compile(r" ?([^\w .]) ?")
+_SIGN_WITH_SPACES = lazy_compile(r" ?([^\w .]) ?")
 _NUMBER = r"\d+(?:\.\d+)*"
 _COMPARISON_OPERATOR = r"[<>=!]=|[<>]"
 _NOT_INSIDE_A_WORD = r"(?:(?<!\w)|(?!\w))"

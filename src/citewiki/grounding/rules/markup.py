@@ -2,8 +2,10 @@
 
 import regex
 
-CODE_SPAN = regex.compile(r"(?<!`)(`+)(?![` ])(?P<code>.+?)\1(?!`)")
-_MATHS = regex.compile(
+from citewiki.text.patterns import lazy_compile
+
+CODE_SPAN = lazy_compile(r"(?<!`)(`+)(?![` ])(?P<code>.+?)\1(?!`)")
+_MATHS = lazy_compile(
     r"""
       \$\$ .+? \$\$
     # As in Pandoc, no space stands inside the dollars and no digit follows them, so "$5 or $6" is money.
@@ -11,11 +13,11 @@ _MATHS = regex.compile(
     """,
     regex.VERBOSE,
 )
-_RAISED_OR_LOWERED_DIGITS = regex.compile(r"\$(?:\{\})?(?P<operator>[_^])\{?(?P<digits>-?\d+)\}?\$")
+_RAISED_OR_LOWERED_DIGITS = lazy_compile(r"\$(?:\{\})?(?P<operator>[_^])\{?(?P<digits>-?\d+)\}?\$")
 """A formula that only raises or lowers digits, as in `10$^6$` and `CO$_2$`."""
 _TO_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _TO_SUBSCRIPT = str.maketrans("-0123456789", "₋₀₁₂₃₄₅₆₇₈₉")
-_FENCED_CODE = regex.compile(
+_FENCED_CODE = lazy_compile(
     r"""
     ^ [ ]* (?P<fence> `{3,} | ~{3,} ) [^`\n]* \n
     (?P<code> .*? )
@@ -23,7 +25,7 @@ _FENCED_CODE = regex.compile(
     """,
     regex.MULTILINE | regex.DOTALL | regex.VERBOSE,
 )
-_NUMBER_ALONE_IN_MARKUP = regex.compile(
+_NUMBER_ALONE_IN_MARKUP = lazy_compile(
     r"""
       \$+ [-+]? (?: [\d.,]+ \ ? \\(?:times|cdot) \ ? )? \d+ \^ \{? -? \d+ \}? \$+  # $3 \times 10^8$
     | [`$]+ [-+]? \d [\d.,]* \\? %? [`$]+                                          # `42` or $95\%$

@@ -14,6 +14,7 @@ from citewiki.grounding.reading.words import Word, letters, unaccented
 from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.text.frequency import zipf
 from citewiki.text.names import fold
+from citewiki.text.patterns import lazy_compile
 
 _EQUIVALENT_NAMES = (
     "us usa america american united states",
@@ -45,17 +46,17 @@ _EQUIVALENT_NAMES = (
 )
 _AMBIGUOUS_ALONE = frozenset({"united", "states", "kingdom"})
 """These words of `_EQUIVALENT_NAMES` follow from the others in their line, but do not imply them."""
-_PLACE_OR_PEOPLE_ENDING = regex.compile(r"(?<=\p{L}{3})(?:ians?|eans?|ans?|ese|ish|ic|ia|ium|[aeioy])$")
-_RUSSIAN_ENDING = regex.compile(r"(?<=\p{L}{3})(?:ск\p{L}{0,3}|[аеиоуыэюяйь]{1,2}(?:м|ми|х|го|му|в)?)$")
+_PLACE_OR_PEOPLE_ENDING = lazy_compile(r"(?<=\p{L}{3})(?:ians?|eans?|ans?|ese|ish|ic|ia|ium|[aeioy])$")
+_RUSSIAN_ENDING = lazy_compile(r"(?<=\p{L}{3})(?:ск\p{L}{0,3}|[аеиоуыэюяйь]{1,2}(?:м|ми|х|го|му|в)?)$")
 _SPELLED_OUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
-_SEPARATOR_OUTSIDE_NUMBERS = regex.compile(r"(?<!\d)[._]|[._](?!\d)")
-_AFTER_SEPARATOR = regex.compile(r"(?<=[._])")
-_CAMEL_CASE_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*")
-_PUNCTUATION = regex.compile(r"[.,;:()]")
-_QUARTER = regex.compile("Q[1-4]")
-_OPEN_QUOTATION_AT_END = regex.compile(r"""(?<!\w)["“„«][\w -]*$""")
-_REST_OF_QUOTATION = regex.compile(r"""[\w ,.-]*["”“»]""")
-_TABLE_LABEL = regex.compile(
+_SEPARATOR_OUTSIDE_NUMBERS = lazy_compile(r"(?<!\d)[._]|[._](?!\d)")
+_AFTER_SEPARATOR = lazy_compile(r"(?<=[._])")
+_CAMEL_CASE_PART = lazy_compile(r"\p{Lu}+(?!\p{Ll})|\p{L}\p{Ll}*")
+_PUNCTUATION = lazy_compile(r"[.,;:()]")
+_QUARTER = lazy_compile("Q[1-4]")
+_OPEN_QUOTATION_AT_END = lazy_compile(r"""(?<!\w)["“„«][\w -]*$""")
+_REST_OF_QUOTATION = lazy_compile(r"""[\w ,.-]*["”“»]""")
+_TABLE_LABEL = lazy_compile(
     r"""
     # The text of a table's row has the form "Row — Column: cell; Column: cell".
       ^ [^—:;]+ (?= \ —\  [^—:;]+ :\  )            # the row's name

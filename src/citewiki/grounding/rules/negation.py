@@ -7,20 +7,19 @@ has no further negative word that could do the same job ("fails to ship" for "do
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.grounding.reading.negatives import Term, is_negative, terms_of
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.text.frequency import zipf
+from citewiki.text.patterns import lazy_compile
 
 _CONTEXT_TERMS = 12
 """The number of terms on each side of a negated term that are compared."""
 _NEARBY_TERMS = 2
 _EVERYDAY_ZIPF = 5.0
-_NEGATIVE_PRONOUN = regex.compile(r"(?i)(?:nothing|nobody|none)\b")
+_NEGATIVE_PRONOUN = lazy_compile(r"(?i)(?:nothing|nobody|none)\b")
 """What follows one of these is not the thing that is denied."""
-_REST_OF_QUESTION = regex.compile(r"(?:[^.!?。？]|\.(?=\w))*[?？]")
+_REST_OF_QUESTION = lazy_compile(r"(?:[^.!?。？]|\.(?=\w))*[?？]")
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,12 +13,13 @@ from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.rules.markup import CODE_SPAN
 from citewiki.grounding.rules.passage_check import GivenNumber, PassageCheck
+from citewiki.text.patterns import lazy_compile
 
 _AMOUNT_FORMS = ("amount", "spelled")
 _TIME_FORMS = ("year", "decade")
 _LABEL_FORMS = ("year", "decade", "version")
 
-_NUMBER_WORD_THAT_COUNTS_NOTHING = regex.compile(
+_NUMBER_WORD_THAT_COUNTS_NOTHING = lazy_compile(
     r"""
       seconds?\b | third[ -]part
     | (?:neuf|acht|sept|dos|sei|семью)\b | 一两                             # These are ordinary words too.
@@ -27,23 +28,21 @@ _NUMBER_WORD_THAT_COUNTS_NOTHING = regex.compile(
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
-_HAN_CHARACTER = regex.compile(r"\p{Han}")
-_CHINESE_MEASURE_WORD = regex.compile("[个名位次种年人条项家座]")
-_SENTENCE_BREAK = regex.compile(r"[.:] |。")
-_LIST_SEPARATOR = regex.compile(r"(?:[,;] )?\b(?:and|or|und|oder|et|и) |[,;] |[、和]")
-_NAME_AND_HYPHEN_AT_END = regex.compile(r"(?r)\b\p{Lu}\p{L}*-")
-_DECIMAL = regex.compile(r"\d+(?:\.\d+)?")
-_STEP_NUMBER = regex.compile(
+_HAN_CHARACTER = lazy_compile(r"\p{Han}")
+_CHINESE_MEASURE_WORD = lazy_compile("[个名位次种年人条项家座]")
+_SENTENCE_BREAK = lazy_compile(r"[.:] |。")
+_LIST_SEPARATOR = lazy_compile(r"(?:[,;] )?\b(?:and|or|und|oder|et|и) |[,;] |[、和]")
+_NAME_AND_HYPHEN_AT_END = lazy_compile(r"(?r)\b\p{Lu}\p{L}*-")
+_DECIMAL = lazy_compile(r"\d+(?:\.\d+)?")
+_STEP_NUMBER = lazy_compile(
     r"""
       (?<= ^ (?:\p{L}+\ )? ) \d+ (?: [:.)][ ] | \ — )  # "Step 2: " at the start
     | (?<=\() \d+ \) [ ]                               # "(3) "
     """,
     regex.VERBOSE,
 )
-_WORD_FOR_A_LIMIT = regex.compile(
-    r"\b(?:limit|maxim|minim|threshold|ceiling|cap(?:ped)?\b)", regex.IGNORECASE
-)
-_WORD_FOR_CENTURY = regex.compile(r"(?:st|nd|rd|th)?[ -]centur|\. Jahrh| ?世纪| век")
+_WORD_FOR_A_LIMIT = lazy_compile(r"\b(?:limit|maxim|minim|threshold|ceiling|cap(?:ped)?\b)", regex.IGNORECASE)
+_WORD_FOR_CENTURY = lazy_compile(r"(?:st|nd|rd|th)?[ -]centur|\. Jahrh| ?世纪| век")
 
 _MAX_WORDS_IN_LIST_ITEM = 5
 _MAX_SMALL_COUNT = 12

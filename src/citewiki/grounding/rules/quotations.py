@@ -6,9 +6,10 @@ from citewiki.grounding.reading.words import letters
 from citewiki.grounding.rules.attribution import is_attributed_in_words
 from citewiki.grounding.rules.markup import CODE_SPAN
 from citewiki.grounding.rules.passage_check import PassageCheck
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import split_sentences
 
-_QUOTATION = regex.compile(
+_QUOTATION = lazy_compile(
     r"""(?|  # In each branch, group 1 is the quoted text.
           (?<![\w"]) " ([^"]+) "
         | „ ([^“”]+) [“”]
@@ -22,7 +23,7 @@ _QUOTATION = regex.compile(
     )""",
     regex.VERBOSE,
 )
-_ELLIPSIS_OR_INSERTION = regex.compile(r"\.\.\.|\[[^\]]*\]")
+_ELLIPSIS_OR_INSERTION = lazy_compile(r"\.\.\.|\[[^\]]*\]")
 _MAX_WORDS_IN_COINED_TERM = 4
 """An inference may put a short term of its own in quotation marks, whoever else it mentions."""
 

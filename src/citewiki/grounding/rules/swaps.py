@@ -1,19 +1,18 @@
 """A number of the evidence may not be put in the place of another."""
 
-import regex
-
 from citewiki.grounding.reading.amounts import is_rival, is_same
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.rules.numbers import is_beside_same_word, is_idiom
 from citewiki.grounding.rules.passage_check import GivenNumber, PassageCheck
+from citewiki.text.patterns import lazy_compile
 
 _MIN_ALIGNED_WORDS = 3
 """So many words around two numbers must be the same before one counts as put in the other's place."""
 _MIN_ALIGNMENT_LEAD = 2
 """So many more words must fit the other number than fit the stated number itself."""
-_BETWEEN_LISTED_NUMBERS = regex.compile(r"[\d\s,.(]*+(?:and|or|und|и)?[\d\s,]*")
-_DIGITS = regex.compile(r"\d+")
+_BETWEEN_LISTED_NUMBERS = lazy_compile(r"[\d\s,.(]*+(?:and|or|und|и)?[\d\s,]*")
+_DIGITS = lazy_compile(r"\d+")
 
 
 def swapped_number(check: PassageCheck) -> str | None:

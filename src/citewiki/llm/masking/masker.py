@@ -10,22 +10,23 @@ import regex
 
 from citewiki.core.errors import MissingExtraError
 from citewiki.llm.masking.recurring import PersonalValue, RecurringValues
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.secrets.spans import Finder, Span, merged, spaced, through_code_marks
 
-_PLACEHOLDER = regex.compile(r"\[?(?P<name>(?:EMAIL|PHONE|ACCOUNT|CARD|NUMBER|SECRET|NAME)_[A-Z]{6})\]?")
+_PLACEHOLDER = lazy_compile(r"\[?(?P<name>(?:EMAIL|PHONE|ACCOUNT|CARD|NUMBER|SECRET|NAME)_[A-Z]{6})\]?")
 """The brackets are optional, because a model may leave them out."""
 _DIGITS_TO_LETTERS = str.maketrans("234567", "BDFGHK")
 """A digit in a placeholder would look like a number that a model may cite."""
-_SEPARATOR_IN_VALUE = regex.compile(r"[\s()/-]")
+_SEPARATOR_IN_VALUE = lazy_compile(r"[\s()/-]")
 
 _FIELDS_WITH_IDS = frozenset({"id", "claims", "source", "holds"})
 _FIELDS_KEYED_BY_TEXT = frozenset({"sources"})
-_ID = regex.compile(r"[a-z2-7]+")
-_FIELD_NAME = regex.compile(r"[a-z_]+")
+_ID = lazy_compile(r"[a-z2-7]+")
+_FIELD_NAME = lazy_compile(r"[a-z_]+")
 
 _REFERENCE = r"\w+:[0-9]+(?:-[0-9]+)?"
 _REFERENCE_LIST = rf"{_REFERENCE}(?:,\ {_REFERENCE})*"
-_CITATION_SYNTAX = regex.compile(
+_CITATION_SYNTAX = lazy_compile(
     rf"""(
           \s* \[ [0-9]+ \] [ ]                                # a sentence's number
         | \n (?= \#+ [ ] | …\n )                              # the line break before a heading or a gap

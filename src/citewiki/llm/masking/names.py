@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
-import regex
-
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.secrets.spans import Finder, Span
 from citewiki.text.spellings import Spellings, parts_of
 
-_WORD_OR_SIGN = regex.compile(r"\w+|[^\w\s]")
+_WORD_OR_SIGN = lazy_compile(r"\w+|[^\w\s]")
 _WINDOW_WORDS = 120
 """The number of words that the recogniser sees at once."""
 

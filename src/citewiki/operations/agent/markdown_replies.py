@@ -8,8 +8,9 @@ import yaml
 from citewiki.llm.response_schema import MalformedReplyError
 from citewiki.text.frontmatter import find_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
+from citewiki.text.patterns import lazy_compile
 
-_HEADING = regex.compile(r"^#{1,6} ", regex.MULTILINE)
+_HEADING = lazy_compile(r"^#{1,6} ", regex.MULTILINE)
 _HINT = "write it as YAML keys such as `conflicts`, `tags` and `more`, between two lines of ---"
 
 

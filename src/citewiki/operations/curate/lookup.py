@@ -6,8 +6,6 @@ Names are looked up in the user's view, so that what is closed to them seems to 
 from collections.abc import Iterable
 from typing import TypeVar
 
-import regex
-
 from citewiki import search
 from citewiki.core.errors import CitewikiError
 from citewiki.core.records.conflicts import Conflict
@@ -20,10 +18,11 @@ from citewiki.store.queries.sentences import find_quote, sentences_with_phrase
 from citewiki.store.vault import Vault
 from citewiki.store.view import Subject, View
 from citewiki.text.names import folded_words
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.quotes import join_quotes
 from citewiki.text.sentences import shorten
 
-_CLAIM_ID = regex.compile(r"[a-z2-7]{10}")
+_CLAIM_ID = lazy_compile(r"[a-z2-7]{10}")
 _MOST_LISTED = 5
 _SHOWN_LENGTH = 120
 _OPENING_WORDS = 3

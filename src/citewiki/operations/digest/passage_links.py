@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 
-import regex
-
 from citewiki.operations.digest.results import Item
 from citewiki.pipeline.access.user_view import schema_or_default
 from citewiki.render.layouts.conflict_list import conflict_path
@@ -17,8 +15,9 @@ from citewiki.render.page_layout import Fragment, PageLayout
 from citewiki.store.queries import conflicts
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.patterns import lazy_compile
 
-_LINKABLE_HEADING = regex.compile(r"## ([^#|^\[\]\\%]+)")
+_LINKABLE_HEADING = lazy_compile(r"## ([^#|^\[\]\\%]+)")
 
 
 def link_to_passages(vault: Vault, view: View, items: Iterable[Item]) -> list[Item]:

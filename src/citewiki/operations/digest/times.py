@@ -2,18 +2,17 @@
 
 from datetime import date, datetime, time, timedelta
 
-import regex
-
 from citewiki.core.errors import CitewikiError
 from citewiki.store.queries.change_events import stamp
+from citewiki.text.patterns import lazy_compile
 
 WORDS_PER_MINUTE = 200
 _DAYS_AGO = {"today": 0, "yesterday": 1}
-_DURATION = regex.compile(r"(?P<amount>[0-9]{1,4}) ?(?P<unit>h|hours?|d|days?|w|weeks?)(?: ago)?")
+_DURATION = lazy_compile(r"(?P<amount>[0-9]{1,4}) ?(?P<unit>h|hours?|d|days?|w|weeks?)(?: ago)?")
 _UNITS_BY_INITIAL = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=1)}
-_YEAR_OR_MONTH = regex.compile(r"(?P<year>[0-9]{4})(?:-(?P<month>[0-9]{2}))?")
+_YEAR_OR_MONTH = lazy_compile(r"(?P<year>[0-9]{4})(?:-(?P<month>[0-9]{2}))?")
 # In scripts that are written without spaces, two characters take about as long to read as a word.
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[^\s\p{Han}\p{Hiragana}\p{Katakana}]+")
+_WORD = lazy_compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[^\s\p{Han}\p{Hiragana}\p{Katakana}]+")
 
 Since = str | date | None
 

@@ -9,6 +9,7 @@ import regex
 from citewiki.core.records.sources import Source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line
 
 BIBTEX_HEADER = "% Exported by citewiki."
@@ -31,7 +32,7 @@ _ESCAPES = str.maketrans(
         "@": "{@}",
     }
 )
-_LOOKS_LIKE_SEVERAL_NAMES = regex.compile(r"\band\b|,.*,", regex.IGNORECASE)
+_LOOKS_LIKE_SEVERAL_NAMES = lazy_compile(r"\band\b|,.*,", regex.IGNORECASE)
 
 
 def bibtex_lines(vault: Vault, view: View) -> Iterator[str]:

@@ -8,8 +8,9 @@ import regex
 from citewiki.core.records.layout import Layout
 from citewiki.operations.export.portable_files import make_portable
 from citewiki.operations.export.rendered_wiki import RenderedFile, RenderedWiki
+from citewiki.text.patterns import lazy_compile
 
-_SOURCES_PROPERTY = regex.compile(r"^sources:\n(?: +- .*\[\[.*\n)+(?! +- )", regex.MULTILINE)
+_SOURCES_PROPERTY = lazy_compile(r"^sources:\n(?: +- .*\[\[.*\n)+(?! +- )", regex.MULTILINE)
 """It matches the property if all of its items are wikilinks, which only Obsidian can follow."""
 
 

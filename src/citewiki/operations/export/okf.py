@@ -17,11 +17,12 @@ from citewiki.render.layouts.conflict_list import is_conflict_list_path
 from citewiki.render.links import full_title
 from citewiki.store.view import View
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line, shorten
 
 _INDEX_NAME = "index.md"
 _LOG_NAME = "log.md"
-_LOG_ENTRY = regex.compile(r"^## \[(\d{4}-\d\d-\d\d)\] (.*)((?:\n+- .*)*)", regex.MULTILINE)
+_LOG_ENTRY = lazy_compile(r"^## \[(\d{4}-\d\d-\d\d)\] (.*)((?:\n+- .*)*)", regex.MULTILINE)
 _MAX_DESCRIPTION_LENGTH = 200
 
 

@@ -9,12 +9,13 @@ import regex
 
 from citewiki.store.index import fold_path
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK_OR_EMBED
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 
 # Fenced code, escapes and inline code are matched first, so that what they hold stays as it is.
-_TOKEN = regex.compile(
+_TOKEN = lazy_compile(
     r"""^[ \t>]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}) (?s:.*?) (?:^[ \t>]*(?P=fence)[`~]*[ \t]*$|\Z)
       | \\.
       | (?P<ticks>`++) (?:[^\n]|\n(?!\n))+? (?<!`)(?P=ticks)(?!`)

@@ -14,6 +14,7 @@ from citewiki.llm.routing import ModelRouting
 from citewiki.llm.run_report import RunReport
 from citewiki.store.history.spending import Spending
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 
 _CHARACTERS_PER_TOKEN = 4
 _SUBJECTS_PER_PART = 6
@@ -21,7 +22,7 @@ _SENTENCES_PER_CLAIM = 3
 """The prompt of `read` asks for a claim in about this many sentences."""
 _PASSAGES_PER_CLAIM = 0.75
 _MOST_PASSAGES = 30
-_NUMBERED_SENTENCE = regex.compile(r"\[([0-9]+)\] (.*?)(?= \[[0-9]+\] |$)", regex.MULTILINE)
+_NUMBERED_SENTENCE = lazy_compile(r"\[([0-9]+)\] (.*?)(?= \[[0-9]+\] |$)", regex.MULTILINE)
 
 
 class DryRunBackend(Backend):

@@ -6,8 +6,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from urllib.parse import quote
 
-import regex
-
 from citewiki.core.records.findings import Finding
 from citewiki.core.records.ids import sha256
 from citewiki.core.records.pages import PART, Page
@@ -20,9 +18,10 @@ from citewiki.pipeline.locking import reading
 from citewiki.pipeline.transaction import Transaction, open_transaction
 from citewiki.store.history import log
 from citewiki.text.markdown_links import Link, find_links
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK
 
-_MARKDOWN_LINK_PATH = regex.compile(r"(?<=\]\(<?)(?:(?<=<)[^#>]+|[^<#)\s]+)")
+_MARKDOWN_LINK_PATH = lazy_compile(r"(?<=\]\(<?)(?:(?<=<)[^#>]+|[^<#)\s]+)")
 """Matches the path in `[label](path#anchor)` and in `[label](<path#anchor>)`."""
 
 

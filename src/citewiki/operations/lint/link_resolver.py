@@ -12,11 +12,12 @@ import regex
 from citewiki.store.free_pages import page_text, visible_files
 from citewiki.store.index import fold_path
 from citewiki.text.markdown_links import Link, blank_markup
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import LABELLED_TARGET_PATTERN
 
-_BLOCK_ID = regex.compile(r"(?:^|\s)(\^[A-Za-z0-9-]+)[ \t]*$", regex.MULTILINE)
-_HEADING = regex.compile(r"^[ \t>]*#{1,6}[ \t]|^.*\S.*\n(?:=+|-+)[ \t]*$", regex.MULTILINE)
-_LINK_TARGET = regex.compile(rf"{LABELLED_TARGET_PATTERN}|\]\([^()]*\)")
+_BLOCK_ID = lazy_compile(r"(?:^|\s)(\^[A-Za-z0-9-]+)[ \t]*$", regex.MULTILINE)
+_HEADING = lazy_compile(r"^[ \t>]*#{1,6}[ \t]|^.*\S.*\n(?:=+|-+)[ \t]*$", regex.MULTILINE)
+_LINK_TARGET = lazy_compile(rf"{LABELLED_TARGET_PATTERN}|\]\([^()]*\)")
 """Matches the part of a link that a reader does not see."""
 
 

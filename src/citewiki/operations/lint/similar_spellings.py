@@ -7,9 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from itertools import combinations
 
-import regex
-
 from citewiki.text.names import numbers_in
+from citewiki.text.patterns import lazy_compile
 
 Pair = tuple[str, str]
 
@@ -20,11 +19,11 @@ JOINING_WORDS = frozenset({"of", "and", "for", "the", "in", "on"})
 _MIN_LENGTH_FOR_TYPO = 7
 _LAST_CYRILLIC_LETTER = "\u052f"
 """Typos are looked for in the alphabets up to here: Latin, Greek and Cyrillic."""
-_SEPARATOR = regex.compile(r"(?!^\.|--|(?<=-)-|-(?!\S))(?:(?<!\d)[ ._/-]|[ ._/-](?!\d))")
+_SEPARATOR = lazy_compile(r"(?!^\.|--|(?<=-)-|-(?!\S))(?:(?<!\d)[ ._/-]|[ ._/-](?!\d))")
 """Matches a separator, unless it is a leading dot, a minus sign or part of "--", or is between digits."""
 _BRITISH_S = r"(?<=\w{3}[iy])s(?=e|ation|ing)"
 _BRITISH_U = r"(?<=\w{3}o)u(?=r)"
-_BRITISH_LETTER = regex.compile(f"{_BRITISH_S}|{_BRITISH_U}")
+_BRITISH_LETTER = lazy_compile(f"{_BRITISH_S}|{_BRITISH_U}")
 _AMERICAN_LETTERS = {"s": "z", "u": ""}
 
 

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.core.records.pages import SOURCE, Page
 from citewiki.core.records.sources import Quote, Source
 from citewiki.operations.query.adopted_pages import (
@@ -20,8 +18,9 @@ from citewiki.store.queries.lookup import UnknownNameError, find_page, find_sour
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.page_kinds import NAVIGATION
+from citewiki.text.patterns import lazy_compile
 
-_LINE_NUMBER = regex.compile(r"(?<=\.md):\d+$")
+_LINE_NUMBER = lazy_compile(r"(?<=\.md):\d+$")
 """A search hit in a person's file has this at the end of its location."""
 
 

@@ -20,6 +20,7 @@ from citewiki.operations.query.results import AnswerStatement
 from citewiki.store.disk import write_atomically
 from citewiki.store.read_only import cache_folder
 from citewiki.store.vault import Vault
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line, shorten
 
 _MAX_BARS = 16
@@ -42,7 +43,7 @@ _BAR_COLOUR = "#3b6ea8"
 _LINE_HEIGHT = 1.3
 _LETTER_WIDTH = 0.56
 """A letter's width as a share of the font size, on the generous side."""
-_UNBREAKABLE_RUN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\s\p{Han}]{1,24} ?| ")
+_UNBREAKABLE_RUN = lazy_compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|[^\s\p{Han}]{1,24} ?| ")
 
 
 @dataclass(frozen=True)

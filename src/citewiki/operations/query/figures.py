@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import regex
-
 from citewiki.core.records.documents import CELL_SEPARATOR
 from citewiki.grounding.reading.numbers import Number, numbers_in
 from citewiki.operations.query.results import QUOTE, Answer, AnswerStatement
 from citewiki.search.terms import terms
+from citewiki.text.patterns import lazy_compile
 
-_CLAUSE_END = regex.compile(r"[,;]? (?:and|but|while|whereas) |[,;:] |[，；。]")
-_NEXT_WORD = regex.compile(r"\s*(\p{Han}|\p{L}{3,})")
-_MINUS_AT_END = regex.compile(r"(?<![\w%])([-−])[$€£]?$")
+_CLAUSE_END = lazy_compile(r"[,;]? (?:and|but|while|whereas) |[,;:] |[，；。]")
+_NEXT_WORD = lazy_compile(r"\s*(\p{Han}|\p{L}{3,})")
+_MINUS_AT_END = lazy_compile(r"(?<![\w%])([-−])[$€£]?$")
 
 
 @dataclass(frozen=True)

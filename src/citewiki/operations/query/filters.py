@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.core.errors import CitewikiError
 from citewiki.operations.query.unrecorded_edits import newly_tagged_page_ids
 from citewiki.search import Scope
@@ -12,8 +10,9 @@ from citewiki.store.queries.lookup import find_source
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.length import check_lengths
+from citewiki.text.patterns import lazy_compile
 
-_ISO_DATE = regex.compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
+_ISO_DATE = lazy_compile(r"[0-9]{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|[12][0-9]|3[01]))?)?")
 
 
 class BadDateError(CitewikiError):

@@ -8,14 +8,15 @@ from citewiki.core.records.sources import Quote, Source
 from citewiki.render.links import full_title
 from citewiki.search import SearchResult
 from citewiki.store.view import View
+from citewiki.text.patterns import lazy_compile
 
-_ABOUT_REPLACING = regex.compile(
+_ABOUT_REPLACING = lazy_compile(
     r"\b(?:replac|supersed|succe(?:ssor|ed)|predecessor|obsolet|deprecat|outdated|still\b|current\b"
     r"|ersetz|abgelöst|nachfolge|rempla[cç]|reempla[cz]|sustitu|substitu|sostitu|vervang|замен)"
     r"|取代|替代|置き換",
     regex.IGNORECASE,
 )
-_SERIES_NAME = regex.compile(r"^\p{L}+ (?=\d+$)")
+_SERIES_NAME = lazy_compile(r"^\p{L}+ (?=\d+$)")
 """Matches "RFC " in "RFC 2616", which other documents of the series cite by its number alone."""
 _LEADING_HITS = 10
 _MIN_SHARE_IN_TITLE = 0.3

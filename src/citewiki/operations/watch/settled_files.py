@@ -5,10 +5,10 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import regex
+from citewiki.text.patterns import lazy_compile
 
 _DOWNLOAD_SUFFIXES = (".part", ".partial", ".crdownload", ".download", ".opdownload", ".aria2", ".filepart")
-_TEMPORARY_NAME = regex.compile(
+_TEMPORARY_NAME = lazy_compile(
     r"(?i)[.~].*|#.*#|.*~|4913|.*\.(?:te?mp|sw[a-px]|bak|crswap|!qb)|.*___jb_\w+___"
 )
 _LONGEST_WAIT_FACTOR = 10

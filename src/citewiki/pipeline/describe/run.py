@@ -5,8 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
-import regex
-
 from citewiki.core.records.documents import Block, Image, InlineSpan, is_formula_label
 from citewiki.llm.errors import TaskFailedError
 from citewiki.llm.runner import TaskRunner
@@ -14,6 +12,7 @@ from citewiki.pipeline.describe.task import DESCRIBE, can_be_sent, image_task
 from citewiki.pipeline.documents import ClassifiedDocument, with_descriptions
 from citewiki.store.schema import Schema
 from citewiki.store.withheld import withheld_path
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.quotes import identify_blocks
 from citewiki.text.secrets.redaction import without_images_of_credentials
 from citewiki.text.sentences import one_line, split_sentences
@@ -23,7 +22,7 @@ _MOST_FORMULAS = 200
 """Of one source in one ingest. A formula's image is small, and the text has a hole without it."""
 _SMALLEST_FIGURE = 2_000
 """Bytes. In a document, a smaller image is an icon or a rule."""
-_DELIMITERS = regex.compile(r"(?s)```\w*\n(.*)```|\$\$(.*)\$\$|\$(.*)\$|\\\[(.*)\\\]|\\\((.*)\\\)")
+_DELIMITERS = lazy_compile(r"(?s)```\w*\n(.*)```|\$\$(.*)\$\$|\$(.*)\$|\\\[(.*)\\\]|\\\((.*)\\\)")
 
 _ShownImage = tuple[Block, Image]
 

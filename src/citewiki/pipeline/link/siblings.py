@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from itertools import combinations, product
 
-import regex
-
 from citewiki.core.records.sources import Quote
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
+from citewiki.text.patterns import lazy_compile
 
-_FIGURE = regex.compile(r"[\d+#.*-]+|\b[ivx]{2,4}\b")
+_FIGURE = lazy_compile(r"[\d+#.*-]+|\b[ivx]{2,4}\b")
 
 
 def are_of_siblings(view: View, sides: Sequence[Quote]) -> bool:

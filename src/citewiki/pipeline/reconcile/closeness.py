@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import sqrt
 
-import regex
-
 from citewiki.core.records.sources import Quote
 from citewiki.grounding.reading.dates import Day, dates_in
 from citewiki.grounding.reading.names import names_in
 from citewiki.grounding.reading.passage import read
 from citewiki.text.names import fold
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.stems import rough_stem
 
 CLOSE = 0.42
@@ -32,11 +31,11 @@ _OTHER_FIGURE_BONUS = 0.08
 _DENIAL_BONUS = 0.3
 _NEAR_DATE_BONUS = 0.3
 
-_NEGATOR = regex.compile(
+_NEGATOR = lazy_compile(
     r"\b(?:not?|never|cannot|nicht|nie|kein\w*|pas|jamais|não|nunca|non|niet|geen|не|нет|[不没未无]) |n't "
 )
-_CAPITALISED = regex.compile(r"\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}]+")
-YEAR = regex.compile(r"(?<![\d.,])[12]\d{3}(?!\d)")
+_CAPITALISED = lazy_compile(r"\p{Lu}[\p{Latin}\p{Cyrillic}\p{Greek}]+")
+YEAR = lazy_compile(r"(?<![\d.,])[12]\d{3}(?!\d)")
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-import regex
-
 from citewiki.core.records.sources import Quote, Source
 from citewiki.pipeline.reconcile.neighbours import Pair
 from citewiki.store.view import View
 from citewiki.text.dates import DatedName, read_dated_name
+from citewiki.text.patterns import lazy_compile
 
-_SPEAKS_OF_ITS_DAY = regex.compile(r"(?i)\b(?:today|yesterday|tonight|this (?:morning|afternoon|evening))\b")
-_FIGURE = regex.compile(r"[-+−]?\d(?:[\d.,:]*\d)?")
+_SPEAKS_OF_ITS_DAY = lazy_compile(r"(?i)\b(?:today|yesterday|tonight|this (?:morning|afternoon|evening))\b")
+_FIGURE = lazy_compile(r"[-+−]?\d(?:[\d.,:]*\d)?")
 
 
 def without_series(view: View, pairs: Iterable[Pair], *, for_model: bool) -> list[Pair]:

@@ -15,9 +15,10 @@ from citewiki.render.quotes import add_block_quote, format_quote_with_link
 from citewiki.render.summaries import quote_summary
 from citewiki.store.queries import conflicts
 from citewiki.text.names import name_key
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.quotes import join_quotes
 
-_ABSTRACT_HEADING = regex.compile(
+_ABSTRACT_HEADING = lazy_compile(
     r"abstract|summary|overview|tl;dr|résumé|zusammenfassung|摘要", regex.IGNORECASE
 )
 _MAX_EXCERPT_LENGTH = 600

@@ -12,11 +12,12 @@ from citewiki.render.user_edits.lines import Line, keys_of, single_line_fragment
 from citewiki.render.user_edits.markup import continuation_prefix
 from citewiki.render.user_edits.merge import generated_lines
 from citewiki.render.user_edits.notes import SECTION_END
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import LABELLED_TARGET_PATTERN, SOURCE_TEXT_LINK
 
 _MIN_SIMILARITY = 0.6
-_CITATION_OR_LINK_TARGET = regex.compile(rf"{SOURCE_TEXT_LINK.pattern}|\[\^~?\w+\]|{LABELLED_TARGET_PATTERN}")
-_WORD = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\w", regex.VERSION1)
+_CITATION_OR_LINK_TARGET = lazy_compile(rf"{SOURCE_TEXT_LINK.pattern}|\[\^~?\w+\]|{LABELLED_TARGET_PATTERN}")
+_WORD = lazy_compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]+|\w", regex.VERSION1)
 """In a script without spaces, each character counts as a word."""
 
 

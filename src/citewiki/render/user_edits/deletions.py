@@ -4,14 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import regex
-
 from citewiki.core.records.ids import derive_id
 from citewiki.render.page_layout import BLOCK, SPACE, Fragment, PageLayout
 from citewiki.render.user_edits.markup import fenced_blocks, fenced_line_numbers, plain_words, split_marker
 from citewiki.render.user_edits.tables import find_tables
+from citewiki.text.patterns import lazy_compile
 
-SECTION_HEADING = regex.compile(r"(##+) ")
+SECTION_HEADING = lazy_compile(r"(##+) ")
 
 
 class _Container(NamedTuple):

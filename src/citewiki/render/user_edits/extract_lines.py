@@ -23,11 +23,12 @@ from citewiki.render.user_edits.moved_links import normalize_links, normalize_li
 from citewiki.render.user_edits.notes import SECTION_END, anchor_to_section_end
 from citewiki.render.user_edits.older_copies import FormerTextFinder
 from citewiki.render.user_edits.split_line import split_edited_lines
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import CITATION_START_PATTERN
 
 _MIN_KEPT_SHARE = 0.6
 """A line that holds this share of a missing line's words is an edit of that line."""
-_QUOTE_LINE = regex.compile(rf"”.* — {CITATION_START_PATTERN}")
+_QUOTE_LINE = lazy_compile(rf"”.* — {CITATION_START_PATTERN}")
 
 
 @dataclass(frozen=True)

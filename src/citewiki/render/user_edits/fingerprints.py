@@ -6,16 +6,15 @@ fragments, sentences, marks, cells and properties make up a revision (`LastRende
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-import regex
-
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import UserEdits
 from citewiki.render.page_layout import Fragment
 from citewiki.render.user_edits.markup import FOOTNOTE_MARK, has_citation, without_block_id, without_marker
 from citewiki.render.user_edits.tables import Row, find_tables
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import split_sentences
 
-_INNER_STOP = regex.compile(r"[.?!]\W* \S|[。？！]\w")
+_INNER_STOP = lazy_compile(r"[.?!]\W* \S|[。？！]\w")
 
 
 def fingerprint(line: str) -> str:

@@ -13,8 +13,9 @@ from citewiki.render.page_layout import LINE, Fragment, PageLayout
 from citewiki.render.quotes import format_footnote
 from citewiki.render.user_edits.lines import split_at_line_ends
 from citewiki.render.user_edits.markup import FOOTNOTE_MARK
+from citewiki.text.patterns import lazy_compile
 
-_FOOTNOTE_DEFINITION = regex.compile(r"(?m)^\[\^(~?\w+)\]: ")
+_FOOTNOTE_DEFINITION = lazy_compile(r"(?m)^\[\^(~?\w+)\]: ")
 
 
 def footnotes_of_notes(notes: Iterable[Note]) -> dict[str, Footnote]:

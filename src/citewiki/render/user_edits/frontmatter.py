@@ -13,15 +13,16 @@ from citewiki.core.records.pages import UserEdits
 from citewiki.render.user_edits.moved_links import NO_MOVES, normalize_links, normalize_links_after_moves
 from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.nested_data import DataLimitError, load_yaml
+from citewiki.text.patterns import lazy_compile
 
 REVISION_KEY = "citewiki-revision"
 _ALWAYS_GENERATED_KEYS = ("updated", "citewiki", REVISION_KEY)
 _LIST_KEYS = ("aliases", "tags", "sources", "authors")
 """A person can add items to these generated lists."""
 
-_ENTRY_START = regex.compile(r"^(?=[^\s-])", regex.MULTILINE)
-_QUOTED_DATE = regex.compile(r"(?m)^(date|updated): '(\d{4}-\d\d-\d\d)'$")
-_LINK_SYNTAX = regex.compile(r"\[(?=\[)|\](?=\()")
+_ENTRY_START = lazy_compile(r"^(?=[^\s-])", regex.MULTILINE)
+_QUOTED_DATE = lazy_compile(r"(?m)^(date|updated): '(\d{4}-\d\d-\d\d)'$")
+_LINK_SYNTAX = lazy_compile(r"\[(?=\[)|\](?=\()")
 _NO_WRAPPING = 10_000
 
 

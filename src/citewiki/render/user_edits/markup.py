@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import without_wikilinks
 
-FOOTNOTE_MARK = regex.compile(r"\[\^(~?\w+)\]")
-SUB_ITEM = regex.compile(r"[ \t]+([-*+]|\d+[.)]) ")
-_MARKER = regex.compile(r"[> \t]*(?:(?:[-*+]|\d+[.)]) +)?")
-_FENCE = regex.compile(r"[> \t]*(?P<fence>`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))(?P<info>.*)")
-_BLOCK_ID = regex.compile(r"(?<=\S) +(\^[A-Za-z0-9-]+)\s*$")
+FOOTNOTE_MARK = lazy_compile(r"\[\^(~?\w+)\]")
+SUB_ITEM = lazy_compile(r"[ \t]+([-*+]|\d+[.)]) ")
+_MARKER = lazy_compile(r"[> \t]*(?:(?:[-*+]|\d+[.)]) +)?")
+_FENCE = lazy_compile(r"[> \t]*(?P<fence>`{3,}(?=[^`]*$)|~{3,}|\$\$(?=\s*$))(?P<info>.*)")
+_BLOCK_ID = lazy_compile(r"(?<=\S) +(\^[A-Za-z0-9-]+)\s*$")
 
 
 def split_marker(line: str) -> tuple[str, str]:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from textwrap import dedent
 from typing import NamedTuple
 
-import regex
-
 from citewiki.core.records.pages import Note, Page
 from citewiki.render.page_layout import BLOCK, LINE, SPACE, Fragment, PageLayout
 from citewiki.render.user_edits.deletions import without_deleted
@@ -15,10 +13,11 @@ from citewiki.render.user_edits.lines import FOOTNOTES_SECTION, Line, keys_of, s
 from citewiki.render.user_edits.markup import SUB_ITEM, has_block_id
 from citewiki.render.user_edits.merge_tables import merge_table_edits
 from citewiki.render.user_edits.tables import HEADER_LABEL, find_tables
+from citewiki.text.patterns import lazy_compile
 
-_STARTS_A_BLOCK = regex.compile(r"(?m)^[> \t]*(?:$|[-*+] |\d+[.)] |#+ |[|^<]|```|~~~|\$\$|---|===|\[\^.*\]:)")
-_QUOTED_LINE = regex.compile(r"(?m)^\s*>")
-_LEADING_INDENTED_LINES = regex.compile(r"\A(?:[ \t].*\n?)+")
+_STARTS_A_BLOCK = lazy_compile(r"(?m)^[> \t]*(?:$|[-*+] |\d+[.)] |#+ |[|^<]|```|~~~|\$\$|---|===|\[\^.*\]:)")
+_QUOTED_LINE = lazy_compile(r"(?m)^\s*>")
+_LEADING_INDENTED_LINES = lazy_compile(r"\A(?:[ \t].*\n?)+")
 
 
 class _Position(NamedTuple):

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
-import regex
-
 from citewiki.core.records.footnotes import footnote_relabeller, labels_in
 from citewiki.core.records.pages import Page
 from citewiki.render.user_edits.fingerprints import fingerprint
 from citewiki.render.user_edits.frontmatter import merge_frontmatter, split_page_frontmatter
 from citewiki.render.user_edits.markup import split_block_id
+from citewiki.text.patterns import lazy_compile
 
-_FENCE = regex.compile(r"\s*(```|~~~)")
-_TABLE_RULE = regex.compile(r"[-|: ]*\|[-|: ]*")
+_FENCE = lazy_compile(r"\s*(```|~~~)")
+_TABLE_RULE = lazy_compile(r"[-|: ]*\|[-|: ]*")
 
 
 def merge_versions(versions: Sequence[str], page: Page) -> str:

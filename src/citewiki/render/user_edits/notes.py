@@ -3,15 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import regex
-
 from citewiki.core.records.pages import Note, UserEdits
 from citewiki.render.user_edits.markup import SUB_ITEM
+from citewiki.text.patterns import lazy_compile
 
 SECTION_END = "section-end"
 """No fragment has this key, so a note with it as its anchor stands last in its section."""
 
-_PAGE_SPECIFIC_KEY = regex.compile(r"title|owner|notice|former|moved|#.*|rest:.*")
+_PAGE_SPECIFIC_KEY = lazy_compile(r"title|owner|notice|former|moved|#.*|rest:.*")
 
 
 def anchor_to_section_end(note: Note) -> Note:

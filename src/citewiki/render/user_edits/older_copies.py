@@ -5,8 +5,6 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-import regex
-
 from citewiki.core.records.pages import Note, UserEdits
 from citewiki.render.page_layout import BLOCK, Fragment
 from citewiki.render.user_edits.baseline import Baseline
@@ -19,9 +17,10 @@ from citewiki.render.user_edits.markup import (
     split_marker,
     without_block_id,
 )
+from citewiki.text.patterns import lazy_compile
 
-_SENTENCE_START = regex.compile(r"^|(?<=[.?!:\]][^\w\s]*\s+)(?=[^\s—])|(?<=[。？！\]])(?=\w)")
-_WORD_END = regex.compile(r"(?<=\S)(?=\s|$)|(?<=[。？！\]])(?=\w)")
+_SENTENCE_START = lazy_compile(r"^|(?<=[.?!:\]][^\w\s]*\s+)(?=[^\s—])|(?<=[。？！\]])(?=\w)")
+_WORD_END = lazy_compile(r"(?<=\S)(?=\s|$)|(?<=[。？！\]])(?=\w)")
 _MAX_PASSAGE_LENGTH = 4_000
 """This many characters bound the search in a very long line. A whole line is recognised at any length."""
 _MIN_SIMILARITY = 0.6

@@ -15,13 +15,14 @@ from citewiki.render.user_edits.markup import (
     without_block_id,
     without_marker,
 )
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import SOURCE_TEXT_LINK
 
 _Spans = dict[Line, tuple[int, int]]
 """The start and the end of each generated fragment that stands untouched in one saved line."""
 
-_RESTS_ON_A_SOURCE = regex.compile(rf"\[\^~?\w+\]|{SOURCE_TEXT_LINK.pattern}|^> “|\]\]: ")
-_SENTENCE_END = regex.compile(r"[.?!:。？！](\W|\[\^[^\]]+\])*$")
+_RESTS_ON_A_SOURCE = lazy_compile(rf"\[\^~?\w+\]|{SOURCE_TEXT_LINK.pattern}|^> “|\]\]: ")
+_SENTENCE_END = lazy_compile(r"[.?!:。？！](\W|\[\^[^\]]+\])*$")
 
 
 def split_edited_lines(

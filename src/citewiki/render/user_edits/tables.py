@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.render.page_layout import Fragment
 from citewiki.render.user_edits.markup import fenced_line_numbers, plain_text
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import WIKILINK_PATTERN
 
 HEADER_LABEL = "|"
@@ -14,8 +13,8 @@ HEADER_LABEL = "|"
 LABEL_COLUMN = ""
 """The first column has this name, whatever its header says."""
 
-_RULE = regex.compile(r"\|(?: *:?-+:? *\|)+ *")
-_CELL = regex.compile(rf"((?:\\.|{WIKILINK_PATTERN}|[^|])*)\|")
+_RULE = lazy_compile(r"\|(?: *:?-+:? *\|)+ *")
+_CELL = lazy_compile(rf"((?:\\.|{WIKILINK_PATTERN}|[^|])*)\|")
 
 
 @dataclass

@@ -13,6 +13,7 @@ import regex
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.statements import heading_key
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import one_line
 
 Record = dict[str, Any]
@@ -30,7 +31,7 @@ _SECTION_ORDER = {"lead": 0, "fields": 1, "across": 3, "disagreements": 4, "ques
 _TOPIC_ORDER = 2
 _LONGEST_PARAGRAPH = 4
 _SENTENCE_ENDS = tuple(".?!。？！")
-_CODE_SPAN = regex.compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
+_CODE_SPAN = lazy_compile(r"(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)")
 _CODE_PLACEHOLDER = "\ue000"
 
 

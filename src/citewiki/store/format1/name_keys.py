@@ -4,13 +4,15 @@ import unicodedata
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
+
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
 _LETTER = rf"[\w--[{_UNSPACED}]]"
 _OPENING_DOT = r"""(?<![^\s(\[/"“'‘`])\.(?=\p{L}{2,}(?![-\w]))"""
 _STAR = r"(?<!(?<![\w*])\*+\w[^*]{0,200})\*(?![\w*(]|\.\w)"
 _LETTER_SIGN = rf"(?<=(?<![\w.'’*-])[A-Za-z])(?:{_STAR}|(?<![AIai])--(?![\w>-]))"
 _CLOSING_SIGN = rf"(?:(?:\+\+?|\#)(?!\w)|{_LETTER_SIGN})"
-_WORD = regex.compile(
+_WORD = lazy_compile(
     rf"[{_UNSPACED}]|(?:{_OPENING_DOT})?{_LETTER}+(?:[.'’]{_LETTER}+)*{_CLOSING_SIGN}?", regex.VERSION1
 )
 _LEGAL_FORMS = frozenset(
@@ -18,7 +20,7 @@ _LEGAL_FORMS = frozenset(
     | {"pty", "pvt", "s.a", "s.p.a", "s.r.l", "sarl", "srl"}
     | {"incorporated", "k.k", "l.l.c", "ltda", "mbh", "ohg", "s.a.s", "s.l"}
 )
-_CASED_LEGAL_FORM = regex.compile(
+_CASED_LEGAL_FORM = lazy_compile(
     r"(?<=\p{Lu}\p{L}*\p{Ll}|Co\.|\p{Lu}{3}(?! AS))(?<!\b(?:Type|Group|Class|Series|Model|Line|Side))"
     r",? (?:AB|AS|A/S|ASA|ApS|KG|KK|NV|SA|SAS|SpA|UG)\b"
 )

@@ -16,6 +16,7 @@ from citewiki.store.schema.starters import frame_lines
 from citewiki.store.schema.wording import HEADINGS, language_code
 from citewiki.text.decoding import decode_text
 from citewiki.text.escaping import file_name
+from citewiki.text.patterns import lazy_compile
 
 _GENERATED_PROPERTIES = ("type", "title", "aliases", "tags", "sources", "updated", "citewiki")
 _OPTIONAL_SECTIONS = ("across", "disagreements", "questions", "quotes", "related")
@@ -23,12 +24,12 @@ _LIST_FIELDS = {"fields": "fields", "sections": "sections", "leave out": "leave_
 """For each setting of a page type that takes a list, its field in `PageType`."""
 _DAYS_PER_UNIT = {"day": 1, "week": 7, "month": 30, "year": 365}
 
-_HEADING = regex.compile(r"(?P<marks>#{2,3})\s+(?P<title>.+?)[\s#:]*$")
-_ITEM = regex.compile(r"[-*+]\s+(.*)")
-_SETTING = regex.compile(r"[-*+]\s+\**(?P<key>[\w ]{1,20}?)\**:\**\s*(?P<value>.*)")
-_LINT_SETTING = regex.compile(r"(?i)[-*+]\s+\**(?P<key>ignore|stale after)\**:\**\s*(?P<value>.*)")
-_AGE = regex.compile(r"(?P<count>\d{1,4}) *(?P<unit>day|week|month|year)s?")
-_IGNORED_TEXT = regex.compile(
+_HEADING = lazy_compile(r"(?P<marks>#{2,3})\s+(?P<title>.+?)[\s#:]*$")
+_ITEM = lazy_compile(r"[-*+]\s+(.*)")
+_SETTING = lazy_compile(r"[-*+]\s+\**(?P<key>[\w ]{1,20}?)\**:\**\s*(?P<value>.*)")
+_LINT_SETTING = lazy_compile(r"(?i)[-*+]\s+\**(?P<key>ignore|stale after)\**:\**\s*(?P<value>.*)")
+_AGE = lazy_compile(r"(?P<count>\d{1,4}) *(?P<unit>day|week|month|year)s?")
+_IGNORED_TEXT = lazy_compile(
     r"(?sm)<!-- citewiki:workflows.*?<!-- /citewiki:workflows -->|<!--.*?-->|^```.*?^```"
 )
 _DEFAULT_SCHEMA = Schema(types={name: PageType(name, folder=plural(name)) for name in ("concept", "entity")})

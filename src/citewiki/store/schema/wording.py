@@ -4,7 +4,6 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-import langcodes
 import regex
 
 HEADINGS = ("across", "disagreements", "questions", "quotes", "more_quotes", "related", "sources")
@@ -22,6 +21,8 @@ def language_code(name: str) -> str | None:
     for code, names in _language_names().items():
         if any(regex.search(rf"(?i)\b{regex.escape(known)}\b", name) for known in names):
             return code
+    import langcodes
+
     return langcodes.get(name).language if langcodes.tag_is_valid(name) else None
 
 

@@ -3,9 +3,9 @@
 import posixpath
 from typing import NamedTuple
 
-import regex
+from citewiki.text.patterns import lazy_compile
 
-_NUMBERED = regex.compile(r"(?P<name>.+) \((?P<number>[0-9]{1,9})\)")
+_NUMBERED = lazy_compile(r"(?P<name>.+) \((?P<number>[0-9]{1,9})\)")
 
 
 class NumberedName(NamedTuple):

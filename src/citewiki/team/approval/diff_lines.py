@@ -10,10 +10,11 @@ from citewiki.core.records.pages import OVERVIEW, SOURCE
 from citewiki.core.records.proposals import DiffLine, Grounds, PageDiff, PageState
 from citewiki.core.records.sources import Quote
 from citewiki.render.page_layout import LINE, Fragment, PageLayout
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import LABELLED_TARGET_PATTERN
 
-_LINE_OPENING = regex.compile(r"(?m)^ *(?:> ?|- |\d+\. |#+ |\[![\w-]+\][+-]? ?|\| )+")
-_MARKUP = regex.compile(
+_LINE_OPENING = lazy_compile(r"(?m)^ *(?:> ?|- |\d+\. |#+ |\[![\w-]+\][+-]? ?|\| )+")
+_MARKUP = lazy_compile(
     rf"\\(?P<kept>.)|(?:{LABELLED_TARGET_PATTERN}|\[\[)(?P<kept>[^\]]*)\]\]"
     r"|\[\^[^\]]+\]|\*|(?<=\s)\^[\w-]+$| \|$"
 )

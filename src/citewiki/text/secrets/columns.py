@@ -12,6 +12,7 @@ import regex
 
 from citewiki.core.records.documents import CELL_SEPARATOR, Block
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.secrets.spans import Finder, Span, digits
 from citewiki.text.tables import typed_rows
 
@@ -34,10 +35,10 @@ _LONGEST_HEADING = 48
 _HEADER_ROWS = 3
 """A title or a row of grouped headings may stand above the columns' own."""
 _FEWEST_DIGITS = 5
-_DATE = regex.compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:]+)?|\d\d?[./]\d\d?[./]\d{4}")
+_DATE = lazy_compile(r"\d{4}-\d\d-\d\d(?:[ T][\d:]+)?|\d\d?[./]\d\d?[./]\d{4}")
 _SHORTEST_IN_PROSE = 4
 """A shorter value is masked only as a whole cell, since any text may hold it by chance."""
-_WORD = regex.compile(r"[A-Za-z0-9]+|\S")
+_WORD = lazy_compile(r"[A-Za-z0-9]+|\S")
 
 
 def cued_cells(blocks: Iterable[Block]) -> set[Cell]:

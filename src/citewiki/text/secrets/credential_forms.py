@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.secrets.spans import Span, merged
 
 
@@ -110,9 +111,9 @@ _FORMS = (
         r"""(?<=\w)://(?P<user>[^\s/:@]{0,100}):(?P<value>[^\s/"'`<>\\]{6,200})@(?=[\w\[])""",
     ),
 )
-_INSIDE_A_WORD = regex.compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt]|%[0-9A-Fa-f]{2})[A-Za-z0-9]")
-_PLACEHOLDER = regex.compile(r"(?i)example|placeholder|redacted|withheld|x{8}|your[-_]|[-_]here$")
-_PASSWORD_PLACEHOLDER = regex.compile(
+_INSIDE_A_WORD = lazy_compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt]|%[0-9A-Fa-f]{2})[A-Za-z0-9]")
+_PLACEHOLDER = lazy_compile(r"(?i)example|placeholder|redacted|withheld|x{8}|your[-_]|[-_]here$")
+_PASSWORD_PLACEHOLDER = lazy_compile(
     r"(?i)[$%\[(].*|.*[{}*…].*|.*\.\.\..*|[A-Z]+(?-i:_[A-Z]+)+|change_?me|x+"
     r"|(?:my|the|db|some|user)?[-_]?(?:secret)?[-_]?(?:password|passwd|pass|pwd|secret|token|api[-_]?key)\d{0,3}"
 )

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import regex
 
 from citewiki.core.records.documents import Block
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.secrets.credential_forms import find_credentials
 from citewiki.text.secrets.spans import Span, merged
 
@@ -17,7 +18,7 @@ WITHHELD_IN_NAME = "credential-withheld"
 
 _FRAGMENT = 16
 _SHORTEST = 6
-_LONG_WORD = regex.compile(rf"\S{{{_FRAGMENT},}}")
+_LONG_WORD = lazy_compile(rf"\S{{{_FRAGMENT},}}")
 Record = TypeVar("Record")
 
 

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import regex
 
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.spellings import GLUED
 
 _SPACED = rf"[[\w+]--{GLUED}]"
-_SEAM = regex.compile(rf"(?V1)(?<={GLUED})(?={_SPACED})|(?<={_SPACED})(?={GLUED})")
+_SEAM = lazy_compile(rf"(?V1)(?<={GLUED})(?={_SPACED})|(?<={_SPACED})(?={GLUED})")
 
 
 class Span(NamedTuple):

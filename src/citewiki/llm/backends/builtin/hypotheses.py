@@ -13,6 +13,7 @@ from citewiki.grounding.reading.amounts import counterpart, satisfies
 from citewiki.grounding.rules.dates import supports_date
 from citewiki.grounding.rules.passage_check import PassageCheck
 from citewiki.llm.backends.builtin.premises import clean_for_model, surnames_of
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import split_sentences
 
 _REPORTING_VERB = r"""(?:
@@ -22,7 +23,7 @@ _REPORTING_VERB = r"""(?:
 )"""
 _WHO = r"(?P<who> (?: [^,(] | \([^)]*\) ){1,80}? (?: ,\ [^,]{1,40} , )? )"
 """A name, which may have a part in brackets, and a description between commas."""
-_ATTRIBUTION = regex.compile(
+_ATTRIBUTION = lazy_compile(
     rf"""
     # "March 2019: "
       ^ (?P<who> (?:\w+\ )? \d{{4}} ) :[ ]
@@ -38,7 +39,7 @@ _ATTRIBUTION = regex.compile(
     """,
     regex.VERBOSE,
 )
-_WORD_FOR_A_SOURCE = regex.compile(
+_WORD_FOR_A_SOURCE = lazy_compile(
     r"\b(?:authors?|source|paper|article|proposal|specification|assistant|model)\b"
 )
 

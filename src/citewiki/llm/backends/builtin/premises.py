@@ -8,14 +8,15 @@ import regex
 from citewiki.core.records.sources import Evidence
 from citewiki.grounding.reading.passage import read
 from citewiki.grounding.rules.passage_check import PassageCheck
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import shorten, split_sentences
 
 _MAX_QUOTE_CHARACTERS = 1100
 """With the context and the hypothesis, this is about the length that the model was trained on."""
 _MAX_CONTEXT_CHARACTERS = 240
-_CODE_OR_FOOTNOTE_MARKUP = regex.compile(r"(?::\w+:)?`+|\[\d+\]_?")
-_SPACE_BESIDE_PUNCTUATION = regex.compile(r" (?=[,.;:%)](?: |$))|(?<=[($]) ")
-_WORD_FOR_REPLACING = regex.compile(r"replac|supersed|succe[es]|obsolet")
+_CODE_OR_FOOTNOTE_MARKUP = lazy_compile(r"(?::\w+:)?`+|\[\d+\]_?")
+_SPACE_BESIDE_PUNCTUATION = lazy_compile(r" (?=[,.;:%)](?: |$))|(?<=[($]) ")
+_WORD_FOR_REPLACING = lazy_compile(r"replac|supersed|succe[es]|obsolet")
 
 
 class _SentenceId(NamedTuple):

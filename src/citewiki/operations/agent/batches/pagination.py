@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import regex
-
 from citewiki.core.records.tasks import Json
+from citewiki.text.patterns import lazy_compile
 
 CONTINUES = "continues"
 """In a later part, this key says where the part before it stopped."""
 _SMALL_VALUE = 800
 """A value of up to this many bytes is never split."""
-_TEXT_PIECE = regex.compile(r"(?s).{1,300}\Z|.{1,300}\n|.{1,300} (?=\[[0-9])|.{1,300}\s|.{1,300}")
+_TEXT_PIECE = lazy_compile(r"(?s).{1,300}\Z|.{1,300}\n|.{1,300} (?=\[[0-9])|.{1,300}\s|.{1,300}")
 """A long text is split after a line, else before a sentence's number, else after a word."""
 _PUNCTUATION = 6
 """The bytes of quotation marks, brackets and separators around a key."""

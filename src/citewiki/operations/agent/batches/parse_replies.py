@@ -3,13 +3,12 @@
 import json
 from collections.abc import Mapping
 
-import regex
-
 from citewiki.core.errors import CitewikiError
 from citewiki.operations.agent.markdown_replies import is_markdown
 from citewiki.operations.agent.sentence_numbers import RENUMBERED_SUFFIX
+from citewiki.text.patterns import lazy_compile
 
-_TASK_KEY = regex.compile(rf'"([0-9a-z]{{16}}(?:{RENUMBERED_SUFFIX})?)"\s*:')
+_TASK_KEY = lazy_compile(rf'"([0-9a-z]{{16}}(?:{RENUMBERED_SUFFIX})?)"\s*:')
 
 Replies = str | Mapping[str, object]
 """Replies by task id, or that as JSON text. For None, `builtin` replies. One to `write` may be Markdown."""

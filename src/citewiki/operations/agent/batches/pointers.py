@@ -10,14 +10,15 @@ from citewiki.core.records.tasks import Json
 from citewiki.grounding.markdown.numbering import escape_brackets
 from citewiki.operations.agent.batches.pagination import compact_json
 from citewiki.operations.agent.task_queue import OpenTask
+from citewiki.text.patterns import lazy_compile
 
 POINTER_INSTRUCTIONS = (
     "Text that you were sent before is not repeated. `[3-9: see task ID]` stands for this source's sentences "
     "with these same numbers in that task, `markdown_in_task` for the page as that task had it, and "
     "`same_as_task` for that task's whole input, to which the other keys add."
 )
-_SENTENCE_NUMBER = regex.compile(r"\[([0-9]+)\] ")
-_SENTENCE_TEXT = regex.compile(r"```\n(?s:.*)\n```|.*?(?= *$)", regex.MULTILINE)
+_SENTENCE_NUMBER = lazy_compile(r"\[([0-9]+)\] ")
+_SENTENCE_TEXT = lazy_compile(r"```\n(?s:.*)\n```|.*?(?= *$)", regex.MULTILINE)
 """A sentence without the headings, gaps and bullets that lead up to the next one."""
 
 

@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-import regex
-
 from citewiki.core.records.sources import Source
 from citewiki.pipeline.documents import IncomingDocument
 from citewiki.store.access.named_origins import NamedOrigins
@@ -13,6 +11,7 @@ from citewiki.store.queries import earlier_sources, fingerprints
 from citewiki.store.vault import Vault
 from citewiki.store.view import View
 from citewiki.text.escaping import file_name
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.quotes import sentence_quotes
 from citewiki.text.shingles import ShingledText, words_of
 
@@ -21,8 +20,8 @@ _MOST_CANDIDATES = 8
 _LEAST_SHARE = 0.6
 """Each text must have this share in the other. With less in common, they are two documents."""
 _LEAST_SHARE_WITH_SAME_NAME = 0.4
-_NUMBER = regex.compile(r"\d+")
-_REVISION_MARK = regex.compile(r"(?i)(?<![a-z])(?:v|ver|version|rev|draft)[ ._-]?\d[\d.]*|\(\d+\)")
+_NUMBER = lazy_compile(r"\d+")
+_REVISION_MARK = lazy_compile(r"(?i)(?<![a-z])(?:v|ver|version|rev|draft)[ ._-]?\d[\d.]*|\(\d+\)")
 
 
 class MovedFiles:

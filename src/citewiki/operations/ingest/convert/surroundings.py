@@ -4,13 +4,12 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import urljoin
 
-import regex
-
 from citewiki import convert
 from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Document, Image
 from citewiki.operations.ingest.find.inputs import LocalFile, read_bytes
+from citewiki.text.patterns import lazy_compile
 
-_REMOTE_LINK = regex.compile(r"(?i)//|[a-z][a-z+.-]+:")
+_REMOTE_LINK = lazy_compile(r"(?i)//|[a-z][a-z+.-]+:")
 _MOST_LISTED_IMAGES = 10
 
 

@@ -6,14 +6,15 @@ from pathlib import Path
 import regex
 
 from citewiki.text.decoding import decode_text
+from citewiki.text.patterns import lazy_compile
 
-_ADDRESS = regex.compile(r"(?i)https?://.*")
-_LIST_LINE = regex.compile(r"(?:[-*+] |\d+[.)] )?\s*<?([^\s<>]+)>?(?:\s+#.*)?")
+_ADDRESS = lazy_compile(r"(?i)https?://.*")
+_LIST_LINE = lazy_compile(r"(?:[-*+] |\d+[.)] )?\s*<?([^\s<>]+)>?(?:\s+#.*)?")
 _LIST_EXTENSIONS = ("", ".txt", ".md", ".urls", ".list")
 _LARGEST_LIST = 1 << 20
 _PAPER_ID = r"(?P<paper>(?:\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})(?:v\d+)?)"
-_ARXIV_NAME = regex.compile(rf"(?i)arxiv:{_PAPER_ID}")
-_ARXIV_ADDRESS = regex.compile(
+_ARXIV_NAME = lazy_compile(rf"(?i)arxiv:{_PAPER_ID}")
+_ARXIV_ADDRESS = lazy_compile(
     rf"(?i)(?P<site>https?://(?:www\.|export\.)?arxiv\.org)/(?:abs|pdf|html)/{_PAPER_ID}(?:\.pdf)?/?(?:\?.*)?"
 )
 

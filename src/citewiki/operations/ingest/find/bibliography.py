@@ -13,11 +13,12 @@ from citewiki.operations.ingest.find.inputs import LocalFile, read_bytes
 from citewiki.operations.ingest.results import Skipped
 from citewiki.store.vault import Vault
 from citewiki.text.decoding import decode_text
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import visible
 
-_CSL_KEY = regex.compile(r'"(issued|DOI|container-title|family)"')
+_CSL_KEY = lazy_compile(r'"(issued|DOI|container-title|family)"')
 _SNIFFED_BYTES = 50_000
-_AUTHOR_AND_YEAR = regex.compile(r"^.*? - (\d{4} - )?")
+_AUTHOR_AND_YEAR = lazy_compile(r"^.*? - (\d{4} - )?")
 _TITLE_PREFIX_LENGTH = 24
 """Titles are looked up by their start, since Zotero cuts them short in "Author - Year - Title.pdf"."""
 _ENTRY_FIELDS = ("title", "authors", "date", "url", "kind")

@@ -12,26 +12,27 @@ from citewiki import convert
 from citewiki.store.vault import is_vault
 from citewiki.text.decoding import decode_text
 from citewiki.text.frontmatter import generated_file_id
+from citewiki.text.patterns import lazy_compile
 
 MAY_HOLD_SECRETS = "it may hold secrets. Name it to ingest it"
 PART_OF_A_WIKI = "it is part of a wiki, and a wiki is never its own source"
 
-_SECRET_FILE = regex.compile(
+_SECRET_FILE = lazy_compile(
     r"(?i)\.env(\..*)?|.*\.(env|pem|key|p12|pfx|jks|keystore|kdbx|tfvars|tfstate)|id_(rsa|dsa|ecdsa|ed25519)"
     r"|((.*[._-])?(secrets?|credentials|passwords|api[_-]?keys?)|local_settings|wp-config)"
     r"(\.(?!pdf$|docx?$|epub$|pptx$|html?$|md$|rst$)\w+)?|(secrets|credentials|passwords)\.md"
 )
 _PRIVATE_KEY = regex.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\\n\"'#/*]{1,20}[\w+/]{20}")
-_WIKI_LOG = regex.compile(r"# Log\s+## \[\d{4}-\d\d-\d\d\] [a-z-]+ \| ")
-_TEMPORARY = regex.compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__")
-_INSTALLED = regex.compile(r"node_modules|bower_components|(site|dist)-packages|.*\.min\.js")
-_VENDORED = regex.compile(r"(?i)_?vendor(ed|s)?|(third|3rd)[_-]?party|extern(al)?|deps|pods|v?env")
-_BUILT = regex.compile(r"dist|_?build|target|.*\.egg-info|.*_pb2\.py|.*\.pb\.go")
-_DATA = regex.compile(
+_WIKI_LOG = lazy_compile(r"# Log\s+## \[\d{4}-\d\d-\d\d\] [a-z-]+ \| ")
+_TEMPORARY = lazy_compile(r"(?i)\..*|~\$.*|thumbs\.db|desktop\.ini|__MACOSX|__pycache__")
+_INSTALLED = lazy_compile(r"node_modules|bower_components|(site|dist)-packages|.*\.min\.js")
+_VENDORED = lazy_compile(r"(?i)_?vendor(ed|s)?|(third|3rd)[_-]?party|extern(al)?|deps|pods|v?env")
+_BUILT = lazy_compile(r"dist|_?build|target|.*\.egg-info|.*_pb2\.py|.*\.pb\.go")
+_DATA = lazy_compile(
     r"(?i).*\.(jsonl?|[ct]sv|zip|png|jpe?g|gif|webp|bmp|tiff?)|(.*requirements.*|cmakelists|robots)\.txt"
 )
 _MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "Gemfile")
-_PLAIN_DOCUMENT = regex.compile(r"(?i)readme|changelog|changes|news|history|contributing|install|notes")
+_PLAIN_DOCUMENT = lazy_compile(r"(?i)readme|changelog|changes|news|history|contributing|install|notes")
 
 
 @dataclass(frozen=True)

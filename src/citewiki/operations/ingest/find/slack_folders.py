@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import TypeVar
 from zipfile import ZipFile, ZipInfo
 
-import regex
-
 from citewiki import convert
 from citewiki.operations.ingest.find.inputs import LocalFile, SlackFolder, read_bytes
+from citewiki.text.patterns import lazy_compile
 
 _NAME_LISTS = ("users.json", "org_users.json", "channels.json", "groups.json")
-_DAY_FILE = regex.compile(r"\d{4}-\d\d-\d\d\.json")
+_DAY_FILE = lazy_compile(r"\d{4}-\d\d-\d\d\.json")
 _UNIX = 3
 """The ZIP format's code for the system that made an entry."""
 _SNIFFED_FILES = 3

@@ -13,6 +13,7 @@ from citewiki.text.frequency import zipf
 from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.markdown_links import blank_markup
 from citewiki.text.names import name_key
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.plurals import counted
 from citewiki.text.subject_keys import unmarked
 
@@ -23,9 +24,9 @@ _MIN_REFERENCES = 3
 """A missing page or source is wanted once this many pages or sources name it."""
 _MIN_CLAIMS_FOR_PAGE = 8
 _MAX_WANTED_SOURCES = 10
-_NAME_IN_MID_SENTENCE = regex.compile(r"(?<=[\p{Ll},;] \**)\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*")
+_NAME_IN_MID_SENTENCE = lazy_compile(r"(?<=[\p{Ll},;] \**)\p{Lu}[\p{L}\d]+(?: \p{Lu}[\p{L}\d]+)*")
 _COMMON_WORD_ZIPF = 4.0
-_SERIES_PREFIX = regex.compile(r"^\w{2,4}(?= \d)")
+_SERIES_PREFIX = lazy_compile(r"^\w{2,4}(?= \d)")
 """Matches "rfc" in "rfc 2616"."""
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-import regex
-
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import PART, SOURCE, Note, Page
 from citewiki.core.records.statements import Statement
@@ -18,6 +16,7 @@ from citewiki.store.queries.filings import is_filed
 from citewiki.store.queries.lint import pages_filed_only_from, source_dates
 from citewiki.store.queries.pages import page_ids_citing
 from citewiki.text.names import name_key
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import shorten
 from citewiki.text.subject_keys import unmarked
 from citewiki.text.wikilinks import without_wikilinks
@@ -25,8 +24,8 @@ from citewiki.text.wikilinks import without_wikilinks
 _MAX_DAYS = 365_000
 """A much longer period would reach back before the year 1, which `date` cannot hold."""
 _EXCERPT_LENGTH = 80
-_STATEMENT_ID = regex.compile(r"[a-z2-7]{10}")
-_MARKUP = regex.compile(r"\[\^~?\w+\]:?|^[-> ]+")
+_STATEMENT_ID = lazy_compile(r"[a-z2-7]{10}")
+_MARKUP = lazy_compile(r"\[\^~?\w+\]:?|^[-> ]+")
 
 
 @rule("superseded-source", "warning", cheap=True, in_view=True)

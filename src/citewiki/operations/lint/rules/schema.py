@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import regex
-
 from citewiki.core.records.pages import BUILTIN_TYPES, LEFT_OVER
 from citewiki.operations.lint.rule import Problem, list_briefly, rule
 from citewiki.operations.lint.site import Site
 from citewiki.store.schema.model import PageType
+from citewiki.text.patterns import lazy_compile
 
-_HEADING_TEXT = regex.compile(r"(?m)^#+ +(.*?)[ #]*$")
+_HEADING_TEXT = lazy_compile(r"(?m)^#+ +(.*?)[ #]*$")
 
 
 @rule("unknown-type", "warning", cheap=True, in_view=True)

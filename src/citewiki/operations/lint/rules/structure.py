@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import regex
 import yaml
 
 from citewiki.operations.lint.rule import Problem, Restore, rule
@@ -10,9 +9,10 @@ from citewiki.operations.lint.site import Site
 from citewiki.text.frontmatter import split_frontmatter
 from citewiki.text.markdown_links import find_footnote_marks
 from citewiki.text.nested_data import DataLimitError, load_yaml
+from citewiki.text.patterns import lazy_compile
 
 _RESTORE_ADVICE = "`citewiki lint --fix` or `citewiki rebuild` restores it."
-_FOOTNOTE_DEFINITION = regex.compile(r"(?m)^[ >]*\[\^([^\]\s]+)\]:")
+_FOOTNOTE_DEFINITION = lazy_compile(r"(?m)^[ >]*\[\^([^\]\s]+)\]:")
 
 
 @rule("missing-page", "error")

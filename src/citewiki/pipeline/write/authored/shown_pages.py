@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import regex
-
 from citewiki.core.records.ids import derive_id
 from citewiki.core.records.pages import LEFT_OVER, Card, Page
 from citewiki.core.records.statements import Statement
@@ -15,8 +13,9 @@ from citewiki.pipeline.write.revisions.cited_markdown import draft_body, draft_t
 from citewiki.store.index import Index
 from citewiki.store.queries.closed_sources import marked_sources_in
 from citewiki.store.view import sources_closed_to, view_hiding
+from citewiki.text.patterns import lazy_compile
 
-_SOURCE_SUFFIX = regex.compile(r".* \(source (?P<key>[a-z0-9]+_[a-z0-9]+)\)")
+_SOURCE_SUFFIX = lazy_compile(r".* \(source (?P<key>[a-z0-9]+_[a-z0-9]+)\)")
 
 
 @dataclass(frozen=True)

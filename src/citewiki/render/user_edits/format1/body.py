@@ -24,9 +24,10 @@ from citewiki.render.user_edits.markup import (
 from citewiki.render.user_edits.merge import merge_user_edits
 from citewiki.render.user_edits.notes import lines_of_notes
 from citewiki.render.user_edits.tables import Table, find_tables_in_lines
+from citewiki.text.patterns import lazy_compile
 
 _MIN_CODE_SIMILARITY = 0.6
-_GAPS_FROM_THE_RIGHT = regex.compile(r"\s+", regex.REVERSE)
+_GAPS_FROM_THE_RIGHT = lazy_compile(r"\s+", regex.REVERSE)
 
 _ChunksByLine = dict[int, list["Chunk"]]
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import regex
-
 from citewiki.core.records.pages import PART, Note, Page, UserEdits
 from citewiki.core.records.statements import Footnote, footnote_of
 from citewiki.render.page_layout import LINE, PageLayout
@@ -19,13 +17,14 @@ from citewiki.render.user_edits.markup import FOOTNOTE_MARK, has_citation, plain
 from citewiki.render.user_edits.merge import generated_lines
 from citewiki.render.user_edits.notes import SECTION_END, anchor_to_section_end, lines_of_notes
 from citewiki.render.user_edits.page_file import generated_properties
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.wikilinks import CITATION_START_PATTERN, LABELLED_TARGET_PATTERN
 
 _MIN_KEPT_SHARE = 0.6
 """A text that holds this share of a missing statement's words is an edit of that statement."""
-_FOOTNOTE_DEFINITION = regex.compile(r"\[\^(?P<label>\w+)\]: ")
-_QUOTE_LINE = regex.compile(rf"(?=.*“.*”).*{CITATION_START_PATTERN}")
-_LOOKS_GENERATED = regex.compile(rf"^> \[!|(?=[^\]|]*/){LABELLED_TARGET_PATTERN}")
+_FOOTNOTE_DEFINITION = lazy_compile(r"\[\^(?P<label>\w+)\]: ")
+_QUOTE_LINE = lazy_compile(rf"(?=.*“.*”).*{CITATION_START_PATTERN}")
+_LOOKS_GENERATED = lazy_compile(rf"^> \[!|(?=[^\]|]*/){LABELLED_TARGET_PATTERN}")
 
 
 def is_format_1(frontmatter: str, body: str, page: Page) -> bool:

@@ -12,13 +12,14 @@ from citewiki.render.page_layout import PageLayout
 from citewiki.render.user_edits.markup import FOOTNOTE_MARK
 from citewiki.store.format1.article import OPENINGS
 from citewiki.text.escaping import escape
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import shorten
 from citewiki.text.wikilinks import WIKILINK
 
-_MARKS = regex.compile(rf"(?:{FOOTNOTE_MARK.pattern})+")
-_ITEM_LABEL = regex.compile(r"\*\*.+?\*\*:? ")
+_MARKS = lazy_compile(rf"(?:{FOOTNOTE_MARK.pattern})+")
+_ITEM_LABEL = lazy_compile(r"\*\*.+?\*\*:? ")
 _KIND_LABEL_PATTERN = r"\*[^*]{1,40}:\* "
-_SENTENCE_START = regex.compile(r"^|(?<=[.?!:。？！][^\w\s]*(?:\[\^[^\]]+\])*\s+)(?=\S)")
+_SENTENCE_START = lazy_compile(r"^|(?<=[.?!:。？！][^\w\s]*(?:\[\^[^\]]+\])*\s+)(?=\S)")
 _MAX_TITLE_LENGTH = 60
 
 

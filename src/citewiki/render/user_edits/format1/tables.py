@@ -2,15 +2,14 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-import regex
-
 from citewiki.core.records.pages import Note
 from citewiki.core.records.statements import Statement
 from citewiki.render.user_edits.format1.passages import PassageFinder
 from citewiki.render.user_edits.markup import FOOTNOTE_MARK, plain_text
 from citewiki.render.user_edits.tables import HEADER_LABEL, LABEL_COLUMN, Row, Table, join_cells
+from citewiki.text.patterns import lazy_compile
 
-_KIND_LABEL = regex.compile(r" \*\([^()*]+\)\*$")
+_KIND_LABEL = lazy_compile(r" \*\([^()*]+\)\*$")
 
 
 def find_table_statements(table: Table, passages: PassageFinder) -> list[Statement]:

@@ -7,9 +7,10 @@ import regex
 
 from citewiki.core.records.ids import derive_id
 from citewiki.text.frontmatter import find_frontmatter
+from citewiki.text.patterns import lazy_compile
 
 EMPTY_BLOCK = "<!-- citewiki:workflows -->\n<!-- /citewiki:workflows -->"
-_BLOCK = regex.compile(
+_BLOCK = lazy_compile(
     r"<!-- citewiki:workflows(?P<fingerprints>[ \w]*)-->(?P<text>.*?)(?=<!-- /citewiki:workflows -->)",
     regex.DOTALL,
 )

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path, PurePosixPath
 
-import regex
-
 from citewiki.core.records.sources import SourceRecord
 from citewiki.pipeline.transaction import Transaction
 from citewiki.render.links import full_title
 from citewiki.store import ledger
 from citewiki.team.erasure.find.targets import Target, containing_files
 from citewiki.text.frequency import zipf
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.phrase_matcher import Phrase, PhraseMatcher, name_phrases, sentence_phrases, words
 from citewiki.text.spellings import Spellings, parts_of
 
@@ -27,9 +26,9 @@ _COMMON_ZIPF = 4.5
 _REPEATED_SHARE = 0.2
 """Another source repeats the erased text if it has more than this share of its phrases."""
 
-_CAPITALISED_WORD = regex.compile(r"(?<=[\w,.] )(?<!\w{4}\. )\p{Lu}[\w'’]+|\p{Lu}[\w'’]+(?= \p{Lu})")
+_CAPITALISED_WORD = lazy_compile(r"(?<=[\w,.] )(?<!\w{4}\. )\p{Lu}[\w'’]+|\p{Lu}[\w'’]+(?= \p{Lu})")
 """A word with a capital inside a sentence, or before another such word."""
-_LOWER_CASE_WORD = regex.compile(r"(?<!\S)\p{Ll}+(?=[,.]?(?!\S))")
+_LOWER_CASE_WORD = lazy_compile(r"(?<!\S)\p{Ll}+(?=[,.]?(?!\S))")
 _CITEWIKI_WORDS = """builtin citewiki comparisons concepts digest digests entities erase erased html ingest
 json ledger lint operations overview pdf queries raw text themes txt versions wiki"""
 
