@@ -1,4 +1,4 @@
-"""Measures how many real conflicts reach `reconcile`, how many `builtin` finds, and what it costs.
+"""Measures how many real conflicts reach `reconcile`, what `builtin` reports, and what it costs.
 
     python benchmarks/conflicts.py --data FOLDER [--only PART]
 
@@ -19,7 +19,7 @@ from unittest import mock
 from citewiki import Wiki
 from citewiki.pipeline import run as pipeline
 
-SETS = {"revisions": 0.5, "wikicontradict": 0.25}
+SETS = ("revisions", "wikicontradict")
 TITLES = {
     "the same title": lambda title, side, number: title,
     "meaningless titles": lambda title, side, number: f"Note {2 * number + (side == 'b')}",
@@ -92,17 +92,14 @@ def hidden_pairs(data, scratch, titled, title_of):
         wiki.ingest(scratch / side, model="builtin")
     groups = wiki.conflicts(candidates=True)
     reached = pairs_in(groups)
-    detected = pairs_in(wiki.conflicts())
     yield report(f"With {titled}: pairs that reach reconcile", len(reached) / len(cases), least=0.95)
     quotes = sum(len(group.sides) for group in groups)
     yield report("  quotes for each claim", quotes / len(wiki.claims()), most=2)
     strays = sum(not pairs_in([conflict]) for conflict in wiki.conflicts())
     yield report("  conflicts that hold no real pair", strays)
-    for name, least in SETS.items():
+    for name in SETS:
         numbers = {str(number) for number, case in enumerate(cases) if case[0] == name}
         yield report(f"  {name}: reach reconcile", len(numbers & reached) / len(numbers))
-        target = least if titled == "the same title" else None  # Without one, "the film" is any film.
-        yield report(f"  {name}: found by builtin", len(numbers & detected) / len(numbers), least=target)
 
 
 def peps(data, scratch):

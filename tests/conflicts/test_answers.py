@@ -22,11 +22,6 @@ REWORDINGS = {
         "Orbit does not support solar charging.",
         "Orbit still does not support solar charging.",
     ),
-    "place": (
-        "Orbit is designed and assembled in Lyon.",
-        "Orbit is designed and assembled in Nantes.",
-        "Orbit is designed and assembled in Nantes, France.",
-    ),
 }
 
 

@@ -7,8 +7,7 @@ CONFLICTS = {
     "date": ("Orbit was launched on 3 May 2031.", "Orbit was launched on 8 May 2031."),
     "year": ("Orbit was first built in 2029.", "Orbit was first built in 2030."),
     "negation": ("Orbit supports solar charging.", "Orbit does not support solar charging."),
-    "opposite": ("The board accepted the Orbit design.", "The board rejected the Orbit design."),
-    "place": ("Orbit is designed and assembled in Lyon.", "Orbit is designed and assembled in Nantes."),
+    "a further clause": ("Orbit weighs 120 kg.", "Orbit weighs 150 kg, and flies in May."),
     "version": ("Orbit requires Python 3.9 to run.", "Orbit requires Python 3.12 to run."),
     "no name": ("The spring budget is 4,000 euros.", "The spring budget is 5,500 euros."),
     "German": ("Die Orbit wiegt beim Start 120 kg.", "Die Orbit wiegt beim Start 150 kg."),
@@ -22,9 +21,17 @@ AGREEMENTS = {
     "rounding": ("Orbit has about 650,000 users.", "Orbit has 652,723 users."),
     "a bound": ("Orbit has more than 300 users.", "Orbit has 340 users."),
     "a fuller date": ("Orbit was launched in May 2031.", "Orbit was launched on 8 May 2031."),
+    "other words": ("Orbit carries 12 crates in winter.", "Orbit carries 18 crates in summer."),
+    "numbered by a noun": ("Orbit is stored in hangar 12.", "Orbit is stored in hangar 14."),
+    "references": ("Ruiz, A. Orbit Trials. Vela Press, 2029.", "Ruiz, A. Orbit Trials. Vela Press, 2030."),
+    "changelog lines": ("Raised the Orbit timeout to 5 seconds.", "Raised the Orbit timeout to 9 seconds."),
+    "releases": ("## 1.2\n\nOrbit waits 5 seconds.", "## 1.3\n\nOrbit waits 9 seconds."),
+    "own results": ("We reach a score of 71% on Orbit.", "We reach a score of 78% on Orbit."),
+    "rows": ("| Part | Mass |\n|-|-|\n| Orbit | 5 kg |", "| Part | Load |\n|-|-|\n| Orbit | 9 kg |"),
     "two denials": ("Orbit does not start in frost.", "Orbit fails to start in frost."),
 }
 SIBLINGS = [
+    ("Sorting grain", "Finding weeds", "The model reaches {}% on Orbit."),
     ("Orbit 2", "Orbit 3", "The battery lasts {} hours under full load."),
     (
         "Harbour Lights (season 1)",

@@ -11,10 +11,10 @@ from citewiki.grounding.rules.dates import unfounded_date
 from citewiki.grounding.rules.names import unfounded_name
 from citewiki.grounding.rules.negation import added_negation, dropped_negation
 from citewiki.grounding.rules.passage_check import PassageCheck
-from citewiki.llm.backends.builtin.differences import difference
-from citewiki.llm.backends.builtin.sameness import shared_subject, stands_alone
 from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
 from citewiki.operations.adopt.credit import find_credit
+from citewiki.operations.adopt.differences import difference
+from citewiki.operations.adopt.sameness import have_same_subject, naming_numbers, stands_alone
 from citewiki.operations.adopt.statements import AdoptedStatement, content_stems
 from citewiki.store.view import View
 from citewiki.text.names import folded_words, numbers_in
@@ -55,8 +55,8 @@ def find_contradiction(
 
     source_title = view.source(quote.source).metadata.title
     quoted = SourcedQuote({"text": quote.text, "before": quote.before}, {"title": source_title})
-    has_same_subject = shared_subject(stated, quoted) is not None
-    if not has_same_subject and stated.wording == quoted.wording and not stated.naming_numbers:
+    has_same_subject = have_same_subject(stated, quoted)
+    if not has_same_subject and stated.wording == quoted.wording and not naming_numbers(stated):
         has_same_subject = _source_treats_page(view, quote.source, statement)
     kind = difference(stated, quoted) if has_same_subject else None
     if not kind and (has_same_subject or is_cited):

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from citewiki.core.records.conflicts import Answer, Conflict, answer_id
 from citewiki.core.records.sources import Quote
-from citewiki.llm.backends.builtin.agreement import give_same_answer
-from citewiki.llm.backends.builtin.differences import difference
+from citewiki.llm.backends.builtin.agreement import give_same_answer, repeats, visibly_differ
 from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
 from citewiki.pipeline.reconcile.groups import age, oldest_first
 from citewiki.pipeline.reconcile.task import describe_quote, describe_source
@@ -94,7 +93,17 @@ def with_quotes(conflict: Conflict, target_id: str, quotes: Iterable[Quote]) -> 
 
 
 def rules_see_difference(view: View, one: Quote, other: Quote) -> bool:
-    return difference(_as_said(view, one), _as_said(view, other)) is not None
+    return visibly_differ(_as_said(view, one), _as_said(view, other))
+
+
+def repeated_answer(view: View, conflict: Conflict, quote: Quote) -> Answer | None:
+    """Return the answer that the quote repeats in nearly the same words, if there is just one."""
+    said = _as_said(view, quote)
+    answers = []
+    for answer in _likeliest(list(conflict.answers), quote):
+        if repeats(said, _as_said(view, answer.quotes[0])):
+            answers.append(answer)
+    return answers[0] if len(answers) == 1 else None
 
 
 def _likeliest(answers: list[Answer], quote: Quote) -> list[Answer]:

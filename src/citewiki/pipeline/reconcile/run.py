@@ -144,7 +144,7 @@ def _groups_to_compare(
         for pair in _pairs_in_guess(conflict):
             if not (seen_together and seen_together(pair.new, pair.other)):
                 guessed_pairs.append(pair)
-    join_by_rules(transaction, writers_pairs)
+    join_by_rules(transaction, writers_pairs if has_model else [*writers_pairs, *pairs])
 
     most_quotes = quote_allowance(view, source_ids, least=_LEAST_QUOTES_PER_SOURCE)
     if not has_model:

@@ -7,13 +7,14 @@ from citewiki.core.records.conflicts import PERSON, Answer, Conflict
 from citewiki.core.records.sources import Quote
 from citewiki.llm.backends import builtin
 from citewiki.llm.runner import builtin_runner
-from citewiki.pipeline.reconcile.answers import rules_see_difference
+from citewiki.pipeline.reconcile.answers import repeated_answer, rules_see_difference
 from citewiki.pipeline.reconcile.compare import compare_groups
 from citewiki.pipeline.reconcile.merge_findings import reopened
 from citewiki.pipeline.reconcile.neighbours import Pair
 from citewiki.pipeline.reconcile.record_conflicts import join_known, record_results
+from citewiki.pipeline.reconcile.series import are_of_different_days
 from citewiki.pipeline.reconcile.task import GroupResult
-from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, conflict_from_reply
+from citewiki.pipeline.reconcile.verdicts import NEUTRAL_QUESTION, new_conflict
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts
 from citewiki.store.view import View
@@ -58,11 +59,20 @@ def find_conflicts_by_rules(transaction: Transaction, sides: Sequence[Quote]) ->
 
 
 def join_by_rules(transaction: Transaction, pairs: Iterable[Pair]) -> None:
-    """Let quotes that repeat an answer of a known conflict join it. A writer may not report them."""
-    groups = [[pair.other, pair.new] for pair in pairs if conflicts.touching(transaction.view, [pair.other])]
-    for result in _compare_by_rules(transaction, groups):
-        for reported in result.findings:
-            join_known(transaction, conflict_from_reply(transaction, result, reported))
+    """Let quotes that repeat an answer of a known conflict join it. Nobody else may report them."""
+    view = transaction.view
+    for pair in pairs:
+        for known in conflicts.touching(view, [pair.other]):
+            if conflicts.is_among(pair.new, known.sides):
+                continue
+            answer = repeated_answer(view, known, pair.new)
+            if answer is None or are_of_different_days(view, pair.new, answer.quotes[0]):
+                continue
+            rival = next(other for other in known.answers if other.id != answer.id)
+            groups = [[rival.quotes[0]], [answer.quotes[0], pair.new]]
+            saw = tuple(sorted({rival.quotes[0].source, answer.quotes[0].source, pair.new.source}))
+            finding = new_conflict(view, known.question, groups, by=builtin.NAME, saw=saw, state="possible")
+            join_known(transaction, finding)
 
 
 def _compare_by_rules(transaction: Transaction, groups: list[list[Quote]]) -> list[GroupResult]:

@@ -9,6 +9,7 @@ from importlib.resources import files
 
 import regex
 
+from citewiki.grounding.reading.irregular import BASE_FORMS
 from citewiki.text.frequency import zipf
 from citewiki.text.names import fold
 
@@ -86,6 +87,11 @@ def is_adjective(word: str) -> bool:
     return (has_certain_ending or has_likely_ending or has_adverb) and not has_plural(word)
 
 
+def is_countable_noun(word: str) -> bool:
+    """Return whether the English word is in the singular and has a plural, as far as its forms tell."""
+    return fold(word) == word and word not in BASE_FORMS and has_plural(word) and not is_verb_or_adverb(word)
+
+
 def is_ordinary_word(word: str) -> bool:
     """Return whether the English word is in use without a capital.
 
@@ -101,7 +107,7 @@ def is_ordinary_word(word: str) -> bool:
 
 
 def singular(name: str) -> str:
-    """Return the singular of an English term or abbreviation. "Rolling Stones" and "setuptools" stay."""
+    """Return the singular of an English term or abbreviation. "Harbour Lights" and "ferrytools" stay."""
     last_word = _BEFORE_LAST_WORD.split(name)[-1]
     if not last_word.endswith("s"):
         return name

@@ -1,12 +1,12 @@
-"""Answers the `reconcile` task by rules: the same words about the same subject, with one difference."""
+"""Answers the `reconcile` task by rules: two statements that match but for a figure, a date or a negation."""
 
 from collections.abc import Iterator
 from itertools import combinations
 
 from citewiki.core.records.tasks import Json
-from citewiki.llm.backends.builtin.differences import difference
-from citewiki.llm.backends.builtin.sameness import shared_subject
+from citewiki.llm.backends.builtin.sole_difference import sole_difference
 from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
+from citewiki.llm.backends.builtin.statements import are_about_same_thing, statements_in, subject_name
 from citewiki.text.unasserted import asserted_text
 
 
@@ -19,29 +19,24 @@ def reconcile(task_input: Json) -> Json:
 
 
 def _find_conflicts(group: Json, sources: Json) -> Iterator[Json]:
-    quotes = []
+    statements: list[SourcedQuote] = []
     for quote in group["quotes"]:
-        text = asserted_text(quote["text"]).strip()
-        if text and _is_assertion(quote):
-            quotes.append(SourcedQuote({**quote, "text": text}, sources[quote["source"]]))
+        if quote.get("mark") not in ("example", "rejected"):
+            text = asserted_text(quote["text"]).strip()
+            statements += statements_in(SourcedQuote({**quote, "text": text}, sources[quote["source"]]))
 
-    for one, other in combinations(quotes, 2):
-        if one.quote["source"] == other.quote["source"]:
+    reported = []
+    for one, other in combinations(statements, 2):
+        sides = [one.quote["n"], other.quote["n"]]
+        if one.quote["source"] == other.quote["source"] or sides in reported:
             continue
-        subject = shared_subject(one, other)
-        if subject is None:
-            continue
-        if kind := difference(one, other):
+        kind = sole_difference(one.passage, other.passage)
+        if kind and are_about_same_thing(one, other):
+            subject = subject_name(one, other)
+            reported.append(sides)
             yield {
                 "group": group["group"],
-                "sides": [one.quote["n"], other.quote["n"]],
+                "sides": sides,
                 "question": f"{subject}: which {kind} is right?" if subject else f"Which {kind} is right?",
                 "state": "possible",
             }
-
-
-def _is_assertion(quote: Json) -> bool:
-    """An example, a rejected idea and an entry in a list of links assert nothing."""
-    last_word = quote["text"].rpartition(" ")[2]
-    is_link_entry = last_word.startswith(("http://", "https://")) and not last_word.endswith(".")
-    return quote.get("mark") not in ("example", "rejected") and not is_link_entry

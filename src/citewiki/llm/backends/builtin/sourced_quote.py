@@ -8,12 +8,11 @@ import regex
 
 from citewiki.core.records.tasks import Json
 from citewiki.grounding.reading.names import names_in
-from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.reading.words import Word
-from citewiki.text.names import folded_words, name_key
+from citewiki.text.names import folded_words, name_key, numbers_in
 
-GENERIC_TITLE_WORD = regex.compile(
+_GENERIC_TITLE_WORD = regex.compile(
     r"""
       note|notiz|memo|doc|document|file|source|text|page|untitled|draft|copy|version|v|rev|revision
     | final|new|old|first|second|other|report|meeting|minute|update|article|item|entry|passage|clipping
@@ -25,9 +24,10 @@ GENERIC_TITLE_WORD = regex.compile(
     regex.VERBOSE,
 )
 """A word of a title that does not say what the source is about."""
+PRONOUN = regex.compile(r"(?i)\b(?:it|its|he|his|she|her|they|their|this|these|er|sie|il|elle|он|она)\b")
 _COPY_NUMBER = regex.compile(r"\(\d\)$")
 _INTRODUCTORY_PHRASE = regex.compile(r"(?:In|On|At|As of|By|Since|During|According to) [^,]{1,50}, ?")
-_NUMBERED_NOUN = regex.compile(r"(?i)season|series|episode|part|volume|chapter|phase|step|model|room|no")
+_DIGIT_OR_SPACE = regex.compile(r"[\d ]")
 _MAX_WORDS_BEFORE_SUBJECT = 3
 
 
@@ -67,25 +67,10 @@ class SourcedQuote:
         return frozenset(stems)
 
     @cached_property
-    def naming_numbers(self) -> dict[Number, str]:
-        """The numbers that name a thing, as in "Orbit 2", each with the stem of the word before it."""
-        passage = self.passage
-        stems_by_number = {}
-        for number in passage.numbers:
-            if number.unit or number.bound != "exactly" or passage.in_date(number.start):
-                continue
-            preceding = passage.words_before(number.start)
-            if not preceding or passage.text[preceding[0].end : number.start] not in (" ", "-", " #"):
-                continue
-            if number.form == "version" or self._can_be_numbered(preceding[0]):
-                stems_by_number[number] = preceding[0].stem
-        return stems_by_number
-
-    @cached_property
     def topic(self) -> str:
         """The key of what the source's title names. It is empty for a title such as "Note 12"."""
         words = name_key(_COPY_NUMBER.sub("", self.source["title"]).replace("_", " ")).split()
-        specific_words = {word for word in words if not GENERIC_TITLE_WORD.fullmatch(word)}
+        specific_words = {word for word in words if not _GENERIC_TITLE_WORD.fullmatch(word)}
         if not specific_words:
             return ""
         numbers = {word for before, word in pairwise(words) if before in specific_words and word[0].isdigit()}
@@ -116,6 +101,13 @@ class SourcedQuote:
             start = 0
         return words[start:end]
 
-    def _can_be_numbered(self, word: Word) -> bool:
-        is_capitalised = word.is_content and word.text[0].isupper() and self.passage.language != "de"
-        return bool(_NUMBERED_NOUN.fullmatch(word.text)) or is_capitalised or word in self.names
+
+def differ_only_in_number(title: str, other_title: str) -> bool:
+    """Recognise titles such as "Orbit 2" and "Orbit 3", or "1.2" and "1.3", but not "Note 2" and "Note 3"."""
+    key = name_key(title)
+    other_key = name_key(other_title)
+    words = [word for word in key.split() if not word[0].isdigit()]
+    if words and all(_GENERIC_TITLE_WORD.fullmatch(word) for word in words) and "." not in title:
+        return False
+    have_same_words = _DIGIT_OR_SPACE.sub("", key) == _DIGIT_OR_SPACE.sub("", other_key)
+    return have_same_words and numbers_in(key) != numbers_in(other_key)

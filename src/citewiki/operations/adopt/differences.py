@@ -1,31 +1,28 @@
-"""Decides what two similar quotes say differently: a date, a figure, a name, a negation or an opposite."""
+"""Decides what a page's statement and a quote say differently."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from itertools import product
 
 from citewiki.grounding.reading.dates import Date
-from citewiki.grounding.reading.names import names_in
-from citewiki.grounding.reading.negatives import Term, terms_of
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
 from citewiki.grounding.reading.words import stem
 from citewiki.llm.backends.builtin.figures import differing_figures, differing_times
-from citewiki.llm.backends.builtin.sameness import has_unshared_name, have_same_topic
+from citewiki.llm.backends.builtin.sole_difference import negates
 from citewiki.llm.backends.builtin.sourced_quote import SourcedQuote
+from citewiki.operations.adopt.sameness import has_unshared_name
 
 _SIMILAR_OVERLAP = 0.6
 _NEARLY_SAME_OVERLAP = 0.8
 _NEARBY_WORDS = 2
-_UNSPECIFIC_DIMENSIONS = ("share", "money", "time")
-"""Almost anything is measured in these, so a shared unit does not show that the same thing is measured."""
 _PREPOSITIONS_BEFORE_NAME = ("in", "at", "by", "from", "under")
 _NEGATIVE_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
 _OPPOSITES = """
     increase/decrease increase/reduce rise/fall rose/fell higher/lower high/low more/less more/fewer
     most/least larger/smaller largest/smallest longer/shorter longest/shortest faster/slower older/younger
     oldest/youngest better/worse best/worst before/after above/below first/last maximum/minimum won/lost
-    win/lose positive/negative positive/mixed negative/mixed success/failure succeeded/failed passed/failed
+    win/lose positive/negative success/failure succeeded/failed passed/failed
     true/false accepted/rejected approved/rejected allowed/forbidden allowed/prohibited permitted/forbidden
     required/optional mandatory/optional enabled/disabled included/excluded public/private open/closed
     always/never north/south east/west northern/southern eastern/western left/right profit/loss alive/dead
@@ -62,49 +59,13 @@ def difference(one: SourcedQuote, other: SourcedQuote) -> str | None:
         if has_other_figure:
             return "figure"
         # A negation and an opposite cancel each other out.
-        if _one_negates_other(one, other, min_overlap=_NEARLY_SAME_OVERLAP) != _use_opposites(one, other):
+        if negates(one.passage, other.passage) != _use_opposites(one, other):
             return "statement"
-    if have_same_topic(one, other):
-        return _difference_in_other_words(one, other)
-    return None
-
-
-def _difference_in_other_words(one: SourcedQuote, other: SourcedQuote) -> str | None:
-    """Sources on one topic need to share only the word that says what is dated, counted or denied."""
-    shared_stems = (one.wording & other.wording) - _name_stems(one, other)
-
-    def share_nearby_word(value: Number | Date, other_value: Number | Date) -> bool:
-        nearby_in_both = _nearby_stems(one.passage, value) & _nearby_stems(other.passage, other_value)
-        return bool(shared_stems & nearby_in_both)
-
-    time_pairs = list(differing_times(one.passage, other.passage))
-    if any(share_nearby_word(time, other_time) for time, other_time in time_pairs):
-        return "date"
-    if not time_pairs:
-        for figure, other_figure in differing_figures(one.passage, other.passage):
-            unit = figure.unit
-            has_same_unit = (
-                unit and unit == other_figure.unit and unit.dimension not in _UNSPECIFIC_DIMENSIONS
-            )
-            if has_same_unit or share_nearby_word(figure, other_figure):
-                return "figure"
-    if len(shared_stems) > 1 and _one_negates_other(one, other, min_overlap=0):
-        return "statement"
     return None
 
 
 def _name_stems(one: SourcedQuote, other: SourcedQuote) -> set[str]:
     return {name.stem for name in (*one.names, *other.names)}
-
-
-def _nearby_stems(passage: Passage, value: Number | Date) -> set[str]:
-    """Return the stems of the nearest words on both sides that are neither names nor numbers."""
-    names = set(names_in(passage))
-    stems: set[str] = set()
-    for side in (passage.words_before(value.start), passage.words_after(value.end)):
-        words = [word for word in side if word.is_content and word.text.isalpha() and word not in names]
-        stems.update(word.stem for word in words[:_NEARBY_WORDS])
-    return stems
 
 
 def _differ_only_in_name(one: SourcedQuote, other: SourcedQuote) -> bool:
@@ -152,40 +113,6 @@ def _stems_before(passage: Passage, value: Number | Date) -> set[str]:
 
 def _stems_after(passage: Passage, value: Number | Date) -> set[str]:
     return {word.stem for word in passage.words_after(value.end)[:_NEARBY_WORDS] if word.is_content}
-
-
-def _one_negates_other(one: SourcedQuote, other: SourcedQuote, *, min_overlap: float) -> bool:
-    """Return whether one quote denies what the other says, in words that otherwise overlap this much."""
-    terms = terms_of(one.passage)
-    other_terms = terms_of(other.passage)
-    stems = {term.stem for term in terms}
-    other_stems = {term.stem for term in other_terms}
-    negated = {term.stem for term in terms if term.is_negated}
-    other_negated = {term.stem for term in other_terms if term.is_negated}
-    negated_once = negated ^ other_negated
-    if len(negated) == len(other_negated) or not negated_once & stems & other_stems:
-        return False
-
-    # "does not run" and "fails to run" agree.
-    negative_stems = _negative_stems_near(terms, negated_once) | _negative_stems_near(
-        other_terms, negated_once
-    )
-    if negative_stems & (stems ^ other_stems):
-        return False
-
-    content = {term.stem for term in terms if term.is_content}
-    other_content = {term.stem for term in other_terms if term.is_content}
-    return 2 * len(content & other_content) >= min_overlap * (len(content) + len(other_content))
-
-
-def _negative_stems_near(terms: Sequence[Term], stems: set[str]) -> set[str]:
-    """Return the stems of the negative words, such as "fails", that stand near one of these stems."""
-    negative_stems: set[str] = set()
-    for index, term in enumerate(terms):
-        if term.stem in stems:
-            nearby_terms = terms[max(index - 3, 0) : index + 3]
-            negative_stems.update(nearby.stem for nearby in nearby_terms if nearby.is_negative)
-    return negative_stems
 
 
 def _use_opposites(one: SourcedQuote, other: SourcedQuote) -> bool:
