@@ -90,7 +90,7 @@ def test_a_replaced_note_says_so_in_search_and_opens_no_page(vault):
     vault("remember", "We dropped Korrin.", "--replaces", old_id)
     (hit,) = [hit for hit in vault("search", "freight")["hits"] if hit["source"] == old_id]
     assert hit["standing"].startswith("Superseded by")
-    assert "# Korrin\n\n> “Korrin " in vault.page("Korrin")
+    assert "> “We chose" not in vault.page("Korrin")
     assert "freight" in vault.page(hit["origin"])
 
 

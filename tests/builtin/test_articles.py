@@ -65,6 +65,23 @@ def test_a_definition_is_quoted_with_its_next_sentence_and_boilerplate_is_not(va
     assert not [quote for quote in quotes if "neighbour" in quote or "0.12" in quote]
 
 
+def test_symbols_labels_and_comments_get_no_pages_and_only_a_definition_leads(vault):
+    remarks = [
+        "The pump stores 40 MB for each value of Q.",
+        "Gearing: it needs $\\frac{a}{b}$ of the `cfg` value.",
+        "Each worker reads cfg before the worker starts.",
+        "Marrow [3] ran Zorblax in a shed.",
+    ]
+    body = " ".join(remarks * 12)
+    vault.source("paper.md", f"# Pumping at night\n\n{body}\n")
+    vault.source("pump.py", '"""Return the flow rate. The flow rate is cached in buf, a shared buf."""\n')
+    vault.source("more.md", f"# Second thoughts\n\n{body}\n")
+    vault("ingest", vault.inbox)
+    leads = {page["title"]: page["summary"] for page in vault("pages")["pages"]}
+    assert not {"MB", "Q", "Gearing", "frac", "cfg", "worker", "Marrow", "buf", "flow rate"} & set(leads)
+    assert leads["Zorblax"] == ""
+
+
 def test_a_definition_comes_first_and_a_rejected_idea_is_marked():
     sentences = [
         {"text": "We tried running Zorblax over radio.", "heading": "Rejected ideas"},

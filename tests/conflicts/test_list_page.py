@@ -39,10 +39,10 @@ def test_pages_link_to_the_list_and_add_no_verdict(vault):
 
 
 @pytest.mark.parametrize(("keep", "holds", "lost"), [("a.md", "240", "310"), ("b.md", "310", "240")])
-def test_no_page_leads_with_a_losing_quote(vault, keep, holds, lost):
+def test_no_page_shows_a_losing_quote(vault, keep, holds, lost):
     vault("conflicts", "settle", add_disagreement(vault), "--keep", keep, "--note", "We counted.")
+    assert f"{holds} passengers" in vault.page("Lumen")
     for page in (vault.page("Lumen"), vault.read("wiki/index.md"), vault.read("wiki/overview.md")):
-        assert f"{holds} passengers" in page
         assert f"{lost} passengers" not in page
     assert "We counted." in vault.read(LIST)
     assert_no_lint_error_and_no_drift(vault)

@@ -1,4 +1,4 @@
-"""Finding the quote that best says what a subject is. It leads a page that has no written lead."""
+"""Finding the quote that says what a subject is, if any does. It leads a page that has no written lead."""
 
 from collections.abc import Collection
 
@@ -6,16 +6,28 @@ import regex
 
 from citewiki.core.records.sources import Quote
 from citewiki.render.quote_ranking import QuotesBySource
-from citewiki.text.names import folded_words
+from citewiki.text.names import folded_words, name_key
 from citewiki.text.subject_keys import unmarked
 
 _DEFINING_VERB = regex.compile(
-    r"(?:\S+ ){0,3}?(?:(?:is|are|was|were) (?:a|an|the|one of)|refers? to|means?|describes?|is defined"
-    r"|(?:ist|sind|war) (?:ein|eine|der|die|das)|est (?:un|une|le|la)|es (?:un|una|el|la)|é (?:um|uma|o|a)"
-    r"|это|是)(?: |$)"
+    r"""
+      ,? [ ] (?: (?:is|are|was|were) \ (?:an?|the|one\ of|defined\ as)
+               | (?:is|are) (?=  # a noun without an article, as in "is capacity that runs"
+                   (?:\ [\w-]+(?<!ed|ly|not)){1,3} (?<!ble|ant|so|such) \ (?:that|which)
+                   \ (?!(?:the|an?|we|you|it)\b)
+                 )
+               | refers?\ to | means? | stands\ for
+               | (?:ist|sind|war) \ (?:eine?|der|die|das) | est\ (?:une?|l[ea]) | es\ (?:una?|el|la)
+               | é\ (?:uma?|o|a) | это | —(?=\ \p{Cyrillic})
+             ) [ ]
+    | 是
+    """,
+    regex.VERBOSE,
 )
+_ASIDE = regex.compile(r" ?[(（\[][^()（）\[\]]*[)）\]]")
+_OPENING_ARTICLE = regex.compile(r"(?i)^(?:an?|the(?: term)?|der|die|das|eine?|une?|una|uma?|l[ea]|el|o) ")
 _NAMES_NO_KIND = regex.compile(
-    r"(?:\S+ ){1,4}?(?:the (?:reason|same|cause|topic|subject)|a (?:bit|little|lot)"
+    r"\S+ (?:the (?:reason|same|cause|topic|subject|only|default)|a (?:bit|little|lot)"
     r"|an? (?:\S+ ){0,3}(?:way|walk|drive|ride|trip|distance|throw|mile|kilomet(?:er|re)|minute|hour|day)"
     r" (?:from|away|off|out|(?:north|south|east|west) of)"
     r"|(?:an?|the) (?:\S+ ){0,2}(?:mess|pain|headache|nightmare|joy|delight|must|surprise|disappointment"
@@ -23,7 +35,7 @@ _NAMES_NO_KIND = regex.compile(
 )
 """It matches a place, a cause or a feeling, where a definition would name the kind of thing."""
 _OPINION = regex.compile(
-    r"(?:\S+ ){1,4}?an? (?:very |really |pretty )?"
+    r"\S+ an? (?:very |really |pretty )?"
     r"(?:good|great|nice|lovely|wonderful|amazing|impressive|beautiful|bad|terrible|awful|boring) "
 )
 _APPOSITION = regex.compile(
@@ -37,15 +49,14 @@ _NEEDS_CONTEXT = regex.compile(
 )
 
 _CANDIDATES_PER_SOURCE = 12
-_MAX_WORDS_BEFORE_NAME = 2
 _MIN_GOOD_LENGTH = 40
 _MAX_GOOD_LENGTH = 400
 
 
 def best_definition(
     quotes_by_source: QuotesBySource, keys: Collection[str], main_in: Collection[str]
-) -> Quote:
-    """Return the quote that best says what the subject with these name keys is.
+) -> Quote | None:
+    """Return the quote that best says what the subject with these name keys is, or None if none says it.
 
     `main_in` has the ids of the sources that are mainly about the subject.
     """
@@ -54,61 +65,54 @@ def best_definition(
         source_score = 2.0 if source_id in main_in else 0.0
         source_score -= min(source_rank, 8) / 4
         for quote_rank, quote in enumerate(quotes[:_CANDIDATES_PER_SOURCE]):
-            score = source_score + _score_as_lead(quote, keys) - min(quote_rank, 4) / 2
-            scored.append((score, quote))
+            strength = definition_strength(quote.text, keys)
+            if strength and _can_lead(quote):
+                score = source_score + strength - _penalty(quote) - min(quote_rank, 4) / 2
+                scored.append((score, quote))
+    if not scored:
+        return None
     _, best = max(scored, key=lambda pair: pair[0])
     return best
 
 
 def definition_strength(text: str, keys: Collection[str]) -> float:
     """Return a score that is above 0 for "X is a …", also after an opening phrase, and for "X, a …"."""
-    words = _fold(text)
-    opening = _opening_with_name(words, keys)
-    if not opening:
-        phrase, _, rest = text.partition(", ")
-        if rest and _OPENING_PHRASE.fullmatch(phrase):
-            return max(definition_strength(rest, keys) - 0.5, 0)
+    if _NEEDS_CONTEXT.match(text):
         return 0
-    if _NEEDS_CONTEXT.match(words):
-        return 0
-    name_end = len(opening)
-    if _DEFINING_VERB.match(words, name_end) and not _NAMES_NO_KIND.match(words, name_end):
-        return 1 if _OPINION.match(words, name_end) else 4
+    sentence = _ASIDE.sub("", text)
+    verb = _DEFINING_VERB.search(sentence)
+    if verb and _is_name_of_subject(sentence[: verb.start()], keys):
+        predicate = _fold(sentence[verb.start() :])
+        return 0 if _NAMES_NO_KIND.match(predicate) or _OPINION.match(predicate) else 4
     apposition = _APPOSITION.match(text)
-    if apposition and f"{_fold(apposition[1])} " == opening:
+    if apposition and _is_name_of_subject(apposition[1], keys):
         return 3
+    phrase, _, rest = text.partition(", ")
+    if rest and _OPENING_PHRASE.fullmatch(phrase):
+        return max(definition_strength(rest, keys) - 0.5, 0)
     return 0
 
 
-def _score_as_lead(quote: Quote, keys: Collection[str]) -> float:
-    """Score how well the quote defines the subject, and how well it reads by itself."""
-    words = _fold(quote.text)
-    score = definition_strength(quote.text, keys)
-    if score or _opening_with_name(words, keys):
-        score += 1.5
-    if _NEEDS_CONTEXT.match(words):
-        score -= 2
-    if quote.kind in ("code", "table", "field") or quote.mark is not None or quote.text.endswith(":"):
-        score -= 3
-    if quote.voice == "model":
-        score -= 2
+def _is_name_of_subject(text: str, keys: Collection[str]) -> bool:
+    """Return whether the text is one of the names, with or without an article or a middle name."""
+    names = {unmarked(key) for key in keys}
+    words = name_key(_OPENING_ARTICLE.sub("", text)).split()
+    if name_key(text) in names or " ".join(words) in names:
+        return True
+    return text.istitle() and len(words) > 2 and f"{words[0]} {words[-1]}" in names
+
+
+def _can_lead(quote: Quote) -> bool:
+    is_whole_sentence = not quote.text.endswith((":", "?"))
+    return is_whole_sentence and quote.mark is None and quote.kind not in ("code", "table", "field")
+
+
+def _penalty(quote: Quote) -> float:
+    """Return how badly the quote reads by itself."""
+    penalty = 2 if quote.voice == "model" else 0
     if not _MIN_GOOD_LENGTH <= len(quote.text) <= _MAX_GOOD_LENGTH:
-        score -= 1
-    return score
-
-
-def _opening_with_name(words: str, keys: Collection[str]) -> str:
-    """Return the words up to a name near their start, with the space after it, or "" if there is none."""
-    start = 0
-    for _ in range(_MAX_WORDS_BEFORE_NAME + 1):
-        names = [key for key in map(unmarked, keys) if words.startswith(f"{key} ", start)]
-        if names:
-            return words[: start + max(map(len, names)) + 1]
-        next_space = words.find(" ", start)
-        if next_space < 0:
-            break
-        start = next_space + 1
-    return ""
+        penalty += 1
+    return penalty
 
 
 def _fold(text: str) -> str:

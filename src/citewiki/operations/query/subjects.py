@@ -106,14 +106,15 @@ def _folded_set(texts: Iterable[str]) -> set[str]:
 
 
 def _definition(view: View, subject: Subject, quotes: QuotesBySource) -> Quote:
-    """Return the best definition. It may be from a replaced source, unless another source contradicts it."""
+    """Return the best definition, or else the best quote.
+
+    A definition may be from a replaced source, unless another source contradicts it.
+    """
     current = {source_id: quotes[source_id] for source_id in quotes if not is_outdated(view, source_id)}
-    if not current:
-        return best_definition(quotes, subject.keys, subject.main_in)
     definition = best_definition(quotes, subject.keys, current.keys() & subject.main_in)
-    if definition.source not in current and conflicts.touching(view, [definition]):
-        return best_definition(current, subject.keys, subject.main_in)
-    return definition
+    if definition and current and definition.source not in current and conflicts.touching(view, [definition]):
+        definition = best_definition(current, subject.keys, subject.main_in)
+    return definition or interleave_quotes(current or quotes)[0]
 
 
 def _kinds_of(view: View, subject: Subject) -> list[Subject]:

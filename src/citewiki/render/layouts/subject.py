@@ -80,11 +80,11 @@ def _gathered_filings(page: Page) -> list[Filing]:
 
 
 def _add_lead_quote(layout: PageLayout, ranked: QuotesBySource, main_in: Collection[str]) -> list[Quote]:
-    """Open the page with the best definition that is not overruled. Return the quotes that were added."""
+    """Open the page with the best definition that is not overruled, if there is one, and return it."""
     candidates = drop_losing_by_source(layout, replace_losing_by_source(layout, ranked))
-    if not candidates:
-        return []
     definition = best_definition(candidates, layout.page.keys, main_in)
+    if definition is None:
+        return []
     add_block_quote(layout, definition)
     layout.summary = quote_summary(definition)
     return [definition]

@@ -1,4 +1,4 @@
-"""Finds the abbreviations that a source spells out, as in "World Health Organization (WHO)"."""
+"""Finds the abbreviations that a source spells out, as in "Lunar Freight Agency (LFA)"."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -9,7 +9,7 @@ from citewiki.llm.backends.builtin.lexicon import is_function_word
 from citewiki.text.frequency import zipf
 
 _MIN_COMPOUND_LENGTH = 12
-"""So long a word may give an inner letter too, as "triphosphate" does in ATP."""
+"""So long a word may give an inner letter too, as "hydroelectric" does in HEP."""
 _MAX_LONG_FORM_CHARACTERS = 120
 
 _SHORT_FORM = r"\p{L}[\p{L}\d]{1,9}"

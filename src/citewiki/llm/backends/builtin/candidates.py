@@ -85,6 +85,11 @@ class Candidate:
         )
 
     @cached_property
+    def has_definition(self) -> bool:
+        """Whether some sentence opens with it and says what it is."""
+        return any(use.opens_sentence and use.is_followed_by_definition for use in self.uses)
+
+    @cached_property
     def name(self) -> str:
         """The most used spelling, in the singular."""
         uses = self.uses_showing_case
@@ -98,7 +103,7 @@ class Candidate:
             return name[:-1]
         if self.language != "en":
             return name
-        # "Falcon ships in May" may open with a name, which "Solar cells…" and "Enzymes…" do not.
+        # "Falcon ships in May" may open with a name, which "Solar cells…" and "Ferries…" do not.
         if not self.is_name and (" " in name or singular(name.lower()) != name.lower()):
             name = name[0].lower() + name[1:]
         return singular(name)
@@ -153,7 +158,7 @@ def _group_phrases(prose: list[Sentence], language: str) -> defaultdict[str, Can
 
 
 def _key_of_phrase(phrase: Phrase, usage: NameUsage, language: str) -> str:
-    """A phrase in lower case is a term, unless it is the subject of its sentence, as in "pandas is"."""
+    """A phrase in lower case is a term, unless it is the subject of its sentence, as in "ferrykit is"."""
     is_term = phrase.text.islower() and not _is_lower_case_name(phrase)
     if is_term or (language != "en" and not phrase.is_name):
         return name_key(phrase.text)
@@ -161,7 +166,7 @@ def _key_of_phrase(phrase: Phrase, usage: NameUsage, language: str) -> str:
 
 
 def _is_lower_case_name(use: Phrase) -> bool:
-    """Only a name opens a sentence without a capital, as in "npm is…"."""
+    """Only a name opens a sentence without a capital, as in "zorb is…"."""
     is_subject = not use.before and use.after in ("is", "was", "has", "does", "will", "can")
     return is_subject and use.text.islower() and use.text.isalnum() and zipf(use.text) < 3.7
 
@@ -186,7 +191,7 @@ def _merge_inflections(candidates: dict[str, Candidate], language: str) -> None:
 
 
 def _merge_surnames(candidates: dict[str, Candidate]) -> None:
-    """Once "Marie Curie" is named, "Curie" means her. That holds in this source only, so it is no alias."""
+    """Once "Ilse Brandt" is named, "Brandt" means her. That holds in this source only, so it is no alias."""
     for person in list(candidates.values()):
         full_name = _PERSONAL_NAME.fullmatch(person.uses[0].text)
         if full_name is None:
@@ -205,7 +210,7 @@ def _merge_surnames(candidates: dict[str, Candidate]) -> None:
 
 
 def _complete_names(candidates: dict[str, Candidate]) -> None:
-    """Add its noun to a name that is only ever used with it, as in "the Krebs cycle"."""
+    """Add its noun to a name that is only ever used with it, as in "the Tessel cycle"."""
     for key, candidate in list(candidates.items()):
         noun = candidate.uses[0].after
         always_has_noun = all(

@@ -45,6 +45,7 @@ _UNSPACED_CHARACTER = regex.compile(rf"[{UNSPACED}]")
 _EXTRA_SPACE_OR_POSSESSIVE = regex.compile(rf" (?=\.(?!\w)|[{UNSPACED}])|['’]s?$")
 _NUMBER_IN_NAME = regex.compile(r"\d{1,3}(\.\d+)*[A-Z]?")
 _REST_OF_AMOUNT = regex.compile(r"%|,\d{3}|[mb]illion|percent")
+_DEFINING_WORDS = regex.compile(r"(?:is|are|was) (?:an?|the|defined)|refers? to|stands for")
 _LINKS_IN_NAMES = frozenset({"of", "&", "de", "da", "del", "van", "bin", "al"})
 _LINKS_IN_TERMS = frozenset({"de", "di", "à"})
 _BEFORE_SENTENCE = frozenset(["", *':"“„«(|—–.!?'])
@@ -63,6 +64,8 @@ class Phrase:
     """The token before it in lower case, or an empty string at the start of the sentence."""
     after: str
     """The token after it."""
+    is_followed_by_definition: bool
+    """Whether words such as "is a" or "refers to" follow it."""
     opens_sentence: bool
     """Whether at most an article precedes it, so that the sentence is probably about it."""
 
@@ -124,7 +127,7 @@ def _is_unit_or_part_of_path(token: str, before: str, after: str) -> bool:
 
 
 def _acts_as_function_word(token: str, before: str, after: str, language: str) -> bool:
-    """A function word does not act as one if it has a capital inside a name, as in "Doctor Who"."""
+    """A function word does not act as one if it has a capital inside a name, as in "Captain Nobody"."""
     is_among_capitals = after.istitle() or (before.istitle() and not after.islower())
     is_inside_name = token.istitle() and before not in _BEFORE_SENTENCE and is_among_capitals
     return is_function_word(token, language) and not is_inside_name
@@ -184,7 +187,7 @@ def _acts_as_verb(word: str, before: str, after: str) -> bool:
 
 
 def _include_linking_tokens(tokens: list[str], roles: list[Role], language: str) -> None:
-    """Extend roles to the small words of "Bank of England" and "base de données", and the 2 of "Orbit 2"."""
+    """Extend roles to the small words of "Bank of Marlock" and "base de données", and the 2 of "Orbit 2"."""
     for index in range(1, len(tokens) - 1):
         previous, token, following = tokens[index - 1 : index + 2]
         if roles[index - 1] == "name" and previous[0].isalpha():
@@ -246,4 +249,11 @@ def _make_phrase(tokens: list[str], start: int, end: int, *, is_name: bool) -> P
         text += "."
     before = tokens[start - 1].lower()
     opens_sentence = start == 1 or (start == 2 and before in lexicon.ARTICLES)
-    return Phrase(text, is_name=is_name, before=before, after=tokens[end], opens_sentence=opens_sentence)
+    return Phrase(
+        text,
+        is_name=is_name,
+        before=before,
+        after=tokens[end],
+        is_followed_by_definition=bool(_DEFINING_WORDS.fullmatch(" ".join(tokens[end : end + 2]))),
+        opens_sentence=opens_sentence,
+    )

@@ -41,6 +41,7 @@ _HEADING_OF_REJECTED_IDEAS = regex.compile(
     """,
     regex.IGNORECASE | regex.VERBOSE,
 )
+_FORMULA = regex.compile(r"\$\$.+?\$\$|\$[^$]+(?<! )\$(?!\d)|\\[a-zA-Z]+")
 _WEB_OR_EMAIL_ADDRESS = regex.compile(r"(?<!\S)\S*?(?:://|@\w|www\.|[a-z]:[a-z])\S*")
 
 
@@ -71,7 +72,7 @@ def is_note(prose: list[Sentence]) -> bool:
 def select_prose(sentences: list[Json]) -> list[Sentence]:
     """Return the sentences without code, fields, boilerplate, and what is struck or unticked.
 
-    Addresses are blanked, since their words name nothing.
+    Addresses and formulas are blanked, since their words name nothing.
     """
     prose = []
     heading_path = ""
@@ -89,7 +90,7 @@ def select_prose(sentences: list[Json]) -> list[Sentence]:
         prose.append(
             Sentence(
                 number=sentence["n"],
-                text=_WEB_OR_EMAIL_ADDRESS.sub("…", text),
+                text=_FORMULA.sub("…", _WEB_OR_EMAIL_ADDRESS.sub("…", text)),
                 kind=kind,
                 heading_path=heading_path,
                 opens_section=opens_section,

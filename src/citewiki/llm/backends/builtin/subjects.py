@@ -4,8 +4,10 @@ import math
 
 import regex
 
+from citewiki.convert import is_code
 from citewiki.core.records.tasks import Json
 from citewiki.llm.backends.builtin.candidates import Candidate, Subject
+from citewiki.llm.backends.builtin.evidence import deserves_page, is_distinct
 from citewiki.llm.backends.builtin.lexicon import GENERIC
 from citewiki.llm.backends.builtin.prose import Sentence, is_note
 from citewiki.llm.backends.builtin.terms import Cues, qualifies_as_subject
@@ -13,7 +15,6 @@ from citewiki.text.frequency import zipf
 from citewiki.text.names import name_key
 
 _MAX_SUBJECTS = 12
-_MIN_MAIN_SUBJECTS = 3
 _MAX_KEY_WORDS = 6
 _NUMBER_AT_END = regex.compile(r"[\d\W]+$")
 _SECTION_NUMBER = regex.compile(r"^[\d.]+ ")
@@ -24,22 +25,28 @@ def choose_subjects(
 ) -> list[Subject]:
     """Return the candidates that become subjects, the best first."""
     cues = _find_cues(source, prose, candidates)
+    in_code = is_code(source.get("title", ""))
     qualified = []
     for key in _without_series_names(list(candidates), source.get("label", "")):
-        if qualifies_as_subject(key, candidates[key], cues[key], sentence_count=len(prose)):
+        if not qualifies_as_subject(key, candidates[key], cues[key], sentence_count=len(prose)):
+            continue
+        if is_distinct(candidates[key], cues[key], in_note=is_note(prose), in_code=in_code):
             qualified.append(key)
     independent = [key for key in qualified if not _is_aspect(key, qualified, candidates[key], cues[key])]
     best = sorted(independent, key=lambda key: -_score(key, candidates[key], cues[key]))[:_MAX_SUBJECTS]
     chosen = [key for key in best if not _is_short_for_another(key, best, candidates)]
 
     main = [key for key in chosen if cues[key].in_focus]
-    in_title_or_heading = [key for key in chosen if cues[key].in_title or cues[key].in_heading]
-    if not is_note(prose):
-        main += in_title_or_heading
-        if len(main) < _MIN_MAIN_SUBJECTS:
-            main += chosen[:_MIN_MAIN_SUBJECTS]
+    if in_code:
+        main += [key for key in chosen if candidates[key].has_definition]
+    elif not is_note(prose):
+        for key in chosen:
+            if deserves_page(candidates[key], cues[key]) and not _extends_a_term(
+                key, chosen, candidates[key]
+            ):
+                main.append(key)
     elif chosen and not has_topic:
-        main += in_title_or_heading
+        main += [key for key in chosen if cues[key].in_title or cues[key].in_heading]
         main += _main_subjects_of_note(chosen, candidates, first_sentence=prose[0].number)
     return [candidates[key].as_subject(main=key in main) for key in chosen]
 
@@ -112,15 +119,22 @@ def _score(key: str, candidate: Candidate, cues: Cues) -> float:
 
 
 def _is_aspect(key: str, other_keys: list[str], candidate: Candidate, cues: Cues) -> bool:
-    """Recognise "enzyme activity" in a source about enzymes that gives it no heading or definition."""
+    """Recognise "ferry service" in a source about ferries that gives it no heading or definition."""
     if cues.in_title or cues.in_focus or cues.is_heading or candidate.is_defined or candidate.is_name:
         return False
     subject, _, noun = key.rpartition(" ")
     return noun in GENERIC and subject in other_keys
 
 
+def _extends_a_term(key: str, other_keys: list[str], candidate: Candidate) -> bool:
+    """Recognise "heat pump market" in a source that has "heat pump" and defines only that."""
+    if candidate.is_name or candidate.has_definition or candidate.aliases:
+        return False
+    return any(" " in other and other != key and f" {other} " in f" {key} " for other in other_keys)
+
+
 def _is_short_for_another(key: str, other_keys: list[str], candidates: dict[str, Candidate]) -> bool:
-    """Recognise "the Council" in a source that names the "Security Council"."""
+    """Recognise "the Council" in a source that names the "Harbour Council"."""
     candidate = candidates[key]
     if not candidate.is_name or not (" " in key or candidate.uses[0].before == "the"):
         return False

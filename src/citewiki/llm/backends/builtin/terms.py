@@ -22,8 +22,8 @@ from citewiki.text.frequency import zipf
 _MAX_ARTICLE_SENTENCES = 50
 """A source with more sentences counts as long."""
 _NUMBER_OR_LETTER = regex.compile(r"[\d.]+|[a-z]")
-_QUALIFIED_TERM = regex.compile(r"(non|lower|higher) \w+ ")
-"""A "non-variant wheel" is a kind of wheel, and no topic of its own."""
+_QUALIFIED_TERM = regex.compile(r"non \w+ ")
+"""A "non-tidal harbour" is a kind of harbour, and no topic of its own."""
 _NATIONALITY_ENDING = regex.compile(r"\p{Ll}{2}(an|ese|ish|ic|i)$")
 _CLASSIFYING_ENDING = regex.compile(r"(al|ic|ar|ary|ory|ive)$")
 _RUSSIAN_INFLECTION = regex.compile(
@@ -200,19 +200,19 @@ def _is_word_used_as_name(candidate: Candidate, *, in_note: bool) -> bool:
         return in_note or not candidate.name.istitle() or any(use.before for use in candidate.uses)
     if is_adjective(word) or word.endswith("ing"):
         return False
-    # "Apple" and "Python" go without an article, and "the Council" does not.
+    # "Falcon" and "Orbit" go without an article, and "the Council" does not.
     bare_uses = sum(use.before.isalpha() and use.before not in lexicon.DETERMINERS for use in candidate.uses)
     return bare_uses >= max(2 if in_note else 4, len(candidate.uses) / 3)
 
 
 def _is_hyphenated_adjective(name: str) -> bool:
-    """Recognise a word such as "Python-based"."""
+    """Recognise a word such as "Tessel-based"."""
     _, hyphen, last_part = name.rpartition("-")
     return bool(hyphen) and last_part.islower() and (is_verb_or_adverb(last_part) or is_adjective(last_part))
 
 
 def _is_nationality(candidate: Candidate) -> bool:
-    """Recognise "Italian" and "South Korean", but not "Japan"."""
+    """Recognise the adjective of a country or a region, as opposed to its name."""
     *modifiers, word = _SPACE_OR_HYPHEN.split(candidate.name.lower())
     if zipf(word) < 2.5:
         return False
@@ -245,7 +245,7 @@ def _is_noun(candidate: Candidate) -> bool:
         return bool(uses_with_article)
     if " " in name or not name.endswith(("ing", "ble", "ic")):
         return True
-    # "An editable install" must not make a noun of "editable".
+    # "A foldable chair" must not make a noun of "foldable".
     uses_as_noun = [
         use for use in uses_with_article if not use.after.isalpha() or is_function_word(use.after)
     ]

@@ -28,6 +28,9 @@ def extract_topic(title: str, prose: list[Sentence], candidates: dict[str, Candi
         return None
 
     candidate = candidates.pop(_candidate_key(name, candidates), None)
+    is_repeated = candidate is not None and len(candidate.uses) > 1
+    if len(words) == 1 and name.endswith("ing") and zipf(name) and not (is_defined or is_repeated):
+        return None  # Such a title says what the reader will be doing.
     if candidate and not _UNSPACED_CHARACTER.search(name):
         topic = _topic_from_candidate(candidate, name)
     else:
@@ -81,7 +84,7 @@ def _find_spelling(name: str, prose: list[Sentence], candidates: dict[str, Candi
 
 
 def _is_in_opening(name: str, prose: list[Sentence]) -> bool:
-    """Return whether the opening has the title with its capitals: "Ada King Lovelace" for "Ada Lovelace"."""
+    """Return whether the opening has the title with its capitals: "Ilse Ann Brandt" for "Ilse Brandt"."""
     opening = " ".join(sentence.text for sentence in prose[:2])
     if is_note(prose) and name in opening:
         return not name.islower()
