@@ -311,27 +311,29 @@ class Wiki(RoleChecked):
         format: Format = "text",
         filters: Filters | None = None,
         model: str | None = None,
+        budget: int | None = None,
     ) -> Answer:
         """Answer a question from the sources, with quotes.
 
         `save` keeps the answer as a page, and needs the role `contributor`. `format` is that of the answer's
-        `markdown`. `model` replaces the chosen model for this call.
+        `markdown`. `model` replaces the chosen model for this call. `budget` is the most tokens that the
+        question's prompts may take together, in place of the setting `query-budget`.
 
         With no language model it gives the best passages, and `answered` is None. With the agent as the
         model, the answer is `pending` until its tasks have their replies.
         """
         return self.session.asker_for(model).query(
-            QueryRequest(question, format, filters or Filters()), save=save
+            QueryRequest(question, format, filters or Filters(), budget=budget), save=save
         )
 
     @requires("reader")
-    def chat(self, *, filters: Filters | None = None) -> Chat:
+    def chat(self, *, filters: Filters | None = None, budget: int | None = None) -> Chat:
         """Start a conversation, in which a question may refer to the earlier ones.
 
         Call `ask(question)` on it for an answer, `save()` to keep the last answer as a page, and
-        `change_subject()` to start afresh.
+        `change_subject()` to start afresh. `budget` holds for each question, as in `query`.
         """
-        return Chat(self.session.asker, filters or Filters())
+        return Chat(self.session.asker, filters or Filters(), budget)
 
     @requires("reader")
     def context(self, question: str, *, tokens: int = 2_000, filters: Filters | None = None) -> Context:

@@ -63,26 +63,20 @@ def test_sources_are_joined_and_an_invention_is_stopped(vault, model):
     assert "Stale" in vault.read(answer["page"])
 
 
-def test_the_model_may_search_once_more(vault, model):
-    def blocks(task_input):
-        return [passage(task_input, "Timber rots in warm water.", "rots")]
-
-    vault("ingest", vault.source("ferry.md", FERRY), vault.source("wood.md", "Timber rots in warm water."))
-    write = answering(blocks, more={"search": ["timber"]})
-    run = model.run(vault, "query", "What was Zorvane built of?", write=write)
-    assert [task["kind"] for task in run.tasks] == ["write", "write", "check"]
-    assert run.result["statements"][0]["citations"][0]["origin"].endswith("wood.md")
-
-
-def test_a_gap_is_a_refusal_and_an_unrelated_question_costs_nothing(vault, model):
+def test_a_gap_is_a_refusal_or_ends_a_partial_answer(vault, model):
     vault.add("ferry.md", FERRY)
-    assert model.run(vault, "query", "Who painted the Sistine Chapel?").tasks == []
     write = {"markdown": "", "missing": ["The notes do not name a builder."]}
     answer = model.run(vault, "query", "Who built Zorvane?", write=write).result
     assert (answer["answered"], answer["missing"]) == (False, ["The notes do not name a builder."])
 
+    gaps = ["who built it", "whether Ilsa Varga built it in 1950"]
+    write = answering(lambda task_input: [passage(task_input, "Zorvane is of oak.", "oak")], missing=gaps)
+    answer = model.run(vault, "query", "Who built Zorvane, and of what?", write=write).result
+    assert (answer["answered"], answer["missing"]) == (True, ["who built it"])
+    assert "**Not in the sources:** who built it" in answer["markdown"]
 
-def test_the_most_wasteful_model_stays_within_the_token_limit(vault, model):
+
+def test_the_most_wasteful_model_stays_within_the_budget(vault, model):
     def blocks(task_input):
         for ending in ("", " Yes.", " So."):
             for citation, text in scripted.sentences(task_input).items():
@@ -94,12 +88,15 @@ def test_the_most_wasteful_model_stays_within_the_token_limit(vault, model):
     vault.add("routes.md", "\n\n".join(lines))
     write = answering(blocks, more={"search": ["tide", "route 9"]})
     question = "Which lighthouse does a ferry route pass?"
-    answer = model.run(vault, "query", question, write=write, check=scripted.failing("")).result
+    answer = model.run(
+        vault, "query", question, "--budget", 12_000, write=write, check=scripted.failing("")
+    ).result
     characters = 0
     for call in model.server.calls:
         characters += len(json.dumps([call.system, call.input, call.schema], separators=(",", ":")))
-    assert 3_000 < characters / 4 <= 8_000
+    assert 6_000 < characters / 4 <= 12_000
     assert not answer["answered"]
+    assert "too long" in answer["warnings"][-1]
 
 
 def test_a_models_cells_become_a_table_and_a_chart(vault, model):
@@ -118,21 +115,6 @@ def test_a_models_cells_become_a_table_and_a_chart(vault, model):
     assert "| Zorvane | 30 metres \\[1\\] |" in answer["markdown"]
     bars = ElementTree.parse(vault.root / answer["image"]).findall("{*}rect")[1:]
     assert round(float(bars[1].get("width")) / float(bars[0].get("width")), 2) == 3
-
-
-def test_too_long_an_answer_keeps_what_cites_the_best_quotes(vault, model):
-    def blocks(task_input):
-        for citation, text in scripted.sentences(task_input).items():
-            yield f"{text}{' So it is.' * 9} [@{citation}]"
-
-    lines = []
-    for number in range(60):
-        lines.append(f"The ferry route {number} passes a buoy, waits for the tide, and then turns for home.")
-    vault.add("routes.md", "\n\n".join([*lines, "The ferry route passes the lighthouse of Skarv."]))
-    question = "Which lighthouse does a ferry route pass?"
-    answer = model.run(vault, "query", question, write=answering(blocks)).result
-    assert "too long" in answer["warnings"][-1]
-    assert "Skarv" in answer["statements"][-1]["text"]
 
 
 @pytest.mark.parametrize("form", ["text", "slides"])

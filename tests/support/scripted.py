@@ -50,7 +50,11 @@ def read(task_input):
 def sentences(task_input):
     """Return the text of each sentence that a task was shown, by its citation, such as "ferry_k3f9:2"."""
     texts = {}
-    for source in [*task_input["sources"], *task_input.get("more", {}).get("sources", [])]:
+    sources = list(task_input["sources"])
+    for name, addition in task_input.items():
+        if name.startswith("more"):
+            sources += addition.get("sources", [])
+    for source in sources:
         for number, code, text in SENTENCE.findall(source["text"]):
             texts[f"{source['key']}:{number}"] = code or text
     return texts

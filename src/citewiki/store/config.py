@@ -13,10 +13,12 @@ from citewiki.store.disk import write_atomically
 from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 
 TASK_KINDS = ("read", "link", "reconcile", "write", "check", "describe")
-_NUMBER_KEYS = ("parallel", "timeout")
+_NUMBER_KEYS = ("parallel", "timeout", "query-budget")
 KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBER_KEYS, "pdf-command", "git")
 RETIRED_KEYS = ("model.plan",)
 """An earlier citewiki had these settings. They have no effect, and can only be unset."""
+DEFAULT_QUERY_BUDGET = 100_000
+LEAST_QUERY_BUDGET = 6_000
 
 
 class BadSettingError(CitewikiError):
@@ -33,6 +35,8 @@ class ModelConfig:
     """The address of the first provider that is chosen. No other provider's key or text goes there."""
     parallel: int = 4
     timeout: float = 300
+    query_budget: int = DEFAULT_QUERY_BUDGET
+    """The most tokens that all prompts of one question may take together."""
     names_agent: bool = False
     """The agent was named for this run, and not merely in the config."""
 
@@ -87,6 +91,7 @@ def choose(
         base_url=base_url or os.environ.get("CITEWIKI_BASE_URL") or config.get("base-url"),
         parallel=parallel or config.get("parallel", ModelConfig.parallel),
         timeout=timeout or config.get("timeout", ModelConfig.timeout),
+        query_budget=config.get("query-budget", DEFAULT_QUERY_BUDGET),
         names_agent=model == "agent",
     )
 
@@ -141,8 +146,11 @@ def _checked_value(key: str, value: object) -> object:
     check_key(key)
     text = str(value).strip()
     if key in _NUMBER_KEYS:
-        if not text.isdecimal() or not int(text):
-            raise BadSettingError(f"{key} (in {config_file()}) must be a whole number from 1, not '{text}'.")
+        least = LEAST_QUERY_BUDGET if key == "query-budget" else 1
+        if not text.isdecimal() or int(text) < least:
+            raise BadSettingError(
+                f"{key} (in {config_file()}) must be a whole number from {least}, not '{text}'."
+            )
         return int(text)
     if key == "pdf-command":
         _check_quotes(key, text)

@@ -72,6 +72,10 @@ mcp_permission_options = combine_options(
     click.option("--allow-fetch", is_flag=True, help="Let agents ingest web addresses."),
 )
 
+budget_option = click.option(
+    "--budget", type=int, metavar="TOKENS", help="Limit the tokens of all prompts of one question."
+)
+
 note_option = click.option("--note", default="", metavar="T", help="Record your reason in the log.")
 
 password_option = click.option(

@@ -23,6 +23,10 @@ Question = Annotated[
     str, _SHORT_TEXT, Field(description="A question, in the sources' language if you know it.")
 ]
 
+Budget = Annotated[
+    int, Field(ge=0, description="The most prompt tokens for the server's model. 0: its setting.")
+]
+
 
 class Hits(Paginated):
     hits: list[SearchHit]
@@ -38,6 +42,7 @@ class Answered(Result):
     statements: list[AnswerStatement]
     disagreements: list[Disagreement]
     nearest: list[Citation] = Field(description="The closest quotes, if there is no answer.")
+    missing: list[str] = Field(description="What the sources lack.")
     see_also: list[str]
     page: str | None = Field(description="The path of the page, if the answer was saved.")
     proposal: str | None = Field(description="The proposal's id, if saving waits for a reviewer.")
@@ -132,11 +137,11 @@ def open_quote(
 
 
 @tool("Ask the wiki")
-def ask(call: Call, question: Question) -> Answered:
+def ask(call: Call, question: Question, budget: Budget = 0) -> Answered:
     """Answer a question from the sources, with a citation for each statement and any disagreement among
     them. If the server has no model, `answered` is null and the statements are the best passages, for
     you to judge and to write the answer from."""
-    return Answered.model_validate(call.wiki.query(question), from_attributes=True)
+    return Answered.model_validate(call.wiki.query(question, budget=budget or None), from_attributes=True)
 
 
 @tool("Get a briefing")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from citewiki.core.errors import CitewikiError
 from citewiki.interfaces.mcp.draft_tools import write
-from citewiki.interfaces.mcp.read_tools import Answered, Question
+from citewiki.interfaces.mcp.read_tools import Answered, Budget, Question
 from citewiki.interfaces.mcp.toolbox import BadArgumentsError, Call, Result, tool
 from citewiki.llm.routing import AGENT
 from citewiki.operations.agent import Batch
@@ -106,10 +106,11 @@ def save_answer(
     call: Call,
     question: Question,
     as_model: Annotated[bool, Field(description="You write the answer, by answering tasks.")] = False,
+    budget: Budget = 0,
 ) -> Saved:
     """Answer a question as `ask` does, and keep the answer as a page of the wiki. With `as_model`, the
     batch that follows your last reply has the answer."""
-    answer = call.wiki.query(question, save=True, model=AGENT if as_model else None)
+    answer = call.wiki.query(question, save=True, model=AGENT if as_model else None, budget=budget or None)
     saved = Saved.model_validate(answer, from_attributes=True)
     if answer.pending:
         saved.batch = call.wiki.take_tasks(size=_BATCH_BYTES, compact=True)

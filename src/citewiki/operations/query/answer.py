@@ -8,10 +8,10 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.operations.query.answer_draft import Draft, draft_from_quotes
 from citewiki.operations.query.filters import scope_for
 from citewiki.operations.query.gather import Gathered, gather
+from citewiki.operations.query.model_answer.run import AnswerWriter
 from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer, Disagreement, answer_statements, cite
 from citewiki.operations.query.subjects import named_subjects, sole_subject
-from citewiki.operations.query.write_answer import AnswerWriter
 from citewiki.pipeline.access.user_view import view_of
 from citewiki.pipeline.locking import reading
 from citewiki.search import Meaning
@@ -27,7 +27,7 @@ _QUOTES_IN_OVERVIEW = 5
 _LEADING_HITS = 3
 _MAX_SEE_ALSO = 5
 _TOPIC_WORDS = 2
-# If no hit reaches either of these, nothing in the wiki is near, and no model is paid to say so.
+# If no hit reaches either of these, nothing in the wiki is near.
 _MIN_WORD_SHARE = 0.15
 _MIN_MEANING = 0.3
 
@@ -66,7 +66,7 @@ def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: QueryRequ
         written = None
         if runner.has_model("write"):
             writer = AnswerWriter(runner, load_schema(vault.root), view, scope, meaning)
-            written = writer.write(asking, gathered) if _has_close_matches(gathered) else Draft()
+            written = writer.write(asking)
         draft = written or _best_passages(view, asking, gathered, meaning)
         result = _to_answer(view, asking, draft, gathered)
 
@@ -75,8 +75,6 @@ def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: QueryRequ
     if written is None:
         result.answered = None
         result.model = builtin.NAME
-        if runner.has_model("write"):
-            result.warnings.append("A task of this question was skipped, so no written answer is shown.")
     result.warnings += [*meaning.off, *runner.report.warnings]
     keeps_topic = asking.topic and asking.topic != asking.aspect
     return Turn(
@@ -142,13 +140,14 @@ def _to_answer(view: View, asking: QueryRequest, draft: Draft, gathered: Gathere
     related_paths += [page.path for page in gathered.subjects.values()]
     result = Answer(
         question=asking.question,
-        answered=draft.has_citations,
+        answered=draft.has_citations or bool(draft.records),
+        missing=draft.missing,
         statements=[],
         see_also=list(dict.fromkeys(related_paths))[:_MAX_SEE_ALSO],
         warnings=draft.warnings,
         format=asking.format,
     )
-    if not draft.has_citations:
+    if not result.answered:
         if _has_close_matches(gathered):
             result.nearest = [cite(view, hit.quote) for hit in gathered.hits[:_LEADING_HITS]]
         result.missing = draft.missing or _missing_words(gathered)
@@ -156,6 +155,7 @@ def _to_answer(view: View, asking: QueryRequest, draft: Draft, gathered: Gathere
     for statement in draft.statements:
         quotes = [draft.quotes[quote_id] for quote_id in statement.cites]
         result.statements += answer_statements(view, statement, quotes)
+    result.statements += draft.records
     is_only_quotes = all(statement.by == builtin.NAME for statement in draft.statements)
     main_quotes = draft.cited[:_LEADING_HITS] if is_only_quotes else draft.cited
     for conflict in conflicts.touching(view, main_quotes):

@@ -8,6 +8,7 @@ from citewiki.core.records.statements import Statement
 from citewiki.llm.backends import builtin
 from citewiki.operations.query.gather import Gathered, without_repeats
 from citewiki.operations.query.pick_quotes import pick_quotes
+from citewiki.operations.query.results import AnswerStatement
 from citewiki.operations.query.successions import Succession
 from citewiki.render.losing_quotes import replace_losing_quotes
 from citewiki.render.overruled import quote_statement
@@ -28,6 +29,8 @@ class Draft:
     """Its provenance: the sources that its writer saw."""
     missing: list[str] = field(default_factory=list)
     """What the sources lack, according to the writer."""
+    records: list[AnswerStatement] = field(default_factory=list)
+    """The facts about the collection that follow its statements. A saved answer does not keep them."""
 
     @property
     def cited(self) -> list[Quote]:

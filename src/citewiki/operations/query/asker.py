@@ -19,7 +19,7 @@ from citewiki.operations.query.formats import as_table, as_text
 from citewiki.operations.query.pending_questions import WaitingQuestion, enqueue
 from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer
-from citewiki.operations.query.save import SaveAnswer, page_title, question_request
+from citewiki.operations.query.save import RECORDS_NOT_SAVED, SaveAnswer, page_title, question_request
 from citewiki.operations.query.slides import as_slides
 from citewiki.operations.query.stale_answers import StaleAnswer, find_stale_answers
 from citewiki.pipeline.context import RunContext
@@ -150,6 +150,7 @@ class Asker:
 
     def _answer(self, context: RunContext, runner: TaskRunner, asking: QueryRequest) -> Turn:
         runner = self._context.runner_for(runner, [question_request(self._vault, asking)])
+        asking = replace(asking, budget=asking.budget or self._models.query_budget)
         return answer(context.vault, runner, self.meaning, asking)
 
     def _answer_and_format(self, context: RunContext, runner: TaskRunner, asking: QueryRequest) -> Turn:
@@ -167,11 +168,13 @@ class Asker:
     ) -> Answer:
         """Answer the question, and either save the answer or only log the question."""
         turn = self._answer_and_format(context, runner, asking)
-        if save and turn.answer.statements:
+        if save and turn.draft.has_citations:
             self.save(turn, context.models)
             return turn.answer
         self._log(asking)
-        if save:
+        if save and turn.draft.records:
+            turn.answer.warnings.append(RECORDS_NOT_SAVED)
+        elif save:
             turn.answer.warnings.append("There is no answer, so nothing was saved.")
         return turn.answer
 
@@ -179,8 +182,8 @@ class Asker:
         path = stale.page.path
         turn = self._answer(stale.context, runner, stale.asking)
         if turn.answer.answered is None and stale.is_by_model:
-            outcome.warnings.append(f"A task of {path} was skipped, so it stays as it is.")
-        elif not turn.answer.statements:
+            outcome.warnings.append(f"A task of {path} was skipped or left unanswered, so it stays as it is.")
+        elif not turn.draft.has_citations:
             outcome.warnings.append(f"The sources no longer answer {path}, so it stays as it is.")
         else:
             self.save(turn, self._models)

@@ -2,12 +2,13 @@
 
 import regex
 
-from citewiki.core.errors import CitewikiError
 from citewiki.operations.query.answer import Turn
 from citewiki.operations.query.asker import Asker
 from citewiki.operations.query.filters import Filters
+from citewiki.operations.query.model_answer.budget import check_budget
 from citewiki.operations.query.question import QueryRequest
 from citewiki.operations.query.results import Answer
+from citewiki.operations.query.save import NothingToSaveError
 from citewiki.text.length import check_lengths
 from citewiki.text.sentences import shorten
 
@@ -27,14 +28,13 @@ _REMEMBERED_QUESTION_LENGTH = 120
 _REMEMBERED_ANSWER_LENGTH = 240
 
 
-class NothingToSaveError(CitewikiError):
-    code = "nothing-to-save"
-
-
 class Chat:
     """A conversation, in which a follow-up question takes its topic from the question before."""
 
-    def __init__(self, asker: Asker, filters: Filters) -> None:
+    def __init__(self, asker: Asker, filters: Filters, budget: int | None = None) -> None:
+        """`budget` holds for each question by itself."""
+        check_budget(budget)
+        self._budget = budget
         self._asker = asker
         self._filters = filters
         self._turns: list[Turn] = []
@@ -87,6 +87,7 @@ class Chat:
             earlier=[_summarise(turn.answer) for turn in history[-_REMEMBERED_TURNS:]],
             saw=frozenset(seen_sources),
             aspect=aspect,
+            budget=self._budget,
         )
 
 

@@ -9,7 +9,7 @@ import regex
 
 from citewiki.grounding.markdown.inline import Span, render_inline
 from citewiki.grounding.markdown.layout import table_line
-from citewiki.operations.query.results import LEAD, QUOTE, Answer, AnswerStatement, Citation
+from citewiki.operations.query.results import LEAD, QUOTE, RECORD, Answer, AnswerStatement, Citation
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
@@ -32,6 +32,8 @@ class Footnotes:
 
     def mark_of(self, statement: AnswerStatement) -> str:
         """Return the statement's mark, which alone tells an inference or background from a fact."""
+        if statement.kind == RECORD:
+            return "[ledger]"
         if not statement.citations:
             return "[uncited]"
         if statement.kind == "inference":
@@ -65,18 +67,20 @@ def as_text(answer: Answer) -> str:
         if section not in (LEAD, ""):
             blocks.append(f"## {text_to_markdown(section)}")
         blocks += _section_blocks(statements, footnotes)
+    blocks += _missing_blocks(answer)
     blocks += disagreement_blocks(answer, footnotes)
     blocks.append("\n".join(footnotes.markdown()))
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(blocks).rstrip() + "\n"
 
 
 def as_table(answer: Answer) -> str:
     """Return the model's own table if it wrote one, and otherwise a row for each statement."""
-    if any(statement.column for statement in answer.statements):
+    if any(statement.column or statement.kind == RECORD for statement in answer.statements):
         return as_text(answer)
     footnotes = Footnotes()
     rows = [_statement_row(statement, footnotes) for statement in answer.statements]
     blocks = [_table(["Answer", "Source", "Date", "Standing", "Location"], rows)]
+    blocks += _missing_blocks(answer)
     blocks += disagreement_blocks(answer, footnotes)
     if footnotes.cited:
         blocks.append("\n".join(footnotes.markdown()))
@@ -136,6 +140,13 @@ def disagreement_blocks(answer: Answer, footnotes: Footnotes) -> Iterator[str]:
             quote = side.as_markdown(_MAX_SIDE_LENGTH)
             lines.append(f"- {escape(credit)}: {quote} {escape(footnotes.marks([side]))}")
         yield "\n".join(lines)
+
+
+def _missing_blocks(answer: Answer) -> list[str]:
+    """Return the line that says what a partial answer leaves open, if it is one."""
+    if not answer.missing:
+        return []
+    return [f"**Not in the sources:** {text_to_markdown('; '.join(answer.missing))}"]
 
 
 def _text_and_code(statement: AnswerStatement, max_length: int = _MAX_STATEMENT_LENGTH) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from citewiki.operations.query.filters import Filters
+from citewiki.operations.query.model_answer.budget import check_budget
 from citewiki.operations.query.results import Format
 
 
@@ -22,6 +23,11 @@ class QueryRequest:
     """The sources behind the earlier answers."""
     aspect: str = ""
     """What the last question asked about its subject. "And the Elm Bridge?" asks that again."""
+    budget: int | None = None
+    """The most tokens that its prompts may take together. The default is the setting `query-budget`."""
+
+    def __post_init__(self) -> None:
+        check_budget(self.budget)
 
     @property
     def title(self) -> str:

@@ -29,6 +29,8 @@ LEAD = "lead"
 """The section of a statement that stands under no heading."""
 QUOTE = "quote"
 """The kind of a statement that is a source's own words."""
+RECORD = "record"
+"""The kind of a statement about the collection itself. Code words it from the ledger, with no quote."""
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ class Answer:
     disagreements: list[Disagreement] = field(default_factory=list)
     nearest: list[Citation] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
-    """Where there is no answer, these two say what comes closest and what the sources lack."""
+    """What the sources lack, for all of the question or a part. With no answer, `nearest` comes closest."""
     see_also: list[str] = field(default_factory=list)
     """Paths of pages on the same topic, earlier answers among them."""
     markdown: str = ""

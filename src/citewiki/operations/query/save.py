@@ -33,6 +33,11 @@ from citewiki.text.sentences import one_line, shorten
 
 _MAX_TITLE_LENGTH = 300
 _MAX_SUBJECTS = 5
+RECORDS_NOT_SAVED = "Facts about the collection are not saved, since the next ingest would outdate them."
+
+
+class NothingToSaveError(CitewikiError):
+    code = "nothing-to-save"
 
 
 class SourceChangedError(CitewikiError):
@@ -59,6 +64,10 @@ class SaveAnswer(Operation):
         """Commit the page, and name it in the turn's answer. The runner has the models that gave it."""
         turn = self.turn
         require(context.vault.actor, "contributor", "saving an answer")
+        if turn.draft.records:
+            if not turn.draft.has_citations:
+                raise NothingToSaveError(RECORDS_NOT_SAVED)
+            turn.answer.warnings.append(RECORDS_NOT_SAVED)
         request = self._request(context.vault)
         title = request.title
         runner.used.reset(turn.replies)
@@ -81,7 +90,7 @@ class SaveAnswer(Operation):
         except SourceChangedError:
             runner = context.runner_for(runner, [self._request(context.vault)])
             turn = answer(context.vault, runner, Meaning(context.vault), self.turn.asking)
-            if not turn.answer.statements:
+            if not turn.draft.has_citations:
                 raise
             SaveAnswer(turn).run(context, runner)
         return Outcome()
@@ -89,9 +98,10 @@ class SaveAnswer(Operation):
     def _request(self, vault: Vault) -> Request:
         # The page is made from the draft, so the formatted answer need not be stored.
         empty_answer = Answer(self.turn.answer.question, answered=True, statements=[])
+        stored_turn = replace(self.turn, answer=empty_answer, draft=replace(self.turn.draft, records=[]))
         return replace(
             question_request(vault, self.turn.asking),
-            payload=partial(encode, replace(self.turn, answer=empty_answer)),
+            payload=partial(encode, stored_turn),
             saw=_provenance(self.turn.draft.statements),
         )
 

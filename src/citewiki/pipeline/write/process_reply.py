@@ -104,11 +104,11 @@ def _ask(runner: TaskRunner, request: WriteRequest, start_page: PageStarter | No
         offered_pages[titles[0]] = other_pages.pop(0)
     untitled_passages = draft.untitled.passages if draft.pages or not offered_pages else []
     for page in (*offered_pages.values(), *other_pages):
-        page.passages = _without_repeats(page.passages)
+        page.passages = without_repeated_passages(page.passages)
     return _ParsedReply(answer.content, answer.by, offered_pages, other_pages, untitled_passages)
 
 
-def _without_repeats(passages: list[Passage]) -> list[Passage]:
+def without_repeated_passages(passages: list[Passage]) -> list[Passage]:
     """The halves of a task that was too long may each give the same page, with the same old passages."""
     distinct: dict[object, Passage] = {}
     parent_items: list[str] = []

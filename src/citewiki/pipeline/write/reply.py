@@ -32,12 +32,29 @@ class PageTags(BaseModel):
     tags: list[str]
 
 
-class WriteReply(ResponseSchema):
-    divisible = "pages"
+class MarkdownReply(ResponseSchema):
+    """A reply that holds cited Markdown."""
+
     markdown: str = ""
+
+    @classmethod
+    def with_real_words(cls, reply: Json, unmask: Unmask) -> Json:
+        """A placeholder stands for text, so markup in the real words must not act when they are parsed."""
+        markdown = reply["markdown"]
+        pieces = []
+        start = 0
+        for verbatim in _VERBATIM.finditer(markdown):
+            pieces.append(unmask(markdown[start : verbatim.start()], escape))
+            pieces.append(unmask(verbatim[0], str))
+            start = verbatim.end()
+        pieces.append(unmask(markdown[start:], escape))
+        return super().with_real_words(reply, unmask) | {"markdown": "".join(pieces)}
+
+
+class WriteReply(MarkdownReply):
+    divisible = "pages"
     conflicts: list[NoticedConflict] = []
     tags: list[PageTags] = []
-    missing: list[str] = []
     more: More | None = None
 
     @property
@@ -52,16 +69,3 @@ class WriteReply(ResponseSchema):
     def merged(cls, first: Json, second: Json) -> Json:
         markdown = "\n\n".join(half.get("markdown", "") for half in (first, second))
         return super().merged(first, second) | {"markdown": markdown}
-
-    @classmethod
-    def with_real_words(cls, reply: Json, unmask: Unmask) -> Json:
-        """A placeholder stands for text, so markup in the real words must not act when they are parsed."""
-        markdown = reply["markdown"]
-        pieces = []
-        start = 0
-        for verbatim in _VERBATIM.finditer(markdown):
-            pieces.append(unmask(markdown[start : verbatim.start()], escape))
-            pieces.append(unmask(verbatim[0], str))
-            start = verbatim.end()
-        pieces.append(unmask(markdown[start:], escape))
-        return super().with_real_words(reply, unmask) | {"markdown": "".join(pieces)}

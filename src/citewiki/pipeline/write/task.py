@@ -1,7 +1,6 @@
 """The `write` task, which has a prompt for each use. `input/request.py` builds its input."""
 
-from functools import cache
-
+from citewiki.core.records.tasks import ReplyType
 from citewiki.llm.step import ModelStep, format_wishes, load_prompt
 from citewiki.pipeline.write.reply import WriteReply
 from citewiki.store.schema import Schema
@@ -10,15 +9,16 @@ VERSION = 2
 """Raise it when pages that were written under the earlier prompt should be written again."""
 
 
-@cache
 def write_step(*prompt_names: str) -> ModelStep[WriteReply]:
-    """Return the step with these files of `prompts/`, such as "pages", "answer" or "repair".
+    """Return the step that writes pages, with these files of `prompts/`, such as "pages" or "repair"."""
+    return cited_markdown_step(WriteReply, *prompt_names)
 
-    The part that all tasks share comes first, where a provider's cache serves it.
-    """
+
+def cited_markdown_step(reply: type[ReplyType], *prompt_names: str) -> ModelStep[ReplyType]:
+    """The part of the prompt that all tasks share comes first, where a provider's cache serves it."""
     prompts = [load_prompt(__package__, f"prompts/{name}.md") for name in ("marks", *prompt_names)]
     return ModelStep(
-        kind="write", prompt="\n".join(prompts), reply=WriteReply, wishes=_wishes, accepts_objections=True
+        kind="write", prompt="\n".join(prompts), reply=reply, wishes=_wishes, accepts_objections=True
     )
 
 

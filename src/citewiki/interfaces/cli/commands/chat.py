@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from citewiki.core.errors import CitewikiError
-from citewiki.interfaces.cli.options import filter_options, model_options
+from citewiki.interfaces.cli.options import budget_option, filter_options, model_options
 from citewiki.interfaces.cli.reports.answers import answer_lines
 from citewiki.interfaces.cli.session import Session, command
 from citewiki.interfaces.cli.terminal import dim, escape_controls, print_notes
@@ -21,11 +21,12 @@ _CHAT_HELP = "/save [N] saves the last answer or the Nth, /new changes the subje
 
 
 @command("chat")
+@budget_option
 @filter_options
 @model_options
-def chat(session: Session, filters: "Filters") -> None:
+def chat(session: Session, budget: int | None, filters: "Filters") -> None:
     """Ask one question after another, each on its own line."""
-    conversation = session.wiki.chat(filters=filters)
+    conversation = session.wiki.chat(filters=filters, budget=budget)
     for line in _read_lines():
         if line in ("/quit", "/exit"):
             break

@@ -7,7 +7,7 @@ import click
 
 from citewiki.interfaces.cli.batch import batch_option, read_batch, require_text_or_batch
 from citewiki.interfaces.cli.exit_status import DONE, PENDING
-from citewiki.interfaces.cli.options import filter_options, model_options
+from citewiki.interfaces.cli.options import budget_option, filter_options, model_options
 from citewiki.interfaces.cli.reports.answers import MARKDOWN_FORMATS, answer_lines
 from citewiki.interfaces.cli.reports.spending import describe_usage
 from citewiki.interfaces.cli.session import Session, command, show_help_if_asked
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write the Markdown or the chart here."
 )
 @batch_option('{"query": …}')
+@budget_option
 @filter_options
 @model_options
 def query(
@@ -41,6 +42,7 @@ def query(
     answer_format: "Format",
     output: Path | None,
     batch: BinaryIO | None,
+    budget: int | None,
     filters: "Filters",
 ) -> int:
     """Answer a question from the sources, with quotes."""
@@ -49,11 +51,13 @@ def query(
     if batch:
         if output:
             raise click.UsageError("--output takes one answer, so it cannot be combined with --batch.")
-        return _answer_batch(session, batch, save=save, answer_format=answer_format, filters=filters)
+        return _answer_batch(
+            session, batch, save=save, answer_format=answer_format, filters=filters, budget=budget
+        )
 
     if output:
         output = _checked_output_path(session.wiki.root, output)
-    answer = session.wiki.query(question, save=save, format=answer_format, filters=filters)
+    answer = session.wiki.query(question, save=save, format=answer_format, filters=filters, budget=budget)
     if output:
         _write_output(session.wiki.root, answer, output, is_chart=answer_format == "chart")
     if answer.statements and answer_format in MARKDOWN_FORMATS and not output:
@@ -66,11 +70,19 @@ def query(
 
 
 def _answer_batch(
-    session: Session, batch: BinaryIO, *, save: bool, answer_format: "Format", filters: "Filters"
+    session: Session,
+    batch: BinaryIO,
+    *,
+    save: bool,
+    answer_format: "Format",
+    filters: "Filters",
+    budget: int | None,
 ) -> int:
     status = DONE
     for row in read_batch(batch, required="query"):
-        answer = session.wiki.query(row["query"], save=save, format=answer_format, filters=filters)
+        answer = session.wiki.query(
+            row["query"], save=save, format=answer_format, filters=filters, budget=budget
+        )
         print_json(answer)
         if _is_waiting(answer):
             status = PENDING

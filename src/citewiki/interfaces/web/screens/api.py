@@ -127,9 +127,10 @@ def query(
     filters: FilterParameters,
     save: Annotated[bool, Body()] = False,
     format: Annotated[Format, Body()] = "text",
+    budget: Annotated[int | None, Body()] = None,
 ) -> Answer:
     """Answer a question with citations. Saving the answer needs the role contributor."""
-    return request.wiki.query(visible(question), save=save, format=format, filters=filters)
+    return request.wiki.query(visible(question), save=save, format=format, filters=filters, budget=budget)
 
 
 @api.post("/check")

@@ -1,6 +1,6 @@
 """One request to a writer: its task, and the one further round in which it gets what it asked for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from citewiki import search
@@ -40,12 +40,6 @@ class WriteRequest:
     citations: Citations
     updates: Sequence[PageUpdate]
     prompts: tuple[str, ...] = ("pages",)
-    room: int = TASK_CHARACTERS
-    """The characters that the pages and the excerpts may take."""
-    further_room: int = _FURTHER_CHARACTERS
-    """The characters that the writer may ask for besides."""
-    search: Callable[[str], Iterable[Quote]] | None = None
-    """If given, it answers the writer's searches in place of a search of the whole wiki."""
     other_pages: LinkTargets = field(default_factory=dict)
     excerpts: Excerpts = field(init=False)
     task: Task[WriteReply] = field(init=False)
@@ -55,7 +49,7 @@ class WriteRequest:
         self.excerpts = excerpts_around(
             self.citations,
             _quotes_to_show(self.updates, shown_conflicts),
-            room=self.room - sum(map(page_characters, self.updates)),
+            room=TASK_CHARACTERS - sum(map(page_characters, self.updates)),
             whole_sources={update.whole_source for update in self.updates},
         )
         saw = _provenance(self.citations, self.updates, shown_conflicts, self.other_pages)
@@ -80,8 +74,8 @@ class WriteRequest:
             self.citations,
             more,
             shown=self.excerpts,
-            room=self.further_room,
-            search=self.search or self._search_wiki,
+            room=_FURTHER_CHARACTERS,
+            search=self._search_wiki,
         )
         add_excerpts(self.excerpts, added)
         addition = {
@@ -102,7 +96,7 @@ class WriteRequest:
 
     def _task_input(self, shown_conflicts: list[Conflict]) -> Json:
         optional = {
-            "conflicts": [self._describe_conflict(conflict) for conflict in shown_conflicts],
+            "conflicts": [describe_conflict(self.citations, conflict) for conflict in shown_conflicts],
             "other_pages": list(self.other_pages),
             "tags": list(self.schema.tags) if "pages" in self.prompts else [],
         }
@@ -121,16 +115,26 @@ class WriteRequest:
         description["markdown"] = with_title(revision.title, body) if body else ""
         return description
 
-    def _describe_conflict(self, conflict: Conflict) -> Json:
-        answers = []
-        for answer in conflict.answers:
-            answers.append(format_briefly(self.citations.references(answer.quotes[:_QUOTES_PER_ANSWER])))
-        description: Json = {"question": conflict.question, "answers": answers}
-        if conflict.holding:
-            description["holds"] = conflict.answers.index(conflict.holding) + 1
-        if conflict.note:
-            description["note"] = conflict.note
-        return description
+
+def describe_conflict(citations: Citations, conflict: Conflict) -> Json:
+    """Return a conflict as a writer sees it. Each answer is given by references to its first quotes."""
+    answers = []
+    for answer in conflict.answers:
+        answers.append(format_briefly(citations.references(answer.quotes[:_QUOTES_PER_ANSWER])))
+    description: Json = {"question": conflict.question, "answers": answers}
+    if conflict.holding:
+        description["holds"] = conflict.answers.index(conflict.holding) + 1
+    if conflict.note:
+        description["note"] = conflict.note
+    return description
+
+
+def quotes_of_answers(conflict: Conflict) -> list[Quote]:
+    """Return the quotes that `describe_conflict` refers to."""
+    quotes: list[Quote] = []
+    for answer in conflict.answers:
+        quotes += answer.quotes[:_QUOTES_PER_ANSWER]
+    return quotes
 
 
 def request_provenance(
@@ -169,8 +173,7 @@ def _conflicts_to_show(view: View, updates: Sequence[PageUpdate]) -> list[Confli
 def _quotes_to_show(updates: Sequence[PageUpdate], shown_conflicts: list[Conflict]) -> list[Quote]:
     quotes = _new_quotes(updates)
     for conflict in shown_conflicts:
-        for answer in conflict.answers:
-            quotes += answer.quotes[:_QUOTES_PER_ANSWER]
+        quotes += quotes_of_answers(conflict)
     return quotes
 
 

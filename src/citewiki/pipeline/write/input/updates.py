@@ -115,7 +115,7 @@ def new_update(
         expected_headings=tuple(goals["sections"]),
     )
     details = without_empty_values(goals | describe_state(revision, prose))
-    return PageUpdate(revision, schema, new_claims, details=details, saw=_page_provenance(view, page, prose))
+    return PageUpdate(revision, schema, new_claims, details=details, saw=page_provenance(view, page, prose))
 
 
 def brief_for(view: View, schema: Schema, page: Page, model: str) -> str:
@@ -155,7 +155,7 @@ def _sources_behind(view: View, page: Page, quotes: Iterable[Quote]) -> list[Sou
     return [view.source(source_id) for source_id in sorted(source_ids)]
 
 
-def _page_provenance(view: View, page: Page, prose: Sequence[Statement]) -> frozenset[str]:
+def page_provenance(view: View, page: Page, prose: Sequence[Statement]) -> frozenset[str]:
     """Return the sources behind the page's title, its prose and the lines that a person has edited."""
     saw = {*view.sources_naming(page.title)[:1], *page.saw}
     if page.type == SOURCE:
