@@ -105,20 +105,23 @@ def test_only_a_judged_passage_that_keeps_its_meaning_needs_no_check(plant, mode
         assert run.result["answered"]
         return run.judged
 
-    key = key_of(plant, "wheel.md")
+    text = plant("text", "wheel.md")
+    key = text["key"]
+    first = next(sentence["n"] for sentence in text["sentences"] if "stores" in sentence["text"])
+    stores, spins, cracked = (f"[@{key}:{first + offset}]" for offset in range(3))
 
     energy = "The Flywheel keeps energy."
     vacuum = "It turns in a vacuum."
     bearing = "The Flywheel had a bearing crack in frost."
-    assert judged(1, f"{energy} [@{key}:1]\n\n## Failures\n\n{bearing} [@{key}:3]") == []
-    assert judged(2, f"{vacuum} [@{key}:2] {bearing} [@{key}:3]") == [vacuum, bearing]
-    assert judged(3, f"{energy} [@{key}:1-2]") == [energy]
-    assert judged(4, f"## Myths\n\n{energy} [@{key}:1]") == [energy]
+    assert judged(1, f"{energy} {stores}\n\n## Failures\n\n{bearing} {cracked}") == []
+    assert judged(2, f"{vacuum} {spins} {bearing} {cracked}") == [vacuum, bearing]
+    assert judged(3, f"{energy} {stores}{spins}") == [energy]
+    assert judged(4, f"## Myths\n\n{energy} {stores}") == [energy]
 
     unjudged = "The Flywheel stores energy."
-    draft = plant.source("draft.md", f"# Flywheel\n\n{unjudged} [@{key}:1]\n")
+    draft = plant.source("draft.md", f"# Flywheel\n\n{unjudged} {stores}\n")
     plant("write", draft, "--judge", "rules")
-    assert judged(5, f"{unjudged} [@{key}:1]") == [unjudged]
+    assert judged(5, f"{unjudged} {stores}") == [unjudged]
 
 
 def test_facts_about_the_collection_come_from_the_ledger_alone(plant, model):

@@ -23,6 +23,8 @@ from citewiki.text.sentences import one_line, shorten
 _PAGES_SHARE = 0.5
 """This share of a search's room goes to pages. Either side gets what the other leaves."""
 _CONFLICTS_SHARE = 0.05
+_OUTLINE_SHARE = 0.15
+"""A source that does not fit leaves this much room for its outline."""
 _BEST_MATCHES = 8
 _MOST_REQUESTS = 8
 _LONGEST_REQUEST = 200
@@ -132,7 +134,7 @@ class Rounds:
             return "" if is_complete else "there was no room for all of it."
         if not findings.passages:
             problem = "the source has no such heading."
-        elif addition.add_passages(findings.passages, room, leaves_gaps=False):
+        elif addition.add_passages(findings.passages, round(room * (1 - _OUTLINE_SHARE)), leaves_gaps=False):
             return ""
         else:
             problem = "there was no room for all of it."
