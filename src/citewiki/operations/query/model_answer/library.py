@@ -12,9 +12,8 @@ from citewiki.grounding.markdown.inline import words_of
 from citewiki.grounding.markdown.marks import read_references
 from citewiki.operations.query.subjects import named_subjects
 from citewiki.pipeline.citations import CitationError, Citations
-from citewiki.pipeline.write.input.excerpts import excerpts_around
 from citewiki.render.shown_statements import keep_shown_statements
-from citewiki.search import Meaning, Scope, SearchResult
+from citewiki.search import Excerpt, Meaning, Scope, SearchResult
 from citewiki.text.names import name_key
 from citewiki.text.sentences import one_line
 
@@ -22,7 +21,6 @@ _SEARCHED_PASSAGES = 30
 _LEADING_HITS = 5
 """After these, each other source gets its best passage before any source gets more."""
 _MOST_NAMED_PAGES = 4
-_LONGEST_PASSAGE = 2_000
 _LEAD = ""
 
 
@@ -74,8 +72,9 @@ class Library:
             result = search.explore(
                 self.view, words, _SEARCHED_PASSAGES, scope=self._scope, meaning=self._meaning
             )
-            matches = _spread_over_sources([hit.quote for hit in result.hits])
-            passages = [self._passage_around(quote) for quote in matches]
+            excerpts = _spread_over_sources(result.passages)
+            passages = [self._to_passage(excerpt) for excerpt in excerpts]
+            matches = [excerpt.match for excerpt in excerpts]
             self._searches[words] = Findings(self._best_sections(result), passages, matches)
         return self._searches[words]
 
@@ -169,9 +168,10 @@ class Library:
         scored_sections.sort(key=lambda scored: -scored[0])
         return leads + [section for _, section in scored_sections]
 
-    def _passage_around(self, quote: Quote) -> SourcePassage:
-        numbers = excerpts_around(self.citations, [quote], room=_LONGEST_PASSAGE)[quote.source]
-        return SourcePassage(quote.source, frozenset(self._included(quote.source, numbers)))
+    def _to_passage(self, excerpt: Excerpt) -> SourcePassage:
+        source_id = excerpt.match.source
+        numbers = self.citations.numbers(excerpt.sentences.values())[source_id]
+        return SourcePassage(source_id, frozenset(numbers))
 
     def _included(self, source_id: str, numbers: Iterable[int]) -> list[int]:
         numbered = self.citations.numbered(source_id)
@@ -230,15 +230,15 @@ def _is_same_heading(first: str, second: str) -> bool:
     return name_key(first) == name_key(second)
 
 
-def _spread_over_sources(quotes: list[Quote]) -> list[Quote]:
-    """Move the best match of each source forward, since a question may need them all."""
-    leading = quotes[:_LEADING_HITS]
-    source_ids = {quote.source for quote in leading}
+def _spread_over_sources(excerpts: list[Excerpt]) -> list[Excerpt]:
+    """Move the best passage of each source forward, since a question may need them all."""
+    leading = excerpts[:_LEADING_HITS]
+    source_ids = {excerpt.match.source for excerpt in leading}
     others = []
-    for quote in quotes[_LEADING_HITS:]:
-        if quote.source in source_ids or len(leading) >= 2 * _LEADING_HITS:
-            others.append(quote)
+    for excerpt in excerpts[_LEADING_HITS:]:
+        if excerpt.match.source in source_ids or len(leading) >= 2 * _LEADING_HITS:
+            others.append(excerpt)
         else:
-            source_ids.add(quote.source)
-            leading.append(quote)
+            source_ids.add(excerpt.match.source)
+            leading.append(excerpt)
     return leading + others
