@@ -203,3 +203,16 @@ def test_notebook(text, png):
     ]
     found = text("a.ipynb", json.dumps({"cells": cells}))
     assert all(part in found for part in ("The level rose.", "print(level)", "4.5 metres"))
+
+
+def test_the_path_that_word_stores_with_a_picture_stays_out(png):
+    document = docx.Document()
+    run = document.add_paragraph("The sluice was rebuilt in 2031. ").add_run()
+    run.add_picture(io.BytesIO(png))._inline.docPr.set("descr", r"C:\Users\clerk\Scans\sluice 7.png")
+    saved = io.BytesIO()
+    document.save(saved)
+    (converted,) = convert("sluice.docx", saved.getvalue())
+    text = " ".join(" ".join(block.sentences) for block in converted.blocks)
+    assert "2031" in text
+    assert "clerk" not in text
+    assert len(converted.images) == 1

@@ -13,8 +13,10 @@ from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import UNNAMED_IMAGE, Block, Document, Image
 from citewiki.core.records.ids import sha256
 from citewiki.text.language import detect_language
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.sentences import shorten
 
+_FILE_PATH = lazy_compile(r"(?:[A-Za-z]:\\|\\\\|/|~/|file:|Macintosh HD:).*\.\w{3,4}")
 # SVG is left out on purpose: it can hold scripts.
 _SIGNATURES = {
     "png": rb"\x89PNG",
@@ -34,8 +36,13 @@ def kept_image(data: bytes) -> Image | None:
     return None
 
 
+def without_file_path(alternative: str) -> str:
+    """Office stores the path of an inserted picture as its alternative text. No reader sees that path."""
+    return "" if _FILE_PATH.fullmatch(alternative.strip()) else alternative.strip()
+
+
 def image_block(alternative: str, image: Image | None = None, target: str = "") -> Block:
-    draft = block("image", shorten(alternative.strip(), 1000) or UNNAMED_IMAGE, links=[target])
+    draft = block("image", shorten(without_file_path(alternative), 1000) or UNNAMED_IMAGE, links=[target])
     return replace(draft, image=image.name if image else "")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import regex
 
 from citewiki.convert.blocks import block
-from citewiki.convert.images import image_block, kept_image
+from citewiki.convert.images import image_block, kept_image, without_file_path
 from citewiki.convert.office.charts import chart_blocks
 from citewiki.convert.office.drawing_text import Element, plain_text
 from citewiki.convert.office.smart_art import smart_art_blocks
@@ -129,4 +129,5 @@ def _visual_properties(element: Element) -> Element:
 def _description(properties: Element | None) -> str:
     if properties is None:
         return ""
-    return one_line(properties.get("descr") or properties.get("alt") or properties.get("title") or "")
+    alternative = properties.get("descr") or properties.get("alt") or properties.get("title") or ""
+    return without_file_path(one_line(alternative))
