@@ -164,7 +164,9 @@ class _Section:
                 numbers.add(last + 1)
                 numbers.update(self._introduced_by(last + 1))
         elif kind == "code" and self._kind(last + 1) == "paragraph":
-            numbers.add(last + 1)
+            # The sentence after code explains it, unless it leads in to something else.
+            if not self._text(last + 1).endswith(_COLONS):
+                numbers.add(last + 1)
         return numbers
 
     def paragraph_around(self, first: int, last: int, shown: Container[int]) -> set[int]:
