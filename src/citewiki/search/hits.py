@@ -21,7 +21,6 @@ _REASONS_FOR_LINKS = {
     "replaces": "replaces {}",
     "names": "named by another hit: {}",
     "is about": "linked by: {}",
-    "shares": "linked by: {}",
 }
 
 

@@ -10,11 +10,9 @@ from citewiki.search.terms import is_fragment, stem, symbols, words
 _POSTINGS = 8_000
 """Candidates are found by the rarest words, up to this many occurrences. All words then score them."""
 _LONGEST_PHRASE = 64
-_SATURATION = 0.6
+_SATURATION = 1.2
 _LENGTH_BIAS = 0.5
 """These two are BM25's k1 and b."""
-_TITLE_COUNT = 2
-"""A word in a passage's title or headings counts as this many occurrences."""
 
 
 def candidates(reader: PassageReader, question: Question, limit: int, among: Among) -> list[Passage]:
@@ -82,7 +80,7 @@ def word_scores(question: Question, passage: Passage) -> list[float]:
     for word in question.words:
         count = sum(passage.counts.get(stem, 0) for stem in word.stems) / relative_length
         if not word.stems.isdisjoint(passage.context):
-            count += _TITLE_COUNT
+            count += 1
         scores.append(word.weight * count * (1 + _SATURATION) / (count + _SATURATION))
     return scores
 
@@ -96,13 +94,3 @@ def pair_share(question: Question, passage: Passage) -> float:
         if any(f" {first_stem} {second_stem} " in text for first_stem, second_stem in stem_pairs):
             share += (first.weight + second.weight) / 2
     return share
-
-
-def title_share(question: Question, passage: Passage) -> float:
-    """Return how much of the passage's title the question holds."""
-    title_terms = passage.title.split()
-    matched_count = 0
-    for term in title_terms:
-        if any(term in word.stems for word in question.words):
-            matched_count += 1
-    return matched_count / max(len(title_terms), 1)

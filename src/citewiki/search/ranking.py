@@ -1,6 +1,6 @@
 """Passages in order. The first is the best match; each next one is what adds most to those before it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -28,23 +28,14 @@ _UNKNOWN_WORDS_WEIGHT = 4
 """Meaning counts for more where the wiki lacks the question's words, as it does across languages."""
 _COSINE_OF_PROSE = 0.6
 """This stands for the cosine of a page's statement or note, which has no vector."""
-_TITLE_WORDS_WEIGHT = 0.05
-_NAMED_SOURCE_WEIGHT = 0.2
-_NAMING_WITHOUT_CAPITALS = 0.4
+_NAMED_SOURCE_WEIGHT = 0.25
 
-# Weights for the passages after the first.
-_DIRECT_SCORE_WEIGHT = 0.83
-_NEW_WORDS_WEIGHT = 0.9
-_NEWLY_NAMED_SOURCE_WEIGHT = 0.3
-
-# Weights for links.
-_LINK_WEIGHTS = {"names": 0.72, "is about": 0.3, "shares": 0.2}
-_SUCCESSOR_WEIGHT = 0.4
-_LINKED_NEW_WORDS_WEIGHT = 0.4
-_FURTHER_LINK_WEIGHT = 0.34
-_DECAY_PER_PASSAGE = 0.7
-_LEAST_LINK_FACTOR = 0.54
-_LEAST_FIT = 0.6
+# Weights for the passages after the first. `benchmarks/signals.py` measures what each is worth.
+_NEW_WORDS_WEIGHT = 1
+_LINK_WEIGHTS = {"names": 0.75, "is about": 0.5}
+_FURTHER_LINK_WEIGHT = 0.5
+_DECAY_PER_PASSAGE = 0.5
+_SUCCESSOR_WEIGHT = 0.5
 
 _JUST_BELOW = 0.999
 
@@ -57,7 +48,7 @@ class Ranked:
     words: list[float]
     """Its score for each word of the question."""
     naming: float
-    """How surely the question names its source, from 0 to 1."""
+    """This is 1 if the question names its source by title, and else 0."""
     order: float
     """Its score for having the question's words in their order."""
     has_phrases: bool
@@ -175,14 +166,9 @@ class Ranking:
             if question.phrases.are_required and not has_phrases:
                 return
         word_scores = keywords.word_scores(question, passage)
-        naming = self._naming(passage)
+        naming = float(passage.name in self._titles)
         order = order_score(question, passage.lines, passage.language, passage.context)
-        score = (
-            sum(word_scores)
-            + order
-            + _TITLE_WORDS_WEIGHT * keywords.title_share(question, passage)
-            + _NAMED_SOURCE_WEIGHT * naming
-        )
+        score = sum(word_scores) + order + _NAMED_SOURCE_WEIGHT * naming
         if self.closeness:
             cosines = self.closeness.of_sentences(passage)
             cosines = cosines or [question.share(passage.counts) * _COSINE_OF_PROSE]
@@ -199,28 +185,20 @@ class Ranking:
         )
         self._candidates[passage.number] = ranked
 
-    def _naming(self, passage: Passage) -> float:
-        written = self._titles.get(passage.name)
-        if written is None:
-            return 0
-        opens_sentence = " " not in written and self.question.text.startswith(written)
-        return _NAMING_WITHOUT_CAPITALS if written.islower() or opens_sentence else 1
-
     def _gain(self, ranked: Ranked) -> float:
         """Return what a passage adds to those that are chosen."""
         if not self._chosen:
             return ranked.direct
-        new_words_score = _score_of_new_words(ranked, self._is_covered)
-        gain = _DIRECT_SCORE_WEIGHT * ranked.direct + _NEW_WORDS_WEIGHT * new_words_score
-        if all(chosen.passage.name != ranked.passage.name for chosen in self._chosen.values()):
-            gain += _NEWLY_NAMED_SOURCE_WEIGHT * ranked.naming
-        return gain + ranked.link_bonus
+        new_words_score = 0.0
+        for score, is_covered in zip(ranked.words, self._is_covered, strict=True):
+            if not is_covered:
+                new_words_score += score
+        return ranked.direct + _NEW_WORDS_WEIGHT * new_words_score + ranked.link_bonus
 
     def _choose(self, origin: Ranked) -> None:
-        """Choose a passage and follow its links, which count for more the more it leaves unanswered."""
+        """Choose a passage and follow its links, which count for less with each passage before it."""
         terms = origin.passage.terms
         decay = _DECAY_PER_PASSAGE ** len(self._chosen)
-        link_factor = decay * (_LEAST_LINK_FACTOR + 1 - self.question.share(terms))
         self._chosen[origin.passage.number] = origin
         for position, score in enumerate(origin.words):
             if score:
@@ -239,7 +217,7 @@ class Ranking:
             if link.kind == "replaces":
                 bonus = self._successor_bonus(origin, target)
             else:
-                bonus = link_factor * _link_strength(link, origin, target)
+                bonus = decay * link.rarity * _LINK_WEIGHTS[link.kind]
             if bonus > target.link_bonus:
                 target.link = link
             weaker, stronger = sorted((bonus, target.link_bonus))
@@ -250,14 +228,3 @@ class Ranking:
         old_share = self.question.share(origin.passage.terms)
         new_share = self.question.share(successor.passage.terms)
         return _SUCCESSOR_WEIGHT * successor.direct * min(1, new_share / (old_share or 1)) ** 4
-
-
-def _link_strength(link: Link, origin: Ranked, target: Ranked) -> float:
-    new_words_score = _score_of_new_words(target, origin.words)
-    fit = _LEAST_FIT + (1 - _LEAST_FIT) * link.fit
-    return link.rarity * fit * (_LINK_WEIGHTS[link.kind] + _LINKED_NEW_WORDS_WEIGHT * new_words_score)
-
-
-def _score_of_new_words(ranked: Ranked, covered: Sequence[float]) -> float:
-    """Add up a passage's scores for the words of the question that are not covered."""
-    return sum(score for score, is_covered in zip(ranked.words, covered, strict=True) if not is_covered)
