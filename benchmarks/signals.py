@@ -16,12 +16,12 @@ from statistics import mean
 from unittest.mock import patch
 
 import regex
-from search import found_share, id_of, rows, vault_of
 
 from citewiki.pipeline.locking import reading
 from citewiki.search import Scope, hops, keywords, question, ranking, word_order
 from citewiki.search.passage_reader import PassageReader
 from citewiki.store.vault import Vault
+from search import id_of, ingest_corpus, read_rows, share_of_gold
 
 SETS = ("hotpotqa", "musique")
 FIRST_QUESTION = {"tuning": 0, "unseen": 1}
@@ -76,13 +76,13 @@ def main():
     for name in SETS:
         root = arguments.work / name
         if not root.exists():
-            vault_of(rows(arguments.data / name / "corpus.jsonl"), root)
-        questions = rows(arguments.data / name / "questions.jsonl")[FIRST_QUESTION[arguments.half] :: 2]
+            ingest_corpus(read_rows(arguments.data / name / "corpus.jsonl"), root)
+        questions = read_rows(arguments.data / name / "questions.jsonl")[FIRST_QUESTION[arguments.half] :: 2]
         with reading(Vault(root)) as view:
             reader = PassageReader(view, Scope(prose=False))
             for signal, turned_off in TURNED_OFF.items():
                 with turned_off:
-                    recall = mean(found_share(best_ids(reader, row["question"]), row) for row in questions)
+                    recall = mean(share_of_gold(best_ids(reader, row["question"]), row) for row in questions)
                 print(f"{name}, without {signal}: {100 * recall:.1f}", flush=True)
 
 

@@ -163,10 +163,8 @@ class _Section:
             if self._continues(last):
                 numbers.add(last + 1)
                 numbers.update(self._introduced_by(last + 1))
-        elif kind == "code" and self._kind(last + 1) == "paragraph":
-            # The sentence after code explains it, unless it leads in to something else.
-            if not self._text(last + 1).endswith(_COLONS):
-                numbers.add(last + 1)
+        elif kind == "code" and self._kind(last + 1) == "paragraph" and not self._is_lead_in(last + 1):
+            numbers.add(last + 1)
         return numbers
 
     def paragraph_around(self, first: int, last: int, shown: Container[int]) -> set[int]:
@@ -233,7 +231,7 @@ class _Section:
             yield start
         if kind == "item":
             yield from self._lead_ins_of_item(start)
-        elif self._kind(start - 1) in _PROSE and (kind == "code" or self._text(start - 1).endswith(_COLONS)):
+        elif self._kind(start - 1) in _PROSE and (kind == "code" or self._is_lead_in(start - 1)):
             yield start - 1
 
     def _lead_ins_of_item(self, start: int) -> Iterator[int]:
@@ -244,6 +242,9 @@ class _Section:
                 start = self._start_of_block(number)
             if self._kind(number) in ("", "paragraph"):
                 return
+
+    def _is_lead_in(self, number: int) -> bool:
+        return self._text(number).endswith(_COLONS)
 
     def _is_lead_in_of(self, number: int, later_number: int) -> bool:
         """Tell whether a sentence is the context of a later one, which may hold it cut short."""
