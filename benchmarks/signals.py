@@ -46,7 +46,6 @@ TURNED_OFF = {
     "the rarity of a link's name": patch.object(hops, "links_from", links_of_equal_rarity),
     "words that better passages lack": patch.object(ranking, "_NEW_WORDS_WEIGHT", 0),
     "weaker links from later passages": patch.object(ranking, "_DECAY_PER_PASSAGE", 1),
-    "a second link": patch.object(ranking, "_FURTHER_LINK_WEIGHT", 0),
     "a title in the question": patch.object(ranking, "_NAMED_SOURCE_WEIGHT", 0),
     "BM25's b at 0.5, not 0.75": patch.object(keywords, "_LENGTH_BIAS", 0.75),
     "capitals in the question": patch.object(question, "_NAME", regex.compile("(?!)")),

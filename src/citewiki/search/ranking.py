@@ -33,7 +33,6 @@ _NAMED_SOURCE_WEIGHT = 0.25
 # Weights for the passages after the first. `benchmarks/signals.py` measures what each is worth.
 _NEW_WORDS_WEIGHT = 1
 _LINK_WEIGHTS = {"names": 0.75, "is about": 0.5}
-_FURTHER_LINK_WEIGHT = 0.5
 _DECAY_PER_PASSAGE = 0.5
 _SUCCESSOR_WEIGHT = 0.5
 
@@ -220,8 +219,7 @@ class Ranking:
                 bonus = decay * link.rarity * _LINK_WEIGHTS[link.kind]
             if bonus > target.link_bonus:
                 target.link = link
-            weaker, stronger = sorted((bonus, target.link_bonus))
-            target.link_bonus = stronger + _FURTHER_LINK_WEIGHT * weaker
+                target.link_bonus = bonus
 
     def _successor_bonus(self, origin: Ranked, successor: Ranked) -> float:
         """A successor gains where it speaks of the same."""
