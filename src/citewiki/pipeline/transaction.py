@@ -9,7 +9,7 @@ from citewiki.core.records.conflicts import Conflict
 from citewiki.core.records.decisions import Decision
 from citewiki.core.records.documents import Block
 from citewiki.core.records.pages import INDEX, PART, SOURCE, Page
-from citewiki.core.records.sources import SourceRecord
+from citewiki.core.records.sources import Source, SourceRecord
 from citewiki.core.roles import Actor
 from citewiki.llm.errors import TaskFailedError
 from citewiki.llm.run_report import RunReport
@@ -103,8 +103,13 @@ class Transaction:
         search.enter(self.index, source_id)
 
     def put_source_record(self, record: SourceRecord) -> None:
-        """Stage a record whose text and claims are unchanged. The caller updates the index."""
+        """Stage a record, but not in the index. To change `record.source`, use `update_source`."""
         self.changes.sources[record.source.id] = record
+
+    def update_source(self, source: Source) -> None:
+        """Stage new details of a source whose text and names are unchanged, and have its pages follow."""
+        self.put_source_record(replace(self.source_record(source.id), source=source))
+        update_source(self.index, source)
 
     def rewrite_text_file(self, source_id: str) -> None:
         """Have the source's file in text/ written again."""
@@ -156,10 +161,8 @@ class Transaction:
             return page
         record = self.source_record(page.of)
         if record.source.page_path != path:
-            source = replace(record.source, page=path)
-            self.put_source_record(replace(record, source=source))
-            self.rewrite_text_file(source.id)
-            update_source(self.index, source)
+            self.update_source(replace(record.source, page=path))
+            self.rewrite_text_file(page.of)
         return page
 
     def follow_moves(self) -> None:

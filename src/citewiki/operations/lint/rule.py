@@ -63,7 +63,7 @@ class Rule:
     severity: Severity
     check: Check
     cheap: bool
-    """The rule reads only `site.entries` and `site.texts`, so it also runs on the pages of each commit."""
+    """Its cost grows only with `site.entries` and `site.texts`, so it also runs on each commit's pages."""
     in_view: bool
     """The rule shows only what the view holds, so it also runs for a user with closed sources."""
 
