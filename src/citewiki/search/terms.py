@@ -37,7 +37,7 @@ _SHORTEST_PART = 2
 
 
 def words(text: str) -> Iterator[str]:
-    """Yield the words in lower case. A compound such as "pyproject.toml" comes whole, then in parts."""
+    """Yield the words in lower case. A compound such as "ferry.toml" comes whole, then in parts."""
     for token in _TOKEN.finditer(_normalized(text)):
         if token["syllabic"]:
             yield from token[0]

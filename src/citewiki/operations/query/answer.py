@@ -1,4 +1,4 @@
-"""`query` answers a question from the wiki's sources alone, or says that they hold no answer."""
+"""`query` answers a question from the wiki's sources alone, or shows the passages that match it best."""
 
 from dataclasses import dataclass, replace
 
@@ -27,9 +27,6 @@ _QUOTES_IN_OVERVIEW = 5
 _LEADING_HITS = 3
 _MAX_SEE_ALSO = 5
 _TOPIC_WORDS = 2
-# If no hit reaches either of these, nothing in the wiki is near.
-_MIN_WORD_SHARE = 0.15
-_MIN_MEANING = 0.3
 
 
 @dataclass(frozen=True)
@@ -74,6 +71,7 @@ def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: QueryRequ
     result.usage = runner.report.usage
     if written is None:
         result.answered = None
+        result.nearest = []
         result.model = builtin.NAME
     result.warnings += [*meaning.off, *runner.report.warnings]
     keeps_topic = asking.topic and asking.topic != asking.aspect
@@ -94,31 +92,11 @@ def _only_names_a_subject(view: View, text: str) -> bool:
     return sole_subject(view, question, named_subjects(view, question)) is not None
 
 
-def _has_close_matches(gathered: Gathered) -> bool:
-    if gathered.about_source or gathered.overview or gathered.cited_by_prose:
-        return True
-    return any(hit.share >= _MIN_WORD_SHARE or hit.meaning >= _MIN_MEANING for hit in gathered.hits)
-
-
 def _best_passages(view: View, asking: QueryRequest, gathered: Gathered, meaning: Meaning) -> Draft:
-    if _matches_only_topic(asking, gathered):
-        return Draft()
     limit = _QUOTES_BY_FORMAT[asking.format]
     if gathered.overview:
         limit = max(limit, _QUOTES_IN_OVERVIEW)
     return draft_from_quotes(view, gathered, meaning, limit)
-
-
-def _matches_only_topic(asking: QueryRequest, gathered: Gathered) -> bool:
-    """Return whether the hits of a follow-up question match its topic, and none of its own words."""
-    topic_words = set(words(asking.topic))
-    new_words = [word for word in gathered.question.content_words if word.text not in topic_words]
-    if not topic_words or not new_words or gathered.found.has_meaning:
-        return False
-    for hit in gathered.hits[:_LEADING_HITS]:
-        if any(word.stems & hit.ranked.passage.terms for word in new_words):
-            return False
-    return True
 
 
 def _topic_of(gathered: Gathered) -> str:
@@ -148,9 +126,7 @@ def _to_answer(view: View, asking: QueryRequest, draft: Draft, gathered: Gathere
         format=asking.format,
     )
     if not result.answered:
-        if _has_close_matches(gathered):
-            result.nearest = [cite(view, hit.quote) for hit in gathered.hits[:_LEADING_HITS]]
-        result.missing = draft.missing or _missing_words(gathered)
+        result.nearest = [cite(view, hit.quote) for hit in gathered.hits[:_LEADING_HITS]]
         return result
     for statement in draft.statements:
         quotes = [draft.quotes[quote_id] for quote_id in statement.cites]
@@ -162,20 +138,6 @@ def _to_answer(view: View, asking: QueryRequest, draft: Draft, gathered: Gathere
         if conflict.state != "dismissed":
             result.disagreements.append(_to_disagreement(view, conflict))
     return result
-
-
-def _missing_words(gathered: Gathered) -> list[str]:
-    """Return the question's words that no source has, or else those that the nearest passage lacks."""
-    question = gathered.question
-    nearest_terms = gathered.hits[0].ranked.passage.terms if gathered.hits else frozenset()
-    lacking = [
-        word for word in question.words if word.is_content_word and word.stems.isdisjoint(nearest_terms)
-    ]
-    unknown = [word for word in lacking if not word.passages]
-    stems: set[str] = set()
-    for word in unknown or lacking:
-        stems.update(word.stems)
-    return question.words_among(stems)
 
 
 def _to_disagreement(view: View, conflict: Conflict) -> Disagreement:

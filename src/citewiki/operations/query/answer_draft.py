@@ -2,19 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from citewiki.core.records.ids import derive_id
 from citewiki.core.records.sources import Quote
 from citewiki.core.records.statements import Statement
-from citewiki.llm.backends import builtin
 from citewiki.operations.query.gather import Gathered, without_repeats
 from citewiki.operations.query.pick_quotes import pick_quotes
 from citewiki.operations.query.results import AnswerStatement
-from citewiki.operations.query.successions import Succession
 from citewiki.render.losing_quotes import replace_losing_quotes
 from citewiki.render.overruled import quote_statement
 from citewiki.search import Meaning
 from citewiki.store.view import View
-from citewiki.text.escaping import escape
 
 
 @dataclass
@@ -47,40 +43,32 @@ class Draft:
 
 
 def draft_from_quotes(view: View, gathered: Gathered, meaning: Meaning, limit: int) -> Draft:
-    """Answer with up to `limit` statements: which source replaces which, and then the best quotes."""
+    """Return the `limit` passages that match best, as quotes. A quote that has lost a conflict goes last."""
+    best = [*gathered.overview, *pick_quotes(view, gathered, meaning)]
+    matches = list(without_repeats([*replace_losing_quotes(view, best), *best]))[:limit]
+    quotes = []
+    for match in matches:
+        quotes += [match, *_what_follows(view, gathered, match)]
     draft = Draft()
-    for succession in gathered.successions:
-        if succession.quotes:
-            draft.statements.append(_succession_statement(succession))
-            draft.quotes.update({quote.id: quote for quote in succession.quotes})
-    has_answer = bool(draft.statements or gathered.overview)
-    picked = pick_quotes(view, gathered, meaning, limit + len(draft.quotes), has_answer=has_answer)
-    if draft.statements:
-        # The successor's "Status: In force" would read as said of the source that it replaces.
-        picked = [quote for quote in picked if quote.kind != "field"]
-    if gathered.about_source:
-        ordered = gathered.about_source
-    else:
-        # A quote that has lost a conflict goes last.
-        best = [*gathered.overview, *picked]
-        ordered = [*replace_losing_quotes(view, best), *best]
-    quotes = [quote for quote in without_repeats(ordered) if quote.id not in draft.quotes]
-    room = max(limit - len(draft.statements), 1)
-    for quote in quotes[:room]:
+    for quote in without_repeats(quotes):
         draft.quotes[quote.id] = quote
         draft.statements.append(quote_statement(quote))
     draft.saw = frozenset(quote.source for quote in draft.quotes.values())
     return draft
 
 
-def _succession_statement(succession: Succession) -> Statement:
-    text = succession.text
-    quote_ids = tuple(quote.id for quote in succession.quotes)
-    return Statement(
-        id=derive_id(text, *quote_ids),
-        text=text,
-        markdown=escape(text),
-        cites=quote_ids,
-        by=builtin.NAME,
-        saw=tuple(sorted({quote.source for quote in succession.quotes})),
-    )
+def _what_follows(view: View, gathered: Gathered, match: Quote) -> list[Quote]:
+    """Return the rest of the match's passage, such as its reason or the code that it introduces."""
+    excerpts = gathered.found.passages_around(view, [match])
+    sentences = excerpts[0].sentences if excerpts else {}
+    following = []
+    is_after_match = False
+    for _, sentence in sorted(sentences.items()):
+        if sentence.block == match.block and sentence.text in match.text:
+            is_after_match = True
+        elif is_after_match:
+            following.append(sentence)
+    if not match.text.endswith((":", "：")):
+        following = following[:1]
+    holding = replace_losing_quotes(view, following)
+    return [quote for quote in following if quote in holding]

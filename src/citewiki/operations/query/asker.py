@@ -175,7 +175,8 @@ class Asker:
         if save and turn.draft.records:
             turn.answer.warnings.append(RECORDS_NOT_SAVED)
         elif save:
-            turn.answer.warnings.append("There is no answer, so nothing was saved.")
+            reason = "No passage matches" if turn.answer.answered is None else "There is no answer"
+            turn.answer.warnings.append(f"{reason}, so nothing was saved.")
         return turn.answer
 
     def _renew_answer(self, stale: StaleAnswer, runner: TaskRunner, outcome: Outcome) -> None:
@@ -184,7 +185,8 @@ class Asker:
         if turn.answer.answered is None and stale.is_by_model:
             outcome.warnings.append(f"A task of {path} was skipped or left unanswered, so it stays as it is.")
         elif not turn.draft.has_citations:
-            outcome.warnings.append(f"The sources no longer answer {path}, so it stays as it is.")
+            reason = "No passage matches" if turn.answer.answered is None else "The sources no longer answer"
+            outcome.warnings.append(f"{reason} {path}, so it stays as it is.")
         else:
             self.save(turn, self._models)
             if turn.answer.proposal:

@@ -13,6 +13,7 @@ from citewiki.operations.query.results import LEAD, QUOTE, RECORD, Answer, Answe
 from citewiki.text.escaping import escape
 from citewiki.text.sentences import shorten
 
+PASSAGES_NOTE = "These are the passages that match best. No language model has read them."
 INFERENCE_KEY = "A mark with ~ ends an inference from its quotes."
 
 _MAX_STATEMENT_LENGTH = 100_000
@@ -62,7 +63,7 @@ class Footnotes:
 
 def as_text(answer: Answer) -> str:
     footnotes = Footnotes()
-    blocks = []
+    blocks = [f"*{PASSAGES_NOTE}*"] if answer.answered is None else []
     for section, statements in groupby(answer.statements, lambda statement: statement.section):
         if section not in (LEAD, ""):
             blocks.append(f"## {text_to_markdown(section)}")
@@ -79,7 +80,8 @@ def as_table(answer: Answer) -> str:
         return as_text(answer)
     footnotes = Footnotes()
     rows = [_statement_row(statement, footnotes) for statement in answer.statements]
-    blocks = [_table(["Answer", "Source", "Date", "Standing", "Location"], rows)]
+    first_column = "Matching passage" if answer.answered is None else "Answer"
+    blocks = [_table([first_column, "Source", "Date", "Standing", "Location"], rows)]
     blocks += _missing_blocks(answer)
     blocks += disagreement_blocks(answer, footnotes)
     if footnotes.cited:

@@ -8,19 +8,20 @@ from itertools import zip_longest
 from citewiki import search
 from citewiki.core.records.pages import Card
 from citewiki.core.records.sources import Quote
-from citewiki.operations.query.rank_hits import rank_hits
-from citewiki.operations.query.source_questions import quotes_about_source
 from citewiki.operations.query.subjects import named_subjects, overview_quotes, sole_subject
-from citewiki.operations.query.successions import Succession, asks_about_replacing, find_successions
+from citewiki.render.quote_ranking import is_outdated
 from citewiki.render.shown_statements import keep_shown_statements
 from citewiki.search import Hit, Meaning, ProseHit, Question, Scope, SearchResult
 from citewiki.search.notes import is_replaced_note
+from citewiki.search.terms import terms
 from citewiki.store.view import View
 
 _DEFAULT_PASSAGES = 12
 _MIN_PROSE_SCORE = 0.7
 """A page's statement brings its quotes along if it scores this share of the best hit."""
 _LEADING_PASSAGES = 6
+_OUTDATED_FACTOR = 0.75
+"""Of two hits that match about equally well, the one that still holds comes first."""
 _QUOTES_PER_LEADING_PASSAGE = 3
 
 
@@ -31,13 +32,9 @@ class Gathered:
     found: SearchResult
     """The search's own result."""
     hits: list[Hit]
-    """Those of its hits that could be an answer, best first."""
-    successions: list[Succession]
-    """Which source replaces which, if the question asks that."""
-    about_source: list[Quote]
-    """The fields or the opening of a source, if the question is about the source itself."""
+    """Its hits without headings, images and questions, best first."""
     overview: list[Quote]
-    """Quotes from the subject's page, if the question only names a subject."""
+    """Quotes from the subject's page, if nothing but the subject's name matches."""
     cited_by_prose: list[Quote]
     """The quotes behind the best matching statements of pages."""
     subjects: dict[str, Card]
@@ -50,11 +47,7 @@ class Gathered:
     @property
     def quotes(self) -> list[Quote]:
         """All quotes, for a reader with room for many. Each list gives one before any gives a second."""
-        quotes = list(self.about_source)
-        for succession in self.successions:
-            quotes += succession.quotes
-        quotes += _interleave([self.overview, self._hit_quotes(), self.cited_by_prose])
-        return list(without_repeats(quotes))
+        return list(without_repeats(_interleave([self.overview, self._hit_quotes(), self.cited_by_prose])))
 
     def _hit_quotes(self) -> list[Quote]:
         """Return the best quotes of the leading passages in turn, and then all hits."""
@@ -73,17 +66,15 @@ def gather(
     found = replace(found, prose=[hit for hit in found.prose if is_on_its_page(view, hit)])
     subjects = named_subjects(view, found.question)
     overview: list[Quote] = []
-    about_source: list[Quote] = []
-    if subject := sole_subject(view, found.question, subjects):
-        quotes = overview_quotes(view, subject, found.question, scope)
+    matched_terms: set[str] = set()
+    for hit in found.hits:
+        matched_terms.update(hit.ranked.passage.terms)
+    if subject := sole_subject(view, found.question, subjects, among=matched_terms):
+        quotes = overview_quotes(view, subject, scope)
         overview = [quote for quote in quotes if not is_replaced_note(view, quote.source)]
-    else:
-        about_source = quotes_about_source(view, found)
     return Gathered(
         found=found,
-        hits=rank_hits(view, found),
-        successions=find_successions(view, found) if asks_about_replacing(question) else [],
-        about_source=about_source,
+        hits=_rank_hits(view, found),
         overview=overview,
         cited_by_prose=_quotes_cited_by_prose(view, found, scope),
         subjects=subjects,
@@ -105,6 +96,24 @@ def without_repeats(quotes: Iterable[Quote]) -> Iterator[Quote]:
         if not any(quote.text in text or text in quote.text for text in texts):
             texts.append(quote.text)
             yield quote
+
+
+def _rank_hits(view: View, found: SearchResult) -> list[Hit]:
+    def score(hit: Hit) -> float:
+        is_out_of_date = is_outdated(view, hit.quote.source) or hit.quote.mark == "rejected"
+        return hit.score * _OUTDATED_FACTOR if is_out_of_date else hit.score
+
+    hits = [hit for hit in found.hits if _states_something(found.question, hit)]
+    return sorted(hits, key=score, reverse=True)
+
+
+def _states_something(question: Question, hit: Hit) -> bool:
+    """A heading, an image and a question state nothing. Nor does a field that repeats the source's name."""
+    quote = hit.quote
+    if quote.kind == "field":
+        passage = hit.ranked.passage
+        return question.is_touched_by(set(terms(quote.text, passage.language)) - passage.context)
+    return not (hit.is_label or quote.kind == "image" or quote.text.endswith(("?", "？")))
 
 
 def _quotes_cited_by_prose(view: View, found: SearchResult, scope: Scope) -> list[Quote]:

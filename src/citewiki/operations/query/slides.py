@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from citewiki.operations.query.formats import (
+    PASSAGES_NOTE,
     Footnotes,
     cited_markdown,
     disagreement_blocks,
@@ -45,6 +46,8 @@ def as_slides(answer: Answer) -> str:
         statements_by_heading[_heading_for(statement)].append(statement)
     footnotes = Footnotes()
     slides = [f"{_DECK_HEADER}\n\n# {escape(shorten(answer.question, _MAX_TITLE_LENGTH))}"]
+    if answer.answered is None:
+        slides[0] += f"\n\n{PASSAGES_NOTE}"
     for heading, statements in statements_by_heading.items():
         for body in _slide_bodies(statements, footnotes):
             slides.append(f"## {text_to_markdown(heading)}\n\n{body}")

@@ -1,8 +1,6 @@
 """Finds the subjects that a question names, and the quotes that give an overview of one."""
 
-from collections.abc import Iterable
-
-import regex
+from collections.abc import Collection, Iterable
 
 from citewiki.core.records.pages import Card
 from citewiki.core.records.sources import Quote
@@ -11,30 +9,17 @@ from citewiki.render.quote_ranking import interleave_quotes, is_outdated, rank_b
 from citewiki.search import Question, Scope
 from citewiki.store.queries import conflicts
 from citewiki.store.queries.filings import best_filings
-from citewiki.store.queries.names import page_keys_with_suffix
 from citewiki.store.view import Subject, View
 from citewiki.text.mentions import words_as_names
-from citewiki.text.names import folded_words, name_key
+from citewiki.text.names import folded_words
 from citewiki.text.subject_keys import unmarked
 
 QuotesBySource = dict[str, list[Quote]]
 
 _MAX_QUESTION_LENGTH = 2_000
 _MAX_FILINGS = 300
-_MAX_KINDS = 8
 _QUOTES_FROM_DEFINING_SOURCE = 2
 _MAX_CONTENT_OF_FILLER = 0.15
-_ASKS_FOR_DETAIL = regex.compile(
-    r"\b(?:when|where|why|how(?! about)|did|wann|wo|warum|wie"
-    r"|quand|où|pourquoi|comment|cuándo|dónde|когда|где|почему|как)\b",
-    regex.IGNORECASE,
-)
-_WORDS_FOR_KINDS = frozenset({"kind", "sort", "type", "arten", "sorte", "tipo", "виды"})
-"""These words and the next are written folded, since folding them on import would load the dictionary."""
-_FRAMING_WORDS = frozenset(
-    {"about", "define", "definition", "describe", "different", "exist", "explain", "know", "me", "mean"}
-    | {"overview", "summarise", "summarize", "tell", "there", "various"}
-)
 
 
 def named_subjects(view: View, question: Question) -> dict[str, Card]:
@@ -61,39 +46,32 @@ def named_subjects(view: View, question: Question) -> dict[str, Card]:
     return pages
 
 
-def sole_subject(view: View, question: Question, named_keys: Iterable[str]) -> Subject | None:
-    """Return the subject of a question that names it and asks nothing more, such as "What is a tide?"."""
-    if not is_broad(question):
-        return None
-    content_words = _folded_set(word.text for word in question.words if word.content > _MAX_CONTENT_OF_FILLER)
-    content_words -= _FRAMING_WORDS | _WORDS_FOR_KINDS
+def sole_subject(
+    view: View, question: Question, named_keys: Iterable[str], *, among: Collection[str] | None = None
+) -> Subject | None:
+    """Return the subject of a question that names it and asks nothing more, such as "What is a tide?".
+
+    With `among`, only those words of the question count that are among these search terms.
+    """
+    words = [word for word in question.words if word.content > _MAX_CONTENT_OF_FILLER]
+    if among is not None:
+        words = [word for word in words if not word.stems.isdisjoint(among)]
+    content_words = _folded_set(word.text for word in words)
     for key in named_keys:
         if content_words.issubset(unmarked(key).split()):
             return view.subject(key)
     return None
 
 
-def is_broad(question: Question) -> bool:
-    """Return whether the question has no word, such as "when" or "why", that asks for a detail."""
-    return not _ASKS_FOR_DETAIL.search(question.text)
-
-
-def overview_quotes(view: View, subject: Subject, question: Question, scope: Scope) -> list[Quote]:
-    """Return the subject's definition, those of its kinds if asked for, and each source's best quotes."""
+def overview_quotes(view: View, subject: Subject, scope: Scope) -> list[Quote]:
+    """Return the subject's definition and each source's best quotes."""
     if scope.type or scope.tag:
         return []
     quotes_by_source = _filed_quotes(view, subject, scope)
     if not quotes_by_source:
         return []
     definition = _definition(view, subject, quotes_by_source)
-    overview = [definition]
-    asks_for_kinds = not _WORDS_FOR_KINDS.isdisjoint(folded_words(question.text))
-    kinds = _kinds_of(view, subject) if asks_for_kinds else []
-    for kind in kinds:
-        if quotes_of_kind := _filed_quotes(view, kind, scope):
-            overview.append(_definition(view, kind, quotes_of_kind))
-    if not kinds:
-        overview += quotes_by_source[definition.source][:_QUOTES_FROM_DEFINING_SOURCE]
+    overview = [definition, *quotes_by_source[definition.source][:_QUOTES_FROM_DEFINING_SOURCE]]
     overview += interleave_quotes(quotes_by_source)
     return list(dict.fromkeys(overview))
 
@@ -115,15 +93,6 @@ def _definition(view: View, subject: Subject, quotes: QuotesBySource) -> Quote:
     if definition and current and definition.source not in current and conflicts.touching(view, [definition]):
         definition = best_definition(current, subject.keys, subject.main_in)
     return definition or interleave_quotes(current or quotes)[0]
-
-
-def _kinds_of(view: View, subject: Subject) -> list[Subject]:
-    """Return the subjects whose names end in this one's, as "lock file" does in "file", best known first."""
-    kinds = []
-    for key in page_keys_with_suffix(view.index, f" {name_key(subject.title)}", _MAX_KINDS):
-        if view.card(key) and (kind := view.subject(key)):
-            kinds.append(kind)
-    return kinds
 
 
 def _filed_quotes(view: View, subject: Subject, scope: Scope) -> QuotesBySource:

@@ -27,7 +27,7 @@ def lay_out_saved_answer(page: Page, view: View, schema: Schema) -> PageLayout:
     add_article(layout, page.statements)
     set_summary_and_fields(layout, page.statements)
     if page.statements and all(statement.kind == "quote" for statement in page.statements):
-        layout.add("keyless", f"*{layout.translate('quotes_only')}*")
+        layout.add("keyless", f"*{layout.translate('best_passages')}*")
     add_conflict_links(layout)
     entries = [quote_entry(layout, f"quote:{quote.id}", quote) for quote in new_claims[:_MAX_NEW_CLAIMS]]
     layout.add_list_section("quotes", entries, max_bytes=8_000, title=layout.words["answer_news"])

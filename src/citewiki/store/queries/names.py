@@ -167,15 +167,6 @@ def keys_with_prefix(index: Index, prefix: str, limit: int) -> list[str]:
     return keys
 
 
-def page_keys_with_suffix(index: Index, suffix: str, limit: int) -> list[str]:
-    """Return the keys of pages that end in the suffix. Those that most sources name come first."""
-    sql = (
-        "SELECT key FROM page_keys WHERE substr(key, -length(?1)) = ?1"
-        " ORDER BY (SELECT count(*) FROM namings WHERE namings.key = page_keys.key) DESC, key LIMIT ?2"
-    )
-    return index.column(sql, suffix, limit)
-
-
 def keys_of_page(index: Index, page_id: str) -> list[str]:
     return index.column("SELECT key FROM page_keys WHERE page = ? ORDER BY key", page_id)
 

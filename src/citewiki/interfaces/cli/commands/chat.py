@@ -82,7 +82,7 @@ def _ask(session: Session, conversation: "Chat", question: str) -> None:
     session.end_progress()
     if session.as_json:
         return
-    click.echo(dim(f"Answer {len(conversation.answers)}"))
+    click.echo(dim(f"Question {len(conversation.answers)}"))
     for line in answer_lines(answer):
         click.echo(line)
     click.echo()

@@ -58,14 +58,14 @@ def _body_lines(answer: "Answer") -> Iterator[str]:
         yield "The question waits for you, the agent. The reply to its last task has the answer."
         yield next_step(TAKE_TASKS_ADVICE)
     elif answer.statements:
+        if is_unjudged:
+            yield dim("The passages that match best. No language model has read them.\n")
         if any(statement.kind == "quote" for statement in answer.statements):
             yield from _passage_lines(answer.statements)
         else:
             yield from _prose_lines(answer.statements)
-        if is_unjudged:
-            yield dim("\nThese are the best passages. No language model has judged whether they answer it.")
     elif is_unjudged:
-        yield "No passage in this wiki fits that well."
+        yield "No passage matches these words. Try others, or choose a model: citewiki config model"
     else:
         yield "The sources in this wiki do not answer that."
 
