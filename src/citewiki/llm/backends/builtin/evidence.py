@@ -19,6 +19,7 @@ _EVERYDAY_WORD_ZIPF = 3.7
 _MIN_LETTERS_OF_RARE_WORD = 6
 """A shorter rare word in lower case is most often a variable."""
 _MIN_LETTERS_OF_UNKNOWN_WORD = 9
+_LONGEST_NAME_IN_LY = 6
 _MIN_SENTENCES_OF_THEME = 10
 _AFTER_CITED_AUTHOR = ("[", "et", "(")
 
@@ -44,7 +45,8 @@ def is_distinct(candidate: Candidate, cues: Cues, *, in_note: bool, in_code: boo
 def _is_distinct_word(candidate: Candidate, cues: Cues, *, in_note: bool) -> bool:
     """Decide for one English word that the source does not define."""
     name = candidate.name
-    if zipf(name) and not _stands_in_running_text(candidate):
+    is_adverb = name.endswith("ly") and len(name) > _LONGEST_NAME_IN_LY and is_adjective(name[:-2].lower())
+    if is_adverb or (zipf(name) and not _stands_in_running_text(candidate)):
         return False
     if name.isupper() and name.isalpha():
         is_word_in_capitals = can_be_verb(name.lower()) or is_adjective(name.lower())
