@@ -1,4 +1,4 @@
-"""Recall and refusals with no language model, beside BM25 and plain embedding search.
+"""Recall with no language model, beside BM25 and plain embedding search.
 
     python benchmarks/search.py --data FOLDER [--work DIR] [--every N] [--only PART ...]
 
@@ -27,7 +27,7 @@ from citewiki.search.passage_reader import PassageReader, any_of
 from citewiki.search.terms import terms
 from citewiki.store.vault import Vault
 
-PARTS = ("hops", "languages", "across", "refusals")
+PARTS = ("hops", "languages", "across")
 
 
 def read_rows(file):
@@ -123,26 +123,6 @@ class Run:
         title = f"{asked_in} on {name}" if asked_in else name
         print(f"{title}, recall at {limit}, {len(questions)} questions: {', '.join(figures)}", flush=True)
 
-    def refusals(self, name):
-        """Every other passage is left out, so the wiki knows the topics of what it must refuse."""
-        corpus = read_rows(self.data / name / "corpus.jsonl")[::2]
-        wiki = self.wiki(f"{name}-half", corpus)
-        passage_ids = {row["id"] for row in corpus}
-        answered = []
-        refused = []
-        for row in self.questions(name):
-            answer = wiki.query(row["question"])
-            quotes = " ".join(statement.text for statement in answer.statements[:3])
-            if passage_ids.issuperset(row["gold"]):
-                answered.append(any(gold in quotes for gold in row["answers"]))
-            else:
-                refused.append(not answer.statements)
-        print(
-            f"half of {name}: answer in three quotes {100 * mean(answered):.1f} of {len(answered)}, "
-            f"refused {100 * mean(refused):.1f} of {len(refused)}",
-            flush=True,
-        )
-
 
 def share_of_gold(ids, question):
     gold = set(map(str, question["gold"]))
@@ -167,8 +147,6 @@ def main():
                 run.recall(name, 1)
             if "across" in arguments.only and name in parallel and name != "xquad-en":
                 run.recall(name, 5, asked_in="xquad-en")
-            if "refusals" in arguments.only and name in parallel:
-                run.refusals(name)
 
 
 if __name__ == "__main__":

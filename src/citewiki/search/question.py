@@ -25,12 +25,6 @@ _MEANINGFUL_CONTENT = 0.4
 _CONTENT_OF_A_NAME = 0.7
 _NAME = regex.compile(r"(?<=[\p{Ll},] [\"“]?|\p{Ll}\w* \p{Lu}\w* )\p{Lu}\w+")
 """A capital after the start marks a name, however common its words are."""
-_INSTRUCTION = regex.compile(
-    r"^(?:please )?(?:compare|explain|describe|summari[sz]e|tell(?= me))(?= \w)"
-    r"|\b(?:currently|nowadays|(?<=(?:the|['’]s) )(?:current|latest)(?= \w{3,})|(?:now|today)(?=\?))",
-    regex.IGNORECASE,
-)
-"""These say which answer is wanted, and the answer will not repeat them."""
 _UNSEEN_PASSAGES = 100
 """These are assumed beside the wiki's passages, since a small wiki says little about what is rare."""
 
@@ -123,15 +117,12 @@ def parse(view: View, text: str) -> Question:
 
     # German gives every noun a capital.
     name_words = _words_matching(_NAME, text) if language != "de" else set()
-    instruction_words = _words_matching(_INSTRUCTION, text) - name_words
     words_by_stems = {}
     for word, stems in stems_by_word.items():
         passages = sum(counts.get(term, 0) for term in stems)
         content = _content(word, language, is_known=passages > 0)
         if word in name_words:
             content = max(content, _CONTENT_OF_A_NAME)
-        if word in instruction_words:
-            content = _LEAST_CONTENT
         weight = _rarity(passages, passage_count) * content
         words_by_stems[stems] = Word(word, stems, passages=passages, weight=weight, content=content)
     for symbol in query_symbols:
