@@ -78,12 +78,12 @@ class Findings(Paginated):
 @tool("Search the wiki")
 def search(
     call: Call,
-    query: Annotated[str, _SHORT_TEXT, Field(description="Words or a question.")],
+    query: Annotated[str, _SHORT_TEXT, Field(description="Words or a question. Put an exact phrase in quotes.")],
     limit: Limit = 10,
     offset: Annotated[Offset, Field(le=_MAX_SEARCH_OFFSET)] = 0,
     source: Annotated[str, Field(description="Search only this source: an id, file name or title.")] = "",
 ) -> Hits:
-    """Find the sentences of sources, notes and pages that match, best first. Give a hit's `location` to
+    """Find the passages of sources, notes and pages that match, best first. Give a hit's `location` to
     `open_quote` for its context."""
     filters = Filters(sources=[source] if source else ())
     end = offset + limit

@@ -105,10 +105,11 @@ def search(
     q: str,
     filters: FilterParameters,
     limit: Annotated[int, Query(ge=1, le=1000)] = 10,
+    offset: Annotated[int, Query(ge=0, le=10_000)] = 0,
     by: Literal["source"] | None = None,
 ) -> Hits:
-    """Find the sentences and statements that match, the best first."""
-    hits = request.wiki.search(q, limit=limit, by=by, filters=filters)
+    """Find the passages and statements that match, the best first."""
+    hits = request.wiki.search(q, limit=offset + limit, by=by, filters=filters)[offset:]
     return Hits(hits=hits, warnings=request.wiki.search_warnings)
 
 
