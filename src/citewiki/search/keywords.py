@@ -1,7 +1,6 @@
 """BM25, as a share of what the question asks for, so that scores compare across questions."""
 
 from collections.abc import Collection, Iterable
-from itertools import pairwise, product
 
 from citewiki.search.passage_reader import Among, Passage, PassageReader, any_of
 from citewiki.search.question import Question, Word
@@ -83,14 +82,3 @@ def word_scores(question: Question, passage: Passage) -> list[float]:
             count += 1
         scores.append(word.weight * count * (1 + _SATURATION) / (count + _SATURATION))
     return scores
-
-
-def pair_share(question: Question, passage: Passage) -> float:
-    """Return how much of the question stands in the passage in its own order, two words at a time."""
-    text = f" {passage.title} \n {passage.words} ".replace("\n", " \n ")
-    share = 0.0
-    for first, second in pairwise(question.words):
-        stem_pairs = product(first.stems & passage.terms, second.stems)
-        if any(f" {first_stem} {second_stem} " in text for first_stem, second_stem in stem_pairs):
-            share += (first.weight + second.weight) / 2
-    return share
