@@ -7,9 +7,10 @@ import regex
 from citewiki.core.records.sources import Quote
 from citewiki.render.quote_ranking import QuotesBySource
 from citewiki.text.names import folded_words, name_key
+from citewiki.text.patterns import lazy_compile
 from citewiki.text.subject_keys import unmarked
 
-_DEFINING_VERB = regex.compile(
+_DEFINING_VERB = lazy_compile(
     r"""
       ,? [ ] (?: (?:is|are|was|were) \ (?:an?|the|one\ of|defined\ as)
                | (?:is|are) (?=  # a noun without an article, as in "is capacity that runs"
@@ -24,9 +25,9 @@ _DEFINING_VERB = regex.compile(
     """,
     regex.VERBOSE,
 )
-_ASIDE = regex.compile(r" ?[(（\[][^()（）\[\]]*[)）\]]")
-_OPENING_ARTICLE = regex.compile(r"(?i)^(?:an?|the(?: term)?|der|die|das|eine?|une?|una|uma?|l[ea]|el|o) ")
-_NAMES_NO_KIND = regex.compile(
+_ASIDE = lazy_compile(r" ?[(（\[][^()（）\[\]]*[)）\]]")
+_OPENING_ARTICLE = lazy_compile(r"(?i)^(?:an?|the(?: term)?|der|die|das|eine?|une?|una|uma?|l[ea]|el|o) ")
+_NAMES_NO_KIND = lazy_compile(
     r"\S+ (?:the (?:reason|same|cause|topic|subject|only|default)|a (?:bit|little|lot)"
     r"|an? (?:\S+ ){0,3}(?:way|walk|drive|ride|trip|distance|throw|mile|kilomet(?:er|re)|minute|hour|day)"
     r" (?:from|away|off|out|(?:north|south|east|west) of)"
@@ -34,16 +35,16 @@ _NAMES_NO_KIND = regex.compile(
     r"|highlight)(?= (?:to|for|of|in|on|at|and|but|because|when)\b| $))(?: |$)"
 )
 """It matches a place, a cause or a feeling, where a definition would name the kind of thing."""
-_OPINION = regex.compile(
+_OPINION = lazy_compile(
     r"\S+ an? (?:very |really |pretty )?"
     r"(?:good|great|nice|lovely|wonderful|amazing|impressive|beautiful|bad|terrible|awful|boring) "
 )
-_APPOSITION = regex.compile(
+_APPOSITION = lazy_compile(
     r"(?!(?:In|On|At|For|With|After|Unlike|Like|To|From|By|As) )"
     r"([^,(—]+?)(?:, | \(| ?— ?)(?:an? |(?:the|one of) [^,)—]+[,)—](?! and| or))"
 )
-_OPENING_PHRASE = regex.compile(r"(?:In|\p{Lu}\p{Ll}+ed|Built|Born|Known|Written)(?: \S+){1,6}")
-_NEEDS_CONTEXT = regex.compile(
+_OPENING_PHRASE = lazy_compile(r"(?:In|\p{Lu}\p{Ll}+ed|Built|Born|Known|Written)(?: \S+){1,6}")
+_NEEDS_CONTEXT = lazy_compile(
     r"(?:this|that|these|those|it|they|however|but|also|so|and|or|if|when|for example|note)\b",
     regex.IGNORECASE,
 )

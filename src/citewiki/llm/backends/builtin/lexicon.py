@@ -7,11 +7,10 @@ import tomllib
 from functools import lru_cache
 from importlib.resources import files
 
-import regex
-
 from citewiki.grounding.reading.irregular import BASE_FORMS
 from citewiki.text.frequency import zipf
 from citewiki.text.names import fold
+from citewiki.text.patterns import lazy_compile
 
 _WORD_LISTS = tomllib.loads(
     files("citewiki.llm.backends.builtin").joinpath("words.toml").read_text(encoding="utf-8")
@@ -36,11 +35,11 @@ GENERIC = _load_words("broad_nouns", "vague_nouns", "labels", "plain_modifiers",
 CHINESE_FUNCTION_WORDS = _load_words("chinese_function_words")
 _VERBS = _load_words("verbs")
 
-_CONTRACTION_ENDING = regex.compile(r"(n['’]t|['’](s|re|ve|ll|d|m))$")
-_VERB_ENDING = regex.compile(r"(ing|es)$")
-_PAST_TENSE_ENDING = regex.compile(r"[aeiouy].*[^e]ed$")
-_ADJECTIVE_ENDING = regex.compile(r"..(al|ic|ous|ive|ful|ish|ian|ese|ary|ory|est|ward|[^m][ae]nt)$")
-_BEFORE_LAST_WORD = regex.compile(r" (?!.* )|(?<=\b(?:co|non|post|pre|sub))-")
+_CONTRACTION_ENDING = lazy_compile(r"(n['’]t|['’](s|re|ve|ll|d|m))$")
+_VERB_ENDING = lazy_compile(r"(ing|es)$")
+_PAST_TENSE_ENDING = lazy_compile(r"[aeiouy].*[^e]ed$")
+_ADJECTIVE_ENDING = lazy_compile(r"..(al|ic|ous|ive|ful|ish|ian|ese|ary|ory|est|ward|[^m][ae]nt)$")
+_BEFORE_LAST_WORD = lazy_compile(r" (?!.* )|(?<=\b(?:co|non|post|pre|sub))-")
 
 
 @lru_cache(maxsize=50_000)

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-import regex
-
 from citewiki.grounding.reading.dates import Date
 from citewiki.grounding.reading.negatives import Term, terms_of
 from citewiki.grounding.reading.numbers import Number
 from citewiki.grounding.reading.passage import Passage
 from citewiki.llm.backends.builtin.figures import differing_figures, differing_times
 from citewiki.llm.backends.builtin.lexicon import is_countable_noun
+from citewiki.text.patterns import lazy_compile
 
 _VALUE = "#"
-_BEFORE_STATED_VERSION = regex.compile(r"\b(?:requires?|needs?|at least|is|are) (?:\S+ ){0,2}$")
+_BEFORE_STATED_VERSION = lazy_compile(r"\b(?:requires?|needs?|at least|is|are) (?:\S+ ){0,2}$")
 """After these words a version is what the sentence says, and not the thing that it speaks of."""
 _MAX_START_OF_OPENING_DATE = len("As of ")
 

@@ -11,8 +11,9 @@ from citewiki.grounding.reading.names import names_in
 from citewiki.grounding.reading.passage import Passage, read
 from citewiki.grounding.reading.words import Word
 from citewiki.text.names import folded_words, name_key, numbers_in
+from citewiki.text.patterns import lazy_compile
 
-_GENERIC_TITLE_WORD = regex.compile(
+_GENERIC_TITLE_WORD = lazy_compile(
     r"""
       note|notiz|memo|doc|document|file|source|text|page|untitled|draft|copy|version|v|rev|revision
     | final|new|old|first|second|other|report|meeting|minute|update|article|item|entry|passage|clipping
@@ -24,10 +25,10 @@ _GENERIC_TITLE_WORD = regex.compile(
     regex.VERBOSE,
 )
 """A word of a title that does not say what the source is about."""
-PRONOUN = regex.compile(r"(?i)\b(?:it|its|he|his|she|her|they|their|this|these|er|sie|il|elle|он|она)\b")
-_COPY_NUMBER = regex.compile(r"\(\d\)$")
-_INTRODUCTORY_PHRASE = regex.compile(r"(?:In|On|At|As of|By|Since|During|According to) [^,]{1,50}, ?")
-_DIGIT_OR_SPACE = regex.compile(r"[\d ]")
+PRONOUN = lazy_compile(r"(?i)\b(?:it|its|he|his|she|her|they|their|this|these|er|sie|il|elle|он|она)\b")
+_COPY_NUMBER = lazy_compile(r"\(\d\)$")
+_INTRODUCTORY_PHRASE = lazy_compile(r"(?:In|On|At|As of|By|Since|During|According to) [^,]{1,50}, ?")
+_DIGIT_OR_SPACE = lazy_compile(r"[\d ]")
 _MAX_WORDS_BEFORE_SUBJECT = 3
 
 
