@@ -274,7 +274,7 @@ class Wiki(RoleChecked):
     def remember(
         self, text: str, *, title: str = "", author: str = "", replaces: str | None = None
     ) -> Remembered:
-        """Save a Markdown note of what was learned, tried or decided. It never calls a model.
+        """Save a Markdown note of what was learned, tried or decided. It calls no language model.
 
         `title` defaults to the first sentence. `replaces` is the id or title of a note that is outdated.
         """

@@ -6,6 +6,7 @@ import pytest
 
 from citewiki import CitewikiError, Wiki
 from support import scripted
+from support.embedding_server import EmbeddingServer
 
 REFIT = "# Refit\n\nZorvane got a new engine in the spring. Zorvane now burns gas.\n"
 BAKERY = "# Oakum Bakery\n\nOakum Bakery is a shop by the church. Oakum Bakery sells rye bread.\n"
@@ -219,3 +220,12 @@ def test_a_source_that_is_named_again_is_judged_alone(reviewed):
     assert [proposal["titles"] for proposal in reviewed("review")["proposals"]] == [["Refit"]]
     reviewed.approve()
     assert reviewed("ingest")["pending"] is None
+
+
+def test_a_source_is_embedded_once_it_is_approved(reviewed, monkeypatch):
+    with EmbeddingServer() as server:
+        server.choose(monkeypatch)
+        reviewed.add("refit.md", REFIT, status=3)
+        assert "Zorvane now burns gas." not in server.texts
+        reviewed.approve()
+        assert "Zorvane now burns gas." in server.texts

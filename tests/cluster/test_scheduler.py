@@ -142,7 +142,7 @@ def test_workers_embed_all_but_marked_sources_and_get_no_password(vault, relay, 
     reports = []
     hits = Wiki(vault.root, progress=reports.append).search("What kind of fuel drives the vessel?")
     assert hits[0].sentence == "The boat is powered by diesel."
-    assert [report.total for report in reports if report.stage.startswith("Embedding")] == [1]
+    assert not any(report.stage.startswith("Embedding") for report in reports)
 
 
 def test_a_provider_error_on_a_worker_is_reported(vault, cluster, server):

@@ -11,6 +11,7 @@ import httpx2
 import pytest
 
 from support import scripted
+from support.embedding_server import EmbeddingServer
 from support.sample_sources import FERRY, FUEL
 
 # Root writes wherever it likes, unless it gives up that capability.
@@ -106,3 +107,13 @@ def test_a_model_answers_from_a_read_only_vault(vault, run_as_reader):
     answer = run_as_reader("query", "How many passengers does Zorvane carry?", "--model", scripted.model())
     assert answer["model"].startswith("command:")
     assert answer["statements"]
+
+
+def test_a_read_only_vault_is_searched_by_meaning_with_its_own_vectors(vault, run_as_reader, monkeypatch):
+    with EmbeddingServer() as server:
+        server.choose(monkeypatch)
+        vault.add("boat.md", "# Ferry\n\nThe boat burns diesel.\n")
+        set_writable(vault, False)
+        result = run_as_reader("search", "vessel fuel")
+    assert [hit["sentence"] for hit in result["hits"]] == ["The boat burns diesel."]
+    assert not result["warnings"]

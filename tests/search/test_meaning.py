@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from citewiki import Wiki
+from citewiki.llm.embedders import LocalEmbedder
+from citewiki.search.calibration import LOCAL_SCALE, measure
 
 FERRY = "# Ferry\n\nThe boat is powered by diesel. Tickets cost four euros. The crew wears blue.\n"
 BAKERY = "# 面包店\n\n这家面包店每天早上六点开门。\n"
@@ -34,10 +36,10 @@ def test_other_words_and_other_languages_are_found(town):
 
 def test_a_large_backlog_is_shared_among_searches_which_say_so(town, monkeypatch):
     monkeypatch.setattr("citewiki.search.meaning._SENTENCES_PER_SEARCH", 1)
-    monkeypatch.setattr("citewiki.search.embedding._PASSAGES_AT_ONCE", 1)
+    monkeypatch.setattr("citewiki.search.embedding._SENTENCES_PER_BATCH", 1)
     wiki = Wiki(town.root)
     assert wiki.search("diesel")[0].sentence == "The boat is powered by diesel."
-    assert "not ready" in wiki.search_warnings[0]
+    assert "1 of 2 passages have no vectors" in wiki.search_warnings[0]
     for _ in range(4):
         hits = wiki.search("What kind of fuel drives the vessel?")
     assert hits[0].sentence == "The boat is powered by diesel."
@@ -48,16 +50,22 @@ def test_each_passage_is_embedded_once(town):
     def count_embedded():
         reports = []
         assert Wiki(town.root, progress=reports.append).search("fuel")
-        return sum(report.total for report in reports if report.stage.startswith("Embedding"))
+        return max((report.total for report in reports if report.stage.startswith("Embedding")), default=0)
 
     assert count_embedded() == 2
     town("rebuild")
     assert count_embedded() == 0
     town.add("pier.md", "The pier is made of oak.")
-    assert count_embedded() == 1
+    assert count_embedded() == 0
     (cache,) = (town.root / ".citewiki").glob("vectors-*.sqlite")
     cache.write_bytes(b"damaged" * 1000)
     assert count_embedded() == 3
+
+
+def test_other_models_are_scaled_to_what_the_local_one_really_gives(monkeypatch):
+    monkeypatch.delenv("CITEWIKI_LOCAL")
+    measured = measure(LocalEmbedder())
+    assert vars(measured) == pytest.approx(vars(LOCAL_SCALE), abs=0.02)
 
 
 def test_without_weights_search_goes_on_and_says_what_is_off(town, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """What a model or an agent may be sent, and in which form."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
@@ -100,6 +100,17 @@ class Outbound:
         else:
             masked = self.masker.masked(task.input, hidden, find_cells)
         return replace(task, input=masked, original=task.id, hidden=hidden)
+
+    def sendable_texts(self, texts: Sequence[str], source: str | None) -> list[str]:
+        """Return a source's sentences as they may be sent. With no source, they may be about any source."""
+        sendable: list[str] = list(texts)
+        if any(find_credentials(text) for text in texts):
+            sendable = Redactor().record(sendable)
+        if source is None and self.masks_anything:
+            sendable = self.masked_result(sendable, {}, self._vault.actor)
+        elif source is not None and self.masks([source]):
+            sendable = self.masker.masked(sendable, {}, partial(self._find_cells, [source]))
+        return sendable
 
     def masked_result(self, result: Any, hidden: dict[str, str], actor: Actor | None) -> Any:
         """Mask a tool's result, which may quote any source that this user sees."""

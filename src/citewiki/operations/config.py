@@ -6,6 +6,7 @@ from pathlib import Path
 from citewiki.llm.backends import builtin
 from citewiki.llm.backends.retirement import retirement_notices
 from citewiki.llm.backends.specs import open_model
+from citewiki.llm.embedders.choice import check_spec
 from citewiki.llm.routing import AGENT
 from citewiki.store import config
 from citewiki.store.vault import NoVaultError, Vault
@@ -43,6 +44,8 @@ def change_setting(folder: str | None, key: str, value: str | None) -> None:
     if key.startswith("model") and value is not None and value not in (builtin.NAME, AGENT):
         # This makes no call. It raises an error for a model that could not be used.
         open_model(value)
+    if key == "embeddings" and value is not None:
+        check_spec(value)
     config.save(_find_vault(folder), key, value)
 
 

@@ -16,6 +16,7 @@ from citewiki.llm.runner import TaskRunner
 from citewiki.operations.compare import compare
 from citewiki.operations.correct.propose import preview_correction, stage_correction
 from citewiki.operations.curate.decisions import clean_argument
+from citewiki.operations.embed import embed_new_passages
 from citewiki.operations.lint.review.run import review
 from citewiki.operations.operation import Operation, StoredRequest
 from citewiki.operations.refresh.origins import recheck_origins
@@ -129,6 +130,8 @@ def run(context: RunContext, runner: TaskRunner, job: Job, *, password: str = ""
     else:
         with suppress(PausedError):
             run_or_enqueue(context, runner, job, outcome)
+    if job.kind == "refresh":
+        embed_new_passages(context.vault, runner)
     outcome.close(runner)
     return outcome
 

@@ -1,6 +1,6 @@
 """Search over every sentence of every source, and over the pages' prose. It reads through a view."""
 
-from citewiki.search.embedding import embed_on
+from citewiki.search.embedding import embed_passages
 from citewiki.search.entries import create, drop, drop_page, enter, enter_page
 from citewiki.search.excerpts import Excerpt
 from citewiki.search.hits import Hit, ProseHit
@@ -21,7 +21,7 @@ __all__ = [
     "create",
     "drop",
     "drop_page",
-    "embed_on",
+    "embed_passages",
     "enter",
     "enter_page",
     "explore",

@@ -22,6 +22,7 @@ _TABLES = (
     "CREATE TABLE passages (number INTEGER PRIMARY KEY, source TEXT, page TEXT, first INT, last INT,"
     " language TEXT, date TEXT, name TEXT, digest TEXT)",
     "CREATE INDEX passages_source ON passages (source, digest)",
+    "CREATE INDEX passages_digest ON passages (digest)",
     "CREATE INDEX passages_page ON passages (page)",
     "CREATE INDEX passages_name ON passages (name)",
     # `words` has a line of terms for each sentence.

@@ -108,7 +108,8 @@ def _score_sentences(ranking: Ranking, ranked: Ranked) -> Iterator[Hit]:
     passage = ranked.passage
     included_claims = reader.scope.claims(reader.view, passage.source or "")
     quotes = reader.sentences(passage)
-    meanings = ranking.closeness.of_sentences(passage) if ranking.closeness else [0.0] * len(quotes)
+    cosines = ranking.closeness.of_sentences(passage) if ranking.closeness else []
+    meanings = cosines or [0.0] * len(quotes)
     table_headers = {quote.before for quote in quotes if is_row(quote)}
     phrases = question.phrases
     # A phrase that runs over two sentences stands in neither.

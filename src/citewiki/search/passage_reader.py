@@ -101,12 +101,6 @@ class PassageReader:
         sql = f"SELECT number FROM passages WHERE name = :key AND {self._condition} LIMIT :limit"
         return self.numbered([number for (number,) in self._rows(sql, key=key, limit=_PASSAGES_PER_TITLE)])
 
-    def digests(self) -> dict[int, str]:
-        """Return the digest of each source passage, by its number."""
-        return dict(
-            self._rows(f"SELECT number, digest FROM passages WHERE +source NOT NULL AND {self._condition}")
-        )
-
     def _rows(self, sql: str, **arguments: object) -> list[Any]:
         return self.view.index.db.execute(sql, self._arguments | arguments).fetchall()
 

@@ -27,7 +27,7 @@ _MEAN_COSINE_WEIGHT = 0.2
 _UNKNOWN_WORDS_WEIGHT = 4
 """Meaning counts for more where the wiki lacks the question's words, as it does across languages."""
 _COSINE_OF_PROSE = 0.6
-"""This stands for the cosine of a page's statement or note, which has no vector."""
+"""This stands for the cosine of a passage without vectors, such as a page's statement or note."""
 _NAMED_SOURCE_WEIGHT = 0.25
 
 # Weights for the passages after the first. `benchmarks/signals.py` measures what each is worth.
@@ -148,7 +148,7 @@ class Ranking:
         if self.closeness and not question.phrases.are_required:
             near_count = 0
             for passage in reader.numbered(self.closeness.nearest(size)):
-                if max(self.closeness.of_sentences(passage)) >= LEAST_COSINE:
+                if max(self.closeness.of_sentences(passage), default=0) >= LEAST_COSINE:
                     self._add_candidate(passage)
                     near_count += 1
             has_more = has_more or near_count >= size

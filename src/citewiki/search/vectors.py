@@ -1,101 +1,160 @@
-"""The sentences' vectors, in a cache of their own. It is keyed by text, so a new index reuses it."""
+"""The sentences' vectors, in a cache for each model. It is keyed by text, so a new index reuses it."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import chain
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from citewiki.llm.encoders.embedding import DIMENSIONS, MODEL, embed
+from citewiki.search.vector_cells import NO_CELL, recompute_centroids
 from citewiki.store.index import JSON_LIST, Index, as_json_list
 from citewiki.store.read_only import cache_folder, copy_cache, is_read_only
 from citewiki.store.vault import Vault
 
-if TYPE_CHECKING:
-    import numpy
-    from numpy.typing import NDArray
+_VERSION = 2
+"""Raise this with any change to the tables. An older cache is then emptied."""
+_TABLES = (
+    "CREATE TABLE sentence_vectors (id INTEGER PRIMARY KEY, digest TEXT, position INT, cell INT, vector BLOB,"
+    " UNIQUE (digest, position))",
+    "CREATE INDEX sentence_vectors_cell ON sentence_vectors (cell)",
+    "CREATE TABLE cells (cell INTEGER PRIMARY KEY, centroid BLOB)",
+    "CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT)",
+)
+_MAPPED_BYTES = 2**31
 
-_SCALE = 400
-"""Components are stored as bytes. Hardly any component of a unit vector is beyond 127 / 400."""
-_ROWS_AT_ONCE = 1_000
+VectorRow = tuple[str, bytes]
+"""A passage's digest, and the stored vector of one of its sentences."""
 
 
-class Vectors:
-    """The cache, which has a row for each passage's digest."""
+class VectorCache:
+    """One connection to the vectors of one model."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, file: Path) -> None:
+        # A server's search may be finalised in another thread than the one that ran it.
+        self.db = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+        try:
+            self.db.execute("PRAGMA journal_mode = WAL")
+            self.db.execute("PRAGMA synchronous = NORMAL")
+            self.db.execute(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
+            if not self._is_current():
+                with self.writing():
+                    if not self._is_current():
+                        self.clear()
+        except sqlite3.DatabaseError:
+            self.db.close()
+            raise
+
+    def close(self) -> None:
+        self.db.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Make changes whole or not at all. Readers do not wait for them."""
+        self.db.execute("BEGIN IMMEDIATE")
+        with self.db:
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Let several queries see the same cells."""
+        self.db.execute("BEGIN")
+        with self.db:
+            yield
+
+    def clear(self) -> None:
+        """Replace all tables with empty ones."""
+        for (table,) in self.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            self.db.execute(f'DROP TABLE "{table}"')
+        for statement in _TABLES:
+            self.db.execute(statement)
+        self.db.execute(f"PRAGMA user_version = {_VERSION}")
+
+    def state(self, name: str) -> str | None:
+        row = self.db.execute("SELECT value FROM state WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def set_state(self, name: str, value: str) -> None:
+        self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", (name, value))
+
+    def dimensions(self) -> int | None:
+        """Return the length of the vectors, or None if there are none."""
+        row = self.db.execute("SELECT length(vector) FROM sentence_vectors LIMIT 1").fetchone()
+        return row[0] if row else None
 
     def digests(self) -> set[str]:
-        return {digest for (digest,) in self._db.execute("SELECT digest FROM vectors")}
+        return {digest for (digest,) in self.db.execute("SELECT DISTINCT digest FROM sentence_vectors")}
 
-    def add(self, vectors: Mapping[str, bytes]) -> None:
-        self._db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", vectors.items())
+    def add(self, vectors_by_digest: Mapping[str, Sequence[bytes]]) -> None:
+        sql = f"INSERT OR IGNORE INTO sentence_vectors VALUES (NULL, ?, ?, {NO_CELL}, ?)"
+        for digest, vectors in vectors_by_digest.items():
+            self.db.executemany(sql, [(digest, position, vector) for position, vector in enumerate(vectors)])
 
-    def cosines(self, query: "NDArray[numpy.float32]") -> Iterator[tuple[str, "NDArray[numpy.float32]"]]:
-        """Yield each passage's digest, with the cosine of each of its sentences."""
-        import numpy
+    def of_passages(self, digests: Collection[str]) -> list[VectorRow]:
+        sql = f"SELECT digest, vector FROM sentence_vectors WHERE digest IN {JSON_LIST} ORDER BY 1, position"
+        return self.db.execute(sql, (as_json_list(digests),)).fetchall()
 
-        cursor = self._db.execute("SELECT digest, data FROM vectors")
-        while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-            matrix = numpy.frombuffer(b"".join(data for _, data in rows), "int8").reshape(-1, DIMENSIONS)
-            cosines = matrix.astype("float32") @ (query / _SCALE)
-            start = 0
-            for digest, data in rows:
-                end = start + len(data) // DIMENSIONS
-                yield digest, cosines[start:end]
-                start = end
+    def in_cells(self, cells: Collection[int]) -> list[VectorRow]:
+        sql = f"SELECT digest, vector FROM sentence_vectors WHERE cell IN {JSON_LIST}"
+        return self.db.execute(sql, (as_json_list(cells),)).fetchall()
 
+    def keep_only(self, digests: Collection[str]) -> None:
+        """Delete the vectors of all other passages, and their share of the centroids."""
+        stale = as_json_list(self.digests().difference(digests))
+        sql = f"DELETE FROM sentence_vectors WHERE digest IN {JSON_LIST} RETURNING cell"
+        cells = [cell for (cell,) in self.db.execute(sql, (stale,)).fetchall()]
+        recompute_centroids(self.db, cells)
+        self.db.execute("DELETE FROM state WHERE name = 'stamp'")
 
-def embed_passages(passages: Mapping[str, Sequence[str]]) -> dict[str, bytes]:
-    """Embed the sentences of each digest, and return their vectors as they are stored."""
-    matrix = embed(list(chain.from_iterable(passages.values())))
-    quantised = (matrix * _SCALE).round().clip(-127, 127).astype("int8")
-    vectors = {}
-    start = 0
-    for digest, sentences in passages.items():
-        end = start + len(sentences)
-        vectors[digest] = quantised[start:end].tobytes()
-        start = end
-    return vectors
+    def purge_deleted_rows(self) -> bool:
+        """Clear SQLite's free pages and write-ahead log. Return False if a reader still holds the log."""
+        self.db.execute("VACUUM")
+        is_busy, _, _ = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not is_busy
+
+    def _is_current(self) -> bool:
+        return bool(self.db.execute("PRAGMA user_version").fetchone()[0] == _VERSION)
 
 
-@contextmanager
-def open_cache(vault: Vault) -> Iterator[Vectors]:
-    with closing(_connect(vault)) as db:
-        yield Vectors(db)
+def open_cache(vault: Vault, model_key: str) -> VectorCache:
+    """Open a model's cache. One that cannot be read is replaced by an empty one."""
+    file = _file_of(vault, model_key)
+    if is_read_only(vault) and not file.exists():
+        copy_cache(vault, file.name)
+    try:
+        return VectorCache(file)
+    except sqlite3.DatabaseError as error:
+        if not discard_if_damaged(vault, model_key, error):
+            raise
+        return VectorCache(file)
+
+
+def discard_if_damaged(vault: Vault, model_key: str, error: Exception) -> bool:
+    """Delete a model's cache if the error says that it is damaged, and not just busy or on a full disk."""
+    is_damaged = type(error) is sqlite3.DatabaseError
+    if is_damaged:
+        _discard(_file_of(vault, model_key))
+    return is_damaged
 
 
 def forget_vectors(vault: Vault, index: Index) -> None:
-    """Leave no trace of the passages that the index no longer holds."""
-    if not any(vault.scratch.glob("vectors-*")):
-        return
-    try:
-        with closing(_connect(vault)) as db:
-            kept = as_json_list(index.column("SELECT digest FROM passages"))
-            db.execute(f"DELETE FROM vectors WHERE digest NOT IN {JSON_LIST}", (kept,))
-            db.execute("VACUUM")
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    except sqlite3.DatabaseError:
-        discard(vault)
+    """Leave no trace, in the cache of any model, of the passages that the index no longer holds."""
+    names = {file.name.partition(".")[0] for file in vault.scratch.glob("vectors-*")}
+    for name in names:
+        file = vault.scratch / f"{name}.sqlite"
+        try:
+            with closing(VectorCache(file)) as cache:
+                with cache.writing():
+                    cache.keep_only(index.column("SELECT digest FROM passages WHERE source NOT NULL"))
+                is_clean = cache.purge_deleted_rows()
+        except (sqlite3.DatabaseError, ImportError):  # Centroids need numpy, which may be gone by now.
+            is_clean = False
+        if not is_clean:
+            _discard(file)
 
 
-def discard(vault: Vault) -> None:
-    """Delete the cache's files."""
-    for file in cache_folder(vault).glob("vectors-*"):
-        file.unlink()
+def _file_of(vault: Vault, model_key: str) -> Path:
+    return cache_folder(vault) / f"vectors-{model_key}.sqlite"
 
 
-def _connect(vault: Vault) -> sqlite3.Connection:
-    file = cache_folder(vault) / f"vectors-{MODEL.revision[:8]}.sqlite"
-    if is_read_only(vault) and not file.exists():
-        copy_cache(vault, file.name)
-    db = sqlite3.connect(file, timeout=60, isolation_level=None)
-    try:
-        db.execute("PRAGMA journal_mode = WAL")
-        db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("CREATE TABLE IF NOT EXISTS vectors (digest TEXT PRIMARY KEY, data BLOB)")
-    except sqlite3.DatabaseError:
-        db.close()
-        raise
-    return db
+def _discard(file: Path) -> None:
+    for part in file.parent.glob(f"{file.name}*"):
+        part.unlink(missing_ok=True)

@@ -14,7 +14,8 @@ from citewiki.store.vault import SETTINGS_FILE, Vault, read_toml
 
 TASK_KINDS = ("read", "link", "reconcile", "write", "check", "describe")
 _NUMBER_KEYS = ("parallel", "timeout", "query-budget")
-KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url", *_NUMBER_KEYS, "pdf-command", "git")
+_MODEL_KEYS = ("model", *(f"model.{kind}" for kind in TASK_KINDS), "base-url")
+KEYS = (*_MODEL_KEYS, *_NUMBER_KEYS, "embeddings", "embeddings-url", "pdf-command", "git")
 RETIRED_KEYS = ("model.plan",)
 """An earlier citewiki had these settings. They have no effect, and can only be unset."""
 DEFAULT_QUERY_BUDGET = 100_000
@@ -62,9 +63,10 @@ def saved(vault: Vault | None) -> dict[str, Any]:
     settings = _flatten(document)
     if vault:
         vault_settings = _flatten(_checked_table(vault_tables.get(vault.root.as_posix(), {})))
-        general_provider = _provider(settings.get("model", ""))
-        if "model" in vault_settings and _provider(vault_settings["model"]) != general_provider:
-            settings.pop("base-url", None)  # That address belongs to another provider.
+        for model_key, address_key in (("model", "base-url"), ("embeddings", "embeddings-url")):
+            general_provider = _provider(settings.get(model_key, ""))
+            if model_key in vault_settings and _provider(vault_settings[model_key]) != general_provider:
+                settings.pop(address_key, None)  # That address belongs to another provider.
         settings |= vault_settings
     return {key: _checked_value(key, value) for key, value in settings.items() if key not in RETIRED_KEYS}
 

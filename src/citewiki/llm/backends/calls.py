@@ -79,6 +79,7 @@ class CallError(CitewikiError):
         self, cause: str, remedy: str, usage: Usage = UNMETERED, *, may_be_billed: bool = False
     ) -> None:
         super().__init__(f"{cause.rstrip('.')}. {remedy}")
+        self.cause = cause
         self.usage = usage
         self.may_be_billed = may_be_billed
 

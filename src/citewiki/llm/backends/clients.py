@@ -1,7 +1,9 @@
 """pydantic-ai's client for each provider. Each SDK takes a second to load, so only the chosen one does."""
 
 import os
-from typing import Any
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pydantic_ai.models import Model as Client
@@ -9,6 +11,9 @@ from pydantic_ai.settings import ModelSettings
 
 from citewiki.llm.backends.ollama import OllamaClient
 from citewiki.llm.backends.providers import Endpoint
+
+if TYPE_CHECKING:
+    from pydantic_ai.embeddings import EmbeddingModel
 
 # The OpenAI SDK refuses to work with no key at all.
 NO_KEY = "no-key"
@@ -25,6 +30,38 @@ def client_for(endpoint: Endpoint) -> Client:
         "azure": _azure,
     }
     return factories[endpoint.provider](endpoint)
+
+
+@asynccontextmanager
+async def embedding_client_for(endpoint: Endpoint) -> AsyncIterator["EmbeddingModel"]:
+    """Open the client for a provider's embeddings. It does not retry, since each call must be metered."""
+    if endpoint.provider == "google":
+        from pydantic_ai.embeddings.google import GoogleEmbeddingModel
+        from pydantic_ai.providers.google import GoogleProvider
+
+        address = endpoint.address.removesuffix("/v1beta")
+        async with GoogleProvider(api_key=endpoint.key, base_url=address) as google:
+            yield GoogleEmbeddingModel(endpoint.model, provider=google)
+        return
+
+    from pydantic_ai.embeddings import EmbeddingSettings
+    from pydantic_ai.embeddings.openai import OpenAIEmbeddingModel
+    from pydantic_ai.providers.azure import AzureProvider
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    provider: AzureProvider | OpenAIProvider
+    if endpoint.provider == "azure":
+        provider = AzureProvider(azure_endpoint=_azure_address(endpoint), api_key=endpoint.key)
+    else:
+        is_ollama = endpoint.provider == "ollama"
+        address = f"{endpoint.address.removesuffix('/v1')}/v1" if is_ollama else endpoint.address
+        provider = OpenAIProvider(api_key=endpoint.key or NO_KEY, base_url=address)
+    provider.client.max_retries = 0
+    settings = EmbeddingSettings()
+    if endpoint.provider != "openai":
+        settings["extra_headers"] = _without_openai_account(endpoint)["extra_headers"]
+    async with provider:
+        yield OpenAIEmbeddingModel(endpoint.model, provider=provider, settings=settings)
 
 
 def _anthropic(endpoint: Endpoint) -> Client:
@@ -63,15 +100,18 @@ def _azure(endpoint: Endpoint) -> Client:
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.azure import AzureProvider
 
-    address = endpoint.address
-    if not os.environ.get("OPENAI_API_VERSION"):
-        address = _with_default_path(address, "/openai/v1")
     return OpenAIChatModel(
         endpoint.model,
-        provider=AzureProvider(azure_endpoint=address, api_key=endpoint.key),
+        provider=AzureProvider(azure_endpoint=_azure_address(endpoint), api_key=endpoint.key),
         profile={"supports_json_schema_output": True},
         settings=_without_openai_account(endpoint),
     )
+
+
+def _azure_address(endpoint: Endpoint) -> str:
+    if os.environ.get("OPENAI_API_VERSION"):
+        return endpoint.address
+    return _with_default_path(endpoint.address, "/openai/v1")
 
 
 def _without_openai_account(endpoint: Endpoint) -> ModelSettings:

@@ -51,7 +51,8 @@ def diagnose(error: Exception, endpoint: Endpoint, timeout: float) -> CitewikiEr
     message = quote_safely(_error_text(error), [endpoint.key])
     if isinstance(error, provider.ModelConnectionError) and error.phase == "connect":
         reason = quote_safely(str(_root_cause(error)), [endpoint.key]) or message
-        remedy = "Check the network and the address (--base-url), and that the server is running."
+        setting = endpoint.address_setting
+        remedy = f"Check the network and the address ({setting}), and that the server is running."
         cause = f"{endpoint.server} cannot be reached ({reason})"
         return UnreachableError(ModelUnavailableError(endpoint.name, cause, remedy))
     if isinstance(error, provider.ModelTimeoutError) and error.phase:
@@ -70,11 +71,12 @@ def _as_unavailable_error(error: Exception, endpoint: Endpoint, message: str) ->
         case provider.ModelNotFoundError():
             cause = "has no such model or path"
             remedy = retirement_notice(endpoint.name) or (
-                "Check the model's name, and the address (--base-url), which often ends in /v1."
+                f"Check the model's name, and the address ({endpoint.address_setting}), "
+                "which often ends in /v1."
             )
         case _ if _status_code(error) in _WRONG_ADDRESS_STATUSES:
             cause = "does not serve models at this address"
-            remedy = "Check the address (--base-url), which often ends in /v1."
+            remedy = f"Check the address ({endpoint.address_setting}), which often ends in /v1."
         case _:
             return None
     return ModelUnavailableError(

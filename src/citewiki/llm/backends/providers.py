@@ -3,7 +3,7 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -46,6 +46,8 @@ class Endpoint:
     key: str = field(repr=False)
     is_ollama: bool = False
     """Whether the server is Ollama, whichever provider the user named."""
+    address_setting: str = "--base-url"
+    """Where the user can change the address."""
 
     @property
     def name(self) -> str:
@@ -80,16 +82,19 @@ class ProviderModel:
             return "ollama.com"
         return urlsplit(self._address()).hostname or ""
 
+    def endpoint(self) -> Endpoint:
+        """Return the address and the key, without asking the server what it is."""
+        address = self._address()
+        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+        return Endpoint(self._provider, self._model, address=address, key=self._key(address))
+
     @asynccontextmanager
     async def connect(self) -> AsyncIterator[Ask]:
-        address = self._address()
-        key = self._key(address)
-        os.environ.setdefault("PYDANTIC_AI_NO_VERSION_CHECK", "1")
+        endpoint = self.endpoint()
 
         from citewiki.llm.backends.connection import Connection
 
-        is_ollama = await self._reaches_ollama(address)
-        endpoint = Endpoint(self._provider, self._model, address=address, key=key, is_ollama=is_ollama)
+        endpoint = replace(endpoint, is_ollama=await self._reaches_ollama(endpoint.address))
         client = open_client(endpoint)
         async with client:
             yield Connection(endpoint, client, self._timeout).ask

@@ -11,6 +11,7 @@ from citewiki.llm.errors import PausedError
 from citewiki.llm.routing import AGENT
 from citewiki.llm.runner import TaskRunner
 from citewiki.operations import jobs
+from citewiki.operations.embed import embed_new_passages
 from citewiki.operations.ingest.classify.run import classify
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.results import Ingested
@@ -93,6 +94,8 @@ def advance_work(context: RunContext) -> WorkRound:
                 users_problems += result.problems[earlier_problems:]
     except PausedError as pause:
         tasks = list(pause.tasks)
+    if not tasks:
+        embed_new_passages(context.vault, runner)
     result.close(runner)
     result.usage += runner.report.agent_usage
 

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 
-from citewiki import search
 from citewiki.core.workers import open_executor, scheduler_host
 from citewiki.core.workers.executor import JobExecutor
-from citewiki.llm import encoders
 from citewiki.llm.budget import Budget
 from citewiki.llm.errors import PausedError
 from citewiki.llm.outbound import Outbound
 from citewiki.llm.runner import TaskRunner
+from citewiki.operations.embed import embed_new_passages
 from citewiki.operations.ingest.arguments import IngestOptions, Target
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.convert.cache import cache_parts
@@ -61,7 +59,8 @@ def ingest(
         if not targets:
             _commit_pending(context, runner, result)
             result.warnings += _missing_file_warnings(vault)
-        result.warnings += _embed_on_cluster(vault, runner, executor)
+        if not dry_run:
+            embed_new_passages(vault, runner, executor.cluster)
 
     result.sources.sort(key=lambda outcome: outcome.origin)
     result.close(runner)
@@ -131,15 +130,3 @@ def _missing_file_warnings(vault: Vault) -> list[str]:
                 copy = source.versions[-1].path
                 warnings.append(f"{source.origin} is gone. The source stays, and its copy is {copy}.")
     return warnings
-
-
-def _embed_on_cluster(vault: Vault, runner: TaskRunner, executor: JobExecutor) -> list[str]:
-    """Compute the embeddings for search if there is a cluster, and return warnings.
-
-    On one machine this would take many times as long as the ingest, so it is left to searches.
-    """
-    if not (executor.cluster and encoders.is_installed()):
-        return []
-    with reading(vault) as view:
-        progress = partial(runner.report.progress, "Embedding")
-        return search.embed_on(executor.cluster, vault, view, runner.outbound.is_private, progress)

@@ -14,6 +14,7 @@ from citewiki.core.records.ids import derive_id, sha256
 from citewiki.core.records.notes import NOTE_SCHEME, is_note
 from citewiki.core.records.sources import Source
 from citewiki.core.roles import AwaitsApprovalError
+from citewiki.operations.embed import embed_new_passages
 from citewiki.operations.ingest.commit_batch import commit_batch
 from citewiki.operations.ingest.results import Ingested
 from citewiki.pipeline.context import RunContext
@@ -108,15 +109,17 @@ def remember(context: RunContext, text: str, *, title: str, author: str, replace
 
 
 def _commit(context: RunContext, incoming: IncomingDocument) -> list[str]:
-    """Ingest the note with no model, and return the warnings."""
+    """Ingest the note with no language model, and return the warnings."""
     result = Ingested()
-    commit_batch(context, context.without_models().new_runner(), [incoming], result)
+    runner = context.without_models().new_runner()
+    commit_batch(context, runner, [incoming], result)
     if result.proposals:
         raise AwaitsApprovalError(result.proposals[0])
+    embed_new_passages(context.vault, runner)
     warnings: list[str] = []
     for outcome in result.sources:
         warnings += outcome.warnings
-    return warnings + result.warnings
+    return warnings + result.warnings + runner.report.warnings
 
 
 def _check_length(text: str) -> None:

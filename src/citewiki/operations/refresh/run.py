@@ -22,4 +22,5 @@ def refresh_wiki(
         # A single path must not be taken for a sequence of characters.
         allow_origins(context.vault, [allow] if isinstance(allow, str | PathLike) else allow)
     outcome = jobs.run(context, context.new_runner(budget), jobs.Job("refresh"), password=password)
-    return asker.renew(outcome, budget)
+    with asker.meaning.charging(budget):
+        return asker.renew(outcome, budget)

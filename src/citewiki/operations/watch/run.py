@@ -9,6 +9,7 @@ from pathlib import Path
 from citewiki.core.errors import CitewikiError, MissingExtraError
 from citewiki.llm.budget import Budget
 from citewiki.llm.runner import TaskRunner
+from citewiki.operations.embed import embed_new_passages
 from citewiki.operations.ingest.arguments import IngestOptions
 from citewiki.operations.ingest.find.inputs import LocalFile, SlackFolder
 from citewiki.operations.ingest.find.named_origins import allowed_inboxes, record_named
@@ -157,6 +158,7 @@ class _Watcher:
         for report in (*reports, *record_named(self._vault, (), files)):
             result.add_report(report)
         self._ingest_isolating_bugs(runner, files, result)
+        embed_new_passages(self._vault, runner)
         result.close(runner)
         result.sources = [outcome for outcome in result.sources if outcome.state != "unchanged"]
         return result

@@ -9,6 +9,7 @@ from citewiki.llm.backends import builtin
 from citewiki.llm.backends.cache_only import NotCachedError
 from citewiki.llm.routing import AGENT, ModelRouting
 from citewiki.operations.curate.decisions import clean_argument
+from citewiki.operations.embed import embed_new_passages
 from citewiki.operations.ingest.results import Ingested
 from citewiki.pipeline.changes import PageChanges
 from citewiki.pipeline.commit.audit_only import seal_audit_entry
@@ -114,7 +115,12 @@ def approve(context: RunContext, name: str) -> Outcome:
         )
         return replay.outcome
     _delete_unused_files(vault)
-    return replace(replay.outcome, pages=_page_changes(replay.approved_pages))
+    outcome = replace(replay.outcome, pages=_page_changes(replay.approved_pages))
+    runner = context.without_models().new_runner()
+    embed_new_passages(vault, runner)
+    outcome.count_spending(runner)
+    outcome.warnings += runner.report.warnings
+    return outcome
 
 
 def reject(vault: Vault, name: str, reason: str) -> ProposalInfo:

@@ -20,7 +20,8 @@ def config(session: Session, words: tuple[str, ...], is_global: bool, unset: boo
     """Show or change settings, such as the model.
 
     The keys are model, model.KIND for one kind of task, base-url, parallel, timeout, query-budget,
-    pdf-command and git. All but git are saved in your own config, outside the vault.
+    embeddings, embeddings-url, pdf-command and git. All but git are saved in your own config, outside
+    the vault.
     """
     from citewiki.operations.config import change_setting, read_settings
 

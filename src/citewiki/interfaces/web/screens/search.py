@@ -9,7 +9,7 @@ from citewiki.interfaces.web.jobs import jobs_of
 from citewiki.interfaces.web.request_context import CurrentRequest, RequestContext, screen_router
 from citewiki.interfaces.web.search_as_you_type import SearchResults, find_pages_by_name, search_by_words
 from citewiki.interfaces.web.wiki import ReaderWiki
-from citewiki.llm import encoders
+from citewiki.llm.embedders import has_embedder
 
 router = screen_router()
 _MAX_SUGGESTIONS = 6
@@ -25,7 +25,7 @@ def search_screen(
         "search.html",
         title=q or "Search",
         result=_search(request, q, limit=_MAX_HITS, offset=offset),
-        can_search_by_meaning=encoders.is_installed(),
+        can_search_by_meaning=has_embedder(request.wiki.session.vault),
     )
 
 

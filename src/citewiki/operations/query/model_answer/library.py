@@ -60,7 +60,7 @@ class Library:
         self.citations = citations
         self.view = citations.view
         self._scope = scope
-        self._meaning = meaning
+        self._meaning = meaning.for_model_queries(self.view)
         self._question = one_line(question).casefold()
         # Planning starts again after each reply, and repeats the earlier searches.
         self._searches: dict[str, Findings] = {}
