@@ -288,14 +288,17 @@ class Wiki(RoleChecked):
         query: str,
         *,
         limit: int = 10,
+        offset: int = 0,
         by: Literal["source"] | None = None,
         filters: Filters | None = None,
     ) -> list[SearchHit]:
-        """Return up to `limit` sentences, statements and notes that match, best first.
+        """Return up to `limit` matching passages, statements and notes, best first. `offset` skips some.
 
         `by="source"` gives one hit for each source. `filters` narrows it by type, tag, source or date.
         """
-        return self.session.asker.search(query, limit, filters or Filters(), by_source=by == "source")
+        start = max(offset, 0)
+        hits = self.session.asker.search(query, start + limit, filters or Filters(), by_source=by == "source")
+        return hits[start:]
 
     @property
     def search_warnings(self) -> list[str]:

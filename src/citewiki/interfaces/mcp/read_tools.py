@@ -78,7 +78,9 @@ class Findings(Paginated):
 @tool("Search the wiki")
 def search(
     call: Call,
-    query: Annotated[str, _SHORT_TEXT, Field(description="Words or a question. Put an exact phrase in quotes.")],
+    query: Annotated[
+        str, _SHORT_TEXT, Field(description="Words or a question. Put an exact phrase in quotes.")
+    ],
     limit: Limit = 10,
     offset: Annotated[Offset, Field(le=_MAX_SEARCH_OFFSET)] = 0,
     source: Annotated[str, Field(description="Search only this source: an id, file name or title.")] = "",

@@ -47,11 +47,11 @@ def search(
     words = require_text_or_batch(words, batch, name="query")
     if batch:
         for row in read_batch(batch, required="query"):
-            hits = session.wiki.search(row["query"], limit=offset + limit, by=by, filters=filters)[offset:]
+            hits = session.wiki.search(row["query"], limit=limit, offset=offset, by=by, filters=filters)
             print_json({"hits": hits})
         print_notes(session.wiki.search_warnings)
         return
-    hits = session.wiki.search(words, limit=offset + limit, by=by, filters=filters)[offset:]
+    hits = session.wiki.search(words, limit=limit, offset=offset, by=by, filters=filters)
     session.print_result({"hits": hits, "warnings": session.wiki.search_warnings}, _hit_lines(hits))
     if not session.as_json:
         print_notes(session.wiki.search_warnings)

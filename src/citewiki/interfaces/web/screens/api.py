@@ -109,7 +109,7 @@ def search(
     by: Literal["source"] | None = None,
 ) -> Hits:
     """Find the passages and statements that match, the best first."""
-    hits = request.wiki.search(q, limit=offset + limit, by=by, filters=filters)[offset:]
+    hits = request.wiki.search(q, limit=limit, offset=offset, by=by, filters=filters)
     return Hits(hits=hits, warnings=request.wiki.search_warnings)
 
 
