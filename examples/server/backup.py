@@ -18,7 +18,8 @@ from platformdirs import user_config_path
 
 
 def back_up(vault: Path, archive: Path) -> None:
-    config, scratch = user_config_path("citewiki", appauthor=False).resolve(), vault / ".citewiki"
+    config = user_config_path("citewiki", appauthor=False).resolve()
+    scratch = vault / ".citewiki"
     if not (vault / "ledger" / "format.json").is_file():
         sys.exit(f"{vault} is no vault. Name the folder that holds ledger/.")
     if archive.is_relative_to(vault):

@@ -33,7 +33,9 @@ def where(vault):
 
     def find(words):
         (path,) = vault.inbox.iterdir()
-        blocks = (block for found in convert(path.name, path.read_bytes()) for block in found.blocks)
+        blocks = []
+        for document in convert(path.name, path.read_bytes()):
+            blocks.extend(document.blocks)
         return next(str(block.place) for block in blocks if words in " ".join(block.sentences).lower())
 
     return find

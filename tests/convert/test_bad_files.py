@@ -139,6 +139,7 @@ def test_any_text_gives_clean_blocks(name, content):
     assert document.metadata.title
     for block in document.blocks:
         assert block.sentences
-        assert all(
-            s.strip() and "\x1b" not in s and (block.kind == "code" or "\n" not in s) for s in block.sentences
-        )
+        for sentence in block.sentences:
+            assert sentence.strip()
+            assert "\x1b" not in sentence
+            assert block.kind == "code" or "\n" not in sentence

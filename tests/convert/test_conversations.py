@@ -11,12 +11,16 @@ from citewiki.text.sentences import join_sentences
 
 
 def said(name, content):
-    """For each document, who said what, in whose voice."""
+    """Return who said what, and in whose voice, for each document."""
     documents = convert(name, content if isinstance(content, bytes) else content.encode())
-    return [
-        [(b.place.speaker, b.voice, join_sentences(b.sentences)) for b in document.blocks if b.place.speaker]
-        for document in documents
-    ]
+    conversations = []
+    for document in documents:
+        turns = []
+        for block in document.blocks:
+            if block.place.speaker:
+                turns.append((block.place.speaker, block.voice, join_sentences(block.sentences)))
+        conversations.append(turns)
+    return conversations
 
 
 def mail(sender, subject, body, number, reply_to=None):
@@ -49,7 +53,8 @@ def test_quoted_words_are_not_the_senders():
 
 def test_mail_with_attachments(vault, pdf):
     message = EmailMessage()
-    message["From"], message["Subject"] = "Zoë <z@example.org>", "Re: Écluse"
+    message["From"] = "Zoë <z@example.org>"
+    message["Subject"] = "Re: Écluse"
     message.set_content("Voilà le relevé.", charset="iso-8859-1")
     message.add_alternative("<p>Voilà le relevé.</p>", subtype="html")
     message.add_attachment(
@@ -87,7 +92,9 @@ def test_a_transcript_is_cited_by_time_and_speaker(text, where, name, content):
 
 def test_rolling_captions_say_each_line_once(text):
     cues = ["the gate", "the gate\njams<00:02.500><c> often</c>", "jams often\nin frost"]
-    content = "".join(f"00:0{n}.000 --> 00:0{n + 1}.000\n{cue}\n\n" for n, cue in enumerate(cues))
+    content = ""
+    for second, cue in enumerate(cues):
+        content += f"00:0{second}.000 --> 00:0{second + 1}.000\n{cue}\n\n"
     assert "the gate jams often in frost" in text("a.vtt", "WEBVTT\n\n" + content)
 
 

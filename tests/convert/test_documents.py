@@ -30,13 +30,22 @@ def saved(document):
 
 
 def column(x, lines):
-    return [(x, 700 - 12 * n, line) for n, line in enumerate(lines)]
+    return [(x, 700 - 12 * number, line) for number, line in enumerate(lines)]
+
+
+def table_page(rows):
+    """Return the position and the text of each cell, for a page that shows these rows."""
+    page = []
+    for row_number, row in enumerate(rows):
+        for column_number, cell in enumerate(row):
+            page.append((72 + 120 * column_number, 700 - 14 * row_number, cell))
+    return page
 
 
 @pytest.mark.parametrize(
     "order", [list, lambda lines: sorted(lines, key=lambda line: -line[1])], ids=["by column", "by row"]
 )
-def test_columns_are_read_in_order_and_words_mended(text, pdf, order):
+def test_columns_are_read_in_order_and_words_rejoined(text, pdf, order):
     found = text("a.pdf", pdf(order(column(72, LEFT) + column(320, RIGHT))))
     assert "back in summer, when" in found
     assert "did the maintenance alone, with a long pole and a wooden-handled winch" in found
@@ -44,13 +53,13 @@ def test_columns_are_read_in_order_and_words_mended(text, pdf, order):
 
 def test_a_pdf_table_keeps_its_rows(text, pdf):
     rows = [("Weir", "Height", "Built"), ("Upper Mill", "4.5", "1871"), ("Lock End", "3", "1902")]
-    page = [(72 + 120 * c, 700 - 14 * r, cell) for r, row in enumerate(rows) for c, cell in enumerate(row)]
+    page = table_page(rows)
     assert "| Upper Mill | 4.5 | 1871 |\n| Lock End | 3 | 1902 |" in text("a.pdf", pdf(page))
 
 
 def test_an_empty_cell_shifts_no_other(text, pdf):
     rows = [("Weir", "Gates", "Locks", "Built"), ("Upper", "", "2", "1871"), ("Lower", "3", "0", "")]
-    page = [(72 + 120 * c, 700 - 14 * r, cell) for r, row in enumerate(rows) for c, cell in enumerate(row)]
+    page = table_page(rows)
     assert "| Upper |  | 2 | 1871 |\n| Lower | 3 | 0 |  |" in text("a.pdf", pdf(page))
 
 
@@ -61,8 +70,8 @@ def test_running_heads_go_and_sentences_cross_pages(text, pdf, where):
         "Nothing else befell.",
     ]
     pages = [
-        [(72, 760, "River Board Report"), (72, 680, body), (300, 40, str(n))]
-        for n, body in enumerate(bodies, 71)
+        [(72, 760, "River Board Report"), (72, 680, body), (300, 40, str(page_number))]
+        for page_number, body in enumerate(bodies, 71)
     ]
     found = text("a.pdf", pdf(*pages))
     assert "carried away the footbridge." in found
@@ -131,10 +140,11 @@ def test_opendocument_with_a_footnote(text, zipped):
 
 
 def test_a_book_follows_its_spine(text, zipped):
+    item = '<item id="{name}" href="{name}.xhtml" media-type="application/xhtml+xml"/>'
     package = (
         '<package xmlns="http://www.idpf.org/2007/opf"><metadata xmlns:dc="http://purl.org/dc/elements/1.1/">'
         "<dc:title>River Days</dc:title></metadata><manifest>"
-        + "".join(f'<item id="{n}" href="{n}.xhtml" media-type="application/xhtml+xml"/>' for n in "ab")
+        + "".join(item.format(name=name) for name in "ab")
         + '</manifest><spine><itemref idref="b"/><itemref idref="a"/></spine></package>'
     )
     page = '<html xmlns="http://www.w3.org/1999/xhtml"><body><p>{}</p></body></html>'

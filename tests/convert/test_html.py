@@ -193,10 +193,10 @@ def test_a_saved_page_uses_its_packaged_style_sheet_and_frame():
 def book(**entries):
     names = ("one", "notes", "lost")
     items = "".join(f'<item id="{name}" href="text/{name}%20a.xhtml"/>' for name in names)
-    spine = "".join(f'<itemref idref="{name}"/>' for name in (*names, "one"))
+    reading_order = "".join(f'<itemref idref="{name}"/>' for name in (*names, "one"))
     return {
         "META-INF/container.xml": '<container><rootfile full-path="b/p.opf"/></container>',
-        "b/p.opf": f"<package><metadata><title>Tides</title></metadata>{items}{spine}</package>",
+        "b/p.opf": f"<package><metadata><title>Tides</title></metadata>{items}{reading_order}</package>",
         "b/s.css": '@import "t.css"; @namespace epub "urn:e"; [epub|type~="draft"] { display: none }',
         "b/t.css": ".low { vertical-align: sub }",
         "b/text/one a.xhtml": '<html><head><title/><link rel="stylesheet" href="../s.css"/></head><body>'

@@ -122,7 +122,10 @@ def test_a_doc_file_reads_as_word_shows_it():
         *table_row("", "Chain", "90", first_cell_flags=1 << 5),
     ]
     (document,) = convert("a.doc", doc(paragraphs, footnote="\2 By weight.\r"))
-    assert [sentence for block in document.blocks for sentence in block.sentences] == [
+    sentences = []
+    for block in document.blocks:
+        sentences.extend(block.sentences)
+    assert sentences == [
         "Use 10⁶ cells, 10-20 mg and 50 µg[1].",
         "The fee is ~~40~~ 45.",
         "[ ] Is allergic",

@@ -7,7 +7,10 @@ from citewiki.convert.inline.styled_text import ParagraphBuilder
 
 def sentences_of(markdown):
     (document,) = convert("note.txt", markdown.encode())
-    return [sentence for block in document.blocks for sentence in block.sentences]
+    sentences = []
+    for block in document.blocks:
+        sentences.extend(block.sentences)
+    return sentences
 
 
 def test_labels_marks_and_boxes_stay_with_their_sentences():
@@ -37,7 +40,9 @@ def test_a_formula_is_never_cut():
 
     (block,) = finished(paragraph.to_block(), "en")
 
-    spans = zip(block.sentences, block.code, strict=True)
-    formulas = [sentence[start:end] for sentence, inline in spans for start, end, _ in inline]
+    formulas = []
+    for sentence, spans in zip(block.sentences, block.code, strict=True):
+        for start, end, _ in spans:
+            formulas.append(sentence[start:end])
     assert formulas == [f"${long_formula}$"]
     assert block.sentences[-1] == "It costs $5 and $10."

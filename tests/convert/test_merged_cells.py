@@ -8,7 +8,10 @@ from citewiki.convert.tables.merged_cells import Cell, lay_out, table_blocks
 
 def read(*rows):
     """A cell is its text, or its text with the rows and the columns that it spans."""
-    grid = lay_out([Cell(cell) if isinstance(cell, str) else Cell(*cell) for cell in row] for row in rows)
+    cell_rows = []
+    for row in rows:
+        cell_rows.append([Cell(cell) if isinstance(cell, str) else Cell(*cell) for cell in row])
+    grid = lay_out(cell_rows)
     return [list(block.sentences) for block in table_blocks(grid)]
 
 

@@ -8,7 +8,8 @@ import pytest
 from citewiki.convert import convert
 
 ARTICLE = "".join(
-    f"<p>Gauge {n} by the weir is read each morning, and its level is written down.</p>" for n in range(30)
+    f"<p>Gauge {number} by the weir is read each morning, and its level is written down.</p>"
+    for number in range(30)
 )
 RST = "Weirs\n=====\n\n"
 
@@ -198,10 +199,13 @@ def test_a_file_as_people_save_it_is_the_clean_file(clean, name, saved):
 
 
 def test_long_code_is_cut_at_line_ends():
-    lines = [f"level_{n} = read_gauge({n})" for n in range(300)]
+    lines = [f"level_{number} = read_gauge({number})" for number in range(300)]
     blocks = convert("a.md", "\n".join(["```", *lines, "```"]).encode())[0].blocks
     assert len(blocks) > 1
-    assert [line for block in blocks for line in block.sentences[0].split("\n")] == lines
+    converted_lines = []
+    for block in blocks:
+        converted_lines.extend(block.sentences[0].split("\n"))
+    assert converted_lines == lines
     assert all(block.sentences[0].startswith(lines[block.place.line - 2]) for block in blocks)
 
 
@@ -212,7 +216,8 @@ def test_a_comment_is_cited_by_its_line(text, where):
 
 def test_the_end_of_a_long_source_is_found(vault):
     filler = "The water rose a little in the night and fell again before the morning came. " * 20 + "\n\n"
-    vault.add("long.txt", "".join(f"Day {n}. {filler}" for n in range(400)) + "A heron nests by the sluice.")
+    diary = "".join(f"Day {day}. {filler}" for day in range(400))
+    vault.add("long.txt", diary + "A heron nests by the sluice.")
     assert "heron nests" in vault("search", "heron")["hits"][0]["text"]
 
 
@@ -220,7 +225,10 @@ def test_the_end_of_a_long_source_is_found(vault):
 def test_one_huge_paragraph_is_cut_between_sentences(sentence):
     blocks = convert("a.txt", (sentence * 3000).encode())[0].blocks
     assert len(blocks) > 1
-    assert [found for block in blocks for found in block.sentences] == [sentence.strip()] * 3000
+    sentences = []
+    for block in blocks:
+        sentences.extend(block.sentences)
+    assert sentences == [sentence.strip()] * 3000
 
 
 @pytest.mark.parametrize("tag", ["article", "main", "section"])

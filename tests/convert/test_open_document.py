@@ -37,7 +37,10 @@ def read(zipped):
 
 
 def lines(document):
-    return [sentence for block in document.blocks for sentence in block.sentences]
+    sentences = []
+    for block in document.blocks:
+        sentences.extend(block.sentences)
+    return sentences
 
 
 def style(name, properties="", parent="", family="text"):

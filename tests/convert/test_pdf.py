@@ -84,7 +84,10 @@ def shown(text, y, x=72):
 
 def with_glyphs(*lines):
     """Each line lists its glyphs from left to right, each as the text that the font maps it to."""
-    codes = {glyph: code for code, glyph in enumerate(sorted({g for line in lines for g in line}), 33)}
+    glyphs = set()
+    for line in lines:
+        glyphs.update(line)
+    codes = {glyph: code for code, glyph in enumerate(sorted(glyphs), 33)}
     mapped = "".join(f"<{code:02x}> <{glyph.encode('utf-16-be').hex()}>\n" for glyph, code in codes.items())
     font = (
         "<< /Subtype /Type1 /BaseFont /Courier /ToUnicode 6 0 R"
@@ -108,7 +111,10 @@ def texts_of(document):
 
 def rows_of(source):
     (table,) = [block for block in read(source).blocks if block.kind == "table"]
-    return [[cell.strip() for cell in row.split("|")] for row in table.sentences]
+    rows = []
+    for row in table.sentences:
+        rows.append([cell.strip() for cell in row.split("|")])
+    return rows
 
 
 def test_raised_and_lowered_text_stays_apart():

@@ -47,7 +47,10 @@ def read(deck):
 
 
 def lines(document):
-    return [sentence for block in document.blocks for sentence in block.sentences]
+    sentences = []
+    for block in document.blocks:
+        sentences.extend(block.sentences)
+    return sentences
 
 
 def inches(*lengths):

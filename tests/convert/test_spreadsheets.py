@@ -20,7 +20,10 @@ UNFOLLOWED_RULE = "conditional formats that may strike, hide or round values (1)
 def read(name, data):
     """Give the document, and its text as one line for each row or paragraph."""
     (document,) = convert(name, data)
-    return document, [sentence for block in document.blocks for sentence in block.sentences]
+    sentences = []
+    for block in document.blocks:
+        sentences.extend(block.sentences)
+    return document, sentences
 
 
 def left_out(document):

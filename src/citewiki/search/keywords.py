@@ -37,11 +37,13 @@ def phrase_expression(phrase: str, languages: Collection[str]) -> str:
     phrase_words = list(words(phrase))[:_LONGEST_PHRASE]
     if any(map(is_fragment, phrase_words)):
         # Runs of characters overlap, so they do not stand in a row in the index.
-        parts += [any_of({stem(word, language) for language in languages}) for word in phrase_words]
+        for word in phrase_words:
+            parts.append(any_of({stem(word, language) for language in languages}))
     elif phrase_words:
-        parts.append(
-            any_of({" ".join(stem(word, language) for word in phrase_words) for language in languages})
-        )
+        stemmed_phrases = set()
+        for language in languages:
+            stemmed_phrases.add(" ".join(stem(word, language) for word in phrase_words))
+        parts.append(any_of(stemmed_phrases))
     return f"({' AND '.join(parts) or any_of([])})"
 
 
