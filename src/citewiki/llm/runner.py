@@ -101,7 +101,7 @@ class TaskRunner:
     def has_model(self, kind: str) -> bool:
         return self.routing.has_model(kind)
 
-    def withheld_sources(self, kind: str) -> set[str]:
+    def local_only_sources(self, kind: str) -> set[str]:
         """Return the sources that are for local models only, if this kind of task would go to another."""
         if not self.has_model(kind) or is_local(self.routing.destination(kind)):
             return set()
@@ -124,7 +124,7 @@ class TaskRunner:
         # The result has the unamended id, or `refresh` would take an amended reply for a stale one.
         unamended_id = self.reply_id(task)
         amended_task = self.amend(task)
-        if self._sees_withheld_source(task):
+        if self._sees_local_only_source(task):
             self.report.add_notice("A source is for local models only", "builtin took its tasks")
             return self._ask_builtin(amended_task, unamended_id)
         if not self.has_model(task.kind):
@@ -161,7 +161,7 @@ class TaskRunner:
         """Start workers on those of the tasks that `builtin` will be asked."""
         builtin_tasks = []
         for task in tasks:
-            if not self.has_model(task.kind) or self._sees_withheld_source(task):
+            if not self.has_model(task.kind) or self._sees_local_only_source(task):
                 builtin_tasks.append(self.amend(task))
         self.builtin_replies.prefetch(builtin_tasks, self.outbound.is_private)
 
@@ -199,8 +199,8 @@ class TaskRunner:
         """Have the tasks of this plan that an agent skipped offered again the next time."""
         self.cache.forget_skipped(self.used.ids)
 
-    def _sees_withheld_source(self, task: Task[ResponseSchema]) -> bool:
-        return not self.withheld_sources(task.kind).isdisjoint(task.saw)
+    def _sees_local_only_source(self, task: Task[ResponseSchema]) -> bool:
+        return not self.local_only_sources(task.kind).isdisjoint(task.saw)
 
     def _ask_builtin(self, task: Task[AnyReply], reply_id: str) -> TaskResult[AnyReply]:
         self.used.models.add(builtin.NAME)

@@ -107,13 +107,13 @@ class VectorUpdater:
             if stamp == self._cache.state("stamp"):
                 return Backlog()
             passages = list(index.rows("SELECT source, digest FROM passages WHERE source NOT NULL"))
-        withheld_sources = self._embedder.withheld_sources(Outbound(self._vault))
+        local_only_sources = self._embedder.local_only_sources(Outbound(self._vault))
         cached = self._cache.digests()
         missing: dict[str, str] = {}
         missing_anywhere = set()
         visible = set()
         for source, digest in passages:
-            if source in withheld_sources:
+            if source in local_only_sources:
                 continue
             if digest not in cached:
                 missing_anywhere.add(digest)
@@ -158,10 +158,10 @@ class VectorUpdater:
             reader = PassageReader(FullView(index), EVERYTHING)
             index.read_stamp()  # This fixes the snapshot, so the restrictions below are no older than it.
             outbound = Outbound(self._vault)
-            withheld_sources = self._embedder.withheld_sources(outbound)
+            local_only_sources = self._embedder.local_only_sources(outbound)
             for digest, source in missing:
                 numbers = _passage_numbers(index, source, digest)
-                if not numbers or source in withheld_sources:
+                if not numbers or source in local_only_sources:
                     continue
                 (passage,) = reader.numbered(numbers[:1])
                 texts = self._texts(outbound, reader.sentences(passage), source)

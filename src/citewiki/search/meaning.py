@@ -115,8 +115,8 @@ class Meaning:
             embedder = open_embedder(self._vault, self._budget, work="search")
         except CitewikiError:
             return self  # Nothing is sent, and the search will say why.
-        withheld_sources = embedder.withheld_sources(Outbound(self._vault)) if embedder else set()
-        if withheld_sources.issubset(view.hidden_sources):
+        local_only_sources = embedder.local_only_sources(Outbound(self._vault)) if embedder else set()
+        if local_only_sources.issubset(view.hidden_sources):
             return self
         self._set_note(
             "is off for this answer, since the model reads sources that are for local models only."

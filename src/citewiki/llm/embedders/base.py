@@ -18,8 +18,8 @@ class Embedder(Protocol):
     key: str
     """It names the cache of this model's vectors."""
 
-    def withheld_sources(self, outbound: Outbound) -> set[str]:
-        """Return the sources that this model must not see."""
+    def local_only_sources(self, outbound: Outbound) -> set[str]:
+        """Return the sources that are for local models only, or none if this model is local."""
 
     def sendable(self, outbound: Outbound, texts: Sequence[str], source: str | None) -> list[str]:
         """Return a source's sentences, or questions if `source` is None, as this model may see them."""

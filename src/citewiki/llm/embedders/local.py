@@ -12,7 +12,7 @@ class LocalEmbedder:
 
     key = MODEL.revision[:8]
 
-    def withheld_sources(self, outbound: Outbound) -> set[str]:
+    def local_only_sources(self, outbound: Outbound) -> set[str]:
         return set()
 
     def sendable(self, outbound: Outbound, texts: Sequence[str], source: str | None) -> list[str]:

@@ -70,7 +70,7 @@ class ProviderEmbedder:
         # Two servers may give one name to different models.
         self.key = derive_id(model.name, self._endpoint.server, length=12)
 
-    def withheld_sources(self, outbound: Outbound) -> set[str]:
+    def local_only_sources(self, outbound: Outbound) -> set[str]:
         return set() if is_local(self._model.destination) else outbound.local_only
 
     def sendable(self, outbound: Outbound, texts: Sequence[str], source: str | None) -> list[str]:

@@ -53,8 +53,8 @@ class Turn:
 def answer(vault: Vault, runner: TaskRunner, meaning: Meaning, asking: QueryRequest) -> Turn:
     """Have the model write an answer. With no model, or if an agent skips it, give the best passages."""
     with reading(vault, meaning.report) as users_view:
-        withheld = runner.withheld_sources("write") | runner.withheld_sources("check")
-        view = view_of(vault, users_view.index, also_hiding=withheld)
+        local_only_sources = runner.local_only_sources("write") | runner.local_only_sources("check")
+        view = view_of(vault, users_view.index, also_hiding=local_only_sources)
         scope = scope_for(vault, view, asking.filters)
         if asking.aspect and _only_names_a_subject(view, asking.question):
             # As in "And the Elm Bridge?", the last question is asked again about another subject.

@@ -87,7 +87,7 @@ def check(vault: Vault, runner: TaskRunner, cases: Sequence[Case], *, rules_only
     for case in cases:
         check_lengths(**case._asdict())
     with reading(vault) as users_view:
-        view = view_hiding(users_view.index, users_view.hidden_sources | runner.withheld_sources("check"))
+        view = view_hiding(users_view.index, users_view.hidden_sources | runner.local_only_sources("check"))
         per_case = [_assess_by_rules(view, case) for case in cases]
         if not rules_only and runner.has_model("check"):
             per_case = _ask_language_model(runner, view, per_case)

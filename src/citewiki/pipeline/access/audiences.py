@@ -38,7 +38,7 @@ def audience(view: View, runner: TaskRunner | None = None, group: str = "") -> A
     hidden = set(sources_closed_to(view.index, Actor("", groups=frozenset([group]))))
     if runner:
         for kind in _SHARED_KINDS:
-            hidden |= runner.withheld_sources(kind)
+            hidden |= runner.local_only_sources(kind)
     return Audience(view_hiding(view.index, hidden) if hidden else view, group)
 
 

@@ -41,7 +41,7 @@ def _describe(runner: TaskRunner, schema: Schema, document: ClassifiedDocument) 
     if not (document.needs_reading or document.incoming.afresh):
         return document
     undescribed = list(_undescribed(document))
-    if runner.outbound.masks([source.id]) or source.id in runner.withheld_sources(DESCRIBE.kind):
+    if runner.outbound.masks([source.id]) or source.id in runner.local_only_sources(DESCRIBE.kind):
         kept_back = "Its images are kept, but not described, since they may not be sent to this model."
         return replace(document, warnings=(kept_back,) if undescribed else ())
     sendable = [(block, image) for block, image in undescribed if can_be_sent(image)]

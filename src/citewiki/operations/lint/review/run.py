@@ -66,7 +66,7 @@ def review(transaction: Transaction, runner: TaskRunner) -> None:
     """Record conflicts and advice for the next pages that are due."""
     if not runner.has_model(REVIEW):
         raise NoModelError
-    due = _pages_due(transaction.view, runner.withheld_sources(REVIEW))
+    due = _pages_due(transaction.view, runner.local_only_sources(REVIEW))
     batch = dict(islice(due.items(), _PAGES_PER_RUN))
 
     steps: list[Callable[[], None]] = []
@@ -91,13 +91,13 @@ def review(transaction: Transaction, runner: TaskRunner) -> None:
     transaction.report.warnings.append(f"Pages reviewed: {len(advised)}. {outlook}")
 
 
-def _pages_due(view: View, withheld_sources: set[str]) -> dict[str, str]:
+def _pages_due(view: View, local_only_sources: set[str]) -> dict[str, str]:
     """Return the hash of the quotes, by page id, of each page that was not reviewed with those quotes.
 
     Pages that were never reviewed come first, and larger pages before smaller ones.
     """
     reviewed_hashes = {decision.page: decision.quotes_hash for decision in view.decisions(PageReview)}
-    quote_ids = quote_ids_by_page(view.index, excluding=withheld_sources)
+    quote_ids = quote_ids_by_page(view.index, excluding=local_only_sources)
 
     def priority(page_id: str) -> tuple[bool, int, str]:
         return page_id in reviewed_hashes, -len(quote_ids[page_id]), page_id

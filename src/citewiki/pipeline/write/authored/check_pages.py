@@ -26,13 +26,14 @@ def check_pages(
     revisions = draft.revisions
     problems = [*draft.problems, *_audience_problems(audience, draft)]
     gate = Gate(runner, audience.view, rules_only=rules_only)
-    is_withheld = not rules_only and not runner.withheld_sources("check").isdisjoint(draft.cited_sources)
+    local_only_sources = set() if rules_only else runner.local_only_sources("check")
+    cites_local_only_source = not local_only_sources.isdisjoint(draft.cited_sources)
     is_for_agent = not rules_only and runner.routing.model_name("check") == AGENT
-    if is_withheld:
+    if cites_local_only_source:
         problems += _local_only_problems(revisions)
 
     must_fail = False
-    if is_withheld or is_for_agent:
+    if cites_local_only_source or is_for_agent:
         # An agent's verdict takes a round of its own, which a draft that must fail is not worth.
         gate.refuse_by_rules(revisions)
         must_fail = bool(problems) or any(revision.failed for revision in revisions)
