@@ -183,7 +183,7 @@ def test_lists_can_be_narrowed(ferry_vault):
 def test_a_batch_gives_a_line_for_each_line_in_order(ferry_vault):
     batch = ferry_vault.source("batch.jsonl", '\ufeff{"query": "oak"}\r\n\r\n{"query": "town"}\r\n')
     lines = ferry_vault("search", "--batch", batch).stdout.splitlines()
-    assert [json.loads(line)["hits"][0]["text"][-4:] for line in lines] == ["oak.", "own."]
+    assert [json.loads(line)["hits"][0]["sentence"][-4:] for line in lines] == ["oak.", "own."]
     broken = ferry_vault.source("broken.jsonl", '{"query": "oak"}\nnot json\n')
     assert "line 2" in ferry_vault("search", "--batch", broken, status=2)["error"]["message"]
 

@@ -38,15 +38,17 @@ def find_label(line: Line) -> ListLabel | None:
         return ListLabel(0, is_certain=line.texts[0] == SYMBOL_GAP)
     if len(line.texts) > 1 and _NOTE_LABEL.fullmatch(line.texts[0]):
         return ListLabel(0)
-    match = _DASH.match(text) or _NUMBER.match(text) or _OTHER_LABEL.match(text)
+    dash = _DASH.match(text)
+    number = _NUMBER.match(text)
+    match = dash or number or _OTHER_LABEL.match(text)
     if not match:
         return None
     is_set_off = line.texts[0] == match[0].strip()
     opens_sentence = text[match.end()].isupper()
-    if match.re is _DASH:
+    if dash:
         is_dash = is_set_off or (opens_sentence and text[0] != "o")
         return ListLabel(match.end(), is_certain=is_set_off or opens_sentence) if is_dash else None
-    if match.re is _NUMBER:
+    if number:
         is_certain = is_set_off or (opens_sentence and len(match[1]) < 3)
         return ListLabel(match.end(), int(match[1]), is_certain)
     # "A. Smith" starts with an initial, and "3.5 million" with a number.
