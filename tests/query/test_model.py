@@ -134,3 +134,13 @@ def test_an_answer_keeps_its_lists_and_code_and_only_marks_show_an_inference(vau
     assert [token.content for token in parsed if token.type == "fence"] == ["prime()\n"]
     assert [token.content for token in parsed if token.type == "code_inline"] == ["prime()"] * 2
     assert "## In frost\n\n- So warm the winch first. \\[\\~2\\]" in answer["markdown"]
+
+
+def test_a_bold_label_stays_above_its_list(vault, model):
+    def blocks(task_input):
+        return ["**Fuel:**", "- " + passage(task_input, "Zorvane burns diesel.", "diesel")]
+
+    add_as_quotes(vault, "fuel.md", FUEL)
+    answer = model.run(vault, "query", "What does Zorvane burn?", write=answering(blocks)).result
+    assert answer["warnings"] == []
+    assert "# Fuel\n\n- Zorvane burns diesel." in answer["markdown"]

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 _VERSION_COMMENT = lazy_compile(r"<!--\s*citewiki version:\s*(?P<hash>\w+)\s*-->")
 _CLOSING_PUNCTUATION = lazy_compile(r"\s*[.,;:!?)。，；：！？）]+(?!\w)")
 _EMPTY_CELL = lazy_compile(r"[-–—\s]*")
+_BOLD_LABEL = lazy_compile(r"\*\*[^*\n]{1,100}(?<![.!?。！？])\*\*[:：]?")
+_BOLD_LABEL_LEVEL = 7
+"""A bold label stands under any real heading."""
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -91,8 +94,15 @@ class _DraftBuilder:
             self._start_page(token)
         elif parent.type == "heading_open":
             self._start_section(level=int(parent.tag[1]), heading=_render_label(token))
+        elif self._is_bold_label(token):
+            self._start_section(level=_BOLD_LABEL_LEVEL, heading=_render_label(token).strip("*:： "))
         else:
             self._read_paragraph(token)
+
+    def _is_bold_label(self, paragraph: "Token") -> bool:
+        """Writers put a few bold words on a line of their own, with no mark, where they mean a heading."""
+        has_mark = any(child.type == "mark" for child in paragraph.children or ())
+        return not self._list_markers and not has_mark and bool(_BOLD_LABEL.fullmatch(paragraph.content))
 
     def _start_page(self, token: "Token") -> None:
         title = one_line("".join(span.text for span in _inline_spans(token) if span.kind != "mark"))
