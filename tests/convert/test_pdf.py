@@ -567,6 +567,12 @@ def test_a_page_with_text_only_in_its_margins_needs_ocr(content, monkeypatch):
     assert document.warnings[0].startswith("Scanned, and not read: page 1.")
 
 
+def test_a_cover_keeps_its_own_words_on_a_picture():
+    content = f"q 612 0 0 792 0 0 cm {GREY_PICTURE} Q {shown('Harbour dues rose by 12.5% in 2031', 600)}"
+    (block,) = read(handmade(content)).blocks
+    assert (block.voice, block.sentences) == ("author", ("Harbour dues rose by 12.5% in 2031",))
+
+
 def test_a_table_of_icons_keeps_its_rows():
     icon = Drawing(10, 10, Polygon([0, 5, 4, 0, 10, 10, 4, 3]))
     rows = [["Plan", "Power", "Water"], ["Basic", "", icon], ["Full", icon, icon]]

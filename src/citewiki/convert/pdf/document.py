@@ -1,5 +1,6 @@
 """Reading a whole PDF file. A page without usable text is read by OCR."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from pypdfium2 import PdfDocument, PdfiumError, raw
@@ -21,6 +22,8 @@ from citewiki.core.errors import MissingExtraError
 from citewiki.core.records.documents import Block, Document, Image
 
 _OCR_PIXELS = 2000
+_OCR_GAIN = 1.5
+"""OCR replaces a page's own text only if it finds this many times as much."""
 
 
 @dataclass
@@ -69,6 +72,7 @@ def _read_content(file: File, pdf: PdfDocument) -> tuple[list[Block], list[Image
         pdf.init_forms()
     result = _read_pages(file, pdf, reader)
     recognised, warnings = _read_scans(file, pdf, result.scans)
+    recognised = _where_ocr_adds_text(recognised, result.pages)
     recognised_numbers = {block.place.page for block in recognised}
     for page in result.pages:
         if page.number in recognised_numbers:
@@ -126,6 +130,19 @@ def _read_scans(file: File, pdf: PdfDocument, scans: list[int]) -> tuple[list[Bl
         blocks += read_picture(file, bitmap.to_pil(), number)
     silent = sorted(set(scans) - {block.place.page for block in blocks})
     return blocks, [f"OCR found no text on {_name_pages(silent)}."] if silent else []
+
+
+def _where_ocr_adds_text(recognised: list[Block], pages: list[Page]) -> list[Block]:
+    """A cover or a slide has a few words on a large picture. Its exact text is better than OCR's guess."""
+    ocr_lengths: Counter[int] = Counter()
+    for block in recognised:
+        ocr_lengths[block.place.page] += len(text_of(block))
+    complete_pages = set()
+    for page in pages:
+        text_length = sum(len(line.text) for line in page.lines)
+        if ocr_lengths[page.number] <= _OCR_GAIN * text_length:
+            complete_pages.add(page.number)
+    return [block for block in recognised if block.place.page not in complete_pages]
 
 
 def _name_pages(numbers: list[int]) -> str:
