@@ -20,7 +20,6 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -138,7 +137,6 @@ def embed_all(vault):
         sys.exit(output)
 
 
-@contextmanager
 def measure_without_git(vault, new_source):
     settings = vault / "citewiki.toml"
     text = settings.read_text()
