@@ -8,6 +8,7 @@ Memory is what Python allocates, so it leaves out that of PDFium and libxml2.
 """
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -188,6 +189,9 @@ def measure_peak_memory(name: str, data: bytes) -> int:
 
 
 def measure_growth(short_count: int) -> None:
+    # Otherwise a full collection, which walks all that the ingests left, would count against one long run.
+    gc.collect()
+    gc.freeze()
     long_count = GROWTH * short_count
     print(f"\n| Kind | Seconds for {long_count:,} paragraphs | Time over that for {short_count:,} | Memory |")
     print("|---|---|---|---|")
