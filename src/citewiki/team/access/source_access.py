@@ -18,13 +18,11 @@ from citewiki.pipeline.reconcile.source_changes import find_conflicts_by_rules
 from citewiki.pipeline.transaction import Transaction
 from citewiki.store.queries import conflicts, fingerprints
 from citewiki.store.queries.pages import shared_page_ids_naming_source
-from citewiki.store.queries.sources import update_source
 
 
 def update_restrictions(transaction: Transaction, source: Source) -> None:
     """Store a source that differs from its record only in who may see it, or which models may."""
-    transaction.put_source_record(replace(transaction.source_record(source.id), source=source))
-    update_source(transaction.index, source)
+    transaction.update_source(source)
     fingerprints.put(transaction.index, source)
     apply_source_access(transaction, source)
 
